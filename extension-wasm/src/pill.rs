@@ -1,0 +1,118 @@
+//! The pill, in a frame of the extension's origin. The page can neither read nor script it. A copy that a page embeds
+//! by itself has no valid nonce, so the worker hangs up and it stays empty.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use gloo::utils::{body, window};
+use pillion_wire::json;
+use pillion_wire::view::{PillView, Tone};
+use wasm_bindgen::prelude::*;
+use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
+
+use crate::chrome::Port;
+use crate::dom::{add, set};
+use crate::messages::Press;
+
+struct Pill {
+    root: Element,
+    title: Element,
+    detail: Element,
+    controls: [Element; 2],
+    mover: Element,
+    view: RefCell<Option<PillView>>,
+    twist: Cell<Option<u16>>,
+}
+
+/// The overlay in the page owns the frame's place. It hears only these few words.
+fn tell_overlay(word: &str) {
+    if let Ok(Some(parent)) = window().parent() {
+        _ = parent.post_message(&word.into(), "*");
+    }
+}
+
+impl Pill {
+    fn build() -> Self {
+        let root = add(&body(), "div", "pill", "");
+        set(&root, "role", "group");
+        set(&root, "aria-label", "pillion");
+        add(&root, "span", "dot", "");
+        let text = add(&root, "div", "text", "");
+        let (title, detail) = (add(&text, "div", "title", ""), add(&text, "div", "detail", ""));
+        set(&title, "role", "status");
+        let controls = [add(&root, "button", "primary", ""), add(&root, "button", "", "")];
+        let mover = add(&root, "button", "move", "");
+        set(&mover, "title", "Move out of the way");
+        set(&mover, "aria-label", "Move out of the way");
+        body().set_hidden(true);
+        Self { root, title, detail, controls, mover, view: RefCell::default(), twist: Cell::default() }
+    }
+
+    fn render(&self, view: PillView) {
+        set(&self.root, "data-tone", view.tone.name());
+        if self.title.text_content().as_ref() != Some(&view.title) {
+            self.title.set_text_content(Some(&view.title));
+        }
+        self.detail.set_text_content(Some(&view.detail));
+        for (at, element) in self.controls.iter().enumerate() {
+            let label = view.buttons.get(at).map(|button| button.label.as_str());
+            element.unchecked_ref::<HtmlElement>().set_hidden(label.is_none());
+            if element.text_content().as_deref() != label {
+                element.set_text_content(label);
+            }
+        }
+        for button in self.controls.iter().chain([&self.mover]) {
+            set(button, "tabindex", if view.tone == Tone::Working { "-1" } else { "0" });
+        }
+        body().set_hidden(false);
+        let tone = view.tone;
+        if self.view.replace(Some(view)).is_none_or(|before| before.tone != tone) {
+            tell_overlay(tone.name());
+        }
+    }
+
+    fn on_click(&self, port: &Port, event: &MouseEvent) {
+        let pressed = |element: &Element| event.target().is_some_and(|target| target == ***element);
+        if pressed(&self.mover) {
+            return tell_overlay("move");
+        }
+        let view = self.view.borrow();
+        let button = self.controls.iter().position(pressed).and_then(|at| view.as_ref()?.buttons.get(at));
+        if let Some(button) = button {
+            port.post(&Press { control: button.control, twist: self.twist.get().filter(|_| event.detail() > 0) });
+        }
+    }
+}
+
+#[wasm_bindgen]
+pub fn start_pill() {
+    let nonce = window().location().hash().unwrap_or_default();
+    let port = Port::connect(nonce.trim_start_matches('#'));
+    let pill = Rc::new(Pill::build());
+
+    let (shown, closed) = (pill.clone(), pill.clone());
+    let on_view = move |text: String| match json::parse(&text) {
+        Ok(Some(view)) => shown.render(view),
+        _ => tell_overlay("retire"),
+    };
+    port.listen(on_view, move |_| {
+        // The worker has stopped. Connecting wakes it, and the overlay then asks it for a new frame.
+        if closed.view.borrow().is_some() {
+            Port::connect("wake").listen(drop, drop);
+            tell_overlay("replace");
+        }
+    });
+
+    let pointed = pill.clone();
+    EventListener::new(&body(), "pointerdown", move |event| {
+        pointed.twist.set(u16::try_from(event.unchecked_ref::<PointerEvent>().twist()).ok());
+    })
+    .forget();
+    EventListener::new(&body(), "click", move |event| {
+        if event.is_trusted() {
+            pill.on_click(&port, event.unchecked_ref());
+        }
+    })
+    .forget();
+}

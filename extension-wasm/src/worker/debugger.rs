@@ -1,0 +1,102 @@
+//! `chrome.debugger`: attaching, sending, and leaving.
+
+use pillion_keeper::{CommandError, Input, Millis, Ticket};
+use pillion_wire::client::Cdp;
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use super::{after, feed, tabs, with};
+use crate::chrome::{Tab, attempt, call};
+
+/// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
+const FOREIGN_FRAME: &str = "of different extension";
+const ATTEMPTS: usize = 5;
+/// Long enough for a tab that is closing to be gone.
+const REATTACH: Millis = 50;
+/// While the person drives, such a frame is theirs to use, so we wait for it to go.
+const REATTACH_POLITELY: Millis = 500;
+
+#[derive(Deserialize)]
+struct ProtocolError {
+    message: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Target {
+    id: String,
+    tab_id: Option<TabId>,
+}
+
+fn classify(error: String) -> CommandError {
+    match json::parse::<ProtocolError>(&error) {
+        Ok(ProtocolError { message }) => CommandError::Browser(message),
+        Err(_) if error.contains("Detached while") => CommandError::Interrupted,
+        Err(_) if ["not attached", "Cannot access", "Cannot attach", "No tab with"].iter().any(|words| error.contains(words)) => {
+            CommandError::NotSent
+        }
+        Err(_) => CommandError::Browser(error),
+    }
+}
+
+pub fn send(tab: TabId, Cdp { session, method, params }: Cdp, ticket: Option<Ticket>) {
+    let target = session.map_or(json!({ "tabId": tab }), |session| json!({ "tabId": tab, "sessionId": session }));
+    let outcome = call("debugger.sendCommand", (target, method, params));
+    spawn_local(async move {
+        let result = outcome.await.map_err(classify);
+        if let Some(ticket) = ticket {
+            feed(Input::Result { ticket, result });
+        }
+    });
+}
+
+pub async fn attach(tab: TabId, evict: bool) {
+    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed { tab }) };
+    feed(Input::Front { tab, front: found.active });
+    let target = json!({ "tabId": tab });
+    let mut result = Ok(());
+    for _ in 0..ATTEMPTS {
+        result = call::<IgnoredAny, _>("debugger.attach", (&target, "1.3")).await.map(drop);
+        let agent_holds = || evict && with(|worker| worker.keeper.lease(tab)).is_some_and(|lease| lease.is_agent());
+        match &result {
+            // The session is our own, from before the worker was stopped.
+            Err(why) if why.contains("already attached") => attempt("debugger.detach", [&target]).await,
+            Err(why) if why.contains(FOREIGN_FRAME) && agent_holds() => {
+                let frames = json!({ "tabId": tab, "allFrames": true });
+                attempt("scripting.executeScript", [json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true })]).await;
+                gloo::timers::future::TimeoutFuture::new(20).await;
+            }
+            _ => break,
+        }
+    }
+    if result.as_ref().is_err_and(|why| why.contains(FOREIGN_FRAME)) {
+        after(REATTACH_POLITELY, move || feed(Input::Retry { tab }));
+    }
+    feed(Input::Attached { tab, result });
+}
+
+pub fn on_detach(tab: TabId, by_person: bool) {
+    feed(Input::Detached { tab, by_person });
+    // Without the debugger, nothing would notice the person taking over.
+    after(REATTACH, move || feed(Input::Retry { tab }));
+}
+
+pub async fn release(tab: TabId) {
+    attempt("debugger.detach", [json!({ "tabId": tab })]).await;
+    tabs::ungroup(tab).await;
+}
+
+pub async fn close(tab: TabId) {
+    // The browser would keep an emptied group among its saved ones.
+    tabs::ungroup(tab).await;
+    // `tabs.remove` lets the page ask whether to leave, and that takes the screen.
+    let targets: Vec<Target> = call("debugger.getTargets", json!([])).await.unwrap_or_default();
+    let target = targets.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
+    let command = (json!({ "tabId": tab }), "Target.closeTarget", json!({ "targetId": target }));
+    if call::<IgnoredAny, _>("debugger.sendCommand", command).await.is_err() {
+        attempt("tabs.remove", [tab]).await;
+    }
+}

@@ -1,0 +1,60 @@
+//! The browser's events, as the loader relays them.
+
+use js_sys::Array;
+use pillion_keeper::{Input, Scope, filter};
+use pillion_wire::TabId;
+use pillion_wire::client::Cdp;
+use pillion_wire::lease::Control;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use wasm_bindgen::prelude::*;
+
+use super::{debugger, feed, native, pages, tabs};
+use crate::chrome::{WindowId, from_js, text_of};
+
+/// The fields that we read, of the first argument of any event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Details {
+    tab_id: TabId,
+    window_id: WindowId,
+    session_id: Option<String>,
+    source_tab_id: TabId,
+    frame_id: i64,
+    transition_type: String,
+    transition_qualifiers: Vec<String>,
+}
+
+#[wasm_bindgen]
+pub fn on_browser_event(name: &str, args: &Array) {
+    let details = || from_js::<Details>(&args.get(0)).unwrap_or_default();
+    let text = |at| args.get(at).as_string().unwrap_or_default();
+    match name {
+        "debugger.onEvent" if filter::is_wanted(&text(1)) => {
+            if let Ok(params) = RawValue::from_string(text_of(&args.get(2))) {
+                let Details { tab_id: tab, session_id: session, .. } = details();
+                feed(Input::Event { tab, message: Cdp { session, method: text(1), params } });
+            }
+        }
+        "debugger.onDetach" => debugger::on_detach(details().tab_id, text(1) == "canceled_by_user"),
+        "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
+        "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| feed(Input::Removed { tab })),
+        "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
+        "windows.onRemoved" => from_js(&args.get(0)).into_iter().for_each(tabs::on_window_removed),
+        // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
+        "webNavigation.onCreatedNavigationTarget" => feed(Input::Popup { opener: details().source_tab_id, tab: details().tab_id }),
+        "webNavigation.onCommitted" => {
+            let Details { tab_id: tab, frame_id, transition_type, transition_qualifiers, .. } = details();
+            let has = |qualifier: &str| transition_qualifiers.iter().any(|other| other == qualifier);
+            // Going back or reloading repeats the transition of the first visit.
+            let by_person = !has("forward_back") && transition_type != "reload" && (has("from_address_bar") || transition_type == "auto_bookmark");
+            if frame_id == 0 {
+                feed(Input::Committed { tab, by_person });
+            }
+        }
+        "commands.onCommand" if text(0) == "pause-all" => feed(Input::Control { scope: Scope::Everyone, control: Control::Pause }),
+        "runtime.onConnect" => pages::on_connect(&args.get(0).unchecked_into()),
+        "alarms.onAlarm" => native::connect(),
+        _ => {}
+    }
+}

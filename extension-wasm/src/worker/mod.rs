@@ -1,0 +1,113 @@
+//! The service worker: feeds the keeper, and carries out what it asks for.
+
+mod debugger;
+mod events;
+mod native;
+mod pages;
+mod tabs;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use gloo::timers::callback::Timeout;
+use pillion_keeper::{Config, Effect, Input, Keeper, Millis};
+use pillion_wire::TabId;
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
+
+use crate::chrome::{self, Port, call, fire};
+
+struct Worker {
+    keeper: Keeper,
+    native: native::Native,
+    strip: tabs::Strip,
+    pills: HashMap<TabId, Port>,
+    popups: Vec<Port>,
+}
+
+/// What outlives a stop of the worker, in `storage.session`: in memory, and out of reach of content scripts.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stored {
+    keeper: String,
+    groups: Vec<tabs::Group>,
+}
+
+fn config() -> Config {
+    Config { watched: true, pill_url: Some(chrome::url_of("pill.html")) }
+}
+
+thread_local! {
+    static WORKER: RefCell<Worker> = RefCell::new(Worker {
+        keeper: Keeper::new(config()),
+        native: native::Native::default(),
+        strip: tabs::Strip::default(),
+        pills: HashMap::new(),
+        popups: Vec::new(),
+    });
+}
+
+fn with<T>(work: impl FnOnce(&mut Worker) -> T) -> T {
+    WORKER.with_borrow_mut(work)
+}
+
+fn now() -> Millis {
+    js_sys::Date::now() as Millis
+}
+
+fn after(delay: Millis, work: impl FnOnce() + 'static) {
+    Timeout::new(u32::try_from(delay).unwrap_or(u32::MAX), work).forget();
+}
+
+fn feed(input: Input) {
+    let mut changed = false;
+    for effect in with(|worker| worker.keeper.handle(now(), input)) {
+        match effect {
+            Effect::Notify { conn, notice } => native::notify(conn, &notice),
+            Effect::Drop { conn } => native::hang_up(conn),
+            Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
+            Effect::Create { ticket } => spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) }),
+            Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
+            Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
+            Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
+            Effect::Release { tab } => spawn_local(debugger::release(tab)),
+            Effect::Close { tab } => spawn_local(debugger::close(tab)),
+            // A timer may fire a little early by the wall clock.
+            Effect::Wake { after: delay } => after(delay + 5, || feed(Input::Wake)),
+            Effect::Redraw { tab } => pages::draw_pill(tab),
+            Effect::Changed => changed = true,
+        }
+    }
+    if changed {
+        store();
+        pages::draw_overview();
+    }
+}
+
+fn store() {
+    fire("storage.session.set", [with(|worker| json!({ "keeper": worker.keeper.save(), "groups": worker.strip.groups }))]);
+}
+
+/// Restores the state. The loader holds back the browser's events until this is done.
+#[wasm_bindgen]
+pub async fn start_worker() {
+    std::panic::set_hook(Box::new(|panic| {
+        // Our state cannot be trusted now. A reload detaches the debugger, and clients are told that their tabs are gone.
+        gloo::console::error!(panic.to_string());
+        chrome::reload_extension();
+    }));
+    let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
+    tabs::survey().await;
+    with(|worker| {
+        worker.strip.groups = stored.groups;
+        if let Some(keeper) = Keeper::restore(config(), &stored.keeper) {
+            worker.keeper = keeper;
+        }
+    });
+    feed(Input::Restored);
+    // If the worker is stopped while nothing else would wake it, this does.
+    fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
+    native::start().await;
+}

@@ -1,0 +1,131 @@
+//! The port to the native host.
+
+use pillion_keeper::{Input, Millis};
+use pillion_wire::client::{Notice, Refusal};
+use pillion_wire::native::{Assembler, MAX_MESSAGE, ToExtension, ToHost};
+use pillion_wire::{ConnId, HOST_NAME, Version, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::{after, feed, pages, with};
+use crate::chrome::{self, Port, attempt, call, from_js, global};
+
+const FIRST_RETRY: Millis = 100;
+/// Past this, the alarm takes over, so that a missing host does not keep the worker awake.
+const LAST_RETRY: Millis = 10_000;
+
+#[derive(Default)]
+pub struct Native {
+    port: Option<Port>,
+    assembler: Assembler,
+    profile: String,
+    failures: u32,
+    /// Why no agent can reach this browser, and what to do about it.
+    pub trouble: Option<String>,
+}
+
+/// What the extension keeps on disk. The host finds the profile's folder by looking for this id.
+#[derive(Serialize, Deserialize)]
+struct Lasting {
+    version: u32,
+    profile: String,
+}
+
+#[derive(Deserialize)]
+struct Brand {
+    brand: String,
+}
+
+fn brand() -> String {
+    let brands: Vec<Brand> = from_js(&global("navigator.userAgentData.brands")).unwrap_or_default();
+    let has = |name: &str| brands.iter().any(|brand| brand.brand.to_lowercase().contains(name));
+    ["brave", "edge", "vivaldi", "chrome"].into_iter().find(|name| has(name)).unwrap_or("chromium").into()
+}
+
+pub async fn start() {
+    let lasting = match call::<Lasting, _>("storage.local.get", [()]).await {
+        Ok(lasting) => lasting,
+        Err(_) => {
+            let lasting = Lasting { version: 1, profile: uuid::Uuid::new_v4().simple().to_string() };
+            attempt("storage.local.set", [json!(lasting)]).await;
+            lasting
+        }
+    };
+    with(|worker| (worker.native.profile, worker.native.trouble) = (lasting.profile, Some("Connecting…".into())));
+    connect();
+}
+
+pub fn connect() {
+    with(|worker| {
+        let native = &mut worker.native;
+        if native.port.is_none() {
+            let port = chrome::connect_native(HOST_NAME);
+            port.listen(on_frame, on_closed);
+            port.post(&ToHost::Hello { version: Version::current(), profile: native.profile.clone(), brand: brand() });
+            (native.port, native.assembler) = (Some(port), Assembler::default());
+        }
+    });
+}
+
+fn explain(reason: &str) -> String {
+    if reason.contains("not found") || reason.contains("forbidden") {
+        "The pillion program is not registered with this browser. Run “pillion install” in a terminal.".into()
+    } else {
+        format!("The pillion program stopped ({}). If this stays, run “pillion install” again.", reason.trim_end_matches('.'))
+    }
+}
+
+fn on_closed(reason: Option<String>) {
+    let failures = with(|worker| {
+        let native = &mut worker.native;
+        (native.port, native.trouble) = (None, Some(explain(&reason.unwrap_or_default())));
+        native.failures += 1;
+        native.failures
+    });
+    feed(Input::LinkDown);
+    pages::draw_overview();
+    let delay = FIRST_RETRY << (failures - 1).min(16);
+    if delay <= LAST_RETRY {
+        after(delay, connect);
+    }
+}
+
+fn on_frame(frame: String) {
+    match with(|worker| worker.native.assembler.push(&frame)) {
+        Ok(Some(ToExtension::Hello(host))) => {
+            let trouble = Version::current().mismatch("extension", &host, "pillion program");
+            with(|worker| (worker.native.trouble, worker.native.failures) = (trouble, 0));
+            feed(Input::LinkUp);
+            pages::draw_overview();
+        }
+        Ok(Some(ToExtension::From { conn, request })) => match json::parse(request.get()) {
+            Ok(request) => feed(Input::Request { conn, request }),
+            Err(_) => hang_up(conn),
+        },
+        Ok(Some(ToExtension::Gone { conn })) => feed(Input::Gone { conn }),
+        Ok(Some(ToExtension::Chunk { .. }) | None) => {}
+        // Some client waits for an answer to that message. A fresh link fails its call instead.
+        Err(why) => {
+            with(|worker| worker.native.port.as_ref().map(Port::disconnect));
+            on_closed(Some(why.to_string()));
+        }
+    }
+}
+
+fn post(message: &ToHost) {
+    with(|worker| worker.native.port.as_ref().map(|port| port.post(message)));
+}
+
+pub fn notify(conn: ConnId, notice: &Notice) {
+    let text = json::raw(notice);
+    if text.get().len() < MAX_MESSAGE - 1024 {
+        post(&ToHost::To { conn, notice: text });
+    } else if let Notice::Reply { id, .. } = *notice {
+        let why = format!("The browser's answer is larger than {} MB. Ask for a part of the page.", MAX_MESSAGE >> 20);
+        notify(conn, &Notice::Reply { id, result: Err(Refusal::TooLarge(why)) });
+    }
+}
+
+pub fn hang_up(conn: ConnId) {
+    post(&ToHost::Drop { conn });
+}

@@ -1,0 +1,86 @@
+//! The worker's side of the pills, the popup and the badge.
+
+use pillion_keeper::Input;
+use pillion_wire::lease::Lease;
+use pillion_wire::view::AgentView;
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::json;
+use wasm_bindgen_futures::spawn_local;
+
+use super::{feed, native, tabs, with};
+use crate::chrome::{self, Port, Tab, fire, from_js};
+use crate::messages::{Overview, POPUP_PORT, Press, Wish};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Sender {
+    url: String,
+    tab: Option<Tab>,
+}
+
+pub fn on_connect(port: &Port) {
+    let sender: Sender = from_js(&port.sender()).unwrap_or_default();
+    let is = |page| sender.url.starts_with(&chrome::url_of(page));
+    match sender.tab.as_ref().map(|tab| tab.id) {
+        _ if port.name() == POPUP_PORT && is("popup.html") => open_popup(port),
+        Some(tab) if is("pill.html") && with(|worker| worker.keeper.admit_pill(tab, &port.name())) => open_pill(port, tab),
+        _ => port.disconnect(),
+    }
+}
+
+fn open_pill(port: &Port, tab: TabId) {
+    let on_press = move |text: String| {
+        if let Ok(Press { control, twist }) = json::parse(&text) {
+            feed(Input::Press { tab, control, twist });
+        }
+    };
+    let closed = port.clone();
+    port.listen(on_press, move |_| with(|worker| worker.pills.retain(|_, port| *port != closed)));
+    with(|worker| worker.pills.insert(tab, port.clone()));
+    draw_pill(tab);
+}
+
+fn open_popup(port: &Port) {
+    let on_wish = |text: String| match json::parse(&text) {
+        Ok(Wish::Control { scope, control }) => feed(Input::Control { scope, control }),
+        Ok(Wish::Give { tab, agent }) => feed(Input::Give { tab, agent }),
+        Ok(Wish::Show { tab }) => spawn_local(tabs::show(tab)),
+        Err(_) => {}
+    };
+    let closed = port.clone();
+    port.listen(on_wish, move |_| with(|worker| worker.popups.retain(|port| *port != closed)));
+    with(|worker| worker.popups.push(port.clone()));
+    // The person may have run `pillion install` a moment ago.
+    native::connect();
+    draw_overview();
+}
+
+pub fn draw_pill(tab: TabId) {
+    with(|worker| worker.pills.get(&tab).map(|port| port.post(&worker.keeper.pill(tab))));
+}
+
+/// The badge's text and colour, and its meaning in words.
+fn badge(Overview { trouble, agents }: &Overview) -> (&'static str, &'static str, &'static str) {
+    let any = |test: fn(&AgentView) -> bool| agents.iter().any(test);
+    if any(|agent| agent.lease == Lease::Paused) {
+        ("II", "#ffc857", "pillion: you are driving")
+    } else if any(|agent| agent.lease.is_agent() && !agent.tabs.is_empty()) {
+        ("ON", "#6d4aff", "pillion: an agent is working")
+    } else if any(|agent| agent.lease.is_stopped()) {
+        ("OFF", "#d93025", "pillion: an agent is stopped")
+    } else if trouble.is_some() {
+        ("!", "#6b6b76", "pillion: not connected")
+    } else {
+        ("", "#6b6b76", "pillion")
+    }
+}
+
+pub fn draw_overview() {
+    let overview = with(|worker| Overview { trouble: worker.native.trouble.clone(), agents: worker.keeper.agents() });
+    let (text, colour, title) = badge(&overview);
+    fire("action.setBadgeText", [json!({ "text": text })]);
+    fire("action.setBadgeBackgroundColor", [json!({ "color": colour })]);
+    fire("action.setTitle", [json!({ "title": title })]);
+    with(|worker| worker.popups.retain(|port| port.post(&overview)));
+}

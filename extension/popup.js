@@ -1,0 +1,3 @@
+import init, { start_popup } from "./pillion.js";
+
+init().then(start_popup);

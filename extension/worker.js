@@ -1,0 +1,24 @@
+// Loads the worker's WASM. Listeners must be added in this first synchronous run, or the event that woke the worker is
+// lost, so each one holds its events until Rust is ready.
+import init, { on_browser_event, start_worker } from "./pillion.js";
+
+const ready = init().then(start_worker);
+
+const events = {
+  "alarms.onAlarm": chrome.alarms.onAlarm,
+  "commands.onCommand": chrome.commands.onCommand,
+  "debugger.onDetach": chrome.debugger.onDetach,
+  "debugger.onEvent": chrome.debugger.onEvent,
+  "runtime.onConnect": chrome.runtime.onConnect,
+  "runtime.onStartup": chrome.runtime.onStartup,
+  "tabs.onActivated": chrome.tabs.onActivated,
+  "tabs.onRemoved": chrome.tabs.onRemoved,
+  "webNavigation.onCommitted": chrome.webNavigation.onCommitted,
+  "webNavigation.onCreatedNavigationTarget": chrome.webNavigation.onCreatedNavigationTarget,
+  "windows.onFocusChanged": chrome.windows.onFocusChanged,
+  "windows.onRemoved": chrome.windows.onRemoved,
+};
+
+for (const [name, event] of Object.entries(events)) {
+  event.addListener((/** @type {unknown[]} */ ...args) => void ready.then(() => on_browser_event(name, args)));
+}

@@ -1,0 +1,79 @@
+//! Builds the extension and embeds it, so that one binary delivers both halves at the same version.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, exit};
+use std::{env, fs};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() {
+    if let Err(why) = build() {
+        println!("cargo::error={why}");
+        exit(1);
+    }
+}
+
+fn build() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for source in ["extension", "extension-wasm", "host/wire/src", "host/keeper/src", "host/keeper/page", "Cargo.lock"] {
+        println!("cargo::rerun-if-changed={}", root.join(source).display());
+    }
+
+    let generated = out.join("generated");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(compile(&root, &out)?)
+        .out_name("pillion")
+        .web(true)?
+        .omit_default_module_path(false)
+        .remove_name_section(true)
+        .typescript(false)
+        .generate(&generated)?;
+
+    let mut files = vec![("pill.css".into(), root.join("host/keeper/page/pill.css"))];
+    list(&generated, "", &mut files)?;
+    list(&root.join("extension"), "", &mut files)?;
+    files.sort();
+    let mut table = String::from("&[\n");
+    for (name, path) in files.iter().filter(|(name, _)| !name.ends_with(".d.ts") && !name.starts_with('.')) {
+        writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
+    }
+    Ok(fs::write(out.join("extension.rs"), table + "]")?)
+}
+
+fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
+    let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    if !Path::new(String::from_utf8(libraries.stdout)?.trim()).is_dir() {
+        return Err(format!("The extension needs Rust's WASM target. Add it with: rustup target add {TARGET}").into());
+    }
+    // A folder of its own, since the outer build holds the lock on its own. All profiles share it.
+    let outer = out.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists()).unwrap_or(out);
+    let target_dir = outer.join("extension");
+    let mut cargo = Command::new(env::var("CARGO")?);
+    cargo.current_dir(root).args(["build", "--package", "pillion-extension", "--profile", "extension", "--target", TARGET]);
+    cargo.arg("--target-dir").arg(&target_dir);
+    for inherited in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"] {
+        cargo.env_remove(inherited);
+    }
+    if !cargo.status()?.success() {
+        return Err("The extension did not compile. The compiler's messages follow.".into());
+    }
+    Ok(target_dir.join(TARGET).join("extension/pillion_extension.wasm"))
+}
+
+fn list(folder: &Path, prefix: &str, files: &mut Vec<(String, PathBuf)>) -> Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_dir() {
+            list(&entry.path(), &format!("{name}/"), files)?;
+        } else {
+            files.push((name, entry.path()));
+        }
+    }
+    Ok(())
+}

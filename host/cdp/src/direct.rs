@@ -1,0 +1,261 @@
+//! Runs a keeper in this process, over a direct connection to a browser. It does with `Target` commands what the
+//! extension does with `chrome.tabs` and `chrome.debugger`.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use pillion_keeper::{CommandError, Config, Effect, Input, Keeper, Ticket, filter};
+use pillion_wire::client::Cdp;
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep_until};
+
+use crate::Link;
+use crate::pipe::{Message, Pipe};
+
+/// The one client.
+const CONN: u32 = 0;
+/// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
+const OPENER_MEMORY: Duration = Duration::from_secs(1);
+
+enum Awaited {
+    Command { ticket: Ticket, session: String },
+    Create(Ticket),
+    Attach(TabId),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    target_id: String,
+    session_id: String,
+    disposition: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+    r#type: String,
+    url: String,
+    opener_id: Option<String>,
+}
+
+fn params(raw: Option<&RawValue>) -> Params {
+    raw.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default()
+}
+
+struct Driver {
+    pipe: Pipe,
+    link: Arc<Link>,
+    keeper: Keeper,
+    started: Instant,
+    inputs: VecDeque<Input>,
+    wakes: BinaryHeap<Reverse<Instant>>,
+    awaited: HashMap<u32, Awaited>,
+    targets: HashMap<TabId, String>,
+    own_sessions: HashMap<TabId, String>,
+    /// The tab of each session, those of frames included.
+    sessions: HashMap<String, TabId>,
+    last_tab: TabId,
+    /// The blank tab that the browser started with, until a client takes it.
+    spare: Option<String>,
+    asked_for_tab: Option<(TabId, Instant)>,
+}
+
+/// Serves `link` until the browser exits or the link is ended. `watched` says whether the browser has a window.
+pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool) {
+    let mut driver = Driver {
+        pipe,
+        keeper: Keeper::new(Config { watched, pill_url: None }),
+        link,
+        started: Instant::now(),
+        inputs: VecDeque::new(),
+        wakes: BinaryHeap::new(),
+        awaited: HashMap::new(),
+        targets: HashMap::new(),
+        own_sessions: HashMap::new(),
+        sessions: HashMap::new(),
+        last_tab: 0,
+        spare: None,
+        asked_for_tab: None,
+    };
+    driver.pipe.send(None, "Target.setDiscoverTargets", json!({ "discover": true, "filter": [{ "type": "page" }] }));
+    while driver.spare.is_none() {
+        let Some(message) = driver.pipe.receive().await else { return };
+        let target = params(message.params.as_deref()).target_info;
+        driver.spare = (target.r#type == "page").then_some(target.target_id);
+    }
+    let mut requests = driver.link.connect();
+    loop {
+        let wake = driver.wakes.peek().map(|wake| wake.0);
+        tokio::select! {
+            request = requests.recv() => match request {
+                Some(request) => driver.inputs.push_back(Input::Request { conn: CONN, request }),
+                None => return,
+            },
+            message = driver.pipe.receive() => match message {
+                Some(message) => driver.on_message(message),
+                None => return,
+            },
+            () = sleep_until(wake.unwrap_or(driver.started)), if wake.is_some() => {
+                driver.wakes.pop();
+                driver.inputs.push_back(Input::Wake);
+            }
+        }
+        while let Some(input) = driver.inputs.pop_front() {
+            let now = u64::try_from(driver.started.elapsed().as_millis()).unwrap_or(u64::MAX);
+            for effect in driver.keeper.handle(now, input) {
+                driver.perform(effect);
+            }
+        }
+    }
+}
+
+impl Driver {
+    fn tab_of(&self, target: &str) -> Option<TabId> {
+        self.targets.iter().find(|(_, known)| *known == target).map(|(&tab, _)| tab)
+    }
+
+    fn number(&mut self, target: String) -> TabId {
+        self.tab_of(&target).unwrap_or_else(|| {
+            self.last_tab += 1;
+            self.targets.insert(self.last_tab, target);
+            self.last_tab
+        })
+    }
+
+    fn perform(&mut self, effect: Effect) {
+        match effect {
+            Effect::Notify { notice, .. } => self.link.receive(notice),
+            Effect::Command { tab, message, ticket } => {
+                let Some(session) = message.session.or_else(|| self.own_sessions.get(&tab).cloned()) else {
+                    return self.inputs.extend(ticket.map(|ticket| Input::Result { ticket, result: Err(CommandError::NotSent) }));
+                };
+                let id = self.pipe.send(Some(&session), &message.method, message.params);
+                self.awaited.extend(ticket.map(|ticket| (id, Awaited::Command { ticket, session })));
+            }
+            Effect::Create { ticket } => match self.spare.take() {
+                Some(target) => {
+                    let tab = self.number(target);
+                    self.inputs.push_back(Input::Created { ticket, result: Ok(tab) });
+                }
+                None => {
+                    let id = self.pipe.send(None, "Target.createTarget", json!({ "url": "about:blank", "background": true }));
+                    self.awaited.insert(id, Awaited::Create(ticket));
+                }
+            },
+            Effect::Attach { tab, .. } => {
+                let id = self.pipe.send(None, "Target.attachToTarget", json!({ "targetId": self.targets.get(&tab), "flatten": true }));
+                self.awaited.insert(id, Awaited::Attach(tab));
+            }
+            Effect::Release { tab } => {
+                self.pipe.send(None, "Target.detachFromTarget", json!({ "sessionId": self.own_sessions.get(&tab) }));
+            }
+            Effect::Close { tab } => {
+                // A browser with a window exits with its last tab, and a slot's logins would go with it.
+                if self.targets.len() == 1 && self.spare.is_none() {
+                    self.pipe.send(None, "Target.createTarget", json!({ "url": "about:blank", "background": true }));
+                }
+                self.pipe.send(None, "Target.closeTarget", json!({ "targetId": self.targets.get(&tab) }));
+            }
+            // One more millisecond, since the keeper's clock rounds down.
+            Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
+            Effect::Drop { .. } | Effect::Group { .. } | Effect::KeepBehind { .. } | Effect::Redraw { .. } | Effect::Changed => {}
+        }
+    }
+
+    fn on_message(&mut self, message: Message) {
+        if let Some(id) = message.id {
+            if let Some(awaited) = self.awaited.remove(&id) {
+                self.on_result(awaited, message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()));
+            }
+            return;
+        }
+        let tab = message.session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
+        if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
+            self.track(tab, &message.method, params(message.params.as_deref()));
+        }
+        if let (Some(tab), Some(params), true) = (tab, message.params, filter::is_wanted(&message.method)) {
+            let session = message.session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
+            self.inputs.push_back(Input::Event { tab, message: Cdp { session, method: message.method, params } });
+        }
+    }
+
+    fn on_result(&mut self, awaited: Awaited, result: Result<Box<RawValue>, String>) {
+        let input = match awaited {
+            Awaited::Command { ticket, .. } => Input::Result { ticket, result: result.map_err(CommandError::Browser) },
+            Awaited::Create(ticket) => {
+                let result = result.map(|raw| {
+                    let target = params(Some(&raw)).target_id;
+                    self.spare.take_if(|spare| *spare == target);
+                    self.number(target)
+                });
+                Input::Created { ticket, result }
+            }
+            Awaited::Attach(tab) => {
+                let result = result.map(|raw| {
+                    let session = params(Some(&raw)).session_id;
+                    self.sessions.insert(session.clone(), tab);
+                    self.own_sessions.insert(tab, session);
+                });
+                Input::Attached { tab, result }
+            }
+        };
+        self.inputs.push_back(input);
+    }
+
+    /// Follows targets and sessions. `source` is the tab that an event came from, if it is not the browser's own.
+    fn track(&mut self, source: Option<TabId>, method: &str, params: Params) {
+        match (method, source) {
+            ("Page.frameRequestedNavigation", Some(tab)) if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
+                self.asked_for_tab = Some((tab, Instant::now()));
+            }
+            ("Target.attachedToTarget", Some(tab)) => _ = self.sessions.insert(params.session_id, tab),
+            ("Target.detachedFromTarget", _) => self.on_detached(&params.session_id),
+            ("Target.targetCreated", None) => {
+                let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
+                let asked = self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
+                if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
+                    let tab = self.number(target_id);
+                    self.inputs.push_back(Input::Popup { opener, tab });
+                } else if url == "about:blank" && self.spare.is_none() && self.tab_of(&target_id).is_none() {
+                    self.spare = Some(target_id);
+                }
+            }
+            // The person has closed the spare tab, or put it to use.
+            ("Target.targetDestroyed" | "Target.targetInfoChanged", None) => {
+                let TargetInfo { target_id: changed, url, .. } = params.target_info;
+                self.spare.take_if(|spare| *spare == params.target_id || *spare == changed && url.starts_with("http"));
+                if let Some(tab) = self.tab_of(&params.target_id) {
+                    self.targets.remove(&tab);
+                    self.sessions.retain(|_, known| *known != tab);
+                    self.inputs.push_back(Input::Removed { tab });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The browser never answers the commands of a session that has ended.
+    fn on_detached(&mut self, ended: &str) {
+        let tab = self.sessions.remove(ended);
+        if let Some(tab) = tab.filter(|tab| self.own_sessions.get(tab).is_some_and(|own| own == ended)) {
+            self.own_sessions.remove(&tab);
+            // A tab's own session ends only with the tab. The keeper answers for its open commands when told so.
+            self.inputs.push_back(Input::Removed { tab });
+        }
+        self.awaited.retain(|_, awaited| match awaited {
+            Awaited::Command { ticket, session } if session == ended => {
+                self.inputs.push_back(Input::Result { ticket: *ticket, result: Err(CommandError::Interrupted) });
+                false
+            }
+            _ => true,
+        });
+    }
+}

@@ -1,0 +1,208 @@
+//! DevTools events, turned into the tab's [`Activity`].
+
+use pillion_page::Engine;
+use pillion_page::activity::{Activity, Dialog, Load, Navigation};
+use pillion_page::engine::FrameId;
+use pillion_page::traffic::{self, Need, Traffic};
+use pillion_wire::client::{Cdp, TabState};
+use pillion_wire::json;
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use crate::tab::{Frames, Tab};
+
+/// The parameters that the engine reads, of any event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    frame_id: String,
+    loader_id: String,
+    request_id: String,
+    session_id: String,
+    r#type: String,
+    reason: String,
+    disposition: String,
+    navigation_type: String,
+    message: String,
+    default_prompt: String,
+    result: bool,
+    error_text: String,
+    canceled: bool,
+    frame: Frame,
+    request: Request,
+    response: Response,
+    target_info: TargetInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Frame {
+    id: String,
+    loader_id: String,
+    unreachable_url: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Request {
+    url: String,
+    method: String,
+    post_data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Response {
+    status: u16,
+    mime_type: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+}
+
+impl Params {
+    fn dialog(self) -> Dialog {
+        Dialog { kind: self.r#type, message: self.message, default_text: self.default_prompt }
+    }
+
+    fn need(&self) -> Need {
+        match self.r#type.as_str() {
+            // A worker's script is requested here, but its end is reported to the worker.
+            _ if !self.request.url.starts_with("http") || self.loader_id.is_empty() => Need::None,
+            "Document" | "Script" | "Stylesheet" | "XHR" | "Fetch" => Need::Content,
+            "Image" | "Font" | "Media" => Need::Decoration,
+            _ => Need::None,
+        }
+    }
+}
+
+impl Tab {
+    pub(crate) fn on_sync(&self, state: TabState) {
+        let mut frames = self.frames();
+        let parents = std::mem::take(&mut frames.parents);
+        *frames = Frames { top: state.top_frame, sessions: state.frames.into_iter().collect(), parents, ..Frames::default() };
+        self.monitor().update(|activity| {
+            activity.dialog = state.dialog.and_then(|params| json::parse(params.get()).ok()).map(Params::dialog);
+            activity.navigations.clear();
+            activity.traffic = Traffic::default();
+            (activity.load, activity.unreachable, activity.crashed) = (Load::Complete, None, false);
+        });
+    }
+
+    pub(crate) fn on_event(&self, event: &Cdp) {
+        tracing::trace!(event.method);
+        let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
+        let mut frames = self.frames();
+        self.monitor().update(|activity| match event.method.split_once('.') {
+            Some(("Network", name)) => on_network(activity, &frames, name, params),
+            Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.is_none()),
+            Some(("Inspector", "targetCrashed")) if event.session.is_none() => {
+                activity.crashed = true;
+                activity.navigations.clear();
+            }
+            Some(("Target", "attachedToTarget")) => {
+                frames.documents.remove(&FrameId::Child(params.target_info.target_id.clone()));
+                frames.sessions.insert(params.target_info.target_id, params.session_id);
+            }
+            Some(("Target", "detachedFromTarget")) => frames.sessions.retain(|_, session| *session != params.session_id),
+            _ => {}
+        });
+    }
+}
+
+fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Params) {
+    let now = Instant::now();
+    let for_top = params.request_id == frames.loader;
+    match name {
+        "requestWillBeSent" => {
+            let (need, Request { method, url, post_data }) = (params.need(), &params.request);
+            activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
+        }
+        "responseReceived" => {
+            let is_stream = matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
+            activity.traffic.answered(&params.request_id, is_stream, now);
+            if for_top {
+                activity.status = Some(params.response.status);
+            }
+        }
+        _ => {
+            activity.traffic.ended(&params.request_id, now);
+            // Any other failure commits an error page, and that ends the navigation.
+            if for_top && params.canceled {
+                activity.navigations.remove(&FrameId::Top);
+            } else if for_top && !params.error_text.is_empty() {
+                activity.failure = Some(params.error_text);
+            }
+        }
+    }
+}
+
+fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Params, top_session: bool) {
+    let frame = frames.id(if params.frame_id.is_empty() { &params.frame.id } else { &params.frame_id });
+    let under_way = activity.navigations.get(&frame).copied();
+    match name {
+        "frameRequestedNavigation" if matches!(params.disposition.as_str(), "newTab" | "newWindow") => activity.popups_asked += 1,
+        "frameRequestedNavigation" if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" => {
+            activity.navigations.insert(frame, Navigation::Requested(Instant::now()));
+        }
+        "frameStartedNavigating" => {
+            if frame == FrameId::Top {
+                (frames.loader, activity.status, activity.failure) = (params.loader_id, None, None);
+            }
+            let same_document = params.navigation_type.to_lowercase().ends_with("samedocument");
+            activity.navigations.insert(frame, Navigation::Started { same_document });
+        }
+        "frameNavigated" => {
+            // A page that redirects at once may have started its next navigation before this report of the last.
+            let restored = params.r#type == "BackForwardCacheRestore";
+            if frame != FrameId::Top || restored || params.frame.loader_id == frames.loader || under_way.is_none() {
+                activity.navigations.remove(&frame);
+            }
+            frames.documents.remove(&frame);
+            if frame == FrameId::Top {
+                frames.documents.clear();
+                activity.navigations.retain(|frame, _| *frame == FrameId::Top);
+                activity.documents += 1;
+                activity.crashed = false;
+                activity.unreachable = params.frame.unreachable_url;
+                activity.load = if restored { Load::Complete } else { Load::Committed };
+                activity.traffic.new_document(&params.frame.loader_id);
+            }
+        }
+        "navigatedWithinDocument" if under_way != Some(Navigation::Started { same_document: false }) => {
+            activity.navigations.remove(&frame);
+        }
+        "frameStoppedLoading" if !matches!(under_way, Some(Navigation::Requested(_))) => {
+            if frame == FrameId::Top {
+                activity.load = Load::Complete;
+            }
+            activity.navigations.remove(&frame);
+        }
+        "frameDetached" => {
+            activity.navigations.remove(&frame);
+            frames.documents.remove(&frame);
+            if params.reason != "swap" {
+                frames.parents.remove(&params.frame_id);
+            }
+        }
+        "domContentEventFired" if top_session => activity.load = activity.load.max(Load::ContentLoaded),
+        "loadEventFired" if top_session => activity.load = Load::Complete,
+        "windowOpen" => activity.popups_asked += 1,
+        "javascriptDialogOpening" => {
+            frames.asks_to_leave = params.r#type == "beforeunload";
+            activity.dialog = Some(params.dialog());
+        }
+        "javascriptDialogClosed" => {
+            activity.dialog = None;
+            if frames.asks_to_leave && params.result {
+                activity.navigations.entry(FrameId::Top).or_insert(Navigation::Requested(Instant::now()));
+            } else if frames.asks_to_leave {
+                activity.navigations.clear();
+            }
+        }
+        _ => {}
+    }
+}

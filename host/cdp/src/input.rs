@@ -1,0 +1,66 @@
+//! Input events as DevTools commands.
+
+use pillion_model::keys::{Key, Modifier};
+use pillion_page::engine::{Button, Input, Point};
+use serde_json::{Value, json};
+
+fn bits<'a>(modifiers: impl IntoIterator<Item = &'a Modifier>) -> u8 {
+    let bit = |modifier: &Modifier| match modifier {
+        Modifier::Alt => 1,
+        Modifier::Control => 2,
+        Modifier::Meta => 4,
+        Modifier::Shift => 8,
+    };
+    modifiers.into_iter().map(bit).fold(0, |all, bit| all | bit)
+}
+
+fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: &[Modifier]) -> (&'static str, Value) {
+    let (name, held) = match button {
+        None => ("none", 0),
+        Some(Button::Left) => ("left", 1),
+        Some(Button::Right) => ("right", 2),
+        Some(Button::Middle) => ("middle", 4),
+    };
+    let buttons = if kind == "mouseReleased" { 0 } else { held };
+    // The keeper adds the twist.
+    let params = json!({
+        "type": kind, "x": at.x, "y": at.y, "button": name, "buttons": buttons, "clickCount": count,
+        "force": if buttons == 0 { 0.0 } else { 0.5 }, "modifiers": bits(modifiers),
+    });
+    ("Input.dispatchMouseEvent", params)
+}
+
+fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (&'static str, Value) {
+    let shifted = key.text().and_then(|text| Key::typing(text.chars().next()?)).is_some_and(|(_, shift)| shift);
+    let held = modifiers.iter().filter(|modifier| down || modifier.key() != *key).chain(shifted.then_some(&Modifier::Shift));
+    let text = key.text().filter(|_| down && modifiers.iter().all(|&modifier| modifier == Modifier::Shift));
+    let kind = match (down, text) {
+        (false, _) => "keyUp",
+        (true, Some(_)) => "keyDown",
+        (true, None) => "rawKeyDown",
+    };
+    // On macOS the system, not the page, turns these chords into editing commands.
+    let commands = match (cfg!(target_os = "macos") && down, modifiers, key.code.as_str()) {
+        (true, [Modifier::Meta], "KeyA") => vec!["selectAll"],
+        (true, [Modifier::Meta], "KeyZ") => vec!["undo"],
+        (true, [Modifier::Meta, Modifier::Shift] | [Modifier::Shift, Modifier::Meta], "KeyZ") => vec!["redo"],
+        _ => vec![],
+    };
+    let params = json!({
+        "type": kind, "key": key.key, "code": key.code, "windowsVirtualKeyCode": key.key_code,
+        "text": text.unwrap_or_default(), "unmodifiedText": text.unwrap_or_default(),
+        "modifiers": bits(held), "commands": commands,
+    });
+    ("Input.dispatchKeyEvent", params)
+}
+
+pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
+    match *event {
+        Input::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
+        Input::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),
+        Input::Release { at, button, count } => pointer("mouseReleased", at, Some(button), count, modifiers),
+        Input::KeyDown(ref key) => key_event(key, true, modifiers),
+        Input::KeyUp(ref key) => key_event(key, false, modifiers),
+        Input::Text(ref text) => ("Input.insertText", json!({ "text": text })),
+    }
+}

@@ -1,0 +1,14 @@
+//! The Chrome DevTools Protocol engine. It knows nothing of policy or MCP.
+//!
+//! The engine speaks to a keeper, through a [`Link`], and cannot tell where that keeper runs: in the extension, or in
+//! this process over a browser's [`pipe`] (see [`direct`]).
+
+pub mod direct;
+mod events;
+mod input;
+mod link;
+pub mod pipe;
+mod scripts;
+mod tab;
+
+pub use link::{Identity, Link, Listener};

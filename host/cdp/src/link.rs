@@ -1,0 +1,255 @@
+//! A client's end of the conversation with a keeper. It outlives any one connection.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pillion_model::keys::Modifier;
+use pillion_model::{Code, Error, Result};
+use pillion_page::Engine;
+use pillion_page::activity::Hold;
+use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
+use pillion_wire::lease::Lease;
+use pillion_wire::{TabId, json};
+use serde_json::value::RawValue;
+use tokio::sync::{mpsc, oneshot, watch};
+
+use crate::tab::Tab;
+
+#[derive(Debug, Clone)]
+pub struct Identity {
+    /// A secret by which the keeper knows this client again.
+    pub key: String,
+    /// What the person sees it called.
+    pub name: String,
+}
+
+/// Hears what concerns the client as a whole.
+pub trait Listener: Send + Sync {
+    /// The client has a new tab, which it did not open itself. `opener` is the tab whose page did.
+    fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>);
+    /// The person typed these secrets while they drove.
+    fn typed(&self, secrets: Vec<String>);
+    /// The person has stopped the client, or allowed it again.
+    fn standing_changed(&self);
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Status {
+    Connecting,
+    Up,
+    Lost(Error),
+}
+
+type Outcome = Result<Box<RawValue>, Refusal>;
+
+#[derive(Default)]
+struct State {
+    requests: Option<mpsc::UnboundedSender<Request>>,
+    pending: HashMap<CallId, oneshot::Sender<Outcome>>,
+    last_call: CallId,
+    tabs: HashMap<TabId, Arc<Tab>>,
+    standing: Lease,
+    welcomed: bool,
+}
+
+pub struct Link {
+    identity: Identity,
+    pub(crate) background_modifier: Option<Modifier>,
+    listener: Arc<dyn Listener>,
+    status: watch::Sender<Status>,
+    state: Mutex<State>,
+}
+
+/// Why a call to the keeper failed.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Refused(Refusal),
+    Lost(Error),
+}
+
+fn closed() -> Error {
+    Code::NoSuchTab.because("The tab has been closed. Use browser_tabs to select another or to open a new one.")
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Lost(error) => error,
+            Failure::Refused(Refusal::Paused) => Self::paused(),
+            Failure::Refused(Refusal::Stopped) => Self::stopped(),
+            Failure::Refused(Refusal::NoSuchTab) => closed(),
+            Failure::Refused(Refusal::Forbidden(why)) => Code::Disabled.because(format!("pillion refuses this: {why}.")),
+            Failure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
+            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!(
+                "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, or a \
+                 frame of another extension. Open a new tab with browser_tabs."
+            )),
+            Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
+                .because("The link to the tab broke off for a moment. Read the page to see how it stands."),
+            Failure::Refused(Refusal::Browser(why)) => {
+                Code::BrowserUnavailable.because(format!("The browser refused a command ({why}). Read the page, and try again."))
+            }
+        }
+    }
+}
+
+fn hold(lease: Lease) -> Hold {
+    match lease {
+        Lease::Agent => Hold::Agent,
+        Lease::Paused => Hold::Paused,
+        Lease::Stopped { .. } => Hold::Stopped,
+    }
+}
+
+impl Link {
+    pub fn new(identity: Identity, background_modifier: Option<Modifier>, listener: Arc<dyn Listener>) -> Arc<Self> {
+        let status = watch::Sender::new(Status::Connecting);
+        Arc::new(Self { identity, background_modifier, listener, status, state: Mutex::default() })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts a connection. The transport sends on what the receiver gives, and hands back notices to
+    /// [`Self::receive`].
+    pub fn connect(&self) -> mpsc::UnboundedReceiver<Request> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let Identity { key, name } = self.identity.clone();
+        let mut state = self.state();
+        _ = sender.send(Request::Hello { key, name, stopped: state.standing.is_stopped() });
+        state.requests = Some(sender);
+        receiver
+    }
+
+    /// The connection has broken, and another may follow. New calls wait for it.
+    pub fn disconnect(&self) {
+        self.status.send_if_modified(|status| *status == Status::Up && std::mem::replace(status, Status::Connecting) == Status::Up);
+        let mut state = self.state();
+        state.requests = None;
+        state.pending.clear();
+    }
+
+    /// There will be no further connection.
+    pub fn end(&self, why: &Error) {
+        if self.why_ended().is_none() {
+            self.status.send_replace(Status::Lost(why.clone()));
+        }
+        self.disconnect();
+        for tab in std::mem::take(&mut self.state().tabs).into_values() {
+            tab.monitor().update(|activity| activity.set_hold(Hold::Ended(why.clone())));
+        }
+    }
+
+    pub fn why_ended(&self) -> Option<Error> {
+        match &*self.status.borrow() {
+            Status::Lost(why) => Some(why.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn was_welcomed(&self) -> bool {
+        self.state().welcomed
+    }
+
+    /// Waits until the keeper has welcomed this client.
+    pub async fn ready(&self) -> Result<()> {
+        if *self.status.borrow() == Status::Connecting {
+            _ = self.status.subscribe().wait_for(|status| *status != Status::Connecting).await;
+        }
+        self.why_ended().map_or(Ok(()), Err)
+    }
+
+    /// Whether the person holds the client as a whole, whatever its tabs.
+    pub fn standing(&self) -> Hold {
+        hold(self.state().standing)
+    }
+
+    pub async fn open_tab(&self) -> Result<Arc<dyn Engine>> {
+        let id = json::parse::<TabId>(self.call(Op::OpenTab).await?.get()).ok();
+        Ok(id.and_then(|id| self.tab(id)).ok_or_else(closed)?)
+    }
+
+    pub(crate) fn send(&self, request: Request) {
+        if let Some(requests) = &self.state().requests {
+            _ = requests.send(request);
+        }
+    }
+
+    pub(crate) async fn call(&self, op: Op) -> Result<Box<RawValue>, Failure> {
+        self.ready().await.map_err(Failure::Lost)?;
+        let (sender, receiver) = oneshot::channel();
+        {
+            let mut state = self.state();
+            state.last_call += 1;
+            let id = state.last_call;
+            if state.requests.as_ref().is_some_and(|requests| requests.send(Request::Call { id, op }).is_ok()) {
+                state.pending.insert(id, sender);
+            } else {
+                drop(sender);
+            }
+        }
+        match receiver.await {
+            Ok(outcome) => outcome.map_err(Failure::Refused),
+            // Whether the browser is gone for good decides what to say.
+            Err(_) => Err(self.ready().await.map_or_else(Failure::Lost, |()| Failure::Refused(Refusal::Interrupted))),
+        }
+    }
+
+    fn tab(&self, id: TabId) -> Option<Arc<Tab>> {
+        self.state().tabs.get(&id).cloned()
+    }
+
+    fn adopt(self: &Arc<Self>, id: TabId, source: TabSource) {
+        let tab = Arc::new(Tab::new(id, Arc::downgrade(self)));
+        self.state().tabs.insert(id, tab.clone());
+        match source {
+            TabSource::Client => {}
+            TabSource::Person => self.listener.opened(tab, None),
+            TabSource::Page { opener } => {
+                let opener = self.tab(opener);
+                self.listener.opened(tab, opener.clone().map(|opener| opener as _));
+                if let Some(opener) = opener {
+                    opener.monitor().update(|activity| activity.popups_opened += 1);
+                }
+            }
+        }
+    }
+
+    fn forget(&self, id: TabId) {
+        if let Some(tab) = self.state().tabs.remove(&id) {
+            tab.monitor().update(|activity| activity.set_hold(Hold::Ended(closed())));
+        }
+    }
+
+    fn set_standing(&self, lease: Lease) {
+        self.state().standing = lease;
+        self.listener.standing_changed();
+    }
+
+    pub fn receive(self: &Arc<Self>, notice: Notice) {
+        match notice {
+            Notice::Welcome { tabs, standing } => {
+                let known: Vec<_> = self.state().tabs.keys().copied().collect();
+                known.iter().filter(|id| !tabs.contains(id)).for_each(|&id| self.forget(id));
+                tabs.iter().filter(|id| !known.contains(id)).for_each(|&id| self.adopt(id, TabSource::Person));
+                self.state().welcomed = true;
+                self.set_standing(standing);
+                if self.why_ended().is_none() {
+                    self.status.send_replace(Status::Up);
+                }
+            }
+            Notice::Reply { id, result } => _ = self.state().pending.remove(&id).map(|caller| caller.send(result)),
+            Notice::Cdp { tab, message } => _ = self.tab(tab).map(|tab| tab.on_event(&message)),
+            Notice::Sync { tab, state } => _ = self.tab(tab).map(|tab| tab.on_sync(state)),
+            Notice::TabOpened { tab, source } => self.adopt(tab, source),
+            Notice::TabClosed { tab } => self.forget(tab),
+            Notice::Standing { lease } => self.set_standing(lease),
+            Notice::Lease { tab, lease, typed } => {
+                // The secrets must be known before anything can read the page.
+                self.listener.typed(typed);
+                _ = self.tab(tab).map(|tab| tab.monitor().update(|activity| activity.set_hold(hold(lease))));
+            }
+        }
+    }
+}

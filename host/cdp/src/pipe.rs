@@ -1,0 +1,106 @@
+//! The browser's `--remote-debugging-pipe`: JSON messages, each ended by a zero byte.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::sync::mpsc;
+
+/// A message past this size is skipped, so that one page cannot use up our memory.
+const MAX_MESSAGE: u64 = 256 * 1024 * 1024;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Command<'a, P> {
+    id: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<&'a str>,
+    method: &'a str,
+    params: P,
+}
+
+/// The result of a command, or an event.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub id: Option<u32>,
+    pub session_id: Option<String>,
+    #[serde(default)]
+    pub method: String,
+    #[serde(alias = "result")]
+    pub params: Option<Box<RawValue>>,
+    pub error: Option<ProtocolError>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct ProtocolError {
+    pub message: String,
+}
+
+/// Dropping it closes the pipe, and the browser then exits.
+pub struct Pipe {
+    outgoing: mpsc::UnboundedSender<Vec<u8>>,
+    incoming: mpsc::Receiver<Message>,
+    last_id: u32,
+}
+
+impl Pipe {
+    pub fn new(from_browser: impl AsyncRead + Send + Unpin + 'static, mut to_browser: impl AsyncWrite + Send + Unpin + 'static) -> Self {
+        let (outgoing, mut to_write) = mpsc::unbounded_channel::<Vec<u8>>();
+        tokio::spawn(async move {
+            while let Some(bytes) = to_write.recv().await {
+                if to_browser.write_all(&bytes).await.is_err() || to_browser.flush().await.is_err() {
+                    break;
+                }
+            }
+        });
+        let (read, incoming) = mpsc::channel(256);
+        tokio::spawn(async move {
+            let mut reader = BufReader::with_capacity(64 * 1024, from_browser);
+            loop {
+                let mut bytes = Vec::new();
+                if !matches!((&mut reader).take(MAX_MESSAGE).read_until(0, &mut bytes).await, Ok(1..)) {
+                    break;
+                }
+                bytes.pop();
+                match pillion_wire::json::parse(&String::from_utf8_lossy(&bytes)) {
+                    Ok(message) => _ = read.send(message).await,
+                    Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
+                }
+            }
+        });
+        Self { outgoing, incoming, last_id: 0 }
+    }
+
+    /// Returns the id that the result will carry.
+    pub fn send(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
+        self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
+        let mut bytes = pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }).into_bytes();
+        bytes.push(0);
+        _ = self.outgoing.send(bytes);
+        self.last_id
+    }
+
+    /// `None` once the browser has gone.
+    pub async fn receive(&mut self) -> Option<Message> {
+        self.incoming.recv().await
+    }
+
+    /// Sends a command and waits for its result. Events that come meanwhile are dropped.
+    pub async fn call<T: serde::de::DeserializeOwned>(
+        &mut self,
+        session_id: Option<&str>,
+        method: &str,
+        params: impl Serialize,
+    ) -> Result<T, String> {
+        let id = self.send(session_id, method, params);
+        loop {
+            match self.receive().await.ok_or("the browser has exited")? {
+                message if message.id != Some(id) => {}
+                Message { error: Some(error), .. } => return Err(error.message),
+                Message { params, .. } => {
+                    return pillion_wire::json::parse(params.as_deref().map_or("{}", RawValue::get)).map_err(|why| why.to_string());
+                }
+            }
+        }
+    }
+}

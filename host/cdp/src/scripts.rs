@@ -1,0 +1,288 @@
+//! Installing and calling the page scripts, and finding for them what only the protocol can see.
+
+use std::collections::{HashMap, HashSet};
+
+use futures_util::future::try_join_all;
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use pillion_page::engine::{FrameId, Script};
+use pillion_page::scripts::{COLLECTOR, WATCH};
+use pillion_wire::client::Refusal;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::link::Failure;
+use crate::tab::Tab;
+
+const WORLD: &str = "pillion";
+const TEMPORARY: &str = "pillion-temporary";
+const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+/// An element that listens for more kinds of event than this is a framework's root, not a thing to click.
+const MAX_EVENT_KINDS: usize = 25;
+const MAX_NEW_LISTENERS: usize = 5_000;
+
+/// What has been set up in one document.
+#[derive(Default)]
+pub(crate) struct Document {
+    collector: Option<Collector>,
+    watch: Option<Object>,
+    frames: HashMap<u64, FrameId>,
+    listeners: HashSet<i64>,
+}
+
+/// A value in a page. Its id means nothing in any other document, even after a change of process.
+#[derive(Clone)]
+struct Object {
+    session: Option<String>,
+    id: String,
+}
+
+#[derive(Clone)]
+struct Collector {
+    object: Object,
+    context: i64,
+    document: Object,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Evaluation {
+    #[serde(alias = "object")]
+    result: Remote,
+    exception_details: Option<Exception>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Remote {
+    object_id: Option<String>,
+    value: Value,
+    description: String,
+}
+
+#[derive(Deserialize)]
+struct Exception {
+    #[serde(default)]
+    exception: Remote,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct World {
+    execution_context_id: i64,
+}
+
+#[derive(Deserialize)]
+struct Described {
+    node: DomNode,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct DomNode {
+    backend_node_id: i64,
+    frame_id: Option<String>,
+    shadow_roots: Vec<DomNode>,
+    shadow_root_type: String,
+}
+
+#[derive(Deserialize)]
+struct Listeners {
+    listeners: Vec<EventListener>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct EventListener {
+    r#type: String,
+    backend_node_id: Option<i64>,
+}
+
+/// A step in a page may fail because the page has moved on, which is no error.
+enum Fault {
+    /// What the command named no longer exists, or the debugger was away. It can be tried again.
+    Outdated,
+    /// The document went away while the command ran.
+    Destroyed,
+    Other(pillion_model::Error),
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        // The protocol gives these no codes, only words.
+        const DESTROYED: [&str; 4] = ["destroyed", "navigated or closed", "was collected", "Target closed"];
+        const OUTDATED: [&str; 7] =
+            ["find context", "find object", "with given id", "for given id", "active page", "remote object", "belong to the document"];
+        match &failure {
+            Failure::Refused(Refusal::Interrupted) => Self::Outdated,
+            Failure::Refused(Refusal::Browser(why)) if DESTROYED.iter().any(|words| why.contains(words)) => Self::Destroyed,
+            Failure::Refused(Refusal::Browser(why)) if OUTDATED.iter().any(|words| why.contains(words)) => Self::Outdated,
+            _ => Self::Other(failure.into()),
+        }
+    }
+}
+
+impl Evaluation {
+    fn value(self) -> Result<Remote, Fault> {
+        let Some(details) = self.exception_details else { return Ok(self.result) };
+        tracing::debug!("a page script threw {}", details.exception.description);
+        let why = brief(details.exception.description.lines().next().unwrap_or_default());
+        Err(Fault::Other(Code::Unsupported.because(format!("pillion's script failed in this page ({why}). Try a screenshot."))))
+    }
+
+    fn object(self, session: &Option<String>) -> Result<Object, Fault> {
+        Ok(Object { session: session.clone(), id: self.value()?.object_id.ok_or(Fault::Destroyed)? })
+    }
+}
+
+impl Tab {
+    /// Runs a step, once more with a fresh set-up if the old one was outdated. `None` means that the document is gone.
+    async fn attempt<T, F: Future<Output = Result<T, Fault>>>(&self, frame: &FrameId, step: impl Fn() -> F) -> Result<Option<T>> {
+        for _ in 0..3 {
+            match step().await {
+                Ok(value) => return Ok(Some(value)),
+                Err(Fault::Other(error)) => return Err(error),
+                Err(Fault::Destroyed) => break,
+                Err(Fault::Outdated) => _ = self.frames().documents.remove(frame),
+            }
+        }
+        Ok(None)
+    }
+
+    async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
+        (params["objectId"], params["functionDeclaration"]) = (this.id.as_str().into(), function.into());
+        Ok(self.command(this.session.as_deref(), "Runtime.callFunctionOn", params).await?)
+    }
+
+    async fn describe(&self, object: &Object) -> Result<DomNode, Fault> {
+        let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
+        Ok(self.command::<Described>(object.session.as_deref(), "DOM.describeNode", params).await?.node)
+    }
+
+    async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.collector.clone()) {
+            return Ok(known);
+        }
+        if self.frames().top.is_empty() {
+            // Any command makes the keeper attach, and it names the top frame before it answers.
+            self.command::<IgnoredAny>(None, "Target.getTargetInfo", json!({})).await?;
+        }
+        let (session, id) = {
+            let mut frames = self.frames();
+            frames.documents.entry(frame.clone()).or_default();
+            (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
+        };
+        let world = json!({ "frameId": id, "worldName": WORLD });
+        let context = self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
+        let evaluate = async |expression: &str| {
+            let params = json!({ "expression": expression, "contextId": context });
+            let evaluation = self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", params).await?;
+            evaluation.object(&session)
+        };
+        let (object, document) = tokio::try_join!(evaluate(COLLECTOR), evaluate("document"))?;
+        let collector = Collector { object, context, document };
+        // A navigation removes the entry. After one, the context's number may have named another world.
+        let mut frames = self.frames();
+        frames.documents.get_mut(frame).ok_or(Fault::Outdated)?.collector = Some(collector.clone());
+        Ok(collector)
+    }
+
+    /// The frame's document, as the page's own scripts see it.
+    async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
+        let document = self.collector(frame).await?.document;
+        let node = json!({ "backendNodeId": self.describe(&document).await?.backend_node_id });
+        self.command::<Evaluation>(document.session.as_deref(), "DOM.resolveNode", node).await?.object(&document.session)
+    }
+
+    async fn watch(&self, frame: &FrameId) -> Result<Object, Fault> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.watch.clone()) {
+            return Ok(known);
+        }
+        let document = self.page_document(frame).await?;
+        let watch = self.call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({})).await?.object(&document.session)?;
+        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.watch = Some(watch.clone());
+        Ok(watch)
+    }
+
+    pub(crate) async fn run_script(&self, frame: &FrameId, script: Script, method: &str, args: &RawValue) -> Result<Option<String>> {
+        self.attempt(frame, || async {
+            let object = match script {
+                Script::Collector => self.collector(frame).await?.object,
+                Script::Watch => self.watch(frame).await?,
+            };
+            // As text, since `chrome.debugger` drops the nulls from objects.
+            let params = json!({ "arguments": [{ "value": method }, { "value": args.get() }], "awaitPromise": true, "returnByValue": true });
+            let answer = self.call_on(&object, "function (method, args) { return this.call(method, args) }", params).await?;
+            tracing::trace!(method, "script");
+            Ok(if let Value::String(json) = answer.value()?.value { json } else { String::new() })
+        })
+        .await
+    }
+
+    /// The node of a collector's element. `None` if it has left the document.
+    async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
+        let params = json!({ "arguments": [{ "value": element }], "objectGroup": TEMPORARY });
+        let found = self.call_on(&collector.object, "function (id) { return this.element(id) }", params).await?;
+        let Some(id) = found.value()?.object_id else { return Ok(None) };
+        self.describe(&Object { session: collector.object.session.clone(), id }).await.map(Some)
+    }
+
+    pub(crate) async fn frame_in(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.frames.get(&element)) {
+            return Ok(Some(known.clone()));
+        }
+        let node = self.attempt(frame, || async { self.node_of(&self.collector(frame).await?, element).await }).await?;
+        let Some(id) = node.flatten().and_then(|node| node.frame_id) else { return Ok(None) };
+        let mut frames = self.frames();
+        frames.parents.insert(id.clone(), frame.clone());
+        frames.documents.entry(frame.clone()).or_default().frames.insert(element, FrameId::Child(id.clone()));
+        Ok(Some(FrameId::Child(id)))
+    }
+
+    async fn closed_roots(&self, collector: &Collector, hosts: &[u64]) -> Result<Vec<i64>, Fault> {
+        let hosts = try_join_all(hosts.iter().map(|&host| self.node_of(collector, host))).await?;
+        let roots = hosts.into_iter().flatten().flat_map(|host| host.shadow_roots);
+        Ok(roots.filter(|root| root.shadow_root_type == "closed").map(|root| root.backend_node_id).collect())
+    }
+
+    /// The nodes with pointer listeners that the collector has not been told of.
+    async fn new_listeners(&self, frame: &FrameId, document: &Object) -> Result<Vec<i64>, Fault> {
+        let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
+        let found: Listeners = self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
+        let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
+        for listener in &found.listeners {
+            kinds.entry(listener.backend_node_id.unwrap_or_default()).or_default().insert(&listener.r#type);
+        }
+        let pressable = |kinds: &HashSet<&str>| kinds.len() <= MAX_EVENT_KINDS && PRESS_EVENTS.iter().any(|kind| kinds.contains(kind));
+        let nodes = found.listeners.iter().filter_map(|listener| listener.backend_node_id).filter(|node| pressable(&kinds[node]));
+        let mut frames = self.frames();
+        let known = &mut frames.documents.get_mut(frame).ok_or(Fault::Destroyed)?.listeners;
+        Ok(nodes.filter(|&node| known.insert(node)).take(MAX_NEW_LISTENERS).collect())
+    }
+
+    pub(crate) async fn teach_collector(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
+        let teach = || async {
+            let collector = self.collector(frame).await?;
+            let session = collector.object.session.as_deref();
+            let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame, &collector.document))?;
+            let resolved = futures_util::future::join_all(roots.iter().chain(&listeners).map(|node| {
+                let params = json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
+                self.command::<Evaluation>(session, "DOM.resolveNode", params)
+            }));
+            // A node that has gone meanwhile, or is in another frame, does not resolve.
+            let objects = resolved.await.into_iter().filter_map(|node| node.ok()?.result.object_id);
+            let arguments: Vec<_> = objects.map(|id| json!({ "objectId": id })).collect();
+            let news = !arguments.is_empty();
+            if news {
+                self.call_on(&collector.object, "function (...nodes) { this.learn(...nodes) }", json!({ "arguments": arguments })).await?;
+            }
+            if news || !hosts.is_empty() {
+                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": TEMPORARY })).await?;
+            }
+            Ok(news)
+        };
+        Ok(self.attempt(frame, teach).await?.unwrap_or(false))
+    }
+}

@@ -1,0 +1,241 @@
+//! The [`Engine`] for one tab.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use async_trait::async_trait;
+use futures_util::future::try_join_all;
+use pillion_model::keys::Modifier;
+use pillion_model::{Code, Result};
+use pillion_page::activity::{Monitor, Navigation};
+use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Script};
+use pillion_page::{Engine, navigation_failed};
+use pillion_wire::client::{Cdp, Closing, Op, Refusal, Request};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::link::{Failure, Link};
+use crate::scripts::Document;
+
+#[derive(Default)]
+pub(crate) struct Frames {
+    /// Empty until the keeper has attached.
+    pub top: String,
+    /// The session of each cross-process frame.
+    pub sessions: HashMap<String, String>,
+    pub parents: HashMap<String, FrameId>,
+    /// What has been set up in each frame's present document.
+    pub documents: HashMap<FrameId, Document>,
+    /// The request for the top frame's latest navigation.
+    pub loader: String,
+    /// Whether the last dialog was a leave-page prompt.
+    pub asks_to_leave: bool,
+}
+
+impl Frames {
+    pub fn id(&self, frame: &str) -> FrameId {
+        if frame == self.top { FrameId::Top } else { FrameId::Child(frame.into()) }
+    }
+
+    /// The session that serves a frame: its own, or that of the nearest frame around it with one.
+    pub fn session(&self, frame: &FrameId) -> Option<String> {
+        let FrameId::Child(frame) = frame else { return None };
+        self.sessions.get(frame).cloned().or_else(|| self.session(self.parents.get(frame)?))
+    }
+}
+
+pub(crate) struct Tab {
+    id: TabId,
+    link: Weak<Link>,
+    monitor: Monitor,
+    frames: Mutex<Frames>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Navigated {
+    error_text: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct History {
+    current_index: usize,
+    entries: Vec<HistoryEntry>,
+}
+
+#[derive(Deserialize)]
+struct HistoryEntry {
+    id: i64,
+    url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetInfoResult {
+    target_info: TargetInfo,
+}
+
+#[derive(Deserialize)]
+struct TargetInfo {
+    title: String,
+    url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LayoutMetrics {
+    css_visual_viewport: Viewport,
+}
+
+#[derive(Deserialize)]
+struct Viewport {
+    zoom: Option<f64>,
+}
+
+#[derive(Deserialize)]
+struct Data {
+    data: String,
+}
+
+impl Tab {
+    pub fn new(id: TabId, link: Weak<Link>) -> Self {
+        Self { id, link, monitor: Monitor::default(), frames: Mutex::default() }
+    }
+
+    pub fn frames(&self) -> MutexGuard<'_, Frames> {
+        self.frames.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn link(&self) -> Result<Arc<Link>, Failure> {
+        self.link.upgrade().ok_or(Failure::Refused(Refusal::NoSuchTab))
+    }
+
+    pub async fn command<T: DeserializeOwned>(&self, session: Option<&str>, method: &str, params: Value) -> Result<T, Failure> {
+        let message = Cdp { session: session.map(Into::into), method: method.into(), params: json::raw(&params) };
+        let result = self.link()?.call(Op::Cdp { tab: self.id, message }).await;
+        tracing::trace!(method, ok = result.is_ok());
+        json::parse(result?.get()).map_err(|why| Failure::Refused(Refusal::Browser(format!("{method}: {why}"))))
+    }
+
+    pub async fn order(&self, method: &str, params: Value) -> Result<()> {
+        self.command::<IgnoredAny>(None, method, params).await?;
+        Ok(())
+    }
+
+    async fn traverse(&self, step: isize, side: &str) -> Result<()> {
+        let history: History = self.command(None, "Page.getNavigationHistory", json!({})).await?;
+        let at = history.current_index.checked_add_signed(step);
+        // Each of our tabs starts with a blank page, which the agent never asked for.
+        let entry = at.and_then(|at| history.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
+        let Some(entry) = entry else {
+            return Err(Code::NavigationFailed.because(format!("This tab has no {side} page. Navigate by url.")));
+        };
+        pillion_model::address::Address::parse(&entry.url)?;
+        self.expect_navigation();
+        self.order("Page.navigateToHistoryEntry", json!({ "entryId": entry.id })).await
+    }
+
+    /// For commands that answer before their navigation has started.
+    fn expect_navigation(&self) {
+        let requested = Navigation::Requested(tokio::time::Instant::now());
+        self.monitor.update(|activity| _ = activity.navigations.insert(FrameId::Top, requested));
+    }
+}
+
+#[async_trait]
+impl Engine for Tab {
+    fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    fn background_modifier(&self) -> Option<Modifier> {
+        self.link.upgrade()?.background_modifier
+    }
+
+    async fn script(&self, frame: &FrameId, script: Script, method: &str, args: &RawValue) -> Result<Option<String>> {
+        self.run_script(frame, script, method, args).await
+    }
+
+    async fn child_frame(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>> {
+        self.frame_in(frame, element).await
+    }
+
+    async fn discover(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
+        self.teach_collector(frame, hosts).await
+    }
+
+    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+        let commands = events.iter().map(|event| crate::input::command(event, modifiers));
+        try_join_all(commands.map(|(method, params)| self.order(method, params))).await.map(drop)
+    }
+
+    async fn navigate(&self, to: &Destination) -> Result<()> {
+        match to {
+            Destination::Address(address) => {
+                let result: Navigated = self.command(None, "Page.navigate", json!({ "url": address.as_str() })).await?;
+                result.error_text.map_or(Ok(()), |why| Err(navigation_failed(&why)))
+            }
+            Destination::Back => self.traverse(-1, "earlier").await,
+            Destination::Forward => self.traverse(1, "later").await,
+            Destination::Reload => {
+                self.expect_navigation();
+                self.order("Page.reload", json!({})).await
+            }
+        }
+    }
+
+    async fn stop_loading(&self) -> Result<()> {
+        self.order("Page.stopLoading", json!({})).await?;
+        self.monitor.update(|activity| activity.navigations.clear());
+        Ok(())
+    }
+
+    async fn location(&self) -> Result<Location> {
+        let TargetInfoResult { target_info: TargetInfo { title, url } } = self.command(None, "Target.getTargetInfo", json!({})).await?;
+        Ok(Location { title, url })
+    }
+
+    async fn capture(&self, capture: Capture) -> Result<String> {
+        let mut params = json!({ "captureBeyondViewport": capture.beyond_viewport, "optimizeForSpeed": true });
+        if capture.lossy {
+            (params["format"], params["quality"]) = ("jpeg".into(), 70.into());
+        }
+        if let Some(region) = capture.region {
+            let metrics: LayoutMetrics = self.command(None, "Page.getLayoutMetrics", json!({})).await?;
+            let zoom = metrics.css_visual_viewport.zoom.unwrap_or(1.0);
+            params["clip"] = json!({
+                "x": region.x * zoom, "y": region.y * zoom, "width": region.width * zoom, "height": region.height * zoom,
+                "scale": capture.shrink,
+            });
+        }
+        // A background tab gives no picture unless something films it.
+        self.order("Page.startScreencast", json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1000 })).await?;
+        let picture = self.command::<Data>(None, "Page.captureScreenshot", params).await;
+        self.order("Page.stopScreencast", json!({})).await?;
+        Ok(picture?.data)
+    }
+
+    async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
+        self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() })).await
+    }
+
+    async fn step_aside(&self, from: Point) -> Result<()> {
+        self.link()?.call(Op::StepAside { tab: self.id, x: from.x, y: from.y }).await?;
+        Ok(())
+    }
+
+    fn announce(&self, activity: &str) {
+        if let Ok(link) = self.link() {
+            link.send(Request::Activity { tab: self.id, text: activity.into() });
+        }
+    }
+
+    async fn close(&self) -> Result<bool> {
+        let how = self.link()?.call(Op::CloseTab { tab: self.id }).await?;
+        Ok(json::parse(how.get()).ok() != Some(Closing::Returned))
+    }
+}

@@ -1,0 +1,218 @@
+// The cursor and the pill, in a closed shadow root in the top layer of the top document.
+
+/** A frame that has not reported by then is removed: a failed extension frame keeps the debugger out of the tab. */
+const FRAME_PATIENCE_MS = 5000;
+/** The frame waits for the page's own load, up to this long, so that it does not slow the page. */
+const FRAME_DELAY_MS = 500;
+/** A page that keeps removing the overlay gets it back at this pace, so that the two cannot lock the tab. */
+const RETURN_PACE_MS = 200;
+
+/** @returns {Promise<void>} */
+function twoFrames() {
+  if (matchMedia("(scripting: none)").matches) return Promise.resolve();
+  return new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done())));
+}
+
+/**
+ * @param {Report} report
+ * @param {Listen} listen
+ * @param {string} styles
+ * @param {() => void} retire Ends the whole guard.
+ */
+function startOverlay(report, listen, styles, retire) {
+  const host = document.createElementNS("http://www.w3.org/1999/xhtml", "pillion-overlay");
+  const root = host.attachShadow({ mode: "closed" });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(styles);
+  root.adoptedStyleSheets = [sheet];
+
+  const pill = makePill();
+  const dock = make("div", "dock", pill.element);
+  const ring = make("div", "ring");
+  const cursor = make("div", "cursor", ring, make("div", "arrow"));
+  const layer = make("div", "layer", dock, cursor);
+  layer.popover = "manual";
+  layer.dataset.tone = "none";
+  root.append(layer);
+
+  /** @type {HTMLIFrameElement | undefined} */
+  let frame;
+  /** Where the page's focus was before the person reached for the pill. @type {HTMLElement | undefined} */
+  let pageFocus;
+  /** @type {number | null} */
+  let twist = null;
+  let mountedAt = -Infinity;
+  let retired = false;
+
+  function greet() {
+    // An opaque origin may not load the extension's frame.
+    report({ hello: { framed: /^https?:/.test(location.protocol) && origin !== "null" } });
+  }
+
+  function dropFrame() {
+    frame?.remove();
+    frame = undefined;
+    dock.classList.remove("framed");
+  }
+
+  /** Puts the overlay above everything. A modal dialog makes all else inert, so there it goes inside the dialog. */
+  function raise() {
+    const parent = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
+    if (retired || !parent) return;
+    if (!host.isConnected) {
+      dropFrame();
+      parent.append(host);
+      mountedAt = performance.now();
+      greet();
+    } else if (host.parentNode !== parent) {
+      parent.moveBefore(host, null);
+    }
+    keepWatch.observe(parent, { childList: true });
+    keepWatch.observe(document.documentElement, { childList: true });
+    layer.togglePopover(false);
+    layer.togglePopover(true);
+  }
+
+  const keepWatch = new MutationObserver(() => {
+    for (const name of host.getAttributeNames()) host.removeAttribute(name);
+    const home = host.parentNode === document.documentElement || host.parentElement?.matches("dialog:modal");
+    if (host.isConnected && home && layer.matches(":popover-open")) return;
+    const wait = mountedAt + RETURN_PACE_MS - performance.now();
+    if (wait > 0) setTimeout(raise, wait);
+    else raise();
+  });
+  keepWatch.observe(document, { childList: true });
+  keepWatch.observe(host, { attributes: true });
+
+  /** @param {string} url */
+  function loadFrame(url) {
+    if (retired || !host.isConnected) return;
+    dropFrame();
+    const loading = (frame = make("iframe", "frame"));
+    loading.title = "pillion";
+    loading.tabIndex = layer.dataset.tone === "working" ? -1 : 0;
+    loading.src = url;
+    dock.append(loading);
+    setTimeout(() => frame === loading && !dock.classList.contains("framed") && dropFrame(), FRAME_PATIENCE_MS);
+  }
+
+  /** @param {string} tone */
+  function setTone(tone) {
+    const working = tone === "working";
+    layer.dataset.tone = tone;
+    layer.classList.remove("concealed");
+    if (frame) frame.tabIndex = working ? -1 : 0;
+    // The agent's keys go wherever the focus is, so it must not stay in the pill.
+    if (working && root.activeElement instanceof HTMLElement) {
+      root.activeElement.blur();
+      pageFocus?.focus({ preventScroll: true });
+    }
+  }
+
+  /**
+   * Moves the pill to the other edge if it overlaps this box.
+   * @param {{ left: number, top: number, right: number, bottom: number }} box
+   */
+  function avoid({ left, top, right, bottom }) {
+    const at = dock.getBoundingClientRect();
+    if (left <= at.right && right >= at.left && top <= at.bottom && bottom >= at.top) dock.classList.toggle("top");
+  }
+
+  // These listeners are the first on the window, so the page can neither see nor block a press on the pill.
+  for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
+    listen(type, (event) => {
+      if (event.target !== host) return;
+      event.stopImmediatePropagation();
+      if (!event.isTrusted) return;
+      if (type === "pointerdown") twist = /** @type {PointerEvent} */ (event).twist;
+      if (type === "mousedown") event.preventDefault();
+      if (type !== "click") return;
+      const byPointer = event.detail > 0;
+      const pressed = byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
+      const control = pill.buttons.find((button) => button === pressed)?.value;
+      if (control === "move") dock.classList.toggle("top");
+      else if (control) report({ press: { control, twist: byPointer ? twist : null } });
+    });
+  }
+
+  listen("message", (event) => {
+    if (!frame || event.source !== frame.contentWindow) return;
+    event.stopImmediatePropagation();
+    if (event.data === "move") dock.classList.toggle("top");
+    else if (event.data === "retire") retire();
+    else if (event.data === "replace") greet();
+    else {
+      dock.classList.add("framed");
+      setTone(event.data);
+    }
+  });
+
+  listen("focusin", (event) => {
+    const focused = event.composedPath()[0];
+    if (event.target === host || !(focused instanceof HTMLElement)) return;
+    pageFocus = focused;
+    const box = focused.getBoundingClientRect();
+    if (box.height < innerHeight / 3) avoid(box);
+  });
+
+  listen("toggle", (event) => {
+    if (event.target instanceof HTMLDialogElement || (event.target instanceof HTMLElement && event.target.popover)) {
+      raise();
+    }
+  });
+  listen("fullscreenchange", raise);
+  listen("pagehide", dropFrame);
+  listen("pageshow", (event) => event.persisted && greet());
+  raise();
+
+  return {
+    greet,
+
+    /** @param {PillView} view */
+    render(view) {
+      pill.render(view);
+      setTone(view.tone);
+    },
+
+    /** @param {string} url */
+    offerFrame(url) {
+      let offered = false;
+      const load = () => {
+        if (!offered) loadFrame(url);
+        offered = true;
+      };
+      addEventListener("load", () => setTimeout(load), { once: true });
+      setTimeout(load, document.readyState === "complete" ? 0 : FRAME_DELAY_MS);
+    },
+
+    /**
+     * @param {number} x
+     * @param {number} y
+     * @param {boolean} press
+     */
+    point(x, y, press) {
+      cursor.style.translate = `${x}px ${y}px`;
+      if (!press) return;
+      ring.animate({ scale: [0.3, 1], opacity: [0.9, 0] }, { duration: 450, delay: 150, easing: "ease-out" });
+    },
+
+    /**
+     * The browser routes input by what it last drew, so this waits until the move is on the screen.
+     * @param {number} x
+     * @param {number} y
+     */
+    stepAside(x, y) {
+      avoid({ left: x - 1, top: y - 1, right: x + 1, bottom: y + 1 });
+      return twoFrames();
+    },
+
+    /** @param {boolean} concealed */
+    conceal: (concealed) => void layer.classList.toggle("concealed", concealed),
+
+    remove() {
+      retired = true;
+      keepWatch.disconnect();
+      host.remove();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+// Which fields hold secrets. The guard and the page collector both include this file.
+
+const SECRET_TOKENS = /\b(current-password|new-password|one-time-code|cc-number|cc-csc)\b/;
+const SECRET_WORDS = new RegExp(
+  "\\b(pass ?(word|wd|code|phrase)|pwd|passwort|kennwort|contraseña|mot de passe|senha|pin|t?otp|2 ?fa|mfa|cv[vc]2?|" +
+    "one time|two factor|(card|cc) ?(number|num|no)|" +
+    "(verification|security|auth\\w*|login|sms|recovery|backup|access|digit) code)\\b",
+);
+
+/** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */
+const knownSecrets = new WeakSet();
+
+/**
+ * The words by which a page describes a field, in lower case.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ * @returns {string}
+ */
+function fieldHints(field) {
+  const words = [field.name, field.id, field.placeholder, field.ariaLabel, field.labels?.[0]?.textContent];
+  const spaced = words.join(" | ").replace(/([a-z])([A-Z])/g, "$1 $2");
+  return `${field.autocomplete} | ${spaced.replace(/[_-]/g, " ")}`.toLowerCase().slice(0, 400);
+}
+
+/**
+ * The row of one-character boxes that `field` belongs to, or else nothing.
+ * @param {Element} field
+ * @returns {HTMLInputElement[]}
+ */
+function codeBoxes(field) {
+  if (!(field instanceof HTMLInputElement) || field.maxLength !== 1) return [];
+  for (let up = 0, group = field.parentElement; group && up < 4; up++, group = group.parentElement) {
+    const boxes = [...group.querySelectorAll("input")].filter((box) => box.maxLength === 1);
+    if (boxes.length >= 4) return boxes;
+  }
+  return [];
+}
+
+/**
+ * Whether a field is meant for a password, a one-time code or a card's secrets.
+ * @param {HTMLInputElement | HTMLTextAreaElement} field
+ * @returns {boolean}
+ */
+function isSensitive(field) {
+  const disguised = getComputedStyle(field).getPropertyValue("-webkit-text-security");
+  if (field.type === "password" || (disguised && disguised !== "none")) knownSecrets.add(field);
+  if (knownSecrets.has(field)) return true;
+  if (!["text", "tel", "number"].includes(field.type)) return false;
+  const hints = fieldHints(field);
+  return SECRET_TOKENS.test(hints) || SECRET_WORDS.test(hints) || codeBoxes(field).length > 0;
+}

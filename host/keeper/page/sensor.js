@@ -1,0 +1,82 @@
+// Tells the keeper of clicks, keys, edits and navigations in one document. The keeper decides whose they were.
+
+/**
+ * @typedef {(report: object) => void} Report
+ * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
+ */
+
+const MAX_REPORTED_CHARS = 256;
+
+/**
+ * What a control holds, in a form that can be compared.
+ * @param {HTMLElement} control
+ * @returns {string}
+ */
+function contentOf(control) {
+  if (control instanceof HTMLInputElement && /^(checkbox|radio)$/.test(control.type)) return String(control.checked);
+  return ("value" in control ? String(control.value) : (control.textContent ?? "")).trim();
+}
+
+/**
+ * @param {Report} report
+ * @param {Listen} listen
+ * @returns {{ holdsUnsentInput: () => boolean }}
+ */
+function startSensor(report, listen) {
+  /** What each control held after its last edit. @type {Map<HTMLElement, string>} */
+  const edited = new Map();
+  /** Names the entry that is being typed into each field. @type {WeakMap<EventTarget, string>} */
+  const entries = new WeakMap();
+
+  /** @param {HTMLInputElement | HTMLTextAreaElement} field */
+  function reportEdit(field) {
+    const boxes = codeBoxes(field);
+    const holder = boxes[0] ?? field;
+    const value = boxes.length ? boxes.map((box) => box.value).join("") : field.value;
+    // An emptied field begins a new entry. What it held before may have been sent, so that stays secret.
+    if (!value) return void entries.delete(holder);
+    if (!entries.has(holder)) entries.set(holder, Math.random().toString(36));
+    if (value.length > MAX_REPORTED_CHARS) return;
+    report({ edit: { entry: entries.get(holder), value, sensitive: isSensitive(field), hints: fieldHints(field) } });
+  }
+
+  listen("pointerdown", (event) => event.isTrusted && report({ pointer: { twist: event.twist } }));
+
+  listen("keydown", (event) => {
+    if (!event.isTrusted) return;
+    const { key, code, ctrlKey: control, altKey: alt, metaKey: meta, shiftKey: shift } = event;
+    report({ key: { key, code, control, alt, meta, shift } });
+  });
+
+  listen("beforeinput", (event) => {
+    const field = event.composedPath()[0];
+    if (!(field instanceof HTMLInputElement) || field.maxLength === 1) return;
+    const replacesAll = field.selectionStart === 0 && field.selectionEnd === field.value.length;
+    if (!field.value || replacesAll) entries.delete(field);
+  });
+
+  listen("input", (event) => {
+    const control = event.composedPath()[0];
+    if (!(control instanceof HTMLElement)) return;
+    const isField = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement;
+    // A password manager fills a field with events of its own making.
+    if (isField && (event.isTrusted || control.type === "password")) reportEdit(control);
+    if (!event.isTrusted || (isField && control.type === "search")) return;
+    for (const old of edited.keys()) if (!old.isConnected) edited.delete(old);
+    edited.set(control, contentOf(control));
+  });
+
+  listen("submit", (event) => {
+    for (const control of edited.keys()) if ("form" in control && control.form === event.target) edited.delete(control);
+  });
+
+  if (window === top) {
+    window.navigation?.addEventListener("navigate", (event) => {
+      if (event.navigationType === "traverse") report({ navigate: { by_script: !event.userInitiated } });
+    });
+  }
+
+  return {
+    holdsUnsentInput: () => [...edited.keys()].some((control) => control.isConnected && contentOf(control) !== ""),
+  };
+}

@@ -1,0 +1,223 @@
+//! The road of a command from a client to the browser, and of its result back.
+
+use pillion_wire::client::{CallId, Cdp, Notice, Refusal};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::filter::{self, Kind};
+use crate::state::{Call, Debugger, Handle};
+use crate::{CommandError, Effect, Keeper, Ticket};
+
+/// What to do with the outcome of an effect.
+pub(crate) enum Then {
+    /// Give the new tab to this client.
+    Adopt { owner: Handle, id: CallId },
+    /// Pass the result on to the client.
+    Reply { call: Call, kind: Kind },
+    /// The overlay is hidden: take the screenshot.
+    Capture(Call),
+    /// The pill has moved: tell the client.
+    Moved(CallId),
+    LearnTopFrame,
+    Unsent,
+    Release,
+}
+
+impl Keeper {
+    pub(crate) fn expect(&mut self, tab: Option<TabId>, then: Then) -> Ticket {
+        let ticket = self.next_id();
+        self.pending.insert(ticket, (tab, then));
+        ticket
+    }
+
+    /// Sends a command of the keeper's own.
+    pub(crate) fn send(&mut self, tab: TabId, session: Option<&str>, method: &str, params: Value, then: Option<Then>) {
+        let message = Cdp { session: session.map(Into::into), method: method.into(), params: json::raw(&params) };
+        let ticket = then.map(|then| self.expect(Some(tab), then));
+        self.effects.push(Effect::Command { tab, message, ticket });
+    }
+
+    /// Takes a command from the client that holds this tab.
+    pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
+        let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
+        filter::check(&message)?;
+        tab.live.queue.push(Call { id: call, message, retried: false });
+        self.flush(id);
+        Ok(())
+    }
+
+    /// Sends the queued commands if the tab can take them, and attaches the debugger if that is what they wait for.
+    pub(crate) fn flush(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| !tab.live.queue.is_empty()) else { return };
+        match tab.live.debugger {
+            Debugger::Off => self.attach(id),
+            Debugger::On if tab.live.doubt.is_none() => {
+                for call in std::mem::take(&mut tab.live.queue) {
+                    self.dispatch(id, call);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn dispatch(&mut self, id: TabId, call: Call) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let live = &mut tab.live;
+        let session = &call.message.session;
+        let checked = filter::check(&call.message).and_then(|kind| match kind {
+            _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
+                Err(Refusal::Browser("Session with given id not found.".into()))
+            }
+            Kind::Script { context: Some(context) }
+                if live.guards.keys().any(|guard| guard.id == context && guard.session == *session) =>
+            {
+                Err(Refusal::Browser("Cannot find context with specified id".into()))
+            }
+            Kind::KeyDown { pastes: true, .. } if self.config.watched => {
+                Err(Refusal::Forbidden("pasting would hand over the user's clipboard, so type the text instead".into()))
+            }
+            kind => Ok(kind),
+        });
+        let kind = match checked {
+            Ok(kind) => kind,
+            Err(refusal) => return self.disclose(id, Notice::Reply { id: call.id, result: Err(refusal) }),
+        };
+        match &kind {
+            Kind::Capture if live.top_guard().is_some() => {
+                return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
+            }
+            Kind::Navigate => live.claim = Some(self.now),
+            Kind::KeyDown { key, code, .. } => {
+                live.keys.sent(call.id, key, code);
+                live.last_input = Some(self.now);
+            }
+            Kind::Pointer { .. } => live.last_input = Some(self.now),
+            _ => {}
+        }
+        self.forward(id, call, kind);
+    }
+
+    fn forward(&mut self, tab: TabId, call: Call, kind: Kind) {
+        let mut message = call.message.clone();
+        let mut cursor = None;
+        if let Kind::Pointer { x, y, press } = kind {
+            message.params = filter::mark_as_agents(&message.params);
+            cursor = Some(json!([x, y, press]));
+        }
+        let ticket = Some(self.expect(Some(tab), Then::Reply { call, kind }));
+        self.effects.push(Effect::Command { tab, message, ticket });
+        // The cursor follows the input and nothing waits for it, so it cannot delay the action.
+        if let Some(args) = cursor {
+            self.tell_guard(tab, "point", args, None);
+        }
+    }
+
+    /// Whether a navigation that the agent asked for has yet to be answered.
+    pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
+        self.pending.values().any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply { kind: Kind::Navigate, .. }))
+    }
+
+    pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
+        self.tell_guard(tab, "stepAside", json!([x, y]), Some(Then::Moved(id)));
+    }
+
+    pub(crate) fn on_result(&mut self, ticket: Ticket, result: Result<Box<RawValue>, CommandError>) {
+        if let Some((Some(tab), then)) = self.pending.remove(&ticket) {
+            self.resume(tab, then, result);
+        }
+    }
+
+    pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: Result<Box<RawValue>, CommandError>) {
+        match then {
+            Then::Reply { call, kind } => self.finish(tab, call, &kind, result),
+            Then::Capture(call) => self.forward(tab, call, Kind::Capture),
+            Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
+            Then::LearnTopFrame => {
+                let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
+                self.finish_attaching(tab, info.map(|info| info.target_info.target_id));
+            }
+            Then::Unsent => {
+                let answer = result.ok().and_then(|result| json::parse::<Evaluated>(result.get()).ok());
+                self.on_unsent(tab, answer.is_some_and(|answer| answer.result.value == Some(true)));
+            }
+            Then::Release => self.let_go(tab),
+            Then::Adopt { .. } => {}
+        }
+    }
+
+    fn finish(&mut self, id: TabId, call: Call, kind: &Kind, result: Result<Box<RawValue>, CommandError>) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.keys.delivered(call.id, self.now);
+        let result = match result {
+            Err(CommandError::NotSent) if !call.retried => {
+                if tab.live.debugger == Debugger::On {
+                    tab.live.debugger = Debugger::Off;
+                }
+                tab.live.queue.push(Call { retried: true, ..call });
+                return self.flush(id);
+            }
+            Err(CommandError::NotSent | CommandError::Interrupted) => Err(Refusal::Interrupted),
+            Err(CommandError::Browser(message)) => Err(Refusal::Browser(message)),
+            Ok(result) => Ok(result),
+        };
+        match kind {
+            Kind::Capture => self.tell_guard(id, "conceal", json!([false]), None),
+            _ => {}
+        }
+        self.disclose(id, Notice::Reply { id: call.id, result });
+    }
+
+    /// Answers every open call on a tab with `refusal`. Results that come later are dropped.
+    pub(crate) fn refuse_open_calls(&mut self, id: TabId, refusal: &Refusal) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let owner = tab.owner;
+        let mut calls: Vec<CallId> = tab.live.queue.drain(..).map(|call| call.id).collect();
+        for notice in tab.live.doubt.take().into_iter().flat_map(|doubt| doubt.held) {
+            if let Notice::Reply { id, .. } = notice {
+                calls.push(id);
+            }
+        }
+        self.pending.retain(|_, (tab, then)| match then {
+            Then::Reply { call: Call { id: call, .. }, .. } | Then::Capture(Call { id: call, .. }) | Then::Moved(call)
+                if *tab == Some(id) =>
+            {
+                calls.push(*call);
+                false
+            }
+            _ => true,
+        });
+        for call in calls {
+            tab.live.keys.delivered(call, self.now);
+            let conn = self.clients.get(&owner).and_then(|client| client.conn);
+            let notice = Notice::Reply { id: call, result: Err(refusal.clone()) };
+            self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TargetInfoResult {
+    pub target_info: TargetInfo,
+    #[serde(default)]
+    pub session_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct TargetInfo {
+    pub target_id: String,
+    pub url: String,
+}
+
+#[derive(Deserialize)]
+struct Evaluated {
+    result: Answer,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    value: Option<bool>,
+}

@@ -1,0 +1,141 @@
+//! The person's controls, and what a change of lease does to a tab.
+
+use pillion_wire::TabId;
+use pillion_wire::client::{Notice, TabSource, TabState};
+use pillion_wire::lease::{Control, Lease};
+use serde_json::json;
+
+use crate::clients::refusal_for;
+use crate::gesture::AGENT_TWIST;
+use crate::state::{Debugger, Handle, Tab};
+use crate::{Effect, Keeper, Millis, Scope};
+
+/// A button changes under the pointer once pressed. The second half of a double click must not undo the first.
+const DOUBLE_CLICK: Millis = 250;
+
+impl Keeper {
+    /// The person clicked, typed or navigated in this tab.
+    pub(crate) fn take_over(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if !std::mem::replace(&mut tab.driven, true) {
+            self.effects.push(Effect::Changed);
+        }
+        self.apply(id, Control::Pause);
+    }
+
+    pub(crate) fn on_press(&mut self, id: TabId, control: Control, twist: Option<u16>) {
+        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
+        let by_agent = twist.map_or_else(|| live.keys.any_recent(self.now), |twist| twist == AGENT_TWIST);
+        let resumes = matches!(control, Control::HandBack | Control::Allow);
+        if by_agent || resumes && live.last_press.is_some_and(|at| self.now < at + DOUBLE_CLICK) {
+            return;
+        }
+        live.last_press = (!resumes).then_some(self.now);
+        self.control(Scope::Tab(id), control);
+    }
+
+    pub(crate) fn control(&mut self, scope: Scope, control: Control) {
+        match (scope, control) {
+            (Scope::Tab(tab), Control::Pause | Control::HandBack) => self.apply(tab, control),
+            _ => {
+                for owner in self.owners(scope) {
+                    self.apply_to_client(owner, control);
+                }
+            }
+        }
+        // Whoever presses Allow again in a tab means that tab too.
+        if let (Scope::Tab(tab), Control::Allow) = (scope, control) {
+            self.apply(tab, Control::HandBack);
+        }
+    }
+
+    fn apply_to_client(&mut self, owner: Handle, control: Control) {
+        let tabs = self.tabs_of(owner);
+        let Some(client) = self.clients.get_mut(&owner) else { return };
+        // A client with tabs is paused through them, so that Hand back in the pill is enough to resume it.
+        if control != Control::Pause || tabs.is_empty() {
+            client.standing = client.standing.after(control);
+            let lease = client.standing;
+            self.notify(owner, Notice::Standing { lease });
+            self.effects.push(Effect::Changed);
+        }
+        for tab in tabs {
+            self.apply(tab, control);
+        }
+    }
+
+    fn apply(&mut self, id: TabId, control: Control) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let (before, after) = (tab.lease, tab.lease.after(control));
+        if before == after {
+            return;
+        }
+        tab.lease = after;
+        tab.cancelled &= after.is_stopped();
+        tab.live.activity.clear();
+        let debugger = tab.live.debugger;
+        if debugger == Debugger::On && before.is_agent() != after.is_agent() {
+            self.set_agent_mode(id, after.is_agent());
+        }
+        self.announce_lease(id);
+        if let Err(refusal) = refusal_for(after) {
+            self.refuse_open_calls(id, &refusal);
+        }
+        if debugger == Debugger::Off {
+            self.attach(id);
+        }
+        self.redraw(id);
+        self.effects.push(Effect::Changed);
+    }
+
+    /// Switches on what only the agent needs, or switches it off so that the person has an ordinary tab.
+    pub(crate) fn set_agent_mode(&mut self, id: TabId, on: bool) {
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let sessions: Vec<_> = std::iter::once(None).chain(tab.live.sessions.keys().cloned().map(Some)).collect();
+        for session in sessions {
+            self.set_session_mode(id, session.as_deref(), on);
+        }
+        if !on {
+            self.send(id, None, "Page.stopScreencast", json!({}), None);
+        }
+    }
+
+    pub(crate) fn set_session_mode(&mut self, tab: TabId, session: Option<&str>, on: bool) {
+        // Without emulated focus, a background tab draws no frames and loses clicks.
+        self.send(tab, session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": on }), None);
+        if on {
+            // Hardly any body is buffered (a size of 0 crashes the page), and what the page logged while the person drove is discarded.
+            let no_bodies = json!({ "maxTotalBufferSize": 1024, "maxResourceBufferSize": 1024, "maxPostDataSize": 4096 });
+            self.send(tab, session, "Network.enable", no_bodies, None);
+            self.send(tab, session, "Runtime.discardConsoleEntries", json!({}), None);
+        } else {
+            self.send(tab, session, "Network.disable", json!({}), None);
+        }
+    }
+
+    pub(crate) fn announce_lease(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let typed = if tab.lease.is_agent() { tab.typed.values() } else { Vec::new() };
+        self.notify(tab.owner, Notice::Lease { tab: id, lease: tab.lease, typed });
+        self.sync(id);
+    }
+
+    pub(crate) fn sync(&mut self, id: TabId) {
+        let Some(live) = self.tabs.get(&id).map(|tab| &tab.live).filter(|live| live.debugger == Debugger::On) else {
+            return;
+        };
+        let state = TabState {
+            top_frame: live.top_frame.clone(),
+            frames: live.sessions.iter().map(|(session, frame)| (frame.clone(), session.clone())).collect(),
+            dialog: live.dialog.clone(),
+        };
+        self.disclose(id, Notice::Sync { tab: id, state });
+    }
+
+    pub(crate) fn on_give(&mut self, id: TabId, agent: Handle) {
+        let standing = self.clients.get(&agent).map(|client| client.standing);
+        if standing == Some(Lease::Agent) && !self.tabs.contains_key(&id) {
+            self.adopt(id, Tab::new(agent, Lease::Agent, true), TabSource::Person);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Events from a tab: what the keeper learns from them, and whose navigation it is seeing.
+
+use pillion_wire::client::{Cdp, Notice};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::commands::TargetInfoResult;
+use crate::state::{Context, Doubt};
+use crate::{Effect, Keeper, Millis, filter, guard};
+
+/// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
+const DOUBT: Millis = 250;
+/// How long a claim waits for its navigation.
+const CLAIM: Millis = 1_000;
+
+/// The parameters that the keeper reads, of all events but those about targets.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    frame_id: String,
+    url: String,
+    disposition: String,
+    navigation_type: String,
+    r#type: String,
+    session_id: String,
+    name: String,
+    payload: String,
+    execution_context_id: i64,
+    context: NewContext,
+    frame: Frame,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct NewContext {
+    id: i64,
+    name: String,
+    aux_data: Frame,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Frame {
+    #[serde(alias = "frameId")]
+    id: String,
+    unreachable_url: Option<String>,
+}
+
+fn is_extension(url: &str) -> bool {
+    url.starts_with("chrome-extension:")
+}
+
+impl Keeper {
+    pub(crate) fn on_event(&mut self, id: TabId, event: Cdp) {
+        let public = match event.method.as_str() {
+            "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
+            method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
+            _ => self.observe(id, &event),
+        };
+        let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
+        if public && filter::is_public(&event.method) && event.session.as_ref().is_none_or(known) {
+            self.disclose(id, Notice::Cdp { tab: id, message: event });
+        }
+    }
+
+    /// Arms a new cross-process frame. One that holds an extension's page has that extension's privileges, so no
+    /// client may know or use it. Returns whether the client may hear of the event.
+    fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
+        let (Ok(target), Some(tab)) = (json::parse::<TargetInfoResult>(event.params.get()), self.tabs.get_mut(&id))
+        else {
+            return false;
+        };
+        let frame = target.target_info.target_id;
+        let hidden = is_extension(&target.target_info.url) || tab.live.hidden_frames.contains(&frame);
+        if hidden {
+            tab.live.sessions.retain(|_, known| *known != frame);
+        }
+        let session = target.session_id;
+        if session.is_empty() {
+            return false;
+        }
+        if !hidden {
+            tab.live.sessions.insert(session.clone(), frame);
+            self.arm(id, Some(&session));
+        }
+        self.send(id, Some(&session), "Runtime.runIfWaitingForDebugger", json!({}), None);
+        !hidden
+    }
+
+    /// Returns whether the client may hear of the event.
+    fn observe(&mut self, id: TabId, event: &Cdp) -> bool {
+        let (Ok(params), Some(tab)) = (json::parse::<Params>(event.params.get()), self.tabs.get_mut(&id)) else {
+            return false;
+        };
+        let live = &mut tab.live;
+        let context = |id| Context { session: event.session.clone(), id };
+        let top = params.frame_id == live.top_frame;
+        match event.method.as_str() {
+            "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" if !top && is_extension(&params.url) => {
+                live.sessions.retain(|_, frame| *frame != params.frame_id);
+                live.hidden_frames.insert(params.frame_id);
+                return false;
+            }
+            "Page.frameRequestedNavigation" if top && params.disposition == "currentTab" => self.claim(id),
+            "Page.frameStartedNavigating" if top => self.on_navigation(id, &params.navigation_type),
+            "Page.frameNavigated" if params.frame.id == live.top_frame => {
+                live.shows_error = params.frame.unreachable_url.is_some();
+            }
+            "Page.javascriptDialogOpening" => {
+                live.dialog = Some(event.params.clone());
+                if params.r#type == "beforeunload" && tab.lease.is_agent() && live.behind {
+                    self.effects.push(Effect::KeepBehind { tab: id });
+                }
+            }
+            "Page.javascriptDialogClosed" => {
+                live.dialog = None;
+                // A page that was allowed to leave does so now.
+                live.claim = Some(self.now);
+            }
+            "Runtime.executionContextCreated" if params.context.name == guard::WORLD => {
+                live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
+                live.guards.insert(context(params.context.id), params.context.aux_data.id);
+            }
+            "Runtime.executionContextDestroyed" => _ = live.guards.remove(&context(params.execution_context_id)),
+            "Runtime.executionContextsCleared" => {
+                live.guards.retain(|guard, _| guard.session != event.session);
+                if event.session.is_none() {
+                    live.hidden_frames.clear();
+                }
+            }
+            "Runtime.bindingCalled" if params.name == guard::BINDING => {
+                self.on_report(id, context(params.execution_context_id), &params.payload);
+            }
+            "Target.detachedFromTarget" => {
+                live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
+                return live.sessions.remove(&params.session_id).is_some();
+            }
+            _ => {}
+        }
+        true
+    }
+
+    /// The browser has started to navigate the top frame. It does not say who asked.
+    fn on_navigation(&mut self, id: TabId, kind: &str) {
+        let asked = self.agent_navigates(id);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM);
+        // The browser reloads its error pages by itself, and its controls act only on the tab in front.
+        let retry = tab.live.shows_error && kind == "reload";
+        if recent(tab.live.claim.take()) || asked || retry || !self.config.watched || tab.live.behind || !tab.lease.is_agent() {
+            return;
+        }
+        if tab.live.doubt.is_none() {
+            let follows_agent_input = kind == "historyDifferentDocument" && recent(tab.live.last_input);
+            tab.live.doubt = Some(Doubt { until: self.now + DOUBT, held: Vec::new(), follows_agent_input });
+            self.wake_in(DOUBT);
+        }
+    }
+
+    pub(crate) fn on_page_navigates(&mut self, id: TabId, by_script: bool) {
+        match self.tabs.get(&id).and_then(|tab| tab.live.doubt.as_ref()) {
+            Some(_) if by_script => self.claim(id),
+            Some(_) => self.take_over(id),
+            None => {}
+        }
+    }
+
+    /// The page says that a navigation is its own: the one in doubt, or else the next.
+    fn claim(&mut self, id: TabId) {
+        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
+        let Some(doubt) = live.doubt.take() else {
+            live.claim = Some(self.now);
+            return;
+        };
+        for notice in doubt.held {
+            self.disclose(id, notice);
+        }
+        self.flush(id);
+    }
+
+    pub(crate) fn resolve_doubts(&mut self) {
+        let due = self.tabs.iter().filter_map(|(&id, tab)| {
+            tab.live.doubt.as_ref().filter(|doubt| doubt.until <= self.now).map(|doubt| (id, doubt.follows_agent_input))
+        });
+        for (id, the_pages) in due.collect::<Vec<_>>() {
+            if the_pages { self.claim(id) } else { self.take_over(id) }
+        }
+    }
+
+    pub(crate) fn on_committed(&mut self, id: TabId, by_person: bool) {
+        if by_person {
+            self.take_over(id);
+        }
+        // The last document may have kept the debugger out. The pill and the sensor need it in this one.
+        self.attach(id);
+    }
+
+    pub(crate) fn on_front(&mut self, id: TabId, front: bool) {
+        if let Some(tab) = self.tabs.get_mut(&id) {
+            tab.live.behind = !front;
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The guard: the script in each document of an agent tab that senses the person and draws the overlay.
+
+use pillion_wire::TabId;
+use pillion_wire::lease::Control;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::commands::Then;
+use crate::gesture::{AGENT_TWIST, Key};
+use crate::state::Context;
+use crate::typed::Edit;
+use crate::{CommandError, Effect, Keeper};
+
+/// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.
+pub const WORLD: &str = "pillion-guard";
+pub const BINDING: &str = "pillionReport";
+
+const SCRIPTS: &str = concat!(
+    include_str!("../page/sensitive.js"),
+    include_str!("../page/sensor.js"),
+    include_str!("../page/pill.js"),
+    include_str!("../page/overlay.js"),
+    include_str!("../page/guard.js"),
+);
+const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("../page/pill.css"));
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Report {
+    /// The top document wants its view. `framed` says that it can also hold the extension's pill frame.
+    Hello { framed: bool },
+    Pointer { twist: u16 },
+    Key(Key),
+    Press { control: Control, twist: Option<u16> },
+    Edit(Edit),
+    /// The top document is navigating, by its own script or by the browser's controls.
+    Navigate { by_script: bool },
+}
+
+impl Keeper {
+    pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
+        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({});\n}})()", json!(STYLES));
+        self.send(tab, session, "Runtime.enable", json!({}), None);
+        self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
+        let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
+        self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+    }
+
+    /// Calls a method of the guard in the top document. With no guard there, `then` follows at once.
+    pub(crate) fn tell_guard(&mut self, tab: TabId, method: &str, args: Value, then: Option<Then>) {
+        match (self.tabs.get(&tab).and_then(|tab| tab.live.top_guard()), then) {
+            (Some(context), then) => self.call_guard(tab, &context, method, args, then),
+            (None, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
+            (None, None) => {}
+        }
+    }
+
+    pub(crate) fn call_guard(&mut self, tab: TabId, context: &Context, method: &str, args: Value, then: Option<Then>) {
+        let params = json!({
+            "expression": format!("globalThis.pillionGuard?.{method}(...{args})"),
+            "contextId": context.id,
+            "awaitPromise": true,
+            "returnByValue": true,
+        });
+        self.send(tab, context.session.as_deref(), "Runtime.evaluate", params, then);
+    }
+
+    pub(crate) fn redraw(&mut self, tab: TabId) {
+        if let Some(view) = self.pill(tab) {
+            self.tell_guard(tab, "render", json!([view]), None);
+            self.effects.push(Effect::Redraw { tab });
+        }
+    }
+
+    pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
+        let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
+        match report {
+            Report::Hello { framed } => {
+                // A document that returns from the back-forward cache may speak before its context is announced.
+                let top = tab.live.top_frame.clone();
+                tab.live.guards.retain(|_, frame| *frame != top);
+                tab.live.guards.insert(context, top);
+                let url = self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
+                    format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
+                });
+                self.redraw(id);
+                if let Some(url) = url {
+                    self.tell_guard(id, "offerFrame", json!([url]), None);
+                }
+            }
+            Report::Pointer { twist } if twist != AGENT_TWIST => self.take_over(id),
+            Report::Pointer { .. } => {}
+            Report::Key(key) => {
+                if !tab.live.keys.account_for(&key, self.now) && key.takes_over() {
+                    self.take_over(id);
+                }
+            }
+            Report::Press { control, twist } => self.on_press(id, control, twist),
+            Report::Edit(edit) => {
+                if !tab.lease.is_agent() && tab.typed.record(edit) {
+                    self.effects.push(Effect::Changed);
+                }
+            }
+            Report::Navigate { by_script } => self.on_page_navigates(id, by_script),
+        }
+    }
+}

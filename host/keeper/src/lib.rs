@@ -1,0 +1,164 @@
+//! The keeper of a browser's agent tabs: who owns each, who holds its lease, and which commands and events may pass.
+//!
+//! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
+//! driver and a slot's pipe is another, so the person's controls are the same code on every route.
+
+mod clients;
+mod commands;
+mod controls;
+mod events;
+pub mod filter;
+pub mod gesture;
+mod guard;
+mod io;
+mod lifecycle;
+mod state;
+pub mod typed;
+
+use std::collections::{BTreeMap, HashMap};
+
+use pillion_wire::TabId;
+use pillion_wire::lease::Lease;
+use pillion_wire::view::{AgentView, PillView};
+use serde::{Deserialize, Serialize};
+
+use crate::commands::Then;
+pub use crate::io::{CommandError, Effect, Input, Millis, Scope, Ticket};
+use crate::state::{Client, Handle, Tab};
+
+/// The most tabs that one client may hold.
+pub const MAX_TABS: usize = 50;
+
+const SAVED_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    /// Whether a person may be at this browser. If not, tabs get no overlay and nothing counts as a takeover.
+    pub watched: bool,
+    /// The extension's pill page. Without one, the pill stays in its closed shadow root.
+    pub pill_url: Option<String>,
+}
+
+pub struct Keeper {
+    config: Config,
+    clients: BTreeMap<Handle, Client>,
+    tabs: BTreeMap<TabId, Tab>,
+    pending: HashMap<Ticket, (Option<TabId>, Then)>,
+    counter: u32,
+    now: Millis,
+    effects: Vec<Effect>,
+}
+
+/// What outlives a restart of the extension's worker.
+#[derive(Serialize, Deserialize)]
+struct Saved<C, T> {
+    version: u32,
+    clients: C,
+    tabs: T,
+}
+
+impl Keeper {
+    pub fn new(config: Config) -> Self {
+        Self {
+            config,
+            clients: BTreeMap::new(),
+            tabs: BTreeMap::new(),
+            pending: HashMap::new(),
+            counter: 0,
+            now: 0,
+            effects: Vec::new(),
+        }
+    }
+
+    /// Takes up the state that [`Keeper::save`] gave. Feed it [`Input::Restored`] next.
+    pub fn restore(config: Config, saved: &str) -> Option<Self> {
+        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>> = serde_json::from_str(saved).ok()?;
+        (saved.version == SAVED_VERSION).then(|| Self {
+            counter: saved.clients.keys().copied().max().unwrap_or(0),
+            clients: saved.clients,
+            tabs: saved.tabs,
+            ..Self::new(config)
+        })
+    }
+
+    /// The text holds what the person typed, so it belongs in memory, never on disk.
+    pub fn save(&self) -> String {
+        pillion_wire::json::text(&Saved { version: SAVED_VERSION, clients: &self.clients, tabs: &self.tabs })
+    }
+
+    pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
+        self.now = now;
+        match input {
+            Input::Request { conn, request } => self.on_request(conn, request),
+            Input::Gone { conn } => self.on_gone(conn),
+            Input::LinkUp => self.on_link_up(),
+            Input::LinkDown => self.on_link_down(),
+            Input::Restored => self.on_restored(),
+            Input::Created { ticket, result } => self.on_created(ticket, result),
+            Input::Attached { tab, result } => self.on_attached(tab, result),
+            Input::Detached { tab, by_person } => self.on_detached(tab, by_person),
+            Input::Result { ticket, result } => self.on_result(ticket, result),
+            Input::Event { tab, message } => self.on_event(tab, message),
+            Input::Popup { opener, tab } => self.on_popup(opener, tab),
+            Input::Removed { tab } => self.on_removed(tab),
+            Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
+            Input::Retry { tab } => self.attach(tab),
+            Input::Front { tab, front } => self.on_front(tab, front),
+            Input::Control { scope, control } => self.control(scope, control),
+            Input::Press { tab, control, twist } => self.on_press(tab, control, twist),
+            Input::Give { tab, agent } => self.on_give(tab, agent),
+            Input::Wake => {
+                self.resolve_doubts();
+                self.expire_clients();
+                self.expire_farewells();
+            }
+        }
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn lease(&self, tab: TabId) -> Option<Lease> {
+        self.tabs.get(&tab).map(|tab| tab.lease)
+    }
+
+    pub fn pill(&self, tab: TabId) -> Option<PillView> {
+        let tab = self.tabs.get(&tab)?;
+        Some(PillView::new(&self.clients.get(&tab.owner)?.name, tab.lease, &tab.live.activity))
+    }
+
+    /// Whether `nonce` is the one last given to this tab's pill. It works once.
+    pub fn admit_pill(&mut self, tab: TabId, nonce: &str) -> bool {
+        self.tabs.get_mut(&tab).is_some_and(|tab| tab.live.nonce.take_if(|ours| ours == nonce).is_some())
+    }
+
+    pub fn agents(&self) -> Vec<AgentView> {
+        let agent = |(&handle, client): (&Handle, &Client)| AgentView {
+            handle,
+            name: client.name.clone(),
+            lease: self.overall_lease(handle),
+            tabs: self.tabs_of(handle).into_iter().filter_map(|tab| Some((tab, self.pill(tab)?))).collect(),
+        };
+        self.clients.iter().map(agent).collect()
+    }
+
+    fn tabs_of(&self, owner: Handle) -> Vec<TabId> {
+        self.tabs.iter().filter(|(_, tab)| tab.owner == owner).map(|(&id, _)| id).collect()
+    }
+
+    /// The client's own lease, or else that of a tab which the person holds.
+    fn overall_lease(&self, owner: Handle) -> Lease {
+        let own = self.clients.get(&owner).map(|client| client.standing);
+        let tabs = self.tabs.values().filter(|tab| tab.owner == owner).map(|tab| tab.lease);
+        own.into_iter().chain(tabs).find(|lease| !lease.is_agent()).unwrap_or_default()
+    }
+
+    fn next_id(&mut self) -> u32 {
+        self.counter = self.counter.wrapping_add(1);
+        self.counter
+    }
+
+    /// Asks for an [`Input::Wake`], and returns the time at which it is due.
+    fn wake_in(&mut self, after: Millis) -> Millis {
+        self.effects.push(Effect::Wake { after });
+        self.now + after
+    }
+}

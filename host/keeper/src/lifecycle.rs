@@ -1,0 +1,193 @@
+//! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
+
+use pillion_wire::client::{CallId, Closing, Notice, Refusal, TabSource};
+use pillion_wire::lease::{Control, Lease};
+use pillion_wire::{TabId, json};
+use serde_json::json;
+
+use crate::commands::Then;
+use crate::state::{Debugger, Farewell, Tab};
+use crate::{Effect, Keeper, MAX_TABS, Millis, Scope, Ticket};
+
+/// A page that takes longer to say whether it holds unsent input is left open.
+const FAREWELL: Millis = 2_000;
+
+impl Keeper {
+    pub(crate) fn on_created(&mut self, ticket: Ticket, result: Result<TabId, String>) {
+        let Some((_, Then::Adopt { owner, id })) = self.pending.remove(&ticket) else { return };
+        match (result, self.clients.get(&owner).map(|client| client.standing)) {
+            (Ok(tab), Some(lease)) => {
+                self.adopt(tab, Tab::new(owner, lease, false), TabSource::Client);
+                self.reply(owner, id, Ok(json::raw(&tab)));
+            }
+            (Ok(tab), None) => self.effects.push(Effect::Close { tab }),
+            (Err(why), _) => self.reply(owner, id, Err(Refusal::Browser(why))),
+        }
+    }
+
+    pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId) {
+        let held = self.tabs.get(&opener).filter(|tab| tab.lease.is_agent() && !self.tabs.contains_key(&id));
+        let Some(owner) = held.map(|tab| tab.owner).filter(|owner| self.clients.contains_key(owner)) else { return };
+        self.effects.push(Effect::KeepBehind { tab: id });
+        if self.tabs_of(owner).len() >= MAX_TABS {
+            return self.effects.push(Effect::Close { tab: id });
+        }
+        let mut tab = Tab::new(owner, Lease::Agent, false);
+        tab.live.claim = Some(self.now);
+        self.adopt(id, tab, TabSource::Page { opener });
+    }
+
+    pub(crate) fn adopt(&mut self, id: TabId, tab: Tab, source: TabSource) {
+        let owner = tab.owner;
+        self.tabs.insert(id, tab);
+        self.notify(owner, Notice::TabOpened { tab: id, source });
+        self.announce_lease(id);
+        self.attach(id);
+        let name = self.clients.get(&owner).map(|client| client.name.clone()).unwrap_or_default();
+        self.effects.extend([Effect::Group { tab: id, agent: owner, name }, Effect::Changed]);
+    }
+
+    pub(crate) fn on_restored(&mut self) {
+        for (id, owner) in self.tabs.iter().map(|(&id, tab)| (id, tab.owner)).collect::<Vec<_>>() {
+            if self.clients.contains_key(&owner) { self.attach(id) } else { self.let_go(id) }
+        }
+    }
+
+    pub(crate) fn attach(&mut self, id: TabId) {
+        if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
+            tab.live.debugger = Debugger::Attaching;
+            tab.live.sessions.clear();
+            tab.live.guards.clear();
+            self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
+        }
+    }
+
+    pub(crate) fn on_attached(&mut self, id: TabId, result: Result<(), String>) {
+        match (self.tabs.get_mut(&id), result) {
+            (Some(_), Ok(())) => self.send(id, None, "Target.getTargetInfo", json!({}), Some(Then::LearnTopFrame)),
+            (Some(tab), Err(why)) => {
+                tab.live.debugger = Debugger::Off;
+                self.refuse_open_calls(id, &Refusal::Unreachable(why));
+            }
+            (None, Ok(())) => self.effects.push(Effect::Release { tab: id }),
+            (None, Err(_)) => {}
+        }
+    }
+
+    pub(crate) fn finish_attaching(&mut self, id: TabId, top_frame: Option<String>) {
+        let Some(top_frame) = top_frame else {
+            return self.on_attached(id, Err("the debugger was detached as soon as it had attached".into()));
+        };
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.top_frame = top_frame;
+        tab.live.debugger = Debugger::On;
+        self.arm(id, None);
+        self.sync(id);
+        self.flush(id);
+    }
+
+    /// Sets up the tab's own session, or that of one of its cross-process frames.
+    pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
+        self.send(id, session, "Page.enable", json!({}), None);
+        let frames = json!({
+            "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": [{ "type": "iframe" }],
+        });
+        self.send(id, session, "Target.setAutoAttach", frames, None);
+        if self.config.watched {
+            self.install_guard(id, session);
+        }
+        if self.lease(id).is_some_and(Lease::is_agent) {
+            self.set_session_mode(id, session, true);
+        }
+    }
+
+    pub(crate) fn on_detached(&mut self, id: TabId, by_person: bool) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if tab.live.debugger == Debugger::On {
+            tab.live.debugger = Debugger::Off;
+        }
+        tab.live.guards.clear();
+        tab.live.dialog = None;
+        if by_person {
+            // The bar is one for all tabs. None of them may bring it back by attaching again.
+            let owner = tab.owner;
+            self.tabs.values_mut().filter(|tab| tab.owner == owner).for_each(|tab| tab.cancelled = true);
+            self.control(Scope::Tab(id), Control::Stop);
+        }
+    }
+
+    pub(crate) fn close_for_client(&mut self, id: TabId, call: CallId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.closing = Some(call);
+        if tab.given { self.release(id) } else { self.effects.push(Effect::Close { tab: id }) }
+    }
+
+    pub(crate) fn on_removed(&mut self, id: TabId) {
+        self.forget(id, Closing::Closed);
+    }
+
+    fn forget(&mut self, id: TabId, how: Closing) {
+        let Some(owner) = self.tabs.get(&id).map(|tab| tab.owner) else { return };
+        self.notify(owner, Notice::TabClosed { tab: id });
+        self.refuse_open_calls(id, &Refusal::NoSuchTab);
+        self.pending.retain(|_, (tab, _)| *tab != Some(id));
+        if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
+            self.reply(owner, call, Ok(json::raw(&how)));
+        }
+        self.effects.extend([Effect::Redraw { tab: id }, Effect::Changed]);
+    }
+
+    /// The tab's client is gone. The tab goes too, unless the person has a stake in it.
+    pub(crate) fn bid_farewell(&mut self, id: TabId) {
+        self.refuse_open_calls(id, &Refusal::NoSuchTab);
+        let until = self.wake_in(FAREWELL);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if tab.given || tab.driven || !tab.lease.is_agent() {
+            return self.release(id);
+        }
+        let guards: Vec<_> = tab.live.guards.keys().cloned().collect();
+        tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
+        if guards.is_empty() {
+            self.effects.push(Effect::Close { tab: id });
+        }
+        for context in guards {
+            self.call_guard(id, &context, "holdsUnsentInput", json!([]), Some(Then::Unsent));
+        }
+    }
+
+    pub(crate) fn on_unsent(&mut self, id: TabId, unsent: bool) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let Some(farewell) = tab.live.farewell.as_mut().filter(|farewell| farewell.unanswered > 0) else { return };
+        farewell.unanswered -= 1;
+        if unsent || tab.driven {
+            self.release(id);
+        } else if farewell.unanswered == 0 {
+            self.effects.push(Effect::Close { tab: id });
+        }
+    }
+
+    pub(crate) fn expire_farewells(&mut self) {
+        let due = self.tabs.iter().filter(|(_, tab)| tab.live.farewell.as_ref().is_some_and(|f| f.until <= self.now));
+        for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.let_go(id);
+        }
+    }
+
+    /// Takes the overlay off the page, then leaves the tab to the person.
+    fn release(&mut self, id: TabId) {
+        let until = self.wake_in(FAREWELL);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.farewell = Some(Farewell { until, unanswered: 0 });
+        let top = tab.live.top_guard();
+        let frames: Vec<_> = tab.live.guards.keys().filter(|context| Some(*context) != top.as_ref()).cloned().collect();
+        for context in frames {
+            self.call_guard(id, &context, "retire", json!([]), None);
+        }
+        self.tell_guard(id, "retire", json!([]), Some(Then::Release));
+    }
+
+    pub(crate) fn let_go(&mut self, id: TabId) {
+        self.effects.push(Effect::Release { tab: id });
+        self.forget(id, Closing::Returned);
+    }
+}

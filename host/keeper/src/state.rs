@@ -1,0 +1,120 @@
+//! What the keeper knows of each client and tab.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pillion_wire::ConnId;
+use pillion_wire::client::{CallId, Cdp, Notice};
+use pillion_wire::lease::Lease;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Millis;
+use crate::gesture::SentKeys;
+use crate::typed::Typed;
+
+pub(crate) type Handle = u32;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Client {
+    pub key: String,
+    pub name: String,
+    pub standing: Lease,
+    #[serde(skip)]
+    pub conn: Option<ConnId>,
+    /// When a client that lost its connection counts as gone.
+    #[serde(skip)]
+    pub expires: Option<Millis>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Tab {
+    pub owner: Handle,
+    pub lease: Lease,
+    /// The person has clicked, typed or navigated here, so the tab outlives its client.
+    pub driven: bool,
+    /// The tab was the person's, so it is never closed.
+    pub given: bool,
+    /// The person cancelled debugging, so the debugger stays off until they allow the agent again.
+    pub cancelled: bool,
+    pub typed: Typed,
+    #[serde(skip)]
+    pub live: Live,
+}
+
+/// The part of a tab's state that is rebuilt after a restart.
+#[derive(Default)]
+pub(crate) struct Live {
+    pub debugger: Debugger,
+    pub top_frame: String,
+    /// The frame of each session that the client may use.
+    pub sessions: BTreeMap<String, String>,
+    /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
+    pub hidden_frames: BTreeSet<String>,
+    /// The guard's context in each document, and the frame that it is in.
+    pub guards: BTreeMap<Context, String>,
+    pub dialog: Option<Box<RawValue>>,
+    pub activity: String,
+    pub nonce: Option<String>,
+    pub behind: bool,
+    pub shows_error: bool,
+    pub keys: SentKeys,
+    pub last_press: Option<Millis>,
+    pub last_input: Option<Millis>,
+    /// Commands that wait for the debugger, or for a doubt to be resolved.
+    pub queue: Vec<Call>,
+    /// When the agent or the page last announced a navigation that has not started yet.
+    pub claim: Option<Millis>,
+    pub doubt: Option<Doubt>,
+    pub farewell: Option<Farewell>,
+    /// The call that asked to close this tab.
+    pub closing: Option<CallId>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Debugger {
+    #[default]
+    Off,
+    Attaching,
+    On,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Context {
+    pub session: Option<String>,
+    pub id: i64,
+}
+
+/// A client's command.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub id: CallId,
+    pub message: Cdp,
+    pub retried: bool,
+}
+
+/// A navigation has started that neither the agent nor the page has claimed. Until one does, it may be the
+/// person's, so nothing passes.
+pub(crate) struct Doubt {
+    pub until: Millis,
+    pub held: Vec<Notice>,
+    /// A page's `history.back()` to another origin is announced by nothing but the agent's click just before it.
+    pub follows_agent_input: bool,
+}
+
+/// The client is gone, and the tab's documents are being asked whether they hold unsent input.
+pub(crate) struct Farewell {
+    pub until: Millis,
+    pub unanswered: usize,
+}
+
+impl Tab {
+    pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
+        Self { owner, lease, driven: false, given, cancelled: false, typed: Typed::default(), live: Live::default() }
+    }
+}
+
+impl Live {
+    pub fn top_guard(&self) -> Option<Context> {
+        self.guards.iter().find(|(_, frame)| **frame == self.top_frame).map(|(context, _)| context.clone())
+    }
+}

@@ -1,0 +1,66 @@
+//! Which addresses an agent may open.
+
+use url::Url;
+
+use crate::text::brief;
+use crate::{Code, Result};
+
+pub const MAX_URL_CHARS: usize = 32_000;
+
+/// An http or https URL, or `about:blank`. Nothing else can be made into one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Address(Url);
+
+impl Address {
+    /// Parses a URL. Without a scheme it is https, or http for this machine.
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        if text.len() > MAX_URL_CHARS {
+            return Err(Code::TooLarge.because(format!("A URL may have {MAX_URL_CHARS} characters. Shorten it.")));
+        }
+        let url = Url::parse(&with_scheme(text)).map_err(|why| {
+            let text = brief(text);
+            Code::InvalidArgument.because(format!("{text} is not a URL ({why}). Give one like https://example.com/."))
+        })?;
+        if matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank" {
+            return Ok(Self(url));
+        }
+        Err(Code::OriginBlocked.because(format!(
+            "{}: URLs cannot be opened. Use http, https or about:blank.",
+            url.scheme()
+        )))
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
+    pub fn host(&self) -> &str {
+        self.0.host_str().unwrap_or("a blank page")
+    }
+}
+
+fn with_scheme(text: &str) -> String {
+    let authority = text.split(['/', '?', '#']).next().unwrap_or_default();
+    let host = match authority.rsplit_once(':') {
+        Some((host, port)) if port.parse::<u16>().is_ok() => host,
+        _ => authority,
+    };
+    if matches!(host, "localhost" | "[::1]") || host.starts_with("127.") {
+        format!("http://{text}")
+    } else if host.contains('.') && !host.starts_with('.') && !host.contains(':') {
+        format!("https://{text}")
+    } else {
+        text.into()
+    }
+}
+
+/// Whether `url` contains `pattern`, or, if that has a `*`, fits it from end to end.
+pub fn url_matches(pattern: &str, url: &str) -> bool {
+    let mut parts = pattern.split('*');
+    let (first, Some(last)) = (parts.next().unwrap_or_default(), parts.next_back()) else {
+        return url.contains(pattern);
+    };
+    let middle = url.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}

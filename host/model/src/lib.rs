@@ -1,0 +1,13 @@
+//! pillion's values and the pure logic on them. This crate knows nothing of I/O, browsers or MCP.
+
+pub mod address;
+pub mod diff;
+pub mod error;
+pub mod keys;
+pub mod mask;
+pub mod node;
+pub mod refs;
+pub mod target;
+pub mod text;
+
+pub use error::{Code, Error, Result};

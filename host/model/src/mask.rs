@@ -1,0 +1,74 @@
+//! Keeps known secrets out of text, also where a page has spaced them out or put them in a URL.
+
+const MASK: &str = "••••";
+const MAX_SECRETS: usize = 1_000;
+
+#[derive(Debug, Default, Clone)]
+pub struct Mask {
+    /// Longest first, so that a secret that contains another is masked whole.
+    secrets: Vec<String>,
+}
+
+fn is_separator(c: char) -> bool {
+    matches!(c, ' ' | '-' | '\u{A0}')
+}
+
+impl Mask {
+    pub fn add(&mut self, secret: &str) {
+        let numeric = secret.chars().all(|c| c.is_ascii_digit() || is_separator(c));
+        let secret = if numeric { secret.replace(is_separator, "") } else { secret.trim().into() };
+        if !secret.is_empty() && !self.secrets.contains(&secret) && self.secrets.len() < MAX_SECRETS {
+            let place = self.secrets.partition_point(|other| other.len() > secret.len());
+            self.secrets.insert(place, secret);
+        }
+    }
+
+    pub fn secrets(&self) -> &[String] {
+        &self.secrets
+    }
+
+    pub fn apply(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.into(), |text, secret| mask_one(&text, secret))
+    }
+}
+
+fn mask_one(text: &str, secret: &str) -> String {
+    let numeric = secret.bytes().all(|byte| byte.is_ascii_digit());
+    let mut masked = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(c) = rest.chars().next() {
+        // A short number inside a longer word or number is something else, such as a ref.
+        let stands_alone = |after: &&str| {
+            let word = |c: char| c.is_ascii_alphanumeric();
+            !numeric || secret.len() >= 6 || !(masked.ends_with(word) || after.starts_with(word))
+        };
+        if let Some(after) = strip_secret(rest, secret, numeric).filter(stands_alone) {
+            masked.push_str(MASK);
+            rest = after;
+        } else {
+            masked.push(c);
+            rest = &rest[c.len_utf8()..];
+        }
+    }
+    masked
+}
+
+fn strip_secret<'a>(text: &'a str, secret: &str, numeric: bool) -> Option<&'a str> {
+    secret.chars().enumerate().try_fold(text, |rest, (place, c)| {
+        let spaced = || [' ', '-', '\u{A0}'].into_iter().find_map(|gap| strip_char(strip_char(rest, gap)?, c));
+        strip_char(rest, c).or_else(|| if numeric && place > 0 { spaced() } else { None })
+    })
+}
+
+/// Strips `c` as a URL, a quoted string or the page itself would spell it, in either letter case.
+fn strip_char(text: &str, c: char) -> Option<&str> {
+    let encoded = || {
+        c.encode_utf8(&mut [0; 4]).bytes().try_fold(text, |rest, byte| {
+            let hex = rest.strip_prefix('%')?.get(..2)?;
+            (u8::from_str_radix(hex, 16) == Ok(byte)).then(|| &rest[3..])
+        })
+    };
+    let escaped = || text.strip_prefix('\\')?.strip_prefix(c).filter(|_| matches!(c, '"' | '\\'));
+    let plain = || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
+    encoded().or_else(escaped).or_else(plain)
+}

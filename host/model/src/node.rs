@@ -1,0 +1,94 @@
+//! One line of a snapshot.
+
+use std::fmt::Write;
+
+use serde::{Deserialize, Serialize};
+
+use crate::mask::Mask;
+use crate::text::{brief, quote};
+
+/// An element as the collector knows it. `id` is unique across documents. `print` stands for its role, name and
+/// row, and changes when a framework recycles the element for something else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Handle {
+    pub id: u64,
+    pub print: u64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub depth: usize,
+    pub role: String,
+    pub name: String,
+    /// Present for whatever can be acted on.
+    pub handle: Option<Handle>,
+    /// Whether this is a control, not text or structure.
+    pub control: bool,
+    /// Such as `value` and `hint`. They are text from the page.
+    pub facts: Vec<(String, String)>,
+    /// Such as `checked` and `level=2`. They are the collector's own words.
+    pub states: Vec<String>,
+}
+
+impl Node {
+    /// The line without its indent: `role "name" [e12] value="…" disabled`.
+    pub fn line(&self, reference: Option<u32>) -> String {
+        let mut line = self.role.clone();
+        if !self.name.is_empty() {
+            _ = write!(line, " {}", quote(&self.name));
+        }
+        if let Some(number) = reference {
+            _ = write!(line, " [e{number}]");
+        }
+        for (fact, text) in &self.facts {
+            _ = write!(line, " {fact}={}", quote(text));
+        }
+        for state in &self.states {
+            _ = write!(line, " {state}");
+        }
+        line
+    }
+
+    /// The role and a short name, for use in a sentence.
+    pub fn label(&self) -> String {
+        let hint = self.fact("hint").unwrap_or_default();
+        match if self.name.is_empty() { hint } else { &self.name } {
+            "" => self.role.clone(),
+            name => format!("{} {}", self.role, brief(name)),
+        }
+    }
+
+    pub fn fact(&self, wanted: &str) -> Option<&str> {
+        self.facts.iter().find(|(fact, _)| fact == wanted).map(|(_, text)| text.as_str())
+    }
+
+    pub fn mask(&mut self, mask: &Mask) {
+        if !mask.secrets().is_empty() {
+            for text in std::iter::once(&mut self.name).chain(self.facts.iter_mut().map(|(_, text)| text)) {
+                *text = mask.apply(text);
+            }
+        }
+    }
+}
+
+/// Which nodes to keep for a search: those that contain `query`, with the nodes above and inside them.
+pub fn search(nodes: &[Node], query: &str) -> Vec<bool> {
+    let query = query.to_lowercase();
+    let found = |text: &str| text.to_lowercase().contains(&query);
+    let mut keep = vec![false; nodes.len()];
+    let mut above: Vec<usize> = Vec::new();
+    let mut inside = None;
+    for (at, node) in nodes.iter().enumerate() {
+        above.truncate(above.partition_point(|&parent| nodes[parent].depth < node.depth));
+        above.push(at);
+        inside = inside.filter(|&depth| node.depth > depth);
+        if inside.is_some() {
+            keep[at] = true;
+        } else if found(&node.name) || node.facts.iter().any(|(_, text)| found(text)) {
+            inside = Some(node.depth);
+            above.iter().for_each(|&parent| keep[parent] = true);
+        }
+    }
+    keep
+}

@@ -1,0 +1,161 @@
+//! How an agent names an element.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::text::{brief, quote};
+use crate::{Code, Error, Result};
+
+pub const MAX_TARGET_CHARS: usize = 2_000;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    Ref(u32),
+    Query(Query),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Role,
+    Label,
+    Placeholder,
+    Text,
+    TestId,
+    Css,
+    Xpath,
+}
+
+const PREFIXES: [(&str, Kind); 6] = [
+    ("label", Kind::Label),
+    ("placeholder", Kind::Placeholder),
+    ("text", Kind::Text),
+    ("test_id", Kind::TestId),
+    ("css", Kind::Css),
+    ("xpath", Kind::Xpath),
+];
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Query {
+    pub kind: Kind,
+    /// The role, text or selector.
+    pub value: String,
+    /// The name that goes with a role.
+    pub name: Option<String>,
+    /// Whether a text that only contains the wanted words may match, when none equals them.
+    pub loose: bool,
+    pub index: Option<usize>,
+}
+
+/// The object form of a target.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parts {
+    kind: String,
+    value: String,
+    name: Option<String>,
+    exact: Option<bool>,
+    index: Option<usize>,
+}
+
+fn invalid(text: &str) -> Error {
+    Code::InvalidArgument.because(format!(
+        "{} is not a target. Use a ref from the page (e12), a role and name (button \"Sign in\"), or label=, \
+         placeholder=, text=, test_id=, css= or xpath=.",
+        brief(text)
+    ))
+}
+
+fn parse_ref(text: &str) -> Option<u32> {
+    let text = text.trim_start_matches(['[', '@']).trim_end_matches(']');
+    text.strip_prefix("ref=").unwrap_or(text).strip_prefix('e').filter(|n| !n.starts_with('+'))?.parse().ok()
+}
+
+fn unquote(text: &str) -> Option<String> {
+    let inner = ['"', '\''].into_iter().find_map(|mark| text.strip_prefix(mark)?.strip_suffix(mark))?;
+    let mut chars = inner.chars();
+    let mut plain = String::new();
+    while let Some(c) = chars.next() {
+        plain.push(match c {
+            '\\' => chars.next().map_or('\\', |c| if c == 'n' { '\n' } else { c }),
+            c => c,
+        });
+    }
+    Some(plain)
+}
+
+/// A row is named by all its cells, so a part of that must do. A control's name must match whole: "Delete" must
+/// never find "Delete all".
+fn is_named_by_content(role: &str) -> bool {
+    matches!(role, "row" | "listitem" | "text" | "alert" | "status" | "dialog" | "alertdialog")
+}
+
+impl Target {
+    pub fn parse(whole: &str) -> Result<Self> {
+        if whole.len() > MAX_TARGET_CHARS {
+            return Err(Code::TooLarge.because(format!("A target may have {MAX_TARGET_CHARS} characters. Use a ref.")));
+        }
+        let nth = whole.rsplit_once(">>").and_then(|(text, tail)| Some((text, tail.trim().strip_prefix("nth=")?)));
+        let (text, index) = match nth {
+            Some((text, n)) => (text.trim(), Some(n.trim().parse().map_err(|_| invalid(whole).and("nth counts from 0."))?)),
+            None => (whole.trim(), None),
+        };
+        if let Some(number) = parse_ref(text) {
+            return Ok(Self::Ref(number));
+        }
+        let prefixed = text.split_once('=').and_then(|(prefix, value)| {
+            Some((PREFIXES.iter().find(|(name, _)| *name == prefix)?.1, value.trim()))
+        });
+        let query = if let Some((kind, value)) = prefixed {
+            let quoted = unquote(value).filter(|_| !matches!(kind, Kind::Css | Kind::Xpath));
+            Query { kind, loose: quoted.is_none(), value: quoted.unwrap_or(value.into()), name: None, index }
+        } else {
+            // A whole line of a snapshot, pasted as it stood, is its ref.
+            if let Some(number) = text.rsplit_once(" [").filter(|_| text.ends_with(']')).and_then(|(_, r)| parse_ref(r)) {
+                return Ok(Self::Ref(number));
+            }
+            let (role, name) = text.split_once(' ').map_or((text, None), |(role, name)| (role, Some(name.trim())));
+            let name = name.map(|name| unquote(name).ok_or_else(|| invalid(whole))).transpose()?;
+            if !role.bytes().all(|byte| byte.is_ascii_lowercase()) {
+                return Err(invalid(whole));
+            }
+            match (role, name) {
+                ("text", Some(value)) => Query { kind: Kind::Text, value, name: None, loose: true, index },
+                (_, name) => Query { kind: Kind::Role, value: role.into(), name, loose: is_named_by_content(role), index },
+            }
+        };
+        if query.value.is_empty() { Err(invalid(whole)) } else { Ok(Self::Query(query)) }
+    }
+
+    pub fn from_parts(Parts { kind, value, name, exact, index }: Parts) -> Result<Self> {
+        let text = match (kind.as_str(), name) {
+            ("ref", _) => return parse_ref(&value).map(Self::Ref).ok_or_else(|| invalid(&value)),
+            ("role", Some(name)) => format!("{value} {}", quote(&name)),
+            ("role", None) => value,
+            (_, _) => format!("{kind}={value}"),
+        };
+        Ok(match Self::parse(&text)? {
+            Self::Query(query) => {
+                Self::Query(Query { loose: exact.map_or(query.loose, |exact| !exact), index: index.or(query.index), ..query })
+            }
+            by_ref => by_ref,
+        })
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let query = match self {
+            Self::Ref(number) => return write!(f, "e{number}"),
+            Self::Query(query) => query,
+        };
+        match (PREFIXES.iter().find(|(_, kind)| *kind == query.kind), &query.name) {
+            (Some((prefix, _)), _) if query.loose => write!(f, "{prefix}={}", query.value)?,
+            (Some((prefix, _)), _) => write!(f, "{prefix}={}", quote(&query.value))?,
+            (None, Some(name)) => write!(f, "{} {}", query.value, quote(name))?,
+            (None, None) => write!(f, "{}", query.value)?,
+        }
+        query.index.map_or(Ok(()), |index| write!(f, " >> nth={index}"))
+    }
+}

@@ -1,0 +1,69 @@
+// The one object that the engine holds. Rust calls its methods by name, with JSON both ways.
+
+function makeCollector() {
+  /** @type {Record<string, (...args: any[]) => unknown>} */
+  const methods = {
+    aim,
+    alternatives,
+    awaitAnimations,
+    beginAction,
+    boxesOf,
+    boxInView,
+    boxThroughFrame,
+    bringIntoView,
+    clearMarks,
+    describeChooser,
+    describeFocus,
+    drawMarks,
+    findMatches,
+    focusField,
+    geometry,
+    inspectChooser,
+    inspectField,
+    inspectToggle,
+    isMultiple,
+    isUnderPointer,
+    keepsText,
+    listOptions,
+    nextFrame,
+    primeSelect,
+    readChooser,
+    readField,
+    readToggle,
+    readyState: () => document.readyState,
+    recall,
+    refusedFields,
+    scrollContainer,
+    selectChanged,
+    setPicker,
+    setSelected,
+    showsText,
+    snapshot,
+    summary,
+    throughFrame,
+    verdict,
+    whatIsAt,
+    witnessPress,
+  };
+  return {
+    /** @type {(method: string, args: string) => Promise<string>} */
+    call: async (method, args) => {
+      const json = JSON.stringify((await methods[method](...JSON.parse(args))) ?? null);
+      // Only half a surrogate pair is ever written as such an escape.
+      return json.replace(/\\\\|\\ud[89a-f]\w\w/g, (escape) => (escape.length > 2 ? "\ufffd" : escape));
+    },
+
+    element: byId,
+
+    /**
+     * Takes what only the engine can find: closed shadow roots, and elements with pointer listeners.
+     * @param {Node[]} nodes
+     */
+    learn(...nodes) {
+      for (const node of nodes) {
+        if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
+        else if (node instanceof Element) listening.add(node);
+      }
+    },
+  };
+}

@@ -1,0 +1,138 @@
+// Text fields and checkboxes: what kind each is, focusing it, and reading it back.
+
+/** @type {Record<string, string>} */
+const PICKER_FORMATS = {
+  date: "YYYY-MM-DD",
+  time: "HH:MM",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
+  month: "YYYY-MM",
+  week: "YYYY-Www",
+  color: "#rrggbb",
+};
+const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
+
+/**
+ * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
+ * @param {Element} element
+ * @param {(candidate: Element) => boolean} suits
+ */
+function controlFor(element, suits) {
+  if (suits(element)) return element;
+  const labelled = element.closest("label")?.control;
+  if (labelled && suits(labelled)) return labelled;
+  const inside = allElements(element).filter((inner) => suits(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true");
+  return inside.length === 1 || (inside.length > 1 && codeBoxes(inside[0]).length === inside.length) ? inside[0] : undefined;
+}
+
+/** @param {Element} element */
+function takesText(element) {
+  if (element instanceof HTMLInputElement) return FIELD_ROLES.has(inputRole(element));
+  return element instanceof HTMLTextAreaElement || isEditingHost(element);
+}
+
+/**
+ * What kind of text field an element is.
+ * @param {Handle} handle
+ */
+function inspectField(handle) {
+  const element = fromHandle(handle);
+  const field = element && (controlFor(element, takesText) ?? closest(element, isEditingHost));
+  if (!field) return null;
+  let kind = field instanceof HTMLTextAreaElement ? "lines" : "editor";
+  if (field instanceof HTMLInputElement) kind = PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
+  return { node: describe(field), kind, readOnly: isReadOnly(field), secret: holdsSecret(field), value: readField(handleOf(field)) };
+}
+
+/**
+ * What a field holds, or null if it is gone.
+ * @param {Handle} handle
+ */
+function readField(handle) {
+  const field = successor(handle, takesText);
+  if (!field) return null;
+  const boxes = codeBoxes(field);
+  return boxes.length ? boxes.map((box) => box.value).join("") : rawValueOf(field);
+}
+
+/**
+ * Focuses an element for keys. Returns whether it has the focus.
+ * @param {number} id
+ * @param {"all" | "end" | "keep"} selection
+ */
+function focusField(id, selection) {
+  const element = byId(id);
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
+  if (!holds(element, focusedElement())) {
+    const focusable = closest(element, (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at));
+    /** @type {HTMLElement} */ (focusable === document.body ? element : (focusable ?? element)).focus({ preventScroll: true });
+  }
+  const focused = focusedElement();
+  if (!focused || !(holds(element, focused) || (focused !== document.body && holds(focused, element)))) return false;
+  if (selection === "all" && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement)) focused.select();
+  if (selection === "end" && focused instanceof HTMLTextAreaElement) focused.setSelectionRange(focused.value.length, focused.value.length);
+  if (selection !== "keep") witnessKeys([element, ...codeBoxes(element)]);
+  return true;
+}
+
+/**
+ * The boxes of a split code, from the first.
+ * @param {number} id
+ */
+function boxesOf(id) {
+  const field = byId(id);
+  return field ? codeBoxes(field).map(describe) : [];
+}
+
+/**
+ * Tells the page that a control's value has changed, as the browser's own pickers do.
+ * @param {Element} control
+ */
+function announceChange(control) {
+  control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  control.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Sets a date, time, colour or range input, whose keys differ by locale. A value that it rejects changes nothing,
+ * and then this returns the format that it takes.
+ * @param {number} id
+ * @param {string} value
+ */
+function setPicker(id, value) {
+  const input = byId(id);
+  if (!(input instanceof HTMLInputElement)) return null;
+  const before = input.value;
+  input.value = value;
+  const accepted = input.type === "range" ? Number(input.value) === Number(value) : input.type === "color" ? input.value === value.toLowerCase() : input.value !== "" || value === "";
+  if (accepted) announceChange(input);
+  else input.value = before;
+  const range = `a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;
+  return accepted ? null : (PICKER_FORMATS[input.type] ?? range);
+}
+
+/** @param {Element} element */
+function isToggle(element) {
+  return checkedState(element) !== undefined;
+}
+
+/**
+ * The checkbox, radio button or switch that an element stands for.
+ * @param {Handle} handle
+ */
+function inspectToggle(handle) {
+  const element = fromHandle(handle);
+  const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
+  return toggle ? { node: describe(toggle), state: checkedState(toggle) } : null;
+}
+
+/** @param {Handle} handle */
+function readToggle(handle) {
+  const toggle = successor(handle, isToggle);
+  return (toggle && checkedState(toggle)) ?? null;
+}
+
+/** The element that keys would go to. */
+function describeFocus() {
+  const element = focusedElement();
+  return element && element !== document.body && !OWN_TAGS.has(element.localName) ? describe(element) : null;
+}

@@ -1,0 +1,137 @@
+// What makes an element the same thing as before: its role, its name and its row.
+
+const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
+const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
+/** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
+const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
+const MAX_ROW_CHARS = 400;
+/** Clocks and "5 minutes ago" change by themselves, and say nothing of which row this is. */
+const TICKING = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
+
+/** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
+const knownRows = new WeakMap();
+/** @type {Map<Element, string>} */
+const rowCache = new Map();
+
+/**
+ * Whether a sibling of `block` is built like it and repeats `element`, as the rows of a list made of divs do.
+ * @param {Element} block
+ * @param {Element} element
+ */
+function isRepeated(block, element) {
+  const text = squash(element.textContent ?? "");
+  const label = element.getAttribute("aria-label");
+  const twins = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
+  return twins.some((twin) => {
+    if (twin?.localName !== block.localName || twin.classList[0] !== block.classList[0]) return false;
+    const alike = [...twin.getElementsByTagName(element.localName)].slice(0, 30);
+    return alike.some((other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text);
+  });
+}
+
+/** @param {Element} element */
+function rowOf(element) {
+  const known = knownRows.get(element);
+  if (known && holds(known, element)) return known;
+  // A field with a label of its own is told apart by that label, not by the help text around it.
+  const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
+  const own = squash(element.textContent ?? "").length;
+  let levels = 0;
+  const row = closest(element, (at) => {
+    if (at.matches(ROW_SELECTOR)) return at === element || !isRepeatedInside(at, element);
+    if (at.matches(DIALOG_SELECTOR)) return true;
+    return !labelled && at !== element && ++levels <= 5 && isRepeated(at, element) && rowText(at).length > own;
+  });
+  if (row) knownRows.set(element, row);
+  return row;
+}
+
+/**
+ * Whether `row` is a mere wrapper of `element` inside a real row, as in a list of each row's buttons.
+ * @param {Element} row
+ * @param {Element} element
+ */
+function isRepeatedInside(row, element) {
+  return rowText(row) === squash(element.textContent ?? "") && row.parentElement?.closest(ROW_SELECTOR) != null;
+}
+
+/** @param {Element} row */
+function rowText(row) {
+  let text = rowCache.get(row);
+  if (text !== undefined) return text;
+  /** @type {string[]} */
+  const parts = [];
+  // A dialog is known by its title and its question. The rest of it changes as it is filled in.
+  const maxParts = row.matches(DIALOG_SELECTOR) ? 2 : 40;
+  /** @param {Element} parent */
+  const gather = (parent) => {
+    for (const child of childrenOf(parent)) {
+      if (parts.length >= maxParts) return;
+      if (child instanceof Text && child.data.trim()) parts.push(child.data);
+      else if (child instanceof Element && !child.matches(NOT_ROW_TEXT)) gather(child);
+    }
+  };
+  gather(row);
+  if (!rowCache.size) queueMicrotask(() => rowCache.clear());
+  rowCache.set(row, (text = cut(squash(parts.join(" ")), MAX_ROW_CHARS)));
+  return text;
+}
+
+/**
+ * A 53-bit hash of the element's role, name and row.
+ * @param {Element} element
+ */
+function printOf(element) {
+  const role = roleOf(element);
+  const row = role === "iframe" ? undefined : rowOf(element);
+  const short = !role && element.childElementCount < 20 && !scrolls(element);
+  const name = nameOf(element) || (short ? cut(squash(element.textContent ?? ""), MAX_NAME_CHARS) : "");
+  // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
+  const inputs = row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;
+  const values = inputs ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value) : [];
+  const text = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`.replace(TICKING, "");
+  let high = 0x811c9dc5;
+  let low = 5381;
+  for (let at = 0; at < text.length; at++) {
+    high = Math.imul(high ^ text.charCodeAt(at), 0x01000193);
+    low = (Math.imul(low, 33) + text.charCodeAt(at)) | 0;
+  }
+  return (high >>> 0) * 2 ** 21 + ((low >>> 0) % 2 ** 21);
+}
+
+/**
+ * @typedef {{ id: number, print: number }} Handle
+ * @param {Element} element
+ * @returns {Handle}
+ */
+function handleOf(element) {
+  return { id: idOf(element), print: printOf(element) };
+}
+
+/**
+ * The element of a handle, if it is still there and still the same thing.
+ * @param {Handle} handle
+ */
+function fromHandle({ id, print }) {
+  const element = byId(id);
+  return element && printOf(element) === print ? element : undefined;
+}
+
+/**
+ * The elements of this document that are now what the handle's element was.
+ * @param {Handle} handle
+ * @param {(candidate: Element) => boolean} suits
+ */
+function twinsOf({ id, print }, suits) {
+  return isOwnId(id) ? allElements().filter((other) => suits(other) && isRendered(other) && printOf(other) === print) : [];
+}
+
+/**
+ * The element to read back after an action: the same one, or the only one that the page has made in its place.
+ * @param {Handle} handle
+ * @param {(candidate: Element) => boolean} suits
+ */
+function successor(handle, suits) {
+  const twins = byId(handle.id) ? [] : twinsOf(handle, suits);
+  return byId(handle.id) ?? (twins.length === 1 ? twins[0] : undefined);
+}

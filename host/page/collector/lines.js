@@ -1,0 +1,132 @@
+// What a snapshot says of one element.
+
+/**
+ * @typedef {object} Line
+ * @property {string} role
+ * @property {string} name
+ * @property {number} [depth]
+ * @property {Handle} [handle]
+ * @property {boolean} [control]
+ * @property {[string, string][]} [facts]
+ * @property {string[]} [states]
+ * @property {Line[]} [children]
+ */
+
+const MAX_LISTED_OPTIONS = 12;
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {Line}
+ */
+function controlLine(element, role) {
+  const name = nameOf(element);
+  const states = statesOf(element, role);
+  /** @type {[string, string][]} */
+  const facts = [];
+  if (!name) facts.push(["hint", hintOf(element)]);
+  if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
+    const value = rawValueOf(element);
+    if (value && holdsSecret(element)) states.push("value=(hidden)");
+    else facts.push(["value", cut(value, MAX_VALUE_CHARS)]);
+    const placeholder = element.getAttribute("placeholder");
+    if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
+  }
+  if (element instanceof HTMLSelectElement) {
+    const listed = [...element.options].slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label, 60));
+    const more = element.length - listed.length;
+    facts.push(["options", listed.join(" | ") + (more ? ` | … ${more} more` : "")]);
+  }
+  if ("validationMessage" in element && element.matches(":user-invalid")) {
+    facts.push(["error", holdsSecret(element) ? "not valid" : String(element.validationMessage)]);
+  }
+  return { role, name, handle: handleOf(element), control: true, facts: facts.filter(([, text]) => text), states };
+}
+
+/**
+ * One line for any element, with the row that it is in, for messages that must tell elements apart.
+ * @param {Element} element
+ * @returns {Line}
+ */
+function describe(element) {
+  const role = roleOf(element);
+  const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
+  const text = () => (element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false)));
+  const pressable = listening.has(element) || getComputedStyle(element).cursor === "pointer";
+  /** @type {Line} */
+  const line = isControl
+    ? controlLine(element, role)
+    : { role: role || (pressable ? "clickable" : "text"), name: nameOf(element) || cut(text(), 100), handle: handleOf(element) };
+  if (!isControl && !line.name) line.facts = [["hint", hintOf(element)]];
+  if (line.role === "text" && !line.name) line.role = "box";
+  const row = rowOf(element);
+  const context = row && row !== element ? rowText(row) : "";
+  if (context && context !== line.name) line.facts = [...(line.facts ?? []), ["in", cut(context, 100)]];
+  return line;
+}
+
+/**
+ * @param {Line[]} lines
+ * @returns {Line[]} The lines and all below them, in order.
+ */
+function everyLine(lines) {
+  return lines.flatMap((line) => [line, ...everyLine(line.children ?? [])]);
+}
+
+/**
+ * Drops text that only repeats the name of the line beside or above it, as a label does.
+ * @param {Line[]} lines
+ * @param {string} parentName
+ */
+function withoutEchoes(lines, parentName) {
+  const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, "");
+  const names = (/** @type {Line | undefined} */ line) => (line?.control ? bare(line.name) : undefined);
+  return lines.filter((line, at) => {
+    if (line.role !== "text") return true;
+    return ![bare(parentName), names(lines[at - 1]), names(lines[at + 1])].includes(bare(line.name));
+  });
+}
+
+/**
+ * Folds a table row into one line of its cells' texts, with its controls below it. A row that lays out a page is
+ * left as it is.
+ * @param {Line} row
+ */
+function foldRow(row) {
+  const cells = (row.children ?? []).map((cell) => (CELL_ROLES.has(cell.role) ? (cell.children ?? []) : [cell]));
+  const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
+  const texts = cells.map((cell) => {
+    const named = everyLine(cell).filter((line) => !line.control || /^(link|clickable|columnheader)$/.test(line.role));
+    return named.map((line) => line.name).join(" ");
+  });
+  if (!cells.flat().every(plain) || texts.some((text) => text.length > 400)) {
+    row.children = cells.flat();
+    return;
+  }
+  row.name = texts.join(" | ").replace(/^[ |]+$/, "");
+  row.children = cells.flat().filter((line) => line.control);
+}
+
+/**
+ * Shows an item's only text as its name.
+ * @param {Line} item
+ */
+function foldItem(item) {
+  const texts = item.children?.filter((line) => line.role === "text") ?? [];
+  if (item.name || texts.length !== 1) return;
+  item.name = texts[0].name;
+  item.children = item.children?.filter((line) => line !== texts[0]);
+}
+
+/**
+ * Turns a tree of lines into a list with depths.
+ * @param {Line[]} lines
+ * @param {Line[]} flat
+ */
+function flatten(lines, depth = 0, flat = /** @type {Line[]} */ ([])) {
+  for (const { children, ...line } of lines) {
+    flat.push({ ...line, depth });
+    if (children) flatten(children, depth + 1, flat);
+  }
+  return flat;
+}

@@ -1,0 +1,110 @@
+// What is drawn on a page for the length of one screenshot: covers over secrets, and labels on refs.
+
+/** @type {Element | undefined} */
+let marks;
+
+function clearMarks() {
+  marks?.remove();
+  marks = undefined;
+}
+
+/**
+ * The boxes in which a secret can be read.
+ * @param {string[]} secrets
+ */
+function secretBoxes(secrets) {
+  for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
+  const tight = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s-]/g, "");
+  const needles = [...secrets, ...passwords].map(tight).filter(Boolean);
+  const tells = (/** @type {string} */ text) => needles.length > 0 && needles.some((needle) => tight(text).includes(needle));
+  /** @type {DOMRect[]} */
+  const boxes = [];
+  const range = document.createRange();
+  for (const element of allElements()) {
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+      const legible = element.type !== "password" && element.value !== "";
+      if (legible && (holdsSecret(element) || tells(element.value))) boxes.push(element.getBoundingClientRect());
+    } else if (needles.length && tells(element.textContent ?? "") && ![...element.querySelectorAll(":scope > *")].some((inner) => tells(inner.textContent ?? ""))) {
+      range.selectNodeContents(element);
+      boxes.push(...range.getClientRects());
+    } else if (needles.length) {
+      for (const child of childrenOf(element)) {
+        if (!(child instanceof Text) || !tells(child.data)) continue;
+        range.selectNodeContents(child);
+        boxes.push(...range.getClientRects());
+      }
+    }
+  }
+  return boxes.filter((box) => box.width && box.height);
+}
+
+/**
+ * @param {string[]} secrets
+ * @param {[number, string][]} labels The id of an element, and its ref.
+ */
+function drawMarks(secrets, labels) {
+  clearMarks();
+  /** @type {HTMLElement[]} */
+  const drawn = [];
+  /** @type {(box: DOMRect, css: string, text?: string) => void} */
+  const draw = (box, css, text = "") => {
+    const mark = document.createElement("div");
+    mark.style.cssText = `position:absolute;left:${box.left + scrollX}px;top:${box.top + scrollY}px;${css}`;
+    mark.textContent = text;
+    drawn.push(mark);
+  };
+  for (const box of secretBoxes(secrets)) draw(box, `width:${box.width}px;height:${box.height}px;background:#444`);
+  for (const [id, label] of labels) {
+    const box = byId(id)?.getBoundingClientRect();
+    if (!box) continue;
+    draw(box, `width:${box.width}px;height:${box.height}px;outline:1px solid #d0006f`);
+    draw(box, `translate:0 ${box.top < 12 ? 0 : -80}%;padding:0 2px;font:bold 11px/12px sans-serif;color:#fff;background:#d0006f`, label);
+  }
+  if (drawn.length) {
+    const layer = document.createElement("div");
+    layer.popover = "manual";
+    layer.style.cssText = "all:initial;position:absolute;left:0;top:0;pointer-events:none";
+    layer.append(...drawn);
+    marks = document.createElement("pillion-marks");
+    marks.attachShadow({ mode: "closed" }).append(layer);
+    /** @type {HTMLElement} */ (marks).style.cssText = "all:initial!important;display:contents!important";
+    document.documentElement.append(marks);
+    layer.showPopover();
+    // If the person takes over before the picture is done, their first click or key clears the marks.
+    for (const type of ["pointerdown", "keydown"]) addEventListener(type, clearMarks, { capture: true, once: true });
+  }
+  return { drawn: drawn.length > 0, frames: childFrames() };
+}
+
+/**
+ * The box of an element in its viewport, after bringing it into view.
+ * @param {number} id
+ */
+async function boxInView(id) {
+  const element = byId(id);
+  await bringIntoView(id, true);
+  const box = element?.getBoundingClientRect();
+  return box?.width && box.height ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;
+}
+
+/**
+ * Maps a box in a child frame's viewport into this one.
+ * @param {number} id
+ * @param {{ x: number, y: number, width: number, height: number }} inner
+ */
+function boxThroughFrame(id, inner) {
+  const frame = byId(id);
+  if (!(frame instanceof HTMLElement)) return null;
+  const [start, end] = [inner, { x: inner.x + inner.width, y: inner.y + inner.height }].map((point) => fromFrame(frame, point));
+  return { ...start, width: end.x - start.x, height: end.y - start.y };
+}
+
+/** The sizes that a screenshot needs, in CSS pixels. */
+function geometry() {
+  const scroller = document.scrollingElement ?? document.documentElement;
+  return {
+    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+    page: { x: 0, y: 0, width: Math.max(scroller.scrollWidth, scroller.clientWidth), height: Math.max(scroller.scrollHeight, innerHeight) },
+    pixelRatio: devicePixelRatio,
+  };
+}

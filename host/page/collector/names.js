@@ -1,0 +1,182 @@
+// Accessible names and values.
+
+const MAX_NAME_CHARS = 300;
+const MAX_VALUE_CHARS = 2000;
+const UNREAD_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
+
+/** What password fields have held, so that it stays hidden when a page shows it in another element. */
+const passwords = new Set();
+
+new MutationObserver((changes) => {
+  for (const change of changes) if (change.oldValue === "password") knownSecrets.add(change.target);
+}).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
+
+/** @param {Element} element */
+function holdsSecret(element) {
+  if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
+  if (element.type === "password" && element.value.length >= 6 && passwords.size < 100) passwords.add(element.value);
+  return isSensitive(element) || passwords.has(element.value);
+}
+
+/**
+ * The text of a rich editor, with one line break between its blocks.
+ * @param {Element} editor
+ */
+function editorText(editor) {
+  let text = "";
+  let open = false;
+  /** @param {Element} parent */
+  const read = (parent) => {
+    for (const child of childrenOf(parent)) {
+      if (child instanceof Text && (open || child.data.trim() || !child.data.includes("\n"))) {
+        text += child.data;
+        open = true;
+      } else if (child instanceof HTMLBRElement) {
+        text += "\n";
+        open = false;
+      } else if (child instanceof Element && isRendered(child) && child.getAttribute("aria-hidden") !== "true") {
+        const block = !getComputedStyle(child).display.startsWith("inline");
+        const close = () => {
+          if (block && open) text += "\n";
+          open &&= !block;
+        };
+        close();
+        read(child);
+        close();
+      }
+    }
+  };
+  read(editor);
+  return text.replace(/\n$/, "").replace(/[\u200b\ufeff]/g, "").replace(/\u00a0/g, " ");
+}
+
+/**
+ * What a control holds, secrets included.
+ * @param {Element} element
+ * @returns {string}
+ */
+function rawValueOf(element) {
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (isEditingHost(element)) return editorText(element);
+  const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
+  if (declared !== null) return declared;
+  if (element instanceof HTMLProgressElement) return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
+  if (element instanceof HTMLMeterElement) return String(element.value);
+  return element.querySelector("input:not([type=hidden])") ? "" : squash(contentText(element, new Set([element]), false));
+}
+
+/**
+ * @param {Element} element
+ * @param {string} pseudo
+ */
+function generatedText(element, pseudo) {
+  const style = getComputedStyle(element, pseudo);
+  const content = style.content;
+  if (content === "none" || content === "normal" || style.display === "none") return "";
+  const strings = content.split(/ \/ (?=")/).at(-1)?.replace(/url\("[^"]*"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  const text = strings.map((string) => string.slice(1, -1).replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
+  return style.display === "inline" ? text : ` ${text} `;
+}
+
+/**
+ * @param {Element} element
+ * @param {Set<Element>} seen
+ * @param {boolean} hiddenToo
+ * @returns {string}
+ */
+function contentText(element, seen, hiddenToo) {
+  let text = generatedText(element, "::before");
+  for (const child of childrenOf(element)) {
+    if (text.length > MAX_NAME_CHARS * 4) break;
+    if (child instanceof Text) text += child.data;
+    else if (child instanceof HTMLBRElement) text += " ";
+    else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !seen.has(child)) {
+      if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
+      if (/^(group|menu)$/.test(child.getAttribute("role") ?? "")) continue;
+      const inline = /^(inline|contents)$/.test(getComputedStyle(child).display) && !child.matches("img, svg, [aria-label]");
+      const part = alternative(child, seen, true, hiddenToo);
+      text += inline ? part : ` ${part} `;
+    }
+  }
+  return text + generatedText(element, "::after");
+}
+
+/**
+ * The name that HTML itself gives an element.
+ * @param {Element} element
+ * @param {Set<Element>} seen
+ */
+function nativeName(element, seen) {
+  const labels = "labels" in element && element.labels instanceof NodeList ? [...element.labels] : [];
+  const text = labels.map((label) => alternative(/** @type {Element} */ (label), seen, true, false)).join(" ");
+  if (text.trim()) return text;
+  if (element instanceof HTMLInputElement) {
+    const preset = { submit: "Submit", reset: "Reset", button: "" }[element.type];
+    if (preset !== undefined) return element.getAttribute("value") ?? preset;
+    if (element.type === "image") return element.alt || element.title || "Submit";
+    return element.type === "file" ? "Choose File" : "";
+  }
+  if (element instanceof HTMLOptionElement) return element.label;
+  if (element.matches("img, area")) return element.getAttribute("alt") ?? "";
+  const caption = element.matches("fieldset, table, svg, svg *") && element.querySelector(":scope > :is(legend, caption, title)");
+  return caption ? contentText(caption, seen, true) : "";
+}
+
+/**
+ * One step of the accessible name computation.
+ * @param {Element} element
+ * @param {Set<Element>} seen The elements that are already part of this name.
+ * @param {boolean} nested Whether this element is part of another's name.
+ * @param {boolean} hiddenToo
+ * @returns {string}
+ */
+function alternative(element, seen, nested, hiddenToo, followLabels = true) {
+  seen.add(element);
+  const role = roleOf(element);
+  const labelled = (followLabels ? referenced(element, "aria-labelledby") : [])
+    .map((label) => alternative(label, seen, label !== element || !FIELD_ROLES.has(role), !isRendered(label), false))
+    .join(" ");
+  if (labelled.trim()) return labelled;
+  if (nested && FIELD_ROLES.has(role)) return holdsSecret(element) ? "" : rawValueOf(element);
+  const own = element.getAttribute("aria-label")?.trim() || nativeName(element, seen);
+  if (own.trim()) return own;
+  const fromContent = nested || LABELLED_CONTROLS.has(role) || CELL_ROLES.has(role) || role === "heading";
+  const content = fromContent ? contentText(element, seen, hiddenToo) : "";
+  if (content.trim()) return content;
+  const fallbacks = ["title", "placeholder", "aria-placeholder"].map((name) => element.getAttribute(name));
+  return fallbacks.find((text) => text?.trim()) ?? content;
+}
+
+/** Names cost much, and the page cannot change while we run, so they are kept until we return. @type {Map<Element, string>} */
+const nameCache = new Map();
+
+/** @param {Element} element */
+function nameOf(element) {
+  let name = nameCache.get(element);
+  if (name === undefined) {
+    if (!nameCache.size) queueMicrotask(() => nameCache.clear());
+    // Icon fonts draw with private-use characters, which mean nothing as text.
+    const text = alternative(element, new Set(), false, !isRendered(element)).replace(/[\ue000-\uf8ff]/g, "");
+    nameCache.set(element, (name = cut(squash(text), MAX_NAME_CHARS)));
+  }
+  return name;
+}
+
+/**
+ * A clue to the purpose of a control that has no name.
+ * @param {Element} element
+ */
+function hintOf(element) {
+  const visible = element.matches("input, textarea, select") ? "" : squash(element.textContent ?? "");
+  if (visible && !isEditingHost(element)) return cut(visible, 60);
+  const parts = [element, ...element.querySelectorAll("svg, use, img, i, span")].slice(0, 6);
+  /** @param {string} name */
+  const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
+  const classes = parts.flatMap((part) => [...part.classList]);
+  const icon = classes.findLast((name) => /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/.test(name));
+  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))?.split(/[/#]/).at(-1);
+  const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
+  return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
+}

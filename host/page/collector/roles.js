@@ -1,0 +1,162 @@
+// Roles and states.
+
+/** @param {string} words */
+const setOf = (words) => new Set(words.split(" "));
+
+const FIELD_ROLES = setOf("textbox searchbox combobox spinbutton slider");
+const CHECKED_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
+/** Controls whose content is their name. */
+const LABELLED_CONTROLS = new Set([...CHECKED_ROLES, ...setOf("button link menuitem option tab treeitem")]);
+const CONTROL_ROLES = new Set([...FIELD_ROLES, ...LABELLED_CONTROLS]);
+const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
+/** Roles that get a line of their own, with their content indented below. */
+const STRUCTURE_ROLES = setOf(
+  "alert alertdialog article banner complementary contentinfo dialog form grid group list listbox log main menu " +
+    "menubar navigation radiogroup region search status table tablist tabpanel toolbar tooltip tree treegrid",
+);
+const KNOWN_ROLES = new Set([
+  ...CONTROL_ROLES,
+  ...CELL_ROLES,
+  ...STRUCTURE_ROLES,
+  ...setOf("heading img listitem meter progressbar row rowgroup"),
+]);
+
+/** @type {Record<string, string | undefined>} */
+const TAG_ROLES = {
+  __proto__: undefined,
+  article: "article",
+  aside: "complementary",
+  button: "button",
+  canvas: "canvas",
+  dialog: "dialog",
+  fieldset: "group",
+  form: "form",
+  frame: "iframe",
+  iframe: "iframe",
+  img: "img",
+  li: "listitem",
+  main: "main",
+  menu: "list",
+  meter: "meter",
+  nav: "navigation",
+  ol: "list",
+  option: "option",
+  output: "status",
+  progress: "progressbar",
+  search: "search",
+  summary: "button",
+  table: "table",
+  td: "cell",
+  textarea: "textbox",
+  tr: "row",
+  ul: "list",
+  video: "video",
+  audio: "audio",
+};
+
+/** @param {HTMLInputElement} input */
+function inputRole(input) {
+  const type = input.type;
+  if (type === "checkbox" || type === "radio") return type;
+  if (/^(button|submit|reset|image|file)$/.test(type)) return "button";
+  if (type === "range") return "slider";
+  if (input.list && !/^(date|time|month|week|color)/.test(type)) return "combobox";
+  return { number: "spinbutton", search: "searchbox", hidden: "" }[type] ?? "textbox";
+}
+
+/** @param {Element} element */
+function isEditingHost(element) {
+  if (!(element instanceof HTMLElement)) return false;
+  return (element.isContentEditable && !element.parentElement?.isContentEditable) || Boolean(element.editContext);
+}
+
+/**
+ * The element's ARIA role, or "" if it has none that matters to an agent.
+ * @param {Element} element
+ * @returns {string}
+ */
+function roleOf(element) {
+  const tag = element.localName;
+  if (tag === "iframe" || tag === "frame") return "iframe";
+  const declared = element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? [];
+  const known = declared.map((role) => (role === "image" ? "img" : role)).find((role) => KNOWN_ROLES.has(role));
+  if (known) return known;
+  const role = nativeRole(element, tag);
+  const presentational = declared.includes("presentation") || declared.includes("none");
+  return presentational && !CONTROL_ROLES.has(role) ? "" : role;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} tag
+ */
+function nativeRole(element, tag) {
+  if (element instanceof HTMLInputElement) return inputRole(element);
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (tag === "a" || tag === "area") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+  if (/^h[1-6]$/.test(tag)) return "heading";
+  if (tag === "th") return element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
+  if (tag === "section") return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? "region" : "";
+  if (tag === "header" || tag === "footer") {
+    if (element.closest("article, aside, main, nav, section, dialog, [role=dialog]")) return "";
+    return tag === "header" ? "banner" : "contentinfo";
+  }
+  return TAG_ROLES[tag] ?? (isEditingHost(element) ? "textbox" : "");
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  const declared = (/** @type {Element} */ at) => at.getAttribute("aria-disabled") === "true";
+  return Boolean(closest(element, (at) => declared(at) || (at.matches(":disabled") && (at === element || at.localName !== "fieldset"))));
+}
+
+/** @param {Element} element */
+function isReadOnly(element) {
+  const native = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  return (native && element.readOnly) || element.getAttribute("aria-readonly") === "true";
+}
+
+/**
+ * @param {Element} element
+ * @returns {"true" | "false" | "mixed" | undefined}
+ */
+function checkedState(element) {
+  if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
+    return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked ? "true" : "false";
+  }
+  const declared = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  return declared === "true" || declared === "mixed" || declared === "false" ? declared : undefined;
+}
+
+/**
+ * The states that a snapshot shows. They are our own words, never the page's.
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string[]}
+ */
+function statesOf(element, role) {
+  const states = [];
+  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  if (role === "heading") states.push(`level=${Number(aria("level") ?? element.localName[1]) || 2}`);
+  const checked = checkedState(element);
+  if (checked === "mixed") states.push("mixed");
+  else if (checked === "true") states.push(element.hasAttribute("aria-pressed") ? "pressed" : "checked");
+  else if (CHECKED_ROLES.has(role)) states.push("unchecked");
+  const details = element.localName === "summary" ? element.parentElement : null;
+  const expanded = details ? String(details.hasAttribute("open")) : aria("expanded");
+  if (expanded === "true") states.push("expanded");
+  else if (expanded === "false" && role !== "combobox") states.push("collapsed");
+  if (aria("selected") === "true" || (element instanceof HTMLOptionElement && element.selected)) states.push("selected");
+  if ((aria("current") ?? "false") !== "false") states.push("current");
+  if (/^(ascending|descending)$/.test(aria("sort") ?? "")) states.push(`sorted=${aria("sort")}`);
+  if (aria("busy") === "true") states.push("busy");
+  if (!CONTROL_ROLES.has(role) && role !== "listbox") return states;
+  if (isDisabled(element)) states.push("disabled");
+  if (isReadOnly(element)) states.push("readonly");
+  if (element.hasAttribute("required") || aria("required") === "true") states.push("required");
+  if (aria("invalid") === "true") states.push("invalid");
+  if (element instanceof HTMLInputElement && /^(date|time|month|week|color|file|password)/.test(element.type)) {
+    states.push(`type=${element.type}`);
+  }
+  return states;
+}

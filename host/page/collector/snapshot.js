@@ -1,0 +1,395 @@
+// Walks the document as a person sees it, and gathers its lines.
+
+/**
+ * What the walk knows on its way down.
+ * @typedef {object} Scope
+ * @property {Box} clip What is visible of the content in flow.
+ * @property {Box} positionedClip The same for absolutely positioned content, which escapes unpositioned ancestors.
+ * @property {boolean} veiled An ancestor is transparent or clipped away.
+ * @property {boolean} inControl The text here is already the name of a control.
+ * @property {boolean} pointer The parent shows a pointing cursor.
+ * @property {boolean} delegated An ancestor listens for clicks on behalf of its items.
+ * @property {string} backdrop
+ */
+
+/** Elements with a pointer listener of their own, as the engine has found them. @type {WeakSet<Element>} */
+const listening = new WeakSet();
+/** Elements that were there when the engine last looked for listeners and closed roots. @type {WeakSet<Element>} */
+const examined = new WeakSet();
+/** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
+const seenRoots = new Set();
+
+const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
+const LOADING_CLASS = /(^|[\s_-])(skeleton|spinner|shimmer)|Skeleton|Spinner/;
+const MAX_PROBED_HOSTS = 300;
+
+/** Collects lines, and joins runs of inline text into one. */
+class Sink {
+  /** @type {Line[]} */
+  lines = [];
+  text = "";
+
+  flush() {
+    const name = this.text.split("\0").map(squash).join("\n").replaceAll("\x01", " ").replace(/^\n+|\s+$/g, "");
+    this.text = "";
+    if (name) this.lines.push({ role: "text", name: passwords.has(name) ? "••••" : name });
+    return this.lines;
+  }
+
+  /** @param {Line[]} lines */
+  add(lines) {
+    this.flush();
+    for (const line of lines) this.lines.push(line);
+  }
+}
+
+class Walk {
+  /** @type {Line[]} */
+  modals = [];
+  /** Elements that may hide a closed shadow root. @type {number[]} */
+  hosts = [];
+  /** Whether the walk met an element whose listeners the engine has not looked at. */
+  unexamined = false;
+  loading = false;
+  /** How many more elements out of view may be searched for fixed ones. */
+  searchBudget = 1500;
+  /** Elements out of view that hold something which must be shown. @type {Set<Element>} */
+  pinned = new Set();
+
+  /**
+   * @param {boolean} viewportOnly
+   * @param {boolean} prose Whether links and clickable things are to be read as the text that they are part of.
+   */
+  constructor(viewportOnly, prose = false) {
+    this.prose = prose;
+    this.viewportOnly = viewportOnly;
+    this.page = scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
+    this.view = viewportOnly ? viewportBox() : this.page;
+    for (const element of document.querySelectorAll(ALWAYS_SHOWN)) if (element.checkVisibility()) this.pin(element);
+  }
+
+  /** @param {Element} element */
+  pin(element) {
+    closest(element, (at) => this.pinned.has(at) || !this.pinned.add(at));
+  }
+
+  /** @param {Element} root */
+  from(root) {
+    const sink = new Sink();
+    const backdrop = closest(root, (at) => getComputedStyle(at).colorScheme.includes("dark")) || window !== top ? "" : "rgb(255, 255, 255)";
+    const whole = root === document.documentElement;
+    const clip = whole ? this.view : { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
+    const scope = { clip, positionedClip: clip, backdrop: whole ? backdrop : "" };
+    this.visit(root, { ...scope, veiled: false, inControl: false, pointer: false, delegated: false }, sink);
+    return [...this.modals, ...withoutEchoes(sink.flush(), "")];
+  }
+
+  /**
+   * Whether nothing inside an element that is out of view can be in view.
+   * @param {Element} element
+   * @param {DOMRect} box
+   * @param {Box} clip
+   */
+  canSkip(element, box, clip) {
+    if (this.pinned.has(element) || !box.width || !box.height) return false;
+    if (element.localName === "tr") return true;
+    const right = box.left + Math.max(box.width, element.scrollWidth);
+    const bottom = box.top + Math.max(box.height, element.scrollHeight);
+    if (showsIn({ left: box.left, top: box.top, right, bottom }, clip) || (box.width <= 1 && box.height <= 1)) return false;
+    if (this.searchBudget <= 0 || !element.firstElementChild) return true;
+    const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT);
+    for (let own = 0; own < 300 && this.searchBudget-- > 0 && walker.nextNode(); own++) {
+      const inner = /** @type {HTMLElement} */ (walker.currentNode);
+      if (getComputedStyle(inner).position === "fixed") this.pin(inner);
+    }
+    return !this.pinned.has(element);
+  }
+
+  /**
+   * @param {Element} element
+   * @param {Scope} outer
+   * @param {Sink} sink
+   */
+  visit(element, outer, sink) {
+    const tag = element.localName;
+    if (UNREAD_TAGS.has(tag)) return;
+    if (tag === "br") return sink.add([]);
+    const box = element.getBoundingClientRect();
+    const inView = showsIn(box, this.view);
+    if (!inView && this.canSkip(element, box, this.view)) return;
+    const style = getComputedStyle(element);
+    const display = style.display;
+    if (display === "none") return;
+
+    const position = style.position;
+    const clip = position === "fixed" ? this.view : position === "absolute" ? outer.positionedClip : outer.clip;
+    // What an action has to announce is shown wherever on the page it is.
+    if (!inView && !outer.veiled && showsIn(box, this.page) && element.matches("[role=alert], [role=status]")) {
+      return sink.add(new Walk(false).from(element));
+    }
+    if (inView && !showsIn(box, clip) && this.canSkip(element, box, clip)) return;
+
+    const scope = this.scopeInside(element, style, box, { ...outer, clip });
+    const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
+    const shown = present && !scope.veiled;
+    const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
+    if (shown && (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""))) {
+      this.loading = true;
+    }
+    this.examine(element, role, present);
+
+    const children = (/** @type {Partial<Scope>} */ changes = {}) => {
+      const inner = new Sink();
+      this.visitChildren(element, style, box, { ...scope, ...changes }, inner);
+      return inner.flush();
+    };
+    if (CONTROL_ROLES.has(role) || tag === "select") {
+      // Styled checkboxes and comboboxes keep their real input transparent or tiny, and editors theirs.
+      const standIn = element.matches("input, select, textarea") || FIELD_ROLES.has(role);
+      const reachable = standIn && !outer.veiled && style.visibility === "visible" && liesWithin(box, grown(clip));
+      // A row's buttons often appear only under the pointer.
+      const onHover = present && closest(element, (at) => at.matches(ROW_SELECTOR));
+      const leaf = element.matches("input, select, textarea") || isEditingHost(element);
+      const inner = leaf ? [] : children({ inControl: true });
+      const listed = shown || reachable || onHover || (!scope.veiled && overflowsInto(element, box, clip));
+      return sink.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
+    }
+    if (element instanceof HTMLLabelElement && shown && element.control && !hasBox(element.control, this.page)) {
+      return sink.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
+    }
+    if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role)) return sink.add(shown ? [this.embedded(element, role)] : []);
+
+    const clickable = shown && !outer.inControl && !this.prose && this.isClickable(element, style, outer);
+    if (role === "img" || (tag === "svg" && !element.querySelector("text, a, foreignObject, [role]"))) {
+      const name = nameOf(element);
+      if (clickable) return sink.add([clickableLine(element, name)]);
+      return sink.add(shown && name && !outer.inControl ? [{ role: "img", name }] : []);
+    }
+    const scroller = present && scrolls(element, style);
+    if ((role && role !== "rowgroup" && !outer.inControl) || clickable || scroller || role === "group") {
+      const lines = children({ delegated: scope.delegated || (clickable && style.cursor !== "pointer"), inControl: outer.inControl && role !== "group" });
+      return sink.add(this.structure(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" }));
+    }
+    const inline = /^(inline|contents|ruby)/.test(display) && tag !== "label";
+    if (!inline) sink.flush();
+    else if (display !== "inline" && display !== "contents") sink.text += " ";
+    this.visitChildren(element, style, box, scope, sink);
+    if (!inline) sink.flush();
+    else if (display !== "inline" && display !== "contents") sink.text += " ";
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {DOMRect} box
+   * @param {Scope} outer
+   * @returns {Scope}
+   */
+  scopeInside(element, style, box, outer) {
+    let clip = outer.clip;
+    if (style.overflow !== "visible" && !/^(inline|contents|table-row)/.test(style.display.replace("inline-", "")) && !isPageRoot(element)) {
+      const across = style.overflowX === "visible" ? { left: -Infinity, right: Infinity } : {};
+      const down = style.overflowY === "visible" ? { top: -Infinity, bottom: Infinity } : {};
+      // Some widgets hide their overflow and scroll it by script.
+      const reachable = !this.viewportOnly && showsIn(box, clip) && (scrolls(element, style) || (box.height > 100 && element.scrollHeight > box.height + 1));
+      clip = reachable ? scrollableBox(element, box) : overlap(clip, { ...box.toJSON(), ...across, ...down });
+    }
+    const color = style.backgroundColor;
+    const painted = color === "rgba(0, 0, 0, 0)" ? outer.backdrop : channels(color)?.[3] === 1 ? color : "";
+    return {
+      ...outer,
+      clip,
+      positionedClip: style.position === "static" && style.transform === "none" ? outer.positionedClip : clip,
+      veiled: outer.veiled || isVeiled(style),
+      pointer: style.cursor === "pointer",
+      backdrop: style.backgroundImage === "none" ? painted : "",
+    };
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {DOMRect} box
+   * @param {Scope} scope
+   * @param {Sink} sink
+   */
+  visitChildren(element, style, box, scope, sink) {
+    if (style.contentVisibility === "hidden") return;
+    const folded = element instanceof HTMLDetailsElement && !element.open;
+    /** @type {boolean | undefined} */
+    let readable = scope.veiled || scope.inControl || folded ? false : undefined;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) {
+        if (!folded || child.localName === "summary") this.visit(child, scope, sink);
+      } else if (child instanceof Text && !child.data.trim()) {
+        sink.text += style.whiteSpace.startsWith("pre") && sink.text ? preformatted(child.data) : " ";
+      } else if (child instanceof Text) {
+        readable ??= style.visibility === "visible" && !isIllegible(element, style, scope.backdrop);
+        if (!readable) continue;
+        const whole = showsIn(box, scope.clip) && liesWithin(box, scope.clip) && style.textIndent === "0px";
+        const text = (whole ? child.data : textWithin(child, scope.clip)).replaceAll("\0", "").replaceAll("\x01", "");
+        sink.text += style.whiteSpace.startsWith("pre") ? preformatted(text) : text;
+      }
+    }
+  }
+
+  /**
+   * Notes what only the engine can find out about an element.
+   * @param {Element} element
+   * @param {string} role
+   * @param {boolean} present
+   */
+  examine(element, role, present) {
+    const shadow = shadowOf(element);
+    if (shadow) seenRoots.add(shadow);
+    if (CONTROL_ROLES.has(role) || examined.has(element)) return;
+    const custom = element.localName.includes("-");
+    if (!present && !custom) return;
+    const mayHost = custom || (!element.firstElementChild && !element.textContent?.trim() && element.matches("div, span, section, p, main, article"));
+    if (mayHost && !shadow && this.hosts.length >= MAX_PROBED_HOSTS) return;
+    if (mayHost && !shadow) this.hosts.push(idOf(element));
+    examined.add(element);
+    this.unexamined = true;
+  }
+
+  /**
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   * @param {Scope} outer
+   */
+  isClickable(element, style, outer) {
+    if (element === document.body || element === document.documentElement) return false;
+    if (element instanceof HTMLLabelElement && element.control) return false;
+    if (listening.has(element) || element.matches("[onclick], [draggable=true], [data-action], [data-bs-toggle]")) return true;
+    if (/^(pointer|grab|move)$/.test(style.cursor) && style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor) return true;
+    if (!outer.delegated || outer.pointer || roleOf(element)) return false;
+    const twin = element.nextElementSibling ?? element.previousElementSibling;
+    const alike = twin?.localName === element.localName && twin.classList[0] === element.classList[0] && element.localName !== "p";
+    return alike || element.getAttributeNames().some((name) => name.startsWith("data-") && !name.startsWith("data-v-"));
+  }
+
+  /**
+   * @param {Element} element
+   * @param {string} role
+   * @returns {Line}
+   */
+  embedded(element, role) {
+    const value = role === "progressbar" || role === "meter" ? rawValueOf(element) : "";
+    if (role === "progressbar" && !value) this.loading = true;
+    return { role, name: nameOf(element), handle: handleOf(element), facts: value ? [["value", value]] : [] };
+  }
+
+  /**
+   * The lines for an element that holds others.
+   * @param {Element} element
+   * @param {string} role
+   * @param {Line[]} lines
+   * @param {{ clickable: boolean, scroller: boolean, pointer: boolean }} traits
+   * @returns {Line[]}
+   */
+  structure(element, role, lines, { clickable, scroller, pointer }) {
+    const below = everyLine(lines);
+    const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
+    const onlyText = below.every((line) => !line.control && !line.handle);
+    if (CELL_ROLES.has(role)) {
+      const header = role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
+      if (header && onlyText) return [{ role, name: "", children: [{ ...clickableLine(element, text()), role, states: statesOf(element, role) }] }];
+      const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
+      return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
+    }
+    if (role === "heading") {
+      const line = { role, name: text(), states: statesOf(element, role), children: below.filter((line) => line.control) };
+      return line.name ? [clickable ? { ...line, handle: handleOf(element), control: true } : line] : line.children;
+    }
+    if (!role && !scroller) {
+      if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS) return [clickableLine(element, nameOf(element) || text())];
+      if (!pointer || !lines.some((line) => !line.control)) return lines;
+    }
+    if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
+    if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2) return lines;
+
+    const name = role === "row" ? "" : nameOf(element);
+    const states = statesOf(element, role);
+    if (scroller) for (const [side, pixels] of Object.entries(scrollExtent(element))) if (pixels) states.push(`more-${side}`);
+    /** @type {Line} */
+    const line = { role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable", name, states, children: withoutEchoes(lines, name) };
+    if (role === "row") foldRow(line);
+    else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);
+    if (clickable || scroller || /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)) {
+      line.handle = handleOf(element);
+      line.control = line.role === "clickable" || undefined;
+    } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem")) return lines;
+    if (!isModal(element)) return [line];
+    states.push("modal");
+    this.modals.unshift(line);
+    return [];
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @returns {Line}
+ */
+function clickableLine(element, name) {
+  const hint = name ? "" : hintOf(element);
+  return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
+}
+
+/**
+ * Marks the line breaks and spaces of preformatted text, so that they outlive the squashing of white space.
+ * @param {string} text
+ */
+function preformatted(text) {
+  return text.replace(/\n/g, "\0").replace(/\t/g, "  ").replace(/ {2,}/g, (spaces) => "\x01".repeat(spaces.length));
+}
+
+/** @param {Box} box */
+function grown({ left, top, right, bottom }) {
+  return { left: left - 4, top: top - 4, right: right + 4, bottom: bottom + 4 };
+}
+
+/**
+ * Whether the element is laid out somewhere on the page, however small.
+ * @param {Element} element
+ * @param {Box} page
+ */
+function hasBox(element, page) {
+  return isRendered(element) && liesWithin(element.getBoundingClientRect(), grown(page));
+}
+
+/**
+ * Whether an element with no area of its own, such as a link around a floated image, has content in view.
+ * @param {Element} element
+ * @param {DOMRect} box
+ * @param {Box} clip
+ */
+function overflowsInto(element, box, clip) {
+  const inner = element.firstElementChild;
+  return (!box.width || !box.height) && inner !== null && isRendered(inner) && showsIn(inner.getBoundingClientRect(), clip);
+}
+
+/** @param {Element} element */
+function isModal(element) {
+  return element.matches("dialog:modal, [aria-modal=true], [role=alertdialog]");
+}
+
+/**
+ * @param {{ viewportOnly: boolean, prose: boolean, root: number | null }} options
+ */
+function snapshot({ viewportOnly, prose, root }) {
+  for (const shadow of seenRoots) if (!shadow.host.isConnected) seenRoots.delete(shadow);
+  for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
+  const start = root === null ? document.documentElement : byId(root);
+  const walk = new Walk(viewportOnly, prose);
+  const nodes = start ? flatten(walk.from(start)) : [];
+  const { hosts, unexamined, loading } = walk;
+  return { ...summary(), nodes, hosts, unexamined, loading };
+}
+
+/** Where the document is, and how far it is scrolled. */
+function summary() {
+  const scroller = document.scrollingElement ?? document.documentElement;
+  const extent = scroller ? scrollExtent(scroller) : { above: 0, below: 0, left: 0, right: 0 };
+  return { document: DOCUMENT_ID, url: location.href, title: document.title, extent };
+}

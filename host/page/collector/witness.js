@@ -1,0 +1,137 @@
+// Watches the agent's input arrive. The page can change between the aim and the press, so the last check is made
+// as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
+
+/**
+ * @type {{ verdict: "unseen" | "landed" | "stopped" | "slipped", judge: (event: Event) => void } | undefined}
+ */
+let witness;
+/** Fields that the browser has refused to submit since the last action began. @type {Element[]} */
+let refused = [];
+/** @type {WeakSet<Animation>} */
+let earlierAnimations = new WeakSet();
+/** @type {Element | undefined} */
+let actedOn;
+
+const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
+const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|visibility|clipPath)`, "i");
+
+/** @param {Event} event */
+function onInput(event) {
+  if (!event.isTrusted) return;
+  // Only the agent's pointer has a twist. Once the person's comes down, nothing more is stopped.
+  if (event.type === "pointerdown" && event instanceof PointerEvent && !event.twist) witness = undefined;
+  witness?.judge(event);
+}
+
+/** @param {Event} event */
+function onInvalid(event) {
+  if (event.target instanceof Element && event.target.matches(":user-invalid") && refused.length < 5) refused.push(event.target);
+}
+
+/** @param {Event} event */
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+/** Starts an action. The listeners are added each time, since `document.open()` drops them. */
+function beginAction() {
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onInput, true);
+  addEventListener("invalid", onInvalid, true);
+  witness = actedOn = undefined;
+  refused = [];
+  earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
+}
+
+/**
+ * @param {Handle} handle
+ * @param {boolean} field
+ */
+function witnessPress(handle, field) {
+  const element = (actedOn = byId(handle.id));
+  const owners = element ? standIns(element, field) : [];
+  const onTarget = (/** @type {MouseEvent} */ event) => {
+    const hit = elementAt(event.clientX, event.clientY);
+    return element !== undefined && owners.some((owner) => reaches(owner, element, hit));
+  };
+  const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) => {
+    return owners.some((owner) => liesWithin({ left: x, right: x, top: y, bottom: y }, grown(owner.getBoundingClientRect())));
+  };
+  let released = false;
+  const current = (witness = {
+    verdict: /** @type {"unseen" | "landed" | "stopped" | "slipped"} */ ("unseen"),
+    judge(/** @type {Event} */ event) {
+      if (!(event instanceof MouseEvent)) return;
+      if (event.type === "pointerdown" && current.verdict === "unseen") {
+        current.verdict = fromHandle(handle) && onTarget(event) ? "landed" : "stopped";
+      } else if (event.type === "pointerup" && current.verdict === "landed" && !released) {
+        released = true;
+        // The press itself moved the element, as when leaving a field shows its error above a button.
+        if (element && isVisible(element) && !beneath(event)) current.verdict = "slipped";
+      }
+      if (current.verdict === "stopped" || current.verdict === "slipped") swallow(event);
+    },
+  });
+}
+
+/**
+ * Stops keys that would go anywhere but into these elements.
+ * @param {Element[]} fields
+ */
+function witnessKeys(fields) {
+  actedOn = fields[0];
+  let lastKey = performance.now();
+  const current = (witness = {
+    verdict: /** @type {"unseen" | "landed" | "stopped" | "slipped"} */ ("unseen"),
+    judge(/** @type {Event} */ event) {
+      // If the call was cut short, the keys that come later are the person's.
+      if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
+      lastKey = performance.now();
+      const focused = focusedElement();
+      if (fields.some((field) => holds(field, focused))) {
+        if (current.verdict === "unseen") current.verdict = "landed";
+      } else if (event.type !== "keyup") {
+        current.verdict = "stopped";
+        swallow(event);
+      }
+    },
+  });
+}
+
+/** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */
+function isUnderPointer() {
+  return document.querySelector(":hover") !== null;
+}
+
+/**
+ * Ends the watch, and says how the input fared.
+ * @param {number} id The element that it was meant for. If that is of another document, this one knows nothing.
+ */
+function verdict(id) {
+  if (!isOwnId(id)) return null;
+  const seen = witness?.verdict ?? "unseen";
+  witness = undefined;
+  return seen;
+}
+
+/**
+ * Waits for the short animations that the action has started. Returns whether there were any.
+ * @param {number} limit
+ */
+async function awaitAnimations(limit) {
+  const started = runningAnimations(SETTLING_PROPERTIES).filter(({ animation, target, left, pseudo }) => {
+    // A ripple or a sliding knob inside the control itself changes nothing that a snapshot shows.
+    const decoration = pseudo || (!target.textContent?.trim() && !target.querySelector("input, img, button") && !shadowOf(target) && !target.querySelector("slot"));
+    return left <= limit && !decoration && target !== actedOn && !earlierAnimations.has(animation);
+  });
+  if (!started.length || SCRIPTLESS) return false;
+  const ended = Promise.allSettled(started.map(({ animation }) => (earlierAnimations.add(animation), animation.finished)));
+  await Promise.race([ended, new Promise((done) => setTimeout(done, limit + 50))]);
+  return true;
+}
+
+/** The fields that kept a form from being submitted. */
+function refusedFields() {
+  return refused.splice(0).map(describe);
+}

@@ -1,0 +1,145 @@
+//! What is going on in a tab, as its engine reports it.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use pillion_model::text::{quote, shorten};
+use pillion_model::{Code, Error};
+use tokio::sync::watch;
+use tokio::time::Instant;
+
+use crate::engine::FrameId;
+use crate::traffic::Traffic;
+
+/// A page may ask for a navigation that never starts.
+const REQUEST_LIFE: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Hold {
+    #[default]
+    Agent,
+    Paused,
+    Stopped,
+    /// The tab is closed, or its browser is gone.
+    Ended(Error),
+}
+
+impl Hold {
+    pub fn check(&self) -> Result<(), Error> {
+        match self {
+            Self::Agent => Ok(()),
+            Self::Paused => Err(Error::paused()),
+            Self::Stopped => Err(Error::stopped()),
+            Self::Ended(why) => Err(why.clone()),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Dialog {
+    /// `alert`, `confirm`, `prompt` or `beforeunload`.
+    pub kind: String,
+    pub message: String,
+    pub default_text: String,
+}
+
+impl Dialog {
+    pub fn sentence(&self) -> String {
+        match self.kind.as_str() {
+            "beforeunload" => "The page asks whether to leave it, since it may hold unsaved edits. Answer with \
+                               browser_dialog: accept leaves, and dismissing stays."
+                .into(),
+            kind => {
+                let message = quote(&shorten(&self.message, 2_000));
+                format!("A dialog ({kind}) is open and says {message}. Answer it with browser_dialog.")
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Navigation {
+    Requested(Instant),
+    Started { same_document: bool },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Load {
+    Committed,
+    ContentLoaded,
+    #[default]
+    Complete,
+}
+
+#[derive(Debug, Default)]
+pub struct Activity {
+    pub hold: Hold,
+    /// How often the person has taken the tab.
+    pub drives: u32,
+    pub dialog: Option<Dialog>,
+    pub crashed: bool,
+    pub navigations: HashMap<FrameId, Navigation>,
+    /// How many documents the top frame has had.
+    pub documents: u32,
+    pub load: Load,
+    /// The HTTP status of the top document.
+    pub status: Option<u16>,
+    /// The network's error for the last navigation of the top frame.
+    pub failure: Option<String>,
+    /// The address that the browser's error page stands for, while it shows one.
+    pub unreachable: Option<String>,
+    pub popups_asked: u32,
+    pub popups_opened: u32,
+    pub traffic: Traffic,
+}
+
+impl Activity {
+    pub fn set_hold(&mut self, hold: Hold) {
+        if self.hold == Hold::Agent && hold != Hold::Agent {
+            self.drives += 1;
+            self.dialog = None;
+        }
+        self.hold = hold;
+    }
+
+    pub fn is_navigating(&self, frame: &FrameId) -> bool {
+        self.navigations.get(frame).is_some_and(|navigation| match navigation {
+            Navigation::Requested(at) => at.elapsed() < REQUEST_LIFE,
+            Navigation::Started { .. } => true,
+        })
+    }
+
+    /// Why no script can run or no input be sent in the tab now.
+    pub fn obstruction(&self) -> Option<Error> {
+        let dialog = || self.dialog.as_ref().map(|dialog| Code::DialogOpen.because(dialog.sentence()));
+        let crash = || self.crashed.then(|| Code::PageUnresponsive.because(format!("The page has crashed. {WAYS_ON}")));
+        self.hold.check().err().or_else(dialog).or_else(crash)
+    }
+}
+
+pub(crate) const WAYS_ON: &str = "Use browser_navigate to reload it or go elsewhere, or close the tab.";
+
+#[derive(Debug, Default)]
+pub struct Monitor(watch::Sender<Activity>);
+
+impl Monitor {
+    pub fn update(&self, change: impl FnOnce(&mut Activity)) {
+        self.0.send_modify(change);
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&Activity) -> T) -> T {
+        look(&self.0.borrow())
+    }
+
+    /// Waits until `look` gives a value.
+    pub async fn until<T>(&self, mut look: impl FnMut(&Activity) -> Option<T>) -> T {
+        let mut changes = self.0.subscribe();
+        loop {
+            if let Some(value) = look(&changes.borrow_and_update()) {
+                return value;
+            }
+            // Some answers change with time alone, as when a request outlasts its patience.
+            _ = tokio::time::timeout(Duration::from_millis(50), changes.changed()).await;
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Screenshots, and the way back from one of their pixels to the page.
+
+use std::sync::Arc;
+
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+
+use crate::engine::{Capture, Point, Rect};
+use crate::page::Frame;
+use crate::pointer::Direction;
+use crate::read::Scope;
+use crate::report::Report;
+use crate::turn::{NO_ARGS, Turn, patiently};
+
+const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
+/// Some models refuse a larger side once a conversation holds many images.
+const MAX_SIDE: f64 = 2000.0;
+/// A taller page is cut, since its text could not be read.
+const MAX_PAGE_HEIGHT: f64 = 6000.0;
+const MAX_BASE64_BYTES: usize = 3_000_000;
+
+#[derive(Debug, Clone)]
+pub enum Framing {
+    Viewport,
+    Element(Target),
+    Page,
+}
+
+#[derive(Debug)]
+pub struct Picture {
+    pub base64: String,
+    pub mime: &'static str,
+}
+
+/// What the last screenshot showed.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Shot {
+    region: Rect,
+    /// Pixels of the picture for each CSS pixel.
+    scale: f64,
+    viewport: Rect,
+    observation: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Geometry {
+    viewport: Rect,
+    page: Rect,
+    pixel_ratio: f64,
+}
+
+#[derive(Deserialize)]
+struct Marked {
+    drawn: bool,
+    frames: Vec<u64>,
+}
+
+fn changed() -> pillion_model::Error {
+    Code::StaleObservation.because("The page navigated, scrolled or changed hands since the screenshot began. Take a new one.")
+}
+
+impl Turn<'_> {
+    async fn geometry(&self) -> Result<Geometry> {
+        self.ask(&Frame::top(), "geometry", NO_ARGS).await?.ok_or_else(changed)
+    }
+
+    pub async fn screenshot(&mut self, framing: &Framing, labels: bool) -> Result<(Report, Picture)> {
+        self.page.engine.announce("Taking a screenshot");
+        let element = match framing {
+            Framing::Element(target) => Some(self.box_of(target).await?),
+            _ => None,
+        };
+        let location = self.locate().await?;
+        let Geometry { viewport, page, pixel_ratio } = self.geometry().await?;
+        let (mut region, (max_width, max_height)) = match (framing, element) {
+            (_, Some(within)) => (Rect { x: within.x + viewport.x, y: within.y + viewport.y, ..within }, DEFAULT_SIZE),
+            (Framing::Page, _) => (page, (DEFAULT_SIZE.0, MAX_SIDE)),
+            _ => (viewport, DEFAULT_SIZE),
+        };
+        if region.height > MAX_PAGE_HEIGHT {
+            self.say(format!("It is {:.0} px tall, and only the first {MAX_PAGE_HEIGHT} are shown. Scroll to see the rest.", region.height));
+            region.height = MAX_PAGE_HEIGHT;
+        }
+        let scale = (max_width / region.width).min(max_height / region.height).min(pixel_ratio);
+        let beyond_viewport = region.x < viewport.x
+            || region.y < viewport.y
+            || region.x + region.width > viewport.x + viewport.width + 1.0
+            || region.y + region.height > viewport.y + viewport.height + 1.0;
+        let as_it_is = region == viewport && scale == pixel_ratio;
+        let capture = Capture { region: (!as_it_is).then_some(region), shrink: scale / pixel_ratio, beyond_viewport, lossy: false };
+
+        let (marked, content) = self.draw_marks(labels, beyond_viewport).await?;
+        let picture = self.take(capture).await;
+        for frame in marked {
+            patiently(&frame, self.ask::<()>(&frame, "clearMarks", NO_ARGS)).await?;
+        }
+        let picture = picture?;
+        self.page.shot = Some(Shot { region, scale, viewport, observation: self.page.observation });
+        let (width, height) = ((region.width * scale).round(), (region.height * scale).round());
+        self.say(format!("Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."));
+        Ok((self.page_of(location, content, true), picture))
+    }
+
+    async fn take(&self, capture: Capture) -> Result<Picture> {
+        let mut picture = Picture { base64: self.in_page(self.page.engine.capture(capture)).await?, mime: "image/png" };
+        if picture.base64.len() > MAX_BASE64_BYTES {
+            let base64 = self.in_page(self.page.engine.capture(Capture { lossy: true, ..capture })).await?;
+            picture = Picture { base64, mime: "image/jpeg" };
+        }
+        if picture.base64.is_empty() {
+            return Err(Code::NotActionable.because("The browser gave an empty picture. Use browser_read_page."));
+        }
+        Ok(picture)
+    }
+
+    /// Covers secrets in every frame, and draws refs if asked. Returns the frames drawn in, and the labelled lines.
+    async fn draw_marks(&mut self, labels: bool, whole_page: bool) -> Result<(Vec<Arc<Frame>>, Vec<crate::page::Line>)> {
+        let mut lines = Vec::new();
+        if labels {
+            lines = self.look(if whole_page { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
+            lines.retain(|line| line.node.control);
+            lines.iter_mut().for_each(|line| line.node.depth = 0);
+        }
+        // Ids are unique across documents, so each frame finds only its own.
+        let tags: Vec<_> = lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
+        let marked = self.ask_all("drawMarks", (self.call.mask.secrets(), &tags), |marked: &Marked| &marked.frames).await?;
+        Ok((marked.into_iter().filter(|(_, marked)| marked.drawn).map(|(frame, _)| frame).collect(), lines))
+    }
+
+    /// An element's box in the top frame's viewport.
+    async fn box_of(&mut self, target: &Target) -> Result<Rect> {
+        let line = self.resolve(target).await?;
+        let mut rect = self.ask_about::<Rect>(&line.frame, "boxInView", [line.id()]).await?;
+        for (parent, element) in line.frame.enclosing() {
+            let Some(inner) = rect else { break };
+            rect = self.ask_about(parent, "boxThroughFrame", (element, inner)).await?;
+        }
+        rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0)
+            .ok_or_else(|| Code::NotActionable.because(format!("{} is not visible. Show it first.", line.node.label())))
+    }
+
+    /// The point of the viewport that a pixel of the last screenshot shows, scrolled into view if need be.
+    pub(crate) async fn point_in_shot(&mut self, pixel: Point) -> Result<Point> {
+        let Some(shot) = self.page.shot else {
+            return Err(Code::InvalidArgument.because("x and y are pixels of the last screenshot. Take one first, or give a target."));
+        };
+        let (width, height) = (shot.region.width * shot.scale, shot.region.height * shot.scale);
+        if !(0.0..width).contains(&pixel.x) || !(0.0..height).contains(&pixel.y) {
+            return Err(Code::InvalidArgument.because(format!("x and y must lie within the screenshot's {width:.0}×{height:.0} px.")));
+        }
+        self.locate().await?;
+        let mut viewport = self.geometry().await?.viewport;
+        if shot.observation != self.page.observation || viewport != shot.viewport {
+            return Err(changed());
+        }
+        let (x, y) = (shot.region.x + pixel.x / shot.scale, shot.region.y + pixel.y / shot.scale);
+        if !(0.0..viewport.height).contains(&(y - viewport.y)) {
+            let offset = y - viewport.y - viewport.height / 2.0;
+            self.tell(&Frame::top(), "scrollContainer", ((), Direction::Down, offset)).await?;
+            viewport = self.geometry().await?.viewport;
+        }
+        Ok(Point { x: x - viewport.x, y: y - viewport.y })
+    }
+}

@@ -1,0 +1,285 @@
+//! Choosing in native and custom selects. A highlight is not a choice, so the committed value is read back.
+
+use std::time::Duration;
+
+use pillion_model::keys::Chord;
+use pillion_model::node::{Handle, Node};
+use pillion_model::target::Target;
+use pillion_model::text::{brief, essence, nearest};
+use pillion_model::{Code, Error, Result};
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use crate::page::Line;
+use crate::pointer::{Click, Direction};
+use crate::reach::Approach;
+use crate::resolve::{RETRY, went_away};
+use crate::turn::{NO_ARGS, Turn};
+
+const MAX_LISTED: usize = 15;
+/// How long a virtualised list may be scrolled in search of an option.
+const SCROLL_PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Kind {
+    Single,
+    Multiple,
+    Custom,
+}
+
+#[derive(Deserialize)]
+struct Chooser {
+    node: Node,
+    kind: Kind,
+    disabled: bool,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+struct Choice {
+    handle: Handle,
+    label: String,
+    value: Option<String>,
+    selected: bool,
+    disabled: bool,
+}
+
+#[derive(Default, Deserialize)]
+struct Listing {
+    options: Vec<Choice>,
+    /// A text box that filters the options.
+    search: Option<Node>,
+    scroller: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Shown {
+    shown: Vec<String>,
+    open: bool,
+}
+
+/// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.
+fn matching<'a>(options: &'a [Choice], wanted: &str) -> Vec<&'a Choice> {
+    let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    let tests: [&dyn Fn(&Choice) -> bool; 3] = [
+        &|option| option.label == wanted.trim(),
+        &|option| option.value.as_deref() == Some(wanted),
+        &|option| plain(&option.label) == plain(wanted),
+    ];
+    let mut found = tests.iter().map(|test| options.iter().filter(|option| test(option)).collect::<Vec<_>>());
+    found.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
+    let (label, quoted) = (select.node.label(), brief(wanted));
+    let list = |options: Vec<&Choice>| -> Vec<_> {
+        let value = |option: &Choice| option.value.as_deref().map(|value| format!(" value={}", brief(value)));
+        options.iter().map(|option| format!("option {}{}", brief(&option.label), value(option).unwrap_or_default())).collect()
+    };
+    match matching(options, wanted)[..] {
+        [] => Err(Code::TargetNotFound
+            .because(format!("{label} has no option {quoted}. Give the whole text of one of its {} options.", options.len()))
+            .listing(list(nearest(wanted, options.iter().collect(), |option| &option.label, MAX_LISTED)))),
+        [option] if option.disabled => Err(Code::NotActionable.because(format!("The option {quoted} is disabled. Choose another."))),
+        [option] => Ok(option.clone()),
+        [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => Ok(first.clone()),
+        ref several => Err(Code::TargetNotUnique
+            .because(format!("{label} has {} options {quoted}. Give the value of one, or click it.", several.len()))
+            .listing(list(several.iter().take(MAX_LISTED).copied().collect()))),
+    }
+}
+
+fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
+    let (label, wanted, shown) = (select.node.label(), brief(wanted), brief(&shown.join(", ")));
+    Code::NotCommitted.because(format!("{wanted} was chosen, but {label} shows {shown}. Read the page for why."))
+}
+
+impl Turn<'_> {
+    pub async fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
+        let named = self.resolve(target).await?;
+        let chooser = self.ask_about::<Chooser>(&named.frame, "inspectChooser", [named.handle()]).await?;
+        let Some(Chooser { node, kind, disabled }) = chooser else {
+            return Err(Code::NotActionable.because(format!(
+                "{} is not a select. Name the select itself, or use browser_check or browser_click.",
+                named.node.label()
+            )));
+        };
+        let line = self.line(node, &named.frame);
+        let label = line.node.label();
+        if disabled {
+            return Err(Code::NotActionable.because(format!("{label} is disabled. Find out from the page what enables it.")));
+        }
+        if values.len() != 1 && (kind == Kind::Single || values.is_empty() && kind == Kind::Custom) {
+            return Err(Code::InvalidArgument.because(format!("{label} takes one value, not {}.", values.len())));
+        }
+        self.page.engine.announce(&format!("Choosing in {label}"));
+        if kind != Kind::Custom {
+            return self.select_native(&line, values, &kind).await;
+        }
+        for value in values {
+            self.select_custom(&line, value).await?;
+        }
+        Ok(())
+    }
+
+    async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
+        self.ask_about(&select.frame, "listOptions", [select.handle()]).await
+    }
+
+    async fn select_native(&mut self, select: &Line, values: &[String], kind: &Kind) -> Result<()> {
+        let limit = self.within(self.call.limits.action);
+        let pinned = self.pin(select)?;
+        let reached = self.reach(&pinned, Approach::FIELD, limit).await?;
+        let select = &reached.line;
+        let chosen = loop {
+            let options = self.listing(select).await?.ok_or_else(|| went_away(select))?.options;
+            match values.iter().map(|value| pick(select, &options, value)).collect::<Result<Vec<_>>>() {
+                // A select that holds only a placeholder may be waiting for its options.
+                Err(error) if error.code == Code::TargetNotFound && options.len() < 2 && Instant::now() < limit => {
+                    self.pause(RETRY).await?;
+                }
+                chosen => break chosen?,
+            }
+        };
+        let ids: Vec<_> = chosen.iter().map(|option| option.handle.id).collect();
+        let names = chosen.iter().map(|option| option.label.as_str()).collect::<Vec<_>>().join(", ");
+        let what = format!("The choice of {}", brief(&names));
+
+        self.begin(&select.frame).await?;
+        self.glide(reached.point);
+        let focused = self.focus(select, "keep").await.is_ok();
+        let mut keyed = false;
+        if let ([option], Kind::Single, true) = (&chosen[..], kind, focused)
+            && !option.selected
+            && let Some(key) = self.ask_about::<String>(&select.frame, "primeSelect", (select.id(), ids[0])).await?
+        {
+            self.strike(&what, &Chord::parse(&key)?).await?;
+            keyed = self.ask_about(&select.frame, "selectChanged", NO_ARGS).await? != Some(false);
+        }
+        if !keyed {
+            self.sent = Some(what);
+            self.tell(&select.frame, "setSelected", (select.id(), &ids)).await?;
+        }
+        self.settle().await?;
+
+        let label = select.node.label();
+        let Some(after) = self.listing(select).await? else {
+            self.done(format!("Chose {} in {label}, which then left the page, so it could not be read back.", brief(&names)));
+            return Ok(());
+        };
+        let selected: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();
+        let same = |a: &Choice, b: &Choice| a.label == b.label && a.value == b.value;
+        let all_in = |these: &[Choice], those: &[Choice]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
+        if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
+            self.sent = None;
+            return Err(not_committed(select, &names, &selected.into_iter().map(|option| option.label).collect::<Vec<_>>()));
+        }
+        self.done(format!("Selected {} in {label}.", brief(&names)));
+        Ok(())
+    }
+
+    async fn select_custom(&mut self, select: &Line, wanted: &str) -> Result<()> {
+        let label = select.node.label();
+        let was_open = !self.listing(select).await?.unwrap_or_default().options.is_empty();
+        if !was_open {
+            let opener = self.ask_about::<Node>(&select.frame, "describeChooser", [select.handle()]).await?;
+            let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
+            self.press(&opener, &Click::PLAIN, Approach::FIELD).await?;
+            self.settle().await?;
+            self.sent = None;
+        }
+        let option = match self.find_option(select, wanted).await {
+            Ok(Some(option)) => option,
+            Ok(None) => {
+                self.done(format!("{label} offered no options, so {} was typed as free text.", brief(wanted)));
+                return Ok(());
+            }
+            Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
+                self.sent = None;
+                return Err(error.and("Its list may still be open."));
+            }
+            Err(error) => return Err(error),
+        };
+
+        let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, &option));
+        let before = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await?;
+        // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
+        let chosen_already = option.selected && self.ask_about(&select.frame, "isMultiple", [option.handle.id]).await? == Some(true);
+        if !chosen_already {
+            let node = Node { role: "option".into(), name: option.label.clone(), handle: Some(option.handle), ..Node::default() };
+            let target = self.pin(&self.line(node, &select.frame))?;
+            self.press(&target, &Click::PLAIN, Approach::PRESS).await?;
+            self.settle().await?;
+        }
+
+        let Some(after) = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await? else {
+            self.done(format!("Chose {} in {label}, which then left the page, so it could not be read back.", brief(&option.label)));
+            return Ok(());
+        };
+        let options = self.listing(select).await?.unwrap_or_default().options;
+        let marked = options.iter().any(|other| other.label == option.label && other.selected);
+        // Our own search text in an open list is no value.
+        let only_searched = after.open && before.is_some_and(|before| before.shown == after.shown);
+        let listed_only = select.node.role == "listbox" || chosen_already;
+        if !(shows(&after) && !only_searched || marked && (listed_only || !option.selected && after.open && !only_searched)) {
+            self.sent = None;
+            return Err(not_committed(select, &option.label, &after.shown));
+        }
+        self.done(format!("Selected {} in {label}.", brief(&option.label)));
+        Ok(())
+    }
+
+    /// Looks in the open list, then searches it, then scrolls it. `None` means a text box that never had options.
+    async fn find_option(&mut self, select: &Line, wanted: &str) -> Result<Option<Choice>> {
+        let mut limit = self.within(self.call.limits.action);
+        let scroll_limit = self.within(SCROLL_PATIENCE);
+        let (mut searched, mut rewound) = (false, false);
+        let mut seen: Vec<Choice> = Vec::new();
+        loop {
+            let Listing { options, search, scroller } = self.listing(select).await?.ok_or_else(|| went_away(select))?;
+            if !matching(&options, wanted).is_empty() {
+                return pick(select, &options, wanted).map(Some);
+            }
+            let empty = options.is_empty();
+            let new: Vec<_> = options.into_iter().filter(|option| seen.iter().all(|old| old.label != option.label)).collect();
+            seen.extend(new);
+            if let Some(search) = search.filter(|_| !searched) {
+                let search = self.line(search, &select.frame);
+                self.begin(&select.frame).await?;
+                self.focus(&search, "all").await?;
+                self.type_at_caret(&search, wanted).await?;
+                self.verdict(&search).await?;
+                self.settle().await?;
+                (searched, limit) = (true, self.within(self.call.limits.action.min(Duration::from_secs(2))));
+                continue;
+            }
+            if scroller.is_some() && Instant::now() < scroll_limit {
+                let direction = if rewound { Direction::Down } else { Direction::Top };
+                self.begin(&select.frame).await?;
+                let moved = self.ask::<u64>(&select.frame, "scrollContainer", (scroller, direction, ())).await?;
+                self.settle().await?;
+                if !std::mem::replace(&mut rewound, true) || moved.unwrap_or(0) > 0 {
+                    continue;
+                }
+            }
+            if (empty || seen.len() < 2) && Instant::now() < limit {
+                self.pause(RETRY).await?;
+                continue;
+            }
+            let free_text = searched && seen.is_empty() && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
+            return if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) };
+        }
+    }
+}
+
+/// Whether a text that a widget shows is this option: its label or value, the start of a label that has a
+/// description after it, or one of a list.
+fn names_option(text: &str, option: &Choice) -> bool {
+    let label = essence(&option.label);
+    let is_it = |part: &str| {
+        let words = part.trim_matches(|c: char| !c.is_alphanumeric());
+        let leads = option.label.strip_prefix(words).is_some_and(|rest| rest.starts_with(' '));
+        !essence(part).is_empty() && (essence(part) == label || option.value.as_deref() == Some(part) || leads)
+    };
+    is_it(text) || text.split([',', ':', ';']).any(is_it)
+}

@@ -1,0 +1,128 @@
+//! The primitives that a browser protocol must supply for one tab.
+
+use async_trait::async_trait;
+use pillion_model::Result;
+use pillion_model::address::Address;
+use pillion_model::keys::{Key, Modifier};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::activity::Monitor;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum FrameId {
+    Top,
+    Child(String),
+}
+
+/// Which of the [`scripts`](crate::scripts) to call.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Script {
+    Collector,
+    Watch,
+}
+
+/// In CSS pixels of a viewport.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Button {
+    #[default]
+    Left,
+    Middle,
+    Right,
+}
+
+/// Trusted input. Pointer events must carry a `twist` other than 0, by which scripts tell them from the person's.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Input {
+    Move { to: Point, held: Option<Button> },
+    Press { at: Point, button: Button, count: u8 },
+    Release { at: Point, button: Button, count: u8 },
+    KeyDown(Key),
+    KeyUp(Key),
+    /// Text that no key produces, as an input method would commit it.
+    Text(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Destination {
+    Address(Address),
+    Back,
+    Forward,
+    Reload,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capture {
+    /// In CSS pixels of the top document. `None` is the viewport as it is.
+    pub region: Option<Rect>,
+    /// The picture's size as a share of the screen's own pixels.
+    pub shrink: f64,
+    pub beyond_viewport: bool,
+    pub lossy: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Location {
+    pub title: String,
+    pub url: String,
+}
+
+/// One tab. No method has a time limit of its own: callers race them against their deadline.
+#[async_trait]
+pub trait Engine: Send + Sync {
+    /// Where the engine reports what happens in the tab.
+    fn monitor(&self) -> &Monitor;
+
+    /// The modifier that keeps a link's new tab in the background, where the screen is someone's own.
+    fn background_modifier(&self) -> Option<Modifier>;
+
+    /// Calls a method of a script in a frame. `None` means that the frame or its document went away.
+    async fn script(&self, frame: &FrameId, script: Script, method: &str, args: &RawValue) -> Result<Option<String>>;
+
+    /// The frame inside the `iframe` element with this collector id.
+    async fn child_frame(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>>;
+
+    /// Tells the collector what no script can see: pointer listeners, and the closed shadow roots of `hosts`.
+    /// Returns whether any of it was new.
+    async fn discover(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool>;
+
+    /// Sends events in order, with `modifiers` held, and returns once the page has handled them. They are on their
+    /// way as soon as this is first polled.
+    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()>;
+
+    /// Starts a navigation. It may return before the new document is there.
+    async fn navigate(&self, to: &Destination) -> Result<()>;
+
+    async fn stop_loading(&self) -> Result<()>;
+
+    /// Works without the page's help, so also while it hangs.
+    async fn location(&self) -> Result<Location>;
+
+    /// A PNG, or a JPEG if lossy, in base64.
+    async fn capture(&self, capture: Capture) -> Result<String>;
+
+    async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
+
+    /// Moves the pill off a point.
+    async fn step_aside(&self, from: Point) -> Result<()>;
+
+    /// Tells the person what the agent is doing.
+    fn announce(&self, activity: &str);
+
+    /// Returns false if the tab was the person's, and went back to them instead.
+    async fn close(&self) -> Result<bool>;
+}

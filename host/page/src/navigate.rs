@@ -1,0 +1,92 @@
+//! Navigating, and answering dialogs.
+
+use std::time::Duration;
+
+use pillion_model::{Code, Result};
+
+use crate::engine::{Destination, FrameId};
+use crate::page::Frame;
+use crate::turn::{NO_ARGS, Turn};
+
+impl Turn<'_> {
+    pub async fn navigate(&mut self, to: &Destination) -> Result<()> {
+        self.page.engine.announce(&match to {
+            Destination::Address(address) => format!("Opening {}", address.host()),
+            Destination::Back => "Going back".into(),
+            Destination::Forward => "Going forward".into(),
+            Destination::Reload => "Reloading".into(),
+        });
+        self.monitor().update(|activity| activity.crashed = false);
+        self.waiting(async { Ok(()) }).await?;
+        let limit = self.within(self.call.limits.navigation);
+        let documents = self.monitor().read(|activity| activity.documents);
+        self.begin_outside();
+        let started = self.waiting(async { Ok(tokio::time::timeout_at(limit, self.page.engine.navigate(to)).await) }).await?;
+        let arrived = match started {
+            Ok(started) => {
+                let arrived = self.until(limit, |activity| !activity.is_navigating(&FrameId::Top)).await?;
+                started.map(|()| arrived)?
+            }
+            Err(_) => false,
+        };
+        if !arrived {
+            self.in_browser(self.page.engine.stop_loading()).await?;
+            return Err(Code::Timeout.because(format!(
+                "The server did not answer within {} ms, so the navigation was stopped. Try again, or raise the setting \
+                 navigation_timeout_ms.",
+                self.call.limits.navigation.as_millis()
+            )));
+        }
+        let failure = self.monitor().read(|now| now.failure.clone().filter(|_| now.documents != documents && now.unreachable.is_some()));
+        if let Some(why) = failure {
+            return Err(failed(&why));
+        }
+        self.settle().await
+    }
+
+    /// Whether the page answers at once.
+    pub async fn answers(&mut self) -> bool {
+        let top = Frame::top();
+        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, "readyState", NO_ARGS)).await.is_ok()
+    }
+
+    /// Waits for a tab that a page has opened to load, as if the agent had navigated it.
+    pub async fn await_arrival(&mut self) -> Result<()> {
+        self.begin_outside();
+        self.settle().await
+    }
+
+    pub async fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
+        self.in_browser(async { Ok(()) }).await?;
+        let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) else {
+            return Err(Code::InvalidArgument.because(
+                "No dialog of the browser's is open. For one that the page draws itself, click its buttons.",
+            ));
+        };
+        if text.is_some() && dialog.kind != "prompt" {
+            return Err(Code::InvalidArgument.because(format!("This dialog ({}) takes no text. Leave text out.", dialog.kind)));
+        }
+        self.page.engine.announce("Answering a dialog");
+        self.begin_outside();
+        // The next dialog may open before the browser has acknowledged this answer.
+        self.monitor().update(|activity| activity.dialog = None);
+        let text = (dialog.kind == "prompt").then(|| text.unwrap_or(&dialog.default_text));
+        self.in_browser(self.page.engine.answer_dialog(accept, text)).await?;
+        self.say(if accept { "Accepted the dialog." } else { "Dismissed the dialog." });
+        self.settle().await
+    }
+}
+
+/// Explains a network error, such as `net::ERR_CONNECTION_REFUSED`.
+pub fn failed(why: &str) -> pillion_model::Error {
+    let next = match why.trim_start_matches("net::ERR_") {
+        "CONNECTION_REFUSED" => "Nothing listens at that address. Check the port, and that the server is running.",
+        "NAME_NOT_RESOLVED" => "The host name is unknown. Check its spelling and the network.",
+        "UNSAFE_PORT" => "The browser refuses that port. Serve the page on another.",
+        "HTTP_RESPONSE_CODE_FAILURE" => "The server answered with an error and no page. Check the URL.",
+        "ABORTED" => "The answer was not a page, or another navigation replaced this one. Read the page.",
+        why if why.starts_with("CERT_") || why.starts_with("SSL_") => "The connection is not secure. Tell the user.",
+        _ => "Check the URL, and try again.",
+    };
+    Code::NavigationFailed.because(format!("The page could not be loaded ({why}). {next}"))
+}

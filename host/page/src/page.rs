@@ -1,0 +1,146 @@
+//! A tab, and what is remembered of it between calls.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pillion_model::mask::Mask;
+use pillion_model::node::{Handle, Node};
+use pillion_model::refs::{Counter, Refs};
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+use crate::capture::Shot;
+use crate::engine::{Engine, FrameId};
+use crate::read::Reading;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    /// How long to wait for an element, and for the effects of an action.
+    pub action: Duration,
+    pub navigation: Duration,
+    pub reply_chars: usize,
+}
+
+/// One tool call: its deadline, its cancellation, and the secrets to keep out of it.
+#[derive(Debug, Clone)]
+pub struct Call {
+    pub deadline: Instant,
+    pub cancel: CancellationToken,
+    pub limits: Limits,
+    pub mask: Mask,
+}
+
+/// A frame, with the way to it from the top.
+#[derive(Debug)]
+pub(crate) struct Frame {
+    pub id: FrameId,
+    /// The frame around it, and the id of its `iframe` element there.
+    pub parent: Option<(Arc<Frame>, u64)>,
+}
+
+impl Frame {
+    pub fn top() -> Arc<Self> {
+        Arc::new(Self { id: FrameId::Top, parent: None })
+    }
+
+    /// Each enclosing frame with the `iframe` element in it, from the inside out.
+    pub fn enclosing(&self) -> impl Iterator<Item = &(Arc<Frame>, u64)> {
+        std::iter::successors(self.parent.as_ref(), |(parent, _)| parent.parent.as_ref())
+    }
+}
+
+/// A node, and the frame that it is in.
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    pub node: Node,
+    pub frame: Arc<Frame>,
+}
+
+impl Line {
+    /// The collector gives a handle to every element that it describes. No element has the id 0.
+    pub fn handle(&self) -> Handle {
+        self.node.handle.unwrap_or(Handle { id: 0, print: 0 })
+    }
+
+    pub fn id(&self) -> u64 {
+        self.handle().id
+    }
+}
+
+/// What an observation id stands for.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Epoch {
+    pub document: u64,
+    pub url: String,
+    pub drives: u32,
+}
+
+pub struct Page {
+    pub(crate) engine: Arc<dyn Engine>,
+    observations: Counter,
+    pub(crate) observation: u32,
+    pub(crate) epoch: Epoch,
+    /// Each ref's line, and the observation in which it was given.
+    pub(crate) refs: Refs<(Line, u32)>,
+    /// Prints that several elements have shared. A ref with one of these never follows a re-created element.
+    pub(crate) shared_prints: HashSet<u64>,
+    /// The viewport as the agent last saw it.
+    pub(crate) view: Option<Vec<Line>>,
+    pub(crate) reading: Option<Reading>,
+    pub(crate) shot: Option<Shot>,
+    pub(crate) hung: bool,
+}
+
+impl Page {
+    pub fn new(engine: Arc<dyn Engine>, refs: Counter, observations: Counter) -> Self {
+        Self {
+            engine,
+            observation: observations.next(),
+            observations,
+            epoch: Epoch::default(),
+            refs: Refs::new(refs),
+            shared_prints: HashSet::new(),
+            view: None,
+            reading: None,
+            shot: None,
+            hung: false,
+        }
+    }
+
+    /// Whether the page failed to answer the last call.
+    pub fn is_hung(&self) -> bool {
+        self.hung
+    }
+
+    /// Takes note of where the tab now is.
+    pub(crate) fn enter(&mut self, epoch: Epoch) {
+        if epoch == self.epoch {
+            return;
+        }
+        if epoch.document != self.epoch.document {
+            self.refs.clear();
+            self.shared_prints.clear();
+        }
+        if epoch.document != self.epoch.document || epoch.drives != self.epoch.drives {
+            self.view = None;
+        }
+        (self.reading, self.epoch, self.observation) = (None, epoch, self.observations.next());
+    }
+
+    /// Cursors share their numbers with observations, so that neither is ever used twice.
+    pub(crate) fn next_cursor(&self) -> u32 {
+        self.observations.next()
+    }
+
+    /// The ref of a line, if it can have one.
+    pub(crate) fn name(&mut self, line: &Line) -> Option<u32> {
+        let observation = self.observation;
+        line.node.handle.map(|handle| self.refs.name(handle, || (line.clone(), observation)))
+    }
+
+    /// A line as the agent reads it, without its indent.
+    pub(crate) fn print(&mut self, line: &Line) -> String {
+        line.node.line(self.name(line))
+    }
+}

@@ -1,0 +1,241 @@
+//! Clicking, checking and scrolling.
+
+use futures_util::FutureExt;
+use pillion_model::keys::Modifier;
+use pillion_model::node::Node;
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use crate::engine::{Button, Input, Point};
+use crate::page::{Frame, Line};
+use crate::reach::{Approach, Reached};
+use crate::turn::{NO_ARGS, Turn};
+
+#[derive(Debug, Clone)]
+pub enum Spot {
+    Target(Target),
+    /// In pixels of the last screenshot.
+    Pixel(Point),
+}
+
+#[derive(Debug, Clone)]
+pub struct Click {
+    pub button: Button,
+    pub count: u8,
+    pub modifiers: Vec<Modifier>,
+}
+
+impl Click {
+    pub(crate) const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new() };
+
+    fn events(&self, at: Point) -> Vec<Input> {
+        let button = self.button;
+        let presses = (1..=self.count).flat_map(|count| [Input::Press { at, button, count }, Input::Release { at, button, count }]);
+        std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect()
+    }
+
+    fn verb(&self) -> &'static str {
+        match (self.button, self.count) {
+            (Button::Right, _) => "Right-clicked",
+            (Button::Middle, _) => "Middle-clicked",
+            (Button::Left, 1) => "Clicked",
+            (Button::Left, 2) => "Double-clicked",
+            (Button::Left, _) => "Triple-clicked",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+/// How the collector saw input arrive.
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Verdict {
+    Unseen,
+    Landed,
+    /// It would have reached another element, and was stopped.
+    Stopped,
+    /// The element moved between the press and the release, so there was no click.
+    Slipped,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum AtPoint {
+    Nothing,
+    Pill,
+    Element(Node),
+}
+
+#[derive(Deserialize)]
+struct Toggle {
+    node: Node,
+    state: String,
+}
+
+impl Turn<'_> {
+    pub async fn click(&mut self, spot: &Spot, click: &Click) -> Result<()> {
+        let line = match spot {
+            Spot::Target(target) => self.press(target, click, Approach::PRESS).await?,
+            Spot::Pixel(pixel) => self.press_pixel(*pixel, click).await?,
+        };
+        self.done(format!("{} {}.", click.verb(), line.node.label()));
+        self.settle().await
+    }
+
+    /// Clicks an element, and makes sure that it was this element. The caller settles.
+    pub(crate) async fn press(&mut self, target: &Target, click: &Click, approach: Approach) -> Result<Line> {
+        let limit = self.within(self.call.limits.action);
+        loop {
+            let Reached { line, point, opens_tab } = self.reach(target, approach, limit).await?;
+            let label = line.node.label();
+            self.page.engine.announce(&format!("Clicking {label}"));
+            self.begin(&line.frame).await?;
+            if self.has_pointer(&line.frame, point).await?
+                && self.ask::<()>(&line.frame, "witnessPress", (line.handle(), approach.is_field())).await?.is_some()
+            {
+                let mut modifiers = click.modifiers.clone();
+                if opens_tab && modifiers.is_empty() && click.button == Button::Left {
+                    modifiers.extend(self.page.engine.background_modifier());
+                }
+                self.send(&format!("The click on {label}"), &click.events(point), &modifiers).await?;
+                match self.verdict(&line).await? {
+                    Verdict::Landed => return Ok(line),
+                    Verdict::Stopped | Verdict::Slipped => self.sent = None,
+                    Verdict::Unseen => {
+                        return Err(Code::NotActionable.because(format!("{label} was not seen to get the click. Read the page.")));
+                    }
+                }
+            }
+            if Instant::now() >= limit {
+                return Err(Code::NotActionable
+                    .because(format!("{label} moves or changes under the pointer, so it was not clicked. Try the keyboard.")));
+            }
+        }
+    }
+
+    /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
+    pub(crate) async fn verdict(&self, line: &Line) -> Result<Verdict> {
+        let verdict = self.ask_about(&line.frame, "verdict", [line.id()]).await?;
+        Ok(verdict.unwrap_or(Verdict::Landed))
+    }
+
+    /// The browser routes input to a frame by what it last drew, so the pointer is tried there before the press.
+    async fn has_pointer(&self, frame: &Frame, to: Point) -> Result<bool> {
+        if frame.parent.is_none() {
+            return Ok(true);
+        }
+        self.in_page(self.page.engine.input(&[Input::Move { to, held: None }], &[])).await?;
+        Ok(self.ask(frame, "isUnderPointer", NO_ARGS).await? == Some(true))
+    }
+
+    async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<Line> {
+        let point = self.point_in_shot(pixel).await?;
+        let top = Frame::top();
+        let mut found = self.ask(&top, "whatIsAt", [point]).await?;
+        if matches!(found, Some(AtPoint::Pill)) {
+            self.in_page(self.page.engine.step_aside(point)).await?;
+            found = self.ask(&top, "whatIsAt", [point]).await?;
+        }
+        let Some(AtPoint::Element(node)) = found else {
+            return Err(Code::NotActionable.because("Nothing of the page is at that point. Take a new screenshot."));
+        };
+        let line = self.line(node, &top);
+        if line.node.states.iter().any(|state| state == "disabled") {
+            return Err(Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label())));
+        }
+        self.page.engine.announce(&format!("Clicking {}", line.node.label()));
+        self.begin(&top).await?;
+        self.send("The click", &click.events(point), &click.modifiers).await?;
+        Ok(line)
+    }
+
+    /// Moves the pointer to where the keyboard is about to work. The page handles a lone move only at its next
+    /// frame, so this does not wait for it.
+    pub(crate) fn glide(&self, to: Point) {
+        self.page.engine.input(&[Input::Move { to, held: None }], &[]).now_or_never();
+    }
+
+    pub async fn hover(&mut self, target: &Target) -> Result<()> {
+        let Reached { line, point, .. } = self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
+        self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
+        self.begin(&line.frame).await?;
+        self.send("The pointer's move", &[Input::Move { to: point, held: None }], &[]).await?;
+        self.done(format!("The pointer is over {}.", line.node.label()));
+        self.settle().await
+    }
+
+    pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
+        let named = self.resolve(target).await?;
+        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await? else {
+            let label = named.node.label();
+            return Err(Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click.")));
+        };
+        let line = self.line(node, &named.frame);
+        let (label, wanted, word) = (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
+        if state == wanted {
+            self.say(format!("{label} was {word} already."));
+            return Ok(());
+        }
+        if !checked && line.node.role.ends_with("radio") {
+            return Err(Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group.")));
+        }
+        let toggle = self.pin(&line)?;
+        // From the mixed state, one click may give either of the others.
+        for _ in 0..if state == "mixed" { 2 } else { 1 } {
+            let pressed = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
+            self.settle().await?;
+            let sentence = match self.ask_about::<String>(&pressed.frame, "readToggle", [pressed.handle()]).await? {
+                Some(now) if now == wanted => format!("{label} is now {word}."),
+                Some(_) => continue,
+                None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
+            };
+            self.done(sentence);
+            return Ok(());
+        }
+        self.sent = None;
+        Err(Code::NotCommitted.because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")))
+    }
+
+    /// Scrolls the page, or the container at `target`. With a target and no direction, brings it into view.
+    pub async fn scroll(&mut self, direction: Option<Direction>, amount: Option<u32>, target: Option<&Target>) -> Result<()> {
+        let line = match target {
+            Some(target) => Some(self.resolve(target).await?),
+            None => None,
+        };
+        self.page.engine.announce("Scrolling");
+        let mut frame = line.as_ref().map_or_else(Frame::top, |line| line.frame.clone());
+        let mut element = line.as_ref().map(Line::id);
+        if let (Some(line), None, None) = (&line, direction, amount) {
+            self.begin(&frame).await?;
+            if self.ask::<bool>(&frame, "bringIntoView", [element]).await? != Some(true) {
+                return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.node.label())));
+            }
+            self.say(format!("Scrolled to {}.", line.node.label()));
+            return self.settle().await;
+        }
+        if let Some(line) = line.filter(|line| line.node.role == "iframe")
+            && let Some(inner) = self.frames_in(&frame, &[line.id()]).await?.pop()
+        {
+            (frame, element) = (inner, None);
+        }
+        self.begin(&frame).await?;
+        let moved = self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
+        self.say(match moved {
+            Some(moved @ 1..) => format!("Scrolled by {moved} px."),
+            _ => "Did not scroll: there is no more in that direction.".into(),
+        });
+        self.settle().await
+    }
+}

@@ -1,0 +1,132 @@
+//! Waiting until an element is visible, enabled, at rest and really under a point of the screen.
+
+use std::sync::Arc;
+
+use pillion_model::node::Node;
+use pillion_model::target::Target;
+use pillion_model::{Code, Error, Result};
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use crate::engine::{Input, Point};
+use crate::page::{Frame, Line};
+use crate::resolve::{RETRY, went_away};
+use crate::turn::Turn;
+
+/// After the three ways to scroll have failed, the cover may be a menu that our own pointer holds open.
+const LIFT_POINTER_AT: usize = 3;
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub(crate) struct Approach {
+    /// Whether the decoration that a widget draws over its input counts as the input.
+    field: bool,
+    enabled: bool,
+    attempt: usize,
+}
+
+impl Approach {
+    pub const PRESS: Self = Self { field: false, enabled: true, attempt: 0 };
+    pub const FIELD: Self = Self { field: true, ..Self::PRESS };
+    pub const HOVER: Self = Self { enabled: false, ..Self::PRESS };
+
+    pub fn is_field(self) -> bool {
+        self.field
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Obstacle {
+    Stale,
+    Hidden,
+    Disabled,
+    Moving,
+    Offscreen,
+    Pill,
+    Covered(Node),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Aim {
+    Ready {
+        point: Point,
+        #[serde(rename = "opensTab")]
+        opens_tab: bool,
+    },
+    Blocked {
+        why: Obstacle,
+        at: Option<Point>,
+    },
+}
+
+pub(crate) struct Reached {
+    pub line: Line,
+    /// In the top frame's viewport.
+    pub point: Point,
+    pub opens_tab: bool,
+}
+
+impl Turn<'_> {
+    pub(crate) async fn reach(&mut self, target: &Target, mut approach: Approach, limit: Instant) -> Result<Reached> {
+        loop {
+            let line = self.resolve_by(target, limit).await?;
+            let (frame, why, at) = match self.aim(&line, approach).await? {
+                (_, Aim::Ready { point, opens_tab }) => return Ok(Reached { line, point, opens_tab }),
+                (frame, Aim::Blocked { why, at }) => (frame, why, at),
+            };
+            if Instant::now() >= limit {
+                return Err(self.explain(&line, &frame, why));
+            }
+            match (why, at) {
+                (Obstacle::Pill, Some(point)) => self.in_page(self.page.engine.step_aside(point)).await?,
+                (Obstacle::Covered(_) | Obstacle::Offscreen, _) => {
+                    if approach.attempt == LIFT_POINTER_AT {
+                        let away = [Input::Move { to: Point { x: 1.0, y: 1.0 }, held: None }];
+                        self.in_page(self.page.engine.input(&away, &[])).await?;
+                    }
+                    // Once every alignment has been tried, a cover can only go away by itself.
+                    if approach.attempt > 2 * LIFT_POINTER_AT {
+                        self.pause(RETRY * 5).await?;
+                        approach.attempt += 2;
+                    }
+                    approach.attempt += 1;
+                }
+                _ => self.pause(RETRY).await?,
+            }
+        }
+    }
+
+    /// Aims in the element's frame, then through each frame around it. Returns the frame that had the last word.
+    async fn aim(&self, line: &Line, approach: Approach) -> Result<(Arc<Frame>, Aim)> {
+        let gone = || Aim::Blocked { why: Obstacle::Stale, at: None };
+        let mut frame = &line.frame;
+        let mut aim = self.ask(frame, "aim", (line.handle(), approach)).await?.unwrap_or_else(gone);
+        for (parent, element) in line.frame.enclosing() {
+            let Aim::Ready { point, opens_tab } = aim else { break };
+            frame = parent;
+            aim = match self.ask(parent, "throughFrame", (element, point)).await?.unwrap_or_else(gone) {
+                Aim::Ready { point, .. } => Aim::Ready { point, opens_tab },
+                blocked => blocked,
+            };
+        }
+        Ok((frame.clone(), aim))
+    }
+
+    fn explain(&mut self, line: &Line, frame: &Arc<Frame>, why: Obstacle) -> Error {
+        let refuse = |why: &str| Code::NotActionable.because(format!("{} {why}", line.node.label()));
+        match why {
+            Obstacle::Stale => went_away(line),
+            Obstacle::Hidden => refuse("is not visible. Open or hover whatever shows it first."),
+            Obstacle::Disabled => refuse("is disabled. Find out from the page what enables it."),
+            Obstacle::Moving => refuse("does not come to rest. Try again, or use the keyboard."),
+            Obstacle::Offscreen => refuse("cannot be scrolled into view. Open whatever shows it first."),
+            Obstacle::Pill => refuse("lies under pillion's own pill. Scroll, or ask the user to enlarge the window."),
+            Obstacle::Covered(node) => {
+                let cover = self.line(node, frame);
+                refuse("is covered, so nothing was done. Close or answer what lies over it:")
+                    .listing(vec![self.page.print(&cover)])
+            }
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Reading a page: snapshots across frames, filters, search and paging.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{BoxFuture, try_join_all};
+use pillion_model::node::{Node, search};
+use pillion_model::target::Target;
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Location;
+use crate::page::{Epoch, Frame, Line};
+use crate::report::Report;
+use crate::turn::{NO_ARGS, Turn, patiently};
+
+/// Closed shadow roots may hold further ones, and each level takes one more look.
+const MAX_DISCOVERIES: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Filter {
+    Viewport,
+    All,
+    Interactive,
+    Text,
+}
+
+#[derive(Debug, Default)]
+pub struct Read {
+    pub filter: Option<Filter>,
+    pub target: Option<Target>,
+    pub query: Option<String>,
+    pub cursor: Option<String>,
+}
+
+/// The lines of a read that did not fit its reply.
+pub(crate) struct Reading {
+    pub id: u32,
+    pub lines: Vec<Line>,
+    pub refs: bool,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Scope {
+    viewport_only: bool,
+    prose: bool,
+    root: Option<u64>,
+    /// Whether to look for listeners even if no element is new.
+    #[serde(skip)]
+    thorough: bool,
+}
+
+impl Scope {
+    pub const VIEWPORT: Self = Self { viewport_only: true, prose: false, root: None, thorough: false };
+    pub const PAGE: Self = Self { viewport_only: false, ..Self::VIEWPORT };
+}
+
+/// Pixels out of view on each side.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Deserialize)]
+pub(crate) struct Extent {
+    pub above: u64,
+    pub below: u64,
+    pub left: u64,
+    pub right: u64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Snapshot {
+    document: u64,
+    url: String,
+    title: String,
+    pub extent: Extent,
+    pub loading: bool,
+    nodes: Vec<Node>,
+    hosts: Vec<u64>,
+    unexamined: bool,
+    #[serde(skip)]
+    pub lines: Vec<Line>,
+}
+
+impl Turn<'_> {
+    /// A frame's lines, with those of the frames inside it.
+    fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: Scope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
+        Box::pin(async move {
+            let Some(mut snapshot) = self.ask::<Snapshot>(frame, "snapshot", [scope]).await? else { return Ok(None) };
+            for round in 0..MAX_DISCOVERIES {
+                let look = !snapshot.hosts.is_empty() || round == 0 && (snapshot.unexamined || scope.thorough);
+                if !look || !self.in_page(self.page.engine.discover(&frame.id, &snapshot.hosts)).await? {
+                    break;
+                }
+                let Some(fuller) = self.ask(frame, "snapshot", [scope]).await? else { return Ok(None) };
+                snapshot = fuller;
+            }
+            let nodes = std::mem::take(&mut snapshot.nodes);
+            let iframes = nodes.iter().filter(|node| node.role == "iframe").filter_map(|node| Some(node.handle?.id));
+            let children = self.frames_in(frame, &iframes.collect::<Vec<_>>()).await?;
+            let inner = children.iter().map(|child| async move {
+                let element = child.parent.as_ref().map(|(_, element)| *element);
+                patiently(child, self.collect(child, Scope { root: None, ..scope })).await.map(|inner| (element, inner))
+            });
+            let mut inner: HashMap<_, _> = try_join_all(inner).await?.into_iter().collect();
+            for node in nodes {
+                let (depth, is_frame) = (node.depth, node.role == "iframe");
+                let mut line = self.line(node, frame);
+                let content = if is_frame { inner.remove(&Some(line.id())).flatten() } else { None };
+                match &content {
+                    None if is_frame => line.node.states.push("unreadable".into()),
+                    Some(content) if content.extent.below > 0 => line.node.states.push("more-below".into()),
+                    _ => {}
+                }
+                snapshot.loading |= content.as_ref().is_some_and(|content| content.loading);
+                snapshot.lines.push(line);
+                for mut line in content.into_iter().flat_map(|content| content.lines) {
+                    line.node.depth += depth + 1;
+                    snapshot.lines.push(line);
+                }
+            }
+            Ok(Some(snapshot))
+        })
+    }
+
+    /// Looks at the whole tab. If the document changes meanwhile, it looks at the next.
+    pub(crate) async fn look(&mut self, scope: Scope) -> Result<(Location, Snapshot)> {
+        let top = Frame::top();
+        loop {
+            if let Some(snapshot) = self.collect(&top, scope).await? {
+                let location = self.arrive(&snapshot);
+                self.note_shared_prints(&snapshot.lines);
+                return Ok((location, snapshot));
+            }
+            self.pause(Duration::from_millis(10)).await?;
+        }
+    }
+
+    /// Finds out where the tab is, without reading it.
+    pub(crate) async fn locate(&mut self) -> Result<Location> {
+        loop {
+            if let Some(summary) = self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await? {
+                return Ok(self.arrive(&summary));
+            }
+            self.pause(Duration::from_millis(10)).await?;
+        }
+    }
+
+    fn arrive(&mut self, top: &Snapshot) -> Location {
+        let (drives, unreachable) = self.monitor().read(|activity| (activity.drives, activity.unreachable.clone()));
+        let url = unreachable.filter(|_| !top.url.starts_with("http")).unwrap_or_else(|| top.url.clone());
+        self.page.enter(Epoch { document: top.document, url: url.clone(), drives });
+        Location { title: top.title.clone(), url }
+    }
+
+    fn note_shared_prints(&mut self, lines: &[Line]) {
+        let mut owners = HashMap::new();
+        for handle in lines.iter().filter_map(|line| line.node.handle) {
+            if *owners.entry(handle.print).or_insert(handle.id) != handle.id {
+                self.page.shared_prints.insert(handle.print);
+            }
+        }
+    }
+
+    /// Refuses if the page has navigated, or the person has driven, since the reply with this observation.
+    pub async fn expect_observation(&mut self, observation: &str) -> Result<()> {
+        self.locate().await?;
+        if observation.trim() == format!("o{}", self.page.observation) {
+            return Ok(());
+        }
+        Err(Code::StaleObservation.because(format!(
+            "The page has navigated or the user has driven since observation {}. Nothing was done. Read the page again.",
+            brief(observation)
+        )))
+    }
+
+    pub async fn read(&mut self, read: Read) -> Result<Report> {
+        self.page.engine.announce("Reading the page");
+        if let Some(cursor) = &read.cursor {
+            return self.read_on(cursor).await;
+        }
+        let narrowed = read.target.is_some() || read.query.is_some();
+        let filter = read.filter.unwrap_or(if narrowed { Filter::All } else { Filter::Viewport });
+        if filter == Filter::Viewport && !narrowed {
+            let (location, snapshot) = self.look(Scope { thorough: true, ..Scope::VIEWPORT }).await?;
+            return Ok(self.whole_view(location, snapshot));
+        }
+        let prose = filter == Filter::Text;
+        let scope = Scope { viewport_only: filter == Filter::Viewport, prose, root: None, thorough: !prose };
+        let (location, snapshot) = match &read.target {
+            None => self.look(scope).await?,
+            Some(target) => {
+                let root = self.resolve(target).await?;
+                let snapshot = self.collect(&root.frame, Scope { root: Some(root.id()), ..scope }).await?;
+                (self.locate().await?, snapshot.ok_or_else(|| crate::resolve::went_away(&root))?)
+            }
+        };
+        let mut lines = snapshot.lines;
+        if let Some(query) = &read.query {
+            let nodes: Vec<_> = lines.iter().map(|line| line.node.clone()).collect();
+            let mut keep = search(&nodes, query).into_iter();
+            lines.retain(|_| keep.next().unwrap_or(false));
+        }
+        match filter {
+            Filter::Interactive => keep_controls(&mut lines),
+            Filter::Text => keep_text(&mut lines),
+            Filter::Viewport | Filter::All => {}
+        }
+        if lines.is_empty() {
+            self.say(read.query.map_or("Nothing of this kind shows.".into(), |query| format!("Nothing matches {}.", brief(&query))));
+        }
+        if snapshot.loading {
+            self.say(crate::report::LOADING);
+        }
+        Ok(self.page_of(location, lines, !prose))
+    }
+
+    async fn read_on(&mut self, cursor: &str) -> Result<Report> {
+        let location = self.locate().await?;
+        let Some(reading) = self.page.reading.take_if(|reading| cursor.trim() == format!("c{}", reading.id)) else {
+            return Err(Code::StaleObservation.because(format!(
+                "The cursor {} is not the latest of this tab, or the page has changed. Read again without it.",
+                brief(cursor)
+            )));
+        };
+        Ok(self.page_of(location, reading.lines, reading.refs))
+    }
+}
+
+/// Keeps the controls, and the named rows and dialogs that tell them apart.
+fn keep_controls(lines: &mut Vec<Line>) {
+    let mut wanted_above = 0;
+    let mut keep = vec![false; lines.len()];
+    for (at, Line { node, .. }) in lines.iter().enumerate().rev() {
+        let holds_control = node.depth < wanted_above;
+        keep[at] = node.control || holds_control && node.handle.is_some() && !node.name.is_empty();
+        if node.control || holds_control {
+            wanted_above = node.depth;
+        }
+    }
+    let mut keep = keep.into_iter();
+    let mut kept_depths = Vec::new();
+    lines.retain_mut(|line| {
+        kept_depths.truncate(kept_depths.partition_point(|&depth| depth < line.node.depth));
+        let kept = keep.next().unwrap_or(false);
+        if kept {
+            kept_depths.push(line.node.depth);
+            line.node.depth = kept_depths.len() - 1;
+        }
+        kept
+    });
+}
+
+fn keep_text(lines: &mut Vec<Line>) {
+    lines.retain(|line| !line.node.control && !line.node.name.is_empty() || line.node.fact("value").is_some());
+    lines.iter_mut().for_each(|line| line.node.depth = 0);
+}

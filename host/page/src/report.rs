@@ -1,0 +1,192 @@
+//! What a turn tells the agent: what was done, and the page or what changed in it.
+
+use std::collections::VecDeque;
+
+use pillion_model::diff::{Change, changes};
+use pillion_model::{Code, Error, Result};
+
+use crate::engine::{FrameId, Location};
+use crate::page::Line;
+use crate::read::{Extent, Reading, Scope, Snapshot};
+use crate::turn::Turn;
+
+pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
+/// Room for the header and the sentences around the content.
+const FRAME_CHARS: usize = 700;
+/// What has gone from view matters less than what has come, so only this many such lines are listed.
+const MAX_REMOVED: usize = 6;
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub location: Location,
+    pub observation: u32,
+    /// Our own sentences.
+    pub said: Vec<String>,
+    /// Lines from the page.
+    pub content: Vec<String>,
+    /// How to see more.
+    pub more: Option<String>,
+}
+
+impl Extent {
+    fn sentence(self) -> Option<String> {
+        let sides = [(self.above, "above"), (self.below, "below"), (self.left, "to the left"), (self.right, "to the right")];
+        let sides: Vec<_> = sides.iter().filter(|side| side.0 > 0).map(|(px, side)| format!("{px} px {side}")).collect();
+        (!sides.is_empty()).then(|| format!("Out of view: {}. Scroll, or read with filter all or a query.", sides.join(", ")))
+    }
+}
+
+impl Turn<'_> {
+    pub(crate) fn report(&mut self, location: Location, content: Vec<String>, more: Option<String>) -> Report {
+        Report { location, observation: self.page.observation, said: std::mem::take(&mut self.said), content, more }
+    }
+
+    fn room(&self, location: &Location) -> usize {
+        let said: usize = self.said.iter().map(String::len).sum();
+        let taken = FRAME_CHARS + said + location.url.len().min(500) + location.title.len().min(200);
+        self.call.limits.reply_chars.saturating_sub(taken).max(200)
+    }
+
+    /// As many of `lines` as fit. The rest waits behind a cursor.
+    pub(crate) fn page_of(&mut self, location: Location, lines: Vec<Line>, refs: bool) -> Report {
+        let whole_room = self.room(&location);
+        let mut room = whole_room;
+        let mut rest = VecDeque::from(lines);
+        let mut content = Vec::new();
+        while let Some(mut line) = rest.pop_front() {
+            if let Some(tail) = split_long(&mut line, whole_room / 2) {
+                rest.push_front(tail);
+            }
+            let text = if refs { self.page.print(&line) } else { line.node.line(None) };
+            let text = format!("{}{text}", "  ".repeat(line.node.depth.min(12)));
+            let length = text.encode_utf16().count() + 1;
+            if length > room && !content.is_empty() {
+                rest.push_front(line);
+                break;
+            }
+            room = room.saturating_sub(length);
+            content.push(pillion_model::text::shorten(&text, whole_room));
+        }
+        let mut more = None;
+        if !rest.is_empty() {
+            let id = self.page.next_cursor();
+            more = Some(format!(
+                "Cut: {} more lines. Go on with browser_read_page and cursor \"c{id}\", or narrow it with target or query.",
+                rest.len()
+            ));
+            self.page.reading = Some(Reading { id, lines: rest.into(), refs });
+        }
+        self.report(location, content, more)
+    }
+
+    pub(crate) fn whole_view(&mut self, location: Location, snapshot: Snapshot) -> Report {
+        if snapshot.loading {
+            self.say(LOADING);
+        } else if snapshot.lines.is_empty() {
+            self.say("Nothing shows in the viewport.");
+        }
+        self.page.view = Some(snapshot.lines.clone());
+        let mut report = self.page_of(location, snapshot.lines, true);
+        report.more = report.more.or(snapshot.extent.sentence());
+        report
+    }
+
+    /// The viewport as it is now, whatever the agent has seen of it.
+    pub async fn conclude_afresh(&mut self, outcome: Result<()>) -> Result<Report> {
+        self.page.view = None;
+        self.conclude(outcome).await
+    }
+
+    /// Ends a turn of actions with what they changed. An error owns up to what was done before it.
+    pub async fn conclude(&mut self, outcome: Result<()>) -> Result<Report> {
+        let acted = self.sent.is_some() || self.mark.is_some() || outcome.is_ok();
+        let report = match outcome {
+            Ok(()) => self.changes().await,
+            Err(error) => Err(error),
+        };
+        match report {
+            Err(error) if error.code == Code::DialogOpen && acted => {
+                let sent = self.sent.take();
+                self.said.extend(sent.map(|what| format!("{what} was sent.")));
+                self.blind_report(error.message).await
+            }
+            other => other.map_err(|error| self.own_up(error)),
+        }
+    }
+
+    /// Adds to an error what had been done before it.
+    pub fn own_up(&mut self, mut error: Error) -> Error {
+        if !self.said.is_empty() {
+            error = error.and(format_args!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
+        }
+        match self.sent.take() {
+            Some(what) => error.and(format_args!("{what} had been sent and may have taken effect.")),
+            None => error,
+        }
+    }
+
+    /// A report without the page, which cannot be read just now.
+    async fn blind_report(&mut self, why: String) -> Result<Report> {
+        self.say(why);
+        let location = self.in_browser(self.page.engine.location()).await.map_err(|error| self.own_up(error))?;
+        Ok(self.report(location, Vec::new(), None))
+    }
+
+    async fn changes(&mut self) -> Result<Report> {
+        if self.monitor().read(|activity| activity.dialog.is_none() && activity.is_navigating(&FrameId::Top)) {
+            return self.blind_report("The next page is still loading. Call browser_wait with load_state.".into()).await;
+        }
+        let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
+        let Some(old) = self.page.view.take() else { return Ok(self.whole_view(location, snapshot)) };
+        let new = &snapshot.lines;
+        let nodes = |lines| <[Line]>::iter(lines).map(|line| &line.node).collect::<Vec<_>>();
+        let changes = changes(&nodes(&old), &nodes(new));
+        let added = changes.iter().filter(|change| matches!(change, Change::Added(_))).count();
+        if added > 8 && added * 3 > new.len() * 2 {
+            return Ok(self.whole_view(location, snapshot));
+        }
+
+        let mut content = Vec::new();
+        let mut removed = 0;
+        // Lines keep their indent below the added line that holds them.
+        let mut base: Option<(usize, usize)> = None;
+        for change in changes {
+            match change {
+                Change::Added(at) => {
+                    let depth = new[at].node.depth;
+                    let top = base.filter(|&(next, top)| next == at && top < depth).map_or(depth, |(_, top)| top);
+                    base = Some((at + 1, top));
+                    content.push(format!("+ {}{}", "  ".repeat((depth - top).min(12)), self.page.print(&new[at])));
+                }
+                Change::Removed(at) => {
+                    removed += 1;
+                    if removed <= MAX_REMOVED {
+                        content.push(format!("- {}", old[at].node.label()));
+                    }
+                }
+            }
+        }
+        if content.iter().map(|line| line.len() + 1).sum::<usize>() > self.room(&location) {
+            return Ok(self.whole_view(location, snapshot));
+        }
+        if snapshot.loading {
+            self.say(LOADING);
+        } else if content.is_empty() {
+            self.say("Nothing changed in view.");
+        }
+        self.page.view = Some(snapshot.lines);
+        let more = (removed > MAX_REMOVED).then(|| format!("{} more lines have left the view.", removed - MAX_REMOVED));
+        Ok(self.report(location, content, more))
+    }
+}
+
+/// Cuts a long text in two at a space, and returns the second part.
+fn split_long(line: &mut Line, max: usize) -> Option<Line> {
+    let name = &mut line.node.name;
+    let (end, _) = name.char_indices().nth(max)?;
+    let at = name[..end].rfind([' ', '\n']).filter(|&at| at > end / 2).unwrap_or(end);
+    let rest = name.split_off(at);
+    let mut tail = line.clone();
+    tail.node.name = rest;
+    Some(tail)
+}

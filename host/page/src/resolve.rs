@@ -1,0 +1,150 @@
+//! From a target to the one element that it names.
+
+use std::time::Duration;
+
+use pillion_model::node::Node;
+use pillion_model::target::{Query, Target};
+use pillion_model::text::{brief, nearest};
+use pillion_model::{Code, Error, Result};
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use crate::page::{Frame, Line};
+use crate::turn::Turn;
+
+/// How long to wait before looking again for something that is not there yet.
+pub(crate) const RETRY: Duration = Duration::from_millis(40);
+const MAX_CANDIDATES: usize = 10;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Matches {
+    invalid: Option<String>,
+    rank: u32,
+    count: usize,
+    visible: bool,
+    described: Vec<Node>,
+    frames: Vec<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Recalled {
+    Same { node: Node, visible: bool },
+    Changed { now: Option<Node>, twins: Vec<Node> },
+}
+
+/// The best matches of a target at one moment.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub count: usize,
+    pub visible: bool,
+    /// The first few of them.
+    pub lines: Vec<Line>,
+}
+
+pub(crate) fn went_away(line: &Line) -> Error {
+    Code::StaleRef.because(format!("{} went away or changed just now. Read the page again.", line.node.label()))
+}
+
+impl Turn<'_> {
+    /// Waits for the element that a target names.
+    pub(crate) async fn resolve(&mut self, target: &Target) -> Result<Line> {
+        self.resolve_by(target, self.within(self.call.limits.action)).await
+    }
+
+    pub(crate) async fn resolve_by(&mut self, target: &Target, limit: Instant) -> Result<Line> {
+        loop {
+            let mut found = self.find(target).await?;
+            let late = Instant::now() >= limit;
+            match (found.count, target) {
+                (0, Target::Query(query)) if late => return Err(self.not_found(target, query).await?),
+                (1, _) => return found.lines.pop().ok_or_else(|| Code::TargetNotFound.because("Read the page again.")),
+                (2.., _) if found.visible || late => {
+                    let listing = found.lines.iter().take(MAX_CANDIDATES).map(|line| self.page.print(line)).collect();
+                    let message = format!(
+                        "{} elements match {target}. Nothing was done. Use one of these refs, or add ` >> nth=0`.",
+                        found.count
+                    );
+                    return Err(Code::TargetNotUnique.because(message).listing(listing));
+                }
+                _ => self.pause(RETRY).await?,
+            }
+        }
+    }
+
+    /// A target for exactly this element.
+    pub(crate) fn pin(&mut self, line: &Line) -> Result<Target> {
+        self.page.name(line).map(Target::Ref).ok_or_else(|| went_away(line))
+    }
+
+    pub(crate) async fn find(&mut self, target: &Target) -> Result<Found> {
+        let query = match target {
+            Target::Ref(number) => return self.recall(*number).await,
+            Target::Query(query) => query,
+        };
+        // Refs given from here on belong to the present document, which the agent may not have read yet.
+        self.locate().await?;
+        let answers = self.ask_all("findMatches", [query], |matches: &Matches| &matches.frames).await?;
+        if let Some(why) = answers.iter().find_map(|(_, matches)| matches.invalid.as_deref()) {
+            let why = brief(why.rsplit("': ").next().unwrap_or(why));
+            return Err(Code::InvalidArgument.because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
+        }
+        let best = answers.iter().map(|(_, matches)| matches.rank).min();
+        let mut found = Found::default();
+        for (frame, matches) in answers.into_iter().filter(|(_, matches)| Some(matches.rank) == best) {
+            found.count += matches.count;
+            found.visible = matches.visible && matches.count > 0;
+            found.lines.extend(matches.described.into_iter().map(|node| self.line(node, &frame)));
+        }
+        if found.count > 1 {
+            self.page.shared_prints.extend(shared(&found.lines));
+        }
+        Ok(match query.index {
+            Some(index) if index < found.lines.len() => Found { count: 1, lines: vec![found.lines.swap_remove(index)], ..found },
+            Some(_) => Found::default(),
+            None => found,
+        })
+    }
+
+    async fn recall(&mut self, number: u32) -> Result<Found> {
+        let Some((line, observation)) = self.page.refs.get(number).cloned() else {
+            return Err(if self.page.refs.was_issued(number) {
+                Code::StaleRef.because(format!("e{number} belongs to an earlier page or another tab. Read the page again."))
+            } else {
+                Code::TargetNotFound.because(format!("No reply has given the ref e{number}. Read the page for its refs."))
+            });
+        };
+        let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
+        let one = |node, visible| Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)] });
+        let (now, mut twins) = match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
+            Some(Recalled::Same { node, visible }) => return one(node, visible),
+            Some(Recalled::Changed { now, twins }) => (now, twins),
+            None => (None, Vec::new()),
+        };
+        let may_follow = observation == self.page.observation && !self.page.shared_prints.contains(&line.handle().print);
+        if let (1, true, Some(twin)) = (twins.len(), may_follow, twins.pop()) {
+            return one(twin, true);
+        }
+        Err(match now.map(|node| self.line(node, &line.frame)) {
+            Some(now) => stale("but its name or its row has changed. Nothing was done. This stands there now:")
+                .listing(vec![self.page.print(&now)]),
+            None => stale("and it is no longer in the page. Nothing was done. Read the page again."),
+        })
+    }
+
+    async fn not_found(&mut self, target: &Target, query: &Query) -> Result<Error> {
+        let top = Frame::top();
+        let others = self.ask::<Vec<Node>>(&top, "alternatives", [query]).await?.unwrap_or_default();
+        let others = others.into_iter().map(|node| self.line(node, &top)).collect();
+        let others = nearest(query.name.as_deref().unwrap_or(&query.value), others, |line| &line.node.name, 5);
+        let next = if others.is_empty() { "Read the page." } else { "Read the page, or use one of the nearest:" };
+        let listing = others.iter().map(|line| self.page.print(line)).collect();
+        Ok(Code::TargetNotFound.because(format!("Nothing matches {target}. {next}")).listing(listing))
+    }
+}
+
+fn shared(lines: &[Line]) -> impl Iterator<Item = u64> {
+    let prints = || lines.iter().take(MAX_CANDIDATES).map(|line| line.handle().print);
+    prints().filter(move |print| prints().filter(|other| other == print).count() > 1)
+}

@@ -1,0 +1,28 @@
+//! The code that runs inside pages. Each source is one expression, whose value has a `call(method, args)` that
+//! takes JSON text and resolves to JSON text.
+
+/// Gathers facts about a document, in an isolated world. The world outlives a debugger session, and so do its ids.
+pub const COLLECTOR: &str = concat!(
+    "globalThis.pillionCollector ??= (() => {\n",
+    include_str!("../../keeper/page/sensitive.js"),
+    include_str!("../collector/tree.js"),
+    include_str!("../collector/roles.js"),
+    include_str!("../collector/names.js"),
+    include_str!("../collector/identity.js"),
+    include_str!("../collector/lines.js"),
+    include_str!("../collector/sight.js"),
+    include_str!("../collector/snapshot.js"),
+    include_str!("../collector/find.js"),
+    include_str!("../collector/aim.js"),
+    include_str!("../collector/witness.js"),
+    include_str!("../collector/fields.js"),
+    include_str!("../collector/options.js"),
+    include_str!("../collector/scroll.js"),
+    include_str!("../collector/marks.js"),
+    include_str!("../collector/api.js"),
+    "return makeCollector();\n})()",
+);
+
+/// Watches the timers that an action starts, in the page's own world. It leaves no global behind.
+pub const WATCH: &str =
+    concat!("(() => {\n", include_str!("../watch/watch.js"), "return makeWatch();\n})()\n//# sourceURL=pillion-watch");

@@ -1,0 +1,132 @@
+//! Which requests an action caused, and how long each may hold its reply.
+//!
+//! No protocol says why a request was made. So a request counts as the action's if it starts while the action's own
+//! effects are running, unless the page has been seen to make the same request by itself.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+const MAX_TRACKED: usize = 2_000;
+/// How long images, fonts and media, and a body that trickles after its headers, may hold a reply.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// A request that the page has made this often by itself is polling.
+const POLLING: u8 = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Need {
+    /// Documents, scripts, styles and data: what the page shows depends on them.
+    Content,
+    Decoration,
+    /// Beacons, prefetches and streams.
+    None,
+}
+
+#[derive(Debug)]
+struct Request {
+    key: String,
+    ours: bool,
+    /// When it stops holding a reply.
+    patience_ends: Option<Instant>,
+}
+
+#[derive(Debug, Default)]
+pub struct Traffic {
+    open: HashMap<String, Request>,
+    /// How often the page has made each request by itself.
+    strays: HashMap<String, u8>,
+    /// How often each request has finished within this action.
+    repeats: HashMap<String, u8>,
+    attending: bool,
+    /// Counts the action's requests that have ended, so that a waiter notices.
+    ended: u32,
+    last_change: Option<Instant>,
+}
+
+/// Requests that differ only in numbers, such as a timestamp, are the same request.
+pub fn key(method: &str, url: &str, body: &str) -> String {
+    let (path, query) = url.split_once('?').unwrap_or((url, ""));
+    let varying = query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit());
+    method.chars().chain(path.chars().take(300)).chain(varying.take(300)).collect()
+}
+
+impl Traffic {
+    /// A new action begins. What is still open is not its doing.
+    pub fn begin(&mut self) {
+        self.repeats.clear();
+        self.attending = true;
+        for request in self.open.values_mut() {
+            request.ours = false;
+        }
+    }
+
+    /// Whether the action's own effects are running, so that requests which start now are its doing.
+    pub fn attend(&mut self, attending: bool) {
+        self.attending = attending;
+    }
+
+    pub fn new_document(&mut self, its_request: &str) {
+        self.open.retain(|id, _| id == its_request);
+        self.strays.clear();
+        self.repeats.clear();
+    }
+
+    pub fn started(&mut self, id: String, key: String, need: Need, now: Instant) {
+        if need == Need::None || self.open.contains_key(&id) {
+            return;
+        }
+        if self.open.len() >= MAX_TRACKED || self.strays.len() >= MAX_TRACKED {
+            self.open.retain(|_, request| request.ours);
+            self.strays.clear();
+        }
+        let repeated = self.repeats.get(&key).is_some_and(|&count| count >= POLLING);
+        let ours = self.attending && !repeated && self.strays.get(&key).is_none_or(|&count| count < POLLING);
+        if !ours {
+            let count = self.strays.entry(key.clone()).or_default();
+            *count = count.saturating_add(1);
+        }
+        self.last_change = Some(now);
+        self.open.insert(id, Request { key, ours, patience_ends: (need == Need::Decoration).then(|| now + PATIENCE) });
+    }
+
+    pub fn answered(&mut self, id: &str, is_stream: bool, now: Instant) {
+        if let Some(request) = self.open.get_mut(id) {
+            self.attending |= request.ours;
+            request.patience_ends.get_or_insert(now + PATIENCE);
+            if is_stream {
+                self.ended(id, now);
+            }
+        }
+    }
+
+    pub fn ended(&mut self, id: &str, now: Instant) {
+        let Some(request) = self.open.remove(id) else { return };
+        self.last_change = Some(now);
+        if request.ours {
+            self.attending = true;
+            self.ended += 1;
+            let count = self.repeats.entry(request.key).or_default();
+            *count = count.saturating_add(1);
+        }
+    }
+
+    /// How many of the action's requests still hold its reply.
+    pub fn holding(&self, now: Instant) -> usize {
+        self.open.values().filter(|request| request.ours && request.patience_ends.is_none_or(|at| now < at)).count()
+    }
+
+    /// How many of the action's requests are still open, whether or not they hold its reply.
+    pub fn unfinished(&self) -> usize {
+        self.open.values().filter(|request| request.ours).count()
+    }
+
+    pub fn progress(&self) -> u32 {
+        self.ended
+    }
+
+    /// Whether no request at all has been open for `calm`.
+    pub fn is_idle(&self, calm: Duration, now: Instant) -> bool {
+        self.open.is_empty() && self.last_change.is_none_or(|at| now >= at + calm)
+    }
+}

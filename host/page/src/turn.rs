@@ -1,0 +1,224 @@
+//! One call's turn on a page. Every wait in it ends at once on a takeover, a dialog, a cancellation or the deadline.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use pillion_model::keys::Modifier;
+use pillion_model::node::Node;
+use pillion_model::{Code, Error, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::time::{Instant, sleep, sleep_until};
+
+use crate::activity::{Activity, Monitor, WAYS_ON};
+use crate::engine::{FrameId, Input, Script};
+use crate::page::{Call, Frame, Line, Page};
+use crate::settle::Mark;
+
+/// A page that answers nothing for this long is hung.
+const HANG: Duration = Duration::from_secs(8);
+/// Kept back from each wait, so that there is time left to say how the page stands.
+const RESERVE: Duration = Duration::from_secs(2);
+
+pub struct Turn<'a> {
+    pub(crate) page: &'a mut Page,
+    pub(crate) call: &'a Call,
+    drives: u32,
+    hung: AtomicBool,
+    /// What has been done and noticed, a sentence each.
+    pub(crate) said: Vec<String>,
+    /// The input that has been sent and not yet accounted for. An error from here on must own up to it.
+    pub(crate) sent: Option<String>,
+    pub(crate) mark: Option<Mark>,
+}
+
+impl Page {
+    pub fn turn<'a>(&'a mut self, call: &'a Call) -> Turn<'a> {
+        let drives = self.engine.monitor().read(|activity| activity.drives);
+        Turn { page: self, call, drives, hung: AtomicBool::new(false), said: Vec::new(), sent: None, mark: None }
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        self.page.hung = *self.hung.get_mut();
+        self.monitor().update(|activity| activity.traffic.attend(false));
+    }
+}
+
+impl Turn<'_> {
+    pub(crate) fn monitor(&self) -> &Monitor {
+        self.page.engine.monitor()
+    }
+
+    /// Adds a sentence to the reply.
+    pub fn say(&mut self, sentence: impl Into<String>) {
+        self.said.push(sentence.into());
+    }
+
+    /// Says that the input which was sent has done its work.
+    pub(crate) fn done(&mut self, sentence: String) {
+        self.sent = None;
+        self.said.push(sentence);
+    }
+
+    /// `patience` from now, or less if the call has less time.
+    pub(crate) fn within(&self, patience: Duration) -> Instant {
+        (Instant::now() + patience).min(self.call.deadline - RESERVE)
+    }
+
+    fn lost_lease(&self, activity: &Activity) -> Option<Error> {
+        let cut_in = || Code::Paused.because("The user took over during this call, and has handed back. Read the page.");
+        activity.hold.check().err().or_else(|| (activity.drives != self.drives).then(cut_in))
+    }
+
+    async fn race<T>(&self, work: impl Future<Output = Result<T>>, upset: impl Fn(&Activity) -> Option<Error>) -> Result<T> {
+        tokio::select! {
+            biased;
+            error = self.monitor().until(upset) => Err(error),
+            () = self.call.cancel.cancelled() => Err(Code::Timeout.because("The call was cancelled.")),
+            result = work => result,
+            () = sleep_until(self.call.deadline) => {
+                Err(Code::Timeout.because("The call ran out of time. Read the page to see how it stands."))
+            }
+        }
+    }
+
+    /// Runs work that the browser can do whatever state the page is in.
+    pub(crate) async fn in_browser<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.race(work, |activity| self.lost_lease(activity)).await
+    }
+
+    /// Runs a wait that a dialog or a crash makes pointless.
+    pub(crate) async fn waiting<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.race(work, |activity| self.lost_lease(activity).or_else(|| activity.obstruction())).await
+    }
+
+    /// Runs work that the page itself must answer.
+    pub(crate) async fn in_page<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let silence = || {
+            // The browser holds back commands for a page that is being replaced.
+            if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) {
+                return Code::Timeout.because(
+                    "The tab is still waiting for a server's answer. Call browser_wait with load_state, or navigate \
+                     elsewhere.",
+                );
+            }
+            self.hung.store(true, Ordering::Relaxed);
+            Code::PageUnresponsive.because(format!("The page has not answered for {} s. {WAYS_ON}", HANG.as_secs()))
+        };
+        self.waiting(async { tokio::time::timeout(HANG, work).await.map_err(|_| silence())? }).await
+    }
+
+    pub(crate) async fn pause(&self, duration: Duration) -> Result<()> {
+        self.waiting(async {
+            sleep(duration).await;
+            Ok(())
+        })
+        .await
+    }
+
+    /// Waits for something to hold in the tab. Returns false if it does not by `limit`.
+    pub(crate) async fn until(&self, limit: Instant, holds: impl Fn(&Activity) -> bool) -> Result<bool> {
+        let wait = self.monitor().until(|activity| holds(activity).then_some(()));
+        self.waiting(async { Ok(tokio::time::timeout_at(limit, wait).await.is_ok()) }).await
+    }
+
+    /// Calls a script without a guard. `None` means that the document went away.
+    pub(crate) async fn run<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        script: Script,
+        method: &str,
+        args: impl Serialize,
+    ) -> Result<Option<T>> {
+        let misread = |why| Code::Unsupported.because(format!("This document cannot be read ({method}: {why})."));
+        let args = serde_json::value::to_raw_value(&args).map_err(misread)?;
+        let answer = self.page.engine.script(&frame.id, script, method, &args).await?;
+        answer.map(|json| serde_json::from_str(&json)).transpose().map_err(misread)
+    }
+
+    /// Asks the collector in a frame. `None` means that the document went away.
+    pub(crate) async fn ask<T: DeserializeOwned>(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<Option<T>> {
+        self.in_page(self.run(frame, Script::Collector, method, args)).await
+    }
+
+    /// Like [`Self::ask`], for a method that answers `null` when its element went away.
+    pub(crate) async fn ask_about<T: DeserializeOwned>(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<Option<T>> {
+        Ok(self.unless_navigating(self.ask::<Option<T>>(frame, method, args)).await?.flatten().flatten())
+    }
+
+    /// Like [`Self::ask`], for a method whose answer does not matter.
+    pub(crate) async fn tell(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<()> {
+        self.ask_about::<serde::de::IgnoredAny>(frame, method, args).await.map(drop)
+    }
+
+    /// Gives up on `work` once the top document is being replaced, since it would not end before the server answers.
+    pub(crate) async fn unless_navigating<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let leaving = crate::activity::Navigation::Started { same_document: false };
+        let leaves = |activity: &Activity| (activity.navigations.get(&FrameId::Top) == Some(&leaving)).then_some(());
+        tokio::select! {
+            biased;
+            result = work => result.map(Some),
+            () = self.monitor().until(leaves) => Ok(None),
+        }
+    }
+
+    /// Sends input. `what` names it, for an error that comes before its outcome is known.
+    pub(crate) async fn send(&mut self, what: &str, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+        self.waiting(async { Ok(()) }).await?;
+        self.sent = Some(what.into());
+        self.in_page(self.page.engine.input(events, modifiers)).await
+    }
+
+    /// Joins a node from the collector to its frame, with no secret left in it.
+    pub(crate) fn line(&self, mut node: Node, frame: &Arc<Frame>) -> Line {
+        node.mask(&self.call.mask);
+        Line { node, frame: frame.clone() }
+    }
+
+    /// The frames inside these `iframe` elements of `frame`.
+    pub(crate) async fn frames_in(&self, frame: &Arc<Frame>, elements: &[u64]) -> Result<Vec<Arc<Frame>>> {
+        let mut frames = Vec::new();
+        for &element in elements.iter().take(MAX_FRAMES).filter(|_| frame.enclosing().count() < MAX_FRAME_DEPTH) {
+            let id = self.in_page(self.page.engine.child_frame(&frame.id, element)).await?;
+            frames.extend(id.map(|id| Arc::new(Frame { id, parent: Some((frame.clone(), element)) })));
+        }
+        Ok(frames)
+    }
+
+    /// Asks every visible frame, the top one first. `frames` takes the `iframe` elements from an answer. A child
+    /// frame that is slow to answer is left out.
+    pub(crate) async fn ask_all<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        args: impl Serialize + Copy,
+        frames: impl Fn(&T) -> &[u64],
+    ) -> Result<Vec<(Arc<Frame>, T)>> {
+        let mut answers = Vec::new();
+        let mut waiting = vec![Frame::top()];
+        while let Some(frame) = waiting.pop() {
+            if let Some(answer) = patiently(&frame, self.ask::<T>(&frame, method, args)).await? {
+                waiting.extend(self.frames_in(&frame, frames(&answer)).await?.into_iter().rev());
+                answers.push((frame, answer));
+            }
+        }
+        Ok(answers)
+    }
+}
+
+const MAX_FRAMES: usize = 50;
+const MAX_FRAME_DEPTH: usize = 12;
+/// One hung or loading frame, such as an advert, must not hold up the page around it.
+const FRAME_PATIENCE: Duration = Duration::from_millis(1_500);
+
+pub(crate) async fn patiently<T>(frame: &Frame, work: impl Future<Output = Result<Option<T>>>) -> Result<Option<T>> {
+    match frame.id {
+        FrameId::Top => work.await,
+        FrameId::Child(_) => tokio::time::timeout(FRAME_PATIENCE, work).await.unwrap_or(Ok(None)),
+    }
+}
+
+/// For a script method that takes no arguments.
+pub(crate) const NO_ARGS: [u8; 0] = [];

@@ -1,0 +1,123 @@
+// Runs in the page's own world, where its timers are. For the length of one action it wraps them, to learn which
+// short ones the action started. A page that tampers with this can change only how long a reply waits.
+
+function makeWatch() {
+  const SHORT_MS = 500;
+  /** If no one ends the watch, as when the person takes over, it ends itself. */
+  const LIFETIME_MS = 15000;
+  const scriptless = matchMedia("(scripting: none)").matches;
+
+  /** The call sites of timers that re-arm themselves. They were not started by an action. @type {Set<string>} */
+  const tickers = new Set();
+  /** @type {{ quiet: () => Promise<void>, end: () => void } | undefined} */
+  let watch;
+
+  function begin() {
+    watch?.end();
+    const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame };
+    const { setTimeout: later, clearTimeout: cancelLater, requestAnimationFrame: atFrame } = native;
+    /** @type {Set<string>} */
+    const pending = new Set();
+    /** The call sites of the timers that have fired. @type {Set<string>} */
+    const fired = new Set();
+    /** How many timers deep the running callback is. A chain is followed only so far. */
+    let depth = 0;
+    let framesUntil = 0;
+    let wake = () => {};
+
+    /** @param {string} key */
+    const settle = (key) => pending.delete(key) && wake();
+    /** @type {(key: () => string, level: number, callback: Function, site?: string) => Function} */
+    const tracked = (key, level, callback, site) => {
+      return function (/** @type {unknown[]} */ ...args) {
+        if (site) fired.add(site);
+        depth = level;
+        try {
+          return callback.apply(window, args);
+        } finally {
+          depth = 0;
+          settle(key());
+        }
+      };
+    };
+    const inInput = () => window.event instanceof UIEvent && window.event.isTrusted;
+
+    const wrappers = {
+      /** @type {(callback: any, delay?: number, ...args: unknown[]) => number} */
+      setTimeout(callback, delay = 0, ...args) {
+        if (typeof callback !== "function" || Number(delay) > SHORT_MS || depth >= 8) return later(callback, delay, ...args);
+        const frames = new Error().stack?.split("\n").filter((line) => !line.includes("pillion-watch"));
+        const site = `${delay} ${frames?.slice(1, 4)}`;
+        if (fired.has(site) && Number(delay) > 4 && !inInput() && tickers.size < 1000) tickers.add(site);
+        if (tickers.has(site) && !inInput()) return later(callback, delay, ...args);
+        /** @type {number} */
+        const id = later(tracked(() => `t${id}`, depth + 1, callback, site), delay, ...args);
+        pending.add(`t${id}`);
+        return id;
+      },
+      /** @param {number} id */
+      clearTimeout(id) {
+        cancelLater(id);
+        settle(`t${id}`);
+      },
+      /** @param {any} callback */
+      requestAnimationFrame(callback) {
+        if (inInput()) framesUntil = performance.now() + SHORT_MS;
+        if (!(inInput() || depth > 0) || performance.now() > framesUntil) return atFrame(callback);
+        /** @type {number} */
+        const id = atFrame(/** @type {FrameRequestCallback} */ (tracked(() => `f${id}`, depth || 1, callback)));
+        pending.add(`f${id}`);
+        return id;
+      },
+      /** @param {number} id */
+      cancelAnimationFrame(id) {
+        native.cancelAnimationFrame.call(window, id);
+        settle(`f${id}`);
+      },
+    };
+    Object.assign(window, wrappers);
+    const expiry = later(() => watch?.end(), LIFETIME_MS);
+
+    /** Resolves when `start` calls back, or after `limit`. @type {(limit: number, start: (done: () => void) => void) => Promise<void>} */
+    const within = (limit, start) =>
+      new Promise((resolve) => {
+        const timer = later(resolve, limit);
+        start(() => resolve(cancelLater(timer)));
+      });
+
+    watch = {
+      async quiet() {
+        const until = performance.now() + 4 * SHORT_MS;
+        do {
+          // A timer may be cleared by a function that the page took before we wrapped it, so no wait is endless.
+          while (pending.size && performance.now() < until) {
+            const before = [...pending].join();
+            await within(SHORT_MS + 50, (done) => (wake = done));
+            if ([...pending].join() === before) pending.clear();
+          }
+          await within(100, (done) => atFrame(done));
+          // The lowest priority runs once the work that a framework has sliced into tasks is done.
+          await within(250, (done) => (window.scheduler?.postTask(done, { priority: "background" }) ?? done()));
+        } while (pending.size && performance.now() < until);
+      },
+      end() {
+        cancelLater(expiry);
+        for (const name of /** @type {(keyof typeof native)[]} */ (Object.keys(native))) {
+          if (window[name] === wrappers[name]) Object.assign(window, { [name]: native[name] });
+        }
+        depth = Infinity;
+        watch = undefined;
+      },
+    };
+  }
+
+  /** @type {Record<string, () => unknown>} */
+  const methods = { begin, quiet: () => (watch || begin(), watch?.quiet()), end: () => watch?.end() };
+  return {
+    /** @param {string} method */
+    async call(method) {
+      if (!scriptless) await methods[method]();
+      return "null";
+    },
+  };
+}

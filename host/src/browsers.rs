@@ -1,0 +1,222 @@
+//! The browsers that pillion knows, and where each lives on each system.
+
+use std::env;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+/// In the order in which a slot prefers them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Browser {
+    Chrome,
+    Chromium,
+    Brave,
+    Edge,
+    Vivaldi,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Os {
+    Linux,
+    Mac,
+    Windows,
+}
+
+/// The system, and the folders that browsers' places start from. It is a value so that tests can try every system.
+#[derive(Debug, Clone)]
+pub struct Machine {
+    pub os: Os,
+    /// `~/.config`, `~/Library/Application Support` or `%LOCALAPPDATA%`.
+    pub data: PathBuf,
+    /// On Linux, `CHROME_CONFIG_HOME` moves Chrome and Chromium alone.
+    pub chrome_data: Option<PathBuf>,
+}
+
+/// How a browser finds a native host's manifest.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum HostPlace {
+    Folder(PathBuf),
+    /// A key below `HKEY_CURRENT_USER`, whose subkey names the manifest.
+    Registry(String),
+}
+
+struct Places {
+    /// The user-data folder on Linux, macOS and Windows.
+    data: [&'static str; 3],
+    commands: &'static [&'static str],
+    mac_app: &'static str,
+    windows_exe: &'static str,
+    registry: &'static [&'static str],
+    flatpak: &'static str,
+}
+
+const CHROME_KEY: &str = r"Google\Chrome";
+
+impl Os {
+    pub const HERE: Self = if cfg!(windows) {
+        Self::Windows
+    } else if cfg!(target_os = "macos") {
+        Self::Mac
+    } else {
+        Self::Linux
+    };
+}
+
+fn env_path(name: &str) -> Option<PathBuf> {
+    env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+impl Machine {
+    pub fn here() -> anyhow::Result<Self> {
+        let home = crate::home::user_home()?;
+        let data = match Os::HERE {
+            Os::Linux => env_path("XDG_CONFIG_HOME").unwrap_or(home.join(".config")),
+            Os::Mac => home.join("Library/Application Support"),
+            Os::Windows => env_path("LOCALAPPDATA").unwrap_or(home.join(r"AppData\Local")),
+        };
+        Ok(Self { os: Os::HERE, data, chrome_data: env_path("CHROME_CONFIG_HOME").filter(|_| Os::HERE == Os::Linux) })
+    }
+}
+
+impl Browser {
+    pub const NAMES: &str = "chrome, chromium, brave, edge or vivaldi";
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::value_variants().iter().copied()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::from_str(name.trim(), true).ok()
+    }
+
+    fn places(self) -> Places {
+        match self {
+            Self::Chrome => Places {
+                data: ["google-chrome", "Google/Chrome", "Google/Chrome/User Data"],
+                commands: &["google-chrome", "google-chrome-stable"],
+                mac_app: "Google Chrome",
+                windows_exe: r"Google\Chrome\Application\chrome.exe",
+                registry: &[CHROME_KEY],
+                flatpak: "com.google.Chrome",
+            },
+            Self::Chromium => Places {
+                data: ["chromium", "Chromium", "Chromium/User Data"],
+                commands: &["chromium", "chromium-browser"],
+                mac_app: "Chromium",
+                windows_exe: r"Chromium\Application\chrome.exe",
+                registry: &["Chromium"],
+                flatpak: "org.chromium.Chromium",
+            },
+            Self::Brave => Places {
+                data: ["BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser/User Data"],
+                commands: &["brave-browser", "brave"],
+                mac_app: "Brave Browser",
+                windows_exe: r"BraveSoftware\Brave-Browser\Application\brave.exe",
+                registry: &[CHROME_KEY, r"BraveSoftware\Brave-Browser"],
+                flatpak: "com.brave.Browser",
+            },
+            Self::Edge => Places {
+                data: ["microsoft-edge", "Microsoft Edge", "Microsoft/Edge/User Data"],
+                commands: &["microsoft-edge", "microsoft-edge-stable"],
+                mac_app: "Microsoft Edge",
+                windows_exe: r"Microsoft\Edge\Application\msedge.exe",
+                registry: &[r"Microsoft\Edge"],
+                flatpak: "com.microsoft.Edge",
+            },
+            Self::Vivaldi => Places {
+                data: ["vivaldi", "Vivaldi", "Vivaldi/User Data"],
+                commands: &["vivaldi", "vivaldi-stable"],
+                mac_app: "Vivaldi",
+                windows_exe: r"Vivaldi\Application\vivaldi.exe",
+                registry: &[CHROME_KEY],
+                flatpak: "com.vivaldi.Vivaldi",
+            },
+        }
+    }
+
+    pub fn user_data(self, machine: &Machine) -> PathBuf {
+        let moved = machine.chrome_data.as_ref().filter(|_| matches!(self, Self::Chrome | Self::Chromium));
+        moved.unwrap_or(&machine.data).join(self.places().data[machine.os as usize])
+    }
+
+    /// Where this browser looks for native hosts when it runs on `user_data`.
+    pub fn host_places(self, machine: &Machine, user_data: &Path) -> Vec<HostPlace> {
+        let folder = |root: &Path| HostPlace::Folder(root.join("NativeMessagingHosts"));
+        let mut places = match (machine.os, self) {
+            (Os::Windows, _) => {
+                self.places().registry.iter().map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts"))).collect()
+            }
+            // Brave reads a fixed folder, whatever its own is. On macOS that is Chrome's.
+            (Os::Mac, Self::Brave) => vec![folder(user_data), folder(&Self::Chrome.user_data(machine))],
+            (Os::Linux, Self::Brave) => vec![folder(user_data), folder(&self.user_data(machine))],
+            _ => vec![folder(user_data)],
+        };
+        places.dedup();
+        places
+    }
+
+    pub fn executable(self) -> Option<PathBuf> {
+        let Places { commands, mac_app, windows_exe, .. } = self.places();
+        let candidates: Vec<PathBuf> = match Os::HERE {
+            Os::Linux => commands.iter().filter_map(|command| which::which(command).ok()).collect(),
+            Os::Mac => [Some("/".into()), env::home_dir()]
+                .into_iter()
+                .flatten()
+                .map(|root: PathBuf| root.join(format!("Applications/{mac_app}.app/Contents/MacOS/{mac_app}")))
+                .collect(),
+            Os::Windows => ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"]
+                .into_iter()
+                .filter_map(|root| Some(env_path(root)?.join(windows_exe)))
+                .collect(),
+        };
+        // A snap cannot see pillion's home, and Ubuntu's `chromium-browser` only starts one.
+        let starts_snap = |path: &PathBuf| {
+            path.starts_with("/snap") || path.ends_with("chromium-browser") && Path::new("/snap/bin/chromium").exists()
+        };
+        candidates.into_iter().find(|path| path.is_file() && !starts_snap(path))
+    }
+
+    /// The sandbox that this browser is installed in, if it is. Such a browser cannot start a native host.
+    pub fn confinement(self, home: &Path) -> Option<&'static str> {
+        let snap = home.join("snap").join(self.to_string()).is_dir().then_some("Snap");
+        snap.or(home.join(".var/app").join(self.places().flatpak).is_dir().then_some("Flatpak"))
+    }
+
+    pub fn extensions_page(self) -> String {
+        format!("{}://extensions", if self == Self::Chromium { Self::Chrome } else { self })
+    }
+}
+
+impl fmt::Display for Browser {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn places(os: Os, browser: Browser) -> Vec<String> {
+        let machine = Machine { os, data: "/data".into(), chrome_data: None };
+        let name = |place| match place {
+            HostPlace::Folder(path) => path.to_string_lossy().replace('\\', "/"),
+            HostPlace::Registry(key) => key,
+        };
+        browser.host_places(&machine, &browser.user_data(&machine)).into_iter().map(name).collect()
+    }
+
+    #[test]
+    fn each_system_has_its_places() {
+        assert_eq!(places(Os::Linux, Browser::Brave), ["/data/BraveSoftware/Brave-Browser/NativeMessagingHosts"]);
+        assert_eq!(places(Os::Mac, Browser::Edge), ["/data/Microsoft Edge/NativeMessagingHosts"]);
+        assert!(places(Os::Mac, Browser::Brave).contains(&"/data/Google/Chrome/NativeMessagingHosts".into()));
+        assert_eq!(places(Os::Windows, Browser::Edge), [r"Software\Microsoft\Edge\NativeMessagingHosts"]);
+        for borrower in [Browser::Chrome, Browser::Brave, Browser::Vivaldi] {
+            assert_eq!(places(Os::Windows, borrower)[0], r"Software\Google\Chrome\NativeMessagingHosts");
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! `pillion demo`: a scripted agent books a bicycle through MCP, the native host and the extension.
+
+mod person;
+mod site;
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail, ensure};
+use rmcp::model::{CallToolRequestParams, ClientCapabilities, ClientConfig, Implementation};
+use rmcp::service::RunningService;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{Value, json};
+
+use self::person::Person;
+use crate::home::Home;
+use crate::settings::Settings;
+use crate::slots::launch::is_headed;
+
+const PICTURE: &str = "pillion-demo.png";
+/// A model takes about this long to think, and a person about this long to follow.
+const THINKING: Duration = Duration::from_millis(1_500);
+/// The cursor glides, and the picture should show it where it arrives.
+const GLIDE: Duration = Duration::from_millis(400);
+const NOTE: &str = "The pillion seat needs to be low.";
+
+type Agent = RunningService<RoleClient, ClientConfig>;
+
+pub async fn run() -> anyhow::Result<()> {
+    let settings = Settings::load(&Home::find()?)?;
+    let headed = is_headed(settings.display).map_err(|error| anyhow!(error.message))?;
+    let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
+    let home = Home::at(&scratch.path().join("home"));
+    let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;
+    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = crate::mcp::termination() => Ok(()) };
+    person.leave().await;
+    outcome
+}
+
+async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<()> {
+    let (site, mut bookings) = site::serve().await?;
+    person.sign_in(&site).await?;
+    println!("A scratch browser is open{}, and you are signed in to {site}.", if headed { "" } else { " (headless)" });
+    if headed {
+        println!("Try it: click the page or press Pause to take over, then Hand back.");
+    }
+
+    let mut server = tokio::process::Command::new(std::env::current_exe()?);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PILLION_")) {
+        server.env_remove(name);
+    }
+    server.env("PILLION_HOME", home.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
+    let mut server = server.spawn()?;
+    let pipes = server.stdout.take().zip(server.stdin.take()).context("The MCP server has no pipes.")?;
+    let agent = ClientConfig::new(ClientCapabilities::default(), Implementation::new("Demo agent", "1")).serve(pipes).await?;
+
+    let steps = [
+        ("browser_navigate", json!({ "url": site })),
+        ("browser_click", json!({ "target": "link \"Book the tandem\"" })),
+        ("browser_type", json!({ "target": "label=Date", "text": "2030-06-21" })),
+        ("browser_select", json!({ "target": "label=Pick-up point", "values": ["Old town"] })),
+        ("browser_type", json!({ "target": "label=Note for the shop", "text": NOTE })),
+        ("browser_check", json!({ "target": "checkbox \"Add two helmets\"" })),
+        ("browser_click", json!({ "target": "button \"Book now\"" })),
+    ];
+    let (mut tab, mut interrupted) = (String::new(), false);
+    for (number, (tool, args)) in (1..).zip(&steps) {
+        if number == steps.len() && !headed {
+            tokio::time::sleep(GLIDE).await;
+            std::fs::write(PICTURE, person.picture(&tab).await?).with_context(|| format!("Could not write {PICTURE} here"))?;
+        }
+        println!("\n{number}. {tool} {args}");
+        match step(&agent, tool, args, &mut interrupted).await? {
+            Ending::Done => {}
+            Ending::ByPerson(why) => {
+                println!("\n{why}, so the demo ends here.");
+                return Ok(());
+            }
+        }
+        if number == 1 {
+            tab = person.watch(&site).await?;
+        }
+        if headed {
+            tokio::time::sleep(THINKING).await;
+        }
+    }
+
+    let booking = bookings.try_recv().context("The site received no booking.")?;
+    let as_asked = booking.date == "2030-06-21" && booking.place == "Old town" && booking.note == NOTE && booking.helmets.is_some();
+    ensure!(as_asked || interrupted, "The site received another booking than the agent made: {booking:?}");
+    println!("\nThe site's server received the booking, with your login: {} at {}.", booking.date, booking.place);
+    if !headed {
+        println!("What you would have seen is in {PICTURE}.");
+    }
+    println!("To use pillion with your own browser, run `pillion install`.");
+    Ok(())
+}
+
+enum Ending {
+    Done,
+    ByPerson(&'static str),
+}
+
+/// Calls a tool as a well-behaved agent would: after PAUSED it waits for the person, and then tries again.
+async fn step(agent: &Agent, tool: &'static str, args: &Value, interrupted: &mut bool) -> anyhow::Result<Ending> {
+    let mut waiting = false;
+    loop {
+        let request = match waiting {
+            true => CallToolRequestParams::new("browser_wait_for_user"),
+            false => CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default()),
+        };
+        let result = agent.call_tool(request).await?;
+        let text = result.content.iter().find_map(|block| block.as_text()).map(|block| block.text.as_str()).unwrap_or_default();
+        text.lines().for_each(|line| println!("   {line}"));
+        match text.split_once(':').filter(|_| result.is_error == Some(true)).map(|(code, _)| code) {
+            None if waiting => waiting = false,
+            None => return Ok(Ending::Done),
+            Some("PAUSED") => (waiting, *interrupted) = (true, true),
+            Some("STOPPED") => return Ok(Ending::ByPerson("You stopped the agent")),
+            Some(_) if *interrupted => return Ok(Ending::ByPerson("You left the page other than the script expects")),
+            Some(code) => bail!("{tool} failed with {code}."),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The person's side of the demo: a scratch browser with the real extension and native host.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+use base64::prelude::*;
+use pillion_cdp::pipe::Pipe;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use crate::browsers::{Browser, HostPlace, Machine, Os};
+use crate::home::Home;
+use crate::install::{Target, register};
+use crate::settings::Settings;
+use crate::slots::launch::{self, Process};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Answer {
+    target_infos: Vec<Answer>,
+    target_id: String,
+    session_id: String,
+    r#type: String,
+    url: String,
+    data: String,
+    error_text: Option<String>,
+}
+
+pub struct Person {
+    process: Process,
+    pipe: Pipe,
+}
+
+impl Person {
+    /// Touches nothing outside `scratch`.
+    pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
+        let executable = launch::executable(&settings.browser).map_err(|error| anyhow!(error.message))?;
+        let browser = Browser::all().find(|browser| browser.executable().as_ref() == Some(&executable)).unwrap_or(Browser::Chromium);
+        let (machine, user_data) = (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
+        let by_folder = browser.host_places(&machine, &user_data).iter().all(|place| matches!(place, HostPlace::Folder(_)));
+        ensure!(
+            by_folder && (Os::HERE, browser) != (Os::Mac, Browser::Brave),
+            "On this system {browser} has one place for native hosts, and the demo will not touch your real one. Run \
+             `pillion install` and try pillion itself."
+        );
+        launch::seed_profile(&user_data)?;
+        register(home, &machine, &[Target { browser: Some(browser), user_data: user_data.clone() }])?;
+
+        let mut flags = settings.browser_args.clone();
+        flags.extend(["--enable-unsafe-extension-debugging", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"].map(Into::into));
+        let mut command = launch::command(&executable, &user_data, headed, &flags);
+        command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
+        let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message))?;
+        let mut person = Self { process, pipe };
+        if let Err(why) = person.call::<IgnoredAny>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
+            return Err(why.context(format!("{} did not load the extension{}", executable.display(), person.leave().await)));
+        }
+        Ok(person)
+    }
+
+    async fn call<T: DeserializeOwned>(&mut self, session: Option<&str>, method: &str, params: Value) -> anyhow::Result<T> {
+        self.pipe.call(session, method, params).await.map_err(|why| anyhow!("{method}: {why}"))
+    }
+
+    async fn tab_at(&mut self, wanted: impl Fn(&str) -> bool) -> anyhow::Result<String> {
+        let targets = self.call::<Answer>(None, "Target.getTargets", json!({})).await?.target_infos;
+        let tab = targets.into_iter().find(|target| target.r#type == "page" && wanted(&target.url));
+        Ok(tab.context("The browser's tab has been closed.")?.target_id)
+    }
+
+    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<Answer> {
+        let session = self.call::<Answer>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true })).await?.session_id;
+        let answer = self.call(Some(&session), method, params).await?;
+        self.call::<IgnoredAny>(None, "Target.detachFromTarget", json!({ "sessionId": session })).await?;
+        Ok(answer)
+    }
+
+    pub async fn sign_in(&mut self, site: &str) -> anyhow::Result<()> {
+        let tab = self.tab_at(|_| true).await?;
+        let answer = self.in_tab(&tab, "Page.navigate", json!({ "url": format!("{site}/sign-in") })).await?;
+        answer.error_text.map_or(Ok(()), |why| Err(anyhow!("The sample site did not load: {why}")))
+    }
+
+    /// Switches to the agent's tab, as the person would to watch. Returns that tab.
+    pub async fn watch(&mut self, site: &str) -> anyhow::Result<String> {
+        let tab = self.tab_at(|url| url.starts_with(site) && !url.ends_with("/sign-in")).await?;
+        self.call::<IgnoredAny>(None, "Target.activateTarget", json!({ "targetId": tab })).await?;
+        Ok(tab)
+    }
+
+    /// What the person sees in a tab, the cursor and the pill included, as a PNG.
+    pub async fn picture(&mut self, tab: &str) -> anyhow::Result<Vec<u8>> {
+        Ok(BASE64_STANDARD.decode(self.in_tab(tab, "Page.captureScreenshot", json!({})).await?.data)?)
+    }
+
+    /// Closes the browser, and returns a clause with its last words.
+    pub async fn leave(self) -> String {
+        drop(self.pipe);
+        self.process.finish().await
+    }
+}

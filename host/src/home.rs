@@ -1,0 +1,104 @@
+//! The one folder that holds all of pillion's state, private to the user.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::Context;
+
+const HOST_FOLDER: &str = "host";
+
+#[derive(Debug, Clone)]
+pub struct Home(PathBuf);
+
+pub fn user_home() -> anyhow::Result<PathBuf> {
+    env::home_dir().context("Your home folder is unknown. Set HOME.")
+}
+
+impl Home {
+    /// `PILLION_HOME`, else `~/.pillion`. It does not follow `XDG_*`, which some MCP clients strip.
+    pub fn find() -> anyhow::Result<Self> {
+        let Some(named) = env::var_os("PILLION_HOME").filter(|path| !path.is_empty()) else {
+            return Ok(Self(user_home()?.join(".pillion")));
+        };
+        Ok(Self(std::path::absolute(expand_tilde(Path::new(&named)))?))
+    }
+
+    /// The home of a native host: the one that `install` copied it into, whatever the browser's environment says.
+    pub fn of_host() -> anyhow::Result<Self> {
+        let exe = env::current_exe()?;
+        let installed_in = exe.parent().filter(|folder| folder.ends_with(HOST_FOLDER)).and_then(Path::parent);
+        installed_in.map_or_else(Self::find, |home| Ok(Self::at(home)))
+    }
+
+    pub fn at(path: &Path) -> Self {
+        Self(path.into())
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn config(&self) -> PathBuf {
+        self.0.join("config.toml")
+    }
+
+    pub fn install_record(&self) -> PathBuf {
+        self.0.join("install.json")
+    }
+
+    pub fn extension(&self) -> PathBuf {
+        self.0.join("extension")
+    }
+
+    pub fn host(&self) -> PathBuf {
+        self.0.join(HOST_FOLDER)
+    }
+
+    /// Where running native hosts make themselves known.
+    pub fn run(&self) -> PathBuf {
+        self.0.join("run")
+    }
+
+    pub fn slots(&self) -> PathBuf {
+        self.0.join("slots")
+    }
+}
+
+/// JSON and TOML have no shell to do this.
+pub fn expand_tilde(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().zip(env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
+
+/// Makes a folder, and those above it, that only this user can enter.
+pub fn private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Replaces a file in one step, so that no reader sees half of it. A file that is right already is left alone.
+pub fn replace_file(path: &Path, content: &[u8]) -> anyhow::Result<()> {
+    if fs::read(path).is_ok_and(|present| present == content) {
+        return Ok(());
+    }
+    let write = || -> io::Result<()> {
+        // The file may be a link into the user's dotfiles.
+        let path = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let folder = path.parent().unwrap_or(Path::new("."));
+        private_dir(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(content)?;
+        Ok(file.persist(&path).map(drop)?)
+    };
+    write().with_context(|| format!("Could not write {}. Check that the folder is yours and the disk is not full", path.display()))
+}
+
+/// Removes a file or a folder, if it is there.
+pub fn remove(path: &Path) -> anyhow::Result<()> {
+    match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
+        Err(why) if why.kind() != io::ErrorKind::NotFound => Err(why).context(format!("Could not remove {}", path.display())),
+        _ => Ok(()),
+    }
+}

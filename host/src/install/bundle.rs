@@ -1,0 +1,80 @@
+//! What `install` puts in the home: the extension, a copy of this binary as the native host, and its manifest.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use pillion_wire::HOST_NAME;
+use serde::{Deserialize, Serialize};
+
+use crate::home::{Home, replace_file};
+
+/// Follows from the `key` in the extension's manifest.
+pub const EXTENSION_ID: &str = "gapailidpofejhbdambcocfiljfnmgee";
+
+const EXTENSION: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
+const HOST_MANIFEST: &str = include_str!("../../../manifests/native-host.json");
+
+#[derive(Serialize, Deserialize)]
+struct HostManifest {
+    name: String,
+    description: String,
+    path: PathBuf,
+    r#type: String,
+    allowed_origins: Vec<String>,
+}
+
+fn host_binary(home: &Home) -> PathBuf {
+    home.host().join(format!("pillion-host{}", std::env::consts::EXE_SUFFIX))
+}
+
+/// The host is a copy, so that it works when this binary moves, and knows its home by where it is.
+pub fn unpack(home: &Home) -> anyhow::Result<()> {
+    for (name, content) in EXTENSION {
+        replace_file(&home.extension().join(name), content)?;
+    }
+    let (host, binary) = (host_binary(home), fs::read(std::env::current_exe()?).context("Could not read pillion's own binary")?);
+    // Windows lets a running program be renamed, but not replaced.
+    if cfg!(windows) && fs::read(&host).is_ok_and(|old| old != binary) {
+        _ = fs::rename(&host, host.with_extension("old"));
+    }
+    replace_file(&host, &binary)?;
+    #[cfg(unix)]
+    fs::set_permissions(&host, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(())
+}
+
+/// Writes the native host's manifest into `folder`, and returns its path.
+pub fn write_manifest(home: &Home, folder: &Path) -> anyhow::Result<PathBuf> {
+    let manifest = HostManifest { path: host_binary(home), ..serde_json::from_str(HOST_MANIFEST)? };
+    let path = folder.join(format!("{HOST_NAME}.json"));
+    replace_file(&path, &serde_json::to_vec_pretty(&manifest)?)?;
+    Ok(path)
+}
+
+/// Whether a manifest still names this home's host. An install from another home may have replaced it.
+pub fn is_ours(home: &Home, manifest: &Path) -> bool {
+    let read = fs::read(manifest).ok().and_then(|bytes| serde_json::from_slice::<HostManifest>(&bytes).ok());
+    read.is_some_and(|manifest| manifest.path == host_binary(home))
+}
+
+#[cfg(test)]
+mod tests {
+    use base64::prelude::*;
+    use sha2::{Digest, Sha256};
+
+    use super::*;
+
+    #[test]
+    fn the_manifests_agree_with_the_code() {
+        let (_, bytes) = EXTENSION.iter().find(|(name, _)| *name == "manifest.json").unwrap();
+        let extension: serde_json::Value = serde_json::from_slice(bytes).unwrap();
+        let digest = Sha256::digest(BASE64_STANDARD.decode(extension["key"].as_str().unwrap()).unwrap());
+        let id: String = digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
+        assert_eq!(id, EXTENSION_ID);
+        assert_eq!(extension["version"], env!("CARGO_PKG_VERSION"));
+
+        let host: HostManifest = serde_json::from_str(HOST_MANIFEST).unwrap();
+        assert_eq!((host.name.as_str(), host.allowed_origins), (HOST_NAME, vec![format!("chrome-extension://{id}/")]));
+    }
+}

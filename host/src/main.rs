@@ -1,0 +1,48 @@
+//! The `pillion` binary: the MCP server, the native host and the command line.
+
+mod browsers;
+mod cli;
+mod demo;
+mod home;
+mod install;
+mod mcp;
+mod native;
+mod routes;
+mod session;
+mod settings;
+mod slots;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tracing_subscriber::filter::LevelFilter;
+
+use crate::cli::Cli;
+use crate::settings::InvalidSettings;
+
+fn main() -> ExitCode {
+    let level = std::env::var("PILLION_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    let ours = tracing_subscriber::filter::Targets::new().with_target("pillion", level);
+    // Libraries log whole messages, which may hold what was typed, so only our own lines pass.
+    let lines = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).finish();
+    _ = tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(lines, ours));
+
+    // A native host's manifest cannot give arguments. The browser passes the extension's origin.
+    let as_host = std::env::args_os().nth(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://"));
+    match run(async { if as_host { native::host::run().await } else { Cli::parse().run().await } }) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("pillion: {error:#}");
+            ExitCode::from(if error.is::<InvalidSettings>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn run(work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(work);
+    // A pending read of stdin would hold up an orderly shutdown.
+    runtime.shutdown_background();
+    result
+}

@@ -1,0 +1,177 @@
+//! The route into the person's own browser, through a native host and the extension.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use pillion_cdp::{Identity, Link, Listener};
+use pillion_model::keys::Modifier;
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+use pillion_page::activity::Hold;
+use pillion_wire::native::{Greeting, Profile};
+use pillion_wire::{Version, json};
+use tokio::io::BufReader;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::{Place, Route};
+use crate::browsers::Browser;
+use crate::home::Home;
+use crate::native::framing;
+use crate::native::socket::{self, Stream};
+
+/// How long a browser that is just starting has to bring up its host.
+const FIRST_PATIENCE: Duration = Duration::from_secs(3);
+/// The browser's shortest alarm, which wakes a stopped worker, is 30 s.
+const RETURN_PATIENCE: Duration = Duration::from_secs(35);
+const GREETING_PATIENCE: Duration = Duration::from_secs(2);
+const POLL: Duration = Duration::from_millis(100);
+
+const WAYS_ON: &str = "Ask the user to open their browser and see that the pillion extension is loaded and its popup says \
+                       Connected (`pillion install` prints the steps). Or call browser_connect with via \"managed\", for \
+                       a separate browser without their logins.";
+
+/// Which of the person's browsers to use.
+#[derive(Debug, Default)]
+pub struct Choice {
+    pub browser: Option<Browser>,
+    pub profile: Option<String>,
+}
+
+pub struct Host {
+    stream: Stream,
+    pub greeting: Greeting,
+}
+
+fn short_id(profile: &Profile) -> &str {
+    profile.id.get(..6).unwrap_or(&profile.id)
+}
+
+pub fn describe(profile: &Profile) -> String {
+    let name = profile.names.first().map(|name| format!("{}, ", brief(name))).unwrap_or_default();
+    format!("{} (profile {name}id {})", profile.browser, short_id(profile))
+}
+
+async fn running_hosts(home: &Home) -> Vec<Host> {
+    let greet = async |mut stream: Stream| {
+        let greeting = timeout(GREETING_PATIENCE, framing::read(&mut stream)).await.ok()?.ok()??;
+        Some(Host { stream, greeting })
+    };
+    let mut hosts: Vec<_> = join_all(socket::connect_to_all(home).await.into_iter().map(greet)).await.into_iter().flatten().collect();
+    hosts.sort_by(|a, b| a.greeting.profile.id.cmp(&b.greeting.profile.id));
+    hosts
+}
+
+impl Choice {
+    fn suits(&self, profile: &Profile) -> bool {
+        let named = |wanted: &String| {
+            let mut names = profile.names.iter().map(String::as_str).chain([short_id(profile), &profile.id]);
+            names.any(|name| name.to_lowercase() == wanted.trim().to_lowercase())
+        };
+        self.browser.is_none_or(|browser| browser.to_string() == profile.browser) && self.profile.as_ref().is_none_or(named)
+    }
+}
+
+impl Host {
+    fn mismatch(&self) -> Option<Error> {
+        let (Greeting { host, extension, .. }, ours) = (&self.greeting, Version::current());
+        let why = host.mismatch("native host", &ours, "MCP server").or_else(|| extension.mismatch("extension", &ours, "MCP server"));
+        why.map(|why| Code::BrowserUnavailable.because(why))
+    }
+}
+
+/// Finds the one profile that `choice` means. An unclear choice is never guessed.
+pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
+    let limit = Instant::now() + FIRST_PATIENCE;
+    let list = |hosts: &[Host]| hosts.iter().map(|host| describe(&host.greeting.profile)).collect::<Vec<_>>().join("; ");
+    loop {
+        let (mut suited, others): (Vec<_>, Vec<_>) = running_hosts(home).await.into_iter().partition(|host| choice.suits(&host.greeting.profile));
+        if suited.len() > 1 {
+            return Err(Code::InvalidArgument.because(format!(
+                "Several browser profiles are connected: {}. Ask the user which to use, and give its name or id to \
+                 browser_connect as profile.",
+                list(&suited)
+            )));
+        }
+        if let Some(host) = suited.pop() {
+            return host.mismatch().map_or(Ok(host), Err);
+        }
+        if Instant::now() >= limit {
+            return Err(Code::BrowserUnavailable.because(match others.is_empty() {
+                true => format!("No browser with the pillion extension is running. {WAYS_ON}"),
+                false => format!("That browser or profile is not connected. These are: {}. Choose one of them.", list(&others)),
+            }));
+        }
+        sleep(POLL).await;
+    }
+}
+
+pub fn connect(home: &Home, host: Host, identity: Identity, listener: Arc<dyn Listener>) -> Route {
+    let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
+    let place = Place::Profile(host.greeting.profile.clone());
+    Route { place, link: link.clone(), task: tokio::spawn(keep_connected(home.clone(), host, link)) }
+}
+
+/// Reconnects in the background, so that an idle client keeps its tabs when the worker or the host restarts.
+async fn keep_connected(home: Home, mut host: Host, link: Arc<Link>) {
+    loop {
+        let Host { stream, greeting } = host;
+        if let Err(why) = converse(stream, &link).await {
+            tracing::warn!("lost the native host: {why}");
+        }
+        link.disconnect();
+        match await_return(&home, &greeting, &link).await {
+            Ok(next) => host = next,
+            Err(why) => return link.end(&why),
+        }
+    }
+}
+
+async fn converse(stream: Stream, link: &Arc<Link>) -> std::io::Result<()> {
+    let (mut reader, mut writer) = (BufReader::new(&stream), &stream);
+    let mut requests = link.connect();
+    let read = async {
+        while let Some(notice) = framing::read(&mut reader).await? {
+            link.receive(notice);
+        }
+        Ok(())
+    };
+    let write = async {
+        while let Some(request) = requests.recv().await {
+            framing::write(&mut writer, &json::text(&request)).await?;
+        }
+        Ok(())
+    };
+    tokio::select! { ended = read => ended, ended = write => ended }
+}
+
+async fn await_return(home: &Home, last: &Greeting, link: &Link) -> Result<Host> {
+    let limit = Instant::now() + RETURN_PATIENCE;
+    loop {
+        link.why_ended().map_or(Ok(()), Err)?;
+        sleep(POLL).await;
+        if let Some(host) = running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id) {
+            return host.mismatch().map_or(Ok(host), Err);
+        }
+        // A stopped client waits on, since Allow again can only come from that browser.
+        if link.standing() == Hold::Stopped {
+            sleep(POLL * 10).await;
+        } else if last.browser_pid.is_some_and(has_exited) {
+            return Err(Code::BrowserUnavailable.because(format!("The user's browser has quit, and your tabs went with it. {WAYS_ON}")));
+        } else if Instant::now() >= limit {
+            return Err(Code::BrowserUnavailable.because(format!("The pillion extension has gone, and your tabs with it. {WAYS_ON}")));
+        }
+    }
+}
+
+#[cfg(unix)]
+fn has_exited(pid: u32) -> bool {
+    let pid = i32::try_from(pid).ok().and_then(rustix::process::Pid::from_raw);
+    pid.is_some_and(|pid| rustix::process::test_kill_process(pid) == Err(rustix::io::Errno::SRCH))
+}
+
+/// A host on Windows names no browser process.
+#[cfg(windows)]
+fn has_exited(_pid: u32) -> bool {
+    false
+}

@@ -1,0 +1,123 @@
+//! One MCP client's connections, tabs and secrets.
+
+mod connect;
+mod tabs;
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use pillion_model::mask::Mask;
+use pillion_model::refs::Counter;
+use pillion_model::{Error, Result};
+use pillion_page::Call;
+use pillion_page::activity::Hold;
+use tokio::sync::Notify;
+use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
+
+pub use self::connect::Wish;
+use self::connect::Connection;
+pub use self::tabs::Tab;
+use crate::home::Home;
+use crate::settings::Settings;
+
+/// Clients give up at 60 s, and we promise 45.
+pub const CALL_TIME: Duration = Duration::from_secs(44);
+
+pub struct Session {
+    home: Home,
+    name: OnceLock<String>,
+    state: Mutex<State>,
+    /// Calls that come together must not each open a browser or a first tab.
+    opening: tokio::sync::Mutex<()>,
+    standing_changed: Notify,
+    refs: Counter,
+    observations: Counter,
+}
+
+struct State {
+    settings: Arc<Settings>,
+    connections: Vec<Arc<Connection>>,
+    last_connection: u32,
+    tabs: Vec<Arc<Tab>>,
+    current: Option<Arc<Tab>>,
+    /// Tabs that the agent has not been told of, each with how it came.
+    arrivals: Vec<(Arc<Tab>, &'static str)>,
+    mask: Mask,
+}
+
+impl Session {
+    pub fn new(home: Home, settings: Settings) -> Arc<Self> {
+        let state = State {
+            settings: Arc::new(settings),
+            connections: Vec::new(),
+            last_connection: 0,
+            tabs: Vec::new(),
+            current: None,
+            arrivals: Vec::new(),
+            mask: Mask::default(),
+        };
+        Arc::new(Self {
+            home,
+            name: OnceLock::new(),
+            state: Mutex::new(state),
+            opening: tokio::sync::Mutex::default(),
+            standing_changed: Notify::new(),
+            refs: Counter::default(),
+            observations: Counter::default(),
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Sets the name that the person sees. The first one holds.
+    pub fn introduce(&self, name: impl FnOnce() -> String) {
+        self.name.get_or_init(name);
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.state().settings.clone()
+    }
+
+    pub fn mask(&self) -> Mask {
+        self.state().mask.clone()
+    }
+
+    /// The context for work on a page, with the settings and secrets as they are now.
+    pub fn call(&self, deadline: Instant, cancel: &CancellationToken) -> Call {
+        Call { deadline, cancel: cancel.clone(), limits: self.settings().limits, mask: self.mask() }
+    }
+
+    fn stands(&self, hold: &Hold) -> bool {
+        self.state().connections.iter().any(|connection| connection.link.standing() == *hold)
+    }
+
+    /// A Stop in any browser holds on every route.
+    pub fn check_not_stopped(&self) -> Result<()> {
+        if self.stands(&Hold::Stopped) { Err(Error::stopped()) } else { Ok(()) }
+    }
+
+    /// While the person drives any tab, the agent must not get around them by way of a new tab or connection.
+    pub fn check_not_paused(&self) -> Result<()> {
+        self.check_not_stopped()?;
+        if self.is_paused_as_a_whole() || self.paused_tab().is_some() { Err(Error::paused()) } else { Ok(()) }
+    }
+
+    /// Whether the person has paused this client in a browser where it has no tab.
+    pub fn is_paused_as_a_whole(&self) -> bool {
+        self.state().connections.iter().any(|connection| connection.link.why_ended().is_none() && connection.link.standing() == Hold::Paused)
+    }
+
+    /// Waits until `holds` is true of this session's standing.
+    pub async fn until(&self, holds: impl Fn(&Self) -> bool) {
+        loop {
+            let changed = self.standing_changed.notified();
+            if holds(self) {
+                return;
+            }
+            changed.await;
+        }
+    }
+}

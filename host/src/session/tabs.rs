@@ -1,0 +1,160 @@
+//! A session's tabs, and which is the current one.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use pillion_page::activity::Hold;
+use pillion_page::{Engine, Page};
+
+use super::Session;
+use super::connect::Connection;
+
+pub struct Tab {
+    /// Random, so that an id from another client or an earlier session names nothing here.
+    pub id: String,
+    pub connection: Arc<Connection>,
+    pub engine: Arc<dyn Engine>,
+    /// Calls on one tab queue here.
+    pub page: tokio::sync::Mutex<Page>,
+    /// Whether the tab is still as `browser_connect` opened it.
+    pub unused: AtomicBool,
+    /// Whether it was the person's.
+    pub given: bool,
+}
+
+impl Tab {
+    pub fn hold(&self) -> Hold {
+        self.engine.monitor().read(|activity| activity.hold.clone())
+    }
+
+    pub fn is_open(&self) -> bool {
+        !matches!(self.hold(), Hold::Ended(_))
+    }
+}
+
+fn new_id() -> String {
+    const LETTERS: &[u8; 32] = b"0123456789abcdefghjkmnpqrsuvwxyz";
+    let random = uuid::Uuid::new_v4().into_bytes();
+    std::iter::once('t').chain(random[..4].iter().map(|byte| char::from(LETTERS[usize::from(byte % 32)]))).collect()
+}
+
+impl Session {
+    /// The open tabs.
+    pub fn tabs(&self) -> Vec<Arc<Tab>> {
+        self.state().tabs.iter().filter(|tab| tab.is_open()).cloned().collect()
+    }
+
+    pub fn paused_tab(&self) -> Option<Arc<Tab>> {
+        let current = self.state().current.clone();
+        current.into_iter().chain(self.tabs()).find(|tab| tab.hold() == Hold::Paused)
+    }
+
+    pub fn is_current(&self, tab: &Arc<Tab>) -> bool {
+        self.state().current.as_ref().is_some_and(|current| Arc::ptr_eq(current, tab))
+    }
+
+    /// The tab with this id, or the current one. A closed tab is an error, never a cue to take another.
+    pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+        let ids = self.tabs().iter().map(|tab| tab.id.clone()).collect::<Vec<_>>().join(", ");
+        let next = match ids.is_empty() {
+            true => "Open a page with browser_navigate.".into(),
+            false => format!("Yours are: {ids}. Select one with browser_tabs."),
+        };
+        let mut state = self.state();
+        let found = match id.map(str::trim) {
+            Some(id) => state.tabs.iter().chain(&state.current).find(|tab| tab.id == id).cloned(),
+            None => state.current.clone(),
+        };
+        let Some(tab) = found else {
+            let what = id.map_or("current tab".into(), |id| format!("tab {}", brief(id)));
+            return Err(Code::NoSuchTab.because(format!("You have no {what}. {next}")));
+        };
+        if let Hold::Ended(why) = tab.hold() {
+            state.tabs.retain(|other| other.id != tab.id);
+            // Once the agent has heard that the browser is gone, its next navigation may start another.
+            state.current.take_if(|current| current.id == tab.id && current.connection.link.why_ended().is_some());
+            return Err(why);
+        }
+        Ok(tab)
+    }
+
+    /// The tab to navigate. With no current one, this connects and opens one.
+    pub async fn tab_or_new(self: &Arc<Self>, id: Option<&str>) -> Result<Arc<Tab>> {
+        let _opening = self.opening.lock().await;
+        if id.is_some() || self.state().current.is_some() {
+            return self.tab(id);
+        }
+        self.open_tab_in(&self.connection().await?).await
+    }
+
+    pub async fn open_tab(self: &Arc<Self>) -> Result<Arc<Tab>> {
+        let _opening = self.opening.lock().await;
+        self.open_tab_in(&self.connection().await?).await
+    }
+
+    pub(super) async fn open_tab_in(&self, connection: &Arc<Connection>) -> Result<Arc<Tab>> {
+        self.check_not_paused()?;
+        let tab = self.add_tab(connection, connection.link.open_tab().await?, false, None);
+        self.state().current = Some(tab.clone());
+        Ok(tab)
+    }
+
+    /// Puts a new tab in the place of one whose page hangs, under the same id. Closing is the one way to end an
+    /// endless script that every route has.
+    pub async fn replace(&self, hung: &Arc<Tab>) -> Result<Arc<Tab>> {
+        self.check_not_paused()?;
+        let engine = hung.connection.link.open_tab().await?;
+        hung.engine.close().await?;
+        self.state().tabs.retain(|tab| tab.id != hung.id);
+        let tab = self.add_tab(&hung.connection, engine, false, Some(hung.id.clone()));
+        if self.is_current(hung) {
+            self.state().current = Some(tab.clone());
+        }
+        Ok(tab)
+    }
+
+    fn add_tab(&self, connection: &Arc<Connection>, engine: Arc<dyn Engine>, given: bool, id: Option<String>) -> Arc<Tab> {
+        let mut state = self.state();
+        let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
+        let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
+        let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone()).into();
+        let tab = Arc::new(Tab { id, connection: connection.clone(), engine, page, unused: AtomicBool::new(!given), given });
+        state.tabs.push(tab.clone());
+        tab
+    }
+
+    /// Takes a tab that a page opened or the person gave. It displaces no current tab that is in use.
+    pub(super) fn receive_tab(&self, connection: &Arc<Connection>, engine: Arc<dyn Engine>, given: bool) {
+        let tab = self.add_tab(connection, engine, given, None);
+        let mut state = self.state();
+        if given && state.current.as_ref().is_none_or(|current| current.unused.load(Ordering::Relaxed)) {
+            state.current = Some(tab.clone());
+        }
+        state.arrivals.push((tab, if given { "The user gave you" } else { "The page opened" }));
+    }
+
+    pub fn select(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+        let tab = self.tab(id)?;
+        tab.hold().check()?;
+        self.state().current = Some(tab.clone());
+        Ok(tab)
+    }
+
+    /// Returns false if the tab was the person's, and went back to them instead.
+    pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<bool> {
+        let closed = tab.engine.close().await?;
+        let mut state = self.state();
+        state.tabs.retain(|other| other.id != tab.id);
+        state.current.take_if(|current| current.id == tab.id);
+        Ok(closed)
+    }
+
+    /// The tabs that have come, with how they came, and the ids of those that have closed, since the last reply.
+    pub fn take_news(&self) -> (Vec<(Arc<Tab>, &'static str)>, Vec<String>) {
+        let mut state = self.state();
+        let closed = state.tabs.extract_if(.., |tab| !tab.is_open()).map(|tab| tab.id.clone()).collect();
+        (std::mem::take(&mut state.arrivals), closed)
+    }
+}

@@ -1,0 +1,78 @@
+//! `pillion config`.
+
+use std::io::{Write, stdout};
+
+use clap::Subcommand;
+
+use super::file::ConfigFile;
+use super::keys::{KEYS, Key};
+use super::{InvalidSettings, Source, Values};
+use crate::home::Home;
+
+#[derive(Subcommand)]
+pub enum Change {
+    /// Print the value in force
+    Get { key: String },
+    /// Write a value to config.toml. A list is a JSON array, or is separated by ;
+    Set {
+        key: String,
+        #[arg(allow_hyphen_values = true)]
+        value: String,
+    },
+    /// Remove a value from config.toml
+    Unset { key: String },
+}
+
+pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
+    let named = |name: &str| Key::named(name).map_err(InvalidSettings);
+    match change {
+        // A reader such as `head` may stop listening, which is no failure.
+        None => _ = stdout().write_all(table(home, &Values::load(home)?).as_bytes()),
+        Some(Change::Get { key }) => {
+            let (value, _) = &Values::load(home)?.0[named(&key)?.name];
+            println!("{}", value.as_str().map_or_else(|| value.to_string(), Into::into));
+        }
+        Some(Change::Set { key, value }) => {
+            let key = named(&key)?;
+            let value = key.check(&value.into()).map_err(InvalidSettings)?;
+            let line = format!("{} = {value}", key.name);
+            ConfigFile::open(home)?.change(key.name, Some(value))?;
+            println!("{line}");
+            warn_about(home, key);
+        }
+        Some(Change::Unset { key }) => {
+            let file = ConfigFile::open(home)?;
+            // This is also the way to be rid of a misspelled key.
+            match file.spelling(&key) {
+                Some(_) => file.change(&key, None)?,
+                None => _ = named(&key)?,
+            }
+        }
+    }
+    Ok(())
+}
+
+fn warn_about(home: &Home, key: &Key) {
+    if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
+        eprintln!("Note: {} is set here, and overrides it.", key.variable());
+    }
+    if Values::load(home).is_ok_and(|values| values.unenforceable() == Some(key.name)) {
+        eprintln!("Note: this version cannot enforce {0}, so agents are refused until `pillion config unset {0}`.", key.name);
+    } else if !key.in_force {
+        eprintln!("Note: this version does not act on {}.", key.name);
+    }
+}
+
+fn table(home: &Home, values: &Values) -> String {
+    let line = |key: &Key| {
+        let (value, source) = &values.0[key.name];
+        let source = match source {
+            Source::Default => "default".into(),
+            Source::File => "config.toml".into(),
+            Source::Environment => key.variable(),
+        };
+        format!("{:<40} # {source}\n", format!("{} = {value}", key.name))
+    };
+    let lines = |in_force| KEYS.iter().filter(|key| key.in_force == in_force).map(line).collect::<String>();
+    format!("# {}\n{}\n# Reserved. This version does not act on these.\n{}", home.config().display(), lines(true), lines(false))
+}

@@ -1,0 +1,133 @@
+//! Every setting, declared once: its name, what it takes, and its default.
+
+use toml_edit::{Array, Value};
+
+use crate::browsers::Browser;
+
+pub enum Kind {
+    /// The first is the default.
+    Choice(&'static [&'static str]),
+    Number { default: i64, min: i64, max: i64 },
+    Flag,
+    Text,
+    /// A browser's name, or the path of an executable.
+    Browser,
+    List,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// False for a name that is reserved for a feature which this version lacks.
+    pub in_force: bool,
+}
+
+const fn key(name: &'static str, kind: Kind) -> Key {
+    Key { name, kind, in_force: true }
+}
+
+const fn reserved(name: &'static str, kind: Kind) -> Key {
+    Key { name, kind, in_force: false }
+}
+
+const MAX_ITEMS: usize = 1_000;
+
+pub const KEYS: &[Key] = &[
+    key("via", Kind::Choice(&["auto", "extension", "attach", "managed", "remote"])),
+    key("browser", Kind::Browser),
+    key("browser_args", Kind::List),
+    key("display", Kind::Choice(&["auto", "headed", "headless", "virtual"])),
+    key("slots", Kind::Number { default: 20, min: 1, max: 1_000 }),
+    key("action_timeout_ms", Kind::Number { default: 5_000, min: 100, max: 40_000 }),
+    key("navigation_timeout_ms", Kind::Number { default: 30_000, min: 100, max: 600_000 }),
+    key("max_reply_chars", Kind::Number { default: 30_000, min: 1_000, max: 5_000_000 }),
+    reserved("upload_dirs", Kind::List),
+    reserved("download_dir", Kind::Text),
+    reserved("allow_evaluate", Kind::Flag),
+    reserved("browser_build", Kind::Text),
+    reserved("remote_url", Kind::Text),
+    reserved("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
+    reserved("source_profile", Kind::Text),
+    reserved("mode", Kind::Choice(&["supervised", "manual", "auto", "full-auto"])),
+    reserved("unattended", Kind::Flag),
+    reserved("approval_timeout_s", Kind::Number { default: 300, min: 1, max: 86_400 }),
+    reserved("allowed_origins", Kind::List),
+    reserved("blocked_origins", Kind::List),
+    reserved("identity", Kind::List),
+    reserved("tools", Kind::Text),
+];
+
+impl Key {
+    /// Finds a key in any letter case, with dashes or underscores.
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        let plain = name.trim().to_lowercase().replace('-', "_");
+        KEYS.iter().find(|key| key.name == plain).ok_or_else(|| {
+            let near = KEYS.iter().map(|key| key.name).min_by_key(|key| strsim::levenshtein(key, &plain));
+            let hint = near.filter(|near| strsim::levenshtein(near, &plain) <= 3).map(|near| format!(" Did you mean {near}?"));
+            format!("There is no setting {name:?}.{} `pillion config` lists them.", hint.unwrap_or_default())
+        })
+    }
+
+    pub fn variable(&self) -> String {
+        format!("PILLION_{}", self.name.to_uppercase())
+    }
+
+    pub fn default(&self) -> Value {
+        match self.kind {
+            Kind::Choice(choices) => choices[0].into(),
+            Kind::Number { default, .. } => default.into(),
+            Kind::Flag => false.into(),
+            Kind::Text | Kind::Browser => "".into(),
+            Kind::List => Array::new().into(),
+        }
+    }
+
+    fn expected(&self) -> String {
+        match self.kind {
+            Kind::Choice(choices) => format!("one of {}", choices.join(", ")),
+            Kind::Number { min, max, .. } => format!("a whole number from {min} to {max}"),
+            Kind::Flag => "true or false".into(),
+            Kind::Text => "a string".into(),
+            Kind::Browser => format!("{}, or the full path of an executable", Browser::NAMES),
+            Kind::List => format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;"),
+        }
+    }
+
+    /// Checks a value, and gives it its one proper form. Any value may be given as text.
+    pub fn check(&self, value: &Value) -> Result<Value, String> {
+        let text = value.as_str().map(str::trim);
+        let checked = match self.kind {
+            Kind::Choice(choices) => {
+                choices.iter().find(|choice| text.is_some_and(|text| choice.eq_ignore_ascii_case(text))).map(|&choice| choice.into())
+            }
+            Kind::Number { min, max, .. } => {
+                value.as_integer().or_else(|| text?.parse().ok()).filter(|number| (min..=max).contains(number)).map(Value::from)
+            }
+            Kind::Flag => value.as_bool().or_else(|| flag(text?)).map(Value::from),
+            Kind::Text => text.map(Value::from),
+            Kind::Browser => text.and_then(|text| match Browser::named(text) {
+                Some(browser) => Some(browser.to_string().into()),
+                None => (text.is_empty() || crate::home::expand_tilde(text.as_ref()).is_absolute()).then(|| text.into()),
+            }),
+            Kind::List => list(value).filter(|items| items.len() <= MAX_ITEMS).map(Value::from_iter),
+        };
+        let shown = || pillion_model::text::shorten(value.clone().decorated("", "").to_string().trim(), 80);
+        checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
+    }
+}
+
+fn flag(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "1" | "yes" | "on" => Some(true),
+        "false" | "0" | "no" | "off" => Some(false),
+        _ => None,
+    }
+}
+
+fn list(value: &Value) -> Option<Vec<String>> {
+    match value.as_str().map(str::trim) {
+        Some(text) if text.starts_with('[') => serde_json::from_str(text).ok(),
+        Some(text) => Some(text.split(';').map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()),
+        None => value.as_array()?.iter().map(|item| item.as_str().map(Into::into)).collect(),
+    }
+}

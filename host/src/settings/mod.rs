@@ -1,0 +1,150 @@
+//! Settings: the defaults, then `config.toml`, then `PILLION_<KEY>`. A wrong one is an error, never a fall-back.
+
+mod command;
+mod file;
+mod keys;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use pillion_model::{Code, Error};
+use pillion_page::Limits;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IntoDeserializer};
+use toml_edit::Value;
+
+pub use self::command::{Change, command};
+use self::file::ConfigFile;
+use self::keys::KEYS;
+use crate::browsers::Browser;
+use crate::home::{Home, expand_tilde};
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidSettings(String);
+
+impl From<InvalidSettings> for Error {
+    fn from(invalid: InvalidSettings) -> Self {
+        Code::InvalidArgument.because(format!("pillion's settings are invalid, and the user must correct them. {invalid}"))
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Via {
+    #[default]
+    Auto,
+    Extension,
+    #[schemars(skip)]
+    Attach,
+    Managed,
+    #[schemars(skip)]
+    Remote,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Display {
+    #[default]
+    Auto,
+    Headed,
+    Headless,
+    Virtual,
+}
+
+#[derive(Debug, Clone)]
+pub enum BrowserChoice {
+    Any,
+    Named(Browser),
+    Path(PathBuf),
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub via: Via,
+    pub browser: BrowserChoice,
+    pub browser_args: Vec<String>,
+    pub display: Display,
+    pub slots: u32,
+    pub limits: Limits,
+    /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
+    pub unenforceable: Option<&'static str>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Default,
+    File,
+    Environment,
+}
+
+/// The checked value of every key.
+struct Values(HashMap<&'static str, (Value, Source)>);
+
+impl Values {
+    fn load(home: &Home) -> Result<Self, InvalidSettings> {
+        let mut values: HashMap<_, _> = KEYS.iter().map(|key| (key.name, (key.default(), Source::Default))).collect();
+        values.extend(ConfigFile::open(home)?.values()?.into_iter().map(|(key, value)| (key.name, (value, Source::File))));
+        for key in KEYS {
+            if let Some(text) = std::env::var_os(key.variable()).filter(|text| !text.is_empty()) {
+                let checked = key.check(&text.to_string_lossy().as_ref().into());
+                let value = checked.map_err(|why| InvalidSettings(format!("{}: {why}", key.variable())))?;
+                values.insert(key.name, (value, Source::Environment));
+            }
+        }
+        Ok(Self(values))
+    }
+
+    fn text(&self, name: &str) -> &str {
+        self.0[name].0.as_str().unwrap_or_default()
+    }
+
+    fn choice<T: DeserializeOwned + Default>(&self, name: &str) -> T {
+        T::deserialize(self.text(name).into_deserializer()).unwrap_or_else(|_: serde::de::value::Error| T::default())
+    }
+
+    fn number(&self, name: &str) -> u32 {
+        self.0[name].0.as_integer().and_then(|number| number.try_into().ok()).unwrap_or_default()
+    }
+
+    fn list(&self, name: &str) -> Vec<String> {
+        self.0[name].0.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(Into::into)).collect()
+    }
+
+    fn unenforceable(&self) -> Option<&'static str> {
+        let asks = self.0["mode"].1 != Source::Default && self.text("mode") != "full-auto";
+        let rules = [
+            ("mode", asks),
+            ("allowed_origins", !self.list("allowed_origins").is_empty()),
+            ("blocked_origins", !self.list("blocked_origins").is_empty()),
+            ("browser_build", !self.text("browser_build").is_empty()),
+            ("tools", !matches!(self.text("tools"), "" | "full")),
+        ];
+        rules.into_iter().find_map(|(name, set)| set.then_some(name))
+    }
+}
+
+impl Settings {
+    pub fn load(home: &Home) -> Result<Self, InvalidSettings> {
+        let values = Values::load(home)?;
+        let duration = |name| Duration::from_millis(values.number(name).into());
+        Ok(Self {
+            via: values.choice("via"),
+            browser: match values.text("browser") {
+                "" => BrowserChoice::Any,
+                text => Browser::named(text).map_or_else(|| BrowserChoice::Path(expand_tilde(text.as_ref())), BrowserChoice::Named),
+            },
+            browser_args: values.list("browser_args"),
+            display: values.choice("display"),
+            slots: values.number("slots"),
+            limits: Limits {
+                action: duration("action_timeout_ms"),
+                navigation: duration("navigation_timeout_ms"),
+                reply_chars: values.number("max_reply_chars") as usize,
+            },
+            unenforceable: values.unenforceable(),
+        })
+    }
+}

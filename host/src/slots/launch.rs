@@ -1,0 +1,155 @@
+//! Launching a browser on `--remote-debugging-pipe`. It opens no port, and exits when the pipe closes, so it cannot
+//! outlive its owner.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use pillion_cdp::pipe::Pipe;
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use crate::browsers::{Browser, Os};
+use crate::settings::{BrowserChoice, Display};
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-search-engine-choice-screen",
+    "--disable-hang-monitor",
+    // An empty profile has no secrets worth a prompt from the system's key store.
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--window-size=1280,900",
+];
+
+/// No bubble may offer to save a password or translate a page.
+const PREFERENCES: &str = r#"{"credentials_enable_service":false,"translate":{"enabled":false},"autofill":{"profile_enabled":false,"credit_card_enabled":false}}"#;
+
+const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+
+pub fn seed_profile(user_data: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(user_data.join("Default"))?;
+    std::fs::write(user_data.join("Default/Preferences"), PREFERENCES)
+}
+
+pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
+    let (found, missing) = match choice {
+        BrowserChoice::Any => (Browser::all().find_map(Browser::executable), format!("Found none of {}", Browser::NAMES)),
+        BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}")),
+        BrowserChoice::Path(path) => (path.is_file().then(|| path.clone()), format!("The setting browser names {}, which is no file", path.display())),
+    };
+    found.ok_or_else(|| {
+        Code::BrowserUnavailable.because(format!(
+            "{missing}. The user should install one (not as a Snap or Flatpak), or run `pillion config set browser PATH`."
+        ))
+    })
+}
+
+pub fn is_headed(display: Display) -> Result<bool> {
+    let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
+    let present = Os::HERE != Os::Linux || named("DISPLAY") || named("WAYLAND_DISPLAY");
+    match display {
+        Display::Auto => Ok(present),
+        Display::Headless => Ok(false),
+        Display::Headed if present => Ok(true),
+        Display::Headed => Err(Code::BrowserUnavailable.because(
+            "The setting display is headed, but this server has no DISPLAY. The user should pass it on in the MCP client's \
+             configuration, or set display to auto.",
+        )),
+        Display::Virtual => Err(Code::Unsupported.because("This version has no virtual display. The user should set display to auto.")),
+    }
+}
+
+pub fn command(executable: &Path, user_data: &Path, headed: bool, extra: &[String]) -> Command {
+    let mut profile = OsString::from("--user-data-dir=");
+    profile.push(user_data);
+    let mut command = Command::new(executable);
+    command.args(FLAGS).args((!headed).then_some("--headless"));
+    #[cfg(unix)]
+    command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    command.args(extra).arg(profile).arg("about:blank");
+    command
+}
+
+pub struct Process {
+    child: Child,
+    /// The browser's last line of complaint. It stays in memory, since such lines can quote pages.
+    complaint: watch::Receiver<String>,
+}
+
+pub fn start(mut command: Command) -> Result<(Process, Pipe)> {
+    let program = command.as_std().get_program().to_string_lossy().into_owned();
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+    let (mut child, pipe) = spawn_on_pipes(command).map_err(|why| {
+        Code::BrowserUnavailable.because(format!("{program} could not be started ({why}). The user should check the setting browser."))
+    })?;
+    let (last, complaint) = watch::channel(String::new());
+    if let Some(stderr) = child.stderr.take() {
+        tokio::spawn(async move {
+            let mut lines = BufReader::new(stderr).split(b'\n');
+            while let Ok(Some(line)) = lines.next_segment().await {
+                last.send_replace(String::from_utf8_lossy(&line).rsplit("] ").next().unwrap_or_default().trim().into());
+            }
+        });
+    }
+    Ok((Process { child, complaint }, pipe))
+}
+
+impl Process {
+    /// Waits for the browser to exit after its pipe has closed, and kills it if it will not. Returns a clause with its
+    /// last words.
+    pub async fn finish(mut self) -> String {
+        if timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
+            _ = self.child.kill().await;
+        }
+        match self.complaint.borrow().as_str() {
+            "" => String::new(),
+            words => format!(" (it said {})", brief(words)),
+        }
+    }
+}
+
+/// The browser reads commands from descriptor 3 and writes to 4.
+#[cfg(unix)]
+fn spawn_on_pipes(mut command: Command) -> io::Result<(Child, Pipe)> {
+    use command_fds::{CommandFdExt, FdMapping};
+    use tokio::net::unix::pipe::{Receiver, Sender};
+
+    let ((its_input, to_browser), (from_browser, its_output)) = (io::pipe()?, io::pipe()?);
+    let ends = vec![FdMapping { parent_fd: its_input.into(), child_fd: 3 }, FdMapping { parent_fd: its_output.into(), child_fd: 4 }];
+    command.as_std_mut().fd_mappings(ends).map_err(io::Error::other)?;
+    let pipe = Pipe::new(Receiver::from_owned_fd(from_browser.into())?, Sender::from_owned_fd(to_browser.into())?);
+    Ok((command.spawn()?, pipe))
+}
+
+/// The browser inherits two handles, and is told their numbers.
+#[cfg(windows)]
+#[allow(unsafe_code)]
+fn spawn_on_pipes(mut command: Command) -> io::Result<(Child, Pipe)> {
+    use std::os::windows::io::{AsRawHandle, OwnedHandle};
+
+    use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
+
+    let ((its_input, to_browser), (from_browser, its_output)) = (io::pipe()?, io::pipe()?);
+    let handles = [its_input.as_raw_handle(), its_output.as_raw_handle()];
+    for handle in handles {
+        // SAFETY: the handle is open, since its owner lives until the end of this function.
+        if unsafe { SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT) } == 0 {
+            return Err(io::Error::last_os_error());
+        }
+    }
+    command.arg(format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize));
+    let file = |handle: OwnedHandle| tokio::fs::File::from_std(handle.into());
+    Ok((command.spawn()?, Pipe::new(file(from_browser.into()), file(to_browser.into()))))
+}

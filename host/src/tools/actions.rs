@@ -1,0 +1,320 @@
+//! The tools that act on a page, and answer with what changed.
+
+use std::time::Duration;
+
+use pillion_model::address::Address;
+use pillion_model::keys::{Chord, Modifier};
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use pillion_page::engine::{Button, Destination, Point};
+use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Turn, Typing};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{TargetArg, at_most, in_range, invalid};
+use super::{Nature, Tool, Work};
+
+const MAX_TEXT_CHARS: usize = 1_000_000;
+const MAX_PHRASE_CHARS: usize = 2_000;
+const MAX_VALUES: usize = 500;
+/// Slow typing must end well within one call.
+const MAX_TYPING_TIME: Duration = Duration::from_secs(30);
+const DEFAULT_WAIT_MS: u64 = 10_000;
+
+pub enum Action {
+    Navigate(Destination),
+    Click(Spot, Click),
+    Type(Target, Typing),
+    Select(Target, Vec<String>),
+    Check(Target, bool),
+    PressKey(String, Chord, Option<Target>),
+    Hover(Target),
+    Scroll(Option<Direction>, Option<u32>, Option<Target>),
+    Dialog(bool, Option<String>),
+    Wait(Condition, Duration),
+}
+
+impl Action {
+    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
+        match self {
+            Self::Navigate(to) => turn.navigate(to).await,
+            Self::Click(spot, click) => turn.click(spot, click).await,
+            Self::Type(target, typing) => turn.type_text(target, typing).await,
+            Self::Select(target, values) => turn.select(target, values).await,
+            Self::Check(target, checked) => turn.check(target, *checked).await,
+            Self::PressKey(name, chord, target) => turn.press_key(name, chord, target.as_ref()).await,
+            Self::Hover(target) => turn.hover(target).await,
+            Self::Scroll(direction, amount, target) => turn.scroll(*direction, *amount, target.as_ref()).await,
+            Self::Dialog(accept, text) => turn.answer_dialog(*accept, text.as_deref()).await,
+            Self::Wait(condition, timeout) => turn.wait(condition, *timeout).await,
+        }
+    }
+}
+
+/// Declares an enum for a schema, with the page crate's value for each of its words.
+macro_rules! words {
+    ($name:ident => $value:ty { $($word:ident => $meaning:expr,)* }) => {
+        #[derive(Clone, Copy, Deserialize, JsonSchema)]
+        #[serde(rename_all = "lowercase")]
+        enum $name { $($word,)* }
+
+        impl From<$name> for $value {
+            fn from(word: $name) -> Self {
+                match word { $($name::$word => $meaning,)* }
+            }
+        }
+    };
+}
+pub(super) use words;
+
+words!(History => Destination { Back => Self::Back, Forward => Self::Forward, Reload => Self::Reload, });
+words!(Mouse => Button { Left => Self::Left, Right => Self::Right, Middle => Self::Middle, });
+words!(Way => Direction {
+    Down => Self::Down, Up => Self::Up, Left => Self::Left, Right => Self::Right, Top => Self::Top, Bottom => Self::Bottom,
+});
+words!(State => TargetState {
+    Visible => Self::Visible, Hidden => Self::Hidden, Attached => Self::Attached, Detached => Self::Detached,
+});
+words!(Load => LoadState { Load => Self::Load, DomContentLoaded => Self::DomContentLoaded, NetworkIdle => Self::NetworkIdle, });
+
+/// Open a URL, or go back, forward or reload. Connects and opens a tab if need be. Returns the page.
+#[derive(Deserialize, JsonSchema)]
+pub struct Navigate {
+    /// http, https or about:blank
+    url: Option<String>,
+    action: Option<History>,
+}
+
+impl Tool for Navigate {
+    const NAME: &str = "browser_navigate";
+    const TITLE: &str = "Navigate";
+    const NATURE: Nature = Nature::Moves;
+
+    fn into_work(self) -> Result<Work> {
+        Ok(Work::Act(Action::Navigate(match (self.url, self.action) {
+            (Some(url), None) => Destination::Address(Address::parse(&url)?),
+            (None, Some(action)) => action.into(),
+            _ => return Err(invalid("Give either url, or action (back, forward or reload).")),
+        })))
+    }
+}
+
+/// Click a target, or the point x, y of the last screenshot. Waits until it is visible, enabled and uncovered.
+#[derive(Deserialize, JsonSchema)]
+pub struct ClickArgs {
+    /// A ref (e12), role and name (button "Save"), or label=, text=, css= and so on
+    target: Option<TargetArg>,
+    x: Option<f64>,
+    y: Option<f64>,
+    button: Option<Mouse>,
+    /// 2 for a double click
+    count: Option<u8>,
+    /// Control, Shift, Alt, Meta
+    modifiers: Option<Vec<String>>,
+}
+
+impl Tool for ClickArgs {
+    const NAME: &str = "browser_click";
+    const TITLE: &str = "Click";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        let spot = match (TargetArg::optional(self.target)?, self.x, self.y) {
+            (Some(target), None, None) => Spot::Target(target),
+            (None, Some(x), Some(y)) => Spot::Pixel(Point { x, y }),
+            _ => return Err(invalid("Give either target, or both x and y.")),
+        };
+        let click = Click {
+            button: self.button.map(Into::into).unwrap_or_default(),
+            count: in_range("count", self.count.unwrap_or(1), 1..=3)?,
+            modifiers: self.modifiers.iter().flatten().map(|name| Modifier::parse(name)).collect::<Result<_>>()?,
+        };
+        Ok(Work::Act(Action::Click(spot, click)))
+    }
+}
+
+/// Replace the text of a field or editor, and read it back. Dates and times take ISO values.
+#[derive(Deserialize, JsonSchema)]
+pub struct Type {
+    target: TargetArg,
+    text: String,
+    /// Add to the text instead
+    append: Option<bool>,
+    /// Pause between keys
+    delay_ms: Option<u64>,
+    /// Press Enter afterwards
+    submit: Option<bool>,
+}
+
+impl Tool for Type {
+    const NAME: &str = "browser_type";
+    const TITLE: &str = "Type";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        let text = at_most("text", self.text, MAX_TEXT_CHARS)?;
+        let delay = Some(Duration::from_millis(in_range("delay_ms", self.delay_ms.unwrap_or(0), 0..=5_000)?)).filter(|delay| !delay.is_zero());
+        if delay.is_some_and(|delay| delay.mul_f64(text.chars().count() as f64) > MAX_TYPING_TIME) {
+            return Err(Code::TooLarge.because("At that delay_ms the text would take over 30 s. Lower it, or type in parts with append."));
+        }
+        let typing = Typing { text, delay, append: self.append.unwrap_or(false), submit: self.submit.unwrap_or(false) };
+        Ok(Work::Act(Action::Type(self.target.parse()?, typing)))
+    }
+}
+
+/// Choose options in a native or custom select, and verify the choice. Opens, searches and scrolls it as needed.
+#[derive(Deserialize, JsonSchema)]
+pub struct Select {
+    target: TargetArg,
+    /// Each option's whole text, or its value
+    values: Vec<String>,
+}
+
+impl Tool for Select {
+    const NAME: &str = "browser_select";
+    const TITLE: &str = "Select";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        in_range("The number of values", self.values.len(), 0..=MAX_VALUES)?;
+        let values = self.values.into_iter().map(|value| at_most("A value", value, MAX_PHRASE_CHARS)).collect::<Result<_>>()?;
+        Ok(Work::Act(Action::Select(self.target.parse()?, values)))
+    }
+}
+
+/// Set a checkbox, radio button or switch, and verify its state.
+#[derive(Deserialize, JsonSchema)]
+pub struct Check {
+    target: TargetArg,
+    /// Default true
+    checked: Option<bool>,
+}
+
+impl Tool for Check {
+    const NAME: &str = "browser_check";
+    const TITLE: &str = "Check";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        Ok(Work::Act(Action::Check(self.target.parse()?, self.checked.unwrap_or(true))))
+    }
+}
+
+/// Press a key, on a target or on whatever has the focus.
+#[derive(Deserialize, JsonSchema)]
+pub struct PressKey {
+    /// Such as Enter, Escape, ArrowDown or Control+A
+    key: String,
+    target: Option<TargetArg>,
+}
+
+impl Tool for PressKey {
+    const NAME: &str = "browser_press_key";
+    const TITLE: &str = "Press a key";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        let key = at_most("key", self.key, 100)?;
+        let chord = Chord::parse(&key)?;
+        Ok(Work::Act(Action::PressKey(key, chord, TargetArg::optional(self.target)?)))
+    }
+}
+
+/// Move the pointer over a target, to show its menu or tooltip.
+#[derive(Deserialize, JsonSchema)]
+pub struct Hover {
+    target: TargetArg,
+}
+
+impl Tool for Hover {
+    const NAME: &str = "browser_hover";
+    const TITLE: &str = "Hover";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        Ok(Work::Act(Action::Hover(self.target.parse()?)))
+    }
+}
+
+/// Scroll the page, or the container at target. A target alone is brought into view. Other actions scroll by
+/// themselves.
+#[derive(Deserialize, JsonSchema)]
+pub struct Scroll {
+    direction: Option<Way>,
+    /// Pixels. Default: one screen
+    amount: Option<u32>,
+    target: Option<TargetArg>,
+}
+
+impl Tool for Scroll {
+    const NAME: &str = "browser_scroll";
+    const TITLE: &str = "Scroll";
+    const NATURE: Nature = Nature::Moves;
+
+    fn into_work(self) -> Result<Work> {
+        let amount = self.amount.map(|amount| in_range("amount", amount, 1..=10_000_000)).transpose()?;
+        Ok(Work::Act(Action::Scroll(self.direction.map(Into::into), amount, TargetArg::optional(self.target)?)))
+    }
+}
+
+/// Answer the open alert, confirm, prompt or leave-page dialog.
+#[derive(Deserialize, JsonSchema)]
+pub struct Dialog {
+    accept: bool,
+    /// The answer to a prompt
+    text: Option<String>,
+}
+
+impl Tool for Dialog {
+    const NAME: &str = "browser_dialog";
+    const TITLE: &str = "Answer a dialog";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        Ok(Work::Act(Action::Dialog(self.accept, self.text.map(|text| at_most("text", text, MAX_TEXT_CHARS)).transpose()?)))
+    }
+}
+
+/// Wait for one of: a text, a target's state, a URL, a load state, or a time. Actions already wait for their own
+/// effects.
+#[derive(Deserialize, JsonSchema)]
+pub struct Wait {
+    text: Option<String>,
+    target: Option<TargetArg>,
+    /// Of the target or text. Default visible
+    state: Option<State>,
+    /// A part of the URL, or a pattern with *
+    url: Option<String>,
+    load_state: Option<Load>,
+    /// Up to 10000
+    sleep_ms: Option<u64>,
+    /// Default 10000, up to 60000
+    timeout_ms: Option<u64>,
+}
+
+impl Tool for Wait {
+    const NAME: &str = "browser_wait";
+    const TITLE: &str = "Wait";
+    const NATURE: Nature = Nature::Looks;
+
+    fn into_work(self) -> Result<Work> {
+        let state = self.state.map_or(TargetState::Visible, Into::into);
+        let phrase = |name, text: String| match text.trim() {
+            "" => Err(invalid(format!("{name} is empty. Give what to wait for."))),
+            _ => at_most(name, text, MAX_PHRASE_CHARS),
+        };
+        let condition = match (self.text, TargetArg::optional(self.target)?, self.url, self.load_state, self.sleep_ms) {
+            (Some(text), None, None, None, None) => {
+                Condition::Text(phrase("text", text)?, matches!(state, TargetState::Visible | TargetState::Attached))
+            }
+            (None, Some(target), None, None, None) => Condition::Target(target, state),
+            _ if self.state.is_some() => return Err(invalid("state goes with either text or target. Give one of them.")),
+            (None, None, Some(url), None, None) => Condition::Url(phrase("url", url)?),
+            (None, None, None, Some(load), None) => Condition::Load(load.into()),
+            (None, None, None, None, Some(ms)) => Condition::Sleep(Duration::from_millis(in_range("sleep_ms", ms, 0..=10_000)?)),
+            _ => return Err(invalid("Give exactly one of text, target, url, load_state and sleep_ms.")),
+        };
+        let timeout = in_range("timeout_ms", self.timeout_ms.unwrap_or(DEFAULT_WAIT_MS), 0..=60_000)?;
+        Ok(Work::Act(Action::Wait(condition, Duration::from_millis(timeout))))
+    }
+}

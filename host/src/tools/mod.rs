@@ -1,0 +1,97 @@
+//! The MCP tools. Each is declared once, by its arguments' type, and its schema and its parser derive from that.
+
+mod actions;
+mod arguments;
+mod connections;
+mod looks;
+mod reply;
+mod run;
+pub mod schema;
+
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use self::actions::Action;
+use self::connections::Errand;
+use self::looks::Look;
+pub use self::reply::render_error;
+pub use self::run::run;
+
+/// What a tool does, which decides its annotations and its common arguments.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Nature {
+    /// Changes nothing. Takes `tab`.
+    Looks,
+    /// Changes what is open or in view, but no site's data. Takes `tab`.
+    Moves,
+    /// May change a site's data. Takes `tab` and `observation`.
+    Acts,
+    Connects,
+}
+
+/// A tool, as the type of its own arguments. The type's doc comment is the description that the agent reads.
+trait Tool: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+    const TITLE: &str;
+    const NATURE: Nature;
+
+    fn into_work(self) -> Result<Work>;
+}
+
+enum Work {
+    Errand(Errand),
+    Look(Look),
+    Act(Action),
+}
+
+/// A call, parsed and checked.
+pub struct Command {
+    tab: Option<String>,
+    observation: Option<String>,
+    work: Work,
+}
+
+pub struct Declaration {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub nature: Nature,
+    schema: fn() -> schemars::Schema,
+    parse: fn(Map<String, Value>) -> Result<Work>,
+}
+
+const fn declare<T: Tool>() -> Declaration {
+    Declaration { name: T::NAME, title: T::TITLE, nature: T::NATURE, schema: schema::of::<T>, parse: |args| arguments::decode::<T>(args)?.into_work() }
+}
+
+pub const TOOLS: &[Declaration] = &[
+    declare::<actions::Navigate>(),
+    declare::<looks::ReadPage>(),
+    declare::<actions::ClickArgs>(),
+    declare::<actions::Type>(),
+    declare::<actions::Select>(),
+    declare::<actions::Check>(),
+    declare::<actions::PressKey>(),
+    declare::<actions::Hover>(),
+    declare::<actions::Scroll>(),
+    declare::<actions::Dialog>(),
+    declare::<actions::Wait>(),
+    declare::<looks::Screenshot>(),
+    declare::<connections::Tabs>(),
+    declare::<connections::WaitForUser>(),
+    declare::<connections::Connect>(),
+    declare::<connections::Disconnect>(),
+];
+
+pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
+    let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+        return Err(Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", "))));
+    };
+    let mut args = arguments::tidy(tool, args)?;
+    let mut common = |name| arguments::take_text(&mut args, name);
+    let (tab, observation) = (common("tab")?, common("observation")?);
+    Ok(Command { tab, observation, work: (tool.parse)(args)? })
+}

@@ -1,0 +1,103 @@
+//! Messages between a client and the keeper of a browser's tabs.
+
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::TabId;
+use crate::lease::Lease;
+
+/// Pairs a [`Request::Call`] with its [`Notice::Reply`].
+pub type CallId = u64;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    /// Opens every connection. `key` is the client's secret identity: the same key finds the same tabs again.
+    /// `stopped` carries a Stop over a restart of the browser. It cannot lift one.
+    Hello { key: String, name: String, stopped: bool },
+    Call { id: CallId, op: Op },
+    /// What the pill should say that the agent is doing.
+    Activity { tab: TabId, text: String },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Op {
+    /// Opens `about:blank` in the background. The result is the tab's id.
+    OpenTab,
+    /// The result is a [`Closing`].
+    CloseTab { tab: TabId },
+    /// Moves the pill off a point. The reply comes once a click there would reach the page.
+    StepAside { tab: TabId, x: f64, y: f64 },
+    Cdp { tab: TabId, message: Cdp },
+}
+
+/// A DevTools command or event. `session` names a cross-process frame of the tab.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cdp {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub session: Option<String>,
+    pub method: String,
+    pub params: Box<RawValue>,
+}
+
+/// What became of a tab that its client asked to close.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Closing {
+    Closed,
+    /// The person gave this tab to the agent, so it went back to them and stays open.
+    Returned,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Notice {
+    /// Answers [`Request::Hello`] with the tabs that the client still has. A [`Notice::Lease`] follows for each.
+    Welcome { tabs: Vec<TabId>, standing: Lease },
+    Reply { id: CallId, result: Result<Box<RawValue>, Refusal> },
+    Cdp { tab: TabId, message: Cdp },
+    TabOpened { tab: TabId, source: TabSource },
+    TabClosed { tab: TabId },
+    /// `typed` is filled when the agent gets the tab back: the secrets to keep out of its replies.
+    Lease { tab: TabId, lease: Lease, typed: Vec<String> },
+    /// The lease of the client as a whole, which holds even when it has no tab.
+    Standing { lease: Lease },
+    /// The tab's present state, sent whenever the client may have missed events. It voids all earlier state.
+    Sync { tab: TabId, state: TabState },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TabSource {
+    Client,
+    Page { opener: TabId },
+    Person,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TabState {
+    pub top_frame: String,
+    /// Frame and session of each cross-process frame.
+    pub frames: Vec<(String, String)>,
+    /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.
+    pub dialog: Option<Box<RawValue>>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Refusal {
+    Paused,
+    Stopped,
+    /// Also the answer for a tab of someone else's, so that ids cannot be probed.
+    NoSuchTab,
+    /// The command or its parameters are not on the list of the allowed.
+    Forbidden(String),
+    TooLarge(String),
+    /// The browser will not let the debugger into this tab.
+    Unreachable(String),
+    /// The debugger was detached while the command ran, so its outcome is unknown.
+    Interrupted,
+    /// The browser's own error.
+    Browser(String),
+}

@@ -1,0 +1,49 @@
+//! What pillion's processes say to each other, the takeover lease, and what the pill shows.
+//!
+//! This crate does no I/O and builds for WASM. The host and the extension are updated separately, so any change to
+//! the JSON of these types raises [`PROTOCOL`].
+
+pub mod client;
+pub mod json;
+pub mod lease;
+pub mod native;
+pub mod view;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the message formats in this crate.
+pub const PROTOCOL: u32 = 1;
+
+/// The name under which the browser finds the native host.
+pub const HOST_NAME: &str = "app.pillion.host";
+
+/// A tab, as its browser numbers it.
+pub type TabId = u32;
+
+/// One connection of a client. A client that reconnects gets a new one.
+pub type ConnId = u32;
+
+/// What one side says of itself in a handshake. This shape never changes, so that any two versions can explain
+/// their mismatch.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Version {
+    pub protocol: u32,
+    pub release: String,
+}
+
+impl Version {
+    pub fn current() -> Self {
+        Self { protocol: PROTOCOL, release: env!("CARGO_PKG_VERSION").into() }
+    }
+
+    /// Says why `self`, the version of `part`, cannot work with `other`, the version of `other_part`.
+    pub fn mismatch(&self, part: &str, other: &Self, other_part: &str) -> Option<String> {
+        (self.protocol != other.protocol).then(|| {
+            format!(
+                "The {part} is version {} (protocol {}), but the {other_part} is version {} (protocol {}). Run \
+                 `pillion install`, reload the extension on the browser's extensions page, and restart the MCP server.",
+                self.release, self.protocol, other.release, other.protocol
+            )
+        })
+    }
+}

@@ -1,0 +1,68 @@
+// An agent: the official MCP client, on the built binary.
+import assert from "node:assert/strict";
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+import { BINARY } from "./world.js";
+
+export class Agent {
+  /** Every reply so far, and the server's own log. */
+  transcript = [];
+  log = "";
+
+  static async start(world, { name = "Test agent", env = {} } = {}) {
+    const agent = new Agent();
+    const transport = new StdioClientTransport({ command: BINARY, env: { ...world.env, ...env }, cwd: world.dir, stderr: "pipe" });
+    transport.stderr.on("data", (text) => (agent.log += text));
+    agent.client = new Client({ name, version: "1" });
+    await agent.client.connect(transport);
+    agent.pid = transport.pid;
+    world.defer(() => agent.close());
+    return agent;
+  }
+
+  /** Calls `browser_<tool>`, whatever comes of it. */
+  async attempt(tool, args = {}, options = {}) {
+    const result = await this.client.callTool({ name: `browser_${tool}`, arguments: args }, undefined, options);
+    const text = result.content.find((block) => block.type === "text").text;
+    this.transcript.push(text);
+    if (process.env.PILLION_TEST_VERBOSE) console.log(`> ${tool} ${JSON.stringify(args).slice(0, 200)}\n${text}\n`);
+    return { text, failed: Boolean(result.isError), image: result.content.find((block) => block.type === "image") };
+  }
+
+  /** Calls a tool that must succeed, and returns its text. */
+  async do(tool, args) {
+    const { text, failed } = await this.attempt(tool, args);
+    assert.ok(!failed, `browser_${tool} ${JSON.stringify(args)?.slice(0, 200)} failed:\n${text}`);
+    return text;
+  }
+
+  /** Calls a tool that must fail with `code`, and returns its text. */
+  async fails(code, tool, args) {
+    const { text, failed } = await this.attempt(tool, args);
+    assert.ok(failed && text.startsWith(`${code}: `), `browser_${tool} should fail with ${code}, but said:\n${text}`);
+    return text;
+  }
+
+  /** Opens a page of the test site, and returns the reply. */
+  open(page) {
+    return this.do("navigate", { url: page.url });
+  }
+
+  close() {
+    return this.client.close();
+  }
+}
+
+export const tabOf = (reply) => /^tab (\w+)/.exec(reply)[1];
+export const observationOf = (reply) => /observation (o\d+)/.exec(reply)[1];
+
+/** The first ref at or after the first line of a reply's page content that contains `words`, and `then` if given. */
+export function refOf(reply, words, then = "") {
+  const lines = reply.slice(reply.indexOf("<page ")).split("\n");
+  const from = lines.findIndex((line) => line.includes(words));
+  const line = from >= 0 && lines.slice(from).find((line) => line.includes(then) && /\[e\d+\]/.test(line));
+  assert.ok(line, `no ref for ${words} ${then} in:\n${reply}`);
+  return /\[(e\d+)\]/.exec(line)[1];
+}

@@ -1,0 +1,124 @@
+// The person's own browser, with the real extension. The test reaches it by a debugging port that pillion never uses.
+import assert from "node:assert/strict";
+import { EventEmitter, once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+
+import WebSocket from "ws";
+
+import { findBrowser, OFFLINE, until } from "./world.js";
+
+export class PersonsBrowser {
+  #answers = new EventEmitter();
+  #count = 0;
+
+  static async start(world, { name = "profile", url = "about:blank", args = [], extensions = [] } = {}) {
+    const browser = new PersonsBrowser();
+    browser.dir = path.join(world.dir, name);
+    const installed = world.pillion(["install", "--json", "--browser", "chromium", "--user-data-dir", browser.dir]);
+    assert.equal(installed.status, 0, installed.stderr);
+    const { extension_dir, extension_id } = JSON.parse(installed.stdout);
+    browser.origin = `chrome-extension://${extension_id}`;
+
+    const portFile = path.join(browser.dir, "DevToolsActivePort");
+    fs.rmSync(portFile, { force: true });
+    if (!fs.existsSync(path.join(browser.dir, "Default"))) {
+      world.write(`${name}/Default/Preferences`, JSON.stringify({ credentials_enable_service: false }));
+    }
+    const hostsBefore = world.hosts().map((host) => host.pid);
+    // The host must find its home without help from the browser's environment.
+    const env = { ...world.env, PILLION_HOME: undefined };
+    const flags = [
+      ...OFFLINE,
+      ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+      ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless"]),
+      "--window-size=1280,900",
+      "--no-first-run",
+      "--no-default-browser-check",
+      "--password-store=basic",
+      "--remote-debugging-port=0",
+      `--user-data-dir=${browser.dir}`,
+      `--load-extension=${[extension_dir, ...extensions]}`,
+    ];
+    browser.process = world.spawn(findBrowser(), [...flags, ...args, url], { env });
+    const [port, address] = await until(() => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1));
+    browser.socket = new WebSocket(`ws://127.0.0.1:${port}${address}`).on("error", () => {});
+    browser.socket.on("message", (text) => browser.#answers.emit(`${JSON.parse(text).id}`, JSON.parse(text)));
+    await once(browser.socket, "open");
+    browser.host = await until(() => world.hosts().find((host) => !hostsBefore.includes(host.pid)), "the native host");
+    return browser;
+  }
+
+  async send(method, params = {}, sessionId = undefined) {
+    const id = ++this.#count;
+    this.socket.send(JSON.stringify({ id, method, params, sessionId }));
+    const [{ result, error }] = await once(this.#answers, `${id}`, { signal: AbortSignal.timeout(20_000) });
+    if (error) throw new Error(`${method}: ${error.message}`);
+    return result;
+  }
+
+  async targets() {
+    return (await this.send("Target.getTargets")).targetInfos;
+  }
+
+  /** The first target whose URL starts with `url`, once there is one. */
+  target(url) {
+    return until(async () => (await this.targets()).find((target) => target.url.startsWith(url)), `a target at ${url}`);
+  }
+
+  /** Runs `work` with a function that sends commands to the target at `url`. */
+  async within(url, work) {
+    const { sessionId } = await this.send("Target.attachToTarget", { targetId: (await this.target(url)).targetId, flatten: true });
+    try {
+      return await work((method, params) => this.send(method, params, sessionId));
+    } finally {
+      await this.send("Target.detachFromTarget", { sessionId }).catch(() => {});
+    }
+  }
+
+  evaluate(url, expression) {
+    return this.within(url, async (send) => {
+      const { result, exceptionDetails } = await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+      if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
+      return result.value;
+    });
+  }
+
+  /** Evaluates with the `chrome.*` API, to see the tab strip as the browser has it. */
+  chrome(expression) {
+    return this.evaluate(`${this.origin}/worker.js`, expression);
+  }
+
+  tabs() {
+    return this.chrome("chrome.tabs.query({})");
+  }
+
+  async tabAt(url) {
+    return (await this.tabs()).find((tab) => tab.url.startsWith(url));
+  }
+
+  async switchTo(url) {
+    await this.chrome(`chrome.tabs.update(${(await until(() => this.tabAt(url))).id}, { active: true })`);
+  }
+
+  /** A click of the person's in a page, where there is no desktop to make it on. */
+  click(url, x = 5, y = 5) {
+    return this.within(url, async (send) => {
+      await send("Emulation.setFocusEmulationEnabled", { enabled: true });
+      for (const type of ["mousePressed", "mouseReleased"]) {
+        await send("Input.dispatchMouseEvent", { type, x, y, button: "left", clickCount: 1 });
+      }
+    });
+  }
+
+  /** Opens the popup's page in a background tab. `press` presses the first button with a label. */
+  async popup() {
+    const url = `${this.origin}/popup.html`;
+    if (!(await this.tabAt(url))) await this.chrome(`chrome.tabs.create({ url: "${url}", active: false })`);
+    const find = (label) => `[...document.querySelectorAll("button")].find((button) => button.textContent === ${JSON.stringify(label)})`;
+    return {
+      text: () => this.evaluate(url, "document.body?.innerText ?? ''"),
+      press: (label) => until(() => this.evaluate(url, `{ const button = ${find(label)}; button?.click(); Boolean(button) }`), `${label} in the popup`),
+    };
+  }
+}

@@ -1,0 +1,123 @@
+// A scratch HOME and PILLION_HOME, and the processes started in it.
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+
+export const ROOT = path.resolve(import.meta.dirname, "../..");
+export const BINARY = process.env.PILLION_TEST_BINARY ?? path.join(ROOT, "target/debug/pillion");
+
+/** Keeps a test browser on loopback. `*.test` names are separate sites, for cross-site frames. */
+export const OFFLINE = [
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+];
+
+export function findBrowser() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const found = process.env.PILLION_TEST_BROWSER ?? folders.map((at) => path.join(at, "chromium")).find(fs.existsSync);
+  if (!found) throw new Error("The tests need chromium on PATH, or PILLION_TEST_BROWSER. `./dev test` installs it.");
+  return found;
+}
+
+/** Waits until `look` gives something, for facts that no event announces. */
+export async function until(look, what = String(look), patience = 20_000) {
+  const limit = Date.now() + patience;
+  for (;;) {
+    const value = await look();
+    if (value) return value;
+    if (Date.now() > limit) throw new Error(`Waited in vain for ${what}`);
+    await sleep(25);
+  }
+}
+
+export function isAlive(pid) {
+  try {
+    return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+export function childrenOf(pid) {
+  const threads = fs.readdirSync(`/proc/${pid}/task`);
+  const lists = threads.map((thread) => fs.readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8"));
+  return lists.join(" ").split(" ").filter(Boolean).map(Number);
+}
+
+export class World {
+  #cleanups = [];
+
+  constructor() {
+    this.dir = fs.mkdtempSync(path.join(os.tmpdir(), "pillion-test-"));
+    this.home = path.join(this.dir, "pillion");
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: this.dir,
+      TMPDIR: this.dir,
+      PILLION_HOME: this.home,
+      PILLION_BROWSER: findBrowser(),
+      PILLION_BROWSER_ARGS: JSON.stringify(OFFLINE),
+    };
+  }
+
+  /** A world that ends with the test `t`. */
+  static of(t) {
+    const world = new World();
+    t.after(() => world.close());
+    return world;
+  }
+
+  defer(cleanup) {
+    this.#cleanups.unshift(cleanup);
+  }
+
+  spawn(command, args, options = {}) {
+    const child = spawn(command, args, { env: this.env, stdio: "ignore", ...options });
+    const exited = once(child, "exit");
+    this.defer(async () => {
+      child.kill();
+      const force = setTimeout(() => child.kill("SIGKILL"), 5000);
+      await exited;
+      clearTimeout(force);
+    });
+    return child;
+  }
+
+  /** Runs the binary to its end. */
+  pillion(args, env = {}, options = {}) {
+    return spawnSync(BINARY, args, { env: { ...this.env, ...env }, cwd: this.dir, encoding: "utf8", ...options });
+  }
+
+  write(name, content) {
+    const file = path.join(this.dir, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+    return file;
+  }
+
+  /** The announcements of the running native hosts. */
+  hosts() {
+    const folder = path.join(this.home, "run");
+    const names = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+    const read = (name) => {
+      try {
+        return JSON.parse(fs.readFileSync(path.join(folder, name), "utf8"));
+      } catch {
+        return [];
+      }
+    };
+    return names.flatMap(read).filter((host) => isAlive(host.pid));
+  }
+
+  async close() {
+    for (const cleanup of this.#cleanups.splice(0)) await cleanup();
+    // A browser's helper processes may still be writing.
+    await fs.promises.rm(this.dir, { recursive: true, force: true, maxRetries: 10 }).catch(() => {});
+  }
+}
