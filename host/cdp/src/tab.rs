@@ -212,11 +212,7 @@ impl Engine for Tab {
                 "scale": capture.shrink,
             });
         }
-        // A background tab gives no picture unless something films it.
-        self.order("Page.startScreencast", json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1000 })).await?;
-        let picture = self.command::<Data>(None, "Page.captureScreenshot", params).await;
-        self.order("Page.stopScreencast", json!({})).await?;
-        Ok(picture?.data)
+        Ok(self.command::<Data>(None, "Page.captureScreenshot", params).await?.data)
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {

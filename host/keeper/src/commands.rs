@@ -21,6 +21,8 @@ pub(crate) enum Then {
     /// The pill has moved: tell the client.
     Moved(CallId),
     LearnTopFrame,
+    EmulateFocus,
+    Filming,
     Unsent,
     Release,
 }
@@ -63,6 +65,7 @@ impl Keeper {
     }
 
     fn dispatch(&mut self, id: TabId, call: Call) {
+        self.film(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let live = &mut tab.live;
         let session = &call.message.session;
@@ -104,7 +107,10 @@ impl Keeper {
         let mut cursor = None;
         if let Kind::Pointer { x, y, press } = kind {
             message.params = filter::mark_as_agents(&message.params);
-            cursor = Some(json!([x, y, press]));
+            // No one can see a glide in a background tab, and drawing it there would only take time.
+            let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
+            let shows = live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
+            cursor = shows.then(|| json!([x, y, press]));
         }
         let ticket = Some(self.expect(Some(tab), Then::Reply { call, kind }));
         self.effects.push(Effect::Command { tab, message, ticket });
@@ -141,6 +147,13 @@ impl Keeper {
             Then::Unsent => {
                 let answer = result.ok().and_then(|result| json::parse::<Evaluated>(result.get()).ok());
                 self.on_unsent(tab, answer.is_some_and(|answer| answer.result.value == Some(true)));
+            }
+            Then::EmulateFocus => self.emulate_focus(tab),
+            Then::Filming => {
+                let failed = result.is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
+                if let Some(tab) = self.tabs.get_mut(&tab).filter(|_| failed) {
+                    tab.live.filming = false;
+                }
             }
             Then::Release => self.let_go(tab),
             Then::Adopt { .. } => {}

@@ -6,6 +6,7 @@ use pillion_wire::lease::{Control, Lease};
 use serde_json::json;
 
 use crate::clients::refusal_for;
+use crate::commands::Then;
 use crate::gesture::AGENT_TWIST;
 use crate::state::{Debugger, Handle, Tab};
 use crate::{Effect, Keeper, Millis, Scope};
@@ -95,21 +96,42 @@ impl Keeper {
         for session in sessions {
             self.set_session_mode(id, session.as_deref(), on);
         }
-        if !on {
-            self.send(id, None, "Page.stopScreencast", json!({}), None);
-        }
     }
 
     pub(crate) fn set_session_mode(&mut self, tab: TabId, session: Option<&str>, on: bool) {
-        // Without emulated focus, a background tab draws no frames and loses clicks.
-        self.send(tab, session, "Emulation.setFocusEmulationEnabled", json!({ "enabled": on }), None);
+        if session.is_none() {
+            // The command that emulates focus crashes the page if it is still unanswered when a navigation changes
+            // process. So it goes only to a page that has just answered this one.
+            self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
+        }
         if on {
-            // Hardly any body is buffered (a size of 0 crashes the page), and what the page logged while the person drove is discarded.
-            let no_bodies = json!({ "maxTotalBufferSize": 1024, "maxResourceBufferSize": 1024, "maxPostDataSize": 4096 });
+            // No bodies are buffered, and what the page logged while the person drove is discarded.
+            let no_bodies = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
             self.send(tab, session, "Network.enable", no_bodies, None);
             self.send(tab, session, "Runtime.discardConsoleEntries", json!({}), None);
         } else {
             self.send(tab, session, "Network.disable", json!({}), None);
+        }
+    }
+
+    /// Without emulated focus, a background tab loses clicks.
+    pub(crate) fn emulate_focus(&mut self, tab: TabId) {
+        let enabled = self.lease(tab).is_some_and(Lease::is_agent);
+        self.send(tab, None, "Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }), None);
+        self.film(tab);
+    }
+
+    /// Unless something films it, a background tab gives no screenshot and draws one frame a second. The browser
+    /// refuses to start while the tab navigates, so each command of the client's tries again.
+    pub(crate) fn film(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        match (std::mem::replace(&mut tab.live.filming, tab.lease.is_agent()), tab.lease.is_agent()) {
+            (false, true) => {
+                let film = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
+                self.send(id, None, "Page.startScreencast", film, Some(Then::Filming));
+            }
+            (true, false) => self.send(id, None, "Page.stopScreencast", json!({}), None),
+            _ => {}
         }
     }
 

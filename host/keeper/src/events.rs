@@ -200,5 +200,8 @@ impl Keeper {
         if let Some(tab) = self.tabs.get_mut(&id) {
             tab.live.behind = !front;
         }
+        if front {
+            self.place_cursor(id);
+        }
     }
 }

@@ -99,9 +99,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         | "Page.getLayoutMetrics"
         | "Page.getNavigationHistory"
         | "Page.handleJavaScriptDialog"
-        | "Page.startScreencast"
         | "Page.stopLoading"
-        | "Page.stopScreencast"
         | "Runtime.releaseObjectGroup"
         | "Target.getTargetInfo" => Ok(Kind::Plain),
         _ => forbidden("is not among the commands that a client may send"),

@@ -72,6 +72,12 @@ impl Keeper {
         }
     }
 
+    pub(crate) fn place_cursor(&mut self, tab: TabId) {
+        if let Some((x, y)) = self.tabs.get(&tab).and_then(|tab| tab.live.pointer) {
+            self.tell_guard(tab, "point", json!([x, y, false]), None);
+        }
+    }
+
     pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
         let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
         match report {
@@ -83,6 +89,7 @@ impl Keeper {
                 let url = self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
                     format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
                 });
+                self.place_cursor(id);
                 self.redraw(id);
                 if let Some(url) = url {
                     self.tell_guard(id, "offerFrame", json!([url]), None);

@@ -56,6 +56,7 @@ impl Keeper {
     pub(crate) fn attach(&mut self, id: TabId) {
         if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
             tab.live.debugger = Debugger::Attaching;
+            tab.live.filming = false;
             tab.live.sessions.clear();
             tab.live.guards.clear();
             self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });

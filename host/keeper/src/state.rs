@@ -56,6 +56,9 @@ pub(crate) struct Live {
     pub activity: String,
     pub nonce: Option<String>,
     pub behind: bool,
+    pub filming: bool,
+    /// Where the agent's pointer last was.
+    pub pointer: Option<(f64, f64)>,
     pub shows_error: bool,
     pub keys: SentKeys,
     pub last_press: Option<Millis>,

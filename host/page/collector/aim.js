@@ -114,10 +114,10 @@ function obstacle(hit, element) {
 /**
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
- * @param {{ field: boolean, enabled: boolean, attempt: number }} options
+ * @param {{ field: boolean, enabled: boolean, press: boolean, attempt: number }} options
  * @returns {Promise<{ ready: { point: Point, opensTab: boolean } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
-async function aim(handle, { field, enabled, attempt }) {
+async function aim(handle, { field, enabled, press, attempt }) {
   const blocked = (/** @type {Obstacle} */ why, /** @type {Point=} */ at) => ({ blocked: { why, at } });
   const element = fromHandle(handle);
   if (!element) return blocked("stale");
@@ -141,6 +141,7 @@ async function aim(handle, { field, enabled, attempt }) {
     result = hitTest(element, owners);
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
+  if (press) witnessPress(handle, field);
   const link = closest(element, (at) => at.matches("a[href]"));
   const target = link?.getAttribute("target") ?? (link && document.querySelector("base")?.target);
   const opensTab = target?.toLowerCase() === "_blank" && !link?.hasAttribute("download");

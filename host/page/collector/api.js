@@ -3,9 +3,9 @@
 function makeCollector() {
   /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
+    aftermath,
     aim,
     alternatives,
-    awaitAnimations,
     beginAction,
     boxesOf,
     boxInView,
@@ -32,7 +32,6 @@ function makeCollector() {
     readToggle,
     readyState: () => document.readyState,
     recall,
-    refusedFields,
     scrollContainer,
     selectChanged,
     setPicker,
@@ -43,7 +42,6 @@ function makeCollector() {
     throughFrame,
     verdict,
     whatIsAt,
-    witnessPress,
   };
   return {
     /** @type {(method: string, args: string) => Promise<string>} */

@@ -117,14 +117,18 @@ function pool({ kind, value, name }) {
  * @returns {boolean}
  */
 function isVisible(element) {
-  if (element instanceof HTMLOptionElement) return isVisible(element.closest("select") ?? element.parentElement ?? document.head);
+  const select = element.parentElement?.closest("select");
+  if (select) return isVisible(select);
   const box = element.getBoundingClientRect();
-  const inner = getComputedStyle(element).display === "contents" || [...element.querySelectorAll(":scope > *")].slice(0, 3).some(isVisible);
+  const inner = () => {
+    const children = [...childrenOf(element)].filter((child) => child instanceof Element);
+    return getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.slice(0, 3).some(isVisible));
+  };
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
   const folded = () => closest(parentOf(element), (at) => !at.clientHeight && /hidden|clip/.test(getComputedStyle(at).overflowY) && !isPageRoot(at) && !/inline|contents/.test(getComputedStyle(at).display));
   const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
-  const sized = (box.width > 0 && box.height > 0) || inner || FIELD_ROLES.has(roleOf(element));
+  const sized = (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
   return (isRendered(element) && sized && (!folded() || Boolean(escapes()))) || (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""));
 }
 
@@ -168,7 +172,7 @@ function findMatches(query) {
     if (rank === best) matches.push(element);
   }
   const described = matches.slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1)).map(describe);
-  return { rank: matches.length ? best : 1000, count: matches.length, visible: best % 100 < 20, described, frames: childFrames() };
+  return { rank: matches.length ? best : 1000, count: matches.length, visible: best % 100 < 20, described, frames: childFrames(), summary: summary() };
 }
 
 /**

@@ -131,7 +131,7 @@ async function awaitAnimations(limit) {
   return true;
 }
 
-/** The fields that kept a form from being submitted. */
-function refusedFields() {
-  return refused.splice(0).map(describe);
+/** @param {number} limit */
+async function aftermath(limit) {
+  return { animated: await awaitAnimations(limit), refused: refused.splice(0).map(describe) };
 }

@@ -145,7 +145,6 @@ impl Turn<'_> {
         let names = chosen.iter().map(|option| option.label.as_str()).collect::<Vec<_>>().join(", ");
         let what = format!("The choice of {}", brief(&names));
 
-        self.begin(&select.frame).await?;
         self.glide(reached.point);
         let focused = self.focus(select, "keep").await.is_ok();
         let mut keyed = false;
@@ -157,7 +156,7 @@ impl Turn<'_> {
             keyed = self.ask_about(&select.frame, "selectChanged", NO_ARGS).await? != Some(false);
         }
         if !keyed {
-            self.sent = Some(what);
+            (self.sent, self.acted) = (Some(what), true);
             self.tell(&select.frame, "setSelected", (select.id(), &ids)).await?;
         }
         self.settle().await?;
@@ -184,7 +183,7 @@ impl Turn<'_> {
         if !was_open {
             let opener = self.ask_about::<Node>(&select.frame, "describeChooser", [select.handle()]).await?;
             let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
-            self.press(&opener, &Click::PLAIN, Approach::FIELD).await?;
+            self.press(&opener, &Click::PLAIN, Approach::PRESS_FIELD).await?;
             self.settle().await?;
             self.sent = None;
         }

@@ -21,6 +21,7 @@ impl Turn<'_> {
         let limit = self.within(self.call.limits.navigation);
         let documents = self.monitor().read(|activity| activity.documents);
         self.begin_outside();
+        self.acted = true;
         let started = self.waiting(async { Ok(tokio::time::timeout_at(limit, self.page.engine.navigate(to)).await) }).await?;
         let arrived = match started {
             Ok(started) => {
@@ -72,6 +73,7 @@ impl Turn<'_> {
         self.monitor().update(|activity| activity.dialog = None);
         let text = (dialog.kind == "prompt").then(|| text.unwrap_or(&dialog.default_text));
         self.in_browser(self.page.engine.answer_dialog(accept, text)).await?;
+        self.acted = true;
         self.say(if accept { "Accepted the dialog." } else { "Dismissed the dialog." });
         self.settle().await
     }

@@ -101,10 +101,7 @@ impl Turn<'_> {
             let Reached { line, point, opens_tab } = self.reach(target, approach, limit).await?;
             let label = line.node.label();
             self.page.engine.announce(&format!("Clicking {label}"));
-            self.begin(&line.frame).await?;
-            if self.has_pointer(&line.frame, point).await?
-                && self.ask::<()>(&line.frame, "witnessPress", (line.handle(), approach.is_field())).await?.is_some()
-            {
+            if self.has_pointer(&line.frame, point).await? {
                 let mut modifiers = click.modifiers.clone();
                 if opens_tab && modifiers.is_empty() && click.button == Button::Left {
                     modifiers.extend(self.page.engine.background_modifier());
@@ -170,7 +167,6 @@ impl Turn<'_> {
     pub async fn hover(&mut self, target: &Target) -> Result<()> {
         let Reached { line, point, .. } = self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
         self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
-        self.begin(&line.frame).await?;
         self.send("The pointer's move", &[Input::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {}.", line.node.label()));
         self.settle().await

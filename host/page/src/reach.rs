@@ -21,17 +21,16 @@ pub(crate) struct Approach {
     /// Whether the decoration that a widget draws over its input counts as the input.
     field: bool,
     enabled: bool,
+    /// Whether a press follows, which the collector should then witness.
+    press: bool,
     attempt: usize,
 }
 
 impl Approach {
-    pub const PRESS: Self = Self { field: false, enabled: true, attempt: 0 };
-    pub const FIELD: Self = Self { field: true, ..Self::PRESS };
-    pub const HOVER: Self = Self { enabled: false, ..Self::PRESS };
-
-    pub fn is_field(self) -> bool {
-        self.field
-    }
+    pub const PRESS: Self = Self { field: false, enabled: true, press: true, attempt: 0 };
+    pub const PRESS_FIELD: Self = Self { field: true, ..Self::PRESS };
+    pub const FIELD: Self = Self { press: false, ..Self::PRESS_FIELD };
+    pub const HOVER: Self = Self { enabled: false, press: false, ..Self::PRESS };
 }
 
 #[derive(Debug, Deserialize)]
@@ -68,11 +67,23 @@ pub(crate) struct Reached {
 }
 
 impl Turn<'_> {
+    /// Waits until the element can be acted on, and begins the action.
     pub(crate) async fn reach(&mut self, target: &Target, mut approach: Approach, limit: Instant) -> Result<Reached> {
+        // Aiming checks a ref's element as well as resolving would, so the first try goes without that round trip.
+        let mut remembered = match target {
+            Target::Ref(number) => self.page.refs.get(*number).map(|(line, _)| line.clone()),
+            Target::Query(_) => None,
+        };
         loop {
-            let line = self.resolve_by(target, limit).await?;
-            let (frame, why, at) = match self.aim(&line, approach).await? {
+            let unchecked = remembered.is_some();
+            let line = match remembered.take() {
+                Some(line) => line,
+                None => self.resolve_by(target, limit).await?,
+            };
+            self.mark_frames(&line.frame);
+            let (frame, why, at) = match tokio::try_join!(biased; self.start_watching(), self.aim(&line, approach))?.1 {
                 (_, Aim::Ready { point, opens_tab }) => return Ok(Reached { line, point, opens_tab }),
+                (_, Aim::Blocked { why: Obstacle::Stale, .. }) if unchecked => continue,
                 (frame, Aim::Blocked { why, at }) => (frame, why, at),
             };
             if Instant::now() >= limit {

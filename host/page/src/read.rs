@@ -146,7 +146,7 @@ impl Turn<'_> {
         }
     }
 
-    fn arrive(&mut self, top: &Snapshot) -> Location {
+    pub(crate) fn arrive(&mut self, top: &Snapshot) -> Location {
         let (drives, unreachable) = self.monitor().read(|activity| (activity.drives, activity.unreachable.clone()));
         let url = unreachable.filter(|_| !top.url.starts_with("http")).unwrap_or_else(|| top.url.clone());
         self.page.enter(Epoch { document: top.document, url: url.clone(), drives });

@@ -99,7 +99,7 @@ impl Turn<'_> {
 
     /// Ends a turn of actions with what they changed. An error owns up to what was done before it.
     pub async fn conclude(&mut self, outcome: Result<()>) -> Result<Report> {
-        let acted = self.sent.is_some() || self.mark.is_some() || outcome.is_ok();
+        let acted = self.acted || outcome.is_ok();
         let report = match outcome {
             Ok(()) => self.changes().await,
             Err(error) => Err(error),

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::page::{Frame, Line};
+use crate::read::Snapshot;
 use crate::turn::Turn;
 
 /// How long to wait before looking again for something that is not there yet.
@@ -25,6 +26,7 @@ struct Matches {
     visible: bool,
     described: Vec<Node>,
     frames: Vec<u64>,
+    summary: Option<Snapshot>,
 }
 
 #[derive(Deserialize)]
@@ -84,8 +86,10 @@ impl Turn<'_> {
             Target::Query(query) => query,
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
-        self.locate().await?;
         let answers = self.ask_all("findMatches", [query], |matches: &Matches| &matches.frames).await?;
+        if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
+            self.arrive(summary);
+        }
         if let Some(why) = answers.iter().find_map(|(_, matches)| matches.invalid.as_deref()) {
             let why = brief(why.rsplit("': ").next().unwrap_or(why));
             return Err(Code::InvalidArgument.because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use futures_util::future::try_join_all;
 use pillion_model::Result;
 use pillion_model::node::Node;
+use pillion_model::text::brief;
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 use tokio::time::Instant;
 
@@ -29,6 +32,14 @@ pub(crate) struct Mark {
     popups_opened: u32,
 }
 
+#[derive(Deserialize)]
+struct Aftermath {
+    /// Whether there were animations, whose end may start more.
+    animated: bool,
+    /// The fields that kept a form from being submitted.
+    refused: Vec<Node>,
+}
+
 impl Turn<'_> {
     /// Starts to watch the tab from the outside, for an action that needs nothing of the present document.
     pub(crate) fn begin_outside(&mut self) {
@@ -43,11 +54,19 @@ impl Turn<'_> {
 
     /// Starts to watch for the effects of an action in `frame`.
     pub(crate) async fn begin(&mut self, frame: &Arc<Frame>) -> Result<()> {
+        self.mark_frames(frame);
+        self.start_watching().await
+    }
+
+    pub(crate) fn mark_frames(&mut self, frame: &Arc<Frame>) {
         self.begin_outside();
         if let (Some(mark), FrameId::Child(_)) = (&mut self.mark, &frame.id) {
             mark.frames.push(frame.clone());
         }
-        tokio::try_join!(self.in_watched(Script::Collector, "beginAction"), self.in_watched(Script::Watch, "begin")).map(drop)
+    }
+
+    pub(crate) async fn start_watching(&self) -> Result<()> {
+        tokio::try_join!(biased; self.in_watched(Script::Collector, "beginAction"), self.in_watched(Script::Watch, "begin")).map(drop)
     }
 
     async fn in_watched(&self, script: Script, method: &str) -> Result<()> {
@@ -60,12 +79,12 @@ impl Turn<'_> {
         self.in_page(try_join_all(calls)).await.map(drop)
     }
 
-    /// Waits for timers, a frame and animations. Returns whether there were animations, whose end may start more.
-    async fn quiet(&self) -> Result<bool> {
+    /// Waits for timers, a frame and animations.
+    async fn quiet(&self) -> Result<Vec<Aftermath>> {
         self.in_watched(Script::Watch, "quiet").await?;
         let frames = self.mark.iter().flat_map(|mark| &mark.frames);
-        let waits = frames.map(|frame| patiently(frame, self.ask::<bool>(frame, "awaitAnimations", [SHORT_MS])));
-        Ok(try_join_all(waits).await?.contains(&Some(true)))
+        let waits = frames.map(|frame| patiently(frame, self.ask(frame, "aftermath", [SHORT_MS])));
+        Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
 
     pub(crate) async fn settle(&mut self) -> Result<()> {
@@ -88,7 +107,12 @@ impl Turn<'_> {
                 progress = self.monitor().read(|activity| activity.traffic.progress());
             }
             self.monitor().update(|activity| activity.traffic.attend(true));
-            let Some(animated) = self.unless_navigating(self.quiet()).await? else { continue };
+            let Some(aftermath) = self.unless_navigating(self.quiet()).await? else { continue };
+            let animated = aftermath.iter().any(|aftermath| aftermath.animated);
+            for field in aftermath.into_iter().flat_map(|aftermath| aftermath.refused) {
+                let why = brief(field.fact("error").unwrap_or_default());
+                self.say(format!("The form was not submitted: {} says {why}.", field.label()));
+            }
 
             let busy = |activity: &Activity| {
                 activity.traffic.holding(Instant::now()) > 0
@@ -113,21 +137,13 @@ impl Turn<'_> {
         let Some(mark) = &self.mark else { return Ok(()) };
         let all_open = |now: &Activity| now.popups_opened - mark.popups_opened >= now.popups_asked - mark.popups_asked;
         let popups_came = self.until(self.within(POPUP), all_open).await?;
-        let frame = mark.frames.last().cloned().unwrap_or_else(Frame::top);
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
-        let (_, refused) = tokio::try_join!(
-            self.unless_navigating(self.in_watched(Script::Watch, "end")),
-            patiently(&frame, self.ask_about::<Vec<Node>>(&frame, "refusedFields", NO_ARGS)),
-        )?;
+        // Nothing depends on the answer.
+        self.in_watched(Script::Watch, "end").now_or_never();
         self.mark = None;
 
         if !popups_came {
             self.say("The page asked for a new tab, but none has opened.");
-        }
-        for node in refused.unwrap_or_default() {
-            let node = self.line(node, &frame).node;
-            let why = pillion_model::text::brief(node.fact("error").unwrap_or_default());
-            self.say(format!("The form was not submitted: {} says {why}.", node.label()));
         }
         let notes = self.monitor().read(|now| {
             let failure = now.failure.as_ref().filter(|_| new_document && now.unreachable.is_some());

@@ -30,13 +30,15 @@ pub struct Turn<'a> {
     pub(crate) said: Vec<String>,
     /// The input that has been sent and not yet accounted for. An error from here on must own up to it.
     pub(crate) sent: Option<String>,
+    /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
+    pub(crate) acted: bool,
     pub(crate) mark: Option<Mark>,
 }
 
 impl Page {
     pub fn turn<'a>(&'a mut self, call: &'a Call) -> Turn<'a> {
         let drives = self.engine.monitor().read(|activity| activity.drives);
-        Turn { page: self, call, drives, hung: AtomicBool::new(false), said: Vec::new(), sent: None, mark: None }
+        Turn { page: self, call, drives, hung: AtomicBool::new(false), said: Vec::new(), sent: None, acted: false, mark: None }
     }
 }
 
@@ -168,7 +170,7 @@ impl Turn<'_> {
     /// Sends input. `what` names it, for an error that comes before its outcome is known.
     pub(crate) async fn send(&mut self, what: &str, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
         self.waiting(async { Ok(()) }).await?;
-        self.sent = Some(what.into());
+        (self.sent, self.acted) = (Some(what.into()), true);
         self.in_page(self.page.engine.input(events, modifiers)).await
     }
 

@@ -104,7 +104,6 @@ impl Turn<'_> {
         let text = typing.text.replace("\r\n", "\n");
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
-        self.begin(&line.frame).await?;
         self.glide(reached.point);
         let mut now = self.enter(&line, field.kind, &text, typing.append, first).await?;
         let doubtful = |now: &String| matches!(fate(&wanted, &field.value, now), Fate::Altered | Fate::Refused);
@@ -224,6 +223,7 @@ impl Turn<'_> {
 
     async fn set_picker(&mut self, line: &Line, value: &str) -> Result<()> {
         self.focus(line, "keep").await?;
+        self.acted = true;
         match self.ask_about::<String>(&line.frame, "setPicker", (line.id(), value)).await? {
             None => Ok(()),
             Some(format) => Err(Code::NotCommitted.because(format!(

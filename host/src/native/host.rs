@@ -7,7 +7,7 @@ use interprocess::local_socket::tokio::prelude::*;
 use pillion_wire::native::{Greeting, ToExtension, ToHost, frames};
 use pillion_wire::{ConnId, Version, json};
 use serde_json::value::RawValue;
-use tokio::io::{BufReader, stdin, stdout};
+use tokio::io::BufReader;
 use tokio::sync::mpsc;
 
 use super::socket::{self, Stream};
@@ -23,7 +23,9 @@ pub async fn run() -> anyhow::Result<()> {
 }
 
 async fn serve(home: &Home) -> anyhow::Result<()> {
-    let (mut from_browser, mut to_browser) = (BufReader::new(stdin()), stdout());
+    // Where it can, this reads and writes the pipes without a thread in between.
+    let (from_browser, mut to_browser) = rmcp::transport::io::stdio_pipes();
+    let mut from_browser = BufReader::new(from_browser);
     let (extension, id, brand) = match framing::read(&mut from_browser).await? {
         Some(ToHost::Hello { version, profile, brand }) => (version, profile, brand),
         Some(_) => bail!("INVALID_ARGUMENT: the first message is not the extension's hello"),
