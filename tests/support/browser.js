@@ -33,6 +33,8 @@ export class PersonsBrowser {
       ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
       ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless"]),
       "--window-size=1280,900",
+      // Without it, a warning about --no-sandbox takes the place of the debugging bar.
+      "--test-type",
       "--no-first-run",
       "--no-default-browser-check",
       "--password-store=basic",

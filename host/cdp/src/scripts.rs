@@ -28,6 +28,7 @@ const MAX_NEW_LISTENERS: usize = 5_000;
 pub(crate) struct Document {
     collector: Option<Collector>,
     watch: Option<Object>,
+    page_document: Option<Object>,
     frames: HashMap<u64, FrameId>,
     listeners: HashSet<i64>,
 }
@@ -43,7 +44,6 @@ struct Object {
 struct Collector {
     object: Object,
     context: i64,
-    document: Object,
 }
 
 #[derive(Deserialize)]
@@ -176,13 +176,9 @@ impl Tab {
         };
         let world = json!({ "frameId": id, "worldName": WORLD });
         let context = self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
-        let evaluate = async |expression: &str| {
-            let params = json!({ "expression": expression, "contextId": context });
-            let evaluation = self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", params).await?;
-            evaluation.object(&session)
-        };
-        let (object, document) = tokio::try_join!(evaluate(COLLECTOR), evaluate("document"))?;
-        let collector = Collector { object, context, document };
+        let source = json!({ "expression": COLLECTOR, "contextId": context });
+        let object = self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", source).await?.object(&session)?;
+        let collector = Collector { object, context };
         // A navigation removes the entry. After one, the context's number may have named another world.
         let mut frames = self.frames();
         frames.documents.get_mut(frame).ok_or(Fault::Outdated)?.collector = Some(collector.clone());
@@ -191,9 +187,19 @@ impl Tab {
 
     /// The frame's document, as the page's own scripts see it.
     async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
-        let document = self.collector(frame).await?.document;
-        let node = json!({ "backendNodeId": self.describe(&document).await?.backend_node_id });
-        self.command::<Evaluation>(document.session.as_deref(), "DOM.resolveNode", node).await?.object(&document.session)
+        if let Some(known) = self.frames().documents.entry(frame.clone()).or_default().page_document.clone() {
+            return Ok(known);
+        }
+        let document = if *frame == FrameId::Top {
+            self.command::<Evaluation>(None, "Runtime.evaluate", json!({ "expression": "document" })).await?.object(&None)?
+        } else {
+            let collector = self.collector(frame).await?.object;
+            let ours = self.call_on(&collector, "function () { return document }", json!({})).await?.object(&collector.session)?;
+            let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
+            self.command::<Evaluation>(ours.session.as_deref(), "DOM.resolveNode", node).await?.object(&ours.session)?
+        };
+        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.page_document = Some(document.clone());
+        Ok(document)
     }
 
     async fn watch(&self, frame: &FrameId) -> Result<Object, Fault> {
@@ -248,7 +254,9 @@ impl Tab {
     }
 
     /// The nodes with pointer listeners that the collector has not been told of.
-    async fn new_listeners(&self, frame: &FrameId, document: &Object) -> Result<Vec<i64>, Fault> {
+    async fn new_listeners(&self, frame: &FrameId) -> Result<Vec<i64>, Fault> {
+        // Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
+        let document = self.page_document(frame).await?;
         let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
         let found: Listeners = self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
         let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
@@ -266,7 +274,7 @@ impl Tab {
         let teach = || async {
             let collector = self.collector(frame).await?;
             let session = collector.object.session.as_deref();
-            let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame, &collector.document))?;
+            let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
             let resolved = futures_util::future::join_all(roots.iter().chain(&listeners).map(|node| {
                 let params = json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
                 self.command::<Evaluation>(session, "DOM.resolveNode", params)

@@ -106,8 +106,8 @@ impl Keeper {
         }
         if on {
             // No bodies are buffered, and what the page logged while the person drove is discarded.
-            let no_bodies = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
-            self.send(tab, session, "Network.enable", no_bodies, None);
+            let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
+            self.send(tab, session, "Network.enable", buffers, None);
             self.send(tab, session, "Runtime.discardConsoleEntries", json!({}), None);
         } else {
             self.send(tab, session, "Network.disable", json!({}), None);

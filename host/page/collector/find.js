@@ -66,7 +66,7 @@ function elementsWithText(wanted) {
     found.push(element instanceof HTMLSlotElement ? (parentOf(element) ?? element) : element);
     return "\0";
   };
-  search(document.documentElement);
+  if (document.documentElement) search(document.documentElement);
   return found;
 }
 

@@ -378,6 +378,7 @@ function isModal(element) {
  * @param {{ viewportOnly: boolean, prose: boolean, root: number | null }} options
  */
 function snapshot({ viewportOnly, prose, root }) {
+  if (!document.documentElement) return summary();
   for (const shadow of seenRoots) if (!shadow.host.isConnected) seenRoots.delete(shadow);
   for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
   const start = root === null ? document.documentElement : byId(root);

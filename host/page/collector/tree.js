@@ -10,7 +10,7 @@ let lastId = DOCUMENT_ID * 2 ** 26;
 const ids = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
 const elements = new Map();
-const reaper = new FinalizationRegistry((/** @type {number} */ id) => elements.delete(id));
+let sweepAt = 1000;
 
 /** Closed shadow roots that the engine has opened for us. @type {WeakMap<Element, ShadowRoot>} */
 const closedRoots = new WeakMap();
@@ -21,7 +21,10 @@ function idOf(element) {
   if (id === undefined) {
     ids.set(element, (id = ++lastId));
     elements.set(id, new WeakRef(element));
-    reaper.register(element, id);
+  }
+  if (elements.size > sweepAt) {
+    for (const [known, reference] of elements) if (!reference.deref()) elements.delete(known);
+    sweepAt = 2 * elements.size + 1000;
   }
   return id;
 }

@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { PNG } from "pngjs";
+
+import { Desktop } from "./support/desktop.js";
+import { World } from "./support/world.js";
+
+function filesIn(folder) {
+  const files = fs.readdirSync(folder, { recursive: true }).filter((name) => fs.statSync(path.join(folder, name)).isFile());
+  return Object.fromEntries(files.sort().map((name) => [name, fs.statSync(path.join(folder, name)).mtimeMs]));
+}
+
+test("install registers each browser that is there, twice is harmless, and uninstall leaves only what is not ours", (t) => {
+  const world = World.of(t);
+  const folders = ["google-chrome", "BraveSoftware/Brave-Browser", "microsoft-edge", "vivaldi"];
+  for (const folder of folders) world.write(`.config/${folder}/Local State`, "{}");
+  world.write(".config/vivaldi/NativeMessagingHosts/other.json", "{}");
+  world.write("pillion/notes.txt", "mine");
+  const before = filesIn(world.dir);
+  const env = { PATH: world.dir };
+
+  const installed = JSON.parse(world.pillion(["install", "--json"], env).stdout);
+  assert.deepEqual(installed.manifests, folders.map((folder) => `${world.dir}/.config/${folder}/NativeMessagingHosts/app.pillion.host.json`));
+  const manifest = JSON.parse(fs.readFileSync(installed.manifests[0]));
+  assert.deepEqual(manifest.allowed_origins, [`chrome-extension://${installed.extension_id}/`]);
+  fs.accessSync(manifest.path, fs.constants.X_OK);
+  assert.ok(fs.existsSync(path.join(installed.extension_dir, "pillion_bg.wasm")));
+
+  const once = filesIn(world.dir);
+  assert.match(world.pillion(["install"], env).stdout, /brave:\/\/extensions[^]*Load unpacked[^]*claude mcp add --scope user pillion/);
+  assert.deepEqual(filesIn(world.dir), once);
+
+  world.pillion(["config", "set", "slots", "3"]);
+  assert.equal(world.pillion(["uninstall"]).status, 0);
+  assert.equal(world.pillion(["config", "get", "slots"]).stdout, "3\n");
+  assert.equal(world.pillion(["uninstall", "--purge"]).status, 0);
+  assert.deepEqual(filesIn(world.dir), before);
+});
+
+test("install explains no browser, a Snap, a Flatpak and WSL, and records nothing", (t) => {
+  const cases = [
+    [[], {}, /Found no browser.*--browser/],
+    [["snap/chromium/common/x"], {}, /Snap of chromium is confined/],
+    [[".var/app/com.brave.Browser/x"], {}, /Flatpak of brave is confined/],
+    [[], { WSL_DISTRO_NAME: "Debian" }, /This is WSL.*pillion\.exe/],
+  ];
+  for (const [files, env, cause] of cases) {
+    const world = World.of(t);
+    for (const file of files) world.write(file, "");
+    const { status, stderr } = world.pillion(["install"], { PATH: world.dir, ...env });
+    assert.equal(status, 1);
+    assert.match(stderr, cause);
+    assert.ok(!fs.existsSync(world.home));
+  }
+});
+
+test("config shows where each value comes from, and changes one without losing comments", (t) => {
+  const world = World.of(t);
+  const file = world.write("pillion/config.toml", "# Mine\nSlots = 4 # few\n# On the screen\ndisplay = 'headed'\n");
+  assert.equal(world.pillion(["config", "set", "slots", "6"]).status, 0);
+  assert.equal(world.pillion(["config", "set", "browser_args", "--one;--two=a b"], { PILLION_BROWSER_ARGS: "" }).status, 0);
+  assert.equal(world.pillion(["config", "unset", "display"]).status, 0);
+  assert.equal(fs.readFileSync(file, "utf8"), '# Mine\nSlots = 6 # few\n# On the screen\nversion = 1\nbrowser_args = ["--one", "--two=a b"]\n');
+  const table = world.pillion(["config"], { PILLION_VIA: "managed" }).stdout;
+  for (const line of [/^slots = 6 +# config\.toml$/m, /^via = "managed" +# PILLION_VIA$/m, /^display = "auto" +# default$/m]) assert.match(table, line);
+});
+
+test("settings read as people save them, and a wrong one is named with exit status 2", (t) => {
+  const world = World.of(t);
+  const text = 'VIA = "Managed"\r\nmax-reply-chars = "4000"\r\n';
+  for (const saved of [`\ufeff${text}`, Buffer.from(`\ufeff${text}`, "utf16le")]) {
+    world.write("pillion/config.toml", saved);
+    assert.match(world.pillion(["config"]).stdout, /via = "managed"[^]*max_reply_chars = 4000/);
+  }
+  const wrong = [
+    ["slot = 3", /no setting "slot"\. Did you mean slots/],
+    ['display = "hedless"', /display must be one of/],
+    ["[pillion]\nslots = 3", /Remove the line \[pillion\]/],
+    ["via = managed", /line 1/],
+    ["version = 2", /Update pillion/],
+    ["#".repeat(2_000_000), /larger than 1 MB/],
+  ];
+  for (const [saved, cause] of wrong) {
+    const file = world.write("pillion/config.toml", saved);
+    for (const args of [["config"], ["mcp"]]) {
+      const { status, stderr } = world.pillion(args);
+      assert.equal(status, 2);
+      assert.match(stderr, cause);
+    }
+    assert.equal(fs.readFileSync(file, "utf8"), saved);
+  }
+  world.write("pillion/config.toml", "");
+  assert.match(world.pillion(["config"], { PILLION_SLOTS: "many" }).stderr, /PILLION_SLOTS: slots must be/);
+  for (const args of [["config", "set", "slots", "0"], ["config", "get", "nothing"], ["install", "--browser", "netscape"], ["dance"]]) {
+    assert.equal(world.pillion(args).status, 2);
+  }
+});
+
+test("the demo books through the extension, saves a picture with the pill, and leaves the home alone", (t) => {
+  const world = World.of(t);
+  const { status, stdout, stderr } = world.pillion(["demo"]);
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout, /7\. browser_click[^]*server received the booking, with your login: 2030-06-21 at Old town/);
+  const { data, width, height } = PNG.sync.read(fs.readFileSync(path.join(world.dir, "pillion-demo.png")));
+  const at = ((height - 20) * width + Math.round(width / 2)) * 4;
+  assert.deepEqual([...data.subarray(at, at + 3)], [0x1b, 0x1a, 0x22]);
+  assert.ok(!fs.existsSync(world.home));
+});
+
+test("with a display, the demo runs in a window", async (t) => {
+  const world = World.of(t);
+  await Desktop.start(world);
+  const { status, stdout, stderr } = world.pillion(["demo"]);
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout, /Try it[^]*server received the booking/);
+});

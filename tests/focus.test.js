@@ -1,0 +1,126 @@
+// The person keeps their screen while an agent works in their browser.
+import assert from "node:assert/strict";
+import { after, before, describe, test } from "node:test";
+
+import { Agent } from "./support/agent.js";
+import { PersonsBrowser } from "./support/browser.js";
+import { Desktop } from "./support/desktop.js";
+import { Site } from "./support/site.js";
+import { until, World } from "./support/world.js";
+
+describe("the person's screen", () => {
+  let world, desktop, site, browser, own;
+  before(async () => {
+    world = new World();
+    [desktop, site] = [await Desktop.start(world), await Site.start(world)];
+    own = site.page(`<textarea id="draft" rows="9" cols="80"></textarea><script>onblur = () => saw.push("blur")</script>`);
+    browser = await PersonsBrowser.start(world, { url: own.url });
+  });
+  after(() => world.close());
+
+  async function atWork(t) {
+    await browser.switchTo(own.url);
+    await desktop.clickOn(own, "#draft");
+    await until(() => own.ask("document.hasFocus() && document.activeElement === draft"));
+    await own.ask("draft.value = ''; saw.length = 0");
+    const agent = await Agent.start(world);
+    t.after(() => agent.close());
+    return agent;
+  }
+  const hasScreen = () => own.ask("document.hasFocus() && !document.hidden");
+
+  test("typing loses no key while the agent opens tabs, clicks, types and takes pictures", async (t) => {
+    const agent = await atWork(t);
+    const other = site.page("Other");
+    const page = site.page(`<input aria-label="Name" autofocus><select aria-label="Size"><option>S<option>M</select>
+      <button onclick="saw.push(confirm('Sure?'))">Ask</button><a href="${other.url}" target="_blank">More</a>`);
+    const sentence = "The quick brown fox jumps over the lazy dog 0123456789. ";
+    let [typed, working] = ["", true];
+    const typing = (async () => {
+      while (working) typed += (await desktop.type(sentence, 25), sentence);
+    })();
+    try {
+      for (const round of [1, 2]) {
+        await agent.do("tabs", { action: "new", url: page.url });
+        await agent.do("type", { target: "label=Name", text: `agent ${round}` });
+        await agent.do("select", { target: "label=Size", values: ["M"] });
+        await agent.do("click", { target: 'button "Ask"' });
+        await agent.do("dialog", { accept: true });
+        assert.match(await agent.do("click", { target: 'link "More"' }), /The page opened tab/);
+        assert.ok((await agent.attempt("screenshot")).image);
+        assert.deepEqual(await page.ask("[document.querySelector('input').value, saw]"), [`agent ${round}`, [true]]);
+        await agent.do("tabs", { action: "close" });
+      }
+    } finally {
+      working = false;
+      await typing;
+    }
+    await until(async () => (await own.ask("draft.value")).length >= typed.length).catch(() => {});
+    assert.equal(await own.ask("draft.value"), typed);
+    assert.deepEqual(await own.saw(), []);
+  });
+
+  test("a script's pop-up and a leave-page prompt give the screen back", async (t) => {
+    const agent = await atWork(t);
+    const other = site.page("Other");
+    await agent.open(site.page(`<button onclick="window.open('${other.url}')">Tab</button>
+      <button onclick="window.open('${other.url}', '', 'width=400,height=300')">Window</button>
+      <script>onbeforeunload = (event) => event.preventDefault()</script>`));
+    for (const target of ['button "Tab"', 'button "Window"']) {
+      assert.match(await agent.do("click", { target }), /The page opened tab/);
+      await until(hasScreen, `the screen to come back after ${target}`);
+    }
+    assert.match(await agent.do("navigate", { url: other.url }), /asks whether to leave/);
+    assert.match(await agent.do("dialog", { accept: true }), /text "Other"/);
+    await until(hasScreen, "the screen to come back after the prompt");
+  });
+
+  test("the agent works on in a minimised window", async (t) => {
+    const agent = await atWork(t);
+    const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
+    await agent.open(page);
+    const window = await desktop.xdotool("getactivewindow");
+    await desktop.xdotool("windowminimize", "--sync", window);
+    t.after(() => desktop.xdotool("windowactivate", "--sync", window));
+    await agent.do("click", { target: 'button "Add"' });
+    assert.deepEqual(await page.saw(), ["add"]);
+    assert.ok((await agent.attempt("screenshot")).image);
+  });
+
+  test("the shortcut pauses all agents, and the popup hands back", async (t) => {
+    const [first, second] = [await atWork(t), await atWork(t)];
+    await first.open(site.page("First"));
+    await second.do("connect");
+    await second.do("tabs", { action: "close" });
+    await desktop.key("alt+shift+k");
+    await until(async () => (await first.attempt("read_page")).text.startsWith("PAUSED"));
+    await second.fails("PAUSED", "navigate", { url: own.url });
+    assert.equal(await browser.chrome("chrome.action.getBadgeText({})"), "II");
+
+    const popup = await browser.popup();
+    for (const agent of [first, second]) {
+      const waiting = agent.do("wait_for_user");
+      await until(async () => (await popup.text()).match(/\npaused\n/g)?.length === (agent === first ? 2 : 1));
+      await popup.press("Hand back");
+      await waiting;
+    }
+  });
+
+  test("Cancel on the debugging bar stops the agent until it is allowed again", async (t) => {
+    const agent = await atWork(t);
+    const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
+    await agent.open(page);
+    // Cancel is the bar's only button. It stands after the bar's text, whose width depends on the fonts.
+    let x = 0;
+    await until(async () => {
+      const { y } = await desktop.viewportOf(own);
+      await desktop.click({ x: 720 + ((x += 45) % 200), y: y - 28 });
+      return (await agent.attempt("read_page")).text.startsWith("STOPPED");
+    }, "Cancel to stop the agent");
+    await agent.fails("STOPPED", "connect", { via: "managed" });
+    await (await browser.popup()).press("Allow again");
+    await until(async () => !(await agent.attempt("read_page")).failed);
+    await agent.do("click", { target: 'button "Add"' });
+    assert.deepEqual(await page.saw(), ["add"]);
+  });
+});

@@ -1,0 +1,237 @@
+// The person's controls, with a real window and xdotool as the person.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+
+import { PNG } from "pngjs";
+
+import { Agent, observationOf, tabOf } from "./support/agent.js";
+import { PersonsBrowser } from "./support/browser.js";
+import { Desktop } from "./support/desktop.js";
+import { Site } from "./support/site.js";
+import { until, World } from "./support/world.js";
+
+const COUNTER = `<button id="add" onclick="saw.push('add')">Add</button><input id="note" aria-label="Note">
+  <p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;
+
+for (const route of ["extension", "headed slot"]) {
+  describe(`takeover [${route}]`, () => {
+    let world, desktop, site, browser;
+    before(async () => {
+      world = new World();
+      [desktop, site] = [await Desktop.start(world), await Site.start(world)];
+      if (route === "extension") browser = await PersonsBrowser.start(world);
+      else world.env.PILLION_BROWSER_ARGS = JSON.stringify([...JSON.parse(world.env.PILLION_BROWSER_ARGS), "--window-position=0,0"]);
+    });
+    after(() => world.close());
+
+    /** A new agent on a new page, which the person is watching. */
+    async function watch(t, html, options) {
+      const agent = await Agent.start(world, { env: { PILLION_LOG: "trace" } });
+      t.after(async () => {
+        await agent.close();
+        await browser?.chrome("chrome.tabs.query({}).then((tabs) => chrome.tabs.remove(tabs.slice(1).map((tab) => tab.id)))").catch(() => {});
+      });
+      const page = site.page(html, options);
+      const reply = await agent.open(page);
+      await browser?.switchTo(page.url);
+      await desktop.viewportOf(page);
+      const becomes = (code) => until(async () => (await agent.attempt("read_page")).text.startsWith(code), code);
+      /** A press within a double click of the last is ignored, so the person presses until it has worked. */
+      const resume = (on, which = "first") =>
+        until(async () => {
+          await desktop.pressPill(on, which);
+          return until(async () => !(await agent.attempt("read_page")).failed, "", 700).catch(() => false);
+        }, "the agent to resume");
+      return { agent, page, reply, becomes, resume };
+    }
+
+    test("a click pauses every call, nothing of the page gets out, and Hand back resumes", async (t) => {
+      const { agent, page, reply, becomes } = await watch(t, COUNTER);
+      await agent.do("click", { target: 'button "Add"' });
+      await desktop.clickOn(page, "#elsewhere");
+      await becomes("PAUSED");
+
+      await page.ask(`document.title = "Private title"; history.pushState(0, "", "?private-url"); console.log("private log")`);
+      const from = agent.transcript.length;
+      const calls = {
+        click: { target: 'button "Add"' },
+        type: { target: "label=Note", text: "x" },
+        press_key: { key: "a" },
+        scroll: {},
+        screenshot: {},
+        navigate: { url: site.page("").url },
+        wait: { text: "Add" },
+        dialog: { accept: true },
+        connect: { via: "managed" },
+        disconnect: {},
+      };
+      for (const [tool, args] of Object.entries(calls)) await agent.fails("PAUSED", tool, args);
+      for (const action of ["new", "close", "select"]) await agent.fails("PAUSED", "tabs", { action, tab: tabOf(reply) });
+      assert.match(await agent.do("tabs"), /is paused/);
+      assert.doesNotMatch(agent.transcript.slice(from).join(), /private|Test page|127\.0/i);
+      assert.deepEqual(await page.saw(), ["add"]);
+
+      const waiting = agent.do("wait_for_user");
+      await desktop.pressPill(page, "first");
+      assert.match(await waiting, /Private title[^]*handed back[^]*button "Add"/);
+      await agent.fails("STALE_OBSERVATION", "click", { target: 'button "Add"', observation: observationOf(reply) });
+      await agent.do("click", { target: 'button "Add"' });
+      assert.deepEqual(await page.saw(), ["add", "add"]);
+    });
+
+    test("a password, a code and a card number typed while paused reach no reply, picture or log", async (t) => {
+      const [password, code, card] = ["tr0ub4dor&3 x", "493817", "4111111111111111"];
+      const done = site.page(({ query }) => `<p id="echo">Welcome ${[...new URLSearchParams(query).values()].join(", ").replace("&", "&amp;")}</p>`);
+      const { agent, page, becomes, resume } = await watch(t, `<form action="${done.path}">
+        <input id="user" name="user" aria-label="User"><input id="a" name="a" type="password" aria-label="First">
+        <input name="b" aria-label="Second"><input name="c" aria-label="Third"><button id="go">Go</button></form>
+        <button id="show" onclick="a.type = 'text'">Show</button>`);
+      await desktop.clickOn(page, "#user");
+      await becomes("PAUSED");
+      await desktop.type(`someone\t${password}\t${code}\t${card}`);
+      await desktop.clickOn(page, "#show");
+      await until(() => page.ask(`a.type === "text"`));
+      await resume(page);
+      assert.match(await agent.do("read_page"), /value="someone"/);
+      assert.deepEqual(await page.ask("[...document.querySelectorAll('input')].map((input) => input.value)"), ["someone", password, code, card]);
+
+      const covered = async (on, selector) => {
+        const picture = PNG.sync.read(Buffer.from((await agent.attempt("screenshot")).image.data, "base64"));
+        const { x, y, height } = await on.ask(`document.querySelector("${selector}").getBoundingClientRect()`);
+        const row = Array.from({ length: 60 }, (_, at) => picture.data[(Math.round(y + height / 2) * picture.width + Math.round(x) + 4 + at) * 4]);
+        return new Set(row).size === 1;
+      };
+      assert.deepEqual([await covered(page, "#user"), await covered(page, "#a"), await covered(page, "[name=b]")], [false, true, true]);
+
+      // The site echoes them, in its URL and its text.
+      assert.match(await agent.do("click", { target: 'button "Go"' }), /Welcome someone, ••••, ••••, ••••/);
+      assert.ok(await covered(done, "#echo"));
+      await agent.do("read_page", { filter: "all" });
+      await agent.do("tabs");
+      assert.match(await agent.do("read_page", { query: "ub4d" }), /Nothing matches/);
+      const files = fs.readdirSync(world.home, { recursive: true }).filter((name) => /\.(json|jsonl|toml)$/.test(name) && !name.includes("fresh-"));
+      const everything = [...agent.transcript, agent.log, ...files.map((name) => fs.readFileSync(path.join(world.home, name), "utf8"))].join();
+      for (const secret of ["tr0ub4dor", code, card]) assert.ok(!everything.includes(secret), secret);
+    });
+
+    test("a key pauses, but lone modifiers, scrolling and the agent's own keys do not", async (t) => {
+      const { agent, page, becomes, resume } = await watch(t, `${COUNTER}<script>onkeydown = (e) => saw.push(e.key)</script>`);
+      await desktop.clickOn(page, "#note");
+      await becomes("PAUSED");
+      await resume(page);
+      await agent.do("type", { target: "label=Note", text: "Hello, World" });
+      await agent.do("press_key", { key: "Control+A" });
+      await page.ask("saw.length = 0");
+      await desktop.xdotool("mousemove", 600, 400, "click", 5);
+      await desktop.key("Shift_L", "Control_L");
+      await until(async () => (await page.saw()).includes("Control"));
+      await agent.do("read_page");
+      await desktop.key("x");
+      await becomes("PAUSED");
+      assert.equal(await page.ask("note.value"), "x");
+    });
+
+    test("the address bar and Back pause, but the page's own navigations do not", async (t) => {
+      const second = site.page(`<button onclick="history.back()">Return</button>`, { host: "b.test" });
+      const third = site.page("Third");
+      const { agent, becomes, resume } = await watch(t, `<button onclick="setTimeout(() => (location = '${second.url}'), 50)">On</button>`);
+      await agent.do("click", { target: 'button "On"' });
+      assert.match(await agent.do("click", { target: 'button "Return"' }), /button "On"/);
+      for (const action of ["forward", "reload"]) await agent.do("navigate", { action });
+
+      await desktop.key("ctrl+l");
+      await desktop.type(`${third.url}\n`);
+      await until(() => third.requests().length);
+      await agent.fails("PAUSED", "read_page");
+      await resume(third);
+      await desktop.key("alt+Left");
+      await becomes("PAUSED");
+    });
+
+    test("Pause cuts a running call short, and Stop holds on every route until Allow again", async (t) => {
+      const { agent, page, reply, becomes, resume } = await watch(t, COUNTER);
+      const waiting = agent.fails("PAUSED", "wait", { text: "never", timeout_ms: 30_000 });
+      await desktop.pressPill(page, "first");
+      await waiting;
+
+      const forUser = agent.fails("STOPPED", "wait_for_user");
+      await desktop.pressPill(page, "last");
+      await forUser;
+      await becomes("STOPPED");
+      for (const [tool, args] of [["connect", { via: "managed" }], ["tabs", { action: "new" }], ["tabs"], ["disconnect"]]) {
+        await agent.fails("STOPPED", tool, args);
+      }
+      await resume(page, "last");
+      await agent.do("click", { target: 'button "Add"', tab: tabOf(reply) });
+      assert.deepEqual(await page.saw(), ["add"]);
+    });
+
+    test("the pill works by keyboard, and above a page's modal dialog", async (t) => {
+      const { agent, page, becomes, resume } = await watch(t, `<button id="open" onclick="ask.showModal()">Open</button><dialog id="ask"><button>Close</button></dialog>`);
+      await desktop.clickOn(page, "#open");
+      await becomes("PAUSED");
+      await resume(page);
+      await desktop.key("Escape");
+      await becomes("PAUSED");
+      await until(() => page.ask("!ask.open"));
+      await desktop.key("Tab");
+      await until(() => page.ask("document.activeElement.localName === 'pillion-overlay'"), "the focus to reach the pill");
+      const waiting = agent.do("wait_for_user");
+      await until(async () => (await desktop.key("Return"), !(await agent.attempt("read_page")).failed));
+      await waiting;
+    });
+
+    test("neither the agent nor the page can press the pill, and a pill that is removed comes back", async (t) => {
+      const { agent, page, becomes, resume } = await watch(t, `${COUNTER}
+        <button id="low" style="position: fixed; bottom: 24px; left: calc(50% + 130px); width: 60px; height: 32px" onclick="saw.push('low')">Low</button>`);
+      for (let presses = 0; presses < 8; presses++) {
+        await agent.do("press_key", { key: "Tab" });
+        assert.notEqual(await page.ask("document.activeElement.localName"), "pillion-overlay");
+      }
+      // This button lies right under Stop.
+      await agent.do("click", { target: 'button "Low"' });
+      assert.deepEqual(await page.saw(), ["low"]);
+
+      await agent.do("navigate", { action: "reload" });
+      await page.ask(`document.querySelector("pillion-overlay").remove()`);
+      await until(() => page.ask(`Boolean(document.querySelector("pillion-overlay"))`));
+      await desktop.clickOn(page, "#elsewhere");
+      await becomes("PAUSED");
+      await page.ask(`{
+        const host = document.querySelector("pillion-overlay");
+        const at = { clientX: innerWidth / 2 + 90, clientY: innerHeight - 40, bubbles: true, detail: 1 };
+        for (const type of ["pointerdown", "pointerup", "click"]) host.dispatchEvent(new PointerEvent(type, at));
+        host.click();
+        host.style.display = "none";
+        host.inert = true;
+        postMessage("working", "*");
+        saw.push(host.shadowRoot, frames.length, typeof pillionReport);
+      }`);
+      assert.deepEqual(await page.saw(), [null, 0, "undefined"]);
+      await agent.fails("PAUSED", "read_page");
+      await resume(page);
+    });
+
+    test("the pill shows under a strict CSP, but not in the agent's snapshots or pictures", async (t) => {
+      const policy = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; connect-src ws:; require-trusted-types-for 'style'";
+      const headers = { "content-security-policy": policy, "cross-origin-embedder-policy": "require-corp" };
+      const { agent, page, becomes } = await watch(t, "<button></button>", { headers });
+      if (browser) await browser.target(`${browser.origin}/pill.html`);
+      await agent.do("hover", { target: "css=button" });
+      assert.doesNotMatch(await agent.do("read_page", { filter: "all" }), /Pause|working|iframe/);
+      const picture = PNG.sync.read(Buffer.from((await agent.attempt("screenshot")).image.data, "base64"));
+      assert.ok(picture.data.subarray(picture.width * 4 * 32).every((byte) => byte === 255), "only the button is in the picture");
+      await desktop.pressPill(page, "first");
+      await becomes("PAUSED");
+    });
+
+    test("a click inside a cross-site frame pauses too", async (t) => {
+      const inner = site.page("<body style='height: 100vh'>Inner", { host: "b.test" });
+      const { page, becomes } = await watch(t, `<iframe src="${inner.url}"></iframe>`);
+      await desktop.clickOn(page, "iframe");
+      await becomes("PAUSED");
+    });
+  });
+}
