@@ -20,7 +20,8 @@ fn main() {
 fn build() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for source in ["extension", "extension-wasm", "host/wire/src", "host/keeper/src", "host/keeper/page", "Cargo.lock"] {
+    for source in ["extension", "extension-wasm", "host/wire/src", "host/keeper/src", "host/keeper/page", "Cargo.lock"]
+    {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
 
@@ -39,7 +40,9 @@ fn build() -> Result<()> {
     list(&root.join("extension"), "", &mut files)?;
     files.sort();
     let mut table = String::from("&[\n");
-    for (name, path) in files.iter().filter(|(name, _)| !name.ends_with(".d.ts") && !name.starts_with('.')) {
+    for (name, path) in
+        files.iter().filter(|(name, _)| !name.ends_with(".d.ts") && name != "tsconfig.json" && !name.starts_with('.'))
+    {
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
     }
     Ok(fs::write(out.join("extension.rs"), table + "]")?)
@@ -54,7 +57,15 @@ fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
     let outer = out.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists()).unwrap_or(out);
     let target_dir = outer.join("extension");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(root).args(["build", "--package", "pillion-extension", "--profile", "extension", "--target", TARGET]);
+    cargo.current_dir(root).args([
+        "build",
+        "--package",
+        "pillion-extension",
+        "--profile",
+        "extension",
+        "--target",
+        TARGET,
+    ]);
     cargo.arg("--target-dir").arg(&target_dir);
     for inherited in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"] {
         cargo.env_remove(inherited);

@@ -33,7 +33,10 @@ describe("several agents", () => {
     const all = await Promise.all(Array.from({ length: 10 }, (_, at) => agentOn(t, BUTTON, `Client ${at}`)));
     assert.equal((await browser.tabs()).find((tab) => tab.active).url, own.url);
     await until(async () => (await groups()).length === 10);
-    assert.deepEqual(await groups(), all.map((_, at) => `Client ${at}`));
+    assert.deepEqual(
+      await groups(),
+      all.map((_, at) => `Client ${at}`),
+    );
 
     const work = all.map(async ({ agent, page, tab }, at) => {
       await agent.do("type", { target: "label=Note", text: `from ${at}` });
@@ -48,6 +51,7 @@ describe("several agents", () => {
     }
     assert.deepEqual(await own.saw(), []);
 
+    for (const { agent } of all) await agent.do("type", { target: "label=Note", text: "" });
     await Promise.all(all.slice(1).map(({ agent }) => agent.close()));
     await until(async () => (await browser.tabs()).length === 2);
     await all[0].agent.do("click", { target: 'button "Add"' });
@@ -60,7 +64,9 @@ describe("several agents", () => {
     t.after(() => raw.socket.destroy());
     for (const { url } of [own, page]) {
       const tab = (await browser.tabAt(url)).id;
-      assert.deepEqual(await raw.cdp(tab, "Runtime.evaluate", { expression: "saw.push('intruder')" }), { Err: "no_such_tab" });
+      assert.deepEqual(await raw.cdp(tab, "Runtime.evaluate", { expression: "saw.push('intruder')" }), {
+        Err: "no_such_tab",
+      });
       assert.deepEqual(await raw.call({ close_tab: { tab } }), { Err: "no_such_tab" });
     }
     assert.deepEqual([await own.saw(), await page.saw()], [[], []]);
@@ -86,7 +92,9 @@ describe("several agents", () => {
     for (const [method, params] of refused) assert.ok((await raw.cdp(tab, method, params)).Err.forbidden, method);
 
     // The pill's frame has the extension's privileges. No event tells of it, and no context of the guard's opens.
-    await until(async () => (await browser.targets()).filter((target) => target.url.includes("/pill.html")).length === 2);
+    await until(
+      async () => (await browser.targets()).filter((target) => target.url.includes("/pill.html")).length === 2,
+    );
     for (let contextId = 1; contextId < 12; contextId++) {
       const answer = await raw.cdp(tab, "Runtime.evaluate", { expression: "typeof pillionReport", contextId });
       assert.notEqual(answer.Ok?.result.value, "function");
@@ -120,7 +128,8 @@ describe("several agents", () => {
     const second = site.page(BUTTON);
     await agent.do("tabs", { action: "new", url: second.url });
     await browser.chrome(`chrome.tabs.remove(${(await browser.tabAt(second.url)).id})`);
-    for (const _ of [1, 2]) assert.match(await agent.fails("NO_SUCH_TAB", "click", { target: 'button "Add"' }), /browser_tabs/);
+    for (const _ of [1, 2])
+      assert.match(await agent.fails("NO_SUCH_TAB", "click", { target: 'button "Add"' }), /browser_tabs/);
     assert.deepEqual(await first.saw(), []);
   });
 
@@ -137,9 +146,17 @@ describe("several agents", () => {
   });
 
   test("a killed client's tabs go, but for those that the person drove or that hold unsent input", async (t) => {
-    const { agent, page: idle } = await agentOn(t, `${BUTTON}<script>onbeforeunload = (event) => event.preventDefault()</script>`, "Doomed");
+    const { agent, page: idle } = await agentOn(
+      t,
+      `${BUTTON}<script>onbeforeunload = (event) => event.preventDefault()</script>`,
+      "Doomed",
+    );
     await agent.do("click", { target: 'button "Add"' });
-    const [unsent, sent, driven] = [site.page(BUTTON), site.page(`<form onsubmit="return false">${BUTTON}</form>`), site.page(BUTTON)];
+    const [unsent, sent, driven] = [
+      site.page(BUTTON),
+      site.page(`<form onsubmit="return false">${BUTTON}</form>`),
+      site.page(BUTTON),
+    ];
     for (const page of [unsent, sent]) {
       await agent.do("tabs", { action: "new", url: page.url });
       await agent.do("type", { target: "label=Note", text: "A draft", submit: page === sent });

@@ -9,7 +9,9 @@ import { Desktop } from "./support/desktop.js";
 import { World } from "./support/world.js";
 
 function filesIn(folder) {
-  const files = fs.readdirSync(folder, { recursive: true }).filter((name) => fs.statSync(path.join(folder, name)).isFile());
+  const files = fs
+    .readdirSync(folder, { recursive: true })
+    .filter((name) => fs.statSync(path.join(folder, name)).isFile());
   return Object.fromEntries(files.sort().map((name) => [name, fs.statSync(path.join(folder, name)).mtimeMs]));
 }
 
@@ -23,14 +25,20 @@ test("install registers each browser that is there, twice is harmless, and unins
   const env = { PATH: world.dir };
 
   const installed = JSON.parse(world.pillion(["install", "--json"], env).stdout);
-  assert.deepEqual(installed.manifests, folders.map((folder) => `${world.dir}/.config/${folder}/NativeMessagingHosts/app.pillion.host.json`));
+  assert.deepEqual(
+    installed.manifests,
+    folders.map((folder) => `${world.dir}/.config/${folder}/NativeMessagingHosts/app.pillion.host.json`),
+  );
   const manifest = JSON.parse(fs.readFileSync(installed.manifests[0]));
   assert.deepEqual(manifest.allowed_origins, [`chrome-extension://${installed.extension_id}/`]);
   fs.accessSync(manifest.path, fs.constants.X_OK);
   assert.ok(fs.existsSync(path.join(installed.extension_dir, "pillion_bg.wasm")));
 
   const once = filesIn(world.dir);
-  assert.match(world.pillion(["install"], env).stdout, /brave:\/\/extensions[^]*Load unpacked[^]*claude mcp add --scope user pillion/);
+  assert.match(
+    world.pillion(["install"], env).stdout,
+    /brave:\/\/extensions[^]*Load unpacked[^]*claude mcp add --scope user pillion/,
+  );
   assert.deepEqual(filesIn(world.dir), once);
 
   world.pillion(["config", "set", "slots", "3"]);
@@ -61,11 +69,22 @@ test("config shows where each value comes from, and changes one without losing c
   const world = World.of(t);
   const file = world.write("pillion/config.toml", "# Mine\nSlots = 4 # few\n# On the screen\ndisplay = 'headed'\n");
   assert.equal(world.pillion(["config", "set", "slots", "6"]).status, 0);
-  assert.equal(world.pillion(["config", "set", "browser_args", "--one;--two=a b"], { PILLION_BROWSER_ARGS: "" }).status, 0);
+  assert.equal(
+    world.pillion(["config", "set", "browser_args", "--one;--two=a b"], { PILLION_BROWSER_ARGS: "" }).status,
+    0,
+  );
   assert.equal(world.pillion(["config", "unset", "display"]).status, 0);
-  assert.equal(fs.readFileSync(file, "utf8"), '# Mine\nSlots = 6 # few\n# On the screen\nversion = 1\nbrowser_args = ["--one", "--two=a b"]\n');
+  assert.equal(
+    fs.readFileSync(file, "utf8"),
+    '# Mine\nSlots = 6 # few\n# On the screen\nversion = 1\nbrowser_args = ["--one", "--two=a b"]\n',
+  );
   const table = world.pillion(["config"], { PILLION_VIA: "managed" }).stdout;
-  for (const line of [/^slots = 6 +# config\.toml$/m, /^via = "managed" +# PILLION_VIA$/m, /^display = "auto" +# default$/m]) assert.match(table, line);
+  for (const line of [
+    /^slots = 6 +# config\.toml$/m,
+    /^via = "managed" +# PILLION_VIA$/m,
+    /^display = "auto" +# default$/m,
+  ])
+    assert.match(table, line);
 });
 
 test("settings read as people save them, and a wrong one is named with exit status 2", (t) => {
@@ -94,7 +113,12 @@ test("settings read as people save them, and a wrong one is named with exit stat
   }
   world.write("pillion/config.toml", "");
   assert.match(world.pillion(["config"], { PILLION_SLOTS: "many" }).stderr, /PILLION_SLOTS: slots must be/);
-  for (const args of [["config", "set", "slots", "0"], ["config", "get", "nothing"], ["install", "--browser", "netscape"], ["dance"]]) {
+  for (const args of [
+    ["config", "set", "slots", "0"],
+    ["config", "get", "nothing"],
+    ["install", "--browser", "netscape"],
+    ["dance"],
+  ]) {
     assert.equal(world.pillion(args).status, 2);
   }
 });

@@ -9,30 +9,43 @@ const button = (name, style = "") => `<button style="${style}" onclick="saw.push
 
 onEveryRoute("clicks", (scenario) => {
   scenario("a click is trusted, and its reply holds only what changed", async ({ agent, open }) => {
-    const page = await open(`<h1>Shop</h1><p id="n">0 items</p><button onclick="saw.push(event.isTrusted); n.textContent = '1 item'">Add</button>`);
+    const page = await open(
+      `<h1>Shop</h1><p id="n">0 items</p><button onclick="saw.push(event.isTrusted); n.textContent = '1 item'">Add</button>`,
+    );
     const reply = await agent.do("click", { ref: refOf(page.reply, "Add"), observationId: observationOf(page.reply) });
     assert.match(reply, /Clicked button "Add"\.\n<page (\w+)>\n- text "0 items"\n\+ text "1 item"\n<\/page \1>$/);
     assert.deepEqual(await page.saw(), [true]);
   });
 
   scenario("buttons, counts and modifiers reach the page", async ({ agent, open }) => {
-    const page = await open(`<p ondblclick="saw.push('double')" oncontextmenu="saw.push('menu'); return false" onclick="event.shiftKey && saw.push('shift')">Word</p>`);
-    for (const args of [{ count: 2 }, { button: "right" }, { modifiers: ["Shift"] }]) await agent.do("click", { target: "text=Word", ...args });
+    const page = await open(
+      `<p ondblclick="saw.push('double')" oncontextmenu="saw.push('menu'); return false" onclick="event.shiftKey && saw.push('shift')">Word</p>`,
+    );
+    for (const args of [{ count: 2 }, { button: "right" }, { modifiers: ["Shift"] }])
+      await agent.do("click", { target: "text=Word", ...args });
     assert.deepEqual(await page.saw(), ["double", "menu", "shift"]);
   });
 
-  scenario("a target below the fold, in a nested scroller or under a sticky bar is reached", async ({ agent, open }) => {
-    const page = await open(`<div style="position: fixed; inset: 0 0 35%; background: #eee; z-index: 1" onclick="saw.push('bar')">Bar</div>
+  scenario(
+    "a target below the fold, in a nested scroller or under a sticky bar is reached",
+    async ({ agent, open }) => {
+      const page =
+        await open(`<div style="position: fixed; inset: 0 0 35%; background: #eee; z-index: 1" onclick="saw.push('bar')">Bar</div>
       <div style="height: 3000px"></div>${button("Far")}
       <div style="height: 100px; overflow: auto"><div style="height: 900px"></div>${button("Deep")}</div><div style="height: 3000px"></div>`);
-    for (const name of ["Far", "Deep"]) await agent.do("click", { target: `button "${name}"` });
-    assert.deepEqual(await page.saw(), ["Far", "Deep"]);
-  });
+      for (const name of ["Far", "Deep"]) await agent.do("click", { target: `button "${name}"` });
+      assert.deepEqual(await page.saw(), ["Far", "Deep"]);
+    },
+  );
 
   scenario("a covered, disabled or hidden target is refused, with the reason", async ({ agent, open }) => {
-    const page = await open(`${button("Buy")}<button disabled style="margin-top: 200px">Pay</button>${button("Secret", "display: none")}
+    const page =
+      await open(`${button("Buy")}<p style="margin-top: 200px"><button disabled>Pay</button></p>${button("Secret", "display: none")}
       <div style="position: fixed; inset: 0 0 auto; height: 100px; background: #ccc" onclick="saw.push('banner')">We use cookies</div>`);
-    assert.match(await agent.fails("NOT_ACTIONABLE", "click", { target: 'button "Buy"' }), /is covered[^]*We use cookies/);
+    assert.match(
+      await agent.fails("NOT_ACTIONABLE", "click", { target: 'button "Buy"' }),
+      /is covered[^]*We use cookies/,
+    );
     assert.match(await agent.fails("NOT_ACTIONABLE", "click", { target: 'button "Pay"' }), /is disabled/);
     assert.match(await agent.fails("NOT_ACTIONABLE", "click", { target: 'button "Secret"' }), /not visible/);
     assert.deepEqual(await page.saw(), []);
@@ -46,7 +59,9 @@ onEveryRoute("clicks", (scenario) => {
   });
 
   scenario("a button that the press itself moves is still clicked once", async ({ agent, open }) => {
-    const page = await open(`<input aria-label="Mail" onblur="problem.hidden = false"><p id="problem" hidden style="height: 80px">Not a mail address</p><div>${button("Cancel")}</div>`);
+    const page = await open(
+      `<input aria-label="Mail" onblur="problem.hidden = false"><p id="problem" hidden style="height: 80px">Not a mail address</p><div>${button("Cancel")}</div>`,
+    );
     await agent.do("type", { target: "label=Mail", text: "x" });
     await agent.do("click", { target: 'button "Cancel"' });
     assert.deepEqual(await page.saw(), ["Cancel"]);
@@ -64,28 +79,44 @@ onEveryRoute("clicks", (scenario) => {
       while (list.children[names.length]) list.lastChild.remove();
     }
     draw()</script>`;
-  for (const [tag, recycle] of [["li", true], ["div", true], ["li", false]]) {
-    scenario(`an old ref reaches the same item or is stale, in ${recycle ? "recycled" : "re-created"} ${tag} rows`, async ({ agent, open }) => {
-      const page = await open(LIST(tag, recycle));
-      const [ash, birch] = ["Ash", "Birch"].map((name) => refOf(page.reply, name, "Delete"));
-      await page.ask(`names = ["Birch", "Cedar"]; draw()`);
-      const stale = await agent.fails("STALE_REF", "click", { target: ash });
-      if (recycle) assert.match(stale, /stands there now[^]*in="Birch/);
-      await agent.do("click", { target: birch });
-      assert.deepEqual(await page.saw(), ["Birch"]);
-    });
+  for (const [tag, recycle] of [
+    ["li", true],
+    ["div", true],
+    ["li", false],
+  ]) {
+    scenario(
+      `an old ref reaches the same item or is stale, in ${recycle ? "recycled" : "re-created"} ${tag} rows`,
+      async ({ agent, open }) => {
+        const page = await open(LIST(tag, recycle));
+        const [ash, birch] = ["Ash", "Birch"].map((name) => refOf(page.reply, name, "Delete"));
+        await page.ask(`names = ["Birch", "Cedar"]; draw()`);
+        const stale = await agent.fails("STALE_REF", "click", { target: ash });
+        if (recycle) assert.match(stale, /stands there now[^]*in="Birch/);
+        await agent.do("click", { target: birch });
+        assert.deepEqual(await page.saw(), ["Birch"]);
+      },
+    );
   }
 
-  scenario("no match lists the nearest, several list their rows, and a name must match whole", async ({ agent, open }) => {
-    const page = await open(`${LIST("li", true)}${button("Save all")}`);
-    assert.match(await agent.fails("TARGET_NOT_UNIQUE", "click", { target: 'button "Delete"' }), /3 elements[^]*in="Ash[^]*in="Cedar/);
-    assert.match(await agent.fails("TARGET_NOT_FOUND", "click", { target: 'button "Save"' }), /button "Save all" \[e\d+\]/);
-    await agent.fails("INVALID_ARGUMENT", "click", { target: "css=button[" });
-    await agent.do("click", { target: 'button "Delete" >> nth=2' });
-    await agent.do("click", { target: { kind: "role", value: "button", name: "save", exact: false } });
-    await agent.do("click", { target: "xpath=//li[2]/button" });
-    assert.deepEqual(await page.saw(), ["Cedar", "Save all", "Birch"]);
-  });
+  scenario(
+    "no match lists the nearest, several list their rows, and a name must match whole",
+    async ({ agent, open }) => {
+      const page = await open(`${LIST("li", true)}${button("Save all")}`);
+      assert.match(
+        await agent.fails("TARGET_NOT_UNIQUE", "click", { target: 'button "Delete"' }),
+        /3 elements[^]*in="Ash[^]*in="Cedar/,
+      );
+      assert.match(
+        await agent.fails("TARGET_NOT_FOUND", "click", { target: 'button "Save"' }),
+        /button "Save all" \[e\d+\]/,
+      );
+      await agent.fails("INVALID_ARGUMENT", "click", { target: "css=button[" });
+      await agent.do("click", { target: 'button "Delete" >> nth=2' });
+      await agent.do("click", { target: { kind: "role", value: "button", name: "save", exact: false } });
+      await agent.do("click", { target: "xpath=//li[2]/button" });
+      assert.deepEqual(await page.saw(), ["Cedar", "Save all", "Birch"]);
+    },
+  );
 
   scenario("refs and observations of an earlier page or another tab are refused", async ({ agent, open }) => {
     const first = await open(button("Go"));
@@ -98,25 +129,38 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual([await first.saw(), await second.saw()], [[], ["Go"]]);
   });
 
-  scenario("frames of any site, nested, scaled and out of view, are read and clicked", async ({ agent, site, open }) => {
-    const deep = site.page(button("Deep"));
-    const inner = site.page(`${button("Inner", "margin: 30px")}<iframe src="${deep.url}" height="60"></iframe>`, { host: "b.test" });
-    const page = await open(`${button("Outer")}<div style="height: 1500px"></div><iframe role="presentation" src="${inner.url}" width="600" height="300" style="scale: 0.6; padding: 9px"></iframe>`);
-    assert.match(await agent.do("read_page", { filter: "all" }), /\niframe.*\n {2}button "Inner".*\n {2}iframe.*\n {4}button "Deep"/);
-    for (const name of ["Deep", "Inner", "Outer"]) await agent.do("click", { target: `button "${name}"` });
-    assert.deepEqual([await deep.saw(), await inner.saw(), await page.saw()], [["Deep"], ["Inner"], ["Outer"]]);
-  });
+  scenario(
+    "frames of any site, nested, scaled and out of view, are read and clicked",
+    async ({ agent, site, open }) => {
+      const deep = site.page(button("Deep"));
+      const inner = site.page(`${button("Inner", "margin: 30px")}<iframe src="${deep.url}" height="60"></iframe>`, {
+        host: "b.test",
+      });
+      const page = await open(
+        `${button("Outer")}<div style="height: 1500px"></div><iframe role="presentation" src="${inner.url}" width="600" height="300" style="scale: 0.6; padding: 9px"></iframe>`,
+      );
+      assert.match(
+        await agent.do("read_page", { filter: "all" }),
+        /\niframe.*\n {2}button "Inner".*\n {2}iframe.*\n {4}button "Deep"/,
+      );
+      for (const name of ["Deep", "Inner", "Outer"]) await agent.do("click", { target: `button "${name}"` });
+      assert.deepEqual([await deep.saw(), await inner.saw(), await page.saw()], [["Deep"], ["Inner"], ["Outer"]]);
+    },
+  );
 
-  scenario("open and closed shadow roots, and listener-only elements, are read and clicked", async ({ agent, open }) => {
-    const page = await open(`<x-a id="a"></x-a><div id="plain">Plain</div><script>
+  scenario(
+    "open and closed shadow roots, and listener-only elements, are read and clicked",
+    async ({ agent, open }) => {
+      const page = await open(`<x-a id="a"></x-a><div id="plain">Plain</div><script>
       const outer = a.attachShadow({ mode: "closed" });
       outer.innerHTML = "<x-b></x-b>";
       outer.firstChild.attachShadow({ mode: "open" }).innerHTML = \`${button("Within")}\`;
       plain.addEventListener("click", () => saw.push("Plain"))</script>`);
-    assert.match(page.reply, /clickable "Plain"/);
-    for (const name of ["Within", "Plain"]) await agent.do("click", { target: refOf(page.reply, name) });
-    assert.deepEqual(await page.saw(), ["Within", "Plain"]);
-  });
+      assert.match(page.reply, /clickable "Plain"/);
+      for (const name of ["Within", "Plain"]) await agent.do("click", { target: refOf(page.reply, name) });
+      assert.deepEqual(await page.saw(), ["Within", "Plain"]);
+    },
+  );
 
   scenario("checking verifies the end state", async ({ agent, open }) => {
     const page = await open(`<label><input id="styled" type="checkbox" style="display: none"><span>Styled</span></label>
@@ -129,7 +173,9 @@ onEveryRoute("clicks", (scenario) => {
   });
 
   scenario("hovering opens a menu, and scrolling says when there is no more", async ({ agent, open }) => {
-    const page = await open(`<style>nav p:not(:hover) button { display: none }</style><nav><p>Account ${button("Sign out")}</p></nav><div style="height: 1000px"></div>End`);
+    const page = await open(
+      `<style>nav p:not(:hover) button { display: none }</style><nav><p>Account ${button("Sign out")}</p></nav><div style="height: 1000px"></div>End`,
+    );
     assert.match(page.reply, /Out of view: \d+ px below/);
     assert.match(await agent.do("hover", { target: "text=Account" }), /button "Sign out"/);
     assert.match(await agent.do("scroll", { direction: "down", amount: 5000 }), /text "End"/);
@@ -138,16 +184,24 @@ onEveryRoute("clicks", (scenario) => {
   });
 });
 
-onEveryRoute("clicks at a pixel ratio of 2", (scenario) => {
-  scenario("a point of a screenshot lands on what the picture shows there", async ({ agent, open }) => {
-    const page = await open(`<body style="height: 2500px"><div style="position: absolute; left: 400px; top: 1800px; width: 14px; height: 14px; background: #f00" onclick="saw.push('red')"></div>`);
-    await agent.fails("INVALID_ARGUMENT", "click", { x: 1, y: 1 });
-    for (const args of [{ full_page: true }, {}]) {
-      const { data, width, height } = PNG.sync.read(Buffer.from((await agent.attempt("screenshot", args)).image.data, "base64"));
-      assert.ok(width <= 1600 && height <= (args.full_page ? 2000 : 1200));
-      const at = data.findIndex((byte, index) => index % 4 === 0 && byte === 255 && data[index + 1] === 0) / 4;
-      await agent.do("click", { x: (at % width) + 3, y: Math.floor(at / width) + 3 });
-    }
-    assert.deepEqual(await page.saw(), ["red", "red"]);
-  });
-}, { browserArgs: ["--force-device-scale-factor=2"] });
+onEveryRoute(
+  "clicks at a pixel ratio of 2",
+  (scenario) => {
+    scenario("a point of a screenshot lands on what the picture shows there", async ({ agent, open }) => {
+      const page = await open(
+        `<body style="height: 2500px"><div style="position: absolute; left: 400px; top: 1800px; width: 14px; height: 14px; background: #f00" onclick="saw.push('red')"></div>`,
+      );
+      await agent.fails("INVALID_ARGUMENT", "click", { x: 1, y: 1 });
+      for (const args of [{ full_page: true }, {}]) {
+        const { data, width, height } = PNG.sync.read(
+          Buffer.from((await agent.attempt("screenshot", args)).image.data, "base64"),
+        );
+        assert.ok(width <= 1600 && height <= (args.full_page ? 2000 : 1200));
+        const at = data.findIndex((byte, index) => index % 4 === 0 && byte === 255 && data[index + 1] === 0) / 4;
+        await agent.do("click", { x: (at % width) + 3, y: Math.floor(at / width) + 3 });
+      }
+      assert.deepEqual(await page.saw(), ["red", "red"]);
+    });
+  },
+  { browserArgs: ["--force-device-scale-factor=2"] },
+);

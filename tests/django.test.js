@@ -12,7 +12,10 @@ onEveryRoute("the Django admin", (scenario) => {
       // The person signs in, in a tab of their own. The agent never learns how.
       await browser.chrome(`chrome.tabs.update({ url: "${django.url}" })`);
       await until(() => browser.evaluate(`${django.url}login`, "document.readyState === 'complete'"));
-      await browser.evaluate(django.url, `id_username.value = "root"; id_password.value = "${PASSWORD}"; document.forms[0].submit()`);
+      await browser.evaluate(
+        django.url,
+        `id_username.value = "root"; id_password.value = "${PASSWORD}"; document.forms[0].submit()`,
+      );
       await until(async () => (await browser.tabAt(django.url)).title.startsWith("Site administration"));
     }
     let reply = await agent.do("navigate", { url: django.url });
@@ -24,7 +27,10 @@ onEveryRoute("the Django admin", (scenario) => {
 
     await agent.do("click", { target: refOf(reply, 'link "Groups"', 'link "Add"') });
     await agent.do("type", { target: 'textbox "Name"', text: "Editors" });
-    await agent.do("select", { target: "css=#id_permissions_from", values: ["Authentication and Authorization | user | Can view user"] });
+    await agent.do("select", {
+      target: "css=#id_permissions_from",
+      values: ["Authentication and Authorization | user | Can view user"],
+    });
     await agent.do("click", { target: "css=#id_permissions_add" });
     assert.match(await agent.do("click", { target: 'button "Save"' }), /was added successfully/);
 
@@ -46,7 +52,12 @@ onEveryRoute("the Django admin", (scenario) => {
 
     const users = django.users();
     assert.deepEqual(Object.keys(users).sort(), ["new-editor", "older-account", "root"]);
-    assert.deepEqual(users["new-editor"], { email: "editor@example.test", staff: true, password: true, groups: { Editors: ["view_user"] } });
+    assert.deepEqual(users["new-editor"], {
+      email: "editor@example.test",
+      staff: true,
+      password: true,
+      groups: { Editors: ["view_user"] },
+    });
     assert.ok(!agent.transcript.join().includes(PASSWORD));
     if (browser) assert.equal((await browser.tabs()).find((tab) => tab.active).url, django.url);
   });

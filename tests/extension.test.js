@@ -22,7 +22,9 @@ async function setUp(t, options) {
 const outages = {
   "the host is killed": (_, world) => process.kill(world.hosts()[0].pid, "SIGKILL"),
   "the worker is stopped": async (browser) => {
-    await browser.send("Target.closeTarget", { targetId: (await browser.target(`${browser.origin}/worker.js`)).targetId });
+    await browser.send("Target.closeTarget", {
+      targetId: (await browser.target(`${browser.origin}/worker.js`)).targetId,
+    });
   },
 };
 
@@ -50,7 +52,11 @@ for (const [outage, cause] of Object.entries(outages)) {
 
     await browser.click(page.url);
     await until(async () => (await agent.attempt("read_page")).text.startsWith("PAUSED"));
-    await until(async () => !(await browser.tabAt(orphaned.url)), "the tab of the client that never came back to close", 30_000);
+    await until(
+      async () => !(await browser.tabAt(orphaned.url)),
+      "the tab of the client that never came back to close",
+      30_000,
+    );
   });
 }
 
@@ -83,7 +89,10 @@ test("a killed browser is named, and the server goes on once there is another", 
   browser.process.kill("SIGKILL");
   await once(browser.process, "exit");
   assert.match(await agent.fails("BROWSER_UNAVAILABLE", "read_page"), /browser has quit/);
-  assert.match(await agent.fails("BROWSER_UNAVAILABLE", "navigate", { url: page.url }), /No browser with the pillion extension.*managed/);
+  assert.match(
+    await agent.fails("BROWSER_UNAVAILABLE", "navigate", { url: page.url }),
+    /No browser with the pillion extension.*managed/,
+  );
   await PersonsBrowser.start(world);
   assert.match(await agent.open(page), /button "Add"/);
 });
@@ -114,7 +123,10 @@ test("only this user can open the socket, however deep the home is and wherever 
   world.env.PILLION_HOME = world.home = path.join(world.dir, "a folder with a long name ".repeat(5), "pillion");
   const browser = await PersonsBrowser.start(world);
   const mode = (file) => fs.statSync(file).mode & 0o777;
-  assert.deepEqual([browser.host.address, path.dirname(browser.host.address), world.home].map(mode), [0o600, 0o700, 0o700]);
+  assert.deepEqual(
+    [browser.host.address, path.dirname(browser.host.address), world.home].map(mode),
+    [0o600, 0o700, 0o700],
+  );
   assert.notEqual(fs.readlinkSync(`/proc/${browser.host.pid}/exe`), fs.realpathSync(BINARY));
   assert.match(await (await Agent.start(world)).do("connect"), /Connected to the user's chromium/);
 });
@@ -124,24 +136,34 @@ test("a password manager's frame does not end the work, before attaching or in t
     const content_scripts = [{ matches: ["<all_urls>"], js: ["menu.js"] }];
     const web_accessible_resources = [{ resources: ["menu.html"], matches: ["<all_urls>"] }];
     world.write("manager/menu.html", "Fill a password");
-    world.write("manager/menu.js", `const show = () => {
+    world.write(
+      "manager/menu.js",
+      `const show = () => {
       const frame = Object.assign(document.createElement("iframe"), { src: chrome.runtime.getURL("menu.html") });
       document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" }).append(frame);
       document.body.dataset.menus = Number(document.body.dataset.menus ?? 0) + 1;
     };
     addEventListener("focusin", (event) => event.target.matches("input") && show());
-    if (location.search) show();`);
+    if (location.search) show();`,
+    );
     const manifest = { manifest_version: 3, name: "Manager", version: "1", content_scripts, web_accessible_resources };
     return { extensions: [path.dirname(world.write("manager/manifest.json", JSON.stringify(manifest)))] };
   };
   const { site, agent } = await setUp(t, manager);
-  const page = site.page(`<input id="user" aria-label="User"><input id="pass" type="password" aria-label="Password">${BUTTON}`);
+  const page = site.page(
+    `<input id="user" aria-label="User"><input id="pass" type="password" aria-label="Password">${BUTTON}`,
+  );
   await agent.do("navigate", { url: `${page.url}?at-once` });
   await until(() => page.ask("document.body.dataset.menus"));
   await agent.do("type", { target: "label=User", text: "someone@example.test" });
   await agent.do("type", { target: "label=Password", text: "a long pass phrase", delay_ms: 10 });
   await agent.do("click", { target: 'button "Add"' });
-  assert.deepEqual(await page.ask("[user.value, pass.value, saw, document.body.dataset.menus > 2]"), ["someone@example.test", "a long pass phrase", ["add"], true]);
+  assert.deepEqual(await page.ask("[user.value, pass.value, saw, document.body.dataset.menus > 2]"), [
+    "someone@example.test",
+    "a long pass phrase",
+    ["add"],
+    true,
+  ]);
 });
 
 test("the popup says what to do when the host is not registered", async (t) => {
@@ -164,7 +186,9 @@ function startHost(world) {
 
 test("a mismatch of versions is explained", async (t) => {
   const world = World.of(t);
-  startHost(world).host.stdin.write(frame({ hello: { version: { protocol: 999, release: "9.9.9" }, profile: "abcdef", brand: "brave" } }));
+  startHost(world).host.stdin.write(
+    frame({ hello: { version: { protocol: 999, release: "9.9.9" }, profile: "abcdef", brand: "brave" } }),
+  );
   await until(() => world.hosts().length);
   const said = await (await Agent.start(world)).fails("BROWSER_UNAVAILABLE", "connect", { via: "extension" });
   assert.match(said, /extension is version 9\.9\.9.*pillion install/);

@@ -13,7 +13,9 @@ describe("the person's screen", () => {
   before(async () => {
     world = new World();
     [desktop, site] = [await Desktop.start(world), await Site.start(world)];
-    own = site.page(`<textarea id="draft" rows="9" cols="80"></textarea><script>onblur = () => saw.push("blur")</script>`);
+    own = site.page(
+      `<textarea id="draft" rows="9" cols="80"></textarea><script>onblur = () => saw.push("blur")</script>`,
+    );
     browser = await PersonsBrowser.start(world, { url: own.url });
   });
   after(() => world.close());
@@ -63,9 +65,11 @@ describe("the person's screen", () => {
   test("a script's pop-up and a leave-page prompt give the screen back", async (t) => {
     const agent = await atWork(t);
     const other = site.page("Other");
-    await agent.open(site.page(`<button onclick="window.open('${other.url}')">Tab</button>
+    await agent.open(
+      site.page(`<button onclick="window.open('${other.url}')">Tab</button>
       <button onclick="window.open('${other.url}', '', 'width=400,height=300')">Window</button>
-      <script>onbeforeunload = (event) => event.preventDefault()</script>`));
+      <script>onbeforeunload = (event) => event.preventDefault()</script>`),
+    );
     for (const target of ['button "Tab"', 'button "Window"']) {
       assert.match(await agent.do("click", { target }), /The page opened tab/);
       await until(hasScreen, `the screen to come back after ${target}`);

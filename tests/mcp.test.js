@@ -6,7 +6,13 @@ import { Agent } from "./support/agent.js";
 import { childrenOf, World } from "./support/world.js";
 
 function assertFlat(schema, where) {
-  assert.deepEqual(Object.keys(schema).filter((key) => !["type", "description", "enum", "items", "properties", "required"].includes(key)), [], where);
+  assert.deepEqual(
+    Object.keys(schema).filter(
+      (key) => !["type", "description", "enum", "items", "properties", "required"].includes(key),
+    ),
+    [],
+    where,
+  );
   assert.equal(typeof schema.type, "string", where);
   if (schema.type === "array") assertFlat(schema.items, where);
   for (const choice of schema.enum ?? []) assert.equal(typeof choice, "string", where);
@@ -18,8 +24,13 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
   assert.match(client.getInstructions(), /PAUSED/);
   assert.ok(client.getInstructions().length < 2000);
   const { tools } = await client.listTools();
-  const names = "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user";
-  for (const name of names.split(" ")) assert.ok(tools.some((tool) => tool.name === `browser_${name}`), name);
+  const names =
+    "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user";
+  for (const name of names.split(" "))
+    assert.ok(
+      tools.some((tool) => tool.name === `browser_${name}`),
+      name,
+    );
   for (const { name, description, inputSchema, annotations } of tools) {
     assertFlat(inputSchema, name);
     assert.ok(description.length > 20, name);
@@ -49,7 +60,14 @@ test("a wrong argument is named before any browser starts, and the server keeps 
     ["connect", { browser: "/bin/sh" }, /browser must be chrome/],
   ];
   for (const [tool, args, cause] of wrong) assert.match(await agent.fails("INVALID_ARGUMENT", tool, args), cause);
-  for (const url of ["file:///etc/hostname", "javascript:1", "data:text/html,x", "chrome://settings", "view-source:http://127.0.0.1/", "about:version"]) {
+  for (const url of [
+    "file:///etc/hostname",
+    "javascript:1",
+    "data:text/html,x",
+    "chrome://settings",
+    "view-source:http://127.0.0.1/",
+    "about:version",
+  ]) {
     await agent.fails("ORIGIN_BLOCKED", "navigate", { url });
     await agent.fails("ORIGIN_BLOCKED", "tabs", { action: "new", url });
   }

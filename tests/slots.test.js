@@ -20,7 +20,10 @@ test("no browser starts until a tool needs one, and a second server takes the ne
 
   assert.match(await first.do("connect"), /slot 0 \(headless/);
   assert.match(await second.do("connect"), /slot 1/);
-  assert.match(await third.fails("NO_FREE_SLOT", "connect"), new RegExp(`slot 0 by "Server 1" \\(pid ${first.pid}\\), slot 1 by "Server 2"`));
+  assert.match(
+    await third.fails("NO_FREE_SLOT", "connect"),
+    new RegExp(`slot 0 by "Server 1" \\(pid ${first.pid}\\), slot 1 by "Server 2"`),
+  );
   await third.fails("INVALID_ARGUMENT", "connect", { slot: 2 });
   await second.do("disconnect");
   assert.deepEqual(childrenOf(second.pid), []);
@@ -41,13 +44,18 @@ for (const [ending, end] of Object.entries(endings)) {
     const next = await Agent.start(world);
     assert.match(await next.do("connect"), /slot 0/);
     assert.match(await next.open(page), /Hello/);
-    assert.equal(fs.readdirSync(path.join(world.home, "slots/0")).filter((name) => name.startsWith("fresh-")).length, 1);
+    assert.equal(
+      fs.readdirSync(path.join(world.home, "slots/0")).filter((name) => name.startsWith("fresh-")).length,
+      1,
+    );
   });
 }
 
 test("one client holds two slots that share nothing, and can leave one", async (t) => {
   const world = World.of(t);
-  const page = (await Site.start(world)).page(({ headers }) => `Cookie: ${headers.cookie}`, { headers: { "set-cookie": "seen=1" } });
+  const page = (await Site.start(world)).page(({ headers }) => `Cookie: ${headers.cookie}`, {
+    headers: { "set-cookie": "seen=1" },
+  });
   const agent = await Agent.start(world);
   const first = tabOf(await agent.open(page));
   const second = tabOf(await agent.do("connect"));
@@ -80,7 +88,8 @@ test("with no browser, a wrong one or no display, the error says what to set", a
   ];
   for (const [env, cause] of cases) {
     const agent = await Agent.start(world, { env });
-    for (const _ of [1, 2]) assert.match(await agent.fails("BROWSER_UNAVAILABLE", "navigate", { url: "about:blank" }), cause);
+    for (const _ of [1, 2])
+      assert.match(await agent.fails("BROWSER_UNAVAILABLE", "navigate", { url: "about:blank" }), cause);
   }
 });
 

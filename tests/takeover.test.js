@@ -22,7 +22,11 @@ for (const route of ["extension", "headed slot"]) {
       world = new World();
       [desktop, site] = [await Desktop.start(world), await Site.start(world)];
       if (route === "extension") browser = await PersonsBrowser.start(world);
-      else world.env.PILLION_BROWSER_ARGS = JSON.stringify([...JSON.parse(world.env.PILLION_BROWSER_ARGS), "--window-position=0,0"]);
+      else
+        world.env.PILLION_BROWSER_ARGS = JSON.stringify([
+          ...JSON.parse(world.env.PILLION_BROWSER_ARGS),
+          "--window-position=0,0",
+        ]);
     });
     after(() => world.close());
 
@@ -31,7 +35,9 @@ for (const route of ["extension", "headed slot"]) {
       const agent = await Agent.start(world, { env: { PILLION_LOG: "trace" } });
       t.after(async () => {
         await agent.close();
-        await browser?.chrome("chrome.tabs.query({}).then((tabs) => chrome.tabs.remove(tabs.slice(1).map((tab) => tab.id)))").catch(() => {});
+        await browser
+          ?.chrome("chrome.tabs.query({}).then((tabs) => chrome.tabs.remove(tabs.slice(1).map((tab) => tab.id)))")
+          .catch(() => {});
       });
       const page = site.page(html, options);
       const reply = await agent.open(page);
@@ -53,7 +59,9 @@ for (const route of ["extension", "headed slot"]) {
       await desktop.clickOn(page, "#elsewhere");
       await becomes("PAUSED");
 
-      await page.ask(`document.title = "Private title"; history.pushState(0, "", "?private-url"); console.log("private log")`);
+      await page.ask(
+        `document.title = "Private title"; history.pushState(0, "", "?private-url"); console.log("private log")`,
+      );
       const from = agent.transcript.length;
       const calls = {
         click: { target: 'button "Add"' },
@@ -68,7 +76,8 @@ for (const route of ["extension", "headed slot"]) {
         disconnect: {},
       };
       for (const [tool, args] of Object.entries(calls)) await agent.fails("PAUSED", tool, args);
-      for (const action of ["new", "close", "select"]) await agent.fails("PAUSED", "tabs", { action, tab: tabOf(reply) });
+      for (const action of ["new", "close", "select"])
+        await agent.fails("PAUSED", "tabs", { action, tab: tabOf(reply) });
       assert.match(await agent.do("tabs"), /is paused/);
       assert.doesNotMatch(agent.transcript.slice(from).join(), /private|Test page|127\.0/i);
       assert.deepEqual(await page.saw(), ["add"]);
@@ -83,11 +92,17 @@ for (const route of ["extension", "headed slot"]) {
 
     test("a password, a code and a card number typed while paused reach no reply, picture or log", async (t) => {
       const [password, code, card] = ["tr0ub4dor&3 x", "493817", "4111111111111111"];
-      const done = site.page(({ query }) => `<p id="echo">Welcome ${[...new URLSearchParams(query).values()].join(", ").replace("&", "&amp;")}</p>`);
-      const { agent, page, becomes, resume } = await watch(t, `<form action="${done.path}">
+      const done = site.page(
+        ({ query }) =>
+          `<p id="echo">Welcome ${[...new URLSearchParams(query).values()].join(", ").replace("&", "&amp;")}</p>`,
+      );
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<form action="${done.path}">
         <input id="user" name="user" aria-label="User"><input id="a" name="a" type="password" aria-label="First">
         <input name="b" aria-label="Second"><input name="c" aria-label="Third"><button id="go">Go</button></form>
-        <button id="show" onclick="a.type = 'text'">Show</button>`);
+        <button id="show" onclick="a.type = 'text'">Show</button>`,
+      );
       await desktop.clickOn(page, "#user");
       await becomes("PAUSED");
       await desktop.type(`someone\t${password}\t${code}\t${card}`);
@@ -95,15 +110,26 @@ for (const route of ["extension", "headed slot"]) {
       await until(() => page.ask(`a.type === "text"`));
       await resume(page);
       assert.match(await agent.do("read_page"), /value="someone"/);
-      assert.deepEqual(await page.ask("[...document.querySelectorAll('input')].map((input) => input.value)"), ["someone", password, code, card]);
+      assert.deepEqual(await page.ask("[...document.querySelectorAll('input')].map((input) => input.value)"), [
+        "someone",
+        password,
+        code,
+        card,
+      ]);
 
       const covered = async (on, selector) => {
         const picture = PNG.sync.read(Buffer.from((await agent.attempt("screenshot")).image.data, "base64"));
         const { x, y, height } = await on.ask(`document.querySelector("${selector}").getBoundingClientRect()`);
-        const row = Array.from({ length: 60 }, (_, at) => picture.data[(Math.round(y + height / 2) * picture.width + Math.round(x) + 4 + at) * 4]);
+        const row = Array.from(
+          { length: 60 },
+          (_, at) => picture.data[(Math.round(y + height / 2) * picture.width + Math.round(x) + 4 + at) * 4],
+        );
         return new Set(row).size === 1;
       };
-      assert.deepEqual([await covered(page, "#user"), await covered(page, "#a"), await covered(page, "[name=b]")], [false, true, true]);
+      assert.deepEqual(
+        [await covered(page, "#user"), await covered(page, "#a"), await covered(page, "[name=b]")],
+        [false, true, true],
+      );
 
       // The site echoes them, in its URL and its text.
       assert.match(await agent.do("click", { target: 'button "Go"' }), /Welcome someone, ••••, ••••, ••••/);
@@ -111,13 +137,22 @@ for (const route of ["extension", "headed slot"]) {
       await agent.do("read_page", { filter: "all" });
       await agent.do("tabs");
       assert.match(await agent.do("read_page", { query: "ub4d" }), /Nothing matches/);
-      const files = fs.readdirSync(world.home, { recursive: true }).filter((name) => /\.(json|jsonl|toml)$/.test(name) && !name.includes("fresh-"));
-      const everything = [...agent.transcript, agent.log, ...files.map((name) => fs.readFileSync(path.join(world.home, name), "utf8"))].join();
+      const files = fs
+        .readdirSync(world.home, { recursive: true })
+        .filter((name) => /\.(json|jsonl|toml)$/.test(name) && !name.includes("fresh-"));
+      const everything = [
+        ...agent.transcript,
+        agent.log,
+        ...files.map((name) => fs.readFileSync(path.join(world.home, name), "utf8")),
+      ].join();
       for (const secret of ["tr0ub4dor", code, card]) assert.ok(!everything.includes(secret), secret);
     });
 
     test("a key pauses, but lone modifiers, scrolling and the agent's own keys do not", async (t) => {
-      const { agent, page, becomes, resume } = await watch(t, `${COUNTER}<script>onkeydown = (e) => saw.push(e.key)</script>`);
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `${COUNTER}<script>onkeydown = (e) => saw.push(e.key)</script>`,
+      );
       await desktop.clickOn(page, "#note");
       await becomes("PAUSED");
       await resume(page);
@@ -136,7 +171,10 @@ for (const route of ["extension", "headed slot"]) {
     test("the address bar and Back pause, but the page's own navigations do not", async (t) => {
       const second = site.page(`<button onclick="history.back()">Return</button>`, { host: "b.test" });
       const third = site.page("Third");
-      const { agent, becomes, resume } = await watch(t, `<button onclick="setTimeout(() => (location = '${second.url}'), 50)">On</button>`);
+      const { agent, becomes, resume } = await watch(
+        t,
+        `<button onclick="setTimeout(() => (location = '${second.url}'), 50)">On</button>`,
+      );
       await agent.do("click", { target: 'button "On"' });
       assert.match(await agent.do("click", { target: 'button "Return"' }), /button "On"/);
       for (const action of ["forward", "reload"]) await agent.do("navigate", { action });
@@ -160,7 +198,12 @@ for (const route of ["extension", "headed slot"]) {
       await desktop.pressPill(page, "last");
       await forUser;
       await becomes("STOPPED");
-      for (const [tool, args] of [["connect", { via: "managed" }], ["tabs", { action: "new" }], ["tabs"], ["disconnect"]]) {
+      for (const [tool, args] of [
+        ["connect", { via: "managed" }],
+        ["tabs", { action: "new" }],
+        ["tabs"],
+        ["disconnect"],
+      ]) {
         await agent.fails("STOPPED", tool, args);
       }
       await resume(page, "last");
@@ -169,7 +212,10 @@ for (const route of ["extension", "headed slot"]) {
     });
 
     test("the pill works by keyboard, and above a page's modal dialog", async (t) => {
-      const { agent, page, becomes, resume } = await watch(t, `<button id="open" onclick="ask.showModal()">Open</button><dialog id="ask"><button>Close</button></dialog>`);
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<button id="open" onclick="ask.showModal()">Open</button><dialog id="ask"><button>Close</button></dialog>`,
+      );
       await desktop.clickOn(page, "#open");
       await becomes("PAUSED");
       await resume(page);
@@ -177,15 +223,21 @@ for (const route of ["extension", "headed slot"]) {
       await becomes("PAUSED");
       await until(() => page.ask("!ask.open"));
       await desktop.key("Tab");
-      await until(() => page.ask("document.activeElement.localName === 'pillion-overlay'"), "the focus to reach the pill");
+      await until(
+        () => page.ask("document.activeElement.localName === 'pillion-overlay'"),
+        "the focus to reach the pill",
+      );
       const waiting = agent.do("wait_for_user");
       await until(async () => (await desktop.key("Return"), !(await agent.attempt("read_page")).failed));
       await waiting;
     });
 
     test("neither the agent nor the page can press the pill, and a pill that is removed comes back", async (t) => {
-      const { agent, page, becomes, resume } = await watch(t, `${COUNTER}
-        <button id="low" style="position: fixed; bottom: 24px; left: calc(50% + 130px); width: 60px; height: 32px" onclick="saw.push('low')">Low</button>`);
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `${COUNTER}
+        <button id="low" style="position: fixed; bottom: 24px; left: calc(50% + 130px); width: 60px; height: 32px" onclick="saw.push('low')">Low</button>`,
+      );
       for (let presses = 0; presses < 8; presses++) {
         await agent.do("press_key", { key: "Tab" });
         assert.notEqual(await page.ask("document.activeElement.localName"), "pillion-overlay");
@@ -215,14 +267,18 @@ for (const route of ["extension", "headed slot"]) {
     });
 
     test("the pill shows under a strict CSP, but not in the agent's snapshots or pictures", async (t) => {
-      const policy = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; connect-src ws:; require-trusted-types-for 'style'";
+      const policy =
+        "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; connect-src ws:; require-trusted-types-for 'style'";
       const headers = { "content-security-policy": policy, "cross-origin-embedder-policy": "require-corp" };
       const { agent, page, becomes } = await watch(t, "<button></button>", { headers });
       if (browser) await browser.target(`${browser.origin}/pill.html`);
       await agent.do("hover", { target: "css=button" });
       assert.doesNotMatch(await agent.do("read_page", { filter: "all" }), /Pause|working|iframe/);
       const picture = PNG.sync.read(Buffer.from((await agent.attempt("screenshot")).image.data, "base64"));
-      assert.ok(picture.data.subarray(picture.width * 4 * 32).every((byte) => byte === 255), "only the button is in the picture");
+      assert.ok(
+        picture.data.subarray(picture.width * 4 * 32).every((byte) => byte === 255),
+        "only the button is in the picture",
+      );
       await desktop.pressPill(page, "first");
       await becomes("PAUSED");
     });

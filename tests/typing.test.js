@@ -4,8 +4,15 @@ import { onEveryRoute } from "./support/routes.js";
 
 onEveryRoute("typing and choosing", (scenario) => {
   scenario("text replaces or appends, in any script, by trusted input", async ({ agent, open }) => {
-    const page = await open(`<input id="a" aria-label="A" value="old" oninput="event.isTrusted || saw.push('forged')">`);
-    for (const [args, value] of [[{ text: `It's "5" <b>&_~` }], [{ text: "漢字 é 😀!" }], [{ text: " more", append: true }, "漢字 é 😀! more"], [{ text: "" }]]) {
+    const page = await open(
+      `<input id="a" aria-label="A" value="old" oninput="event.isTrusted || saw.push('forged')">`,
+    );
+    for (const [args, value] of [
+      [{ text: `It's "5" <b>&_~` }],
+      [{ text: "漢字 é 😀!" }],
+      [{ text: " more", append: true }, "漢字 é 😀! more"],
+      [{ text: "" }],
+    ]) {
       await agent.do("type", { target: "label=A", ...args });
       assert.equal(await page.ask("a.value"), value ?? args.text);
     }
@@ -13,28 +20,43 @@ onEveryRoute("typing and choosing", (scenario) => {
   });
 
   scenario("a field that refuses, masks or cuts the text is reported as it is", async ({ agent, open }) => {
-    const page = await open(`<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Locked" value="old" readonly>
+    const page =
+      await open(`<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Locked" value="old" readonly>
       <input aria-label="Controlled" value="mine" oninput="value = 'mine'"><input aria-label="Short" maxlength="3">
       <input aria-label="Phone" oninput="value = value.replace(/\\D/g, '').replace(/^(...)(.)/, '$1-$2')"><button>Send</button></form>`);
     await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Locked", text: "new" });
     await agent.fails("NOT_ACTIONABLE", "type", { target: 'button "Send"', text: "new" });
-    assert.match(await agent.fails("NOT_COMMITTED", "type", { target: "label=Controlled", text: "new" }), /holds "mine"/);
+    assert.match(
+      await agent.fails("NOT_COMMITTED", "type", { target: "label=Controlled", text: "new" }),
+      /holds "mine"/,
+    );
     assert.match(await agent.do("type", { target: "label=Phone", text: "5551234" }), /changed it to "555-1234"/);
-    assert.match(await agent.fails("NOT_COMMITTED", "type", { target: "label=Short", text: "abcdef", submit: true }), /"abc".*Enter was not pressed/);
+    assert.match(
+      await agent.fails("NOT_COMMITTED", "type", { target: "label=Short", text: "abcdef", submit: true }),
+      /"abc".*Enter was not pressed/,
+    );
     assert.deepEqual(await page.ask("[a.value, saw]"), ["old", []]);
   });
 
   scenario("keys never go to a field that steals the focus", async ({ agent, open }) => {
-    const page = await open(`<input aria-label="First" oninput="value.length > 2 && thief.focus()"><input id="thief" aria-label="Thief">`);
+    const page = await open(
+      `<input aria-label="First" oninput="value.length > 2 && thief.focus()"><input id="thief" aria-label="Thief">`,
+    );
     await agent.fails("NOT_COMMITTED", "type", { target: "label=First", text: "private" });
     assert.equal(await page.ask("thief.value"), "");
   });
 
   scenario("line breaks send nothing, in a chat box or an editor", async ({ agent, open }) => {
-    const page = await open(`<textarea id="a" aria-label="Chat"></textarea><div id="b" contenteditable aria-label="Editor"><p>old</p></div>
-      <script>onkeydown = (event) => event.key === "Enter" && saw.push("sent")</script>`);
-    for (const target of ["label=Chat", "label=Editor", "label=Editor"]) assert.doesNotMatch(await agent.do("type", { target, text: "one\ntwo" }), /changed it/);
-    assert.deepEqual(await page.ask("[a.value, b.innerText.replace(/\\n+/g, '\\n'), saw]"), ["one\ntwo", "one\ntwo", []]);
+    const page =
+      await open(`<textarea id="a" aria-label="Chat"></textarea><div id="b" contenteditable aria-label="Editor"><p>old</p></div>
+      <script>addEventListener("keydown", (event) => event.key === "Enter" && saw.push("sent"))</script>`);
+    for (const target of ["label=Chat", "label=Editor", "label=Editor"])
+      assert.doesNotMatch(await agent.do("type", { target, text: "one\ntwo" }), /changed it/);
+    assert.deepEqual(await page.ask("[a.value, b.innerText.replace(/\\n+/g, '\\n'), saw]"), [
+      "one\ntwo",
+      "one\ntwo",
+      [],
+    ]);
   });
 
   scenario("split codes, dates and passwords are filled, and secrets are not shown", async ({ agent, open }) => {
@@ -46,33 +68,54 @@ onEveryRoute("typing and choosing", (scenario) => {
     await agent.do("type", { target: "label=Key", text: "hunter-two" });
     await agent.do("click", { target: 'button "Show"' });
     await agent.do("read_page");
-    assert.deepEqual(await page.ask("[...document.querySelectorAll('input')].map((input) => input.value).join('')"), "1234562030-02-28hunter-two");
+    assert.deepEqual(
+      await page.ask("[...document.querySelectorAll('input')].map((input) => input.value).join('')"),
+      "1234562030-02-28hunter-two",
+    );
     assert.doesNotMatch(agent.transcript.join(), /hunter-two/);
   });
 
   scenario("keys and chords reach the focus, and a form's own validation is reported", async ({ agent, open }) => {
-    const page = await open(`<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Name" value="old" required></form>`);
+    const page = await open(
+      `<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Name" value="old" required></form>`,
+    );
     await agent.do("press_key", { key: "ControlOrMeta+a", target: "label=Name" });
     await agent.do("press_key", { key: "Backspace" });
     assert.match(await agent.do("press_key", { key: "Enter" }), /not submitted: textbox "Name" says "Please fill/);
     assert.deepEqual(await page.ask("[a.value, saw]"), ["", []]);
   });
 
-  scenario("a native select gets one trusted change, and a wrong option lists the right ones", async ({ agent, open }) => {
-    const page = await open(`<select aria-label="Size" onchange="saw.push([value, event.isTrusted])"><option>Small<option disabled>Medium<option value="l">Large<option>Large tall</select>
+  scenario(
+    "a native select gets one trusted change, and a wrong option lists the right ones",
+    async ({ agent, open }) => {
+      const page =
+        await open(`<select aria-label="Size" onchange="saw.push([value, event.isTrusted])"><option>Small<option disabled>Medium<option value="l">Large<option>Large tall</select>
       <select id="m" multiple aria-label="Extras"><option selected>Milk<option>Sugar<option>Ice</select>
       <select aria-label="Fixed" onchange="selectedIndex = 0"><option>Yes<option>No</select>`);
-    await agent.do("select", { target: "label=Size", values: ["large"] });
-    await agent.do("select", { target: "label=Size", values: "Small" });
-    assert.match(await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Size", values: ["Larg"] }), /option "Large"/);
-    await agent.fails("NOT_ACTIONABLE", "select", { target: "label=Size", values: ["Medium"] });
-    await agent.fails("NOT_COMMITTED", "select", { target: "label=Fixed", values: ["No"] });
-    await agent.do("select", { target: "label=Extras", values: ["Sugar", "Ice"] });
-    assert.deepEqual(await page.ask("[saw, [...m.selectedOptions].map((option) => option.text)]"), [[["l", true], ["Small", true]], ["Sugar", "Ice"]]);
-  });
+      await agent.do("select", { target: "label=Size", values: ["large"] });
+      await agent.do("select", { target: "label=Size", values: "Small" });
+      assert.match(
+        await agent.fails("TARGET_NOT_FOUND", "select", { target: "label=Size", values: ["Larg"] }),
+        /option "Large"/,
+      );
+      await agent.fails("NOT_ACTIONABLE", "select", { target: "label=Size", values: ["Medium"] });
+      await agent.fails("NOT_COMMITTED", "select", { target: "label=Fixed", values: ["No"] });
+      await agent.do("select", { target: "label=Extras", values: ["Sugar", "Ice"] });
+      assert.deepEqual(await page.ask("[saw, [...m.selectedOptions].map((option) => option.text)]"), [
+        [
+          ["l", true],
+          ["Small", true],
+        ],
+        ["Sugar", "Ice"],
+      ]);
+    },
+  );
 
   scenario("a custom select is opened, chosen from and verified", async ({ agent, open }) => {
-    const widget = (name, commit) => `<div><div role="combobox" aria-label="${name}" aria-expanded="false" tabindex="0" onclick="
+    const widget = (
+      name,
+      commit,
+    ) => `<div><div role="combobox" aria-label="${name}" aria-expanded="false" tabindex="0" onclick="
       const box = this; box.ariaExpanded = true;
       setTimeout(() => {
         const list = document.body.appendChild(Object.assign(document.createElement('ul'), { role: 'listbox', innerHTML: '<li role=option>Red<li role=option>Green' }));

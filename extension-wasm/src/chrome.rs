@@ -81,7 +81,10 @@ pub fn global(path: &str) -> JsValue {
 
 /// Calls an API such as `tabs.create`, with a tuple or array of arguments. The call is made at once, not when the
 /// future is polled, so calls keep their order.
-pub fn call<T: DeserializeOwned, A: Serialize>(api: &str, args: A) -> impl Future<Output = Result<T, String>> + use<T, A> {
+pub fn call<T: DeserializeOwned, A: Serialize>(
+    api: &str,
+    args: A,
+) -> impl Future<Output = Result<T, String>> + use<T, A> {
     let owner = global(&format!("chrome.{}", api.rsplit_once('.').map_or("", |(owner, _)| owner)));
     let function = global(&format!("chrome.{api}")).dyn_into::<Function>();
     let started = function.and_then(|function| function.apply(&owner, &Array::from(&to_js(&args))));
@@ -119,7 +122,8 @@ impl Port {
     pub fn listen(&self, mut message: impl FnMut(String) + 'static, closed: impl FnOnce(Option<String>) + 'static) {
         let on_message = Closure::<dyn FnMut(JsValue)>::new(move |value| message(text_of(&value)));
         self.on_message().add_listener(&on_message.into_js_value());
-        let on_disconnect = Closure::once_into_js(move || closed(global("chrome.runtime.lastError.message").as_string()));
+        let on_disconnect =
+            Closure::once_into_js(move || closed(global("chrome.runtime.lastError.message").as_string()));
         self.on_disconnect().add_listener(&on_disconnect);
     }
 }

@@ -36,10 +36,15 @@ struct Surroundings {
 impl Surroundings {
     async fn look() -> Self {
         let tabs = call("tabs.query", [json!({})]).await.unwrap_or_default();
-        let here: Vec<Tab> = call("tabs.query", [json!({ "active": true, "currentWindow": true })]).await.unwrap_or_default();
+        let here: Vec<Tab> =
+            call("tabs.query", [json!({ "active": true, "currentWindow": true })]).await.unwrap_or_default();
         let commands: Vec<Command> = call("commands.getAll", json!([])).await.unwrap_or_default();
         let pause = commands.into_iter().find(|command| command.name == "pause-all" && !command.shortcut.is_empty());
-        Self { tabs, here: here.into_iter().find(|tab| tab.url.starts_with("http")), shortcut: pause.map(|pause| pause.shortcut) }
+        Self {
+            tabs,
+            here: here.into_iter().find(|tab| tab.url.starts_with("http")),
+            shortcut: pause.map(|pause| pause.shortcut),
+        }
     }
 }
 
@@ -93,12 +98,18 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
     main.set_text_content(None);
     let header = add(main, "header", "", "");
     add(&header, "h1", "", "pillion");
-    let (class, status) = if overview.trouble.is_some() { ("status down", "Not connected") } else { ("status", "Connected") };
+    let (class, status) =
+        if overview.trouble.is_some() { ("status down", "Not connected") } else { ("status", "Connected") };
     set(&add(&header, "span", class, status), "role", "status");
     if let Some(trouble) = &overview.trouble {
         add(main, "p", "", trouble);
     } else if overview.agents.is_empty() {
-        add(main, "p", "", "No agent is here yet. Ask yours to open a page, or to connect so that you can give it this tab.");
+        add(
+            main,
+            "p",
+            "",
+            "No agent is here yet. Ask yours to open a page, or to connect so that you can give it this tab.",
+        );
     }
     let taken = |tab: &&Tab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
     let free_tab = around.here.as_ref().filter(|tab| !taken(tab));

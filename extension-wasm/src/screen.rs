@@ -35,7 +35,10 @@ impl<T: Copy + PartialEq> Front<T> {
         }
         // Between two windows, the focus passes through none. And a second intruder must not count as what was there.
         let passing = self.current.is_none_or(|from| self.is_unwanted(from, now));
-        let before = self.previous.filter(|&(_, at)| passing && now < at + SAME_EVENT).map_or(self.current, |(before, _)| before);
+        let before = self
+            .previous
+            .filter(|&(_, at)| passing && now < at + SAME_EVENT)
+            .map_or(self.current, |(before, _)| before);
         (self.current, self.previous) = (to, Some((before, now)));
         to.filter(|&to| self.is_unwanted(to, now)).map(|_| Restore(before))
     }

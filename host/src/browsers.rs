@@ -111,7 +111,11 @@ impl Browser {
                 flatpak: "org.chromium.Chromium",
             },
             Self::Brave => Places {
-                data: ["BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser", "BraveSoftware/Brave-Browser/User Data"],
+                data: [
+                    "BraveSoftware/Brave-Browser",
+                    "BraveSoftware/Brave-Browser",
+                    "BraveSoftware/Brave-Browser/User Data",
+                ],
                 commands: &["brave-browser", "brave"],
                 mac_app: "Brave Browser",
                 windows_exe: r"BraveSoftware\Brave-Browser\Application\brave.exe",
@@ -146,9 +150,12 @@ impl Browser {
     pub fn host_places(self, machine: &Machine, user_data: &Path) -> Vec<HostPlace> {
         let folder = |root: &Path| HostPlace::Folder(root.join("NativeMessagingHosts"));
         let mut places = match (machine.os, self) {
-            (Os::Windows, _) => {
-                self.places().registry.iter().map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts"))).collect()
-            }
+            (Os::Windows, _) => self
+                .places()
+                .registry
+                .iter()
+                .map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts")))
+                .collect(),
             // Brave reads a fixed folder, whatever its own is. On macOS that is Chrome's.
             (Os::Mac, Self::Brave) => vec![folder(user_data), folder(&Self::Chrome.user_data(machine))],
             (Os::Linux, Self::Brave) => vec![folder(user_data), folder(&self.user_data(machine))],

@@ -53,7 +53,9 @@ impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         match self.command.unwrap_or(Command::Mcp) {
             Command::Mcp => mcp::serve(Home::find()?).await,
-            Command::Install { browser, user_data_dir, json } => install::install(&Home::find()?, browser, user_data_dir, json),
+            Command::Install { browser, user_data_dir, json } => {
+                install::install(&Home::find()?, browser, user_data_dir, json)
+            }
             Command::Uninstall { purge } => install::uninstall(&Home::find()?, purge),
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Demo => demo::run().await,

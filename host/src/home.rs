@@ -92,13 +92,17 @@ pub fn replace_file(path: &Path, content: &[u8]) -> anyhow::Result<()> {
         file.write_all(content)?;
         Ok(file.persist(&path).map(drop)?)
     };
-    write().with_context(|| format!("Could not write {}. Check that the folder is yours and the disk is not full", path.display()))
+    write().with_context(|| {
+        format!("Could not write {}. Check that the folder is yours and the disk is not full", path.display())
+    })
 }
 
 /// Removes a file or a folder, if it is there.
 pub fn remove(path: &Path) -> anyhow::Result<()> {
     match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
-        Err(why) if why.kind() != io::ErrorKind::NotFound => Err(why).context(format!("Could not remove {}", path.display())),
+        Err(why) if why.kind() != io::ErrorKind::NotFound => {
+            Err(why).context(format!("Could not remove {}", path.display()))
+        }
         _ => Ok(()),
     }
 }

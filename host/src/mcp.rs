@@ -50,12 +50,21 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
-        self.session.introduce(|| context.client_info().map(|client| client.title.unwrap_or(client.name)).unwrap_or_default());
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        self.session
+            .introduce(|| context.client_info().map(|client| client.title.unwrap_or(client.name)).unwrap_or_default());
         let outcome = match tools::parse(&request.name, request.arguments.unwrap_or_default()) {
             Ok(command) => tools::run(&self.session, command, &context.ct).await,
             Err(error) => Err(error),
@@ -65,7 +74,10 @@ impl ServerHandler for Server {
         let reply = outcome.unwrap_or_else(tools::render_error);
         // Every reply leaves through here, so no secret can pass by another way.
         let text = ContentBlock::text(self.session.mask().apply(&reply.lines.join("\n")));
-        let content = [text].into_iter().chain(reply.picture.map(|picture| ContentBlock::image(picture.base64, picture.mime))).collect();
+        let content = [text]
+            .into_iter()
+            .chain(reply.picture.map(|picture| ContentBlock::image(picture.base64, picture.mime)))
+            .collect();
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
 }
@@ -82,7 +94,9 @@ pub async fn termination() {
 pub async fn serve(home: Home) -> anyhow::Result<()> {
     let settings = Settings::load(&home)?;
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        eprintln!("pillion is an MCP server and now waits for a client on stdin. To begin, run `pillion install` or `pillion demo`.");
+        eprintln!(
+            "pillion is an MCP server and now waits for a client on stdin. To begin, run `pillion install` or `pillion demo`."
+        );
     }
     let session = Session::new(home, settings);
     let serving = async {

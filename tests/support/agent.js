@@ -13,7 +13,12 @@ export class Agent {
 
   static async start(world, { name = "Test agent", env = {} } = {}) {
     const agent = new Agent();
-    const transport = new StdioClientTransport({ command: BINARY, env: { ...world.env, ...env }, cwd: world.dir, stderr: "pipe" });
+    const transport = new StdioClientTransport({
+      command: BINARY,
+      env: { ...world.env, ...env },
+      cwd: world.dir,
+      stderr: "pipe",
+    });
     transport.stderr.on("data", (text) => (agent.log += text));
     agent.client = new Client({ name, version: "1" });
     await agent.client.connect(transport);

@@ -43,7 +43,9 @@ export class PersonsBrowser {
       `--load-extension=${[extension_dir, ...extensions]}`,
     ];
     browser.process = world.spawn(findBrowser(), [...flags, ...args, url], { env });
-    const [port, address] = await until(() => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1));
+    const [port, address] = await until(
+      () => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1),
+    );
     browser.socket = new WebSocket(`ws://127.0.0.1:${port}${address}`).on("error", () => {});
     browser.socket.on("message", (text) => browser.#answers.emit(`${JSON.parse(text).id}`, JSON.parse(text)));
     await once(browser.socket, "open");
@@ -70,7 +72,10 @@ export class PersonsBrowser {
 
   /** Runs `work` with a function that sends commands to the target at `url`. */
   async within(url, work) {
-    const { sessionId } = await this.send("Target.attachToTarget", { targetId: (await this.target(url)).targetId, flatten: true });
+    const { sessionId } = await this.send("Target.attachToTarget", {
+      targetId: (await this.target(url)).targetId,
+      flatten: true,
+    });
     try {
       return await work((method, params) => this.send(method, params, sessionId));
     } finally {
@@ -80,7 +85,11 @@ export class PersonsBrowser {
 
   evaluate(url, expression) {
     return this.within(url, async (send) => {
-      const { result, exceptionDetails } = await send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+      const { result, exceptionDetails } = await send("Runtime.evaluate", {
+        expression,
+        awaitPromise: true,
+        returnByValue: true,
+      });
       if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
       return result.value;
     });
@@ -117,10 +126,15 @@ export class PersonsBrowser {
   async popup() {
     const url = `${this.origin}/popup.html`;
     if (!(await this.tabAt(url))) await this.chrome(`chrome.tabs.create({ url: "${url}", active: false })`);
-    const find = (label) => `[...document.querySelectorAll("button")].find((button) => button.textContent === ${JSON.stringify(label)})`;
+    const find = (label) =>
+      `[...document.querySelectorAll("button")].find((button) => button.textContent === ${JSON.stringify(label)})`;
     return {
       text: () => this.evaluate(url, "document.body?.innerText ?? ''"),
-      press: (label) => until(() => this.evaluate(url, `{ const button = ${find(label)}; button?.click(); Boolean(button) }`), `${label} in the popup`),
+      press: (label) =>
+        until(
+          () => this.evaluate(url, `{ const button = ${find(label)}; button?.click(); Boolean(button) }`),
+          `${label} in the popup`,
+        ),
     };
   }
 }

@@ -9,7 +9,9 @@ export class Desktop {
   /** Gives `world` a display. Browsers that start afterwards have windows. */
   static async start(world) {
     const stdio = ["ignore", "ignore", "ignore", "pipe"];
-    const server = world.spawn("Xvfb", ["-displayfd", "3", "-nolisten", "tcp", "-screen", "0", "1280x900x24"], { stdio });
+    const server = world.spawn("Xvfb", ["-displayfd", "3", "-nolisten", "tcp", "-screen", "0", "1280x900x24"], {
+      stdio,
+    });
     world.env.DISPLAY = `:${String((await once(server.stdio[3], "data"))[0]).trim()}`;
     world.spawn("openbox", []);
     const desktop = Object.assign(new Desktop(), { env: world.env });
@@ -35,7 +37,9 @@ export class Desktop {
 
   /** Where a page's viewport is on the screen, once the page is in front. The page itself measures it. */
   async viewportOf(page) {
-    await page.ask(`globalThis.place = null; onpointermove = (e) => e.twist || (place = { x: e.screenX - e.clientX, y: e.screenY - e.clientY, width: innerWidth, height: innerHeight })`);
+    await page.ask(
+      `globalThis.place = null; onpointermove = (e) => e.twist || (place = { x: e.screenX - e.clientX, y: e.screenY - e.clientY, width: innerWidth, height: innerHeight })`,
+    );
     let nudge = 0;
     return until(async () => {
       await this.xdotool("mousemove", 1100, 500 + (++nudge % 20));

@@ -9,7 +9,12 @@ const PYTHON = path.join(ROOT, "target/venv/bin/python");
 export const PASSWORD = "correct-Horse-7";
 
 export async function startDjango(world) {
-  const args = (command) => [path.join(ROOT, "tests/apps/django_admin.py"), command, path.join(world.dir, "db.sqlite"), PASSWORD];
+  const args = (command) => [
+    path.join(ROOT, "tests/apps/django_admin.py"),
+    command,
+    path.join(world.dir, "db.sqlite"),
+    PASSWORD,
+  ];
   const server = world.spawn(PYTHON, args("serve"), { stdio: ["ignore", "pipe", "inherit"] });
   const [port] = await once(server.stdout, "data");
   return {

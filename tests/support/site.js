@@ -20,7 +20,13 @@ const WITNESS = `<script>
     }; }
 </script>`;
 
-const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html" };
+const TYPES = {
+  ".js": "text/javascript",
+  ".mjs": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".html": "text/html",
+};
 
 export class Site {
   /** Every request so far: its method, path, query and body. */
@@ -54,7 +60,9 @@ export class Site {
     this.requests.push(seen);
     const file = pathname.startsWith("/node_modules/") && path.join(ROOT, pathname);
     if (file && fs.existsSync(file)) {
-      response.writeHead(200, { "content-type": `${TYPES[path.extname(file)] ?? "application/octet-stream"}; charset=utf-8` });
+      response.writeHead(200, {
+        "content-type": `${TYPES[path.extname(file)] ?? "application/octet-stream"}; charset=utf-8`,
+      });
       return fs.createReadStream(file).pipe(response);
     }
     const handler = this.#handlers.get(pathname);
@@ -73,10 +81,15 @@ export class Site {
   page(html, { headers = {}, title = "Test page", status = 200, ...where } = {}) {
     const route = this.route((request, response) => {
       response.writeHead(status, { "content-type": "text/html; charset=utf-8", ...headers });
-      response.end(`<!doctype html><title>${title}</title>${WITNESS}${typeof html === "function" ? html(request) : html}`);
+      response.end(
+        `<!doctype html><title>${title}</title>${WITNESS}${typeof html === "function" ? html(request) : html}`,
+      );
     }, where);
     const ask = async (code) => {
-      const socket = await until(() => this.#sockets.get(route.path)?.readyState === 1 && this.#sockets.get(route.path), `${route.url} to load`);
+      const socket = await until(
+        () => this.#sockets.get(route.path)?.readyState === 1 && this.#sockets.get(route.path),
+        `${route.url} to load`,
+      );
       const id = `q${++this.#count}`;
       socket.send(JSON.stringify({ id, code }));
       const [{ value, error }] = await once(this.#answers, id, { signal: AbortSignal.timeout(20_000) });
@@ -96,6 +109,8 @@ export class Site {
 
   /** Serves a path that takes `ms` to answer. */
   slow(ms, body = "ok") {
-    return this.route((_, response) => setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end(body), ms));
+    return this.route((_, response) =>
+      setTimeout(() => response.writeHead(200, { "content-type": "text/html" }).end(body), ms),
+    );
   }
 }

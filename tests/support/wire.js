@@ -19,7 +19,7 @@ export function readFrames(stream, each) {
   let buffer = Buffer.alloc(0);
   stream.on("data", (data) => {
     buffer = Buffer.concat([buffer, data]);
-    for (let end; buffer.length >= 4 && buffer.length >= (end = 4 + buffer[`readUInt32${os.endianness()}`]()); ) {
+    for (let end; buffer.length >= 4 && buffer.length >= (end = 4 + buffer[`readUInt32${os.endianness()}`]());) {
       each(buffer.subarray(4, end).toString());
       buffer = buffer.subarray(end);
     }

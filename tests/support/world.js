@@ -5,8 +5,9 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 
-export const ROOT = path.resolve(import.meta.dirname, "../..");
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = process.env.PILLION_TEST_BINARY ?? path.join(ROOT, "target/debug/pillion");
 
 /** Keeps a test browser on loopback. `*.test` names are separate sites, for cross-site frames. */

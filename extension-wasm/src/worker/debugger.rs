@@ -35,7 +35,11 @@ fn classify(error: String) -> CommandError {
     match json::parse::<ProtocolError>(&error) {
         Ok(ProtocolError { message }) => CommandError::Browser(message),
         Err(_) if error.contains("Detached while") => CommandError::Interrupted,
-        Err(_) if ["not attached", "Cannot access", "Cannot attach", "No tab with"].iter().any(|words| error.contains(words)) => {
+        Err(_)
+            if ["not attached", "Cannot access", "Cannot attach", "No tab with"]
+                .iter()
+                .any(|words| error.contains(words)) =>
+        {
             CommandError::NotSent
         }
         Err(_) => CommandError::Browser(error),
@@ -66,7 +70,11 @@ pub async fn attach(tab: TabId, evict: bool) {
             Err(why) if why.contains("already attached") => attempt("debugger.detach", [&target]).await,
             Err(why) if why.contains(FOREIGN_FRAME) && agent_holds() => {
                 let frames = json!({ "tabId": tab, "allFrames": true });
-                attempt("scripting.executeScript", [json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true })]).await;
+                attempt(
+                    "scripting.executeScript",
+                    [json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true })],
+                )
+                .await;
                 gloo::timers::future::TimeoutFuture::new(20).await;
             }
             _ => break,

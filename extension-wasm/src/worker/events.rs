@@ -42,17 +42,23 @@ pub fn on_browser_event(name: &str, args: &Array) {
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
         "windows.onRemoved" => from_js(&args.get(0)).into_iter().for_each(tabs::on_window_removed),
         // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
-        "webNavigation.onCreatedNavigationTarget" => feed(Input::Popup { opener: details().source_tab_id, tab: details().tab_id }),
+        "webNavigation.onCreatedNavigationTarget" => {
+            feed(Input::Popup { opener: details().source_tab_id, tab: details().tab_id })
+        }
         "webNavigation.onCommitted" => {
             let Details { tab_id: tab, frame_id, transition_type, transition_qualifiers, .. } = details();
             let has = |qualifier: &str| transition_qualifiers.iter().any(|other| other == qualifier);
             // Going back or reloading repeats the transition of the first visit.
-            let by_person = !has("forward_back") && transition_type != "reload" && (has("from_address_bar") || transition_type == "auto_bookmark");
+            let by_person = !has("forward_back")
+                && transition_type != "reload"
+                && (has("from_address_bar") || transition_type == "auto_bookmark");
             if frame_id == 0 {
                 feed(Input::Committed { tab, by_person });
             }
         }
-        "commands.onCommand" if text(0) == "pause-all" => feed(Input::Control { scope: Scope::Everyone, control: Control::Pause }),
+        "commands.onCommand" if text(0) == "pause-all" => {
+            feed(Input::Control { scope: Scope::Everyone, control: Control::Pause })
+        }
         "runtime.onConnect" => pages::on_connect(&args.get(0).unchecked_into()),
         "alarms.onAlarm" => native::connect(),
         _ => {}

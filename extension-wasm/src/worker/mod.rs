@@ -68,7 +68,9 @@ fn feed(input: Input) {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
             Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
-            Effect::Create { ticket } => spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) }),
+            Effect::Create { ticket } => {
+                spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
+            }
             Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
@@ -87,7 +89,10 @@ fn feed(input: Input) {
 }
 
 fn store() {
-    fire("storage.session.set", [with(|worker| json!({ "keeper": worker.keeper.save(), "groups": worker.strip.groups }))]);
+    fire(
+        "storage.session.set",
+        [with(|worker| json!({ "keeper": worker.keeper.save(), "groups": worker.strip.groups }))],
+    );
 }
 
 /// Restores the state. The loader holds back the browser's events until this is done.

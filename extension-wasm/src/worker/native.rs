@@ -71,7 +71,10 @@ fn explain(reason: &str) -> String {
     if reason.contains("not found") || reason.contains("forbidden") {
         "The pillion program is not registered with this browser. Run “pillion install” in a terminal.".into()
     } else {
-        format!("The pillion program stopped ({}). If this stays, run “pillion install” again.", reason.trim_end_matches('.'))
+        format!(
+            "The pillion program stopped ({}). If this stays, run “pillion install” again.",
+            reason.trim_end_matches('.')
+        )
     }
 }
 

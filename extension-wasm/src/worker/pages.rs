@@ -24,7 +24,9 @@ pub fn on_connect(port: &Port) {
     let is = |page| sender.url.starts_with(&chrome::url_of(page));
     match sender.tab.as_ref().map(|tab| tab.id) {
         _ if port.name() == POPUP_PORT && is("popup.html") => open_popup(port),
-        Some(tab) if is("pill.html") && with(|worker| worker.keeper.admit_pill(tab, &port.name())) => open_pill(port, tab),
+        Some(tab) if is("pill.html") && with(|worker| worker.keeper.admit_pill(tab, &port.name())) => {
+            open_pill(port, tab)
+        }
         _ => port.disconnect(),
     }
 }

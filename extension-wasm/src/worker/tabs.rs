@@ -61,7 +61,8 @@ pub async fn create() -> Result<TabId, String> {
         None => windows().await.into_iter().find(suits),
     };
     if let Some(window) = window {
-        let tab: Tab = call("tabs.create", [json!({ "windowId": window.id, "url": "about:blank", "active": false })]).await?;
+        let tab: Tab =
+            call("tabs.create", [json!({ "windowId": window.id, "url": "about:blank", "active": false })]).await?;
         return Ok(tab.id);
     }
     let window: Window = call("windows.create", [json!({ "url": "about:blank", "focused": false })]).await?;
@@ -87,7 +88,8 @@ pub fn group(tab: TabId, agent: u32, name: String) {
 async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
     let tab: Tab = call("tabs.get", [id]).await?;
     let groups = with(|worker| worker.strip.groups.clone());
-    let arranged_by_person = tab.pinned || tab.group_id != NO_GROUP && groups.iter().all(|group| group.id != tab.group_id);
+    let arranged_by_person =
+        tab.pinned || tab.group_id != NO_GROUP && groups.iter().all(|group| group.id != tab.group_id);
     if arranged_by_person || with(|worker| worker.keeper.lease(id)).is_none() {
         return Ok(());
     }
@@ -136,7 +138,8 @@ fn restore_window(intruder: WindowId, restore: Option<Restore<WindowId>>) {
 
 pub async fn keep_behind(id: TabId) {
     let at = now();
-    let restores: Vec<_> = with(|worker| worker.strip.active.values_mut().map(|front| front.keep_behind(id, at)).collect());
+    let restores: Vec<_> =
+        with(|worker| worker.strip.active.values_mut().map(|front| front.keep_behind(id, at)).collect());
     restores.into_iter().for_each(restore_tab);
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window = tab.window_id;

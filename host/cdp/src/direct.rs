@@ -135,7 +135,9 @@ impl Driver {
             Effect::Notify { notice, .. } => self.link.receive(notice),
             Effect::Command { tab, message, ticket } => {
                 let Some(session) = message.session.or_else(|| self.own_sessions.get(&tab).cloned()) else {
-                    return self.inputs.extend(ticket.map(|ticket| Input::Result { ticket, result: Err(CommandError::NotSent) }));
+                    return self
+                        .inputs
+                        .extend(ticket.map(|ticket| Input::Result { ticket, result: Err(CommandError::NotSent) }));
                 };
                 let id = self.pipe.send(Some(&session), &message.method, message.params);
                 self.awaited.extend(ticket.map(|ticket| (id, Awaited::Command { ticket, session })));
@@ -146,12 +148,20 @@ impl Driver {
                     self.inputs.push_back(Input::Created { ticket, result: Ok(tab) });
                 }
                 None => {
-                    let id = self.pipe.send(None, "Target.createTarget", json!({ "url": "about:blank", "background": true }));
+                    let id = self.pipe.send(
+                        None,
+                        "Target.createTarget",
+                        json!({ "url": "about:blank", "background": true }),
+                    );
                     self.awaited.insert(id, Awaited::Create(ticket));
                 }
             },
             Effect::Attach { tab, .. } => {
-                let id = self.pipe.send(None, "Target.attachToTarget", json!({ "targetId": self.targets.get(&tab), "flatten": true }));
+                let id = self.pipe.send(
+                    None,
+                    "Target.attachToTarget",
+                    json!({ "targetId": self.targets.get(&tab), "flatten": true }),
+                );
                 self.awaited.insert(id, Awaited::Attach(tab));
             }
             Effect::Release { tab } => {
@@ -166,14 +176,21 @@ impl Driver {
             }
             // One more millisecond, since the keeper's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
-            Effect::Drop { .. } | Effect::Group { .. } | Effect::KeepBehind { .. } | Effect::Redraw { .. } | Effect::Changed => {}
+            Effect::Drop { .. }
+            | Effect::Group { .. }
+            | Effect::KeepBehind { .. }
+            | Effect::Redraw { .. }
+            | Effect::Changed => {}
         }
     }
 
     fn on_message(&mut self, message: Message) {
         if let Some(id) = message.id {
             if let Some(awaited) = self.awaited.remove(&id) {
-                self.on_result(awaited, message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()));
+                self.on_result(
+                    awaited,
+                    message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()),
+                );
             }
             return;
         }
@@ -213,14 +230,17 @@ impl Driver {
     /// Follows targets and sessions. `source` is the tab that an event came from, if it is not the browser's own.
     fn track(&mut self, source: Option<TabId>, method: &str, params: Params) {
         match (method, source) {
-            ("Page.frameRequestedNavigation", Some(tab)) if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
+            ("Page.frameRequestedNavigation", Some(tab))
+                if matches!(params.disposition.as_str(), "newTab" | "newWindow") =>
+            {
                 self.asked_for_tab = Some((tab, Instant::now()));
             }
             ("Target.attachedToTarget", Some(tab)) => _ = self.sessions.insert(params.session_id, tab),
             ("Target.detachedFromTarget", _) => self.on_detached(&params.session_id),
             ("Target.targetCreated", None) => {
                 let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
-                let asked = self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
+                let asked =
+                    self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
                 if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
                     let tab = self.number(target_id);
                     self.inputs.push_back(Input::Popup { opener, tab });

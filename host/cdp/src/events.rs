@@ -83,7 +83,8 @@ impl Tab {
     pub(crate) fn on_sync(&self, state: TabState) {
         let mut frames = self.frames();
         let parents = std::mem::take(&mut frames.parents);
-        *frames = Frames { top: state.top_frame, sessions: state.frames.into_iter().collect(), parents, ..Frames::default() };
+        *frames =
+            Frames { top: state.top_frame, sessions: state.frames.into_iter().collect(), parents, ..Frames::default() };
         self.monitor().update(|activity| {
             activity.dialog = state.dialog.and_then(|params| json::parse(params.get()).ok()).map(Params::dialog);
             activity.navigations.clear();
@@ -107,7 +108,9 @@ impl Tab {
                 frames.documents.remove(&FrameId::Child(params.target_info.target_id.clone()));
                 frames.sessions.insert(params.target_info.target_id, params.session_id);
             }
-            Some(("Target", "detachedFromTarget")) => frames.sessions.retain(|_, session| *session != params.session_id),
+            Some(("Target", "detachedFromTarget")) => {
+                frames.sessions.retain(|_, session| *session != params.session_id)
+            }
             _ => {}
         });
     }
@@ -122,7 +125,8 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
         }
         "responseReceived" => {
-            let is_stream = matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
+            let is_stream =
+                matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
             activity.traffic.answered(&params.request_id, is_stream, now);
             if for_top {
                 activity.status = Some(params.response.status);
@@ -144,8 +148,12 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
     let frame = frames.id(if params.frame_id.is_empty() { &params.frame.id } else { &params.frame_id });
     let under_way = activity.navigations.get(&frame).copied();
     match name {
-        "frameRequestedNavigation" if matches!(params.disposition.as_str(), "newTab" | "newWindow") => activity.popups_asked += 1,
-        "frameRequestedNavigation" if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" => {
+        "frameRequestedNavigation" if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
+            activity.popups_asked += 1
+        }
+        "frameRequestedNavigation"
+            if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" =>
+        {
             activity.navigations.insert(frame, Navigation::Requested(Instant::now()));
         }
         "frameStartedNavigating" => {

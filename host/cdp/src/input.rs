@@ -32,7 +32,8 @@ fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: 
 
 fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (&'static str, Value) {
     let shifted = key.text().and_then(|text| Key::typing(text.chars().next()?)).is_some_and(|(_, shift)| shift);
-    let held = modifiers.iter().filter(|modifier| down || modifier.key() != *key).chain(shifted.then_some(&Modifier::Shift));
+    let held =
+        modifiers.iter().filter(|modifier| down || modifier.key() != *key).chain(shifted.then_some(&Modifier::Shift));
     let text = key.text().filter(|_| down && modifiers.iter().all(|&modifier| modifier == Modifier::Shift));
     let kind = match (down, text) {
         (false, _) => "keyUp",

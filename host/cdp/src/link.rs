@@ -78,7 +78,9 @@ impl From<Failure> for Error {
             Failure::Refused(Refusal::Paused) => Self::paused(),
             Failure::Refused(Refusal::Stopped) => Self::stopped(),
             Failure::Refused(Refusal::NoSuchTab) => closed(),
-            Failure::Refused(Refusal::Forbidden(why)) => Code::Disabled.because(format!("pillion refuses this: {why}.")),
+            Failure::Refused(Refusal::Forbidden(why)) => {
+                Code::Disabled.because(format!("pillion refuses this: {why}."))
+            }
             Failure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
             Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!(
                 "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, or a \
@@ -86,9 +88,8 @@ impl From<Failure> for Error {
             )),
             Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
                 .because("The link to the tab broke off for a moment. Read the page to see how it stands."),
-            Failure::Refused(Refusal::Browser(why)) => {
-                Code::BrowserUnavailable.because(format!("The browser refused a command ({why}). Read the page, and try again."))
-            }
+            Failure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
+                .because(format!("The browser refused a command ({why}). Read the page, and try again.")),
         }
     }
 }
@@ -124,7 +125,9 @@ impl Link {
 
     /// The connection has broken, and another may follow. New calls wait for it.
     pub fn disconnect(&self) {
-        self.status.send_if_modified(|status| *status == Status::Up && std::mem::replace(status, Status::Connecting) == Status::Up);
+        self.status.send_if_modified(|status| {
+            *status == Status::Up && std::mem::replace(status, Status::Connecting) == Status::Up
+        });
         let mut state = self.state();
         state.requests = None;
         state.pending.clear();

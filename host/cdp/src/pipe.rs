@@ -44,7 +44,10 @@ pub struct Pipe {
 }
 
 impl Pipe {
-    pub fn new(from_browser: impl AsyncRead + Send + Unpin + 'static, mut to_browser: impl AsyncWrite + Send + Unpin + 'static) -> Self {
+    pub fn new(
+        from_browser: impl AsyncRead + Send + Unpin + 'static,
+        mut to_browser: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Self {
         let (outgoing, mut to_write) = mpsc::unbounded_channel::<Vec<u8>>();
         tokio::spawn(async move {
             while let Some(bytes) = to_write.recv().await {
@@ -74,7 +77,8 @@ impl Pipe {
     /// Returns the id that the result will carry.
     pub fn send(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
         self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
-        let mut bytes = pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }).into_bytes();
+        let mut bytes =
+            pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }).into_bytes();
         bytes.push(0);
         _ = self.outgoing.send(bytes);
         self.last_id
@@ -98,7 +102,8 @@ impl Pipe {
                 message if message.id != Some(id) => {}
                 Message { error: Some(error), .. } => return Err(error.message),
                 Message { params, .. } => {
-                    return pillion_wire::json::parse(params.as_deref().map_or("{}", RawValue::get)).map_err(|why| why.to_string());
+                    return pillion_wire::json::parse(params.as_deref().map_or("{}", RawValue::get))
+                        .map_err(|why| why.to_string());
                 }
             }
         }

@@ -113,12 +113,23 @@ impl From<Failure> for Fault {
     fn from(failure: Failure) -> Self {
         // The protocol gives these no codes, only words.
         const DESTROYED: [&str; 4] = ["destroyed", "navigated or closed", "was collected", "Target closed"];
-        const OUTDATED: [&str; 7] =
-            ["find context", "find object", "with given id", "for given id", "active page", "remote object", "belong to the document"];
+        const OUTDATED: [&str; 7] = [
+            "find context",
+            "find object",
+            "with given id",
+            "for given id",
+            "active page",
+            "remote object",
+            "belong to the document",
+        ];
         match &failure {
             Failure::Refused(Refusal::Interrupted) => Self::Outdated,
-            Failure::Refused(Refusal::Browser(why)) if DESTROYED.iter().any(|words| why.contains(words)) => Self::Destroyed,
-            Failure::Refused(Refusal::Browser(why)) if OUTDATED.iter().any(|words| why.contains(words)) => Self::Outdated,
+            Failure::Refused(Refusal::Browser(why)) if DESTROYED.iter().any(|words| why.contains(words)) => {
+                Self::Destroyed
+            }
+            Failure::Refused(Refusal::Browser(why)) if OUTDATED.iter().any(|words| why.contains(words)) => {
+                Self::Outdated
+            }
             _ => Self::Other(failure.into()),
         }
     }
@@ -129,7 +140,9 @@ impl Evaluation {
         let Some(details) = self.exception_details else { return Ok(self.result) };
         tracing::debug!("a page script threw {}", details.exception.description);
         let why = brief(details.exception.description.lines().next().unwrap_or_default());
-        Err(Fault::Other(Code::Unsupported.because(format!("pillion's script failed in this page ({why}). Try a screenshot."))))
+        Err(Fault::Other(
+            Code::Unsupported.because(format!("pillion's script failed in this page ({why}). Try a screenshot.")),
+        ))
     }
 
     fn object(self, session: &Option<String>) -> Result<Object, Fault> {
@@ -139,7 +152,11 @@ impl Evaluation {
 
 impl Tab {
     /// Runs a step, once more with a fresh set-up if the old one was outdated. `None` means that the document is gone.
-    async fn attempt<T, F: Future<Output = Result<T, Fault>>>(&self, frame: &FrameId, step: impl Fn() -> F) -> Result<Option<T>> {
+    async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        frame: &FrameId,
+        step: impl Fn() -> F,
+    ) -> Result<Option<T>> {
         for _ in 0..3 {
             match step().await {
                 Ok(value) => return Ok(Some(value)),
@@ -175,9 +192,11 @@ impl Tab {
             (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
         };
         let world = json!({ "frameId": id, "worldName": WORLD });
-        let context = self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
+        let context =
+            self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });
-        let object = self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", source).await?.object(&session)?;
+        let object =
+            self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", source).await?.object(&session)?;
         let collector = Collector { object, context };
         // A navigation removes the entry. After one, the context's number may have named another world.
         let mut frames = self.frames();
@@ -191,10 +210,15 @@ impl Tab {
             return Ok(known);
         }
         let document = if *frame == FrameId::Top {
-            self.command::<Evaluation>(None, "Runtime.evaluate", json!({ "expression": "document" })).await?.object(&None)?
+            self.command::<Evaluation>(None, "Runtime.evaluate", json!({ "expression": "document" }))
+                .await?
+                .object(&None)?
         } else {
             let collector = self.collector(frame).await?.object;
-            let ours = self.call_on(&collector, "function () { return document }", json!({})).await?.object(&collector.session)?;
+            let ours = self
+                .call_on(&collector, "function () { return document }", json!({}))
+                .await?
+                .object(&collector.session)?;
             let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
             self.command::<Evaluation>(ours.session.as_deref(), "DOM.resolveNode", node).await?.object(&ours.session)?
         };
@@ -207,12 +231,21 @@ impl Tab {
             return Ok(known);
         }
         let document = self.page_document(frame).await?;
-        let watch = self.call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({})).await?.object(&document.session)?;
+        let watch = self
+            .call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({}))
+            .await?
+            .object(&document.session)?;
         self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.watch = Some(watch.clone());
         Ok(watch)
     }
 
-    pub(crate) async fn run_script(&self, frame: &FrameId, script: Script, method: &str, args: &RawValue) -> Result<Option<String>> {
+    pub(crate) async fn run_script(
+        &self,
+        frame: &FrameId,
+        script: Script,
+        method: &str,
+        args: &RawValue,
+    ) -> Result<Option<String>> {
         self.attempt(frame, || async {
             let object = match script {
                 Script::Collector => self.collector(frame).await?.object,
@@ -258,13 +291,20 @@ impl Tab {
         // Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
         let document = self.page_document(frame).await?;
         let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
-        let found: Listeners = self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
+        let found: Listeners =
+            self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
         let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
         for listener in &found.listeners {
             kinds.entry(listener.backend_node_id.unwrap_or_default()).or_default().insert(&listener.r#type);
         }
-        let pressable = |kinds: &HashSet<&str>| kinds.len() <= MAX_EVENT_KINDS && PRESS_EVENTS.iter().any(|kind| kinds.contains(kind));
-        let nodes = found.listeners.iter().filter_map(|listener| listener.backend_node_id).filter(|node| pressable(&kinds[node]));
+        let pressable = |kinds: &HashSet<&str>| {
+            kinds.len() <= MAX_EVENT_KINDS && PRESS_EVENTS.iter().any(|kind| kinds.contains(kind))
+        };
+        let nodes = found
+            .listeners
+            .iter()
+            .filter_map(|listener| listener.backend_node_id)
+            .filter(|node| pressable(&kinds[node]));
         let mut frames = self.frames();
         let known = &mut frames.documents.get_mut(frame).ok_or(Fault::Destroyed)?.listeners;
         Ok(nodes.filter(|&node| known.insert(node)).take(MAX_NEW_LISTENERS).collect())
@@ -276,7 +316,8 @@ impl Tab {
             let session = collector.object.session.as_deref();
             let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
             let resolved = futures_util::future::join_all(roots.iter().chain(&listeners).map(|node| {
-                let params = json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
+                let params =
+                    json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
                 self.command::<Evaluation>(session, "DOM.resolveNode", params)
             }));
             // A node that has gone meanwhile, or is in another frame, does not resolve.
@@ -284,10 +325,16 @@ impl Tab {
             let arguments: Vec<_> = objects.map(|id| json!({ "objectId": id })).collect();
             let news = !arguments.is_empty();
             if news {
-                self.call_on(&collector.object, "function (...nodes) { this.learn(...nodes) }", json!({ "arguments": arguments })).await?;
+                self.call_on(
+                    &collector.object,
+                    "function (...nodes) { this.learn(...nodes) }",
+                    json!({ "arguments": arguments }),
+                )
+                .await?;
             }
             if news || !hosts.is_empty() {
-                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": TEMPORARY })).await?;
+                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": TEMPORARY }))
+                    .await?;
             }
             Ok(news)
         };

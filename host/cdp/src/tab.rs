@@ -114,7 +114,12 @@ impl Tab {
         self.link.upgrade().ok_or(Failure::Refused(Refusal::NoSuchTab))
     }
 
-    pub async fn command<T: DeserializeOwned>(&self, session: Option<&str>, method: &str, params: Value) -> Result<T, Failure> {
+    pub async fn command<T: DeserializeOwned>(
+        &self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> Result<T, Failure> {
         let message = Cdp { session: session.map(Into::into), method: method.into(), params: json::raw(&params) };
         let result = self.link()?.call(Op::Cdp { tab: self.id, message }).await;
         tracing::trace!(method, ok = result.is_ok());
@@ -195,7 +200,8 @@ impl Engine for Tab {
     }
 
     async fn location(&self) -> Result<Location> {
-        let TargetInfoResult { target_info: TargetInfo { title, url } } = self.command(None, "Target.getTargetInfo", json!({})).await?;
+        let TargetInfoResult { target_info: TargetInfo { title, url } } =
+            self.command(None, "Target.getTargetInfo", json!({})).await?;
         Ok(Location { title, url })
     }
 
@@ -216,7 +222,8 @@ impl Engine for Tab {
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() })).await
+        self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() }))
+            .await
     }
 
     async fn step_aside(&self, from: Point) -> Result<()> {

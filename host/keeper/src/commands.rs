@@ -13,9 +13,15 @@ use crate::{CommandError, Effect, Keeper, Ticket};
 /// What to do with the outcome of an effect.
 pub(crate) enum Then {
     /// Give the new tab to this client.
-    Adopt { owner: Handle, id: CallId },
+    Adopt {
+        owner: Handle,
+        id: CallId,
+    },
     /// Pass the result on to the client.
-    Reply { call: Call, kind: Kind },
+    Reply {
+        call: Call,
+        kind: Kind,
+    },
     /// The overlay is hidden: take the screenshot.
     Capture(Call),
     /// The pill has moved: tell the client.
@@ -109,7 +115,8 @@ impl Keeper {
             message.params = filter::mark_as_agents(&message.params);
             // No one can see a glide in a background tab, and drawing it there would only take time.
             let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
-            let shows = live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
+            let shows =
+                live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
             cursor = shows.then(|| json!([x, y, press]));
         }
         let ticket = Some(self.expect(Some(tab), Then::Reply { call, kind }));
@@ -122,7 +129,9 @@ impl Keeper {
 
     /// Whether a navigation that the agent asked for has yet to be answered.
     pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
-        self.pending.values().any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply { kind: Kind::Navigate, .. }))
+        self.pending
+            .values()
+            .any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply { kind: Kind::Navigate, .. }))
     }
 
     pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
@@ -150,7 +159,8 @@ impl Keeper {
             }
             Then::EmulateFocus => self.emulate_focus(tab),
             Then::Filming => {
-                let failed = result.is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
+                let failed = result
+                    .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
                 if let Some(tab) = self.tabs.get_mut(&tab).filter(|_| failed) {
                     tab.live.filming = false;
                 }
@@ -193,7 +203,9 @@ impl Keeper {
             }
         }
         self.pending.retain(|_, (tab, then)| match then {
-            Then::Reply { call: Call { id: call, .. }, .. } | Then::Capture(Call { id: call, .. }) | Then::Moved(call)
+            Then::Reply { call: Call { id: call, .. }, .. }
+            | Then::Capture(Call { id: call, .. })
+            | Then::Moved(call)
                 if *tab == Some(id) =>
             {
                 calls.push(*call);

@@ -148,7 +148,13 @@ impl Keeper {
         let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM);
         // The browser reloads its error pages by itself, and its controls act only on the tab in front.
         let retry = tab.live.shows_error && kind == "reload";
-        if recent(tab.live.claim.take()) || asked || retry || !self.config.watched || tab.live.behind || !tab.lease.is_agent() {
+        if recent(tab.live.claim.take())
+            || asked
+            || retry
+            || !self.config.watched
+            || tab.live.behind
+            || !tab.lease.is_agent()
+        {
             return;
         }
         if tab.live.doubt.is_none() {

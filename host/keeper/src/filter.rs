@@ -59,7 +59,8 @@ fn is_web_url(url: &str) -> bool {
 pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
     let method = command.method.as_str();
     let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
-    let Some(params) = json::parse::<Params>(command.params.get()).ok().filter(|_| command.params.get().starts_with('{'))
+    let Some(params) =
+        json::parse::<Params>(command.params.get()).ok().filter(|_| command.params.get().starts_with('{'))
     else {
         return forbidden("has malformed parameters");
     };

@@ -30,12 +30,23 @@ impl Key {
         let code = self.code.as_str();
         let lone = matches!(
             key,
-            "Shift" | "Control" | "Alt" | "AltGraph" | "Meta" | "Super" | "OS" | "Fn" | "CapsLock" | "NumLock" | "PrintScreen"
+            "Shift"
+                | "Control"
+                | "Alt"
+                | "AltGraph"
+                | "Meta"
+                | "Super"
+                | "OS"
+                | "Fn"
+                | "CapsLock"
+                | "NumLock"
+                | "PrintScreen"
         ) || key.starts_with("Audio")
             || key.starts_with("Brightness");
         // Control with Alt is how Windows reports AltGr, which types characters.
         let chord = self.meta || self.control != self.alt;
-        let switches = (chord && (code == "Tab" || code.starts_with("Digit") && code != "Digit0" || code == "Backquote"))
+        let switches = (chord
+            && (code == "Tab" || code.starts_with("Digit") && code != "Digit0" || code == "Backquote"))
             || (self.control && matches!(key, "PageUp" | "PageDown"))
             || (self.meta && self.alt && matches!(key, "ArrowLeft" | "ArrowRight"))
             || (self.meta && self.shift && matches!(code, "BracketLeft" | "BracketRight"))

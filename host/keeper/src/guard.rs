@@ -28,13 +28,22 @@ const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("
 #[serde(rename_all = "snake_case")]
 enum Report {
     /// The top document wants its view. `framed` says that it can also hold the extension's pill frame.
-    Hello { framed: bool },
-    Pointer { twist: u16 },
+    Hello {
+        framed: bool,
+    },
+    Pointer {
+        twist: u16,
+    },
     Key(Key),
-    Press { control: Control, twist: Option<u16> },
+    Press {
+        control: Control,
+        twist: Option<u16>,
+    },
     Edit(Edit),
     /// The top document is navigating, by its own script or by the browser's controls.
-    Navigate { by_script: bool },
+    Navigate {
+        by_script: bool,
+    },
 }
 
 impl Keeper {
@@ -86,9 +95,10 @@ impl Keeper {
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
                 tab.live.guards.insert(context, top);
-                let url = self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
-                    format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
-                });
+                let url =
+                    self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
+                        format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
+                    });
                 self.place_cursor(id);
                 self.redraw(id);
                 if let Some(url) = url {

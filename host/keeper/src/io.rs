@@ -32,61 +32,132 @@ pub enum CommandError {
 
 #[derive(Debug)]
 pub enum Input {
-    Request { conn: ConnId, request: Request },
+    Request {
+        conn: ConnId,
+        request: Request,
+    },
     /// A client hung up.
-    Gone { conn: ConnId },
+    Gone {
+        conn: ConnId,
+    },
     /// Clients can reach the keeper again. Those that do not come back soon count as gone.
     LinkUp,
     /// All connections are lost, through no act of the clients.
     LinkDown,
     Restored,
-    Created { ticket: Ticket, result: Result<TabId, String> },
-    Attached { tab: TabId, result: Result<(), String> },
+    Created {
+        ticket: Ticket,
+        result: Result<TabId, String>,
+    },
+    Attached {
+        tab: TabId,
+        result: Result<(), String>,
+    },
     /// `by_person` is Cancel on the browser's debugging bar.
-    Detached { tab: TabId, by_person: bool },
-    Result { ticket: Ticket, result: Result<Box<RawValue>, CommandError> },
-    Event { tab: TabId, message: Cdp },
+    Detached {
+        tab: TabId,
+        by_person: bool,
+    },
+    Result {
+        ticket: Ticket,
+        result: Result<Box<RawValue>, CommandError>,
+    },
+    Event {
+        tab: TabId,
+        message: Cdp,
+    },
     /// A page opened a tab. Report every one: the keeper ignores those that are the person's.
-    Popup { opener: TabId, tab: TabId },
-    Removed { tab: TabId },
+    Popup {
+        opener: TabId,
+        tab: TabId,
+    },
+    Removed {
+        tab: TabId,
+    },
     /// The tab has a new top document. `by_person` says that the browser puts it down to its own controls.
-    Committed { tab: TabId, by_person: bool },
+    Committed {
+        tab: TabId,
+        by_person: bool,
+    },
     /// Whatever kept the debugger out of the tab may be gone.
-    Retry { tab: TabId },
+    Retry {
+        tab: TabId,
+    },
     /// Whether the tab is the active one of its window. Until told, the keeper assumes that it may be.
-    Front { tab: TabId, front: bool },
+    Front {
+        tab: TabId,
+        front: bool,
+    },
     /// The person used the popup or the keyboard shortcut, which no page or agent can reach.
-    Control { scope: Scope, control: Control },
+    Control {
+        scope: Scope,
+        control: Control,
+    },
     /// Something pressed a button of the pill: a pointer with this `twist`, or else a key.
-    Press { tab: TabId, control: Control, twist: Option<u16> },
-    Give { tab: TabId, agent: u32 },
+    Press {
+        tab: TabId,
+        control: Control,
+        twist: Option<u16>,
+    },
+    Give {
+        tab: TabId,
+        agent: u32,
+    },
     Wake,
 }
 
 #[derive(Debug)]
 pub enum Effect {
-    Notify { conn: ConnId, notice: Notice },
+    Notify {
+        conn: ConnId,
+        notice: Notice,
+    },
     /// Hang up on a client.
-    Drop { conn: ConnId },
+    Drop {
+        conn: ConnId,
+    },
     /// Send a command, in order. With a ticket, answer with [`Input::Result`].
-    Command { tab: TabId, message: Cdp, ticket: Option<Ticket> },
+    Command {
+        tab: TabId,
+        message: Cdp,
+        ticket: Option<Ticket>,
+    },
     /// Open `about:blank` in the background, and answer with [`Input::Created`].
-    Create { ticket: Ticket },
+    Create {
+        ticket: Ticket,
+    },
     /// Attach the debugger, and answer with [`Input::Attached`]. With `evict`, the agent holds the tab, and frames
     /// of other extensions that block the debugger may be removed.
-    Attach { tab: TabId, evict: bool },
+    Attach {
+        tab: TabId,
+        evict: bool,
+    },
     /// Show the tab as this agent's.
-    Group { tab: TabId, agent: u32, name: String },
+    Group {
+        tab: TabId,
+        agent: u32,
+        name: String,
+    },
     /// The browser has brought this tab to the front by itself, or is about to. Undo that.
-    KeepBehind { tab: TabId },
+    KeepBehind {
+        tab: TabId,
+    },
     /// Detach, and leave the tab to the person.
-    Release { tab: TabId },
+    Release {
+        tab: TabId,
+    },
     /// Close the tab without asking its page, and answer with [`Input::Removed`].
-    Close { tab: TabId },
+    Close {
+        tab: TabId,
+    },
     /// Send [`Input::Wake`] after this long.
-    Wake { after: Millis },
+    Wake {
+        after: Millis,
+    },
     /// [`Keeper::pill`](crate::Keeper::pill) has changed for this tab.
-    Redraw { tab: TabId },
+    Redraw {
+        tab: TabId,
+    },
     /// [`Keeper::save`](crate::Keeper::save) or [`Keeper::agents`](crate::Keeper::agents) has changed.
     Changed,
 }

@@ -25,10 +25,8 @@ impl Address {
         if matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank" {
             return Ok(Self(url));
         }
-        Err(Code::OriginBlocked.because(format!(
-            "{}: URLs cannot be opened. Use http, https or about:blank.",
-            url.scheme()
-        )))
+        Err(Code::OriginBlocked
+            .because(format!("{}: URLs cannot be opened. Use http, https or about:blank.", url.scheme())))
     }
 
     pub fn as_str(&self) -> &str {

@@ -25,7 +25,10 @@ pub fn changes(old: &[&Node], new: &[&Node]) -> Vec<Change> {
         }
         // The new line of an element says all that its old line would.
         let id = |node: &Node| node.handle.map(|handle| handle.id);
-        let superseded = |at: usize| id(old[at]).is_some() && added.clone().any(|other| id(new[other]) == id(old[at]) && new[other].name == old[at].name);
+        let superseded = |at: usize| {
+            id(old[at]).is_some()
+                && added.clone().any(|other| id(new[other]) == id(old[at]) && new[other].name == old[at].name)
+        };
         changes.extend(removed.filter(|&at| !superseded(at)).map(Change::Removed));
         changes.extend(added.map(Change::Added));
     }

@@ -69,6 +69,7 @@ fn strip_char(text: &str, c: char) -> Option<&str> {
         })
     };
     let escaped = || text.strip_prefix('\\')?.strip_prefix(c).filter(|_| matches!(c, '"' | '\\'));
-    let plain = || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
+    let plain =
+        || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
     encoded().or_else(escaped).or_else(plain)
 }

@@ -98,21 +98,24 @@ impl Target {
         }
         let nth = whole.rsplit_once(">>").and_then(|(text, tail)| Some((text, tail.trim().strip_prefix("nth=")?)));
         let (text, index) = match nth {
-            Some((text, n)) => (text.trim(), Some(n.trim().parse().map_err(|_| invalid(whole).and("nth counts from 0."))?)),
+            Some((text, n)) => {
+                (text.trim(), Some(n.trim().parse().map_err(|_| invalid(whole).and("nth counts from 0."))?))
+            }
             None => (whole.trim(), None),
         };
         if let Some(number) = parse_ref(text) {
             return Ok(Self::Ref(number));
         }
-        let prefixed = text.split_once('=').and_then(|(prefix, value)| {
-            Some((PREFIXES.iter().find(|(name, _)| *name == prefix)?.1, value.trim()))
-        });
+        let prefixed = text
+            .split_once('=')
+            .and_then(|(prefix, value)| Some((PREFIXES.iter().find(|(name, _)| *name == prefix)?.1, value.trim())));
         let query = if let Some((kind, value)) = prefixed {
             let quoted = unquote(value).filter(|_| !matches!(kind, Kind::Css | Kind::Xpath));
             Query { kind, loose: quoted.is_none(), value: quoted.unwrap_or(value.into()), name: None, index }
         } else {
             // A whole line of a snapshot, pasted as it stood, is its ref.
-            if let Some(number) = text.rsplit_once(" [").filter(|_| text.ends_with(']')).and_then(|(_, r)| parse_ref(r)) {
+            if let Some(number) = text.rsplit_once(" [").filter(|_| text.ends_with(']')).and_then(|(_, r)| parse_ref(r))
+            {
                 return Ok(Self::Ref(number));
             }
             let (role, name) = text.split_once(' ').map_or((text, None), |(role, name)| (role, Some(name.trim())));
@@ -122,7 +125,9 @@ impl Target {
             }
             match (role, name) {
                 ("text", Some(value)) => Query { kind: Kind::Text, value, name: None, loose: true, index },
-                (_, name) => Query { kind: Kind::Role, value: role.into(), name, loose: is_named_by_content(role), index },
+                (_, name) => {
+                    Query { kind: Kind::Role, value: role.into(), name, loose: is_named_by_content(role), index }
+                }
             }
         };
         if query.value.is_empty() { Err(invalid(whole)) } else { Ok(Self::Query(query)) }
@@ -136,9 +141,11 @@ impl Target {
             (_, _) => format!("{kind}={value}"),
         };
         Ok(match Self::parse(&text)? {
-            Self::Query(query) => {
-                Self::Query(Query { loose: exact.map_or(query.loose, |exact| !exact), index: index.or(query.index), ..query })
-            }
+            Self::Query(query) => Self::Query(Query {
+                loose: exact.map_or(query.loose, |exact| !exact),
+                index: index.or(query.index),
+                ..query
+            }),
             by_ref => by_ref,
         })
     }

@@ -6,20 +6,25 @@
  */
 
 const ALIGNMENTS = /** @type {const} */ (["center", "end", "start"]);
-const MOVING_PROPERTIES = /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(width|height)|gridTemplate)/i;
+const MOVING_PROPERTIES =
+  /^(transform|translate|scale|rotate|top|left|right|bottom|inset|margin|(max|min)?(width|height)|gridTemplate)/i;
 
 /**
  * The animations now running that change one of these properties and will end.
  * @param {RegExp} properties
  */
 function runningAnimations(properties) {
-  return [document, ...seenRoots].flatMap((root) => root.getAnimations()).flatMap((animation) => {
-    const effect = animation.effect;
-    if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || !effect.target) return [];
-    const left = Number(effect.getComputedTiming().endTime) - Number(animation.currentTime);
-    const relevant = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => properties.test(name)));
-    return relevant && Number.isFinite(left) ? [{ animation, target: effect.target, left, pseudo: effect.pseudoElement }] : [];
-  });
+  return [document, ...seenRoots]
+    .flatMap((root) => root.getAnimations())
+    .flatMap((animation) => {
+      const effect = animation.effect;
+      if (animation.playState !== "running" || !(effect instanceof KeyframeEffect) || !effect.target) return [];
+      const left = Number(effect.getComputedTiming().endTime) - Number(animation.currentTime);
+      const relevant = effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => properties.test(name)));
+      return relevant && Number.isFinite(left)
+        ? [{ animation, target: effect.target, left, pseudo: effect.pseudoElement }]
+        : [];
+    });
 }
 
 /**
@@ -29,12 +34,18 @@ function runningAnimations(properties) {
  * @returns {Element[]}
  */
 function standIns(element, field) {
-  const labels = element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? [...(element.labels ?? [])] : [];
+  const labels =
+    element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? [...(element.labels ?? [])] : [];
   const own = [element, ...(field || /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? "") ? labels : [])];
   const faint = element.getBoundingClientRect().width < 20 || isVeiled(getComputedStyle(element));
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;
-  const fields = "input:not([type=hidden], [aria-hidden=true], [tabindex='-1']), textarea:not([aria-hidden=true]), select";
-  for (let up = 0, at = parentOf(element); at && at !== document.body && up < (faint ? 4 : 2); up++, at = parentOf(at)) {
+  const fields =
+    "input:not([type=hidden], [aria-hidden=true], [tabindex='-1']), textarea:not([aria-hidden=true]), select";
+  for (
+    let up = 0, at = parentOf(element);
+    at && at !== document.body && up < (faint ? 4 : 2);
+    up++, at = parentOf(at)
+  ) {
     if ([...at.querySelectorAll(fields)].some((other) => other !== element) || at.matches("form, main, dialog")) break;
     if (!faint && at.getBoundingClientRect().height > element.getBoundingClientRect().height + 60) break;
     own.push(at);
@@ -49,7 +60,10 @@ function standIns(element, field) {
  * @param {Element | null} hit
  */
 function reaches(owner, element, hit) {
-  const met = closest(hit, (at) => at === owner || at === element || CONTROL_ROLES.has(roleOf(at)) || at.matches(DIALOG_SELECTOR));
+  const met = closest(
+    hit,
+    (at) => at === owner || at === element || CONTROL_ROLES.has(roleOf(at)) || at.matches(DIALOG_SELECTOR),
+  );
   if (met === owner || met === element) return true;
   if (!met) return false;
   // A wrapper that holds nothing but one control, such as a web component, stands for that control. And the text
@@ -71,7 +85,17 @@ function pointsOn(element) {
     range.selectNodeContents(element);
     boxes = [...range.getClientRects()];
   }
-  const places = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.5], [0.96, 0.5], [0.1, 0.1], [0.9, 0.9]];
+  const places = [
+    [0.5, 0.5],
+    [0.25, 0.5],
+    [0.75, 0.5],
+    [0.5, 0.15],
+    [0.5, 0.85],
+    [0.04, 0.5],
+    [0.96, 0.5],
+    [0.1, 0.1],
+    [0.9, 0.9],
+  ];
   return boxes.slice(0, 4).flatMap((whole) => {
     const { left, top, right, bottom } = overlap(whole, viewportBox());
     if (right - left < 0.5 || bottom - top < 0.5) return [];
@@ -107,7 +131,10 @@ function obstacle(hit, element) {
   if (hit.localName === "pillion-overlay") return "pill";
   const modal = openModal();
   if (modal && !holds(modal, element)) return { covered: describe(modal) };
-  const layer = closest(hit, (at) => !holds(at, element) && /fixed|sticky|absolute/.test(getComputedStyle(at).position));
+  const layer = closest(
+    hit,
+    (at) => !holds(at, element) && /fixed|sticky|absolute/.test(getComputedStyle(at).position),
+  );
   return { covered: describe(layer ?? hit) };
 }
 
@@ -123,7 +150,8 @@ async function aim(handle, { field, enabled, press, attempt }) {
   if (!element) return blocked("stale");
   if (!isVisible(element)) return blocked("hidden");
   if (enabled && isDisabled(element)) return blocked("disabled");
-  if (runningAnimations(MOVING_PROPERTIES).some(({ target, pseudo }) => !pseudo && holds(target, element))) return blocked("moving");
+  if (runningAnimations(MOVING_PROPERTIES).some(({ target, pseudo }) => !pseudo && holds(target, element)))
+    return blocked("moving");
 
   const owners = standIns(element, field);
   const shown = owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? element;

@@ -20,8 +20,12 @@ function controlFor(element, suits) {
   if (suits(element)) return element;
   const labelled = element.closest("label")?.control;
   if (labelled && suits(labelled)) return labelled;
-  const inside = allElements(element).filter((inner) => suits(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true");
-  return inside.length === 1 || (inside.length > 1 && codeBoxes(inside[0]).length === inside.length) ? inside[0] : undefined;
+  const inside = allElements(element).filter(
+    (inner) => suits(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true",
+  );
+  return inside.length === 1 || (inside.length > 1 && codeBoxes(inside[0]).length === inside.length)
+    ? inside[0]
+    : undefined;
 }
 
 /** @param {Element} element */
@@ -39,8 +43,15 @@ function inspectField(handle) {
   const field = element && (controlFor(element, takesText) ?? closest(element, isEditingHost));
   if (!field) return null;
   let kind = field instanceof HTMLTextAreaElement ? "lines" : "editor";
-  if (field instanceof HTMLInputElement) kind = PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
-  return { node: describe(field), kind, readOnly: isReadOnly(field), secret: holdsSecret(field), value: readField(handleOf(field)) };
+  if (field instanceof HTMLInputElement)
+    kind = PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
+  return {
+    node: describe(field),
+    kind,
+    readOnly: isReadOnly(field),
+    secret: holdsSecret(field),
+    value: readField(handleOf(field)),
+  };
 }
 
 /**
@@ -63,13 +74,20 @@ function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   if (!holds(element, focusedElement())) {
-    const focusable = closest(element, (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at));
-    /** @type {HTMLElement} */ (focusable === document.body ? element : (focusable ?? element)).focus({ preventScroll: true });
+    const focusable = closest(
+      element,
+      (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at),
+    );
+    /** @type {HTMLElement} */ (focusable === document.body ? element : (focusable ?? element)).focus({
+      preventScroll: true,
+    });
   }
   const focused = focusedElement();
   if (!focused || !(holds(element, focused) || (focused !== document.body && holds(focused, element)))) return false;
-  if (selection === "all" && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement)) focused.select();
-  if (selection === "end" && focused instanceof HTMLTextAreaElement) focused.setSelectionRange(focused.value.length, focused.value.length);
+  if (selection === "all" && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement))
+    focused.select();
+  if (selection === "end" && focused instanceof HTMLTextAreaElement)
+    focused.setSelectionRange(focused.value.length, focused.value.length);
   if (selection !== "keep") witnessKeys([element, ...codeBoxes(element)]);
   return true;
 }
@@ -103,7 +121,12 @@ function setPicker(id, value) {
   if (!(input instanceof HTMLInputElement)) return null;
   const before = input.value;
   input.value = value;
-  const accepted = input.type === "range" ? Number(input.value) === Number(value) : input.type === "color" ? input.value === value.toLowerCase() : input.value !== "" || value === "";
+  const accepted =
+    input.type === "range"
+      ? Number(input.value) === Number(value)
+      : input.type === "color"
+        ? input.value === value.toLowerCase()
+        : input.value !== "" || value === "";
   if (accepted) announceChange(input);
   else input.value = before;
   const range = `a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;

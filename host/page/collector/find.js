@@ -77,11 +77,14 @@ function elementsWithText(wanted) {
  * @returns {string[]}
  */
 function textsFor(element, { kind, value }) {
-  if (kind === "placeholder") return [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? ""];
+  if (kind === "placeholder")
+    return [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? ""];
   if (kind === "text") return [ownText(element), contentText(element, new Set(), false)];
   if (value === "row") return [[...element.querySelectorAll(":scope > *")].map(ownText).join(" | "), rowText(element)];
-  if (kind === "role" && !CONTROL_ROLES.has(value)) return [nameOf(element), value === "listitem" ? rowText(element) : ownText(element)];
-  const labels = "labels" in element && element.labels instanceof NodeList && kind === "label" ? [...element.labels] : [];
+  if (kind === "role" && !CONTROL_ROLES.has(value))
+    return [nameOf(element), value === "listitem" ? rowText(element) : ownText(element)];
+  const labels =
+    "labels" in element && element.labels instanceof NodeList && kind === "label" ? [...element.labels] : [];
   return [nameOf(element) || hintOf(element), ...labels.map((label) => label.textContent ?? "")];
 }
 
@@ -99,7 +102,8 @@ function pool({ kind, value, name }) {
   }
   const all = allElements().filter((element) => !OWN_TAGS.has(element.localName));
   if (kind === "css") return all.filter((element) => element.matches(value));
-  if (kind === "test_id") return all.filter((element) => TEST_ID_ATTRIBUTES.some((name) => element.getAttribute(name) === value));
+  if (kind === "test_id")
+    return all.filter((element) => TEST_ID_ATTRIBUTES.some((name) => element.getAttribute(name) === value));
   if (kind === "placeholder") return all.filter((element) => element.matches("[placeholder], [aria-placeholder]"));
   if (kind === "label") {
     const labelled = "input:not([type=hidden]), select, textarea, button[id], [aria-label], [aria-labelledby]";
@@ -107,7 +111,9 @@ function pool({ kind, value, name }) {
   }
   if (value !== "clickable") return all.filter((element) => roleOf(element) === value);
   const lines = everyLine(new Walk(false).from(document.documentElement)).filter((line) => line.role === "clickable");
-  const named = lines.filter((line) => name === null || textRank(line.name || (line.facts?.[0]?.[1] ?? ""), name, false) !== undefined);
+  const named = lines.filter(
+    (line) => name === null || textRank(line.name || (line.facts?.[0]?.[1] ?? ""), name, false) !== undefined,
+  );
   return named.flatMap((line) => byId(line.handle?.id ?? 0) ?? []);
 }
 
@@ -122,14 +128,28 @@ function isVisible(element) {
   const box = element.getBoundingClientRect();
   const inner = () => {
     const children = [...childrenOf(element)].filter((child) => child instanceof Element);
-    return getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.slice(0, 3).some(isVisible));
+    return (
+      getComputedStyle(element).display === "contents" ||
+      (element.localName !== "select" && children.slice(0, 3).some(isVisible))
+    );
   };
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
-  const folded = () => closest(parentOf(element), (at) => !at.clientHeight && /hidden|clip/.test(getComputedStyle(at).overflowY) && !isPageRoot(at) && !/inline|contents/.test(getComputedStyle(at).display));
+  const folded = () =>
+    closest(
+      parentOf(element),
+      (at) =>
+        !at.clientHeight &&
+        /hidden|clip/.test(getComputedStyle(at).overflowY) &&
+        !isPageRoot(at) &&
+        !/inline|contents/.test(getComputedStyle(at).display),
+    );
   const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
   const sized = (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
-  return (isRendered(element) && sized && (!folded() || Boolean(escapes()))) || (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""));
+  return (
+    (isRendered(element) && sized && (!folded() || Boolean(escapes()))) ||
+    (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""))
+  );
 }
 
 function openModal() {
@@ -138,7 +158,9 @@ function openModal() {
 
 /** The frames in this document that a person can see. */
 function childFrames() {
-  const frames = seenRoots.size ? allElements().filter((element) => element.matches("iframe, frame")) : [...document.querySelectorAll("iframe, frame")];
+  const frames = seenRoots.size
+    ? allElements().filter((element) => element.matches("iframe, frame"))
+    : [...document.querySelectorAll("iframe, frame")];
   return frames.filter(isVisible).map(idOf);
 }
 
@@ -161,7 +183,8 @@ function findMatches(query) {
   /** @type {Element[]} */
   let matches = [];
   for (const element of candidates) {
-    const ranks = wanted === null ? [0] : textsFor(element, query).map((text) => textRank(text, wanted, query.loose) ?? Infinity);
+    const ranks =
+      wanted === null ? [0] : textsFor(element, query).map((text) => textRank(text, wanted, query.loose) ?? Infinity);
     let rank = Math.min(...ranks);
     if (rank === Infinity) continue;
     if (!isVisible(element)) rank += 20;
@@ -172,7 +195,14 @@ function findMatches(query) {
     if (rank === best) matches.push(element);
   }
   const described = matches.slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1)).map(describe);
-  return { rank: matches.length ? best : 1000, count: matches.length, visible: best % 100 < 20, described, frames: childFrames(), summary: summary() };
+  return {
+    rank: matches.length ? best : 1000,
+    count: matches.length,
+    visible: best % 100 < 20,
+    described,
+    frames: childFrames(),
+    summary: summary(),
+  };
 }
 
 /**
@@ -180,9 +210,13 @@ function findMatches(query) {
  * @param {Query} query
  */
 function alternatives({ kind, value, name }) {
-  const words = fold(kind === "role" ? (name ?? "") : value).split(" ").map((word) => word.slice(0, 4));
+  const words = fold(kind === "role" ? (name ?? "") : value)
+    .split(" ")
+    .map((word) => word.slice(0, 4));
   const wanted = (/** @type {string} */ role) => CONTROL_ROLES.has(role) || (kind === "role" && role === value);
-  const controls = allElements().filter((element) => wanted(roleOf(element))).slice(0, 5000);
+  const controls = allElements()
+    .filter((element) => wanted(roleOf(element)))
+    .slice(0, 5000);
   const related = controls.filter((element) => words.some((word) => fold(nameOf(element)).includes(word)));
   return (related.length ? related : controls).slice(0, MAX_ALTERNATIVES).filter(isVisible).map(describe);
 }
@@ -194,8 +228,12 @@ function alternatives({ kind, value, name }) {
  */
 function recall(handle, role) {
   const element = byId(handle.id);
-  if (element && printOf(element) === handle.print) return { same: { node: describe(element), visible: isVisible(element) } };
-  const twins = twinsOf(handle, (other) => roleOf(other) === (/^(clickable|text|box|scrollable)$/.test(role) ? "" : role));
+  if (element && printOf(element) === handle.print)
+    return { same: { node: describe(element), visible: isVisible(element) } };
+  const twins = twinsOf(
+    handle,
+    (other) => roleOf(other) === (/^(clickable|text|box|scrollable)$/.test(role) ? "" : role),
+  );
   return { changed: { now: element ? describe(element) : null, twins: twins.slice(0, 2).map(describe) } };
 }
 
@@ -205,10 +243,14 @@ function recall(handle, role) {
  * @param {string[]} secrets Text with one of these in it does not count, or it could be guessed letter by letter.
  */
 function showsText(wanted, secrets) {
-  const readable = (/** @type {Element} */ element) => isVisible(element) && !closest(element, (at) => isVeiled(getComputedStyle(at)));
+  const readable = (/** @type {Element} */ element) =>
+    isVisible(element) && !closest(element, (at) => isVeiled(getComputedStyle(at)));
   const shown = (/** @type {Element} */ element) => {
     const text = fold(`${ownText(element)} ${contentText(element, new Set(), false)}`);
     return secrets.reduce((rest, secret) => rest.replaceAll(fold(secret), "••••"), text).includes(fold(wanted));
   };
-  return { found: elementsWithText(wanted).some((element) => readable(element) && shown(element)), frames: childFrames() };
+  return {
+    found: elementsWithText(wanted).some((element) => readable(element) && shown(element)),
+    frames: childFrames(),
+  };
 }

@@ -25,7 +25,9 @@ function isRepeated(block, element) {
   return twins.some((twin) => {
     if (twin?.localName !== block.localName || twin.classList[0] !== block.classList[0]) return false;
     const alike = [...twin.getElementsByTagName(element.localName)].slice(0, 30);
-    return alike.some((other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text);
+    return alike.some(
+      (other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text,
+    );
   });
 }
 
@@ -87,8 +89,11 @@ function printOf(element) {
   const short = !role && element.childElementCount < 20 && !scrolls(element);
   const name = nameOf(element) || (short ? cut(squash(element.textContent ?? ""), MAX_NAME_CHARS) : "");
   // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
-  const inputs = row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;
-  const values = inputs ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value) : [];
+  const inputs =
+    row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;
+  const values = inputs
+    ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value)
+    : [];
   const text = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`.replace(TICKING, "");
   let high = 0x811c9dc5;
   let low = 5381;
@@ -123,7 +128,9 @@ function fromHandle({ id, print }) {
  * @param {(candidate: Element) => boolean} suits
  */
 function twinsOf({ id, print }, suits) {
-  return isOwnId(id) ? allElements().filter((other) => suits(other) && isRendered(other) && printOf(other) === print) : [];
+  return isOwnId(id)
+    ? allElements().filter((other) => suits(other) && isRendered(other) && printOf(other) === print)
+    : [];
 }
 
 /**

@@ -51,12 +51,17 @@ function controlLine(element, role) {
 function describe(element) {
   const role = roleOf(element);
   const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
-  const text = () => (element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false)));
+  const text = () =>
+    element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false));
   const pressable = listening.has(element) || getComputedStyle(element).cursor === "pointer";
   /** @type {Line} */
   const line = isControl
     ? controlLine(element, role)
-    : { role: role || (pressable ? "clickable" : "text"), name: nameOf(element) || cut(text(), 100), handle: handleOf(element) };
+    : {
+        role: role || (pressable ? "clickable" : "text"),
+        name: nameOf(element) || cut(text(), 100),
+        handle: handleOf(element),
+      };
   if (!isControl && !line.name) line.facts = [["hint", hintOf(element)]];
   if (line.role === "text" && !line.name) line.role = "box";
   const row = rowOf(element);

@@ -16,7 +16,8 @@ function secretBoxes(secrets) {
   for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
   const tight = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s-]/g, "");
   const needles = [...secrets, ...passwords].map(tight).filter(Boolean);
-  const tells = (/** @type {string} */ text) => needles.length > 0 && needles.some((needle) => tight(text).includes(needle));
+  const tells = (/** @type {string} */ text) =>
+    needles.length > 0 && needles.some((needle) => tight(text).includes(needle));
   /** @type {DOMRect[]} */
   const boxes = [];
   const range = document.createRange();
@@ -24,7 +25,11 @@ function secretBoxes(secrets) {
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
       const legible = element.type !== "password" && element.value !== "";
       if (legible && (holdsSecret(element) || tells(element.value))) boxes.push(element.getBoundingClientRect());
-    } else if (needles.length && tells(element.textContent ?? "") && ![...element.querySelectorAll(":scope > *")].some((inner) => tells(inner.textContent ?? ""))) {
+    } else if (
+      needles.length &&
+      tells(element.textContent ?? "") &&
+      ![...element.querySelectorAll(":scope > *")].some((inner) => tells(inner.textContent ?? ""))
+    ) {
       range.selectNodeContents(element);
       boxes.push(...range.getClientRects());
     } else if (needles.length) {
@@ -58,7 +63,11 @@ function drawMarks(secrets, labels) {
     const box = byId(id)?.getBoundingClientRect();
     if (!box) continue;
     draw(box, `width:${box.width}px;height:${box.height}px;outline:1px solid #d0006f`);
-    draw(box, `translate:0 ${box.top < 12 ? 0 : -80}%;padding:0 2px;font:bold 11px/12px sans-serif;color:#fff;background:#d0006f`, label);
+    draw(
+      box,
+      `translate:0 ${box.top < 12 ? 0 : -80}%;padding:0 2px;font:bold 11px/12px sans-serif;color:#fff;background:#d0006f`,
+      label,
+    );
   }
   if (drawn.length) {
     const layer = document.createElement("div");
@@ -95,7 +104,9 @@ async function boxInView(id) {
 function boxThroughFrame(id, inner) {
   const frame = byId(id);
   if (!(frame instanceof HTMLElement)) return null;
-  const [start, end] = [inner, { x: inner.x + inner.width, y: inner.y + inner.height }].map((point) => fromFrame(frame, point));
+  const [start, end] = [inner, { x: inner.x + inner.width, y: inner.y + inner.height }].map((point) =>
+    fromFrame(frame, point),
+  );
   return { ...start, width: end.x - start.x, height: end.y - start.y };
 }
 
@@ -104,7 +115,12 @@ function geometry() {
   const scroller = document.scrollingElement ?? document.documentElement;
   return {
     viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    page: { x: 0, y: 0, width: Math.max(scroller.scrollWidth, scroller.clientWidth), height: Math.max(scroller.scrollHeight, innerHeight) },
+    page: {
+      x: 0,
+      y: 0,
+      width: Math.max(scroller.scrollWidth, scroller.clientWidth),
+      height: Math.max(scroller.scrollHeight, innerHeight),
+    },
     pixelRatio: devicePixelRatio,
   };
 }

@@ -47,7 +47,10 @@ function editorText(editor) {
     }
   };
   read(editor);
-  return text.replace(/\n$/, "").replace(/[\u200b\ufeff]/g, "").replace(/\u00a0/g, " ");
+  return text
+    .replace(/\n$/, "")
+    .replace(/[\u200b\ufeff]/g, "")
+    .replace(/\u00a0/g, " ");
 }
 
 /**
@@ -56,15 +59,20 @@ function editorText(editor) {
  * @returns {string}
  */
 function rawValueOf(element) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map((file) => file.name).join(", ");
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (isEditingHost(element)) return editorText(element);
   const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
   if (declared !== null) return declared;
-  if (element instanceof HTMLProgressElement) return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
+  if (element instanceof HTMLProgressElement)
+    return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
-  return element.querySelector("input:not([type=hidden])") ? "" : squash(contentText(element, new Set([element]), false));
+  return element.querySelector("input:not([type=hidden])")
+    ? ""
+    : squash(contentText(element, new Set([element]), false));
 }
 
 /**
@@ -75,7 +83,12 @@ function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return "";
-  const strings = content.split(/ \/ (?=")/).at(-1)?.replace(/url\("[^"]*"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  const strings =
+    content
+      .split(/ \/ (?=")/)
+      .at(-1)
+      ?.replace(/url\("[^"]*"\)/g, "")
+      .match(/"(?:[^"\\]|\\.)*"/g) ?? [];
   const text = strings.map((string) => string.slice(1, -1).replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
   return style.display === "inline" ? text : ` ${text} `;
 }
@@ -95,7 +108,8 @@ function contentText(element, seen, hiddenToo) {
     else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !seen.has(child)) {
       if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
       if (/^(group|menu)$/.test(child.getAttribute("role") ?? "")) continue;
-      const inline = /^(inline|contents)$/.test(getComputedStyle(child).display) && !child.matches("img, svg, [aria-label]");
+      const inline =
+        /^(inline|contents)$/.test(getComputedStyle(child).display) && !child.matches("img, svg, [aria-label]");
       const part = alternative(child, seen, true, hiddenToo);
       text += inline ? part : ` ${part} `;
     }
@@ -120,7 +134,8 @@ function nativeName(element, seen) {
   }
   if (element instanceof HTMLOptionElement) return element.label;
   if (element.matches("img, area")) return element.getAttribute("alt") ?? "";
-  const caption = element.matches("fieldset, table, svg, svg *") && element.querySelector(":scope > :is(legend, caption, title)");
+  const caption =
+    element.matches("fieldset, table, svg, svg *") && element.querySelector(":scope > :is(legend, caption, title)");
   return caption ? contentText(caption, seen, true) : "";
 }
 
@@ -176,7 +191,9 @@ function hintOf(element) {
   const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
   const classes = parts.flatMap((part) => [...part.classList]);
   const icon = classes.findLast((name) => /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/.test(name));
-  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))?.split(/[/#]/).at(-1);
+  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))
+    ?.split(/[/#]/)
+    .at(-1);
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
 }

@@ -1,6 +1,7 @@
 // Selects, native and custom: their options, and what they have committed.
 
-const OPTION_SELECTOR = "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
+const OPTION_SELECTOR =
+  "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
 
 /** The options that showed before the widget was opened. They are another widget's. @type {WeakSet<Element>} */
 let foreignOptions = new WeakSet();
@@ -13,7 +14,11 @@ let primed;
 
 /** @param {Element} element */
 function isChooser(element) {
-  return element instanceof HTMLSelectElement || /^(combobox|listbox)$/.test(roleOf(element)) || element.hasAttribute("aria-haspopup");
+  return (
+    element instanceof HTMLSelectElement ||
+    /^(combobox|listbox)$/.test(roleOf(element)) ||
+    element.hasAttribute("aria-haspopup")
+  );
 }
 
 /** @param {Element} option */
@@ -23,7 +28,9 @@ function optionFacts(option) {
     handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
     label: native ? squash(option.label) : nameOf(option) || squash(ownText(option)),
     value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
-    selected: native ? option.selected : option.getAttribute("aria-selected") === "true" || checkedState(option) === "true",
+    selected: native
+      ? option.selected
+      : option.getAttribute("aria-selected") === "true" || checkedState(option) === "true",
     disabled: isDisabled(option),
   };
 }
@@ -38,10 +45,19 @@ function inspectChooser(handle) {
   const found = controlFor(element, isChooser) ?? closest(element, isChooser);
   if (!found && /^(link|checkbox|radio|switch)$/.test(roleOf(element))) return null;
   // A button that submits a form must never be pressed in the hope that it opens a list.
-  if (!found && "form" in element && element.form && "type" in element && /^(submit|reset|image)$/.test(String(element.type))) return null;
+  if (
+    !found &&
+    "form" in element &&
+    element.form &&
+    "type" in element &&
+    /^(submit|reset|image)$/.test(String(element.type))
+  )
+    return null;
   const chooser = found ?? element;
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
-  foreignOptions = new WeakSet(open ? [] : allElements().filter((other) => other.matches(OPTION_SELECTOR) && isVisible(other)));
+  foreignOptions = new WeakSet(
+    open ? [] : allElements().filter((other) => other.matches(OPTION_SELECTOR) && isVisible(other)),
+  );
   widgetBox = widgetAround(chooser);
   focusBefore = open ? null : focusedElement();
   const native = chooser instanceof HTMLSelectElement;
@@ -55,10 +71,22 @@ function inspectChooser(handle) {
  */
 function widgetAround(chooser) {
   const other = (/** @type {Element} */ at) => {
-    return allElements(at).some((inner) => FIELD_ROLES.has(roleOf(inner)) && !holds(inner, chooser) && !holds(chooser, inner) && inner.getAttribute("aria-hidden") !== "true" && isVisible(inner));
+    return allElements(at).some(
+      (inner) =>
+        FIELD_ROLES.has(roleOf(inner)) &&
+        !holds(inner, chooser) &&
+        !holds(chooser, inner) &&
+        inner.getAttribute("aria-hidden") !== "true" &&
+        isVisible(inner),
+    );
   };
   let box = chooser;
-  for (let up = 0, at = parentOf(box); at && up < 4 && !at.matches("body, form, main") && !other(at); up++, at = parentOf(at)) box = at;
+  for (
+    let up = 0, at = parentOf(box);
+    at && up < 4 && !at.matches("body, form, main") && !other(at);
+    up++, at = parentOf(at)
+  )
+    box = at;
   return box;
 }
 
@@ -69,14 +97,18 @@ function widgetAround(chooser) {
 function listOptions(handle) {
   const chooser = successor(handle, isChooser);
   if (!chooser) return null;
-  if (chooser instanceof HTMLSelectElement) return { options: [...chooser.options].map(optionFacts), search: null, scroller: null };
+  if (chooser instanceof HTMLSelectElement)
+    return { options: [...chooser.options].map(optionFacts), search: null, scroller: null };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
   /** @param {Element[]} candidates */
   const options = (candidates) => candidates.filter((option) => option.matches(OPTION_SELECTOR) && isVisible(option));
   let found = options([...new Set(owned.flatMap((owner) => allElements(owner)))]);
   if (!found.length) found = options(allElements()).filter((option) => !foreignOptions.has(option));
   const focus = focusedElement();
-  const search = focus && takesText(focus) && !isReadOnly(focus) && (holds(chooser, focus) || focus !== focusBefore) ? describe(focus) : null;
+  const search =
+    focus && takesText(focus) && !isReadOnly(focus) && (holds(chooser, focus) || focus !== focusBefore)
+      ? describe(focus)
+      : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !holds(scroller, chooser));
   return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null };
@@ -128,7 +160,8 @@ function readChooser(handle) {
     if (element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) || !isRendered(element)) return;
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
     const children = [...childrenOf(element)];
-    if (children.some((child) => child instanceof Text && child.data.trim())) shown.push(squash(contentText(element, new Set(), false)));
+    if (children.some((child) => child instanceof Text && child.data.trim()))
+      shown.push(squash(contentText(element, new Set(), false)));
     for (const child of children) if (child instanceof Element) gather(child);
   };
   gather(widgetBox);
@@ -143,8 +176,11 @@ function readChooser(handle) {
  */
 function primeSelect(id, optionId) {
   const select = byId(id);
-  if (!(select instanceof HTMLSelectElement) || navigator.platform.startsWith("Mac") || focusedElement() !== select) return null;
-  const usable = [...select.options].filter((option) => !option.matches(":disabled") && getComputedStyle(option).display !== "none");
+  if (!(select instanceof HTMLSelectElement) || navigator.platform.startsWith("Mac") || focusedElement() !== select)
+    return null;
+  const usable = [...select.options].filter(
+    (option) => !option.matches(":disabled") && getComputedStyle(option).display !== "none",
+  );
   const at = usable.findIndex((option) => option === byId(optionId));
   const neighbour = at < 0 || select.size > 1 ? undefined : (usable[at - 1] ?? usable[at + 1]);
   if (!neighbour || getComputedStyle(select).appearance === "base-select") return null;
@@ -170,6 +206,7 @@ function setSelected(id, optionIds) {
   const select = byId(id);
   if (!(select instanceof HTMLSelectElement)) return;
   const wrong = [...select.options].filter((option) => option.selected !== optionIds.includes(idOf(option)));
-  for (const option of wrong) if (select.multiple || optionIds.includes(idOf(option))) option.selected = optionIds.includes(idOf(option));
+  for (const option of wrong)
+    if (select.multiple || optionIds.includes(idOf(option))) option.selected = optionIds.includes(idOf(option));
   if (wrong.length) announceChange(select);
 }

@@ -93,10 +93,12 @@ function roleOf(element) {
 function nativeRole(element, tag) {
   if (element instanceof HTMLInputElement) return inputRole(element);
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
-  if (tag === "a" || tag === "area") return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
+  if (tag === "a" || tag === "area")
+    return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (/^h[1-6]$/.test(tag)) return "heading";
   if (tag === "th") return element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
-  if (tag === "section") return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? "region" : "";
+  if (tag === "section")
+    return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? "region" : "";
   if (tag === "header" || tag === "footer") {
     if (element.closest("article, aside, main, nav, section, dialog, [role=dialog]")) return "";
     return tag === "header" ? "banner" : "contentinfo";
@@ -107,7 +109,12 @@ function nativeRole(element, tag) {
 /** @param {Element} element */
 function isDisabled(element) {
   const declared = (/** @type {Element} */ at) => at.getAttribute("aria-disabled") === "true";
-  return Boolean(closest(element, (at) => declared(at) || (at.matches(":disabled") && (at === element || at.localName !== "fieldset"))));
+  return Boolean(
+    closest(
+      element,
+      (at) => declared(at) || (at.matches(":disabled") && (at === element || at.localName !== "fieldset")),
+    ),
+  );
 }
 
 /** @param {Element} element */
@@ -146,7 +153,8 @@ function statesOf(element, role) {
   const expanded = details ? String(details.hasAttribute("open")) : aria("expanded");
   if (expanded === "true") states.push("expanded");
   else if (expanded === "false" && role !== "combobox") states.push("collapsed");
-  if (aria("selected") === "true" || (element instanceof HTMLOptionElement && element.selected)) states.push("selected");
+  if (aria("selected") === "true" || (element instanceof HTMLOptionElement && element.selected))
+    states.push("selected");
   if ((aria("current") ?? "false") !== "false") states.push("current");
   if (/^(ascending|descending)$/.test(aria("sort") ?? "")) states.push(`sorted=${aria("sort")}`);
   if (aria("busy") === "true") states.push("busy");

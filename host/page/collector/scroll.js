@@ -7,10 +7,13 @@
  */
 function scrollerFor(element, vertical) {
   const page = document.scrollingElement ?? document.documentElement;
-  const hasMore = (/** @type {Element} */ at) => (vertical ? at.scrollHeight > at.clientHeight + 1 : at.scrollWidth > at.clientWidth + 1);
+  const hasMore = (/** @type {Element} */ at) =>
+    vertical ? at.scrollHeight > at.clientHeight + 1 : at.scrollWidth > at.clientWidth + 1;
   const suits = (/** @type {Element} */ at) => hasMore(at) && scrolls(at);
   const largest = (/** @type {Element | Document} */ root) => {
-    const inView = allElements(root).filter((at) => at.clientHeight > 20 && suits(at) && showsIn(at.getBoundingClientRect(), viewportBox()));
+    const inView = allElements(root).filter(
+      (at) => at.clientHeight > 20 && suits(at) && showsIn(at.getBoundingClientRect(), viewportBox()),
+    );
     return inView.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
   };
   if (element) return suits(element) ? element : (largest(element) ?? closest(element, suits) ?? page);
@@ -28,7 +31,8 @@ function scrollContainer(id, direction, amount) {
   const vertical = direction !== "left" && direction !== "right";
   const scroller = scrollerFor(id === null ? undefined : byId(id), vertical);
   const screen = vertical ? Math.min(scroller.clientHeight, innerHeight) : Math.min(scroller.clientWidth, innerWidth);
-  const distance = direction === "top" || direction === "bottom" ? scroller.scrollHeight : (amount ?? Math.round(screen * 0.85));
+  const distance =
+    direction === "top" || direction === "bottom" ? scroller.scrollHeight : (amount ?? Math.round(screen * 0.85));
   const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
   const before = offset();
   const signed = /^(up|left|top)$/.test(direction) ? -distance : distance;

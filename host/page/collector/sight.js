@@ -83,7 +83,8 @@ function scrolls(element, style = getComputedStyle(element)) {
 function isVeiled(style) {
   if (Number(style.opacity) < 0.05) return true;
   const clip = style.clip.match(/-?[\d.]+/g)?.map(Number);
-  if (clip?.length === 4 && /absolute|fixed/.test(style.position)) return clip[1] - clip[3] <= 1 || clip[2] - clip[0] <= 1;
+  if (clip?.length === 4 && /absolute|fixed/.test(style.position))
+    return clip[1] - clip[3] <= 1 || clip[2] - clip[0] <= 1;
   return /^(inset\((50|100)%|circle\(0)/.test(style.clipPath);
 }
 
@@ -128,7 +129,8 @@ function liesOnSomething(element, backdrop) {
     closest(element, (at) => {
       if (++levels > 6) return false;
       const near = [...(at.parentElement?.querySelectorAll(":scope > *, :scope > * > *") ?? [])].slice(0, 40);
-      const behind = (/** @type {Element} */ other) => !other.contains(element) && showsIn(other.getBoundingClientRect(), box);
+      const behind = (/** @type {Element} */ other) =>
+        !other.contains(element) && showsIn(other.getBoundingClientRect(), box);
       return paints(at, "::before") || paints(at, "::after") || near.some((other) => behind(other) && paints(other));
     }),
   );
@@ -155,7 +157,9 @@ function textWithin(node, clip) {
       if (range.getBoundingClientRect().bottom > y) high = middle;
       else low = middle + 1;
     }
-    return low === text.length ? low : low - (/\S{0,80}$/.exec(text.slice(Math.max(0, low - 80), low))?.[0].length ?? 0);
+    return low === text.length
+      ? low
+      : low - (/\S{0,80}$/.exec(text.slice(Math.max(0, low - 80), low))?.[0].length ?? 0);
   };
   return text.slice(offsetAt(clip.top), offsetAt(clip.bottom));
 }

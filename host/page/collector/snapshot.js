@@ -30,7 +30,12 @@ class Sink {
   text = "";
 
   flush() {
-    const name = this.text.split("\0").map(squash).join("\n").replaceAll("\x01", " ").replace(/^\n+|\s+$/g, "");
+    const name = this.text
+      .split("\0")
+      .map(squash)
+      .join("\n")
+      .replaceAll("\x01", " ")
+      .replace(/^\n+|\s+$/g, "");
     this.text = "";
     if (name) this.lines.push({ role: "text", name: passwords.has(name) ? "••••" : name });
     return this.lines;
@@ -76,7 +81,10 @@ class Walk {
   /** @param {Element} root */
   from(root) {
     const sink = new Sink();
-    const backdrop = closest(root, (at) => getComputedStyle(at).colorScheme.includes("dark")) || window !== top ? "" : "rgb(255, 255, 255)";
+    const backdrop =
+      closest(root, (at) => getComputedStyle(at).colorScheme.includes("dark")) || window !== top
+        ? ""
+        : "rgb(255, 255, 255)";
     const whole = root === document.documentElement;
     const clip = whole ? this.view : { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
     const scope = { clip, positionedClip: clip, backdrop: whole ? backdrop : "" };
@@ -95,7 +103,8 @@ class Walk {
     if (element.localName === "tr") return true;
     const right = box.left + Math.max(box.width, element.scrollWidth);
     const bottom = box.top + Math.max(box.height, element.scrollHeight);
-    if (showsIn({ left: box.left, top: box.top, right, bottom }, clip) || (box.width <= 1 && box.height <= 1)) return false;
+    if (showsIn({ left: box.left, top: box.top, right, bottom }, clip) || (box.width <= 1 && box.height <= 1))
+      return false;
     if (this.searchBudget <= 0 || !element.firstElementChild) return true;
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT);
     for (let own = 0; own < 300 && this.searchBudget-- > 0 && walker.nextNode(); own++) {
@@ -133,7 +142,10 @@ class Walk {
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
     const shown = present && !scope.veiled;
     const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
-    if (shown && (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""))) {
+    if (
+      shown &&
+      (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""))
+    ) {
       this.loading = true;
     }
     this.examine(element, role, present);
@@ -157,7 +169,8 @@ class Walk {
     if (element instanceof HTMLLabelElement && shown && element.control && !hasBox(element.control, this.page)) {
       return sink.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
     }
-    if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role)) return sink.add(shown ? [this.embedded(element, role)] : []);
+    if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role))
+      return sink.add(shown ? [this.embedded(element, role)] : []);
 
     const clickable = shown && !outer.inControl && !this.prose && this.isClickable(element, style, outer);
     if (role === "img" || (tag === "svg" && !element.querySelector("text, a, foreignObject, [role]"))) {
@@ -167,8 +180,13 @@ class Walk {
     }
     const scroller = present && scrolls(element, style);
     if ((role && role !== "rowgroup" && !outer.inControl) || clickable || scroller || role === "group") {
-      const lines = children({ delegated: scope.delegated || (clickable && style.cursor !== "pointer"), inControl: outer.inControl && role !== "group" });
-      return sink.add(this.structure(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" }));
+      const lines = children({
+        delegated: scope.delegated || (clickable && style.cursor !== "pointer"),
+        inControl: outer.inControl && role !== "group",
+      });
+      return sink.add(
+        this.structure(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" }),
+      );
     }
     const inline = /^(inline|contents|ruby)/.test(display) && tag !== "label";
     if (!inline) sink.flush();
@@ -187,11 +205,18 @@ class Walk {
    */
   scopeInside(element, style, box, outer) {
     let clip = outer.clip;
-    if (style.overflow !== "visible" && !/^(inline|contents|table-row)/.test(style.display.replace("inline-", "")) && !isPageRoot(element)) {
+    if (
+      style.overflow !== "visible" &&
+      !/^(inline|contents|table-row)/.test(style.display.replace("inline-", "")) &&
+      !isPageRoot(element)
+    ) {
       const across = style.overflowX === "visible" ? { left: -Infinity, right: Infinity } : {};
       const down = style.overflowY === "visible" ? { top: -Infinity, bottom: Infinity } : {};
       // Some widgets hide their overflow and scroll it by script.
-      const reachable = !this.viewportOnly && showsIn(box, clip) && (scrolls(element, style) || (box.height > 100 && element.scrollHeight > box.height + 1));
+      const reachable =
+        !this.viewportOnly &&
+        showsIn(box, clip) &&
+        (scrolls(element, style) || (box.height > 100 && element.scrollHeight > box.height + 1));
       clip = reachable ? scrollableBox(element, box) : overlap(clip, { ...box.toJSON(), ...across, ...down });
     }
     const color = style.backgroundColor;
@@ -245,7 +270,11 @@ class Walk {
     if (CONTROL_ROLES.has(role) || examined.has(element)) return;
     const custom = element.localName.includes("-");
     if (!present && !custom) return;
-    const mayHost = custom || (!element.firstElementChild && !element.textContent?.trim() && element.matches("div, span, section, p, main, article"));
+    const mayHost =
+      custom ||
+      (!element.firstElementChild &&
+        !element.textContent?.trim() &&
+        element.matches("div, span, section, p, main, article"));
     if (mayHost && !shadow && this.hosts.length >= MAX_PROBED_HOSTS) return;
     if (mayHost && !shadow) this.hosts.push(idOf(element));
     examined.add(element);
@@ -260,11 +289,17 @@ class Walk {
   isClickable(element, style, outer) {
     if (element === document.body || element === document.documentElement) return false;
     if (element instanceof HTMLLabelElement && element.control) return false;
-    if (listening.has(element) || element.matches("[onclick], [draggable=true], [data-action], [data-bs-toggle]")) return true;
-    if (/^(pointer|grab|move)$/.test(style.cursor) && style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor) return true;
+    if (listening.has(element) || element.matches("[onclick], [draggable=true], [data-action], [data-bs-toggle]"))
+      return true;
+    if (
+      /^(pointer|grab|move)$/.test(style.cursor) &&
+      style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor
+    )
+      return true;
     if (!outer.delegated || outer.pointer || roleOf(element)) return false;
     const twin = element.nextElementSibling ?? element.previousElementSibling;
-    const alike = twin?.localName === element.localName && twin.classList[0] === element.classList[0] && element.localName !== "p";
+    const alike =
+      twin?.localName === element.localName && twin.classList[0] === element.classList[0] && element.localName !== "p";
     return alike || element.getAttributeNames().some((name) => name.startsWith("data-") && !name.startsWith("data-v-"));
   }
 
@@ -292,33 +327,55 @@ class Walk {
     const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
     const onlyText = below.every((line) => !line.control && !line.handle);
     if (CELL_ROLES.has(role)) {
-      const header = role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
-      if (header && onlyText) return [{ role, name: "", children: [{ ...clickableLine(element, text()), role, states: statesOf(element, role) }] }];
+      const header =
+        role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
+      if (header && onlyText)
+        return [
+          { role, name: "", children: [{ ...clickableLine(element, text()), role, states: statesOf(element, role) }] },
+        ];
       const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
       return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
     }
     if (role === "heading") {
-      const line = { role, name: text(), states: statesOf(element, role), children: below.filter((line) => line.control) };
+      const line = {
+        role,
+        name: text(),
+        states: statesOf(element, role),
+        children: below.filter((line) => line.control),
+      };
       return line.name ? [clickable ? { ...line, handle: handleOf(element), control: true } : line] : line.children;
     }
     if (!role && !scroller) {
-      if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS) return [clickableLine(element, nameOf(element) || text())];
+      if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS)
+        return [clickableLine(element, nameOf(element) || text())];
       if (!pointer || !lines.some((line) => !line.control)) return lines;
     }
     if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
-    if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2) return lines;
+    if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2)
+      return lines;
 
     const name = role === "row" ? "" : nameOf(element);
     const states = statesOf(element, role);
-    if (scroller) for (const [side, pixels] of Object.entries(scrollExtent(element))) if (pixels) states.push(`more-${side}`);
+    if (scroller)
+      for (const [side, pixels] of Object.entries(scrollExtent(element))) if (pixels) states.push(`more-${side}`);
     /** @type {Line} */
-    const line = { role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable", name, states, children: withoutEchoes(lines, name) };
+    const line = {
+      role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable",
+      name,
+      states,
+      children: withoutEchoes(lines, name),
+    };
     if (role === "row") foldRow(line);
     else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);
-    if (clickable || scroller || /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)) {
+    if (
+      clickable ||
+      scroller ||
+      /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)
+    ) {
       line.handle = handleOf(element);
       line.control = line.role === "clickable" || undefined;
-    } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem")) return lines;
+    } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem"))
+      return lines;
     if (!isModal(element)) return [line];
     states.push("modal");
     this.modals.unshift(line);
@@ -341,7 +398,10 @@ function clickableLine(element, name) {
  * @param {string} text
  */
 function preformatted(text) {
-  return text.replace(/\n/g, "\0").replace(/\t/g, "  ").replace(/ {2,}/g, (spaces) => "\x01".repeat(spaces.length));
+  return text
+    .replace(/\n/g, "\0")
+    .replace(/\t/g, "  ")
+    .replace(/ {2,}/g, (spaces) => "\x01".repeat(spaces.length));
 }
 
 /** @param {Box} box */
@@ -366,7 +426,9 @@ function hasBox(element, page) {
  */
 function overflowsInto(element, box, clip) {
   const inner = element.firstElementChild;
-  return (!box.width || !box.height) && inner !== null && isRendered(inner) && showsIn(inner.getBoundingClientRect(), clip);
+  return (
+    (!box.width || !box.height) && inner !== null && isRendered(inner) && showsIn(inner.getBoundingClientRect(), clip)
+  );
 }
 
 /** @param {Element} element */

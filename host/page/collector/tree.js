@@ -158,7 +158,10 @@ function isRendered(element) {
 
 /** @param {string} text */
 function squash(text) {
-  return text.replace(/[\u200b\ufeff\u00ad]/g, "").replace(/\s+/g, " ").trim();
+  return text
+    .replace(/[\u200b\ufeff\u00ad]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /**

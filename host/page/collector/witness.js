@@ -12,7 +12,16 @@ let earlierAnimations = new WeakSet();
 /** @type {Element | undefined} */
 let actedOn;
 
-const POINTER_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"];
+const POINTER_EVENTS = [
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|visibility|clipPath)`, "i");
 
@@ -26,7 +35,8 @@ function onInput(event) {
 
 /** @param {Event} event */
 function onInvalid(event) {
-  if (event.target instanceof Element && event.target.matches(":user-invalid") && refused.length < 5) refused.push(event.target);
+  if (event.target instanceof Element && event.target.matches(":user-invalid") && refused.length < 5)
+    refused.push(event.target);
 }
 
 /** @param {Event} event */
@@ -56,7 +66,9 @@ function witnessPress(handle, field) {
     return element !== undefined && owners.some((owner) => reaches(owner, element, hit));
   };
   const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) => {
-    return owners.some((owner) => liesWithin({ left: x, right: x, top: y, bottom: y }, grown(owner.getBoundingClientRect())));
+    return owners.some((owner) =>
+      liesWithin({ left: x, right: x, top: y, bottom: y }, grown(owner.getBoundingClientRect())),
+    );
   };
   let released = false;
   const current = (witness = {
@@ -122,11 +134,18 @@ function verdict(id) {
 async function awaitAnimations(limit) {
   const started = runningAnimations(SETTLING_PROPERTIES).filter(({ animation, target, left, pseudo }) => {
     // A ripple or a sliding knob inside the control itself changes nothing that a snapshot shows.
-    const decoration = pseudo || (!target.textContent?.trim() && !target.querySelector("input, img, button") && !shadowOf(target) && !target.querySelector("slot"));
+    const decoration =
+      pseudo ||
+      (!target.textContent?.trim() &&
+        !target.querySelector("input, img, button") &&
+        !shadowOf(target) &&
+        !target.querySelector("slot"));
     return left <= limit && !decoration && target !== actedOn && !earlierAnimations.has(animation);
   });
   if (!started.length || SCRIPTLESS) return false;
-  const ended = Promise.allSettled(started.map(({ animation }) => (earlierAnimations.add(animation), animation.finished)));
+  const ended = Promise.allSettled(
+    started.map(({ animation }) => (earlierAnimations.add(animation), animation.finished)),
+  );
   await Promise.race([ended, new Promise((done) => setTimeout(done, limit + 50))]);
   return true;
 }

@@ -58,7 +58,8 @@ struct Marked {
 }
 
 fn changed() -> pillion_model::Error {
-    Code::StaleObservation.because("The page navigated, scrolled or changed hands since the screenshot began. Take a new one.")
+    Code::StaleObservation
+        .because("The page navigated, scrolled or changed hands since the screenshot began. Take a new one.")
 }
 
 impl Turn<'_> {
@@ -80,7 +81,10 @@ impl Turn<'_> {
             _ => (viewport, DEFAULT_SIZE),
         };
         if region.height > MAX_PAGE_HEIGHT {
-            self.say(format!("It is {:.0} px tall, and only the first {MAX_PAGE_HEIGHT} are shown. Scroll to see the rest.", region.height));
+            self.say(format!(
+                "It is {:.0} px tall, and only the first {MAX_PAGE_HEIGHT} are shown. Scroll to see the rest.",
+                region.height
+            ));
             region.height = MAX_PAGE_HEIGHT;
         }
         let scale = (max_width / region.width).min(max_height / region.height).min(pixel_ratio);
@@ -89,7 +93,12 @@ impl Turn<'_> {
             || region.x + region.width > viewport.x + viewport.width + 1.0
             || region.y + region.height > viewport.y + viewport.height + 1.0;
         let as_it_is = region == viewport && scale == pixel_ratio;
-        let capture = Capture { region: (!as_it_is).then_some(region), shrink: scale / pixel_ratio, beyond_viewport, lossy: false };
+        let capture = Capture {
+            region: (!as_it_is).then_some(region),
+            shrink: scale / pixel_ratio,
+            beyond_viewport,
+            lossy: false,
+        };
 
         let (marked, content) = self.draw_marks(labels, beyond_viewport).await?;
         let picture = self.take(capture).await;
@@ -99,7 +108,9 @@ impl Turn<'_> {
         let picture = picture?;
         self.page.shot = Some(Shot { region, scale, viewport, observation: self.page.observation });
         let (width, height) = ((region.width * scale).round(), (region.height * scale).round());
-        self.say(format!("Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."));
+        self.say(format!(
+            "Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."
+        ));
         Ok((self.page_of(location, content, true), picture))
     }
 
@@ -116,7 +127,11 @@ impl Turn<'_> {
     }
 
     /// Covers secrets in every frame, and draws refs if asked. Returns the frames drawn in, and the labelled lines.
-    async fn draw_marks(&mut self, labels: bool, whole_page: bool) -> Result<(Vec<Arc<Frame>>, Vec<crate::page::Line>)> {
+    async fn draw_marks(
+        &mut self,
+        labels: bool,
+        whole_page: bool,
+    ) -> Result<(Vec<Arc<Frame>>, Vec<crate::page::Line>)> {
         let mut lines = Vec::new();
         if labels {
             lines = self.look(if whole_page { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
@@ -124,8 +139,10 @@ impl Turn<'_> {
             lines.iter_mut().for_each(|line| line.node.depth = 0);
         }
         // Ids are unique across documents, so each frame finds only its own.
-        let tags: Vec<_> = lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
-        let marked = self.ask_all("drawMarks", (self.call.mask.secrets(), &tags), |marked: &Marked| &marked.frames).await?;
+        let tags: Vec<_> =
+            lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
+        let marked =
+            self.ask_all("drawMarks", (self.call.mask.secrets(), &tags), |marked: &Marked| &marked.frames).await?;
         Ok((marked.into_iter().filter(|(_, marked)| marked.drawn).map(|(frame, _)| frame).collect(), lines))
     }
 
@@ -144,11 +161,13 @@ impl Turn<'_> {
     /// The point of the viewport that a pixel of the last screenshot shows, scrolled into view if need be.
     pub(crate) async fn point_in_shot(&mut self, pixel: Point) -> Result<Point> {
         let Some(shot) = self.page.shot else {
-            return Err(Code::InvalidArgument.because("x and y are pixels of the last screenshot. Take one first, or give a target."));
+            return Err(Code::InvalidArgument
+                .because("x and y are pixels of the last screenshot. Take one first, or give a target."));
         };
         let (width, height) = (shot.region.width * shot.scale, shot.region.height * shot.scale);
         if !(0.0..width).contains(&pixel.x) || !(0.0..height).contains(&pixel.y) {
-            return Err(Code::InvalidArgument.because(format!("x and y must lie within the screenshot's {width:.0}×{height:.0} px.")));
+            return Err(Code::InvalidArgument
+                .because(format!("x and y must lie within the screenshot's {width:.0}×{height:.0} px.")));
         }
         self.locate().await?;
         let mut viewport = self.geometry().await?.viewport;

@@ -61,11 +61,10 @@ struct Shown {
 /// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.
 fn matching<'a>(options: &'a [Choice], wanted: &str) -> Vec<&'a Choice> {
     let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let tests: [&dyn Fn(&Choice) -> bool; 3] = [
-        &|option| option.label == wanted.trim(),
-        &|option| option.value.as_deref() == Some(wanted),
-        &|option| plain(&option.label) == plain(wanted),
-    ];
+    let tests: [&dyn Fn(&Choice) -> bool; 3] =
+        [&|option| option.label == wanted.trim(), &|option| option.value.as_deref() == Some(wanted), &|option| {
+            plain(&option.label) == plain(wanted)
+        }];
     let mut found = tests.iter().map(|test| options.iter().filter(|option| test(option)).collect::<Vec<_>>());
     found.find(|found| !found.is_empty()).unwrap_or_default()
 }
@@ -74,15 +73,25 @@ fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
     let (label, quoted) = (select.node.label(), brief(wanted));
     let list = |options: Vec<&Choice>| -> Vec<_> {
         let value = |option: &Choice| option.value.as_deref().map(|value| format!(" value={}", brief(value)));
-        options.iter().map(|option| format!("option {}{}", brief(&option.label), value(option).unwrap_or_default())).collect()
+        options
+            .iter()
+            .map(|option| format!("option {}{}", brief(&option.label), value(option).unwrap_or_default()))
+            .collect()
     };
     match matching(options, wanted)[..] {
         [] => Err(Code::TargetNotFound
-            .because(format!("{label} has no option {quoted}. Give the whole text of one of its {} options.", options.len()))
+            .because(format!(
+                "{label} has no option {quoted}. Give the whole text of one of its {} options.",
+                options.len()
+            ))
             .listing(list(nearest(wanted, options.iter().collect(), |option| &option.label, MAX_LISTED)))),
-        [option] if option.disabled => Err(Code::NotActionable.because(format!("The option {quoted} is disabled. Choose another."))),
+        [option] if option.disabled => {
+            Err(Code::NotActionable.because(format!("The option {quoted} is disabled. Choose another.")))
+        }
         [option] => Ok(option.clone()),
-        [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => Ok(first.clone()),
+        [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => {
+            Ok(first.clone())
+        }
         ref several => Err(Code::TargetNotUnique
             .because(format!("{label} has {} options {quoted}. Give the value of one, or click it.", several.len()))
             .listing(list(several.iter().take(MAX_LISTED).copied().collect()))),
@@ -107,7 +116,9 @@ impl Turn<'_> {
         let line = self.line(node, &named.frame);
         let label = line.node.label();
         if disabled {
-            return Err(Code::NotActionable.because(format!("{label} is disabled. Find out from the page what enables it.")));
+            return Err(
+                Code::NotActionable.because(format!("{label} is disabled. Find out from the page what enables it."))
+            );
         }
         if values.len() != 1 && (kind == Kind::Single || values.is_empty() && kind == Kind::Custom) {
             return Err(Code::InvalidArgument.because(format!("{label} takes one value, not {}.", values.len())));
@@ -163,7 +174,10 @@ impl Turn<'_> {
 
         let label = select.node.label();
         let Some(after) = self.listing(select).await? else {
-            self.done(format!("Chose {} in {label}, which then left the page, so it could not be read back.", brief(&names)));
+            self.done(format!(
+                "Chose {} in {label}, which then left the page, so it could not be read back.",
+                brief(&names)
+            ));
             return Ok(());
         };
         let selected: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();
@@ -171,7 +185,11 @@ impl Turn<'_> {
         let all_in = |these: &[Choice], those: &[Choice]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
             self.sent = None;
-            return Err(not_committed(select, &names, &selected.into_iter().map(|option| option.label).collect::<Vec<_>>()));
+            return Err(not_committed(
+                select,
+                &names,
+                &selected.into_iter().map(|option| option.label).collect::<Vec<_>>(),
+            ));
         }
         self.done(format!("Selected {} in {label}.", brief(&names)));
         Ok(())
@@ -203,16 +221,25 @@ impl Turn<'_> {
         let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, &option));
         let before = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await?;
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
-        let chosen_already = option.selected && self.ask_about(&select.frame, "isMultiple", [option.handle.id]).await? == Some(true);
+        let chosen_already =
+            option.selected && self.ask_about(&select.frame, "isMultiple", [option.handle.id]).await? == Some(true);
         if !chosen_already {
-            let node = Node { role: "option".into(), name: option.label.clone(), handle: Some(option.handle), ..Node::default() };
+            let node = Node {
+                role: "option".into(),
+                name: option.label.clone(),
+                handle: Some(option.handle),
+                ..Node::default()
+            };
             let target = self.pin(&self.line(node, &select.frame))?;
             self.press(&target, &Click::PLAIN, Approach::PRESS).await?;
             self.settle().await?;
         }
 
         let Some(after) = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await? else {
-            self.done(format!("Chose {} in {label}, which then left the page, so it could not be read back.", brief(&option.label)));
+            self.done(format!(
+                "Chose {} in {label}, which then left the page, so it could not be read back.",
+                brief(&option.label)
+            ));
             return Ok(());
         };
         let options = self.listing(select).await?.unwrap_or_default().options;
@@ -220,7 +247,9 @@ impl Turn<'_> {
         // Our own search text in an open list is no value.
         let only_searched = after.open && before.is_some_and(|before| before.shown == after.shown);
         let listed_only = select.node.role == "listbox" || chosen_already;
-        if !(shows(&after) && !only_searched || marked && (listed_only || !option.selected && after.open && !only_searched)) {
+        if !(shows(&after) && !only_searched
+            || marked && (listed_only || !option.selected && after.open && !only_searched))
+        {
             self.sent = None;
             return Err(not_committed(select, &option.label, &after.shown));
         }
@@ -240,7 +269,8 @@ impl Turn<'_> {
                 return pick(select, &options, wanted).map(Some);
             }
             let empty = options.is_empty();
-            let new: Vec<_> = options.into_iter().filter(|option| seen.iter().all(|old| old.label != option.label)).collect();
+            let new: Vec<_> =
+                options.into_iter().filter(|option| seen.iter().all(|old| old.label != option.label)).collect();
             seen.extend(new);
             if let Some(search) = search.filter(|_| !searched) {
                 let search = self.line(search, &select.frame);
@@ -265,7 +295,9 @@ impl Turn<'_> {
                 self.pause(RETRY).await?;
                 continue;
             }
-            let free_text = searched && seen.is_empty() && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
+            let free_text = searched
+                && seen.is_empty()
+                && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
             return if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) };
         }
     }

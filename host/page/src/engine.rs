@@ -48,9 +48,20 @@ pub enum Button {
 /// Trusted input. Pointer events must carry a `twist` other than 0, by which scripts tell them from the person's.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Input {
-    Move { to: Point, held: Option<Button> },
-    Press { at: Point, button: Button, count: u8 },
-    Release { at: Point, button: Button, count: u8 },
+    Move {
+        to: Point,
+        held: Option<Button>,
+    },
+    Press {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
+    Release {
+        at: Point,
+        button: Button,
+        count: u8,
+    },
     KeyDown(Key),
     KeyUp(Key),
     /// Text that no key produces, as an input method would commit it.

@@ -12,7 +12,9 @@ use crate::turn::{NO_ARGS, Turn};
 /// The events that type one character, and the modifiers to hold for them.
 pub(crate) fn typing(c: char) -> (Vec<Input>, &'static [Modifier]) {
     match Key::typing(c) {
-        Some((key, shift)) => (vec![Input::KeyDown(key.clone()), Input::KeyUp(key)], if shift { &[Modifier::Shift] } else { &[] }),
+        Some((key, shift)) => {
+            (vec![Input::KeyDown(key.clone()), Input::KeyUp(key)], if shift { &[Modifier::Shift] } else { &[] })
+        }
         None => (vec![Input::Text(c.into())], &[]),
     }
 }
@@ -32,7 +34,8 @@ impl Turn<'_> {
             return Ok(());
         }
         let label = line.node.label();
-        Err(Code::NotActionable.because(format!("{label} does not take the keyboard's focus, so no key was sent. Click it first.")))
+        Err(Code::NotActionable
+            .because(format!("{label} does not take the keyboard's focus, so no key was sent. Click it first.")))
     }
 
     /// The frame that keys go to, and the element in it that has the focus.

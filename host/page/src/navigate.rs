@@ -22,7 +22,8 @@ impl Turn<'_> {
         let documents = self.monitor().read(|activity| activity.documents);
         self.begin_outside();
         self.acted = true;
-        let started = self.waiting(async { Ok(tokio::time::timeout_at(limit, self.page.engine.navigate(to)).await) }).await?;
+        let started =
+            self.waiting(async { Ok(tokio::time::timeout_at(limit, self.page.engine.navigate(to)).await) }).await?;
         let arrived = match started {
             Ok(started) => {
                 let arrived = self.until(limit, |activity| !activity.is_navigating(&FrameId::Top)).await?;
@@ -38,7 +39,9 @@ impl Turn<'_> {
                 self.call.limits.navigation.as_millis()
             )));
         }
-        let failure = self.monitor().read(|now| now.failure.clone().filter(|_| now.documents != documents && now.unreachable.is_some()));
+        let failure = self
+            .monitor()
+            .read(|now| now.failure.clone().filter(|_| now.documents != documents && now.unreachable.is_some()));
         if let Some(why) = failure {
             return Err(failed(&why));
         }
@@ -65,7 +68,9 @@ impl Turn<'_> {
             ));
         };
         if text.is_some() && dialog.kind != "prompt" {
-            return Err(Code::InvalidArgument.because(format!("This dialog ({}) takes no text. Leave text out.", dialog.kind)));
+            return Err(
+                Code::InvalidArgument.because(format!("This dialog ({}) takes no text. Leave text out.", dialog.kind))
+            );
         }
         self.page.engine.announce("Answering a dialog");
         self.begin_outside();

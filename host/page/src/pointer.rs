@@ -32,7 +32,8 @@ impl Click {
 
     fn events(&self, at: Point) -> Vec<Input> {
         let button = self.button;
-        let presses = (1..=self.count).flat_map(|count| [Input::Press { at, button, count }, Input::Release { at, button, count }]);
+        let presses = (1..=self.count)
+            .flat_map(|count| [Input::Press { at, button, count }, Input::Release { at, button, count }]);
         std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect()
     }
 
@@ -111,13 +112,15 @@ impl Turn<'_> {
                     Verdict::Landed => return Ok(line),
                     Verdict::Stopped | Verdict::Slipped => self.sent = None,
                     Verdict::Unseen => {
-                        return Err(Code::NotActionable.because(format!("{label} was not seen to get the click. Read the page.")));
+                        return Err(Code::NotActionable
+                            .because(format!("{label} was not seen to get the click. Read the page.")));
                     }
                 }
             }
             if Instant::now() >= limit {
-                return Err(Code::NotActionable
-                    .because(format!("{label} moves or changes under the pointer, so it was not clicked. Try the keyboard.")));
+                return Err(Code::NotActionable.because(format!(
+                    "{label} moves or changes under the pointer, so it was not clicked. Try the keyboard."
+                )));
             }
         }
     }
@@ -150,7 +153,9 @@ impl Turn<'_> {
         };
         let line = self.line(node, &top);
         if line.node.states.iter().any(|state| state == "disabled") {
-            return Err(Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label())));
+            return Err(
+                Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label()))
+            );
         }
         self.page.engine.announce(&format!("Clicking {}", line.node.label()));
         self.begin(&top).await?;
@@ -165,7 +170,8 @@ impl Turn<'_> {
     }
 
     pub async fn hover(&mut self, target: &Target) -> Result<()> {
-        let Reached { line, point, .. } = self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
+        let Reached { line, point, .. } =
+            self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
         self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
         self.send("The pointer's move", &[Input::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {}.", line.node.label()));
@@ -174,18 +180,24 @@ impl Turn<'_> {
 
     pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
         let named = self.resolve(target).await?;
-        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await? else {
+        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await?
+        else {
             let label = named.node.label();
-            return Err(Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click.")));
+            return Err(
+                Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click."))
+            );
         };
         let line = self.line(node, &named.frame);
-        let (label, wanted, word) = (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
+        let (label, wanted, word) =
+            (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
         if state == wanted {
             self.say(format!("{label} was {word} already."));
             return Ok(());
         }
         if !checked && line.node.role.ends_with("radio") {
-            return Err(Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group.")));
+            return Err(
+                Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group."))
+            );
         }
         let toggle = self.pin(&line)?;
         // From the mixed state, one click may give either of the others.
@@ -201,11 +213,17 @@ impl Turn<'_> {
             return Ok(());
         }
         self.sent = None;
-        Err(Code::NotCommitted.because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")))
+        Err(Code::NotCommitted
+            .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")))
     }
 
     /// Scrolls the page, or the container at `target`. With a target and no direction, brings it into view.
-    pub async fn scroll(&mut self, direction: Option<Direction>, amount: Option<u32>, target: Option<&Target>) -> Result<()> {
+    pub async fn scroll(
+        &mut self,
+        direction: Option<Direction>,
+        amount: Option<u32>,
+        target: Option<&Target>,
+    ) -> Result<()> {
         let line = match target {
             Some(target) => Some(self.resolve(target).await?),
             None => None,
@@ -227,7 +245,8 @@ impl Turn<'_> {
             (frame, element) = (inner, None);
         }
         self.begin(&frame).await?;
-        let moved = self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
+        let moved =
+            self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),
             _ => "Did not scroll: there is no more in that direction.".into(),

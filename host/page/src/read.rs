@@ -207,7 +207,11 @@ impl Turn<'_> {
             Filter::Viewport | Filter::All => {}
         }
         if lines.is_empty() {
-            self.say(read.query.map_or("Nothing of this kind shows.".into(), |query| format!("Nothing matches {}.", brief(&query))));
+            self.say(
+                read.query.map_or("Nothing of this kind shows.".into(), |query| {
+                    format!("Nothing matches {}.", brief(&query))
+                }),
+            );
         }
         if snapshot.loading {
             self.say(crate::report::LOADING);

@@ -30,9 +30,12 @@ pub struct Report {
 
 impl Extent {
     fn sentence(self) -> Option<String> {
-        let sides = [(self.above, "above"), (self.below, "below"), (self.left, "to the left"), (self.right, "to the right")];
-        let sides: Vec<_> = sides.iter().filter(|side| side.0 > 0).map(|(px, side)| format!("{px} px {side}")).collect();
-        (!sides.is_empty()).then(|| format!("Out of view: {}. Scroll, or read with filter all or a query.", sides.join(", ")))
+        let sides =
+            [(self.above, "above"), (self.below, "below"), (self.left, "to the left"), (self.right, "to the right")];
+        let sides: Vec<_> =
+            sides.iter().filter(|side| side.0 > 0).map(|(px, side)| format!("{px} px {side}")).collect();
+        (!sides.is_empty())
+            .then(|| format!("Out of view: {}. Scroll, or read with filter all or a query.", sides.join(", ")))
     }
 }
 
@@ -134,7 +137,9 @@ impl Turn<'_> {
 
     async fn changes(&mut self) -> Result<Report> {
         if self.monitor().read(|activity| activity.dialog.is_none() && activity.is_navigating(&FrameId::Top)) {
-            return self.blind_report("The next page is still loading. Call browser_wait with load_state.".into()).await;
+            return self
+                .blind_report("The next page is still loading. Call browser_wait with load_state.".into())
+                .await;
         }
         let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
         let Some(old) = self.page.view.take() else { return Ok(self.whole_view(location, snapshot)) };

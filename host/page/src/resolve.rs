@@ -92,7 +92,8 @@ impl Turn<'_> {
         }
         if let Some(why) = answers.iter().find_map(|(_, matches)| matches.invalid.as_deref()) {
             let why = brief(why.rsplit("': ").next().unwrap_or(why));
-            return Err(Code::InvalidArgument.because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
+            return Err(Code::InvalidArgument
+                .because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
         }
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found::default();
@@ -105,7 +106,9 @@ impl Turn<'_> {
             self.page.shared_prints.extend(shared(&found.lines));
         }
         Ok(match query.index {
-            Some(index) if index < found.lines.len() => Found { count: 1, lines: vec![found.lines.swap_remove(index)], ..found },
+            Some(index) if index < found.lines.len() => {
+                Found { count: 1, lines: vec![found.lines.swap_remove(index)], ..found }
+            }
             Some(_) => Found::default(),
             None => found,
         })
@@ -114,9 +117,11 @@ impl Turn<'_> {
     async fn recall(&mut self, number: u32) -> Result<Found> {
         let Some((line, observation)) = self.page.refs.get(number).cloned() else {
             return Err(if self.page.refs.was_issued(number) {
-                Code::StaleRef.because(format!("e{number} belongs to an earlier page or another tab. Read the page again."))
+                Code::StaleRef
+                    .because(format!("e{number} belongs to an earlier page or another tab. Read the page again."))
             } else {
-                Code::TargetNotFound.because(format!("No reply has given the ref e{number}. Read the page for its refs."))
+                Code::TargetNotFound
+                    .because(format!("No reply has given the ref e{number}. Read the page for its refs."))
             });
         };
         let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
@@ -126,7 +131,8 @@ impl Turn<'_> {
             Some(Recalled::Changed { now, twins }) => (now, twins),
             None => (None, Vec::new()),
         };
-        let may_follow = observation == self.page.observation && !self.page.shared_prints.contains(&line.handle().print);
+        let may_follow =
+            observation == self.page.observation && !self.page.shared_prints.contains(&line.handle().print);
         if let (1, true, Some(twin)) = (twins.len(), may_follow, twins.pop()) {
             return one(twin, true);
         }

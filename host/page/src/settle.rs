@@ -102,7 +102,11 @@ impl Turn<'_> {
                 self.mark.iter_mut().for_each(|mark| mark.frames.truncate(1));
                 self.unless_navigating(self.in_watched(Script::Watch, "begin")).await?;
                 let parsed = |activity: &Activity| activity.load >= Load::ContentLoaded || !top_is_still(activity);
-                let patience = if self.until(self.within(self.call.limits.action), parsed).await? { AFTER_LOAD } else { Duration::ZERO };
+                let patience = if self.until(self.within(self.call.limits.action), parsed).await? {
+                    AFTER_LOAD
+                } else {
+                    Duration::ZERO
+                };
                 limit = self.within(patience);
                 progress = self.monitor().read(|activity| activity.traffic.progress());
             }

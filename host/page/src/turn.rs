@@ -38,7 +38,16 @@ pub struct Turn<'a> {
 impl Page {
     pub fn turn<'a>(&'a mut self, call: &'a Call) -> Turn<'a> {
         let drives = self.engine.monitor().read(|activity| activity.drives);
-        Turn { page: self, call, drives, hung: AtomicBool::new(false), said: Vec::new(), sent: None, acted: false, mark: None }
+        Turn {
+            page: self,
+            call,
+            drives,
+            hung: AtomicBool::new(false),
+            said: Vec::new(),
+            sent: None,
+            acted: false,
+            mark: None,
+        }
     }
 }
 
@@ -71,11 +80,16 @@ impl Turn<'_> {
     }
 
     fn lost_lease(&self, activity: &Activity) -> Option<Error> {
-        let cut_in = || Code::Paused.because("The user took over during this call, and has handed back. Read the page.");
+        let cut_in =
+            || Code::Paused.because("The user took over during this call, and has handed back. Read the page.");
         activity.hold.check().err().or_else(|| (activity.drives != self.drives).then(cut_in))
     }
 
-    async fn race<T>(&self, work: impl Future<Output = Result<T>>, upset: impl Fn(&Activity) -> Option<Error>) -> Result<T> {
+    async fn race<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+        upset: impl Fn(&Activity) -> Option<Error>,
+    ) -> Result<T> {
         tokio::select! {
             biased;
             error = self.monitor().until(upset) => Err(error),
@@ -142,12 +156,22 @@ impl Turn<'_> {
     }
 
     /// Asks the collector in a frame. `None` means that the document went away.
-    pub(crate) async fn ask<T: DeserializeOwned>(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<Option<T>> {
+    pub(crate) async fn ask<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        method: &str,
+        args: impl Serialize,
+    ) -> Result<Option<T>> {
         self.in_page(self.run(frame, Script::Collector, method, args)).await
     }
 
     /// Like [`Self::ask`], for a method that answers `null` when its element went away.
-    pub(crate) async fn ask_about<T: DeserializeOwned>(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<Option<T>> {
+    pub(crate) async fn ask_about<T: DeserializeOwned>(
+        &self,
+        frame: &Frame,
+        method: &str,
+        args: impl Serialize,
+    ) -> Result<Option<T>> {
         Ok(self.unless_navigating(self.ask::<Option<T>>(frame, method, args)).await?.flatten().flatten())
     }
 

@@ -94,7 +94,9 @@ impl Turn<'_> {
         let line = self.line(field.node.clone(), &named.frame);
         let label = line.node.label();
         if field.read_only {
-            return Err(Code::NotActionable.because(format!("{label} is read-only. If it has a picker, click it instead.")));
+            return Err(
+                Code::NotActionable.because(format!("{label} is read-only. If it has a picker, click it instead."))
+            );
         }
         let pinned = self.pin(&line)?;
         let reached = self.reach(&pinned, Approach::FIELD, self.within(self.call.limits.action)).await?;
@@ -109,7 +111,11 @@ impl Turn<'_> {
         let doubtful = |now: &String| matches!(fate(&wanted, &field.value, now), Fate::Altered | Fate::Refused);
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
         let short = wanted.chars().count() <= MAX_KEYED_CHARS;
-        if field.kind == Kind::Line && first == Pace::Burst && short && now.as_ref().is_some_and(|now| doubtful(now) && !now.is_empty() && !cut_short(now)) {
+        if field.kind == Kind::Line
+            && first == Pace::Burst
+            && short
+            && now.as_ref().is_some_and(|now| doubtful(now) && !now.is_empty() && !cut_short(now))
+        {
             self.begin(&line.frame).await?;
             now = self.enter(&line, field.kind, &wanted, false, Pace::Frames).await?;
         }
@@ -118,7 +124,11 @@ impl Turn<'_> {
             self.done(format!("Typed into {label}, which then left the page, so it could not be read back."));
             return Ok(());
         };
-        let holds = if field.secret { format!("{} hidden characters", now.chars().count()) } else { brief(&self.call.mask.apply(&now)) };
+        let holds = if field.secret {
+            format!("{} hidden characters", now.chars().count())
+        } else {
+            brief(&self.call.mask.apply(&now))
+        };
         match fate(&wanted, &field.value, &now) {
             Fate::Kept => self.done(format!("Typed into {label}.")),
             Fate::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
@@ -191,7 +201,13 @@ impl Turn<'_> {
         if pace == Pace::Burst {
             let plain = text.len() <= MAX_KEYED_CHARS && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
             let last = text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic()));
-            let (inserted, keyed) = text.split_at(if whole { text.len() } else if plain { 0 } else { last });
+            let (inserted, keyed) = text.split_at(if whole {
+                text.len()
+            } else if plain {
+                0
+            } else {
+                last
+            });
             let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
             let events: Vec<_> = inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect();
             return self.send(what, &events, &[]).await;
@@ -211,7 +227,11 @@ impl Turn<'_> {
         let boxes = self.ask::<Vec<Node>>(&line.frame, "boxesOf", [line.id()]).await?.unwrap_or_default();
         let code: Vec<_> = code.chars().filter(|c| !matches!(c, ' ' | '-')).collect();
         if code.len() > boxes.len() {
-            return Err(Code::InvalidArgument.because(format!("The code has {} characters, but there are {} boxes. Check it.", code.len(), boxes.len())));
+            return Err(Code::InvalidArgument.because(format!(
+                "The code has {} characters, but there are {} boxes. Check it.",
+                code.len(),
+                boxes.len()
+            )));
         }
         for (node, c) in boxes.into_iter().zip(code) {
             let one = self.line(node, &line.frame);

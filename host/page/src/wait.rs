@@ -84,13 +84,20 @@ impl Turn<'_> {
             Condition::Sleep(duration) => self.pause(*duration).await.map(|()| true)?,
             _ if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) => false,
             Condition::Text(text, shows) => {
-                let answers = self.ask_all("showsText", (text, self.call.mask.secrets()), |search: &TextSearch| &search.frames).await?;
+                let answers = self
+                    .ask_all("showsText", (text, self.call.mask.secrets()), |search: &TextSearch| &search.frames)
+                    .await?;
                 !answers.is_empty() && answers.iter().any(|(_, search)| search.found) == *shows
             }
             Condition::Target(target, state) => {
                 let (attached, visible) = match self.find(target).await {
                     Ok(found) => (found.count > 0, found.visible),
-                    Err(error) if error.code == Code::StaleRef && matches!(state, TargetState::Hidden | TargetState::Detached) => (false, false),
+                    Err(error)
+                        if error.code == Code::StaleRef
+                            && matches!(state, TargetState::Hidden | TargetState::Detached) =>
+                    {
+                        (false, false)
+                    }
                     Err(error) => return Err(error),
                 };
                 match state {
@@ -115,7 +122,8 @@ impl Turn<'_> {
                     LoadState::DomContentLoaded => load >= Load::ContentLoaded,
                     LoadState::Load => load == Load::Complete,
                     LoadState::NetworkIdle => {
-                        load == Load::Complete && self.monitor().read(|now| now.traffic.is_idle(NETWORK_CALM, Instant::now()))
+                        load == Load::Complete
+                            && self.monitor().read(|now| now.traffic.is_idle(NETWORK_CALM, Instant::now()))
                     }
                 }
             }

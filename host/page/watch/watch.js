@@ -45,13 +45,18 @@ function makeWatch() {
     const wrappers = {
       /** @type {(callback: any, delay?: number, ...args: unknown[]) => number} */
       setTimeout(callback, delay = 0, ...args) {
-        if (typeof callback !== "function" || Number(delay) > SHORT_MS || depth >= 8) return later(callback, delay, ...args);
+        if (typeof callback !== "function" || Number(delay) > SHORT_MS || depth >= 8)
+          return later(callback, delay, ...args);
         const frames = new Error().stack?.split("\n").filter((line) => !line.includes("pillion-watch"));
         const site = `${delay} ${frames?.slice(1, 4)}`;
         if (fired.has(site) && Number(delay) > 4 && !inInput() && tickers.size < 1000) tickers.add(site);
         if (tickers.has(site) && !inInput()) return later(callback, delay, ...args);
         /** @type {number} */
-        const id = later(tracked(() => `t${id}`, depth + 1, callback, site), delay, ...args);
+        const id = later(
+          tracked(() => `t${id}`, depth + 1, callback, site),
+          delay,
+          ...args,
+        );
         pending.add(`t${id}`);
         return id;
       },
@@ -97,7 +102,7 @@ function makeWatch() {
           }
           await within(100, (done) => atFrame(done));
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
-          await within(250, (done) => (window.scheduler?.postTask(done, { priority: "background" }) ?? done()));
+          await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while (pending.size && performance.now() < until);
       },
       end() {

@@ -52,7 +52,8 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
     server.env("PILLION_HOME", home.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
     let mut server = server.spawn()?;
     let pipes = server.stdout.take().zip(server.stdin.take()).context("The MCP server has no pipes.")?;
-    let agent = ClientConfig::new(ClientCapabilities::default(), Implementation::new("Demo agent", "1")).serve(pipes).await?;
+    let agent =
+        ClientConfig::new(ClientCapabilities::default(), Implementation::new("Demo agent", "1")).serve(pipes).await?;
 
     let steps = [
         ("browser_navigate", json!({ "url": site })),
@@ -67,7 +68,8 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
     for (number, (tool, args)) in (1..).zip(&steps) {
         if number == steps.len() && !headed {
             tokio::time::sleep(GLIDE).await;
-            std::fs::write(PICTURE, person.picture(&tab).await?).with_context(|| format!("Could not write {PICTURE} here"))?;
+            std::fs::write(PICTURE, person.picture(&tab).await?)
+                .with_context(|| format!("Could not write {PICTURE} here"))?;
         }
         println!("\n{number}. {tool} {args}");
         match step(&agent, tool, args, &mut interrupted).await? {
@@ -86,7 +88,10 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
     }
 
     let booking = bookings.try_recv().context("The site received no booking.")?;
-    let as_asked = booking.date == "2030-06-21" && booking.place == "Old town" && booking.note == NOTE && booking.helmets.is_some();
+    let as_asked = booking.date == "2030-06-21"
+        && booking.place == "Old town"
+        && booking.note == NOTE
+        && booking.helmets.is_some();
     ensure!(as_asked || interrupted, "The site received another booking than the agent made: {booking:?}");
     println!("\nThe site's server received the booking, with your login: {} at {}.", booking.date, booking.place);
     if !headed {
@@ -110,7 +115,12 @@ async fn step(agent: &Agent, tool: &'static str, args: &Value, interrupted: &mut
             false => CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default()),
         };
         let result = agent.call_tool(request).await?;
-        let text = result.content.iter().find_map(|block| block.as_text()).map(|block| block.text.as_str()).unwrap_or_default();
+        let text = result
+            .content
+            .iter()
+            .find_map(|block| block.as_text())
+            .map(|block| block.text.as_str())
+            .unwrap_or_default();
         text.lines().for_each(|line| println!("   {line}"));
         match text.split_once(':').filter(|_| result.is_error == Some(true)).map(|(code, _)| code) {
             None if waiting => waiting = false,

@@ -36,9 +36,13 @@ impl Person {
     /// Touches nothing outside `scratch`.
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         let executable = launch::executable(&settings.browser).map_err(|error| anyhow!(error.message))?;
-        let browser = Browser::all().find(|browser| browser.executable().as_ref() == Some(&executable)).unwrap_or(Browser::Chromium);
-        let (machine, user_data) = (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
-        let by_folder = browser.host_places(&machine, &user_data).iter().all(|place| matches!(place, HostPlace::Folder(_)));
+        let browser = Browser::all()
+            .find(|browser| browser.executable().as_ref() == Some(&executable))
+            .unwrap_or(Browser::Chromium);
+        let (machine, user_data) =
+            (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
+        let by_folder =
+            browser.host_places(&machine, &user_data).iter().all(|place| matches!(place, HostPlace::Folder(_)));
         ensure!(
             by_folder && (Os::HERE, browser) != (Os::Mac, Browser::Brave),
             "On this system {browser} has one place for native hosts, and the demo will not touch your real one. Run \
@@ -48,18 +52,32 @@ impl Person {
         register(home, &machine, &[Target { browser: Some(browser), user_data: user_data.clone() }])?;
 
         let mut flags = settings.browser_args.clone();
-        flags.extend(["--enable-unsafe-extension-debugging", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"].map(Into::into));
+        flags.extend(
+            ["--enable-unsafe-extension-debugging", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+                .map(Into::into),
+        );
         let mut command = launch::command(&executable, &user_data, headed, &flags);
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message))?;
         let mut person = Self { process, pipe };
-        if let Err(why) = person.call::<IgnoredAny>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
-            return Err(why.context(format!("{} did not load the extension{}", executable.display(), person.leave().await)));
+        if let Err(why) =
+            person.call::<IgnoredAny>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await
+        {
+            return Err(why.context(format!(
+                "{} did not load the extension{}",
+                executable.display(),
+                person.leave().await
+            )));
         }
         Ok(person)
     }
 
-    async fn call<T: DeserializeOwned>(&mut self, session: Option<&str>, method: &str, params: Value) -> anyhow::Result<T> {
+    async fn call<T: DeserializeOwned>(
+        &mut self,
+        session: Option<&str>,
+        method: &str,
+        params: Value,
+    ) -> anyhow::Result<T> {
         self.pipe.call(session, method, params).await.map_err(|why| anyhow!("{method}: {why}"))
     }
 
@@ -70,7 +88,10 @@ impl Person {
     }
 
     async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<Answer> {
-        let session = self.call::<Answer>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true })).await?.session_id;
+        let session = self
+            .call::<Answer>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true }))
+            .await?
+            .session_id;
         let answer = self.call(Some(&session), method, params).await?;
         self.call::<IgnoredAny>(None, "Target.detachFromTarget", json!({ "sessionId": session })).await?;
         Ok(answer)

@@ -38,10 +38,18 @@ fn signed_in(headers: &HeaderMap) -> bool {
 }
 
 fn page(signed_in: bool, main: &str) -> Html<String> {
-    Html(include_str!("site.html").replace("{status}", if signed_in { "Signed in" } else { "Signed out" }).replace("{main}", main))
+    Html(
+        include_str!("site.html")
+            .replace("{status}", if signed_in { "Signed in" } else { "Signed out" })
+            .replace("{main}", main),
+    )
 }
 
-async fn book(State(bookings): State<mpsc::UnboundedSender<Booking>>, headers: HeaderMap, Form(booking): Form<Booking>) -> impl IntoResponse {
+async fn book(
+    State(bookings): State<mpsc::UnboundedSender<Booking>>,
+    headers: HeaderMap,
+    Form(booking): Form<Booking>,
+) -> impl IntoResponse {
     if !signed_in(&headers) {
         return (StatusCode::FORBIDDEN, page(false, "<h1>Sign in first</h1>"));
     }
@@ -52,7 +60,8 @@ async fn book(State(bookings): State<mpsc::UnboundedSender<Booking>>, headers: H
 /// Serves on a free loopback port. Returns the site's URL, and the bookings that it takes.
 pub async fn serve() -> std::io::Result<(String, mpsc::UnboundedReceiver<Booking>)> {
     let (sender, bookings) = mpsc::unbounded_channel();
-    let own_tab = "<h1>Your own tab</h1><p>You are signed in. The agent will work in a tab of its own, with this login.</p>";
+    let own_tab =
+        "<h1>Your own tab</h1><p>You are signed in. The agent will work in a tab of its own, with this login.</p>";
     let site = Router::new()
         .route("/", get(async |headers: HeaderMap| page(signed_in(&headers), BIKES)))
         .route("/sign-in", get(async move || ([(SET_COOKIE, SESSION)], page(true, own_tab))))

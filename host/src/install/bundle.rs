@@ -33,7 +33,8 @@ pub fn unpack(home: &Home) -> anyhow::Result<()> {
     for (name, content) in EXTENSION {
         replace_file(&home.extension().join(name), content)?;
     }
-    let (host, binary) = (host_binary(home), fs::read(std::env::current_exe()?).context("Could not read pillion's own binary")?);
+    let (host, binary) =
+        (host_binary(home), fs::read(std::env::current_exe()?).context("Could not read pillion's own binary")?);
     // Windows lets a running program be renamed, but not replaced.
     if cfg!(windows) && fs::read(&host).is_ok_and(|old| old != binary) {
         _ = fs::rename(&host, host.with_extension("old"));
@@ -70,7 +71,8 @@ mod tests {
         let (_, bytes) = EXTENSION.iter().find(|(name, _)| *name == "manifest.json").unwrap();
         let extension: serde_json::Value = serde_json::from_slice(bytes).unwrap();
         let digest = Sha256::digest(BASE64_STANDARD.decode(extension["key"].as_str().unwrap()).unwrap());
-        let id: String = digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
+        let id: String =
+            digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
         assert_eq!(id, EXTENSION_ID);
         assert_eq!(extension["version"], env!("CARGO_PKG_VERSION"));
 

@@ -38,7 +38,8 @@ pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::R
             let manifest = match place {
                 HostPlace::Folder(folder) => bundle::write_manifest(home, &folder)?,
                 HostPlace::Registry(parent) => {
-                    let (key, manifest) = (format!(r"{parent}\{HOST_NAME}"), bundle::write_manifest(home, &home.host())?);
+                    let (key, manifest) =
+                        (format!(r"{parent}\{HOST_NAME}"), bundle::write_manifest(home, &home.host())?);
                     registry::set(&key, &manifest)?;
                     add(&mut record.registry_keys, key);
                     manifest
@@ -79,7 +80,9 @@ pub fn install(home: &Home, browser: Option<Browser>, user_data: Option<PathBuf>
         (Some(browser), None) => vec![usual(browser)],
         (None, None) => {
             // Other programs leave an otherwise empty folder when they register their own hosts.
-            let present = |browser: &Browser| browser.executable().is_some() || browser.user_data(&machine).join("Local State").exists();
+            let present = |browser: &Browser| {
+                browser.executable().is_some() || browser.user_data(&machine).join("Local State").exists()
+            };
             Browser::all().filter(present).map(usual).collect()
         }
     };
@@ -112,7 +115,9 @@ fn shell_word(path: &Path) -> String {
 }
 
 fn print_next_steps(home: &Home, targets: &[Target]) -> anyhow::Result<()> {
-    let name = |target: &Target| target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string());
+    let name = |target: &Target| {
+        target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string())
+    };
     let mut pages = Vec::new();
     targets.iter().for_each(|target| add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page()));
     let exe = std::env::current_exe()?;
@@ -148,7 +153,9 @@ pub fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     // Only what is ours goes: PILLION_HOME may name a folder with other things in it.
     if was_installed {
         [home.extension(), home.host(), home.run(), home.install_record()].iter().try_for_each(|path| remove(path))?;
-        println!("Unregistered pillion. Remove its extension on your browser's extensions page, and run `claude mcp remove pillion`.");
+        println!(
+            "Unregistered pillion. Remove its extension on your browser's extensions page, and run `claude mcp remove pillion`."
+        );
     } else {
         println!("pillion was not registered with any browser from {}.", home.path().display());
     }

@@ -32,7 +32,11 @@ impl Record {
     pub fn load(home: &Home) -> anyhow::Result<Self> {
         let bytes = std::fs::read(home.install_record()).unwrap_or_default();
         let record: Self = serde_json::from_slice(&bytes).unwrap_or_default();
-        ensure!(record.version <= FORMAT, "{} was written by a newer pillion. Use that one.", home.install_record().display());
+        ensure!(
+            record.version <= FORMAT,
+            "{} was written by a newer pillion. Use that one.",
+            home.install_record().display()
+        );
         Ok(Self { version: FORMAT, ..record })
     }
 

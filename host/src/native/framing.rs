@@ -27,7 +27,9 @@ pub async fn read<T: DeserializeOwned>(reader: &mut (impl AsyncRead + Unpin)) ->
         return Err(broken(format!("INVALID_ARGUMENT: a message ends after {} of its {length} bytes", body.len())));
     }
     // The parser's own words may quote the message, which may hold a secret.
-    let unknown = |why: serde_json::Error| broken(format!("INVALID_ARGUMENT: a message is not pillion's JSON (at byte {})", why.column()));
+    let unknown = |why: serde_json::Error| {
+        broken(format!("INVALID_ARGUMENT: a message is not pillion's JSON (at byte {})", why.column()))
+    };
     pillion_wire::json::parse(&String::from_utf8_lossy(&body)).map(Some).map_err(unknown)
 }
 

@@ -19,7 +19,9 @@ const BACKLOG: usize = 50_000;
 const MAX_CLIENTS: usize = 500;
 
 pub async fn run() -> anyhow::Result<()> {
-    serve(&Home::of_host()?).await.context("The native host stops. The extension will start another; if this repeats, run `pillion install`")
+    serve(&Home::of_host()?)
+        .await
+        .context("The native host stops. The extension will start another; if this repeats, run `pillion install`")
 }
 
 async fn serve(home: &Home) -> anyhow::Result<()> {
@@ -37,7 +39,8 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
     #[cfg(windows)]
     let browser_pid = None;
     // On a mismatch of versions the host still listens, so that each client can explain it.
-    let greeting = Greeting { host: Version::current(), extension, profile: profile::identify(home, id, brand), browser_pid };
+    let greeting =
+        Greeting { host: Version::current(), extension, profile: profile::identify(home, id, brand), browser_pid };
     let (listener, _announced) = socket::listen(home)?;
 
     let (to_extension, mut outgoing) = mpsc::channel(256);
@@ -89,7 +92,12 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
 }
 
 /// Serves one client until either side hangs up.
-async fn relay(conn: ConnId, stream: Stream, mut inbox: mpsc::Receiver<Box<RawValue>>, to_extension: mpsc::Sender<ToExtension>) {
+async fn relay(
+    conn: ConnId,
+    stream: Stream,
+    mut inbox: mpsc::Receiver<Box<RawValue>>,
+    to_extension: mpsc::Sender<ToExtension>,
+) {
     let (mut reader, mut writer) = (BufReader::new(&stream), &stream);
     let read = async {
         while let Some(request) = framing::read(&mut reader).await? {

@@ -43,7 +43,9 @@ fn bind(folder: &Path, id: &str) -> io::Result<(Listener, PathBuf, Option<tempfi
     set_permissions(folder, private.clone())?;
     let name = format!("{id}.sock");
     let too_long = folder.join(&name).as_os_str().len() > MAX_PATH;
-    let short = too_long.then(|| tempfile::Builder::new().prefix("pillion-").permissions(private).tempdir_in("/tmp")).transpose()?;
+    let short = too_long
+        .then(|| tempfile::Builder::new().prefix("pillion-").permissions(private).tempdir_in("/tmp"))
+        .transpose()?;
     let address = short.as_ref().map_or(folder, |short| short.path()).join(name);
     let listener = ListenerOptions::new().name(address.as_path().to_fs_name::<GenericFilePath>()?).create_tokio()?;
     set_permissions(&address, Permissions::from_mode(0o600))?;
@@ -76,7 +78,9 @@ pub async fn connect_to_all(home: &Home) -> Vec<Stream> {
     let mut streams = Vec::new();
     for file in std::fs::read_dir(home.run()).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let bytes = file.extension().is_some_and(|end| end == "json").then(|| std::fs::read(&file).ok()).flatten();
-        let Some(Announcement { address, .. }) = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()) else { continue };
+        let Some(Announcement { address, .. }) = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()) else {
+            continue;
+        };
         let Ok(name) = address.as_path().to_fs_name::<GenericFilePath>() else { continue };
         match Stream::connect(name).await {
             Ok(stream) => streams.push(stream),

@@ -57,7 +57,8 @@ async fn running_hosts(home: &Home) -> Vec<Host> {
         let greeting = timeout(GREETING_PATIENCE, framing::read(&mut stream)).await.ok()?.ok()??;
         Some(Host { stream, greeting })
     };
-    let mut hosts: Vec<_> = join_all(socket::connect_to_all(home).await.into_iter().map(greet)).await.into_iter().flatten().collect();
+    let mut hosts: Vec<_> =
+        join_all(socket::connect_to_all(home).await.into_iter().map(greet)).await.into_iter().flatten().collect();
     hosts.sort_by(|a, b| a.greeting.profile.id.cmp(&b.greeting.profile.id));
     hosts
 }
@@ -68,14 +69,17 @@ impl Choice {
             let mut names = profile.names.iter().map(String::as_str).chain([short_id(profile), &profile.id]);
             names.any(|name| name.to_lowercase() == wanted.trim().to_lowercase())
         };
-        self.browser.is_none_or(|browser| browser.to_string() == profile.browser) && self.profile.as_ref().is_none_or(named)
+        self.browser.is_none_or(|browser| browser.to_string() == profile.browser)
+            && self.profile.as_ref().is_none_or(named)
     }
 }
 
 impl Host {
     fn mismatch(&self) -> Option<Error> {
         let (Greeting { host, extension, .. }, ours) = (&self.greeting, Version::current());
-        let why = host.mismatch("native host", &ours, "MCP server").or_else(|| extension.mismatch("extension", &ours, "MCP server"));
+        let why = host
+            .mismatch("native host", &ours, "MCP server")
+            .or_else(|| extension.mismatch("extension", &ours, "MCP server"));
         why.map(|why| Code::BrowserUnavailable.because(why))
     }
 }
@@ -83,9 +87,11 @@ impl Host {
 /// Finds the one profile that `choice` means. An unclear choice is never guessed.
 pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
     let limit = Instant::now() + FIRST_PATIENCE;
-    let list = |hosts: &[Host]| hosts.iter().map(|host| describe(&host.greeting.profile)).collect::<Vec<_>>().join("; ");
+    let list =
+        |hosts: &[Host]| hosts.iter().map(|host| describe(&host.greeting.profile)).collect::<Vec<_>>().join("; ");
     loop {
-        let (mut suited, others): (Vec<_>, Vec<_>) = running_hosts(home).await.into_iter().partition(|host| choice.suits(&host.greeting.profile));
+        let (mut suited, others): (Vec<_>, Vec<_>) =
+            running_hosts(home).await.into_iter().partition(|host| choice.suits(&host.greeting.profile));
         if suited.len() > 1 {
             return Err(Code::InvalidArgument.because(format!(
                 "Several browser profiles are connected: {}. Ask the user which to use, and give its name or id to \
@@ -99,7 +105,10 @@ pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
         if Instant::now() >= limit {
             return Err(Code::BrowserUnavailable.because(match others.is_empty() {
                 true => format!("No browser with the pillion extension is running. {WAYS_ON}"),
-                false => format!("That browser or profile is not connected. These are: {}. Choose one of them.", list(&others)),
+                false => format!(
+                    "That browser or profile is not connected. These are: {}. Choose one of them.",
+                    list(&others)
+                ),
             }));
         }
         sleep(POLL).await;
@@ -150,16 +159,20 @@ async fn await_return(home: &Home, last: &Greeting, link: &Link) -> Result<Host>
     loop {
         link.why_ended().map_or(Ok(()), Err)?;
         sleep(POLL).await;
-        if let Some(host) = running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id) {
+        if let Some(host) =
+            running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id)
+        {
             return host.mismatch().map_or(Ok(host), Err);
         }
         // A stopped client waits on, since Allow again can only come from that browser.
         if link.standing() == Hold::Stopped {
             sleep(POLL * 10).await;
         } else if last.browser_pid.is_some_and(has_exited) {
-            return Err(Code::BrowserUnavailable.because(format!("The user's browser has quit, and your tabs went with it. {WAYS_ON}")));
+            return Err(Code::BrowserUnavailable
+                .because(format!("The user's browser has quit, and your tabs went with it. {WAYS_ON}")));
         } else if Instant::now() >= limit {
-            return Err(Code::BrowserUnavailable.because(format!("The pillion extension has gone, and your tabs with it. {WAYS_ON}")));
+            return Err(Code::BrowserUnavailable
+                .because(format!("The pillion extension has gone, and your tabs with it. {WAYS_ON}")));
         }
     }
 }

@@ -20,8 +20,15 @@ pub struct Choice {
     pub slot: Option<u32>,
 }
 
-pub fn connect(home: &Home, settings: &Settings, choice: &Choice, identity: Identity, listener: Arc<dyn Listener>) -> Result<Route> {
-    let executable = launch::executable(&choice.browser.map_or_else(|| settings.browser.clone(), BrowserChoice::Named))?;
+pub fn connect(
+    home: &Home,
+    settings: &Settings,
+    choice: &Choice,
+    identity: Identity,
+    listener: Arc<dyn Listener>,
+) -> Result<Route> {
+    let executable =
+        launch::executable(&choice.browser.map_or_else(|| settings.browser.clone(), BrowserChoice::Named))?;
     let headed = launch::is_headed(settings.display)?;
     let slot = Slot::take(home, settings.slots, choice.slot, &identity.name)?;
     let (process, pipe) = launch::start(launch::command(&executable, slot.profile(), headed, &settings.browser_args))?;
@@ -37,8 +44,9 @@ pub fn connect(home: &Home, settings: &Settings, choice: &Choice, identity: Iden
         };
         tokio::select! { () = run => {}, () = stalled => {} }
         let started = served.was_welcomed();
-        let lost = Code::BrowserUnavailable
-            .because(format!("The browser of slot {number} has exited, and its tabs are lost. browser_navigate starts a new one."));
+        let lost = Code::BrowserUnavailable.because(format!(
+            "The browser of slot {number} has exited, and its tabs are lost. browser_navigate starts a new one."
+        ));
         if started {
             served.end(&lost);
         }

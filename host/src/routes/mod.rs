@@ -14,7 +14,10 @@ use tokio::task::JoinHandle;
 pub enum Place {
     /// The person's own browser.
     Profile(Profile),
-    Slot { number: u32, headed: bool },
+    Slot {
+        number: u32,
+        headed: bool,
+    },
 }
 
 pub struct Route {
@@ -29,7 +32,11 @@ impl fmt::Display for Place {
         match self {
             Self::Profile(profile) => write!(f, "the user's {}", extension::describe(profile)),
             Self::Slot { number, headed } => {
-                write!(f, "slot {number} ({}, with none of the user's logins)", if *headed { "headed" } else { "headless" })
+                write!(
+                    f,
+                    "slot {number} ({}, with none of the user's logins)",
+                    if *headed { "headed" } else { "headless" }
+                )
             }
         }
     }

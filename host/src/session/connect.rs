@@ -38,7 +38,8 @@ struct Ear {
 impl Listener for Ear {
     fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>) {
         let Some(session) = self.session.upgrade() else { return };
-        let connection = session.state().connections.iter().find(|connection| connection.number == self.connection).cloned();
+        let connection =
+            session.state().connections.iter().find(|connection| connection.number == self.connection).cloned();
         if let Some(connection) = connection {
             session.receive_tab(&connection, tab, opener.is_none());
         }
@@ -76,13 +77,19 @@ impl Wish {
             (Via::Auto | Via::Extension, Some(_), None) => Via::Extension,
             (Via::Auto | Via::Managed, None, Some(_)) => Via::Managed,
             (via, None, None) => via,
-            _ => return Err(Code::InvalidArgument.because("profile goes with via \"extension\", and slot with via \"managed\". Give one.")),
+            _ => {
+                return Err(Code::InvalidArgument
+                    .because("profile goes with via \"extension\", and slot with via \"managed\". Give one."));
+            }
         };
         match (settings.via, implied) {
             (Via::Auto, Via::Auto) => Ok(if installed { Via::Extension } else { Via::Managed }),
             (Via::Auto, via) | (via, Via::Auto) => Ok(via),
             (allowed, via) if allowed == via => Ok(via),
-            (allowed, _) => Err(Code::Disabled.because(format!("The user's settings allow only via \"{}\". Use that.", lower(allowed)))),
+            (allowed, _) => {
+                Err(Code::Disabled
+                    .because(format!("The user's settings allow only via \"{}\". Use that.", lower(allowed))))
+            }
         }
     }
 }
@@ -121,8 +128,11 @@ impl Session {
             state.last_connection += 1;
             state.last_connection
         };
-        let known = |is_it: &dyn Fn(&Place) -> bool| self.state().connections.iter().find(|connection| is_it(&connection.place)).cloned();
-        let identity = Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name.get().cloned().unwrap_or_default() };
+        let known = |is_it: &dyn Fn(&Place) -> bool| {
+            self.state().connections.iter().find(|connection| is_it(&connection.place)).cloned()
+        };
+        let identity =
+            Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name.get().cloned().unwrap_or_default() };
         let ear = Arc::new(Ear { session: Arc::downgrade(self), connection: number });
 
         let Route { place, link, task } = match wish.route(&settings, self.home.install_record().exists())? {
@@ -130,18 +140,31 @@ impl Session {
                 let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
                 let choice = extension::Choice { browser: wish.browser.or(preferred), profile: wish.profile };
                 let host = extension::find(&self.home, &choice).await?;
-                if let Some(known) = known(&|place| matches!(place, Place::Profile(profile) if profile.id == host.greeting.profile.id)) {
+                if let Some(known) =
+                    known(&|place| matches!(place, Place::Profile(profile) if profile.id == host.greeting.profile.id))
+                {
                     return Ok(known);
                 }
                 extension::connect(&self.home, host, identity, ear)
             }
             Via::Managed => {
-                if let Some(known) = known(&|place| matches!(place, Place::Slot { number, .. } if Some(*number) == wish.slot)) {
+                if let Some(known) =
+                    known(&|place| matches!(place, Place::Slot { number, .. } if Some(*number) == wish.slot))
+                {
                     return Ok(known);
                 }
-                managed::connect(&self.home, &settings, &managed::Choice { browser: wish.browser, slot: wish.slot }, identity, ear)?
+                managed::connect(
+                    &self.home,
+                    &settings,
+                    &managed::Choice { browser: wish.browser, slot: wish.slot },
+                    identity,
+                    ear,
+                )?
             }
-            via => return Err(Code::Unsupported.because(format!("This version has no route \"{}\". Use extension or managed.", lower(via)))),
+            via => {
+                return Err(Code::Unsupported
+                    .because(format!("This version has no route \"{}\". Use extension or managed.", lower(via))));
+            }
         };
         let connection = Arc::new(Connection { number, place, link, task: Some(task).into() });
         self.state().connections.push(connection.clone());

@@ -15,8 +15,8 @@ use tokio::sync::Notify;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-pub use self::connect::Wish;
 use self::connect::Connection;
+pub use self::connect::Wish;
 pub use self::tabs::Tab;
 use crate::home::Home;
 use crate::settings::Settings;
@@ -107,7 +107,10 @@ impl Session {
 
     /// Whether the person has paused this client in a browser where it has no tab.
     pub fn is_paused_as_a_whole(&self) -> bool {
-        self.state().connections.iter().any(|connection| connection.link.why_ended().is_none() && connection.link.standing() == Hold::Paused)
+        self.state()
+            .connections
+            .iter()
+            .any(|connection| connection.link.why_ended().is_none() && connection.link.standing() == Hold::Paused)
     }
 
     /// Waits until `holds` is true of this session's standing.

@@ -73,11 +73,16 @@ impl Session {
         };
         if let Hold::Ended(why) = tab.hold() {
             state.tabs.retain(|other| other.id != tab.id);
-            // Once the agent has heard that the browser is gone, its next navigation may start another.
-            state.current.take_if(|current| current.id == tab.id && current.connection.link.why_ended().is_some());
             return Err(why);
         }
         Ok(tab)
+    }
+
+    /// Once the agent has heard that its browser is gone, its next navigation may start another.
+    pub fn forget_lost_browsers(&self) {
+        let mut state = self.state();
+        state.tabs.retain(|tab| tab.connection.link.why_ended().is_none());
+        state.current.take_if(|current| current.connection.link.why_ended().is_some());
     }
 
     /// The tab to navigate. With no current one, this connects and opens one.
@@ -115,12 +120,19 @@ impl Session {
         Ok(tab)
     }
 
-    fn add_tab(&self, connection: &Arc<Connection>, engine: Arc<dyn Engine>, given: bool, id: Option<String>) -> Arc<Tab> {
+    fn add_tab(
+        &self,
+        connection: &Arc<Connection>,
+        engine: Arc<dyn Engine>,
+        given: bool,
+        id: Option<String>,
+    ) -> Arc<Tab> {
         let mut state = self.state();
         let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
         let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
         let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone()).into();
-        let tab = Arc::new(Tab { id, connection: connection.clone(), engine, page, unused: AtomicBool::new(!given), given });
+        let tab =
+            Arc::new(Tab { id, connection: connection.clone(), engine, page, unused: AtomicBool::new(!given), given });
         state.tabs.push(tab.clone());
         tab
     }

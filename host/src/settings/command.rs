@@ -57,7 +57,10 @@ fn warn_about(home: &Home, key: &Key) {
         eprintln!("Note: {} is set here, and overrides it.", key.variable());
     }
     if Values::load(home).is_ok_and(|values| values.unenforceable() == Some(key.name)) {
-        eprintln!("Note: this version cannot enforce {0}, so agents are refused until `pillion config unset {0}`.", key.name);
+        eprintln!(
+            "Note: this version cannot enforce {0}, so agents are refused until `pillion config unset {0}`.",
+            key.name
+        );
     } else if !key.in_force {
         eprintln!("Note: this version does not act on {}.", key.name);
     }
@@ -74,5 +77,10 @@ fn table(home: &Home, values: &Values) -> String {
         format!("{:<40} # {source}\n", format!("{} = {value}", key.name))
     };
     let lines = |in_force| KEYS.iter().filter(|key| key.in_force == in_force).map(line).collect::<String>();
-    format!("# {}\n{}\n# Reserved. This version does not act on these.\n{}", home.config().display(), lines(true), lines(false))
+    format!(
+        "# {}\n{}\n# Reserved. This version does not act on these.\n{}",
+        home.config().display(),
+        lines(true),
+        lines(false)
+    )
 }

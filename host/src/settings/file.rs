@@ -37,16 +37,24 @@ impl ConfigFile {
         let mut file = Self { path: home.config(), document: DocumentMut::new() };
         let mut bytes = Vec::new();
         match File::open(&file.path).and_then(|opened| opened.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
-            Ok(size) if size as u64 > MAX_BYTES => return Err(file.invalid("The file is larger than 1 MB. Shorten it.")),
-            Err(why) if why.kind() != ErrorKind::NotFound => return Err(file.invalid(format!("It cannot be read: {why}."))),
+            Ok(size) if size as u64 > MAX_BYTES => {
+                return Err(file.invalid("The file is larger than 1 MB. Shorten it."));
+            }
+            Err(why) if why.kind() != ErrorKind::NotFound => {
+                return Err(file.invalid(format!("It cannot be read: {why}.")));
+            }
             _ => {}
         }
         let text = decode(&bytes).ok_or_else(|| file.invalid("It is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
-        file.document = text.parse().map_err(|why| file.invalid(format!("{why}Correct that line; text goes in straight quotes.")))?;
+        file.document = text
+            .parse()
+            .map_err(|why| file.invalid(format!("{why}Correct that line; text goes in straight quotes.")))?;
         let version = file.document.iter().find(|(name, _)| name.eq_ignore_ascii_case(VERSION_KEY));
         match version.map(|(_, version)| version.as_integer()) {
             None | Some(Some(FORMAT)) => Ok(file),
-            Some(_) => Err(file.invalid(format!("This pillion reads only `version = {FORMAT}`. Update pillion, or correct that line."))),
+            Some(_) => Err(file.invalid(format!(
+                "This pillion reads only `version = {FORMAT}`. Update pillion, or correct that line."
+            ))),
         }
     }
 
@@ -57,7 +65,9 @@ impl ConfigFile {
     pub fn values(&self) -> Result<Vec<(&'static Key, Value)>, InvalidSettings> {
         let mut values: Vec<(&Key, Value)> = Vec::new();
         for (name, item) in self.document.iter().filter(|(name, _)| !name.eq_ignore_ascii_case(VERSION_KEY)) {
-            let value = item.as_value().ok_or_else(|| self.invalid(format!("Settings stand in no section. Remove the line [{name}].")))?;
+            let value = item
+                .as_value()
+                .ok_or_else(|| self.invalid(format!("Settings stand in no section. Remove the line [{name}].")))?;
             let key = Key::named(name).map_err(|why| self.invalid(why))?;
             if values.iter().any(|(other, _)| other.name == key.name) {
                 return Err(self.invalid(format!("{} is set twice. Remove one.", key.name)));
@@ -103,12 +113,16 @@ impl ConfigFile {
             document.key(name).and_then(|key| key.leaf_decor().prefix()?.as_str()).unwrap_or_default().to_owned()
         };
         let comments = above(&self.document, name);
-        let next = self.document.iter().map(|(other, _)| other).skip_while(|other| *other != name).nth(1).map(str::to_owned);
+        let next =
+            self.document.iter().map(|(other, _)| other).skip_while(|other| *other != name).nth(1).map(str::to_owned);
         self.document.remove(name);
         match next {
             Some(next) => {
                 let joined = comments + &above(&self.document, &next);
-                self.document.key_mut(&next).into_iter().for_each(|mut key| key.leaf_decor_mut().set_prefix(joined.as_str()));
+                self.document
+                    .key_mut(&next)
+                    .into_iter()
+                    .for_each(|mut key| key.leaf_decor_mut().set_prefix(joined.as_str()));
             }
             None => {
                 let joined = comments + self.document.trailing().as_str().unwrap_or_default();

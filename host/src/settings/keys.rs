@@ -7,7 +7,11 @@ use crate::browsers::Browser;
 pub enum Kind {
     /// The first is the default.
     Choice(&'static [&'static str]),
-    Number { default: i64, min: i64, max: i64 },
+    Number {
+        default: i64,
+        min: i64,
+        max: i64,
+    },
     Flag,
     Text,
     /// A browser's name, or the path of an executable.
@@ -63,7 +67,8 @@ impl Key {
         let plain = name.trim().to_lowercase().replace('-', "_");
         KEYS.iter().find(|key| key.name == plain).ok_or_else(|| {
             let near = KEYS.iter().map(|key| key.name).min_by_key(|key| strsim::levenshtein(key, &plain));
-            let hint = near.filter(|near| strsim::levenshtein(near, &plain) <= 3).map(|near| format!(" Did you mean {near}?"));
+            let hint =
+                near.filter(|near| strsim::levenshtein(near, &plain) <= 3).map(|near| format!(" Did you mean {near}?"));
             format!("There is no setting {name:?}.{} `pillion config` lists them.", hint.unwrap_or_default())
         })
     }
@@ -97,17 +102,22 @@ impl Key {
     pub fn check(&self, value: &Value) -> Result<Value, String> {
         let text = value.as_str().map(str::trim);
         let checked = match self.kind {
-            Kind::Choice(choices) => {
-                choices.iter().find(|choice| text.is_some_and(|text| choice.eq_ignore_ascii_case(text))).map(|&choice| choice.into())
-            }
-            Kind::Number { min, max, .. } => {
-                value.as_integer().or_else(|| text?.parse().ok()).filter(|number| (min..=max).contains(number)).map(Value::from)
-            }
+            Kind::Choice(choices) => choices
+                .iter()
+                .find(|choice| text.is_some_and(|text| choice.eq_ignore_ascii_case(text)))
+                .map(|&choice| choice.into()),
+            Kind::Number { min, max, .. } => value
+                .as_integer()
+                .or_else(|| text?.parse().ok())
+                .filter(|number| (min..=max).contains(number))
+                .map(Value::from),
             Kind::Flag => value.as_bool().or_else(|| flag(text?)).map(Value::from),
             Kind::Text => text.map(Value::from),
             Kind::Browser => text.and_then(|text| match Browser::named(text) {
                 Some(browser) => Some(browser.to_string().into()),
-                None => (text.is_empty() || crate::home::expand_tilde(text.as_ref()).is_absolute()).then(|| text.into()),
+                None => {
+                    (text.is_empty() || crate::home::expand_tilde(text.as_ref()).is_absolute()).then(|| text.into())
+                }
             }),
             Kind::List => list(value).filter(|items| items.len() <= MAX_ITEMS).map(Value::from_iter),
         };

@@ -27,7 +27,8 @@ pub struct InvalidSettings(String);
 
 impl From<InvalidSettings> for Error {
     fn from(invalid: InvalidSettings) -> Self {
-        Code::InvalidArgument.because(format!("pillion's settings are invalid, and the user must correct them. {invalid}"))
+        Code::InvalidArgument
+            .because(format!("pillion's settings are invalid, and the user must correct them. {invalid}"))
     }
 }
 
@@ -86,7 +87,9 @@ struct Values(HashMap<&'static str, (Value, Source)>);
 impl Values {
     fn load(home: &Home) -> Result<Self, InvalidSettings> {
         let mut values: HashMap<_, _> = KEYS.iter().map(|key| (key.name, (key.default(), Source::Default))).collect();
-        values.extend(ConfigFile::open(home)?.values()?.into_iter().map(|(key, value)| (key.name, (value, Source::File))));
+        values.extend(
+            ConfigFile::open(home)?.values()?.into_iter().map(|(key, value)| (key.name, (value, Source::File))),
+        );
         for key in KEYS {
             if let Some(text) = std::env::var_os(key.variable()).filter(|text| !text.is_empty()) {
                 let checked = key.check(&text.to_string_lossy().as_ref().into());
@@ -134,7 +137,8 @@ impl Settings {
             via: values.choice("via"),
             browser: match values.text("browser") {
                 "" => BrowserChoice::Any,
-                text => Browser::named(text).map_or_else(|| BrowserChoice::Path(expand_tilde(text.as_ref())), BrowserChoice::Named),
+                text => Browser::named(text)
+                    .map_or_else(|| BrowserChoice::Path(expand_tilde(text.as_ref())), BrowserChoice::Named),
             },
             browser_args: values.list("browser_args"),
             display: values.choice("display"),

@@ -45,9 +45,14 @@ pub fn seed_profile(user_data: &Path) -> io::Result<()> {
 
 pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
     let (found, missing) = match choice {
-        BrowserChoice::Any => (Browser::all().find_map(Browser::executable), format!("Found none of {}", Browser::NAMES)),
+        BrowserChoice::Any => {
+            (Browser::all().find_map(Browser::executable), format!("Found none of {}", Browser::NAMES))
+        }
         BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}")),
-        BrowserChoice::Path(path) => (path.is_file().then(|| path.clone()), format!("The setting browser names {}, which is no file", path.display())),
+        BrowserChoice::Path(path) => (
+            path.is_file().then(|| path.clone()),
+            format!("The setting browser names {}, which is no file", path.display()),
+        ),
     };
     found.ok_or_else(|| {
         Code::BrowserUnavailable.because(format!(
@@ -92,7 +97,8 @@ pub fn start(mut command: Command) -> Result<(Process, Pipe)> {
     let program = command.as_std().get_program().to_string_lossy().into_owned();
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     let (mut child, pipe) = spawn_on_pipes(command).map_err(|why| {
-        Code::BrowserUnavailable.because(format!("{program} could not be started ({why}). The user should check the setting browser."))
+        Code::BrowserUnavailable
+            .because(format!("{program} could not be started ({why}). The user should check the setting browser."))
     })?;
     let (last, complaint) = watch::channel(String::new());
     if let Some(stderr) = child.stderr.take() {
@@ -127,7 +133,10 @@ fn spawn_on_pipes(mut command: Command) -> io::Result<(Child, Pipe)> {
     use tokio::net::unix::pipe::{Receiver, Sender};
 
     let ((its_input, to_browser), (from_browser, its_output)) = (io::pipe()?, io::pipe()?);
-    let ends = vec![FdMapping { parent_fd: its_input.into(), child_fd: 3 }, FdMapping { parent_fd: its_output.into(), child_fd: 4 }];
+    let ends = vec![
+        FdMapping { parent_fd: its_input.into(), child_fd: 3 },
+        FdMapping { parent_fd: its_output.into(), child_fd: 4 },
+    ];
     command.as_std_mut().fd_mappings(ends).map_err(io::Error::other)?;
     let pipe = Pipe::new(Receiver::from_owned_fd(from_browser.into())?, Sender::from_owned_fd(to_browser.into())?);
     Ok((command.spawn()?, pipe))

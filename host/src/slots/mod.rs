@@ -45,14 +45,17 @@ fn try_lock(folder: &Path) -> io::Result<Option<File>> {
 }
 
 fn holder(home: &Home, number: u32) -> String {
-    let holder = fs::read(folder(home, number).join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let who = holder.map_or("another process".into(), |Holder { pid, client, .. }| format!("{} (pid {pid})", brief(&client)));
+    let holder =
+        fs::read(folder(home, number).join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let who =
+        holder.map_or("another process".into(), |Holder { pid, client, .. }| format!("{} (pid {pid})", brief(&client)));
     format!("slot {number} by {who}")
 }
 
 /// A slot that some process holds, if there is one.
 pub fn any_held(home: &Home) -> Option<u32> {
-    let mut numbers = fs::read_dir(home.slots()).ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    let mut numbers =
+        fs::read_dir(home.slots()).ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     numbers.find(|&number| matches!(try_lock(&folder(home, number)), Ok(None)))
 }
 
@@ -60,25 +63,35 @@ impl Slot {
     /// Takes the slot `wanted`, or else the first free one of `count`.
     pub fn take(home: &Home, count: u32, wanted: Option<u32>, client: &str) -> Result<Self> {
         if wanted.is_some_and(|number| number >= count) {
-            return Err(Code::InvalidArgument.because(format!("Slots count from 0 to {}. Name one of those, or none.", count - 1)));
+            return Err(Code::InvalidArgument
+                .because(format!("Slots count from 0 to {}. Name one of those, or none.", count - 1)));
         }
         let numbers = wanted.map_or(0..count, |number| number..number + 1);
         for number in numbers.clone() {
             let folder = folder(home, number);
-            let taken = try_lock(&folder).and_then(|lock| lock.map(|lock| Self::prepare(number, &folder, lock, client)).transpose());
-            let unusable = |why| format!("{} cannot be used ({why}). The user should check PILLION_HOME and the disk.", folder.display());
+            let taken = try_lock(&folder)
+                .and_then(|lock| lock.map(|lock| Self::prepare(number, &folder, lock, client)).transpose());
+            let unusable = |why| {
+                format!("{} cannot be used ({why}). The user should check PILLION_HOME and the disk.", folder.display())
+            };
             if let Some(slot) = taken.map_err(|why| Code::BrowserUnavailable.because(unusable(why)))? {
                 return Ok(slot);
             }
         }
         let holders: Vec<_> = numbers.take(20).map(|number| holder(home, number)).collect();
-        let next = if wanted.is_some() { "Leave slot out to take a free one." } else { "Wait for one to end, or raise the setting slots." };
+        let next = if wanted.is_some() {
+            "Leave slot out to take a free one."
+        } else {
+            "Wait for one to end, or raise the setting slots."
+        };
         Err(Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", "))))
     }
 
     /// Each launch gets a new profile folder, since the browser of a killed holder may still be leaving the last.
     fn prepare(number: u32, folder: &Path, lock: File, client: &str) -> io::Result<Self> {
-        for old in fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(FRESH)) {
+        for old in
+            fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(FRESH))
+        {
             _ = fs::remove_dir_all(old.path());
         }
         let holder = Holder { version: FORMAT, pid: std::process::id(), client: client.into() };

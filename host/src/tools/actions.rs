@@ -153,9 +153,11 @@ impl Tool for Type {
 
     fn into_work(self) -> Result<Work> {
         let text = at_most("text", self.text, MAX_TEXT_CHARS)?;
-        let delay = Some(Duration::from_millis(in_range("delay_ms", self.delay_ms.unwrap_or(0), 0..=5_000)?)).filter(|delay| !delay.is_zero());
+        let delay = Some(Duration::from_millis(in_range("delay_ms", self.delay_ms.unwrap_or(0), 0..=5_000)?))
+            .filter(|delay| !delay.is_zero());
         if delay.is_some_and(|delay| delay.mul_f64(text.chars().count() as f64) > MAX_TYPING_TIME) {
-            return Err(Code::TooLarge.because("At that delay_ms the text would take over 30 s. Lower it, or type in parts with append."));
+            return Err(Code::TooLarge
+                .because("At that delay_ms the text would take over 30 s. Lower it, or type in parts with append."));
         }
         let typing = Typing { text, delay, append: self.append.unwrap_or(false), submit: self.submit.unwrap_or(false) };
         Ok(Work::Act(Action::Type(self.target.parse()?, typing)))
@@ -177,7 +179,8 @@ impl Tool for Select {
 
     fn into_work(self) -> Result<Work> {
         in_range("The number of values", self.values.len(), 0..=MAX_VALUES)?;
-        let values = self.values.into_iter().map(|value| at_most("A value", value, MAX_PHRASE_CHARS)).collect::<Result<_>>()?;
+        let values =
+            self.values.into_iter().map(|value| at_most("A value", value, MAX_PHRASE_CHARS)).collect::<Result<_>>()?;
         Ok(Work::Act(Action::Select(self.target.parse()?, values)))
     }
 }
@@ -271,7 +274,10 @@ impl Tool for Dialog {
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Act(Action::Dialog(self.accept, self.text.map(|text| at_most("text", text, MAX_TEXT_CHARS)).transpose()?)))
+        Ok(Work::Act(Action::Dialog(
+            self.accept,
+            self.text.map(|text| at_most("text", text, MAX_TEXT_CHARS)).transpose()?,
+        )))
     }
 }
 
@@ -308,10 +314,14 @@ impl Tool for Wait {
                 Condition::Text(phrase("text", text)?, matches!(state, TargetState::Visible | TargetState::Attached))
             }
             (None, Some(target), None, None, None) => Condition::Target(target, state),
-            _ if self.state.is_some() => return Err(invalid("state goes with either text or target. Give one of them.")),
+            _ if self.state.is_some() => {
+                return Err(invalid("state goes with either text or target. Give one of them."));
+            }
             (None, None, Some(url), None, None) => Condition::Url(phrase("url", url)?),
             (None, None, None, Some(load), None) => Condition::Load(load.into()),
-            (None, None, None, None, Some(ms)) => Condition::Sleep(Duration::from_millis(in_range("sleep_ms", ms, 0..=10_000)?)),
+            (None, None, None, None, Some(ms)) => {
+                Condition::Sleep(Duration::from_millis(in_range("sleep_ms", ms, 0..=10_000)?))
+            }
             _ => return Err(invalid("Give exactly one of text, target, url, load_state and sleep_ms.")),
         };
         let timeout = in_range("timeout_ms", self.timeout_ms.unwrap_or(DEFAULT_WAIT_MS), 0..=60_000)?;

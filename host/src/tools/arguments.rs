@@ -13,7 +13,8 @@ use serde_json::{Map, Value};
 
 use super::{Declaration, Nature};
 
-const SPELLINGS: [(&str, &str); 3] = [("ref", "target"), ("observationId", "observation"), ("allowedOrigins", "allowed_origins")];
+const SPELLINGS: [(&str, &str); 3] =
+    [("ref", "target"), ("observationId", "observation"), ("allowedOrigins", "allowed_origins")];
 
 pub fn invalid(message: impl Into<String>) -> Error {
     Code::InvalidArgument.because(message)
@@ -24,7 +25,9 @@ fn coerce(value: Value, schema: &Value) -> Value {
     match (schema["type"].as_str(), value) {
         (Some("string"), Value::String(text)) if schema["enum"].is_array() => text.trim().to_lowercase().into(),
         (Some("string"), number @ Value::Number(_)) => number.to_string().into(),
-        (Some("integer" | "number" | "boolean" | "object"), Value::String(text)) => serde_json::from_str(&text).unwrap_or(text.into()),
+        (Some("integer" | "number" | "boolean" | "object"), Value::String(text)) => {
+            serde_json::from_str(&text).unwrap_or(text.into())
+        }
         (Some("array"), Value::Array(items)) => items.into_iter().map(|item| coerce(item, &schema["items"])).collect(),
         (Some("array"), Value::String(text)) => match serde_json::from_str(&text) {
             Ok(items @ Value::Array(_)) => coerce(items, schema),
@@ -41,12 +44,19 @@ pub fn tidy(tool: &Declaration, args: Map<String, Value>) -> Result<Map<String, 
     for (name, value) in args.into_iter().filter(|(_, value)| !value.is_null()) {
         let name = SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name.as_str(), |(_, own)| own);
         if name == "secret" || name == "allowed_origins" && value != Value::Array(Vec::new()) {
-            return Err(Code::Unsupported.because(format!("This version of pillion does not have {name}. Leave it out.")));
+            return Err(
+                Code::Unsupported.because(format!("This version of pillion does not have {name}. Leave it out."))
+            );
         }
         let unlisted = name == "allowed_origins" || name == "observation" && tool.nature != Nature::Connects;
         if properties[name].is_null() && !unlisted {
             let known: Vec<_> = properties.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
-            return Err(invalid(format!("{} has no argument {}. It takes: {}.", tool.name, brief(name), known.join(", "))));
+            return Err(invalid(format!(
+                "{} has no argument {}. It takes: {}.",
+                tool.name,
+                brief(name),
+                known.join(", ")
+            )));
         }
         if tidied.insert(name.into(), coerce(value, &properties[name])).is_some() {
             return Err(invalid(format!("{name} is given twice, in two spellings. Give it once.")));
@@ -65,9 +75,14 @@ pub fn take_text(args: &mut Map<String, Value>, name: &str) -> Result<Option<Str
 
 pub fn decode<T: DeserializeOwned>(args: Map<String, Value>) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(args)).map_err(|error| {
-        let place = Some(error.path().to_string()).filter(|path| path != ".").map(|path| format!("{path}: ")).unwrap_or_default();
+        let place = Some(error.path().to_string())
+            .filter(|path| path != ".")
+            .map(|path| format!("{path}: "))
+            .unwrap_or_default();
         let why = error.inner().to_string().replace("field", "argument").replace("variant", "value");
-        let why = ["u8", "u32", "u64", "usize"].iter().fold(why, |why, name| why.replace(&format!("expected {name}"), "expected a whole number in range"));
+        let why = ["u8", "u32", "u64", "usize"]
+            .iter()
+            .fold(why, |why, name| why.replace(&format!("expected {name}"), "expected a whole number in range"));
         invalid(format!("{place}{}. Correct it and call again.", shorten(&why, 300)))
     })
 }

@@ -43,10 +43,16 @@ impl Tool for Connect {
 
     fn into_work(self) -> Result<Work> {
         let named = |name: String| {
-            Browser::named(&name).ok_or_else(|| invalid(format!("browser must be {}, not {}.", Browser::NAMES, brief(&name))))
+            Browser::named(&name)
+                .ok_or_else(|| invalid(format!("browser must be {}, not {}.", Browser::NAMES, brief(&name))))
         };
         let browser = self.browser.map(named).transpose()?;
-        Ok(Work::Errand(Errand::Connect(Wish { via: self.via.unwrap_or_default(), browser, profile: self.profile, slot: self.slot })))
+        Ok(Work::Errand(Errand::Connect(Wish {
+            via: self.via.unwrap_or_default(),
+            browser,
+            profile: self.profile,
+            slot: self.slot,
+        })))
     }
 }
 
@@ -93,9 +99,12 @@ impl Tool for Tabs {
         Ok(Work::Errand(match (self.action.unwrap_or(TabAction::List), self.url) {
             (TabAction::New, url) => Errand::NewTab(url.as_deref().map(Address::parse).transpose()?),
             (TabAction::Show, _) => {
-                return Err(Code::Unsupported.because("This version never brings a tab to the front. Ask the user to click it."));
+                return Err(Code::Unsupported
+                    .because("This version never brings a tab to the front. Ask the user to click it."));
             }
-            (_, Some(_)) => return Err(invalid("url goes with action \"new\". To load a page in a tab, use browser_navigate.")),
+            (_, Some(_)) => {
+                return Err(invalid("url goes with action \"new\". To load a page in a tab, use browser_navigate."));
+            }
             (TabAction::List, None) => Errand::ListTabs,
             (TabAction::Select, None) => Errand::SelectTab,
             (TabAction::Close, None) => Errand::CloseTab,

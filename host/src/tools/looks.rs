@@ -18,7 +18,9 @@ impl Look {
     pub async fn perform(self, turn: &mut Turn<'_>) -> Result<(Report, Option<Picture>)> {
         match self {
             Self::Read(read) => Ok((turn.read(read).await?, None)),
-            Self::Screenshot(framing, labels) => turn.screenshot(&framing, labels).await.map(|(report, picture)| (report, Some(picture))),
+            Self::Screenshot(framing, labels) => {
+                turn.screenshot(&framing, labels).await.map(|(report, picture)| (report, Some(picture)))
+            }
         }
     }
 }

@@ -63,7 +63,13 @@ pub struct Declaration {
 }
 
 const fn declare<T: Tool>() -> Declaration {
-    Declaration { name: T::NAME, title: T::TITLE, nature: T::NATURE, schema: schema::of::<T>, parse: |args| arguments::decode::<T>(args)?.into_work() }
+    Declaration {
+        name: T::NAME,
+        title: T::TITLE,
+        nature: T::NATURE,
+        schema: schema::of::<T>,
+        parse: |args| arguments::decode::<T>(args)?.into_work(),
+    }
 }
 
 pub const TOOLS: &[Declaration] = &[
@@ -88,7 +94,11 @@ pub const TOOLS: &[Declaration] = &[
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
         let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
-        return Err(Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", "))));
+        return Err(Code::InvalidArgument.because(format!(
+            "There is no tool {}. Use one of: {}.",
+            brief(name),
+            names.join(", ")
+        )));
     };
     let mut args = arguments::tidy(tool, args)?;
     let mut common = |name| arguments::take_text(&mut args, name);

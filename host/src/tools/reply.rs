@@ -31,7 +31,15 @@ impl Reply {
 
     pub fn of(tab: &str, report: Report, picture: Option<Picture>) -> Self {
         let header = format!("{} observation o{}", tab_line(tab, &report.location), report.observation);
-        Self { lines: [header].into_iter().chain(report.said).chain(between_marks(report.content)).chain(report.more).collect(), picture }
+        Self {
+            lines: [header]
+                .into_iter()
+                .chain(report.said)
+                .chain(between_marks(report.content))
+                .chain(report.more)
+                .collect(),
+            picture,
+        }
     }
 }
 

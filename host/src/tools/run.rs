@@ -46,9 +46,13 @@ pub async fn run(session: &Arc<Session>, command: Command, cancel: &Cancellation
         }
         // Work on a page ends by itself now, and says what it had done. This is for all other work.
         sleep(Duration::from_millis(200)).await;
-        Err(Code::Timeout.because("The browser did not answer in time. Try again; if this repeats, call browser_disconnect."))
+        Err(Code::Timeout
+            .because("The browser did not answer in time. Try again; if this repeats, call browser_disconnect."))
     };
     let outcome = tokio::select! { outcome = job.perform(command) => outcome, outcome = cut_short => outcome };
+    if outcome.as_ref().is_err_and(|error| error.code == Code::BrowserUnavailable) {
+        session.forget_lost_browsers();
+    }
     match (session.check_not_stopped(), outcome) {
         (Err(_), Err(error)) if error.code == Code::Stopped => Err(error),
         (Err(stopped), _) => Err(stopped.and("This call may have taken effect first.")),
@@ -68,7 +72,8 @@ impl Job<'_> {
             Work::Look(look) => {
                 let tab = self.tab(id)?;
                 let mut page = self.take_turn(&tab).await?;
-                let (report, picture) = look.perform(&mut page.turn(&session.call(self.deadline, &self.cancel))).await?;
+                let (report, picture) =
+                    look.perform(&mut page.turn(&session.call(self.deadline, &self.cancel))).await?;
                 Ok(Reply::of(&tab.id, report, picture))
             }
             Work::Act(action) => {
@@ -86,14 +91,20 @@ impl Job<'_> {
     async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {
         tab.hold().check()?;
         tab.unused.store(false, Ordering::Relaxed);
-        let busy = |_| Code::Timeout.because("An earlier call on this tab is still running. Nothing was done. Try again.");
+        let busy =
+            |_| Code::Timeout.because("An earlier call on this tab is still running. Nothing was done. Try again.");
         let page = timeout_at(self.deadline - REPORT_TIME, tab.page.lock()).await.map_err(busy)?;
         tab.connection.link.ready().await?;
         Ok(page)
     }
 
     /// Does `work` on a tab, and answers with what changed, or with the whole view if `afresh`.
-    async fn on_page(&self, tab: &Tab, afresh: bool, work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>) -> Result<Reply> {
+    async fn on_page(
+        &self,
+        tab: &Tab,
+        afresh: bool,
+        work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>,
+    ) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
         let call = self.session.call(self.deadline, &self.cancel);
         let mut turn = page.turn(&call);
@@ -146,13 +157,23 @@ impl Job<'_> {
             }
             Errand::Disconnect => {
                 let places: Vec<_> = session.disconnect(id).await?.iter().map(ToString::to_string).collect();
-                Ok(Reply::say(if places.is_empty() { "You had no connection.".into() } else { format!("Disconnected from {}.", places.join(" and ")) }))
+                Ok(Reply::say(if places.is_empty() {
+                    "You had no connection.".into()
+                } else {
+                    format!("Disconnected from {}.", places.join(" and "))
+                }))
             }
             Errand::ListTabs => Ok(self.list_tabs().await),
-            Errand::NewTab(Some(address)) => self.act(session.open_tab().await?, Action::Navigate(Destination::Address(address)), None).await,
+            Errand::NewTab(Some(address)) => {
+                self.act(session.open_tab().await?, Action::Navigate(Destination::Address(address)), None).await
+            }
             Errand::NewTab(None) => self.on_page(&*session.open_tab().await?, true, async |_| Ok(())).await,
-            Errand::SelectTab if id.is_none() => Err(Code::InvalidArgument.because("Give the tab to select, as the list names it.")),
-            Errand::SelectTab => self.on_page(&*session.select(id)?, true, async |turn| turn.await_arrival().await).await,
+            Errand::SelectTab if id.is_none() => {
+                Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
+            }
+            Errand::SelectTab => {
+                self.on_page(&*session.select(id)?, true, async |turn| turn.await_arrival().await).await
+            }
             Errand::CloseTab => {
                 let tab = self.tab(id)?;
                 Ok(Reply::say(match session.close_tab(&tab).await? {
@@ -172,14 +193,23 @@ impl Job<'_> {
         let handed_back = async {
             session.until(|session| !session.is_paused_as_a_whole()).await;
             match &paused {
-                Some(tab) => tab.engine.monitor().until(|activity| (activity.hold != Hold::Paused).then(|| activity.hold.check())).await,
+                Some(tab) => {
+                    tab.engine
+                        .monitor()
+                        .until(|activity| (activity.hold != Hold::Paused).then(|| activity.hold.check()))
+                        .await
+                }
                 None => Ok(()),
             }
         };
-        let still_paused = |_| Code::Paused.because("The user is still driving. Call browser_wait_for_user again, or tell them what you need.");
+        let still_paused = |_| {
+            Code::Paused
+                .because("The user is still driving. Call browser_wait_for_user again, or tell them what you need.")
+        };
         timeout_at(self.deadline - REPORT_TIME, handed_back).await.map_err(still_paused)??;
 
-        let sentence = if was_paused { "The user has handed back." } else { "The user is not driving, so you can go on." };
+        let sentence =
+            if was_paused { "The user has handed back." } else { "The user is not driving, so you can go on." };
         if paused.is_none() && session.tabs().is_empty() {
             return Ok(Reply::say(format!("{sentence} You have no tab.")));
         }
@@ -225,7 +255,9 @@ impl Job<'_> {
 
     async fn news(&self) -> Vec<String> {
         let (arrivals, closed) = self.session.take_news();
-        let announce = async |(tab, how): &(Arc<Tab>, &str)| format!("{how} {}. Use it by its id.", self.line(tab, !tab.given).await);
+        let announce = async |(tab, how): &(Arc<Tab>, &str)| {
+            format!("{how} {}. Use it by its id.", self.line(tab, !tab.given).await)
+        };
         let arrivals = join_all(arrivals.iter().filter(|(tab, _)| tab.is_open()).map(announce)).await;
         arrivals.into_iter().chain(closed.iter().map(|id| format!("Tab {id} has closed."))).collect()
     }

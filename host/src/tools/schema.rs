@@ -17,7 +17,10 @@ pub struct Described {
 }
 
 pub(super) fn of<T: JsonSchema>() -> schemars::Schema {
-    SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true).into_generator().into_root_schema_for::<T>()
+    SchemaSettings::draft07()
+        .with(|settings| settings.inline_subschemas = true)
+        .into_generator()
+        .into_root_schema_for::<T>()
 }
 
 /// An optional argument is one that is not `required`, so `null` has no place in its type.
@@ -25,11 +28,15 @@ fn flatten(schema: &mut Map<String, Value>) {
     schema.retain(|keyword, _| KEPT.contains(&keyword.as_str()));
     for (keyword, value) in schema.iter_mut() {
         match (keyword.as_str(), &mut *value) {
-            ("type", Value::Array(types)) => *value = types.iter().find(|name| *name != "null").cloned().unwrap_or_default(),
+            ("type", Value::Array(types)) => {
+                *value = types.iter().find(|name| *name != "null").cloned().unwrap_or_default()
+            }
             ("enum", Value::Array(choices)) => choices.retain(|choice| !choice.is_null()),
             ("description", Value::String(text)) => *text = text.replace('\n', " "),
             ("items", Value::Object(items)) => flatten(items),
-            ("properties", Value::Object(properties)) => properties.values_mut().filter_map(Value::as_object_mut).for_each(flatten),
+            ("properties", Value::Object(properties)) => {
+                properties.values_mut().filter_map(Value::as_object_mut).for_each(flatten)
+            }
             _ => {}
         }
     }
@@ -38,7 +45,8 @@ fn flatten(schema: &mut Map<String, Value>) {
 fn describe(tool: &Declaration) -> Described {
     let mut schema = (tool.schema)().as_object().cloned().unwrap_or_default();
     flatten(&mut schema);
-    let description = schema.shift_remove("description").and_then(|text| text.as_str().map(Into::into)).unwrap_or_default();
+    let description =
+        schema.shift_remove("description").and_then(|text| text.as_str().map(Into::into)).unwrap_or_default();
     let properties = schema.entry("properties").or_insert_with(|| json!({}));
     // The server's instructions explain these two once, for all tools.
     if tool.nature != Nature::Connects {
@@ -52,7 +60,8 @@ fn describe(tool: &Declaration) -> Described {
 
 impl Declaration {
     pub fn described(&self) -> &'static Described {
-        static ALL: LazyLock<HashMap<&str, Described>> = LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, describe(tool))).collect());
+        static ALL: LazyLock<HashMap<&str, Described>> =
+            LazyLock::new(|| TOOLS.iter().map(|tool| (tool.name, describe(tool))).collect());
         &ALL[self.name]
     }
 }

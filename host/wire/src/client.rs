@@ -14,10 +14,20 @@ pub type CallId = u64;
 pub enum Request {
     /// Opens every connection. `key` is the client's secret identity: the same key finds the same tabs again.
     /// `stopped` carries a Stop over a restart of the browser. It cannot lift one.
-    Hello { key: String, name: String, stopped: bool },
-    Call { id: CallId, op: Op },
+    Hello {
+        key: String,
+        name: String,
+        stopped: bool,
+    },
+    Call {
+        id: CallId,
+        op: Op,
+    },
     /// What the pill should say that the agent is doing.
-    Activity { tab: TabId, text: String },
+    Activity {
+        tab: TabId,
+        text: String,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -26,10 +36,19 @@ pub enum Op {
     /// Opens `about:blank` in the background. The result is the tab's id.
     OpenTab,
     /// The result is a [`Closing`].
-    CloseTab { tab: TabId },
+    CloseTab {
+        tab: TabId,
+    },
     /// Moves the pill off a point. The reply comes once a click there would reach the page.
-    StepAside { tab: TabId, x: f64, y: f64 },
-    Cdp { tab: TabId, message: Cdp },
+    StepAside {
+        tab: TabId,
+        x: f64,
+        y: f64,
+    },
+    Cdp {
+        tab: TabId,
+        message: Cdp,
+    },
 }
 
 /// A DevTools command or event. `session` names a cross-process frame of the tab.
@@ -54,17 +73,40 @@ pub enum Closing {
 #[serde(rename_all = "snake_case")]
 pub enum Notice {
     /// Answers [`Request::Hello`] with the tabs that the client still has. A [`Notice::Lease`] follows for each.
-    Welcome { tabs: Vec<TabId>, standing: Lease },
-    Reply { id: CallId, result: Result<Box<RawValue>, Refusal> },
-    Cdp { tab: TabId, message: Cdp },
-    TabOpened { tab: TabId, source: TabSource },
-    TabClosed { tab: TabId },
+    Welcome {
+        tabs: Vec<TabId>,
+        standing: Lease,
+    },
+    Reply {
+        id: CallId,
+        result: Result<Box<RawValue>, Refusal>,
+    },
+    Cdp {
+        tab: TabId,
+        message: Cdp,
+    },
+    TabOpened {
+        tab: TabId,
+        source: TabSource,
+    },
+    TabClosed {
+        tab: TabId,
+    },
     /// `typed` is filled when the agent gets the tab back: the secrets to keep out of its replies.
-    Lease { tab: TabId, lease: Lease, typed: Vec<String> },
+    Lease {
+        tab: TabId,
+        lease: Lease,
+        typed: Vec<String>,
+    },
     /// The lease of the client as a whole, which holds even when it has no tab.
-    Standing { lease: Lease },
+    Standing {
+        lease: Lease,
+    },
     /// The tab's present state, sent whenever the client may have missed events. It voids all earlier state.
-    Sync { tab: TabId, state: TabState },
+    Sync {
+        tab: TabId,
+        state: TabState,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

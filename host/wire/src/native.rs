@@ -19,20 +19,37 @@ const CHUNK_BYTES: usize = MAX_TO_EXTENSION / 2 - 64;
 #[serde(rename_all = "snake_case")]
 pub enum ToExtension {
     Hello(Version),
-    From { conn: ConnId, request: Box<RawValue> },
-    Gone { conn: ConnId },
+    From {
+        conn: ConnId,
+        request: Box<RawValue>,
+    },
+    Gone {
+        conn: ConnId,
+    },
     /// A piece of the JSON text of a message that is too large for one frame.
-    Chunk { text: String, last: bool },
+    Chunk {
+        text: String,
+        last: bool,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ToHost {
     /// `profile` is a random id that the extension keeps for its browser profile. `brand` is the browser's name.
-    Hello { version: Version, profile: String, brand: String },
-    To { conn: ConnId, notice: Box<RawValue> },
+    Hello {
+        version: Version,
+        profile: String,
+        brand: String,
+    },
+    To {
+        conn: ConnId,
+        notice: Box<RawValue>,
+    },
     /// Asks the host to hang up on a client that broke the protocol.
-    Drop { conn: ConnId },
+    Drop {
+        conn: ConnId,
+    },
 }
 
 /// The host's first frame to a client.

@@ -6,7 +6,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn controls() -> impl Strategy<Value = Vec<Control>> {
-    prop::collection::vec(prop::sample::select(vec![Control::Pause, Control::HandBack, Control::Stop, Control::Allow]), 0..30)
+    prop::collection::vec(
+        prop::sample::select(vec![Control::Pause, Control::HandBack, Control::Stop, Control::Allow]),
+        0..30,
+    )
 }
 
 fn seeded(cases: u32) -> ProptestConfig {

@@ -1,0 +1,16 @@
+// What the guard's world has beyond TypeScript's own declarations.
+declare var pillionReport: ((json: string) => void) | undefined;
+declare var pillionGuard: { greet?: () => void; retire: () => void } | undefined;
+
+interface Element {
+  moveBefore(node: Node, child: Node | null): void;
+}
+
+interface Window {
+  navigation?: {
+    addEventListener(
+      type: "navigate",
+      listener: (event: { navigationType: string; userInitiated: boolean }) => void,
+    ): void;
+  };
+}

@@ -1,0 +1,280 @@
+//! The keeper, with a pretend browser as its driver.
+
+use std::collections::VecDeque;
+
+use pillion_keeper::gesture::{AGENT_TWIST, Key};
+use pillion_keeper::typed::{Edit, Typed};
+use pillion_keeper::{Config, Effect, Input, Keeper, Scope, Ticket};
+use pillion_wire::client::{Cdp, Notice, Op, Request};
+use pillion_wire::lease::{Control, Lease};
+use pillion_wire::{ConnId, TabId, json};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+/// Client `n` owns tab `n`. Tab 3 is the person's.
+struct Bench {
+    keeper: Keeper,
+    now: u64,
+    /// Commands of clients that the browser has not answered yet.
+    open: VecDeque<Ticket>,
+    notices: Vec<(ConnId, Notice)>,
+    commands: Vec<(TabId, Cdp)>,
+    calls: u64,
+}
+
+fn cdp(method: &str, params: &Value) -> Cdp {
+    Cdp { session: None, method: method.into(), params: json::raw(params) }
+}
+
+fn config() -> Config {
+    Config { watched: true, pill_url: None }
+}
+
+impl Bench {
+    fn new() -> Self {
+        let keeper = Keeper::new(config());
+        let mut bench = Self { keeper, now: 0, open: VecDeque::new(), notices: vec![], commands: vec![], calls: 0 };
+        for conn in [1, 2] {
+            bench.hello(conn);
+            bench.feed(Input::Request { conn, request: Request::Call { id: 0, op: Op::OpenTab } });
+        }
+        bench.notices.clear();
+        bench
+    }
+
+    fn hello(&mut self, conn: ConnId) {
+        let request = Request::Hello { key: format!("key {conn}"), name: "Agent".into(), stopped: false };
+        self.feed(Input::Request { conn, request });
+    }
+
+    fn feed(&mut self, input: Input) {
+        for effect in self.keeper.handle(self.now, input) {
+            match effect {
+                Effect::Notify { conn, notice } => self.notices.push((conn, notice)),
+                Effect::Create { ticket } => {
+                    let tab = if self.keeper.lease(1).is_none() { 1 } else { 2 };
+                    self.feed(Input::Created { ticket, result: Ok(tab) });
+                }
+                Effect::Attach { tab, .. } => self.feed(Input::Attached { tab, result: Ok(()) }),
+                Effect::Command { message, ticket: Some(ticket), .. } if message.method == "Target.getTargetInfo" => {
+                    let info = json::raw(&json!({ "targetInfo": { "targetId": "top", "url": "" } }));
+                    self.feed(Input::Result { ticket, result: Ok(info) });
+                }
+                Effect::Command { tab, message, ticket } if message.method.starts_with("Input.") => {
+                    self.open.extend(ticket);
+                    self.commands.push((tab, message));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn call(&mut self, conn: ConnId, tab: TabId, method: &str, params: &Value) {
+        self.calls += 1;
+        let op = Op::Cdp { tab, message: cdp(method, params) };
+        self.feed(Input::Request { conn, request: Request::Call { id: self.calls, op } });
+    }
+
+    fn event(&mut self, tab: TabId, method: &str, params: &Value) {
+        self.feed(Input::Event { tab, message: cdp(method, params) });
+    }
+
+    fn report(&mut self, tab: TabId, report: &Value) {
+        self.event(tab, "Runtime.bindingCalled", &json!({ "name": "pillionReport", "payload": report.to_string() }));
+    }
+
+    fn pass(&mut self, time: u64) {
+        self.now += time;
+        self.feed(Input::Wake);
+    }
+
+    fn answer(&mut self) {
+        if let Some(ticket) = self.open.pop_front() {
+            self.feed(Input::Result { ticket, result: Ok(json::raw(&"from the page")) });
+        }
+    }
+
+    fn start_navigation(&mut self) {
+        self.event(1, "Page.frameStartedNavigating", &json!({ "frameId": "top", "url": "https://private.test/" }));
+    }
+}
+
+#[derive(Debug, Clone)]
+enum Step {
+    Call(ConnId, TabId),
+    Answer,
+    Event(TabId),
+    Control(Scope, Control),
+    PersonClicks(TabId),
+    AgentPressesPill(TabId, Control),
+    Navigation,
+    Pass(u64),
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let tab = || 1..=3u32;
+    let control = || prop::sample::select(vec![Control::Pause, Control::HandBack, Control::Stop, Control::Allow]);
+    let scope = prop_oneof![tab().prop_map(Scope::Tab), Just(Scope::Agent(1)), Just(Scope::Everyone)];
+    let step = prop_oneof![
+        3 => (1..=2u32, tab()).prop_map(|(conn, tab)| Step::Call(conn, tab)),
+        2 => Just(Step::Answer),
+        2 => tab().prop_map(Step::Event),
+        3 => (scope, control()).prop_map(|(scope, control)| Step::Control(scope, control)),
+        1 => tab().prop_map(Step::PersonClicks),
+        1 => (tab(), control()).prop_map(|(tab, control)| Step::AgentPressesPill(tab, control)),
+        1 => Just(Step::Navigation),
+        1 => (0..400u64).prop_map(Step::Pass),
+    ];
+    prop::collection::vec(step, 0..60)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn only_the_owner_reaches_a_tab_and_only_while_it_holds_the_lease(steps in steps()) {
+        let mut bench = Bench::new();
+        let mut answered = Vec::new();
+        for step in steps.into_iter().chain([Step::Control(Scope::Everyone, Control::Stop)]) {
+            let leases = [1, 2].map(|tab| bench.keeper.lease(tab));
+            match step {
+                Step::Call(conn, tab) => bench.call(conn, tab, "Input.insertText", &json!({ "text": conn.to_string() })),
+                Step::Answer => bench.answer(),
+                Step::Event(tab) => bench.event(tab, "Page.loadEventFired", &json!({})),
+                Step::Control(scope, control) => bench.feed(Input::Control { scope, control }),
+                Step::PersonClicks(tab) => {
+                    bench.report(tab, &json!({ "pointer": { "twist": 0 } }));
+                    prop_assert_ne!(bench.keeper.lease(tab), Some(Lease::Agent));
+                }
+                Step::AgentPressesPill(tab, control) => {
+                    bench.feed(Input::Press { tab, control, twist: Some(AGENT_TWIST) });
+                    prop_assert_eq!(leases, [1, 2].map(|tab| bench.keeper.lease(tab)));
+                }
+                Step::Navigation => bench.start_navigation(),
+                Step::Pass(time) => bench.pass(time),
+            }
+            for (tab, command) in std::mem::take(&mut bench.commands) {
+                prop_assert_eq!(bench.keeper.lease(tab), Some(Lease::Agent));
+                prop_assert_eq!(command.params.get(), format!(r#"{{"text":"{tab}"}}"#));
+            }
+            for (conn, notice) in std::mem::take(&mut bench.notices) {
+                let about = match notice {
+                    Notice::Cdp { tab, .. } | Notice::Sync { tab, .. } => Some(tab),
+                    Notice::Reply { id, result } => {
+                        answered.push(id);
+                        result.is_ok().then_some(conn)
+                    }
+                    _ => None,
+                };
+                if let Some(tab) = about {
+                    prop_assert_eq!((tab, bench.keeper.lease(tab)), (conn, Some(Lease::Agent)));
+                }
+            }
+        }
+        answered.sort_unstable();
+        prop_assert_eq!(answered, (1..=bench.calls).collect::<Vec<_>>(), "each call is answered exactly once");
+    }
+}
+
+#[test]
+fn a_navigation_that_no_one_claims_is_the_persons_and_is_never_disclosed() {
+    let mut bench = Bench::new();
+    bench.start_navigation();
+    bench.pass(1_000);
+    assert_eq!(bench.keeper.lease(1), Some(Lease::Paused));
+    bench.feed(Input::Control { scope: Scope::Tab(1), control: Control::HandBack });
+    assert!(!format!("{:?}", bench.notices).contains("private.test"));
+}
+
+#[test]
+fn a_late_claim_by_the_page_lets_its_navigation_through() {
+    let mut bench = Bench::new();
+    bench.start_navigation();
+    bench.event(1, "Page.frameRequestedNavigation", &json!({ "frameId": "top", "disposition": "currentTab" }));
+    bench.pass(1_000);
+    assert_eq!(bench.keeper.lease(1), Some(Lease::Agent));
+    assert!(format!("{:?}", bench.notices).contains("private.test"));
+}
+
+#[test]
+fn each_key_of_the_agents_accounts_for_one_report_and_cannot_press_the_pill() {
+    let mut bench = Bench::new();
+    let key =
+        json!({ "key": { "key": "a", "code": "KeyA", "control": false, "alt": false, "meta": false, "shift": false } });
+    bench.call(1, 1, "Input.dispatchKeyEvent", &json!({ "type": "keyDown", "key": "a", "code": "KeyA" }));
+    bench.report(1, &key);
+    bench.feed(Input::Press { tab: 1, control: Control::Stop, twist: None });
+    assert_eq!(bench.keeper.lease(1), Some(Lease::Agent));
+    bench.report(1, &key);
+    assert_eq!(bench.keeper.lease(1), Some(Lease::Paused));
+}
+
+#[test]
+fn a_client_can_neither_unmark_its_pointer_nor_paste_the_persons_clipboard() {
+    let mut bench = Bench::new();
+    bench.commands.clear();
+    bench.call(
+        1,
+        1,
+        "Input.dispatchKeyEvent",
+        &json!({ "type": "rawKeyDown", "windowsVirtualKeyCode": 86, "modifiers": 2 }),
+    );
+    bench.call(1, 1, "Input.dispatchMouseEvent", &json!({ "type": "mousePressed", "twist": 0 }));
+    let sent: Vec<Value> =
+        bench.commands.iter().map(|(_, command)| json::parse(command.params.get()).unwrap()).collect();
+    assert_eq!(sent, [json!({ "type": "mousePressed", "twist": AGENT_TWIST })]);
+}
+
+#[test]
+fn leases_and_typed_secrets_outlive_a_restart_and_reach_the_client_only_at_hand_back() {
+    let mut bench = Bench::new();
+    bench.report(1, &json!({ "pointer": { "twist": 0 } }));
+    bench.report(1, &json!({ "edit": { "entry": "a", "value": "hunter2", "sensitive": true, "hints": "" } }));
+    bench.keeper = Keeper::restore(config(), &bench.keeper.save()).unwrap();
+    bench.feed(Input::Restored);
+    bench.hello(1);
+    assert_eq!([1, 2].map(|tab| bench.keeper.lease(tab)), [Some(Lease::Paused), Some(Lease::Agent)]);
+    assert!(!format!("{:?}", bench.notices).contains("hunter2"));
+    bench.feed(Input::Control { scope: Scope::Tab(1), control: Control::HandBack });
+    assert!(
+        bench
+            .notices
+            .iter()
+            .any(|(conn, notice)| *conn == 1 && matches!(notice, Notice::Lease { typed, .. } if *typed == ["hunter2"]))
+    );
+}
+
+#[test]
+fn switching_keys_do_not_take_over() {
+    let key = |key: &str, code: &str| Key { key: key.into(), code: code.into(), ..Key::default() };
+    let with_control = |key| Key { control: true, ..key };
+    for quiet in [
+        key("Shift", "ShiftLeft"),
+        with_control(key("Tab", "Tab")),
+        with_control(key("2", "Digit2")),
+        with_control(key("PageDown", "PageDown")),
+    ] {
+        assert!(!quiet.takes_over(), "{quiet:?}");
+    }
+    let alt_gr = Key { alt: true, ..with_control(key("@", "Digit2")) };
+    for loud in [key("Tab", "Tab"), key("2", "Digit2"), with_control(key("v", "KeyV")), alt_gr] {
+        assert!(loud.takes_over(), "{loud:?}");
+    }
+}
+
+#[test]
+fn codes_and_card_numbers_are_secret_in_any_field_but_a_postcode_is_not() {
+    let kept = |value: &str, hints: &str| {
+        let mut typed = Typed::default();
+        typed.record(Edit { entry: "a".into(), value: value.into(), sensitive: false, hints: hints.into() });
+        !typed.values().is_empty()
+    };
+    assert!(kept("493817", "") && kept("493 817", "") && kept("4111 1111 1111 1111", "order"));
+    assert!(
+        !kept("110001", "postal code")
+            && !kept("2030-06-21", "")
+            && !kept("4111 1111 1111 1112", "")
+            && !kept("hello world", "")
+    );
+}

@@ -1,0 +1,4 @@
+// What browsers have beyond TypeScript's own declarations.
+interface HTMLElement {
+  editContext?: object | null;
+}

@@ -1,0 +1,46 @@
+use std::time::Duration;
+
+use pillion_page::traffic::{Need, Traffic, key};
+use tokio::time::Instant;
+
+fn start(traffic: &mut Traffic, id: &str, url: &str, need: Need) {
+    traffic.started(id.into(), key("GET", url, ""), need, Instant::now());
+}
+
+#[test]
+fn only_what_an_action_starts_holds_its_reply() {
+    let mut traffic = Traffic::default();
+    start(&mut traffic, "1", "/poll?t=1", Need::Content);
+    start(&mut traffic, "2", "/poll?t=2", Need::Content);
+    traffic.begin();
+    start(&mut traffic, "3", "/poll?t=3", Need::Content);
+    assert_eq!(traffic.holding(Instant::now()), 0);
+    start(&mut traffic, "4", "/save", Need::Content);
+    assert_eq!(traffic.holding(Instant::now()), 1);
+    traffic.ended("4", Instant::now());
+    assert_eq!((traffic.holding(Instant::now()), traffic.progress()), (0, 1));
+}
+
+#[test]
+fn images_and_streams_hold_it_only_so_long() {
+    let mut traffic = Traffic::default();
+    traffic.begin();
+    start(&mut traffic, "1", "/photo", Need::Decoration);
+    start(&mut traffic, "2", "/events", Need::Content);
+    traffic.answered("2", true, Instant::now());
+    assert_eq!(traffic.holding(Instant::now()), 1);
+    assert_eq!(traffic.holding(Instant::now() + Duration::from_secs(3)), 0);
+}
+
+#[test]
+fn a_request_that_repeats_itself_is_polling() {
+    let mut traffic = Traffic::default();
+    traffic.begin();
+    let held = ["1", "2", "3"].map(|id| {
+        start(&mut traffic, id, "/status", Need::Content);
+        let held = traffic.holding(Instant::now());
+        traffic.ended(id, Instant::now());
+        held
+    });
+    assert_eq!(held, [1, 1, 0]);
+}
