@@ -79,6 +79,28 @@ describe("the person's screen", () => {
     await until(hasScreen, "the screen to come back after the prompt");
   });
 
+  test("the agent opens no menu, picker or chooser over the person's tab, and pastes nothing of theirs", async (t) => {
+    const agent = await atWork(t);
+    await desktop.type("private");
+    await desktop.key("ctrl+a", "ctrl+c", "End");
+    const page = site.page(`<p>Text</p><input id="note" aria-label="Note"><input type="file" aria-label="File">
+      <select aria-label="Size"><option>S<option>M</select><input type="color" aria-label="Colour">`);
+    await agent.open(page);
+    await agent.fails("DISABLED", "press_key", { key: "Control+V", target: "label=Note" });
+    assert.match(await agent.do("click", { target: "label=File" }), /asked for a file/);
+    for (const args of [
+      { target: "label=Note", button: "middle" },
+      { target: "text=Text", button: "right" },
+      { target: "label=Size" },
+      { target: "label=Colour" },
+    ]) {
+      await agent.do("click", args);
+      await desktop.type(".");
+    }
+    await until(async () => (await own.ask("draft.value")) === "private....", "every key to reach the person's tab");
+    assert.deepEqual([await page.ask("note.value"), await own.saw()], ["", []]);
+  });
+
   test("the agent works on in a minimised window", async (t) => {
     const agent = await atWork(t);
     const page = site.page(`<button onclick="saw.push('add')">Add</button>`);

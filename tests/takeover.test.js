@@ -186,6 +186,17 @@ for (const route of ["extension", "headed slot"]) {
       await resume(third);
       await desktop.key("alt+Left");
       await becomes("PAUSED");
+
+      // Where the person went while they drove is not in the agent's history.
+      const errand = site.page("Errand");
+      for (const page of [errand, third]) {
+        await desktop.key("ctrl+l");
+        await desktop.type(`${page.url}\n`);
+        await page.saw();
+      }
+      await resume(third);
+      await agent.fails("NAVIGATION_FAILED", "navigate", { action: "back" });
+      assert.ok(!agent.transcript.join().includes(`${errand.url} `));
     });
 
     test("Pause cuts a running call short, and Stop holds on every route until Allow again", async (t) => {

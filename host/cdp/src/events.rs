@@ -20,6 +20,7 @@ struct Params {
     request_id: String,
     session_id: String,
     r#type: String,
+    url: String,
     reason: String,
     disposition: String,
     navigation_type: String,
@@ -39,6 +40,8 @@ struct Params {
 struct Frame {
     id: String,
     loader_id: String,
+    url: String,
+    url_fragment: String,
     unreachable_url: Option<String>,
 }
 
@@ -146,6 +149,13 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
 
 fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Params, top_session: bool) {
     let frame = frames.id(if params.frame_id.is_empty() { &params.frame.id } else { &params.frame_id });
+    match name {
+        "frameNavigated" if frame == FrameId::Top => {
+            activity.visit(format!("{}{}", params.frame.url, params.frame.url_fragment))
+        }
+        "navigatedWithinDocument" if frame == FrameId::Top => activity.visit(params.url.clone()),
+        _ => {}
+    }
     let under_way = activity.navigations.get(&frame).copied();
     match name {
         "frameRequestedNavigation" if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
@@ -198,6 +208,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         }
         "domContentEventFired" if top_session => activity.load = activity.load.max(Load::ContentLoaded),
         "loadEventFired" if top_session => activity.load = Load::Complete,
+        "fileChooserOpened" => activity.choosers += 1,
         "windowOpen" => activity.popups_asked += 1,
         "javascriptDialogOpening" => {
             frames.asks_to_leave = params.r#type == "beforeunload";

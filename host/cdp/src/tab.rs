@@ -139,7 +139,10 @@ impl Tab {
         let Some(entry) = entry else {
             return Err(Code::NavigationFailed.because(format!("This tab has no {side} page. Navigate by url.")));
         };
-        pillion_model::address::Address::parse(&entry.url)?;
+        if !self.monitor.read(|activity| activity.has_visited(&entry.url)) {
+            return Err(Code::NavigationFailed
+                .because(format!("The {side} page is one that the user visited. Navigate by url.")));
+        }
         self.expect_navigation();
         self.order("Page.navigateToHistoryEntry", json!({ "entryId": entry.id })).await
     }

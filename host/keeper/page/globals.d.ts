@@ -2,6 +2,10 @@
 declare var pillionReport: ((json: string) => void) | undefined;
 declare var pillionGuard: { greet?: () => void; retire: () => void } | undefined;
 
+interface WindowEventMap {
+  fullscreenchange: Event;
+}
+
 interface Element {
   moveBefore(node: Node, child: Node | null): void;
 }

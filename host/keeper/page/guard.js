@@ -6,7 +6,7 @@ function startGuard(styles) {
   if (globalThis.pillionGuard) return globalThis.pillionGuard.greet?.();
 
   const life = new AbortController();
-  /** @type {Report} */
+  /** @type {Reporter} */
   const report = (message) => life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message));
 
   /** @type {(() => void)[]} */
@@ -30,5 +30,6 @@ function startGuard(styles) {
 
   // The overlay listens first, so that a press on the pill is not also a takeover.
   const overlay = window === top ? startOverlay(report, listen, styles, retire) : undefined;
+  startManners(listen);
   globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen), retire };
 }

@@ -14,7 +14,7 @@ function twoFrames() {
 }
 
 /**
- * @param {Report} report
+ * @param {Reporter} report
  * @param {Listen} listen
  * @param {string} styles
  * @param {() => void} retire Ends the whole guard.

@@ -1,7 +1,7 @@
 // Tells the keeper of clicks, keys, edits and navigations in one document. The keeper decides whose they were.
 
 /**
- * @typedef {(report: object) => void} Report
+ * @typedef {(report: object) => void} Reporter
  * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
  */
 
@@ -18,7 +18,7 @@ function contentOf(control) {
 }
 
 /**
- * @param {Report} report
+ * @param {Reporter} report
  * @param {Listen} listen
  * @returns {{ holdsUnsentInput: () => boolean }}
  */

@@ -185,9 +185,8 @@ impl Keeper {
             Err(CommandError::Browser(message)) => Err(Refusal::Browser(message)),
             Ok(result) => Ok(result),
         };
-        match kind {
-            Kind::Capture => self.tell_guard(id, "conceal", json!([false]), None),
-            _ => {}
+        if *kind == Kind::Capture {
+            self.tell_guard(id, "conceal", json!([false]), None);
         }
         self.disclose(id, Notice::Reply { id: call.id, result });
     }

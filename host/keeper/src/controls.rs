@@ -104,6 +104,8 @@ impl Keeper {
             // process. So it goes only to a page that has just answered this one.
             self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
         }
+        // A file chooser would open on the person's screen.
+        self.send(tab, session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }), None);
         if on {
             // No bodies are buffered, and what the page logged while the person drove is discarded.
             let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });

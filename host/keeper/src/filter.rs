@@ -124,6 +124,7 @@ pub fn is_public(method: &str) -> bool {
             | "Network.requestWillBeSent"
             | "Network.responseReceived"
             | "Page.domContentEventFired"
+            | "Page.fileChooserOpened"
             | "Page.frameDetached"
             | "Page.frameNavigated"
             | "Page.frameRequestedNavigation"

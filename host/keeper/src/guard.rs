@@ -18,6 +18,7 @@ pub const BINDING: &str = "pillionReport";
 const SCRIPTS: &str = concat!(
     include_str!("../page/sensitive.js"),
     include_str!("../page/sensor.js"),
+    include_str!("../page/manners.js"),
     include_str!("../page/pill.js"),
     include_str!("../page/overlay.js"),
     include_str!("../page/guard.js"),

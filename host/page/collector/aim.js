@@ -145,7 +145,8 @@ function obstacle(hit, element) {
  * @returns {Promise<{ ready: { point: Point, opensTab: boolean } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
 async function aim(handle, { field, enabled, press, attempt }) {
-  const blocked = (/** @type {Obstacle} */ why, /** @type {Point=} */ at) => ({ blocked: { why, at } });
+  /** @type {(why: Obstacle, at?: Point) => { blocked: { why: Obstacle, at?: Point } }} */
+  const blocked = (why, at) => ({ blocked: { why, at } });
   const element = fromHandle(handle);
   if (!element) return blocked("stale");
   if (!isVisible(element)) return blocked("hidden");

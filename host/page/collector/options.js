@@ -185,7 +185,8 @@ function primeSelect(id, optionId) {
   const neighbour = at < 0 || select.size > 1 ? undefined : (usable[at - 1] ?? usable[at + 1]);
   if (!neighbour || getComputedStyle(select).appearance === "base-select") return null;
   const before = select.selectedIndex;
-  const state = (primed = { undo: () => void (select.selectedIndex = before), changed: false });
+  const state = { undo: () => void (select.selectedIndex = before), changed: false };
+  primed = state;
   select.getRootNode().addEventListener("input", () => (state.changed = true), { capture: true, once: true });
   neighbour.selected = true;
   return at > 0 ? "ArrowDown" : "ArrowUp";

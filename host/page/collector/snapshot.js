@@ -184,9 +184,8 @@ class Walk {
         delegated: scope.delegated || (clickable && style.cursor !== "pointer"),
         inControl: outer.inControl && role !== "group",
       });
-      return sink.add(
-        this.structure(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" }),
-      );
+      const shaped = structureLines(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" });
+      return isModal(element) ? void this.modals.unshift(...shaped) : sink.add(shaped);
     }
     const inline = /^(inline|contents|ruby)/.test(display) && tag !== "label";
     if (!inline) sink.flush();
@@ -313,84 +312,6 @@ class Walk {
     if (role === "progressbar" && !value) this.loading = true;
     return { role, name: nameOf(element), handle: handleOf(element), facts: value ? [["value", value]] : [] };
   }
-
-  /**
-   * The lines for an element that holds others.
-   * @param {Element} element
-   * @param {string} role
-   * @param {Line[]} lines
-   * @param {{ clickable: boolean, scroller: boolean, pointer: boolean }} traits
-   * @returns {Line[]}
-   */
-  structure(element, role, lines, { clickable, scroller, pointer }) {
-    const below = everyLine(lines);
-    const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
-    const onlyText = below.every((line) => !line.control && !line.handle);
-    if (CELL_ROLES.has(role)) {
-      const header =
-        role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
-      if (header && onlyText)
-        return [
-          { role, name: "", children: [{ ...clickableLine(element, text()), role, states: statesOf(element, role) }] },
-        ];
-      const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
-      return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
-    }
-    if (role === "heading") {
-      const line = {
-        role,
-        name: text(),
-        states: statesOf(element, role),
-        children: below.filter((line) => line.control),
-      };
-      return line.name ? [clickable ? { ...line, handle: handleOf(element), control: true } : line] : line.children;
-    }
-    if (!role && !scroller) {
-      if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS)
-        return [clickableLine(element, nameOf(element) || text())];
-      if (!pointer || !lines.some((line) => !line.control)) return lines;
-    }
-    if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
-    if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2)
-      return lines;
-
-    const name = role === "row" ? "" : nameOf(element);
-    const states = statesOf(element, role);
-    if (scroller)
-      for (const [side, pixels] of Object.entries(scrollExtent(element))) if (pixels) states.push(`more-${side}`);
-    /** @type {Line} */
-    const line = {
-      role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable",
-      name,
-      states,
-      children: withoutEchoes(lines, name),
-    };
-    if (role === "row") foldRow(line);
-    else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);
-    if (
-      clickable ||
-      scroller ||
-      /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)
-    ) {
-      line.handle = handleOf(element);
-      line.control = line.role === "clickable" || undefined;
-    } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem"))
-      return lines;
-    if (!isModal(element)) return [line];
-    states.push("modal");
-    this.modals.unshift(line);
-    return [];
-  }
-}
-
-/**
- * @param {Element} element
- * @param {string} name
- * @returns {Line}
- */
-function clickableLine(element, name) {
-  const hint = name ? "" : hintOf(element);
-  return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
 }
 
 /**
@@ -429,11 +350,6 @@ function overflowsInto(element, box, clip) {
   return (
     (!box.width || !box.height) && inner !== null && isRendered(inner) && showsIn(inner.getBoundingClientRect(), clip)
   );
-}
-
-/** @param {Element} element */
-function isModal(element) {
-  return element.matches("dialog:modal, [aria-modal=true], [role=alertdialog]");
 }
 
 /**

@@ -1,6 +1,6 @@
 //! What is going on in a tab, as its engine reports it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use pillion_model::text::{quote, shorten};
@@ -13,6 +13,9 @@ use crate::traffic::Traffic;
 
 /// A page may ask for a navigation that never starts.
 const REQUEST_LIFE: Duration = Duration::from_millis(500);
+
+/// Browsers keep 50 entries of history.
+const MAX_VISITED: usize = 200;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Hold {
@@ -90,7 +93,11 @@ pub struct Activity {
     pub unreachable: Option<String>,
     pub popups_asked: u32,
     pub popups_opened: u32,
+    /// How often the page has asked for a file chooser, which the browser then does not show.
+    pub choosers: u32,
     pub traffic: Traffic,
+    /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.
+    visited: VecDeque<String>,
 }
 
 impl Activity {
@@ -100,6 +107,16 @@ impl Activity {
             self.dialog = None;
         }
         self.hold = hold;
+    }
+
+    pub fn visit(&mut self, url: String) {
+        self.visited.retain(|other| *other != url);
+        self.visited.truncate(MAX_VISITED);
+        self.visited.push_front(url);
+    }
+
+    pub fn has_visited(&self, url: &str) -> bool {
+        self.visited.iter().any(|visited| visited == url)
     }
 
     pub fn is_navigating(&self, frame: &FrameId) -> bool {

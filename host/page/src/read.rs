@@ -149,6 +149,9 @@ impl Turn<'_> {
     pub(crate) fn arrive(&mut self, top: &Snapshot) -> Location {
         let (drives, unreachable) = self.monitor().read(|activity| (activity.drives, activity.unreachable.clone()));
         let url = unreachable.filter(|_| !top.url.starts_with("http")).unwrap_or_else(|| top.url.clone());
+        if url != self.page.epoch.url {
+            self.monitor().update(|activity| activity.visit(url.clone()));
+        }
         self.page.enter(Epoch { document: top.document, url: url.clone(), drives });
         Location { title: top.title.clone(), url }
     }

@@ -11,6 +11,7 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/identity.js"),
     include_str!("../collector/lines.js"),
     include_str!("../collector/sight.js"),
+    include_str!("../collector/structure.js"),
     include_str!("../collector/snapshot.js"),
     include_str!("../collector/find.js"),
     include_str!("../collector/aim.js"),

@@ -30,6 +30,7 @@ pub(crate) struct Mark {
     documents: u32,
     popups_asked: u32,
     popups_opened: u32,
+    choosers: u32,
 }
 
 #[derive(Deserialize)]
@@ -49,6 +50,7 @@ impl Turn<'_> {
             documents: activity.documents,
             popups_asked: activity.popups_asked,
             popups_opened: activity.popups_opened,
+            choosers: activity.choosers,
         }));
     }
 
@@ -142,10 +144,14 @@ impl Turn<'_> {
         let all_open = |now: &Activity| now.popups_opened - mark.popups_opened >= now.popups_asked - mark.popups_asked;
         let popups_came = self.until(self.within(POPUP), all_open).await?;
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
+        let wants_file = self.monitor().read(|activity| activity.choosers != mark.choosers);
         // Nothing depends on the answer.
         self.in_watched(Script::Watch, "end").now_or_never();
         self.mark = None;
 
+        if wants_file {
+            self.say("The page asked for a file, and none was chosen. Ask the user to take over and choose it.");
+        }
         if !popups_came {
             self.say("The page asked for a new tab, but none has opened.");
         }

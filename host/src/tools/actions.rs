@@ -75,7 +75,9 @@ words!(Way => Direction {
 words!(State => TargetState {
     Visible => Self::Visible, Hidden => Self::Hidden, Attached => Self::Attached, Detached => Self::Detached,
 });
-words!(Load => LoadState { Load => Self::Load, DomContentLoaded => Self::DomContentLoaded, NetworkIdle => Self::NetworkIdle, });
+words!(Stage => LoadState {
+    Load => Self::Load, DomContentLoaded => Self::DomContentLoaded, NetworkIdle => Self::NetworkIdle,
+});
 
 /// Open a URL, or go back, forward or reload. Connects and opens a tab if need be. Returns the page.
 #[derive(Deserialize, JsonSchema)]
@@ -291,7 +293,7 @@ pub struct Wait {
     state: Option<State>,
     /// A part of the URL, or a pattern with *
     url: Option<String>,
-    load_state: Option<Load>,
+    load_state: Option<Stage>,
     /// Up to 10000
     sleep_ms: Option<u64>,
     /// Default 10000, up to 60000
