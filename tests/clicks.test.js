@@ -51,6 +51,22 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual(await page.saw(), []);
   });
 
+  scenario(
+    "a press with no click, a link to another program, printing and a download are told as they are",
+    async ({ agent, site, open }) => {
+      const file = site.route((_, response) =>
+        response.writeHead(200, { "content-disposition": "attachment; filename=report.csv" }).end("a,b"),
+      );
+      const page = await open(`<button onpointerdown="disabled = true" onclick="saw.push('click')">Shy</button>
+      <a href="tel:123">Call</a><button onclick="print()">Print</button><a href="${file.url}">Export</a>`);
+      assert.match(await agent.do("click", { target: 'button "Shy"' }), /no click followed/);
+      await agent.fails("ORIGIN_BLOCKED", "click", { target: 'link "Call"' });
+      assert.match(await agent.do("click", { target: 'button "Print"' }), /nothing was printed/);
+      assert.match(await agent.do("click", { target: 'link "Export"' }), /download of "report.csv"/);
+      assert.deepEqual([await page.saw(), file.requests().length], [[], 1]);
+    },
+  );
+
   scenario("a press that another element slips under is stopped", async ({ agent, open }) => {
     const page = await open(`<button id="a" onclick="saw.push('a')" onpointerenter="trap.hidden = false">Safe</button>
       <button id="trap" hidden style="position: fixed; inset: 0; width: 300px; height: 200px" onpointerdown="saw.push('trap')" onclick="saw.push('trap')">Trap</button>`);

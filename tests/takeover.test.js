@@ -43,7 +43,8 @@ for (const route of ["extension", "headed slot"]) {
       const reply = await agent.open(page);
       await browser?.switchTo(page.url);
       await desktop.viewportOf(page);
-      const becomes = (code) => until(async () => (await agent.attempt("read_page")).text.startsWith(code), code);
+      const becomes = (code, patience) =>
+        until(async () => (await agent.attempt("read_page")).text.startsWith(code), code, patience);
       /** A press within a double click of the last is ignored, so the person presses until it has worked. */
       const resume = (on, which = "first") =>
         until(async () => {
@@ -146,6 +147,67 @@ for (const route of ["extension", "headed slot"]) {
         ...files.map((name) => fs.readFileSync(path.join(world.home, name), "utf8")),
       ].join();
       for (const secret of ["tr0ub4dor", code, card]) assert.ok(!everything.includes(secret), secret);
+    });
+
+    test("codes in unusual fields, and what the agent makes of a password, stay masked", async (t) => {
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<p>${'<input inputmode="numeric" size="1" oninput="nextElementSibling?.focus()">'.repeat(6)}</p>
+        <input aria-label="Code"><div contenteditable aria-label="One-time code"></div><input id="key" type="password" aria-label="Key">
+        <button onclick="out.textContent = key.value">Show</button><p id="out"></p>`,
+      );
+      await desktop.clickOn(page, "input");
+      await becomes("PAUSED");
+      await desktop.type("493817\tK7Q-9ZX\t205566\tcorrect  horse9");
+      await until(() => page.ask("key.value.endsWith('9')"));
+      await resume(page);
+      await agent.do("click", { target: 'button "Show"' });
+      for (const key of ["End", "Backspace"]) await agent.do("press_key", { key, target: "label=Key" });
+      await agent.do("click", { target: 'button "Show"' });
+      assert.equal(await page.ask("out.textContent"), "correct  horse");
+      assert.doesNotMatch(agent.transcript.join(), /value="\d"|K7Q|205566|horse/);
+      assert.match(await agent.do("tabs", { action: "close" }), /stays open/);
+    });
+
+    test("answering the agent's prompt, or choosing in its open list, pauses", async (t) => {
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<button onclick="out.textContent = prompt('One-time code')">Ask</button><p id="out"></p>
+        <select id="size" aria-label="Size"><option>S<option>M</select>`,
+      );
+      await desktop.clickOn(page, "html");
+      await becomes("PAUSED");
+      await resume(page);
+      await agent.do("click", { target: 'button "Ask"' });
+      // The dialog takes no key until it is on the screen, which nothing announces.
+      await until(async () => {
+        await desktop.key("ctrl+a");
+        await desktop.type("493817\n");
+        return becomes("PAUSED", 4000).catch(() => false);
+      });
+      await resume(page);
+      assert.equal(await page.ask("out.textContent"), "493817");
+      assert.doesNotMatch(agent.transcript.join(), /493817/);
+
+      await agent.do("click", { target: "label=Size" });
+      await agent.do("wait", { sleep_ms: 1100 });
+      await desktop.key("Down", "Return");
+      await becomes("PAUSED");
+    });
+
+    test("a key that the browser's own prompt swallows is not reported as pressed", async (t) => {
+      const { agent, page } = await watch(
+        t,
+        `<button onclick="location = 'tel:123'">Call</button><script>addEventListener("keydown", () => saw.push("key"))</script>`,
+      );
+      await agent.attempt("click", { target: 'button "Call"' });
+      let pressed = 0;
+      await until(async () => {
+        const { failed, text } = await agent.attempt("press_key", { key: "a" });
+        if (!failed) pressed++;
+        return /prompt of the browser's own/.test(text) || pressed > 20;
+      });
+      assert.equal((await page.saw()).length, pressed);
     });
 
     test("a key pauses, but lone modifiers, scrolling and the agent's own keys do not", async (t) => {

@@ -11,6 +11,8 @@ use tokio::time::Instant;
 
 use crate::tab::{Frames, Tab};
 
+const MAX_DOWNLOADS: usize = 20;
+
 /// The parameters that the engine reads, of any event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -21,6 +23,7 @@ struct Params {
     session_id: String,
     r#type: String,
     url: String,
+    suggested_filename: String,
     reason: String,
     disposition: String,
     navigation_type: String,
@@ -209,6 +212,9 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         "domContentEventFired" if top_session => activity.load = activity.load.max(Load::ContentLoaded),
         "loadEventFired" if top_session => activity.load = Load::Complete,
         "fileChooserOpened" => activity.choosers += 1,
+        "downloadWillBegin" if activity.downloads.len() < MAX_DOWNLOADS => {
+            activity.downloads.push(params.suggested_filename)
+        }
         "windowOpen" => activity.popups_asked += 1,
         "javascriptDialogOpening" => {
             frames.asks_to_leave = params.r#type == "beforeunload";

@@ -21,6 +21,8 @@ const TEMPORARY: &str = "pillion-temporary";
 const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// An element that listens for more kinds of event than this is a framework's root, not a thing to click.
 const MAX_EVENT_KINDS: usize = 25;
+/// One loss of the debugger uses up two.
+const ATTEMPTS: usize = 8;
 const MAX_NEW_LISTENERS: usize = 5_000;
 
 /// What has been set up in one document.
@@ -151,13 +153,13 @@ impl Evaluation {
 }
 
 impl Tab {
-    /// Runs a step, once more with a fresh set-up if the old one was outdated. `None` means that the document is gone.
+    /// Runs a step, again with a fresh set-up if the old one was outdated. `None` means that the document is gone.
     async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
         &self,
         frame: &FrameId,
         step: impl Fn() -> F,
     ) -> Result<Option<T>> {
-        for _ in 0..3 {
+        for _ in 0..ATTEMPTS {
             match step().await {
                 Ok(value) => return Ok(Some(value)),
                 Err(Fault::Other(error)) => return Err(error),

@@ -58,6 +58,8 @@ pub(crate) struct Tab {
 #[serde(rename_all = "camelCase")]
 struct Navigated {
     error_text: Option<String>,
+    #[serde(default)]
+    is_download: bool,
 }
 
 #[derive(Deserialize)]
@@ -185,7 +187,7 @@ impl Engine for Tab {
         match to {
             Destination::Address(address) => {
                 let result: Navigated = self.command(None, "Page.navigate", json!({ "url": address.as_str() })).await?;
-                result.error_text.map_or(Ok(()), |why| Err(navigation_failed(&why)))
+                result.error_text.filter(|_| !result.is_download).map_or(Ok(()), |why| Err(navigation_failed(&why)))
             }
             Destination::Back => self.traverse(-1, "earlier").await,
             Destination::Forward => self.traverse(1, "later").await,

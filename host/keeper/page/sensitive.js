@@ -27,10 +27,16 @@ function fieldHints(field) {
  * @returns {HTMLInputElement[]}
  */
 function codeBoxes(field) {
-  if (!(field instanceof HTMLInputElement) || field.maxLength !== 1) return [];
-  for (let up = 0, group = field.parentElement; group && up < 4; up++, group = group.parentElement) {
-    const boxes = [...group.querySelectorAll("input")].filter((box) => box.maxLength === 1);
-    if (boxes.length >= 4) return boxes;
+  if (!(field instanceof HTMLInputElement) || field.value.length > 1) return [];
+  const declared = field.maxLength === 1;
+  // Without a length limit, only a bare row of six or more digit boxes is taken for a code.
+  const digits = (/** @type {HTMLInputElement} */ box) => box.inputMode === "numeric" || box.type === "tel";
+  if (!declared && (!digits(field) || field.labels?.length)) return [];
+  const alike = (/** @type {HTMLInputElement} */ box) =>
+    declared ? box.maxLength === 1 : digits(box) && box.value.length <= 1;
+  for (let up = 0, group = field.parentElement; group && up < (declared ? 4 : 2); up++, group = group.parentElement) {
+    const boxes = [...group.querySelectorAll("input")].filter(alike);
+    if (declared ? boxes.length >= 4 : boxes.length >= 6 && boxes.length <= 8 && !group.matches("tr")) return boxes;
   }
   return [];
 }

@@ -1,7 +1,7 @@
 // Tells the keeper of clicks, keys, edits and navigations in one document. The keeper decides whose they were.
 
 /**
- * @typedef {(report: object) => void} Reporter
+ * @typedef {(report: object | string) => void} Reporter
  * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
  */
 
@@ -50,7 +50,7 @@ function startSensor(report, listen) {
 
   listen("beforeinput", (event) => {
     const field = event.composedPath()[0];
-    if (!(field instanceof HTMLInputElement) || field.maxLength === 1) return;
+    if (!(field instanceof HTMLInputElement) || codeBoxes(field).length) return;
     const replacesAll = field.selectionStart === 0 && field.selectionEnd === field.value.length;
     if (!field.value || replacesAll) entries.delete(field);
   });
@@ -61,6 +61,14 @@ function startSensor(report, listen) {
     const isField = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement;
     // A password manager fills a field with events of its own making.
     if (isField && (event.isTrusted || control.type === "password")) reportEdit(control);
+    if (event.isTrusted && control.isContentEditable) {
+      const [value, hints] = [contentOf(control), (control.ariaLabel ?? "").toLowerCase()];
+      if (!entries.has(control)) entries.set(control, Math.random().toString(36));
+      const edit = { entry: entries.get(control), value, sensitive: SECRET_WORDS.test(hints), hints };
+      if (value.length <= MAX_REPORTED_CHARS) report({ edit });
+    }
+    // The open list of a select takes clicks and keys without the page seeing them.
+    if (event.isTrusted && control instanceof HTMLSelectElement) report("chose");
     if (!event.isTrusted || (isField && control.type === "search")) return;
     for (const old of edited.keys()) if (!old.isConnected) edited.delete(old);
     edited.set(control, contentOf(control));

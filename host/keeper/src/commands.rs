@@ -97,6 +97,7 @@ impl Keeper {
             Kind::Capture if live.top_guard().is_some() => {
                 return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
             }
+            Kind::Answer => live.answered = true,
             Kind::Navigate => live.claim = Some(self.now),
             Kind::KeyDown { key, code, .. } => {
                 live.keys.sent(call.id, key, code);
@@ -173,6 +174,9 @@ impl Keeper {
     fn finish(&mut self, id: TabId, call: Call, kind: &Kind, result: Result<Box<RawValue>, CommandError>) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.keys.delivered(call.id, self.now);
+        if matches!(kind, Kind::KeyDown { .. } | Kind::Pointer { .. }) {
+            tab.live.last_input = Some(self.now);
+        }
         let result = match result {
             Err(CommandError::NotSent) if !call.retried => {
                 if tab.live.debugger == Debugger::On {

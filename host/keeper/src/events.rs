@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::commands::TargetInfoResult;
 use crate::state::{Context, Doubt};
+use crate::typed::Edit;
 use crate::{Effect, Keeper, Millis, filter, guard};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
@@ -26,6 +27,9 @@ struct Params {
     session_id: String,
     name: String,
     payload: String,
+    message: String,
+    result: bool,
+    user_input: String,
     execution_context_id: i64,
     context: NewContext,
     frame: Frame,
@@ -108,15 +112,28 @@ impl Keeper {
                 live.shows_error = params.frame.unreachable_url.is_some();
             }
             "Page.javascriptDialogOpening" => {
-                live.dialog = Some(event.params.clone());
+                (live.dialog, live.answered) = (Some(event.params.clone()), false);
                 if params.r#type == "beforeunload" && tab.lease.is_agent() && live.behind {
                     self.effects.push(Effect::KeepBehind { tab: id });
                 }
             }
             "Page.javascriptDialogClosed" => {
-                live.dialog = None;
+                let asked = live.dialog.take().and_then(|dialog| json::parse::<Params>(dialog.get()).ok());
                 // A page that was allowed to leave does so now.
                 live.claim = Some(self.now);
+                // Switching tabs dismisses a dialog too, so only a yes is surely the person's doing.
+                if params.result && !live.answered && self.config.watched {
+                    let hints = asked.map(|asked| asked.message.to_lowercase()).unwrap_or_default();
+                    let sensitive = hints.contains("pass");
+                    tab.typed.record(Edit {
+                        entry: params.user_input.clone(),
+                        value: params.user_input,
+                        sensitive,
+                        hints,
+                    });
+                    self.take_over(id);
+                    self.effects.push(Effect::Changed);
+                }
             }
             "Runtime.executionContextCreated" if params.context.name == guard::WORLD => {
                 live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
@@ -158,7 +175,7 @@ impl Keeper {
             return;
         }
         if tab.live.doubt.is_none() {
-            let follows_agent_input = kind == "historyDifferentDocument" && recent(tab.live.last_input);
+            let follows_agent_input = kind == "historyDifferentDocument" && tab.live.agent_just_acted(self.now);
             tab.live.doubt = Some(Doubt { until: self.now + DOUBT, held: Vec::new(), follows_agent_input });
             self.wake_in(DOUBT);
         }

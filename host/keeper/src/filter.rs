@@ -17,6 +17,7 @@ pub enum Kind {
     Plain,
     Navigate,
     Capture,
+    Answer,
     Script { context: Option<i64> },
     Pointer { x: f64, y: f64, press: bool },
     KeyDown { key: String, code: String, pastes: bool },
@@ -67,6 +68,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
     match method {
         "Page.navigate" if !is_web_url(&params.url) => forbidden("may open only http, https and about:blank"),
         "Page.navigate" | "Page.reload" | "Page.navigateToHistoryEntry" => Ok(Kind::Navigate),
+        "Page.handleJavaScriptDialog" => Ok(Kind::Answer),
         "Page.captureScreenshot" => Ok(Kind::Capture),
         "Page.createIsolatedWorld" if params.world_name == guard::WORLD || params.grant_univeral_access => {
             forbidden("may not enter the guard's world or other origins")
@@ -99,7 +101,6 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         | "Page.createIsolatedWorld"
         | "Page.getLayoutMetrics"
         | "Page.getNavigationHistory"
-        | "Page.handleJavaScriptDialog"
         | "Page.stopLoading"
         | "Runtime.releaseObjectGroup"
         | "Target.getTargetInfo" => Ok(Kind::Plain),
@@ -124,6 +125,7 @@ pub fn is_public(method: &str) -> bool {
             | "Network.requestWillBeSent"
             | "Network.responseReceived"
             | "Page.domContentEventFired"
+            | "Page.downloadWillBegin"
             | "Page.fileChooserOpened"
             | "Page.frameDetached"
             | "Page.frameNavigated"

@@ -1,6 +1,7 @@
 //! The guard: the script in each document of an agent tab that senses the person and draws the overlay.
 
 use pillion_wire::TabId;
+use pillion_wire::client::Notice;
 use pillion_wire::lease::Control;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 use crate::commands::Then;
 use crate::gesture::{AGENT_TWIST, Key};
 use crate::state::Context;
-use crate::typed::Edit;
+use crate::typed::{Edit, Typed};
 use crate::{CommandError, Effect, Keeper};
 
 /// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.
@@ -41,6 +42,8 @@ enum Report {
         twist: Option<u16>,
     },
     Edit(Edit),
+    /// An option of a select was chosen by real input.
+    Chose,
     /// The top document is navigating, by its own script or by the browser's controls.
     Navigate {
         by_script: bool,
@@ -115,8 +118,16 @@ impl Keeper {
             }
             Report::Press { control, twist } => self.on_press(id, control, twist),
             Report::Edit(edit) => {
-                if !tab.lease.is_agent() && tab.typed.record(edit) {
+                let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
+                if record(&mut tab.typed, edit) {
+                    let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
+                    self.disclose(id, notice);
                     self.effects.push(Effect::Changed);
+                }
+            }
+            Report::Chose => {
+                if !tab.live.agent_just_acted(self.now) {
+                    self.take_over(id);
                 }
             }
             Report::Navigate { by_script } => self.on_page_navigates(id, by_script),

@@ -120,7 +120,11 @@ impl Keeper {
     pub(crate) fn close_for_client(&mut self, id: TabId, call: CallId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.closing = Some(call);
-        if tab.given { self.release(id) } else { self.effects.push(Effect::Close { tab: id }) }
+        match (tab.given, tab.driven) {
+            (true, _) => self.release(id),
+            (_, true) => self.close_unless_unsent(id),
+            _ => self.effects.push(Effect::Close { tab: id }),
+        }
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
@@ -141,11 +145,13 @@ impl Keeper {
     /// The tab's client is gone. The tab goes too, unless the person has a stake in it.
     pub(crate) fn bid_farewell(&mut self, id: TabId) {
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
+        let Some(tab) = self.tabs.get(&id) else { return };
+        if tab.given || tab.driven || !tab.lease.is_agent() { self.release(id) } else { self.close_unless_unsent(id) }
+    }
+
+    fn close_unless_unsent(&mut self, id: TabId) {
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        if tab.given || tab.driven || !tab.lease.is_agent() {
-            return self.release(id);
-        }
         let guards: Vec<_> = tab.live.guards.keys().cloned().collect();
         tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
         if guards.is_empty() {
@@ -160,7 +166,7 @@ impl Keeper {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let Some(farewell) = tab.live.farewell.as_mut().filter(|farewell| farewell.unanswered > 0) else { return };
         farewell.unanswered -= 1;
-        if unsent || tab.driven {
+        if unsent || !tab.lease.is_agent() {
             self.release(id);
         } else if farewell.unanswered == 0 {
             self.effects.push(Effect::Close { tab: id });

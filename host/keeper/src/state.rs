@@ -53,6 +53,8 @@ pub(crate) struct Live {
     /// The guard's context in each document, and the frame that it is in.
     pub guards: BTreeMap<Context, String>,
     pub dialog: Option<Box<RawValue>>,
+    /// Whether the agent has sent its answer to the open dialog.
+    pub answered: bool,
     pub activity: String,
     pub nonce: Option<String>,
     pub behind: bool,
@@ -117,6 +119,11 @@ impl Tab {
 }
 
 impl Live {
+    /// Whether what happens now may be the effect of the agent's input.
+    pub fn agent_just_acted(&self, now: Millis) -> bool {
+        self.last_input.is_some_and(|at| now < at + 1_000)
+    }
+
     pub fn top_guard(&self) -> Option<Context> {
         self.guards.iter().find(|(_, frame)| **frame == self.top_frame).map(|(context, _)| context.clone())
     }

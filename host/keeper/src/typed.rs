@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 const MAX_REMEMBERED: usize = 200;
 /// Shorter values would mask ordinary text. They are still masked in their own fields.
-const MIN_CHARS: usize = 4;
+const MIN_CHARS: usize = 3;
 
 /// What a page says of a field after an edit.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -25,10 +25,12 @@ impl Edit {
         let numeric = self.value.chars().all(|c| c.is_ascii_digit() || c == ' ' || c == '-');
         let hints = self.hints.to_lowercase();
         let mundane = ["zip", "postal", "postcode", "phone", "amount", "price", "quantity", "date", "search", "order"];
-        let code_like = (6..=8).contains(&digits.len())
-            && self.value.matches('-').count() < 2
-            && !mundane.iter().any(|word| hints.contains(word));
-        self.sensitive || numeric && (code_like || is_card_number(&digits))
+        let named_code = hints.split(|c: char| !c.is_alphanumeric()).any(|word| word == "code")
+            && (4..=16).contains(&self.value.len())
+            && !["country", "area", "promo", "coupon", "discount", "product"].iter().any(|word| hints.contains(word));
+        let looks_like_code = numeric && (6..=8).contains(&digits.len()) && self.value.matches('-').count() < 2;
+        let code = (named_code || looks_like_code) && !mundane.iter().any(|word| hints.contains(word));
+        self.sensitive || code || numeric && is_card_number(&digits)
     }
 }
 
@@ -55,6 +57,12 @@ impl Typed {
         }
         self.entries.push((edit.entry, edit.value));
         true
+    }
+
+    /// Takes an edit that the agent has made. What it makes of a secret is secret too. Returns whether it was one.
+    pub fn record_derived(&mut self, edit: Edit) -> bool {
+        let derived = self.entries.iter().any(|(entry, _)| *entry == edit.entry);
+        derived && self.record(Edit { entry: format!("{} {}", edit.entry, edit.value), sensitive: true, ..edit })
     }
 
     pub fn values(&self) -> Vec<String> {

@@ -17,6 +17,10 @@ impl Mask {
     pub fn add(&mut self, secret: &str) {
         let numeric = secret.chars().all(|c| c.is_ascii_digit() || is_separator(c));
         let secret = if numeric { secret.replace(is_separator, "") } else { secret.trim().into() };
+        // A page shows a run of spaces as one.
+        if secret.contains("  ") {
+            self.add(&secret.split_whitespace().collect::<Vec<_>>().join(" "));
+        }
         if !secret.is_empty() && !self.secrets.contains(&secret) && self.secrets.len() < MAX_SECRETS {
             let place = self.secrets.partition_point(|other| other.len() > secret.len());
             self.secrets.insert(place, secret);

@@ -142,7 +142,7 @@ function obstacle(hit, element) {
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
  * @param {{ field: boolean, enabled: boolean, press: boolean, attempt: number }} options
- * @returns {Promise<{ ready: { point: Point, opensTab: boolean } } | { blocked: { why: Obstacle, at?: Point } }>}
+ * @returns {Promise<{ ready: { point: Point, link: { opensTab: boolean, scheme: string | null } } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
 async function aim(handle, { field, enabled, press, attempt }) {
   /** @type {(why: Obstacle, at?: Point) => { blocked: { why: Obstacle, at?: Point } }} */
@@ -174,7 +174,8 @@ async function aim(handle, { field, enabled, press, attempt }) {
   const link = closest(element, (at) => at.matches("a[href]"));
   const target = link?.getAttribute("target") ?? (link && document.querySelector("base")?.target);
   const opensTab = target?.toLowerCase() === "_blank" && !link?.hasAttribute("download");
-  return { ready: { point: result.point, opensTab } };
+  const foreign = link instanceof HTMLAnchorElement && !/^(https?|javascript|blob|data|about|):$/.test(link.protocol);
+  return { ready: { point: result.point, link: { opensTab, scheme: foreign ? link.protocol : null } } };
 }
 
 /**
@@ -201,7 +202,7 @@ function throughFrame(id, inner) {
   if (!(frame instanceof HTMLElement)) return { blocked: { why: "stale" } };
   const point = fromFrame(frame, inner);
   const hit = elementAt(point.x, point.y);
-  if (hit === frame) return { ready: { point, opensTab: false } };
+  if (hit === frame) return { ready: { point } };
   return { blocked: { why: hit ? obstacle(hit, frame) : "offscreen", at: point } };
 }
 

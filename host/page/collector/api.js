@@ -42,6 +42,7 @@ function makeCollector() {
     throughFrame,
     verdict,
     whatIsAt,
+    witnessAnyKey,
   };
   return {
     /** @type {(method: string, args: string) => Promise<string>} */

@@ -15,6 +15,14 @@
 const MAX_LISTED_OPTIONS = 12;
 
 /**
+ * The options that a person would find in a select.
+ * @param {HTMLSelectElement} select
+ */
+function offeredOptions(select) {
+  return [...select.options].filter((option) => option.selected || !(option.hidden || option.style.display === "none"));
+}
+
+/**
  * @param {Element} element
  * @param {string} role
  * @returns {Line}
@@ -33,8 +41,9 @@ function controlLine(element, role) {
     if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
   }
   if (element instanceof HTMLSelectElement) {
-    const listed = [...element.options].slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label, 60));
-    const more = element.length - listed.length;
+    const offered = offeredOptions(element);
+    const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label, 60));
+    const more = offered.length - listed.length;
     facts.push(["options", listed.join(" | ") + (more ? ` | … ${more} more` : "")]);
   }
   if ("validationMessage" in element && element.matches(":user-invalid")) {

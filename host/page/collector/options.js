@@ -98,7 +98,7 @@ function listOptions(handle) {
   const chooser = successor(handle, isChooser);
   if (!chooser) return null;
   if (chooser instanceof HTMLSelectElement)
-    return { options: [...chooser.options].map(optionFacts), search: null, scroller: null };
+    return { options: offeredOptions(chooser).map(optionFacts), search: null, scroller: null };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
   /** @param {Element[]} candidates */
   const options = (candidates) => candidates.filter((option) => option.matches(OPTION_SELECTOR) && isVisible(option));

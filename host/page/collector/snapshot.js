@@ -370,5 +370,11 @@ function snapshot({ viewportOnly, prose, root }) {
 function summary() {
   const scroller = document.scrollingElement ?? document.documentElement;
   const extent = scroller ? scrollExtent(scroller) : { above: 0, below: 0, left: 0, right: 0 };
-  return { document: DOCUMENT_ID, url: location.href, title: document.title, extent };
+  return {
+    document: DOCUMENT_ID,
+    url: location.href,
+    title: document.title,
+    extent,
+    pdf: document.contentType === "application/pdf",
+  };
 }

@@ -1,8 +1,10 @@
 // Watches the agent's input arrive. The page can change between the aim and the press, so the last check is made
 // as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
 
+/** @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped"} Verdict */
+
 /**
- * @type {{ verdict: "unseen" | "landed" | "stopped" | "slipped", judge: (event: Event) => void } | undefined}
+ * @type {{ verdict: Verdict, judge: (event: Event) => void } | undefined}
  */
 let witness;
 /** Fields that the browser has refused to submit since the last action began. @type {Element[]} */
@@ -72,12 +74,15 @@ function witnessPress(handle, field) {
   };
   let released = false;
   const current = (witness = {
-    verdict: /** @type {"unseen" | "landed" | "stopped" | "slipped"} */ ("unseen"),
+    verdict: /** @type {Verdict} */ ("unseen"),
     judge(/** @type {Event} */ event) {
       if (!(event instanceof MouseEvent)) return;
       if (event.type === "pointerdown" && current.verdict === "unseen") {
-        current.verdict = fromHandle(handle) && onTarget(event) ? "landed" : "stopped";
-      } else if (event.type === "pointerup" && current.verdict === "landed" && !released) {
+        current.verdict = fromHandle(handle) && onTarget(event) ? (event.button ? "landed" : "pressed") : "stopped";
+      } else if (event.type === "click" && current.verdict === "pressed") {
+        const path = event.composedPath();
+        if (onTarget(event) || owners.some((owner) => path.includes(owner))) current.verdict = "landed";
+      } else if (event.type === "pointerup" && current.verdict === "pressed" && !released) {
         released = true;
         // The press itself moved the element, as when leaving a field shows its error above a button.
         if (element && isVisible(element) && !beneath(event)) current.verdict = "slipped";
@@ -95,7 +100,7 @@ function witnessKeys(fields) {
   actedOn = fields[0];
   let lastKey = performance.now();
   const current = (witness = {
-    verdict: /** @type {"unseen" | "landed" | "stopped" | "slipped"} */ ("unseen"),
+    verdict: /** @type {Verdict} */ ("unseen"),
     judge(/** @type {Event} */ event) {
       // If the call was cut short, the keys that come later are the person's.
       if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
@@ -111,6 +116,15 @@ function witnessKeys(fields) {
   });
 }
 
+/** Notes whether any key reaches this document. */
+function witnessAnyKey() {
+  // The list of an open select or picker takes the keys for itself.
+  const current = { verdict: /** @type {Verdict} */ (focusedElement()?.matches(":open") ? "landed" : "unseen") };
+  witness = Object.assign(current, {
+    judge: (/** @type {Event} */ event) => event.type === "keydown" && (current.verdict = "landed"),
+  });
+}
+
 /** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */
 function isUnderPointer() {
   return document.querySelector(":hover") !== null;
@@ -118,11 +132,10 @@ function isUnderPointer() {
 
 /**
  * Ends the watch, and says how the input fared.
- * @param {number} id The element that it was meant for. If that is of another document, this one knows nothing.
+ * A document that came after the input has no witness, and knows nothing.
  */
-function verdict(id) {
-  if (!isOwnId(id)) return null;
-  const seen = witness?.verdict ?? "unseen";
+function verdict() {
+  const seen = witness?.verdict ?? null;
   witness = undefined;
   return seen;
 }

@@ -95,6 +95,8 @@ pub struct Activity {
     pub popups_opened: u32,
     /// How often the page has asked for a file chooser, which the browser then does not show.
     pub choosers: u32,
+    /// The names of downloads that have started and not been reported.
+    pub downloads: Vec<String>,
     pub traffic: Traffic,
     /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.
     visited: VecDeque<String>,

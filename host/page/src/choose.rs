@@ -277,7 +277,7 @@ impl Turn<'_> {
                 self.begin(&select.frame).await?;
                 self.focus(&search, "all").await?;
                 self.type_at_caret(&search, wanted).await?;
-                self.verdict(&search).await?;
+                self.verdict(&search.frame).await?;
                 self.settle().await?;
                 (searched, limit) = (true, self.within(self.call.limits.action.min(Duration::from_secs(2))));
                 continue;

@@ -28,6 +28,13 @@ impl Turn<'_> {
         self.send(what, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await
     }
 
+    /// Like [`Self::strike`], and makes sure that `frame` got the key.
+    pub(crate) async fn strike_witnessed(&mut self, frame: &Frame, what: &str, chord: &Chord) -> Result<()> {
+        self.tell(frame, "witnessAnyKey", NO_ARGS).await?;
+        self.strike(what, chord).await?;
+        self.verdict(frame).await.map(drop)
+    }
+
     /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
     pub(crate) async fn focus(&self, line: &Line, selection: &str) -> Result<()> {
         if self.ask(&line.frame, "focusField", (line.id(), selection)).await? == Some(true) {
@@ -63,7 +70,7 @@ impl Turn<'_> {
         let place = focused.map(|line| format!(" on {}", line.node.label())).unwrap_or_default();
         self.page.engine.announce(&format!("Pressing a key{place}"));
         self.begin(&frame).await?;
-        self.strike(&format!("The key {name}"), chord).await?;
+        self.strike_witnessed(&frame, &format!("The key {name}"), chord).await?;
         self.done(format!("Pressed {name}{place}."));
         self.settle().await
     }

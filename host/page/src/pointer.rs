@@ -4,13 +4,14 @@ use futures_util::FutureExt;
 use pillion_model::keys::Modifier;
 use pillion_model::node::Node;
 use pillion_model::target::Target;
+use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
-use crate::reach::{Approach, Reached};
+use crate::reach::{Approach, Link, Reached};
 use crate::turn::{NO_ARGS, Turn};
 
 #[derive(Debug, Clone)]
@@ -64,6 +65,8 @@ pub enum Direction {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Verdict {
     Unseen,
+    /// The press arrived, but no click followed.
+    Pressed,
     Landed,
     /// It would have reached another element, and was stopped.
     Stopped,
@@ -87,20 +90,35 @@ struct Toggle {
 
 impl Turn<'_> {
     pub async fn click(&mut self, spot: &Spot, click: &Click) -> Result<()> {
-        let line = match spot {
+        let (line, verdict) = match spot {
             Spot::Target(target) => self.press(target, click, Approach::PRESS).await?,
-            Spot::Pixel(pixel) => self.press_pixel(*pixel, click).await?,
+            Spot::Pixel(pixel) => (self.press_pixel(*pixel, click).await?, Verdict::Landed),
         };
-        self.done(format!("{} {}.", click.verb(), line.node.label()));
+        let label = line.node.label();
+        self.done(match verdict {
+            Verdict::Pressed => format!("Pressed {label}. The page changed it on the press, so no click followed."),
+            _ => format!("{} {label}.", click.verb()),
+        });
         self.settle().await
     }
 
     /// Clicks an element, and makes sure that it was this element. The caller settles.
-    pub(crate) async fn press(&mut self, target: &Target, click: &Click, approach: Approach) -> Result<Line> {
+    pub(crate) async fn press(
+        &mut self,
+        target: &Target,
+        click: &Click,
+        approach: Approach,
+    ) -> Result<(Line, Verdict)> {
         let limit = self.within(self.call.limits.action);
         loop {
-            let Reached { line, point, opens_tab } = self.reach(target, approach, limit).await?;
+            let Reached { line, point, link: Link { opens_tab, scheme } } = self.reach(target, approach, limit).await?;
             let label = line.node.label();
+            if let Some(scheme) = scheme {
+                return Err(Code::OriginBlocked.because(format!(
+                    "{label} is a link of the kind {}, for another program. Only http and https links can be followed.",
+                    brief(&scheme)
+                )));
+            }
             self.page.engine.announce(&format!("Clicking {label}"));
             if self.has_pointer(&line.frame, point).await? {
                 let mut modifiers = click.modifiers.clone();
@@ -108,13 +126,9 @@ impl Turn<'_> {
                     modifiers.extend(self.page.engine.background_modifier());
                 }
                 self.send(&format!("The click on {label}"), &click.events(point), &modifiers).await?;
-                match self.verdict(&line).await? {
-                    Verdict::Landed => return Ok(line),
-                    Verdict::Stopped | Verdict::Slipped => self.sent = None,
-                    Verdict::Unseen => {
-                        return Err(Code::NotActionable
-                            .because(format!("{label} was not seen to get the click. Read the page.")));
-                    }
+                match self.verdict(&line.frame).await? {
+                    verdict @ (Verdict::Landed | Verdict::Pressed) => return Ok((line, verdict)),
+                    _ => self.sent = None,
                 }
             }
             if Instant::now() >= limit {
@@ -126,9 +140,14 @@ impl Turn<'_> {
     }
 
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
-    pub(crate) async fn verdict(&self, line: &Line) -> Result<Verdict> {
-        let verdict = self.ask_about(&line.frame, "verdict", [line.id()]).await?;
-        Ok(verdict.unwrap_or(Verdict::Landed))
+    pub(crate) async fn verdict(&self, frame: &Frame) -> Result<Verdict> {
+        match self.ask_about(frame, "verdict", NO_ARGS).await?.unwrap_or(Verdict::Landed) {
+            Verdict::Unseen => Err(Code::NotActionable.because(
+                "The page was not seen to get the input. A prompt of the browser's own may be open over the tab: ask \
+                 the user to answer it, or go on in a new tab.",
+            )),
+            verdict => Ok(verdict),
+        }
     }
 
     /// The browser routes input to a frame by what it last drew, so the pointer is tried there before the press.
@@ -202,7 +221,7 @@ impl Turn<'_> {
         let toggle = self.pin(&line)?;
         // From the mixed state, one click may give either of the others.
         for _ in 0..if state == "mixed" { 2 } else { 1 } {
-            let pressed = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
+            let (pressed, _) = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
             self.settle().await?;
             let sentence = match self.ask_about::<String>(&pressed.frame, "readToggle", [pressed.handle()]).await? {
                 Some(now) if now == wanted => format!("{label} is now {word}."),

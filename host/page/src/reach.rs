@@ -50,8 +50,8 @@ enum Obstacle {
 enum Aim {
     Ready {
         point: Point,
-        #[serde(rename = "opensTab")]
-        opens_tab: bool,
+        #[serde(default)]
+        link: Link,
     },
     Blocked {
         why: Obstacle,
@@ -59,11 +59,20 @@ enum Aim {
     },
 }
 
+/// What a click would open.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Link {
+    pub opens_tab: bool,
+    /// The scheme of a link that the browser would hand to another program, such as `tel:`.
+    pub scheme: Option<String>,
+}
+
 pub(crate) struct Reached {
     pub line: Line,
     /// In the top frame's viewport.
     pub point: Point,
-    pub opens_tab: bool,
+    pub link: Link,
 }
 
 impl Turn<'_> {
@@ -82,7 +91,7 @@ impl Turn<'_> {
             };
             self.mark_frames(&line.frame);
             let (frame, why, at) = match tokio::try_join!(biased; self.start_watching(), self.aim(&line, approach))?.1 {
-                (_, Aim::Ready { point, opens_tab }) => return Ok(Reached { line, point, opens_tab }),
+                (_, Aim::Ready { point, link }) => return Ok(Reached { line, point, link }),
                 (_, Aim::Blocked { why: Obstacle::Stale, .. }) if unchecked => continue,
                 (frame, Aim::Blocked { why, at }) => (frame, why, at),
             };
@@ -114,10 +123,10 @@ impl Turn<'_> {
         let mut frame = &line.frame;
         let mut aim = self.ask(frame, "aim", (line.handle(), approach)).await?.unwrap_or_else(gone);
         for (parent, element) in line.frame.enclosing() {
-            let Aim::Ready { point, opens_tab } = aim else { break };
+            let Aim::Ready { point, link } = aim else { break };
             frame = parent;
             aim = match self.ask(parent, "throughFrame", (element, point)).await?.unwrap_or_else(gone) {
-                Aim::Ready { point, .. } => Aim::Ready { point, opens_tab },
+                Aim::Ready { point, .. } => Aim::Ready { point, link },
                 blocked => blocked,
             };
         }

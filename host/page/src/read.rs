@@ -75,6 +75,7 @@ pub(crate) struct Snapshot {
     title: String,
     pub extent: Extent,
     pub loading: bool,
+    pub pdf: bool,
     nodes: Vec<Node>,
     hosts: Vec<u64>,
     unexamined: bool,

@@ -85,6 +85,8 @@ impl Turn<'_> {
     pub(crate) fn whole_view(&mut self, location: Location, snapshot: Snapshot) -> Report {
         if snapshot.loading {
             self.say(LOADING);
+        } else if snapshot.pdf {
+            self.say("This is a PDF. Only browser_screenshot can show it.");
         } else if snapshot.lines.is_empty() {
             self.say("Nothing shows in the viewport.");
         }

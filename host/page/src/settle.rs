@@ -9,7 +9,6 @@ use pillion_model::Result;
 use pillion_model::node::Node;
 use pillion_model::text::brief;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use tokio::time::Instant;
 
 use crate::activity::{Activity, Load};
@@ -22,6 +21,8 @@ const SHORT_MS: u32 = 500;
 const AFTER_LOAD: Duration = Duration::from_secs(3);
 /// How long a tab that the page has asked for may take to appear.
 const POPUP: Duration = Duration::from_secs(2);
+
+const NOT_PRINTED: &str = "The page asked to print, and nothing was printed. The user can take over to do that.";
 
 /// How the tab stood when an action began.
 pub(crate) struct Mark {
@@ -71,22 +72,23 @@ impl Turn<'_> {
         tokio::try_join!(biased; self.in_watched(Script::Collector, "beginAction"), self.in_watched(Script::Watch, "begin")).map(drop)
     }
 
-    async fn in_watched(&self, script: Script, method: &str) -> Result<()> {
+    /// Calls a script in each watched frame. Returns whether any answered true.
+    async fn in_watched(&self, script: Script, method: &str) -> Result<bool> {
         let frames = self.mark.iter().flat_map(|mark| &mark.frames);
         let calls = frames.map(|frame| async move {
             // The page can break its own world. That must not fail the action.
-            let answer = self.run::<IgnoredAny>(frame, script, method, NO_ARGS).await;
-            if script == Script::Watch { Ok(None) } else { answer }
+            let answer = self.run::<Option<bool>>(frame, script, method, NO_ARGS).await;
+            if script == Script::Watch { Ok(answer.unwrap_or_default()) } else { answer }
         });
-        self.in_page(try_join_all(calls)).await.map(drop)
+        Ok(self.in_page(try_join_all(calls)).await?.contains(&Some(Some(true))))
     }
 
-    /// Waits for timers, a frame and animations.
-    async fn quiet(&self) -> Result<Vec<Aftermath>> {
-        self.in_watched(Script::Watch, "quiet").await?;
+    /// Waits for timers, a frame and animations. The flag says whether the page has asked to print.
+    async fn quiet(&self) -> Result<(bool, Vec<Aftermath>)> {
+        let printed = self.in_watched(Script::Watch, "quiet").await?;
         let frames = self.mark.iter().flat_map(|mark| &mark.frames);
         let waits = frames.map(|frame| patiently(frame, self.ask(frame, "aftermath", [SHORT_MS])));
-        Ok(try_join_all(waits).await?.into_iter().flatten().collect())
+        Ok((printed, try_join_all(waits).await?.into_iter().flatten().collect()))
     }
 
     pub(crate) async fn settle(&mut self) -> Result<()> {
@@ -113,7 +115,10 @@ impl Turn<'_> {
                 progress = self.monitor().read(|activity| activity.traffic.progress());
             }
             self.monitor().update(|activity| activity.traffic.attend(true));
-            let Some(aftermath) = self.unless_navigating(self.quiet()).await? else { continue };
+            let Some((printed, aftermath)) = self.unless_navigating(self.quiet()).await? else { continue };
+            if printed && !self.said.iter().any(|said| said == NOT_PRINTED) {
+                self.say(NOT_PRINTED);
+            }
             let animated = aftermath.iter().any(|aftermath| aftermath.animated);
             for field in aftermath.into_iter().flat_map(|aftermath| aftermath.refused) {
                 let why = brief(field.fact("error").unwrap_or_default());
@@ -149,6 +154,11 @@ impl Turn<'_> {
         self.in_watched(Script::Watch, "end").now_or_never();
         self.mark = None;
 
+        let mut downloads = Vec::new();
+        self.monitor().update(|activity| downloads = std::mem::take(&mut activity.downloads));
+        for name in downloads {
+            self.say(format!("A download of {} has started. The browser saves it in its usual folder.", brief(&name)));
+        }
         if wants_file {
             self.say("The page asked for a file, and none was chosen. Ask the user to take over and choose it.");
         }

@@ -195,7 +195,9 @@ impl Turn<'_> {
     pub(crate) async fn send(&mut self, what: &str, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
         self.waiting(async { Ok(()) }).await?;
         (self.sent, self.acted) = (Some(what.into()), true);
-        self.in_page(self.page.engine.input(events, modifiers)).await
+        let outcome = self.in_page(self.page.engine.input(events, modifiers)).await;
+        self.sent.take_if(|_| outcome.as_ref().is_err_and(|error| error.code == Code::Disabled));
+        outcome
     }
 
     /// Joins a node from the collector to its frame, with no secret left in it.

@@ -107,7 +107,14 @@ impl Turn<'_> {
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
         self.glide(reached.point);
-        let mut now = self.enter(&line, field.kind, &text, typing.append, first).await?;
+        let mut now = match self.enter(&line, field.kind, &text, typing.append, first).await {
+            // Focusing a field is what brings up a password manager's frame, which cuts the link for a moment.
+            // Replacing the whole value is safe to do twice.
+            Err(error) if error.code == Code::BrowserUnavailable => {
+                self.enter(&line, field.kind, &wanted, false, first).await?
+            }
+            entered => entered?,
+        };
         let doubtful = |now: &String| matches!(fate(&wanted, &field.value, now), Fate::Altered | Fate::Refused);
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
         let short = wanted.chars().count() <= MAX_KEYED_CHARS;
@@ -146,7 +153,7 @@ impl Turn<'_> {
         if typing.submit {
             self.begin(&line.frame).await?;
             self.focus(&line, "keep").await?;
-            self.strike("Enter", &Chord::parse("Enter")?).await?;
+            self.strike_witnessed(&line.frame, "Enter", &Chord::parse("Enter")?).await?;
             self.done("Pressed Enter.".into());
             self.settle().await?;
         }
@@ -161,7 +168,7 @@ impl Turn<'_> {
             Kind::Boxes => self.fill_boxes(line, &what, text).await?,
             _ => self.fill(line, &what, kind, text, append, pace).await?,
         }
-        if self.verdict(line).await? == Verdict::Stopped {
+        if self.verdict(&line.frame).await? == Verdict::Stopped {
             self.sent = None;
             return Err(Code::NotCommitted.because(format!(
                 "The page moved the focus away from {} during the typing, so the rest was not typed. Read the page.",
@@ -184,6 +191,7 @@ impl Turn<'_> {
         for key in keys {
             self.strike(what, &Chord::parse(&key)?).await?;
         }
+
         if !append && (text.is_empty() || pace != Pace::Burst) {
             self.strike(what, &Chord::parse("Backspace")?).await?;
             self.tell(&line.frame, "nextFrame", NO_ARGS).await?;

@@ -9,12 +9,13 @@ function makeWatch() {
 
   /** The call sites of timers that re-arm themselves. They were not started by an action. @type {Set<string>} */
   const tickers = new Set();
-  /** @type {{ quiet: () => Promise<void>, end: () => void } | undefined} */
+  /** @type {{ quiet: () => Promise<boolean>, end: () => void } | undefined} */
   let watch;
 
   function begin() {
     watch?.end();
-    const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame };
+    const native = { setTimeout, clearTimeout, requestAnimationFrame, cancelAnimationFrame, print };
+    let printed = false;
     const { setTimeout: later, clearTimeout: cancelLater, requestAnimationFrame: atFrame } = native;
     /** @type {Set<string>} */
     const pending = new Set();
@@ -43,6 +44,8 @@ function makeWatch() {
     const inInput = () => window.event instanceof UIEvent && window.event.isTrusted;
 
     const wrappers = {
+      // The print dialog would block the page, on a screen that is not the agent's.
+      print: () => void (printed = true),
       /** @type {(callback: any, delay?: number, ...args: unknown[]) => number} */
       setTimeout(callback, delay = 0, ...args) {
         if (typeof callback !== "function" || Number(delay) > SHORT_MS || depth >= 8)
@@ -104,6 +107,7 @@ function makeWatch() {
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while (pending.size && performance.now() < until);
+        return printed;
       },
       end() {
         cancelLater(expiry);
@@ -121,8 +125,7 @@ function makeWatch() {
   return {
     /** @param {string} method */
     async call(method) {
-      if (!scriptless) await methods[method]();
-      return "null";
+      return String(!scriptless && (await methods[method]()) === true);
     },
   };
 }

@@ -75,6 +75,12 @@ pub fn install(home: &Home, browser: Option<Browser>, user_data: Option<PathBuf>
     let targets: Vec<_> = match (browser, user_data) {
         (_, Some(folder)) => {
             ensure!(!folder.is_file(), "{} is a file. --user-data-dir takes the browser's folder.", folder.display());
+            if !folder.exists() {
+                eprintln!(
+                    "Note: {} did not exist. Start the browser with exactly this --user-data-dir.",
+                    folder.display()
+                );
+            }
             vec![Target { browser, user_data: std::path::absolute(folder)? }]
         }
         (Some(browser), None) => vec![usual(browser)],

@@ -161,6 +161,9 @@ impl Tool for Type {
             return Err(Code::TooLarge
                 .because("At that delay_ms the text would take over 30 s. Lower it, or type in parts with append."));
         }
+        if text.is_empty() && self.append == Some(true) {
+            return Err(invalid("There is no text to append. To press Enter alone, use browser_press_key."));
+        }
         let typing = Typing { text, delay, append: self.append.unwrap_or(false), submit: self.submit.unwrap_or(false) };
         Ok(Work::Act(Action::Type(self.target.parse()?, typing)))
     }

@@ -178,7 +178,9 @@ impl Job<'_> {
                 let tab = self.tab(id)?;
                 Ok(Reply::say(match session.close_tab(&tab).await? {
                     true => format!("Closed tab {}.", tab.id),
-                    false => format!("Tab {} was the user's, so it stays open and is theirs again.", tab.id),
+                    false => {
+                        format!("Tab {} was the user's or holds their input, so it stays open and is theirs.", tab.id)
+                    }
                 }))
             }
             Errand::WaitForUser => self.wait_for_user(id).await,

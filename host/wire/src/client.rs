@@ -65,7 +65,7 @@ pub struct Cdp {
 #[serde(rename_all = "snake_case")]
 pub enum Closing {
     Closed,
-    /// The person gave this tab to the agent, so it went back to them and stays open.
+    /// The person gave this tab, or has driven it and it holds unsent input. It stays open and is theirs.
     Returned,
 }
 
