@@ -1,4 +1,4 @@
-// A click with its reply, beside the browser's own floor for it, on a page of 60 rows.
+// A click with its reply, beside the browser's own floor for it.
 import assert from "node:assert/strict";
 import os from "node:os";
 
@@ -7,7 +7,8 @@ import { startRoute } from "../support/routes.js";
 
 const [WARM_UP, RUNS] = [30, 200];
 const ROWS = Array.from({ length: 60 }, (_, at) => `<tr><td>Item ${at}<td><a href="#${at}">Open</a>`).join("");
-const PAGE = `<button style="width: 90px; height: 40px" onclick="count.textContent++">Add</button><p id="count">0</p><table>${ROWS}</table>`;
+const PAGE = `<button style="width: 90px; height: 40px" onclick="count.textContent++">Add</button><p id="count">0</p><p>A small page.</p>`;
+const TABLE = `${PAGE}<table>${ROWS}</table>`;
 
 async function measure(step) {
   const times = [];
@@ -37,8 +38,8 @@ async function floor({ browser, site }) {
   );
 }
 
-async function click({ agent, open }) {
-  const target = refOf((await open(PAGE)).reply, "Add");
+async function click({ agent, open }, html) {
+  const target = refOf((await open(html)).reply, "Add");
   const times = await measure(async (count) =>
     assert.match(await agent.do("click", { target }), new RegExp(`\\+ text "${count}"`)),
   );
@@ -46,13 +47,16 @@ async function click({ agent, open }) {
 }
 
 const results = {};
-for (const [name, route, work] of [
+const CASES = [
   ["floor", "extension", floor],
-  ["extension, background tab", "extension", click],
-  ["headless slot", "slot", click],
-]) {
+  ["extension, background tab, small page", "extension", click, PAGE],
+  ["extension, background tab, 60 rows", "extension", click, TABLE],
+  ["headless slot, small page", "slot", click, PAGE],
+  ["headless slot, 60 rows", "slot", click, TABLE],
+];
+for (const [name, route, work, html] of CASES) {
   const context = await startRoute(route);
-  results[name] = await work(context).finally(() => context.world.close());
+  results[name] = await work(context, html).finally(() => context.world.close());
 }
 console.log(`${os.cpus().length} cores, ${os.cpus()[0].model}; ${RUNS} clicks each\n`);
 console.log("| Route | Median | 95th percentile | Median ÷ floor | Characters |\n|---|---|---|---|---|");

@@ -1,7 +1,10 @@
 // Starts the sensor and the overlay in a document, and gives the keeper one object to call.
 
-/** @param {string} styles */
-function startGuard(styles) {
+/**
+ * @param {string} styles
+ * @param {number} agentTwist
+ */
+function startGuard(styles, agentTwist) {
   // The world outlives a debugger session, so a second session finds the guard at work.
   if (globalThis.pillionGuard) return globalThis.pillionGuard.greet?.();
 
@@ -31,5 +34,5 @@ function startGuard(styles) {
   // The overlay listens first, so that a press on the pill is not also a takeover.
   const overlay = window === top ? startOverlay(report, listen, styles, retire) : undefined;
   startManners(listen);
-  globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen), retire };
+  globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen, agentTwist), retire };
 }

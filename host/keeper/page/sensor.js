@@ -20,9 +20,10 @@ function contentOf(control) {
 /**
  * @param {Reporter} report
  * @param {Listen} listen
+ * @param {number} agentTwist
  * @returns {{ holdsUnsentInput: () => boolean }}
  */
-function startSensor(report, listen) {
+function startSensor(report, listen, agentTwist) {
   /** What each control held after its last edit. @type {Map<HTMLElement, string>} */
   const edited = new Map();
   /** Names the entry that is being typed into each field. @type {WeakMap<EventTarget, string>} */
@@ -40,7 +41,7 @@ function startSensor(report, listen) {
     report({ edit: { entry: entries.get(holder), value, sensitive: isSensitive(field), hints: fieldHints(field) } });
   }
 
-  listen("pointerdown", (event) => event.isTrusted && report({ pointer: { twist: event.twist } }));
+  listen("pointerdown", (event) => event.isTrusted && event.twist !== agentTwist && report("pointer"));
 
   listen("keydown", (event) => {
     if (!event.isTrusted) return;

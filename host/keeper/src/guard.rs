@@ -33,9 +33,8 @@ enum Report {
     Hello {
         framed: bool,
     },
-    Pointer {
-        twist: u16,
-    },
+    /// A pointer came down that was not the agent's.
+    Pointer,
     Key(Key),
     Press {
         control: Control,
@@ -52,7 +51,7 @@ enum Report {
 
 impl Keeper {
     pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
-        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({});\n}})()", json!(STYLES));
+        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({}, {AGENT_TWIST});\n}})()", json!(STYLES));
         self.send(tab, session, "Runtime.enable", json!({}), None);
         self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
@@ -109,8 +108,7 @@ impl Keeper {
                     self.tell_guard(id, "offerFrame", json!([url]), None);
                 }
             }
-            Report::Pointer { twist } if twist != AGENT_TWIST => self.take_over(id),
-            Report::Pointer { .. } => {}
+            Report::Pointer => self.take_over(id),
             Report::Key(key) => {
                 if !tab.live.keys.account_for(&key, self.now) && key.takes_over() {
                     self.take_over(id);

@@ -144,7 +144,7 @@ proptest! {
                 Step::Event(tab) => bench.event(tab, "Page.loadEventFired", &json!({})),
                 Step::Control(scope, control) => bench.feed(Input::Control { scope, control }),
                 Step::PersonClicks(tab) => {
-                    bench.report(tab, &json!({ "pointer": { "twist": 0 } }));
+                    bench.report(tab, &json!("pointer"));
                     prop_assert_ne!(bench.keeper.lease(tab), Some(Lease::Agent));
                 }
                 Step::AgentPressesPill(tab, control) => {
@@ -229,7 +229,7 @@ fn a_client_can_neither_unmark_its_pointer_nor_paste_the_persons_clipboard() {
 #[test]
 fn leases_and_typed_secrets_outlive_a_restart_and_reach_the_client_only_at_hand_back() {
     let mut bench = Bench::new();
-    bench.report(1, &json!({ "pointer": { "twist": 0 } }));
+    bench.report(1, &json!("pointer"));
     bench.report(1, &json!({ "edit": { "entry": "a", "value": "hunter2", "sensitive": true, "hints": "" } }));
     bench.keeper = Keeper::restore(config(), &bench.keeper.save()).unwrap();
     bench.feed(Input::Restored);

@@ -165,5 +165,6 @@ async function awaitAnimations(limit) {
 
 /** @param {number} limit */
 async function aftermath(limit) {
+  await nextFrame();
   return { animated: await awaitAnimations(limit), refused: refused.splice(0).map(describe) };
 }

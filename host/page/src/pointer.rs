@@ -140,8 +140,14 @@ impl Turn<'_> {
     }
 
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
-    pub(crate) async fn verdict(&self, frame: &Frame) -> Result<Verdict> {
-        match self.ask_about(frame, "verdict", NO_ARGS).await?.unwrap_or(Verdict::Landed) {
+    ///
+    /// Settling starts at the same time, so that the two share a frame.
+    pub(crate) async fn verdict(&mut self, frame: &Frame) -> Result<Verdict> {
+        let (verdict, round) = tokio::try_join!(biased; self.ask_about(frame, "verdict", NO_ARGS), self.round())?;
+        if let Some(mark) = &mut self.mark {
+            mark.round = round;
+        }
+        match verdict.unwrap_or(Verdict::Landed) {
             Verdict::Unseen => Err(Code::NotActionable.because(
                 "The page was not seen to get the input. A prompt of the browser's own may be open over the tab: ask \
                  the user to answer it, or go on in a new tab.",

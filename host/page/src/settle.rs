@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::try_join_all;
+use futures_util::future::{join_all, try_join_all};
 use pillion_model::Result;
 use pillion_model::node::Node;
 use pillion_model::text::brief;
@@ -32,6 +32,22 @@ pub(crate) struct Mark {
     popups_asked: u32,
     popups_opened: u32,
     choosers: u32,
+    progress: u32,
+    /// The first round, if it was waited for together with the input's verdict.
+    pub round: Option<Round>,
+}
+
+#[derive(Deserialize)]
+struct Quiet {
+    printed: bool,
+    /// Whether there were timers to wait for.
+    timers: bool,
+}
+
+/// What one round of waiting has found.
+pub(crate) struct Round {
+    printed: bool,
+    aftermath: Vec<Aftermath>,
 }
 
 #[derive(Deserialize)]
@@ -52,6 +68,8 @@ impl Turn<'_> {
             popups_asked: activity.popups_asked,
             popups_opened: activity.popups_opened,
             choosers: activity.choosers,
+            progress: activity.traffic.progress(),
+            round: None,
         }));
     }
 
@@ -69,42 +87,55 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn start_watching(&self) -> Result<()> {
-        tokio::try_join!(biased; self.in_watched(Script::Collector, "beginAction"), self.in_watched(Script::Watch, "begin")).map(drop)
+        let begin = try_join_all(self.watched().map(|frame| self.ask::<()>(frame, "beginAction", NO_ARGS)));
+        tokio::try_join!(biased; begin, self.watch("begin")).map(drop)
     }
 
-    /// Calls a script in each watched frame. Returns whether any answered true.
-    async fn in_watched(&self, script: Script, method: &str) -> Result<bool> {
-        let frames = self.mark.iter().flat_map(|mark| &mark.frames);
-        let calls = frames.map(|frame| async move {
-            // The page can break its own world. That must not fail the action.
-            let answer = self.run::<Option<bool>>(frame, script, method, NO_ARGS).await;
-            if script == Script::Watch { Ok(answer.unwrap_or_default()) } else { answer }
-        });
-        Ok(self.in_page(try_join_all(calls)).await?.contains(&Some(Some(true))))
+    fn watched(&self) -> impl Iterator<Item = &Arc<Frame>> {
+        self.mark.iter().flat_map(|mark| &mark.frames)
     }
 
-    /// Waits for timers, a frame and animations. The flag says whether the page has asked to print.
-    async fn quiet(&self) -> Result<(bool, Vec<Aftermath>)> {
-        let printed = self.in_watched(Script::Watch, "quiet").await?;
-        let frames = self.mark.iter().flat_map(|mark| &mark.frames);
-        let waits = frames.map(|frame| patiently(frame, self.ask(frame, "aftermath", [SHORT_MS])));
-        Ok((printed, try_join_all(waits).await?.into_iter().flatten().collect()))
+    /// Calls the watch in each watched frame. The page can break its own world, and that must not fail the action.
+    async fn watch(&self, method: &str) -> Result<Vec<Quiet>> {
+        let calls = self.watched().map(|frame| self.run::<Option<Quiet>>(frame, Script::Watch, method, NO_ARGS));
+        let answers = self.in_page(join_all(calls).map(Ok)).await?;
+        Ok(answers.into_iter().flatten().flatten().flatten().collect())
+    }
+
+    async fn aftermath(&self) -> Result<Vec<Aftermath>> {
+        let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, "aftermath", [SHORT_MS])));
+        Ok(try_join_all(waits).await?.into_iter().flatten().collect())
+    }
+
+    /// Waits for timers, a frame and animations. `None` means that the document is being replaced.
+    pub(crate) async fn round(&self) -> Result<Option<Round>> {
+        self.unless_navigating(async {
+            let (quiet, mut aftermath) = tokio::try_join!(self.watch("quiet"), self.aftermath())?;
+            // A timer may have started animations after that first look.
+            if quiet.iter().any(|quiet| quiet.timers) {
+                aftermath.extend(self.aftermath().await?);
+            }
+            Ok(Round { printed: quiet.iter().any(|quiet| quiet.printed), aftermath })
+        })
+        .await
     }
 
     pub(crate) async fn settle(&mut self) -> Result<()> {
-        let Some(mut documents) = self.mark.as_ref().map(|mark| mark.documents) else { return Ok(()) };
+        let Some(mark) = &mut self.mark else { return Ok(()) };
+        let (mut documents, mut progress, mut first) = (mark.documents, mark.progress, mark.round.take());
         let top_is_still = |activity: &Activity| !activity.is_navigating(&FrameId::Top);
         let arrival = self.within(self.call.limits.navigation);
         let mut limit = self.within(self.call.limits.action);
-        let mut progress = self.monitor().read(|activity| activity.traffic.progress());
+
         loop {
             if !self.until(arrival, top_is_still).await? {
                 return Ok(());
             }
             let now_at = self.monitor().read(|activity| activity.documents);
             if std::mem::replace(&mut documents, now_at) != now_at {
+                first = None;
                 self.mark.iter_mut().for_each(|mark| mark.frames.truncate(1));
-                self.unless_navigating(self.in_watched(Script::Watch, "begin")).await?;
+                self.unless_navigating(self.watch("begin")).await?;
                 let parsed = |activity: &Activity| activity.load >= Load::ContentLoaded || !top_is_still(activity);
                 let patience = if self.until(self.within(self.call.limits.action), parsed).await? {
                     AFTER_LOAD
@@ -115,7 +146,8 @@ impl Turn<'_> {
                 progress = self.monitor().read(|activity| activity.traffic.progress());
             }
             self.monitor().update(|activity| activity.traffic.attend(true));
-            let Some((printed, aftermath)) = self.unless_navigating(self.quiet()).await? else { continue };
+            let round = if first.is_some() { first.take() } else { self.round().await? };
+            let Some(Round { printed, aftermath }) = round else { continue };
             if printed && !self.said.iter().any(|said| said == NOT_PRINTED) {
                 self.say(NOT_PRINTED);
             }
@@ -127,7 +159,7 @@ impl Turn<'_> {
 
             let busy = |activity: &Activity| {
                 activity.traffic.holding(Instant::now()) > 0
-                    || self.mark.iter().flat_map(|mark| &mark.frames).any(|frame| activity.is_navigating(&frame.id))
+                    || self.watched().any(|frame| activity.is_navigating(&frame.id))
             };
             let moved = |activity: &Activity| activity.documents != documents || !top_is_still(activity);
             let news = |activity: &Activity| moved(activity) || activity.traffic.progress() != progress;
@@ -151,7 +183,7 @@ impl Turn<'_> {
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
         let wants_file = self.monitor().read(|activity| activity.choosers != mark.choosers);
         // Nothing depends on the answer.
-        self.in_watched(Script::Watch, "end").now_or_never();
+        self.watch("end").now_or_never();
         self.mark = None;
 
         let mut downloads = Vec::new();

@@ -9,7 +9,7 @@ function makeWatch() {
 
   /** The call sites of timers that re-arm themselves. They were not started by an action. @type {Set<string>} */
   const tickers = new Set();
-  /** @type {{ quiet: () => Promise<boolean>, end: () => void } | undefined} */
+  /** @type {{ quiet: () => Promise<{ printed: boolean, timers: boolean }>, end: () => void } | undefined} */
   let watch;
 
   function begin() {
@@ -96,9 +96,11 @@ function makeWatch() {
     watch = {
       async quiet() {
         const until = performance.now() + 4 * SHORT_MS;
+        let timers = false;
         do {
           // A timer may be cleared by a function that the page took before we wrapped it, so no wait is endless.
           while (pending.size && performance.now() < until) {
+            timers = true;
             const before = [...pending].join();
             await within(SHORT_MS + 50, (done) => (wake = done));
             if ([...pending].join() === before) pending.clear();
@@ -107,7 +109,7 @@ function makeWatch() {
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while (pending.size && performance.now() < until);
-        return printed;
+        return { printed, timers };
       },
       end() {
         cancelLater(expiry);
@@ -125,7 +127,8 @@ function makeWatch() {
   return {
     /** @param {string} method */
     async call(method) {
-      return String(!scriptless && (await methods[method]()) === true);
+      const answer = scriptless ? undefined : await methods[method]();
+      return JSON.stringify(answer ?? null);
     },
   };
 }
