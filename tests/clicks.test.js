@@ -188,6 +188,46 @@ onEveryRoute("clicks", (scenario) => {
     await agent.fails("NOT_ACTIONABLE", "check", { target: "text=Plain" });
   });
 
+  scenario("a native drag source, a pointer-driven box and a slider all respond to a drag", async ({ agent, open }) => {
+    const page = await open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+      <p style="height: 80px" ondragover="event.preventDefault()" ondrop="saw.push(event.dataTransfer.getData('text'))">Bin</p>
+      <p style="user-select: none" onpointerdown="window.moves = 0">Token</p><p style="height: 80px" onpointerup="saw.push(moves > 2)">Goal</p>
+      <input id="level" type="range" aria-label="Level" value="50"><span>Most</span>
+      <script>addEventListener("pointermove", (event) => event.buttons && window.moves++)</script>`);
+    for (const [target, to] of [
+      ["text=Card", "text=Bin"],
+      ["text=Token", "text=Goal"],
+      ["label=Level", "text=Most"],
+    ])
+      await agent.do("drag", { target, to });
+    assert.deepEqual(await page.ask("[saw, level.value]"), [["card", true], "100"]);
+  });
+
+  scenario("steps run in one call, answer dialogs, and stop at the first failure", async ({ agent, site }) => {
+    const page = site.page(
+      `<input id="name" aria-label="Name">${button("Save")}<button onclick="saw.push(confirm('Sure?'))">Ask</button>`,
+    );
+    const click = (name) => ({ tool: "browser_click", args: { target: `button "${name}"` } });
+    const fill = [
+      { tool: "browser_navigate", args: { url: page.url } },
+      { tool: "browser_type", args: { target: "label=Name", text: "Ada" } },
+    ];
+    assert.match(
+      await agent.fails("INVALID_ARGUMENT", "steps", { steps: [...fill, { tool: "browser_click" }] }),
+      /Step 3 of 3.*No step was run/,
+    );
+    assert.equal(page.requests().length, 0);
+    const answer = { tool: "browser_dialog", args: { accept: true } };
+    assert.match(await agent.do("steps", { steps: [...fill, click("Ask"), answer] }), /Sure\?[^]*value="Ada"/);
+    assert.match(
+      await agent.fails("TARGET_NOT_FOUND", "steps", { steps: [click("Save"), click("Missing"), click("Save")] }),
+      /Step 2 of 3.*Done before that: Clicked button "Save"/,
+    );
+    assert.match(await agent.fails("DIALOG_OPEN", "steps", { steps: [click("Ask"), click("Save")] }), /Step 1 of 2/);
+    await agent.do("dialog", { accept: false });
+    assert.deepEqual(await page.saw(), [true, "Save", false]);
+  });
+
   scenario("hovering opens a menu, and scrolling says when there is no more", async ({ agent, open }) => {
     const page = await open(
       `<style>nav p:not(:hover) button { display: none }</style><nav><p>Account ${button("Sign out")}</p></nav><div style="height: 1000px"></div>End`,

@@ -135,6 +135,22 @@ onEveryRoute("real widgets", (scenario) => {
     assert.deepEqual(await page.ask("read()"), [code, `${prose}\n`]);
   });
 
+  scenario("SortableJS, with native and with pointer dragging", async (context) => {
+    for (const fallback of [false, true]) {
+      const page = await openWidget(
+        context,
+        `import Sortable from "sortablejs"; Sortable.create(trees, { forceFallback: ${fallback} });`,
+        `<ul id="trees" style="line-height: 40px"><li>Ash<li>Birch<li>Cedar</ul>`,
+      );
+      await context.agent.do("drag", { target: "text=Ash", to: "text=Cedar" });
+      assert.deepEqual(await page.ask("[...trees.children].map((item) => item.textContent)"), [
+        "Birch",
+        "Cedar",
+        "Ash",
+      ]);
+    }
+  });
+
   scenario("Shoelace: input, select, checkbox and button", async (context) => {
     const imports = ["input", "select", "option", "checkbox", "button"].map(
       (name) => `import "@shoelace-style/shoelace/dist/components/${name}/${name}.js";`,

@@ -9,6 +9,7 @@ use pillion_wire::json;
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::input::Drag;
 use crate::tab::{Frames, Tab};
 
 const MAX_DOWNLOADS: usize = 20;
@@ -32,6 +33,7 @@ struct Params {
     result: bool,
     error_text: String,
     canceled: bool,
+    data: serde_json::Value,
     frame: Frame,
     request: Request,
     response: Response,
@@ -110,6 +112,7 @@ impl Tab {
                 activity.crashed = true;
                 activity.navigations.clear();
             }
+            Some(("Input", "dragIntercepted")) => frames.drag = Some(Drag::new(params.data)),
             Some(("Target", "attachedToTarget")) => {
                 frames.documents.remove(&FrameId::Child(params.target_info.target_id.clone()));
                 frames.sessions.insert(params.target_info.target_id, params.session_id);

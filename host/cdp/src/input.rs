@@ -55,7 +55,38 @@ fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (&'static str, Va
     ("Input.dispatchKeyEvent", params)
 }
 
-pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
+/// A native drag that the browser has handed to us. Until it ends, the pointer's moves go as drag events.
+pub(crate) struct Drag {
+    data: Value,
+    /// Where it last was, once it has entered the page.
+    at: Option<Point>,
+}
+
+impl Drag {
+    pub fn new(data: Value) -> Self {
+        Self { data, at: None }
+    }
+
+    fn event(&self, kind: &str, at: Point) -> (&'static str, Value) {
+        ("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x, "y": at.y, "data": self.data }))
+    }
+}
+
+pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<Drag>) -> Vec<(&'static str, Value)> {
+    match (event, drag.take()) {
+        (&Input::Move { to, held: Some(_) }, Some(mut held)) => {
+            let kind = if held.at.replace(to).is_none() { "dragEnter" } else { "dragOver" };
+            vec![drag.insert(held).event(kind, to)]
+        }
+        (&Input::Release { at, .. }, Some(held)) => {
+            vec![held.event(if held.at == Some(at) { "drop" } else { "dragCancel" }, at)]
+        }
+        (_, Some(abandoned)) => vec![abandoned.event("dragCancel", Point::default()), command(event, modifiers)],
+        (_, None) => vec![command(event, modifiers)],
+    }
+}
+
+fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
     match *event {
         Input::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
         Input::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),

@@ -17,6 +17,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::input::Drag;
 use crate::link::{Failure, Link};
 use crate::scripts::Document;
 
@@ -33,6 +34,7 @@ pub(crate) struct Frames {
     pub loader: String,
     /// Whether the last dialog was a leave-page prompt.
     pub asks_to_leave: bool,
+    pub drag: Option<Drag>,
 }
 
 impl Frames {
@@ -179,8 +181,9 @@ impl Engine for Tab {
     }
 
     async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
-        let commands = events.iter().map(|event| crate::input::command(event, modifiers));
-        try_join_all(commands.map(|(method, params)| self.order(method, params))).await.map(drop)
+        let commands: Vec<_> =
+            events.iter().flat_map(|event| crate::input::commands(event, modifiers, &mut self.frames().drag)).collect();
+        try_join_all(commands.into_iter().map(|(method, params)| self.order(method, params))).await.map(drop)
     }
 
     async fn navigate(&self, to: &Destination) -> Result<()> {

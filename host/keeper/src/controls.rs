@@ -103,6 +103,8 @@ impl Keeper {
             // The command that emulates focus crashes the page if it is still unanswered when a navigation changes
             // process. So it goes only to a page that has just answered this one.
             self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
+            // A native drag would take the person's own pointer.
+            self.send(tab, None, "Input.setInterceptDrags", json!({ "enabled": on }), None);
         }
         // A file chooser would open on the person's screen.
         self.send(tab, session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }), None);

@@ -43,6 +43,13 @@ struct Params {
     windows_virtual_key_code: u8,
     native_virtual_key_code: Option<i64>,
     commands: Vec<String>,
+    data: DragData,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct DragData {
+    files: Vec<String>,
 }
 
 /// The editing commands that macOS needs beside a key. None of them touches the clipboard.
@@ -93,9 +100,11 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
             };
             Ok(Kind::KeyDown { key: params.key, code: params.code, pastes })
         }
+        "Input.dispatchDragEvent" if !params.data.files.is_empty() => forbidden("may not drop files"),
         "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
         "DOM.describeNode"
         | "DOMDebugger.getEventListeners"
+        | "Input.dispatchDragEvent"
         | "Input.dispatchKeyEvent"
         | "Input.insertText"
         | "Page.createIsolatedWorld"
@@ -119,7 +128,8 @@ pub fn mark_as_agents(params: &RawValue) -> Box<RawValue> {
 pub fn is_public(method: &str) -> bool {
     matches!(
         method,
-        "Inspector.targetCrashed"
+        "Input.dragIntercepted"
+            | "Inspector.targetCrashed"
             | "Network.loadingFailed"
             | "Network.loadingFinished"
             | "Network.requestWillBeSent"

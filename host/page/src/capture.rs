@@ -147,7 +147,7 @@ impl Turn<'_> {
     }
 
     /// An element's box in the top frame's viewport.
-    async fn box_of(&mut self, target: &Target) -> Result<Rect> {
+    pub(crate) async fn box_of(&mut self, target: &Target) -> Result<Rect> {
         let line = self.resolve(target).await?;
         let mut rect = self.ask_about::<Rect>(&line.frame, "boxInView", [line.id()]).await?;
         for (parent, element) in line.frame.enclosing() {

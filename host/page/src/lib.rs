@@ -4,6 +4,7 @@
 pub mod activity;
 mod capture;
 mod choose;
+mod drag;
 pub mod engine;
 mod keyboard;
 mod navigate;

@@ -104,19 +104,34 @@ impl Turn<'_> {
 
     /// Ends a turn of actions with what they changed. An error owns up to what was done before it.
     pub async fn conclude(&mut self, outcome: Result<()>) -> Result<Report> {
-        let acted = self.acted || outcome.is_ok();
+        self.acted |= outcome.is_ok();
         let report = match outcome {
             Ok(()) => self.changes().await,
             Err(error) => Err(error),
         };
         match report {
-            Err(error) if error.code == Code::DialogOpen && acted => {
-                let sent = self.sent.take();
-                self.said.extend(sent.map(|what| format!("{what} was sent.")));
-                self.blind_report(error.message).await
+            Err(error) if self.opened_dialog(&error) => {
+                self.note_dialog(error);
+                self.blind_report().await
             }
             other => other.map_err(|error| self.own_up(error)),
         }
+    }
+
+    /// Separates one action of a turn from the next.
+    pub fn next_action(&mut self) {
+        self.acted = false;
+    }
+
+    /// Whether this error is a dialog that the present action has opened, and so its outcome.
+    pub fn opened_dialog(&self, error: &Error) -> bool {
+        error.code == Code::DialogOpen && self.acted
+    }
+
+    pub fn note_dialog(&mut self, dialog: Error) {
+        let sent = self.sent.take();
+        self.said.extend(sent.map(|what| format!("{what} was sent.")));
+        self.say(dialog.message);
     }
 
     /// Adds to an error what had been done before it.
@@ -131,17 +146,15 @@ impl Turn<'_> {
     }
 
     /// A report without the page, which cannot be read just now.
-    async fn blind_report(&mut self, why: String) -> Result<Report> {
-        self.say(why);
+    async fn blind_report(&mut self) -> Result<Report> {
         let location = self.in_browser(self.page.engine.location()).await.map_err(|error| self.own_up(error))?;
         Ok(self.report(location, Vec::new(), None))
     }
 
     async fn changes(&mut self) -> Result<Report> {
         if self.monitor().read(|activity| activity.dialog.is_none() && activity.is_navigating(&FrameId::Top)) {
-            return self
-                .blind_report("The next page is still loading. Call browser_wait with load_state.".into())
-                .await;
+            self.say("The next page is still loading. Call browser_wait with load_state.");
+            return self.blind_report().await;
         }
         let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
         let Some(old) = self.page.view.take() else { return Ok(self.whole_view(location, snapshot)) };

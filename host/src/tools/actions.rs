@@ -29,14 +29,34 @@ pub enum Action {
     Check(Target, bool),
     PressKey(String, Chord, Option<Target>),
     Hover(Target),
+    Drag(Target, Target),
     Scroll(Option<Direction>, Option<u32>, Option<Target>),
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
+    /// None of them is itself a list.
+    Steps(Vec<Action>),
 }
 
 impl Action {
+    /// Whether it starts by opening a URL, and so needs no tab to be there.
+    pub fn opens_url(&self) -> bool {
+        match self {
+            Self::Steps(steps) => steps.first().is_some_and(Self::opens_url),
+            action => matches!(action, Self::Navigate(Destination::Address(_))),
+        }
+    }
+
     pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
         match self {
+            Self::Steps(steps) => super::steps::perform(steps, turn).await,
+            action => action.perform_one(turn).await,
+        }
+    }
+
+    pub(super) async fn perform_one(&self, turn: &mut Turn<'_>) -> Result<()> {
+        match self {
+            Self::Steps(_) => Err(invalid("Steps cannot hold steps.")),
+            Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,
             Self::Click(spot, click) => turn.click(spot, click).await,
             Self::Type(target, typing) => turn.type_text(target, typing).await,
@@ -241,6 +261,23 @@ impl Tool for Hover {
 
     fn into_work(self) -> Result<Work> {
         Ok(Work::Act(Action::Hover(self.target.parse()?)))
+    }
+}
+
+/// Drag a target onto the middle of another: drag-and-drop, sortable lists, sliders.
+#[derive(Deserialize, JsonSchema)]
+pub struct Drag {
+    target: TargetArg,
+    to: TargetArg,
+}
+
+impl Tool for Drag {
+    const NAME: &str = "browser_drag";
+    const TITLE: &str = "Drag";
+    const NATURE: Nature = Nature::Acts;
+
+    fn into_work(self) -> Result<Work> {
+        Ok(Work::Act(Action::Drag(self.target.parse()?, self.to.parse()?)))
     }
 }
 

@@ -7,6 +7,7 @@ mod looks;
 mod reply;
 mod run;
 pub mod schema;
+mod steps;
 
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -81,9 +82,11 @@ pub const TOOLS: &[Declaration] = &[
     declare::<actions::Check>(),
     declare::<actions::PressKey>(),
     declare::<actions::Hover>(),
+    declare::<actions::Drag>(),
     declare::<actions::Scroll>(),
     declare::<actions::Dialog>(),
     declare::<actions::Wait>(),
+    declare::<steps::Steps>(),
     declare::<looks::Screenshot>(),
     declare::<connections::Tabs>(),
     declare::<connections::WaitForUser>(),

@@ -77,8 +77,7 @@ impl Job<'_> {
                 Ok(Reply::of(&tab.id, report, picture))
             }
             Work::Act(action) => {
-                let opens = matches!(action, Action::Navigate(Destination::Address(_)));
-                let tab = if opens { session.tab_or_new(id).await? } else { self.tab(id)? };
+                let tab = if action.opens_url() { session.tab_or_new(id).await? } else { self.tab(id)? };
                 self.act(tab, action, observation.as_deref()).await
             }
         }
