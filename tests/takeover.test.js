@@ -343,7 +343,9 @@ for (const route of ["extension", "headed slot"]) {
       const policy =
         "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval'; connect-src ws:; require-trusted-types-for 'style'";
       const headers = { "content-security-policy": policy, "cross-origin-embedder-policy": "require-corp" };
-      const { agent, page, becomes } = await watch(t, "<button></button>", { headers });
+      const firstFrame = `<script>requestAnimationFrame(() => saw.push(Boolean(document.querySelector("pillion-overlay"))))</script>`;
+      const { agent, page, becomes } = await watch(t, `<button></button>${firstFrame}`, { headers });
+      assert.deepEqual(await page.saw(), [true]);
       if (browser) await browser.target(`${browser.origin}/pill.html`);
       await agent.do("hover", { target: "css=button" });
       assert.doesNotMatch(await agent.do("read_page", { filter: "all" }), /Pause|working|iframe/);

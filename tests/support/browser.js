@@ -27,7 +27,7 @@ export class PersonsBrowser {
     }
     const hostsBefore = world.hosts().map((host) => host.pid);
     // The host must find its home without help from the browser's environment.
-    const env = { ...world.env, PILLION_HOME: undefined };
+    const env = { ...world.env, PILLION_HOME: undefined, LANG: "C.UTF-8" };
     const flags = [
       ...OFFLINE,
       ...(process.getuid() === 0 ? ["--no-sandbox"] : []),

@@ -25,6 +25,8 @@ struct Params {
     r#type: String,
     url: String,
     suggested_filename: String,
+    mode: String,
+    backend_node_id: Option<i64>,
     reason: String,
     disposition: String,
     navigation_type: String,
@@ -107,7 +109,7 @@ impl Tab {
         let mut frames = self.frames();
         self.monitor().update(|activity| match event.method.split_once('.') {
             Some(("Network", name)) => on_network(activity, &frames, name, params),
-            Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.is_none()),
+            Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.as_deref()),
             Some(("Inspector", "targetCrashed")) if event.session.is_none() => {
                 activity.crashed = true;
                 activity.navigations.clear();
@@ -153,7 +155,8 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
     }
 }
 
-fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Params, top_session: bool) {
+fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Params, session: Option<&str>) {
+    let top_session = session.is_none();
     let frame = frames.id(if params.frame_id.is_empty() { &params.frame.id } else { &params.frame_id });
     match name {
         "frameNavigated" if frame == FrameId::Top => {
@@ -214,7 +217,11 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         }
         "domContentEventFired" if top_session => activity.load = activity.load.max(Load::ContentLoaded),
         "loadEventFired" if top_session => activity.load = Load::Complete,
-        "fileChooserOpened" => activity.choosers += 1,
+        "fileChooserOpened" => {
+            frames.chooser = params.backend_node_id.map(|node| (session.map(Into::into), node));
+            activity.chooser_takes_many = params.mode == "selectMultiple";
+            activity.choosers += 1;
+        }
         "downloadWillBegin" if activity.downloads.len() < MAX_DOWNLOADS => {
             activity.downloads.push(params.suggested_filename)
         }

@@ -10,5 +10,6 @@ mod link;
 pub mod pipe;
 mod scripts;
 mod tab;
+mod upload;
 
 pub use link::{Identity, Link, Listener};

@@ -270,12 +270,23 @@ impl Tab {
         self.describe(&Object { session: collector.object.session.clone(), id }).await.map(Some)
     }
 
+    async fn node_in(&self, frame: &FrameId, element: u64) -> Result<Option<DomNode>> {
+        Ok(self
+            .attempt(frame, || async { self.node_of(&self.collector(frame).await?, element).await })
+            .await?
+            .flatten())
+    }
+
+    /// The session and the node by which the protocol knows a collector's element.
+    pub(crate) async fn backend_node(&self, frame: &FrameId, element: u64) -> Result<Option<(Option<String>, i64)>> {
+        Ok(self.node_in(frame, element).await?.map(|node| (self.frames().session(frame), node.backend_node_id)))
+    }
+
     pub(crate) async fn frame_in(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>> {
         if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.frames.get(&element)) {
             return Ok(Some(known.clone()));
         }
-        let node = self.attempt(frame, || async { self.node_of(&self.collector(frame).await?, element).await }).await?;
-        let Some(id) = node.flatten().and_then(|node| node.frame_id) else { return Ok(None) };
+        let Some(id) = self.node_in(frame, element).await?.and_then(|node| node.frame_id) else { return Ok(None) };
         let mut frames = self.frames();
         frames.parents.insert(id.clone(), frame.clone());
         frames.documents.entry(frame.clone()).or_default().frames.insert(element, FrameId::Child(id.clone()));

@@ -1,6 +1,7 @@
 //! The [`Engine`] for one tab.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use async_trait::async_trait;
@@ -8,7 +9,7 @@ use futures_util::future::try_join_all;
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
 use pillion_page::activity::{Monitor, Navigation};
-use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Script};
+use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
 use pillion_page::{Engine, navigation_failed};
 use pillion_wire::client::{Cdp, Closing, Op, Refusal, Request};
 use pillion_wire::{TabId, json};
@@ -35,6 +36,8 @@ pub(crate) struct Frames {
     /// Whether the last dialog was a leave-page prompt.
     pub asks_to_leave: bool,
     pub drag: Option<Drag>,
+    /// The session and the node of the input whose file chooser was last asked for.
+    pub chooser: Option<(Option<String>, i64)>,
 }
 
 impl Frames {
@@ -232,6 +235,17 @@ impl Engine for Tab {
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
         self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() }))
             .await
+    }
+
+    async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>> {
+        let input = match to {
+            Recipient::Input(frame, element) => self.backend_node(frame, *element).await?,
+            Recipient::Chooser => self.frames().chooser.take(),
+        };
+        let (session, node) = input.ok_or_else(|| {
+            Code::NotActionable.because("The page has no file input to take them. Ask the user to choose the files.")
+        })?;
+        self.set_files(session.as_deref(), node, files).await
     }
 
     async fn step_aside(&self, from: Point) -> Result<()> {

@@ -10,7 +10,7 @@ function startGuard(styles, agentTwist) {
 
   const life = new AbortController();
   /** @type {Reporter} */
-  const report = (message) => life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message));
+  const report = (message) => void (life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
 
   /** @type {(() => void)[]} */
   const registrations = [];

@@ -103,6 +103,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         "Input.dispatchDragEvent" if !params.data.files.is_empty() => forbidden("may not drop files"),
         "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
         "DOM.describeNode"
+        | "DOM.setFileInputFiles"
         | "DOMDebugger.getEventListeners"
         | "Input.dispatchDragEvent"
         | "Input.dispatchKeyEvent"

@@ -21,6 +21,7 @@ function makeCollector() {
     inspectChooser,
     inspectField,
     inspectToggle,
+    inspectUpload,
     isMultiple,
     isUnderPointer,
     keepsText,

@@ -159,3 +159,28 @@ function describeFocus() {
   const element = focusedElement();
   return element && element !== document.body && !OWN_TAGS.has(element.localName) ? describe(element) : null;
 }
+
+/**
+ * How an element takes files.
+ * @param {Handle} handle
+ */
+function inspectUpload(handle) {
+  const element = fromHandle(handle);
+  if (!element) return null;
+  const takesFiles = (/** @type {Element | null | undefined} */ input) =>
+    input instanceof HTMLInputElement && input.type === "file";
+  const inside = [element, element.closest("label")?.control, ...allElements(element)].filter(takesFiles);
+  const input = new Set(inside).size === 1 ? inside[0] : undefined;
+  if (!(input instanceof HTMLInputElement)) return submitsForm(element) ? "submit" : "opener";
+  return { input: { node: describe(input), multiple: input.multiple, disabled: isDisabled(input) } };
+}
+
+/**
+ * Whether a click on the element would submit or reset a form.
+ * @param {Element} element
+ */
+function submitsForm(element) {
+  const button = element.closest("button, input");
+  const native = button instanceof HTMLButtonElement || button instanceof HTMLInputElement;
+  return native && button.form !== null && /^(submit|reset|image)$/.test(button.type);
+}

@@ -45,14 +45,7 @@ function inspectChooser(handle) {
   const found = controlFor(element, isChooser) ?? closest(element, isChooser);
   if (!found && /^(link|checkbox|radio|switch)$/.test(roleOf(element))) return null;
   // A button that submits a form must never be pressed in the hope that it opens a list.
-  if (
-    !found &&
-    "form" in element &&
-    element.form &&
-    "type" in element &&
-    /^(submit|reset|image)$/.test(String(element.type))
-  )
-    return null;
+  if (!found && submitsForm(element)) return null;
   const chooser = found ?? element;
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
   foreignOptions = new WeakSet(

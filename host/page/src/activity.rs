@@ -95,6 +95,7 @@ pub struct Activity {
     pub popups_opened: u32,
     /// How often the page has asked for a file chooser, which the browser then does not show.
     pub choosers: u32,
+    pub chooser_takes_many: bool,
     /// The names of downloads that have started and not been reported.
     pub downloads: Vec<String>,
     pub traffic: Traffic,

@@ -1,5 +1,7 @@
 //! The primitives that a browser protocol must supply for one tab.
 
+use std::path::PathBuf;
+
 use async_trait::async_trait;
 use pillion_model::Result;
 use pillion_model::address::Address;
@@ -92,6 +94,15 @@ pub struct Location {
     pub url: String,
 }
 
+/// What takes the files of an upload.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Recipient {
+    /// A file input, by its collector id.
+    Input(FrameId, u64),
+    /// The file chooser that the page last asked for.
+    Chooser,
+}
+
 /// One tab. No method has a time limit of its own: callers race them against their deadline.
 #[async_trait]
 pub trait Engine: Send + Sync {
@@ -127,6 +138,9 @@ pub trait Engine: Send + Sync {
     async fn capture(&self, capture: Capture) -> Result<String>;
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
+
+    /// Returns how many of the files the page got, if it is still there to ask.
+    async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>>;
 
     /// Moves the pill off a point.
     async fn step_aside(&self, from: Point) -> Result<()>;

@@ -19,6 +19,7 @@ mod settle;
 pub mod traffic;
 mod turn;
 mod typing;
+mod upload;
 mod wait;
 
 pub use capture::{Framing, Picture};

@@ -192,7 +192,7 @@ impl Turn<'_> {
             self.say(format!("A download of {} has started. The browser saves it in its usual folder.", brief(&name)));
         }
         if wants_file {
-            self.say("The page asked for a file, and none was chosen. Ask the user to take over and choose it.");
+            self.say("The page asked for a file, and none was chosen. Use browser_upload on the same target.");
         }
         if !popups_came {
             self.say("The page asked for a new tab, but none has opened.");

@@ -17,6 +17,8 @@ pub enum Kind {
     /// A browser's name, or the path of an executable.
     Browser,
     List,
+    /// A list of absolute paths. A relative one would depend on where the client starts the server.
+    Folders,
 }
 
 pub struct Key {
@@ -45,7 +47,7 @@ pub const KEYS: &[Key] = &[
     key("action_timeout_ms", Kind::Number { default: 5_000, min: 100, max: 40_000 }),
     key("navigation_timeout_ms", Kind::Number { default: 30_000, min: 100, max: 600_000 }),
     key("max_reply_chars", Kind::Number { default: 30_000, min: 1_000, max: 5_000_000 }),
-    reserved("upload_dirs", Kind::List),
+    key("upload_dirs", Kind::Folders),
     reserved("download_dir", Kind::Text),
     reserved("allow_evaluate", Kind::Flag),
     reserved("browser_build", Kind::Text),
@@ -83,7 +85,7 @@ impl Key {
             Kind::Number { default, .. } => default.into(),
             Kind::Flag => false.into(),
             Kind::Text | Kind::Browser => "".into(),
-            Kind::List => Array::new().into(),
+            Kind::List | Kind::Folders => Array::new().into(),
         }
     }
 
@@ -94,6 +96,7 @@ impl Key {
             Kind::Flag => "true or false".into(),
             Kind::Text => "a string".into(),
             Kind::Browser => format!("{}, or the full path of an executable", Browser::NAMES),
+            Kind::Folders => "a list of full paths, as a JSON array or separated by ;".into(),
             Kind::List => format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;"),
         }
     }
@@ -115,15 +118,20 @@ impl Key {
             Kind::Text => text.map(Value::from),
             Kind::Browser => text.and_then(|text| match Browser::named(text) {
                 Some(browser) => Some(browser.to_string().into()),
-                None => {
-                    (text.is_empty() || crate::home::expand_tilde(text.as_ref()).is_absolute()).then(|| text.into())
-                }
+                None => (text.is_empty() || is_full_path(text)).then(|| text.into()),
             }),
+            Kind::Folders => list(value)
+                .filter(|items| items.len() <= MAX_ITEMS && items.iter().all(|item| is_full_path(item)))
+                .map(Value::from_iter),
             Kind::List => list(value).filter(|items| items.len() <= MAX_ITEMS).map(Value::from_iter),
         };
         let shown = || pillion_model::text::shorten(value.clone().decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
     }
+}
+
+fn is_full_path(text: &str) -> bool {
+    crate::home::expand_tilde(text.as_ref()).is_absolute()
 }
 
 fn flag(text: &str) -> Option<bool> {

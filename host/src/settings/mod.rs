@@ -70,6 +70,7 @@ pub struct Settings {
     pub display: Display,
     pub slots: u32,
     pub limits: Limits,
+    pub upload_dirs: Vec<PathBuf>,
     /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
     pub unenforceable: Option<&'static str>,
 }
@@ -148,6 +149,7 @@ impl Settings {
                 navigation: duration("navigation_timeout_ms"),
                 reply_chars: values.number("max_reply_chars") as usize,
             },
+            upload_dirs: values.list("upload_dirs").iter().map(|folder| expand_tilde(folder.as_ref())).collect(),
             unenforceable: values.unenforceable(),
         })
     }

@@ -83,6 +83,10 @@ pub fn command(executable: &Path, user_data: &Path, headed: bool, extra: &[Strin
     command.args(FLAGS).args((!headed).then_some("--headless"));
     #[cfg(unix)]
     command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+    // Some MCP clients pass on no locale, and without one the browser cannot name files outside ASCII.
+    if Os::HERE == Os::Linux && std::env::var_os("LANG").is_none() {
+        command.env("LANG", "C.UTF-8");
+    }
     command.args(extra).arg(profile).arg("about:blank");
     command
 }

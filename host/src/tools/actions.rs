@@ -1,5 +1,6 @@
 //! The tools that act on a page, and answer with what changed.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_model::address::Address;
@@ -30,6 +31,7 @@ pub enum Action {
     PressKey(String, Chord, Option<Target>),
     Hover(Target),
     Drag(Target, Target),
+    Upload(Target, Vec<PathBuf>),
     Scroll(Option<Direction>, Option<u32>, Option<Target>),
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
@@ -46,6 +48,17 @@ impl Action {
         }
     }
 
+    /// Replaces each path with the real file, or refuses one that the settings do not let out.
+    pub fn permit_files(&mut self, folders: &[PathBuf]) -> Result<()> {
+        match self {
+            Self::Steps(steps) => steps.iter_mut().try_for_each(|step| step.permit_files(folders)),
+            Self::Upload(_, paths) => {
+                paths.iter_mut().try_for_each(|path| super::upload::permit(path, folders).map(|file| *path = file))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
         match self {
             Self::Steps(steps) => super::steps::perform(steps, turn).await,
@@ -56,6 +69,7 @@ impl Action {
     pub(super) async fn perform_one(&self, turn: &mut Turn<'_>) -> Result<()> {
         match self {
             Self::Steps(_) => Err(invalid("Steps cannot hold steps.")),
+            Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,
             Self::Click(spot, click) => turn.click(spot, click).await,

@@ -8,6 +8,7 @@ mod reply;
 mod run;
 pub mod schema;
 mod steps;
+mod upload;
 
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -84,6 +85,7 @@ pub const TOOLS: &[Declaration] = &[
     declare::<actions::Hover>(),
     declare::<actions::Drag>(),
     declare::<actions::Scroll>(),
+    declare::<upload::Upload>(),
     declare::<actions::Dialog>(),
     declare::<actions::Wait>(),
     declare::<steps::Steps>(),

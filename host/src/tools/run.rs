@@ -113,6 +113,7 @@ impl Job<'_> {
     }
 
     async fn act(&self, mut tab: Arc<Tab>, mut action: Action, observation: Option<&str>) -> Result<Reply> {
+        action.permit_files(&self.session.settings().upload_dirs)?;
         let mut replaced = false;
         if let Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)) = &mut action
             && self.still_hangs(&tab).await?
