@@ -191,3 +191,19 @@ onEveryRoute(
   },
   { env: { PILLION_NAVIGATION_TIMEOUT_MS: "4000" } },
 );
+
+onEveryRoute(
+  "going back to a page that was not cached",
+  (scenario) => {
+    scenario("a form that the browser restores on going back is no takeover", async ({ agent, open }) => {
+      const page = await open(`<select id="size" aria-label="Size"><option>S<option>M</select>`);
+      await agent.do("select", { target: "label=Size", values: ["M"] });
+      await open("Elsewhere");
+      await agent.do("wait", { sleep_ms: 1100 });
+      await agent.do("navigate", { action: "back" });
+      await until(() => page.ask("size.value === 'M'"));
+      assert.match(await agent.do("read_page"), /value="M"/);
+    });
+  },
+  { browserArgs: ["--disable-back-forward-cache"] },
+);

@@ -68,8 +68,9 @@ function startSensor(report, listen, agentTwist) {
       const edit = { entry: entries.get(control), value, sensitive: SECRET_WORDS.test(hints), hints };
       if (value.length <= MAX_REPORTED_CHARS) report({ edit });
     }
-    // The open list of a select takes clicks and keys without the page seeing them.
-    if (event.isTrusted && control instanceof HTMLSelectElement) report("chose");
+    // The open list of a select takes clicks and keys without the page seeing them. A select that the browser
+    // restores on going back reports input too, but has no focus.
+    if (event.isTrusted && control instanceof HTMLSelectElement && control.matches(":focus")) report("chose");
     if (!event.isTrusted || (isField && control.type === "search")) return;
     for (const old of edited.keys()) if (!old.isConnected) edited.delete(old);
     edited.set(control, contentOf(control));

@@ -62,7 +62,10 @@ impl Typed {
     /// Takes an edit that the agent has made. What it makes of a secret is secret too. Returns whether it was one.
     pub fn record_derived(&mut self, edit: Edit) -> bool {
         let derived = self.entries.iter().any(|(entry, _)| *entry == edit.entry);
-        derived && self.record(Edit { entry: format!("{} {}", edit.entry, edit.value), sensitive: true, ..edit })
+        let masked_already = self.entries.iter().any(|(_, secret)| edit.value.contains(secret));
+        derived
+            && !masked_already
+            && self.record(Edit { entry: format!("{} {}", edit.entry, edit.value), sensitive: true, ..edit })
     }
 
     pub fn values(&self) -> Vec<String> {

@@ -27,6 +27,10 @@ fn cdp(method: &str, params: &Value) -> Cdp {
     Cdp { session: None, method: method.into(), params: json::raw(params) }
 }
 
+fn is_input(method: &str) -> bool {
+    method == "Input.insertText" || method.starts_with("Input.dispatch")
+}
+
 fn config() -> Config {
     Config { watched: true, pill_url: None }
 }
@@ -61,7 +65,7 @@ impl Bench {
                     let info = json::raw(&json!({ "targetInfo": { "targetId": "top", "url": "" } }));
                     self.feed(Input::Result { ticket, result: Ok(info) });
                 }
-                Effect::Command { tab, message, ticket } if message.method.starts_with("Input.") => {
+                Effect::Command { tab, message, ticket } if is_input(&message.method) => {
                     self.open.extend(ticket);
                     self.commands.push((tab, message));
                 }

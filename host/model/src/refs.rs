@@ -52,10 +52,6 @@ impl<T> Refs<T> {
         number
     }
 
-    pub fn known(&self, handle: Handle) -> Option<u32> {
-        self.numbers.get(&handle).copied()
-    }
-
     pub fn get(&self, number: u32) -> Option<&T> {
         self.entries.get(&number).map(|(_, entry)| entry)
     }
