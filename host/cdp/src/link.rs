@@ -170,7 +170,13 @@ impl Link {
 
     pub async fn open_tab(&self) -> Result<Arc<dyn Engine>> {
         let id = json::parse::<TabId>(self.call(Op::OpenTab).await?.get()).ok();
-        Ok(id.and_then(|id| self.tab(id)).ok_or_else(closed)?)
+        let tab = id.and_then(|id| self.tab(id)).ok_or_else(closed)?;
+        // A navigation would overtake the keeper's set-up, and its page would start without the pill. The set-up has
+        // two rounds, and the blank page answers commands in order.
+        for _ in 0..2 {
+            tab.order("Runtime.evaluate", serde_json::json!({ "expression": "0" })).await?;
+        }
+        Ok(tab)
     }
 
     pub(crate) fn send(&self, request: Request) {

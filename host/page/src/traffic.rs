@@ -125,8 +125,10 @@ impl Traffic {
         self.ended
     }
 
-    /// Whether no request at all has been open for `calm`.
+    /// Whether no request has been under way for `calm`. One whose body the page never reads is never reported to
+    /// end, so it counts only until its patience does.
     pub fn is_idle(&self, calm: Duration, now: Instant) -> bool {
-        self.open.is_empty() && self.last_change.is_none_or(|at| now >= at + calm)
+        self.open.values().all(|request| request.patience_ends.is_some_and(|at| now >= at))
+            && self.last_change.is_none_or(|at| now >= at + calm)
     }
 }
