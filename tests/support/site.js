@@ -48,7 +48,8 @@ export class Site {
     site.port = server.address().port;
     world.defer(() => {
       for (const socket of sockets.clients) socket.terminate();
-      server.close().closeAllConnections();
+      server.close();
+      server.closeAllConnections();
     });
     return site;
   }
