@@ -9,6 +9,8 @@ const events = {
   "commands.onCommand": chrome.commands.onCommand,
   "debugger.onDetach": chrome.debugger.onDetach,
   "debugger.onEvent": chrome.debugger.onEvent,
+  "downloads.onChanged": chrome.downloads.onChanged,
+  "downloads.onCreated": chrome.downloads.onCreated,
   "runtime.onConnect": chrome.runtime.onConnect,
   "runtime.onStartup": chrome.runtime.onStartup,
   "tabs.onActivated": chrome.tabs.onActivated,

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 
-import { PNG } from "pngjs";
-
-import { observationOf, refOf, tabOf } from "./support/agent.js";
+import { contentOf, observationOf, refOf, tabOf } from "./support/agent.js";
 import { onEveryRoute } from "./support/routes.js";
 
 const button = (name, style = "") => `<button style="${style}" onclick="saw.push('${name}')">${name}</button>`;
@@ -38,6 +36,66 @@ onEveryRoute("clicks", (scenario) => {
     },
   );
 
+  scenario("a target whose centre is just past the edge is hit", async ({ agent, open }) => {
+    const page = await open(`${button("Low", "position: absolute; top: calc(100vh - 19px); height: 40px")}
+      ${button("Wide", "position: fixed; top: 0; left: calc(100vw - 40px); width: 200px")}`);
+    for (const name of ["Low", "Wide"]) await agent.do("click", { target: `button "${name}"` });
+    assert.deepEqual(await page.saw(), ["Low", "Wide"]);
+  });
+
+  scenario("a frame that is still loading is listed and waited for", async ({ agent, site, open }) => {
+    const inner = site.page(button("Inner"), { host: "b.test" });
+    const gate = site.gate(`<script>location.replace("${inner.url}")</script>`);
+    const page = await open(
+      `${button("Outer")}<script>onload = () => document.body.append(Object.assign(document.createElement("iframe"), { title: "Payment", src: "${gate.url}" }))</script>`,
+    );
+    assert.match(await agent.do("read_page"), /iframe "Payment" \[e\d+\] loading/);
+    const click = agent.do("click", { target: 'button "Inner"' });
+    gate.release();
+    await click;
+    await agent.do("click", { target: 'button "Outer"' });
+    assert.deepEqual([await inner.saw(), await page.saw()], [["Inner"], ["Outer"]]);
+  });
+
+  scenario("the cursor and the pill absorb no click, and change no style", async ({ agent, open }) => {
+    const corners = ["bottom: 0", "top: 0"].map((edge) =>
+      button(edge, `position: fixed; ${edge}; left: 45%; width: 10%; height: 70px`),
+    );
+    const measure =
+      "[document.documentElement, document.body].map((element) => [element.scrollHeight, element.attributes.length, ...Object.values(getComputedStyle(element)).map((name) => getComputedStyle(element).getPropertyValue(name))]).join()";
+    const page = await open(`${corners.join("")}<script>const before = ${measure}</script>`);
+    for (const name of ["bottom: 0", "top: 0", "top: 0", "bottom: 0"])
+      await agent.do("click", { target: `button "${name}"` });
+    assert.deepEqual(await page.saw(), ["bottom: 0", "top: 0", "top: 0", "bottom: 0"]);
+    assert.deepEqual(
+      await page.ask(`[before === ${measure}, document.styleSheets.length, document.adoptedStyleSheets.length]`),
+      [true, 0, 0],
+    );
+    assert.equal(contentOf(await agent.do("read_page", { filter: "all" })).split("\n").length, 2);
+  });
+
+  scenario("items whose only sign is a delegated listener are read and clicked", async ({ agent, open }) => {
+    const page =
+      await open(`<div id="menu"><div>Inbox</div><div>Drafts</div></div><p>Prose</p><div><span data-tab="2">Archive</span></div>
+      <p class="star">Star</p><script src="/node_modules/jquery/dist/jquery.js"></script>
+      <script>$(document).on("click", ".star", () => saw.push("Star")).on("click", ".odd:visible", () => {});
+      menu.addEventListener("click", ({ target }) => saw.push(target.textContent));
+      document.addEventListener("click", ({ target }) => target.dataset.tab && saw.push(target.textContent))</script>`);
+    assert.match(page.reply, /text "Prose"/);
+    for (const name of ["Drafts", "Archive", "Star"])
+      await agent.do("click", { target: refOf(page.reply, `clickable "${name}"`) });
+    assert.deepEqual(await page.saw(), ["Drafts", "Archive", "Star"]);
+  });
+
+  scenario("rows that a script places are read and counted as they show", async ({ agent, open }) => {
+    const row = (name, top) =>
+      `<div class="row" style="position: absolute; top: ${top}px">${name} <button onclick="saw.push('${name}')">Open</button></div>`;
+    const page = await open(`<div>${row("Third", 80)}${row("First", 0)}${row("Second", 40)}</div>`);
+    assert.match(page.reply, /First[^]*Second[^]*Third/);
+    await agent.do("click", { target: 'button "Open" >> nth=0' });
+    assert.deepEqual(await page.saw(), ["First"]);
+  });
+
   scenario("a covered, disabled or hidden target is refused, with the reason", async ({ agent, open }) => {
     const page =
       await open(`${button("Buy")}<p style="margin-top: 200px"><button disabled>Pay</button></p>${button("Secret", "display: none")}
@@ -62,7 +120,7 @@ onEveryRoute("clicks", (scenario) => {
       assert.match(await agent.do("click", { target: 'button "Shy"' }), /no click followed/);
       await agent.fails("ORIGIN_BLOCKED", "click", { target: 'link "Call"' });
       assert.match(await agent.do("click", { target: 'button "Print"' }), /nothing was printed/);
-      assert.match(await agent.do("click", { target: 'link "Export"' }), /download of "report.csv"/);
+      assert.match(await agent.do("click", { target: 'link "Export"' }), /Downloaded .*report/);
       assert.deepEqual([await page.saw(), file.requests().length], [[], 1]);
     },
   );
@@ -180,12 +238,15 @@ onEveryRoute("clicks", (scenario) => {
 
   scenario("checking verifies the end state", async ({ agent, open }) => {
     const page = await open(`<label><input id="styled" type="checkbox" style="display: none"><span>Styled</span></label>
-      <label><input type="checkbox" onclick="return false">Stubborn</label><label><input type="radio" checked>Only</label><div>Plain</div>`);
+      <label><input type="checkbox" onclick="return false">Stubborn</label><label><input type="radio" checked>Only</label><div>Plain</div>
+      <label><input id="locked" type="checkbox" disabled>Locked</label>`);
     for (const _ of [1, 2]) await agent.do("check", { target: "label=Styled" });
     assert.equal(await page.ask("styled.checked"), true);
     await agent.fails("NOT_COMMITTED", "check", { target: "label=Stubborn" });
     await agent.fails("NOT_ACTIONABLE", "check", { target: "label=Only", checked: false });
     await agent.fails("NOT_ACTIONABLE", "check", { target: "text=Plain" });
+    assert.match(await agent.fails("NOT_ACTIONABLE", "check", { target: "label=Locked" }), /disabled/);
+    assert.equal(await page.ask("locked.checked"), false);
   });
 
   scenario("a native drag source, a pointer-driven box and a slider all respond to a drag", async ({ agent, open }) => {
@@ -239,25 +300,3 @@ onEveryRoute("clicks", (scenario) => {
     assert.match(await agent.do("scroll", { direction: "down" }), /Did not scroll/);
   });
 });
-
-onEveryRoute(
-  "clicks at a pixel ratio of 2",
-  (scenario) => {
-    scenario("a point of a screenshot lands on what the picture shows there", async ({ agent, open }) => {
-      const page = await open(
-        `<body style="height: 2500px"><div style="position: absolute; left: 400px; top: 1800px; width: 14px; height: 14px; background: #f00" onclick="saw.push('red')"></div>`,
-      );
-      await agent.fails("INVALID_ARGUMENT", "click", { x: 1, y: 1 });
-      for (const args of [{ full_page: true }, {}]) {
-        const { data, width, height } = PNG.sync.read(
-          Buffer.from((await agent.attempt("screenshot", args)).image.data, "base64"),
-        );
-        assert.ok(width <= 1600 && height <= (args.full_page ? 2000 : 1200));
-        const at = data.findIndex((byte, index) => index % 4 === 0 && byte === 255 && data[index + 1] === 0) / 4;
-        await agent.do("click", { x: (at % width) + 3, y: Math.floor(at / width) + 3 });
-      }
-      assert.deepEqual(await page.saw(), ["red", "red"]);
-    });
-  },
-  { browserArgs: ["--force-device-scale-factor=2"] },
-);

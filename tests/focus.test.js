@@ -9,7 +9,7 @@ import { Site } from "./support/site.js";
 import { until, World } from "./support/world.js";
 
 describe("the person's screen", () => {
-  let world, desktop, site, browser, own;
+  let world, desktop, site, browser, own, ownWindow;
   before(async () => {
     world = new World();
     [desktop, site] = [await Desktop.start(world), await Site.start(world)];
@@ -17,22 +17,38 @@ describe("the person's screen", () => {
       `<textarea id="draft" rows="9" cols="80"></textarea><script>onblur = () => saw.push("blur")</script>`,
     );
     browser = await PersonsBrowser.start(world, { url: own.url });
+    ownWindow = await until(() => desktop.xdotool("search", "--onlyvisible", "--class", "chromium").catch(() => false));
   });
   after(() => world.close());
 
-  async function atWork(t) {
+  /** An agent, and the person at work in their own tab. A slot is there first, in a window behind theirs. */
+  async function atWork(t, route = "extension") {
+    const agent = await Agent.start(world);
+    t.after(() => agent.close());
+    let window = ownWindow;
+    if (route !== "extension") {
+      await agent.do("connect", { via: "managed" });
+      window = await until(async () =>
+        (await desktop.xdotool("search", "--onlyvisible", "--class", "chromium"))
+          .split("\n")
+          .find((id) => id !== ownWindow),
+      );
+      await desktop.xdotool("windowactivate", "--sync", ownWindow);
+    }
     await browser.switchTo(own.url);
     await desktop.clickOn(own, "#draft");
     await until(() => own.ask("document.hasFocus() && document.activeElement === draft"));
     await own.ask("draft.value = ''; saw.length = 0");
-    const agent = await Agent.start(world);
-    t.after(() => agent.close());
-    return agent;
+    return Object.assign(agent, { window });
   }
   const hasScreen = () => own.ask("document.hasFocus() && !document.hidden");
 
-  test("typing loses no key while the agent opens tabs, clicks, types and takes pictures", async (t) => {
-    const agent = await atWork(t);
+  const onBothRoutes = (name, run) => {
+    for (const route of ["extension", "headed slot"])
+      test(`${name} [${route}]`, async (t) => run(await atWork(t, route), t));
+  };
+
+  onBothRoutes("typing loses no key while the agent opens tabs, clicks, types and takes pictures", async (agent) => {
     const other = site.page("Other");
     const page = site.page(`<input aria-label="Name" autofocus><select aria-label="Size"><option>S<option>M</select>
       <button onclick="saw.push(confirm('Sure?'))">Ask</button><a href="${other.url}" target="_blank">More</a>`);
@@ -101,13 +117,11 @@ describe("the person's screen", () => {
     assert.deepEqual([await page.ask("note.value"), await own.saw()], ["", []]);
   });
 
-  test("the agent works on in a minimised window", async (t) => {
-    const agent = await atWork(t);
+  onBothRoutes("the agent works on in a minimised window", async (agent, t) => {
     const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
     await agent.open(page);
-    const window = await desktop.xdotool("getactivewindow");
-    await desktop.xdotool("windowminimize", "--sync", window);
-    t.after(() => desktop.xdotool("windowactivate", "--sync", window));
+    await desktop.xdotool("windowminimize", "--sync", agent.window);
+    t.after(() => desktop.xdotool("windowactivate", "--sync", ownWindow));
     await agent.do("click", { target: 'button "Add"' });
     assert.deepEqual(await page.saw(), ["add"]);
     assert.ok((await agent.attempt("screenshot")).image);

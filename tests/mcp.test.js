@@ -25,7 +25,8 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
   assert.ok(client.getInstructions().length < 2000);
   const { tools } = await client.listTools();
   const names =
-    "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user";
+    "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user " +
+    "hover drag upload steps extract logs";
   for (const name of names.split(" "))
     assert.ok(
       tools.some((tool) => tool.name === `browser_${name}`),
@@ -35,7 +36,7 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
     assertFlat(inputSchema, name);
     assert.ok(description.length > 20, name);
     assert.equal(inputSchema.properties.target?.type ?? "string", "string");
-    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait/.test(name), name);
+    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait|logs/.test(name), name);
   }
 });
 

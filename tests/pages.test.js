@@ -46,6 +46,23 @@ onEveryRoute("reading", (scenario) => {
     assert.doesNotMatch(await agent.do("read_page", { filter: "text" }), /\[e\d+\]/);
   });
 
+  scenario("text that is cut inside an emoji stays valid Unicode", async ({ agent, open }) => {
+    const long = (pad) => "x".repeat(pad) + "😀".repeat(20_000);
+    await open(
+      [0, 1]
+        .map(
+          (pad) => `<button>${long(pad).slice(0, 800 + pad)}</button><input value="${long(pad)}"><p>${long(pad)}</p>`,
+        )
+        .join(""),
+      { title: long(1) },
+    );
+    let [reply, seen] = [await agent.do("read_page", { filter: "text" }), 0];
+    for (let cursor; (seen += reply.split("😀").length - 1), (cursor = /cursor "(\w+)"/.exec(reply)?.[1]);)
+      reply = await agent.do("read_page", { cursor });
+    assert.ok(seen >= 40_000);
+    assert.doesNotMatch(agent.transcript.slice(-6).join(), /[\ud800-\udfff\ufffd]/u);
+  });
+
   scenario("a modal comes first, and a skeleton is said to be loading", async ({ open }) => {
     const { reply } = await open(
       `<h1>Page</h1><div class="skeleton" style="height: 20px"></div><dialog id="d">Sure? <button>Yes</button></dialog><script>d.showModal()</script>`,

@@ -22,9 +22,10 @@ onEveryRoute("typing and choosing", (scenario) => {
   scenario("a field that refuses, masks or cuts the text is reported as it is", async ({ agent, open }) => {
     const page =
       await open(`<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Locked" value="old" readonly>
-      <input aria-label="Controlled" value="mine" oninput="value = 'mine'"><input aria-label="Short" maxlength="3">
+      <input id="b" aria-label="Off" value="old" disabled><input aria-label="Controlled" value="mine" oninput="value = 'mine'"><input aria-label="Short" maxlength="3">
       <input aria-label="Phone" oninput="value = value.replace(/\\D/g, '').replace(/^(...)(.)/, '$1-$2')"><button>Send</button></form>`);
     await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Locked", text: "new" });
+    assert.match(await agent.fails("NOT_ACTIONABLE", "type", { target: "label=Off", text: "new" }), /disabled/);
     await agent.fails("NOT_ACTIONABLE", "type", { target: 'button "Send"', text: "new" });
     assert.match(
       await agent.fails("NOT_COMMITTED", "type", { target: "label=Controlled", text: "new" }),
@@ -35,8 +36,20 @@ onEveryRoute("typing and choosing", (scenario) => {
       await agent.fails("NOT_COMMITTED", "type", { target: "label=Short", text: "abcdef", submit: true }),
       /"abc".*Enter was not pressed/,
     );
-    assert.deepEqual(await page.ask("[a.value, saw]"), ["old", []]);
+    assert.deepEqual(await page.ask("[a.value, b.value, saw]"), ["old", "old", []]);
   });
+
+  scenario(
+    "a field that takes text only from a composition, or only from keys, gets each character once",
+    async ({ agent, open }) => {
+      const page = await open(`<input aria-label="Composed" oninput="event.isComposing || (value = kept)">
+      <input id="keyed" aria-label="Keyed" onbeforeinput="return false" onkeydown="if (event.key.length === 1) { value += event.key; return false }">
+      <script>let kept = ""; addEventListener("compositionend", ({ target, data }) => (target.value = kept = data))</script>`);
+      await agent.do("type", { target: "label=Composed", text: "日本語" });
+      await agent.do("type", { target: "label=Keyed", text: "Zoë 7" });
+      assert.deepEqual(await page.ask("[kept, keyed.value]"), ["日本語", "Zoë 7"]);
+    },
+  );
 
   scenario("keys never go to a field that steals the focus", async ({ agent, open }) => {
     const page = await open(
@@ -110,6 +123,22 @@ onEveryRoute("typing and choosing", (scenario) => {
       ]);
     },
   );
+
+  scenario("a text that names two options lists them, and a free-text combobox takes any", async ({ agent, open }) => {
+    const page =
+      await open(`<select id="town" aria-label="Town"><option>None<option value="us">Paris<option value="fr">Paris</select>
+      <input id="tag" role="combobox" aria-label="Tag" aria-expanded="false"><input id="city" list="cities" aria-label="City"><datalist id="cities"><option>Oslo</datalist>`);
+    assert.match(
+      await agent.fails("TARGET_NOT_UNIQUE", "select", { target: "label=Town", values: ["Paris"] }),
+      /value="us"[^]*value="fr"/,
+    );
+    assert.equal(await page.ask("town.value"), "None");
+    await agent.do("type", { target: "label=Tag", text: "typed" });
+    assert.equal(await page.ask("tag.value"), "typed");
+    await agent.do("select", { target: "label=Tag", values: ["chosen"] });
+    await agent.do("select", { target: "label=City", values: ["Oslo"] });
+    assert.deepEqual(await page.ask("[tag.value, city.value]"), ["chosen", "Oslo"]);
+  });
 
   scenario("a custom select is opened, chosen from and verified", async ({ agent, open }) => {
     const widget = (

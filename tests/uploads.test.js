@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { test } from "node:test";
 
 import { Agent } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
+import { onEveryRoute, startRoute } from "./support/routes.js";
+import { until } from "./support/world.js";
 
 const TAKE = `<script>async function take({ files }) { for (const file of files) saw.push(file.name, await file.text()) }</script>`;
 const received = (page, count) =>
@@ -41,6 +43,27 @@ onEveryRoute(
       ]);
     });
 
+    scenario(
+      "a drop zone gets the files, and a page that ignores a drop is not said to",
+      async ({ agent, site, open }) => {
+        const zone = `${TAKE}<p style="height: 80px" ondragover="return false" ondrop="take(event.dataTransfer); return false">Drop here</p>`;
+        const frame = site.page(zone.replace("here", "inside"), { host: "b.test" });
+        const page = await open(
+          `${zone}<iframe src="${frame.url}"></iframe><p>Plain</p><p ondragover="return false" ondrop="">Deaf</p>`,
+        );
+        for (const target of ["text=Plain", "text=Deaf"])
+          await agent.fails("NOT_ACTIONABLE", "upload", { target, paths: ["letter.txt"] });
+        for (const [target, where] of [
+          ["text=Drop here", page],
+          ["text=Drop inside", frame],
+        ]) {
+          await agent.do("upload", { target, paths: ["cv é.txt", "letter.txt"] });
+          assert.deepEqual(await received(where, 4), ["cv é.txt", "my cv", "letter.txt", "my letter"]);
+        }
+        assert.doesNotMatch(await agent.do("tabs"), /file:/);
+      },
+    );
+
     scenario("a file that the browser drops is not reported as given", async ({ world, site, t }) => {
       const agent = await Agent.start(world, { env: { PILLION_VIA: "managed", LANG: "C" } });
       t.after(() => agent.close());
@@ -76,3 +99,19 @@ onEveryRoute(
   },
   { env },
 );
+
+test("a browser that lets the extension attach no files is explained", async (t) => {
+  const { agent, browser, open, world } = await startRoute("extension", { env });
+  t.after(() => world.close());
+  await browser.chrome(`chrome.tabs.create({ url: "chrome://extensions" })`);
+  const change = `chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true }).then(() =>
+    chrome.developerPrivate.updateExtensionConfiguration({ extensionId: "${new URL(browser.origin).host}", fileAccess: false }))`;
+  await until(() => browser.evaluate("chrome://extensions", "Boolean(chrome.developerPrivate)"));
+  await browser.evaluate("chrome://extensions", change);
+  await until(() => world.hosts().some(({ pid }) => pid !== browser.host.pid), "the extension to reload");
+  const page = await open(`${TAKE}<input type="file" aria-label="File" onchange="take(this)">`);
+  const reply = await agent.fails("DISABLED", "upload", { target: "label=File", paths: ["letter.txt"] });
+  assert.match(reply, /Allow access to file URLs/);
+  assert.doesNotMatch(reply, /may have taken effect/);
+  assert.deepEqual(await page.saw(), []);
+});

@@ -1,38 +1,9 @@
 // Real widgets from npm, driven through MCP and checked by their own state.
 import assert from "node:assert/strict";
 
-import { buildSync } from "esbuild";
-
+import { refOf } from "./support/agent.js";
 import { onEveryRoute } from "./support/routes.js";
-import { ROOT } from "./support/world.js";
-
-const bundles = new Map();
-
-/** Opens a page that runs `source`, which may import packages and use JSX. It keeps its state in `window.state`. */
-async function openWidget({ site, open }, source, html = "") {
-  if (!bundles.has(source)) {
-    const stdin = { contents: source, resolveDir: ROOT, loader: "jsx" };
-    bundles.set(
-      source,
-      buildSync({ stdin, bundle: true, write: false, minify: true, jsx: "automatic" }).outputFiles[0].text,
-    );
-  }
-  const script = site.route((_, response) =>
-    response.writeHead(200, { "content-type": "text/javascript; charset=utf-8" }).end(bundles.get(source)),
-  );
-  return open(
-    `${html}<div id="root" style="width: 400px"></div><script>window.state = {}</script><script src="${script.path}"></script>`,
-  );
-}
-
-const react = (
-  imports,
-  body,
-) => `import { useState } from "react"; import { createRoot } from "react-dom/client"; ${imports}
-  const TREES = ["Ash", "Birch", "Cedar", "Cedar of Lebanon", "Douglas fir"];
-  function App() { ${body} }
-  createRoot(document.getElementById("root")).render(<App />);`;
-const styles = (file) => `<link rel="stylesheet" href="/node_modules/${file}">`;
+import { openGrid, openWidget, react, styles } from "./support/widgets.js";
 
 onEveryRoute("real widgets", (scenario) => {
   scenario("react-select: single, multiple and late-loading", async (context) => {
@@ -81,6 +52,36 @@ onEveryRoute("real widgets", (scenario) => {
     await agent.do("select", { target: "label=Kind", values: ["Birch"] });
     await agent.do("check", { target: "label=Evergreen" });
     assert.deepEqual(await page.ask("state"), { name: "Old grove", found: "Cedar", kind: "Birch", on: true });
+  });
+
+  scenario("React: a controlled input's state and the submitted value both match", async (context) => {
+    const page = await openWidget(
+      context,
+      react(
+        "",
+        `const [name, set] = useState("old");
+        const submit = (event) => (event.preventDefault(), (window.state = [name, new FormData(event.target).get("name")]));
+        return <form onSubmit={submit}><input name="name" aria-label="Name" value={name} onChange={(event) => set(event.target.value)} /></form>;`,
+      ),
+    );
+    await context.agent.do("type", { target: "label=Name", text: "Ada 李", submit: true });
+    assert.deepEqual(await page.ask("state"), ["Ada 李", "Ada 李"]);
+  });
+
+  scenario("react-window: an option far down a virtualised select is found in one call", async (context) => {
+    const page = await openWidget(
+      context,
+      react(
+        `import { List } from "react-window";
+        const Row = ({ index, style, choose }) => <div role="option" style={style} onClick={() => choose("Plot " + index)}>Plot {index}</div>;`,
+        `const [[plot, open], set] = useState(["None", false]);
+        state.plot = plot;
+        return <div><div role="combobox" aria-label="Plot" aria-expanded={open} tabIndex={0} onClick={() => set([plot, true])}>{plot}</div>
+          {open && <List role="listbox" style={{ height: 300 }} rowCount={500} rowHeight={25} rowComponent={Row} rowProps={{ choose: (plot) => set([plot, false]) }} />}</div>;`,
+      ),
+    );
+    await context.agent.do("select", { target: "label=Plot", values: ["Plot 437"] });
+    assert.equal(await page.ask("state.plot"), "Plot 437");
   });
 
   scenario("Headless UI: Listbox", async (context) => {
@@ -133,6 +134,77 @@ onEveryRoute("real widgets", (scenario) => {
       await context.agent.do("type", { target: "css=.ql-editor", text: prose });
     }
     assert.deepEqual(await page.ask("read()"), [code, `${prose}\n`]);
+    const long = Array.from({ length: 600 }, (_, at) => `line(${at});`).join("\n");
+    for (const append of [false, true])
+      assert.doesNotMatch(
+        await context.agent.do("type", { target: "css=.cm-content", text: long, append }),
+        /changed it/,
+      );
+    assert.equal(await page.ask("read()[0]"), long + long);
+  });
+
+  scenario("Monaco: replacing twice does not double, and code is not indented again", async (context) => {
+    for (const editContext of [true, false]) {
+      const page = await openWidget(
+        context,
+        `import * as monaco from "monaco-editor/editor/editor.api.js";
+        window.editor = monaco.editor.create(document.getElementById("code"), { value: "old\\ntext", editContext: window.native });`,
+        `<div id="code" style="width: 700px; height: 300px"></div><script>native = ${editContext}</script>`,
+      );
+      const code = 'if (a) {\n  say("hi", [1]);\n}\nend';
+      const long = Array.from({ length: 80 }, (_, at) => `  line(${at});`).join("\n");
+      for (const text of [code, code, long, "x"]) {
+        assert.doesNotMatch(await context.agent.do("type", { target: 'textbox "Editor content"', text }), /changed it/);
+        assert.equal(await page.ask("editor.getValue()"), text);
+      }
+      await context.agent.do("type", { target: "css=#code", text: "yz", append: true });
+      assert.equal(await page.ask("editor.getValue()"), "xyz");
+    }
+  });
+
+  scenario("MUI date picker: by its calendar, and by typing", async (context) => {
+    const page = await openWidget(
+      context,
+      react(
+        `import dayjs from "dayjs"; import { DatePicker, LocalizationProvider } from "@mui/x-date-pickers";
+        import { AdapterDayjs } from "@mui/x-date-pickers/AdapterDayjs";`,
+        `return <LocalizationProvider dateAdapter={AdapterDayjs}>
+          <DatePicker label="Start" defaultValue={dayjs("2030-06-01")} onChange={(day) => (state.day = day?.format("YYYY-MM-DD"))} />
+        </LocalizationProvider>;`,
+      ),
+    );
+    const { agent } = context;
+    const calendar = await agent.do("click", { target: refOf(page.reply, "Choose date") });
+    await agent.do("click", { target: refOf(calendar, '"21" [') });
+    assert.equal(await page.ask("state.day"), "2030-06-21");
+    for (const [text, day] of [
+      ["02/28/2031", "2031-02-28"],
+      ["2032-11-05", "2032-11-05"],
+    ]) {
+      await agent.do("type", { target: "label=Start", text });
+      assert.equal(await page.ask("state.day"), day);
+    }
+    await agent.do("type", { target: 'spinbutton "Year"', text: "2040" });
+    assert.equal(await page.ask("state.day"), "2040-11-05");
+  });
+
+  scenario("ag-grid: sorting, editing a cell and selecting a row", async (context) => {
+    const page = await openGrid(
+      context,
+      `{ columnDefs: [{ field: "tree" }, { field: "note", editable: true }], rowSelection: { mode: "multiRow" },
+        rowData: ["Cedar", "Ash", "Birch"].map((tree) => ({ tree, note: "Note on " + tree })) }`,
+    );
+    const { agent } = context;
+    const birch = refOf(page.reply, "Birch", "checkbox");
+    assert.match(await agent.do("click", { target: 'columnheader "Tree"' }), /sorted=ascending/);
+    assert.match(await agent.do("read_page"), /Ash[^]*Birch[^]*Cedar/);
+    await agent.do("check", { target: birch });
+    await agent.do("click", { target: "text=Note on Ash", count: 2 });
+    await agent.do("type", { target: "css=.ag-cell input[type=text]", text: "Tall", submit: true });
+    assert.deepEqual(await page.ask("[grid.getSelectedRows()[0].tree, grid.getDisplayedRowAtIndex(0).data]"), [
+      "Birch",
+      { tree: "Ash", note: "Tall" },
+    ]);
   });
 
   scenario("SortableJS, with native and with pointer dragging", async (context) => {

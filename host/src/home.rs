@@ -60,6 +60,10 @@ impl Home {
         self.0.join("run")
     }
 
+    pub fn downloads(&self) -> PathBuf {
+        self.0.join("downloads")
+    }
+
     pub fn slots(&self) -> PathBuf {
         self.0.join("slots")
     }

@@ -3,6 +3,7 @@
 mod browsers;
 mod cli;
 mod demo;
+mod download_dir;
 mod home;
 mod install;
 mod mcp;

@@ -12,7 +12,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use crate::home::Home;
 use crate::session::Session;
 use crate::settings::Settings;
-use crate::tools::{self, Declaration, Nature, TOOLS};
+use crate::tools::{self, Declaration, Nature};
 
 const INSTRUCTIONS: &str = "\
 Drives a browser: the user's own, with their logins, if the pillion extension is installed, or else a separate one. \
@@ -55,7 +55,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
+        Ok(ListToolsResult::with_all_items(tools::listed(&self.session.settings()).map(listing).collect()))
     }
 
     async fn call_tool(

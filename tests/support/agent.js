@@ -71,3 +71,13 @@ export function refOf(reply, words, then = "") {
   assert.ok(line, `no ref for ${words} ${then} in:\n${reply}`);
   return /\[(e\d+)\]/.exec(line)[1];
 }
+
+/** What stands between a reply's marks. */
+export const contentOf = (reply) => /^<page (\w+)>\n([^]*)\n<\/page \1>$/m.exec(reply)[2];
+
+/** The path of the file that a reply says was saved or downloaded. */
+export function pathIn(reply) {
+  const quoted = /^(?:Saved|Downloaded) (".*") \(\d+ bytes\)\.$/m.exec(reply)?.[1];
+  assert.ok(quoted, `no file in:\n${reply}`);
+  return JSON.parse(quoted);
+}

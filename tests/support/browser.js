@@ -1,17 +1,15 @@
-// The person's own browser, with the real extension. The test reaches it by a debugging port that pillion never uses.
+// The person's own browser, with the real extension.
 import assert from "node:assert/strict";
-import { EventEmitter, once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 
-import WebSocket from "ws";
-
+import { DevTools } from "./devtools.js";
 import { findBrowser, OFFLINE, until } from "./world.js";
 
-export class PersonsBrowser {
-  #answers = new EventEmitter();
-  #count = 0;
+const WITH_MOUSE =
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
+export class PersonsBrowser extends DevTools {
   static async start(world, { name = "profile", url = "about:blank", args = [], extensions = [] } = {}) {
     const browser = new PersonsBrowser();
     browser.dir = path.join(world.dir, name);
@@ -20,8 +18,7 @@ export class PersonsBrowser {
     const { extension_dir, extension_id } = JSON.parse(installed.stdout);
     browser.origin = `chrome-extension://${extension_id}`;
 
-    const portFile = path.join(browser.dir, "DevToolsActivePort");
-    fs.rmSync(portFile, { force: true });
+    fs.rmSync(path.join(browser.dir, "DevToolsActivePort"), { force: true });
     if (!fs.existsSync(path.join(browser.dir, "Default"))) {
       world.write(`${name}/Default/Preferences`, JSON.stringify({ credentials_enable_service: false }));
     }
@@ -31,7 +28,7 @@ export class PersonsBrowser {
     const flags = [
       ...OFFLINE,
       ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
-      ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless"]),
+      ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless", WITH_MOUSE]),
       "--window-size=1280,900",
       // Without it, a warning about --no-sandbox takes the place of the debugging bar.
       "--test-type",
@@ -43,56 +40,9 @@ export class PersonsBrowser {
       `--load-extension=${[extension_dir, ...extensions]}`,
     ];
     browser.process = world.spawn(findBrowser(), [...flags, ...args, url], { env });
-    const [port, address] = await until(
-      () => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1),
-    );
-    browser.socket = new WebSocket(`ws://127.0.0.1:${port}${address}`).on("error", () => {});
-    browser.socket.on("message", (text) => browser.#answers.emit(`${JSON.parse(text).id}`, JSON.parse(text)));
-    await once(browser.socket, "open");
+    await browser.join(browser.dir);
     browser.host = await until(() => world.hosts().find((host) => !hostsBefore.includes(host.pid)), "the native host");
     return browser;
-  }
-
-  async send(method, params = {}, sessionId = undefined) {
-    const id = ++this.#count;
-    this.socket.send(JSON.stringify({ id, method, params, sessionId }));
-    const [{ result, error }] = await once(this.#answers, `${id}`, { signal: AbortSignal.timeout(20_000) });
-    if (error) throw new Error(`${method}: ${error.message}`);
-    return result;
-  }
-
-  async targets() {
-    return (await this.send("Target.getTargets")).targetInfos;
-  }
-
-  /** The first target whose URL starts with `url`, once there is one. */
-  target(url) {
-    return until(async () => (await this.targets()).find((target) => target.url.startsWith(url)), `a target at ${url}`);
-  }
-
-  /** Runs `work` with a function that sends commands to the target at `url`. */
-  async within(url, work) {
-    const { sessionId } = await this.send("Target.attachToTarget", {
-      targetId: (await this.target(url)).targetId,
-      flatten: true,
-    });
-    try {
-      return await work((method, params) => this.send(method, params, sessionId));
-    } finally {
-      await this.send("Target.detachFromTarget", { sessionId }).catch(() => {});
-    }
-  }
-
-  evaluate(url, expression) {
-    return this.within(url, async (send) => {
-      const { result, exceptionDetails } = await send("Runtime.evaluate", {
-        expression,
-        awaitPromise: true,
-        returnByValue: true,
-      });
-      if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
-      return result.value;
-    });
   }
 
   /** Evaluates with the `chrome.*` API, to see the tab strip as the browser has it. */

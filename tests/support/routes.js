@@ -1,19 +1,45 @@
 // Runs each scenario once on every route, with a real browser behind it.
+import fs from "node:fs";
+import path from "node:path";
 import { after, afterEach, before, describe, test } from "node:test";
 
 import { Agent } from "./agent.js";
 import { PersonsBrowser } from "./browser.js";
+import { DevTools } from "./devtools.js";
 import { Site } from "./site.js";
-import { World } from "./world.js";
+import { OFFLINE, until, World } from "./world.js";
 
 const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
 
-/** Starts what a route needs. On the extension route the agent works in a background tab of the person's browser. */
-export async function startRoute(route, { env = {}, browserArgs = [] } = {}) {
+/** Gives a slot's browser a debugging port, and an extension through which the test can use `chrome.tabs`. */
+function slotInspector(world) {
+  const manifest = { manifest_version: 3, name: "Inspector", version: "1", permissions: ["tabs"] };
+  world.write(
+    "inspector/manifest.json",
+    JSON.stringify({ ...manifest, background: { service_worker: "inspector.js" } }),
+  );
+  const folder = path.dirname(world.write("inspector/inspector.js", "chrome.tabs.onUpdated.addListener(() => {})"));
+  let joined;
+  const join = async () => {
+    const slot = path.join(world.home, "slots/0");
+    const profile = fs.readdirSync(slot).find((name) => name.startsWith("fresh-"));
+    const tools = await new DevTools().join(path.join(slot, profile));
+    const worker = await until(async () => (await tools.targets()).find(({ url }) => url.endsWith("/inspector.js")));
+    return Object.assign(tools, { chrome: (expression) => tools.evaluate(worker.url, expression) });
+  };
+  return { args: ["--remote-debugging-port=0", `--load-extension=${folder}`], inspect: () => (joined ??= join()) };
+}
+
+/**
+ * Starts what a route needs. On the extension route the agent works in a background tab of the person's browser.
+ * With `inspectable`, `inspect()` gives the test its own way into the browser, once the agent has a tab.
+ */
+export async function startRoute(route, { env = {}, browserArgs = [], inspectable = false } = {}) {
   const world = new World();
   // A short patience keeps the scenarios that must fail quick.
   Object.assign(world.env, { PILLION_ACTION_TIMEOUT_MS: "2500" }, typeof env === "function" ? env(world) : env);
-  world.env.PILLION_BROWSER_ARGS = JSON.stringify([...JSON.parse(world.env.PILLION_BROWSER_ARGS), ...browserArgs]);
+  const inspector = inspectable && route === "slot" ? slotInspector(world) : { args: [] };
+  world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, ...browserArgs, ...inspector.args]);
   try {
     const site = await Site.start(world);
     const browser = route === "extension" ? await PersonsBrowser.start(world, { args: browserArgs }) : undefined;
@@ -23,7 +49,7 @@ export async function startRoute(route, { env = {}, browserArgs = [] } = {}) {
       const page = site.page(html, options);
       return { ...page, reply: await agent.open(page) };
     };
-    return { route, world, site, browser, agent, open };
+    return { route, world, site, browser, agent, open, inspect: inspector.inspect ?? (async () => browser) };
   } catch (error) {
     await world.close();
     throw error;

@@ -8,8 +8,9 @@ use pillion_wire::lease::Control;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, feed, native, pages, tabs};
+use super::{debugger, downloads, feed, native, pages, tabs};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -20,6 +21,7 @@ struct Details {
     window_id: WindowId,
     session_id: Option<String>,
     source_tab_id: TabId,
+    url: String,
     frame_id: i64,
     transition_type: String,
     transition_qualifiers: Vec<String>,
@@ -37,13 +39,16 @@ pub fn on_browser_event(name: &str, args: &Array) {
             }
         }
         "debugger.onDetach" => debugger::on_detach(details().tab_id, text(1) == "canceled_by_user"),
+        "downloads.onCreated" => from_js(&args.get(0)).into_iter().for_each(downloads::on_created),
+        "downloads.onChanged" => from_js(&args.get(0)).into_iter().map(downloads::on_changed).for_each(spawn_local),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
         "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| feed(Input::Removed { tab })),
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
         "windows.onRemoved" => from_js(&args.get(0)).into_iter().for_each(tabs::on_window_removed),
         // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
         "webNavigation.onCreatedNavigationTarget" => {
-            feed(Input::Popup { opener: details().source_tab_id, tab: details().tab_id })
+            let Details { source_tab_id: opener, tab_id: tab, url, .. } = details();
+            feed(Input::Popup { opener, tab, url });
         }
         "webNavigation.onCommitted" => {
             let Details { tab_id: tab, frame_id, transition_type, transition_qualifiers, .. } = details();

@@ -1,6 +1,7 @@
 //! The service worker: feeds the keeper, and carries out what it asks for.
 
 mod debugger;
+mod downloads;
 mod events;
 mod native;
 mod pages;

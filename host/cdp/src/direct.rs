@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,8 +15,8 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
-use crate::Link;
 use crate::pipe::{Message, Pipe};
+use crate::{Link, downloads};
 
 /// The one client.
 const CONN: u32 = 0;
@@ -68,8 +69,9 @@ struct Driver {
     asked_for_tab: Option<(TabId, Instant)>,
 }
 
-/// Serves `link` until the browser exits or the link is ended. `watched` says whether the browser has a window.
-pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool) {
+/// Serves `link` until the browser exits or the link is ended. `watched` says whether the browser has a window. One
+/// without saves its downloads in `scratch`; one with saves them as the person at it would expect.
+pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool, scratch: &Path) {
     let mut driver = Driver {
         pipe,
         keeper: Keeper::new(Config { watched, pill_url: None }),
@@ -86,6 +88,7 @@ pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool) {
         asked_for_tab: None,
     };
     driver.pipe.send(None, "Target.setDiscoverTargets", json!({ "discover": true, "filter": [{ "type": "page" }] }));
+    driver.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior((!watched).then_some(scratch)));
     while driver.spare.is_none() {
         let Some(message) = driver.pipe.receive().await else { return };
         let target = params(message.params.as_deref()).target_info;
@@ -194,6 +197,10 @@ impl Driver {
             }
             return;
         }
+        if let (Some(params), true) = (&message.params, message.method.starts_with("Browser.download")) {
+            let input = downloads::input(&message.method, params, |frame| self.tab_of(frame));
+            return self.inputs.extend(input);
+        }
         let tab = message.session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
         if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
             self.track(tab, &message.method, params(message.params.as_deref()));
@@ -243,7 +250,7 @@ impl Driver {
                     self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
                 if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
                     let tab = self.number(target_id);
-                    self.inputs.push_back(Input::Popup { opener, tab });
+                    self.inputs.push_back(Input::Popup { opener, tab, url });
                 } else if url == "about:blank" && self.spare.is_none() && self.tab_of(&target_id).is_none() {
                     self.spare = Some(target_id);
                 }

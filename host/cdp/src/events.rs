@@ -12,8 +12,6 @@ use tokio::time::Instant;
 use crate::input::Drag;
 use crate::tab::{Frames, Tab};
 
-const MAX_DOWNLOADS: usize = 20;
-
 /// The parameters that the engine reads, of any event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -24,7 +22,7 @@ struct Params {
     session_id: String,
     r#type: String,
     url: String,
-    suggested_filename: String,
+    redirect_response: Option<Response>,
     mode: String,
     backend_node_id: Option<i64>,
     reason: String,
@@ -105,6 +103,9 @@ impl Tab {
 
     pub(crate) fn on_event(&self, event: &Cdp) {
         tracing::trace!(event.method);
+        if let Some(message) = crate::console::message(event) {
+            return self.monitor().update(|activity| activity.logs.write(message));
+        }
         let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
         let mut frames = self.frames();
         self.monitor().update(|activity| match event.method.split_once('.') {
@@ -133,21 +134,34 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
     match name {
         "requestWillBeSent" => {
             let (need, Request { method, url, post_data }) = (params.need(), &params.request);
+            if let Some(redirect) = &params.redirect_response {
+                activity.logs.answered(&params.request_id, redirect.status, now);
+            }
+            if url.starts_with("http") {
+                activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
+            }
             activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
         }
         "responseReceived" => {
             let is_stream =
                 matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
             activity.traffic.answered(&params.request_id, is_stream, now);
+            activity.logs.answered(&params.request_id, params.response.status, now);
             if for_top {
                 activity.status = Some(params.response.status);
             }
         }
         _ => {
             activity.traffic.ended(&params.request_id, now);
+            if name == "loadingFailed" {
+                activity.logs.failed(&params.request_id, &params.error_text);
+            }
             // Any other failure commits an error page, and that ends the navigation.
             if for_top && params.canceled {
                 activity.navigations.remove(&FrameId::Top);
+                // An answer with content that does not become the page is a file.
+                activity.downloads_asked +=
+                    u32::from(activity.status.is_some_and(|status| !matches!(status, 204 | 205)));
             } else if for_top && !params.error_text.is_empty() {
                 activity.failure = Some(params.error_text);
             }
@@ -222,9 +236,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
             activity.chooser_takes_many = params.mode == "selectMultiple";
             activity.choosers += 1;
         }
-        "downloadWillBegin" if activity.downloads.len() < MAX_DOWNLOADS => {
-            activity.downloads.push(params.suggested_filename)
-        }
+        "downloadWillBegin" => activity.downloads_begun += 1,
         "windowOpen" => activity.popups_asked += 1,
         "javascriptDialogOpening" => {
             frames.asks_to_leave = params.r#type == "beforeunload";

@@ -94,5 +94,9 @@ fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
         Input::KeyDown(ref key) => key_event(key, true, modifiers),
         Input::KeyUp(ref key) => key_event(key, false, modifiers),
         Input::Text(ref text) => ("Input.insertText", json!({ "text": text })),
+        Input::Compose(ref text) => {
+            let end = text.encode_utf16().count();
+            ("Input.imeSetComposition", json!({ "text": text, "selectionStart": end, "selectionEnd": end }))
+        }
     }
 }

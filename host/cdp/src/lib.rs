@@ -3,7 +3,9 @@
 //! The engine speaks to a keeper, through a [`Link`], and cannot tell where that keeper runs: in the extension, or in
 //! this process over a browser's [`pipe`] (see [`direct`]).
 
+mod console;
 pub mod direct;
+mod downloads;
 mod events;
 mod input;
 mod link;

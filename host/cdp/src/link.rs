@@ -7,7 +7,7 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
-use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
+use pillion_wire::client::{CallId, Notice, Op, Progress, Refusal, Request, TabSource};
 use pillion_wire::lease::Lease;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
@@ -29,6 +29,7 @@ pub trait Listener: Send + Sync {
     fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>);
     /// The person typed these secrets while they drove.
     fn typed(&self, secrets: Vec<String>);
+    fn download(&self, id: u32, progress: Progress);
     /// The person has stopped the client, or allowed it again.
     fn standing_changed(&self);
 }
@@ -170,13 +171,7 @@ impl Link {
 
     pub async fn open_tab(&self) -> Result<Arc<dyn Engine>> {
         let id = json::parse::<TabId>(self.call(Op::OpenTab).await?.get()).ok();
-        let tab = id.and_then(|id| self.tab(id)).ok_or_else(closed)?;
-        // A navigation would overtake the keeper's set-up, and its page would start without the pill. The set-up has
-        // two rounds, and the blank page answers commands in order.
-        for _ in 0..2 {
-            tab.order("Runtime.evaluate", serde_json::json!({ "expression": "0" })).await?;
-        }
-        Ok(tab)
+        Ok(id.and_then(|id| self.tab(id)).ok_or_else(closed)?)
     }
 
     pub(crate) fn send(&self, request: Request) {
@@ -253,6 +248,7 @@ impl Link {
             Notice::Sync { tab, state } => _ = self.tab(tab).map(|tab| tab.on_sync(state)),
             Notice::TabOpened { tab, source } => self.adopt(tab, source),
             Notice::TabClosed { tab } => self.forget(tab),
+            Notice::Download { id, progress } => self.listener.download(id, progress),
             Notice::Standing { lease } => self.set_standing(lease),
             Notice::Lease { tab, lease, typed } => {
                 // The secrets must be known before anything can read the page.

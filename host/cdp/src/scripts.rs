@@ -262,6 +262,19 @@ impl Tab {
         .await
     }
 
+    pub(crate) async fn run_once(&self, expression: &str) -> Result<Option<String>> {
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        let answer = match self.command::<Evaluation>(None, "Runtime.evaluate", params).await {
+            Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
+            answer => answer.map_err(Fault::from).and_then(Evaluation::value),
+        };
+        match answer {
+            Ok(answer) => Ok(Some(answer.value.as_str().unwrap_or_default().into())),
+            Err(Fault::Other(error)) => Err(error),
+            Err(Fault::Outdated | Fault::Destroyed) => Ok(None),
+        }
+    }
+
     /// The node of a collector's element. `None` if it has left the document.
     async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
         let params = json!({ "arguments": [{ "value": element }], "objectGroup": TEMPORARY });

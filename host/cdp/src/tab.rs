@@ -232,6 +232,15 @@ impl Engine for Tab {
         Ok(self.command::<Data>(None, "Page.captureScreenshot", params).await?.data)
     }
 
+    async fn print(&self) -> Result<String> {
+        let params = json!({ "printBackground": true, "preferCSSPageSize": true });
+        Ok(self.command::<Data>(None, "Page.printToPDF", params).await?.data)
+    }
+
+    async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
+        self.run_once(expression).await
+    }
+
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
         self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() }))
             .await
@@ -246,6 +255,10 @@ impl Engine for Tab {
             Code::NotActionable.because("The page has no file input to take them. Ask the user to choose the files.")
         })?;
         self.set_files(session.as_deref(), node, files).await
+    }
+
+    async fn drop_files(&self, at: Point, files: &[PathBuf]) -> Result<()> {
+        self.drag_in(at, files).await
     }
 
     async fn step_aside(&self, from: Point) -> Result<()> {

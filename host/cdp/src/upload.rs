@@ -1,15 +1,19 @@
-//! Setting the files of an input, and reading back which of them arrived.
+//! Giving files to a page: to an input, with a read-back of which arrived, or by a drop.
 
 use std::path::PathBuf;
 
 use pillion_model::{Code, Result};
+use pillion_page::engine::{FrameId, Point, Script};
 use pillion_wire::client::Refusal;
+use pillion_wire::json;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::link::Failure;
 use crate::tab::Tab;
+
+const COPY: u8 = 1;
 
 /// Gives a function that counts the input's files. Many pages empty it as soon as it changes, so it counts at `input`.
 const COUNTER: &str = "function () {
@@ -42,11 +46,25 @@ impl Tab {
         let counter =
             call(self.command(session, "DOM.resolveNode", json!({ "backendNodeId": node })).await?, COUNTER).await?;
         let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
-        match self
-            .command::<IgnoredAny>(session, "DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": node }))
-            .await
-        {
-            Ok(_) => Ok(call(counter, "function () { return this() }").await.ok().and_then(|count| count.result.value)),
+        self.with_files(session, "DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": node })).await?;
+        Ok(call(counter, "function () { return this() }").await.ok().and_then(|count| count.result.value))
+    }
+
+    pub(crate) async fn drag_in(&self, at: Point, files: &[PathBuf]) -> Result<()> {
+        let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
+        let data = json!({ "items": [], "files": files, "dragOperationsMask": COPY });
+        // Entering may bring up the layer that takes the drop, and that needs a move of its own.
+        for kind in ["dragEnter", "dragOver", "dragOver", "dragOver", "drop"] {
+            let params = json!({ "type": kind, "x": at.x, "y": at.y, "data": data });
+            self.with_files(None, "Input.dispatchDragEvent", params).await?;
+            self.run_script(&FrameId::Top, Script::Collector, "nextFrame", &json::raw(&[(); 0])).await?;
+        }
+        Ok(())
+    }
+
+    async fn with_files(&self, session: Option<&str>, method: &str, params: Value) -> Result<()> {
+        match self.command::<IgnoredAny>(session, method, params).await {
+            Ok(_) => Ok(()),
             Err(Failure::Refused(Refusal::Browser(why))) if why == "Not allowed" => Err(Code::Disabled.because(
                 "The browser lets pillion attach no files. The user should switch on \"Allow access to file URLs\" in \
                  the extension's details.",

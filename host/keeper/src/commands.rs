@@ -18,16 +18,15 @@ pub(crate) enum Then {
         id: CallId,
     },
     /// Pass the result on to the client.
-    Reply {
-        call: Call,
-        kind: Kind,
-    },
+    Reply(Call),
     /// The overlay is hidden: take the screenshot.
     Capture(Call),
     /// The pill has moved: tell the client.
     Moved(CallId),
     LearnTopFrame,
     EmulateFocus,
+    /// The last command of the set-up has been answered.
+    Armed,
     Filming,
     Unsent,
     Release,
@@ -50,8 +49,8 @@ impl Keeper {
     /// Takes a command from the client that holds this tab.
     pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
         let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
-        filter::check(&message)?;
-        tab.live.queue.push(Call { id: call, message, retried: false });
+        let kind = filter::check(&message)?;
+        tab.live.queue.push(Call { id: call, message, kind, retried: false });
         self.flush(id);
         Ok(())
     }
@@ -75,25 +74,23 @@ impl Keeper {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let live = &mut tab.live;
         let session = &call.message.session;
-        let checked = filter::check(&call.message).and_then(|kind| match kind {
+        let is_guard = |id| live.guards.keys().any(|guard| guard.id == id && guard.session == *session);
+        let refusal = match call.kind {
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
-                Err(Refusal::Browser("Session with given id not found.".into()))
+                Some(Refusal::Browser("Session with given id not found.".into()))
             }
-            Kind::Script { context: Some(context) }
-                if live.guards.keys().any(|guard| guard.id == context && guard.session == *session) =>
-            {
-                Err(Refusal::Browser("Cannot find context with specified id".into()))
+            Kind::Script { context: Some(context) } if is_guard(context) => {
+                Some(Refusal::Browser("Cannot find context with specified id".into()))
             }
-            Kind::KeyDown { pastes: true, .. } if self.config.watched => {
-                Err(Refusal::Forbidden("pasting would hand over the user's clipboard, so type the text instead".into()))
-            }
-            kind => Ok(kind),
-        });
-        let kind = match checked {
-            Ok(kind) => kind,
-            Err(refusal) => return self.disclose(id, Notice::Reply { id: call.id, result: Err(refusal) }),
+            Kind::KeyDown { pastes: true, .. } if self.config.watched => Some(Refusal::Forbidden(
+                "pasting would hand over the user's clipboard, so type the text instead".into(),
+            )),
+            _ => None,
         };
-        match &kind {
+        if let Some(refusal) = refusal {
+            return self.disclose(id, Notice::Reply { id: call.id, result: Err(refusal) });
+        }
+        match &call.kind {
             Kind::Capture if live.top_guard().is_some() => {
                 return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
             }
@@ -106,13 +103,13 @@ impl Keeper {
             Kind::Pointer { .. } => live.last_input = Some(self.now),
             _ => {}
         }
-        self.forward(id, call, kind);
+        self.forward(id, call);
     }
 
-    fn forward(&mut self, tab: TabId, call: Call, kind: Kind) {
+    fn forward(&mut self, tab: TabId, call: Call) {
         let mut message = call.message.clone();
         let mut cursor = None;
-        if let Kind::Pointer { x, y, press } = kind {
+        if let Kind::Pointer { x, y, press } = call.kind {
             message.params = filter::mark_as_agents(&message.params);
             // No one can see a glide in a background tab, and drawing it there would only take time.
             let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
@@ -120,7 +117,7 @@ impl Keeper {
                 live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
             cursor = shows.then(|| json!([x, y, press]));
         }
-        let ticket = Some(self.expect(Some(tab), Then::Reply { call, kind }));
+        let ticket = Some(self.expect(Some(tab), Then::Reply(call)));
         self.effects.push(Effect::Command { tab, message, ticket });
         // The cursor follows the input and nothing waits for it, so it cannot delay the action.
         if let Some(args) = cursor {
@@ -132,7 +129,7 @@ impl Keeper {
     pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
         self.pending
             .values()
-            .any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply { kind: Kind::Navigate, .. }))
+            .any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply(Call { kind: Kind::Navigate, .. })))
     }
 
     pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
@@ -147,8 +144,8 @@ impl Keeper {
 
     pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: Result<Box<RawValue>, CommandError>) {
         match then {
-            Then::Reply { call, kind } => self.finish(tab, call, &kind, result),
-            Then::Capture(call) => self.forward(tab, call, Kind::Capture),
+            Then::Reply(call) => self.finish(tab, call, result),
+            Then::Capture(call) => self.forward(tab, call),
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::LearnTopFrame => {
                 let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
@@ -159,6 +156,7 @@ impl Keeper {
                 self.on_unsent(tab, answer.is_some_and(|answer| answer.result.value == Some(true)));
             }
             Then::EmulateFocus => self.emulate_focus(tab),
+            Then::Armed => self.finish_opening(tab),
             Then::Filming => {
                 let failed = result
                     .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
@@ -171,10 +169,10 @@ impl Keeper {
         }
     }
 
-    fn finish(&mut self, id: TabId, call: Call, kind: &Kind, result: Result<Box<RawValue>, CommandError>) {
+    fn finish(&mut self, id: TabId, call: Call, result: Result<Box<RawValue>, CommandError>) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.keys.delivered(call.id, self.now);
-        if matches!(kind, Kind::KeyDown { .. } | Kind::Pointer { .. }) {
+        if matches!(call.kind, Kind::KeyDown { .. } | Kind::Pointer { .. }) {
             tab.live.last_input = Some(self.now);
         }
         let result = match result {
@@ -189,7 +187,7 @@ impl Keeper {
             Err(CommandError::Browser(message)) => Err(Refusal::Browser(message)),
             Ok(result) => Ok(result),
         };
-        if *kind == Kind::Capture {
+        if call.kind == Kind::Capture {
             self.tell_guard(id, "conceal", json!([false]), None);
         }
         self.disclose(id, Notice::Reply { id: call.id, result });
@@ -199,16 +197,15 @@ impl Keeper {
     pub(crate) fn refuse_open_calls(&mut self, id: TabId, refusal: &Refusal) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let owner = tab.owner;
-        let mut calls: Vec<CallId> = tab.live.queue.drain(..).map(|call| call.id).collect();
+        let mut calls: Vec<CallId> =
+            tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
         for notice in tab.live.doubt.take().into_iter().flat_map(|doubt| doubt.held) {
             if let Notice::Reply { id, .. } = notice {
                 calls.push(id);
             }
         }
         self.pending.retain(|_, (tab, then)| match then {
-            Then::Reply { call: Call { id: call, .. }, .. }
-            | Then::Capture(Call { id: call, .. })
-            | Then::Moved(call)
+            Then::Reply(Call { id: call, .. }) | Then::Capture(Call { id: call, .. }) | Then::Moved(call)
                 if *tab == Some(id) =>
             {
                 calls.push(*call);

@@ -109,19 +109,20 @@ impl Keeper {
         // A file chooser would open on the person's screen.
         self.send(tab, session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }), None);
         if on {
-            // No bodies are buffered, and what the page logged while the person drove is discarded.
+            // No bodies are buffered, and what was logged while the person drove is discarded.
             let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
             self.send(tab, session, "Network.enable", buffers, None);
-            self.send(tab, session, "Runtime.discardConsoleEntries", json!({}), None);
-        } else {
-            self.send(tab, session, "Network.disable", json!({}), None);
+        }
+        let methods = if on { ["Log.clear", "Log.enable"] } else { ["Network.disable", "Log.disable"] };
+        for method in methods {
+            self.send(tab, session, method, json!({}), None);
         }
     }
 
     /// Without emulated focus, a background tab loses clicks.
     pub(crate) fn emulate_focus(&mut self, tab: TabId) {
         let enabled = self.lease(tab).is_some_and(Lease::is_agent);
-        self.send(tab, None, "Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }), None);
+        self.send(tab, None, "Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }), Some(Then::Armed));
         self.film(tab);
     }
 

@@ -14,6 +14,8 @@ use crate::{Effect, Keeper, Millis, filter, guard};
 const DOUBT: Millis = 250;
 /// How long a claim waits for its navigation.
 const CLAIM: Millis = 1_000;
+/// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
+const MAX_LOGGED: u32 = 500;
 
 /// The parameters that the keeper reads, of all events but those about targets.
 #[derive(Default, Deserialize)]
@@ -31,8 +33,16 @@ struct Params {
     result: bool,
     user_input: String,
     execution_context_id: i64,
+    exception_details: Thrown,
+    suggested_filename: String,
     context: NewContext,
     frame: Frame,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Thrown {
+    execution_context_id: Option<i64>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,6 +59,7 @@ struct Frame {
     #[serde(alias = "frameId")]
     id: String,
     unreachable_url: Option<String>,
+    is_default: bool,
 }
 
 fn is_extension(url: &str) -> bool {
@@ -60,6 +71,7 @@ impl Keeper {
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
             method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
+            "Log.entryAdded" => !event.params.get().contains("chrome-extension:"),
             _ => self.observe(id, &event),
         };
         let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
@@ -110,6 +122,17 @@ impl Keeper {
             "Page.frameStartedNavigating" if top => self.on_navigation(id, &params.navigation_type),
             "Page.frameNavigated" if params.frame.id == live.top_frame => {
                 live.shows_error = params.frame.unreachable_url.is_some();
+                self.drop_popup_claim(id);
+            }
+            "Page.downloadWillBegin" => self.claim_download(id, params.url, params.suggested_filename),
+            "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
+                let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
+                let is_the_pages = live.page_worlds.contains(&context(world));
+                live.logged = (live.logged + 1) % MAX_LOGGED;
+                if live.logged == 0 && tab.lease.is_agent() {
+                    self.send(id, event.session.as_deref(), "Runtime.discardConsoleEntries", json!({}), None);
+                }
+                return is_the_pages;
             }
             "Page.javascriptDialogOpening" => {
                 (live.dialog, live.answered) = (Some(event.params.clone()), false);
@@ -139,9 +162,16 @@ impl Keeper {
                 live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
                 live.guards.insert(context(params.context.id), params.context.aux_data.id);
             }
-            "Runtime.executionContextDestroyed" => _ = live.guards.remove(&context(params.execution_context_id)),
+            "Runtime.executionContextCreated" if params.context.aux_data.is_default => {
+                live.page_worlds.insert(context(params.context.id));
+            }
+            "Runtime.executionContextDestroyed" => {
+                live.guards.remove(&context(params.execution_context_id));
+                live.page_worlds.remove(&context(params.execution_context_id));
+            }
             "Runtime.executionContextsCleared" => {
                 live.guards.retain(|guard, _| guard.session != event.session);
+                live.page_worlds.retain(|world| world.session != event.session);
                 if event.session.is_none() {
                     live.hidden_frames.clear();
                 }
@@ -151,6 +181,7 @@ impl Keeper {
             }
             "Target.detachedFromTarget" => {
                 live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
+                live.page_worlds.retain(|world| world.session.as_ref() != Some(&params.session_id));
                 return live.sessions.remove(&params.session_id).is_some();
             }
             _ => {}
@@ -212,6 +243,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_committed(&mut self, id: TabId, by_person: bool) {
+        self.drop_popup_claim(id);
         if by_person {
             self.take_over(id);
         }

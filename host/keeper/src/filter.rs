@@ -43,13 +43,6 @@ struct Params {
     windows_virtual_key_code: u8,
     native_virtual_key_code: Option<i64>,
     commands: Vec<String>,
-    data: DragData,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct DragData {
-    files: Vec<String>,
 }
 
 /// The editing commands that macOS needs beside a key. None of them touches the clipboard.
@@ -76,7 +69,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         "Page.navigate" if !is_web_url(&params.url) => forbidden("may open only http, https and about:blank"),
         "Page.navigate" | "Page.reload" | "Page.navigateToHistoryEntry" => Ok(Kind::Navigate),
         "Page.handleJavaScriptDialog" => Ok(Kind::Answer),
-        "Page.captureScreenshot" => Ok(Kind::Capture),
+        "Page.captureScreenshot" | "Page.printToPDF" => Ok(Kind::Capture),
         "Page.createIsolatedWorld" if params.world_name == guard::WORLD || params.grant_univeral_access => {
             forbidden("may not enter the guard's world or other origins")
         }
@@ -100,13 +93,13 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
             };
             Ok(Kind::KeyDown { key: params.key, code: params.code, pastes })
         }
-        "Input.dispatchDragEvent" if !params.data.files.is_empty() => forbidden("may not drop files"),
         "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
         "DOM.describeNode"
         | "DOM.setFileInputFiles"
         | "DOMDebugger.getEventListeners"
         | "Input.dispatchDragEvent"
         | "Input.dispatchKeyEvent"
+        | "Input.imeSetComposition"
         | "Input.insertText"
         | "Page.createIsolatedWorld"
         | "Page.getLayoutMetrics"
@@ -131,6 +124,7 @@ pub fn is_public(method: &str) -> bool {
         method,
         "Input.dragIntercepted"
             | "Inspector.targetCrashed"
+            | "Log.entryAdded"
             | "Network.loadingFailed"
             | "Network.loadingFinished"
             | "Network.requestWillBeSent"
@@ -148,6 +142,8 @@ pub fn is_public(method: &str) -> bool {
             | "Page.loadEventFired"
             | "Page.navigatedWithinDocument"
             | "Page.windowOpen"
+            | "Runtime.consoleAPICalled"
+            | "Runtime.exceptionThrown"
             | "Target.attachedToTarget"
             | "Target.detachedFromTarget"
     )

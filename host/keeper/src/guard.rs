@@ -52,7 +52,6 @@ enum Report {
 impl Keeper {
     pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
         let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({}, {AGENT_TWIST});\n}})()", json!(STYLES));
-        self.send(tab, session, "Runtime.enable", json!({}), None);
         self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);

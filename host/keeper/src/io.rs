@@ -1,10 +1,12 @@
 //! The keeper's side of the conversation with its driver.
 
-use pillion_wire::client::{Cdp, Notice, Request};
+use pillion_wire::client::{Cdp, Notice, Progress, Request};
 use pillion_wire::lease::Control;
 use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+use crate::Download;
 
 /// A time or a duration, on any clock that the driver likes.
 pub type Millis = u64;
@@ -70,6 +72,13 @@ pub enum Input {
     Popup {
         opener: TabId,
         tab: TabId,
+        url: String,
+    },
+    /// The browser has started a download. Report every one: the keeper ignores those that are the person's.
+    Download(Download),
+    DownloadEnded {
+        id: String,
+        end: Progress,
     },
     Removed {
         tab: TabId,

@@ -6,6 +6,7 @@
 mod clients;
 mod commands;
 mod controls;
+mod downloads;
 mod events;
 pub mod filter;
 pub mod gesture;
@@ -23,6 +24,8 @@ use pillion_wire::view::{AgentView, PillView};
 use serde::{Deserialize, Serialize};
 
 use crate::commands::Then;
+pub use crate::downloads::Download;
+use crate::downloads::Downloads;
 pub use crate::io::{CommandError, Effect, Input, Millis, Scope, Ticket};
 use crate::state::{Client, Handle, Tab};
 
@@ -43,6 +46,7 @@ pub struct Keeper {
     config: Config,
     clients: BTreeMap<Handle, Client>,
     tabs: BTreeMap<TabId, Tab>,
+    downloads: Downloads,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
     counter: u32,
     now: Millis,
@@ -51,10 +55,12 @@ pub struct Keeper {
 
 /// What outlives a restart of the extension's worker.
 #[derive(Serialize, Deserialize)]
-struct Saved<C, T> {
+struct Saved<C, T, D> {
     version: u32,
     clients: C,
     tabs: T,
+    #[serde(default)]
+    downloads: D,
 }
 
 impl Keeper {
@@ -63,6 +69,7 @@ impl Keeper {
             config,
             clients: BTreeMap::new(),
             tabs: BTreeMap::new(),
+            downloads: Downloads::default(),
             pending: HashMap::new(),
             counter: 0,
             now: 0,
@@ -72,18 +79,25 @@ impl Keeper {
 
     /// Takes up the state that [`Keeper::save`] gave. Feed it [`Input::Restored`] next.
     pub fn restore(config: Config, saved: &str) -> Option<Self> {
-        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>> = serde_json::from_str(saved).ok()?;
+        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>, Downloads> =
+            serde_json::from_str(saved).ok()?;
         (saved.version == SAVED_VERSION).then(|| Self {
             counter: saved.clients.keys().copied().max().unwrap_or(0),
             clients: saved.clients,
             tabs: saved.tabs,
+            downloads: saved.downloads,
             ..Self::new(config)
         })
     }
 
     /// The text holds what the person typed, so it belongs in memory, never on disk.
     pub fn save(&self) -> String {
-        pillion_wire::json::text(&Saved { version: SAVED_VERSION, clients: &self.clients, tabs: &self.tabs })
+        pillion_wire::json::text(&Saved {
+            version: SAVED_VERSION,
+            clients: &self.clients,
+            tabs: &self.tabs,
+            downloads: &self.downloads,
+        })
     }
 
     pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
@@ -99,7 +113,9 @@ impl Keeper {
             Input::Detached { tab, by_person } => self.on_detached(tab, by_person),
             Input::Result { ticket, result } => self.on_result(ticket, result),
             Input::Event { tab, message } => self.on_event(tab, message),
-            Input::Popup { opener, tab } => self.on_popup(opener, tab),
+            Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
+            Input::Download(download) => self.on_download(download),
+            Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
             Input::Removed { tab } => self.on_removed(tab),
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
             Input::Retry { tab } => self.attach(tab),
@@ -111,6 +127,7 @@ impl Keeper {
                 self.resolve_doubts();
                 self.expire_clients();
                 self.expire_farewells();
+                self.expire_downloads();
             }
         }
         std::mem::take(&mut self.effects)

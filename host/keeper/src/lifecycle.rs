@@ -17,15 +17,25 @@ impl Keeper {
         let Some((_, Then::Adopt { owner, id })) = self.pending.remove(&ticket) else { return };
         match (result, self.clients.get(&owner).map(|client| client.standing)) {
             (Ok(tab), Some(lease)) => {
-                self.adopt(tab, Tab::new(owner, lease, false), TabSource::Client);
-                self.reply(owner, id, Ok(json::raw(&tab)));
+                let mut new = Tab::new(owner, lease, false);
+                new.live.opening = Some(id);
+                self.adopt(tab, new, TabSource::Client);
             }
             (Ok(tab), None) => self.effects.push(Effect::Close { tab }),
             (Err(why), _) => self.reply(owner, id, Err(Refusal::Browser(why))),
         }
     }
 
-    pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId) {
+    /// Answers the call that opened the tab. Any sooner, a navigation could overtake the set-up, and its page would
+    /// start without the pill.
+    pub(crate) fn finish_opening(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
+            self.reply(owner, call, Ok(json::raw(&id)));
+        }
+    }
+
+    pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId, url: String) {
         let held = self.tabs.get(&opener).filter(|tab| tab.lease.is_agent() && !self.tabs.contains_key(&id));
         let Some(owner) = held.map(|tab| tab.owner).filter(|owner| self.clients.contains_key(owner)) else { return };
         self.effects.push(Effect::KeepBehind { tab: id });
@@ -35,6 +45,7 @@ impl Keeper {
         let mut tab = Tab::new(owner, Lease::Agent, false);
         tab.live.claim = Some(self.now);
         self.adopt(id, tab, TabSource::Page { opener });
+        self.claim_for_popup(owner, id, url);
     }
 
     pub(crate) fn adopt(&mut self, id: TabId, tab: Tab, source: TabSource) {
@@ -58,6 +69,7 @@ impl Keeper {
             tab.live.debugger = Debugger::Attaching;
             tab.live.filming = false;
             tab.live.sessions.clear();
+            tab.live.page_worlds.clear();
             tab.live.guards.clear();
             self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
         }
@@ -94,6 +106,9 @@ impl Keeper {
             "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": [{ "type": "iframe" }],
         });
         self.send(id, session, "Target.setAutoAttach", frames, None);
+        // Enabling the runtime replays the console, and the person may have been driving when it was written.
+        self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
+        self.send(id, session, "Runtime.enable", json!({}), None);
         if self.config.watched {
             self.install_guard(id, session);
         }

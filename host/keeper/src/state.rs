@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Millis;
+use crate::filter::Kind;
 use crate::gesture::SentKeys;
 use crate::typed::Typed;
 
@@ -52,6 +53,10 @@ pub(crate) struct Live {
     pub hidden_frames: BTreeSet<String>,
     /// The guard's context in each document, and the frame that it is in.
     pub guards: BTreeMap<Context, String>,
+    /// The contexts of the page's own scripts. What other worlds log, such as another extension's, is not the page's.
+    pub page_worlds: BTreeSet<Context>,
+    /// How many console messages there have been since the browser was last told to forget them.
+    pub logged: u32,
     pub dialog: Option<Box<RawValue>>,
     /// Whether the agent has sent its answer to the open dialog.
     pub answered: bool,
@@ -71,6 +76,8 @@ pub(crate) struct Live {
     pub claim: Option<Millis>,
     pub doubt: Option<Doubt>,
     pub farewell: Option<Farewell>,
+    /// The call that asked for this tab, until it is set up.
+    pub opening: Option<CallId>,
     /// The call that asked to close this tab.
     pub closing: Option<CallId>,
 }
@@ -94,6 +101,7 @@ pub(crate) struct Context {
 pub(crate) struct Call {
     pub id: CallId,
     pub message: Cdp,
+    pub kind: Kind,
     pub retried: bool,
 }
 

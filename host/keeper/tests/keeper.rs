@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use pillion_keeper::gesture::{AGENT_TWIST, Key};
 use pillion_keeper::typed::{Edit, Typed};
-use pillion_keeper::{Config, Effect, Input, Keeper, Scope, Ticket};
-use pillion_wire::client::{Cdp, Notice, Op, Request};
+use pillion_keeper::{Config, Download, Effect, Input, Keeper, Scope, Ticket};
+use pillion_wire::client::{Cdp, Notice, Op, Progress, Request};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::{ConnId, TabId, json};
 use proptest::prelude::*;
@@ -247,6 +247,34 @@ fn leases_and_typed_secrets_outlive_a_restart_and_reach_the_client_only_at_hand_
             .iter()
             .any(|(conn, notice)| *conn == 1 && matches!(notice, Notice::Lease { typed, .. } if *typed == ["hunter2"]))
     );
+}
+
+#[test]
+fn a_download_is_reported_only_to_the_client_whose_tab_began_it_while_it_held_that_tab() {
+    let mut bench = Bench::new();
+    bench.report(2, &json!("pointer"));
+    for (name, tab, tab_first) in [("early", 1, true), ("late", 1, false), ("driven", 2, true), ("own", 3, true)] {
+        let url = format!("https://files.test/{name}");
+        for from_tab in [tab_first, !tab_first] {
+            if from_tab {
+                bench.event(tab, "Page.downloadWillBegin", &json!({ "url": url, "suggestedFilename": name }));
+            } else {
+                bench.feed(Input::Download(Download {
+                    id: name.into(),
+                    urls: vec![url.clone()],
+                    ..Download::default()
+                }));
+            }
+        }
+        bench.feed(Input::DownloadEnded { id: name.into(), end: Progress::Saved { path: name.into() } });
+    }
+    bench.pass(10_000);
+    let saved = bench.notices.iter().filter_map(|(conn, notice)| match notice {
+        Notice::Download { progress: Progress::Saved { path }, .. } => Some((*conn, path.as_str())),
+        _ => None,
+    });
+    assert_eq!(saved.collect::<Vec<_>>(), [(1, "early"), (1, "late")]);
+    assert!(!format!("{:?}", bench.notices).contains("driven"));
 }
 
 #[test]

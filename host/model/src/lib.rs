@@ -7,6 +7,7 @@ pub mod keys;
 pub mod mask;
 pub mod node;
 pub mod refs;
+pub mod table;
 pub mod target;
 pub mod text;
 

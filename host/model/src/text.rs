@@ -2,8 +2,17 @@
 
 use std::fmt::Write;
 
-/// Quotes text so that it stays on one line and inside its quotes. Characters that a person cannot see but a model
-/// can read, such as Unicode tags and direction overrides, are dropped.
+/// Whether a model can read the character and a person cannot, as with Unicode tags and direction overrides.
+fn is_unseen(c: char) -> bool {
+    matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}')
+}
+
+/// Text without the characters that a person cannot see.
+pub fn legible(text: &str) -> String {
+    text.chars().filter(|&c| !is_unseen(c) && (!c.is_control() || matches!(c, '\n' | '\t'))).collect()
+}
+
+/// Quotes text so that it stays on one line and inside its quotes. Characters that a person cannot see are dropped.
 pub fn quote(text: &str) -> String {
     let mut quoted = String::with_capacity(text.len() + 2);
     quoted.push('"');
@@ -12,7 +21,7 @@ pub fn quote(text: &str) -> String {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' | '\u{2028}' | '\u{2029}' => quoted.push_str("\\n"),
             '\t' => quoted.push_str("\\t"),
-            '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' | '\u{E0000}'..='\u{E007F}' => {}
+            c if is_unseen(c) => {}
             c if c.is_control() => _ = write!(quoted, "\\u{:04x}", c as u32),
             c => quoted.push(c),
         }

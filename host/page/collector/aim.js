@@ -171,11 +171,19 @@ async function aim(handle, { field, enabled, press, attempt }) {
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
   if (press) witnessPress(handle, field);
+  return { ready: { point: result.point, link: linkOf(element) } };
+}
+
+/**
+ * What a click on the element would open.
+ * @param {Element} element
+ */
+function linkOf(element) {
   const link = closest(element, (at) => at.matches("a[href]"));
   const target = link?.getAttribute("target") ?? (link && document.querySelector("base")?.target);
   const opensTab = target?.toLowerCase() === "_blank" && !link?.hasAttribute("download");
   const foreign = link instanceof HTMLAnchorElement && !/^(https?|javascript|blob|data|about|):$/.test(link.protocol);
-  return { ready: { point: result.point, link: { opensTab, scheme: foreign ? link.protocol : null } } };
+  return { opensTab, scheme: foreign ? link.protocol : null };
 }
 
 /**
@@ -207,11 +215,15 @@ function throughFrame(id, inner) {
 }
 
 /**
- * What a press at this point would land on.
+ * What a press at this point would land on. For a frame, `inner` is that point in its own viewport.
  * @param {Point} point
  */
 function whatIsAt({ x, y }) {
   const hit = elementAt(x, y);
   if (!hit || hit.localName === "pillion-overlay") return hit ? "pill" : "nothing";
-  return { element: describe(closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit) };
+  const node = describe(closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit);
+  if (!(hit instanceof HTMLElement && roleOf(hit) === "iframe")) return { element: { node, link: linkOf(hit) } };
+  const [start, unit] = [0, 1].map((at) => fromFrame(hit, { x: at, y: at }));
+  const inner = { x: (x - start.x) / (unit.x - start.x), y: (y - start.y) / (unit.y - start.y) };
+  return { element: { node, link: linkOf(hit), inner } };
 }

@@ -9,6 +9,7 @@ const PICKER_FORMATS = {
   week: "YYYY-Www",
   color: "#rrggbb",
 };
+const MAX_SEGMENTS = 7;
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 
 /**
@@ -35,34 +36,84 @@ function takesText(element) {
 }
 
 /**
+ * The parts of a date or time field that a script has built, each with its own focus.
+ * @param {Element} field
+ */
+function segmentsOf(field) {
+  const isSegment = (/** @type {Element} */ part) => roleOf(part) === "spinbutton" && part.localName !== "input";
+  return isSegment(field) ? [field] : allElements(field).filter((part) => isSegment(part) && isRendered(part));
+}
+
+/**
+ * Whether a field only takes the keys for an editor that draws its text elsewhere.
+ * @param {Element} field
+ */
+function isKeyCatcher(field) {
+  if (!(field instanceof HTMLTextAreaElement)) return field instanceof HTMLElement && Boolean(field.editContext);
+  const style = getComputedStyle(field);
+  const clipped = (parentOf(field)?.clientHeight ?? 1) === 0 && style.position === "absolute";
+  return isVeiled(style) || field.offsetWidth < 10 || Number(style.zIndex) < 0 || clipped;
+}
+
+/** @param {Element} field */
+function kindOf(field) {
+  if (field instanceof HTMLInputElement)
+    return PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
+  if (isKeyCatcher(field)) return "code";
+  return field instanceof HTMLTextAreaElement ? "lines" : segmentsOf(field).length ? "segments" : "editor";
+}
+
+/**
  * What kind of text field an element is.
  * @param {Handle} handle
  */
 function inspectField(handle) {
   const element = fromHandle(handle);
-  const field = element && (controlFor(element, takesText) ?? closest(element, isEditingHost));
+  if (!element) return null;
+  const widget = (isMirror(element) && parentOf(element)) || element;
+  const count = segmentsOf(widget).length;
+  const segmented =
+    count > 0 &&
+    count <= MAX_SEGMENTS &&
+    !allElements(widget).some((at) => at.localName === "input" && !isMirror(at) && isVisible(at));
+  const field = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
   if (!field) return null;
-  let kind = field instanceof HTMLTextAreaElement ? "lines" : "editor";
-  if (field instanceof HTMLInputElement)
-    kind = PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
   return {
     node: describe(field),
-    kind,
-    readOnly: isReadOnly(field),
+    kind: kindOf(field),
+    readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
     secret: holdsSecret(field),
     value: readField(handleOf(field)),
+    greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
   };
 }
 
 /**
- * What a field holds, or null if it is gone.
+ * What a field holds, or null if it is gone. Segments are joined by spaces, and numbers in them have no leading zero.
  * @param {Handle} handle
  */
 function readField(handle) {
   const field = successor(handle, takesText);
   if (!field) return null;
+  const shown = (/** @type {Element} */ segment) =>
+    (segment.textContent ?? "").replace(/[^\p{L}\p{N}]/gu, "").replace(/^0+(?=\d)/, "");
+  if (kindOf(field) === "segments") return segmentsOf(field).map(shown).join(" ");
   const boxes = codeBoxes(field);
   return boxes.length ? boxes.map((box) => box.value).join("") : rawValueOf(field);
+}
+
+/**
+ * Gives the focused editor a copy or paste event with a clipboard of our own, so that the person's is not touched.
+ * Returns that clipboard's text, or null if the editor left the event to the browser.
+ * @param {"copy" | "paste"} type
+ * @param {string} text
+ */
+function privateClipboard(type, text) {
+  const clipboardData = new DataTransfer();
+  if (text) clipboardData.setData("text/plain", text);
+  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  focusedElement()?.dispatchEvent(event);
+  return event.defaultPrevented ? clipboardData.getData("text/plain").replaceAll("\r\n", "\n") : null;
 }
 
 /**
@@ -93,12 +144,12 @@ function focusField(id, selection) {
 }
 
 /**
- * The boxes of a split code, from the first.
+ * The boxes of a split code, or the segments of a date, from the first.
  * @param {number} id
  */
 function boxesOf(id) {
   const field = byId(id);
-  return field ? codeBoxes(field).map(describe) : [];
+  return field ? [...codeBoxes(field), ...segmentsOf(field)].map(describe) : [];
 }
 
 /**
@@ -171,7 +222,16 @@ function inspectUpload(handle) {
     input instanceof HTMLInputElement && input.type === "file";
   const inside = [element, element.closest("label")?.control, ...allElements(element)].filter(takesFiles);
   const input = new Set(inside).size === 1 ? inside[0] : undefined;
-  if (!(input instanceof HTMLInputElement)) return submitsForm(element) ? "submit" : "opener";
+  if (!(input instanceof HTMLInputElement)) {
+    const pressable = (/** @type {Element} */ at) =>
+      !isPageRoot(at) &&
+      (roleOf(at) === "button" ||
+        at.matches("a, label, [role=menuitem], [onclick]") ||
+        listening.has(at) ||
+        getComputedStyle(at).cursor === "pointer");
+    const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
+    return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
+  }
   return { input: { node: describe(input), multiple: input.multiple, disabled: isDisabled(input) } };
 }
 

@@ -194,7 +194,9 @@ function findMatches(query) {
     if (rank < best) [best, matches] = [rank, []];
     if (rank === best) matches.push(element);
   }
-  const described = matches.slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1)).map(describe);
+  const described = inReadingOrder(matches)
+    .slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1))
+    .map(describe);
   return {
     rank: matches.length ? best : 1000,
     count: matches.length,

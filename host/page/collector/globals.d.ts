@@ -2,3 +2,7 @@
 interface HTMLElement {
   editContext?: object | null;
 }
+
+interface Window {
+  navigation?: EventTarget;
+}

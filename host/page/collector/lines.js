@@ -111,7 +111,7 @@ function foldRow(row) {
   const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
   const texts = cells.map((cell) => {
     const named = everyLine(cell).filter((line) => !line.control || /^(link|clickable|columnheader)$/.test(line.role));
-    return named.map((line) => line.name).join(" ");
+    return named.flatMap((line) => line.name || []).join(" ");
   });
   if (!cells.flat().every(plain) || texts.some((text) => text.length > 400)) {
     row.children = cells.flat();

@@ -13,7 +13,7 @@ function clearMarks() {
  * @param {string[]} secrets
  */
 function secretBoxes(secrets) {
-  for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
+  notePasswords();
   const tight = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s-]/g, "");
   const needles = [...secrets, ...passwords].map(tight).filter(Boolean);
   const tells = (/** @type {string} */ text) =>

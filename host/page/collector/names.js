@@ -18,6 +18,10 @@ function holdsSecret(element) {
   return isSensitive(element) || passwords.has(element.value);
 }
 
+function notePasswords() {
+  for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
+}
+
 /**
  * The text of a rich editor, with one line break between its blocks.
  * @param {Element} editor
@@ -94,6 +98,17 @@ function generatedText(element, pseudo) {
 }
 
 /**
+ * Text in the letter case that its parent's style gives it.
+ * @param {string} text
+ * @param {Element} parent
+ */
+function asDrawn(text, parent) {
+  const transform = text.trim() && getComputedStyle(parent).textTransform;
+  if (transform === "capitalize") return text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase());
+  return transform === "uppercase" ? text.toUpperCase() : transform === "lowercase" ? text.toLowerCase() : text;
+}
+
+/**
  * @param {Element} element
  * @param {Set<Element>} seen
  * @param {boolean} hiddenToo
@@ -103,7 +118,7 @@ function contentText(element, seen, hiddenToo) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (text.length > MAX_NAME_CHARS * 4) break;
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text) text += asDrawn(child.data, element);
     else if (child instanceof HTMLBRElement) text += " ";
     else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !seen.has(child)) {
       if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
@@ -124,7 +139,8 @@ function contentText(element, seen, hiddenToo) {
  */
 function nativeName(element, seen) {
   const labels = "labels" in element && element.labels instanceof NodeList ? [...element.labels] : [];
-  const text = labels.map((label) => alternative(/** @type {Element} */ (label), seen, true, false)).join(" ");
+  const unread = /** @type {Element[]} */ (labels).filter((label) => !seen.has(label));
+  const text = unread.map((label) => alternative(label, seen, true, false)).join(" ");
   if (text.trim()) return text;
   if (element instanceof HTMLInputElement) {
     const preset = { submit: "Submit", reset: "Reset", button: "" }[element.type];

@@ -117,6 +117,14 @@ function isDisabled(element) {
   );
 }
 
+/**
+ * Whether a field only carries the value of a widget to its form, and is not for people.
+ * @param {Element} element
+ */
+function isMirror(element) {
+  return element.matches("[aria-hidden=true][tabindex='-1']");
+}
+
 /** @param {Element} element */
 function isReadOnly(element) {
   const native = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;

@@ -2,6 +2,15 @@
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
+/**
+ * What an element's ancestors let a person see of it.
+ * @typedef {object} Sight
+ * @property {Box} clip What is visible of the content in flow.
+ * @property {Box} positionedClip The same for absolutely positioned content, which escapes unpositioned ancestors.
+ * @property {boolean} veiled An ancestor is transparent or clipped away.
+ * @property {string} backdrop The nearest background colour, or "" if it is not known.
+ */
+
 /** @returns {Box} */
 function viewportBox() {
   return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
@@ -23,6 +32,10 @@ function scrollableBox(scroller, box) {
     right: Infinity,
     bottom: Infinity,
   };
+}
+
+function pageBox() {
+  return scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
 }
 
 /**
@@ -89,6 +102,81 @@ function isVeiled(style) {
 }
 
 /**
+ * The clip that holds for an element with this style.
+ * @param {CSSStyleDeclaration} style
+ * @param {Sight} outer
+ * @param {Box} view
+ */
+function clipFor({ position }, outer, view) {
+  return position === "fixed" ? view : position === "absolute" ? outer.positionedClip : outer.clip;
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {DOMRect} box
+ * @param {Sight} outer With the clip that holds for this element.
+ * @param {boolean} viewportOnly If not, what a container can scroll to is in sight too.
+ * @returns {Sight}
+ */
+function sightInside(element, style, box, outer, viewportOnly) {
+  let clip = outer.clip;
+  if (
+    style.overflow !== "visible" &&
+    !/^(inline|contents|table-row)/.test(style.display.replace("inline-", "")) &&
+    !isPageRoot(element)
+  ) {
+    const across = style.overflowX === "visible" ? { left: -Infinity, right: Infinity } : {};
+    const down = style.overflowY === "visible" ? { top: -Infinity, bottom: Infinity } : {};
+    // Some widgets hide their overflow and scroll it by script.
+    const reachable =
+      !viewportOnly &&
+      showsIn(box, clip) &&
+      (scrolls(element, style) || (box.height > 100 && element.scrollHeight > box.height + 1));
+    clip = reachable ? scrollableBox(element, box) : overlap(clip, { ...box.toJSON(), ...across, ...down });
+  }
+  const color = style.backgroundColor;
+  const painted = color === "rgba(0, 0, 0, 0)" ? outer.backdrop : channels(color)?.[3] === 1 ? color : "";
+  return {
+    clip,
+    positionedClip: style.position === "static" && style.transform === "none" ? outer.positionedClip : clip,
+    veiled: outer.veiled || isVeiled(style),
+    backdrop: style.backgroundImage === "none" ? painted : "",
+  };
+}
+
+/**
+ * The sight that a walk from the top would have on reaching `element`, if it got there.
+ * @param {Element} element
+ * @param {Box} view
+ * @param {boolean} viewportOnly
+ * @returns {Sight | undefined}
+ */
+function sightAround(element, view, viewportOnly) {
+  const parent = parentOf(element);
+  if (!parent) {
+    const backdrop =
+      getComputedStyle(element).colorScheme.includes("dark") || window !== top ? "" : "rgb(255, 255, 255)";
+    return { clip: view, positionedClip: view, veiled: false, backdrop };
+  }
+  const outer = sightAround(parent, view, viewportOnly);
+  const style = getComputedStyle(parent);
+  if (!outer || style.display === "none" || !drawsChild(parent, style, element)) return undefined;
+  const clip = clipFor(style, outer, view);
+  return sightInside(parent, style, parent.getBoundingClientRect(), { ...outer, clip }, viewportOnly);
+}
+
+/**
+ * @param {Element} parent
+ * @param {CSSStyleDeclaration} style
+ * @param {Node} child
+ */
+function drawsChild(parent, style, child) {
+  const folded = parent instanceof HTMLDetailsElement && !parent.open && child.nodeName !== "SUMMARY";
+  return !folded && style.contentVisibility !== "hidden";
+}
+
+/**
  * @param {string} color
  * @returns {number[] | undefined} Red, green, blue and alpha.
  */
@@ -139,9 +227,12 @@ function liesOnSomething(element, backdrop) {
 /**
  * The part of a text node that lies inside `clip`.
  * @param {Text} node
+ * @param {CSSStyleDeclaration} style Its parent's.
+ * @param {Box} parentBox
  * @param {Box} clip
  */
-function textWithin(node, clip) {
+function textInSight(node, style, parentBox, clip) {
+  if (showsIn(parentBox, clip) && liesWithin(parentBox, clip) && style.textIndent === "0px") return node.data;
   const range = document.createRange();
   range.selectNodeContents(node);
   const box = range.getBoundingClientRect();

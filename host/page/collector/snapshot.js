@@ -2,14 +2,11 @@
 
 /**
  * What the walk knows on its way down.
- * @typedef {object} Scope
- * @property {Box} clip What is visible of the content in flow.
- * @property {Box} positionedClip The same for absolutely positioned content, which escapes unpositioned ancestors.
- * @property {boolean} veiled An ancestor is transparent or clipped away.
+ * @typedef {Sight & Context} Scope
+ * @typedef {object} Context
  * @property {boolean} inControl The text here is already the name of a control.
  * @property {boolean} pointer The parent shows a pointing cursor.
  * @property {boolean} delegated An ancestor listens for clicks on behalf of its items.
- * @property {string} backdrop
  */
 
 /** Elements with a pointer listener of their own, as the engine has found them. @type {WeakSet<Element>} */
@@ -21,7 +18,26 @@ const seenRoots = new Set();
 
 const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
 const LOADING_CLASS = /(^|[\s_-])(skeleton|spinner|shimmer)|Skeleton|Spinner/;
+/** Signs that a script acts on an element, though its listener may be the document's. */
+const ACTION_ATTRIBUTES = [
+  ..."onclick draggable=true hx-get hx-post ng-click wire\\:click phx-click jsaction".split(" "),
+  ..."action bs-toggle bs-dismiss toggle dismiss tab href click command".split(" ").map((name) => `data-${name}`),
+]
+  .map((attribute) => `[${attribute}]`)
+  .join();
 const MAX_PROBED_HOSTS = 300;
+let actionSelector = ACTION_ATTRIBUTES;
+
+/**
+ * Takes the selectors for which the document listens. Returns whether they are new.
+ * @param {string[]} selectors
+ */
+function learnDelegates(selectors) {
+  const specific = selectors.filter((selector) => /[.#[]/.test(selector) && CSS.supports(`selector(:is(${selector}))`));
+  const before = actionSelector;
+  actionSelector = [ACTION_ATTRIBUTES, ...specific.map((selector) => `:is(${selector})`)].join();
+  return actionSelector !== before;
+}
 
 /** Collects lines, and joins runs of inline text into one. */
 class Sink {
@@ -68,7 +84,7 @@ class Walk {
   constructor(viewportOnly, prose = false) {
     this.prose = prose;
     this.viewportOnly = viewportOnly;
-    this.page = scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
+    this.page = pageBox();
     this.view = viewportOnly ? viewportBox() : this.page;
     for (const element of document.querySelectorAll(ALWAYS_SHOWN)) if (element.checkVisibility()) this.pin(element);
   }
@@ -81,14 +97,8 @@ class Walk {
   /** @param {Element} root */
   from(root) {
     const sink = new Sink();
-    const backdrop =
-      closest(root, (at) => getComputedStyle(at).colorScheme.includes("dark")) || window !== top
-        ? ""
-        : "rgb(255, 255, 255)";
-    const whole = root === document.documentElement;
-    const clip = whole ? this.view : { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
-    const scope = { clip, positionedClip: clip, backdrop: whole ? backdrop : "" };
-    this.visit(root, { ...scope, veiled: false, inControl: false, pointer: false, delegated: false }, sink);
+    const sight = sightAround(root, this.view, this.viewportOnly);
+    if (sight) this.visit(root, { ...sight, inControl: false, pointer: false, delegated: false }, sink);
     return [...this.modals, ...withoutEchoes(sink.flush(), "")];
   }
 
@@ -130,15 +140,15 @@ class Walk {
     const display = style.display;
     if (display === "none") return;
 
-    const position = style.position;
-    const clip = position === "fixed" ? this.view : position === "absolute" ? outer.positionedClip : outer.clip;
+    const clip = clipFor(style, outer, this.view);
     // What an action has to announce is shown wherever on the page it is.
     if (!inView && !outer.veiled && showsIn(box, this.page) && element.matches("[role=alert], [role=status]")) {
       return sink.add(new Walk(false).from(element));
     }
     if (inView && !showsIn(box, clip) && this.canSkip(element, box, clip)) return;
 
-    const scope = this.scopeInside(element, style, box, { ...outer, clip });
+    const sight = sightInside(element, style, box, { ...outer, clip }, this.viewportOnly);
+    const scope = { ...outer, ...sight, pointer: style.cursor === "pointer" };
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
     const shown = present && !scope.veiled;
     const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
@@ -157,8 +167,9 @@ class Walk {
     };
     if (CONTROL_ROLES.has(role) || tag === "select") {
       // Styled checkboxes and comboboxes keep their real input transparent or tiny, and editors theirs.
-      const standIn = element.matches("input, select, textarea") || FIELD_ROLES.has(role);
-      const reachable = standIn && !outer.veiled && style.visibility === "visible" && liesWithin(box, grown(clip));
+      const standIn = (element.matches("input, select, textarea") || FIELD_ROLES.has(role)) && !isMirror(element);
+      const reachable =
+        standIn && !outer.veiled && style.visibility === "visible" && (present || liesWithin(box, grown(clip)));
       // A row's buttons often appear only under the pointer.
       const onHover = present && closest(element, (at) => at.matches(ROW_SELECTOR));
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
@@ -199,41 +210,6 @@ class Walk {
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
    * @param {DOMRect} box
-   * @param {Scope} outer
-   * @returns {Scope}
-   */
-  scopeInside(element, style, box, outer) {
-    let clip = outer.clip;
-    if (
-      style.overflow !== "visible" &&
-      !/^(inline|contents|table-row)/.test(style.display.replace("inline-", "")) &&
-      !isPageRoot(element)
-    ) {
-      const across = style.overflowX === "visible" ? { left: -Infinity, right: Infinity } : {};
-      const down = style.overflowY === "visible" ? { top: -Infinity, bottom: Infinity } : {};
-      // Some widgets hide their overflow and scroll it by script.
-      const reachable =
-        !this.viewportOnly &&
-        showsIn(box, clip) &&
-        (scrolls(element, style) || (box.height > 100 && element.scrollHeight > box.height + 1));
-      clip = reachable ? scrollableBox(element, box) : overlap(clip, { ...box.toJSON(), ...across, ...down });
-    }
-    const color = style.backgroundColor;
-    const painted = color === "rgba(0, 0, 0, 0)" ? outer.backdrop : channels(color)?.[3] === 1 ? color : "";
-    return {
-      ...outer,
-      clip,
-      positionedClip: style.position === "static" && style.transform === "none" ? outer.positionedClip : clip,
-      veiled: outer.veiled || isVeiled(style),
-      pointer: style.cursor === "pointer",
-      backdrop: style.backgroundImage === "none" ? painted : "",
-    };
-  }
-
-  /**
-   * @param {Element} element
-   * @param {CSSStyleDeclaration} style
-   * @param {DOMRect} box
    * @param {Scope} scope
    * @param {Sink} sink
    */
@@ -242,7 +218,7 @@ class Walk {
     const folded = element instanceof HTMLDetailsElement && !element.open;
     /** @type {boolean | undefined} */
     let readable = scope.veiled || scope.inControl || folded ? false : undefined;
-    for (const child of childrenOf(element)) {
+    for (const child of childrenInOrder(element)) {
       if (child instanceof Element) {
         if (!folded || child.localName === "summary") this.visit(child, scope, sink);
       } else if (child instanceof Text && !child.data.trim()) {
@@ -250,8 +226,7 @@ class Walk {
       } else if (child instanceof Text) {
         readable ??= style.visibility === "visible" && !isIllegible(element, style, scope.backdrop);
         if (!readable) continue;
-        const whole = showsIn(box, scope.clip) && liesWithin(box, scope.clip) && style.textIndent === "0px";
-        const text = (whole ? child.data : textWithin(child, scope.clip)).replaceAll("\0", "").replaceAll("\x01", "");
+        const text = textInSight(child, style, box, scope.clip).replaceAll("\0", "").replaceAll("\x01", "");
         sink.text += style.whiteSpace.startsWith("pre") ? preformatted(text) : text;
       }
     }
@@ -288,8 +263,7 @@ class Walk {
   isClickable(element, style, outer) {
     if (element === document.body || element === document.documentElement) return false;
     if (element instanceof HTMLLabelElement && element.control) return false;
-    if (listening.has(element) || element.matches("[onclick], [draggable=true], [data-action], [data-bs-toggle]"))
-      return true;
+    if (listening.has(element) || element.matches(actionSelector)) return true;
     if (
       /^(pointer|grab|move)$/.test(style.cursor) &&
       style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor
@@ -358,7 +332,7 @@ function overflowsInto(element, box, clip) {
 function snapshot({ viewportOnly, prose, root }) {
   if (!document.documentElement) return summary();
   for (const shadow of seenRoots) if (!shadow.host.isConnected) seenRoots.delete(shadow);
-  for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
+  notePasswords();
   const start = root === null ? document.documentElement : byId(root);
   const walk = new Walk(viewportOnly, prose);
   const nodes = start ? flatten(walk.from(start)) : [];

@@ -15,10 +15,19 @@ function structureLines(element, role, lines, { clickable, scroller, pointer }) 
   if (CELL_ROLES.has(role)) {
     const header =
       role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
-    if (header && onlyText)
-      return [
-        { role, name: "", children: [{ ...clickableLine(element, text()), role, states: statesOf(element, role) }] },
-      ];
+    const isTitle = (/** @type {Line} */ line) => !line.handle || (line.role === "clickable" && line.name !== "");
+    if (header && below.every((line) => isTitle(line) || !line.children?.length)) {
+      const name = cut(
+        below
+          .filter(isTitle)
+          .map((line) => line.name)
+          .join(" "),
+        MAX_NAME_CHARS,
+      );
+      const title = { ...clickableLine(element, name), role, states: statesOf(element, role) };
+      const others = below.filter((line) => !isTitle(line));
+      return [{ role, name: "", children: name || !others.length ? [title, ...others] : others }];
+    }
     const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
     return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
   }

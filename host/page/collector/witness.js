@@ -9,6 +9,8 @@
 let witness;
 /** Fields that the browser has refused to submit since the last action began. @type {Element[]} */
 let refused = [];
+/** Whether the page has followed a link with the `download` attribute since then. */
+let savesLink = false;
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
 /** @type {Element | undefined} */
@@ -25,6 +27,7 @@ const POINTER_EVENTS = [
   "contextmenu",
 ];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
+const DRAG_EVENTS = ["dragover", "drop"];
 const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|visibility|clipPath)`, "i");
 
 /** @param {Event} event */
@@ -42,6 +45,11 @@ function onInvalid(event) {
 }
 
 /** @param {Event} event */
+function onNavigate(event) {
+  savesLink ||= "downloadRequest" in event && event.downloadRequest !== null;
+}
+
+/** @param {Event} event */
 function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
@@ -49,9 +57,11 @@ function swallow(event) {
 
 /** Starts an action. The listeners are added each time, since `document.open()` drops them. */
 function beginAction() {
-  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS]) addEventListener(type, onInput, true);
+  for (const type of [...POINTER_EVENTS, ...KEY_EVENTS, ...DRAG_EVENTS]) addEventListener(type, onInput, true);
   addEventListener("invalid", onInvalid, true);
+  window.navigation?.addEventListener("navigate", onNavigate);
   witness = actedOn = undefined;
+  savesLink = false;
   refused = [];
   earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
 }
@@ -116,6 +126,21 @@ function witnessKeys(fields) {
   });
 }
 
+/** Keeps the browser from opening files that are dropped where the page does not take them. */
+function witnessDrop() {
+  const until = performance.now() + 5000;
+  /** @param {Event} event */
+  const claim = (event) => (event.cancelBubble || event.currentTarget === window) && event.preventDefault();
+  witness = {
+    verdict: "landed",
+    judge(event) {
+      if (!DRAG_EVENTS.includes(event.type) || performance.now() > until) return;
+      // The page's own handlers run first, since some ignore an event that is already cancelled.
+      for (const target of event.composedPath()) target.addEventListener(event.type, claim, { once: true });
+    },
+  };
+}
+
 /** Notes whether any key reaches this document. */
 function witnessAnyKey() {
   // The list of an open select or picker takes the keys for itself.
@@ -166,5 +191,5 @@ async function awaitAnimations(limit) {
 /** @param {number} limit */
 async function aftermath(limit) {
   await nextFrame();
-  return { animated: await awaitAnimations(limit), refused: refused.splice(0).map(describe) };
+  return { animated: await awaitAnimations(limit), refused: refused.splice(0).map(describe), download: savesLink };
 }

@@ -9,6 +9,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::engine::FrameId;
+use crate::logs::Logs;
 use crate::traffic::Traffic;
 
 /// A page may ask for a navigation that never starts.
@@ -96,8 +97,10 @@ pub struct Activity {
     /// How often the page has asked for a file chooser, which the browser then does not show.
     pub choosers: u32,
     pub chooser_takes_many: bool,
-    /// The names of downloads that have started and not been reported.
-    pub downloads: Vec<String>,
+    /// How often a navigation has ended in a way that only a download does.
+    pub downloads_asked: u32,
+    pub downloads_begun: u32,
+    pub logs: Logs,
     pub traffic: Traffic,
     /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.
     visited: VecDeque<String>,

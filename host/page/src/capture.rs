@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::engine::{Capture, Point, Rect};
 use crate::page::Frame;
+use crate::paging::Piece;
 use crate::pointer::Direction;
 use crate::read::Scope;
 use crate::report::Report;
@@ -102,16 +103,14 @@ impl Turn<'_> {
 
         let (marked, content) = self.draw_marks(labels, beyond_viewport).await?;
         let picture = self.take(capture).await;
-        for frame in marked {
-            patiently(&frame, self.ask::<()>(&frame, "clearMarks", NO_ARGS)).await?;
-        }
+        self.clear_marks(&marked).await?;
         let picture = picture?;
         self.page.shot = Some(Shot { region, scale, viewport, observation: self.page.observation });
         let (width, height) = ((region.width * scale).round(), (region.height * scale).round());
         self.say(format!(
             "Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."
         ));
-        Ok((self.page_of(location, content, true), picture))
+        Ok((self.page_of(location, content.into_iter().map(Piece::Element)), picture))
     }
 
     async fn take(&self, capture: Capture) -> Result<Picture> {
@@ -126,8 +125,15 @@ impl Turn<'_> {
         Ok(picture)
     }
 
+    pub(crate) async fn clear_marks(&self, frames: &[Arc<Frame>]) -> Result<()> {
+        for frame in frames {
+            patiently(frame, self.ask::<()>(frame, "clearMarks", NO_ARGS)).await?;
+        }
+        Ok(())
+    }
+
     /// Covers secrets in every frame, and draws refs if asked. Returns the frames drawn in, and the labelled lines.
-    async fn draw_marks(
+    pub(crate) async fn draw_marks(
         &mut self,
         labels: bool,
         whole_page: bool,

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use pillion_model::keys::Chord;
 use pillion_model::node::{Handle, Node};
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence, nearest};
@@ -163,11 +162,11 @@ impl Turn<'_> {
             && !option.selected
             && let Some(key) = self.ask_about::<String>(&select.frame, "primeSelect", (select.id(), ids[0])).await?
         {
-            self.strike(&what, &Chord::parse(&key)?).await?;
+            self.chord(&what, &key).await?;
             keyed = self.ask_about(&select.frame, "selectChanged", NO_ARGS).await? != Some(false);
         }
         if !keyed {
-            (self.sent, self.acted) = (Some(what), true);
+            self.sending(what);
             self.tell(&select.frame, "setSelected", (select.id(), &ids)).await?;
         }
         self.settle().await?;
@@ -184,12 +183,11 @@ impl Turn<'_> {
         let same = |a: &Choice, b: &Choice| a.label == b.label && a.value == b.value;
         let all_in = |these: &[Choice], those: &[Choice]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
-            self.sent = None;
-            return Err(not_committed(
+            return Err(self.outcome(not_committed(
                 select,
                 &names,
                 &selected.into_iter().map(|option| option.label).collect::<Vec<_>>(),
-            ));
+            )));
         }
         self.done(format!("Selected {} in {label}.", brief(&names)));
         Ok(())
@@ -212,8 +210,7 @@ impl Turn<'_> {
                 return Ok(());
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
-                self.sent = None;
-                return Err(error.and("Its list may still be open."));
+                return Err(self.outcome(error.and("Its list may still be open.")));
             }
             Err(error) => return Err(error),
         };
@@ -250,8 +247,7 @@ impl Turn<'_> {
         if !(shows(&after) && !only_searched
             || marked && (listed_only || !option.selected && after.open && !only_searched))
         {
-            self.sent = None;
-            return Err(not_committed(select, &option.label, &after.shown));
+            return Err(self.outcome(not_committed(select, &option.label, &after.shown)));
         }
         self.done(format!("Selected {} in {label}.", brief(&option.label)));
         Ok(())

@@ -68,6 +68,8 @@ pub enum Input {
     KeyUp(Key),
     /// Text that no key produces, as an input method would commit it.
     Text(String),
+    /// Text that an input method shows as being composed. A [`Self::Text`] commits it.
+    Compose(String),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -137,10 +139,20 @@ pub trait Engine: Send + Sync {
     /// A PNG, or a JPEG if lossy, in base64.
     async fn capture(&self, capture: Capture) -> Result<String>;
 
+    /// The page as a PDF, in base64.
+    async fn print(&self) -> Result<String>;
+
+    /// Evaluates an expression that resolves to text, in the top document's own world. Until its first `await`, it may
+    /// use `eval` whatever the page's policy. It is never run twice. `None` means that the document went away.
+    async fn evaluate(&self, expression: &str) -> Result<Option<String>>;
+
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 
     /// Returns how many of the files the page got, if it is still there to ask.
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>>;
+
+    /// Drags files from outside the browser to a point, and lets go.
+    async fn drop_files(&self, at: Point, files: &[PathBuf]) -> Result<()>;
 
     /// Moves the pill off a point.
     async fn step_aside(&self, from: Point) -> Result<()>;

@@ -9,9 +9,19 @@ use crate::engine::Input;
 use crate::page::{Frame, Line};
 use crate::turn::{NO_ARGS, Turn};
 
+pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
+/// From Hangul on, scripts are written through an input method.
+const FIRST_COMPOSED: char = '\u{1100}';
+
+/// The key that types `c`, and whether it needs Shift. Letters of other alphabets have keys too, as on their own layouts.
+pub(crate) fn key_for(c: char) -> Option<(Key, bool)> {
+    let foreign = || (Key { key: c.into(), code: String::new(), key_code: 0 }, false);
+    Key::typing(c).or_else(|| (c.is_alphabetic() && c < FIRST_COMPOSED).then(foreign))
+}
+
 /// The events that type one character, and the modifiers to hold for them.
 pub(crate) fn typing(c: char) -> (Vec<Input>, &'static [Modifier]) {
-    match Key::typing(c) {
+    match key_for(c) {
         Some((key, shift)) => {
             (vec![Input::KeyDown(key.clone()), Input::KeyUp(key)], if shift { &[Modifier::Shift] } else { &[] })
         }
@@ -26,6 +36,11 @@ impl Turn<'_> {
         let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
         let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
         self.send(what, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await
+    }
+
+    /// Like [`Self::strike`], for a chord by its name.
+    pub(crate) async fn chord(&mut self, what: &str, name: &str) -> Result<()> {
+        self.strike(what, &Chord::parse(name)?).await
     }
 
     /// Like [`Self::strike`], and makes sure that `frame` got the key.

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::capture::Shot;
 use crate::engine::{Engine, FrameId};
-use crate::read::Reading;
+use crate::paging::Reading;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {

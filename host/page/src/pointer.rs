@@ -79,7 +79,12 @@ pub(crate) enum Verdict {
 enum AtPoint {
     Nothing,
     Pill,
-    Element(Node),
+    Element {
+        node: Node,
+        link: Link,
+        /// For a frame, the point in its own viewport.
+        inner: Option<Point>,
+    },
 }
 
 #[derive(Deserialize)]
@@ -88,11 +93,17 @@ struct Toggle {
     state: String,
 }
 
+fn slipped_away(line: &Line) -> pillion_model::Error {
+    let label = line.node.label();
+    Code::NotActionable
+        .because(format!("{label} moves or changes under the pointer, so it was not clicked. Try the keyboard."))
+}
+
 impl Turn<'_> {
     pub async fn click(&mut self, spot: &Spot, click: &Click) -> Result<()> {
         let (line, verdict) = match spot {
             Spot::Target(target) => self.press(target, click, Approach::PRESS).await?,
-            Spot::Pixel(pixel) => (self.press_pixel(*pixel, click).await?, Verdict::Landed),
+            Spot::Pixel(pixel) => self.press_pixel(*pixel, click).await?,
         };
         let label = line.node.label();
         self.done(match verdict {
@@ -111,32 +122,38 @@ impl Turn<'_> {
     ) -> Result<(Line, Verdict)> {
         let limit = self.within(self.call.limits.action);
         loop {
-            let Reached { line, point, link: Link { opens_tab, scheme } } = self.reach(target, approach, limit).await?;
-            let label = line.node.label();
-            if let Some(scheme) = scheme {
-                return Err(Code::OriginBlocked.because(format!(
-                    "{label} is a link of the kind {}, for another program. Only http and https links can be followed.",
-                    brief(&scheme)
-                )));
-            }
-            self.page.engine.announce(&format!("Clicking {label}"));
-            if self.has_pointer(&line.frame, point).await? {
-                let mut modifiers = click.modifiers.clone();
-                if opens_tab && modifiers.is_empty() && click.button == Button::Left {
-                    modifiers.extend(self.page.engine.background_modifier());
-                }
-                self.send(&format!("The click on {label}"), &click.events(point), &modifiers).await?;
-                match self.verdict(&line.frame).await? {
-                    verdict @ (Verdict::Landed | Verdict::Pressed) => return Ok((line, verdict)),
-                    _ => self.sent = None,
-                }
+            let reached = self.reach(target, approach, limit).await?;
+            if let Some(verdict) = self.press_at(&reached, click).await? {
+                return Ok((reached.line, verdict));
             }
             if Instant::now() >= limit {
-                return Err(Code::NotActionable.because(format!(
-                    "{label} moves or changes under the pointer, so it was not clicked. Try the keyboard."
-                )));
+                return Err(slipped_away(&reached.line));
             }
         }
+    }
+
+    /// One try at a click that the collector is ready to witness. `None` means that nothing was clicked.
+    async fn press_at(&mut self, Reached { line, point, link }: &Reached, click: &Click) -> Result<Option<Verdict>> {
+        let label = line.node.label();
+        if let Some(scheme) = &link.scheme {
+            return Err(Code::OriginBlocked.because(format!(
+                "{label} is a link of the kind {}, for another program. Only http and https links can be followed.",
+                brief(scheme)
+            )));
+        }
+        self.page.engine.announce(&format!("Clicking {label}"));
+        if !self.has_pointer(&line.frame, *point).await? {
+            return Ok(None);
+        }
+        let mut modifiers = click.modifiers.clone();
+        if link.opens_tab && modifiers.is_empty() && click.button == Button::Left {
+            modifiers.extend(self.page.engine.background_modifier());
+        }
+        self.send(&format!("The click on {label}"), &click.events(*point), &modifiers).await?;
+        let verdict = Some(self.verdict(&line.frame).await?);
+        let landed = verdict.filter(|verdict| matches!(verdict, Verdict::Landed | Verdict::Pressed));
+        self.sent.take_if(|_| landed.is_none());
+        Ok(landed)
     }
 
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
@@ -165,27 +182,41 @@ impl Turn<'_> {
         Ok(self.ask(frame, "isUnderPointer", NO_ARGS).await? == Some(true))
     }
 
-    async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<Line> {
+    async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<(Line, Verdict)> {
         let point = self.point_in_shot(pixel).await?;
-        let top = Frame::top();
-        let mut found = self.ask(&top, "whatIsAt", [point]).await?;
-        if matches!(found, Some(AtPoint::Pill)) {
-            self.in_page(self.page.engine.step_aside(point)).await?;
-            found = self.ask(&top, "whatIsAt", [point]).await?;
-        }
-        let Some(AtPoint::Element(node)) = found else {
-            return Err(Code::NotActionable.because("Nothing of the page is at that point. Take a new screenshot."));
-        };
-        let line = self.line(node, &top);
+        let reached = self.element_at(point).await?;
+        let line = &reached.line;
         if line.node.states.iter().any(|state| state == "disabled") {
             return Err(
                 Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label()))
             );
         }
-        self.page.engine.announce(&format!("Clicking {}", line.node.label()));
-        self.begin(&top).await?;
-        self.send("The click", &click.events(point), &click.modifiers).await?;
-        Ok(line)
+        let limit = self.within(self.call.limits.action);
+        while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
+        self.begin(&line.frame).await?;
+        self.tell(&line.frame, "witnessPress", (line.handle(), false)).await?;
+        let verdict = self.press_at(&reached, click).await?.ok_or_else(|| slipped_away(line))?;
+        Ok((reached.line, verdict))
+    }
+
+    /// The innermost element at a point of the top viewport, in whatever frame.
+    async fn element_at(&mut self, point: Point) -> Result<Reached> {
+        let (mut frame, mut at, mut asked_pill) = (Frame::top(), point, false);
+        loop {
+            match self.ask(&frame, "whatIsAt", [at]).await? {
+                Some(AtPoint::Pill) if !std::mem::replace(&mut asked_pill, true) => {
+                    self.in_page(self.page.engine.step_aside(point)).await?;
+                }
+                Some(AtPoint::Element { node, link, inner }) => {
+                    let line = self.line(node, &frame);
+                    let Some(inner) = inner else { return Ok(Reached { line, point, link }) };
+                    let Some(child) = self.frames_in(&frame, &[line.id()]).await?.pop() else { break };
+                    (frame, at) = (child, inner);
+                }
+                _ => break,
+            }
+        }
+        Err(Code::NotActionable.because("Nothing of the page is at that point. Take a new screenshot."))
     }
 
     /// Moves the pointer to where the keyboard is about to work. The page handles a lone move only at its next
@@ -237,9 +268,10 @@ impl Turn<'_> {
             self.done(sentence);
             return Ok(());
         }
-        self.sent = None;
-        Err(Code::NotCommitted
-            .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")))
+        Err(self.outcome(
+            Code::NotCommitted
+                .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")),
+        ))
     }
 
     /// Scrolls the page, or the container at `target`. With a target and no direction, brings it into view.

@@ -11,8 +11,9 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Location;
+use crate::engine::{Location, Script};
 use crate::page::{Epoch, Frame, Line};
+use crate::paging::Piece;
 use crate::report::Report;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
@@ -33,13 +34,6 @@ pub struct Read {
     pub target: Option<Target>,
     pub query: Option<String>,
     pub cursor: Option<String>,
-}
-
-/// The lines of a read that did not fit its reply.
-pub(crate) struct Reading {
-    pub id: u32,
-    pub lines: Vec<Line>,
-    pub refs: bool,
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -90,7 +84,7 @@ impl Turn<'_> {
             let Some(mut snapshot) = self.ask::<Snapshot>(frame, "snapshot", [scope]).await? else { return Ok(None) };
             for round in 0..MAX_DISCOVERIES {
                 let look = !snapshot.hosts.is_empty() || round == 0 && (snapshot.unexamined || scope.thorough);
-                if !look || !self.in_page(self.page.engine.discover(&frame.id, &snapshot.hosts)).await? {
+                if !look || !self.discover(frame, &snapshot.hosts).await? {
                     break;
                 }
                 let Some(fuller) = self.ask(frame, "snapshot", [scope]).await? else { return Ok(None) };
@@ -108,7 +102,12 @@ impl Turn<'_> {
                 let (depth, is_frame) = (node.depth, node.role == "iframe");
                 let mut line = self.line(node, frame);
                 let content = if is_frame { inner.remove(&Some(line.id())).flatten() } else { None };
+                let mut child =
+                    children.iter().filter(|child| child.parent.as_ref().is_some_and(|at| at.1 == line.id()));
                 match &content {
+                    _ if child.any(|child| self.monitor().read(|activity| activity.is_navigating(&child.id))) => {
+                        line.node.states.push("loading".into());
+                    }
                     None if is_frame => line.node.states.push("unreadable".into()),
                     Some(content) if content.extent.below > 0 => line.node.states.push("more-below".into()),
                     _ => {}
@@ -122,6 +121,20 @@ impl Turn<'_> {
             }
             Ok(Some(snapshot))
         })
+    }
+
+    /// Tells the collector what it cannot see for itself. Returns whether any of it was new.
+    async fn discover(&self, frame: &Frame, hosts: &[u64]) -> Result<bool> {
+        let delegated = async {
+            // The page can break its own world, and that must not fail a read.
+            match self.run::<Vec<String>>(frame, Script::Watch, "delegates", NO_ARGS).await.ok().flatten() {
+                Some(selectors) if !selectors.is_empty() => self.ask(frame, "learnDelegates", [selectors]).await,
+                _ => Ok(None),
+            }
+        };
+        let both = async { tokio::try_join!(self.page.engine.discover(&frame.id, hosts), delegated) };
+        let (nodes, selectors) = self.in_page(both).await?;
+        Ok(nodes || selectors == Some(true))
     }
 
     /// Looks at the whole tab. If the document changes meanwhile, it looks at the next.
@@ -220,18 +233,7 @@ impl Turn<'_> {
         if snapshot.loading {
             self.say(crate::report::LOADING);
         }
-        Ok(self.page_of(location, lines, !prose))
-    }
-
-    async fn read_on(&mut self, cursor: &str) -> Result<Report> {
-        let location = self.locate().await?;
-        let Some(reading) = self.page.reading.take_if(|reading| cursor.trim() == format!("c{}", reading.id)) else {
-            return Err(Code::StaleObservation.because(format!(
-                "The cursor {} is not the latest of this tab, or the page has changed. Read again without it.",
-                brief(cursor)
-            )));
-        };
-        Ok(self.page_of(location, reading.lines, reading.refs))
+        Ok(self.page_of(location, lines.into_iter().map(if prose { Piece::Prose } else { Piece::Element })))
     }
 }
 

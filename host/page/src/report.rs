@@ -1,18 +1,15 @@
 //! What a turn tells the agent: what was done, and the page or what changed in it.
 
-use std::collections::VecDeque;
-
 use pillion_model::diff::{Change, changes};
 use pillion_model::{Code, Error, Result};
 
 use crate::engine::{FrameId, Location};
 use crate::page::Line;
-use crate::read::{Extent, Reading, Scope, Snapshot};
+use crate::paging::Piece;
+use crate::read::{Extent, Scope, Snapshot};
 use crate::turn::Turn;
 
 pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
-/// Room for the header and the sentences around the content.
-const FRAME_CHARS: usize = 700;
 /// What has gone from view matters less than what has come, so only this many such lines are listed.
 const MAX_REMOVED: usize = 6;
 
@@ -28,6 +25,17 @@ pub struct Report {
     pub more: Option<String>,
 }
 
+/// What a turn of actions shows of the page, after its output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    /// What has changed in the viewport since the agent last saw it.
+    Changes,
+    /// All of the viewport.
+    View,
+    /// Nothing more.
+    Output,
+}
+
 impl Extent {
     fn sentence(self) -> Option<String> {
         let sides =
@@ -40,48 +48,6 @@ impl Extent {
 }
 
 impl Turn<'_> {
-    pub(crate) fn report(&mut self, location: Location, content: Vec<String>, more: Option<String>) -> Report {
-        Report { location, observation: self.page.observation, said: std::mem::take(&mut self.said), content, more }
-    }
-
-    fn room(&self, location: &Location) -> usize {
-        let said: usize = self.said.iter().map(String::len).sum();
-        let taken = FRAME_CHARS + said + location.url.len().min(500) + location.title.len().min(200);
-        self.call.limits.reply_chars.saturating_sub(taken).max(200)
-    }
-
-    /// As many of `lines` as fit. The rest waits behind a cursor.
-    pub(crate) fn page_of(&mut self, location: Location, lines: Vec<Line>, refs: bool) -> Report {
-        let whole_room = self.room(&location);
-        let mut room = whole_room;
-        let mut rest = VecDeque::from(lines);
-        let mut content = Vec::new();
-        while let Some(mut line) = rest.pop_front() {
-            if let Some(tail) = split_long(&mut line, whole_room / 2) {
-                rest.push_front(tail);
-            }
-            let text = if refs { self.page.print(&line) } else { line.node.line(None) };
-            let text = format!("{}{text}", "  ".repeat(line.node.depth.min(12)));
-            let length = text.encode_utf16().count() + 1;
-            if length > room && !content.is_empty() {
-                rest.push_front(line);
-                break;
-            }
-            room = room.saturating_sub(length);
-            content.push(pillion_model::text::shorten(&text, whole_room));
-        }
-        let mut more = None;
-        if !rest.is_empty() {
-            let id = self.page.next_cursor();
-            more = Some(format!(
-                "Cut: {} more lines. Go on with browser_read_page and cursor \"c{id}\", or narrow it with target or query.",
-                rest.len()
-            ));
-            self.page.reading = Some(Reading { id, lines: rest.into(), refs });
-        }
-        self.report(location, content, more)
-    }
-
     pub(crate) fn whole_view(&mut self, location: Location, snapshot: Snapshot) -> Report {
         if snapshot.loading {
             self.say(LOADING);
@@ -91,23 +57,19 @@ impl Turn<'_> {
             self.say("Nothing shows in the viewport.");
         }
         self.page.view = Some(snapshot.lines.clone());
-        let mut report = self.page_of(location, snapshot.lines, true);
+        let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element));
         report.more = report.more.or(snapshot.extent.sentence());
         report
     }
 
-    /// The viewport as it is now, whatever the agent has seen of it.
-    pub async fn conclude_afresh(&mut self, outcome: Result<()>) -> Result<Report> {
-        self.page.view = None;
-        self.conclude(outcome).await
-    }
-
-    /// Ends a turn of actions with what they changed. An error owns up to what was done before it.
-    pub async fn conclude(&mut self, outcome: Result<()>) -> Result<Report> {
+    /// Ends a turn of actions. An error owns up to what was done before it.
+    pub async fn conclude(&mut self, outcome: Result<()>, ending: Ending) -> Result<Report> {
         self.acted |= outcome.is_ok();
-        let report = match outcome {
-            Ok(()) => self.changes().await,
-            Err(error) => Err(error),
+        self.page.view.take_if(|_| ending == Ending::View);
+        let report = match (outcome, ending) {
+            (Ok(()), Ending::Output) => self.locate().await.map(|location| self.page_of(location, [])),
+            (Ok(()), _) => self.changes().await,
+            (Err(error), _) => Err(error),
         };
         match report {
             Err(error) if self.opened_dialog(&error) => {
@@ -148,7 +110,7 @@ impl Turn<'_> {
     /// A report without the page, which cannot be read just now.
     async fn blind_report(&mut self) -> Result<Report> {
         let location = self.in_browser(self.page.engine.location()).await.map_err(|error| self.own_up(error))?;
-        Ok(self.report(location, Vec::new(), None))
+        Ok(self.page_of(location, []))
     }
 
     async fn changes(&mut self) -> Result<Report> {
@@ -191,22 +153,12 @@ impl Turn<'_> {
         }
         if snapshot.loading {
             self.say(LOADING);
-        } else if content.is_empty() {
+        } else if content.is_empty() && self.output.is_empty() {
             self.say("Nothing changed in view.");
         }
         self.page.view = Some(snapshot.lines);
         let more = (removed > MAX_REMOVED).then(|| format!("{} more lines have left the view.", removed - MAX_REMOVED));
-        Ok(self.report(location, content, more))
+        let report = self.page_of(location, content.into_iter().map(Piece::Text));
+        Ok(Report { more: report.more.or(more), ..report })
     }
-}
-
-/// Cuts a long text in two at a space, and returns the second part.
-fn split_long(line: &mut Line, max: usize) -> Option<Line> {
-    let name = &mut line.node.name;
-    let (end, _) = name.char_indices().nth(max)?;
-    let at = name[..end].rfind([' ', '\n']).filter(|&at| at > end / 2).unwrap_or(end);
-    let rest = name.split_off(at);
-    let mut tail = line.clone();
-    tail.node.name = rest;
-    Some(tail)
 }

@@ -11,6 +11,7 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/identity.js"),
     include_str!("../collector/lines.js"),
     include_str!("../collector/sight.js"),
+    include_str!("../collector/order.js"),
     include_str!("../collector/structure.js"),
     include_str!("../collector/snapshot.js"),
     include_str!("../collector/find.js"),
@@ -20,6 +21,10 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/options.js"),
     include_str!("../collector/scroll.js"),
     include_str!("../collector/marks.js"),
+    include_str!("../collector/content.js"),
+    include_str!("../collector/article.js"),
+    include_str!("../collector/records.js"),
+    include_str!("../collector/harvest.js"),
     include_str!("../collector/api.js"),
     "return makeCollector();\n})()",
 );
@@ -27,3 +32,6 @@ pub const COLLECTOR: &str = concat!(
 /// Watches the timers that an action starts, in the page's own world. It leaves no global behind.
 pub const WATCH: &str =
     concat!("(() => {\n", include_str!("../watch/watch.js"), "return makeWatch();\n})()\n//# sourceURL=pillion-watch");
+
+/// A function of the agent's source and its argument, for the page's own world. It resolves to JSON text.
+pub const EVALUATE: &str = concat!("(() => {\n", include_str!("../watch/evaluate.js"), "return evaluate;\n})()");

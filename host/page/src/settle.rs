@@ -32,6 +32,10 @@ pub(crate) struct Mark {
     popups_asked: u32,
     popups_opened: u32,
     choosers: u32,
+    downloads_asked: u32,
+    downloads_begun: u32,
+    /// Whether the page has followed a link with the `download` attribute.
+    saves_link: bool,
     progress: u32,
     /// The first round, if it was waited for together with the input's verdict.
     pub round: Option<Round>,
@@ -56,6 +60,7 @@ struct Aftermath {
     animated: bool,
     /// The fields that kept a form from being submitted.
     refused: Vec<Node>,
+    download: bool,
 }
 
 impl Turn<'_> {
@@ -68,6 +73,9 @@ impl Turn<'_> {
             popups_asked: activity.popups_asked,
             popups_opened: activity.popups_opened,
             choosers: activity.choosers,
+            downloads_asked: activity.downloads_asked,
+            downloads_begun: activity.downloads_begun,
+            saves_link: false,
             progress: activity.traffic.progress(),
             round: None,
         }));
@@ -152,6 +160,9 @@ impl Turn<'_> {
                 self.say(NOT_PRINTED);
             }
             let animated = aftermath.iter().any(|aftermath| aftermath.animated);
+            if let Some(mark) = &mut self.mark {
+                mark.saves_link |= aftermath.iter().any(|aftermath| aftermath.download);
+            }
             for field in aftermath.into_iter().flat_map(|aftermath| aftermath.refused) {
                 let why = brief(field.fact("error").unwrap_or_default());
                 self.say(format!("The form was not submitted: {} says {why}.", field.label()));
@@ -180,16 +191,23 @@ impl Turn<'_> {
         let Some(mark) = &self.mark else { return Ok(()) };
         let all_open = |now: &Activity| now.popups_opened - mark.popups_opened >= now.popups_asked - mark.popups_asked;
         let popups_came = self.until(self.within(POPUP), all_open).await?;
+        let file_came = |now: &Activity| {
+            now.downloads_begun != mark.downloads_begun
+                || !mark.saves_link && now.downloads_asked == mark.downloads_asked
+        };
+        let patience = if mark.saves_link { self.call.limits.action } else { POPUP };
+        let download_began = self.until(self.within(patience), file_came).await?;
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
         let wants_file = self.monitor().read(|activity| activity.choosers != mark.choosers);
         // Nothing depends on the answer.
         self.watch("end").now_or_never();
         self.mark = None;
 
-        let mut downloads = Vec::new();
-        self.monitor().update(|activity| downloads = std::mem::take(&mut activity.downloads));
-        for name in downloads {
-            self.say(format!("A download of {} has started. The browser saves it in its usual folder.", brief(&name)));
+        if !download_began {
+            self.say(
+                "The page asked for a download, but none has begun. Its server may be slow, or the browser may be asking \
+                 the user to allow it. A later reply will say if it does.",
+            );
         }
         if wants_file {
             self.say("The page asked for a file, and none was chosen. Use browser_upload on the same target.");

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use pillion_model::keys::Modifier;
 use pillion_model::node::Node;
+use pillion_model::text::legible;
 use pillion_model::{Code, Error, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -28,6 +29,8 @@ pub struct Turn<'a> {
     hung: AtomicBool,
     /// What has been done and noticed, a sentence each.
     pub(crate) said: Vec<String>,
+    /// Text from the page that is no part of its outline, such as extracted rows. It leads the reply's content.
+    pub(crate) output: Vec<String>,
     /// The input that has been sent and not yet accounted for. An error from here on must own up to it.
     pub(crate) sent: Option<String>,
     /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
@@ -44,6 +47,7 @@ impl Page {
             drives,
             hung: AtomicBool::new(false),
             said: Vec::new(),
+            output: Vec::new(),
             sent: None,
             acted: false,
             mark: None,
@@ -66,6 +70,22 @@ impl Turn<'_> {
     /// Adds a sentence to the reply.
     pub fn say(&mut self, sentence: impl Into<String>) {
         self.said.push(sentence.into());
+    }
+
+    /// Adds text from the page to the reply's content.
+    pub fn show(&mut self, text: &str) {
+        self.output.extend(legible(&self.call.mask.apply(text)).lines().map(Into::into));
+    }
+
+    /// Notes that `what` is about to reach the page.
+    pub(crate) fn sending(&mut self, what: impl Into<String>) {
+        (self.sent, self.acted) = (Some(what.into()), true);
+    }
+
+    /// An error that tells the outcome of the input which was sent.
+    pub(crate) fn outcome(&mut self, error: Error) -> Error {
+        self.sent = None;
+        error
     }
 
     /// Says that the input which was sent has done its work.
@@ -125,6 +145,20 @@ impl Turn<'_> {
             Code::PageUnresponsive.because(format!("The page has not answered for {} s. {WAYS_ON}", HANG.as_secs()))
         };
         self.waiting(async { tokio::time::timeout(HANG, work).await.map_err(|_| silence())? }).await
+    }
+
+    /// Runs work that may take long in a page that is well. It fails if the page hangs meanwhile.
+    pub(crate) async fn slowly<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let watch = async {
+            loop {
+                sleep(Duration::from_secs(1)).await;
+                self.tell(&Frame::top(), "readyState", NO_ARGS).await?;
+            }
+        };
+        self.waiting(async {
+            tokio::select! { done = work => done, hung = watch => hung }
+        })
+        .await
     }
 
     pub(crate) async fn pause(&self, duration: Duration) -> Result<()> {
@@ -194,8 +228,13 @@ impl Turn<'_> {
     /// Sends input. `what` names it, for an error that comes before its outcome is known.
     pub(crate) async fn send(&mut self, what: &str, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
         self.waiting(async { Ok(()) }).await?;
-        (self.sent, self.acted) = (Some(what.into()), true);
+        self.sending(what);
         let outcome = self.in_page(self.page.engine.input(events, modifiers)).await;
+        self.unless_refused(outcome)
+    }
+
+    /// What the browser has refused outright was not sent, so there is nothing to own up to.
+    pub(crate) fn unless_refused<T>(&mut self, outcome: Result<T>) -> Result<T> {
         self.sent.take_if(|_| outcome.as_ref().is_err_and(|error| error.code == Code::Disabled));
         outcome
     }

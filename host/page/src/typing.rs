@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_model::keys::{Chord, Modifier};
+use pillion_model::keys::Chord;
 use pillion_model::node::Node;
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence};
@@ -10,7 +10,7 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 
 use crate::engine::Input;
-use crate::keyboard::typing;
+use crate::keyboard::{SELECT_ALL, key_for, typing};
 use crate::page::Line;
 use crate::pointer::Verdict;
 use crate::reach::Approach;
@@ -34,6 +34,10 @@ enum Kind {
     Lines,
     /// A rich or code editor.
     Editor,
+    /// A code editor that draws its text apart from the element which takes its keys.
+    Code,
+    /// A date or time that a script has built of parts.
+    Segments,
     /// A code that is split over one-character boxes.
     Boxes,
     /// A date, time, colour or range input.
@@ -48,15 +52,19 @@ struct Inspected {
     read_only: bool,
     secret: bool,
     value: String,
+    /// The highest value of each segment.
+    greatest: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Pace {
+pub(crate) enum Pace {
     /// All keys at once.
     Burst,
     /// A frame after each key, for masks that rework the field from a timer.
     Frames,
     Delay(Duration),
+    /// As one composition of an input method.
+    Composed,
 }
 
 /// What the page made of a text.
@@ -85,7 +93,7 @@ fn fate(wanted: &str, before: &str, now: &str) -> Fate {
 impl Turn<'_> {
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<()> {
         let named = self.resolve(target).await?;
-        let Some(field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
+        let Some(mut field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
             return Err(Code::NotActionable.because(format!(
                 "{} is not a text field. Name the field itself, or use browser_select or browser_click.",
                 named.node.label()
@@ -103,7 +111,13 @@ impl Turn<'_> {
         let line = reached.line;
         self.page.engine.announce(&format!("Typing into {label}"));
 
-        let text = typing.text.replace("\r\n", "\n");
+        let mut text = typing.text.replace("\r\n", "\n");
+        match (field.kind, typing.append) {
+            (Kind::Segments, _) => text = crate::segments::arrange(&text, &field.greatest)?,
+            (Kind::Editor, true) => field.value = self.whole_text(&line, Some(field.value)).await?,
+            (Kind::Code, true) => field.value = self.whole_text(&line, None).await?,
+            _ => {}
+        }
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
         self.glide(reached.point);
@@ -117,14 +131,18 @@ impl Turn<'_> {
         };
         let doubtful = |now: &String| matches!(fate(&wanted, &field.value, now), Fate::Altered | Fate::Refused);
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
-        let short = wanted.chars().count() <= MAX_KEYED_CHARS;
-        if field.kind == Kind::Line
-            && first == Pace::Burst
-            && short
-            && now.as_ref().is_some_and(|now| doubtful(now) && !now.is_empty() && !cut_short(now))
+        if field.kind == Kind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
+            for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
+                let worth_trying = |now: &String| !now.is_empty() || !wanted.is_ascii();
+                if now.as_ref().is_some_and(|now| doubtful(now) && worth_trying(now) && !cut_short(now)) {
+                    self.begin(&line.frame).await?;
+                    now = self.enter(&line, field.kind, &wanted, false, pace).await?;
+                }
+            }
+        }
+        if let Some(drawn) = now.take_if(|now| field.kind == Kind::Code || field.kind == Kind::Editor && doubtful(now))
         {
-            self.begin(&line.frame).await?;
-            now = self.enter(&line, field.kind, &wanted, false, Pace::Frames).await?;
+            now = Some(self.correct_editor(&line, (field.kind == Kind::Editor).then_some(drawn), &wanted).await?);
         }
 
         let Some(now) = now else {
@@ -143,11 +161,10 @@ impl Turn<'_> {
                 self.done(format!("Typed into {label}, but the page changed it to {holds}. Check that this is right."));
             }
             Fate::Altered | Fate::Refused => {
-                self.sent = None;
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };
-                return Err(Code::NotCommitted.because(format!(
+                return Err(self.outcome(Code::NotCommitted.because(format!(
                     "{label} did not keep the text, and holds {holds}.{unsent} Read the page for the format that it wants."
-                )));
+                ))));
             }
         }
         if typing.submit {
@@ -165,15 +182,15 @@ impl Turn<'_> {
         let what = format!("Text for {}", line.node.label());
         match kind {
             Kind::Picker => self.set_picker(line, text).await?,
+            Kind::Segments => self.fill_segments(line, &what, text).await?,
             Kind::Boxes => self.fill_boxes(line, &what, text).await?,
             _ => self.fill(line, &what, kind, text, append, pace).await?,
         }
         if self.verdict(&line.frame).await? == Verdict::Stopped {
-            self.sent = None;
-            return Err(Code::NotCommitted.because(format!(
+            return Err(self.outcome(Code::NotCommitted.because(format!(
                 "The page moved the focus away from {} during the typing, so the rest was not typed. Read the page.",
                 line.node.label()
-            )));
+            ))));
         }
         self.settle().await?;
         self.ask_about(&line.frame, "readField", [line.handle()]).await
@@ -181,22 +198,22 @@ impl Turn<'_> {
 
     async fn fill(&mut self, line: &Line, what: &str, kind: Kind, text: &str, append: bool, pace: Pace) -> Result<()> {
         self.focus(line, if append { "end" } else { "all" }).await?;
-        let primary = if Modifier::PRIMARY == Modifier::Meta { "Meta" } else { "Control" };
-        let keys = match (kind, append) {
-            (Kind::Line, true) => vec!["End".into()],
-            (Kind::Editor, true) => vec![format!("{primary}+A"), "ArrowRight".into()],
-            (Kind::Editor, false) => vec![format!("{primary}+A")],
-            _ => vec![],
+        let is_editor = matches!(kind, Kind::Editor | Kind::Code);
+        let keys: &[&str] = match (is_editor, append) {
+            (true, true) => &[SELECT_ALL, "ArrowRight"],
+            (true, false) => &[SELECT_ALL],
+            (false, true) if kind == Kind::Line => &["End"],
+            _ => &[],
         };
         for key in keys {
-            self.strike(what, &Chord::parse(&key)?).await?;
+            self.chord(what, key).await?;
         }
 
         if !append && (text.is_empty() || pace != Pace::Burst) {
-            self.strike(what, &Chord::parse("Backspace")?).await?;
+            self.chord(what, "Backspace").await?;
             self.tell(&line.frame, "nextFrame", NO_ARGS).await?;
         }
-        self.key_in(line, what, text, pace, kind == Kind::Editor).await
+        self.key_in(line, what, text, pace, is_editor).await
     }
 
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message.
@@ -205,9 +222,12 @@ impl Turn<'_> {
     }
 
     /// With `whole`, a burst has no keys at all: an editor would close brackets and complete words at each.
-    async fn key_in(&mut self, line: &Line, what: &str, text: &str, pace: Pace, whole: bool) -> Result<()> {
+    pub(crate) async fn key_in(&mut self, line: &Line, what: &str, text: &str, pace: Pace, whole: bool) -> Result<()> {
+        if pace == Pace::Composed {
+            return self.send(what, &[Input::Compose(text.into()), Input::Text(text.into())], &[]).await;
+        }
         if pace == Pace::Burst {
-            let plain = text.len() <= MAX_KEYED_CHARS && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+            let plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
             let last = text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic()));
             let (inserted, keyed) = text.split_at(if whole {
                 text.len()
@@ -229,37 +249,6 @@ impl Turn<'_> {
             }
         }
         Ok(())
-    }
-
-    async fn fill_boxes(&mut self, line: &Line, what: &str, code: &str) -> Result<()> {
-        let boxes = self.ask::<Vec<Node>>(&line.frame, "boxesOf", [line.id()]).await?.unwrap_or_default();
-        let code: Vec<_> = code.chars().filter(|c| !matches!(c, ' ' | '-')).collect();
-        if code.len() > boxes.len() {
-            return Err(Code::InvalidArgument.because(format!(
-                "The code has {} characters, but there are {} boxes. Check it.",
-                code.len(),
-                boxes.len()
-            )));
-        }
-        for (node, c) in boxes.into_iter().zip(code) {
-            let one = self.line(node, &line.frame);
-            self.focus(&one, "all").await?;
-            self.key_in(&one, what, &c.to_string(), Pace::Frames, false).await?;
-        }
-        Ok(())
-    }
-
-    async fn set_picker(&mut self, line: &Line, value: &str) -> Result<()> {
-        self.focus(line, "keep").await?;
-        self.acted = true;
-        match self.ask_about::<String>(&line.frame, "setPicker", (line.id(), value)).await? {
-            None => Ok(()),
-            Some(format) => Err(Code::NotCommitted.because(format!(
-                "{} rejects {}, and keeps its value. It takes {format}.",
-                line.node.label(),
-                brief(value)
-            ))),
-        }
     }
 }
 

@@ -1,17 +1,18 @@
-//! Giving files to a page: to a file input, or to the chooser that a click opens.
+//! Giving files to a page: to a file input, to the chooser that a click opens, or to a drop zone.
 
 use std::path::PathBuf;
 
 use pillion_model::node::Node;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
-use crate::engine::Recipient;
+use crate::engine::{Recipient, Script};
+use crate::page::Line;
 use crate::pointer::Click;
-use crate::reach::Approach;
-use crate::turn::Turn;
+use crate::reach::{Approach, Reached};
+use crate::turn::{NO_ARGS, Turn};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,8 +24,18 @@ enum Taker {
     },
     /// Something to click, in the hope of a chooser.
     Opener,
-    /// A button that submits a form, which must not be clicked in that hope.
-    Submit,
+    /// What must not be clicked in that hope, such as a link or a form's submit button, or need not be.
+    Zone,
+}
+
+fn takes_none(label: &str, why: &str) -> Error {
+    Code::NotActionable
+        .because(format!("{label} {why}. Name a file input, a drop zone, or a button that opens a chooser."))
+}
+
+fn names(files: &[PathBuf]) -> String {
+    let names: Vec<_> = files.iter().filter_map(|file| Some(brief(&file.file_name()?.to_string_lossy()))).collect();
+    names.join(", ")
 }
 
 impl Turn<'_> {
@@ -33,44 +44,70 @@ impl Turn<'_> {
         let named = self.resolve(target).await?;
         let label = named.node.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
-        let no_chooser = |what| {
-            Code::NotActionable
-                .because(format!("{label} {what}. Name the file input, or the button that opens its chooser."))
-        };
 
         let (recipient, multiple) = match self.ask_about(&named.frame, "inspectUpload", [named.handle()]).await? {
-            Some(Taker::Input { disabled: true, .. }) => return Err(no_chooser("is disabled")),
+            Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
             Some(Taker::Input { node, multiple, .. }) => {
-                self.begin(&named.frame).await?;
                 (Recipient::Input(named.frame.id.clone(), self.line(node, &named.frame).id()), multiple)
             }
-            Some(Taker::Opener) => {
-                let before = self.monitor().read(|activity| activity.choosers);
-                self.press(target, &Click::PLAIN, Approach::PRESS).await?;
-                if !self.until(self.within(self.call.limits.action), |activity| activity.choosers != before).await? {
-                    return Err(no_chooser("opened no file chooser"));
-                }
-                self.begin(&named.frame).await?;
+            Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
                 (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
             }
-            Some(Taker::Submit) | None => return Err(no_chooser("takes no files")),
+            _ => return self.drop_on(&named, files).await,
         };
         if files.len() > 1 && !multiple {
             return Err(Code::InvalidArgument
                 .because(format!("{label} takes one file, not {}. None was given to it.", files.len())));
         }
-        (self.sent, self.acted) = (Some(format!("The files for {label}")), true);
-        let count = self.in_page(self.page.engine.give_files(&recipient, files)).await?;
-        if let Some(count) = count.filter(|&count| count < files.len()) {
-            self.sent = None;
-            return Err(Code::NotCommitted.because(format!(
-                "{label} got only {count} of {} files. A browser without a UTF-8 locale drops names that are not ASCII, \
-                 so try a copy with a plain name.",
-                files.len()
-            )));
-        }
-        let names: Vec<_> = files.iter().filter_map(|file| Some(brief(&file.file_name()?.to_string_lossy()))).collect();
-        self.done(format!("Gave {} to {label}.", names.join(", ")));
+        self.begin(&named.frame).await?;
+        self.sending(format!("The files for {label}"));
+        let count = self.in_page(self.page.engine.give_files(&recipient, files)).await;
+        let count = self.unless_refused(count)?;
+        self.check_count(&label, count, files)?;
+        self.done(format!("Gave {} to {label}.", names(files)));
         self.settle().await
+    }
+
+    async fn opens_chooser(&mut self, target: &Target, named: &Line) -> Result<bool> {
+        let (before, said) = (self.monitor().read(|activity| activity.choosers), self.said.len());
+        self.press(target, &Click::PLAIN, Approach::PRESS).await?;
+        self.settle().await?;
+        self.said.truncate(said);
+        let opened = self.monitor().read(|activity| activity.choosers != before);
+        self.sent = None;
+        if !opened {
+            self.say(format!("Clicked {}, which opened no file chooser.", named.node.label()));
+        }
+        Ok(opened)
+    }
+
+    async fn drop_on(&mut self, named: &Line, files: &[PathBuf]) -> Result<()> {
+        let pinned = self.pin(named)?;
+        let Reached { line, point, .. } =
+            self.reach(&pinned, Approach::HOVER, self.within(self.call.limits.action)).await?;
+        let label = line.node.label();
+        self.tell(&line.frame, "witnessDrop", NO_ARGS).await?;
+        self.in_page(self.run::<()>(&line.frame, Script::Watch, "countDropped", NO_ARGS)).await?;
+        self.sending(format!("The drop on {label}"));
+        let dropped = self.in_page(self.page.engine.drop_files(point, files)).await;
+        self.unless_refused(dropped)?;
+        self.verdict(&line.frame).await?;
+        let count = self.in_page(self.run::<Option<usize>>(&line.frame, Script::Watch, "dropped", NO_ARGS)).await?;
+        if count == Some(Some(0)) {
+            return Err(self.outcome(takes_none(&label, "takes no files")));
+        }
+        self.check_count(&label, count.flatten(), files)?;
+        self.done(format!("Dropped {} on {label}.", names(files)));
+        self.settle().await
+    }
+
+    /// `count` is how many of the files the page got, if it was still there to ask.
+    fn check_count(&mut self, label: &str, count: Option<usize>, files: &[PathBuf]) -> Result<()> {
+        let Some(count) = count.filter(|&count| count < files.len()) else { return Ok(()) };
+        Err(self.outcome(Code::NotCommitted.because(format!(
+            "{label} got only {count} of {} files. A browser without a UTF-8 locale drops names that are not ASCII, so \
+             try a copy with a plain name.",
+            files.len()
+        ))))
     }
 }

@@ -122,8 +122,57 @@ function makeWatch() {
     };
   }
 
+  /** Ends the count of dropped files, and gives it. @type {(() => number) | undefined} */
+  let endCount;
+
+  /** Many pages accept any drop, only to ignore it. So files count as taken once the page has asked for them. */
+  function countDropped() {
+    endCount?.();
+    let taken = 0;
+    const native = Object.getOwnPropertyDescriptors(DataTransfer.prototype);
+    for (const name of /** @type {const} */ (["files", "items"])) {
+      /** @this {DataTransfer} */
+      const get = function () {
+        // Only a drop shows its files.
+        taken = Math.max(taken, native.files.get?.call(this).length ?? 0);
+        return Reflect.apply(native[name].get ?? Object, this, []);
+      };
+      Object.defineProperty(DataTransfer.prototype, name, { ...native[name], get });
+    }
+    const expiry = setTimeout(() => endCount?.(), LIFETIME_MS);
+    endCount = () => {
+      clearTimeout(expiry);
+      Object.defineProperties(DataTransfer.prototype, { files: native.files, items: native.items });
+      endCount = undefined;
+      return taken;
+    };
+  }
+
+  /** The selectors on whose behalf jQuery listens for presses at the top of the document. */
+  function delegates() {
+    const jQuery = Reflect.get(window, "jQuery");
+    const events = [document, document.body].map((top) => (top && jQuery?._data?.(top, "events")) ?? {});
+    /** @type {{ selector?: unknown }[]} */
+    const handlers = events.flatMap(({ click = [], mousedown = [], dblclick = [] }) => [
+      ...click,
+      ...mousedown,
+      ...dblclick,
+    ]);
+    return handlers
+      .map(({ selector }) => selector)
+      .filter((selector) => typeof selector === "string")
+      .slice(0, 300);
+  }
+
   /** @type {Record<string, () => unknown>} */
-  const methods = { begin, quiet: () => (watch || begin(), watch?.quiet()), end: () => watch?.end() };
+  const methods = {
+    delegates,
+    countDropped,
+    dropped: () => endCount?.(),
+    begin,
+    quiet: () => (watch || begin(), watch?.quiet()),
+    end: () => watch?.end(),
+  };
   return {
     /** @param {string} method */
     async call(method) {

@@ -36,7 +36,8 @@ pub fn connect(
     let (link, number) = (Link::new(identity, None, listener), slot.number);
     let served = link.clone();
     let task = tokio::spawn(async move {
-        let run = direct::run(pipe, served.clone(), headed);
+        let scratch = slot.profile().join("Downloads");
+        let run = direct::run(pipe, served.clone(), headed, &scratch);
         let stalled = async {
             if tokio::time::timeout(START_PATIENCE, served.ready()).await.is_ok() {
                 std::future::pending::<()>().await;

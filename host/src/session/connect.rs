@@ -7,6 +7,7 @@ use pillion_cdp::{Identity, Link, Listener};
 use pillion_model::{Code, Result};
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
+use pillion_wire::client::Progress;
 use tokio::task::JoinHandle;
 
 use super::{Session, Tab};
@@ -35,13 +36,24 @@ struct Ear {
     connection: u32,
 }
 
+impl Ear {
+    fn connection(&self) -> Option<(Arc<Session>, Arc<Connection>)> {
+        let session = self.session.upgrade()?;
+        let connection = session.state().connections.iter().find(|other| other.number == self.connection).cloned()?;
+        Some((session, connection))
+    }
+}
+
 impl Listener for Ear {
     fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>) {
-        let Some(session) = self.session.upgrade() else { return };
-        let connection =
-            session.state().connections.iter().find(|connection| connection.number == self.connection).cloned();
-        if let Some(connection) = connection {
+        if let Some((session, connection)) = self.connection() {
             session.receive_tab(&connection, tab, opener.is_none());
+        }
+    }
+
+    fn download(&self, id: u32, progress: Progress) {
+        if let Some((session, connection)) = self.connection() {
+            session.on_download(connection, id, progress);
         }
     }
 
@@ -53,7 +65,7 @@ impl Listener for Ear {
 
     fn standing_changed(&self) {
         let Some(session) = self.session.upgrade() else { return };
-        session.standing_changed.notify_waiters();
+        session.changed.notify_waiters();
         // The pills in this client's other browsers should not go on saying what it was doing.
         if session.stands(&Hold::Stopped) {
             session.tabs().iter().for_each(|tab| tab.engine.announce("Stopped in another browser"));

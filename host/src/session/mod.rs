@@ -1,6 +1,7 @@
 //! One MCP client's connections, tabs and secrets.
 
 mod connect;
+mod downloads;
 mod tabs;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -17,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::connect::Connection;
 pub use self::connect::Wish;
+use self::downloads::Download;
 pub use self::tabs::Tab;
 use crate::home::Home;
 use crate::settings::Settings;
@@ -30,7 +32,8 @@ pub struct Session {
     state: Mutex<State>,
     /// Calls that come together must not each open a browser or a first tab.
     opening: tokio::sync::Mutex<()>,
-    standing_changed: Notify,
+    /// Wakes [`Self::until`].
+    changed: Notify,
     refs: Counter,
     observations: Counter,
 }
@@ -43,6 +46,7 @@ struct State {
     current: Option<Arc<Tab>>,
     /// Tabs that the agent has not been told of, each with how it came.
     arrivals: Vec<(Arc<Tab>, &'static str)>,
+    downloads: Vec<Download>,
     mask: Mask,
 }
 
@@ -55,6 +59,7 @@ impl Session {
             tabs: Vec::new(),
             current: None,
             arrivals: Vec::new(),
+            downloads: Vec::new(),
             mask: Mask::default(),
         };
         Arc::new(Self {
@@ -62,7 +67,7 @@ impl Session {
             name: OnceLock::new(),
             state: Mutex::new(state),
             opening: tokio::sync::Mutex::default(),
-            standing_changed: Notify::new(),
+            changed: Notify::new(),
             refs: Counter::default(),
             observations: Counter::default(),
         })
@@ -113,10 +118,10 @@ impl Session {
             .any(|connection| connection.link.why_ended().is_none() && connection.link.standing() == Hold::Paused)
     }
 
-    /// Waits until `holds` is true of this session's standing.
+    /// Waits until `holds` is true of this session's standing or its downloads.
     pub async fn until(&self, holds: impl Fn(&Self) -> bool) {
         loop {
-            let changed = self.standing_changed.notified();
+            let changed = self.changed.notified();
             if holds(self) {
                 return;
             }

@@ -163,10 +163,13 @@ impl Session {
         Ok(closed)
     }
 
-    /// The tabs that have come, with how they came, and the ids of those that have closed, since the last reply.
-    pub fn take_news(&self) -> (Vec<(Arc<Tab>, &'static str)>, Vec<String>) {
-        let mut state = self.state();
-        let closed = state.tabs.extract_if(.., |tab| !tab.is_open()).map(|tab| tab.id.clone()).collect();
-        (std::mem::take(&mut state.arrivals), closed)
+    /// The tabs that have come since the last reply, with how they came.
+    pub fn take_arrivals(&self) -> Vec<(Arc<Tab>, &'static str)> {
+        std::mem::take(&mut self.state().arrivals)
+    }
+
+    /// The ids of the tabs that have closed since the last reply.
+    pub fn take_closed(&self) -> Vec<String> {
+        self.state().tabs.extract_if(.., |tab| !tab.is_open()).map(|tab| tab.id.clone()).collect()
     }
 }

@@ -17,7 +17,8 @@ pub enum Kind {
     /// A browser's name, or the path of an executable.
     Browser,
     List,
-    /// A list of absolute paths. A relative one would depend on where the client starts the server.
+    /// An absolute path. A relative one would depend on where the client starts the server.
+    Folder,
     Folders,
 }
 
@@ -48,8 +49,8 @@ pub const KEYS: &[Key] = &[
     key("navigation_timeout_ms", Kind::Number { default: 30_000, min: 100, max: 600_000 }),
     key("max_reply_chars", Kind::Number { default: 30_000, min: 1_000, max: 5_000_000 }),
     key("upload_dirs", Kind::Folders),
-    reserved("download_dir", Kind::Text),
-    reserved("allow_evaluate", Kind::Flag),
+    key("download_dir", Kind::Folder),
+    key("allow_evaluate", Kind::Flag),
     reserved("browser_build", Kind::Text),
     reserved("remote_url", Kind::Text),
     reserved("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
@@ -84,7 +85,7 @@ impl Key {
             Kind::Choice(choices) => choices[0].into(),
             Kind::Number { default, .. } => default.into(),
             Kind::Flag => false.into(),
-            Kind::Text | Kind::Browser => "".into(),
+            Kind::Text | Kind::Browser | Kind::Folder => "".into(),
             Kind::List | Kind::Folders => Array::new().into(),
         }
     }
@@ -96,6 +97,7 @@ impl Key {
             Kind::Flag => "true or false".into(),
             Kind::Text => "a string".into(),
             Kind::Browser => format!("{}, or the full path of an executable", Browser::NAMES),
+            Kind::Folder => "the full path of a folder".into(),
             Kind::Folders => "a list of full paths, as a JSON array or separated by ;".into(),
             Kind::List => format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;"),
         }
@@ -120,6 +122,7 @@ impl Key {
                 Some(browser) => Some(browser.to_string().into()),
                 None => (text.is_empty() || is_full_path(text)).then(|| text.into()),
             }),
+            Kind::Folder => text.filter(|text| text.is_empty() || is_full_path(text)).map(Value::from),
             Kind::Folders => list(value)
                 .filter(|items| items.len() <= MAX_ITEMS && items.iter().all(|item| is_full_path(item)))
                 .map(Value::from_iter),

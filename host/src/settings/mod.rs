@@ -71,6 +71,8 @@ pub struct Settings {
     pub slots: u32,
     pub limits: Limits,
     pub upload_dirs: Vec<PathBuf>,
+    pub download_dir: PathBuf,
+    pub allow_evaluate: bool,
     /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
     pub unenforceable: Option<&'static str>,
 }
@@ -113,6 +115,10 @@ impl Values {
         self.0[name].0.as_integer().and_then(|number| number.try_into().ok()).unwrap_or_default()
     }
 
+    fn flag(&self, name: &str) -> bool {
+        self.0[name].0.as_bool().unwrap_or_default()
+    }
+
     fn list(&self, name: &str) -> Vec<String> {
         self.0[name].0.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(Into::into)).collect()
     }
@@ -150,6 +156,11 @@ impl Settings {
                 reply_chars: values.number("max_reply_chars") as usize,
             },
             upload_dirs: values.list("upload_dirs").iter().map(|folder| expand_tilde(folder.as_ref())).collect(),
+            download_dir: match values.text("download_dir") {
+                "" => home.downloads(),
+                folder => expand_tilde(folder.as_ref()),
+            },
+            allow_evaluate: values.flag("allow_evaluate"),
             unenforceable: values.unenforceable(),
         })
     }

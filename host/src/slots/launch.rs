@@ -33,6 +33,12 @@ const FLAGS: &[&str] = &[
     "--window-size=1280,900",
 ];
 
+/// A headless browser claims to have no mouse, and sites then show their touch layout and nothing on hover.
+const HEADLESS: &[&str] = &[
+    "--headless",
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
 /// No bubble may offer to save a password or translate a page.
 const PREFERENCES: &str = r#"{"credentials_enable_service":false,"translate":{"enabled":false},"autofill":{"profile_enabled":false,"credit_card_enabled":false}}"#;
 
@@ -80,7 +86,7 @@ pub fn command(executable: &Path, user_data: &Path, headed: bool, extra: &[Strin
     let mut profile = OsString::from("--user-data-dir=");
     profile.push(user_data);
     let mut command = Command::new(executable);
-    command.args(FLAGS).args((!headed).then_some("--headless"));
+    command.args(FLAGS).args(if headed { &[] } else { HEADLESS });
     #[cfg(unix)]
     command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
     // Some MCP clients pass on no locale, and without one the browser cannot name files outside ASCII.

@@ -13,7 +13,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{TargetArg, at_most, in_range, invalid};
+use super::extract::Extraction;
 use super::{Nature, Tool, Work};
+use crate::settings::Settings;
 
 const MAX_TEXT_CHARS: usize = 1_000_000;
 const MAX_PHRASE_CHARS: usize = 2_000;
@@ -35,40 +37,28 @@ pub enum Action {
     Scroll(Option<Direction>, Option<u32>, Option<Target>),
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
-    /// None of them is itself a list.
-    Steps(Vec<Action>),
+    Extract(Extraction),
+    /// The source, and its argument as JSON.
+    Evaluate(String, String),
 }
 
 impl Action {
-    /// Whether it starts by opening a URL, and so needs no tab to be there.
-    pub fn opens_url(&self) -> bool {
+    /// Refuses what the settings do not allow, and replaces each path with the real file.
+    pub fn apply(&mut self, settings: &Settings) -> Result<()> {
         match self {
-            Self::Steps(steps) => steps.first().is_some_and(Self::opens_url),
-            action => matches!(action, Self::Navigate(Destination::Address(_))),
-        }
-    }
-
-    /// Replaces each path with the real file, or refuses one that the settings do not let out.
-    pub fn permit_files(&mut self, folders: &[PathBuf]) -> Result<()> {
-        match self {
-            Self::Steps(steps) => steps.iter_mut().try_for_each(|step| step.permit_files(folders)),
-            Self::Upload(_, paths) => {
-                paths.iter_mut().try_for_each(|path| super::upload::permit(path, folders).map(|file| *path = file))
-            }
+            Self::Upload(_, paths) => paths
+                .iter_mut()
+                .try_for_each(|path| super::upload::permit(path, &settings.upload_dirs).map(|file| *path = file)),
+            Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
+            Self::Evaluate(..) if !settings.allow_evaluate => Err(super::evaluate::switched_off()),
             _ => Ok(()),
         }
     }
 
     pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
         match self {
-            Self::Steps(steps) => super::steps::perform(steps, turn).await,
-            action => action.perform_one(turn).await,
-        }
-    }
-
-    pub(super) async fn perform_one(&self, turn: &mut Turn<'_>) -> Result<()> {
-        match self {
-            Self::Steps(_) => Err(invalid("Steps cannot hold steps.")),
+            Self::Extract(extraction) => extraction.perform(turn).await,
+            Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

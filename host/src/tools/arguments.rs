@@ -25,6 +25,7 @@ fn coerce(value: Value, schema: &Value) -> Value {
     match (schema["type"].as_str(), value) {
         (Some("string"), Value::String(text)) if schema["enum"].is_array() => text.trim().to_lowercase().into(),
         (Some("string"), number @ Value::Number(_)) => number.to_string().into(),
+        (Some("object"), Value::String(text)) if !text.starts_with(['{', '[']) => text.into(),
         (Some("integer" | "number" | "boolean" | "object"), Value::String(text)) => {
             serde_json::from_str(&text).unwrap_or(text.into())
         }

@@ -16,6 +16,8 @@ pub enum Errand {
     Connect(Wish),
     Disconnect,
     ListTabs,
+    /// Those that contain this text.
+    ListDownloads(Option<String>),
     NewTab(Option<Address>),
     SelectTab,
     CloseTab,

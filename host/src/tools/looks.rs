@@ -1,28 +1,36 @@
 //! The tools that look at a page.
 
 use pillion_model::Result;
+use pillion_page::logs::Log;
 use pillion_page::{Filter, Framing, Picture, Read, Report, Turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::actions::words;
 use super::arguments::{TargetArg, at_most, invalid};
+use super::connections::Errand;
 use super::{Nature, Tool, Work};
 
 pub enum Look {
     Read(Read),
     Screenshot(Framing, bool),
+    Logs(Log, Option<String>),
 }
 
 impl Look {
     pub async fn perform(self, turn: &mut Turn<'_>) -> Result<(Report, Option<Picture>)> {
         match self {
             Self::Read(read) => Ok((turn.read(read).await?, None)),
+            Self::Logs(log, query) => Ok((turn.logs(log, query.as_deref()).await?, None)),
             Self::Screenshot(framing, labels) => {
                 turn.screenshot(&framing, labels).await.map(|(report, picture)| (report, Some(picture)))
             }
         }
     }
+}
+
+fn phrase(name: &str, text: Option<String>) -> Result<Option<String>> {
+    text.filter(|text| !text.trim().is_empty()).map(|text| at_most(name, text, 2_000)).transpose()
 }
 
 words!(Part => Filter { Viewport => Self::Viewport, All => Self::All, Interactive => Self::Interactive, Text => Self::Text, });
@@ -46,12 +54,11 @@ impl Tool for ReadPage {
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {
-        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         Ok(Work::Look(Look::Read(Read {
             filter: self.filter.map(Into::into),
             target: TargetArg::optional(self.target)?,
-            query: given(self.query).map(|query| at_most("query", query, 2_000)).transpose()?,
-            cursor: given(self.cursor),
+            query: phrase("query", self.query)?,
+            cursor: phrase("cursor", self.cursor)?,
         })))
     }
 }
@@ -78,5 +85,37 @@ impl Tool for Screenshot {
             (Some(_), true) => return Err(invalid("Give either target or full_page.")),
         };
         Ok(Work::Look(Look::Screenshot(framing, self.labels.unwrap_or(false))))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Console,
+    Network,
+    Downloads,
+}
+
+/// List a tab's latest console messages or requests, or your downloads with their paths.
+#[derive(Deserialize, JsonSchema)]
+pub struct Logs {
+    /// Default console
+    kind: Option<Kind>,
+    /// Keep only what contains this text
+    query: Option<String>,
+}
+
+impl Tool for Logs {
+    const NAME: &str = "browser_logs";
+    const TITLE: &str = "Read logs";
+    const NATURE: Nature = Nature::Looks;
+
+    fn into_work(self) -> Result<Work> {
+        let query = phrase("query", self.query)?;
+        Ok(match self.kind.unwrap_or(Kind::Console) {
+            Kind::Console => Work::Look(Look::Logs(Log::Console, query)),
+            Kind::Network => Work::Look(Look::Logs(Log::Network, query)),
+            Kind::Downloads => Work::Errand(Errand::ListDownloads(query)),
+        })
     }
 }

@@ -3,6 +3,8 @@
 mod actions;
 mod arguments;
 mod connections;
+mod evaluate;
+mod extract;
 mod looks;
 mod reply;
 mod run;
@@ -21,6 +23,7 @@ use self::connections::Errand;
 use self::looks::Look;
 pub use self::reply::render_error;
 pub use self::run::run;
+use crate::settings::Settings;
 
 /// What a tool does, which decides its annotations and its common arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +50,7 @@ enum Work {
     Errand(Errand),
     Look(Look),
     Act(Action),
+    Steps(Vec<Action>),
 }
 
 /// A call, parsed and checked.
@@ -74,7 +78,7 @@ const fn declare<T: Tool>() -> Declaration {
     }
 }
 
-pub const TOOLS: &[Declaration] = &[
+const TOOLS: &[Declaration] = &[
     declare::<actions::Navigate>(),
     declare::<looks::ReadPage>(),
     declare::<actions::ClickArgs>(),
@@ -89,12 +93,20 @@ pub const TOOLS: &[Declaration] = &[
     declare::<actions::Dialog>(),
     declare::<actions::Wait>(),
     declare::<steps::Steps>(),
+    declare::<extract::Extract>(),
     declare::<looks::Screenshot>(),
+    declare::<looks::Logs>(),
+    declare::<evaluate::Evaluate>(),
     declare::<connections::Tabs>(),
     declare::<connections::WaitForUser>(),
     declare::<connections::Connect>(),
     declare::<connections::Disconnect>(),
 ];
+
+/// The tools that these settings offer.
+pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Declaration> {
+    TOOLS.iter().filter(|tool| settings.allow_evaluate || tool.name != evaluate::Evaluate::NAME)
+}
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
     let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {

@@ -9,7 +9,7 @@ use pillion_model::address::Address;
 use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
 use pillion_page::engine::{Destination, Location};
-use pillion_page::{Page, Turn};
+use pillion_page::{Ending, Page, Turn};
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -17,13 +17,17 @@ use tokio_util::sync::CancellationToken;
 use super::actions::Action;
 use super::connections::Errand;
 use super::reply::{Reply, between_marks, tab_line};
-use super::{Command, Work};
+use super::{Command, Work, steps};
 use crate::session::{CALL_TIME, Session, Tab};
 
 /// After a long wait, the time to say how the page stands.
 const REPORT_TIME: Duration = Duration::from_secs(4);
 /// How long a tab has to say where it is, for a list or an announcement.
 const LOCATION_PATIENCE: Duration = Duration::from_secs(1);
+
+/// How long the list of downloads waits for those that are running.
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
+const MAX_LISTED_DOWNLOADS: usize = 50;
 
 struct Job<'a> {
     session: &'a Arc<Session>,
@@ -49,7 +53,8 @@ pub async fn run(session: &Arc<Session>, command: Command, cancel: &Cancellation
         Err(Code::Timeout
             .because("The browser did not answer in time. Try again; if this repeats, call browser_disconnect."))
     };
-    let outcome = tokio::select! { outcome = job.perform(command) => outcome, outcome = cut_short => outcome };
+    let outcome =
+        tokio::select! { outcome = Box::pin(job.perform(command)) => outcome, outcome = cut_short => outcome };
     if outcome.as_ref().is_err_and(|error| error.code == Code::BrowserUnavailable) {
         session.forget_lost_browsers();
     }
@@ -76,11 +81,17 @@ impl Job<'_> {
                     look.perform(&mut page.turn(&session.call(self.deadline, &self.cancel))).await?;
                 Ok(Reply::of(&tab.id, report, picture))
             }
-            Work::Act(action) => {
-                let tab = if action.opens_url() { session.tab_or_new(id).await? } else { self.tab(id)? };
-                self.act(tab, action, observation.as_deref()).await
-            }
+            Work::Act(action) => self.act_on(id, vec![action], observation.as_deref()).await,
+            Work::Steps(steps) => self.act_on(id, steps, observation.as_deref()).await,
         }
+    }
+
+    async fn act_on(&self, id: Option<&str>, mut actions: Vec<Action>, observation: Option<&str>) -> Result<Reply> {
+        let settings = self.session.settings();
+        actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
+        let opens_url = matches!(actions[..], [Action::Navigate(Destination::Address(_)), ..]);
+        let tab = if opens_url { self.session.tab_or_new(id).await? } else { self.tab(id)? };
+        self.act(tab, actions, observation).await
     }
 
     fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
@@ -97,25 +108,22 @@ impl Job<'_> {
         Ok(page)
     }
 
-    /// Does `work` on a tab, and answers with what changed, or with the whole view if `afresh`.
     async fn on_page(
         &self,
         tab: &Tab,
-        afresh: bool,
+        ending: Ending,
         work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>,
     ) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
         let call = self.session.call(self.deadline, &self.cancel);
         let mut turn = page.turn(&call);
         let outcome = work(&mut turn).await;
-        let report = if afresh { turn.conclude_afresh(outcome).await } else { turn.conclude(outcome).await };
-        Ok(Reply::of(&tab.id, report?, None))
+        Ok(Reply::of(&tab.id, turn.conclude(outcome, ending).await?, None))
     }
 
-    async fn act(&self, mut tab: Arc<Tab>, mut action: Action, observation: Option<&str>) -> Result<Reply> {
-        action.permit_files(&self.session.settings().upload_dirs)?;
+    async fn act(&self, mut tab: Arc<Tab>, mut actions: Vec<Action>, observation: Option<&str>) -> Result<Reply> {
         let mut replaced = false;
-        if let Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)) = &mut action
+        if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
             && self.still_hangs(&tab).await?
         {
             if *to == Destination::Reload {
@@ -123,14 +131,18 @@ impl Job<'_> {
             }
             (tab, replaced) = (self.session.replace(&tab).await?, true);
         }
-        let afresh = matches!(action, Action::Navigate(_));
-        self.on_page(&tab, afresh, async |turn| {
+        let ending = match actions[..] {
+            [Action::Navigate(_)] => Ending::View,
+            [.., Action::Extract(_)] => Ending::Output,
+            _ => Ending::Changes,
+        };
+        self.on_page(&tab, ending, async |turn| {
             if replaced {
                 turn.say("The page hung, so this is a new tab in its place, without its history.");
-            } else if let Some(observation) = observation.filter(|_| !matches!(action, Action::Dialog(..))) {
+            } else if let Some(observation) = observation.filter(|_| !matches!(actions[..], [Action::Dialog(..), ..])) {
                 turn.expect_observation(observation).await?;
             }
-            action.perform(turn).await
+            Box::pin(steps::perform(&actions, turn)).await
         })
         .await
     }
@@ -151,7 +163,7 @@ impl Job<'_> {
                     turn.say(format!("Connected to {}.", tab.connection.place));
                     Ok(())
                 };
-                let reply = self.on_page(&tab, true, connected).await;
+                let reply = self.on_page(&tab, Ending::View, connected).await;
                 tab.unused.store(unused, Ordering::Relaxed);
                 reply
             }
@@ -164,15 +176,16 @@ impl Job<'_> {
                 }))
             }
             Errand::ListTabs => Ok(self.list_tabs().await),
+            Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
             Errand::NewTab(Some(address)) => {
-                self.act(session.open_tab().await?, Action::Navigate(Destination::Address(address)), None).await
+                self.act(session.open_tab().await?, vec![Action::Navigate(Destination::Address(address))], None).await
             }
-            Errand::NewTab(None) => self.on_page(&*session.open_tab().await?, true, async |_| Ok(())).await,
+            Errand::NewTab(None) => self.on_page(&*session.open_tab().await?, Ending::View, async |_| Ok(())).await,
             Errand::SelectTab if id.is_none() => {
                 Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
             }
             Errand::SelectTab => {
-                self.on_page(&*session.select(id)?, true, async |turn| turn.await_arrival().await).await
+                self.on_page(&*session.select(id)?, Ending::View, async |turn| turn.await_arrival().await).await
             }
             Errand::CloseTab => {
                 let tab = self.tab(id)?;
@@ -216,7 +229,7 @@ impl Job<'_> {
             return Ok(Reply::say(format!("{sentence} You have no tab.")));
         }
         let tab = paused.map_or_else(|| session.tab(None), Ok)?;
-        self.on_page(&tab, true, async |turn| {
+        self.on_page(&tab, Ending::View, async |turn| {
             turn.say(sentence);
             Ok(())
         })
@@ -255,12 +268,31 @@ impl Job<'_> {
         reply
     }
 
+    async fn list_downloads(&self, query: &str) -> Result<Reply> {
+        self.session.check_not_paused()?;
+        let (mask, wanted) = (self.session.mask(), query.to_lowercase());
+        let mut lines = self.session.all_downloads(Instant::now() + DOWNLOAD_PATIENCE).await;
+        lines.retain(|line| mask.apply(line).to_lowercase().contains(&wanted));
+        let earlier = lines.drain(..lines.len().saturating_sub(MAX_LISTED_DOWNLOADS)).count();
+        lines.extend((earlier > 0).then(|| format!("There are {earlier} earlier ones. Find them with query.")));
+        lines.extend(lines.is_empty().then(|| "Your tabs have started no such download.".into()));
+        Ok(Reply { lines, picture: None })
+    }
+
+    /// The tabs and downloads that the agent has not heard of.
     async fn news(&self) -> Vec<String> {
-        let (arrivals, closed) = self.session.take_news();
-        let announce = async |(tab, how): &(Arc<Tab>, &str)| {
-            format!("{how} {}. Use it by its id.", self.line(tab, !tab.given).await)
+        let announce = async |(tab, how): (Arc<Tab>, &str)| {
+            let line = format!("{how} {}. Use it by its id.", self.line(&tab, !tab.given).await);
+            (tab, line)
         };
-        let arrivals = join_all(arrivals.iter().filter(|(tab, _)| tab.is_open()).map(announce)).await;
-        arrivals.into_iter().chain(closed.iter().map(|id| format!("Tab {id} has closed."))).collect()
+        let arrivals = join_all(self.session.take_arrivals().into_iter().map(announce)).await;
+        let limit = (Instant::now() + self.session.settings().limits.action).min(self.deadline);
+        let downloads = self.session.download_news(limit).await;
+        // A tab that a page opens for a download closes by itself, and is no news.
+        let is_new = |id: &String| arrivals.iter().any(|(tab, _)| tab.id == *id);
+        let closed = self.session.take_closed().into_iter().filter(|id| downloads.is_empty() || !is_new(id));
+        let closed: Vec<_> = closed.map(|id| format!("Tab {id} has closed.")).collect();
+        let opened = arrivals.into_iter().filter(|(tab, _)| tab.is_open()).map(|(_, line)| line);
+        opened.chain(closed).chain(downloads).collect()
     }
 }

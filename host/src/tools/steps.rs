@@ -20,7 +20,7 @@ struct Step {
     args: Option<Map<String, Value>>,
 }
 
-/// Run several actions, navigations and waits on one tab in one call. Stops at the first failure, and says what was
+/// Run several actions, navigations, waits and extractions on one tab in one call. Stops at the first failure, and says what was
 /// done.
 #[derive(Deserialize, JsonSchema)]
 pub struct Steps {
@@ -59,14 +59,18 @@ impl Tool for Steps {
         let check = |(number, step): (usize, Step)| {
             step.into_action().map_err(|error| in_step(number, count, error).and("No step was run."))
         };
-        Ok(Work::Act(Action::Steps((1..).zip(self.steps).map(check).collect::<Result<_>>()?)))
+        Ok(Work::Steps((1..).zip(self.steps).map(check).collect::<Result<_>>()?))
     }
 }
 
+/// A lone action is a list of one, whose errors need no number.
 pub async fn perform(steps: &[Action], turn: &mut Turn<'_>) -> Result<()> {
+    if let [action] = steps {
+        return action.perform(turn).await;
+    }
     for (number, step) in (1..).zip(steps) {
         turn.next_action();
-        let outcome = step.perform_one(turn).await;
+        let outcome = step.perform(turn).await;
         // A dialog is the outcome of a step, and the next one may answer it.
         match (outcome, steps.get(number)) {
             (Err(error), next @ (Some(Action::Dialog(..)) | None)) if turn.opened_dialog(&error) => match next {

@@ -33,7 +33,7 @@ pub enum Request {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Op {
-    /// Opens `about:blank` in the background. The result is the tab's id.
+    /// Opens `about:blank` in the background. The result is the tab's id, and comes once the tab is set up.
     OpenTab,
     /// The result is a [`Closing`].
     CloseTab {
@@ -102,6 +102,11 @@ pub enum Notice {
     Standing {
         lease: Lease,
     },
+    /// A download that one of the client's tabs started while the agent held it. No other is ever reported.
+    Download {
+        id: u32,
+        progress: Progress,
+    },
     /// The tab's present state, sent whenever the client may have missed events. It voids all earlier state.
     Sync {
         tab: TabId,
@@ -115,6 +120,22 @@ pub enum TabSource {
     Client,
     Page { opener: TabId },
     Person,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Progress {
+    /// `name` is the one that the site suggests, if it is known yet.
+    Started {
+        name: Option<String>,
+    },
+    /// Where the browser has put the file.
+    Saved {
+        path: String,
+    },
+    Failed {
+        why: String,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

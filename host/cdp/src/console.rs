@@ -1,0 +1,120 @@
+//! Console messages, uncaught errors and the browser's own complaints, as entries of the tab's log.
+
+use pillion_page::logs::Message;
+use pillion_wire::client::Cdp;
+use pillion_wire::json;
+use serde::Deserialize;
+use serde_json::Value;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    r#type: String,
+    args: Vec<Remote>,
+    stack_trace: Stack,
+    exception_details: Entry,
+    entry: Entry,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Stack {
+    call_frames: Vec<Entry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Entry {
+    level: String,
+    text: String,
+    url: String,
+    line_number: Option<i64>,
+    exception: Option<Remote>,
+}
+
+/// A value of the page's, or a property in the preview of one.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Remote {
+    r#type: String,
+    subtype: String,
+    name: String,
+    value: Value,
+    description: Option<String>,
+    preview: Option<Preview>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Preview {
+    overflow: bool,
+    properties: Vec<Remote>,
+}
+
+impl Remote {
+    fn text(&self) -> String {
+        match (&self.preview, self.subtype.as_str(), &self.description, &self.value) {
+            (Some(preview), "array", ..) => format!("[{}]", preview.list(Self::text)),
+            (Some(preview), "", ..) => {
+                format!("{{{}}}", preview.list(|part| format!("{}: {}", part.name, part.text())))
+            }
+            (_, _, Some(description), _) => description.clone(),
+            (.., Value::String(text)) => text.clone(),
+            _ if self.r#type == "undefined" => "undefined".into(),
+            (.., value) => value.to_string(),
+        }
+    }
+}
+
+impl Preview {
+    fn list(&self, show: impl Fn(&Remote) -> String) -> String {
+        self.properties.iter().map(show).chain(self.overflow.then(|| "…".into())).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl Entry {
+    fn source(&self) -> String {
+        match self.line_number {
+            Some(line) if !self.url.is_empty() => format!("{}:{}", self.url, line + 1),
+            _ => self.url.clone(),
+        }
+    }
+}
+
+/// Joins the arguments of a console call, with `%s` and its like filled in.
+fn format(args: &[Remote]) -> String {
+    let mut rest = args.iter().map(Remote::text);
+    let first = rest.next().unwrap_or_default();
+    let mut pieces = first.split('%');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| rest.next()).flatten() {
+            Some(_) if piece.starts_with('c') => text.push_str(&piece[1..]),
+            Some(argument) => text.extend([&argument, &piece[1..]]),
+            None => text.extend(["%", piece]),
+        }
+    }
+    std::iter::once(text).chain(rest).collect::<Vec<_>>().join(" ")
+}
+
+/// The message of an event, if it is one for the console.
+pub fn message(event: &Cdp) -> Option<Message> {
+    let params = || json::parse::<Params>(event.params.get()).ok();
+    match event.method.as_str() {
+        "Runtime.consoleAPICalled" => {
+            let Params { r#type: level, args, stack_trace, .. } = params()?;
+            let source = stack_trace.call_frames.first().map(Entry::source).unwrap_or_default();
+            Some(Message::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
+        }
+        "Runtime.exceptionThrown" => {
+            let details = params()?.exception_details;
+            let thrown = details.exception.as_ref().map(Remote::text).unwrap_or_default();
+            Some(Message::new("error", format!("{} {thrown}", details.text).trim(), &details.source()))
+        }
+        "Log.entryAdded" => {
+            let entry = params()?.entry;
+            (entry.level != "verbose").then(|| Message::new(&entry.level, &entry.text, &entry.source()))
+        }
+        _ => None,
+    }
+}

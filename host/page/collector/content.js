@@ -1,0 +1,98 @@
+// The content of an element as a person can read it, for extraction.
+
+/** @typedef {{ element: Element, block: boolean, children: (Content | string)[] }} Content */
+
+/**
+ * What a control or a picture shows in the place of text.
+ * @param {Element} element
+ * @param {string} role
+ */
+function standInText(element, role) {
+  if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) ?? "";
+  if (element.matches("input, textarea, select"))
+    return role === "button"
+      ? nameOf(element)
+      : holdsSecret(element) && rawValueOf(element)
+        ? "••••"
+        : rawValueOf(element);
+  if (role === "progressbar" || role === "meter") return rawValueOf(element);
+  return role === "img" || role === "iframe" || element.localName === "svg" ? "" : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @param {Sight | undefined} outer
+ * @param {Box} page
+ * @returns {Content | undefined}
+ */
+function contentOf(element, outer, page) {
+  if (!outer || outer.veiled || UNREAD_TAGS.has(element.localName)) return undefined;
+  const style = getComputedStyle(element);
+  if (style.display === "none") return undefined;
+  const box = element.getBoundingClientRect();
+  const clip = clipFor(style, outer, page);
+  const sight = sightInside(element, style, box, { ...outer, clip }, false);
+  /** @type {Content} */
+  const content = { element, block: !/^(inline|contents|ruby)/.test(style.display), children: [] };
+
+  const role = roleOf(element);
+  const standIn = standInText(element, role);
+  if (standIn !== undefined) {
+    // A styled checkbox keeps its real input transparent.
+    const shows = style.visibility === "visible" && showsIn(box, clip) && (!sight.veiled || CHECKED_ROLES.has(role));
+    return shows ? { ...content, children: [standIn] } : undefined;
+  }
+  /** @type {boolean | undefined} */
+  let readable = sight.veiled ? false : undefined;
+  for (const child of childrenOf(element)) {
+    if (!drawsChild(element, style, child)) continue;
+    if (child instanceof Element) {
+      const inner = contentOf(child, sight, page);
+      if (inner) content.children.push(inner);
+    } else if (child instanceof Text && !child.data.trim()) {
+      content.children.push(style.whiteSpace.startsWith("pre") ? child.data : " ");
+    } else if (child instanceof Text) {
+      readable ??= style.visibility === "visible" && !isIllegible(element, style, sight.backdrop);
+      const text = readable ? textInSight(child, style, box, sight.clip) : "";
+      const masked = [...passwords].reduce((rest, password) => rest.replaceAll(password, "••••"), text);
+      content.children.push(style.whiteSpace.startsWith("pre") ? masked : masked.replace(/\s+/g, " "));
+    }
+  }
+  return content;
+}
+
+/** Gives a function that reads the content of any element. It is good until the page next changes. */
+function contentReader() {
+  notePasswords();
+  const page = pageBox();
+  /** Siblings share their sight. @type {Map<Element | null, Sight | undefined>} */
+  const sights = new Map();
+  return (/** @type {Element} */ element) => {
+    const parent = parentOf(element);
+    if (!sights.has(parent)) sights.set(parent, sightAround(element, page, false));
+    return contentOf(element, sights.get(parent), page);
+  };
+}
+
+/**
+ * The text, with a line break between blocks. Where there is none, the names of the icons.
+ * @param {Content | undefined} content
+ */
+function plainText(content) {
+  /** @type {(part: Content | string, icons: boolean) => string} */
+  const gather = (part, icons) => {
+    if (typeof part === "string") return part;
+    if (icons && part.element.matches("img, svg, [role=img], button, a")) return ` ${nameOf(part.element)} `;
+    const inner = part.children.map((child) => gather(child, icons)).join("");
+    return part.block || part.element.localName === "br" ? `\n${inner}\n` : inner;
+  };
+  /** @param {string} text */
+  const tidy = (text) =>
+    text
+      .replace(/[\ue000-\uf8ff]/g, "")
+      .split("\n")
+      .map(squash)
+      .filter(Boolean)
+      .join("\n");
+  return content ? tidy(gather(content, false)) || tidy(gather(content, true)) : "";
+}

@@ -1,0 +1,236 @@
+//! Taking content out of a page whole: rows, an article, or a print.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pillion_model::node::Node;
+use pillion_model::table::{Gathering, Row, Table};
+use pillion_model::target::Target;
+use pillion_model::text::legible;
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+use tokio::time::Instant;
+
+use crate::page::{Frame, Line};
+use crate::resolve::{RETRY, went_away};
+use crate::turn::{NO_ARGS, Turn};
+
+const MAX_ROWS: usize = 100_000;
+/// A feed may have no end.
+const SCROLL_TIME: Duration = Duration::from_secs(35);
+
+#[derive(Deserialize)]
+struct Search {
+    best: Option<Source>,
+    frames: Vec<u64>,
+}
+
+#[derive(Deserialize)]
+struct Source {
+    node: Node,
+    weight: f64,
+    /// How many other tables there are.
+    others: usize,
+}
+
+#[derive(Deserialize)]
+struct View {
+    rows: Vec<Row>,
+    /// How many rows the page says that there are.
+    total: Option<usize>,
+    /// The same for columns.
+    width: Option<usize>,
+    /// Whether rows in view have yet to be filled.
+    pending: bool,
+}
+
+#[derive(Default)]
+struct Harvest {
+    gathering: Gathering,
+    total: Option<usize>,
+    width: Option<usize>,
+    /// Rows that stayed blank once are taken to be blank.
+    waited_in_vain: bool,
+}
+
+#[derive(Deserialize)]
+struct Article {
+    node: Node,
+    html: String,
+    frames: usize,
+    /// Grids that hold only some of their rows.
+    grids: usize,
+}
+
+impl Turn<'_> {
+    /// The frame and the element that a target names. An `iframe` stands for its whole document.
+    async fn scope_of(&mut self, target: &Target) -> Result<(Arc<Frame>, Option<u64>)> {
+        let line = self.resolve(target).await?;
+        let iframes: Vec<_> = (line.node.role == "iframe").then(|| line.id()).into_iter().collect();
+        let inner = self.frames_in(&line.frame, &iframes).await?.pop();
+        Ok(inner.map_or((line.frame.clone(), Some(line.id())), |inner| (inner, None)))
+    }
+
+    async fn find_rows(&mut self, target: Option<&Target>) -> Result<Line> {
+        let searches = match target {
+            None => self.ask_all("findRecords", [()], |search: &Search| &search.frames).await?,
+            Some(target) => {
+                let (frame, element) = self.scope_of(target).await?;
+                self.ask(&frame, "findRecords", [element]).await?.map(|search| (frame, search)).into_iter().collect()
+            }
+        };
+        let sources = searches.into_iter().filter_map(|(frame, search)| Some((frame, search.best?)));
+        let Some((frame, source)) = sources.max_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight)) else {
+            let place = target.map_or("The page".into(), ToString::to_string);
+            return Err(Code::TargetNotFound.because(format!(
+                "{place} shows no table, grid or repeated list. Name one as the target, or use the format markdown."
+            )));
+        };
+        if source.others > 0 {
+            self.say(format!("This is the largest of {} tables. Name another as the target.", source.others + 1));
+        }
+        Ok(self.line(source.node, &frame))
+    }
+
+    /// The rows of a table, grid or repeated list, which is scrolled to its end and back.
+    pub async fn extract_rows(&mut self, target: Option<&Target>) -> Result<Table> {
+        self.page.engine.announce("Extracting rows");
+        let source = self.find_rows(target).await?;
+        let mut harvest = Harvest::default();
+        let ended = self.harvest(&source, &mut harvest).await;
+        let restored = self.tell(&source.frame, "endHarvest", NO_ARGS).await;
+        let (ended, Harvest { gathering, total, width, .. }) = (restored.and(ended)?, harvest);
+        self.settle_after(&source.frame).await?;
+
+        let is_table = source.node.role.ends_with("table") || source.node.role.ends_with("grid");
+        let missing = total.map_or(0, |total| gathering.missing_of(total, is_table));
+        let (gaps, unseen) = (gathering.has_gaps(), width.unwrap_or(0).saturating_sub(gathering.width()));
+        let mut table = gathering.into_table();
+        table.map_texts(|text| self.call.mask.apply(&legible(text)));
+        let what = if is_table { source.node.label() } else { "a list".into() };
+        self.say(format!("Extracted {} rows of {} columns from {what}.", table.rows.len(), table.columns.len()));
+        if !ended {
+            self.say(format!(
+                "That is not all: extraction stops after {} s or {MAX_ROWS} rows. Narrow it with the page's own filters.",
+                SCROLL_TIME.as_secs()
+            ));
+        } else if missing > 0 {
+            self.say(format!(
+                "That is not all: the page says that it has {missing} more. They may be on other pages of it."
+            ));
+        } else if gaps {
+            self.say("Some rows between the first and the last did not show, and may be missing.");
+        }
+        if unseen > 0 {
+            self.say(format!("The page says that it has {unseen} more columns, which did not show."));
+        }
+        Ok(table)
+    }
+
+    async fn settle_after(&mut self, frame: &Arc<Frame>) -> Result<()> {
+        self.begin(frame).await?;
+        self.settle().await
+    }
+
+    /// Returns whether it got to the end.
+    async fn harvest(&mut self, source: &Line, harvest: &mut Harvest) -> Result<bool> {
+        let limit = self.within(SCROLL_TIME);
+        self.begin(&source.frame).await?;
+        self.tell(&source.frame, "startHarvest", [source.id()]).await?;
+        self.settle().await?;
+        let mut moved = true;
+        loop {
+            let mut grew = self.read_view(source, harvest).await?;
+            while self.step(source, "across").await? {
+                grew |= self.read_view(source, harvest).await?;
+            }
+            if !grew && !moved {
+                return Ok(true);
+            }
+            if Instant::now() >= limit || harvest.gathering.body_rows() >= MAX_ROWS {
+                return Ok(false);
+            }
+            moved = self.step(source, "down").await?;
+        }
+    }
+
+    async fn step(&mut self, source: &Line, way: &str) -> Result<bool> {
+        // What the last step asked of the server may still bring the rows of this one.
+        if self.mark.is_none() {
+            self.begin(&source.frame).await?;
+        }
+        Ok(self.ask_about(&source.frame, "moveHarvest", [way]).await? == Some(true))
+    }
+
+    /// Returns whether there was anything new. Most lists have drawn their rows by now, so only the others are
+    /// waited for.
+    async fn read_view(&mut self, source: &Line, harvest: &mut Harvest) -> Result<bool> {
+        let (limit, mut grew) = (self.within(self.call.limits.action), false);
+        loop {
+            let view = self.ask_about::<View>(&source.frame, "readHarvest", [harvest.gathering.known_above()]).await?;
+            let View { rows, total, width, pending } = view.ok_or_else(|| went_away(source))?;
+            (harvest.total, harvest.width) = (total, width);
+            grew |= harvest.gathering.add(rows);
+            if self.mark.is_some() && (pending || !grew) {
+                self.settle_quietly().await?;
+            } else if pending && !harvest.waited_in_vain {
+                harvest.waited_in_vain = Instant::now() >= limit;
+                self.pause(RETRY).await?;
+            } else {
+                return Ok(grew);
+            }
+        }
+    }
+
+    /// What settling would say of one step of many is no news for the reply.
+    async fn settle_quietly(&mut self) -> Result<()> {
+        let said = self.said.len();
+        self.settle().await?;
+        self.said.truncate(said);
+        Ok(())
+    }
+
+    /// The target, or else the page's main part, as Markdown.
+    pub async fn extract_markdown(&mut self, target: Option<&Target>) -> Result<String> {
+        self.page.engine.announce("Extracting the text");
+        let (frame, element) = match target {
+            Some(target) => self.scope_of(target).await?,
+            None => (Frame::top(), None),
+        };
+        let gone = || Code::StaleRef.because("The page changed just now. Read it, and try again.");
+        let Article { node, html, frames, grids } =
+            self.ask_about(&frame, "article", [element]).await?.ok_or_else(gone)?;
+        let markdown = htmd::convert(&html).map_err(|why| {
+            Code::Unsupported.because(format!("This page cannot be made Markdown ({why}). Read it with filter text."))
+        })?;
+        let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
+        self.say(match (markdown.trim().is_empty(), part.filter(|_| element.is_none())) {
+            (true, _) => "No text shows there.".into(),
+            (false, Some(role)) => format!("Extracted the page's {role} element. The target css=body gives all of it."),
+            (false, None) => "Extracted the text.".into(),
+        });
+        if frames > 0 {
+            self.say(format!("It has {frames} frames, which are left out. Name one as the target."));
+        }
+        if grids > 0 {
+            self.say("It has a grid that shows only some of its rows. The formats json and csv give all.");
+        }
+        Ok(self.call.mask.apply(&legible(&markdown)) + "\n")
+    }
+
+    /// The page's title, and the page as a PDF in base64.
+    pub async fn print(&mut self) -> Result<(String, String)> {
+        self.page.engine.announce("Printing to a PDF");
+        let title = self.locate().await?.title;
+        // A print has its own layout, so the covers of a screenshot would miss.
+        let (covered, _) = self.draw_marks(false, true).await?;
+        self.clear_marks(&covered).await?;
+        if !covered.is_empty() {
+            return Err(Code::NotActionable.because(
+                "The page shows a password, code or card number, which a PDF could not hide. Use the format markdown, or \
+                 a screenshot.",
+            ));
+        }
+        Ok((self.call.mask.apply(&title), self.slowly(self.page.engine.print()).await?))
+    }
+}

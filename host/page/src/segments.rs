@@ -1,0 +1,109 @@
+//! Fields that take a value in parts: split codes, and dates and times, native or built by a script.
+
+use pillion_model::node::Node;
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+
+use crate::page::Line;
+use crate::turn::Turn;
+use crate::typing::Pace;
+
+/// A text as the segments of a field take it: in their order, joined by spaces, with no leading zeros. `greatest` has
+/// each segment's highest value, which tells where the parts of an ISO date go.
+pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
+    let is_iso =
+        text.len() >= 10 && text.bytes().take(8).map(|byte| byte == b'-').eq((0..8).map(|at| at == 4 || at == 7));
+    let splits = |c: char| !c.is_alphanumeric() || is_iso && c == 'T';
+    let mut parts: Vec<_> = text.split(splits).filter(|part| !part.is_empty()).collect();
+    if parts.len() != greatest.len() && !parts.is_empty() {
+        return Err(Code::InvalidArgument.because(format!(
+            "The field has {} parts, and {} has {}. Write it as the field shows it, or type into one part.",
+            greatest.len(),
+            brief(text),
+            parts.len()
+        )));
+    }
+    if is_iso && let [year, month, day, ..] = parts[..] {
+        let pick = |&max: &f64| {
+            if max > 31.0 {
+                year
+            } else if max > 13.0 {
+                day
+            } else {
+                month
+            }
+        };
+        let date: Vec<_> = greatest[..3].iter().map(pick).collect();
+        if [year, month, day].iter().all(|part| date.contains(part)) {
+            parts.splice(..3, date);
+        }
+    }
+    let plain = |part: &str| part.parse::<u64>().map_or_else(|_| part.into(), |number| number.to_string());
+    Ok(parts.into_iter().map(plain).collect::<Vec<_>>().join(" "))
+}
+
+impl Turn<'_> {
+    async fn parts_of(&self, line: &Line) -> Result<Vec<Line>> {
+        let nodes = self.ask::<Vec<Node>>(&line.frame, "boxesOf", [line.id()]).await?.unwrap_or_default();
+        Ok(nodes.into_iter().map(|node| self.line(node, &line.frame)).collect())
+    }
+
+    /// Types each text into its part. A part that gets none is emptied.
+    async fn fill_parts(&mut self, parts: Vec<Line>, what: &str, texts: Vec<String>) -> Result<()> {
+        for (at, part) in parts.iter().enumerate() {
+            self.focus(part, "all").await?;
+            match texts.get(at) {
+                Some(text) => self.key_in(part, what, text, Pace::Frames, false).await?,
+                None => self.chord(what, "Delete").await?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn fill_boxes(&mut self, line: &Line, what: &str, code: &str) -> Result<()> {
+        let boxes = self.parts_of(line).await?;
+        let code: Vec<_> = code.chars().filter(|c| !matches!(c, ' ' | '-')).map(String::from).collect();
+        if code.len() > boxes.len() {
+            return Err(Code::InvalidArgument.because(format!(
+                "The code has {} characters, but there are {} boxes. Check it.",
+                code.len(),
+                boxes.len()
+            )));
+        }
+        self.fill_parts(boxes, what, code).await
+    }
+
+    /// `text` is as [`arrange`] gives it.
+    pub(crate) async fn fill_segments(&mut self, line: &Line, what: &str, text: &str) -> Result<()> {
+        // One digit leaves some fields waiting for a second.
+        let padded = |part: &str| if part.parse::<u8>().is_ok() { format!("{part:0>2}") } else { part.into() };
+        self.fill_parts(self.parts_of(line).await?, what, text.split_whitespace().map(padded).collect()).await
+    }
+
+    pub(crate) async fn set_picker(&mut self, line: &Line, value: &str) -> Result<()> {
+        self.focus(line, "keep").await?;
+        self.acted = true;
+        match self.ask_about::<String>(&line.frame, "setPicker", (line.id(), value)).await? {
+            None => Ok(()),
+            Some(format) => Err(Code::NotCommitted.because(format!(
+                "{} rejects {}, and keeps its value. It takes {format}.",
+                line.node.label(),
+                brief(value)
+            ))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::arrange;
+
+    #[test]
+    fn an_iso_date_follows_the_order_of_the_field() {
+        let (american, german) = ([12.0, 31.0, 9999.0], [30.0, 12.0, 9999.0, 23.0, 59.0]);
+        assert_eq!(arrange("2031-02-08", &american).unwrap(), "2 8 2031");
+        assert_eq!(arrange("02/08/2031", &american).unwrap(), "2 8 2031");
+        assert_eq!(arrange("2031-02-08T09:00", &german).unwrap(), "8 2 2031 9 0");
+        assert!(arrange("2031-02", &american).is_err());
+    }
+}

@@ -1,0 +1,115 @@
+//! The downloads that a session's tabs have started.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use pillion_model::text::{brief, quote};
+use pillion_wire::client::Progress;
+use tokio::time::{Instant, timeout_at};
+
+use super::Session;
+use super::connect::Connection;
+use crate::download_dir;
+
+const MAX_REMEMBERED: usize = 1_000;
+const MAX_IN_NEWS: usize = 10;
+
+pub(super) struct Download {
+    connection: Arc<Connection>,
+    id: u32,
+    name: Option<String>,
+    /// How it ended, as a sentence.
+    end: Option<String>,
+    /// Whether the agent has heard of its present state.
+    told: bool,
+}
+
+impl Download {
+    fn is_running(&self) -> bool {
+        self.end.is_none() && self.connection.link.why_ended().is_none()
+    }
+
+    fn subject(&self) -> String {
+        self.name.as_deref().map_or("A download".into(), |name| format!("The download of {}", brief(name)))
+    }
+
+    fn tell(&mut self) -> String {
+        self.told = true;
+        self.end.clone().unwrap_or_else(|| match self.is_running() {
+            true => format!(
+                "{} has not finished: it is slow, or the browser is asking the user about it. browser_logs with kind \
+                 downloads waits for it.",
+                self.subject()
+            ),
+            false => format!("{} had not finished when its browser was disconnected.", self.subject()),
+        })
+    }
+}
+
+/// Moves a finished download into `folder`, and says where it is.
+fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
+    let name = name.or_else(|| Some(saved.file_name()?.to_string_lossy().into())).unwrap_or_default();
+    let shown = |path: &Path| quote(&path.to_string_lossy());
+    match download_dir::take(folder, &name, saved).and_then(|path| Ok((path.metadata()?.len(), path))) {
+        Ok((bytes, path)) => format!("Downloaded {} ({bytes} bytes).", shown(&path)),
+        Err(why) => format!(
+            "The browser saved {} as {}, and it could not be moved to {} ({why}). The user should check the setting \
+             download_dir.",
+            brief(&name),
+            shown(saved),
+            shown(folder)
+        ),
+    }
+}
+
+impl Session {
+    pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: Progress) {
+        match progress {
+            Progress::Started { name } => {
+                let downloads = &mut self.state().downloads;
+                downloads.drain(..downloads.len().saturating_sub(MAX_REMEMBERED - 1));
+                downloads.push(Download { connection, id, name, end: None, told: false });
+            }
+            Progress::Failed { why } => {
+                self.end_download(&connection, id, |download| format!("{} failed: {why}.", download.subject()));
+            }
+            Progress::Saved { path } => {
+                let name = self.with_download(&connection, id, |download| download.name.clone()).flatten();
+                // A move to another disk is a copy.
+                tokio::task::spawn_blocking(move || {
+                    let end = keep(&self.settings().download_dir, name, &PathBuf::from(path));
+                    self.end_download(&connection, id, |_| end);
+                });
+            }
+        }
+    }
+
+    fn with_download<T>(&self, of: &Arc<Connection>, id: u32, work: impl FnOnce(&mut Download) -> T) -> Option<T> {
+        let mut state = self.state();
+        state.downloads.iter_mut().find(|download| download.id == id && Arc::ptr_eq(&download.connection, of)).map(work)
+    }
+
+    fn end_download(&self, connection: &Arc<Connection>, id: u32, end: impl FnOnce(&Download) -> String) {
+        self.with_download(connection, id, |download| (download.end, download.told) = (Some(end(download)), false));
+        self.changed.notify_waiters();
+    }
+
+    /// A sentence for each download that `wanted` picks, once these have ended or `limit` has come.
+    async fn report_downloads(&self, limit: Instant, wanted: impl Fn(&Download) -> bool) -> Vec<String> {
+        let ended = |session: &Self| !session.state().downloads.iter().any(|one| wanted(one) && one.is_running());
+        _ = timeout_at(limit, self.until(ended)).await;
+        self.state().downloads.iter_mut().filter(|download| wanted(download)).map(Download::tell).collect()
+    }
+
+    pub async fn all_downloads(&self, limit: Instant) -> Vec<String> {
+        self.report_downloads(limit, |_| true).await
+    }
+
+    /// What the agent has not heard yet.
+    pub async fn download_news(&self, limit: Instant) -> Vec<String> {
+        let mut news = self.report_downloads(limit, |download| !download.told).await;
+        let more = news.drain(MAX_IN_NEWS.min(news.len())..).count();
+        news.extend((more > 0).then(|| format!("browser_logs with kind downloads lists {more} more.")));
+        news
+    }
+}

@@ -1,0 +1,139 @@
+//! `browser_extract`, and what `save_as` may name.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pillion_model::target::Target;
+use pillion_model::text::{brief, quote, shorten};
+use pillion_model::{Code, Result};
+use pillion_page::Turn;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::actions::Action;
+use super::arguments::{TargetArg, at_most, invalid};
+use super::{Nature, Tool, Work};
+use crate::download_dir;
+use crate::home::expand_tilde;
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    Json,
+    Csv,
+    Markdown,
+    Pdf,
+}
+
+impl Format {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Json => ".json",
+            Self::Csv => ".csv",
+            Self::Markdown => ".md",
+            Self::Pdf => ".pdf",
+        }
+    }
+
+    fn of(name: &str) -> Option<Self> {
+        let name = name.to_lowercase();
+        [Self::Json, Self::Csv, Self::Markdown, Self::Pdf].into_iter().find(|format| name.ends_with(format.extension()))
+    }
+}
+
+/// Get a table, grid or repeated list whole, as json or csv, scrolling it to its end; an article as markdown; or the
+/// page as a pdf file.
+#[derive(Deserialize, JsonSchema)]
+pub struct Extract {
+    /// Default: the largest table or list, or the main article
+    target: Option<TargetArg>,
+    /// Default json
+    format: Option<Format>,
+    /// A file name. Saves it in the user's download_dir instead of returning it
+    save_as: Option<String>,
+}
+
+pub struct Extraction {
+    target: Option<Target>,
+    format: Format,
+    save_as: Option<String>,
+    folder: PathBuf,
+}
+
+impl Tool for Extract {
+    const NAME: &str = "browser_extract";
+    const TITLE: &str = "Extract";
+    const NATURE: Nature = Nature::Moves;
+
+    fn into_work(self) -> Result<Work> {
+        let save_as = self.save_as.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        let save_as = save_as.map(|name| at_most("save_as", name, 1_000)).transpose()?;
+        let implied = save_as.as_deref().and_then(Format::of);
+        let format = self.format.or(implied).unwrap_or(Format::Json);
+        if implied.is_some_and(|implied| implied != format) {
+            return Err(invalid(format!("save_as must end in {} for this format. Change one.", format.extension())));
+        }
+        let target = TargetArg::optional(self.target)?;
+        if format == Format::Pdf && target.is_some() {
+            return Err(invalid("A PDF is of the whole page. Leave target out."));
+        }
+        Ok(Work::Act(Action::Extract(Extraction { target, format, save_as, folder: PathBuf::new() })))
+    }
+}
+
+impl Extraction {
+    /// Sets where files go, and refuses a `save_as` that names another place.
+    pub fn save_in(&mut self, folder: &Path) -> Result<()> {
+        self.folder = folder.into();
+        let Some(wanted) = &mut self.save_as else { return Ok(()) };
+        let path = expand_tilde(wanted.as_ref());
+        let name = path.strip_prefix(folder).or(path.strip_prefix(".")).unwrap_or(&path).to_string_lossy().into_owned();
+        if name.contains(['/', '\\']) || name.starts_with('.') {
+            return Err(Code::PathBlocked.because(format!(
+                "{} is no plain file name. Give one with no folder: it is saved in {}.",
+                brief(wanted),
+                folder.display()
+            )));
+        }
+        *wanted = name;
+        Ok(())
+    }
+
+    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
+        let target = self.target.as_ref();
+        let text = match self.format {
+            Format::Json => turn.extract_rows(target).await?.json(),
+            Format::Csv => turn.extract_rows(target).await?.csv(),
+            Format::Markdown => turn.extract_markdown(target).await?,
+            Format::Pdf => {
+                let (title, base64) = turn.print().await?;
+                let pdf = BASE64_STANDARD.decode(base64).ok().filter(|pdf| !pdf.is_empty());
+                let pdf =
+                    pdf.ok_or_else(|| Code::Unsupported.because("The browser gave no PDF. Take a screenshot."))?;
+                let title = if title.trim().is_empty() { "page".into() } else { shorten(&title, 80) };
+                return self.save(turn, self.save_as.as_ref().unwrap_or(&title), &pdf);
+            }
+        };
+        match &self.save_as {
+            Some(name) => self.save(turn, name, text.as_bytes()),
+            None => {
+                turn.show(&text);
+                Ok(())
+            }
+        }
+    }
+
+    /// The file always gets its format's extension, so that a page's text cannot become a program or a web page.
+    fn save(&self, turn: &mut Turn<'_>, name: &str, content: &[u8]) -> Result<()> {
+        let extension = if Format::of(name) == Some(self.format) { "" } else { self.format.extension() };
+        let path = download_dir::write(&self.folder, &format!("{name}{extension}"), content).map_err(|why| {
+            Code::PathBlocked.because(format!(
+                "Nothing could be saved in {} ({why}). The user should check the setting download_dir.",
+                self.folder.display()
+            ))
+        })?;
+        turn.say(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), content.len()));
+        Ok(())
+    }
+}

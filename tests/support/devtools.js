@@ -1,0 +1,67 @@
+// A way into a browser for the test alone: a debugging port that pillion never uses.
+import { EventEmitter, once } from "node:events";
+import fs from "node:fs";
+import path from "node:path";
+
+import WebSocket from "ws";
+
+import { until } from "./world.js";
+
+export class DevTools {
+  #answers = new EventEmitter();
+  #count = 0;
+
+  /** Joins the browser that was started on the user-data folder `dir` with `--remote-debugging-port=0`. */
+  async join(dir) {
+    const portFile = path.join(dir, "DevToolsActivePort");
+    const [port, address] = await until(
+      () => fs.existsSync(portFile) && /^(\d+)\n(.+)/.exec(fs.readFileSync(portFile, "utf8"))?.slice(1),
+    );
+    this.socket = new WebSocket(`ws://127.0.0.1:${port}${address}`).on("error", () => {});
+    this.socket.on("message", (text) => this.#answers.emit(`${JSON.parse(text).id}`, JSON.parse(text)));
+    await once(this.socket, "open");
+    return this;
+  }
+
+  async send(method, params = {}, sessionId = undefined) {
+    const id = ++this.#count;
+    this.socket.send(JSON.stringify({ id, method, params, sessionId }));
+    const [{ result, error }] = await once(this.#answers, `${id}`, { signal: AbortSignal.timeout(20_000) });
+    if (error) throw new Error(`${method}: ${error.message}`);
+    return result;
+  }
+
+  async targets() {
+    return (await this.send("Target.getTargets")).targetInfos;
+  }
+
+  /** The first target whose URL starts with `url`, once there is one. */
+  target(url) {
+    return until(async () => (await this.targets()).find((target) => target.url.startsWith(url)), `a target at ${url}`);
+  }
+
+  /** Runs `work` with a function that sends commands to the target at `url`. */
+  async within(url, work) {
+    const { sessionId } = await this.send("Target.attachToTarget", {
+      targetId: (await this.target(url)).targetId,
+      flatten: true,
+    });
+    try {
+      return await work((method, params) => this.send(method, params, sessionId));
+    } finally {
+      await this.send("Target.detachFromTarget", { sessionId }).catch(() => {});
+    }
+  }
+
+  evaluate(url, expression) {
+    return this.within(url, async (send) => {
+      const { result, exceptionDetails } = await send("Runtime.evaluate", {
+        expression,
+        awaitPromise: true,
+        returnByValue: true,
+      });
+      if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
+      return result.value;
+    });
+  }
+}
