@@ -64,7 +64,9 @@ describe("the person's screen", () => {
         await agent.do("select", { target: "label=Size", values: ["M"] });
         await agent.do("click", { target: 'button "Ask"' });
         await agent.do("dialog", { accept: true });
-        assert.match(await agent.do("click", { target: 'link "More"' }), /The page opened tab/);
+        // The browser raises a window in which a page opens a tab, so this holds only within the person's own window.
+        if (agent.window === ownWindow)
+          assert.match(await agent.do("click", { target: 'link "More"' }), /The page opened tab/);
         assert.ok((await agent.attempt("screenshot")).image);
         assert.deepEqual(await page.ask("[document.querySelector('input').value, saw]"), [`agent ${round}`, [true]]);
         await agent.do("tabs", { action: "close" });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_cdp::{Identity, Link, Listener, direct};
+use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
 
 use super::{Place, Route};
@@ -33,7 +34,7 @@ pub fn connect(
     let slot = Slot::take(home, settings.slots, choice.slot, &identity.name)?;
     let (process, pipe) = launch::start(launch::command(&executable, slot.profile(), headed, &settings.browser_args))?;
 
-    let (link, number) = (Link::new(identity, None, listener), slot.number);
+    let (link, number) = (Link::new(identity, headed.then_some(Modifier::PRIMARY), listener), slot.number);
     let served = link.clone();
     let task = tokio::spawn(async move {
         let scratch = slot.profile().join("Downloads");
