@@ -69,6 +69,9 @@ impl Bench {
                     self.open.extend(ticket);
                     self.commands.push((tab, message));
                 }
+                Effect::Command { ticket: Some(ticket), .. } => {
+                    self.feed(Input::Result { ticket, result: Ok(json::raw(&json!({}))) });
+                }
                 _ => {}
             }
         }
