@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
@@ -6,7 +7,7 @@ import { test } from "node:test";
 import { PNG } from "pngjs";
 
 import { Desktop } from "./support/desktop.js";
-import { World } from "./support/world.js";
+import { BINARY, until, World } from "./support/world.js";
 
 function filesIn(folder) {
   const files = fs
@@ -134,10 +135,17 @@ test("the demo books through the extension, saves a picture with the pill, and l
   assert.ok(!fs.existsSync(world.home));
 });
 
-test("with a display, the demo runs in a window", async (t) => {
+test("with a display, the demo runs in a window, and books once the person approves", async (t) => {
   const world = World.of(t);
-  await Desktop.start(world);
-  const { status, stdout, stderr } = world.pillion(["demo"]);
-  assert.equal(status, 0, stdout + stderr);
-  assert.match(stdout, /Try it[^]*server received the booking/);
+  const desktop = await Desktop.start(world);
+  const demo = world.spawn(BINARY, ["demo"], { stdio: ["ignore", "pipe", "inherit"], cwd: world.dir });
+  let said = "";
+  demo.stdout.on("data", (text) => (said += text));
+  await until(() => said.includes("Press Approve"), "the demo to ask", 60_000);
+  await until(async () => {
+    await desktop.answerPill({ x: 0, y: 0, width: 1280, height: 898 }, "yes");
+    return said.includes("server received");
+  }, "the approval to count");
+  assert.match(said, /Try it[^]*Clicked button "Book now"[^]*server received the booking/);
+  assert.equal(demo.exitCode ?? (await once(demo, "exit"))[0], 0);
 });

@@ -26,7 +26,7 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
   const { tools } = await client.listTools();
   const names =
     "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user " +
-    "hover drag upload steps extract logs";
+    "hover drag upload steps extract logs handoff";
   for (const name of names.split(" "))
     assert.ok(
       tools.some((tool) => tool.name === `browser_${name}`),

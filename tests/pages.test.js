@@ -128,6 +128,14 @@ onEveryRoute(
       assert.ok((await agent.attempt("screenshot")).image);
     });
 
+    scenario("a page's workers run, and theirs too", async ({ agent, open }) => {
+      const page = await open(`<p id="out"></p><script>
+        const start = (source) => new Worker(URL.createObjectURL(new Blob([source])));
+        start(\`(\${start})("postMessage('Nested')").onmessage = ({ data }) => postMessage(data)\`).onmessage = ({ data }) => saw.push((out.textContent = data))</script>`);
+      await agent.do("wait", { text: "Nested" });
+      assert.deepEqual(await page.saw(), ["Nested"]);
+    });
+
     scenario("waits end on their condition, or say that they did not", async ({ agent, site, open }) => {
       const gate = site.gate();
       await open(

@@ -33,7 +33,8 @@ onEveryRoute(
         assert.deepEqual(await page.saw(), ["add"]);
 
         const { text, failed } = await agent.attempt("click", { target: 'button "Add"', tab: tabOf(lost.reply) });
-        if (failed) assert.match(text, /^(NO_SUCH_TAB|PAUSED|PAGE_UNRESPONSIVE|TARGET_NOT_FOUND|ORIGIN_BLOCKED): /);
+        if (failed)
+          assert.match(text, /^(NO_SUCH_TAB|PAUSED|PAGE_UNRESPONSIVE|TARGET_NOT_FOUND|ORIGIN_BLOCKED|UNSUPPORTED): /);
         else assert.deepEqual(await lost.saw(), ["add"]);
         await browser.chrome(
           `chrome.tabs.query({ url: "chrome://*/*" }).then((tabs) => chrome.tabs.remove(tabs.map((tab) => tab.id)))`,

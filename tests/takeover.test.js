@@ -1,7 +1,5 @@
 // The person's controls, with a real window and xdotool as the person.
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { after, before, describe, test } from "node:test";
 
 import { PNG } from "pngjs";
@@ -138,14 +136,7 @@ for (const route of ["extension", "headed slot"]) {
       await agent.do("read_page", { filter: "all" });
       await agent.do("tabs");
       assert.match(await agent.do("read_page", { query: "ub4d" }), /Nothing matches/);
-      const files = fs
-        .readdirSync(world.home, { recursive: true })
-        .filter((name) => /\.(json|jsonl|toml)$/.test(name) && !name.includes("fresh-"));
-      const everything = [
-        ...agent.transcript,
-        agent.log,
-        ...files.map((name) => fs.readFileSync(path.join(world.home, name), "utf8")),
-      ].join();
+      const everything = [...agent.transcript, agent.log, ...world.records()].join();
       for (const secret of ["tr0ub4dor", code, card]) assert.ok(!everything.includes(secret), secret);
     });
 

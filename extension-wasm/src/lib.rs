@@ -4,7 +4,9 @@
 
 mod chrome;
 mod dom;
+mod fence;
 mod messages;
+mod panel;
 mod pill;
 mod popup;
 mod screen;

@@ -1,25 +1,21 @@
 //! What the worker and the extension's own pages say to each other.
 
 use pillion_keeper::Scope;
+use pillion_keeper::questions::Reply;
 use pillion_wire::TabId;
 use pillion_wire::lease::Control;
 use pillion_wire::view::AgentView;
 use serde::{Deserialize, Serialize};
 
-/// The name of the popup's port. A pill's port is named by its nonce.
+/// The name of the popup's port. A pill's port is named by its nonce. A pill sends a
+/// [`Press`](pillion_keeper::Press), and gets an `Option<PillView>`, in which `None` says that the tab is no agent's now.
 pub const POPUP_PORT: &str = "popup";
-
-/// From a pill. The worker answers with an `Option<PillView>`, in which `None` says that the tab is no agent's now.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Press {
-    pub control: Control,
-    pub twist: Option<u16>,
-}
 
 /// From the popup.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Wish {
     Control { scope: Scope, control: Control },
+    Reply { tab: TabId, reply: Reply },
     Give { tab: TabId, agent: u32 },
     Show { tab: TabId },
 }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, window};
+use pillion_keeper::{Press, Pressed};
 use pillion_wire::json;
 use pillion_wire::view::{PillView, Tone};
 use wasm_bindgen::prelude::*;
@@ -13,10 +14,10 @@ use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
 
 use crate::chrome::Port;
 use crate::dom::{add, set};
-use crate::messages::Press;
 
 struct Pill {
     root: Element,
+    panel: Element,
     title: Element,
     detail: Element,
     controls: [Element; 2],
@@ -37,16 +38,18 @@ impl Pill {
         let root = add(&body(), "div", "pill", "");
         set(&root, "role", "group");
         set(&root, "aria-label", "pillion");
-        add(&root, "span", "dot", "");
-        let text = add(&root, "div", "text", "");
+        let (panel, row) = (add(&root, "div", "panel", ""), add(&root, "div", "row", ""));
+        set(&panel, "role", "alert");
+        add(&row, "span", "dot", "");
+        let text = add(&row, "div", "text", "");
         let (title, detail) = (add(&text, "div", "title", ""), add(&text, "div", "detail", ""));
         set(&title, "role", "status");
-        let controls = [add(&root, "button", "primary", ""), add(&root, "button", "", "")];
-        let mover = add(&root, "button", "move", "");
+        let controls = [add(&row, "button", "primary", ""), add(&row, "button", "", "")];
+        let mover = add(&row, "button", "move", "");
         set(&mover, "title", "Move out of the way");
         set(&mover, "aria-label", "Move out of the way");
         body().set_hidden(true);
-        Self { root, title, detail, controls, mover, view: RefCell::default(), twist: Cell::default() }
+        Self { root, panel, title, detail, controls, mover, view: RefCell::default(), twist: Cell::default() }
     }
 
     fn render(&self, view: PillView) {
@@ -62,8 +65,14 @@ impl Pill {
                 element.set_text_content(label);
             }
         }
-        for button in self.controls.iter().chain([&self.mover]) {
-            set(button, "tabindex", if view.tone == Tone::Working { "-1" } else { "0" });
+        if self.view.borrow().as_ref().is_none_or(|before| before.panel != view.panel) {
+            self.panel.set_text_content(None);
+            self.panel.unchecked_ref::<HtmlElement>().set_hidden(view.panel.is_none());
+            view.panel.iter().for_each(|panel| crate::panel::draw(&self.panel, panel, |reply| json::text(&reply)));
+        }
+        let buttons = self.root.get_elements_by_tag_name("button");
+        for button in (0..buttons.length()).filter_map(|at| buttons.item(at)) {
+            set(&button, "tabindex", if view.tone == Tone::Working { "-1" } else { "0" });
         }
         body().set_hidden(false);
         let tone = view.tone;
@@ -78,9 +87,10 @@ impl Pill {
             return tell_overlay("move");
         }
         let view = self.view.borrow();
-        let button = self.controls.iter().position(pressed).and_then(|at| view.as_ref()?.buttons.get(at));
-        if let Some(button) = button {
-            port.post(&Press { control: button.control, twist: self.twist.get().filter(|_| event.detail() > 0) });
+        let control = self.controls.iter().position(pressed).and_then(|at| view.as_ref()?.buttons.get(at));
+        let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
+        if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
+            port.post(&Press { button, twist: self.twist.get().filter(|_| event.detail() > 0) });
         }
     }
 }

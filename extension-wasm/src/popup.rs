@@ -1,11 +1,12 @@
 //! The toolbar popup: the connection, each agent and its tabs, and the same controls as the pill.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, document};
 use pillion_keeper::Scope;
+use pillion_keeper::questions::READING_TIME;
 use pillion_wire::json;
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::view::{AgentView, PillView, Tone};
@@ -62,6 +63,10 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
     set(&button(&row, "link", title, &Wish::Show { tab: tab.id }), "title", &tab.url);
     if let Some(first) = pill.buttons.first().filter(|_| pill.tone != Tone::Stopped) {
         button(&row, "small", &first.label, &Wish::Control { scope: Scope::Tab(tab.id), control: first.control });
+    }
+    if let Some(panel) = &pill.panel {
+        let wish = |reply| json::text(&Wish::Reply { tab: tab.id, reply });
+        crate::panel::draw(&add(list, "li", "panel", ""), panel, wish);
     }
 }
 
@@ -129,26 +134,43 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
     }
 }
 
+/// What each button that says yes would answer, and how far down it stands.
+fn answer_places(main: &Element) -> Vec<(Option<String>, i32)> {
+    let buttons = main.get_elements_by_class_name("yes");
+    let buttons = (0..buttons.length()).filter_map(|at| buttons.item(at));
+    buttons.map(|button| (button.get_attribute("value"), button.unchecked_ref::<HtmlElement>().offset_top())).collect()
+}
+
 #[wasm_bindgen]
 pub fn start_popup() {
     let main = add(&body(), "main", "", "");
     let port = Port::connect(POPUP_PORT);
     let latest = Rc::new(RefCell::new(None::<Overview>));
+    // A button that has just moved under the pointer must not take a yes that was meant for another.
+    let drawn = Rc::new(Cell::new(0.0));
+    let last_drawn = drawn.clone();
     let on_overview = move |text: String| {
         latest.replace(json::parse(&text).ok());
-        let (main, latest) = (main.clone(), latest.clone());
+        let (main, latest, drawn) = (main.clone(), latest.clone(), drawn.clone());
         spawn_local(async move {
             let around = Surroundings::look().await;
             if let Some(overview) = latest.take() {
+                let before = answer_places(&main);
                 draw(&main, &overview, &around);
+                if answer_places(&main) != before {
+                    drawn.set(js_sys::Date::now());
+                }
             }
         });
     };
     port.listen(on_overview, |_| _ = gloo::utils::window().location().reload());
     EventListener::new(&body(), "click", move |event| {
         let value = event.target().and_then(|target| target.dyn_into::<Element>().ok()?.get_attribute("value"));
-        if let Some(wish) = value.and_then(|value| json::parse::<Wish>(&value).ok()) {
-            port.post(&wish);
+        let too_soon = js_sys::Date::now() < last_drawn.get() + READING_TIME as f64;
+        match value.and_then(|value| json::parse::<Wish>(&value).ok()) {
+            Some(Wish::Reply { reply, .. }) if reply.yes && too_soon => {}
+            Some(wish) => _ = port.post(&wish),
+            None => {}
         }
     })
     .forget();

@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{demo, install, mcp, settings};
+use crate::{demo, install, mcp, secrets, settings};
 
 /// Lets an AI agent work in your own logged-in browser while you stay in charge.
 ///
@@ -36,7 +36,7 @@ enum Command {
     },
     /// Undo `install`
     Uninstall {
-        /// Delete the settings and the slots too
+        /// Delete the settings, secrets, logs and slots too
         #[arg(long)]
         purge: bool,
     },
@@ -44,6 +44,11 @@ enum Command {
     Config {
         #[command(subcommand)]
         change: Option<settings::Change>,
+    },
+    /// Store secrets that an agent can fill in and never sees
+    Secret {
+        #[command(subcommand)]
+        change: secrets::Change,
     },
     /// Watch a scripted agent work in a scratch browser. Needs no model and no network
     Demo,
@@ -56,7 +61,8 @@ impl Cli {
             Command::Install { browser, user_data_dir, json } => {
                 install::install(&Home::find()?, browser, user_data_dir, json)
             }
-            Command::Uninstall { purge } => install::uninstall(&Home::find()?, purge),
+            Command::Uninstall { purge } => install::uninstall(&Home::find()?, purge).await,
+            Command::Secret { change } => secrets::command(&Home::find()?, change).await,
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Demo => demo::run().await,
         }

@@ -64,6 +64,14 @@ impl Home {
         self.0.join("downloads")
     }
 
+    pub fn logs(&self) -> PathBuf {
+        self.0.join("logs")
+    }
+
+    pub fn secrets(&self) -> PathBuf {
+        self.0.join("secrets.json")
+    }
+
     pub fn slots(&self) -> PathBuf {
         self.0.join("slots")
     }
@@ -80,6 +88,25 @@ pub fn private_dir(path: &Path) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(path)
+}
+
+/// Opens a file that only this user can read, to add to it.
+pub fn append_privately(path: &Path) -> io::Result<fs::File> {
+    path.parent().map_or(Ok(()), private_dir)?;
+    let mut options = fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true).append(true).read(true).open(path)
+}
+
+pub fn lock_beside(path: &Path) -> PathBuf {
+    path.with_file_name(".lock")
+}
+
+/// Keeps other processes from changing `path` until the result is dropped.
+pub fn lock_for_change(path: &Path) -> io::Result<fs::File> {
+    let lock = append_privately(&lock_beside(path))?;
+    lock.lock().map(|()| lock)
 }
 
 /// Replaces a file in one step, so that no reader sees half of it. A file that is right already is left alone.

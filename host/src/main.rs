@@ -1,5 +1,6 @@
 //! The `pillion` binary: the MCP server, the native host and the command line.
 
+mod audit;
 mod browsers;
 mod cli;
 mod demo;
@@ -8,7 +9,9 @@ mod home;
 mod install;
 mod mcp;
 mod native;
+mod policy;
 mod routes;
+mod secrets;
 mod session;
 mod settings;
 mod slots;

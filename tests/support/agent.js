@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { BINARY } from "./world.js";
 
@@ -11,7 +12,8 @@ export class Agent {
   transcript = [];
   log = "";
 
-  static async start(world, { name = "Test agent", env = {} } = {}) {
+  /** With `elicit`, the client can put the server's questions to its user. */
+  static async start(world, { name = "Test agent", env = {}, elicit = undefined } = {}) {
     const agent = new Agent();
     const transport = new StdioClientTransport({
       command: BINARY,
@@ -20,7 +22,8 @@ export class Agent {
       stderr: "pipe",
     });
     transport.stderr.on("data", (text) => (agent.log += text));
-    agent.client = new Client({ name, version: "1" });
+    agent.client = new Client({ name, version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} });
+    if (elicit) agent.client.setRequestHandler(ElicitRequestSchema, elicit);
     await agent.client.connect(transport);
     agent.pid = transport.pid;
     world.defer(() => agent.close());

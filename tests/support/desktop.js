@@ -55,6 +55,12 @@ export class Desktop {
     await this.click({ x: view.x + box.x + box.width / 2, y: view.y + box.y + box.height / 2 });
   }
 
+  /** Clicks `yes` or `no` in the pill's panel, where the pill stands by default. `view` is as `viewportOf` gives it. */
+  answerPill(view, which) {
+    const fromLeft = { yes: 50, no: 140 }[which];
+    return this.click({ x: view.x + view.width / 2 - 230 + fromLeft, y: view.y + view.height - 92 });
+  }
+
   /** Clicks the pill's `first` or `last` control, or its `move` button, where the pill stands by default. */
   async pressPill(page, which) {
     const view = await this.viewportOf(page);

@@ -9,7 +9,7 @@ import { DevTools } from "./devtools.js";
 import { Site } from "./site.js";
 import { OFFLINE, until, World } from "./world.js";
 
-const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
+export const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
 
 /** Gives a slot's browser a debugging port, and an extension through which the test can use `chrome.tabs`. */
 function slotInspector(world) {
@@ -56,6 +56,11 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
   }
 }
 
+export async function closeTabs(agent) {
+  for (const [, tab] of (await agent.do("tabs")).matchAll(/^tab (\w+)/gm))
+    await agent.attempt("tabs", { action: "close", tab });
+}
+
 /** `define` gets `scenario(name, run)`. Each scenario starts with no tab. */
 export function onEveryRoute(subject, define, options = {}) {
   for (const route of ROUTES) {
@@ -63,11 +68,7 @@ export function onEveryRoute(subject, define, options = {}) {
       let context;
       before(async () => (context = await startRoute(route, options)));
       after(() => context?.world.close());
-      afterEach(async () => {
-        for (const [, tab] of (await context.agent.do("tabs")).matchAll(/^tab (\w+)/gm)) {
-          await context.agent.attempt("tabs", { action: "close", tab });
-        }
-      });
+      afterEach(() => closeTabs(context.agent));
       define((name, run) => test(name, (t) => run({ ...context, t })));
     });
   }

@@ -62,6 +62,10 @@ export class World {
       HOME: this.dir,
       TMPDIR: this.dir,
       PILLION_HOME: this.home,
+      // No test may reach the machine's own keyring.
+      DBUS_SESSION_BUS_ADDRESS: "disabled:",
+      // Tests of approvals choose their own mode.
+      PILLION_MODE: "full-auto",
       PILLION_BROWSER: findBrowser(),
       PILLION_BROWSER_ARGS: JSON.stringify(OFFLINE),
     };
@@ -100,6 +104,23 @@ export class World {
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, content);
     return file;
+  }
+
+  /** The text of every file that pillion keeps of its own doings. */
+  records(folder = this.home) {
+    return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+      const at = path.join(folder, entry.name);
+      if (entry.isDirectory()) return entry.name.startsWith("fresh-") ? [] : this.records(at);
+      return /\.(json|jsonl|toml)$/.test(entry.name) && entry.name !== "secrets.json"
+        ? fs.readFileSync(at, "utf8")
+        : [];
+    });
+  }
+
+  /** The entries of one of pillion's logs. */
+  log(name) {
+    const lines = fs.readFileSync(path.join(this.home, "logs", `${name}.jsonl`), "utf8").split("\n");
+    return lines.slice(0, -1).map((line) => JSON.parse(line));
   }
 
   /** The announcements of the running native hosts. */

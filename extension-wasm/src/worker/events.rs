@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, native, pages, tabs};
+use super::{debugger, downloads, feed, fence, native, pages, summons, tabs, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -22,6 +22,7 @@ struct Details {
     session_id: Option<String>,
     source_tab_id: TabId,
     url: String,
+    error: String,
     frame_id: i64,
     transition_type: String,
     transition_qualifiers: Vec<String>,
@@ -42,7 +43,17 @@ pub fn on_browser_event(name: &str, args: &Array) {
         "downloads.onCreated" => from_js(&args.get(0)).into_iter().for_each(downloads::on_created),
         "downloads.onChanged" => from_js(&args.get(0)).into_iter().map(downloads::on_changed).for_each(spawn_local),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
-        "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| feed(Input::Removed { tab })),
+        "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| {
+            feed(Input::Removed { tab });
+            with(|worker| worker.fencing.known.remove(&tab));
+        }),
+        "notifications.onClicked" => spawn_local(summons::on_clicked(text(0))),
+        "webNavigation.onErrorOccurred" => {
+            let Details { tab_id: tab, frame_id, url, error, .. } = details();
+            if frame_id == 0 && error == "net::ERR_BLOCKED_BY_CLIENT" {
+                spawn_local(fence::on_blocked(tab, url));
+            }
+        }
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
         "windows.onRemoved" => from_js(&args.get(0)).into_iter().for_each(tabs::on_window_removed),
         // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
@@ -59,6 +70,7 @@ pub fn on_browser_event(name: &str, args: &Array) {
                 && (has("from_address_bar") || transition_type == "auto_bookmark");
             if frame_id == 0 {
                 feed(Input::Committed { tab, by_person });
+                fence::on_page(tab);
             }
         }
         "commands.onCommand" if text(0) == "pause-all" => {

@@ -3,8 +3,10 @@
 mod debugger;
 mod downloads;
 mod events;
+mod fence;
 mod native;
 mod pages;
+mod summons;
 mod tabs;
 
 use std::cell::RefCell;
@@ -24,6 +26,7 @@ struct Worker {
     keeper: Keeper,
     native: native::Native,
     strip: tabs::Strip,
+    fencing: fence::Fencing,
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
 }
@@ -37,7 +40,7 @@ struct Stored {
 }
 
 fn config() -> Config {
-    Config { watched: true, pill_url: Some(chrome::url_of("pill.html")) }
+    Config { watched: true, personal: true, pill_url: Some(chrome::url_of("pill.html")) }
 }
 
 thread_local! {
@@ -45,6 +48,7 @@ thread_local! {
         keeper: Keeper::new(config()),
         native: native::Native::default(),
         strip: tabs::Strip::default(),
+        fencing: fence::Fencing::default(),
         pills: HashMap::new(),
         popups: Vec::new(),
     });
@@ -75,6 +79,8 @@ fn feed(input: Input) {
             Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
+            Effect::Summon { tab } => spawn_local(summons::summon(tab)),
+            Effect::Dismiss { tab } => summons::dismiss(tab),
             Effect::Release { tab } => spawn_local(debugger::release(tab)),
             Effect::Close { tab } => spawn_local(debugger::close(tab)),
             // A timer may fire a little early by the wall clock.
@@ -85,6 +91,7 @@ fn feed(input: Input) {
     }
     if changed {
         store();
+        spawn_local(fence::update());
         pages::draw_overview();
     }
 }
@@ -106,6 +113,7 @@ pub async fn start_worker() {
     }));
     let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
     tabs::survey().await;
+    fence::survey().await;
     with(|worker| {
         worker.strip.groups = stored.groups;
         if let Some(keeper) = Keeper::restore(config(), &stored.keeper) {
@@ -113,6 +121,7 @@ pub async fn start_worker() {
         }
     });
     feed(Input::Restored);
+    spawn_local(fence::update());
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
     native::start().await;

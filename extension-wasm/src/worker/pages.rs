@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{feed, native, tabs, with};
 use crate::chrome::{self, Port, Tab, fire, from_js};
-use crate::messages::{Overview, POPUP_PORT, Press, Wish};
+use crate::messages::{Overview, POPUP_PORT, Wish};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -33,8 +33,8 @@ pub fn on_connect(port: &Port) {
 
 fn open_pill(port: &Port, tab: TabId) {
     let on_press = move |text: String| {
-        if let Ok(Press { control, twist }) = json::parse(&text) {
-            feed(Input::Press { tab, control, twist });
+        if let Ok(press) = json::parse(&text) {
+            feed(Input::Press { tab, press });
         }
     };
     let closed = port.clone();
@@ -46,6 +46,7 @@ fn open_pill(port: &Port, tab: TabId) {
 fn open_popup(port: &Port) {
     let on_wish = |text: String| match json::parse(&text) {
         Ok(Wish::Control { scope, control }) => feed(Input::Control { scope, control }),
+        Ok(Wish::Reply { tab, reply }) => feed(Input::Reply { tab, reply }),
         Ok(Wish::Give { tab, agent }) => feed(Input::Give { tab, agent }),
         Ok(Wish::Show { tab }) => spawn_local(tabs::show(tab)),
         Err(_) => {}
@@ -65,7 +66,9 @@ pub fn draw_pill(tab: TabId) {
 /// The badge's text and colour, and its meaning in words.
 fn badge(Overview { trouble, agents }: &Overview) -> (&'static str, &'static str, &'static str) {
     let any = |test: fn(&AgentView) -> bool| agents.iter().any(test);
-    if any(|agent| agent.lease == Lease::Paused) {
+    if any(|agent| agent.tabs.iter().any(|(_, pill)| pill.panel.is_some())) {
+        ("?", "#ffc857", "pillion: an agent needs you")
+    } else if any(|agent| agent.lease == Lease::Paused) {
         ("II", "#ffc857", "pillion: you are driving")
     } else if any(|agent| agent.lease.is_agent() && !agent.tabs.is_empty()) {
         ("ON", "#6d4aff", "pillion: an agent is working")

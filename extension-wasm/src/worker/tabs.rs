@@ -45,6 +45,7 @@ pub async fn survey() {
     for window in windows().await {
         let active = window.tabs.iter().find(|tab| tab.active).map(|tab| tab.id);
         with(|worker| {
+            worker.fencing.known.extend(window.tabs.iter().map(|tab| tab.id));
             worker.strip.active.entry(window.id).or_default().switched(active, 0);
             if window.focused {
                 worker.strip.focus.switched(Some(window.id), 0);
@@ -152,6 +153,7 @@ pub fn on_activated(window: WindowId, tab: TabId) {
         (front.current(), front.switched(Some(tab), now()))
     });
     restore_tab(restore);
+    super::summons::dismiss(tab);
     before.into_iter().for_each(|tab| feed(Input::Front { tab, front: false }));
     feed(Input::Front { tab, front: true });
 }
@@ -160,6 +162,10 @@ pub fn on_focus(window: Option<WindowId>) {
     let restore = with(|worker| worker.strip.focus.switched(window, now()));
     if let Some(window) = window {
         restore_window(window, restore);
+        // The pill of its tab has only now come into view.
+        if let Some(tab) = with(|worker| worker.strip.active.get(&window)?.current()) {
+            feed(Input::Front { tab, front: true });
+        }
     }
 }
 

@@ -2,13 +2,15 @@
 //! extension does with `chrome.tabs` and `chrome.debugger`.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_keeper::bounds::{self, Held};
 use pillion_keeper::{CommandError, Config, Effect, Input, Keeper, Ticket, filter};
 use pillion_wire::client::Cdp;
+use pillion_wire::origins::Rules;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
@@ -67,6 +69,10 @@ struct Driver {
     /// The blank tab that the browser started with, until a client takes it.
     spare: Option<String>,
     asked_for_tab: Option<(TabId, Instant)>,
+    /// Every tab of the browser, the person's too.
+    pages: HashSet<String>,
+    /// The rules by which the whole browser's requests are held back.
+    fenced: Option<Rules>,
 }
 
 /// Serves `link` until the browser exits or the link is ended. `watched` says whether the browser has a window. One
@@ -74,7 +80,7 @@ struct Driver {
 pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool, scratch: &Path) {
     let mut driver = Driver {
         pipe,
-        keeper: Keeper::new(Config { watched, pill_url: None }),
+        keeper: Keeper::new(Config { watched, personal: false, pill_url: None }),
         link,
         started: Instant::now(),
         inputs: VecDeque::new(),
@@ -86,6 +92,8 @@ pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool, scratch: &Path) {
         last_tab: 0,
         spare: None,
         asked_for_tab: None,
+        pages: HashSet::new(),
+        fenced: None,
     };
     driver.pipe.send(None, "Target.setDiscoverTargets", json!({ "discover": true, "filter": [{ "type": "page" }] }));
     driver.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior((!watched).then_some(scratch)));
@@ -179,12 +187,33 @@ impl Driver {
             }
             // One more millisecond, since the keeper's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
+            // A slot has no notifications, so the tab itself comes forward.
+            Effect::Summon { tab } => {
+                self.pipe.send(None, "Target.activateTarget", json!({ "targetId": self.targets.get(&tab) }));
+            }
+            Effect::Changed => {
+                let rules = self.keeper.fences().pop().map(|fence| fence.rules);
+                if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
+                    self.pipe.send(None, "Fetch.enable", bounds::interception(self.fenced.insert(rules)));
+                }
+            }
             Effect::Drop { .. }
+            | Effect::Dismiss { .. }
             | Effect::Group { .. }
             | Effect::KeepBehind { .. }
-            | Effect::Redraw { .. }
-            | Effect::Changed => {}
+            | Effect::Redraw { .. } => {}
         }
+    }
+
+    /// A request has come to the browser's own interception, which is nearer to the network than any tab's.
+    fn on_stray(&mut self, held: &Held) {
+        let tab = self.tab_of(&held.frame_id);
+        let is_persons = |page: &String| self.tab_of(page).is_none() && self.spare.as_ref() != Some(page);
+        let may_be_persons = tab.is_none() && self.pages.iter().any(is_persons);
+        let barred = self.keeper.stops_stray(tab, held).filter(|_| !may_be_persons);
+        let (method, params) = held.order(barred.is_some(), tab.is_some());
+        self.pipe.send(None, method, params);
+        self.inputs.extend(tab.zip(barred).filter(|_| held.is_document()).map(|(tab, url)| Input::Fenced { tab, url }));
     }
 
     fn on_message(&mut self, message: Message) {
@@ -200,6 +229,9 @@ impl Driver {
         if let (Some(params), true) = (&message.params, message.method.starts_with("Browser.download")) {
             let input = downloads::input(&message.method, params, |frame| self.tab_of(frame));
             return self.inputs.extend(input);
+        }
+        if let (Some(params), None, "Fetch.requestPaused") = (&message.params, &message.session_id, &*message.method) {
+            return json::parse(params.get()).iter().for_each(|held| self.on_stray(held));
         }
         let tab = message.session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
         if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
@@ -246,6 +278,7 @@ impl Driver {
             ("Target.detachedFromTarget", _) => self.on_detached(&params.session_id),
             ("Target.targetCreated", None) => {
                 let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
+                self.pages.insert(target_id.clone());
                 let asked =
                     self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
                 if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
@@ -259,6 +292,7 @@ impl Driver {
             ("Target.targetDestroyed" | "Target.targetInfoChanged", None) => {
                 let TargetInfo { target_id: changed, url, .. } = params.target_info;
                 self.spare.take_if(|spare| *spare == params.target_id || *spare == changed && url.starts_with("http"));
+                self.pages.remove(&params.target_id);
                 if let Some(tab) = self.tab_of(&params.target_id) {
                     self.targets.remove(&tab);
                     self.sessions.retain(|_, known| *known != tab);

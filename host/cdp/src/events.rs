@@ -9,6 +9,7 @@ use pillion_wire::json;
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::Happening;
 use crate::input::Drag;
 use crate::tab::{Frames, Tab};
 
@@ -72,8 +73,14 @@ struct TargetInfo {
 }
 
 impl Params {
-    fn dialog(self) -> Dialog {
-        Dialog { kind: self.r#type, message: self.message, default_text: self.default_prompt }
+    fn dialog(&self) -> Dialog {
+        let Self { r#type, message, default_prompt, url, .. } = self;
+        Dialog {
+            kind: r#type.clone(),
+            message: message.clone(),
+            default_text: default_prompt.clone(),
+            url: url.clone(),
+        }
     }
 
     fn need(&self) -> Need {
@@ -94,20 +101,29 @@ impl Tab {
         *frames =
             Frames { top: state.top_frame, sessions: state.frames.into_iter().collect(), parents, ..Frames::default() };
         self.monitor().update(|activity| {
-            activity.dialog = state.dialog.and_then(|params| json::parse(params.get()).ok()).map(Params::dialog);
+            activity.dialog = state.dialog.and_then(|params| Some(json::parse::<Params>(params.get()).ok()?.dialog()));
+            activity.outside = false;
             activity.navigations.clear();
             activity.traffic = Traffic::default();
             (activity.load, activity.unreachable, activity.crashed) = (Load::Complete, None, false);
         });
     }
 
-    pub(crate) fn on_event(&self, event: &Cdp) {
+    pub(crate) fn on_event(&self, event: &Cdp) -> Option<Happening> {
         tracing::trace!(event.method);
         if let Some(message) = crate::console::message(event) {
-            return self.monitor().update(|activity| activity.logs.write(message));
+            self.monitor().update(|activity| activity.logs.write(message));
+            return None;
         }
-        let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
+        let params = json::parse::<Params>(event.params.get()).ok()?;
         let mut frames = self.frames();
+        let happening = match event.method.as_str() {
+            "Page.frameNavigated" if params.frame.id == frames.top => {
+                Some(Happening::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
+            }
+            "Page.javascriptDialogOpening" => Some(Happening::Dialog(params.dialog())),
+            _ => None,
+        };
         self.monitor().update(|activity| match event.method.split_once('.') {
             Some(("Network", name)) => on_network(activity, &frames, name, params),
             Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.as_deref()),
@@ -125,6 +141,7 @@ impl Tab {
             }
             _ => {}
         });
+        happening
     }
 }
 
@@ -136,6 +153,9 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             let (need, Request { method, url, post_data }) = (params.need(), &params.request);
             if let Some(redirect) = &params.redirect_response {
                 activity.logs.answered(&params.request_id, redirect.status, now);
+            }
+            if for_top {
+                activity.posted = method == "POST";
             }
             if url.starts_with("http") {
                 activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
@@ -244,6 +264,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         }
         "javascriptDialogClosed" => {
             activity.dialog = None;
+            activity.dialogs_closed += 1;
             if frames.asks_to_leave && params.result {
                 activity.navigations.entry(FrameId::Top).or_insert(Navigation::Requested(Instant::now()));
             } else if frames.asks_to_leave {

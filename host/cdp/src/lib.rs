@@ -14,4 +14,4 @@ mod scripts;
 mod tab;
 mod upload;
 
-pub use link::{Identity, Link, Listener};
+pub use link::{Happening, Identity, Link, Listener};

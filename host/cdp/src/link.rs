@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Engine;
-use pillion_page::activity::Hold;
-use pillion_wire::client::{CallId, Notice, Op, Progress, Refusal, Request, TabSource};
+use pillion_page::activity::{Dialog, Hold};
+use pillion_wire::client::{Block, CallId, Notice, Op, Progress, Refusal, Request, TabSource, Terms};
 use pillion_wire::lease::Lease;
+use pillion_wire::question::Answer;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -32,6 +34,18 @@ pub trait Listener: Send + Sync {
     fn download(&self, id: u32, progress: Progress);
     /// The person has stopped the client, or allowed it again.
     fn standing_changed(&self);
+    /// The person has answered the question with this number, or it has lapsed.
+    fn answered(&self, question: u32, answer: Answer);
+    fn happened(&self, tab: Arc<dyn Engine>, happening: Happening);
+}
+
+/// Something in a tab that is worth a record.
+#[derive(Debug, Clone)]
+pub enum Happening {
+    Navigation(String),
+    Dialog(Dialog),
+    Lease(Lease),
+    Blocked(Block),
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -51,6 +65,7 @@ struct State {
     tabs: HashMap<TabId, Arc<Tab>>,
     standing: Lease,
     welcomed: bool,
+    terms: Terms,
 }
 
 pub struct Link {
@@ -78,6 +93,7 @@ impl From<Failure> for Error {
             Failure::Lost(error) => error,
             Failure::Refused(Refusal::Paused) => Self::paused(),
             Failure::Refused(Refusal::Stopped) => Self::stopped(),
+            Failure::Refused(Refusal::Outside) => Self::outside(),
             Failure::Refused(Refusal::NoSuchTab) => closed(),
             Failure::Refused(Refusal::Forbidden(why)) => {
                 Code::Disabled.because(format!("pillion refuses this: {why}."))
@@ -103,6 +119,17 @@ fn hold(lease: Lease) -> Hold {
     }
 }
 
+/// Counts a pop-up as loading until it has a page, is closed, or has stayed blank for a while.
+async fn await_page(popup: Arc<Tab>, opener: Arc<Tab>) {
+    let arrived = async {
+        while popup.location().await.is_ok_and(|at| !at.url.starts_with("http") || at.title.is_empty()) {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    };
+    _ = tokio::time::timeout(Duration::from_secs(1), arrived).await;
+    opener.monitor().update(|activity| activity.popups_loading -= 1);
+}
+
 impl Link {
     pub fn new(identity: Identity, background_modifier: Option<Modifier>, listener: Arc<dyn Listener>) -> Arc<Self> {
         let status = watch::Sender::new(Status::Connecting);
@@ -120,8 +147,15 @@ impl Link {
         let Identity { key, name } = self.identity.clone();
         let mut state = self.state();
         _ = sender.send(Request::Hello { key, name, stopped: state.standing.is_stopped() });
+        _ = sender.send(Request::Terms(state.terms.clone()));
         state.requests = Some(sender);
         receiver
+    }
+
+    /// They hold for every call that is made after this one.
+    pub fn set_terms(&self, terms: Terms) {
+        self.state().terms = terms.clone();
+        self.send(Request::Terms(terms));
     }
 
     /// The connection has broken, and another may follow. New calls wait for it.
@@ -212,9 +246,13 @@ impl Link {
             TabSource::Person => self.listener.opened(tab, None),
             TabSource::Page { opener } => {
                 let opener = self.tab(opener);
-                self.listener.opened(tab, opener.clone().map(|opener| opener as _));
+                self.listener.opened(tab.clone(), opener.clone().map(|opener| opener as _));
                 if let Some(opener) = opener {
-                    opener.monitor().update(|activity| activity.popups_opened += 1);
+                    opener.monitor().update(|activity| {
+                        activity.popups_opened += 1;
+                        activity.popups_loading += 1;
+                    });
+                    tokio::spawn(await_page(tab, opener));
                 }
             }
         }
@@ -231,6 +269,12 @@ impl Link {
         self.listener.standing_changed();
     }
 
+    fn update(&self, id: TabId, change: impl FnOnce(&Tab) -> Option<Happening>) {
+        if let Some((happening, tab)) = self.tab(id).and_then(|tab| Some((change(&tab)?, tab))) {
+            self.listener.happened(tab, happening);
+        }
+    }
+
     pub fn receive(self: &Arc<Self>, notice: Notice) {
         match notice {
             Notice::Welcome { tabs, standing } => {
@@ -244,7 +288,13 @@ impl Link {
                 }
             }
             Notice::Reply { id, result } => _ = self.state().pending.remove(&id).map(|caller| caller.send(result)),
-            Notice::Cdp { tab, message } => _ = self.tab(tab).map(|tab| tab.on_event(&message)),
+            Notice::Cdp { tab, message } => self.update(tab, |tab| tab.on_event(&message)),
+            Notice::Answer { question, answer, .. } => self.listener.answered(question, answer),
+            Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
+            Notice::Blocked { tab, block } => self.update(tab, |tab| {
+                tab.monitor().update(|activity| activity.note_block(block.clone()));
+                Some(Happening::Blocked(block))
+            }),
             Notice::Sync { tab, state } => _ = self.tab(tab).map(|tab| tab.on_sync(state)),
             Notice::TabOpened { tab, source } => self.adopt(tab, source),
             Notice::TabClosed { tab } => self.forget(tab),
@@ -253,7 +303,11 @@ impl Link {
             Notice::Lease { tab, lease, typed } => {
                 // The secrets must be known before anything can read the page.
                 self.listener.typed(typed);
-                _ = self.tab(tab).map(|tab| tab.monitor().update(|activity| activity.set_hold(hold(lease))));
+                self.update(tab, |tab| {
+                    let changed = tab.monitor().read(|activity| activity.hold != hold(lease));
+                    tab.monitor().update(|activity| activity.set_hold(hold(lease)));
+                    changed.then_some(Happening::Lease(lease))
+                });
             }
         }
     }

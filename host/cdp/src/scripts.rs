@@ -275,6 +275,13 @@ impl Tab {
         }
     }
 
+    pub(crate) async fn run_harmlessly(&self, expression: &str) -> Result<Option<String>> {
+        let params =
+            json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
+        let answer: Evaluation = self.command(None, "Runtime.evaluate", params).await?;
+        Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
+    }
+
     /// The node of a collector's element. `None` if it has left the document.
     async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
         let params = json!({ "arguments": [{ "value": element }], "objectGroup": TEMPORARY });

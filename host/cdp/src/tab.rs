@@ -12,6 +12,7 @@ use pillion_page::activity::{Monitor, Navigation};
 use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
 use pillion_page::{Engine, navigation_failed};
 use pillion_wire::client::{Cdp, Closing, Op, Refusal, Request};
+use pillion_wire::question::Question;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -241,6 +242,10 @@ impl Engine for Tab {
         self.run_once(expression).await
     }
 
+    async fn peek(&self, expression: &str) -> Result<Option<String>> {
+        self.run_harmlessly(expression).await
+    }
+
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
         self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() }))
             .await
@@ -270,6 +275,23 @@ impl Engine for Tab {
         if let Ok(link) = self.link() {
             link.send(Request::Activity { tab: self.id, text: activity.into() });
         }
+    }
+
+    fn ask(&self, question: Question) {
+        if let Ok(link) = self.link() {
+            link.send(Request::Ask { tab: self.id, question });
+        }
+    }
+
+    fn withdraw(&self, question: u32) {
+        if let Ok(link) = self.link() {
+            link.send(Request::Withdraw { tab: self.id, question });
+        }
+    }
+
+    async fn hand_off(&self, reason: &str) -> Result<()> {
+        self.link()?.call(Op::Handoff { tab: self.id, reason: reason.into() }).await?;
+        Ok(())
     }
 
     async fn close(&self) -> Result<bool> {

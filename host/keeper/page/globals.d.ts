@@ -18,3 +18,12 @@ interface Window {
     ): void;
   };
 }
+
+interface IntersectionObserverInit {
+  trackVisibility?: boolean;
+  delay?: number;
+}
+
+interface IntersectionObserverEntry {
+  readonly isVisible?: boolean;
+}

@@ -30,7 +30,7 @@ function startOverlay(report, listen, styles, retire) {
   const dock = make("div", "dock", pill.element);
   const ring = make("div", "ring");
   const cursor = make("div", "cursor", ring, make("div", "arrow"));
-  const layer = make("div", "layer", dock, cursor);
+  const layer = make("div", "layer", cursor, dock);
   layer.popover = "manual";
   layer.dataset.tone = "none";
   root.append(layer);
@@ -43,6 +43,28 @@ function startOverlay(report, listen, styles, retire) {
   let twist = null;
   let mountedAt = -Infinity;
   let retired = false;
+  /** Whether the pill holds a question. */
+  let asking = false;
+
+  // The browser says whether anything is drawn over the pill, also a layer that lets clicks through.
+  const sight = new IntersectionObserver((changes) => report({ uncovered: changes.at(-1)?.isVisible === true }), {
+    trackVisibility: true,
+    delay: 100,
+    threshold: 1,
+  });
+
+  /** An answer counts only some time after the last report that the pill is in plain view. */
+  function watchSight() {
+    sight.disconnect();
+    if (!asking) return;
+    report({ uncovered: false });
+    sight.observe(dock);
+  }
+
+  function changeEdge() {
+    dock.classList.toggle("top");
+    watchSight();
+  }
 
   function greet() {
     // An opaque origin may not load the extension's frame.
@@ -71,6 +93,7 @@ function startOverlay(report, listen, styles, retire) {
     keepWatch.observe(document.documentElement, { childList: true });
     layer.togglePopover(false);
     layer.togglePopover(true);
+    watchSight();
   }
 
   const keepWatch = new MutationObserver(() => {
@@ -115,7 +138,7 @@ function startOverlay(report, listen, styles, retire) {
    */
   function avoid({ left, top, right, bottom }) {
     const at = dock.getBoundingClientRect();
-    if (left <= at.right && right >= at.left && top <= at.bottom && bottom >= at.top) dock.classList.toggle("top");
+    if (left <= at.right && right >= at.left && top <= at.bottom && bottom >= at.top) changeEdge();
   }
 
   // These listeners are the first on the window, so the page can neither see nor block a press on the pill.
@@ -129,16 +152,16 @@ function startOverlay(report, listen, styles, retire) {
       if (type !== "click") return;
       const byPointer = event.detail > 0;
       const pressed = byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
-      const control = pill.buttons.find((button) => button === pressed)?.value;
-      if (control === "move") dock.classList.toggle("top");
-      else if (control) report({ press: { control, twist: byPointer ? twist : null } });
+      const button = JSON.parse(pill.buttons.find((button) => button === pressed)?.value ?? "null");
+      if (button === "move") changeEdge();
+      else if (button) report({ press: { button, twist: byPointer ? twist : null } });
     });
   }
 
   listen("message", (event) => {
     if (!frame || event.source !== frame.contentWindow) return;
     event.stopImmediatePropagation();
-    if (event.data === "move") dock.classList.toggle("top");
+    if (event.data === "move") changeEdge();
     else if (event.data === "retire") retire();
     else if (event.data === "replace") greet();
     else {
@@ -152,7 +175,7 @@ function startOverlay(report, listen, styles, retire) {
     if (event.target === host || !(focused instanceof HTMLElement)) return;
     pageFocus = focused;
     const box = focused.getBoundingClientRect();
-    if (box.height < innerHeight / 3) avoid(box);
+    if (box.height < innerHeight / 3 && !asking) avoid(box);
   });
 
   listen("toggle", (event) => {
@@ -172,7 +195,16 @@ function startOverlay(report, listen, styles, retire) {
     render(view) {
       pill.render(view);
       setTone(view.tone);
+      asking = Boolean(view.panel?.choice);
+      watchSight();
     },
+
+    /**
+     * Keeps the pill off what a question is about.
+     * @param {number} x
+     * @param {number} y
+     */
+    keepClear: (x, y) => avoid({ left: x - 60, top: y - 20, right: x + 60, bottom: y + 20 }),
 
     /** @param {string} url */
     offerFrame(url) {
@@ -212,6 +244,7 @@ function startOverlay(report, listen, styles, retire) {
     remove() {
       retired = true;
       keepWatch.disconnect();
+      sight.disconnect();
       host.remove();
     },
   };

@@ -6,6 +6,7 @@
  * @property {string} title
  * @property {string} detail
  * @property {{ control: string, label: string }[]} buttons
+ * @property {{ title: string, lines: string[], choice: { question: number, yes: string, no: string } | null } | null} panel
  */
 
 /**
@@ -31,12 +32,17 @@ function makePill() {
   const controls = [make("button", "primary"), make("button", "")];
   const move = make("button", "move");
   move.title = move.ariaLabel = "Move out of the way";
-  move.value = "move";
-  const element = make("div", "pill", make("span", "dot"), make("div", "text", title, detail), ...controls, move);
+  move.value = JSON.stringify("move");
+  const answers = [make("button", "yes"), make("button", "")];
+  const [heading, lines, choices] = [make("div", "heading"), make("div", "lines"), make("div", "choices", ...answers)];
+  const panel = make("div", "panel", heading, lines, choices);
+  const row = make("div", "row", make("span", "dot"), make("div", "text", title, detail), ...controls, move);
+  const element = make("div", "pill", panel, row);
+  panel.role = "alert";
   element.role = "group";
   element.ariaLabel = "pillion";
   title.role = "status";
-  const buttons = [...controls, move];
+  const buttons = [...answers, ...controls, move];
 
   /** @param {PillView} view */
   function render(view) {
@@ -47,8 +53,16 @@ function makePill() {
     controls.forEach((button, index) => {
       const { control = "", label = "" } = view.buttons[index] ?? {};
       button.hidden = !control;
-      button.value = control;
+      button.value = JSON.stringify(control);
       if (button.textContent !== label) button.textContent = label;
+    });
+    const choice = view.panel?.choice;
+    [panel.hidden, choices.hidden] = [!view.panel, !choice];
+    heading.textContent = view.panel?.title ?? "";
+    lines.replaceChildren(...(view.panel?.lines ?? []).map((line) => make("div", "", line)));
+    answers.forEach((button, index) => {
+      button.textContent = (index ? choice?.no : choice?.yes) ?? "";
+      button.value = JSON.stringify({ question: choice?.question, yes: !index });
     });
     for (const button of buttons) button.tabIndex = view.tone === "working" ? -1 : 0;
   }

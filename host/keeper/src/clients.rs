@@ -1,7 +1,8 @@
 //! Clients: their arrival, their requests and their leaving.
 
-use pillion_wire::client::{CallId, Notice, Op, Refusal, Request};
+use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, Terms};
 use pillion_wire::lease::{Control, Lease};
+use pillion_wire::question::Answer;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
 
@@ -15,9 +16,9 @@ const MAX_NAME_CHARS: usize = 40;
 const MAX_ACTIVITY_CHARS: usize = 120;
 
 /// Shortens text for the pill, and drops the characters that could reorder or break its line.
-fn one_line(text: &str, max: usize) -> String {
+pub(crate) fn one_line(text: &str, max: usize) -> String {
     let plain = |c: &char| !c.is_control() && !matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.trim().chars().filter(plain).take(max).collect()
+    text.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { c }).filter(plain).take(max).collect()
 }
 
 pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {
@@ -46,6 +47,16 @@ impl Keeper {
                     self.redraw(id);
                 }
             }
+            (Some(owner), Request::Terms(terms)) => self.set_terms(owner, terms),
+            (Some(owner), Request::Ask { tab, question }) => match self.may_drive(owner, tab) {
+                Ok(()) => self.ask(tab, question),
+                Err(_) => self.notify(owner, Notice::Answer { tab, question: question.id, answer: Answer::Void }),
+            },
+            (Some(owner), Request::Withdraw { tab, question }) => {
+                if self.may_drive(owner, tab).is_ok() {
+                    self.withdraw(tab, question);
+                }
+            }
             _ => self.effects.push(Effect::Drop { conn }),
         }
     }
@@ -68,6 +79,11 @@ impl Keeper {
                 self.may_drive(owner, tab)?;
                 self.step_aside(tab, id, x, y);
             }
+            Op::Handoff { tab, reason } => {
+                self.may_drive(owner, tab)?;
+                self.hand_off(tab, &reason);
+                self.reply(owner, id, Ok(pillion_wire::json::raw(&())));
+            }
             Op::Cdp { tab, message } => {
                 self.may_drive(owner, tab)?;
                 self.accept(tab, id, message)?;
@@ -89,7 +105,8 @@ impl Keeper {
         let owner = known.unwrap_or_else(|| {
             let (handle, name) = (self.next_id(), self.unique_name(name));
             let standing = if stopped { Lease::Agent.after(Control::Stop) } else { Lease::Agent };
-            self.clients.insert(handle, Client { key, name, standing, conn: None, expires: None });
+            self.clients
+                .insert(handle, Client { key, name, standing, terms: Terms::default(), conn: None, expires: None });
             handle
         });
         let tabs = self.tabs_of(owner);
@@ -164,10 +181,12 @@ impl Keeper {
     }
 
     /// The one way in which anything of a page reaches a client. It passes only while the agent holds the tab.
+    /// On a page outside the rules no event passes, and the only command that is sent is one to leave.
     pub(crate) fn disclose(&mut self, id: TabId, notice: Notice) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let owner = tab.owner;
         match (refusal_for(tab.lease), &mut tab.live.doubt, notice) {
+            (_, _, Notice::Cdp { .. } | Notice::Blocked { .. }) if tab.live.outside => {}
             (Ok(()), Some(doubt), notice) => doubt.held.push(notice),
             (Ok(()), None, notice) => self.notify(owner, notice),
             (Err(refusal), _, Notice::Reply { id, .. }) => self.reply(owner, id, Err(refusal)),

@@ -76,6 +76,7 @@ impl Keeper {
         let session = &call.message.session;
         let is_guard = |id| live.guards.keys().any(|guard| guard.id == id && guard.session == *session);
         let refusal = match call.kind {
+            _ if live.outside && call.message.method != "Page.navigate" => Some(Refusal::Outside),
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
                 Some(Refusal::Browser("Session with given id not found.".into()))
             }
@@ -149,14 +150,14 @@ impl Keeper {
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::LearnTopFrame => {
                 let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
-                self.finish_attaching(tab, info.map(|info| info.target_info.target_id));
+                self.finish_attaching(tab, info.map(|info| info.target_info));
             }
             Then::Unsent => {
                 let answer = result.ok().and_then(|result| json::parse::<Evaluated>(result.get()).ok());
                 self.on_unsent(tab, answer.is_some_and(|answer| answer.result.value == Some(true)));
             }
             Then::EmulateFocus => self.emulate_focus(tab),
-            Then::Armed => self.finish_opening(tab),
+            Then::Armed => self.finish_arming(tab),
             Then::Filming => {
                 let failed = result
                     .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
@@ -199,7 +200,8 @@ impl Keeper {
         let owner = tab.owner;
         let mut calls: Vec<CallId> =
             tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
-        for notice in tab.live.doubt.take().into_iter().flat_map(|doubt| doubt.held) {
+        let (held, requests) = tab.live.doubt.take().map(|doubt| (doubt.held, doubt.requests)).unwrap_or_default();
+        for notice in held {
             if let Notice::Reply { id, .. } = notice {
                 calls.push(id);
             }
@@ -219,6 +221,9 @@ impl Keeper {
             let notice = Notice::Reply { id: call, result: Err(refusal.clone()) };
             self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));
         }
+        for request in requests {
+            self.judge(id, request);
+        }
     }
 }
 
@@ -235,6 +240,8 @@ pub(crate) struct TargetInfoResult {
 pub(crate) struct TargetInfo {
     pub target_id: String,
     pub url: String,
+    #[serde(default)]
+    pub r#type: String,
 }
 
 #[derive(Deserialize)]

@@ -3,32 +3,46 @@
 use pillion_wire::TabId;
 use pillion_wire::client::{Notice, TabSource, TabState};
 use pillion_wire::lease::{Control, Lease};
+use pillion_wire::question::Answer;
 use serde_json::json;
 
 use crate::clients::refusal_for;
 use crate::commands::Then;
 use crate::gesture::AGENT_TWIST;
 use crate::state::{Debugger, Handle, Tab};
-use crate::{Effect, Keeper, Millis, Scope};
+use crate::{Effect, Keeper, Millis, Press, Pressed, Scope};
 
 /// A button changes under the pointer once pressed. The second half of a double click must not undo the first.
 const DOUBLE_CLICK: Millis = 250;
 
 impl Keeper {
+    /// Whether input in this tab is taken for a person who wants it.
+    pub(crate) fn heeds_input(&self, id: TabId) -> bool {
+        let client = self.tabs.get(&id).and_then(|tab| self.clients.get(&tab.owner));
+        self.config.personal || self.config.watched && client.is_none_or(|client| !client.terms.unattended)
+    }
+
     /// The person clicked, typed or navigated in this tab.
     pub(crate) fn take_over(&mut self, id: TabId) {
-        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let heeded = self.heeds_input(id);
+        let Some(tab) = self.tabs.get_mut(&id).filter(|_| heeded) else { return };
         if !std::mem::replace(&mut tab.driven, true) {
             self.effects.push(Effect::Changed);
         }
         self.apply(id, Control::Pause);
     }
 
-    pub(crate) fn on_press(&mut self, id: TabId, control: Control, twist: Option<u16>) {
+    pub(crate) fn on_press(&mut self, id: TabId, Press { button, twist }: Press) {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        let by_agent = twist.map_or_else(|| live.keys.any_recent(self.now), |twist| twist == AGENT_TWIST);
+        if twist.map_or_else(|| live.keys.any_recent(self.now), |twist| twist == AGENT_TWIST) {
+            return;
+        }
+        let control = match button {
+            Pressed::Control(control) => control,
+            Pressed::Reply(reply) => return self.on_reply(id, reply, true),
+        };
         let resumes = matches!(control, Control::HandBack | Control::Allow);
-        if by_agent || resumes && live.last_press.is_some_and(|at| self.now < at + DOUBLE_CLICK) {
+        if resumes && live.last_press.is_some_and(|at| self.now < at + DOUBLE_CLICK) {
             return;
         }
         live.last_press = (!resumes).then_some(self.now);
@@ -65,7 +79,7 @@ impl Keeper {
         }
     }
 
-    fn apply(&mut self, id: TabId, control: Control) {
+    pub(crate) fn apply(&mut self, id: TabId, control: Control) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let (before, after) = (tab.lease, tab.lease.after(control));
         if before == after {
@@ -74,13 +88,18 @@ impl Keeper {
         tab.lease = after;
         tab.cancelled &= after.is_stopped();
         tab.live.activity.clear();
-        let debugger = tab.live.debugger;
-        if debugger == Debugger::On && before.is_agent() != after.is_agent() {
-            self.set_agent_mode(id, after.is_agent());
+        tab.live.opener = None;
+        if after != Lease::Paused && tab.request.take().is_some() {
+            self.effects.push(Effect::Dismiss { tab: id });
         }
+        let debugger = tab.live.debugger;
         self.announce_lease(id);
         if let Err(refusal) = refusal_for(after) {
             self.refuse_open_calls(id, &refusal);
+            self.answer(id, Answer::Void);
+        }
+        if debugger == Debugger::On && before.is_agent() != after.is_agent() {
+            self.set_agent_mode(id, after.is_agent());
         }
         if debugger == Debugger::Off {
             self.attach(id);
@@ -113,6 +132,7 @@ impl Keeper {
             let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
             self.send(tab, session, "Network.enable", buffers, None);
         }
+        self.intercept(tab, session, on);
         let methods = if on { ["Log.clear", "Log.enable"] } else { ["Network.disable", "Log.disable"] };
         for method in methods {
             self.send(tab, session, method, json!({}), None);
@@ -151,6 +171,9 @@ impl Keeper {
         let Some(live) = self.tabs.get(&id).map(|tab| &tab.live).filter(|live| live.debugger == Debugger::On) else {
             return;
         };
+        if live.outside {
+            return self.disclose(id, Notice::Outside { tab: id });
+        }
         let state = TabState {
             top_frame: live.top_frame.clone(),
             frames: live.sessions.iter().map(|(session, frame)| (frame.clone(), session.clone())).collect(),

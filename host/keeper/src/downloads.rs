@@ -79,7 +79,8 @@ impl Claim {
 impl Keeper {
     /// A tab says that a download has begun in it.
     pub(crate) fn claim_download(&mut self, id: TabId, url: String, name: String) {
-        let held = self.tabs.get(&id).filter(|tab| tab.lease.is_agent() && tab.live.doubt.is_none());
+        let held =
+            self.tabs.get(&id).filter(|tab| tab.lease.is_agent() && tab.live.doubt.is_none() && !tab.live.outside);
         let Some(owner) = held.map(|tab| tab.owner) else { return };
         if !self.downloads.claims.iter().any(|claim| claim.is_for_popup(id)) {
             let kind = Kind::Begun(self.announce_download(owner, Some(name)));

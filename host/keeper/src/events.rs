@@ -1,6 +1,7 @@
 //! Events from a tab: what the keeper learns from them, and whose navigation it is seeing.
 
 use pillion_wire::client::{Cdp, Notice};
+use pillion_wire::question::{Answer, Subject};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
@@ -50,6 +51,7 @@ struct Thrown {
 struct NewContext {
     id: i64,
     name: String,
+    origin: String,
     aux_data: Frame,
 }
 
@@ -58,6 +60,7 @@ struct NewContext {
 struct Frame {
     #[serde(alias = "frameId")]
     id: String,
+    url: String,
     unreachable_url: Option<String>,
     is_default: bool,
 }
@@ -71,6 +74,7 @@ impl Keeper {
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
             method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
+            "Fetch.requestPaused" => return self.on_held(id, &event),
             "Log.entryAdded" => !event.params.get().contains("chrome-extension:"),
             _ => self.observe(id, &event),
         };
@@ -80,7 +84,7 @@ impl Keeper {
         }
     }
 
-    /// Arms a new cross-process frame. One that holds an extension's page has that extension's privileges, so no
+    /// Arms a new cross-process frame, and lets a worker run. A frame that holds an extension's page has that extension's privileges, so no
     /// client may know or use it. Returns whether the client may hear of the event.
     fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
         let (Ok(target), Some(tab)) = (json::parse::<TargetInfoResult>(event.params.get()), self.tabs.get_mut(&id))
@@ -88,7 +92,9 @@ impl Keeper {
             return false;
         };
         let frame = target.target_info.target_id;
-        let hidden = is_extension(&target.target_info.url) || tab.live.hidden_frames.contains(&frame);
+        let hidden = target.target_info.r#type != "iframe"
+            || is_extension(&target.target_info.url)
+            || tab.live.hidden_frames.contains(&frame);
         if hidden {
             tab.live.sessions.retain(|_, known| *known != frame);
         }
@@ -106,9 +112,9 @@ impl Keeper {
 
     /// Returns whether the client may hear of the event.
     fn observe(&mut self, id: TabId, event: &Cdp) -> bool {
-        let (Ok(params), Some(tab)) = (json::parse::<Params>(event.params.get()), self.tabs.get_mut(&id)) else {
-            return false;
-        };
+        let Ok(params) = json::parse::<Params>(event.params.get()) else { return false };
+        let barred = self.rules(id).is_some_and(|rules| rules.bar_on_frame(&params.context.origin).is_some());
+        let Some(tab) = self.tabs.get_mut(&id) else { return false };
         let live = &mut tab.live;
         let context = |id| Context { session: event.session.clone(), id };
         let top = params.frame_id == live.top_frame;
@@ -122,8 +128,14 @@ impl Keeper {
             "Page.frameStartedNavigating" if top => self.on_navigation(id, &params.navigation_type),
             "Page.frameNavigated" if params.frame.id == live.top_frame => {
                 live.shows_error = params.frame.unreachable_url.is_some();
+                live.uncovered = None;
                 self.drop_popup_claim(id);
+                if self.subject(id) == Some(Subject::Action) {
+                    self.answer(id, Answer::Void);
+                }
+                self.arrive(id, params.frame.unreachable_url.unwrap_or(params.frame.url));
             }
+            "Page.frameNavigated" => self.note_host(id, &params.frame.url),
             "Page.downloadWillBegin" => self.claim_download(id, params.url, params.suggested_filename),
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
                 let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
@@ -145,7 +157,13 @@ impl Keeper {
                 // A page that was allowed to leave does so now.
                 live.claim = Some(self.now);
                 // Switching tabs dismisses a dialog too, so only a yes is surely the person's doing.
-                if params.result && !live.answered && self.config.watched {
+                let by_person = !live.answered && self.config.watched;
+                if tab.asked.as_ref().is_some_and(|asked| asked.question.subject == Subject::Dialog) {
+                    // The client must know that the dialog has gone before it hears the answer.
+                    self.disclose(id, Notice::Cdp { tab: id, message: event.clone() });
+                    self.answer(id, if params.result && by_person { Answer::Yes } else { Answer::No });
+                    return false;
+                } else if params.result && by_person {
                     let hints = asked.map(|asked| asked.message.to_lowercase()).unwrap_or_default();
                     let sensitive = hints.contains("pass");
                     tab.typed.record(Edit {
@@ -162,7 +180,7 @@ impl Keeper {
                 live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
                 live.guards.insert(context(params.context.id), params.context.aux_data.id);
             }
-            "Runtime.executionContextCreated" if params.context.aux_data.is_default => {
+            "Runtime.executionContextCreated" if params.context.aux_data.is_default && !barred => {
                 live.page_worlds.insert(context(params.context.id));
             }
             "Runtime.executionContextDestroyed" => {
@@ -191,23 +209,18 @@ impl Keeper {
 
     /// The browser has started to navigate the top frame. It does not say who asked.
     fn on_navigation(&mut self, id: TabId, kind: &str) {
-        let asked = self.agent_navigates(id);
+        let (asked, heeded) = (self.agent_navigates(id), self.heeds_input(id));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM);
         // The browser reloads its error pages by itself, and its controls act only on the tab in front.
         let retry = tab.live.shows_error && kind == "reload";
-        if recent(tab.live.claim.take())
-            || asked
-            || retry
-            || !self.config.watched
-            || tab.live.behind
-            || !tab.lease.is_agent()
-        {
+        if recent(tab.live.claim.take()) || asked || retry || !heeded || tab.live.behind || !tab.lease.is_agent() {
             return;
         }
         if tab.live.doubt.is_none() {
             let follows_agent_input = kind == "historyDifferentDocument" && tab.live.agent_just_acted(self.now);
-            tab.live.doubt = Some(Doubt { until: self.now + DOUBT, held: Vec::new(), follows_agent_input });
+            tab.live.doubt =
+                Some(Doubt { until: self.now + DOUBT, held: Vec::new(), requests: Vec::new(), follows_agent_input });
             self.wake_in(DOUBT);
         }
     }
@@ -229,6 +242,9 @@ impl Keeper {
         };
         for notice in doubt.held {
             self.disclose(id, notice);
+        }
+        for request in doubt.requests {
+            self.judge(id, request);
         }
         self.flush(id);
     }
@@ -254,6 +270,7 @@ impl Keeper {
     pub(crate) fn on_front(&mut self, id: TabId, front: bool) {
         if let Some(tab) = self.tabs.get_mut(&id) {
             tab.live.behind = !front;
+            tab.live.uncovered = tab.live.uncovered.map(|_| self.now);
         }
         if front {
             self.place_cursor(id);

@@ -153,5 +153,5 @@ pub fn is_public(method: &str) -> bool {
 pub fn is_wanted(method: &str) -> bool {
     is_public(method)
         || method.starts_with("Runtime.executionContext")
-        || matches!(method, "Runtime.bindingCalled" | "Target.targetInfoChanged")
+        || matches!(method, "Fetch.requestPaused" | "Runtime.bindingCalled" | "Target.targetInfoChanged")
 }

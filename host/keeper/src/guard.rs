@@ -2,7 +2,6 @@
 
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
-use pillion_wire::lease::Control;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -10,7 +9,7 @@ use crate::commands::Then;
 use crate::gesture::{AGENT_TWIST, Key};
 use crate::state::Context;
 use crate::typed::{Edit, Typed};
-use crate::{CommandError, Effect, Keeper};
+use crate::{CommandError, Effect, Keeper, Press};
 
 /// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.
 pub const WORLD: &str = "pillion-guard";
@@ -36,10 +35,9 @@ enum Report {
     /// A pointer came down that was not the agent's.
     Pointer,
     Key(Key),
-    Press {
-        control: Control,
-        twist: Option<u16>,
-    },
+    Press(Press),
+    /// Whether the pill is in plain view. It is sent anew when the pill has moved.
+    Uncovered(bool),
     Edit(Edit),
     /// An option of a select was chosen by real input.
     Chose,
@@ -113,7 +111,8 @@ impl Keeper {
                     self.take_over(id);
                 }
             }
-            Report::Press { control, twist } => self.on_press(id, control, twist),
+            Report::Press(press) => self.on_press(id, press),
+            Report::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
             Report::Edit(edit) => {
                 let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
                 if record(&mut tab.typed, edit) {

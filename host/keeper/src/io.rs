@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Download;
+use crate::questions::Reply;
 
 /// A time or a duration, on any clock that the driver likes.
 pub type Millis = u64;
@@ -21,6 +22,20 @@ pub enum Scope {
     Tab(TabId),
     Agent(u32),
     Everyone,
+}
+
+/// Something pressed a button of the pill: a pointer with this `twist`, or else a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Press {
+    pub button: Pressed,
+    pub twist: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Pressed {
+    Control(Control),
+    Reply(Reply),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -102,11 +117,19 @@ pub enum Input {
         scope: Scope,
         control: Control,
     },
-    /// Something pressed a button of the pill: a pointer with this `twist`, or else a key.
     Press {
         tab: TabId,
-        control: Control,
-        twist: Option<u16>,
+        press: Press,
+    },
+    /// The person answered a question in the popup.
+    Reply {
+        tab: TabId,
+        reply: Reply,
+    },
+    /// The driver's [`Fence`](crate::bounds::Fence) has stopped the top frame from loading this URL.
+    Fenced {
+        tab: TabId,
+        url: String,
     },
     Give {
         tab: TabId,
@@ -151,6 +174,14 @@ pub enum Effect {
     KeepBehind {
         tab: TabId,
     },
+    /// The tab's pill needs the person. If they cannot see it, tell them.
+    Summon {
+        tab: TabId,
+    },
+    /// It needs them no longer.
+    Dismiss {
+        tab: TabId,
+    },
     /// Detach, and leave the tab to the person.
     Release {
         tab: TabId,
@@ -167,6 +198,7 @@ pub enum Effect {
     Redraw {
         tab: TabId,
     },
-    /// [`Keeper::save`](crate::Keeper::save) or [`Keeper::agents`](crate::Keeper::agents) has changed.
+    /// What the keeper [saves](crate::Keeper::save), its [agents](crate::Keeper::agents) or its
+    /// [fences](crate::Keeper::fences) have changed.
     Changed,
 }

@@ -3,6 +3,7 @@
 //! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
 //! driver and a slot's pipe is another, so the person's controls are the same code on every route.
 
+pub mod bounds;
 mod clients;
 mod commands;
 mod controls;
@@ -13,6 +14,7 @@ pub mod gesture;
 mod guard;
 mod io;
 mod lifecycle;
+pub mod questions;
 mod state;
 pub mod typed;
 
@@ -26,7 +28,8 @@ use serde::{Deserialize, Serialize};
 use crate::commands::Then;
 pub use crate::downloads::Download;
 use crate::downloads::Downloads;
-pub use crate::io::{CommandError, Effect, Input, Millis, Scope, Ticket};
+pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
+use crate::questions::COVERED;
 use crate::state::{Client, Handle, Tab};
 
 /// The most tabs that one client may hold.
@@ -38,6 +41,8 @@ const SAVED_VERSION: u32 = 1;
 pub struct Config {
     /// Whether a person may be at this browser. If not, tabs get no overlay and nothing counts as a takeover.
     pub watched: bool,
+    /// Whether this is the person's own browser, in which their input always takes over.
+    pub personal: bool,
     /// The extension's pill page. Without one, the pill stays in its closed shadow root.
     pub pill_url: Option<String>,
 }
@@ -121,7 +126,9 @@ impl Keeper {
             Input::Retry { tab } => self.attach(tab),
             Input::Front { tab, front } => self.on_front(tab, front),
             Input::Control { scope, control } => self.control(scope, control),
-            Input::Press { tab, control, twist } => self.on_press(tab, control, twist),
+            Input::Press { tab, press } => self.on_press(tab, press),
+            Input::Reply { tab, reply } => self.on_reply(tab, reply, false),
+            Input::Fenced { tab, url } => self.on_fenced(tab, url),
             Input::Give { tab, agent } => self.on_give(tab, agent),
             Input::Wake => {
                 self.resolve_doubts();
@@ -137,9 +144,22 @@ impl Keeper {
         self.tabs.get(&tab).map(|tab| tab.lease)
     }
 
+    pub fn tab_ids(&self) -> impl Iterator<Item = TabId> {
+        self.tabs.keys().copied()
+    }
+
     pub fn pill(&self, tab: TabId) -> Option<PillView> {
         let tab = self.tabs.get(&tab)?;
-        Some(PillView::new(&self.clients.get(&tab.owner)?.name, tab.lease, &tab.live.activity))
+        let Client { name, terms, .. } = self.clients.get(&tab.owner)?;
+        let activity = if tab.live.outside { "It may not see this site" } else { &tab.live.activity };
+        let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
+        if let Some(asked) = &tab.asked {
+            view.ask(name, &asked.question);
+            view.panel.iter_mut().filter(|_| asked.thwarted).for_each(|panel| panel.lines.insert(0, COVERED.into()));
+        } else if let Some(reason) = &tab.request {
+            view.request(name, reason);
+        }
+        Some(view)
     }
 
     /// Whether `nonce` is the one last given to this tab's pill. It works once.

@@ -5,7 +5,7 @@ use pillion_wire::lease::{Control, Lease};
 use pillion_wire::{TabId, json};
 use serde_json::json;
 
-use crate::commands::Then;
+use crate::commands::{TargetInfo, Then};
 use crate::state::{Debugger, Farewell, Tab};
 use crate::{Effect, Keeper, MAX_TABS, Millis, Scope, Ticket};
 
@@ -28,8 +28,11 @@ impl Keeper {
 
     /// Answers the call that opened the tab. Any sooner, a navigation could overtake the set-up, and its page would
     /// start without the pill.
-    pub(crate) fn finish_opening(&mut self, id: TabId) {
+    pub(crate) fn finish_arming(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if tab.live.debugger == Debugger::On && !std::mem::replace(&mut tab.live.armed, true) {
+            self.effects.push(Effect::Changed);
+        }
         if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
             self.reply(owner, call, Ok(json::raw(&id)));
         }
@@ -43,7 +46,7 @@ impl Keeper {
             return self.effects.push(Effect::Close { tab: id });
         }
         let mut tab = Tab::new(owner, Lease::Agent, false);
-        tab.live.claim = Some(self.now);
+        (tab.live.claim, tab.live.opener) = (Some(self.now), Some(opener));
         self.adopt(id, tab, TabSource::Page { opener });
         self.claim_for_popup(owner, id, url);
     }
@@ -67,7 +70,7 @@ impl Keeper {
     pub(crate) fn attach(&mut self, id: TabId) {
         if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
             tab.live.debugger = Debugger::Attaching;
-            tab.live.filming = false;
+            (tab.live.filming, tab.live.armed) = (false, false);
             tab.live.sessions.clear();
             tab.live.page_worlds.clear();
             tab.live.guards.clear();
@@ -87,13 +90,16 @@ impl Keeper {
         }
     }
 
-    pub(crate) fn finish_attaching(&mut self, id: TabId, top_frame: Option<String>) {
-        let Some(top_frame) = top_frame else {
+    pub(crate) fn finish_attaching(&mut self, id: TabId, target: Option<TargetInfo>) {
+        let Some(TargetInfo { target_id: top_frame, url, .. }) = target else {
             return self.on_attached(id, Err("the debugger was detached as soon as it had attached".into()));
         };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.top_frame = top_frame;
         tab.live.debugger = Debugger::On;
+        let hosts = std::mem::take(&mut tab.hosts);
+        self.arrive(id, url);
+        self.tabs.entry(id).and_modify(|tab| tab.hosts.extend(hosts));
         self.arm(id, None);
         self.sync(id);
         self.flush(id);
@@ -102,9 +108,9 @@ impl Keeper {
     /// Sets up the tab's own session, or that of one of its cross-process frames.
     pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
         self.send(id, session, "Page.enable", json!({}), None);
-        let frames = json!({
-            "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": [{ "type": "iframe" }],
-        });
+        // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
+        let filter = ["iframe", "worker", "worklet"].map(|kind| json!({ "type": kind }));
+        let frames = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
         self.send(id, session, "Target.setAutoAttach", frames, None);
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
         self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
@@ -123,7 +129,8 @@ impl Keeper {
             tab.live.debugger = Debugger::Off;
         }
         tab.live.guards.clear();
-        tab.live.dialog = None;
+        (tab.live.dialog, tab.live.armed) = (None, false);
+        self.effects.push(Effect::Changed);
         if by_person {
             // The bar is one for all tabs. None of them may bring it back by attaching again.
             let owner = tab.owner;
@@ -154,7 +161,7 @@ impl Keeper {
         if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
             self.reply(owner, call, Ok(json::raw(&how)));
         }
-        self.effects.extend([Effect::Redraw { tab: id }, Effect::Changed]);
+        self.effects.extend([Effect::Redraw { tab: id }, Effect::Dismiss { tab: id }, Effect::Changed]);
     }
 
     /// The tab's client is gone. The tab goes too, unless the person has a stake in it.

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pillion_wire::ConnId;
-use pillion_wire::client::{CallId, Cdp, Notice};
+use pillion_wire::client::{CallId, Cdp, Notice, Terms};
 use pillion_wire::lease::Lease;
+use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Millis;
+use crate::bounds::Held;
 use crate::filter::Kind;
 use crate::gesture::SentKeys;
+use crate::questions::Asked;
 use crate::typed::Typed;
 
 pub(crate) type Handle = u32;
@@ -20,6 +22,8 @@ pub(crate) struct Client {
     pub key: String,
     pub name: String,
     pub standing: Lease,
+    #[serde(default)]
+    pub terms: Terms,
     #[serde(skip)]
     pub conn: Option<ConnId>,
     /// When a client that lost its connection counts as gone.
@@ -27,7 +31,8 @@ pub(crate) struct Client {
     pub expires: Option<Millis>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Tab {
     pub owner: Handle,
     pub lease: Lease,
@@ -38,6 +43,11 @@ pub(crate) struct Tab {
     /// The person cancelled debugging, so the debugger stays off until they allow the agent again.
     pub cancelled: bool,
     pub typed: Typed,
+    pub asked: Option<Asked>,
+    /// What the agent has handed the tab over for.
+    pub request: Option<String>,
+    /// The hosts of the top document and its frames.
+    pub hosts: BTreeSet<String>,
     #[serde(skip)]
     pub live: Live,
 }
@@ -46,7 +56,16 @@ pub(crate) struct Tab {
 #[derive(Default)]
 pub(crate) struct Live {
     pub debugger: Debugger,
+    /// Whether the set-up has been answered, so that the keeper sees the tab's requests.
+    pub armed: bool,
     pub top_frame: String,
+    pub url: String,
+    /// Whether the rules bar that URL.
+    pub outside: bool,
+    /// The tab whose page opened this one, until this one has a page.
+    pub opener: Option<TabId>,
+    /// Since when the pill has stood where it is with nothing over it.
+    pub uncovered: Option<Millis>,
     /// The frame of each session that the client may use.
     pub sessions: BTreeMap<String, String>,
     /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
@@ -110,6 +129,8 @@ pub(crate) struct Call {
 pub(crate) struct Doubt {
     pub until: Millis,
     pub held: Vec<Notice>,
+    /// Requests that the rules bar, unless they are the person's.
+    pub requests: Vec<Held>,
     /// A page's `history.back()` to another origin is announced by nothing but the agent's click just before it.
     pub follows_agent_input: bool,
 }
@@ -122,7 +143,7 @@ pub(crate) struct Farewell {
 
 impl Tab {
     pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
-        Self { owner, lease, driven: false, given, cancelled: false, typed: Typed::default(), live: Live::default() }
+        Self { owner, lease, given, ..Self::default() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use pillion_keeper::gesture::{AGENT_TWIST, Key};
 use pillion_keeper::typed::{Edit, Typed};
-use pillion_keeper::{Config, Download, Effect, Input, Keeper, Scope, Ticket};
+use pillion_keeper::{Config, Download, Effect, Input, Keeper, Press, Pressed, Scope, Ticket};
 use pillion_wire::client::{Cdp, Notice, Op, Progress, Request};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::{ConnId, TabId, json};
@@ -32,7 +32,7 @@ fn is_input(method: &str) -> bool {
 }
 
 fn config() -> Config {
-    Config { watched: true, pill_url: None }
+    Config { watched: true, personal: true, pill_url: None }
 }
 
 impl Bench {
@@ -155,7 +155,7 @@ proptest! {
                     prop_assert_ne!(bench.keeper.lease(tab), Some(Lease::Agent));
                 }
                 Step::AgentPressesPill(tab, control) => {
-                    bench.feed(Input::Press { tab, control, twist: Some(AGENT_TWIST) });
+                    bench.feed(Input::Press { tab, press: Press { button: Pressed::Control(control), twist: Some(AGENT_TWIST) } });
                     prop_assert_eq!(leases, [1, 2].map(|tab| bench.keeper.lease(tab)));
                 }
                 Step::Navigation => bench.start_navigation(),
@@ -211,7 +211,7 @@ fn each_key_of_the_agents_accounts_for_one_report_and_cannot_press_the_pill() {
         json!({ "key": { "key": "a", "code": "KeyA", "control": false, "alt": false, "meta": false, "shift": false } });
     bench.call(1, 1, "Input.dispatchKeyEvent", &json!({ "type": "keyDown", "key": "a", "code": "KeyA" }));
     bench.report(1, &key);
-    bench.feed(Input::Press { tab: 1, control: Control::Stop, twist: None });
+    bench.feed(Input::Press { tab: 1, press: Press { button: Pressed::Control(Control::Stop), twist: None } });
     assert_eq!(bench.keeper.lease(1), Some(Lease::Agent));
     bench.report(1, &key);
     assert_eq!(bench.keeper.lease(1), Some(Lease::Paused));

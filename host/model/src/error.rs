@@ -32,8 +32,13 @@ codes! {
     PageUnresponsive = "PAGE_UNRESPONSIVE",
     Paused = "PAUSED",
     Stopped = "STOPPED",
+    ApprovalPending = "APPROVAL_PENDING",
+    ApprovalDenied = "APPROVAL_DENIED",
+    ApprovalUnavailable = "APPROVAL_UNAVAILABLE",
+    Unattended = "UNATTENDED",
     OriginBlocked = "ORIGIN_BLOCKED",
     PathBlocked = "PATH_BLOCKED",
+    SecretUnavailable = "SECRET_UNAVAILABLE",
     TooLarge = "TOO_LARGE",
     Unsupported = "UNSUPPORTED",
     Disabled = "DISABLED",
@@ -70,10 +75,19 @@ impl Error {
         )
     }
 
-    /// Adds a sentence to the message.
+    pub fn outside() -> Self {
+        Code::OriginBlocked.because(
+            "The tab shows a page outside the allowed origins, so you can neither see it nor act on it. Navigate by url \
+             to an allowed one, or ask the user to go back.",
+        )
+    }
+
+    /// Adds a sentence to the message. One that leads to the listing stays last.
     #[must_use]
     pub fn and(mut self, more: impl fmt::Display) -> Self {
-        self.message = format!("{} {more}", self.message);
+        let last =
+            self.message.rfind(". ").filter(|_| self.message.ends_with(':')).map_or(self.message.len(), |at| at + 1);
+        self.message.insert_str(last, &format!(" {more}"));
         self
     }
 

@@ -1,14 +1,19 @@
 //! pillion's values and the pure logic on them. This crate knows nothing of I/O, browsers or MCP.
 
 pub mod address;
+pub mod copies;
+mod decodings;
 pub mod diff;
 pub mod error;
 pub mod keys;
 pub mod mask;
 pub mod node;
+pub mod origins;
 pub mod refs;
+pub mod risk;
 pub mod table;
 pub mod target;
 pub mod text;
+mod vocabulary;
 
 pub use error::{Code, Error, Result};

@@ -1,12 +1,21 @@
-//! Keeps known secrets out of text, also where a page has spaced them out or put them in a URL.
+//! Keeps known secrets out of text, also where a page has spaced them out, put them in a URL or written them in
+//! base64.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 const MASK: &str = "••••";
-const MAX_SECRETS: usize = 1_000;
+const MAX_SECRETS: usize = 4_000;
+/// Less of a secret in base64 could be anything.
+const MIN_ENCODED_CHARS: usize = 8;
 
+/// Its clones share one list, so a secret that is added during a call is masked in that call.
 #[derive(Debug, Default, Clone)]
 pub struct Mask {
     /// Longest first, so that a secret that contains another is masked whole.
-    secrets: Vec<String>,
+    secrets: Arc<Mutex<Vec<String>>>,
 }
 
 fn is_separator(c: char) -> bool {
@@ -14,25 +23,40 @@ fn is_separator(c: char) -> bool {
 }
 
 impl Mask {
-    pub fn add(&mut self, secret: &str) {
+    fn list(&self) -> MutexGuard<'_, Vec<String>> {
+        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn add(&self, secret: &str) {
         let numeric = secret.chars().all(|c| c.is_ascii_digit() || is_separator(c));
         let secret = if numeric { secret.replace(is_separator, "") } else { secret.trim().into() };
         // A page shows a run of spaces as one.
-        if secret.contains("  ") {
-            self.add(&secret.split_whitespace().collect::<Vec<_>>().join(" "));
-        }
-        if !secret.is_empty() && !self.secrets.contains(&secret) && self.secrets.len() < MAX_SECRETS {
-            let place = self.secrets.partition_point(|other| other.len() > secret.len());
-            self.secrets.insert(place, secret);
+        let squashed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
+        // In base64, as in an Authorization header, the spelling depends on how many bytes come before.
+        let encoded = (0..3).filter_map(|skip| {
+            let bytes = secret.as_bytes().get(skip..)?;
+            Some(BASE64_STANDARD_NO_PAD.encode(&bytes[..bytes.len() / 3 * 3]))
+                .filter(|text| text.len() >= MIN_ENCODED_CHARS)
+        });
+        let mut secrets = self.list();
+        for spelling in encoded.chain([squashed, secret.clone()]) {
+            if !spelling.is_empty() && !secrets.contains(&spelling) && secrets.len() < MAX_SECRETS {
+                let place = secrets.partition_point(|other| other.len() > spelling.len());
+                secrets.insert(place, spelling);
+            }
         }
     }
 
-    pub fn secrets(&self) -> &[String] {
-        &self.secrets
+    pub fn is_empty(&self) -> bool {
+        self.list().is_empty()
+    }
+
+    pub fn secrets(&self) -> Vec<String> {
+        self.list().clone()
     }
 
     pub fn apply(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.into(), |text, secret| mask_one(&text, secret))
+        self.list().iter().fold(text.into(), |text, secret| mask_one(&text, secret))
     }
 }
 

@@ -64,7 +64,7 @@ impl Node {
     }
 
     pub fn mask(&mut self, mask: &Mask) {
-        if !mask.secrets().is_empty() {
+        if !mask.is_empty() {
             for text in std::iter::once(&mut self.name).chain(self.facts.iter_mut().map(|(_, text)| text)) {
                 *text = mask.apply(text);
             }

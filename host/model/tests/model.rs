@@ -13,7 +13,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn masked(secret: &str, text: &str) -> String {
-    let mut mask = Mask::default();
+    let mask = Mask::default();
     mask.add(secret);
     mask.apply(text)
 }

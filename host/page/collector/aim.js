@@ -141,10 +141,10 @@ function obstacle(hit, element) {
 /**
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
- * @param {{ field: boolean, enabled: boolean, press: boolean, attempt: number }} options
+ * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, attempt: number }} options
  * @returns {Promise<{ ready: { point: Point, link: { opensTab: boolean, scheme: string | null } } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
-async function aim(handle, { field, enabled, press, attempt }) {
+async function aim(handle, { field, enabled, press, still, attempt }) {
   /** @type {(why: Obstacle, at?: Point) => { blocked: { why: Obstacle, at?: Point } }} */
   const blocked = (why, at) => ({ blocked: { why, at } });
   const element = fromHandle(handle);
@@ -157,7 +157,7 @@ async function aim(handle, { field, enabled, press, attempt }) {
   const owners = standIns(element, field);
   const shown = owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? element;
   let result = hitTest(element, owners);
-  if (!("point" in result) || attempt > 0) {
+  if (!still && (!("point" in result) || attempt > 0)) {
     if ("blocked" in result && result.blocked === "pill") return blocked("pill", result.at);
     // Another alignment at each attempt gets the element clear of a sticky bar on either edge.
     shown.scrollIntoView({ block: ALIGNMENTS[attempt % ALIGNMENTS.length], inline: "center", behavior: "instant" });
@@ -170,8 +170,8 @@ async function aim(handle, { field, enabled, press, attempt }) {
     result = hitTest(element, owners);
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
-  if (press) witnessPress(handle, field);
-  return { ready: { point: result.point, link: linkOf(element) } };
+  const stakes = press ? witnessPress(handle, field, result.point) : null;
+  return { ready: { point: result.point, link: { ...linkOf(element), stakes } } };
 }
 
 /**
@@ -221,6 +221,7 @@ function throughFrame(id, inner) {
 function whatIsAt({ x, y }) {
   const hit = elementAt(x, y);
   if (!hit || hit.localName === "pillion-overlay") return hit ? "pill" : "nothing";
+  if (hasMovedSincePicture(hit)) return "moved";
   const node = describe(closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit);
   if (!(hit instanceof HTMLElement && roleOf(hit) === "iframe")) return { element: { node, link: linkOf(hit) } };
   const [start, unit] = [0, 1].map((at) => fromFrame(hit, { x: at, y: at }));

@@ -24,6 +24,24 @@ function escapeHtml(text) {
   return text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
+/**
+ * A table as Markdown can hold it: with a header, and as many cells in each row.
+ * @param {Element} table
+ * @param {ReturnType<typeof contentReader>} read
+ */
+function evenTable(table, read) {
+  const rows = tableRows(rowElements(table), read, isRendered).map(({ part, cells }) => ({
+    part,
+    cells: new Map(cells),
+  }));
+  const width = rows.reduce((most, { cells }) => Math.max(most, ...[...cells.keys()].map((column) => column + 1)), 0);
+  /** @type {(tag: string, cells?: Map<number, string>) => string} */
+  const line = (tag, cells) =>
+    `<tr>${Array.from({ length: width }, (_, at) => `<${tag}>${escapeHtml(squash(cells?.get(at) ?? ""))}</${tag}>`).join("")}</tr>`;
+  const head = rows[0]?.part === "head" ? rows.shift() : undefined;
+  return `<table><thead>${line("th", head?.cells)}</thead><tbody>${rows.map(({ cells }) => line("td", cells)).join("")}</tbody></table>`;
+}
+
 /** The article that has most of the page's text, or else its main part, or else all of it. */
 function mainPart() {
   const size = (/** @type {Element} */ element) => ownText(element).length;
@@ -37,7 +55,8 @@ function mainPart() {
 function article(id) {
   const root = id === null ? mainPart() : byId(id);
   if (!root) return null;
-  const omitted = { frames: 0, grids: 0 };
+  const omitted = { frames: 0, grids: 0, editors: 0 };
+  const read = contentReader();
 
   /** @type {(part: Content | string) => string} */
   const html = (part) => {
@@ -53,9 +72,15 @@ function article(id) {
       const source = element.src.startsWith("http") ? element.src : "";
       return `<img alt="${escapeHtml(element.alt)}" src="${escapeHtml(source)}">`;
     }
+    if (isEditingHost(element)) omitted.editors++;
+    if (role === "checkbox" && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
+    const isIrregular = () =>
+      element.querySelector("[colspan], [rowspan]") || !element.querySelector("tr:first-child > th");
+    if (name === "table" && !isLayoutTable(element) && isIrregular()) return evenTable(element, read);
     const inner = children.map(html).join("");
+    if (name === "pre" && !element.querySelector("code")) return `<pre><code>${inner}</code></pre>`;
     if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) && inner.trim())
-      return `<a href="${escapeHtml(element.href)}">${inner}</a>`;
+      return `<a href="${escapeHtml(element.href)}">${/<(div|p|h\d|ul)>/.test(inner) ? escapeHtml(squash(plainText(part))) : inner}</a>`;
     if (element instanceof HTMLOListElement) return `<ol start="${element.start}">${inner}</ol>`;
     const language = name === "code" && /\blanguage-[\w+-]+/.exec(element.className)?.[0];
     if (language) return `<code class="${language}">${inner}</code>`;
@@ -64,6 +89,6 @@ function article(id) {
     const tag = laysOut ? "div" : KEPT_TAGS.has(name) ? name : level || (ROLE_TAGS[role] ?? (block ? "div" : ""));
     return tag ? `<${tag}>${inner}</${tag}>` : inner;
   };
-  const content = contentReader()(root);
+  const content = read(root);
   return { node: describe(root), html: content ? html(content) : "", ...omitted };
 }

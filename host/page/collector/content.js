@@ -58,6 +58,11 @@ function contentOf(element, outer, page) {
       content.children.push(style.whiteSpace.startsWith("pre") ? masked : masked.replace(/\s+/g, " "));
     }
   }
+  if (!sight.veiled && style.visibility === "visible" && showsIn(box, clip)) {
+    const [words, marks] = [generatedWords(element), numberMarks(element, style)];
+    if (words.join("") + marks.join("") && !isIllegible(element, style, sight.backdrop))
+      content.children = [marks[0] + words[0], ...content.children, words[1] + marks[1]];
+  }
   return content;
 }
 

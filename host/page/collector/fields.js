@@ -97,9 +97,25 @@ function readField(handle) {
   if (!field) return null;
   const shown = (/** @type {Element} */ segment) =>
     (segment.textContent ?? "").replace(/[^\p{L}\p{N}]/gu, "").replace(/^0+(?=\d)/, "");
-  if (kindOf(field) === "segments") return segmentsOf(field).map(shown).join(" ");
+  if (kindOf(field) === "segments") {
+    const isPlaceholder = (/** @type {string} */ text) => /^(\p{L})\1+$/u.test(text);
+    const parts = segmentsOf(field).map(shown);
+    return parts.every(isPlaceholder) ? "" : parts.join(" ");
+  }
   const boxes = codeBoxes(field);
   return boxes.length ? boxes.map((box) => box.value).join("") : rawValueOf(field);
+}
+
+/**
+ * A field as it is now. Its name and its row may change with its value.
+ * @param {Handle} handle
+ */
+function describeField(handle) {
+  const field = successor(handle, takesText);
+  const focused = focusedElement();
+  // Typing ends in the last box of a code, or the last segment of a date.
+  const isPart = field && focused && [...codeBoxes(field), ...segmentsOf(field)].includes(focused);
+  return field ? describe(isPart ? focused : field) : null;
 }
 
 /**
@@ -232,7 +248,14 @@ function inspectUpload(handle) {
     const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
     return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
   }
-  return { input: { node: describe(input), multiple: input.multiple, disabled: isDisabled(input) } };
+  return {
+    input: {
+      node: describe(input),
+      multiple: input.multiple,
+      folder: input.webkitdirectory,
+      disabled: isDisabled(input),
+    },
+  };
 }
 
 /**

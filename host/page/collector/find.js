@@ -171,7 +171,7 @@ function childFrames() {
 function findMatches(query) {
   let candidates;
   try {
-    candidates = pool(query);
+    candidates = /^(css|xpath)$/.test(query.kind) ? withoutSecretAttributes(() => pool(query)) : pool(query);
   } catch (error) {
     if (error instanceof DOMException) return { invalid: error.message };
     throw error;
@@ -245,14 +245,22 @@ function recall(handle, role) {
  * @param {string[]} secrets Text with one of these in it does not count, or it could be guessed letter by letter.
  */
 function showsText(wanted, secrets) {
+  const isOffered = (/** @type {Element} */ at) =>
+    at instanceof HTMLOptionElement && !at.selected && roleOf(at.closest("select") ?? at) === "combobox";
   const readable = (/** @type {Element} */ element) =>
-    isVisible(element) && !closest(element, (at) => isVeiled(getComputedStyle(at)));
+    isVisible(element) && !isOffered(element) && !closest(element, (at) => isVeiled(getComputedStyle(at)));
+  // "Saved" is not in "Unsaved", nor "3" in "30". But "Load" will do for "Loading".
+  const literal = fold(wanted).replace(/[^\p{L}\p{N} ]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+  const [start, end] = [/^[a-z\d]/.test(literal) ? "(?<![a-z\\d])" : "", /\d$/.test(literal) ? "(?!\\d)" : ""];
+  const pattern = new RegExp(start + literal + end, "u");
   const shown = (/** @type {Element} */ element) => {
     const text = fold(`${ownText(element)} ${contentText(element, new Set(), false)}`);
-    return secrets.reduce((rest, secret) => rest.replaceAll(fold(secret), "••••"), text).includes(fold(wanted));
+    return pattern.test(secrets.reduce((rest, secret) => rest.replaceAll(fold(secret), "••••"), text));
   };
-  return {
-    found: elementsWithText(wanted).some((element) => readable(element) && shown(element)),
-    frames: childFrames(),
-  };
+  const shows = (/** @type {Element} */ element) => readable(element) && shown(element);
+  const styled = () =>
+    allElements()
+      .slice(0, 5000)
+      .filter((element) => generatedWords(element).join(""));
+  return { found: elementsWithText(wanted).some(shows) || styled().some(shows), frames: childFrames() };
 }

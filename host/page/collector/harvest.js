@@ -88,6 +88,13 @@ class Harvest {
     /** @type {Row[]} */
     const rows = elements.filter(wanted).map((element) => {
       const content = read(element);
+      // A term's descriptions stand beside it.
+      for (
+        let next = element.nextElementSibling;
+        element.localName === "dt" && next?.localName === "dd";
+        next = next.nextElementSibling
+      )
+        content?.children.push(...[read(next) ?? []].flat());
       return { part: "body", index: indexOf(element), element, cells: content ? itemCells(content, this.columns) : [] };
     });
     const cells = [...this.columns.values()].map(
@@ -109,7 +116,9 @@ class Harvest {
     );
     const chosen = new Set(fresh.slice(0, MAX_ROWS_AT_ONCE).map(({ element }) => element));
     const [elements, wanted] = [placed.map(({ element }) => element), chosen.has.bind(chosen)];
-    const found = isTable(this.source) ? tableRows(elements, contentReader(), wanted) : this.listRows(elements, wanted);
+    // A hidden row still uses up a row of the cells that span it.
+    const all = this.source.localName === "table" ? rowElements(this.source) : elements;
+    const found = isTable(this.source) ? tableRows(all, contentReader(), wanted) : this.listRows(elements, wanted);
     const rows = found.map(({ element, index, ...row }) => ({
       ...row,
       index: this.indexed ? index : null,

@@ -80,7 +80,7 @@ function rowText(row) {
 }
 
 /**
- * A 53-bit hash of the element's role, name and row.
+ * A hash of the element's role, name and row.
  * @param {Element} element
  */
 function printOf(element) {
@@ -94,7 +94,14 @@ function printOf(element) {
   const values = inputs
     ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value)
     : [];
-  const text = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`.replace(TICKING, "");
+  return hashOf(`${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`.replace(TICKING, ""));
+}
+
+/**
+ * A 53-bit hash.
+ * @param {string} text
+ */
+function hashOf(text) {
   let high = 0x811c9dc5;
   let low = 5381;
   for (let at = 0; at < text.length; at++) {

@@ -33,6 +33,11 @@ function controlLine(element, role) {
   /** @type {[string, string][]} */
   const facts = [];
   if (!name) facts.push(["hint", hintOf(element)]);
+  else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && /\d/.test(element.textContent ?? "")) {
+    // A label may leave out the count or the price that a person reads.
+    const drawn = squash(contentText(element, new Set(), false));
+    if (drawn.match(/\d+/g)?.some((number) => !name.includes(number))) facts.push(["text", cut(drawn, 100)]);
+  }
   if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
     const value = rawValueOf(element);
     if (value && holdsSecret(element)) states.push("value=(hidden)");

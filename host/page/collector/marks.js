@@ -3,7 +3,39 @@
 /** @type {Element | undefined} */
 let marks;
 
+/** The frames that the next marks cover, since the agent may not see what they hold. @type {number[]} */
+let coveredFrames = [];
+
+/** @param {number[]} ids */
+function coverFrames(ids) {
+  coveredFrames = ids;
+}
+
+/** The containers that have scrolled since the last screenshot. @type {WeakSet<EventTarget>} */
+let scrolledSincePicture = new WeakSet();
+/** @type {Animation | undefined} */
+let widthPin;
+
+/** @param {Event} event */
+function noteScroll({ target }) {
+  // The top document's own position is compared by the caller.
+  if (target && !(target === document && window === top)) scrolledSincePicture.add(target);
+}
+
+/** @param {Element} element */
+function hasMovedSincePicture(element) {
+  return scrolledSincePicture.has(document) || Boolean(closest(element, (at) => scrolledSincePicture.has(at)));
+}
+
+/** The browser hides the scrollbar to capture past the viewport. This keeps the page from spreading into its place. */
+function pinWidth() {
+  const root = document.documentElement;
+  const pinned = { boxSizing: "border-box", maxWidth: `${root.getBoundingClientRect().width}px` };
+  widthPin = root.animate([pinned, pinned], 20_000);
+}
+
 function clearMarks() {
+  widthPin?.cancel();
   marks?.remove();
   marks = undefined;
 }
@@ -49,6 +81,9 @@ function secretBoxes(secrets) {
  */
 function drawMarks(secrets, labels) {
   clearMarks();
+  highlight(null);
+  scrolledSincePicture = new WeakSet();
+  addEventListener("scroll", noteScroll, { capture: true, passive: true });
   /** @type {HTMLElement[]} */
   const drawn = [];
   /** @type {(box: DOMRect, css: string, text?: string) => void} */
@@ -58,7 +93,9 @@ function drawMarks(secrets, labels) {
     mark.textContent = text;
     drawn.push(mark);
   };
-  for (const box of secretBoxes(secrets)) draw(box, `width:${box.width}px;height:${box.height}px;background:#444`);
+  const barred = coveredFrames.splice(0).flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
+  for (const box of [...secretBoxes(secrets), ...barred])
+    draw(box, `width:${box.width}px;height:${box.height}px;background:#444`);
   for (const [id, label] of labels) {
     const box = byId(id)?.getBoundingClientRect();
     if (!box) continue;
@@ -92,8 +129,9 @@ function drawMarks(secrets, labels) {
 async function boxInView(id) {
   const element = byId(id);
   await bringIntoView(id, true);
-  const box = element?.getBoundingClientRect();
-  return box?.width && box.height ? { x: box.x, y: box.y, width: box.width, height: box.height } : null;
+  if (!element) return null;
+  const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clipOf(element, pageBox()));
+  return right > left && bottom > top ? { x: left, y: top, width: right - left, height: bottom - top } : null;
 }
 
 /**

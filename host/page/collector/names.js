@@ -98,6 +98,29 @@ function generatedText(element, pseudo) {
 }
 
 /**
+ * The words that a style sheet draws before and after an element's own. Asking costs, so it is only done of an
+ * element that has a class or the like, and no other inside it.
+ * @param {Element} element
+ */
+function generatedWords(element) {
+  if (element.firstElementChild || !element.hasAttributes()) return ["", ""];
+  return ["::before", "::after"].map(
+    (pseudo) => /^.*[\p{L}\p{N}\p{Sc}].*$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
+  );
+}
+
+/**
+ * What must stand around a number that is raised or struck out, so that it does not run into its neighbour.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function numberMarks(element, style) {
+  const raised = element.localName === "sup" && /\d$/.test(element.previousSibling?.textContent ?? "");
+  const marks = raised ? ["^", ""] : style.textDecorationLine === "line-through" ? ["~~", "~~"] : undefined;
+  return marks && /^\D{0,4}\d.{0,20}$/.test(element.textContent?.trim() ?? "") ? marks : ["", ""];
+}
+
+/**
  * Text in the letter case that its parent's style gives it.
  * @param {string} text
  * @param {Element} parent

@@ -13,6 +13,8 @@ const ROW_INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-
 /** More of one kind of field than this, as of an item's tags, share a column. */
 const MAX_REPEATS = 12;
 const MAX_COLUMNS = 1000;
+const NEXT_PAGE =
+  /^\W*(next( page)?|go to next page|(load|show) more|siguiente|suivante?|weiter|próxim[ao]|下一页|次へ)\W*$|^[›»>]$/i;
 
 /** @param {Element} element */
 function isTable(element) {
@@ -47,6 +49,8 @@ function partsOf(parent, wanted, found = []) {
 function repeatedChildren(parent, least) {
   if (parent.childElementCount < least && !shadowOf(parent) && parent.localName !== "slot") return [];
   const children = [...childrenOf(parent)].filter((child) => child instanceof Element);
+  const terms = children.filter((child) => child.localName === "dt");
+  if (terms.length) return terms;
   /** @type {Map<string, Element[]>} */
   const kinds = new Map();
   for (const child of children) {
@@ -94,9 +98,30 @@ function findRecords(id) {
   const itsList = closest(named, (at) => repeatedChildren(at, 2).some((item) => holds(item, named)));
   const source =
     list ?? holder ?? (named?.matches(ROW_SELECTOR) ? itsList : undefined) ?? candidates[0]?.source ?? itsList;
-  const others = candidates.filter((other) => other.source !== source && isTable(other.source)).length;
-  const best = source && { node: describe(source), weight: weight(source), others: holder ? 0 : others };
-  return { best: best ?? null, frames: childFrames() };
+  if (!source) return { best: null, frames: childFrames() };
+  const own = weight(source);
+  const isRival = (/** @type {{ source: Element, weight: number }} */ other) =>
+    !holds(source, other.source) && !holds(other.source, source) && (isTable(other.source) || other.weight > own / 5);
+  const others = holder || list ? 0 : candidates.filter(isRival).length;
+  return { best: { node: describe(source), weight: own, others, pager: pagerOf(source) }, frames: childFrames() };
+}
+
+/**
+ * The control near a table or list that leads to more of it.
+ * @param {Element} source
+ */
+function pagerOf(source) {
+  const leadsOn = (/** @type {Element} */ control) =>
+    (control.matches("[rel=next]") || NEXT_PAGE.test(nameOf(control))) &&
+    !holds(source, control) &&
+    !isDisabled(control) &&
+    !control.closest(".disabled") &&
+    isVisible(control);
+  /** @type {Element | undefined} */
+  let pager;
+  let levels = 0;
+  closest(source, (at) => (pager = [...at.querySelectorAll("a, button")].slice(-60).find(leadsOn)) || ++levels > 4);
+  return pager ? describe(pager) : null;
 }
 
 /** @param {Element} row */
@@ -116,10 +141,20 @@ function tableRows(elements, read, wanted) {
   /** For each column, the cell from above that still covers it. @type {{ rows: number, text: () => string }[]} */
   const covering = [];
   let inBody = false;
-  return elements.flatMap((element) => {
+  return elements.flatMap((element, at) => {
     const parts = partsOf(element, (role) => CELL_ROLES.has(role));
-    const titles = parts.some((cell) => roleOf(cell) === "columnheader");
-    const head = element.parentElement?.localName === "thead" || (titles && (!inBody || indexOf(element) !== null));
+    const group = element.parentElement;
+    const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
+    // A lone heading below the columns' own starts a section of the body.
+    const isSection =
+      parts.length === 1 && at > 0 && partsOf(elements[at - 1], (role) => CELL_ROLES.has(role)).length > 1;
+    const head =
+      group?.localName === "thead" || (isTitled(element) && !isSection && (!inBody || indexOf(element) !== null));
+    if (elements[at - 1]?.parentElement !== group && element.localName === "tr") covering.length = 0;
+    // A grid's row of filters stands among its headers, and holds no data.
+    const isFilters =
+      !head && !inBody && at > 0 && parts.length > 0 && parts.every((cell) => /\bheader|filter/.test(cell.className));
+    if (isFilters) return { part: "head", index: indexOf(element), element, cells: [] };
     inBody ||= !head && parts.length > 0;
     /** @type {Map<number, () => string>} */
     const texts = new Map();
@@ -134,11 +169,15 @@ function tableRows(elements, read, wanted) {
       const end = Math.min(MAX_COLUMNS, column + Math.max(1, number("colspan") || 1));
       for (const first = column; column < end; column++) {
         texts.set(column, head || column === first ? text : () => "");
-        if (number("rowspan") > 1)
-          covering[column] = { rows: number("rowspan") - 1, text: head || column === first ? text : () => "" };
+        // A span of 0 reaches to the end of its group.
+        if (number("rowspan") > 1 || number("rowspan") === 0)
+          covering[column] = {
+            rows: (number("rowspan") || Infinity) - 1,
+            text: head || column === first ? text : () => "",
+          };
       }
     }
-    if (!head && !wanted(element)) return [];
+    if (head ? !isRendered(element) : !wanted(element)) return [];
     const part = head ? "head" : element.parentElement?.localName === "tfoot" ? "foot" : "body";
     return { part, index: indexOf(element), element, cells: [...texts].map(([at, text]) => [at, text()]) };
   });
@@ -185,7 +224,10 @@ function itemCells(item, columns) {
         if (inSentence) flush();
         const { element } = child;
         const own = roleOf(element) === "button" ? "button" : name === "title" ? name : (fieldName(element) ?? name);
-        split(child, `${place}>${element.localName}.${element.classList[0] ?? ""}`, own);
+        // With no class to tell them apart, a badge and a price must not share a column.
+        const kind =
+          element.classList[0] ?? `${/\p{Sc}/u.test(element.firstElementChild ? "" : (element.textContent ?? ""))}`;
+        split(child, `${place}>${element.localName}.${kind}`, own);
       }
     }
     if (inSentence) flush();

@@ -47,8 +47,14 @@ function scrollContainer(id, direction, amount) {
 async function bringIntoView(id, onlyIfNeeded = false) {
   const element = byId(id);
   if (!element || !isVisible(element)) return false;
-  if (onlyIfNeeded && liesWithin(element.getBoundingClientRect(), viewportBox())) return true;
+  if (onlyIfNeeded && liesWithin(element.getBoundingClientRect(), clipOf(element, viewportBox()))) return true;
   element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   await nextFrame();
   return pointsOn(element).length > 0;
+}
+
+/** Whether the page itself does not scroll, but a large part of it does. A picture or a print then misses the rest. */
+function scrollsInside() {
+  const scroller = scrollerFor(undefined, true);
+  return scrolls(scroller) && scroller.clientHeight > innerHeight / 2;
 }

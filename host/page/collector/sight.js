@@ -140,7 +140,7 @@ function sightInside(element, style, box, outer, viewportOnly) {
   return {
     clip,
     positionedClip: style.position === "static" && style.transform === "none" ? outer.positionedClip : clip,
-    veiled: outer.veiled || isVeiled(style),
+    veiled: outer.veiled || isVeiled(style) || facesAway(element, style),
     backdrop: style.backgroundImage === "none" ? painted : "",
   };
 }
@@ -164,6 +164,30 @@ function sightAround(element, view, viewportOnly) {
   if (!outer || style.display === "none" || !drawsChild(parent, style, element)) return undefined;
   const clip = clipFor(style, outer, view);
   return sightInside(parent, style, parent.getBoundingClientRect(), { ...outer, clip }, viewportOnly);
+}
+
+/**
+ * The part of `view` in which the element's containers let it show now.
+ * @param {Element} element
+ * @param {Box} view
+ */
+function clipOf(element, view) {
+  const sight = sightAround(element, view, true);
+  return sight ? clipFor(getComputedStyle(element), sight, view) : view;
+}
+
+/**
+ * Whether the element is the side of a card that is turned away.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function facesAway(element, style) {
+  if (style.backfaceVisibility !== "hidden") return false;
+  const turned = (/** @type {Element} */ at) => new DOMMatrix(getComputedStyle(at).transform).m33 < 0;
+  const parent = parentOf(element);
+  return (
+    turned(element) !== (parent !== null && getComputedStyle(parent).transformStyle === "preserve-3d" && turned(parent))
+  );
 }
 
 /**

@@ -72,6 +72,7 @@ class Walk {
   /** Whether the walk met an element whose listeners the engine has not looked at. */
   unexamined = false;
   loading = false;
+  captcha = false;
   /** How many more elements out of view may be searched for fixed ones. */
   searchBudget = 1500;
   /** Elements out of view that hold something which must be shown. @type {Set<Element>} */
@@ -158,6 +159,7 @@ class Walk {
     ) {
       this.loading = true;
     }
+    this.captcha ||= shown && isBotCheck(element);
     this.examine(element, role, present);
 
     const children = (/** @type {Partial<Scope>} */ changes = {}) => {
@@ -218,6 +220,15 @@ class Walk {
     const folded = element instanceof HTMLDetailsElement && !element.open;
     /** @type {boolean | undefined} */
     let readable = scope.veiled || scope.inControl || folded ? false : undefined;
+    const inSight = readable !== false && style.visibility === "visible" && showsIn(box, scope.clip);
+    const [words, marks] = inSight
+      ? [generatedWords(element), numberMarks(element, style)]
+      : [
+          ["", ""],
+          ["", ""],
+        ];
+    const legible = (words[0] || words[1]) && !isIllegible(element, style, scope.backdrop);
+    sink.text += marks[0] + (legible ? words[0] : "");
     for (const child of childrenInOrder(element)) {
       if (child instanceof Element) {
         if (!folded || child.localName === "summary") this.visit(child, scope, sink);
@@ -230,6 +241,7 @@ class Walk {
         sink.text += style.whiteSpace.startsWith("pre") ? preformatted(text) : text;
       }
     }
+    sink.text += (legible ? words[1] : "") + marks[1];
   }
 
   /**
@@ -336,8 +348,8 @@ function snapshot({ viewportOnly, prose, root }) {
   const start = root === null ? document.documentElement : byId(root);
   const walk = new Walk(viewportOnly, prose);
   const nodes = start ? flatten(walk.from(start)) : [];
-  const { hosts, unexamined, loading } = walk;
-  return { ...summary(), nodes, hosts, unexamined, loading };
+  const { hosts, unexamined, loading, captcha } = walk;
+  return { ...summary(), nodes, hosts, unexamined, loading, captcha };
 }
 
 /** Where the document is, and how far it is scrolled. */
@@ -347,6 +359,7 @@ function summary() {
   return {
     document: DOCUMENT_ID,
     url: location.href,
+    maker: documentUrl(),
     title: document.title,
     extent,
     pdf: document.contentType === "application/pdf",

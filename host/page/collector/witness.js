@@ -34,7 +34,10 @@ const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|vi
 function onInput(event) {
   if (!event.isTrusted) return;
   // Only the agent's pointer has a twist. Once the person's comes down, nothing more is stopped.
-  if (event.type === "pointerdown" && event instanceof PointerEvent && !event.twist) witness = undefined;
+  if (event.type === "pointerdown" && event instanceof PointerEvent && !event.twist) {
+    witness = undefined;
+    highlight(null);
+  }
   witness?.judge(event);
 }
 
@@ -61,17 +64,26 @@ function beginAction() {
   addEventListener("invalid", onInvalid, true);
   window.navigation?.addEventListener("navigate", onNavigate);
   witness = actedOn = undefined;
+  highlight(null);
   savesLink = false;
   refused = [];
   earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
 }
 
 /**
+ * Returns the stakes of a press at this point. The press is stopped if they are others when it comes.
  * @param {Handle} handle
  * @param {boolean} field
+ * @param {Point} point
  */
-function witnessPress(handle, field) {
+function witnessPress(handle, field, point) {
   const element = (actedOn = byId(handle.id));
+  const controlNow = () => controlAt(elementAt(point.x, point.y) ?? document.documentElement);
+  const control = controlNow();
+  const [stakes, route] = [stakesOf(control), JSON.stringify(routeOf(control))];
+  // Pointing at a field or a row may bring up something of its own, which commits nothing.
+  const isAsJudged = () =>
+    controlNow() === control ? stakesOf(control).seal === stakes.seal : !controlNow().matches(`${BUTTONS}, a`);
   const owners = element ? standIns(element, field) : [];
   const onTarget = (/** @type {MouseEvent} */ event) => {
     const hit = elementAt(event.clientX, event.clientY);
@@ -88,10 +100,14 @@ function witnessPress(handle, field) {
     judge(/** @type {Event} */ event) {
       if (!(event instanceof MouseEvent)) return;
       if (event.type === "pointerdown" && current.verdict === "unseen") {
-        current.verdict = fromHandle(handle) && onTarget(event) ? (event.button ? "landed" : "pressed") : "stopped";
+        current.verdict =
+          fromHandle(handle) && onTarget(event) && isAsJudged() ? (event.button ? "landed" : "pressed") : "stopped";
       } else if (event.type === "click" && current.verdict === "pressed") {
         const path = event.composedPath();
-        if (onTarget(event) || owners.some((owner) => path.includes(owner))) current.verdict = "landed";
+        // Many sites change a link as it is pressed, to count the click. A form's destination must hold.
+        if (stakes.submits && control.isConnected && JSON.stringify(routeOf(control)) !== route)
+          current.verdict = "stopped";
+        else if (onTarget(event) || owners.some((owner) => path.includes(owner))) current.verdict = "landed";
       } else if (event.type === "pointerup" && current.verdict === "pressed" && !released) {
         released = true;
         // The press itself moved the element, as when leaving a field shows its error above a button.
@@ -100,6 +116,15 @@ function witnessPress(handle, field) {
       if (current.verdict === "stopped" || current.verdict === "slipped") swallow(event);
     },
   });
+  return stakes;
+}
+
+/**
+ * @param {Handle} handle
+ * @param {Point} point
+ */
+function witnessPressAt(handle, point) {
+  return fromHandle(handle) ? witnessPress(handle, false, point) : null;
 }
 
 /**
@@ -141,13 +166,27 @@ function witnessDrop() {
   };
 }
 
-/** Notes whether any key reaches this document. */
-function witnessAnyKey() {
+/**
+ * Notes whether a key reaches this document, and returns what it would do. It is stopped if that has changed when it
+ * comes, as when the page has moved the focus.
+ * @param {string} key
+ * @param {boolean} alt
+ */
+function witnessAnyKey(key, alt) {
+  const [judged, until] = [stakesOfKey(key, alt), performance.now() + 1500];
   // The list of an open select or picker takes the keys for itself.
-  const current = { verdict: /** @type {Verdict} */ (focusedElement()?.matches(":open") ? "landed" : "unseen") };
-  witness = Object.assign(current, {
-    judge: (/** @type {Event} */ event) => event.type === "keydown" && (current.verdict = "landed"),
+  const current = (witness = {
+    verdict: /** @type {Verdict} */ (focusedElement()?.matches(":open") ? "landed" : "unseen"),
+    judge(/** @type {Event} */ event) {
+      if (!KEY_EVENTS.includes(event.type)) return;
+      const isTheKey = event instanceof KeyboardEvent && event.type === "keydown" && event.key === key;
+      const commits = isTheKey && performance.now() < until && /^(Enter| )$/.test(key) && judged.effect !== "text";
+      if (commits && stakesOfKey(key, alt).stakes.seal !== judged.stakes.seal) current.verdict = "stopped";
+      if (current.verdict !== "stopped") current.verdict = "landed";
+      else if (performance.now() < until) swallow(event);
+    },
   });
+  return judged;
 }
 
 /** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pillion_model::text::{quote, shorten};
 use pillion_model::{Code, Error};
+use pillion_wire::client::Block;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -17,6 +18,7 @@ const REQUEST_LIFE: Duration = Duration::from_millis(500);
 
 /// Browsers keep 50 entries of history.
 const MAX_VISITED: usize = 200;
+const MAX_BLOCKS: usize = 5;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Hold {
@@ -45,6 +47,8 @@ pub struct Dialog {
     pub kind: String,
     pub message: String,
     pub default_text: String,
+    /// Of the frame that opened it.
+    pub url: String,
 }
 
 impl Dialog {
@@ -81,7 +85,14 @@ pub struct Activity {
     /// How often the person has taken the tab.
     pub drives: u32,
     pub dialog: Option<Dialog>,
+    pub dialogs_closed: u32,
     pub crashed: bool,
+    /// The tab shows a page that the origin rules bar.
+    pub outside: bool,
+    /// What those rules have kept from loading, and the agent has not heard of.
+    pub blocks: Vec<Block>,
+    /// Whether the top frame's latest navigation sent a form, which a reload would send again.
+    pub posted: bool,
     pub navigations: HashMap<FrameId, Navigation>,
     /// How many documents the top frame has had.
     pub documents: u32,
@@ -94,6 +105,8 @@ pub struct Activity {
     pub unreachable: Option<String>,
     pub popups_asked: u32,
     pub popups_opened: u32,
+    /// How many of those have no page yet, and so may still be stopped by the origin rules.
+    pub popups_loading: u32,
     /// How often the page has asked for a file chooser, which the browser then does not show.
     pub choosers: u32,
     pub chooser_takes_many: bool,
@@ -113,6 +126,11 @@ impl Activity {
             self.dialog = None;
         }
         self.hold = hold;
+    }
+
+    pub fn note_block(&mut self, block: Block) {
+        let like = self.blocks.iter().filter(|other| other.place == block.place).count();
+        self.blocks.extend((like < MAX_BLOCKS).then_some(block));
     }
 
     pub fn visit(&mut self, url: String) {
@@ -136,7 +154,7 @@ impl Activity {
     pub fn obstruction(&self) -> Option<Error> {
         let dialog = || self.dialog.as_ref().map(|dialog| Code::DialogOpen.because(dialog.sentence()));
         let crash = || self.crashed.then(|| Code::PageUnresponsive.because(format!("The page has crashed. {WAYS_ON}")));
-        self.hold.check().err().or_else(dialog).or_else(crash)
+        self.hold.check().err().or_else(|| self.outside.then(Error::outside)).or_else(dialog).or_else(crash)
     }
 }
 

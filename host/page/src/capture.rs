@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
@@ -19,6 +20,7 @@ const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
 const MAX_SIDE: f64 = 2000.0;
 /// A taller page is cut, since its text could not be read.
 const MAX_PAGE_HEIGHT: f64 = 6000.0;
+const MAX_PICTURED_LINES: usize = 5_000;
 const MAX_BASE64_BYTES: usize = 3_000_000;
 
 #[derive(Debug, Clone)]
@@ -58,7 +60,7 @@ struct Marked {
     frames: Vec<u64>,
 }
 
-fn changed() -> pillion_model::Error {
+pub(crate) fn changed() -> pillion_model::Error {
     Code::StaleObservation
         .because("The page navigated, scrolled or changed hands since the screenshot began. Take a new one.")
 }
@@ -101,16 +103,37 @@ impl Turn<'_> {
             lossy: false,
         };
 
-        let (marked, content) = self.draw_marks(labels, beyond_viewport).await?;
+        if matches!(framing, Framing::Page) {
+            self.mention_inner_scrolling().await?;
+        }
+        let (mut marked, content) = self.draw_marks(labels, beyond_viewport).await?;
+        if beyond_viewport {
+            self.tell(&Frame::top(), "pinWidth", NO_ARGS).await?;
+            marked.push(Frame::top());
+        }
         let picture = self.take(capture).await;
         self.clear_marks(&marked).await?;
         let picture = picture?;
+        // A model reads a picture as well as a text.
+        if self.call.gate.asks(Risk::Copy) {
+            let lines = self.look(if beyond_viewport { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
+            self.page.shown.extend(lines.into_iter().take(MAX_PICTURED_LINES));
+        }
         self.page.shot = Some(Shot { region, scale, viewport, observation: self.page.observation });
         let (width, height) = ((region.width * scale).round(), (region.height * scale).round());
         self.say(format!(
             "Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."
         ));
         Ok((self.page_of(location, content.into_iter().map(Piece::Element)), picture))
+    }
+
+    pub(crate) async fn mention_inner_scrolling(&mut self) -> Result<()> {
+        if self.ask(&Frame::top(), "scrollsInside", NO_ARGS).await? == Some(true) {
+            self.say(
+                "This page scrolls inside a container, so only the part in view may be there. Markdown has it all.",
+            );
+        }
+        Ok(())
     }
 
     async fn take(&self, capture: Capture) -> Result<Picture> {
@@ -147,9 +170,23 @@ impl Turn<'_> {
         // Ids are unique across documents, so each frame finds only its own.
         let tags: Vec<_> =
             lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
-        let marked =
-            self.ask_all("drawMarks", (self.call.mask.secrets(), &tags), |marked: &Marked| &marked.frames).await?;
+        let args = (&self.call.mask.secrets(), &tags);
+        let mut marked = self.ask_all("drawMarks", args, |marked: &Marked| &marked.frames).await?;
+        if !self.call.gate.rules().are_open() {
+            self.cover_unread_frames(&marked).await?;
+            marked = self.ask_all("drawMarks", args, |marked: &Marked| &marked.frames).await?;
+        }
         Ok((marked.into_iter().filter(|(_, marked)| marked.drawn).map(|(frame, _)| frame).collect(), lines))
+    }
+
+    /// Has the next marks cover each frame that did not answer, since the origin rules may bar it.
+    async fn cover_unread_frames(&self, marked: &[(Arc<Frame>, Marked)]) -> Result<()> {
+        let was_read = |id: &&u64| marked.iter().any(|(frame, _)| frame.parent.as_ref().is_some_and(|at| at.1 == **id));
+        for (frame, Marked { frames, .. }) in marked {
+            let unread: Vec<_> = frames.iter().filter(|id| !was_read(id)).collect();
+            self.tell(frame, "coverFrames", [unread]).await?;
+        }
+        Ok(())
     }
 
     /// An element's box in the top frame's viewport.
@@ -185,6 +222,7 @@ impl Turn<'_> {
             let offset = y - viewport.y - viewport.height / 2.0;
             self.tell(&Frame::top(), "scrollContainer", ((), Direction::Down, offset)).await?;
             viewport = self.geometry().await?.viewport;
+            self.page.shot = Some(Shot { viewport, ..shot });
         }
         Ok(Point { x: x - viewport.x, y: y - viewport.y })
     }

@@ -3,17 +3,21 @@
 use std::time::Duration;
 
 use pillion_model::node::{Handle, Node};
+use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence, nearest};
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::consent::showing;
+use crate::gate::Deed;
 use crate::page::Line;
 use crate::pointer::{Click, Direction};
-use crate::reach::Approach;
+use crate::reach::{Approach, Reached};
 use crate::resolve::{RETRY, went_away};
 use crate::turn::{NO_ARGS, Turn};
+use crate::typing::Pace;
 
 const MAX_LISTED: usize = 15;
 /// How long a virtualised list may be scrolled in search of an option.
@@ -137,10 +141,13 @@ impl Turn<'_> {
     }
 
     async fn select_native(&mut self, select: &Line, values: &[String], kind: &Kind) -> Result<()> {
-        let limit = self.within(self.call.limits.action);
-        let pinned = self.pin(select)?;
-        let reached = self.reach(&pinned, Approach::FIELD, limit).await?;
-        let select = &reached.line;
+        let label = select.node.label();
+        let details: Vec<_> = values.iter().map(|value| showing("Option", value)).collect();
+        let facts = (select.handle(), values);
+        let deed =
+            |url: &str| (Deed::new(Risk::Routine, format!("Choose in {label}"), url, details.clone(), facts), None);
+        let (reached, permit) = self.reach_field(select, &format!("The choice in {label}"), deed).await?;
+        let (select, limit) = (&reached.line, self.within(self.call.limits.action));
         let chosen = loop {
             let options = self.listing(select).await?.ok_or_else(|| went_away(select))?.options;
             match values.iter().map(|value| pick(select, &options, value)).collect::<Result<Vec<_>>>() {
@@ -153,7 +160,6 @@ impl Turn<'_> {
         };
         let ids: Vec<_> = chosen.iter().map(|option| option.handle.id).collect();
         let names = chosen.iter().map(|option| option.label.as_str()).collect::<Vec<_>>().join(", ");
-        let what = format!("The choice of {}", brief(&names));
 
         self.glide(reached.point);
         let focused = self.focus(select, "keep").await.is_ok();
@@ -162,16 +168,15 @@ impl Turn<'_> {
             && !option.selected
             && let Some(key) = self.ask_about::<String>(&select.frame, "primeSelect", (select.id(), ids[0])).await?
         {
-            self.chord(&what, &key).await?;
+            self.chord(&permit, &key).await?;
             keyed = self.ask_about(&select.frame, "selectChanged", NO_ARGS).await? != Some(false);
         }
         if !keyed {
-            self.sending(what);
+            self.sending(&permit);
             self.tell(&select.frame, "setSelected", (select.id(), &ids)).await?;
         }
         self.settle().await?;
 
-        let label = select.node.label();
         let Some(after) = self.listing(select).await? else {
             self.done(format!(
                 "Chose {} in {label}, which then left the page, so it could not be read back.",
@@ -270,9 +275,9 @@ impl Turn<'_> {
             seen.extend(new);
             if let Some(search) = search.filter(|_| !searched) {
                 let search = self.line(search, &select.frame);
-                self.begin(&select.frame).await?;
+                let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
                 self.focus(&search, "all").await?;
-                self.type_at_caret(&search, wanted).await?;
+                self.key_in(&search, &permit, wanted, Pace::Burst, false).await?;
                 self.verdict(&search.frame).await?;
                 self.settle().await?;
                 (searched, limit) = (true, self.within(self.call.limits.action.min(Duration::from_secs(2))));

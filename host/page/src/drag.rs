@@ -4,8 +4,9 @@
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 
+use crate::consent::Permit;
 use crate::engine::{Button, Input, Point};
-use crate::page::Frame;
+use crate::page::{Frame, Line};
 use crate::pointer::Verdict;
 use crate::reach::{Approach, Reached};
 use crate::turn::{NO_ARGS, Turn};
@@ -20,45 +21,75 @@ fn between(from: Point, to: Point, share: f64) -> Point {
 
 impl Turn<'_> {
     pub async fn drag(&mut self, target: &Target, to: &Target) -> Result<()> {
-        let destination = self.resolve(to).await?;
-        let to = self.pin(&destination)?;
-        let Reached { line, point, .. } =
-            self.reach(target, Approach::PRESS, self.within(self.call.limits.action)).await?;
-        let (label, onto) = (line.node.label(), destination.node.label());
+        let destination = self.reach(to, Approach::HOVER, self.within(self.call.limits.action)).await?.line;
+        let onto = destination.node.label();
+        let (Reached { line, point, .. }, permit) = loop {
+            let landing = self.stakes_of(&destination).await?.risk_of_drop();
+            let reached = self.reach(target, Approach::PRESS, self.within(self.call.limits.action)).await?;
+            let label = reached.line.node.label();
+            // A drag that ends where it began is a click.
+            let mut deed = self.deed_of_press(format!("Drag {label} onto {onto}"), &reached, Button::Left)?;
+            deed.risk = deed.risk.max(landing);
+            if let Some(permit) = self.permit(deed, &format!("The drag of {label}"), Some(&reached.line)).await? {
+                break (reached, permit);
+            }
+        };
+        let label = line.node.label();
         self.page.engine.announce(&format!("Dragging {label}"));
 
-        let what = format!("The start of a drag of {label}");
         let press = [Input::Move { to: point, held: None }, Input::Press { at: point, button: Button::Left, count: 1 }];
-        self.send(&what, &press, &[]).await?;
+        self.send(&permit, &press, &[]).await?;
         let mut at = point;
         let carried = match self.verdict(&line.frame).await {
             Ok(Verdict::Stopped) => {
                 Err(Code::NotActionable.because(format!("{label} moved away under the pointer. Try again.")))
             }
-            Ok(_) => self.carry(&what, &mut at, &to).await,
+            Ok(_) => self.carry(&permit, &mut at, &destination).await,
             Err(error) => Err(error),
         };
         // The button must come up however the drag went, but a failed one must drop nothing anywhere.
         let release = [Input::Release { at: if carried.is_ok() { at } else { point }, button: Button::Left, count: 0 }];
-        let released = self.send(&format!("The drag of {label}"), &release, &[]).await;
+        let released = self.send(&permit, &release, &[]).await;
         carried.and(released)?;
         self.done(format!("Dragged {label} and let go over {onto}."));
         self.mark.iter_mut().for_each(|mark| mark.round = None);
         self.settle().await
     }
 
-    async fn carry(&mut self, what: &str, at: &mut Point, to: &Target) -> Result<()> {
-        // Measured before the lift, since a list makes room for what is dragged over it.
-        let area = self.box_of(to).await?;
-        let (start, end) = (*at, Point { x: area.x + area.width / 2.0, y: area.y + area.height / 2.0 });
-        let lift = (LIFT / (end.x - start.x).hypot(end.y - start.y)).min(1.0);
-        let shares = (1..=STEPS).map(|step| lift + (1.0 - lift) * f64::from(step) / f64::from(STEPS));
+    async fn carry(&mut self, permit: &Permit, at: &mut Point, to: &Line) -> Result<()> {
+        // Measured before the lift, since a list makes room for what is dragged over it. But scrolling has to wait for
+        // the lift, or the drag would never start.
+        let (start, in_view) = (*at, self.point_on(to, false).await?);
+        let toward = in_view.unwrap_or(Point { y: start.y + LIFT, ..start });
+        let lift = (LIFT / (toward.x - start.x).hypot(toward.y - start.y)).min(1.0);
+        self.move_held(permit, at, toward, [lift / 2.0, lift].into_iter()).await?;
+        let end = match in_view {
+            Some(end) => end,
+            None => self.point_on(to, true).await?.ok_or_else(|| {
+                let label = to.node.label();
+                Code::NotActionable
+                    .because(format!("{label} cannot be reached during the drag, so it was given up. Read the page."))
+            })?,
+        };
         // The last move comes twice, since a drop zone counts only one that follows its entering.
-        for share in [lift / 2.0, lift].into_iter().chain(shares).chain([1.0]) {
-            *at = between(start, end, share);
-            self.send(what, &[Input::Move { to: *at, held: Some(Button::Left) }], &[]).await?;
+        self.move_held(permit, at, end, (1..=STEPS).chain([STEPS]).map(|step| f64::from(step) / f64::from(STEPS)))
+            .await?;
+        self.round().await.map(drop)
+    }
+
+    async fn move_held(
+        &mut self,
+        permit: &Permit,
+        at: &mut Point,
+        to: Point,
+        shares: impl Iterator<Item = f64>,
+    ) -> Result<()> {
+        let from = *at;
+        for share in shares {
+            *at = between(from, to, share);
+            self.send(permit, &[Input::Move { to: *at, held: Some(Button::Left) }], &[]).await?;
             self.tell(&Frame::top(), "nextFrame", NO_ARGS).await?;
         }
-        self.round().await.map(drop)
+        Ok(())
     }
 }

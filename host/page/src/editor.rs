@@ -4,23 +4,23 @@
 use pillion_model::Result;
 use pillion_model::text::essence;
 
+use crate::consent::Permit;
 use crate::keyboard::SELECT_ALL;
 use crate::page::Line;
 use crate::turn::{NO_ARGS, Turn};
 
 impl Turn<'_> {
-    async fn on_all_text(&mut self, editor: &Line, event: &str, text: &str) -> Result<Option<String>> {
-        let what = format!("Text for {}", editor.node.label());
+    async fn on_all_text(&mut self, permit: &Permit, editor: &Line, event: &str, text: &str) -> Result<Option<String>> {
         self.focus(editor, "keep").await?;
-        self.chord(&what, SELECT_ALL).await?;
+        self.chord(permit, SELECT_ALL).await?;
         self.tell(&editor.frame, "nextFrame", NO_ARGS).await?;
         self.ask_about(&editor.frame, "privateClipboard", (event, text)).await
     }
 
     /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.
-    pub(crate) async fn whole_text(&mut self, editor: &Line, drawn: Option<String>) -> Result<String> {
-        let copied = self.on_all_text(editor, "copy", "").await?;
-        self.chord(&format!("Text for {}", editor.node.label()), "ArrowRight").await?;
+    pub(crate) async fn whole_text(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>) -> Result<String> {
+        let copied = self.on_all_text(permit, editor, "copy", "").await?;
+        self.chord(permit, "ArrowRight").await?;
         // With nothing to select, editors copy the empty line.
         let copied = copied.filter(|text| text != "\n").unwrap_or_default();
         Ok(drawn.filter(|drawn| essence(drawn).len() >= essence(&copied).len()).unwrap_or(copied))
@@ -30,17 +30,18 @@ impl Turn<'_> {
     /// brackets or lost a line break, the wanted text is pasted over it first.
     pub(crate) async fn correct_editor(
         &mut self,
+        permit: &Permit,
         editor: &Line,
         drawn: Option<String>,
         wanted: &str,
     ) -> Result<String> {
-        let whole = self.whole_text(editor, drawn.clone()).await?;
+        let whole = self.whole_text(permit, editor, drawn.clone()).await?;
         if whole == wanted || drawn.as_ref() == Some(&whole) {
             return Ok(whole);
         }
         self.begin(&editor.frame).await?;
-        self.on_all_text(editor, "paste", wanted).await?;
+        self.on_all_text(permit, editor, "paste", wanted).await?;
         self.settle().await?;
-        self.whole_text(editor, None).await
+        self.whole_text(permit, editor, None).await
     }
 }

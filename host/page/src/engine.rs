@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use pillion_model::Result;
 use pillion_model::address::Address;
 use pillion_model::keys::{Key, Modifier};
+use pillion_wire::question::Question;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -146,6 +147,9 @@ pub trait Engine: Send + Sync {
     /// use `eval` whatever the page's policy. It is never run twice. `None` means that the document went away.
     async fn evaluate(&self, expression: &str) -> Result<Option<String>>;
 
+    /// Evaluates an expression that gives text, if the browser can prove that it changes nothing. Else it is `None`.
+    async fn peek(&self, expression: &str) -> Result<Option<String>>;
+
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()>;
 
     /// Returns how many of the files the page got, if it is still there to ask.
@@ -159,6 +163,14 @@ pub trait Engine: Send + Sync {
 
     /// Tells the person what the agent is doing.
     fn announce(&self, activity: &str);
+
+    /// Shows the person a question, until they answer it or it is withdrawn.
+    fn ask(&self, question: Question);
+
+    fn withdraw(&self, question: u32);
+
+    /// Gives the tab to the person, with a request.
+    async fn hand_off(&self, reason: &str) -> Result<()>;
 
     /// Returns false if the tab was the person's, and went back to them instead.
     async fn close(&self) -> Result<bool>;

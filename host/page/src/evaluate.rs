@@ -1,15 +1,20 @@
 //! Running the agent's own script in a page.
 
+use pillion_model::risk::Risk;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::consent::showing;
+use crate::gate::Deed;
 use crate::page::Frame;
-use crate::scripts::EVALUATE;
+use crate::scripts::{EVALUATE, PEEK};
 use crate::turn::Turn;
 
 /// The most that an argument or a result may have, as JSON.
 pub const MAX_VALUE_BYTES: usize = 1024 * 1024;
+
+const RAN: &str = "Ran the script. Its result is the first line.";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -21,11 +26,42 @@ enum Evaluated {
 }
 
 impl Turn<'_> {
+    /// The result of a script that the browser can prove to change nothing. No mode asks about such a one.
+    async fn peek(&self, source: &str, arg: &str) -> Result<Option<String>> {
+        let (expression, arg) = (source.trim_end().trim_end_matches(';'), serde_json::json!(arg));
+        let ways = [format!("return ({expression}\n)"), source.into()];
+        for body in ways.iter().take(if source.contains("return") { 2 } else { 1 }) {
+            let call = format!("{PEEK}((arg) => {{ {body}\n}}, {arg})");
+            if let Some(json) = self.slowly(self.page.engine.peek(&call)).await? {
+                return Ok(Some(json).filter(|json| json.len() <= MAX_VALUE_BYTES));
+            }
+        }
+        Ok(None)
+    }
+
     /// `arg` is JSON text.
     pub async fn evaluate(&mut self, source: &str, arg: &str) -> Result<()> {
+        let url = self.locate().await?.url;
+        self.call.gate.admit_script(&url, false)?;
         self.page.engine.announce("Running a script");
+        let details = [showing("Script", source)].into_iter().chain((arg != "null").then(|| showing("Argument", arg)));
+        let deed = Deed::new(
+            Risk::Script,
+            "Run a script that may change the page".into(),
+            &url,
+            details.collect(),
+            (source, arg),
+        );
+        if let Some(json) = self.peek(source, arg).await? {
+            self.call.gate.pass(&Deed { risk: Risk::None, act: "Run a script that only reads".into(), ..deed });
+            self.show(&json);
+            self.say(RAN);
+            return Ok(());
+        }
+        let permit = self.permit_as_it_is(deed, "The script").await?;
+        self.call.gate.admit_script(&url, true)?;
         self.begin(&Frame::top()).await?;
-        self.sending("The script");
+        self.sending(&permit);
         let call = format!("{EVALUATE}(...{})", serde_json::json!([source, arg, MAX_VALUE_BYTES]));
         let Some(answer) = self.slowly(self.page.engine.evaluate(&call)).await? else {
             self.done("Ran the script. The page went away before it gave a result.".into());
@@ -35,7 +71,7 @@ impl Turn<'_> {
         let error = match serde_json::from_str(&answer) {
             Ok(Evaluated::Value(json)) if json.len() <= MAX_VALUE_BYTES => {
                 self.show(&json);
-                self.done("Ran the script. Its result is the first line.".into());
+                self.done(RAN.into());
                 return self.settle().await;
             }
             Ok(Evaluated::Value(_)) => {

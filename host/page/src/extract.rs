@@ -29,8 +29,10 @@ struct Search {
 struct Source {
     node: Node,
     weight: f64,
-    /// How many other tables there are.
+    /// How many other tables and lists there are.
     others: usize,
+    /// The control that leads to its next page.
+    pager: Option<Node>,
 }
 
 #[derive(Deserialize)]
@@ -60,6 +62,8 @@ struct Article {
     frames: usize,
     /// Grids that hold only some of their rows.
     grids: usize,
+    /// Editors, which may draw only some of their lines.
+    editors: usize,
 }
 
 impl Turn<'_> {
@@ -71,7 +75,7 @@ impl Turn<'_> {
         Ok(inner.map_or((line.frame.clone(), Some(line.id())), |inner| (inner, None)))
     }
 
-    async fn find_rows(&mut self, target: Option<&Target>) -> Result<Line> {
+    async fn find_rows(&mut self, target: Option<&Target>) -> Result<(Line, Option<Node>)> {
         let searches = match target {
             None => self.ask_all("findRecords", [()], |search: &Search| &search.frames).await?,
             Some(target) => {
@@ -87,15 +91,18 @@ impl Turn<'_> {
             )));
         };
         if source.others > 0 {
-            self.say(format!("This is the largest of {} tables. Name another as the target.", source.others + 1));
+            self.say(format!(
+                "This is the largest of {} tables and lists. Name another as the target.",
+                source.others + 1
+            ));
         }
-        Ok(self.line(source.node, &frame))
+        Ok((self.line(source.node, &frame), source.pager))
     }
 
     /// The rows of a table, grid or repeated list, which is scrolled to its end and back.
     pub async fn extract_rows(&mut self, target: Option<&Target>) -> Result<Table> {
         self.page.engine.announce("Extracting rows");
-        let source = self.find_rows(target).await?;
+        let (source, pager) = self.find_rows(target).await?;
         let mut harvest = Harvest::default();
         let ended = self.harvest(&source, &mut harvest).await;
         let restored = self.tell(&source.frame, "endHarvest", NO_ARGS).await;
@@ -118,6 +125,9 @@ impl Turn<'_> {
             self.say(format!(
                 "That is not all: the page says that it has {missing} more. They may be on other pages of it."
             ));
+        } else if let Some(pager) = pager {
+            let label = self.line(pager, &source.frame).node.label();
+            self.say(format!("That may not be all: {label} beside it leads to more."));
         } else if gaps {
             self.say("Some rows between the first and the last did not show, and may be missing.");
         }
@@ -198,7 +208,7 @@ impl Turn<'_> {
             None => (Frame::top(), None),
         };
         let gone = || Code::StaleRef.because("The page changed just now. Read it, and try again.");
-        let Article { node, html, frames, grids } =
+        let Article { node, html, frames, grids, editors } =
             self.ask_about(&frame, "article", [element]).await?.ok_or_else(gone)?;
         let markdown = htmd::convert(&html).map_err(|why| {
             Code::Unsupported.because(format!("This page cannot be made Markdown ({why}). Read it with filter text."))
@@ -214,6 +224,9 @@ impl Turn<'_> {
         }
         if grids > 0 {
             self.say("It has a grid that shows only some of its rows. The formats json and csv give all.");
+        }
+        if editors > 0 {
+            self.say("It has an editor. Of a long text, an editor may hold only the lines that are in view.");
         }
         Ok(self.call.mask.apply(&legible(&markdown)) + "\n")
     }
@@ -231,6 +244,7 @@ impl Turn<'_> {
                  a screenshot.",
             ));
         }
+        self.mention_inner_scrolling().await?;
         Ok((self.call.mask.apply(&title), self.slowly(self.page.engine.print()).await?))
     }
 }

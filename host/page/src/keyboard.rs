@@ -1,12 +1,18 @@
 //! Keys: one chord, or the events that type a text.
 
+use pillion_model::copies::Outgoing;
 use pillion_model::keys::{Chord, Key, Modifier};
 use pillion_model::node::Node;
+use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
+use serde::Deserialize;
 
+use crate::consent::{Permit, showing};
 use crate::engine::Input;
+use crate::gate::Deed;
 use crate::page::{Frame, Line};
+use crate::pointer::Verdict;
 use crate::turn::{NO_ARGS, Turn};
 
 pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
@@ -29,25 +35,42 @@ pub(crate) fn typing(c: char) -> (Vec<Input>, &'static [Modifier]) {
     }
 }
 
+/// What a key would do where the focus is.
+#[derive(PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Effect {
+    /// It works a control, or a form's default button.
+    Click,
+    /// Enter, in a field that is in no form.
+    Enter,
+    /// Enter, where it may just start a new line.
+    Line,
+    Text,
+    Other,
+}
+
+#[derive(Deserialize)]
+struct KeyAim {
+    effect: Effect,
+    stakes: Stakes,
+}
+
+fn not_pressed() -> Error {
+    Code::NotActionable.because("The page changed as the key came, so it was stopped. Read the page, and try again.")
+}
+
 impl Turn<'_> {
     /// Sends a chord, such as `Control+A`, to whatever has the focus.
-    pub(crate) async fn strike(&mut self, what: &str, chord: &Chord) -> Result<()> {
+    pub(crate) async fn strike(&mut self, permit: &Permit, chord: &Chord) -> Result<()> {
         let held = || chord.modifiers.iter().map(|modifier| modifier.key());
         let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
         let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
-        self.send(what, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await
+        self.send(permit, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await
     }
 
     /// Like [`Self::strike`], for a chord by its name.
-    pub(crate) async fn chord(&mut self, what: &str, name: &str) -> Result<()> {
-        self.strike(what, &Chord::parse(name)?).await
-    }
-
-    /// Like [`Self::strike`], and makes sure that `frame` got the key.
-    pub(crate) async fn strike_witnessed(&mut self, frame: &Frame, what: &str, chord: &Chord) -> Result<()> {
-        self.tell(frame, "witnessAnyKey", NO_ARGS).await?;
-        self.strike(what, chord).await?;
-        self.verdict(frame).await.map(drop)
+    pub(crate) async fn chord(&mut self, permit: &Permit, name: &str) -> Result<()> {
+        self.strike(permit, &Chord::parse(name)?).await
     }
 
     /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
@@ -69,23 +92,70 @@ impl Turn<'_> {
             let iframe: Vec<_> = line.iter().filter(|line| line.node.role == "iframe").map(Line::id).collect();
             match self.frames_in(&frame, &iframe).await?.pop() {
                 Some(inner) => frame = inner,
+                None if !iframe.is_empty() => {
+                    return Err(Code::NotActionable
+                        .because("The focus is in a frame that cannot be read, so no key was sent. Give a target."));
+                }
                 None => return Ok((frame, line)),
             }
         }
     }
 
+    /// The deed of a key, by what it would do where the focus is, and the text that it would add to the page.
+    fn deed_of_key(&self, act: String, chord: &Chord, line: &Line, aim: &KeyAim) -> Result<(Deed, Option<Outgoing>)> {
+        let (KeyAim { effect, stakes }, key) = (aim, chord.key.key.as_str());
+        let holds = |modifier| chord.modifiers.contains(&modifier);
+        let command = holds(Modifier::Control) || holds(Modifier::Meta);
+        let commits = if command && matches!(key, "Enter" | "s") { Risk::Submit } else { Risk::Routine };
+        let risk = match effect {
+            Effect::Click => stakes.risk(),
+            Effect::Line if holds(Modifier::Shift) => Risk::Routine,
+            Effect::Enter | Effect::Line => stakes.risk_of_enter(*effect == Effect::Line && !command),
+            // These are the shortcuts by which lists of mail and files delete what is selected.
+            Effect::Other if matches!(key, "Delete" | "Backspace" | "#") && stakes.role != "spinbutton" => Risk::Delete,
+            Effect::Text | Effect::Other => Risk::Routine,
+        };
+        if *effect == Effect::Click || stakes.captcha {
+            self.check_stakes(stakes)?;
+        }
+        let mut deed = Deed::on(risk.max(commits), act, line, stakes);
+        let pastes = command && key.eq_ignore_ascii_case("v") || holds(Modifier::Shift) && key == "Insert";
+        if let Some(source) = if pastes { self.call.gate.source_of_paste(&stakes.url)? } else { None } {
+            deed.risk = Risk::Copy;
+            deed.details.insert(0, format!("The clipboard may hold text from {source}"));
+        }
+        let typed = (!command && key.chars().count() == 1).then(|| Outgoing::text(&stakes.url, key));
+        Ok((typed.iter().fold(deed, |deed, typed| self.carrying(deed, typed)), typed))
+    }
+
     /// `name` is the chord as the agent wrote it.
     pub async fn press_key(&mut self, name: &str, chord: &Chord, target: Option<&Target>) -> Result<()> {
-        if let Some(target) = target {
-            let line = self.resolve(target).await?;
-            self.tell(&line.frame, "bringIntoView", (line.id(), true)).await?;
-            self.focus(&line, "keep").await?;
-        }
-        let (frame, focused) = self.focused().await?;
-        let place = focused.map(|line| format!(" on {}", line.node.label())).unwrap_or_default();
+        let (frame, place, permit) = loop {
+            if let Some(target) = target {
+                let line = self.resolve(target).await?;
+                self.tell(&line.frame, "bringIntoView", (line.id(), true)).await?;
+                self.focus(&line, "keep").await?;
+            }
+            let (frame, focused) = self.focused().await?;
+            let place = focused.as_ref().map(|line| format!(" on {}", line.node.label())).unwrap_or_default();
+            self.begin(&frame).await?;
+            let args = (&chord.key.key, chord.modifiers.contains(&Modifier::Alt));
+            let aim = self.ask::<KeyAim>(&frame, "witnessAnyKey", args).await?.ok_or_else(not_pressed)?;
+            let line = focused.clone().unwrap_or_else(|| self.line(Node::default(), &frame));
+            // What is typed key by key stays out of the logs too.
+            let shown = if aim.effect == Effect::Text && name.chars().count() == 1 { "a character" } else { name };
+            let (mut deed, typed) = self.deed_of_key(format!("Press {shown}{place}"), chord, &line, &aim)?;
+            deed.details.extend((shown != name).then(|| showing("Character", name)));
+            if let Some(permit) = self.permit(deed, &format!("The key {name}"), focused.as_ref()).await? {
+                typed.iter().for_each(|typed| self.call.gate.sent(typed));
+                break (frame, place, permit);
+            }
+        };
         self.page.engine.announce(&format!("Pressing a key{place}"));
-        self.begin(&frame).await?;
-        self.strike_witnessed(&frame, &format!("The key {name}"), chord).await?;
+        self.strike(&permit, chord).await?;
+        if self.verdict(&frame).await? == Verdict::Stopped {
+            return Err(self.outcome(not_pressed()));
+        }
         self.done(format!("Pressed {name}{place}."));
         self.settle().await
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use pillion_model::Result;
+use pillion_model::origins::without_credentials;
 use pillion_model::text::{brief, quote, shorten};
 use tokio::time::Instant;
 
@@ -116,7 +117,7 @@ impl Logs {
         self.network.push(Exchange {
             id: id.into(),
             method: shorten(method, 20),
-            url: shorten(url, MAX_URL_CHARS),
+            url: shorten(&without_credentials(url), MAX_URL_CHARS),
             kind: kind.to_lowercase(),
             sent: now,
             answer: None,
@@ -158,6 +159,8 @@ impl Turn<'_> {
         let fits = |line: &&String| room.checked_sub(line.len() + 1).map(|left| room = left).is_some();
         let shown = lines.iter().rev().take(MAX_SHOWN).take_while(fits).count().max(1).min(found);
         self.output = lines.split_off(found - shown);
+        // The log goes back over earlier pages, so its text is of no one site.
+        self.output.iter().for_each(|line| self.call.gate.saw("", line));
         if found == 0 {
             self.say(query.map_or("This log is empty.".into(), |query| format!("No entry contains {}.", brief(query))));
         } else if shown < found {

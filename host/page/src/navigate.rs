@@ -2,14 +2,58 @@
 
 use std::time::Duration;
 
-use pillion_model::{Code, Result};
+use pillion_model::copies::Outgoing;
+use pillion_model::risk::{self, Risk};
+use pillion_model::{Code, Error, Result};
+use pillion_wire::question::Subject;
 
+use crate::consent::{Permit, showing};
 use crate::engine::{Destination, FrameId};
+use crate::gate::Deed;
 use crate::page::Frame;
 use crate::turn::{NO_ARGS, Turn};
 
 impl Turn<'_> {
+    async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {
+        let here = self.page.epoch.url.clone();
+        let plain = |risk, act: &str| Deed::new(risk, act.into(), &here, Vec::new(), ());
+        let deed = match to {
+            Destination::Address(address) => return self.permit_visit(address.as_str()).await,
+            Destination::Reload if self.monitor().read(|activity| activity.posted) => {
+                plain(Risk::Resend, "Reload the page, which sends its form again")
+            }
+            Destination::Reload => plain(Risk::None, "Reload the page"),
+            Destination::Back => plain(Risk::None, "Go back"),
+            Destination::Forward => plain(Risk::None, "Go forward"),
+        };
+        self.permit_as_it_is(deed, "The navigation").await
+    }
+
+    async fn permit_visit(&mut self, url: &str) -> Result<Permit> {
+        self.check_destination(url)?;
+        let outgoing = Outgoing::visit(url);
+        let mut deed = Deed::new(risk::of_visit(url), "Open a page".into(), url, vec![showing("Address", url)], ());
+        if self.call.gate.source(&outgoing).is_some() {
+            // Following a link of the page tells its site nothing that a click would not.
+            let linked = self.ask::<bool>(&Frame::top(), "hasLink", [url]).await.ok().flatten() == Some(true);
+            deed = if linked { deed } else { self.carrying(deed, &outgoing) };
+        }
+        let permit = self.permit_as_it_is(deed, "The navigation").await?;
+        self.call.gate.sent(&outgoing);
+        Ok(permit)
+    }
+
+    /// Takes the tab away from a page that the agent may not see.
+    async fn come_inside(&mut self, to: &Destination) -> Result<()> {
+        self.in_browser(self.page.engine.navigate(to)).await?;
+        let inside = self.monitor().until(|activity| (!activity.outside).then_some(()));
+        let limit = self.within(self.call.limits.action);
+        self.in_browser(async { tokio::time::timeout_at(limit, inside).await.map_err(|_| Error::outside()) }).await?;
+        self.settle().await
+    }
+
     pub async fn navigate(&mut self, to: &Destination) -> Result<()> {
+        let _permit = self.permit_navigation(to).await?;
         self.page.engine.announce(&match to {
             Destination::Address(address) => format!("Opening {}", address.host()),
             Destination::Back => "Going back".into(),
@@ -17,6 +61,10 @@ impl Turn<'_> {
             Destination::Reload => "Reloading".into(),
         });
         self.monitor().update(|activity| activity.crashed = false);
+        if self.monitor().read(|activity| activity.outside) && matches!(to, Destination::Address(_)) {
+            self.begin_outside();
+            return self.come_inside(to).await;
+        }
         self.waiting(async { Ok(()) }).await?;
         let limit = self.within(self.call.limits.navigation);
         let documents = self.monitor().read(|activity| activity.documents);
@@ -27,6 +75,7 @@ impl Turn<'_> {
         let arrived = match started {
             Ok(started) => {
                 let arrived = self.until(limit, |activity| !activity.is_navigating(&FrameId::Top)).await?;
+                self.check_unblocked()?;
                 started.map(|()| arrived)?
             }
             Err(_) => false,
@@ -62,7 +111,8 @@ impl Turn<'_> {
 
     pub async fn answer_dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
         self.in_browser(async { Ok(()) }).await?;
-        let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) else {
+        let (dialog, closed) = self.monitor().read(|activity| (activity.dialog.clone(), activity.dialogs_closed));
+        let Some(dialog) = dialog else {
             return Err(Code::InvalidArgument.because(
                 "No dialog of the browser's is open. For one that the page draws itself, click its buttons.",
             ));
@@ -71,6 +121,20 @@ impl Turn<'_> {
             return Err(
                 Code::InvalidArgument.because(format!("This dialog ({}) takes no text. Leave text out.", dialog.kind))
             );
+        }
+        let risk = if accept { risk::of_dialog(&dialog.kind, &dialog.message) } else { Risk::None };
+        let details = [showing("It says", &dialog.message)].into_iter().chain(text.map(|text| showing("Answer", text)));
+        let act = format!("{} the dialog", if accept { "Accept" } else { "Dismiss" });
+        let deed = Deed::new(risk, act, &dialog.url, details.collect(), (&dialog.message, text));
+        let outgoing = Outgoing::text(&dialog.url, text.unwrap_or_default());
+        let deed = Deed { subject: Subject::Dialog, ..self.carrying(deed, &outgoing) };
+        let _permit = self.permit_as_it_is(deed, "The answer").await?;
+        self.call.gate.sent(&outgoing);
+        if self.monitor().read(|activity| activity.dialogs_closed != closed) {
+            self.begin_outside();
+            self.acted = true;
+            self.say("The user accepted the dialog themselves.");
+            return self.settle().await;
         }
         self.page.engine.announce("Answering a dialog");
         self.begin_outside();
@@ -85,7 +149,7 @@ impl Turn<'_> {
 }
 
 /// Explains a network error, such as `net::ERR_CONNECTION_REFUSED`.
-pub fn failed(why: &str) -> pillion_model::Error {
+pub fn failed(why: &str) -> Error {
     let next = match why.trim_start_matches("net::ERR_") {
         "CONNECTION_REFUSED" => "Nothing listens at that address. Check the port, and that the server is running.",
         "NAME_NOT_RESOLVED" => "The host name is unknown. Check its spelling and the network.",

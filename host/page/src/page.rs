@@ -1,7 +1,7 @@
 //! A tab, and what is remembered of it between calls.
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use pillion_model::mask::Mask;
@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::capture::Shot;
 use crate::engine::{Engine, FrameId};
+use crate::gate::Gate;
 use crate::paging::Reading;
 
 #[derive(Debug, Clone, Copy)]
@@ -22,13 +23,14 @@ pub struct Limits {
     pub reply_chars: usize,
 }
 
-/// One tool call: its deadline, its cancellation, and the secrets to keep out of it.
-#[derive(Debug, Clone)]
+/// One tool call: its deadline, its cancellation, its policy, and the secrets to keep out of it.
+#[derive(Clone)]
 pub struct Call {
     pub deadline: Instant,
     pub cancel: CancellationToken,
     pub limits: Limits,
     pub mask: Mask,
+    pub gate: Arc<dyn Gate>,
 }
 
 /// A frame, with the way to it from the top.
@@ -37,11 +39,13 @@ pub(crate) struct Frame {
     pub id: FrameId,
     /// The frame around it, and the id of its `iframe` element there.
     pub parent: Option<(Arc<Frame>, u64)>,
+    /// Of a child frame, once it has been read. Its text is of that site, and not of the page around it.
+    pub url: OnceLock<String>,
 }
 
 impl Frame {
     pub fn top() -> Arc<Self> {
-        Arc::new(Self { id: FrameId::Top, parent: None })
+        Arc::new(Self { id: FrameId::Top, parent: None, url: OnceLock::new() })
     }
 
     /// Each enclosing frame with the `iframe` element in it, from the inside out.
@@ -90,6 +94,8 @@ pub struct Page {
     pub(crate) reading: Option<Reading>,
     pub(crate) shot: Option<Shot>,
     pub(crate) hung: bool,
+    /// The lines that the present turn shows the agent.
+    pub(crate) shown: Vec<Line>,
 }
 
 impl Page {
@@ -105,6 +111,7 @@ impl Page {
             reading: None,
             shot: None,
             hung: false,
+            shown: Vec::new(),
         }
     }
 
@@ -141,6 +148,7 @@ impl Page {
 
     /// A line as the agent reads it, without its indent.
     pub(crate) fn print(&mut self, line: &Line) -> String {
+        self.shown.push(line.clone());
         line.node.line(self.name(line))
     }
 }

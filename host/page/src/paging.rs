@@ -81,6 +81,9 @@ impl Turn<'_> {
                 break;
             }
             room = room.saturating_sub(length);
+            if let Piece::Prose(line) = piece {
+                self.page.shown.push(line);
+            }
             content.push(shorten(&text, whole_room));
         }
         let mut more = None;
@@ -93,7 +96,10 @@ impl Turn<'_> {
             ));
             self.page.reading = Some(Reading { id, rest });
         }
-        Report { location, observation: self.page.observation, said: std::mem::take(&mut self.said), content, more }
+        self.call.gate.saw(&location.url, &location.title);
+        self.mention_blocks();
+        let (observation, captcha) = (self.page.observation, self.captcha);
+        Report { location, observation, said: std::mem::take(&mut self.said), content, more, captcha }
     }
 
     pub(crate) async fn read_on(&mut self, cursor: &str) -> Result<Report> {

@@ -3,6 +3,7 @@
 use futures_util::FutureExt;
 use pillion_model::keys::Modifier;
 use pillion_model::node::Node;
+use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -10,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::engine::{Button, Input, Point};
+use crate::gate::Deed;
 use crate::page::{Frame, Line};
 use crate::reach::{Approach, Link, Reached};
+use crate::resolve::went_away;
 use crate::turn::{NO_ARGS, Turn};
 
 #[derive(Debug, Clone)]
@@ -36,6 +39,12 @@ impl Click {
         let presses = (1..=self.count)
             .flat_map(|count| [Input::Press { at, button, count }, Input::Release { at, button, count }]);
         std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect()
+    }
+
+    /// For an approval.
+    fn order(&self) -> String {
+        let held: String = self.modifiers.iter().map(|modifier| format!("{modifier:?}+")).collect();
+        format!("{held}{}", self.verb().trim_end_matches("ed"))
     }
 
     fn verb(&self) -> &'static str {
@@ -79,6 +88,8 @@ pub(crate) enum Verdict {
 enum AtPoint {
     Nothing,
     Pill,
+    /// What is there has scrolled since the screenshot.
+    Moved,
     Element {
         node: Node,
         link: Link,
@@ -91,6 +102,13 @@ enum AtPoint {
 struct Toggle {
     node: Node,
     state: String,
+}
+
+enum Try {
+    Clicked(Verdict),
+    /// The person has approved, so the page must be looked at again.
+    Approved,
+    Missed,
 }
 
 fn slipped_away(line: &Line) -> pillion_model::Error {
@@ -120,40 +138,59 @@ impl Turn<'_> {
         click: &Click,
         approach: Approach,
     ) -> Result<(Line, Verdict)> {
-        let limit = self.within(self.call.limits.action);
+        let mut limit = self.within(self.call.limits.action);
         loop {
             let reached = self.reach(target, approach, limit).await?;
-            if let Some(verdict) = self.press_at(&reached, click).await? {
-                return Ok((reached.line, verdict));
-            }
-            if Instant::now() >= limit {
-                return Err(slipped_away(&reached.line));
+            match self.press_at(&reached, click).await? {
+                Try::Clicked(verdict) => return Ok((reached.line, verdict)),
+                Try::Approved => limit = self.within(self.call.limits.action),
+                Try::Missed if Instant::now() >= limit => return Err(slipped_away(&reached.line)),
+                Try::Missed => {}
             }
         }
     }
 
-    /// One try at a click that the collector is ready to witness. `None` means that nothing was clicked.
-    async fn press_at(&mut self, Reached { line, point, link }: &Reached, click: &Click) -> Result<Option<Verdict>> {
-        let label = line.node.label();
+    /// The deed of a press on what has been reached, unless that must not be pressed at all.
+    pub(crate) fn deed_of_press(&self, act: String, reached: &Reached, button: Button) -> Result<Deed> {
+        let Reached { line, point, link } = reached;
         if let Some(scheme) = &link.scheme {
             return Err(Code::OriginBlocked.because(format!(
-                "{label} is a link of the kind {}, for another program. Only http and https links can be followed.",
+                "{} is a link of the kind {}, for another program. Only http and https links can be followed.",
+                line.node.label(),
                 brief(scheme)
             )));
         }
+        let stakes = link.stakes.as_ref().ok_or_else(|| went_away(line))?;
+        self.check_stakes(stakes)?;
+        let risk = if button == Button::Right { Risk::Routine } else { stakes.risk() };
+        Ok(Deed::on(risk, act, line, stakes).at(*point))
+    }
+
+    /// One try at a click that the collector is ready to witness.
+    async fn press_at(&mut self, reached: &Reached, click: &Click) -> Result<Try> {
+        let Reached { line, point, link } = reached;
+        let label = line.node.label();
+        let deed = self.deed_of_press(format!("{} {label}", click.order()), reached, click.button)?;
+        let Some(permit) = self.permit(deed, &format!("The click on {label}"), Some(line)).await? else {
+            return Ok(Try::Approved);
+        };
         self.page.engine.announce(&format!("Clicking {label}"));
         if !self.has_pointer(&line.frame, *point).await? {
-            return Ok(None);
+            return Ok(Try::Missed);
         }
         let mut modifiers = click.modifiers.clone();
         if link.opens_tab && modifiers.is_empty() && click.button == Button::Left {
             modifiers.extend(self.page.engine.background_modifier());
         }
-        self.send(&format!("The click on {label}"), &click.events(*point), &modifiers).await?;
-        let verdict = Some(self.verdict(&line.frame).await?);
-        let landed = verdict.filter(|verdict| matches!(verdict, Verdict::Landed | Verdict::Pressed));
-        self.sent.take_if(|_| landed.is_none());
-        Ok(landed)
+        self.send(&permit, &click.events(*point), &modifiers).await?;
+        match self.verdict(&line.frame).await? {
+            verdict @ (Verdict::Landed | Verdict::Pressed) => Ok(Try::Clicked(verdict)),
+            _ => {
+                self.sent = None;
+                self.hold_to_approval();
+                Ok(Try::Missed)
+            }
+        }
     }
 
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
@@ -183,24 +220,29 @@ impl Turn<'_> {
     }
 
     async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<(Line, Verdict)> {
-        let point = self.point_in_shot(pixel).await?;
-        let reached = self.element_at(point).await?;
-        let line = &reached.line;
-        if line.node.states.iter().any(|state| state == "disabled") {
-            return Err(
-                Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label()))
-            );
+        loop {
+            let point = self.point_in_shot(pixel).await?;
+            let (mut reached, within) = self.element_at(point).await?;
+            let line = &reached.line;
+            if line.node.states.iter().any(|state| state == "disabled") {
+                return Err(
+                    Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label()))
+                );
+            }
+            let limit = self.within(self.call.limits.action);
+            while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
+            self.begin(&line.frame).await?;
+            reached.link.stakes = self.ask_about(&line.frame, "witnessPressAt", (line.handle(), within)).await?;
+            match self.press_at(&reached, click).await? {
+                Try::Clicked(verdict) => return Ok((reached.line, verdict)),
+                Try::Approved => {}
+                Try::Missed => return Err(slipped_away(line)),
+            }
         }
-        let limit = self.within(self.call.limits.action);
-        while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
-        self.begin(&line.frame).await?;
-        self.tell(&line.frame, "witnessPress", (line.handle(), false)).await?;
-        let verdict = self.press_at(&reached, click).await?.ok_or_else(|| slipped_away(line))?;
-        Ok((reached.line, verdict))
     }
 
-    /// The innermost element at a point of the top viewport, in whatever frame.
-    async fn element_at(&mut self, point: Point) -> Result<Reached> {
+    /// The innermost element at a point of the top viewport, and that point in the element's own frame.
+    async fn element_at(&mut self, point: Point) -> Result<(Reached, Point)> {
         let (mut frame, mut at, mut asked_pill) = (Frame::top(), point, false);
         loop {
             match self.ask(&frame, "whatIsAt", [at]).await? {
@@ -209,14 +251,15 @@ impl Turn<'_> {
                 }
                 Some(AtPoint::Element { node, link, inner }) => {
                     let line = self.line(node, &frame);
-                    let Some(inner) = inner else { return Ok(Reached { line, point, link }) };
+                    let Some(inner) = inner else { return Ok((Reached { line, point, link }, at)) };
                     let Some(child) = self.frames_in(&frame, &[line.id()]).await?.pop() else { break };
                     (frame, at) = (child, inner);
                 }
+                Some(AtPoint::Moved) => return Err(crate::capture::changed()),
                 _ => break,
             }
         }
-        Err(Code::NotActionable.because("Nothing of the page is at that point. Take a new screenshot."))
+        Err(Code::NotActionable.because("Nothing that you may click is at that point. Take a new screenshot."))
     }
 
     /// Moves the pointer to where the keyboard is about to work. The page handles a lone move only at its next
@@ -229,7 +272,10 @@ impl Turn<'_> {
         let Reached { line, point, .. } =
             self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
         self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
-        self.send("The pointer's move", &[Input::Move { to: point, held: None }], &[]).await?;
+        let deed =
+            Deed::new(Risk::None, format!("Point at {}", line.node.label()), &self.url_of(&line), Vec::new(), ());
+        let permit = self.permit_as_it_is(deed, "The pointer's move").await?;
+        self.send(&permit, &[Input::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {}.", line.node.label()));
         self.settle().await
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pillion_model::node::Node;
+use pillion_model::risk::Stakes;
 use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -23,11 +24,13 @@ pub(crate) struct Approach {
     enabled: bool,
     /// Whether a press follows, which the collector should then witness.
     press: bool,
+    /// Whether to take the page as it stands, and not scroll.
+    still: bool,
     attempt: usize,
 }
 
 impl Approach {
-    pub const PRESS: Self = Self { field: false, enabled: true, press: true, attempt: 0 };
+    pub const PRESS: Self = Self { field: false, enabled: true, press: true, still: false, attempt: 0 };
     pub const PRESS_FIELD: Self = Self { field: true, ..Self::PRESS };
     pub const FIELD: Self = Self { press: false, ..Self::PRESS_FIELD };
     pub const HOVER: Self = Self { enabled: false, press: false, ..Self::PRESS };
@@ -66,6 +69,9 @@ pub(crate) struct Link {
     pub opens_tab: bool,
     /// The scheme of a link that the browser would hand to another program, such as `tel:`.
     pub scheme: Option<String>,
+    /// What it would commit, where a press is to follow.
+    #[serde(default)]
+    pub stakes: Option<Box<Stakes>>,
 }
 
 pub(crate) struct Reached {
@@ -115,6 +121,20 @@ impl Turn<'_> {
                 _ => self.pause(RETRY).await?,
             }
         }
+    }
+
+    /// A point on an element, in the middle of an action. Only if `may_scroll` is it brought into view.
+    pub(crate) async fn point_on(&mut self, line: &Line, may_scroll: bool) -> Result<Option<Point>> {
+        for attempt in 0..if may_scroll { LIFT_POINTER_AT } else { 1 } {
+            match self.aim(line, Approach { still: !may_scroll, attempt, ..Approach::HOVER }).await?.1 {
+                Aim::Ready { point, .. } => return Ok(Some(point)),
+                Aim::Blocked { why: Obstacle::Pill, at: Some(at) } => {
+                    self.in_page(self.page.engine.step_aside(at)).await?
+                }
+                Aim::Blocked { .. } => {}
+            }
+        }
+        Ok(None)
     }
 
     /// Aims in the element's frame, then through each frame around it. Returns the frame that had the last word.

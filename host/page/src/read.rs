@@ -66,9 +66,12 @@ pub(crate) struct Extent {
 pub(crate) struct Snapshot {
     document: u64,
     url: String,
+    /// The same, or for a blank frame the origin that made it.
+    pub maker: String,
     title: String,
     pub extent: Extent,
     pub loading: bool,
+    captcha: bool,
     pub pdf: bool,
     nodes: Vec<Node>,
     hosts: Vec<u64>,
@@ -82,6 +85,9 @@ impl Turn<'_> {
     fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: Scope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
         Box::pin(async move {
             let Some(mut snapshot) = self.ask::<Snapshot>(frame, "snapshot", [scope]).await? else { return Ok(None) };
+            if frame.parent.is_some() {
+                _ = frame.url.set(snapshot.maker.clone());
+            }
             for round in 0..MAX_DISCOVERIES {
                 let look = !snapshot.hosts.is_empty() || round == 0 && (snapshot.unexamined || scope.thorough);
                 if !look || !self.discover(frame, &snapshot.hosts).await? {
@@ -113,6 +119,7 @@ impl Turn<'_> {
                     _ => {}
                 }
                 snapshot.loading |= content.as_ref().is_some_and(|content| content.loading);
+                snapshot.captcha |= content.as_ref().is_some_and(|content| content.captcha);
                 snapshot.lines.push(line);
                 for mut line in content.into_iter().flat_map(|content| content.lines) {
                     line.node.depth += depth + 1;
@@ -144,6 +151,7 @@ impl Turn<'_> {
             if let Some(snapshot) = self.collect(&top, scope).await? {
                 let location = self.arrive(&snapshot);
                 self.note_shared_prints(&snapshot.lines);
+                self.captcha = snapshot.captcha;
                 return Ok((location, snapshot));
             }
             self.pause(Duration::from_millis(10)).await?;
@@ -165,6 +173,7 @@ impl Turn<'_> {
         let url = unreachable.filter(|_| !top.url.starts_with("http")).unwrap_or_else(|| top.url.clone());
         if url != self.page.epoch.url {
             self.monitor().update(|activity| activity.visit(url.clone()));
+            self.call.gate.saw(&url, &url);
         }
         self.page.enter(Epoch { document: top.document, url: url.clone(), drives });
         Location { title: top.title.clone(), url }

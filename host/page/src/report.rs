@@ -2,7 +2,9 @@
 
 use pillion_model::diff::{Change, changes};
 use pillion_model::{Code, Error, Result};
+use pillion_wire::client::{Block, BlockedIn};
 
+use crate::consent::Consent;
 use crate::engine::{FrameId, Location};
 use crate::page::Line;
 use crate::paging::Piece;
@@ -23,6 +25,8 @@ pub struct Report {
     pub content: Vec<String>,
     /// How to see more.
     pub more: Option<String>,
+    /// Whether a bot check is in view.
+    pub captcha: bool,
 }
 
 /// What a turn of actions shows of the page, after its output.
@@ -82,7 +86,7 @@ impl Turn<'_> {
 
     /// Separates one action of a turn from the next.
     pub fn next_action(&mut self) {
-        self.acted = false;
+        (self.acted, self.consent) = (false, Consent::default());
     }
 
     /// Whether this error is a dialog that the present action has opened, and so its outcome.
@@ -98,12 +102,44 @@ impl Turn<'_> {
 
     /// Adds to an error what had been done before it.
     pub fn own_up(&mut self, mut error: Error) -> Error {
+        if self.page.shown.is_empty() {
+            error.listing.iter().for_each(|line| self.call.gate.saw(&self.page.epoch.url, line));
+        }
+        if !self.output.is_empty() {
+            self.say("What those steps gave comes first below.");
+            let (listing, said) = (std::mem::take(&mut error.listing), std::mem::take(&mut self.said));
+            let Report { content, more, .. } = self.page_of(Location::default(), []);
+            (error.listing, self.said) = ([content, listing].concat(), said.into_iter().chain(more).collect());
+        }
         if !self.said.is_empty() {
             error = error.and(format_args!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
         }
         match self.sent.take() {
             Some(what) => error.and(format_args!("{what} had been sent and may have taken effect.")),
             None => error,
+        }
+    }
+
+    /// Fails if the origin rules have stopped a navigation or a pop-up since the action began.
+    pub(crate) fn check_unblocked(&mut self) -> Result<()> {
+        let mut stopped = None;
+        if self.monitor().read(|activity| !activity.blocks.is_empty()) {
+            let is_page = |block: &mut Block| block.place != BlockedIn::Frame;
+            self.monitor().update(|activity| stopped = activity.blocks.extract_if(.., is_page).last());
+        }
+        stopped.map_or(Ok(()), |block| Err(self.call.gate.refuse(&block)))
+    }
+
+    /// Tells of the blocks that failed no action.
+    pub(crate) fn mention_blocks(&mut self) {
+        let mut blocks = Vec::new();
+        if self.monitor().read(|activity| !activity.blocks.is_empty()) {
+            self.monitor().update(|activity| blocks = std::mem::take(&mut activity.blocks));
+        }
+        for sentence in blocks.iter().map(|block| self.call.gate.refuse(block).message) {
+            if !self.said.contains(&sentence) {
+                self.said.push(sentence);
+            }
         }
     }
 

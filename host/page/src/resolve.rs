@@ -98,6 +98,9 @@ impl Turn<'_> {
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found::default();
         for (frame, matches) in answers.into_iter().filter(|(_, matches)| Some(matches.rank) == best) {
+            if let Some(summary) = matches.summary.filter(|_| frame.parent.is_some()) {
+                _ = frame.url.set(summary.maker);
+            }
             found.count += matches.count;
             found.visible = matches.visible && matches.count > 0;
             found.lines.extend(matches.described.into_iter().map(|node| self.line(node, &frame)));

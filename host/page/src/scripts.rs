@@ -19,6 +19,9 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/witness.js"),
     include_str!("../collector/fields.js"),
     include_str!("../collector/options.js"),
+    include_str!("../collector/stakes.js"),
+    include_str!("../collector/captcha.js"),
+    include_str!("../collector/secrets.js"),
     include_str!("../collector/scroll.js"),
     include_str!("../collector/marks.js"),
     include_str!("../collector/content.js"),
@@ -35,3 +38,6 @@ pub const WATCH: &str =
 
 /// A function of the agent's source and its argument, for the page's own world. It resolves to JSON text.
 pub const EVALUATE: &str = concat!("(() => {\n", include_str!("../watch/evaluate.js"), "return evaluate;\n})()");
+
+/// The same for a function that is compiled already and gives its result at once. It gives JSON text, or throws.
+pub const PEEK: &str = concat!("(() => {\n", include_str!("../watch/evaluate.js"), "return peek;\n})()");

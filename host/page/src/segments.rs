@@ -4,6 +4,7 @@ use pillion_model::node::Node;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 
+use crate::consent::Permit;
 use crate::page::Line;
 use crate::turn::Turn;
 use crate::typing::Pace;
@@ -15,6 +16,19 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
         text.len() >= 10 && text.bytes().take(8).map(|byte| byte == b'-').eq((0..8).map(|at| at == 4 || at == 7));
     let splits = |c: char| !c.is_alphanumeric() || is_iso && c == 'T';
     let mut parts: Vec<_> = text.split(splits).filter(|part| !part.is_empty()).collect();
+    // An ISO time counts to 24, where the field may count to 12 and have a part for the half of the day.
+    let on_dial;
+    let hour_at = greatest
+        .iter()
+        .rposition(|&max| max == 12.0)
+        .filter(|_| parts.len() + 1 == greatest.len() && text.contains(':'));
+    if let Some((at, hour)) =
+        hour_at.and_then(|at| Some((at, parts.get(at)?.parse::<u8>().ok().filter(|&hour| hour < 24)?)))
+    {
+        on_dial = ((hour + 11) % 12 + 1).to_string();
+        parts[at] = &on_dial;
+        parts.push(if hour < 12 { "AM" } else { "PM" });
+    }
     if parts.len() != greatest.len() && !parts.is_empty() {
         return Err(Code::InvalidArgument.because(format!(
             "The field has {} parts, and {} has {}. Write it as the field shows it, or type into one part.",
@@ -49,18 +63,18 @@ impl Turn<'_> {
     }
 
     /// Types each text into its part. A part that gets none is emptied.
-    async fn fill_parts(&mut self, parts: Vec<Line>, what: &str, texts: Vec<String>) -> Result<()> {
+    async fn fill_parts(&mut self, parts: Vec<Line>, permit: &Permit, texts: Vec<String>) -> Result<()> {
         for (at, part) in parts.iter().enumerate() {
             self.focus(part, "all").await?;
             match texts.get(at) {
-                Some(text) => self.key_in(part, what, text, Pace::Frames, false).await?,
-                None => self.chord(what, "Delete").await?,
+                Some(text) => self.key_in(part, permit, text, Pace::Frames, false).await?,
+                None => self.chord(permit, "Delete").await?,
             }
         }
         Ok(())
     }
 
-    pub(crate) async fn fill_boxes(&mut self, line: &Line, what: &str, code: &str) -> Result<()> {
+    pub(crate) async fn fill_boxes(&mut self, line: &Line, permit: &Permit, code: &str) -> Result<()> {
         let boxes = self.parts_of(line).await?;
         let code: Vec<_> = code.chars().filter(|c| !matches!(c, ' ' | '-')).map(String::from).collect();
         if code.len() > boxes.len() {
@@ -70,17 +84,19 @@ impl Turn<'_> {
                 boxes.len()
             )));
         }
-        self.fill_parts(boxes, what, code).await
+        self.fill_parts(boxes, permit, code).await
     }
 
     /// `text` is as [`arrange`] gives it.
-    pub(crate) async fn fill_segments(&mut self, line: &Line, what: &str, text: &str) -> Result<()> {
+    pub(crate) async fn fill_segments(&mut self, line: &Line, permit: &Permit, text: &str) -> Result<()> {
         // One digit leaves some fields waiting for a second.
-        let padded = |part: &str| if part.parse::<u8>().is_ok() { format!("{part:0>2}") } else { part.into() };
-        self.fill_parts(self.parts_of(line).await?, what, text.split_whitespace().map(padded).collect()).await
+        let padded = |part: &str| {
+            if part.parse::<u8>().is_ok() { format!("{part:0>2}") } else { part.replace("AM", "A").replace("PM", "P") }
+        };
+        self.fill_parts(self.parts_of(line).await?, permit, text.split_whitespace().map(padded).collect()).await
     }
 
-    pub(crate) async fn set_picker(&mut self, line: &Line, value: &str) -> Result<()> {
+    pub(crate) async fn set_picker(&mut self, _: &Permit, line: &Line, value: &str) -> Result<()> {
         self.focus(line, "keep").await?;
         self.acted = true;
         match self.ask_about::<String>(&line.frame, "setPicker", (line.id(), value)).await? {
@@ -104,6 +120,8 @@ mod tests {
         assert_eq!(arrange("2031-02-08", &american).unwrap(), "2 8 2031");
         assert_eq!(arrange("02/08/2031", &american).unwrap(), "2 8 2031");
         assert_eq!(arrange("2031-02-08T09:00", &german).unwrap(), "8 2 2031 9 0");
+        assert_eq!(arrange("17:05", &[12.0, 59.0, 0.0]).unwrap(), "5 5 PM");
+        assert_eq!(arrange("2031-02-08T00:30", &[12.0, 31.0, 9999.0, 12.0, 59.0, 0.0]).unwrap(), "2 8 2031 12 30 AM");
         assert!(arrange("2031-02", &american).is_err());
     }
 }

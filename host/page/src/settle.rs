@@ -66,6 +66,7 @@ struct Aftermath {
 impl Turn<'_> {
     /// Starts to watch the tab from the outside, for an action that needs nothing of the present document.
     pub(crate) fn begin_outside(&mut self) {
+        self.mention_blocks();
         self.monitor().update(|activity| activity.traffic.begin());
         self.mark = Some(self.monitor().read(|activity| Mark {
             frames: vec![Frame::top()],
@@ -191,6 +192,10 @@ impl Turn<'_> {
         let Some(mark) = &self.mark else { return Ok(()) };
         let all_open = |now: &Activity| now.popups_opened - mark.popups_opened >= now.popups_asked - mark.popups_asked;
         let popups_came = self.until(self.within(POPUP), all_open).await?;
+        let all_judged = |now: &Activity| now.popups_loading == 0;
+        if !self.call.gate.rules().are_open() {
+            self.until(self.within(POPUP), all_judged).await?;
+        }
         let file_came = |now: &Activity| {
             now.downloads_begun != mark.downloads_begun
                 || !mark.saves_link && now.downloads_asked == mark.downloads_asked
@@ -202,6 +207,7 @@ impl Turn<'_> {
         // Nothing depends on the answer.
         self.watch("end").now_or_never();
         self.mark = None;
+        self.check_unblocked()?;
 
         if !download_began {
             self.say(

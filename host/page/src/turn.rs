@@ -1,7 +1,7 @@
 //! One call's turn on a page. Every wait in it ends at once on a takeover, a dialog, a cancellation or the deadline.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use pillion_model::keys::Modifier;
@@ -13,8 +13,10 @@ use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::activity::{Activity, Monitor, WAYS_ON};
+use crate::consent::{Consent, Permit};
 use crate::engine::{FrameId, Input, Script};
 use crate::page::{Call, Frame, Line, Page};
+use crate::read::Snapshot;
 use crate::settle::Mark;
 
 /// A page that answers nothing for this long is hung.
@@ -36,6 +38,9 @@ pub struct Turn<'a> {
     /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
     pub(crate) acted: bool,
     pub(crate) mark: Option<Mark>,
+    pub(crate) consent: Consent,
+    /// Whether a bot check was in view.
+    pub(crate) captcha: bool,
 }
 
 impl Page {
@@ -51,6 +56,8 @@ impl Page {
             sent: None,
             acted: false,
             mark: None,
+            consent: Consent::default(),
+            captcha: false,
         }
     }
 }
@@ -58,6 +65,14 @@ impl Page {
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
         self.page.hung = *self.hung.get_mut();
+        for line in std::mem::take(&mut self.page.shown) {
+            let texts = std::iter::once(&line.node.name).chain(line.node.facts.iter().map(|(_, text)| text));
+            let url = self.url_of(&line);
+            texts.for_each(|text| self.call.gate.saw(&url, text));
+        }
+        if let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) {
+            self.call.gate.saw(&dialog.url, &dialog.message);
+        }
         self.monitor().update(|activity| activity.traffic.attend(false));
     }
 }
@@ -74,12 +89,13 @@ impl Turn<'_> {
 
     /// Adds text from the page to the reply's content.
     pub fn show(&mut self, text: &str) {
+        self.call.gate.saw(&self.page.epoch.url, text);
         self.output.extend(legible(&self.call.mask.apply(text)).lines().map(Into::into));
     }
 
-    /// Notes that `what` is about to reach the page.
-    pub(crate) fn sending(&mut self, what: impl Into<String>) {
-        (self.sent, self.acted) = (Some(what.into()), true);
+    /// Notes that the permitted input is about to reach the page.
+    pub(crate) fn sending(&mut self, permit: &Permit) {
+        (self.sent, self.acted) = (Some(permit.what().into()), true);
     }
 
     /// An error that tells the outcome of the input which was sent.
@@ -225,10 +241,9 @@ impl Turn<'_> {
         }
     }
 
-    /// Sends input. `what` names it, for an error that comes before its outcome is known.
-    pub(crate) async fn send(&mut self, what: &str, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+    pub(crate) async fn send(&mut self, permit: &Permit, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
         self.waiting(async { Ok(()) }).await?;
-        self.sending(what);
+        self.sending(permit);
         let outcome = self.in_page(self.page.engine.input(events, modifiers)).await;
         self.unless_refused(outcome)
     }
@@ -245,12 +260,20 @@ impl Turn<'_> {
         Line { node, frame: frame.clone() }
     }
 
-    /// The frames inside these `iframe` elements of `frame`.
+    /// The frames inside these `iframe` elements of `frame`, but for those that the origin rules bar. Such a frame may
+    /// have loaded while the person drove.
     pub(crate) async fn frames_in(&self, frame: &Arc<Frame>, elements: &[u64]) -> Result<Vec<Arc<Frame>>> {
-        let mut frames = Vec::new();
+        let (mut frames, rules) = (Vec::new(), self.call.gate.rules());
         for &element in elements.iter().take(MAX_FRAMES).filter(|_| frame.enclosing().count() < MAX_FRAME_DEPTH) {
-            let id = self.in_page(self.page.engine.child_frame(&frame.id, element)).await?;
-            frames.extend(id.map(|id| Arc::new(Frame { id, parent: Some((frame.clone(), element)) })));
+            let Some(id) = self.in_page(self.page.engine.child_frame(&frame.id, element)).await? else { continue };
+            let child = Arc::new(Frame { id, parent: Some((frame.clone(), element)), url: OnceLock::new() });
+            if !rules.are_open() {
+                let summary = patiently(&child, self.ask::<Snapshot>(&child, "summary", NO_ARGS)).await?;
+                if summary.is_none_or(|summary| rules.bar_on_frame(&summary.maker).is_some()) {
+                    continue;
+                }
+            }
+            frames.push(child);
         }
         Ok(frames)
     }

@@ -2,18 +2,21 @@
 
 use std::time::Duration;
 
-use pillion_model::keys::Chord;
+use pillion_model::copies::Outgoing;
 use pillion_model::node::Node;
+use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::consent::{Permit, showing};
 use crate::engine::Input;
+use crate::gate::Deed;
 use crate::keyboard::{SELECT_ALL, key_for, typing};
 use crate::page::Line;
 use crate::pointer::Verdict;
-use crate::reach::Approach;
+use crate::reach::Reached;
 use crate::turn::{NO_ARGS, Turn};
 
 /// Longer texts go in at once, with only their last character as a key.
@@ -46,7 +49,7 @@ enum Kind {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Inspected {
+pub(crate) struct Inspected {
     node: Node,
     kind: Kind,
     read_only: bool,
@@ -77,12 +80,21 @@ enum Fate {
     Refused,
 }
 
+/// For a number: whether it is negative, and how many decimals it has. Three digits may as well be thousands.
+fn magnitude(text: &str) -> (bool, usize) {
+    let negative = text.split(|c: char| c.is_ascii_digit()).next().is_some_and(|start| start.contains(['-', '−']));
+    let mark = text.rfind(['.', ',']).filter(|&at| text.matches(&text[at..=at]).count() == 1);
+    let decimals = mark.map_or(0, |at| text[at..].chars().filter(char::is_ascii_digit).count());
+    (negative, if decimals == 3 { 0 } else { decimals })
+}
+
 fn fate(wanted: &str, before: &str, now: &str) -> Fate {
     let (wanted_essence, essence_now) = (essence(wanted), essence(now));
     if now == wanted {
         Fate::Kept
     } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
-        Fate::Formatted
+        let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
+        if is_number && magnitude(wanted) != magnitude(now) { Fate::Altered } else { Fate::Formatted }
     } else if now == before || essence_now.is_empty() {
         Fate::Refused
     } else {
@@ -91,41 +103,60 @@ fn fate(wanted: &str, before: &str, now: &str) -> Fate {
 }
 
 impl Turn<'_> {
-    pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<()> {
+    /// The text field that a target stands for.
+    pub(crate) async fn text_field(&mut self, target: &Target) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
-        let Some(mut field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
+        let Some(field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
             return Err(Code::NotActionable.because(format!(
                 "{} is not a text field. Name the field itself, or use browser_select or browser_click.",
                 named.node.label()
             )));
         };
         let line = self.line(field.node.clone(), &named.frame);
-        let label = line.node.label();
         if field.read_only {
+            let label = line.node.label();
             return Err(
                 Code::NotActionable.because(format!("{label} is read-only. If it has a picker, click it instead."))
             );
         }
-        let pinned = self.pin(&line)?;
-        let reached = self.reach(&pinned, Approach::FIELD, self.within(self.call.limits.action)).await?;
-        let line = reached.line;
+        Ok((line, field))
+    }
+
+    /// Reaches a field, and gets the permit to type `text` into it.
+    pub(crate) async fn reach_to_type(&mut self, line: &Line, text: &str, secret: bool) -> Result<(Reached, Permit)> {
+        let label = line.node.label();
+        let details = vec![showing("Text", if secret { "••••" } else { text })];
+        let deed = |url: &str| {
+            let deed =
+                Deed::new(Risk::Routine, format!("Type into {label}"), url, details.clone(), (line.handle(), text));
+            (deed, Some(Outgoing::text(url, text)))
+        };
+        self.reach_field(line, &format!("Text for {label}"), deed).await
+    }
+
+    /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
+    pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
+        let (line, mut field) = self.text_field(target).await?;
+        let label = line.node.label();
+        let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
+        let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {label}"));
 
         let mut text = typing.text.replace("\r\n", "\n");
         match (field.kind, typing.append) {
             (Kind::Segments, _) => text = crate::segments::arrange(&text, &field.greatest)?,
-            (Kind::Editor, true) => field.value = self.whole_text(&line, Some(field.value)).await?,
-            (Kind::Code, true) => field.value = self.whole_text(&line, None).await?,
+            (Kind::Editor, true) => field.value = self.whole_text(permit, &line, Some(field.value)).await?,
+            (Kind::Code, true) => field.value = self.whole_text(permit, &line, None).await?,
             _ => {}
         }
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
         self.glide(reached.point);
-        let mut now = match self.enter(&line, field.kind, &text, typing.append, first).await {
+        let mut now = match self.enter(permit, &line, field.kind, &text, typing.append, first).await {
             // Focusing a field is what brings up a password manager's frame, which cuts the link for a moment.
             // Replacing the whole value is safe to do twice.
             Err(error) if error.code == Code::BrowserUnavailable => {
-                self.enter(&line, field.kind, &wanted, false, first).await?
+                self.enter(permit, &line, field.kind, &wanted, false, first).await?
             }
             entered => entered?,
         };
@@ -133,26 +164,31 @@ impl Turn<'_> {
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
         if field.kind == Kind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
             for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
-                let worth_trying = |now: &String| !now.is_empty() || !wanted.is_ascii();
+                // A field that makes a tag of what comes before a comma has used the text, and would use it twice.
+                let was_used = |now: &String| wanted.contains([',', ';', ' ']) && wanted.ends_with(now.as_str());
+                let worth_trying = |now: &String| (!now.is_empty() || !wanted.is_ascii()) && !was_used(now);
                 if now.as_ref().is_some_and(|now| doubtful(now) && worth_trying(now) && !cut_short(now)) {
                     self.begin(&line.frame).await?;
-                    now = self.enter(&line, field.kind, &wanted, false, pace).await?;
+                    now = self.enter(permit, &line, field.kind, &wanted, false, pace).await?;
                 }
             }
         }
         if let Some(drawn) = now.take_if(|now| field.kind == Kind::Code || field.kind == Kind::Editor && doubtful(now))
         {
-            now = Some(self.correct_editor(&line, (field.kind == Kind::Editor).then_some(drawn), &wanted).await?);
+            now =
+                Some(self.correct_editor(permit, &line, (field.kind == Kind::Editor).then_some(drawn), &wanted).await?);
         }
 
         let Some(now) = now else {
             self.done(format!("Typed into {label}, which then left the page, so it could not be read back."));
-            return Ok(());
+            return Ok(None);
         };
         let holds = if field.secret {
             format!("{} hidden characters", now.chars().count())
         } else {
-            brief(&self.call.mask.apply(&now))
+            let shown = brief(&self.call.mask.apply(&now));
+            self.call.gate.saw(&self.url_of(&line), if now == wanted { "" } else { &shown });
+            shown
         };
         match fate(&wanted, &field.value, &now) {
             Fate::Kept => self.done(format!("Typed into {label}.")),
@@ -167,24 +203,32 @@ impl Turn<'_> {
                 ))));
             }
         }
-        if typing.submit {
-            self.begin(&line.frame).await?;
-            self.focus(&line, "keep").await?;
-            self.strike_witnessed(&line.frame, "Enter", &Chord::parse("Enter")?).await?;
-            self.done("Pressed Enter.".into());
-            self.settle().await?;
+        if !typing.submit {
+            return Ok(None);
         }
-        Ok(())
+        self.field_now(&line).await
+    }
+
+    pub(crate) async fn field_now(&mut self, line: &Line) -> Result<Option<Target>> {
+        let now = self.ask_about::<Node>(&line.frame, "describeField", [line.handle()]).await?;
+        now.map(|node| self.pin(&self.line(node, &line.frame))).transpose()
     }
 
     /// Puts text into a field, settles, and returns what the field then holds.
-    async fn enter(&mut self, line: &Line, kind: Kind, text: &str, append: bool, pace: Pace) -> Result<Option<String>> {
-        let what = format!("Text for {}", line.node.label());
+    async fn enter(
+        &mut self,
+        permit: &Permit,
+        line: &Line,
+        kind: Kind,
+        text: &str,
+        append: bool,
+        pace: Pace,
+    ) -> Result<Option<String>> {
         match kind {
-            Kind::Picker => self.set_picker(line, text).await?,
-            Kind::Segments => self.fill_segments(line, &what, text).await?,
-            Kind::Boxes => self.fill_boxes(line, &what, text).await?,
-            _ => self.fill(line, &what, kind, text, append, pace).await?,
+            Kind::Picker => self.set_picker(permit, line, text).await?,
+            Kind::Segments => self.fill_segments(line, permit, text).await?,
+            Kind::Boxes => self.fill_boxes(line, permit, text).await?,
+            _ => self.fill(line, permit, kind, text, append, pace).await?,
         }
         if self.verdict(&line.frame).await? == Verdict::Stopped {
             return Err(self.outcome(Code::NotCommitted.because(format!(
@@ -196,7 +240,15 @@ impl Turn<'_> {
         self.ask_about(&line.frame, "readField", [line.handle()]).await
     }
 
-    async fn fill(&mut self, line: &Line, what: &str, kind: Kind, text: &str, append: bool, pace: Pace) -> Result<()> {
+    async fn fill(
+        &mut self,
+        line: &Line,
+        permit: &Permit,
+        kind: Kind,
+        text: &str,
+        append: bool,
+        pace: Pace,
+    ) -> Result<()> {
         self.focus(line, if append { "end" } else { "all" }).await?;
         let is_editor = matches!(kind, Kind::Editor | Kind::Code);
         let keys: &[&str] = match (is_editor, append) {
@@ -206,25 +258,29 @@ impl Turn<'_> {
             _ => &[],
         };
         for key in keys {
-            self.chord(what, key).await?;
+            self.chord(permit, key).await?;
         }
 
         if !append && (text.is_empty() || pace != Pace::Burst) {
-            self.chord(what, "Backspace").await?;
+            self.chord(permit, "Backspace").await?;
             self.tell(&line.frame, "nextFrame", NO_ARGS).await?;
         }
-        self.key_in(line, what, text, pace, is_editor).await
+        self.key_in(line, permit, text, pace, is_editor).await
     }
 
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message.
-    pub(crate) async fn type_at_caret(&mut self, line: &Line, text: &str) -> Result<()> {
-        self.key_in(line, &format!("Text for {}", line.node.label()), text, Pace::Burst, false).await
-    }
-
+    ///
     /// With `whole`, a burst has no keys at all: an editor would close brackets and complete words at each.
-    pub(crate) async fn key_in(&mut self, line: &Line, what: &str, text: &str, pace: Pace, whole: bool) -> Result<()> {
+    pub(crate) async fn key_in(
+        &mut self,
+        line: &Line,
+        permit: &Permit,
+        text: &str,
+        pace: Pace,
+        whole: bool,
+    ) -> Result<()> {
         if pace == Pace::Composed {
-            return self.send(what, &[Input::Compose(text.into()), Input::Text(text.into())], &[]).await;
+            return self.send(permit, &[Input::Compose(text.into()), Input::Text(text.into())], &[]).await;
         }
         if pace == Pace::Burst {
             let plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
@@ -238,11 +294,11 @@ impl Turn<'_> {
             });
             let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
             let events: Vec<_> = inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect();
-            return self.send(what, &events, &[]).await;
+            return self.send(permit, &events, &[]).await;
         }
         for c in text.chars() {
             let (events, modifiers) = typing(c);
-            self.send(what, &events, modifiers).await?;
+            self.send(permit, &events, modifiers).await?;
             match pace {
                 Pace::Delay(delay) => self.pause(delay).await?,
                 _ => self.tell(&line.frame, "nextFrame", NO_ARGS).await?,
@@ -261,6 +317,11 @@ mod tests {
         assert_eq!(fate("abc", "", "abc"), Fate::Kept);
         assert_eq!(fate("", "old", ""), Fate::Kept);
         assert_eq!(fate("5551234", "", "555-1234"), Fate::Formatted);
+        assert_eq!(fate("1250", "", "$1,250"), Fate::Formatted);
+        assert_eq!(fate("01.02.30", "", "01/02/30"), Fate::Formatted);
+        for (wanted, now) in [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50")] {
+            assert_eq!(fate(wanted, "", now), Fate::Altered);
+        }
         assert_eq!(fate("abcdef", "", "abc"), Fate::Altered);
         assert_eq!(fate("new", "old", "old"), Fate::Refused);
         assert_eq!(fate("abc", "", "(___) ___"), Fate::Refused);

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use pillion_model::node::Node;
+use pillion_model::origins::for_the_record;
+use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
+use crate::consent::{Permit, showing};
 use crate::engine::{Recipient, Script};
+use crate::gate::Deed;
 use crate::page::Line;
 use crate::pointer::Click;
 use crate::reach::{Approach, Reached};
@@ -20,6 +24,7 @@ enum Taker {
     Input {
         node: Node,
         multiple: bool,
+        folder: bool,
         disabled: bool,
     },
     /// Something to click, in the hope of a chooser.
@@ -41,26 +46,39 @@ fn names(files: &[PathBuf]) -> String {
 impl Turn<'_> {
     /// `files` must be absolute, and checked against the settings.
     pub async fn upload(&mut self, target: &Target, files: &[PathBuf]) -> Result<()> {
-        let named = self.resolve(target).await?;
+        let (named, permit) = loop {
+            let named = self.resolve(target).await?;
+            self.tell(&named.frame, "bringIntoView", (named.id(), true)).await?;
+            let (label, stakes) = (named.node.label(), self.stakes_of(&named).await?);
+            let mut details: Vec<_> = files.iter().map(|file| showing("File", &file.to_string_lossy())).collect();
+            details.extend(stakes.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url))));
+            let stamps: Vec<_> = files.iter().map(|file| file.metadata().and_then(|it| it.modified()).ok()).collect();
+            let facts = (stakes.seal, files, stamps);
+            let deed = Deed::new(Risk::Upload, format!("Give files to {label}"), &stakes.url, details, facts);
+            if let Some(permit) = self.permit(deed, &format!("The files for {label}"), Some(&named)).await? {
+                break (named, permit);
+            }
+        };
         let label = named.node.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
 
         let (recipient, multiple) = match self.ask_about(&named.frame, "inspectUpload", [named.handle()]).await? {
             Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
+            Some(Taker::Input { folder: true, .. }) => return Err(takes_none(&label, "takes only a whole folder")),
             Some(Taker::Input { node, multiple, .. }) => {
                 (Recipient::Input(named.frame.id.clone(), self.line(node, &named.frame).id()), multiple)
             }
             Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
                 (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
             }
-            _ => return self.drop_on(&named, files).await,
+            _ => return self.drop_on(&permit, &named, files).await,
         };
         if files.len() > 1 && !multiple {
             return Err(Code::InvalidArgument
                 .because(format!("{label} takes one file, not {}. None was given to it.", files.len())));
         }
         self.begin(&named.frame).await?;
-        self.sending(format!("The files for {label}"));
+        self.sending(&permit);
         let count = self.in_page(self.page.engine.give_files(&recipient, files)).await;
         let count = self.unless_refused(count)?;
         self.check_count(&label, count, files)?;
@@ -81,14 +99,14 @@ impl Turn<'_> {
         Ok(opened)
     }
 
-    async fn drop_on(&mut self, named: &Line, files: &[PathBuf]) -> Result<()> {
+    async fn drop_on(&mut self, permit: &Permit, named: &Line, files: &[PathBuf]) -> Result<()> {
         let pinned = self.pin(named)?;
         let Reached { line, point, .. } =
             self.reach(&pinned, Approach::HOVER, self.within(self.call.limits.action)).await?;
         let label = line.node.label();
         self.tell(&line.frame, "witnessDrop", NO_ARGS).await?;
         self.in_page(self.run::<()>(&line.frame, Script::Watch, "countDropped", NO_ARGS)).await?;
-        self.sending(format!("The drop on {label}"));
+        self.sending(permit);
         let dropped = self.in_page(self.page.engine.drop_files(point, files)).await;
         self.unless_refused(dropped)?;
         self.verdict(&line.frame).await?;

@@ -85,7 +85,7 @@ impl Turn<'_> {
             _ if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) => false,
             Condition::Text(text, shows) => {
                 let answers = self
-                    .ask_all("showsText", (text, self.call.mask.secrets()), |search: &TextSearch| &search.frames)
+                    .ask_all("showsText", (text, &self.call.mask.secrets()), |search: &TextSearch| &search.frames)
                     .await?;
                 !answers.is_empty() && answers.iter().any(|(_, search)| search.found) == *shows
             }

@@ -58,6 +58,18 @@ async function evaluate(source, json, limit) {
     outcome = "unwritable";
     return answer("value", JSON.stringify(value, asData));
   } catch (error) {
-    return answer(outcome, error);
+    return answer(outcome, String(error) === "[object Object]" ? JSON.stringify(error, asData) : error);
   }
+}
+
+/**
+ * @param {(arg: unknown) => unknown} run
+ * @param {string} json The argument.
+ */
+function peek(run, json) {
+  const arg = JSON.parse(json);
+  const first = run(arg);
+  const value = typeof first === "function" ? first(arg) : first;
+  if (typeof value?.then === "function") throw new Error("It has to be awaited.");
+  return String(JSON.stringify(value, asData));
 }

@@ -20,8 +20,8 @@ use crate::slots::launch::is_headed;
 const PICTURE: &str = "pillion-demo.png";
 /// A model takes about this long to think, and a person about this long to follow.
 const THINKING: Duration = Duration::from_millis(1_500);
-/// The cursor glides, and the picture should show it where it arrives.
-const GLIDE: Duration = Duration::from_millis(400);
+/// The picture should show the cursor at rest, and the question that the last step brings up.
+const GLIDE: Duration = Duration::from_millis(1_000);
 const NOTE: &str = "The pillion seat needs to be low.";
 
 type Agent = RunningService<RoleClient, ClientConfig>;
@@ -66,13 +66,22 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
     ];
     let (mut tab, mut interrupted) = (String::new(), false);
     for (number, (tool, args)) in (1..).zip(&steps) {
-        if number == steps.len() && !headed {
-            tokio::time::sleep(GLIDE).await;
-            std::fs::write(PICTURE, person.picture(&tab).await?)
-                .with_context(|| format!("Could not write {PICTURE} here"))?;
-        }
         println!("\n{number}. {tool} {args}");
-        match step(&agent, tool, args, &mut interrupted).await? {
+        let stand_in = async {
+            if number == steps.len() && headed {
+                println!("   (Booking needs your approval. Press Approve in the pill.)");
+            } else if number == steps.len() {
+                tokio::time::sleep(GLIDE).await;
+                let picture = person.picture(&tab).await?;
+                std::fs::write(PICTURE, picture).with_context(|| format!("Could not write {PICTURE} here"))?;
+                println!(
+                    "   (Booking needs your approval. With no window to press it in, the demo does that for you.)"
+                );
+                person.approve().await?;
+            }
+            anyhow::Ok(())
+        };
+        match tokio::try_join!(step(&agent, tool, args, &mut interrupted), stand_in)?.0 {
             Ending::Done => {}
             Ending::ByPerson(why) => {
                 println!("\n{why}, so the demo ends here.");
@@ -108,7 +117,7 @@ enum Ending {
 
 /// Calls a tool as a well-behaved agent would: after PAUSED it waits for the person, and then tries again.
 async fn step(agent: &Agent, tool: &'static str, args: &Value, interrupted: &mut bool) -> anyhow::Result<Ending> {
-    let mut waiting = false;
+    let (mut waiting, mut asked) = (false, false);
     loop {
         let request = match waiting {
             true => CallToolRequestParams::new("browser_wait_for_user"),
@@ -123,9 +132,11 @@ async fn step(agent: &Agent, tool: &'static str, args: &Value, interrupted: &mut
             .unwrap_or_default();
         text.lines().for_each(|line| println!("   {line}"));
         match text.split_once(':').filter(|_| result.is_error == Some(true)).map(|(code, _)| code) {
-            None if waiting => waiting = false,
+            None if waiting && !asked => waiting = false,
             None => return Ok(Ending::Done),
-            Some("PAUSED") => (waiting, *interrupted) = (true, true),
+            Some("PAUSED") => (waiting, asked, *interrupted) = (true, false, true),
+            Some("APPROVAL_PENDING") => (waiting, asked) = (true, true),
+            Some("APPROVAL_DENIED") => return Ok(Ending::ByPerson("You did not approve")),
             Some("STOPPED") => return Ok(Ending::ByPerson("You stopped the agent")),
             Some(_) if *interrupted => return Ok(Ending::ByPerson("You left the page other than the script expects")),
             Some(code) => bail!("{tool} failed with {code}."),

@@ -1,6 +1,7 @@
 //! The person's side of the demo: a scratch browser with the real extension and native host.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use base64::prelude::*;
@@ -24,12 +25,16 @@ struct Answer {
     r#type: String,
     url: String,
     data: String,
+    id: String,
+    value: String,
+    result: Option<Box<Answer>>,
     error_text: Option<String>,
 }
 
 pub struct Person {
     process: Process,
     pipe: Pipe,
+    extension: String,
 }
 
 impl Person {
@@ -59,15 +64,13 @@ impl Person {
         let mut command = launch::command(&executable, &user_data, headed, &flags);
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message))?;
-        let mut person = Self { process, pipe };
-        if let Err(why) =
-            person.call::<IgnoredAny>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await
-        {
-            return Err(why.context(format!(
-                "{} did not load the extension{}",
-                executable.display(),
-                person.leave().await
-            )));
+        let mut person = Self { process, pipe, extension: String::new() };
+        match person.call::<Answer>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
+            Ok(loaded) => person.extension = loaded.id,
+            Err(why) => {
+                let last_words = person.leave().await;
+                return Err(why.context(format!("{} did not load the extension{last_words}", executable.display())));
+            }
         }
         Ok(person)
     }
@@ -113,6 +116,26 @@ impl Person {
     /// What the person sees in a tab, the cursor and the pill included, as a PNG.
     pub async fn picture(&mut self, tab: &str) -> anyhow::Result<Vec<u8>> {
         Ok(BASE64_STANDARD.decode(self.in_tab(tab, "Page.captureScreenshot", json!({})).await?.data)?)
+    }
+
+    /// Presses Approve in the extension's popup, once it takes an answer.
+    pub async fn approve(&mut self) -> anyhow::Result<()> {
+        let params = json!({ "url": format!("chrome-extension://{}/popup.html", self.extension), "background": true });
+        let popup = self.call::<Answer>(None, "Target.createTarget", params).await?.target_id;
+        let press = json!({ "expression": "{ const yes = document.querySelector('.yes'); yes?.click(); yes ? 'asking' : '' }" });
+        let mut asked = false;
+        for _ in 0..200 {
+            let asking = self
+                .in_tab(&popup, "Runtime.evaluate", press.clone())
+                .await?
+                .result
+                .is_some_and(|it| !it.value.is_empty());
+            if std::mem::replace(&mut asked, asking) && !asking {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Err(anyhow!("The popup took no approval."))
     }
 
     /// Closes the browser, and returns a clause with its last words.

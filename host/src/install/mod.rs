@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::bundle::EXTENSION_ID;
 pub use self::record::{Record, Target};
 use crate::browsers::{Browser, HostPlace, Machine};
-use crate::home::{Home, remove, user_home};
+use crate::home::{Home, lock_beside, remove, user_home};
 
 #[derive(Serialize)]
 struct Installed {
@@ -144,7 +144,7 @@ fn print_next_steps(home: &Home, targets: &[Target]) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
+pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     if purge && let Some(slot) = crate::slots::any_held(home) {
         bail!("Slot {slot} is in use, so nothing was removed. End that MCP server first.");
     }
@@ -166,11 +166,18 @@ pub fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
         println!("pillion was not registered with any browser from {}.", home.path().display());
     }
     if purge {
-        [home.config(), home.slots()].iter().try_for_each(|path| remove(path))?;
-        println!("Deleted the settings and the slots.");
+        crate::secrets::purge(home).await?;
+        [home.config(), home.logs(), home.slots(), lock_beside(&home.config())]
+            .iter()
+            .try_for_each(|path| remove(path))?;
+        println!("Deleted the settings, secrets, logs and slots.");
     }
     if std::fs::remove_dir(home.path()).is_err() && home.path().exists() {
-        let way = if purge { "" } else { " `pillion uninstall --purge` deletes the settings and slots in it." };
+        let way = if purge {
+            ""
+        } else {
+            " `pillion uninstall --purge` deletes the settings, secrets, logs and slots in it."
+        };
         println!("Kept {}.{way}", home.path().display());
     }
     Ok(())

@@ -27,6 +27,13 @@ pub struct Route {
     pub task: JoinHandle<()>,
 }
 
+impl Place {
+    /// Whether a person can see its pill.
+    pub fn has_window(&self) -> bool {
+        !matches!(self, Self::Slot { headed: false, .. })
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,15 +1,13 @@
-//! A session's connections: choosing a route, and hearing from it.
+//! A session's connections: choosing a route, and leaving it.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use futures_util::future::join_all;
-use pillion_cdp::{Identity, Link, Listener};
+use pillion_cdp::{Identity, Link};
 use pillion_model::{Code, Result};
-use pillion_page::Engine;
-use pillion_page::activity::Hold;
-use pillion_wire::client::Progress;
 use tokio::task::JoinHandle;
 
+use super::listener::Ear;
 use super::{Session, Tab};
 use crate::browsers::Browser;
 use crate::routes::{Place, Route, extension, managed};
@@ -25,52 +23,10 @@ pub struct Wish {
 }
 
 pub struct Connection {
-    number: u32,
+    pub(super) number: u32,
     pub place: Place,
     pub link: Arc<Link>,
     task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
-}
-
-struct Ear {
-    session: Weak<Session>,
-    connection: u32,
-}
-
-impl Ear {
-    fn connection(&self) -> Option<(Arc<Session>, Arc<Connection>)> {
-        let session = self.session.upgrade()?;
-        let connection = session.state().connections.iter().find(|other| other.number == self.connection).cloned()?;
-        Some((session, connection))
-    }
-}
-
-impl Listener for Ear {
-    fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>) {
-        if let Some((session, connection)) = self.connection() {
-            session.receive_tab(&connection, tab, opener.is_none());
-        }
-    }
-
-    fn download(&self, id: u32, progress: Progress) {
-        if let Some((session, connection)) = self.connection() {
-            session.on_download(connection, id, progress);
-        }
-    }
-
-    fn typed(&self, secrets: Vec<String>) {
-        if let Some(session) = self.session.upgrade() {
-            secrets.iter().for_each(|secret| session.state().mask.add(secret));
-        }
-    }
-
-    fn standing_changed(&self) {
-        let Some(session) = self.session.upgrade() else { return };
-        session.changed.notify_waiters();
-        // The pills in this client's other browsers should not go on saying what it was doing.
-        if session.stands(&Hold::Stopped) {
-            session.tabs().iter().for_each(|tab| tab.engine.announce("Stopped in another browser"));
-        }
-    }
 }
 
 fn lower(via: Via) -> String {
@@ -140,6 +96,8 @@ impl Session {
             state.last_connection += 1;
             state.last_connection
         };
+        self.policy().exempt(&settings.identity);
+        self.send_terms();
         let known = |is_it: &dyn Fn(&Place) -> bool| {
             self.state().connections.iter().find(|connection| is_it(&connection.place)).cloned()
         };
@@ -180,6 +138,7 @@ impl Session {
         };
         let connection = Arc::new(Connection { number, place, link, task: Some(task).into() });
         self.state().connections.push(connection.clone());
+        self.send_terms();
         connection.link.ready().await?;
         Ok(connection)
     }

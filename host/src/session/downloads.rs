@@ -74,7 +74,7 @@ impl Session {
                 self.end_download(&connection, id, |download| format!("{} failed: {why}.", download.subject()));
             }
             Progress::Saved { path } => {
-                let name = self.with_download(&connection, id, |download| download.name.clone()).flatten();
+                let name = self.download_name(&connection, id);
                 // A move to another disk is a copy.
                 tokio::task::spawn_blocking(move || {
                     let end = keep(&self.settings().download_dir, name, &PathBuf::from(path));
@@ -87,6 +87,10 @@ impl Session {
     fn with_download<T>(&self, of: &Arc<Connection>, id: u32, work: impl FnOnce(&mut Download) -> T) -> Option<T> {
         let mut state = self.state();
         state.downloads.iter_mut().find(|download| download.id == id && Arc::ptr_eq(&download.connection, of)).map(work)
+    }
+
+    pub(super) fn download_name(&self, of: &Arc<Connection>, id: u32) -> Option<String> {
+        self.with_download(of, id, |download| download.name.clone())?
     }
 
     fn end_download(&self, connection: &Arc<Connection>, id: u32, end: impl FnOnce(&Download) -> String) {

@@ -2,6 +2,7 @@
 
 mod connect;
 mod downloads;
+mod listener;
 mod tabs;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -10,17 +11,16 @@ use std::time::Duration;
 use pillion_model::mask::Mask;
 use pillion_model::refs::Counter;
 use pillion_model::{Error, Result};
-use pillion_page::Call;
 use pillion_page::activity::Hold;
 use tokio::sync::Notify;
-use tokio::time::Instant;
-use tokio_util::sync::CancellationToken;
 
 use self::connect::Connection;
 pub use self::connect::Wish;
 use self::downloads::Download;
 pub use self::tabs::Tab;
+use crate::audit;
 use crate::home::Home;
+use crate::policy::Policy;
 use crate::settings::Settings;
 
 /// Clients give up at 60 s, and we promise 45.
@@ -34,6 +34,8 @@ pub struct Session {
     opening: tokio::sync::Mutex<()>,
     /// Wakes [`Self::until`].
     changed: Notify,
+    policy: Mutex<Policy>,
+    mask: Mask,
     refs: Counter,
     observations: Counter,
 }
@@ -47,7 +49,6 @@ struct State {
     /// Tabs that the agent has not been told of, each with how it came.
     arrivals: Vec<(Arc<Tab>, &'static str)>,
     downloads: Vec<Download>,
-    mask: Mask,
 }
 
 impl Session {
@@ -60,7 +61,6 @@ impl Session {
             current: None,
             arrivals: Vec::new(),
             downloads: Vec::new(),
-            mask: Mask::default(),
         };
         Arc::new(Self {
             home,
@@ -68,6 +68,8 @@ impl Session {
             state: Mutex::new(state),
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
+            policy: Mutex::default(),
+            mask: Mask::default(),
             refs: Counter::default(),
             observations: Counter::default(),
         })
@@ -86,13 +88,27 @@ impl Session {
         self.state().settings.clone()
     }
 
-    pub fn mask(&self) -> Mask {
-        self.state().mask.clone()
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
-    /// The context for work on a page, with the settings and secrets as they are now.
-    pub fn call(&self, deadline: Instant, cancel: &CancellationToken) -> Call {
-        Call { deadline, cancel: cancel.clone(), limits: self.settings().limits, mask: self.mask() }
+    pub fn mask(&self) -> &Mask {
+        &self.mask
+    }
+
+    pub fn policy(&self) -> MutexGuard<'_, Policy> {
+        self.policy.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Tells every browser's keeper the rules as they are now.
+    pub fn send_terms(&self) {
+        let settings = self.settings();
+        let terms = self.policy().terms(&settings);
+        self.state().connections.iter().for_each(|connection| connection.link.set_terms(terms.clone()));
+    }
+
+    pub fn record(&self, tab: Option<&str>, entry: impl audit::Entry) {
+        audit::write(&self.home, self.name.get().map_or("", String::as_str), tab, entry);
     }
 
     fn stands(&self, hold: &Hold) -> bool {

@@ -1,7 +1,7 @@
 //! A session's tabs, and which is the current one.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -10,6 +10,7 @@ use pillion_page::{Engine, Page};
 
 use super::Session;
 use super::connect::Connection;
+use crate::tools::Pending;
 
 pub struct Tab {
     /// Random, so that an id from another client or an earlier session names nothing here.
@@ -22,11 +23,32 @@ pub struct Tab {
     pub unused: AtomicBool,
     /// Whether it was the person's.
     pub given: bool,
+    pending: Mutex<Option<Pending>>,
+    /// Shared with each call that waits for an approval.
+    askers: Arc<()>,
 }
 
 impl Tab {
+    /// The actions that wait for an approval, between calls.
+    pub fn pending(&self) -> MutexGuard<'_, Option<Pending>> {
+        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The tab [is asking](Self::is_asking) while the result lives.
+    pub fn asking(&self) -> Arc<()> {
+        self.askers.clone()
+    }
+
+    pub fn is_asking(&self) -> bool {
+        Arc::strong_count(&self.askers) > 1
+    }
+
     pub fn hold(&self) -> Hold {
         self.engine.monitor().read(|activity| activity.hold.clone())
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.engine.monitor().read(|activity| activity.outside)
     }
 
     pub fn is_open(&self) -> bool {
@@ -131,8 +153,16 @@ impl Session {
         let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
         let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
         let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone()).into();
-        let tab =
-            Arc::new(Tab { id, connection: connection.clone(), engine, page, unused: AtomicBool::new(!given), given });
+        let tab = Arc::new(Tab {
+            id,
+            connection: connection.clone(),
+            engine,
+            page,
+            unused: AtomicBool::new(!given),
+            given,
+            pending: Mutex::default(),
+            askers: Arc::default(),
+        });
         state.tabs.push(tab.clone());
         tab
     }

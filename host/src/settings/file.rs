@@ -20,7 +20,7 @@ pub struct ConfigFile {
 }
 
 /// Windows tools save UTF-16, or UTF-8 with a byte-order mark.
-fn decode(bytes: &[u8]) -> Option<String> {
+pub fn decode(bytes: &[u8]) -> Option<String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok()
     };

@@ -1,5 +1,6 @@
 //! Every setting, declared once: its name, what it takes, and its default.
 
+use pillion_model::origins::parse_pattern;
 use toml_edit::{Array, Value};
 
 use crate::browsers::Browser;
@@ -17,6 +18,7 @@ pub enum Kind {
     /// A browser's name, or the path of an executable.
     Browser,
     List,
+    Origins,
     /// An absolute path. A relative one would depend on where the client starts the server.
     Folder,
     Folders,
@@ -51,16 +53,17 @@ pub const KEYS: &[Key] = &[
     key("upload_dirs", Kind::Folders),
     key("download_dir", Kind::Folder),
     key("allow_evaluate", Kind::Flag),
+    key("mode", Kind::Choice(&["supervised", "manual", "auto", "full-auto"])),
+    key("unattended", Kind::Flag),
+    key("approval_timeout_s", Kind::Number { default: 300, min: 1, max: 86_400 }),
+    key("allowed_origins", Kind::Origins),
+    key("blocked_origins", Kind::Origins),
+    key("identity", Kind::List),
+    key("bw_session_command", Kind::Text),
     reserved("browser_build", Kind::Text),
     reserved("remote_url", Kind::Text),
     reserved("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
     reserved("source_profile", Kind::Text),
-    reserved("mode", Kind::Choice(&["supervised", "manual", "auto", "full-auto"])),
-    reserved("unattended", Kind::Flag),
-    reserved("approval_timeout_s", Kind::Number { default: 300, min: 1, max: 86_400 }),
-    reserved("allowed_origins", Kind::List),
-    reserved("blocked_origins", Kind::List),
-    reserved("identity", Kind::List),
     reserved("tools", Kind::Text),
 ];
 
@@ -86,7 +89,7 @@ impl Key {
             Kind::Number { default, .. } => default.into(),
             Kind::Flag => false.into(),
             Kind::Text | Kind::Browser | Kind::Folder => "".into(),
-            Kind::List | Kind::Folders => Array::new().into(),
+            Kind::List | Kind::Origins | Kind::Folders => Array::new().into(),
         }
     }
 
@@ -99,7 +102,9 @@ impl Key {
             Kind::Browser => format!("{}, or the full path of an executable", Browser::NAMES),
             Kind::Folder => "the full path of a folder".into(),
             Kind::Folders => "a list of full paths, as a JSON array or separated by ;".into(),
-            Kind::List => format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;"),
+            Kind::List | Kind::Origins => {
+                format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;")
+            }
         }
     }
 
@@ -126,8 +131,12 @@ impl Key {
             Kind::Folders => list(value)
                 .filter(|items| items.len() <= MAX_ITEMS && items.iter().all(|item| is_full_path(item)))
                 .map(Value::from_iter),
-            Kind::List => list(value).filter(|items| items.len() <= MAX_ITEMS).map(Value::from_iter),
+            Kind::List | Kind::Origins => list(value).filter(|items| items.len() <= MAX_ITEMS).map(Value::from_iter),
         };
+        if let (Kind::Origins, Some(Value::Array(items))) = (&self.kind, &checked) {
+            let mut origins = items.iter().filter_map(Value::as_str).map(parse_pattern);
+            origins.try_for_each(|origin| origin.map(drop)).map_err(|why| format!("In {}, {why}", self.name))?;
+        }
         let shown = || pillion_model::text::shorten(value.clone().decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
     }

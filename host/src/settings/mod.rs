@@ -8,8 +8,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pillion_model::origins::parse_pattern;
+use pillion_model::risk::Mode;
 use pillion_model::{Code, Error};
 use pillion_page::Limits;
+use pillion_wire::origins::{Origin, Pattern, Rules};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
@@ -17,9 +20,10 @@ use toml_edit::Value;
 
 pub use self::command::{Change, command};
 use self::file::ConfigFile;
+pub use self::file::decode;
 use self::keys::KEYS;
 use crate::browsers::Browser;
-use crate::home::{Home, expand_tilde};
+use crate::home::{Home, expand_tilde, lock_for_change};
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -73,6 +77,13 @@ pub struct Settings {
     pub upload_dirs: Vec<PathBuf>,
     pub download_dir: PathBuf,
     pub allow_evaluate: bool,
+    pub mode: Mode,
+    pub unattended: bool,
+    pub approval_timeout: Duration,
+    /// The most that an agent may be allowed.
+    pub rules: Rules,
+    pub identity: Vec<String>,
+    pub bw_session_command: String,
     /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
     pub unenforceable: Option<&'static str>,
 }
@@ -123,12 +134,12 @@ impl Values {
         self.0[name].0.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(Into::into)).collect()
     }
 
+    fn origins(&self, name: &str) -> Vec<Pattern> {
+        self.list(name).iter().flat_map(|text| parse_pattern(text)).collect()
+    }
+
     fn unenforceable(&self) -> Option<&'static str> {
-        let asks = self.0["mode"].1 != Source::Default && self.text("mode") != "full-auto";
         let rules = [
-            ("mode", asks),
-            ("allowed_origins", !self.list("allowed_origins").is_empty()),
-            ("blocked_origins", !self.list("blocked_origins").is_empty()),
             ("browser_build", !self.text("browser_build").is_empty()),
             ("tools", !matches!(self.text("tools"), "" | "full")),
         ];
@@ -161,7 +172,34 @@ impl Settings {
                 folder => expand_tilde(folder.as_ref()),
             },
             allow_evaluate: values.flag("allow_evaluate"),
+            mode: values.choice("mode"),
+            unattended: values.flag("unattended"),
+            approval_timeout: Duration::from_secs(values.number("approval_timeout_s").into()),
+            rules: Rules {
+                allowed: Some(values.origins(ALLOWED)).filter(|allowed| !allowed.is_empty()),
+                blocked: values.origins("blocked_origins"),
+            },
+            identity: values.list("identity"),
+            bw_session_command: values.text("bw_session_command").into(),
             unenforceable: values.unenforceable(),
         })
     }
+}
+
+const ALLOWED: &str = "allowed_origins";
+
+/// Whether `allowed_origins` comes from the file. If it comes from the environment, the file's list is not this server's.
+pub fn allows_by_file(home: &Home) -> bool {
+    Values::load(home).is_ok_and(|values| values.0[ALLOWED].1 == Source::File && !values.list(ALLOWED).is_empty())
+}
+
+/// Adds an origin to the file's `allowed_origins`, if that is where this server has its list from.
+pub fn always_allow(home: &Home, origin: &Origin) -> anyhow::Result<()> {
+    let _lock = lock_for_change(&home.config())?;
+    let values = Values::load(home)?;
+    if !allows_by_file(home) || values.origins(ALLOWED).iter().any(|pattern| pattern.allows(origin)) {
+        return Ok(());
+    }
+    let list = values.list(ALLOWED).into_iter().chain([origin.to_string()]).collect();
+    ConfigFile::open(home)?.change(ALLOWED, Some(list))
 }

@@ -1,21 +1,18 @@
 //! The tools that act on a page, and answer with what changed.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_model::address::Address;
 use pillion_model::keys::{Chord, Modifier};
-use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use pillion_page::engine::{Button, Destination, Point};
-use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Turn, Typing};
+use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Typing};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::action::Action;
 use super::arguments::{TargetArg, at_most, in_range, invalid};
-use super::extract::Extraction;
 use super::{Nature, Tool, Work};
-use crate::settings::Settings;
 
 const MAX_TEXT_CHARS: usize = 1_000_000;
 const MAX_PHRASE_CHARS: usize = 2_000;
@@ -23,57 +20,6 @@ const MAX_VALUES: usize = 500;
 /// Slow typing must end well within one call.
 const MAX_TYPING_TIME: Duration = Duration::from_secs(30);
 const DEFAULT_WAIT_MS: u64 = 10_000;
-
-pub enum Action {
-    Navigate(Destination),
-    Click(Spot, Click),
-    Type(Target, Typing),
-    Select(Target, Vec<String>),
-    Check(Target, bool),
-    PressKey(String, Chord, Option<Target>),
-    Hover(Target),
-    Drag(Target, Target),
-    Upload(Target, Vec<PathBuf>),
-    Scroll(Option<Direction>, Option<u32>, Option<Target>),
-    Dialog(bool, Option<String>),
-    Wait(Condition, Duration),
-    Extract(Extraction),
-    /// The source, and its argument as JSON.
-    Evaluate(String, String),
-}
-
-impl Action {
-    /// Refuses what the settings do not allow, and replaces each path with the real file.
-    pub fn apply(&mut self, settings: &Settings) -> Result<()> {
-        match self {
-            Self::Upload(_, paths) => paths
-                .iter_mut()
-                .try_for_each(|path| super::upload::permit(path, &settings.upload_dirs).map(|file| *path = file)),
-            Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
-            Self::Evaluate(..) if !settings.allow_evaluate => Err(super::evaluate::switched_off()),
-            _ => Ok(()),
-        }
-    }
-
-    pub async fn perform(&self, turn: &mut Turn<'_>) -> Result<()> {
-        match self {
-            Self::Extract(extraction) => extraction.perform(turn).await,
-            Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
-            Self::Upload(target, files) => turn.upload(target, files).await,
-            Self::Drag(target, to) => turn.drag(target, to).await,
-            Self::Navigate(to) => turn.navigate(to).await,
-            Self::Click(spot, click) => turn.click(spot, click).await,
-            Self::Type(target, typing) => turn.type_text(target, typing).await,
-            Self::Select(target, values) => turn.select(target, values).await,
-            Self::Check(target, checked) => turn.check(target, *checked).await,
-            Self::PressKey(name, chord, target) => turn.press_key(name, chord, target.as_ref()).await,
-            Self::Hover(target) => turn.hover(target).await,
-            Self::Scroll(direction, amount, target) => turn.scroll(*direction, *amount, target.as_ref()).await,
-            Self::Dialog(accept, text) => turn.answer_dialog(*accept, text.as_deref()).await,
-            Self::Wait(condition, timeout) => turn.wait(condition, *timeout).await,
-        }
-    }
-}
 
 /// Declares an enum for a schema, with the page crate's value for each of its words.
 macro_rules! words {
@@ -163,7 +109,9 @@ impl Tool for ClickArgs {
 #[derive(Deserialize, JsonSchema)]
 pub struct Type {
     target: TargetArg,
-    text: String,
+    text: Option<String>,
+    /// In place of text: the name of a secret that the user has stored, or bw:<item>/username, /password or /totp
+    secret: Option<String>,
     /// Add to the text instead
     append: Option<bool>,
     /// Pause between keys
@@ -178,7 +126,18 @@ impl Tool for Type {
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
-        let text = at_most("text", self.text, MAX_TEXT_CHARS)?;
+        let text = match (self.text, self.secret.filter(|name| !name.is_empty())) {
+            (Some(text), None) => at_most("text", text, MAX_TEXT_CHARS)?,
+            (Some(text), Some(_)) if !text.is_empty() => return Err(invalid("Give either text or secret.")),
+            (_, Some(_)) if self.append == Some(true) => {
+                return Err(invalid("A secret fills a whole field. Leave append out."));
+            }
+            (_, Some(name)) => {
+                let name = at_most("secret", name, 500)?;
+                return Ok(Work::Act(Action::TypeSecret(self.target.parse()?, name, self.submit.unwrap_or(false))));
+            }
+            (None, None) => return Err(invalid("missing argument `text`. Give it, or secret.")),
+        };
         let delay = Some(Duration::from_millis(in_range("delay_ms", self.delay_ms.unwrap_or(0), 0..=5_000)?))
             .filter(|delay| !delay.is_zero());
         if delay.is_some_and(|delay| delay.mul_f64(text.chars().count() as f64) > MAX_TYPING_TIME) {

@@ -44,12 +44,11 @@ pub fn tidy(tool: &Declaration, args: Map<String, Value>) -> Result<Map<String, 
     let mut tidied = Map::new();
     for (name, value) in args.into_iter().filter(|(_, value)| !value.is_null()) {
         let name = SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name.as_str(), |(_, own)| own);
-        if name == "secret" || name == "allowed_origins" && value != Value::Array(Vec::new()) {
-            return Err(
-                Code::Unsupported.because(format!("This version of pillion does not have {name}. Leave it out."))
-            );
+        let unlisted = name == "observation" && tool.nature != Nature::Connects;
+        // An empty list asks for nothing, of any tool.
+        if name == "allowed_origins" && value == Value::Array(Vec::new()) {
+            continue;
         }
-        let unlisted = name == "allowed_origins" || name == "observation" && tool.nature != Nature::Connects;
         if properties[name].is_null() && !unlisted {
             let known: Vec<_> = properties.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
             return Err(invalid(format!(

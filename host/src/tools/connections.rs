@@ -1,19 +1,25 @@
 //! The tools that manage connections and tabs, and wait for the person.
 
 use pillion_model::address::Address;
+use pillion_model::origins::parse_pattern;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
+use pillion_wire::origins::Pattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::invalid;
+use super::arguments::{at_most, in_range, invalid};
 use super::{Nature, Tool, Work};
 use crate::browsers::Browser;
 use crate::session::Wish;
 use crate::settings::Via;
 
+const MAX_ORIGINS: usize = 200;
+const MAX_REASON_CHARS: usize = 500;
+
 pub enum Errand {
-    Connect(Wish),
+    /// With the origins to which the agent confines itself.
+    Connect(Wish, Option<Vec<Pattern>>),
     Disconnect,
     ListTabs,
     /// Those that contain this text.
@@ -21,6 +27,7 @@ pub enum Errand {
     NewTab(Option<Address>),
     SelectTab,
     CloseTab,
+    Handoff(String),
     WaitForUser,
 }
 
@@ -36,6 +43,8 @@ pub struct Connect {
     profile: Option<String>,
     /// A managed slot, from 0
     slot: Option<u32>,
+    /// Confine yourself to these, such as https://*.example.com. Widening them later needs the user's approval
+    allowed_origins: Option<Vec<String>>,
 }
 
 impl Tool for Connect {
@@ -49,12 +58,13 @@ impl Tool for Connect {
                 .ok_or_else(|| invalid(format!("browser must be {}, not {}.", Browser::NAMES, brief(&name))))
         };
         let browser = self.browser.map(named).transpose()?;
-        Ok(Work::Errand(Errand::Connect(Wish {
-            via: self.via.unwrap_or_default(),
-            browser,
-            profile: self.profile,
-            slot: self.slot,
-        })))
+        let origins = |texts: Vec<String>| {
+            in_range("The number of allowed_origins", texts.len(), 0..=MAX_ORIGINS)?;
+            texts.iter().map(|text| parse_pattern(text).map_err(invalid)).collect::<Result<Vec<_>>>()
+        };
+        let origins = self.allowed_origins.map(origins).transpose()?.filter(|origins| !origins.is_empty());
+        let wish = Wish { via: self.via.unwrap_or_default(), browser, profile: self.profile, slot: self.slot };
+        Ok(Work::Errand(Errand::Connect(wish, origins)))
     }
 }
 
@@ -114,7 +124,28 @@ impl Tool for Tabs {
     }
 }
 
-/// After PAUSED: wait until the user hands the tab back, and get the fresh page. If it answers PAUSED, call it again.
+/// Ask the user to do something in your tab, such as a sign-in, a code or a CAPTCHA. You are blind until they press Done.
+#[derive(Deserialize, JsonSchema)]
+pub struct Handoff {
+    /// What they should do, in a sentence
+    reason: String,
+}
+
+impl Tool for Handoff {
+    const NAME: &str = "browser_handoff";
+    const TITLE: &str = "Hand over to the user";
+    const NATURE: Nature = Nature::Moves;
+
+    fn into_work(self) -> Result<Work> {
+        if self.reason.trim().is_empty() {
+            return Err(invalid("reason is empty. Say what the user should do."));
+        }
+        Ok(Work::Errand(Errand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
+    }
+}
+
+/// After PAUSED or APPROVAL_PENDING: wait for the user, and get the fresh page or the approved action's result. If it
+/// answers the same, call it again.
 #[derive(Deserialize, JsonSchema)]
 pub struct WaitForUser {}
 

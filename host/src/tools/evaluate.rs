@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::actions::Action;
+use super::action::Action;
 use super::arguments::{at_most, invalid};
 use super::{Nature, Tool, Work};
 

@@ -11,7 +11,7 @@ use pillion_page::Turn;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::actions::Action;
+use super::action::Action;
 use super::arguments::{TargetArg, at_most, invalid};
 use super::{Nature, Tool, Work};
 use crate::download_dir;

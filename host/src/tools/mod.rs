@@ -1,8 +1,11 @@
 //! The MCP tools. Each is declared once, by its arguments' type, and its schema and its parser derive from that.
 
+mod acting;
+mod action;
 mod actions;
 mod arguments;
 mod connections;
+mod errands;
 mod evaluate;
 mod extract;
 mod looks;
@@ -12,17 +15,20 @@ pub mod schema;
 mod steps;
 mod upload;
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use self::actions::Action;
+pub use self::acting::Pending;
+use self::action::Action;
 use self::connections::Errand;
 use self::looks::Look;
 pub use self::reply::render_error;
-pub use self::run::run;
+pub use self::run::{Caller, run};
 use crate::settings::Settings;
 
 /// What a tool does, which decides its annotations and its common arguments.
@@ -57,6 +63,8 @@ enum Work {
 pub struct Command {
     tab: Option<String>,
     observation: Option<String>,
+    /// The same for a call and its retry.
+    print: u64,
     work: Work,
 }
 
@@ -98,6 +106,7 @@ const TOOLS: &[Declaration] = &[
     declare::<looks::Logs>(),
     declare::<evaluate::Evaluate>(),
     declare::<connections::Tabs>(),
+    declare::<connections::Handoff>(),
     declare::<connections::WaitForUser>(),
     declare::<connections::Connect>(),
     declare::<connections::Disconnect>(),
@@ -106,6 +115,11 @@ const TOOLS: &[Declaration] = &[
 /// The tools that these settings offer.
 pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Declaration> {
     TOOLS.iter().filter(|tool| settings.allow_evaluate || tool.name != evaluate::Evaluate::NAME)
+}
+
+/// Whether `name` is a tool that changes nothing.
+pub fn only_looks(name: &str) -> bool {
+    TOOLS.iter().any(|tool| tool.name == name && tool.nature == Nature::Looks)
 }
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
@@ -118,7 +132,11 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         )));
     };
     let mut args = arguments::tidy(tool, args)?;
+    args.sort_keys();
+    let mut hasher = DefaultHasher::new();
+    (name, args.iter().filter(|(name, _)| *name != "tab" && *name != "observation").collect::<Vec<_>>())
+        .hash(&mut hasher);
     let mut common = |name| arguments::take_text(&mut args, name);
     let (tab, observation) = (common("tab")?, common("observation")?);
-    Ok(Command { tab, observation, work: (tool.parse)(args)? })
+    Ok(Command { tab, observation, print: hasher.finish(), work: (tool.parse)(args)? })
 }

@@ -1,47 +1,54 @@
 //! Carrying out a parsed call in a session.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use pillion_model::address::Address;
 use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
-use pillion_page::engine::{Destination, Location};
-use pillion_page::{Ending, Page, Turn};
+use pillion_page::engine::Location;
+use pillion_page::gate::Gate;
+use pillion_page::{Call, Ending, Page, Picture, Report, Turn};
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
-use super::actions::Action;
-use super::connections::Errand;
-use super::reply::{Reply, between_marks, tab_line};
-use super::{Command, Work, steps};
+use super::action::Action;
+use super::reply::{Reply, tab_line};
+use super::{Command, Work};
+use crate::policy::Warden;
+use crate::policy::elicitation::Elicitor;
 use crate::session::{CALL_TIME, Session, Tab};
 
 /// After a long wait, the time to say how the page stands.
-const REPORT_TIME: Duration = Duration::from_secs(4);
+pub(super) const REPORT_TIME: Duration = Duration::from_secs(4);
 /// How long a tab has to say where it is, for a list or an announcement.
 const LOCATION_PATIENCE: Duration = Duration::from_secs(1);
 
-/// How long the list of downloads waits for those that are running.
-const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
-const MAX_LISTED_DOWNLOADS: usize = 50;
+/// The client's side of a call.
+pub struct Caller {
+    pub cancel: CancellationToken,
+    pub elicitor: Option<Elicitor>,
+    /// Whether the call has written to the audit trail by itself.
+    pub recorded: AtomicBool,
+}
 
-struct Job<'a> {
-    session: &'a Arc<Session>,
-    deadline: Instant,
+pub(super) struct Job<'a> {
+    pub session: &'a Arc<Session>,
+    pub caller: &'a Caller,
+    pub deadline: Instant,
     cancel: CancellationToken,
 }
 
-pub async fn run(session: &Arc<Session>, command: Command, cancel: &CancellationToken) -> Result<Reply> {
+pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> Result<Reply> {
     session.check_not_stopped()?;
     let time = match &command.work {
         Work::Act(Action::Wait(_, timeout)) => CALL_TIME.max(*timeout + REPORT_TIME),
         _ => CALL_TIME,
     };
-    let job = Job { session, deadline: Instant::now() + time, cancel: cancel.child_token() };
+    let has_steps = matches!(command.work, Work::Steps(_));
+    let job = Job { session, caller, deadline: Instant::now() + time, cancel: caller.cancel.child_token() };
     let cut_short = async {
         tokio::select! {
             () = session.until(|session| session.check_not_stopped().is_err()) => job.cancel.cancel(),
@@ -61,44 +68,61 @@ pub async fn run(session: &Arc<Session>, command: Command, cancel: &Cancellation
     match (session.check_not_stopped(), outcome) {
         (Err(_), Err(error)) if error.code == Code::Stopped => Err(error),
         (Err(stopped), _) => Err(stopped.and("This call may have taken effect first.")),
-        (Ok(()), outcome) => {
-            let mut reply = outcome?;
+        (Ok(()), Ok(mut reply)) => {
             reply.lines.extend(job.news().await);
             Ok(reply)
         }
+        // An earlier step may have opened a tab or begun a download.
+        (Ok(()), Err(error)) if has_steps && error.code != Code::Paused => {
+            Err(job.news().await.into_iter().fold(error, Error::and))
+        }
+        (Ok(()), Err(error)) => Err(error),
     }
 }
 
 impl Job<'_> {
-    async fn perform(&self, Command { tab: id, observation, work }: Command) -> Result<Reply> {
-        let (session, id) = (self.session, id.as_deref());
+    async fn perform(&self, Command { tab: id, observation, print, work }: Command) -> Result<Reply> {
+        let id = id.as_deref();
         match work {
-            Work::Errand(errand) => self.errand(errand, id).await,
+            Work::Errand(errand) => self.errand(errand, id, print).await,
             Work::Look(look) => {
                 let tab = self.tab(id)?;
                 let mut page = self.take_turn(&tab).await?;
-                let (report, picture) =
-                    look.perform(&mut page.turn(&session.call(self.deadline, &self.cancel))).await?;
-                Ok(Reply::of(&tab.id, report, picture))
+                let (report, picture) = look.perform(&mut page.turn(&self.call(&self.warden(&tab)))).await?;
+                Ok(self.reply(&tab, report, picture))
             }
-            Work::Act(action) => self.act_on(id, vec![action], observation.as_deref()).await,
-            Work::Steps(steps) => self.act_on(id, steps, observation.as_deref()).await,
+            Work::Act(action) => self.act_on(id, vec![action], observation.as_deref(), print).await,
+            Work::Steps(steps) => self.act_on(id, steps, observation.as_deref(), print).await,
         }
     }
 
-    async fn act_on(&self, id: Option<&str>, mut actions: Vec<Action>, observation: Option<&str>) -> Result<Reply> {
-        let settings = self.session.settings();
-        actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
-        let opens_url = matches!(actions[..], [Action::Navigate(Destination::Address(_)), ..]);
-        let tab = if opens_url { self.session.tab_or_new(id).await? } else { self.tab(id)? };
-        self.act(tab, actions, observation).await
+    pub fn warden(&self, tab: &Arc<Tab>) -> Arc<Warden> {
+        Warden::new(self.session, tab, self.caller.elicitor.clone(), self.deadline)
     }
 
-    fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+    /// The context for work on a page, with the settings as they are now.
+    pub fn call(&self, warden: &Arc<Warden>) -> Call {
+        let (limits, mask) = (self.session.settings().limits, self.session.mask().clone());
+        Call { deadline: self.deadline, cancel: self.cancel.clone(), limits, mask, gate: warden.clone() }
+    }
+
+    pub fn reply(&self, tab: &Tab, report: Report, picture: Option<Picture>) -> Reply {
+        let (captcha, mut reply) = (report.captcha, Reply::of(&tab.id, report, picture));
+        match self.session.settings().unattended {
+            _ if !captcha => {}
+            true => reply.lines.insert(0, "captcha: A bot check is in view, and nobody is there to solve it.".into()),
+            false => reply
+                .lines
+                .insert(1, "captcha: A bot check is in view. Ask the user to solve it, with browser_handoff.".into()),
+        }
+        reply
+    }
+
+    pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
         self.session.tab(id).map_err(|error| if self.session.is_paused_as_a_whole() { Error::paused() } else { error })
     }
 
-    async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {
+    pub async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {
         tab.hold().check()?;
         tab.unused.store(false, Ordering::Relaxed);
         let busy =
@@ -108,136 +132,17 @@ impl Job<'_> {
         Ok(page)
     }
 
-    async fn on_page(
-        &self,
-        tab: &Tab,
-        ending: Ending,
-        work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>,
-    ) -> Result<Reply> {
+    /// Answers with all of the viewport, after work that acts on nothing.
+    pub async fn show(&self, tab: &Arc<Tab>, work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
-        let call = self.session.call(self.deadline, &self.cancel);
+        let call = self.call(&self.warden(tab));
         let mut turn = page.turn(&call);
         let outcome = work(&mut turn).await;
-        Ok(Reply::of(&tab.id, turn.conclude(outcome, ending).await?, None))
-    }
-
-    async fn act(&self, mut tab: Arc<Tab>, mut actions: Vec<Action>, observation: Option<&str>) -> Result<Reply> {
-        let mut replaced = false;
-        if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
-            && self.still_hangs(&tab).await?
-        {
-            if *to == Destination::Reload {
-                *to = Destination::Address(Address::parse(&tab.engine.location().await?.url)?);
-            }
-            (tab, replaced) = (self.session.replace(&tab).await?, true);
-        }
-        let ending = match actions[..] {
-            [Action::Navigate(_)] => Ending::View,
-            [.., Action::Extract(_)] => Ending::Output,
-            _ => Ending::Changes,
-        };
-        self.on_page(&tab, ending, async |turn| {
-            if replaced {
-                turn.say("The page hung, so this is a new tab in its place, without its history.");
-            } else if let Some(observation) = observation.filter(|_| !matches!(actions[..], [Action::Dialog(..), ..])) {
-                turn.expect_observation(observation).await?;
-            }
-            Box::pin(steps::perform(&actions, turn)).await
-        })
-        .await
-    }
-
-    async fn still_hangs(&self, tab: &Tab) -> Result<bool> {
-        let mut page = self.take_turn(tab).await?;
-        let call = self.session.call(self.deadline, &self.cancel);
-        Ok(page.is_hung() && !page.turn(&call).answers().await)
-    }
-
-    async fn errand(&self, errand: Errand, id: Option<&str>) -> Result<Reply> {
-        let session = self.session;
-        match errand {
-            Errand::Connect(wish) => {
-                let tab = session.connect(wish).await?;
-                let unused = tab.unused.load(Ordering::Relaxed);
-                let connected = async |turn: &mut Turn<'_>| {
-                    turn.say(format!("Connected to {}.", tab.connection.place));
-                    Ok(())
-                };
-                let reply = self.on_page(&tab, Ending::View, connected).await;
-                tab.unused.store(unused, Ordering::Relaxed);
-                reply
-            }
-            Errand::Disconnect => {
-                let places: Vec<_> = session.disconnect(id).await?.iter().map(ToString::to_string).collect();
-                Ok(Reply::say(if places.is_empty() {
-                    "You had no connection.".into()
-                } else {
-                    format!("Disconnected from {}.", places.join(" and "))
-                }))
-            }
-            Errand::ListTabs => Ok(self.list_tabs().await),
-            Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
-            Errand::NewTab(Some(address)) => {
-                self.act(session.open_tab().await?, vec![Action::Navigate(Destination::Address(address))], None).await
-            }
-            Errand::NewTab(None) => self.on_page(&*session.open_tab().await?, Ending::View, async |_| Ok(())).await,
-            Errand::SelectTab if id.is_none() => {
-                Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
-            }
-            Errand::SelectTab => {
-                self.on_page(&*session.select(id)?, Ending::View, async |turn| turn.await_arrival().await).await
-            }
-            Errand::CloseTab => {
-                let tab = self.tab(id)?;
-                Ok(Reply::say(match session.close_tab(&tab).await? {
-                    true => format!("Closed tab {}.", tab.id),
-                    false => {
-                        format!("Tab {} was the user's or holds their input, so it stays open and is theirs.", tab.id)
-                    }
-                }))
-            }
-            Errand::WaitForUser => self.wait_for_user(id).await,
-        }
-    }
-
-    async fn wait_for_user(&self, id: Option<&str>) -> Result<Reply> {
-        let session = self.session;
-        let was_paused = session.check_not_paused().is_err();
-        let named = id.map(|id| session.tab(Some(id))).transpose()?;
-        let paused = named.or_else(|| session.paused_tab());
-        let handed_back = async {
-            session.until(|session| !session.is_paused_as_a_whole()).await;
-            match &paused {
-                Some(tab) => {
-                    tab.engine
-                        .monitor()
-                        .until(|activity| (activity.hold != Hold::Paused).then(|| activity.hold.check()))
-                        .await
-                }
-                None => Ok(()),
-            }
-        };
-        let still_paused = |_| {
-            Code::Paused
-                .because("The user is still driving. Call browser_wait_for_user again, or tell them what you need.")
-        };
-        timeout_at(self.deadline - REPORT_TIME, handed_back).await.map_err(still_paused)??;
-
-        let sentence =
-            if was_paused { "The user has handed back." } else { "The user is not driving, so you can go on." };
-        if paused.is_none() && session.tabs().is_empty() {
-            return Ok(Reply::say(format!("{sentence} You have no tab.")));
-        }
-        let tab = paused.map_or_else(|| session.tab(None), Ok)?;
-        self.on_page(&tab, Ending::View, async |turn| {
-            turn.say(sentence);
-            Ok(())
-        })
-        .await
+        Ok(self.reply(tab, turn.conclude(outcome, Ending::View).await?, None))
     }
 
     /// One line for a tab. Of one that the person holds, nothing is said but that.
-    async fn line(&self, tab: &Arc<Tab>, await_page: bool) -> String {
+    pub async fn line(&self, tab: &Arc<Tab>, await_page: bool) -> String {
         let locate = async {
             loop {
                 let location = tab.engine.location().await?;
@@ -249,34 +154,16 @@ impl Job<'_> {
         };
         let line = match (timeout(LOCATION_PATIENCE, locate).await, tab.hold()) {
             (_, Hold::Paused | Hold::Stopped) => format!("tab {} is paused: the user is driving", tab.id),
-            (Ok(Ok(location)), _) => tab_line(&tab.id, &location),
+            (Ok(Ok(location)), _) => {
+                self.warden(tab).saw(&location.url, &format!("{}\n{}", location.title, location.url));
+                tab_line(&tab.id, &location)
+            }
+            (Ok(Err(error)), _) if error.code == Code::OriginBlocked => {
+                format!("tab {} is on a site outside the allowed origins", tab.id)
+            }
             _ => format!("tab {} shows no page", tab.id),
         };
         if self.session.is_current(tab) { format!("{line} (current)") } else { line }
-    }
-
-    async fn list_tabs(&self) -> Reply {
-        let tabs = self.session.tabs();
-        let mut reply = Reply::default();
-        if tabs.is_empty() {
-            reply.lines.push("You have no tab. Open a page with browser_navigate.".into());
-        }
-        for group in tabs.chunk_by(|a, b| Arc::ptr_eq(&a.connection, &b.connection)) {
-            reply.lines.push(format!("In {}:", group[0].connection.place));
-            reply.lines.extend(between_marks(join_all(group.iter().map(|tab| self.line(tab, false))).await));
-        }
-        reply
-    }
-
-    async fn list_downloads(&self, query: &str) -> Result<Reply> {
-        self.session.check_not_paused()?;
-        let (mask, wanted) = (self.session.mask(), query.to_lowercase());
-        let mut lines = self.session.all_downloads(Instant::now() + DOWNLOAD_PATIENCE).await;
-        lines.retain(|line| mask.apply(line).to_lowercase().contains(&wanted));
-        let earlier = lines.drain(..lines.len().saturating_sub(MAX_LISTED_DOWNLOADS)).count();
-        lines.extend((earlier > 0).then(|| format!("There are {earlier} earlier ones. Find them with query.")));
-        lines.extend(lines.is_empty().then(|| "Your tabs have started no such download.".into()));
-        Ok(Reply { lines, picture: None })
     }
 
     /// The tabs and downloads that the agent has not heard of.
@@ -288,9 +175,9 @@ impl Job<'_> {
         let arrivals = join_all(self.session.take_arrivals().into_iter().map(announce)).await;
         let limit = (Instant::now() + self.session.settings().limits.action).min(self.deadline);
         let downloads = self.session.download_news(limit).await;
-        // A tab that a page opens for a download closes by itself, and is no news.
+        // A tab that a page opens for a download or for a blocked site closes by itself, and is no news.
         let is_new = |id: &String| arrivals.iter().any(|(tab, _)| tab.id == *id);
-        let closed = self.session.take_closed().into_iter().filter(|id| downloads.is_empty() || !is_new(id));
+        let closed = self.session.take_closed().into_iter().filter(|id| !is_new(id));
         let closed: Vec<_> = closed.map(|id| format!("Tab {id} has closed.")).collect();
         let opened = arrivals.into_iter().filter(|(tab, _)| tab.is_open()).map(|(_, line)| line);
         opened.chain(closed).chain(downloads).collect()

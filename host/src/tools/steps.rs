@@ -1,14 +1,15 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
-use pillion_model::{Error, Result};
+use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::actions::Action;
+use super::action::Action;
 use super::arguments::{in_range, invalid};
 use super::{Command, Nature, Tool, Work, parse};
+use crate::policy::Warden;
 
 const MAX_STEPS: usize = 100;
 
@@ -39,7 +40,7 @@ impl Step {
             return Err(not_a_step());
         }
         match parse(&name, self.args.unwrap_or_default())? {
-            Command { tab: None, observation: None, work: Work::Act(action) } => Ok(action),
+            Command { tab: None, observation: None, work: Work::Act(action), .. } => Ok(action),
             Command { work: Work::Act(_), .. } => {
                 Err(invalid("tab and observation hold for all steps. Give them to browser_steps itself."))
             }
@@ -63,26 +64,32 @@ impl Tool for Steps {
     }
 }
 
-/// A lone action is a list of one, whose errors need no number.
-pub async fn perform(steps: &[Action], turn: &mut Turn<'_>) -> Result<()> {
-    if let [action] = steps {
-        return action.perform(turn).await;
-    }
-    for (number, step) in (1..).zip(steps) {
-        turn.next_action();
-        let outcome = step.perform(turn).await;
+/// Does the steps from the one at `*next` on. If one fails, `*next` is left at it. A lone action is a list of one, whose
+/// errors need no number.
+pub async fn perform(steps: &mut [Action], next: &mut usize, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+    let count = steps.len();
+    while let Some(step) = steps.get_mut(*next) {
+        let outcome = step.perform(turn, warden).await;
+        warden.record(step.tool(), outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)));
         // A dialog is the outcome of a step, and the next one may answer it.
-        match (outcome, steps.get(number)) {
-            (Err(error), next @ (Some(Action::Dialog(..)) | None)) if turn.opened_dialog(&error) => match next {
-                Some(_) => turn.note_dialog(error),
-                None => return Err(error),
-            },
+        match (outcome, steps.get(*next + 1)) {
+            (outcome, None) if count == 1 => return outcome,
+            (Err(error), Some(Action::Dialog(..))) if turn.opened_dialog(&error) => turn.note_dialog(error),
+            (Err(error), None) if turn.opened_dialog(&error) => return Err(error),
             (Err(error), _) => {
                 turn.next_action();
-                return Err(in_step(number, steps.len(), error).and("No later step was run."));
+                let rest = if error.code == Code::ApprovalPending {
+                    "The later steps wait too."
+                } else {
+                    "No later step was run."
+                };
+                return Err(in_step(*next + 1, count, error).and(rest));
             }
+            (Ok(()), None) => break,
             (Ok(()), _) => {}
         }
+        *next += 1;
+        turn.next_action();
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use pillion_model::{Code, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::actions::Action;
+use super::action::Action;
 use super::arguments::{TargetArg, in_range, invalid};
 use super::{Nature, Tool, Work};
 use crate::home::expand_tilde;

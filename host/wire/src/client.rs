@@ -5,6 +5,8 @@ use serde_json::value::RawValue;
 
 use crate::TabId;
 use crate::lease::Lease;
+use crate::origins::{Bar, Rules};
+use crate::question::{Answer, Question};
 
 /// Pairs a [`Request::Call`] with its [`Notice::Reply`].
 pub type CallId = u64;
@@ -28,6 +30,43 @@ pub enum Request {
         tab: TabId,
         text: String,
     },
+    /// Follows [`Request::Hello`], and comes again whenever they change.
+    Terms(Terms),
+    /// Puts a question to the person, in the place of any other on this tab. A [`Notice::Answer`] may follow.
+    Ask {
+        tab: TabId,
+        question: Question,
+    },
+    Withdraw {
+        tab: TabId,
+        question: u32,
+    },
+}
+
+/// The user's settings, as far as the keeper enforces or shows them.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    pub rules: Rules,
+    /// The name of the mode, for the pill.
+    pub mode: String,
+    /// Nobody is expected at the browser, so stray input in a slot does not pause.
+    pub unattended: bool,
+}
+
+/// A document that the rules kept from loading.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Block {
+    pub url: String,
+    pub bar: Bar,
+    pub place: BlockedIn,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BlockedIn {
+    Tab,
+    Frame,
+    Popup,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -44,6 +83,11 @@ pub enum Op {
         tab: TabId,
         x: f64,
         y: f64,
+    },
+    /// Gives the tab to the person, with a request. The reply comes at once.
+    Handoff {
+        tab: TabId,
+        reason: String,
     },
     Cdp {
         tab: TabId,
@@ -107,6 +151,20 @@ pub enum Notice {
         id: u32,
         progress: Progress,
     },
+    Answer {
+        tab: TabId,
+        question: u32,
+        answer: Answer,
+    },
+    Blocked {
+        tab: TabId,
+        block: Block,
+    },
+    /// The tab shows a page that the rules bar, as after the person has driven there. The client can only leave it.
+    /// A [`Notice::Sync`] says that it is back inside.
+    Outside {
+        tab: TabId,
+    },
     /// The tab's present state, sent whenever the client may have missed events. It voids all earlier state.
     Sync {
         tab: TabId,
@@ -152,6 +210,8 @@ pub struct TabState {
 pub enum Refusal {
     Paused,
     Stopped,
+    /// See [`Notice::Outside`].
+    Outside,
     /// Also the answer for a tab of someone else's, so that ids cannot be probed.
     NoSuchTab,
     /// The command or its parameters are not on the list of the allowed.

@@ -15,7 +15,7 @@ pub enum Lease {
     },
 }
 
-/// Something that only the person can do. No message from a client maps to one of these.
+/// Something that the person does. A client can only give a tab up, which is a Pause.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Control {

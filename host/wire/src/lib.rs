@@ -7,6 +7,8 @@ pub mod client;
 pub mod json;
 pub mod lease;
 pub mod native;
+pub mod origins;
+pub mod question;
 pub mod view;
 
 use serde::{Deserialize, Serialize};

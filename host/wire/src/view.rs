@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::TabId;
 use crate::lease::{Control, Lease};
+use crate::question::Question;
 
 /// Ordered by how much the person needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -30,26 +31,57 @@ pub struct Button {
     pub label: String,
 }
 
+/// What stands above the pill while the agent wants something of the person.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Panel {
+    pub title: String,
+    pub lines: Vec<String>,
+    pub choice: Option<Choice>,
+}
+
+/// The labels for the two answers to a question.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    pub question: u32,
+    pub yes: String,
+    pub no: String,
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PillView {
     pub tone: Tone,
     pub title: String,
     pub detail: String,
     pub buttons: Vec<Button>,
+    pub panel: Option<Panel>,
 }
 
 impl PillView {
-    pub fn new(agent: &str, lease: Lease, activity: &str) -> Self {
+    pub fn new(agent: &str, mode: &str, lease: Lease, activity: &str) -> Self {
+        let working = format!("{agent} is working{}{mode}", if mode.is_empty() { "" } else { " · " });
         let (tone, title, detail) = match lease {
-            Lease::Agent if activity.is_empty() => {
-                (Tone::Working, format!("{agent} is working"), "Click or type to take over".into())
-            }
-            Lease::Agent => (Tone::Working, format!("{agent} is working"), activity.into()),
+            Lease::Agent if activity.is_empty() => (Tone::Working, working, "Click or type to take over".into()),
+            Lease::Agent => (Tone::Working, working, activity.into()),
             Lease::Paused => (Tone::Paused, "You are driving".into(), format!("{agent} cannot see this tab")),
             Lease::Stopped { .. } => (Tone::Stopped, format!("{agent} is stopped"), "It cannot see or act".into()),
         };
         let buttons = lease.controls().iter().map(|&control| Button { control, label: control.label().into() });
-        Self { tone, title, detail, buttons: buttons.collect() }
+        Self { tone, title, detail, buttons: buttons.collect(), panel: None }
+    }
+
+    pub fn ask(&mut self, agent: &str, question: &Question) {
+        let Question { id, title, lines, yes, no, .. } = question.clone();
+        let choice = Some(Choice { question: id, yes, no });
+        self.panel = Some(Panel { title: format!("{agent} {title}"), lines, choice });
+    }
+
+    /// Shows what the agent has handed the tab over for.
+    pub fn request(&mut self, agent: &str, reason: &str) {
+        self.panel =
+            Some(Panel { title: format!("{agent} asks for your help"), lines: vec![reason.into()], choice: None });
+        for button in self.buttons.iter_mut().filter(|button| button.control == Control::HandBack) {
+            button.label = "Done".into();
+        }
     }
 }
 

@@ -1,0 +1,75 @@
+//! A keeper's fences, as `declarativeNetRequest` rules.
+//!
+//! A pop-up's first request leaves before anything can know whose tab it is. So the rules hold for every tab that is
+//! not known yet, and are kept narrow by the site that asks for the request.
+
+use std::collections::BTreeSet;
+
+use pillion_keeper::bounds::Fence;
+use pillion_wire::TabId;
+use pillion_wire::origins::{OWN_PORTS, Pattern};
+use serde_json::{Value, json};
+
+const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
+const SOCKETS: [&str; 2] = ["websocket", "webtransport"];
+/// Any scheme, and a name and password if the URL has them.
+const START: &str = "^[a-z]+://([^/]*@)?";
+
+fn host_regex(Pattern { origin, subdomains }: &Pattern) -> String {
+    let escaped = origin.host.chars().map(|c| if c.is_ascii_punctuation() { format!(r"\{c}") } else { c.into() });
+    format!(r"{}{}\.?", if *subdomains { r"([^/@]*\.)?" } else { "" }, escaped.collect::<String>())
+}
+
+fn allowing(pattern: &Pattern) -> String {
+    let origin = &pattern.origin;
+    let port = if origin.has_usual_port() { String::new() } else { format!(":{}", origin.port) };
+    format!("^http{}://{}{port}/", if origin.secure { "s" } else { "" }, host_regex(pattern))
+}
+
+fn blocking(pattern: &Pattern) -> String {
+    let origin = &pattern.origin;
+    let port = if origin.has_usual_port() { "(:80|:443)?".into() } else { format!(":{}", origin.port) };
+    format!("{START}{}{port}/", host_regex(pattern))
+}
+
+fn out_of_bounds() -> impl Iterator<Item = String> {
+    let machine = [r"(127|0)\.[0-9.]+", r"([^/]*\.)?localhost\.?", r"\[::[^/]*"];
+    let ports = OWN_PORTS.map(|port| port.to_string()).join("|");
+    let link_local = [r"169\.254\.[0-9.]+[:/]", r"\[(fe[89ab].:|::ffff:a9fe:)"].map(String::from);
+    link_local.into_iter().chain(machine.map(|host| format!("{host}:({ports})/"))).map(|rest| format!("{START}{rest}"))
+}
+
+/// `known` has the tabs that are no new pop-ups. With `coarse`, a new tab may load nothing until the keeper sees it.
+pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Value> {
+    let mut rules = Vec::new();
+    let mut add = |priority: u8, action: &str, scope: &Value, key: &str, kinds: &[&str], regex: Option<&String>| {
+        let mut condition = scope.clone();
+        condition[key] = json!(kinds);
+        if let Some(regex) = regex {
+            (condition["regexFilter"], condition["isUrlFilterCaseSensitive"]) = (json!(regex), json!(true));
+        }
+        let id = rules.len() + 1;
+        rules.push(json!({ "id": id, "priority": priority, "action": { "type": action }, "condition": condition }));
+    };
+    for fence in fences.iter().filter(|fence| !fence.hosts.is_empty()) {
+        let seen = |tab: &&TabId| !fence.tabs.contains(&(**tab, false));
+        let others: Vec<_> = known.iter().filter(seen).collect();
+        let strays = json!({ "initiatorDomains": fence.hosts, "excludedTabIds": others });
+        let own = json!({ "tabIds": fence.tabs.iter().map(|(tab, _)| tab).collect::<Vec<_>>() });
+        if fence.rules.allowed.is_some() || coarse {
+            add(1, "block", &strays, "resourceTypes", &DOCUMENTS, None);
+        }
+        if coarse {
+            continue;
+        }
+        for regex in fence.rules.allowed.iter().flatten().map(allowing) {
+            add(2, "allow", &strays, "resourceTypes", &DOCUMENTS, Some(&regex));
+        }
+        for regex in fence.rules.blocked.iter().map(blocking).chain(out_of_bounds()) {
+            // With no kinds named, a rule would leave the top frame out.
+            add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&regex));
+            add(3, "block", &own, "resourceTypes", &SOCKETS, Some(&regex));
+        }
+    }
+    rules
+}

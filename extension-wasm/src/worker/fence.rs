@@ -1,0 +1,81 @@
+//! Keeping the browser's request rules in step with the keeper's fences.
+
+use std::collections::BTreeSet;
+
+use pillion_keeper::Input;
+use pillion_wire::TabId;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::{Value, json};
+use wasm_bindgen_futures::spawn_local;
+
+use super::{feed, with};
+use crate::chrome::{attempt, call};
+
+#[derive(Default)]
+pub struct Fencing {
+    /// The tabs that have had a page, and so are no new pop-ups.
+    pub known: BTreeSet<TabId>,
+    /// The rules that the browser was last given.
+    given: Vec<Value>,
+    /// The highest id that a rule may have had.
+    last_id: usize,
+}
+
+#[derive(Deserialize)]
+struct Rule {
+    id: usize,
+}
+
+/// Takes down what an earlier run of the worker has left, at the next change.
+pub async fn survey() {
+    let rules: Vec<Rule> = call("declarativeNetRequest.getSessionRules", json!([])).await.unwrap_or_default();
+    with(|worker| worker.fencing.last_id = rules.iter().map(|rule| rule.id).max().unwrap_or(0));
+    with(|worker| worker.fencing.given = vec![Value::Null]);
+}
+
+/// The call is made at once, so that calls keep their order.
+fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>> {
+    let change = with(|worker| {
+        let fencing = &mut worker.fencing;
+        fencing.known.extend(worker.keeper.tab_ids());
+        let rules = crate::fence::rules(&worker.keeper.fences(), &fencing.known, coarse);
+        if rules == fencing.given {
+            return None;
+        }
+        fencing.last_id = fencing.last_id.max(rules.len());
+        fencing.given = rules;
+        Some(json!({ "removeRuleIds": (1..=fencing.last_id).collect::<Vec<_>>(), "addRules": fencing.given }))
+    });
+    Some(call("declarativeNetRequest.updateSessionRules", [change?]))
+}
+
+pub fn update() -> impl Future<Output = ()> {
+    let given = give(false);
+    async {
+        // The browser limits the number and the size of rules. Too many must not mean none.
+        if let Some(given) = given
+            && let Err(why) = given.await
+        {
+            gloo::console::warn!(why);
+            if let Some(given) = give(true) {
+                _ = given.await;
+            }
+        }
+    }
+}
+
+pub fn on_page(tab: TabId) {
+    if with(|worker| worker.fencing.known.insert(tab)) {
+        spawn_local(update());
+    }
+}
+
+/// Some blocker has stopped a tab's top frame. If that is a new tab of the person's, it gets its page after all.
+pub async fn on_blocked(tab: TabId, url: String) {
+    feed(Input::Fenced { tab, url });
+    if with(|worker| worker.fencing.known.insert(tab) && !worker.fencing.given.is_empty()) {
+        update().await;
+        attempt("tabs.reload", [tab]).await;
+    }
+}

@@ -1,0 +1,34 @@
+//! Notifications, for a pill that needs the person while they look elsewhere.
+
+use pillion_wire::TabId;
+use serde_json::json;
+
+use super::{tabs, with};
+use crate::chrome::{self, Tab, Window, attempt, call, fire};
+
+pub async fn summon(id: TabId) {
+    let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
+    let window: Window = call("windows.get", [tab.window_id]).await.unwrap_or_default();
+    let panel = with(|worker| worker.keeper.pill(id)).and_then(|pill| pill.panel);
+    let Some(panel) = panel.filter(|_| !(tab.active && window.focused)) else { return };
+    // A notification may stay in the system's history, so it has none of the values.
+    let message = format!("{}\nClick to see it.", panel.lines.first().map_or("", String::as_str));
+    let options = json!({
+        "type": "basic", "iconUrl": chrome::url_of("icons/128.png"), "title": panel.title, "message": message,
+        "requireInteraction": true,
+    });
+    attempt("notifications.create", (id.to_string(), options)).await;
+    if with(|worker| worker.keeper.pill(id)).is_none_or(|pill| pill.panel.is_none()) {
+        dismiss(id);
+    }
+}
+
+pub fn dismiss(tab: TabId) {
+    fire("notifications.clear", [tab.to_string()]);
+}
+
+pub async fn on_clicked(notification: String) {
+    if let Ok(tab) = notification.parse() {
+        tabs::show(tab).await;
+    }
+}

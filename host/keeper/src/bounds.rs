@@ -1,0 +1,201 @@
+//! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
+//! may not see.
+
+use std::collections::BTreeSet;
+
+use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
+use pillion_wire::origins::{Bar, Origin, Rules};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::state::{Debugger, Handle};
+use crate::{Effect, Keeper};
+
+const MAX_HOSTS: usize = 200;
+
+/// A request that the browser holds back until it is told what to do.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Held {
+    pub request_id: String,
+    pub frame_id: String,
+    resource_type: String,
+    request: Request,
+    #[serde(skip)]
+    session: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    url: String,
+}
+
+impl Held {
+    pub fn is_document(&self) -> bool {
+        self.resource_type == "Document"
+    }
+
+    fn bar(&self, rules: &Rules) -> Option<Bar> {
+        let url = &self.request.url;
+        if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) }
+    }
+
+    /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
+    pub fn order(&self, barred: bool, top: bool) -> (&'static str, Value) {
+        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
+        match barred {
+            true => ("Fetch.failRequest", json!({ "requestId": self.request_id, "errorReason": reason })),
+            false => ("Fetch.continueRequest", json!({ "requestId": self.request_id })),
+        }
+    }
+}
+
+/// The parameters of `Fetch.enable` that hold back whatever these rules may bar.
+pub fn interception(rules: &Rules) -> Value {
+    let suspects = rules.suspects().into_iter().map(|pattern| json!({ "urlPattern": pattern }));
+    json!({ "patterns": suspects.chain([json!({ "resourceType": "Document" })]).collect::<Vec<_>>() })
+}
+
+/// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
+/// the requests of shared workers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fence {
+    pub rules: Rules,
+    /// The hosts of the documents in the tabs that the agent holds.
+    pub hosts: BTreeSet<String>,
+    /// Those tabs, and whether the keeper sees the requests of each.
+    pub tabs: Vec<(TabId, bool)>,
+}
+
+impl Keeper {
+    pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
+        Some(&self.clients.get(&self.tabs.get(&id)?.owner)?.terms.rules)
+    }
+
+    pub(crate) fn set_terms(&mut self, owner: Handle, terms: Terms) {
+        let Some(client) = self.clients.get_mut(&owner).filter(|client| client.terms != terms) else { return };
+        client.terms = terms;
+        for id in self.tabs_of(owner) {
+            if self.tabs.get(&id).is_some_and(|tab| tab.lease.is_agent() && tab.live.debugger == Debugger::On) {
+                self.set_agent_mode(id, true);
+            }
+            self.check_bounds(id);
+            self.redraw(id);
+        }
+        self.effects.push(Effect::Changed);
+    }
+
+    /// Holds back the session's requests, or lets them all go. `Network` must be enabled.
+    pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
+        let Some(rules) = self.rules(id).filter(|_| on) else {
+            return self.send(id, session, "Fetch.disable", json!({}), None);
+        };
+        // A service worker would answer for its site with no request that we could see.
+        let (params, bypass) = (interception(rules), json!({ "bypass": !rules.are_open() }));
+        self.send(id, session, "Fetch.enable", params, None);
+        self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
+    }
+
+    pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
+        if let Ok(held) = json::parse::<Held>(event.params.get()) {
+            self.judge(id, Held { session: event.session.clone(), ..held });
+        }
+    }
+
+    pub(crate) fn judge(&mut self, id: TabId, held: Held) {
+        let bar = self.rules(id).and_then(|rules| held.bar(rules));
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let (top, bar) = (held.frame_id == tab.live.top_frame, bar.filter(|_| tab.lease.is_agent()));
+        if let (Some(_), Some(doubt)) = (bar, &mut tab.live.doubt) {
+            // If this navigation turns out to be the person's, it may go anywhere.
+            return doubt.requests.push(held);
+        }
+        let (method, params) = held.order(bar.is_some(), top);
+        match bar.filter(|_| held.is_document()) {
+            Some(bar) => self.report_block(id, held.request.url, bar, top),
+            None if held.is_document() => self.note_host(id, &held.request.url),
+            None => {}
+        }
+        self.send(id, held.session.as_deref(), method, params, None);
+    }
+
+    /// A pop-up that has no page yet is closed, and its opener's client told.
+    pub(crate) fn report_block(&mut self, id: TabId, url: String, bar: Bar, top: bool) {
+        let opener = self.tabs.get_mut(&id).filter(|_| top).and_then(|tab| tab.live.opener.take());
+        let place = match (top, opener) {
+            (false, _) => BlockedIn::Frame,
+            (true, None) => BlockedIn::Tab,
+            (true, Some(_)) => BlockedIn::Popup,
+        };
+        let tab = opener.unwrap_or(id);
+        self.disclose(tab, Notice::Blocked { tab, block: Block { url, bar, place } });
+        self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
+    }
+
+    /// A driver's [`Fence`] has stopped a request of this tab's top frame. Any other blocker's doing is ignored.
+    pub(crate) fn on_fenced(&mut self, id: TabId, url: String) {
+        let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
+        if let Some(bar) = bar.filter(|_| self.lease(id).is_some_and(|lease| lease.is_agent())) {
+            self.report_block(id, url, bar, true);
+        }
+    }
+
+    /// For a driver that holds back the whole browser's requests: whether to stop this one. `tab` is the one whose top
+    /// frame it is of. Those of other frames and of workers cannot be told apart, so they pass while the person drives.
+    pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> Option<String> {
+        let agents = |id: &TabId| self.lease(*id).is_some_and(|lease| lease.is_agent());
+        let judged = tab.or_else(|| self.tabs.keys().next().copied().filter(|_| self.tabs.keys().all(agents)));
+        held.bar(self.rules(judged.filter(agents)?)?).map(|_| held.request.url.clone())
+    }
+
+    pub(crate) fn note_host(&mut self, id: TabId, url: &str) {
+        let hosts = self.tabs.get_mut(&id).map(|tab| &mut tab.hosts).filter(|hosts| hosts.len() < MAX_HOSTS);
+        if hosts.zip(Origin::of(url)).is_some_and(|(hosts, origin)| hosts.insert(origin.host)) {
+            self.effects.push(Effect::Changed);
+        }
+    }
+
+    pub fn fences(&self) -> Vec<Fence> {
+        let fence = |(&owner, client): (&Handle, &crate::state::Client)| {
+            let held = || self.tabs.iter().filter(|(_, tab)| tab.owner == owner && tab.lease.is_agent());
+            Fence {
+                rules: client.terms.rules.clone(),
+                hosts: held().flat_map(|(_, tab)| tab.hosts.iter().cloned()).collect(),
+                tabs: held().map(|(&id, tab)| (id, tab.live.armed)).collect(),
+            }
+        };
+        self.clients.iter().map(fence).filter(|fence| !fence.tabs.is_empty()).collect()
+    }
+
+    /// The top frame has a new document.
+    pub(crate) fn arrive(&mut self, id: TabId, url: String) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if Origin::of(&url).is_some() {
+            tab.hosts.clear();
+        }
+        tab.live.url.clone_from(&url);
+        self.note_host(id, &url);
+        self.check_bounds(id);
+    }
+
+    fn check_bounds(&mut self, id: TabId) {
+        let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let (url, is_new_popup) = (tab.live.url.clone(), tab.live.opener.is_some());
+        if bar.is_none() && Origin::of(&url).is_some() {
+            tab.live.opener = None;
+        }
+        if std::mem::replace(&mut tab.live.outside, bar.is_some()) == bar.is_some() {
+            return;
+        }
+        self.sync(id);
+        if let Some(bar) = bar {
+            self.refuse_open_calls(id, &Refusal::Outside);
+            if is_new_popup {
+                self.report_block(id, url, bar, true);
+            }
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Origins as people write them, sites, and URLs as logs may keep them.
+
+use pillion_wire::origins::{Origin, Pattern};
+use url::Url;
+
+use crate::address::Address;
+use crate::text::{brief, shorten};
+
+/// Parses `https://example.com`, `localhost:3000` or `*.example.com`. The error is a sentence.
+pub fn parse_pattern(text: &str) -> Result<Pattern, String> {
+    let text = text.trim();
+    let wrong = |why: &str| {
+        Err(format!(
+            "{} is not an origin: {why}. Write it like https://example.com or https://*.example.com.",
+            brief(text)
+        ))
+    };
+    let start = text.find("://").map_or(0, |at| at + 3);
+    let subdomains = text[start..].starts_with("*.");
+    let plain = if subdomains { text.replacen("*.", "", 1) } else { text.into() };
+    if plain.contains('*') {
+        return wrong("a * can only stand for subdomains");
+    }
+    if plain.contains([',', ' ', ';']) {
+        return wrong("it looks like several in one");
+    }
+    let Some(url) = Address::parse(&plain).ok().and_then(|address| Url::parse(address.as_str()).ok()) else {
+        return wrong("it is no http or https address");
+    };
+    match Origin::of(url.as_str()) {
+        _ if url.path() != "/" || url.query().is_some() || url.fragment().is_some() => wrong("it has a path"),
+        _ if !url.username().is_empty() || url.password().is_some() => wrong("it has a user name"),
+        Some(origin) if subdomains && origin.address().is_some() => wrong("an IP address has no subdomains"),
+        Some(origin) => Ok(Pattern { origin, subdomains }),
+        None => wrong("it is no http or https address"),
+    }
+}
+
+/// Who is behind a URL: its registrable domain. Servers on one address or on this machine differ by their port.
+pub fn site_of(url: &str) -> Option<String> {
+    let origin = Origin::of(url)?;
+    let domain = psl::domain_str(&origin.host).filter(|_| origin.address().is_none() && origin.host != "localhost");
+    Some(domain.map_or_else(|| format!("{}:{}", origin.host, origin.port), Into::into))
+}
+
+/// A URL without its user name, query and fragment, which is where tokens travel.
+pub fn for_the_record(url: &str) -> String {
+    match (Origin::of(url), Url::parse(url)) {
+        (Some(origin), Ok(url)) if url.scheme() != "blob" => format!("{origin}{}", shorten(url.path(), 200)),
+        _ if url == "about:blank" => url.into(),
+        _ => format!("{}:", url.split(':').next().map(|scheme| shorten(scheme, 20)).unwrap_or_default()),
+    }
+}
+
+/// A URL in which the values that are named like credentials are hidden.
+pub fn without_credentials(url: &str) -> String {
+    const NAMES: [&str; 9] = ["token", "secret", "password", "passwd", "pwd", "key", "signature", "session", "auth"];
+    let start = url.find(['?', '#']).map_or(url.len(), |at| at + 1);
+    let hide = |pair: &str| {
+        let is_credential =
+            |name: &str| NAMES.iter().any(|word| name.to_lowercase().trim_end_matches("id").ends_with(word));
+        match pair.split_once('=').filter(|(name, _)| is_credential(name)) {
+            Some((name, value)) => format!("{name}=••••{}", value.trim_start_matches(|c| c != '&' && c != '#')),
+            None => pair.into(),
+        }
+    };
+    url[..start].to_owned() + &url[start..].split_inclusive(['&', '#']).map(hide).collect::<String>()
+}

@@ -1,0 +1,331 @@
+//! What an action may cost, judged from what the page shows and never from the agent's words; and which of those
+//! actions each mode asks about.
+
+use serde::Deserialize;
+use url::Url;
+
+use crate::vocabulary::{self as v, Words};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    Manual,
+    #[default]
+    Supervised,
+    Auto,
+    FullAuto,
+}
+
+/// From the least to the gravest, so that of two signs the greater holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Risk {
+    /// Going to a page, or dismissing a dialog.
+    None,
+    /// A click, a key or a text that commits nothing.
+    Routine,
+    Submit,
+    Upload,
+    Send,
+    /// Sending a form again, which may have been of any kind.
+    Resend,
+    /// A script that may change the page, and so do whatever a click could.
+    Script,
+    /// Going to origins that the agent had given up.
+    Widen,
+    /// Taking text from one site to another.
+    Copy,
+    Delete,
+    Pay,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Manual => "manual",
+            Self::Supervised => "supervised",
+            Self::Auto => "auto",
+            Self::FullAuto => "full-auto",
+        }
+    }
+
+    pub fn asks(self, risk: Risk) -> bool {
+        match self {
+            Self::Manual => risk >= Risk::Routine,
+            Self::Supervised => risk >= Risk::Submit,
+            Self::Auto => risk >= Risk::Resend,
+            Self::FullAuto => false,
+        }
+    }
+}
+
+impl Risk {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Completes "The agent wants to".
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::None | Self::Routine => "take a step",
+            Self::Submit => "submit",
+            Self::Upload => "upload your files",
+            Self::Send => "send",
+            Self::Resend => "send a form again",
+            Self::Script => "run a script",
+            Self::Widen => "reach more sites",
+            Self::Copy => "take text to another site",
+            Self::Delete => "delete",
+            Self::Pay => "pay",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Field {
+    pub label: String,
+    /// Its name, id, type and `autocomplete`.
+    pub code: String,
+    /// `text`, `lines`, `secret`, `search`, `choice`, `toggle` or `hidden`.
+    pub kind: String,
+    pub value: String,
+}
+
+/// What stands behind a control, as the collector finds it in the live document.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Stakes {
+    pub role: String,
+    /// Its accessible name and, where that differs, its visible text.
+    pub names: Vec<String>,
+    /// Its id, classes, icon and the like.
+    pub code: String,
+    /// Where its link leads or its form goes.
+    pub destination: Option<String>,
+    /// The HTTP method that its form or its own attributes declare.
+    pub method: String,
+    /// Whether it submits a form.
+    pub submits: bool,
+    /// Whether it declares that it opens a menu, a section or a dialog.
+    pub opens: bool,
+    /// Whether it is part of a search, a pager or a column's header, by the page's own markup.
+    pub browses: bool,
+    /// Whether it is part of a field, as the cross on a chosen option is.
+    pub in_field: bool,
+    /// Whether it is in a dialog or a banner.
+    pub floats: bool,
+    /// The fields of its form, or else those beside it.
+    pub fields: Vec<Field>,
+    /// The text of its dialog, or else the little that stands around it.
+    pub around: String,
+    /// The frame's URL.
+    pub url: String,
+    /// Whether it is part of a bot check.
+    pub captcha: bool,
+    /// Changes when the element, its destination or a field's value does.
+    pub seal: u64,
+}
+
+/// Roles whose names are data or places, and never a deed.
+const PASSIVE: [&str; 16] = [
+    "tab",
+    "option",
+    "checkbox",
+    "radio",
+    "switch",
+    "textbox",
+    "searchbox",
+    "combobox",
+    "listbox",
+    "spinbutton",
+    "slider",
+    "columnheader",
+    "treeitem",
+    "menuitemcheckbox",
+    "menuitemradio",
+    "heading",
+];
+/// A longer name is a card or a headline, unless it starts with the deed.
+const MAX_BUTTON_WORDS: usize = 8;
+const MAX_LINK_WORDS: usize = 4;
+
+fn when(holds: bool, risk: Risk) -> Risk {
+    if holds { risk } else { Risk::Routine }
+}
+
+fn has_price(text: &str) -> bool {
+    let currency = text.contains(['$', '€', '£', '¥', '₹', '円', '元']) || Words::of(text).has("usd|eur|gbp|chf|brl");
+    currency && text.contains(|c: char| c.is_ascii_digit())
+}
+
+/// What a question or a notice says is about to happen.
+fn risk_in_text(text: &str) -> Risk {
+    let words = Words::of(text).without(v::PLACES);
+    let pays =
+        words.has(v::PAY) || words.has(v::PAYMENT) || has_price(text) && words.has("total|order|subscribe|plan|due");
+    when(pays, Risk::Pay).max(when(words.has(v::DELETE) || words.has(v::LOSS), Risk::Delete))
+}
+
+/// For accepting an alert, a confirm or a prompt.
+pub fn of_dialog(kind: &str, message: &str) -> Risk {
+    let words = Words::of(message);
+    match kind {
+        "confirm" | "prompt" => risk_in_text(message)
+            .max(when(words.has(v::SEND), Risk::Send))
+            .max(when(words.has(v::SUBMIT) || words.has(v::SURE), Risk::Submit)),
+        "beforeunload" => Risk::Routine,
+        _ => Risk::None,
+    }
+}
+
+/// Some sites act on a mere visit. Their address then names the deed, and the thing by its number.
+pub fn of_visit(url: &str) -> Risk {
+    let Ok(url) = Url::parse(url) else { return Risk::None };
+    let segments =
+        url.path_segments().into_iter().flatten().map(|segment| segment.split('.').next().unwrap_or_default());
+    let orders = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "cmd", "_method"].contains(&&**name));
+    let parts: Vec<_> = segments.map(Words::of).chain(orders.map(|(_, value)| Words::of(&value))).collect();
+    let names = |deeds: &str| parts.iter().any(|part| part.is(deeds));
+    let numbered = url.path_segments().into_iter().flatten().any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+    match numbered || url.query().is_some() {
+        true if names("pay|buy|purchase|transfer") => Risk::Pay,
+        true if names("delete|destroy|remove") => Risk::Delete,
+        _ => Risk::None,
+    }
+}
+
+impl Stakes {
+    fn is_plain_link(&self) -> bool {
+        self.role == "link" && self.destination.is_some() && self.method.is_empty()
+    }
+
+    /// The names that may be a deed, without the words that only sound like one.
+    fn deeds(&self) -> impl Iterator<Item = Words> {
+        let names = self.names.iter().map(|name| Words::of(name).without(v::PLACES));
+        names.filter(|name| {
+            let is_folder = (self.is_plain_link() || self.browses) && name.is(v::FOLDERS);
+            !is_folder && !(self.is_plain_link() && (name.length() > MAX_LINK_WORDS || name.starts_with(v::HELP)))
+        })
+    }
+
+    fn says(&self, phrases: &str) -> bool {
+        let fits = |name: &Words| name.length() <= MAX_BUTTON_WORDS || name.length() <= 30 && name.starts_with(phrases);
+        self.deeds().any(|name| fits(&name) && name.has(phrases))
+    }
+
+    fn is_nameless(&self) -> bool {
+        self.names.iter().all(|name| name.chars().filter(|c| c.is_alphanumeric()).count() <= 1)
+    }
+
+    fn has_field(&self, test: impl Fn(&Field) -> bool) -> bool {
+        self.fields.iter().any(|field| field.kind != "hidden" && test(field))
+    }
+
+    fn has_field_for(&self, phrases: &str) -> bool {
+        self.has_field(|field| Words::of(&field.label).has(phrases) || Words::of_code(&field.code).has(phrases))
+    }
+
+    fn has_writing(&self) -> bool {
+        self.has_field(|field| matches!(&*field.kind, "text" | "lines" | "secret") && !field.value.is_empty())
+    }
+
+    fn only_searches(&self) -> bool {
+        let is_query = |field: &Field| {
+            field.kind == "search"
+                || Words::of(&field.label).has(v::SEARCH)
+                || Words::of_code(&field.code).has(v::SEARCH)
+        };
+        let by_name = self.says(v::SEARCH) && !self.says(v::SUBMIT) || self.says(v::PAGING);
+        let by_fields = self.has_field(is_query) && !self.has_field(|field| field.kind == "text" && !is_query(field));
+        let by_markup =
+            (self.browses || by_fields || self.method == "get") && self.method != "post" && !self.says(v::SUBMIT);
+        (by_name || by_markup)
+            && !self.has_field(|field| field.kind == "secret" || field.kind == "lines" && !is_query(field))
+    }
+
+    /// What the control itself says that it does.
+    fn by_its_own_word(&self) -> Risk {
+        let (code, link) = (Words::of_code(&self.code), self.is_plain_link());
+        let clears_view =
+            self.in_field || self.says(v::SEARCH) && !self.says("saved|history") || self.says(v::VIEW_STATE);
+        let deletes = self.says(v::DELETE) || self.is_nameless() && code.has(v::DELETE_ICONS);
+        let priced = self.names.iter().any(|name| has_price(name)) && (self.says(v::SUBMIT) || self.says(v::SEND));
+        let pays = self.says(v::PAY) || !link && (priced || self.says(v::TOWARDS_PAYING) && !self.opens);
+        let sends = self.says(v::SEND)
+            || self.is_nameless() && code.has(v::SEND_ICONS)
+            || self.says(v::RESPOND) && self.has_writing();
+        when(pays || !link && !self.browses && self.deeds().any(|name| name.is("order")), Risk::Pay)
+            .max(when(deletes && !clears_view || self.method == "delete", Risk::Delete))
+            .max(when(sends && !link && !self.opens, Risk::Send))
+            .max(when(self.says(v::SIGN_OUT) && !self.opens, Risk::Submit))
+    }
+
+    /// What it commits, by the form and the text around it.
+    fn by_its_surroundings(&self) -> Risk {
+        let path = self.destination.as_deref().and_then(|url| Some(Words::of_code(Url::parse(url).ok()?.path())));
+        let goes_to = |phrases| self.submits && path.as_ref().is_some_and(|path| path.has(phrases));
+        let orders_deletion = self.fields.iter().any(|field| match &*field.kind {
+            "choice" => Words::of(&field.value).has(v::DELETE),
+            "toggle" => !field.value.is_empty() && Words::of(&field.label).has(v::DELETE),
+            _ => field.kind == "hidden" && Words::of_code(&field.value).starts_with("delete|destroy"),
+        });
+        let pays = self.has_field_for(v::PAYMENT_FIELDS)
+            || self.has_field_for(v::AMOUNT)
+            || goes_to(v::PAY)
+            || goes_to(v::PAYMENT);
+        let dangerous = self.floats && Words::of_code(&self.code).has("danger|destructive");
+        when(pays, Risk::Pay)
+            .max(when(orders_deletion || goes_to(v::DELETE) || dangerous, Risk::Delete))
+            .max(risk_in_text(&self.around))
+    }
+
+    /// For a click, or a key that amounts to one.
+    pub fn risk(&self) -> Risk {
+        let declared = self.submits || !matches!(&*self.method, "" | "get");
+        if PASSIVE.contains(&&*self.role) && !declared {
+            return Risk::Routine;
+        }
+        let own = self.by_its_own_word();
+        let refuses = self.deeds().any(|name| name.starts_with(v::BACK_OUT) && !name.starts_with(v::DELETE));
+        if refuses && !declared {
+            return when(self.deeds().any(|name| name.starts_with(v::DELETE)), own);
+        }
+        if own >= Risk::Send {
+            return own.max(if declared { self.by_its_surroundings() } else { own });
+        }
+        if self.is_plain_link() {
+            let by_address = self.destination.as_deref().filter(|_| self.is_nameless() || self.says(v::GO_AHEAD));
+            return own.max(by_address.map_or(Risk::None, of_visit));
+        }
+        let about_cookies = self.floats && Words::of(&self.around).has(v::COOKIES) && !self.has_writing();
+        if about_cookies && !self.has_field_for(v::PAYMENT_FIELDS) || self.opens && !declared {
+            return own;
+        }
+        let goes_ahead = self.says(v::GO_AHEAD) && !self.in_field;
+        let commits = declared || self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
+        let surroundings = when(!refuses && (commits || goes_ahead && !self.browses), self.by_its_surroundings());
+        if self.only_searches()
+            && (surroundings < Risk::Delete || self.says(v::SEARCH) || self.says(v::PAGING) || self.browses)
+        {
+            return own;
+        }
+        let confirms = goes_ahead && self.floats && Words::of(&self.around).has(v::SURE);
+        own.max(surroundings).max(when(commits || confirms, Risk::Submit))
+    }
+
+    /// For Enter in a field that is in no form. These are the stakes of that field, with the buttons beside it as
+    /// further names. `lines` says that Enter may just start a new line.
+    pub fn risk_of_enter(&self, lines: bool) -> Risk {
+        let sends = self.says(v::SEND) || self.says(v::MESSAGE) || Words::of_code(&self.code).has(v::SEND_ICONS);
+        match (lines, self.only_searches()) {
+            (_, true) => Risk::Routine,
+            (true, _) => when(sends, Risk::Send),
+            _ => Self { role: "button".into(), submits: true, ..self.clone() }.risk().max(when(sends, Risk::Send)),
+        }
+    }
+
+    /// For letting go of something that is dragged over this.
+    pub fn risk_of_drop(&self) -> Risk {
+        when(self.says(v::DELETE) || self.says(v::DELETE_ICONS), Risk::Delete)
+    }
+}

@@ -1,0 +1,40 @@
+// Putting a secret into a field.
+
+/**
+ * The text goes in by an editing command of this very document, in one step with the checks. Keys would go to
+ * wherever the focus is by then, which another frame can take.
+ * @param {Handle} handle
+ * @param {string} wantedOrigin
+ * @param {string} value
+ * @param {boolean} isPassword
+ * @returns {"filled" | "gone" | "unsuited" | "unfocused"}
+ */
+function putSecret(handle, wantedOrigin, value, isPassword) {
+  const field = fromHandle(handle);
+  if (!field || origin !== wantedOrigin) return "gone";
+  if (!(field instanceof HTMLInputElement) || (isPassword && field.type !== "password")) return "unsuited";
+  const boxes = codeBoxes(field);
+  for (const [at, box] of (boxes.length ? boxes : [field]).entries()) {
+    box.focus({ preventScroll: true });
+    box.select();
+    if (focusedElement() !== box || (isPassword && box.type !== "password")) return "unfocused";
+    knownSecrets.add(box);
+    document.execCommand("insertText", false, boxes.length ? (value[at] ?? "") : value);
+  }
+  return "filled";
+}
+
+/**
+ * Runs a search with secrets taken out of `value` attributes, where a selector could test them letter by letter.
+ * @template T
+ * @param {() => T} search
+ */
+function withoutSecretAttributes(search) {
+  const fields = allElements().filter((field) => field.hasAttribute("value") && holdsSecret(field));
+  const taken = fields.map((field) => field.attributes.removeNamedItem("value"));
+  try {
+    return search();
+  } finally {
+    fields.forEach((field, at) => field.attributes.setNamedItem(taken[at]));
+  }
+}

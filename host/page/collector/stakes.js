@@ -1,0 +1,307 @@
+// What stands behind a control: its words, its form, and the text around it. Rust judges the risk.
+
+const MAX_STAKED_FIELDS = 200;
+const MAX_AROUND_CHARS = 600;
+const BUTTONS = "button, [role=button], input[type=submit], input[type=image], input[type=button]";
+const FIELDS = "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], iframe";
+const OPENERS =
+  "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
+const BROWSING =
+  "search, [role=search], [role=columnheader], th, nav, [role=navigation], [class*=pagina i], [class*=paging i]";
+/** Attributes by which libraries send a request in the place of a link's or a form's own. */
+const METHOD_ATTRIBUTES = ["data-method", "data-turbo-method", "formmethod"];
+const HTMX_METHODS = ["delete", "post", "put", "patch"];
+
+/**
+ * The control that a press on `hit` works.
+ * @param {Element} hit
+ */
+function controlAt(hit) {
+  const pressable = (/** @type {Element} */ at) =>
+    !isPageRoot(at) && (listening.has(at) || at.matches(actionSelector) || at.localName === "a");
+  const control = closest(hit, (at) => CONTROL_ROLES.has(roleOf(at)) || at.localName === "label" || at.matches("th"));
+  if (control instanceof HTMLLabelElement) return control.control ?? control;
+  const nearest = closest(hit, pressable);
+  // What has a listener of its own inside an item, such as its cross, is a control of its own.
+  const isOwn =
+    nearest && control && nearest !== control && holds(control, nearest) && !control.matches(`${BUTTONS}, a`);
+  return (isOwn ? nearest : (control ?? nearest)) ?? hit;
+}
+
+/**
+ * The form that a click on the element submits. A web component's button submits the form around its host.
+ * @param {Element} element
+ */
+function submittedForm(element) {
+  if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
+    const form = element.form ?? closest(element, (at) => at instanceof HTMLFormElement);
+    const declared = element.form || element.getAttribute("type") === "submit";
+    if (/^(submit|image)$/.test(element.type) && declared && form instanceof HTMLFormElement) return form;
+  }
+  const byScript = /\b(requestS|s)ubmit\(/.test(
+    `${element.getAttribute("onclick")} ${element.getAttribute("onchange")}`,
+  );
+  const form = byScript && (closest(element, (at) => at instanceof HTMLFormElement) ?? document.forms[0]);
+  return form instanceof HTMLFormElement ? form : undefined;
+}
+
+/**
+ * A field of a form may shadow any property of that form, even `getAttribute`.
+ * @param {HTMLFormElement} form
+ * @param {string} name
+ */
+function formProperty(form, name) {
+  return Reflect.get(HTMLFormElement.prototype, name, form);
+}
+
+/**
+ * Where a click on the element leads, and by which method, as far as the markup says.
+ * @param {Element} element
+ */
+function routeOf(element) {
+  const [form, link] = [submittedForm(element), closest(element, (at) => at.matches("a[href], area[href]"))];
+  /** @type {(holder: Element | undefined, name: string) => string | null} */
+  const attribute = (holder, name) => (holder ? Element.prototype.getAttribute.call(holder, name) : null);
+  const holders = [element, link, form];
+  const declared = holders.flatMap((holder) => METHOD_ATTRIBUTES.flatMap((name) => attribute(holder, name) ?? []))[0];
+  const htmx = HTMX_METHODS.find((name) => holders.some((holder) => attribute(holder, `hx-${name}`) !== null));
+  const method = (htmx ?? declared ?? attribute(form, "method") ?? "").toLowerCase();
+  if (method === "dialog") return { method: "", submits: false, destination: null };
+  const href = attribute(link, "href")?.trim();
+  const address = form ? (attribute(element, "formaction") ?? formProperty(form, "action")) : href;
+  const goes = address && !/^(#|javascript:)/i.test(address);
+  return { method, submits: Boolean(form), destination: (goes && URL.parse(address, document.baseURI)?.href) || null };
+}
+
+/** @param {Element} field */
+function stakedField(field) {
+  const type = field instanceof HTMLInputElement ? field.type : "";
+  const code = [...["name", "id", "autocomplete"].map((name) => field.getAttribute(name) ?? ""), type].join(" ");
+  const label = (type === "hidden" ? "" : nameOf(field)) || field.getAttribute("name") || hintOf(field);
+  if (field.localName === "iframe") return { label, code, kind: "choice", value: "" };
+  if (/^(checkbox|radio)$/.test(type))
+    return { label, code, kind: "toggle", value: checkedState(field) === "true" ? "checked" : "" };
+  const value = rawValueOf(field);
+  if (holdsSecret(field)) return { label, code, kind: "secret", value };
+  if (type === "hidden" || type === "search") return { label, code, kind: type, value };
+  if (!takesText(field) || PICKER_TYPES.test(type) || type === "number") return { label, code, kind: "choice", value };
+  return { label, code, kind: type ? "text" : "lines", value };
+}
+
+/**
+ * The dialog or banner that the element is in.
+ * @param {Element} element
+ */
+function floatingAround(element) {
+  const named = (/** @type {Element} */ at) =>
+    /cookie|consent/i.test(`${at.getAttribute("id")} ${at.getAttribute("class")}`);
+  const layers = [
+    (/** @type {Element} */ at) => at.matches(DIALOG_SELECTOR),
+    (/** @type {Element} */ at) => getComputedStyle(at).position === "fixed" || named(at),
+  ];
+  const hasWords = (/** @type {Element} */ at) =>
+    (at.textContent ?? "").length > (element.textContent ?? "").length + 60;
+  const dialog = closest(element, layers[0]);
+  const banner = dialog ?? closest(element, (at) => !isPageRoot(at) && layers[1](at) && hasWords(at));
+  // An application's whole frame may be fixed too.
+  return dialog ?? (banner && banner.querySelectorAll("a, button").length <= 30 ? banner : undefined);
+}
+
+/**
+ * What a control with no form belongs to: the nearest box that holds a field, short of the whole page.
+ * @param {Element} element
+ */
+function groupOf(element) {
+  let levels = 0;
+  return closest(parentOf(element), (at) => {
+    const isBoundary = at.matches(`form, body, ${DIALOG_SELECTOR}, ${ROW_SELECTOR}`) || ++levels >= 4;
+    return isBoundary || [...at.querySelectorAll(FIELDS)].some((field) => field !== element);
+  });
+}
+
+/**
+ * The text of a box, without that of its controls, which say what else one could do.
+ * @param {Element} box
+ */
+function proseOf(box) {
+  let text = "";
+  /** @param {Element} parent */
+  const gather = (parent) => {
+    for (const child of childrenOf(parent)) {
+      if (text.length > MAX_AROUND_CHARS) return;
+      if (child instanceof Text) text += child.data.trim() && ` ${child.data}`;
+      else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
+        if (child.localName !== "label" && isRendered(child)) gather(child);
+    }
+  };
+  gather(box);
+  return squash(text);
+}
+
+/**
+ * @param {Element} control
+ * @param {HTMLFormElement | undefined} form
+ * @param {Element | undefined} group
+ */
+function fieldsOf(control, form, group) {
+  const inside = group && !(isPageRoot(group) && group.querySelector("form")) ? allElements(group) : [];
+  const listed = /** @type {Element[]} */ (form ? [...formProperty(form, "elements")] : []);
+  const all = [...new Set([...inside, ...listed, ...(takesText(control) ? [control] : [])])];
+  const counts = (/** @type {Element} */ field) =>
+    field.matches(FIELDS) &&
+    !field.matches(`${BUTTONS}, [type=reset], :disabled`) &&
+    (listed.includes(field) || isRendered(field));
+  return all
+    .filter(counts)
+    .slice(0, 20 * MAX_STAKED_FIELDS)
+    .map(stakedField);
+}
+
+/**
+ * @param {Element} control
+ * @param {HTMLFormElement} [sent] The form that goes, if that is not by a click on `control`.
+ */
+function stakesOf(control, sent) {
+  const route = sent
+    ? {
+        method: Element.prototype.getAttribute.call(sent, "method")?.toLowerCase() ?? "",
+        submits: true,
+        destination: formProperty(sent, "action"),
+      }
+    : routeOf(control);
+  const role = roleOf(control);
+  const visible =
+    takesText(control) || control.localName === "select" ? "" : cut(squash(ownText(control)), MAX_NAME_CHARS);
+  const names = [...new Set([nameOf(control), visible, control.getAttribute("title") ?? ""])].filter(Boolean);
+  const parts = [control, ...control.querySelectorAll("svg, use, img, i, span")].slice(0, 8);
+  const attributes = ["id", "class", "name", "data-testid", "data-icon", "data-action", "src"];
+  const code = parts.flatMap((part) =>
+    [...attributes, ...(part.localName === "use" ? ["href"] : [])].flatMap(
+      (name) => part.getAttribute(name)?.slice(0, 200) ?? [],
+    ),
+  );
+
+  const isPlainLink = role === "link" && route.destination && !route.method;
+  const [form, floating] = [sent ?? submittedForm(control), floatingAround(control)];
+  const group = isPlainLink ? undefined : (form ?? control.closest("form") ?? floating ?? groupOf(control));
+  const fields = fieldsOf(control, form, group);
+  // A form with nothing to fill in is a question, which may stand above it. A long one's notes are not about its button.
+  const asks = group && fields.every((field) => field.kind === "hidden");
+  const box = floating ?? (asks ? closest(group, (at) => isPageRoot(at) || proseOf(at)) : group);
+  const prose = box && !isPlainLink ? proseOf(box) : "";
+  const around = floating || prose.length < (asks ? MAX_AROUND_CHARS : 200) ? cut(prose, MAX_AROUND_CHARS) : "";
+
+  const values = fields.map((field) => [field.code, field.value]);
+  const shown = fields.filter((field) => field.value || field.kind !== "toggle").slice(0, MAX_STAKED_FIELDS);
+  return {
+    ...route,
+    role: control.matches("th") ? "columnheader" : role,
+    names,
+    code: code.join(" "),
+    opens: control.matches(OPENERS),
+    browses: Boolean(closest(control, (at) => at.matches(BROWSING))),
+    inField: Boolean(
+      closest(parentOf(control), (at) =>
+        at.matches("[role=combobox], [class*=multiValue], [class*=multi-value], [class*=Chip-root], [class*=choice]"),
+      ),
+    ),
+    floats: Boolean(floating),
+    fields: shown.map((field) => ({
+      ...field,
+      value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS),
+    })),
+    around,
+    url: documentUrl(),
+    captcha: isInBotCheck(control),
+    seal: hashOf(
+      JSON.stringify([
+        idOf(control),
+        printOf(control),
+        route,
+        values,
+        around.replace(/\d+:\d\d/g, "").replace(TICKING, ""),
+      ]),
+    ),
+  };
+}
+
+/** A blank frame is its maker's, and goes by that origin. */
+function documentUrl() {
+  return location.protocol === "about:" && origin !== "null" ? origin : location.href;
+}
+
+/**
+ * What a key would do where the focus is. `effect` is `click`, `enter` for a field in no form, `line` where Enter may
+ * just start one, `text` in a field, or `other`.
+ * @param {string} key
+ * @param {boolean} alt
+ */
+function stakesOfKey(key, alt) {
+  const focused = focusedElement() ?? document.documentElement;
+  const [active] = referenced(focused, "aria-activedescendant");
+  const byAccessKey =
+    alt && allElements().find((at) => at.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase());
+  /** @type {(effect: string, control: Element, form?: HTMLFormElement) => { effect: string, stakes: ReturnType<typeof stakesOf> }} */
+  const result = (effect, control, form) => ({ effect, stakes: stakesOf(control, form) });
+  if (byAccessKey) return result("click", controlAt(byAccessKey));
+  const types = takesText(focused);
+  if (key !== "Enter")
+    return result(
+      types ? "text" : key === " " && !isPageRoot(focused) ? "click" : "other",
+      types ? focused : controlAt(active ?? focused),
+    );
+  if (active && (!types || focused.ariaExpanded === "true")) return result("click", active);
+  const isField =
+    types || (focused.matches("input, select") && !focused.matches(`${BUTTONS}, [type=reset], [type=file]`));
+  if (!isField) return result(isPageRoot(focused) ? "other" : "click", controlAt(focused));
+
+  const form = closest(focused, (at) => at instanceof HTMLFormElement) ?? Reflect.get(focused, "form");
+  const isLine = focused.matches("input, select");
+  if (isLine && form instanceof HTMLFormElement) {
+    const button = [...formProperty(form, "elements"), ...allElements(form)].find(
+      (at) => at.matches(BUTTONS) && submittedForm(at) === form,
+    );
+    return button ? result("click", button) : result("click", focused, form);
+  }
+  const { stakes } = result("", focused);
+  let levels = 0;
+  const beside =
+    closest(parentOf(focused), (at) => ++levels > 4 || at.querySelector(BUTTONS))?.querySelectorAll(BUTTONS) ?? [];
+  const buttons = [...beside].slice(-3);
+  const names = [...stakes.names, focused.getAttribute("placeholder") ?? "", ...buttons.map(nameOf)];
+  return {
+    effect: isLine ? "enter" : "line",
+    stakes: { ...stakes, names, code: [stakes.code, ...buttons.map(hintOf)].join(" ") },
+  };
+}
+
+/**
+ * The stakes of an element that is not pressed, but filled, chosen in or dropped on.
+ * @param {number} id
+ */
+function stakesOfElement(id) {
+  const element = byId(id);
+  return element ? stakesOf(element) : null;
+}
+
+/** @type {Animation | undefined} */
+let highlighting;
+
+/**
+ * Rings the element that the person is asked about, without touching the document. With no id, it takes the ring off.
+ * @param {number | null} id
+ */
+function highlight(id) {
+  highlighting?.cancel();
+  const ring = (/** @type {string} */ colour) => ({ outline: `3px solid ${colour}`, outlineOffset: "2px" });
+  const timing = { duration: 700, direction: /** @type {const} */ ("alternate"), iterations: Infinity };
+  highlighting = (id === null ? undefined : byId(id))?.animate([ring("#ffc857"), ring("#e8590c")], timing);
+}
+
+/**
+ * Whether the document has a link to exactly this URL.
+ * @param {string} url
+ */
+function hasLink(url) {
+  return allElements().some((link) => link instanceof HTMLAnchorElement && link.href === url);
+}

@@ -1,0 +1,70 @@
+//! The policy, as the road of an action sees it.
+
+use async_trait::async_trait;
+use pillion_model::copies::Outgoing;
+use pillion_model::risk::Risk;
+use pillion_model::{Error, Result};
+use pillion_wire::client::Block;
+use pillion_wire::origins::{Origin, Rules};
+use pillion_wire::question::Subject;
+
+use crate::engine::Point;
+
+/// One step of an action, as the person would be asked about it.
+#[derive(Debug, Clone)]
+pub struct Deed {
+    pub risk: Risk,
+    /// What will happen, such as `Click button "Pay"`. It has no value in it, so that it can be logged.
+    pub act: String,
+    /// Of the frame in which it will.
+    pub url: String,
+    /// With which values, a line each.
+    pub details: Vec<String>,
+    /// Two deeds are the same only if their seals are.
+    pub seal: u64,
+    pub subject: Subject,
+    /// In the top frame's viewport.
+    pub near: Option<Point>,
+}
+
+pub struct Secret {
+    pub value: String,
+    /// Whether it may go only into a password field.
+    pub is_password: bool,
+}
+
+#[async_trait]
+pub trait Gate: Send + Sync {
+    fn rules(&self) -> &Rules;
+
+    /// Explains a block to the agent, and tells the person what they could allow.
+    fn refuse(&self, block: &Block) -> Error;
+
+    fn asks(&self, risk: Risk) -> bool;
+
+    /// Notes a deed that needs no approval.
+    fn pass(&self, deed: &Deed);
+
+    /// Returns once the person has approved.
+    async fn approve(&self, deed: &Deed) -> Result<()>;
+
+    /// Notes that the deed which was asked about is no longer the one at hand.
+    fn void(&self);
+
+    /// The agent has been shown this text, of the page at `url`.
+    fn saw(&self, url: &str, text: &str);
+
+    /// The other site on which some of `outgoing` was read.
+    fn source(&self, outgoing: &Outgoing) -> Option<String>;
+
+    /// Some other site whose text a paste into the page at `url` could hold. Pasting is refused if it could be a secret.
+    fn source_of_paste(&self, url: &str) -> Result<Option<String>>;
+
+    fn sent(&self, outgoing: &Outgoing);
+
+    /// A secret, if it belongs to `origin`. From now on it is masked.
+    async fn secret(&self, name: &str, origin: &Origin) -> Result<Secret>;
+
+    /// Refuses a script on a site that has been given a secret. One that `changes` the page keeps secrets from its site.
+    fn admit_script(&self, url: &str, changes: bool) -> Result<()>;
+}

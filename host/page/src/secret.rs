@@ -1,0 +1,77 @@
+//! Filling a field with a value that the agent never sees.
+
+use pillion_model::risk::Risk;
+use pillion_model::target::Target;
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use pillion_wire::origins::Origin;
+use serde::Deserialize;
+
+use crate::gate::Deed;
+use crate::resolve::went_away;
+use crate::turn::{NO_ARGS, Turn};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Put {
+    Filled,
+    Gone,
+    Unsuited,
+    Unfocused,
+}
+
+impl Turn<'_> {
+    /// Returns the field, unless it has left the page.
+    pub async fn type_secret(&mut self, target: &Target, name: &str) -> Result<Option<Target>> {
+        let quoted = brief(name);
+        let (line, _) = self.text_field(target).await?;
+        let label = line.node.label();
+        let origin = self.ask::<String>(&line.frame, "origin", NO_ARGS).await?.ok_or_else(|| went_away(&line))?;
+        let owner = Origin::of(&origin).ok_or_else(|| {
+            Code::SecretUnavailable.because(format!("{label} is in a frame with no origin, which can have no secret."))
+        })?;
+        let secret = self.waiting(self.call.gate.secret(name, &owner)).await?;
+
+        let act = format!("Fill {label} with the secret {quoted}");
+        let deed = |url: &str| (Deed::new(Risk::Routine, act.clone(), url, Vec::new(), line.handle()), None);
+        let (reached, permit) = self.reach_field(&line, &format!("The secret for {label}"), deed).await?;
+        let line = reached.line;
+        self.page.engine.announce(&format!("Filling {label} with a secret"));
+        self.glide(reached.point);
+        self.sending(&permit);
+        let args = (line.handle(), &origin, &secret.value, secret.is_password);
+        let refusal = match self.ask_about(&line.frame, "putSecret", args).await?.unwrap_or(Put::Gone) {
+            Put::Filled => None,
+            Put::Gone => Some(went_away(&line)),
+            Put::Unsuited if secret.is_password => Some(Code::SecretUnavailable.because(format!(
+                "{quoted} is a password, and {label} is no password field. Nothing was filled. Name the password field."
+            ))),
+            Put::Unsuited => Some(
+                Code::SecretUnavailable
+                    .because(format!("A secret goes only into a one-line input, and {label} is none.")),
+            ),
+            Put::Unfocused => {
+                Some(Code::NotCommitted.because(format!("The page moved the focus away from {label}. Try again.")))
+            }
+        };
+        if let Some(error) = refusal {
+            return Err(self.outcome(error));
+        }
+        self.settle().await?;
+        match self.ask_about::<String>(&line.frame, "readField", [line.handle()]).await? {
+            None => {
+                self.done(format!("Filled {label} with the secret {quoted}. It then left the page."));
+                Ok(None)
+            }
+            Some(now) if now.replace([' ', '-'], "") == secret.value.replace([' ', '-'], "") => {
+                self.done(format!("Filled {label} with the secret {quoted}."));
+                self.field_now(&line).await
+            }
+            Some(_) => {
+                Err(self.outcome(Code::NotCommitted.because(format!(
+                    "{label} did not keep the secret. Ask the user to type it, with browser_handoff."
+                ))))
+            }
+        }
+    }
+}

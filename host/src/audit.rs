@@ -1,0 +1,121 @@
+//! The two logs under `logs` in the home. Any number of servers may write to them at once.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::Serialize;
+
+use crate::home::{Home, append_privately, lock_for_change};
+
+const FORMAT: u32 = 1;
+const MAX_BYTES: u64 = 10 * 1024 * 1024;
+/// How many full files of each log are kept.
+const KEPT: u32 = 5;
+
+/// What a step of an action was judged to be, and who let it through or not.
+#[derive(Debug, Clone, Serialize)]
+pub struct Decision {
+    pub target: String,
+    pub url: String,
+    pub risk: String,
+    pub decision: &'static str,
+    /// `policy`, `user`, or `client` for an answer that came through the MCP client.
+    pub by: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Action<'a> {
+    pub tool: &'a str,
+    pub mode: &'static str,
+    /// The gravest of the action's steps. An action that found no element has none.
+    #[serde(flatten)]
+    pub decision: Option<Decision>,
+    /// `ok`, or an error's code.
+    pub outcome: &'static str,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum Event {
+    Navigation { url: String },
+    Dialog { kind: String, url: String },
+    Download { name: Option<String>, state: &'static str },
+    Lease { holder: &'static str },
+    Blocked { url: String, rule: pillion_wire::origins::Bar },
+    Granted { origin: String },
+}
+
+#[derive(Serialize)]
+struct Record<'a, T> {
+    version: u32,
+    time: String,
+    pid: u32,
+    client: &'a str,
+    tab: Option<&'a str>,
+    #[serde(flatten)]
+    entry: T,
+}
+
+pub trait Entry: Serialize {
+    const LOG: &str;
+}
+
+impl Entry for Action<'_> {
+    const LOG: &'static str = "actions";
+}
+
+impl Entry for Event {
+    const LOG: &'static str = "browser-events";
+}
+
+fn file(folder: &Path, log: &str, age: u32) -> PathBuf {
+    folder.join(if age == 0 { format!("{log}.jsonl") } else { format!("{log}.{age}.jsonl") })
+}
+
+fn append(folder: &Path, log: &str, line: &str, max_bytes: u64) -> io::Result<()> {
+    let current = file(folder, log, 0);
+    let _lock = lock_for_change(&current)?;
+    if current.metadata().is_ok_and(|about| about.len() >= max_bytes) {
+        for age in (0..KEPT).rev().filter(|&age| file(folder, log, age).exists()) {
+            fs::rename(file(folder, log, age), file(folder, log, age + 1))?;
+        }
+    }
+    append_privately(&current)?.write_all(format!("{line}\n").as_bytes())
+}
+
+/// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
+pub fn write<T: Entry>(home: &Home, client: &str, tab: Option<&str>, entry: T) {
+    let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+    let line = pillion_wire::json::text(&Record { version: FORMAT, time, pid: std::process::id(), client, tab, entry });
+    if let Err(why) = append(&home.logs(), T::LOG, &line, MAX_BYTES) {
+        tracing::warn!("{} cannot be written: {why}", file(&home.logs(), T::LOG, 0).display());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{KEPT, append, file};
+
+    #[test]
+    fn twenty_writers_lose_and_tear_no_line_across_rotations() {
+        let folder = tempfile::tempdir().unwrap();
+        let line = |writer: u32, number: u32| format!("{writer:02} {number:02} {}", "x".repeat(993));
+        std::thread::scope(|scope| {
+            for writer in 0..20 {
+                let (folder, line) = (folder.path(), &line);
+                scope.spawn(move || {
+                    (0..30).for_each(|number| append(folder, "log", &line(writer, number), 100_000).unwrap())
+                });
+            }
+        });
+        let read = || (0..=KEPT + 1).filter_map(|age| std::fs::read_to_string(file(folder.path(), "log", age)).ok());
+        let mut lines: Vec<_> = read().flat_map(|text| text.lines().map(String::from).collect::<Vec<_>>()).collect();
+        lines.sort();
+        assert_eq!(lines, (0..600).map(|at| line(at / 30, at % 30)).collect::<Vec<_>>());
+
+        append(folder.path(), "log", "one more", 100_000).unwrap();
+        assert_eq!(read().map(|text| text.lines().count()).collect::<Vec<_>>(), [1, 100, 100, 100, 100, 100]);
+    }
+}

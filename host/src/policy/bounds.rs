@@ -1,0 +1,131 @@
+//! A session's origin rules: the settings, as the agent has narrowed them and the person has added to them.
+
+use std::sync::Arc;
+
+use pillion_model::{Code, Error, Result};
+use pillion_wire::client::{Block, BlockedIn, Terms};
+use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
+use pillion_wire::question::{Answer, Question, Subject};
+
+use super::Policy;
+use crate::audit::Event;
+use crate::session::{Session, Tab};
+use crate::settings::{self, Settings};
+
+const MAX_LISTED: usize = 10;
+
+fn listed(patterns: &[Pattern]) -> String {
+    let more = if patterns.len() > MAX_LISTED { ", …" } else { "" };
+    patterns.iter().take(MAX_LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ") + more
+}
+
+fn includes(allowed: Option<&Vec<Pattern>>, wanted: &Pattern) -> bool {
+    allowed.is_none_or(|allowed| allowed.iter().any(|pattern| pattern.includes(wanted)))
+}
+
+impl Policy {
+    fn ceiling(&self, settings: &Settings) -> Rules {
+        let mut rules = settings.rules.clone();
+        rules.allowed.iter_mut().for_each(|allowed| allowed.extend(self.granted.iter().cloned().map(Pattern::from)));
+        rules
+    }
+
+    pub fn rules(&self, settings: &Settings) -> Rules {
+        let Rules { allowed, blocked } = self.ceiling(settings);
+        // The settings may have become stricter since the agent narrowed them.
+        let within =
+            |narrowed: &Vec<Pattern>| narrowed.iter().filter(|one| includes(allowed.as_ref(), one)).cloned().collect();
+        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), blocked }
+    }
+
+    pub fn terms(&self, settings: &Settings) -> Terms {
+        Terms { rules: self.rules(settings), mode: settings.mode.name().into(), unattended: settings.unattended }
+    }
+
+    /// Refuses origins that the settings do not allow. Returns those that the agent has given up earlier.
+    pub fn regained(&self, settings: &Settings, wanted: &[Pattern]) -> Result<Vec<Pattern>> {
+        let ceiling = self.ceiling(settings);
+        let is_barred = |one: &&Pattern| {
+            !includes(ceiling.allowed.as_ref(), one)
+                || !one.subdomains && ceiling.bar_on_request(&one.to_string()).is_some()
+        };
+        match wanted.iter().find(is_barred) {
+            Some(barred) => Err(Code::OriginBlocked.because(format!(
+                "{barred} is outside what the user's settings allow, so nothing was changed. Leave it out, or ask the user \
+                 to change allowed_origins or blocked_origins."
+            ))),
+            None => Ok(wanted.iter().filter(|one| !includes(self.narrowed.as_ref(), one)).cloned().collect()),
+        }
+    }
+}
+
+impl Session {
+    pub fn confine(&self, origins: Vec<Pattern>) {
+        self.policy().narrowed = Some(origins);
+        self.send_terms();
+    }
+
+    /// Says what was blocked and why. If it is the setting `allowed_origins`, the pill offers to change that.
+    pub(super) fn refuse(self: &Arc<Self>, tab: &Arc<Tab>, Block { url, bar, place }: &Block) -> Error {
+        let (origin, settings) = (Origin::of(url), self.settings());
+        let name = origin.as_ref().map_or("That address".into(), ToString::to_string);
+        let by_settings = self.policy().ceiling(&settings).bar_on_document(url).is_some();
+        let allowed = listed(&self.policy().rules(&settings).allowed.unwrap_or_default());
+        let why = match bar {
+            Bar::Scheme => "is no web page".into(),
+            Bar::OutOfBounds => "is always out of bounds, as link-local addresses and pillion's own ports are".into(),
+            Bar::Blocked => "is among the user's blocked_origins".into(),
+            Bar::NotAllowed if by_settings => format!("is not among the allowed origins ({allowed})"),
+            Bar::NotAllowed => format!("is not among the origins that you gave to browser_connect ({allowed})"),
+        };
+        let what = match place {
+            BlockedIn::Tab => "the tab did not go there",
+            BlockedIn::Frame => "a frame of it was not loaded",
+            BlockedIn::Popup => "a new tab for it was closed",
+        };
+        let offered = origin.filter(|_| *bar == Bar::NotAllowed && by_settings && *place != BlockedIn::Frame);
+        let next = match offered.filter(|_| tab.connection.place.has_window() && !settings.unattended) {
+            Some(origin) => {
+                tokio::spawn(self.clone().offer(tab.clone(), origin));
+                " The user can allow it in the pill."
+            }
+            None if *place == BlockedIn::Frame => "",
+            None if *bar == Bar::NotAllowed && !by_settings => {
+                " A new browser_connect can widen them, if the user agrees."
+            }
+            None => " If the task needs it, tell the user.",
+        };
+        Code::OriginBlocked.because(format!("{name} {why}, so {what}.{next}"))
+    }
+
+    async fn offer(self: Arc<Self>, tab: Arc<Tab>, origin: Origin) {
+        // An open approval matters more.
+        if tab.pending().is_some() || tab.is_asking() {
+            return;
+        }
+        let (id, answer) = self.policy().open_question();
+        let lasting = settings::allows_by_file(self.home());
+        tab.engine.ask(Question {
+            id,
+            subject: Subject::Site,
+            title: "was kept from a site".into(),
+            lines: vec![format!("{origin} is not in your allowed_origins.")],
+            yes: if lasting { "Always allow this site" } else { "Allow this site for now" }.into(),
+            no: "No".into(),
+            near: None,
+        });
+        if tokio::time::timeout(self.settings().approval_timeout, answer).await != Ok(Ok(Answer::Yes)) {
+            return tab.engine.withdraw(id);
+        }
+        if let Err(why) = settings::always_allow(self.home(), &origin) {
+            tracing::warn!("{origin} is allowed only until this server ends: {why:#}");
+        }
+        self.record(Some(&tab.id), Event::Granted { origin: origin.to_string() });
+        {
+            let mut policy = self.policy();
+            policy.narrowed.iter_mut().for_each(|narrowed| narrowed.push(origin.clone().into()));
+            policy.granted.push(origin);
+        }
+        self.send_terms();
+    }
+}

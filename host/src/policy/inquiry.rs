@@ -1,0 +1,77 @@
+//! An open approval. It may outlive the call that asked for it, and is withdrawn when it is dropped.
+
+use std::sync::Arc;
+
+use pillion_model::origins::for_the_record;
+use pillion_page::gate::Deed;
+use pillion_wire::question::{Answer, Question};
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout_at};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::elicitation::{self, Elicitor};
+use crate::session::{Session, Tab};
+
+pub struct Inquiry {
+    pub deed: Deed,
+    pub question: Question,
+    /// How it is asked, if not in the pill.
+    pub elicitor: Option<Elicitor>,
+    /// After this not even a yes counts.
+    expires: Instant,
+    answer: watch::Receiver<Option<Answer>>,
+    _withdrawal: DropGuard,
+}
+
+impl Inquiry {
+    pub fn open(session: &Arc<Session>, tab: &Arc<Tab>, deed: &Deed, elicitor: Option<Elicitor>) -> Self {
+        let (id, answered) = session.policy().open_question();
+        let place = deed.url.starts_with("http").then(|| format!("On {}", for_the_record(&deed.url)));
+        let lines = std::iter::once(&deed.act).chain(&place).chain(&deed.details);
+        let question = Question {
+            id,
+            subject: deed.subject,
+            title: format!("wants to {}", deed.risk.verb()),
+            lines: lines.map(|line| session.mask().apply(line)).collect(),
+            yes: "Approve".into(),
+            no: "Deny".into(),
+            near: deed.near.map(|point| (point.x, point.y)),
+        };
+        let (expires, withdrawn) = (Instant::now() + session.settings().approval_timeout, CancellationToken::new());
+        match elicitor.clone() {
+            None => tab.engine.ask(question.clone()),
+            Some(Elicitor::Repetition) => {}
+            Some(Elicitor::Request(peer)) => {
+                let (session, asking) = (session.clone(), elicitation::ask(peer, question.clone(), withdrawn.clone()));
+                tokio::spawn(async move {
+                    let answer = asking.await;
+                    session.policy().answer(id, answer);
+                });
+            }
+        }
+        let (sender, answer) = watch::channel(None);
+        let (engine, ended) = (tab.engine.clone(), withdrawn.clone());
+        tokio::spawn(async move {
+            if let Some(Ok(Ok(answer))) = ended.run_until_cancelled(timeout_at(expires, answered)).await {
+                sender.send_replace(Some(answer));
+            }
+            ended.cancel();
+            engine.withdraw(id);
+        });
+        Self { deed: deed.clone(), question, elicitor, expires, answer, _withdrawal: withdrawn.drop_guard() }
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.answer.borrow().is_some()
+    }
+
+    /// `None` means that the time for an answer has run out.
+    pub async fn answer(&mut self) -> Option<Answer> {
+        let answer = *self.answer.wait_for(Option::is_some).await.ok()?;
+        answer.filter(|_| Instant::now() <= self.expires)
+    }
+
+    pub fn by(&self) -> &'static str {
+        if self.elicitor.is_some() { "client" } else { "user" }
+    }
+}

@@ -1,0 +1,235 @@
+//! The policy of one call on one tab.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use pillion_model::copies::Outgoing;
+use pillion_model::origins::{for_the_record, site_of};
+use pillion_model::risk::Risk;
+use pillion_model::{Code, Error, Result};
+use pillion_page::gate::{Deed, Gate, Secret};
+use pillion_wire::client::Block;
+use pillion_wire::origins::{Origin, Rules};
+use pillion_wire::question::Answer;
+use tokio::time::{Instant, timeout_at};
+
+use super::Inquiry;
+use super::elicitation::Elicitor;
+use crate::audit::{self, Decision};
+use crate::session::{Session, Tab};
+use crate::settings::Settings;
+
+/// The part of a call that is kept for the action, once it is approved.
+const ACTING_TIME: Duration = Duration::from_secs(12);
+
+pub struct Warden {
+    pub session: Arc<Session>,
+    tab: Arc<Tab>,
+    settings: Arc<Settings>,
+    rules: Rules,
+    elicitor: Option<Elicitor>,
+    deadline: Instant,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// An approval from an earlier call, or for a later one.
+    inquiry: Option<Inquiry>,
+    /// The gravest step of the present action so far.
+    decision: Option<(Risk, Decision)>,
+}
+
+impl Warden {
+    pub fn new(session: &Arc<Session>, tab: &Arc<Tab>, elicitor: Option<Elicitor>, deadline: Instant) -> Arc<Self> {
+        let settings = session.settings();
+        let rules = session.policy().rules(&settings);
+        Arc::new(Self {
+            session: session.clone(),
+            tab: tab.clone(),
+            settings,
+            rules,
+            elicitor,
+            deadline,
+            state: Mutex::default(),
+        })
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes up an approval that an earlier call left open.
+    pub fn resume(&self, inquiry: Inquiry) {
+        self.decide(&inquiry.deed, "void", "policy");
+        self.state().inquiry = Some(inquiry);
+    }
+
+    pub fn take_inquiry(&self) -> Option<Inquiry> {
+        self.state().inquiry.take()
+    }
+
+    fn decide(&self, deed: &Deed, decision: &'static str, by: &'static str) {
+        let mask = self.session.mask();
+        let (target, url) = (mask.apply(&deed.act), for_the_record(&mask.apply(&deed.url)));
+        let mut state = self.state();
+        if state.decision.as_ref().is_none_or(|(risk, _)| *risk <= deed.risk || decision != "allowed") {
+            state.decision = Some((deed.risk, Decision { target, url, risk: deed.risk.name(), decision, by }));
+        }
+    }
+
+    /// Writes the audit trail's entry for the action that has just ended.
+    pub fn record(&self, tool: &str, error: Option<&Error>) {
+        let decision = self.state().decision.take().map(|(_, decision)| decision);
+        let outcome = error.map_or("ok", |error| error.code.name());
+        self.session
+            .record(Some(&self.tab.id), audit::Action { tool, mode: self.settings.mode.name(), decision, outcome });
+    }
+
+    fn open(&self, deed: &Deed) -> Result<Inquiry> {
+        let windowless = !self.tab.connection.place.has_window();
+        let why_not = match () {
+            () if self.settings.unattended => "the setting unattended says that nobody is there",
+            () if windowless && self.elicitor.is_none() => {
+                "this browser has no window, and this client cannot ask them"
+            }
+            () => {
+                return Ok(Inquiry::open(&self.session, &self.tab, deed, self.elicitor.clone().filter(|_| windowless)));
+            }
+        };
+        self.decide(deed, "unavailable", "policy");
+        let mode = if pillion_model::risk::Mode::Auto.asks(deed.risk) { "full-auto" } else { "auto" };
+        let other_way = if self.settings.unattended { "unattended false" } else { "display headed" };
+        Err(Code::ApprovalUnavailable.because(format!(
+            "{}: to {} needs the user's approval in mode {}, and {why_not}. It was not done. They can run `pillion config set \
+             {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
+            deed.act,
+            deed.risk.verb(),
+            self.settings.mode.name()
+        )))
+    }
+}
+
+#[async_trait]
+impl Gate for Warden {
+    fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn refuse(&self, block: &Block) -> Error {
+        let deed = Deed::new(Risk::None, "Open a page".into(), &block.url, Vec::new(), ());
+        if self.state().decision.is_none() {
+            self.decide(&deed, "blocked", "policy");
+        }
+        self.session.refuse(&self.tab, block)
+    }
+
+    fn asks(&self, risk: Risk) -> bool {
+        self.settings.mode.asks(risk)
+    }
+
+    fn pass(&self, deed: &Deed) {
+        self.decide(deed, "allowed", "policy");
+    }
+
+    async fn approve(&self, deed: &Deed) -> Result<()> {
+        let mut inquiry = match self.take_inquiry().filter(|earlier| earlier.deed.seal == deed.seal) {
+            Some(earlier) => earlier,
+            None => self.open(deed)?,
+        };
+        // If this is dropped, the call was cancelled or the person has taken over.
+        self.decide(deed, "withdrawn", "policy");
+        let _asking = self.tab.asking();
+        let repeats = matches!(inquiry.elicitor, Some(Elicitor::Repetition));
+        tokio::task::yield_now().await;
+        let limit = if repeats && !inquiry.is_answered() { Instant::now() } else { self.deadline - ACTING_TIME };
+        let (act, by) = (&deed.act, inquiry.by());
+        let Ok(answer) = timeout_at(limit, inquiry.answer()).await else {
+            self.decide(deed, "pending", "policy");
+            self.state().inquiry = Some(inquiry);
+            return Err(Code::ApprovalPending.because(format!(
+                "{act}: the user has been asked and has not answered yet. Call browser_wait_for_user, which does it once they \
+                 approve. Any other action on this tab withdraws the request."
+            )));
+        };
+        let (decision, by, why) = match answer {
+            Some(Answer::Yes) => {
+                self.decide(deed, "approved", by);
+                return Ok(());
+            }
+            Some(Answer::No) => {
+                ("denied", by, "the user said no. Do not try another way: ask them what they want.".into())
+            }
+            Some(Answer::Void) => {
+                ("void", "policy", "the request lapsed, as when the page changes. Read the page.".into())
+            }
+            None => {
+                let seconds = self.settings.approval_timeout.as_secs();
+                (
+                    "timeout",
+                    "policy",
+                    format!(
+                        "the user did not approve within {seconds} s. Tell them, and try again when they are there."
+                    ),
+                )
+            }
+        };
+        self.decide(deed, decision, by);
+        Err(Code::ApprovalDenied.because(format!("{act} was not done: {why}")))
+    }
+
+    fn void(&self) {
+        let mut state = self.state();
+        state.inquiry = None;
+        state.decision.iter_mut().for_each(|(_, last)| (last.decision, last.by) = ("void", "policy"));
+    }
+
+    fn saw(&self, url: &str, text: &str) {
+        if self.asks(Risk::Copy) && !url.starts_with("about:") {
+            self.session.policy().memory.read(url, text);
+        }
+    }
+
+    fn source(&self, outgoing: &Outgoing) -> Option<String> {
+        self.session.policy().memory.source(outgoing).map(Into::into)
+    }
+
+    fn source_of_paste(&self, url: &str) -> Result<Option<String>> {
+        if !self.session.mask().is_empty() {
+            return Err(
+                Code::Disabled.because("The clipboard could hold a secret, so nothing is pasted. Type the text.")
+            );
+        }
+        Ok(self.session.policy().memory.knows_other_than(url).map(Into::into))
+    }
+
+    fn sent(&self, outgoing: &Outgoing) {
+        if self.asks(Risk::Copy) {
+            self.session.policy().memory.sent(outgoing);
+        }
+    }
+
+    async fn secret(&self, name: &str, origin: &Origin) -> Result<Secret> {
+        let site = site_of(&origin.to_string()).unwrap_or_default();
+        if self.session.policy().scripted.contains(&site) {
+            return Err(Code::SecretUnavailable.because(format!(
+                "A script of yours has run on {site}, and could read a secret there. So none is filled until this server restarts."
+            )));
+        }
+        let secret = crate::secrets::find(self.session.home(), &self.settings, name, origin).await?;
+        self.session.mask().add(&secret.value);
+        self.session.policy().entrusted.insert(site);
+        Ok(secret)
+    }
+
+    fn admit_script(&self, url: &str, changes: bool) -> Result<()> {
+        let (site, mut policy) = (site_of(url).unwrap_or_default(), self.session.policy());
+        if policy.entrusted.contains(&site) {
+            return Err(Code::Disabled
+                .because(format!("A secret was filled on {site}, and a script could read it. Use the other tools.")));
+        }
+        policy.scripted.extend(changes.then_some(site));
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! `pillion secret`.
+
+use std::io::{IsTerminal, Read};
+
+use anyhow::{Context, ensure};
+use clap::Subcommand;
+use pillion_model::origins::parse_pattern;
+use pillion_wire::origins::Pattern;
+
+use super::keyring;
+use super::store::{self, Place, Stored};
+use crate::home::Home;
+
+const MAX_NAME_CHARS: usize = 100;
+/// A shorter value could not be masked without hiding much else.
+const MIN_CHARS: usize = 3;
+const MAX_BYTES: usize = 16 * 1024;
+
+#[derive(Subcommand)]
+pub enum Change {
+    /// Store a secret. Its value comes from a hidden prompt, or from stdin
+    Set {
+        #[arg(value_parser = name)]
+        name: String,
+        /// A site on which it may be filled, such as https://example.com. Repeat it for several
+        #[arg(long, required = true, value_parser = parse_pattern)]
+        origin: Vec<Pattern>,
+        /// Allow it in any one-line field, and not only in a password field
+        #[arg(long)]
+        any_field: bool,
+    },
+    /// List the names and origins, without the values
+    List,
+    /// Delete a secret
+    Remove { name: String },
+}
+
+fn name(text: &str) -> Result<String, String> {
+    let plain = text.chars().all(|c| c.is_alphanumeric() || "-_.@/ ".contains(c)) && text.trim() == text;
+    let fits = plain && (1..=MAX_NAME_CHARS).contains(&text.chars().count());
+    fits.then(|| text.into()).ok_or(format!("a name has up to {MAX_NAME_CHARS} letters, digits, spaces and - _ . @ /"))
+}
+
+fn read_value(name: &str) -> anyhow::Result<String> {
+    let text = if std::io::stdin().is_terminal() {
+        rpassword::prompt_password(format!("The value of {name} (it stays hidden): "))?
+    } else {
+        let mut bytes = Vec::new();
+        std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= MAX_BYTES, "A secret may have 16 KB. Nothing was stored.");
+        crate::settings::decode(&bytes).context("The value is not UTF-8 or UTF-16 text. Nothing was stored.")?
+    };
+    let value = text.trim_end_matches('\n');
+    ensure!(
+        !value.contains(char::is_control),
+        "The value has several lines or a control character. Nothing was stored."
+    );
+    ensure!(
+        value.trim().chars().count() >= MIN_CHARS,
+        "A secret needs {MIN_CHARS} characters or more. Nothing was stored."
+    );
+    Ok(value.into())
+}
+
+pub async fn command(home: &Home, change: Change) -> anyhow::Result<()> {
+    match change {
+        Change::Set { name, origin, any_field } => {
+            store::load(home)?;
+            let (value, key) = (read_value(&name)?, uuid::Uuid::new_v4().to_string());
+            let (place, whereabouts) = match keyring::set(&key, &value).await {
+                Ok(()) => (Place::Keyring(key), "the system's keyring".into()),
+                Err(why) => {
+                    let path = home.secrets();
+                    (
+                        Place::Value(value),
+                        format!("{}, which only you can read, as there is no keyring ({why})", path.display()),
+                    )
+                }
+            };
+            let origins = origin.iter().map(ToString::to_string).collect();
+            store::change(home, &name, Some(Stored { origins, any_field, place })).await?;
+            println!("Stored in {whereabouts}.\nAn agent fills it with browser_type and secret {name:?}.");
+        }
+        Change::List => {
+            let secrets = store::load(home)?;
+            for (name, Stored { origins, any_field, place }) in &secrets {
+                let place = if matches!(place, Place::Keyring(_)) { "keyring" } else { "file" };
+                println!(
+                    "{name}\t{}\t{}\t{place}",
+                    origins.join(" "),
+                    if *any_field { "any field" } else { "password" }
+                );
+            }
+            if secrets.is_empty() {
+                eprintln!("There are none. Add one with `pillion secret set NAME --origin ORIGIN`.");
+            }
+        }
+        Change::Remove { name } => {
+            ensure!(
+                store::change(home, &name, None).await?,
+                "There is no secret {name:?}. `pillion secret list` has the names."
+            );
+            println!("Removed {name}.");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! `secrets.json`: each secret's origins, and its value or its key in the system's keyring.
+
+use std::collections::BTreeMap;
+use std::io::ErrorKind;
+
+use anyhow::{Context, bail};
+use pillion_model::origins::parse_pattern;
+use pillion_model::text::brief;
+use pillion_page::gate::Secret;
+use pillion_wire::origins::Origin;
+use serde::{Deserialize, Serialize};
+
+use super::{check_origin, keyring, unavailable};
+use crate::home::{Home, lock_for_change, remove, replace_file};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// The key under which the keyring has it.
+    Keyring(String),
+    Value(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    pub origins: Vec<String>,
+    /// Whether it may go into a field that is no password field.
+    pub any_field: bool,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Content {
+    version: u32,
+    secrets: BTreeMap<String, Stored>,
+}
+
+pub fn load(home: &Home) -> anyhow::Result<BTreeMap<String, Stored>> {
+    let path = home.secrets();
+    let bytes = match std::fs::read(&path) {
+        Err(why) if why.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
+        bytes => bytes.with_context(|| format!("{} cannot be read", path.display()))?,
+    };
+    // The parser's own message could quote a value.
+    match serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)) {
+        Ok(Content { version: FORMAT, secrets }) => Ok(secrets),
+        Ok(_) => bail!("{} is from a newer pillion. Update this one.", path.display()),
+        Err(why) => bail!(
+            "{} is damaged at line {}. Repair it, or delete it and set the secrets again.",
+            path.display(),
+            why.line()
+        ),
+    }
+}
+
+/// Sets or removes a secret. Returns whether there was one of that name.
+pub async fn change(home: &Home, name: &str, new: Option<Stored>) -> anyhow::Result<bool> {
+    let _lock = lock_for_change(&home.secrets())?;
+    let mut secrets = load(home)?;
+    let old = match new {
+        Some(new) => secrets.insert(name.into(), new),
+        None => secrets.remove(name),
+    };
+    replace_file(&home.secrets(), &serde_json::to_vec_pretty(&Content { version: FORMAT, secrets })?)?;
+    if let Some(Stored { place: Place::Keyring(key), .. }) = &old
+        && let Err(why) = keyring::remove(key).await
+    {
+        eprintln!("The old value of {name} is still in the keyring, as the account {key} ({why}).");
+    }
+    Ok(old.is_some())
+}
+
+pub async fn purge(home: &Home) -> anyhow::Result<()> {
+    for name in load(home).unwrap_or_default().keys() {
+        change(home, name, None).await?;
+    }
+    remove(&home.secrets())
+}
+
+pub async fn find(home: &Home, name: &str, origin: &Origin) -> pillion_model::Result<Secret> {
+    let mut secrets = load(home).map_err(|why| unavailable(format!("Tell the user: {why:#}")))?;
+    let patterns = |stored: &Stored| stored.origins.iter().flat_map(|text| parse_pattern(text)).collect::<Vec<_>>();
+    let Some(stored) = secrets.remove(name) else {
+        let here = secrets.iter().filter(|(_, stored)| check_origin(name, &patterns(stored), origin).is_ok());
+        let here: Vec<_> = here.map(|(name, _)| brief(name)).collect();
+        let others =
+            if here.is_empty() { String::new() } else { format!(" For this site there is {}.", here.join(", ")) };
+        return Err(unavailable(format!(
+            "There is no secret {}.{others} The user can add one with `pillion secret set NAME --origin {origin}`, or type \
+             it after browser_handoff.",
+            brief(name)
+        )));
+    };
+    check_origin(name, &patterns(&stored), origin)?;
+    let value = match stored.place {
+        Place::Value(value) => value,
+        Place::Keyring(key) => keyring::get(&key).await.map_err(|why| {
+            unavailable(format!(
+                "The keyring did not give {} ({why}). The user should unlock it, or set the secret again.",
+                brief(name)
+            ))
+        })?,
+    };
+    Ok(Secret { value, is_password: !stored.any_field })
+}

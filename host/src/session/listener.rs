@@ -1,0 +1,89 @@
+//! Hearing from a connection.
+
+use std::sync::{Arc, Weak};
+
+use pillion_cdp::{Happening, Listener};
+use pillion_model::origins::for_the_record;
+use pillion_page::Engine;
+use pillion_page::activity::Hold;
+use pillion_wire::client::Progress;
+use pillion_wire::lease::Lease;
+use pillion_wire::question::Answer;
+
+use super::Session;
+use super::connect::Connection;
+use crate::audit::Event;
+
+pub(super) struct Ear {
+    pub session: Weak<Session>,
+    pub connection: u32,
+}
+
+impl Ear {
+    fn connection(&self) -> Option<(Arc<Session>, Arc<Connection>)> {
+        let session = self.session.upgrade()?;
+        let connection = session.state().connections.iter().find(|other| other.number == self.connection).cloned()?;
+        Some((session, connection))
+    }
+}
+
+impl Listener for Ear {
+    fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>) {
+        if let Some((session, connection)) = self.connection() {
+            session.receive_tab(&connection, tab, opener.is_none());
+        }
+    }
+
+    fn download(&self, id: u32, progress: Progress) {
+        let Some((session, connection)) = self.connection() else { return };
+        let (state, name) = match &progress {
+            Progress::Started { name } => ("started", name.clone()),
+            Progress::Saved { .. } => ("saved", session.download_name(&connection, id)),
+            Progress::Failed { .. } => ("failed", session.download_name(&connection, id)),
+        };
+        session.record(None, Event::Download { name: name.map(|name| session.mask.apply(&name)), state });
+        session.on_download(connection, id, progress);
+    }
+
+    fn typed(&self, secrets: Vec<String>) {
+        if let Some(session) = self.session.upgrade() {
+            secrets.iter().for_each(|secret| session.mask.add(secret));
+        }
+    }
+
+    fn standing_changed(&self) {
+        let Some(session) = self.session.upgrade() else { return };
+        session.changed.notify_waiters();
+        // The pills in this client's other browsers should not go on saying what it was doing.
+        if session.stands(&Hold::Stopped) {
+            for tab in session.tabs() {
+                tab.pending().take();
+                tab.engine.announce("Stopped in another browser");
+            }
+        }
+    }
+
+    fn answered(&self, question: u32, answer: Answer) {
+        if let Some(session) = self.session.upgrade() {
+            session.policy().answer(question, answer);
+        }
+    }
+
+    fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
+        let Some(session) = self.session.upgrade() else { return };
+        let tab = session.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, &engine)).cloned();
+        let plain = |url: &str| for_the_record(&session.mask.apply(url));
+        let event = match happening {
+            Happening::Navigation(url) => Event::Navigation { url: plain(&url) },
+            Happening::Dialog(dialog) => Event::Dialog { url: plain(&dialog.url), kind: dialog.kind },
+            Happening::Blocked(block) => Event::Blocked { url: plain(&block.url), rule: block.bar },
+            Happening::Lease(Lease::Agent) => Event::Lease { holder: "agent" },
+            Happening::Lease(Lease::Paused) => Event::Lease { holder: "user" },
+            Happening::Lease(Lease::Stopped { .. }) => Event::Lease { holder: "stopped" },
+        };
+        if let (Event::Lease { .. }, Some(tab)) = (&event, &tab) {
+            tab.pending().take();
+        }
+        session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);
+    }
+}

@@ -1,0 +1,125 @@
+//! Doing a call's actions on a tab, and taking them up again after an approval that outlasted the call.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use pillion_model::address::Address;
+use pillion_model::{Code, Result};
+use pillion_page::Ending;
+use pillion_page::engine::Destination;
+use pillion_page::gate::Gate;
+
+use super::action::Action;
+use super::reply::Reply;
+use super::run::Job;
+use super::steps;
+use crate::policy::Inquiry;
+use crate::session::Tab;
+
+/// Actions that have stopped at one which waits for its approval.
+pub struct Pending {
+    pub inquiry: Inquiry,
+    plan: Plan,
+}
+
+pub(super) struct Plan {
+    /// Of the call that gave these actions.
+    pub print: u64,
+    pub actions: Vec<Action>,
+    pub next: usize,
+}
+
+impl Pending {
+    pub(super) fn is_of(&self, print: u64) -> bool {
+        self.plan.print == print
+    }
+}
+
+impl Job<'_> {
+    pub async fn act_on(
+        &self,
+        id: Option<&str>,
+        mut actions: Vec<Action>,
+        observation: Option<&str>,
+        print: u64,
+    ) -> Result<Reply> {
+        let settings = self.session.settings();
+        actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
+        let opens_url = matches!(actions[..], [Action::Navigate(Destination::Address(_)), ..]);
+        let mut tab = if opens_url { self.session.tab_or_new(id).await? } else { self.tab(id)? };
+        let mut replaced = false;
+        if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
+            && self.still_hangs(&tab).await?
+        {
+            if *to == Destination::Reload {
+                *to = Destination::Address(Address::parse(&tab.engine.location().await?.url)?);
+            }
+            (tab, replaced) = (self.session.replace(&tab).await?, true);
+        }
+        let opening = replaced.then_some("The page hung, so this is a new tab in its place, without its history.");
+        self.act(&tab, Some(Plan { print, actions, next: 0 }), observation.filter(|_| !replaced), opening).await
+    }
+
+    /// Does a plan, or with none what is pending on the tab. A retry of the pending call takes that up too, so that
+    /// nothing is done twice. Any other action withdraws it.
+    pub(super) async fn act(
+        &self,
+        tab: &Arc<Tab>,
+        plan: Option<Plan>,
+        observation: Option<&str>,
+        opening: Option<&str>,
+    ) -> Result<Reply> {
+        let mut page = self.take_turn(tab).await?;
+        let warden = self.warden(tab);
+        let call = self.call(&warden);
+        let mut turn = page.turn(&call);
+        let only_looks = |plan: &Plan| plan.actions.iter().all(|action| matches!(action, Action::Wait(..)));
+        let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
+        let mut plan = match (pending, plan) {
+            (Some(pending), plan) if plan.as_ref().is_none_or(|plan| pending.is_of(plan.print)) => {
+                turn.resume(pending.inquiry.deed.seal);
+                warden.resume(pending.inquiry);
+                pending.plan
+            }
+            (withdrawn, Some(plan)) => {
+                if let Some(Pending { inquiry, plan }) = withdrawn {
+                    warden.resume(inquiry);
+                    warden.void();
+                    warden.record(plan.actions[plan.next].tool(), Some(&Code::ApprovalDenied.because("")));
+                    turn.say("The action that waited for the user's approval was withdrawn.");
+                }
+                plan
+            }
+            (_, None) => {
+                return Err(Code::ApprovalDenied.because("Nothing waits for an approval any more. Read the page."));
+            }
+        };
+        let ending = match plan.actions[..] {
+            [Action::Navigate(_) | Action::Widen(..)] => Ending::View,
+            [.., Action::Extract(_)] => Ending::Output,
+            _ => Ending::Changes,
+        };
+        opening.into_iter().for_each(|sentence| turn.say(sentence));
+        let outcome = async {
+            if let Some(observation) =
+                observation.filter(|_| plan.next == 0 && !matches!(plan.actions[0], Action::Dialog(..)))
+            {
+                turn.expect_observation(observation).await?;
+            }
+            self.caller.recorded.store(true, Ordering::Relaxed);
+            Box::pin(steps::perform(&mut plan.actions, &mut plan.next, &mut turn, &warden)).await
+        };
+        let outcome = outcome.await;
+        let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
+        if let Some(inquiry) = warden.take_inquiry().filter(|_| is_pending) {
+            *tab.pending() = Some(Pending { inquiry, plan });
+        }
+        Ok(self.reply(tab, turn.conclude(outcome, ending).await?, None))
+    }
+
+    async fn still_hangs(&self, tab: &Arc<Tab>) -> Result<bool> {
+        let mut page = self.take_turn(tab).await?;
+        let call = self.call(&self.warden(tab));
+        Ok(page.is_hung() && !page.turn(&call).answers().await)
+    }
+}

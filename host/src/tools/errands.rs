@@ -1,0 +1,187 @@
+//! Carrying out the calls about connections, tabs and the person.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use pillion_model::{Code, Result};
+use pillion_page::Turn;
+use pillion_page::activity::Hold;
+use pillion_page::engine::Destination;
+use pillion_wire::origins::Pattern;
+use tokio::time::{Instant, timeout_at};
+
+use super::acting::Plan;
+use super::action::Action;
+use super::connections::Errand;
+use super::reply::{Reply, between_marks};
+use super::run::{Job, REPORT_TIME};
+use crate::session::{Tab, Wish};
+use crate::settings::Settings;
+
+/// How long the list of downloads waits for those that are running.
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
+const MAX_LISTED_DOWNLOADS: usize = 50;
+
+impl Job<'_> {
+    pub async fn errand(&self, errand: Errand, id: Option<&str>, print: u64) -> Result<Reply> {
+        let session = self.session;
+        // These ask before they have an action, so their retry must find the tab that asked.
+        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.is_of(print));
+        if let Some(tab) = session.tabs().into_iter().find(is_retry) {
+            return self.act(&tab, None, None, None).await;
+        }
+        match errand {
+            Errand::Connect(wish, origins) => self.connect(wish, origins, print).await,
+            Errand::Disconnect => {
+                let places: Vec<_> = session.disconnect(id).await?.iter().map(ToString::to_string).collect();
+                Ok(Reply::say(if places.is_empty() {
+                    "You had no connection.".into()
+                } else {
+                    format!("Disconnected from {}.", places.join(" and "))
+                }))
+            }
+            Errand::ListTabs => Ok(self.list_tabs().await),
+            Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
+            Errand::NewTab(Some(address)) => {
+                let plan = Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], next: 0 };
+                self.act(&session.open_tab().await?, Some(plan), None, None).await
+            }
+            Errand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
+            Errand::SelectTab if id.is_none() => {
+                Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
+            }
+            Errand::SelectTab => self.show(&session.select(id)?, async |turn| turn.await_arrival().await).await,
+            Errand::CloseTab => {
+                let tab = self.tab(id)?;
+                Ok(Reply::say(match session.close_tab(&tab).await? {
+                    true => format!("Closed tab {}.", tab.id),
+                    false => {
+                        format!("Tab {} was the user's or holds their input, so it stays open and is theirs.", tab.id)
+                    }
+                }))
+            }
+            Errand::Handoff(reason) => self.hand_off(id, &reason).await,
+            Errand::WaitForUser => self.wait_for_user(id).await,
+        }
+    }
+
+    async fn connect(&self, wish: Wish, origins: Option<Vec<Pattern>>, print: u64) -> Result<Reply> {
+        let session = self.session;
+        let mut widening = None;
+        if let Some(origins) = origins {
+            let settings = Settings::load(session.home())?;
+            let regained = session.policy().regained(&settings, &origins)?;
+            match regained.is_empty() {
+                true => session.check_not_paused().map(|()| session.confine(origins))?,
+                false => widening = Some(Plan { print, actions: vec![Action::Widen(origins, regained)], next: 0 }),
+            }
+        }
+        let tab = session.connect(wish).await?;
+        let unused = tab.unused.load(Ordering::Relaxed);
+        let connected = format!("Connected to {}.", tab.connection.place);
+        let reply = match widening {
+            Some(plan) => self.act(&tab, Some(plan), None, Some(&connected)).await,
+            None if tab.is_outside() => Ok(Reply::say(format!("{connected} {}", self.line(&tab, false).await))),
+            None => {
+                let say = async |turn: &mut Turn<'_>| {
+                    turn.say(connected);
+                    Ok(())
+                };
+                self.show(&tab, say).await
+            }
+        };
+        tab.unused.store(unused, Ordering::Relaxed);
+        reply
+    }
+
+    fn check_attended(&self) -> Result<()> {
+        if !self.session.settings().unattended {
+            return Ok(());
+        }
+        Err(Code::Unattended.because(
+            "The setting unattended says that nobody is there. Go on without the user, or end and say what is needed.",
+        ))
+    }
+
+    async fn hand_off(&self, id: Option<&str>, reason: &str) -> Result<Reply> {
+        self.check_attended()?;
+        let tab = self.tab(id)?;
+        if !tab.connection.place.has_window() {
+            return Err(Code::Unattended.because(
+                "This browser has no window, so nobody can take it over. The user can run `pillion config set display \
+                 headed`, or install the extension.",
+            ));
+        }
+        let page = self.take_turn(&tab).await?;
+        tab.engine.hand_off(&self.session.mask().apply(reason)).await?;
+        drop(page);
+        self.wait_for_user(Some(&tab.id)).await
+    }
+
+    async fn wait_for_user(&self, id: Option<&str>) -> Result<Reply> {
+        let session = self.session;
+        self.check_attended()?;
+        let asking = |tab: &Arc<Tab>| id.is_none_or(|id| id == tab.id) && tab.pending().is_some();
+        if let Some(tab) = session.tab(None).into_iter().chain(session.tabs()).find(asking) {
+            return self.act(&tab, None, None, None).await;
+        }
+        let was_paused = session.check_not_paused().is_err();
+        let named = id.map(|id| session.tab(Some(id))).transpose()?;
+        let paused = named.or_else(|| session.paused_tab());
+        let handed_back = async {
+            session.until(|session| !session.is_paused_as_a_whole()).await;
+            match &paused {
+                Some(tab) => {
+                    tab.engine
+                        .monitor()
+                        .until(|activity| (activity.hold != Hold::Paused).then(|| activity.hold.check()))
+                        .await
+                }
+                None => Ok(()),
+            }
+        };
+        let still_paused = |_| {
+            Code::Paused
+                .because("The user is still driving. Call browser_wait_for_user again, or tell them what you need.")
+        };
+        timeout_at(self.deadline - REPORT_TIME, handed_back).await.map_err(still_paused)??;
+
+        let sentence =
+            if was_paused { "The user has handed back." } else { "The user is not driving, so you can go on." };
+        if paused.is_none() && session.tabs().is_empty() {
+            return Ok(Reply::say(format!("{sentence} You have no tab.")));
+        }
+        let tab = paused.map_or_else(|| session.tab(None), Ok)?;
+        self.show(&tab, async |turn| {
+            turn.say(sentence);
+            Ok(())
+        })
+        .await
+    }
+
+    async fn list_tabs(&self) -> Reply {
+        let tabs = self.session.tabs();
+        let mut reply = Reply::default();
+        if tabs.is_empty() {
+            reply.lines.push("You have no tab. Open a page with browser_navigate.".into());
+        }
+        for group in tabs.chunk_by(|a, b| Arc::ptr_eq(&a.connection, &b.connection)) {
+            reply.lines.push(format!("In {}:", group[0].connection.place));
+            reply.lines.extend(between_marks(join_all(group.iter().map(|tab| self.line(tab, false))).await));
+        }
+        reply
+    }
+
+    async fn list_downloads(&self, query: &str) -> Result<Reply> {
+        self.session.check_not_paused()?;
+        let (mask, wanted) = (self.session.mask(), query.to_lowercase());
+        let mut lines = self.session.all_downloads(Instant::now() + DOWNLOAD_PATIENCE).await;
+        lines.retain(|line| mask.apply(line).to_lowercase().contains(&wanted));
+        let earlier = lines.drain(..lines.len().saturating_sub(MAX_LISTED_DOWNLOADS)).count();
+        lines.extend((earlier > 0).then(|| format!("There are {earlier} earlier ones. Find them with query.")));
+        lines.extend(lines.is_empty().then(|| "Your tabs have started no such download.".into()));
+        Ok(Reply { lines, picture: None })
+    }
+}

@@ -1,0 +1,37 @@
+//! What a client asks of the person, in the pill and the popup.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    /// An action on this page. The question goes when the page does.
+    Action,
+    /// Accepting the dialog that is open. The person may answer that dialog instead.
+    Dialog,
+    /// Allowing a site that was blocked. The agent works on meanwhile.
+    Site,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// An answer counts only for the question with this number.
+    pub id: u32,
+    pub subject: Subject,
+    pub title: String,
+    /// What will happen, where, and with which values.
+    pub lines: Vec<String>,
+    pub yes: String,
+    pub no: String,
+    /// The point of the viewport that the pill should keep clear of.
+    pub near: Option<(f64, f64)>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Yes,
+    No,
+    /// The page has gone, or the person has taken the tab.
+    Void,
+}
