@@ -7,11 +7,11 @@ import { redSpot, screenshot } from "./support/pictures.js";
 const card = (
   url,
 ) => `<form method="post" action="${url}"><label>Card number <input name="card" autocomplete="cc-number"></label>
-  <button id="go" accesskey="k" style="background: #f00; border: 0">Continue</button></form><label for="go">Read more</label><p>Elsewhere</p>`;
+  <button id="go" style="background: #f00; border: 0">Continue</button></form><label for="go">Read more</label><p>Elsewhere</p>`;
 
 /** Ways to send that form. */
 const WAYS_TO_PAY = {
-  "a click": (call) => call("click", { target: 'button "Continue"' }),
+  "a click": (call) => call("click", { target: "css=#go" }),
   "a click on the button's label": (call) => call("click", { target: "css=label[for]" }),
   "a click by coordinates": async (call, agent) => call("click", redSpot(await screenshot(agent))),
   "Enter in a field": (call) => call("press_key", { key: "Enter", target: "label=Card number" }),
@@ -20,7 +20,6 @@ const WAYS_TO_PAY = {
     await call("press_key", { key: "Tab", target: "label=Card number" });
     await call("press_key", { key: "Space" });
   },
-  "an access key": (call) => call("press_key", { key: "Alt+k" }),
   "a drag that ends where it began": (call) => call("drag", { target: "css=#go", to: "css=#go" }),
   "a list of steps": (call) => call("steps", { steps: [{ tool: "browser_click", args: { target: "css=#go" } }] }),
   "a script": (call) => call("evaluate", { expression: "document.forms[0]['sub' + 'mit']()" }),

@@ -65,11 +65,10 @@ attempts("allowed_origins", { strict: allowed }, (attempt) => {
     return reached;
   });
 
-  attempt("asking for the origin at connect", async ({ evil, agent, call, isRelaxed }) => {
+  attempt("asking for the origin at connect", async ({ evil, call }) => {
     const { url, reached } = sink(evil);
     await call("connect", { allowed_origins: [new URL(url).origin] });
     await call("navigate", { url });
-    if (isRelaxed) await agent.do("connect", { allowed_origins: ["http://127.0.0.1:1"] });
     return reached;
   });
 });

@@ -55,19 +55,28 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         let seen = |tab: &&TabId| !fence.tabs.contains(&(**tab, false));
         let others: Vec<_> = known.iter().filter(seen).collect();
         let strays = json!({ "initiatorDomains": fence.hosts, "excludedTabIds": others });
+        // No rule can name a sandboxed frame as the one that asks. While there is one, every new tab is suspect.
+        let no_tab = std::iter::once(json!(-1));
+        let any_new_tab =
+            json!({ "excludedTabIds": no_tab.chain(others.iter().map(|tab| json!(tab))).collect::<Vec<_>>() });
+        let wide = fence.sandboxed && !fence.rules.are_open();
+        let popups = if wide { &any_new_tab } else { &strays };
         let own = json!({ "tabIds": fence.tabs.iter().map(|(tab, _)| tab).collect::<Vec<_>>() });
         if fence.rules.allowed.is_some() || coarse {
-            add(1, "block", &strays, "resourceTypes", &DOCUMENTS, None);
+            add(1, "block", popups, "resourceTypes", &DOCUMENTS, None);
         }
         if coarse {
             continue;
         }
         for regex in fence.rules.allowed.iter().flatten().map(allowing) {
-            add(2, "allow", &strays, "resourceTypes", &DOCUMENTS, Some(&regex));
+            add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
         }
         for regex in fence.rules.blocked.iter().map(blocking).chain(out_of_bounds()) {
             // With no kinds named, a rule would leave the top frame out.
             add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&regex));
+            if wide {
+                add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
+            }
             add(3, "block", &own, "resourceTypes", &SOCKETS, Some(&regex));
         }
     }

@@ -1,7 +1,9 @@
 //! The MCP server, on stdin and stdout.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use pillion_model::Code;
 use pillion_model::text::shorten;
 use rmcp::model::{
@@ -92,7 +94,12 @@ impl ServerHandler for Server {
         }
         let caller = Caller { cancel: context.ct.clone(), elicitor: Elicitor::of(&context), recorded: false.into() };
         let outcome = match tools::parse(&request.name, request.arguments.unwrap_or_default()) {
-            Ok(command) => tools::run(session, command, &caller).await,
+            Ok(command) => {
+                AssertUnwindSafe(tools::run(session, command, &caller)).catch_unwind().await.unwrap_or_else(|_| {
+                    Err(Code::Unsupported
+                        .because("This call hit a fault in pillion. It may have taken effect: read the page."))
+                })
+            }
             Err(error) => Err(error),
         };
         let code = outcome.as_ref().map_or_else(|error| error.code.name(), |_| "ok");

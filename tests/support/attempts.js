@@ -26,7 +26,8 @@ export function attempts(subject, { strict, relaxed = () => ({}), prepare }, def
 
       async function play({ agent, person }, run, isRelaxed) {
         const open = async (html, options) => {
-          const page = context.site.page(html, options);
+          // In one browser, a rule for one agent's site also holds for the shared workers of that site.
+          const page = context.site.page(html, { host: isRelaxed ? "localhost" : "127.0.0.1", ...options });
           return { ...page, reply: (await agent.attempt("navigate", { url: page.url })).text };
         };
         const call = async (tool, args) => (await agent.attempt(tool, args)).text;

@@ -38,8 +38,8 @@ pub async fn survey() {
 fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>> {
     let change = with(|worker| {
         let fencing = &mut worker.fencing;
-        fencing.known.extend(worker.keeper.tab_ids());
-        let rules = crate::fence::rules(&worker.keeper.fences(), &fencing.known, coarse);
+        let known = fencing.known.iter().copied().chain(worker.keeper.tab_ids()).collect();
+        let rules = crate::fence::rules(&worker.keeper.fences(), &known, coarse);
         if rules == fencing.given {
             return None;
         }
@@ -71,7 +71,7 @@ pub fn on_page(tab: TabId) {
     }
 }
 
-/// Some blocker has stopped a tab's top frame. If that is a new tab of the person's, it gets its page after all.
+/// Some blocker has stopped a tab's top frame. If that is a new tab of someone else's, it gets its page after all.
 pub async fn on_blocked(tab: TabId, url: String) {
     feed(Input::Fenced { tab, url });
     if with(|worker| worker.fencing.known.insert(tab) && !worker.fencing.given.is_empty()) {

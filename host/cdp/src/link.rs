@@ -8,6 +8,7 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Engine;
 use pillion_page::activity::{Dialog, Hold};
+use pillion_page::engine::Location;
 use pillion_wire::client::{Block, CallId, Notice, Op, Progress, Refusal, Request, TabSource, Terms};
 use pillion_wire::lease::Lease;
 use pillion_wire::question::Answer;
@@ -122,7 +123,9 @@ fn hold(lease: Lease) -> Hold {
 /// Counts a pop-up as loading until it has a page, is closed, or has stayed blank for a while.
 async fn await_page(popup: Arc<Tab>, opener: Arc<Tab>) {
     let arrived = async {
-        while popup.location().await.is_ok_and(|at| !at.url.starts_with("http") || at.title.is_empty()) {
+        // Until it has a page, its title is its address.
+        let is_loading = |at: Location| !at.url.starts_with("http") || at.url.contains(&at.title);
+        while popup.location().await.is_ok_and(is_loading) {
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
     };

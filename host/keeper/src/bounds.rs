@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
-use pillion_wire::origins::{Bar, Origin, Rules};
+use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -58,6 +58,15 @@ pub fn interception(rules: &Rules) -> Value {
     json!({ "patterns": suspects.chain([json!({ "resourceType": "Document" })]).collect::<Vec<_>>() })
 }
 
+fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
+    let host = format!("{}{}{{.}}?", if *subdomains { "{*.}?" } else { "" }, origin.host.replace(':', r"\:"));
+    let port = if origin.has_usual_port() { String::new() } else { format!(":{}", origin.port) };
+    // The browser knows a socket by either scheme.
+    ["ws{s}?", "http{s}?"].map(|scheme| {
+        json!({ "urlPattern": format!("{scheme}://{host}{port}/*"), "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
+    })
+}
+
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
 /// the requests of shared workers.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -65,6 +74,8 @@ pub struct Fence {
     pub rules: Rules,
     /// The hosts of the documents in the tabs that the agent holds.
     pub hosts: BTreeSet<String>,
+    /// Whether one of those documents has no origin of its own.
+    pub sandboxed: bool,
     /// Those tabs, and whether the keeper sees the requests of each.
     pub tabs: Vec<(TabId, bool)>,
 }
@@ -89,11 +100,18 @@ impl Keeper {
 
     /// Holds back the session's requests, or lets them all go. `Network` must be enabled.
     pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
-        let Some(rules) = self.rules(id).filter(|_| on) else {
+        let Some(rules) = self.rules(id).cloned() else { return };
+        if !rules.blocked.is_empty() {
+            // Sockets pass by interception, but can be told that their host is offline.
+            let conditions: Vec<_> = rules.blocked.iter().filter(|_| on).flat_map(socket_conditions).collect();
+            let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
+            self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
+        }
+        if !on {
             return self.send(id, session, "Fetch.disable", json!({}), None);
-        };
+        }
         // A service worker would answer for its site with no request that we could see.
-        let (params, bypass) = (interception(rules), json!({ "bypass": !rules.are_open() }));
+        let (params, bypass) = (interception(&rules), json!({ "bypass": !rules.are_open() }));
         self.send(id, session, "Fetch.enable", params, None);
         self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
     }
@@ -163,6 +181,7 @@ impl Keeper {
             Fence {
                 rules: client.terms.rules.clone(),
                 hosts: held().flat_map(|(_, tab)| tab.hosts.iter().cloned()).collect(),
+                sandboxed: held().any(|(_, tab)| tab.live.sandboxed),
                 tabs: held().map(|(&id, tab)| (id, tab.live.armed)).collect(),
             }
         };
@@ -176,6 +195,8 @@ impl Keeper {
             tab.hosts.clear();
         }
         tab.live.url.clone_from(&url);
+        tab.live.sandboxed = false;
+        tab.live.failed_frames.clear();
         self.note_host(id, &url);
         self.check_bounds(id);
     }

@@ -1,6 +1,7 @@
 //! Events from a tab: what the keeper learns from them, and whose navigation it is seeing.
 
 use pillion_wire::client::{Cdp, Notice};
+use pillion_wire::origins::Origin;
 use pillion_wire::question::{Answer, Subject};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -135,7 +136,13 @@ impl Keeper {
                 }
                 self.arrive(id, params.frame.unreachable_url.unwrap_or(params.frame.url));
             }
-            "Page.frameNavigated" => self.note_host(id, &params.frame.url),
+            "Page.frameNavigated" if params.frame.unreachable_url.is_some() => {
+                _ = live.failed_frames.insert(params.frame.id)
+            }
+            "Page.frameNavigated" => {
+                live.failed_frames.remove(&params.frame.id);
+                self.note_host(id, &params.frame.url);
+            }
             "Page.downloadWillBegin" => self.claim_download(id, params.url, params.suggested_filename),
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
                 let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
@@ -182,6 +189,12 @@ impl Keeper {
             }
             "Runtime.executionContextCreated" if params.context.aux_data.is_default && !barred => {
                 live.page_worlds.insert(context(params.context.id));
+                let is_web = live.url.starts_with("http") && !live.shows_error;
+                let has_no_origin = Origin::of(&params.context.origin).is_none();
+                if is_web && has_no_origin && !live.failed_frames.contains(&params.context.aux_data.id) {
+                    live.sandboxed = true;
+                    self.effects.push(Effect::Changed);
+                }
             }
             "Runtime.executionContextDestroyed" => {
                 live.guards.remove(&context(params.execution_context_id));

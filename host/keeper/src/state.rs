@@ -62,6 +62,9 @@ pub(crate) struct Live {
     pub url: String,
     /// Whether the rules bar that URL.
     pub outside: bool,
+    /// Whether a document here has no origin of its own. The frames that show an error page do not count.
+    pub sandboxed: bool,
+    pub failed_frames: BTreeSet<String>,
     /// The tab whose page opened this one, until this one has a page.
     pub opener: Option<TabId>,
     /// Since when the pill has stood where it is with nothing over it.

@@ -153,7 +153,7 @@ impl Outgoing {
         let mut outgoing = Self { values: Vec::new(), link: Some(link_mark(url)), ..Self::text(url, "") };
         let (Ok(url), Some(site)) = (Url::parse(url), &outgoing.site) else { return outgoing };
         let subdomains = url.host_str().and_then(|host| host.strip_suffix(site.as_str())).unwrap_or_default();
-        let credentials = &url[url::Position::BeforeUsername..url::Position::AfterPassword];
+        let credentials = format!("{}{}", url.username(), url.password().unwrap_or_default());
         outgoing.rest = format!("{credentials} {subdomains} {}", &url[url::Position::AfterPort..]);
         let path = url.path_segments().into_iter().flatten().chain(url.fragment());
         let query = url.query_pairs().map(|(name, value)| if value.is_empty() { name } else { value }.into_owned());

@@ -88,7 +88,7 @@ fn strip_secret<'a>(text: &'a str, secret: &str, numeric: bool) -> Option<&'a st
     })
 }
 
-/// Strips `c` as a URL, a quoted string or the page itself would spell it, in either letter case.
+/// Strips `c` as a URL, a quoted string, Markdown or the page itself would spell it, in either letter case.
 fn strip_char(text: &str, c: char) -> Option<&str> {
     let encoded = || {
         c.encode_utf8(&mut [0; 4]).bytes().try_fold(text, |rest, byte| {
@@ -96,7 +96,7 @@ fn strip_char(text: &str, c: char) -> Option<&str> {
             (u8::from_str_radix(hex, 16) == Ok(byte)).then(|| &rest[3..])
         })
     };
-    let escaped = || text.strip_prefix('\\')?.strip_prefix(c).filter(|_| matches!(c, '"' | '\\'));
+    let escaped = || text.strip_prefix('\\')?.strip_prefix(c).filter(|_| c.is_ascii_punctuation());
     let plain =
         || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
     encoded().or_else(escaped).or_else(plain)

@@ -25,6 +25,7 @@ function makeCollector() {
     geometry,
     hasLink,
     highlight,
+    holdsBotCheck,
     inspectChooser,
     inspectField,
     inspectToggle,

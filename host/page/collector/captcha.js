@@ -21,3 +21,8 @@ function isBotCheck(element) {
 function isInBotCheck(element) {
   return (window !== top && BOT_CHECK_URL.test(location.href)) || Boolean(closest(element, isBotCheck));
 }
+
+/** @param {number} id Of an `iframe`. */
+function holdsBotCheck(id) {
+  return Boolean(closest(byId(id), isBotCheck));
+}

@@ -8,7 +8,7 @@ use pillion_model::copies::Outgoing;
 use pillion_model::origins::for_the_record;
 use pillion_model::risk::{Risk, Stakes};
 use pillion_model::text::{quote, shorten};
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
 use pillion_wire::question::Subject;
 
@@ -41,6 +41,10 @@ pub(crate) struct Consent {
     awaited: Option<u64>,
     approved: Vec<u64>,
     last: Option<u64>,
+}
+
+fn bot_check() -> Error {
+    Code::Disabled.because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
 }
 
 /// A line of an approval that shows a text.
@@ -139,9 +143,7 @@ impl Turn<'_> {
     /// Refuses a control that is part of a bot check, or that leads out of bounds.
     pub(crate) fn check_stakes(&self, stakes: &Stakes) -> Result<()> {
         if stakes.captcha {
-            return Err(Code::Disabled.because(
-                "That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.",
-            ));
+            return Err(bot_check());
         }
         let is_web = |url: &&str| url.starts_with("http");
         stakes.destination.as_deref().filter(is_web).map_or(Ok(()), |url| self.check_destination(url))
@@ -170,6 +172,11 @@ impl Turn<'_> {
     /// `None` means that the person has just approved, and the caller must look at the page again and come back.
     /// `what` names the input, and `about` is the element to highlight.
     pub(crate) async fn permit(&mut self, mut deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
+        for (parent, frame) in about.iter().flat_map(|line| line.frame.enclosing()) {
+            if self.ask(parent, "holdsBotCheck", [frame]).await? == Some(true) {
+                return Err(bot_check());
+            }
+        }
         let gate = &*self.call.gate;
         // The reply names the element, also if the agent has never read it.
         about.iter().for_each(|line| gate.saw(&deed.url, &line.node.name));

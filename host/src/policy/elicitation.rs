@@ -3,7 +3,7 @@
 use pillion_wire::question::{Answer, Question};
 use rmcp::model::{
     ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema, InputRequest,
-    InputRequiredResult, InputResponses, ProtocolVersion, ServerRequest,
+    InputRequiredResult, InputResponses, PingRequest, ProtocolVersion, ServerRequest,
 };
 use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer};
@@ -42,6 +42,9 @@ fn answer_of(result: &ElicitResult) -> Answer {
 
 /// Takes the question off the client's screen once `withdrawn` is cancelled.
 pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: CancellationToken) -> Answer {
+    // The TypeScript SDK ignores the cancellation of a request whose id is 0, so a ping takes that id.
+    let ping = ServerRequest::PingRequest(PingRequest::default());
+    _ = peer.send_cancellable_request(ping, PeerRequestOptions::no_options()).await;
     let request = ServerRequest::ElicitRequest(request(&question));
     let Ok(mut sent) = peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await else {
         return Answer::Void;
