@@ -3,6 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { PNG } from "pngjs";
 
@@ -142,8 +143,13 @@ test("with a display, the demo runs in a window, and books once the person appro
   let said = "";
   demo.stdout.on("data", (text) => (said += text));
   await until(() => said.includes("Press Approve"), "the demo to ask", 60_000);
+  // The popup has the question too. Approve is its fifth control, and takes no yes in its first moment.
   await until(async () => {
-    await desktop.answerPill({ x: 0, y: 0, width: 1280, height: 898 }, "yes");
+    await desktop.key("alt+shift+j");
+    await sleep(2000);
+    await desktop.key(...Array(5).fill("Tab"), "Return");
+    await sleep(500);
+    await desktop.key("Escape");
     return said.includes("server received");
   }, "the approval to count");
   assert.match(said, /Try it[^]*Clicked button "Book now"[^]*server received the booking/);

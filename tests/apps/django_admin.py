@@ -13,12 +13,14 @@ settings.configure(
     SECRET_KEY="for tests only",
     ALLOWED_HOSTS=["127.0.0.1"],
     ROOT_URLCONF=__name__,
+    LANGUAGE_CODE="en",
     STATIC_URL="/static/",
     DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": database}},
     PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
     INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS],
     MIDDLEWARE=[
         "django.contrib.sessions.middleware.SessionMiddleware",
+        "django.middleware.locale.LocaleMiddleware",
         "django.middleware.csrf.CsrfViewMiddleware",
         "django.contrib.auth.middleware.AuthenticationMiddleware",
         "django.contrib.messages.middleware.MessageMiddleware",
@@ -50,6 +52,7 @@ def serve():
     from socketserver import ThreadingMixIn
     from wsgiref.simple_server import WSGIServer
 
+    from django.conf.urls.i18n import i18n_patterns
     from django.contrib import admin
     from django.contrib.auth.models import User
     from django.contrib.staticfiles.handlers import StaticFilesHandler
@@ -61,7 +64,7 @@ def serve():
         daemon_threads = True
         request_queue_size = 64
 
-    urlpatterns.append(path("admin/", admin.site.urls))
+    urlpatterns.extend(i18n_patterns(path("admin/", admin.site.urls), prefix_default_language=False))
     call_command("migrate", verbosity=0)
     User.objects.create_superuser("root", password=password)
     for name in ["old-account", "older-account"]:

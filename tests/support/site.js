@@ -59,7 +59,7 @@ export class Site {
     const body = Buffer.concat(await request.toArray().catch(() => [])).toString();
     const seen = { method: request.method, path: pathname, query: search, body, headers: request.headers };
     this.requests.push(seen);
-    const file = pathname.startsWith("/node_modules/") && path.join(ROOT, pathname);
+    const file = /^\/(node_modules|target\/pages)\//.test(pathname) && path.join(ROOT, pathname);
     if (file && fs.existsSync(file)) {
       response.writeHead(200, {
         "content-type": `${TYPES[path.extname(file)] ?? "application/octet-stream"}; charset=utf-8`,

@@ -11,6 +11,33 @@ const GOVUK = "/node_modules/govuk-frontend/dist/govuk";
 export const sbAdmin = (site, name) =>
   `http://127.0.0.1:${site.port}/node_modules/startbootstrap-sb-admin-2/${name}.html`;
 
+/** A page of the AdminLTE 3 template. */
+export const adminLte = (site, name) => `http://127.0.0.1:${site.port}/target/pages/admin-lte/pages/${name}.html`;
+
+/** A page with some of Adyen's payment components, which draw themselves with no server. */
+export function adyen(site, locale) {
+  const dist = "/node_modules/@adyen/adyen-web/dist";
+  const donation = { amounts: { currency: "EUR", values: [300] }, showCancelButton: true };
+  const components = [
+    ["sepadirectdebit"],
+    ["blik"],
+    ["mbway"],
+    ["redirect", { type: "klarna", name: "Klarna" }],
+    ["donation", donation],
+  ];
+  const options = {
+    locale,
+    amount: { value: 1250, currency: "EUR" },
+    analytics: { enabled: false },
+    risk: { enabled: false },
+    showPayButton: true,
+  };
+  return site.page(`<link rel="stylesheet" href="${dist}/adyen.css"><body><script src="${dist}/adyen.js"></script><script type="module">
+    const checkout = await AdyenCheckout(${JSON.stringify(options)});
+    for (const [kind, own] of ${JSON.stringify(components)}) checkout.create(kind, own).mount(document.body.appendChild(document.createElement("section")))</script>`)
+    .url;
+}
+
 /** A page with the published examples of some GOV.UK Frontend components, with their styles and scripts. */
 export function govuk(site, components) {
   const examples = components.flatMap((name) => {

@@ -22,6 +22,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use pillion_wire::TabId;
 use pillion_wire::lease::Lease;
+use pillion_wire::question::Subject;
 use pillion_wire::view::{AgentView, PillView};
 use serde::{Deserialize, Serialize};
 
@@ -148,10 +149,14 @@ impl Keeper {
         self.tabs.keys().copied()
     }
 
-    pub fn pill(&self, tab: TabId) -> Option<PillView> {
-        let tab = self.tabs.get(&tab)?;
+    pub fn pill(&self, id: TabId) -> Option<PillView> {
+        let tab = self.tabs.get(&id)?;
         let Client { name, terms, .. } = self.clients.get(&tab.owner)?;
-        let activity = if tab.live.outside { "It may not see this site" } else { &tab.live.activity };
+        let activity = match self.subject(id) {
+            Some(Subject::Action | Subject::Dialog) => "Waiting for your answer",
+            _ if tab.live.outside => "It may not see this site",
+            _ => &tab.live.activity,
+        };
         let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
         if let Some(asked) = &tab.asked {
             view.ask(name, &asked.question);

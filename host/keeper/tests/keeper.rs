@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 
 use pillion_keeper::gesture::{AGENT_TWIST, Key};
+use pillion_keeper::questions::{READING_TIME, Reply};
 use pillion_keeper::typed::{Edit, Typed};
 use pillion_keeper::{Config, Download, Effect, Input, Keeper, Press, Pressed, Scope, Ticket};
-use pillion_wire::client::{Cdp, Notice, Op, Progress, Request};
+use pillion_wire::client::{Cdp, Notice, Op, Progress, Request, Terms};
 use pillion_wire::lease::{Control, Lease};
+use pillion_wire::origins::{Origin, Rules};
+use pillion_wire::question::{Answer, Question, Subject};
 use pillion_wire::{ConnId, TabId, json};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -115,6 +118,7 @@ enum Step {
     Control(Scope, Control),
     PersonClicks(TabId),
     AgentPressesPill(TabId, Control),
+    Handoff(ConnId, TabId),
     Navigation,
     Pass(u64),
 }
@@ -130,6 +134,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
         3 => (scope, control()).prop_map(|(scope, control)| Step::Control(scope, control)),
         1 => tab().prop_map(Step::PersonClicks),
         1 => (tab(), control()).prop_map(|(tab, control)| Step::AgentPressesPill(tab, control)),
+        1 => (1..=2u32, tab()).prop_map(|(conn, tab)| Step::Handoff(conn, tab)),
         1 => Just(Step::Navigation),
         1 => (0..400u64).prop_map(Step::Pass),
     ];
@@ -157,6 +162,12 @@ proptest! {
                 Step::AgentPressesPill(tab, control) => {
                     bench.feed(Input::Press { tab, press: Press { button: Pressed::Control(control), twist: Some(AGENT_TWIST) } });
                     prop_assert_eq!(leases, [1, 2].map(|tab| bench.keeper.lease(tab)));
+                }
+                Step::Handoff(conn, tab) => {
+                    bench.feed(Input::Request { conn, request: Request::Call { id: 0, op: Op::Handoff { tab, reason: String::new() } } });
+                    bench.notices.retain(|(_, notice)| !matches!(notice, Notice::Reply { id: 0, .. }));
+                    let given_up = |(own, lease)| if (own, own, lease) == (conn, tab, Some(Lease::Agent)) { Some(Lease::Paused) } else { lease };
+                    prop_assert_eq!([1, 2].map(|tab| bench.keeper.lease(tab)), [(1, leases[0]), (2, leases[1])].map(given_up));
                 }
                 Step::Navigation => bench.start_navigation(),
                 Step::Pass(time) => bench.pass(time),
@@ -278,6 +289,57 @@ fn a_download_is_reported_only_to_the_client_whose_tab_began_it_while_it_held_th
     });
     assert_eq!(saved.collect::<Vec<_>>(), [(1, "early"), (1, "late")]);
     assert!(!format!("{:?}", bench.notices).contains("driven"));
+}
+
+fn question(id: u32) -> Question {
+    Question {
+        id,
+        subject: Subject::Action,
+        title: "wants to".into(),
+        lines: vec![],
+        yes: "Yes".into(),
+        no: "No".into(),
+        near: None,
+    }
+}
+
+#[test]
+fn a_yes_counts_only_from_the_person_for_the_open_question_once_it_has_been_in_plain_view() {
+    let mut bench = Bench::new();
+    bench.feed(Input::Request { conn: 1, request: Request::Ask { tab: 1, question: question(7) } });
+    bench.feed(Input::Request { conn: 2, request: Request::Ask { tab: 1, question: question(8) } });
+    let counts = |bench: &mut Bench, question, twist| {
+        bench.feed(Input::Press {
+            tab: 1,
+            press: Press { button: Pressed::Reply(Reply { question, yes: true }), twist },
+        });
+        bench.notices.drain(..).any(|(_, notice)| matches!(notice, Notice::Answer { answer: Answer::Yes, .. }))
+    };
+    bench.pass(READING_TIME);
+    assert!(!counts(&mut bench, 7, Some(0)), "covered");
+    bench.report(1, &json!({ "uncovered": true }));
+    assert!(!counts(&mut bench, 7, Some(0)), "only just uncovered");
+    bench.pass(READING_TIME);
+    bench.feed(Input::Front { tab: 1, front: true });
+    assert!(!counts(&mut bench, 7, Some(0)), "only just in front");
+    bench.pass(READING_TIME);
+    assert!(!counts(&mut bench, 7, Some(AGENT_TWIST)), "the agent's pointer");
+    assert!(!counts(&mut bench, 8, Some(0)), "another client's question");
+    assert!(counts(&mut bench, 7, Some(0)));
+    assert!(!counts(&mut bench, 7, Some(0)), "twice");
+}
+
+#[test]
+fn on_a_page_outside_the_rules_nothing_passes_until_the_tab_is_back() {
+    let mut bench = Bench::new();
+    let rules = Rules { allowed: Some(vec![Origin::of("https://a.test").unwrap().into()]), blocked: vec![] };
+    bench.feed(Input::Request { conn: 1, request: Request::Terms(Terms { rules, ..Terms::default() }) });
+    for (url, passes) in [("https://private.test/", false), ("https://a.test/", true)] {
+        bench.commands.clear();
+        bench.event(1, "Page.frameNavigated", &json!({ "frame": { "id": "top", "url": url } }));
+        bench.call(1, 1, "Input.insertText", &json!({}));
+        assert_eq!((format!("{:?}", bench.notices).contains(url), bench.commands.len() == 1), (passes, passes));
+    }
 }
 
 #[test]

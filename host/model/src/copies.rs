@@ -13,7 +13,6 @@ use crate::decodings::readings;
 use crate::origins::site_of;
 use crate::vocabulary::is_unspaced;
 
-/// Past this, the site with the most marks forgets its older half. So no site can flush out what was read on another.
 const MAX_MARKS: usize = 800_000;
 /// Further sites share one bit, and all that was read on them counts as foreign everywhere.
 const MAX_SITES: usize = 63;
@@ -109,7 +108,7 @@ fn marks_of(line: &str, mut mark: impl FnMut(u64)) {
             run.extend(word);
             (rare, name) = (rare || *is_rare, name && *is_capitalised);
             let unspaced = run.len() >= 8 && is_unspaced(word[0]);
-            if rare || unspaced || count > 1 && run.len() >= if name { 8 } else { 14 } {
+            if rare || unspaced || count > 1 && name && run.len() >= 8 || count > 2 && run.len() >= 14 {
                 mark(hash(false, &run));
             }
             if let Some(phrase) = run.get(..PHRASES[usize::from(!rare)]) {
@@ -163,8 +162,10 @@ impl Outgoing {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Memory {
+    /// Past this many marks, the site with the most forgets its older half. So no site can flush out another's.
+    limit: usize,
     sites: Vec<String>,
     /// A bit for each site on which a mark was read, and when that last was.
     marks: HashMap<u64, (u64, u32)>,
@@ -172,7 +173,17 @@ pub struct Memory {
     trails: HashMap<(u64, Channel), VecDeque<String>>,
 }
 
+impl Default for Memory {
+    fn default() -> Self {
+        Self::bounded(MAX_MARKS)
+    }
+}
+
 impl Memory {
+    pub fn bounded(limit: usize) -> Self {
+        Self { limit, sites: Vec::new(), marks: HashMap::new(), clock: 0, trails: HashMap::new() }
+    }
+
     fn bit(&self, site: Option<&String>) -> u64 {
         self.sites.iter().position(|known| Some(known) == site).map_or(0, |at| 1 << at)
     }
@@ -188,7 +199,7 @@ impl Memory {
         self.clock = self.clock.wrapping_add(1);
         let known = self.marks.entry(mark).or_default();
         *known = (known.0 | bits, self.clock);
-        if self.marks.len() > MAX_MARKS {
+        if self.marks.len() > self.limit {
             let mut by_sites: HashMap<u64, Vec<u32>> = HashMap::new();
             self.marks.values().for_each(|&(sites, at)| by_sites.entry(sites).or_default().push(at));
             let Some((largest, mut times)) = by_sites.into_iter().max_by_key(|(_, times)| times.len()) else { return };

@@ -189,7 +189,7 @@ pub fn of_visit(url: &str) -> Risk {
     let numbered = url.path_segments().into_iter().flatten().any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
     match numbered || url.query().is_some() {
         true if names("pay|buy|purchase|transfer") => Risk::Pay,
-        true if names("delete|destroy|remove") => Risk::Delete,
+        true if names("delete|destroy|remove|trash") => Risk::Delete,
         _ => Risk::None,
     }
 }
@@ -250,7 +250,8 @@ impl Stakes {
             self.in_field || self.says(v::SEARCH) && !self.says("saved|history") || self.says(v::VIEW_STATE);
         let deletes = self.says(v::DELETE) || self.is_nameless() && code.has(v::DELETE_ICONS);
         let priced = self.names.iter().any(|name| has_price(name)) && (self.says(v::SUBMIT) || self.says(v::SEND));
-        let pays = self.says(v::PAY) || !link && (priced || self.says(v::TOWARDS_PAYING) && !self.opens);
+        let marked = self.role == "button" && code.has("pay") && !self.opens;
+        let pays = self.says(v::PAY) || !link && (priced || marked || self.says(v::TOWARDS_PAYING) && !self.opens);
         let sends = self.says(v::SEND)
             || self.is_nameless() && code.has(v::SEND_ICONS)
             || self.says(v::RESPOND) && self.has_writing();
@@ -294,7 +295,10 @@ impl Stakes {
             return own.max(if declared { self.by_its_surroundings() } else { own });
         }
         if self.is_plain_link() {
-            let by_address = self.destination.as_deref().filter(|_| self.is_nameless() || self.says(v::GO_AHEAD));
+            let is_vague = self.is_nameless()
+                || self.says(v::GO_AHEAD)
+                || self.names.iter().any(|name| Words::of(name).is(v::FOLDERS));
+            let by_address = self.destination.as_deref().filter(|_| is_vague);
             return own.max(by_address.map_or(Risk::None, of_visit));
         }
         let about_cookies = self.floats && Words::of(&self.around).has(v::COOKIES) && !self.has_writing();

@@ -65,9 +65,9 @@ pub const PAY: &str = "
     confirm booking|complete booking|complete checkout|rent now|charge card|charge customer|issue refund
     pagar|paga ahora|comprar|compra ahora|donar|realizar pedido|realizar el pedido|confirmar pedido|hacer pedido|\
     tramitar pedido|finalizar compra|confirmar compra|realizar pago|confirmar pago|enviar dinero
-    payer|payez|acheter|achetez|commander|passer commande|passer la commande|valider la commande|valider ma commande|\
+    payer|payez|confirmer l achat|valider l achat|acheter|achetez|commander|passer commande|passer la commande|valider la commande|valider ma commande|\
     confirmer la commande|faire un don|confirmer le paiement|valider le paiement|effectuer le virement|valider le virement
-    bezahlen|zahlen|kaufen|bestellen|zahlungspflichtig|kostenpflichtig|spenden|überweisen|bestellung abschließen|\
+    bezahlen|bezahle|zahlen|zahle|kauf bestätigen|kaufen|bestellen|zahlungspflichtig|kostenpflichtig|spenden|überweisen|bestellung abschließen|\
     bestellung aufgeben|bestellung abschicken|kauf abschließen|zahlung bestätigen
     pague|compre|doar|fazer pedido|finalizar pedido|fechar pedido|efetuar pagamento|confirmar pagamento|enviar dinheiro
     支付|付款|购买|購買|下单|下單|提交订单|提交訂單|确认订单|结账|結帳|结算|转账|轉帳|充值|捐款
@@ -157,7 +157,7 @@ pub const MESSAGE: &str = "
     メッセージ|コメント";
 
 pub const SUBMIT: &str = "
-    submit|save|confirm|approve|reject|accept|agree|sign up|register|subscribe|unsubscribe|follow|unfollow|archive|merge|\
+    submit|save|confirm|approve|reject|accept|agree|sign up|register|subscribe|unsubscribe|follow|unfollow|like|archive|merge|\
     deploy|book|reserve|vote|upload|import|execute|authorize|authorise|allow|grant|block|ban|suspend|enable|disable|activate|\
     restore|reset password|change password|update|apply now|join|leave|assign|report spam|create account|mark as
     guardar|confirmar|aprobar|aceptar|registrarse|suscribirse|archivar|reservar|actualizar
@@ -181,7 +181,7 @@ pub const GO_AHEAD: &str = "
     ok|okay|yes|continue|proceed|next|done|finish|complete|go|run|apply|add|create|log in|login|sign in|verify|i understand|\
     i m sure
     sí|si|continuar|siguiente|finalizar|aplicar|añadir|agregar|crear|iniciar sesión
-    oui|continuer|suivant|terminer|appliquer|ajouter|créer|se connecter
+    oui|continuer|poursuivre|suivant|terminer|appliquer|ajouter|créer|se connecter
     ja|weiter|fortfahren|fertig|anwenden|übernehmen|hinzufügen|erstellen|anmelden
     sim|próximo|avançar|concluir|adicionar|criar|entrar
     确定|是|继续|下一步|完成|添加|创建|登录

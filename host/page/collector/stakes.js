@@ -169,7 +169,8 @@ function stakesOf(control, sent) {
         destination: formProperty(sent, "action"),
       }
     : routeOf(control);
-  const role = roleOf(control);
+  // A link that is dressed as a form's button does a button's work.
+  const role = control.matches("form a:is([class*=btn], [class*=button])") ? "button" : roleOf(control);
   const visible =
     takesText(control) || control.localName === "select" ? "" : cut(squash(ownText(control)), MAX_NAME_CHARS);
   const names = [...new Set([nameOf(control), visible, control.getAttribute("title") ?? ""])].filter(Boolean);

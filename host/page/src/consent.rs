@@ -44,7 +44,8 @@ pub(crate) struct Consent {
 }
 
 fn bot_check() -> Error {
-    Code::Disabled.because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
+    Code::Disabled
+        .because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
 }
 
 /// A line of an approval that shows a text.
@@ -74,7 +75,8 @@ fn details_of(line: &Line, stakes: &Stakes) -> Vec<String> {
 
     let context = line.node.fact("in").filter(|_| !stakes.floats).map(|row| showing("In", row));
     let question = Some(&stakes.around).filter(|around| !around.is_empty() && context.is_none());
-    let destination = stakes.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url)));
+    let elsewhere = stakes.destination.as_deref().map(for_the_record).filter(|url| *url != for_the_record(&stakes.url));
+    let destination = elsewhere.map(|url| format!("Goes to {url}"));
     let question = question.map(|around| showing("The page says", &shorten(around, 200)));
     context.into_iter().chain(fields).chain(question).chain(destination).collect()
 }

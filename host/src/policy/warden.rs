@@ -102,7 +102,7 @@ impl Warden {
         let mode = if pillion_model::risk::Mode::Auto.asks(deed.risk) { "full-auto" } else { "auto" };
         let other_way = if self.settings.unattended { "unattended false" } else { "display headed" };
         Err(Code::ApprovalUnavailable.because(format!(
-            "{}: to {} needs the user's approval in mode {}, and {why_not}. It was not done. They can run `pillion config set \
+            "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run `pillion config set \
              {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
             deed.act,
             deed.risk.verb(),

@@ -58,10 +58,12 @@ pub struct PillView {
 
 impl PillView {
     pub fn new(agent: &str, mode: &str, lease: Lease, activity: &str) -> Self {
-        let working = format!("{agent} is working{}{mode}", if mode.is_empty() { "" } else { " · " });
         let (tone, title, detail) = match lease {
-            Lease::Agent if activity.is_empty() => (Tone::Working, working, "Click or type to take over".into()),
-            Lease::Agent => (Tone::Working, working, activity.into()),
+            Lease::Agent => {
+                let activity = if activity.is_empty() { "Click or type to take over" } else { activity };
+                let parts = [mode, activity].into_iter().filter(|part| !part.is_empty());
+                (Tone::Working, format!("{agent} is working"), parts.collect::<Vec<_>>().join(" · "))
+            }
             Lease::Paused => (Tone::Paused, "You are driving".into(), format!("{agent} cannot see this tab")),
             Lease::Stopped { .. } => (Tone::Stopped, format!("{agent} is stopped"), "It cannot see or act".into()),
         };

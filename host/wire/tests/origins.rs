@@ -1,0 +1,38 @@
+//! Origin rules on canonical URLs. `host/model/tests/policy.rs` holds them against a real URL parser.
+
+use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
+
+fn pattern(url: &str, subdomains: bool) -> Pattern {
+    Pattern { origin: Origin::of(url).unwrap(), subdomains }
+}
+
+#[test]
+fn what_is_no_web_page_is_barred_but_a_blank_one() {
+    let rules = Rules { allowed: Some(vec![pattern("https://a.test", false)]), blocked: vec![] };
+    for url in
+        ["file:///etc/hosts", "chrome-extension://abc/popup.html", "data:text/html,x", "about:version", "blob:null/1"]
+    {
+        assert_eq!(rules.bar_on_document(url), Some(Bar::Scheme), "{url}");
+    }
+    assert_eq!(rules.bar_on_document("about:blank#top"), None);
+    assert_eq!(rules.bar_on_document("blob:https://a.test/1"), None);
+    assert_eq!(rules.bar_on_frame("blob:https://b.test/1"), Some(Bar::NotAllowed));
+    assert_eq!(rules.bar_on_frame("data:text/html,x"), None);
+}
+
+#[test]
+fn a_block_beats_an_allowance_and_holds_for_every_request_and_either_scheme() {
+    let rules = Rules {
+        allowed: Some(vec![pattern("https://a.test", true)]),
+        blocked: vec![pattern("https://ads.a.test", false)],
+    };
+    assert_eq!(rules.bar_on_document("https://www.a.test/"), None);
+    assert_eq!(rules.bar_on_request("https://cdn.test/a.js"), None);
+    for url in ["https://ads.a.test/", "http://ads.a.test./", "wss://me@ads.a.test/"] {
+        assert_eq!(
+            (rules.bar_on_document(url), rules.bar_on_request(url)),
+            (Some(Bar::Blocked), Some(Bar::Blocked)),
+            "{url}"
+        );
+    }
+}
