@@ -264,6 +264,20 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual(await page.ask("[saw, level.value]"), [["card", true], "100"]);
   });
 
+  scenario(
+    "a drag reaches a place that is scrolled away, and never drops on what covers it",
+    async ({ agent, open }) => {
+      const zone = (name, style = "") =>
+        `<div style="flex: none; width: 250px; height: 80px; ${style}" ondragover="return false" ondrop="saw.push('${name}')">${name}</div>`;
+      const page = await open(`<p draggable="true" ondragstart="event.dataTransfer.setData('text', 'card')">Card</p>
+      <div style="display: flex"><div style="display: flex; width: 500px; overflow: auto">${["New", "Open", "Done"].map((name) => zone(name)).join("")}</div>${zone("Archive")}</div>
+      <div style="position: relative">${zone("Under")}${zone("Over", "position: absolute; top: 0")}</div><div style="height: 1500px"></div>${zone("Far")}`);
+      for (const to of ["text=Done", "text=Far"]) await agent.do("drag", { target: "text=Card", to });
+      assert.match(await agent.fails("NOT_ACTIONABLE", "drag", { target: "text=Card", to: "text=Under" }), /covered/);
+      assert.deepEqual(await page.saw(), ["Done", "Far"]);
+    },
+  );
+
   scenario("steps run in one call, answer dialogs, and stop at the first failure", async ({ agent, site }) => {
     const page = site.page(
       `<input id="name" aria-label="Name">${button("Save")}<button onclick="saw.push(confirm('Sure?'))">Ask</button>`,

@@ -4,6 +4,7 @@ import path from "node:path";
 
 import { contentOf, pathIn } from "./support/agent.js";
 import { onEveryRoute } from "./support/routes.js";
+import { sbAdmin } from "./support/third-party.js";
 import { openGrid, openWidget, react } from "./support/widgets.js";
 
 const range = (length) => [...Array(length).keys()];
@@ -110,6 +111,45 @@ onEveryRoute("extracting", (scenario) => {
       });
     },
   );
+
+  scenario("open spans, sections, filters and definitions shift no value", async (context) => {
+    const { agent, open } = context;
+    await open(
+      `<table><tr><th>Kind<th>Name<tr><th colspan="2">Fruit<tr><td>Pome<td>Pear<tr><td rowspan="0">Berry<td>Fig<tr><td>Date<tbody><tr><td>Nut<td>Hazel</table>`,
+    );
+    const rows = [
+      ["Fruit", ""],
+      ["Pome", "Pear"],
+      ["Berry", "Fig"],
+      ["Berry", "Date"],
+      ["Nut", "Hazel"],
+    ];
+    assert.deepEqual(await extract(agent), { columns: ["Kind", "Name"], rows });
+    assert.match(await agent.do("extract", { format: "markdown" }), /\| Berry +\| Date +\|/);
+    await open("<dl><dt>Name<dd>Ash<dt>Age<dd>9<dt>Town<dd>Oslo</dl>");
+    assert.deepEqual((await extract(agent)).rows, [
+      ["Name", "Ash"],
+      ["Age", "9"],
+      ["Town", "Oslo"],
+    ]);
+    await openGrid(
+      context,
+      `{ columnDefs: [{ field: "n", filter: true, floatingFilter: true }], rowData: [{ n: 1 }] }`,
+    );
+    assert.deepEqual((await extract(agent)).rows, [["1"]]);
+  });
+
+  scenario("what is left out is said, and a later step's failure loses no rows", async ({ agent, site, open }) => {
+    await agent.do("navigate", { url: sbAdmin(site, "tables") });
+    assert.match(await agent.do("extract"), /10 rows[^]*link "Next" beside it leads to more/);
+    await open(
+      `<body style="margin: 0"><main style="height: 100vh; overflow: auto">${"<ul><li>Pear<li>Fig<li>Date</ul>".repeat(2)}<p style="height: 3000px"></main>`,
+    );
+    assert.match(await agent.do("extract"), /largest of 2/);
+    assert.match(await agent.do("extract", { format: "pdf" }), /scrolls inside a container/);
+    const steps = [{ tool: "extract" }, { tool: "click", args: { target: "e999999" } }];
+    assert.match(await agent.fails("TARGET_NOT_FOUND", "steps", { steps }), /Step 2 of 2[^]*\["Date"\]/);
+  });
 
   scenario("cards become rows, with a column for each place in a card", async ({ agent, open, site }) => {
     const card = (name, sale = "") =>

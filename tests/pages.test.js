@@ -63,6 +63,18 @@ onEveryRoute("reading", (scenario) => {
     assert.doesNotMatch(agent.transcript.slice(-6).join(), /[\ud800-\udfff\ufffd]/u);
   });
 
+  scenario("text is read and waited for as it is drawn", async ({ agent, open }) => {
+    const page =
+      await open(`<style>.out::after { content: "Sold out" }</style><p>$19<sup>99</sup>, was <del>$25</del></p><p class="out"></p><p>Unsaved changes</p>
+      <button aria-label="Cart">3 items</button><p style="transform: rotateY(180deg); backface-visibility: hidden">Back</p><select aria-label="State"><option>Running<option>Finished</select>`);
+    assert.match(
+      page.reply,
+      /text "\$19\^99, was ~~\$25~~"\ntext "Sold out"\ntext "Unsaved changes"\nbutton "Cart" \[e\d+\] text="3 items"\ncombobox/,
+    );
+    for (const text of ["Sold out", "Running", "was $25"]) await agent.do("wait", { text });
+    for (const text of ["Saved", "Finished"]) await agent.fails("TIMEOUT", "wait", { text, timeout_ms: 100 });
+  });
+
   scenario("a modal comes first, and a skeleton is said to be loading", async ({ open }) => {
     const { reply } = await open(
       `<h1>Page</h1><div class="skeleton" style="height: 20px"></div><dialog id="d">Sure? <button>Yes</button></dialog><script>d.showModal()</script>`,

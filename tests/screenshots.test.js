@@ -77,6 +77,27 @@ onEveryRoute(
         await agent.fails("NOT_ACTIONABLE", "screenshot", { target: "css=#none" });
       },
     );
+
+    scenario(
+      "an element in a container is scrolled to, and a point that has scrolled since is stale",
+      async ({ agent, open }) => {
+        const page = await open(
+          `<div id="box" style="position: relative; height: 100px; overflow: auto"><div style="height: 900px"></div>${dot(9, 150)}</div>`,
+        );
+        const spot = redSpot(await screenshot(agent, { target: 'button "Dot"' }));
+        await agent.do("scroll", { target: "css=#box", direction: "down", amount: 30 });
+        await agent.fails("STALE_OBSERVATION", "click", spot);
+        assert.deepEqual(await page.saw(), []);
+      },
+    );
+
+    scenario("a whole page is pictured with the layout that it has", async ({ agent, open }) => {
+      const page = await open(
+        `<div style="position: relative; height: 2000px; margin-left: auto; width: 14px">${dot(0, 1200)}</div>`,
+      );
+      await agent.do("click", redSpot(await screenshot(agent, { full_page: true })));
+      assert.deepEqual(await page.saw(), ["red"]);
+    });
   },
   { inspectable: true },
 );

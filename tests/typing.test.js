@@ -51,6 +51,21 @@ onEveryRoute("typing and choosing", (scenario) => {
     },
   );
 
+  scenario(
+    "a number that the field turns into another is not sent, and tags are not made twice",
+    async ({ agent, open }) => {
+      const page =
+        await open(`<form onsubmit="saw.push('sent'); return false"><input type="number" aria-label="Weight"></form>
+      <input aria-label="Tags" onkeydown="if (event.key === ',') { saw.push(value); value = ''; return false }">`);
+      assert.match(
+        await agent.fails("NOT_COMMITTED", "type", { target: "label=Weight", text: "12,5", submit: true }),
+        /"125"/,
+      );
+      await agent.do("type", { target: "label=Tags", text: "red,green,blue" });
+      assert.deepEqual(await page.saw(), ["red", "green"]);
+    },
+  );
+
   scenario("keys never go to a field that steals the focus", async ({ agent, open }) => {
     const page = await open(
       `<input aria-label="First" oninput="value.length > 2 && thief.focus()"><input id="thief" aria-label="Thief">`,

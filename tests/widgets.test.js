@@ -166,10 +166,11 @@ onEveryRoute("real widgets", (scenario) => {
     const page = await openWidget(
       context,
       react(
-        `import dayjs from "dayjs"; import { DatePicker, LocalizationProvider } from "@mui/x-date-pickers";
+        `import dayjs from "dayjs"; import { DatePicker, TimePicker, LocalizationProvider } from "@mui/x-date-pickers";
         import { AdapterDayjs } from "@mui/x-date-pickers/AdapterDayjs";`,
         `return <LocalizationProvider dateAdapter={AdapterDayjs}>
           <DatePicker label="Start" defaultValue={dayjs("2030-06-01")} onChange={(day) => (state.day = day?.format("YYYY-MM-DD"))} />
+          <TimePicker label="At" onChange={(time) => (state.time = time?.format("HH:mm"))} />
         </LocalizationProvider>;`,
       ),
     );
@@ -186,6 +187,9 @@ onEveryRoute("real widgets", (scenario) => {
     }
     await agent.do("type", { target: 'spinbutton "Year"', text: "2040" });
     assert.equal(await page.ask("state.day"), "2040-11-05");
+    for (const text of ["", "17:05"])
+      assert.doesNotMatch(await agent.do("type", { target: "label=At", text }), /changed it/);
+    assert.equal(await page.ask("state.time"), "17:05");
   });
 
   scenario("ag-grid: sorting, editing a cell and selecting a row", async (context) => {

@@ -142,7 +142,7 @@ function obstacle(hit, element) {
  * Brings an element into view and finds a point on it.
  * @param {Handle} handle
  * @param {{ field: boolean, enabled: boolean, press: boolean, still: boolean, attempt: number }} options
- * @returns {Promise<{ ready: { point: Point, link: { opensTab: boolean, scheme: string | null } } } | { blocked: { why: Obstacle, at?: Point } }>}
+ * @returns {Promise<{ ready: { point: Point, link: object } } | { blocked: { why: Obstacle, at?: Point } }>}
  */
 async function aim(handle, { field, enabled, press, still, attempt }) {
   /** @type {(why: Obstacle, at?: Point) => { blocked: { why: Obstacle, at?: Point } }} */

@@ -30,7 +30,7 @@ function escapeHtml(text) {
  * @param {ReturnType<typeof contentReader>} read
  */
 function evenTable(table, read) {
-  const rows = tableRows(rowElements(table), read, isRendered).map(({ part, cells }) => ({
+  const rows = tableRows(rowElements(table).filter(isRendered), read, () => true).map(({ part, cells }) => ({
     part,
     cells: new Map(cells),
   }));

@@ -116,9 +116,7 @@ class Harvest {
     );
     const chosen = new Set(fresh.slice(0, MAX_ROWS_AT_ONCE).map(({ element }) => element));
     const [elements, wanted] = [placed.map(({ element }) => element), chosen.has.bind(chosen)];
-    // A hidden row still uses up a row of the cells that span it.
-    const all = this.source.localName === "table" ? rowElements(this.source) : elements;
-    const found = isTable(this.source) ? tableRows(all, contentReader(), wanted) : this.listRows(elements, wanted);
+    const found = isTable(this.source) ? tableRows(elements, contentReader(), wanted) : this.listRows(elements, wanted);
     const rows = found.map(({ element, index, ...row }) => ({
       ...row,
       index: this.indexed ? index : null,

@@ -177,7 +177,7 @@ function tableRows(elements, read, wanted) {
           };
       }
     }
-    if (head ? !isRendered(element) : !wanted(element)) return [];
+    if (!head && !wanted(element)) return [];
     const part = head ? "head" : element.parentElement?.localName === "tfoot" ? "foot" : "body";
     return { part, index: indexOf(element), element, cells: [...texts].map(([at, text]) => [at, text()]) };
   });
