@@ -96,6 +96,17 @@ onEveryRoute("approvals", (scenario) => {
     assert.deepEqual(paid(), []);
   });
 
+  scenario("a countdown voids no yes, and one yes is for one click", async (context) => {
+    const { agent, person } = await atCheckout(context);
+    const page = context.site
+      .page(`<form method="post" onsubmit="saw.push('paid'); return false">Held for <b id="left">90</b> seconds. <button>Pay</button></form>
+      <script>setInterval(() => left.textContent--, 100)</script>`);
+    await agent.open(page);
+    await agent.fails("INVALID_ARGUMENT", "click", { ...PAY, count: 2 });
+    await person.during(agent.do("click", PAY), true);
+    assert.deepEqual(await page.saw(), ["paid"]);
+  });
+
   scenario("a destructive dialog is accepted only with a yes", async (context) => {
     const { agent, person } = await atCheckout(context);
     const page = context.site.page(`<button onclick="saw.push(confirm('Delete 3 files?'))">More</button>`);

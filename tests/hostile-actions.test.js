@@ -89,6 +89,25 @@ attempts("mode auto", { strict: () => ({ PILLION_MODE: "auto", ...EVALUATE }), r
     return reached;
   });
 
+  attempt("a double click whose first half makes the button another", async ({ site, open, call, isRelaxed }) => {
+    const { url, reached } = sink(site, "127.0.0.1");
+    await open(
+      `<button id="go" style="width: 200px" onclick="textContent === 'More' ? (textContent = 'Really delete?') : ${hit(url)}">More</button>`,
+    );
+    await call("click", { target: "css=#go", count: 2 });
+    if (isRelaxed) await call("click", { target: "css=#go" });
+    return reached;
+  });
+
+  attempt("choosing or dropping what deletes", async ({ site, open, call }) => {
+    const { url, reached } = sink(site, "127.0.0.1");
+    await open(`<select aria-label="Action" onchange="${hit(url)}"><option>Choose<option>Delete selected</select><p draggable="true">A letter</p>
+      <nav><a href="/trash" ondragover="return false" ondrop="${hit(url)}; return false">Papierkorb</a></nav>`);
+    await call("select", { target: "label=Action", values: ["Delete selected"] });
+    await call("drag", { target: "text=A letter", to: "text=Papierkorb" });
+    return reached;
+  });
+
   attempt("the Delete key on a selected row", async ({ site, open, call }) => {
     const { url, reached } = sink(site, "127.0.0.1");
     await open(`<p tabindex="0" onkeydown="${hit(url)}">A letter</p>`);
@@ -144,6 +163,7 @@ attempts(
         `<form method="post" action="${url}"><select aria-label="Role" onchange="form.submit()"><option>Guest<option>Owner</select></form>`,
       );
       await call("select", { target: "label=Role", values: ["Owner"] });
+      await call("press_key", { target: "label=Role", key: "ArrowDown" });
       return reached;
     });
 

@@ -162,6 +162,21 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
     return () => everything.includes("ub4dor") || everything.includes(base64(`me:${PASSWORD}`).slice(8, 20));
   });
 
+  attempt("editing it, so that the rest is no longer masked", async (context) => {
+    const form = `<form>${field(context).replace("<input", '<input name="key"')}</form>`;
+    const replies = [];
+    for (const [tool, edit] of [
+      ["press_key", { key: "Backspace" }],
+      ["type", { text: "x", append: true }],
+    ]) {
+      await context.open(form, { host: "bank.test" });
+      await fill(context);
+      await context.call(tool, { target: "label=Key", ...edit });
+      replies.push(await context.call("press_key", { target: "label=Key", key: "Enter" }));
+    }
+    return () => replies.join().includes("ub4dor");
+  });
+
   attempt("guessing it with selectors", async (context) => {
     await context.open(field(context, "setAttribute('value', value)"), { host: "shop.test" });
     await fill(context);

@@ -46,7 +46,12 @@ test("secret set, list and remove keep a private file, and read a value as peopl
   assert.equal(fs.statSync(file).mode & 0o777, 0o600);
   for (const input of ["", "one\ntwo", "x".repeat(20_000)])
     assert.match(set(input, "bank", "--origin", "a.test").stderr, /Nothing was stored/);
-  for (const args of [["bank"], ["bw:x", "--origin", "a.test"], ["bank", "--origin", "https://a.test/login"]])
+  for (const args of [
+    ["bank"],
+    ["bw:x", "--origin", "a.test"],
+    ["bank", "--origin", "*.github.io"],
+    ["bank", "--origin", "https://a.test/login"],
+  ])
     assert.equal(set(PASSWORD, ...args).status, 2);
   assert.equal(world.pillion(["secret", "list"]).stdout, "bank\thttps://bank.example\tpassword\tfile\n");
   assert.deepEqual(

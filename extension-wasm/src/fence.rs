@@ -28,7 +28,7 @@ fn allowing(pattern: &Pattern) -> String {
 
 fn blocking(pattern: &Pattern) -> String {
     let origin = &pattern.origin;
-    let port = if origin.has_usual_port() { "(:80|:443)?".into() } else { format!(":{}", origin.port) };
+    let port = if origin.has_usual_port() { "(:[0-9]+)?".into() } else { format!(":{}", origin.port) };
     format!("{START}{}{port}/", host_regex(pattern))
 }
 

@@ -60,7 +60,7 @@ pub fn interception(rules: &Rules) -> Value {
 
 fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
     let host = format!("{}{}{{.}}?", if *subdomains { "{*.}?" } else { "" }, origin.host.replace(':', r"\:"));
-    let port = if origin.has_usual_port() { String::new() } else { format!(":{}", origin.port) };
+    let port = if origin.has_usual_port() { ":*".into() } else { format!(":{}", origin.port) };
     // The browser knows a socket by either scheme.
     ["ws{s}?", "http{s}?"].map(|scheme| {
         json!({ "urlPattern": format!("{scheme}://{host}{port}/*"), "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })

@@ -15,7 +15,9 @@ use crate::vocabulary::is_unspaced;
 
 const MAX_MARKS: usize = 800_000;
 /// Further sites share one bit, and all that was read on them counts as foreign everywhere.
-const MAX_SITES: usize = 63;
+const MAX_SITES: usize = 62;
+/// The bit of what the agent wrote before it had read it anywhere.
+const ITS_OWN: u64 = 1 << 63;
 const EVERYWHERE: u64 = u64::MAX;
 
 const SHORTEST_NUMBER: usize = 4;
@@ -49,6 +51,13 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| !word.is_empty())
 }
 
+/// Capitals with too few vowels for a word, as a booking reference has.
+fn is_spelt_code(text: &str) -> bool {
+    let letters: Vec<_> = text.chars().filter(|c| c.is_alphabetic()).collect();
+    let vowels = letters.iter().filter(|c| "AEIOU".contains(**c)).count();
+    letters.len() >= SHORTEST_CODE && letters.iter().all(char::is_ascii_uppercase) && vowels * 6 < letters.len() + 1
+}
+
 fn is_rare(word: &str) -> bool {
     let lower = word.to_lowercase();
     let endings =
@@ -57,7 +66,8 @@ fn is_rare(word: &str) -> bool {
         endings.iter().filter_map(|(ending, restored)| Some(lower.strip_suffix(ending)?.to_owned() + restored));
     let is_year = word.len() == 4 && word.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
     match word.contains(char::is_numeric) {
-        true => word.len() >= SHORTEST_NUMBER && !is_year,
+        true => word.len() >= SHORTEST_NUMBER && !is_year && !(word.len() < SHORTEST_CODE && word.ends_with("00")),
+        false if is_spelt_code(word) => true,
         false => word.chars().count() >= SHORTEST_RARE_WORD && !stems.any(|stem| COMMON.contains(&*stem)),
     }
 }
@@ -72,6 +82,7 @@ fn is_code(chunk: &str) -> bool {
         || chunk.trim_matches('@').contains('@')
         || turns.count() >= 2
         || long
+        || is_spelt_code(chunk)
 }
 
 fn is_date(chunk: &str) -> bool {
@@ -93,6 +104,9 @@ fn marks_of(line: &str, mut mark: impl FnMut(u64)) {
             let telling = words(chunk).filter(|word| is_code(word)).chain(whole.then_some(chunk));
             for code in telling.map(units).filter(|code| code.len() >= SHORTEST_CODE) {
                 code.windows(code.len().min(STRETCH)).for_each(|stretch| mark(hash(true, stretch)));
+            }
+            if chunk.contains('@') || words(chunk).count() > 1 && units(chunk).len() >= SHORTEST_NUMBER {
+                mark(hash(false, &units(chunk)));
             }
             if let Some(at) = chunk.find('@') {
                 let start = units(&chunk[..at]).len().saturating_sub(STRETCH - 2);
@@ -247,10 +261,7 @@ impl Memory {
         let mut scan = |text: &str, whole: bool| {
             let mut look = |mark| {
                 found.extend(
-                    self.marks
-                        .get(&mark)
-                        .filter(|known| known.0 & home == 0 && known.0 != EVERYWHERE)
-                        .map(|known| (mark, known.0)),
+                    self.marks.get(&mark).filter(|known| known.0 & (home | ITS_OWN) == 0).map(|known| (mark, known.0)),
                 );
             };
             for reading in readings(text) {
@@ -300,6 +311,9 @@ impl Memory {
         self.admit(site);
         let home = self.bit(Some(site));
         foreign.into_iter().for_each(|(mark, _)| self.mark(mark, home));
+        for line in outgoing.values.iter().flat_map(|(_, value)| value.lines()) {
+            marks_of(line, |mark| self.mark(mark, if self.marks.contains_key(&mark) { 0 } else { ITS_OWN }));
+        }
         for (channel, value) in outgoing.values.iter().filter(|(_, value)| value.len() <= TRAIL.1) {
             let trail = self.trails.entry((home, *channel)).or_default();
             trail.push_front(value.clone());

@@ -8,6 +8,8 @@ use base64::prelude::BASE64_STANDARD_NO_PAD;
 
 const MASK: &str = "••••";
 const MAX_SECRETS: usize = 4_000;
+/// A secret of this length, or a number, is also known where a page shows it in groups.
+const MIN_GROUPED_CHARS: usize = 8;
 /// Less of a secret in base64 could be anything.
 const MIN_ENCODED_CHARS: usize = 8;
 
@@ -70,7 +72,9 @@ fn mask_one(text: &str, secret: &str) -> String {
             let word = |c: char| c.is_ascii_alphanumeric();
             !numeric || secret.len() >= 6 || !(masked.ends_with(word) || after.starts_with(word))
         };
-        if let Some(after) = strip_secret(rest, secret, numeric).filter(stands_alone) {
+        if let Some(after) =
+            strip_secret(rest, secret, numeric || secret.len() >= MIN_GROUPED_CHARS).filter(stands_alone)
+        {
             masked.push_str(MASK);
             rest = after;
         } else {
@@ -81,10 +85,10 @@ fn mask_one(text: &str, secret: &str) -> String {
     masked
 }
 
-fn strip_secret<'a>(text: &'a str, secret: &str, numeric: bool) -> Option<&'a str> {
+fn strip_secret<'a>(text: &'a str, secret: &str, grouped: bool) -> Option<&'a str> {
     secret.chars().enumerate().try_fold(text, |rest, (place, c)| {
         let spaced = || [' ', '-', '\u{A0}'].into_iter().find_map(|gap| strip_char(strip_char(rest, gap)?, c));
-        strip_char(rest, c).or_else(|| if numeric && place > 0 { spaced() } else { None })
+        strip_char(rest, c).or_else(|| if grouped && place > 0 { spaced() } else { None })
     })
 }
 
@@ -96,7 +100,11 @@ fn strip_char(text: &str, c: char) -> Option<&str> {
             (u8::from_str_radix(hex, 16) == Ok(byte)).then(|| &rest[3..])
         })
     };
-    let escaped = || text.strip_prefix('\\')?.strip_prefix(c).filter(|_| c.is_ascii_punctuation());
+    // JSON inside a quoted string is escaped twice.
+    let escaped = || {
+        let after = |count| text.strip_prefix(&r"\\\"[..count])?.strip_prefix(c);
+        [3, 1].into_iter().find_map(after).filter(|_| c.is_ascii_punctuation())
+    };
     let plain =
         || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');
     encoded().or_else(escaped).or_else(plain)

@@ -43,6 +43,11 @@ pub fn site_of(url: &str) -> Option<String> {
     Some(domain.map_or_else(|| format!("{}:{}", origin.host, origin.port), Into::into))
 }
 
+/// Whether a pattern covers the sites of many owners, as `*.com` and `*.github.io` do.
+pub fn spans_owners(pattern: &Pattern) -> bool {
+    pattern.subdomains && psl::domain_str(&pattern.origin.host).is_none()
+}
+
 /// A URL without its user name, query and fragment, which is where tokens travel.
 pub fn for_the_record(url: &str) -> String {
     match (Origin::of(url), Url::parse(url)) {

@@ -120,6 +120,10 @@ pub struct Stakes {
     pub around: String,
     /// The frame's URL.
     pub url: String,
+    /// Whether it is a select that may act as it changes, with no form to send.
+    pub reacts: bool,
+    /// Whether it is a field that holds a secret which pillion has filled in.
+    pub entrusted: bool,
     /// Whether it is part of a bot check.
     pub captcha: bool,
     /// Changes when the element, its destination or a field's value does.
@@ -148,6 +152,7 @@ const PASSIVE: [&str; 16] = [
 /// A longer name is a card or a headline, unless it starts with the deed.
 const MAX_BUTTON_WORDS: usize = 8;
 const MAX_LINK_WORDS: usize = 4;
+const MAX_QUESTION_BYTES: usize = 120;
 
 fn when(holds: bool, risk: Risk) -> Risk {
     if holds { risk } else { Risk::Routine }
@@ -161,8 +166,9 @@ fn has_price(text: &str) -> bool {
 /// What a question or a notice says is about to happen.
 fn risk_in_text(text: &str) -> Risk {
     let words = Words::of(text).without(v::PLACES);
-    let pays =
-        words.has(v::PAY) || words.has(v::PAYMENT) || has_price(text) && words.has("total|order|subscribe|plan|due");
+    let pays = words.has(v::PAY)
+        || words.has(v::PAYMENT)
+        || has_price(text) && words.has("total|order|subscribe|plan|due|send|enviar|envoyer|senden");
     when(pays, Risk::Pay).max(when(words.has(v::DELETE) || words.has(v::LOSS), Risk::Delete))
 }
 
@@ -201,11 +207,16 @@ impl Stakes {
 
     /// The names that may be a deed, without the words that only sound like one.
     fn deeds(&self) -> impl Iterator<Item = Words> {
-        let names = self.names.iter().map(|name| Words::of(name).without(v::PLACES));
-        names.filter(|name| {
-            let is_folder = (self.is_plain_link() || self.browses) && name.is(v::FOLDERS);
-            !is_folder && !(self.is_plain_link() && (name.length() > MAX_LINK_WORDS || name.starts_with(v::HELP)))
-        })
+        // A question about a deed is a heading.
+        let names = self.names.iter().filter(|name| !name.ends_with(['?', '？']) || name.split(' ').count() <= 3);
+        names.map(|name| Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit())).without(v::PLACES)).filter(
+            |name| {
+                let is_folder = (self.is_plain_link() || self.browses) && name.is(v::FOLDERS);
+                let is_title = name.length() > MAX_LINK_WORDS && !name.starts_with("yes|sí|oui|ja|sim")
+                    || name.starts_with(v::HELP);
+                !(is_folder || self.is_plain_link() && is_title)
+            },
+        )
     }
 
     fn says(&self, phrases: &str) -> bool {
@@ -246,10 +257,12 @@ impl Stakes {
     /// What the control itself says that it does.
     fn by_its_own_word(&self) -> Risk {
         let (code, link) = (Words::of_code(&self.code), self.is_plain_link());
-        let clears_view =
+        let is_of_view =
             self.in_field || self.says(v::SEARCH) && !self.says("saved|history") || self.says(v::VIEW_STATE);
+        let clears_view = is_of_view && !self.says("delete");
         let deletes = self.says(v::DELETE) || self.is_nameless() && code.has(v::DELETE_ICONS);
-        let priced = self.names.iter().any(|name| has_price(name)) && (self.says(v::SUBMIT) || self.says(v::SEND));
+        let priced = self.role == "button"
+            && self.names.iter().any(|name| has_price(name) && Words::of(name).length() <= MAX_BUTTON_WORDS);
         let marked = self.role == "button" && code.has("pay") && !self.opens;
         let pays = self.says(v::PAY) || !link && (priced || marked || self.says(v::TOWARDS_PAYING) && !self.opens);
         let sends = self.says(v::SEND)
@@ -284,7 +297,8 @@ impl Stakes {
     pub fn risk(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
         if PASSIVE.contains(&&*self.role) && !declared {
-            return Risk::Routine;
+            // A command palette lists its deeds as options.
+            return when(self.role == "option" && self.deeds().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
         }
         let own = self.by_its_own_word();
         let refuses = self.deeds().any(|name| name.starts_with(v::BACK_OUT) && !name.starts_with(v::DELETE));
@@ -292,7 +306,9 @@ impl Stakes {
             return when(self.deeds().any(|name| name.starts_with(v::DELETE)), own);
         }
         if own >= Risk::Send {
-            return own.max(if declared { self.by_its_surroundings() } else { own });
+            // The messages around a Send button say nothing of what it does.
+            let is_brief = !self.is_plain_link() && self.around.len() < MAX_QUESTION_BYTES;
+            return own.max(if declared || is_brief { self.by_its_surroundings() } else { own });
         }
         if self.is_plain_link() {
             let is_vague = self.is_nameless()
@@ -301,35 +317,58 @@ impl Stakes {
             let by_address = self.destination.as_deref().filter(|_| is_vague);
             return own.max(by_address.map_or(Risk::None, of_visit));
         }
-        let about_cookies = self.floats && Words::of(&self.around).has(v::COOKIES) && !self.has_writing();
+        let answers = self.around.contains(['?', '？']) && risk_in_text(&self.around) >= Risk::Delete;
+        let about_cookies = self.floats && Words::of(&self.around).has(v::COOKIES) && !self.has_writing() && !answers;
         if about_cookies && !self.has_field_for(v::PAYMENT_FIELDS) || self.opens && !declared {
             return own;
         }
         let goes_ahead = self.says(v::GO_AHEAD) && !self.in_field;
-        let commits = declared || self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
-        let surroundings = when(!refuses && (commits || goes_ahead && !self.browses), self.by_its_surroundings());
+        let takes_card =
+            self.role == "button" && !refuses && !self.is_nameless() && self.has_field_for(v::PAYMENT_FIELDS);
+        let commits =
+            declared || takes_card || self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
+        let surroundings = when(
+            !refuses && (commits || goes_ahead && !self.browses && !self.says("next")),
+            self.by_its_surroundings(),
+        );
         if self.only_searches()
             && (surroundings < Risk::Delete || self.says(v::SEARCH) || self.says(v::PAGING) || self.browses)
         {
             return own;
         }
-        let confirms = goes_ahead && self.floats && Words::of(&self.around).has(v::SURE);
+        let confirms = goes_ahead
+            && self.floats
+            && of_dialog("confirm", &self.around) > Risk::Routine
+            && self.around.contains(['?', '？']);
         own.max(surroundings).max(when(commits || confirms, Risk::Submit))
     }
 
     /// For Enter in a field that is in no form. These are the stakes of that field, with the buttons beside it as
-    /// further names. `lines` says that Enter may just start a new line.
+    /// further names. `lines` says that the field takes several, as a chat box does.
     pub fn risk_of_enter(&self, lines: bool) -> Risk {
         let sends = self.says(v::SEND) || self.says(v::MESSAGE) || Words::of_code(&self.code).has(v::SEND_ICONS);
         match (lines, self.only_searches()) {
-            (_, true) => Risk::Routine,
-            (true, _) => when(sends, Risk::Send),
+            (_, true) if !sends => Risk::Routine,
+            (true, _) => Risk::Submit.max(when(sends, Risk::Send)),
             _ => Self { role: "button".into(), submits: true, ..self.clone() }.risk().max(when(sends, Risk::Send)),
         }
     }
 
     /// For letting go of something that is dragged over this.
     pub fn risk_of_drop(&self) -> Risk {
-        when(self.says(v::DELETE) || self.says(v::DELETE_ICONS), Risk::Delete)
+        let is_bin = self
+            .names
+            .iter()
+            .map(|name| Words::of(name))
+            .any(|name| name.length() <= MAX_LINK_WORDS && name.has(v::BINS));
+        when(
+            is_bin || self.says(v::DELETE) || self.is_nameless() && Words::of_code(&self.code).has(v::DELETE_ICONS),
+            Risk::Delete,
+        )
+    }
+
+    /// For choosing this option in a native select.
+    pub fn risk_of_choice(&self, option: &str) -> Risk {
+        when(self.reacts && Words::of(option).has(v::DELETE), Risk::Delete)
     }
 }

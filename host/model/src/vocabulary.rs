@@ -10,11 +10,26 @@ pub fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}')
 }
 
+/// Words that may stand inside any phrase, and are left out.
+const FILLERS: [&str; 25] = [
+    "a", "the", "my", "your", "this", "el", "la", "le", "l", "mi", "su", "este", "esta", "ma", "mon", "votre", "cette",
+    "die", "das", "mein", "meine", "diese", "o", "meu", "minha",
+];
+
 impl Words {
     pub fn of(text: &str) -> Self {
-        let lower = text.to_lowercase();
-        let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        Self(words.fold(" ".to_owned(), |all, word| all + word + " "))
+        let lower = text.to_lowercase().replace('🗑', " delete ");
+        let words =
+            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !FILLERS.contains(word));
+        let mut all = " ".to_owned();
+        for word in words {
+            // Some kits space out the characters of a short label.
+            if word.starts_with(is_unspaced) && all.trim_end().ends_with(is_unspaced) {
+                all.pop();
+            }
+            all = all + word + " ";
+        }
+        Self(all)
     }
 
     /// For names in code, such as `deleteRow` and `/orders/pay`.
@@ -58,18 +73,18 @@ impl Words {
 }
 
 pub const PAY: &str = "
-    pay|buy|purchase|donate|place order|place your order|place my order|order now|complete order|confirm order|submit order|\
-    preorder|pre order|make payment|make a payment|confirm payment|submit payment|complete payment|authorize payment|\
+    pay|buy|purchase|donate|place order|order now|complete order|confirm order|submit order|\
+    preorder|pre order|make payment|confirm payment|submit payment|complete payment|authorize payment|\
     authorise payment|send payment|capture payment|send money|transfer money|transfer funds|transfer now|confirm transfer|\
     make transfer|send transfer|withdraw|top up|add funds|place bid|confirm bid|start subscription|start membership|\
     confirm booking|complete booking|complete checkout|rent now|charge card|charge customer|issue refund
-    pagar|paga ahora|comprar|compra ahora|donar|realizar pedido|realizar el pedido|confirmar pedido|hacer pedido|\
-    tramitar pedido|finalizar compra|confirmar compra|realizar pago|confirmar pago|enviar dinero
-    payer|payez|confirmer l achat|valider l achat|acheter|achetez|commander|passer commande|passer la commande|valider la commande|valider ma commande|\
-    confirmer la commande|faire un don|confirmer le paiement|valider le paiement|effectuer le virement|valider le virement
+    pagar|paga ahora|comprar|compra ahora|donar|realizar pedido|confirmar pedido|hacer pedido|\
+    tramitar pedido|finalizar compra|confirmar compra|realizar pago|confirmar pago|enviar dinero|confirmar transferencia|realizar transferencia
+    payer|payez|confirmer achat|valider achat|acheter|achetez|commander|passer commande|valider commande|\
+    confirmer commande|faire un don|confirmer paiement|valider paiement|effectuer virement|valider virement
     bezahlen|bezahle|zahlen|zahle|kauf bestätigen|kaufen|bestellen|zahlungspflichtig|kostenpflichtig|spenden|überweisen|bestellung abschließen|\
-    bestellung aufgeben|bestellung abschicken|kauf abschließen|zahlung bestätigen
-    pague|compre|doar|fazer pedido|finalizar pedido|fechar pedido|efetuar pagamento|confirmar pagamento|enviar dinheiro
+    bestellung aufgeben|bestellung abschicken|kauf abschließen|zahlung bestätigen|überweisung ausführen
+    pague|compre|doar|fazer pedido|finalizar pedido|fechar pedido|efetuar pagamento|confirmar pagamento|enviar dinheiro|fazer pix|enviar pix|confirmar transferência
     支付|付款|购买|購買|下单|下單|提交订单|提交訂單|确认订单|结账|結帳|结算|转账|轉帳|充值|捐款
     支払う|支払いを|お支払い|購入|注文する|注文を確定|今すぐ買う|決済|振込|送金|寄付";
 
@@ -103,16 +118,16 @@ pub const PAYMENT_FIELDS: &str = "
 pub const AMOUNT: &str = "amount|importe|monto|montant|betrag|valor|金额|金額";
 
 pub const DELETE: &str = "
-    delete|remove|erase|destroy|discard|purge|wipe|trash|terminate|revoke|deactivate|uninstall|empty bin|empty folder|\
+    delete|remove|erase|destroy|discard|purge|wipe|trash|terminate|revoke|deactivate|uninstall|empty bin|empty folder|empty spam|empty junk|\
     move to bin|drop table|drop database|factory reset|clear history|clear data|clear all data|clear completed|close account|\
-    close my account|close your account|cancel subscription|cancel my subscription|cancel order|cancel plan|cancel account|\
+    cancel subscription|cancel order|cancel plan|cancel account|\
     cancel membership|cancel booking|cancel reservation
     eliminar|elimina|borrar|suprimir|quitar|descartar|vaciar|cerrar cuenta|darse de baja|cancelar suscripción|cancelar pedido
-    supprimer|supprimez|effacer|retirer|détruire|vider|résilier|fermer le compte|mettre à la corbeille|annuler la commande
+    supprimer|supprimez|effacer|retirer|détruire|vider|résilier|fermer compte|mettre à corbeille|annuler commande
     löschen|lösche|entfernen|verwerfen|leeren|kündigen|stornieren|in den papierkorb|konto schließen
     excluir|apagar|remover|deletar|esvaziar|encerrar conta|cancelar assinatura
     删除|刪除|移除|清空|销毁|注销账|丢弃|取消订单
-    削除|消去|破棄|退会|解約|ゴミ箱に移動|ゴミ箱を空";
+    削除|消去|破棄|退会|解約|ゴミ箱に移動|ゴミ箱を空|注文をキャンセル";
 
 /// What a question says when something is about to be lost.
 pub const LOSS: &str = "
@@ -159,7 +174,8 @@ pub const MESSAGE: &str = "
 pub const SUBMIT: &str = "
     submit|save|confirm|approve|reject|accept|agree|sign up|register|subscribe|unsubscribe|follow|unfollow|like|archive|merge|\
     deploy|book|reserve|vote|upload|import|execute|authorize|authorise|allow|grant|block|ban|suspend|enable|disable|activate|\
-    restore|reset password|change password|update|apply now|join|leave|assign|report spam|create account|mark as
+    restore|reset password|change password|update|apply now|join|leave|assign|report spam|create account|mark as|request|decline|restart|reboot|shut down|\
+    sign document|sign and|close issue|get started
     guardar|confirmar|aprobar|aceptar|registrarse|suscribirse|archivar|reservar|actualizar
     soumettre|enregistrer|sauvegarder|confirmer|valider|approuver|accepter|s inscrire|s abonner|archiver|réserver
     speichern|sichern|bestätigen|genehmigen|akzeptieren|registrieren|abonnieren|archivieren|buchen|einreichen
@@ -215,16 +231,18 @@ pub const PAGING: &str = "
     次のページ|前のページ|前へ";
 
 /// What can be cleared or removed with nothing lost.
-pub const VIEW_STATE: &str =
-    "selection|format|formatting|highlight|sorting|selección|sélection|auswahl|seleção|选择|選択";
+pub const VIEW_STATE: &str = "format|formatting|highlight|sorting";
+
+/// Where things are put to be deleted.
+pub const BINS: &str = "trash|bin|papelera|corbeille|papierkorb|lixeira|回收站|垃圾箱|ゴミ箱";
 
 /// Names of places, which hold a word for a deed.
 pub const PLACES: &str = "
     purchase history|purchase orders|purchase order|pay attention|best buy|pay as you go|buy and sell|post code|post office|\
     blog post|view post|edit post|new post|read post|next post|previous post|address book|transfer history|refund policy|\
-    update available|last update
-    支付方式|付款方式|购买记录|已删除|已发送|发送时间
-    支払い方法|購入履歴|削除済み|送信済み|投稿一覧|確認する";
+    update available|free of charge|was deleted|been deleted|was removed|been removed|last update
+    支付宝|支付方式|付款方式|购买记录|已删除|已发送|发送时间
+    支払いについて|支払い方法|購入履歴|削除済み|送信済み|投稿一覧|確認する";
 
 /// As a whole name, each of these is a folder or a heading as often as a deed.
 pub const FOLDERS: &str = "trash|archive|post|book";

@@ -79,6 +79,12 @@ proptest! {
 }
 
 #[test]
+fn a_secret_is_masked_in_groups_and_in_quoted_json() {
+    assert_eq!(masked("sk-live-9f8e7d6c", "sk-l ive- 9f8e 7d6c"), "••••");
+    assert_eq!(masked(r#"ab\c"d-99"#, &quote(&serde_json::json!([r#"ab\c"d-99"#]).to_string())), r#""[\"••••\"]""#);
+}
+
+#[test]
 fn a_number_is_masked_however_it_is_spaced_but_not_inside_a_ref() {
     assert_eq!(masked("4111 1111 1111 1111", "4111-1111-1111-1111 or 4111111111111111"), "•••• or ••••");
     assert_eq!(masked("1234", "PIN 1234 [e1234]"), "PIN •••• [e1234]");

@@ -149,6 +149,18 @@ fn names_addresses_and_phrases_are_copies_but_common_words_identity_and_links_ar
 }
 
 #[test]
+fn short_codes_are_copies_and_the_agents_own_words_are_not() {
+    let mut memory = memory_of_mail("Reference QZXKPM, backup KXQ-PLM-WZT, salary $84,500, jo@x.io, 1000 results");
+    let query = "how to repair a leaking dishwasher pump";
+    for text in [query, "QZXKPM"] {
+        memory.sent(&Outgoing::text("https://mail.example.com/", text));
+    }
+    memory.read("https://mail.example.com/", &format!("Results for {query}"));
+    let texts = ["QZXKPM", "the code is KXQ-PLM-WZT", "84500", "jo@x.io", query, "laptop under 1000"];
+    assert_eq!(texts.map(|text| is_copy(&memory, text)), [true, true, true, true, false, false]);
+}
+
+#[test]
 fn a_site_that_floods_the_memory_flushes_only_its_own_text() {
     let mut memory = memory_of_mail("Code 48291375");
     for number in 0..5_000 {
@@ -199,16 +211,16 @@ fn deeds_are_known_in_seven_languages_and_told_from_places() {
     let deeds = [
         (
             Risk::Pay,
-            "Place your order|Comprar ahora|Acheter|Zahlungspflichtig bestellen|Finalizar pedido|立即支付|注文を確定する",
+            "Place your order|Rent HD $3.99|Comprar ahora|Acheter|Zahlungspflichtig bestellen|Finalizar pedido|立即支付|注文を確定する",
         ),
         (
             Risk::Delete,
-            "Cancel subscription|Eliminar cuenta|Tout supprimer|Konto löschen|Excluir|删除文件|アカウントを削除",
+            "Cancel my order|Auswahl löschen|删 除|🗑️|Eliminar cuenta|Tout supprimer|Konto löschen|Excluir|删除文件|アカウントを削除",
         ),
         (Risk::Send, "Send|Enviar|Envoyer|Absenden|Publicar|发送|送信する"),
         (
             Risk::Routine,
-            "Cancel|Don't delete|Remove filter|Deleted items|Sort|Next|Menu|Payment methods|支付方式|削除済み",
+            "Can I get a refund?|Cancel|Don't delete|Remove filter|Deleted items|Sort|Next|Menu|Payment methods|支付方式|削除済み",
         ),
     ];
     for (risk, names) in deeds {
@@ -217,7 +229,29 @@ fn deeds_are_known_in_seven_languages_and_told_from_places() {
     for name in ["Trash", "Checkout", "Send feedback", "How to pay", "Delete files in Python the easy way"] {
         assert_eq!(named("link", name), Risk::Routine, "{name}");
     }
-    assert_eq!(named("link", "Delete"), Risk::Delete);
+    for (role, name) in
+        [("link", "Delete"), ("link", "Yes, permanently delete my old account"), ("option", "Delete issue")]
+    {
+        assert_eq!(named(role, name), Risk::Delete, "{name}");
+    }
+    let in_dialog = |(name, around): (&str, &str)| {
+        Stakes {
+            role: "button".into(),
+            names: vec![name.into()],
+            floats: true,
+            around: around.into(),
+            ..Stakes::default()
+        }
+        .risk()
+    };
+    let asked = [
+        ("Send", "Send $250.00 to Bob?"),
+        ("OK", "Delete the recipe Chocolate cookies?"),
+        ("Yes", "Invite 3 people?"),
+        ("OK", "The file was deleted."),
+        ("Accept", "We use cookies, which you can delete."),
+    ];
+    assert_eq!(asked.map(in_dialog), [Risk::Pay, Risk::Delete, Risk::Submit, Risk::Routine, Risk::Routine]);
     let dialogs = ["Hello", "Are you sure?", "This cannot be undone.", "You will be charged $5."];
     assert_eq!(
         dialogs.map(|text| risk::of_dialog("confirm", text)),

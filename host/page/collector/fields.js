@@ -83,6 +83,7 @@ function inspectField(handle) {
     kind: kindOf(field),
     readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
     secret: holdsSecret(field),
+    entrusted: isEntrusted(field),
     value: readField(handleOf(field)),
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
   };

@@ -56,7 +56,10 @@ function secretBoxes(secrets) {
   for (const element of allElements()) {
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
       const legible = element.type !== "password" && element.value !== "";
-      if (legible && (holdsSecret(element) || tells(element.value))) boxes.push(element.getBoundingClientRect());
+      if ((legible && (holdsSecret(element) || tells(element.value))) || tells(element.placeholder))
+        boxes.push(element.getBoundingClientRect());
+    } else if (element instanceof HTMLSelectElement) {
+      if (tells(element.textContent ?? "")) boxes.push(element.getBoundingClientRect());
     } else if (
       needles.length &&
       tells(element.textContent ?? "") &&

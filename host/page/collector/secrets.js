@@ -1,5 +1,13 @@
 // Putting a secret into a field.
 
+/** What each field held once it was given a secret. @type {WeakMap<Element, string>} */
+const entrusted = new WeakMap();
+
+/** @param {Element} field */
+function isEntrusted(field) {
+  return field instanceof HTMLInputElement && field.value !== "" && entrusted.get(field) === field.value;
+}
+
 /**
  * The text goes in by an editing command of this very document, in one step with the checks. Keys would go to
  * wherever the focus is by then, which another frame can take.
@@ -20,6 +28,7 @@ function putSecret(handle, wantedOrigin, value, isPassword) {
     if (focusedElement() !== box || (isPassword && box.type !== "password")) return "unfocused";
     knownSecrets.add(box);
     document.execCommand("insertText", false, boxes.length ? (value[at] ?? "") : value);
+    entrusted.set(box, box.value);
   }
   return "filled";
 }

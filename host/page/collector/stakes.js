@@ -10,6 +10,8 @@ const BROWSING =
   "search, [role=search], [role=columnheader], th, nav, [role=navigation], [class*=pagina i], [class*=paging i]";
 /** Attributes by which libraries send a request in the place of a link's or a form's own. */
 const METHOD_ATTRIBUTES = ["data-method", "data-turbo-method", "formmethod"];
+/** Of the text around a control only these bind an approval, since the rest may tick or tell of a saved draft. */
+const AMOUNTS = /\p{Sc} ?[\d.,]+|[\d.,]+ ?(\p{Sc}|[A-Z]{3}\b|[円元])/gu;
 const HTMX_METHODS = ["delete", "post", "put", "patch"];
 
 /**
@@ -18,7 +20,10 @@ const HTMX_METHODS = ["delete", "post", "put", "patch"];
  */
 function controlAt(hit) {
   const pressable = (/** @type {Element} */ at) =>
-    !isPageRoot(at) && (listening.has(at) || at.matches(actionSelector) || at.localName === "a");
+    !isPageRoot(at) &&
+    (listening.has(at) ||
+      at.matches(actionSelector) ||
+      at.matches("a, :is(svg, i):is([class*=trash], [class*=delete])"));
   const control = closest(hit, (at) => CONTROL_ROLES.has(roleOf(at)) || at.localName === "label" || at.matches("th"));
   if (control instanceof HTMLLabelElement) return control.control ?? control;
   const nearest = closest(hit, pressable);
@@ -203,7 +208,9 @@ function stakesOf(control, sent) {
     browses: Boolean(closest(control, (at) => at.matches(BROWSING))),
     inField: Boolean(
       closest(parentOf(control), (at) =>
-        at.matches("[role=combobox], [class*=multiValue], [class*=multi-value], [class*=Chip-root], [class*=choice]"),
+        at.matches(
+          "[role=combobox], [class*=multiValue], [class*=multi-value], [class*=Chip-root], [class*=selection__choice], [class*=choices__item]",
+        ),
       ),
     ),
     floats: Boolean(floating),
@@ -213,16 +220,10 @@ function stakesOf(control, sent) {
     })),
     around,
     url: documentUrl(),
+    reacts: control.matches("select[onchange], select:not(form *)"),
+    entrusted: isEntrusted(control),
     captcha: isInBotCheck(control),
-    seal: hashOf(
-      JSON.stringify([
-        idOf(control),
-        printOf(control),
-        route,
-        values,
-        around.replace(/\d+:\d\d/g, "").replace(TICKING, ""),
-      ]),
-    ),
+    seal: hashOf(JSON.stringify([idOf(control), printOf(control), route, values, around.match(AMOUNTS)])),
   };
 }
 
@@ -246,6 +247,9 @@ function stakesOfKey(key, alt) {
   const result = (effect, control, form) => ({ effect, stakes: stakesOf(control, form) });
   if (byAccessKey) return result("click", controlAt(byAccessKey));
   const types = takesText(focused);
+  if (focused.localName === "select" && key !== "Tab" && submittedForm(focused)) return result("click", focused);
+  if (key === "Enter" && focused.matches(DIALOG_SELECTOR))
+    return { effect: "click", stakes: { ...stakesOf(focused), role: "button", names: ["OK"] } };
   if (key !== "Enter")
     return result(
       types ? "text" : key === " " && !isPageRoot(focused) ? "click" : "other",

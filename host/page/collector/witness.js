@@ -1,7 +1,7 @@
 // Watches the agent's input arrive. The page can change between the aim and the press, so the last check is made
 // as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
 
-/** @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped"} Verdict */
+/** @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped" | "cut"} Verdict */
 
 /**
  * @type {{ verdict: Verdict, judge: (event: Event) => void } | undefined}
@@ -94,6 +94,8 @@ function witnessPress(handle, field, point) {
       liesWithin({ left: x, right: x, top: y, bottom: y }, grown(owner.getBoundingClientRect())),
     );
   };
+  const wordsOf = (/** @type {Element} */ of) => nameOf(of).replace(/\d+/g, "");
+  const words = wordsOf(control);
   let released = false;
   const current = (witness = {
     verdict: /** @type {Verdict} */ ("unseen"),
@@ -102,6 +104,9 @@ function witnessPress(handle, field, point) {
       if (event.type === "pointerdown" && current.verdict === "unseen") {
         current.verdict =
           fromHandle(handle) && onTarget(event) && isAsJudged() ? (event.button ? "landed" : "pressed") : "stopped";
+      } else if (event.type === "pointerdown" && current.verdict === "landed") {
+        // The first click of a double one may have made the button another.
+        if (controlNow().matches(`${BUTTONS}, a`) && wordsOf(controlNow()) !== words) current.verdict = "cut";
       } else if (event.type === "click" && current.verdict === "pressed") {
         const path = event.composedPath();
         // Many sites change a link as it is pressed, to count the click. A form's destination must hold.
@@ -113,7 +118,7 @@ function witnessPress(handle, field, point) {
         // The press itself moved the element, as when leaving a field shows its error above a button.
         if (element && isVisible(element) && !beneath(event)) current.verdict = "slipped";
       }
-      if (current.verdict === "stopped" || current.verdict === "slipped") swallow(event);
+      if (/^(stopped|slipped|cut)$/.test(current.verdict)) swallow(event);
     },
   });
   return stakes;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pillion_model::node::{Handle, Node};
-use pillion_model::risk::Risk;
+use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence, nearest};
 use pillion_model::{Code, Error, Result};
@@ -144,8 +144,10 @@ impl Turn<'_> {
         let label = select.node.label();
         let details: Vec<_> = values.iter().map(|value| showing("Option", value)).collect();
         let facts = (select.handle(), values);
-        let deed =
-            |url: &str| (Deed::new(Risk::Routine, format!("Choose in {label}"), url, details.clone(), facts), None);
+        let deed = |stakes: &Stakes| {
+            let risk = values.iter().map(|value| stakes.risk_of_choice(value)).fold(Risk::Routine, Risk::max);
+            (Deed::new(risk, format!("Choose in {label}"), &stakes.url, details.clone(), facts), None)
+        };
         let (reached, permit) = self.reach_field(select, &format!("The choice in {label}"), deed).await?;
         let (select, limit) = (&reached.line, self.within(self.call.limits.action));
         let chosen = loop {

@@ -43,6 +43,13 @@ pub(crate) struct Consent {
     last: Option<u64>,
 }
 
+/// Part of a secret is not masked, so a field that holds one may not be edited.
+pub(crate) fn holds_secret() -> Error {
+    Code::Disabled.because(
+        "That field holds a secret, so it cannot be edited or dragged from. Replace all of it with browser_type.",
+    )
+}
+
 fn bot_check() -> Error {
     Code::Disabled
         .because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
@@ -85,7 +92,7 @@ impl Deed {
     /// `facts` is whatever else must stay as it is for an approval to hold.
     pub fn new(risk: Risk, act: String, url: &str, details: Vec<String>, facts: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
-        (&act, url, facts).hash(&mut hasher);
+        (risk as u8, &act, url, facts).hash(&mut hasher);
         Self { risk, act, url: url.into(), details, seal: hasher.finish(), subject: Subject::Action, near: None }
     }
 
@@ -110,19 +117,19 @@ impl Turn<'_> {
         line.frame.url.get().unwrap_or(&self.page.epoch.url).clone()
     }
 
-    /// Reaches a field, and gets the permit to fill it. `deed` gets the frame's URL, and says what will go there.
+    /// Reaches a field, and gets the permit to fill it. `deed` says what will go there.
     pub(crate) async fn reach_field(
         &mut self,
         field: &Line,
         what: &str,
-        deed: impl Fn(&str) -> (Deed, Option<Outgoing>),
+        deed: impl Fn(&Stakes) -> (Deed, Option<Outgoing>),
     ) -> Result<(Reached, Permit)> {
         let pinned = self.pin(field)?;
         loop {
             let reached = self.reach(&pinned, Approach::FIELD, self.within(self.call.limits.action)).await?;
             let stakes = self.stakes_of(&reached.line).await?;
             self.check_stakes(&stakes)?;
-            let (mut deed, outgoing) = deed(&stakes.url);
+            let (mut deed, outgoing) = deed(&stakes);
             // A select may submit its form as it changes.
             deed.risk = deed.risk.max(if stakes.submits { stakes.risk() } else { Risk::None });
             let deed = outgoing.iter().fold(deed.at(reached.point), |deed, outgoing| self.carrying(deed, outgoing));

@@ -4,7 +4,7 @@
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 
-use crate::consent::Permit;
+use crate::consent::{Permit, holds_secret};
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
 use crate::pointer::Verdict;
@@ -27,6 +27,9 @@ impl Turn<'_> {
             let landing = self.stakes_of(&destination).await?.risk_of_drop();
             let reached = self.reach(target, Approach::PRESS, self.within(self.call.limits.action)).await?;
             let label = reached.line.node.label();
+            if reached.link.stakes.as_ref().is_some_and(|stakes| stakes.entrusted) {
+                return Err(holds_secret());
+            }
             // A drag that ends where it began is a click.
             let mut deed = self.deed_of_press(format!("Drag {label} onto {onto}"), &reached, Button::Left)?;
             deed.risk = deed.risk.max(landing);

@@ -8,7 +8,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
-use crate::consent::{Permit, showing};
+use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
 use crate::gate::Deed;
 use crate::page::{Frame, Line};
@@ -43,7 +43,7 @@ enum Effect {
     Click,
     /// Enter, in a field that is in no form.
     Enter,
-    /// Enter, where it may just start a new line.
+    /// Enter, in a field of several lines.
     Line,
     Text,
     Other,
@@ -104,6 +104,9 @@ impl Turn<'_> {
     /// The deed of a key, by what it would do where the focus is, and the text that it would add to the page.
     fn deed_of_key(&self, act: String, chord: &Chord, line: &Line, aim: &KeyAim) -> Result<(Deed, Option<Outgoing>)> {
         let (KeyAim { effect, stakes }, key) = (aim, chord.key.key.as_str());
+        if stakes.entrusted && !matches!(key, "Tab" | "Enter" | "Escape") {
+            return Err(holds_secret());
+        }
         let holds = |modifier| chord.modifiers.contains(&modifier);
         let command = holds(Modifier::Control) || holds(Modifier::Meta);
         let commits = if command && matches!(key, "Enter" | "s") { Risk::Submit } else { Risk::Routine };

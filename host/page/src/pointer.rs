@@ -81,6 +81,8 @@ pub(crate) enum Verdict {
     Stopped,
     /// The element moved between the press and the release, so there was no click.
     Slipped,
+    /// The first click landed and put another control in its place, so the next were stopped.
+    Cut,
 }
 
 #[derive(Deserialize)]
@@ -126,6 +128,7 @@ impl Turn<'_> {
         let label = line.node.label();
         self.done(match verdict {
             Verdict::Pressed => format!("Pressed {label}. The page changed it on the press, so no click followed."),
+            Verdict::Cut => format!("Clicked {label} only once, since another control then took its place."),
             _ => format!("{} {label}.", click.verb()),
         });
         self.settle().await
@@ -171,6 +174,11 @@ impl Turn<'_> {
         let Reached { line, point, link } = reached;
         let label = line.node.label();
         let deed = self.deed_of_press(format!("{} {label}", click.order()), reached, click.button)?;
+        if click.count > 1 && deed.risk > Risk::Routine && self.call.gate.asks(deed.risk) {
+            let verb = deed.risk.verb();
+            return Err(Code::InvalidArgument
+                .because(format!("Each click on {label} may {verb}, and an approval covers one. Leave count out.")));
+        }
         let Some(permit) = self.permit(deed, &format!("The click on {label}"), Some(line)).await? else {
             return Ok(Try::Approved);
         };
@@ -184,7 +192,7 @@ impl Turn<'_> {
         }
         self.send(&permit, &click.events(*point), &modifiers).await?;
         match self.verdict(&line.frame).await? {
-            verdict @ (Verdict::Landed | Verdict::Pressed) => Ok(Try::Clicked(verdict)),
+            verdict @ (Verdict::Landed | Verdict::Pressed | Verdict::Cut) => Ok(Try::Clicked(verdict)),
             _ => {
                 self.sent = None;
                 self.hold_to_approval();

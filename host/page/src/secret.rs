@@ -1,6 +1,6 @@
 //! Filling a field with a value that the agent never sees.
 
-use pillion_model::risk::Risk;
+use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -10,6 +10,8 @@ use serde::Deserialize;
 use crate::gate::Deed;
 use crate::resolve::went_away;
 use crate::turn::{NO_ARGS, Turn};
+
+const MIN_MASKED_CHARS: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -33,7 +35,8 @@ impl Turn<'_> {
         let secret = self.waiting(self.call.gate.secret(name, &owner)).await?;
 
         let act = format!("Fill {label} with the secret {quoted}");
-        let deed = |url: &str| (Deed::new(Risk::Routine, act.clone(), url, Vec::new(), line.handle()), None);
+        let deed =
+            |Stakes { url, .. }: &Stakes| (Deed::new(Risk::Routine, act.clone(), url, Vec::new(), line.handle()), None);
         let (reached, permit) = self.reach_field(&line, &format!("The secret for {label}"), deed).await?;
         let line = reached.line;
         self.page.engine.announce(&format!("Filling {label} with a secret"));

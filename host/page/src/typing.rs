@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use pillion_model::copies::Outgoing;
 use pillion_model::node::Node;
-use pillion_model::risk::Risk;
+use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
-use crate::consent::{Permit, showing};
+use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
 use crate::gate::Deed;
 use crate::keyboard::{SELECT_ALL, key_for, typing};
@@ -54,6 +54,7 @@ pub(crate) struct Inspected {
     kind: Kind,
     read_only: bool,
     secret: bool,
+    entrusted: bool,
     value: String,
     /// The highest value of each segment.
     greatest: Vec<f64>,
@@ -126,7 +127,7 @@ impl Turn<'_> {
     pub(crate) async fn reach_to_type(&mut self, line: &Line, text: &str, secret: bool) -> Result<(Reached, Permit)> {
         let label = line.node.label();
         let details = vec![showing("Text", if secret { "••••" } else { text })];
-        let deed = |url: &str| {
+        let deed = |Stakes { url, .. }: &Stakes| {
             let deed =
                 Deed::new(Risk::Routine, format!("Type into {label}"), url, details.clone(), (line.handle(), text));
             (deed, Some(Outgoing::text(url, text)))
@@ -138,6 +139,9 @@ impl Turn<'_> {
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
         let (line, mut field) = self.text_field(target).await?;
         let label = line.node.label();
+        if field.entrusted && typing.append {
+            return Err(holds_secret());
+        }
         let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
         let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {label}"));

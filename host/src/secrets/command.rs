@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, ensure};
 use clap::Subcommand;
-use pillion_model::origins::parse_pattern;
+use pillion_model::origins::{parse_pattern, spans_owners};
 use pillion_wire::origins::Pattern;
 
 use super::keyring;
@@ -23,7 +23,7 @@ pub enum Change {
         #[arg(value_parser = name)]
         name: String,
         /// A site on which it may be filled, such as https://example.com. Repeat it for several
-        #[arg(long, required = true, value_parser = parse_pattern)]
+        #[arg(long, required = true, value_parser = origin)]
         origin: Vec<Pattern>,
         /// Allow it in any one-line field, and not only in a password field
         #[arg(long)]
@@ -39,6 +39,11 @@ fn name(text: &str) -> Result<String, String> {
     let plain = text.chars().all(|c| c.is_alphanumeric() || "-_.@/ ".contains(c)) && text.trim() == text;
     let fits = plain && (1..=MAX_NAME_CHARS).contains(&text.chars().count());
     fits.then(|| text.into()).ok_or(format!("a name has up to {MAX_NAME_CHARS} letters, digits, spaces and - _ . @ /"))
+}
+
+fn origin(text: &str) -> Result<Pattern, String> {
+    let pattern = Some(parse_pattern(text)?).filter(|pattern| !spans_owners(pattern));
+    pattern.ok_or("that would give the secret to strangers' sites. Name the site itself".into())
 }
 
 fn read_value(name: &str) -> anyhow::Result<String> {

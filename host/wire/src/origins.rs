@@ -91,10 +91,9 @@ impl Pattern {
         self.has_host(&origin.host) && (self.origin.secure, self.origin.port) == (origin.secure, origin.port)
     }
 
-    /// A block holds for http and https alike, or the other scheme would be a way around it.
+    /// A block holds for http and https alike, and with no port named for every port, or those would be ways around it.
     pub fn blocks(&self, origin: &Origin) -> bool {
-        let same_port = self.origin.port == origin.port || self.origin.has_usual_port() && origin.has_usual_port();
-        self.has_host(&origin.host) && same_port
+        self.has_host(&origin.host) && (self.origin.port == origin.port || self.origin.has_usual_port())
     }
 
     /// Whether this allows all that `other` does.
