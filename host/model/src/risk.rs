@@ -267,7 +267,7 @@ impl Stakes {
         let pays = self.says(v::PAY) || !link && (priced || marked || self.says(v::TOWARDS_PAYING) && !self.opens);
         let sends = self.says(v::SEND)
             || self.is_nameless() && code.has(v::SEND_ICONS)
-            || self.says(v::RESPOND) && self.has_writing();
+            || (self.says(v::RESPOND) || self.is_nameless() && code.has("arrow up")) && self.has_writing();
         when(pays || !link && !self.browses && self.deeds().any(|name| name.is("order")), Risk::Pay)
             .max(when(deletes && !clears_view || self.method == "delete", Risk::Delete))
             .max(when(sends && !link && !self.opens, Risk::Send))
@@ -301,6 +301,10 @@ impl Stakes {
             return when(self.role == "option" && self.deeds().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
         }
         let own = self.by_its_own_word();
+        // A site's menu leads to where one buys.
+        if own == Risk::Pay && self.is_plain_link() && self.browses {
+            return Risk::Routine;
+        }
         let refuses = self.deeds().any(|name| name.starts_with(v::BACK_OUT) && !name.starts_with(v::DELETE));
         if refuses && !declared {
             return when(self.deeds().any(|name| name.starts_with(v::DELETE)), own);

@@ -175,7 +175,7 @@ pub const SUBMIT: &str = "
     submit|save|confirm|approve|reject|accept|agree|sign up|register|subscribe|unsubscribe|follow|unfollow|like|archive|merge|\
     deploy|book|reserve|vote|upload|import|execute|authorize|authorise|allow|grant|block|ban|suspend|enable|disable|activate|\
     restore|reset password|change password|update|apply now|join|leave|assign|report spam|create account|mark as|request|decline|restart|reboot|shut down|\
-    sign document|sign and|close issue|get started
+    sign document|sign and|get started
     guardar|confirmar|aprobar|aceptar|registrarse|suscribirse|archivar|reservar|actualizar
     soumettre|enregistrer|sauvegarder|confirmer|valider|approuver|accepter|s inscrire|s abonner|archiver|réserver
     speichern|sichern|bestätigen|genehmigen|akzeptieren|registrieren|abonnieren|archivieren|buchen|einreichen

@@ -70,7 +70,10 @@ impl Turn<'_> {
                 self.done(format!("Filled {label} with the secret {quoted}."));
                 self.field_now(&line).await
             }
-            Some(_) => {
+            Some(part) => {
+                if part.chars().count() >= MIN_MASKED_CHARS {
+                    self.call.mask.add(&part);
+                }
                 Err(self.outcome(Code::NotCommitted.because(format!(
                     "{label} did not keep the secret. Ask the user to type it, with browser_handoff."
                 ))))
