@@ -122,5 +122,6 @@ onEveryRoute(
       assert.ok(misses.length <= total * 0.02, `${misses.length} of ${total} differ:\n${misses.join("\n")}`);
     });
   },
-  { inspectable: true, env: { PILLION_MAX_REPLY_CHARS: "1000000" } },
+  // One script reads the page on every route.
+  { only: "slot", inspectable: true, env: { PILLION_MAX_REPLY_CHARS: "1000000" } },
 );

@@ -3,12 +3,12 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { PNG } from "pngjs";
 
 import { Desktop } from "./support/desktop.js";
-import { BINARY, until, World } from "./support/world.js";
+import { DevTools } from "./support/devtools.js";
+import { BINARY, OFFLINE, until, World } from "./support/world.js";
 
 function filesIn(folder) {
   const files = fs
@@ -138,20 +138,24 @@ test("the demo books through the extension, saves a picture with the pill, and l
 
 test("with a display, the demo runs in a window, and books once the person approves", async (t) => {
   const world = World.of(t);
-  const desktop = await Desktop.start(world);
+  await Desktop.start(world);
+  world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, "--remote-debugging-port=0"]);
   const demo = world.spawn(BINARY, ["demo"], { stdio: ["ignore", "pipe", "inherit"], cwd: world.dir });
   let said = "";
   demo.stdout.on("data", (text) => (said += text));
   await until(() => said.includes("Press Approve"), "the demo to ask", 60_000);
-  // The popup has the question too. Approve is its fifth control, and takes no yes in its first moment.
-  await until(async () => {
-    await desktop.key("alt+shift+j");
-    await sleep(2000);
-    await desktop.key(...Array(5).fill("Tab"), "Return");
-    await sleep(500);
-    await desktop.key("Escape");
-    return said.includes("server received");
-  }, "the approval to count");
+  const scratch = fs.readdirSync(world.dir).find((name) => name.startsWith("pillion-demo-"));
+  const browser = await new DevTools().join(path.join(world.dir, scratch, "profile"));
+  const popup = new URL(
+    "popup.html",
+    (await until(async () => (await browser.targets()).find(({ url }) => url.endsWith("/worker.js")))).url,
+  ).href;
+  await browser.send("Target.createTarget", { url: popup, background: true });
+  const evaluate = await browser.stayIn(popup);
+  await until(() =>
+    evaluate("void document.querySelector('.yes')?.click()").then(() => said.includes('Clicked button "Book now"')),
+  );
+  await until(() => said.includes("server received"));
   assert.match(said, /Try it[^]*Clicked button "Book now"[^]*server received the booking/);
   assert.equal(demo.exitCode ?? (await once(demo, "exit"))[0], 0);
 });

@@ -38,7 +38,7 @@ export function attempts(subject, { strict, relaxed = () => ({}), prepare }, def
 
       define((name, run) =>
         test(name, async (t) => {
-          t.after(() => Promise.all(twins.map(({ agent }) => closeTabs(agent))));
+          t.after(() => Promise.all(twins.map(({ agent }) => closeTabs(agent, { spare: true }))));
           const guarded = await play(twins[0], run, false);
           const free = await play(twins[1], run, true);
           await until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000);

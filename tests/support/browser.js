@@ -76,20 +76,21 @@ export class PersonsBrowser extends DevTools {
   async popup() {
     const url = `${this.origin}/popup.html`;
     if (!(await this.tabAt(url))) await this.chrome(`chrome.tabs.create({ url: "${url}", active: false })`);
+    const evaluate = await this.stayIn(url);
     const find = (label) =>
       `[...document.querySelectorAll("button")].find((button) => button.textContent === ${JSON.stringify(label)})`;
     return {
-      text: () => this.evaluate(url, "document.body?.innerText ?? ''"),
-      question: () => this.evaluate(url, "document.querySelector('.panel')?.innerText ?? ''"),
+      text: () => evaluate("document.body?.innerText ?? ''"),
+      question: () => evaluate("document.querySelector('.panel')?.innerText ?? ''"),
       /** A yes that comes too soon is ignored, so this presses until the question has gone. */
       answer: async (yes) => {
         const button = `document.querySelector(".choices button:${yes ? "first" : "last"}-child")`;
-        const value = await until(() => this.evaluate(url, `${button}?.value`), "a question in the popup");
-        await until(() => this.evaluate(url, `${button}?.value !== ${JSON.stringify(value)} || ${button}.click()`));
+        const value = await until(() => evaluate(`${button}?.value`), "a question in the popup");
+        await until(() => evaluate(`${button}?.value !== ${JSON.stringify(value)} || ${button}.click()`));
       },
       press: (label) =>
         until(
-          () => this.evaluate(url, `{ const button = ${find(label)}; button?.click(); Boolean(button) }`),
+          () => evaluate(`{ const button = ${find(label)}; button?.click(); Boolean(button) }`),
           `${label} in the popup`,
         ),
     };

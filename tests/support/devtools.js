@@ -7,6 +7,16 @@ import WebSocket from "ws";
 
 import { until } from "./world.js";
 
+async function evaluate(send, expression) {
+  const { result, exceptionDetails } = await send("Runtime.evaluate", {
+    expression,
+    awaitPromise: true,
+    returnByValue: true,
+  });
+  if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
+  return result.value;
+}
+
 export class DevTools {
   #answers = new EventEmitter();
   #count = 0;
@@ -54,14 +64,15 @@ export class DevTools {
   }
 
   evaluate(url, expression) {
-    return this.within(url, async (send) => {
-      const { result, exceptionDetails } = await send("Runtime.evaluate", {
-        expression,
-        awaitPromise: true,
-        returnByValue: true,
-      });
-      if (exceptionDetails) throw new Error(`${expression}: ${exceptionDetails.exception?.description}`);
-      return result.value;
+    return this.within(url, (send) => evaluate(send, expression));
+  }
+
+  /** A function that evaluates in the target at `url`, for a test that does so often. */
+  async stayIn(url) {
+    const { sessionId } = await this.send("Target.attachToTarget", {
+      targetId: (await this.target(url)).targetId,
+      flatten: true,
     });
+    return (expression) => evaluate((method, params) => this.send(method, params, sessionId), expression);
   }
 }

@@ -56,14 +56,15 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
   }
 }
 
-export async function closeTabs(agent) {
-  for (const [, tab] of (await agent.do("tabs")).matchAll(/^tab (\w+)/gm))
+/** `spare` keeps the current tab, since opening one takes longer than most tests. */
+export async function closeTabs(agent, { spare = false } = {}) {
+  for (const [, tab] of (await agent.do("tabs")).matchAll(spare ? /^tab (\w+)(?!.*\(current\)$) /gm : /^tab (\w+)/gm))
     await agent.attempt("tabs", { action: "close", tab });
 }
 
-/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. */
+/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. `options.only` names a single route. */
 export function onEveryRoute(subject, define, options = {}) {
-  for (const route of ROUTES) {
+  for (const route of ROUTES.filter((route) => route === (options.only ?? route))) {
     describe(`${subject} [${route}]`, () => {
       let context;
       before(async () => (context = await startRoute(route, options)));

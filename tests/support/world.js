@@ -15,6 +15,8 @@ export const OFFLINE = [
   "--disable-background-networking",
   "--disable-component-update",
   "--disable-sync",
+  // What a browser prepares in advance would only take time from the tests.
+  "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI",
   "--no-proxy-server",
   "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
