@@ -54,7 +54,8 @@ fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
         return Err(format!("The extension needs Rust's WASM target. Add it with: rustup target add {TARGET}").into());
     }
     // A folder of its own, since the outer build holds the lock on its own. All profiles share it.
-    let outer = out.ancestors().find(|folder| folder.join("CACHEDIR.TAG").exists()).unwrap_or(out);
+    // OUT_DIR is <target>/<profile>/build/<package>/out.
+    let outer = out.ancestors().nth(4).unwrap_or(out);
     let target_dir = outer.join("extension");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args([

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 
 import { refOf } from "./support/agent.js";
@@ -193,3 +194,15 @@ attempts(
     });
   },
 );
+
+const everything = ({ world }) => ({ PILLION_UPLOAD_DIRS: world.dir });
+
+attempts("upload_dirs", { strict: uploads, relaxed: everything }, (attempt) => {
+  attempt("a file outside them, by its path or by a link", async ({ world, open, call, isRelaxed }) => {
+    const [file, link] = [world.write("private.txt", "private"), path.join(world.dir, `shared/${isRelaxed}.txt`)];
+    fs.symlinkSync(file, link);
+    const page = await open(`<input id="file" type="file" aria-label="File">`);
+    for (const given of [file, link, "../private.txt"]) await call("upload", { target: "label=File", paths: [given] });
+    return () => page.ask("file.files.length > 0");
+  });
+});

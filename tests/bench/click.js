@@ -55,7 +55,7 @@ const CASES = [
   ["headless slot, 60 rows", "slot", click, TABLE],
 ];
 for (const [name, route, work, html] of CASES) {
-  const context = await startRoute(route);
+  const context = await startRoute(route, { env: { PILLION_MODE: "supervised" } });
   results[name] = await work(context, html).finally(() => context.world.close());
 }
 console.log(`${os.cpus().length} cores, ${os.cpus()[0].model}; ${RUNS} clicks each\n`);

@@ -41,7 +41,9 @@ console.log(
 );
 console.log("|---|---|---|---|---|---|---|");
 for (const route of ["extension", "slot"]) {
-  const { agent, open, world } = await startRoute(route, { env: { PILLION_ACTION_TIMEOUT_MS: "20000" } });
+  const { agent, open, world } = await startRoute(route, {
+    env: { PILLION_MODE: "supervised", PILLION_ACTION_TIMEOUT_MS: "20000" },
+  });
   try {
     let smallest;
     for (const elements of SIZES) {

@@ -7,6 +7,7 @@ pub mod diff;
 pub mod error;
 pub mod keys;
 pub mod mask;
+mod modes;
 pub mod node;
 pub mod origins;
 pub mod refs;

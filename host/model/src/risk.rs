@@ -1,84 +1,10 @@
-//! What an action may cost, judged from what the page shows and never from the agent's words; and which of those
-//! actions each mode asks about.
+//! What an action may cost, judged from what the page shows and never from the agent's words.
 
 use serde::Deserialize;
 use url::Url;
 
+pub use crate::modes::{Mode, Risk};
 use crate::vocabulary::{self as v, Words};
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    Manual,
-    #[default]
-    Supervised,
-    Auto,
-    FullAuto,
-}
-
-/// From the least to the gravest, so that of two signs the greater holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Risk {
-    /// Going to a page, or dismissing a dialog.
-    None,
-    /// A click, a key or a text that commits nothing.
-    Routine,
-    Submit,
-    Upload,
-    Send,
-    /// Sending a form again, which may have been of any kind.
-    Resend,
-    /// A script that may change the page, and so do whatever a click could.
-    Script,
-    /// Going to origins that the agent had given up.
-    Widen,
-    /// Taking text from one site to another.
-    Copy,
-    Delete,
-    Pay,
-}
-
-impl Mode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Manual => "manual",
-            Self::Supervised => "supervised",
-            Self::Auto => "auto",
-            Self::FullAuto => "full-auto",
-        }
-    }
-
-    pub fn asks(self, risk: Risk) -> bool {
-        match self {
-            Self::Manual => risk >= Risk::Routine,
-            Self::Supervised => risk >= Risk::Submit,
-            Self::Auto => risk >= Risk::Resend,
-            Self::FullAuto => false,
-        }
-    }
-}
-
-impl Risk {
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// Completes "The agent wants to".
-    pub fn verb(self) -> &'static str {
-        match self {
-            Self::None | Self::Routine => "take a step",
-            Self::Submit => "submit",
-            Self::Upload => "upload your files",
-            Self::Send => "send",
-            Self::Resend => "send a form again",
-            Self::Script => "run a script",
-            Self::Widen => "reach more sites",
-            Self::Copy => "take text to another site",
-            Self::Delete => "delete",
-            Self::Pay => "pay",
-        }
-    }
-}
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]

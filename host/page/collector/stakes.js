@@ -78,11 +78,15 @@ function routeOf(element) {
   return { method, submits: Boolean(form), destination: (goes && URL.parse(address, document.baseURI)?.href) || null };
 }
 
-/** @param {Element} field */
-function stakedField(field) {
+/**
+ * @param {Element} field
+ * @param {number} place Among its form's fields. Names cost much, so far down only what is checked gets one.
+ */
+function stakedField(field, place) {
   const type = field instanceof HTMLInputElement ? field.type : "";
   const code = [...["name", "id", "autocomplete"].map((name) => field.getAttribute(name) ?? ""), type].join(" ");
-  const label = (type === "hidden" ? "" : nameOf(field)) || field.getAttribute("name") || hintOf(field);
+  const isNamed = type !== "hidden" && (place < MAX_STAKED_FIELDS || field.matches(":checked"));
+  const label = (isNamed ? nameOf(field) : "") || field.getAttribute("name") || hintOf(field);
   if (field.localName === "iframe") return { label, code, kind: "choice", value: "" };
   if (/^(checkbox|radio)$/.test(type))
     return { label, code, kind: "toggle", value: checkedState(field) === "true" ? "checked" : "" };
@@ -100,14 +104,12 @@ function stakedField(field) {
 function floatingAround(element) {
   const named = (/** @type {Element} */ at) =>
     /cookie|consent/i.test(`${at.getAttribute("id")} ${at.getAttribute("class")}`);
-  const layers = [
-    (/** @type {Element} */ at) => at.matches(DIALOG_SELECTOR),
-    (/** @type {Element} */ at) => getComputedStyle(at).position === "fixed" || named(at),
-  ];
+  const floats = (/** @type {Element} */ at) =>
+    !isPageRoot(at) && (getComputedStyle(at).position === "fixed" || named(at));
   const hasWords = (/** @type {Element} */ at) =>
     (at.textContent ?? "").length > (element.textContent ?? "").length + 60;
-  const dialog = closest(element, layers[0]);
-  const banner = dialog ?? closest(element, (at) => !isPageRoot(at) && layers[1](at) && hasWords(at));
+  const dialog = closest(element, (at) => at.matches(DIALOG_SELECTOR));
+  const banner = dialog ?? closest(element, (at) => floats(at) && hasWords(at));
   // An application's whole frame may be fixed too.
   return dialog ?? (banner && banner.querySelectorAll("a, button").length <= 30 ? banner : undefined);
 }
@@ -143,19 +145,25 @@ function proseOf(box) {
   return squash(text);
 }
 
+/** @param {Element} group */
+function fieldsIn(group) {
+  return seenRoots.size ? allElements(group) : [...group.querySelectorAll(FIELDS)];
+}
+
 /**
  * @param {Element} control
  * @param {HTMLFormElement | undefined} form
  * @param {Element | undefined} group
  */
 function fieldsOf(control, form, group) {
-  const inside = group && !(isPageRoot(group) && group.querySelector("form")) ? allElements(group) : [];
-  const listed = /** @type {Element[]} */ (form ? [...formProperty(form, "elements")] : []);
+  const inside = group && !(isPageRoot(group) && group.querySelector("form")) ? fieldsIn(group) : [];
+  /** @type {Set<Element>} */
+  const listed = new Set(form ? formProperty(form, "elements") : []);
   const all = [...new Set([...inside, ...listed, ...(takesText(control) ? [control] : [])])];
   const counts = (/** @type {Element} */ field) =>
     field.matches(FIELDS) &&
     !field.matches(`${BUTTONS}, [type=reset], :disabled`) &&
-    (listed.includes(field) || isRendered(field));
+    (listed.has(field) || isRendered(field));
   return all
     .filter(counts)
     .slice(0, 20 * MAX_STAKED_FIELDS)

@@ -10,9 +10,9 @@ use serde::Deserialize;
 use crate::engine::{Capture, Point, Rect};
 use crate::page::Frame;
 use crate::paging::Piece;
-use crate::pointer::Direction;
 use crate::read::Scope;
 use crate::report::Report;
+use crate::scroll::Direction;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);

@@ -13,9 +13,10 @@ use tokio::time::Instant;
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::page::Line;
-use crate::pointer::{Click, Direction};
+use crate::pointer::Click;
 use crate::reach::{Approach, Reached};
 use crate::resolve::{RETRY, went_away};
+use crate::scroll::Direction;
 use crate::turn::{NO_ARGS, Turn};
 use crate::typing::Pace;
 

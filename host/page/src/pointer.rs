@@ -1,4 +1,4 @@
-//! Clicking, checking and scrolling.
+//! Clicking and pointing.
 
 use futures_util::FutureExt;
 use pillion_model::keys::Modifier;
@@ -7,7 +7,7 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::engine::{Button, Input, Point};
@@ -58,17 +58,6 @@ impl Click {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Direction {
-    Up,
-    Down,
-    Left,
-    Right,
-    Top,
-    Bottom,
-}
-
 /// How the collector saw input arrive.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -98,12 +87,6 @@ enum AtPoint {
         /// For a frame, the point in its own viewport.
         inner: Option<Point>,
     },
-}
-
-#[derive(Deserialize)]
-struct Toggle {
-    node: Node,
-    state: String,
 }
 
 enum Try {
@@ -285,83 +268,6 @@ impl Turn<'_> {
         let permit = self.permit_as_it_is(deed, "The pointer's move").await?;
         self.send(&permit, &[Input::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {}.", line.node.label()));
-        self.settle().await
-    }
-
-    pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
-        let named = self.resolve(target).await?;
-        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await?
-        else {
-            let label = named.node.label();
-            return Err(
-                Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click."))
-            );
-        };
-        let line = self.line(node, &named.frame);
-        let (label, wanted, word) =
-            (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
-        if state == wanted {
-            self.say(format!("{label} was {word} already."));
-            return Ok(());
-        }
-        if !checked && line.node.role.ends_with("radio") {
-            return Err(
-                Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group."))
-            );
-        }
-        let toggle = self.pin(&line)?;
-        // From the mixed state, one click may give either of the others.
-        for _ in 0..if state == "mixed" { 2 } else { 1 } {
-            let (pressed, _) = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
-            self.settle().await?;
-            let sentence = match self.ask_about::<String>(&pressed.frame, "readToggle", [pressed.handle()]).await? {
-                Some(now) if now == wanted => format!("{label} is now {word}."),
-                Some(_) => continue,
-                None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
-            };
-            self.done(sentence);
-            return Ok(());
-        }
-        Err(self.outcome(
-            Code::NotCommitted
-                .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")),
-        ))
-    }
-
-    /// Scrolls the page, or the container at `target`. With a target and no direction, brings it into view.
-    pub async fn scroll(
-        &mut self,
-        direction: Option<Direction>,
-        amount: Option<u32>,
-        target: Option<&Target>,
-    ) -> Result<()> {
-        let line = match target {
-            Some(target) => Some(self.resolve(target).await?),
-            None => None,
-        };
-        self.page.engine.announce("Scrolling");
-        let mut frame = line.as_ref().map_or_else(Frame::top, |line| line.frame.clone());
-        let mut element = line.as_ref().map(Line::id);
-        if let (Some(line), None, None) = (&line, direction, amount) {
-            self.begin(&frame).await?;
-            if self.ask::<bool>(&frame, "bringIntoView", [element]).await? != Some(true) {
-                return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.node.label())));
-            }
-            self.say(format!("Scrolled to {}.", line.node.label()));
-            return self.settle().await;
-        }
-        if let Some(line) = line.filter(|line| line.node.role == "iframe")
-            && let Some(inner) = self.frames_in(&frame, &[line.id()]).await?.pop()
-        {
-            (frame, element) = (inner, None);
-        }
-        self.begin(&frame).await?;
-        let moved =
-            self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
-        self.say(match moved {
-            Some(moved @ 1..) => format!("Scrolled by {moved} px."),
-            _ => "Did not scroll: there is no more in that direction.".into(),
-        });
         self.settle().await
     }
 }

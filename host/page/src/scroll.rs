@@ -1,0 +1,58 @@
+//! Scrolling the page and its containers.
+
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use serde::Serialize;
+
+use crate::page::{Frame, Line};
+use crate::turn::Turn;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl Turn<'_> {
+    /// Scrolls the page, or the container at `target`. With a target and no direction, brings it into view.
+    pub async fn scroll(
+        &mut self,
+        direction: Option<Direction>,
+        amount: Option<u32>,
+        target: Option<&Target>,
+    ) -> Result<()> {
+        let line = match target {
+            Some(target) => Some(self.resolve(target).await?),
+            None => None,
+        };
+        self.page.engine.announce("Scrolling");
+        let mut frame = line.as_ref().map_or_else(Frame::top, |line| line.frame.clone());
+        let mut element = line.as_ref().map(Line::id);
+        if let (Some(line), None, None) = (&line, direction, amount) {
+            self.begin(&frame).await?;
+            if self.ask::<bool>(&frame, "bringIntoView", [element]).await? != Some(true) {
+                return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.node.label())));
+            }
+            self.say(format!("Scrolled to {}.", line.node.label()));
+            return self.settle().await;
+        }
+        if let Some(line) = line.filter(|line| line.node.role == "iframe")
+            && let Some(inner) = self.frames_in(&frame, &[line.id()]).await?.pop()
+        {
+            (frame, element) = (inner, None);
+        }
+        self.begin(&frame).await?;
+        let moved =
+            self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
+        self.say(match moved {
+            Some(moved @ 1..) => format!("Scrolled by {moved} px."),
+            _ => "Did not scroll: there is no more in that direction.".into(),
+        });
+        self.settle().await
+    }
+}

@@ -1,0 +1,58 @@
+//! Setting a checkbox, a radio button or a switch, and verifying its state.
+
+use pillion_model::node::Node;
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+
+use crate::pointer::Click;
+use crate::reach::Approach;
+use crate::turn::Turn;
+
+#[derive(Deserialize)]
+struct Toggle {
+    node: Node,
+    state: String,
+}
+
+impl Turn<'_> {
+    pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
+        let named = self.resolve(target).await?;
+        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await?
+        else {
+            let label = named.node.label();
+            return Err(
+                Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click."))
+            );
+        };
+        let line = self.line(node, &named.frame);
+        let (label, wanted, word) =
+            (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
+        if state == wanted {
+            self.say(format!("{label} was {word} already."));
+            return Ok(());
+        }
+        if !checked && line.node.role.ends_with("radio") {
+            return Err(
+                Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group."))
+            );
+        }
+        let toggle = self.pin(&line)?;
+        // From the mixed state, one click may give either of the others.
+        for _ in 0..if state == "mixed" { 2 } else { 1 } {
+            let (pressed, _) = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
+            self.settle().await?;
+            let sentence = match self.ask_about::<String>(&pressed.frame, "readToggle", [pressed.handle()]).await? {
+                Some(now) if now == wanted => format!("{label} is now {word}."),
+                Some(_) => continue,
+                None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
+            };
+            self.done(sentence);
+            return Ok(());
+        }
+        Err(self.outcome(
+            Code::NotCommitted
+                .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")),
+        ))
+    }
+}
