@@ -10,13 +10,31 @@ const SECRET_WORDS = new RegExp(
 /** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */
 const knownSecrets = new WeakSet();
 
+/** For each document or shadow root, its labels by their control. @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
+const labelCache = new Map();
+
+/**
+ * An element's own `labels` searches the whole document, which on a page of many controls adds up to minutes.
+ * @param {Element} element
+ */
+function labelsOf(element) {
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  if (!labelCache.size) queueMicrotask(() => labelCache.clear());
+  if (!labelCache.has(root))
+    labelCache.set(
+      root,
+      Map.groupBy(root.querySelectorAll("label"), (label) => label.control),
+    );
+  return labelCache.get(root)?.get(element) ?? [];
+}
+
 /**
  * The words by which a page describes a field, in lower case.
  * @param {HTMLInputElement | HTMLTextAreaElement} field
  * @returns {string}
  */
 function fieldHints(field) {
-  const words = [field.name, field.id, field.placeholder, field.ariaLabel, field.labels?.[0]?.textContent];
+  const words = [field.name, field.id, field.placeholder, field.ariaLabel, labelsOf(field)[0]?.textContent];
   const spaced = words.join(" | ").replace(/([a-z])([A-Z])/g, "$1 $2");
   return `${field.autocomplete} | ${spaced.replace(/[_-]/g, " ")}`.toLowerCase().slice(0, 400);
 }
@@ -31,7 +49,7 @@ function codeBoxes(field) {
   const declared = field.maxLength === 1;
   // Without a length limit, only a bare row of six or more digit boxes is taken for a code.
   const digits = (/** @type {HTMLInputElement} */ box) => box.inputMode === "numeric" || box.type === "tel";
-  if (!declared && (!digits(field) || field.labels?.length)) return [];
+  if (!declared && (!digits(field) || labelsOf(field).length)) return [];
   const alike = (/** @type {HTMLInputElement} */ box) =>
     declared ? box.maxLength === 1 : digits(box) && box.value.length <= 1;
   for (let up = 0, group = field.parentElement; group && up < (declared ? 4 : 2); up++, group = group.parentElement) {

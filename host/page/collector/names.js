@@ -161,8 +161,7 @@ function contentText(element, seen, hiddenToo) {
  * @param {Set<Element>} seen
  */
 function nativeName(element, seen) {
-  const labels = "labels" in element && element.labels instanceof NodeList ? [...element.labels] : [];
-  const unread = /** @type {Element[]} */ (labels).filter((label) => !seen.has(label));
+  const unread = "labels" in element ? labelsOf(element).filter((label) => !seen.has(label)) : [];
   const text = unread.map((label) => alternative(label, seen, true, false)).join(" ");
   if (text.trim()) return text;
   if (element instanceof HTMLInputElement) {

@@ -81,10 +81,19 @@ pub(crate) struct Snapshot {
 }
 
 impl Turn<'_> {
+    async fn snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
+        if scope.viewport_only {
+            return self.ask(frame, "snapshot", [scope]).await;
+        }
+        // All of a huge page takes longer than a hang is given, so the page first shows that it is well.
+        self.tell(frame, "readyState", NO_ARGS).await?;
+        self.waiting(self.run(frame, Script::Collector, "snapshot", [scope])).await
+    }
+
     /// A frame's lines, with those of the frames inside it.
     fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: Scope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
         Box::pin(async move {
-            let Some(mut snapshot) = self.ask::<Snapshot>(frame, "snapshot", [scope]).await? else { return Ok(None) };
+            let Some(mut snapshot) = self.snapshot(frame, scope).await? else { return Ok(None) };
             if frame.parent.is_some() {
                 _ = frame.url.set(snapshot.maker.clone());
             }
@@ -93,7 +102,7 @@ impl Turn<'_> {
                 if !look || !self.discover(frame, &snapshot.hosts).await? {
                     break;
                 }
-                let Some(fuller) = self.ask(frame, "snapshot", [scope]).await? else { return Ok(None) };
+                let Some(fuller) = self.snapshot(frame, scope).await? else { return Ok(None) };
                 snapshot = fuller;
             }
             let nodes = std::mem::take(&mut snapshot.nodes);
