@@ -25,6 +25,8 @@ fn build() -> Result<()> {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
 
+    println!("cargo::rustc-env=PILLION_COMMIT={}", commit(&root).unwrap_or("unknown".into()));
+
     let generated = out.join("generated");
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(compile(&root, &out)?)
@@ -46,6 +48,20 @@ fn build() -> Result<()> {
         writeln!(table, "({name:?}, include_bytes!({path:?})),")?;
     }
     Ok(fs::write(out.join("extension.rs"), table + "]")?)
+}
+
+/// That of our own checkout, and not of a repository around an unpacked copy.
+fn commit(root: &Path) -> Option<String> {
+    let git = |args: &[&str]| {
+        let answer = Command::new("git").current_dir(root).args(args).output().ok().filter(|it| it.status.success())?;
+        Some(String::from_utf8(answer.stdout).ok()?.trim().to_owned())
+    };
+    root.join(".git").exists().then_some(())?;
+    let moves = root.join(git(&["rev-parse", "--git-path", "logs/HEAD"])?);
+    if moves.exists() {
+        println!("cargo::rerun-if-changed={}", moves.display());
+    }
+    git(&["rev-parse", "HEAD"])
 }
 
 fn compile(root: &Path, out: &Path) -> Result<PathBuf> {

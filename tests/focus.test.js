@@ -64,9 +64,7 @@ describe("the person's screen", () => {
         await agent.do("select", { target: "label=Size", values: ["M"] });
         await agent.do("click", { target: 'button "Ask"' });
         await agent.do("dialog", { accept: true });
-        // The browser raises a window in which a page opens a tab, so this holds only within the person's own window.
-        if (agent.window === ownWindow)
-          assert.match(await agent.do("click", { target: 'link "More"' }), /The page opened tab/);
+        assert.match(await agent.do("click", { target: 'link "More"' }), /The page opened tab/);
         assert.ok((await agent.attempt("screenshot")).image);
         assert.deepEqual(await page.ask("[document.querySelector('input').value, saw]"), [`agent ${round}`, [true]]);
         await agent.do("tabs", { action: "close" });
@@ -80,18 +78,70 @@ describe("the person's screen", () => {
     assert.deepEqual(await own.saw(), []);
   });
 
-  test("a script's pop-up and a leave-page prompt give the screen back", async (t) => {
-    const agent = await atWork(t);
+  onBothRoutes("a link's new tab sends what a click would, and only if the page lets it open", async (agent) => {
+    const headers = { "set-cookie": "strict=1; SameSite=Strict" };
+    const [near, far] = [site.page("Near", { headers }), site.page("Far", { headers, host: "localhost" })];
+    const onward = site.route((_, response) => response.writeHead(302, { location: far.url }).end());
+    for (const page of [near, far]) await agent.open(page);
+    await agent.open(
+      site.page(`<base target="_blank"><a href="${near.url}?a=1&amp;b=%22'">Near</a>
+      <p onclick="event.stopPropagation()"><a href="${onward.url}" rel="noreferrer">Far</a></p>
+      <p onclick="event.preventDefault()"><a href="${near.url}">Kept</a></p>`),
+    );
+    assert.match(await agent.do("click", { target: 'link "Near"' }), /The page opened tab \w+ .* http:/);
+    assert.match(await agent.do("click", { target: 'link "Far"' }), /The page opened tab \w+ .* http:..localhost/);
+    assert.doesNotMatch(await agent.do("click", { target: 'link "Kept"' }), /opened/);
+    const sent = ({ query, headers }) => [query, headers.cookie, headers.referer, headers["sec-fetch-site"]];
+    assert.deepEqual([...near.requests().slice(1), ...far.requests().slice(1)].map(sent), [
+      ["?a=1&b=%22%27", "strict=1", `${new URL(near.url).origin}/`, "same-origin"],
+      ["", undefined, undefined, "cross-site"],
+    ]);
+    await until(hasScreen, "the screen to stay with the person");
+  });
+
+  test("a headed slot starts behind the person's window, and gives the focus back to it after a click", async (t) => {
+    await (await atWork(t)).close();
+    const agent = await Agent.start(world, { env: { PILLION_VIA: "managed" } });
+    t.after(() => agent.close());
+    const page = site.page(`<input aria-label="Name" autofocus><button onclick="saw.push('add')">Add</button>`);
+    await agent.open(page);
+    await agent.do("type", { target: "label=Name", text: "Ada" });
+    assert.deepEqual([await hasScreen(), await own.saw()], [true, []]);
+    await agent.do("click", { target: 'button "Add"' });
+    assert.deepEqual(await page.saw(), ["add"]);
+    await until(hasScreen, "the screen to come back");
+  });
+
+  test("a click in the tab that shows gives the focus back to the program that had it", async (t) => {
+    const [agent, other] = [await atWork(t), await atWork(t, "headed slot")];
+    const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
+    await agent.open(page);
+    await browser.switchTo(page.url);
+    await desktop.xdotool("windowactivate", "--sync", other.window);
+    t.after(() => desktop.xdotool("windowactivate", "--sync", ownWindow));
+    await agent.do("click", { target: 'button "Add"' });
+    assert.deepEqual(await page.saw(), ["add"]);
+    await until(async () => (await desktop.xdotool("getactivewindow")) === other.window);
+  });
+
+  onBothRoutes("a script's pop-up gives the screen back", async (agent) => {
     const other = site.page("Other");
     await agent.open(
       site.page(`<button onclick="window.open('${other.url}')">Tab</button>
-      <button onclick="window.open('${other.url}', '', 'width=400,height=300')">Window</button>
-      <script>onbeforeunload = (event) => event.preventDefault()</script>`),
+      <button onclick="window.open('${other.url}', '', 'width=400,height=300')">Window</button>`),
     );
     for (const target of ['button "Tab"', 'button "Window"']) {
       assert.match(await agent.do("click", { target }), /The page opened tab/);
       await until(hasScreen, `the screen to come back after ${target}`);
     }
+  });
+
+  test("a leave-page prompt gives the screen back", async (t) => {
+    const [agent, other] = [await atWork(t), site.page("Other")];
+    await agent.open(
+      site.page(`<button>Edit</button><script>onbeforeunload = (event) => event.preventDefault()</script>`),
+    );
+    await agent.do("click", { target: "button" });
     assert.match(await agent.do("navigate", { url: other.url }), /asks whether to leave/);
     assert.match(await agent.do("dialog", { accept: true }), /text "Other"/);
     await until(hasScreen, "the screen to come back after the prompt");

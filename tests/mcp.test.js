@@ -26,7 +26,7 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
   const { tools } = await client.listTools();
   const names =
     "connect disconnect tabs navigate read_page screenshot click type select check press_key scroll dialog wait wait_for_user " +
-    "hover drag upload steps extract logs handoff";
+    "hover drag upload steps extract logs handoff runtime_status";
   for (const name of names.split(" "))
     assert.ok(
       tools.some((tool) => tool.name === `browser_${name}`),
@@ -36,7 +36,7 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
     assertFlat(inputSchema, name);
     assert.ok(description.length > 20, name);
     assert.equal(inputSchema.properties.target?.type ?? "string", "string");
-    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait|logs/.test(name), name);
+    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait|logs|status/.test(name), name);
   }
 });
 
@@ -74,4 +74,41 @@ test("a wrong argument is named before any browser starts, and the server keeps 
   }
   await agent.fails("TOO_LARGE", "type", { target: "e1", text: "x".repeat(1_000_001) });
   assert.deepEqual(childrenOf(agent.pid), []);
+});
+
+test("an old and a new server run side by side, and each says which it is without starting anything", async (t) => {
+  const world = World.of(t);
+  const [old, fresh] = await Promise.all(
+    ["r1", ""].map((revision) => Agent.start(world, { env: { PILLION_BUILD_REVISION: revision } })),
+  );
+  const statusOf = async (agent, args) => JSON.parse(await agent.do("runtime_status", args));
+  const { version, revision, started_at, ...rest } = await statusOf(fresh, { client_id: "mine" });
+  assert.equal(`pillion ${version}\n`, world.pillion(["--version"]).stdout);
+  assert.match(`${revision} ${started_at}`, /^([\da-f]{40}|unknown) \d{4}-.*Z$/);
+  assert.deepEqual(rest, {
+    status: "ready",
+    pid: fresh.pid,
+    transport: "stdio",
+    client_id: "mine",
+    focus_defaults: { activate_tab: false, raise_window: false },
+    connections: [],
+    reload_required: false,
+    should_reload: false,
+    reload: { action: "none", process_action: "none", mismatches: [] },
+  });
+  const expected = { expected_version: version, expected_revision: revision.slice(0, 7) };
+  assert.equal((await statusOf(fresh, expected)).status, "ready");
+  assert.deepEqual((await statusOf(fresh, { expected_version: "99" })).reload.mismatches, ["version"]);
+  const stale = await statusOf(old, expected);
+  assert.deepEqual(
+    [stale.revision, stale.status, stale.reload_required, stale.should_reload, stale.reload],
+    ["r1", "reload_required", true, true, { action: "reconnect", process_action: "none", mismatches: ["revision"] }],
+  );
+  assert.deepEqual([old.pid, fresh.pid].flatMap(childrenOf), []);
+  await old.do("connect");
+  await fresh.do("connect");
+  assert.deepEqual(
+    (await statusOf(fresh)).connections.map(({ via, slot, state }) => [via, slot, state]),
+    [["managed", 1, "connected"]],
+  );
 });

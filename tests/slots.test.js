@@ -5,9 +5,51 @@ import { test } from "node:test";
 
 import { Agent, tabOf } from "./support/agent.js";
 import { Site } from "./support/site.js";
-import { childrenOf, isAlive, until, World } from "./support/world.js";
+import { childrenOf, commandLineOf, descendantsOf, isAlive, until, World } from "./support/world.js";
 
-const descendantsOf = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+const listed = (world) => JSON.parse(world.pillion(["slots", "--json"]).stdout).slots;
+
+test("twenty servers that start at once get twenty slots, and the next is told who has them", async (t) => {
+  const world = World.of(t);
+  const page = (await Site.start(world)).page(({ query }) => `Hello ${query}`);
+  const agents = await Promise.all(Array.from({ length: 21 }, (_, n) => Agent.start(world, { name: `Server ${n}` })));
+  const late = agents.pop();
+  const visits = agents.map(async (agent, n) => {
+    const connected = await agent.do("connect");
+    assert.match(await agent.do("navigate", { url: `${page.url}?${n}` }), new RegExp(`"Hello \\?${n}"`));
+    return Number(/slot (\d+)/.exec(connected)[1]);
+  });
+  const slots = await Promise.all(visits);
+  assert.deepEqual([new Set(slots).size, new Set(page.requests().map(({ query }) => query)).size], [20, 20]);
+  const refusal = await late.fails("NO_FREE_SLOT", "navigate", { url: page.url });
+  const list = listed(world);
+  agents.forEach(({ pid }, n) => {
+    assert.ok(refusal.includes(`slot ${slots[n]} by "Server ${n}" (pid ${pid})`), refusal);
+    const { disk_bytes, ...rest } = list[slots[n]];
+    const holder = { client: `Server ${n}`, pid };
+    assert.deepEqual(rest, { slot: slots[n], state: "held", persistent: false, holder, page: page.url });
+    assert.ok(disk_bytes > 100_000);
+  });
+  await Promise.all(agents.map((agent) => agent.close()));
+  assert.deepEqual(new Set(listed(world).map(({ state }) => state)), new Set(["free"]));
+});
+
+test("the user takes a slot back, and its holder is told", async (t) => {
+  const world = World.of(t);
+  const page = (await Site.start(world)).page("Hello");
+  const agent = await Agent.start(world);
+  await agent.open(page);
+  assert.match(
+    world.pillion(["slots"]).stdout,
+    new RegExp(`^0 +held +- +[\\d.]+ .iB +Test agent \\(pid ${agent.pid}\\) +${page.url}$`, "m"),
+  );
+  assert.match(world.pillion(["slots", "reset", "0"]).stderr, /held by "Test agent".*slots release 0/);
+  assert.equal(world.pillion(["slots", "release", "20"]).status, 2);
+  assert.match(world.pillion(["slots", "release", "0"]).stdout, /has given up slot 0/);
+  assert.deepEqual([listed(world)[0].state, childrenOf(agent.pid)], ["free", []]);
+  assert.match(await agent.fails("BROWSER_UNAVAILABLE", "read_page"), /user has released slot 0/);
+  assert.match(await agent.open(page), /Hello/);
+});
 
 test("no browser starts until a tool needs one, and a second server takes the next slot", async (t) => {
   const world = World.of(t);
@@ -32,13 +74,15 @@ test("no browser starts until a tool needs one, and a second server takes the ne
 
 const endings = { "kill -9": (agent) => process.kill(agent.pid, "SIGKILL"), "closing stdin": (agent) => agent.close() };
 for (const [ending, end] of Object.entries(endings)) {
-  test(`after ${ending} of a server, its browser is gone and its slot is free`, async (t) => {
+  test(`after ${ending} of a server, its browser and virtual display are gone and its slot is free`, async (t) => {
     const world = World.of(t);
     const page = (await Site.start(world)).page("Hello");
-    const agent = await Agent.start(world);
+    const agent = await Agent.start(world, { env: { PILLION_DISPLAY: "virtual" } });
     await agent.open(page);
+    assert.doesNotMatch(await page.ask("navigator.userAgent"), /Headless/);
+    assert.ok((await agent.attempt("screenshot")).image);
     const processes = descendantsOf(agent.pid);
-    assert.ok(processes.length > 2);
+    assert.ok(processes.some((pid) => isAlive(pid) && /^\S*Xvfb /.test(commandLineOf(pid))));
     await end(agent);
     await until(() => !processes.some(isAlive), "the browser's processes to end");
     const next = await Agent.start(world);
@@ -65,15 +109,29 @@ test("one client holds two slots that share nothing, and can leave one", async (
   await agent.fails("NO_SUCH_TAB", "read_page", { tab: second });
 });
 
-test("a killed browser is named, and the next navigation starts another", async (t) => {
+test("a killed browser is started again in its slot, and the loss of its page is told", async (t) => {
   const world = World.of(t);
-  const page = (await Site.start(world)).page("Hello");
+  const page = (await Site.start(world)).page(`<button onclick="fetch('?click')">Hello</button>`);
   const agent = await Agent.start(world);
-  await agent.open(page);
-  const waiting = agent.fails("BROWSER_UNAVAILABLE", "wait", { text: "never" });
-  process.kill(childrenOf(agent.pid)[0], "SIGKILL");
-  assert.match(await waiting, /slot 0 has exited.*browser_navigate/);
-  assert.match(await agent.open(page), /Hello/);
+  await agent.do("connect", { slot: 3 });
+  const tab = tabOf(await agent.open(page));
+  const kill = async () => {
+    const waiting = agent.fails("BROWSER_UNAVAILABLE", "wait", { text: "never" });
+    await agent.do("tabs");
+    process.kill(childrenOf(agent.pid)[0], "SIGKILL");
+    assert.match(await waiting, /slot 3 has exited.*browser_navigate/);
+  };
+  const lost = new RegExp(
+    `slot 3 .* started again. Its pages were lost, the latest of them at ${page.url}.* Tab ${tab} is now blank`,
+  );
+  await kill();
+  assert.equal(listed(world)[3].state, "held");
+  assert.match(await agent.fails("BROWSER_UNAVAILABLE", "click", { target: "button" }), lost);
+  assert.match(await agent.do("navigate", { url: page.url, tab }), /Hello/);
+  await kill();
+  const reply = await agent.open(page);
+  assert.ok(lost.test(reply) && /Hello/.test(reply), reply);
+  assert.equal(page.requests().filter(({ query }) => query).length, 0);
 });
 
 test("with no browser, a wrong one or no display, the error says what to set", async (t) => {
@@ -85,6 +143,11 @@ test("with no browser, a wrong one or no display, the error says what to set", a
     [{ PILLION_BROWSER: "/no/such/browser" }, /is no file/],
     [{ PILLION_BROWSER: broken }, /did not start.*missing library/],
     [{ PILLION_DISPLAY: "headed" }, /no DISPLAY/],
+    [{ PILLION_DISPLAY: "virtual", PATH: world.dir }, /Xvfb did not start.*install it/],
+    [{ PILLION_SLOT_PROFILE: "copy" }, /nothing to copy.*install --copy-logins/],
+    [{ PILLION_SOURCE_PROFILE: world.dir }, /not the full path of a browser's profile/],
+    [{ PILLION_VIA: "remote" }, /remote_url is not set/],
+    [{ PILLION_VIA: "attach" }, /switch it on at chrome:..inspect/],
   ];
   for (const [env, cause] of cases) {
     const agent = await Agent.start(world, { env });

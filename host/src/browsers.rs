@@ -92,6 +92,11 @@ impl Browser {
         Self::from_str(name.trim(), true).ok()
     }
 
+    /// The browser whose usual executable this is.
+    pub fn at(executable: &Path) -> Option<Self> {
+        Self::all().find(|browser| browser.executable().as_deref() == Some(executable))
+    }
+
     fn places(self) -> Places {
         match self {
             Self::Chrome => Places {

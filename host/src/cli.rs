@@ -6,7 +6,21 @@ use clap::{Parser, Subcommand};
 
 use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{demo, install, mcp, secrets, settings};
+use crate::{batch, demo, install, mcp, secrets, settings, slots};
+
+/// A mistake in the command or in a file that it names. The exit status is then 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// An agent's error, for the person at a terminal.
+pub fn plainly(error: pillion_model::Error) -> anyhow::Error {
+    anyhow::anyhow!(for_the_user(&error.message))
+}
+
+pub fn for_the_user(message: &str) -> String {
+    message.replace("The user should", "You should").replace("The user can", "You can")
+}
 
 /// Lets an AI agent work in your own logged-in browser while you stay in charge.
 ///
@@ -30,6 +44,9 @@ enum Command {
         /// Register with the browser that you start with this --user-data-dir
         #[arg(long, value_name = "DIR")]
         user_data_dir: Option<PathBuf>,
+        /// Let slots copy this profile's logins, without asking
+        #[arg(long)]
+        copy_logins: bool,
         /// Print what was done as JSON
         #[arg(long)]
         json: bool,
@@ -50,6 +67,16 @@ enum Command {
         #[command(subcommand)]
         change: secrets::Change,
     },
+    /// List the slots, or open, release or reset one
+    Slots {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(subcommand)]
+        change: Option<slots::Change>,
+    },
+    /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
+    Batch(batch::Options),
     /// Watch a scripted agent work in a scratch browser. Needs no model and no network
     Demo,
 }
@@ -58,12 +85,14 @@ impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         match self.command.unwrap_or(Command::Mcp) {
             Command::Mcp => mcp::serve(Home::find()?).await,
-            Command::Install { browser, user_data_dir, json } => {
-                install::install(&Home::find()?, browser, user_data_dir, json)
+            Command::Install { browser, user_data_dir, copy_logins, json } => {
+                install::install(&Home::find()?, browser, user_data_dir, copy_logins, json)
             }
             Command::Uninstall { purge } => install::uninstall(&Home::find()?, purge).await,
             Command::Secret { change } => secrets::command(&Home::find()?, change).await,
             Command::Config { change } => settings::command(&Home::find()?, change),
+            Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
+            Command::Batch(options) => batch::run(Home::find()?, options).await,
             Command::Demo => demo::run().await,
         }
     }

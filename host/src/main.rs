@@ -1,10 +1,14 @@
 //! The `pillion` binary: the MCP server, the native host and the command line.
 
 mod audit;
+mod batch;
 mod browsers;
 mod cli;
 mod demo;
 mod download_dir;
+mod flow;
+#[cfg(target_os = "linux")]
+mod focus;
 mod home;
 mod install;
 mod mcp;
@@ -22,7 +26,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tracing_subscriber::filter::LevelFilter;
 
-use crate::cli::Cli;
+use crate::cli::{Cli, Usage};
 use crate::settings::InvalidSettings;
 
 fn main() -> ExitCode {
@@ -39,7 +43,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("pillion: {error:#}");
-            ExitCode::from(if error.is::<InvalidSettings>() { 2 } else { 1 })
+            ExitCode::from(if error.is::<InvalidSettings>() || error.is::<Usage>() { 2 } else { 1 })
         }
     }
 }

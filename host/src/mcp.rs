@@ -44,9 +44,9 @@ struct Server {
 fn listing(tool: &Declaration) -> Tool {
     let described = tool.described();
     let annotations = ToolAnnotations::with_title(tool.title)
-        .read_only(tool.nature == Nature::Looks)
+        .read_only(tool.nature.only_looks())
         .destructive(tool.nature == Nature::Acts)
-        .open_world(tool.nature != Nature::Connects);
+        .open_world(tool.nature.takes_tab());
     Tool::new(tool.name, described.description.as_str(), described.schema.clone()).annotate(annotations)
 }
 
@@ -138,6 +138,7 @@ pub async fn termination() {
 }
 
 pub async fn serve(home: Home) -> anyhow::Result<()> {
+    std::sync::LazyLock::force(&tools::status::STARTED);
     let settings = Settings::load(&home)?;
     if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
         eprintln!(

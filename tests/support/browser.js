@@ -4,10 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 
 import { DevTools } from "./devtools.js";
-import { findBrowser, OFFLINE, until } from "./world.js";
-
-const WITH_MOUSE =
-  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+import { findBrowser, PLAIN, until, WITH_MOUSE } from "./world.js";
 
 export class PersonsBrowser extends DevTools {
   static async start(world, { name = "profile", url = "about:blank", args = [], extensions = [] } = {}) {
@@ -26,15 +23,11 @@ export class PersonsBrowser extends DevTools {
     // The host must find its home without help from the browser's environment.
     const env = { ...world.env, PILLION_HOME: undefined, LANG: "C.UTF-8" };
     const flags = [
-      ...OFFLINE,
-      ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+      ...PLAIN,
       ...(world.env.DISPLAY ? ["--window-position=0,0"] : ["--headless", WITH_MOUSE]),
       "--window-size=1280,900",
       // Without it, a warning about --no-sandbox takes the place of the debugging bar.
       "--test-type",
-      "--no-first-run",
-      "--no-default-browser-check",
-      "--password-store=basic",
       "--remote-debugging-port=0",
       `--user-data-dir=${browser.dir}`,
       `--load-extension=${[extension_dir, ...extensions]}`,

@@ -5,7 +5,10 @@ import { after, afterEach, before, describe, test } from "node:test";
 
 import { Agent } from "./agent.js";
 import { PersonsBrowser } from "./browser.js";
+import { ConsentingBrowser } from "./consent.js";
+import { Desktop } from "./desktop.js";
 import { DevTools } from "./devtools.js";
+import { startDebuggable } from "./remote.js";
 import { Site } from "./site.js";
 import { OFFLINE, until, World } from "./world.js";
 
@@ -43,7 +46,13 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
   try {
     const site = await Site.start(world);
     const browser = route === "extension" ? await PersonsBrowser.start(world, { args: browserArgs }) : undefined;
+    if (route === "attach" || route === "remote") world.env.PILLION_VIA = route;
+    if (route === "remote")
+      world.env.PILLION_REMOTE_URL = (await startDebuggable(world, { args: browserArgs })).socket.url;
+    const asking =
+      route === "attach" && (await ConsentingBrowser.start(world, await Desktop.start(world), site, browserArgs));
     const agent = await Agent.start(world);
+    if (asking) await asking.answer(true, () => agent.do("connect"));
     /** Serves a page and opens it. */
     const open = async (html, options) => {
       const page = site.page(html, options);
@@ -62,9 +71,12 @@ export async function closeTabs(agent, { spare = false } = {}) {
     await agent.attempt("tabs", { action: "close", tab });
 }
 
-/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. `options.only` names a single route. */
+/** `define` gets `scenario(name, run)`. Each scenario starts with no tab. `options.only` names a single route, and
+ * `options.also` more of them. */
 export function onEveryRoute(subject, define, options = {}) {
-  for (const route of ROUTES.filter((route) => route === (options.only ?? route))) {
+  for (const route of [...new Set([...ROUTES, ...(options.also ?? [])])].filter(
+    (route) => route === (options.only ?? route),
+  )) {
     describe(`${subject} [${route}]`, () => {
       let context;
       before(async () => (context = await startRoute(route, options)));

@@ -70,6 +70,11 @@ export class Site {
     return handler ? handler(seen, response) : response.writeHead(404).end();
   }
 
+  /** Whether a WebSocket has ever been opened at this path. */
+  hasSocket(at) {
+    return this.#sockets.has(at);
+  }
+
   /** Serves a new path with `handler`. Another `host`, such as `b.test`, is another site. */
   route(handler, { host = "127.0.0.1" } = {}) {
     const at = `/p${++this.#count}`;
@@ -97,7 +102,7 @@ export class Site {
       if (error) throw new Error(`${code}: ${error}`);
       return value;
     };
-    return { ...route, ask, saw: () => ask("saw") };
+    return { ...route, ask, saw: () => ask("saw"), isOpen: () => this.#sockets.get(route.path)?.readyState === 1 };
   }
 
   /** Serves a path that answers only once the test calls `release`. */

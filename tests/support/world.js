@@ -21,6 +21,17 @@ export const OFFLINE = [
   "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
+/** For a browser that a test starts itself. */
+export const PLAIN = [
+  ...OFFLINE,
+  ...(process.getuid() === 0 ? ["--no-sandbox"] : []),
+  "--no-first-run",
+  "--no-default-browser-check",
+  "--password-store=basic",
+];
+export const WITH_MOUSE =
+  "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
+
 export function findBrowser() {
   const folders = process.env.PATH.split(path.delimiter);
   const found = process.env.PILLION_TEST_BROWSER ?? folders.map((at) => path.join(at, "chromium")).find(fs.existsSync);
@@ -52,6 +63,10 @@ export function childrenOf(pid) {
   const lists = threads.map((thread) => fs.readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8"));
   return lists.join(" ").split(" ").filter(Boolean).map(Number);
 }
+
+export const descendantsOf = (pid) => childrenOf(pid).flatMap((child) => [child, ...descendantsOf(child)]);
+
+export const commandLineOf = (pid) => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
 
 export class World {
   #cleanups = [];
@@ -101,6 +116,14 @@ export class World {
     return spawnSync(BINARY, args, { env: { ...this.env, ...env }, cwd: this.dir, encoding: "utf8", ...options });
   }
 
+  /** Starts the binary, and leaves this process free to serve it. `ended` gives what `pillion` would. */
+  start(args, env = {}) {
+    const child = this.spawn(BINARY, args, { env: { ...this.env, ...env }, cwd: this.dir, stdio: "pipe" });
+    const said = { stdout: "", stderr: "" };
+    for (const name of Object.keys(said)) child[name].on("data", (text) => (said[name] += text));
+    return Object.assign(child, { said, ended: once(child, "close").then(([status]) => ({ status, ...said })) });
+  }
+
   write(name, content) {
     const file = path.join(this.dir, name);
     fs.mkdirSync(path.dirname(file), { recursive: true });
@@ -112,7 +135,7 @@ export class World {
   records(folder = this.home) {
     return fs.readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
       const at = path.join(folder, entry.name);
-      if (entry.isDirectory()) return entry.name.startsWith("fresh-") ? [] : this.records(at);
+      if (entry.isDirectory()) return /^(fresh-|profile$)/.test(entry.name) ? [] : this.records(at);
       return /\.(json|jsonl|toml)$/.test(entry.name) && entry.name !== "secrets.json"
         ? fs.readFileSync(at, "utf8")
         : [];

@@ -3,7 +3,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,9 +13,10 @@ use pillion_wire::client::Cdp;
 use pillion_wire::origins::Rules;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::pipe::{Message, Pipe};
 use crate::{Link, downloads};
@@ -24,6 +25,7 @@ use crate::{Link, downloads};
 const CONN: u32 = 0;
 /// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
 const OPENER_MEMORY: Duration = Duration::from_secs(1);
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
 
 enum Awaited {
     Command { ticket: Ticket, session: String },
@@ -57,6 +59,7 @@ struct Driver {
     pipe: Pipe,
     link: Arc<Link>,
     keeper: Keeper,
+    venue: Venue,
     started: Instant,
     inputs: VecDeque<Input>,
     wakes: BinaryHeap<Reverse<Instant>>,
@@ -75,13 +78,34 @@ struct Driver {
     fenced: Option<Rules>,
 }
 
-/// Serves `link` until the browser exits or the link is ended. `watched` says whether the browser has a window. One
-/// without saves its downloads in `scratch`; one with saves them as the person at it would expect.
-pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool, scratch: &Path) {
+/// What kind of browser is at the other end.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Venue {
+    /// One of ours that nobody sees. It has started with a blank tab, and saves its downloads in this folder.
+    Unwatched(PathBuf),
+    /// One of ours on a person's screen. It has started with no window.
+    Watched,
+    /// The person's own.
+    Personal,
+    /// One elsewhere, which may serve others too.
+    Remote,
+}
+
+impl Venue {
+    /// Whether the browser ends with the connection.
+    fn is_ours(&self) -> bool {
+        matches!(self, Self::Unwatched(_) | Self::Watched)
+    }
+}
+
+/// Serves `link` until the browser goes or the link is ended.
+pub async fn run(pipe: Pipe, link: Arc<Link>, venue: Venue) {
+    let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
-        keeper: Keeper::new(Config { watched, personal: false, pill_url: None }),
+        keeper: Keeper::new(Config { watched, personal, pill_url: None }),
         link,
+        venue,
         started: Instant::now(),
         inputs: VecDeque::new(),
         wakes: BinaryHeap::new(),
@@ -95,40 +119,83 @@ pub async fn run(pipe: Pipe, link: Arc<Link>, watched: bool, scratch: &Path) {
         pages: HashSet::new(),
         fenced: None,
     };
-    driver.pipe.send(None, "Target.setDiscoverTargets", json!({ "discover": true, "filter": [{ "type": "page" }] }));
-    driver.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior((!watched).then_some(scratch)));
-    while driver.spare.is_none() {
-        let Some(message) = driver.pipe.receive().await else { return };
-        let target = params(message.params.as_deref()).target_info;
-        driver.spare = (target.r#type == "page").then_some(target.target_id);
+    if driver.begin().await.is_some() && driver.serve().await.is_some() && !driver.venue.is_ours() {
+        _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
     }
-    let mut requests = driver.link.connect();
-    loop {
-        let wake = driver.wakes.peek().map(|wake| wake.0);
-        tokio::select! {
-            request = requests.recv() => match request {
-                Some(request) => driver.inputs.push_back(Input::Request { conn: CONN, request }),
-                None => return,
-            },
-            message = driver.pipe.receive() => match message {
-                Some(message) => driver.on_message(message),
-                None => return,
-            },
-            () = sleep_until(wake.unwrap_or(driver.started)), if wake.is_some() => {
-                driver.wakes.pop();
-                driver.inputs.push_back(Input::Wake);
+}
+
+/// Each of these gives `None` once the browser has gone.
+impl Driver {
+    async fn begin(&mut self) -> Option<()> {
+        let scratch = if let Venue::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
+        let has_spare = scratch.is_some();
+        self.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior(scratch));
+        let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });
+        let mut unanswered = Some(self.pipe.send(None, "Target.setDiscoverTargets", discovery));
+        while unanswered.is_some() || has_spare && self.spare.is_none() {
+            let message = self.pipe.receive().await?;
+            unanswered.take_if(|id| message.id == Some(*id));
+            let target = params(message.params.as_deref()).target_info;
+            if target.r#type == "page" {
+                self.pages.insert(target.target_id.clone());
+                self.spare = self.spare.take().or(has_spare.then_some(target.target_id));
             }
         }
-        while let Some(input) = driver.inputs.pop_front() {
-            let now = u64::try_from(driver.started.elapsed().as_millis()).unwrap_or(u64::MAX);
-            for effect in driver.keeper.handle(now, input) {
-                driver.perform(effect);
+        Some(())
+    }
+
+    async fn serve(&mut self) -> Option<()> {
+        let mut requests = self.link.connect();
+        while self.link.why_ended().is_none() {
+            tokio::select! {
+                Some(request) = requests.recv() => self.inputs.push_back(Input::Request { conn: CONN, request }),
+                _ = self.link.ended() => {}
+                heard = Self::hear(&mut self.pipe, &mut self.wakes) => self.on_heard(heard?),
             }
+            self.work();
+        }
+        Some(())
+    }
+
+    /// Closes the client's tabs or leaves them to the person, as the keeper decides.
+    async fn leave(&mut self) -> Option<()> {
+        self.inputs.push_back(Input::Gone { conn: CONN });
+        self.work();
+        while self.keeper.tab_ids().next().is_some() {
+            let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
+            self.on_heard(heard);
+            self.work();
+        }
+        self.pipe.call::<IgnoredAny>(None, "Browser.getVersion", json!({})).await.ok().map(drop)
+    }
+
+    /// The next message, or none when the keeper wants to be woken.
+    async fn hear(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
+        let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
+        tokio::select! {
+            message = pipe.receive() => message.map(Some),
+            () = sleep_until(wake) => wakes.pop().map(|_| None),
         }
     }
 }
 
 impl Driver {
+    fn on_heard(&mut self, heard: Option<Message>) {
+        match heard {
+            Some(message) => self.on_message(message),
+            None => self.inputs.push_back(Input::Wake),
+        }
+    }
+
+    fn work(&mut self) {
+        while let Some(input) = self.inputs.pop_front() {
+            let now = u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX);
+            for effect in self.keeper.handle(now, input) {
+                self.perform(effect);
+            }
+        }
+    }
+
     fn tab_of(&self, target: &str) -> Option<TabId> {
         self.targets.iter().find(|(_, known)| *known == target).map(|(&tab, _)| tab)
     }
@@ -180,13 +247,15 @@ impl Driver {
             }
             Effect::Close { tab } => {
                 // A browser with a window exits with its last tab, and a slot's logins would go with it.
-                if self.targets.len() == 1 && self.spare.is_none() {
+                if self.venue.is_ours() && self.targets.len() == 1 && self.spare.is_none() {
                     self.pipe.send(None, "Target.createTarget", json!({ "url": "about:blank", "background": true }));
                 }
                 self.pipe.send(None, "Target.closeTarget", json!({ "targetId": self.targets.get(&tab) }));
             }
             // One more millisecond, since the keeper's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
+            // The person may be typing in another tab.
+            Effect::Summon { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
             // A slot has no notifications, so the tab itself comes forward.
             Effect::Summon { tab } => {
                 self.pipe.send(None, "Target.activateTarget", json!({ "targetId": self.targets.get(&tab) }));
@@ -194,7 +263,9 @@ impl Driver {
             Effect::Changed => {
                 let rules = self.keeper.fences().pop().map(|fence| fence.rules);
                 if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
-                    self.pipe.send(None, "Fetch.enable", bounds::interception(self.fenced.insert(rules)));
+                    // Only a list of the allowed is worth having every page wait for us, the person's too.
+                    let documents = rules.allowed.is_some();
+                    self.pipe.send(None, "Fetch.enable", bounds::interception(self.fenced.insert(rules), documents));
                 }
             }
             Effect::Drop { .. }
@@ -279,12 +350,19 @@ impl Driver {
             ("Target.targetCreated", None) => {
                 let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
                 self.pages.insert(target_id.clone());
-                let asked =
-                    self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY).map(|(tab, _)| tab);
+                let asked = self
+                    .asked_for_tab
+                    .take()
+                    .filter(|(_, at)| at.elapsed() < OPENER_MEMORY && !url.starts_with("chrome:"))
+                    .map(|(tab, _)| tab);
                 if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
                     let tab = self.number(target_id);
                     self.inputs.push_back(Input::Popup { opener, tab, url });
-                } else if url == "about:blank" && self.spare.is_none() && self.tab_of(&target_id).is_none() {
+                } else if url == "about:blank"
+                    && self.venue.is_ours()
+                    && self.spare.is_none()
+                    && self.tab_of(&target_id).is_none()
+                {
                     self.spare = Some(target_id);
                 }
             }

@@ -1,11 +1,14 @@
 //! DevTools events, turned into the tab's [`Activity`].
 
+use pillion_model::text::shorten;
 use pillion_page::Engine;
 use pillion_page::activity::{Activity, Dialog, Load, Navigation};
 use pillion_page::engine::FrameId;
 use pillion_page::traffic::{self, Need, Traffic};
+use pillion_page::writes::{Fate, Sender, Write, Writes};
 use pillion_wire::client::{Cdp, TabState};
 use pillion_wire::json;
+use pillion_wire::origins::could_write;
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -83,6 +86,29 @@ impl Params {
         }
     }
 
+    fn note_in(&self, writes: &mut Writes) {
+        let Request { method, url, post_data } = &self.request;
+        let sender = match self.r#type.as_str() {
+            "Document" => Sender::Form,
+            "XHR" | "Fetch" => Sender::Script,
+            _ => Sender::Beacon,
+        };
+        if could_write(method) {
+            let (id, key) = (self.request_id.clone(), traffic::key(method, url, post_data));
+            writes.started(Write { id, key, method: method.clone(), url: shorten(url, 500), sender, fate: Fate::Open });
+        } else if sender != Sender::Beacon {
+            writes.others = writes.others.wrapping_add(1);
+        }
+    }
+
+    fn failure(&self) -> Fate {
+        match () {
+            () if self.error_text.contains("BLOCKED_BY_CLIENT") => Fate::Blocked,
+            () if self.canceled => Fate::Abandoned,
+            () => Fate::Failed(self.error_text.clone()),
+        }
+    }
+
     fn need(&self) -> Need {
         match self.r#type.as_str() {
             // A worker's script is requested here, but its end is reported to the worker.
@@ -153,12 +179,14 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             let (need, Request { method, url, post_data }) = (params.need(), &params.request);
             if let Some(redirect) = &params.redirect_response {
                 activity.logs.answered(&params.request_id, redirect.status, now);
+                activity.writes.ended(&params.request_id, Fate::Answered(redirect.status));
             }
             if for_top {
                 activity.posted = method == "POST";
             }
             if url.starts_with("http") {
                 activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
+                params.note_in(&mut activity.writes);
             }
             activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
         }
@@ -167,14 +195,17 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
                 matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
             activity.traffic.answered(&params.request_id, is_stream, now);
             activity.logs.answered(&params.request_id, params.response.status, now);
+            activity.writes.ended(&params.request_id, Fate::Answered(params.response.status));
             if for_top {
                 activity.status = Some(params.response.status);
             }
         }
+        "webSocketFrameSent" => activity.writes.others = activity.writes.others.wrapping_add(1),
         _ => {
             activity.traffic.ended(&params.request_id, now);
             if name == "loadingFailed" {
                 activity.logs.failed(&params.request_id, &params.error_text);
+                activity.writes.ended(&params.request_id, params.failure());
             }
             // Any other failure commits an error page, and that ends the navigation.
             if for_top && params.canceled {
@@ -230,6 +261,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
                 activity.crashed = false;
                 activity.unreachable = params.frame.unreachable_url;
                 activity.load = if restored { Load::Complete } else { Load::Committed };
+                activity.writes.new_document();
                 activity.traffic.new_document(&params.frame.loader_id);
             }
         }

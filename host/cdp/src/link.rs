@@ -37,6 +37,10 @@ pub trait Listener: Send + Sync {
     fn standing_changed(&self);
     /// The person has answered the question with this number, or it has lapsed.
     fn answered(&self, question: u32, answer: Answer);
+    /// A pill needs the person, and the browser has no way to tell them.
+    fn summoned(&self);
+    /// The agent is about to press a mouse button.
+    fn pressing(&self);
     fn happened(&self, tab: Arc<dyn Engine>, happening: Happening);
 }
 
@@ -72,7 +76,7 @@ struct State {
 pub struct Link {
     identity: Identity,
     pub(crate) background_modifier: Option<Modifier>,
-    listener: Arc<dyn Listener>,
+    pub(crate) listener: Arc<dyn Listener>,
     status: watch::Sender<Status>,
     state: Mutex<State>,
 }
@@ -187,6 +191,11 @@ impl Link {
             Status::Lost(why) => Some(why.clone()),
             _ => None,
         }
+    }
+
+    /// Resolves once there will be no further connection.
+    pub async fn ended(&self) {
+        _ = self.status.subscribe().wait_for(|status| matches!(status, Status::Lost(_))).await;
     }
 
     pub fn was_welcomed(&self) -> bool {

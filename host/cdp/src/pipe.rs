@@ -1,12 +1,16 @@
-//! The browser's `--remote-debugging-pipe`: JSON messages, each ended by a zero byte.
+//! A direct connection to a browser: JSON messages, on a WebSocket or, each ended by a zero byte, on its
+//! `--remote-debugging-pipe`.
 
+use std::pin::pin;
+
+use futures_util::{Sink, SinkExt, Stream, StreamExt, sink, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::mpsc;
 
 /// A message past this size is skipped, so that one page cannot use up our memory.
-const MAX_MESSAGE: u64 = 256 * 1024 * 1024;
+pub const MAX_MESSAGE: u64 = 256 * 1024 * 1024;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -36,9 +40,9 @@ pub struct ProtocolError {
     pub message: String,
 }
 
-/// Dropping it closes the pipe, and the browser then exits.
+/// Dropping it closes the connection. A browser on a pipe then exits.
 pub struct Pipe {
-    outgoing: mpsc::UnboundedSender<Vec<u8>>,
+    outgoing: mpsc::UnboundedSender<String>,
     incoming: mpsc::Receiver<Message>,
     last_id: u32,
 }
@@ -46,26 +50,41 @@ pub struct Pipe {
 impl Pipe {
     pub fn new(
         from_browser: impl AsyncRead + Send + Unpin + 'static,
-        mut to_browser: impl AsyncWrite + Send + Unpin + 'static,
+        to_browser: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Self {
-        let (outgoing, mut to_write) = mpsc::unbounded_channel::<Vec<u8>>();
+        let incoming = stream::unfold(BufReader::with_capacity(64 * 1024, from_browser), async |mut reader| {
+            let mut bytes = Vec::new();
+            (&mut reader).take(MAX_MESSAGE).read_until(0, &mut bytes).await.ok()?;
+            bytes.pop()?;
+            Some((String::from_utf8_lossy(&bytes).into_owned(), reader))
+        });
+        let outgoing = sink::unfold(to_browser, async |mut writer, text: String| {
+            writer.write_all((text + "\0").as_bytes()).await?;
+            writer.flush().await.map(|()| writer)
+        });
+        Self::over(incoming, outgoing)
+    }
+
+    /// Each item is one whole message.
+    pub fn over(
+        from_browser: impl Stream<Item = String> + Send + 'static,
+        to_browser: impl Sink<String> + Send + 'static,
+    ) -> Self {
+        let (outgoing, mut to_write) = mpsc::unbounded_channel();
         tokio::spawn(async move {
-            while let Some(bytes) = to_write.recv().await {
-                if to_browser.write_all(&bytes).await.is_err() || to_browser.flush().await.is_err() {
-                    break;
+            let mut to_browser = pin!(to_browser);
+            while let Some(text) = to_write.recv().await {
+                if to_browser.send(text).await.is_err() {
+                    return;
                 }
             }
+            _ = to_browser.close().await;
         });
         let (read, incoming) = mpsc::channel(256);
         tokio::spawn(async move {
-            let mut reader = BufReader::with_capacity(64 * 1024, from_browser);
-            loop {
-                let mut bytes = Vec::new();
-                if !matches!((&mut reader).take(MAX_MESSAGE).read_until(0, &mut bytes).await, Ok(1..)) {
-                    break;
-                }
-                bytes.pop();
-                match pillion_wire::json::parse(&String::from_utf8_lossy(&bytes)) {
+            let mut from_browser = pin!(from_browser);
+            while let Some(text) = from_browser.next().await {
+                match pillion_wire::json::parse(&text) {
                     Ok(message) => _ = read.send(message).await,
                     Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
                 }
@@ -77,10 +96,7 @@ impl Pipe {
     /// Returns the id that the result will carry.
     pub fn send(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
         self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
-        let mut bytes =
-            pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }).into_bytes();
-        bytes.push(0);
-        _ = self.outgoing.send(bytes);
+        _ = self.outgoing.send(pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }));
         self.last_id
     }
 

@@ -11,7 +11,7 @@ use pillion_model::{Code, Result};
 use pillion_page::activity::{Monitor, Navigation};
 use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
 use pillion_page::{Engine, navigation_failed};
-use pillion_wire::client::{Cdp, Closing, Op, Refusal, Request};
+use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
 use pillion_wire::question::Question;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -185,6 +185,9 @@ impl Engine for Tab {
     }
 
     async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+        if events.iter().any(|event| matches!(event, Input::Press { .. })) {
+            self.link()?.listener.pressing();
+        }
         let commands: Vec<_> =
             events.iter().flat_map(|event| crate::input::commands(event, modifiers, &mut self.frames().drag)).collect();
         try_join_all(commands.into_iter().map(|(method, params)| self.order(method, params))).await.map(drop)
@@ -205,6 +208,12 @@ impl Engine for Tab {
         }
     }
 
+    async fn follow(&self, link: HeldLink) -> Result<()> {
+        self.monitor.update(|activity| activity.popups_asked += 1);
+        self.link()?.call(Op::Follow { tab: self.id, link }).await?;
+        Ok(())
+    }
+
     async fn stop_loading(&self) -> Result<()> {
         self.order("Page.stopLoading", json!({})).await?;
         self.monitor.update(|activity| activity.navigations.clear());
@@ -214,7 +223,7 @@ impl Engine for Tab {
     async fn location(&self) -> Result<Location> {
         let TargetInfoResult { target_info: TargetInfo { title, url } } =
             self.command(None, "Target.getTargetInfo", json!({})).await?;
-        Ok(Location { title, url })
+        Ok(Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } })
     }
 
     async fn capture(&self, capture: Capture) -> Result<String> {

@@ -1,10 +1,10 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
-use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
+use pillion_wire::origins::{Bar, Origin, Pattern, Rules, could_write};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,6 +30,8 @@ pub struct Held {
 #[serde(default)]
 struct Request {
     url: String,
+    method: String,
+    headers: BTreeMap<String, String>,
 }
 
 impl Held {
@@ -39,7 +41,8 @@ impl Held {
 
     fn bar(&self, rules: &Rules) -> Option<Bar> {
         let url = &self.request.url;
-        if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) }
+        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) };
+        bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
     }
 
     /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
@@ -52,19 +55,21 @@ impl Held {
     }
 }
 
-/// The parameters of `Fetch.enable` that hold back whatever these rules may bar.
-pub fn interception(rules: &Rules) -> Value {
+/// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
+pub fn interception(rules: &Rules, documents: bool) -> Value {
     let suspects = rules.suspects().into_iter().map(|pattern| json!({ "urlPattern": pattern }));
-    json!({ "patterns": suspects.chain([json!({ "resourceType": "Document" })]).collect::<Vec<_>>() })
+    json!({ "patterns": suspects.chain(documents.then(|| json!({ "resourceType": "Document" }))).collect::<Vec<_>>() })
 }
 
 fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
     let host = format!("{}{}{{.}}?", if *subdomains { "{*.}?" } else { "" }, origin.host.replace(':', r"\:"));
     let port = if origin.has_usual_port() { ":*".into() } else { format!(":{}", origin.port) };
     // The browser knows a socket by either scheme.
-    ["ws{s}?", "http{s}?"].map(|scheme| {
-        json!({ "urlPattern": format!("{scheme}://{host}{port}/*"), "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
-    })
+    ["ws{s}?", "http{s}?"].map(|scheme| offline(&format!("{scheme}://{host}{port}/*")))
+}
+
+fn offline(pattern: &str) -> Value {
+    json!({ "urlPattern": pattern, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
 }
 
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
@@ -101,9 +106,11 @@ impl Keeper {
     /// Holds back the session's requests, or lets them all go. `Network` must be enabled.
     pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
         let Some(rules) = self.rules(id).cloned() else { return };
-        if !rules.blocked.is_empty() {
+        if !rules.blocked.is_empty() || rules.read_only {
             // Sockets pass by interception, but can be told that their host is offline.
-            let conditions: Vec<_> = rules.blocked.iter().filter(|_| on).flat_map(socket_conditions).collect();
+            let all_sockets = rules.read_only.then(|| offline("ws{s}?://*:*/*"));
+            let conditions: Vec<_> =
+                rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets).filter(|_| on).collect();
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
         }
@@ -111,7 +118,7 @@ impl Keeper {
             return self.send(id, session, "Fetch.disable", json!({}), None);
         }
         // A service worker would answer for its site with no request that we could see.
-        let (params, bypass) = (interception(&rules), json!({ "bypass": !rules.are_open() }));
+        let (params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
         self.send(id, session, "Fetch.enable", params, None);
         self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
     }
@@ -130,7 +137,14 @@ impl Keeper {
             // If this navigation turns out to be the person's, it may go anywhere.
             return doubt.requests.push(held);
         }
-        let (method, params) = held.order(bar.is_some(), top);
+        let (method, mut params) = held.order(bar.is_some(), top);
+        // A springboard sends no referrer by itself.
+        if let Some(referrer) = tab.live.link.as_ref().and_then(|link| link.referrer.as_ref()).filter(|_| bar.is_none())
+        {
+            let others = held.request.headers.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("referer"));
+            let headers = others.map(|(name, value)| (name.as_str(), value)).chain([("Referer", referrer)]);
+            params["headers"] = headers.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+        }
         match bar.filter(|_| held.is_document()) {
             Some(bar) => self.report_block(id, held.request.url, bar, top),
             None if held.is_document() => self.note_host(id, &held.request.url),
@@ -205,8 +219,11 @@ impl Keeper {
         let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let (url, is_new_popup) = (tab.live.url.clone(), tab.live.opener.is_some());
-        if bar.is_none() && Origin::of(&url).is_some() {
-            tab.live.opener = None;
+        if bar.is_none()
+            && Origin::of(&url).is_some()
+            && tab.live.link.as_ref().is_none_or(|link| link.springboard != url)
+        {
+            (tab.live.opener, tab.live.link) = (None, None);
         }
         if std::mem::replace(&mut tab.live.outside, bar.is_some()) == bar.is_some() {
             return;

@@ -1,6 +1,6 @@
 //! Clients: their arrival, their requests and their leaving.
 
-use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, Terms};
+use pillion_wire::client::{CallId, HeldLink, Notice, Op, Refusal, Request, Terms};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::question::Answer;
 use pillion_wire::{ConnId, TabId};
@@ -63,13 +63,13 @@ impl Keeper {
 
     fn on_call(&mut self, owner: Handle, id: CallId, op: Op) -> Result<(), Refusal> {
         match op {
-            Op::OpenTab => {
-                refusal_for(self.overall_lease(owner))?;
-                if self.tabs_of(owner).len() >= MAX_TABS {
-                    return Err(Refusal::TooLarge(format!("A client may hold {MAX_TABS} tabs. Close one first.")));
+            Op::OpenTab => self.open_tab(owner, id, None)?,
+            Op::Follow { tab, link } => {
+                self.may_drive(owner, tab)?;
+                if !link.springboard.starts_with("blob:http") {
+                    return Err(Refusal::Forbidden("a link may be followed only from a web page".into()));
                 }
-                let ticket = self.expect(None, Then::Adopt { owner, id });
-                self.effects.push(Effect::Create { ticket });
+                self.open_tab(owner, id, Some((tab, link)))?;
             }
             Op::CloseTab { tab } => {
                 self.may_drive(owner, tab)?;
@@ -89,6 +89,16 @@ impl Keeper {
                 self.accept(tab, id, message)?;
             }
         }
+        Ok(())
+    }
+
+    fn open_tab(&mut self, owner: Handle, id: CallId, link: Option<(TabId, HeldLink)>) -> Result<(), Refusal> {
+        refusal_for(self.overall_lease(owner))?;
+        if self.tabs_of(owner).len() >= MAX_TABS {
+            return Err(Refusal::TooLarge(format!("A client may hold {MAX_TABS} tabs. Close one first.")));
+        }
+        let ticket = self.expect(None, Then::Adopt { owner, id, link });
+        self.effects.push(Effect::Create { ticket });
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The road of a command from a client to the browser, and of its result back.
 
-use pillion_wire::client::{CallId, Cdp, Notice, Refusal};
+use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -16,6 +16,8 @@ pub(crate) enum Then {
     Adopt {
         owner: Handle,
         id: CallId,
+        /// What the tab is for, and the tab that it comes from.
+        link: Option<(TabId, HeldLink)>,
     },
     /// Pass the result on to the client.
     Reply(Call),

@@ -143,7 +143,12 @@ impl Keeper {
                 live.failed_frames.remove(&params.frame.id);
                 self.note_host(id, &params.frame.url);
             }
-            "Page.downloadWillBegin" => self.claim_download(id, params.url, params.suggested_filename),
+            "Page.downloadWillBegin" => {
+                // As the browser does with a tab that it has opened for a file.
+                let is_spent = live.link.is_some();
+                self.claim_download(id, params.url, params.suggested_filename);
+                self.effects.extend(is_spent.then_some(Effect::Close { tab: id }));
+            }
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
                 let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
                 let is_the_pages = live.page_worlds.contains(&context(world));

@@ -129,6 +129,7 @@ pub fn is_public(method: &str) -> bool {
             | "Network.loadingFinished"
             | "Network.requestWillBeSent"
             | "Network.responseReceived"
+            | "Network.webSocketFrameSent"
             | "Page.domContentEventFired"
             | "Page.downloadWillBegin"
             | "Page.fileChooserOpened"

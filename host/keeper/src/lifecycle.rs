@@ -1,6 +1,6 @@
 //! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
 
-use pillion_wire::client::{CallId, Closing, Notice, Refusal, TabSource};
+use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::{TabId, json};
 use serde_json::json;
@@ -14,12 +14,14 @@ const FAREWELL: Millis = 2_000;
 
 impl Keeper {
     pub(crate) fn on_created(&mut self, ticket: Ticket, result: Result<TabId, String>) {
-        let Some((_, Then::Adopt { owner, id })) = self.pending.remove(&ticket) else { return };
+        let Some((_, Then::Adopt { owner, id, link })) = self.pending.remove(&ticket) else { return };
         match (result, self.clients.get(&owner).map(|client| client.standing)) {
             (Ok(tab), Some(lease)) => {
                 let mut new = Tab::new(owner, lease, false);
                 new.live.opening = Some(id);
-                self.adopt(tab, new, TabSource::Client);
+                (new.live.opener, new.live.link) = link.unzip();
+                let source = new.live.opener.map_or(TabSource::Client, |opener| TabSource::Page { opener });
+                self.adopt(tab, new, source);
             }
             (Ok(tab), None) => self.effects.push(Effect::Close { tab }),
             (Err(why), _) => self.reply(owner, id, Err(Refusal::Browser(why))),
@@ -34,6 +36,10 @@ impl Keeper {
             self.effects.push(Effect::Changed);
         }
         if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
+            if let Some(url) = tab.live.link.as_ref().map(HeldLink::address) {
+                tab.live.claim = Some(self.now);
+                self.send(id, None, "Page.navigate", json!({ "url": url }), None);
+            }
             self.reply(owner, call, Ok(json::raw(&id)));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pillion_wire::client::{CallId, Cdp, Notice, Terms};
+use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Terms};
 use pillion_wire::lease::Lease;
 use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ pub(crate) struct Live {
     pub failed_frames: BTreeSet<String>,
     /// The tab whose page opened this one, until this one has a page.
     pub opener: Option<TabId>,
+    /// The link that this tab was opened for, until it has a page.
+    pub link: Option<HeldLink>,
     /// Since when the pill has stood where it is with nothing over it.
     pub uncovered: Option<Millis>,
     /// The frame of each session that the client may use.

@@ -332,7 +332,8 @@ fn a_yes_counts_only_from_the_person_for_the_open_question_once_it_has_been_in_p
 #[test]
 fn on_a_page_outside_the_rules_nothing_passes_until_the_tab_is_back() {
     let mut bench = Bench::new();
-    let rules = Rules { allowed: Some(vec![Origin::of("https://a.test").unwrap().into()]), blocked: vec![] };
+    let rules =
+        Rules { allowed: Some(vec![Origin::of("https://a.test").unwrap().into()]), blocked: vec![], read_only: false };
     bench.feed(Input::Request { conn: 1, request: Request::Terms(Terms { rules, ..Terms::default() }) });
     for (url, passes) in [("https://private.test/", false), ("https://a.test/", true)] {
         bench.commands.clear();

@@ -146,7 +146,7 @@ impl Gathering {
 }
 
 /// Keeps a spreadsheet from reading a cell as a formula. Where it splits at semicolons, a cell starts after each.
-fn defuse(cell: &str) -> String {
+pub fn defuse(cell: &str) -> String {
     let is_formula = |text: &str| {
         let after_sign = text.strip_prefix(['+', '-', '＋', '－']);
         let plain = |c: char| c.is_ascii_digit() || ".,%$€£¥ \u{A0}".contains(c);

@@ -175,18 +175,6 @@ async function aim(handle, { field, enabled, press, still, attempt }) {
 }
 
 /**
- * What a click on the element would open.
- * @param {Element} element
- */
-function linkOf(element) {
-  const link = closest(element, (at) => at.matches("a[href]"));
-  const target = link?.getAttribute("target") ?? (link && document.querySelector("base")?.target);
-  const opensTab = target?.toLowerCase() === "_blank" && !link?.hasAttribute("download");
-  const foreign = link instanceof HTMLAnchorElement && !/^(https?|javascript|blob|data|about|):$/.test(link.protocol);
-  return { opensTab, scheme: foreign ? link.protocol : null };
-}
-
-/**
  * @param {HTMLElement} frame
  * @param {Point} inner A point in the frame's viewport.
  * @returns {Point}

@@ -26,3 +26,9 @@ function isInBotCheck(element) {
 function holdsBotCheck(id) {
   return Boolean(closest(byId(id), isBotCheck));
 }
+
+/** Whether a bot check shows anywhere in this document. */
+function showsBotCheck() {
+  const suspects = document.querySelectorAll(`${BOT_CHECK_WIDGETS}, iframe, img, input`);
+  return [...suspects].some((element) => isBotCheck(element) && isVisible(element));
+}

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 use crate::engine::FrameId;
 use crate::logs::Logs;
 use crate::traffic::Traffic;
+use crate::writes::Writes;
 
 /// A page may ask for a navigation that never starts.
 const REQUEST_LIFE: Duration = Duration::from_millis(500);
@@ -115,6 +116,7 @@ pub struct Activity {
     pub downloads_begun: u32,
     pub logs: Logs,
     pub traffic: Traffic,
+    pub writes: Writes,
     /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.
     visited: VecDeque<String>,
 }

@@ -180,7 +180,14 @@ impl Turn<'_> {
 
     /// `None` means that the person has just approved, and the caller must look at the page again and come back.
     /// `what` names the input, and `about` is the element to highlight.
-    pub(crate) async fn permit(&mut self, mut deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
+    pub(crate) async fn permit(&mut self, deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
+        self.trace.risk = self.trace.risk.max(Some(deed.risk));
+        let permit = self.judge(deed, what, about).await?;
+        self.trace.permitted |= permit.is_some();
+        Ok(permit)
+    }
+
+    async fn judge(&mut self, mut deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
         for (parent, frame) in about.iter().flat_map(|line| line.frame.enclosing()) {
             if self.ask(parent, "holdsBotCheck", [frame]).await? == Some(true) {
                 return Err(bot_check());

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use pillion_model::Result;
 use pillion_model::address::Address;
 use pillion_model::keys::{Key, Modifier};
+use pillion_wire::client::HeldLink;
 use pillion_wire::question::Question;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -131,6 +132,9 @@ pub trait Engine: Send + Sync {
 
     /// Starts a navigation. It may return before the new document is there.
     async fn navigate(&self, to: &Destination) -> Result<()>;
+
+    /// Opens a link of this tab's page in a background tab, which counts as that page's pop-up.
+    async fn follow(&self, link: HeldLink) -> Result<()>;
 
     async fn stop_loading(&self) -> Result<()>;
 

@@ -117,19 +117,19 @@ impl Turn<'_> {
         let what = if is_table { source.node.label() } else { "a list".into() };
         self.say(format!("Extracted {} rows of {} columns from {what}.", table.rows.len(), table.columns.len()));
         if !ended {
-            self.say(format!(
+            self.suspect(format!(
                 "That is not all: extraction stops after {} s or {MAX_ROWS} rows. Narrow it with the page's own filters.",
                 SCROLL_TIME.as_secs()
             ));
         } else if missing > 0 {
-            self.say(format!(
+            self.suspect(format!(
                 "That is not all: the page says that it has {missing} more. They may be on other pages of it."
             ));
         } else if let Some(pager) = pager {
             let label = self.line(pager, &source.frame).node.label();
             self.say(format!("That may not be all: {label} beside it leads to more."));
         } else if gaps {
-            self.say("Some rows between the first and the last did not show, and may be missing.");
+            self.suspect("Some rows between the first and the last did not show, and may be missing.".into());
         }
         if unseen > 0 {
             self.say(format!("The page says that it has {unseen} more columns, which did not show."));

@@ -170,12 +170,23 @@ impl Turn<'_> {
             return Ok(Try::Missed);
         }
         let mut modifiers = click.modifiers.clone();
-        if link.opens_tab && modifiers.is_empty() && click.button == Button::Left {
-            modifiers.extend(self.page.engine.background_modifier());
+        let opens_tab = link.opens_tab && modifiers.is_empty() && click.button == Button::Left;
+        let behind = self.page.engine.background_modifier().filter(|_| opens_tab);
+        if let Some(modifier) = behind {
+            // For a link that cannot be held.
+            modifiers.push(modifier);
+            self.tell(&line.frame, "holdLink", NO_ARGS).await?;
         }
         self.send(&permit, &click.events(*point), &modifiers).await?;
         match self.verdict(&line.frame).await? {
-            verdict @ (Verdict::Landed | Verdict::Pressed | Verdict::Cut) => Ok(Try::Clicked(verdict)),
+            verdict @ (Verdict::Landed | Verdict::Pressed | Verdict::Cut) => {
+                if behind.is_some()
+                    && let Some(held) = self.ask_about(&line.frame, "takeHeldLink", NO_ARGS).await?
+                {
+                    self.in_browser(self.page.engine.follow(held)).await?;
+                }
+                Ok(Try::Clicked(verdict))
+            }
             _ => {
                 self.sent = None;
                 self.hold_to_approval();

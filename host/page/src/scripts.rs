@@ -21,6 +21,8 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/options.js"),
     include_str!("../collector/stakes.js"),
     include_str!("../collector/captcha.js"),
+    include_str!("../collector/links.js"),
+    include_str!("../collector/lasting.js"),
     include_str!("../collector/secrets.js"),
     include_str!("../collector/scroll.js"),
     include_str!("../collector/marks.js"),

@@ -166,7 +166,8 @@ impl Turn<'_> {
             }
             for field in aftermath.into_iter().flat_map(|aftermath| aftermath.refused) {
                 let why = brief(field.fact("error").unwrap_or_default());
-                self.say(format!("The form was not submitted: {} says {why}.", field.label()));
+                self.trace.form_refused = true;
+                self.suspect(format!("The form was not submitted: {} says {why}.", field.label()));
             }
 
             let busy = |activity: &Activity| {
@@ -221,17 +222,17 @@ impl Turn<'_> {
         if !popups_came {
             self.say("The page asked for a new tab, but none has opened.");
         }
-        let notes = self.monitor().read(|now| {
+        let (faults, loading) = self.monitor().read(|now| {
             let failure = now.failure.as_ref().filter(|_| new_document && now.unreachable.is_some());
             let status = now.status.filter(|&status| new_document && status >= 400);
-            let loading = now.traffic.unfinished() > 0 || new_document && now.load == Load::Committed;
-            [
+            let faults = [
                 failure.map(|why| format!("The page failed to load ({why}).")),
                 status.map(|status| format!("The server answered with HTTP {status}.")),
-                loading.then(|| "The page is still loading; browser_wait can wait for more.".into()),
-            ]
+            ];
+            (faults, now.traffic.unfinished() > 0 || new_document && now.load == Load::Committed)
         });
-        self.said.extend(notes.into_iter().flatten());
+        faults.into_iter().flatten().for_each(|fault| self.suspect(fault));
+        self.said.extend(loading.then(|| "The page is still loading; browser_wait can wait for more.".into()));
         Ok(())
     }
 }

@@ -18,6 +18,7 @@ use crate::engine::{FrameId, Input, Script};
 use crate::page::{Call, Frame, Line, Page};
 use crate::read::Snapshot;
 use crate::settle::Mark;
+use crate::trace::Trace;
 
 /// A page that answers nothing for this long is hung.
 const HANG: Duration = Duration::from_secs(8);
@@ -41,6 +42,7 @@ pub struct Turn<'a> {
     pub(crate) consent: Consent,
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
+    pub(crate) trace: Trace,
 }
 
 impl Page {
@@ -58,6 +60,7 @@ impl Page {
             mark: None,
             consent: Consent::default(),
             captcha: false,
+            trace: Trace::default(),
         }
     }
 }

@@ -142,6 +142,7 @@ impl Turn<'_> {
         if field.entrusted && typing.append {
             return Err(holds_secret());
         }
+        self.trace.typed_password = field.secret;
         let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
         let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {label}"));
@@ -198,7 +199,9 @@ impl Turn<'_> {
             Fate::Kept => self.done(format!("Typed into {label}.")),
             Fate::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
             Fate::Altered if !typing.submit => {
-                self.done(format!("Typed into {label}, but the page changed it to {holds}. Check that this is right."));
+                self.doubt(format!(
+                    "Typed into {label}, but the page changed it to {holds}. Check that this is right."
+                ));
             }
             Fate::Altered | Fate::Refused => {
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };

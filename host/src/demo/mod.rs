@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use self::person::Person;
 use crate::home::Home;
 use crate::settings::Settings;
-use crate::slots::launch::is_headed;
+use crate::slots::display::Screen;
 
 const PICTURE: &str = "pillion-demo.png";
 /// A model takes about this long to think, and a person about this long to follow.
@@ -28,7 +28,7 @@ type Agent = RunningService<RoleClient, ClientConfig>;
 
 pub async fn run() -> anyhow::Result<()> {
     let settings = Settings::load(&Home::find()?)?;
-    let headed = is_headed(settings.display).map_err(|error| anyhow!(error.message))?;
+    let headed = Screen::of(settings.display).map_err(|error| anyhow!(error.message))? == Screen::Headed;
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;

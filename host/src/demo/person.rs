@@ -15,6 +15,7 @@ use crate::home::Home;
 use crate::install::{Target, register};
 use crate::settings::Settings;
 use crate::slots::launch::{self, Process};
+use crate::slots::source::KeyStore;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -41,9 +42,7 @@ impl Person {
     /// Touches nothing outside `scratch`.
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         let executable = launch::executable(&settings.browser).map_err(|error| anyhow!(error.message))?;
-        let browser = Browser::all()
-            .find(|browser| browser.executable().as_ref() == Some(&executable))
-            .unwrap_or(Browser::Chromium);
+        let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
         let (machine, user_data) =
             (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
         let by_folder =
@@ -61,7 +60,8 @@ impl Person {
             ["--enable-unsafe-extension-debugging", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
                 .map(Into::into),
         );
-        let mut command = launch::command(&executable, &user_data, headed, &flags);
+        let mut command = launch::command(&executable, &user_data, &KeyStore::Basic, !headed, &flags);
+        command.arg("about:blank");
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message))?;
         let mut person = Self { process, pipe, extension: String::new() };

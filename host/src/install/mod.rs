@@ -1,6 +1,7 @@
 //! `pillion install` and `pillion uninstall`.
 
 mod bundle;
+mod logins;
 mod record;
 mod registry;
 
@@ -69,7 +70,13 @@ fn limits() -> anyhow::Result<Vec<String>> {
     Ok(confined.chain(wsl).collect())
 }
 
-pub fn install(home: &Home, browser: Option<Browser>, user_data: Option<PathBuf>, json: bool) -> anyhow::Result<()> {
+pub fn install(
+    home: &Home,
+    browser: Option<Browser>,
+    user_data: Option<PathBuf>,
+    copy_logins: bool,
+    json: bool,
+) -> anyhow::Result<()> {
     let machine = Machine::here()?;
     let usual = |browser: Browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) };
     let targets: Vec<_> = match (browser, user_data) {
@@ -97,7 +104,9 @@ pub fn install(home: &Home, browser: Option<Browser>, user_data: Option<PathBuf>
         let advice = format!("Install {}, or name yours with --browser.", Browser::NAMES);
         bail!("Found no browser that can use pillion. {}", if limits.is_empty() { advice } else { limits.join(" ") });
     }
+    let source = logins::choose(home, &targets, copy_logins, !json)?;
     let manifests = register(home, &machine, &targets)?;
+    source.map_or(Ok(()), |source| logins::record(home, &source))?;
     for limit in limits {
         eprintln!("Note: {limit}");
     }

@@ -31,11 +31,11 @@ impl Policy {
     }
 
     pub fn rules(&self, settings: &Settings) -> Rules {
-        let Rules { allowed, blocked } = self.ceiling(settings);
+        let Rules { allowed, blocked, read_only } = self.ceiling(settings);
         // The settings may have become stricter since the agent narrowed them.
         let within =
             |narrowed: &Vec<Pattern>| narrowed.iter().filter(|one| includes(allowed.as_ref(), one)).cloned().collect();
-        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), blocked }
+        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), blocked, read_only }
     }
 
     pub fn terms(&self, settings: &Settings) -> Terms {
@@ -74,6 +74,7 @@ impl Session {
         let why = match bar {
             Bar::Scheme => "is no web page".into(),
             Bar::OutOfBounds => "is always out of bounds, as link-local addresses and pillion's own ports are".into(),
+            Bar::Writes => "may be sent nothing in a dry run".into(),
             Bar::Blocked => "is among the user's blocked_origins".into(),
             Bar::NotAllowed if by_settings => format!("is not among the allowed origins ({allowed})"),
             Bar::NotAllowed => format!("is not among the origins that you gave to browser_connect ({allowed})"),

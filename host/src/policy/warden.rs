@@ -60,6 +60,10 @@ impl Warden {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn is_remote(&self) -> bool {
+        self.tab.connection.place.is_remote()
+    }
+
     /// Takes up an approval that an earlier call left open.
     pub fn resume(&self, inquiry: Inquiry) {
         self.decide(&inquiry.deed, "void", "policy");
@@ -100,7 +104,19 @@ impl Warden {
         };
         self.decide(deed, "unavailable", "policy");
         let mode = if pillion_model::risk::Mode::Auto.asks(deed.risk) { "full-auto" } else { "auto" };
-        let other_way = if self.settings.unattended { "unattended false" } else { "display headed" };
+        if self.settings.batch.is_some() {
+            return Err(Code::ApprovalUnavailable.because(format!(
+                "{} was not done. To {}, mode {} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}.",
+                deed.act,
+                deed.risk.verb(),
+                self.settings.mode.name()
+            )));
+        }
+        let other_way = match self.tab.connection.place.is_remote() {
+            _ if self.settings.unattended => "unattended false",
+            true => "via auto",
+            false => "display headed",
+        };
         Err(Code::ApprovalUnavailable.because(format!(
             "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run `pillion config set \
              {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
@@ -186,7 +202,8 @@ impl Gate for Warden {
     }
 
     fn saw(&self, url: &str, text: &str) {
-        if self.asks(Risk::Copy) && !url.starts_with("about:") {
+        // In a batch no model reads, and the user has written every value.
+        if self.asks(Risk::Copy) && self.settings.batch.is_none() && !url.starts_with("about:") {
             self.session.policy().memory.read(url, text);
         }
     }
@@ -205,7 +222,7 @@ impl Gate for Warden {
     }
 
     fn sent(&self, outgoing: &Outgoing) {
-        if self.asks(Risk::Copy) {
+        if self.asks(Risk::Copy) && self.settings.batch.is_none() {
             self.session.policy().memory.sent(outgoing);
         }
     }

@@ -118,7 +118,14 @@ pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
 pub fn connect(home: &Home, host: Host, identity: Identity, listener: Arc<dyn Listener>) -> Route {
     let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
     let place = Place::Profile(host.greeting.profile.clone());
-    Route { place, link: link.clone(), task: tokio::spawn(keep_connected(home.clone(), host, link)) }
+    let on_screen = host.greeting.browser_pid;
+    Route {
+        place,
+        link: link.clone(),
+        task: tokio::spawn(keep_connected(home.clone(), host, link)),
+        tenancy: None,
+        on_screen,
+    }
 }
 
 /// Reconnects in the background, so that an idle client keeps its tabs when the worker or the host restarts.

@@ -1,36 +1,72 @@
 //! The ways to a browser. Each gives a [`Link`] and keeps it served, so that nothing above needs to know the way.
 
+pub mod attach;
+pub mod endpoint;
 pub mod extension;
 pub mod managed;
+pub mod remote;
+mod web;
+mod webdriver;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use pillion_cdp::Link;
 use pillion_wire::native::Profile;
 use tokio::task::JoinHandle;
 
+use self::managed::Tenancy;
+use crate::slots::display::Screen;
+use crate::slots::profile::Logins;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
-    /// The person's own browser.
+    /// The person's own browser, through the extension.
     Profile(Profile),
+    /// The person's own browser, through its debugging port.
+    Attached {
+        name: String,
+        user_data: PathBuf,
+    },
     Slot {
         number: u32,
-        headed: bool,
+        screen: Screen,
+        logins: Logins,
     },
+    /// By its address, which has no credentials.
+    Remote(String),
 }
 
 pub struct Route {
     pub place: Place,
     pub link: Arc<Link>,
-    /// Ends once the link has ended and all that the route held is released.
+    /// Ends once the link has ended, and the browser is left or closed.
     pub task: JoinHandle<()>,
+    pub tenancy: Option<Tenancy>,
+    /// The process id of a browser on the person's screen.
+    pub on_screen: Option<u32>,
 }
 
 impl Place {
     /// Whether a person can see its pill.
     pub fn has_window(&self) -> bool {
-        !matches!(self, Self::Slot { headed: false, .. })
+        matches!(self, Self::Profile(_) | Self::Attached { .. } | Self::Slot { screen: Screen::Headed, .. })
+    }
+
+    /// Whether the browser has files of its own, and none of ours.
+    pub fn is_remote(&self) -> bool {
+        matches!(self, Self::Remote(_))
+    }
+
+    /// As the setting `via` names it.
+    pub fn via(&self) -> &'static str {
+        match self {
+            Self::Profile(_) => "extension",
+            Self::Attached { .. } => "attach",
+            Self::Slot { .. } => "managed",
+            Self::Remote(_) => "remote",
+        }
     }
 }
 
@@ -38,13 +74,16 @@ impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Profile(profile) => write!(f, "the user's {}", extension::describe(profile)),
-            Self::Slot { number, headed } => {
-                write!(
-                    f,
-                    "slot {number} ({}, with none of the user's logins)",
-                    if *headed { "headed" } else { "headless" }
-                )
+            Self::Attached { name, .. } => write!(f, "the user's {name} (attached)"),
+            Self::Slot { number, screen, logins } => {
+                let logins = match logins {
+                    Logins::None => "none of the user's logins",
+                    Logins::Copied => "a copy of the user's logins",
+                    Logins::Own => "its own persistent logins",
+                };
+                write!(f, "slot {number} ({}, with {logins})", screen.name())
             }
+            Self::Remote(address) => write!(f, "the remote browser at {address}"),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! A session's connections: choosing a route, and leaving it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use pillion_cdp::{Identity, Link};
@@ -10,8 +11,11 @@ use tokio::task::JoinHandle;
 use super::listener::Ear;
 use super::{Session, Tab};
 use crate::browsers::Browser;
-use crate::routes::{Place, Route, extension, managed};
+use crate::routes::managed::{self, Tenancy};
+use crate::routes::{Place, Route, attach, extension, remote};
 use crate::settings::{BrowserChoice, Settings, Via};
+
+const CALL_PATIENCE: Duration = Duration::from_secs(35);
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
@@ -26,7 +30,38 @@ pub struct Connection {
     pub(super) number: u32,
     pub place: Place,
     pub link: Arc<Link>,
+    pub(super) tenancy: Option<Tenancy>,
+    pub(super) on_screen: Option<u32>,
     task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
+}
+
+impl Connection {
+    /// Whether its browser has died, and can be started again in the same slot.
+    pub(super) fn has_crashed(&self) -> bool {
+        self.link.why_ended().is_some() && self.tenancy.as_ref().is_some_and(Tenancy::lasts)
+    }
+
+    /// Waits until its browser is left or closed.
+    pub(super) async fn wind_up(&self) {
+        let mut task = self.task.lock().await;
+        if let Some(running) = task.as_mut() {
+            _ = running.await;
+            *task = None;
+        }
+    }
+
+    /// A person or a queue may take longer than a call. The connection then stays, for the next call to wait on.
+    pub(super) async fn ready(&self) -> Result<()> {
+        let wait = match self.place {
+            Place::Attached { .. } => {
+                "The browser is still asking the user whether to allow remote debugging. Ask them to press Allow"
+            }
+            Place::Remote(_) => "The remote server has not given us a browser yet, and may have none free. Wait",
+            Place::Profile(_) | Place::Slot { .. } => return self.link.ready().await,
+        };
+        let late = |_| Code::Timeout.because(format!("{wait}, then make this call again."));
+        tokio::time::timeout(CALL_PATIENCE, self.link.ready()).await.map_err(late)?
+    }
 }
 
 fn lower(via: Via) -> String {
@@ -86,61 +121,87 @@ impl Session {
         }
     }
 
+    /// What a new connection needs, and its number.
+    pub(super) fn introduction(self: &Arc<Self>) -> (u32, Identity, Arc<Ear>) {
+        let mut state = self.state();
+        state.last_connection += 1;
+        let identity = Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name().into() };
+        (
+            state.last_connection,
+            identity,
+            Arc::new(Ear { session: Arc::downgrade(self), connection: state.last_connection }),
+        )
+    }
+
+    pub(super) fn register(
+        &self,
+        number: u32,
+        Route { place, link, task, tenancy, on_screen }: Route,
+    ) -> Arc<Connection> {
+        let connection = Arc::new(Connection { number, place, link, tenancy, on_screen, task: Some(task).into() });
+        self.state().connections.push(connection.clone());
+        self.send_terms();
+        connection
+    }
+
     async fn add_connection(self: &Arc<Self>, wish: Wish) -> Result<Arc<Connection>> {
         self.check_not_paused()?;
-        let settings = Arc::new(Settings::load(&self.home)?);
-        let number = {
+        let settings = Some(self.settings()).filter(|settings| settings.batch.is_some());
+        let settings = settings.map_or_else(|| Settings::load(&self.home).map(Arc::new), Ok)?;
+        {
             let mut state = self.state();
-            state.connections.retain(|connection| connection.link.why_ended().is_none());
+            state.connections.retain(|connection| connection.link.why_ended().is_none() || connection.has_crashed());
             state.settings = settings.clone();
-            state.last_connection += 1;
-            state.last_connection
-        };
+        }
         self.policy().exempt(&settings.identity);
         self.send_terms();
-        let known = |is_it: &dyn Fn(&Place) -> bool| {
-            self.state().connections.iter().find(|connection| is_it(&connection.place)).cloned()
-        };
-        let identity =
-            Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name.get().cloned().unwrap_or_default() };
-        let ear = Arc::new(Ear { session: Arc::downgrade(self), connection: number });
+        let known = |is_it: &dyn Fn(&Connection) -> bool| self.state().connections.iter().find(|it| is_it(it)).cloned();
+        let (number, identity, ear) = self.introduction();
+        let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
+        let preferred = wish.browser.or(preferred);
 
-        let Route { place, link, task } = match wish.route(&settings, self.home.install_record().exists())? {
+        let route = match wish.route(&settings, self.home.install_record().exists())? {
             Via::Extension => {
-                let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
-                let choice = extension::Choice { browser: wish.browser.or(preferred), profile: wish.profile };
-                let host = extension::find(&self.home, &choice).await?;
-                if let Some(known) =
-                    known(&|place| matches!(place, Place::Profile(profile) if profile.id == host.greeting.profile.id))
-                {
+                let host =
+                    extension::find(&self.home, &extension::Choice { browser: preferred, profile: wish.profile })
+                        .await?;
+                let is_it = |it: &Connection| matches!(&it.place, Place::Profile(profile) if profile.id == host.greeting.profile.id);
+                if let Some(known) = known(&is_it) {
                     return Ok(known);
                 }
                 extension::connect(&self.home, host, identity, ear)
             }
-            Via::Managed => {
+            Via::Attach => {
+                let door = attach::find(&self.home, &settings, preferred)?;
                 if let Some(known) =
-                    known(&|place| matches!(place, Place::Slot { number, .. } if Some(*number) == wish.slot))
+                    known(&|it| matches!(&it.place, Place::Attached { user_data, .. } if *user_data == door.user_data))
                 {
                     return Ok(known);
                 }
-                managed::connect(
-                    &self.home,
-                    &settings,
-                    &managed::Choice { browser: wish.browser, slot: wish.slot },
-                    identity,
-                    ear,
-                )?
+                attach::connect(door, settings.approval_timeout, identity, ear)
             }
-            via => {
-                return Err(Code::Unsupported
-                    .because(format!("This version has no route \"{}\". Use extension or managed.", lower(via))));
+            Via::Remote => {
+                // One that has no tab has not been handed out yet.
+                let tabs = self.tabs();
+                let is_unused = |it: &Connection| tabs.iter().all(|tab| tab.connection.number != it.number);
+                if let Some(known) = known(&|it| it.place.is_remote() && is_unused(it)) {
+                    return Ok(known);
+                }
+                remote::connect(&settings, wish.browser, identity, ear)?
+            }
+            Via::Managed | Via::Auto => {
+                if let Some(known) =
+                    known(&|it| matches!(it.place, Place::Slot { number, .. } if Some(number) == wish.slot))
+                {
+                    return Ok(known);
+                }
+                let choice = managed::Choice { browser: wish.browser, slot: wish.slot };
+                let (tenancy, warning) = Tenancy::take(&self.home, &settings, &choice, &identity.name).await?;
+                self.state().notes.extend(warning);
+                tenancy.launch(&settings, identity, ear).await?
             }
         };
-        let connection = Arc::new(Connection { number, place, link, task: Some(task).into() });
-        self.state().connections.push(connection.clone());
-        self.send_terms();
-        connection.link.ready().await?;
-        Ok(connection)
+        Ok(self.register(number, route))
     }
 
     /// Ends the connection of `tab`, or all of them. Returns their places.
@@ -166,9 +227,8 @@ impl Session {
         let why = Code::NoSuchTab.because("The tab's connection was ended. browser_navigate starts a new one.");
         let end = async |connection: &Arc<Connection>| {
             connection.link.end(&why);
-            if let Some(task) = connection.task.lock().await.take() {
-                _ = task.await;
-            }
+            connection.tenancy.iter().for_each(Tenancy::end);
+            connection.wind_up().await;
             connection.place.clone()
         };
         join_all(ended.iter().map(end)).await

@@ -73,6 +73,13 @@ impl Session {
             Progress::Failed { why } => {
                 self.end_download(&connection, id, |download| format!("{} failed: {why}.", download.subject()));
             }
+            // Its path is of the other machine, and could name any file of this one.
+            Progress::Saved { .. } if connection.place.is_remote() => self.end_download(&connection, id, |download| {
+                format!(
+                    "{} has finished. The file is on the remote browser's machine, and cannot be fetched.",
+                    download.subject()
+                )
+            }),
             Progress::Saved { path } => {
                 let name = self.download_name(&connection, id);
                 // A move to another disk is a copy.

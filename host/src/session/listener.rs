@@ -69,6 +69,16 @@ impl Listener for Ear {
         }
     }
 
+    fn summoned(&self) {
+        crate::routes::attach::notify();
+    }
+
+    fn pressing(&self) {
+        let _browser = self.connection().and_then(|(_, connection)| connection.on_screen);
+        #[cfg(target_os = "linux")]
+        _browser.into_iter().for_each(crate::focus::keep_from);
+    }
+
     fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, &engine)).cloned();
@@ -81,8 +91,15 @@ impl Listener for Ear {
             Happening::Lease(Lease::Paused) => Event::Lease { holder: "user" },
             Happening::Lease(Lease::Stopped { .. }) => Event::Lease { holder: "stopped" },
         };
+        if let (Event::Navigation { url }, Some(tenancy)) =
+            (&event, tab.as_ref().and_then(|tab| tab.connection.tenancy.as_ref()))
+        {
+            tenancy.note_page(url.clone());
+        }
         if let (Event::Lease { .. }, Some(tab)) = (&event, &tab) {
             tab.pending().take();
+            #[cfg(target_os = "linux")]
+            crate::focus::leave_to_person();
         }
         session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);
     }

@@ -3,6 +3,7 @@
 mod connect;
 mod downloads;
 mod listener;
+mod revive;
 mod tabs;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -19,6 +20,7 @@ pub use self::connect::Wish;
 use self::downloads::Download;
 pub use self::tabs::Tab;
 use crate::audit;
+use crate::flow::Recorder;
 use crate::home::Home;
 use crate::policy::Policy;
 use crate::settings::Settings;
@@ -35,6 +37,7 @@ pub struct Session {
     /// Wakes [`Self::until`].
     changed: Notify,
     policy: Mutex<Policy>,
+    recorder: Mutex<Recorder>,
     mask: Mask,
     refs: Counter,
     observations: Counter,
@@ -49,6 +52,7 @@ struct State {
     /// Tabs that the agent has not been told of, each with how it came.
     arrivals: Vec<(Arc<Tab>, &'static str)>,
     downloads: Vec<Download>,
+    notes: Vec<String>,
 }
 
 impl Session {
@@ -61,6 +65,7 @@ impl Session {
             current: None,
             arrivals: Vec::new(),
             downloads: Vec::new(),
+            notes: Vec::new(),
         };
         Arc::new(Self {
             home,
@@ -69,6 +74,7 @@ impl Session {
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
             policy: Mutex::default(),
+            recorder: Mutex::default(),
             mask: Mask::default(),
             refs: Counter::default(),
             observations: Counter::default(),
@@ -82,6 +88,14 @@ impl Session {
     /// Sets the name that the person sees. The first one holds.
     pub fn introduce(&self, name: impl FnOnce() -> String) {
         self.name.get_or_init(name);
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.get().map_or("", String::as_str)
+    }
+
+    pub fn connections(&self) -> Vec<Arc<Connection>> {
+        self.state().connections.clone()
     }
 
     pub fn settings(&self) -> Arc<Settings> {
@@ -100,6 +114,10 @@ impl Session {
         self.policy.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn recorder(&self) -> MutexGuard<'_, Recorder> {
+        self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Tells every browser's keeper the rules as they are now.
     pub fn send_terms(&self) {
         let settings = self.settings();
@@ -108,7 +126,7 @@ impl Session {
     }
 
     pub fn record(&self, tab: Option<&str>, entry: impl audit::Entry) {
-        audit::write(&self.home, self.name.get().map_or("", String::as_str), tab, entry);
+        audit::write(&self.home, self.name(), tab, entry);
     }
 
     fn stands(&self, hold: &Hold) -> bool {

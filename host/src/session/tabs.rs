@@ -103,8 +103,9 @@ impl Session {
     /// Once the agent has heard that its browser is gone, its next navigation may start another.
     pub fn forget_lost_browsers(&self) {
         let mut state = self.state();
-        state.tabs.retain(|tab| tab.connection.link.why_ended().is_none());
-        state.current.take_if(|current| current.connection.link.why_ended().is_some());
+        let is_lost = |tab: &Tab| tab.connection.link.why_ended().is_some() && !tab.connection.has_crashed();
+        state.tabs.retain(|tab| !is_lost(tab));
+        state.current.take_if(|current| is_lost(current));
     }
 
     /// The tab to navigate. With no current one, this connects and opens one.
@@ -123,6 +124,7 @@ impl Session {
 
     pub(super) async fn open_tab_in(&self, connection: &Arc<Connection>) -> Result<Arc<Tab>> {
         self.check_not_paused()?;
+        connection.ready().await?;
         let tab = self.add_tab(connection, connection.link.open_tab().await?, false, None);
         self.state().current = Some(tab.clone());
         Ok(tab)
@@ -142,7 +144,7 @@ impl Session {
         Ok(tab)
     }
 
-    fn add_tab(
+    pub(super) fn add_tab(
         &self,
         connection: &Arc<Connection>,
         engine: Arc<dyn Engine>,

@@ -29,13 +29,15 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
         // A reader such as `head` may stop listening, which is no failure.
         None => _ = stdout().write_all(table(home, &Values::load(home)?).as_bytes()),
         Some(Change::Get { key }) => {
-            let (value, _) = &Values::load(home)?.0[named(&key)?.name];
+            let values = Values::load(home)?;
+            let key = named(&key)?;
+            let value = key.shown(&values.0[key.name].0);
             println!("{}", value.as_str().map_or_else(|| value.to_string(), Into::into));
         }
         Some(Change::Set { key, value }) => {
             let key = named(&key)?;
             let value = key.check(&value.into()).map_err(InvalidSettings)?;
-            let line = format!("{} = {value}", key.name);
+            let line = format!("{} = {}", key.name, key.shown(&value));
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
             warn_about(home, key);
@@ -74,7 +76,7 @@ fn table(home: &Home, values: &Values) -> String {
             Source::File => "config.toml".into(),
             Source::Environment => key.variable(),
         };
-        format!("{:<40} # {source}\n", format!("{} = {value}", key.name))
+        format!("{:<40} # {source}\n", format!("{} = {}", key.name, key.shown(value)))
     };
     let lines = |in_force| KEYS.iter().filter(|key| key.in_force == in_force).map(line).collect::<String>();
     format!(

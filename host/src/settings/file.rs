@@ -46,9 +46,13 @@ impl ConfigFile {
             _ => {}
         }
         let text = decode(&bytes).ok_or_else(|| file.invalid("It is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
-        file.document = text
-            .parse()
-            .map_err(|why| file.invalid(format!("{why}Correct that line; text goes in straight quotes.")))?;
+        file.document = text.parse().map_err(|why: toml_edit::TomlError| {
+            // The parser quotes the line, and that of remote_url may hold a password.
+            let why = why.to_string();
+            let quoted: String =
+                why.split_inclusive('\n').filter(|line| !line.contains("://") || !line.contains(['@', '?'])).collect();
+            file.invalid(format!("{quoted}Correct that line; text goes in straight quotes."))
+        })?;
         let version = file.document.iter().find(|(name, _)| name.eq_ignore_ascii_case(VERSION_KEY));
         match version.map(|(_, version)| version.as_integer()) {
             None | Some(Some(FORMAT)) => Ok(file),

@@ -40,6 +40,7 @@ const fn reserved(name: &'static str, kind: Kind) -> Key {
 }
 
 const MAX_ITEMS: usize = 1_000;
+pub const REMOTE_URL: &str = "remote_url";
 
 pub const KEYS: &[Key] = &[
     key("via", Kind::Choice(&["auto", "extension", "attach", "managed", "remote"])),
@@ -47,6 +48,9 @@ pub const KEYS: &[Key] = &[
     key("browser_args", Kind::List),
     key("display", Kind::Choice(&["auto", "headed", "headless", "virtual"])),
     key("slots", Kind::Number { default: 20, min: 1, max: 1_000 }),
+    key("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
+    key("source_profile", Kind::Text),
+    key(REMOTE_URL, Kind::Text),
     key("action_timeout_ms", Kind::Number { default: 5_000, min: 100, max: 40_000 }),
     key("navigation_timeout_ms", Kind::Number { default: 30_000, min: 100, max: 600_000 }),
     key("max_reply_chars", Kind::Number { default: 30_000, min: 1_000, max: 5_000_000 }),
@@ -61,9 +65,6 @@ pub const KEYS: &[Key] = &[
     key("identity", Kind::List),
     key("bw_session_command", Kind::Text),
     reserved("browser_build", Kind::Text),
-    reserved("remote_url", Kind::Text),
-    reserved("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
-    reserved("source_profile", Kind::Text),
     reserved("tools", Kind::Text),
 ];
 
@@ -91,6 +92,12 @@ impl Key {
             Kind::Text | Kind::Browser | Kind::Folder => "".into(),
             Kind::List | Kind::Origins | Kind::Folders => Array::new().into(),
         }
+    }
+
+    /// A value as it may be printed.
+    pub fn shown(&self, value: &Value) -> Value {
+        let url = value.as_str().filter(|url| self.name == REMOTE_URL && !url.is_empty());
+        url.map_or_else(|| value.clone(), |url| crate::routes::endpoint::without_secrets(url).into())
     }
 
     fn expected(&self) -> String {
@@ -137,7 +144,7 @@ impl Key {
             let mut origins = items.iter().filter_map(Value::as_str).map(parse_pattern);
             origins.try_for_each(|origin| origin.map(drop)).map_err(|why| format!("In {}, {why}", self.name))?;
         }
-        let shown = || pillion_model::text::shorten(value.clone().decorated("", "").to_string().trim(), 80);
+        let shown = || pillion_model::text::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
     }
 }

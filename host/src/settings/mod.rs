@@ -42,10 +42,8 @@ pub enum Via {
     #[default]
     Auto,
     Extension,
-    #[schemars(skip)]
     Attach,
     Managed,
-    #[schemars(skip)]
     Remote,
 }
 
@@ -57,6 +55,22 @@ pub enum Display {
     Headed,
     Headless,
     Virtual,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SlotProfile {
+    #[default]
+    Auto,
+    Copy,
+    Persistent,
+    Fresh,
+}
+
+/// What the command line of a batch adds to the settings.
+#[derive(Debug, Clone, Copy)]
+pub struct Batch {
+    pub from_slot: Option<u32>,
 }
 
 #[derive(Debug, Clone)]
@@ -73,6 +87,10 @@ pub struct Settings {
     pub browser_args: Vec<String>,
     pub display: Display,
     pub slots: u32,
+    pub slot_profile: SlotProfile,
+    pub source_profile: Option<PathBuf>,
+    /// May hold credentials.
+    pub remote_url: String,
     pub limits: Limits,
     pub upload_dirs: Vec<PathBuf>,
     pub download_dir: PathBuf,
@@ -86,6 +104,8 @@ pub struct Settings {
     pub bw_session_command: String,
     /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
     pub unenforceable: Option<&'static str>,
+    /// With this, the settings hold for the whole run and are not read again.
+    pub batch: Option<Batch>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -161,6 +181,11 @@ impl Settings {
             browser_args: values.list("browser_args"),
             display: values.choice("display"),
             slots: values.number("slots"),
+            slot_profile: values.choice("slot_profile"),
+            source_profile: Some(values.text("source_profile"))
+                .filter(|it| !it.is_empty())
+                .map(|it| expand_tilde(it.as_ref())),
+            remote_url: values.text("remote_url").into(),
             limits: Limits {
                 action: duration("action_timeout_ms"),
                 navigation: duration("navigation_timeout_ms"),
@@ -178,10 +203,12 @@ impl Settings {
             rules: Rules {
                 allowed: Some(values.origins(ALLOWED)).filter(|allowed| !allowed.is_empty()),
                 blocked: values.origins("blocked_origins"),
+                read_only: false,
             },
             identity: values.list("identity"),
             bw_session_command: values.text("bw_session_command").into(),
             unenforceable: values.unenforceable(),
+            batch: None,
         })
     }
 }
@@ -202,4 +229,10 @@ pub fn always_allow(home: &Home, origin: &Origin) -> anyhow::Result<()> {
     }
     let list = values.list(ALLOWED).into_iter().chain([origin.to_string()]).collect();
     ConfigFile::open(home)?.change(ALLOWED, Some(list))
+}
+
+/// Records whose logins slots may copy.
+pub fn set_source_profile(home: &Home, user_data: &std::path::Path) -> anyhow::Result<()> {
+    let _lock = lock_for_change(&home.config())?;
+    ConfigFile::open(home)?.change("source_profile", Some(user_data.to_string_lossy().as_ref().into()))
 }

@@ -10,43 +10,57 @@ use std::time::Duration;
 use pillion_cdp::pipe::Pipe;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
+use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use super::source::{KeyStore, session_bus};
 use crate::browsers::{Browser, Os};
-use crate::settings::{BrowserChoice, Display};
+use crate::settings::BrowserChoice;
 
+/// For any browser on a profile of ours.
 const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
     "--no-first-run",
     "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    // See `Profile::make_ready`.
+    "--restore-last-session",
+    "--hide-crash-restore-bubble",
+];
+
+const DRIVEN: &[&str] = &[
+    "--remote-debugging-pipe",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
-    "--disable-search-engine-choice-screen",
     "--disable-hang-monitor",
-    // An empty profile has no secrets worth a prompt from the system's key store.
-    "--password-store=basic",
-    "--use-mock-keychain",
     "--window-size=1280,900",
 ];
 
 /// A headless browser claims to have no mouse, and sites then show their touch layout and nothing on hover.
-const HEADLESS: &[&str] = &[
+pub const HEADLESS: &[&str] = &[
     "--headless",
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
-/// No bubble may offer to save a password or translate a page.
-const PREFERENCES: &str = r#"{"credentials_enable_service":false,"translate":{"enabled":false},"autofill":{"profile_enabled":false,"credit_card_enabled":false}}"#;
-
-const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn seed_profile(user_data: &Path) -> io::Result<()> {
     std::fs::create_dir_all(user_data.join("Default"))?;
-    std::fs::write(user_data.join("Default/Preferences"), PREFERENCES)
+    // No bubble may offer to save a password or translate a page.
+    let mut preferences = json!({
+        "credentials_enable_service": false,
+        "translate": { "enabled": false },
+        "autofill": { "profile_enabled": false, "credit_card_enabled": false },
+    });
+    // Without this, closing the last window deletes the cookies that have no expiry. On the other systems the browser
+    // takes a change to it for tampering.
+    if Os::HERE == Os::Linux {
+        preferences["session"] = json!({ "restore_on_startup": 1 });
+    }
+    std::fs::write(user_data.join("Default/Preferences"), preferences.to_string())
 }
 
 pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
@@ -67,34 +81,55 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
     })
 }
 
-pub fn is_headed(display: Display) -> Result<bool> {
-    let named = |variable| std::env::var_os(variable).is_some_and(|value| !value.is_empty());
-    let present = Os::HERE != Os::Linux || named("DISPLAY") || named("WAYLAND_DISPLAY");
-    match display {
-        Display::Auto => Ok(present),
-        Display::Headless => Ok(false),
-        Display::Headed if present => Ok(true),
-        Display::Headed => Err(Code::BrowserUnavailable.because(
-            "The setting display is headed, but this server has no DISPLAY. The user should pass it on in the MCP client's \
-             configuration, or set display to auto.",
-        )),
-        Display::Virtual => Err(Code::Unsupported.because("This version has no virtual display. The user should set display to auto.")),
-    }
+pub fn user_data_flag(user_data: &Path) -> OsString {
+    let mut flag = OsString::from("--user-data-dir=");
+    flag.push(user_data);
+    flag
 }
 
-pub fn command(executable: &Path, user_data: &Path, headed: bool, extra: &[String]) -> Command {
-    let mut profile = OsString::from("--user-data-dir=");
-    profile.push(user_data);
+/// A browser that nothing can drive. The caller adds [`user_data_flag`] last, so that no other flag can override it.
+pub fn plain(executable: &Path, key_store: &KeyStore) -> Command {
     let mut command = Command::new(executable);
-    command.args(FLAGS).args(if headed { &[] } else { HEADLESS });
+    command.args(FLAGS).args(key_store.flags());
+    // In a group of its own, it is not hit by a Ctrl-C that we mean to handle.
     #[cfg(unix)]
-    command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
-    // Some MCP clients pass on no locale, and without one the browser cannot name files outside ASCII.
-    if Os::HERE == Os::Linux && std::env::var_os("LANG").is_none() {
-        command.env("LANG", "C.UTF-8");
+    command.args(is_root().then_some("--no-sandbox")).process_group(0);
+    if Os::HERE == Os::Linux {
+        // Some MCP clients pass on no locale, and without one the browser cannot name files outside ASCII.
+        command.envs(std::env::var_os("LANG").is_none().then_some(("LANG", "C.UTF-8")));
+        command
+            .envs(session_bus().filter(|_| *key_store != KeyStore::Basic).map(|bus| ("DBUS_SESSION_BUS_ADDRESS", bus)));
     }
-    command.args(extra).arg(profile).arg("about:blank");
     command
+}
+
+pub fn is_root() -> bool {
+    #[cfg(unix)]
+    return rustix::process::geteuid().is_root();
+    #[cfg(windows)]
+    false
+}
+
+/// A browser on a pipe. The caller adds what it should start with.
+pub fn command(executable: &Path, user_data: &Path, key_store: &KeyStore, headless: bool, extra: &[String]) -> Command {
+    let mut command = plain(executable, key_store);
+    command.args(DRIVEN).args(if headless { HEADLESS } else { &[] }).args(extra).arg(user_data_flag(user_data));
+    command
+}
+
+/// Ends a browser that has no pipe, in a way that lets it save its cookies.
+pub async fn ask_to_exit(mut browser: Child) {
+    #[cfg(unix)]
+    if let Some(pid) = browser.id().and_then(|pid| rustix::process::Pid::from_raw(pid.try_into().ok()?)) {
+        _ = rustix::process::kill_process(pid, rustix::process::Signal::INT);
+    }
+    await_exit(&mut browser).await;
+}
+
+async fn await_exit(browser: &mut Child) {
+    if timeout(EXIT_PATIENCE, browser.wait()).await.is_err() {
+        _ = browser.kill().await;
+    }
 }
 
 pub struct Process {
@@ -123,12 +158,14 @@ pub fn start(mut command: Command) -> Result<(Process, Pipe)> {
 }
 
 impl Process {
+    pub fn id(&self) -> Option<u32> {
+        self.child.id()
+    }
+
     /// Waits for the browser to exit after its pipe has closed, and kills it if it will not. Returns a clause with its
     /// last words.
     pub async fn finish(mut self) -> String {
-        if timeout(EXIT_PATIENCE, self.child.wait()).await.is_err() {
-            _ = self.child.kill().await;
-        }
+        await_exit(&mut self.child).await;
         match self.complaint.borrow().as_str() {
             "" => String::new(),
             words => format!(" (it said {})", brief(words)),

@@ -1,107 +1,165 @@
 //! Slots. A slot belongs to the process that holds its file lock, and the system releases that however the process ends.
 
+mod command;
+mod copy;
+pub mod display;
 pub mod launch;
+mod persistent;
+pub mod profile;
+pub mod singleton;
+pub mod source;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::home::{Home, private_dir};
+pub use self::command::{Change, command};
+use crate::home::{Home, lock_for_change, private_dir, replace_file};
 
 const FORMAT: u32 = 1;
-const FRESH: &str = "fresh-";
+const MAX_NAMED: usize = 20;
+const RELEASE_POLL: Duration = Duration::from_millis(250);
 
 /// Who last took a slot. It means something only while the lock is held.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Holder {
     version: u32,
     pid: u32,
     client: String,
+    /// The latest address that its browser went to, as the logs have it.
+    page: Option<String>,
+}
+
+/// A slot's folder, whoever holds it.
+#[derive(Debug, Clone)]
+pub struct Folder {
+    pub number: u32,
+    path: PathBuf,
 }
 
 pub struct Slot {
-    pub number: u32,
-    /// Deleted on drop, before the lock is released.
-    profile: tempfile::TempDir,
+    pub folder: Folder,
+    client: String,
     _lock: File,
 }
 
-fn folder(home: &Home, number: u32) -> PathBuf {
-    home.slots().join(number.to_string())
+/// Which slot to take.
+#[derive(Debug, Clone, Copy)]
+pub enum Pick {
+    Number(u32),
+    /// The first free one, of those that are persistent, or of those that are not, before the others.
+    First {
+        persistent: bool,
+    },
 }
 
-fn try_lock(folder: &Path) -> io::Result<Option<File>> {
-    private_dir(folder)?;
-    let lock = File::options().create(true).append(true).read(true).open(folder.join("lock"))?;
-    match lock.try_lock() {
-        Ok(()) => Ok(Some(lock)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(why)) => Err(why),
+fn unusable(path: &Path, why: impl std::fmt::Display) -> Error {
+    Code::BrowserUnavailable
+        .because(format!("{} cannot be used ({why}). The user should check PILLION_HOME and the disk.", path.display()))
+}
+
+impl Folder {
+    pub fn of(home: &Home, number: u32) -> Self {
+        Self { number, path: home.slots().join(number.to_string()) }
+    }
+
+    /// Those that have ever been used.
+    fn existing(home: &Home) -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir(home.slots()).into_iter().flatten().flatten();
+        entries.filter_map(|entry| Some(Self::of(home, entry.file_name().to_str()?.parse().ok()?)))
+    }
+
+    /// Trying the lock is also how one looks at it. So all tries take turns, and none finds a slot taken by a look.
+    fn with_lock<T>(&self, then: impl FnOnce(Option<File>) -> io::Result<T>) -> io::Result<T> {
+        private_dir(&self.path)?;
+        let _turn = lock_for_change(&self.path)?;
+        let lock = File::options().create(true).append(true).read(true).open(self.path.join("lock"))?;
+        match lock.try_lock() {
+            Ok(()) => then(Some(lock)),
+            Err(TryLockError::WouldBlock) => then(None),
+            Err(TryLockError::Error(why)) => Err(why),
+        }
+    }
+
+    /// Who holds it now.
+    fn holder(&self) -> Option<Holder> {
+        let read =
+            || fs::read(self.path.join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let held = || self.with_lock(|lock| Ok(lock.is_none().then(|| read().unwrap_or_default()))).ok()?;
+        self.path.is_dir().then(held)?
+    }
+
+    fn release_request(&self) -> PathBuf {
+        self.path.join("release")
+    }
+
+    /// Resolves once `pillion slots release` has asked for this slot, or it is no longer `held`.
+    pub async fn asked_back(&self, held: impl Fn() -> bool) {
+        while held() && !self.release_request().exists() {
+            tokio::time::sleep(RELEASE_POLL).await;
+        }
+    }
+
+    fn try_take(&self, client: &str) -> io::Result<Option<Slot>> {
+        self.with_lock(|lock| {
+            let Some(lock) = lock else { return Ok(None) };
+            _ = fs::remove_file(self.release_request());
+            let slot = Slot { folder: self.clone(), client: client.into(), _lock: lock };
+            slot.note_page(None).map_err(io::Error::other)?;
+            Ok(Some(slot))
+        })
     }
 }
 
-fn holder(home: &Home, number: u32) -> String {
-    let holder =
-        fs::read(folder(home, number).join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let who =
-        holder.map_or("another process".into(), |Holder { pid, client, .. }| format!("{} (pid {pid})", brief(&client)));
-    format!("slot {number} by {who}")
+impl std::fmt::Display for Holder {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} (pid {})", brief(&self.client), self.pid)
+    }
 }
 
 /// A slot that some process holds, if there is one.
 pub fn any_held(home: &Home) -> Option<u32> {
-    let mut numbers =
-        fs::read_dir(home.slots()).ok()?.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-    numbers.find(|&number| matches!(try_lock(&folder(home, number)), Ok(None)))
+    Folder::existing(home).find(|folder| folder.holder().is_some()).map(|folder| folder.number)
 }
 
 impl Slot {
-    /// Takes the slot `wanted`, or else the first free one of `count`.
-    pub fn take(home: &Home, count: u32, wanted: Option<u32>, client: &str) -> Result<Self> {
-        if wanted.is_some_and(|number| number >= count) {
-            return Err(Code::InvalidArgument
-                .because(format!("Slots count from 0 to {}. Name one of those, or none.", count - 1)));
-        }
-        let numbers = wanted.map_or(0..count, |number| number..number + 1);
-        for number in numbers.clone() {
-            let folder = folder(home, number);
-            let taken = try_lock(&folder)
-                .and_then(|lock| lock.map(|lock| Self::prepare(number, &folder, lock, client)).transpose());
-            let unusable = |why| {
-                format!("{} cannot be used ({why}). The user should check PILLION_HOME and the disk.", folder.display())
-            };
-            if let Some(slot) = taken.map_err(|why| Code::BrowserUnavailable.because(unusable(why)))? {
+    /// Takes one of `count` slots.
+    pub fn take(home: &Home, count: u32, pick: Pick, client: &str) -> Result<Self> {
+        let mut folders: Vec<_> = (0..count).map(|number| Folder::of(home, number)).collect();
+        let next = match pick {
+            Pick::Number(number) if number >= count => {
+                return Err(
+                    Code::InvalidArgument.because(format!("Slots count from 0 to {}. Name one of those.", count - 1))
+                );
+            }
+            Pick::Number(number) => {
+                folders.retain(|folder| folder.number == number);
+                "Take another, or leave slot out to take a free one."
+            }
+            Pick::First { persistent } => {
+                folders.sort_by_cached_key(|folder| folder.is_persistent() != persistent);
+                "Wait for one to end. The user can also free one with `pillion slots release N`, or raise the setting slots."
+            }
+        };
+        for folder in &folders {
+            if let Some(slot) = folder.try_take(client).map_err(|why| unusable(&folder.path, why))? {
                 return Ok(slot);
             }
         }
-        let holders: Vec<_> = numbers.take(20).map(|number| holder(home, number)).collect();
-        let next = if wanted.is_some() {
-            "Leave slot out to take a free one."
-        } else {
-            "Wait for one to end, or raise the setting slots."
-        };
+        let name = |folder: &Folder| Some(format!("slot {} by {}", folder.number, folder.holder()?));
+        let holders: Vec<_> = folders.iter().filter_map(name).take(MAX_NAMED).collect();
         Err(Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", "))))
     }
 
-    /// Each launch gets a new profile folder, since the browser of a killed holder may still be leaving the last.
-    fn prepare(number: u32, folder: &Path, lock: File, client: &str) -> io::Result<Self> {
-        for old in
-            fs::read_dir(folder)?.flatten().filter(|entry| entry.file_name().to_string_lossy().starts_with(FRESH))
-        {
-            _ = fs::remove_dir_all(old.path());
-        }
-        let holder = Holder { version: FORMAT, pid: std::process::id(), client: client.into() };
-        fs::write(folder.join("holder.json"), serde_json::to_vec(&holder)?)?;
-        let profile = tempfile::Builder::new().prefix(FRESH).tempdir_in(folder)?;
-        launch::seed_profile(profile.path())?;
-        Ok(Self { number, profile, _lock: lock })
-    }
-
-    pub fn profile(&self) -> &Path {
-        self.profile.path()
+    /// For `pillion slots` to show.
+    pub fn note_page(&self, page: Option<String>) -> anyhow::Result<()> {
+        let holder = Holder { version: FORMAT, pid: std::process::id(), client: self.client.clone(), page };
+        replace_file(&self.folder.path.join("holder.json"), &serde_json::to_vec(&holder)?)
     }
 }

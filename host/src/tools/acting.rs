@@ -12,7 +12,7 @@ use pillion_page::gate::Gate;
 use super::action::Action;
 use super::reply::Reply;
 use super::run::Job;
-use super::steps;
+use super::steps::{self, Written};
 use crate::policy::Inquiry;
 use crate::session::Tab;
 
@@ -26,6 +26,8 @@ pub(super) struct Plan {
     /// Of the call that gave these actions.
     pub print: u64,
     pub actions: Vec<Action>,
+    /// The same, as a flow would have them.
+    pub written: Vec<Written>,
     pub next: usize,
 }
 
@@ -39,14 +41,13 @@ impl Job<'_> {
     pub async fn act_on(
         &self,
         id: Option<&str>,
-        mut actions: Vec<Action>,
+        (mut actions, written): (Vec<Action>, Vec<Written>),
         observation: Option<&str>,
         print: u64,
     ) -> Result<Reply> {
         let settings = self.session.settings();
         actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
-        let opens_url = matches!(actions[..], [Action::Navigate(Destination::Address(_)), ..]);
-        let mut tab = if opens_url { self.session.tab_or_new(id).await? } else { self.tab(id)? };
+        let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.tab(id)? };
         let mut replaced = false;
         if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
             && self.still_hangs(&tab).await?
@@ -57,7 +58,8 @@ impl Job<'_> {
             (tab, replaced) = (self.session.replace(&tab).await?, true);
         }
         let opening = replaced.then_some("The page hung, so this is a new tab in its place, without its history.");
-        self.act(&tab, Some(Plan { print, actions, next: 0 }), observation.filter(|_| !replaced), opening).await
+        self.act(&tab, Some(Plan { print, actions, written, next: 0 }), observation.filter(|_| !replaced), opening)
+            .await
     }
 
     /// Does a plan, or with none what is pending on the tab. A retry of the pending call takes that up too, so that
@@ -107,7 +109,7 @@ impl Job<'_> {
                 turn.expect_observation(observation).await?;
             }
             self.caller.recorded.store(true, Ordering::Relaxed);
-            Box::pin(steps::perform(&mut plan.actions, &mut plan.next, &mut turn, &warden)).await
+            Box::pin(steps::perform(&mut plan, &tab.id, &mut turn, &warden)).await
         };
         let outcome = outcome.await;
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);

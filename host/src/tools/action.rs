@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pillion_model::Result;
 use pillion_model::keys::Chord;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
+use pillion_model::{Code, Result};
 use pillion_page::engine::Destination;
 use pillion_page::gate::Deed;
 use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
@@ -51,6 +51,44 @@ impl Action {
             Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
             Self::Evaluate(..) if !settings.allow_evaluate => Err(super::evaluate::switched_off()),
             _ => Ok(()),
+        }
+    }
+
+    /// Whether it needs no page to begin with.
+    pub fn opens_url(&self) -> bool {
+        matches!(self, Self::Navigate(Destination::Address(_)))
+    }
+
+    /// Whether it sends a click, a key or the like, any of which might commit something.
+    pub fn gives_input(&self) -> bool {
+        match self {
+            Self::Navigate(to) => *to == Destination::Reload,
+            Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Widen(..) => false,
+            _ => true,
+        }
+    }
+
+    pub fn targets(&mut self) -> Vec<&mut Target> {
+        match self {
+            Self::Click(Spot::Target(target), _)
+            | Self::Type(target, _)
+            | Self::TypeSecret(target, ..)
+            | Self::Enter(target)
+            | Self::Select(target, _)
+            | Self::Check(target, _)
+            | Self::Hover(target)
+            | Self::Upload(target, _)
+            | Self::Wait(Condition::Target(target, _), _) => vec![target],
+            Self::PressKey(_, _, target) | Self::Scroll(_, _, target) | Self::Extract(Extraction { target, .. }) => {
+                target.iter_mut().collect()
+            }
+            Self::Drag(target, to) => vec![target, to],
+            Self::Click(Spot::Pixel(_), _)
+            | Self::Navigate(_)
+            | Self::Dialog(..)
+            | Self::Wait(..)
+            | Self::Evaluate(..)
+            | Self::Widen(..) => Vec::new(),
         }
     }
 
@@ -100,6 +138,9 @@ impl Action {
             }
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
+            Self::Upload(..) if warden.is_remote() => Err(Code::Unsupported.because(
+                "A remote browser cannot be given this machine's files. Use a slot or the user's own browser.",
+            )),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Declaration, Nature};
+use super::Declaration;
 
 const SPELLINGS: [(&str, &str); 3] =
     [("ref", "target"), ("observationId", "observation"), ("allowedOrigins", "allowed_origins")];
@@ -44,7 +44,7 @@ pub fn tidy(tool: &Declaration, args: Map<String, Value>) -> Result<Map<String, 
     let mut tidied = Map::new();
     for (name, value) in args.into_iter().filter(|(_, value)| !value.is_null()) {
         let name = SPELLINGS.iter().find(|(other, _)| *other == name).map_or(name.as_str(), |(_, own)| own);
-        let unlisted = name == "observation" && tool.nature != Nature::Connects;
+        let unlisted = name == "observation" && tool.nature.takes_tab();
         // An empty list asks for nothing, of any tool.
         if name == "allowed_origins" && value == Value::Array(Vec::new()) {
             continue;

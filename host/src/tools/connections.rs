@@ -24,6 +24,8 @@ pub enum Errand {
     ListTabs,
     /// Those that contain this text.
     ListDownloads(Option<String>),
+    /// From the last navigation to an address that contains this text.
+    ExportFlow(Option<String>),
     NewTab(Option<Address>),
     SelectTab,
     CloseTab,
@@ -35,7 +37,7 @@ pub enum Errand {
 /// connection.
 #[derive(Deserialize, JsonSchema)]
 pub struct Connect {
-    /// extension: the user's own browser, with their logins. managed: a separate, empty one
+    /// extension or attach: the user's own browser. managed: a separate one, in a slot. remote: at the user's remote_url
     via: Option<Via>,
     /// chrome, chromium, brave, edge or vivaldi
     browser: Option<String>,

@@ -10,6 +10,7 @@ use pillion_page::Turn;
 use pillion_page::activity::Hold;
 use pillion_page::engine::Destination;
 use pillion_wire::origins::Pattern;
+use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
 
 use super::acting::Plan;
@@ -17,6 +18,7 @@ use super::action::Action;
 use super::connections::Errand;
 use super::reply::{Reply, between_marks};
 use super::run::{Job, REPORT_TIME};
+use super::steps::Written;
 use crate::session::{Tab, Wish};
 use crate::settings::Settings;
 
@@ -42,10 +44,17 @@ impl Job<'_> {
                     format!("Disconnected from {}.", places.join(" and "))
                 }))
             }
+            Errand::ExportFlow(from) => {
+                session.check_not_paused()?;
+                session.recorder().export(from.as_deref(), session.settings().limits.reply_chars).map(Reply::say)
+            }
             Errand::ListTabs => Ok(self.list_tabs().await),
             Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
             Errand::NewTab(Some(address)) => {
-                let plan = Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], next: 0 };
+                let written =
+                    vec![Written::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
+                let plan =
+                    Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], written, next: 0 };
                 self.act(&session.open_tab().await?, Some(plan), None, None).await
             }
             Errand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
@@ -75,7 +84,14 @@ impl Job<'_> {
             let regained = session.policy().regained(&settings, &origins)?;
             match regained.is_empty() {
                 true => session.check_not_paused().map(|()| session.confine(origins))?,
-                false => widening = Some(Plan { print, actions: vec![Action::Widen(origins, regained)], next: 0 }),
+                false => {
+                    widening = Some(Plan {
+                        print,
+                        actions: vec![Action::Widen(origins, regained)],
+                        written: Vec::new(),
+                        next: 0,
+                    })
+                }
             }
         }
         let tab = session.connect(wish).await?;

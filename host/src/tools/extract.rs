@@ -55,7 +55,7 @@ pub struct Extract {
 }
 
 pub struct Extraction {
-    target: Option<Target>,
+    pub(super) target: Option<Target>,
     format: Format,
     save_as: Option<String>,
     folder: PathBuf,

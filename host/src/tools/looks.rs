@@ -94,9 +94,11 @@ enum Kind {
     Console,
     Network,
     Downloads,
+    Flow,
 }
 
-/// List a tab's latest console messages or requests, or your downloads with their paths.
+/// List a tab's latest console messages or requests, or your downloads with their paths. flow gives your
+/// actions as a file for `pillion batch`, from the last URL that contains query.
 #[derive(Deserialize, JsonSchema)]
 pub struct Logs {
     /// Default console
@@ -116,6 +118,7 @@ impl Tool for Logs {
             Kind::Console => Work::Look(Look::Logs(Log::Console, query)),
             Kind::Network => Work::Look(Look::Logs(Log::Network, query)),
             Kind::Downloads => Work::Errand(Errand::ListDownloads(query)),
+            Kind::Flow => Work::Errand(Errand::ExportFlow(query)),
         })
     }
 }

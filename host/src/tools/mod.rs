@@ -12,6 +12,7 @@ mod looks;
 mod reply;
 mod run;
 pub mod schema;
+pub mod status;
 mod steps;
 mod upload;
 
@@ -24,11 +25,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub use self::acting::Pending;
-use self::action::Action;
+pub use self::action::Action;
 use self::connections::Errand;
 use self::looks::Look;
 pub use self::reply::render_error;
 pub use self::run::{Caller, run};
+pub use self::steps::Written;
 use crate::settings::Settings;
 
 /// What a tool does, which decides its annotations and its common arguments.
@@ -41,6 +43,18 @@ pub enum Nature {
     /// May change a site's data. Takes `tab` and `observation`.
     Acts,
     Connects,
+    /// Changes nothing, and is about no tab.
+    Reports,
+}
+
+impl Nature {
+    pub fn takes_tab(self) -> bool {
+        !matches!(self, Self::Connects | Self::Reports)
+    }
+
+    pub fn only_looks(self) -> bool {
+        matches!(self, Self::Looks | Self::Reports)
+    }
 }
 
 /// A tool, as the type of its own arguments. The type's doc comment is the description that the agent reads.
@@ -56,7 +70,8 @@ enum Work {
     Errand(Errand),
     Look(Look),
     Act(Action),
-    Steps(Vec<Action>),
+    Steps(Vec<Action>, Vec<Written>),
+    Status(status::RuntimeStatus),
 }
 
 /// A call, parsed and checked.
@@ -65,6 +80,7 @@ pub struct Command {
     observation: Option<String>,
     /// The same for a call and its retry.
     print: u64,
+    written: Written,
     work: Work,
 }
 
@@ -110,6 +126,7 @@ const TOOLS: &[Declaration] = &[
     declare::<connections::WaitForUser>(),
     declare::<connections::Connect>(),
     declare::<connections::Disconnect>(),
+    declare::<status::RuntimeStatus>(),
 ];
 
 /// The tools that these settings offer.
@@ -119,18 +136,18 @@ pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Declaration>
 
 /// Whether `name` is a tool that changes nothing.
 pub fn only_looks(name: &str) -> bool {
-    TOOLS.iter().any(|tool| tool.name == name && tool.nature == Nature::Looks)
+    TOOLS.iter().any(|tool| tool.name == name && tool.nature.only_looks())
+}
+
+fn named(name: &str) -> Result<&'static Declaration> {
+    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+        Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
+    })
 }
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
-    let Some(tool) = TOOLS.iter().find(|tool| tool.name == name) else {
-        let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
-        return Err(Code::InvalidArgument.because(format!(
-            "There is no tool {}. Use one of: {}.",
-            brief(name),
-            names.join(", ")
-        )));
-    };
+    let tool = named(name)?;
     let mut args = arguments::tidy(tool, args)?;
     args.sort_keys();
     let mut hasher = DefaultHasher::new();
@@ -138,5 +155,11 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         .hash(&mut hasher);
     let mut common = |name| arguments::take_text(&mut args, name);
     let (tab, observation) = (common("tab")?, common("observation")?);
-    Ok(Command { tab, observation, print: hasher.finish(), work: (tool.parse)(args)? })
+    Ok(Command {
+        tab,
+        observation,
+        print: hasher.finish(),
+        work: (tool.parse)(args.clone())?,
+        written: Written { tool: tool.name, args },
+    })
 }

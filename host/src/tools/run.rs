@@ -15,6 +15,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::action::Action;
+use super::connections::Errand;
 use super::reply::{Reply, tab_line};
 use super::{Command, Work};
 use crate::policy::Warden;
@@ -42,12 +43,16 @@ pub(super) struct Job<'a> {
 }
 
 pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> Result<Reply> {
+    if let Work::Status(query) = &command.work {
+        return Ok(query.answer(session));
+    }
     session.check_not_stopped()?;
     let time = match &command.work {
         Work::Act(Action::Wait(_, timeout)) => CALL_TIME.max(*timeout + REPORT_TIME),
         _ => CALL_TIME,
     };
-    let has_steps = matches!(command.work, Work::Steps(_));
+    let has_steps = matches!(command.work, Work::Steps(..));
+    let is_json = matches!(command.work, Work::Errand(Errand::ExportFlow(_)));
     let job = Job { session, caller, deadline: Instant::now() + time, cancel: caller.cancel.child_token() };
     let cut_short = async {
         tokio::select! {
@@ -68,6 +73,7 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
     match (session.check_not_stopped(), outcome) {
         (Err(_), Err(error)) if error.code == Code::Stopped => Err(error),
         (Err(stopped), _) => Err(stopped.and("This call may have taken effect first.")),
+        (Ok(()), Ok(reply)) if is_json => Ok(reply),
         (Ok(()), Ok(mut reply)) => {
             reply.lines.extend(job.news().await);
             Ok(reply)
@@ -76,14 +82,29 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         (Ok(()), Err(error)) if has_steps && error.code != Code::Paused => {
             Err(job.news().await.into_iter().fold(error, Error::and))
         }
-        (Ok(()), Err(error)) => Err(error),
+        (Ok(()), Err(error)) => Err(session.take_notes().into_iter().fold(error, Error::and)),
     }
 }
 
 impl Job<'_> {
-    async fn perform(&self, Command { tab: id, observation, print, work }: Command) -> Result<Reply> {
+    async fn perform(&self, Command { tab: id, observation, print, written, work }: Command) -> Result<Reply> {
         let id = id.as_deref();
+        if !matches!(work, Work::Errand(Errand::Disconnect | Errand::ExportFlow(_))) {
+            let lost = self.session.revive().await?;
+            let needs_page = match &work {
+                Work::Errand(errand) => matches!(errand, Errand::Handoff(_)),
+                Work::Act(action) => !action.opens_url(),
+                Work::Steps(steps, _) => !steps[0].opens_url(),
+                _ => true,
+            };
+            if needs_page && !lost.is_empty() && self.tab(id).map_or(true, |tab| lost.contains(&tab.id)) {
+                return Err(
+                    Code::BrowserUnavailable.because("Nothing was done: open the page again with browser_navigate.")
+                );
+            }
+        }
         match work {
+            Work::Status(query) => Ok(query.answer(self.session)),
             Work::Errand(errand) => self.errand(errand, id, print).await,
             Work::Look(look) => {
                 let tab = self.tab(id)?;
@@ -91,8 +112,8 @@ impl Job<'_> {
                 let (report, picture) = look.perform(&mut page.turn(&self.call(&self.warden(&tab)))).await?;
                 Ok(self.reply(&tab, report, picture))
             }
-            Work::Act(action) => self.act_on(id, vec![action], observation.as_deref(), print).await,
-            Work::Steps(steps) => self.act_on(id, steps, observation.as_deref(), print).await,
+            Work::Act(action) => self.act_on(id, (vec![action], vec![written]), observation.as_deref(), print).await,
+            Work::Steps(steps, written) => self.act_on(id, (steps, written), observation.as_deref(), print).await,
         }
     }
 
@@ -180,6 +201,6 @@ impl Job<'_> {
         let closed = self.session.take_closed().into_iter().filter(|id| !is_new(id));
         let closed: Vec<_> = closed.map(|id| format!("Tab {id} has closed.")).collect();
         let opened = arrivals.into_iter().filter(|(tab, _)| tab.is_open()).map(|(_, line)| line);
-        opened.chain(closed).chain(downloads).collect()
+        self.session.take_notes().into_iter().chain(opened).chain(closed).chain(downloads).collect()
     }
 }

@@ -49,7 +49,7 @@ fn describe(tool: &Declaration) -> Described {
         schema.shift_remove("description").and_then(|text| text.as_str().map(Into::into)).unwrap_or_default();
     let properties = schema.entry("properties").or_insert_with(|| json!({}));
     // The server's instructions explain these two once, for all tools.
-    if tool.nature != Nature::Connects {
+    if tool.nature.takes_tab() {
         properties["tab"] = json!({ "type": "string" });
     }
     if tool.nature == Nature::Acts {

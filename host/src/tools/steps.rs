@@ -1,14 +1,17 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
+use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::acting::Plan;
 use super::action::Action;
-use super::arguments::{in_range, invalid};
-use super::{Command, Nature, Tool, Work, parse};
+use super::arguments::{TargetArg, in_range, invalid, take_text, tidy};
+use super::{Nature, Tool, Work, named};
+use crate::flow::Take;
 use crate::policy::Warden;
 
 const MAX_STEPS: usize = 100;
@@ -32,20 +35,42 @@ fn in_step(number: usize, count: usize, error: Error) -> Error {
     Error { message: format!("Step {number} of {count}: {}", error.message), ..error }
 }
 
-impl Step {
-    fn into_action(self) -> Result<Action> {
-        let name = if self.tool.starts_with("browser_") { self.tool } else { format!("browser_{}", self.tool) };
-        let not_a_step = || invalid(format!("{name} cannot be a step. Call it by itself."));
-        if name == Steps::NAME {
-            return Err(not_a_step());
-        }
-        match parse(&name, self.args.unwrap_or_default())? {
-            Command { tab: None, observation: None, work: Work::Act(action), .. } => Ok(action),
-            Command { work: Work::Act(_), .. } => {
-                Err(invalid("tab and observation hold for all steps. Give them to browser_steps itself."))
+/// A call of an action, with its arguments under their own names and of their own types.
+#[derive(Debug, Clone)]
+pub struct Written {
+    pub tool: &'static str,
+    pub args: Map<String, Value>,
+}
+
+impl Written {
+    /// The tool's name may lack its `browser_`.
+    pub fn new(name: &str, args: Map<String, Value>) -> Result<Self> {
+        let tool = named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name)))?;
+        let mut args = tidy(tool, args)?;
+        for common in ["tab", "observation"] {
+            if take_text(&mut args, common)?.is_some() {
+                return Err(invalid("tab and observation hold for all steps, so no step may have its own."));
             }
-            _ => Err(not_a_step()),
         }
+        Ok(Self { tool: tool.name, args })
+    }
+
+    pub fn action(&self) -> Result<Action> {
+        let work = (self.tool != Steps::NAME).then(|| (named(self.tool)?.parse)(self.args.clone())).transpose()?;
+        match work {
+            Some(Work::Act(action)) => Ok(action),
+            _ => Err(invalid(format!("{} cannot be a step. Call it by itself.", self.tool))),
+        }
+    }
+
+    /// The arguments that are refs, with their numbers.
+    pub fn refs(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        ["target", "to"].into_iter().filter_map(|name| {
+            match TargetArg::deserialize(self.args.get(name)?).ok()?.parse() {
+                Ok(Target::Ref(number)) => Some((name, number)),
+                _ => None,
+            }
+        })
     }
 }
 
@@ -58,19 +83,28 @@ impl Tool for Steps {
     fn into_work(self) -> Result<Work> {
         let count = in_range("The number of steps", self.steps.len(), 1..=MAX_STEPS)?;
         let check = |(number, step): (usize, Step)| {
-            step.into_action().map_err(|error| in_step(number, count, error).and("No step was run."))
+            let written = Written::new(&step.tool, step.args.unwrap_or_default());
+            let checked = written.and_then(|written| Ok((written.action()?, written)));
+            checked.map_err(|error| in_step(number, count, error).and("No step was run."))
         };
-        Ok(Work::Steps((1..).zip(self.steps).map(check).collect::<Result<_>>()?))
+        let (actions, written) = (1..).zip(self.steps).map(check).collect::<Result<_>>()?;
+        Ok(Work::Steps(actions, written))
     }
 }
 
-/// Does the steps from the one at `*next` on. If one fails, `*next` is left at it. A lone action is a list of one, whose
+/// Does the steps from the plan's next one on. If one fails, the plan is left at it. A lone action is a list of one, whose
 /// errors need no number.
-pub async fn perform(steps: &mut [Action], next: &mut usize, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+    let Plan { actions: steps, written, next, .. } = plan;
     let count = steps.len();
     while let Some(step) = steps.get_mut(*next) {
+        let take = written.get(*next).map(|written| Take::begin(written, turn));
         let outcome = step.perform(turn, warden).await;
-        warden.record(step.tool(), outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)));
+        let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
+        warden.record(step.tool(), failure);
+        if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused) {
+            warden.session.recorder().add(tab, take, &trace, warden.session.mask());
+        }
         // A dialog is the outcome of a step, and the next one may answer it.
         match (outcome, steps.get(*next + 1)) {
             (outcome, None) if count == 1 => return outcome,

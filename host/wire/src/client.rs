@@ -74,6 +74,11 @@ pub enum BlockedIn {
 pub enum Op {
     /// Opens `about:blank` in the background. The result is the tab's id, and comes once the tab is set up.
     OpenTab,
+    /// Opens a link of this tab's page in the background, as its pop-up. The result is as for [`Op::OpenTab`].
+    Follow {
+        tab: TabId,
+        link: HeldLink,
+    },
     /// The result is a [`Closing`].
     CloseTab {
         tab: TabId,
@@ -93,6 +98,26 @@ pub enum Op {
         tab: TabId,
         message: Cdp,
     },
+}
+
+/// A link that was kept from opening its own tab.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct HeldLink {
+    /// The `blob:` URL of a document that has the page's origin and goes on to the link.
+    pub springboard: String,
+    pub referrer: Option<String>,
+}
+
+impl HeldLink {
+    const MARK: &str = "#pillion-link";
+
+    pub fn address(&self) -> String {
+        format!("{}{}", self.springboard, Self::MARK)
+    }
+
+    pub fn is_springboard(url: &str) -> bool {
+        url.starts_with("blob:") && url.ends_with(Self::MARK)
+    }
 }
 
 /// A DevTools command or event. `session` names a cross-process frame of the tab.

@@ -118,6 +118,9 @@ pub struct Rules {
     pub allowed: Option<Vec<Pattern>>,
     /// Governs every request.
     pub blocked: Vec<Pattern>,
+    /// Bars every request that could write, for a dry run.
+    #[serde(default)]
+    pub read_only: bool,
 }
 
 /// Why a URL may not be loaded.
@@ -130,12 +133,19 @@ pub enum Bar {
     OutOfBounds,
     Blocked,
     NotAllowed,
+    /// It is a request that could write.
+    Writes,
+}
+
+/// Whether a request with this method could change anything, by the rules of HTTP.
+pub fn could_write(method: &str) -> bool {
+    !matches!(method, "GET" | "HEAD" | "OPTIONS")
 }
 
 impl Rules {
     /// Whether these rules bar nothing but what is always barred.
     pub fn are_open(&self) -> bool {
-        self.allowed.is_none() && self.blocked.is_empty()
+        self.allowed.is_none() && self.blocked.is_empty() && !self.read_only
     }
 
     fn bar_on(&self, origin: &Origin) -> Option<Bar> {
@@ -167,6 +177,9 @@ impl Rules {
 
     /// Patterns, with `*` for any text, that between them match every URL that [`Self::bar_on_request`] bars.
     pub fn suspects(&self) -> Vec<String> {
+        if self.read_only {
+            return vec!["*".into()];
+        }
         let always = ["*169.254.*", "*://[*", "*@[*"].map(String::from).into_iter();
         let ports = OWN_PORTS.iter().map(|port| format!("*:{port}/*"));
         always.chain(ports).chain(self.blocked.iter().map(|pattern| format!("*{}*", pattern.origin.host))).collect()

@@ -1,0 +1,92 @@
+//! What a turn can tell a caller that has no model to read its sentences: a flow's recorder, or a batch.
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use pillion_model::Result;
+use pillion_model::risk::Risk;
+use pillion_model::target::Target;
+use pillion_model::text::legible;
+
+use crate::engine::Script;
+use crate::page::Frame;
+use crate::resolve::went_away;
+use crate::turn::{NO_ARGS, Turn};
+
+/// How an action went.
+#[derive(Debug, Clone, Default)]
+pub struct Trace {
+    /// The gravest of its deeds, whether or not that was permitted.
+    pub risk: Option<Risk>,
+    /// Whether any input may have reached the page.
+    pub permitted: bool,
+    pub typed_password: bool,
+    /// Whether the page's own validation kept a form from being sent.
+    pub form_refused: bool,
+    /// The first thing that did not go as asked, though it was no error.
+    pub doubt: Option<String>,
+}
+
+/// The target that will find the element of a ref on another visit.
+pub struct Lasting {
+    /// Role and name, which may fit other elements too.
+    pub rough: String,
+    exact: BoxFuture<'static, Option<Target>>,
+}
+
+impl Lasting {
+    /// Ask once the action is over. The page has answered by then, since it was asked first.
+    pub fn exact(self) -> Option<Target> {
+        self.exact.now_or_never()?
+    }
+}
+
+impl Turn<'_> {
+    pub fn take_trace(&mut self) -> Trace {
+        std::mem::take(&mut self.trace)
+    }
+
+    /// What extractions and scripts have given.
+    pub fn take_output(&mut self) -> String {
+        std::mem::take(&mut self.output).join("\n")
+    }
+
+    /// Says something that should make the caller look closer.
+    pub(crate) fn suspect(&mut self, sentence: String) {
+        self.trace.doubt.get_or_insert_with(|| sentence.clone());
+        self.say(sentence);
+    }
+
+    /// As [`Self::done`], where the work may not be what was asked for.
+    pub(crate) fn doubt(&mut self, sentence: String) {
+        self.sent = None;
+        self.suspect(sentence);
+    }
+
+    /// Asks the page without waiting, so that it does not slow the action.
+    pub fn lasting(&self, number: u32) -> Option<Lasting> {
+        let (line, _) = self.page.refs.get(number)?;
+        let (engine, frame, args) =
+            (self.page.engine.clone(), line.frame.id.clone(), pillion_wire::json::raw(&[line.handle()]));
+        let ask = async move {
+            let parts = engine.script(&frame, Script::Collector, "lastingTarget", &args).await.ok()??;
+            Target::from_parts(serde_json::from_str(&parts).ok()?).ok()
+        };
+        let mut exact = ask.boxed();
+        if let Some(answer) = (&mut exact).now_or_never() {
+            exact = std::future::ready(answer).boxed();
+        }
+        Some(Lasting { rough: line.node.label(), exact })
+    }
+
+    /// A field's value, or any other element's text.
+    pub async fn text_of(&mut self, target: &Target) -> Result<String> {
+        let line = self.resolve(target).await?;
+        let text: String =
+            self.ask_about(&line.frame, "shownText", [line.handle()]).await?.ok_or_else(|| went_away(&line))?;
+        Ok(legible(&self.call.mask.apply(&text)))
+    }
+
+    pub async fn shows_bot_check(&self) -> Result<bool> {
+        Ok(self.ask_about(&Frame::top(), "showsBotCheck", NO_ARGS).await? == Some(true))
+    }
+}

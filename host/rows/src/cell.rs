@@ -1,0 +1,95 @@
+//! A number in a sheet, as its format shows it.
+
+use std::collections::HashMap;
+
+use ssfmt::{DateSystem, FormatOptions, NumberFormat};
+
+use crate::Result;
+
+/// A spreadsheet keeps this many digits of a number.
+const PRECISION: usize = 15;
+
+pub struct Formats {
+    /// By the number of a cell's style. `None` is General.
+    styles: Vec<Result<Option<NumberFormat>>>,
+    options: FormatOptions,
+}
+
+/// Excel shows these in the order and language of the reader's own system, which the file does not name.
+fn neutral(id: u32, code: Option<&str>) -> Option<&'static str> {
+    match (id, code.map(str::to_lowercase)) {
+        (14, None) => Some("yyyy-mm-dd"),
+        (22, None) => Some("yyyy-mm-dd hh:mm"),
+        (_, Some(code)) if code.starts_with("[$-f800]") || code.starts_with("[$-x-sysdate]") => Some("yyyy-mm-dd"),
+        (_, Some(code)) if code.starts_with("[$-f400]") || code.starts_with("[$-x-systime]") => Some("hh:mm:ss"),
+        _ => None,
+    }
+}
+
+/// Whether it spells out months or days in a language other than English.
+fn is_foreign(code: &str) -> bool {
+    let code = code.to_lowercase();
+    let language = code.split_once("[$-").and_then(|(_, rest)| rest.split(']').next());
+    let is_english = |tag: &str| tag.ends_with("09") || tag.starts_with("en");
+    (code.contains("mmm") || code.contains("ddd")) && !language.is_none_or(is_english)
+}
+
+/// Every digit, where a narrow column would show `1.23457E+11`.
+fn general(stored: &str, value: f64) -> String {
+    if stored.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+        return stored.into();
+    }
+    format!("{value:.digits$e}", digits = PRECISION - 1).parse::<f64>().unwrap_or(value).to_string()
+}
+
+impl Formats {
+    pub fn new(styles: impl Iterator<Item = u32>, codes: &HashMap<u32, String>, from_1904: bool) -> Self {
+        let parse = |id| {
+            let own = codes.get(&id).map(String::as_str);
+            let unknown = || {
+                format!(
+                    "has a format that pillion cannot show ({}). Give it another, or save as CSV",
+                    own.unwrap_or("built in")
+                )
+            };
+            match neutral(id, own).or(own).or(ssfmt::format_code_from_id(id)) {
+                Some(code) if code.eq_ignore_ascii_case("general") || code == "@" => Ok(None),
+                Some(code) if !is_foreign(code) => NumberFormat::parse(code).map(Some).map_err(|_| unknown()),
+                _ => Err(unknown()),
+            }
+        };
+        let date_system = if from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
+        Self { styles: styles.map(parse).collect(), options: FormatOptions { date_system, ..FormatOptions::default() } }
+    }
+
+    pub fn show(&self, stored: &str, style: usize) -> Result<String> {
+        let value = stored
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
+            .ok_or("holds a damaged number. Enter it again")?;
+        let plain = general(stored, value);
+        let digits = plain.trim_start_matches('-').split('.').next().unwrap_or_default();
+        if digits.len() > PRECISION && digits[PRECISION..].bytes().all(|digit| digit == b'0') {
+            return Err(format!(
+                "holds {plain}, and a spreadsheet keeps only {PRECISION} digits of a number. Format the column as text, and enter it again"
+            ));
+        }
+        match self.styles.get(style).unwrap_or(&Ok(None)) {
+            Ok(Some(format)) if digits.len() <= PRECISION => {
+                let shown = format
+                    .try_format(value, &self.options)
+                    .ok()
+                    .filter(|shown| !shown.is_empty() || !format.is_date_format());
+                shown.ok_or(format!("holds {plain}, which its format cannot show. Correct it"))
+            }
+            Ok(_) => Ok(plain),
+            Err(why) => Err(why.clone()),
+        }
+    }
+
+    /// For the rare sheet that stores a date as ISO text.
+    pub fn show_iso(stored: &str) -> String {
+        stored.trim_end_matches('Z').trim_end_matches(".000").trim_end_matches("T00:00:00").replace('T', " ")
+    }
+}

@@ -1,0 +1,128 @@
+//! From lines of cells to rows: finding the header below any title, and picking the wanted columns.
+
+use crate::{MAX_ROWS, Result, Row, column_key};
+
+/// How many lines may stand above the header.
+const MAX_TITLE_LINES: usize = 50;
+
+/// A line of a file or a row of a sheet. A cell that cannot be read matters only if it is wanted.
+pub struct Record {
+    pub line: usize,
+    pub cells: Vec<Result<String>>,
+}
+
+pub struct Header {
+    keys: Vec<String>,
+}
+
+impl Record {
+    fn texts(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
+        self.cells.iter().map(|cell| cell.as_deref().unwrap_or("#").trim())
+    }
+
+    /// Up to its last cell that is not empty.
+    fn width(&self) -> usize {
+        self.texts().rposition(|text| !text.is_empty()).map_or(0, |at| at + 1)
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.width() == 0
+    }
+
+    fn keys(&self) -> Vec<String> {
+        self.texts().take(self.width()).map(column_key).collect()
+    }
+}
+
+pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: Vec<_> = names.take(30).map(|name| format!("{:?}", name.chars().take(40).collect::<String>())).collect();
+    names.join(", ")
+}
+
+impl Header {
+    /// Takes records up to the first that has all of `wanted`. The error says how many the nearest had, too.
+    pub fn find(
+        records: &mut impl Iterator<Item = Result<Record>>,
+        wanted: &[String],
+    ) -> std::result::Result<Self, (usize, String)> {
+        let mut nearest = (0, 0, "It has no rows.".to_owned());
+        for record in records.filter(|record| !record.as_ref().is_ok_and(Record::is_blank)).take(MAX_TITLE_LINES + 1) {
+            let record = record.map_err(|why| (usize::MAX, why))?;
+            let keys = record.keys();
+            let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&column_key(name))).collect();
+            if missing.is_empty() {
+                return Ok(Self { keys });
+            }
+            let found = wanted.len() - missing.len();
+            if (found, keys.len()) > (nearest.0, nearest.1) {
+                let why = format!(
+                    "The flow uses {}, and there is no such column. Line {} has: {}. Correct the header or the flow.",
+                    listed(missing.iter().map(|name| name.as_str())),
+                    record.line,
+                    listed(record.texts().take(keys.len()))
+                );
+                nearest = (found, keys.len(), why);
+            }
+        }
+        Err((nearest.0 * 10_000 + nearest.1, nearest.2))
+    }
+
+    pub fn width(&self) -> usize {
+        self.keys.len()
+    }
+
+    fn place_of(&self, name: &str) -> Result<usize> {
+        let key = column_key(name);
+        match self.keys.iter().enumerate().filter(|(_, other)| **other == key).collect::<Vec<_>>()[..] {
+            [(at, _)] => Ok(at),
+            _ => Err(format!("Two columns are called {name:?}. Rename one.")),
+        }
+    }
+
+    /// `delimited` says that a cell's column is known only by counting, so that a wrong count may have shifted them.
+    pub fn rows(
+        &self,
+        records: impl Iterator<Item = Result<Record>>,
+        wanted: &[String],
+        delimited: bool,
+    ) -> Result<Vec<Row>> {
+        let places = wanted.iter().map(|name| self.place_of(name)).collect::<Result<Vec<_>>>()?;
+        let mut rows = Vec::new();
+        for record in records {
+            let record = record?;
+            // Files that were joined end to end repeat their header.
+            if record.is_blank() || self.width() > 1 && record.keys() == self.keys {
+                continue;
+            }
+            let (line, count) = (record.line, record.cells.len());
+            let is_short = count < self.width() && (count == 1 || places.iter().any(|&at| at >= count));
+            if delimited && (is_short || record.width() > self.width()) {
+                let cure = if is_short {
+                    "Complete or remove it"
+                } else {
+                    "Put quotes around a cell that holds the separator"
+                };
+                return Err(format!("Line {line} has {count} cell(s), and the header has {}. {cure}.", self.width()));
+            }
+            let has_gaps = record.texts().filter(|text| !text.is_empty()).count() < self.width();
+            if has_gaps && record.texts().find(|text| !text.is_empty()).is_some_and(is_total) {
+                return Err(format!("Line {line} looks like a total, and would be run as a row. Remove it."));
+            }
+            let cell = |(&at, name): (&usize, &String)| match record.cells.get(at) {
+                Some(Ok(text)) => Ok(text.trim().into()),
+                Some(Err(why)) => Err(format!("In line {line}, column {name:?} {why}.")),
+                None => Ok("".into()),
+            };
+            rows.push(Row { line, cells: places.iter().zip(wanted).map(cell).collect::<Result<_>>()? });
+            if rows.len() > MAX_ROWS {
+                break;
+            }
+        }
+        Ok(rows)
+    }
+}
+
+fn is_total(text: &str) -> bool {
+    ["total", "totals", "grand total", "subtotal", "summe", "gesamt"]
+        .contains(&text.trim_end_matches(':').to_lowercase().as_str())
+}

@@ -1,0 +1,84 @@
+//! The flow and the rows of a batch, read and checked.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use pillion_rows::{Request, Row};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::Options;
+use crate::cli::{Usage, for_the_user};
+use crate::flow::{self, Flow, Task};
+use crate::home::Home;
+use crate::settings::Settings;
+use crate::tools::Action;
+
+pub struct Input {
+    pub flow: Flow,
+    pub columns: Vec<String>,
+    rows: Vec<Row>,
+    /// Whether the flow looks at the page after its last input.
+    pub checks_outcome: bool,
+}
+
+/// Of the content, so that saving a file again in another way is no change.
+pub fn digest(content: &impl Serialize) -> String {
+    Sha256::digest(pillion_wire::json::text(content))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+fn wrong(path: &Path, why: impl std::fmt::Display) -> Usage {
+    Usage(format!("{}: {why}", path.display()))
+}
+
+fn load(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Usage> {
+    let unreadable = |why| wrong(path, format!("It cannot be read: {why}."));
+    let too_large = || wrong(path, format!("It is larger than {} MB. Split it.", max_bytes >> 20));
+    let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
+    // A pipe has no size to go by.
+    if file.metadata().is_ok_and(|about| about.len() > max_bytes)
+        || file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > max_bytes
+    {
+        return Err(too_large());
+    }
+    Ok(bytes)
+}
+
+impl Input {
+    pub fn read(home: &Home, options: &Options, settings: &Settings) -> Result<Self, Usage> {
+        let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
+        let (columns, tasks) =
+            flow.check(home, settings).map_err(|error| wrong(&options.flow, for_the_user(&error.message)))?;
+        let request =
+            Request { columns: &columns, sheet: options.sheet.as_deref(), encoding: options.encoding.as_deref() };
+        let rows = pillion_rows::read(&load(&options.rows, pillion_rows::MAX_BYTES)?, &request);
+        let rows = rows.map_err(|why| wrong(&options.rows, why))?;
+        let looks =
+            |task: &Task| !matches!(task.action(), Some(Action::Navigate(_) | Action::Scroll(..) | Action::Hover(_)));
+        let last_input = tasks.iter().rposition(Task::might_commit);
+        let checks_outcome = last_input.is_none_or(|last| tasks[last + 1..].iter().any(looks));
+        Ok(Self { flow, columns, rows, checks_outcome })
+    }
+
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// From 1.
+    pub fn row(&self, number: usize) -> &Row {
+        &self.rows[number - 1]
+    }
+
+    /// Of the cells that the flow uses, whatever order it uses them in.
+    pub fn digest_of_row(&self, number: usize) -> String {
+        let mut cells: Vec<_> =
+            self.columns.iter().map(|name| pillion_rows::column_key(name)).zip(&self.row(number).cells).collect();
+        cells.sort();
+        digest(&cells)
+    }
+
+    pub fn digest_of_rows(&self) -> String {
+        (1..=self.count()).fold(String::new(), |so_far, number| digest(&(so_far, self.digest_of_row(number))))
+    }
+}

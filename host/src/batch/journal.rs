@@ -1,0 +1,255 @@
+//! The journal: what has happened to each row, written so that no crash can lead to a second submission. The results
+//! and the report are made from it.
+
+use std::cell::RefCell;
+use std::fs::{File, TryLockError};
+use std::io::{BufRead, BufReader, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::options::Shard;
+use crate::home::append_privately;
+
+const FORMAT: u32 = 1;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Done,
+    Failed,
+    Skipped,
+    Uncertain,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    pub error: Option<String>,
+    pub outputs: Map<String, Value>,
+}
+
+/// What a run is of.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Head {
+    version: u32,
+    pub flow: String,
+    pub rows: String,
+    pub shard: Shard,
+    pub dry_run: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub enum Entry {
+    Run(Head),
+    /// A step that might commit is about to begin. `cells` is the row's digest.
+    Before {
+        row: usize,
+        step: usize,
+        cells: String,
+    },
+    /// `sent` says whether the row may have been submitted by now.
+    After {
+        row: usize,
+        step: usize,
+        sent: bool,
+    },
+    End {
+        row: usize,
+        cells: String,
+        #[serde(flatten)]
+        outcome: Outcome,
+    },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum State {
+    /// Nothing of it has been sent.
+    #[default]
+    Untouched,
+    /// In or after this step, it may have been submitted.
+    Exposed(usize),
+    /// With the place of its entry in the file.
+    Ended(Status, u64),
+}
+
+pub struct Journal {
+    pub path: PathBuf,
+    file: Arc<File>,
+    /// By row, from 1. The outputs stay on disk.
+    states: RefCell<Vec<State>>,
+}
+
+impl Status {
+    pub const ALL: [Self; 4] = [Self::Done, Self::Failed, Self::Skipped, Self::Uncertain];
+
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+impl Head {
+    pub fn new(flow: String, rows: String, shard: Shard, dry_run: bool) -> Self {
+        Self { version: FORMAT, flow, rows, shard, dry_run }
+    }
+}
+
+impl State {
+    pub fn may_be_submitted(self) -> bool {
+        matches!(self, Self::Exposed(_) | Self::Ended(Status::Done | Status::Uncertain, _))
+    }
+}
+
+impl Journal {
+    /// Holds the file's lock while it lives.
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        let file = append_privately(path).with_context(|| format!("{} cannot be written", path.display()))?;
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => {
+                bail!("Another run is writing to this output. Wait for it, or give this one its own --out.")
+            }
+            locked => {
+                locked.with_context(|| format!("{} cannot be locked. Put --out on a local disk", path.display()))?
+            }
+        }
+        // A new file outlives a power cut only once its folder is synced.
+        _ = path.parent().map(|folder| File::open(folder).and_then(|folder| folder.sync_all()));
+        Ok(Self { path: path.into(), file: Arc::new(file), states: RefCell::default() })
+    }
+
+    /// Reads what earlier runs have written, shows `visit` each entry, and returns the latest head.
+    pub fn replay(&self, mut visit: impl FnMut(&Entry)) -> anyhow::Result<Option<Head>> {
+        let (mut reader, mut line, mut at, mut head) = (BufReader::new(&*self.file), Vec::new(), 0, None);
+        reader.rewind()?;
+        for number in 1.. {
+            line.clear();
+            reader.read_until(b'\n', &mut line)?;
+            // A line with no end was cut off by a crash, before the step that it announces.
+            if !line.ends_with(b"\n") {
+                break;
+            }
+            let entry = serde_json::from_slice(&line).ok().filter(|entry| match entry {
+                Entry::Run(_) => true,
+                Entry::Before { row, .. } | Entry::After { row, .. } | Entry::End { row, .. } => {
+                    head.is_some() && (1..=pillion_rows::MAX_ROWS).contains(row)
+                }
+            });
+            let entry = entry.with_context(|| {
+                format!(
+                    "Line {number} of {} is damaged, so it is unknown which rows were submitted. Nothing was run. Mend that \
+                     line, or take the submitted rows out and use another --out",
+                    self.path.display()
+                )
+            })?;
+            if let Entry::Run(run) = &entry {
+                ensure!(run.version <= FORMAT, "{} was written by a newer pillion. Use that one.", self.path.display());
+                head = Some(run.clone());
+            }
+            visit(&entry);
+            self.apply(&entry, at);
+            at += line.len() as u64;
+        }
+        self.truncate(at)?;
+        Ok(head)
+    }
+
+    /// Windows lets no handle that appends do this.
+    fn truncate(&self, length: u64) -> std::io::Result<()> {
+        if self.file.metadata()?.len() == length {
+            Ok(())
+        } else {
+            File::options().write(true).open(&self.path)?.set_len(length)
+        }
+    }
+
+    pub fn clear(&self) -> anyhow::Result<()> {
+        self.states.borrow_mut().clear();
+        Ok(self.truncate(0)?)
+    }
+
+    fn apply(&self, entry: &Entry, at: u64) {
+        let (row, state) = match *entry {
+            Entry::Run(_) => return,
+            Entry::After { row, sent: false, .. } => (row, State::Untouched),
+            Entry::Before { row, step, .. } | Entry::After { row, step, .. } => (row, State::Exposed(step)),
+            Entry::End { row, ref outcome, .. } => (row, State::Ended(outcome.status, at)),
+        };
+        let mut states = self.states.borrow_mut();
+        let length = states.len().max(row + 1);
+        states.resize(length, State::Untouched);
+        states[row] = state;
+    }
+
+    pub fn state(&self, row: usize) -> State {
+        self.states.borrow().get(row).copied().unwrap_or_default()
+    }
+
+    /// The entry outlives this process, but not yet a power cut.
+    pub fn note(&self, entry: &Entry) -> anyhow::Result<()> {
+        let at = self.file.metadata()?.len();
+        let written = (&*self.file).write_all((pillion_wire::json::text(entry) + "\n").as_bytes());
+        // Half a line must not come to stand before a whole one.
+        written.inspect_err(|_| _ = self.truncate(at)).with_context(|| self.unwritable())?;
+        self.apply(entry, at);
+        Ok(())
+    }
+
+    /// Returns once the entry, and all before it, are on the disk.
+    pub async fn sync(&self, entry: &Entry) -> anyhow::Result<()> {
+        self.note(entry)?;
+        let file = self.file.clone();
+        tokio::task::spawn_blocking(move || file.sync_data()).await?.with_context(|| self.unwritable())
+    }
+
+    fn unwritable(&self) -> String {
+        format!(
+            "{} cannot be written. See that the disk is not full, and run the same command again",
+            self.path.display()
+        )
+    }
+
+    pub fn outcome(&self, row: usize) -> anyhow::Result<Option<Outcome>> {
+        let State::Ended(_, at) = self.state(row) else { return Ok(None) };
+        let (mut reader, mut line) = (BufReader::with_capacity(512, &*self.file), String::new());
+        reader.seek(SeekFrom::Start(at))?;
+        reader.read_line(&mut line)?;
+        Ok(if let Entry::End { outcome, .. } = serde_json::from_str(&line)? { Some(outcome) } else { None })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whatever byte a crash cuts the journal at, a row whose submit was announced whole is never taken for unsent.
+    #[test]
+    fn a_journal_that_is_cut_anywhere_resumes_safely() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, outcome) =
+            (folder.path().join("journal"), Outcome { status: Status::Done, error: None, outputs: Map::new() });
+        let entries = [
+            (Entry::Run(Head::new("f".into(), "r".into(), "1/1".parse().unwrap(), false)), false),
+            (Entry::Before { row: 2, step: 2, cells: "é".into() }, true),
+            (Entry::After { row: 2, step: 2, sent: false }, false),
+            (Entry::Before { row: 2, step: 3, cells: "é".into() }, true),
+            (Entry::After { row: 2, step: 3, sent: true }, true),
+            (Entry::End { row: 2, cells: "é".into(), outcome: outcome.clone() }, true),
+        ];
+        let whole: String = entries.iter().map(|(entry, _)| pillion_wire::json::text(entry) + "\n").collect();
+        for cut in 0..=whole.len() {
+            let kept = &whole.as_bytes()[..cut];
+            std::fs::write(&path, kept).unwrap();
+            let (journal, lines) = (Journal::open(&path).unwrap(), kept.iter().filter(|&&byte| byte == b'\n').count());
+            assert_eq!(journal.replay(|_| {}).unwrap().is_some(), lines > 0);
+            assert_eq!(journal.state(2).may_be_submitted(), lines > 0 && entries[lines - 1].1, "cut at {cut}");
+            journal.note(&entries[0].0).unwrap();
+            journal.note(&entries[5].0).unwrap();
+            assert_eq!(journal.replay(|_| {}).unwrap().map(|head| head.flow).as_deref(), Some("f"));
+            assert_eq!(journal.outcome(2).unwrap().as_ref(), Some(&outcome));
+        }
+    }
+}

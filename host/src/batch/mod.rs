@@ -1,0 +1,205 @@
+//! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
+
+mod exposure;
+mod input;
+mod journal;
+mod options;
+mod progress;
+mod queue;
+mod report;
+mod results;
+mod resume;
+mod row;
+mod worker;
+
+use std::cell::{Cell, RefCell};
+
+use anyhow::{bail, ensure};
+use futures_util::future::join_all;
+use indicatif::HumanDuration;
+use pillion_model::Code;
+use pillion_model::risk::Mode;
+
+use self::input::Input;
+use self::journal::{Journal, Outcome, State, Status};
+pub use self::options::Options;
+use self::progress::Progress;
+use self::queue::Queue;
+use self::results::Files;
+use self::worker::Worker;
+use crate::cli::for_the_user;
+use crate::home::Home;
+use crate::mcp::termination;
+use crate::session::Session;
+use crate::settings::Settings;
+
+/// The batch stops once the mode has refused this many rows, and none has got through.
+const MAX_REFUSED: usize = 3;
+/// Or once this many in a row are uncertain, as when a login has expired. Each is one that a person must look up.
+const MAX_UNCERTAIN_STREAK: usize = 50;
+
+/// What the workers share. They all run on one thread.
+struct Batch {
+    options: Options,
+    settings: Settings,
+    input: Input,
+    files: Files,
+    journal: Journal,
+    queue: Queue,
+    progress: Progress,
+    refused: Cell<usize>,
+    uncertain_streak: Cell<usize>,
+    /// Why it has stopped early.
+    stop: RefCell<Option<String>>,
+}
+
+impl Batch {
+    /// Those of this shard.
+    fn rows(&self) -> impl Iterator<Item = usize> {
+        (1..=self.input.count()).filter(|&row| self.options.shard.has(row))
+    }
+
+    /// The rows that are running still finish.
+    fn abort(&self, why: String) {
+        self.stop.borrow_mut().get_or_insert(why);
+        self.queue.closed.cancel();
+    }
+
+    fn conclude(&self, row: usize, outcome: &Outcome) {
+        self.add_result(row, outcome);
+        self.progress.add(row, outcome);
+        self.queue.finish();
+        self.uncertain_streak.update(|streak| if outcome.status == Status::Uncertain { streak + 1 } else { 0 });
+        if self.uncertain_streak.get() >= MAX_UNCERTAIN_STREAK && self.queue.unfinished() > 0 {
+            self.abort(format!(
+                "Stopped early, after {MAX_UNCERTAIN_STREAK} uncertain rows in a row. See the report for why."
+            ));
+        }
+    }
+
+    fn note_refusal(&self, error: String) {
+        self.refused.update(|count| count + 1);
+        let has_passed = || self.progress.rehearsed().0 > 0 || !self.rows_with(Some(Status::Done)).is_empty();
+        if self.refused.get() == MAX_REFUSED.min(self.refused.get() + self.queue.unfinished()) && !has_passed() {
+            self.abort(format!("Stopped, since the mode refuses a step of every row. {error}"));
+        }
+    }
+
+    async fn work(&self, home: &Home) {
+        let count = self.queue.unfinished().min(self.options.slots as usize);
+        let sessions: Vec<_> = (0..count).map(|_| Session::new(home.clone(), self.settings.clone())).collect();
+        let serve = async |session: &std::sync::Arc<Session>| {
+            session.introduce(|| "pillion batch".into());
+            let failure = Worker::new(self, session).work().await.err();
+            session.close().await;
+            let failure = failure?;
+            if failure.code == Code::Stopped {
+                self.abort("Stopped from a browser's pill.".into());
+            }
+            Some(failure)
+        };
+        let interrupts = async {
+            termination().await;
+            self.progress.say("Finishing the rows that are running. Press Ctrl-C again to stop at once.");
+            self.abort("Stopped, as you asked.".into());
+            termination().await;
+        };
+        let failures: Vec<_> = tokio::select! {
+            failures = join_all(sessions.iter().map(serve)) => failures.into_iter().flatten().collect(),
+            () = interrupts => Vec::new(),
+            () = self.progress.show() => Vec::new(),
+        };
+        join_all(sessions.iter().map(|session| session.close())).await;
+        self.progress.finish();
+        match failures
+            .iter()
+            .min_by_key(|failure| failure.code == Code::NoFreeSlot)
+            .map(|failure| for_the_user(&failure.message))
+        {
+            Some(why) if self.queue.unfinished() > 0 => self.abort(format!("Stopped, for want of a browser. {why}")),
+            Some(why) => eprintln!("Note: {} of the {count} browsers did not work to the end. {why}", failures.len()),
+            None => {}
+        }
+    }
+
+    fn sum_up(&self, real_mode: Mode) -> anyhow::Result<()> {
+        let counts =
+            Status::ALL.map(Some).into_iter().chain([None]).map(|status| (status, self.rows_with(status).len()));
+        let counts: Vec<_> = counts.filter(|&(status, count)| status.is_some() || count > 0).collect();
+        let listed: Vec<_> =
+            counts.iter().map(|&(status, count)| format!("{count} {}", report::name(status))).collect();
+        let (all, ran, time) = (self.rows().count(), self.progress.ended(), self.progress.elapsed());
+        println!("{all} rows: {}.", listed.join(", "));
+        if ran > 0 {
+            println!(
+                "This run took {ran} of them in {}, {}.",
+                HumanDuration(time),
+                progress::rate(ran as f64 / time.as_secs_f64())
+            );
+        }
+        let (rehearsed, gravest) = self.progress.rehearsed();
+        if self.options.dry_run {
+            println!(
+                "It was a dry run. {rehearsed} rows got as far as their first consequential step, and count as skipped."
+            );
+            if real_mode.asks(gravest) {
+                let mode = if Mode::Auto.asks(gravest) { Mode::FullAuto } else { Mode::Auto };
+                println!(
+                    "Mode {} would refuse to {}. Give the real run --mode {}.",
+                    real_mode.name(),
+                    gravest.verb(),
+                    mode.name()
+                );
+            }
+        }
+        println!("Results: {}\nReport:  {}", self.files.results.display(), self.files.report().display());
+        if let Some(why) = self.stop.take() {
+            bail!("{why} With the same --out, the next run goes on from here.");
+        }
+        let (left, uncertain) = (all - counts[0].1 - rehearsed, self.rows_with(Some(Status::Uncertain)).len());
+        let advice = if uncertain > 0 {
+            " Look the uncertain ones up on the site: they run again only with --retry-uncertain."
+        } else {
+            ""
+        };
+        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}");
+        Ok(())
+    }
+}
+
+/// The rows to run, those that have never been tried first.
+fn pending(journal: &Journal, input: &Input, options: &Options) -> Vec<usize> {
+    let is_due = |&row: &usize| match journal.state(row) {
+        State::Ended(Status::Uncertain, _) => options.retry_uncertain,
+        state => !state.may_be_submitted(),
+    };
+    let mut rows: Vec<_> = (1..=input.count()).filter(|&row| options.shard.has(row)).filter(is_due).collect();
+    rows.sort_by_key(|&row| journal.state(row) != State::Untouched);
+    rows
+}
+
+pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
+    let (settings, real_mode) = options.settings(&home)?;
+    let input = Input::read(&home, &options, &settings)?;
+    let files = Files::new(&options.out)?;
+    let journal = Journal::open(&files.journal())?;
+    let resumed = resume::take_up(&journal, &files, &input, &options).await?;
+    let rows = pending(&journal, &input, &options);
+    if resumed {
+        eprintln!("Resuming from {}, with {} rows to run.", journal.path.display(), rows.len());
+    } else if !input.checks_outcome {
+        eprintln!(
+            "Note: the flow expects nothing after its last input, so a row that the site turns down on its page counts as done."
+        );
+    }
+    let due: std::collections::HashSet<_> = rows.iter().copied().collect();
+    let (progress, queue) = (Progress::new(rows.len()), Queue::new(rows));
+    let (refused, uncertain_streak, stop) = Default::default();
+    let batch = Batch { options, settings, input, files, journal, queue, progress, refused, uncertain_streak, stop };
+    batch.write_results(batch.rows().filter(move |row| !due.contains(row)))?;
+    batch.work(&home).await;
+    resume::settle_cut_off(&batch.journal, &batch.files, &batch.input)?;
+    batch.write_results(batch.rows())?;
+    batch.write_report()?;
+    batch.sum_up(real_mode)
+}

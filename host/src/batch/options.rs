@@ -1,0 +1,151 @@
+//! The command line of `pillion batch`, and the settings that come of it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use clap::{Args, value_parser};
+use pillion_model::risk::Mode;
+use serde::{Deserialize, Serialize};
+
+use crate::cli::{Usage, for_the_user};
+use crate::home::Home;
+use crate::routes::endpoint::Endpoint;
+use crate::settings::{Batch, Display, Settings, Via};
+use crate::slots::Folder;
+
+#[derive(Args)]
+pub struct Options {
+    /// The steps, as JSON. An agent gets them from browser_logs with kind flow
+    pub flow: PathBuf,
+    /// CSV, TSV, JSON Lines or xlsx, with a column for each {{column}} of the flow
+    pub rows: PathBuf,
+    /// The results: CSV if it ends in .csv, else JSON Lines. The journal and the report go beside it
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// How many browsers work at once
+    #[arg(long, value_name = "N", default_value_t = 4, value_parser = value_parser!(u32).range(1..=1_000))]
+    pub slots: u32,
+    /// Give each browser a copy of this persistent slot's logins
+    #[arg(long, value_name = "N")]
+    pub from_slot: Option<u32>,
+    /// For this run only: manual, supervised, auto or full-auto. A step that would need an approval fails
+    #[arg(long, value_parser = parse_mode)]
+    pub mode: Option<Mode>,
+    /// Run only every Nth row, from row I on
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    pub shard: Shard,
+    /// Stop each row before its first consequential step, and block every request that could write
+    #[arg(long)]
+    pub dry_run: bool,
+    /// The most rows to start on one site, such as 2/s, 30/min or 500/h
+    #[arg(long, value_name = "N/UNIT", value_parser = parse_rate)]
+    pub rate: Option<Duration>,
+    /// How often to try again a row that failed before anything was sent
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(0..=10))]
+    pub retries: u32,
+    /// Run the uncertain rows again, though they may have been submitted
+    #[arg(long)]
+    pub retry_uncertain: bool,
+    /// Resume though the flow has changed, or rows that were not submitted have
+    #[arg(long)]
+    pub accept_changes: bool,
+    /// The sheet of an xlsx file, if several have the columns
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+    /// Of a text file that is neither UTF-8 nor UTF-16, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    number: usize,
+    of: usize,
+}
+
+impl Shard {
+    /// Rows count from 1.
+    pub fn has(self, row: usize) -> bool {
+        (row - 1) % self.of == self.number - 1
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers =
+            text.split_once('/').and_then(|(number, of)| number.trim().parse().ok().zip(of.trim().parse().ok()));
+        let shard =
+            numbers.map(|(number, of)| Self { number, of }).filter(|shard| (1..=shard.of).contains(&shard.number));
+        shard.ok_or("write it like 1/3. Shards count from 1")
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.number, self.of)
+    }
+}
+
+fn parse_mode(text: &str) -> Result<Mode, &'static str> {
+    let modes = [Mode::Manual, Mode::Supervised, Mode::Auto, Mode::FullAuto];
+    modes
+        .into_iter()
+        .find(|mode| mode.name().eq_ignore_ascii_case(text))
+        .ok_or("use manual, supervised, auto or full-auto")
+}
+
+/// The time between two rows.
+fn parse_rate(text: &str) -> Result<Duration, &'static str> {
+    let gap = text.split_once('/').and_then(|(count, unit)| {
+        let seconds = match unit.trim().to_lowercase().as_str() {
+            "s" | "sec" | "second" => 1.0,
+            "m" | "min" | "minute" => 60.0,
+            "h" | "hour" => 3_600.0,
+            _ => return None,
+        };
+        Duration::try_from_secs_f64(seconds / count.trim().parse::<f64>().ok()?).ok()
+    });
+    gap.filter(|gap| gap.as_secs() <= 86_400)
+        .ok_or("write it like 2/s, 30/min or 500/h, and allow at least one row a day")
+}
+
+impl Options {
+    /// Returns the mode of a real run too, since a dry run uses another to find its consequential steps.
+    pub fn settings(&self, home: &Home) -> anyhow::Result<(Settings, Mode)> {
+        let mut settings = Settings::load(home)?;
+        let mode = self.mode.unwrap_or(settings.mode);
+        settings.mode = if self.dry_run && mode != Mode::Manual { Mode::Supervised } else { mode };
+        settings.unattended = true;
+        settings.rules.read_only = self.dry_run;
+        settings.batch = Some(Batch { from_slot: self.from_slot });
+        if settings.display == Display::Auto {
+            settings.display = Display::Headless;
+        }
+        match settings.via {
+            Via::Auto | Via::Managed => settings.via = Via::Managed,
+            Via::Remote => {
+                ensure!(
+                    self.from_slot.is_none(),
+                    Usage("A remote browser cannot take a slot's logins. Leave --from-slot out.".into())
+                );
+                Endpoint::parse(&settings.remote_url).map_err(|error| Usage(for_the_user(&error.message)))?;
+            }
+            Via::Extension | Via::Attach => bail!(Usage(
+                "A batch runs in slots or remote browsers, and the setting via allows only your own. Change it, or set \
+                 PILLION_VIA=managed for this run."
+                    .into()
+            )),
+        }
+        if let Some(number) = self.from_slot.filter(|&number| !Folder::of(home, number).is_persistent()) {
+            bail!(Usage(format!(
+                "Slot {number} has no logins of its own. Sign in there first, with `pillion slots open {number}`."
+            )));
+        }
+        Ok((settings, mode))
+    }
+}

@@ -1,0 +1,98 @@
+//! Which row comes next, and when.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, VecDeque};
+use std::time::Duration;
+
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio_util::sync::CancellationToken;
+
+const MAX_SITES: usize = 10_000;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Job {
+    pub row: usize,
+    pub failures: u32,
+    /// How often it has lost its browser, which is not its own fault.
+    pub crashes: u32,
+}
+
+#[derive(Default)]
+struct State {
+    fresh: VecDeque<usize>,
+    later: BinaryHeap<Reverse<(Instant, Job)>>,
+    unfinished: usize,
+    /// When each site may next be visited.
+    turns: HashMap<String, Instant>,
+}
+
+pub struct Queue {
+    state: RefCell<State>,
+    changed: Notify,
+    /// No row begins after this. The last row's end cancels it too.
+    pub closed: CancellationToken,
+}
+
+impl Queue {
+    pub fn new(rows: Vec<usize>) -> Self {
+        let state = State { unfinished: rows.len(), fresh: rows.into(), ..State::default() };
+        Self { state: state.into(), changed: Notify::new(), closed: CancellationToken::new() }
+    }
+
+    pub fn unfinished(&self) -> usize {
+        self.state.borrow().unfinished
+    }
+
+    /// The caller must [finish](Self::finish) the job or [put it back](Self::put_back).
+    pub async fn next(&self) -> Option<Job> {
+        let wait = async {
+            loop {
+                let due = {
+                    let mut state = self.state.borrow_mut();
+                    match state.later.peek().map(|&Reverse(next)| next) {
+                        Some((due, job)) if due <= Instant::now() => break state.later.pop().map(|_| job),
+                        _ if !state.fresh.is_empty() => {
+                            break state.fresh.pop_front().map(|row| Job { row, ..Job::default() });
+                        }
+                        next => next.map(|(due, _)| due),
+                    }
+                };
+                match due {
+                    Some(due) => _ = timeout_at(due, self.changed.notified()).await,
+                    None => self.changed.notified().await,
+                }
+            }
+        };
+        self.closed.run_until_cancelled(wait).await?
+    }
+
+    pub fn put_back(&self, job: Job, pause: Duration) {
+        self.state.borrow_mut().later.push(Reverse((Instant::now() + pause, job)));
+        self.changed.notify_waiters();
+    }
+
+    pub fn finish(&self) {
+        let mut state = self.state.borrow_mut();
+        state.unfinished -= 1;
+        if state.unfinished == 0 {
+            self.closed.cancel();
+        }
+    }
+
+    /// Waits until `gap` has passed since the last visit to this site.
+    pub async fn await_turn(&self, site: String, gap: Duration) {
+        let turn = {
+            let (turns, now) = (&mut self.state.borrow_mut().turns, Instant::now());
+            if turns.len() > MAX_SITES {
+                turns.retain(|_, next| *next > now);
+            }
+            let next = turns.entry(site).or_insert(now);
+            let turn = now.max(*next);
+            *next = turn + gap;
+            turn
+        };
+        sleep_until(turn).await;
+    }
+}

@@ -1,0 +1,90 @@
+//! Taking up a journal: noticing what has changed, and settling the rows that a crash has cut off.
+
+use std::collections::HashSet;
+
+use anyhow::{bail, ensure};
+use serde_json::Map;
+
+use super::Options;
+use super::input::{Input, digest};
+use super::journal::{Entry, Head, Journal, Outcome, State, Status};
+use super::results::Files;
+use crate::cli::Usage;
+
+fn check_changes(earlier: &Head, now: &Head, options: &Options, moved: Option<usize>) -> anyhow::Result<()> {
+    let refuse = |why: String| bail!(Usage(format!("{why} Nothing was run.")));
+    let out = options.out.display();
+    if now.dry_run {
+        return refuse(format!("{out} holds the results of a real run. Give the dry run another --out."));
+    }
+    if earlier.shard != now.shard {
+        return refuse(format!(
+            "{out} is of --shard {}. Give that again, or give this shard its own --out.",
+            earlier.shard
+        ));
+    }
+    if let Some(row) = moved {
+        return refuse(format!(
+            "{} has changed since {out} was begun, or the flow uses other columns: row {row} may have been submitted, and is \
+             no longer the same. Put it back, and add new rows only at the end. Or take the submitted rows out, and use \
+             another --out.",
+            options.rows.display()
+        ));
+    }
+    let changed = [(&options.flow, earlier.flow != now.flow), (&options.rows, earlier.rows != now.rows)];
+    let changed: Vec<_> =
+        changed.iter().filter(|(_, differs)| *differs).map(|(path, _)| path.display().to_string()).collect();
+    if changed.is_empty() || options.accept_changes {
+        return Ok(());
+    }
+    refuse(format!(
+        "{} changed since {out} was begun. Add --accept-changes to go on with the rows that were not submitted.",
+        changed.join(" and ")
+    ))
+}
+
+/// Returns whether an earlier run is being resumed.
+pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &Options) -> anyhow::Result<bool> {
+    let now = Head::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
+    // The rows whose latest entry is of other cells than the file now has.
+    let mut others = HashSet::new();
+    let earlier = journal.replay(|entry| {
+        if let Entry::Before { row, cells, .. } | Entry::End { row, cells, .. } = entry {
+            match *row <= input.count() && input.digest_of_row(*row) == *cells {
+                true => others.remove(row),
+                false => others.insert(*row),
+            };
+        }
+    })?;
+    let resumed = earlier.as_ref().filter(|earlier| !earlier.dry_run);
+    match resumed {
+        Some(earlier) => {
+            let moved = others.into_iter().filter(|&row| journal.state(row).may_be_submitted()).min();
+            check_changes(earlier, &now, options, moved)?;
+        }
+        None => {
+            ensure!(earlier.is_some() || !files.has_results(), Usage(files.not_ours()));
+            journal.clear()?;
+            files.remove_evidence();
+        }
+    }
+    if resumed != Some(&now) {
+        journal.sync(&Entry::Run(now)).await?;
+    }
+    settle_cut_off(journal, files, input)?;
+    Ok(resumed.is_some())
+}
+
+/// Gives a result to each row that was left while it may have been submitted.
+pub fn settle_cut_off(journal: &Journal, files: &Files, input: &Input) -> anyhow::Result<()> {
+    for row in 1..=input.count() {
+        if let State::Exposed(step) = journal.state(row) {
+            let error =
+                Some(format!("The run was cut off in or after step {step}, so the row may have been submitted."));
+            let outcome = Outcome { status: Status::Uncertain, error, outputs: Map::new() };
+            files.forget_evidence(row);
+            journal.note(&Entry::End { row, cells: input.digest_of_row(row), outcome })?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,246 @@
+//! One browser of a batch: it takes rows until there are none, and decides what becomes of each.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pillion_model::{Code, Error, Result};
+use pillion_page::{Filter, Framing, Read};
+use serde_json::Map;
+use tokio::time::{sleep, timeout};
+
+use super::Batch;
+use super::journal::{Entry, Outcome, Status};
+use super::queue::Job;
+use super::row::{Attempt, Halt, in_turn};
+use crate::cli::for_the_user;
+use crate::home::append_privately;
+use crate::session::{Session, Tab};
+
+/// A tab is replaced after this many rows, so that what its pages leak does not pile up.
+const ROWS_PER_TAB: u32 = 250;
+const MAX_CRASHES: u32 = 5;
+const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
+const MAX_BACK_OFF: Duration = Duration::from_secs(60);
+const EVIDENCE_PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Worker<'a> {
+    batch: &'a Batch,
+    session: &'a Arc<Session>,
+    tab: Option<Arc<Tab>>,
+    rows_in_tab: u32,
+    has_worked: bool,
+}
+
+fn back_off(failures: u32) -> Duration {
+    FIRST_BACK_OFF.saturating_mul(1 << failures.min(16)).min(MAX_BACK_OFF)
+}
+
+/// Whether another try could go otherwise.
+fn is_passing(code: Code) -> bool {
+    use Code::{
+        ApprovalUnavailable, Disabled, InvalidArgument, OriginBlocked, PathBlocked, SecretUnavailable, TooLarge,
+    };
+    !matches!(
+        code,
+        ApprovalUnavailable | Disabled | InvalidArgument | OriginBlocked | PathBlocked | SecretUnavailable | TooLarge
+    )
+}
+
+/// An error is written for an agent. Its advice to read the page is of no use in the morning.
+fn wording(step: Option<usize>, error: &Error) -> String {
+    let is_advice = |sentence: &&str| {
+        ["Read the page", "Use one of these", "Try again", "browser_navigate "]
+            .iter()
+            .any(|it| sentence.starts_with(it))
+    };
+    let kept: String = error.message.split_inclusive(". ").filter(|sentence| !is_advice(sentence)).collect();
+    let step = step.map(|step| format!("Step {step}: ")).unwrap_or_default();
+    let listing = Some(error.listing.join("; "))
+        .filter(|listing| !listing.is_empty())
+        .map(|listing| format!(" The page has: {listing}"));
+    format!("{}: {step}{}{}", error.code.name(), for_the_user(kept.trim_end()), listing.unwrap_or_default())
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(batch: &'a Batch, session: &'a Arc<Session>) -> Self {
+        Self { batch, session, tab: None, rows_in_tab: 0, has_worked: false }
+    }
+
+    /// The error says why this worker has no browser. The others go on.
+    pub async fn work(mut self) -> Result<()> {
+        let queue = &self.batch.queue;
+        while let Some(job) = queue.next().await {
+            match queue.closed.run_until_cancelled(self.ready()).await {
+                Some(Ok(tab)) => self.attempt(job, tab).await,
+                Some(Err(error)) => {
+                    queue.put_back(job, Duration::ZERO);
+                    return Err(error);
+                }
+                None => break,
+            }
+        }
+        Ok(())
+    }
+
+    /// A tab in a browser that lives. A worker that has never had one gives up soon, since the settings are then wrong.
+    async fn ready(&mut self) -> Result<Arc<Tab>> {
+        let mut failures = 0;
+        loop {
+            match self.open().await {
+                Ok(tab) => return Ok(tab),
+                Err(error) if error.code == Code::Paused => {}
+                Err(error) if error.code == Code::NoFreeSlot || error.code == Code::Stopped => return Err(error),
+                Err(error) if self.session.was_turned_out() || failures >= if self.has_worked { 10 } else { 2 } => {
+                    return Err(error);
+                }
+                Err(error) => failures += u32::from(error.code != Code::Timeout),
+            }
+            self.session.forget_lost_browsers();
+            sleep(back_off(failures) / 8).await;
+        }
+    }
+
+    async fn open(&mut self) -> Result<Arc<Tab>> {
+        self.session.check_not_paused()?;
+        if self.session.was_turned_out() {
+            return Err(Code::BrowserUnavailable.because("Its slot was released."));
+        }
+        self.session.revive().await?;
+        self.session.take_notes();
+        match self.tab.clone().filter(|tab| tab.is_open() && self.rows_in_tab < ROWS_PER_TAB) {
+            Some(tab) => Ok(tab),
+            None => self.renew().await,
+        }
+    }
+
+    /// Closing a page is the one sure way to end what it might still send.
+    async fn renew(&mut self) -> Result<Arc<Tab>> {
+        self.tab = None;
+        let (old, tab) = (self.session.tabs(), self.session.open_tab().await?);
+        for old in old {
+            _ = self.session.close_tab(&old).await;
+        }
+        self.session.take_arrivals();
+        self.session.take_closed();
+        (self.tab, self.rows_in_tab, self.has_worked) = (Some(tab.clone()), 0, true);
+        Ok(tab)
+    }
+
+    async fn attempt(&mut self, job: Job, tab: Arc<Tab>) {
+        let (batch, row) = (self.batch, job.row);
+        let tasks = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings);
+        let mut attempt = Attempt::new(batch, self.session, tab, row);
+        let tasks = match tasks {
+            Ok(tasks) => tasks,
+            Err(error) => return self.end(row, Status::Failed, Some(wording(None, &error)), &mut attempt).await,
+        };
+        self.rows_in_tab += 1;
+        batch.files.forget_evidence(row);
+        let error = match attempt.run(tasks).await {
+            Ok(()) => {
+                self.end(row, Status::Done, None, &mut attempt).await;
+                self.tab.take_if(|_| self.session.tabs().len() > 1);
+                return;
+            }
+            Err(Halt::Closed) => return,
+            Err(Halt::Journal(error)) => return batch.abort(format!("{error:#}.")),
+            Err(Halt::Rehearsed(why, risk)) => {
+                batch.progress.note_rehearsal(risk);
+                self.tab = None;
+                let error = format!("Dry run: stopped at step {}, since {why}.", attempt.step);
+                return self.end(row, Status::Skipped, Some(error), &mut attempt).await;
+            }
+            Err(Halt::BotCheck) => None,
+            Err(Halt::Error(error)) => attempt.check_for_bot().await.ok().map(|()| error),
+        };
+        self.fail(job, error, attempt).await;
+    }
+
+    /// No error stands for a bot check.
+    async fn fail(&mut self, mut job: Job, error: Option<Error>, mut attempt: Attempt<'_>) {
+        let (batch, code) = (self.batch, error.as_ref().map(|error| error.code));
+        let crashed =
+            attempt.tab.connection.link.why_ended().is_some() || attempt.tab.engine.monitor().read(|now| now.crashed);
+        if crashed {
+            attempt.exposure.note_crash();
+        }
+        // The last row's page may ask whether to leave it.
+        let blameless = crashed
+            || code == Some(Code::Paused)
+            || code == Some(Code::DialogOpen) && attempt.step == 1 && self.rows_in_tab > 1;
+        *(if blameless { &mut job.crashes } else { &mut job.failures }) += 1;
+        let has_tries =
+            job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_passing);
+        let is_exposed = |attempt: &Attempt| attempt.exposure.may_have_sent() && !batch.options.dry_run;
+        if !crashed {
+            _ = timeout(EVIDENCE_PATIENCE, self.keep_evidence(job.row, &attempt.tab)).await;
+            _ = timeout(EVIDENCE_PATIENCE, self.renew()).await;
+        }
+        self.tab.take_if(|_| crashed);
+        let said = match &error {
+            Some(error) => wording(Some(attempt.step), error),
+            None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
+        };
+        if is_exposed(&attempt) {
+            self.end(job.row, Status::Uncertain, Some(said + " The row may have been submitted."), &mut attempt).await;
+        } else if has_tries {
+            // This stands as the row's result if the batch is stopped before its next try.
+            self.record(job.row, Outcome { status: Status::Failed, error: Some(said), outputs: Map::new() }).await;
+            batch.queue.put_back(job, if blameless { Duration::ZERO } else { back_off(job.failures - 1) });
+        } else {
+            self.end(job.row, if error.is_some() { Status::Failed } else { Status::Skipped }, Some(said), &mut attempt)
+                .await;
+        }
+        if let Some(error) = error.filter(|error| error.code == Code::ApprovalUnavailable) {
+            batch.note_refusal(wording(Some(attempt.step), &error));
+        }
+    }
+
+    async fn record(&self, row: usize, mut outcome: Outcome) -> Option<Outcome> {
+        outcome.error = outcome.error.map(|error| self.session.mask().apply(&error));
+        let entry = Entry::End { row, cells: self.batch.input.digest_of_row(row), outcome: outcome.clone() };
+        self.batch
+            .journal
+            .sync(&entry)
+            .await
+            .inspect_err(|error| self.batch.abort(format!("{error:#}.")))
+            .ok()
+            .map(|()| outcome)
+    }
+
+    async fn end(&self, row: usize, status: Status, error: Option<String>, attempt: &mut Attempt<'_>) {
+        let is_still_open = status != Status::Done && attempt.exposure.may_have_sent() && !self.batch.options.dry_run;
+        let status = if is_still_open { Status::Uncertain } else { status };
+        if let Some(outcome) =
+            self.record(row, Outcome { status, error, outputs: std::mem::take(&mut attempt.outputs) }).await
+        {
+            self.batch.conclude(row, &outcome);
+        }
+    }
+
+    async fn keep_evidence(&self, row: usize, tab: &Arc<Tab>) {
+        let keep = |extension, content: &[u8]| {
+            _ = append_privately(&self.batch.files.evidence(row, extension))
+                .and_then(|mut file| file.write_all(content));
+        };
+        in_turn(self.session, tab, async |turn, _| {
+            let read = Read { filter: Some(Filter::All), target: None, query: None, cursor: None };
+            let lines = turn
+                .read(read)
+                .await
+                .map(|report| [vec![report.location.title, report.location.url], report.content].concat());
+            let text = lines.unwrap_or_else(|error| vec![format!("The page could not be read. {error}")]).join("\n");
+            keep("txt", self.session.mask().apply(&text).as_bytes());
+            if let Ok((_, picture)) = turn.screenshot(&Framing::Viewport, false).await {
+                keep(
+                    picture.mime.trim_start_matches("image/"),
+                    &BASE64_STANDARD.decode(picture.base64).unwrap_or_default(),
+                );
+            }
+        })
+        .await;
+    }
+}

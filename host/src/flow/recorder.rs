@@ -1,0 +1,116 @@
+//! Keeping what an agent has done, as a flow that could do it again.
+
+use std::collections::VecDeque;
+
+use pillion_model::mask::Mask;
+use pillion_model::risk::Risk;
+use pillion_model::{Code, Result};
+use pillion_page::{Lasting, Trace, Turn};
+use serde_json::{Map, Value};
+
+use super::{FORMAT, MAX_STEPS, Step, template};
+use crate::tools::Written;
+
+const MAX_TEXT_BYTES: usize = 20_000;
+
+#[derive(Default)]
+pub struct Recorder {
+    steps: VecDeque<Step>,
+    /// That of the last step.
+    tab: String,
+}
+
+/// An action that is under way.
+pub struct Take {
+    written: Written,
+    refs: Vec<(&'static str, Lasting)>,
+}
+
+impl Take {
+    /// Comes before the action, which may take its element away.
+    pub fn begin(written: &Written, turn: &Turn<'_>) -> Self {
+        let refs = written.refs().filter_map(|(name, number)| Some((name, turn.lasting(number)?))).collect();
+        Self { written: written.clone(), refs }
+    }
+
+    fn into_step(self, trace: &Trace, mask: &Mask) -> Step {
+        let (Written { tool, mut args }, mut notes) = (self.written, Vec::new());
+        for (name, lasting) in self.refs {
+            let rough = lasting.rough.clone();
+            let exact = lasting.exact().map(|target| target.to_string());
+            notes
+                .extend(exact.is_none().then_some("Nothing lasting tells this element from others. Check its target."));
+            args.insert(name.into(), exact.unwrap_or(rough).into());
+        }
+        notes.extend(args.contains_key("x").then_some("A batch cannot click a point. Give a target instead."));
+        let text = args.get("text").and_then(Value::as_str).filter(|text| tool == "browser_type" && !text.is_empty());
+        if text.is_some_and(|text| trace.typed_password || mask.apply(text) != text) {
+            args.retain(|name, _| name == "target" || name == "submit");
+            args.insert("secret".into(), "password".into());
+            notes.push("A secret was typed here. Store it with `pillion secret set`, and give its name.");
+        }
+        args.values_mut().for_each(escape);
+        if let Some(text) =
+            args.get_mut("text").filter(|text| text.as_str().is_some_and(|text| text.len() > MAX_TEXT_BYTES))
+        {
+            *text = "{{text}}".into();
+            notes.push("This text was too long to keep. Put it in a column.");
+        }
+        let note = Some(notes.join(" ")).filter(|note| !note.is_empty());
+        let commit = trace.risk.is_some_and(|risk| risk >= Risk::Submit && !matches!(risk, Risk::Upload | Risk::Copy));
+        Step { tool: tool.into(), args, commit, note, ..Step::default() }
+    }
+}
+
+fn escape(value: &mut Value) {
+    match value {
+        Value::String(text) => *text = template::escape(text),
+        Value::Array(items) => items.iter_mut().for_each(escape),
+        Value::Object(members) => members.values_mut().for_each(escape),
+        _ => {}
+    }
+}
+
+impl Step {
+    fn opened_url(&self) -> Option<&str> {
+        self.args.get("url").filter(|_| self.tool == "browser_navigate")?.as_str()
+    }
+}
+
+impl Recorder {
+    pub fn add(&mut self, tab: &str, take: Take, trace: &Trace, mask: &Mask) {
+        let step = take.into_step(trace, mask);
+        if std::mem::replace(&mut self.tab, tab.into()) != tab && step.opened_url().is_none() && !self.steps.is_empty()
+        {
+            let args = Map::from_iter([("action".into(), "select".into())]);
+            self.steps.push_back(Step { tool: "browser_tabs".into(), args, ..Step::default() });
+        }
+        self.steps.push_back(step);
+        self.steps.drain(..self.steps.len().saturating_sub(MAX_STEPS));
+    }
+
+    /// All steps, or those from the last navigation to a URL that contains `from`.
+    pub fn export(&self, from: Option<&str>, max_chars: usize) -> Result<String> {
+        let opens = |step: &Step| {
+            step.opened_url().zip(from).is_some_and(|(url, from)| url.to_lowercase().contains(&from.to_lowercase()))
+        };
+        let start =
+            if from.is_some() { self.steps.iter().rposition(opens) } else { (!self.steps.is_empty()).then_some(0) };
+        let start = start.ok_or_else(|| {
+            Code::InvalidArgument.because(match from {
+                Some(_) => "You have navigated to no URL that contains this query. Leave it out, for all steps.",
+                None => {
+                    "You have done nothing yet. Do the task once, from browser_navigate on, and then ask for its flow."
+                }
+            })
+        })?;
+        let lines: Vec<_> = self.steps.range(start..).map(pillion_wire::json::text).collect();
+        let flow = format!("{{\"version\": {FORMAT}, \"steps\": [\n  {}\n]}}", lines.join(",\n  "));
+        if flow.chars().count() > max_chars {
+            return Err(Code::TooLarge.because(
+                "The flow is longer than max_reply_chars. As query, give a part of the URL at which the task starts.",
+            ));
+        }
+        Ok(flow)
+    }
+}

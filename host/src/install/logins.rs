@@ -1,0 +1,47 @@
+//! Asking whether slots may copy the person's logins.
+
+use std::io::{IsTerminal, stderr, stdin};
+
+use anyhow::bail;
+
+use super::Target;
+use crate::cli::{Usage, for_the_user};
+use crate::home::Home;
+use crate::settings::{Settings, set_source_profile};
+use crate::slots::source::Source;
+
+fn agrees(target: &Target) -> bool {
+    eprint!(
+        "Slots are separate browsers, for several agents at once and for batches. May they start with a copy of your \
+         logins in {}?\nSaved passwords and cards are never copied. [y/N] ",
+        target.user_data.display()
+    );
+    let mut answer = String::new();
+    stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+/// The profile to copy from now on, if any. `told` is a yes from the command line.
+pub fn choose(home: &Home, targets: &[Target], told: bool, may_ask: bool) -> anyhow::Result<Option<Target>> {
+    let used: Vec<_> = targets.iter().filter(|target| Source::find(home, &target.user_data).is_ok()).collect();
+    let is_open = || Settings::load(home).is_ok_and(|settings| settings.source_profile.is_none());
+    match (told, targets, &used[..]) {
+        (true, [only], _) | (true, _, &[only]) => Ok(Some(only.clone())),
+        (true, ..) => bail!(Usage("Say whose logins to copy, with --browser NAME. Nothing was installed.".into())),
+        _ if may_ask && stdin().is_terminal() && stderr().is_terminal() && is_open() => {
+            Ok(used.into_iter().find(|target| agrees(target)).cloned())
+        }
+        _ => Ok(None),
+    }
+}
+
+pub fn record(home: &Home, target: &Target) -> anyhow::Result<()> {
+    set_source_profile(home, &target.user_data)?;
+    match Source::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
+        Ok(Err(why)) => eprintln!("Note: {}", for_the_user(&why)),
+        _ => eprintln!(
+            "Slots will copy the logins in {}. `pillion config unset source_profile` ends that.",
+            target.user_data.display()
+        ),
+    }
+    Ok(())
+}

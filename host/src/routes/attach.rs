@@ -1,0 +1,114 @@
+//! The route into the person's own browser with no extension. The browser itself asks them, for each connection.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::StatusCode;
+use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::{Identity, Link, Listener};
+use pillion_model::keys::Modifier;
+use pillion_model::{Code, Result};
+
+use super::endpoint::Endpoint;
+use super::web::{self, Refused};
+use super::{Place, Route};
+use crate::browsers::{Browser, Machine, Os};
+use crate::home::Home;
+use crate::install::{Record, Target};
+use crate::settings::Settings;
+use crate::slots::singleton;
+
+/// A running browser that takes connections.
+pub struct Door {
+    pub user_data: PathBuf,
+    name: String,
+    socket: Endpoint,
+}
+
+impl Door {
+    fn of(Target { browser, user_data }: Target) -> Option<Self> {
+        // The file outlives its browser, and another program may have the port by now.
+        let text = std::fs::read_to_string(user_data.join("DevToolsActivePort")).ok()?;
+        (Os::HERE == Os::Windows || singleton::owner(&user_data).is_some()).then_some(())?;
+        let mut lines = text.lines();
+        let port: u16 = lines.next()?.parse().ok()?;
+        let path = lines.next().filter(|path| path.starts_with("/devtools/browser")).unwrap_or("/devtools/browser");
+        let socket = Endpoint::parse(&format!("ws://127.0.0.1:{port}{path}")).ok()?;
+        Some(Self { user_data, name: browser.map_or("browser".into(), |browser| browser.to_string()), socket })
+    }
+}
+
+/// Looks in each browser's usual folder, and in those that `install` and `source_profile` name.
+pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result<Door> {
+    let usual = Machine::here().into_iter().flat_map(|machine| {
+        Browser::all().map(move |browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) })
+    });
+    let source = settings.source_profile.iter().flat_map(|path| path.ancestors().take(2));
+    let source = source.map(|folder| Target { browser: None, user_data: folder.into() });
+    let targets = usual.chain(Record::load(home).unwrap_or_default().targets).chain(source);
+    let mut doors: Vec<Door> = Vec::new();
+    for target in targets.filter(|target| wanted.zip(target.browser).is_none_or(|(wanted, its)| wanted == its)) {
+        let is_known = doors.iter().any(|door| door.user_data == target.user_data);
+        doors.extend(Door::of(target).filter(|_| !is_known));
+    }
+    if doors.len() > 1 {
+        let names: Vec<_> = doors.iter().map(|door| format!("{} in {}", door.name, door.user_data.display())).collect();
+        return Err(Code::InvalidArgument.because(format!(
+            "Several browsers have remote debugging on: {}. Ask the user which to use, and give it as browser.",
+            names.join("; ")
+        )));
+    }
+    doors.pop().ok_or_else(|| {
+        Code::BrowserUnavailable.because(
+            "No running browser has remote debugging on. Ask the user to switch it on at chrome://inspect/#remote-debugging, \
+             in Chrome, Brave or Edge 144 or later. If theirs has its own --user-data-dir, `pillion install --user-data-dir \
+             DIR` makes that known.",
+        )
+    })
+}
+
+pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc<dyn Listener>) -> Route {
+    let Door { user_data, name, socket } = door;
+    let on_screen = singleton::owner(&user_data);
+    let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
+    let (place, served) = (Place::Attached { name: name.clone(), user_data }, link.clone());
+    let task = tokio::spawn(async move {
+        // The handshake lasts until the person has answered.
+        let opened = tokio::select! {
+            opened = tokio::time::timeout(patience, web::socket(&socket)) => opened,
+            () = served.ended() => return,
+        };
+        served.end(&match opened {
+            Ok(Ok(pipe)) => {
+                direct::run(pipe, served.clone(), Venue::Personal).await;
+                Code::BrowserUnavailable.because(format!(
+                    "The user's {name} has quit or has switched remote debugging off, and your tabs went with it. Tell them."
+                ))
+            }
+            Ok(Err(why)) if matches!(why.downcast_ref(), Some(Refused(StatusCode::FORBIDDEN))) => Code::ApprovalDenied
+                .because(format!("The user did not allow the connection to their {name}. Do not try again unless they ask.")),
+            Ok(Err(why)) => Code::BrowserUnavailable.because(format!(
+                "The user's {name} takes no connection ({why}). Ask them to switch remote debugging on at \
+                 chrome://inspect/#remote-debugging."
+            )),
+            Err(_) => Code::ApprovalDenied.because(format!(
+                "The user did not answer their {name}'s prompt within {} s. Tell them, and try again when they are there.",
+                patience.as_secs()
+            )),
+        });
+    });
+    Route { place, link, task, tenancy: None, on_screen }
+}
+
+/// Tells the person by the desktop's own means, if it has any, since a debugger can show no notification.
+pub fn notify() {
+    const TEXT: &str = "An agent needs you, in its tab of your browser.";
+    let mut command = tokio::process::Command::new(if Os::HERE == Os::Mac { "osascript" } else { "notify-send" });
+    match Os::HERE {
+        Os::Mac => command.args(["-e", &format!("display notification \"{TEXT}\" with title \"pillion\"")]),
+        Os::Linux | Os::Windows => command.args(["pillion", TEXT]),
+    };
+    _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+}

@@ -1,0 +1,103 @@
+//! The route to a browser elsewhere: a debugging port, its socket, or a WebDriver server that starts one for us.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use hyper::{Method, StatusCode};
+use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::pipe::Pipe;
+use pillion_cdp::{Identity, Link, Listener};
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::endpoint::Endpoint;
+use super::web::{self, Refused};
+use super::{Place, Route, webdriver};
+use crate::browsers::Browser;
+use crate::settings::Settings;
+
+const PATIENCE: Duration = Duration::from_secs(15);
+/// A Grid keeps a request in its queue this long.
+const QUEUE_PATIENCE: Duration = Duration::from_secs(300);
+/// After a disconnect, for a session that is being made and must then be deleted.
+const LAST_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    web_socket_debugger_url: String,
+}
+
+/// The browser's socket, unless this is no debugging port.
+async fn open(endpoint: &Endpoint) -> anyhow::Result<Option<Pipe>> {
+    let work = async {
+        if endpoint.is_socket() {
+            return web::socket(endpoint).await.map(Some);
+        }
+        let answer = web::request(Method::GET, &endpoint.below("json/version"), "").await?;
+        if matches!(answer.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+            return Err(Refused(answer.status).into());
+        }
+        let version = serde_json::from_slice::<Version>(&answer.body).ok();
+        match version.and_then(|version| endpoint.socket_named(&version.web_socket_debugger_url)) {
+            Some(socket) => web::socket(&socket).await.map(Some),
+            None => Ok(None),
+        }
+    };
+    timeout(PATIENCE, work).await.context("it did not answer")?
+}
+
+async fn serve(server: &Endpoint, order: &str, link: &Arc<Link>) -> anyhow::Result<()> {
+    if let Some(pipe) = open(server).await? {
+        direct::run(pipe, link.clone(), Venue::Remote).await;
+        return Ok(());
+    }
+    let abandoned = async {
+        link.ended().await;
+        tokio::time::sleep(LAST_PATIENCE).await;
+    };
+    let session = tokio::select! {
+        session = timeout(QUEUE_PATIENCE, webdriver::Session::create(server, order)) => session.context("it had no browser free")??,
+        () = abandoned => return Ok(()),
+    };
+    let work = async {
+        let pipe = open(&session.debugger(server)?).await.context("its browser's debugging port is out of reach")?;
+        direct::run(pipe.context("its browser has no debugging port")?, link.clone(), Venue::Remote).await;
+        Ok(())
+    };
+    let outcome = tokio::select! { outcome = work => outcome, () = session.keep_alive() => Ok(()) };
+    if outcome.is_ok() {
+        end(link, server, None);
+    }
+    session.delete().await;
+    outcome
+}
+
+fn end(link: &Link, server: &Endpoint, failure: Option<anyhow::Error>) {
+    link.end(&Code::BrowserUnavailable.because(match failure {
+        Some(why) => format!(
+            "The remote browser at {server} cannot be used: {}. The user should check the setting remote_url and that server.",
+            server.hide_in(&format!("{why:#}"))
+        ),
+        None => format!("The remote browser at {server} has gone, and your tabs with it. browser_connect with via \"remote\" gets another."),
+    }));
+}
+
+pub fn connect(
+    settings: &Settings,
+    browser: Option<Browser>,
+    identity: Identity,
+    listener: Arc<dyn Listener>,
+) -> Result<Route> {
+    let server = Endpoint::parse(&settings.remote_url)?;
+    let order = webdriver::order(settings, browser, &server);
+    let (place, link) = (Place::Remote(server.to_string()), Link::new(identity, None, listener));
+    let served = link.clone();
+    let task = tokio::spawn(async move {
+        let outcome = serve(&server, &order, &served).await;
+        end(&served, &server, outcome.err());
+    });
+    Ok(Route { place, link, task, tenancy: None, on_screen: None })
+}

@@ -1,0 +1,99 @@
+//! A session on a WebDriver server, such as Selenium Grid. It only gets us a browser: all else goes over CDP.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use hyper::Method;
+use pillion_model::text::brief;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::endpoint::Endpoint;
+use super::web::{self, Refused};
+use crate::browsers::Browser;
+use crate::settings::{BrowserChoice, Display, Settings};
+use crate::slots::launch;
+
+/// A Grid ends a session after 300 s without a WebDriver request, whatever its socket carries.
+const KEEP_ALIVE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(10);
+
+pub struct Session {
+    address: Endpoint,
+    capabilities: Capabilities,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    value: Created,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Created {
+    session_id: String,
+    capabilities: Capabilities,
+    message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Capabilities {
+    #[serde(rename = "se:cdp")]
+    cdp: Option<String>,
+    #[serde(rename = "goog:chromeOptions", alias = "ms:edgeOptions")]
+    options: Options,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Options {
+    debugger_address: String,
+}
+
+/// What to ask the server for.
+pub fn order(settings: &Settings, browser: Option<Browser>, server: &Endpoint) -> String {
+    let is_edge =
+        browser.map_or(matches!(settings.browser, BrowserChoice::Named(Browser::Edge)), |it| it == Browser::Edge);
+    let (name, options) = if is_edge { ("MicrosoftEdge", "ms:edgeOptions") } else { ("chrome", "goog:chromeOptions") };
+    let headless = if matches!(settings.display, Display::Auto | Display::Headless) { launch::HEADLESS } else { &[] };
+    let root = (launch::is_root() && server.is_this_machine()).then_some("--no-sandbox");
+    let flags = ["--window-size=1280,900"].iter().chain(headless).copied().chain(root);
+    let flags: Vec<_> = flags.chain(settings.browser_args.iter().map(String::as_str)).collect();
+    let wanted = json!({ "browserName": name, "unhandledPromptBehavior": "ignore", options: { "args": flags } });
+    json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()
+}
+
+impl Session {
+    pub async fn create(server: &Endpoint, order: &str) -> anyhow::Result<Self> {
+        let answer = web::request(Method::POST, &server.below("session"), order).await?;
+        let Ok(Answer { value }) = serde_json::from_slice(&answer.body) else {
+            bail!("it is neither a debugging port nor a WebDriver server: {}", Refused(answer.status));
+        };
+        if value.session_id.is_empty() {
+            bail!("it made no session, and said {}", brief(&server.hide_in(&value.message)));
+        }
+        Ok(Self { address: server.below(&format!("session/{}", value.session_id)), capabilities: value.capabilities })
+    }
+
+    /// A Grid relays the browser's socket. A lone driver names the browser's own port.
+    pub fn debugger(&self, server: &Endpoint) -> anyhow::Result<Endpoint> {
+        let Capabilities { cdp, options } = &self.capabilities;
+        let port = || server.at_port(options.debugger_address.rsplit(':').next()?.parse().ok()?);
+        let found = cdp.as_ref().map_or_else(port, |named| server.socket_named(named));
+        found.context("its session offers no CDP, so it must be of a Chromium-family browser and have CDP enabled")
+    }
+
+    pub async fn keep_alive(&self) {
+        loop {
+            _ = tokio::time::timeout(PATIENCE, web::request(Method::GET, &self.address.below("timeouts"), "")).await;
+            tokio::time::sleep(KEEP_ALIVE).await;
+        }
+    }
+
+    pub async fn delete(self) {
+        if !matches!(tokio::time::timeout(PATIENCE, web::request(Method::DELETE, &self.address, "")).await, Ok(Ok(_))) {
+            tracing::warn!("a session at {} could not be deleted", self.address);
+        }
+    }
+}

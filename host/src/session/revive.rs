@@ -1,0 +1,66 @@
+//! Starting a slot's browser again after it has died.
+
+use std::sync::Arc;
+
+use pillion_model::Result;
+
+use super::Session;
+use super::connect::Connection;
+use crate::routes::managed::Tenancy;
+
+impl Session {
+    /// Relaunches each slot whose browser has exited. Returns the ids of the tabs that were lost. What the agent should
+    /// know of it is among the next [notes](Self::take_notes).
+    pub async fn revive(self: &Arc<Self>) -> Result<Vec<String>> {
+        let crashed = || self.state().connections.iter().find(|connection| connection.has_crashed()).cloned();
+        let mut lost = Vec::new();
+        if crashed().is_some() {
+            let _opening = self.opening.lock().await;
+            let count = self.state().connections.len();
+            for _ in 0..count {
+                let Some((dead, tenancy)) = crashed().and_then(|dead| Some((dead.clone(), dead.tenancy.clone()?)))
+                else {
+                    break;
+                };
+                lost.extend(self.relaunch(&dead, &tenancy).await.inspect_err(|_| tenancy.end())?);
+            }
+        }
+        Ok(lost)
+    }
+
+    /// One blank tab takes the place of those that were lost, under the id of the current or else the last one.
+    async fn relaunch(self: &Arc<Self>, dead: &Arc<Connection>, tenancy: &Tenancy) -> Result<Vec<String>> {
+        dead.wind_up().await;
+        let page = tenancy.take_page().map(|url| format!(", the latest of them at {url}")).unwrap_or_default();
+        let (number, identity, ear) = self.introduction();
+        let route = tenancy.launch(&self.settings(), identity, ear).await?;
+        let (mut lost, current) = {
+            let mut state = self.state();
+            state.connections.retain(|other| other.number != dead.number);
+            let current = state.current.take_if(|tab| tab.connection.number == dead.number);
+            (state.tabs.extract_if(.., |tab| tab.connection.number == dead.number).collect::<Vec<_>>(), current)
+        };
+        lost.extend(current.clone());
+        let connection = self.register(number, route);
+        let mut note = format!("The browser of {} had exited, and has been started again.", connection.place);
+        if let Some(last) = lost.last() {
+            let tab = self.add_tab(&connection, connection.link.open_tab().await?, false, Some(last.id.clone()));
+            note += &format!(" Its pages were lost{page}, with whatever was typed there. Tab {} is now blank.", tab.id);
+            if current.is_some() {
+                self.state().current = Some(tab);
+            }
+        }
+        self.state().notes.push(note);
+        Ok(lost.iter().map(|tab| tab.id.clone()).collect())
+    }
+
+    /// Whether the user has taken a slot back with `pillion slots release`.
+    pub fn was_turned_out(&self) -> bool {
+        self.state().connections.iter().filter_map(|connection| connection.tenancy.as_ref()).any(Tenancy::was_released)
+    }
+
+    /// Sentences about connections that the agent has not heard.
+    pub fn take_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.state().notes)
+    }
+}

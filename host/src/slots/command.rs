@@ -1,0 +1,191 @@
+//! `pillion slots`.
+
+use std::fmt::Write as _;
+use std::io::Write;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use clap::Subcommand;
+use indicatif::HumanBytes;
+use pillion_model::address::Address;
+use pillion_model::text::legible;
+use serde::Serialize;
+
+use super::display::Screen;
+use super::profile::Profile;
+use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
+use crate::cli::{Usage, plainly};
+use crate::home::{Home, append_privately};
+use crate::settings::{Display, Settings};
+
+const RELEASE_PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Subcommand)]
+pub enum Change {
+    /// Show a slot's browser, to sign in by hand. The slot then keeps its profile
+    Open {
+        slot: u32,
+        /// The page to start on
+        url: Option<String>,
+    },
+    /// Have whoever holds a slot close its browser and give it up
+    Release { slot: u32 },
+    /// Delete a slot's profile, and with it the logins made there
+    Reset { slot: u32 },
+}
+
+#[derive(Serialize)]
+struct Listed {
+    slot: u32,
+    state: &'static str,
+    persistent: bool,
+    holder: Option<Who>,
+    page: Option<String>,
+    disk_bytes: u64,
+}
+
+#[derive(Serialize)]
+struct Who {
+    client: String,
+    pid: u32,
+}
+
+pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow::Result<()> {
+    let settings = Settings::load(home)?;
+    // Slots above the setting can still be there from before it was lowered.
+    let count = Folder::existing(home).map(|folder| folder.number.saturating_add(1)).fold(settings.slots, u32::max);
+    let folder = |slot: u32, count: u32| {
+        ensure!(slot < count, Usage(format!("There is no slot {slot}. They count from 0 to {}.", count - 1)));
+        Ok(Folder::of(home, slot))
+    };
+    match change {
+        None => list((0..count.min(1_000)).map(|slot| Folder::of(home, slot)), json),
+        Some(Change::Open { slot, url }) => {
+            open(take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await
+        }
+        Some(Change::Release { slot }) => release(&folder(slot, count)?).await,
+        Some(Change::Reset { slot }) => {
+            let Slot { folder, .. } = &take(home, &folder(slot, count)?, "reset")?;
+            singleton::await_free(&folder.own_profile()).await.map_err(plainly)?;
+            folder.remove_scratch();
+            folder.forget_profile()?;
+            println!("Slot {slot} is empty, and not persistent.");
+            Ok(())
+        }
+    }
+}
+
+fn take(home: &Home, folder: &Folder, verb: &str) -> anyhow::Result<Slot> {
+    let number = folder.number;
+    Slot::take(home, number + 1, Pick::Number(number), &format!("pillion slots {verb}")).map_err(|error| {
+        match folder.holder() {
+            Some(holder) => {
+                anyhow::anyhow!("Slot {number} is held by {holder}. Free it with `pillion slots release {number}`.")
+            }
+            None => plainly(error),
+        }
+    })
+}
+
+fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()> {
+    let describe = |folder: Folder| {
+        let (holder, page) =
+            folder.holder().map(|Holder { client, pid, page, .. }| (Who { client, pid }, page)).unzip();
+        Listed {
+            slot: folder.number,
+            state: if holder.is_some() { "held" } else { "free" },
+            persistent: folder.is_persistent(),
+            holder,
+            page: page.flatten(),
+            disk_bytes: copy::size_of(&folder.path),
+        }
+    };
+    let slots: Vec<_> = folders.map(describe).collect();
+    let text = match json {
+        true => serde_json::to_string_pretty(&serde_json::json!({ "version": 1, "slots": slots }))? + "\n",
+        false => table(&slots),
+    };
+    // A reader such as `head` may stop listening, which is no failure.
+    _ = std::io::stdout().write_all(text.as_bytes());
+    Ok(())
+}
+
+fn table(slots: &[Listed]) -> String {
+    let cells = |slot: &Listed| {
+        let holder = slot.holder.as_ref().map(|Who { client, pid }| format!("{client} (pid {pid})"));
+        let or_dash = |text: Option<String>| legible(&text.unwrap_or("-".into())).replace(['\n', '\t'], " ");
+        [
+            slot.slot.to_string(),
+            slot.state.into(),
+            or_dash(slot.persistent.then(|| "persistent".into())),
+            // The few bytes of a slot's own records are no profile.
+            or_dash((slot.disk_bytes > 1024).then(|| HumanBytes(slot.disk_bytes).to_string())),
+            or_dash(holder),
+            or_dash(slot.page.clone()),
+        ]
+    };
+    let header = ["SLOT", "STATE", "PROFILE", "DISK", "HOLDER", "PAGE"].map(String::from);
+    let rows: Vec<_> = [header].into_iter().chain(slots.iter().map(cells)).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..6).map(width).collect();
+    rows.iter().fold(String::new(), |mut text, row| {
+        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}")).collect();
+        _ = writeln!(text, "{}", line.join("  ").trim_end());
+        text
+    })
+}
+
+async fn release(folder: &Folder) -> anyhow::Result<()> {
+    let number = folder.number;
+    let Some(holder) = folder.holder() else {
+        println!("Slot {number} is free.");
+        return Ok(());
+    };
+    append_privately(&folder.release_request())?;
+    // The next holder removes the request.
+    let freed = async {
+        while folder.holder().is_some() && folder.release_request().exists() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    if tokio::time::timeout(RELEASE_PATIENCE, freed).await.is_err() {
+        bail!("{holder} does not answer, and still holds slot {number}. End that process, and the slot is free.");
+    }
+    println!("{holder} has given up slot {number}.");
+    Ok(())
+}
+
+/// The browser has no debugging on, since some sign-in pages refuse one that has.
+async fn open(slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::Result<()> {
+    let url = url.as_deref().map(Address::parse).transpose().map_err(|error| Usage(error.message))?;
+    ensure!(
+        Screen::of(Display::Auto) == Ok(Screen::Headed),
+        "There is no display to show a browser on. Run this on a desktop, or over `ssh -X`."
+    );
+    let profile = Profile::own(settings, &settings.browser, &slot).map_err(plainly)?;
+    profile.make_ready().await.map_err(plainly)?;
+    let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
+    let mut command = launch::plain(&profile.executable, &profile.key_store);
+    command.args(flags).arg(launch::user_data_flag(&profile.path)).args(url.as_ref().map(Address::as_str));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut browser =
+        command.spawn().with_context(|| format!("{} could not be started", profile.executable.display()))?;
+    let number = slot.folder.number;
+    println!("Slot {number} is open. Sign in to your sites, then close the browser.");
+    let status = tokio::select! {
+        status = browser.wait() => Some(status?),
+        () = slot.folder.asked_back(|| true) => None,
+        () = crate::mcp::termination() => None,
+    };
+    match status {
+        Some(status) => {
+            ensure!(status.success(), "The browser failed ({status}). Check the settings browser and browser_args.")
+        }
+        None => launch::ask_to_exit(browser).await,
+    }
+    println!(
+        "Slot {number} is persistent, and agents take it first. `pillion batch --from-slot {number}` clones its logins."
+    );
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! A slot's own profile, which outlives its holders, and the record of what can open it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use pillion_model::{Code, Result};
+use serde::{Deserialize, Serialize};
+
+use super::source::store_in;
+use super::{Folder, Slot, launch, unusable};
+use crate::browsers::{Browser, Machine};
+use crate::home::replace_file;
+use crate::settings::{BrowserChoice, Settings};
+
+const FORMAT: u32 = 1;
+
+/// Another browser or key store would not find the key to the cookies, and would delete them.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Record {
+    version: u32,
+    browser: PathBuf,
+    key_store: String,
+}
+
+impl Record {
+    fn of(browser: PathBuf, settings: &Settings) -> Self {
+        let key_store = store_in(settings.browser_args.iter().map(String::as_str)).unwrap_or("basic").into();
+        Self { version: FORMAT, browser, key_store }
+    }
+}
+
+impl Folder {
+    fn record(&self) -> PathBuf {
+        self.path.join("persistent.json")
+    }
+
+    pub fn own_profile(&self) -> PathBuf {
+        self.path.join("profile")
+    }
+
+    pub fn is_persistent(&self) -> bool {
+        self.record().exists()
+    }
+
+    /// The executable that can open this slot's own profile. Settings that name another are refused.
+    pub fn own_browser(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
+        let number = self.number;
+        let refuse = |why: String| {
+            Code::BrowserUnavailable
+                .because(format!("{why} `pillion slots reset {number}` gives up that slot's logins."))
+        };
+        let made = fs::read(self.record()).ok().and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
+        let Some(made) = made.filter(|made| made.version <= FORMAT) else {
+            return Err(refuse(format!("{} is damaged, or from a newer pillion.", self.record().display())));
+        };
+        let browser = match choice {
+            BrowserChoice::Any if made.browser.is_file() => made.browser.clone(),
+            choice => launch::executable(choice)?,
+        };
+        let now = Record::of(browser, settings);
+        let same_file =
+            made.browser == now.browser || made.browser.canonicalize().ok() == now.browser.canonicalize().ok();
+        if !same_file || made.key_store != now.key_store {
+            let name = |it: &Record| format!("{} with the key store {}", it.browser.display(), it.key_store);
+            return Err(refuse(format!(
+                "Slot {number} was signed in under {}, and {} could lose those logins, so it was not started. The user \
+                 should put the settings browser and browser_args back, or use another slot.",
+                name(&made),
+                name(&now)
+            )));
+        }
+        Ok(now.browser)
+    }
+
+    pub(super) fn forget_profile(&self) -> anyhow::Result<()> {
+        crate::home::remove(&self.own_profile())?;
+        crate::home::remove(&self.record())
+    }
+}
+
+impl Slot {
+    /// Makes this slot persistent, if it is not. Returns the executable for its profile.
+    pub fn keep_profile(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
+        let (folder, profile) = (&self.folder, self.folder.own_profile());
+        // Someone may have linked it there, to have their logins.
+        let usual =
+            Machine::here().into_iter().flat_map(|machine| Browser::all().map(move |it| it.user_data(&machine)));
+        let mut everyday = usual.chain(settings.source_profile.clone()).filter_map(|path| path.canonicalize().ok());
+        if profile.is_symlink() && everyday.any(|path| profile.canonicalize().is_ok_and(|real| path.starts_with(real)))
+        {
+            return Err(Code::BrowserUnavailable.because(format!(
+                "{} is a link to an everyday profile, and pillion never launches on one. The user should remove the link.",
+                profile.display()
+            )));
+        }
+        if !folder.is_persistent() {
+            let record = Record::of(launch::executable(choice)?, settings);
+            let make = || {
+                launch::seed_profile(&profile)?;
+                replace_file(&folder.record(), &serde_json::to_vec_pretty(&record)?)
+            };
+            make().map_err(|why| unusable(&profile, why))?;
+        }
+        folder.own_browser(settings, choice)
+    }
+}

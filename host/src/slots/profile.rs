@@ -1,0 +1,141 @@
+//! The profile on which a slot's browser runs: empty, a copy, or the slot's own.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pillion_model::{Code, Result};
+use tempfile::TempDir;
+
+use super::source::{KeyStore, Source};
+use super::{Folder, Pick, Slot, launch, singleton, unusable};
+use crate::browsers::Browser;
+use crate::home::Home;
+use crate::settings::{BrowserChoice, Settings, SlotProfile};
+
+/// Starts the name of a profile that goes with its holder.
+const FRESH: &str = "fresh-";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Logins {
+    None,
+    Copied,
+    Own,
+}
+
+pub struct Profile {
+    pub path: PathBuf,
+    pub executable: PathBuf,
+    pub key_store: KeyStore,
+    pub logins: Logins,
+    /// Why it has no logins, though the settings would have it so.
+    pub warning: Option<String>,
+    _scratch: Option<TempDir>,
+}
+
+impl Settings {
+    /// Whether a persistent slot runs on its own profile. A batch wants all its slots alike.
+    fn honours_persistent(&self) -> bool {
+        match &self.batch {
+            Some(batch) => self.slot_profile == SlotProfile::Persistent && batch.from_slot.is_none(),
+            None => self.slot_profile != SlotProfile::Fresh,
+        }
+    }
+
+    pub fn first_slot(&self) -> Pick {
+        Pick::First { persistent: self.honours_persistent() }
+    }
+}
+
+impl Folder {
+    /// The browser of a killed holder may still be leaving one of these, so none is ever used again.
+    pub(super) fn remove_scratch(&self) {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        entries
+            .filter(|it| it.file_name().to_string_lossy().starts_with(FRESH))
+            .for_each(|it| _ = fs::remove_dir_all(it.path()));
+    }
+}
+
+impl Profile {
+    /// May take long, as it copies files.
+    pub fn prepare(home: &Home, settings: &Settings, choice: &BrowserChoice, slot: &Slot) -> Result<Self> {
+        let folder = &slot.folder;
+        folder.remove_scratch();
+        if settings.honours_persistent() && (folder.is_persistent() || settings.slot_profile == SlotProfile::Persistent)
+        {
+            return Self::own(settings, choice, slot);
+        }
+        if let Some(number) = settings.batch.and_then(|batch| batch.from_slot) {
+            let original = Folder::of(home, number);
+            let source = Source::find(home, &original.own_profile())?;
+            return Self::empty(folder, original.own_browser(settings, choice)?)?.copy(&source, KeyStore::Basic);
+        }
+        let source = match (settings.slot_profile, &settings.source_profile) {
+            (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
+            (SlotProfile::Copy, None) => {
+                return Err(Code::BrowserUnavailable.because(
+                    "The setting slot_profile is copy, but source_profile names nothing to copy. The user should run \
+                     `pillion install --copy-logins`.",
+                ));
+            }
+            _ => return Self::empty(folder, launch::executable(choice)?),
+        };
+        let executable = match (choice, source.browser.and_then(Browser::executable)) {
+            (BrowserChoice::Any, Some(its_own)) => its_own,
+            _ => launch::executable(choice)?,
+        };
+        let (key_store, empty) = (source.key_store(Browser::at(&executable)), Self::empty(folder, executable)?);
+        match key_store {
+            Ok(key_store) => empty.copy(&source, key_store),
+            Err(why) if settings.slot_profile == SlotProfile::Auto && settings.batch.is_none() => {
+                Ok(Self { warning: Some(format!("This browser is signed in nowhere. {why}")), ..empty })
+            }
+            Err(why) => Err(Code::BrowserUnavailable.because(why)),
+        }
+    }
+
+    pub fn own(settings: &Settings, choice: &BrowserChoice, slot: &Slot) -> Result<Self> {
+        let (executable, path) = (slot.keep_profile(settings, choice)?, slot.folder.own_profile());
+        Ok(Self { path, executable, key_store: KeyStore::Basic, logins: Logins::Own, warning: None, _scratch: None })
+    }
+
+    fn empty(folder: &Folder, executable: PathBuf) -> Result<Self> {
+        let scratch = tempfile::Builder::new().prefix(FRESH).tempdir_in(&folder.path);
+        let scratch = scratch.and_then(|it| launch::seed_profile(it.path()).map(|()| it));
+        let scratch = scratch.map_err(|why| unusable(&folder.path, why))?;
+        let (path, key_store) = (scratch.path().into(), KeyStore::Basic);
+        Ok(Self { path, executable, key_store, logins: Logins::None, warning: None, _scratch: Some(scratch) })
+    }
+
+    fn copy(self, source: &Source, key_store: KeyStore) -> Result<Self> {
+        source.copy_to(&self.path).map_err(|why| {
+            Code::BrowserUnavailable.because(format!(
+                "The logins in {} could not be copied ({why}). The user can close that browser, or sign in once with \
+                 `pillion slots open 0`.",
+                source.profile.display()
+            ))
+        })?;
+        Ok(Self { key_store, logins: Logins::Copied, ..self })
+    }
+
+    pub fn downloads(&self) -> PathBuf {
+        self.path.join("Downloads")
+    }
+
+    /// Comes before each launch. The browser is told to restore its last session, since only then does it keep the
+    /// cookies that have no expiry. Without these files it restores no tab, and so sends no form again.
+    pub async fn make_ready(&self) -> Result<()> {
+        singleton::await_free(&self.path).await?;
+        for profile in fs::read_dir(&self.path).into_iter().flatten().flatten() {
+            forget_tabs(&profile.path());
+        }
+        Ok(())
+    }
+}
+
+fn forget_tabs(profile: &Path) {
+    let entries = fs::read_dir(profile).into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("Sessions")) {
+        _ = fs::remove_dir_all(entry.path());
+    }
+}

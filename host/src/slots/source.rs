@@ -1,0 +1,193 @@
+//! The profile whose logins a slot copies: where it is, whose it is, and which key its cookies need.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use pillion_model::{Code, Result};
+use serde::{Deserialize, Serialize};
+
+use super::singleton;
+use crate::browsers::{Browser, Machine, Os};
+use crate::home::Home;
+use crate::install::Record;
+
+const LOCAL_STATE: &str = "Local State";
+const STORE_FLAG: &str = "--password-store=";
+const MAX_SCANNED_BYTES: u64 = 8 * 1024 * 1024;
+const USE_PERSISTENT: &str = "The user can sign in once with `pillion slots open 0`, which makes that slot persistent.";
+
+/// Where a browser keeps the key to its cookies. With the wrong one it deletes them as it starts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum KeyStore {
+    /// A key that is built into the browser, and needs no desktop.
+    Basic,
+    /// The system's. On Linux it has a name, unless the browser can tell it from the desktop.
+    System(Option<String>),
+}
+
+/// How the cookies in a file are encrypted, by the tag with which each value begins.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Cipher {
+    Plain,
+    Keyring,
+    /// Bound to the browser's own folder, on Windows.
+    AppBound,
+}
+
+pub struct Source {
+    pub user_data: PathBuf,
+    pub profile: PathBuf,
+    pub browser: Option<Browser>,
+    state: LocalState,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct LocalState {
+    /// On Windows this holds the key. Nothing else of the file is copied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    os_crypt: Option<serde_json::Value>,
+    #[serde(skip_serializing)]
+    profile: Profiles,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Profiles {
+    last_used: Option<String>,
+}
+
+/// The value that `flags` give to `--password-store`.
+pub fn store_in<'a>(flags: impl DoubleEndedIterator<Item = &'a str>) -> Option<&'a str> {
+    flags.rev().find_map(|flag| flag.strip_prefix(STORE_FLAG))
+}
+
+impl KeyStore {
+    pub fn flags(&self) -> Vec<String> {
+        match self {
+            Self::Basic => vec![format!("{STORE_FLAG}basic"), "--use-mock-keychain".into()],
+            Self::System(name) => name.iter().map(|name| format!("{STORE_FLAG}{name}")).collect(),
+        }
+    }
+}
+
+fn cipher_of(cookies: &[u8]) -> Cipher {
+    let count = |tags: &[&[u8]]| cookies.windows(3).filter(|window| tags.contains(window)).count();
+    let tagged = [
+        (count(&[b"v20"]), Cipher::AppBound),
+        (count(&[b"v11", b"v12"]), Cipher::Keyring),
+        (count(&[b"v10"]), Cipher::Plain),
+    ];
+    tagged.into_iter().max_by_key(|(count, _)| *count).map_or(Cipher::Plain, |(_, cipher)| cipher)
+}
+
+/// Whether a copy can carry logins at all.
+fn can_carry(os: Os, browser: Option<Browser>, cipher: Cipher) -> bool {
+    os != Os::Windows || cipher != Cipher::AppBound && !matches!(browser, Some(Browser::Chrome | Browser::Edge))
+}
+
+/// The session bus, through which a Linux browser reaches the keyring. Some MCP clients do not pass it on.
+pub fn session_bus() -> Option<String> {
+    #[cfg(unix)]
+    let usual = Some(format!("/run/user/{}/bus", rustix::process::getuid().as_raw()));
+    #[cfg(windows)]
+    let usual = None::<String>;
+    let usual = || usual.filter(|path| Path::new(path).exists()).map(|path| format!("unix:path={path}"));
+    std::env::var("DBUS_SESSION_BUS_ADDRESS").ok().or_else(usual).filter(|address| !address.starts_with("disabled"))
+}
+
+impl Source {
+    /// `path` is a user-data folder, of which the profile that was last used counts, or one profile in it.
+    pub fn find(home: &Home, path: &Path) -> Result<Self> {
+        let is_profile = |folder: &Path| {
+            ["Preferences", "Cookies", "Network/Cookies", "History"].iter().any(|name| folder.join(name).is_file())
+        };
+        let user_data = path.parent().filter(|_| is_profile(path)).unwrap_or(path);
+        let state = fs::read(user_data.join(LOCAL_STATE)).ok();
+        let state: LocalState = state.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        let last_used = state.profile.last_used.iter().map(|name| path.join(name));
+        let profile =
+            [path.into()].into_iter().chain(last_used).chain([path.join("Default")]).find(|it| is_profile(it));
+        let Some(profile) = profile.filter(|_| path.is_absolute()) else {
+            return Err(Code::BrowserUnavailable.because(format!(
+                "{} is not the full path of a browser's profile, so no logins can be copied from it. The user should \
+                 set source_profile to the \"Profile Path\" of the browser's version page, or unset it.",
+                path.display()
+            )));
+        };
+        let recorded = Record::load(home).unwrap_or_default().targets.into_iter().find(|it| it.user_data == user_data);
+        let usual = |machine: Machine| Browser::all().find(|browser| browser.user_data(&machine) == user_data);
+        let browser = Machine::here().ok().and_then(usual).or(recorded.and_then(|target| target.browser));
+        Ok(Self { user_data: user_data.into(), profile, browser, state })
+    }
+
+    fn cipher(&self) -> Cipher {
+        let mut bytes = Vec::new();
+        for file in
+            ["Network/Cookies", "Cookies"].iter().filter_map(|name| fs::File::open(self.profile.join(name)).ok())
+        {
+            _ = file.take(MAX_SCANNED_BYTES).read_to_end(&mut bytes);
+        }
+        cipher_of(&bytes)
+    }
+
+    /// The store with which `browser` can read the copy. The error says why there is none, and what to do.
+    pub fn key_store(&self, browser: Option<Browser>) -> Result<KeyStore, String> {
+        let cipher = self.cipher();
+        if !can_carry(Os::HERE, self.browser, cipher) {
+            return Err(format!(
+                "On Windows this browser ties its logins to its own folder, so no copy has them. {USE_PERSISTENT}"
+            ));
+        }
+        if Os::HERE == Os::Linux && cipher != Cipher::Keyring {
+            return Ok(KeyStore::Basic);
+        }
+        if let Some((theirs, ours)) = self.browser.zip(browser).filter(|(theirs, ours)| theirs != ours) {
+            return Err(format!(
+                "The logins in source_profile are locked with the key of {theirs}, and {ours} cannot read them. The user \
+                 should run `pillion config set browser {theirs}`."
+            ));
+        }
+        if Os::HERE != Os::Linux {
+            return Ok(KeyStore::System(None));
+        }
+        if session_bus().is_none() {
+            return Err(format!(
+                "The logins in source_profile are locked with a key in the desktop's keyring, which this process cannot \
+                 reach without DBUS_SESSION_BUS_ADDRESS. {USE_PERSISTENT}"
+            ));
+        }
+        let running = singleton::owner(&self.user_data).and_then(singleton::command_line).unwrap_or_default();
+        let unaided = std::env::var_os("XDG_CURRENT_DESKTOP").is_none().then_some("gnome-libsecret");
+        Ok(KeyStore::System(store_in(running.split(' ')).or(unaided).map(Into::into)))
+    }
+
+    pub fn copy_to(&self, user_data: &Path) -> io::Result<()> {
+        fs::write(user_data.join(LOCAL_STATE), serde_json::to_vec(&self.state)?)?;
+        super::copy::logins(&self.profile, &user_data.join("Default"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commonest_tag_names_the_cipher() {
+        assert_eq!(cipher_of(b""), Cipher::Plain);
+        assert_eq!(cipher_of(b"a.testv10..../v11b.testv10...."), Cipher::Plain);
+        assert_eq!(cipher_of(b"a.testv11..../v10b.testv11...."), Cipher::Keyring);
+        assert_eq!(cipher_of(b"a.testv20...."), Cipher::AppBound);
+    }
+
+    #[test]
+    fn on_windows_a_copy_of_chrome_or_edge_has_no_logins() {
+        for browser in [Browser::Chrome, Browser::Edge] {
+            assert!(!can_carry(Os::Windows, Some(browser), Cipher::Plain));
+            assert!(can_carry(Os::Mac, Some(browser), Cipher::Plain));
+        }
+        assert!(can_carry(Os::Windows, Some(Browser::Brave), Cipher::Plain));
+        assert!(!can_carry(Os::Windows, None, Cipher::AppBound));
+    }
+}

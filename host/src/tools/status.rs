@@ -1,0 +1,98 @@
+//! `browser_runtime_status`. It launches, raises and restarts nothing.
+
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use pillion_model::Result;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::arguments::at_most;
+use super::reply::Reply;
+use super::{Nature, Tool, Work};
+use crate::routes::Place;
+use crate::session::Session;
+
+const MAX_CHARS: usize = 200;
+
+/// The server forces this as it starts.
+pub static STARTED: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
+
+/// This server's version and connections, as JSON, and whether it is the build that you expect.
+#[derive(Deserialize, JsonSchema)]
+pub struct RuntimeStatus {
+    /// Echoed back
+    client_id: Option<String>,
+    expected_version: Option<String>,
+    expected_revision: Option<String>,
+}
+
+impl Tool for RuntimeStatus {
+    const NAME: &str = "browser_runtime_status";
+    const TITLE: &str = "Show the server's status";
+    const NATURE: Nature = Nature::Reports;
+
+    fn into_work(self) -> Result<Work> {
+        let tidy = |name, text: Option<String>| {
+            text.map(|text| text.trim().to_owned())
+                .filter(|text| !text.is_empty())
+                .map(|text| at_most(name, text, MAX_CHARS))
+                .transpose()
+        };
+        Ok(Work::Status(Self {
+            client_id: tidy("client_id", self.client_id)?,
+            expected_version: tidy("expected_version", self.expected_version)?,
+            expected_revision: tidy("expected_revision", self.expected_revision)?,
+        }))
+    }
+}
+
+/// A commit may be named by the first seven or more of its digits.
+fn is_same_revision(ours: &str, expected: &str) -> bool {
+    let is_commit = ours.len() == 40 && ours.bytes().all(|byte| byte.is_ascii_hexdigit());
+    ours == expected || is_commit && expected.len() >= 7 && ours.starts_with(&expected.to_lowercase())
+}
+
+impl RuntimeStatus {
+    pub fn answer(&self, session: &Session) -> Reply {
+        let version = env!("CARGO_PKG_VERSION");
+        let revision = std::env::var("PILLION_BUILD_REVISION").ok().filter(|revision| !revision.is_empty());
+        let revision = revision.unwrap_or(env!("PILLION_COMMIT").into());
+        let mismatches = [
+            ("version", self.expected_version.as_ref().is_some_and(|it| it.trim_start_matches('v') != version)),
+            ("revision", self.expected_revision.as_ref().is_some_and(|it| !is_same_revision(&revision, it))),
+        ];
+        let mismatches: Vec<_> = mismatches.into_iter().filter_map(|(name, differs)| differs.then_some(name)).collect();
+        let (stale, tabs) = (!mismatches.is_empty(), session.tabs());
+        let connections = session.connections().into_iter().map(|connection| {
+            let own = tabs.iter().filter(|tab| std::sync::Arc::ptr_eq(&tab.connection, &connection));
+            json!({
+                "via": connection.place.via(),
+                "slot": if let Place::Slot { number, .. } = connection.place { Some(number) } else { None },
+                "description": connection.place.to_string(),
+                "state": match connection.link.why_ended() {
+                    Some(_) => "lost",
+                    None if connection.link.was_welcomed() => "connected",
+                    None => "connecting",
+                },
+                "tabs": own.map(|tab| &tab.id).collect::<Vec<_>>(),
+            })
+        });
+        let status = json!({
+            "status": if stale { "reload_required" } else { "ready" },
+            "version": version,
+            "revision": revision,
+            "pid": std::process::id(),
+            "started_at": humantime::format_rfc3339_seconds(*STARTED).to_string(),
+            "transport": "stdio",
+            "client_id": self.client_id.as_deref().unwrap_or(session.name()),
+            "focus_defaults": { "activate_tab": false, "raise_window": false },
+            "connections": connections.collect::<Vec<_>>(),
+            "reload_required": stale,
+            "should_reload": stale,
+            "reload": { "action": if stale { "reconnect" } else { "none" }, "process_action": "none", "mismatches": mismatches },
+        });
+        Reply::say(status.to_string())
+    }
+}
