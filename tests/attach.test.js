@@ -35,7 +35,8 @@ test("the person refuses, then allows; the agent has its own tabs, pill and rule
   assert.equal(await browser.own.ask("document.hasFocus()"), true);
   await desktop.key("ctrl+2");
   const view = await desktop.viewportOf(page);
-  await until(async () => (await desktop.answerPill(view, "yes"), (await page.saw()).length), "the approval to count");
+  const clicked = () => until(async () => (await page.saw()).length, "", 1500).catch(() => false);
+  await until(async () => (await desktop.answerPill(view, "yes"), clicked()), "the approval to count");
   await deleting;
 
   await agent.fails("ORIGIN_BLOCKED", "click", { target: 'button "Away"' });
