@@ -51,7 +51,9 @@ const rateOf = (run, workers) =>
     return (ROWS * 1000) / (performance.now() - start);
   });
 
-console.log(`${ROWS} rows, start-up included\n\n| Workers | pillion, rows/s | Playwright, rows/s | Ratio |\n|---|---|---|---|`);
+console.log(
+  `${ROWS} rows, start-up included\n\n| Workers | pillion, rows/s | Playwright, rows/s | Ratio |\n|---|---|---|---|`,
+);
 for (const workers of [1, 4]) {
   const [ours, theirs] = [await rateOf(pillion, workers), await rateOf(playwright, workers)];
   console.log(`| ${workers} | ${ours.toFixed(1)} | ${theirs.toFixed(1)} | ${(ours / theirs).toFixed(2)} |`);
@@ -64,7 +66,9 @@ if (LONG_ROWS) {
     await pillion(desk, LONG_ROWS, 4, (pid) => {
       if (![0.1, 0.25, 0.5, 0.75, 1].includes(desk.arrived.length / LONG_ROWS)) return;
       const megabytes = /VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
-      console.log(`| ${desk.arrived.length} | ${megabytes.toFixed(1)} MB | ${(megabytes / (first ??= megabytes)).toFixed(2)} |`);
+      console.log(
+        `| ${desk.arrived.length} | ${megabytes.toFixed(1)} MB | ${(megabytes / (first ??= megabytes)).toFixed(2)} |`,
+      );
     });
   });
 }

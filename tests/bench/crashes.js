@@ -11,7 +11,9 @@ try {
   const { browser, batch, stdout } = await runUnderFire(desk, { rows: ROWS, kills: 40, slots: 4, seed: 11 });
   const uncertain = desk.results().filter(({ status }) => status === "uncertain");
   const arrived = uncertain.filter(({ row }) => desk.names().includes(`n${row}`));
-  console.log(`Killed ${browser} browsers and ${batch} batches. ${stdout.split("\n")[0]} ${arrived.length} of the uncertain had arrived.`);
+  console.log(
+    `Killed ${browser} browsers and ${batch} batches. ${stdout.split("\n")[0]} ${arrived.length} of the uncertain had arrived.`,
+  );
   assert.ok(browser + batch >= 20);
   assert.deepEqual(audit(desk, ROWS), []);
 } finally {

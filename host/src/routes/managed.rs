@@ -115,8 +115,12 @@ impl Tenancy {
         profile.make_ready().await?;
         let xvfb = if *screen == Screen::Virtual { Some(Xvfb::start().await?) } else { None };
         let (headed, headless) = (*screen == Screen::Headed, *screen == Screen::Headless);
-        let mut command =
-            launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &settings.browser_args);
+        let extra = if headless && settings.batch.is_some() {
+            launch::lean(&settings.browser_args)
+        } else {
+            settings.browser_args.clone()
+        };
+        let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
         xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
         // The window with which a browser starts takes the focus. One that is opened for a background tab does not.
         command.arg(if headed { "--no-startup-window" } else { "about:blank" });
