@@ -1,11 +1,10 @@
 // The rate of a batch beside a hand-written Playwright script for the same flow, and its memory over 10,000 rows.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 
 import { chromium } from "playwright-core";
 
 import { audit, Desk } from "../support/batch.js";
-import { findBrowser, OFFLINE, World } from "../support/world.js";
+import { findBrowser, OFFLINE, residentMegabytes, World } from "../support/world.js";
 
 const [ROWS, LONG_ROWS] = (process.env.PILLION_BENCH_ROWS ?? "500,10000").split(",").map(Number);
 
@@ -65,7 +64,7 @@ if (LONG_ROWS) {
     let first;
     await pillion(desk, LONG_ROWS, 4, (pid) => {
       if (![0.1, 0.25, 0.5, 0.75, 1].includes(desk.arrived.length / LONG_ROWS)) return;
-      const megabytes = /VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+      const megabytes = residentMegabytes(pid);
       console.log(
         `| ${desk.arrived.length} | ${megabytes.toFixed(1)} MB | ${(megabytes / (first ??= megabytes)).toFixed(2)} |`,
       );

@@ -68,6 +68,9 @@ export const descendantsOf = (pid) => childrenOf(pid).flatMap((child) => [child,
 
 export const commandLineOf = (pid) => fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ");
 
+export const residentMegabytes = (pid) =>
+  /VmRSS:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+
 export class World {
   #cleanups = [];
 

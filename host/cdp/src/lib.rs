@@ -5,7 +5,6 @@
 
 mod console;
 pub mod direct;
-mod downloads;
 mod events;
 mod input;
 mod link;

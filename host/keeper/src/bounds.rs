@@ -182,6 +182,14 @@ impl Keeper {
         held.bar(self.rules(judged.filter(agents)?)?).map(|_| held.request.url.clone())
     }
 
+    /// Whether a request that no tab's debugger has seen could be from a worker of a site that an agent has open. A page
+    /// can hide its address, so one that names none counts.
+    pub fn may_be_workers(&self, held: &Held) -> bool {
+        let names_source = |name: &String| ["origin", "referer"].contains(&&*name.to_lowercase());
+        let source = held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
+        !held.is_document() && source.is_none_or(|source| self.tabs.values().any(|tab| tab.hosts.contains(&source.host)))
+    }
+
     pub(crate) fn note_host(&mut self, id: TabId, url: &str) {
         let hosts = self.tabs.get_mut(&id).map(|tab| &mut tab.hosts).filter(|hosts| hosts.len() < MAX_HOSTS);
         if hosts.zip(Origin::of(url)).is_some_and(|(hosts, origin)| hosts.insert(origin.host)) {

@@ -29,6 +29,18 @@ impl Record {
         self.width() == 0
     }
 
+    /// Whether it holds only marks, words in brackets, and words above the numbers of the `next` record.
+    fn is_units(&self, next: Option<&Self>) -> bool {
+        let below = next.into_iter().flat_map(Self::texts).chain(std::iter::repeat(""));
+        let is_number = |text: &str| text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
+        self.cells.iter().all(Result::is_ok)
+            && self.texts().zip(below).all(|(text, below)| {
+                let is_bracketed = text.starts_with(['(', '[']) && text.ends_with([')', ']']);
+                !text.contains(char::is_alphanumeric)
+                    || !text.contains(char::is_numeric) && (is_bracketed || is_number(below))
+            })
+    }
+
     fn keys(&self) -> Vec<String> {
         self.texts().take(self.width()).map(column_key).collect()
     }
@@ -87,9 +99,8 @@ impl Header {
         delimited: bool,
     ) -> Result<Vec<Row>> {
         let places = wanted.iter().map(|name| self.place_of(name)).collect::<Result<Vec<_>>>()?;
-        let mut rows = Vec::new();
-        for record in records {
-            let record = record?;
+        let (mut rows, mut records) = (Vec::new(), records.peekable());
+        while let Some(record) = records.next().transpose()? {
             // Files that were joined end to end repeat their header.
             if record.is_blank() || self.width() > 1 && record.keys() == self.keys {
                 continue;
@@ -103,6 +114,14 @@ impl Header {
                     "Put quotes around a cell that holds the separator"
                 };
                 return Err(format!("Line {line} has {count} cell(s), and the header has {}. {cure}.", self.width()));
+            }
+            if rows.is_empty()
+                && self.width() > 1
+                && record.is_units(records.peek().and_then(|next| next.as_ref().ok()))
+            {
+                return Err(format!(
+                    "Line {line} looks like the columns' units, and would be run as a row. Remove it, or move it down."
+                ));
             }
             let has_gaps = record.texts().filter(|text| !text.is_empty()).count() < self.width();
             if has_gaps && record.texts().find(|text| !text.is_empty()).is_some_and(is_total) {

@@ -44,15 +44,29 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
             .ok_or(format!("There is no encoding {label:?}. Name one such as windows-1252."))
     };
     let (text, encoding, damaged) = label.map_or(Ok(UTF_8), named)?.decode(bytes);
-    match text.find(|c| c == '\0' || damaged && c == '\u{FFFD}') {
-        Some(at) => Err(format!(
-            "Line {} is not {} text. Save the file as \"CSV UTF-8\" or xlsx, or name its encoding, as with --encoding \
+    let line_of = |mark| text.find(mark).map(|at| text[..at].matches('\n').count() + 1);
+    if let Some(line) = line_of('\u{FFFD}').filter(|_| damaged) {
+        return Err(format!(
+            "Line {line} is not {} text. Save the file as \"CSV UTF-8\" or xlsx, or name its encoding, as with --encoding \
              windows-1252.",
-            text[..at].matches('\n').count() + 1,
             encoding.name()
+        ));
+    }
+    match line_of('\0') {
+        Some(line) => Err(format!(
+            "Line {line} has a NUL character. Remove it, or if the file is UTF-16, add --encoding utf-16le."
         )),
         None => Ok(text.trim_end_matches('\u{1A}').replace("\r\n", "\n").replace('\r', "\n")),
     }
+}
+
+/// JSON under a comment or a fence is still JSON, and its parser names that line.
+fn is_json(text: &str) -> bool {
+    let start = text.trim_start();
+    let is_remark =
+        |line: &&str| line.trim().is_empty() || ["#", "//", "```"].iter().any(|mark| line.starts_with(mark));
+    let under_remark = start.lines().find(|line| !is_remark(line)).is_some_and(|line| line.starts_with("{\""));
+    under_remark || start.strip_prefix('[').map_or(start, str::trim_start).starts_with('{')
 }
 
 /// The kind of file is told from its content. Blank rows are left out.
@@ -69,12 +83,7 @@ pub fn read(bytes: &[u8], request: &Request) -> Result<Vec<Row>> {
         return Err("It is no xlsx file, so it has no sheets. Leave --sheet out.".into());
     } else {
         let text = decode(bytes, request.encoding)?;
-        let start = text.trim_start();
-        if start.strip_prefix('[').map_or(start, str::trim_start).starts_with('{') {
-            json::read(&text, request.columns)?
-        } else {
-            delimited::read(&text, request.columns)?
-        }
+        if is_json(&text) { json::read(&text, request.columns)? } else { delimited::read(&text, request.columns)? }
     };
     match rows.len() {
         0 => Err("It has no rows.".into()),

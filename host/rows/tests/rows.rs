@@ -122,7 +122,9 @@ fn json_keeps_its_digits() {
 
 #[test]
 fn what_could_be_misread_is_refused_with_its_line() {
-    let cases: [(&[u8], &str); 11] = [
+    let cases: [(&[u8], &str); 13] = [
+        (b"a,b,c\n,kg,(net)\nx,2,y", "Line 2 looks like the columns' units"),
+        (b"# Export\n{\"a\":1}", "not valid JSON: expected value at line 1"),
         (b"a,b\n1,2\n\n\"3,4\n5,6", "Line 4 has a quote that is not closed"),
         (b"a,b\n\"1,2\n\"3,4\n", "Line 2 has a quote that is not closed"),
         (b"a,b\n1,2,3", "Line 2 has 3 cell(s)"),

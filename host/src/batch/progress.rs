@@ -26,7 +26,7 @@ pub struct Progress {
 impl Progress {
     pub fn new(rows: usize) -> Self {
         let bar = ProgressBar::new(rows as u64);
-        bar.set_style(ProgressStyle::with_template("{bar:24} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
+        bar.set_style(ProgressStyle::with_template("{bar:16} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
         Self { bar, counts: RefCell::default(), last_line: Instant::now().into(), rehearsed: (0, Risk::None).into() }
     }
 

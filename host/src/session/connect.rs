@@ -1,21 +1,18 @@
 //! A session's connections: choosing a route, and leaving it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::future::join_all;
-use pillion_cdp::{Identity, Link};
+use pillion_cdp::Identity;
 use pillion_model::{Code, Result};
-use tokio::task::JoinHandle;
 
+use super::connection::Connection;
 use super::listener::Ear;
 use super::{Session, Tab};
 use crate::browsers::Browser;
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Place, Route, attach, extension, remote};
 use crate::settings::{BrowserChoice, Settings, Via};
-
-const CALL_PATIENCE: Duration = Duration::from_secs(35);
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
@@ -24,44 +21,6 @@ pub struct Wish {
     pub browser: Option<Browser>,
     pub profile: Option<String>,
     pub slot: Option<u32>,
-}
-
-pub struct Connection {
-    pub(super) number: u32,
-    pub place: Place,
-    pub link: Arc<Link>,
-    pub(super) tenancy: Option<Tenancy>,
-    pub(super) on_screen: Option<u32>,
-    task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
-}
-
-impl Connection {
-    /// Whether its browser has died, and can be started again in the same slot.
-    pub(super) fn has_crashed(&self) -> bool {
-        self.link.why_ended().is_some() && self.tenancy.as_ref().is_some_and(Tenancy::lasts)
-    }
-
-    /// Waits until its browser is left or closed.
-    pub(super) async fn wind_up(&self) {
-        let mut task = self.task.lock().await;
-        if let Some(running) = task.as_mut() {
-            _ = running.await;
-            *task = None;
-        }
-    }
-
-    /// A person or a queue may take longer than a call. The connection then stays, for the next call to wait on.
-    pub(super) async fn ready(&self) -> Result<()> {
-        let wait = match self.place {
-            Place::Attached { .. } => {
-                "The browser is still asking the user whether to allow remote debugging. Ask them to press Allow"
-            }
-            Place::Remote(_) => "The remote server has not given us a browser yet, and may have none free. Wait",
-            Place::Profile(_) | Place::Slot { .. } => return self.link.ready().await,
-        };
-        let late = |_| Code::Timeout.because(format!("{wait}, then make this call again."));
-        tokio::time::timeout(CALL_PATIENCE, self.link.ready()).await.map_err(late)?
-    }
 }
 
 fn lower(via: Via) -> String {
@@ -133,12 +92,8 @@ impl Session {
         )
     }
 
-    pub(super) fn register(
-        &self,
-        number: u32,
-        Route { place, link, task, tenancy, on_screen }: Route,
-    ) -> Arc<Connection> {
-        let connection = Arc::new(Connection { number, place, link, tenancy, on_screen, task: Some(task).into() });
+    pub(super) fn register(&self, number: u32, route: Route) -> Arc<Connection> {
+        let connection = Arc::new(Connection::new(number, route));
         self.state().connections.push(connection.clone());
         self.send_terms();
         connection

@@ -8,7 +8,7 @@ use pillion_wire::client::Progress;
 use tokio::time::{Instant, timeout_at};
 
 use super::Session;
-use super::connect::Connection;
+use super::connection::Connection;
 use crate::download_dir;
 
 const MAX_REMEMBERED: usize = 1_000;

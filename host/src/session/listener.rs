@@ -11,7 +11,7 @@ use pillion_wire::lease::Lease;
 use pillion_wire::question::Answer;
 
 use super::Session;
-use super::connect::Connection;
+use super::connection::Connection;
 use crate::audit::Event;
 
 pub(super) struct Ear {

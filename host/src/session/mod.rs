@@ -1,6 +1,7 @@
 //! One MCP client's connections, tabs and secrets.
 
 mod connect;
+mod connection;
 mod downloads;
 mod listener;
 mod revive;
@@ -15,8 +16,8 @@ use pillion_model::{Error, Result};
 use pillion_page::activity::Hold;
 use tokio::sync::Notify;
 
-use self::connect::Connection;
 pub use self::connect::Wish;
+use self::connection::Connection;
 use self::downloads::Download;
 pub use self::tabs::Tab;
 use crate::audit;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pillion_model::Result;
 
 use super::Session;
-use super::connect::Connection;
+use super::connection::Connection;
 use crate::routes::managed::Tenancy;
 
 impl Session {

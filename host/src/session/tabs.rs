@@ -9,7 +9,7 @@ use pillion_page::activity::Hold;
 use pillion_page::{Engine, Page};
 
 use super::Session;
-use super::connect::Connection;
+use super::connection::Connection;
 use crate::tools::Pending;
 
 pub struct Tab {

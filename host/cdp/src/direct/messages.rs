@@ -1,0 +1,141 @@
+//! What the browser says, as inputs for the keeper.
+
+use std::time::Duration;
+
+use pillion_keeper::bounds::Held;
+use pillion_keeper::{CommandError, Input, filter};
+use pillion_wire::client::Cdp;
+use pillion_wire::{TabId, json};
+use serde_json::value::RawValue;
+use tokio::time::Instant;
+
+use super::{Awaited, Driver, Params, TargetInfo, downloads, params};
+use crate::pipe::Message;
+
+/// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
+const OPENER_MEMORY: Duration = Duration::from_secs(1);
+
+impl Driver {
+    /// A request has come to the browser's own interception, which is nearer to the network than any tab's.
+    fn on_stray(&mut self, held: &Held) {
+        let tab = self.tab_of(&held.frame_id);
+        let is_persons = |page: &String| self.tab_of(page).is_none() && self.spare.as_ref() != Some(page);
+        let is_unclear = || self.pages.iter().any(is_persons) && !self.keeper.may_be_workers(held);
+        let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
+        let barred = self.keeper.stops_stray(tab, held).filter(|_| !may_be_persons);
+        let (method, params) = held.order(barred.is_some(), tab.is_some());
+        self.pipe.send(None, method, params);
+        self.inputs.extend(tab.zip(barred).filter(|_| held.is_document()).map(|(tab, url)| Input::Fenced { tab, url }));
+    }
+
+    pub(super) fn on_message(&mut self, message: Message) {
+        if let Some(id) = message.id {
+            if let Some(awaited) = self.awaited.remove(&id) {
+                self.on_result(
+                    awaited,
+                    message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()),
+                );
+            }
+            return;
+        }
+        if let (Some(params), true) = (&message.params, message.method.starts_with("Browser.download")) {
+            let input = downloads::input(&message.method, params, |frame| self.tab_of(frame));
+            return self.inputs.extend(input);
+        }
+        if let (Some(params), None, "Fetch.requestPaused") = (&message.params, &message.session_id, &*message.method) {
+            return json::parse(params.get()).iter().for_each(|held| self.on_stray(held));
+        }
+        let tab = message.session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
+        if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
+            self.track(tab, &message.method, params(message.params.as_deref()));
+        }
+        if let (Some(tab), Some(params), true) = (tab, message.params, filter::is_wanted(&message.method)) {
+            let session = message.session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
+            self.inputs.push_back(Input::Event { tab, message: Cdp { session, method: message.method, params } });
+        }
+    }
+
+    fn on_result(&mut self, awaited: Awaited, result: Result<Box<RawValue>, String>) {
+        let input = match awaited {
+            Awaited::Command { ticket, .. } => Input::Result { ticket, result: result.map_err(CommandError::Browser) },
+            Awaited::Create(ticket) => {
+                let result = result.map(|raw| {
+                    let target = params(Some(&raw)).target_id;
+                    self.spare.take_if(|spare| *spare == target);
+                    self.number(target)
+                });
+                Input::Created { ticket, result }
+            }
+            Awaited::Attach(tab) => {
+                let result = result.map(|raw| {
+                    let session = params(Some(&raw)).session_id;
+                    self.sessions.insert(session.clone(), tab);
+                    self.own_sessions.insert(tab, session);
+                });
+                Input::Attached { tab, result }
+            }
+        };
+        self.inputs.push_back(input);
+    }
+
+    /// Follows targets and sessions. `source` is the tab that an event came from, if it is not the browser's own.
+    fn track(&mut self, source: Option<TabId>, method: &str, params: Params) {
+        match (method, source) {
+            ("Page.frameRequestedNavigation", Some(tab))
+                if matches!(params.disposition.as_str(), "newTab" | "newWindow") =>
+            {
+                self.asked_for_tab = Some((tab, Instant::now()));
+            }
+            ("Target.attachedToTarget", Some(tab)) => _ = self.sessions.insert(params.session_id, tab),
+            ("Target.detachedFromTarget", _) => self.on_detached(&params.session_id),
+            ("Target.targetCreated", None) => {
+                let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
+                self.pages.insert(target_id.clone());
+                let asked = self
+                    .asked_for_tab
+                    .take()
+                    .filter(|(_, at)| at.elapsed() < OPENER_MEMORY && !url.starts_with("chrome:"))
+                    .map(|(tab, _)| tab);
+                if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
+                    let tab = self.number(target_id);
+                    self.inputs.push_back(Input::Popup { opener, tab, url });
+                } else if url == "about:blank"
+                    && self.venue.is_ours()
+                    && self.spare.is_none()
+                    && self.tab_of(&target_id).is_none()
+                {
+                    self.spare = Some(target_id);
+                }
+            }
+            // The person has closed the spare tab, or put it to use.
+            ("Target.targetDestroyed" | "Target.targetInfoChanged", None) => {
+                let TargetInfo { target_id: changed, url, .. } = params.target_info;
+                self.spare.take_if(|spare| *spare == params.target_id || *spare == changed && url.starts_with("http"));
+                self.pages.remove(&params.target_id);
+                if let Some(tab) = self.tab_of(&params.target_id) {
+                    self.targets.remove(&tab);
+                    self.sessions.retain(|_, known| *known != tab);
+                    self.inputs.push_back(Input::Removed { tab });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The browser never answers the commands of a session that has ended.
+    fn on_detached(&mut self, ended: &str) {
+        let tab = self.sessions.remove(ended);
+        if let Some(tab) = tab.filter(|tab| self.own_sessions.get(tab).is_some_and(|own| own == ended)) {
+            self.own_sessions.remove(&tab);
+            // A tab's own session ends only with the tab. The keeper answers for its open commands when told so.
+            self.inputs.push_back(Input::Removed { tab });
+        }
+        self.awaited.retain(|_, awaited| match awaited {
+            Awaited::Command { ticket, session } if session == ended => {
+                self.inputs.push_back(Input::Result { ticket: *ticket, result: Err(CommandError::Interrupted) });
+                false
+            }
+            _ => true,
+        });
+    }
+}

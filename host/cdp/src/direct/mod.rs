@@ -1,0 +1,210 @@
+//! Runs a keeper in this process, over a direct connection to a browser. It does with `Target` commands what the
+//! extension does with `chrome.tabs` and `chrome.debugger`.
+
+mod downloads;
+mod effects;
+mod messages;
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pillion_keeper::{Config, Input, Keeper, Ticket};
+use pillion_wire::origins::Rules;
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use crate::Link;
+use crate::pipe::{Message, Pipe};
+
+/// The one client.
+const CONN: u32 = 0;
+const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
+
+enum Awaited {
+    Command { ticket: Ticket, session: String },
+    Create(Ticket),
+    Attach(TabId),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    target_id: String,
+    session_id: String,
+    disposition: String,
+    target_info: TargetInfo,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TargetInfo {
+    target_id: String,
+    r#type: String,
+    url: String,
+    opener_id: Option<String>,
+}
+
+fn params(raw: Option<&RawValue>) -> Params {
+    raw.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default()
+}
+
+struct Driver {
+    pipe: Pipe,
+    link: Arc<Link>,
+    keeper: Keeper,
+    venue: Venue,
+    started: Instant,
+    inputs: VecDeque<Input>,
+    wakes: BinaryHeap<Reverse<Instant>>,
+    awaited: HashMap<u32, Awaited>,
+    targets: HashMap<TabId, String>,
+    own_sessions: HashMap<TabId, String>,
+    /// The tab of each session, those of frames included.
+    sessions: HashMap<String, TabId>,
+    last_tab: TabId,
+    /// The blank tab that the browser started with, until a client takes it.
+    spare: Option<String>,
+    asked_for_tab: Option<(TabId, Instant)>,
+    /// Every tab of the browser, the person's too.
+    pages: HashSet<String>,
+    /// The rules by which the whole browser's requests are held back.
+    fenced: Option<Rules>,
+}
+
+/// What kind of browser is at the other end.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Venue {
+    /// One of ours that nobody sees. It has started with a blank tab, and saves its downloads in this folder.
+    Unwatched(PathBuf),
+    /// One of ours on a person's screen. It has started with no window.
+    Watched,
+    /// The person's own.
+    Personal,
+    /// One elsewhere, which may serve others too.
+    Remote,
+}
+
+impl Venue {
+    /// Whether the browser ends with the connection.
+    fn is_ours(&self) -> bool {
+        matches!(self, Self::Unwatched(_) | Self::Watched)
+    }
+}
+
+/// Serves `link` until the browser goes or the link is ended.
+pub async fn run(pipe: Pipe, link: Arc<Link>, venue: Venue) {
+    let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
+    let mut driver = Driver {
+        pipe,
+        keeper: Keeper::new(Config { watched, personal, pill_url: None }),
+        link,
+        venue,
+        started: Instant::now(),
+        inputs: VecDeque::new(),
+        wakes: BinaryHeap::new(),
+        awaited: HashMap::new(),
+        targets: HashMap::new(),
+        own_sessions: HashMap::new(),
+        sessions: HashMap::new(),
+        last_tab: 0,
+        spare: None,
+        asked_for_tab: None,
+        pages: HashSet::new(),
+        fenced: None,
+    };
+    if driver.begin().await.is_some() && driver.serve().await.is_some() && !driver.venue.is_ours() {
+        _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
+    }
+}
+
+/// Each of these gives `None` once the browser has gone.
+impl Driver {
+    async fn begin(&mut self) -> Option<()> {
+        let scratch = if let Venue::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
+        let has_spare = scratch.is_some();
+        self.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior(scratch));
+        let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });
+        let mut unanswered = Some(self.pipe.send(None, "Target.setDiscoverTargets", discovery));
+        while unanswered.is_some() || has_spare && self.spare.is_none() {
+            let message = self.pipe.receive().await?;
+            unanswered.take_if(|id| message.id == Some(*id));
+            let target = params(message.params.as_deref()).target_info;
+            if target.r#type == "page" {
+                self.pages.insert(target.target_id.clone());
+                self.spare = self.spare.take().or(has_spare.then_some(target.target_id));
+            }
+        }
+        Some(())
+    }
+
+    async fn serve(&mut self) -> Option<()> {
+        let mut requests = self.link.connect();
+        while self.link.why_ended().is_none() {
+            tokio::select! {
+                Some(request) = requests.recv() => self.inputs.push_back(Input::Request { conn: CONN, request }),
+                _ = self.link.ended() => {}
+                heard = Self::hear(&mut self.pipe, &mut self.wakes) => self.on_heard(heard?),
+            }
+            self.work();
+        }
+        Some(())
+    }
+
+    /// Closes the client's tabs or leaves them to the person, as the keeper decides.
+    async fn leave(&mut self) -> Option<()> {
+        self.inputs.push_back(Input::Gone { conn: CONN });
+        self.work();
+        while self.keeper.tab_ids().next().is_some() {
+            let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
+            self.on_heard(heard);
+            self.work();
+        }
+        self.pipe.call::<IgnoredAny>(None, "Browser.getVersion", json!({})).await.ok().map(drop)
+    }
+
+    /// The next message, or none when the keeper wants to be woken.
+    async fn hear(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
+        let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
+        tokio::select! {
+            message = pipe.receive() => message.map(Some),
+            () = sleep_until(wake) => wakes.pop().map(|_| None),
+        }
+    }
+}
+
+impl Driver {
+    fn on_heard(&mut self, heard: Option<Message>) {
+        match heard {
+            Some(message) => self.on_message(message),
+            None => self.inputs.push_back(Input::Wake),
+        }
+    }
+
+    fn work(&mut self) {
+        while let Some(input) = self.inputs.pop_front() {
+            let now = u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX);
+            for effect in self.keeper.handle(now, input) {
+                self.perform(effect);
+            }
+        }
+    }
+
+    fn tab_of(&self, target: &str) -> Option<TabId> {
+        self.targets.iter().find(|(_, known)| *known == target).map(|(&tab, _)| tab)
+    }
+
+    fn number(&mut self, target: String) -> TabId {
+        self.tab_of(&target).unwrap_or_else(|| {
+            self.last_tab += 1;
+            self.targets.insert(self.last_tab, target);
+            self.last_tab
+        })
+    }
+}
