@@ -186,8 +186,10 @@ impl Keeper {
     /// can hide its address, so one that names none counts.
     pub fn may_be_workers(&self, held: &Held) -> bool {
         let names_source = |name: &String| ["origin", "referer"].contains(&&*name.to_lowercase());
-        let source = held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
-        !held.is_document() && source.is_none_or(|source| self.tabs.values().any(|tab| tab.hosts.contains(&source.host)))
+        let source =
+            held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
+        !held.is_document()
+            && source.is_none_or(|source| self.tabs.values().any(|tab| tab.hosts.contains(&source.host)))
     }
 
     pub(crate) fn note_host(&mut self, id: TabId, url: &str) {
