@@ -9,9 +9,9 @@ export class Desktop {
   /** Gives `world` a display. Browsers that start afterwards have windows. */
   static async start(world) {
     const stdio = ["ignore", "ignore", "ignore", "pipe"];
-    const server = world.spawn("Xvfb", ["-displayfd", "3", "-nolisten", "tcp", "-screen", "0", "1280x900x24"], {
-      stdio,
-    });
+    // A reset, whenever its last client leaves, would drop a window manager that is just connecting.
+    const args = ["-displayfd", "3", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x900x24"];
+    const server = world.spawn("Xvfb", args, { stdio });
     world.env.DISPLAY = `:${String((await once(server.stdio[3], "data"))[0]).trim()}`;
     world.spawn("openbox", []);
     const desktop = Object.assign(new Desktop(), { env: world.env });
