@@ -25,9 +25,13 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Record>> {
         let line = from.line() as usize + raw.len() - raw.trim_start_matches('\n').len();
         // The parser lets a stray quote swallow the lines after it.
         let is_closed = |field: &str| raw.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
-        if !record.iter().filter(|field| field.contains('\n')).all(is_closed) {
+        // It also drops the quotes of a cell that goes on after them.
+        let is_whole = |field: &str| {
+            is_closed(field) || !field.contains('\n') && (raw.contains(field.trim()) || is_closed(field.trim()))
+        };
+        if raw.contains('"') && !record.iter().all(is_whole) {
             return Some(Err(format!(
-                "Line {line} has a quote that is not closed. Close it, and double any quote inside a cell."
+                "Line {line} has a quote that is not closed at the end of its cell. Close it there, and double any quote inside a cell."
             )));
         }
         Some(Ok(Record { line, cells: record.iter().map(|field| Ok(tidy(field))).collect() }))

@@ -91,6 +91,23 @@ impl Header {
         }
     }
 
+    /// What a record is, if it is no row.
+    fn stray(&self, record: &Record, above: &[Row], is_last: bool) -> Option<&'static str> {
+        let texts: Vec<_> = record.texts().filter(|text| !text.is_empty()).collect();
+        let only_sums = is_last && texts.len() > 1 && texts[1..].iter().all(|text| !text.contains(char::is_alphabetic));
+        let stands_apart = matches!(above, [.., a, b] if a.line + 1 == b.line && b.line + 1 < record.line);
+        let keys = record.keys();
+        match () {
+            () if is_total(texts[0]) && (texts.len() < self.width() || only_sums) => Some("a total"),
+            () if self.width() == 1 => None,
+            () if is_last && stands_apart && texts.len() == 1 && texts[0].split(' ').count() > 2 => Some("a footer"),
+            () if keys.len() == self.width() && self.keys.iter().all(|key| keys.contains(key)) => {
+                Some("a header in another order")
+            }
+            () => None,
+        }
+    }
+
     /// `delimited` says that a cell's column is known only by counting, so that a wrong count may have shifted them.
     pub fn rows(
         &self,
@@ -123,11 +140,15 @@ impl Header {
                     "Line {line} looks like the columns' units, and would be run as a row. Remove it, or move it down."
                 ));
             }
-            let has_gaps = record.texts().filter(|text| !text.is_empty()).count() < self.width();
-            if has_gaps && record.texts().find(|text| !text.is_empty()).is_some_and(is_total) {
-                return Err(format!("Line {line} looks like a total, and would be run as a row. Remove it."));
+            let is_last = records.peek().is_none_or(|next| next.as_ref().is_ok_and(Record::is_blank));
+            if let Some(what) = self.stray(&record, &rows, is_last) {
+                return Err(format!("Line {line} looks like {what}, and would be run as a row. Remove it."));
             }
             let cell = |(&at, name): (&usize, &String)| match record.cells.get(at) {
+                Some(Ok(text)) if delimited && is_garbled(text.trim()) => Err(format!(
+                    "In line {line}, column {name:?} has {}, which a spreadsheet wrote in the place of its value. Correct it.",
+                    text.trim()
+                )),
                 Some(Ok(text)) => Ok(text.trim().into()),
                 Some(Err(why)) => Err(format!("In line {line}, column {name:?} {why}.")),
                 None => Ok("".into()),
@@ -144,4 +165,14 @@ impl Header {
 fn is_total(text: &str) -> bool {
     ["total", "totals", "grand total", "subtotal", "summe", "gesamt"]
         .contains(&text.trim_end_matches(':').to_lowercase().as_str())
+}
+
+/// An error value, a column that was too narrow, or a long number that has been rounded.
+fn is_garbled(text: &str) -> bool {
+    let is_rounded = text.split_once("E+").is_some_and(|(digits, power)| {
+        matches!(digits.as_bytes(), [b'1'..=b'9', b'.' | b',', rest @ ..] if rest.len() <= 5 && rest.iter().all(u8::is_ascii_digit))
+            && power.parse().is_ok_and(|power: u8| (11..=20).contains(&power))
+    });
+    let is_narrow = text.len() > 3 && text.bytes().all(|byte| byte == b'#');
+    is_rounded || is_narrow || ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"].contains(&text)
 }

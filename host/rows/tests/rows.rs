@@ -122,7 +122,14 @@ fn json_keeps_its_digits() {
 
 #[test]
 fn what_could_be_misread_is_refused_with_its_line() {
-    let cases: [(&[u8], &str); 13] = [
+    let cases: [(&[u8], &str); 20] = [
+        (b"a,b\nx,2\nTotal,77", "Line 3 looks like a total"),
+        (b"a,b\nx,2\ny,3\n\nExported by the shop,", "Line 5 looks like a footer"),
+        (b"a,b\nx,2\nb,a\n3,y", "Line 3 looks like a header in another order"),
+        (b"a,b\nx,1.23457E+15", "column \"b\" has 1.23457E+15"),
+        (b"a,b\nx,2\ny,#N/A", "line 3, column \"b\" has #N/A"),
+        (b"a\tb\n\"Big\" Al\t2", "Line 2 has a quote that is not closed"),
+        (b"a,b\n\"a \\\"b\\\"\",2", "Line 2 has a quote that is not closed"),
         (b"a,b,c\n,kg,(net)\nx,2,y", "Line 2 looks like the columns' units"),
         (b"# Export\n{\"a\":1}", "not valid JSON: expected value at line 1"),
         (b"a,b\n1,2\n\n\"3,4\n5,6", "Line 4 has a quote that is not closed"),
