@@ -261,6 +261,8 @@ for (const route of ["extension", "headed slot"]) {
       const forUser = agent.fails("STOPPED", "wait_for_user");
       await desktop.pressPill(page, "last");
       await forUser;
+      // The second half of a slow double click lands on Allow again.
+      await desktop.xdotool("sleep", 0.3, "click", 1, "sleep", 0.2);
       await becomes("STOPPED");
       for (const [tool, args] of [
         ["connect", { via: "managed" }],

@@ -8,6 +8,7 @@ use gloo::events::EventListener;
 use gloo::utils::{body, window};
 use pillion_keeper::{Press, Pressed};
 use pillion_wire::json;
+use pillion_wire::lease::Control;
 use pillion_wire::view::{PillView, Tone};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
@@ -24,6 +25,8 @@ struct Pill {
     mover: Element,
     view: RefCell<Option<PillView>>,
     twist: Cell<Option<u16>>,
+    /// When Pause or Stop was last clicked.
+    halted_at: Cell<Option<f64>>,
 }
 
 /// The overlay in the page owns the frame's place. It hears only these few words.
@@ -49,7 +52,17 @@ impl Pill {
         set(&mover, "title", "Move out of the way");
         set(&mover, "aria-label", "Move out of the way");
         body().set_hidden(true);
-        Self { root, panel, title, detail, controls, mover, view: RefCell::default(), twist: Cell::default() }
+        Self {
+            root,
+            panel,
+            title,
+            detail,
+            controls,
+            mover,
+            view: RefCell::default(),
+            twist: Cell::default(),
+            halted_at: Cell::default(),
+        }
     }
 
     fn render(&self, view: PillView) {
@@ -88,6 +101,16 @@ impl Pill {
         }
         let view = self.view.borrow();
         let control = self.controls.iter().position(pressed).and_then(|at| view.as_ref()?.buttons.get(at));
+        // Hand back and Allow again come up under a pointer that may be in the middle of a double click.
+        match control.map(|button| button.control) {
+            Some(Control::Pause | Control::Stop) if event.detail() > 0 => self.halted_at.set(Some(event.time_stamp())),
+            Some(Control::HandBack | Control::Allow)
+                if self.halted_at.get().is_some_and(|at| event.time_stamp() - at < 1000.0) =>
+            {
+                return;
+            }
+            _ => {}
+        }
         let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
         if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
             port.post(&Press { button, twist: self.twist.get().filter(|_| event.detail() > 0) });

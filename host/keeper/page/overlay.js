@@ -141,6 +141,7 @@ function startOverlay(report, listen, styles, retire) {
     if (left <= at.right && right >= at.left && top <= at.bottom && bottom >= at.top) changeEdge();
   }
 
+  let haltedAt = -Infinity;
   // These listeners are the first on the window, so the page can neither see nor block a press on the pill.
   for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
     listen(type, (event) => {
@@ -154,7 +155,11 @@ function startOverlay(report, listen, styles, retire) {
       const pressed = byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
       const button = JSON.parse(pill.buttons.find((button) => button === pressed)?.value ?? "null");
       if (button === "move") changeEdge();
-      else if (button) report({ press: { button, twist: byPointer ? twist : null } });
+      // Hand back and Allow again come up under a pointer that may be in the middle of a double click.
+      else if (button && !(/^(hand_back|allow)$/.test(button) && event.timeStamp - haltedAt < 1000)) {
+        if (/^(pause|stop)$/.test(button) && byPointer) haltedAt = event.timeStamp;
+        report({ press: { button, twist: byPointer ? twist : null } });
+      }
     });
   }
 
