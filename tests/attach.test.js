@@ -19,6 +19,7 @@ test("the person refuses, then allows; the agent has its own tabs, pill and rule
   world.env.PATH = `${world.dir}/bin:${world.env.PATH}`;
   const agent = await Agent.start(world, { env });
   await browser.answer(false, () => agent.fails("APPROVAL_DENIED", "connect", { via: "attach" }));
+  await browser.answer(false, () => agent.fails("APPROVAL_DENIED", "navigate", { url: "about:blank" }));
   assert.match(
     await browser.answer(true, () => agent.do("connect", { via: "attach" })),
     /the user's chromium \(attached\)/,

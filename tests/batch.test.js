@@ -202,13 +202,16 @@ test("a wrong flow, column or option is named before any browser starts, and not
     [desk.steps.slice(1), /Step 1 must be browser_navigate/],
     [desk.steps, /count from 1/, ["--shard", "0/2"]],
     [desk.steps, /Slot 3 has no logins.*slots open 3/, ["--from-slot", "3"]],
-    [desk.steps, /rows.csv is there already/, ["--out", "rows.csv"]],
+    [desk.steps, /rows.csv: It is an input/, ["--out", "rows.csv"]],
+    [JSON.parse(JSON.stringify(desk.steps).replace(/\{(\{\w+\})\}/g, "$1")), /uses no column/],
   ];
   for (const [steps, cause, args] of cases) {
     const { status, said } = await desk.prepare(2, steps).run(args, { PILLION_BROWSER: "/no/browser" });
     assert.match(said, cause);
     assert.deepEqual([status, fs.readdirSync(desk.world.dir).sort()], [2, ["flow.json", "rows.csv"]]);
   }
+  desk.world.write("taken.csv", "mine");
+  assert.match((await desk.prepare(2).run(["--out", "taken.csv"])).said, /taken.csv is there already/);
   const { status, said } = await desk.run([], { PILLION_BROWSER: "/no/browser" });
   assert.deepEqual([status, desk.results()], [1, []]);
   assert.match(said, /2 not run[^]*for want of a browser.*is no file/);

@@ -36,7 +36,7 @@ test("every tool has a flat schema, a description and annotations", async (t) =>
     assertFlat(inputSchema, name);
     assert.ok(description.length > 20, name);
     assert.equal(inputSchema.properties.target?.type ?? "string", "string");
-    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait|logs|status/.test(name), name);
+    assert.equal(annotations.readOnlyHint, /read_page|screenshot|wait|logs|status|scan|_gate/.test(name), name);
   }
 });
 

@@ -145,7 +145,7 @@ test("with no browser, a wrong one or no display, the error says what to set", a
     [{ PILLION_DISPLAY: "headed" }, /no DISPLAY/],
     [{ PILLION_DISPLAY: "virtual", PATH: world.dir }, /Xvfb did not start.*install it/],
     [{ PILLION_SLOT_PROFILE: "copy" }, /nothing to copy.*install --copy-logins/],
-    [{ PILLION_SOURCE_PROFILE: world.dir }, /not the full path of a browser's profile/],
+    [{ PILLION_SOURCE_PROFILE: world.dir }, /no browser's profile at/],
     [{ PILLION_VIA: "remote" }, /remote_url is not set/],
     [{ PILLION_VIA: "attach" }, /switch it on at chrome:..inspect/],
   ];
@@ -166,4 +166,21 @@ test("the settings decide the route, are read at each connect, and no rule is dr
   world.write("pillion/config.toml", "slots = 0");
   assert.match(await agent.fails("INVALID_ARGUMENT", "connect"), /slots must be/);
   assert.deepEqual(childrenOf(agent.pid), []);
+});
+
+test("no profile stays behind a server that is hung up or killed, or a browser that fails to open", async (t) => {
+  const world = World.of(t);
+  const profiles = () =>
+    fs.readdirSync(path.join(world.home, "slots/0")).filter((name) => /^(fresh-|profile|persistent)/.test(name));
+  for (const signal of ["SIGHUP", "SIGKILL"]) {
+    const agent = await Agent.start(world);
+    await agent.do("connect");
+    const processes = [agent.pid, ...descendantsOf(agent.pid)];
+    process.kill(agent.pid, signal);
+    await until(() => !processes.some(isAlive), "the server and its browser to end");
+    if (signal === "SIGKILL") world.pillion(["slots"]);
+    assert.deepEqual(profiles(), [], signal);
+  }
+  const { status } = world.pillion(["slots", "open", "0"], { PILLION_BROWSER: "/bin/false", DISPLAY: ":none" });
+  assert.deepEqual([status, profiles()], [1, []]);
 });

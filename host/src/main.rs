@@ -9,6 +9,7 @@ mod download_dir;
 mod flow;
 #[cfg(target_os = "linux")]
 mod focus;
+mod forms;
 mod home;
 mod install;
 mod mcp;

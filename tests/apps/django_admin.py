@@ -80,6 +80,7 @@ def dump():
     users = {
         user.username: {
             "email": user.email,
+            "name": user.get_full_name(),
             "staff": user.is_staff,
             "password": user.check_password(password),
             "groups": {group.name: [item.codename for item in group.permissions.all()] for group in user.groups.all()},

@@ -30,9 +30,10 @@ export class Agent {
     return agent;
   }
 
-  /** Calls `browser_<tool>`, whatever comes of it. */
+  /** Calls `browser_<tool>`, or a form tool by its whole name, whatever comes of it. */
   async attempt(tool, args = {}, options = {}) {
-    const result = await this.client.callTool({ name: `browser_${tool}`, arguments: args }, undefined, options);
+    const name = tool.startsWith("form_") ? tool : `browser_${tool}`;
+    const result = await this.client.callTool({ name, arguments: args }, undefined, options);
     const text = result.content.find((block) => block.type === "text").text;
     this.transcript.push(text);
     if (process.env.PILLION_TEST_VERBOSE) console.log(`> ${tool} ${JSON.stringify(args).slice(0, 200)}\n${text}\n`);
@@ -44,6 +45,11 @@ export class Agent {
     const { text, failed } = await this.attempt(tool, args);
     assert.ok(!failed, `browser_${tool} ${JSON.stringify(args)?.slice(0, 200)} failed:\n${text}`);
     return text;
+  }
+
+  /** Calls `form_<tool>`, which must succeed, and returns its JSON. */
+  async form(tool, args) {
+    return JSON.parse(await this.do(`form_${tool}`, args));
   }
 
   /** Calls a tool that must fail with `code`, and returns its text. */

@@ -1,5 +1,7 @@
 //! DevTools events, turned into the tab's [`Activity`].
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use pillion_model::text::shorten;
 use pillion_page::Engine;
 use pillion_page::activity::{Activity, Dialog, Load, Navigation};
@@ -60,11 +62,13 @@ struct Request {
     url: String,
     method: String,
     post_data: String,
+    has_post_data: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Response {
+    url: String,
     status: u16,
     mime_type: String,
 }
@@ -87,7 +91,7 @@ impl Params {
     }
 
     fn note_in(&self, writes: &mut Writes) {
-        let Request { method, url, post_data } = &self.request;
+        let Request { method, url, post_data, has_post_data } = &self.request;
         let sender = match self.r#type.as_str() {
             "Document" => Sender::Form,
             "XHR" | "Fetch" => Sender::Script,
@@ -95,7 +99,18 @@ impl Params {
         };
         if could_write(method) {
             let (id, key) = (self.request_id.clone(), traffic::key(method, url, post_data));
-            writes.started(Write { id, key, method: method.clone(), url: shorten(url, 500), sender, fate: Fate::Open });
+            // A body that the browser does not show is like no other.
+            let body = if *has_post_data && post_data.is_empty() { &id } else { post_data };
+            let print = BuildHasherDefault::<DefaultHasher>::default().hash_one((method, url, body));
+            writes.started(Write {
+                id,
+                key,
+                print,
+                method: method.clone(),
+                url: shorten(url, 500),
+                sender,
+                fate: Fate::Open,
+            });
         } else if sender != Sender::Beacon {
             writes.others = writes.others.wrapping_add(1);
         }
@@ -176,7 +191,7 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
     let for_top = params.request_id == frames.loader;
     match name {
         "requestWillBeSent" => {
-            let (need, Request { method, url, post_data }) = (params.need(), &params.request);
+            let (need, Request { method, url, post_data, .. }) = (params.need(), &params.request);
             if let Some(redirect) = &params.redirect_response {
                 activity.logs.answered(&params.request_id, redirect.status, now);
                 activity.writes.ended(&params.request_id, Fate::Answered(redirect.status));
@@ -196,6 +211,10 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             activity.traffic.answered(&params.request_id, is_stream, now);
             activity.logs.answered(&params.request_id, params.response.status, now);
             activity.writes.ended(&params.request_id, Fate::Answered(params.response.status));
+            if params.response.status >= 400 && matches!(params.r#type.as_str(), "XHR" | "Fetch") {
+                activity.writes.refused =
+                    Some((activity.writes.others, shorten(&params.response.url, 500), params.response.status));
+            }
             if for_top {
                 activity.status = Some(params.response.status);
             }

@@ -48,6 +48,13 @@ impl Code {
     pub fn because(self, message: impl Into<String>) -> Error {
         Error { code: self, message: message.into(), listing: Vec::new() }
     }
+
+    /// Whether it is about one element or value, so that work on others can go on.
+    pub fn is_of_the_element(self) -> bool {
+        use Code::*;
+        matches!(self, InvalidArgument | TargetNotFound | TargetNotUnique | StaleRef | NotActionable | NotCommitted)
+            || matches!(self, PathBlocked | SecretUnavailable | Unsupported | Disabled)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

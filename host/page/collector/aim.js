@@ -50,7 +50,10 @@ function standIns(element, field) {
     if (!faint && at.getBoundingClientRect().height > element.getBoundingClientRect().height + 60) break;
     own.push(at);
   }
-  return own;
+  // A press on a label gives the focus, but opens no list.
+  return roleOf(element) === "combobox"
+    ? [...own.filter((at) => at.localName !== "label"), ...own.filter((at) => at.localName === "label")]
+    : own;
 }
 
 /**

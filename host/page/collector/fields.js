@@ -249,8 +249,13 @@ function inspectUpload(handle) {
     const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
     return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
   }
+  // Some widgets listen to their hidden input only once their button has been pressed.
+  const button = isOnShow(input)
+    ? undefined
+    : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isOnShow(label));
   return {
     input: {
+      button: button && describe(button),
       node: describe(input),
       multiple: input.multiple,
       folder: input.webkitdirectory,

@@ -104,7 +104,8 @@ function listOptions(handle) {
       : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !holds(scroller, chooser));
-  return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null };
+  const multiple = found.length > 0 && isMultiple(idOf(found[0]));
+  return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
 }
 
 /**

@@ -103,7 +103,16 @@ function nativeRole(element, tag) {
     if (element.closest("article, aside, main, nav, section, dialog, [role=dialog]")) return "";
     return tag === "header" ? "banner" : "contentinfo";
   }
+  if (isCustomRadio(element)) return "radio";
   return TAG_ROLES[tag] ?? (isEditingHost(element) ? "textbox" : "");
+}
+
+/**
+ * A web component that is a radio button of a form, with a role and a state that only the browser can read.
+ * @param {Element} element
+ */
+function isCustomRadio(element) {
+  return element.localName.endsWith("-radio") && element.matches("form [name][value]:is(:enabled, :disabled)");
 }
 
 /** @param {Element} element */
@@ -140,6 +149,10 @@ function checkedState(element) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked ? "true" : "false";
   }
   const declared = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
+  if (declared === null && isCustomRadio(element)) {
+    const sent = new FormData(element.closest("form") ?? undefined).get(element.getAttribute("name") ?? "");
+    return sent === element.getAttribute("value") ? "true" : "false";
+  }
   return declared === "true" || declared === "mixed" || declared === "false" ? declared : undefined;
 }
 

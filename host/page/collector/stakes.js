@@ -212,7 +212,7 @@ function stakesOf(control, sent) {
     role: control.matches("th") ? "columnheader" : role,
     names,
     code: code.join(" "),
-    opens: control.matches(OPENERS),
+    opens: control.matches(`${OPENERS}, input[type=file]`),
     browses: Boolean(closest(control, (at) => at.matches(BROWSING))),
     inField: Boolean(
       closest(parentOf(control), (at) =>

@@ -26,7 +26,7 @@ const SCROLL_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+pub(crate) enum Kind {
     Single,
     Multiple,
     Custom,
@@ -40,26 +40,37 @@ struct Chooser {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-struct Choice {
+pub(crate) struct Choice {
     handle: Handle,
-    label: String,
-    value: Option<String>,
+    pub label: String,
+    pub value: Option<String>,
     selected: bool,
-    disabled: bool,
+    pub disabled: bool,
 }
 
 #[derive(Default, Deserialize)]
-struct Listing {
-    options: Vec<Choice>,
+pub(crate) struct Listing {
+    pub options: Vec<Choice>,
     /// A text box that filters the options.
     search: Option<Node>,
     scroller: Option<u64>,
+    #[serde(default)]
+    pub multiple: bool,
 }
 
 #[derive(Deserialize)]
-struct Shown {
+pub(crate) struct Shown {
     shown: Vec<String>,
-    open: bool,
+    pub open: bool,
+}
+
+/// What to look for in a custom select.
+pub(crate) struct Hunt<'a> {
+    /// What to type, if the list can be searched.
+    pub query: &'a str,
+    pub fits: &'a (dyn Fn(&[Choice]) -> bool + Sync),
+    /// How long an empty list may take to fill after a search.
+    pub patience: Duration,
 }
 
 /// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.
@@ -108,7 +119,8 @@ fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
 }
 
 impl Turn<'_> {
-    pub async fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
+    /// The select that a target stands for.
+    pub(crate) async fn chooser(&mut self, target: &Target) -> Result<(Line, Kind)> {
         let named = self.resolve(target).await?;
         let chooser = self.ask_about::<Chooser>(&named.frame, "inspectChooser", [named.handle()]).await?;
         let Some(Chooser { node, kind, disabled }) = chooser else {
@@ -124,6 +136,12 @@ impl Turn<'_> {
                 Code::NotActionable.because(format!("{label} is disabled. Find out from the page what enables it."))
             );
         }
+        Ok((line, kind))
+    }
+
+    pub async fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
+        let (line, kind) = self.chooser(target).await?;
+        let label = line.node.label();
         if values.len() != 1 && (kind == Kind::Single || values.is_empty() && kind == Kind::Custom) {
             return Err(Code::InvalidArgument.because(format!("{label} takes one value, not {}.", values.len())));
         }
@@ -137,7 +155,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
+    pub(crate) async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
         self.ask_about(&select.frame, "listOptions", [select.handle()]).await
     }
 
@@ -201,29 +219,37 @@ impl Turn<'_> {
         Ok(())
     }
 
-    async fn select_custom(&mut self, select: &Line, wanted: &str) -> Result<()> {
-        let label = select.node.label();
-        let was_open = !self.listing(select).await?.unwrap_or_default().options.is_empty();
-        if !was_open {
+    pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
+        if self.listing(select).await?.unwrap_or_default().options.is_empty() {
             let opener = self.ask_about::<Node>(&select.frame, "describeChooser", [select.handle()]).await?;
             let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
             self.press(&opener, &Click::PLAIN, Approach::PRESS_FIELD).await?;
             self.settle().await?;
             self.sent = None;
         }
-        let option = match self.find_option(select, wanted).await {
-            Ok(Some(option)) => option,
+        Ok(())
+    }
+
+    async fn select_custom(&mut self, select: &Line, wanted: &str) -> Result<()> {
+        self.open_list(select).await?;
+        match self.find_option(select, wanted).await {
+            Ok(Some(option)) => self.take_option(select, &option).await,
             Ok(None) => {
+                let label = select.node.label();
                 self.done(format!("{label} offered no options, so {} was typed as free text.", brief(wanted)));
-                return Ok(());
+                Ok(())
             }
             Err(error) if matches!(error.code, Code::TargetNotFound | Code::TargetNotUnique | Code::NotActionable) => {
-                return Err(self.outcome(error.and("Its list may still be open.")));
+                Err(self.outcome(error.and("Its list may still be open.")))
             }
-            Err(error) => return Err(error),
-        };
+            Err(error) => Err(error),
+        }
+    }
 
-        let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, &option));
+    /// Clicks an option of the open list, and verifies that the select has taken it.
+    pub(crate) async fn take_option(&mut self, select: &Line, option: &Choice) -> Result<()> {
+        let label = select.node.label();
+        let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option));
         let before = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await?;
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
         let chosen_already =
@@ -261,16 +287,33 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Looks in the open list, then searches it, then scrolls it. `None` means a text box that never had options.
+    /// `None` means a text box that never had options.
     async fn find_option(&mut self, select: &Line, wanted: &str) -> Result<Option<Choice>> {
-        let mut limit = self.within(self.call.limits.action);
+        let (fits, mut seen) = (|options: &[Choice]| !matching(options, wanted).is_empty(), Vec::new());
+        let hunt = Hunt { query: wanted, fits: &fits, patience: Duration::from_secs(2) };
+        if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
+            return pick(select, &options, wanted).map(Some);
+        }
+        let free_text =
+            seen.is_empty() && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
+        if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) }
+    }
+
+    /// Looks in the open list, then searches it, then scrolls it, until the options on show fit. All others go to `seen`.
+    pub(crate) async fn hunt(
+        &mut self,
+        select: &Line,
+        hunt: Hunt<'_>,
+        seen: &mut Vec<Choice>,
+    ) -> Result<Option<Vec<Choice>>> {
+        let (wanted, mut limit) = (hunt.query, self.within(self.call.limits.action));
         let scroll_limit = self.within(SCROLL_PATIENCE);
         let (mut searched, mut rewound) = (false, false);
-        let mut seen: Vec<Choice> = Vec::new();
         loop {
-            let Listing { options, search, scroller } = self.listing(select).await?.ok_or_else(|| went_away(select))?;
-            if !matching(&options, wanted).is_empty() {
-                return pick(select, &options, wanted).map(Some);
+            let Listing { options, search, scroller, .. } =
+                self.listing(select).await?.ok_or_else(|| went_away(select))?;
+            if (hunt.fits)(&options) {
+                return Ok(Some(options));
             }
             let empty = options.is_empty();
             let new: Vec<_> =
@@ -283,7 +326,7 @@ impl Turn<'_> {
                 self.key_in(&search, &permit, wanted, Pace::Burst, false).await?;
                 self.verdict(&search.frame).await?;
                 self.settle().await?;
-                (searched, limit) = (true, self.within(self.call.limits.action.min(Duration::from_secs(2))));
+                (searched, limit) = (true, self.within(self.call.limits.action.min(hunt.patience)));
                 continue;
             }
             if scroller.is_some() && Instant::now() < scroll_limit {
@@ -299,10 +342,7 @@ impl Turn<'_> {
                 self.pause(RETRY).await?;
                 continue;
             }
-            let free_text = searched
-                && seen.is_empty()
-                && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
-            return if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) };
+            return Ok(None);
         }
     }
 }

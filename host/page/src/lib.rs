@@ -10,6 +10,7 @@ mod editor;
 pub mod engine;
 mod evaluate;
 mod extract;
+pub mod form;
 pub mod gate;
 mod keyboard;
 pub mod logs;

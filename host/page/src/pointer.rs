@@ -148,7 +148,7 @@ impl Turn<'_> {
         }
         let stakes = link.stakes.as_ref().ok_or_else(|| went_away(line))?;
         self.check_stakes(stakes)?;
-        let risk = if button == Button::Right { Risk::Routine } else { stakes.risk() };
+        let risk = if button == Button::Right { Risk::Routine } else { stakes.risk().max(self.least_risk) };
         Ok(Deed::on(risk, act, line, stakes).at(*point))
     }
 

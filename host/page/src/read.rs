@@ -18,7 +18,7 @@ use crate::report::Report;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
 /// Closed shadow roots may hold further ones, and each level takes one more look.
-const MAX_DISCOVERIES: usize = 8;
+pub(crate) const MAX_DISCOVERIES: usize = 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Filter {
@@ -140,7 +140,7 @@ impl Turn<'_> {
     }
 
     /// Tells the collector what it cannot see for itself. Returns whether any of it was new.
-    async fn discover(&self, frame: &Frame, hosts: &[u64]) -> Result<bool> {
+    pub(crate) async fn discover(&self, frame: &Frame, hosts: &[u64]) -> Result<bool> {
         let delegated = async {
             // The page can break its own world, and that must not fail a read.
             match self.run::<Vec<String>>(frame, Script::Watch, "delegates", NO_ARGS).await.ok().flatten() {

@@ -30,6 +30,12 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/article.js"),
     include_str!("../collector/records.js"),
     include_str!("../collector/harvest.js"),
+    include_str!("../collector/form-parts.js"),
+    include_str!("../collector/form-labels.js"),
+    include_str!("../collector/form-errors.js"),
+    include_str!("../collector/form-values.js"),
+    include_str!("../collector/form.js"),
+    include_str!("../collector/calendar.js"),
     include_str!("../collector/api.js"),
     "return makeCollector();\n})()",
 );

@@ -29,7 +29,7 @@ impl Turn<'_> {
         let (label, wanted, word) =
             (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
         if state == wanted {
-            self.say(format!("{label} was {word} already."));
+            self.done(format!("{label} was {word} already."));
             return Ok(());
         }
         if !checked && line.node.role.ends_with("radio") {

@@ -19,7 +19,10 @@ pub struct Trace {
     pub risk: Option<Risk>,
     /// Whether any input may have reached the page.
     pub permitted: bool,
-    pub typed_password: bool,
+    /// What was typed into fields for secrets.
+    pub passwords: Vec<String>,
+    /// Whether a form's own way to submit was pressed.
+    pub submitted: bool,
     /// Whether the page's own validation kept a form from being sent.
     pub form_refused: bool,
     /// The first thing that did not go as asked, though it was no error.
@@ -45,6 +48,11 @@ impl Turn<'_> {
         std::mem::take(&mut self.trace)
     }
 
+    /// For an action that goes on from an earlier call.
+    pub fn trace_mut(&mut self) -> &mut Trace {
+        &mut self.trace
+    }
+
     /// What extractions and scripts have given.
     pub fn take_output(&mut self) -> String {
         std::mem::take(&mut self.output).join("\n")
@@ -58,8 +66,8 @@ impl Turn<'_> {
 
     /// As [`Self::done`], where the work may not be what was asked for.
     pub(crate) fn doubt(&mut self, sentence: String) {
-        self.sent = None;
-        self.suspect(sentence);
+        self.trace.doubt.get_or_insert_with(|| sentence.clone());
+        self.done(sentence);
     }
 
     /// Asks the page without waiting, so that it does not slow the action.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use pillion_model::keys::Modifier;
 use pillion_model::node::Node;
+use pillion_model::risk::Risk;
 use pillion_model::text::legible;
 use pillion_model::{Code, Error, Result};
 use serde::Serialize;
@@ -43,6 +44,10 @@ pub struct Turn<'a> {
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
     pub(crate) trace: Trace,
+    /// Whether a step that succeeds is to go unmentioned.
+    pub(crate) quiet: bool,
+    /// The least that a press is judged to be.
+    pub(crate) least_risk: Risk,
 }
 
 impl Page {
@@ -61,6 +66,8 @@ impl Page {
             consent: Consent::default(),
             captcha: false,
             trace: Trace::default(),
+            quiet: false,
+            least_risk: Risk::None,
         }
     }
 }
@@ -110,7 +117,7 @@ impl Turn<'_> {
     /// Says that the input which was sent has done its work.
     pub(crate) fn done(&mut self, sentence: String) {
         self.sent = None;
-        self.said.push(sentence);
+        self.said.extend((!self.quiet).then_some(sentence));
     }
 
     /// `patience` from now, or less if the call has less time.

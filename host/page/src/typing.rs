@@ -142,7 +142,7 @@ impl Turn<'_> {
         if field.entrusted && typing.append {
             return Err(holds_secret());
         }
-        self.trace.typed_password = field.secret;
+        self.trace.passwords.extend(field.secret.then(|| typing.text.clone()));
         let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
         let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {label}"));

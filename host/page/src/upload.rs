@@ -22,7 +22,9 @@ use crate::turn::{NO_ARGS, Turn};
 #[serde(rename_all = "snake_case")]
 enum Taker {
     Input {
-        node: Node,
+        node: Box<Node>,
+        /// What a person would press, if the input is hidden.
+        button: Option<Box<Node>>,
         multiple: bool,
         folder: bool,
         disabled: bool,
@@ -65,8 +67,12 @@ impl Turn<'_> {
         let (recipient, multiple) = match self.ask_about(&named.frame, "inspectUpload", [named.handle()]).await? {
             Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
             Some(Taker::Input { folder: true, .. }) => return Err(takes_none(&label, "takes only a whole folder")),
-            Some(Taker::Input { node, multiple, .. }) => {
-                (Recipient::Input(named.frame.id.clone(), self.line(node, &named.frame).id()), multiple)
+            Some(Taker::Input { node, button, multiple, .. }) => {
+                if let Some(button) = button.map(|button| self.line(*button, &named.frame)) {
+                    let target = self.pin(&button)?;
+                    self.opens_chooser(&target, &button).await?;
+                }
+                (Recipient::Input(named.frame.id.clone(), self.line(*node, &named.frame).id()), multiple)
             }
             Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
                 (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use pillion_model::origins::{for_the_record, site_of};
+
 const MAX_KEPT: usize = 500;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub struct Write {
     pub id: String,
     /// See [`crate::traffic::key`].
     pub key: String,
+    /// The same for two requests only if their addresses and bodies are.
+    pub print: u64,
     pub method: String,
     pub url: String,
     pub sender: Sender,
@@ -39,6 +43,28 @@ pub struct Writes {
     pub latest: VecDeque<Write>,
     /// How many other requests for pages or data, and messages on sockets, there have been.
     pub others: u32,
+    /// The latest of those that a script made and got an error for: its number among them, its URL and its status.
+    pub refused: Option<(u32, String, u16)>,
+}
+
+/// The writes that a page has made by itself.
+#[derive(Debug, Default)]
+pub struct Habits(Vec<Write>);
+
+impl Habits {
+    pub fn new(writes: impl IntoIterator<Item = Write>) -> Self {
+        Self(writes.into_iter().filter(|write| write.sender != Sender::Form).collect())
+    }
+
+    /// Whether the page has made this very request before.
+    pub fn has(&self, write: &Write) -> bool {
+        self.0.iter().any(|other| other.print == write.print)
+    }
+
+    /// Whether it looks like polling. It may yet be a submission that differs from that in a number alone.
+    pub fn resemble(&self, write: &Write) -> bool {
+        self.0.iter().filter(|other| other.key == write.key).count() > 2
+    }
 }
 
 impl Writes {
@@ -57,5 +83,87 @@ impl Writes {
     /// The browser reports nothing more of the last document's requests.
     pub fn new_document(&mut self) {
         self.latest.iter_mut().filter(|write| write.fate == Fate::Open).for_each(|write| write.fate = Fate::Abandoned);
+    }
+}
+
+impl Write {
+    pub fn request(&self) -> String {
+        format!("{} {}", self.method, for_the_record(&self.url))
+    }
+
+    /// A sentence on how it has fared.
+    pub fn sentence(&self) -> String {
+        let request = self.request();
+        match &self.fate {
+            Fate::Answered(status) => format!("{request} was answered with HTTP {status}."),
+            Fate::Failed(why) => format!("{request} failed ({why})."),
+            Fate::Blocked => format!("{request} was blocked by the origin rules."),
+            Fate::Open | Fate::Abandoned => format!("{request} got no answer."),
+        }
+    }
+}
+
+/// Of the writes that a page at `site` has made, the one that casts doubt on a submission. A page's reports to other sites
+/// fail all the time, so those count only where nothing else has got through.
+pub fn doubtful<'a>(writes: &'a [Write], site: Option<&str>, is_decisive: bool) -> Option<&'a Write> {
+    let arrived = |write: &Write| matches!(write.fate, Fate::Answered(..400)) && write.sender != Sender::Beacon;
+    let is_own = |write: &Write| write.sender == Sender::Script && site_of(&write.url).as_deref() == site;
+    let failed = |write: &&Write| match write.fate {
+        Fate::Abandoned | Fate::Blocked => write.sender == Sender::Form,
+        _ => !arrived(write) && (write.sender == Sender::Form || is_own(write)),
+    };
+    let in_vain = || {
+        writes
+            .iter()
+            .find(|write| write.sender != Sender::Beacon)
+            .filter(|_| is_decisive && !writes.iter().any(arrived))
+    };
+    // The site's own server may be another site, and a tracker's may have answered.
+    let turned_down = || {
+        let is_taken = writes.iter().any(|write| arrived(write) && (write.sender == Sender::Form || is_own(write)));
+        let is_refused = |write: &&Write| write.sender == Sender::Script && matches!(write.fate, Fate::Answered(400..));
+        writes.iter().find(is_refused).filter(|_| is_decisive && !is_taken)
+    };
+    writes.iter().find(failed).or_else(turned_down).or_else(in_vain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn blames(writes: &[(&str, Sender, Fate)], is_decisive: bool) -> Option<String> {
+        let write = |(host, sender, fate): &(&str, Sender, Fate)| {
+            let url = format!("https://{host}/");
+            Write {
+                id: String::new(),
+                key: String::new(),
+                print: 0,
+                method: "POST".into(),
+                url,
+                sender: *sender,
+                fate: fate.clone(),
+            }
+        };
+        doubtful(&writes.iter().map(write).collect::<Vec<_>>(), Some("shop.com"), is_decisive)
+            .map(|write| write.url.clone())
+    }
+
+    #[test]
+    fn only_a_failure_that_could_be_the_submission_counts() {
+        let (tracker, saved) = (
+            ("ads.net", Sender::Script, Fate::Failed("reset".into())),
+            ("shop.com", Sender::Form, Fate::Answered(302)),
+        );
+        assert_eq!(
+            blames(&[tracker.clone(), saved.clone(), ("shop.com", Sender::Script, Fate::Abandoned)], true),
+            None
+        );
+        assert_eq!(blames(std::slice::from_ref(&tracker), false), None);
+        assert_eq!(blames(&[tracker], true).as_deref(), Some("https://ads.net/"));
+        let elsewhere =
+            [("api.net", Sender::Script, Fate::Answered(500)), ("ads.net", Sender::Script, Fate::Answered(200))];
+        assert_eq!(blames(&elsewhere, true).as_deref(), Some("https://api.net/"));
+        let refused = ("api.shop.com", Sender::Script, Fate::Answered(500));
+        assert_eq!(blames(&[saved, refused], false).as_deref(), Some("https://api.shop.com/"));
     }
 }

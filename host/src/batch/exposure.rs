@@ -1,14 +1,14 @@
 //! Whether a row may have been submitted, and whether what it sent has arrived.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_model::origins::{for_the_record, site_of};
 use pillion_model::{Code, Result};
+use pillion_page::Limits;
 use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
-use pillion_page::writes::{Fate, Sender, Write};
+use pillion_page::writes::{Fate, Habits, Sender, Write, doubtful};
 use tokio::time::timeout;
 
 use crate::session::Tab;
@@ -18,9 +18,11 @@ const BEACON_PATIENCE: Duration = Duration::from_secs(1);
 /// From a row's first input on a page, until it leaves that page by a step of its own.
 struct Watch {
     tab: Arc<Tab>,
-    /// The requests that the page had made by itself.
-    habits: HashSet<String>,
+    habits: Habits,
     popups: u32,
+    downloads: u32,
+    /// The count of other requests, as it stood before the last step that is marked `commit`.
+    before_commit: Option<u32>,
 }
 
 #[derive(Default)]
@@ -37,7 +39,39 @@ pub struct Exposure {
 
 impl Watch {
     fn own<'a>(&self, activity: &'a Activity) -> impl Iterator<Item = &'a Write> {
-        activity.writes.latest.iter().filter(|write| !self.habits.contains(&write.key))
+        activity.writes.latest.iter().filter(|write| !self.habits.has(write))
+    }
+
+    /// Those whose answers matter.
+    fn awaited<'a>(&self, activity: &'a Activity) -> impl Iterator<Item = &'a Write> {
+        self.own(activity).filter(|write| !self.habits.resemble(write))
+    }
+
+    /// Whether anything that could be the submission has left since the commit.
+    fn has_sent(&self, now: &Activity, mark: u32) -> bool {
+        let by_other_ways =
+            now.writes.others != mark || now.popups_asked != self.popups || now.downloads_begun != self.downloads;
+        by_other_ways || self.own(now).next().is_some()
+    }
+
+    /// A page may send a while after its click. Returns why the commit is in doubt, if it is.
+    async fn await_commit(&self, patience: Duration, is_checked: bool) -> Option<String> {
+        let mark = self.before_commit?;
+        let sent = self.tab.engine.monitor().until(|now| self.has_sent(now, mark).then_some(()));
+        if timeout(patience, sent).await.is_err() {
+            return Some("No request was seen after the step that is marked commit.".into());
+        }
+        self.await_answers(patience, |_| false).await;
+        self.read(|now| {
+            let refused = now.writes.refused.as_ref().filter(|(number, ..)| *number == mark.wrapping_add(1));
+            let is_unseen = now.writes.others == mark && now.popups_asked != self.popups && !is_checked;
+            let why =
+                refused.map(|(_, url, status)| format!("GET {} was answered with HTTP {status}.", for_the_record(url)));
+            let why = why
+                .or(is_unseen
+                    .then(|| "It went to a new tab. Add browser_tabs and an expect, to check it there.".into()));
+            why.filter(|_| self.own(now).all(|write| write.sender == Sender::Beacon))
+        })
     }
 
     fn read<T>(&self, look: impl FnOnce(&Activity) -> T) -> T {
@@ -47,33 +81,11 @@ impl Watch {
     /// Returns whether they were all answered in time.
     async fn await_answers(&self, patience: Duration, of: impl Fn(&Write) -> bool) -> bool {
         let is_calm = |now: &Activity| {
-            !now.is_navigating(&FrameId::Top) && !self.own(now).any(|write| write.fate == Fate::Open && of(write))
+            !now.is_navigating(&FrameId::Top) && !self.awaited(now).any(|write| write.fate == Fate::Open && of(write))
         };
         let calm = self.tab.engine.monitor().until(|now| (is_calm(now) || now.hold.check().is_err()).then_some(()));
         timeout(patience, calm).await.is_ok()
     }
-}
-
-/// Of the writes that a page at `site` has made, the one that casts doubt on the row. A page's reports to other sites
-/// fail all the time, so those count only where nothing else has got through.
-fn doubtful<'a>(writes: &'a [Write], site: Option<&str>, is_decisive: bool) -> Option<&'a Write> {
-    let arrived = |write: &Write| matches!(write.fate, Fate::Answered(..400));
-    let is_own = |write: &Write| write.sender == Sender::Script && site_of(&write.url).as_deref() == site;
-    let failed = |write: &&Write| match write.fate {
-        Fate::Abandoned | Fate::Blocked => write.sender == Sender::Form,
-        _ => !arrived(write) && (write.sender == Sender::Form || is_own(write)),
-    };
-    let in_vain = || {
-        writes
-            .iter()
-            .find(|write| write.sender != Sender::Beacon)
-            .filter(|_| is_decisive && !writes.iter().any(arrived))
-    };
-    writes.iter().find(failed).or_else(in_vain)
-}
-
-pub fn describe(write: &Write) -> String {
-    format!("{} {}", write.method, for_the_record(&write.url))
 }
 
 impl Exposure {
@@ -84,9 +96,10 @@ impl Exposure {
     /// Comes before each input. Returns a mark for [`Self::note_risk`].
     pub fn watch(&mut self, tab: &Arc<Tab>) -> u32 {
         let watch = self.watch.get_or_insert_with(|| {
-            let mut habits = HashSet::new();
-            tab.engine.monitor().update(|now| habits.extend(now.writes.latest.drain(..).map(|write| write.key)));
-            Watch { tab: tab.clone(), habits, popups: tab.engine.monitor().read(|now| now.popups_asked) }
+            let mut habits = Habits::default();
+            tab.engine.monitor().update(|now| habits = Habits::new(now.writes.latest.drain(..)));
+            let (popups, downloads) = tab.engine.monitor().read(|now| (now.popups_asked, now.downloads_begun));
+            Watch { tab: tab.clone(), habits, popups, downloads, before_commit: None }
         });
         watch.read(|now| now.writes.others)
     }
@@ -99,6 +112,11 @@ impl Exposure {
 
     pub fn note_commit(&mut self) {
         (self.sent, self.is_decisive) = (true, true);
+    }
+
+    /// After a step that is marked `commit`, something must be seen to leave.
+    pub fn expect_request(&mut self, mark: u32) {
+        self.watch.iter_mut().for_each(|watch| watch.before_commit = Some(mark));
     }
 
     pub fn note_last_input(&mut self) {
@@ -148,8 +166,10 @@ impl Exposure {
     }
 
     /// Comes before the row leaves its page, which would cut off what is still on its way.
-    pub async fn confirm(&mut self, patience: Duration) -> Result<()> {
-        let Some(watch) = &self.watch else { return Ok(()) };
+    /// `is_checked` says that the flow looks at the outcome itself.
+    pub async fn confirm(&mut self, limits: Limits, is_checked: bool) -> Result<()> {
+        let (Some(watch), patience) = (&self.watch, limits.navigation) else { return Ok(()) };
+        let in_doubt = watch.await_commit(limits.action, is_checked).await;
         let site = if watch.read(|now| watch.own(now).count()) > 0 {
             site_of(&watch.tab.engine.location().await?.url)
         } else {
@@ -159,60 +179,21 @@ impl Exposure {
         watch.await_answers(BEACON_PATIENCE, |_| true).await;
         // A pop-up may close itself once its work is done.
         watch.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
-        let writes: Vec<_> = watch.read(|now| watch.own(now).cloned().collect());
+        let writes: Vec<_> = watch.read(|now| watch.awaited(now).cloned().collect());
         let why = match doubtful(&writes, site.as_deref(), self.is_decisive) {
-            Some(write) => match &write.fate {
-                Fate::Answered(status) => format!("{} was answered with HTTP {status}.", describe(write)),
-                Fate::Failed(why) => format!("{} failed ({why}).", describe(write)),
-                Fate::Blocked => format!("{} was blocked by the origin rules.", describe(write)),
-                Fate::Open | Fate::Abandoned => format!("{} got no answer.", describe(write)),
-            },
+            Some(write) => write.sentence(),
             None if !is_calm && watch.read(|now| now.is_navigating(&FrameId::Top)) => {
                 "The next page did not come.".into()
             }
+            None if in_doubt.is_some() => in_doubt.unwrap_or_default(),
             None => {
                 self.sent = self.may_have_sent();
+                // What this row has sent must not pass for a habit of the next page's.
+                watch.tab.engine.monitor().update(|now| now.writes.latest.clear());
                 (self.watch, self.before_risk) = (None, None);
                 return Ok(());
             }
         };
         Err(Code::NotCommitted.because(why))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn blames(writes: &[(&str, Sender, Fate)], is_decisive: bool) -> Option<String> {
-        let write = |(host, sender, fate): &(&str, Sender, Fate)| {
-            let url = format!("https://{host}/");
-            Write {
-                id: String::new(),
-                key: String::new(),
-                method: "POST".into(),
-                url,
-                sender: *sender,
-                fate: fate.clone(),
-            }
-        };
-        doubtful(&writes.iter().map(write).collect::<Vec<_>>(), Some("shop.com"), is_decisive)
-            .map(|write| write.url.clone())
-    }
-
-    #[test]
-    fn only_a_failure_that_could_be_the_submission_counts() {
-        let (tracker, saved) = (
-            ("ads.net", Sender::Script, Fate::Failed("reset".into())),
-            ("shop.com", Sender::Form, Fate::Answered(302)),
-        );
-        assert_eq!(
-            blames(&[tracker.clone(), saved.clone(), ("shop.com", Sender::Script, Fate::Abandoned)], true),
-            None
-        );
-        assert_eq!(blames(std::slice::from_ref(&tracker), false), None);
-        assert_eq!(blames(&[tracker], true).as_deref(), Some("https://ads.net/"));
-        let refused = ("api.shop.com", Sender::Script, Fate::Answered(500));
-        assert_eq!(blames(&[saved, refused], false).as_deref(), Some("https://api.shop.com/"));
     }
 }

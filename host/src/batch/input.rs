@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pillion_rows::{Request, Row};
 use serde::Serialize;
@@ -50,10 +50,20 @@ impl Input {
         let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
         let (columns, tasks) =
             flow.check(home, settings).map_err(|error| wrong(&options.flow, for_the_user(&error.message)))?;
+        let is_out = |path: &&PathBuf| {
+            path.canonicalize().is_ok_and(|path| options.out.canonicalize().is_ok_and(|out| out == path))
+        };
+        if let Some(path) = [&options.flow, &options.rows].into_iter().find(is_out) {
+            return Err(wrong(path, "It is an input, and cannot be --out too. Name a new file for the results."));
+        }
         let request =
             Request { columns: &columns, sheet: options.sheet.as_deref(), encoding: options.encoding.as_deref() };
         let rows = pillion_rows::read(&load(&options.rows, pillion_rows::MAX_BYTES)?, &request);
         let rows = rows.map_err(|why| wrong(&options.rows, why))?;
+        if columns.is_empty() && rows.len() > 1 && tasks.iter().any(Task::might_commit) {
+            let why = "It uses no column, so every row would do the same. Write {{column}}, in double braces, where a cell goes.";
+            return Err(wrong(&options.flow, why));
+        }
         let looks =
             |task: &Task| !matches!(task.action(), Some(Action::Navigate(_) | Action::Scroll(..) | Action::Hover(_)));
         let last_input = tasks.iter().rposition(Task::might_commit);

@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Batch;
-use super::exposure::{Exposure, describe};
+use super::exposure::Exposure;
 use super::journal::Entry;
 use crate::flow::{Task, Work};
 use crate::policy::Warden;
@@ -113,12 +113,12 @@ impl<'a> Attempt<'a> {
 
     async fn leave_page(&mut self) -> Result<(), Halt> {
         self.stop_at_write()?;
-        Ok(self.exposure.confirm(self.batch.settings.limits.navigation).await?)
+        Ok(self.exposure.confirm(self.batch.settings.limits, self.batch.input.checks_outcome).await?)
     }
 
     fn stop_at_write(&self) -> Result<(), Halt> {
         let write = self.exposure.first_write().filter(|_| self.batch.options.dry_run);
-        write.map_or(Ok(()), |write| Err(Halt::Rehearsed(format!("{} was blocked", describe(&write)), Risk::None)))
+        write.map_or(Ok(()), |write| Err(Halt::Rehearsed(format!("{} was blocked", write.request()), Risk::None)))
     }
 
     async fn approach(&mut self, address: &Address, is_first: bool, visited: &mut HashSet<String>) -> Result<(), Halt> {
@@ -152,6 +152,11 @@ impl<'a> Attempt<'a> {
             self.check_for_bot().await?;
         }
         if options.dry_run && task.commit {
+            if let Work::Act(action, _) = &mut task.work {
+                for target in action.targets() {
+                    in_turn(self.session, &self.tab, async |turn, _| turn.text_of(target).await).await?;
+                }
+            }
             let risk = if task.action().is_some_and(Action::opens_url) { Risk::None } else { Risk::Submit };
             return Err(Halt::Rehearsed("it is marked commit".into(), risk));
         }
@@ -163,6 +168,9 @@ impl<'a> Attempt<'a> {
             self.exposure.note_commit();
         } else if went_out && risk > Risk::Routine {
             self.exposure.note_risk(mark);
+        }
+        if went_out && task.commit {
+            self.exposure.expect_request(mark);
         }
         if is_last && outcome.is_ok() {
             self.exposure.note_last_input();

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::{Filter, Framing, Read};
 use serde_json::Map;
@@ -58,9 +59,10 @@ fn wording(step: Option<usize>, error: &Error) -> String {
     };
     let kept: String = error.message.split_inclusive(". ").filter(|sentence| !is_advice(sentence)).collect();
     let step = step.map(|step| format!("Step {step}: ")).unwrap_or_default();
-    let listing = Some(error.listing.join("; "))
+    let without_ref = |line: &String| line.split(" [e").next().unwrap_or_default().to_owned();
+    let listing = Some(error.listing.iter().map(without_ref).collect::<Vec<_>>().join("; "))
         .filter(|listing| !listing.is_empty())
-        .map(|listing| format!(" The page has: {listing}"));
+        .map(|listing| format!(" The page has: {listing}."));
     format!("{}: {step}{}{}", error.code.name(), for_the_user(kept.trim_end()), listing.unwrap_or_default())
 }
 
@@ -175,13 +177,15 @@ impl<'a> Worker<'a> {
         let has_tries =
             job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_passing);
         let is_exposed = |attempt: &Attempt| attempt.exposure.may_have_sent() && !batch.options.dry_run;
+        let mut complaints = String::new();
         if !crashed {
-            _ = timeout(EVIDENCE_PATIENCE, self.keep_evidence(job.row, &attempt.tab)).await;
+            complaints =
+                timeout(EVIDENCE_PATIENCE, self.keep_evidence(job.row, &attempt.tab)).await.unwrap_or_default();
             _ = timeout(EVIDENCE_PATIENCE, self.renew()).await;
         }
         self.tab.take_if(|_| crashed);
         let said = match &error {
-            Some(error) => wording(Some(attempt.step), error),
+            Some(error) => wording(Some(attempt.step), error) + &complaints,
             None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
         };
         if is_exposed(&attempt) {
@@ -221,7 +225,8 @@ impl<'a> Worker<'a> {
         }
     }
 
-    async fn keep_evidence(&self, row: usize, tab: &Arc<Tab>) {
+    /// Returns a sentence with the errors that the page shows, if there are any.
+    async fn keep_evidence(&self, row: usize, tab: &Arc<Tab>) -> String {
         let keep = |extension, content: &[u8]| {
             _ = append_privately(&self.batch.files.evidence(row, extension))
                 .and_then(|mut file| file.write_all(content));
@@ -240,7 +245,11 @@ impl<'a> Worker<'a> {
                     &BASE64_STANDARD.decode(picture.base64).unwrap_or_default(),
                 );
             }
+            let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();
+            let errors = scan.errors_of(scan.main_form(|_| false));
+            let errors: Vec<_> = errors.into_iter().take(3).map(|(_, error)| brief(error)).collect();
+            if errors.is_empty() { String::new() } else { format!(" The page says {}.", errors.join(", ")) }
         })
-        .await;
+        .await
     }
 }

@@ -49,7 +49,7 @@ struct Step {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "expect to be an object with a text or a url")]
 struct Expect {
     text: Option<String>,
     url: Option<String>,
@@ -179,6 +179,7 @@ impl Flow {
                 "It has version {version}, and this pillion reads version {FORMAT}. Update pillion, or correct that."
             ));
         }
+        let text = if text.trim_start().starts_with('[') { format!("{{\"steps\": {text}}}") } else { text };
         let flow: Self = serde_json::from_str(&text).map_err(|why| {
             format!("It is not a flow: {why}. A flow is JSON, such as {{\"version\": 1, \"steps\": [{{\"tool\": \"browser_navigate\", \"args\": {{\"url\": \"…\"}}}}]}}.")
         })?;
@@ -197,6 +198,7 @@ impl Flow {
                 let is_made_up = cells.are_samples() && cells.uses() > used;
                 match &mut work {
                     Work::Act(Action::Upload(..), _) if is_made_up && !settings.upload_dirs.is_empty() => {}
+                    Work::Act(Action::Form(job), _) => job.load(settings, is_made_up).map_err(in_step)?,
                     Work::Act(action, _) => action.apply(settings).map_err(in_step)?,
                     _ => {}
                 }

@@ -12,6 +12,7 @@ use super::{FORMAT, MAX_STEPS, Step, template};
 use crate::tools::Written;
 
 const MAX_TEXT_BYTES: usize = 20_000;
+const SECRET_NOTE: &str = "A secret was typed here. Store it with `pillion secret set`, and give its name.";
 
 #[derive(Default)]
 pub struct Recorder {
@@ -44,10 +45,14 @@ impl Take {
         }
         notes.extend(args.contains_key("x").then_some("A batch cannot click a point. Give a target instead."));
         let text = args.get("text").and_then(Value::as_str).filter(|text| tool == "browser_type" && !text.is_empty());
-        if text.is_some_and(|text| trace.typed_password || mask.apply(text) != text) {
+        if text.is_some_and(|text| !trace.passwords.is_empty() || mask.apply(text) != text) {
             args.retain(|name, _| name == "target" || name == "submit");
             args.insert("secret".into(), "password".into());
-            notes.push("A secret was typed here. Store it with `pillion secret set`, and give its name.");
+            notes.push(SECRET_NOTE);
+        }
+        let is_secret = |text: &str| trace.passwords.iter().any(|typed| typed == text) || mask.apply(text) != text;
+        if args.get_mut("values").filter(|_| tool == "form_fill").is_some_and(|values| hide(values, &is_secret)) {
+            notes.push(SECRET_NOTE);
         }
         args.values_mut().for_each(escape);
         if let Some(text) =
@@ -57,9 +62,24 @@ impl Take {
             notes.push("This text was too long to keep. Put it in a column.");
         }
         let note = Some(notes.join(" ")).filter(|note| !note.is_empty());
-        let commit = trace.risk.is_some_and(|risk| risk >= Risk::Submit && !matches!(risk, Risk::Upload | Risk::Copy));
+        let commit = trace.submitted
+            || trace.risk.is_some_and(|risk| risk >= Risk::Submit && !matches!(risk, Risk::Upload | Risk::Copy));
         Step { tool: tool.into(), args, commit, note, ..Step::default() }
     }
+}
+
+/// Puts a secret's name in the place of each value that is a secret. Returns whether there was one.
+fn hide(value: &mut Value, is_secret: &impl Fn(&str) -> bool) -> bool {
+    let holds = |value: &Value| is_secret(&value.as_str().map_or_else(|| value.to_string(), Into::into));
+    let found = match &mut *value {
+        Value::Object(members) => return members.values_mut().fold(false, |any, member| hide(member, is_secret) | any),
+        Value::Array(items) => items.iter().any(holds),
+        value => holds(value),
+    };
+    if found {
+        *value = serde_json::json!({ "secret": "password" });
+    }
+    found
 }
 
 fn escape(value: &mut Value) {

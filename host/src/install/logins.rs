@@ -38,6 +38,10 @@ pub fn record(home: &Home, target: &Target) -> anyhow::Result<()> {
     set_source_profile(home, &target.user_data)?;
     match Source::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
         Ok(Err(why)) => eprintln!("Note: {}", for_the_user(&why)),
+        Err(_) => eprintln!(
+            "Note: {} has no profile yet. Slots will not start until that browser has been used.",
+            target.user_data.display()
+        ),
         _ => eprintln!(
             "Slots will copy the logins in {}. `pillion config unset source_profile` ends that.",
             target.user_data.display()

@@ -157,6 +157,7 @@ pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     if purge && let Some(slot) = crate::slots::any_held(home) {
         bail!("Slot {slot} is in use, so nothing was removed. End that MCP server first.");
     }
+    crate::slots::sweep(home);
     let was_installed = home.install_record().exists();
     let record = Record::load(home)?;
     for key in &record.registry_keys {

@@ -60,6 +60,15 @@ impl Warden {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn tab(&self) -> &Tab {
+        &self.tab
+    }
+
+    /// The risk of the gravest step since the last entry in the audit trail.
+    pub fn gravest(&self) -> Option<Risk> {
+        self.state().decision.as_ref().map(|(risk, _)| *risk)
+    }
+
     pub fn is_remote(&self) -> bool {
         self.tab.connection.place.is_remote()
     }

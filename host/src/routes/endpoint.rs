@@ -82,7 +82,7 @@ impl Endpoint {
         let raw = [self.0.username(), self.0.password().unwrap_or_default(), self.0.query().unwrap_or_default()];
         let basic = self.authorization().map(|header| header.replace("Basic ", ""));
         let values = self.0.query_pairs().map(|(_, value)| value.into_owned());
-        let parts = self.0.path_segments().into_iter().flatten().filter(|part| part.len() >= 12);
+        let parts = self.0.path_segments().into_iter().flatten().filter(|part| !["wd", "hub"].contains(part));
         let mut secrets: Vec<_> =
             raw.into_iter().chain(parts).map(String::from).chain(self.user()).chain(basic).chain(values).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));

@@ -29,7 +29,7 @@ const POLL: Duration = Duration::from_millis(100);
 
 const WAYS_ON: &str = "Ask the user to open their browser and see that the pillion extension is loaded and its popup says \
                        Connected (`pillion install` prints the steps). Or call browser_connect with via \"managed\", for \
-                       a separate browser without their logins.";
+                       a separate browser, which may not have their logins.";
 
 /// Which of the person's browsers to use.
 #[derive(Debug, Default)]

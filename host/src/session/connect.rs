@@ -13,6 +13,7 @@ use crate::browsers::Browser;
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Place, Route, attach, extension, remote};
 use crate::settings::{BrowserChoice, Settings, Via};
+use crate::slots::profile::Logins;
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
@@ -67,7 +68,7 @@ impl Session {
         }
     }
 
-    /// The connection for a new tab: that of the current one, else the latest, else a new one.
+    /// The connection for a new tab: that of the current one, else the latest, else a new one by the same route.
     pub(super) async fn connection(self: &Arc<Self>) -> Result<Arc<Connection>> {
         let known = {
             let state = self.state();
@@ -76,7 +77,13 @@ impl Session {
         };
         match known {
             Some(connection) => Ok(connection),
-            None => self.add_connection(Wish::default()).await,
+            None => {
+                let via = self.state().last_via;
+                let connection = self.add_connection(Wish { via, ..Wish::default() }).await?;
+                let has_logins = matches!(connection.place, Place::Slot { logins: Logins::Copied | Logins::Own, .. });
+                self.state().notes.extend(has_logins.then(|| format!("This is {}.", connection.place)));
+                Ok(connection)
+            }
         }
     }
 
@@ -115,7 +122,9 @@ impl Session {
         let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
         let preferred = wish.browser.or(preferred);
 
-        let route = match wish.route(&settings, self.home.install_record().exists())? {
+        let (via, is_chosen) =
+            (wish.route(&settings, self.home.install_record().exists())?, wish.via != Via::Auto || wish.slot.is_some());
+        let route = match via {
             Via::Extension => {
                 let host =
                     extension::find(&self.home, &extension::Choice { browser: preferred, profile: wish.profile })
@@ -156,6 +165,7 @@ impl Session {
                 tenancy.launch(&settings, identity, ear).await?
             }
         };
+        self.state().last_via = if is_chosen && settings.via == Via::Auto { via } else { Via::Auto };
         Ok(self.register(number, route))
     }
 
@@ -164,6 +174,7 @@ impl Session {
         // Leaving would take the pill away, and with it the person's Hand back.
         self.check_not_paused()?;
         let only = tab.map(|id| self.tab(Some(id))).transpose()?.map(|tab| tab.connection.number);
+        self.state().last_via = Via::Auto;
         Ok(self.end_connections(only).await)
     }
 

@@ -24,7 +24,7 @@ use crate::audit;
 use crate::flow::Recorder;
 use crate::home::Home;
 use crate::policy::Policy;
-use crate::settings::Settings;
+use crate::settings::{Settings, Via};
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
@@ -48,6 +48,8 @@ struct State {
     settings: Arc<Settings>,
     connections: Vec<Arc<Connection>>,
     last_connection: u32,
+    /// The route that the agent last chose. A browser that is lost or refused is not replaced by one of another kind.
+    last_via: Via,
     tabs: Vec<Arc<Tab>>,
     current: Option<Arc<Tab>>,
     /// Tabs that the agent has not been told of, each with how it came.
@@ -62,6 +64,7 @@ impl Session {
             settings: Arc::new(settings),
             connections: Vec::new(),
             last_connection: 0,
+            last_via: Via::Auto,
             tabs: Vec::new(),
             current: None,
             arrivals: Vec::new(),

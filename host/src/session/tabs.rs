@@ -10,6 +10,8 @@ use pillion_page::{Engine, Page};
 
 use super::Session;
 use super::connection::Connection;
+use crate::forms::Memory;
+use crate::routes::Place;
 use crate::tools::Pending;
 
 pub struct Tab {
@@ -24,6 +26,7 @@ pub struct Tab {
     /// Whether it was the person's.
     pub given: bool,
     pending: Mutex<Option<Pending>>,
+    forms: Mutex<Memory>,
     /// Shared with each call that waits for an approval.
     askers: Arc<()>,
 }
@@ -32,6 +35,10 @@ impl Tab {
     /// The actions that wait for an approval, between calls.
     pub fn pending(&self) -> MutexGuard<'_, Option<Pending>> {
         self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn forms(&self) -> MutexGuard<'_, Memory> {
+        self.forms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The tab [is asking](Self::is_asking) while the result lives.
@@ -95,9 +102,20 @@ impl Session {
         };
         if let Hold::Ended(why) = tab.hold() {
             state.tabs.retain(|other| other.id != tab.id);
+            // Now that the agent is told, its next navigation opens another.
+            state.current.take_if(|current| current.id == tab.id && !tab.connection.has_crashed());
             return Err(why);
         }
         Ok(tab)
+    }
+
+    /// The current tab if it is in this slot, or else the slot's newest.
+    pub fn tab_in_slot(&self, slot: u32) -> Result<Arc<Tab>> {
+        let is_there = |tab: &Arc<Tab>| matches!(tab.connection.place, Place::Slot { number, .. } if number == slot);
+        self.tab(None).into_iter().chain(self.tabs().into_iter().rev()).find(is_there).ok_or_else(|| {
+            Code::NoSuchTab
+                .because(format!("You have no tab in slot {slot}. Leave slot out, or call browser_connect with it."))
+        })
     }
 
     /// Once the agent has heard that its browser is gone, its next navigation may start another.
@@ -163,6 +181,7 @@ impl Session {
             unused: AtomicBool::new(!given),
             given,
             pending: Mutex::default(),
+            forms: Mutex::default(),
             askers: Arc::default(),
         });
         state.tabs.push(tab.clone());

@@ -97,7 +97,8 @@ impl Key {
     /// A value as it may be printed.
     pub fn shown(&self, value: &Value) -> Value {
         let url = value.as_str().filter(|url| self.name == REMOTE_URL && !url.is_empty());
-        url.map_or_else(|| value.clone(), |url| crate::routes::endpoint::without_secrets(url).into())
+        let other = || if self.name == REMOTE_URL && !value.is_str() { "••••".into() } else { value.clone() };
+        url.map_or_else(other, |url| crate::routes::endpoint::without_secrets(url).into())
     }
 
     fn expected(&self) -> String {

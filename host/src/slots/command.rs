@@ -20,6 +20,7 @@ use crate::home::{Home, append_privately};
 use crate::settings::{Display, Settings};
 
 const RELEASE_PATIENCE: Duration = Duration::from_secs(20);
+const START_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
 pub enum Change {
@@ -53,6 +54,7 @@ struct Who {
 
 pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow::Result<()> {
     let settings = Settings::load(home)?;
+    super::sweep(home);
     // Slots above the setting can still be there from before it was lowered.
     let count = Folder::existing(home).map(|folder| folder.number.saturating_add(1)).fold(settings.slots, u32::max);
     let folder = |slot: u32, count: u32| {
@@ -163,7 +165,18 @@ async fn open(slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::R
         Screen::of(Display::Auto) == Ok(Screen::Headed),
         "There is no display to show a browser on. Run this on a desktop, or over `ssh -X`."
     );
-    let profile = Profile::own(settings, &settings.browser, &slot).map_err(plainly)?;
+    let (was_persistent, started) = (slot.folder.is_persistent(), std::time::Instant::now());
+    let outcome = show(&slot, settings, url).await;
+    // Nobody can have signed in to a browser that failed at once.
+    if outcome.is_err() && !was_persistent && started.elapsed() < START_TIME && !slot.folder.own_profile().is_symlink()
+    {
+        slot.folder.forget_profile()?;
+    }
+    outcome
+}
+
+async fn show(slot: &Slot, settings: &Settings, url: Option<Address>) -> anyhow::Result<()> {
+    let profile = Profile::own(settings, &settings.browser, slot).map_err(plainly)?;
     profile.make_ready().await.map_err(plainly)?;
     let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
     let mut command = launch::plain(&profile.executable, &profile.key_store);
@@ -176,7 +189,7 @@ async fn open(slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::R
     let status = tokio::select! {
         status = browser.wait() => Some(status?),
         () = slot.folder.asked_back(|| true) => None,
-        () = crate::mcp::termination() => None,
+        () = crate::mcp::termination_or_hang_up() => None,
     };
     match status {
         Some(status) => {

@@ -128,6 +128,13 @@ pub fn any_held(home: &Home) -> Option<u32> {
     Folder::existing(home).find(|folder| folder.holder().is_some()).map(|folder| folder.number)
 }
 
+/// Deletes the copies of logins that killed holders have left.
+pub fn sweep(home: &Home) {
+    for folder in Folder::existing(home) {
+        _ = folder.with_lock(|lock| Ok(lock.map(|_held| folder.remove_scratch())));
+    }
+}
+
 impl Slot {
     /// Takes one of `count` slots.
     pub fn take(home: &Home, count: u32, pick: Pick, client: &str) -> Result<Self> {

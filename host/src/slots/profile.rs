@@ -61,6 +61,7 @@ impl Profile {
     pub fn prepare(home: &Home, settings: &Settings, choice: &BrowserChoice, slot: &Slot) -> Result<Self> {
         let folder = &slot.folder;
         folder.remove_scratch();
+        super::sweep(home);
         if settings.honours_persistent() && (folder.is_persistent() || settings.slot_profile == SlotProfile::Persistent)
         {
             return Self::own(settings, choice, slot);

@@ -111,7 +111,7 @@ impl Source {
             [path.into()].into_iter().chain(last_used).chain([path.join("Default")]).find(|it| is_profile(it));
         let Some(profile) = profile.filter(|_| path.is_absolute()) else {
             return Err(Code::BrowserUnavailable.because(format!(
-                "{} is not the full path of a browser's profile, so no logins can be copied from it. The user should \
+                "There is no browser's profile at {}, so no logins can be copied from it. The user should \
                  set source_profile to the \"Profile Path\" of the browser's version page, or unset it.",
                 path.display()
             )));

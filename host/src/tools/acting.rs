@@ -75,7 +75,7 @@ impl Job<'_> {
         let warden = self.warden(tab);
         let call = self.call(&warden);
         let mut turn = page.turn(&call);
-        let only_looks = |plan: &Plan| plan.actions.iter().all(|action| matches!(action, Action::Wait(..)));
+        let only_looks = |plan: &Plan| plan.actions.iter().all(Action::only_looks);
         let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
         let mut plan = match (pending, plan) {
             (Some(pending), plan) if plan.as_ref().is_none_or(|plan| pending.is_of(plan.print)) => {
@@ -96,11 +96,6 @@ impl Job<'_> {
                 return Err(Code::ApprovalDenied.because("Nothing waits for an approval any more. Read the page."));
             }
         };
-        let ending = match plan.actions[..] {
-            [Action::Navigate(_) | Action::Widen(..)] => Ending::View,
-            [.., Action::Extract(_)] => Ending::Output,
-            _ => Ending::Changes,
-        };
         opening.into_iter().for_each(|sentence| turn.say(sentence));
         let outcome = async {
             if let Some(observation) =
@@ -112,11 +107,22 @@ impl Job<'_> {
             Box::pin(steps::perform(&mut plan, &tab.id, &mut turn, &warden)).await
         };
         let outcome = outcome.await;
+        let answer = if let [action] = &mut plan.actions[..] { action.take_answer() } else { None };
+        let ending = match (&plan.actions[..], &answer) {
+            (_, Some(answer)) if answer.wants_view => Ending::View,
+            ([Action::Navigate(_) | Action::Widen(..)], _) => Ending::View,
+            ([.., Action::Extract(_)], _) | (_, Some(_)) => Ending::Output,
+            _ => Ending::Changes,
+        };
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
         if let Some(inquiry) = warden.take_inquiry().filter(|_| is_pending) {
             *tab.pending() = Some(Pending { inquiry, plan });
         }
-        Ok(self.reply(tab, turn.conclude(outcome, ending).await?, None))
+        let report = turn.conclude(outcome, ending).await?;
+        Ok(match answer {
+            Some(answer) => Reply::of_form(&tab.id, report, answer),
+            None => self.reply(tab, report, None),
+        })
     }
 
     async fn still_hangs(&self, tab: &Arc<Tab>) -> Result<bool> {

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pillion_model::Result;
 use pillion_model::keys::Chord;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::text::brief;
 use pillion_page::engine::Destination;
 use pillion_page::gate::Deed;
 use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
@@ -35,6 +36,7 @@ pub enum Action {
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
     Extract(Extraction),
+    Form(Box<crate::forms::Job>),
     /// The source, and its argument as JSON.
     Evaluate(String, String),
     /// The origins that the agent wants, and those of them that it had given up.
@@ -45,9 +47,11 @@ impl Action {
     /// Refuses what the settings do not allow, and replaces each path with the real file.
     pub fn apply(&mut self, settings: &Settings) -> Result<()> {
         match self {
-            Self::Upload(_, paths) => paths
-                .iter_mut()
-                .try_for_each(|path| super::upload::permit(path, &settings.upload_dirs).map(|file| *path = file)),
+            Self::Upload(_, paths) => paths.iter_mut().try_for_each(|path| {
+                super::upload::permit(path, &brief(&path.to_string_lossy()), &settings.upload_dirs)
+                    .map(|file| *path = file)
+            }),
+            Self::Form(job) => job.load(settings, false),
             Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
             Self::Evaluate(..) if !settings.allow_evaluate => Err(super::evaluate::switched_off()),
             _ => Ok(()),
@@ -63,9 +67,19 @@ impl Action {
     pub fn gives_input(&self) -> bool {
         match self {
             Self::Navigate(to) => *to == Destination::Reload,
+            Self::Form(job) => !job.only_looks(),
             Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Widen(..) => false,
             _ => true,
         }
+    }
+
+    /// Whether it leaves an approval that is pending as it is.
+    pub fn only_looks(&self) -> bool {
+        matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks())
+    }
+
+    pub fn take_answer(&mut self) -> Option<crate::forms::Answer> {
+        if let Self::Form(job) = self { job.answer.take() } else { None }
     }
 
     pub fn targets(&mut self) -> Vec<&mut Target> {
@@ -88,6 +102,7 @@ impl Action {
             | Self::Dialog(..)
             | Self::Wait(..)
             | Self::Evaluate(..)
+            | Self::Form(_)
             | Self::Widen(..) => Vec::new(),
         }
     }
@@ -107,6 +122,7 @@ impl Action {
             Self::Dialog(..) => actions::Dialog::NAME,
             Self::Wait(..) => actions::Wait::NAME,
             Self::Extract(_) => super::extract::Extract::NAME,
+            Self::Form(job) => job.tool(),
             Self::Evaluate(..) => super::evaluate::Evaluate::NAME,
             Self::Widen(..) => super::connections::Connect::NAME,
         }
@@ -114,7 +130,8 @@ impl Action {
 
     /// If it stops for an approval, the action is then what is left to do of it.
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
-        let to_submit = match &*self {
+        let to_submit = match &mut *self {
+            Self::Form(job) => return Box::pin(job.perform(turn, warden)).await,
             Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,
             Self::TypeSecret(target, name, submit) => {
                 Box::pin(turn.type_secret(target, name)).await?.filter(|_| *submit)
@@ -126,7 +143,7 @@ impl Action {
             turn.next_action();
         }
         match &*self {
-            Self::Type(..) | Self::TypeSecret(..) => Ok(()),
+            Self::Type(..) | Self::TypeSecret(..) | Self::Form(_) => Ok(()),
             Self::Enter(field) => turn.press_key("Enter", &Chord::parse("Enter")?, Some(field)).await,
             Self::Widen(wanted, regained) => {
                 let names: Vec<_> = regained.iter().map(ToString::to_string).collect();
@@ -138,9 +155,7 @@ impl Action {
             }
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
-            Self::Upload(..) if warden.is_remote() => Err(Code::Unsupported.because(
-                "A remote browser cannot be given this machine's files. Use a slot or the user's own browser.",
-            )),
+            Self::Upload(..) if warden.is_remote() => Err(super::upload::to_remote()),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

@@ -198,6 +198,6 @@ impl Job<'_> {
         let earlier = lines.drain(..lines.len().saturating_sub(MAX_LISTED_DOWNLOADS)).count();
         lines.extend((earlier > 0).then(|| format!("There are {earlier} earlier ones. Find them with query.")));
         lines.extend(lines.is_empty().then(|| "Your tabs have started no such download.".into()));
-        Ok(Reply { lines, picture: None })
+        Ok(Reply { lines, ..Reply::default() })
     }
 }

@@ -8,6 +8,7 @@ mod connections;
 mod errands;
 mod evaluate;
 mod extract;
+mod forms;
 mod looks;
 mod reply;
 mod run;
@@ -31,6 +32,7 @@ use self::looks::Look;
 pub use self::reply::render_error;
 pub use self::run::{Caller, run};
 pub use self::steps::Written;
+pub use self::upload::{permit as permit_upload, to_remote as remote_upload};
 use crate::settings::Settings;
 
 /// What a tool does, which decides its annotations and its common arguments.
@@ -77,6 +79,8 @@ enum Work {
 /// A call, parsed and checked.
 pub struct Command {
     tab: Option<String>,
+    /// Another way to name the tab.
+    slot: Option<u32>,
     observation: Option<String>,
     /// The same for a call and its retry.
     print: u64,
@@ -90,6 +94,12 @@ pub struct Declaration {
     pub nature: Nature,
     schema: fn() -> schemars::Schema,
     parse: fn(Map<String, Value>) -> Result<Work>,
+}
+
+impl Declaration {
+    fn takes_slot(&self) -> bool {
+        self.name.starts_with("form_")
+    }
 }
 
 const fn declare<T: Tool>() -> Declaration {
@@ -118,6 +128,9 @@ const TOOLS: &[Declaration] = &[
     declare::<actions::Wait>(),
     declare::<steps::Steps>(),
     declare::<extract::Extract>(),
+    declare::<forms::Scan>(),
+    declare::<forms::Fill>(),
+    declare::<forms::GateCheck>(),
     declare::<looks::Screenshot>(),
     declare::<looks::Logs>(),
     declare::<evaluate::Evaluate>(),
@@ -155,7 +168,12 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         .hash(&mut hasher);
     let mut common = |name| arguments::take_text(&mut args, name);
     let (tab, observation) = (common("tab")?, common("observation")?);
+    let slot = tool.takes_slot().then(|| args.remove("slot")).flatten().map(|slot| {
+        let number = slot.as_u64().and_then(|number| u32::try_from(number).ok()).filter(|_| tab.is_none());
+        number.ok_or_else(|| Code::InvalidArgument.because("slot must be a slot's number, and cannot go with tab."))
+    });
     Ok(Command {
+        slot: slot.transpose()?,
         tab,
         observation,
         print: hasher.finish(),

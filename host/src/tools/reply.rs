@@ -1,14 +1,18 @@
 //! The text of a reply. What comes from a page is quoted, and stands between marks that the page cannot know.
 
 use pillion_model::Error;
-use pillion_model::text::{quote, shorten};
+use pillion_model::text::{legible, quote, shorten};
 use pillion_page::engine::Location;
 use pillion_page::{Picture, Report};
 
-#[derive(Debug, Default)]
+use crate::forms::Answer;
+
+#[derive(Default)]
 pub struct Reply {
     pub lines: Vec<String>,
     pub picture: Option<Picture>,
+    /// With this, the reply is JSON, and its lines are notes in that.
+    pub answer: Option<Answer>,
 }
 
 pub fn between_marks(content: Vec<String>) -> Vec<String> {
@@ -26,7 +30,7 @@ pub fn tab_line(id: &str, Location { title, url }: &Location) -> String {
 
 impl Reply {
     pub fn say(sentence: impl Into<String>) -> Self {
-        Self { lines: vec![sentence.into()], picture: None }
+        Self { lines: vec![sentence.into()], ..Self::default() }
     }
 
     pub fn of(tab: &str, report: Report, picture: Option<Picture>) -> Self {
@@ -39,10 +43,31 @@ impl Reply {
                 .chain(report.more)
                 .collect(),
             picture,
+            answer: None,
         }
+    }
+
+    pub fn of_form(
+        tab: &str,
+        Report { location, observation, said, content, more, .. }: Report,
+        mut answer: Answer,
+    ) -> Self {
+        let (title, url) = (shorten(&legible(&location.title), 200), shorten(&location.url, 500));
+        answer.lead_with(
+            serde_json::json!({ "tab": tab, "title": title, "url": url, "observation": format!("o{observation}") }),
+        );
+        answer.add("page", content);
+        Self { lines: said.into_iter().chain(more).collect(), picture: None, answer: Some(answer) }
+    }
+
+    pub fn text(&mut self, max_chars: usize) -> String {
+        let Some(mut answer) = self.answer.take() else { return self.lines.join("\n") };
+        self.lines.dedup();
+        answer.add("notes", std::mem::take(&mut self.lines));
+        answer.into_text(max_chars)
     }
 }
 
 pub fn render_error(error: Error) -> Reply {
-    Reply { lines: [error.to_string()].into_iter().chain(between_marks(error.listing)).collect(), picture: None }
+    Reply { lines: [error.to_string()].into_iter().chain(between_marks(error.listing)).collect(), ..Reply::default() }
 }

@@ -87,7 +87,8 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
 }
 
 impl Job<'_> {
-    async fn perform(&self, Command { tab: id, observation, print, written, work }: Command) -> Result<Reply> {
+    async fn perform(&self, Command { tab, slot, observation, print, written, work }: Command) -> Result<Reply> {
+        let id = slot.map(|slot| self.session.tab_in_slot(slot)).transpose()?.map(|tab| tab.id.clone()).or(tab);
         let id = id.as_deref();
         if !matches!(work, Work::Errand(Errand::Disconnect | Errand::ExportFlow(_))) {
             let lost = self.session.revive().await?;

@@ -52,6 +52,9 @@ fn describe(tool: &Declaration) -> Described {
     if tool.nature.takes_tab() {
         properties["tab"] = json!({ "type": "string" });
     }
+    if tool.takes_slot() {
+        properties["slot"] = json!({ "type": "integer" });
+    }
     if tool.nature == Nature::Acts {
         properties["observation"] = json!({ "type": "string" });
     }

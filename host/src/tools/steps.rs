@@ -45,11 +45,12 @@ pub struct Written {
 impl Written {
     /// The tool's name may lack its `browser_`.
     pub fn new(name: &str, args: Map<String, Value>) -> Result<Self> {
-        let tool = named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name)))?;
+        let tool =
+            named(name).or_else(|_| named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))?;
         let mut args = tidy(tool, args)?;
         for common in ["tab", "observation"] {
-            if take_text(&mut args, common)?.is_some() {
-                return Err(invalid("tab and observation hold for all steps, so no step may have its own."));
+            if take_text(&mut args, common)?.is_some() || tool.takes_slot() && args.contains_key("slot") {
+                return Err(invalid("tab, slot and observation hold for all steps, so no step may have its own."));
             }
         }
         Ok(Self { tool: tool.name, args })
@@ -98,10 +99,16 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
     let Plan { actions: steps, written, next, .. } = plan;
     let count = steps.len();
     while let Some(step) = steps.get_mut(*next) {
-        let take = written.get(*next).map(|written| Take::begin(written, turn));
+        let only_reads = matches!(step, Action::Form(job) if job.only_looks());
+        let take = written.get(*next).filter(|_| !only_reads).map(|written| Take::begin(written, turn));
         let outcome = step.perform(turn, warden).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
-        warden.record(step.tool(), failure);
+        if !only_reads {
+            warden.record(step.tool(), failure);
+        }
+        if let Some(answer) = (count > 1).then(|| step.take_answer()).flatten() {
+            turn.show(&answer.into_text(warden.session.settings().limits.reply_chars / 2));
+        }
         if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused) {
             warden.session.recorder().add(tab, take, &trace, warden.session.mask());
         }

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -33,10 +32,14 @@ impl Tool for Upload {
     }
 }
 
+pub fn to_remote() -> Error {
+    Code::Unsupported
+        .because("A remote browser cannot be given this machine's files. Use a slot or the user's own browser.")
+}
+
 /// The real file that `path` names, with links resolved, if it lies in one of `folders`. The answer for a path outside
-/// them is the same whether or not it exists.
-pub fn permit(path: &Path, folders: &[PathBuf]) -> Result<PathBuf> {
-    let named = brief(&path.to_string_lossy());
+/// them is the same whether or not it exists. Errors call it `named`.
+pub fn permit(path: &Path, named: &str, folders: &[PathBuf]) -> Result<PathBuf> {
     let folders: Vec<_> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
     if folders.is_empty() {
         return Err(Code::PathBlocked.because(
@@ -56,7 +59,7 @@ pub fn permit(path: &Path, folders: &[PathBuf]) -> Result<PathBuf> {
         [_] => Err(invalid(format!("{named} is not a file that can be read. Name one."))),
         [_, ..] => Err(invalid(format!("{named} is in several of upload_dirs. Give its absolute path."))),
         [] if candidates.iter().any(is_missing_inside) => {
-            Err(invalid(format!("There is no file {named}. Check its name.")))
+            Err(invalid(format!("{named} does not exist. Check its name.")))
         }
         [] => {
             let folders: Vec<_> = folders.iter().map(|folder| folder.display().to_string()).collect();

@@ -1,0 +1,62 @@
+//! The buttons that submit a form, or go on to its next page.
+
+use pillion_model::node::Node;
+use serde::Deserialize;
+
+use crate::normal::words;
+use crate::vocabulary::{ADVANCE, SAVE, SIDEWAYS, SUBMIT};
+
+const MAX_WORDS: usize = 5;
+
+/// From the least to the most likely way on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Purpose {
+    /// It submits, under a name that says nothing known.
+    Unnamed,
+    Save,
+    Advance,
+    Submit,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Control {
+    pub node: Node,
+    pub group: u64,
+    /// Whether the markup says that it submits its form.
+    pub submits: bool,
+    pub disabled: bool,
+    #[serde(skip)]
+    pub reference: u32,
+    #[serde(skip)]
+    pub form: usize,
+}
+
+impl Control {
+    pub fn purpose(&self) -> Option<Purpose> {
+        let name = words(&self.node.name);
+        let says = |holds: bool| holds && (self.submits || name.len() <= MAX_WORDS);
+        match () {
+            () if SIDEWAYS.occur_in(&name) => None,
+            () if says(SUBMIT.lead(&name).is_some() && !ADVANCE.occur_in(&name)) => Some(Purpose::Submit),
+            () if says(ADVANCE.occur_in(&name)) => Some(Purpose::Advance),
+            () if says(SAVE.lead(&name).is_some()) => Some(Purpose::Save),
+            () => self.submits.then_some(Purpose::Unnamed),
+        }
+    }
+
+    pub fn advances(&self) -> bool {
+        self.purpose() == Some(Purpose::Advance)
+    }
+}
+
+/// The likeliest ways on. Several mean that only the agent can tell.
+pub fn ways_on<'a>(controls: impl Iterator<Item = &'a Control>) -> Vec<&'a Control> {
+    let mut controls: Vec<_> = controls.collect();
+    let rank = |control: &Control| (control.purpose(), control.submits);
+    let best = controls.iter().map(|control| rank(control)).max();
+    controls.retain(|control| Some(rank(control)) == best);
+    // A long form may have the same button at both ends.
+    controls.dedup_by(|a, b| a.submits && a.node.name == b.node.name);
+    controls
+}

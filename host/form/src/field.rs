@@ -1,0 +1,161 @@
+//! A field, as the collector finds it.
+
+use pillion_model::node::Node;
+use serde::{Deserialize, Serialize};
+
+use crate::hints::Hint;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Text,
+    Textarea,
+    /// A rich or code editor.
+    Editor,
+    /// Its value is never read.
+    Password,
+    /// A date or a time, native or built of segments, with an ISO value.
+    Date,
+    Slider,
+    Select,
+    /// A select or a typeahead that a script has built.
+    Combobox,
+    Radio,
+    Checkbox,
+    CheckboxGroup,
+    File,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Textarea => "textarea",
+            Self::Editor => "editor",
+            Self::Password => "password",
+            Self::Date => "date",
+            Self::Slider => "slider",
+            Self::Select => "select",
+            Self::Combobox => "combobox",
+            Self::Radio => "radio",
+            Self::Checkbox => "checkbox",
+            Self::CheckboxGroup => "checkbox_group",
+            Self::File => "file",
+        }
+    }
+}
+
+/// Why a field counts as required.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    Attribute,
+    Aria,
+    Class,
+    Asterisk,
+    /// Its label says so.
+    Label,
+    /// The form marks its optional fields, and not this one.
+    NotOptional,
+    /// It accepts terms, in a form that a script checks.
+    Terms,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Choice {
+    pub label: String,
+    pub value: Option<String>,
+    pub selected: bool,
+    pub disabled: bool,
+    /// Of a radio button or a checkbox.
+    pub node: Option<Node>,
+    #[serde(skip)]
+    pub reference: u32,
+}
+
+/// A legend, a group's label or a heading above a field.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct Section {
+    pub title: String,
+    /// Whether it is part of the form, and not just of the page around it.
+    pub inside: bool,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Field {
+    pub node: Node,
+    /// The element id of its form, or of what stands in for one.
+    pub group: u64,
+    pub kind: Kind,
+    pub input_type: String,
+    pub label: String,
+    pub placeholder: String,
+    pub name: String,
+    pub dom_id: String,
+    pub autocomplete: String,
+    /// The text that describes it.
+    pub help: String,
+    /// From the inside out.
+    pub sections: Vec<Section>,
+    /// What it holds: one text, or one for each chosen option or file.
+    pub values: Vec<String>,
+    pub required: Option<Need>,
+    pub options: Vec<Choice>,
+    pub accept: String,
+    pub multiple: bool,
+    pub disabled: bool,
+    pub read_only: bool,
+    /// Whether it is a native text box that submits nothing as it changes.
+    pub plain: bool,
+    /// Whether it is in a search, or in the page's header, footer or navigation.
+    pub aside: bool,
+    pub search: bool,
+    /// The error that the page shows for it.
+    pub error: String,
+    /// Why the browser would refuse its value.
+    pub invalid: String,
+
+    /// Unique in a scan, and the same on another visit.
+    #[serde(skip)]
+    pub id: String,
+    #[serde(skip)]
+    pub reference: u32,
+    /// Of its frame.
+    #[serde(skip)]
+    pub url: String,
+    /// Its form's number, from 1.
+    #[serde(skip)]
+    pub form: usize,
+    #[serde(skip)]
+    pub optional: bool,
+    #[serde(skip)]
+    pub hint: Option<Hint>,
+}
+
+impl Field {
+    pub fn is_empty(&self) -> bool {
+        self.values.iter().all(|value| value.trim().is_empty())
+    }
+
+    pub fn text(&self) -> &str {
+        self.values.first().map_or("", String::as_str)
+    }
+
+    pub fn element(&self) -> u64 {
+        self.node.handle.map_or(0, |handle| handle.id)
+    }
+
+    /// Every text in it that comes from the page.
+    pub fn texts(&mut self) -> impl Iterator<Item = &mut String> {
+        let options = self.options.iter_mut().flat_map(|option| [Some(&mut option.label), option.value.as_mut()]);
+        let own = [&mut self.label, &mut self.placeholder, &mut self.name, &mut self.dom_id, &mut self.help];
+        own.into_iter()
+            .chain([&mut self.accept, &mut self.error, &mut self.invalid])
+            .chain(&mut self.values)
+            .chain(self.sections.iter_mut().map(|section| &mut section.title))
+            .chain(options.flatten())
+    }
+}

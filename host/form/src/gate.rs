@@ -1,0 +1,101 @@
+//! Whether a form is ready to be submitted.
+
+use pillion_model::text::brief;
+use serde::Serialize;
+
+use crate::controls::ways_on;
+use crate::field::{Field, Kind};
+use crate::scan::Scan;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Bar {
+    NoForm,
+    DetectorUnhealthy,
+    RequiredEmpty,
+    UploadMissing,
+    MaybeRequired,
+    IdentityMismatch,
+    ValueMismatch,
+    InvalidValue,
+    VisibleError,
+    BotCheck,
+    SubmitDisabled,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Blocker {
+    pub code: Bar,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    pub detail: String,
+}
+
+/// How a field stands to the profile.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Ungrounded,
+    Holds,
+    Differs,
+}
+
+fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar, String)> {
+    let (label, is_empty) = (brief(&field.label), field.is_empty());
+    let is_identity = field.hint.is_some_and(|hint| hint.is_identity());
+    Some(match standing {
+        _ if field.disabled => return None,
+        _ if is_empty && field.required.is_some() && field.kind == Kind::File => {
+            (Bar::UploadMissing, format!("{label} needs a file."))
+        }
+        _ if is_empty && field.required.is_some() => (Bar::RequiredEmpty, format!("{label} is required.")),
+        Standing::Differs if is_identity => (Bar::IdentityMismatch, format!("{label} is not as in the profile.")),
+        Standing::Differs if !is_empty => (Bar::ValueMismatch, format!("{label} is not as in the profile.")),
+        _ if !field.invalid.is_empty() && field.error.is_empty() => {
+            (Bar::InvalidValue, format!("{label}: {}", field.invalid))
+        }
+        Standing::Ungrounded | Standing::Differs
+            if is_empty && is_unmarked && field.kind != Kind::Checkbox && !field.read_only =>
+        {
+            (
+                Bar::MaybeRequired,
+                format!("The form marks nothing as required, and {label} is empty. Give a value, or \"\" to leave it."),
+            )
+        }
+        _ => return None,
+    })
+}
+
+/// What keeps a form from being ready. With none, it is.
+pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> Standing) -> Vec<Blocker> {
+    let general = |code, detail: &str| Blocker { code, field: None, detail: detail.into() };
+    let mut found: Vec<_> = scan.faults.iter().map(|fault| general(Bar::DetectorUnhealthy, fault)).collect();
+    let Some(form) = form else {
+        let detail = if scan.modal {
+            "No form was found. A dialog covers the page: answer it first."
+        } else {
+            "No form was found."
+        };
+        return [vec![general(Bar::NoForm, detail)], found].concat();
+    };
+    let group = &scan.forms[form - 1];
+    let is_unmarked = group.scripted && scan.fields_of(form).all(|field| field.required.is_none() && !field.optional);
+    for field in scan.fields_of(form) {
+        let own = of_field(field, standing(field), is_unmarked);
+        found.extend(own.map(|(code, detail)| Blocker { code, field: Some(field.id.clone()), detail }));
+    }
+    for (field, error) in scan.errors_of(Some(form)) {
+        found.push(Blocker { field: field.map(|field| field.id.clone()), ..general(Bar::VisibleError, error) });
+    }
+    let ways_on = ways_on(scan.controls_of(form));
+    // The later pages of a form may be in it already, hidden.
+    if found.is_empty() && !ways_on.iter().any(|control| control.advances()) {
+        found.extend(group.unseen.iter().map(|why| general(Bar::InvalidValue, why)));
+    }
+    if scan.bot_check {
+        found.push(general(Bar::BotCheck, "A bot check is unsolved. Ask the user to solve it, with browser_handoff."));
+    }
+    if found.is_empty() && !ways_on.is_empty() && ways_on.iter().all(|control| control.disabled) {
+        found.push(general(Bar::SubmitDisabled, &format!("The page keeps {} disabled.", ways_on[0].node.label())));
+    }
+    found
+}

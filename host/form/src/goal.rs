@@ -1,0 +1,250 @@
+//! What a field must come to hold, and whether it does.
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::dates::{Date, part_of};
+use crate::field::{Field, Kind};
+use crate::ground::Wish;
+use crate::labels::bare;
+use crate::normal::{Match, find, holds_text, normal};
+use crate::profile::Value;
+use crate::vocabulary::{NO, YES};
+
+/// Why a field is not as it should be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reason {
+    NoValue,
+    AmbiguousKey,
+    NoMatchingOption,
+    AmbiguousOption,
+    UnsuitableValue,
+    Disabled,
+    NotActionable,
+    NotCommitted,
+    Overwritten,
+    Rejected,
+    Gone,
+    OutOfTime,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Problem {
+    pub reason: Reason,
+    pub detail: String,
+}
+
+impl Reason {
+    pub fn because(self, detail: impl Into<String>) -> Problem {
+        Problem { reason: self, detail: detail.into() }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Want {
+    /// Any of these, the first if the page takes it.
+    Text(Vec<String>),
+    /// By its name.
+    Secret(String),
+    Flag(bool),
+    /// For each option, whether it is to be chosen.
+    Options(Vec<bool>),
+    /// In a list that must be opened to be seen.
+    Choose(Vec<Vec<String>>),
+    Files(Vec<String>),
+    /// Nothing can be done.
+    Nothing,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Goal {
+    pub want: Want,
+    /// What cannot be done of the wish.
+    pub problem: Option<Problem>,
+}
+
+pub fn no_option(missing: &[String]) -> Problem {
+    let missing: Vec<_> = missing.iter().take(5).map(|text| pillion_model::text::brief(text)).collect();
+    Reason::NoMatchingOption.because(format!("No option equals {}.", missing.join(" or ")))
+}
+
+pub fn several_options() -> Problem {
+    Reason::AmbiguousOption.because("Several options equal the value. Give one's exact text or value.")
+}
+
+/// A value's items, each with the spellings that this field may have for it.
+fn items(field: &Field, value: &Value) -> Vec<Vec<String>> {
+    let spell = |text: &String| Date::parse(text).map_or_else(|| vec![text.clone()], |date| date.for_field(field));
+    match value {
+        Value::Texts(items) => items.iter().map(|item| item.iter().flat_map(spell).collect()).collect(),
+        Value::Flag(flag) => vec![
+            if *flag { YES } else { NO }
+                .iter()
+                .filter(|word| word.chars().count() > 1 && !word.starts_with("of") && **word != "on")
+                .map(|word| (*word).into())
+                .collect(),
+        ],
+        Value::Secret(_) => Vec::new(),
+    }
+}
+
+fn among_options(field: &Field, value: &Value) -> Goal {
+    // Months may count from 0 behind their names.
+    let by_value = part_of(field).is_none();
+    let options =
+        || field.options.iter().map(|option| (option.label.as_str(), option.value.as_deref().filter(|_| by_value)));
+    let takes_several = field.multiple || field.kind == Kind::CheckboxGroup;
+    let (mut chosen, mut missing, mut problem) = (vec![false; field.options.len()], Vec::new(), None);
+    for item in items(field, value).into_iter().filter(|_| !value.is_blank()) {
+        let is_usable = |found: &Match| !matches!(found, Match::One(at) if field.options[*at].disabled && !field.options[*at].selected);
+        match item.iter().map(|text| find(options(), text)).filter(is_usable).find(|found| *found != Match::None) {
+            Some(Match::One(at)) => chosen[at] = true,
+            Some(_) => problem = Some(several_options()),
+            None => missing.extend(item.into_iter().take(1)),
+        }
+        if !takes_several && (chosen.contains(&true) || problem.is_some()) {
+            missing.clear();
+            break;
+        }
+    }
+    let can_be_emptied = value.is_blank() && (takes_several || field.is_empty());
+    let problem = problem.or_else(|| (!missing.is_empty()).then(|| no_option(&missing)));
+    match (chosen.contains(&true) || can_be_emptied, problem) {
+        (true, problem) => Goal { want: Want::Options(chosen), problem },
+        (false, Some(problem)) => Goal::blocked(problem),
+        (false, None) => {
+            Goal::blocked(Reason::UnsuitableValue.because("This field cannot be emptied. Give an option."))
+        }
+    }
+}
+
+fn some_boxes(field: &Field, boxes: &[(String, Value)]) -> Goal {
+    let state = |label: &str, now| {
+        boxes.iter().find(|(key, _)| *key == normal(&bare(label))).map_or(Some(now), |(_, value)| value.flag())
+    };
+    let states = field.options.iter().map(|option| state(&option.label, option.selected)).collect::<Option<_>>();
+    states.map_or_else(not_a_flag, |states| Want::Options(states).into())
+}
+
+fn not_a_flag() -> Goal {
+    Goal::blocked(Reason::UnsuitableValue.because("A checkbox takes true or false."))
+}
+
+/// Whether a file's name fits an `accept` list. A type of which the name tells nothing passes.
+fn is_accepted(path: &str, accept: &str) -> bool {
+    let (name, kinds) = (
+        path.to_lowercase(),
+        [
+            ("image/", "png jpg jpeg gif webp svg heic bmp tif tiff avif"),
+            ("application/pdf", "pdf"),
+            ("application/msword", "doc"),
+            ("application/vnd.openxmlformats-officedocument.wordprocessingml", "docx"),
+            ("text/", "txt csv md html rtf xml"),
+        ],
+    );
+    let fits = |rule: &str| match kinds.iter().find(|(kind, _)| rule.starts_with(kind)) {
+        Some((_, extensions)) => extensions.split(' ').any(|extension| name.ends_with(&format!(".{extension}"))),
+        None => !rule.starts_with('.') || name.ends_with(rule),
+    };
+    accept.trim().is_empty()
+        || accept.to_lowercase().split(',').map(str::trim).filter(|rule| !rule.is_empty()).any(fits)
+}
+
+fn files(field: &Field, paths: Vec<String>) -> Goal {
+    let (fitting, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_accepted(path, &field.accept));
+    let problem = (fitting.is_empty() || field.multiple && !others.is_empty())
+        .then(|| Reason::UnsuitableValue.because("The field does not accept this type of file."));
+    let count = if field.multiple { fitting.len() } else { 1 };
+    let want = if fitting.is_empty() { Want::Nothing } else { Want::Files(fitting.into_iter().take(count).collect()) };
+    Goal { want, problem }
+}
+
+impl From<Want> for Goal {
+    fn from(want: Want) -> Self {
+        Self { want, problem: None }
+    }
+}
+
+impl Goal {
+    fn blocked(problem: Problem) -> Self {
+        Self { want: Want::Nothing, problem: Some(problem) }
+    }
+
+    pub fn of(field: &Field, wish: &Wish) -> Self {
+        let value = match wish {
+            Wish::Value(value) => value,
+            Wish::Boxes(boxes) => return some_boxes(field, boxes),
+            Wish::Unclear => {
+                return Self::blocked(
+                    Reason::AmbiguousKey.because("The key fits several fields. Name each by its id."),
+                );
+            }
+        };
+        match (field.kind, value) {
+            (Kind::Text | Kind::Password, Value::Secret(name)) => Want::Secret(name.clone()).into(),
+            (_, Value::Secret(_)) => {
+                Self::blocked(Reason::UnsuitableValue.because("A secret goes only into a text box."))
+            }
+            (Kind::Checkbox, _) => value.flag().map_or_else(not_a_flag, |flag| Want::Flag(flag).into()),
+            (Kind::Select | Kind::Radio | Kind::CheckboxGroup, _) => among_options(field, value),
+            (Kind::Combobox | Kind::File, _) if value.is_blank() && field.is_empty() => {
+                Want::Text(vec![String::new()]).into()
+            }
+            (Kind::Combobox | Kind::File, _) if value.is_blank() => {
+                Self::blocked(Reason::UnsuitableValue.because("This field must be emptied by its own control."))
+            }
+            (Kind::Combobox, _) => Want::Choose(items(field, value)).into(),
+            (Kind::File, _) => files(field, value.texts()),
+            (_, Value::Flag(_)) => Want::Text(value.texts()).into(),
+            _ if value.is_blank() => Want::Text(vec![String::new()]).into(),
+            _ => Want::Text(items(field, value).concat()).into(),
+        }
+    }
+
+    /// Whether the field, as it reads, holds all that can be done of it.
+    pub fn is_met(&self, field: &Field) -> bool {
+        match &self.want {
+            // A comparison would let the agent guess at a password.
+            Want::Text(_) | Want::Secret(_) if field.kind == Kind::Password => false,
+            Want::Text(texts) => texts.iter().any(|text| holds_text(text, field.text())),
+            Want::Flag(flag) => *flag != field.is_empty(),
+            Want::Options(chosen) => field.options.iter().map(|option| option.selected).eq(chosen.iter().copied()),
+            Want::Choose(items) => {
+                let is_shown = |item: &Vec<String>| item.iter().any(|text| shows(field, text));
+                // The first item is the best of one, and a field that shows several takes several.
+                if field.multiple || field.values.len() > 1 {
+                    items.iter().all(is_shown)
+                } else {
+                    items.len() == 1 && is_shown(&items[0])
+                }
+            }
+            Want::Files(paths) => paths.iter().all(|path| {
+                Path::new(path)
+                    .file_name()
+                    .is_some_and(|name| field.values.iter().any(|shown| shown.ends_with(&*name.to_string_lossy())))
+            }),
+            Want::Secret(_) | Want::Nothing => false,
+        }
+    }
+
+    /// Whether the field holds something that the wish allows, though maybe not the best.
+    pub fn allows(&self, field: &Field) -> bool {
+        match &self.want {
+            Want::Choose(items) if !field.multiple && field.values.len() == 1 => {
+                items.iter().flatten().any(|text| shows(field, text))
+            }
+            Want::Text(_) | Want::Secret(_) if field.kind == Kind::Password => !field.is_empty(),
+            Want::Secret(_) => !field.is_empty(),
+            _ => self.is_met(field),
+        }
+    }
+}
+
+/// Whether a custom select shows the option with this text or value.
+pub fn shows(field: &Field, text: &str) -> bool {
+    let chosen = field.options.iter().filter(|option| option.selected && part_of(field).is_none());
+    let shown = field.values.iter().map(|value| (value.as_str(), None));
+    find(shown.chain(chosen.map(|option| ("", option.value.as_deref()))), text) != Match::None
+}

@@ -1,0 +1,185 @@
+//! Which entry of a profile is for which field.
+
+use std::collections::HashMap;
+
+use crate::field::{Field, Kind};
+use crate::hints::{Hint, Owner, owner_of_section};
+use crate::labels::{bare, split_asides};
+use crate::normal::normal;
+use crate::profile::{Entry, Profile, Value};
+use crate::scan::Scan;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Wish {
+    Value(Value),
+    /// Some boxes of a group, each by its own label.
+    Boxes(Vec<(String, Value)>),
+    /// The key fits several fields.
+    Unclear,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Ground {
+    pub wish: Wish,
+    /// Such as `person.email`, or a key of `values`.
+    pub key: String,
+    pub inline: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Grounds {
+    /// By the field's id.
+    pub of: HashMap<String, Ground>,
+    /// The inline keys with a value that name no field.
+    pub unused: Vec<String>,
+}
+
+/// The normal forms by which a key may name a field.
+struct Names<'a> {
+    field: &'a Field,
+    label: String,
+    /// Without what is in brackets.
+    short: String,
+    in_section: Vec<String>,
+    codes: [String; 3],
+}
+
+impl<'a> Names<'a> {
+    fn of(field: &'a Field) -> Self {
+        let in_section = field.sections.iter().map(|section| normal(&format!("{} {}", section.title, field.label)));
+        Self {
+            field,
+            label: normal(&field.label),
+            short: normal(&split_asides(&field.label).0),
+            in_section: in_section.collect(),
+            codes: [&field.id, &field.name, &field.dom_id].map(|code| normal(code)),
+        }
+    }
+}
+
+/// The fields that a key names, by the strictest comparison that finds any.
+fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
+    let key = normal(&bare(&entry.key));
+    let tests: [&dyn Fn(&Names<'_>) -> bool; 5] = [
+        &|names| names.field.id == entry.key,
+        &|names| names.label == key,
+        &|names| names.codes.contains(&key),
+        &|names| names.in_section.contains(&key),
+        &|names| names.short == key,
+    ];
+    let suits = |field: &Field| match entry.owner {
+        None => true,
+        Some(Owner::Files) => field.kind == Kind::File,
+        owner => {
+            owner_of_section(field) == owner && !matches!(field.kind, Kind::Checkbox | Kind::CheckboxGroup | Kind::File)
+        }
+    };
+    let candidates = || all.iter().filter(|names| !key.is_empty() && suits(names.field));
+    let found =
+        tests.iter().map(|test| candidates().filter(|names| test(names)).map(|names| names.field).collect::<Vec<_>>());
+    let found = found.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    let own: Vec<_> = found.iter().copied().filter(|field| owner_of_section(field) == Some(Owner::Person)).collect();
+    if own.len() == 1 { own } else { found }
+}
+
+fn ground_of(entry: &Entry, wish: Wish) -> Ground {
+    let key = entry.owner.map_or_else(|| entry.key.clone(), |owner| format!("{}.{}", owner.name(), entry.key));
+    Ground { wish, key, inline: entry.line.is_none() }
+}
+
+/// Of a profile's keys for one hint, such as `phone` and `mobile`, the one that the label repeats comes first.
+fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<Ground> {
+    let find = |key| {
+        let fitting =
+            profile.entries.iter().filter(|entry| entry.owner == Some(hint.owner) && entry.known == Some(key));
+        fitting.min_by_key(|entry| {
+            (entry.line.is_some(), normal(&entry.key) != normal(&field.label), normal(&entry.key) != normal(key))
+        })
+    };
+    if let Some(entry) = find(hint.key) {
+        return Some(ground_of(entry, Wish::Value(entry.value.clone())));
+    }
+    let (first, last) = find("first_name").zip(find("last_name")).filter(|_| hint.key == "name")?;
+    let name = format!("{} {}", first.value.texts().first()?, last.value.texts().first()?);
+    Some(Ground { key: hint.to_string(), ..ground_of(first, Wish::Value(Value::of(name))) })
+}
+
+impl Grounds {
+    fn add(&mut self, field: &Field, ground: Ground) {
+        match (self.of.get_mut(&field.id), ground.wish) {
+            (Some(Ground { wish: Wish::Boxes(boxes), .. }), Wish::Boxes(more)) => boxes.extend(more),
+            (Some(Ground { wish: Wish::Unclear, .. }) | None, wish) => {
+                _ = self.of.insert(field.id.clone(), Ground { wish, ..ground })
+            }
+            _ => {}
+        }
+    }
+
+    /// Returns whether the entry names anything.
+    fn place(&mut self, all: &[Names<'_>], entry: &Entry) -> bool {
+        let (key, fields) = (normal(&bare(&entry.key)), || all.iter().map(|names| names.field));
+        let whole = Wish::Value(entry.value.clone());
+        let (mut found, mut wish) = (named(all, entry), whole.clone());
+        if found.is_empty() && entry.owner.is_none() {
+            let is_its_date = |field: &&Field| {
+                crate::dates::part_of(field).is_some()
+                    && field.sections.first().is_some_and(|section| normal(&section.title) == key)
+            };
+            let parts: Vec<_> = fields().filter(is_its_date).collect();
+            if (2..=3).contains(&parts.len()) {
+                parts.into_iter().for_each(|part| self.add(part, ground_of(entry, whole.clone())));
+                return true;
+            }
+            let has_box = |field: &&Field| {
+                field.kind == Kind::CheckboxGroup
+                    && field.options.iter().any(|option| normal(&bare(&option.label)) == key)
+            };
+            (found, wish) = (fields().filter(has_box).collect(), Wish::Boxes(vec![(key.clone(), entry.value.clone())]));
+        }
+        let wish = if found.len() > 1 { Wish::Unclear } else { wish };
+        found.iter().for_each(|field| self.add(field, ground_of(entry, wish.clone())));
+        !found.is_empty()
+    }
+}
+
+/// For the fields of one form. `values` come first, then hints, then the keys that no hint knows.
+pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> Grounds {
+    let all: Vec<_> = scan.fields_of(form).map(Names::of).collect();
+    let mut grounds = Grounds::default();
+    let mut placed: Vec<&Entry> = Vec::new();
+    for entry in profile.entries.iter().filter(|entry| matches!(entry.owner, None | Some(Owner::Files))) {
+        if grounds.place(&all, entry) {
+            placed.push(entry);
+        }
+    }
+    for field in scan.fields_of(form) {
+        let unnamed = !grounds.of.contains_key(&field.id);
+        if let Some(ground) = field.hint.filter(|_| unnamed).and_then(|hint| by_hint(profile, field, hint)) {
+            grounds.add(field, ground);
+        }
+    }
+    let is_own_key =
+        |entry: &&Entry| matches!(entry.owner, Some(Owner::Person | Owner::Company)) && entry.known.is_none();
+    profile.entries.iter().filter(is_own_key).for_each(|entry| _ = grounds.place(&all, entry));
+
+    let is_hinted = |entry: &Entry| {
+        entry.known.is_some()
+            && all.iter().any(|names| names.field.hint.is_some_and(|hint| Some(hint.key) == entry.known))
+    };
+    let unused = profile.entries.iter().filter(|entry| {
+        let must_land =
+            entry.line.is_none() && matches!(entry.owner, None | Some(Owner::Files)) && !entry.value.is_blank();
+        must_land && !placed.contains(entry) && !is_hinted(entry)
+    });
+    grounds.unused = unused.map(|entry| entry.key.clone()).collect();
+    grounds
+}
+
+/// The form for which a profile is meant: the one of which it names the most fields inline, or else the main one.
+pub fn form_for(scan: &Scan, profile: &Profile) -> Option<usize> {
+    let inline = profile.entries.iter().filter(|entry| entry.line.is_none() && entry.owner.is_none());
+    let inline = Profile { entries: inline.cloned().collect(), ..Profile::default() };
+    let several = scan.forms.len() > 1 || scan.fields.iter().all(|field| field.search);
+    let named: Vec<_> = (1..=scan.forms.len()).filter(|_| several).map(|form| ground(scan, form, &inline)).collect();
+    scan.main_form(|field| named.iter().any(|grounds| grounds.of.contains_key(&field.id)))
+}

@@ -1,0 +1,213 @@
+//! Which value of a profile a field asks for. A label counts only if all of it is understood, so that "Manager's email"
+//! is not taken for "email".
+
+use std::fmt;
+
+use crate::field::{Field, Kind};
+use crate::labels::split_asides;
+use crate::normal::words;
+use crate::vocabulary::{self as v, Table};
+use crate::words::{Phrases, words_of_code};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    Person,
+    Company,
+    Files,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Hint {
+    pub owner: Owner,
+    pub key: &'static str,
+}
+
+impl Owner {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Person => "person",
+            Self::Company => "company",
+            Self::Files => "files",
+        }
+    }
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.owner.name(), self.key)
+    }
+}
+
+impl Hint {
+    const COMPANY_NAME: Self = Self { owner: Owner::Company, key: "name" };
+
+    /// Whether it says who the user is.
+    pub fn is_identity(self) -> bool {
+        self.owner == Owner::Person && matches!(self.key, "name" | "first_name" | "last_name" | "email" | "phone")
+    }
+}
+
+/// How well a hint is founded, from the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Basis {
+    Plain,
+    /// As in "Work phone".
+    Qualified,
+    /// The label was not understood.
+    Code,
+}
+
+fn look_up(table: &Table, words: &[String], fillers: &[&Phrases]) -> Option<&'static str> {
+    let covers = table.iter().filter_map(|(key, _, phrases)| Some((phrases.cover(words, fillers)?, *key)));
+    covers.rev().max_by_key(|(covered, _)| *covered).map(|(_, key)| key)
+}
+
+/// The key under which a profile's own key, such as `Surname` or `zip`, is known.
+pub fn known_key(owner: Owner, key: &str) -> Option<&'static str> {
+    let table = if owner == Owner::Files { &v::DOCUMENT_KEYS } else { &v::DETAIL_KEYS };
+    table
+        .iter()
+        .find(|(own, _, phrases)| words(own) == words_of_code(key) || phrases.is(&words_of_code(key)))
+        .map(|entry| entry.0)
+}
+
+fn by_words(words: &[String], in_code: bool) -> Option<(Hint, Basis)> {
+    let plain: &[&Phrases] =
+        if in_code { &[&v::FILLERS, &v::REPEATS, &v::CODE_FILLERS] } else { &[&v::FILLERS, &v::REPEATS] };
+    let with = |more: &Phrases| look_up(&v::DETAIL_KEYS, words, &[plain, &[more]].concat());
+    let of = |owner, basis| move |key| (Hint { owner, key }, basis);
+    (look_up(&v::DETAIL_KEYS, words, plain).map(of(Owner::Person, Basis::Plain)))
+        .or_else(|| v::COMPANY.cover(words, plain).map(|_| (Hint::COMPANY_NAME, Basis::Plain)))
+        .or_else(|| with(&v::COMPANY).map(of(Owner::Company, Basis::Plain)))
+        .or_else(|| with(&v::QUALIFIERS).filter(|key| *key != "name").map(of(Owner::Person, Basis::Qualified)))
+}
+
+fn by_autocomplete(field: &Field) -> Option<Hint> {
+    let token = field.autocomplete.split_whitespace().rfind(|token| *token != "webauthn")?.to_lowercase();
+    let key = match token.as_str() {
+        "organization" => return Some(Hint::COMPANY_NAME),
+        "bday-day" | "bday-month" | "bday-year" => "birth_date",
+        token => v::DETAIL_KEYS.iter().find(|(_, tokens, _)| tokens.split(' ').any(|own| own == token))?.0,
+    };
+    Some(Hint { owner: Owner::Person, key })
+}
+
+fn names_other(words: &[String], likely_too: bool) -> bool {
+    v::OTHERS.occur_in(words) || likely_too && v::LIKELY_OTHERS.occur_in(words)
+}
+
+/// Whose details the sections above a field ask for. `None` is somebody else's.
+pub fn owner_of_section(field: &Field) -> Option<Owner> {
+    for section in &field.sections {
+        let title = words(&section.title);
+        if names_other(&title, section.inside) {
+            return None;
+        } else if v::ONESELF.occur_in(&title) {
+            break;
+        } else if v::COMPANY.occur_in(&title) && (section.inside || title.len() <= 3) {
+            return Some(Owner::Company);
+        }
+    }
+    (!names_other(&words_of_code(&field.name), true)).then_some(Owner::Person)
+}
+
+fn of_document(field: &Field) -> Option<Hint> {
+    let label = words(&split_asides(&field.label).0);
+    let by_code = || look_up(&v::DOCUMENT_KEYS, &words_of_code(&field.name), &[&v::FILLERS, &v::CODE_FILLERS]);
+    let key = look_up(&v::DOCUMENT_KEYS, &label, &[&v::FILLERS]).or_else(by_code)?;
+    (!names_other(&label, true)).then_some(Hint { owner: Owner::Files, key })
+}
+
+fn of_field(field: &Field) -> Option<(Hint, Basis)> {
+    let owner = owner_of_section(field).filter(|_| !field.search)?;
+    match field.kind {
+        Kind::File => return of_document(field).map(|hint| (hint, Basis::Plain)),
+        Kind::Checkbox | Kind::CheckboxGroup | Kind::Password | Kind::Slider | Kind::Editor => return None,
+        _ => {}
+    }
+    let is_part = crate::dates::part_of(field).is_some();
+    let label = if is_part { field.sections.first().map_or("", |section| &section.title) } else { &field.label };
+    if names_other(&words(label), true) && by_words(&words(label), false).is_none() {
+        return None;
+    }
+    let (label, asides) = split_asides(label);
+    let label = words(&label);
+    let qualified = |basis: Basis| {
+        if asides.iter().any(|aside| v::QUALIFIERS.occur_in(&words(aside))) { Basis::Qualified } else { basis }
+    };
+    let declared = by_autocomplete(field);
+    let (hint, basis) = match (by_words(&label, false), declared) {
+        // "Name" and "Address" can mean several things.
+        (Some((hint, basis)), Some(declared))
+            if matches!(hint.key, "name" | "street") && hint.owner == Owner::Person =>
+        {
+            (declared, basis)
+        }
+        (Some((hint, basis)), _) => (hint, qualified(basis)),
+        (None, Some(declared)) => (declared, Basis::Qualified),
+        (None, None) if matches!(field.kind, Kind::Radio | Kind::Textarea) && !label.is_empty() => return None,
+        (None, None) => (by_code(field, &label)?, Basis::Code),
+    };
+    let in_code = words_of_code(&field.name);
+    let is_companys = owner == Owner::Company && !words(&field.label).iter().any(|word| word == "your")
+        || v::COMPANY.occur_in(&in_code);
+    let can_be_companys =
+        !matches!(hint.key, "first_name" | "middle_name" | "last_name" | "job_title" | "birth_date" | "gender");
+    let owner = if is_companys && can_be_companys || hint.key == "vat_id" { Owner::Company } else { hint.owner };
+    let fits = match field.input_type.as_str() {
+        "email" => hint.key == "email",
+        _ => (field.kind != Kind::Date && !is_part) || hint.key == "birth_date",
+    };
+    fits.then_some((Hint { owner, ..hint }, basis))
+}
+
+/// A label that has a known word among unknown ones, such as "Email of the venue", asks for something else.
+fn by_code(field: &Field, label: &[String]) -> Option<Hint> {
+    if v::DETAIL_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(label)) {
+        return None;
+    }
+    let named = [&field.name, &field.dom_id].into_iter().find_map(|code| by_words(&words_of_code(code), true));
+    let is_telling = |hint: &Hint| {
+        label.is_empty()
+            || matches!(hint.key, "email" | "phone" | "first_name" | "last_name" | "postal_code" | "birth_date")
+    };
+    let by_type =
+        (field.input_type == "email" && label.is_empty()).then_some(Hint { owner: Owner::Person, key: "email" });
+    named.map(|(hint, _)| hint).filter(is_telling).or(by_type)
+}
+
+fn is_repeat(field: &Field) -> bool {
+    let titles = field.sections.iter().map(|section| words(&section.title));
+    let mut texts =
+        [words(&field.label), words_of_code(&field.name), words(&field.autocomplete)].into_iter().chain(titles);
+    crate::dates::part_of(field).is_some() || texts.any(|words| v::REPEATS.occur_in(&words))
+}
+
+/// Gives hints to the fields of one form.
+pub(crate) fn assign(fields: &mut [&mut Field]) {
+    let mut found: Vec<_> = fields.iter().map(|field| of_field(field)).collect();
+    let has = |key| found.iter().flatten().any(|(hint, _)| *hint == Hint { owner: Owner::Person, key });
+    // Beside a first name, "Name" and "Nom" are the last one. Beside a last name, "Nombre" and "Nome" are the first.
+    let lone = match (has("first_name"), has("last_name")) {
+        (true, false) => "last_name",
+        (false, true) => "first_name",
+        _ => "name",
+    };
+    for (field, found) in fields.iter().zip(&mut found) {
+        if let Some((hint @ Hint { owner: Owner::Person, key: "name" }, _)) = found
+            && words(&field.label).iter().filter(|word| !v::FILLERS.is(std::slice::from_ref(word))).count() == 1
+        {
+            hint.key = lone;
+        }
+    }
+    // Of several fields that seem to ask for the same, only the likeliest does.
+    let repeats: Vec<_> = fields.iter().map(|field| is_repeat(field)).collect();
+    for (at, field) in fields.iter_mut().enumerate() {
+        field.hint = found[at].map(|(hint, _)| hint).filter(|&hint| {
+            let rivals = (0..found.len()).filter(|&other| !repeats[other]);
+            let ranked =
+                rivals.filter_map(|other| found[other].filter(|found| found.0 == hint).map(|found| (found.1, other)));
+            repeats[at] || ranked.min().is_some_and(|(_, best)| best == at)
+        });
+    }
+}

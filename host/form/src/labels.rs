@@ -1,0 +1,108 @@
+//! Taking the marks off a label, and what they say.
+
+use crate::field::{Field, Kind, Need};
+use crate::normal::words;
+use crate::vocabulary::{OPTIONAL, PROMPTS, REQUIRED};
+
+const STARS: [char; 4] = ['*', '✱', '∗', '＊'];
+
+/// A text without its brackets and what is in them, and those asides.
+pub fn split_asides(text: &str) -> (String, Vec<&str>) {
+    let (mut main, mut asides, mut rest) = (String::new(), Vec::new(), text);
+    while let Some((before, (aside, after))) =
+        rest.split_once(['(', '[']).and_then(|(before, inside)| Some((before, inside.split_once([')', ']'])?)))
+    {
+        main += before;
+        asides.push(aside);
+        rest = after;
+    }
+    (main + rest, asides)
+}
+
+/// A label without its number, colon, asterisk and note of being required or optional.
+pub fn bare(label: &str) -> String {
+    let is_note = |text: &str| REQUIRED.is(&words(text)) || OPTIONAL.is(&words(text));
+    let mut text = label.replace(STARS, " ");
+    for note in split_asides(label).1.into_iter().filter(|aside| is_note(aside)) {
+        text = text.replace(&format!("({note})"), "").replace(&format!("[{note}]"), "");
+    }
+    let mut parts: Vec<_> = text.split_whitespace().collect();
+    let is_number = |part: &str| part.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u16>().is_ok());
+    if parts.len() > 1 && is_number(parts[0]) {
+        parts.remove(0);
+    }
+    if let [.., before, last] = parts[..]
+        && is_note(last)
+        && (last.starts_with(char::is_uppercase) || before.ends_with([',', '-', '–', ':']))
+    {
+        parts.pop();
+    }
+    parts.join(" ").trim_end_matches([':', ' ', ',', '-', '–']).into()
+}
+
+/// Whether a select's text only asks for a choice.
+pub fn is_prompt(text: &str) -> bool {
+    let words = words(text);
+    let trails = text.ends_with(['…', '.', '-'])
+        || words.len() == 1
+        || words.len() <= 6 && words[1..].iter().any(|word| is_article(word));
+    words.is_empty() && text.chars().all(|c| c.is_ascii_punctuation() || "…–— ".contains(c))
+        || PROMPTS.lead(&words).is_some() && trails
+}
+
+fn is_article(word: &str) -> bool {
+    [
+        "a",
+        "an",
+        "one",
+        "your",
+        "option",
+        "select",
+        "choose",
+        "un",
+        "une",
+        "una",
+        "um",
+        "uma",
+        "een",
+        "sie",
+        "wahlen",
+        "auswahlen",
+        "choisir",
+    ]
+    .contains(&word)
+}
+
+/// Reads what a field's label says of it, and takes its placeholders out of its value.
+pub fn tidy(field: &mut Field) {
+    let plain = bare(&field.label);
+    let noted: Vec<_> = words(&field.label).into_iter().filter(|word| !words(&plain).contains(word)).collect();
+    field.optional = OPTIONAL.occur_in(&noted)
+        || OPTIONAL.lead(&words(&field.help)).is_some()
+        || OPTIONAL.is(&words(&field.placeholder));
+    let says = (REQUIRED.occur_in(&noted) || REQUIRED.is(&words(&field.help))) && !field.optional;
+    field.required =
+        field.required.or(field.label.contains(STARS).then_some(Need::Asterisk)).or(says.then_some(Need::Label));
+    field.label = plain;
+    field.sections.iter_mut().for_each(|section| section.title = bare(&section.title));
+
+    if matches!(field.kind, Kind::Select | Kind::Combobox) && !field.options.is_empty() {
+        let mut place = 0..;
+        field.options.retain(|option| {
+            let is_first = place.next() == Some(0);
+            !(option.value.as_deref() == Some("") || is_first && is_prompt(&option.label))
+        });
+    }
+    match field.kind {
+        Kind::Select | Kind::Radio | Kind::CheckboxGroup => {
+            field.values =
+                field.options.iter().filter(|option| option.selected).map(|option| option.label.clone()).collect();
+        }
+        Kind::Combobox => field.values.retain(|value| !is_prompt(value) && bare(value) != field.label),
+        // An empty mask.
+        Kind::Text if field.text().contains("__") && !field.text().contains(char::is_alphabetic) => {
+            field.values.clear()
+        }
+        _ => field.values.retain(|value| !value.is_empty()),
+    }
+}

@@ -1,0 +1,230 @@
+//! Reading a profile. The file may be any file, so no error quotes what is in it.
+
+use jsonc_parser::ast::{self, ObjectProp};
+use jsonc_parser::common::Ranged;
+use jsonc_parser::errors::ParseErrorKind;
+use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use pillion_model::text::essence;
+
+use crate::hints::{Owner, known_key};
+use crate::normal::normal;
+
+const FORMAT: &str = "1";
+pub const MAX_BYTES: usize = 1024 * 1024;
+const MAX_ENTRIES: usize = 2_000;
+const MAX_VARIANTS: usize = 100;
+const KEYS: [&str; 6] = ["person", "company", "files", "values", "neversubmit", "version"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Value {
+    /// Items in order of preference, each with its own spellings. A field that takes several gets each item.
+    Texts(Vec<Vec<String>>),
+    Flag(bool),
+    /// By its name.
+    Secret(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// `None` is `values`.
+    pub owner: Option<Owner>,
+    pub key: String,
+    /// The name under which hints know the key.
+    pub known: Option<&'static str>,
+    pub value: Value,
+    /// In the file. An inline entry has none.
+    pub line: Option<usize>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Profile {
+    /// Of two for the same field, the earlier holds.
+    pub entries: Vec<Entry>,
+    pub never_submit: bool,
+    /// The lines of the keys that are not used.
+    pub ignored: Vec<usize>,
+}
+
+impl Value {
+    pub fn of(text: impl Into<String>) -> Self {
+        Self::Texts(vec![vec![text.into()]])
+    }
+
+    pub fn texts(&self) -> Vec<String> {
+        match self {
+            Self::Texts(items) => items.concat(),
+            Self::Flag(flag) => vec![flag.to_string()],
+            Self::Secret(_) => Vec::new(),
+        }
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(self, Self::Texts(items) if items.iter().flatten().all(|text| text.trim().is_empty()))
+    }
+
+    pub fn flag(&self) -> Option<bool> {
+        let among = |words: &[&str]| {
+            self.texts().first().is_some_and(|text| words.iter().any(|word| normal(word) == normal(text)))
+        };
+        among(&crate::vocabulary::YES)
+            .then_some(true)
+            .or((among(&crate::vocabulary::NO) || self.is_blank()).then_some(false))
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    inline: bool,
+    profile: Profile,
+}
+
+fn scalar(value: &ast::Value<'_>) -> Option<String> {
+    match value {
+        ast::Value::StringLit(text) => Some(text.value.replace("\r\n", "\n")),
+        ast::Value::NumberLit(number) => Some(number.value.into()),
+        ast::Value::BooleanLit(flag) => Some(flag.value.to_string()),
+        _ => None,
+    }
+}
+
+fn value_of(value: &ast::Value<'_>) -> Option<Value> {
+    let spellings = |item: &ast::Value<'_>| match item {
+        ast::Value::Array(inner) => inner.elements.iter().map(scalar).collect(),
+        item => scalar(item).map(|text| vec![text]),
+    };
+    match value {
+        ast::Value::BooleanLit(flag) => Some(Value::Flag(flag.value)),
+        ast::Value::Array(items) => items.elements.iter().map(spellings).collect::<Option<_>>().map(Value::Texts),
+        ast::Value::Object(object) => match &object.properties[..] {
+            [only] if essence(only.name.as_str()) == "secret" => scalar(&only.value).map(Value::Secret),
+            _ => None,
+        },
+        other => scalar(other).map(Value::of),
+    }
+}
+
+impl Reader<'_> {
+    fn line(&self, member: &ObjectProp<'_>) -> usize {
+        self.text[..member.start()].matches('\n').count() + 1
+    }
+
+    fn fault(&self, member: &ObjectProp<'_>, what: &str) -> String {
+        if self.inline {
+            return format!("{}: {what}", pillion_model::text::brief(member.name.as_str()));
+        }
+        let column = self.text[..member.start()].rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+        format!("line {}, column {column}: {what}", self.line(member))
+    }
+
+    fn entry(&mut self, owner: Option<Owner>, member: &ObjectProp<'_>) -> Result<(), String> {
+        let key = member.name.as_str();
+        let value = match (&member.value, value_of(&member.value)) {
+            (ast::Value::NullKeyword(_), _) => return Ok(()),
+            (ast::Value::Object(parts), None) if owner.is_some_and(|owner| known_key(owner, key) == Some("street")) => {
+                return parts.properties.iter().try_for_each(|part| self.entry(owner, part));
+            }
+            (_, Some(Value::Flag(_) | Value::Secret(_))) if owner == Some(Owner::Files) => None,
+            (_, value) => value,
+        };
+        let value = value.ok_or_else(|| {
+            self.fault(
+                member,
+                "this value must be a text, a number, true, false, or a list of those; under files, a path.",
+            )
+        })?;
+        if value.texts().len() > MAX_VARIANTS || self.profile.entries.len() >= MAX_ENTRIES {
+            let limits = format!("a list may have {MAX_VARIANTS} values, and a profile {MAX_ENTRIES} keys.");
+            return Err(self.fault(member, &limits));
+        }
+        let known = owner.and_then(|owner| known_key(owner, key));
+        let is_twin =
+            |other: &&Entry| other.owner == owner && other.key.trim().to_lowercase() == key.trim().to_lowercase();
+        if self.profile.entries.iter().find(is_twin).is_some_and(|twin| twin.value != value) {
+            return Err(self.fault(member, "this key is there twice, with different values. Keep one."));
+        }
+        if owner.is_none() || !value.is_blank() {
+            let line = (!self.inline).then(|| self.line(member));
+            self.profile.entries.push(Entry { owner, key: key.into(), known, value, line });
+        }
+        Ok(())
+    }
+
+    fn member(&mut self, member: &ObjectProp<'_>) -> Result<bool, String> {
+        let key = essence(member.name.as_str());
+        let owner = [Owner::Person, Owner::Company, Owner::Files].into_iter().find(|owner| owner.name() == key);
+        let is_section = owner.is_some() || key == "values";
+        match (key.as_str(), &member.value) {
+            (_, ast::Value::Object(section)) if is_section => {
+                section.properties.iter().try_for_each(|member| self.entry(owner, member))?;
+            }
+            ("neversubmit", value) => {
+                let flag = value_of(value).filter(|value| !value.is_blank()).and_then(|value| value.flag());
+                self.profile.never_submit |=
+                    flag.ok_or_else(|| self.fault(member, "never_submit must be true or false."))?;
+            }
+            _ if self.inline => self.entry(None, member)?,
+            (_, ast::Value::NullKeyword(_)) if is_section => {}
+            _ if is_section => return Err(self.fault(member, &format!("{key} must be an object of keys and values."))),
+            ("version", version) if scalar(version).as_deref() != Some(FORMAT) => {
+                return Err(self.fault(member, &format!("this pillion reads only version {FORMAT} of a profile.")));
+            }
+            ("version", _) => return Ok(false),
+            _ if KEYS.iter().any(|known| strsim::damerau_levenshtein(known, &key) <= known.len() / 5) => {
+                return Err(self.fault(
+                    member,
+                    "this key is nearly one of person, company, files, values and never_submit. Correct it.",
+                ));
+            }
+            _ => {
+                let line = self.line(member);
+                self.profile.ignored.push(line);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn read(text: &str, inline: bool) -> Result<Profile, String> {
+    let options =
+        ParseOptions { allow_missing_commas: false, allow_extended_string_escapes: false, ..ParseOptions::default() };
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|error| {
+        let why = match error.kind() {
+            ParseErrorKind::String(_) => {
+                "a text is not closed, or has a lone backslash: write \\\\ or / in a path".into()
+            }
+            _ if text.contains(['“', '”']) => "it is not JSON. Use straight quotes".into(),
+            ParseErrorKind::ExpectedComma => "a comma is missing. A number with a leading zero needs quotes".into(),
+            kind => format!("it is not JSON ({})", kind.to_string().to_lowercase()),
+        };
+        format!("line {}, column {}: {why}.", error.line_display(), error.column_display())
+    })?;
+    let Some(ast::Value::Object(top)) = parsed.value else {
+        return Err("it must be one JSON object, such as {\"person\": {\"email\": \"…\"}}.".into());
+    };
+    let mut reader = Reader { text, inline, profile: Profile::default() };
+    let used = top.properties.iter().map(|member| reader.member(member)).collect::<Result<Vec<_>, _>>()?;
+    if !inline && !used.contains(&true) {
+        return Err("it has none of the keys person, company, files, values and never_submit.".into());
+    }
+    Ok(reader.profile)
+}
+
+impl Profile {
+    /// The error starts with its place.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        read(text, false)
+    }
+
+    /// For the argument `values`, in which any key but a profile's own names a field.
+    pub fn parse_inline(text: &str) -> Result<Self, String> {
+        read(text, true)
+    }
+
+    /// With `other` behind it.
+    #[must_use]
+    pub fn over(mut self, other: Self) -> Self {
+        self.entries.extend(other.entries);
+        Self { never_submit: self.never_submit || other.never_submit, ignored: other.ignored, ..self }
+    }
+}

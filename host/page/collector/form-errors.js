@@ -1,0 +1,105 @@
+// The error messages that a page shows.
+
+const ERROR_MARKS =
+  "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i], [data-error], [variant=danger]";
+const CALM_MARKS =
+  "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
+const CALM_WORDS =
+  /\b(thanks?|success\w*|saved|received|sent|submitted|welcome|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
+const ERROR_WORDS =
+  /\b(errors?|invalid|fail\w*|required|must|already|cannot|not|wrong|fehler|ungültig|erreur|errore|erro|fout)\b/i;
+/** The note that explains a form's asterisks, or a lone mark of a required field. */
+const REQUIRED_NOTE =
+  /^\W*\*|\*.*\b(fields?|felder|champs|campos|campi)\b|\bfields\b.*\*|^\((required|pflichtfeld)\)$/i;
+
+/** @param {Element} element */
+function isRed(element) {
+  const [red, green, blue] = channels(getComputedStyle(element).color) ?? [0, 0, 0];
+  return red > 130 && green < red * 0.5 && blue < red * 0.55;
+}
+
+/**
+ * The elements that show an error, with none inside another.
+ * @param {Element[]} elements
+ * @param {Layout} layout
+ * @param {Unit[]} units
+ */
+function errorsAmong(elements, layout, units) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  const members = units.flatMap((unit) => unit.members);
+  const labels = new Set(
+    members.flatMap((member) => [...labelsOf(member).slice(0, 1), ...referenced(member, "aria-labelledby")]),
+  );
+  for (const box of layout.counts.keys())
+    if (box.matches(GROUPINGS)) titleSources(box).forEach((source) => labels.add(source));
+  const wrappers = new Set(units.map((unit) => layout.wrapperOf(unit)));
+  const modal = openModal();
+  const hasOwnText = (/** @type {Element} */ at) =>
+    [...at.childNodes].some((child) => child instanceof Text && child.data.trim());
+
+  /** @param {Element} element */
+  const tellsOfError = (element) => {
+    if (element.matches(ERROR_MARKS))
+      return !element.matches("[class*=boundary i]") && element.getElementsByTagName("*").length < 60;
+    if (!element.matches("[role=alert]")) {
+      const inWrapper =
+        layout.counts.size > 0 &&
+        element.matches("p, span, div, small, li") &&
+        closest(element, (at) => wrappers.has(at));
+      return inWrapper && hasOwnText(element) && isRed(element) && !closest(element, (at) => labels.has(at));
+    }
+    const text = element.textContent ?? "";
+    if (isRed(element) || element.matches(CALM_MARKS)) return isRed(element);
+    return ERROR_WORDS.test(text) || (!CALM_WORDS.test(text) && groupElementOf(element) instanceof HTMLFormElement);
+  };
+  for (const element of elements) {
+    if (layout.counts.has(element) || labels.has(element) || isPageRoot(element) || !tellsOfError(element)) continue;
+    if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !holds(modal, element))) continue;
+    if (
+      closest(
+        element,
+        (at) => found.has(at) || at.matches(`${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true]`),
+      )
+    )
+      continue;
+    const text = textOfLabels([element], []);
+    const isLabel = [...element.querySelectorAll("label")].some((label) => labels.has(label));
+    const isAside = closest(element, isBesideContent) && !element.matches("[role=alert]") && !element.closest("form");
+    if (/\p{L}{2}/u.test(text) && !REQUIRED_NOTE.test(text) && !isLabel && !isAside && isOnShow(element))
+      found.add(element);
+  }
+  return found;
+}
+
+/**
+ * A field's error. The elements that show it are taken out of `unclaimed`.
+ * @param {Element[]} controls
+ * @param {Element} wrapper
+ * @param {Set<Element>} unclaimed
+ */
+function claimError(controls, wrapper, unclaimed) {
+  const named = controls.flatMap((at) => [
+    ...referenced(at, "aria-errormessage"),
+    ...referenced(at, "aria-describedby"),
+    ...labelsOf(at),
+  ]);
+  const own = [...unclaimed].filter(
+    (error) => holds(wrapper, error) || named.some((at) => holds(at, error) || holds(error, at)),
+  );
+  own.forEach((error) => unclaimed.delete(error));
+  if (own.length) return textOfLabels(own, []);
+  if (!controls.some((at) => at.matches("[aria-invalid=true], .is-invalid"))) return "";
+  const messages = controls.flatMap((at) => referenced(at, "aria-errormessage")).filter((at) => isOnShow(at));
+  return textOfLabels(messages, []) || "The page marks it as invalid.";
+}
+
+/**
+ * Why the browser would refuse a control's value, or "".
+ * @param {Element} control
+ */
+function refusalOf(control) {
+  const input = /** @type {HTMLInputElement} */ (control);
+  if (!input.willValidate || input.validity.valid) return "";
+  return holdsSecret(control) ? "It is not valid." : input.validationMessage;
+}

@@ -1,0 +1,234 @@
+// What a form says of a field: its label, its sections, and whether it is required.
+
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const DRAWN_HEADINGS = "[class*=title i], [class*=heading i], [class*=header i], [class*=legend i]";
+const MAX_LABEL_CHARS = 300;
+
+/**
+ * @param {Element[]} sources
+ * @param {Iterable<Element>} skipped
+ */
+function textOfLabels(sources, skipped) {
+  const texts = sources.map((source) => alternative(source, new Set(skipped), true, !isRendered(source), false));
+  return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_LABEL_CHARS);
+}
+
+/**
+ * The elements that a group is labelled by.
+ * @param {Element} box
+ */
+function titleSources(box) {
+  const named = referenced(box, "aria-labelledby");
+  return named.length ? named : [...box.querySelectorAll(":scope > legend")];
+}
+
+/** @param {Element} box */
+function titleOf(box) {
+  return textOfLabels(titleSources(box), []) || squash(box.getAttribute("aria-label") ?? "");
+}
+
+/**
+ * The text that stands before or after an element, up to the next field.
+ * @param {Element} start
+ * @param {"previousSibling" | "nextSibling"} way
+ * @param {Layout} layout
+ * @param {Set<Element>} skipped
+ * @returns {{ text: string, sources: Element[] } | undefined}
+ */
+function textBeside(start, way, layout, skipped) {
+  for (let at = /** @type {Element | null} */ (start); at && !at.matches("form, body"); at = parentOf(at)) {
+    /** @type {{ text: string, sources: Element[] }[]} */
+    const lines = [{ text: "", sources: [] }];
+    const isShared = layout.counts.get(parentOf(at) ?? at) !== 1 || Boolean(parentOf(at)?.matches("form"));
+    for (let node = at[way]; node && lines.length < 8; node = node[way]) {
+      const element = node instanceof Element ? node : undefined;
+      if (element && (layout.counts.has(element) || (isShared && element.matches(`${HEADINGS}, legend`)))) break;
+      const isRead =
+        element &&
+        !skipped.has(element) &&
+        !UNREAD_TAGS.has(element.localName) &&
+        !element.matches(`${BUTTONS}, ${FORM_PARTS}`);
+      const text =
+        node instanceof Text ? node.data : isRead && isOnShow(element) ? textOfLabels([element], skipped) : "";
+      const isBlock =
+        element && (element.localName === "br" || !/^(inline|none|contents)/.test(getComputedStyle(element).display));
+      if (isBlock) lines.push({ text: "", sources: [] });
+      const line = lines[lines.length - 1];
+      line.text = way === "nextSibling" ? `${line.text} ${text}` : `${text} ${line.text}`;
+      if (element && text) line.sources.push(element);
+      if (isBlock) lines.push({ text: "", sources: [] });
+    }
+    const worded = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text));
+    const line =
+      worded.find(({ sources }) => sources.some((source) => source.matches("label, [class*=label i]"))) ?? worded[0];
+    if (line) return { ...line, text: cut(squash(line.text), MAX_LABEL_CHARS) };
+    if (isShared) break;
+  }
+  return undefined;
+}
+
+/**
+ * The header of the table column that a field stands in.
+ * @param {Element} element
+ */
+function columnHeaderOf(element) {
+  const cell = element.closest("td");
+  const header = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
+  return header?.localName === "th" && header.parentElement !== cell?.parentElement ? header : undefined;
+}
+
+/**
+ * A control's label. `beside` is text next to it that lost to its placeholder.
+ * @param {Element} element
+ * @param {Element | undefined} backing
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], beside?: string }}
+ */
+function labelOfControl(element, backing, layout, errors) {
+  const controls = backing ? [element, backing] : [element];
+  const skipped = new Set([...errors, ...controls]);
+  // Some selects are labelled by their own value too.
+  const named = referenced(element, "aria-labelledby").filter((label) => !holds(element, label));
+  const labels = controls.flatMap(labelsOf).filter((label) => !errors.has(label));
+  const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
+  const isToggle = checkedState(element) !== undefined;
+  const content = isToggle && element.localName !== "input" ? squash(contentText(element, new Set(), false)) : "";
+  const text = textOfLabels(named, skipped) || textOfLabels(labels.slice(0, 1), skipped) || own || content;
+  if (text) return { text, sources: [...named, ...labels] };
+
+  const beside =
+    (isToggle ? textBeside(element, "nextSibling", layout, skipped) : undefined) ??
+    textBeside(element, "previousSibling", layout, skipped);
+  const header = columnHeaderOf(element);
+  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
+  const isLabel =
+    beside &&
+    (/[:*]$/.test(beside.text) ||
+      beside.sources.some((source) => source.matches("label, td, th, dt, [class*=label i]")));
+  if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
+  if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
+  return { text: placeholder, sources: [], beside: beside?.text };
+}
+
+/**
+ * A file input's own label is often just the button of its widget, such as "Attach".
+ * @param {Element} input
+ * @param {Element} wrapper
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], beside?: string }}
+ */
+function labelOfUpload(input, wrapper, layout, errors) {
+  const own = labelOfControl(input, undefined, layout, errors);
+  if (isOnShow(input)) return own;
+  const box = closest(parentOf(input), (at) => holds(wrapper, at) && titleOf(at));
+  if (box) return { text: titleOf(box), sources: titleSources(box) };
+  const isButton = own.sources.some(
+    (source) => source.matches("[class*=btn i], [class*=button i], [role=button]") || holds(source, input),
+  );
+  const beside = textBeside(
+    input.closest("label") ?? input,
+    "previousSibling",
+    layout,
+    new Set([...errors, ...own.sources]),
+  );
+  return isButton && beside ? { ...beside, beside: own.text } : own;
+}
+
+/**
+ * The question that a group of radio buttons or checkboxes answers.
+ * @param {Unit} unit
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], box?: Element, beside?: string }}
+ */
+function labelOfGroup({ members }, layout, errors) {
+  const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && holds(at, members.at(-1));
+  const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
+  if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
+  return (
+    textBeside(members[0], "previousSibling", layout, new Set([...errors, ...members.flatMap(labelsOf)])) ?? {
+      text: "",
+      sources: [],
+    }
+  );
+}
+
+/**
+ * The titles above a field, from the inside out. A heading ends where the next of its level begins.
+ * @param {Element} start
+ * @param {Element[]} labelSources
+ * @param {Layout} layout
+ */
+function sectionsAbove(start, labelSources, layout) {
+  /** @type {{ title: string, inside: boolean }[]} */
+  const sections = [];
+  const group = groupElementOf(start);
+  let level = 8;
+  /** @type {(title: string, at: Element, rank?: number) => void} */
+  const add = (title, at, rank = 8) => {
+    const inside = group instanceof HTMLFormElement ? holds(group, at) && rank > 1 : rank > 2;
+    if (title && title.length < 150) sections.push({ title, inside });
+  };
+  const isLabel = (/** @type {Element} */ at) => labelSources.some((source) => holds(at, source) || holds(source, at));
+  for (let at = /** @type {Element | null} */ (start); at && at !== document.body; at = parentOf(at)) {
+    if (
+      at !== start &&
+      at.matches(`${GROUPINGS}, section, [role=region], ${DIALOG_SELECTOR}`) &&
+      !titleSources(at).some(isLabel) &&
+      titleOf(at)
+    ) {
+      add(titleOf(at), at);
+      // A heading before a titled group is of that group only if no field stands between them.
+      if (at.previousElementSibling && layout.counts.has(at.previousElementSibling)) level = Math.min(level, 2);
+    }
+    for (
+      let before = at.previousElementSibling, steps = 0;
+      before && steps < 300;
+      before = before.previousElementSibling, steps++
+    ) {
+      if (layout.counts.has(before) || before.matches("legend, nav, script, style")) continue;
+      const heading = before.matches(HEADINGS) ? before : [...before.querySelectorAll(HEADINGS)].at(-1);
+      const title =
+        heading ??
+        (before.matches(DRAWN_HEADINGS) ||
+        before.querySelector(":scope > :is(b, strong):only-child") ||
+        before.matches("b, strong")
+          ? before
+          : undefined);
+      const rank = heading ? Number(heading.ariaLevel ?? heading.localName[1]) || 2 : 7;
+      if (!title || rank >= level || isLabel(title) || !isRendered(title)) continue;
+      add(textOfLabels([title], []), title, (level = rank));
+    }
+  }
+  return sections.slice(0, 6);
+}
+
+/**
+ * Why the markup calls a field required, if it does.
+ * @param {Element[]} controls
+ * @param {Element[]} labelSources
+ * @param {Element} wrapper
+ */
+function needOf(controls, labelSources, wrapper) {
+  /** @type {Element[]} */
+  const around = [];
+  closest(controls[0], (at) => !around.push(at) || at === wrapper);
+  const hosts = around.filter((at) => at.localName.includes("-"));
+  if ([...controls, ...hosts].some((at) => at.hasAttribute("required"))) return "attribute";
+  if ([...controls, ...around].some((at) => at.getAttribute("aria-required") === "true")) return "aria";
+  const parts = labelSources.flatMap((source) =>
+    [source, ...source.querySelectorAll("span, abbr, sup, em, i")].slice(0, 8),
+  );
+  const drawn = (/** @type {Element} */ at) =>
+    isRendered(at) ? generatedText(at, "::before") + generatedText(at, "::after") + ownText(at) : "";
+  if (parts.some((at) => /^\s*[*✱∗]|[*✱∗][\s:]*$/.test(drawn(at)) || generatedText(at, "::after").includes("*")))
+    return "asterisk";
+  const isMarked = (/** @type {Element} */ at) =>
+    [...at.classList].some((name) => /^(?!.*(not|no|un)-?required)(.*[-_])?required$/i.test(name));
+  return [...around, ...labelSources].some(isMarked) ||
+    controls.some((at) => at.matches("[data-val-required], [data-required=true]"))
+    ? "class"
+    : null;
+}

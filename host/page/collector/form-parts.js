@@ -1,0 +1,212 @@
+// Which elements make up the fields of a form, and which of them a person can see.
+
+/**
+ * One field: a control, or all the buttons of a radio or checkbox group.
+ * @typedef {{ kind: string, members: Element[] }} Unit
+ */
+
+const FORM_ROLES = "combobox listbox textbox searchbox checkbox switch radio spinbutton slider".split(" ");
+const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-haspopup=listbox], ${FORM_ROLES.map((role) => `[role=${role}]`)}`;
+const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
+
+/**
+ * Whether a person could see the element, by scrolling at most.
+ * @param {Element} element
+ * @param {number} [least] Its least width and height.
+ * @returns {boolean}
+ */
+function isOnShow(element, least = 4) {
+  if (!isRendered(element)) return false;
+  const [style, page] = [getComputedStyle(element), pageBox()];
+  if (style.display === "contents")
+    return [...childrenOf(element)].some((child) => child instanceof Element && isOnShow(child));
+  const sight = sightAround(element, page, false);
+  // What is fading in will be seen.
+  const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => holds(target, element));
+  if (!sight || ((sight.veiled || isVeiled(style)) && !fadesIn())) return false;
+  const clip = style.position === "fixed" ? viewportBox() : clipFor(style, sight, page);
+  const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clip);
+  return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
+}
+
+/**
+ * Whether a control is see-through only while its label rests on it, until it gets the focus.
+ * @param {Element} element
+ */
+function isUnderLabel(element) {
+  const box = element.getBoundingClientRect();
+  if (!isRendered(element) || box.width < 8 || box.height < 8) return false;
+  const isLabel = (/** @type {Element} */ at) =>
+    at.matches("label, [class*=label i]") &&
+    /\p{L}/u.test(at.textContent ?? "") &&
+    showsIn(at.getBoundingClientRect(), box) &&
+    isOnShow(at);
+  const isTall = (/** @type {Element} */ at) => at.getBoundingClientRect().height > box.height + 80;
+  const frame = closest(element, (at) => isTall(at) || allElements(at).some(isLabel));
+  return frame !== undefined && !isTall(frame);
+}
+
+/**
+ * Whether a control is there for people. Kits hide the real checkbox, file input or search box behind a drawing of their own.
+ * @param {Element} element
+ * @param {string} kind
+ */
+function isOffered(element, kind) {
+  const skipped = element.getAttribute("tabindex") === "-1";
+  const isDrawnApart = /^(checkbox|radio|file)$/.test(kind);
+  if (skipped && !isDrawnApart && closest(element, (at) => at.getAttribute("aria-hidden") === "true")) return false;
+  // A trap may lie behind the page's own content.
+  if (Number(getComputedStyle(element).zIndex) < 0 && !isDrawnApart && kind !== "combobox") return false;
+  if (isOnShow(element, kind === "combobox" ? 1 : 8) || (!skipped && isUnderLabel(element))) return true;
+  if (isDrawnApart && labelsOf(element).some((label) => isOnShow(label))) return true;
+  const parent = parentOf(element);
+  if (!parent || isPageRoot(parent) || parent.matches("form") || !isOnShow(parent, kind === "combobox" ? 1 : 8))
+    return false;
+  if (kind === "file") return true;
+  const liesOnParent =
+    isRendered(element) && showsIn(grown(element.getBoundingClientRect()), parent.getBoundingClientRect());
+  if (kind === "select") return liesOnParent && !skipped && element.getBoundingClientRect().width > 20;
+  return (isDrawnApart ? liesOnParent : kind === "combobox" && isRendered(element)) && !skipped;
+}
+
+/**
+ * The kind of field that an element is, or "".
+ * @param {Element} element
+ */
+function formKind(element) {
+  const role = roleOf(element);
+  if (element instanceof HTMLSelectElement) return "select";
+  if (/^(checkbox|switch|radio)$/.test(role)) return role === "radio" ? role : "checkbox";
+  if (element instanceof HTMLInputElement) {
+    if (element.type === "file") return "file";
+    if (!takesText(element)) return "";
+    if (holdsSecret(element)) return "password";
+    if (PICKER_TYPES.test(element.type)) return { range: "slider", color: "text" }[element.type] ?? "date";
+    const suggests = element.matches(
+      "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [aria-haspopup=listbox]",
+    );
+    return suggests &&
+      !element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]")
+      ? "combobox"
+      : "text";
+  }
+  if (role === "spinbutton") return "date";
+  if (role === "slider") return role;
+  if (takesText(element)) return kindOf(element) === "lines" ? "textarea" : "editor";
+  if (role === "combobox") return role;
+  if (role !== "listbox") return element.matches("[aria-haspopup=listbox]:not([tabindex='-1'])") ? "combobox" : "";
+  const isPopup = closest(
+    element,
+    (at) => /absolute|fixed/.test(getComputedStyle(at).position) && !at.querySelector("form, input"),
+  );
+  return isPopup || !element.matches("[aria-label], [aria-labelledby]") ? "" : "combobox";
+}
+
+/**
+ * What the radio buttons or checkboxes of one field have in common.
+ * @param {Element} element
+ * @param {string} kind
+ * @param {Map<Element, string>} kinds
+ * @returns {unknown}
+ */
+function bondOf(element, kind, kinds) {
+  const box = closest(element, (at) => at.matches(kind === "radio" ? "[role=radiogroup]" : GROUPINGS));
+  const name =
+    element instanceof HTMLInputElement && element.name && `${kind} ${idOf(groupElementOf(element))} ${element.name}`;
+  if (kind === "radio") return name || (box ?? parentOf(element));
+  const inside = box ? allElements(box).filter((other) => kinds.has(other)) : [];
+  const isList = inside.every(
+    (other) =>
+      kinds.get(other) === kind && roleOf(other) === kind && !other.matches("[required], [aria-required=true]"),
+  );
+  const isOneName = inside.every((other) => other.getAttribute("name") === element.getAttribute("name"));
+  // Boxes with names of their own that agree to something are questions of their own.
+  const agrees =
+    !isOneName &&
+    inside.some((other) => nameOf(other).length > 40 || /^(i|ich|j|accept|acepto)\b/i.test(nameOf(other)));
+  return box && isList && !agrees && inside.length > 1 && titleOf(box) ? box : name || element;
+}
+
+/**
+ * The fields among some elements, and the controls that nobody sees.
+ * @param {Element[]} elements
+ */
+function unitsAmong(elements) {
+  const modal = openModal();
+  /** @type {Map<Element, string>} */
+  const kinds = new Map();
+  /** @type {Element[]} */
+  const unseen = [];
+  for (const element of elements.filter((element) => element.matches(FORM_PARTS) || isCustomRadio(element))) {
+    const kind = formKind(element);
+    if (
+      !kind ||
+      (modal && !holds(modal, element)) ||
+      closest(element, (at) => at.hasAttribute("inert")) ||
+      isInBotCheck(element)
+    )
+      continue;
+    if (closest(parentOf(element), (at) => kinds.has(at))) continue;
+    if (!isOffered(element, kind)) unseen.push(element);
+    else if (codeBoxes(element).indexOf(/** @type {HTMLInputElement} */ (element)) <= 0) {
+      const isSegment = kind === "date" && element.localName !== "input";
+      kinds.set((isSegment && closest(element, (at) => at.matches("[role=group]"))) || element, kind);
+    }
+  }
+  const bonds = Map.groupBy(kinds, ([element, kind]) =>
+    /^(radio|checkbox)$/.test(kind) ? bondOf(element, kind, kinds) : element,
+  );
+  const units = [...bonds.values()].map((pairs) => {
+    const [[, kind]] = pairs;
+    return {
+      kind: kind === "checkbox" && pairs.length > 1 ? "checkbox_group" : kind,
+      members: pairs.map(([element]) => element),
+    };
+  });
+  return { units, unseen };
+}
+
+/**
+ * The form that an element belongs to, or else the landmark or the document.
+ * @param {Element} element
+ * @returns {Element}
+ */
+function groupElementOf(element) {
+  const declared = Reflect.get(element, "form");
+  if (declared instanceof HTMLFormElement) return declared;
+  return (
+    closest(element, (at) => at instanceof HTMLFormElement) ??
+    closest(element, isBesideContent) ??
+    document.documentElement
+  );
+}
+
+/** @param {Element} element */
+function isBesideContent(element) {
+  return /^(banner|contentinfo|navigation|complementary|search)$/.test(roleOf(element));
+}
+
+/** Where each field stands among the others. */
+class Layout {
+  /** How many fields each element holds. @type {Map<Element, number>} */
+  counts = new Map();
+
+  /** @param {Unit[]} units */
+  constructor(units) {
+    for (const { members } of units) {
+      const around = new Set();
+      for (const member of members) closest(member, (at) => around.has(at) || !around.add(at));
+      for (const at of around) this.counts.set(at, (this.counts.get(at) ?? 0) + 1);
+    }
+  }
+
+  /**
+   * The largest element that holds this field and no other.
+   * @param {Unit} unit
+   */
+  wrapperOf({ members: [first] }) {
+    const isOwn = (/** @type {Element | null} */ at) =>
+      at && this.counts.get(at) === 1 && !at.matches(`form, body, main, ${DIALOG_SELECTOR}`);
+    return closest(first, (at) => !isOwn(parentOf(at))) ?? first;
+  }
+}

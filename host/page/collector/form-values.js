@@ -1,0 +1,154 @@
+// What a field of a form holds, and which options it has.
+
+const MAX_FORM_OPTIONS = 5000;
+const NOT_A_VALUE = `${OPTION_SELECTOR}, label, legend, button, svg, style, script, [aria-live], [role=log], [role=listbox], [aria-hidden=true], [class*=placeholder i], [id*=placeholder i], [data-placeholder=""]`;
+const FILE_NAME =
+  /[^\s/\\(,"']+\.(pdf|docx?|odt|rtf|txt|md|csv|xlsx?|pptx?|png|jpe?g|gif|webp|heic|svg|zip|mp[34]|json|xml)$/i;
+
+/**
+ * The hidden control that carries a widget's value to its form.
+ * @param {Element} widget
+ * @param {Element} wrapper
+ * @param {Element[]} unseen
+ */
+function backingOf(widget, wrapper, unseen) {
+  const carries = (/** @type {Element} */ at) =>
+    at.matches("select, [tabindex='-1']:is([aria-hidden=true], [hidden], [required])");
+  const near =
+    closest(widget, (at) => at === wrapper || unseen.some((other) => carries(other) && holds(at, other))) ?? wrapper;
+  const before = wrapper.previousElementSibling;
+  const found = unseen.find((other) => carries(other) && (holds(near, other) || other === before));
+  return found ?? allElements(wrapper).find((at) => at.matches("input[type=hidden][name]"));
+}
+
+/**
+ * The texts that a custom select shows as its value.
+ * @param {Element} chooser
+ * @param {Element} wrapper
+ * @param {Element[]} labelSources
+ */
+function shownChoices(chooser, wrapper, labelSources) {
+  const isBox = takesText(chooser);
+  const isFramed = (/** @type {Element} */ at) => parseFloat(getComputedStyle(at).borderBottomWidth) > 0;
+  const isLast = (/** @type {Element} */ at) =>
+    at === wrapper || labelSources.some((source) => holds(parentOf(at) ?? at, source));
+  let levels = 0;
+  // A search box is drawn inside a frame, after what has been chosen.
+  const face = (isBox && closest(chooser, (at) => isFramed(at) || isLast(at) || ++levels > 4)) || chooser;
+  /** @type {string[]} */
+  const texts = [];
+  let isPast = false;
+  /** @param {Element} element */
+  const gather = (element) => {
+    if (
+      isPast ||
+      (element !== chooser && (!isRendered(element) || element.matches(NOT_A_VALUE) || labelSources.includes(element)))
+    )
+      return;
+    isPast = element === chooser && isBox;
+    if (takesText(element)) return void texts.push(holdsSecret(element) ? "" : rawValueOf(element));
+    const children = [...childrenOf(element)];
+    const text = children.map((child) => (child instanceof Text ? child.data : "")).join("");
+    if (
+      /[\p{L}\p{N}]/u.test(text) &&
+      !element.matches("[data-placeholder=''], [class*=placeholder i]") &&
+      isOnShow(element, 2)
+    )
+      texts.push(text);
+    for (const child of children) if (child instanceof Element) gather(child);
+  };
+  gather(face);
+  return [...new Set(texts.map(squash).filter(Boolean))];
+}
+
+/** @param {Element} option */
+function formOption(option) {
+  const { label, value, selected, disabled } = optionFacts(option);
+  return { label: label || squash(option.textContent ?? ""), value, selected, disabled };
+}
+
+/** @param {HTMLSelectElement} select */
+function nativeOptions(select) {
+  const offered = offeredOptions(select).slice(0, MAX_FORM_OPTIONS);
+  return offered.map((option) => ({
+    label: squash(option.label),
+    value: option.value,
+    selected: option.selected,
+    disabled: option.matches(":disabled"),
+  }));
+}
+
+/**
+ * A custom select's value, and the options that are in the document while it is closed.
+ * @param {Element} chooser
+ * @param {Element | undefined} backing
+ * @param {Element} wrapper
+ * @param {Element[]} labelSources
+ */
+function chooserState(chooser, backing, wrapper, labelSources) {
+  const chosen = (/** @type {{ label: string, value: string | null, selected: boolean }[]} */ options) =>
+    options.filter((option) => option.selected && option.value !== "").map((option) => option.label);
+  if (backing instanceof HTMLSelectElement)
+    return { options: nativeOptions(backing), values: chosen(nativeOptions(backing)), multiple: backing.multiple };
+  const inside = [wrapper, ...referenced(chooser, "aria-controls")].flatMap((owner) => [owner, ...allElements(owner)]);
+  const options = [...new Set(inside.filter((at) => at.matches("[role=option]")))]
+    .slice(0, MAX_FORM_OPTIONS)
+    .map(formOption);
+  const multiple = inside.some((at) => at.matches("[aria-multiselectable=true]"));
+  if ((multiple && chosen(options).length) || roleOf(chooser) === "listbox")
+    return { options, values: chosen(options), multiple };
+  const isBlank =
+    backing instanceof HTMLInputElement &&
+    isMirror(backing) &&
+    backing.parentElement === chooser.parentElement &&
+    !backing.value;
+  return { options, values: isBlank ? [] : shownChoices(chooser, wrapper, labelSources), multiple };
+}
+
+/**
+ * The names of a file input's files. Many widgets empty their input, and list the files themselves.
+ * @param {HTMLInputElement} input
+ * @param {Element} wrapper
+ */
+function filesIn(input, wrapper) {
+  const held = [...(input.files ?? [])].map((file) => file.name);
+  if (held.length) return held;
+  const texts = [wrapper, ...allElements(wrapper)]
+    .filter((at) => !at.firstElementChild && isRendered(at))
+    .map((at) => squash(at.getAttribute("alt") ?? at.textContent ?? ""));
+  const names = texts.map((text) => text.replace(/\s*[(–-]?\s*[\d.,]+ ?([kMG]i?B|bytes)\)?$/i, ""));
+  return [...new Set(names.filter((text) => FILE_NAME.test(text) && !/e\.g\.|example|such as/i.test(text)))].slice(
+    0,
+    100,
+  );
+}
+
+/**
+ * What a field of segments holds: in ISO form if it is a whole date.
+ * @param {Element} field
+ */
+function segmentsValue(field) {
+  const text = readField(handleOf(field)) ?? "";
+  const [numbers, greatest] = [text.split(" "), segmentsOf(field).map((segment) => Number(segment.ariaValueMax))];
+  const [year, month, day] = [
+    (/** @type {number} */ max) => max > 31,
+    (/** @type {number} */ max) => max <= 13,
+    (/** @type {number} */ max) => max > 13 && max <= 31,
+  ].map((fits) => numbers[greatest.findIndex(fits)]);
+  const isDate = numbers.length === 3 && [year, month, day].every((part) => /^\d+$/.test(part ?? ""));
+  return isDate ? `${year.padStart(4, "0")}-${month.padStart(2, "0")}-${day.padStart(2, "0")}` : text;
+}
+
+/**
+ * What a field with no options holds.
+ * @param {Element} element
+ * @param {string} kind
+ * @param {Element} wrapper
+ * @returns {string[]}
+ */
+function valuesOf(element, kind, wrapper) {
+  if (kind === "file") return filesIn(/** @type {HTMLInputElement} */ (element), wrapper);
+  if (kind === "checkbox") return checkedState(element) === "true" ? ["true"] : [];
+  if (kind === "password") return rawValueOf(element) ? ["(hidden)"] : [];
+  return [kind === "date" && element.localName !== "input" ? segmentsValue(element) : rawValueOf(element)];
+}

@@ -1,0 +1,211 @@
+// Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
+
+const MAX_FORM_FIELDS = 1000;
+const MAX_FORM_BUTTONS = 300;
+
+/**
+ * A node for a ref.
+ * @param {Element} element
+ * @param {string} name
+ */
+function formNode(element, name) {
+  return { role: roleOf(element) || "box", name, handle: handleOf(element), control: true };
+}
+
+/**
+ * An attribute of a control, or of the web component that it is the inside of.
+ * @param {Element[]} controls
+ * @param {string} name
+ */
+function attributeOf(controls, name) {
+  const hosts = controls.flatMap((control) =>
+    control.getRootNode() instanceof ShadowRoot ? Reflect.get(control.getRootNode(), "host") : [],
+  );
+  const values = [...controls, ...hosts].map((at) => at.getAttribute(name));
+  return cut(values.find(Boolean) ?? "", 200);
+}
+
+/**
+ * @param {Unit} unit
+ * @param {{ layout: Layout, unseen: Element[], errors: Set<Element>, unclaimed: Set<Element>, used: Set<Element> }} form
+ */
+function formField(unit, { layout, unseen, errors, unclaimed, used }) {
+  const { kind, members } = unit;
+  const [element, wrapper] = [members[0], layout.wrapperOf(unit)];
+  const isGroup = kind === "radio" || kind === "checkbox_group";
+  const isWidget = kind === "combobox" || !element.matches("input, select, textarea");
+  const backing = isWidget ? backingOf(element, wrapper, unseen) : undefined;
+  const label = isGroup
+    ? labelOfGroup(unit, layout, errors)
+    : kind === "file"
+      ? labelOfUpload(element, wrapper, layout, errors)
+      : labelOfControl(element, backing, layout, errors);
+  const box = isGroup ? closest(element, (at) => at.matches(GROUPINGS) && layout.counts.get(at) === 1) : undefined;
+  const controls = [...members, ...(backing ? [backing] : []), ...(box ? [box] : [])];
+  controls.forEach((control) => used.add(control));
+
+  const toggle = (/** @type {Element} */ member) => {
+    const { text } = labelOfControl(member, undefined, layout, errors);
+    const value = member.getAttribute("value");
+    return {
+      label: text || (value ?? ""),
+      value,
+      selected: checkedState(member) === "true",
+      disabled: isDisabled(member),
+      node: formNode(member, text),
+    };
+  };
+  const state = isGroup
+    ? { options: members.map(toggle) }
+    : element instanceof HTMLSelectElement
+      ? { options: nativeOptions(element), multiple: element.multiple }
+      : kind === "combobox"
+        ? chooserState(element, backing, wrapper, label.sources)
+        : { values: valuesOf(element, kind, wrapper), multiple: kind === "file" && element.hasAttribute("multiple") };
+  const names = new Set(members.map((member) => member.getAttribute("name")));
+  const name = names.size > 1 ? "" : attributeOf(backing ? [backing, element] : controls, "name");
+  const isSearch =
+    element.matches("[type=search]:not([role=combobox]), [role=searchbox], [name=q]") ||
+    closest(element, (at) => roleOf(at) === "search");
+  const described = controls
+    .flatMap((control) => referenced(control, "aria-describedby"))
+    .filter((at) => !errors.has(at));
+  return {
+    ...state,
+    node: formNode(element, label.text),
+    group: idOf(groupElementOf(element)),
+    kind,
+    inputType: element instanceof HTMLInputElement ? element.type : "",
+    label: label.text,
+    placeholder: attributeOf([element], "placeholder"),
+    name,
+    domId: (isGroup ? box : (backing?.id && backing) || element)?.getAttribute("id") ?? "",
+    autocomplete: attributeOf(controls, "autocomplete"),
+    help: textOfLabels([...new Set(described)], []),
+    sections: [
+      ...(label.beside ? [{ title: label.beside, inside: true }] : []),
+      ...sectionsAbove(element, label.sources, layout),
+    ],
+    required: needOf(controls, label.sources, wrapper),
+    accept: attributeOf([element], "accept"),
+    disabled: members.every(isDisabled),
+    readOnly: kind !== "combobox" && isReadOnly(element),
+    plain:
+      /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !isReadOnly(element) && !submittedForm(element),
+    aside: Boolean(isSearch || closest(element, isBesideContent)),
+    search: Boolean(isSearch),
+    error: claimError(controls, wrapper, unclaimed),
+    invalid: (backing && isGroup ? members : controls).map(refusalOf).find(Boolean) ?? "",
+  };
+}
+
+/** @param {Element[]} elements */
+function formButtons(elements) {
+  const modal = openModal();
+  const buttons = elements.filter(
+    (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || holds(modal, at)),
+  );
+  const inForms = new Set(buttons.filter((button) => groupElementOf(button) instanceof HTMLFormElement));
+  return [...new Set([...inForms, ...buttons])]
+    .slice(0, MAX_FORM_BUTTONS)
+    .filter(
+      (button) =>
+        !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") && isOnShow(button),
+    )
+    .map((button) => ({
+      node: formNode(button, nameOf(button)),
+      group: idOf(submittedForm(button) ?? groupElementOf(button)),
+      submits: Boolean(submittedForm(button)),
+      disabled: isDisabled(button),
+    }));
+}
+
+/**
+ * @param {Element} element
+ * @param {Set<Element>} errors Those that belong to no field.
+ * @param {Set<Element>} used
+ */
+function formGroup(element, errors, used) {
+  const form = element instanceof HTMLFormElement ? element : undefined;
+  const has = (/** @type {string} */ name) => Element.prototype.hasAttribute.call(element, name);
+  /** @type {Element[]} */
+  const controls = form && !has("novalidate") ? [...formProperty(form, "elements")] : [];
+  const refused = controls.filter(
+    (control) =>
+      control.matches(":invalid:not(fieldset)") && ![control, ...allElements(control)].some((at) => used.has(at)),
+  );
+  return {
+    id: idOf(element),
+    parent: form ? idOf(document.documentElement) : null,
+    scripted: !form || has("novalidate") || !(has("action") || has("method")),
+    unseen: refused
+      .slice(0, 5)
+      .map((control) =>
+        `${JSON.stringify(hintOf(control))}, which is no field on show, keeps the browser from submitting. ${refusalOf(control)}`.trim(),
+      ),
+    errors: [...errors].filter((error) => groupElementOf(error) === element).map((error) => textOfLabels([error], [])),
+  };
+}
+
+function scanForm() {
+  if (!document.documentElement) return null;
+  notePasswords();
+  const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
+  const walk = new Walk(false);
+  for (const element of elements) {
+    const mayHost =
+      element.localName.includes("-") ||
+      shadowOf(element) ||
+      (!element.firstChild && element.matches("div, span, section"));
+    if (mayHost) walk.examine(element, "", element.clientHeight > 10);
+  }
+  const { units, unseen } = unitsAmong(elements);
+  const isCut = units.splice(MAX_FORM_FIELDS).length > 0;
+  const layout = new Layout(units);
+  const errors = errorsAmong(elements, layout, units);
+  const form = { layout, unseen, errors, unclaimed: new Set(errors), used: /** @type {Set<Element>} */ (new Set()) };
+  const fields = units.map((unit) => formField(unit, form));
+  const modal = openModal();
+  const frames = elements.filter(
+    (at) => at.matches("iframe, frame") && isOnShow(at, 12) && !isInBotCheck(at) && (!modal || holds(modal, at)),
+  );
+  const holders = [
+    document.documentElement,
+    ...[...units.map((unit) => unit.members[0]), ...frames, ...errors].map(groupElementOf),
+  ];
+  const answers = [
+    ...document.querySelectorAll("[name*=captcha i]:is(textarea, [type=text]), [name$=turnstile-response]"),
+  ];
+  return {
+    ...summary(),
+    hosts: walk.hosts,
+    fields,
+    controls: formButtons(elements),
+    groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used)),
+    frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
+    traps: unseen.filter((at) => !form.used.has(at) && takesText(at) && isRendered(at)).length,
+    isCut,
+    isLoading: document.readyState === "loading",
+    botCheck: showsBotCheck() && !answers.some((answer) => rawValueOf(answer)),
+    modal: Boolean(modal),
+  };
+}
+
+/**
+ * Brings a text box into view and readies it for keys, without waiting for a frame. Returns false if it needs more care.
+ * @param {Handle} handle
+ */
+function enterPlain(handle) {
+  const element = fromHandle(handle);
+  if (!element || isDisabled(element) || isReadOnly(element) || isEntrusted(element) || !isOffered(element, "text"))
+    return false;
+  const isHit = () => "point" in hitTest(element, standIns(element, true));
+  if (!isHit()) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  return isHit() && focusField(handle.id, "all");
+}
+
+/** Takes the focus off its field, so that the page checks that. */
+function leaveField() {
+  const focused = focusedElement();
+  if (focused instanceof HTMLElement && focused !== document.body) focused.blur();
+}

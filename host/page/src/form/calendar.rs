@@ -1,0 +1,54 @@
+//! Picking a day for a field that takes no keys.
+
+use pillion_form::dates::{Date, month_names};
+use pillion_model::node::Node;
+use pillion_model::target::Target;
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+
+use crate::pointer::Click;
+use crate::reach::Approach;
+use crate::turn::Turn;
+use crate::typing::Typing;
+
+const MAX_STEPS: usize = 60;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Step {
+    Day(Node),
+    Year(Node),
+    Turn(Node),
+}
+
+impl Turn<'_> {
+    /// The caller reads the field back.
+    pub async fn pick_date(&mut self, reference: u32, date: Date) -> Result<()> {
+        let field = self.resolve_ref(reference).await?;
+        self.press(&Target::Ref(reference), &Click::PLAIN, Approach::PRESS_FIELD).await?;
+        self.settle().await?;
+        let months: Vec<Vec<_>> = (1..=12).map(|month| month_names(month).collect()).collect();
+        for _ in 0..MAX_STEPS {
+            let Some(step) = self.ask_about::<Step>(&field.frame, "calendarStep", (date, &months)).await? else {
+                break;
+            };
+            let (Step::Day(node) | Step::Year(node) | Step::Turn(node)) = &step;
+            let target = self.pin(&self.line(node.clone(), &field.frame))?;
+            match step {
+                Step::Year(node) if node.role == "combobox" => self.select(&target, &[date.year.to_string()]).await?,
+                Step::Year(_) => {
+                    _ = self.type_text(&target, &Typing { text: date.year.to_string(), ..Typing::default() }).await?
+                }
+                Step::Turn(_) | Step::Day(_) => {
+                    self.press(&target, &Click::PLAIN, Approach::PRESS).await?;
+                    self.settle().await?;
+                    if matches!(step, Step::Day(_)) {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        Err(Code::NotActionable
+            .because("It is read-only, and no calendar led to that day. Click it, and pick the day."))
+    }
+}

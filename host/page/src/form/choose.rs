@@ -1,0 +1,141 @@
+//! Choosing in a custom select by a profile's variants, and leaving it as it was if none fits.
+
+use std::time::Duration;
+
+use pillion_form::normal::{Match, find};
+use pillion_model::Result;
+use pillion_model::keys::Chord;
+use pillion_model::target::Target;
+
+use crate::choose::{Choice, Hunt, Shown};
+use crate::page::Line;
+use crate::turn::Turn;
+use crate::typing::Typing;
+
+/// How long a list that had options from the start may take to show others.
+const FILTER_PATIENCE: Duration = Duration::from_millis(600);
+const LOAD_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default)]
+pub struct Chosen {
+    pub any: bool,
+    /// The first spelling of each item that should be chosen, and has no option.
+    pub missing: Vec<String>,
+    /// Whether a spelling fitted several options.
+    pub is_unclear: bool,
+    /// All that were seen.
+    pub options: Vec<String>,
+}
+
+fn first_match(options: &[Choice], spellings: &[String], by_value: bool) -> Match {
+    let pairs = || options.iter().map(|option| (option.label.as_str(), option.value.as_deref().filter(|_| by_value)));
+    let is_usable = |found: &Match| !matches!(found, Match::One(at) if options[*at].disabled);
+    spellings
+        .iter()
+        .map(|text| find(pairs(), text))
+        .filter(is_usable)
+        .find(|found| *found != Match::None)
+        .unwrap_or(Match::None)
+}
+
+/// What to search for: the option itself if it has been seen, else the text, and then its first word.
+fn queries(seen: &[Choice], spellings: &[String], by_value: bool) -> Vec<String> {
+    if let Match::One(at) = first_match(seen, spellings, by_value) {
+        return vec![seen[at].label.clone()];
+    }
+    let whole = spellings.iter().take(3).cloned();
+    let word = spellings
+        .first()
+        .and_then(|text| text.split(|c: char| !c.is_alphanumeric()).find(|word| word.chars().count() > 1));
+    whole.chain(word.filter(|word| spellings.iter().all(|text| text != word)).map(Into::into)).collect()
+}
+
+impl Turn<'_> {
+    /// Chooses the first item that has an option, or each of them if the select takes several. `held` says which it shows
+    /// already. With no items, it only looks at the options.
+    pub async fn choose_among(
+        &mut self,
+        reference: u32,
+        items: &[Vec<String>],
+        held: &[bool],
+        by_value: bool,
+    ) -> Result<Chosen> {
+        let (select, _) = self.chooser(&Target::Ref(reference)).await?;
+        self.page.engine.announce(&format!("Choosing in {}", select.node.label()));
+        let before = self.ask_about::<String>(&select.frame, "readField", [select.handle()]).await?;
+        let (mut chosen, mut seen, mut searches) = (Chosen::default(), Vec::<Choice>::new(), Vec::<String>::new());
+        let outcome = async {
+            self.open_list(&select).await?;
+            let listing = self.listing(&select).await?.unwrap_or_default();
+            let mut takes_several = listing.multiple;
+            seen = listing.options;
+            let patience = if seen.len() > 1 { FILTER_PATIENCE } else { LOAD_PATIENCE };
+            for (spellings, &is_held) in items.iter().zip(held) {
+                let mut is_found = is_held;
+                for query in queries(&seen, spellings, by_value).into_iter().filter(|_| !is_held) {
+                    if chosen.any {
+                        self.open_list(&select).await?;
+                    }
+                    let fits = |options: &[Choice]| first_match(options, spellings, by_value) != Match::None;
+                    let hunt = Hunt { query: &query, fits: &fits, patience };
+                    searches.push(query.clone());
+                    let Some(options) = self.hunt(&select, hunt, &mut seen).await? else { continue };
+                    let Match::One(at) = first_match(&options, spellings, by_value) else {
+                        chosen.is_unclear = true;
+                        break;
+                    };
+                    takes_several |= self.listing(&select).await?.is_some_and(|listing| listing.multiple);
+                    self.take_option(&select, &options[at]).await?;
+                    // A select of one value closes once it has that.
+                    let after = self.listing(&select).await?.unwrap_or_default();
+                    takes_several |= select.node.role != "listbox"
+                        && after.options.iter().any(|option| option.label != options[at].label);
+                    is_found = true;
+                    break;
+                }
+                chosen.any |= is_found;
+                chosen.missing.extend(spellings.first().filter(|_| !is_found).cloned());
+                if !takes_several && (is_found || chosen.is_unclear) {
+                    chosen.missing.clear();
+                    break;
+                }
+            }
+            Result::<()>::Ok(())
+        }
+        .await;
+        let may_go_on = outcome.as_ref().err().is_none_or(|error| error.code.is_of_the_element());
+        if may_go_on {
+            let failed = outcome.is_err() || !chosen.any || !chosen.missing.is_empty();
+            self.close_list(&select, if failed { &searches } else { &[] }, before.unwrap_or_default()).await?;
+        }
+        chosen.options = seen.into_iter().map(|option| option.label).collect();
+        outcome.map(|()| chosen)
+    }
+
+    /// A search that stays in the box would pass for its value, so `before` is put back.
+    async fn close_list(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
+        let Some(node) = self.ask_about(&select.frame, "describeChooser", [select.handle()]).await? else {
+            return Ok(());
+        };
+        let select = self.line(node, &select.frame);
+        let is_open = async |turn: &mut Self| -> Result<bool> {
+            let declared = turn
+                .ask_about::<Shown>(&select.frame, "readChooser", [select.handle()])
+                .await?
+                .is_some_and(|shown| shown.open);
+            Ok(select.node.role != "listbox"
+                && (declared || turn.listing(&select).await?.is_some_and(|listing| !listing.options.is_empty())))
+        };
+        // Where no list is open, Escape would close the dialog around the form.
+        if is_open(self).await? {
+            self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
+        }
+        if let Some(search) = searches.last()
+            && self.ask_about(&select.frame, "keepsText", (select.id(), search)).await? == Some(true)
+            && let Some(field) = self.field_now(&select).await?
+        {
+            self.type_text(&field, &Typing { text: before, ..Typing::default() }).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,99 @@
+//! The steps of which a form's filling is made. Each takes the road of any other action.
+
+mod calendar;
+mod choose;
+mod scan;
+mod submit;
+
+use pillion_model::Result;
+use pillion_model::copies::Outgoing;
+use pillion_model::risk::{Risk, Stakes};
+use pillion_model::target::Target;
+
+pub use self::choose::Chosen;
+pub use self::submit::Sending;
+use crate::consent::showing;
+use crate::engine::Input;
+use crate::gate::Deed;
+use crate::keyboard::typing;
+use crate::page::Line;
+use crate::turn::{NO_ARGS, Turn};
+
+impl Turn<'_> {
+    /// With `quiet`, a step that succeeds adds no sentence to the reply.
+    pub fn set_quiet(&mut self, quiet: bool) {
+        self.quiet = quiet;
+    }
+
+    /// Ends a step whose outcome the caller reports itself. Returns what was doubtful about it.
+    pub fn end_step(&mut self) -> Option<String> {
+        self.next_action();
+        self.sent = None;
+        self.trace.doubt.take()
+    }
+
+    /// Whether the call can still afford a slow step, and its answer.
+    pub fn has_time(&self) -> bool {
+        let patience = self.call.limits.action.min(std::time::Duration::from_secs(5));
+        tokio::time::Instant::now() + patience <= self.within(2 * patience)
+    }
+
+    fn line_of(&self, reference: u32) -> Option<Line> {
+        self.page.refs.get(reference).map(|(line, _)| line.clone())
+    }
+
+    /// Replaces the texts of plain boxes in one frame, with no wait between them. Each text goes in whole, but for its last
+    /// character, which is a key. It stops before a box that is in another frame or needs more care, and returns how many
+    /// it has done. Nothing is read back.
+    pub async fn insert_texts(&mut self, texts: &[(u32, String)]) -> Result<usize> {
+        let Some(first) = texts.first().and_then(|(reference, _)| self.line_of(*reference)) else { return Ok(0) };
+        let in_frame = |(reference, text): &(u32, String)| {
+            Some((self.line_of(*reference).filter(|line| line.frame.id == first.frame.id)?, text.clone()))
+        };
+        let boxes: Vec<_> = texts.iter().map_while(in_frame).collect();
+        let what = if boxes.len() == 1 { first.node.label() } else { format!("{} fields", boxes.len()) };
+        let details: Vec<_> = boxes.iter().map(|(line, text)| showing(&line.node.name, text)).collect();
+        let facts: Vec<_> = boxes.iter().map(|(line, text)| (line.handle(), text)).collect();
+        let deed = |Stakes { url, .. }: &Stakes| {
+            let all: Vec<_> = boxes.iter().map(|(_, text)| text.as_str()).collect();
+            (
+                Deed::new(Risk::Routine, format!("Type into {what}"), url, details.clone(), &facts),
+                Some(Outgoing::text(url, &all.join("\n"))),
+            )
+        };
+        let (reached, permit) = self.reach_field(&first, &format!("Text for {what}"), deed).await?;
+        self.page.engine.announce(&format!("Typing into {what}"));
+        self.glide(reached.point);
+        let mut done = 0;
+        for (line, text) in &boxes {
+            if self.ask_about(&line.frame, "enterPlain", [line.handle()]).await? != Some(true) {
+                break;
+            }
+            let (inserted, keyed) =
+                text.split_at(text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic())));
+            let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
+            let events: Vec<_> = inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect();
+            self.send(&permit, &events, &[]).await?;
+            done += 1;
+        }
+        self.tell(&first.frame, "verdict", NO_ARGS).await?;
+        self.tell(&first.frame, "leaveField", NO_ARGS).await?;
+        self.settle().await?;
+        Ok(done)
+    }
+
+    /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
+    pub async fn leave(&mut self, reference: u32) -> Result<()> {
+        let Some(line) = self.line_of(reference) else { return Ok(()) };
+        if self.ask_about::<String>(&line.frame, "readyState", NO_ARGS).await?.is_none() {
+            return Ok(());
+        }
+        self.begin(&line.frame).await?;
+        self.tell(&line.frame, "leaveField", NO_ARGS).await?;
+        self.settle().await
+    }
+
+    async fn resolve_ref(&mut self, reference: u32) -> Result<Line> {
+        self.resolve(&Target::Ref(reference)).await
+    }
+}

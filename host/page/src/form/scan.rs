@@ -1,0 +1,120 @@
+//! Asking each frame for its forms.
+
+use std::sync::Arc;
+
+use pillion_form::controls::Control;
+use pillion_form::field::Field;
+use pillion_form::scan::{Group, Scan};
+use pillion_model::Result;
+use pillion_model::node::Node;
+use pillion_model::text::{legible, shorten};
+use serde::Deserialize;
+
+use crate::page::Frame;
+use crate::read::{MAX_DISCOVERIES, Snapshot};
+use crate::resolve::RETRY;
+use crate::turn::{NO_ARGS, Turn, patiently};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Found {
+    #[serde(flatten)]
+    summary: Snapshot,
+    hosts: Vec<u64>,
+    fields: Vec<Field>,
+    controls: Vec<Control>,
+    /// The first is the document's own.
+    groups: Vec<Group>,
+    /// Each `iframe` element, and its group.
+    frames: Vec<(u64, u64)>,
+    traps: usize,
+    is_cut: bool,
+    is_loading: bool,
+    bot_check: bool,
+    modal: bool,
+}
+
+impl Turn<'_> {
+    async fn scan_frame(&self, frame: &Frame) -> Result<Option<Found>> {
+        for round in 1.. {
+            let found = self.ask::<Option<Found>>(frame, "scanForm", NO_ARGS).await?.flatten();
+            let hosts = found.as_ref().map_or(&[][..], |found| &found.hosts);
+            if hosts.is_empty() || round == MAX_DISCOVERIES || !self.discover(frame, hosts).await? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    fn ref_of(&mut self, node: &Node, frame: &Arc<Frame>) -> u32 {
+        let line = self.line(node.clone(), frame);
+        self.page.name(&line).unwrap_or_default()
+    }
+
+    fn take_in(&mut self, found: Found, frame: &Arc<Frame>, scan: &mut Scan, groups: &mut Vec<Group>) {
+        let mask = self.call.mask.clone();
+        let clean = |text: &mut String| *text = legible(&mask.apply(text));
+        for mut field in found.fields {
+            field.texts().for_each(clean);
+            (field.reference, field.url) = (self.ref_of(&field.node, frame), found.summary.maker.clone());
+            for option in &mut field.options {
+                option.reference = option.node.as_ref().map_or(0, |node| self.ref_of(node, frame));
+            }
+            scan.fields.push(field);
+        }
+        for mut control in found.controls.into_iter().filter(|control| control.purpose().is_some()) {
+            clean(&mut control.node.name);
+            control.reference = self.ref_of(&control.node, frame);
+            scan.controls.push(control);
+        }
+        for mut group in found.groups {
+            group.errors.iter_mut().chain(&mut group.unseen).for_each(clean);
+            groups.push(group);
+        }
+        let place = shorten(&pillion_model::origins::for_the_record(&found.summary.maker), 200);
+        scan.faults.extend(found.is_cut.then(|| format!("{place} has over 1,000 fields, and the rest were not read.")));
+        scan.faults.extend(found.is_loading.then(|| format!("{place} is still loading.")));
+        scan.traps += found.traps;
+        scan.bot_check |= found.bot_check;
+        scan.modal |= found.modal;
+    }
+
+    /// The forms of the whole tab, and the URL of its page.
+    pub async fn scan_forms(&mut self) -> Result<(Scan, String)> {
+        let (mut scan, mut groups) = (Scan::default(), Vec::new());
+        let (mut waiting, mut url) = (vec![(Frame::top(), None)], String::new());
+        let unread = |count: usize| format!("{count} of the page's frames could not be read, and may hold fields.");
+        let mut missed = 0;
+        while let Some((frame, outer)) = waiting.pop() {
+            let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
+            let found = if is_loading { None } else { patiently(&frame, self.scan_frame(&frame)).await? };
+            let Some(mut found) =
+                found.filter(|found| outer.is_none() || !found.summary.maker.starts_with("chrome-error:"))
+            else {
+                if outer.is_none() {
+                    self.pause(RETRY).await?;
+                    waiting.push((frame, None));
+                }
+                missed += usize::from(outer.is_some());
+                continue;
+            };
+            match outer {
+                None => url = self.arrive(&found.summary).url,
+                Some(_) => _ = frame.url.set(found.summary.maker.clone()),
+            }
+            found.groups.iter_mut().take(1).for_each(|group| group.parent = outer);
+            let elements: Vec<_> = found.frames.iter().map(|(element, _)| *element).collect();
+            let children = self.frames_in(&frame, &elements).await?;
+            missed += elements.len() - children.len();
+            for child in children.into_iter().rev() {
+                let element = child.parent.as_ref().map(|(_, element)| *element);
+                let group = found.frames.iter().find(|(other, _)| Some(*other) == element).map(|(_, group)| *group);
+                waiting.push((child, group));
+            }
+            self.take_in(found, &frame, &mut scan, &mut groups);
+        }
+        scan.faults.extend((missed > 0).then(|| unread(missed)));
+        scan.arrange(groups);
+        Ok((scan, url))
+    }
+}

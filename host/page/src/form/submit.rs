@@ -1,0 +1,61 @@
+//! Pressing a form's button, and seeing what left the browser.
+
+use std::collections::HashSet;
+
+use pillion_model::Result;
+use pillion_model::risk::Risk;
+use pillion_model::target::Target;
+
+use crate::engine::FrameId;
+use crate::pointer::{Click, Spot};
+use crate::turn::Turn;
+use crate::writes::{Habits, Sender, Write};
+
+#[derive(Debug)]
+pub struct Sending {
+    /// The requests that could write, but for those which the page had made before.
+    pub writes: Vec<Write>,
+    /// Whether another document has come.
+    pub navigated: bool,
+    pub is_navigating: bool,
+    /// The new document's HTTP status.
+    pub status: Option<u16>,
+    /// Whether the browser's own validation held the form back.
+    pub refused: bool,
+    pub opened_dialog: bool,
+}
+
+impl Turn<'_> {
+    /// The click is judged to be at least of the risk `least`, whatever the button is called. Until the step is ended, an
+    /// error owns up to it.
+    pub async fn press_to_send(&mut self, reference: u32, least: Risk) -> Result<Sending> {
+        let (documents, earlier) =
+            self.monitor().read(|now| (now.documents, now.writes.latest.iter().cloned().collect::<Vec<_>>()));
+        self.least_risk = least;
+        let outcome = self.click(&Spot::Target(Target::Ref(reference)), &Click::PLAIN).await;
+        self.least_risk = Risk::None;
+        let opened_dialog = outcome.as_ref().is_err_and(|error| self.opened_dialog(error));
+        match outcome {
+            Err(_) if opened_dialog => {}
+            outcome => outcome?,
+        }
+        self.trace.submitted = least >= Risk::Submit;
+        self.sent.get_or_insert_with(|| "The click on the form's button".into());
+        let ids: HashSet<_> = earlier.iter().map(|write| write.id.clone()).collect();
+        // An earlier try at this form is no habit of the page's, so only polling counts.
+        let habits = Habits::new(earlier);
+        Ok(self.monitor().read(|now| {
+            let is_own =
+                |write: &&Write| !ids.contains(&write.id) && write.sender != Sender::Beacon && !habits.resemble(write);
+            let navigated = now.documents != documents;
+            Sending {
+                writes: now.writes.latest.iter().filter(is_own).cloned().collect(),
+                navigated,
+                is_navigating: now.is_navigating(&FrameId::Top),
+                status: now.status.filter(|_| navigated),
+                refused: self.trace.form_refused,
+                opened_dialog,
+            }
+        }))
+    }
+}

@@ -1,0 +1,357 @@
+//! The JSON with which the form tools answer.
+
+use pillion_form::field::{Field, Kind, Need};
+use pillion_form::gate::Standing;
+use pillion_form::goal::{Problem, Reason};
+use pillion_form::profile::Profile;
+use pillion_model::text::{brief, shorten};
+use pillion_page::gate::Gate;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Look;
+use super::progress::{Progress, Tier};
+use super::submit::Submission;
+use crate::policy::Warden;
+
+const MAX_SCANNED_OPTIONS: usize = 30;
+const MAX_ESCALATED_OPTIONS: usize = 300;
+const MAX_BLOCKERS: usize = 30;
+const MAX_VALUE_CHARS: usize = 200;
+
+#[derive(Default)]
+pub struct Answer {
+    json: Map<String, Value>,
+    /// Why a batch's row cannot go on.
+    pub fault: Option<String>,
+    /// Whether the viewport belongs in it.
+    pub wants_view: bool,
+}
+
+#[derive(Serialize)]
+struct Options {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    options: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_options: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Scanned<'a> {
+    id: &'a str,
+    r#ref: String,
+    label: &'a str,
+    kind: Kind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#type: Option<&'a str>,
+    value: Value,
+    required: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    required_by: Option<Need>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hint: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    section: Option<&'a str>,
+    #[serde(flatten)]
+    options: Options,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    accept: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    multiple: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    disabled: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    readonly: bool,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    error: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    form: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct Outcome {
+    pub id: String,
+    label: String,
+    tier_used: Option<Tier>,
+    committed: bool,
+    readback_value: Value,
+    pub escalate: bool,
+    reason: Option<Reason>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attribution: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#ref: Option<String>,
+    #[serde(flatten)]
+    options: Options,
+    #[serde(skip)]
+    url: String,
+}
+
+impl Options {
+    fn of(labels: impl ExactSizeIterator<Item = impl AsRef<str>>, max: usize) -> Self {
+        let more_options = labels.len().checked_sub(max).filter(|&more| more > 0);
+        Self { options: labels.take(max).map(|label| label.as_ref().into()).collect(), more_options }
+    }
+}
+
+fn value_of(field: &Field) -> Value {
+    let mut values = field.values.iter().map(|value| shorten(value, MAX_VALUE_CHARS));
+    match field.kind {
+        Kind::Checkbox => (!field.is_empty()).into(),
+        _ if field.multiple || field.kind == Kind::CheckboxGroup || field.values.len() > 1 => values.collect(),
+        _ => values.next().unwrap_or_default().into(),
+    }
+}
+
+impl Outcome {
+    pub(super) fn new(field: &Field, progress: &Progress, committed: bool, problem: Option<Problem>) -> Self {
+        let (escalate, is_gone) =
+            (problem.is_some(), problem.as_ref().is_some_and(|problem| problem.reason == Reason::Gone));
+        let usable = field.options.iter().filter(|option| !option.disabled).map(|option| &option.label);
+        let mut labels: Vec<_> =
+            if progress.options.is_empty() { usable.collect() } else { progress.options.iter().collect() };
+        labels.retain(|_| escalate && !is_gone);
+        Self {
+            id: field.id.clone(),
+            label: shorten(&field.label, if escalate { 300 } else { 60 }),
+            tier_used: progress.tier,
+            committed,
+            readback_value: value_of(field),
+            escalate: escalate && !is_gone || progress.is_cut_off,
+            attribution: (committed && progress.tier.is_none())
+                .then(|| format!("pre_filled_verified:{}", field.kind.name())),
+            r#ref: (escalate && !is_gone).then(|| format!("e{}", field.reference)),
+            reason: problem.as_ref().map(|problem| problem.reason),
+            detail: problem.map(|problem| problem.detail),
+            options: Options::of(labels.into_iter(), MAX_ESCALATED_OPTIONS),
+            url: field.url.clone(),
+        }
+    }
+}
+
+/// Tells the policy that the agent has read these texts on the page at `url`.
+fn shown(item: impl Serialize, url: &str, warden: &Warden) -> Value {
+    fn tell(value: &Value, url: &str, warden: &Warden) {
+        match value {
+            Value::String(text) => warden.saw(url, text),
+            Value::Array(items) => items.iter().for_each(|item| tell(item, url, warden)),
+            Value::Object(members) => members.values().for_each(|member| tell(member, url, warden)),
+            _ => {}
+        }
+    }
+    let value = json!(item);
+    tell(&value, url, warden);
+    value
+}
+
+fn scanned(field: &Field, look: &Look, warden: &Warden) -> Value {
+    let is_special = matches!(field.kind, Kind::Text | Kind::Date) && !matches!(field.input_type.as_str(), "" | "text");
+    let scanned = Scanned {
+        id: &field.id,
+        r#ref: format!("e{}", field.reference),
+        label: &field.label,
+        kind: field.kind,
+        r#type: is_special.then_some(&field.input_type),
+        value: value_of(field),
+        required: field.required.is_some(),
+        required_by: field.required,
+        hint: field.hint.map(|hint| hint.to_string()),
+        section: field.sections.iter().find(|section| section.inside).map(|section| section.title.as_str()),
+        options: Options::of(field.options.iter().map(|option| &option.label), MAX_SCANNED_OPTIONS),
+        accept: &field.accept,
+        multiple: field.multiple,
+        disabled: field.disabled,
+        readonly: field.read_only,
+        error: &field.error,
+        form: (look.scan.forms.len() > 1).then_some(field.form),
+    };
+    shown(scanned, &field.url, warden)
+}
+
+/// Those of the form, or with `of_all` of every form.
+fn controls(look: &Look, of_all: bool, warden: &Warden) -> Value {
+    let listed =
+        look.scan.controls.iter().filter(|control| control.form > 0 && (of_all || Some(control.form) == look.form));
+    let controls = listed.take(20).map(|control| {
+        let kind = if control.advances() { "advance" } else { "submit" };
+        let mut json = json!({ "ref": format!("e{}", control.reference), "label": control.node.name, "kind": kind });
+        if control.disabled {
+            json["disabled"] = true.into();
+        }
+        if of_all && look.scan.forms.len() > 1 {
+            json["form"] = control.form.into();
+        }
+        json
+    });
+    shown(controls.collect::<Value>(), &look.url, warden)
+}
+
+impl Answer {
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.json.insert(key.into(), value.into());
+    }
+
+    /// An empty list is left out.
+    pub fn add(&mut self, key: &str, items: impl IntoIterator<Item = impl Into<Value>>) {
+        let earlier = self.json.shift_remove(key).and_then(|items| items.as_array().cloned()).unwrap_or_default();
+        let items: Vec<_> = earlier.into_iter().chain(items.into_iter().map(Into::into)).collect();
+        if !items.is_empty() {
+            self.set(key, items);
+        }
+    }
+
+    fn about(look: &Look) -> Self {
+        let mut answer = Self::default();
+        if look.scan.forms.len() > 1 {
+            answer.set("form", look.form);
+            answer.set("forms", look.scan.forms.len());
+        }
+        answer
+    }
+
+    pub(super) fn of_scan(look: &Look, from: usize, warden: &Warden) -> Self {
+        let (mut answer, scan) = (Self::about(look), &look.scan);
+        answer.set("field_count", scan.fields.len());
+        answer
+            .set("fields", scan.fields.iter().skip(from).map(|field| scanned(field, look, warden)).collect::<Value>());
+        answer.set("controls", controls(look, true, warden));
+        answer.add(
+            "errors",
+            scan.errors_of(look.form)
+                .into_iter()
+                .filter(|(field, _)| field.is_none())
+                .map(|(_, error)| shown(error, &look.url, warden)),
+        );
+        answer.set("healthy", scan.faults.is_empty());
+        answer.add("notes", scan.faults.clone());
+        answer
+            .add("notes", (scan.traps > 0).then(|| format!("{} fields that nobody can see are left out.", scan.traps)));
+        answer.add("notes", (scan.modal && scan.fields.is_empty()).then_some("A dialog covers the page."));
+        answer
+    }
+
+    fn gate(look: &Look, warden: &Warden) -> (Value, Option<String>) {
+        let blockers = look.blockers();
+        let mut gate = json!({ "ready": blockers.is_empty() });
+        gate["blockers"] = shown(&blockers[..blockers.len().min(MAX_BLOCKERS)], &look.url, warden);
+        if blockers.len() > MAX_BLOCKERS {
+            gate["more_blockers"] = (blockers.len() - MAX_BLOCKERS).into();
+        }
+        (gate, blockers.first().map(|blocker| format!("The form is not ready: {}", blocker.detail)))
+    }
+
+    pub(super) fn of_check(look: &Look, warden: &Warden) -> Self {
+        let (gate, fault) = Self::gate(look, warden);
+        let mut answer = Self { fault, ..Self::about(look) };
+        answer.json.extend(gate.as_object().cloned().unwrap_or_default());
+        answer.set("checked_against_profile", look.survey.aims.len());
+        answer.set("controls", controls(look, false, warden));
+        answer
+    }
+
+    pub(super) fn of_fill(look: &Look, outcomes: &[Outcome], warden: &Warden) -> Self {
+        let mut answer = Self::about(look);
+        let fields = || look.scan.fields.iter().filter(|field| Some(field.form) == look.form);
+        let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
+        let counts = json!({
+            "fields": fields().count(),
+            "grounded": count(|outcome| outcome.reason != Some(Reason::NoValue)),
+            "committed": count(|outcome| outcome.committed),
+            "pre_filled": count(|outcome| outcome.attribution.is_some()),
+            "escalated": count(|outcome| outcome.escalate),
+        });
+        answer.set("counts", counts);
+        answer.set("gate", Self::gate(look, warden).0);
+        answer.set("submitted", false);
+        let (escalated, settled): (Vec<_>, Vec<_>) = outcomes.iter().partition(|outcome| outcome.escalate);
+        let listed = escalated.iter().chain(&settled).map(|outcome| shown(outcome, &outcome.url, warden));
+        answer.set("field_outcomes", listed.collect::<Value>());
+        let is_left = |field: &&Field| {
+            field.is_empty()
+                && !field.disabled
+                && look.survey.standing(field) == Standing::Ungrounded
+                && outcomes.iter().all(|outcome| outcome.id != field.id)
+        };
+        answer.add(
+            "left_empty",
+            fields()
+                .filter(is_left)
+                .map(|field| shown(json!({ "id": field.id, "label": field.label }), &field.url, warden)),
+        );
+        answer.add("unused_values", look.survey.unused.clone());
+        answer.set("controls", controls(look, false, warden));
+
+        // A later step of a flow may fill what this one has no value for.
+        let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Reason::NoValue));
+        answer.fault = (unsettled
+            .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default())))
+        .or_else(|| look.form.is_none().then(|| "No form was found.".into()))
+        .or_else(|| look.survey.unused.first().map(|key| format!("The form has no field {}.", brief(key))));
+        answer
+    }
+
+    pub(super) fn add_submission(&mut self, submission: Submission) {
+        self.fault = self.fault.take().or(submission.fault());
+        self.wants_view = submission.wants_view();
+        if submission.submitted() != Some(false) {
+            self.json.shift_remove("controls");
+        }
+        self.set("submitted", submission.submitted());
+        let at = self.json.keys().position(|key| key == "submitted").map_or(0, |at| at + 1);
+        self.json.shift_insert(at, "submit".into(), json!(submission));
+    }
+
+    pub(super) fn add_next_page(&mut self, look: &Look, warden: &Warden) {
+        let fields = look.scan.fields.iter().filter(|field| Some(field.form) == look.form);
+        self.add("next_fields", fields.map(|field| scanned(field, look, warden)));
+        self.wants_view = look.form.is_none();
+        self.set("controls", controls(look, false, warden));
+    }
+
+    pub(super) fn with_notes(mut self, profile: &Profile) -> Self {
+        let note = |line| {
+            format!(
+                "The key on line {line} of the profile is not used. Only person, company, files, values and never_submit are."
+            )
+        };
+        self.add("notes", profile.ignored.iter().take(5).map(note));
+        self
+    }
+
+    /// Puts members before all others.
+    pub fn lead_with(&mut self, head: Value) {
+        self.json =
+            head.as_object().cloned().unwrap_or_default().into_iter().chain(std::mem::take(&mut self.json)).collect();
+    }
+
+    /// Its text, cut to `max_chars` by shortening the longest lists.
+    pub fn into_text(mut self, max_chars: usize) -> String {
+        let size = |value: &Value| value.to_string().chars().count();
+        let mut excess = size(&self.json.clone().into()).saturating_sub(max_chars.saturating_sub(150));
+        let mut left_out = Map::new();
+        while excess > 0 {
+            let lists = self.json.iter_mut().filter_map(|(key, value)| match value {
+                Value::Object(gate) => Some(("blockers", gate.get_mut("blockers")?.as_array_mut()?)),
+                value => Some((key.as_str(), value.as_array_mut()?)),
+            });
+            let Some((key, items)) = lists.max_by_key(|(_, items)| items.len()).filter(|(_, items)| !items.is_empty())
+            else {
+                break;
+            };
+            excess = excess.saturating_sub(items.pop().map_or(0, |item| size(&item)));
+            let count = left_out.get(key).and_then(Value::as_u64).unwrap_or(0);
+            left_out.insert(key.into(), (count + 1).into());
+        }
+        if let Some((count, cut)) =
+            self.json.get("field_count").and_then(Value::as_u64).zip(left_out.get("fields").and_then(Value::as_u64))
+        {
+            self.set("cursor", (count - cut).to_string());
+        }
+        if !left_out.is_empty() {
+            self.set("left_out", left_out);
+        }
+        Value::Object(self.json).to_string()
+    }
+}

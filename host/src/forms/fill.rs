@@ -1,0 +1,281 @@
+//! Filling a form step by step. The page is scanned again after each step, which so reads every field back, finds those
+//! that an answer has revealed, and notices those that the page has overwritten.
+
+use std::path::Path;
+
+use pillion_form::dates::part_of;
+use pillion_form::field::{Field, Kind};
+use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
+use pillion_form::scan::Scan;
+use pillion_model::risk::Risk;
+use pillion_model::target::Target;
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+use pillion_page::{Turn, Typing};
+
+use super::Look;
+use super::answer::Outcome;
+use super::memory::Aim;
+use super::progress::{Progress, Step, Tier};
+use crate::policy::Warden;
+use crate::tools::{permit_upload, remote_upload};
+
+/// After so many fields in a row that lie under something, all others are taken to.
+const MAX_COVERED: usize = 2;
+
+#[derive(Default)]
+pub struct Filling {
+    /// In the order in which they were met.
+    fields: Vec<Progress>,
+    /// The address, without its query, and the form's element, once a step has been taken.
+    place: Option<(String, u64)>,
+    covered: usize,
+    /// What has been typed into fields for secrets.
+    pub passwords: Vec<String>,
+    /// Why no more steps are taken.
+    halt: Option<Problem>,
+}
+
+fn page_of(url: &str) -> String {
+    url.split(['?', '#']).next().unwrap_or_default().into()
+}
+
+fn problem_of(error: &Error) -> Problem {
+    let reason = match error.code {
+        Code::NotCommitted => Reason::NotCommitted,
+        Code::TargetNotFound => Reason::NoMatchingOption,
+        Code::NotActionable | Code::StaleRef => Reason::NotActionable,
+        _ => Reason::UnsuitableValue,
+    };
+    reason.because([&error.message].into_iter().chain(error.listing.first()).cloned().collect::<Vec<_>>().join(" "))
+}
+
+async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Result<()> {
+    let options = || field.options.iter().zip(chosen);
+    if field.kind == Kind::Select {
+        let is_unique = |label: &str| field.options.iter().filter(|other| other.label == label).count() == 1;
+        let names = options().filter(|(_, chosen)| **chosen).map(|(option, _)| {
+            option.value.clone().filter(|_| !is_unique(&option.label)).unwrap_or_else(|| option.label.clone())
+        });
+        return turn.select(&Target::Ref(field.reference), &names.collect::<Vec<_>>()).await;
+    }
+    for (option, &chosen) in
+        options().filter(|(option, chosen)| option.selected != **chosen && (**chosen || field.kind != Kind::Radio))
+    {
+        turn.check(&Target::Ref(option.reference), chosen).await?;
+    }
+    Ok(())
+}
+
+/// Does a step on one field.
+async fn take(
+    step: &Step,
+    field: &Field,
+    want: &Want,
+    progress: &mut Progress,
+    turn: &mut Turn<'_>,
+    warden: &Warden,
+) -> Result<()> {
+    let target = Target::Ref(field.reference);
+    match (step, want) {
+        (Step::Insert(text) | Step::Keys(text) | Step::Restore(text), _) => {
+            turn.type_text(&target, &Typing { text: text.clone(), ..Typing::default() }).await?;
+        }
+        (Step::Calendar(date), _) => turn.pick_date(field.reference, *date).await?,
+        (Step::Peek, _) => progress.options = turn.choose_among(field.reference, &[], &[], true).await?.options,
+        (_, Want::Choose(items)) => {
+            let held: Vec<_> = items.iter().map(|item| item.iter().any(|text| shows(field, text))).collect();
+            let chosen = turn.choose_among(field.reference, items, &held, part_of(field).is_none()).await?;
+            progress.problem = chosen
+                .is_unclear
+                .then(several_options)
+                .or_else(|| (!chosen.missing.is_empty()).then(|| no_option(&chosen.missing)));
+            if let Some(problem) = progress.problem.as_mut().filter(|_| chosen.options.is_empty()) {
+                problem.detail += " It offered none. If it takes free text, use browser_type.";
+            }
+            progress.options = chosen.options;
+        }
+        (_, Want::Secret(name)) => _ = turn.type_secret(&target, name).await?,
+        (_, Want::Flag(flag)) => turn.check(&target, *flag).await?,
+        (_, Want::Options(chosen)) => set_options(field, chosen, turn).await?,
+        (_, Want::Files(_)) if warden.is_remote() => return Err(remote_upload()),
+        (_, Want::Files(paths)) => {
+            let folders = &warden.session.settings().upload_dirs;
+            let files = paths
+                .iter()
+                .map(|path| permit_upload(Path::new(path), &brief(path), folders))
+                .collect::<Result<Vec<_>>>()?;
+            turn.upload(&target, &files).await?;
+        }
+        (_, Want::Text(_) | Want::Nothing) => {}
+    }
+    turn.leave(field.reference).await
+}
+
+impl Filling {
+    /// The form that is being filled, if it is still there.
+    pub fn form_in(&self, scan: &Scan) -> Option<usize> {
+        let (_, element) = self.place.as_ref()?;
+        scan.forms.iter().position(|form| form.id == *element).map(|at| at + 1)
+    }
+
+    fn progress(&mut self, field: &Field) -> &mut Progress {
+        let known = self.fields.iter().position(|progress| progress.field.id == field.id && !progress.is_gone);
+        self.fields.extend(known.is_none().then(|| Progress::new(field)));
+        let at = known.unwrap_or(self.fields.len() - 1);
+        &mut self.fields[at]
+    }
+
+    /// Finds each field again: by its element, or by its id if the page has made it anew.
+    fn follow(&mut self, look: &Look) {
+        let mut fields: Vec<_> = look.scan.fields.iter().filter(|field| Some(field.form) == look.form).collect();
+        self.fields.iter_mut().for_each(|progress| progress.is_gone = true);
+        let tests: [fn(&Field, &Field) -> bool; 2] =
+            [|a, b| a.element() == b.element() && a.label == b.label, |a, b| a.id == b.id];
+        for is_same in tests {
+            for progress in self.fields.iter_mut().filter(|progress| progress.is_gone) {
+                if let Some(at) = fields.iter().position(|field| is_same(field, &progress.field)) {
+                    (progress.field, progress.is_gone) = (fields.remove(at).clone(), false);
+                }
+            }
+        }
+    }
+
+    /// Takes note of how each field stands, and returns the steps that are due. Uploads come last, so that the wait for
+    /// an approval holds up nothing else.
+    fn due<'a>(&mut self, look: &'a mut Look, warden: &Warden) -> Vec<(&'a Field, Want, Step)> {
+        let mut due = Vec::new();
+        for field in look.scan.fields.iter().filter(|field| Some(field.form) == look.form) {
+            let aim = look.survey.aims.get_mut(&field.id).filter(|aim| !aim.is_earlier);
+            let needs_value = field.required.is_some() && field.is_empty() && !field.disabled;
+            if aim.is_none() && !needs_value {
+                continue;
+            }
+            let progress = self.progress(field);
+            let Some(aim) = aim else {
+                let is_closed = field.kind == Kind::Combobox && field.options.is_empty() && progress.taken == 0;
+                due.extend(is_closed.then_some((field, Want::Nothing, Step::Peek)));
+                continue;
+            };
+            if progress.bears_out(field) {
+                aim.verified = Some(field.values.clone());
+            }
+            due.extend(progress.next(field, aim).map(|step| (field, aim.goal.want.clone(), step)));
+            if aim.is_met(field) {
+                warden.tab().forms().remember(field, aim);
+            }
+        }
+        due.sort_by_key(|(_, _, step)| (*step == Step::Set(Tier::Upload), *step == Step::Peek));
+        due
+    }
+
+    /// Takes the next step. Returns false if there is none.
+    pub async fn step(&mut self, look: &mut Look, turn: &mut Turn<'_>, warden: &Warden) -> Result<bool> {
+        let place = (page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id));
+        if self.place.as_ref().is_some_and(|(page, _)| *page != place.0) {
+            turn.say("The page went to another address during the filling, so the filling stopped.");
+            self.fields.iter_mut().for_each(|progress| (progress.is_gone, progress.is_cut_off) = (true, true));
+            look.survey.aims.clear();
+            return Ok(false);
+        }
+        self.follow(look);
+        let due = self.due(look, warden);
+        let Some((field, want, step)) = due.first().filter(|_| self.halt.is_none()) else { return Ok(false) };
+        if !turn.has_time() {
+            self.halt = Some(Reason::OutOfTime.because("The call ran out of time. Make it again."));
+            return Ok(false);
+        }
+        self.place = Some(place);
+        let run = due.iter().map_while(|(field, _, step)| {
+            if let Step::Insert(text) = step { Some((field.reference, text.clone())) } else { None }
+        });
+        let outcome = match run.collect::<Vec<_>>() {
+            texts if texts.is_empty() => take(step, field, want, self.progress(field), turn, warden).await.map(|()| 1),
+            texts => turn.insert_texts(&texts).await,
+        };
+        self.passwords.append(&mut turn.trace_mut().passwords);
+        let outcome = match outcome {
+            Err(error) if !error.code.is_of_the_element() => {
+                turn.next_action();
+                return Err(error);
+            }
+            outcome => outcome,
+        };
+        if warden.gravest().is_some_and(|risk| risk > Risk::Routine) {
+            warden.record("form_fill", outcome.as_ref().err());
+        }
+        let doubt = turn.end_step();
+        let count = outcome.as_ref().map_or(1, |&count| count.max(1));
+        for (field, _, step) in &due[..count] {
+            let progress = self.progress(field);
+            (progress.taken, progress.tier) = (progress.taken + 1, step.tier().or(progress.tier));
+            let is_date = matches!(step, Step::Keys(_)) && field.kind == Kind::Text;
+            progress.vouched = Some(step.clone()).filter(|_| outcome.is_ok() && (doubt.is_none() || is_date));
+        }
+        self.note_failure(field, step, outcome.err());
+        Ok(true)
+    }
+
+    fn note_failure(&mut self, field: &Field, step: &Step, error: Option<Error>) {
+        let is_covered =
+            error.as_ref().is_some_and(|error| error.code == Code::NotActionable && !error.listing.is_empty());
+        self.covered = if is_covered { self.covered + 1 } else { 0 };
+        let Some(error) = error else { return };
+        self.halt = (self.covered >= MAX_COVERED).then(|| problem_of(&error));
+        let progress = self.progress(field);
+        match (error.code, step) {
+            (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
+            (_, Step::Peek | Step::Restore(_)) => {}
+            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => progress.complaint = Some(error.message),
+            _ => progress.problem = Some(problem_of(&error)),
+        }
+    }
+
+    fn problem(&self, progress: &Progress, field: &Field, aim: &Aim) -> Option<Problem> {
+        let refusal = [&field.error, &field.invalid].into_iter().find(|why| !why.is_empty());
+        let own =
+            progress.problem.clone().filter(|problem| problem.reason == Reason::NoMatchingOption || !aim.is_met(field));
+        own.or_else(|| aim.goal.problem.clone()).or_else(|| {
+            Some(match &progress.complaint {
+                _ if aim.is_met(field) => Reason::Rejected.because(refusal.filter(|_| !field.disabled)?),
+                _ if field.disabled => Reason::Disabled.because("It is disabled."),
+                Some(complaint) => Reason::NotCommitted.because(complaint),
+                None if field.read_only => Reason::NotActionable.because("It is read-only."),
+                None => self.halt.clone().unwrap_or_else(|| Reason::NotCommitted.because("The page did not keep it.")),
+            })
+        })
+    }
+
+    pub fn outcomes(&self, look: &Look) -> Vec<Outcome> {
+        let outcome = |progress: &Progress| {
+            let field = &progress.field;
+            if progress.is_gone {
+                // A widget may put the file's name in the place of its input.
+                let is_given =
+                    progress.tier == Some(Tier::Upload) && progress.problem.is_none() && !progress.is_cut_off;
+                let problem =
+                    (!is_given).then(|| Reason::Gone.because("It left the page, so it could not be read back."));
+                let field = Field { values: Vec::new(), ..field.clone() };
+                return (progress.tier.is_some() || progress.is_cut_off)
+                    .then(|| Outcome::new(&field, progress, is_given, problem));
+            }
+            let Some(aim) = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier) else {
+                let problem = Reason::NoValue.because("It is required, and the profile has no value for it.");
+                return (field.is_empty() && !field.disabled)
+                    .then(|| Outcome::new(field, progress, false, Some(problem)));
+            };
+            let problem = self.problem(progress, field, aim);
+            let is_whole = problem.as_ref().is_none_or(|problem| problem.reason == Reason::Rejected);
+            Some(Outcome::new(field, progress, aim.is_met(field) && is_whole, problem))
+        };
+        self.fields.iter().filter_map(outcome).collect()
+    }
+
+    /// Says what had been done before an error.
+    pub fn own_up(&self, turn: &mut Turn<'_>) {
+        let count = self.fields.iter().filter(|progress| progress.tier.is_some() && progress.was_right).count();
+        if count > 0 {
+            turn.say(format!("{count} fields were filled. form_gate_check says how the form stands."));
+        }
+    }
+}

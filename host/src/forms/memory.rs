@@ -1,0 +1,91 @@
+//! What a tab's fields have been given, so that a later call can check them without being told again.
+
+use std::collections::{HashMap, HashSet};
+
+use pillion_form::field::Field;
+use pillion_form::gate::Standing;
+use pillion_form::goal::Goal;
+use pillion_form::ground::{Ground, ground};
+use pillion_form::profile::Profile;
+use pillion_form::scan::Scan;
+
+#[derive(Clone)]
+pub struct Aim {
+    pub ground: Ground,
+    pub goal: Goal,
+    /// How the field read once a step had verified it, where that cannot be told from the goal.
+    pub verified: Option<Vec<String>>,
+    /// Whether only an earlier call has asked for it. It is then checked, and not filled.
+    pub is_earlier: bool,
+}
+
+impl Aim {
+    pub fn is_met(&self, field: &Field) -> bool {
+        self.verified.as_ref() == Some(&field.values) || self.goal.is_met(field)
+    }
+}
+
+#[derive(Default)]
+pub struct Survey {
+    /// By the field's id.
+    pub aims: HashMap<String, Aim>,
+    pub unused: Vec<String>,
+}
+
+impl Survey {
+    pub fn standing(&self, field: &Field) -> Standing {
+        match self.aims.get(&field.id) {
+            None => Standing::Ungrounded,
+            Some(aim) if aim.is_met(field) || aim.goal.allows(field) => Standing::Holds,
+            Some(_) => Standing::Differs,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Memory {
+    /// How often the person had driven.
+    drives: u32,
+    /// By element and label, since a wizard may use one element again on its next page.
+    fields: HashMap<(u64, String), Aim>,
+    /// It holds for the tab until a call gives a profile file without it.
+    pub never_submit: bool,
+}
+
+fn key(field: &Field) -> (u64, String) {
+    (field.element(), field.label.clone())
+}
+
+impl Memory {
+    /// What the person has changed is theirs.
+    pub(super) fn begin(&mut self, drives: u32, profile: &Profile, has_file: bool) {
+        if std::mem::replace(&mut self.drives, drives) != drives {
+            self.fields.clear();
+        }
+        self.never_submit = profile.never_submit || self.never_submit && !has_file;
+    }
+
+    pub(super) fn remember(&mut self, field: &Field, aim: &Aim) {
+        self.fields.insert(key(field), aim.clone());
+    }
+
+    /// An inline value of an earlier call still overrides the file.
+    pub(super) fn survey(&mut self, scan: &Scan, form: Option<usize>, profile: &Profile) -> Survey {
+        let present: HashSet<_> = scan.fields.iter().map(key).collect();
+        self.fields.retain(|key, _| present.contains(key));
+        let Some(form) = form else { return Survey::default() };
+        let mut grounds = ground(scan, form, profile);
+        let aim = |field: &Field| {
+            let (now, earlier) = (grounds.of.remove(&field.id), self.fields.get(&key(field)));
+            let is_earlier = now.is_none();
+            let ground = match (now, earlier) {
+                (Some(now), Some(earlier)) if now.inline || !earlier.ground.inline => now,
+                (now, earlier) => earlier.map(|earlier| earlier.ground.clone()).or(now)?,
+            };
+            let verified =
+                earlier.filter(|earlier| earlier.ground.wish == ground.wish).and_then(|it| it.verified.clone());
+            Some((field.id.clone(), Aim { goal: Goal::of(field, &ground.wish), ground, verified, is_earlier }))
+        };
+        Survey { aims: scan.fields_of(form).filter_map(aim).collect(), unused: grounds.unused }
+    }
+}

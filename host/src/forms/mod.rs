@@ -1,0 +1,135 @@
+//! Scanning, filling and checking a form, as one action.
+
+mod answer;
+mod fill;
+mod memory;
+mod progress;
+mod source;
+mod submit;
+
+use pillion_form::gate::Blocker;
+use pillion_form::profile::Profile;
+use pillion_form::scan::Scan;
+use pillion_model::{Code, Result};
+use pillion_page::Turn;
+
+pub use self::answer::Answer;
+use self::fill::Filling;
+pub use self::memory::Memory;
+use self::memory::Survey;
+pub use self::source::Source;
+use crate::policy::Warden;
+use crate::settings::Settings;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Task {
+    /// From the field with this number on.
+    Scan(usize),
+    Fill {
+        allow_submit: bool,
+    },
+    Check,
+}
+
+pub struct Job {
+    pub task: Task,
+    source: Source,
+    /// The form's number in a scan.
+    form: Option<usize>,
+    profile: Profile,
+    /// It outlasts a call that stops for an approval.
+    filling: Filling,
+    pub answer: Option<Answer>,
+}
+
+/// One look at the page, and at how it stands to the profile.
+struct Look {
+    scan: Scan,
+    url: String,
+    form: Option<usize>,
+    survey: Survey,
+}
+
+impl Look {
+    fn blockers(&self) -> Vec<Blocker> {
+        pillion_form::gate::blockers(&self.scan, self.form, |field| self.survey.standing(field))
+    }
+}
+
+impl Job {
+    pub fn new(task: Task, source: Source, form: Option<usize>) -> Self {
+        Self { task, source, form, profile: Profile::default(), filling: Filling::default(), answer: None }
+    }
+
+    pub fn tool(&self) -> &'static str {
+        match self.task {
+            Task::Scan(_) => "form_scan",
+            Task::Fill { .. } => "form_fill",
+            Task::Check => "form_gate_check",
+        }
+    }
+
+    pub fn only_looks(&self) -> bool {
+        !matches!(self.task, Task::Fill { .. })
+    }
+
+    /// Reads the profile, and checks its files. With `is_sample`, the inline values are made up.
+    pub fn load(&mut self, settings: &Settings, is_sample: bool) -> Result<()> {
+        self.profile = self.source.load(settings, is_sample)?;
+        Ok(())
+    }
+
+    async fn look(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<Look> {
+        let (scan, url) = turn.scan_forms().await?;
+        let form = match self.form {
+            Some(number) if !(1..=scan.forms.len()).contains(&number) => {
+                return Err(Code::InvalidArgument.because(format!(
+                    "The page has {} forms, and none is number {number}. Call form_scan.",
+                    scan.forms.len()
+                )));
+            }
+            number => number
+                .or_else(|| self.filling.form_in(&scan))
+                .or_else(|| pillion_form::ground::form_for(&scan, &self.profile)),
+        };
+        let survey = warden.tab().forms().survey(&scan, form, &self.profile);
+        Ok(Look { scan, url, form, survey })
+    }
+
+    pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+        let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
+        warden.tab().forms().begin(drives, &self.profile, self.source.has_file());
+        let answer = match self.task {
+            Task::Scan(from) => Answer::of_scan(&self.look(turn, warden).await?, from, warden),
+            Task::Check => Answer::of_check(&self.look(turn, warden).await?, warden),
+            Task::Fill { allow_submit } => {
+                turn.set_quiet(true);
+                let answer = self.fill_and_submit(turn, warden, allow_submit).await;
+                turn.set_quiet(false);
+                turn.trace_mut().passwords.clone_from(&self.filling.passwords);
+                answer.inspect_err(|_| self.filling.own_up(turn))?
+            }
+        };
+        // A batch has no model to read the answer.
+        if let Some(fault) = answer.fault.clone().filter(|_| warden.session.settings().batch.is_some()) {
+            return Err(Code::NotCommitted.because(fault));
+        }
+        self.answer = Some(answer.with_notes(&self.profile));
+        Ok(())
+    }
+
+    async fn fill_and_submit(&mut self, turn: &mut Turn<'_>, warden: &Warden, allow_submit: bool) -> Result<Answer> {
+        let look = loop {
+            let mut look = self.look(turn, warden).await?;
+            if !Box::pin(self.filling.step(&mut look, turn, warden)).await? {
+                break look;
+            }
+        };
+        let outcomes = self.filling.outcomes(&look);
+        let mut answer = Answer::of_fill(&look, &outcomes, warden);
+        if allow_submit {
+            Box::pin(submit::submit(&look, &outcomes, &mut answer, turn, warden)).await?;
+        }
+        Ok(answer)
+    }
+}

@@ -1,0 +1,148 @@
+//! How far the filling of one field has come, and what to try next.
+
+use pillion_form::dates::{Date, part_of};
+use pillion_form::field::{Field, Kind};
+use pillion_form::goal::{Problem, Reason, Want};
+use pillion_form::ground::Wish;
+use serde::Serialize;
+
+use super::memory::Aim;
+
+/// The way in which a value went in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tier {
+    Insert,
+    Keys,
+    Secret,
+    Calendar,
+    Select,
+    List,
+    Click,
+    Upload,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Step {
+    Insert(String),
+    Keys(String),
+    /// Puts back what a field held, once it has made something else of each variant.
+    Restore(String),
+    Calendar(Date),
+    /// Whatever else the goal wants.
+    Set(Tier),
+    /// Opens a list, only to see its options.
+    Peek,
+}
+
+impl Step {
+    pub fn tier(&self) -> Option<Tier> {
+        match self {
+            Self::Insert(_) => Some(Tier::Insert),
+            Self::Keys(_) => Some(Tier::Keys),
+            Self::Calendar(_) => Some(Tier::Calendar),
+            Self::Set(tier) => Some(*tier),
+            Self::Restore(_) | Self::Peek => None,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Progress {
+    /// As it last read.
+    pub field: Field,
+    pub is_gone: bool,
+    /// Whether the page went elsewhere in the middle of the filling.
+    pub is_cut_off: bool,
+    before: String,
+    /// How many of its steps have been taken.
+    pub taken: usize,
+    pub tier: Option<Tier>,
+    /// The last step, if it found the field right by its own read-back.
+    pub vouched: Option<Step>,
+    pub was_right: bool,
+    is_refilled: bool,
+    pub is_retried: bool,
+    pub problem: Option<Problem>,
+    /// What the last step that failed has said.
+    pub complaint: Option<String>,
+    pub options: Vec<String>,
+}
+
+impl Progress {
+    pub fn new(field: &Field) -> Self {
+        Self { field: field.clone(), before: field.text().into(), ..Self::default() }
+    }
+
+    fn steps(&self, field: &Field, aim: &Aim) -> Vec<Step> {
+        match &aim.goal.want {
+            Want::Text(_) if field.read_only => {
+                let texts = if let Wish::Value(value) = &aim.ground.wish { value.texts() } else { Vec::new() };
+                texts.first().and_then(|text| Date::parse(text)).map(Step::Calendar).into_iter().collect()
+            }
+            Want::Text(texts) => {
+                let insert = texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(Step::Insert);
+                insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).collect()
+            }
+            Want::Secret(_) => vec![Step::Set(Tier::Secret)],
+            Want::Options(_) if field.kind == Kind::Select => vec![Step::Set(Tier::Select)],
+            Want::Flag(_) | Want::Options(_) => vec![Step::Set(Tier::Click)],
+            Want::Choose(_) => vec![Step::Set(Tier::List)],
+            Want::Files(_) => vec![Step::Set(Tier::Upload)],
+            Want::Nothing => Vec::new(),
+        }
+    }
+
+    /// Whether the field reads as the step that vouched for it has left it.
+    pub fn bears_out(&mut self, field: &Field) -> bool {
+        let step = self.vouched.take().filter(|_| !field.is_empty());
+        match step {
+            Some(Step::Calendar(date)) => date.is_shown_by(field.text()),
+            // A page may write an ISO date in its own way.
+            Some(Step::Keys(text)) if matches!(field.kind, Kind::Text | Kind::Textarea) => {
+                part_of(field).is_none() && Date::parse(&text).is_some_and(|date| date.is_shown_by(field.text()))
+            }
+            Some(Step::Keys(_) | Step::Set(Tier::List | Tier::Secret | Tier::Upload)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn next(&mut self, field: &Field, aim: &Aim) -> Option<Step> {
+        if field.disabled || self.problem.is_some() {
+            return None;
+        }
+        let steps = self.steps(field, aim);
+        if aim.is_met(field) {
+            self.was_right = true;
+            // The page turns this variant down, and may take a later one.
+            let is_refused = self.taken > 0 && !(field.invalid.is_empty() && field.error.is_empty());
+            let is_other =
+                |step: &Step| matches!(step, Step::Keys(text) if !pillion_form::normal::holds_text(text, field.text()));
+            let later = steps.iter().enumerate().skip(self.taken).find(|(_, step)| is_refused && is_other(step))?;
+            (self.taken, self.was_right) = (later.0, false);
+        } else if std::mem::take(&mut self.was_right) {
+            if std::mem::replace(&mut self.is_refilled, true) {
+                self.problem =
+                    Some(Reason::Overwritten.because("The page changed it again after it was filled twice."));
+                return None;
+            }
+            self.taken = 0;
+        }
+        if let Some(step) = steps.get(self.taken) {
+            return Some(step.clone());
+        }
+        let made = pillion_model::text::brief(field.text());
+        if self.complaint.is_none() && self.taken > 0 {
+            self.complaint = Some(if field.is_empty() {
+                "The page did not keep it.".into()
+            } else {
+                format!("The page made {made} of it.")
+            });
+        }
+        let is_typed = matches!(steps.last(), Some(Step::Keys(_))) && field.kind != Kind::Password;
+        if self.taken == steps.len() && is_typed && field.text() != self.before {
+            return Some(Step::Restore(self.before.clone()));
+        }
+        None
+    }
+}

@@ -1,0 +1,234 @@
+//! Submitting a form that is right, and telling what came of it.
+
+use pillion_form::controls::{Control, ways_on};
+use pillion_form::gate::Standing;
+use pillion_form::scan::Scan;
+use pillion_model::Result;
+use pillion_model::origins::site_of;
+use pillion_model::risk::Risk;
+use pillion_model::text::{brief, essence};
+use pillion_page::Turn;
+use pillion_page::form::Sending;
+use pillion_page::writes::{Fate, Sender, doubtful};
+use serde::Serialize;
+
+use super::Look;
+use super::answer::{Answer, Outcome};
+use super::memory::Survey;
+use crate::policy::Warden;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Sequel {
+    NotPressed,
+    /// A request left, it was answered, and no error shows.
+    Sent,
+    /// The form's next page shows.
+    Advanced,
+    Rejected,
+    /// A dialog is open, or the server has not answered yet.
+    Pending,
+    /// The form has gone, though no request was seen.
+    PageChanged,
+    NoEffect,
+}
+
+#[derive(Serialize)]
+struct Complaint {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+    message: String,
+}
+
+#[derive(Serialize)]
+pub struct Submission {
+    result: Sequel,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'static str>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pressed: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    requests: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<Complaint>,
+}
+
+impl Submission {
+    /// `None` is that nobody can tell.
+    pub fn submitted(&self) -> Option<bool> {
+        (!matches!(self.result, Sequel::Pending | Sequel::PageChanged)).then_some(self.result == Sequel::Sent)
+    }
+
+    /// Whether the agent needs to see the page.
+    pub fn wants_view(&self) -> bool {
+        !matches!(self.result, Sequel::NotPressed | Sequel::Advanced)
+    }
+
+    /// Why a batch's row cannot go on.
+    pub fn fault(&self) -> Option<String> {
+        let errors = self.errors.iter().take(5).map(|error| brief(&error.message));
+        let why: Vec<_> = [self.detail.clone()].into_iter().chain(errors).collect();
+        matches!(self.result, Sequel::NotPressed | Sequel::Rejected | Sequel::NoEffect).then(|| why.join(" "))
+    }
+}
+
+/// A key that names no field, though it is much like one that has got no value.
+fn near_miss(look: &Look) -> Option<&String> {
+    let open = || {
+        look.scan
+            .fields
+            .iter()
+            .filter(|field| Some(field.form) == look.form && look.survey.standing(field) == Standing::Ungrounded)
+    };
+    look.survey.unused.iter().find(|key| {
+        let key = essence(key);
+        let is_like = |name: String| {
+            key.len() > 2
+                && name.len() > 2
+                && (name.contains(&key) || key.contains(&name) || strsim::jaro(&name, &key) > 0.85)
+        };
+        open().any(|field| is_like(essence(&field.label)) || is_like(essence(&field.id)))
+    })
+}
+
+fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Result<&'a Control, (&'static str, String)> {
+    if never_submit {
+        return Err(("never_submit", "The profile says never_submit. Leave the submitting to the user.".into()));
+    }
+    if let Some(blocker) = look.blockers().first() {
+        return Err(("gate_not_ready", format!("The form is not ready: {}", blocker.detail)));
+    }
+    if let Some(outcome) = outcomes.iter().find(|outcome| outcome.escalate) {
+        return Err((
+            "escalated",
+            format!("{} is not settled. Give it a value, or \"\" to leave it empty.", brief(&outcome.id)),
+        ));
+    }
+    if let Some(key) = near_miss(look) {
+        return Err((
+            "unused_value",
+            format!("{} names no field, and one like it has no value. Correct it, or leave it out.", brief(key)),
+        ));
+    }
+    match ways_on(look.scan.controls.iter().filter(|control| Some(control.form) == look.form))[..] {
+        [control] => Ok(control),
+        [] => Err(("no_control", "The form has no button that is known to submit. Click it yourself.".into())),
+        _ => {
+            Err(("several_controls", "Several buttons could submit the form. Click the right one of controls.".into()))
+        }
+    }
+}
+
+fn judge(
+    before: &Look,
+    after: Option<&Look>,
+    control: &Control,
+    sending: &Sending,
+    has_errors: bool,
+) -> (Sequel, String) {
+    let ids = |look: &Look| {
+        look.scan
+            .fields
+            .iter()
+            .filter(|field| Some(field.form) == look.form)
+            .map(|field| field.id.clone())
+            .collect::<Vec<_>>()
+    };
+    let site = site_of(&before.url);
+    let failed = doubtful(&sending.writes, site.as_deref(), true);
+    let Some(after) = after else {
+        return (Sequel::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
+    };
+    let is_same = ids(after).iter().filter(|id| ids(before).contains(id)).count() * 2 > ids(before).len();
+    let is_own =
+        |write: &pillion_page::writes::Write| write.sender == Sender::Form || site_of(&write.url) == site || !is_same;
+    let has_arrived = sending.writes.iter().any(|write| matches!(write.fate, Fate::Answered(..400)) && is_own(write));
+    match (failed, sending.status) {
+        _ if sending.refused => (Sequel::Rejected, "The browser's validation held the form back.".into()),
+        (Some(write), _) if matches!(write.fate, Fate::Answered(_) | Fate::Blocked) => {
+            (Sequel::Rejected, write.sentence())
+        }
+        (Some(write), _) => (Sequel::Pending, format!("{} It may have arrived.", write.sentence())),
+        (_, Some(status @ 400..)) if has_arrived => {
+            (Sequel::Pending, format!("The form was taken, but the next page is HTTP {status}."))
+        }
+        (_, Some(status @ 400..)) => (Sequel::Rejected, format!("The server answered with HTTP {status}.")),
+        _ if has_errors && (is_same || !control.advances()) => (Sequel::Rejected, "The page shows errors.".into()),
+        _ if control.advances() && !is_same => (Sequel::Advanced, String::new()),
+        _ if has_arrived || sending.navigated => (Sequel::Sent, String::new()),
+        _ if !is_same => (Sequel::PageChanged, "The form has gone, but no request was seen. Read page.".into()),
+        _ if !sending.writes.is_empty() => {
+            (Sequel::Pending, "Only other sites got a request, and the form is still there. Read page.".into())
+        }
+        _ => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
+    }
+}
+
+fn complaints(scan: &Scan, form: Option<usize>, refused: bool) -> Vec<Complaint> {
+    let invalid = scan
+        .fields
+        .iter()
+        .filter(|field| refused && Some(field.form) == form && field.error.is_empty() && !field.invalid.is_empty());
+    let all = scan.errors_of(form).into_iter().chain(invalid.map(|field| (Some(field), field.invalid.as_str())));
+    all.take(30)
+        .map(|(field, message)| Complaint { field: field.map(|field| field.id.clone()), message: message.into() })
+        .collect()
+}
+
+pub async fn submit(
+    look: &Look,
+    outcomes: &[Outcome],
+    answer: &mut Answer,
+    turn: &mut Turn<'_>,
+    warden: &Warden,
+) -> Result<()> {
+    let never_submit = warden.tab().forms().never_submit;
+    let control = match button(look, outcomes, never_submit) {
+        Ok(control) => control,
+        Err((reason, detail)) => {
+            let (result, reason) = (Sequel::NotPressed, Some(reason));
+            answer.add_submission(Submission {
+                result,
+                reason,
+                detail,
+                pressed: None,
+                requests: Vec::new(),
+                errors: Vec::new(),
+            });
+            return Ok(());
+        }
+    };
+    let sending =
+        turn.press_to_send(control.reference, if control.advances() { Risk::None } else { Risk::Submit }).await?;
+    let after = if sending.opened_dialog || sending.is_navigating {
+        None
+    } else {
+        let (scan, url) = turn.scan_forms().await?;
+        let same =
+            look.form.and_then(|form| scan.forms.iter().position(|other| other.id == look.scan.forms[form - 1].id));
+        let is_known = |field: &pillion_form::field::Field| {
+            look.scan.fields.iter().any(|old| Some(old.form) == look.form && old.id == field.id)
+        };
+        let form = same.map(|at| at + 1).or_else(|| scan.main_form(is_known));
+        turn.end_step();
+        Some(Look { scan, url, form, survey: Survey::default() })
+    };
+    let errors = after.as_ref().map(|after| complaints(&after.scan, after.form, sending.refused)).unwrap_or_default();
+    errors.iter().for_each(|error| pillion_page::gate::Gate::saw(warden, &look.url, &error.message));
+    let (result, detail) = judge(look, after.as_ref(), control, &sending, !errors.is_empty());
+    let requests = sending.writes.iter().take(5).map(|write| write.sentence()).collect();
+    answer.add_submission(Submission {
+        result,
+        reason: None,
+        detail,
+        pressed: Some(control.node.label()),
+        requests,
+        errors,
+    });
+    if let Some(after) = after.filter(|_| result == Sequel::Advanced) {
+        answer.add_next_page(&after, warden);
+    }
+    Ok(())
+}

@@ -1,0 +1,60 @@
+// Pages that make it hard to tell whether a row was submitted.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { Desk, step } from "./support/batch.js";
+
+test("a request that only resembles an earlier one is the row's own, and is never sent twice", async (t) => {
+  const desk = await Desk.of(t);
+  const api = desk.site.route(({ body }, response) => response.end(body === "order=1001" ? "Thanks " : "Queued "));
+  const page = desk.site
+    .page(`<input aria-label="Order" id="order"><button onclick="send(order.value)">Mark</button><script>
+    const send = async (order) => document.body.append(await (await fetch("${api.path}", { method: "POST", body: "order=" + order })).text());
+    send(0)</script>`);
+  const steps = [
+    step("navigate", { url: page.url }),
+    step("type", { target: "label=Order", text: "{{order}}" }),
+    step("click", { target: 'button "Mark"' }, { expect: { text: "Thanks", timeout_ms: 300 } }),
+  ];
+  await desk.prepare("order\n1001\n1002", steps).run();
+  const orders = api.requests().map(({ body }) => body);
+  assert.deepEqual(
+    [desk.statuses(), orders.filter((body) => body !== "order=0")],
+    [
+      ["done", "uncertain"],
+      ["order=1001", "order=1002"],
+    ],
+  );
+});
+
+test("a commit is done only once a request has left and was answered well", async (t) => {
+  const desk = await Desk.of(t);
+  const open = { "access-control-allow-origin": "*" };
+  const api = desk.site.route((_, response) => response.writeHead(500, open).end(), { host: "api.test" });
+  const tracker = desk.site.route((_, response) => response.writeHead(200, open).end(), { host: "stats.test" });
+  const post = (url) => `fetch("${url}", { method: "POST", body })`;
+  const rows = {
+    n1: [post(desk.inbox.path), /^done/],
+    n2: [post(desk.inbox.path), /^uncertain .*HTTP 500/],
+    late: [`setTimeout(() => ${post(desk.inbox.path)}, 800)`, /^done/],
+    never: [
+      `document.body.insertAdjacentHTML("beforeend", "<p class=error>Bad code</p>")`,
+      /^uncertain .*No request was seen.*The page says "Bad code"/,
+    ],
+    elsewhere: [`${post(api.url)}; ${post(tracker.url)}`, /^uncertain .*api.test.*HTTP 500/],
+    get: [`fetch("/missing?" + body)`, /^uncertain .*GET .*HTTP 404/],
+  };
+  desk.extra = ({ for: name }) => `<p>Thanks for visiting</p><script>document.forms[0].onsubmit = (event) => {
+    event.preventDefault(); const body = new URLSearchParams(new FormData(event.target)); ${rows[name][0]} }</script>`;
+  desk.answer = ({ name }) => (name === "n2" ? { status: 500 } : undefined);
+  await desk.prepare(["name,code", ...Object.keys(rows).map((name) => `${name},1`)].join("\n")).run();
+  desk.results().forEach(({ status, error }, at) => assert.match(`${status} ${error}`, Object.values(rows)[at][1]));
+  assert.deepEqual([desk.results().length, desk.names()], [6, ["n1", "n2", "late"]]);
+});
+
+test("a dry run fails a row whose commit would find no target", async (t) => {
+  const desk = await Desk.of(t);
+  desk.steps[3].args.target = 'button "Sumbit"';
+  const { status } = await desk.prepare(1).run(["--dry-run", "--retries", "0"]);
+  assert.deepEqual([status, desk.statuses(), desk.arrived], [1, ["failed"], []]);
+});

@@ -1,0 +1,293 @@
+// Scanning and filling forms, checked by what the page and its server got.
+import assert from "node:assert/strict";
+
+import { barsOf, CV, inbox, ME, outcomesOf, withUploads, writeProfile } from "./support/forms.js";
+import { onEveryRoute } from "./support/routes.js";
+import { openWidget, react } from "./support/widgets.js";
+
+const SENT = "Object.fromEntries([...new FormData(document.forms[0])].filter(([, value]) => value))";
+
+onEveryRoute(
+  "forms",
+  (scenario) => {
+    scenario(
+      "a scan lists fields in frames and shadow roots, with labels, needs, options and hints",
+      async ({ open, site, agent }) => {
+        const inner = site.page(`<label>Telefonnummer <input name="tel"></label>`, { host: "b.test" });
+        await open(`<form><table><tr><td>Vorname:<td><input name="a"><td>Nachname *<td><input name="b"></table>
+        Email <input name="c" required><br>Manager's email <input name="d" type="email"><br><x-box></x-box><iframe src="${inner.url}"></iframe>
+        <p>Size</p><input type="radio" name="size" value="s" checked> Small <input type="radio" name="size" value="l"> Large
+        <fieldset><legend>Days</legend><label><input type="checkbox" name="days[]">Mon</label><label><input type="checkbox" name="days[]">Tue</label></fieldset>
+        <h2>Your referee</h2><label>Email <input name="e" autocomplete="email"></label><h2>More</h2>
+        <label>CV <input type="file" name="cv" accept=".pdf" aria-required="true"></label><label>Secret <input type="password" name="pw" value="hunter22"></label>
+        <button type="button">Back</button><button type="button">Next</button><button>Send</button></form>
+        <script>document.querySelector("x-box").attachShadow({ mode: "closed" }).innerHTML = '<input name="zip" aria-label="Code postal">'</script>`);
+        const scan = await agent.form("scan");
+        const row = ({ id, label, kind, value, required_by, hint, options, accept }) =>
+          [id, label, kind, value, required_by, hint, options ?? accept].filter((it) => it);
+        assert.deepEqual(scan.fields.map(row), [
+          ["a", "Vorname", "text", "person.first_name"],
+          ["b", "Nachname", "text", "asterisk", "person.last_name"],
+          ["c", "Email", "text", "attribute", "person.email"],
+          ["d", "Manager's email", "text"],
+          ["zip", "Code postal", "text", "person.postal_code"],
+          ["size", "Size", "radio", "Small", ["Small", "Large"]],
+          ["days", "Days", "checkbox_group", [], ["Mon", "Tue"]],
+          ["e", "Email", "text"],
+          ["cv", "CV", "file", "aria", "files.resume", ".pdf"],
+          ["pw", "Secret", "password", "(hidden)"],
+          ["tel", "Telefonnummer", "text", "person.phone"],
+        ]);
+        assert.deepEqual(
+          scan.controls.map(({ label, kind }) => `${kind} ${label}`),
+          ["advance Next", "submit Send"],
+        );
+        await agent.do("type", { target: scan.fields[3].ref, text: "by ref" });
+        await agent.form("fill", { values: { person: ME } });
+        assert.equal(await inner.ask("document.querySelector('input').value"), ME.phone);
+      },
+    );
+
+    scenario("traps, consents, other people's fields and other forms stay empty", async ({ open, agent, world }) => {
+      const traps = [
+        "display: none",
+        "position: absolute; left: -9999px",
+        "opacity: 0",
+        "height: 0; overflow: hidden",
+        "position: absolute; clip: rect(0 0 0 0)",
+        "transform: scale(0)",
+        "position: absolute; left: 9999px",
+      ];
+      const page =
+        await open(`<form method="post">${traps.map((style, at) => `<div style="${style}"><label>Website <input name="trap${at}"></label></div>`).join("")}
+        <p><input name="tiny" aria-label="City" style="width: 0; height: 0; border: 0; padding: 0"><input name="clear" aria-label="Phone" style="opacity: 0">
+        <p><label>Email <input name="email"></label><label>Work phone <input name="work"></label><label>Home phone <input name="home"></label>
+        <label>Project name <input name="name"></label><label>Country code <input name="country"></label><label><input type="checkbox" name="agree">I agree</label>
+        <section><h3>Emergency contact</h3><label>First name <input name="first"></label></section><button>Send</button></form>
+        <form><input name="news" type="email" placeholder="Email"><button>Subscribe</button></form>`);
+      const answer = await agent.form("fill", { profile: writeProfile(world), values: { trap1: "named" } });
+      assert.deepEqual(await page.ask(`[${SENT}, document.forms[1].news.value]`), [
+        { email: ME.email, work: ME.phone },
+        "",
+      ]);
+      assert.deepEqual([answer.unused_values, answer.form, answer.forms], [["trap1"], 1, 2]);
+    });
+
+    scenario(
+      "what cannot be settled is escalated with its options, left as it was, and settled by one more call",
+      async (context) => {
+        const page = await openWidget(
+          context,
+          react(
+            `import { Autocomplete, TextField } from "@mui/material";`,
+            `const box = (label, more) => <Autocomplete options={TREES} {...more} onChange={(_, tree) => (state[label] = tree)} renderInput={(props) => <TextField {...props} required label={label} />} />;
+          return <form method="post">{box("Tree", { freeSolo: true, openOnFocus: true })}{box("Other")}
+            <label>Grade <select name="grade"><option /><option>A</option><option>A+</option></select></label>
+            <label>Code <input name="code" maxLength={3} defaultValue="old" /></label>
+            <fieldset><legend>Size</legend><label><input type="radio" name="size" defaultChecked />Small</label></fieldset><button>Send</button></form>;`,
+          ),
+        );
+        const first = await context.agent.form("fill", {
+          values: { Tree: "Cedar of", Grade: "A-", Code: "toolong", Size: "SMALL" },
+          allow_submit: true,
+        });
+        const { tree, other, grade, code, size } = outcomesOf(first);
+        assert.deepEqual(
+          [tree, other, grade, code].map(({ committed, escalate, reason, options }) => [
+            committed,
+            escalate,
+            reason,
+            options?.length,
+          ]),
+          [
+            [false, true, "no_matching_option", 5],
+            [false, true, "no_value", 5],
+            [false, true, "no_matching_option", 2],
+            [false, true, "not_committed", undefined],
+          ],
+        );
+        assert.deepEqual(
+          [size.attribution, size.tier_used, first.submit.reason],
+          ["pre_filled_verified:radio", null, "gate_not_ready"],
+        );
+        assert.deepEqual(await page.ask(`[state.Tree ?? null, document.querySelector("input").value, ${SENT}]`), [
+          null,
+          "",
+          { code: "old", size: "on" },
+        ]);
+        const second = await context.agent.form("fill", {
+          values: { tree: tree.options[3], other: other.options[0], grade: "a+" },
+        });
+        assert.deepEqual(
+          [second.gate.ready, await page.ask("[state, document.forms[0].grade.value]")],
+          [true, [{ Tree: "Cedar of Lebanon", Other: "Ash" }, "A+"]],
+        );
+      },
+    );
+
+    scenario("masks, revealed fields, late options and overwrites", async ({ open, site, agent, world }) => {
+      const regions = site.slow(100, "<option><option>Kent<option>Yorkshire");
+      const page =
+        await open(`<form><label>City <input name="city" onblur="saw.push('left')"></label><label>Email <input name="email" onchange="form.tel.value = ''"></label>
+        <label>Phone <input name="tel" onchange="form.email.value = 'other@example.test'"></label><label>Postcode <input name="zip" onchange="form.city.value = 'Guessed'"></label>
+        <label>Card <input name="card" onkeydown="if (event.key.length > 1) return; this.keys = selectionStart ? (this.keys ?? '') + event.key : event.key; value = this.keys.replace(/^(....)(.)/, '$1-$2'); return false"></label>
+        <label>Date of birth <input name="born" oninput="value = value.replace(/\\D/g, '').replace(/(..)(..)(.*)/, '$1/$2/$3')"></label>
+        <label>Region <select name="region" disabled></select></label>
+        <label>Country <select name="country" onchange="more.hidden = false; fetch('${regions.path}').then((answer) => answer.text()).then((html) => Object.assign(form.region, { innerHTML: html, disabled: false }))">
+          <option><option>United Kingdom</select></label><label hidden id="more">Company <input name="firm"></label></form>`);
+      const answer = await agent.form("fill", {
+        profile: writeProfile(world),
+        values: { Card: "12345678", Region: "yorkshire" },
+      });
+      const { tel, born, card } = outcomesOf(answer);
+      const expected = {
+        city: "Leeds",
+        email: ME.email,
+        zip: "LS1 4AB",
+        card: "1234-5678",
+        region: "Yorkshire",
+        country: "United Kingdom",
+        firm: "Example Labs",
+      };
+      assert.deepEqual(await page.ask(SENT), expected);
+      assert.deepEqual(
+        [tel.reason, born.reason, card.tier_used, barsOf(answer.gate)[0]],
+        ["overwritten", "not_committed", "keys", "identity_mismatch:tel"],
+      );
+      assert.ok((await page.saw()).includes("left"));
+    });
+
+    scenario("the gate names each thing that is not right", async ({ open, site, agent, world }) => {
+      const gate = async (html, args) => (await open(html), barsOf(await agent.form("gate_check", args)));
+      const form = (inner) =>
+        `<form method="post"><label>Note <input name="note"></label>${inner}<button>Send</button></form>`;
+      const cases = [
+        [form(""), []],
+        [`<h1>Hello</h1><form role="search"><input name="q"><button>Go</button></form>`, ["no_form"]],
+        [
+          form(`<label>A <input name="a" required></label><label>B * <input name="b" type="file"></label>`),
+          ["required_empty:a", "upload_missing:b"],
+        ],
+        [form(`<label>A <input name="a" type="url" value="nope"></label>`), ["invalid_value:a"]],
+        [
+          form(`<div><label>A <input name="a"></label><span class="field-error">Taken</span></div>`),
+          ["visible_error:a"],
+        ],
+        [form(`<input name="a" required hidden>`), ["invalid_value"]],
+        [form(`<div class="g-recaptcha" style="height: 60px"></div>`), ["bot_check"]],
+        [form(`<iframe src="http://unreachable.invalid/"></iframe>`), ["detector_unhealthy"]],
+        [form("").replace("<button", "<button disabled"), ["submit_disabled"]],
+        [form("").replace('method="post"', "novalidate"), ["maybe_required:note"]],
+      ];
+      for (const [html, bars] of cases) assert.deepEqual(await gate(html), bars, html);
+      const email = form(`<label>Email <input name="email" value="someone@example.test"></label>`);
+      assert.deepEqual(await gate(email, { profile: writeProfile(world) }), ["identity_mismatch:email"]);
+      await agent.form("fill", { profile: writeProfile(world) });
+      await agent.do("type", { target: "label=Email", text: "typo@example.test" });
+      assert.deepEqual(barsOf(await agent.form("gate_check")), ["identity_mismatch:email"]);
+      await agent.open(site.page(form(""), {}));
+      assert.equal((await agent.form("gate_check")).ready, true);
+    });
+
+    scenario(
+      "a form is submitted only when allowed, and the answer tells what came of it",
+      async ({ open, site, agent, world }) => {
+        const field = `<label>Email <input name="email" required></label>`;
+        const answers = [
+          [
+            200,
+            `<form method="post"><div>${field}<p class="error">That address is taken.</p></div><button>Send</button></form>`,
+          ],
+          [500, "Oops"],
+          [200, "<h1>Welcome</h1>"],
+        ];
+        const box = inbox(site, (_, response) =>
+          response.writeHead(answers[0][0], { "content-type": "text/html" }).end(answers.shift()[1]),
+        );
+        const fill = async (html, args) => (
+          await open(html),
+          agent.form("fill", { profile: writeProfile(world), allow_submit: true, ...args })
+        );
+        const html = `${box.form}>${field}<button>Send</button></form>`;
+        assert.equal((await fill(html, { allow_submit: false })).submitted, false);
+        assert.equal(
+          (await agent.form("fill", { profile: writeProfile(world, { never_submit: true }), allow_submit: true }))
+            .submit.reason,
+          "never_submit",
+        );
+        assert.equal((await agent.form("fill", { values: {}, allow_submit: true })).submit.reason, "never_submit");
+        assert.equal(
+          (await fill(html.replace("Send<", "Approve</button><button>Reject<"))).submit.reason,
+          "several_controls",
+        );
+        assert.equal(
+          (await fill(html.replace("<button", "<label>Remarks <input></label><button"), { values: { Remark: "x" } }))
+            .submit.reason,
+          "unused_value",
+        );
+        assert.equal((await fill(html.replace("<form", '<form onsubmit="return false"'))).submit.result, "no_effect");
+        const asked = await fill(html.replace("<form", `<form onsubmit="return confirm('Sure?')"`));
+        assert.deepEqual([asked.submitted, asked.submit.result, /Sure\?/.test(asked.notes)], [null, "pending", true]);
+        await agent.do("dialog", { accept: false });
+        assert.equal(box.count(), 0);
+
+        const [taken, broken, welcome] = [await fill(html), await fill(html), await fill(html)];
+        assert.deepEqual(
+          [taken.submitted, taken.submit.errors],
+          [false, [{ field: "email", message: "That address is taken." }]],
+        );
+        assert.deepEqual([broken.submitted, /HTTP 500/.test(broken.submit.detail)], [false, true]);
+        assert.deepEqual([welcome.submitted, welcome.page, box.count()], [true, ['heading "Welcome" level=1'], 3]);
+      },
+    );
+
+    scenario("a three-page application with an upload and four custom widgets takes four calls", async (context) => {
+      const box = inbox(context.site);
+      const before = context.agent.transcript.length;
+      await openWidget(
+        context,
+        react(
+          `import Select from "react-select"; import { Autocomplete, Button, MenuItem, TextField } from "@mui/material";
+          import { DatePicker, LocalizationProvider } from "@mui/x-date-pickers"; import { AdapterDayjs } from "@mui/x-date-pickers/AdapterDayjs";`,
+          `const [at, go] = useState(0); const [data] = useState(new FormData()); const set = (key) => (value) => data.set(key, value);
+          const text = (key, label) => <TextField key={label} required label={label} onChange={({ target }) => data.set(key, target.value)} />;
+          const pages = [
+            <>{text("name", "Name")}{text("email", "Email")}<label>Country<Select options={[{ label: "Canada" }, { label: "United Kingdom" }]} onChange={({ label }) => set("country")(label)} /></label></>,
+            <><Autocomplete options={["Office", "Remote"]} onChange={(_, place) => set("place")(place)} renderInput={(props) => <TextField {...props} label="Location" />} />
+              <TextField select required fullWidth defaultValue="" label="Work type" onChange={({ target }) => set("work")(target.value)}><MenuItem value="f">Full-time</MenuItem></TextField>
+              <LocalizationProvider dateAdapter={AdapterDayjs}><DatePicker label="Date of birth" onChange={(day) => set("born")(day?.format("YYYY-MM-DD"))} /></LocalizationProvider></>,
+            <><p>Resume *</p><Button component="label">Attach<input type="file" hidden onChange={({ target }) => set("cv")(target.files[0])} /></Button>
+              <h3>Referee</h3>{text("referee", "Name")}</>];
+          return <form key={at} onSubmit={(event) => (event.preventDefault(), at < 2 ? go(at + 1) : send(data))}>{pages[at]}<Button type="submit">{at < 2 ? "Next" : "Submit"}</Button></form>;`,
+        ),
+        box.script,
+      );
+      const fill = (values) =>
+        context.agent.form("fill", { profile: writeProfile(context.world), values, allow_submit: true });
+      const answers = [await fill(), await fill(), await fill({ "Referee name": "Robin Sample" })];
+      assert.deepEqual(
+        answers.map(({ submit }) => submit.result),
+        ["advanced", "advanced", "sent"],
+      );
+      assert.deepEqual(
+        answers[1].next_fields.map(({ label, hint }) => [label, hint]),
+        [
+          ["Resume", "files.resume"],
+          ["Name", undefined],
+        ],
+      );
+      assert.deepEqual(await box.last(), {
+        name: ME.name,
+        email: ME.email,
+        country: "United Kingdom",
+        place: "Remote",
+        work: "f",
+        born: "1990-04-23",
+        cv: CV,
+        referee: "Robin Sample",
+      });
+      assert.equal(context.agent.transcript.length - before, 4);
+    });
+  },
+  { env: withUploads },
+);
