@@ -178,6 +178,11 @@ onEveryRoute(
         [form(`<iframe src="http://unreachable.invalid/"></iframe>`), ["detector_unhealthy"]],
         [form("").replace("<button", "<button disabled"), ["submit_disabled"]],
         [form("").replace('method="post"', "novalidate"), ["maybe_required:note"]],
+        [
+          form(`<label><input type="checkbox" checked>I accept the terms</label>`).replace(' method="post"', ""),
+          ["maybe_required:note"],
+        ],
+        [form(`<label>A <input name="a" type="password"></label>`), ["maybe_required:a"]],
       ];
       for (const [html, bars] of cases) assert.deepEqual(await gate(html), bars, html);
       const email = form(`<label>Email <input name="email" value="someone@example.test"></label>`);

@@ -318,7 +318,7 @@ export const KITS = [
         .split(" ")
         .map((name) => `import "@shoelace-style/shoelace/dist/components/${name}/${name}.js";`)
         .join(""),
-      `${styles("@shoelace-style/shoelace/dist/themes/light.css")}<form onsubmit="send(new FormData(this)); return false">
+      `${styles("@shoelace-style/shoelace/dist/themes/light.css")}<form onsubmit="reportValidity() && send(new FormData(this)); return false">
       <sl-input name="n" label="Nome" required></sl-input><sl-input name="c" label="Cognome" required></sl-input><sl-input name="d" type="date" label="Data di nascita"></sl-input>
       <sl-select name="p" label="Paese" required><sl-option value="IT">Italia</sl-option><sl-option value="GB">Regno Unito</sl-option></sl-select>
       <sl-select name="t" label="Alberi" multiple><sl-option value="a">Acero</sl-option><sl-option value="b">Betulla</sl-option><sl-option value="c">Cedro</sl-option></sl-select>

@@ -4,7 +4,7 @@ use pillion_model::text::brief;
 use serde::Serialize;
 
 use crate::controls::ways_on;
-use crate::field::{Field, Kind};
+use crate::field::{Field, Kind, Need};
 use crate::scan::Scan;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -49,7 +49,9 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar
         }
         _ if is_empty && field.required.is_some() => (Bar::RequiredEmpty, format!("{label} is required.")),
         Standing::Differs if is_identity => (Bar::IdentityMismatch, format!("{label} is not as in the profile.")),
-        Standing::Differs if !is_empty => (Bar::ValueMismatch, format!("{label} is not as in the profile.")),
+        Standing::Differs if !is_empty => {
+            (Bar::ValueMismatch, format!("{label} is not as in the profile. If it is right, give it so in values."))
+        }
         _ if !field.invalid.is_empty() && field.error.is_empty() => {
             (Bar::InvalidValue, format!("{label}: {}", field.invalid))
         }
@@ -60,6 +62,9 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar
                 Bar::MaybeRequired,
                 format!("The form marks nothing as required, and {label} is empty. Give a value, or \"\" to leave it."),
             )
+        }
+        Standing::Ungrounded if is_empty && field.kind == Kind::Password && !field.optional => {
+            (Bar::MaybeRequired, format!("{label} is an empty password. Give a value, or \"\" to leave it."))
         }
         _ => return None,
     })
@@ -78,7 +83,8 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
         return [vec![general(Bar::NoForm, detail)], found].concat();
     };
     let group = &scan.forms[form - 1];
-    let is_unmarked = group.scripted && scan.fields_of(form).all(|field| field.required.is_none() && !field.optional);
+    let is_unmarked = group.scripted
+        && scan.fields_of(form).all(|field| field.required.is_none_or(|need| need == Need::Terms) && !field.optional);
     for field in scan.fields_of(form) {
         let own = of_field(field, standing(field), is_unmarked);
         found.extend(own.map(|(code, detail)| Blocker { code, field: Some(field.id.clone()), detail }));

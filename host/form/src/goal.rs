@@ -206,6 +206,7 @@ impl Goal {
     /// Whether the field, as it reads, holds all that can be done of it.
     pub fn is_met(&self, field: &Field) -> bool {
         match &self.want {
+            Want::Text(texts) if field.is_empty() && texts.contains(&String::new()) => true,
             // A comparison would let the agent guess at a password.
             Want::Text(_) | Want::Secret(_) if field.kind == Kind::Password => false,
             Want::Text(texts) => texts.iter().any(|text| holds_text(text, field.text())),
