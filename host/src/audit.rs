@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use pillion_cdp::Happening;
+use pillion_wire::lease::Lease;
 use serde::Serialize;
 
 use crate::home::{Home, append_privately, lock_for_change};
@@ -45,6 +47,20 @@ pub enum Event {
     Lease { holder: &'static str },
     Blocked { url: String, rule: pillion_wire::origins::Bar },
     Granted { origin: String },
+}
+
+impl Event {
+    /// `plain` makes a URL fit for the log.
+    pub fn of(happening: Happening, plain: impl Fn(&str) -> String) -> Self {
+        match happening {
+            Happening::Navigation(url) => Self::Navigation { url: plain(&url) },
+            Happening::Dialog(dialog) => Self::Dialog { url: plain(&dialog.url), kind: dialog.kind },
+            Happening::Blocked(block) => Self::Blocked { url: plain(&block.url), rule: block.bar },
+            Happening::Lease(Lease::Agent) => Self::Lease { holder: "agent" },
+            Happening::Lease(Lease::Paused) => Self::Lease { holder: "user" },
+            Happening::Lease(Lease::Stopped { .. }) => Self::Lease { holder: "stopped" },
+        }
+    }
 }
 
 #[derive(Serialize)]

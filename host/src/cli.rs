@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{batch, demo, install, mcp, secrets, settings, slots};
+use crate::{batch, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
 
 /// A mistake in the command or in a file that it names. The exit status is then 2.
 #[derive(Debug, thiserror::Error)]
@@ -77,6 +77,15 @@ enum Command {
     },
     /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
     Batch(batch::Options),
+    /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
+    Proxy(proxy::Options),
+    /// Bring a page to the front of your browser, once no other holds the stage
+    Show { url: String },
+    /// Hooks for Claude Code
+    Hook {
+        #[command(subcommand)]
+        hook: hook::Hook,
+    },
     /// Watch a scripted agent work in a scratch browser. Needs no model and no network
     Demo,
 }
@@ -93,6 +102,12 @@ impl Cli {
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             Command::Batch(options) => batch::run(Home::find()?, options).await,
+            Command::Proxy(options) => proxy::run(Home::find()?, options).await,
+            Command::Show { url } => stage::show(Home::find()?, &url).await,
+            Command::Hook { hook } => {
+                hook::run(hook);
+                Ok(())
+            }
             Command::Demo => demo::run().await,
         }
     }

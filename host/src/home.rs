@@ -72,6 +72,10 @@ impl Home {
         self.0.join("secrets.json")
     }
 
+    pub fn proxy_token(&self) -> PathBuf {
+        self.0.join("proxy.json")
+    }
+
     pub fn slots(&self) -> PathBuf {
         self.0.join("slots")
     }

@@ -11,15 +11,18 @@ mod flow;
 mod focus;
 mod forms;
 mod home;
+mod hook;
 mod install;
 mod mcp;
 mod native;
 mod policy;
+mod proxy;
 mod routes;
 mod secrets;
 mod session;
 mod settings;
 mod slots;
+mod stage;
 mod tools;
 
 use std::process::ExitCode;

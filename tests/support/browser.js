@@ -35,6 +35,9 @@ export class PersonsBrowser extends DevTools {
     browser.process = world.spawn(findBrowser(), [...flags, ...args, url], { env });
     await browser.join(browser.dir);
     browser.host = await until(() => world.hosts().find((host) => !hostsBefore.includes(host.pid)), "the native host");
+    // A navigation that is under way as the browser loads an extension from its command line may never end.
+    const stalled = (await browser.tabs()).find((tab) => tab.pendingUrl === url);
+    if (stalled) await browser.chrome(`chrome.tabs.update(${stalled.id}, { url: "${url}" })`);
     return browser;
   }
 
@@ -72,6 +75,7 @@ export class PersonsBrowser extends DevTools {
     const evaluate = await this.stayIn(url);
     const find = (label) =>
       `[...document.querySelectorAll("button")].find((button) => button.textContent === ${JSON.stringify(label)})`;
+    const tryToPress = (label) => evaluate(`{ const button = ${find(label)}; button?.click(); Boolean(button) }`);
     return {
       text: () => evaluate("document.body?.innerText ?? ''"),
       question: () => evaluate("document.querySelector('.panel')?.innerText ?? ''"),
@@ -81,11 +85,8 @@ export class PersonsBrowser extends DevTools {
         const value = await until(() => evaluate(`${button}?.value`), "a question in the popup");
         await until(() => evaluate(`${button}?.value !== ${JSON.stringify(value)} || ${button}.click()`));
       },
-      press: (label) =>
-        until(
-          () => evaluate(`{ const button = ${find(label)}; button?.click(); Boolean(button) }`),
-          `${label} in the popup`,
-        ),
+      tryToPress,
+      press: (label) => until(() => tryToPress(label), `${label} in the popup`),
     };
   }
 }

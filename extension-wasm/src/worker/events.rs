@@ -1,7 +1,7 @@
 //! The browser's events, as the loader relays them.
 
 use js_sys::Array;
-use pillion_keeper::{Input, Scope, filter};
+use pillion_keeper::{Input, Scope};
 use pillion_wire::TabId;
 use pillion_wire::client::Cdp;
 use pillion_wire::lease::Control;
@@ -33,7 +33,7 @@ pub fn on_browser_event(name: &str, args: &Array) {
     let details = || from_js::<Details>(&args.get(0)).unwrap_or_default();
     let text = |at| args.get(at).as_string().unwrap_or_default();
     match name {
-        "debugger.onEvent" if filter::is_wanted(&text(1)) => {
+        "debugger.onEvent" if with(|worker| worker.keeper.wants(&text(1))) => {
             if let Ok(params) = RawValue::from_string(text_of(&args.get(2))) {
                 let Details { tab_id: tab, session_id: session, .. } = details();
                 feed(Input::Event { tab, message: Cdp { session, method: text(1), params } });

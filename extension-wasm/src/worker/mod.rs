@@ -40,7 +40,8 @@ struct Stored {
 }
 
 fn config() -> Config {
-    Config { watched: true, personal: true, pill_url: Some(chrome::url_of("pill.html")) }
+    let user_agent = chrome::global("navigator.userAgent").as_string().unwrap_or_default();
+    Config { watched: true, personal: true, pill_url: Some(chrome::url_of("pill.html")), user_agent }
 }
 
 thread_local! {
@@ -80,6 +81,7 @@ fn feed(input: Input) {
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
             Effect::Summon { tab } => spawn_local(summons::summon(tab)),
+            Effect::Show { tab } => spawn_local(tabs::show(tab)),
             Effect::Dismiss { tab } => summons::dismiss(tab),
             Effect::Release { tab } => spawn_local(debugger::release(tab)),
             Effect::Close { tab } => spawn_local(debugger::close(tab)),

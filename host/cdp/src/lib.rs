@@ -10,6 +10,7 @@ mod input;
 mod link;
 pub mod pipe;
 mod scripts;
+pub mod share;
 mod tab;
 mod upload;
 

@@ -28,20 +28,24 @@ pub struct Identity {
 
 /// Hears what concerns the client as a whole.
 pub trait Listener: Send + Sync {
+    /// Gets each notice first. What it does not give back, the link never hears.
+    fn intercept(&self, notice: Notice) -> Option<Notice> {
+        Some(notice)
+    }
     /// The client has a new tab, which it did not open itself. `opener` is the tab whose page did.
-    fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>);
+    fn opened(&self, _tab: Arc<dyn Engine>, _opener: Option<Arc<dyn Engine>>) {}
     /// The person typed these secrets while they drove.
-    fn typed(&self, secrets: Vec<String>);
-    fn download(&self, id: u32, progress: Progress);
+    fn typed(&self, _secrets: Vec<String>) {}
+    fn download(&self, _id: u32, _progress: Progress) {}
     /// The person has stopped the client, or allowed it again.
-    fn standing_changed(&self);
+    fn standing_changed(&self) {}
     /// The person has answered the question with this number, or it has lapsed.
-    fn answered(&self, question: u32, answer: Answer);
+    fn answered(&self, _question: u32, _answer: Answer) {}
     /// A pill needs the person, and the browser has no way to tell them.
-    fn summoned(&self);
+    fn summoned(&self) {}
     /// The agent is about to press a mouse button.
-    fn pressing(&self);
-    fn happened(&self, tab: Arc<dyn Engine>, happening: Happening);
+    fn pressing(&self) {}
+    fn happened(&self, _tab: Arc<dyn Engine>, _happening: Happening) {}
 }
 
 /// Something in a tab that is worth a record.
@@ -71,6 +75,7 @@ struct State {
     standing: Lease,
     welcomed: bool,
     terms: Terms,
+    guests: Option<mpsc::UnboundedSender<Arc<Link>>>,
 }
 
 pub struct Link {
@@ -159,6 +164,18 @@ impl Link {
         receiver
     }
 
+    /// For a transport that can serve further clients: those that are [admitted](Self::admit).
+    pub(crate) fn guests(&self) -> mpsc::UnboundedReceiver<Arc<Self>> {
+        let (sender, receiver) = mpsc::unbounded_channel();
+        self.state().guests = Some(sender);
+        receiver
+    }
+
+    /// Has this link's browser serve another client too. Returns false if it cannot.
+    pub fn admit(&self, guest: Arc<Self>) -> bool {
+        self.state().guests.as_ref().is_some_and(|guests| guests.send(guest).is_ok())
+    }
+
     /// They hold for every call that is made after this one.
     pub fn set_terms(&self, terms: Terms) {
         self.state().terms = terms.clone();
@@ -220,7 +237,7 @@ impl Link {
         Ok(id.and_then(|id| self.tab(id)).ok_or_else(closed)?)
     }
 
-    pub(crate) fn send(&self, request: Request) {
+    pub fn send(&self, request: Request) {
         if let Some(requests) = &self.state().requests {
             _ = requests.send(request);
         }
@@ -288,8 +305,9 @@ impl Link {
     }
 
     pub fn receive(self: &Arc<Self>, notice: Notice) {
+        let Some(notice) = self.listener.intercept(notice) else { return };
         match notice {
-            Notice::Welcome { tabs, standing } => {
+            Notice::Welcome { tabs, standing, .. } => {
                 let known: Vec<_> = self.state().tabs.keys().copied().collect();
                 known.iter().filter(|id| !tabs.contains(id)).for_each(|&id| self.forget(id));
                 tabs.iter().filter(|id| !known.contains(id)).for_each(|&id| self.adopt(id, TabSource::Person));

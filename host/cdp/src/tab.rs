@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
@@ -300,6 +301,15 @@ impl Engine for Tab {
 
     async fn hand_off(&self, reason: &str) -> Result<()> {
         self.link()?.call(Op::Handoff { tab: self.id, reason: reason.into() }).await?;
+        Ok(())
+    }
+
+    async fn show(&self, hold: Duration, keep: bool) -> Result<()> {
+        let (link, hold_ms) = (self.link()?, hold.as_millis().try_into().unwrap_or(u64::MAX));
+        let place = scopeguard::guard((), |()| _ = link.send(Request::LeaveQueue { tab: self.id }));
+        let answer = link.call(Op::Stage { tab: self.id, hold_ms, keep }).await;
+        scopeguard::ScopeGuard::into_inner(place);
+        answer?;
         Ok(())
     }
 

@@ -246,6 +246,9 @@ function startOverlay(report, listen, styles, retire) {
     /** @param {boolean} concealed */
     conceal: (concealed) => void layer.classList.toggle("concealed", concealed),
 
+    /** @param {boolean} resting */
+    rest: (resting) => void layer.classList.toggle("resting", resting),
+
     remove() {
       retired = true;
       keepWatch.disconnect();

@@ -20,10 +20,13 @@ const MAX_HOSTS: usize = 200;
 pub struct Held {
     pub request_id: String,
     pub frame_id: String,
-    resource_type: String,
+    pub(crate) resource_type: String,
     request: Request,
+    response_status_code: Option<u16>,
+    response_error_reason: Option<String>,
+    /// The event that told of it.
     #[serde(skip)]
-    session: Option<String>,
+    event: Option<Cdp>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -37,6 +40,14 @@ struct Request {
 impl Held {
     pub fn is_document(&self) -> bool {
         self.resource_type == "Document"
+    }
+
+    pub(crate) fn url(&self) -> &str {
+        &self.request.url
+    }
+
+    pub(crate) fn is_answered(&self) -> bool {
+        self.response_status_code.is_some() || self.response_error_reason.is_some()
     }
 
     fn bar(&self, rules: &Rules) -> Option<Bar> {
@@ -114,18 +125,33 @@ impl Keeper {
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
         }
+        let raw = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw);
         if !on {
+            raw.into_iter().for_each(|raw| raw.held.clear());
             return self.send(id, session, "Fetch.disable", json!({}), None);
         }
         // A service worker would answer for its site with no request that we could see.
-        let (params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
+        let (mut params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
+        if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
+            // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
+            params["patterns"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|all| all.extend(own.patterns.iter().map(|it| json!(it))));
+            params["handleAuthRequests"] = own.handle_auth_requests.into();
+        }
         self.send(id, session, "Fetch.enable", params, None);
         self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
     }
 
     pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
         if let Ok(held) = json::parse::<Held>(event.params.get()) {
-            self.judge(id, Held { session: event.session.clone(), ..held });
+            if event.method == "Fetch.requestPaused" {
+                self.judge(id, Held { event: Some(event.clone()), ..held });
+            } else if !self.offer(id, &held, event) {
+                let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
+                self.send(id, event.session.as_deref(), "Fetch.continueWithAuth", order, None);
+            }
         }
     }
 
@@ -146,11 +172,14 @@ impl Keeper {
             params["headers"] = headers.map(|(name, value)| json!({ "name": name, "value": value })).collect();
         }
         match bar.filter(|_| held.is_document()) {
-            Some(bar) => self.report_block(id, held.request.url, bar, top),
+            Some(bar) => self.report_block(id, held.request.url.clone(), bar, top),
             None if held.is_document() => self.note_host(id, &held.request.url),
             None => {}
         }
-        self.send(id, held.session.as_deref(), method, params, None);
+        let Some(event) = &held.event else { return };
+        if bar.is_some() || !self.offer(id, &held, event) {
+            self.send(id, event.session.as_deref(), method, params, None);
+        }
     }
 
     /// A pop-up that has no page yet is closed, and its opener's client told.
@@ -218,6 +247,8 @@ impl Keeper {
         if Origin::of(&url).is_some() {
             tab.hosts.clear();
         }
+        tab.live.shown_hosts =
+            Origin::of(&url).filter(|_| !tab.live.shows_error).map(|origin| origin.host).into_iter().collect();
         tab.live.url.clone_from(&url);
         tab.live.sandboxed = false;
         tab.live.failed_frames.clear();

@@ -7,6 +7,7 @@ use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
 
 use crate::commands::Then;
+use crate::stage::Turn;
 use crate::state::{Client, Handle};
 use crate::{Effect, Keeper, MAX_TABS, Millis, Scope};
 
@@ -57,6 +58,7 @@ impl Keeper {
                     self.withdraw(tab, question);
                 }
             }
+            (Some(owner), Request::LeaveQueue { tab }) => self.leave_queue(owner, tab),
             _ => self.effects.push(Effect::Drop { conn }),
         }
     }
@@ -84,8 +86,13 @@ impl Keeper {
                 self.hand_off(tab, &reason);
                 self.reply(owner, id, Ok(pillion_wire::json::raw(&())));
             }
-            Op::Cdp { tab, message } => {
+            Op::Stage { tab, hold_ms, keep } => {
                 self.may_drive(owner, tab)?;
+                self.queue_for_stage(Turn { owner, call: id, tab, hold: hold_ms, keep })?;
+            }
+            Op::Cdp { tab, message } => {
+                let waits = |refusal: &Refusal| *refusal == Refusal::Paused && self.is_raw(tab);
+                self.may_drive(owner, tab).or_else(|refusal| if waits(&refusal) { Ok(()) } else { Err(refusal) })?;
                 self.accept(tab, id, message)?;
             }
         }
@@ -124,7 +131,10 @@ impl Keeper {
         client.expires = None;
         self.effects.extend(client.conn.replace(conn).map(|conn| Effect::Drop { conn }));
         let standing = client.standing;
-        self.notify(owner, Notice::Welcome { tabs: tabs.clone(), standing });
+        self.notify(
+            owner,
+            Notice::Welcome { tabs: tabs.clone(), standing, user_agent: self.config.user_agent.clone() },
+        );
         for tab in tabs {
             self.announce_lease(tab);
         }
@@ -193,12 +203,14 @@ impl Keeper {
     /// The one way in which anything of a page reaches a client. It passes only while the agent holds the tab.
     /// On a page outside the rules no event passes, and the only command that is sent is one to leave.
     pub(crate) fn disclose(&mut self, id: TabId, notice: Notice) {
+        let is_raw = self.is_raw(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let owner = tab.owner;
         match (refusal_for(tab.lease), &mut tab.live.doubt, notice) {
             (_, _, Notice::Cdp { .. } | Notice::Blocked { .. }) if tab.live.outside => {}
             (Ok(()), Some(doubt), notice) => doubt.held.push(notice),
             (Ok(()), None, notice) => self.notify(owner, notice),
+            (Err(Refusal::Paused), _, reply @ Notice::Reply { .. }) if is_raw => tab.live.raw.parked.push(reply),
             (Err(refusal), _, Notice::Reply { id, .. }) => self.reply(owner, id, Err(refusal)),
             (Err(_), _, _) => {}
         }

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::filter::{self, Kind};
-use crate::state::{Call, Debugger, Handle};
-use crate::{CommandError, Effect, Keeper, Ticket};
+use crate::state::{Call, Context, Debugger, Handle};
+use crate::{CommandError, Effect, Keeper, Ticket, raw};
 
 /// What to do with the outcome of an effect.
 pub(crate) enum Then {
@@ -31,6 +31,7 @@ pub(crate) enum Then {
     Armed,
     Filming,
     Unsent,
+    Retire,
     Release,
 }
 
@@ -50,8 +51,8 @@ impl Keeper {
 
     /// Takes a command from the client that holds this tab.
     pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
+        let kind = if self.is_raw(id) { raw::filter::check(&message)? } else { filter::check(&message)? };
         let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
-        let kind = filter::check(&message)?;
         tab.live.queue.push(Call { id: call, message, kind, retried: false });
         self.flush(id);
         Ok(())
@@ -59,7 +60,9 @@ impl Keeper {
 
     /// Sends the queued commands if the tab can take them, and attaches the debugger if that is what they wait for.
     pub(crate) fn flush(&mut self, id: TabId) {
-        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| !tab.live.queue.is_empty()) else { return };
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| !tab.live.queue.is_empty() && tab.lease.is_agent()) else {
+            return;
+        };
         match tab.live.debugger {
             Debugger::Off => self.attach(id),
             Debugger::On if tab.live.doubt.is_none() => {
@@ -73,16 +76,20 @@ impl Keeper {
 
     fn dispatch(&mut self, id: TabId, call: Call) {
         self.film(id);
+        let is_raw = self.is_raw(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let live = &mut tab.live;
         let session = &call.message.session;
-        let is_guard = |id| live.guards.keys().any(|guard| guard.id == id && guard.session == *session);
+        let is_barred = |id| {
+            let context = Context { session: session.clone(), id };
+            live.guards.contains_key(&context) || is_raw && !live.raw.knows(&context)
+        };
         let refusal = match call.kind {
             _ if live.outside && call.message.method != "Page.navigate" => Some(Refusal::Outside),
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
                 Some(Refusal::Browser("Session with given id not found.".into()))
             }
-            Kind::Script { context: Some(context) } if is_guard(context) => {
+            Kind::Script { context: Some(context) } if is_barred(context) => {
                 Some(Refusal::Browser("Cannot find context with specified id".into()))
             }
             Kind::KeyDown { pastes: true, .. } if self.config.watched => Some(Refusal::Forbidden(
@@ -97,6 +104,13 @@ impl Keeper {
             Kind::Capture if live.top_guard().is_some() => {
                 return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
             }
+            Kind::Special(special) => match self.admit(id, &call.message, special) {
+                Ok(true) => {}
+                done => {
+                    return self
+                        .disclose(id, Notice::Reply { id: call.id, result: done.map(|_| json::raw(&json!({}))) });
+                }
+            },
             Kind::Answer => live.answered = true,
             Kind::Navigate => live.claim = Some(self.now),
             Kind::KeyDown { key, code, .. } => {
@@ -148,7 +162,10 @@ impl Keeper {
     pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: Result<Box<RawValue>, CommandError>) {
         match then {
             Then::Reply(call) => self.finish(tab, call, result),
-            Then::Capture(call) => self.forward(tab, call),
+            Then::Capture(call) => match self.tabs.get_mut(&tab).filter(|tab| !tab.lease.is_agent()) {
+                Some(paused) => paused.live.queue.insert(0, call),
+                None => self.forward(tab, call),
+            },
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::LearnTopFrame => {
                 let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
@@ -167,6 +184,7 @@ impl Keeper {
                     tab.live.filming = false;
                 }
             }
+            Then::Retire => self.retire_guards(tab),
             Then::Release => self.let_go(tab),
             Then::Adopt { .. } => {}
         }
@@ -188,7 +206,11 @@ impl Keeper {
             }
             Err(CommandError::NotSent | CommandError::Interrupted) => Err(Refusal::Interrupted),
             Err(CommandError::Browser(message)) => Err(Refusal::Browser(message)),
-            Ok(result) => Ok(result),
+            Ok(result) => Ok(if let Kind::Special(special) = &call.kind {
+                self.screen(id, &call, special, result)
+            } else {
+                result
+            }),
         };
         if call.kind == Kind::Capture {
             self.tell_guard(id, "conceal", json!([false]), None);
@@ -203,7 +225,7 @@ impl Keeper {
         let mut calls: Vec<CallId> =
             tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
         let (held, requests) = tab.live.doubt.take().map(|doubt| (doubt.held, doubt.requests)).unwrap_or_default();
-        for notice in held {
+        for notice in held.into_iter().chain(tab.live.raw.parked.drain(..)) {
             if let Notice::Reply { id, .. } = notice {
                 calls.push(id);
             }

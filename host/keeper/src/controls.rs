@@ -95,7 +95,10 @@ impl Keeper {
         let debugger = tab.live.debugger;
         self.announce_lease(id);
         if let Err(refusal) = refusal_for(after) {
-            self.refuse_open_calls(id, &refusal);
+            match after == Lease::Paused && self.is_raw(id) {
+                true => self.park(id),
+                false => self.refuse_open_calls(id, &refusal),
+            }
             self.answer(id, Answer::Void);
         }
         if debugger == Debugger::On && before.is_agent() != after.is_agent() {
@@ -103,6 +106,9 @@ impl Keeper {
         }
         if debugger == Debugger::Off {
             self.attach(id);
+        }
+        if after.is_agent() {
+            self.unpark(id);
         }
         self.redraw(id);
         self.effects.push(Effect::Changed);
@@ -130,7 +136,10 @@ impl Keeper {
         if on {
             // No bodies are buffered, and what was logged while the person drove is discarded.
             let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
-            self.send(tab, session, "Network.enable", buffers, None);
+            self.send(tab, session, "Network.enable", if self.is_raw(tab) { json!({}) } else { buffers }, None);
+        } else if session.is_some() {
+            // A raw client may be holding the frame back.
+            self.send(tab, session, "Runtime.runIfWaitingForDebugger", json!({}), None);
         }
         self.intercept(tab, session, on);
         let methods = if on { ["Log.clear", "Log.enable"] } else { ["Network.disable", "Log.disable"] };
@@ -178,6 +187,7 @@ impl Keeper {
             top_frame: live.top_frame.clone(),
             frames: live.sessions.iter().map(|(session, frame)| (frame.clone(), session.clone())).collect(),
             dialog: live.dialog.clone(),
+            announcements: live.raw.announcements(),
         };
         self.disclose(id, Notice::Sync { tab: id, state });
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::commands::TargetInfoResult;
 use crate::state::{Context, Doubt};
 use crate::typed::Edit;
-use crate::{Effect, Keeper, Millis, filter, guard};
+use crate::{Effect, Keeper, Millis, filter, guard, raw};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
 const DOUBT: Millis = 250;
@@ -71,16 +71,23 @@ fn is_extension(url: &str) -> bool {
 }
 
 impl Keeper {
-    pub(crate) fn on_event(&mut self, id: TabId, event: Cdp) {
+    pub(crate) fn on_event(&mut self, id: TabId, mut event: Cdp) {
+        let is_raw = self.is_raw(id);
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
             method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
-            "Fetch.requestPaused" => return self.on_held(id, &event),
-            "Log.entryAdded" => !event.params.get().contains("chrome-extension:"),
+            "Fetch.requestPaused" | "Fetch.authRequired" => return self.on_held(id, &event),
+            method if method == "Log.entryAdded" || !filter::is_wanted(method) => {
+                !event.params.get().contains("chrome-extension:")
+            }
             _ => self.observe(id, &event),
         };
         let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
-        if public && filter::is_public(&event.method) && event.session.as_ref().is_none_or(known) {
+        let is_listed = if is_raw { raw::filter::is_public } else { filter::is_public };
+        if public && is_listed(&event.method) && event.session.as_ref().is_none_or(known) {
+            if is_raw && event.method.starts_with("Network.") {
+                event.params = raw::without_cookies(event.params);
+            }
             self.disclose(id, Notice::Cdp { tab: id, message: event });
         }
     }
@@ -88,6 +95,7 @@ impl Keeper {
     /// Arms a new cross-process frame, and lets a worker run. A frame that holds an extension's page has that extension's privileges, so no
     /// client may know or use it. Returns whether the client may hear of the event.
     fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
+        let is_raw = self.is_raw(id);
         let (Ok(target), Some(tab)) = (json::parse::<TargetInfoResult>(event.params.get()), self.tabs.get_mut(&id))
         else {
             return false;
@@ -103,11 +111,18 @@ impl Keeper {
         if session.is_empty() {
             return false;
         }
+        // A raw client lets the frame run itself, once it has set it up.
+        let is_told = !hidden && is_raw && tab.lease.is_agent() && !tab.live.outside;
         if !hidden {
             tab.live.sessions.insert(session.clone(), frame);
+            if is_raw {
+                tab.live.raw.announce(raw::Subject::Session(session.clone()), event);
+            }
             self.arm(id, Some(&session));
         }
-        self.send(id, Some(&session), "Runtime.runIfWaitingForDebugger", json!({}), None);
+        if !is_told {
+            self.send(id, Some(&session), "Runtime.runIfWaitingForDebugger", json!({}), None);
+        }
         !hidden
     }
 
@@ -115,9 +130,19 @@ impl Keeper {
     fn observe(&mut self, id: TabId, event: &Cdp) -> bool {
         let Ok(params) = json::parse::<Params>(event.params.get()) else { return false };
         let barred = self.rules(id).is_some_and(|rules| rules.bar_on_frame(&params.context.origin).is_some());
+        let is_raw = self.is_raw(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return false };
         let live = &mut tab.live;
         let context = |id| Context { session: event.session.clone(), id };
+        if event.method == "Runtime.executionContextCreated" {
+            let NewContext { name, origin, aux_data, .. } = &params.context;
+            if name != guard::WORLD && (barred || is_extension(origin)) {
+                return false;
+            } else if name != guard::WORLD && is_raw {
+                live.raw.announce(raw::Subject::Context(context(params.context.id)), event);
+            }
+            live.shown_hosts.extend(Origin::of(origin).filter(|_| aux_data.is_default).map(|origin| origin.host));
+        }
         let top = params.frame_id == live.top_frame;
         match event.method.as_str() {
             "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" if !top && is_extension(&params.url) => {
@@ -151,7 +176,7 @@ impl Keeper {
             }
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
                 let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
-                let is_the_pages = live.page_worlds.contains(&context(world));
+                let is_the_pages = live.page_worlds.contains(&context(world)) || live.raw.knows(&context(world));
                 live.logged = (live.logged + 1) % MAX_LOGGED;
                 if live.logged == 0 && tab.lease.is_agent() {
                     self.send(id, event.session.as_deref(), "Runtime.discardConsoleEntries", json!({}), None);
@@ -191,8 +216,9 @@ impl Keeper {
             "Runtime.executionContextCreated" if params.context.name == guard::WORLD => {
                 live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
                 live.guards.insert(context(params.context.id), params.context.aux_data.id);
+                return false;
             }
-            "Runtime.executionContextCreated" if params.context.aux_data.is_default && !barred => {
+            "Runtime.executionContextCreated" if params.context.aux_data.is_default => {
                 live.page_worlds.insert(context(params.context.id));
                 let is_web = live.url.starts_with("http") && !live.shows_error;
                 let has_no_origin = Origin::of(&params.context.origin).is_none();
@@ -204,20 +230,25 @@ impl Keeper {
             "Runtime.executionContextDestroyed" => {
                 live.guards.remove(&context(params.execution_context_id));
                 live.page_worlds.remove(&context(params.execution_context_id));
+                return live.raw.forget_contexts(|gone| *gone == context(params.execution_context_id));
             }
             "Runtime.executionContextsCleared" => {
                 live.guards.retain(|guard, _| guard.session != event.session);
                 live.page_worlds.retain(|world| world.session != event.session);
+                live.raw.forget_contexts(|gone| gone.session == event.session);
                 if event.session.is_none() {
                     live.hidden_frames.clear();
                 }
             }
             "Runtime.bindingCalled" if params.name == guard::BINDING => {
                 self.on_report(id, context(params.execution_context_id), &params.payload);
+                return false;
             }
+            "Runtime.bindingCalled" => return live.raw.knows(&context(params.execution_context_id)),
             "Target.detachedFromTarget" => {
                 live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
                 live.page_worlds.retain(|world| world.session.as_ref() != Some(&params.session_id));
+                live.raw.forget_session(&params.session_id);
                 return live.sessions.remove(&params.session_id).is_some();
             }
             _ => {}
@@ -290,6 +321,7 @@ impl Keeper {
             tab.live.behind = !front;
             tab.live.uncovered = tab.live.uncovered.map(|_| self.now);
         }
+        self.draw_if_seen(id);
         if front {
             self.place_cursor(id);
         }

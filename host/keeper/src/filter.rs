@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 
 use crate::gesture::AGENT_TWIST;
 use crate::guard;
+use crate::raw::filter::Special;
 
 /// What the keeper must know about an allowed command.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +22,7 @@ pub enum Kind {
     Script { context: Option<i64> },
     Pointer { x: f64, y: f64, press: bool },
     KeyDown { key: String, code: String, pastes: bool },
+    Special(Special),
 }
 
 /// The parameters that any rule looks at.
@@ -58,6 +60,10 @@ fn is_web_url(url: &str) -> bool {
 }
 
 pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
+    check_with(command, |name| EDITING_COMMANDS.contains(&name))
+}
+
+pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, Refusal> {
     let method = command.method.as_str();
     let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
     let Some(params) =
@@ -81,7 +87,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         }
         // With a native key code, a key that the page leaves unhandled would reach the browser's own shortcuts.
         "Input.dispatchKeyEvent" if params.native_virtual_key_code.is_some() => forbidden("may not send native keys"),
-        "Input.dispatchKeyEvent" if params.commands.iter().any(|name| !EDITING_COMMANDS.contains(&name.as_str())) => {
+        "Input.dispatchKeyEvent" if params.commands.iter().any(|name| !allows_editing(name)) => {
             forbidden("may not send that editing command")
         }
         "Input.dispatchKeyEvent" if matches!(params.r#type.as_str(), "keyDown" | "rawKeyDown") => {
@@ -150,8 +156,8 @@ pub fn is_public(method: &str) -> bool {
     )
 }
 
-/// Whether the keeper has any use for this event. A driver may drop the others unread.
-pub fn is_wanted(method: &str) -> bool {
+/// Whether the keeper reads this event, or passes it on to any client.
+pub(crate) fn is_wanted(method: &str) -> bool {
     is_public(method)
         || method.starts_with("Runtime.executionContext")
         || matches!(method, "Fetch.requestPaused" | "Runtime.bindingCalled" | "Target.targetInfoChanged")

@@ -88,9 +88,12 @@ impl Keeper {
     }
 
     pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
+        let is_raw = self.is_raw(id);
         let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
         match report {
             Report::Hello { framed } => {
+                // The frame would be one more for a raw client to find.
+                let framed = framed && !is_raw;
                 // A document that returns from the back-forward cache may speak before its context is announced.
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
@@ -100,6 +103,7 @@ impl Keeper {
                         format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
                     });
                 self.place_cursor(id);
+                self.draw_if_seen(id);
                 self.redraw(id);
                 if let Some(url) = url {
                     self.tell_guard(id, "offerFrame", json!([url]), None);

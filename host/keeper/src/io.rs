@@ -182,6 +182,10 @@ pub enum Effect {
     Dismiss {
         tab: TabId,
     },
+    /// The tab has got the stage. Bring it to the front.
+    Show {
+        tab: TabId,
+    },
     /// Detach, and leave the tab to the person.
     Release {
         tab: TabId,

@@ -15,6 +15,8 @@ mod guard;
 mod io;
 mod lifecycle;
 pub mod questions;
+pub mod raw;
+pub mod stage;
 mod state;
 pub mod typed;
 
@@ -46,6 +48,7 @@ pub struct Config {
     pub personal: bool,
     /// The extension's pill page. Without one, the pill stays in its closed shadow root.
     pub pill_url: Option<String>,
+    pub user_agent: String,
 }
 
 pub struct Keeper {
@@ -53,6 +56,7 @@ pub struct Keeper {
     clients: BTreeMap<Handle, Client>,
     tabs: BTreeMap<TabId, Tab>,
     downloads: Downloads,
+    stage: stage::Stage,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
     counter: u32,
     now: Millis,
@@ -76,6 +80,7 @@ impl Keeper {
             clients: BTreeMap::new(),
             tabs: BTreeMap::new(),
             downloads: Downloads::default(),
+            stage: stage::Stage::default(),
             pending: HashMap::new(),
             counter: 0,
             now: 0,
@@ -138,6 +143,7 @@ impl Keeper {
                 self.expire_downloads();
             }
         }
+        self.run_stage();
         std::mem::take(&mut self.effects)
     }
 

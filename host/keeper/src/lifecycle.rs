@@ -79,6 +79,7 @@ impl Keeper {
             (tab.live.filming, tab.live.armed) = (false, false);
             tab.live.sessions.clear();
             tab.live.page_worlds.clear();
+            tab.live.raw.start_anew();
             tab.live.guards.clear();
             self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
         }
@@ -213,6 +214,12 @@ impl Keeper {
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.farewell = Some(Farewell { until, unanswered: 0 });
+        // No later document gets a guard, and by the answer that of a document which is just arriving is known.
+        self.send(id, None, "Page.disable", json!({}), Some(Then::Retire));
+    }
+
+    pub(crate) fn retire_guards(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get(&id) else { return };
         let top = tab.live.top_guard();
         let frames: Vec<_> = tab.live.guards.keys().filter(|context| Some(*context) != top.as_ref()).cloned().collect();
         for context in frames {

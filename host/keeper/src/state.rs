@@ -60,6 +60,8 @@ pub(crate) struct Live {
     pub armed: bool,
     pub top_frame: String,
     pub url: String,
+    /// The hosts of the documents that have loaded here since the top one did.
+    pub shown_hosts: BTreeSet<String>,
     /// Whether the rules bar that URL.
     pub outside: bool,
     /// Whether a document here has no origin of its own. The frames that show an error page do not count.
@@ -104,6 +106,7 @@ pub(crate) struct Live {
     pub opening: Option<CallId>,
     /// The call that asked to close this tab.
     pub closing: Option<CallId>,
+    pub raw: crate::raw::Use,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]

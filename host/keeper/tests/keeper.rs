@@ -35,7 +35,7 @@ fn is_input(method: &str) -> bool {
 }
 
 fn config() -> Config {
-    Config { watched: true, personal: true, pill_url: None }
+    Config { watched: true, personal: true, ..Config::default() }
 }
 
 impl Bench {

@@ -1,6 +1,7 @@
 //! The primitives that a browser protocol must supply for one tab.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::Result;
@@ -175,6 +176,9 @@ pub trait Engine: Send + Sync {
 
     /// Gives the tab to the person, with a request.
     async fn hand_off(&self, reason: &str) -> Result<()>;
+
+    /// Returns once the tab has had its turn on the stage, and is in front. If this is dropped, it leaves the queue.
+    async fn show(&self, hold: Duration, keep: bool) -> Result<()>;
 
     /// Returns false if the tab was the person's, and went back to them instead.
     async fn close(&self) -> Result<bool>;

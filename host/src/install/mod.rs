@@ -177,7 +177,7 @@ pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     }
     if purge {
         crate::secrets::purge(home).await?;
-        [home.config(), home.logs(), home.slots(), lock_beside(&home.config())]
+        [home.config(), home.logs(), home.slots(), home.proxy_token(), lock_beside(&home.config())]
             .iter()
             .try_for_each(|path| remove(path))?;
         println!("Deleted the settings, secrets, logs and slots.");

@@ -39,7 +39,12 @@ impl Policy {
     }
 
     pub fn terms(&self, settings: &Settings) -> Terms {
-        Terms { rules: self.rules(settings), mode: settings.mode.name().into(), unattended: settings.unattended }
+        Terms {
+            rules: self.rules(settings),
+            mode: settings.mode.name().into(),
+            unattended: settings.unattended,
+            raw: false,
+        }
     }
 
     /// Refuses origins that the settings do not allow. Returns those that the agent has given up earlier.

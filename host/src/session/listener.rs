@@ -7,7 +7,6 @@ use pillion_model::origins::for_the_record;
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
 use pillion_wire::client::Progress;
-use pillion_wire::lease::Lease;
 use pillion_wire::question::Answer;
 
 use super::Session;
@@ -82,15 +81,7 @@ impl Listener for Ear {
     fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, &engine)).cloned();
-        let plain = |url: &str| for_the_record(&session.mask.apply(url));
-        let event = match happening {
-            Happening::Navigation(url) => Event::Navigation { url: plain(&url) },
-            Happening::Dialog(dialog) => Event::Dialog { url: plain(&dialog.url), kind: dialog.kind },
-            Happening::Blocked(block) => Event::Blocked { url: plain(&block.url), rule: block.bar },
-            Happening::Lease(Lease::Agent) => Event::Lease { holder: "agent" },
-            Happening::Lease(Lease::Paused) => Event::Lease { holder: "user" },
-            Happening::Lease(Lease::Stopped { .. }) => Event::Lease { holder: "stopped" },
-        };
+        let event = Event::of(happening, |url| for_the_record(&session.mask.apply(url)));
         if let (Event::Navigation { url }, Some(tenancy)) =
             (&event, tab.as_ref().and_then(|tab| tab.connection.tenancy.as_ref()))
         {
@@ -98,8 +89,7 @@ impl Listener for Ear {
         }
         if let (Event::Lease { .. }, Some(tab)) = (&event, &tab) {
             tab.pending().take();
-            #[cfg(target_os = "linux")]
-            crate::focus::leave_to_person();
+            crate::stage::leave_in_front();
         }
         session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);
     }

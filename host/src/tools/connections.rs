@@ -1,9 +1,9 @@
 //! The tools that manage connections and tabs, and wait for the person.
 
+use pillion_model::Result;
 use pillion_model::address::Address;
 use pillion_model::origins::parse_pattern;
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
 use pillion_wire::origins::Pattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,6 +29,8 @@ pub enum Errand {
     NewTab(Option<Address>),
     SelectTab,
     CloseTab,
+    /// A new one with this address, or else the one that is named.
+    ShowTab(Option<Address>),
     Handoff(String),
     WaitForUser,
 }
@@ -91,16 +93,16 @@ enum TabAction {
     New,
     Select,
     Close,
-    #[schemars(skip)]
     Show,
 }
 
-/// List, open, select or close your own tabs. The user's tabs are not yours unless they give you one.
+/// List, open, select or close your own tabs. The user's tabs are not yours unless they give you one. show brings one to the
+/// front of their screen: use it only when they should look.
 #[derive(Deserialize, JsonSchema)]
 pub struct Tabs {
     /// Default list
     action: Option<TabAction>,
-    /// For new
+    /// For new, or to show it in a new tab
     url: Option<String>,
 }
 
@@ -112,12 +114,11 @@ impl Tool for Tabs {
     fn into_work(self) -> Result<Work> {
         Ok(Work::Errand(match (self.action.unwrap_or(TabAction::List), self.url) {
             (TabAction::New, url) => Errand::NewTab(url.as_deref().map(Address::parse).transpose()?),
-            (TabAction::Show, _) => {
-                return Err(Code::Unsupported
-                    .because("This version never brings a tab to the front. Ask the user to click it."));
-            }
+            (TabAction::Show, url) => Errand::ShowTab(url.as_deref().map(Address::parse).transpose()?),
             (_, Some(_)) => {
-                return Err(invalid("url goes with action \"new\". To load a page in a tab, use browser_navigate."));
+                return Err(invalid(
+                    "url goes with action \"new\" or \"show\". To load a page in a tab, use browser_navigate.",
+                ));
             }
             (TabAction::List, None) => Errand::ListTabs,
             (TabAction::Select, None) => Errand::SelectTab,

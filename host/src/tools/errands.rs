@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use pillion_model::address::Address;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_page::activity::Hold;
@@ -50,13 +51,12 @@ impl Job<'_> {
             }
             Errand::ListTabs => Ok(self.list_tabs().await),
             Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
-            Errand::NewTab(Some(address)) => {
-                let written =
-                    vec![Written::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
-                let plan =
-                    Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], written, next: 0 };
-                self.act(&session.open_tab().await?, Some(plan), None, None).await
+            Errand::NewTab(Some(address)) => self.open_at(address, print).await,
+            Errand::ShowTab(Some(address)) => {
+                self.open_at(address, print).await?;
+                self.bring_forward(None).await
             }
+            Errand::ShowTab(None) => self.bring_forward(id).await,
             Errand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
             Errand::SelectTab if id.is_none() => {
                 Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
@@ -74,6 +74,30 @@ impl Job<'_> {
             Errand::Handoff(reason) => self.hand_off(id, &reason).await,
             Errand::WaitForUser => self.wait_for_user(id).await,
         }
+    }
+
+    async fn open_at(&self, address: Address, print: u64) -> Result<Reply> {
+        let written = vec![Written::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
+        let plan = Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], written, next: 0 };
+        self.act(&self.session.open_tab().await?, Some(plan), None, None).await
+    }
+
+    async fn bring_forward(&self, id: Option<&str>) -> Result<Reply> {
+        let tab = self.tab(id)?;
+        if !tab.connection.place.has_window() {
+            return Err(Code::Unsupported
+                .because("This browser has no window that the user could see. Give them the URL, or a screenshot."));
+        }
+        let busy = |_| {
+            Code::Timeout.because(
+                "Another tab holds the stage, or the user is driving one. This one was not shown: try again later.",
+            )
+        };
+        timeout_at(self.deadline - REPORT_TIME, tab.engine.show(crate::stage::USUAL_HOLD, false))
+            .await
+            .map_err(busy)??;
+        crate::stage::leave_in_front();
+        Ok(Reply::say(format!("Tab {} is in front. It is still yours, and closes when you disconnect.", tab.id)))
     }
 
     async fn connect(&self, wish: Wish, origins: Option<Vec<Pattern>>, print: u64) -> Result<Reply> {

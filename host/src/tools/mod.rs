@@ -27,6 +27,7 @@ use serde_json::{Map, Value};
 
 pub use self::acting::Pending;
 pub use self::action::Action;
+pub use self::arguments::in_range;
 use self::connections::Errand;
 use self::looks::Look;
 pub use self::reply::render_error;

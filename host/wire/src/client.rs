@@ -41,6 +41,10 @@ pub enum Request {
         tab: TabId,
         question: u32,
     },
+    /// Takes the tab out of the queue for the stage, if it is still waiting.
+    LeaveQueue {
+        tab: TabId,
+    },
 }
 
 /// The user's settings, as far as the keeper enforces or shows them.
@@ -51,6 +55,10 @@ pub struct Terms {
     pub mode: String,
     /// Nobody is expected at the browser, so stray input in a slot does not pause.
     pub unattended: bool,
+    /// The client speaks the browser's protocol for another program. It may use more of it, and its commands wait while
+    /// the person drives.
+    #[serde(default)]
+    pub raw: bool,
 }
 
 /// A document that the rules kept from loading.
@@ -93,6 +101,13 @@ pub enum Op {
     Handoff {
         tab: TabId,
         reason: String,
+    },
+    /// Queues the tab for the stage. The reply comes once it has been brought to the front, and no other tab then is for
+    /// `hold_ms`. With `keep`, it is left to the person when the client goes.
+    Stage {
+        tab: TabId,
+        hold_ms: u64,
+        keep: bool,
     },
     Cdp {
         tab: TabId,
@@ -145,6 +160,7 @@ pub enum Notice {
     Welcome {
         tabs: Vec<TabId>,
         standing: Lease,
+        user_agent: String,
     },
     Reply {
         id: CallId,
@@ -228,6 +244,8 @@ pub struct TabState {
     pub frames: Vec<(String, String)>,
     /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.
     pub dialog: Option<Box<RawValue>>,
+    /// For a [raw](Terms::raw) client, the events that announced the present sessions and contexts, in their order.
+    pub announcements: Vec<Cdp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -7,12 +7,13 @@ use pillion_keeper::{CommandError, Effect, Input, bounds};
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Awaited, Driver, Venue};
+use super::{Awaited, CONN, Driver, Venue};
 
 impl Driver {
     pub(super) fn perform(&mut self, effect: Effect) {
         match effect {
-            Effect::Notify { notice, .. } => self.link.receive(notice),
+            Effect::Notify { conn: CONN, notice } => self.link.receive(notice),
+            Effect::Notify { conn, notice } => _ = self.guests.get(&conn).map(|guest| guest.receive(notice)),
             Effect::Command { tab, message, ticket } => {
                 let Some(session) = message.session.or_else(|| self.own_sessions.get(&tab).cloned()) else {
                     return self
@@ -59,7 +60,7 @@ impl Driver {
             // The person may be typing in another tab.
             Effect::Summon { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
             // A slot has no notifications, so the tab itself comes forward.
-            Effect::Summon { tab } => {
+            Effect::Summon { tab } | Effect::Show { tab } => {
                 self.pipe.send(None, "Target.activateTarget", json!({ "targetId": self.targets.get(&tab) }));
             }
             Effect::Changed => {

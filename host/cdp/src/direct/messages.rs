@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pillion_keeper::bounds::Held;
-use pillion_keeper::{CommandError, Input, filter};
+use pillion_keeper::{CommandError, Input};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
@@ -49,7 +49,7 @@ impl Driver {
         if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
             self.track(tab, &message.method, params(message.params.as_deref()));
         }
-        if let (Some(tab), Some(params), true) = (tab, message.params, filter::is_wanted(&message.method)) {
+        if let (Some(tab), Some(params), true) = (tab, message.params, self.keeper.wants(&message.method)) {
             let session = message.session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
             self.inputs.push_back(Input::Event { tab, message: Cdp { session, method: message.method, params } });
         }

@@ -11,9 +11,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::stream::{self, SelectAll, StreamExt};
 use pillion_keeper::{Config, Input, Keeper, Ticket};
+use pillion_model::Code;
 use pillion_wire::origins::Rules;
-use pillion_wire::{TabId, json};
+use pillion_wire::{ConnId, TabId, json};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -23,7 +25,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use crate::Link;
 use crate::pipe::{Message, Pipe};
 
-/// The one client.
+/// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -39,6 +41,7 @@ struct Params {
     target_id: String,
     session_id: String,
     disposition: String,
+    user_agent: String,
     target_info: TargetInfo,
 }
 
@@ -58,6 +61,7 @@ fn params(raw: Option<&RawValue>) -> Params {
 struct Driver {
     pipe: Pipe,
     link: Arc<Link>,
+    guests: HashMap<ConnId, Arc<Link>>,
     keeper: Keeper,
     venue: Venue,
     started: Instant,
@@ -99,12 +103,14 @@ impl Venue {
 }
 
 /// Serves `link` until the browser goes or the link is ended.
-pub async fn run(pipe: Pipe, link: Arc<Link>, venue: Venue) {
+pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
+    let user_agent = pipe.call::<Params>(None, "Browser.getVersion", json!({})).await.unwrap_or_default().user_agent;
     let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
-        keeper: Keeper::new(Config { watched, personal, pill_url: None }),
+        keeper: Keeper::new(Config { watched, personal, pill_url: None, user_agent }),
         link,
+        guests: HashMap::new(),
         venue,
         started: Instant::now(),
         inputs: VecDeque::new(),
@@ -122,6 +128,7 @@ pub async fn run(pipe: Pipe, link: Arc<Link>, venue: Venue) {
     if driver.begin().await.is_some() && driver.serve().await.is_some() && !driver.venue.is_ours() {
         _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
     }
+    driver.guests.values().for_each(|guest| guest.end(&Code::BrowserUnavailable.because("The browser has exited.")));
 }
 
 /// Each of these gives `None` once the browser has gone.
@@ -145,10 +152,19 @@ impl Driver {
     }
 
     async fn serve(&mut self) -> Option<()> {
-        let mut requests = self.link.connect();
+        let (mut arrivals, mut requests) = (self.link.guests(), self.link.connect());
+        let (mut from_guests, mut numbers) = (SelectAll::new(), CONN + 1..);
         while self.link.why_ended().is_none() {
             tokio::select! {
                 Some(request) = requests.recv() => self.inputs.push_back(Input::Request { conn: CONN, request }),
+                Some(guest) = arrivals.recv() => {
+                    let (conn, mut requests) = (numbers.next()?, guest.connect());
+                    let inputs = stream::poll_fn(move |cx| requests.poll_recv(cx)).map(move |request| Input::Request { conn, request });
+                    from_guests.push(inputs.chain(stream::iter([Input::Gone { conn }])));
+                    self.guests.retain(|_, guest| guest.why_ended().is_none());
+                    self.guests.insert(conn, guest);
+                }
+                Some(input) = from_guests.next() => self.inputs.push_back(input),
                 _ = self.link.ended() => {}
                 heard = Self::hear(&mut self.pipe, &mut self.wakes) => self.on_heard(heard?),
             }

@@ -1,0 +1,129 @@
+//! The commands for the browser as a whole. None of them reaches it: each is answered here, or done through a tab.
+
+use pillion_keeper::stage::MAX_HOLD;
+use pillion_wire::client::{Op, Request};
+use serde_json::{Value, json};
+
+use super::commands::Then;
+use super::sessions::{Key, Target};
+use super::{Asker, Output, Share};
+
+/// They would take the screen or the browser, or switch what is the user's. They succeed and do nothing.
+const HARMLESS: [&str; 14] = [
+    "Browser.crash",
+    "Browser.crashGpuProcess",
+    "Browser.resetPermissions",
+    "Browser.setContentsSize",
+    "Browser.setDockTile",
+    "Browser.setWindowBounds",
+    "Debugger.disable",
+    "Debugger.setAsyncCallStackDepth",
+    "Debugger.setBlackboxPatterns",
+    "Debugger.setPauseOnExceptions",
+    "Debugger.setSkipAllPauses",
+    "Network.clearBrowserCache",
+    "Page.bringToFront",
+    "Page.crash",
+];
+
+/// The socket on which pillion's own HTTP interface speaks. No program has it.
+pub const OWN_SOCKETS: std::ops::RangeFrom<u32> = 1 << 31..;
+
+impl Share {
+    fn version(&self) -> Value {
+        let product = self.user_agent.split(' ').find(|part| part.contains("Chrome/")).unwrap_or("Chrome/0.0.0.0");
+        json!({ "protocolVersion": "1.3", "product": product, "revision": "", "userAgent": self.user_agent, "jsVersion": "" })
+    }
+
+    /// Sends a cookie command by any tab that the client holds. The keeper confines it to the sites of those tabs.
+    fn by_any_tab(&mut self, method: &str, params: &Value, then: Then) -> bool {
+        let tab = self.pages.iter().min_by_key(|(_, page)| !page.lease.is_agent()).map(|(&tab, _)| tab);
+        tab.map(|tab| self.send(tab, None, method, params, then)).is_some()
+    }
+
+    pub(super) fn delete_cookies(&mut self, asker: &Asker, listed: &Value) {
+        let mut cookies = listed["cookies"].as_array().into_iter().flatten().peekable();
+        if cookies.peek().is_none() {
+            self.answer(asker, Ok(json!({})));
+        }
+        while let Some(cookie) = cookies.next() {
+            let named = ["name", "domain", "path", "partitionKey"].into_iter().filter(|key| !cookie[key].is_null());
+            let then = if cookies.peek().is_none() { Then::Reply(asker.clone()) } else { Then::Nothing };
+            self.by_any_tab("Network.deleteCookies", &named.map(|key| (key, cookie[key].clone())).collect(), then);
+        }
+    }
+
+    fn on_own_command(&mut self, asker: &Asker, method: &str, params: &Value) -> Result<Option<Value>, String> {
+        let tab = params["targetId"]
+            .as_str()
+            .and_then(|target| self.tab_of(target))
+            .ok_or("No target with given id found")?;
+        if method == "Pillion.leaveQueue" {
+            self.output.push(Output::Request(Request::LeaveQueue { tab }));
+            return Ok(Some(json!({})));
+        }
+        let (hold_ms, keep) = (params["holdMs"].as_u64().unwrap_or(MAX_HOLD), params["keep"] == true);
+        self.call(Op::Stage { tab, hold_ms, keep }, Then::Done(asker.clone(), json!({})));
+        Ok(None)
+    }
+
+    /// Returns `None` for a command that is a page's, and `Some(Ok(None))` if the answer comes later.
+    pub(super) fn on_browser_command(
+        &mut self,
+        asker: &Asker,
+        own: &Target,
+        method: &str,
+        params: &Value,
+    ) -> Option<Result<Option<Value>, String>> {
+        let bounds = json!({ "left": 0, "top": 0, "width": 1280, "height": 900, "windowState": "normal" });
+        let reply = || Then::Reply(asker.clone());
+        let unless = |is_sent: bool, answer: Value| (!is_sent).then_some(answer);
+        Some(Ok(match method {
+            _ if HARMLESS.contains(&method) => Some(json!({})),
+            _ if method.starts_with("Target.") => {
+                return Some(self.on_target_command(asker, own, &method["Target.".len()..], params));
+            }
+            "Pillion.show" | "Pillion.leaveQueue" if OWN_SOCKETS.contains(&asker.session.socket) => {
+                return Some(self.on_own_command(asker, method, params));
+            }
+            "Browser.getVersion" => Some(self.version()),
+            "Browser.getWindowForTarget" => Some(json!({ "windowId": 1, "bounds": bounds })),
+            "Browser.getWindowBounds" => Some(json!({ "bounds": bounds })),
+            "Debugger.enable" => Some(json!({ "debuggerId": "0" })),
+            "Browser.close" => {
+                self.answer(asker, Ok(json!({})));
+                self.end_session(&Key::root(asker.session.socket), true);
+                None
+            }
+            "Browser.setDownloadBehavior" | "Page.setDownloadBehavior" => {
+                self.downloads.configure(&asker.session, params);
+                Some(json!({}))
+            }
+            "Storage.getCookies" => {
+                unless(self.by_any_tab("Network.getAllCookies", &json!({}), reply()), json!({ "cookies": [] }))
+            }
+            "Storage.clearCookies" | "Network.clearBrowserCookies" => unless(
+                self.by_any_tab("Network.getAllCookies", &json!({}), Then::DeleteCookies(asker.clone())),
+                json!({}),
+            ),
+            "Storage.setCookies" => {
+                match self.by_any_tab("Network.setCookies", &json!({ "cookies": params["cookies"] }), reply()) {
+                    true => None,
+                    false => {
+                        return Some(Err(
+                            "DISABLED: Cookies reach only the sites that this client's tabs are on. Open one first."
+                                .into(),
+                        ));
+                    }
+                }
+            }
+            _ if matches!(own, Target::Page(..)) => return None,
+            "Runtime.runIfWaitingForDebugger" => Some(json!({})),
+            _ => {
+                return Some(Err(format!(
+                    "UNSUPPORTED: {method} would reach past this client's tabs, or is for a page's session."
+                )));
+            }
+        }))
+    }
+}

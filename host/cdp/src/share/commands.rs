@@ -1,0 +1,246 @@
+//! The road of a program's command to a tab, and of its answer back.
+
+use pillion_model::address::Address;
+use pillion_wire::client::{Cdp, Op, Request};
+use pillion_wire::{TabId, json};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::sessions::{Target, Watch};
+use super::{Asker, Command, Output, Share};
+
+/// The domains whose events a session hears only once it has enabled them. Any command enables another.
+const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
+/// The keys under which answers and events hold a page's text.
+const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue", "attributes", "strings", "postData"];
+
+/// What to do with the keeper's reply.
+pub enum Then {
+    Nothing,
+    Reply(Asker),
+    /// Answer with this.
+    Done(Asker, Value),
+    /// Tell of the contexts, then answer.
+    EnableRuntime(Asker),
+    AutoAttach(Asker, Watch),
+    /// A tab has opened, which is to load this URL.
+    Opened(Asker, Option<String>),
+    /// That tab's navigation has begun, or failed.
+    Sent(Asker, TabId),
+    FirstPage,
+    Info(TabId, Option<Asker>),
+    Tree(TabId, Option<String>),
+    DeleteCookies(Asker),
+}
+
+impl Share {
+    pub(super) fn send(
+        &mut self,
+        tab: TabId,
+        session: Option<String>,
+        method: &str,
+        params: &impl serde::Serialize,
+        then: Then,
+    ) {
+        self.call(Op::Cdp { tab, message: Cdp { session, method: method.into(), params: json::raw(params) } }, then);
+    }
+
+    /// The URL in the form by which the rules judge it.
+    pub(super) fn admit_url(&self, url: &str) -> Result<String, String> {
+        let address = Address::parse(url).map_err(|error| error.to_string())?;
+        match self.rules.bar_on_document(address.as_str()) {
+            Some(_) => Err(format!(
+                "ORIGIN_BLOCKED: The user's origin rules bar {}.",
+                pillion_model::origins::for_the_record(address.as_str())
+            )),
+            None => Ok(address.as_str().into()),
+        }
+    }
+
+    fn hide_in(&self, value: &mut Value, is_text: bool) {
+        match value {
+            Value::String(text) if is_text => *text = self.mask.apply(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item, is_text)),
+            Value::Object(members) => members.iter_mut().for_each(|(key, member)| {
+                self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
+            }),
+            _ => {}
+        }
+    }
+
+    /// JSON from a page, without the secrets that the person has typed there.
+    pub(super) fn masked<'a>(&self, raw: &'a RawValue) -> std::borrow::Cow<'a, str> {
+        let Some(mut value) = (!self.mask.is_empty()).then(|| json::parse::<Value>(raw.get()).ok()).flatten() else {
+            return raw.get().into();
+        };
+        self.hide_in(&mut value, false);
+        value.to_string().into()
+    }
+
+    pub(super) fn stop_intercepting(&mut self, target: &Target) {
+        let is_shared =
+            !self.sessions_where(|other| other.target == *target && other.domains.contains("Fetch")).is_empty();
+        if let (Target::Page(tab, real), false) = (target, is_shared) {
+            self.send(*tab, real.clone(), "Fetch.disable", &json!({}), Then::Nothing);
+        }
+    }
+
+    /// Replaces each path with the real file, if the settings allow it.
+    fn admit_files(&self, files: Option<&mut Value>) -> Result<(), String> {
+        for file in files.and_then(Value::as_array_mut).into_iter().flatten() {
+            *file = self.files.upload(file.as_str().unwrap_or_default())?.to_string_lossy().into();
+        }
+        Ok(())
+    }
+
+    /// The parameters of a page's command, as the keeper takes them.
+    fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
+        let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
+        match method {
+            "Page.navigate" => params["url"] = self.admit_url(params["url"].as_str().unwrap_or_default())?.into(),
+            "Page.createIsolatedWorld" => _ = members.remove("grantUniveralAccess"),
+            "Input.dispatchKeyEvent" => _ = members.remove("nativeVirtualKeyCode"),
+            "Input.dispatchMouseEvent" => {
+                self.output.extend((params["type"] == "mousePressed").then_some(Output::Pressing))
+            }
+            "DOM.setFileInputFiles" => self.admit_files(members.get_mut("files"))?,
+            "Input.dispatchDragEvent" => self.admit_files(params.pointer_mut("/data/files"))?,
+            // The rules judge a URL in its one canonical form.
+            _ if method.starts_with("Fetch.") || method.contains("Cookie") => {
+                let canonical = |url: &mut Value| {
+                    *url = url
+                        .as_str()
+                        .and_then(|url| Address::parse(url).ok())
+                        .map(|it| it.as_str().to_owned())
+                        .unwrap_or_default()
+                        .into()
+                };
+                members.get_mut("url").into_iter().for_each(canonical);
+                let cookies = members.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten();
+                cookies.filter_map(|cookie| cookie.get_mut("url")).for_each(canonical);
+            }
+            _ => {}
+        }
+        Ok(params)
+    }
+
+    fn on_page_command(&mut self, asker: Asker, tab: TabId, real: Option<String>, method: &str, params: Value) {
+        let params = match self.adapt(method, params) {
+            Ok(params) => params,
+            Err(why) => return self.answer(&asker, Err(why)),
+        };
+        let (domain, verb) = method.split_once('.').unwrap_or_default();
+        if let Some(domains) =
+            self.sessions.get_mut(&asker.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
+        {
+            match verb {
+                "disable" => _ = domains.remove(domain),
+                "addBinding" | "setInterceptDrags" => _ = domains.insert(method.into()),
+                _ if domain == "Runtime" || verb != "enable" && SWITCHED.contains(&domain) => {}
+                _ => _ = domains.insert(domain.into()),
+            }
+        }
+        let activity = match method {
+            "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(asker, json!({}))),
+            "Runtime.enable" => return self.send(tab, real, method, &params, Then::EnableRuntime(asker)),
+            "Page.navigate" => Some("Opening a page"),
+            "Input.dispatchMouseEvent" if params["type"] == "mousePressed" => Some("Clicking"),
+            "Input.insertText" => Some("Typing"),
+            _ => None,
+        };
+        self.output.extend(activity.map(|text| Output::Request(Request::Activity { tab, text: text.into() })));
+        self.send(tab, real, method, &params, Then::Reply(asker));
+    }
+
+    pub(super) fn on_command(&mut self, asker: Asker, command: Command) {
+        let Some(own) = self.sessions.get(&asker.session).map(|session| session.target.clone()) else {
+            return self.answer(&asker, Err("Session with given id not found.".into()));
+        };
+        let looks = ["Target.getTargets", "Target.setAutoAttach", "Target.setDiscoverTargets"]
+            .contains(&command.method.as_str());
+        if looks && std::mem::take(&mut self.owes_page) && self.pages.is_empty() {
+            self.held = Some(Vec::new());
+            self.call(Op::OpenTab, Then::FirstPage);
+        }
+        if let Some(held) = &mut self.held {
+            self.open_bytes += command.params.as_ref().map_or(0, |params| params.get().len());
+            return held.push((asker, command));
+        }
+        let params = command.params.and_then(|params| json::parse(params.get()).ok()).unwrap_or_else(|| json!({}));
+        match (self.on_browser_command(&asker, &own, &command.method, &params), own) {
+            (None, Target::Page(tab, real)) => self.on_page_command(asker, tab, real, &command.method, params),
+            (outcome, _) => {
+                outcome.and_then(Result::transpose).into_iter().for_each(|result| self.answer(&asker, result))
+            }
+        }
+    }
+
+    fn on_opened(&mut self, asker: Asker, url: Option<String>, result: Result<Box<RawValue>, String>) {
+        let tab = result.and_then(|tab| {
+            json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or("Target closed".into())
+        });
+        match (tab, url) {
+            (Ok(tab), Some(url)) => {
+                self.send(tab, None, "Page.navigate", &json!({ "url": url }), Then::Sent(asker, tab))
+            }
+            (tab, _) => self.answer(&asker, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
+        }
+    }
+
+    pub(super) fn resume(&mut self, then: Then, result: Result<Box<RawValue>, String>) {
+        let parsed = |result: &Result<Box<RawValue>, String>| {
+            result.as_ref().ok().and_then(|raw| json::parse::<Value>(raw.get()).ok())
+        };
+        match (then, result) {
+            (Then::FirstPage, _) => {
+                for (asker, command) in self.held.take().unwrap_or_default() {
+                    self.open_bytes -= command.params.as_ref().map_or(0, |params| params.get().len());
+                    self.on_command(asker, command);
+                }
+            }
+            (Then::Opened(asker, url), result) => self.on_opened(asker, url, result),
+            (Then::Sent(asker, tab), result) => {
+                let mut answer = self
+                    .pages
+                    .get(&tab)
+                    .map(|page| json!({ "targetId": page.target }))
+                    .ok_or_else(|| "Target closed".to_owned());
+                if let (Ok(answer), Some(why)) =
+                    (&mut answer, parsed(&result).and_then(|result| result.get("errorText").cloned()))
+                {
+                    answer["errorText"] = why;
+                }
+                self.answer(&asker, answer);
+            }
+            (Then::Info(tab, asker), result) => {
+                parsed(&result).iter().for_each(|result| self.on_info(tab, &result["targetInfo"]));
+                asker.iter().for_each(|asker| {
+                    self.answer(asker, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })))
+                });
+            }
+            (Then::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
+            (Then::Nothing, _) => {}
+            (Then::Reply(asker), Ok(result)) => self.answer_with(&asker, Ok(&self.masked(&result))),
+            (Then::Done(asker, answer), Ok(_)) => self.answer(&asker, Ok(answer)),
+            (Then::EnableRuntime(asker), Ok(_)) => {
+                self.enable_runtime(&asker.session);
+                self.answer(&asker, Ok(json!({})));
+            }
+            (Then::AutoAttach(asker, watch), Ok(_)) => {
+                self.set_auto_attach(&asker.session, watch);
+                self.answer(&asker, Ok(json!({})));
+            }
+            (Then::DeleteCookies(asker), result @ Ok(_)) => {
+                self.delete_cookies(&asker, &parsed(&result).unwrap_or_default())
+            }
+            (
+                Then::Reply(asker)
+                | Then::Done(asker, _)
+                | Then::EnableRuntime(asker)
+                | Then::AutoAttach(asker, _)
+                | Then::DeleteCookies(asker),
+                Err(why),
+            ) => self.answer(&asker, Err(why)),
+        }
+    }
+}

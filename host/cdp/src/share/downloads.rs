@@ -1,0 +1,71 @@
+//! Downloads, as the `Browser` domain would report them.
+
+use std::collections::{HashMap, VecDeque};
+
+use pillion_wire::client::Progress;
+use serde_json::{Value, json};
+
+use super::Share;
+use super::sessions::Key;
+
+const MAX_EXPECTED: usize = 100;
+
+#[derive(Default)]
+pub struct Downloads {
+    /// The session that has asked for events.
+    listener: Option<Key>,
+    folder: Option<String>,
+    /// Whether each file is to be named by its id.
+    by_id: bool,
+    /// What pages have said of downloads that the keeper has not yet reported.
+    expected: VecDeque<Value>,
+    running: HashMap<u32, Value>,
+}
+
+impl Downloads {
+    pub fn configure(&mut self, session: &Key, params: &Value) {
+        self.listener = (params["eventsEnabled"] == true).then(|| session.clone());
+        (self.folder, self.by_id) =
+            (params["downloadPath"].as_str().map(Into::into), params["behavior"] == "allowAndName");
+    }
+
+    pub fn expect(&mut self, params: &Value) {
+        self.expected.truncate(MAX_EXPECTED);
+        self.expected.push_back(params.clone());
+    }
+}
+
+impl Share {
+    fn report(&mut self, method: &str, params: &Value) {
+        self.downloads.listener.clone().iter().for_each(|session| self.tell(session, method, params));
+    }
+
+    /// Told only at its end, when the page's own word of it is sure to have come. A pop-up's has no such word.
+    fn begun(&mut self, id: u32, name: &str) -> Value {
+        let said = self.downloads.expected.iter().position(|said| said["suggestedFilename"] == name).unwrap_or(0);
+        let frame = self.pages.values().next().map(|page| page.target.clone());
+        let made_up =
+            || json!({ "guid": format!("download-{id}"), "frameId": frame, "url": "", "suggestedFilename": name });
+        let begun = self.downloads.expected.remove(said).unwrap_or_else(made_up);
+        self.report("Browser.downloadWillBegin", &begun);
+        begun
+    }
+
+    pub(super) fn on_download(&mut self, id: u32, progress: Progress) {
+        let saved = match progress {
+            Progress::Started { name } => return drop(self.downloads.running.insert(id, name.into())),
+            Progress::Saved { path } => Some(path),
+            Progress::Failed { .. } => None,
+        };
+        let known = self.downloads.running.remove(&id).unwrap_or_default();
+        let by_path = saved.as_deref().and_then(|path| std::path::Path::new(path).file_name()?.to_str());
+        let begun = self.begun(id, known.as_str().or(by_path).unwrap_or("download"));
+        let name = begun[if self.downloads.by_id { "guid" } else { "suggestedFilename" }].as_str().unwrap_or_default();
+        let file = saved.and_then(|saved| self.files.keep(&saved, self.downloads.folder.as_deref(), name));
+        let bytes = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |about| about.len());
+        let state = if file.is_some() { "completed" } else { "canceled" };
+        let mut params = json!({ "guid": begun["guid"], "state": state, "totalBytes": bytes, "receivedBytes": bytes });
+        file.into_iter().for_each(|file| params["filePath"] = file.to_string_lossy().into());
+        self.report("Browser.downloadProgress", &params);
+    }
+}

@@ -1,0 +1,252 @@
+//! A browser of its own for a program that speaks CDP, made of one keeper client's tabs.
+//!
+//! It does no I/O. Feed it what the program's sockets and the keeper say, and carry out its [`Output`]s.
+
+mod browser;
+mod commands;
+mod downloads;
+mod events;
+mod mirror;
+mod sessions;
+mod targets;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use pillion_model::mask::Mask;
+use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
+use pillion_wire::lease::Lease;
+use pillion_wire::origins::Rules;
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+pub use self::browser::OWN_SOCKETS;
+use self::commands::Then;
+use self::downloads::Downloads;
+use self::mirror::Page;
+use self::sessions::{Key, Session, Target};
+use crate::Happening;
+
+/// So many commands, and so many bytes of them, may be unanswered at once.
+const MAX_OPEN_CALLS: usize = 2_000;
+const MAX_OPEN_BYTES: usize = 64 << 20;
+const MAX_SESSIONS: usize = 1_000;
+
+pub type SocketId = u32;
+
+pub enum Output {
+    Text(SocketId, String),
+    /// With the reason.
+    Close(SocketId, &'static str),
+    Request(Request),
+    /// The program is about to press a mouse button.
+    Pressing,
+    Happened(Happening),
+}
+
+/// The files of this machine, as the user's settings let a program at them.
+pub trait Files: Send {
+    /// The real file to upload, or why not.
+    fn upload(&self, path: &str) -> Result<PathBuf, String>;
+    /// Moves a download that the browser has saved to where the program wants it, if it may go there.
+    fn keep(&self, saved: &str, folder: Option<&str>, name: &str) -> Option<PathBuf>;
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Command {
+    id: i64,
+    method: String,
+    params: Option<Box<RawValue>>,
+    session_id: Option<String>,
+}
+
+/// Whom a command's answer is for.
+#[derive(Debug, Clone)]
+struct Asker {
+    session: Key,
+    id: i64,
+}
+
+struct Call {
+    then: Then,
+    bytes: usize,
+    /// What to ask again, if the person was driving.
+    op: Option<Op>,
+}
+
+pub struct Share {
+    rules: Rules,
+    files: Box<dyn Files>,
+    mask: Mask,
+    user_agent: String,
+    standing: Lease,
+    pages: BTreeMap<TabId, Page>,
+    sessions: BTreeMap<Key, Session>,
+    calls: HashMap<CallId, Call>,
+    open_bytes: usize,
+    last_number: u64,
+    /// Calls that were refused while the person drove.
+    deferred: Vec<CallId>,
+    /// Whether a look for pages opens one, if there is none. Only the first does.
+    owes_page: bool,
+    /// The commands that wait for that page.
+    held: Option<Vec<(Asker, Command)>>,
+    downloads: Downloads,
+    output: Vec<Output>,
+}
+
+fn explain(refusal: Refusal) -> String {
+    match refusal {
+        Refusal::Browser(why) => why,
+        Refusal::Paused => "PAUSED: The user is driving this tab.".into(),
+        Refusal::Stopped => {
+            "STOPPED: The user has stopped this client. Only Allow again in the pill lifts that.".into()
+        }
+        Refusal::Outside => {
+            "ORIGIN_BLOCKED: The tab is on a site that the user's rules bar. Only Page.navigate can leave it.".into()
+        }
+        Refusal::NoSuchTab => "Target closed".into(),
+        Refusal::Forbidden(why) => format!("DISABLED: pillion refuses this: {why}."),
+        Refusal::TooLarge(why) => format!("TOO_LARGE: {why}"),
+        Refusal::Unreachable(why) => format!("UNSUPPORTED: The browser keeps pillion out of this tab ({why})."),
+        Refusal::Interrupted => {
+            "BROWSER_UNAVAILABLE: The link to the tab broke off. The command may have taken effect.".into()
+        }
+    }
+}
+
+impl Share {
+    pub fn new(rules: Rules, files: Box<dyn Files>, owes_page: bool) -> Self {
+        Self {
+            rules,
+            files,
+            mask: Mask::default(),
+            user_agent: String::new(),
+            standing: Lease::Agent,
+            pages: BTreeMap::new(),
+            sessions: BTreeMap::new(),
+            calls: HashMap::new(),
+            open_bytes: 0,
+            last_number: 0,
+            deferred: Vec::new(),
+            owes_page,
+            held: None,
+            downloads: Downloads::default(),
+            output: Vec::new(),
+        }
+    }
+
+    pub fn take_output(&mut self) -> Vec<Output> {
+        std::mem::take(&mut self.output)
+    }
+
+    /// The client's own lease, or else that of a tab which the person holds.
+    pub fn lease(&self) -> Lease {
+        let all = std::iter::once(self.standing).chain(self.pages.values().map(|page| page.lease));
+        all.into_iter().find(|lease| !lease.is_agent()).unwrap_or_default()
+    }
+
+    pub fn tab_count(&self) -> usize {
+        self.pages.len()
+    }
+
+    pub fn tab_of(&self, target: &str) -> Option<TabId> {
+        self.pages.iter().find(|(_, page)| page.is_announced && page.target == target).map(|(&tab, _)| tab)
+    }
+
+    /// Opens a socket to the browser, or to the page with this target id. Returns false if there is no such page.
+    pub fn open(&mut self, socket: SocketId, page: Option<&str>) -> bool {
+        let target = page.map_or(Some(Target::Browser), |page| self.tab_of(page).map(|tab| Target::Page(tab, None)));
+        target.map(|target| self.sessions.insert(Key::root(socket), Session::new(target, None))).is_some()
+    }
+
+    pub fn close(&mut self, socket: SocketId) {
+        self.end_session(&Key::root(socket), false);
+    }
+
+    /// The error says why the socket must be dropped.
+    pub fn on_text(&mut self, socket: SocketId, text: &str) -> Result<(), &'static str> {
+        let mut command: Command =
+            json::parse(text).map_err(|_| "A message must be a JSON object with an id and a method.")?;
+        let held = self.held.as_ref().map_or(0, Vec::len);
+        if self.calls.len() + held >= MAX_OPEN_CALLS
+            || self.open_bytes > MAX_OPEN_BYTES
+            || self.sessions.len() > MAX_SESSIONS
+        {
+            return Err("Too many commands are unanswered, or too many sessions open.");
+        }
+        let session = Key { socket, id: command.session_id.take().filter(|id| !id.is_empty()) };
+        self.on_command(Asker { session, id: command.id }, command);
+        Ok(())
+    }
+
+    pub fn on_notice(&mut self, notice: Notice) {
+        match notice {
+            Notice::Welcome { tabs, standing, user_agent } => {
+                (self.standing, self.user_agent) = (standing, user_agent);
+                let lost: Vec<_> = self.pages.keys().copied().filter(|tab| !tabs.contains(tab)).collect();
+                lost.into_iter().for_each(|tab| self.on_closed(tab));
+                let unanswered: Vec<_> = self.calls.keys().copied().collect();
+                unanswered.into_iter().for_each(|id| self.on_reply(id, Err(Refusal::Interrupted)));
+            }
+            Notice::Reply { id, result } => self.on_reply(id, result),
+            Notice::Cdp { tab, message } => self.on_event(tab, &message),
+            Notice::TabOpened { tab, source } => {
+                let opener = if let TabSource::Page { opener } = source { self.pages.get(&opener) } else { None };
+                self.pages.insert(tab, Page::new(opener.map(|opener| opener.target.clone())));
+            }
+            Notice::TabClosed { tab } => self.on_closed(tab),
+            Notice::Sync { tab, state } => self.on_sync(tab, state),
+            Notice::Lease { tab, lease, typed } => {
+                typed.iter().for_each(|secret| self.mask.add(secret));
+                if self.pages.get_mut(&tab).is_some_and(|page| std::mem::replace(&mut page.lease, lease) != lease) {
+                    self.output.push(Output::Happened(Happening::Lease(lease)));
+                    self.ask_again();
+                }
+            }
+            Notice::Standing { lease } => {
+                self.standing = lease;
+                self.ask_again();
+            }
+            Notice::Download { id, progress } => self.on_download(id, progress),
+            Notice::Blocked { block, .. } => self.output.push(Output::Happened(Happening::Blocked(block))),
+            Notice::Answer { .. } | Notice::Outside { .. } => {}
+        }
+    }
+
+    fn next_number(&mut self) -> u64 {
+        self.last_number += 1;
+        self.last_number
+    }
+
+    fn call(&mut self, op: Op, then: Then) {
+        let id = self.next_number();
+        let (bytes, again) = match &op {
+            Op::Cdp { message, .. } => (message.params.get().len(), None),
+            op => (0, Some(op.clone())),
+        };
+        self.open_bytes += bytes;
+        self.calls.insert(id, Call { then, bytes, op: again });
+        self.output.push(Output::Request(Request::Call { id, op }));
+    }
+
+    fn ask_again(&mut self) {
+        for id in std::mem::take(&mut self.deferred) {
+            let op = self.calls.get(&id).and_then(|call| call.op.clone());
+            self.output.extend(op.map(|op| Output::Request(Request::Call { id, op })));
+        }
+    }
+
+    fn on_reply(&mut self, id: CallId, result: Result<Box<RawValue>, Refusal>) {
+        let waits = |call: &Call| matches!(call.op, Some(Op::OpenTab | Op::CloseTab { .. }));
+        if matches!(result, Err(Refusal::Paused)) && self.calls.get(&id).is_some_and(waits) {
+            return self.deferred.push(id);
+        }
+        if let Some(call) = self.calls.remove(&id) {
+            self.open_bytes -= call.bytes;
+            self.resume(call.then, result.map_err(explain));
+        }
+    }
+}

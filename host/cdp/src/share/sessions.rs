@@ -1,0 +1,144 @@
+//! A program's sessions. They are ours, not the browser's: any number of them share a tab's one real session.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Asker, Output, Share, SocketId};
+
+const SERVER_ERROR: i32 = -32000;
+
+/// A session, by its socket and its id there. A socket's own has none.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub socket: SocketId,
+    pub id: Option<String>,
+}
+
+impl Key {
+    pub fn root(socket: SocketId) -> Self {
+        Self { socket, id: None }
+    }
+
+    fn close_with(&self, mut text: String) -> Output {
+        self.id.iter().for_each(|id| _ = write!(text, ",\"sessionId\":{}", json::text(id)));
+        Output::Text(self.socket, text + "}")
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Target {
+    Browser,
+    /// The tab around a page, by which Puppeteer finds that.
+    Tab(TabId),
+    /// With the real session of a cross-process frame.
+    Page(TabId, Option<String>),
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Rule {
+    r#type: Option<String>,
+    #[serde(default)]
+    exclude: bool,
+}
+
+/// The parameters of `Target.setAutoAttach` and `Target.setDiscoverTargets`.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Watch {
+    #[serde(alias = "autoAttach", alias = "discover")]
+    pub on: bool,
+    pub wait_for_debugger_on_start: bool,
+    pub filter: Option<Vec<Rule>>,
+}
+
+impl Watch {
+    pub fn takes(&self, kind: &str) -> bool {
+        let by_rules = |rules: &Vec<Rule>| {
+            rules
+                .iter()
+                .find(|rule| rule.r#type.as_ref().is_none_or(|own| own == kind))
+                .is_some_and(|rule| !rule.exclude)
+        };
+        self.on && self.filter.as_ref().map_or(!matches!(kind, "browser" | "tab"), by_rules)
+    }
+}
+
+pub struct Session {
+    pub target: Target,
+    pub parent: Option<Key>,
+    /// Those whose events it hears.
+    pub domains: BTreeSet<String>,
+    pub discovery: Watch,
+    pub auto_attach: Watch,
+}
+
+impl Session {
+    pub fn new(target: Target, parent: Option<Key>) -> Self {
+        Self { target, parent, domains: BTreeSet::new(), discovery: Watch::default(), auto_attach: Watch::default() }
+    }
+}
+
+impl Share {
+    /// `result` is JSON.
+    pub(super) fn answer_with(&mut self, asker: &Asker, result: Result<&str, String>) {
+        let body = match result {
+            Ok(result) => format!("\"result\":{result}"),
+            Err(message) => format!("\"error\":{}", json!({ "code": SERVER_ERROR, "message": message })),
+        };
+        self.output.push(asker.session.close_with(format!("{{\"id\":{},{body}", asker.id)));
+    }
+
+    pub(super) fn answer(&mut self, asker: &Asker, result: Result<Value, String>) {
+        match result {
+            Ok(result) => self.answer_with(asker, Ok(&result.to_string())),
+            Err(why) => self.answer_with(asker, Err(why)),
+        }
+    }
+
+    pub(super) fn tell(&mut self, session: &Key, method: &str, params: impl std::fmt::Display) {
+        self.output.push(session.close_with(format!("{{\"method\":{},\"params\":{params}", json::text(&method))));
+    }
+
+    pub(super) fn sessions_where(&self, test: impl Fn(&Session) -> bool) -> Vec<Key> {
+        self.sessions.iter().filter(|(_, session)| test(session)).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Makes a session below `parent`, and tells that of it. Returns its id.
+    pub(super) fn attach(&mut self, parent: &Key, target: Target, waiting: bool) -> String {
+        let id = format!("{:032X}", self.next_number());
+        self.sessions.insert(
+            Key { socket: parent.socket, id: Some(id.clone()) },
+            Session::new(target.clone(), Some(parent.clone())),
+        );
+        let info = self.info(&target);
+        self.tell(
+            parent,
+            "Target.attachedToTarget",
+            json!({ "sessionId": id, "targetInfo": info, "waitingForDebugger": waiting }),
+        );
+        id
+    }
+
+    /// Ends a session and those below it. With `tells`, its parent hears of that, or its socket is closed.
+    pub(super) fn end_session(&mut self, key: &Key, tells: bool) {
+        for child in self.sessions_where(|session| session.parent.as_ref() == Some(key)) {
+            self.end_session(&child, tells);
+        }
+        let Some(Session { target, parent, domains, .. }) = self.sessions.remove(key) else { return };
+        if domains.contains("Fetch") {
+            self.stop_intercepting(&target);
+        }
+        match parent.filter(|_| tells) {
+            Some(parent) => {
+                let params = json!({ "sessionId": key.id, "targetId": self.info(&target)["targetId"] });
+                self.tell(&parent, "Target.detachedFromTarget", params);
+            }
+            None if tells => self.output.push(Output::Close(key.socket, "The target is closed.")),
+            None => {}
+        }
+    }
+}

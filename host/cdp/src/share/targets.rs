@@ -1,0 +1,232 @@
+//! The `Target` domain, over the client's own tabs alone.
+
+use pillion_wire::TabId;
+use pillion_wire::client::Op;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::commands::Then;
+use super::sessions::{Key, Target, Watch};
+use super::{Asker, Share};
+
+/// Some programs take a target without one for a fault.
+const CONTEXT: &str = "pillion";
+const BROWSER: &str = "browser";
+const TAB: &str = "TAB";
+const NO_TARGET: &str = "No target with given id found";
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    target_id: Option<String>,
+    session_id: Option<String>,
+    url: String,
+    flatten: bool,
+    browser_context_id: Option<String>,
+}
+
+impl Target {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::Browser => "browser",
+            Self::Tab(_) => "tab",
+            Self::Page(_, None) => "page",
+            Self::Page(..) => "iframe",
+        }
+    }
+
+    pub(super) fn tab(&self) -> Option<TabId> {
+        match self {
+            Self::Browser => None,
+            Self::Tab(tab) | Self::Page(tab, _) => Some(*tab),
+        }
+    }
+}
+
+impl Share {
+    pub(super) fn info(&self, target: &Target) -> Value {
+        let mut info = json!({ "targetId": BROWSER, "type": target.kind(), "title": "", "url": "", "attached": true, "canAccessOpener": false });
+        let Some(page) = target.tab().and_then(|tab| self.pages.get(&tab)) else { return info };
+        if let Target::Page(_, real @ Some(_)) = target {
+            info = page.processes.get(real).map_or(info, |process| process.info.clone());
+        } else {
+            info["targetId"] = format!("{}{}", if target.kind() == "tab" { TAB } else { "" }, page.target).into();
+            (info["title"], info["url"]) = (self.mask.apply(&page.title).into(), self.mask.apply(&page.url).into());
+            if let Some(opener) = page.opener.as_ref().filter(|_| target.kind() == "page") {
+                (info["openerId"], info["openerFrameId"]) = (opener.as_str().into(), opener.as_str().into());
+            }
+        }
+        info["browserContextId"] = CONTEXT.into();
+        info
+    }
+
+    fn targets(&self) -> Vec<Target> {
+        let of_page = |(&tab, page): (&TabId, &super::Page)| {
+            let processes = page.processes.keys().map(move |real| Target::Page(tab, real.clone()));
+            std::iter::once(Target::Tab(tab)).chain(processes).collect::<Vec<_>>()
+        };
+        std::iter::once(Target::Browser)
+            .chain(self.pages.iter().filter(|(_, page)| page.is_announced).flat_map(of_page))
+            .collect()
+    }
+
+    fn named(&self, id: Option<&str>) -> Result<Target, String> {
+        self.targets()
+            .into_iter()
+            .find(|target| self.info(target)["targetId"].as_str() == id)
+            .ok_or_else(|| NO_TARGET.into())
+    }
+
+    /// The targets to which a session on `target` attaches by itself.
+    fn is_below(&self, child: &Target, target: &Target) -> bool {
+        match (target, child) {
+            (Target::Browser, child) => matches!(child, Target::Tab(_) | Target::Page(_, None)),
+            (Target::Tab(tab), child) => *child == Target::Page(*tab, None),
+            (Target::Page(tab, real), Target::Page(other, inner @ Some(_))) if tab == other => self
+                .pages
+                .get(tab)
+                .and_then(|page| page.processes.get(inner))
+                .is_some_and(|process| process.parent == *real),
+            _ => false,
+        }
+    }
+
+    /// Tells the sessions that look out for it of a new target. Returns whether one of them will let it run.
+    pub(super) fn announce(&mut self, target: &Target, waiting: bool) -> bool {
+        self.tell_discoverers(target, "Target.targetCreated");
+        let takers = self.sessions_where(|session| {
+            session.auto_attach.takes(target.kind()) && self.is_below(target, &session.target)
+        });
+        let mut is_awaited = false;
+        for key in takers {
+            let waits = waiting && self.sessions[&key].auto_attach.wait_for_debugger_on_start;
+            self.attach(&key, target.clone(), waits);
+            is_awaited |= waits;
+        }
+        is_awaited
+    }
+
+    pub(super) fn tell_discoverers(&mut self, target: &Target, method: &str) {
+        let info = self.info(target);
+        let params = if method == "Target.targetDestroyed" {
+            json!({ "targetId": info["targetId"] })
+        } else {
+            json!({ "targetInfo": info })
+        };
+        for key in self.sessions_where(|session| session.discovery.takes(target.kind())) {
+            self.tell(&key, method, &params);
+        }
+    }
+
+    pub(super) fn withdraw(&mut self, target: &Target) {
+        for key in self.sessions_where(|session| session.target == *target) {
+            self.end_session(&key, true);
+        }
+        self.tell_discoverers(target, "Target.targetDestroyed");
+    }
+
+    pub(super) fn set_auto_attach(&mut self, key: &Key, watch: Watch) {
+        let Some(own) = self.sessions.get(key).map(|session| session.target.clone()) else { return };
+        for target in self.targets().into_iter().filter(|target| watch.takes(target.kind())) {
+            let is_new =
+                self.sessions_where(|other| other.parent.as_ref() == Some(key) && other.target == target).is_empty();
+            if is_new && self.is_below(&target, &own) {
+                self.attach(key, target, false);
+            }
+        }
+        self.sessions.entry(key.clone()).and_modify(|session| session.auto_attach = watch);
+    }
+
+    /// `None` means that the answer comes later.
+    pub(super) fn on_target_command(
+        &mut self,
+        asker: &Asker,
+        own: &Target,
+        method: &str,
+        raw: &Value,
+    ) -> Result<Option<Value>, String> {
+        let invalid = |_| "Invalid parameters".to_owned();
+        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &asker.session);
+        let target = self.named(params.target_id.as_deref());
+        Ok(Some(match method {
+            "getTargets" => {
+                let watch = Watch { on: true, ..Watch::deserialize(raw).map_err(invalid)? };
+                let targets = self.targets().into_iter().filter(|target| watch.takes(target.kind()));
+                json!({ "targetInfos": targets.map(|target| self.info(&target)).collect::<Vec<_>>() })
+            }
+            "getTargetInfo" => match if params.target_id.is_some() { target? } else { own.clone() } {
+                Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
+                    self.refresh(tab, Some(asker.clone()));
+                    return Ok(None);
+                }
+                target => json!({ "targetInfo": self.info(&target) }),
+            },
+            "setDiscoverTargets" => {
+                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                let known =
+                    self.sessions.get_mut(key).map(|session| std::mem::replace(&mut session.discovery, watch.clone()));
+                let is_new = |kind| watch.takes(kind) && !known.as_ref().is_some_and(|known| known.takes(kind));
+                for target in self.targets().into_iter().filter(|target| is_new(target.kind())) {
+                    self.tell(key, "Target.targetCreated", json!({ "targetInfo": self.info(&target) }));
+                }
+                json!({})
+            }
+            "setAutoAttach" => {
+                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                if let Target::Page(tab, real) = own {
+                    // A program expects to have the answers to its earlier commands before it hears of any frame.
+                    self.send(
+                        *tab,
+                        real.clone(),
+                        "Runtime.getIsolateId",
+                        &json!({}),
+                        Then::AutoAttach(asker.clone(), watch),
+                    );
+                    return Ok(None);
+                }
+                self.set_auto_attach(key, watch);
+                json!({})
+            }
+            "attachToTarget" if !params.flatten => {
+                return Err("UNSUPPORTED: pillion has only flat sessions. Pass flatten: true.".into());
+            }
+            "attachToTarget" => json!({ "sessionId": self.attach(key, target?, false) }),
+            "attachToBrowserTarget" => json!({ "sessionId": self.attach(key, Target::Browser, false) }),
+            "detachFromTarget" => {
+                let child = Key { socket: key.socket, id: params.session_id };
+                if child.id.is_none() || !self.sessions.contains_key(&child) {
+                    return Err("No session with given id".into());
+                }
+                self.end_session(&child, true);
+                json!({})
+            }
+            "createTarget" if params.browser_context_id.is_some_and(|context| context != CONTEXT) => {
+                return Err("Failed to find browser context with given id".into());
+            }
+            "createTarget" => {
+                let url = Some(params.url).filter(|url| !matches!(url.as_str(), "" | "about:blank"));
+                let url = url.map(|url| self.admit_url(&url)).transpose()?;
+                self.owes_page = false;
+                self.call(Op::OpenTab, Then::Opened(asker.clone(), url));
+                return Ok(None);
+            }
+            "closeTarget" => {
+                let tab = target
+                    .ok()
+                    .filter(|target| target.kind() != "iframe")
+                    .and_then(|target| target.tab())
+                    .ok_or(NO_TARGET)?;
+                self.call(Op::CloseTab { tab }, Then::Done(asker.clone(), json!({ "success": true })));
+                return Ok(None);
+            }
+            "activateTarget" => target.map(|_| json!({}))?,
+            "getBrowserContexts" => json!({ "browserContextIds": [], "defaultBrowserContextId": CONTEXT }),
+            "createBrowserContext" => {
+                return Err("UNSUPPORTED: pillion shares the user's one profile. Use the default context, such as \
+                            browser.contexts()[0] in Playwright."
+                    .into());
+            }
+            _ => return Err(format!("'Target.{method}' wasn't found")),
+        }))
+    }
+}

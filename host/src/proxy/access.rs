@@ -1,0 +1,131 @@
+//! Who may speak to the proxy: no web page, and only with the token.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::extract::{Request, State};
+use axum::http::{HeaderMap, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use pillion_model::{Code, Error};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use crate::home::{Home, lock_for_change, replace_file};
+
+const FORMAT: u32 = 1;
+const TOKEN_CHARS: usize = 64;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    version: u32,
+    token: String,
+}
+
+pub struct Access {
+    token: Option<String>,
+}
+
+/// An error as JSON, with its code.
+pub struct Failure(StatusCode, Error);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = match error.code {
+            Code::InvalidArgument => StatusCode::BAD_REQUEST,
+            Code::NoSuchTab => StatusCode::NOT_FOUND,
+            Code::OriginBlocked | Code::Stopped | Code::Disabled => StatusCode::FORBIDDEN,
+            Code::Paused => StatusCode::CONFLICT,
+            Code::TooLarge => StatusCode::TOO_MANY_REQUESTS,
+            Code::NavigationFailed => StatusCode::BAD_GATEWAY,
+            Code::Timeout => StatusCode::GATEWAY_TIMEOUT,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self(status, error)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let Self(status, Error { code, message, .. }) = self;
+        (status, axum::Json(json!({ "code": code.name(), "message": message }))).into_response()
+    }
+}
+
+fn new_token() -> anyhow::Result<String> {
+    let mut bytes = [0; TOKEN_CHARS / 2];
+    getrandom::fill(&mut bytes).map_err(|why| anyhow::anyhow!("The system gave no random bytes: {why}"))?;
+    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+impl Access {
+    /// The token is made once, and kept in the home.
+    pub fn load(home: &Home, no_token: bool) -> anyhow::Result<Self> {
+        if no_token {
+            return Ok(Self { token: None });
+        }
+        let path = home.proxy_token();
+        let _lock = lock_for_change(&path)?;
+        if !path.exists() {
+            replace_file(&path, &serde_json::to_vec_pretty(&Stored { version: FORMAT, token: new_token()? })?)?;
+        }
+        let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
+        let is_sound = |it: &Stored| {
+            it.version <= FORMAT
+                && it.token.len() == TOKEN_CHARS
+                && it.token.bytes().all(|byte| byte.is_ascii_hexdigit())
+        };
+        let stored = stored.filter(is_sound).with_context(|| {
+            format!("{} is damaged, or from a newer pillion. Delete it for a new token", path.display())
+        })?;
+        Ok(Self { token: Some(stored.token) })
+    }
+
+    pub fn prefix(&self) -> String {
+        self.token.as_ref().map(|token| format!("/t/{token}")).unwrap_or_default()
+    }
+
+    /// What follows the token in a path. Digests are compared, so that the time tells nothing of the token.
+    fn strip<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let Some(token) = &self.token else { return Some(path) };
+        let (given, rest) = path.strip_prefix("/t/")?.split_at_checked(TOKEN_CHARS)?;
+        (Sha256::digest(given) == Sha256::digest(token) && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
+    }
+}
+
+/// A browser names where a request comes from, and a name other than this machine's is one that was rebound to it.
+/// Node's `fetch` sends `Sec-Fetch-Mode: cors`, and nothing else of the kind.
+fn is_from_the_web(headers: &HeaderMap) -> bool {
+    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_lowercase();
+    let name =
+        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host.as_str(), |(name, _)| name);
+    !["127.0.0.1", "localhost", "[::1]"].contains(&name)
+        || ["origin", "sec-fetch-site", "sec-fetch-dest"].iter().any(|name| headers.contains_key(*name))
+        || headers.get("sec-fetch-mode").is_some_and(|mode| mode != "cors")
+}
+
+pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Result<Response, Failure> {
+    if is_from_the_web(request.headers()) {
+        return Err(Code::Disabled
+            .because("Requests from web pages are refused. Send no Origin, and use 127.0.0.1 as the host.")
+            .into());
+    }
+    let unknown = || {
+        Failure(
+            StatusCode::UNAUTHORIZED,
+            Code::Disabled.because("The token is missing or wrong. Use the URL that `pillion proxy` prints."),
+        )
+    };
+    let path = access.strip(request.uri().path()).ok_or_else(unknown)?.trim_matches('/');
+    let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+    *request.uri_mut() = format!("/{path}{query}").parse().unwrap_or_default();
+    Ok(next.run(request).await)
+}
+
+pub async fn not_found() -> Failure {
+    Failure(
+        StatusCode::NOT_FOUND,
+        Code::InvalidArgument.because("There is no such path. Try /json/version or /status."),
+    )
+}

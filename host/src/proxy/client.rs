@@ -1,0 +1,229 @@
+//! One client of the proxy: its link to the keeper, its share of the browser, and its sockets.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+
+use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
+use pillion_cdp::{Link, Listener};
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+use pillion_wire::client::Notice;
+use pillion_wire::lease::Lease;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+
+use super::socket::{Inbox, Outbox, mailbox};
+use crate::audit::{self, Event};
+use crate::home::Home;
+use crate::settings::Settings;
+
+struct Folders(Arc<Settings>);
+
+impl Files for Folders {
+    fn upload(&self, path: &str) -> Result<PathBuf, String> {
+        crate::tools::permit_upload(Path::new(path), &brief(path), &self.0.upload_dirs)
+            .map_err(|error| error.to_string())
+    }
+
+    fn keep(&self, saved: &str, folder: Option<&str>, name: &str) -> Option<PathBuf> {
+        let inside = |folder: &PathBuf| {
+            [&self.0.download_dir, &std::env::temp_dir()]
+                .iter()
+                .any(|root| root.canonicalize().is_ok_and(|root| folder.starts_with(root)))
+        };
+        let wanted = folder.and_then(|folder| Path::new(folder).canonicalize().ok()).filter(inside);
+        crate::download_dir::take(wanted.as_ref().unwrap_or(&self.0.download_dir), name, Path::new(saved)).ok()
+    }
+}
+
+struct State {
+    share: Share,
+    sockets: HashMap<SocketId, Outbox>,
+    opened: u32,
+}
+
+pub struct Client {
+    pub name: String,
+    home: Home,
+    state: Mutex<State>,
+    /// With the process id of a browser on the person's screen.
+    link: OnceLock<(Arc<Link>, Option<u32>)>,
+    changed: Notify,
+}
+
+pub struct Ear(pub Weak<Client>);
+
+impl Listener for Ear {
+    fn intercept(&self, notice: Notice) -> Option<Notice> {
+        let for_link = match &notice {
+            Notice::Welcome { standing, .. } => {
+                Some(Notice::Welcome { tabs: Vec::new(), standing: *standing, user_agent: String::new() })
+            }
+            Notice::Standing { .. } => Some(notice.clone()),
+            _ => None,
+        };
+        if let Some(client) = self.0.upgrade() {
+            client.work(|state| state.share.on_notice(notice));
+            client.changed.notify_waiters();
+        }
+        for_link
+    }
+}
+
+/// The errors of a share start with their code, if they are pillion's own.
+fn error_of(message: &str) -> Error {
+    use Code::{Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge};
+    let coded = |code: Code| Some(code.because(message.strip_prefix(code.name())?.trim_start_matches([':', ' '])));
+    let code = if message.starts_with("No target") { Code::NoSuchTab } else { Code::BrowserUnavailable };
+    [Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge]
+        .into_iter()
+        .find_map(coded)
+        .unwrap_or_else(|| code.because(message))
+}
+
+impl Client {
+    pub fn new(name: String, home: &Home, settings: &Arc<Settings>, owes_page: bool) -> Arc<Self> {
+        let share = Share::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
+        let state = Mutex::new(State { share, sockets: HashMap::new(), opened: 0 });
+        Arc::new(Self { name, home: home.clone(), state, link: OnceLock::new(), changed: Notify::new() })
+    }
+
+    /// Returns once the keeper has welcomed it. From then on, the link's end is that of its sockets.
+    pub async fn join(self: &Arc<Self>, link: Arc<Link>, on_screen: Option<u32>) -> Result<()> {
+        _ = self.link.set((link.clone(), on_screen));
+        let (client, watched) = (Arc::downgrade(self), link.clone());
+        tokio::spawn(async move {
+            watched.ended().await;
+            if let Some(client) = client.upgrade() {
+                client
+                    .state()
+                    .sockets
+                    .drain()
+                    .for_each(|(_, outbox)| outbox.close("The browser has gone, or the lease has ended."));
+                client.changed.notify_waiters();
+            }
+        });
+        link.ready().await
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn work<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
+        let mut state = self.state();
+        let result = work(&mut state);
+        for output in state.share.take_output() {
+            match output {
+                Output::Text(socket, text) => _ = state.sockets.get(&socket).map(|outbox| outbox.put(text)),
+                Output::Close(socket, why) => {
+                    state.sockets.remove(&socket).into_iter().for_each(|outbox| outbox.close(why))
+                }
+                Output::Request(request) => _ = self.link.get().map(|(link, _)| link.send(request)),
+                #[cfg(target_os = "linux")]
+                Output::Pressing => {
+                    self.link.get().and_then(|(_, browser)| *browser).into_iter().for_each(crate::focus::keep_from)
+                }
+                #[cfg(not(target_os = "linux"))]
+                Output::Pressing => {}
+                Output::Happened(happening) => {
+                    let event = Event::of(happening, pillion_model::origins::for_the_record);
+                    if matches!(event, Event::Lease { .. }) {
+                        crate::stage::leave_in_front();
+                    }
+                    audit::write(&self.home, &self.name, None, event);
+                }
+            }
+        }
+        result
+    }
+
+    pub fn lease(&self) -> Lease {
+        self.state().share.lease()
+    }
+
+    pub fn tab_count(&self) -> usize {
+        self.state().share.tab_count()
+    }
+
+    pub fn has_page(&self, target: &str) -> bool {
+        self.state().share.tab_of(target).is_some()
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.link.get().is_some_and(|(link, _)| link.why_ended().is_none())
+    }
+
+    fn open_as(&self, page: Option<&str>, offset: u32) -> Result<(SocketId, Inbox)> {
+        self.work(|state| {
+            state.opened = (state.opened + 1) % OWN_SOCKETS.start;
+            let (socket, (outbox, inbox)) = (offset + state.opened, mailbox());
+            if !self.is_live() || !state.share.open(socket, page) {
+                return Err(Code::NoSuchTab.because("No such target id. It is closed, or not this client's."));
+            }
+            state.sockets.insert(socket, outbox);
+            Ok((socket, inbox))
+        })
+    }
+
+    /// A socket to the browser, or to one page.
+    pub fn open(self: &Arc<Self>, page: Option<&str>) -> Result<(Socket, Inbox)> {
+        self.open_as(page, 0).map(|(id, inbox)| (Socket { client: self.clone(), id }, inbox))
+    }
+
+    /// A command of the proxy's own.
+    pub async fn command(self: &Arc<Self>, method: &str, params: Value) -> Result<Value> {
+        let (id, mut inbox) = self.open_as(None, OWN_SOCKETS.start)?;
+        let socket = Socket { client: self.clone(), id };
+        socket
+            .say(&json!({ "id": 1, "method": method, "params": params }).to_string())
+            .map_err(|why| Code::TooLarge.because(why))?;
+        let text = inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?;
+        let mut answer: Value = serde_json::from_str(&text).unwrap_or_default();
+        answer["error"]["message"].as_str().map(error_of).map_or_else(|| Ok(answer["result"].take()), Err)
+    }
+
+    /// Ends the client. A stopped one stays until it is allowed again, or a new connection would be a way around Stop.
+    pub async fn end(self: Arc<Self>) {
+        self.state().sockets.drain().for_each(|(_, outbox)| outbox.close("This client has ended."));
+        loop {
+            let changed = self.changed.notified();
+            if !self.lease().is_stopped() || !self.is_live() {
+                return self.end_now();
+            }
+            changed.await;
+        }
+    }
+
+    pub fn end_now(&self) {
+        self.link.get().iter().for_each(|(link, _)| link.end(&Code::NoSuchTab.because("This client has ended.")));
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.end_now();
+    }
+}
+
+pub struct Socket {
+    client: Arc<Client>,
+    id: SocketId,
+}
+
+impl Socket {
+    /// The error says why the socket must be dropped.
+    pub fn say(&self, text: &str) -> Result<(), &'static str> {
+        self.client.work(|state| state.share.on_text(self.id, text))
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.client.work(|state| {
+            state.sockets.remove(&self.id);
+            state.share.close(self.id);
+        });
+    }
+}

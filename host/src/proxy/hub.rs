@@ -1,0 +1,220 @@
+//! The browser that a proxy serves, and the clients in it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use pillion_cdp::{Identity, Link, Listener};
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+use pillion_wire::client::Terms;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::client::{Client, Ear};
+use crate::audit;
+use crate::cli::{Usage, plainly};
+use crate::home::Home;
+use crate::routes::managed::{self, Tenancy};
+use crate::routes::{Route, extension};
+use crate::settings::{BrowserChoice, Settings, Via};
+
+const MAX_CLIENTS: usize = 100;
+const NAME: &str = "pillion proxy";
+const POLL: Duration = Duration::from_millis(250);
+
+/// A slot's browser, which lasts as long as the proxy.
+struct Berth {
+    tenancy: Tenancy,
+    route: tokio::sync::Mutex<Option<Route>>,
+}
+
+pub struct Hub {
+    home: Home,
+    profile: Option<String>,
+    berth: Option<Berth>,
+    clients: Mutex<Vec<Weak<Client>>>,
+    /// That of all plain `/json` callers.
+    shared: tokio::sync::Mutex<Option<Arc<Client>>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Showing {
+    pub hold: Duration,
+    pub patience: Duration,
+}
+
+impl Default for Showing {
+    fn default() -> Self {
+        Self { hold: crate::stage::USUAL_HOLD, patience: Duration::from_secs(60) }
+    }
+}
+
+struct Deaf;
+
+impl Listener for Deaf {}
+
+fn identity(name: &str) -> Identity {
+    Identity { key: uuid::Uuid::new_v4().to_string(), name: name.into() }
+}
+
+impl Hub {
+    pub async fn start(home: Home, slot: Option<u32>, profile: Option<String>) -> anyhow::Result<Arc<Self>> {
+        let settings = Arc::new(Settings::load(&home)?);
+        let (needed, other) =
+            if slot.is_some() { (Via::Managed, "Leave --slot out") } else { (Via::Extension, "Give --slot") };
+        if ![Via::Auto, needed].contains(&settings.via) {
+            anyhow::bail!(Usage(format!(
+                "The setting via does not allow this route. {other}, or run `pillion config unset via`."
+            )));
+        }
+        let mut berth = None;
+        if slot.is_some() {
+            let taken = Tenancy::take(&home, &settings, &managed::Choice { browser: None, slot }, NAME).await;
+            let (tenancy, warning) = taken.map_err(|error| match error.code {
+                Code::InvalidArgument => Usage(error.message).into(),
+                _ => plainly(error),
+            })?;
+            warning.iter().for_each(|warning| eprintln!("Note: {}", crate::cli::for_the_user(warning)));
+            berth = Some(Berth { tenancy, route: Default::default() });
+        }
+        Ok(Arc::new(Self { home, profile, berth, clients: Mutex::default(), shared: Default::default() }))
+    }
+
+    fn registry(&self) -> MutexGuard<'_, Vec<Weak<Client>>> {
+        self.clients.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn clients(&self) -> Vec<Arc<Client>> {
+        self.registry().iter().filter_map(Weak::upgrade).filter(|client| client.is_live()).collect()
+    }
+
+    /// A link to the browser, and that browser's process id if it is on the person's screen.
+    async fn link(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<(Arc<Link>, Option<u32>)> {
+        let Some(Berth { tenancy, route }) = &self.berth else {
+            let browser = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
+            let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
+            let host = host.map_err(|error| {
+                let cause = error.message.split(" Ask the user").next().unwrap_or_default();
+                Code::BrowserUnavailable
+                    .because(format!("{cause} See `pillion install`, or the proxy's --profile and --slot."))
+            })?;
+            let route = extension::connect(&self.home, host, identity(name), ear);
+            return Ok((route.link, route.on_screen));
+        };
+        let mut route = route.lock().await;
+        if let Some(dead) = route.take_if(|route| route.link.why_ended().is_some()) {
+            _ = dead.task.await;
+        }
+        let route = match &mut *route {
+            Some(route) => route,
+            none => none.insert(tenancy.launch(settings, identity(NAME), Arc::new(Deaf)).await?),
+        };
+        route.link.ready().await?;
+        let link = Link::new(identity(name), None, ear);
+        let is_admitted = route.link.admit(link.clone());
+        is_admitted
+            .then_some((link, route.on_screen))
+            .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited. Try again."))
+    }
+
+    /// A new client, under the settings as they are now. With `owes_page`, its first look for pages opens one.
+    pub async fn join(&self, name: &str, owes_page: bool) -> Result<Arc<Client>> {
+        let settings = Arc::new(Settings::load(&self.home)?);
+        if let Some(rule) = settings.unenforceable {
+            return Err(
+                Code::Unsupported.because(format!("This version cannot enforce the setting {rule}. Remove it."))
+            );
+        }
+        if let Some(stopped) = self.clients().iter().find(|client| client.lease().is_stopped()) {
+            return Err(Code::Stopped.because(format!(
+                "The user has stopped {}, so the proxy takes no new client until they press Allow again, or restart it.",
+                brief(&stopped.name)
+            )));
+        }
+        let client = Client::new(name.into(), &self.home, &settings, owes_page);
+        {
+            let mut registry = self.registry();
+            registry.retain(|client| client.strong_count() > 0);
+            if registry.len() >= MAX_CLIENTS {
+                return Err(Code::TooLarge.because(format!("The proxy has {MAX_CLIENTS} clients already. End one.")));
+            }
+            registry.push(Arc::downgrade(&client));
+        }
+        let (link, on_screen) = self.link(&settings, name, Arc::new(Ear(Arc::downgrade(&client)))).await?;
+        link.set_terms(Terms {
+            rules: settings.rules.clone(),
+            mode: "no approvals".into(),
+            unattended: settings.unattended,
+            raw: true,
+        });
+        client.join(link, on_screen).await?;
+        audit::write(
+            &self.home,
+            name,
+            None,
+            audit::Action { tool: "proxy_connect", mode: "raw", decision: None, outcome: "ok" },
+        );
+        Ok(client)
+    }
+
+    pub async fn shared(&self) -> Result<Arc<Client>> {
+        let mut shared = self.shared.lock().await;
+        match shared.clone().filter(|client| client.is_live()) {
+            Some(client) => Ok(client),
+            None => Ok(shared.insert(self.join("CDP pages", false).await?).clone()),
+        }
+    }
+
+    /// Opens a URL as a client of its own, and leaves that tab to the person once it is in front.
+    pub async fn show_url(&self, url: &str, showing: Showing) -> Result<()> {
+        let client = self.join("pillion show", false).await?;
+        client.show(&client.open_page(url).await?, showing, true).await
+    }
+
+    /// Resolves once the user has taken the slot back.
+    pub async fn until_released(&self) -> anyhow::Error {
+        while self.berth.as_ref().is_none_or(|berth| berth.tenancy.lasts()) {
+            tokio::time::sleep(if self.berth.is_some() { POLL } else { Duration::MAX }).await;
+        }
+        anyhow::anyhow!("The slot was released, or its browser could not be started.")
+    }
+
+    pub async fn close(&self) {
+        self.clients().iter().for_each(|client| client.end_now());
+        let Some(Berth { tenancy, route }) = &self.berth else { return };
+        tenancy.end();
+        if let Some(route) = route.lock().await.take() {
+            route.link.end(&Code::NoSuchTab.because("The proxy has ended."));
+            _ = route.task.await;
+        }
+    }
+}
+
+impl Client {
+    /// Returns the new tab's target id. A tab whose page does not load is closed again.
+    pub async fn open_page(self: &Arc<Self>, url: &str) -> Result<String> {
+        let opened = self.command("Target.createTarget", json!({ "url": url })).await?;
+        let target = opened["targetId"].as_str().unwrap_or_default().to_owned();
+        let Some(why) = opened["errorText"].as_str() else { return Ok(target) };
+        self.command("Target.closeTarget", json!({ "targetId": target })).await?;
+        Err(pillion_page::navigation_failed(why))
+    }
+
+    pub async fn show(self: &Arc<Self>, target: &str, Showing { hold, patience }: Showing, keep: bool) -> Result<()> {
+        // Whoever no longer waits gives up their place. One who was refused had none, and must not take another's.
+        let place = scopeguard::guard((), |()| {
+            _ = self.command("Pillion.leaveQueue", json!({ "targetId": target })).now_or_never()
+        });
+        let busy = |_| -> Error {
+            Code::Timeout
+                .because("Another tab holds the stage, or the user is driving one. Nothing was shown. Try again later.")
+        };
+        let params = json!({ "targetId": target, "holdMs": hold.as_millis(), "keep": keep });
+        let answer = timeout(patience, self.command("Pillion.show", params)).await.map_err(busy)?;
+        scopeguard::ScopeGuard::into_inner(place);
+        answer?;
+        crate::stage::leave_in_front();
+        Ok(())
+    }
+}

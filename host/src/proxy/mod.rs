@@ -1,0 +1,89 @@
+//! `pillion proxy`: a debugging port on which each program sees only its own tabs.
+
+mod access;
+mod client;
+mod debugging;
+mod hub;
+mod leases;
+mod socket;
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use anyhow::bail;
+use axum::Router;
+use axum::serve::ListenerExt;
+use clap::Args;
+use tokio::net::TcpListener;
+
+use self::access::Access;
+pub use self::hub::{Hub, Showing};
+use crate::home::Home;
+
+const USUAL_PORT: u16 = 9222;
+const FIRST_SLOT_PORT: u32 = 61_000;
+
+#[derive(Args)]
+pub struct Options {
+    /// 0 picks a free one [default: 9222, or 61000 + the slot]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Serve this slot's browser, and not your own
+    #[arg(long, value_name = "N")]
+    slot: Option<u32>,
+    /// One of your browser's profiles, by name or id, if several have the extension
+    #[arg(long, value_name = "NAME", conflicts_with = "slot")]
+    profile: Option<String>,
+    /// Ask for no token, for tools that cannot take a path. Any program and user of this machine can then connect
+    #[arg(long)]
+    no_token: bool,
+}
+
+/// What every request handler gets.
+struct Server {
+    hub: Arc<Hub>,
+    leases: leases::Leases,
+    /// The host, the port and the token's path.
+    base: String,
+}
+
+async fn bind(port: u16) -> anyhow::Result<TcpListener> {
+    match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
+        Err(why) if why.kind() == std::io::ErrorKind::AddrInUse => {
+            bail!("Port {port} is taken by another program, which was left alone. End that, or give another --port.")
+        }
+        Err(why) => bail!("Port {port} cannot be opened: {why}. Give another --port."),
+        Ok(listener) => Ok(listener),
+    }
+}
+
+pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
+    let by_slot = options.slot.and_then(|slot| u16::try_from(FIRST_SLOT_PORT.saturating_add(slot)).ok());
+    let listener = bind(options.port.or(by_slot).unwrap_or(USUAL_PORT)).await?;
+    let access = Arc::new(Access::load(&home, options.no_token)?);
+    let hub = Hub::start(home, options.slot, options.profile).await?;
+    let base = format!("{}{}", listener.local_addr()?, access.prefix());
+    println!("http://{base}");
+    eprintln!(
+        "For Playwright, give that URL to connectOverCDP. For Puppeteer and others, ws://{base}/devtools/browser\n\
+         Raw CDP cannot be judged, so nothing that these tools do is put to you for approval, whatever the mode. Pause, Stop, \
+         the origin rules and upload_dirs hold."
+    );
+    if options.no_token {
+        eprintln!("There is no token: any program and user of this machine can work in the browser with your logins.");
+    }
+
+    let server = Arc::new(Server { hub: hub.clone(), leases: leases::Leases::default(), base });
+    let routes = debugging::routes().merge(leases::routes()).fallback(access::not_found).with_state(server);
+    // The outer router lets the token be taken off the path before the inner one sees it.
+    let guarded =
+        Router::new().fallback_service(routes).layer(axum::middleware::from_fn_with_state(access, access::admit));
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    let ended = tokio::select! {
+        served = axum::serve(listener, guarded) => served.map_err(Into::into),
+        released = hub.until_released() => Err(released),
+        () = crate::mcp::termination() => Ok(()),
+    };
+    hub.close().await;
+    ended
+}
