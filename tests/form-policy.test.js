@@ -29,7 +29,7 @@ test("a bad profile is reported with its place, before any browser starts, and w
     [
       '{"files": {\n"Resume": "TOPSECRET.pdf"}}',
       "INVALID_ARGUMENT",
-      /files."Resume" \(line 2 of the profile\) does not exist/,
+      /The file of line 2 of the profile does not exist/,
     ],
     ['{"files": {"Resume": "../TOPSECRET.pdf"}}', "PATH_BLOCKED", /no file in upload_dirs/],
     [" ".repeat(1_100_000), "TOO_LARGE", /1 MB/],

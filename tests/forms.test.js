@@ -116,7 +116,7 @@ onEveryRoute(
           { code: "old", size: "on" },
         ]);
         const second = await context.agent.form("fill", {
-          values: { tree: tree.options[3], other: other.options[0], grade: "a+" },
+          values: { tree: tree.options[3], other: other.options[0], grade: "a+", code: "old" },
         });
         assert.deepEqual(
           [second.gate.ready, await page.ask("[state, document.forms[0].grade.value]")],
@@ -245,6 +245,95 @@ onEveryRoute(
         assert.deepEqual([welcome.submitted, welcome.page, box.count()], [true, ['heading "Welcome" level=1'], 3]);
       },
     );
+
+    scenario(
+      "labels count on the side that their line shows, and a date's boxes share one",
+      async ({ open, agent }) => {
+        const list = (name, ...options) =>
+          `<select name="${name}">${options.map((it) => `<option>${it}`).join("")}</select>`;
+        const page = await open(`<form><p><input name="a"> First name<br><input name="b"> Last name</p>
+        <p>Smoker?<br>Yes <input type="radio" name="s" value="y"> No <input type="radio" name="s" value="n"></p>
+        <p>Accept terms <input type="checkbox" name="t"> Send marketing <input type="checkbox" name="m"></p>
+        <table><tr><th><th>Yes<th>No<tr><td>Driver<td><input type="radio" name="d" value="y"><td><input type="radio" name="d" value="n"></table>
+        <p><label for="p">Phone</label>${list("cc", "+1", "+44")}<input id="p" name="p" type="tel"></p>
+        <fieldset><legend>Date of birth</legend>${list("x", "Day", 3) + list("y", "Month", "February") + list("z", "Year", 2001)}</fieldset>
+        <p><label>Start <input name="e"></label><small>Use MM/DD/YYYY</small></p></form>`);
+        const person = { first_name: "Casey", last_name: "Example", phone: "123", birth_date: "2001-02-03" };
+        await agent.form("fill", {
+          values: { person, Smoker: "No", "Accept terms": true, Driver: "No", Start: "2031-04-05" },
+        });
+        assert.deepEqual(await page.ask(SENT), {
+          a: "Casey",
+          b: "Example",
+          s: "n",
+          t: "on",
+          d: "n",
+          cc: "+1",
+          p: "123",
+          x: "3",
+          y: "February",
+          z: "2001",
+          e: "04/05/2031",
+        });
+      },
+    );
+
+    scenario(
+      "nothing but the right button submits, and no value is lost on the way",
+      async ({ open, site, agent, world }) => {
+        const box = inbox(site);
+        const form = (more) =>
+          open(`${box.form}><p><label>City <input name="c" maxlength="9"></label></p>${more}</form>`);
+        const send = async (args) => (await agent.form("fill", { allow_submit: true, ...args })).submit.reason;
+        await form(
+          `<label>Size <select name="s" onchange="form.submit()"><option>S<option>L</select></label><button>Send</button>`,
+        );
+        const { s } = outcomesOf(await agent.form("fill", { values: { City: "Flat 2\nLong Road", Size: "L" } }));
+        assert.match(s.detail, /submits the form/);
+        assert.equal(await send(), "gate_not_ready");
+
+        const page = await form("<button>Send</button>");
+        await agent.form("fill", { profile: writeProfile(world, { never_submit: true }) });
+        await agent.form("gate_check", { profile: writeProfile(world) });
+        assert.equal(await send(), "never_submit");
+        await page.ask("document.forms[0].c.value = ''");
+        assert.deepEqual(barsOf(await agent.form("gate_check")), ["value_mismatch:c"]);
+
+        for (const buttons of [
+          `<button>Save changes</button><button type="button">Send a copy to me</button>`,
+          `<button name="plan" value="a">Sign up</button><button name="plan" value="b">Sign up</button>`,
+        ]) {
+          await form(buttons);
+          assert.equal(await send({ profile: writeProfile(world) }), "several_controls");
+        }
+        assert.equal(box.count(), 0);
+      },
+    );
+
+    scenario("a request or a new page alone does not count as submitted", async ({ open, site, agent }) => {
+      const [api, signIn] = [inbox(site), site.page(`<label>Password <input type="password"></label>`)];
+      const answering = (html) =>
+        inbox(site, (_, response) => response.writeHead(200, { "content-type": "text/html" }).end(html)).form;
+      const scripted = (code) => `<form onsubmit="(async () => { ${code} })(); return false"`;
+      const post = (body) => `await fetch('${api.path}', { method: 'POST', body: ${body} })`;
+      for (const [start, result, button = "Send"] of [
+        [scripted(`location = '${signIn.url}'`), "page_changed"],
+        [scripted(post("'event=click'")), "unconfirmed"],
+        [scripted(`${post("c.value")}; sure.showModal()`), "unconfirmed"],
+        [scripted(`${post("c.value")}; document.body.append('That city is already taken.')`), "unconfirmed"],
+        [answering("<h1>Error</h1>Invalid CSRF token"), "unconfirmed"],
+        [answering(`<label>Password <input type="password"></label>`), "unconfirmed"],
+        [api.form, "unconfirmed", "Continue"],
+        [scripted(post("c.value")), "sent"],
+        [`<form action="${api.path}"`, "sent"],
+      ]) {
+        await open(
+          `${start}><label>City <input name="c"></label><button>${button}</button></form><dialog id="sure">Sure? Nothing is sent yet.</dialog>`,
+        );
+        const { submit, submitted } = await agent.form("fill", { values: { City: "Ulm" }, allow_submit: true });
+        assert.deepEqual([submit.result, submitted], [result, result === "sent" || null], start);
+      }
+    });
 
     scenario("a three-page application with an upload and four custom widgets takes four calls", async (context) => {
       const box = inbox(context.site);

@@ -54,6 +54,15 @@ async function withPlaywright(url, { page: start, isDone }) {
   return { browser, page };
 }
 
+async function downloadFromNewTab(page) {
+  const file = shared.site.route((_, response) =>
+    response.writeHead(200, { "content-disposition": "attachment; filename=b.txt" }).end("more"),
+  );
+  await page.goto(shared.site.page(`<a href="${file.url}" target="_blank">Get</a>`).url);
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("a")]);
+  assert.equal(fs.readFileSync(await download.path(), "utf8"), "more");
+}
+
 test("Playwright, with routes, downloads and cookies too", async () => {
   const { browser, page } = await withPlaywright(shared.proxy.url, errand(shared));
   await page.route("**/made-up", (route) => route.fulfill({ body: "mocked" }));
@@ -70,16 +79,19 @@ test("Playwright, with routes, downloads and cookies too", async () => {
     (await page.context().cookies()).map(({ name }) => name),
     ["login"],
   );
+  await downloadFromNewTab(page);
   await browser.close();
   await until(async () => (await shared.browser.tabs()).length <= 2, "its tabs to close");
 });
 
 test("Playwright, in a slot, beside another client", async () => {
-  const proxy = await startProxy(shared.world, ["--slot", "1", "--port", "0"]);
+  const proxy = await startProxy(shared.world, ["--slot", "1", "--port", "0"], { TMPDIR: os.tmpdir() });
   const other = await (
     await Cdp.connect(shared.world, proxy.ws)
   ).open(shared.site.page("Sign in", { headers: { "set-cookie": "login=ada" } }));
-  await (await withPlaywright(proxy.url, errand(shared))).browser.close();
+  const { browser, page } = await withPlaywright(proxy.url, errand(shared));
+  await downloadFromNewTab(page);
+  await browser.close();
   assert.equal(await other.evaluate("document.body.innerText"), "Sign in");
   assert.match(shared.world.pillion(["slots"]).stdout, /^1 +held.*pillion proxy/m);
   proxy.child.kill();

@@ -210,6 +210,29 @@ for (const [name, open] of [
     await tool.close();
   });
 
+test("a pop-up that its opener raises goes behind again, and the pill stays in the window", async () => {
+  const popup = site.page("Pop-up");
+  const start = site.page(
+    `<button onclick="window.other ? other.focus() : (other = window.open('${popup.url}'))">Open</button>`,
+  );
+  const tool = await chromium.connectOverCDP(proxy.url);
+  const [page] = tool.contexts()[0].pages();
+  await page.goto(start.url);
+  await Promise.all([page.waitForEvent("popup"), page.click("head + body > button")]);
+  await until(async () => (await front()) === own.url, "the person's tab to be back");
+  await browser.chrome("globalThis.raised = 0; chrome.tabs.onActivated.addListener(() => raised++)");
+  await page.click("button");
+  await until(async () => (await browser.chrome("raised")) >= 2 && (await front()) === own.url, "it to be back again");
+
+  await page.setViewportSize({ width: 2400, height: 1600 });
+  await browser.switchTo(start.url);
+  await until(
+    () => start.ask("document.elementFromPoint(200, 40).localName === 'pillion-overlay'"),
+    "the pill in the corner",
+  );
+  await tool.close();
+});
+
 test("Stop holds for a new connection too, until Allow again", async () => {
   await until(
     async () => !(await proxy.ask("/status")).body.clients.some(({ name }) => name !== "CDP pages"),

@@ -87,6 +87,15 @@ onEveryRoute("typing and choosing", (scenario) => {
     ]);
   });
 
+  scenario("a line break in a box of one line does not submit its form", async ({ agent, open }) => {
+    const page = await open(
+      `<form onsubmit="saw.push('sent'); return false"><input id="a" aria-label="Line"><button>Send</button></form>`,
+    );
+    for (const args of [{ text: "\n" }, { text: "\rb" }, { text: "one\ntwo", delay_ms: 1 }])
+      await agent.attempt("type", { target: "label=Line", ...args });
+    assert.deepEqual(await page.ask("[a.value, saw]"), ["one two", []]);
+  });
+
   scenario("split codes, dates and passwords are filled, and secrets are not shown", async ({ agent, open }) => {
     const page = await open(`<div>${'<input maxlength="1" oninput="nextElementSibling?.focus()">'.repeat(6)}</div>
       <input id="d" type="date" aria-label="Day"><input id="p" type="password" aria-label="Key"><button onclick="p.type = 'text'">Show</button>`);

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use pillion_keeper::bounds::Fence;
 use pillion_wire::TabId;
-use pillion_wire::origins::{OWN_PORTS, Pattern};
+use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
 
 const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
@@ -32,9 +32,9 @@ fn blocking(pattern: &Pattern) -> String {
     format!("{START}{}{port}/", host_regex(pattern))
 }
 
-fn out_of_bounds() -> impl Iterator<Item = String> {
+fn out_of_bounds(rules: &Rules) -> impl Iterator<Item = String> {
     let machine = [r"(127|0)\.[0-9.]+", r"([^/]*\.)?localhost\.?", r"\[::[^/]*"];
-    let ports = OWN_PORTS.map(|port| port.to_string()).join("|");
+    let ports = rules.own_ports().map(|port| port.to_string()).collect::<Vec<_>>().join("|");
     let link_local = [r"169\.254\.[0-9.]+[:/]", r"\[(fe[89ab].:|::ffff:a9fe:)"].map(String::from);
     link_local.into_iter().chain(machine.map(|host| format!("{host}:({ports})/"))).map(|rest| format!("{START}{rest}"))
 }
@@ -71,7 +71,7 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         for regex in fence.rules.allowed.iter().flatten().map(allowing) {
             add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
         }
-        for regex in fence.rules.blocked.iter().map(blocking).chain(out_of_bounds()) {
+        for regex in fence.rules.blocked.iter().map(blocking).chain(out_of_bounds(&fence.rules)) {
             // With no kinds named, a rule would leave the top frame out.
             add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&regex));
             if wide {

@@ -9,6 +9,7 @@ use pillion_cdp::Happening;
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
+use crate::fleet::{Ledger, Mark};
 use crate::home::{Home, append_privately, lock_for_change};
 
 const FORMAT: u32 = 1;
@@ -23,7 +24,7 @@ pub struct Decision {
     pub url: String,
     pub risk: String,
     pub decision: &'static str,
-    /// `policy`, `user`, or `client` for an answer that came through the MCP client.
+    /// `policy`, `user`, `console`, or `client` for an answer that came through the MCP client.
     pub by: &'static str,
 }
 
@@ -71,15 +72,25 @@ struct Record<'a, T> {
     client: &'a str,
     tab: Option<&'a str>,
     #[serde(flatten)]
+    seat: Option<&'a Mark>,
+    #[serde(flatten)]
     entry: T,
 }
 
 pub trait Entry: Serialize {
     const LOG: &str;
+
+    fn as_action(&self) -> Option<&Action<'_>> {
+        None
+    }
 }
 
 impl Entry for Action<'_> {
     const LOG: &'static str = "actions";
+
+    fn as_action(&self) -> Option<&Action<'_>> {
+        Some(self)
+    }
 }
 
 impl Entry for Event {
@@ -88,6 +99,15 @@ impl Entry for Event {
 
 fn file(folder: &Path, log: &str, age: u32) -> PathBuf {
     folder.join(if age == 0 { format!("{log}.jsonl") } else { format!("{log}.{age}.jsonl") })
+}
+
+/// The files of a log, the newest first.
+pub fn files<T: Entry>(home: &Home) -> impl Iterator<Item = PathBuf> {
+    (0..=KEPT).map(|age| file(&home.logs(), T::LOG, age))
+}
+
+pub fn now() -> String {
+    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
 }
 
 fn append(folder: &Path, log: &str, line: &str, max_bytes: u64) -> io::Result<()> {
@@ -102,9 +122,18 @@ fn append(folder: &Path, log: &str, line: &str, max_bytes: u64) -> io::Result<()
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
-pub fn write<T: Entry>(home: &Home, client: &str, tab: Option<&str>, entry: T) {
-    let time = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-    let line = pillion_wire::json::text(&Record { version: FORMAT, time, pid: std::process::id(), client, tab, entry });
+pub fn write<T: Entry>(home: &Home, client: &str, ledger: Option<&Ledger>, tab: Option<&str>, entry: T) {
+    ledger.iter().for_each(|ledger| ledger.note(entry.as_action()));
+    let seat = ledger.map(|ledger| &ledger.mark);
+    let line = pillion_wire::json::text(&Record {
+        version: FORMAT,
+        time: now(),
+        pid: std::process::id(),
+        client,
+        tab,
+        seat,
+        entry,
+    });
     if let Err(why) = append(&home.logs(), T::LOG, &line, MAX_BYTES) {
         tracing::warn!("{} cannot be written: {why}", file(&home.logs(), T::LOG, 0).display());
     }

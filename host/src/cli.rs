@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{batch, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
+use crate::{batch, dashboard, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
 
 /// A mistake in the command or in a file that it names. The exit status is then 2.
 #[derive(Debug, thiserror::Error)]
@@ -79,6 +79,12 @@ enum Command {
     Batch(batch::Options),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
     Proxy(proxy::Options),
+    /// Serve the console: a local web page to watch all agents, approve, and take over a headless slot
+    Dashboard {
+        /// 0 picks a free one
+        #[arg(long, default_value_t = 8790)]
+        port: u16,
+    },
     /// Bring a page to the front of your browser, once no other holds the stage
     Show { url: String },
     /// Hooks for Claude Code
@@ -103,6 +109,7 @@ impl Cli {
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             Command::Batch(options) => batch::run(Home::find()?, options).await,
             Command::Proxy(options) => proxy::run(Home::find()?, options).await,
+            Command::Dashboard { port } => dashboard::run(Home::find()?, port).await,
             Command::Show { url } => stage::show(Home::find()?, &url).await,
             Command::Hook { hook } => {
                 hook::run(hook);

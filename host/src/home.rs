@@ -60,6 +60,15 @@ impl Home {
         self.0.join("run")
     }
 
+    /// Where running servers, batches and proxies do.
+    pub fn servers(&self) -> PathBuf {
+        self.run().join("servers")
+    }
+
+    pub fn consoles(&self) -> PathBuf {
+        self.run().join("consoles")
+    }
+
     pub fn downloads(&self) -> PathBuf {
         self.0.join("downloads")
     }

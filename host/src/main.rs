@@ -4,14 +4,17 @@ mod audit;
 mod batch;
 mod browsers;
 mod cli;
+mod dashboard;
 mod demo;
 mod download_dir;
+mod fleet;
 mod flow;
 #[cfg(target_os = "linux")]
 mod focus;
 mod forms;
 mod home;
 mod hook;
+mod http;
 mod install;
 mod mcp;
 mod native;

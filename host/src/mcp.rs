@@ -92,7 +92,7 @@ impl ServerHandler for Server {
         if let Some((question, answer)) =
             elicitation::answer_in(request.request_state.as_deref(), request.input_responses.as_ref())
         {
-            session.policy().answer(question, answer);
+            session.policy().answer(question, answer, "client");
         }
         let caller = Caller { cancel: context.ct.clone(), elicitor: Elicitor::of(&context), recorded: false.into() };
         let outcome = match tools::parse(&request.name, request.arguments.unwrap_or_default()) {

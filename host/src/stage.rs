@@ -17,6 +17,11 @@ pub fn leave_in_front() {
 }
 
 pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
+    let is_file = std::path::Path::new(url).is_file();
+    anyhow::ensure!(
+        !is_file,
+        Usage("That is a file, and only http and https pages can be shown. Serve it, or open it yourself.".into())
+    );
     let address = Address::parse(url).map_err(|error| Usage(error.message))?;
     let hub = Hub::start(home, None, None).await?;
     let shown = tokio::select! {

@@ -21,7 +21,7 @@ use crate::tab::{Frames, Tab};
 /// The parameters that the engine reads, of any event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+pub(crate) struct Params {
     frame_id: String,
     loader_id: String,
     request_id: String,
@@ -80,7 +80,7 @@ struct TargetInfo {
 }
 
 impl Params {
-    fn dialog(&self) -> Dialog {
+    pub fn dialog(&self) -> Dialog {
         let Self { r#type, message, default_prompt, url, .. } = self;
         Dialog {
             kind: r#type.clone(),
@@ -108,6 +108,7 @@ impl Params {
                 print,
                 method: method.clone(),
                 url: shorten(url, 500),
+                body: (!*has_post_data || !post_data.is_empty()).then(|| post_data.clone()),
                 sender,
                 fate: Fate::Open,
             });
@@ -257,6 +258,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         "frameRequestedNavigation"
             if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" =>
         {
+            activity.queries += u32::from(params.reason == "formSubmissionGet");
             activity.navigations.insert(frame, Navigation::Requested(Instant::now()));
         }
         "frameStartedNavigating" => {

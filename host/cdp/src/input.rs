@@ -86,7 +86,7 @@ pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<
     }
 }
 
-fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
+pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
     match *event {
         Input::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
         Input::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),

@@ -8,6 +8,7 @@ pub mod direct;
 mod events;
 mod input;
 mod link;
+mod operator;
 pub mod pipe;
 mod scripts;
 pub mod share;

@@ -64,6 +64,9 @@ enum Status {
     Lost(Error),
 }
 
+/// A listener that [intercepts](Listener::intercept) numbers its own calls, and those stay below this.
+const FIRST_OPERATOR_CALL: CallId = 1 << 48;
+
 type Outcome = Result<Box<RawValue>, Refusal>;
 
 #[derive(Default)]
@@ -121,14 +124,6 @@ impl From<Failure> for Error {
     }
 }
 
-fn hold(lease: Lease) -> Hold {
-    match lease {
-        Lease::Agent => Hold::Agent,
-        Lease::Paused => Hold::Paused,
-        Lease::Stopped { .. } => Hold::Stopped,
-    }
-}
-
 /// Counts a pop-up as loading until it has a page, is closed, or has stayed blank for a while.
 async fn await_page(popup: Arc<Tab>, opener: Arc<Tab>) {
     let arrived = async {
@@ -182,6 +177,13 @@ impl Link {
         self.send(Request::Terms(terms));
     }
 
+    /// Changes the ports of the consoles in its terms.
+    pub fn bar_consoles(&self, ports: &[u16]) {
+        let mut terms = self.state().terms.clone();
+        terms.rules.consoles = ports.into();
+        self.set_terms(terms);
+    }
+
     /// The connection has broken, and another may follow. New calls wait for it.
     pub fn disconnect(&self) {
         self.status.send_if_modified(|status| {
@@ -229,7 +231,7 @@ impl Link {
 
     /// Whether the person holds the client as a whole, whatever its tabs.
     pub fn standing(&self) -> Hold {
-        hold(self.state().standing)
+        self.state().standing.into()
     }
 
     pub async fn open_tab(&self) -> Result<Arc<dyn Engine>> {
@@ -249,7 +251,7 @@ impl Link {
         {
             let mut state = self.state();
             state.last_call += 1;
-            let id = state.last_call;
+            let id = state.last_call + if matches!(op, Op::Operate { .. }) { FIRST_OPERATOR_CALL } else { 0 };
             if state.requests.as_ref().is_some_and(|requests| requests.send(Request::Call { id, op }).is_ok()) {
                 state.pending.insert(id, sender);
             } else {
@@ -305,7 +307,8 @@ impl Link {
     }
 
     pub fn receive(self: &Arc<Self>, notice: Notice) {
-        let Some(notice) = self.listener.intercept(notice) else { return };
+        let is_operators = matches!(notice, Notice::Reply { id: FIRST_OPERATOR_CALL.., .. });
+        let Some(notice) = (if is_operators { Some(notice) } else { self.listener.intercept(notice) }) else { return };
         match notice {
             Notice::Welcome { tabs, standing, .. } => {
                 let known: Vec<_> = self.state().tabs.keys().copied().collect();
@@ -334,8 +337,8 @@ impl Link {
                 // The secrets must be known before anything can read the page.
                 self.listener.typed(typed);
                 self.update(tab, |tab| {
-                    let changed = tab.monitor().read(|activity| activity.hold != hold(lease));
-                    tab.monitor().update(|activity| activity.set_hold(hold(lease)));
+                    let changed = tab.monitor().read(|activity| activity.hold != lease.into());
+                    tab.monitor().update(|activity| activity.set_hold(lease.into()));
                     changed.then_some(Happening::Lease(lease))
                 });
             }

@@ -11,6 +11,7 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
 use pillion_page::activity::{Monitor, Navigation};
 use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
+use pillion_page::operator::Operator;
 use pillion_page::{Engine, navigation_failed};
 use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
 use pillion_wire::question::Question;
@@ -63,7 +64,7 @@ pub(crate) struct Tab {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Navigated {
+pub(crate) struct Navigated {
     error_text: Option<String>,
     #[serde(default)]
     is_download: bool,
@@ -71,20 +72,20 @@ struct Navigated {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct History {
+pub(crate) struct History {
     current_index: usize,
     entries: Vec<HistoryEntry>,
 }
 
 #[derive(Deserialize)]
-struct HistoryEntry {
-    id: i64,
+pub(crate) struct HistoryEntry {
+    pub id: i64,
     url: String,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct TargetInfoResult {
+pub(crate) struct TargetInfoResult {
     target_info: TargetInfo,
 }
 
@@ -106,8 +107,36 @@ struct Viewport {
 }
 
 #[derive(Deserialize)]
-struct Data {
-    data: String,
+pub(crate) struct Data {
+    pub data: String,
+}
+
+impl Navigated {
+    pub fn check(self) -> Result<()> {
+        self.error_text.filter(|_| !self.is_download).map_or(Ok(()), |why| Err(navigation_failed(&why)))
+    }
+}
+
+fn side(step: isize) -> &'static str {
+    if step < 0 { "earlier" } else { "later" }
+}
+
+impl History {
+    pub fn beside(&self, step: isize) -> Result<&HistoryEntry> {
+        let at = self.current_index.checked_add_signed(step);
+        // Each of our tabs starts with a blank page, which nobody asked for.
+        let entry = at.and_then(|at| self.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
+        entry.ok_or_else(|| {
+            Code::NavigationFailed.because(format!("This tab has no {} page. Navigate by url.", side(step)))
+        })
+    }
+}
+
+impl TargetInfoResult {
+    pub fn into_location(self) -> Location {
+        let TargetInfo { title, url } = self.target_info;
+        Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } }
+    }
 }
 
 impl Tab {
@@ -140,17 +169,12 @@ impl Tab {
         Ok(())
     }
 
-    async fn traverse(&self, step: isize, side: &str) -> Result<()> {
+    async fn traverse(&self, step: isize) -> Result<()> {
         let history: History = self.command(None, "Page.getNavigationHistory", json!({})).await?;
-        let at = history.current_index.checked_add_signed(step);
-        // Each of our tabs starts with a blank page, which the agent never asked for.
-        let entry = at.and_then(|at| history.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
-        let Some(entry) = entry else {
-            return Err(Code::NavigationFailed.because(format!("This tab has no {side} page. Navigate by url.")));
-        };
+        let entry = history.beside(step)?;
         if !self.monitor.read(|activity| activity.has_visited(&entry.url)) {
             return Err(Code::NavigationFailed
-                .because(format!("The {side} page is one that the user visited. Navigate by url.")));
+                .because(format!("The {} page is one that the user visited. Navigate by url.", side(step))));
         }
         self.expect_navigation();
         self.order("Page.navigateToHistoryEntry", json!({ "entryId": entry.id })).await
@@ -197,11 +221,10 @@ impl Engine for Tab {
     async fn navigate(&self, to: &Destination) -> Result<()> {
         match to {
             Destination::Address(address) => {
-                let result: Navigated = self.command(None, "Page.navigate", json!({ "url": address.as_str() })).await?;
-                result.error_text.filter(|_| !result.is_download).map_or(Ok(()), |why| Err(navigation_failed(&why)))
+                self.command::<Navigated>(None, "Page.navigate", json!({ "url": address.as_str() })).await?.check()
             }
-            Destination::Back => self.traverse(-1, "earlier").await,
-            Destination::Forward => self.traverse(1, "later").await,
+            Destination::Back => self.traverse(-1).await,
+            Destination::Forward => self.traverse(1).await,
             Destination::Reload => {
                 self.expect_navigation();
                 self.order("Page.reload", json!({})).await
@@ -222,9 +245,7 @@ impl Engine for Tab {
     }
 
     async fn location(&self) -> Result<Location> {
-        let TargetInfoResult { target_info: TargetInfo { title, url } } =
-            self.command(None, "Target.getTargetInfo", json!({})).await?;
-        Ok(Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } })
+        Ok(self.command::<TargetInfoResult>(None, "Target.getTargetInfo", json!({})).await?.into_location())
     }
 
     async fn capture(&self, capture: Capture) -> Result<String> {
@@ -311,6 +332,10 @@ impl Engine for Tab {
         scopeguard::ScopeGuard::into_inner(place);
         answer?;
         Ok(())
+    }
+
+    fn operator(&self) -> Option<Arc<dyn Operator>> {
+        Some(self.link.upgrade()?.operator(self.id))
     }
 
     async fn close(&self) -> Result<bool> {

@@ -4,7 +4,7 @@ use pillion_model::node::Node;
 use serde::Deserialize;
 
 use crate::normal::words;
-use crate::vocabulary::{ADVANCE, SAVE, SIDEWAYS, SUBMIT};
+use crate::vocabulary::{ADVANCE, FILLERS, SAVE, SIDEWAYS, SUBMIT, SUBMITTED};
 
 const MAX_WORDS: usize = 5;
 
@@ -25,6 +25,8 @@ pub struct Control {
     pub group: u64,
     /// Whether the markup says that it submits its form.
     pub submits: bool,
+    /// What it adds to the submission.
+    pub sends: String,
     pub disabled: bool,
     #[serde(skip)]
     pub reference: u32,
@@ -55,8 +57,15 @@ pub fn ways_on<'a>(controls: impl Iterator<Item = &'a Control>) -> Vec<&'a Contr
     let mut controls: Vec<_> = controls.collect();
     let rank = |control: &Control| (control.purpose(), control.submits);
     let best = controls.iter().map(|control| rank(control)).max();
-    controls.retain(|control| Some(rank(control)) == best);
+    let is_plain = |control: &Control| {
+        control.advances() || SUBMIT.cover(&words(&control.node.name), &[&FILLERS, &SUBMITTED]).is_some()
+    };
+    // Only words that are fully understood win over the form's own first button.
+    let is_clear = controls.iter().any(|control| Some(rank(control)) == best && is_plain(control));
+    let default =
+        controls.iter().find(|control| control.submits).map(|control| control.reference).filter(|_| !is_clear);
+    controls.retain(|control| Some(rank(control)) == best || Some(control.reference) == default);
     // A long form may have the same button at both ends.
-    controls.dedup_by(|a, b| a.submits && a.node.name == b.node.name);
+    controls.dedup_by(|a, b| a.submits && (&a.node.name, &a.sends) == (&b.node.name, &b.sends));
     controls
 }

@@ -2,9 +2,10 @@
 
 use serde::Serialize;
 
-use crate::field::{Field, Kind};
+use crate::field::{Field, Kind, Need, Section};
 use crate::normal::words;
 use crate::vocabulary::{DAY, MONTH, MONTHS, YEAR};
+use crate::words::words_of_code;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Date {
@@ -40,32 +41,97 @@ pub fn part_of(field: &Field) -> Option<Part> {
     found.map(|(part, ..)| part).filter(|_| matches!(field.kind, Kind::Text | Kind::Select | Kind::Combobox))
 }
 
-/// A pattern such as `dd/mm/yyyy` or `TT.MM.JJ` in a text: its parts with their widths, and its separator.
-fn pattern_in(text: &str) -> Option<(Vec<(Part, usize)>, char)> {
-    let part = |token: &str| match token {
-        "d" | "dd" | "t" | "tt" | "j" | "gg" => Some((Part::Day, token.len())),
-        "m" | "mm" => Some((Part::Month, token.len())),
-        "yy" | "yyyy" | "aa" | "aaaa" | "jjjj" | "rrrr" | "åååå" | "jj" => {
-            Some((Part::Year, token.chars().count()))
+/// Names the three boxes or lists of a date by their parts, and makes the one label that they share their section.
+pub(crate) fn gather(fields: &mut [Field]) {
+    let part = |field: &Field| {
+        let prompt = field.options.first().map_or("", |option| &option.label);
+        let code = words_of_code(&field.name).pop().into_iter().collect();
+        let texts = [words(&field.label), words(&field.placeholder), words(prompt), code];
+        let found = texts.iter().find_map(|text| {
+            [("Day", &DAY), ("Month", &MONTH), ("Year", &YEAR)].into_iter().find(|(_, names)| names.is(text))
+        });
+        found.map(|(name, _)| name).filter(|_| matches!(field.kind, Kind::Text | Kind::Select))
+    };
+    let mut start = 0;
+    while let Some(run) = fields.get_mut(start..start + 3) {
+        let parts: Vec<_> = run.iter().filter_map(part).collect();
+        if !["Day", "Month", "Year"].iter().all(|name| parts.contains(name)) {
+            start += 1;
+            continue;
         }
+        let titles: Vec<_> = run
+            .iter()
+            .filter(|field| part_of(field).is_none() && !field.label.is_empty())
+            .map(|field| field.label.clone())
+            .collect();
+        // Each of "Birth day", "Birth month" and "Birth year" says more than its part.
+        if titles.iter().all(|title| *title == titles[0]) {
+            for (field, name) in run.iter_mut().zip(parts) {
+                field.sections.splice(..0, titles.first().map(|title| Section { title: title.clone(), inside: true }));
+                field.required =
+                    field.required.or(titles.first().filter(|title| title.contains('*')).map(|_| Need::Asterisk));
+                if part_of(field).is_none() {
+                    field.label = name.into();
+                }
+            }
+        }
+        start += 3;
+    }
+}
+
+/// The parts of a date with their widths, and what stands between them.
+type Pattern = (Vec<(Part, usize)>, String);
+
+fn pattern_of(tokens: &[String], separator: &str) -> Option<Pattern> {
+    // In French, `jj` is the day. In German and Dutch it is the year.
+    let is_french = tokens.iter().any(|token| token.starts_with('a'));
+    let part = |token: &String| {
+        let part = match token.as_str() {
+            "jj" if is_french => Part::Day,
+            "d" | "dd" | "t" | "tt" | "j" | "gg" => Part::Day,
+            "m" | "mm" | "mmm" => Part::Month,
+            "yy" | "yyyy" | "aa" | "aaaa" | "jjjj" | "rrrr" | "åååå" | "jj" => Part::Year,
+            _ => return None,
+        };
+        Some((part, token.chars().count()))
+    };
+    let parts = tokens.iter().map(part).collect::<Option<Vec<_>>>()?;
+    let count = |wanted| parts.iter().filter(|(part, _)| *part == wanted).count();
+    (count(Part::Day) <= 1 && count(Part::Month) == 1 && count(Part::Year) == 1).then(|| (parts, separator.into()))
+}
+
+/// An example such as `31/12/1980`, if its day can be told from its month.
+fn example_in(word: &str) -> Option<Pattern> {
+    let separator = word.chars().find(|c| "/.-".contains(*c))?;
+    let token = |digits: &str| match (digits.parse::<u16>().ok()?, digits.len()) {
+        (_, 4) => Some("yyyy".into()),
+        (13..=31, _) => Some("dd".into()),
+        (1..=12, _) => Some("mm".into()),
         _ => None,
     };
+    pattern_of(&word.split(separator).map(token).collect::<Option<Vec<_>>>()?, &separator.to_string())
+        .filter(|(parts, _)| parts.len() == 3)
+}
+
+/// A pattern such as `dd/mm/yyyy`, `TT.MM.JJ`, `DD MMM YYYY`, `DDMMYY` or `MM/YY` in a text.
+fn pattern_in(text: &str) -> Option<Pattern> {
     let text = text.to_lowercase().replace(" / ", "/");
-    text.split(|c: char| !c.is_alphabetic() && !"/.-".contains(c)).find_map(|word| {
-        let word = word.trim_matches(['.', '-']);
-        let separator = word.chars().find(|c| !c.is_alphabetic())?;
-        let mut parts = word.split(separator).map(part).collect::<Option<Vec<_>>>()?;
-        // In French, `jj` is the day. In German and Dutch it is the year.
-        if word.contains('a') {
-            word.split(separator)
-                .zip(&mut parts)
-                .filter(|(token, _)| *token == "jj")
-                .for_each(|(_, part)| part.0 = Part::Day);
+    let words: Vec<String> = text
+        .split(|c: char| !c.is_alphanumeric() && !"/.-".contains(c))
+        .map(|word| word.trim_matches(['.', '-']).into())
+        .collect();
+    let in_word = |word: &String| match word.chars().find(|c| !c.is_alphabetic()) {
+        Some(separator) => {
+            pattern_of(&word.split(separator).map(Into::into).collect::<Vec<_>>(), &separator.to_string())
         }
-        let is_whole =
-            [Part::Day, Part::Month, Part::Year].iter().all(|wanted| parts.iter().any(|(part, _)| part == wanted));
-        (is_whole && parts.len() == 3).then_some((parts, separator))
-    })
+        None if word.len() < 4 => None,
+        None => pattern_of(
+            &word.chars().collect::<Vec<_>>().chunk_by(|a, b| a == b).map(String::from_iter).collect::<Vec<_>>(),
+            "",
+        ),
+    };
+    let spaced = || words.windows(3).find_map(|three| pattern_of(three, " "));
+    words.iter().find_map(in_word).or_else(spaced).or_else(|| words.iter().find_map(|word| example_in(word)))
 }
 
 impl Date {
@@ -81,6 +147,7 @@ impl Date {
 
     fn write(self, part: Part, width: usize) -> String {
         let number = match part {
+            Part::Month if width == 3 => return month_names(self.month).take(1).flat_map(str::chars).take(3).collect(),
             Part::Day => self.day.into(),
             Part::Month => self.month.into(),
             Part::Year if width == 2 => self.year % 100,
@@ -117,7 +184,7 @@ impl Date {
                     [&field.placeholder, &field.label, &field.help].into_iter().find_map(|text| pattern_in(text));
                 let written = pattern.filter(|_| field.kind != Kind::Date).map(|(parts, separator)| {
                     let parts: Vec<_> = parts.into_iter().map(|(part, width)| self.write(part, width)).collect();
-                    parts.join(&separator.to_string())
+                    parts.join(&separator)
                 });
                 vec![written.unwrap_or_else(|| self.iso())]
             }

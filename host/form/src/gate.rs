@@ -37,6 +37,8 @@ pub enum Standing {
     Ungrounded,
     Holds,
     Differs,
+    /// It differs, and may not even be empty.
+    Lacks,
 }
 
 fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar, String)> {
@@ -48,8 +50,13 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar
             (Bar::UploadMissing, format!("{label} needs a file."))
         }
         _ if is_empty && field.required.is_some() => (Bar::RequiredEmpty, format!("{label} is required.")),
-        Standing::Differs if is_identity => (Bar::IdentityMismatch, format!("{label} is not as in the profile.")),
-        Standing::Differs if !is_empty => {
+        Standing::Differs | Standing::Lacks if is_identity => {
+            (Bar::IdentityMismatch, format!("{label} is not as in the profile."))
+        }
+        Standing::Lacks if is_empty => {
+            (Bar::ValueMismatch, format!("{label} lacks its value. Fill it, or give \"\" to leave it."))
+        }
+        Standing::Differs | Standing::Lacks if !is_empty => {
             (Bar::ValueMismatch, format!("{label} is not as in the profile. If it is right, give it so in values."))
         }
         _ if !field.invalid.is_empty() && field.error.is_empty() => {

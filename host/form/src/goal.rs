@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pillion_model::text::{brief, on_one_line};
 use serde::Serialize;
 
 use crate::dates::{Date, part_of};
@@ -66,7 +67,7 @@ pub struct Goal {
 }
 
 pub fn no_option(missing: &[String]) -> Problem {
-    let missing: Vec<_> = missing.iter().take(5).map(|text| pillion_model::text::brief(text)).collect();
+    let missing: Vec<_> = missing.iter().take(5).map(|text| brief(text)).collect();
     Reason::NoMatchingOption.because(format!("No option equals {}.", missing.join(" or ")))
 }
 
@@ -199,7 +200,8 @@ impl Goal {
             (Kind::File, _) => files(field, value.texts()),
             (_, Value::Flag(_)) => Want::Text(value.texts()).into(),
             _ if value.is_blank() => Want::Text(vec![String::new()]).into(),
-            _ => Want::Text(items(field, value).concat()).into(),
+            (Kind::Textarea | Kind::Editor, _) => Want::Text(items(field, value).concat()).into(),
+            _ => Want::Text(items(field, value).concat().iter().map(|text| on_one_line(text)).collect()).into(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::field::{Field, Kind};
-use crate::hints::{Hint, Owner, owner_of_section};
+use crate::hints::{Hint, Owner, has_shifting_aside, is_anybodys, of_key, owner_of_section};
 use crate::labels::{bare, split_asides};
 use crate::normal::normal;
 use crate::profile::{Entry, Profile, Value};
@@ -38,8 +38,8 @@ pub struct Grounds {
 struct Names<'a> {
     field: &'a Field,
     label: String,
-    /// Without what is in brackets.
-    short: String,
+    /// Without what is in brackets, unless that may matter.
+    short: Option<String>,
     in_section: Vec<String>,
     codes: [String; 3],
 }
@@ -50,7 +50,8 @@ impl<'a> Names<'a> {
         Self {
             field,
             label: normal(&field.label),
-            short: normal(&split_asides(&field.label).0),
+            short: Some(normal(&split_asides(&field.label).0))
+                .filter(|_| field.kind != Kind::Checkbox && !has_shifting_aside(&field.label)),
             in_section: in_section.collect(),
             codes: [&field.id, &field.name, &field.dom_id].map(|code| normal(code)),
         }
@@ -60,12 +61,16 @@ impl<'a> Names<'a> {
 /// The fields that a key names, by the strictest comparison that finds any.
 fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
     let key = normal(&bare(&entry.key));
+    // A bare key in the file was written without a look at this form, and is about the user.
+    let (is_inline, is_anybodys) = (entry.line.is_none(), is_anybodys(&entry.key));
+    let is_anothers = |field: &Field| is_anybodys && owner_of_section(field).is_none();
+    let may_mean = |names: &Names<'_>| is_inline || !is_anothers(names.field);
     let tests: [&dyn Fn(&Names<'_>) -> bool; 5] = [
-        &|names| names.field.id == entry.key,
-        &|names| names.label == key,
-        &|names| names.codes.contains(&key),
+        &|names| is_inline && names.field.id == entry.key,
+        &|names| names.label == key && may_mean(names),
+        &|names| (names.field.id == entry.key || names.codes.contains(&key)) && may_mean(names),
         &|names| names.in_section.contains(&key),
-        &|names| names.short == key,
+        &|names| names.short.as_ref() == Some(&key) && may_mean(names),
     ];
     let suits = |field: &Field| match entry.owner {
         None => true,
@@ -77,7 +82,11 @@ fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
     let candidates = || all.iter().filter(|names| !key.is_empty() && suits(names.field));
     let found =
         tests.iter().map(|test| candidates().filter(|names| test(names)).map(|names| names.field).collect::<Vec<_>>());
-    let found = found.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    let mut found = found.into_iter().find(|found| !found.is_empty()).unwrap_or_default();
+    if !found.is_empty() && found.iter().all(|field| is_anothers(field) && field.id != entry.key) {
+        let hint = of_key(&entry.key);
+        found.extend(all.iter().map(|names| names.field).find(|field| hint.is_some() && field.hint == hint));
+    }
     let own: Vec<_> = found.iter().copied().filter(|field| owner_of_section(field) == Some(Owner::Person)).collect();
     if own.len() == 1 { own } else { found }
 }

@@ -9,6 +9,8 @@ use crate::normal::words;
 use crate::vocabulary::{self as v, Table};
 use crate::words::{Phrases, words_of_code};
 
+const MAX_UNKNOWN_WORDS: usize = 3;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Owner {
     Person,
@@ -96,6 +98,31 @@ fn names_other(words: &[String], likely_too: bool) -> bool {
     v::OTHERS.occur_in(words) || likely_too && v::LIKELY_OTHERS.occur_in(words)
 }
 
+/// Whether words that are not understood could make a field ask for something else, as "Accountant's" does.
+fn shifts(words: &[String]) -> bool {
+    let is_possessive = words.windows(3).any(|three| three[1] == "s" && !v::FILLERS.is(&three[..2]));
+    v::SHIFTS.occur_in(words) || is_possessive || words.len() > 2 && words.ends_with(&["s".into()])
+}
+
+/// Whether what a label has in brackets could.
+pub(crate) fn has_shifting_aside(label: &str) -> bool {
+    split_asides(label)
+        .1
+        .into_iter()
+        .map(words)
+        .any(|aside| shifts(&aside) || aside.len() > 1 && v::OF.lead(&aside).is_some())
+}
+
+/// Whether a key could be asked of anybody, as "Email" could and "Degree" could not.
+pub(crate) fn is_anybodys(key: &str) -> bool {
+    by_words(&words(key), false).is_some() || v::WHEREABOUTS.cover(&words(key), &[&v::FILLERS]).is_some()
+}
+
+/// The hint that a field with this key for its label would get.
+pub(crate) fn of_key(key: &str) -> Option<Hint> {
+    by_words(&words(key), false).map(|(hint, _)| hint)
+}
+
 /// Whose details the sections above a field ask for. `None` is somebody else's.
 pub fn owner_of_section(field: &Field) -> Option<Owner> {
     for section in &field.sections {
@@ -114,7 +141,11 @@ pub fn owner_of_section(field: &Field) -> Option<Owner> {
 fn of_document(field: &Field) -> Option<Hint> {
     let label = words(&split_asides(&field.label).0);
     let by_code = || look_up(&v::DOCUMENT_KEYS, &words_of_code(&field.name), &[&v::FILLERS, &v::CODE_FILLERS]);
-    let key = look_up(&v::DOCUMENT_KEYS, &label, &[&v::FILLERS]).or_else(by_code)?;
+    let says_nothing = label
+        .iter()
+        .all(|word| v::FILLERS.is(std::slice::from_ref(word)) || v::UPLOADING.is(std::slice::from_ref(word)));
+    let is_telling = says_nothing || v::DOCUMENT_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(&label));
+    let key = look_up(&v::DOCUMENT_KEYS, &label, &[&v::FILLERS]).or_else(|| by_code().filter(|_| is_telling))?;
     (!names_other(&label, true)).then_some(Hint { owner: Owner::Files, key })
 }
 
@@ -128,6 +159,9 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     let is_part = crate::dates::part_of(field).is_some();
     let label = if is_part { field.sections.first().map_or("", |section| &section.title) } else { &field.label };
     if names_other(&words(label), true) && by_words(&words(label), false).is_none() {
+        return None;
+    }
+    if has_shifting_aside(label) {
         return None;
     }
     let (label, asides) = split_asides(label);
@@ -144,6 +178,7 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
             (declared, basis)
         }
         (Some((hint, basis)), _) => (hint, qualified(basis)),
+        (None, Some(declared)) if shifts(&label) && declared.key != "birth_date" => return None,
         (None, Some(declared)) => (declared, Basis::Qualified),
         (None, None) if matches!(field.kind, Kind::Radio | Kind::Textarea) && !label.is_empty() => return None,
         (None, None) => (by_code(field, &label)?, Basis::Code),
@@ -153,17 +188,26 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
         || v::COMPANY.occur_in(&in_code);
     let can_be_companys =
         !matches!(hint.key, "first_name" | "middle_name" | "last_name" | "job_title" | "birth_date" | "gender");
+    if is_companys && hint.key == "name" && hint.owner == Owner::Person && label.iter().any(|word| word == "full") {
+        return None;
+    }
     let owner = if is_companys && can_be_companys || hint.key == "vat_id" { Owner::Company } else { hint.owner };
     let fits = match field.input_type.as_str() {
         "email" => hint.key == "email",
+        // A list beside a phone number holds its prefix or its type.
+        _ if matches!(field.kind, Kind::Select | Kind::Radio) && hint.key == "phone" => false,
         _ => (field.kind != Kind::Date && !is_part) || hint.key == "birth_date",
     };
     fits.then_some((Hint { owner, ..hint }, basis))
 }
 
-/// A label that has a known word among unknown ones, such as "Email of the venue", asks for something else.
+/// For a short label in an unknown language. One that has a known word among unknown ones, such as "Email of the venue",
+/// asks for something else.
 fn by_code(field: &Field, label: &[String]) -> Option<Hint> {
-    if v::DETAIL_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(label)) {
+    if label.len() > MAX_UNKNOWN_WORDS
+        || shifts(label)
+        || v::DETAIL_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(label))
+    {
         return None;
     }
     let named = [&field.name, &field.dom_id].into_iter().find_map(|code| by_words(&words_of_code(code), true));
@@ -180,12 +224,35 @@ fn is_repeat(field: &Field) -> bool {
     let titles = field.sections.iter().map(|section| words(&section.title));
     let mut texts =
         [words(&field.label), words_of_code(&field.name), words(&field.autocomplete)].into_iter().chain(titles);
-    crate::dates::part_of(field).is_some() || texts.any(|words| v::REPEATS.occur_in(&words))
+    texts.any(|words| v::REPEATS.occur_in(&words))
+}
+
+fn is_under_own_title(field: &Field) -> bool {
+    field.sections.iter().any(|section| section.inside && v::ONESELF.occur_in(&words(&section.title)))
+}
+
+fn is_under_unknown_title(field: &Field) -> bool {
+    let known: [&Phrases; 5] = [&v::FILLERS, &v::NEUTRAL, &v::REPEATS, &v::QUALIFIERS, &v::COMPANY];
+    let is_known = |title: &[String]| {
+        look_up(&v::DETAIL_KEYS, title, &known).is_some()
+            || known.iter().any(|phrases| phrases.cover(title, &known).is_some())
+    };
+    !is_under_own_title(field)
+        && field.sections.iter().any(|section| section.inside && !is_known(&words(&section.title)))
 }
 
 /// Gives hints to the fields of one form.
 pub(crate) fn assign(fields: &mut [&mut Field]) {
-    let mut found: Vec<_> = fields.iter().map(|field| of_field(field)).collect();
+    // Where the user's details have a section of their own, a name or an address in another is not theirs.
+    let has_own_section = fields.iter().any(|field| is_under_own_title(field));
+    let is_misplaced = |field: &Field, hint: Hint| {
+        has_own_section
+            && hint.owner == Owner::Person
+            && !matches!(hint.key, "linkedin" | "github" | "username")
+            && is_under_unknown_title(field)
+    };
+    let mut found: Vec<_> =
+        fields.iter().map(|field| of_field(field).filter(|(hint, _)| !is_misplaced(field, *hint))).collect();
     let has = |key| found.iter().flatten().any(|(hint, _)| *hint == Hint { owner: Owner::Person, key });
     // Beside a first name, "Name" and "Nom" are the last one. Beside a last name, "Nombre" and "Nome" are the first.
     let lone = match (has("first_name"), has("last_name")) {
@@ -202,9 +269,12 @@ pub(crate) fn assign(fields: &mut [&mut Field]) {
     }
     // Of several fields that seem to ask for the same, only the likeliest does.
     let repeats: Vec<_> = fields.iter().map(|field| is_repeat(field)).collect();
+    let parts: Vec<_> = fields.iter().map(|field| crate::dates::part_of(field)).collect();
     for (at, field) in fields.iter_mut().enumerate() {
         field.hint = found[at].map(|(hint, _)| hint).filter(|&hint| {
-            let rivals = (0..found.len()).filter(|&other| !repeats[other]);
+            let rivals = (0..found.len()).filter(|&other| {
+                !repeats[other] && (parts[other] == parts[at] || parts[other].zip(parts[at]).is_none())
+            });
             let ranked =
                 rivals.filter_map(|other| found[other].filter(|found| found.0 == hint).map(|found| (found.1, other)));
             repeats[at] || ranked.min().is_some_and(|(_, best)| best == at)

@@ -74,9 +74,13 @@ pub fn find<'a>(options: impl Iterator<Item = (&'a str, Option<&'a str>)>, wante
     let (options, key): (Vec<_>, _) = (options.collect(), normal(wanted));
     let exact = |text: &str| text == wanted.trim();
     let alike = |text: &str| !key.is_empty() && normal(text) == key;
+    // 2 is not the value 2 of "1 year", if there is "2 years".
+    let shows = |label: &str| key.parse::<u32>().is_ok() && words(label).contains(&key);
+    let is_shown = options.iter().any(|(label, _)| shows(label));
+    let value = |at: usize| options[at].1.filter(|_| !is_shown || shows(options[at].0));
     let tests: [&dyn Fn(usize) -> bool; 4] =
-        [&|at| exact(options[at].0), &|at| alike(options[at].0), &|at| options[at].1.is_some_and(exact), &|at| {
-            options[at].1.is_some_and(alike)
+        [&|at| exact(options[at].0), &|at| alike(options[at].0), &|at| value(at).is_some_and(exact), &|at| {
+            value(at).is_some_and(alike)
         }];
     for test in tests {
         let mut found = (0..options.len()).filter(|&at| test(at));
@@ -117,8 +121,10 @@ pub fn holds_text(wanted: &str, shown: &str) -> bool {
     if wanted.contains('@') || wanted.contains("://") || wanted.starts_with('+') && !shown.contains('+') {
         return false;
     }
-    if let Some((wanted, shown)) = number(&wanted).zip(number(&shown)) {
-        return wanted == shown;
+    if let Some((wanted_number, shown_number)) = number(&wanted).zip(number(&shown)) {
+        let loses_point = wanted.matches('.').count() == 1 && !shown.contains(['.', ',']);
+        return wanted_number == shown_number
+            && !(loses_point && wanted.rsplit('.').next().is_some_and(|end| end.len() == 3));
     }
     let parts = |text: &str| -> Vec<String> {
         text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).map(str::to_lowercase).collect()

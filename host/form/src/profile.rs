@@ -118,6 +118,9 @@ impl Reader<'_> {
 
     fn entry(&mut self, owner: Option<Owner>, member: &ObjectProp<'_>) -> Result<(), String> {
         let key = member.name.as_str();
+        if essence(key) == "neversubmit" {
+            return Err(self.fault(member, "never_submit would not hold here. Move it up, beside person and values."));
+        }
         let value = match (&member.value, value_of(&member.value)) {
             (ast::Value::NullKeyword(_), _) => return Ok(()),
             (ast::Value::Object(parts), None) if owner.is_some_and(|owner| known_key(owner, key) == Some("street")) => {

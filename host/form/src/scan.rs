@@ -74,6 +74,7 @@ impl Scan {
     /// Sorts the fields and controls into forms. A group with no way on is part of the one around it.
     pub fn arrange(&mut self, groups: Vec<Group>) {
         self.controls.retain(|control| control.purpose().is_some());
+        crate::dates::gather(&mut self.fields);
         self.fields.iter_mut().for_each(crate::labels::tidy);
         name_fields(&mut self.fields);
         let parents: HashMap<_, _> = groups.iter().filter_map(|group| Some((group.id, group.parent?))).collect();

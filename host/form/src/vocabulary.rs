@@ -82,6 +82,7 @@ phrases! {
         contact|upload|attach|file|ihr|ihre|ihren|dein|deine|der|des|bitte|eingeben|oder|hochladen|votre|vos|ton|ta|le|la|l|de|du|d|ou
         saisissez|entrez|joindre|su|sus|tu|tus|el|del|o|introduce|adjuntar|seu|sua|do|da|il|tuo|tua|di|dell|della|inserisci|uw|je|jouw
         twój|twoje|twoja|din|ditt|dit";
+    UPLOADING = "browse|drop|drag|click|to|files|document|attachment|no|chosen|datei|auswählen|fichier|archivo";
     CODE_FILLERS = "user|applicant|candidate|customer|person|personal|profile|account|input|field|txt|id|form|data|job application
         application|address";
     /// They tell one phone number or address of a person's from another.
@@ -97,7 +98,7 @@ phrases! {
     /// A section about someone or something else.
     OTHERS = "referee|referees|references|reference 1|reference 2|reference details|referrer|referred by|recommender|emergency
         next of kin|spouse|guardian|recipient|friend|colleague|beneficiary|dependant|dependants|dependent|dependents|witness|landlord
-        guarantor|co applicant|co signer|previous|former|education|employment history|work history|work experience|other person
+        guarantor|co applicant|co signer|previous|former|education|employment history|recent job|last job|gift|seller|your gp|who should we contact|work history|work experience|other person
         referenzperson|referenzen|notfallkontakt|notfall|ehepartner|erziehungsberechtigte|erziehungsberechtigter|empfänger|ausbildung
         berufserfahrung|référent|références|urgence|conjoint|destinataire|tuteur|bénéficiaire|referencias|referente|emergencia
         cónyuge|destinatario|beneficiario|cônjuge|referenze|emergenza|coniuge|referenties|noodcontact|noodgevallen|ontvanger
@@ -107,6 +108,16 @@ phrases! {
         doctor|teacher|sponsor|nominee|attendee|pet|school|university|venue|event|project|property|bank|experience|employment
         secondary|second|alternate|alternative|additional|other|ref|referenz|vorgesetzter|vorgesetzte|kind|eltern|référence|enfant
         responsable|referencia|hijo|tutor|referenza|figlio|referentie|referens";
+    /// What turns a detail into that of another time or person, or marks a trap.
+    SHIFTS = "birth|born|maiden|issue|old|their|his|her|who|whom|whose|fax|leave|blank|empty|geburtsname|geburtsort|leer|naissance
+        nacimiento|nascimento|nascita";
+    /// How such an aside starts, as in "Country (of issue)".
+    OF = "of|at|des|der|du|de|del|di|van";
+    /// Keys that could be about anybody, beside those of a person's details.
+    WHEREABOUTS = "location|standort|ubicación|localisation";
+    /// What a section may be called and still be the user's.
+    NEUTRAL = "details|information|info|account|login|links|social|online|profiles|documents|additional|more|other|further|step|part
+        page|1|2|3|4|5|application|kontakt|kontaktdaten|angaben|weitere|coordonnées|contacto|datos|dados|contato|contatti|dati";
     /// A section that is the user's own, whatever stands above it.
     ONESELF = "about you|your details|your information|your contact details|personal details|personal information|applicant
         persönliche daten|persönliche angaben|ihre daten|vos coordonnées|informations personnelles|datos personales|dados pessoais
@@ -131,11 +142,14 @@ phrases! {
         get started|sign in|log in|absenden|senden|abschicken|einreichen|bewerben|jetzt bewerben|bewerbung absenden|registrieren
         anmelden|abschließen|envoyer|soumettre|postuler|valider|terminer|s inscrire|enviar|solicitar|registrarse|finalizar|submeter
         concluir|invia|inviare|registrati|versturen|verstuur|verzenden|verzend|wyślij|skicka|indsend";
+    /// What a button may say that it submits.
+    SUBMITTED = "application|form|order|message|request|enquiry|inquiry|registration|account|now|changes|answers|bewerbung|formular
+        nachricht|jetzt|candidature|solicitud";
     SAVE = "save|update|speichern|sichern|enregistrer|guardar|salvar|salva|opslaan|zapisz|spara|gem|lagre";
     ADVANCE = "next|continue|proceed|review|weiter|fortfahren|suivant|suivante|continuer|siguiente|continuar|seguinte|próximo|avançar
         avanti|continua|successivo|volgende|verder|doorgaan|dalej|nästa|fortsätt|næste|neste";
     /// What a button does that neither submits nor goes on.
-    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|remove|draft|later|add|another|editing|upload|browse|search|preview|skip
+    SIDEWAYS = "back|previous|prev|cancel|reset|clear|delete|deletion|test|remove|draft|later|add|another|editing|upload|browse|search|preview|skip
         close|with google|with facebook|with apple|with linkedin|with github|with microsoft|code|coupon|filter|filters|zurück|abbrechen
         löschen|entwurf|hinzufügen|bearbeiten|suchen|retour|précédent|annuler|supprimer|brouillon|ajouter|modifications|rechercher
         atrás|anterior|cancelar|borrar|eliminar|borrador|añadir|buscar|voltar|indietro|annulla|vorige|terug|annuleren|wstecz|anuluj

@@ -43,12 +43,68 @@ fn a_label_gives_a_hint_only_if_all_of_it_is_understood() {
             "",
             "Reference 1 > Email|Contact en cas d'urgence > Téléphone|Education > City|Notfallkontakt > Name|Business name or alias",
         ),
+        (
+            "",
+            "City (of birth)|Last name (at birth)|Email (your accountant's)|Most recent job > City|Current employer > Full name",
+        ),
+        ("person.phone", "Phone (for order updates)|Phone (we won't call)"),
     ];
     for (hint, labels) in cases {
         labels.split('|').for_each(|label| assert_eq!(hints(&[label]), [hint], "{label}"));
     }
     assert_eq!(hints(&["Nom", "Prénom"]), ["person.last_name", "person.first_name"]);
     assert_eq!(hints(&["Work phone", "Phone", "Phone"]), ["", "person.phone", ""]);
+    let mine = ["person.email", "", "person.city"];
+    assert_eq!(hints(&["About you > Email", "Your dentist > Phone", "Home address > City"]), mine);
+    let parts = ["Day", "Month", "Year"].map(|part| format!("Date of birth > {part}"));
+    let twice: Vec<_> = parts.iter().chain(&parts).map(String::as_str).collect();
+    assert_eq!(hints(&twice), [["person.birth_date"; 3], [""; 3]].concat());
+}
+
+#[test]
+fn the_markup_does_not_overrule_a_label_that_asks_for_something_else() {
+    let hint = |label: &str, name: &str, autocomplete: &str, kind| {
+        let field = Field {
+            label: label.into(),
+            name: name.into(),
+            autocomplete: autocomplete.into(),
+            kind,
+            ..Field::default()
+        };
+        let mut scan = Scan { fields: vec![field], ..Scan::default() };
+        scan.arrange(vec![Group::default()]);
+        scan.fields[0].hint.map(|hint| hint.key)
+    };
+    for (label, name, autocomplete) in [
+        ("Leave this field blank", "first_name", ""),
+        ("Fax", "phone", ""),
+        ("Who should get the invoice?", "email", ""),
+        ("Accountant's email", "", "email"),
+        ("Maiden name", "", "family-name"),
+    ] {
+        assert_eq!(hint(label, name, autocomplete, Kind::Text), None, "{label}");
+    }
+    assert_eq!(hint("Křestní jméno", "first_name", "", Kind::Text), Some("first_name"));
+    assert_eq!(hint("Where can we reach you?", "", "email", Kind::Text), Some("email"));
+    assert_eq!(
+        [hint("Passport scan", "cv", "", Kind::File), hint("Choose file", "cv", "", Kind::File)],
+        [None, Some("resume")]
+    );
+}
+
+#[test]
+fn a_bare_key_stays_out_of_other_peoples_sections() {
+    let scan = scan(&["Email address", "Referee > Email", "Previous employer > Location", "Education > Degree"]);
+    let wishes = |profile: Profile| {
+        let grounds = ground(&scan, 1, &profile);
+        scan.fields.iter().map(|field| grounds.of.get(&field.id).map(|ground| ground.wish.clone())).collect::<Vec<_>>()
+    };
+    let file = Profile::parse(r#"{"values": {"Email": "a", "Location": "b", "Degree": "c"}}"#).unwrap();
+    assert_eq!(wishes(file), [None, None, None, Some(Wish::Value(Value::of("c")))]);
+    assert_eq!(
+        wishes(Profile::parse_inline(r#"{"Email": "a"}"#).unwrap()),
+        [Some(Wish::Value(Value::of("a"))), None, None, None]
+    );
 }
 
 #[test]
@@ -92,6 +148,7 @@ fn normalising_keeps_what_changes_a_meaning() {
     let options = [("0-1", Some("1")), ("1", Some("2")), ("Re-sign", Some("a")), ("Resign", Some("b"))];
     let found = ["1", "2", "Resign", "re sign", "Res"].map(|wanted| find(options.into_iter(), wanted));
     assert_eq!(found, [Match::One(1), Match::One(1), Match::One(3), Match::Several, Match::None]);
+    assert_eq!(find([("1 year", Some("2")), ("2 years", Some("3"))].into_iter(), "2"), Match::None);
 }
 
 #[test]
@@ -103,6 +160,7 @@ fn a_text_box_may_format_a_value_but_not_change_it() {
     }
     let changed = [
         ("12.5", "125"),
+        ("1.250", "1250"),
         ("-4", "4"),
         ("+4420", "4420"),
         ("a.b@c.test", "ab@c.test"),
@@ -123,7 +181,13 @@ fn a_date_takes_the_format_that_its_field_names() {
         ("MM / DD / YY", "02/03/31"),
         ("z. B. TT.MM.JJJJ", "03.02.2031"),
         ("jj/mm/aaaa", "03/02/2031"),
-        ("When?", "2031-02-03"),
+        ("DD MM YYYY", "03 02 2031"),
+        ("DD-MMM-YYYY", "03-Feb-2031"),
+        ("MM/YY", "02/31"),
+        ("Date (DDMMYYYY)", "03022031"),
+        ("e.g. 31/12/1980", "03/02/2031"),
+        ("e.g. 01/12/1980", "2031-02-03"),
+        ("When? Tell my aunt Maya", "2031-02-03"),
     ];
     for (placeholder, text) in cases {
         assert_eq!(
@@ -148,6 +212,7 @@ fn a_profile_reads_as_people_write_it() {
     let refused = [
         (r#"{"person": {"zip": 01234}}"#, "leading zero"),
         (r#"{"person": {}, "never_sumbit": true}"#, "nearly one of"),
+        (r#"{"values": {"never_submit": true}}"#, "Move it up"),
         (r#"{"values": {"a": 1, "A": 2}}"#, "twice"),
         (r#"{"version": 2, "person": {}}"#, "only version 1"),
         (r#"{"files": {"cv": "C:\Users\cv.pdf"}}"#, "backslash"),

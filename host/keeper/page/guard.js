@@ -1,7 +1,7 @@
 // Starts the sensor and the overlay in a document, and gives the keeper one object to call.
 
 /**
- * @param {string} styles
+ * @param {string | null} styles With none, there is no overlay.
  * @param {number} agentTwist
  */
 function startGuard(styles, agentTwist) {
@@ -32,7 +32,7 @@ function startGuard(styles, agentTwist) {
   }
 
   // The overlay listens first, so that a press on the pill is not also a takeover.
-  const overlay = window === top ? startOverlay(report, listen, styles, retire) : undefined;
+  const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
   startManners(listen);
   globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen, agentTwist), retire };
 }

@@ -98,6 +98,9 @@ function startOverlay(report, listen, styles, retire) {
 
   const keepWatch = new MutationObserver(() => {
     for (const name of host.getAttributeNames()) host.removeAttribute(name);
+    // Before the body, it would upset selectors that count on the body's place.
+    if (host.parentNode === document.documentElement && host.nextElementSibling?.matches("head, body"))
+      document.documentElement.moveBefore(host, null);
     const home = host.parentNode === document.documentElement || host.parentElement?.matches("dialog:modal");
     if (host.isConnected && home && layer.matches(":popover-open")) return;
     const wait = mountedAt + RETURN_PACE_MS - performance.now();
@@ -246,8 +249,14 @@ function startOverlay(report, listen, styles, retire) {
     /** @param {boolean} concealed */
     conceal: (concealed) => void layer.classList.toggle("concealed", concealed),
 
-    /** @param {boolean} resting */
-    rest: (resting) => void layer.classList.toggle("resting", resting),
+    /**
+     * @param {boolean} resting
+     * @param {boolean} cornered
+     */
+    rest(resting, cornered) {
+      layer.classList.toggle("resting", resting);
+      dock.classList.toggle("cornered", cornered);
+    },
 
     remove() {
       retired = true;

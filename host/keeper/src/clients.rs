@@ -95,6 +95,7 @@ impl Keeper {
                 self.may_drive(owner, tab).or_else(|refusal| if waits(&refusal) { Ok(()) } else { Err(refusal) })?;
                 self.accept(tab, id, message)?;
             }
+            Op::Operate { tab, order } => self.operate(owner, id, tab, order)?,
         }
         Ok(())
     }

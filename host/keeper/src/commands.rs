@@ -25,6 +25,11 @@ pub(crate) enum Then {
     Capture(Call),
     /// The pill has moved: tell the client.
     Moved(CallId),
+    /// Pass the result on to the console, whoever holds the tab.
+    Operated {
+        owner: Handle,
+        call: CallId,
+    },
     LearnTopFrame,
     EmulateFocus,
     /// The last command of the set-up has been answered.
@@ -33,6 +38,15 @@ pub(crate) enum Then {
     Unsent,
     Retire,
     Release,
+}
+
+impl From<CommandError> for Refusal {
+    fn from(error: CommandError) -> Self {
+        match error {
+            CommandError::NotSent | CommandError::Interrupted => Self::Interrupted,
+            CommandError::Browser(message) => Self::Browser(message),
+        }
+    }
 }
 
 impl Keeper {
@@ -167,6 +181,7 @@ impl Keeper {
                 None => self.forward(tab, call),
             },
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
+            Then::Operated { owner, call } => self.reply(owner, call, result.map_err(Into::into)),
             Then::LearnTopFrame => {
                 let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
                 self.finish_attaching(tab, info.map(|info| info.target_info));
@@ -204,8 +219,7 @@ impl Keeper {
                 tab.live.queue.push(Call { retried: true, ..call });
                 return self.flush(id);
             }
-            Err(CommandError::NotSent | CommandError::Interrupted) => Err(Refusal::Interrupted),
-            Err(CommandError::Browser(message)) => Err(Refusal::Browser(message)),
+            Err(error) => Err(error.into()),
             Ok(result) => Ok(if let Kind::Special(special) = &call.kind {
                 self.screen(id, &call, special, result)
             } else {

@@ -89,11 +89,15 @@ impl Keeper {
         tab.cancelled &= after.is_stopped();
         tab.live.activity.clear();
         tab.live.opener = None;
+        tab.live.operated &= !after.is_agent();
         if after != Lease::Paused && tab.request.take().is_some() {
             self.effects.push(Effect::Dismiss { tab: id });
         }
         let debugger = tab.live.debugger;
         self.announce_lease(id);
+        if !after.is_agent() && !self.config.watched {
+            self.ready_for_operator(id);
+        }
         if let Err(refusal) = refusal_for(after) {
             match after == Lease::Paused && self.is_raw(id) {
                 true => self.park(id),
@@ -117,17 +121,14 @@ impl Keeper {
     /// Switches on what only the agent needs, or switches it off so that the person has an ordinary tab.
     pub(crate) fn set_agent_mode(&mut self, id: TabId, on: bool) {
         let Some(tab) = self.tabs.get(&id) else { return };
-        let sessions: Vec<_> = std::iter::once(None).chain(tab.live.sessions.keys().cloned().map(Some)).collect();
-        for session in sessions {
+        for session in tab.live.all_sessions() {
             self.set_session_mode(id, session.as_deref(), on);
         }
     }
 
     pub(crate) fn set_session_mode(&mut self, tab: TabId, session: Option<&str>, on: bool) {
         if session.is_none() {
-            // The command that emulates focus crashes the page if it is still unanswered when a navigation changes
-            // process. So it goes only to a page that has just answered this one.
-            self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
+            self.probe(tab);
             // A native drag would take the person's own pointer.
             self.send(tab, None, "Input.setInterceptDrags", json!({ "enabled": on }), None);
         }
@@ -148,9 +149,15 @@ impl Keeper {
         }
     }
 
+    /// The command that emulates focus crashes the page if it is still unanswered when a navigation changes process. So
+    /// it goes only to a page that has just answered this one.
+    pub(crate) fn probe(&mut self, tab: TabId) {
+        self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
+    }
+
     /// Without emulated focus, a background tab loses clicks.
     pub(crate) fn emulate_focus(&mut self, tab: TabId) {
-        let enabled = self.lease(tab).is_some_and(Lease::is_agent);
+        let enabled = self.tabs.get(&tab).is_some_and(Tab::is_remote_controlled);
         self.send(tab, None, "Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }), Some(Then::Armed));
         self.film(tab);
     }
@@ -159,7 +166,8 @@ impl Keeper {
     /// refuses to start while the tab navigates, so each command of the client's tries again.
     pub(crate) fn film(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        match (std::mem::replace(&mut tab.live.filming, tab.lease.is_agent()), tab.lease.is_agent()) {
+        let is_needed = tab.is_remote_controlled();
+        match (std::mem::replace(&mut tab.live.filming, is_needed), is_needed) {
             (false, true) => {
                 let film = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
                 self.send(id, None, "Page.startScreencast", film, Some(Then::Filming));

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::commands::TargetInfoResult;
-use crate::state::{Context, Doubt};
+use crate::state::{Context, Doubt, Tab};
 use crate::typed::Edit;
 use crate::{Effect, Keeper, Millis, filter, guard, raw};
 
@@ -16,6 +16,8 @@ use crate::{Effect, Keeper, Millis, filter, guard, raw};
 const DOUBT: Millis = 250;
 /// How long a claim waits for its navigation.
 const CLAIM: Millis = 1_000;
+/// A page raises a pop-up within this time of the click that lets it.
+const RAISING: Millis = 300;
 /// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
 const MAX_LOGGED: u32 = 500;
 
@@ -194,7 +196,7 @@ impl Keeper {
                 // A page that was allowed to leave does so now.
                 live.claim = Some(self.now);
                 // Switching tabs dismisses a dialog too, so only a yes is surely the person's doing.
-                let by_person = !live.answered && self.config.watched;
+                let by_person = !live.answered && (self.config.watched || live.operated);
                 if tab.asked.as_ref().is_some_and(|asked| asked.question.subject == Subject::Dialog) {
                     // The client must know that the dialog has gone before it hears the answer.
                     self.disclose(id, Notice::Cdp { tab: id, message: event.clone() });
@@ -317,6 +319,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_front(&mut self, id: TabId, front: bool) {
+        let was_behind = self.tabs.get(&id).is_some_and(|tab| tab.live.behind);
         if let Some(tab) = self.tabs.get_mut(&id) {
             tab.live.behind = !front;
             tab.live.uncovered = tab.live.uncovered.map(|_| self.now);
@@ -324,6 +327,17 @@ impl Keeper {
         self.draw_if_seen(id);
         if front {
             self.place_cursor(id);
+            self.effects.extend((was_behind && self.is_raised_by_agent(id)).then_some(Effect::KeepBehind { tab: id }));
         }
+    }
+
+    /// The browser does not say who switched tabs. A pop-up that comes up right upon the agent's input elsewhere was raised
+    /// by its opener.
+    fn is_raised_by_agent(&self, id: TabId) -> bool {
+        let is_unasked = |tab: &&Tab| tab.live.is_popup && tab.lease.is_agent() && tab.asked.is_none();
+        let Some(popup) = self.tabs.get(&id).filter(is_unasked).filter(|_| !self.has_stage(id)) else { return false };
+        let just_acted =
+            |tab: &Tab| tab.owner == popup.owner && tab.live.last_input.is_some_and(|at| self.now < at + RAISING);
+        self.tabs.iter().any(|(&other, tab)| other != id && just_acted(tab))
     }
 }

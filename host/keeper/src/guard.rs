@@ -49,15 +49,16 @@ enum Report {
 
 impl Keeper {
     pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
-        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({}, {AGENT_TWIST});\n}})()", json!(STYLES));
+        let styles = json!(self.config.watched.then_some(STYLES));
+        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({styles}, {AGENT_TWIST});\n}})()");
         self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
     }
 
-    /// Calls a method of the guard in the top document. With no guard there, `then` follows at once.
+    /// Calls a method of the guard in the top document. With no overlay there, `then` follows at once.
     pub(crate) fn tell_guard(&mut self, tab: TabId, method: &str, args: Value, then: Option<Then>) {
-        match (self.tabs.get(&tab).and_then(|tab| tab.live.top_guard()), then) {
+        match (self.tabs.get(&tab).filter(|_| self.config.watched).and_then(|tab| tab.live.top_guard()), then) {
             (Some(context), then) => self.call_guard(tab, &context, method, args, then),
             (None, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
             (None, None) => {}

@@ -14,6 +14,7 @@ pub mod gesture;
 mod guard;
 mod io;
 mod lifecycle;
+mod operator;
 pub mod questions;
 pub mod raw;
 pub mod stage;
@@ -42,7 +43,7 @@ const SAVED_VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Default)]
 pub struct Config {
-    /// Whether a person may be at this browser. If not, tabs get no overlay and nothing counts as a takeover.
+    /// Whether a person may be at this browser. If not, tabs get no overlay and no input counts as a takeover.
     pub watched: bool,
     /// Whether this is the person's own browser, in which their input always takes over.
     pub personal: bool,

@@ -1,7 +1,7 @@
 //! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
 
 use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
-use pillion_wire::lease::{Control, Lease};
+use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 use serde_json::json;
 
@@ -45,14 +45,21 @@ impl Keeper {
     }
 
     pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId, url: String) {
-        let held = self.tabs.get(&opener).filter(|tab| tab.lease.is_agent() && !self.tabs.contains_key(&id));
-        let Some(owner) = held.map(|tab| tab.owner).filter(|owner| self.clients.contains_key(owner)) else { return };
+        // What the person opens is theirs. But with no window, they can reach it only as a tab of the client's.
+        let is_ours =
+            |tab: &&Tab| (tab.lease.is_agent() || !self.config.watched) && self.clients.contains_key(&tab.owner);
+        let held = self.tabs.get(&opener).filter(is_ours).filter(|_| !self.tabs.contains_key(&id));
+        let Some((owner, lease)) = held.map(|tab| (tab.owner, tab.lease)) else { return };
         self.effects.push(Effect::KeepBehind { tab: id });
         if self.tabs_of(owner).len() >= MAX_TABS {
             return self.effects.push(Effect::Close { tab: id });
         }
-        let mut tab = Tab::new(owner, Lease::Agent, false);
-        (tab.live.claim, tab.live.opener) = (Some(self.now), Some(opener));
+        let mut tab = Tab::new(owner, lease, false);
+        if !lease.is_agent() {
+            self.adopt(id, tab, TabSource::Page { opener });
+            return self.ready_for_operator(id);
+        }
+        (tab.live.claim, tab.live.opener, tab.live.is_popup) = (Some(self.now), Some(opener), true);
         self.adopt(id, tab, TabSource::Page { opener });
         self.claim_for_popup(owner, id, url);
     }
@@ -122,11 +129,15 @@ impl Keeper {
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
         self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
         self.send(id, session, "Runtime.enable", json!({}), None);
-        if self.config.watched {
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let (is_agents, is_operated) = (tab.lease.is_agent(), tab.live.operated);
+        if self.config.watched || tab.live.ever_operated {
             self.install_guard(id, session);
         }
-        if self.lease(id).is_some_and(Lease::is_agent) {
+        if is_agents {
             self.set_session_mode(id, session, true);
+        } else if is_operated && session.is_none() {
+            self.probe(id);
         }
     }
 
@@ -164,7 +175,11 @@ impl Keeper {
         let Some(owner) = self.tabs.get(&id).map(|tab| tab.owner) else { return };
         self.notify(owner, Notice::TabClosed { tab: id });
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
-        self.pending.retain(|_, (tab, _)| *tab != Some(id));
+        for (_, (_, then)) in self.pending.extract_if(|_, (tab, _)| *tab == Some(id)).collect::<Vec<_>>() {
+            if let Then::Operated { owner, call } = then {
+                self.reply(owner, call, Err(Refusal::NoSuchTab));
+            }
+        }
         if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
             self.reply(owner, call, Ok(json::raw(&how)));
         }
@@ -181,7 +196,7 @@ impl Keeper {
     fn close_unless_unsent(&mut self, id: TabId) {
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let guards: Vec<_> = tab.live.guards.keys().cloned().collect();
+        let guards: Vec<_> = tab.live.guards.keys().filter(|_| self.config.watched).cloned().collect();
         tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
         if guards.is_empty() {
             self.effects.push(Effect::Close { tab: id });

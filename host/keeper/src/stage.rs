@@ -11,6 +11,9 @@ use crate::{Effect, Keeper, Millis};
 
 pub const MAX_HOLD: Millis = 60_000;
 
+/// The browser reports a switch of tabs a little later.
+const GRACE: Millis = 1_000;
+
 pub(crate) struct Turn {
     pub owner: Handle,
     pub call: CallId,
@@ -47,6 +50,10 @@ impl Keeper {
         for turn in self.take_turns(|turn| turn.owner == owner && turn.tab == tab) {
             self.reply(owner, turn.call, Err(Refusal::Interrupted));
         }
+    }
+
+    pub(crate) fn has_stage(&self, id: TabId) -> bool {
+        self.stage.holder.is_some_and(|(tab, until)| tab == id && self.now < until + GRACE)
     }
 
     fn take_turns(&mut self, is_over: impl Fn(&Turn) -> bool) -> Vec<Turn> {

@@ -89,7 +89,12 @@ pub(crate) struct Live {
     pub activity: String,
     pub nonce: Option<String>,
     pub behind: bool,
+    /// Whether a page opened it, and so can raise it.
+    pub is_popup: bool,
     pub filming: bool,
+    /// Whether the person works in it from the console now, and whether they ever have.
+    pub operated: bool,
+    pub ever_operated: bool,
     /// Where the agent's pointer last was.
     pub pointer: Option<(f64, f64)>,
     pub shows_error: bool,
@@ -153,12 +158,22 @@ impl Tab {
     pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
         Self { owner, lease, given, ..Self::default() }
     }
+
+    /// Whether whoever works in it does so through the debugger.
+    pub fn is_remote_controlled(&self) -> bool {
+        self.lease.is_agent() || self.live.operated
+    }
 }
 
 impl Live {
     /// Whether what happens now may be the effect of the agent's input.
     pub fn agent_just_acted(&self, now: Millis) -> bool {
         self.last_input.is_some_and(|at| now < at + 1_000)
+    }
+
+    /// The tab's own session, which has no name, and those of its frames.
+    pub fn all_sessions(&self) -> Vec<Option<String>> {
+        std::iter::once(None).chain(self.sessions.keys().cloned().map(Some)).collect()
     }
 
     pub fn top_guard(&self) -> Option<Context> {

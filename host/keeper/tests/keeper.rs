@@ -6,7 +6,7 @@ use pillion_keeper::gesture::{AGENT_TWIST, Key};
 use pillion_keeper::questions::{READING_TIME, Reply};
 use pillion_keeper::typed::{Edit, Typed};
 use pillion_keeper::{Config, Download, Effect, Input, Keeper, Press, Pressed, Scope, Ticket};
-use pillion_wire::client::{Cdp, Notice, Op, Progress, Request, Terms};
+use pillion_wire::client::{Cdp, Notice, Op, Order, Progress, Request, Terms};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::question::{Answer, Question, Subject};
@@ -332,8 +332,11 @@ fn a_yes_counts_only_from_the_person_for_the_open_question_once_it_has_been_in_p
 #[test]
 fn on_a_page_outside_the_rules_nothing_passes_until_the_tab_is_back() {
     let mut bench = Bench::new();
-    let rules =
-        Rules { allowed: Some(vec![Origin::of("https://a.test").unwrap().into()]), blocked: vec![], read_only: false };
+    let rules = Rules {
+        allowed: Some(vec![Origin::of("https://a.test").unwrap().into()]),
+        blocked: vec![],
+        ..Rules::default()
+    };
     bench.feed(Input::Request { conn: 1, request: Request::Terms(Terms { rules, ..Terms::default() }) });
     for (url, passes) in [("https://private.test/", false), ("https://a.test/", true)] {
         bench.commands.clear();
@@ -374,5 +377,23 @@ fn codes_and_card_numbers_are_secret_in_any_field_but_a_postcode_is_not() {
             && !kept("2030-06-21", "")
             && !kept("4111 1111 1111 1112", "")
             && !kept("hello world", "")
+    );
+}
+
+#[test]
+fn the_console_can_pause_the_persons_own_browser_but_neither_drive_it_nor_hand_it_back() {
+    let mut bench = Bench::new();
+    let mut order = |conn, order| {
+        bench.feed(Input::Request { conn, request: Request::Call { id: 9, op: Op::Operate { tab: 1, order } } });
+        matches!(bench.notices.pop(), Some((_, Notice::Reply { result: Ok(_), .. })))
+    };
+    let [look, typing] =
+        ["Page.captureScreenshot", "Input.insertText"].map(|method| Order::Cdp(cdp(method, &json!({}))));
+    let obeyed =
+        [order(2, Order::Pause), order(1, Order::Pause), order(1, Order::HandBack), order(1, look), order(1, typing)];
+    assert_eq!(obeyed, [false, true, false, false, false]);
+    assert_eq!(
+        (bench.keeper.lease(1), bench.keeper.lease(2), bench.commands.len()),
+        (Some(Lease::Paused), Some(Lease::Agent), 0)
     );
 }

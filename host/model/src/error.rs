@@ -49,6 +49,15 @@ impl Code {
         Error { code: self, message: message.into(), listing: Vec::new() }
     }
 
+    /// Whether a look at the page could explain it.
+    pub fn is_of_the_page(self) -> bool {
+        use Code::*;
+        matches!(
+            self,
+            NavigationFailed | TargetNotFound | TargetNotUnique | StaleRef | NotActionable | NotCommitted | Timeout
+        )
+    }
+
     /// Whether it is about one element or value, so that work on others can go on.
     pub fn is_of_the_element(self) -> bool {
         use Code::*;

@@ -44,6 +44,11 @@ pub fn brief(text: &str) -> String {
     quote(&shorten(text, 100))
 }
 
+/// With a space for each line break, as when it is pasted into a box of one line.
+pub fn on_one_line(text: &str) -> String {
+    text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 /// The letters and digits of `text`, in lower case.
 pub fn essence(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()

@@ -46,8 +46,8 @@ proptest! {
         let own = Url::parse(&format!("{scheme}://{host}{port}")).unwrap();
         let pattern = parse_pattern(&format!("{scheme}://{}{}{port}/", if star { "*." } else { "" }, host.to_uppercase())).unwrap();
         prop_assert_eq!(parse_pattern(&pattern.to_string()), Ok(pattern.clone()));
-        let allowed = Rules { allowed: Some(vec![pattern.clone()]), blocked: vec![], read_only: false };
-        let blocked = Rules { allowed: None, blocked: vec![pattern], read_only: false };
+        let allowed = Rules { allowed: Some(vec![pattern.clone()]), blocked: vec![], ..Rules::default() };
+        let blocked = Rules { allowed: None, blocked: vec![pattern], ..Rules::default() };
         for host_tried in [other.clone(), format!("{other}.{host}"), format!("x{host}"), format!("{host}.{other}"), host.clone()] {
             let url = Url::parse(&format!("{other_scheme}://{host}@{host_tried}{other_port}/{host}")).unwrap();
             let labels = |host: &str| host.rsplit('.').map(String::from).collect::<Vec<_>>();
@@ -71,7 +71,7 @@ proptest! {
         ];
         for host in hosts {
             let url = Address::parse(&format!("http://{host}/")).unwrap();
-            let rules = Rules { allowed: Some(vec![Origin::of(url.as_str()).unwrap().into()]), blocked: vec![], read_only: false };
+            let rules = Rules { allowed: Some(vec![Origin::of(url.as_str()).unwrap().into()]), blocked: vec![], ..Rules::default() };
             prop_assert_eq!(rules.bar_on_document(url.as_str()), Some(Bar::OutOfBounds), "{}", host);
             prop_assert_eq!(rules.bar_on_request(url.as_str()), Some(Bar::OutOfBounds));
             prop_assert!(rules.suspects().iter().any(|suspect| fits(suspect, url.as_str())), "{}", host);

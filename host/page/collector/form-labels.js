@@ -27,21 +27,65 @@ function titleOf(box) {
   return textOfLabels(titleSources(box), []) || squash(box.getAttribute("aria-label") ?? "");
 }
 
+/** @param {Element} element */
+function endsLine(element) {
+  return element.localName === "br" || !/^(inline|none|contents)/.test(getComputedStyle(element).display);
+}
+
+/** @param {{ text: string, sources: Element[] }} line */
+function isWrittenAsLabel({ text, sources }) {
+  return /[:*]\s*$/.test(text) || sources.some((source) => source.matches("label, td, th, dt, [class*=label i]"));
+}
+
+/**
+ * Whether the line that a control stands in ends in text, going this way. Its ends tell on which side labels stand.
+ * @param {Element} control
+ * @param {"previousSibling" | "nextSibling"} way
+ * @param {Layout} layout
+ */
+function lineEndsInText(control, way, layout) {
+  let isText = false;
+  for (let node = control[way]; node && !(node instanceof Element && endsLine(node)); node = node[way]) {
+    if (node instanceof Element && layout.counts.has(node)) isText = false;
+    else if (node instanceof Text || (node instanceof Element && isRendered(node) && !node.matches(BUTTONS)))
+      isText ||= /[\p{L}\p{N}]/u.test(node.textContent ?? "");
+  }
+  return isText;
+}
+
+/**
+ * @param {Element} toggle
+ * @param {Layout} layout
+ */
+function followsItsText(toggle, layout) {
+  return lineEndsInText(toggle, "previousSibling", layout) && !lineEndsInText(toggle, "nextSibling", layout);
+}
+
 /**
  * The text that stands before or after an element, up to the next field.
  * @param {Element} start
  * @param {"previousSibling" | "nextSibling"} way
  * @param {Layout} layout
  * @param {Set<Element>} skipped
+ * @param {number} [passed] How many lines to pass over.
  * @returns {{ text: string, sources: Element[] } | undefined}
  */
-function textBeside(start, way, layout, skipped) {
+function textBeside(start, way, layout, skipped, passed = 0) {
   for (let at = /** @type {Element | null} */ (start); at && !at.matches("form, body"); at = parentOf(at)) {
     /** @type {{ text: string, sources: Element[] }[]} */
     const lines = [{ text: "", sources: [] }];
     const isShared = layout.counts.get(parentOf(at) ?? at) !== 1 || Boolean(parentOf(at)?.matches("form"));
     for (let node = at[way]; node && lines.length < 8; node = node[way]) {
       const element = node instanceof Element ? node : undefined;
+      // What shares a line with another field is that one's, unless it is written as a label.
+      if (
+        element &&
+        layout.counts.has(element) &&
+        !endsLine(element) &&
+        lines.length > 1 &&
+        !isWrittenAsLabel(lines[lines.length - 1])
+      )
+        lines.pop();
       if (element && (layout.counts.has(element) || (isShared && element.matches(`${HEADINGS}, legend`)))) break;
       const isRead =
         element &&
@@ -50,15 +94,14 @@ function textBeside(start, way, layout, skipped) {
         !element.matches(`${BUTTONS}, ${FORM_PARTS}`);
       const text =
         node instanceof Text ? node.data : isRead && isOnShow(element) ? textOfLabels([element], skipped) : "";
-      const isBlock =
-        element && (element.localName === "br" || !/^(inline|none|contents)/.test(getComputedStyle(element).display));
+      const isBlock = element && endsLine(element);
       if (isBlock) lines.push({ text: "", sources: [] });
       const line = lines[lines.length - 1];
       line.text = way === "nextSibling" ? `${line.text} ${text}` : `${text} ${line.text}`;
       if (element && text) line.sources.push(element);
       if (isBlock) lines.push({ text: "", sources: [] });
     }
-    const worded = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text));
+    const worded = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text)).slice(passed);
     const line =
       worded.find(({ sources }) => sources.some((source) => source.matches("label, [class*=label i]"))) ?? worded[0];
     if (line) return { ...line, text: cut(squash(line.text), MAX_LABEL_CHARS) };
@@ -97,15 +140,21 @@ function labelOfControl(element, backing, layout, errors) {
   const text = textOfLabels(named, skipped) || textOfLabels(labels.slice(0, 1), skipped) || own || content;
   if (text) return { text, sources: [...named, ...labels] };
 
-  const beside =
-    (isToggle ? textBeside(element, "nextSibling", layout, skipped) : undefined) ??
-    textBeside(element, "previousSibling", layout, skipped);
   const header = columnHeaderOf(element);
+  if (header && roleOf(element) === "radio" && !element.closest("td")?.textContent?.trim())
+    return { text: textOfLabels([header], skipped), sources: [] };
   const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
-  const isLabel =
-    beside &&
-    (/[:*]$/.test(beside.text) ||
-      beside.sources.some((source) => source.matches("label, td, th, dt, [class*=label i]")));
+  const after = () => textBeside(element, "nextSibling", layout, skipped);
+  const beside =
+    (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
+    textBeside(element, "previousSibling", layout, skipped) ??
+    (!placeholder &&
+    !header &&
+    lineEndsInText(element, "nextSibling", layout) &&
+    !lineEndsInText(element, "previousSibling", layout)
+      ? after()
+      : undefined);
+  const isLabel = beside && isWrittenAsLabel(beside);
   if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
   if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
   return { text: placeholder, sources: [], beside: beside?.text };
@@ -147,8 +196,9 @@ function labelOfGroup({ members }, layout, errors) {
   const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && holds(at, members.at(-1));
   const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
   if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
+  const passed = Number(!labelsOf(members[0]).length && followsItsText(members[0], layout));
   return (
-    textBeside(members[0], "previousSibling", layout, new Set([...errors, ...members.flatMap(labelsOf)])) ?? {
+    textBeside(members[0], "previousSibling", layout, new Set([...errors, ...members.flatMap(labelsOf)]), passed) ?? {
       text: "",
       sources: [],
     }

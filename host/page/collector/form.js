@@ -70,6 +70,9 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   const described = controls
     .flatMap((control) => referenced(control, "aria-describedby"))
     .filter((at) => !errors.has(at));
+  const notes = [...wrapper.querySelectorAll("small, .form-text, [class*=hint i], [class*=help i]")].filter(
+    (at) => !layout.counts.has(at) && !errors.has(at) && isOnShow(at),
+  );
   return {
     ...state,
     node: formNode(element, label.text),
@@ -81,7 +84,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     name,
     domId: (isGroup ? box : (backing?.id && backing) || element)?.getAttribute("id") ?? "",
     autocomplete: attributeOf(controls, "autocomplete"),
-    help: textOfLabels([...new Set(described)], []),
+    help: textOfLabels(described.length ? [...new Set(described)] : notes.slice(0, 1), []),
     sections: [
       ...(label.beside ? [{ title: label.beside, inside: true }] : []),
       ...sectionsAbove(element, label.sources, layout),
@@ -92,6 +95,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     readOnly: kind !== "combobox" && isReadOnly(element),
     plain:
       /^text(area)?$/.test(kind) && /^lines?$/.test(kindOf(element)) && !isReadOnly(element) && !submittedForm(element),
+    submits: members.some(submittedForm),
     aside: Boolean(isSearch || closest(element, isBesideContent)),
     search: Boolean(isSearch),
     error: claimError(controls, wrapper, unclaimed),
@@ -116,6 +120,7 @@ function formButtons(elements) {
       node: formNode(button, nameOf(button)),
       group: idOf(submittedForm(button) ?? groupElementOf(button)),
       submits: Boolean(submittedForm(button)),
+      sends: ["name", "value", "formaction"].map((name) => cut(button.getAttribute(name) ?? "", 200)).join(),
       disabled: isDisabled(button),
     }));
 }

@@ -79,6 +79,60 @@ function secretBoxes(secrets) {
 }
 
 /**
+ * @param {DOMRect} box
+ * @param {string} css
+ */
+function makeMark(box, css, text = "") {
+  const mark = document.createElement("div");
+  mark.style.cssText = `position:absolute;left:${box.left + scrollX}px;top:${box.top + scrollY}px;${css}`;
+  mark.textContent = text;
+  return mark;
+}
+
+/** @param {DOMRect} box */
+function makeCover(box) {
+  return makeMark(box, `width:${box.width}px;height:${box.height}px;background:#444`);
+}
+
+/**
+ * Puts marks above the page, and returns the element that holds them.
+ * @param {HTMLElement[]} drawn
+ */
+function showMarks(drawn) {
+  const layer = document.createElement("div");
+  layer.popover = "manual";
+  layer.style.cssText = "all:initial;position:absolute;left:0;top:0;pointer-events:none";
+  layer.append(...drawn);
+  const holder = document.createElement("pillion-marks");
+  holder.attachShadow({ mode: "closed" }).append(layer);
+  holder.style.cssText = "all:initial!important;display:contents!important";
+  document.documentElement.append(holder);
+  layer.showPopover();
+  return holder;
+}
+
+/** The covers for the console's pictures, oldest first. @type {(HTMLElement | undefined)[]} */
+const covers = [];
+/** Covers go by themselves after this time, since a takeover can cut a picture short. */
+const COVER_MS = 10_000;
+
+/**
+ * For a picture that may be taken in the middle of the agent's own, so it shares nothing with the marks.
+ * @param {string[]} secrets
+ */
+function coverSecrets(secrets) {
+  const boxes = secretBoxes(secrets);
+  const cover = boxes.length ? showMarks(boxes.map(makeCover)) : undefined;
+  covers.push(cover);
+  setTimeout(() => covers.includes(cover) && covers.splice(covers.indexOf(cover), 1)[0]?.remove(), COVER_MS);
+  return childFrames();
+}
+
+function uncoverSecrets() {
+  covers.shift()?.remove();
+}
+
+/**
  * @param {string[]} secrets
  * @param {[number, string][]} labels The id of an element, and its ref.
  */
@@ -90,15 +144,9 @@ function drawMarks(secrets, labels) {
   /** @type {HTMLElement[]} */
   const drawn = [];
   /** @type {(box: DOMRect, css: string, text?: string) => void} */
-  const draw = (box, css, text = "") => {
-    const mark = document.createElement("div");
-    mark.style.cssText = `position:absolute;left:${box.left + scrollX}px;top:${box.top + scrollY}px;${css}`;
-    mark.textContent = text;
-    drawn.push(mark);
-  };
+  const draw = (...mark) => void drawn.push(makeMark(...mark));
   const barred = coveredFrames.splice(0).flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
-  for (const box of [...secretBoxes(secrets), ...barred])
-    draw(box, `width:${box.width}px;height:${box.height}px;background:#444`);
+  drawn.push(...[...secretBoxes(secrets), ...barred].map(makeCover));
   for (const [id, label] of labels) {
     const box = byId(id)?.getBoundingClientRect();
     if (!box) continue;
@@ -110,15 +158,7 @@ function drawMarks(secrets, labels) {
     );
   }
   if (drawn.length) {
-    const layer = document.createElement("div");
-    layer.popover = "manual";
-    layer.style.cssText = "all:initial;position:absolute;left:0;top:0;pointer-events:none";
-    layer.append(...drawn);
-    marks = document.createElement("pillion-marks");
-    marks.attachShadow({ mode: "closed" }).append(layer);
-    /** @type {HTMLElement} */ (marks).style.cssText = "all:initial!important;display:contents!important";
-    document.documentElement.append(marks);
-    layer.showPopover();
+    marks = showMarks(drawn);
     // If the person takes over before the picture is done, their first click or key clears the marks.
     for (const type of ["pointerdown", "keydown"]) addEventListener(type, clearMarks, { capture: true, once: true });
   }

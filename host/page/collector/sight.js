@@ -94,7 +94,7 @@ function scrolls(element, style = getComputedStyle(element)) {
  * @param {CSSStyleDeclaration} style
  */
 function isVeiled(style) {
-  if (Number(style.opacity) < 0.05) return true;
+  if (Number(style.opacity) < 0.05 || style.filter.includes("opacity(0)")) return true;
   const clip = style.clip.match(/-?[\d.]+/g)?.map(Number);
   if (clip?.length === 4 && /absolute|fixed/.test(style.position))
     return clip[1] - clip[3] <= 1 || clip[2] - clip[0] <= 1;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use pillion_model::text::{quote, shorten};
 use pillion_model::{Code, Error};
 use pillion_wire::client::Block;
+use pillion_wire::lease::Lease;
 use tokio::sync::watch;
 use tokio::time::Instant;
 
@@ -29,6 +30,16 @@ pub enum Hold {
     Stopped,
     /// The tab is closed, or its browser is gone.
     Ended(Error),
+}
+
+impl From<Lease> for Hold {
+    fn from(lease: Lease) -> Self {
+        match lease {
+            Lease::Agent => Self::Agent,
+            Lease::Paused => Self::Paused,
+            Lease::Stopped { .. } => Self::Stopped,
+        }
+    }
 }
 
 impl Hold {
@@ -94,6 +105,8 @@ pub struct Activity {
     pub blocks: Vec<Block>,
     /// Whether the top frame's latest navigation sent a form, which a reload would send again.
     pub posted: bool,
+    /// How often a form has been submitted by GET.
+    pub queries: u32,
     pub navigations: HashMap<FrameId, Navigation>,
     /// How many documents the top frame has had.
     pub documents: u32,

@@ -30,7 +30,7 @@ pub enum Framing {
     Page,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Picture {
     pub base64: String,
     pub mime: &'static str,

@@ -323,7 +323,7 @@ impl Turn<'_> {
                 let search = self.line(search, &select.frame);
                 let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
                 self.focus(&search, "all").await?;
-                self.key_in(&search, &permit, wanted, Pace::Burst, false).await?;
+                self.key_in(&search, &permit, &pillion_model::text::on_one_line(wanted), Pace::Burst, false).await?;
                 self.verdict(&search.frame).await?;
                 self.settle().await?;
                 (searched, limit) = (true, self.within(self.call.limits.action.min(hunt.patience)));

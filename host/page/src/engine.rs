@@ -1,6 +1,7 @@
 //! The primitives that a browser protocol must supply for one tab.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::activity::Monitor;
+use crate::operator::Operator;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum FrameId {
@@ -179,6 +181,9 @@ pub trait Engine: Send + Sync {
 
     /// Returns once the tab has had its turn on the stage, and is in front. If this is dropped, it leaves the queue.
     async fn show(&self, hold: Duration, keep: bool) -> Result<()>;
+
+    /// `None` once the browser has gone.
+    fn operator(&self) -> Option<Arc<dyn Operator>>;
 
     /// Returns false if the tab was the person's, and went back to them instead.
     async fn close(&self) -> Result<bool>;

@@ -15,6 +15,8 @@ pub mod gate;
 mod keyboard;
 pub mod logs;
 mod navigate;
+pub mod onlooker;
+pub mod operator;
 mod page;
 mod paging;
 mod pointer;

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 use crate::capture::Shot;
 use crate::engine::{Engine, FrameId};
 use crate::gate::Gate;
+use crate::onlooker::Outline;
 use crate::paging::Reading;
 
 #[derive(Debug, Clone, Copy)]
@@ -90,7 +91,8 @@ pub struct Page {
     /// Prints that several elements have shared. A ref with one of these never follows a re-created element.
     pub(crate) shared_prints: HashSet<u64>,
     /// The viewport as the agent last saw it.
-    pub(crate) view: Option<Vec<Line>>,
+    pub(crate) view: Option<Arc<[Line]>>,
+    outline: Outline,
     pub(crate) reading: Option<Reading>,
     pub(crate) shot: Option<Shot>,
     pub(crate) hung: bool,
@@ -108,11 +110,21 @@ impl Page {
             refs: Refs::new(refs),
             shared_prints: HashSet::new(),
             view: None,
+            outline: Outline::default(),
             reading: None,
             shot: None,
             hung: false,
             shown: Vec::new(),
         }
+    }
+
+    /// A handle that others can read while a call has the page.
+    pub fn outline(&self) -> Outline {
+        self.outline.clone()
+    }
+
+    pub(crate) fn set_view(&mut self, lines: Arc<[Line]>) {
+        self.outline.set(self.view.insert(lines).clone());
     }
 
     /// Whether the page failed to answer the last call.

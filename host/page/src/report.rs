@@ -60,7 +60,7 @@ impl Turn<'_> {
         } else if snapshot.lines.is_empty() {
             self.say("Nothing shows in the viewport.");
         }
-        self.page.view = Some(snapshot.lines.clone());
+        self.page.set_view(snapshot.lines.as_slice().into());
         let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element));
         report.more = report.more.or(snapshot.extent.sentence());
         report
@@ -192,7 +192,7 @@ impl Turn<'_> {
         } else if content.is_empty() && self.output.is_empty() {
             self.say("Nothing changed in view.");
         }
-        self.page.view = Some(snapshot.lines);
+        self.page.set_view(snapshot.lines.into());
         let more = (removed > MAX_REMOVED).then(|| format!("{} more lines have left the view.", removed - MAX_REMOVED));
         let report = self.page_of(location, content.into_iter().map(Piece::Text));
         Ok(Report { more: report.more.or(more), ..report })

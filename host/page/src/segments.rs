@@ -76,7 +76,7 @@ impl Turn<'_> {
 
     pub(crate) async fn fill_boxes(&mut self, line: &Line, permit: &Permit, code: &str) -> Result<()> {
         let boxes = self.parts_of(line).await?;
-        let code: Vec<_> = code.chars().filter(|c| !matches!(c, ' ' | '-')).map(String::from).collect();
+        let code: Vec<_> = code.chars().filter(|c| !c.is_whitespace() && *c != '-').map(String::from).collect();
         if code.len() > boxes.len() {
             return Err(Code::InvalidArgument.because(format!(
                 "The code has {} characters, but there are {} boxes. Check it.",

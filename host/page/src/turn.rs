@@ -308,10 +308,10 @@ impl Turn<'_> {
     }
 }
 
-const MAX_FRAMES: usize = 50;
+pub(crate) const MAX_FRAMES: usize = 50;
 const MAX_FRAME_DEPTH: usize = 12;
 /// One hung or loading frame, such as an advert, must not hold up the page around it.
-const FRAME_PATIENCE: Duration = Duration::from_millis(1_500);
+pub(crate) const FRAME_PATIENCE: Duration = Duration::from_millis(1_500);
 
 pub(crate) async fn patiently<T>(frame: &Frame, work: impl Future<Output = Result<Option<T>>>) -> Result<Option<T>> {
     match frame.id {

@@ -6,7 +6,7 @@ use pillion_model::copies::Outgoing;
 use pillion_model::node::Node;
 use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
-use pillion_model::text::{brief, essence};
+use pillion_model::text::{brief, essence, on_one_line};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
@@ -272,10 +272,12 @@ impl Turn<'_> {
             self.chord(permit, "Backspace").await?;
             self.tell(&line.frame, "nextFrame", NO_ARGS).await?;
         }
-        self.key_in(line, permit, text, pace, is_editor).await
+        let text = if kind == Kind::Line { on_one_line(text) } else { text.into() };
+        self.key_in(line, permit, &text, pace, is_editor).await
     }
 
-    /// Types at the caret. A line break goes in as text, never as Enter, which might send a message.
+    /// Types at the caret. A line break goes in as text, never as Enter, which might send a message. A box of one line
+    /// takes even that for Enter, and must be given none.
     ///
     /// With `whole`, a burst has no keys at all: an editor would close brackets and complete words at each.
     pub(crate) async fn key_in(

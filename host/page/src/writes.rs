@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use pillion_model::origins::{for_the_record, site_of};
 
 const MAX_KEPT: usize = 500;
+const MAX_BODIES: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sender {
@@ -34,6 +35,8 @@ pub struct Write {
     pub print: u64,
     pub method: String,
     pub url: String,
+    /// Only the latest few keep theirs, and the browser shows none that is large or holds a file.
+    pub body: Option<String>,
     pub sender: Sender,
     pub fate: Fate,
 }
@@ -71,6 +74,7 @@ impl Writes {
     pub fn started(&mut self, write: Write) {
         self.latest.drain(..self.latest.len().saturating_sub(MAX_KEPT - 1));
         self.latest.push_back(write);
+        self.latest.iter_mut().nth_back(MAX_BODIES).into_iter().for_each(|old| old.body = None);
     }
 
     pub fn ended(&mut self, id: &str, fate: Fate) {
@@ -140,6 +144,7 @@ mod tests {
                 print: 0,
                 method: "POST".into(),
                 url,
+                body: None,
                 sender: *sender,
                 fate: fate.clone(),
             }

@@ -57,6 +57,7 @@ impl Progress {
     pub fn add(&self, row: usize, outcome: &Outcome) {
         self.counts.borrow_mut()[outcome.status as usize] += 1;
         self.bar.inc(1);
+        self.publish();
         if let Some(error) =
             outcome.error.as_ref().filter(|_| self.ended() - self.count(Status::Done) <= MAX_SHOWN_ERRORS)
         {
@@ -68,8 +69,19 @@ impl Progress {
         }
     }
 
+    fn publish(&self) {
+        crate::fleet::note_progress(crate::fleet::messages::Progress {
+            total: self.bar.length().unwrap_or_default() as usize,
+            done: self.count(Status::Done),
+            failed: self.count(Status::Failed),
+            skipped: self.count(Status::Skipped),
+            uncertain: self.count(Status::Uncertain),
+        });
+    }
+
     /// Keeps the bar up to date, for as long as it is polled.
     pub async fn show(&self) {
+        self.publish();
         loop {
             let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
             let mut line = format!("{done}/{all} rows");

@@ -242,8 +242,11 @@ impl<'a> Worker<'a> {
             if let Ok((_, picture)) = turn.screenshot(&Framing::Viewport, false).await {
                 keep(
                     picture.mime.trim_start_matches("image/"),
-                    &BASE64_STANDARD.decode(picture.base64).unwrap_or_default(),
+                    &BASE64_STANDARD.decode(&picture.base64).unwrap_or_default(),
                 );
+                if crate::fleet::consoles::any(self.session.home()) {
+                    tab.connection.ledger.keep("failure", picture);
+                }
             }
             let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();
             let errors = scan.errors_of(scan.main_form(|_| false));

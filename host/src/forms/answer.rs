@@ -253,7 +253,7 @@ impl Answer {
 
     pub(super) fn of_fill(look: &Look, outcomes: &[Outcome], warden: &Warden) -> Self {
         let mut answer = Self::about(look);
-        let fields = || look.scan.fields.iter().filter(|field| Some(field.form) == look.form);
+        let fields = || look.fields();
         let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
         let counts = json!({
             "fields": fields().count(),
@@ -304,8 +304,7 @@ impl Answer {
     }
 
     pub(super) fn add_next_page(&mut self, look: &Look, warden: &Warden) {
-        let fields = look.scan.fields.iter().filter(|field| Some(field.form) == look.form);
-        self.add("next_fields", fields.map(|field| scanned(field, look, warden)));
+        self.add("next_fields", look.fields().map(|field| scanned(field, look, warden)));
         self.wants_view = look.form.is_none();
         self.set("controls", controls(look, false, warden));
     }

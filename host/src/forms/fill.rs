@@ -6,6 +6,7 @@ use std::path::Path;
 use pillion_form::dates::part_of;
 use pillion_form::field::{Field, Kind};
 use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
+use pillion_form::ground::Wish;
 use pillion_form::scan::Scan;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
@@ -128,7 +129,7 @@ impl Filling {
 
     /// Finds each field again: by its element, or by its id if the page has made it anew.
     fn follow(&mut self, look: &Look) {
-        let mut fields: Vec<_> = look.scan.fields.iter().filter(|field| Some(field.form) == look.form).collect();
+        let mut fields: Vec<_> = look.fields().collect();
         self.fields.iter_mut().for_each(|progress| progress.is_gone = true);
         let tests: [fn(&Field, &Field) -> bool; 2] =
             [|a, b| a.element() == b.element() && a.label == b.label, |a, b| a.id == b.id];
@@ -161,7 +162,7 @@ impl Filling {
                 aim.verified = Some(field.values.clone());
             }
             due.extend(progress.next(field, aim).map(|step| (field, aim.goal.want.clone(), step)));
-            if aim.is_met(field) {
+            if aim.is_met(field) || aim.ground.inline && aim.ground.wish != Wish::Unclear {
                 warden.tab().forms().remember(field, aim);
             }
         }
@@ -226,6 +227,7 @@ impl Filling {
         match (error.code, step) {
             (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
             (_, Step::Peek | Step::Restore(_)) => {}
+            (_, Step::Calendar(_)) if !field.read_only => {}
             (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => progress.complaint = Some(error.message),
             _ => progress.problem = Some(problem_of(&error)),
         }

@@ -17,6 +17,8 @@ pub struct Aim {
     pub verified: Option<Vec<String>>,
     /// Whether only an earlier call has asked for it. It is then checked, and not filled.
     pub is_earlier: bool,
+    /// Whether the field has held it, or it was given inline. An empty field is then a fault.
+    pub is_owed: bool,
 }
 
 impl Aim {
@@ -37,6 +39,7 @@ impl Survey {
         match self.aims.get(&field.id) {
             None => Standing::Ungrounded,
             Some(aim) if aim.is_met(field) || aim.goal.allows(field) => Standing::Holds,
+            Some(aim) if aim.is_owed => Standing::Lacks,
             Some(_) => Standing::Differs,
         }
     }
@@ -48,7 +51,7 @@ pub struct Memory {
     drives: u32,
     /// By element and label, since a wizard may use one element again on its next page.
     fields: HashMap<(u64, String), Aim>,
-    /// It holds for the tab until a call gives a profile file without it.
+    /// It holds for the tab until `form_fill` gets a profile file without it.
     pub never_submit: bool,
 }
 
@@ -58,11 +61,11 @@ fn key(field: &Field) -> (u64, String) {
 
 impl Memory {
     /// What the person has changed is theirs.
-    pub(super) fn begin(&mut self, drives: u32, profile: &Profile, has_file: bool) {
+    pub(super) fn begin(&mut self, drives: u32, profile: &Profile, fills_from_file: bool) {
         if std::mem::replace(&mut self.drives, drives) != drives {
             self.fields.clear();
         }
-        self.never_submit = profile.never_submit || self.never_submit && !has_file;
+        self.never_submit = profile.never_submit || self.never_submit && !fills_from_file;
     }
 
     pub(super) fn remember(&mut self, field: &Field, aim: &Aim) {
@@ -84,7 +87,8 @@ impl Memory {
             };
             let verified =
                 earlier.filter(|earlier| earlier.ground.wish == ground.wish).and_then(|it| it.verified.clone());
-            Some((field.id.clone(), Aim { goal: Goal::of(field, &ground.wish), ground, verified, is_earlier }))
+            let is_owed = ground.inline || earlier.is_some();
+            Some((field.id.clone(), Aim { goal: Goal::of(field, &ground.wish), ground, verified, is_earlier, is_owed }))
         };
         Survey { aims: scan.fields_of(form).filter_map(aim).collect(), unused: grounds.unused }
     }

@@ -7,6 +7,7 @@ mod progress;
 mod source;
 mod submit;
 
+use pillion_form::field::Field;
 use pillion_form::gate::Blocker;
 use pillion_form::profile::Profile;
 use pillion_form::scan::Scan;
@@ -51,6 +52,11 @@ struct Look {
 }
 
 impl Look {
+    /// Those of its form.
+    fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.scan.fields.iter().filter(|field| Some(field.form) == self.form)
+    }
+
     fn blockers(&self) -> Vec<Blocker> {
         pillion_form::gate::blockers(&self.scan, self.form, |field| self.survey.standing(field))
     }
@@ -98,7 +104,7 @@ impl Job {
 
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
         let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
-        warden.tab().forms().begin(drives, &self.profile, self.source.has_file());
+        warden.tab().forms().begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
         let answer = match self.task {
             Task::Scan(from) => Answer::of_scan(&self.look(turn, warden).await?, from, warden),
             Task::Check => Answer::of_check(&self.look(turn, warden).await?, warden),

@@ -75,14 +75,14 @@ impl Progress {
     }
 
     fn steps(&self, field: &Field, aim: &Aim) -> Vec<Step> {
+        let texts = if let Wish::Value(value) = &aim.ground.wish { value.texts() } else { Vec::new() };
+        let calendar = texts.first().and_then(|text| Date::parse(text)).map(Step::Calendar);
         match &aim.goal.want {
-            Want::Text(_) if field.read_only => {
-                let texts = if let Wish::Value(value) = &aim.ground.wish { value.texts() } else { Vec::new() };
-                texts.first().and_then(|text| Date::parse(text)).map(Step::Calendar).into_iter().collect()
-            }
+            Want::Text(_) if field.read_only => calendar.into_iter().collect(),
             Want::Text(texts) => {
                 let insert = texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(Step::Insert);
-                insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).collect()
+                let calendar = calendar.filter(|_| field.kind == Kind::Text && part_of(field).is_none());
+                insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).chain(calendar).collect()
             }
             Want::Secret(_) => vec![Step::Set(Tier::Secret)],
             Want::Options(_) if field.kind == Kind::Select => vec![Step::Set(Tier::Select)],
@@ -112,6 +112,12 @@ impl Progress {
             return None;
         }
         let steps = self.steps(field, aim);
+        if field.submits && !steps.is_empty() && !aim.is_met(field) {
+            self.problem = Some(
+                Reason::NotActionable.because("Changing it submits the form. If that is meant, set it by its ref."),
+            );
+            return None;
+        }
         if aim.is_met(field) {
             self.was_right = true;
             // The page turns this variant down, and may take a later one.
@@ -139,7 +145,7 @@ impl Progress {
                 format!("The page made {made} of it.")
             });
         }
-        let is_typed = matches!(steps.last(), Some(Step::Keys(_))) && field.kind != Kind::Password;
+        let is_typed = steps.iter().any(|step| matches!(step, Step::Keys(_))) && field.kind != Kind::Password;
         if self.taken == steps.len() && is_typed && field.text() != self.before {
             return Some(Step::Restore(self.before.clone()));
         }

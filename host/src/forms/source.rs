@@ -42,8 +42,9 @@ fn read(path: &Path) -> Result<Profile> {
 /// Replaces each path under `files` with the real file. Those of a file are not quoted.
 fn permit_files(profile: &mut Profile, folder: Option<&Path>, settings: &Settings) -> Result<()> {
     for entry in profile.entries.iter_mut().filter(|entry| entry.owner == Some(Owner::Files)) {
-        let place = entry.line.map(|line| format!(" (line {line} of the profile)")).unwrap_or_default();
-        let name = format!("files.{}{place}", brief(&entry.key));
+        let name = entry
+            .line
+            .map_or_else(|| format!("files.{}", brief(&entry.key)), |line| format!("line {line} of the profile"));
         let Value::Texts(items) = &mut entry.value else { continue };
         for text in items.iter_mut().flatten() {
             let path = expand_tilde(Path::new(text));

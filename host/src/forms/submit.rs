@@ -1,6 +1,8 @@
 //! Submitting a form that is right, and telling what came of it.
 
+use percent_encoding::percent_decode_str;
 use pillion_form::controls::{Control, ways_on};
+use pillion_form::field::{Field, Kind};
 use pillion_form::gate::Standing;
 use pillion_form::scan::Scan;
 use pillion_model::Result;
@@ -8,8 +10,8 @@ use pillion_model::origins::site_of;
 use pillion_model::risk::Risk;
 use pillion_model::text::{brief, essence};
 use pillion_page::Turn;
-use pillion_page::form::Sending;
-use pillion_page::writes::{Fate, Sender, doubtful};
+use pillion_page::form::{Sending, Tone};
+use pillion_page::writes::{Fate, Sender, Write, doubtful};
 use serde::Serialize;
 
 use super::Look;
@@ -30,6 +32,8 @@ enum Sequel {
     Pending,
     /// The form has gone, though no request was seen.
     PageChanged,
+    /// A request was answered, but the page does not look as if it had taken the form.
+    Unconfirmed,
     NoEffect,
 }
 
@@ -58,7 +62,8 @@ pub struct Submission {
 impl Submission {
     /// `None` is that nobody can tell.
     pub fn submitted(&self) -> Option<bool> {
-        (!matches!(self.result, Sequel::Pending | Sequel::PageChanged)).then_some(self.result == Sequel::Sent)
+        (!matches!(self.result, Sequel::Pending | Sequel::PageChanged | Sequel::Unconfirmed))
+            .then_some(self.result == Sequel::Sent)
     }
 
     /// Whether the agent needs to see the page.
@@ -76,12 +81,7 @@ impl Submission {
 
 /// A key that names no field, though it is much like one that has got no value.
 fn near_miss(look: &Look) -> Option<&String> {
-    let open = || {
-        look.scan
-            .fields
-            .iter()
-            .filter(|field| Some(field.form) == look.form && look.survey.standing(field) == Standing::Ungrounded)
-    };
+    let open = || look.fields().filter(|field| look.survey.standing(field) == Standing::Ungrounded);
     look.survey.unused.iter().find(|key| {
         let key = essence(key);
         let is_like = |name: String| {
@@ -121,30 +121,50 @@ fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Resul
     }
 }
 
+/// Why a request that was answered may not have been the form's, or may not have been taken.
+fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 2]) -> Option<&'static str> {
+    let texts =
+        || before.fields().filter(|field| matches!(field.kind, Kind::Text | Kind::Textarea) && !field.is_empty());
+    let carries_form = |write: &Write| {
+        let sent = write.body.as_ref().map(|body| essence(&percent_decode_str(body).decode_utf8_lossy()));
+        sent.is_none_or(|sent| texts().next().is_none() || texts().any(|field| sent.contains(&essence(field.text()))))
+    };
+    let stays = !sending.navigated
+        && texts().all(|old| after.scan.fields.iter().any(|field| field.id == old.id && field.values == old.values));
+    let asks_password = |look: &Look| look.scan.fields.iter().any(|field| field.kind == Kind::Password && !field.aside);
+    let (was, is_whole) =
+        (if sending.navigated { Tone::default() } else { was }, sending.writes.iter().any(carries_form));
+    let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
+    match () {
+        () if is_troubled && (!is_calmer || stays) => Some("The page speaks of trouble."),
+        () if after.scan.modal && !before.scan.modal && (!is_calmer || is_troubled || !is_whole) => {
+            Some("A dialog has come up.")
+        }
+        () if is_calmer => None,
+        () if asks_password(after) && !asks_password(before) => Some("The page asks for a sign-in."),
+        () if stays && !is_whole => Some("The form is still there, and the request did not hold its values."),
+        () => None,
+    }
+}
+
 fn judge(
     before: &Look,
     after: Option<&Look>,
     control: &Control,
     sending: &Sending,
     has_errors: bool,
+    tones: [Tone; 2],
 ) -> (Sequel, String) {
-    let ids = |look: &Look| {
-        look.scan
-            .fields
-            .iter()
-            .filter(|field| Some(field.form) == look.form)
-            .map(|field| field.id.clone())
-            .collect::<Vec<_>>()
-    };
+    let ids = |look: &Look| look.fields().map(|field| field.id.clone()).collect::<Vec<_>>();
     let site = site_of(&before.url);
     let failed = doubtful(&sending.writes, site.as_deref(), true);
     let Some(after) = after else {
         return (Sequel::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
     };
     let is_same = ids(after).iter().filter(|id| ids(before).contains(id)).count() * 2 > ids(before).len();
-    let is_own =
-        |write: &pillion_page::writes::Write| write.sender == Sender::Form || site_of(&write.url) == site || !is_same;
+    let is_own = |write: &Write| write.sender == Sender::Form || site_of(&write.url) == site || !is_same;
     let has_arrived = sending.writes.iter().any(|write| matches!(write.fate, Fate::Answered(..400)) && is_own(write));
+    let unconfirmed = |why: &str| (Sequel::Unconfirmed, format!("{why} Read page before you submit again."));
     match (failed, sending.status) {
         _ if sending.refused => (Sequel::Rejected, "The browser's validation held the form back.".into()),
         (Some(write), _) if matches!(write.fate, Fate::Answered(_) | Fate::Blocked) => {
@@ -156,9 +176,16 @@ fn judge(
         }
         (_, Some(status @ 400..)) => (Sequel::Rejected, format!("The server answered with HTTP {status}.")),
         _ if has_errors && (is_same || !control.advances()) => (Sequel::Rejected, "The page shows errors.".into()),
+        _ if control.advances() && has_arrived && after.form.is_none() => {
+            unconfirmed("No more fields show, so this may have been the last step.")
+        }
         _ if control.advances() && !is_same => (Sequel::Advanced, String::new()),
-        _ if has_arrived || sending.navigated => (Sequel::Sent, String::new()),
-        _ if !is_same => (Sequel::PageChanged, "The form has gone, but no request was seen. Read page.".into()),
+        _ if has_arrived || sending.queried => {
+            misgiving(before, after, sending, tones).map_or((Sequel::Sent, String::new()), unconfirmed)
+        }
+        _ if !is_same || sending.navigated => {
+            (Sequel::PageChanged, "The page has changed, but no request was seen. Read page.".into())
+        }
         _ if !sending.writes.is_empty() => {
             (Sequel::Pending, "Only other sites got a request, and the form is still there. Read page.".into())
         }
@@ -200,6 +227,7 @@ pub async fn submit(
             return Ok(());
         }
     };
+    let mut tones = [turn.tone(control.reference).await?; 2];
     let sending =
         turn.press_to_send(control.reference, if control.advances() { Risk::None } else { Risk::Submit }).await?;
     let after = if sending.opened_dialog || sending.is_navigating {
@@ -208,16 +236,16 @@ pub async fn submit(
         let (scan, url) = turn.scan_forms().await?;
         let same =
             look.form.and_then(|form| scan.forms.iter().position(|other| other.id == look.scan.forms[form - 1].id));
-        let is_known = |field: &pillion_form::field::Field| {
-            look.scan.fields.iter().any(|old| Some(old.form) == look.form && old.id == field.id)
-        };
+        let is_known =
+            |field: &Field| look.scan.fields.iter().any(|old| Some(old.form) == look.form && old.id == field.id);
         let form = same.map(|at| at + 1).or_else(|| scan.main_form(is_known));
+        tones[1] = turn.tone(control.reference).await?;
         turn.end_step();
         Some(Look { scan, url, form, survey: Survey::default() })
     };
     let errors = after.as_ref().map(|after| complaints(&after.scan, after.form, sending.refused)).unwrap_or_default();
     errors.iter().for_each(|error| pillion_page::gate::Gate::saw(warden, &look.url, &error.message));
-    let (result, detail) = judge(look, after.as_ref(), control, &sending, !errors.is_empty());
+    let (result, detail) = judge(look, after.as_ref(), control, &sending, !errors.is_empty(), tones);
     let requests = sending.writes.iter().take(5).map(|write| write.sentence()).collect();
     answer.add_submission(Submission {
         result,

@@ -33,17 +33,20 @@ fn names_browser(word: &str) -> bool {
 }
 
 fn of_words(words: &[String], depth: usize) -> Option<Raising> {
-    let is_lead = |word: &&String| {
-        WRAPPERS.contains(&word.as_str())
-            || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
-            || word.contains('=')
+    let is_lead = |&at: &usize| {
+        WRAPPERS.contains(&words[at].as_str())
+            || words[at].starts_with(|c: char| c == '-' || c.is_ascii_digit())
+            || words[at].contains('=')
+            || at > 0 && words[at - 1] == "-u"
     };
-    let (name, args) = words[words.iter().take_while(is_lead).count()..].split_first()?;
+    let (name, args) = words[(0..words.len()).take_while(is_lead).count()..].split_first()?;
     let (name, has) =
         (program(name), |flags: &[&str]| args.iter().any(|arg| flags.iter().any(|flag| arg.starts_with(flag))));
     let url = args.iter().find(|arg| arg.starts_with("http://") || arg.starts_with("https://")).cloned();
     let is_page = |arg: &String| {
-        [".html", ".htm"].iter().any(|end| arg.to_lowercase().ends_with(end))
+        let path = arg.split(['#', '?']).next().unwrap_or_default().to_lowercase();
+        [".html", ".htm"].iter().any(|end| path.ends_with(end))
+            || ["localhost:", "127.0.0.1:", "www."].iter().any(|start| path.starts_with(start))
             || arg.starts_with('$') && arg.to_lowercase().contains("url")
     };
     let raises = match name.as_str() {
@@ -64,7 +67,9 @@ fn of_words(words: &[String], depth: usize) -> Option<Raising> {
                 || args.iter().any(is_page)
                 || opener.starts_with("start") && args.iter().any(|arg| names_browser(arg))
         }
-        "sensible-browser" | "x-www-browser" => true,
+        "sensible-browser" | "x-www-browser" | "$browser" => true,
+        "gh" => has(&["--web"]) || args.first().is_some_and(|first| first == "browse") && !has(&["-n", "--no-browser"]),
+        "cargo" => args.first().is_some_and(|first| first == "doc") && has(&["--open"]),
         "python" | "python3" => args.starts_with(&["-m".into(), "webbrowser".into()]),
         "osascript" => args.iter().any(|arg| arg.contains("activate") && arg.split('"').any(names_browser)),
         _ => names_browser(&name) && (url.is_some() || args.iter().any(is_page)) && !has(&["--headless", "-headless"]),
@@ -87,7 +92,12 @@ mod tests {
 
     use super::find;
 
-    const RAISING: [&str; 11] = [
+    const RAISING: [&str; 16] = [
+        "open $(pwd)/a.html",
+        "sudo -u me xdg-open http://a.test",
+        "open localhost:3000",
+        "open a.html#top",
+        "gh pr view --web",
         "open -a 'Google Chrome' http://a.test",
         "open -a \"Brave Browser\"",
         "open https://a.test",
@@ -114,6 +124,9 @@ mod tests {
             "which xdg-open; man open",
             "git commit -m 'Run xdg-open http://a.test; no more'",
             "cat > run.sh <<'END'\nxdg-open http://a.test\nEND\nls",
+            "git commit -m \"$(cat <<'EOF'\nA 5\" disk\nopen http://a.test\nEOF\n)\"",
+            "command -v chromium",
+            "for browser in a b; do case $browser in chrome) ls;; esac; done",
             "ls # then open http://a.test",
             "chromium --headless --dump-dom http://a.test",
             "curl http://a.test/index.html",

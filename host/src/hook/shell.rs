@@ -1,5 +1,8 @@
 //! Splitting a shell's command line into its simple commands. Nothing is expanded.
 
+use std::iter::Peekable;
+use std::str::Chars;
+
 #[derive(Default)]
 struct Splitter {
     commands: Vec<Vec<String>>,
@@ -26,6 +29,20 @@ impl Splitter {
     }
 }
 
+fn take_line(chars: &mut Peekable<Chars>) -> String {
+    chars.by_ref().take_while(|&next| next != '\n').collect()
+}
+
+fn skip_to_line(chars: &mut Peekable<Chars>, end: &str) {
+    while chars.peek().is_some() && take_line(chars).trim() != end {}
+}
+
+/// Passes over `(cat <<'END' … END`, whose text may hold any quotes.
+fn skip_quoted_document(chars: &mut Peekable<Chars>) {
+    let start = take_line(chars);
+    skip_to_line(chars, start.trim_start_matches("(cat <<").trim_matches(['-', ' ', '\'', '"']));
+}
+
 /// The words of each command, without their quotes. Comments and here-documents are left out.
 pub fn commands(line: &str) -> Vec<Vec<String>> {
     let (mut splitter, mut chars) = (Splitter::default(), line.chars().peekable());
@@ -34,6 +51,9 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
             '\'' | '"' => {
                 let word = splitter.word.get_or_insert_default();
                 while let Some(inner) = chars.next().filter(|&inner| inner != c) {
+                    if inner == '$' && c == '"' && chars.clone().take(7).eq("(cat <<".chars()) {
+                        skip_quoted_document(&mut chars);
+                    }
                     word.push(chars.next_if(|&next| inner == '\\' && c == '"' && next == '"').unwrap_or(inner));
                 }
             }
@@ -43,14 +63,16 @@ pub fn commands(line: &str) -> Vec<Vec<String>> {
                 splitter.end_word();
                 splitter.expects_end = chars.next_if_eq(&'<').is_none();
             }
+            // A substitution that a word goes on after, as in `$(pwd)/a.html`, is part of that word.
+            '$' if chars.peek() == Some(&'(') && chars.clone().skip_while(|&next| next != ')').nth(1) == Some('/') => {
+                chars.find(|&next| next == ')');
+                splitter.word.get_or_insert_default();
+            }
             ';' | '&' | '|' | '(' | ')' | '`' => splitter.end_command(),
             '\n' => {
                 splitter.end_command();
                 for end in std::mem::take(&mut splitter.ends) {
-                    while chars.peek().is_some()
-                        && chars.by_ref().take_while(|&next| next != '\n').collect::<String>().trim() != end
-                    {
-                    }
+                    skip_to_line(&mut chars, &end);
                 }
             }
             c if c.is_whitespace() => splitter.end_word(),

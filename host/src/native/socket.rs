@@ -1,5 +1,5 @@
-//! The socket between a native host and its clients, which only this OS user can open. Each host announces its own
-//! with a small file in the home's `run` folder.
+//! The socket of a native host or a server, which only this OS user can open. Each is announced by a small file in a
+//! folder of the home.
 
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ pub use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::home::{Home, private_dir, replace_file};
+use crate::home::{private_dir, replace_file};
 
 const FORMAT: u32 = 1;
 
@@ -64,32 +64,39 @@ fn bind(_folder: &Path, id: &str) -> io::Result<(Listener, PathBuf, Option<tempf
 }
 
 /// Each host takes a new name, so none ever finds its own taken.
-pub fn listen(home: &Home) -> anyhow::Result<(Listener, Announced)> {
+pub fn listen(folder: &Path) -> anyhow::Result<(Listener, Announced)> {
     let id = &uuid::Uuid::new_v4().simple().to_string()[..12];
-    private_dir(&home.run())?;
-    let (listener, address, short_folder) = bind(&home.run(), id)?;
-    let file = home.run().join(format!("{id}.json"));
+    private_dir(folder)?;
+    let (listener, address, short_folder) = bind(folder, id)?;
+    let file = folder.join(format!("{id}.json"));
     replace_file(&file, &serde_json::to_vec(&Announcement { version: FORMAT, address, pid: std::process::id() })?)?;
     Ok((listener, Announced { file, _short_folder: short_folder }))
 }
 
-/// Connects to every running host, and clears away what dead ones have left.
-pub async fn connect_to_all(home: &Home) -> Vec<Stream> {
-    let mut streams = Vec::new();
-    for file in std::fs::read_dir(home.run()).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        let bytes = file.extension().is_some_and(|end| end == "json").then(|| std::fs::read(&file).ok()).flatten();
-        let Some(Announcement { address, .. }) = bytes.and_then(|bytes| serde_json::from_slice(&bytes).ok()) else {
-            continue;
-        };
-        let Ok(name) = address.as_path().to_fs_name::<GenericFilePath>() else { continue };
-        match Stream::connect(name).await {
-            Ok(stream) => streams.push(stream),
-            Err(why) if matches!(why.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
-                _ = std::fs::remove_file(&file);
-                _ = std::fs::remove_file(file.with_extension("sock"));
-            }
-            Err(why) => tracing::warn!("could not open {}: {why}", address.display()),
+/// The files by which sockets are announced in a folder.
+pub fn announcements(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    files.filter(|file| file.extension().is_some_and(|end| end == "json"))
+}
+
+/// Clears away what a dead listener has left.
+pub async fn connect(announcement: &Path) -> Option<Stream> {
+    let Announcement { address, .. } = serde_json::from_slice(&std::fs::read(announcement).ok()?).ok()?;
+    match Stream::connect(address.as_path().to_fs_name::<GenericFilePath>().ok()?).await {
+        Ok(stream) => return Some(stream),
+        Err(why) if matches!(why.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {
+            _ = std::fs::remove_file(announcement);
+            _ = std::fs::remove_file(announcement.with_extension("sock"));
         }
+        Err(why) => tracing::warn!("could not open {}: {why}", address.display()),
+    }
+    None
+}
+
+pub async fn connect_to_all(folder: &Path) -> Vec<Stream> {
+    let mut streams = Vec::new();
+    for file in announcements(folder) {
+        streams.extend(connect(&file).await);
     }
     streams
 }

@@ -25,17 +25,18 @@ fn includes(allowed: Option<&Vec<Pattern>>, wanted: &Pattern) -> bool {
 
 impl Policy {
     fn ceiling(&self, settings: &Settings) -> Rules {
-        let mut rules = settings.rules.clone();
+        let mut rules = Rules { consoles: self.consoles.clone(), ..settings.rules.clone() };
         rules.allowed.iter_mut().for_each(|allowed| allowed.extend(self.granted.iter().cloned().map(Pattern::from)));
         rules
     }
 
     pub fn rules(&self, settings: &Settings) -> Rules {
-        let Rules { allowed, blocked, read_only } = self.ceiling(settings);
+        let ceiling = self.ceiling(settings);
+        let allowed = ceiling.allowed.clone();
         // The settings may have become stricter since the agent narrowed them.
         let within =
             |narrowed: &Vec<Pattern>| narrowed.iter().filter(|one| includes(allowed.as_ref(), one)).cloned().collect();
-        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), blocked, read_only }
+        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), ..ceiling }
     }
 
     pub fn terms(&self, settings: &Settings) -> Terms {
@@ -90,10 +91,14 @@ impl Session {
             BlockedIn::Popup => "a new tab for it was closed",
         };
         let offered = origin.filter(|_| *bar == Bar::NotAllowed && by_settings && *place != BlockedIn::Frame);
-        let next = match offered.filter(|_| tab.connection.place.has_window() && !settings.unattended) {
+        let next = match offered.filter(|_| self.reaches_person(tab) && !settings.unattended) {
             Some(origin) => {
                 tokio::spawn(self.clone().offer(tab.clone(), origin));
-                " The user can allow it in the pill."
+                if tab.connection.place.has_window() {
+                    " The user can allow it in the pill."
+                } else {
+                    " The user can allow it in the console."
+                }
             }
             None if *place == BlockedIn::Frame => "",
             None if *bar == Bar::NotAllowed && !by_settings => {
@@ -109,19 +114,22 @@ impl Session {
         if tab.pending().is_some() || tab.is_asking() {
             return;
         }
-        let (id, answer) = self.policy().open_question();
         let lasting = settings::allows_by_file(self.home());
-        tab.engine.ask(Question {
-            id,
+        let mut question = Question {
+            id: 0,
             subject: Subject::Site,
             title: "was kept from a site".into(),
             lines: vec![format!("{origin} is not in your allowed_origins.")],
             yes: if lasting { "Always allow this site" } else { "Allow this site for now" }.into(),
             no: "No".into(),
             near: None,
-        });
-        if tokio::time::timeout(self.settings().approval_timeout, answer).await != Ok(Ok(Answer::Yes)) {
-            return tab.engine.withdraw(id);
+        };
+        let answer = self.policy().open_question(&tab.id, &mut question);
+        tab.engine.ask(question.clone());
+        let answer = tokio::time::timeout(self.settings().approval_timeout, answer).await;
+        tab.engine.withdraw(question.id);
+        if !matches!(answer, Ok(Ok((Answer::Yes, _)))) {
+            return;
         }
         if let Err(why) = settings::always_allow(self.home(), &origin) {
             tracing::warn!("{origin} is allowed only until this server ends: {why:#}");

@@ -4,32 +4,32 @@ use std::sync::Arc;
 
 use pillion_model::origins::for_the_record;
 use pillion_page::gate::Deed;
-use pillion_wire::question::{Answer, Question};
+use pillion_wire::question::Question;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
+use super::Verdict;
 use super::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 
 pub struct Inquiry {
     pub deed: Deed,
     pub question: Question,
-    /// How it is asked, if not in the pill.
+    /// How it is asked, if not in the pill or the console alone.
     pub elicitor: Option<Elicitor>,
     /// After this not even a yes counts.
     expires: Instant,
-    answer: watch::Receiver<Option<Answer>>,
+    answer: watch::Receiver<Option<Verdict>>,
     _withdrawal: DropGuard,
 }
 
 impl Inquiry {
     pub fn open(session: &Arc<Session>, tab: &Arc<Tab>, deed: &Deed, elicitor: Option<Elicitor>) -> Self {
-        let (id, answered) = session.policy().open_question();
         let place = deed.url.starts_with("http").then(|| format!("On {}", for_the_record(&deed.url)));
         let lines = std::iter::once(&deed.act).chain(&place).chain(&deed.details);
-        let question = Question {
-            id,
+        let mut question = Question {
+            id: 0,
             subject: deed.subject,
             title: format!("wants to {}", deed.risk.verb()),
             lines: lines.map(|line| session.mask().apply(line)).collect(),
@@ -37,6 +37,9 @@ impl Inquiry {
             no: "Deny".into(),
             near: deed.near.map(|point| (point.x, point.y)),
         };
+        let answered = session.policy().open_question(&tab.id, &mut question);
+        let id = question.id;
+        tokio::spawn(session.keep_evidence(tab, "approval"));
         let (expires, withdrawn) = (Instant::now() + session.settings().approval_timeout, CancellationToken::new());
         match elicitor.clone() {
             None => tab.engine.ask(question.clone()),
@@ -45,7 +48,7 @@ impl Inquiry {
                 let (session, asking) = (session.clone(), elicitation::ask(peer, question.clone(), withdrawn.clone()));
                 tokio::spawn(async move {
                     let answer = asking.await;
-                    session.policy().answer(id, answer);
+                    session.policy().answer(id, answer, "client");
                 });
             }
         }
@@ -66,12 +69,8 @@ impl Inquiry {
     }
 
     /// `None` means that the time for an answer has run out.
-    pub async fn answer(&mut self) -> Option<Answer> {
+    pub async fn answer(&mut self) -> Option<Verdict> {
         let answer = *self.answer.wait_for(Option::is_some).await.ok()?;
         answer.filter(|_| Instant::now() <= self.expires)
-    }
-
-    pub fn by(&self) -> &'static str {
-        if self.elicitor.is_some() { "client" } else { "user" }
     }
 }

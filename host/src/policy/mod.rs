@@ -9,11 +9,15 @@ use std::collections::{HashMap, HashSet};
 
 use pillion_model::copies::Memory;
 use pillion_wire::origins::{Origin, Pattern};
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Question};
 use tokio::sync::oneshot;
 
 pub use self::inquiry::Inquiry;
 pub use self::warden::Warden;
+use crate::fleet::Open;
+
+/// An answer, and whose it is for the audit trail.
+type Verdict = (Answer, &'static str);
 
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
@@ -22,11 +26,13 @@ pub struct Policy {
     narrowed: Option<Vec<Pattern>>,
     /// Those that the person has allowed since this server started.
     granted: Vec<Origin>,
+    /// The ports of the consoles that are running.
+    pub consoles: Vec<u16>,
     memory: Memory,
     /// The sites that have been given a secret, and those on which a script of the agent's may be at work.
     entrusted: HashSet<String>,
     scripted: HashSet<String>,
-    questions: HashMap<u32, oneshot::Sender<Answer>>,
+    questions: HashMap<u32, (Open, oneshot::Sender<Verdict>)>,
     last_question: u32,
 }
 
@@ -35,16 +41,21 @@ impl Policy {
         identity.iter().for_each(|entry| self.memory.exempt(entry));
     }
 
-    /// A number for a new question, and where its answer will come.
-    fn open_question(&mut self) -> (u32, oneshot::Receiver<Answer>) {
+    /// Gives the question its number. Its answer will come through the receiver.
+    fn open_question(&mut self, tab: &str, question: &mut Question) -> oneshot::Receiver<Verdict> {
         let (sender, receiver) = oneshot::channel();
         self.last_question += 1;
-        self.questions.retain(|_, sender| !sender.is_closed());
-        self.questions.insert(self.last_question, sender);
-        (self.last_question, receiver)
+        question.id = self.last_question;
+        self.questions.retain(|_, (_, sender)| !sender.is_closed());
+        self.questions.insert(question.id, (Open { tab: tab.into(), question: question.clone() }, sender));
+        receiver
     }
 
-    pub fn answer(&mut self, question: u32, answer: Answer) {
-        _ = self.questions.remove(&question).map(|sender| sender.send(answer));
+    pub fn open_questions(&self) -> impl Iterator<Item = &Open> {
+        self.questions.values().filter(|(_, sender)| !sender.is_closed()).map(|(open, _)| open)
+    }
+
+    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str) {
+        _ = self.questions.remove(&question).map(|(_, sender)| sender.send((answer, by)));
     }
 }

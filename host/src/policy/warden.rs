@@ -101,14 +101,17 @@ impl Warden {
     }
 
     fn open(&self, deed: &Deed) -> Result<Inquiry> {
-        let windowless = !self.tab.connection.place.has_window();
+        // The client is nearer to the person than a console that nobody has open.
+        let is_seen = self.tab.connection.place.has_window()
+            || crate::fleet::is_watched() && self.session.reaches_person(&self.tab);
+        let elicitor = self.elicitor.clone().filter(|_| !is_seen);
         let why_not = match () {
             () if self.settings.unattended => "the setting unattended says that nobody is there",
-            () if windowless && self.elicitor.is_none() => {
+            () if elicitor.is_none() && !self.session.reaches_person(&self.tab) => {
                 "this browser has no window, and this client cannot ask them"
             }
             () => {
-                return Ok(Inquiry::open(&self.session, &self.tab, deed, self.elicitor.clone().filter(|_| windowless)));
+                return Ok(Inquiry::open(&self.session, &self.tab, deed, elicitor));
             }
         };
         self.decide(deed, "unavailable", "policy");
@@ -121,13 +124,15 @@ impl Warden {
                 self.settings.mode.name()
             )));
         }
+        let console =
+            if self.settings.unattended { "" } else { "`pillion dashboard` and answer there. Or they can run " };
         let other_way = match self.tab.connection.place.is_remote() {
             _ if self.settings.unattended => "unattended false",
             true => "via auto",
             false => "display headed",
         };
         Err(Code::ApprovalUnavailable.because(format!(
-            "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run `pillion config set \
+            "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run {console}`pillion config set \
              {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
             deed.act,
             deed.risk.verb(),
@@ -169,7 +174,7 @@ impl Gate for Warden {
         let repeats = matches!(inquiry.elicitor, Some(Elicitor::Repetition));
         tokio::task::yield_now().await;
         let limit = if repeats && !inquiry.is_answered() { Instant::now() } else { self.deadline - ACTING_TIME };
-        let (act, by) = (&deed.act, inquiry.by());
+        let act = &deed.act;
         let Ok(answer) = timeout_at(limit, inquiry.answer()).await else {
             self.decide(deed, "pending", "policy");
             self.state().inquiry = Some(inquiry);
@@ -179,14 +184,14 @@ impl Gate for Warden {
             )));
         };
         let (decision, by, why) = match answer {
-            Some(Answer::Yes) => {
+            Some((Answer::Yes, by)) => {
                 self.decide(deed, "approved", by);
                 return Ok(());
             }
-            Some(Answer::No) => {
+            Some((Answer::No, by)) => {
                 ("denied", by, "the user said no. Do not try another way: ask them what they want.".into())
             }
-            Some(Answer::Void) => {
+            Some((Answer::Void, _)) => {
                 ("void", "policy", "the request lapsed, as when the page changes. Read the page.".into())
             }
             None => {

@@ -4,18 +4,16 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use axum::extract::{Request, State};
-use axum::http::{HeaderMap, StatusCode, header};
+use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
-use pillion_model::{Code, Error};
+use axum::response::Response;
+use pillion_model::Code;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use sha2::{Digest, Sha256};
 
 use crate::home::{Home, lock_for_change, replace_file};
+use crate::http::{Failure, TOKEN_CHARS, is_token, names_this_machine, new_token};
 
 const FORMAT: u32 = 1;
-const TOKEN_CHARS: usize = 64;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -25,38 +23,6 @@ struct Stored {
 
 pub struct Access {
     token: Option<String>,
-}
-
-/// An error as JSON, with its code.
-pub struct Failure(StatusCode, Error);
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let status = match error.code {
-            Code::InvalidArgument => StatusCode::BAD_REQUEST,
-            Code::NoSuchTab => StatusCode::NOT_FOUND,
-            Code::OriginBlocked | Code::Stopped | Code::Disabled => StatusCode::FORBIDDEN,
-            Code::Paused => StatusCode::CONFLICT,
-            Code::TooLarge => StatusCode::TOO_MANY_REQUESTS,
-            Code::NavigationFailed => StatusCode::BAD_GATEWAY,
-            Code::Timeout => StatusCode::GATEWAY_TIMEOUT,
-            _ => StatusCode::SERVICE_UNAVAILABLE,
-        };
-        Self(status, error)
-    }
-}
-
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        let Self(status, Error { code, message, .. }) = self;
-        (status, axum::Json(json!({ "code": code.name(), "message": message }))).into_response()
-    }
-}
-
-fn new_token() -> anyhow::Result<String> {
-    let mut bytes = [0; TOKEN_CHARS / 2];
-    getrandom::fill(&mut bytes).map_err(|why| anyhow::anyhow!("The system gave no random bytes: {why}"))?;
-    Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
 impl Access {
@@ -86,21 +52,17 @@ impl Access {
         self.token.as_ref().map(|token| format!("/t/{token}")).unwrap_or_default()
     }
 
-    /// What follows the token in a path. Digests are compared, so that the time tells nothing of the token.
+    /// What follows the token in a path.
     fn strip<'a>(&self, path: &'a str) -> Option<&'a str> {
         let Some(token) = &self.token else { return Some(path) };
         let (given, rest) = path.strip_prefix("/t/")?.split_at_checked(TOKEN_CHARS)?;
-        (Sha256::digest(given) == Sha256::digest(token) && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
+        (is_token(given, token) && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
     }
 }
 
-/// A browser names where a request comes from, and a name other than this machine's is one that was rebound to it.
-/// Node's `fetch` sends `Sec-Fetch-Mode: cors`, and nothing else of the kind.
+/// A browser names where a request comes from. Node's `fetch` sends `Sec-Fetch-Mode: cors`, and nothing else of the kind.
 fn is_from_the_web(headers: &HeaderMap) -> bool {
-    let host = headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or_default().to_lowercase();
-    let name =
-        host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host.as_str(), |(name, _)| name);
-    !["127.0.0.1", "localhost", "[::1]"].contains(&name)
+    !names_this_machine(headers)
         || ["origin", "sec-fetch-site", "sec-fetch-dest"].iter().any(|name| headers.contains_key(*name))
         || headers.get("sec-fetch-mode").is_some_and(|mode| mode != "cors")
 }
@@ -112,7 +74,7 @@ pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next
             .into());
     }
     let unknown = || {
-        Failure(
+        Failure::with(
             StatusCode::UNAUTHORIZED,
             Code::Disabled.because("The token is missing or wrong. Use the URL that `pillion proxy` prints."),
         )
@@ -124,8 +86,15 @@ pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next
 }
 
 pub async fn not_found() -> Failure {
-    Failure(
+    Failure::with(
         StatusCode::NOT_FOUND,
         Code::InvalidArgument.because("There is no such path. Try /json/version or /status."),
+    )
+}
+
+pub async fn wrong_method() -> Failure {
+    Failure::with(
+        StatusCode::METHOD_NOT_ALLOWED,
+        Code::InvalidArgument.because("This path takes another method. Leases and the stage take POST."),
     )
 }

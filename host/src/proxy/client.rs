@@ -8,6 +8,8 @@ use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
 use pillion_cdp::{Link, Listener};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
+use pillion_page::engine::Location;
+use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use pillion_wire::lease::Lease;
 use serde_json::{Value, json};
@@ -15,7 +17,9 @@ use tokio::sync::Notify;
 
 use super::socket::{Inbox, Outbox, mailbox};
 use crate::audit::{self, Event};
+use crate::fleet::Ledger;
 use crate::home::Home;
+use crate::routes::Place;
 use crate::settings::Settings;
 
 struct Folders(Arc<Settings>);
@@ -43,12 +47,21 @@ struct State {
     opened: u32,
 }
 
+/// A client's way to its browser.
+#[derive(Clone)]
+pub struct Way {
+    pub link: Arc<Link>,
+    pub place: Place,
+    pub ledger: Arc<Ledger>,
+    /// The process id of a browser on the person's screen.
+    pub on_screen: Option<u32>,
+}
+
 pub struct Client {
     pub name: String,
     home: Home,
     state: Mutex<State>,
-    /// With the process id of a browser on the person's screen.
-    link: OnceLock<(Arc<Link>, Option<u32>)>,
+    pub way: OnceLock<Way>,
     changed: Notify,
 }
 
@@ -86,12 +99,12 @@ impl Client {
     pub fn new(name: String, home: &Home, settings: &Arc<Settings>, owes_page: bool) -> Arc<Self> {
         let share = Share::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
         let state = Mutex::new(State { share, sockets: HashMap::new(), opened: 0 });
-        Arc::new(Self { name, home: home.clone(), state, link: OnceLock::new(), changed: Notify::new() })
+        Arc::new(Self { name, home: home.clone(), state, way: OnceLock::new(), changed: Notify::new() })
     }
 
     /// Returns once the keeper has welcomed it. From then on, the link's end is that of its sockets.
-    pub async fn join(self: &Arc<Self>, link: Arc<Link>, on_screen: Option<u32>) -> Result<()> {
-        _ = self.link.set((link.clone(), on_screen));
+    pub async fn join(self: &Arc<Self>, way: Way) -> Result<()> {
+        let link = self.way.get_or_init(|| way).link.clone();
         let (client, watched) = (Arc::downgrade(self), link.clone());
         tokio::spawn(async move {
             watched.ended().await;
@@ -120,10 +133,10 @@ impl Client {
                 Output::Close(socket, why) => {
                     state.sockets.remove(&socket).into_iter().for_each(|outbox| outbox.close(why))
                 }
-                Output::Request(request) => _ = self.link.get().map(|(link, _)| link.send(request)),
+                Output::Request(request) => _ = self.way.get().map(|way| way.link.send(request)),
                 #[cfg(target_os = "linux")]
                 Output::Pressing => {
-                    self.link.get().and_then(|(_, browser)| *browser).into_iter().for_each(crate::focus::keep_from)
+                    self.way.get().and_then(|way| way.on_screen).into_iter().for_each(crate::focus::keep_from)
                 }
                 #[cfg(not(target_os = "linux"))]
                 Output::Pressing => {}
@@ -132,11 +145,19 @@ impl Client {
                     if matches!(event, Event::Lease { .. }) {
                         crate::stage::leave_in_front();
                     }
-                    audit::write(&self.home, &self.name, None, event);
+                    self.record(event);
                 }
             }
         }
         result
+    }
+
+    pub fn record(&self, entry: impl audit::Entry) {
+        audit::write(&self.home, &self.name, self.way.get().map(|way| &*way.ledger), None, entry);
+    }
+
+    pub fn tabs(&self) -> Vec<(TabId, Lease, Location)> {
+        self.state().share.tabs()
     }
 
     pub fn lease(&self) -> Lease {
@@ -152,7 +173,7 @@ impl Client {
     }
 
     pub fn is_live(&self) -> bool {
-        self.link.get().is_some_and(|(link, _)| link.why_ended().is_none())
+        self.way.get().is_some_and(|way| way.link.why_ended().is_none())
     }
 
     fn open_as(&self, page: Option<&str>, offset: u32) -> Result<(SocketId, Inbox)> {
@@ -197,7 +218,7 @@ impl Client {
     }
 
     pub fn end_now(&self) {
-        self.link.get().iter().for_each(|(link, _)| link.end(&Code::NoSuchTab.because("This client has ended.")));
+        self.way.get().iter().for_each(|way| way.link.end(&Code::NoSuchTab.because("This client has ended.")));
     }
 }
 

@@ -11,9 +11,9 @@ use axum::{Json, Router};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use super::access::Failure;
 use super::client::Client;
 use super::{Server, socket};
+use crate::http::Failure;
 
 type Shared = State<Arc<Server>>;
 

@@ -1,6 +1,6 @@
 //! The browser that a proxy serves, and the clients in it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
@@ -11,22 +11,26 @@ use pillion_wire::client::Terms;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::client::{Client, Ear};
+use super::client::{Client, Ear, Way};
 use crate::audit;
 use crate::cli::{Usage, plainly};
+use crate::fleet::{Ledger, consoles};
 use crate::home::Home;
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Route, extension};
 use crate::settings::{BrowserChoice, Settings, Via};
 
 const MAX_CLIENTS: usize = 100;
-const NAME: &str = "pillion proxy";
+pub(super) const NAME: &str = "pillion proxy";
+pub(super) const MODE: &str = "no approvals";
 const POLL: Duration = Duration::from_millis(250);
 
 /// A slot's browser, which lasts as long as the proxy.
 struct Berth {
     tenancy: Tenancy,
     route: tokio::sync::Mutex<Option<Route>>,
+    /// That of the first launch, for all clients together.
+    ledger: OnceLock<Arc<Ledger>>,
 }
 
 pub struct Hub {
@@ -76,9 +80,13 @@ impl Hub {
                 _ => plainly(error),
             })?;
             warning.iter().for_each(|warning| eprintln!("Note: {}", crate::cli::for_the_user(warning)));
-            berth = Some(Berth { tenancy, route: Default::default() });
+            berth = Some(Berth { tenancy, route: Default::default(), ledger: OnceLock::new() });
         }
         Ok(Arc::new(Self { home, profile, berth, clients: Mutex::default(), shared: Default::default() }))
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
     }
 
     fn registry(&self) -> MutexGuard<'_, Vec<Weak<Client>>> {
@@ -89,9 +97,8 @@ impl Hub {
         self.registry().iter().filter_map(Weak::upgrade).filter(|client| client.is_live()).collect()
     }
 
-    /// A link to the browser, and that browser's process id if it is on the person's screen.
-    async fn link(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<(Arc<Link>, Option<u32>)> {
-        let Some(Berth { tenancy, route }) = &self.berth else {
+    async fn way(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<Way> {
+        let Some(Berth { tenancy, route, ledger }) = &self.berth else {
             let browser = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
             let host = host.map_err(|error| {
@@ -100,7 +107,12 @@ impl Hub {
                     .because(format!("{cause} See `pillion install`, or the proxy's --profile and --slot."))
             })?;
             let route = extension::connect(&self.home, host, identity(name), ear);
-            return Ok((route.link, route.on_screen));
+            return Ok(Way {
+                link: route.link,
+                ledger: Ledger::new(&route.place),
+                place: route.place,
+                on_screen: route.on_screen,
+            });
         };
         let mut route = route.lock().await;
         if let Some(dead) = route.take_if(|route| route.link.why_ended().is_some()) {
@@ -112,15 +124,18 @@ impl Hub {
         };
         route.link.ready().await?;
         let link = Link::new(identity(name), None, ear);
+        let ledger = ledger.get_or_init(|| Ledger::new(&route.place)).clone();
         let is_admitted = route.link.admit(link.clone());
         is_admitted
-            .then_some((link, route.on_screen))
+            .then(|| Way { link, ledger, place: route.place.clone(), on_screen: route.on_screen })
             .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited. Try again."))
     }
 
     /// A new client, under the settings as they are now. With `owes_page`, its first look for pages opens one.
     pub async fn join(&self, name: &str, owes_page: bool) -> Result<Arc<Client>> {
-        let settings = Arc::new(Settings::load(&self.home)?);
+        let mut settings = Settings::load(&self.home)?;
+        settings.rules.consoles = consoles::ports(&self.home);
+        let settings = Arc::new(settings);
         if let Some(rule) = settings.unenforceable {
             return Err(
                 Code::Unsupported.because(format!("This version cannot enforce the setting {rule}. Remove it."))
@@ -141,20 +156,15 @@ impl Hub {
             }
             registry.push(Arc::downgrade(&client));
         }
-        let (link, on_screen) = self.link(&settings, name, Arc::new(Ear(Arc::downgrade(&client)))).await?;
-        link.set_terms(Terms {
+        let way = self.way(&settings, name, Arc::new(Ear(Arc::downgrade(&client)))).await?;
+        way.link.set_terms(Terms {
             rules: settings.rules.clone(),
-            mode: "no approvals".into(),
+            mode: MODE.into(),
             unattended: settings.unattended,
             raw: true,
         });
-        client.join(link, on_screen).await?;
-        audit::write(
-            &self.home,
-            name,
-            None,
-            audit::Action { tool: "proxy_connect", mode: "raw", decision: None, outcome: "ok" },
-        );
+        client.join(way).await?;
+        client.record(audit::Action { tool: "proxy_connect", mode: "raw", decision: None, outcome: "ok" });
         Ok(client)
     }
 
@@ -182,7 +192,7 @@ impl Hub {
 
     pub async fn close(&self) {
         self.clients().iter().for_each(|client| client.end_now());
-        let Some(Berth { tenancy, route }) = &self.berth else { return };
+        let Some(Berth { tenancy, route, .. }) = &self.berth else { return };
         tenancy.end();
         if let Some(route) = route.lock().await.take() {
             route.link.end(&Code::NoSuchTab.because("The proxy has ended."));

@@ -17,10 +17,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::access::Failure;
 use super::client::Client;
 use super::debugging::visit;
 use super::{Server, Showing};
+use crate::http::Failure;
 
 const USUAL_TTL: Duration = Duration::from_secs(300);
 const TTL_S: RangeInclusive<f64> = 0.1..=86_400.0;
@@ -59,7 +59,9 @@ struct Wish {
 impl Wish {
     /// Whatever its content type, since `curl -d` names another.
     fn read(body: &[u8]) -> Result<Self> {
-        let misread = |why| Code::InvalidArgument.because(format!("The body must be a JSON object: {why}."));
+        let misread = |why| {
+            Code::InvalidArgument.because(format!("The body must be a JSON object, with times as numbers: {why}."))
+        };
         if body.trim_ascii().is_empty() { Ok(Self::default()) } else { serde_json::from_slice(body).map_err(misread) }
     }
 }

@@ -5,20 +5,19 @@ mod client;
 mod debugging;
 mod hub;
 mod leases;
+mod seats;
 mod socket;
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use anyhow::bail;
 use axum::Router;
 use axum::serve::ListenerExt;
 use clap::Args;
-use tokio::net::TcpListener;
 
 use self::access::Access;
 pub use self::hub::{Hub, Showing};
 use crate::home::Home;
+use crate::http::bind;
 
 const USUAL_PORT: u16 = 9222;
 const FIRST_SLOT_PORT: u32 = 61_000;
@@ -47,21 +46,12 @@ struct Server {
     base: String,
 }
 
-async fn bind(port: u16) -> anyhow::Result<TcpListener> {
-    match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
-        Err(why) if why.kind() == std::io::ErrorKind::AddrInUse => {
-            bail!("Port {port} is taken by another program, which was left alone. End that, or give another --port.")
-        }
-        Err(why) => bail!("Port {port} cannot be opened: {why}. Give another --port."),
-        Ok(listener) => Ok(listener),
-    }
-}
-
 pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let by_slot = options.slot.and_then(|slot| u16::try_from(FIRST_SLOT_PORT.saturating_add(slot)).ok());
     let listener = bind(options.port.or(by_slot).unwrap_or(USUAL_PORT)).await?;
     let access = Arc::new(Access::load(&home, options.no_token)?);
     let hub = Hub::start(home, options.slot, options.profile).await?;
+    crate::fleet::enrol(hub.home(), Arc::downgrade(&hub) as _);
     let base = format!("{}{}", listener.local_addr()?, access.prefix());
     println!("http://{base}");
     eprintln!(
@@ -74,7 +64,11 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     }
 
     let server = Arc::new(Server { hub: hub.clone(), leases: leases::Leases::default(), base });
-    let routes = debugging::routes().merge(leases::routes()).fallback(access::not_found).with_state(server);
+    let routes = debugging::routes()
+        .merge(leases::routes())
+        .fallback(access::not_found)
+        .method_not_allowed_fallback(access::wrong_method)
+        .with_state(server);
     // The outer router lets the token be taken off the path before the inner one sees it.
     let guarded =
         Router::new().fallback_service(routes).layer(axum::middleware::from_fn_with_state(access, access::admit));

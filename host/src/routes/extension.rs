@@ -57,8 +57,11 @@ async fn running_hosts(home: &Home) -> Vec<Host> {
         let greeting = timeout(GREETING_PATIENCE, framing::read(&mut stream)).await.ok()?.ok()??;
         Some(Host { stream, greeting })
     };
-    let mut hosts: Vec<_> =
-        join_all(socket::connect_to_all(home).await.into_iter().map(greet)).await.into_iter().flatten().collect();
+    let mut hosts: Vec<_> = join_all(socket::connect_to_all(&home.run()).await.into_iter().map(greet))
+        .await
+        .into_iter()
+        .flatten()
+        .collect();
     hosts.sort_by(|a, b| a.greeting.profile.id.cmp(&b.greeting.profile.id));
     hosts
 }

@@ -54,6 +54,25 @@ impl Place {
         matches!(self, Self::Profile(_) | Self::Attached { .. } | Self::Slot { screen: Screen::Headed, .. })
     }
 
+    /// Whether it is the person's own browser.
+    pub fn is_personal(&self) -> bool {
+        matches!(self, Self::Profile(_) | Self::Attached { .. })
+    }
+
+    pub fn slot(&self) -> Option<u32> {
+        if let Self::Slot { number, .. } = self { Some(*number) } else { None }
+    }
+
+    /// For the person, who sees a slot's number beside it.
+    pub fn short_name(&self) -> String {
+        match self {
+            Self::Profile(profile) => format!("Your {}", profile.browser),
+            Self::Attached { name, .. } => format!("Your {name}"),
+            Self::Slot { screen, .. } => screen.name().into(),
+            Self::Remote(_) => "Remote browser".into(),
+        }
+    }
+
     /// Whether the browser has files of its own, and none of ours.
     pub fn is_remote(&self) -> bool {
         matches!(self, Self::Remote(_))

@@ -10,6 +10,7 @@ use super::connection::Connection;
 use super::listener::Ear;
 use super::{Session, Tab};
 use crate::browsers::Browser;
+use crate::fleet::{self, Member};
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Place, Route, attach, extension, remote};
 use crate::settings::{BrowserChoice, Settings, Via};
@@ -116,7 +117,8 @@ impl Session {
             state.settings = settings.clone();
         }
         self.policy().exempt(&settings.identity);
-        self.send_terms();
+        fleet::enrol(&self.home, Arc::downgrade(self) as _);
+        self.bar_consoles(&fleet::consoles::ports(&self.home));
         let known = |is_it: &dyn Fn(&Connection) -> bool| self.state().connections.iter().find(|it| is_it(it)).cloned();
         let (number, identity, ear) = self.introduction();
         let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
@@ -154,9 +156,7 @@ impl Session {
                 remote::connect(&settings, wish.browser, identity, ear)?
             }
             Via::Managed | Via::Auto => {
-                if let Some(known) =
-                    known(&|it| matches!(it.place, Place::Slot { number, .. } if Some(number) == wish.slot))
-                {
+                if let Some(known) = known(&|it| wish.slot.is_some() && it.place.slot() == wish.slot) {
                     return Ok(known);
                 }
                 let choice = managed::Choice { browser: wish.browser, slot: wish.slot };

@@ -7,6 +7,7 @@ use pillion_cdp::Link;
 use pillion_model::{Code, Result};
 use tokio::task::JoinHandle;
 
+use crate::fleet::Ledger;
 use crate::routes::managed::Tenancy;
 use crate::routes::{Place, Route};
 
@@ -16,6 +17,7 @@ pub struct Connection {
     pub(super) number: u32,
     pub place: Place,
     pub link: Arc<Link>,
+    pub ledger: Arc<Ledger>,
     pub(super) tenancy: Option<Tenancy>,
     pub(super) on_screen: Option<u32>,
     task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
@@ -23,7 +25,7 @@ pub struct Connection {
 
 impl Connection {
     pub(super) fn new(number: u32, Route { place, link, task, tenancy, on_screen }: Route) -> Self {
-        Self { number, place, link, tenancy, on_screen, task: Some(task).into() }
+        Self { number, ledger: Ledger::new(&place), place, link, tenancy, on_screen, task: Some(task).into() }
     }
 
     /// Whether its browser has died, and can be started again in the same slot.

@@ -64,7 +64,7 @@ impl Listener for Ear {
 
     fn answered(&self, question: u32, answer: Answer) {
         if let Some(session) = self.session.upgrade() {
-            session.policy().answer(question, answer);
+            session.policy().answer(question, answer, "user");
         }
     }
 
@@ -89,6 +89,7 @@ impl Listener for Ear {
         }
         if let (Event::Lease { .. }, Some(tab)) = (&event, &tab) {
             tab.pending().take();
+            tab.notes.request().take_if(|_| tab.hold() != Hold::Paused);
             crate::stage::leave_in_front();
         }
         session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);

@@ -5,6 +5,7 @@ mod connection;
 mod downloads;
 mod listener;
 mod revive;
+mod seats;
 mod tabs;
 
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -130,7 +131,12 @@ impl Session {
     }
 
     pub fn record(&self, tab: Option<&str>, entry: impl audit::Entry) {
-        audit::write(&self.home, self.name(), tab, entry);
+        let connection = {
+            let state = self.state();
+            let its_own = state.tabs.iter().find(|known| tab == Some(&known.id)).map(|tab| &tab.connection);
+            its_own.or(state.connections.first().filter(|_| state.connections.len() == 1)).cloned()
+        };
+        audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.ledger), tab, entry);
     }
 
     fn stands(&self, hold: &Hold) -> bool {

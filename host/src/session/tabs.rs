@@ -10,8 +10,8 @@ use pillion_page::{Engine, Page};
 
 use super::Session;
 use super::connection::Connection;
+use crate::fleet::Notes;
 use crate::forms::Memory;
-use crate::routes::Place;
 use crate::tools::Pending;
 
 pub struct Tab {
@@ -25,6 +25,7 @@ pub struct Tab {
     pub unused: AtomicBool,
     /// Whether it was the person's.
     pub given: bool,
+    pub notes: Arc<Notes>,
     pending: Mutex<Option<Pending>>,
     forms: Mutex<Memory>,
     /// Shared with each call that waits for an approval.
@@ -111,7 +112,7 @@ impl Session {
 
     /// The current tab if it is in this slot, or else the slot's newest.
     pub fn tab_in_slot(&self, slot: u32) -> Result<Arc<Tab>> {
-        let is_there = |tab: &Arc<Tab>| matches!(tab.connection.place, Place::Slot { number, .. } if number == slot);
+        let is_there = |tab: &Arc<Tab>| tab.connection.place.slot() == Some(slot);
         self.tab(None).into_iter().chain(self.tabs().into_iter().rev()).find(is_there).ok_or_else(|| {
             Code::NoSuchTab
                 .because(format!("You have no tab in slot {slot}. Leave slot out, or call browser_connect with it."))
@@ -172,12 +173,13 @@ impl Session {
         let mut state = self.state();
         let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
         let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
-        let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone()).into();
+        let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone());
         let tab = Arc::new(Tab {
             id,
             connection: connection.clone(),
             engine,
-            page,
+            notes: Notes::new(page.outline(), Default::default()),
+            page: page.into(),
             unused: AtomicBool::new(!given),
             given,
             pending: Mutex::default(),

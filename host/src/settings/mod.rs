@@ -203,7 +203,7 @@ impl Settings {
             rules: Rules {
                 allowed: Some(values.origins(ALLOWED)).filter(|allowed| !allowed.is_empty()),
                 blocked: values.origins("blocked_origins"),
-                read_only: false,
+                ..Rules::default()
             },
             identity: values.list("identity"),
             bw_session_command: values.text("bw_session_command").into(),

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use clap::Subcommand;
 use indicatif::HumanBytes;
 use pillion_model::address::Address;
@@ -16,10 +16,9 @@ use super::display::Screen;
 use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
 use crate::cli::{Usage, plainly};
-use crate::home::{Home, append_privately};
+use crate::home::Home;
 use crate::settings::{Display, Settings};
 
-const RELEASE_PATIENCE: Duration = Duration::from_secs(20);
 const START_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
@@ -55,14 +54,13 @@ struct Who {
 pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow::Result<()> {
     let settings = Settings::load(home)?;
     super::sweep(home);
-    // Slots above the setting can still be there from before it was lowered.
-    let count = Folder::existing(home).map(|folder| folder.number.saturating_add(1)).fold(settings.slots, u32::max);
+    let count = super::count(home, settings.slots);
     let folder = |slot: u32, count: u32| {
         ensure!(slot < count, Usage(format!("There is no slot {slot}. They count from 0 to {}.", count - 1)));
         Ok(Folder::of(home, slot))
     };
     match change {
-        None => list((0..count.min(1_000)).map(|slot| Folder::of(home, slot)), json),
+        None => list((0..count).map(|slot| Folder::of(home, slot)), json),
         Some(Change::Open { slot, url }) => {
             open(take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await
         }
@@ -140,21 +138,10 @@ fn table(slots: &[Listed]) -> String {
 
 async fn release(folder: &Folder) -> anyhow::Result<()> {
     let number = folder.number;
-    let Some(holder) = folder.holder() else {
-        println!("Slot {number} is free.");
-        return Ok(());
-    };
-    append_privately(&folder.release_request())?;
-    // The next holder removes the request.
-    let freed = async {
-        while folder.holder().is_some() && folder.release_request().exists() {
-            tokio::time::sleep(Duration::from_millis(50)).await;
-        }
-    };
-    if tokio::time::timeout(RELEASE_PATIENCE, freed).await.is_err() {
-        bail!("{holder} does not answer, and still holds slot {number}. End that process, and the slot is free.");
+    match folder.release().await.map_err(plainly)? {
+        Some(holder) => println!("{holder} has given up slot {number}."),
+        None => println!("Slot {number} is free."),
     }
-    println!("{holder} has given up slot {number}.");
     Ok(())
 }
 

@@ -19,21 +19,23 @@ use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
-use crate::home::{Home, lock_for_change, private_dir, replace_file};
+use crate::home::{Home, append_privately, lock_for_change, private_dir, replace_file};
 
 const FORMAT: u32 = 1;
 const MAX_NAMED: usize = 20;
+const MAX_LISTED: u32 = 1_000;
+const RELEASE_PATIENCE: Duration = Duration::from_secs(20);
 const RELEASE_POLL: Duration = Duration::from_millis(250);
 
 /// Who last took a slot. It means something only while the lock is held.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Holder {
+pub struct Holder {
     version: u32,
-    pid: u32,
-    client: String,
+    pub pid: u32,
+    pub client: String,
     /// The latest address that its browser went to, as the logs have it.
-    page: Option<String>,
+    pub page: Option<String>,
 }
 
 /// A slot's folder, whoever holds it.
@@ -88,7 +90,7 @@ impl Folder {
     }
 
     /// Who holds it now.
-    fn holder(&self) -> Option<Holder> {
+    pub fn holder(&self) -> Option<Holder> {
         let read =
             || fs::read(self.path.join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let held = || self.with_lock(|lock| Ok(lock.is_none().then(|| read().unwrap_or_default()))).ok()?;
@@ -106,6 +108,26 @@ impl Folder {
         }
     }
 
+    /// Has the holder close its browser and give the slot up. Returns who that was.
+    pub async fn release(&self) -> Result<Option<Holder>> {
+        let Some(holder) = self.holder() else { return Ok(None) };
+        append_privately(&self.release_request()).map_err(|why| unusable(&self.path, why))?;
+        // The next holder removes the request.
+        let freed = async {
+            while self.holder().is_some() && self.release_request().exists() {
+                tokio::time::sleep(Duration::from_millis(50)).await;
+            }
+        };
+        let late = |_| {
+            Code::Timeout.because(format!(
+                "{holder} does not answer, and still holds slot {}. End that process, and the slot is free.",
+                self.number
+            ))
+        };
+        tokio::time::timeout(RELEASE_PATIENCE, freed).await.map_err(late)?;
+        Ok(Some(holder))
+    }
+
     fn try_take(&self, client: &str) -> io::Result<Option<Slot>> {
         self.with_lock(|lock| {
             let Some(lock) = lock else { return Ok(None) };
@@ -121,6 +143,11 @@ impl std::fmt::Display for Holder {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{} (pid {})", brief(&self.client), self.pid)
     }
+}
+
+/// How many slots to list. Those above the setting can still be there from before it was lowered.
+pub fn count(home: &Home, setting: u32) -> u32 {
+    Folder::existing(home).map(|folder| folder.number.saturating_add(1)).fold(setting, u32::max).min(MAX_LISTED)
 }
 
 /// A slot that some process holds, if there is one.

@@ -115,6 +115,9 @@ impl Job<'_> {
             _ => Ending::Changes,
         };
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
+        if outcome.as_ref().is_err_and(|error| error.code.is_of_the_page()) {
+            tokio::spawn(self.session.keep_evidence(tab, "failure"));
+        }
         if let Some(inquiry) = warden.take_inquiry().filter(|_| is_pending) {
             *tab.pending() = Some(Pending { inquiry, plan });
         }

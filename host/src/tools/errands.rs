@@ -148,14 +148,17 @@ impl Job<'_> {
     async fn hand_off(&self, id: Option<&str>, reason: &str) -> Result<Reply> {
         self.check_attended()?;
         let tab = self.tab(id)?;
-        if !tab.connection.place.has_window() {
+        if !self.session.reaches_person(&tab) {
             return Err(Code::Unattended.because(
-                "This browser has no window, so nobody can take it over. The user can run `pillion config set display \
-                 headed`, or install the extension.",
+                "This browser has no window, so nobody can take it over. The user can run `pillion dashboard` \
+                 or `pillion config set display headed`, or install the extension.",
             ));
         }
         let page = self.take_turn(&tab).await?;
-        tab.engine.hand_off(&self.session.mask().apply(reason)).await?;
+        let reason = self.session.mask().apply(reason);
+        self.session.keep_evidence(&tab, "handoff").await;
+        *tab.notes.request() = Some(reason.clone());
+        tab.engine.hand_off(&reason).await.inspect_err(|_| *tab.notes.request() = None)?;
         drop(page);
         self.wait_for_user(Some(&tab.id)).await
     }

@@ -129,6 +129,7 @@ impl Job<'_> {
     }
 
     pub fn reply(&self, tab: &Tab, report: Report, picture: Option<Picture>) -> Reply {
+        *tab.notes.location() = report.location.clone();
         let (captcha, mut reply) = (report.captcha, Reply::of(&tab.id, report, picture));
         match self.session.settings().unattended {
             _ if !captcha => {}

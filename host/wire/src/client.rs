@@ -113,6 +113,26 @@ pub enum Op {
         tab: TabId,
         message: Cdp,
     },
+    /// Something that the person does at the console. No tool leads here.
+    Operate {
+        tab: TabId,
+        order: Order,
+    },
+}
+
+/// In the person's own browser only the first two are obeyed, so that nothing but the pill can hand a tab back there.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// Brings the tab to the front.
+    Show,
+    /// For all of the client's tabs, as the next is.
+    Pause,
+    HandBack,
+    /// The result is the parameters of `Page.javascriptDialogOpening`, or null.
+    Dialog,
+    /// A command that only looks passes at any time, and any other while the agent does not hold the tab.
+    Cdp(Cdp),
 }
 
 /// A link that was kept from opening its own tab.

@@ -121,6 +121,9 @@ pub struct Rules {
     /// Bars every request that could write, for a dry run.
     #[serde(default)]
     pub read_only: bool,
+    /// Ports of this machine that are out of bounds, beside [`OWN_PORTS`].
+    #[serde(default)]
+    pub consoles: Vec<u16>,
 }
 
 /// Why a URL may not be loaded.
@@ -148,8 +151,12 @@ impl Rules {
         self.allowed.is_none() && self.blocked.is_empty() && !self.read_only
     }
 
+    pub fn own_ports(&self) -> impl Iterator<Item = u16> {
+        OWN_PORTS.into_iter().chain(self.consoles.iter().copied())
+    }
+
     fn bar_on(&self, origin: &Origin) -> Option<Bar> {
-        if origin.is_link_local() || origin.is_this_machine() && OWN_PORTS.contains(&origin.port) {
+        if origin.is_link_local() || origin.is_this_machine() && self.own_ports().any(|port| port == origin.port) {
             return Some(Bar::OutOfBounds);
         }
         self.blocked.iter().any(|pattern| pattern.blocks(origin)).then_some(Bar::Blocked)
@@ -181,7 +188,7 @@ impl Rules {
             return vec!["*".into()];
         }
         let always = ["*169.254.*", "*://[*", "*@[*"].map(String::from).into_iter();
-        let ports = OWN_PORTS.iter().map(|port| format!("*:{port}/*"));
+        let ports = self.own_ports().map(|port| format!("*:{port}/*"));
         always.chain(ports).chain(self.blocked.iter().map(|pattern| format!("*{}*", pattern.origin.host))).collect()
     }
 }

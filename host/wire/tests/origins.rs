@@ -8,7 +8,7 @@ fn pattern(url: &str, subdomains: bool) -> Pattern {
 
 #[test]
 fn what_is_no_web_page_is_barred_but_a_blank_one() {
-    let rules = Rules { allowed: Some(vec![pattern("https://a.test", false)]), blocked: vec![], read_only: false };
+    let rules = Rules { allowed: Some(vec![pattern("https://a.test", false)]), blocked: vec![], ..Rules::default() };
     for url in
         ["file:///etc/hosts", "chrome-extension://abc/popup.html", "data:text/html,x", "about:version", "blob:null/1"]
     {
@@ -23,9 +23,9 @@ fn what_is_no_web_page_is_barred_but_a_blank_one() {
 #[test]
 fn a_block_beats_an_allowance_and_holds_for_every_request_and_either_scheme() {
     let rules = Rules {
-        read_only: false,
         allowed: Some(vec![pattern("https://a.test", true)]),
         blocked: vec![pattern("https://ads.a.test", false)],
+        ..Rules::default()
     };
     assert_eq!(rules.bar_on_document("https://www.a.test/"), None);
     assert_eq!(rules.bar_on_request("https://cdn.test/a.js"), None);

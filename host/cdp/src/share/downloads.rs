@@ -46,7 +46,13 @@ impl Share {
         let frame = self.pages.values().next().map(|page| page.target.clone());
         let made_up =
             || json!({ "guid": format!("download-{id}"), "frameId": frame, "url": "", "suggestedFilename": name });
-        let begun = self.downloads.expected.remove(said).unwrap_or_else(made_up);
+        let mut begun = self.downloads.expected.remove(said).unwrap_or_else(made_up);
+        // A tab that was opened for the file has closed by now.
+        let frames =
+            self.pages.values().flat_map(|page| page.processes.values()).flat_map(|process| process.frames.keys());
+        if !frames.chain(self.pages.values().map(|page| &page.target)).any(|known| begun["frameId"] == **known) {
+            begun["frameId"] = frame.into();
+        }
         self.report("Browser.downloadWillBegin", &begun);
         begun
     }

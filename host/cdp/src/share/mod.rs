@@ -14,6 +14,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use pillion_model::mask::Mask;
+use pillion_page::engine::Location;
 use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
 use pillion_wire::lease::Lease;
 use pillion_wire::origins::Rules;
@@ -150,6 +151,12 @@ impl Share {
 
     pub fn tab_count(&self) -> usize {
         self.pages.len()
+    }
+
+    /// Each tab with its lease, and where it was when the client last saw it.
+    pub fn tabs(&self) -> Vec<(TabId, Lease, Location)> {
+        let location = |page: &Page| Location { title: self.mask.apply(&page.title), url: self.mask.apply(&page.url) };
+        self.pages.iter().map(|(&tab, page)| (tab, page.lease, location(page))).collect()
     }
 
     pub fn tab_of(&self, target: &str) -> Option<TabId> {

@@ -27,6 +27,8 @@ pub enum Special {
     RemoveScript(String),
     /// It changes a switch by which origin rules are kept.
     Reroute,
+    /// It sets or clears the size of the viewport. This says whether that may be more than the window shows.
+    Resize(bool),
 }
 
 #[derive(Default, Deserialize)]
@@ -43,8 +45,12 @@ struct Params {
     execution_context_id: Option<i64>,
     pierce: bool,
     bypass: bool,
+    width: f64,
+    height: f64,
     commands: Vec<String>,
 }
+
+const SMALL_WINDOW: (f64, f64) = (1_000.0, 600.0);
 
 /// Domains that cannot see past their tab.
 const WHOLE_DOMAINS: [&str; 8] =
@@ -89,6 +95,9 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
             Ok(interception) => Special::Intercept(Some(interception)),
             Err(_) => return forbidden("has malformed parameters"),
         },
+        "Emulation.setDeviceMetricsOverride" | "Emulation.clearDeviceMetricsOverride" => {
+            params().map(|size| Special::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
+        }
         "Fetch.disable" => Special::Intercept(None),
         "Fetch.getResponseBody" | "Fetch.takeResponseBodyAsStream" => return Ok(Kind::Plain),
         _ if domain_of(method) == "Fetch" => {

@@ -37,6 +37,8 @@ pub(crate) struct Use {
     pub interceptions: BTreeMap<Option<String>, Interception>,
     /// The requests that wait for the client's word, and whether each is for a document.
     pub held: BTreeMap<String, bool>,
+    /// Whether the viewport may be larger than the window.
+    is_oversized: bool,
     /// The scripts that the client has added, by session.
     scripts: BTreeSet<(Option<String>, String)>,
 }
@@ -109,6 +111,11 @@ impl Keeper {
                 let is_its_own = self.tabs.get_mut(&id).is_some_and(|tab| tab.live.raw.scripts.remove(&key));
                 if is_its_own { Ok(true) } else { Err(Refusal::Browser("Script not found".into())) }
             }
+            &Special::Resize(is_oversized) => {
+                self.tabs.entry(id).and_modify(|tab| tab.live.raw.is_oversized = is_oversized);
+                self.draw_if_seen(id);
+                Ok(true)
+            }
             Special::Reroute if self.rules(id).is_some_and(|rules| !rules.are_open()) => {
                 forbidden("could lift the user's origin rules")
             }
@@ -146,10 +153,11 @@ impl Keeper {
         self.flush(id);
     }
 
-    /// A raw client cannot ask the pill to step aside. So it is drawn only while somebody could see it.
+    /// A raw client cannot ask the pill to step aside. So it is drawn only while somebody could see it, and in an oversized
+    /// viewport in the one corner that is sure to show.
     pub(crate) fn draw_if_seen(&mut self, id: TabId) {
-        if let Some(behind) = self.tabs.get(&id).map(|tab| tab.live.behind).filter(|_| self.is_raw(id)) {
-            self.tell_guard(id, "rest", json!([behind]), None);
+        if let Some(live) = self.tabs.get(&id).map(|tab| &tab.live).filter(|_| self.is_raw(id)) {
+            self.tell_guard(id, "rest", json!([live.behind, live.raw.is_oversized]), None);
         }
     }
 }

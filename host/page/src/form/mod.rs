@@ -11,7 +11,7 @@ use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
 
 pub use self::choose::Chosen;
-pub use self::submit::Sending;
+pub use self::submit::{Sending, Tone};
 use crate::consent::showing;
 use crate::engine::Input;
 use crate::gate::Deed;

@@ -5,10 +5,12 @@ use std::collections::HashSet;
 use pillion_model::Result;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
+use serde::Deserialize;
 
 use crate::engine::FrameId;
+use crate::page::Frame;
 use crate::pointer::{Click, Spot};
-use crate::turn::Turn;
+use crate::turn::{NO_ARGS, Turn};
 use crate::writes::{Habits, Sender, Write};
 
 #[derive(Debug)]
@@ -17,6 +19,8 @@ pub struct Sending {
     pub writes: Vec<Write>,
     /// Whether another document has come.
     pub navigated: bool,
+    /// Whether a form went by GET.
+    pub queried: bool,
     pub is_navigating: bool,
     /// The new document's HTTP status.
     pub status: Option<u16>,
@@ -25,12 +29,26 @@ pub struct Sending {
     pub opened_dialog: bool,
 }
 
+/// How many words of thanks and of trouble a page shows.
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+pub struct Tone {
+    pub calm: u32,
+    pub troubled: u32,
+}
+
 impl Turn<'_> {
+    /// Of the frame that a control is in, or else of the top one.
+    pub async fn tone(&mut self, reference: u32) -> Result<Tone> {
+        let frame = self.line_of(reference).map_or_else(Frame::top, |line| line.frame);
+        Ok(self.ask_about(&frame, "tone", NO_ARGS).await?.unwrap_or_default())
+    }
+
     /// The click is judged to be at least of the risk `least`, whatever the button is called. Until the step is ended, an
     /// error owns up to it.
     pub async fn press_to_send(&mut self, reference: u32, least: Risk) -> Result<Sending> {
-        let (documents, earlier) =
-            self.monitor().read(|now| (now.documents, now.writes.latest.iter().cloned().collect::<Vec<_>>()));
+        let (documents, queries, earlier) = self
+            .monitor()
+            .read(|now| (now.documents, now.queries, now.writes.latest.iter().cloned().collect::<Vec<_>>()));
         self.least_risk = least;
         let outcome = self.click(&Spot::Target(Target::Ref(reference)), &Click::PLAIN).await;
         self.least_risk = Risk::None;
@@ -51,6 +69,7 @@ impl Turn<'_> {
             Sending {
                 writes: now.writes.latest.iter().filter(is_own).cloned().collect(),
                 navigated,
+                queried: now.queries != queries,
                 is_navigating: now.is_navigating(&FrameId::Top),
                 status: now.status.filter(|_| navigated),
                 refused: self.trace.form_refused,

@@ -1,0 +1,109 @@
+//! The person's way into a tab from the console.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use pillion_model::Result;
+use pillion_model::keys::{Chord, Key, Modifier};
+use tokio::time::sleep;
+
+use crate::activity::Dialog;
+use crate::engine::{Button, Destination, Input, Location, Point};
+
+/// A page that answers within this time has opened no dialog.
+const DIALOG_POLL: Duration = Duration::from_millis(100);
+/// A longer text goes in at once, as if pasted.
+const MAX_KEYED_CHARS: usize = 200;
+const DRAG_STEPS: u8 = 10;
+
+/// The viewport as it is, with nothing covered.
+pub struct View {
+    /// A JPEG, in base64.
+    pub picture: String,
+    /// Its pixels for each CSS pixel.
+    pub scale: f64,
+}
+
+/// Nothing here passes the policy or reaches the agent. What acts on the page works only while the agent does not hold it.
+#[async_trait]
+pub trait Operator: Send + Sync {
+    /// Takes all of the agent's tabs in this browser.
+    async fn pause(&self) -> Result<()>;
+    async fn hand_back(&self) -> Result<()>;
+    async fn show(&self) -> Result<()>;
+    async fn location(&self) -> Result<Location>;
+    async fn view(&self) -> Result<View>;
+    async fn dialog(&self) -> Result<Option<Dialog>>;
+    async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()>;
+    async fn navigate(&self, to: &Destination) -> Result<()>;
+    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()>;
+    async fn wheel(&self, at: Point, by: Point) -> Result<()>;
+}
+
+#[derive(Debug, Clone)]
+pub enum Gesture {
+    Click { at: Point, count: u8 },
+    Drag { from: Point, to: Point },
+    Scroll { at: Point, by: Point },
+    Key(Chord),
+    Text(String),
+    Go(Destination),
+    Answer { accept: bool, text: String },
+}
+
+fn keyed(c: char) -> Vec<Input> {
+    match Key::typing(c) {
+        Some((key, _)) => vec![Input::KeyDown(key.clone()), Input::KeyUp(key)],
+        None => vec![Input::Text(c.into())],
+    }
+}
+
+impl Gesture {
+    pub async fn perform(&self, operator: &dyn Operator) -> Result<()> {
+        let press = |at, count| [Input::Move { to: at, held: None }, Input::Press { at, button: Button::Left, count }];
+        let release = |at, count| [Input::Release { at, button: Button::Left, count }];
+        let events: Vec<_> = match self {
+            &Self::Click { at, count } => press(at, count).into_iter().chain(release(at, count)).collect(),
+            &Self::Drag { from, to } => {
+                let between =
+                    |part: f64| Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
+                let moves = (1..=DRAG_STEPS).map(|step| Input::Move {
+                    to: between(f64::from(step) / f64::from(DRAG_STEPS)),
+                    held: Some(Button::Left),
+                });
+                press(from, 1).into_iter().chain(moves).chain(release(to, 1)).collect()
+            }
+            Self::Text(text) if text.chars().count() > MAX_KEYED_CHARS || text.contains(char::is_control) => {
+                vec![Input::Text(text.clone())]
+            }
+            Self::Text(text) => text.chars().flat_map(keyed).collect(),
+            Self::Key(Chord { modifiers, key }) => {
+                return operator.input(&[Input::KeyDown(key.clone()), Input::KeyUp(key.clone())], modifiers).await;
+            }
+            &Self::Scroll { at, by } => return operator.wheel(at, by).await,
+            Self::Go(to) => return operator.navigate(to).await,
+            Self::Answer { accept, text } => return operator.answer_dialog(*accept, text).await,
+        };
+        // One by one, since a page may move the focus after each key.
+        for event in events {
+            operator.input(&[event], &[]).await?;
+        }
+        Ok(())
+    }
+}
+
+/// A dialog holds up all that its page is asked, so `work` is given up as soon as there is one.
+pub async fn unless_dialog<T>(
+    operator: &dyn Operator,
+    work: impl Future<Output = Result<T>>,
+) -> Result<Result<T, Dialog>> {
+    let opened = async {
+        loop {
+            sleep(DIALOG_POLL).await;
+            if let Some(dialog) = operator.dialog().await? {
+                return Ok(Err(dialog));
+            }
+        }
+    };
+    tokio::select! { biased; done = work => done.map(Ok), dialog = opened => dialog }
+}

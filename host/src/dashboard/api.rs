@@ -1,0 +1,205 @@
+//! The console's API. A slot is named by its number, and any agent by its id in the fleet.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{FromRequestParts, Path, RawQuery, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use pillion_model::{Code, Error};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::roster::{self, Fleet, QUICK, Roster, THOROUGH};
+use super::timeline;
+use crate::fleet::Mark;
+use crate::fleet::messages::{Args, Ask, Control, SeatView};
+use crate::http::Failure;
+use crate::slots::Folder;
+use crate::tools::in_range;
+
+const MAX_BODY: usize = 256 << 10;
+const USUAL_EVENTS: usize = 200;
+const MAX_EVENTS: usize = 2_000;
+/// More than a server gives any control.
+const PATIENCE: Duration = Duration::from_secs(45);
+
+type Answer = Result<Json<Value>, Failure>;
+
+pub fn routes() -> Router<Arc<Roster>> {
+    Router::new()
+        .route("/api/fleet", get(fleet))
+        .route("/api/{kind}/{name}", get(detail))
+        .route("/api/{kind}/{name}/events", get(events))
+        .route("/api/{kind}/{name}/screenshots/{last}", get(picture))
+        .route("/api/{kind}/{name}/release", post(release))
+        .route("/api/{kind}/{name}/{last}", post(control))
+}
+
+fn not_found(message: impl Into<String>) -> Failure {
+    Failure::with(StatusCode::NOT_FOUND, Code::InvalidArgument.because(message))
+}
+
+pub async fn no_such_path() -> Failure {
+    not_found("There is no such path. Start with /api/fleet.")
+}
+
+pub async fn no_such_method() -> Failure {
+    Failure::with(
+        StatusCode::METHOD_NOT_ALLOWED,
+        Code::InvalidArgument.because("Read with GET, and send a control with POST."),
+    )
+}
+
+/// The seat that a path names.
+struct Named {
+    roster: Arc<Roster>,
+    mark: Mark,
+    /// The path's last part, if that varies.
+    last: String,
+}
+
+impl FromRequestParts<Arc<Roster>> for Named {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, roster: &Arc<Roster>) -> Result<Self, Failure> {
+        #[derive(Deserialize)]
+        struct Parts {
+            kind: String,
+            name: String,
+            last: Option<String>,
+        }
+        let Ok(Path(Parts { kind, name, last })) = Path::from_request_parts(parts, roster).await else {
+            return Err(no_such_path().await);
+        };
+        let count = roster.slot_count();
+        let mark = match (kind.as_str(), name.parse()) {
+            ("slots", Ok(number)) if number < count => Mark::Slot(number),
+            ("slots", _) => {
+                return Err(not_found(format!("There is no such slot. They count from 0 to {}.", count - 1)));
+            }
+            ("agents", _) => Mark::Agent(name),
+            _ => return Err(no_such_path().await),
+        };
+        Ok(Self { roster: roster.clone(), mark, last: last.unwrap_or_default() })
+    }
+}
+
+impl Named {
+    fn is(&self, seat: &SeatView) -> bool {
+        match &self.mark {
+            Mark::Slot(number) => seat.slot == Some(*number),
+            Mark::Agent(id) => seat.id.as_ref() == Some(id),
+        }
+    }
+
+    async fn view(&self) -> Result<SeatView, Error> {
+        self.roster.refresh(THOROUGH).await;
+        let Fleet { slots, agents, .. } = self.roster.fleet();
+        slots
+            .into_iter()
+            .chain(agents)
+            .find(|seat| self.is(seat))
+            .ok_or_else(|| Code::NoSuchTab.because("That agent has left its browser."))
+    }
+
+    async fn ask(&self, control: Control, args: Args) -> Result<Value, Failure> {
+        let find = || self.roster.seats().into_iter().find(|(_, seat)| self.is(seat));
+        // An agent's id names one server for good, but a slot may have changed hands.
+        if matches!(self.mark, Mark::Slot(_)) || find().is_none() {
+            let why = match self.view().await? {
+                SeatView { holder: None, .. } => {
+                    Some("This slot is free, so it has no browser. An agent starts one when it connects.")
+                }
+                SeatView { id: None, .. } => {
+                    Some("This slot's holder has no browser that the console can reach. It can still be released.")
+                }
+                _ => None,
+            };
+            why.map_or(Ok(()), |why| Err(Failure::with(StatusCode::CONFLICT, Code::BrowserUnavailable.because(why))))?;
+        }
+        let silent = || Code::Timeout.because("The agent's server does not answer. If it stays so, end its process.");
+        let (server, seat) = find().filter(|(_, seat)| !seat.silent).ok_or_else(silent)?;
+        let ask = Ask::Seat { id: seat.id.unwrap_or_default(), control, args };
+        let late = |_| silent().and("This may still take effect when it wakes.");
+        tokio::time::timeout(PATIENCE, roster::ask(&server, &ask)).await.map_err(late)?
+    }
+}
+
+async fn fleet(State(roster): State<Arc<Roster>>) -> Json<Fleet> {
+    roster.note_watching();
+    roster.refresh(QUICK).await;
+    Json(roster.fleet())
+}
+
+async fn detail(named: Named) -> Answer {
+    let view = named.view().await?;
+    let Value::Object(mut all) = json!(view) else { return Err(no_such_path().await) };
+    all.extend([("snapshot".into(), Value::Null), ("screenshots".into(), json!([]))]);
+    if view.id.is_some()
+        && !view.silent
+        && let Value::Object(more) = named.ask(Control::Detail, Args::default()).await?
+    {
+        all.extend(more);
+    }
+    Ok(Json(all.into()))
+}
+
+async fn events(named: Named, RawQuery(query): RawQuery) -> Answer {
+    let query = query.unwrap_or_default();
+    let limit = url::form_urlencoded::parse(query.as_bytes())
+        .find(|(key, _)| key == "limit")
+        .map(|(_, limit)| limit.parse().unwrap_or(0));
+    let limit = in_range("limit", limit.unwrap_or(USUAL_EVENTS), 1..=MAX_EVENTS)?;
+    let slot = named.roster.seats().iter().find(|(_, seat)| named.is(seat)).and_then(|(_, seat)| seat.slot);
+    let read = move || timeline::latest(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), limit);
+    Ok(Json(json!({ "events": tokio::task::spawn_blocking(read).await.unwrap_or_default() })))
+}
+
+async fn picture(named: Named) -> Answer {
+    named.ask(Control::Picture(named.last.parse().unwrap_or(0)), Args::default()).await.map(Json)
+}
+
+async fn release(named: Named) -> Answer {
+    let slot = named
+        .view()
+        .await?
+        .slot
+        .ok_or_else(|| Code::Unsupported.because("Only a slot can be released. Stop this agent with its pill."))?;
+    let holder = Folder::of(&named.roster.home, slot).release().await?;
+    named.roster.refresh(THOROUGH).await;
+    Ok(Json(json!({ "ok": true, "was_held": holder.is_some() })))
+}
+
+/// Whatever its content type, since `curl -d` names another. No error quotes it, since it may hold a password.
+async fn read_args(body: Body) -> Result<Args, Failure> {
+    let too_large = |_| {
+        Failure::with(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            Code::TooLarge.because(format!("A body may have {} KB.", MAX_BODY >> 10)),
+        )
+    };
+    let bytes = axum::body::to_bytes(body, MAX_BODY).await.map_err(too_large)?;
+    let json = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes).trim_ascii();
+    let misread = |why: serde_json::Error| {
+        let keys = "tab, url, question and events";
+        Code::InvalidArgument.because(format!(
+            "The body must be a JSON object with some of {keys}. It goes wrong at column {}.",
+            why.column()
+        ))
+    };
+    Ok(if json.is_empty() { Args::default() } else { serde_json::from_slice(json).map_err(misread)? })
+}
+
+async fn control(named: Named, body: Body) -> Answer {
+    let control = serde_json::from_value(json!(named.last)).ok().filter(|&control| control != Control::Detail);
+    let control = control.ok_or_else(|| not_found("There is no such control. Use navigate, screenshot, release, focus, takeover, resume, approve, deny, done or input."))?;
+    let answer = named.ask(control, read_args(body).await?).await?;
+    if !matches!(control, Control::Input | Control::Screenshot) {
+        named.roster.refresh(THOROUGH).await;
+    }
+    Ok(Json(answer))
+}

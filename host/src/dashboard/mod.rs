@@ -1,0 +1,71 @@
+//! `pillion dashboard`: the console, a local web page for one operator.
+
+mod access;
+mod api;
+mod roster;
+mod timeline;
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use axum::Router;
+use axum::http::header;
+use axum::routing::get;
+use axum::serve::ListenerExt;
+
+use self::roster::Roster;
+use crate::fleet::consoles;
+use crate::home::Home;
+use crate::settings::Settings;
+
+macro_rules! assets {
+    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("page/", $name)) as &[u8])),*] };
+}
+
+fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
+    let scripts = assets!(
+        "api.js",
+        "cards.js",
+        "detail.js",
+        "dom.js",
+        "main.js",
+        "need.js",
+        "screen.js",
+        "timeline.js",
+        "words.js"
+    );
+    let icon: (_, &[u8]) = ("icon.png", include_bytes!("../../../extension/icons/48.png"));
+    let all = scripts.into_iter().chain(assets!("index.html", "console.css")).chain([icon]);
+    all.fold(Router::new(), |router, (name, content)| {
+        let (path, kind) = match name.rsplit('.').next() {
+            Some("html") => ("", "text/html; charset=utf-8"),
+            Some("css") => (name, "text/css; charset=utf-8"),
+            Some("png") => (name, "image/png"),
+            _ => (name, "text/javascript; charset=utf-8"),
+        };
+        router.route(&format!("/{path}"), get(async move || ([(header::CONTENT_TYPE, kind)], content)))
+    })
+}
+
+pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
+    let (token, settings) = (access::token()?, Settings::load(&home)?);
+    let listener = crate::http::bind(port).await?;
+    let address = listener.local_addr()?;
+    let _running = consoles::announce(&home, address.port())
+        .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
+    let roster = Roster::start(home, settings.slots).await;
+    println!("http://{address}/#token={}", access::for_a_url(&token));
+    eprintln!(
+        "Open that address in your browser. Whoever has it can approve and drive every slot. Ctrl-C ends the console."
+    );
+
+    let guard = axum::middleware::from_fn_with_state(Arc::<str>::from(token), access::admit);
+    let routes =
+        api::routes().merge(page()).fallback(api::no_such_path).method_not_allowed_fallback(api::no_such_method);
+    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+    tokio::select! {
+        served = axum::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
+        never = roster.follow() => never,
+        () = crate::mcp::termination() => Ok(()),
+    }
+}

@@ -1,0 +1,67 @@
+// Calls to the console's server. The token lives in this module alone.
+import { toast } from "./dom.js";
+
+let token = "";
+
+export class Refusal extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {string} text A token, or an address with one in its fragment. */
+export function takeToken(text) {
+  const inAddress = /#token=([^&]*)/.exec(text)?.[1];
+  token = (inAddress === undefined ? text : (new URLSearchParams(`t=${inAddress}`).get("t") ?? "")).replace(
+    /[^!-~]/g,
+    "",
+  );
+}
+
+/**
+ * @param {string} path
+ * @param {object} [body] With one, it is a POST.
+ * @returns {Promise<any>}
+ */
+export async function call(path, body) {
+  if (!token) throw new Refusal(401, "The page has no token.");
+  const headers = { authorization: `Bearer ${token}` };
+  const response = await fetch(
+    `/api/${path}`,
+    body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers },
+  );
+  const answer = await response.json();
+  if (!response.ok) throw new Refusal(response.status, answer.message);
+  return answer;
+}
+
+/**
+ * By its id if it has one, so that nothing reaches a later holder of its slot.
+ * @param {Seat} seat
+ */
+export const pathOf = ({ id, slot }) => (id ? `agents/${id}` : `slots/${slot}`);
+
+/** Fires `change` after each control. */
+export const controls = new EventTarget();
+
+/**
+ * Sends a control. If that fails, it says why, and gives nothing.
+ * @param {Seat} seat
+ * @param {string} name
+ */
+export async function control(seat, name, args = {}) {
+  try {
+    return await call(`${pathOf(seat)}/${name}`, args);
+  } catch (error) {
+    // A frame that is asked for by nobody may find that its tab has just gone.
+    if (name === "input" && error instanceof Refusal && error.status === 404) return;
+    toast(error instanceof Refusal ? error.message : "The console does not answer, so that may not have been done.");
+  } finally {
+    if (name !== "input") controls.dispatchEvent(new Event("change"));
+  }
+}

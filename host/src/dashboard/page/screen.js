@@ -1,0 +1,185 @@
+// The frame of a tab that the person drives, and their input on it.
+import { control } from "./api.js";
+import { byId, inputById, setText } from "./dom.js";
+
+/** A page goes on changing after an input, so further frames follow after these pauses. Then none does until the next. */
+const FOLLOW_UPS_MS = [250, 600, 1200, 2500, 5000];
+const DRAG_PX = 5;
+const DOUBLE_CLICK_MS = 400;
+const MAX_EVENTS = 200;
+
+const [frame, keys] = [/** @type {HTMLImageElement} */ (byId("frame")), inputById("keys")];
+
+/** @typedef {Record<string, any>} Gesture */
+
+/** One spell of driving one tab. What is left of it goes nowhere else. */
+class Drive {
+  /** @type {Gesture[]} */
+  queue = [];
+  /** @type {Promise<void> | undefined} */
+  sending;
+  timer = 0;
+  scale = 1;
+
+  /**
+   * @param {Seat} seat
+   * @param {string} tab
+   */
+  constructor(seat, tab) {
+    this.seat = seat;
+    this.tab = tab;
+  }
+
+  /** @param {Gesture} [gesture] With none, it only gets a frame. */
+  send(gesture, followUp = 0) {
+    const last = this.queue.at(-1);
+    if (gesture?.type === "scroll" && last?.type === "scroll")
+      [last.by_x, last.by_y] = [last.by_x + gesture.by_x, last.by_y + gesture.by_y];
+    else if (gesture) this.queue.push(gesture);
+    clearTimeout(this.timer);
+    this.sending ??= this.flush(followUp).finally(() => (this.sending = undefined));
+  }
+
+  /** @param {number} followUp */
+  async flush(followUp) {
+    do {
+      const events = this.queue.splice(0, MAX_EVENTS);
+      if (events.length) followUp = 0;
+      /** @type {Frame | undefined} */
+      const answer = await control(this.seat, "input", { tab: this.tab, events });
+      // Keys that were meant to follow a failed click could land in the wrong field.
+      if (!answer || answer.closed || drive !== this) return void this.queue.splice(0);
+      this.show(answer);
+    } while (this.queue.length);
+    if (followUp < FOLLOW_UPS_MS.length)
+      this.timer = setTimeout(() => drive === this && this.send(undefined, followUp + 1), FOLLOW_UPS_MS[followUp]);
+  }
+
+  /** @param {Frame} answer */
+  show({ url, data, scale, dialog }) {
+    if (document.activeElement !== byId("address")) inputById("address").value = url;
+    if (data) [frame.src, this.scale] = [`data:image/jpeg;base64,${data}`, scale ?? 1];
+    const [form, text] = [byId("dialog"), inputById("dialog-text")];
+    const message =
+      dialog?.kind === "beforeunload"
+        ? "Leave this page? It may hold unsaved changes."
+        : `The page says: ${dialog?.message}`;
+    const isNew = dialog && (form.hidden || byId("dialog-message").textContent !== message);
+    if (!dialog && form.contains(document.activeElement)) keys.focus({ preventScroll: true });
+    form.hidden = !dialog;
+    if (!isNew) return;
+    this.queue.splice(0);
+    setText(byId("dialog-message"), message);
+    [text.hidden, text.value, byId("dismiss").hidden] = [
+      dialog.kind !== "prompt",
+      dialog.text,
+      dialog.kind === "alert",
+    ];
+    (text.hidden ? form.querySelector("button") : text)?.focus();
+  }
+
+  /** @param {MouseEvent} event */
+  pointOf({ clientX, clientY }) {
+    const box = frame.getBoundingClientRect();
+    const ratio = frame.naturalWidth / box.width / this.scale;
+    return { x: (clientX - box.left) * ratio, y: (clientY - box.top) * ratio };
+  }
+}
+
+/** @type {Drive | undefined} */
+let drive;
+
+/**
+ * @param {Seat | undefined} seat None ends the driving.
+ * @param {string | undefined} tab
+ */
+export function showScreen(seat, tab) {
+  byId("driving").hidden = !seat || !tab;
+  if (drive?.seat.id === seat?.id && drive?.tab === (seat && tab)) return;
+  frame.removeAttribute("src");
+  byId("dialog").hidden = true;
+  drive = seat && tab ? new Drive(seat, tab) : undefined;
+  drive?.send();
+}
+
+/** @param {Gesture} [gesture] */
+export const send = (gesture) => drive?.send(gesture);
+
+/** Resolves once all input has reached the page. */
+export const settled = () => drive?.sending;
+
+/** @type {PointerEvent | undefined} */
+let press;
+let lastClick = { x: 0, y: 0, time: -Infinity, count: 0 };
+
+frame.addEventListener("pointerdown", (event) => {
+  press = event.button === 0 && frame.naturalWidth ? event : undefined;
+  frame.setPointerCapture(event.pointerId);
+  event.preventDefault();
+  keys.focus({ preventScroll: true });
+});
+
+frame.addEventListener("pointerup", (event) => {
+  if (!drive || !press) return;
+  const [from, to] = [drive.pointOf(press), drive.pointOf(event)];
+  const isNear = (/** @type {{ x: number, y: number }} */ other) =>
+    Math.hypot(other.x - to.x, other.y - to.y) < DRAG_PX;
+  press = undefined;
+  if (!isNear(from)) return send({ type: "drag", ...from, to_x: to.x, to_y: to.y });
+  const goesOn = isNear(lastClick) && event.timeStamp - lastClick.time < DOUBLE_CLICK_MS;
+  lastClick = { ...from, time: event.timeStamp, count: goesOn ? (lastClick.count % 3) + 1 : 1 };
+  send({ type: "click", ...from, count: lastClick.count });
+});
+
+frame.addEventListener(
+  "wheel",
+  (event) => {
+    if (!drive || !frame.naturalWidth) return;
+    event.preventDefault();
+    const unit = [1, 20, 600][event.deltaMode];
+    send({ type: "scroll", ...drive.pointOf(event), by_x: event.deltaX * unit, by_y: event.deltaY * unit });
+  },
+  { passive: false },
+);
+
+const NAMED_KEYS = /^(Enter|Tab|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+)$/;
+
+keys.addEventListener("keydown", (event) => {
+  const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
+  if (key === "Escape") {
+    event.stopPropagation();
+    return byId("escape").focus();
+  }
+  // Characters and pasting come as input, and all other shortcuts stay this browser's.
+  const isEditing = (ctrlKey || metaKey) && !altKey && /^[azy]$/i.test(key);
+  if (event.isComposing || !(NAMED_KEYS.test(key) || isEditing)) return;
+  event.preventDefault();
+  send({
+    type: "key",
+    key: [ctrlKey && "Control", metaKey && "Meta", altKey && "Alt", shiftKey && "Shift", key].filter(Boolean).join("+"),
+  });
+});
+
+function sendTyped() {
+  if (keys.value) send({ type: "text", text: keys.value });
+  keys.value = "";
+}
+keys.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || sendTyped());
+keys.addEventListener("compositionend", sendTyped);
+
+/** @param {boolean} accept */
+function answerDialog(accept) {
+  send({ type: "dialog", accept, text: inputById("dialog-text").value });
+  inputById("dialog-text").value = "";
+  byId("dialog").hidden = true;
+  keys.focus({ preventScroll: true });
+}
+byId("dialog").addEventListener("submit", (event) => {
+  event.preventDefault();
+  answerDialog(true);
+});
+byId("dismiss").addEventListener("click", () => answerDialog(false));
+byId("escape").addEventListener("click", () => send({ type: "key", key: "Escape" }));
+byId("refresh").addEventListener("click", () => send());
+byId("back").addEventListener("click", () => send({ type: "back" }));
+byId("reload").addEventListener("click", () => send({ type: "reload" }));

@@ -1,0 +1,46 @@
+// What the API answers. See `fleet/messages.rs`.
+
+type State = "approval" | "handoff" | "crashed" | "paused" | "working" | "free";
+
+interface Seat {
+  slot: number | null;
+  id: string | null;
+  state: State;
+  holder: { client: string; pid: number } | null;
+  mode: string | null;
+  place: string | null;
+  has_window: boolean;
+  personal: boolean;
+  stopped: boolean;
+  silent: boolean;
+  tab: string | null;
+  title: string | null;
+  url: string | null;
+  tabs: { id: string; title: string; url: string }[];
+  question: { id: string; title: string; lines: string[]; yes: string; no: string } | null;
+  request: string | null;
+  last_action: { time: string; tool: string; target: string | null; outcome: string } | null;
+  batch: { total: number; done: number; failed: number; skipped: number; uncertain: number } | null;
+  revision: number;
+}
+
+interface Shot {
+  id: number;
+  time: string;
+  reason: "demand" | "failure" | "approval" | "handoff";
+}
+
+interface Frame {
+  url: string;
+  data?: string;
+  scale?: number;
+  closed?: boolean;
+  dialog?: { kind: string; message: string; text: string };
+}
+
+/** A line of either log. */
+type Entry = Partial<Record<string, string>> & { time: string };
+
+interface Element {
+  moveBefore?(node: Node, child: Node | null): void;
+}

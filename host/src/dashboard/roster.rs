@@ -1,0 +1,207 @@
+//! Finding the servers, and what they last said. Each is asked apart, so one that hangs holds up nothing.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use pillion_model::text::{brief, legible};
+use pillion_model::{Code, Error};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::fleet::messages::{Ask, Holder, SeatView, State, Status};
+use crate::home::Home;
+use crate::http::Failure;
+use crate::native::{framing, socket};
+use crate::slots::{self, Folder};
+
+/// How long the fleet waits for news. After that it has what each server said last.
+pub const QUICK: Duration = Duration::from_millis(30);
+pub const THOROUGH: Duration = Duration::from_secs(1);
+const POLL: Duration = Duration::from_secs(1);
+/// A server that takes longer to give its status counts as silent.
+const SILENCE: Duration = Duration::from_secs(2);
+/// A page in a hidden tab asks once a second.
+const WATCH_MEMORY: Duration = Duration::from_secs(3);
+
+/// What was last learnt from a server or from the slots' locks.
+#[derive(Default)]
+struct Source<T> {
+    known: T,
+    /// Since when it has been asked, while it has not answered.
+    asked: Option<Instant>,
+}
+
+#[derive(Default)]
+struct Known {
+    /// By the file that announces each.
+    servers: HashMap<PathBuf, Source<Status>>,
+    locks: Source<Vec<Option<slots::Holder>>>,
+    watched_at: Option<Instant>,
+}
+
+pub struct Roster {
+    pub home: Home,
+    slots: u32,
+    known: Mutex<Known>,
+    heard: Notify,
+}
+
+#[derive(Serialize)]
+pub struct Fleet {
+    version: u32,
+    pub slots: Vec<SeatView>,
+    /// Those in the person's own browser, or in a remote one.
+    pub agents: Vec<SeatView>,
+}
+
+fn unreachable() -> Error {
+    Code::BrowserUnavailable.because("The agent's server has ended, or its answer cannot be read.")
+}
+
+pub async fn ask<T: DeserializeOwned>(server: &Path, ask: &Ask) -> Result<T, Failure> {
+    let mut stream = socket::connect(server).await.ok_or_else(unreachable)?;
+    framing::write(&mut stream, &pillion_wire::json::text(ask)).await.map_err(|_| unreachable())?;
+    framing::read::<Result<T, Failure>>(&mut stream).await.ok().flatten().ok_or_else(unreachable)?
+}
+
+impl<T> Source<T> {
+    /// Returns false if it has yet to answer the last time.
+    fn begin(&mut self, now: Instant) -> bool {
+        self.asked.is_none() && self.asked.replace(now).is_none()
+    }
+
+    fn is_asked_within(&self, time: Duration) -> bool {
+        self.asked.is_some_and(|since| since.elapsed() < time)
+    }
+}
+
+impl Known {
+    fn is_watched(&self) -> bool {
+        self.watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
+    }
+}
+
+impl Roster {
+    /// By the time this returns, the running servers have barred the console's port.
+    pub async fn start(home: Home, slots: u32) -> Arc<Self> {
+        let roster = Arc::new(Self { home, slots, known: Mutex::default(), heard: Notify::new() });
+        roster.refresh(THOROUGH).await;
+        roster
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_watching(&self) {
+        self.known().watched_at = Some(Instant::now());
+    }
+
+    async fn poll(self: Arc<Self>, server: PathBuf, watched: bool) {
+        let known = ask(&server, &Ask::Status { watched }).await.unwrap_or_default();
+        self.known().servers.insert(server, Source { known, asked: None });
+        self.heard.notify_waiters();
+    }
+
+    /// A process that hangs while it takes a slot makes this wait, so it has a thread of its own.
+    fn try_locks(&self) {
+        let known =
+            (0..slots::count(&self.home, self.slots)).map(|slot| Folder::of(&self.home, slot).holder()).collect();
+        self.known().locks = Source { known, asked: None };
+        self.heard.notify_waiters();
+    }
+
+    /// Asks everyone, and waits up to `patience`, but not for those who are late already.
+    pub async fn refresh(self: &Arc<Self>, patience: Duration) {
+        let (now, files) = (Instant::now(), socket::announcements(&self.home.servers()).collect::<HashSet<_>>());
+        {
+            let mut known = self.known();
+            let watched = known.is_watched();
+            known.servers.retain(|file, _| files.contains(file));
+            for file in files.into_iter().filter(|file| known.servers.entry(file.clone()).or_default().begin(now)) {
+                tokio::spawn(self.clone().poll(file, watched));
+            }
+            if known.locks.begin(now) {
+                let roster = self.clone();
+                tokio::task::spawn_blocking(move || roster.try_locks());
+            }
+        }
+        let is_awaited = || {
+            let known = self.known();
+            known.locks.is_asked_within(patience)
+                || known.servers.values().any(|server| server.is_asked_within(patience))
+        };
+        let all_heard = async {
+            while let (heard, true) = (self.heard.notified(), is_awaited()) {
+                heard.await;
+            }
+        };
+        _ = timeout(patience, all_heard).await;
+    }
+
+    /// Each seat, with the server that speaks for it.
+    pub fn seats(&self) -> Vec<(PathBuf, SeatView)> {
+        let of_server = |(file, server): (&PathBuf, &Source<Status>)| {
+            let silent = server.asked.is_some() && !server.is_asked_within(SILENCE);
+            server
+                .known
+                .seats
+                .iter()
+                .map(|seat| (file.clone(), SeatView { silent, ..seat.clone() }))
+                .collect::<Vec<_>>()
+        };
+        self.known().servers.iter().flat_map(of_server).collect()
+    }
+
+    pub fn slot_count(&self) -> u32 {
+        self.slots.max(self.known().locks.known.len() as u32)
+    }
+
+    pub fn fleet(&self) -> Fleet {
+        let (spoken_for, mut agents): (Vec<_>, Vec<_>) =
+            self.seats().into_iter().map(|(_, seat)| seat).partition(|seat| seat.slot.is_some());
+        let mut spoken_for: BTreeMap<_, _> = spoken_for.into_iter().map(|seat| (seat.slot, seat)).collect();
+        let by_its_lock = |slot: u32| match self.known().locks.known.get(slot as usize) {
+            Some(Some(slots::Holder { client, pid, page, .. })) => SeatView {
+                slot: Some(slot),
+                state: State::Working,
+                holder: Some(Holder { client: legible(client), pid: *pid }),
+                url: page.clone(),
+                ..SeatView::default()
+            },
+            _ => SeatView { slot: Some(slot), ..SeatView::default() },
+        };
+        let mut slots: Vec<_> = (0..self.slot_count())
+            .map(|slot| spoken_for.remove(&Some(slot)).unwrap_or_else(|| by_its_lock(slot)))
+            .collect();
+        slots.extend(spoken_for.into_values());
+        for seats in [&mut slots, &mut agents] {
+            seats.sort_by_key(|seat| (seat.state.min(State::Working), seat.slot, seat.id.clone()));
+        }
+        Fleet { version: 1, slots, agents }
+    }
+
+    /// Says on the terminal who needs a person, while nobody has the page open.
+    pub async fn follow(self: &Arc<Self>) -> anyhow::Result<()> {
+        let mut told = HashSet::new();
+        loop {
+            sleep(POLL).await;
+            self.refresh(THOROUGH).await;
+            let waiting: Vec<_> = self
+                .seats()
+                .into_iter()
+                .map(|(_, seat)| seat)
+                .filter(|seat| seat.state <= State::Handoff && !seat.has_window)
+                .collect();
+            told.retain(|id| waiting.iter().any(|seat| seat.id == *id));
+            for seat in waiting.iter().filter(|seat| !self.known().is_watched() && told.insert(seat.id.clone())) {
+                let name = seat.holder.as_ref().map(|holder| brief(&holder.client)).unwrap_or_default();
+                eprintln!("The agent {name} needs you. Open the address above.");
+            }
+        }
+    }
+}

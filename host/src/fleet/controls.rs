@@ -1,0 +1,254 @@
+//! Carrying out what the person does at the console.
+
+use std::time::Duration;
+
+use pillion_model::address::Address;
+use pillion_model::keys::Chord;
+use pillion_model::text::{legible, shorten};
+use pillion_model::{Code, Error, Result};
+use pillion_page::Picture;
+use pillion_page::activity::Hold;
+use pillion_page::engine::{Destination, Point};
+use pillion_page::onlooker::photograph;
+use pillion_page::operator::{Gesture, View, unless_dialog};
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+
+use super::messages::{Args, Control, Event};
+use super::seat::for_display;
+use super::{Member, Seat, SeatTab};
+use crate::tools::in_range;
+
+const MAX_EVENTS: usize = 200;
+const MAX_PIXELS: f64 = 100_000.0;
+const PATIENCE: Duration = Duration::from_secs(10);
+const NAVIGATION_PATIENCE: Duration = Duration::from_secs(30);
+/// Time for the page to draw what an input has done.
+const DRAWING_TIME: Duration = Duration::from_millis(40);
+
+pub fn gone() -> Error {
+    Code::NoSuchTab.because("That agent has left this browser.")
+}
+
+async fn within<T>(patience: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let late = |_| {
+        Code::Timeout
+            .because(format!("The page has not answered for {} s. Try again, or release the slot.", patience.as_secs()))
+    };
+    timeout(patience, work).await.map_err(late)?
+}
+
+fn point(x: f64, y: f64) -> Result<Point> {
+    let range = -MAX_PIXELS..=MAX_PIXELS;
+    Ok(Point { x: in_range("x", x, range.clone())?, y: in_range("y", y, range)? })
+}
+
+impl TryFrom<Event> for Gesture {
+    type Error = Error;
+
+    fn try_from(event: Event) -> Result<Self> {
+        Ok(match event {
+            Event::Click { x, y, count } => {
+                Self::Click { at: point(x, y)?, count: in_range("count", count.unwrap_or(1), 1..=3)? }
+            }
+            Event::Drag { x, y, to_x, to_y } => Self::Drag { from: point(x, y)?, to: point(to_x, to_y)? },
+            Event::Scroll { x, y, by_x, by_y } => Self::Scroll { at: point(x, y)?, by: point(by_x, by_y)? },
+            Event::Key { key } => {
+                Self::Key(Chord::parse(&key).map_err(|_| {
+                    Code::InvalidArgument.because("That is no key. Name one such as Enter or Control+A.")
+                })?)
+            }
+            Event::Text { text } => Self::Text(text),
+            Event::Back => Self::Go(Destination::Back),
+            Event::Reload => Self::Go(Destination::Reload),
+            Event::Dialog { accept, text } => Self::Answer { accept, text: text.unwrap_or_default() },
+        })
+    }
+}
+
+pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
+    let find = || member.seats().into_iter().find(|seat| seat.ledger.id == id).ok_or_else(gone);
+    let ledger = find()?.ledger;
+    let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume);
+    let _turn = if changes_hands { Some(ledger.turn.lock().await) } else { None };
+    let seat = find()?;
+    let tab = || seat.tab(args.tab.as_deref());
+    match control {
+        Control::Detail => {
+            return Ok(
+                json!({ "snapshot": tab().ok().map(|tab| tab.notes.outline.text(&seat.mask)), "screenshots": ledger.shots() }),
+            );
+        }
+        Control::Picture(number) => return seat.kept(number),
+        Control::Screenshot => return within(PATIENCE, seat.screenshot(tab()?)).await,
+        Control::Input => return seat.input(seat.tab(args.tab.as_deref())?, args.events).await,
+        Control::Approve | Control::Deny => {
+            member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve)
+        }
+        Control::Focus if !seat.place.has_window() => {
+            return Err(Code::Unsupported.because("This browser has no window. Take a screenshot, or take it over."));
+        }
+        Control::Focus => {
+            within(PATIENCE, tab()?.operator.show()).await?;
+            crate::stage::leave_in_front();
+        }
+        Control::Takeover | Control::Resume => {
+            tab()?;
+            if control == Control::Takeover { seat.pause().await } else { seat.hand_back().await }?;
+        }
+        Control::Navigate => seat.navigate(tab()?, args.url.as_deref()).await?,
+    }
+    Ok(json!({ "ok": true }))
+}
+
+impl Seat {
+    fn tab(&self, id: Option<&str>) -> Result<&SeatTab> {
+        let tab = id.map_or_else(|| self.foremost(), |id| self.tabs.iter().find(|tab| tab.id == id));
+        tab.ok_or_else(|| {
+            Code::NoSuchTab.because(if self.has_crashed {
+                "The browser has exited. The agent's next call starts it again."
+            } else {
+                "The agent has no such tab. It may have been closed."
+            })
+        })
+    }
+
+    fn question_named(&self, name: Option<&str>) -> Result<u32> {
+        let name = name.ok_or_else(|| {
+            Code::InvalidArgument
+                .because("Give question, its id in the fleet, so that your answer is to the one you read.")
+        })?;
+        let open = self.questions.iter().find(|open| self.name_of(&open.question) == name);
+        open.map(|open| open.question.id).ok_or_else(|| {
+            Code::StaleObservation.because("That question is no longer open, so your answer did not count.")
+        })
+    }
+
+    fn check_operable(&self) -> Result<()> {
+        match self.place.is_personal() {
+            true => Err(Code::Unsupported
+                .because("This is your own browser. Work in the tab itself, and hand it back with its pill.")),
+            false => Ok(()),
+        }
+    }
+
+    /// A proxy's slot has the tabs of several clients.
+    async fn pause(&self) -> Result<()> {
+        for tab in &self.tabs {
+            within(PATIENCE, tab.operator.pause()).await?;
+        }
+        Ok(())
+    }
+
+    async fn hand_back(&self) -> Result<()> {
+        self.check_operable()?;
+        for tab in &self.tabs {
+            within(PATIENCE, tab.operator.hand_back())
+                .await
+                .or_else(|error| if error.code == Code::NoSuchTab { Ok(()) } else { Err(error) })?;
+        }
+        Ok(())
+    }
+
+    /// From a working agent, the tab is taken for as long as this lasts, so that it knows its page has changed.
+    async fn navigate(&self, tab: &SeatTab, url: Option<&str>) -> Result<()> {
+        self.check_operable()?;
+        let address =
+            Address::parse(url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?)?;
+        let was_agents = self.holds().all(|hold| *hold == Hold::Agent);
+        self.pause().await?;
+        let going = Gesture::Go(Destination::Address(address));
+        let went = within(NAVIGATION_PATIENCE, unless_dialog(&*tab.operator, going.perform(&*tab.operator))).await;
+        if matches!(went, Ok(Err(_))) {
+            return Err(Code::DialogOpen
+                .because("The page has opened a dialog. The agent stays paused: answer it, and resume."));
+        }
+        if was_agents {
+            self.hand_back().await?;
+        }
+        went.map(drop)
+    }
+
+    async fn input(&self, tab: &SeatTab, events: Vec<Event>) -> Result<Value> {
+        self.check_operable()?;
+        in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
+        if tab.hold == Hold::Agent {
+            return Err(Code::Unsupported.because("The agent holds this tab. Take it over first."));
+        }
+        let (operator, gestures) =
+            (&*tab.operator, events.into_iter().map(Gesture::try_from).collect::<Result<Vec<_>>>()?);
+        let work = async {
+            for gesture in gestures {
+                if within(PATIENCE, unless_dialog(operator, gesture.perform(operator))).await?.is_err() {
+                    break;
+                }
+            }
+            sleep(DRAWING_TIME).await;
+            within(PATIENCE, self.frame(tab)).await
+        };
+        match work.await {
+            // As a pop-up does when its work is done.
+            Err(error) if error.code == Code::NoSuchTab => Ok(json!({ "tab": tab.id, "closed": true })),
+            answer => answer,
+        }
+    }
+
+    /// The page as it is, or the dialog in front of it. Nothing of this is kept.
+    async fn frame(&self, tab: &SeatTab) -> Result<Value> {
+        let operator = &*tab.operator;
+        let view = async {
+            loop {
+                // The browser refuses while one document takes the place of another.
+                match operator.view().await {
+                    Err(error) if error.code == Code::BrowserUnavailable && operator.location().await.is_ok() => {
+                        sleep(DRAWING_TIME).await
+                    }
+                    view => return view,
+                }
+            }
+        };
+        let seen = match operator.dialog().await? {
+            Some(dialog) => Err(dialog),
+            None => unless_dialog(operator, view).await?,
+        };
+        let (title, url) = for_display(&operator.location().await?, &self.mask);
+        Ok(match seen {
+            Ok(View { picture, scale }) => {
+                json!({ "tab": tab.id, "title": title, "url": url, "mime": "image/jpeg", "data": picture, "scale": scale })
+            }
+            Err(dialog) => {
+                let message = shorten(&legible(&self.mask.apply(&dialog.message)), 2_000);
+                json!({ "tab": tab.id, "title": title, "url": url, "dialog": { "kind": dialog.kind, "message": message, "text": dialog.default_text } })
+            }
+        })
+    }
+
+    /// While the person drives, it is a frame and is not kept.
+    async fn screenshot(&self, tab: &SeatTab) -> Result<Value> {
+        if tab.hold != Hold::Agent {
+            self.check_operable()?;
+            return self.frame(tab).await;
+        }
+        let dialog = || {
+            Code::DialogOpen.because("A dialog is open, so the page cannot be drawn. Take it over to see the dialog.")
+        };
+        let picture = match tab.engine.as_ref().filter(|engine| !engine.monitor().read(|now| now.outside)) {
+            Some(engine) if engine.monitor().read(|now| now.dialog.is_some()) => return Err(dialog()),
+            Some(engine) => photograph(&**engine, &self.mask).await?,
+            None => {
+                self.check_operable()?;
+                let view = unless_dialog(&*tab.operator, tab.operator.view()).await?.map_err(|_| dialog())?;
+                Picture { base64: view.picture, mime: "image/jpeg" }
+            }
+        };
+        self.kept(self.ledger.keep("demand", picture))
+    }
+
+    fn kept(&self, number: u32) -> Result<Value> {
+        let (shot, Picture { base64, mime }) = self
+            .ledger
+            .shot(number)
+            .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept. Take a new one."))?;
+        Ok(json!({ "id": shot.id, "time": shot.time, "reason": shot.reason, "mime": mime, "data": base64 }))
+    }
+}

@@ -1,0 +1,149 @@
+//! What the console and a server say to each other: one question and one answer on each connection. What the answers
+//! hold goes on into the console's API, so keys may be added and none changed.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ask {
+    /// For a [`Status`]. `watched` says that someone has the console's page open.
+    Status {
+        watched: bool,
+    },
+    Seat {
+        id: String,
+        control: Control,
+        args: Args,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Control {
+    Navigate,
+    Screenshot,
+    Focus,
+    Takeover,
+    #[serde(alias = "done")]
+    Resume,
+    Approve,
+    Deny,
+    Input,
+    /// The latest snapshot, and the list of screenshots.
+    Detail,
+    Picture(u32),
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Args {
+    pub tab: Option<String>,
+    pub url: Option<String>,
+    pub question: Option<String>,
+    pub events: Vec<Event>,
+}
+
+/// What the person does on the frame. Points are in the page's CSS pixels.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Event {
+    Click { x: f64, y: f64, count: Option<u8> },
+    Drag { x: f64, y: f64, to_x: f64, to_y: f64 },
+    Scroll { x: f64, y: f64, by_x: f64, by_y: f64 },
+    Key { key: String },
+    Text { text: String },
+    Back,
+    Reload,
+    Dialog { accept: bool, text: Option<String> },
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Status {
+    pub seats: Vec<SeatView>,
+}
+
+/// Ordered by how much the person needs to know of it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Approval,
+    Handoff,
+    Crashed,
+    Paused,
+    Working,
+    #[default]
+    Free,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SeatView {
+    pub slot: Option<u32>,
+    /// None if no server speaks for it.
+    pub id: Option<String>,
+    pub state: State,
+    pub holder: Option<Holder>,
+    pub mode: Option<String>,
+    pub via: Option<String>,
+    /// The browser, in a few words.
+    pub place: Option<String>,
+    pub has_window: bool,
+    /// Whether it is in the person's own browser.
+    pub personal: bool,
+    pub stopped: bool,
+    /// Whether its server has stopped answering. The rest is then as it last was.
+    pub silent: bool,
+    /// The one that needs the person, or else the agent's current one. `title` and `url` are its own.
+    pub tab: Option<String>,
+    pub title: Option<String>,
+    pub url: Option<String>,
+    pub tabs: Vec<TabView>,
+    pub question: Option<QuestionView>,
+    /// What the agent has handed over for.
+    pub request: Option<String>,
+    pub last_action: Option<LastAction>,
+    pub batch: Option<Progress>,
+    /// Grows with each entry in the logs, and each screenshot.
+    pub revision: u64,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Holder {
+    pub client: String,
+    pub pid: u32,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct TabView {
+    pub id: String,
+    pub title: String,
+    pub url: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct QuestionView {
+    /// No other question of any server has it, so an answer cannot go astray.
+    pub id: String,
+    pub title: String,
+    pub lines: Vec<String>,
+    pub yes: String,
+    pub no: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LastAction {
+    pub time: String,
+    pub tool: String,
+    pub target: Option<String>,
+    pub outcome: String,
+}
+
+/// Of one run of a batch, over all its slots.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Progress {
+    pub total: usize,
+    pub done: usize,
+    pub failed: usize,
+    pub skipped: usize,
+    pub uncertain: usize,
+}

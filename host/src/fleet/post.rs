@@ -1,0 +1,111 @@
+//! The socket on which a process answers the console.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use interprocess::local_socket::tokio::prelude::*;
+use pillion_model::Code;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::messages::{Ask, Progress, Status};
+use super::{Member, Seat, consoles};
+use crate::home::Home;
+use crate::http::Failure;
+use crate::native::framing;
+use crate::native::socket::{self, Stream};
+
+/// A title that comes later is in the next status.
+const LOCATION_PATIENCE: Duration = Duration::from_millis(10);
+/// A console asks several times within this.
+const WATCH_MEMORY: Duration = Duration::from_secs(3);
+
+struct Post {
+    is_open: bool,
+    members: Vec<Weak<dyn Member>>,
+    consoles: Vec<u16>,
+    watched_at: Option<Instant>,
+    progress: Option<Progress>,
+}
+
+static POST: Mutex<Post> =
+    Mutex::new(Post { is_open: false, members: Vec::new(), consoles: Vec::new(), watched_at: None, progress: None });
+
+fn post() -> MutexGuard<'static, Post> {
+    POST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Has the console show this member's seats, for as long as it lives. The first call opens the socket.
+pub fn enrol(home: &Home, member: Weak<dyn Member>) {
+    let mut post = post();
+    post.members.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&member));
+    post.members.push(member);
+    if !std::mem::replace(&mut post.is_open, true) {
+        tokio::spawn(listen(home.clone()));
+    }
+}
+
+/// Whether someone has a console's page open.
+pub fn is_watched() -> bool {
+    post().watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
+}
+
+pub fn note_progress(progress: Progress) {
+    post().progress = Some(progress);
+}
+
+fn members() -> Vec<Arc<dyn Member>> {
+    post().members.iter().filter_map(Weak::upgrade).collect()
+}
+
+async fn listen(home: Home) {
+    let (listener, _announced) = match socket::listen(&home.servers()) {
+        Ok(opened) => opened,
+        Err(why) => return tracing::warn!("The console will not see this server: {why:#}"),
+    };
+    // This clears away the sockets of killed servers, which would pile up where no console ever runs.
+    let folder = home.servers();
+    tokio::spawn(async move { drop(socket::connect_to_all(&folder).await) });
+    loop {
+        match listener.accept().await {
+            Ok(stream) => _ = tokio::spawn(serve(home.clone(), stream)),
+            Err(_) => tokio::time::sleep(Duration::from_secs(1)).await,
+        }
+    }
+}
+
+async fn serve(home: Home, mut stream: Stream) {
+    let answer = match framing::read(&mut stream).await {
+        Ok(None) => return,
+        Ok(Some(ask)) => answer(&home, ask).await,
+        Err(_) => Err(Code::Unsupported.because("That server is an older pillion, which cannot do this. Restart it.")),
+    };
+    _ = framing::write(&mut stream, &pillion_wire::json::text(&answer.map_err(Failure::from))).await;
+}
+
+async fn answer(home: &Home, ask: Ask) -> pillion_model::Result<Value> {
+    let (id, control, args) = match ask {
+        Ask::Status { watched } => return Ok(json!(status(home, watched).await)),
+        Ask::Seat { id, control, args } => (id, control, args),
+    };
+    let has_it = |member: &Arc<dyn Member>| member.seats().iter().any(|seat| seat.ledger.id == id);
+    let member = members().into_iter().find(has_it).ok_or_else(super::controls::gone)?;
+    super::controls::perform(&*member, &id, control, args).await
+}
+
+async fn status(home: &Home, watched: bool) -> Status {
+    let (members, ports) = (members(), consoles::ports(home));
+    if std::mem::replace(&mut post().consoles, ports.clone()) != ports {
+        members.iter().for_each(|member| member.bar_consoles(&ports));
+    }
+    if watched {
+        post().watched_at = Some(Instant::now());
+    }
+    let seats: Vec<Seat> = members.iter().flat_map(|member| member.seats()).collect();
+    let tabs = seats.iter().flat_map(|seat| &seat.tabs).filter(|_| watched);
+    let locating = tabs.filter_map(|tab| Some(tokio::spawn(tab.notes.clone().locate(tab.engine.clone()?))));
+    _ = timeout(LOCATION_PATIENCE, join_all(locating)).await;
+    let progress = post().progress;
+    Status { seats: seats.iter().map(|seat| seat.view(progress)).collect() }
+}

@@ -1,0 +1,172 @@
+//! A seat as it stands at one moment, and what the console is told of it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pillion_model::mask::Mask;
+use pillion_model::origins::for_the_record;
+use pillion_model::text::{legible, shorten};
+use pillion_page::Engine;
+use pillion_page::activity::Hold;
+use pillion_page::engine::Location;
+use pillion_page::onlooker::Outline;
+use pillion_page::operator::Operator;
+use pillion_wire::question::{Question, Subject};
+
+use super::Ledger;
+use super::messages::{Holder, Progress, QuestionView, SeatView, State, TabView};
+use crate::routes::Place;
+
+const MAX_TITLE_CHARS: usize = 200;
+const MAX_NAME_CHARS: usize = 60;
+
+/// Whatever has seats.
+pub trait Member: Send + Sync {
+    fn seats(&self) -> Vec<Seat>;
+
+    /// The consoles run on these ports now, and its tabs must not get there.
+    fn bar_consoles(&self, ports: &[u16]);
+
+    fn answer(&self, _question: u32, _yes: bool) {}
+}
+
+/// What is known of a tab without asking its browser.
+#[derive(Default)]
+pub struct Notes {
+    pub outline: Outline,
+    /// As the agent could last see it.
+    location: Mutex<Location>,
+    request: Mutex<Option<String>>,
+    locating: tokio::sync::Mutex<()>,
+}
+
+pub struct SeatTab {
+    pub id: String,
+    pub hold: Hold,
+    pub is_current: bool,
+    pub has_crashed: bool,
+    pub operator: Arc<dyn Operator>,
+    /// A proxy's tab has none.
+    pub engine: Option<Arc<dyn Engine>>,
+    pub notes: Arc<Notes>,
+}
+
+/// A question that has no answer yet.
+#[derive(Clone)]
+pub struct Open {
+    pub tab: String,
+    pub question: Question,
+}
+
+pub struct Seat {
+    pub ledger: Arc<Ledger>,
+    pub place: Place,
+    pub client: String,
+    pub mode: &'static str,
+    pub standing: Hold,
+    pub has_crashed: bool,
+    pub mask: Mask,
+    pub tabs: Vec<SeatTab>,
+    pub questions: Vec<Open>,
+}
+
+impl Notes {
+    pub fn new(outline: Outline, location: Location) -> Arc<Self> {
+        Arc::new(Self { outline, location: location.into(), ..Self::default() })
+    }
+
+    pub fn location(&self) -> MutexGuard<'_, Location> {
+        self.location.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// What the agent has handed the tab over for.
+    pub fn request(&self) -> MutexGuard<'_, Option<String>> {
+        self.request.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Asks the browser where the tab is, unless it has yet to answer the last time.
+    pub(super) async fn locate(self: Arc<Self>, engine: Arc<dyn Engine>) {
+        if let Ok(_alone) = self.locating.try_lock()
+            && let Ok(location) = engine.location().await
+        {
+            *self.location() = location;
+        }
+    }
+}
+
+/// A title and an address with no token in them. A page with no title has its address for one, with the query.
+pub(super) fn for_display(Location { title, url }: &Location, mask: &Mask) -> (String, String) {
+    let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+    let is_address = title.contains(['/', '?', ':']) && [url, &*decoded].iter().any(|url| url.contains(title));
+    let title = if is_address { String::new() } else { shorten(&legible(&mask.apply(title)), MAX_TITLE_CHARS) };
+    (title, if url.is_empty() { String::new() } else { for_the_record(&mask.apply(url)) })
+}
+
+impl Seat {
+    pub(super) fn name_of(&self, question: &Question) -> String {
+        format!("{}-{}", self.ledger.id, question.id)
+    }
+
+    /// The oldest of those that hold the agent up, or else an offer.
+    fn question(&self) -> Option<&Open> {
+        self.questions.iter().min_by_key(|open| (open.question.subject == Subject::Site, open.question.id))
+    }
+
+    /// The tab that needs the person, or else the agent's current one.
+    pub(super) fn foremost(&self) -> Option<&SeatTab> {
+        let asks = |tab: &SeatTab| self.question().is_some_and(|open| open.tab == tab.id);
+        self.tabs
+            .iter()
+            .max_by_key(|tab| (asks(tab), tab.notes.request().is_some(), tab.hold != Hold::Agent, tab.is_current))
+    }
+
+    pub(super) fn holds(&self) -> impl Iterator<Item = &Hold> {
+        self.tabs.iter().map(|tab| &tab.hold).chain([&self.standing])
+    }
+
+    pub(super) fn view(&self, batch: Option<Progress>) -> SeatView {
+        let tab_view = |tab: &SeatTab| {
+            let (title, url) = for_display(&tab.notes.location(), &self.mask);
+            TabView { id: tab.id.clone(), title, url }
+        };
+        let (foremost, question) = (self.foremost(), self.question().map(|open| &open.question));
+        let request =
+            self.tabs.iter().filter(|tab| tab.hold == Hold::Paused).find_map(|tab| tab.notes.request().clone());
+        let state = match () {
+            () if self.has_crashed => State::Crashed,
+            () if question.is_some_and(|question| question.subject != Subject::Site) => State::Approval,
+            () if request.is_some() => State::Handoff,
+            () if self.holds().any(|hold| *hold != Hold::Agent) => State::Paused,
+            () if foremost.is_some_and(|tab| tab.has_crashed) => State::Crashed,
+            () => State::Working,
+        };
+        let (shown, (revision, last_action)) = (foremost.map(tab_view), self.ledger.latest());
+        SeatView {
+            slot: self.place.slot(),
+            id: Some(self.ledger.id.clone()),
+            state,
+            holder: Some(Holder { client: shorten(&legible(&self.client), MAX_NAME_CHARS), pid: std::process::id() }),
+            mode: Some(self.mode.into()),
+            via: Some(self.place.via().into()),
+            place: Some(self.place.short_name()),
+            has_window: self.place.has_window(),
+            personal: self.place.is_personal(),
+            stopped: self.holds().any(|hold| *hold == Hold::Stopped),
+            silent: false,
+            tab: shown.as_ref().map(|tab| tab.id.clone()),
+            title: shown.as_ref().map(|tab| tab.title.clone()),
+            url: shown.map(|tab| tab.url),
+            tabs: self.tabs.iter().map(tab_view).collect(),
+            question: question.map(|question| QuestionView {
+                id: self.name_of(question),
+                title: question.title.clone(),
+                lines: question.lines.iter().map(|line| legible(line)).collect(),
+                yes: question.yes.clone(),
+                no: question.no.clone(),
+            }),
+            request: request.as_deref().map(legible),
+            last_action,
+            batch,
+            revision,
+        }
+    }
+}

@@ -1,0 +1,228 @@
+// The console's page, used by an operator in a real browser.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+
+import { Agent } from "./support/agent.js";
+import { PersonsBrowser } from "./support/browser.js";
+import { openConsole, startConsole } from "./support/console.js";
+import { inbox } from "./support/forms.js";
+import { Site } from "./support/site.js";
+import { until, World } from "./support/world.js";
+
+let world, site, board, page, card, press, clickOn, checkAccessible;
+before(async () => {
+  world = new World();
+  world.env.PILLION_MODE = "supervised";
+  site = await Site.start(world);
+  board = await startConsole(world);
+  ({ page, card, press, clickOn, checkAccessible } = await openConsole(world, board.url));
+});
+after(() => world.close());
+
+async function startAgent(t, name, options) {
+  const agent = await Agent.start(world, { name, ...options });
+  t.after(async () => {
+    await agent.close();
+    await card(name).waitFor({ state: "detached" });
+  });
+  return agent;
+}
+const order = (box) =>
+  site.page(`${box.form}><label>Item <input name="item" value="Lamp"></label><button>Send</button></form>`);
+
+test("with no agent it says how to begin, and it keeps its token in memory alone", async () => {
+  await page.getByText("claude mcp add").waitFor();
+  await checkAccessible();
+  assert.deepEqual(
+    await page.evaluate("[location.href, localStorage.length, sessionStorage.length, document.cookie]"),
+    [`${board.origin}/`, 0, 0, ""],
+  );
+  await page.reload();
+  await page.getByLabel("Address or token").fill("wrong");
+  await press("Open");
+  await page.getByText("not this console's token").waitFor();
+  await checkAccessible();
+  await page.getByLabel("Address or token").fill(board.url);
+  await press("Open");
+  await page.getByRole("button", { name: "Slot 19" }).waitFor();
+});
+
+test("the operator watches two agents, approves one's submit, and signs the other in through the frame", async (t) => {
+  const orders = inbox(site);
+  const account = site.page(
+    ({ headers }) => `<h1>${headers.cookie ? "Signed in" : "Signed out"}</h1>Your password is hunter2-Zoë`,
+    { title: "Account" },
+  );
+  const logins = inbox(site, (_, response) =>
+    response.writeHead(303, { "set-cookie": "in=1", location: account.path }).end(),
+  );
+  const login = site.page(
+    `${logins.form} style="margin-top: 1200px"><input id="user" name="user" aria-label="User"><input name="word" type="password" aria-label="Password"><button>Sign in</button></form>`,
+    { title: "Sign-in" },
+  );
+  const [reader, buyer] = [
+    await startAgent(t, "Reader"),
+    await startAgent(t, "Buyer", { elicit: () => assert.fail("the client was asked") }),
+  ];
+  await reader.open(login);
+  await buyer.open(order(orders));
+  await card("Reader").getByText("Sign-in").waitFor();
+
+  const denied = buyer.fails("APPROVAL_DENIED", "click", { target: 'button "Send"' });
+  await press("Deny", card("Buyer"));
+  await denied;
+  await card("Buyer").getByText("Working").waitFor();
+  const sent = buyer.do("click", { target: 'button "Send"' });
+  await card("Buyer").getByText('Item: "Lamp"').waitFor();
+  assert.deepEqual(
+    [await page.locator(".card .name").allInnerTexts(), await page.title(), orders.count()],
+    [["Slot 1 Buyer", "Slot 0 Reader"], "(1) pillion console", 0],
+  );
+  await until(() => page.evaluate("document.querySelector('.yes').ariaDisabled === null"));
+  await checkAccessible();
+  await press("Approve", card("Buyer"));
+  await sent;
+  assert.deepEqual([await orders.last(), orders.count()], [{ item: "Lamp" }, 1]);
+
+  await press("Slot 0 Reader");
+  await press("Take over");
+  await page.locator("#frame[src]").hover();
+  await reader.fails("PAUSED", "read_page");
+  await reader.fails("PAUSED", "screenshot");
+  await page.mouse.wheel(0, 2000);
+  await until(
+    () => login.ask("scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 1"),
+    "the page to scroll",
+  );
+  const before = await page.getAttribute("#frame", "src");
+  await clickOn(login, "#user");
+  await page.keyboard.type("casey-ownx");
+  for (const key of ["Backspace", "Tab"]) await page.keyboard.press(key);
+  await page.keyboard.type("hunter2-Zoë");
+  await until(async () => (await page.getAttribute("#frame", "src")) !== before, "a fresh frame");
+  await page.keyboard.press("Enter");
+  await account.ask("1");
+  await checkAccessible();
+  assert.deepEqual(await logins.last(), { user: "casey-own", word: "hunter2-Zoë" });
+  await press("Resume");
+  assert.match(await reader.do("wait_for_user"), /Signed in[^]*Your password is •/);
+  await page.locator("#timeline").getByText("Handed back to the agent").waitFor();
+  const everything = [
+    world.records(),
+    reader.transcript,
+    reader.log,
+    board.child.said,
+    await board.ask("fleet"),
+    await board.ask("slots/0"),
+  ];
+  assert.doesNotMatch(JSON.stringify(everything), /hunter2|casey-own/);
+
+  await press("Slot 1 Buyer");
+  await page.locator("#timeline").getByText("Approved in the console").waitFor();
+  await page
+    .getByRole("button", { name: /^Approval/ })
+    .first()
+    .waitFor();
+  await press("Release");
+  await press("Release the slot");
+  await card("Buyer").waitFor({ state: "detached" });
+  await buyer.fails("BROWSER_UNAVAILABLE", "read_page");
+  await press("Close");
+});
+
+test("a handoff can be done by keyboard, with a dialog and a pop-up on the way", async (t) => {
+  const popup = site.page(
+    `<input autofocus oninput="opener.postMessage(value, '*')"><button onclick="window.close()">Close</button>`,
+    { title: "Code" },
+  );
+  const start = site.page(`<button onclick="saw.push(prompt('Name?')); window.open('${popup.url}')">Start</button>
+    <script>onmessage = ({ data }) => (window.code = data)</script>`);
+  const agent = await startAgent(t, "Helper");
+  await agent.open(start);
+  const helped = agent.do("handoff", { reason: "Please enter the code" });
+  await card("Helper").getByText("Please enter the code").waitFor();
+  await card("Helper").getByRole("button", { name: "Take over" }).press("Enter");
+  await page.locator("#frame[src]").waitFor();
+  await page.getByLabel("Type into the page").focus();
+  for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
+  await page.getByLabel("The page says: Name?").waitFor();
+  await checkAccessible();
+  await page.keyboard.type("Ada\n");
+  await until(async () => (await page.inputValue("#address")) === popup.url, "the pop-up in the frame");
+  await clickOn(popup, "input");
+  await page.keyboard.type("481516");
+  await until(() => start.ask("window.code === '481516'"), "the code");
+  await clickOn(popup, "button");
+  await until(async () => (await page.inputValue("#address")) === start.url, "the first tab in the frame");
+  await page.keyboard.press("Escape");
+  assert.equal(await page.evaluate("document.activeElement.textContent"), "Send Escape");
+  await page.getByRole("button", { name: "Done" }).press("Enter");
+  assert.match(await helped, /handed back/);
+  assert.deepEqual([await start.saw(), await page.innerText("#toast")], [["Ada"], ""]);
+  await press("Close");
+});
+
+test("hostile markup is shown as text, and no agent gets to the console", async (t) => {
+  const trap = site.route((_, response) => response.end());
+  const markup = `</p></title><img src="${trap.url}" onerror="window.owned=1"><script>window.owned=1</script><style>*{display:none}</style>`;
+  const escaped = markup.replaceAll("<", "&lt;").replaceAll('"', "&quot;");
+  const hostile = site.page(
+    `<p>${escaped}</p>${inbox(site).form}><input name="a" aria-label="${escaped}" value="${escaped}"><button>Send</button></form>
+    <a href="${board.url}">Console</a><iframe src="${board.url}"></iframe>`,
+    { title: escaped },
+  );
+  const agent = await startAgent(t, "<img src=x>Evil");
+  await agent.open(hostile);
+  for (const url of [board.url, board.url.replace("127.0.0.1", "localhost")])
+    await agent.fails("ORIGIN_BLOCKED", "navigate", { url });
+  await agent.fails("ORIGIN_BLOCKED", "click", { target: 'link "Console"' });
+  assert.equal(
+    await hostile.ask(`fetch("${board.origin}", { mode: "no-cors" }).then(() => "reached", () => "barred")`),
+    "barred",
+  );
+  assert.doesNotMatch(await agent.do("read_page", { filter: "all" }), /pillion console/);
+
+  const asked = agent.fails("APPROVAL_DENIED", "click", { target: 'button "Send"' });
+  await card("Evil").getByRole("button", { name: "Deny" }).waitFor();
+  assert.equal(await card("Evil").locator(".title").textContent(), markup);
+  await card("Evil").locator(".name").click();
+  await page.getByText("What the agent last saw").click();
+  assert.match(await page.innerText("#snapshot"), /<script>window.owned/);
+  await press("Screenshot");
+  await page.getByRole("button", { name: /^On demand/, pressed: true }).waitFor();
+  await press("Deny");
+  await asked;
+  await checkAccessible();
+  assert.deepEqual(
+    [
+      await page.evaluate("[window.owned, document.querySelectorAll('main :is(img:not([id]), script, style)').length]"),
+      trap.requests(),
+    ],
+    [[undefined, 0], []],
+  );
+  await press("Close");
+});
+
+test("an agent in the person's own browser is shown, answered and paused, but handed back only by its pill", async (t) => {
+  const browser = await PersonsBrowser.start(world);
+  const [agent, orders] = [await startAgent(t, "Rider"), inbox(site)];
+  const form = order(orders);
+  await agent.open(form);
+  await agent.fails("ORIGIN_BLOCKED", "navigate", { url: board.url });
+  const { id } = await board.seat(({ personal }) => personal);
+  const sent = agent.do("click", { target: 'button "Send"' });
+  await press("Approve", card("Rider"));
+  await sent;
+  assert.equal(orders.count(), 1);
+  await agent.open(form);
+  await card("Rider").locator(".name").click();
+  await page.locator("#timeline").getByText("Approved in the console").waitFor();
+  await press("Pause");
+  await press("Show tab");
+  await until(async () => (await browser.tabAt(form.url)).active, "its tab in front");
+  await agent.fails("PAUSED", "read_page");
+  for (const control of ["resume", "input", "screenshot", "release"])
+    assert.equal((await board.ask(`agents/${id}/${control}`, {})).code, "UNSUPPORTED");
+  await (await browser.popup()).press("Hand back");
+  await card("Rider").getByText("Working").waitFor();
+});
