@@ -6,6 +6,7 @@ use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
 use pillion_model::text::essence;
 
+use crate::dates::Date;
 use crate::hints::{Owner, known_key};
 use crate::normal::normal;
 
@@ -140,6 +141,13 @@ impl Reader<'_> {
             return Err(self.fault(member, &limits));
         }
         let known = owner.and_then(|owner| known_key(owner, key));
+        if known == Some("birth_date")
+            && !self.inline
+            && !value.is_blank()
+            && value.texts().first().is_some_and(|text| Date::parse(text).is_none())
+        {
+            return Err(self.fault(member, "write this date as YYYY-MM-DD. Each field then gets it in its own format."));
+        }
         let is_twin =
             |other: &&Entry| other.owner == owner && other.key.trim().to_lowercase() == key.trim().to_lowercase();
         if self.profile.entries.iter().find(is_twin).is_some_and(|twin| twin.value != value) {
@@ -168,7 +176,7 @@ impl Reader<'_> {
             _ if self.inline => self.entry(None, member)?,
             (_, ast::Value::NullKeyword(_)) if is_section => {}
             _ if is_section => return Err(self.fault(member, &format!("{key} must be an object of keys and values."))),
-            ("version", version) if scalar(version).as_deref() != Some(FORMAT) => {
+            ("version", version) if scalar(version).is_none_or(|version| version.trim_end_matches(".0") != FORMAT) => {
                 return Err(self.fault(member, &format!("this pillion reads only version {FORMAT} of a profile.")));
             }
             ("version", _) => return Ok(false),

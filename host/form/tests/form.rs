@@ -213,6 +213,7 @@ fn a_profile_reads_as_people_write_it() {
         (r#"{"person": {"zip": 01234}}"#, "leading zero"),
         (r#"{"person": {}, "never_sumbit": true}"#, "nearly one of"),
         (r#"{"values": {"never_submit": true}}"#, "Move it up"),
+        (r#"{"version": 1.0, "person": {"DOB": "01/02/1990"}}"#, "YYYY-MM-DD"),
         (r#"{"values": {"a": 1, "A": 2}}"#, "twice"),
         (r#"{"version": 2, "person": {}}"#, "only version 1"),
         (r#"{"files": {"cv": "C:\Users\cv.pdf"}}"#, "backslash"),
