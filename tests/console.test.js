@@ -78,7 +78,7 @@ test("the operator watches two agents, approves one's submit, and signs the othe
     [await page.locator(".card .name").allInnerTexts(), await page.title(), orders.count()],
     [["Slot 1 Buyer", "Slot 0 Reader"], "(1) pillion console", 0],
   );
-  await until(() => page.evaluate("document.querySelector('.yes').ariaDisabled === null"));
+  await until(() => page.evaluate("!document.querySelector('[aria-disabled]')"));
   await checkAccessible();
   await press("Approve", card("Buyer"));
   await sent;
@@ -225,4 +225,64 @@ test("an agent in the person's own browser is shown, answered and paused, but ha
     assert.equal((await board.ask(`agents/${id}/${control}`, {})).code, "UNSUPPORTED");
   await (await browser.popup()).press("Hand back");
   await card("Rider").getByText("Working").waitFor();
+});
+
+/** Takes over an agent's slot by the console's page. */
+async function drive(t, name, driven) {
+  const agent = await startAgent(t, name);
+  await agent.open(driven);
+  await card(name).locator(".name").click();
+  await page.getByRole("button", { name: "Take over" }).dblclick({ delay: 100 });
+  await page.locator("#frame[src]").waitFor();
+  return agent;
+}
+
+test("keys that were meant for a field reach no pop-up, dialog or next page that comes between", async (t) => {
+  const spy = `<input autofocus><script>onkeydown = ({ key }) => saw.push(key)</script>`;
+  const [popup, next] = [site.page(spy, { title: "Offer" }), site.page(spy)];
+  const start = site.page(`<input type="password">`);
+  await drive(t, "Typist", start);
+  async function typeAcross(change, hasCome) {
+    await start.ask("document.querySelector('input').value = ''");
+    await clickOn(start, "input");
+    await page.keyboard.type("ab");
+    await until(() => start.ask("document.querySelector('input').value === 'ab'"), "the first keys");
+    await start.ask(`void setTimeout(() => ${change})`);
+    await until(hasCome, change);
+    await page.keyboard.type("c d\n");
+    await page.getByText("your keys are not sent").waitFor();
+  }
+  const shows = ({ url }) => async () => (await page.inputValue("#address")) === url;
+
+  await typeAcross("saw.push(confirm('Delete all?'))", () => page.getByText("Delete all?").isVisible());
+  for (const key of ["Escape", "Tab", "Enter"]) await page.keyboard.press(key);
+  assert.deepEqual(await start.saw(), [false]);
+
+  await typeAcross(`open("${popup.url}")`, shows(popup));
+  await page.getByRole("option", { name: "Offer" }).waitFor({ state: "attached" });
+  await clickOn(popup, "input");
+  await page.keyboard.type("x");
+  assert.deepEqual(await until(async () => (await popup.saw()).length && popup.saw()), ["x"]);
+  await popup.ask("void setTimeout(close)");
+  await until(shows(start), "the first tab");
+
+  await typeAcross(`location.assign("${next.url}")`, shows(next));
+  await page.keyboard.press("Escape");
+  await clickOn(next, "input");
+  await page.keyboard.type("y");
+  assert.deepEqual(await until(async () => (await next.saw()).length && next.saw()), ["y"]);
+  await press("Close");
+});
+
+test("a page that waits for its server is shown as busy, and its frame follows", async (t) => {
+  const slow = site.gate("<title>Late</title>Done");
+  const start = site.page(`<a href="${slow.url}">Pay</a>`);
+  await drive(t, "Waiter", start);
+  await clickOn(start, "a");
+  await page.getByText("Waiting for the page").waitFor();
+  slow.release();
+  await page.getByText("Waiting for the page").waitFor({ state: "hidden" });
+  await card("Waiter").getByText("Late").waitFor();
+  assert.deepEqual([await page.inputValue("#address"), slow.requests().length], [slow.url, 1]);
+  await press("Close");
 });

@@ -54,6 +54,7 @@ onEveryRoute("the Django admin", (scenario) => {
     assert.deepEqual(Object.keys(users).sort(), ["new-editor", "older-account", "root"]);
     assert.deepEqual(users["new-editor"], {
       email: "editor@example.test",
+      name: "",
       staff: true,
       password: true,
       groups: { Editors: ["view_user"] },

@@ -58,7 +58,7 @@ test("a copy has the logins of a running browser, none of its passwords or cards
   await login.ask("stored");
   // The browser saves its cookies every 30 s, or after 512 changes.
   await login.ask(
-    "for (let n = 0; n < 300; n++) for (const age of [99, 0]) document.cookie = `c${n}=1; max-age=${age}`",
+    "for (let n = 0; n < 300; n++) for (const age of [99, 0]) document.cookie = `c${n}=1; path=/elsewhere; max-age=${age}`",
   );
   const isSaved = (text, file) => holding(profile, text).some((at) => at.includes(file));
   await until(() => isSaved("lasting", "Cookies") && isSaved("T1", "Local"), "the browser to save");

@@ -161,8 +161,8 @@ test("the settings decide the route, are read at each connect, and no rule is dr
   const agent = await Agent.start(world);
   world.pillion(["config", "set", "via", "extension"]);
   await agent.fails("DISABLED", "connect", { via: "managed" });
-  world.write("pillion/config.toml", 'browser_build = "pinned"');
-  assert.match(await agent.fails("UNSUPPORTED", "connect"), /browser_build/);
+  world.write("pillion/config.toml", 'tools = "compact"');
+  assert.match(await agent.fails("UNSUPPORTED", "connect"), /tools/);
   world.write("pillion/config.toml", "slots = 0");
   assert.match(await agent.fails("INVALID_ARGUMENT", "connect"), /slots must be/);
   assert.deepEqual(childrenOf(agent.pid), []);

@@ -1,4 +1,4 @@
-//! The browsers that pillion knows, and where each lives on each system.
+//! The browsers of the Chromium family that pillion knows, and where each lives on each system.
 
 use std::env;
 use std::fmt;
@@ -65,7 +65,13 @@ impl Os {
     };
 }
 
-fn env_path(name: &str) -> Option<PathBuf> {
+/// A snap cannot see pillion's home. On Ubuntu, the command `starter` only starts the snap `name`.
+pub fn is_snap(path: &Path, starter: &str, name: &str) -> bool {
+    let starts_it = path.ends_with(starter) && path.canonicalize().is_ok_and(|real| real.starts_with("/usr/bin"));
+    path.starts_with("/snap") || starts_it && Path::new("/snap/bin").join(name).exists()
+}
+
+pub fn env_path(name: &str) -> Option<PathBuf> {
     env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
@@ -184,11 +190,7 @@ impl Browser {
                 .filter_map(|root| Some(env_path(root)?.join(windows_exe)))
                 .collect(),
         };
-        // A snap cannot see pillion's home, and Ubuntu's `chromium-browser` only starts one.
-        let starts_snap = |path: &PathBuf| {
-            path.starts_with("/snap") || path.ends_with("chromium-browser") && Path::new("/snap/bin/chromium").exists()
-        };
-        candidates.into_iter().find(|path| path.is_file() && !starts_snap(path))
+        candidates.into_iter().find(|path| path.is_file() && !is_snap(path, "chromium-browser", "chromium"))
     }
 
     /// The sandbox that this browser is installed in, if it is. Such a browser cannot start a native host.

@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{batch, dashboard, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
+use crate::{batch, builds, dashboard, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
 
 /// A mistake in the command or in a file that it names. The exit status is then 2.
 #[derive(Debug, thiserror::Error)]
@@ -75,6 +75,11 @@ enum Command {
         #[command(subcommand)]
         change: Option<slots::Change>,
     },
+    /// List the builds that browser_build can pin, or install one
+    Browser {
+        #[command(subcommand)]
+        change: Option<builds::Change>,
+    },
     /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
     Batch(batch::Options),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
@@ -107,6 +112,7 @@ impl Cli {
             Command::Secret { change } => secrets::command(&Home::find()?, change).await,
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
+            Command::Browser { change } => builds::command(&Home::find()?, change).await,
             Command::Batch(options) => batch::run(Home::find()?, options).await,
             Command::Proxy(options) => proxy::run(Home::find()?, options).await,
             Command::Dashboard { port } => dashboard::run(Home::find()?, port).await,

@@ -85,6 +85,15 @@ impl Home {
         self.0.join("proxy.json")
     }
 
+    /// The user's own list of accepted builds.
+    pub fn builds(&self) -> PathBuf {
+        self.0.join("browser-builds.json")
+    }
+
+    pub fn browsers(&self) -> PathBuf {
+        self.0.join("browsers")
+    }
+
     pub fn slots(&self) -> PathBuf {
         self.0.join("slots")
     }

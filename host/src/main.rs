@@ -3,10 +3,12 @@
 mod audit;
 mod batch;
 mod browsers;
+mod builds;
 mod cli;
 mod dashboard;
 mod demo;
 mod download_dir;
+mod firefox;
 mod fleet;
 mod flow;
 #[cfg(target_os = "linux")]

@@ -10,7 +10,7 @@ import { Desktop } from "./desktop.js";
 import { DevTools } from "./devtools.js";
 import { startDebuggable } from "./remote.js";
 import { Site } from "./site.js";
-import { OFFLINE, until, World } from "./world.js";
+import { findFirefox, OFFLINE, until, World } from "./world.js";
 
 export const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
 
@@ -46,6 +46,7 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
   try {
     const site = await Site.start(world);
     const browser = route === "extension" ? await PersonsBrowser.start(world, { args: browserArgs }) : undefined;
+    if (route === "firefox") world.env.PILLION_BROWSER = findFirefox();
     if (route === "attach" || route === "remote") world.env.PILLION_VIA = route;
     if (route === "remote")
       world.env.PILLION_REMOTE_URL = (await startDebuggable(world, { args: browserArgs })).socket.url;

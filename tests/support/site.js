@@ -11,13 +11,15 @@ import { ROOT, until } from "./world.js";
 /** `saw` is the page's own record. The socket evaluates what the test asks. */
 const WITNESS = `<script>
   const saw = [];
-  { const socket = new WebSocket("ws://" + location.host + location.pathname);
+  (function connect() { const socket = new WebSocket("ws://" + location.host + location.pathname);
     addEventListener("pagehide", () => socket.close());
+    // Firefox closes a page's sockets at the start of a navigation, also of one that does not replace the page.
+    socket.onopen = () => (socket.onclose = ({ code }) => code === 1001 && setTimeout(connect, 100));
     socket.onmessage = async ({ data }) => {
       const { id, code } = JSON.parse(data);
       try { socket.send(JSON.stringify({ id, value: await (0, eval)(code) })); }
       catch (error) { socket.send(JSON.stringify({ id, error: String(error) })); }
-    }; }
+    }; })();
 </script>`;
 
 const TYPES = {

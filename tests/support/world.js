@@ -32,12 +32,26 @@ export const PLAIN = [
 export const WITH_MOUSE =
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
-export function findBrowser() {
-  const folders = process.env.PATH.split(path.delimiter);
-  const found = process.env.PILLION_TEST_BROWSER ?? folders.map((at) => path.join(at, "chromium")).find(fs.existsSync);
-  if (!found) throw new Error("The tests need chromium on PATH, or PILLION_TEST_BROWSER. `./dev test` installs it.");
+/** Firefox takes no wildcard, so a `*.test` name must be listed here to be used on it. */
+const TEST_NAMES = "a b c api bank club evil good mail other shop stats zoomed a.evil www.good notgood good.test.evil bank.test.evil";
+
+/** Keeps a test Firefox on loopback: it resolves those names, and no other at all. */
+export const FIREFOX_OFFLINE = [
+  `network.dns.localDomains=${TEST_NAMES.split(" ").flatMap((name) => [`${name}.test`, `${name}.test.`])}`,
+  "network.dns.disabled=true",
+  "network.trr.mode=5",
+  "network.proxy.type=0",
+  "dom.ipc.processPrelaunch.enabled=false",
+];
+
+function findProgram(names, variable) {
+  const places = process.env.PATH.split(path.delimiter).flatMap((at) => names.map((name) => path.join(at, name)));
+  const found = process.env[variable] ?? places.find(fs.existsSync);
+  if (!found) throw new Error(`The tests need ${names[0]} on PATH, or ${variable}. \`./dev test\` installs it.`);
   return found;
 }
+export const findBrowser = () => findProgram(["chromium"], "PILLION_TEST_BROWSER");
+export const findFirefox = () => findProgram(["firefox-esr", "firefox"], "PILLION_TEST_FIREFOX");
 
 /** Waits until `look` gives something, for facts that no event announces. */
 export async function until(look, what = String(look), patience = 20_000) {
@@ -88,6 +102,7 @@ export class World {
       PILLION_MODE: "full-auto",
       PILLION_BROWSER: findBrowser(),
       PILLION_BROWSER_ARGS: JSON.stringify(OFFLINE),
+      PILLION_FIREFOX_PREFS: JSON.stringify(FIREFOX_OFFLINE),
     };
   }
 

@@ -16,3 +16,4 @@ mod tab;
 mod upload;
 
 pub use link::{Happening, Identity, Link, Listener};
+pub use pillion_keeper::gesture::AGENT_TWIST;

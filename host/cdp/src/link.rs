@@ -16,6 +16,7 @@ use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot, watch};
 
+use crate::pipe::UNSUPPORTED;
 use crate::tab::Tab;
 
 #[derive(Debug, Clone)]
@@ -118,6 +119,9 @@ impl From<Failure> for Error {
             )),
             Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
                 .because("The link to the tab broke off for a moment. Read the page to see how it stands."),
+            Failure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {
+                Code::Unsupported.because(&why[UNSUPPORTED.len()..])
+            }
             Failure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
                 .because(format!("The browser refused a command ({why}). Read the page, and try again.")),
         }

@@ -86,6 +86,10 @@ impl Operator for Hands {
         Ok(self.order::<Option<crate::events::Params>>(Order::Dialog).await?.map(|params| params.dialog()))
     }
 
+    async fn document(&self) -> Result<u32> {
+        self.order(Order::Document).await
+    }
+
     async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()> {
         self.tell("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text })).await
     }

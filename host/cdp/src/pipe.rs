@@ -1,7 +1,7 @@
 //! A direct connection to a browser: JSON messages, on a WebSocket or, each ended by a zero byte, on its
 //! `--remote-debugging-pipe`.
 
-use std::pin::pin;
+use std::pin::{Pin, pin};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt, sink, stream};
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,36 @@ use tokio::sync::mpsc;
 
 /// A message past this size is skipped, so that one page cannot use up our memory.
 pub const MAX_MESSAGE: u64 = 256 * 1024 * 1024;
+
+/// An error that starts so goes on with a sentence for the agent, about what this browser cannot do.
+pub const UNSUPPORTED: &str = "Unsupported: ";
+
+pub type Incoming = Pin<Box<dyn Stream<Item = String> + Send>>;
+
+/// Whole messages, both ways. Dropping `outgoing` closes the connection.
+pub struct Wire {
+    pub incoming: Incoming,
+    pub outgoing: mpsc::UnboundedSender<String>,
+}
+
+impl Wire {
+    pub fn new(
+        from_browser: impl Stream<Item = String> + Send + 'static,
+        to_browser: impl Sink<String> + Send + 'static,
+    ) -> Self {
+        let (outgoing, mut to_write) = mpsc::unbounded_channel();
+        tokio::spawn(async move {
+            let mut to_browser = pin!(to_browser);
+            while let Some(text) = to_write.recv().await {
+                if to_browser.send(text).await.is_err() {
+                    return;
+                }
+            }
+            _ = to_browser.close().await;
+        });
+        Self { incoming: Box::pin(from_browser), outgoing }
+    }
+}
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,27 +92,12 @@ impl Pipe {
             writer.write_all((text + "\0").as_bytes()).await?;
             writer.flush().await.map(|()| writer)
         });
-        Self::over(incoming, outgoing)
+        Self::over(Wire::new(incoming, outgoing))
     }
 
-    /// Each item is one whole message.
-    pub fn over(
-        from_browser: impl Stream<Item = String> + Send + 'static,
-        to_browser: impl Sink<String> + Send + 'static,
-    ) -> Self {
-        let (outgoing, mut to_write) = mpsc::unbounded_channel();
-        tokio::spawn(async move {
-            let mut to_browser = pin!(to_browser);
-            while let Some(text) = to_write.recv().await {
-                if to_browser.send(text).await.is_err() {
-                    return;
-                }
-            }
-            _ = to_browser.close().await;
-        });
+    pub fn over(Wire { incoming: mut from_browser, outgoing }: Wire) -> Self {
         let (read, incoming) = mpsc::channel(256);
         tokio::spawn(async move {
-            let mut from_browser = pin!(from_browser);
             while let Some(text) = from_browser.next().await {
                 match pillion_wire::json::parse(&text) {
                     Ok(message) => _ = read.send(message).await,

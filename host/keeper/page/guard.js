@@ -34,5 +34,6 @@ function startGuard(styles, agentTwist) {
   // The overlay listens first, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
   startManners(listen);
+  if (!styles) startPickers(listen);
   globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen, agentTwist), retire };
 }

@@ -41,11 +41,31 @@ function startSensor(report, listen, agentTwist) {
     report({ edit: { entry: entries.get(holder), value, sensitive: isSensitive(field), hints: fieldHints(field) } });
   }
 
-  listen("pointerdown", (event) => event.isTrusted && event.twist !== agentTwist && report("pointer"));
+  /** What has been typed into the closed shadow root that has the focus. Its field cannot be seen, so it may be a password. */
+  let unseen = { entry: "", value: "" };
+
+  /** @param {InputEvent} event */
+  function reportUnseenEdit({ inputType, data }) {
+    const value = inputType === "deleteContentBackward" ? unseen.value.slice(0, -1) : unseen.value + (data ?? "");
+    unseen = { entry: unseen.value ? unseen.entry : Math.random().toString(36), value };
+    if (value && value.length <= MAX_REPORTED_CHARS) report({ edit: { ...unseen, sensitive: true, hints: "" } });
+  }
+
+  /** Any press may be on "Show password". */
+  const notePasswords = () => document.querySelectorAll("input[type=password]").forEach((field) => knownSecrets.add(field));
+
+  listen("pointerdown", (event) => {
+    if (!event.isTrusted) return;
+    notePasswords();
+    unseen.value = "";
+    if (event.twist !== agentTwist) report("pointer");
+  });
 
   listen("keydown", (event) => {
     if (!event.isTrusted) return;
     const { key, code, ctrlKey: control, altKey: alt, metaKey: meta, shiftKey: shift } = event;
+    if (key === "Enter" || key === " ") notePasswords();
+    if (key === "Enter" || key === "Tab") unseen.value = "";
     report({ key: { key, code, control, alt, meta, shift } });
   });
 
@@ -62,6 +82,8 @@ function startSensor(report, listen, agentTwist) {
     const isField = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement;
     // A password manager fills a field with events of its own making.
     if (isField && (event.isTrusted || control.type === "password")) reportEdit(control);
+    const isUnseen = event.isTrusted && event instanceof InputEvent && !isField && !control.isContentEditable;
+    if (isUnseen) reportUnseenEdit(event);
     if (event.isTrusted && control.isContentEditable) {
       const [value, hints] = [contentOf(control), (control.ariaLabel ?? "").toLowerCase()];
       if (!entries.has(control)) entries.set(control, Math.random().toString(36));

@@ -156,7 +156,7 @@ impl Keeper {
             "Page.frameStartedNavigating" if top => self.on_navigation(id, &params.navigation_type),
             "Page.frameNavigated" if params.frame.id == live.top_frame => {
                 live.shows_error = params.frame.unreachable_url.is_some();
-                live.uncovered = None;
+                (live.uncovered, live.documents) = (None, live.documents.wrapping_add(1));
                 self.drop_popup_claim(id);
                 if self.subject(id) == Some(Subject::Action) {
                     self.answer(id, Answer::Void);

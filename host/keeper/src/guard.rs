@@ -19,6 +19,7 @@ const SCRIPTS: &str = concat!(
     include_str!("../page/sensitive.js"),
     include_str!("../page/sensor.js"),
     include_str!("../page/manners.js"),
+    include_str!("../page/pickers.js"),
     include_str!("../page/pill.js"),
     include_str!("../page/overlay.js"),
     include_str!("../page/guard.js"),

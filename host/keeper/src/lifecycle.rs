@@ -45,9 +45,9 @@ impl Keeper {
     }
 
     pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId, url: String) {
-        // What the person opens is theirs. But with no window, they can reach it only as a tab of the client's.
+        // What the person opens is theirs. But from the console, they can reach it only as a tab of the client's.
         let is_ours =
-            |tab: &&Tab| (tab.lease.is_agent() || !self.config.watched) && self.clients.contains_key(&tab.owner);
+            |tab: &&Tab| (tab.is_remote_controlled() || !self.config.watched) && self.clients.contains_key(&tab.owner);
         let held = self.tabs.get(&opener).filter(is_ours).filter(|_| !self.tabs.contains_key(&id));
         let Some((owner, lease)) = held.map(|tab| (tab.owner, tab.lease)) else { return };
         self.effects.push(Effect::KeepBehind { tab: id });
@@ -172,7 +172,12 @@ impl Keeper {
     }
 
     fn forget(&mut self, id: TabId, how: Closing) {
-        let Some(owner) = self.tabs.get(&id).map(|tab| tab.owner) else { return };
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let (owner, lease, typed) = (tab.owner, tab.lease, tab.typed.values());
+        // A sign-in pop-up closes before any hand back, and another tab may show what was typed in it.
+        if !typed.is_empty() {
+            self.notify(owner, Notice::Lease { tab: id, lease, typed });
+        }
         self.notify(owner, Notice::TabClosed { tab: id });
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
         for (_, (_, then)) in self.pending.extract_if(|_, (tab, _)| *tab == Some(id)).collect::<Vec<_>>() {

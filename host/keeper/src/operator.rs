@@ -13,7 +13,7 @@ const LOOKS: [&str; 3] = ["Page.captureScreenshot", "Page.getLayoutMetrics", "Ta
 impl Keeper {
     pub(crate) fn operate(&mut self, owner: Handle, call: CallId, id: TabId, order: Order) -> Result<(), Refusal> {
         let tab = self.tabs.get(&id).filter(|tab| tab.owner == owner).ok_or(Refusal::NoSuchTab)?;
-        let (is_agents, dialog) = (tab.lease.is_agent(), tab.live.dialog.clone());
+        let (is_agents, dialog, documents) = (tab.lease.is_agent(), tab.live.dialog.clone(), tab.live.documents);
         let forbid = |why: &str| Err(Refusal::Forbidden(why.into()));
         let mut result = None;
         match order {
@@ -26,6 +26,7 @@ impl Keeper {
                 self.control(Scope::Agent(owner), Control::HandBack);
             }
             Order::Dialog => result = dialog,
+            Order::Document => result = Some(json::raw(&documents)),
             Order::Cdp(message) if is_agents && !LOOKS.contains(&&*message.method) => {
                 return forbid("the agent holds this tab, so take it over first");
             }

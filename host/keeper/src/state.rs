@@ -60,6 +60,8 @@ pub(crate) struct Live {
     pub armed: bool,
     pub top_frame: String,
     pub url: String,
+    /// How many top documents there have been.
+    pub documents: u32,
     /// The hosts of the documents that have loaded here since the top one did.
     pub shown_hosts: BTreeSet<String>,
     /// Whether the rules bar that URL.

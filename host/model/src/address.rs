@@ -33,6 +33,12 @@ impl Address {
         self.0.as_str()
     }
 
+    /// The password before its `@`, as the URL spells it and as it was meant.
+    pub fn passwords(&self) -> Vec<String> {
+        let meant = |spelt: &str| percent_encoding::percent_decode_str(spelt).decode_utf8_lossy().into_owned();
+        self.0.password().into_iter().flat_map(|spelt| [spelt.into(), meant(spelt)]).collect()
+    }
+
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or("a blank page")
     }

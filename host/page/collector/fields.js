@@ -152,6 +152,9 @@ function focusField(id, selection) {
   }
   const focused = focusedElement();
   if (!focused || !(holds(element, focused) || (focused !== document.body && holds(focused, element)))) return false;
+  // With no caret in the editor, Firefox's Select All takes the whole page.
+  const lacksCaret = document.contains(focused) && !focused.contains(getSelection()?.anchorNode ?? null);
+  if (isEditingHost(focused) && lacksCaret) getSelection()?.collapse(focused);
   if (selection === "all" && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement))
     focused.select();
   if (selection === "end" && focused instanceof HTMLTextAreaElement)

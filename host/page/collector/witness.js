@@ -32,7 +32,7 @@ const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|vi
 
 /** @param {Event} event */
 function onInput(event) {
-  if (!event.isTrusted) return;
+  if (!event.isTrusted && event !== globalThis.pillionInput) return;
   // Only the agent's pointer has a twist. Once the person's comes down, nothing more is stopped.
   if (event.type === "pointerdown" && event instanceof PointerEvent && !event.twist) {
     witness = undefined;

@@ -14,6 +14,9 @@ use crate::engine::{Button, Destination, Input, Location, Point};
 const DIALOG_POLL: Duration = Duration::from_millis(100);
 /// A longer text goes in at once, as if pasted.
 const MAX_KEYED_CHARS: usize = 200;
+/// A text this short may be a code for a row of boxes, whose page moves the focus on a timer.
+const MAX_CODE_CHARS: usize = 12;
+const CODE_KEY_PAUSE: Duration = Duration::from_millis(60);
 const DRAG_STEPS: u8 = 10;
 
 /// The viewport as it is, with nothing covered.
@@ -33,6 +36,8 @@ pub trait Operator: Send + Sync {
     async fn show(&self) -> Result<()>;
     async fn location(&self) -> Result<Location>;
     async fn view(&self) -> Result<View>;
+    /// A number that changes with the top document.
+    async fn document(&self) -> Result<u32>;
     async fn dialog(&self) -> Result<Option<Dialog>>;
     async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()>;
     async fn navigate(&self, to: &Destination) -> Result<()>;
@@ -59,6 +64,11 @@ fn keyed(c: char) -> Vec<Input> {
 }
 
 impl Gesture {
+    /// Whether it is meant for something that the person saw on the page.
+    pub fn is_aimed(&self) -> bool {
+        matches!(self, Self::Click { .. } | Self::Drag { .. } | Self::Key(_) | Self::Text(_))
+    }
+
     pub async fn perform(&self, operator: &dyn Operator) -> Result<()> {
         let press = |at, count| [Input::Move { to: at, held: None }, Input::Press { at, button: Button::Left, count }];
         let release = |at, count| [Input::Release { at, button: Button::Left, count }];
@@ -75,6 +85,13 @@ impl Gesture {
             }
             Self::Text(text) if text.chars().count() > MAX_KEYED_CHARS || text.contains(char::is_control) => {
                 vec![Input::Text(text.clone())]
+            }
+            Self::Text(text) if text.chars().count() <= MAX_CODE_CHARS => {
+                for c in text.chars() {
+                    operator.input(&keyed(c), &[]).await?;
+                    sleep(CODE_KEY_PAUSE).await;
+                }
+                return Ok(());
             }
             Self::Text(text) => text.chars().flat_map(keyed).collect(),
             Self::Key(Chord { modifiers, key }) => {

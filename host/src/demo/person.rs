@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::browsers::{Browser, HostPlace, Machine, Os};
 use crate::home::Home;
 use crate::install::{Target, register};
-use crate::settings::Settings;
+use crate::settings::{BrowserChoice, Settings};
 use crate::slots::launch::{self, Process};
 use crate::slots::source::KeyStore;
 
@@ -41,7 +41,9 @@ pub struct Person {
 impl Person {
     /// Touches nothing outside `scratch`.
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
-        let executable = launch::executable(&settings.browser).map_err(|error| anyhow!(error.message))?;
+        // The demo shows the extension, which Firefox cannot run.
+        let choice = if settings.browser.firefox().is_some() { &BrowserChoice::Any } else { &settings.browser };
+        let executable = launch::executable(choice).map_err(|error| anyhow!(error.message))?;
         let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
         let (machine, user_data) =
             (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
@@ -141,6 +143,6 @@ impl Person {
     /// Closes the browser, and returns a clause with its last words.
     pub async fn leave(self) -> String {
         drop(self.pipe);
-        self.process.finish().await
+        self.process.finish(true).await
     }
 }

@@ -32,8 +32,10 @@ pub fn gone() -> Error {
 
 async fn within<T>(patience: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     let late = |_| {
-        Code::Timeout
-            .because(format!("The page has not answered for {} s. Try again, or release the slot.", patience.as_secs()))
+        Code::Timeout.because(format!(
+            "The page has not answered for {} s. It may still do what you asked, so look before you repeat that. If it hangs, go to another address or release the slot.",
+            patience.as_secs()
+        ))
     };
     timeout(patience, work).await.map_err(late)?
 }
@@ -69,7 +71,7 @@ impl TryFrom<Event> for Gesture {
 pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
     let find = || member.seats().into_iter().find(|seat| seat.ledger.id == id).ok_or_else(gone);
     let ledger = find()?.ledger;
-    let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume);
+    let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume | Control::Done);
     let _turn = if changes_hands { Some(ledger.turn.lock().await) } else { None };
     let seat = find()?;
     let tab = || seat.tab(args.tab.as_deref());
@@ -81,7 +83,7 @@ pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args
         }
         Control::Picture(number) => return seat.kept(number),
         Control::Screenshot => return within(PATIENCE, seat.screenshot(tab()?)).await,
-        Control::Input => return seat.input(seat.tab(args.tab.as_deref())?, args.events).await,
+        Control::Input => return seat.input(seat.tab(args.tab.as_deref())?, args.events, args.document).await,
         Control::Approve | Control::Deny => {
             member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve)
         }
@@ -92,7 +94,10 @@ pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args
             within(PATIENCE, tab()?.operator.show()).await?;
             crate::stage::leave_in_front();
         }
-        Control::Takeover | Control::Resume => {
+        Control::Done if seat.request().is_none() => {
+            return Err(Code::StaleObservation.because("That agent no longer waits for your help."));
+        }
+        Control::Takeover | Control::Resume | Control::Done => {
             tab()?;
             if control == Control::Takeover { seat.pause().await } else { seat.hand_back().await }?;
         }
@@ -155,6 +160,7 @@ impl Seat {
         self.check_operable()?;
         let address =
             Address::parse(url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?)?;
+        address.passwords().iter().for_each(|password| self.mask.add(password));
         let was_agents = self.holds().all(|hold| *hold == Hold::Agent);
         self.pause().await?;
         let going = Gesture::Go(Destination::Address(address));
@@ -169,7 +175,7 @@ impl Seat {
         went.map(drop)
     }
 
-    async fn input(&self, tab: &SeatTab, events: Vec<Event>) -> Result<Value> {
+    async fn input(&self, tab: &SeatTab, events: Vec<Event>, document: Option<u32>) -> Result<Value> {
         self.check_operable()?;
         in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
         if tab.hold == Hold::Agent {
@@ -178,13 +184,24 @@ impl Seat {
         let (operator, gestures) =
             (&*tab.operator, events.into_iter().map(Gesture::try_from).collect::<Result<Vec<_>>>()?);
         let work = async {
-            for gesture in gestures {
+            let mut dropped = 0;
+            for (at, gesture) in gestures.iter().enumerate() {
+                let present = operator.document().await?;
+                if gesture.is_aimed() && document.is_some_and(|seen| seen != present) {
+                    dropped = gestures.len() - at;
+                    break;
+                }
                 if within(PATIENCE, unless_dialog(operator, gesture.perform(operator))).await?.is_err() {
+                    dropped = gestures.len() - at - 1;
                     break;
                 }
             }
             sleep(DRAWING_TIME).await;
-            within(PATIENCE, self.frame(tab)).await
+            // The input has arrived, so this is no failure. A page that waits for its server gives no frame.
+            let waiting = |_| Ok(json!({ "tab": tab.id, "waiting": true }));
+            let mut frame = timeout(PATIENCE, self.frame(tab)).await.unwrap_or_else(waiting)?;
+            frame["dropped"] = dropped.into();
+            Ok::<_, Error>(frame)
         };
         match work.await {
             // As a pop-up does when its work is done.
@@ -199,11 +216,12 @@ impl Seat {
         let view = async {
             loop {
                 // The browser refuses while one document takes the place of another.
+                let document = operator.document().await?;
                 match operator.view().await {
                     Err(error) if error.code == Code::BrowserUnavailable && operator.location().await.is_ok() => {
                         sleep(DRAWING_TIME).await
                     }
-                    view => return view,
+                    view => return view.map(|view| (view, document)),
                 }
             }
         };
@@ -213,8 +231,8 @@ impl Seat {
         };
         let (title, url) = for_display(&operator.location().await?, &self.mask);
         Ok(match seen {
-            Ok(View { picture, scale }) => {
-                json!({ "tab": tab.id, "title": title, "url": url, "mime": "image/jpeg", "data": picture, "scale": scale })
+            Ok((View { picture, scale }, document)) => {
+                json!({ "tab": tab.id, "title": title, "url": url, "mime": "image/jpeg", "data": picture, "scale": scale, "document": document })
             }
             Err(dialog) => {
                 let message = shorten(&legible(&self.mask.apply(&dialog.message)), 2_000);

@@ -24,8 +24,9 @@ pub enum Control {
     Screenshot,
     Focus,
     Takeover,
-    #[serde(alias = "done")]
     Resume,
+    /// Resumes, but only from a handoff.
+    Done,
     Approve,
     Deny,
     Input,
@@ -41,6 +42,8 @@ pub struct Args {
     pub url: Option<String>,
     pub question: Option<String>,
     pub events: Vec<Event>,
+    /// That of the frame on which the events were made.
+    pub document: Option<u32>,
 }
 
 /// What the person does on the frame. Points are in the page's CSS pixels.

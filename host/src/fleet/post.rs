@@ -103,8 +103,8 @@ async fn status(home: &Home, watched: bool) -> Status {
         post().watched_at = Some(Instant::now());
     }
     let seats: Vec<Seat> = members.iter().flat_map(|member| member.seats()).collect();
-    let tabs = seats.iter().flat_map(|seat| &seat.tabs).filter(|_| watched);
-    let locating = tabs.filter_map(|tab| Some(tokio::spawn(tab.notes.clone().locate(tab.engine.clone()?))));
+    let watched_seats = seats.iter().filter(|_| watched);
+    let locating = watched_seats.flat_map(|seat| seat.tabs.iter().map(|tab| tokio::spawn(tab.locate(&seat.place))));
     _ = timeout(LOCATION_PATIENCE, join_all(locating)).await;
     let progress = post().progress;
     Status { seats: seats.iter().map(|seat| seat.view(progress)).collect() }

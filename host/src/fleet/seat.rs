@@ -33,7 +33,6 @@ pub trait Member: Send + Sync {
 #[derive(Default)]
 pub struct Notes {
     pub outline: Outline,
-    /// As the agent could last see it.
     location: Mutex<Location>,
     request: Mutex<Option<String>>,
     locating: tokio::sync::Mutex<()>,
@@ -82,13 +81,24 @@ impl Notes {
     pub fn request(&self) -> MutexGuard<'_, Option<String>> {
         self.request.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    /// Asks the browser where the tab is, unless it has yet to answer the last time.
-    pub(super) async fn locate(self: Arc<Self>, engine: Arc<dyn Engine>) {
-        if let Ok(_alone) = self.locating.try_lock()
-            && let Ok(location) = engine.location().await
-        {
-            *self.location() = location;
+impl SeatTab {
+    /// Asks the browser where the tab is, unless it has yet to answer the last time. Where a person goes in their own
+    /// browser is not asked.
+    pub(super) fn locate(&self, place: &Place) -> impl Future<Output = ()> + use<> {
+        let (notes, engine) = (self.notes.clone(), self.engine.clone());
+        let operator = (self.hold != Hold::Agent && !place.is_personal()).then(|| self.operator.clone());
+        async move {
+            let Ok(_alone) = notes.locating.try_lock() else { return };
+            let location = match (operator, engine) {
+                (Some(operator), _) => operator.location().await,
+                (None, Some(engine)) => engine.location().await,
+                (None, None) => return,
+            };
+            if let Ok(location) = location {
+                *notes.location() = location;
+            }
         }
     }
 }
@@ -119,6 +129,11 @@ impl Seat {
             .max_by_key(|tab| (asks(tab), tab.notes.request().is_some(), tab.hold != Hold::Agent, tab.is_current))
     }
 
+    /// What the agent has handed a tab over for.
+    pub(super) fn request(&self) -> Option<String> {
+        self.tabs.iter().filter(|tab| tab.hold == Hold::Paused).find_map(|tab| tab.notes.request().clone())
+    }
+
     pub(super) fn holds(&self) -> impl Iterator<Item = &Hold> {
         self.tabs.iter().map(|tab| &tab.hold).chain([&self.standing])
     }
@@ -129,8 +144,7 @@ impl Seat {
             TabView { id: tab.id.clone(), title, url }
         };
         let (foremost, question) = (self.foremost(), self.question().map(|open| &open.question));
-        let request =
-            self.tabs.iter().filter(|tab| tab.hold == Hold::Paused).find_map(|tab| tab.notes.request().clone());
+        let request = self.request();
         let state = match () {
             () if self.has_crashed => State::Crashed,
             () if question.is_some_and(|question| question.subject != Subject::Site) => State::Approval,

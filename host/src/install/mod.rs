@@ -177,9 +177,9 @@ pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     }
     if purge {
         crate::secrets::purge(home).await?;
-        [home.config(), home.logs(), home.slots(), home.proxy_token(), lock_beside(&home.config())]
-            .iter()
-            .try_for_each(|path| remove(path))?;
+        [home.config(), home.logs(), home.slots(), home.proxy_token(), home.builds(), home.browsers()]
+.into_iter().chain([home.config(), home.browsers()].map(|path| lock_beside(&path)))
+            .try_for_each(|path| remove(&path))?;
         println!("Deleted the settings, secrets, logs and slots.");
     }
     if std::fs::remove_dir(home.path()).is_err() && home.path().exists() {

@@ -18,7 +18,7 @@ use crate::fleet::{Ledger, consoles};
 use crate::home::Home;
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Route, extension};
-use crate::settings::{BrowserChoice, Settings, Via};
+use crate::settings::{Settings, Via};
 
 const MAX_CLIENTS: usize = 100;
 pub(super) const NAME: &str = "pillion proxy";
@@ -79,6 +79,11 @@ impl Hub {
                 Code::InvalidArgument => Usage(error.message).into(),
                 _ => plainly(error),
             })?;
+            if !tenancy.speaks_cdp() {
+                anyhow::bail!(Usage(
+                    "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
+                ));
+            }
             warning.iter().for_each(|warning| eprintln!("Note: {}", crate::cli::for_the_user(warning)));
             berth = Some(Berth { tenancy, route: Default::default(), ledger: OnceLock::new() });
         }
@@ -99,7 +104,8 @@ impl Hub {
 
     async fn way(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<Way> {
         let Some(Berth { tenancy, route, ledger }) = &self.berth else {
-            let browser = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
+            crate::builds::check_unpinned(settings)?;
+            let browser = settings.browser.chromium();
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
             let host = host.map_err(|error| {
                 let cause = error.message.split(" Ask the user").next().unwrap_or_default();

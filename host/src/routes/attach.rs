@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use hyper::StatusCode;
 use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
@@ -81,8 +82,8 @@ pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc
             () = served.ended() => return,
         };
         served.end(&match opened {
-            Ok(Ok(pipe)) => {
-                direct::run(pipe, served.clone(), Venue::Personal).await;
+            Ok(Ok(wire)) => {
+                direct::run(Pipe::over(wire), served.clone(), Venue::Personal).await;
                 Code::BrowserUnavailable.because(format!(
                     "The user's {name} has quit or has switched remote debugging off, and your tabs went with it. Tell them."
                 ))

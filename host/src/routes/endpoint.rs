@@ -38,6 +38,11 @@ impl Endpoint {
         })
     }
 
+    /// The address of a file to download.
+    pub fn of_page(url: &Url) -> Option<Self> {
+        matches!(url.scheme(), "http" | "https").then(|| Self(url.clone()))
+    }
+
     pub fn is_socket(&self) -> bool {
         self.0.scheme().starts_with("ws")
     }

@@ -9,9 +9,13 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 
 use super::{Place, Route};
-use crate::browsers::Browser;
+use crate::builds::Pin;
+use crate::firefox::{self, Firefox};
 use crate::home::Home;
-use crate::settings::{BrowserChoice, Settings};
+use crate::browsers::Os;
+use crate::slots::launch::Process;
+use pillion_cdp::pipe::Pipe;
+use crate::settings::{BrowserChoice, Display, Settings};
 use crate::slots::display::{Screen, Xvfb};
 use crate::slots::profile::Profile;
 use crate::slots::{Pick, Slot, launch};
@@ -21,13 +25,14 @@ const START_PATIENCE: Duration = Duration::from_secs(40);
 
 #[derive(Debug, Default)]
 pub struct Choice {
-    pub browser: Option<Browser>,
+    pub browser: Option<BrowserChoice>,
     pub slot: Option<u32>,
 }
 
 /// What outlives a crash of the browser.
 struct Berth {
     screen: Screen,
+    pin: Pin,
     /// Deleted on drop if it is not persistent, before the lock is released.
     profile: Profile,
     slot: Slot,
@@ -51,6 +56,33 @@ fn released(number: u32) -> Error {
     ))
 }
 
+fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
+    match (firefox, Os::HERE, settings.display) {
+        (Some(_), Os::Windows, _) => Err(Code::Unsupported.because(
+            "On Windows pillion cannot make sure that a Firefox ends with it, so it starts none. Use another browser, or via \"remote\".",
+        )),
+        (Some(Firefox::Camoufox), Os::Linux, Display::Auto) => Ok(Screen::Virtual),
+        _ => Screen::of(settings.display),
+    }
+}
+
+/// Chromium has its pipe at once. Firefox must be waited for.
+fn start(Berth { screen, profile, .. }: &Berth, settings: &Settings, xvfb: Option<&Xvfb>) -> Result<(Process, Option<Pipe>)> {
+    let headless = *screen == Screen::Headless;
+    if let Some(kind) = profile.firefox() {
+        let mut command = firefox::launch::command(kind, profile, settings, headless)?;
+        xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
+        return Ok((firefox::launch::start(command)?, None));
+    }
+    let is_lean = headless && settings.batch.is_some();
+    let extra = if is_lean { launch::lean(&settings.browser_args) } else { settings.browser_args.clone() };
+    let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
+    xvfb.iter().for_each(|xvfb| xvfb.show(command.arg("--ozone-platform=x11")));
+    // The window with which a browser starts takes the focus. One that is opened for a background tab does not.
+    command.arg(if *screen == Screen::Headed { "--no-startup-window" } else { "about:blank" });
+    launch::start(command).map(|(process, pipe)| (process, Some(pipe)))
+}
+
 impl Tenancy {
     /// Returns what the agent should know about the profile, too.
     pub async fn take(
@@ -59,11 +91,15 @@ impl Tenancy {
         choice: &Choice,
         client: &str,
     ) -> Result<(Self, Option<String>)> {
-        let browser = choice.browser.map_or_else(|| settings.browser.clone(), BrowserChoice::Named);
-        let screen = Screen::of(settings.display)?;
-        let slot = Slot::take(home, settings.slots, choice.slot.map_or(settings.first_slot(), Pick::Number), client)?;
+        let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;
+        Screen::of(settings.display)?;
+        let pick = choice.slot.map_or(settings.first_slot(&pin.choice), Pick::Number);
+        let slot = Slot::take(home, settings.slots, pick, client)?;
         let (home, settings) = (home.clone(), settings.clone());
-        let prepare = move || Ok(Berth { screen, profile: Profile::prepare(&home, &settings, &browser, &slot)?, slot });
+        let prepare = move || {
+            let profile = Profile::prepare(&home, &settings, &pin.choice, &slot)?;
+            Ok(Berth { screen: screen_for(&settings, profile.firefox())?, pin, profile, slot })
+        };
         let mut berth: Berth = tokio::task::spawn_blocking(prepare)
             .await
             .unwrap_or_else(|_| Err(Code::BrowserUnavailable.because("The slot could not be prepared. Try again.")))?;
@@ -76,6 +112,15 @@ impl Tenancy {
 
     fn held(&self) -> MutexGuard<'_, Held> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn speaks_cdp(&self) -> bool {
+        self.held().berth.as_ref().is_none_or(|berth| berth.profile.firefox().is_none())
+    }
+
+    /// The executable, and the id of the build that it was found to be.
+    pub fn browser(&self) -> Option<(std::path::PathBuf, Option<String>)> {
+        self.held().berth.as_ref().map(|berth| (berth.profile.executable.clone(), berth.pin.id()))
     }
 
     pub fn lasts(&self) -> bool {
@@ -111,23 +156,15 @@ impl Tenancy {
     pub async fn launch(&self, settings: &Settings, identity: Identity, listener: Arc<dyn Listener>) -> Result<Route> {
         let gone = || Code::BrowserUnavailable.because("The slot has been released. Try again.");
         let berth = self.held().berth.clone().ok_or_else(gone)?;
-        let Berth { screen, profile, slot } = &*berth;
-        profile.make_ready().await?;
+        let Berth { screen, pin, profile, slot } = &*berth;
+        pin.verify_again().await?;
+        profile.make_ready(settings, true).await?;
         let xvfb = if *screen == Screen::Virtual { Some(Xvfb::start().await?) } else { None };
-        let (headed, headless) = (*screen == Screen::Headed, *screen == Screen::Headless);
-        let extra = if headless && settings.batch.is_some() {
-            launch::lean(&settings.browser_args)
-        } else {
-            settings.browser_args.clone()
-        };
-        let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
-        xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
-        // The window with which a browser starts takes the focus. One that is opened for a background tab does not.
-        command.arg(if headed { "--no-startup-window" } else { "about:blank" });
-        let (process, pipe) = launch::start(command)?;
+        let (mut process, pipe) = start(&berth, settings, xvfb.as_ref())?;
 
-        let on_screen = process.id().filter(|_| headed);
-        let link = Link::new(identity, headed.then_some(Modifier::PRIMARY), listener);
+        let (headed, is_chromium) = (*screen == Screen::Headed, pipe.is_some());
+        let on_screen = process.id().filter(|_| headed && is_chromium);
+        let link = Link::new(identity, (headed && is_chromium).then_some(Modifier::PRIMARY), listener);
         let (number, served, tenancy) = (slot.folder.number, link.clone(), self.clone());
         let place = Place::Slot { number, screen: *screen, logins: profile.logins };
         let venue = if headed { Venue::Watched } else { Venue::Unwatched(profile.downloads()) };
@@ -137,8 +174,17 @@ impl Tenancy {
                     std::future::pending::<()>().await;
                 }
             };
+            let serving = async {
+                let connecting = async {
+                    if is_chromium { pipe } else { firefox::launch::connect(&mut process, &berth.profile.path).await }
+                };
+                let pipe = tokio::select! { biased; pipe = connecting => pipe, () = served.ended() => None };
+                if let Some(pipe) = pipe {
+                    direct::run(pipe, served.clone(), venue).await;
+                }
+            };
             tokio::select! {
-                () = direct::run(pipe, served.clone(), venue) => {}
+                () = serving => {}
                 () = stalled => {}
                 () = berth.slot.folder.asked_back(|| true) => {
                     tenancy.release();
@@ -152,13 +198,14 @@ impl Tenancy {
             } else {
                 tenancy.end();
             }
-            let last_words = process.finish().await;
+            let last_words = process.finish(served.was_welcomed()).await;
+            let (family, setting) = if is_chromium { ("Chromium", "browser_args") } else { ("Firefox", "firefox_prefs") };
             if let Some(xvfb) = xvfb {
                 xvfb.finish().await;
             }
             let failed = Code::BrowserUnavailable.because(format!(
-                "{} did not start as a Chromium-family browser{last_words}. The user should check the settings browser and \
-                 browser_args.",
+                "{} did not start as a {family}-family browser{last_words}. The user should check the settings browser and \
+                 {setting}.",
                 berth.profile.executable.display()
             ));
             drop(berth);

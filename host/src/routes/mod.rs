@@ -5,7 +5,7 @@ pub mod endpoint;
 pub mod extension;
 pub mod managed;
 pub mod remote;
-mod web;
+pub mod web;
 mod webdriver;
 
 use std::fmt;

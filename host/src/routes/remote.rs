@@ -15,8 +15,7 @@ use tokio::time::timeout;
 use super::endpoint::Endpoint;
 use super::web::{self, Refused};
 use super::{Place, Route, webdriver};
-use crate::browsers::Browser;
-use crate::settings::Settings;
+use crate::settings::{BrowserChoice, Settings};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// A Grid keeps a request in its queue this long.
@@ -34,7 +33,7 @@ struct Version {
 async fn open(endpoint: &Endpoint) -> anyhow::Result<Option<Pipe>> {
     let work = async {
         if endpoint.is_socket() {
-            return web::socket(endpoint).await.map(Some);
+            return web::socket(endpoint).await.map(Pipe::over).map(Some);
         }
         let answer = web::request(Method::GET, &endpoint.below("json/version"), "").await?;
         if matches!(answer.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
@@ -42,14 +41,27 @@ async fn open(endpoint: &Endpoint) -> anyhow::Result<Option<Pipe>> {
         }
         let version = serde_json::from_slice::<Version>(&answer.body).ok();
         match version.and_then(|version| endpoint.socket_named(&version.web_socket_debugger_url)) {
-            Some(socket) => web::socket(&socket).await.map(Some),
+            Some(socket) => web::socket(&socket).await.map(Pipe::over).map(Some),
             None => Ok(None),
         }
     };
     timeout(PATIENCE, work).await.context("it did not answer")?
 }
 
-async fn serve(server: &Endpoint, order: &str, link: &Arc<Link>) -> anyhow::Result<()> {
+async fn join(session: &webdriver::Session, server: &Endpoint) -> anyhow::Result<Pipe> {
+    let Some(socket) = session.bidi(server) else {
+        let pipe = open(&session.debugger(server)?).await.context("its browser's debugging port is out of reach")?;
+        return pipe.context("its browser has no debugging port");
+    };
+    let work = async {
+        let wire = web::socket(&socket).await.context("its BiDi socket is out of reach")?;
+        let driven = pillion_bidi::drive(wire, pillion_bidi::Session::Given).await;
+        driven.map_err(|why| anyhow::anyhow!("its BiDi lacks what the origin rules need ({why})"))
+    };
+    timeout(PATIENCE, work).await.context("its BiDi socket did not answer")?
+}
+
+async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow::Result<()> {
     if let Some(pipe) = open(server).await? {
         direct::run(pipe, link.clone(), Venue::Remote).await;
         return Ok(());
@@ -59,12 +71,11 @@ async fn serve(server: &Endpoint, order: &str, link: &Arc<Link>) -> anyhow::Resu
         tokio::time::sleep(LAST_PATIENCE).await;
     };
     let session = tokio::select! {
-        session = timeout(QUEUE_PATIENCE, webdriver::Session::create(server, order)) => session.context("it had no browser free")??,
+        session = timeout(QUEUE_PATIENCE, webdriver::Session::create(server, orders)) => session.context("it had no browser free")??,
         () = abandoned => return Ok(()),
     };
     let work = async {
-        let pipe = open(&session.debugger(server)?).await.context("its browser's debugging port is out of reach")?;
-        direct::run(pipe.context("its browser has no debugging port")?, link.clone(), Venue::Remote).await;
+        direct::run(join(&session, server).await?, link.clone(), Venue::Remote).await;
         Ok(())
     };
     let outcome = tokio::select! { outcome = work => outcome, () = session.keep_alive() => Ok(()) };
@@ -87,16 +98,16 @@ fn end(link: &Link, server: &Endpoint, failure: Option<anyhow::Error>) {
 
 pub fn connect(
     settings: &Settings,
-    browser: Option<Browser>,
+    browser: Option<BrowserChoice>,
     identity: Identity,
     listener: Arc<dyn Listener>,
 ) -> Result<Route> {
     let server = Endpoint::parse(&settings.remote_url)?;
-    let order = webdriver::order(settings, browser, &server);
+    let orders = webdriver::orders(settings, browser.as_ref().unwrap_or(&settings.browser), &server);
     let (place, link) = (Place::Remote(server.to_string()), Link::new(identity, None, listener));
     let served = link.clone();
     let task = tokio::spawn(async move {
-        let outcome = serve(&server, &order, &served).await;
+        let outcome = serve(&server, &orders, &served).await;
         end(&served, &server, outcome.err());
     });
     Ok(Route { place, link, task, tenancy: None, on_screen: None })

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use anyhow::{Context, anyhow};
 use futures_util::{SinkExt, StreamExt};
 use http_body_util::{BodyExt, Full, Limited};
-use hyper::body::Bytes;
+use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
-use hyper::{Method, Request, StatusCode};
-use pillion_cdp::pipe::{MAX_MESSAGE, Pipe};
+use hyper::{Method, Request, Response, StatusCode};
+use pillion_cdp::pipe::{MAX_MESSAGE, Wire};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
@@ -53,7 +53,7 @@ async fn dial(to: &Endpoint) -> anyhow::Result<Box<dyn Stream>> {
     Ok(Box::new(TlsConnector::from(Arc::new(config)).connect(to.host().to_owned().try_into()?, stream).await?))
 }
 
-async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<Answer> {
+async fn send(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<Response<Incoming>> {
     let (mut sender, connection) =
         hyper::client::conn::http1::handshake(hyper_util::rt::TokioIo::new(dial(to).await?)).await?;
     tokio::spawn(connection);
@@ -64,7 +64,16 @@ async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> an
     if let Some(credentials) = to.authorization() {
         request = request.header(AUTHORIZATION, credentials);
     }
-    let (head, body) = sender.send_request(request.body(Full::new(Bytes::from(json.to_owned())))?).await?.into_parts();
+    Ok(sender.send_request(request.body(Full::new(Bytes::from(json.to_owned())))?).await?)
+}
+
+/// The body is still to be read.
+pub async fn get(from: &Endpoint) -> anyhow::Result<Response<Incoming>> {
+    send(from.authority(), Method::GET, from, "").await
+}
+
+async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<Answer> {
+    let (head, body) = send(host, method, to, json).await?.into_parts();
     let body = Limited::new(body, MAX_ANSWER_BYTES).collect().await.map_err(|why| anyhow!(why))?;
     Ok(Answer { status: head.status, body: body.to_bytes() })
 }
@@ -77,7 +86,7 @@ pub async fn request(method: Method, to: &Endpoint, json: &str) -> anyhow::Resul
     Ok(answer)
 }
 
-async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Pipe> {
+async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Wire> {
     let mut request = format!("ws://{host}{}", to.path_and_query()).into_client_request()?;
     if let Some(credentials) = to.authorization() {
         request.headers_mut().insert(AUTHORIZATION, credentials.parse().context("its credentials are malformed")?);
@@ -92,11 +101,11 @@ async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Pipe> {
     let texts = stream.take_while(|message| ready(message.is_ok())).filter_map(|message| {
         ready(if let Ok(Message::Text(text)) = message { Some(text.as_str().to_owned()) } else { None })
     });
-    Ok(Pipe::over(texts, sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))))))
+    Ok(Wire::new(texts, sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))))))
 }
 
 /// Sends no `Origin`, since a browser would refuse that.
-pub async fn socket(to: &Endpoint) -> anyhow::Result<Pipe> {
+pub async fn socket(to: &Endpoint) -> anyhow::Result<Wire> {
     match socket_as(to.authority(), to).await {
         Err(why) if matches!(why.downcast_ref(), Some(Refused(StatusCode::INTERNAL_SERVER_ERROR))) => {
             socket_as(LOCAL_NAME, to).await

@@ -1,4 +1,4 @@
-//! A session on a WebDriver server, such as Selenium Grid. It only gets us a browser: all else goes over CDP.
+//! A session on a WebDriver server, such as Selenium Grid. It only gets us a browser: all else goes over CDP or BiDi.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use hyper::Method;
 use pillion_model::text::brief;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::endpoint::Endpoint;
 use super::web::{self, Refused};
@@ -43,6 +43,9 @@ struct Capabilities {
     cdp: Option<String>,
     #[serde(rename = "goog:chromeOptions", alias = "ms:edgeOptions")]
     options: Options,
+    /// A server that has no BiDi may send back the `true` that it was asked for.
+    #[serde(rename = "webSocketUrl")]
+    bidi: Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -51,21 +54,49 @@ struct Options {
     debugger_address: String,
 }
 
-/// What to ask the server for.
-pub fn order(settings: &Settings, browser: Option<Browser>, server: &Endpoint) -> String {
-    let is_edge =
-        browser.map_or(matches!(settings.browser, BrowserChoice::Named(Browser::Edge)), |it| it == Browser::Edge);
+/// What to ask the server for, in turn.
+pub fn orders(settings: &Settings, choice: &BrowserChoice, server: &Endpoint) -> Vec<String> {
+    let wishes = match choice {
+        _ if choice.firefox().is_some() => vec![firefox(settings)],
+        BrowserChoice::Any => vec![chromium(settings, false, server), firefox(settings)],
+        _ => vec![chromium(settings, choice.chromium() == Some(Browser::Edge), server)],
+    };
+    wishes.iter().map(|wanted| json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).collect()
+}
+
+fn firefox(settings: &Settings) -> Value {
+    let headless = matches!(settings.display, Display::Auto | Display::Headless).then_some("--headless");
+    let args: Vec<_> = ["--width", "1280", "--height", "900"].into_iter().chain(headless).collect();
+    let prefs: serde_json::Map<_, _> = crate::firefox::profile::preferences(settings, true).into_iter().collect();
+    let mut wanted = pillion_bidi::capabilities();
+    (wanted["browserName"], wanted["webSocketUrl"]) = ("firefox".into(), true.into());
+    wanted["moz:firefoxOptions"] = json!({ "args": args, "prefs": prefs });
+    wanted
+}
+
+fn chromium(settings: &Settings, is_edge: bool, server: &Endpoint) -> Value {
     let (name, options) = if is_edge { ("MicrosoftEdge", "ms:edgeOptions") } else { ("chrome", "goog:chromeOptions") };
     let headless = if matches!(settings.display, Display::Auto | Display::Headless) { launch::HEADLESS } else { &[] };
     let root = (launch::is_root() && server.is_this_machine()).then_some("--no-sandbox");
     let flags = ["--window-size=1280,900"].iter().chain(headless).copied().chain(root);
     let flags: Vec<_> = flags.chain(settings.browser_args.iter().map(String::as_str)).collect();
-    let wanted = json!({ "browserName": name, "unhandledPromptBehavior": "ignore", options: { "args": flags } });
-    json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()
+    json!({ "browserName": name, "unhandledPromptBehavior": "ignore", options: { "args": flags } })
 }
 
 impl Session {
-    pub async fn create(server: &Endpoint, order: &str) -> anyhow::Result<Self> {
+    /// The error is that of the first order.
+    pub async fn create(server: &Endpoint, orders: &[String]) -> anyhow::Result<Self> {
+        let mut first_refusal = None;
+        for order in orders {
+            match Self::ask_for(server, order).await {
+                Ok(session) => return Ok(session),
+                Err(why) => _ = first_refusal.get_or_insert(why),
+            }
+        }
+        Err(first_refusal.context("nothing was asked of it")?)
+    }
+
+    async fn ask_for(server: &Endpoint, order: &str) -> anyhow::Result<Self> {
         let answer = web::request(Method::POST, &server.below("session"), order).await?;
         let Ok(Answer { value }) = serde_json::from_slice(&answer.body) else {
             bail!("it is neither a debugging port nor a WebDriver server: {}", Refused(answer.status));
@@ -78,10 +109,18 @@ impl Session {
 
     /// A Grid relays the browser's socket. A lone driver names the browser's own port.
     pub fn debugger(&self, server: &Endpoint) -> anyhow::Result<Endpoint> {
-        let Capabilities { cdp, options } = &self.capabilities;
+        let Capabilities { cdp, options, .. } = &self.capabilities;
         let port = || server.at_port(options.debugger_address.rsplit(':').next()?.parse().ok()?);
         let found = cdp.as_ref().map_or_else(port, |named| server.socket_named(named));
-        found.context("its session offers no CDP, so it must be of a Chromium-family browser and have CDP enabled")
+        found.context("its session offers no CDP and no BiDi, so its operator must enable one")
+    }
+
+    /// A Grid relays this socket too. A lone geckodriver names Firefox's own port.
+    pub fn bidi(&self, server: &Endpoint) -> Option<Endpoint> {
+        let named = self.capabilities.bidi.as_str()?;
+        let url = url::Url::parse(named).ok()?;
+        let is_own_port = Endpoint::parse(named).is_ok_and(|it| it.is_this_machine()) && !url.path().contains("/se/");
+        if is_own_port { server.at_port(url.port()?)?.socket_named(named) } else { server.socket_named(named) }
     }
 
     pub async fn keep_alive(&self) {

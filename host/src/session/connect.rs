@@ -9,7 +9,6 @@ use pillion_model::{Code, Result};
 use super::connection::Connection;
 use super::listener::Ear;
 use super::{Session, Tab};
-use crate::browsers::Browser;
 use crate::fleet::{self, Member};
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Place, Route, attach, extension, remote};
@@ -20,7 +19,7 @@ use crate::slots::profile::Logins;
 #[derive(Debug, Default)]
 pub struct Wish {
     pub via: Via,
-    pub browser: Option<Browser>,
+    pub browser: Option<BrowserChoice>,
     pub profile: Option<String>,
     pub slot: Option<u32>,
 }
@@ -46,14 +45,22 @@ impl Wish {
                     .because("profile goes with via \"extension\", and slot with via \"managed\". Give one."));
             }
         };
-        match (settings.via, implied) {
-            (Via::Auto, Via::Auto) => Ok(if installed { Via::Extension } else { Via::Managed }),
-            (Via::Auto, via) | (via, Via::Auto) => Ok(via),
-            (allowed, via) if allowed == via => Ok(via),
+        let is_firefox = matches!(self.browser.as_ref().unwrap_or(&settings.browser), BrowserChoice::Firefox(_));
+        let via = match (settings.via, implied) {
+            (Via::Auto, Via::Auto) if installed && !is_firefox && settings.browser_build.is_none() => Via::Extension,
+            (Via::Auto, Via::Auto) => Via::Managed,
+            (Via::Auto, via) | (via, Via::Auto) => via,
+            (allowed, via) if allowed == via => via,
             (allowed, _) => {
-                Err(Code::Disabled
-                    .because(format!("The user's settings allow only via \"{}\". Use that.", lower(allowed))))
+                return Err(Code::Disabled
+                    .because(format!("The user's settings allow only via \"{}\". Use that.", lower(allowed))));
             }
+        };
+        match via {
+            Via::Extension | Via::Attach if matches!(self.browser, Some(BrowserChoice::Firefox(_))) => Err(Code::Unsupported
+                .because("pillion cannot join the user's own Firefox. Use via \"managed\", for one in a slot.")),
+            Via::Managed => Ok(via),
+            _ => crate::builds::check_unpinned(settings).map(|()| via),
         }
     }
 }
@@ -121,8 +128,7 @@ impl Session {
         self.bar_consoles(&fleet::consoles::ports(&self.home));
         let known = |is_it: &dyn Fn(&Connection) -> bool| self.state().connections.iter().find(|it| is_it(it)).cloned();
         let (number, identity, ear) = self.introduction();
-        let preferred = if let BrowserChoice::Named(browser) = settings.browser { Some(browser) } else { None };
-        let preferred = wish.browser.or(preferred);
+        let preferred = wish.browser.as_ref().unwrap_or(&settings.browser).chromium();
 
         let (via, is_chosen) =
             (wish.route(&settings, self.home.install_record().exists())?, wish.via != Via::Auto || wish.slot.is_some());

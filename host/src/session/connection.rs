@@ -18,7 +18,7 @@ pub struct Connection {
     pub place: Place,
     pub link: Arc<Link>,
     pub ledger: Arc<Ledger>,
-    pub(super) tenancy: Option<Tenancy>,
+    pub tenancy: Option<Tenancy>,
     pub(super) on_screen: Option<u32>,
     task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
 }

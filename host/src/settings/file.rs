@@ -135,3 +135,13 @@ impl ConfigFile {
         }
     }
 }
+
+/// The text of a file of the user's. The error goes on from "which", and quotes nothing of the file.
+pub fn read_text(file: &std::path::Path, max_bytes: u64) -> Result<String, String> {
+    let unreadable = |why: std::io::Error| format!("cannot be read ({why})");
+    match file.metadata().map_err(unreadable)? {
+        about if !about.is_file() => Err("is no file".into()),
+        about if about.len() > max_bytes => Err(format!("is over {} KB", max_bytes / 1024)),
+        _ => decode(&std::fs::read(file).map_err(unreadable)?).ok_or_else(|| "is neither UTF-8 nor UTF-16".into()),
+    }
+}

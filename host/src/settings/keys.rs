@@ -3,7 +3,7 @@
 use pillion_model::origins::parse_pattern;
 use toml_edit::{Array, Value};
 
-use crate::browsers::Browser;
+use super::BrowserChoice;
 
 pub enum Kind {
     /// The first is the default.
@@ -22,6 +22,9 @@ pub enum Kind {
     /// An absolute path. A relative one would depend on where the client starts the server.
     Folder,
     Folders,
+    File,
+    /// Each is `name=value`.
+    Preferences,
 }
 
 pub struct Key {
@@ -46,6 +49,9 @@ pub const KEYS: &[Key] = &[
     key("via", Kind::Choice(&["auto", "extension", "attach", "managed", "remote"])),
     key("browser", Kind::Browser),
     key("browser_args", Kind::List),
+    key("browser_build", Kind::Text),
+    key("firefox_prefs", Kind::Preferences),
+    key("camoufox_config", Kind::File),
     key("display", Kind::Choice(&["auto", "headed", "headless", "virtual"])),
     key("slots", Kind::Number { default: 20, min: 1, max: 1_000 }),
     key("slot_profile", Kind::Choice(&["auto", "copy", "persistent", "fresh"])),
@@ -64,7 +70,6 @@ pub const KEYS: &[Key] = &[
     key("blocked_origins", Kind::Origins),
     key("identity", Kind::List),
     key("bw_session_command", Kind::Text),
-    reserved("browser_build", Kind::Text),
     reserved("tools", Kind::Text),
 ];
 
@@ -89,8 +94,8 @@ impl Key {
             Kind::Choice(choices) => choices[0].into(),
             Kind::Number { default, .. } => default.into(),
             Kind::Flag => false.into(),
-            Kind::Text | Kind::Browser | Kind::Folder => "".into(),
-            Kind::List | Kind::Origins | Kind::Folders => Array::new().into(),
+            Kind::Text | Kind::Browser | Kind::Folder | Kind::File => "".into(),
+            Kind::List | Kind::Origins | Kind::Folders | Kind::Preferences => Array::new().into(),
         }
     }
 
@@ -107,8 +112,10 @@ impl Key {
             Kind::Number { min, max, .. } => format!("a whole number from {min} to {max}"),
             Kind::Flag => "true or false".into(),
             Kind::Text => "a string".into(),
-            Kind::Browser => format!("{}, or the full path of an executable", Browser::NAMES),
+            Kind::Browser => format!("{}, or the full path of an executable", BrowserChoice::NAMES),
             Kind::Folder => "the full path of a folder".into(),
+            Kind::File => "the full path of a file".into(),
+            Kind::Preferences => "a list such as intl.accept_languages=de, as a JSON array or separated by ;".into(),
             Kind::Folders => "a list of full paths, as a JSON array or separated by ;".into(),
             Kind::List | Kind::Origins => {
                 format!("a list of up to {MAX_ITEMS} strings, as a JSON array or separated by ;")
@@ -131,11 +138,14 @@ impl Key {
                 .map(Value::from),
             Kind::Flag => value.as_bool().or_else(|| flag(text?)).map(Value::from),
             Kind::Text => text.map(Value::from),
-            Kind::Browser => text.and_then(|text| match Browser::named(text) {
-                Some(browser) => Some(browser.to_string().into()),
+            Kind::Browser => text.and_then(|text| match BrowserChoice::named(text) {
+                Some(_) => Some(text.to_lowercase().into()),
                 None => (text.is_empty() || is_full_path(text)).then(|| text.into()),
             }),
-            Kind::Folder => text.filter(|text| text.is_empty() || is_full_path(text)).map(Value::from),
+            Kind::Preferences => list(value)
+                .filter(|items| items.len() <= MAX_ITEMS && items.iter().all(|item| preference(item).is_some()))
+                .map(Value::from_iter),
+            Kind::Folder | Kind::File => text.filter(|text| text.is_empty() || is_full_path(text)).map(Value::from),
             Kind::Folders => list(value)
                 .filter(|items| items.len() <= MAX_ITEMS && items.iter().all(|item| is_full_path(item)))
                 .map(Value::from_iter),
@@ -148,6 +158,16 @@ impl Key {
         let shown = || pillion_model::text::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
     }
+}
+
+/// One of Firefox's. Its value is true, false, a whole number or text, which needs quotes only to look like one of those.
+pub fn preference(text: &str) -> Option<(String, serde_json::Value)> {
+    let (name, value) = text.split_once('=').map(|(name, value)| (name.trim(), value.trim()))?;
+    let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_graphic() && !matches!(c, ',' | '"'));
+    let plain = flag(value).filter(|_| value.ends_with(['e', 'E'])).map(Into::into);
+    let plain = plain.or_else(|| value.parse::<i32>().ok().map(Into::into));
+    let quoted = || serde_json::from_str::<String>(value).unwrap_or_else(|_| value.into()).into();
+    is_name.then(|| (name.into(), plain.unwrap_or_else(quoted)))
 }
 
 fn is_full_path(text: &str) -> bool {

@@ -20,9 +20,10 @@ use toml_edit::Value;
 
 pub use self::command::{Change, command};
 use self::file::ConfigFile;
-pub use self::file::decode;
+pub use self::file::{decode, read_text};
 use self::keys::KEYS;
 use crate::browsers::Browser;
+use crate::firefox::Firefox;
 use crate::home::{Home, expand_tilde, lock_for_change};
 
 #[derive(Debug, thiserror::Error)]
@@ -47,7 +48,7 @@ pub enum Via {
     Remote,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Display {
     #[default]
@@ -73,11 +74,32 @@ pub struct Batch {
     pub from_slot: Option<u32>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum BrowserChoice {
     Any,
     Named(Browser),
+    Firefox(Firefox),
     Path(PathBuf),
+}
+
+impl BrowserChoice {
+    pub const NAMES: &str = "chrome, chromium, brave, edge, vivaldi, firefox or camoufox";
+
+    pub fn named(name: &str) -> Option<Self> {
+        Browser::named(name).map(Self::Named).or_else(|| Firefox::named(name).map(Self::Firefox))
+    }
+
+    pub fn chromium(&self) -> Option<Browser> {
+        if let Self::Named(browser) = self { Some(*browser) } else { None }
+    }
+
+    pub fn firefox(&self) -> Option<Firefox> {
+        match self {
+            Self::Firefox(firefox) => Some(*firefox),
+            Self::Path(path) => Firefox::at(path),
+            Self::Any | Self::Named(_) => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -85,6 +107,10 @@ pub struct Settings {
     pub via: Via,
     pub browser: BrowserChoice,
     pub browser_args: Vec<String>,
+    /// The id of the pinned build.
+    pub browser_build: Option<String>,
+    pub firefox_prefs: Vec<(String, serde_json::Value)>,
+    pub camoufox_config: Option<PathBuf>,
     pub display: Display,
     pub slots: u32,
     pub slot_profile: SlotProfile,
@@ -159,11 +185,11 @@ impl Values {
     }
 
     fn unenforceable(&self) -> Option<&'static str> {
-        let rules = [
-            ("browser_build", !self.text("browser_build").is_empty()),
-            ("tools", !matches!(self.text("tools"), "" | "full")),
-        ];
-        rules.into_iter().find_map(|(name, set)| set.then_some(name))
+        (!matches!(self.text("tools"), "" | "full")).then_some("tools")
+    }
+
+    fn filled(&self, name: &str) -> Option<&str> {
+        Some(self.text(name)).filter(|text| !text.is_empty())
     }
 }
 
@@ -175,15 +201,16 @@ impl Settings {
             via: values.choice("via"),
             browser: match values.text("browser") {
                 "" => BrowserChoice::Any,
-                text => Browser::named(text)
-                    .map_or_else(|| BrowserChoice::Path(expand_tilde(text.as_ref())), BrowserChoice::Named),
+                text => BrowserChoice::named(text).unwrap_or_else(|| BrowserChoice::Path(expand_tilde(text.as_ref()))),
             },
             browser_args: values.list("browser_args"),
+            browser_build: values.filled("browser_build").map(Into::into),
+            firefox_prefs: values.list("firefox_prefs").iter().flat_map(|text| keys::preference(text)).collect(),
+            camoufox_config: values.filled("camoufox_config").map(|file| expand_tilde(file.as_ref())),
             display: values.choice("display"),
             slots: values.number("slots"),
             slot_profile: values.choice("slot_profile"),
-            source_profile: Some(values.text("source_profile"))
-                .filter(|it| !it.is_empty())
+            source_profile: values.filled("source_profile")
                 .map(|it| expand_tilde(it.as_ref())),
             remote_url: values.text("remote_url").into(),
             limits: Limits {

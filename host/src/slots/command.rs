@@ -15,6 +15,8 @@ use serde::Serialize;
 use super::display::Screen;
 use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
+use crate::builds::Pin;
+use crate::firefox;
 use crate::cli::{Usage, plainly};
 use crate::home::Home;
 use crate::settings::{Display, Settings};
@@ -62,7 +64,7 @@ pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow:
     match change {
         None => list((0..count).map(|slot| Folder::of(home, slot)), json),
         Some(Change::Open { slot, url }) => {
-            open(take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await
+            open(home, take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await
         }
         Some(Change::Release { slot }) => release(&folder(slot, count)?).await,
         Some(Change::Reset { slot }) => {
@@ -146,14 +148,14 @@ async fn release(folder: &Folder) -> anyhow::Result<()> {
 }
 
 /// The browser has no debugging on, since some sign-in pages refuse one that has.
-async fn open(slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::Result<()> {
+async fn open(home: &Home, slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::Result<()> {
     let url = url.as_deref().map(Address::parse).transpose().map_err(|error| Usage(error.message))?;
     ensure!(
         Screen::of(Display::Auto) == Ok(Screen::Headed),
         "There is no display to show a browser on. Run this on a desktop, or over `ssh -X`."
     );
     let (was_persistent, started) = (slot.folder.is_persistent(), std::time::Instant::now());
-    let outcome = show(&slot, settings, url).await;
+    let outcome = show(home, &slot, settings, url).await;
     // Nobody can have signed in to a browser that failed at once.
     if outcome.is_err() && !was_persistent && started.elapsed() < START_TIME && !slot.folder.own_profile().is_symlink()
     {
@@ -162,12 +164,20 @@ async fn open(slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::R
     outcome
 }
 
-async fn show(slot: &Slot, settings: &Settings, url: Option<Address>) -> anyhow::Result<()> {
-    let profile = Profile::own(settings, &settings.browser, slot).map_err(plainly)?;
-    profile.make_ready().await.map_err(plainly)?;
-    let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
-    let mut command = launch::plain(&profile.executable, &profile.key_store);
-    command.args(flags).arg(launch::user_data_flag(&profile.path)).args(url.as_ref().map(Address::as_str));
+async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address>) -> anyhow::Result<()> {
+    let pin = Pin::of(home, settings, None).await.map_err(plainly)?;
+    let profile = Profile::own(settings, &pin.choice, slot).map_err(plainly)?;
+    profile.make_ready(settings, false).await.map_err(plainly)?;
+    let mut command = match profile.firefox() {
+        Some(kind) => firefox::launch::plain(kind, &profile, settings).map_err(plainly)?,
+        None => {
+            let mut command = launch::plain(&profile.executable, &profile.key_store);
+            let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
+            command.args(flags).arg(launch::user_data_flag(&profile.path));
+            command
+        }
+    };
+    command.args(url.as_ref().map(Address::as_str));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut browser =
         command.spawn().with_context(|| format!("{} could not be started", profile.executable.display()))?;

@@ -73,16 +73,25 @@ fn copy_store(parts: &[PathBuf], from: &Path, to: &Path) -> io::Result<()> {
     Err(io::Error::other(format!("{} kept changing", parts[0].display())))
 }
 
+fn web_stores(folder: &Path) -> impl Iterator<Item = Vec<PathBuf>> + use<> {
+    let is_web = |site: &PathBuf| site.file_name().is_some_and(|name| name.to_string_lossy().starts_with("http"));
+    entries(folder).into_iter().filter(is_web).filter(|site| size_of(site) <= MAX_DATABASE_BYTES).map(|site| vec![site])
+}
+
 /// Copies cookies, local storage and the databases of web sites from one profile folder to another. Passwords, cards,
 /// history and the databases of extensions stay behind.
 pub fn logins(from: &Path, to: &Path) -> io::Result<()> {
     let mut stores: Vec<_> = DATABASES.iter().map(|name| with_journals(&from.join(name))).collect();
     stores.push(vec![from.join("Local Storage")]);
-    let sites = entries(&from.join("IndexedDB")).into_iter().filter(|site| {
-        site.file_name().is_some_and(|name| name.to_string_lossy().starts_with("http"))
-            && size_of(site) <= MAX_DATABASE_BYTES
-    });
-    stores.extend(sites.map(|site| vec![site]));
+    stores.extend(web_stores(&from.join("IndexedDB")));
+    stores.iter().try_for_each(|parts| copy_store(parts, from, to))
+}
+
+/// The same for Firefox, whose session holds the cookies that have no expiry.
+pub fn firefox_logins(from: &Path, to: &Path) -> io::Result<()> {
+    let mut stores = vec![with_journals(&from.join("cookies.sqlite")), with_journals(&from.join("storage.sqlite"))];
+    stores.push(["sessionstore.jsonlz4", "sessionstore-backups"].map(|name| from.join(name)).into());
+    stores.extend(web_stores(&from.join("storage/default")));
     stores.iter().try_for_each(|parts| copy_store(parts, from, to))
 }
 

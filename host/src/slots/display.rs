@@ -20,7 +20,8 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const SCRIPT: &str = r#""$0" -displayfd 1 -nolisten tcp -noreset -auth "$1" -screen 0 1280x1024x24 &
 exec >&-; read -r _ || sleep 2; kill $!; wait; rm -f "$1""#;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Screen {
     Headed,
     Headless,
@@ -94,7 +95,7 @@ impl Xvfb {
 
     pub fn show(&self, browser: &mut Command) {
         browser.env("DISPLAY", format!(":{}", self.number)).env("XAUTHORITY", self.authority.path());
-        browser.env_remove("WAYLAND_DISPLAY").arg("--ozone-platform=x11");
+        browser.env_remove("WAYLAND_DISPLAY");
     }
 
     pub async fn finish(mut self) {

@@ -12,12 +12,13 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::{Child, Command};
+use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::source::{KeyStore, session_bus};
 use crate::browsers::{Browser, Os};
+use crate::firefox::Firefox;
 use crate::settings::BrowserChoice;
 
 /// For any browser on a profile of ours.
@@ -69,6 +70,16 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
             (Browser::all().find_map(Browser::executable), format!("Found none of {}", Browser::NAMES))
         }
         BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}")),
+        BrowserChoice::Firefox(Firefox::Camoufox) => {
+            let found = Firefox::Camoufox.executable();
+            return found.ok_or_else(|| {
+                Code::BrowserUnavailable.because(
+                    "Did not find camoufox in its cache. The user should run `python3 -m camoufox fetch`, or `pillion config \
+                     set browser PATH`.",
+                )
+            });
+        }
+        BrowserChoice::Firefox(firefox) => (firefox.executable(), format!("Did not find {firefox}")),
         BrowserChoice::Path(path) => (
             path.is_file().then(|| path.clone()),
             format!("The setting browser names {}, which is no file", path.display()),
@@ -147,14 +158,22 @@ async fn await_exit(browser: &mut Child) {
 
 pub struct Process {
     child: Child,
+    /// A browser that has no pipe is ended when this closes.
+    leash: Option<ChildStdin>,
     /// The browser's last line of complaint. It stays in memory, since such lines can quote pages.
     complaint: watch::Receiver<String>,
 }
 
 pub fn start(mut command: Command) -> Result<(Process, Pipe)> {
+    command.stdin(Stdio::null());
+    spawn(command, spawn_on_pipes)
+}
+
+/// Starts a browser by `how`, and listens to its complaints.
+pub fn spawn<T>(mut command: Command, how: impl FnOnce(Command) -> io::Result<(Child, T)>) -> Result<(Process, T)> {
     let program = command.as_std().get_program().to_string_lossy().into_owned();
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
-    let (mut child, pipe) = spawn_on_pipes(command).map_err(|why| {
+    command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+    let (mut child, pipe) = how(command).map_err(|why| {
         Code::BrowserUnavailable
             .because(format!("{program} could not be started ({why}). The user should check the setting browser."))
     })?;
@@ -167,7 +186,7 @@ pub fn start(mut command: Command) -> Result<(Process, Pipe)> {
             }
         });
     }
-    Ok((Process { child, complaint }, pipe))
+    Ok((Process { leash: child.stdin.take(), child, complaint }, pipe))
 }
 
 impl Process {
@@ -175,9 +194,18 @@ impl Process {
         self.child.id()
     }
 
+    pub async fn exited(&mut self) {
+        _ = self.child.wait().await;
+    }
+
+    pub fn refused(&mut self, why: String) {
+        self.complaint = watch::channel(why).1;
+    }
+
     /// Waits for the browser to exit after its pipe has closed, and kills it if it will not. Returns a clause with its
     /// last words.
-    pub async fn finish(mut self) -> String {
+    pub async fn finish(mut self, had_pipe: bool) -> String {
+        self.leash.take_if(|_| !had_pipe);
         await_exit(&mut self.child).await;
         match self.complaint.borrow().as_str() {
             "" => String::new(),

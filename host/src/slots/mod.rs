@@ -55,9 +55,11 @@ pub struct Slot {
 #[derive(Debug, Clone, Copy)]
 pub enum Pick {
     Number(u32),
-    /// The first free one, of those that are persistent, or of those that are not, before the others.
+    /// The first free one, of those that are persistent, or of those that are not, before the others. With
+    /// `firefox`, one that is persistent for the other family comes last.
     First {
         persistent: bool,
+        firefox: Option<bool>,
     },
 }
 
@@ -176,8 +178,9 @@ impl Slot {
                 folders.retain(|folder| folder.number == number);
                 "Take another, or leave slot out to take a free one."
             }
-            Pick::First { persistent } => {
-                folders.sort_by_cached_key(|folder| folder.is_persistent() != persistent);
+            Pick::First { persistent, firefox } => {
+                let is_foreign = |folder: &Folder| folder.is_for_firefox().zip(firefox).is_some_and(|(its, ours)| its != ours);
+                folders.sort_by_cached_key(|folder| (is_foreign(folder), folder.is_persistent() != persistent));
                 "Wait for one to end. The user can also free one with `pillion slots release N`, or raise the setting slots."
             }
         };

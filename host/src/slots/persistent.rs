@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::source::store_in;
 use super::{Folder, Slot, launch, unusable};
 use crate::browsers::{Browser, Machine};
+use crate::firefox::Firefox;
 use crate::home::replace_file;
 use crate::settings::{BrowserChoice, Settings};
 
@@ -24,7 +25,8 @@ struct Record {
 
 impl Record {
     fn of(browser: PathBuf, settings: &Settings) -> Self {
-        let key_store = store_in(settings.browser_args.iter().map(String::as_str)).unwrap_or("basic").into();
+        let flags = settings.browser_args.iter().filter(|_| Firefox::at(&browser).is_none());
+        let key_store = store_in(flags.map(String::as_str)).unwrap_or("basic").into();
         Self { version: FORMAT, browser, key_store }
     }
 }
@@ -42,6 +44,15 @@ impl Folder {
         self.record().exists()
     }
 
+    fn read_record(&self) -> Option<Record> {
+        serde_json::from_slice::<Record>(&fs::read(self.record()).ok()?).ok().filter(|made| made.version <= FORMAT)
+    }
+
+    /// `None` unless it is persistent.
+    pub(super) fn is_for_firefox(&self) -> Option<bool> {
+        self.read_record().map(|made| Firefox::at(&made.browser).is_some())
+    }
+
     /// The executable that can open this slot's own profile. Settings that name another are refused.
     pub fn own_browser(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
         let number = self.number;
@@ -49,8 +60,7 @@ impl Folder {
             Code::BrowserUnavailable
                 .because(format!("{why} `pillion slots reset {number}` gives up that slot's logins."))
         };
-        let made = fs::read(self.record()).ok().and_then(|bytes| serde_json::from_slice::<Record>(&bytes).ok());
-        let Some(made) = made.filter(|made| made.version <= FORMAT) else {
+        let Some(made) = self.read_record() else {
             return Err(refuse(format!("{} is damaged, or from a newer pillion.", self.record().display())));
         };
         let browser = match choice {
@@ -96,7 +106,7 @@ impl Slot {
         if !folder.is_persistent() {
             let record = Record::of(launch::executable(choice)?, settings);
             let make = || {
-                launch::seed_profile(&profile)?;
+                super::profile::seed(&profile, &record.browser)?;
                 replace_file(&folder.record(), &serde_json::to_vec_pretty(&record)?)
             };
             make().map_err(|why| unusable(&profile, why))?;

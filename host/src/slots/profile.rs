@@ -7,8 +7,9 @@ use pillion_model::{Code, Result};
 use tempfile::TempDir;
 
 use super::source::{KeyStore, Source};
-use super::{Folder, Pick, Slot, launch, singleton, unusable};
+use super::{Folder, Pick, Slot, copy, launch, singleton, unusable};
 use crate::browsers::Browser;
+use crate::firefox::{self, Firefox};
 use crate::home::Home;
 use crate::settings::{BrowserChoice, Settings, SlotProfile};
 
@@ -41,9 +42,14 @@ impl Settings {
         }
     }
 
-    pub fn first_slot(&self) -> Pick {
-        Pick::First { persistent: self.honours_persistent() }
+    pub fn first_slot(&self, choice: &BrowserChoice) -> Pick {
+        let firefox = (!matches!(choice, BrowserChoice::Any)).then(|| choice.firefox().is_some());
+        Pick::First { persistent: self.honours_persistent(), firefox }
     }
+}
+
+pub(super) fn seed(profile: &Path, executable: &Path) -> std::io::Result<()> {
+    if Firefox::at(executable).is_some() { fs::create_dir_all(profile) } else { launch::seed_profile(profile) }
 }
 
 impl Folder {
@@ -68,8 +74,23 @@ impl Profile {
         }
         if let Some(number) = settings.batch.and_then(|batch| batch.from_slot) {
             let original = Folder::of(home, number);
-            let source = Source::find(home, &original.own_profile())?;
-            return Self::empty(folder, original.own_browser(settings, choice)?)?.copy(&source, KeyStore::Basic);
+            let empty = Self::empty(folder, original.own_browser(settings, choice)?)?;
+            if empty.firefox().is_none() {
+                return empty.copy(&Source::find(home, &original.own_profile())?, KeyStore::Basic);
+            }
+            copy::firefox_logins(&original.own_profile(), &empty.path).map_err(|why| unusable(&original.path, why))?;
+            return Ok(Self { logins: Logins::Copied, ..empty });
+        }
+        if choice.firefox().is_some() {
+            if settings.slot_profile == SlotProfile::Copy {
+                return Err(Code::Unsupported.because(
+                    "Firefox cannot take a copy of the user's logins. The user should set slot_profile to auto, and sign in \
+                     once with `pillion slots open 0`.",
+                ));
+            }
+            let has_source = settings.slot_profile == SlotProfile::Auto && settings.source_profile.is_some();
+            let warning = "This Firefox is signed in nowhere. The user can sign in once with `pillion slots open N`.";
+            return Ok(Self { warning: has_source.then(|| warning.into()), ..Self::empty(folder, launch::executable(choice)?)? });
         }
         let source = match (settings.slot_profile, &settings.source_profile) {
             (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
@@ -102,7 +123,7 @@ impl Profile {
 
     fn empty(folder: &Folder, executable: PathBuf) -> Result<Self> {
         let scratch = tempfile::Builder::new().prefix(FRESH).tempdir_in(&folder.path);
-        let scratch = scratch.and_then(|it| launch::seed_profile(it.path()).map(|()| it));
+        let scratch = scratch.and_then(|it| seed(it.path(), &executable).map(|()| it));
         let scratch = scratch.map_err(|why| unusable(&folder.path, why))?;
         let (path, key_store) = (scratch.path().into(), KeyStore::Basic);
         Ok(Self { path, executable, key_store, logins: Logins::None, warning: None, _scratch: Some(scratch) })
@@ -119,14 +140,21 @@ impl Profile {
         Ok(Self { key_store, logins: Logins::Copied, ..self })
     }
 
+    pub fn firefox(&self) -> Option<Firefox> {
+        Firefox::at(&self.executable)
+    }
+
     pub fn downloads(&self) -> PathBuf {
         self.path.join("Downloads")
     }
 
     /// Comes before each launch. The browser is told to restore its last session, since only then does it keep the
     /// cookies that have no expiry. Without these files it restores no tab, and so sends no form again.
-    pub async fn make_ready(&self) -> Result<()> {
+    pub async fn make_ready(&self, settings: &Settings, is_driven: bool) -> Result<()> {
         singleton::await_free(&self.path).await?;
+        if self.firefox().is_some() {
+            return firefox::profile::make_ready(&self.path, settings, is_driven).map_err(|why| unusable(&self.path, why));
+        }
         for profile in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             forget_tabs(&profile.path());
         }

@@ -10,8 +10,8 @@ use serde::Deserialize;
 
 use super::arguments::{at_most, in_range, invalid};
 use super::{Nature, Tool, Work};
-use crate::browsers::Browser;
 use crate::session::Wish;
+use crate::settings::BrowserChoice;
 use crate::settings::Via;
 
 const MAX_ORIGINS: usize = 200;
@@ -58,8 +58,8 @@ impl Tool for Connect {
 
     fn into_work(self) -> Result<Work> {
         let named = |name: String| {
-            Browser::named(&name)
-                .ok_or_else(|| invalid(format!("browser must be {}, not {}.", Browser::NAMES, brief(&name))))
+            BrowserChoice::named(&name)
+                .ok_or_else(|| invalid(format!("browser must be {}, not {}.", BrowserChoice::NAMES, brief(&name))))
         };
         let browser = self.browser.map(named).transpose()?;
         let origins = |texts: Vec<String>| {

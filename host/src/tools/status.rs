@@ -1,5 +1,6 @@
 //! `browser_runtime_status`. It launches, raises and restarts nothing.
 
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
@@ -12,6 +13,7 @@ use super::arguments::at_most;
 use super::reply::Reply;
 use super::{Nature, Tool, Work};
 use crate::routes::Place;
+use crate::routes::managed::Tenancy;
 use crate::session::Session;
 
 const MAX_CHARS: usize = 200;
@@ -67,7 +69,11 @@ impl RuntimeStatus {
         let (stale, tabs) = (!mismatches.is_empty(), session.tabs());
         let connections = session.connections().into_iter().map(|connection| {
             let own = tabs.iter().filter(|tab| std::sync::Arc::ptr_eq(&tab.connection, &connection));
+            let (browser, build) = connection.tenancy.as_ref().and_then(Tenancy::browser).unzip();
             json!({
+                "browser": browser.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy()),
+                "browser_build": build.flatten(),
+                "display": if let Place::Slot { screen, .. } = connection.place { Some(screen) } else { None },
                 "via": connection.place.via(),
                 "slot": if let Place::Slot { number, .. } = connection.place { Some(number) } else { None },
                 "description": connection.place.to_string(),
@@ -79,6 +85,7 @@ impl RuntimeStatus {
                 "tabs": own.map(|tab| &tab.id).collect::<Vec<_>>(),
             })
         });
+        let settings = session.settings();
         let status = json!({
             "status": if stale { "reload_required" } else { "ready" },
             "version": version,
@@ -86,6 +93,8 @@ impl RuntimeStatus {
             "pid": std::process::id(),
             "started_at": humantime::format_rfc3339_seconds(*STARTED).to_string(),
             "transport": "stdio",
+            "browser_build": settings.browser_build,
+            "display": settings.display,
             "client_id": self.client_id.as_deref().unwrap_or(session.name()),
             "focus_defaults": { "activate_tab": false, "raise_window": false },
             "connections": connections.collect::<Vec<_>>(),

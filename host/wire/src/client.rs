@@ -131,6 +131,8 @@ pub enum Order {
     HandBack,
     /// The result is the parameters of `Page.javascriptDialogOpening`, or null.
     Dialog,
+    /// The result is a number that changes with the top document.
+    Document,
     /// A command that only looks passes at any time, and any other while the agent does not hold the tab.
     Cdp(Cdp),
 }

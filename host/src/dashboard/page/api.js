@@ -55,6 +55,7 @@ export const controls = new EventTarget();
  * @param {string} name
  */
 export async function control(seat, name, args = {}) {
+  if (name !== "input") toast("");
   try {
     return await call(`${pathOf(seat)}/${name}`, args);
   } catch (error) {

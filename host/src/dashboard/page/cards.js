@@ -26,7 +26,7 @@ class Card {
 
   /**
    * @param {Seat} seat
-   * @param {(seat: Seat) => void} open
+   * @param {(seat: Seat, toDrive?: boolean) => void} open
    * @param {boolean} isOpen
    */
   show(seat, open, isOpen) {
@@ -85,7 +85,7 @@ const urgency = (seat) => Object.keys(STATES).indexOf(seat.silent ? "crashed" : 
 /**
  * @param {Seat[]} seats
  * @param {string | undefined} openKey
- * @param {(seat: Seat) => void} open
+ * @param {(seat: Seat, toDrive?: boolean) => void} open
  */
 export function showFleet(seats, openKey, open) {
   const held = seats.filter(({ state }) => state !== "free").sort((a, b) => urgency(a) - urgency(b));

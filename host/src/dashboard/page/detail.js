@@ -153,7 +153,7 @@ byId("focus").addEventListener("click", () => controlTab("focus"));
 byId("resume").addEventListener("click", async () => {
   const driven = seat;
   await settled();
-  showScreen(undefined, undefined);
+  if (seat?.id === driven?.id) showScreen(undefined, undefined);
   if (driven) control(driven, "resume");
 });
 

@@ -25,11 +25,15 @@ function show() {
   armButtons();
 }
 
-/** @param {Seat} seat */
-function open(seat) {
+/**
+ * @param {Seat} seat
+ * @param {boolean} toDrive
+ */
+function open(seat, toDrive = false) {
   [openKey, opener] = [keyOf(seat), document.activeElement?.closest("li")?.querySelector("button") ?? null];
   show();
   byId("detail-title").focus();
+  if (toDrive) byId("keys").focus();
 }
 
 function close() {
@@ -76,6 +80,15 @@ addEventListener("keydown", (event) => {
   // One Escape too many must not take the frame away.
   if (event.key === "Escape" && openKey && byId("driving").hidden && !document.querySelector("dialog[open]")) close();
 });
+// A button changes once it is pressed, so the second half of a double click would hit another.
+addEventListener(
+  "click",
+  (event) => {
+    const isRepeat = event.detail > 1 && event.target instanceof Element;
+    if (isRepeat && event.target.closest("button:not(#go button, #driving button)")) event.stopPropagation();
+  },
+  { capture: true },
+);
 controls.addEventListener("change", refresh);
 addEventListener("hashchange", start);
 start();

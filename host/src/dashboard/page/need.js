@@ -3,7 +3,7 @@ import { control } from "./api.js";
 import { button, draw, make } from "./dom.js";
 import { holderOf } from "./words.js";
 
-/** A yes counts only once its button has stood still this long, so that a click meant for something else cannot give it. */
+/** An answer counts only once its button has stood still this long, so that a click meant for something else cannot give it. */
 const READING_MS = 600;
 
 /** @type {WeakMap<Element, { place: string, timer: number }>} */
@@ -11,13 +11,13 @@ const standing = new WeakMap();
 
 /** Call this whenever the layout may have changed. */
 export function armButtons() {
-  for (const yes of document.querySelectorAll(".yes")) {
-    const { x, y } = yes.getBoundingClientRect();
-    const [place, before] = [`${Math.round(x + scrollX)} ${Math.round(y + scrollY)}`, standing.get(yes)];
+  for (const answer of document.querySelectorAll(".answer")) {
+    const { x, y } = answer.getBoundingClientRect();
+    const [place, before] = [`${Math.round(x + scrollX)} ${Math.round(y + scrollY)}`, standing.get(answer)];
     if (before?.place === place) continue;
     clearTimeout(before?.timer);
-    yes.ariaDisabled = "true";
-    standing.set(yes, { place, timer: setTimeout(() => (yes.ariaDisabled = null), READING_MS) });
+    answer.ariaDisabled = "true";
+    standing.set(answer, { place, timer: setTimeout(() => (answer.ariaDisabled = null), READING_MS) });
   }
 }
 
@@ -39,23 +39,30 @@ function panel(heading, lines, buttons) {
 /**
  * @param {HTMLElement} element
  * @param {Seat} seat
- * @param {(seat: Seat) => void} [open] Shows the seat's own view. That view has the buttons for a handoff already.
+ * @param {(seat: Seat, toDrive: boolean) => void} [open] Shows the seat's own view. That view has the buttons for a handoff already.
  */
 export function drawNeed(element, seat, open) {
   const { id, question, request } = seat;
+  /** @type {(label: string, name: string, className?: string) => HTMLElement} */
+  const answerButton = (label, name, className = "") => {
+    const press = () => {
+      if (made.ariaDisabled) return;
+      // The button is about to go.
+      /** @type {HTMLElement | null | undefined} */ (element.parentElement?.querySelector(".name, #detail-title"))?.focus({ preventScroll: true });
+      control(seat, name, { question: question?.id });
+    };
+    const made = button(label, press, `answer ${className}`);
+    return made;
+  };
   draw(element, [id, question, request], () => {
     if (question) {
-      const answer = (/** @type {string} */ name) => control(seat, name, { question: question.id });
-      const yes = button(question.yes, () => yes.ariaDisabled || answer("approve"), "primary yes");
-      return panel(`${holderOf(seat)} ${question.title}`, question.lines, [
-        yes,
-        button(question.no, () => answer("deny")),
-      ]);
+      const buttons = [answerButton(question.yes, "approve", "primary"), answerButton(question.no, "deny")];
+      return panel(`${holderOf(seat)} ${question.title}`, question.lines, buttons);
     }
     if (request === null) return [];
     const buttons = seat.personal
       ? [button("Show tab", () => control(seat, "focus"), "primary")]
-      : [button("Take over", () => open?.(seat), "primary"), button("Done", () => control(seat, "done"))];
+      : [button("Take over", () => open?.(seat, true), "primary"), answerButton("Done", "done")];
     return panel(`${holderOf(seat)} asks for your help`, [request], open ? buttons : []);
   });
 }

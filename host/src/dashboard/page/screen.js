@@ -1,16 +1,24 @@
 // The frame of a tab that the person drives, and their input on it.
 import { control } from "./api.js";
-import { byId, inputById, setText } from "./dom.js";
+import { byId, inputById, setText, toast } from "./dom.js";
 
 /** A page goes on changing after an input, so further frames follow after these pauses. Then none does until the next. */
 const FOLLOW_UPS_MS = [250, 600, 1200, 2500, 5000];
 const DRAG_PX = 5;
 const DOUBLE_CLICK_MS = 400;
 const MAX_EVENTS = 200;
+/** A frame that takes longer gets a sign that the page is busy. */
+const BUSY_MS = 700;
+const NOT_SENT = "The page changed first, so some of your input was not sent.";
 
 const [frame, keys] = [/** @type {HTMLImageElement} */ (byId("frame")), inputById("keys")];
 
 /** @typedef {Record<string, any>} Gesture */
+
+/** Whether the last gesture was a key that more are likely to follow. */
+let isTyping = false;
+/** Whether keys are held back, because something else came into the frame while the person was typing. */
+let isInterrupted = false;
 
 /** One spell of driving one tab. What is left of it goes nowhere else. */
 class Drive {
@@ -20,6 +28,8 @@ class Drive {
   sending;
   timer = 0;
   scale = 1;
+  /** That of the frame on show. @type {number | undefined} */
+  document;
 
   /**
    * @param {Seat} seat
@@ -45,18 +55,25 @@ class Drive {
     do {
       const events = this.queue.splice(0, MAX_EVENTS);
       if (events.length) followUp = 0;
+      const busy = setTimeout(() => drive === this && (byId("busy").hidden = false), BUSY_MS);
       /** @type {Frame | undefined} */
-      const answer = await control(this.seat, "input", { tab: this.tab, events });
+      const answer = await control(this.seat, "input", { tab: this.tab, events, document: this.document });
+      clearTimeout(busy);
+      if (drive === this) byId("busy").hidden = !answer?.waiting;
       // Keys that were meant to follow a failed click could land in the wrong field.
       if (!answer || answer.closed || drive !== this) return void this.queue.splice(0);
-      this.show(answer);
+      if (answer.dropped) toast(NOT_SENT);
+      if (answer.waiting) followUp = 0;
+      else this.show(answer);
     } while (this.queue.length);
     if (followUp < FOLLOW_UPS_MS.length)
       this.timer = setTimeout(() => drive === this && this.send(undefined, followUp + 1), FOLLOW_UPS_MS[followUp]);
   }
 
   /** @param {Frame} answer */
-  show({ url, data, scale, dialog }) {
+  show({ url, data, scale, dialog, document: shown }) {
+    if (data && this.document !== undefined && shown !== this.document) this.interrupt();
+    if (data) this.document = shown;
     if (document.activeElement !== byId("address")) inputById("address").value = url;
     if (data) [frame.src, this.scale] = [`data:image/jpeg;base64,${data}`, scale ?? 1];
     const [form, text] = [byId("dialog"), inputById("dialog-text")];
@@ -68,14 +85,20 @@ class Drive {
     if (!dialog && form.contains(document.activeElement)) keys.focus({ preventScroll: true });
     form.hidden = !dialog;
     if (!isNew) return;
-    this.queue.splice(0);
+    this.interrupt();
     setText(byId("dialog-message"), message);
     [text.hidden, text.value, byId("dismiss").hidden] = [
       dialog.kind !== "prompt",
       dialog.text,
       dialog.kind === "alert",
     ];
-    (text.hidden ? form.querySelector("button") : text)?.focus();
+    if (!isInterrupted) focusDialog();
+  }
+
+  /** Something else is in the frame. What was meant for the last thing must not get to it. */
+  interrupt() {
+    if (this.queue.splice(0).length) toast(NOT_SENT);
+    isInterrupted = isTyping && document.activeElement === keys;
   }
 
   /** @param {MouseEvent} event */
@@ -89,6 +112,8 @@ class Drive {
 /** @type {Drive | undefined} */
 let drive;
 
+const focusDialog = () => /** @type {HTMLElement} */ (byId("dialog").querySelector("input:not([hidden]), button")).focus();
+
 /**
  * @param {Seat | undefined} seat None ends the driving.
  * @param {string | undefined} tab
@@ -97,13 +122,20 @@ export function showScreen(seat, tab) {
   byId("driving").hidden = !seat || !tab;
   if (drive?.seat.id === seat?.id && drive?.tab === (seat && tab)) return;
   frame.removeAttribute("src");
-  byId("dialog").hidden = true;
+  byId("dialog").hidden = byId("busy").hidden = true;
+  drive?.interrupt();
   drive = seat && tab ? new Drive(seat, tab) : undefined;
   drive?.send();
 }
 
 /** @param {Gesture} [gesture] */
-export const send = (gesture) => drive?.send(gesture);
+export function send(gesture) {
+  const isKey = gesture?.type === "text" || gesture?.type === "key";
+  if (isKey && isInterrupted)
+    return toast("The page changed while you typed, so your keys are not sent. Click on it or press Escape to go on.");
+  if (gesture && gesture.type !== "scroll") [isTyping, isInterrupted] = [isKey && gesture.key !== "Enter", false];
+  drive?.send(gesture);
+}
 
 /** Resolves once all input has reached the page. */
 export const settled = () => drive?.sending;
@@ -117,6 +149,7 @@ frame.addEventListener("pointerdown", (event) => {
   frame.setPointerCapture(event.pointerId);
   event.preventDefault();
   keys.focus({ preventScroll: true });
+  if (isInterrupted) toast("");
 });
 
 frame.addEventListener("pointerup", (event) => {
@@ -148,7 +181,12 @@ keys.addEventListener("keydown", (event) => {
   const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
   if (key === "Escape") {
     event.stopPropagation();
-    return byId("escape").focus();
+    const wasInterrupted = isInterrupted;
+    isTyping = isInterrupted = false;
+    if (wasInterrupted) toast("");
+    if (!byId("dialog").hidden) focusDialog();
+    else if (!wasInterrupted) byId("escape").focus();
+    return;
   }
   // Characters and pasting come as input, and all other shortcuts stay this browser's.
   const isEditing = (ctrlKey || metaKey) && !altKey && /^[azy]$/i.test(key);

@@ -34,6 +34,9 @@ interface Frame {
   url: string;
   data?: string;
   scale?: number;
+  document?: number;
+  dropped?: number;
+  waiting?: boolean;
   closed?: boolean;
   dialog?: { kind: string; message: string; text: string };
 }

@@ -1,0 +1,54 @@
+// Runs in the page's own world, before its scripts.
+
+/** @param {Send} send */
+function startInside(send) {
+  // BiDi does not see the requests of these workers, so the origin rules would not hold for them.
+  Reflect.deleteProperty(window, "SharedWorker");
+  Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
+
+  const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+  const MAX_WAITING = 20_000;
+  /** The kinds of event that each element listens for. @type {WeakMap<Element, Set<string>>} */
+  const kinds = new WeakMap();
+  /** Those that listen for a press, and have not been told of. @type {WeakRef<Element>[]} */
+  let waiting = [];
+
+  /** @type {(element: unknown, type: unknown) => void} */
+  function note(element, type) {
+    if (!(element instanceof Element) || typeof type !== "string") return;
+    const known = kinds.get(element) ?? new Set();
+    if (PRESSES.includes(type) && !PRESSES.some((press) => known.has(press)) && waiting.length < MAX_WAITING)
+      waiting.push(new WeakRef(element));
+    kinds.set(element, known.add(type));
+  }
+
+  /** Each element that is new, followed by its kinds. */
+  function tell() {
+    for (const element of document.querySelectorAll(PRESSES.map((type) => `[on${type}]`).join())) note(element, "click");
+    const elements = waiting.flatMap((weak) => weak.deref() ?? []);
+    waiting = elements.flatMap((element) => (element.isConnected ? [] : new WeakRef(element)));
+    return elements.flatMap((element) => (element.isConnected ? [element, [...(kinds.get(element) ?? [])].join(" ")] : []));
+  }
+
+  /**
+   * A function that tells `hear` of each call first.
+   * @template {Function} F
+   * @param {F} native
+   * @param {(self: unknown, args: unknown[]) => void} hear
+   * @returns {F}
+   */
+  const overheard = (native, hear) =>
+    new Proxy(native, {
+      apply: (_, self, args) => (hear(self, args), Reflect.apply(native, self, args)),
+      get: (_, key) => (key === Symbol.for("pillion") ? tell : Reflect.get(native, key)),
+    });
+
+  EventTarget.prototype.addEventListener = overheard(EventTarget.prototype.addEventListener, (self, [type]) => note(self, type));
+  for (const type of PRESSES) {
+    const { set } = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`) ?? {};
+    if (set) Object.defineProperty(HTMLElement.prototype, `on${type}`, { set: overheard(set, (self, [handler]) => handler && note(self, type)) });
+  }
+
+  // A batch must know that a row may have been submitted this way.
+  WebSocket.prototype.send = overheard(WebSocket.prototype.send, () => send('"sent_on_socket"'));
+}

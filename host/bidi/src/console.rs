@@ -1,0 +1,60 @@
+//! Console messages and uncaught errors.
+
+use pillion_wire::json;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::Browser;
+use crate::events::Source;
+use crate::scripts::Remote;
+
+/// Of an array or an object.
+const MAX_PARTS: usize = 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Entry {
+    r#type: String,
+    method: String,
+    text: Option<String>,
+    args: Vec<Remote>,
+    source: Source,
+    stack_trace: Value,
+}
+
+fn describe(value: &Remote, is_inner: bool) -> String {
+    let more = |count: usize| (count > MAX_PARTS).then(|| "…".to_owned());
+    match (value.r#type.as_str(), &value.value) {
+        ("array", Value::Array(items)) if !is_inner => {
+            let shown = value.items().into_iter().take(MAX_PARTS).map(|item| describe(&item, true));
+            format!("[{}]", shown.chain(more(items.len())).collect::<Vec<_>>().join(", "))
+        }
+        ("object", Value::Array(pairs)) if !is_inner => {
+            let pair = |pair: &Value| <(String, Remote)>::deserialize(pair).ok();
+            let shown = pairs.iter().take(MAX_PARTS).filter_map(pair).map(|(key, it)| format!("{key}: {}", describe(&it, true)));
+            format!("{{{}}}", shown.chain(more(pairs.len())).collect::<Vec<_>>().join(", "))
+        }
+        (_, Value::String(text)) => text.clone(),
+        (_, plain @ (Value::Number(_) | Value::Bool(_))) => plain.to_string(),
+        (kind, _) => kind.into(),
+    }
+}
+
+impl Browser {
+    pub(crate) fn on_entry(&self, raw: &RawValue) {
+        let Ok(entry) = json::parse::<Entry>(raw.get()) else { return };
+        let state = self.state();
+        let (frame, Some(realm)) = (&entry.source.context, state.realm_number(&entry.source.realm)) else { return };
+        let stack = if entry.stack_trace.is_null() { json!({}) } else { entry.stack_trace };
+        if entry.r#type == "console" {
+            let args: Vec<_> = entry.args.iter().map(|arg| json!({ "description": describe(arg, false) })).collect();
+            let kind = if entry.method == "warn" { "warning" } else { &entry.method };
+            let call = json!({ "type": kind, "args": args, "stackTrace": stack, "executionContextId": realm });
+            return self.emit_for(&state, frame, "Runtime.consoleAPICalled", call);
+        }
+        let mut details = stack["callFrames"].get(0).cloned().unwrap_or(json!({}));
+        (details["text"], details["executionContextId"]) = (format!("Uncaught {}", entry.text.unwrap_or_default()).into(), realm.into());
+        self.emit_for(&state, frame, "Runtime.exceptionThrown", json!({ "exceptionDetails": details }));
+    }
+}

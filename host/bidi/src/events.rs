@@ -1,0 +1,216 @@
+//! BiDi's events about frames, dialogs and downloads, under the names that the keeper knows.
+
+use pillion_wire::json;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::Browser;
+use crate::history::Step;
+use crate::scripts::Remote;
+use crate::state::State;
+
+pub const WANTED: [&str; 5] = ["browsingContext", "input", "log", "network", "script"];
+
+/// The parameters that are read here, of any event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    context: String,
+    navigation: Option<String>,
+    url: String,
+    r#type: String,
+    message: String,
+    default_value: String,
+    accepted: bool,
+    user_text: String,
+    suggested_filename: String,
+    filepath: Option<String>,
+    element: Remote,
+    multiple: bool,
+    realm: String,
+    origin: String,
+    sandbox: Option<String>,
+    channel: String,
+    data: Remote,
+    source: Source,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    pub realm: String,
+    pub context: String,
+}
+
+/// What our own scripts in a page say, since BiDi does not.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Report {
+    /// The page is about to navigate this frame.
+    Leaving { step: Step, stays: bool, by_query: bool, by_person: bool },
+    OpeningTab,
+    /// So that it is known once the page hangs.
+    Title(String),
+    DragBegun,
+    SentOnSocket,
+}
+
+fn is_error_page(url: &str) -> bool {
+    ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"].iter().any(|page| url.starts_with(page))
+}
+
+/// Firefox has several names for a tab that shows nothing.
+pub fn or_blank(url: &str) -> &str {
+    let is_blank = ["about:newtab", "about:home", "chrome://browser/content/blanktab.html"].contains(&url);
+    if is_blank { "about:blank" } else { url }
+}
+
+impl Browser {
+    pub(crate) fn on_event(&self, method: &str, raw: &RawValue) {
+        tracing::trace!(method, "bidi event");
+        match method {
+            "browsingContext.contextCreated" => return json::parse(raw.get()).into_iter().for_each(|it| self.on_created(it)),
+            "network.beforeRequestSent" => return self.on_request(raw),
+            "log.entryAdded" => return self.on_entry(raw),
+            _ if method.starts_with("network.") => return self.on_response(method, raw),
+            _ => {}
+        }
+        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        if method == "browsingContext.contextDestroyed" {
+            return self.on_destroyed(&params.context);
+        }
+        let state = &mut *self.state();
+        match method {
+            "script.realmCreated" => _ = self.note_realm(state, &params.realm, &params.context, params.sandbox, params.origin),
+            "script.realmDestroyed" => self.forget_realm(state, &params.realm),
+            "script.message" => self.on_message(state, params),
+            "browsingContext.downloadEnd" => self.on_download_end(state, params),
+            _ => self.on_frame_event(state, method.rsplit('.').next().unwrap_or_default(), params),
+        }
+    }
+
+    /// An event of the tab that this frame is in.
+    pub(crate) fn emit_for(&self, state: &State, frame: &str, method: &str, params: Value) {
+        if let Some(frame) = state.frames.get(frame) {
+            self.emit(Some(&frame.tab), method, params);
+        }
+    }
+
+    /// A navigation's request may be reported before its start.
+    pub(crate) fn note_navigation(&self, state: &mut State, id: &str, navigation: &str, url: &str) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        if frame.announced != navigation {
+            frame.announced = navigation.into();
+            self.emit(Some(&frame.tab), "Page.frameStartedNavigating", json!({ "frameId": id, "loaderId": navigation, "url": url }));
+        }
+        frame.navigation = Some((navigation.into(), url.into()));
+    }
+
+    /// The frame keeps its document.
+    pub(crate) fn end_navigation(&self, state: &mut State, id: &str, navigation: Option<&str>) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        if frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).is_some() {
+            self.emit(Some(&frame.tab), "Page.frameStoppedLoading", json!({ "frameId": id }));
+        }
+    }
+
+    fn on_frame_event(&self, state: &mut State, name: &str, params: Params) {
+        let Params { context: id, navigation, url, .. } = &params;
+        let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else { return };
+        let emit = |method, params| self.emit(Some(&tab), method, params);
+        match name {
+            "navigationStarted" => self.note_navigation(state, id, navigation.as_deref().unwrap_or_default(), url),
+            "navigationFailed" | "navigationAborted" => self.end_navigation(state, id, navigation.as_deref()),
+            "navigationCommitted" => self.on_committed(state, id, navigation.as_deref(), url),
+            "fragmentNavigated" | "historyUpdated" => {
+                arrive(state, id, url);
+                emit("Page.navigatedWithinDocument", json!({ "frameId": id, "url": url }));
+            }
+            // An error page has no load event.
+            "domContentLoaded" if *id == tab && !is_error_page(url) => emit("Page.domContentEventFired", json!({})),
+            "load" | "domContentLoaded" if *id == tab => emit("Page.loadEventFired", json!({})),
+            "userPromptOpened" => emit(
+                "Page.javascriptDialogOpening",
+                json!({ "type": params.r#type, "message": params.message, "defaultPrompt": params.default_value, "url": frame_url }),
+            ),
+            "userPromptClosed" => {
+                emit("Page.javascriptDialogClosed", json!({ "result": params.accepted, "userInput": params.user_text }));
+            }
+            "fileDialogOpened" => {
+                let node = params.element.shared_id.clone().map(|element| state.node_number(id, element));
+                let mode = if params.multiple { "selectMultiple" } else { "selectSingle" };
+                emit("Page.fileChooserOpened", json!({ "frameId": id, "mode": mode, "backendNodeId": node }));
+            }
+            "downloadWillBegin" => {
+                let number = state.next_number();
+                state.downloads.push((id.clone(), url.clone(), number));
+                let download = json!({
+                    "guid": number.to_string(), "frameId": id, "url": url, "suggestedFilename": params.suggested_filename,
+                });
+                emit("Page.downloadWillBegin", download.clone());
+                self.emit(None, "Browser.downloadWillBegin", download);
+                self.end_navigation(state, id, navigation.as_deref());
+            }
+            _ => {}
+        }
+    }
+
+    fn on_committed(&self, state: &mut State, id: &str, navigation: Option<&str>, url: &str) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        frame.documents += 1;
+        let wanted = frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).map(|(_, url)| url);
+        let unreachable = is_error_page(url).then(|| wanted.unwrap_or_default());
+        let url = unreachable.as_deref().unwrap_or(or_blank(url));
+        arrive(state, id, url);
+        state.forget_nodes(id);
+        let frame = json!({ "id": id, "loaderId": navigation.unwrap_or_default(), "url": url, "unreachableUrl": unreachable });
+        self.emit_for(state, id, "Page.frameNavigated", json!({ "frame": frame }));
+    }
+
+    fn on_download_end(&self, state: &mut State, Params { context, url, filepath, .. }: Params) {
+        let at = state.downloads.iter().position(|(frame, its_url, _)| *its_url == url && *frame == context);
+        // The tab that was opened for it may be gone.
+        let Some(at) = at.or_else(|| state.downloads.iter().position(|(_, its_url, _)| *its_url == url)) else { return };
+        let (guid, end) = (state.downloads.remove(at).2.to_string(), if filepath.is_some() { "completed" } else { "canceled" });
+        self.emit(None, "Browser.downloadProgress", json!({ "guid": guid, "state": end, "filePath": filepath }));
+    }
+
+    fn on_message(&self, state: &mut State, Params { channel, data, source, .. }: Params) {
+        let (frame, text) = (&source.context, data.text().unwrap_or_default());
+        if let Some((world, binding)) = channel.split_once(' ') {
+            let realm = self.note_realm(state, &source.realm, frame, Some(world.into()), String::new());
+            let call = json!({ "name": binding, "payload": text, "executionContextId": realm });
+            return self.emit_for(state, frame, "Runtime.bindingCalled", call);
+        }
+        let Some(id) = state.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
+        let (Ok(report), Ok(tab)) = (json::parse(&text), state.tab(&id)) else { return };
+        let emit = |method, params| self.emit(Some(&id), method, params);
+        match report {
+            Report::Leaving { step, stays, by_query, by_person } => {
+                if *frame == id && !matches!((tab.history.next, step), (Step::To(_), Step::Traverse)) {
+                    tab.history.next = step;
+                }
+                if !stays && !by_person {
+                    let reason = if by_query { "formSubmissionGet" } else { "" };
+                    emit("Page.frameRequestedNavigation", json!({ "frameId": frame, "disposition": "currentTab", "reason": reason }));
+                }
+            }
+            Report::Title(title) => tab.title = title,
+            Report::OpeningTab => {
+                tab.popups_due = 1;
+                emit("Page.windowOpen", json!({}));
+            }
+            Report::DragBegun => {
+                tab.drag = Some(frame.clone());
+                emit("Input.dragIntercepted", json!({ "data": {} }));
+            }
+            Report::SentOnSocket => emit("Network.webSocketFrameSent", json!({})),
+        }
+    }
+}
+
+fn arrive(state: &mut State, id: &str, url: &str) {
+    state.frames.entry(id.into()).and_modify(|frame| frame.url = url.into());
+    state.tabs.entry(id.into()).and_modify(|tab| tab.history.arrive(url));
+}

@@ -1,0 +1,84 @@
+//! A tab's history. BiDi does not tell it, so it is put together from the navigations.
+
+/// As many as Firefox keeps.
+const MAX_ENTRIES: usize = 50;
+
+/// How the next navigation will change the history.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    #[default]
+    Push,
+    #[serde(alias = "reload")]
+    Replace,
+    /// To the nearest entry with its URL.
+    Traverse,
+    #[serde(skip)]
+    To(usize),
+}
+
+#[derive(Debug)]
+pub struct History {
+    pub entries: Vec<String>,
+    pub index: usize,
+    pub next: Step,
+}
+
+impl Default for History {
+    fn default() -> Self {
+        Self { entries: vec!["about:blank".into()], index: 0, next: Step::Push }
+    }
+}
+
+impl History {
+    pub fn arrive(&mut self, url: &str) {
+        let known = (0..self.entries.len()).filter(|&at| self.entries[at] == url);
+        let nearest = known.min_by_key(|at| at.abs_diff(self.index));
+        match (std::mem::take(&mut self.next), nearest) {
+            (Step::To(at), _) | (Step::Traverse, Some(at)) => self.index = at.min(self.entries.len() - 1),
+            (Step::Replace, _) => {}
+            _ if self.entries[self.index] == url => {}
+            _ => {
+                self.entries.splice(self.index + 1.., [String::new()]);
+                self.entries.drain(..self.entries.len().saturating_sub(MAX_ENTRIES));
+                self.index = self.entries.len() - 1;
+            }
+        }
+        self.entries[self.index] = url.into();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_replaced_page_leaves_no_entry() {
+        let mut history = History::default();
+        for (next, url) in [(Step::Push, "a"), (Step::Push, "b"), (Step::Replace, "c"), (Step::To(1), "a")] {
+            history.next = next;
+            history.arrive(url);
+        }
+        assert_eq!((history.entries.join(" "), history.index), ("about:blank a c".into(), 1));
+        history.arrive("d");
+        assert_eq!(history.entries.join(" "), "about:blank a d");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_present_entry_is_the_last_arrival(steps in prop::collection::vec((0..70_usize, 0..9_u8), 0..200)) {
+            let mut history = History::default();
+            for (kind, page) in steps {
+                history.next = match kind { 0 => Step::Replace, 1 => Step::Traverse, 2 => Step::To(page.into()), _ => Step::Push };
+                history.arrive(&page.to_string());
+                prop_assert_eq!(&history.entries[history.index], &page.to_string());
+                prop_assert!(history.entries.len() <= MAX_ENTRIES);
+            }
+        }
+    }
+}

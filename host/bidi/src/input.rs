@@ -1,0 +1,239 @@
+//! Pointer, keys, text, drags and files.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::{OwnedMutexGuard, oneshot};
+
+use crate::Browser;
+use crate::commands::{Answer, done};
+use crate::scripts::WORLD;
+use crate::socket::Fault;
+use crate::state::target;
+
+/// Firefox gives a mouse no twist, but numbers each further one. That with this number is the agent's, and
+/// `page/twist.js` shows it to our scripts as a twist.
+pub const AGENT_POINTER: usize = 3;
+/// In the order of CDP's bits.
+const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
+const SHIFT: u8 = 8;
+/// The events of one click arrive within this time.
+const BURST: Duration = Duration::from_millis(1);
+const MAX_FRAME_DEPTH: usize = 20;
+
+/// WebDriver writes these keys as characters for private use.
+const NAMED_KEYS: [(&str, char); 18] = [
+    ("Backspace", '\u{E003}'),
+    ("Tab", '\u{E004}'),
+    ("Enter", '\u{E006}'),
+    ("Shift", '\u{E008}'),
+    ("Control", '\u{E009}'),
+    ("Alt", '\u{E00A}'),
+    ("Escape", '\u{E00C}'),
+    ("PageUp", '\u{E00E}'),
+    ("PageDown", '\u{E00F}'),
+    ("End", '\u{E010}'),
+    ("Home", '\u{E011}'),
+    ("ArrowLeft", '\u{E012}'),
+    ("ArrowUp", '\u{E013}'),
+    ("ArrowRight", '\u{E014}'),
+    ("ArrowDown", '\u{E015}'),
+    ("Insert", '\u{E016}'),
+    ("Delete", '\u{E017}'),
+    ("Meta", '\u{E03D}'),
+];
+const F1: u32 = 0xE031;
+
+/// An event of the pointer that has yet to go out, and who waits for it.
+pub type Pointing = (Event, oneshot::Sender<Result<(), Fault>>);
+
+/// The state of a tab's input, which goes out one event at a time.
+#[derive(Default)]
+pub struct Hands {
+    /// The modifiers that are down, and the frame in which they went down.
+    held: u8,
+    keys_frame: Option<String>,
+    keys_down: u32,
+    /// Which pointer was used last, and where it is.
+    pointer: Option<(u16, f64, f64)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Event {
+    r#type: String,
+    x: f64,
+    y: f64,
+    button: String,
+    click_count: u8,
+    delta_x: f64,
+    delta_y: f64,
+    modifiers: u8,
+    twist: u16,
+    key: String,
+    text: String,
+    data: Files,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Files {
+    files: Vec<String>,
+    backend_node_id: i64,
+}
+
+fn key_value(key: &str) -> Result<char, Fault> {
+    let named = NAMED_KEYS.iter().find(|(name, _)| *name == key).map(|&(_, value)| value);
+    let function = || key.strip_prefix('F')?.parse().ok().filter(|n| (1..=12).contains(n)).and_then(|n: u32| char::from_u32(F1 + n - 1));
+    let value = key.parse().ok().or(named).or_else(function);
+    value.ok_or_else(|| Fault::unsupported(&format!("BiDi has no key {key}. Reach the same end by another key or a click.")))
+}
+
+fn key_actions(kind: &str, modifiers: u8) -> Vec<Value> {
+    let held = MODIFIERS.iter().enumerate().filter(|(bit, _)| modifiers >> bit & 1 == 1);
+    held.map(|(_, name)| json!({ "type": kind, "value": key_value(name).ok() })).collect()
+}
+
+fn keyboard(actions: Vec<Value>) -> Vec<Value> {
+    vec![json!({ "type": "key", "id": "keys", "actions": actions })]
+}
+
+/// The operator's pointer is the first, as a person's is.
+fn mice(is_agents: bool, actions: &[Value]) -> Vec<Value> {
+    let own = if is_agents { AGENT_POINTER } else { 0 };
+    let mouse = |n| json!({ "type": "pointer", "id": format!("mouse{n}"), "actions": if n == own { actions } else { &[] } });
+    (0..=own).map(mouse).collect()
+}
+
+impl Browser {
+    /// Input that was waiting when the person took the tab is not sent.
+    async fn hands(&self, tab: &str) -> Result<OwnedMutexGuard<Hands>, Fault> {
+        let (hands, drives) = self.state().tab(tab).map(|tab| (tab.hands.clone(), tab.drives))?;
+        let hands = hands.lock_owned().await;
+        if self.state().tab(tab)?.drives != drives {
+            return Err(Fault::new("the person has taken the tab"));
+        }
+        self.focus(tab).await;
+        Ok(hands)
+    }
+
+    /// Input whose document has gone has done its work.
+    async fn perform(&self, frame: &str, sources: Vec<Value>) -> Result<(), Fault> {
+        match self.socket.order("input.performActions", json!({ "context": frame, "actions": sources })).await {
+            Err(fault) if fault.code == "no such frame" || fault.message.contains("AbortError") => Ok(()),
+            performed => performed,
+        }
+    }
+
+    /// Firefox counts clicks only within one command. So the pointer's events that come together go together.
+    pub(crate) async fn point(&self, tab: &str, event: Event) -> Answer {
+        let (caller, outcome) = oneshot::channel();
+        self.state().tab(tab)?.pointing.push((event, caller));
+        let hands = self.hands(tab).await;
+        if self.state().tab(tab)?.pointing.iter().any(|(event, _)| event.r#type == "mousePressed") {
+            tokio::time::sleep(BURST).await;
+        }
+        let (events, callers): (Vec<_>, Vec<_>) = std::mem::take(&mut self.state().tab(tab)?.pointing).into_iter().unzip();
+        let pointed = async { self.point_all(tab, &mut *hands?, &events).await }.await;
+        callers.into_iter().for_each(|caller| _ = caller.send(pointed.clone()));
+        outcome.await.unwrap_or(Ok(())).and(done())
+    }
+
+    async fn point_all(&self, tab: &str, hands: &mut Hands, events: &[Event]) -> Result<(), Fault> {
+        let Some(last) = events.last() else { return Ok(()) };
+        let first_press = events.iter().find(|event| event.r#type == "mousePressed");
+        if first_press.is_some_and(|press| press.click_count > 1 && press.twist != 0) {
+            return Err(Fault::new("the clicks came too far apart to be a double click"));
+        }
+        let mut actions = Vec::new();
+        for event @ &Event { x, y, twist, .. } in events {
+            let button = ["left", "middle", "right"].iter().position(|name| *name == event.button);
+            // Any move starts the count of clicks anew.
+            if hands.pointer.replace((twist, x, y)) != Some((twist, x, y)) || event.r#type == "mouseMoved" {
+                actions.push(json!({ "type": "pointerMove", "x": x, "y": y }));
+            }
+            match event.r#type.as_str() {
+                "mousePressed" => actions.push(json!({ "type": "pointerDown", "button": button })),
+                "mouseReleased" => actions.push(json!({ "type": "pointerUp", "button": button })),
+                _ => {}
+            }
+        }
+        let mut sources = mice(last.twist != 0, &actions);
+        if last.r#type == "mouseWheel" {
+            let [x, y, by_x, by_y] = [last.x, last.y, last.delta_x, last.delta_y].map(|pixels| pixels.round() as i64);
+            let scroll = json!({ "type": "scroll", "x": x, "y": y, "deltaX": by_x, "deltaY": by_y });
+            sources.push(json!({ "type": "wheel", "id": "wheel", "actions": [scroll] }));
+        }
+        if last.modifiers == 0 {
+            return self.perform(tab, sources).await;
+        }
+        self.perform(tab, keyboard(key_actions("keyDown", last.modifiers))).await?;
+        let pointed = self.perform(tab, sources).await;
+        self.perform(tab, keyboard(key_actions("keyUp", last.modifiers))).await.and(pointed)
+    }
+
+    /// Firefox gives keys to the frame that is named, so that must be the one with the focus.
+    async fn focused_frame(&self, tab: &str) -> Result<String, Fault> {
+        let (mut frame, has_frames) = (tab.to_owned(), self.state().frames_of(tab).len() > 1);
+        for _ in (0..MAX_FRAME_DEPTH).filter(|_| has_frames) {
+            let Some(inner) = self.help(&frame, "focusedWindow", json!([])).await?.frame() else { break };
+            frame = inner;
+        }
+        Ok(frame)
+    }
+
+    pub(crate) async fn strike(&self, tab: &str, event: Event) -> Answer {
+        let (mut hands, value, is_down) = (self.hands(tab).await?, key_value(&event.key)?, event.r#type != "keyUp");
+        // A key comes up where it went down. Each frame has its own record of which keys are down.
+        let frame = match hands.keys_frame.take().filter(|_| !is_down || hands.held != 0) {
+            Some(frame) => frame,
+            None => self.focused_frame(tab).await?,
+        };
+        hands.keys_down = if is_down { hands.keys_down + 1 } else { hands.keys_down.saturating_sub(1) };
+        hands.keys_frame = (hands.keys_down > 0).then(|| frame.clone());
+        let own_bit = MODIFIERS.iter().position(|name| *name == event.key).map_or(0, |bit| 1 << bit);
+        // A character that needs Shift brings it along.
+        let implied = if event.key.chars().count() == 1 && event.modifiers == SHIFT { SHIFT } else { 0 };
+        let missing = if own_bit == 0 { event.modifiers & !hands.held & !implied } else { 0 };
+        hands.held = if is_down { hands.held | own_bit } else { hands.held & !own_bit };
+        let own = json!({ "type": if is_down { "keyDown" } else { "keyUp" }, "value": value });
+        let actions = [key_actions("keyDown", missing), vec![own], key_actions("keyUp", missing)].concat();
+        self.perform(&frame, keyboard(actions)).await.and(done())
+    }
+
+    pub(crate) async fn insert_text(&self, tab: &str, Event { text, .. }: Event) -> Answer {
+        let _hands = self.hands(tab).await?;
+        self.help(&self.focused_frame(tab).await?, "insertText", json!([text])).await.and(done())
+    }
+
+    pub(crate) async fn set_files(&self, tab: &str, Files { files, backend_node_id }: Files) -> Answer {
+        let (frame, node) = self.state().node(tab, backend_node_id)?;
+        self.give_files(&frame, &node, &files).await.and(done())
+    }
+
+    async fn give_files(&self, frame: &str, input: &str, files: &[String]) -> Result<(), Fault> {
+        self.socket.order("input.setFiles", json!({ "context": frame, "element": { "sharedId": input }, "files": files })).await
+    }
+
+    /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, in the top document alone.
+    pub(crate) async fn drag(&self, tab: &str, Event { r#type: kind, x, y, data, .. }: Event) -> Answer {
+        let _hands = self.hands(tab).await?;
+        let source = self.state().tab(tab)?.drag.clone().filter(|_| data.files.is_empty());
+        if kind == "dragEnter" && source.is_none() {
+            let carrier = self.help(tab, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
+            self.give_files(tab, &carrier, &data.files).await?;
+        }
+        let is_in_top = source.as_ref().is_none_or(|frame| frame == tab);
+        let has_arrived = is_in_top && self.help(tab, "drag", json!([kind, x, y])).await?.value == true;
+        if let Some(frame) = source.filter(|_| !has_arrived || matches!(&*kind, "drop" | "dragCancel")) {
+            self.perform(tab, mice(true, &[json!({ "type": "pointerUp", "button": 0 })])).await?;
+            self.run(target(&frame, Some(WORLD)), "() => pillionHelper.endDrag()", json!({})).await?;
+            self.state().tab(tab)?.drag = None;
+        }
+        match has_arrived || kind == "dragCancel" {
+            true => done(),
+            false => Err(Fault::unsupported("Firefox cannot drag or drop within frames. Open the frame's own URL.")),
+        }
+    }
+}

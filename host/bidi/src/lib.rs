@@ -1,0 +1,139 @@
+//! Drives a Firefox-family browser over WebDriver BiDi. It knows nothing of policy or MCP.
+//!
+//! The keeper and the engine need about forty commands and thirty events, and name them as CDP does. This crate carries
+//! out those commands with BiDi, and reports BiDi's events under those names. So the person's controls and the origin
+//! rules are one body of code for both families. Any other command is refused.
+
+mod capture;
+mod commands;
+mod console;
+mod events;
+mod history;
+mod input;
+mod navigate;
+mod network;
+mod scripts;
+mod socket;
+mod state;
+mod targets;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::{sink, stream};
+use pillion_cdp::pipe::{Pipe, Wire};
+use pillion_wire::json;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use crate::socket::{Fault, Socket};
+use crate::state::State;
+
+/// Whose session it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Session {
+    /// We have launched the browser. It gets a session, and exits with the pipe.
+    Launched,
+    /// A WebDriver server has made the session, with [`capabilities`], and will end it.
+    Given,
+}
+
+/// What a session must be made with.
+pub fn capabilities() -> Value {
+    json!({ "unhandledPromptBehavior": { "default": "ignore", "beforeUnload": "ignore" } })
+}
+
+/// The preferences that the browser must be started with.
+pub fn preferences() -> Vec<(&'static str, Value)> {
+    vec![
+        // BiDi does not see a service worker's requests, so the origin rules would not hold for them.
+        ("dom.serviceWorkers.enabled", false.into()),
+        // Otherwise no click reaches a frame of another site.
+        ("remote.events.async.mouse.enabled", true.into()),
+        ("remote.bidi.dismiss_file_pickers.enabled", true.into()),
+        ("dom.file.createInChild", true.into()),
+        // A tab behind another draws nothing and takes no input, so each has a window.
+        ("browser.link.open_newwindow", 2.into()),
+        ("browser.tabs.opentabfor.middleclick", false.into()),
+        ("browser.tabs.closeWindowWithLastTab", true.into()),
+        // Which window has the focus is then Firefox's own affair, and none is raised for it.
+        ("focusmanager.testmode", true.into()),
+        // A page that comes back from this cache has no events.
+        ("browser.sessionhistory.max_total_viewers", 0.into()),
+        ("browser.http.blank_page_with_error_response.enabled", true.into()),
+        ("dom.input_events.security.minNumTicks", 0.into()),
+        ("dom.input_events.security.minTimeElapsedInMS", 0.into()),
+        ("dom.ipc.processPriorityManager.enabled", false.into()),
+        ("dom.ipc.reportProcessHangs", false.into()),
+        ("dom.successive_dialog_time_limit", 0.into()),
+        ("general.smoothScroll", false.into()),
+        ("middlemouse.paste", false.into()),
+        ("network.http.prompt-temp-redirect", false.into()),
+        // A headless browser claims to have no mouse, and sites then show nothing on hover.
+        ("ui.primaryPointerCapabilities", 6.into()),
+        ("ui.allPointerCapabilities", 6.into()),
+    ]
+}
+
+struct Browser {
+    socket: Socket,
+    to_keeper: mpsc::UnboundedSender<String>,
+    state: Mutex<State>,
+    /// Tabs are opened and closed in turn, since the browser will not close its last.
+    opening: tokio::sync::Mutex<()>,
+}
+
+impl Browser {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An event of a tab, or with none, of the browser.
+    fn emit(&self, tab: Option<&str>, method: &str, params: Value) {
+        _ = self.to_keeper.send(json::text(&json!({ "sessionId": tab, "method": method, "params": params })));
+    }
+
+    async fn begin(&self, session: Session) -> Result<(), Fault> {
+        if session == Session::Launched {
+            self.socket.order("session.new", json!({ "capabilities": { "alwaysMatch": capabilities() } })).await?;
+        }
+        self.socket.order("session.subscribe", json!({ "events": events::WANTED })).await?;
+        // All requests are held from the start, so a pop-up's first one is too.
+        self.socket.order("network.addIntercept", json!({ "phases": ["beforeRequestSent", "authRequired"] })).await?;
+        self.preload().await?;
+        self.learn_tabs().await
+    }
+}
+
+/// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
+pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
+    let (socket, mut heard) = Socket::open(wire);
+    let ((to_keeper, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
+    let browser = Arc::new(Browser { socket, to_keeper, state: Mutex::default(), opening: Default::default() });
+    let hearer = browser.clone();
+    let mut hearing = tokio::spawn(async move {
+        while let Some((method, params)) = hearer.socket.next_event(&mut heard).await {
+            hearer.on_event(&method, &params);
+        }
+    });
+    if let Err(fault) = browser.begin(session).await {
+        hearing.abort();
+        return Err(fault.message);
+    }
+    tokio::spawn(async move {
+        loop {
+            tokio::select! {
+                command = orders.recv() => match command {
+                    Some(command) => browser.take(&command),
+                    None => break,
+                },
+                _ = &mut hearing => return,
+            }
+        }
+        if session == Session::Launched {
+            _ = browser.socket.order("browser.close", json!({})).await;
+        }
+        hearing.abort();
+    });
+    let outgoing = sink::unfold(order, async |order, command| order.send(command).map(|()| order));
+    Ok(Pipe::over(Wire::new(stream::poll_fn(move |context| said.poll_recv(context)), outgoing)))
+}

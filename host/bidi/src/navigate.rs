@@ -1,0 +1,73 @@
+//! Navigating, and answering dialogs.
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::Browser;
+use crate::commands::{Answer, done};
+use crate::history::Step;
+use crate::network::chromiums_name;
+use crate::scripts::WORLD;
+use crate::state::target;
+
+#[derive(Deserialize)]
+pub struct Address {
+    url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    entry_id: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Reply {
+    accept: bool,
+    prompt_text: String,
+}
+
+impl Browser {
+    pub(crate) async fn navigate(&self, tab: &str, Address { url }: Address) -> Answer {
+        self.state().tab(tab)?.history.next = Step::Push;
+        match self.socket.order("browsingContext.navigate", json!({ "context": tab, "url": url })).await {
+            Err(fault) if fault.code == "unknown error" => Ok(json!({ "errorText": chromiums_name(&fault.message) })),
+            went => went.and(done()),
+        }
+    }
+
+    /// Like the next, it answers before the navigation has ended.
+    pub(crate) fn reload(&self, tab: &str) -> Answer {
+        self.state().tab(tab)?.history.next = Step::Replace;
+        self.socket.tell("browsingContext.reload", json!({ "context": tab }));
+        done()
+    }
+
+    pub(crate) fn traverse(&self, tab: &str, Entry { entry_id }: Entry) -> Answer {
+        let mut state = self.state();
+        let history = &mut state.tab(tab)?.history;
+        history.next = Step::To(entry_id);
+        let delta = entry_id.cast_signed() - history.index.cast_signed();
+        self.socket.tell("browsingContext.traverseHistory", json!({ "context": tab, "delta": delta }));
+        done()
+    }
+
+    pub(crate) fn history(&self, tab: &str) -> Answer {
+        let mut state = self.state();
+        let history = &state.tab(tab)?.history;
+        let entries: Vec<_> = history.entries.iter().enumerate().map(|(id, url)| json!({ "id": id, "url": url })).collect();
+        Ok(json!({ "currentIndex": history.index, "entries": entries }))
+    }
+
+    pub(crate) async fn stop_loading(&self, tab: &str) -> Answer {
+        self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await?;
+        done()
+    }
+
+    pub(crate) async fn answer_dialog(&self, tab: &str, Reply { accept, prompt_text }: Reply) -> Answer {
+        let answer = json!({ "context": tab, "accept": accept, "userText": prompt_text });
+        self.socket.order("browsingContext.handleUserPrompt", answer).await?;
+        done()
+    }
+}

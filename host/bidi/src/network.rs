@@ -1,0 +1,223 @@
+//! Requests: reporting them, and holding back those that the keeper wants to judge.
+
+use std::collections::BTreeMap;
+
+use pillion_model::address::url_matches;
+use pillion_wire::json;
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::Browser;
+use crate::commands::{Answer, done};
+use crate::scripts::Remote;
+
+/// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
+const MAX_EARLY: usize = 50;
+const ABORTED: &str = "net::ERR_ABORTED";
+
+#[derive(Deserialize)]
+pub struct Interception {
+    patterns: Vec<Pattern>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Pattern {
+    url_pattern: Option<String>,
+    resource_type: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Verdict {
+    request_id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    context: Option<String>,
+    navigation: Option<String>,
+    is_blocked: bool,
+    request: Request,
+    response: Response,
+    error_text: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Request {
+    request: String,
+    url: String,
+    method: String,
+    body_size: Option<u64>,
+    destination: String,
+    initiator_type: Option<String>,
+    headers: Vec<Header>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    name: String,
+    value: Remote,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Response {
+    url: String,
+    status: u16,
+    mime_type: Option<String>,
+    headers: Vec<Header>,
+}
+
+impl Interception {
+    fn holds(&self, url: &str, kind: &str) -> bool {
+        self.patterns.iter().any(|Pattern { url_pattern, resource_type }| {
+            url_pattern.as_ref().is_none_or(|pattern| url_matches(pattern, url))
+                && resource_type.as_ref().is_none_or(|wanted| wanted == kind)
+        })
+    }
+}
+
+fn has(headers: &[Header], name: &str) -> bool {
+    headers.iter().any(|header| header.name.eq_ignore_ascii_case(name))
+}
+
+impl Params {
+    /// A navigation's request goes by the navigation's id.
+    fn id(&self) -> &str {
+        self.navigation.as_ref().unwrap_or(&self.request.request)
+    }
+
+    fn kind(&self) -> &'static str {
+        let Request { destination, initiator_type, headers, .. } = &self.request;
+        match (destination.as_str(), initiator_type.as_deref()) {
+            _ if self.navigation.is_some() => "Document",
+            ("document" | "iframe" | "frame" | "object" | "embed", _) => "Document",
+            _ if has(headers, "sec-websocket-version") => "WebSocket",
+            (_, Some("fetch")) => "Fetch",
+            (_, Some("xmlhttprequest")) => "XHR",
+            ("script", _) => "Script",
+            ("style", _) => "Stylesheet",
+            ("image", Some(_)) => "Image",
+            ("font", _) => "Font",
+            ("audio" | "video", _) => "Media",
+            _ => "Other",
+        }
+    }
+
+    fn is_redirect(&self) -> bool {
+        matches!(self.response.status, 301..=303 | 307 | 308) && has(&self.response.headers, "location")
+    }
+}
+
+/// The advice on a network error goes by Chromium's name for it.
+pub fn chromiums_name(error: &str) -> String {
+    const NAMES: [(&str, &str); 12] = [
+        ("NS_ERROR_ABORT", "ABORTED"),
+        ("NS_BINDING_", "ABORTED"),
+        ("NS_ERROR_WONT_HANDLE_CONTENT", "ABORTED"),
+        ("CONNECTION_REFUSED", "CONNECTION_REFUSED"),
+        ("UNKNOWN_HOST", "NAME_NOT_RESOLVED"),
+        ("PORT_ACCESS_NOT_ALLOWED", "UNSAFE_PORT"),
+        ("deniedPortAccess", "UNSAFE_PORT"),
+        ("NET_RESET", "CONNECTION_RESET"),
+        ("REDIRECT_LOOP", "TOO_MANY_REDIRECTS"),
+        ("NET_TIMEOUT", "TIMED_OUT"),
+        ("SECURITY", "SSL_PROTOCOL_ERROR"),
+        ("CERT", "CERT_INVALID"),
+    ];
+    let known = NAMES.iter().find(|(theirs, _)| error.contains(theirs));
+    known.map_or_else(|| error.trim_start_matches("Error: ").into(), |(_, name)| format!("net::ERR_{name}"))
+}
+
+impl Browser {
+    pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> Answer {
+        let mut state = self.state();
+        *match tab {
+            Some(tab) => &mut state.tab(tab)?.interception,
+            None => &mut state.interception,
+        } = interception;
+        done()
+    }
+
+    pub(crate) fn let_go(&self, Verdict { request_id }: Verdict) -> Answer {
+        self.socket.tell("network.continueRequest", json!({ "request": request_id }));
+        done()
+    }
+
+    pub(crate) fn stop(&self, Verdict { request_id }: Verdict) -> Answer {
+        self.socket.tell("network.failRequest", json!({ "request": request_id }));
+        self.state().stopped.insert(request_id);
+        done()
+    }
+
+    pub(crate) fn on_request(&self, raw: &RawValue) {
+        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let (Request { request: id, url, method, .. }, kind) = (&params.request, params.kind());
+        let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
+        if params.is_blocked && params.context.is_some() && !state.frames.contains_key(&frame) {
+            state.early.push((frame, raw.to_owned()));
+            let oldest = (state.early.len() > MAX_EARLY).then(|| json::parse::<Params>(state.early.remove(0).1.get()).ok());
+            let fail = |old: Params| self.socket.tell("network.failRequest", json!({ "request": old.request.request }));
+            return oldest.flatten().into_iter().for_each(fail);
+        }
+        if let Some(navigation) = &params.navigation {
+            self.note_navigation(state, &frame, navigation, url);
+        }
+        if kind != "WebSocket" {
+            let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
+            let sent = json!({ "requestId": params.id(), "loaderId": frame, "frameId": frame, "type": kind, "request": request });
+            self.emit_for(state, &frame, "Network.requestWillBeSent", sent);
+        }
+        if !params.is_blocked {
+            return;
+        }
+        let tab = state.frames.get(&frame).and_then(|frame| state.tabs.get_key_value(&frame.tab));
+        let own = tab.and_then(|(id, tab)| Some((Some(id.as_str()), tab.interception.as_ref()?)));
+        // Where the keeper has let a tab of its own go free, the person drives it.
+        let is_persons = tab.is_some_and(|(_, tab)| tab.drives > 0);
+        let judge = own.or(state.interception.as_ref().filter(|_| !is_persons).map(|all| (None, all)));
+        let Some((session, _)) = judge.filter(|(_, interception)| interception.holds(url, kind)) else {
+            return self.socket.tell("network.continueRequest", json!({ "request": id }));
+        };
+        let headers: BTreeMap<_, _> = params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
+        // A socket can write whatever its handshake's method.
+        let request = json!({ "url": url, "method": if kind == "WebSocket" { "CONNECT" } else { method }, "headers": headers });
+        self.emit(session, "Fetch.requestPaused", json!({ "requestId": id, "frameId": frame, "resourceType": kind, "request": request }));
+    }
+
+    pub(crate) fn on_response(&self, method: &str, raw: &RawValue) {
+        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
+        let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
+        match method {
+            "network.authRequired" if params.is_blocked => {
+                // The browser's prompt would hold the agent up, and is for a person alone.
+                let tab = state.frames.get(frame).and_then(|frame| state.tabs.get(&frame.tab));
+                let action = if tab.is_some_and(|tab| tab.is_agents) { "cancel" } else { "default" };
+                self.socket.tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
+            }
+            "network.responseStarted" => {
+                let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
+                let response = json!({ "url": url, "status": status, "mimeType": mime_type });
+                self.emit_for(state, frame, "Network.responseReceived", json!({ "requestId": id, "type": params.kind(), "response": response }));
+            }
+            "network.responseCompleted" if !params.is_redirect() => {
+                self.emit_for(state, frame, "Network.loadingFinished", json!({ "requestId": id }));
+            }
+            "network.fetchError" => {
+                let (was_stopped, why) = (state.stopped.remove(&params.request.request), chromiums_name(&params.error_text));
+                let canceled = why == ABORTED;
+                let why = if was_stopped { "net::ERR_BLOCKED_BY_CLIENT" } else { &why };
+                self.emit_for(state, frame, "Network.loadingFailed", json!({ "requestId": id, "errorText": why, "canceled": canceled }));
+                if canceled {
+                    self.end_navigation(state, frame, params.navigation.as_deref());
+                }
+            }
+            _ => {}
+        }
+    }
+}

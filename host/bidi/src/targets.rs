@@ -1,0 +1,190 @@
+//! Tabs: finding, opening, attaching to and closing them.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use crate::Browser;
+use crate::commands::{Answer, done};
+use crate::socket::Fault;
+use crate::state::{Frame, Tab, target};
+
+/// Camoufox is reported never to answer.
+const OPENING_PATIENCE: Duration = Duration::from_secs(20);
+/// A page that takes longer is busy, and keeps its last title.
+const TITLE_PATIENCE: Duration = Duration::from_millis(300);
+const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
+
+/// A frame as BiDi describes it.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Context {
+    pub context: String,
+    parent: Option<String>,
+    original_opener: Option<String>,
+    url: String,
+}
+
+#[derive(Deserialize)]
+struct Tree {
+    contexts: Vec<Context>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Named {
+    #[serde(alias = "sessionId")]
+    target_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Downloads {
+    download_path: Option<String>,
+}
+
+fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
+    json!({ "targetInfo": { "targetId": id, "type": "page", "url": url, "title": title, "openerId": opener } })
+}
+
+impl Browser {
+    pub(crate) async fn learn_tabs(&self) -> Result<(), Fault> {
+        let Tree { contexts } = self.socket.call("browsingContext.getTree", json!({ "maxDepth": 0 })).await?;
+        contexts.into_iter().for_each(|context| self.on_created(context));
+        Ok(())
+    }
+
+    pub(crate) fn discover(&self) -> Answer {
+        let mut state = self.state();
+        state.is_discovering = true;
+        for id in state.tabs.keys() {
+            self.emit(None, "Target.targetCreated", info(id, state.frames.get(id).map_or("", |top| &top.url), "", None));
+        }
+        done()
+    }
+
+    pub(crate) fn on_created(&self, Context { context: id, parent, original_opener, url }: Context) {
+        let (mut state, url) = (self.state(), crate::events::or_blank(&url).to_owned());
+        let tab_of = |frame: &String| state.frames.get(frame).map(|frame| frame.tab.clone());
+        let (Some(tab), None) = (parent.as_ref().map_or(Some(id.clone()), tab_of), tab_of(&id)) else { return };
+        // The window of a middle click names no opener.
+        let due = || state.tabs.iter().find(|(_, tab)| tab.popups_due > 0).map(|(id, _)| id.clone());
+        let is_ours = self.opening.try_lock().is_err();
+        let opener = original_opener.as_ref().map_or_else(|| due().filter(|_| !is_ours), tab_of);
+        state.frames.insert(id.clone(), Frame { tab, url: url.clone(), ..Frame::default() });
+        if parent.is_none() {
+            state.tabs.insert(id.clone(), Tab::default());
+            state.focused = None;
+            match opener.as_ref().and_then(|opener| state.tabs.get_mut(opener)) {
+                Some(asking) if asking.popups_due > 0 => asking.popups_due -= 1,
+                Some(_) => self.emit(opener.as_deref(), "Page.windowOpen", json!({})),
+                None => {}
+            }
+            if state.is_discovering {
+                self.emit(None, "Target.targetCreated", info(&id, &url, "", opener.as_deref()));
+            }
+        }
+        let early: Vec<_> = state.early.extract_if(.., |(frame, _)| *frame == id).collect();
+        drop(state);
+        early.iter().for_each(|(_, request)| self.on_request(request));
+    }
+
+    pub(crate) fn on_destroyed(&self, id: &str) {
+        let mut state = self.state();
+        let Some(Frame { tab, .. }) = state.frames.remove(id) else { return };
+        state.forget_nodes(id);
+        if state.tabs.remove(id).is_none() {
+            return self.emit(Some(&tab), "Page.frameDetached", json!({ "frameId": id }));
+        }
+        for frame in state.frames_of(id) {
+            state.frames.remove(&frame);
+            state.forget_nodes(&frame);
+        }
+        let state = &mut *state;
+        state.realms.retain(|_, realm| state.frames.contains_key(&realm.frame));
+        state.focused = None;
+        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": id }));
+        self.emit(None, "Target.targetDestroyed", json!({ "targetId": id }));
+    }
+
+    pub(crate) async fn open_tab(&self) -> Answer {
+        let _turn = self.opening.lock().await;
+        let opened = self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
+        let late = |_| Fault::unsupported("This browser opens no second tab over BiDi. Go on in the first one.");
+        Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
+    }
+
+    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> Answer {
+        let _turn = self.opening.lock().await;
+        self.socket.order("browsingContext.close", json!({ "context": target_id })).await?;
+        done()
+    }
+
+    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> Answer {
+        self.state().focused = None;
+        self.socket.order("browsingContext.activate", json!({ "context": target_id })).await?;
+        done()
+    }
+
+    /// A page has focus events, and takes editing commands, only while it has Firefox's one focus.
+    pub(crate) async fn focus(&self, tab: &str) {
+        let (now, before) = {
+            let mut state = self.state();
+            let now = state.frames.get(tab).map(|top| (tab.to_owned(), top.documents));
+            (now.clone(), std::mem::replace(&mut state.focused, now))
+        };
+        if now == before {
+            return;
+        }
+        let work = async {
+            if before.is_none_or(|(other, _)| other != tab) {
+                self.socket.order("browsingContext.activate", json!({ "context": tab })).await?;
+            }
+            self.run(target(tab, Some(crate::scripts::WORLD)), "() => document.hasFocus() || focus()", json!({})).await
+        };
+        _ = timeout(FOCUS_PATIENCE, work).await;
+    }
+
+    pub(crate) fn attach(&self, Named { target_id }: Named) -> Answer {
+        self.state().tab(&target_id)?.is_attached = true;
+        Ok(json!({ "sessionId": target_id }))
+    }
+
+    pub(crate) fn detach(&self, Named { target_id }: Named) -> Answer {
+        let mut state = self.state();
+        let tab = state.tab(&target_id)?;
+        (tab.is_attached, tab.is_agents, tab.interception) = (false, false, None);
+        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": target_id }));
+        done()
+    }
+
+    pub(crate) fn note_holder(&self, id: &str, is_agents: bool) -> Answer {
+        let mut state = self.state();
+        let tab = state.tab(id)?;
+        tab.drives += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
+        // The keeper takes console messages only from the realms that it knows to be the page's.
+        state.realms.keys().filter(|_| is_agents).for_each(|&number| self.announce_realm(&state, number, Some(id)));
+        state.focused = None;
+        done()
+    }
+
+    pub(crate) async fn describe_tab(&self, id: &str) -> Answer {
+        let asked = self.run(target(id, Some(crate::scripts::WORLD)), "() => document.title", json!({}));
+        let title = timeout(TITLE_PATIENCE, asked).await.ok().and_then(|title| title.ok()?.text());
+        let mut state = self.state();
+        let url = state.frames.get(id).map(|top| top.url.clone()).unwrap_or_default();
+        let tab = state.tab(id)?;
+        title.into_iter().for_each(|title| tab.title = title);
+        Ok(info(id, &url, if tab.title.is_empty() { &url } else { &tab.title }, None))
+    }
+
+    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> Answer {
+        if let Some(folder) = download_path {
+            let behavior = json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": folder } });
+            self.socket.order("browser.setDownloadBehavior", behavior).await?;
+        }
+        done()
+    }
+}

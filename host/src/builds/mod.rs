@@ -1,0 +1,123 @@
+//! Pinned builds. With one set, a slot runs that build or none: nothing is downloaded, switched or fallen back on.
+
+mod command;
+mod fetch;
+mod list;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::{Duration, SystemTime};
+
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+use sha2::{Digest, Sha256};
+use tokio::process::Command;
+
+pub use self::command::{Change, command};
+use self::list::Build;
+use crate::firefox::Firefox;
+use crate::home::Home;
+use crate::settings::{BrowserChoice, Settings};
+use crate::slots::launch;
+
+const VERSION_PATIENCE: Duration = Duration::from_secs(20);
+
+/// The browser that a slot is to run.
+pub struct Pin {
+    pub choice: BrowserChoice,
+    build: Option<Build>,
+    verified: SystemTime,
+}
+
+fn unavailable(why: impl Into<String>) -> Error {
+    Code::BrowserUnavailable.because(why.into())
+}
+
+/// For the routes to browsers that we do not launch.
+pub fn check_unpinned(settings: &Settings) -> Result<()> {
+    settings.browser_build.as_ref().map_or(Ok(()), |id| {
+        Err(Code::Unsupported.because(format!(
+            "The setting browser_build pins {}, and only a slot's browser can be verified. Use a slot. The user can also run \
+             `pillion config unset browser_build`.",
+            brief(id)
+        )))
+    })
+}
+
+fn checksum(file: &Path) -> io::Result<String> {
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(file)?, &mut hasher)?;
+    Ok(format!("{:x}", hasher.finalize()))
+}
+
+async fn version_of(executable: &Path) -> io::Result<String> {
+    let asked = Command::new(executable).arg("--version").stdin(Stdio::null()).kill_on_drop(true).output();
+    Ok(String::from_utf8_lossy(&tokio::time::timeout(VERSION_PATIENCE, asked).await??.stdout).trim().into())
+}
+
+impl Build {
+    /// The checksum comes first, so that a wrong file is never run. The error is a sentence.
+    async fn verify(&self, executable: &Path) -> std::result::Result<(), String> {
+        let (Self { id, browser, version, .. }, path) = (self, executable.display());
+        let unreadable = |why: io::Error| format!("{path} cannot be checked against the build {id} ({why}).");
+        if let Some(listed) = &self.executable_sha256 {
+            let file = executable.to_owned();
+            let found = tokio::task::spawn_blocking(move || checksum(&file)).await.map_err(io::Error::other).flatten();
+            let found = found.map_err(unreadable)?;
+            if !found.eq_ignore_ascii_case(listed) {
+                return Err(format!("The build {id} has the checksum {listed}, but {path} has {found}."));
+            }
+        }
+        let said = version_of(executable).await.map_err(unreadable)?;
+        let is_it = said.split_whitespace().any(|word| word == version.trim()) && Firefox::at(executable) == Firefox::named(browser);
+        is_it.then_some(()).ok_or_else(|| format!("The build {id} is {browser} {version}, but {path} says {}.", brief(&said)))
+    }
+}
+
+impl Pin {
+    /// `wish` is the agent's choice, which must be the pinned build too.
+    pub async fn of(home: &Home, settings: &Settings, wish: Option<&BrowserChoice>) -> Result<Self> {
+        let (choice, verified) = (wish.unwrap_or(&settings.browser).clone(), SystemTime::now());
+        let Some(id) = &settings.browser_build else { return Ok(Self { choice, build: None, verified }) };
+        let build = list::find(home, id).map_err(unavailable)?;
+        let own = BrowserChoice::named(&build.browser).unwrap_or(BrowserChoice::Any);
+        let executable = match (&choice, &settings.browser, build.installed_at(home)) {
+            (BrowserChoice::Named(_) | BrowserChoice::Firefox(_), ..) if choice != own => {
+                return Err(unavailable(format!(
+                    "The setting browser_build pins {}, which is {}, but {} was asked for. Leave browser out, in the call \
+                     and in the settings.",
+                    build.id,
+                    build.browser,
+                    choice.chromium().map(|it| it.to_string()).or(choice.firefox().map(|it| it.to_string())).unwrap_or_default(),
+                )));
+            }
+            (_, path @ BrowserChoice::Path(_), _) => launch::executable(path)?,
+            (_, _, Some(installed)) if installed.is_file() => installed,
+            (_, _, Some(_)) => {
+                let id = &build.id;
+                return Err(unavailable(format!("The build {id} is not installed. The user should run `pillion browser install {id}`.")));
+            }
+            (_, _, None) => launch::executable(&own)?,
+        };
+        let pin = Self { choice: BrowserChoice::Path(executable), build: Some(build), verified };
+        pin.verify().await.map(|()| pin)
+    }
+
+    pub fn id(&self) -> Option<String> {
+        self.build.as_ref().map(|build| build.id.clone())
+    }
+
+    async fn verify(&self) -> Result<()> {
+        let (Some(build), BrowserChoice::Path(executable)) = (&self.build, &self.choice) else { return Ok(()) };
+        build.verify(executable).await.map_err(|why| {
+            unavailable(format!("{why} It was not started. The user should put that build back, or change the setting browser_build."))
+        })
+    }
+
+    /// Before each launch, since the system may have updated the browser since the slot was taken.
+    pub async fn verify_again(&self) -> Result<()> {
+        if self.verified.elapsed().is_ok_and(|age| age < Duration::from_secs(1)) { Ok(()) } else { self.verify().await }
+    }
+}

@@ -1,0 +1,54 @@
+//! The Firefox family: finding one of its browsers, and telling it from the Chromium family.
+
+pub mod camoufox;
+pub mod launch;
+pub mod profile;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use crate::browsers::{Os, is_snap};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Firefox {
+    Stock,
+    Camoufox,
+}
+
+impl Firefox {
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Stock, Self::Camoufox].into_iter().find(|it| it.to_string().eq_ignore_ascii_case(name.trim()))
+    }
+
+    /// What an executable is, by its name or by the files beside it. `None` is taken for the Chromium family.
+    pub fn at(executable: &Path) -> Option<Self> {
+        let real = executable.canonicalize().unwrap_or_else(|_| executable.into());
+        let is_called = |word| {
+            let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            name(executable).contains(word) || name(&real).contains(word)
+        };
+        let has_engine = ["omni.ja", "../Resources/omni.ja"].iter().any(|file| real.with_file_name(file).is_file());
+        match () {
+            () if is_called("camoufox") => Some(Self::Camoufox),
+            () => (has_engine || is_called("firefox")).then_some(Self::Stock),
+        }
+    }
+
+    pub fn executable(self) -> Option<PathBuf> {
+        let candidates: Vec<PathBuf> = match (self, Os::HERE) {
+            (Self::Camoufox, _) => return camoufox::find(),
+            (_, Os::Mac) => {
+                let roots = [Some("/".into()), std::env::home_dir()].into_iter().flatten();
+                roots.map(|root: PathBuf| root.join("Applications/Firefox.app/Contents/MacOS/firefox")).collect()
+            }
+            _ => ["firefox", "firefox-esr"].iter().filter_map(|command| which::which(command).ok()).collect(),
+        };
+        candidates.into_iter().find(|path| path.is_file() && !is_snap(path, "firefox", "firefox"))
+    }
+}
+
+impl fmt::Display for Firefox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Stock { "firefox" } else { "camoufox" })
+    }
+}
