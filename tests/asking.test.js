@@ -2,25 +2,29 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, before, describe, test } from "node:test";
+import { after, before, describe } from "node:test";
 
 import { Agent } from "./support/agent.js";
 import { sink } from "./support/attempts.js";
 import { PersonsBrowser } from "./support/browser.js";
 import { Desktop } from "./support/desktop.js";
 import { redSpot, screenshot } from "./support/pictures.js";
+import { testOn } from "./support/differences.js";
+import { HEADED_ROUTES } from "./support/routes.js";
 import { Site } from "./support/site.js";
-import { OFFLINE, until, World } from "./support/world.js";
+import { findFirefox, OFFLINE, until, World } from "./support/world.js";
 
 const DELETE = { target: 'button "Delete"' };
 const PAGE = `<button id="go" onclick="saw.push('deleted')">Delete</button><p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;
 
-for (const route of ["extension", "headed slot"]) {
+for (const route of HEADED_ROUTES) {
   describe(`asking in the pill [${route}]`, () => {
+    const test = testOn(route);
     let world, desktop, site, browser;
     before(async () => {
       world = new World();
       [desktop, site] = [await Desktop.start(world), await Site.start(world)];
+      if (route === "firefox") world.env.PILLION_BROWSER = findFirefox();
       if (route === "extension") browser = await PersonsBrowser.start(world);
       world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, "--window-position=0,0"]);
       world.env.PILLION_MODE = "supervised";

@@ -229,7 +229,7 @@ test("an agent in the person's own browser is shown, answered and paused, but ha
 
 /** Takes over an agent's slot by the console's page. */
 async function drive(t, name, driven) {
-  const agent = await startAgent(t, name);
+  const agent = await startAgent(t, name, { env: { PILLION_VIA: "managed" } });
   await agent.open(driven);
   await card(name).locator(".name").click();
   await page.getByRole("button", { name: "Take over" }).dblclick({ delay: 100 });

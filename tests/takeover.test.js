@@ -1,24 +1,28 @@
 // The person's controls, with a real window and xdotool as the person.
 import assert from "node:assert/strict";
-import { after, before, describe, test } from "node:test";
+import { after, before, describe } from "node:test";
 
 import { PNG } from "pngjs";
 
 import { Agent, observationOf, tabOf } from "./support/agent.js";
 import { PersonsBrowser } from "./support/browser.js";
 import { Desktop } from "./support/desktop.js";
+import { testOn } from "./support/differences.js";
+import { HEADED_ROUTES } from "./support/routes.js";
 import { Site } from "./support/site.js";
-import { until, World } from "./support/world.js";
+import { findFirefox, until, World } from "./support/world.js";
 
 const COUNTER = `<button id="add" onclick="saw.push('add')">Add</button><input id="note" aria-label="Note">
   <p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;
 
-for (const route of ["extension", "headed slot"]) {
+for (const route of HEADED_ROUTES) {
   describe(`takeover [${route}]`, () => {
+    const test = testOn(route);
     let world, desktop, site, browser;
     before(async () => {
       world = new World();
       [desktop, site] = [await Desktop.start(world), await Site.start(world)];
+      if (route === "firefox") world.env.PILLION_BROWSER = findFirefox();
       if (route === "extension") browser = await PersonsBrowser.start(world);
       else
         world.env.PILLION_BROWSER_ARGS = JSON.stringify([

@@ -4,7 +4,7 @@ import path from "node:path";
 import readline from "node:readline";
 
 import { DevTools } from "./devtools.js";
-import { findBrowser, PLAIN, WITH_MOUSE } from "./world.js";
+import { findBrowser, findFirefox, PLAIN, WITH_MOUSE } from "./world.js";
 
 /** A browser with a debugging port. */
 export async function startDebuggable(world, { url = "about:blank", args = [], name = "remote" } = {}) {
@@ -22,4 +22,13 @@ export async function startChromedriver(world) {
     if (port) return { process, url: `http://127.0.0.1:${port}` };
   }
   throw new Error("chromedriver did not start");
+}
+
+export async function startGeckodriver(world) {
+  const args = ["--port=0", "--websocket-port=0", `--binary=${findFirefox()}`];
+  const process = world.spawn("geckodriver", args, { stdio: ["ignore", "pipe", "ignore"] });
+  await once(process, "spawn");
+  const [said] = await once(process.stdout, "data");
+  process.stdout.resume();
+  return { process, url: `http://${/Listening on (\S+)/.exec(said)[1]}` };
 }

@@ -1,18 +1,21 @@
 // Runs each scenario once on every route, with a real browser behind it.
+import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, afterEach, before, describe, test } from "node:test";
+import { after, afterEach, before, describe } from "node:test";
 
 import { Agent } from "./agent.js";
 import { PersonsBrowser } from "./browser.js";
 import { ConsentingBrowser } from "./consent.js";
 import { Desktop } from "./desktop.js";
 import { DevTools } from "./devtools.js";
+import { testOn } from "./differences.js";
 import { startDebuggable } from "./remote.js";
 import { Site } from "./site.js";
 import { findFirefox, OFFLINE, until, World } from "./world.js";
 
 export const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
+export const HEADED_ROUTES = ROUTES.map((route) => (route === "slot" ? "headed slot" : route));
 
 /** Gives a slot's browser a debugging port, and an extension through which the test can use `chrome.tabs`. */
 function slotInspector(world) {
@@ -59,7 +62,8 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
       const page = site.page(html, options);
       return { ...page, reply: await agent.open(page) };
     };
-    return { route, world, site, browser, agent, open, inspect: inspector.inspect ?? (async () => browser) };
+    const inspect = inspector.inspect ?? (async () => browser ?? assert.fail("The test has no way of its own into this browser."));
+    return { route, world, site, browser, agent, open, inspect };
   } catch (error) {
     await world.close();
     throw error;
@@ -83,7 +87,7 @@ export function onEveryRoute(subject, define, options = {}) {
       before(async () => (context = await startRoute(route, options)));
       after(() => context?.world.close());
       afterEach(() => closeTabs(context.agent));
-      define((name, run) => test(name, (t) => run({ ...context, t })));
+      define((name, run) => testOn(route)(name, (t) => run({ ...context, t })));
     });
   }
 }

@@ -1,6 +1,13 @@
 // Carries on a native drag that the agent's pointer has started, or brings files in. The page gets every event of a
 // real drag, but they are not trusted.
 
+  /** @type {(x: number, y: number) => Element | null} */
+  function innermostAt(x, y) {
+    let found = document.elementFromPoint(x, y);
+    for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found; ) found = inner;
+    return found;
+  }
+
 /** @param {(report: string) => void} report */
 function makeDrag(report) {
   /** @type {{ data: DataTransfer, source?: EventTarget, over?: Element, isWelcome?: boolean } | undefined} */
@@ -44,13 +51,6 @@ function makeDrag(report) {
   }
   addEventListener("dragstart", takeOver, true);
 
-  /** @type {(x: number, y: number) => Element | null} */
-  function innermostAt(x, y) {
-    let found = document.elementFromPoint(x, y);
-    for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found; ) found = inner;
-    return found;
-  }
-
   return {
     /** An input that is in no document, through which BiDi gives us the files. */
     makeCarrier() {
@@ -62,7 +62,6 @@ function makeDrag(report) {
      * @param {"dragEnter" | "dragOver" | "drop" | "dragCancel"} kind
      * @param {number} clientX
      * @param {number} clientY
-     * @returns {boolean} False if the point is in a frame.
      */
     drag(kind, clientX, clientY) {
       if (!drag) {
@@ -71,18 +70,16 @@ function makeDrag(report) {
       }
       const [{ source, over: before }, place] = [drag, { clientX, clientY }];
       const over = innermostAt(clientX, clientY) ?? document.documentElement;
-      const isInFrame = over.matches("iframe, frame");
-      if (kind === "drop" || kind === "dragCancel" || isInFrame) {
-        if (before) fire(before, kind === "drop" && drag.isWelcome && !isInFrame ? "drop" : "dragleave", place);
+      if (kind === "drop" || kind === "dragCancel") {
+        if (before) fire(before, kind === "drop" && drag.isWelcome ? "drop" : "dragleave", place);
         if (source) fire(source, "dragend", place);
         drag = undefined;
-        return !isInFrame;
+        return;
       }
       if (source) fire(source, "drag", place);
       if (over !== before) fire(over, "dragenter", { ...place, relatedTarget: before });
       if (over !== before && before) fire(before, "dragleave", { ...place, relatedTarget: over });
       Object.assign(drag, { over, isWelcome: fire(over, "dragover", place) });
-      return true;
     },
 
     endDrag() {

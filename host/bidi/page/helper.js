@@ -1,5 +1,7 @@
 // Does in each document what BiDi has no command for. Rust calls its methods by name.
 
+const FOCUS_TRIES = 10;
+
 /** @param {Send} send */
 function makeHelper(send) {
   /** @param {object | string} message */
@@ -14,6 +16,29 @@ function makeHelper(send) {
 
   return {
     ...makeDrag(report),
+
+    async haveFocus() {
+      if (window !== top || document.hasFocus()) return;
+      focus();
+      for (let tries = 0; tries < FOCUS_TRIES && !document.hasFocus(); tries++)
+        await new Promise((done) => setTimeout(done, 10));
+    },
+
+    /**
+     * The frame at a point and that point in it, if there is one.
+     * @param {number} x
+     * @param {number} y
+     */
+    frameAt(x, y) {
+      const frame = innermostAt(x, y);
+      if (!(frame instanceof HTMLIFrameElement)) return [];
+      const [box, style] = [frame.getBoundingClientRect(), getComputedStyle(frame)];
+      return [
+        frame.contentWindow,
+        ((x - box.x) * frame.offsetWidth) / box.width - frame.clientLeft - parseFloat(style.paddingLeft),
+        ((y - box.y) * frame.offsetHeight) / box.height - frame.clientTop - parseFloat(style.paddingTop),
+      ];
+    },
 
     pixelRatio: () => devicePixelRatio,
 

@@ -6,6 +6,7 @@ function startInside(send) {
   Reflect.deleteProperty(window, "SharedWorker");
   Reflect.deleteProperty(Navigator.prototype, "serviceWorker");
 
+  const [{ apply, get }, listen] = [Reflect, EventTarget.prototype.addEventListener];
   const PRESSES = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
   const MAX_WAITING = 20_000;
   /** The kinds of event that each element listens for. @type {WeakMap<Element, Set<string>>} */
@@ -39,8 +40,8 @@ function startInside(send) {
    */
   const overheard = (native, hear) =>
     new Proxy(native, {
-      apply: (_, self, args) => (hear(self, args), Reflect.apply(native, self, args)),
-      get: (_, key) => (key === Symbol.for("pillion") ? tell : Reflect.get(native, key)),
+      apply: (_, self, args) => (hear(self, args), apply(native, self, args)),
+      get: (_, key) => (key === Symbol.for("pillion") ? tell : get(native, key)),
     });
 
   EventTarget.prototype.addEventListener = overheard(EventTarget.prototype.addEventListener, (self, [type]) => note(self, type));
@@ -48,6 +49,22 @@ function startInside(send) {
     const { set } = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`) ?? {};
     if (set) Object.defineProperty(HTMLElement.prototype, `on${type}`, { set: overheard(set, (self, [handler]) => handler && note(self, type)) });
   }
+
+  // Firefox cannot say whether the pill is covered, so the pill must hear of all that could cover it, and rise above that.
+  // A page that has replaced these built-ins is heard all the same.
+  const [layer, dispatch] = [new Event("pillionlayer"), dispatchEvent.bind(window)];
+  const later = queueMicrotask.bind(window);
+  const announce = () => later(() => dispatch(layer));
+  HTMLElement.prototype.showPopover = overheard(HTMLElement.prototype.showPopover, announce);
+  HTMLElement.prototype.togglePopover = overheard(HTMLElement.prototype.togglePopover, announce);
+  HTMLDialogElement.prototype.showModal = overheard(HTMLDialogElement.prototype.showModal, announce);
+  Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+    apply(native, self, args) {
+      const root = apply(native, self, args);
+      apply(listen, root, ["beforetoggle", announce, true]);
+      return root;
+    },
+  });
 
   // A batch must know that a row may have been submitted this way.
   WebSocket.prototype.send = overheard(WebSocket.prototype.send, () => send('"sent_on_socket"'));

@@ -44,8 +44,9 @@ fn describe(value: &Remote, is_inner: bool) -> String {
 impl Browser {
     pub(crate) fn on_entry(&self, raw: &RawValue) {
         let Ok(entry) = json::parse::<Entry>(raw.get()) else { return };
-        let state = self.state();
-        let (frame, Some(realm)) = (&entry.source.context, state.realm_number(&entry.source.realm)) else { return };
+        let (mut state, Source { context: frame, realm }) = (self.state(), &entry.source);
+        // A page's first messages come before the word of its realm.
+        let Some(realm) = self.note_realm(&mut state, realm, frame, None, String::new()) else { return };
         let stack = if entry.stack_trace.is_null() { json!({}) } else { entry.stack_trace };
         if entry.r#type == "console" {
             let args: Vec<_> = entry.args.iter().map(|arg| json!({ "description": describe(arg, false) })).collect();

@@ -1,5 +1,7 @@
 //! BiDi's events about frames, dialogs and downloads, under the names that the keeper knows.
 
+use std::sync::Arc;
+
 use pillion_wire::json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -67,7 +69,7 @@ pub fn or_blank(url: &str) -> &str {
 }
 
 impl Browser {
-    pub(crate) fn on_event(&self, method: &str, raw: &RawValue) {
+    pub(crate) fn on_event(self: &Arc<Self>, method: &str, raw: &RawValue) {
         tracing::trace!(method, "bidi event");
         match method {
             "browsingContext.contextCreated" => return json::parse(raw.get()).into_iter().for_each(|it| self.on_created(it)),
@@ -102,7 +104,9 @@ impl Browser {
         let Some(frame) = state.frames.get_mut(id) else { return };
         if frame.announced != navigation {
             frame.announced = navigation.into();
-            self.emit(Some(&frame.tab), "Page.frameStartedNavigating", json!({ "frameId": id, "loaderId": navigation, "url": url }));
+            let traverses = state.tabs.get(id).is_some_and(|tab| tab.history.traverses_to(url));
+            let kind = if traverses { "historyDifferentDocument" } else { "differentDocument" };
+            self.emit(Some(&frame.tab), "Page.frameStartedNavigating", json!({ "frameId": id, "loaderId": navigation, "navigationType": kind }));
         }
         frame.navigation = Some((navigation.into(), url.into()));
     }
@@ -112,6 +116,7 @@ impl Browser {
         let Some(frame) = state.frames.get_mut(id) else { return };
         if frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).is_some() {
             self.emit(Some(&frame.tab), "Page.frameStoppedLoading", json!({ "frameId": id }));
+            state.tabs.entry(id.into()).and_modify(|tab| tab.history.next = Step::Unknown);
         }
     }
 
@@ -158,7 +163,6 @@ impl Browser {
 
     fn on_committed(&self, state: &mut State, id: &str, navigation: Option<&str>, url: &str) {
         let Some(frame) = state.frames.get_mut(id) else { return };
-        frame.documents += 1;
         let wanted = frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).map(|(_, url)| url);
         let unreachable = is_error_page(url).then(|| wanted.unwrap_or_default());
         let url = unreachable.as_deref().unwrap_or(or_blank(url));

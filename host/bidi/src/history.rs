@@ -7,7 +7,10 @@ const MAX_ENTRIES: usize = 50;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
+    /// Nobody has said. That is so for the browser's own controls, and for a page's step back to another origin.
     #[default]
+    #[serde(skip)]
+    Unknown,
     Push,
     #[serde(alias = "reload")]
     Replace,
@@ -26,12 +29,21 @@ pub struct History {
 
 impl Default for History {
     fn default() -> Self {
-        Self { entries: vec!["about:blank".into()], index: 0, next: Step::Push }
+        Self { entries: vec!["about:blank".into()], index: 0, next: Step::Unknown }
     }
 }
 
 impl History {
+    /// Whether a navigation to this URL is taken for a step back or forward.
+    pub fn traverses_to(&self, url: &str) -> bool {
+        let is_beside = |at: usize| at.abs_diff(self.index) == 1 && self.entries[at] == url;
+        matches!(self.next, Step::Traverse | Step::To(_)) || self.next == Step::Unknown && (0..self.entries.len()).any(is_beside)
+    }
+
     pub fn arrive(&mut self, url: &str) {
+        if self.next == Step::Unknown && self.traverses_to(url) {
+            self.next = Step::Traverse;
+        }
         let known = (0..self.entries.len()).filter(|&at| self.entries[at] == url);
         let nearest = known.min_by_key(|at| at.abs_diff(self.index));
         match (std::mem::take(&mut self.next), nearest) {

@@ -8,9 +8,8 @@ use tokio::sync::{OwnedMutexGuard, oneshot};
 
 use crate::Browser;
 use crate::commands::{Answer, done};
-use crate::scripts::WORLD;
+use crate::scripts::Remote;
 use crate::socket::Fault;
-use crate::state::target;
 
 /// Firefox gives a mouse no twist, but numbers each further one. That with this number is the agent's, and
 /// `page/twist.js` shows it to our scripts as a twist.
@@ -216,24 +215,42 @@ impl Browser {
         self.socket.order("input.setFiles", json!({ "context": frame, "element": { "sharedId": input }, "files": files })).await
     }
 
-    /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, in the top document alone.
+    /// The innermost frame at a point of the tab, and that point in it.
+    async fn frame_at(&self, tab: &str, x: f64, y: f64) -> Result<(String, Value, Value), Fault> {
+        let mut place = (tab.to_owned(), x.into(), y.into());
+        for _ in 0..MAX_FRAME_DEPTH {
+            let found = self.help(&place.0, "frameAt", json!([place.1, place.2])).await?.items();
+            let (Some(frame), [_, x, y]) = (found.first().and_then(Remote::frame), &found[..]) else { break };
+            place = (frame, x.value.clone(), y.value.clone());
+        }
+        Ok(place)
+    }
+
+    /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, within one document.
     pub(crate) async fn drag(&self, tab: &str, Event { r#type: kind, x, y, data, .. }: Event) -> Answer {
         let _hands = self.hands(tab).await?;
         let source = self.state().tab(tab)?.drag.clone().filter(|_| data.files.is_empty());
-        if kind == "dragEnter" && source.is_none() {
-            let carrier = self.help(tab, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
-            self.give_files(tab, &carrier, &data.files).await?;
+        let (frame, x, y) = self.frame_at(tab, x, y).await?;
+        let Some(source) = source else {
+            if kind == "dragEnter" {
+                let carrier = self.help(&frame, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
+                self.give_files(&frame, &carrier, &data.files).await?;
+            }
+            return self.help(&frame, "drag", json!([kind, x, y])).await.and(done());
+        };
+        let has_strayed = frame != source && kind != "dragCancel";
+        let ends = matches!(&*kind, "drop" | "dragCancel");
+        if ends || !has_strayed {
+            self.help(&source, "drag", json!([if has_strayed { "dragCancel" } else { &kind }, x, y])).await?;
         }
-        let is_in_top = source.as_ref().is_none_or(|frame| frame == tab);
-        let has_arrived = is_in_top && self.help(tab, "drag", json!([kind, x, y])).await?.value == true;
-        if let Some(frame) = source.filter(|_| !has_arrived || matches!(&*kind, "drop" | "dragCancel")) {
+        if ends {
             self.perform(tab, mice(true, &[json!({ "type": "pointerUp", "button": 0 })])).await?;
-            self.run(target(&frame, Some(WORLD)), "() => pillionHelper.endDrag()", json!({})).await?;
             self.state().tab(tab)?.drag = None;
+            self.help(&source, "endDrag", json!([])).await?;
         }
-        match has_arrived || kind == "dragCancel" {
-            true => done(),
-            false => Err(Fault::unsupported("Firefox cannot drag or drop within frames. Open the frame's own URL.")),
+        match ends && has_strayed {
+            true => Err(Fault::unsupported("Firefox cannot drag from one frame into another, so nothing was dropped.")),
+            false => done(),
         }
     }
 }

@@ -51,6 +51,8 @@ pub fn preferences() -> Vec<(&'static str, Value)> {
         ("remote.events.async.mouse.enabled", true.into()),
         ("remote.bidi.dismiss_file_pickers.enabled", true.into()),
         ("dom.file.createInChild", true.into()),
+        // Otherwise no script can take the focus from the address bar.
+        ("dom.disable_window_flip", false.into()),
         // A tab behind another draws nothing and takes no input, so each has a window.
         ("browser.link.open_newwindow", 2.into()),
         ("browser.tabs.opentabfor.middleclick", false.into()),
@@ -67,6 +69,10 @@ pub fn preferences() -> Vec<(&'static str, Value)> {
         ("dom.successive_dialog_time_limit", 0.into()),
         ("general.smoothScroll", false.into()),
         ("middlemouse.paste", false.into()),
+        // BiDi does not report these prompts, so the tab would hang on them. The policy asks before a form is sent again.
+        ("dom.confirm_repost.testing.always_accept", true.into()),
+        ("security.warn_submit_secure_to_insecure", false.into()),
+        ("network.auth.confirmAuth.enabled", false.into()),
         ("network.http.prompt-temp-redirect", false.into()),
         // A headless browser claims to have no mouse, and sites then show nothing on hover.
         ("ui.primaryPointerCapabilities", 6.into()),
@@ -92,13 +98,16 @@ impl Browser {
         _ = self.to_keeper.send(json::text(&json!({ "sessionId": tab, "method": method, "params": params })));
     }
 
-    async fn begin(&self, session: Session) -> Result<(), Fault> {
+    async fn begin(self: &Arc<Self>, session: Session) -> Result<(), Fault> {
         if session == Session::Launched {
             self.socket.order("session.new", json!({ "capabilities": { "alwaysMatch": capabilities() } })).await?;
         }
         self.socket.order("session.subscribe", json!({ "events": events::WANTED })).await?;
         // All requests are held from the start, so a pop-up's first one is too.
         self.socket.order("network.addIntercept", json!({ "phases": ["beforeRequestSent", "authRequired"] })).await?;
+        // Without it, the bodies of requests stay unknown.
+        let bodies = json!({ "dataTypes": ["request"], "maxEncodedDataSize": network::MAX_BODY_BYTES });
+        self.socket.tell("network.addDataCollector", bodies);
         self.preload().await?;
         self.learn_tabs().await
     }

@@ -1,6 +1,7 @@
 //! Requests: reporting them, and holding back those that the keeper wants to judge.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use pillion_model::address::url_matches;
 use pillion_wire::json;
@@ -14,6 +15,7 @@ use crate::scripts::Remote;
 
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;
+pub const MAX_BODY_BYTES: u64 = 4096;
 const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Deserialize)]
@@ -72,6 +74,11 @@ struct Response {
     headers: Vec<Header>,
 }
 
+#[derive(Deserialize)]
+struct Body {
+    bytes: Remote,
+}
+
 impl Interception {
     fn holds(&self, url: &str, kind: &str) -> bool {
         self.patterns.iter().any(|Pattern { url_pattern, resource_type }| {
@@ -95,7 +102,7 @@ impl Params {
         let Request { destination, initiator_type, headers, .. } = &self.request;
         match (destination.as_str(), initiator_type.as_deref()) {
             _ if self.navigation.is_some() => "Document",
-            ("document" | "iframe" | "frame" | "object" | "embed", _) => "Document",
+            ("document" | "iframe" | "frame" | "object" | "embed", _) | (_, Some("object" | "embed")) => "Document",
             _ if has(headers, "sec-websocket-version") => "WebSocket",
             (_, Some("fetch")) => "Fetch",
             (_, Some("xmlhttprequest")) => "XHR",
@@ -154,7 +161,18 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn on_request(&self, raw: &RawValue) {
+    /// The request is reported at once, and its body along with its response.
+    fn read_body(self: &Arc<Self>, id: String) {
+        let browser = self.clone();
+        tokio::spawn(async move {
+            let body = browser.socket.call("network.getData", json!({ "dataType": "request", "request": id })).await;
+            if let (Ok(Body { bytes }), Some(place)) = (body, browser.state().bodies.get_mut(&id)) {
+                *place = bytes.text();
+            }
+        });
+    }
+
+    pub(crate) fn on_request(self: &Arc<Self>, raw: &RawValue) {
         let Ok(params) = json::parse::<Params>(raw.get()) else { return };
         let (Request { request: id, url, method, .. }, kind) = (&params.request, params.kind());
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
@@ -166,6 +184,10 @@ impl Browser {
         }
         if let Some(navigation) = &params.navigation {
             self.note_navigation(state, &frame, navigation, url);
+        }
+        if params.request.body_size.is_some_and(|size| (1..=MAX_BODY_BYTES).contains(&size)) {
+            state.bodies.insert(id.clone(), None);
+            self.read_body(id.clone());
         }
         if kind != "WebSocket" {
             let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
@@ -193,6 +215,7 @@ impl Browser {
         let Ok(params) = json::parse::<Params>(raw.get()) else { return };
         let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
         let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
+        let body = state.bodies.remove(&params.request.request).flatten();
         match method {
             "network.authRequired" if params.is_blocked => {
                 // The browser's prompt would hold the agent up, and is for a person alone.
@@ -202,8 +225,9 @@ impl Browser {
             }
             "network.responseStarted" => {
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
+                let request = json!({ "postData": body.unwrap_or_default() });
                 let response = json!({ "url": url, "status": status, "mimeType": mime_type });
-                self.emit_for(state, frame, "Network.responseReceived", json!({ "requestId": id, "type": params.kind(), "response": response }));
+                self.emit_for(state, frame, "Network.responseReceived", json!({ "requestId": id, "type": params.kind(), "response": response, "request": request }));
             }
             "network.responseCompleted" if !params.is_redirect() => {
                 self.emit_for(state, frame, "Network.loadingFinished", json!({ "requestId": id }));

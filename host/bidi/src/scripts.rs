@@ -231,12 +231,15 @@ impl Browser {
     pub(crate) async fn call_on(&self, tab: &str, params: Params) -> Answer {
         let (realm, this) = split(&params.object_id);
         let target = self.state().realm(tab, realm)?.target();
-        if target["sandbox"] == WORLD && self.state().tab(tab)?.is_agents {
+        let mut function = params.function_declaration.clone();
+        if target["sandbox"] == WORLD && params.await_promise && self.state().tab(tab)?.is_agents {
             self.focus(tab).await;
+            // Within the window, the address bar may have the focus.
+            function = format!("async function (...args) {{ await pillionHelper.haveFocus(); return ({function}).apply(this, args) }}");
         }
         let argument = |it: &Params| if it.object_id.is_empty() { local(&it.value) } else { split(&it.object_id).1 };
         let call = json!({ "this": this, "arguments": params.arguments.iter().map(argument).collect::<Vec<_>>() });
-        self.answer(target, &params.function_declaration, call, &params).await.map_err(|fault| {
+        self.answer(target, &function, call, &params).await.map_err(|fault| {
             // It was there when the call began.
             if self.state().realm(tab, realm).is_err() { Fault::new("Execution context was destroyed") } else { fault }
         })

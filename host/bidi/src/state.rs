@@ -26,17 +26,18 @@ pub struct State {
     pub interception: Option<Interception>,
     /// The requests that the keeper has stopped, until the browser reports their end.
     pub stopped: HashSet<String>,
+    /// The bodies of the requests that have no response yet, once they have been read.
+    pub bodies: HashMap<String, Option<String>>,
     /// Requests of tabs that the browser has yet to announce.
     pub early: Vec<(String, Box<RawValue>)>,
     /// The frame and the URL of each running download, and its number.
     pub downloads: Vec<(String, String, i64)>,
-    /// The tab that has Firefox's focus, and its document then.
-    pub focused: Option<(String, u32)>,
+    /// The tab that has Firefox's focus.
+    pub focused: Option<String>,
 }
 
 #[derive(Default)]
 pub struct Tab {
-    pub is_attached: bool,
     /// The keeper has no use for requests while the person drives, so this says who does.
     pub is_agents: bool,
     /// How often the person has taken it.
@@ -59,7 +60,6 @@ pub struct Tab {
 pub struct Frame {
     pub tab: String,
     pub url: String,
-    pub documents: u32,
     /// The id and the URL of the navigation that is under way.
     pub navigation: Option<(String, String)>,
     /// The last navigation that was announced, whether or not it has ended.

@@ -1,5 +1,6 @@
 //! Tabs: finding, opening, attaching to and closing them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -50,7 +51,7 @@ fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
 }
 
 impl Browser {
-    pub(crate) async fn learn_tabs(&self) -> Result<(), Fault> {
+    pub(crate) async fn learn_tabs(self: &Arc<Self>) -> Result<(), Fault> {
         let Tree { contexts } = self.socket.call("browsingContext.getTree", json!({ "maxDepth": 0 })).await?;
         contexts.into_iter().for_each(|context| self.on_created(context));
         Ok(())
@@ -65,7 +66,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn on_created(&self, Context { context: id, parent, original_opener, url }: Context) {
+    pub(crate) fn on_created(self: &Arc<Self>, Context { context: id, parent, original_opener, url }: Context) {
         let (mut state, url) = (self.state(), crate::events::or_blank(&url).to_owned());
         let tab_of = |frame: &String| state.frames.get(frame).map(|frame| frame.tab.clone());
         let (Some(tab), None) = (parent.as_ref().map_or(Some(id.clone()), tab_of), tab_of(&id)) else { return };
@@ -130,32 +131,25 @@ impl Browser {
 
     /// A page has focus events, and takes editing commands, only while it has Firefox's one focus.
     pub(crate) async fn focus(&self, tab: &str) {
-        let (now, before) = {
-            let mut state = self.state();
-            let now = state.frames.get(tab).map(|top| (tab.to_owned(), top.documents));
-            (now.clone(), std::mem::replace(&mut state.focused, now))
-        };
-        if now == before {
+        if self.state().focused.replace(tab.into()).as_deref() == Some(tab) {
             return;
         }
         let work = async {
-            if before.is_none_or(|(other, _)| other != tab) {
-                self.socket.order("browsingContext.activate", json!({ "context": tab })).await?;
-            }
-            self.run(target(tab, Some(crate::scripts::WORLD)), "() => document.hasFocus() || focus()", json!({})).await
+            self.socket.order("browsingContext.activate", json!({ "context": tab })).await?;
+            self.help(tab, "haveFocus", json!([])).await
         };
         _ = timeout(FOCUS_PATIENCE, work).await;
     }
 
     pub(crate) fn attach(&self, Named { target_id }: Named) -> Answer {
-        self.state().tab(&target_id)?.is_attached = true;
+        self.state().tab(&target_id)?;
         Ok(json!({ "sessionId": target_id }))
     }
 
     pub(crate) fn detach(&self, Named { target_id }: Named) -> Answer {
         let mut state = self.state();
         let tab = state.tab(&target_id)?;
-        (tab.is_attached, tab.is_agents, tab.interception) = (false, false, None);
+        (tab.is_agents, tab.interception) = (false, None);
         self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": target_id }));
         done()
     }

@@ -212,6 +212,7 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             activity.traffic.answered(&params.request_id, is_stream, now);
             activity.logs.answered(&params.request_id, params.response.status, now);
             activity.writes.ended(&params.request_id, Fate::Answered(params.response.status));
+            activity.writes.learn_body(&params.request_id, &params.request.post_data);
             if params.response.status >= 400 && matches!(params.r#type.as_str(), "XHR" | "Fetch") {
                 activity.writes.refused =
                     Some((activity.writes.others, shorten(&params.response.url, 500), params.response.status));

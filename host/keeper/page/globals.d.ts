@@ -4,6 +4,8 @@ declare var pillionGuard: { greet?: () => void; retire: () => void } | undefined
 
 interface WindowEventMap {
   fullscreenchange: Event;
+  /** The BiDi engine's word that the page is putting something in the top layer, perhaps in a shadow root. */
+  pillionlayer: Event;
 }
 
 interface Element {

@@ -46,19 +46,14 @@ function startOverlay(report, listen, styles, retire) {
   /** Whether the pill holds a question. */
   let asking = false;
 
-  // The browser says whether anything is drawn over the pill, also a layer that lets clicks through.
-  const sight = new IntersectionObserver((changes) => report({ uncovered: changes.at(-1)?.isVisible === true }), {
-    trackVisibility: true,
-    delay: 100,
-    threshold: 1,
-  });
+  const sight = makeSight(host, dock, (uncovered) => report({ uncovered }));
 
   /** An answer counts only some time after the last report that the pill is in plain view. */
   function watchSight() {
     sight.disconnect();
     if (!asking) return;
     report({ uncovered: false });
-    sight.observe(dock);
+    sight.observe();
   }
 
   function changeEdge() {
@@ -192,6 +187,7 @@ function startOverlay(report, listen, styles, retire) {
     }
   });
   listen("fullscreenchange", raise);
+  listen("pillionlayer", () => queueMicrotask(raise));
   listen("pagehide", dropFrame);
   listen("pageshow", (event) => event.persisted && greet());
   raise();

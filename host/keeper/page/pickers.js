@@ -38,7 +38,7 @@ function startPickers(listen) {
     if (!event.isTrusted || event.twist || !select) return;
     const root = /** @type {Document | ShadowRoot} */ (select.getRootNode());
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
-    sheet.replaceSync(LIST_IN_PAGE);
+    if (!sheet.cssRules.length) sheet.replaceSync(LIST_IN_PAGE);
   });
   listen("change", () => sheet.replaceSync(""));
   listen("focusin", ({ target }) => target instanceof Element && !target.closest("select") && !target.shadowRoot && sheet.replaceSync(""));

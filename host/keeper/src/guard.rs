@@ -21,6 +21,7 @@ const SCRIPTS: &str = concat!(
     include_str!("../page/manners.js"),
     include_str!("../page/pickers.js"),
     include_str!("../page/pill.js"),
+    include_str!("../page/sight.js"),
     include_str!("../page/overlay.js"),
     include_str!("../page/guard.js"),
 );

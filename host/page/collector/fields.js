@@ -128,9 +128,11 @@ function describeField(handle) {
 function privateClipboard(type, text) {
   const clipboardData = new DataTransfer();
   if (text) clipboardData.setData("text/plain", text);
-  const event = new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  // Firefox makes the event's clipboard itself, from these.
+  const content = text ? { dataType: "text/plain", data: text } : {};
+  const event = new ClipboardEvent(type, { clipboardData, ...content, bubbles: true, cancelable: true, composed: true });
   focusedElement()?.dispatchEvent(event);
-  return event.defaultPrevented ? clipboardData.getData("text/plain").replaceAll("\r\n", "\n") : null;
+  return event.defaultPrevented ? (event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "") : null;
 }
 
 /**

@@ -27,7 +27,7 @@ function scrollerFor(element, vertical) {
  * @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction
  * @param {number | null} amount
  */
-function scrollContainer(id, direction, amount) {
+async function scrollContainer(id, direction, amount) {
   const vertical = direction !== "left" && direction !== "right";
   const scroller = scrollerFor(id === null ? undefined : byId(id), vertical);
   const screen = vertical ? Math.min(scroller.clientHeight, innerHeight) : Math.min(scroller.clientWidth, innerWidth);
@@ -36,8 +36,15 @@ function scrollContainer(id, direction, amount) {
   const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
   const before = offset();
   const signed = /^(up|left|top)$/.test(direction) ? -distance : distance;
-  scroller.scrollBy({ [vertical ? "top" : "left"]: signed, behavior: "instant" });
-  return Math.round(Math.abs(offset() - before));
+  const move = () => {
+    scroller.scrollBy({ [vertical ? "top" : "left"]: signed, behavior: "instant" });
+    return Math.round(Math.abs(offset() - before));
+  };
+  const moved = move();
+  await nextFrame();
+  await nextFrame();
+  // Firefox undoes the first scroll after a `scrollIntoView`.
+  return moved && offset() === before ? move() : moved;
 }
 
 /**

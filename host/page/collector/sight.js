@@ -276,7 +276,7 @@ function textInSight(node, style, parentBox, clip) {
       ? low
       : low - (/\S{0,80}$/.exec(text.slice(Math.max(0, low - 80), low))?.[0].length ?? 0);
   };
-  return text.slice(offsetAt(clip.top), offsetAt(clip.bottom));
+  return text.slice(offsetAt(clip.top), offsetAt(clip.bottom)).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/g, "");
 }
 
 /**

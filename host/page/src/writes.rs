@@ -77,6 +77,12 @@ impl Writes {
         self.latest.iter_mut().nth_back(MAX_BODIES).into_iter().for_each(|old| old.body = None);
     }
 
+    /// For an engine that learns a body only after its request has started.
+    pub fn learn_body(&mut self, id: &str, body: &str) {
+        let write = self.latest.iter_mut().rev().take(MAX_BODIES).find(|write| write.id == id && !body.is_empty());
+        write.into_iter().for_each(|write| _ = write.body.get_or_insert_with(|| body.into()));
+    }
+
     pub fn ended(&mut self, id: &str, fate: Fate) {
         self.latest
             .iter_mut()

@@ -1,7 +1,10 @@
 //! HTTP and WebSockets to an [`Endpoint`]. No proxy is used, and no redirect is followed.
 
 use std::future::ready;
+use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
+use std::task::{self, Poll};
 
 use anyhow::{Context, anyhow};
 use futures_util::{SinkExt, StreamExt};
@@ -10,7 +13,8 @@ use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use hyper::{Method, Request, Response, StatusCode};
 use pillion_cdp::pipe::{MAX_MESSAGE, Wire};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::tcp::OwnedReadHalf;
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::crypto::ring;
@@ -37,9 +41,25 @@ pub struct Answer {
     pub body: Bytes,
 }
 
+/// Firefox holds a message back until its last is acknowledged, which the system would put off for 40 ms.
+struct Acknowledging(OwnedReadHalf);
+
+impl AsyncRead for Acknowledging {
+    fn poll_read(mut self: Pin<&mut Self>, context: &mut task::Context<'_>, bytes: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+        let read = Pin::new(&mut self.0).poll_read(context, bytes);
+        #[cfg(target_os = "linux")]
+        if read.is_ready() {
+            _ = self.0.as_ref().set_quickack(true);
+        }
+        read
+    }
+}
+
 async fn dial(to: &Endpoint) -> anyhow::Result<Box<dyn Stream>> {
     let stream = TcpStream::connect((to.host(), to.port())).await?;
     stream.set_nodelay(true)?;
+    let (reading, writing) = stream.into_split();
+    let stream = tokio::io::join(Acknowledging(reading), writing);
     if !to.is_secure() {
         return Ok(Box::new(stream));
     }

@@ -15,6 +15,9 @@ use crate::read::{MAX_DISCOVERIES, Snapshot};
 use crate::resolve::RETRY;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
+/// What browsers show in a frame that has failed to load.
+const ERROR_PAGES: [&str; 3] = ["chrome-error:", "about:neterror", "about:certerror"];
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Found {
@@ -89,7 +92,7 @@ impl Turn<'_> {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
             let found = if is_loading { None } else { patiently(&frame, self.scan_frame(&frame)).await? };
             let Some(mut found) =
-                found.filter(|found| outer.is_none() || !found.summary.maker.starts_with("chrome-error:"))
+                found.filter(|found| outer.is_none() || !ERROR_PAGES.iter().any(|page| found.summary.maker.starts_with(page)))
             else {
                 if outer.is_none() {
                     self.pause(RETRY).await?;
