@@ -11,7 +11,9 @@ import { Site } from "./support/site.js";
 import { childrenOf, findBrowser, World } from "./support/world.js";
 
 const sumOf = (bytes) => createHash("sha256").update(bytes).digest("hex");
-const VERSION = /\d+(\.\d+){3}/.exec(execFileSync(findBrowser(), ["--version"], { stdio: ["ignore", "pipe", "ignore"] }))[0];
+const VERSION = /\d+(\.\d+){3}/.exec(
+  execFileSync(findBrowser(), ["--version"], { stdio: ["ignore", "pipe", "ignore"] }),
+)[0];
 const list = (world, ...builds) => world.write("pillion/browser-builds.json", JSON.stringify({ version: 1, builds }));
 
 test("a slot runs the pinned build or none, and a refusal names both sides", async (t) => {
@@ -51,12 +53,21 @@ test("only `browser install` downloads, and nothing is unpacked or run before it
   fs.chmodSync(world.write("source/chrome-linux/chrome", script), 0o755);
   const inSource = { cwd: path.join(world.dir, "source") };
   execFileSync("python3", ["-m", "zipfile", "-c", "../build.zip", "chrome-linux"], inSource);
-  const archives = [execFileSync("tar", ["-cz", "chrome-linux"], inSource), fs.readFileSync(path.join(world.dir, "build.zip"))];
+  const archives = [
+    execFileSync("tar", ["-cz", "chrome-linux"], inSource),
+    fs.readFileSync(path.join(world.dir, "build.zip")),
+  ];
   const files = archives.map((bytes) => site.route((_, response) => response.end(bytes)));
   const hop = site.route((_, response) => response.writeHead(302, { location: files[1].path }).end());
-  const broken = site.route((_, response) => response.writeHead(200, { "content-length": 99 }).write("x", () => response.destroy()));
+  const broken = site.route((_, response) =>
+    response.writeHead(200, { "content-length": 99 }).write("x", () => response.destroy()),
+  );
   const build = (id, url, sha256, more) => ({
-    id, browser: "chromium", version: VERSION, archive: { url, sha256, executable: "chrome-linux/chrome" }, ...more,
+    id,
+    browser: "chromium",
+    version: VERSION,
+    archive: { url, sha256, executable: "chrome-linux/chrome" },
+    ...more,
   });
   list(
     world,

@@ -64,7 +64,9 @@ test("a click in an open list chooses, and none goes through a list or a date pi
 });
 
 test("a pasted code fills boxes whose focus moves on a timer", async () => {
-  const page = site.page(`<p id="row" oninput="setTimeout((box) => box?.focus(), 10, event.target.nextSibling)">${'<input maxlength="1" size="1">'.repeat(6)}</p>`);
+  const page = site.page(
+    `<p id="row" oninput="setTimeout((box) => box?.focus(), 10, event.target.nextSibling)">${'<input maxlength="1" size="1">'.repeat(6)}</p>`,
+  );
   await takeOver(page);
   await input([await clickAt(page, "row.firstChild"), type("481516")]);
   assert.equal(await page.ask("[...row.children].map((box) => box.value).join('')"), "481516");
@@ -72,14 +74,23 @@ test("a pasted code fills boxes whose focus moves on a timer", async () => {
 });
 
 test("passwords stay masked: revealed first, in a closed shadow root, in a pop-up that closes, in an address", async () => {
-  const popup = site.page(`<input id="word" type="password" onchange="opener.echo.append(value, ' '); window.close()">`);
+  const popup = site.page(
+    `<input id="word" type="password" onchange="opener.echo.append(value, ' '); window.close()">`,
+  );
   const page = site.page(`<input id="first" type="password" onchange="echo.append(value, ' ')">
     <button id="reveal" onclick="first.type = 'text'">Show</button><p id="host"></p>
     <button id="more" onclick="window.open('${popup.url}')">More</button><p id="echo"></p>
     <script>host.attachShadow({ mode: "closed" }).innerHTML = \`<input type="password" onchange="echo.append(value, ' ')">\`</script>`);
   await takeOver(page);
   const at = (element) => clickAt(page, element);
-  await input([await at("reveal"), await at("first"), type("apple-tree"), await at("host"), type("birch-bark"), await at("more")]);
+  await input([
+    await at("reveal"),
+    await at("first"),
+    type("apple-tree"),
+    await at("host"),
+    type("birch-bark"),
+    await at("more"),
+  ]);
   const { tabs } = await board.seat(({ tabs }) => tabs.length === 2);
   await input([await clickAt(popup, "word"), type("cedar-cone"), { type: "key", key: "Enter" }], { tab: tabs[1].id });
   await until(() => page.ask("echo.textContent === 'apple-tree birch-bark cedar-cone '"), "the three passwords");
@@ -87,7 +98,9 @@ test("passwords stay masked: revealed first, in a closed shadow root, in a pop-u
   assert.match(await resumeAndRead(), /text "•+ •+ •+"/);
 
   const guarded = site.route(({ headers }, response) =>
-    response.writeHead(headers.authorization ? 200 : 401, { "www-authenticate": "Basic", "content-type": "text/html" }).end("Inside"),
+    response
+      .writeHead(headers.authorization ? 200 : 401, { "www-authenticate": "Basic", "content-type": "text/html" })
+      .end("Inside"),
   );
   await board.ask("slots/0/navigate", { url: guarded.url.replace("//", "//casey:dog wood@") });
   assert.match(await agent.do("read_page"), /Inside/);

@@ -252,7 +252,10 @@ test("keys that were meant for a field reach no pop-up, dialog or next page that
     await page.keyboard.type("c d\n");
     await page.getByText("your keys are not sent").waitFor();
   }
-  const shows = ({ url }) => async () => (await page.inputValue("#address")) === url;
+  const shows =
+    ({ url }) =>
+    async () =>
+      (await page.inputValue("#address")) === url;
 
   await typeAcross("saw.push(confirm('Delete all?'))", () => page.getByText("Delete all?").isVisible());
   for (const key of ["Escape", "Tab", "Enter"]) await page.keyboard.press(key);

@@ -36,8 +36,16 @@ test("a batch with a form and an upload runs on Firefox on a virtual display", a
     .run();
   assert.equal(status, 0, said);
   assert.deepEqual(
-    received.requests().map(({ body, headers }) => [/\r\n(n\d)\r\n[^]*\r\n(\w+ letter)/.exec(body).slice(1), /Firefox/.test(headers["user-agent"])]),
-    [[["n1", "first letter"], true], [["n2", "second letter"], true]],
+    received
+      .requests()
+      .map(({ body, headers }) => [
+        /\r\n(n\d)\r\n[^]*\r\n(\w+ letter)/.exec(body).slice(1),
+        /Firefox/.test(headers["user-agent"]),
+      ]),
+    [
+      [["n1", "first letter"], true],
+      [["n2", "second letter"], true],
+    ],
   );
 });
 
@@ -47,10 +55,16 @@ test("Camoufox is found in its cache and gets its configuration and fonts, and n
   const bundle = path.join(world.dir, ".cache/camoufox");
   const executable = world.write(".cache/camoufox/camoufox-bin", `#!/bin/sh\nexec ${findFirefox()} "$@"\n`);
   fs.chmodSync(executable, 0o755);
-  const fonts = world.write(".cache/camoufox/fontconfig/windows/fonts.conf", "<fontconfig><dir>/usr/share/fonts</dir></fontconfig>");
+  const fonts = world.write(
+    ".cache/camoufox/fontconfig/windows/fonts.conf",
+    "<fontconfig><dir>/usr/share/fonts</dir></fontconfig>",
+  );
   const config = { "navigator.userAgent": "Mozilla/5.0 (Windows NT 10.0)", fonts: ["é".repeat(40_000)] };
   world.env.PILLION_CAMOUFOX_CONFIG = world.write("fox.json", '{"secret": TOPSECRET}');
-  assert.match(await (await Agent.start(world)).fails("BROWSER_UNAVAILABLE", "connect"), /^(?!.*TOPSECRET).*line 1, column 12/);
+  assert.match(
+    await (await Agent.start(world)).fails("BROWSER_UNAVAILABLE", "connect"),
+    /^(?!.*TOPSECRET).*line 1, column 12/,
+  );
   world.write("fox.json", `\ufeff${JSON.stringify(config, null, 2).replaceAll("\n", "\r\n")}`);
 
   const [agent, site] = [await Agent.start(world, { env: { CAMOU_CONFIG_3: "stale" } }), await Site.start(world)];
@@ -58,9 +72,20 @@ test("Camoufox is found in its cache and gets its configuration and fonts, and n
   const [{ display, browser }] = (await statusOf(agent)).connections;
   const family = descendantsOf(agent.pid);
   const firefox = family.find((pid) => /^\S*firefox.* --profile/.test(commandLineOf(pid)));
-  const env = Object.fromEntries(fs.readFileSync(`/proc/${firefox}/environ`, "utf8").split("\0").map((pair) => pair.split(/=(.*)/s)));
+  const env = Object.fromEntries(
+    fs
+      .readFileSync(`/proc/${firefox}/environ`, "utf8")
+      .split("\0")
+      .map((pair) => pair.split(/=(.*)/s)),
+  );
   assert.deepEqual(
-    [display, browser, JSON.parse(env.CAMOU_CONFIG_1 + env.CAMOU_CONFIG_2), env.CAMOU_CONFIG_1.length, env.CAMOU_CONFIG_3],
+    [
+      display,
+      browser,
+      JSON.parse(env.CAMOU_CONFIG_1 + env.CAMOU_CONFIG_2),
+      env.CAMOU_CONFIG_1.length,
+      env.CAMOU_CONFIG_3,
+    ],
     ["virtual", "camoufox-bin", config, 32_767, undefined],
   );
   assert.deepEqual([env.FONTCONFIG_FILE, fs.readlinkSync(`/proc/${firefox}/cwd`)], [fonts, bundle]);
@@ -74,12 +99,18 @@ test("the console signs a persistent Firefox in, and the login outlives it witho
   const [site, board, agent] = [await Site.start(world), await startConsole(world), await Agent.start(world)];
   const account = site.page("Your password is hunter2-Zoë");
   const cookies = ["lasting=1; Max-Age=9999", "session=2"];
-  const logins = inbox(site, (_, response) => response.writeHead(303, { "set-cookie": cookies, location: account.path }).end());
+  const logins = inbox(site, (_, response) =>
+    response.writeHead(303, { "set-cookie": cookies, location: account.path }).end(),
+  );
   await agent.open(site.page(`${logins.form}><input type="password" name="word"></form>`));
   await board.seat(({ id }) => id);
   await board.ask("slots/0/takeover", {});
   await agent.fails("PAUSED", "read_page");
-  const events = [{ type: "click", x: 20, y: 15 }, { type: "text", text: "hunter2-Zoë" }, { type: "key", key: "Enter" }];
+  const events = [
+    { type: "click", x: 20, y: 15 },
+    { type: "text", text: "hunter2-Zoë" },
+    { type: "key", key: "Enter" },
+  ];
   assert.match((await board.ask("slots/0/input", { events })).data, /^\/9j\//);
   await account.ask("1");
   await board.ask("slots/0/resume", {});
@@ -90,7 +121,10 @@ test("the console signs a persistent Firefox in, and the login outlives it witho
 
   const [check, visits] = [site.page("Check"), account.requests().length];
   await agent.open(check);
-  assert.deepEqual([check.requests()[0].headers.cookie.split("; ").sort(), account.requests().length], [["lasting=1", "session=2"], visits]);
+  assert.deepEqual(
+    [check.requests()[0].headers.cookie.split("; ").sort(), account.requests().length],
+    [["lasting=1", "session=2"], visits],
+  );
   await agent.do("disconnect");
   const desk = await Desk.start(world);
   assert.equal((await desk.prepare(1).run(["--from-slot", "0"], { PILLION_SLOT_PROFILE: "auto" })).status, 0);
@@ -104,7 +138,10 @@ test("what Firefox cannot do is refused by name, and a Firefox that fails says w
   assert.match(await refusal("UNSUPPORTED", {}, { via: "extension", browser: "firefox" }), /via "managed"/);
   const broken = world.write("bin/firefox", "#!/bin/sh\necho no libxul >&2; sleep 0.2; exit 1\n");
   fs.chmodSync(broken, 0o755);
-  assert.match(await refusal("BROWSER_UNAVAILABLE", { PILLION_BROWSER: broken }), /Firefox-family browser .it said "no libxul"/);
+  assert.match(
+    await refusal("BROWSER_UNAVAILABLE", { PILLION_BROWSER: broken }),
+    /Firefox-family browser .it said "no libxul"/,
+  );
   const proxy = world.pillion(["proxy", "--slot", "1", "--port", "0"]);
   assert.deepEqual([proxy.status, /speaks no CDP/.test(proxy.stderr)], [2, true]);
   assert.match(world.pillion(["config", "set", "firefox_prefs", "no value"]).stderr, /such as intl/);

@@ -13,10 +13,11 @@ export class Agent {
   log = "";
 
   /** With `elicit`, the client can put the server's questions to its user. */
-  static async start(world, { name = "Test agent", env = {}, elicit = undefined } = {}) {
+  static async start(world, { name = "Test agent", env = {}, elicit = undefined, command = [BINARY] } = {}) {
     const agent = new Agent();
     const transport = new StdioClientTransport({
-      command: BINARY,
+      command: command[0],
+      args: command.slice(1),
       env: { ...world.env, ...env },
       cwd: world.dir,
       stderr: "pipe",

@@ -27,8 +27,9 @@ export class Desktop {
     return this.xdotool("key", ...keys);
   }
 
+  /** For a line feed xdotool presses a key that Firefox does not take for Enter. */
   type(text, delay = 12) {
-    return this.xdotool("type", "--delay", delay, "--", text);
+    return this.xdotool("type", "--delay", delay, "--", text.replaceAll("\n", "\r"));
   }
 
   click({ x, y }) {

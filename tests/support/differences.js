@@ -9,7 +9,11 @@ const KNOWN = JSON.parse(fs.readFileSync(new URL("../firefox-differences.json", 
 export async function allowingFor(route, t, run) {
   const known = route === "firefox" && KNOWN.find(({ scenario }) => scenario === t.name);
   if (!known) return run();
-  await assert.rejects(async () => run(), new RegExp(known.fails_with), "It passes now. Take it off the list of differences.");
+  await assert.rejects(
+    async () => run(),
+    new RegExp(known.fails_with),
+    "It passes now. Take it off the list of differences.",
+  );
   t.diagnostic(`known difference: ${known.reason}`);
 }
 

@@ -62,7 +62,8 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
       const page = site.page(html, options);
       return { ...page, reply: await agent.open(page) };
     };
-    const inspect = inspector.inspect ?? (async () => browser ?? assert.fail("The test has no way of its own into this browser."));
+    const inspect =
+      inspector.inspect ?? (async () => browser ?? assert.fail("The test has no way of its own into this browser."));
     return { route, world, site, browser, agent, open, inspect };
   } catch (error) {
     await world.close();

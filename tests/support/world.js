@@ -33,7 +33,8 @@ export const WITH_MOUSE =
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
 
 /** Firefox takes no wildcard, so a `*.test` name must be listed here to be used on it. */
-const TEST_NAMES = "a b c api bank club evil good mail other shop stats zoomed a.evil www.good notgood good.test.evil bank.test.evil";
+const TEST_NAMES =
+  "a b c api bank club evil good mail other shop stats zoomed a.evil www.good notgood good.test.evil bank.test.evil";
 
 /** Keeps a test Firefox on loopback: it resolves those names, and no other at all. */
 export const FIREFOX_OFFLINE = [

@@ -1,12 +1,12 @@
 // Carries on a native drag that the agent's pointer has started, or brings files in. The page gets every event of a
 // real drag, but they are not trusted.
 
-  /** @type {(x: number, y: number) => Element | null} */
-  function innermostAt(x, y) {
-    let found = document.elementFromPoint(x, y);
-    for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found; ) found = inner;
-    return found;
-  }
+/** @type {(x: number, y: number) => Element | null} */
+function innermostAt(x, y) {
+  let found = document.elementFromPoint(x, y);
+  for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found;) found = inner;
+  return found;
+}
 
 /** @param {(report: string) => void} report */
 function makeDrag(report) {

@@ -51,7 +51,8 @@ function makeHelper(send) {
     insertText(data) {
       const init = { bubbles: true, cancelable: true, composed: true, inputType: "insertText", data };
       globalThis.pillionInput = new InputEvent("beforeinput", init);
-      if ((focused() ?? document).dispatchEvent(globalThis.pillionInput)) document.execCommand("insertText", false, data);
+      if ((focused() ?? document).dispatchEvent(globalThis.pillionInput))
+        document.execCommand("insertText", false, data);
     },
 
     /**
@@ -64,7 +65,9 @@ function makeHelper(send) {
     async shrink(base64, scale, type, quality) {
       const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
       const [width, height] = [picture.width, picture.height].map((size) => Math.max(1, Math.round(size * scale)));
-      const canvas = /** @type {HTMLCanvasElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "canvas"));
+      const canvas = /** @type {HTMLCanvasElement} */ (
+        document.createElementNS("http://www.w3.org/1999/xhtml", "canvas")
+      );
       Object.assign(canvas, { width, height }).getContext("2d")?.drawImage(picture, 0, 0, width, height);
       return canvas.toDataURL(type, quality).split(",")[1];
     },

@@ -25,10 +25,13 @@ function startInside(send) {
 
   /** Each element that is new, followed by its kinds. */
   function tell() {
-    for (const element of document.querySelectorAll(PRESSES.map((type) => `[on${type}]`).join())) note(element, "click");
+    for (const element of document.querySelectorAll(PRESSES.map((type) => `[on${type}]`).join()))
+      note(element, "click");
     const elements = waiting.flatMap((weak) => weak.deref() ?? []);
     waiting = elements.flatMap((element) => (element.isConnected ? [] : new WeakRef(element)));
-    return elements.flatMap((element) => (element.isConnected ? [element, [...(kinds.get(element) ?? [])].join(" ")] : []));
+    return elements.flatMap((element) =>
+      element.isConnected ? [element, [...(kinds.get(element) ?? [])].join(" ")] : [],
+    );
   }
 
   /**
@@ -44,10 +47,15 @@ function startInside(send) {
       get: (_, key) => (key === Symbol.for("pillion") ? tell : get(native, key)),
     });
 
-  EventTarget.prototype.addEventListener = overheard(EventTarget.prototype.addEventListener, (self, [type]) => note(self, type));
+  EventTarget.prototype.addEventListener = overheard(EventTarget.prototype.addEventListener, (self, [type]) =>
+    note(self, type),
+  );
   for (const type of PRESSES) {
     const { set } = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`) ?? {};
-    if (set) Object.defineProperty(HTMLElement.prototype, `on${type}`, { set: overheard(set, (self, [handler]) => handler && note(self, type)) });
+    if (set)
+      Object.defineProperty(HTMLElement.prototype, `on${type}`, {
+        set: overheard(set, (self, [handler]) => handler && note(self, type)),
+      });
   }
 
   // Firefox cannot say whether the pill is covered, so the pill must hear of all that could cover it, and rise above that.

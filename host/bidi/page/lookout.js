@@ -6,17 +6,21 @@ function startLookout(report) {
     if (!event.isTrusted || event.downloadRequest !== null) return;
     const { navigationType: step, destination, sourceElement, formData, userInitiated } = event;
     const by_query = !formData && Boolean(sourceElement?.matches("form, button, input"));
-    report({ leaving: { step, stays: destination.sameDocument, by_query, by_person: step === "traverse" && userInitiated } });
+    report({
+      leaving: { step, stays: destination.sameDocument, by_query, by_person: step === "traverse" && userInitiated },
+    });
   });
 
-  if (window === top) addEventListener("DOMContentLoaded", () => report({ title: document.title.slice(0, 4096).toWellFormed() }));
+  if (window === top)
+    addEventListener("DOMContentLoaded", () => report({ title: document.title.slice(0, 4096).toWellFormed() }));
 
   /** @param {Event} event */
   function opensTab(event) {
     const link = event.composedPath().find((at) => at instanceof HTMLAnchorElement && /^https?:/.test(at.href));
     const source = event instanceof SubmitEvent ? event.target : link;
     if (!(source instanceof Element) || source.hasAttribute("download")) return false;
-    const isForced = event instanceof MouseEvent && (event.button === 1 || event.ctrlKey || event.metaKey || event.shiftKey);
+    const isForced =
+      event instanceof MouseEvent && (event.button === 1 || event.ctrlKey || event.metaKey || event.shiftKey);
     return isForced || (source.getAttribute("target") ?? document.querySelector("base")?.target) === "_blank";
   }
   for (const type of ["click", "auxclick", "submit"]) {

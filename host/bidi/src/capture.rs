@@ -30,25 +30,31 @@ struct Data {
 
 impl Browser {
     pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> Answer {
-        let (mime, quality) = (format!("image/{}", format.as_deref().unwrap_or("png")), quality.unwrap_or(100.0) / 100.0);
+        let (mime, quality) =
+            (format!("image/{}", format.as_deref().unwrap_or("png")), quality.unwrap_or(100.0) / 100.0);
         let mut params = json!({ "context": tab, "format": { "type": mime, "quality": quality } });
         if let Some(Clip { x, y, width, height, .. }) = clip {
             params["origin"] = "document".into();
             params["clip"] = json!({ "type": "box", "x": x, "y": y, "width": width, "height": height });
         }
         let Data { data } = self.socket.call("browsingContext.captureScreenshot", params).await?;
-        let Some(scale) = clip.map(|clip| clip.scale).filter(|&scale| scale < 1.0) else { return Ok(json!({ "data": data })) };
+        let Some(scale) = clip.map(|clip| clip.scale).filter(|&scale| scale < 1.0) else {
+            return Ok(json!({ "data": data }));
+        };
         let shrunk = self.help(tab, "shrink", json!([data, scale, mime, quality])).await?.text();
         Ok(json!({ "data": shrunk.ok_or_else(|| Fault::new("the picture could not be scaled"))? }))
     }
 
     pub(crate) async fn measure(&self, tab: &str) -> Answer {
         let ratio = self.help(tab, "pixelRatio", json!([])).await?.value.as_f64().unwrap_or(1.0);
-        Ok(json!({ "cssVisualViewport": {}, "layoutViewport": { "clientWidth": ratio }, "cssLayoutViewport": { "clientWidth": 1 } }))
+        Ok(
+            json!({ "cssVisualViewport": {}, "layoutViewport": { "clientWidth": ratio }, "cssLayoutViewport": { "clientWidth": 1 } }),
+        )
     }
 
     pub(crate) async fn print(&self, tab: &str) -> Answer {
-        let Data { data } = self.socket.call("browsingContext.print", json!({ "context": tab, "background": true })).await?;
+        let Data { data } =
+            self.socket.call("browsingContext.print", json!({ "context": tab, "background": true })).await?;
         Ok(json!({ "data": data }))
     }
 }

@@ -126,7 +126,9 @@ impl Browser {
             "Fetch.disable" => self.intercept(tab, None),
             "Fetch.continueRequest" => self.let_go(command.params()?),
             "Fetch.failRequest" => self.stop(command.params()?),
-            method => Err(Fault::unsupported(&format!("Firefox has nothing like {method}. Use a Chromium-family browser."))),
+            method => {
+                Err(Fault::unsupported(&format!("Firefox has nothing like {method}. Use a Chromium-family browser.")))
+            }
         }
     }
 }

@@ -32,7 +32,11 @@ fn describe(value: &Remote, is_inner: bool) -> String {
         }
         ("object", Value::Array(pairs)) if !is_inner => {
             let pair = |pair: &Value| <(String, Remote)>::deserialize(pair).ok();
-            let shown = pairs.iter().take(MAX_PARTS).filter_map(pair).map(|(key, it)| format!("{key}: {}", describe(&it, true)));
+            let shown = pairs
+                .iter()
+                .take(MAX_PARTS)
+                .filter_map(pair)
+                .map(|(key, it)| format!("{key}: {}", describe(&it, true)));
             format!("{{{}}}", shown.chain(more(pairs.len())).collect::<Vec<_>>().join(", "))
         }
         (_, Value::String(text)) => text.clone(),
@@ -55,7 +59,8 @@ impl Browser {
             return self.emit_for(&state, frame, "Runtime.consoleAPICalled", call);
         }
         let mut details = stack["callFrames"].get(0).cloned().unwrap_or(json!({}));
-        (details["text"], details["executionContextId"]) = (format!("Uncaught {}", entry.text.unwrap_or_default()).into(), realm.into());
+        (details["text"], details["executionContextId"]) =
+            (format!("Uncaught {}", entry.text.unwrap_or_default()).into(), realm.into());
         self.emit_for(&state, frame, "Runtime.exceptionThrown", json!({ "exceptionDetails": details }));
     }
 }

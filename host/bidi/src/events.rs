@@ -50,7 +50,12 @@ pub struct Source {
 #[serde(rename_all = "snake_case")]
 enum Report {
     /// The page is about to navigate this frame.
-    Leaving { step: Step, stays: bool, by_query: bool, by_person: bool },
+    Leaving {
+        step: Step,
+        stays: bool,
+        by_query: bool,
+        by_person: bool,
+    },
     OpeningTab,
     /// So that it is known once the page hangs.
     Title(String),
@@ -59,7 +64,16 @@ enum Report {
 }
 
 fn is_error_page(url: &str) -> bool {
-    ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"].iter().any(|page| url.starts_with(page))
+    ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"]
+        .iter()
+        .any(|page| url.starts_with(page))
+}
+
+/// Such as `tel:`. The page stays and is not told, so the navigation would be taken for the person's.
+fn is_for_another_program(url: &str) -> bool {
+    const OWN: [&str; 10] =
+        ["http", "https", "about", "blob", "data", "file", "view-source", "chrome", "resource", "moz-extension"];
+    url.split_once(':').is_some_and(|(scheme, _)| !OWN.contains(&scheme))
 }
 
 /// Firefox has several names for a tab that shows nothing.
@@ -72,7 +86,9 @@ impl Browser {
     pub(crate) fn on_event(self: &Arc<Self>, method: &str, raw: &RawValue) {
         tracing::trace!(method, "bidi event");
         match method {
-            "browsingContext.contextCreated" => return json::parse(raw.get()).into_iter().for_each(|it| self.on_created(it)),
+            "browsingContext.contextCreated" => {
+                return json::parse(raw.get()).into_iter().for_each(|it| self.on_created(it));
+            }
             "network.beforeRequestSent" => return self.on_request(raw),
             "log.entryAdded" => return self.on_entry(raw),
             _ if method.starts_with("network.") => return self.on_response(method, raw),
@@ -84,7 +100,9 @@ impl Browser {
         }
         let state = &mut *self.state();
         match method {
-            "script.realmCreated" => _ = self.note_realm(state, &params.realm, &params.context, params.sandbox, params.origin),
+            "script.realmCreated" => {
+                _ = self.note_realm(state, &params.realm, &params.context, params.sandbox, params.origin)
+            }
             "script.realmDestroyed" => self.forget_realm(state, &params.realm),
             "script.message" => self.on_message(state, params),
             "browsingContext.downloadEnd" => self.on_download_end(state, params),
@@ -106,7 +124,11 @@ impl Browser {
             frame.announced = navigation.into();
             let traverses = state.tabs.get(id).is_some_and(|tab| tab.history.traverses_to(url));
             let kind = if traverses { "historyDifferentDocument" } else { "differentDocument" };
-            self.emit(Some(&frame.tab), "Page.frameStartedNavigating", json!({ "frameId": id, "loaderId": navigation, "navigationType": kind }));
+            self.emit(
+                Some(&frame.tab),
+                "Page.frameStartedNavigating",
+                json!({ "frameId": id, "loaderId": navigation, "navigationType": kind }),
+            );
         }
         frame.navigation = Some((navigation.into(), url.into()));
     }
@@ -122,9 +144,12 @@ impl Browser {
 
     fn on_frame_event(&self, state: &mut State, name: &str, params: Params) {
         let Params { context: id, navigation, url, .. } = &params;
-        let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else { return };
+        let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else {
+            return;
+        };
         let emit = |method, params| self.emit(Some(&tab), method, params);
         match name {
+            "navigationStarted" if is_for_another_program(url) => {}
             "navigationStarted" => self.note_navigation(state, id, navigation.as_deref().unwrap_or_default(), url),
             "navigationFailed" | "navigationAborted" => self.end_navigation(state, id, navigation.as_deref()),
             "navigationCommitted" => self.on_committed(state, id, navigation.as_deref(), url),
@@ -140,7 +165,10 @@ impl Browser {
                 json!({ "type": params.r#type, "message": params.message, "defaultPrompt": params.default_value, "url": frame_url }),
             ),
             "userPromptClosed" => {
-                emit("Page.javascriptDialogClosed", json!({ "result": params.accepted, "userInput": params.user_text }));
+                emit(
+                    "Page.javascriptDialogClosed",
+                    json!({ "result": params.accepted, "userInput": params.user_text }),
+                );
             }
             "fileDialogOpened" => {
                 let node = params.element.shared_id.clone().map(|element| state.node_number(id, element));
@@ -168,15 +196,19 @@ impl Browser {
         let url = unreachable.as_deref().unwrap_or(or_blank(url));
         arrive(state, id, url);
         state.forget_nodes(id);
-        let frame = json!({ "id": id, "loaderId": navigation.unwrap_or_default(), "url": url, "unreachableUrl": unreachable });
+        let frame =
+            json!({ "id": id, "loaderId": navigation.unwrap_or_default(), "url": url, "unreachableUrl": unreachable });
         self.emit_for(state, id, "Page.frameNavigated", json!({ "frame": frame }));
     }
 
     fn on_download_end(&self, state: &mut State, Params { context, url, filepath, .. }: Params) {
         let at = state.downloads.iter().position(|(frame, its_url, _)| *its_url == url && *frame == context);
         // The tab that was opened for it may be gone.
-        let Some(at) = at.or_else(|| state.downloads.iter().position(|(_, its_url, _)| *its_url == url)) else { return };
-        let (guid, end) = (state.downloads.remove(at).2.to_string(), if filepath.is_some() { "completed" } else { "canceled" });
+        let Some(at) = at.or_else(|| state.downloads.iter().position(|(_, its_url, _)| *its_url == url)) else {
+            return;
+        };
+        let (guid, end) =
+            (state.downloads.remove(at).2.to_string(), if filepath.is_some() { "completed" } else { "canceled" });
         self.emit(None, "Browser.downloadProgress", json!({ "guid": guid, "state": end, "filePath": filepath }));
     }
 
@@ -197,7 +229,10 @@ impl Browser {
                 }
                 if !stays && !by_person {
                     let reason = if by_query { "formSubmissionGet" } else { "" };
-                    emit("Page.frameRequestedNavigation", json!({ "frameId": frame, "disposition": "currentTab", "reason": reason }));
+                    emit(
+                        "Page.frameRequestedNavigation",
+                        json!({ "frameId": frame, "disposition": "currentTab", "reason": reason }),
+                    );
                 }
             }
             Report::Title(title) => tab.title = title,

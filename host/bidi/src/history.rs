@@ -37,7 +37,8 @@ impl History {
     /// Whether a navigation to this URL is taken for a step back or forward.
     pub fn traverses_to(&self, url: &str) -> bool {
         let is_beside = |at: usize| at.abs_diff(self.index) == 1 && self.entries[at] == url;
-        matches!(self.next, Step::Traverse | Step::To(_)) || self.next == Step::Unknown && (0..self.entries.len()).any(is_beside)
+        matches!(self.next, Step::Traverse | Step::To(_))
+            || self.next == Step::Unknown && (0..self.entries.len()).any(is_beside)
     }
 
     pub fn arrive(&mut self, url: &str) {

@@ -84,9 +84,17 @@ pub struct Files {
 
 fn key_value(key: &str) -> Result<char, Fault> {
     let named = NAMED_KEYS.iter().find(|(name, _)| *name == key).map(|&(_, value)| value);
-    let function = || key.strip_prefix('F')?.parse().ok().filter(|n| (1..=12).contains(n)).and_then(|n: u32| char::from_u32(F1 + n - 1));
+    let function = || {
+        key.strip_prefix('F')?
+            .parse()
+            .ok()
+            .filter(|n| (1..=12).contains(n))
+            .and_then(|n: u32| char::from_u32(F1 + n - 1))
+    };
     let value = key.parse().ok().or(named).or_else(function);
-    value.ok_or_else(|| Fault::unsupported(&format!("BiDi has no key {key}. Reach the same end by another key or a click.")))
+    value.ok_or_else(|| {
+        Fault::unsupported(&format!("BiDi has no key {key}. Reach the same end by another key or a click."))
+    })
 }
 
 fn key_actions(kind: &str, modifiers: u8) -> Vec<Value> {
@@ -101,7 +109,8 @@ fn keyboard(actions: Vec<Value>) -> Vec<Value> {
 /// The operator's pointer is the first, as a person's is.
 fn mice(is_agents: bool, actions: &[Value]) -> Vec<Value> {
     let own = if is_agents { AGENT_POINTER } else { 0 };
-    let mouse = |n| json!({ "type": "pointer", "id": format!("mouse{n}"), "actions": if n == own { actions } else { &[] } });
+    let mouse =
+        |n| json!({ "type": "pointer", "id": format!("mouse{n}"), "actions": if n == own { actions } else { &[] } });
     (0..=own).map(mouse).collect()
 }
 
@@ -133,7 +142,8 @@ impl Browser {
         if self.state().tab(tab)?.pointing.iter().any(|(event, _)| event.r#type == "mousePressed") {
             tokio::time::sleep(BURST).await;
         }
-        let (events, callers): (Vec<_>, Vec<_>) = std::mem::take(&mut self.state().tab(tab)?.pointing).into_iter().unzip();
+        let (events, callers): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut self.state().tab(tab)?.pointing).into_iter().unzip();
         let pointed = async { self.point_all(tab, &mut *hands?, &events).await }.await;
         callers.into_iter().for_each(|caller| _ = caller.send(pointed.clone()));
         outcome.await.unwrap_or(Ok(())).and(done())
@@ -212,7 +222,9 @@ impl Browser {
     }
 
     async fn give_files(&self, frame: &str, input: &str, files: &[String]) -> Result<(), Fault> {
-        self.socket.order("input.setFiles", json!({ "context": frame, "element": { "sharedId": input }, "files": files })).await
+        self.socket
+            .order("input.setFiles", json!({ "context": frame, "element": { "sharedId": input }, "files": files }))
+            .await
     }
 
     /// The innermost frame at a point of the tab, and that point in it.

@@ -56,7 +56,8 @@ impl Browser {
     pub(crate) fn history(&self, tab: &str) -> Answer {
         let mut state = self.state();
         let history = &state.tab(tab)?.history;
-        let entries: Vec<_> = history.entries.iter().enumerate().map(|(id, url)| json!({ "id": id, "url": url })).collect();
+        let entries: Vec<_> =
+            history.entries.iter().enumerate().map(|(id, url)| json!({ "id": id, "url": url })).collect();
         Ok(json!({ "currentIndex": history.index, "entries": entries }))
     }
 

@@ -178,7 +178,8 @@ impl Browser {
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
         if params.is_blocked && params.context.is_some() && !state.frames.contains_key(&frame) {
             state.early.push((frame, raw.to_owned()));
-            let oldest = (state.early.len() > MAX_EARLY).then(|| json::parse::<Params>(state.early.remove(0).1.get()).ok());
+            let oldest =
+                (state.early.len() > MAX_EARLY).then(|| json::parse::<Params>(state.early.remove(0).1.get()).ok());
             let fail = |old: Params| self.socket.tell("network.failRequest", json!({ "request": old.request.request }));
             return oldest.flatten().into_iter().for_each(fail);
         }
@@ -205,10 +206,16 @@ impl Browser {
         let Some((session, _)) = judge.filter(|(_, interception)| interception.holds(url, kind)) else {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
-        let headers: BTreeMap<_, _> = params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
+        let headers: BTreeMap<_, _> =
+            params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
         // A socket can write whatever its handshake's method.
-        let request = json!({ "url": url, "method": if kind == "WebSocket" { "CONNECT" } else { method }, "headers": headers });
-        self.emit(session, "Fetch.requestPaused", json!({ "requestId": id, "frameId": frame, "resourceType": kind, "request": request }));
+        let request =
+            json!({ "url": url, "method": if kind == "WebSocket" { "CONNECT" } else { method }, "headers": headers });
+        self.emit(
+            session,
+            "Fetch.requestPaused",
+            json!({ "requestId": id, "frameId": frame, "resourceType": kind, "request": request }),
+        );
     }
 
     pub(crate) fn on_response(&self, method: &str, raw: &RawValue) {
@@ -221,22 +228,34 @@ impl Browser {
                 // The browser's prompt would hold the agent up, and is for a person alone.
                 let tab = state.frames.get(frame).and_then(|frame| state.tabs.get(&frame.tab));
                 let action = if tab.is_some_and(|tab| tab.is_agents) { "cancel" } else { "default" };
-                self.socket.tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
+                self.socket
+                    .tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
             }
             "network.responseStarted" => {
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
                 let request = json!({ "postData": body.unwrap_or_default() });
                 let response = json!({ "url": url, "status": status, "mimeType": mime_type });
-                self.emit_for(state, frame, "Network.responseReceived", json!({ "requestId": id, "type": params.kind(), "response": response, "request": request }));
+                self.emit_for(
+                    state,
+                    frame,
+                    "Network.responseReceived",
+                    json!({ "requestId": id, "type": params.kind(), "response": response, "request": request }),
+                );
             }
             "network.responseCompleted" if !params.is_redirect() => {
                 self.emit_for(state, frame, "Network.loadingFinished", json!({ "requestId": id }));
             }
             "network.fetchError" => {
-                let (was_stopped, why) = (state.stopped.remove(&params.request.request), chromiums_name(&params.error_text));
+                let (was_stopped, why) =
+                    (state.stopped.remove(&params.request.request), chromiums_name(&params.error_text));
                 let canceled = why == ABORTED;
                 let why = if was_stopped { "net::ERR_BLOCKED_BY_CLIENT" } else { &why };
-                self.emit_for(state, frame, "Network.loadingFailed", json!({ "requestId": id, "errorText": why, "canceled": canceled }));
+                self.emit_for(
+                    state,
+                    frame,
+                    "Network.loadingFailed",
+                    json!({ "requestId": id, "errorText": why, "canceled": canceled }),
+                );
                 if canceled {
                     self.end_navigation(state, frame, params.navigation.as_deref());
                 }

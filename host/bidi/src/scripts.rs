@@ -126,11 +126,20 @@ impl Browser {
     }
 
     /// Returns the realm's number, unless it is of no known frame.
-    pub(crate) fn note_realm(&self, state: &mut State, id: &str, frame: &str, sandbox: Option<String>, origin: String) -> Option<i64> {
+    pub(crate) fn note_realm(
+        &self,
+        state: &mut State,
+        id: &str,
+        frame: &str,
+        sandbox: Option<String>,
+        origin: String,
+    ) -> Option<i64> {
         state.frames.get(frame)?;
         state.realm_number(id).or_else(|| {
             let number = state.next_number();
-            state.realms.insert(number, Realm { id: id.into(), frame: frame.into(), sandbox, origin, temporary: Vec::new() });
+            state
+                .realms
+                .insert(number, Realm { id: id.into(), frame: frame.into(), sandbox, origin, temporary: Vec::new() });
             self.announce_realm(state, number, None);
             Some(number)
         })
@@ -140,7 +149,8 @@ impl Browser {
     pub(crate) fn announce_realm(&self, state: &State, number: i64, only: Option<&str>) {
         let Realm { frame, sandbox, origin, .. } = &state.realms[&number];
         if only.is_none_or(|tab| sandbox.is_none() && state.frames.get(frame).is_some_and(|frame| frame.tab == tab)) {
-            let (name, about) = (sandbox.as_deref().unwrap_or_default(), json!({ "frameId": frame, "isDefault": sandbox.is_none() }));
+            let (name, about) =
+                (sandbox.as_deref().unwrap_or_default(), json!({ "frameId": frame, "isDefault": sandbox.is_none() }));
             let context = json!({ "id": number, "name": name, "origin": origin, "auxData": about });
             self.emit_for(state, frame, "Runtime.executionContextCreated", json!({ "context": context }));
         }
@@ -148,7 +158,12 @@ impl Browser {
 
     pub(crate) fn forget_realm(&self, state: &mut State, id: &str) {
         if let Some((number, realm)) = state.realm_number(id).and_then(|number| state.realms.remove_entry(&number)) {
-            self.emit_for(state, &realm.frame, "Runtime.executionContextDestroyed", json!({ "executionContextId": number }));
+            self.emit_for(
+                state,
+                &realm.frame,
+                "Runtime.executionContextDestroyed",
+                json!({ "executionContextId": number }),
+            );
         }
     }
 
@@ -186,7 +201,8 @@ impl Browser {
         call["awaitPromise"] = wish.await_promise.into();
         call["resultOwnership"] = if wish.return_by_value { "none" } else { "root" }.into();
         call["serializationOptions"] = json!({ "maxObjectDepth": 0 });
-        let Evaluation { realm, result, exception_details } = self.call_function(target.clone(), function, call).await?;
+        let Evaluation { realm, result, exception_details } =
+            self.call_function(target.clone(), function, call).await?;
         if let Some(thrown) = exception_details {
             return Ok(json!({ "result": {}, "exceptionDetails": { "exception": { "description": thrown.text } } }));
         }
@@ -194,7 +210,10 @@ impl Browser {
         let (state, frame) = (&mut *self.state(), target["context"].as_str().unwrap_or_default());
         let number = self.note_realm(state, &realm, frame, target["sandbox"].as_str().map(Into::into), String::new());
         let number = number.ok_or_else(|| Fault::new("Execution context was destroyed"))?;
-        state.realms.entry(number).and_modify(|realm| realm.temporary.extend(wish.object_group.as_ref().map(|_| handle.clone())));
+        state
+            .realms
+            .entry(number)
+            .and_modify(|realm| realm.temporary.extend(wish.object_group.as_ref().map(|_| handle.clone())));
         Ok(json!({ "result": { "objectId": format!("{number} {handle}") } }))
     }
 
@@ -235,7 +254,9 @@ impl Browser {
         if target["sandbox"] == WORLD && params.await_promise && self.state().tab(tab)?.is_agents {
             self.focus(tab).await;
             // Within the window, the address bar may have the focus.
-            function = format!("async function (...args) {{ await pillionHelper.haveFocus(); return ({function}).apply(this, args) }}");
+            function = format!(
+                "async function (...args) {{ await pillionHelper.haveFocus(); return ({function}).apply(this, args) }}"
+            );
         }
         let argument = |it: &Params| if it.object_id.is_empty() { local(&it.value) } else { split(&it.object_id).1 };
         let call = json!({ "this": this, "arguments": params.arguments.iter().map(argument).collect::<Vec<_>>() });
@@ -300,7 +321,10 @@ impl Browser {
         let mut state = self.state();
         let mut number = |node: &Remote| node.shared_id.clone().map(|id| state.node_number(&frame, id));
         let root = Remote::deserialize(&node.value["shadowRoot"]).ok().filter(|root| root.shared_id.is_some());
-        let roots: Vec<_> = root.iter().map(|root| json!({ "backendNodeId": number(root), "shadowRootType": root.value["mode"] })).collect();
+        let roots: Vec<_> = root
+            .iter()
+            .map(|root| json!({ "backendNodeId": number(root), "shadowRootType": root.value["mode"] }))
+            .collect();
         Ok(json!({ "node": { "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": roots } }))
     }
 

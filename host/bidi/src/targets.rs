@@ -61,7 +61,11 @@ impl Browser {
         let mut state = self.state();
         state.is_discovering = true;
         for id in state.tabs.keys() {
-            self.emit(None, "Target.targetCreated", info(id, state.frames.get(id).map_or("", |top| &top.url), "", None));
+            self.emit(
+                None,
+                "Target.targetCreated",
+                info(id, state.frames.get(id).map_or("", |top| &top.url), "", None),
+            );
         }
         done()
     }
@@ -112,7 +116,8 @@ impl Browser {
 
     pub(crate) async fn open_tab(&self) -> Answer {
         let _turn = self.opening.lock().await;
-        let opened = self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
+        let opened =
+            self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
         let late = |_| Fault::unsupported("This browser opens no second tab over BiDi. Go on in the first one.");
         Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
     }

@@ -1,7 +1,7 @@
 // In a browser with no window, the person works on a picture of the page. It shows a select's list and a date picker,
 // but the browser gives a click there to whatever lies beneath them.
 
-const LIST_IN_PAGE = `select:not([multiple], [size]):is(:hover, :focus-within), ::picker(select) {
+const LIST_IN_PAGE = `select:not([multiple], [size]):is(:hover, :focus-within, :open), ::picker(select) {
   appearance: base-select !important;
 }`;
 
@@ -41,5 +41,9 @@ function startPickers(listen) {
     if (!sheet.cssRules.length) sheet.replaceSync(LIST_IN_PAGE);
   });
   listen("change", () => sheet.replaceSync(""));
-  listen("focusin", ({ target }) => target instanceof Element && !target.closest("select") && !target.shadowRoot && sheet.replaceSync(""));
+  listen(
+    "focusin",
+    ({ target }) =>
+      target instanceof Element && !target.closest("select") && !target.shadowRoot && sheet.replaceSync(""),
+  );
 }

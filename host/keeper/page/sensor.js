@@ -52,7 +52,8 @@ function startSensor(report, listen, agentTwist) {
   }
 
   /** Any press may be on "Show password". */
-  const notePasswords = () => document.querySelectorAll("input[type=password]").forEach((field) => knownSecrets.add(field));
+  const notePasswords = () =>
+    document.querySelectorAll("input[type=password]").forEach((field) => knownSecrets.add(field));
 
   listen("pointerdown", (event) => {
     if (!event.isTrusted) return;

@@ -130,7 +130,13 @@ function privateClipboard(type, text) {
   if (text) clipboardData.setData("text/plain", text);
   // Firefox makes the event's clipboard itself, from these.
   const content = text ? { dataType: "text/plain", data: text } : {};
-  const event = new ClipboardEvent(type, { clipboardData, ...content, bubbles: true, cancelable: true, composed: true });
+  const event = new ClipboardEvent(type, {
+    clipboardData,
+    ...content,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
   focusedElement()?.dispatchEvent(event);
   return event.defaultPrevented ? (event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "") : null;
 }

@@ -153,7 +153,9 @@ pub fn failed(why: &str) -> Error {
     let next = match why.trim_start_matches("net::ERR_") {
         "CONNECTION_REFUSED" => "Nothing listens at that address. Check the port, and that the server is running.",
         "NAME_NOT_RESOLVED" => "The host name is unknown. Check its spelling and the network.",
-        "INVALID_AUTH_CREDENTIALS" => "The site wants a name and password. The user can give them in this tab, or in the console's address box as name:password@host.",
+        "INVALID_AUTH_CREDENTIALS" => {
+            "The site wants a name and password. The user can give them in this tab, or in the console's address box as name:password@host."
+        }
         "UNSAFE_PORT" => "The browser refuses that port. Serve the page on another.",
         "HTTP_RESPONSE_CODE_FAILURE" => "The server answered with an error and no page. Check the URL.",
         "ABORTED" => "The answer was not a page, or another navigation replaced this one. Read the page.",

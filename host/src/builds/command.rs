@@ -32,7 +32,10 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
     let build = list::find(home, &build).map_err(usage)?;
     let Build { id, browser, version, .. } = &build;
     let (Some(archive), Some(executable)) = (&build.archive, build.installed_at(home)) else {
-        bail!("The build {id} lists no archive. Install {browser} {version} by other means, or give it one in {}.", home.builds().display());
+        bail!(
+            "The build {id} lists no archive. Install {browser} {version} by other means, or give it one in {}.",
+            home.builds().display()
+        );
     };
     private_dir(&home.browsers())?;
     let _turn = lock_for_change(&home.browsers())?;
@@ -50,14 +53,20 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
 /// Nothing takes the build's place until it has been verified.
 async fn install(home: &Home, build: &Build, archive: &Archive) -> anyhow::Result<()> {
     const SCRATCH: &str = ".download-";
-    for left in std::fs::read_dir(home.browsers())?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(SCRATCH)) {
+    for left in
+        std::fs::read_dir(home.browsers())?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(SCRATCH))
+    {
         crate::home::remove(&left.path())?;
     }
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(home.browsers())?;
     let (file, unpacked) = (scratch.path().join("archive"), scratch.path().join("unpacked"));
     fetch::download(&archive.url, &file).await?;
     let found = checksum(&file)?;
-    ensure!(found.eq_ignore_ascii_case(&archive.sha256), "its checksum is listed as {}, but the download has {found}", archive.sha256);
+    ensure!(
+        found.eq_ignore_ascii_case(&archive.sha256),
+        "its checksum is listed as {}, but the download has {found}",
+        archive.sha256
+    );
     fetch::unpack(&file, &unpacked).await?;
     let executable = unpacked.join(&archive.executable);
     ensure!(executable.is_file(), "its archive holds no {}", archive.executable.display());

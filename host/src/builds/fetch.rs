@@ -61,9 +61,14 @@ pub async fn unpack(archive: &Path, folder: &Path) -> anyhow::Result<()> {
         return zip::ZipArchive::new(File::open(archive)?)?.extract(folder).context("its zip cannot be unpacked");
     }
     let mut tar = tokio::process::Command::new("tar");
-    let done = tar.args(["--no-same-owner", "-xf"]).arg(archive).arg("-C").arg(folder).kill_on_drop(true).output().await;
+    let done =
+        tar.args(["--no-same-owner", "-xf"]).arg(archive).arg("-C").arg(folder).kill_on_drop(true).output().await;
     let done = done.context("tar could not be run")?;
     let complaint = String::from_utf8_lossy(&done.stderr);
-    ensure!(done.status.success(), "its archive is no zip, and tar says: {}", complaint.lines().next().unwrap_or_default());
+    ensure!(
+        done.status.success(),
+        "its archive is no zip, and tar says: {}",
+        complaint.lines().next().unwrap_or_default()
+    );
     Ok(())
 }

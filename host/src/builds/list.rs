@@ -61,17 +61,27 @@ impl Build {
         let is_id = self.id.starts_with(|c: char| c.is_ascii_alphanumeric()) && self.id.chars().all(is_plain);
         let is_sum = |sum: &String| sum.len() == 64 && sum.chars().all(|c| c.is_ascii_hexdigit());
         let stays_inside = |path: &Path| {
-            path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+            path.file_name().is_some()
+                && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         };
         let archive = self.archive.as_ref();
         let checks = [
-            (is_id && self.id.len() <= MAX_ID_CHARS, format!("an id of up to {MAX_ID_CHARS} letters, digits and . - _ +")),
+            (
+                is_id && self.id.len() <= MAX_ID_CHARS,
+                format!("an id of up to {MAX_ID_CHARS} letters, digits and . - _ +"),
+            ),
             (BrowserChoice::named(&self.browser).is_some(), format!("a browser of {}", BrowserChoice::NAMES)),
             (self.version.split_whitespace().count() == 1, "a version of one word, such as 153.9.0esr".into()),
-            (archive.map(|it| &it.sha256).into_iter().chain(&self.executable_sha256).all(is_sum), "checksums of 64 hex digits".into()),
+            (
+                archive.map(|it| &it.sha256).into_iter().chain(&self.executable_sha256).all(is_sum),
+                "checksums of 64 hex digits".into(),
+            ),
             (archive.is_none_or(|it| stays_inside(&it.executable)), "an executable inside its archive".into()),
         ];
-        checks.into_iter().find(|(holds, _)| !holds).map(|(_, need)| format!("has a build {} that needs {need}", brief(&self.id)))
+        checks
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map(|(_, need)| format!("has a build {} that needs {need}", brief(&self.id)))
     }
 }
 
@@ -82,8 +92,10 @@ fn parse(text: &str) -> Result<Vec<Build>, String> {
         return Err("is from a newer pillion".into());
     }
     let List { builds, .. } = serde_json::from_str(text).map_err(misread)?;
-    let is_repeat = |(at, build): &(usize, &Build)| builds[..*at].iter().any(|other| other.id.eq_ignore_ascii_case(&build.id));
-    let repeat = builds.iter().enumerate().find(is_repeat).map(|(_, build)| format!("lists {} twice", brief(&build.id)));
+    let is_repeat =
+        |(at, build): &(usize, &Build)| builds[..*at].iter().any(|other| other.id.eq_ignore_ascii_case(&build.id));
+    let repeat =
+        builds.iter().enumerate().find(is_repeat).map(|(_, build)| format!("lists {} twice", brief(&build.id)));
     builds.iter().find_map(Build::fault).or(repeat).map_or(Ok(builds), Err)
 }
 

@@ -71,8 +71,11 @@ impl Build {
             }
         }
         let said = version_of(executable).await.map_err(unreadable)?;
-        let is_it = said.split_whitespace().any(|word| word == version.trim()) && Firefox::at(executable) == Firefox::named(browser);
-        is_it.then_some(()).ok_or_else(|| format!("The build {id} is {browser} {version}, but {path} says {}.", brief(&said)))
+        let is_it = said.split_whitespace().any(|word| word == version.trim())
+            && Firefox::at(executable) == Firefox::named(browser);
+        is_it
+            .then_some(())
+            .ok_or_else(|| format!("The build {id} is {browser} {version}, but {path} says {}.", brief(&said)))
     }
 }
 
@@ -90,14 +93,20 @@ impl Pin {
                      and in the settings.",
                     build.id,
                     build.browser,
-                    choice.chromium().map(|it| it.to_string()).or(choice.firefox().map(|it| it.to_string())).unwrap_or_default(),
+                    choice
+                        .chromium()
+                        .map(|it| it.to_string())
+                        .or(choice.firefox().map(|it| it.to_string()))
+                        .unwrap_or_default(),
                 )));
             }
             (_, path @ BrowserChoice::Path(_), _) => launch::executable(path)?,
             (_, _, Some(installed)) if installed.is_file() => installed,
             (_, _, Some(_)) => {
                 let id = &build.id;
-                return Err(unavailable(format!("The build {id} is not installed. The user should run `pillion browser install {id}`.")));
+                return Err(unavailable(format!(
+                    "The build {id} is not installed. The user should run `pillion browser install {id}`."
+                )));
             }
             (_, _, None) => launch::executable(&own)?,
         };
@@ -112,7 +121,9 @@ impl Pin {
     async fn verify(&self) -> Result<()> {
         let (Some(build), BrowserChoice::Path(executable)) = (&self.build, &self.choice) else { return Ok(()) };
         build.verify(executable).await.map_err(|why| {
-            unavailable(format!("{why} It was not started. The user should put that build back, or change the setting browser_build."))
+            unavailable(format!(
+                "{why} It was not started. The user should put that build back, or change the setting browser_build."
+            ))
         })
     }
 

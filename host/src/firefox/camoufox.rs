@@ -38,8 +38,10 @@ pub fn find() -> Option<PathBuf> {
 /// No error quotes the file.
 fn read(file: &Path) -> Result<Map<String, Value>> {
     let wrong = |why: String| {
-        Code::BrowserUnavailable
-            .because(format!("The setting camoufox_config names {}, which {why}. The user should correct it.", file.display()))
+        Code::BrowserUnavailable.because(format!(
+            "The setting camoufox_config names {}, which {why}. The user should correct it.",
+            file.display()
+        ))
     };
     let text = crate::settings::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
     match serde_json::from_str(&text) {

@@ -52,7 +52,9 @@ pub fn command(kind: Firefox, profile: &Profile, settings: &Settings, headless: 
     let mut shell = Command::new("/bin/sh");
     shell.args(["-c", SCRIPT]).arg(&profile.executable);
     let mut command = on_profile(shell, kind, profile, settings)?;
-    command.args(["--remote-debugging-port", "0", "--width", "1280", "--height", "900"]).args(headless.then_some("--headless"));
+    command
+        .args(["--remote-debugging-port", "0", "--width", "1280", "--height", "900"])
+        .args(headless.then_some("--headless"));
     // Its own idea of a blank page takes no scripts.
     command.arg("about:blank");
     command.env("MOZ_HEADLESS_WIDTH", "1280").env("MOZ_HEADLESS_HEIGHT", "900").stdin(Stdio::piped());

@@ -72,7 +72,8 @@ fn set_preferences(profile: &Path, preferences: &[(String, Value)]) -> anyhow::R
     let was_ours = |line: &str| last.lines().any(|ours| ours.split(',').next() == line.split(',').next());
     let kept: String = saved.lines().filter(|line| !was_ours(line)).flat_map(|line| [line, "\n"]).collect();
     replace_file(&profile.join("prefs.js"), kept.as_bytes())?;
-    let lines: String = preferences.iter().map(|(name, value)| format!("user_pref({}, {value});\n", json!(name))).collect();
+    let lines: String =
+        preferences.iter().map(|(name, value)| format!("user_pref({}, {value});\n", json!(name))).collect();
     replace_file(&profile.join("user.js"), lines.as_bytes())
 }
 

@@ -178,7 +178,8 @@ pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
     if purge {
         crate::secrets::purge(home).await?;
         [home.config(), home.logs(), home.slots(), home.proxy_token(), home.builds(), home.browsers()]
-.into_iter().chain([home.config(), home.browsers()].map(|path| lock_beside(&path)))
+            .into_iter()
+            .chain([home.config(), home.browsers()].map(|path| lock_beside(&path)))
             .try_for_each(|path| remove(&path))?;
         println!("Deleted the settings, secrets, logs and slots.");
     }

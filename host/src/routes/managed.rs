@@ -9,16 +9,16 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 
 use super::{Place, Route};
+use crate::browsers::Os;
 use crate::builds::Pin;
 use crate::firefox::{self, Firefox};
 use crate::home::Home;
-use crate::browsers::Os;
-use crate::slots::launch::Process;
-use pillion_cdp::pipe::Pipe;
 use crate::settings::{BrowserChoice, Display, Settings};
 use crate::slots::display::{Screen, Xvfb};
+use crate::slots::launch::Process;
 use crate::slots::profile::Profile;
 use crate::slots::{Pick, Slot, launch};
+use pillion_cdp::pipe::Pipe;
 
 /// Twenty browsers that start at once on a small machine take this long.
 const START_PATIENCE: Duration = Duration::from_secs(40);
@@ -67,7 +67,11 @@ fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
 }
 
 /// Chromium has its pipe at once. Firefox must be waited for.
-fn start(Berth { screen, profile, .. }: &Berth, settings: &Settings, xvfb: Option<&Xvfb>) -> Result<(Process, Option<Pipe>)> {
+fn start(
+    Berth { screen, profile, .. }: &Berth,
+    settings: &Settings,
+    xvfb: Option<&Xvfb>,
+) -> Result<(Process, Option<Pipe>)> {
     let headless = *screen == Screen::Headless;
     if let Some(kind) = profile.firefox() {
         let mut command = firefox::launch::command(kind, profile, settings, headless)?;
@@ -199,7 +203,8 @@ impl Tenancy {
                 tenancy.end();
             }
             let last_words = process.finish(served.was_welcomed()).await;
-            let (family, setting) = if is_chromium { ("Chromium", "browser_args") } else { ("Firefox", "firefox_prefs") };
+            let (family, setting) =
+                if is_chromium { ("Chromium", "browser_args") } else { ("Firefox", "firefox_prefs") };
             if let Some(xvfb) = xvfb {
                 xvfb.finish().await;
             }

@@ -57,8 +57,10 @@ impl Wish {
             }
         };
         match via {
-            Via::Extension | Via::Attach if matches!(self.browser, Some(BrowserChoice::Firefox(_))) => Err(Code::Unsupported
-                .because("pillion cannot join the user's own Firefox. Use via \"managed\", for one in a slot.")),
+            Via::Extension | Via::Attach if matches!(self.browser, Some(BrowserChoice::Firefox(_))) => {
+                Err(Code::Unsupported
+                    .because("pillion cannot join the user's own Firefox. Use via \"managed\", for one in a slot."))
+            }
             Via::Managed => Ok(via),
             _ => crate::builds::check_unpinned(settings).map(|()| via),
         }

@@ -210,8 +210,7 @@ impl Settings {
             display: values.choice("display"),
             slots: values.number("slots"),
             slot_profile: values.choice("slot_profile"),
-            source_profile: values.filled("source_profile")
-                .map(|it| expand_tilde(it.as_ref())),
+            source_profile: values.filled("source_profile").map(|it| expand_tilde(it.as_ref())),
             remote_url: values.text("remote_url").into(),
             limits: Limits {
                 action: duration("action_timeout_ms"),

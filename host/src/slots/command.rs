@@ -16,8 +16,8 @@ use super::display::Screen;
 use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
 use crate::builds::Pin;
-use crate::firefox;
 use crate::cli::{Usage, plainly};
+use crate::firefox;
 use crate::home::Home;
 use crate::settings::{Display, Settings};
 

@@ -179,7 +179,8 @@ impl Slot {
                 "Take another, or leave slot out to take a free one."
             }
             Pick::First { persistent, firefox } => {
-                let is_foreign = |folder: &Folder| folder.is_for_firefox().zip(firefox).is_some_and(|(its, ours)| its != ours);
+                let is_foreign =
+                    |folder: &Folder| folder.is_for_firefox().zip(firefox).is_some_and(|(its, ours)| its != ours);
                 folders.sort_by_cached_key(|folder| (is_foreign(folder), folder.is_persistent() != persistent));
                 "Wait for one to end. The user can also free one with `pillion slots release N`, or raise the setting slots."
             }

@@ -90,7 +90,10 @@ impl Profile {
             }
             let has_source = settings.slot_profile == SlotProfile::Auto && settings.source_profile.is_some();
             let warning = "This Firefox is signed in nowhere. The user can sign in once with `pillion slots open N`.";
-            return Ok(Self { warning: has_source.then(|| warning.into()), ..Self::empty(folder, launch::executable(choice)?)? });
+            return Ok(Self {
+                warning: has_source.then(|| warning.into()),
+                ..Self::empty(folder, launch::executable(choice)?)?
+            });
         }
         let source = match (settings.slot_profile, &settings.source_profile) {
             (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
@@ -153,7 +156,8 @@ impl Profile {
     pub async fn make_ready(&self, settings: &Settings, is_driven: bool) -> Result<()> {
         singleton::await_free(&self.path).await?;
         if self.firefox().is_some() {
-            return firefox::profile::make_ready(&self.path, settings, is_driven).map_err(|why| unusable(&self.path, why));
+            return firefox::profile::make_ready(&self.path, settings, is_driven)
+                .map_err(|why| unusable(&self.path, why));
         }
         for profile in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             forget_tabs(&profile.path());

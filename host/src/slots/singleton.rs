@@ -23,7 +23,8 @@ pub fn owner(user_data: &Path) -> Option<u32> {
 /// Whether a browser that no longer answers is still on its way out, or Firefox, whose lock is a link to `<ip>:+<pid>`, is there.
 fn is_leaving(user_data: &Path) -> bool {
     let lock = [FILES[0], "lock"].iter().find_map(|name| std::fs::read_link(user_data.join(name)).ok());
-    let arguments = lock.as_ref().and_then(|target| command_line(target.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?));
+    let arguments =
+        lock.as_ref().and_then(|target| command_line(target.to_str()?.rsplit(['-', '+']).next()?.parse().ok()?));
     arguments.is_some_and(|arguments| arguments.contains(&*user_data.to_string_lossy()))
 }
 

@@ -91,9 +91,9 @@ impl Turn<'_> {
         while let Some((frame, outer)) = waiting.pop() {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
             let found = if is_loading { None } else { patiently(&frame, self.scan_frame(&frame)).await? };
-            let Some(mut found) =
-                found.filter(|found| outer.is_none() || !ERROR_PAGES.iter().any(|page| found.summary.maker.starts_with(page)))
-            else {
+            let Some(mut found) = found.filter(|found| {
+                outer.is_none() || !ERROR_PAGES.iter().any(|page| found.summary.maker.starts_with(page))
+            }) else {
                 if outer.is_none() {
                     self.pause(RETRY).await?;
                     waiting.push((frame, None));

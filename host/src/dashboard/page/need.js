@@ -48,7 +48,9 @@ export function drawNeed(element, seat, open) {
     const press = () => {
       if (made.ariaDisabled) return;
       // The button is about to go.
-      /** @type {HTMLElement | null | undefined} */ (element.parentElement?.querySelector(".name, #detail-title"))?.focus({ preventScroll: true });
+      /** @type {HTMLElement | null | undefined} */ (
+        element.parentElement?.querySelector(".name, #detail-title")
+      )?.focus({ preventScroll: true });
       control(seat, name, { question: question?.id });
     };
     const made = button(label, press, `answer ${className}`);

@@ -112,7 +112,8 @@ class Drive {
 /** @type {Drive | undefined} */
 let drive;
 
-const focusDialog = () => /** @type {HTMLElement} */ (byId("dialog").querySelector("input:not([hidden]), button")).focus();
+const focusDialog = () =>
+  /** @type {HTMLElement} */ (byId("dialog").querySelector("input:not([hidden]), button")).focus();
 
 /**
  * @param {Seat | undefined} seat None ends the driving.

@@ -2,17 +2,22 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { sink } from "./support/attempts.js";
-import { startGeckodriver } from "./support/remote.js";
-import { Site } from "./support/site.js";
-import { childrenOf, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { sink } from "../support/attempts.js";
+import { startGeckodriver } from "../support/remote.js";
+import { Site } from "../support/site.js";
+import { childrenOf, until, World } from "../support/world.js";
 
 test("on geckodriver a session is made, obeys the origin rules, and is deleted", async (t) => {
   const world = World.of(t);
   const [site, driver] = [await Site.start(world), await startGeckodriver(world)];
-  const [evil, inner] = [sink(site), site.page(`<input aria-label="Name" oninput="window.typed = value">`, { host: "b.test" })];
-  const page = site.page(`<iframe src="${inner.url}"></iframe><button onclick="saw.push(navigator.userAgent); window.open('${evil.url}')">Go</button>`);
+  const [evil, inner] = [
+    sink(site),
+    site.page(`<input aria-label="Name" oninput="window.typed = value">`, { host: "b.test" }),
+  ];
+  const page = site.page(
+    `<iframe src="${inner.url}"></iframe><button onclick="saw.push(navigator.userAgent); window.open('${evil.url}')">Go</button>`,
+  );
   const env = { PILLION_VIA: "remote", PILLION_REMOTE_URL: driver.url, PILLION_BLOCKED_ORIGINS: "http://evil.test" };
   // With no browser named, it asks for Firefox once Chrome has been refused.
   for (const browser of ["firefox", ""]) {
@@ -20,7 +25,10 @@ test("on geckodriver a session is made, obeys the origin rules, and is deleted",
     await agent.open(page);
     await agent.do("type", { target: "label=Name", text: "Zoë" });
     await agent.attempt("click", { target: 'button "Go"' });
-    assert.deepEqual([/Firefox/.test(await page.saw()), await inner.ask("typed"), evil.reached()], [true, "Zoë", false]);
+    assert.deepEqual(
+      [/Firefox/.test(await page.saw()), await inner.ask("typed"), evil.reached()],
+      [true, "Zoë", false],
+    );
     await agent.do("disconnect");
     await until(() => !childrenOf(driver.process.pid).length, "the session to end");
   }
