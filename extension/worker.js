@@ -1,8 +1,16 @@
 // Loads the worker's WASM. Listeners must be added in this first synchronous run, or the event that woke the worker is
 // lost, so each one holds its events until Rust is ready.
+import { BUILD } from "./build.js";
 import init, { on_browser_event, start_worker } from "./pillion.js";
 
-const ready = init().then(start_worker);
+/** The browser keeps these scripts from when it loaded the extension, but reads the WASM from disk at each start. */
+const isOutdated = async () => !(await (await fetch("build.js", { cache: "no-store" })).text()).includes(BUILD);
+
+const ready = init().then(
+  () => start_worker(isOutdated),
+  // A newer pillion's WASM may not fit them.
+  async (error) => ((await isOutdated()) ? chrome.runtime.reload() : Promise.reject(error)),
+);
 
 const events = {
   "alarms.onAlarm": chrome.alarms.onAlarm,

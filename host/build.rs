@@ -25,7 +25,9 @@ fn build() -> Result<()> {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
 
-    println!("cargo::rustc-env=PILLION_COMMIT={}", commit(&root).unwrap_or("unknown".into()));
+    let now = std::time::UNIX_EPOCH.elapsed()?.as_secs().to_string();
+    let (commit, time) = commit(&root).unwrap_or(("unknown".into(), env::var("SOURCE_DATE_EPOCH").unwrap_or(now)));
+    println!("cargo::rustc-env=PILLION_COMMIT={commit}\ncargo::rustc-env=PILLION_BUILD_TIME={time}");
 
     let generated = out.join("generated");
     wasm_bindgen_cli_support::Bindgen::new()
@@ -50,8 +52,8 @@ fn build() -> Result<()> {
     Ok(fs::write(out.join("extension.rs"), table + "]")?)
 }
 
-/// That of our own checkout, and not of a repository around an unpacked copy.
-fn commit(root: &Path) -> Option<String> {
+/// Its name and its time, in our own checkout and not in a repository around an unpacked copy.
+fn commit(root: &Path) -> Option<(String, String)> {
     let git = |args: &[&str]| {
         let answer = Command::new("git").current_dir(root).args(args).output().ok().filter(|it| it.status.success())?;
         Some(String::from_utf8(answer.stdout).ok()?.trim().to_owned())
@@ -61,7 +63,7 @@ fn commit(root: &Path) -> Option<String> {
     if moves.exists() {
         println!("cargo::rerun-if-changed={}", moves.display());
     }
-    git(&["rev-parse", "HEAD"])
+    git(&["rev-parse", "HEAD"]).zip(git(&["log", "-1", "--no-show-signature", "--format=%ct"]))
 }
 
 fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
@@ -72,6 +74,9 @@ fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
     // A folder of its own, since the outer build holds the lock on its own. All profiles share it.
     // OUT_DIR is <target>/<profile>/build/<package>/out.
     let outer = out.ancestors().nth(4).unwrap_or(out);
+    // A build for another system has its own folder in between.
+    let outer =
+        outer.parent().filter(|_| env::var("TARGET").is_ok_and(|target| outer.ends_with(target))).unwrap_or(outer);
     let target_dir = outer.join("extension");
     let mut cargo = Command::new(env::var("CARGO")?);
     cargo.current_dir(root).args([

@@ -92,6 +92,8 @@ test("an old and a new server run side by side, and each says which it is withou
     client_id: "mine",
     focus_defaults: { activate_tab: false, raise_window: false },
     connections: [],
+    browser_build: null,
+    display: "auto",
     reload_required: false,
     should_reload: false,
     reload: { action: "none", process_action: "none", mismatches: [] },

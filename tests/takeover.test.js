@@ -243,7 +243,8 @@ for (const route of HEADED_ROUTES) {
       await resume(third);
       await desktop.key("alt+Left");
       await becomes("PAUSED");
-      await desktop.viewportOf(second);
+      // Firefox drops keys for the address bar until the page is back.
+      if (route === "firefox") await desktop.viewportOf(second);
 
       // Where the person went while they drove is not in the agent's history.
       const errand = site.page("Errand");

@@ -32,6 +32,9 @@ pub struct Decision {
 pub struct Action<'a> {
     pub tool: &'a str,
     pub mode: &'static str,
+    /// The agent's own, from the compact call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     /// The gravest of the action's steps. An action that found no element has none.
     #[serde(flatten)]
     pub decision: Option<Decision>,

@@ -1,12 +1,12 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
-use crate::browsers::Browser;
 use crate::home::Home;
-use crate::{batch, builds, dashboard, demo, hook, install, mcp, proxy, secrets, settings, slots, stage};
+use crate::{batch, builds, dashboard, demo, doctor, hook, install, mcp, proxy, secrets, settings, slots, stage};
 
 /// A mistake in the command or in a file that it names. The exit status is then 2.
 #[derive(Debug, thiserror::Error)]
@@ -22,52 +22,72 @@ pub fn for_the_user(message: &str) -> String {
     message.replace("The user should", "You should").replace("The user can", "You can")
 }
 
+/// Without a terminal the answer is no.
+pub fn ask_yes_or_no(question: &str) -> bool {
+    if !(stdin().is_terminal() && stderr().is_terminal()) {
+        return false;
+    }
+    eprint!("{question} [y/N] ");
+    let mut answer = String::new();
+    stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+}
+
+macro_rules! examples {
+    ($($line:literal),+) => { concat!("Examples:", $("\n  ", $line),+) };
+}
+
 /// Lets an AI agent work in your own logged-in browser while you stay in charge.
 ///
 /// With no command, pillion is an MCP server on stdin and stdout. Start with `pillion install`.
 #[derive(Parser)]
-#[command(version)]
+#[command(version, args_conflicts_with_subcommands = true)]
+#[command(after_help = examples!("pillion demo", "pillion install --client claude-code", "pillion doctor"))]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    #[command(flatten)]
+    serving: mcp::Options,
 }
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve MCP on stdin and stdout (the default)
-    Mcp,
+    /// Serve MCP (the default)
+    #[command(after_help = examples!(
+        "pillion mcp --tools compact",
+        "pillion mcp --tools navigate,read_page,screenshot",
+        "pillion mcp --http 8791"
+    ))]
+    Mcp(mcp::Options),
     /// Unpack the extension and register pillion with your browsers
-    Install {
-        /// Register with this browser only, even if it is not found
-        #[arg(long, value_name = "NAME", ignore_case = true)]
-        browser: Option<Browser>,
-        /// Register with the browser that you start with this --user-data-dir
-        #[arg(long, value_name = "DIR")]
-        user_data_dir: Option<PathBuf>,
-        /// Let slots copy this profile's logins, without asking
-        #[arg(long)]
-        copy_logins: bool,
-        /// Print what was done as JSON
+    #[command(after_help = examples!("pillion install", "pillion install --browser brave --client cursor,codex"))]
+    Install(install::Options),
+    /// Undo `install`
+    #[command(after_help = examples!("pillion uninstall --purge"))]
+    Uninstall(install::Removal),
+    /// Check each link from the settings to your MCP client, and name the command that mends the first broken one
+    #[command(after_help = examples!("pillion doctor --json"))]
+    Doctor {
+        /// Print the findings as JSON
         #[arg(long)]
         json: bool,
     },
-    /// Undo `install`
-    Uninstall {
-        /// Delete the settings, secrets, logs and slots too
-        #[arg(long)]
-        purge: bool,
-    },
     /// Show each setting and where its value comes from, or change one
+    #[command(after_help = examples!("pillion config set mode auto", "pillion config set upload_dirs ~/Documents"))]
     Config {
         #[command(subcommand)]
         change: Option<settings::Change>,
     },
     /// Store secrets that an agent can fill in and never sees
+    #[command(after_help = examples!("pillion secret set shop --origin https://shop.example.com", "pillion secret list"))]
     Secret {
         #[command(subcommand)]
         change: secrets::Change,
     },
+    /// Make, list or revoke the tokens of clients that connect over HTTP
+    #[command(after_help = examples!("pillion token cursor", "pillion token cursor --remove"))]
+    Token(mcp::tokens::Options),
     /// List the slots, or open, release or reset one
+    #[command(after_help = examples!("pillion slots", "pillion slots open 0"))]
     Slots {
         /// Print the list as JSON
         #[arg(long)]
@@ -76,49 +96,67 @@ enum Command {
         change: Option<slots::Change>,
     },
     /// List the builds that browser_build can pin, or install one
+    #[command(after_help = examples!("pillion browser list"))]
     Browser {
         #[command(subcommand)]
         change: Option<builds::Change>,
     },
     /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
+    #[command(after_help = examples!("pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
     Batch(batch::Options),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
+    #[command(after_help = examples!("pillion proxy", "pillion proxy --slot 0"))]
     Proxy(proxy::Options),
     /// Serve the console: a local web page to watch all agents, approve, and take over a headless slot
+    #[command(after_help = examples!("pillion dashboard --port 0"))]
     Dashboard {
         /// 0 picks a free one
         #[arg(long, default_value_t = 8790)]
         port: u16,
     },
     /// Bring a page to the front of your browser, once no other holds the stage
+    #[command(after_help = examples!("pillion show http://localhost:3000"))]
     Show { url: String },
     /// Hooks for Claude Code
+    #[command(after_help = examples!("pillion hook focus-guard < event.json"))]
     Hook {
         #[command(subcommand)]
         hook: hook::Hook,
     },
+    /// Print the completions for a shell
+    #[command(after_help = examples!("source <(pillion completions bash)"))]
+    Completions { shell: Shell },
     /// Watch a scripted agent work in a scratch browser. Needs no model and no network
+    #[command(after_help = examples!("PILLION_DISPLAY=headless pillion demo"))]
     Demo,
 }
 
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
-        match self.command.unwrap_or(Command::Mcp) {
-            Command::Mcp => mcp::serve(Home::find()?).await,
-            Command::Install { browser, user_data_dir, copy_logins, json } => {
-                install::install(&Home::find()?, browser, user_data_dir, copy_logins, json)
-            }
-            Command::Uninstall { purge } => install::uninstall(&Home::find()?, purge).await,
+        let upgraded_home = || Home::find().inspect(install::upgrade);
+        match self.command.unwrap_or(Command::Mcp(self.serving)) {
+            Command::Mcp(options) => mcp::serve(upgraded_home()?, options).await,
+            Command::Install(options) => install::install(&Home::find()?, options),
+            Command::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
+            Command::Doctor { json } => doctor::run(&upgraded_home()?, json).await,
             Command::Secret { change } => secrets::command(&Home::find()?, change).await,
+            Command::Token(options) => mcp::tokens::command(&Home::find()?, options),
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             Command::Browser { change } => builds::command(&Home::find()?, change).await,
             Command::Batch(options) => batch::run(Home::find()?, options).await,
-            Command::Proxy(options) => proxy::run(Home::find()?, options).await,
+            Command::Proxy(options) => proxy::run(upgraded_home()?, options).await,
             Command::Dashboard { port } => dashboard::run(Home::find()?, port).await,
-            Command::Show { url } => stage::show(Home::find()?, &url).await,
+            Command::Show { url } => stage::show(upgraded_home()?, &url).await,
             Command::Hook { hook } => {
                 hook::run(hook);
+                Ok(())
+            }
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "pillion", &mut script);
+                // A reader such as `head` may stop listening, which is no failure.
+                _ = stdout().write_all(&script);
                 Ok(())
             }
             Command::Demo => demo::run().await,

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use anyhow::Context;
 
+const USUAL: &str = ".pillion";
 const HOST_FOLDER: &str = "host";
 
 #[derive(Debug, Clone)]
@@ -19,7 +20,7 @@ impl Home {
     /// `PILLION_HOME`, else `~/.pillion`. It does not follow `XDG_*`, which some MCP clients strip.
     pub fn find() -> anyhow::Result<Self> {
         let Some(named) = env::var_os("PILLION_HOME").filter(|path| !path.is_empty()) else {
-            return Ok(Self(user_home()?.join(".pillion")));
+            return Ok(Self(user_home()?.join(USUAL)));
         };
         Ok(Self(std::path::absolute(expand_tilde(Path::new(&named)))?))
     }
@@ -37,6 +38,11 @@ impl Home {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    /// Whether it is the one that a server finds with no `PILLION_HOME`.
+    pub fn is_usual(&self) -> bool {
+        user_home().is_ok_and(|user| user.join(USUAL) == self.0)
     }
 
     pub fn config(&self) -> PathBuf {
@@ -83,6 +89,11 @@ impl Home {
 
     pub fn proxy_token(&self) -> PathBuf {
         self.0.join("proxy.json")
+    }
+
+    /// Those of the clients of MCP over HTTP.
+    pub fn tokens(&self) -> PathBuf {
+        self.0.join("tokens.json")
     }
 
     /// The user's own list of accepted builds.

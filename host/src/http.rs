@@ -1,4 +1,4 @@
-//! What the proxy and the console share as servers on the loopback.
+//! What the servers on the loopback share: the proxy, the console and MCP over HTTP.
 
 use std::net::Ipv4Addr;
 
@@ -53,9 +53,9 @@ impl IntoResponse for Failure {
 pub async fn bind(port: u16) -> anyhow::Result<TcpListener> {
     match TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await {
         Err(why) if why.kind() == std::io::ErrorKind::AddrInUse => {
-            bail!("Port {port} is taken by another program, which was left alone. End that, or give another --port.")
+            bail!("Port {port} is taken by another program, which was left alone. End that, or give another port.")
         }
-        Err(why) => bail!("Port {port} cannot be opened: {why}. Give another --port."),
+        Err(why) => bail!("Port {port} cannot be opened: {why}. Give another port."),
         Ok(listener) => Ok(listener),
     }
 }
@@ -64,6 +64,16 @@ pub fn new_token() -> anyhow::Result<String> {
     let mut bytes = [0; TOKEN_CHARS / 2];
     getrandom::fill(&mut bytes).map_err(|why| anyhow::anyhow!("The system gave no random bytes: {why}"))?;
     Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+pub fn is_sound_token(token: &str) -> bool {
+    token.len() == TOKEN_CHARS && token.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// The token of a request, or nothing.
+pub fn bearer(headers: &HeaderMap) -> &str {
+    let given = header_text(headers, header::AUTHORIZATION).split_once(' ');
+    given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map_or("", |(_, token)| token.trim())
 }
 
 /// Digests are compared, so that the time tells nothing of the token.

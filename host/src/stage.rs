@@ -26,7 +26,7 @@ pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
     let hub = Hub::start(home, None, None).await?;
     let shown = tokio::select! {
         shown = hub.show_url(address.as_str(), Showing::default()) => shown.map_err(plainly),
-        () = crate::mcp::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
+        () = crate::signals::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
     };
     hub.close().await;
     shown.map(|()| println!("The page is in front, in a tab that is now yours."))

@@ -1,25 +1,51 @@
-// The server's memory while a page logs and fetches without pause.
-import { startRoute } from "../support/routes.js";
-import { residentMegabytes, until } from "../support/world.js";
+// Time and memory over 10,000 actions, on a page that logs, fetches and changes without pause.
+import assert from "node:assert/strict";
 
-const { agent, site, open, world } = await startRoute("slot");
-try {
-  const echo = site.route((_, response) => response.end("ok"));
-  await open(`<script>(async () => { for (let n = 0; ; n++) {
-    for (let line = 0; line < 10; line++) console.log(n, "x".repeat(1000));
-    await (await fetch("${echo.url}?" + crypto.randomUUID(), { method: "POST", body: "y".repeat(1000) })).text();
-  } })()</script>`);
-  console.log(
-    "| Requests | Console messages | The server's resident memory | ÷ at the first mark |\n|---|---|---|---|",
-  );
-  let first;
-  for (const count of [2500, 5000, 10_000]) {
-    await until(() => site.requests.length >= count, `${count} requests`, 600_000);
-    const megabytes = residentMegabytes(agent.pid);
-    console.log(
-      `| ${count} | ${count * 10} | ${megabytes.toFixed(1)} MB | ${(megabytes / (first ??= megabytes)).toFixed(2)} |`,
-    );
+import { ROUTES, startRoute } from "../support/routes.js";
+import { residentMegabytes } from "../support/world.js";
+
+const [ACTIONS, MARK] = [10_000, 2000];
+
+console.log(
+  "| Route | Actions | Requests | Median | ÷ first | Server's memory | ÷ first | Page's heap |\n" +
+    "|---".repeat(8) +
+    "|",
+);
+for (const route of ROUTES) {
+  const { agent, site, open, world } = await startRoute(route, {
+    browserArgs: ["--js-flags=--expose-gc", "--enable-precise-memory-info"],
+  });
+  try {
+    const echo = site.route((_, response) => response.end("ok"));
+    const page =
+      await open(`<button onclick="count.textContent++">Add</button><p id="count">0</p><input aria-label="Note"><ul id="feed"></ul>
+      <script>let n = 0; setInterval(() => {
+        for (let line = 0; line < 5; line++) console.log(n, "x".repeat(1000));
+        fetch("${echo.url}?n=" + n, { method: "POST", body: "y".repeat(1000) }).then((answer) => answer.text());
+        feed.prepend(Object.assign(document.createElement("li"), { textContent: "News " + n++ }));
+        feed.children[5]?.remove();
+      }, 100)</script>`);
+    const calls = [
+      ["click", { target: 'button "Add"' }],
+      ["type", { target: "label=Note", text: "Hello" }],
+      ["click", { target: 'button "Add"' }],
+      ["read_page"],
+    ];
+    let [times, first] = [[]];
+    for (let done = 1; done <= ACTIONS; done++) {
+      const start = performance.now();
+      await agent.do(...calls[done % calls.length]);
+      if (times.push(performance.now() - start) < MARK) continue;
+      const now = [times.splice(0).sort((a, b) => a - b)[MARK / 2], residentMegabytes(agent.pid)];
+      first ??= now;
+      const cells = ["ms", "MB"].map(
+        (unit, at) => `${now[at].toFixed(1)} ${unit} | ${(now[at] / first[at]).toFixed(2)}`,
+      );
+      const heap = await page.ask("gc(), performance.memory.usedJSHeapSize / 2 ** 20");
+      console.log(`| ${route} | ${done} | ${site.requests.length} | ${cells.join(" | ")} | ${heap.toFixed(1)} MB |`);
+    }
+    assert.equal(await page.ask("Number(count.textContent)"), ACTIONS / 2);
+  } finally {
+    await world.close();
   }
-} finally {
-  await world.close();
 }

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { BINARY } from "./world.js";
@@ -12,17 +13,22 @@ export class Agent {
   transcript = [];
   log = "";
 
-  /** With `elicit`, the client can put the server's questions to its user. */
-  static async start(world, { name = "Test agent", env = {}, elicit = undefined, command = [BINARY] } = {}) {
+  /** With `elicit`, the client can put the server's questions to its user. With `http`, it joins a server that runs. */
+  static async start(world, { name = "Test agent", env = {}, elicit, command = [BINARY], http } = {}) {
     const agent = new Agent();
-    const transport = new StdioClientTransport({
-      command: command[0],
-      args: command.slice(1),
-      env: { ...world.env, ...env },
-      cwd: world.dir,
-      stderr: "pipe",
-    });
-    transport.stderr.on("data", (text) => (agent.log += text));
+    const [program, ...args] = command;
+    const transport = http
+      ? new StreamableHTTPClientTransport(new URL(http.url), {
+          requestInit: { headers: { authorization: `Bearer ${http.token}` } },
+        })
+      : new StdioClientTransport({
+          command: program,
+          args,
+          env: { ...world.env, ...env },
+          cwd: world.dir,
+          stderr: "pipe",
+        });
+    transport.stderr?.on("data", (text) => (agent.log += text));
     agent.client = new Client({ name, version: "1" }, { capabilities: elicit ? { elicitation: {} } : {} });
     if (elicit) agent.client.setRequestHandler(ElicitRequestSchema, elicit);
     await agent.client.connect(transport);

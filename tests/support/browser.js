@@ -7,7 +7,10 @@ import { DevTools } from "./devtools.js";
 import { findBrowser, PLAIN, until, WITH_MOUSE } from "./world.js";
 
 export class PersonsBrowser extends DevTools {
-  static async start(world, { name = "profile", url = "about:blank", args = [], extensions = [] } = {}) {
+  static async start(
+    world,
+    { name = "profile", url = "about:blank", args = [], extensions = [], developerMode = false } = {},
+  ) {
     const browser = new PersonsBrowser();
     browser.dir = path.join(world.dir, name);
     const installed = world.pillion(["install", "--json", "--browser", "chromium", "--user-data-dir", browser.dir]);
@@ -17,7 +20,10 @@ export class PersonsBrowser extends DevTools {
 
     fs.rmSync(path.join(browser.dir, "DevToolsActivePort"), { force: true });
     if (!fs.existsSync(path.join(browser.dir, "Default"))) {
-      world.write(`${name}/Default/Preferences`, JSON.stringify({ credentials_enable_service: false }));
+      world.write(
+        `${name}/Default/Preferences`,
+        JSON.stringify({ credentials_enable_service: false, extensions: { ui: { developer_mode: developerMode } } }),
+      );
     }
     const hostsBefore = world.hosts().map((host) => host.pid);
     // The host must find its home without help from the browser's environment.

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, fence, native, pages, summons, tabs, with};
+use super::{debugger, downloads, feed, fence, native, pages, summons, tabs, upgrade, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -77,7 +77,10 @@ pub fn on_browser_event(name: &str, args: &Array) {
             feed(Input::Control { scope: Scope::Everyone, control: Control::Pause })
         }
         "runtime.onConnect" => pages::on_connect(&args.get(0).unchecked_into()),
-        "alarms.onAlarm" => native::connect(),
+        "alarms.onAlarm" => {
+            native::connect();
+            spawn_local(upgrade::reload_if_due());
+        }
         _ => {}
     }
 }

@@ -8,6 +8,7 @@ mod native;
 mod pages;
 mod summons;
 mod tabs;
+mod upgrade;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -23,6 +24,8 @@ use wasm_bindgen_futures::spawn_local;
 use crate::chrome::{self, Port, call, fire};
 
 struct Worker {
+    /// The loader's check for a newer build on disk.
+    is_outdated: Option<js_sys::Function>,
     keeper: Keeper,
     native: native::Native,
     strip: tabs::Strip,
@@ -46,6 +49,7 @@ fn config() -> Config {
 
 thread_local! {
     static WORKER: RefCell<Worker> = RefCell::new(Worker {
+        is_outdated: None,
         keeper: Keeper::new(config()),
         native: native::Native::default(),
         strip: tabs::Strip::default(),
@@ -107,7 +111,8 @@ fn store() {
 
 /// Restores the state. The loader holds back the browser's events until this is done.
 #[wasm_bindgen]
-pub async fn start_worker() {
+pub async fn start_worker(is_outdated: js_sys::Function) {
+    with(|worker| worker.is_outdated = Some(is_outdated));
     std::panic::set_hook(Box::new(|panic| {
         // Our state cannot be trusted now. A reload detaches the debugger, and clients are told that their tabs are gone.
         gloo::console::error!(panic.to_string());
@@ -126,5 +131,6 @@ pub async fn start_worker() {
     spawn_local(fence::update());
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
+    upgrade::reload_if_due().await;
     native::start().await;
 }

@@ -7,7 +7,7 @@ use pillion_wire::{ConnId, HOST_NAME, Version, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{after, feed, pages, with};
+use super::{after, feed, pages, upgrade, with};
 use crate::chrome::{self, Port, attempt, call, from_js, global};
 
 const FIRST_RETRY: Millis = 100;
@@ -105,7 +105,11 @@ fn on_frame(frame: String) {
             Ok(request) => feed(Input::Request { conn, request }),
             Err(_) => hang_up(conn),
         },
-        Ok(Some(ToExtension::Gone { conn })) => feed(Input::Gone { conn }),
+        Ok(Some(ToExtension::Gone { conn })) => {
+            feed(Input::Gone { conn });
+            // A server that cannot work with this build hangs up at once, and then waits for the next.
+            wasm_bindgen_futures::spawn_local(upgrade::reload_if_due());
+        }
         Ok(Some(ToExtension::Chunk { .. }) | None) => {}
         // Some client waits for an answer to that message. A fresh link fails its call instead.
         Err(why) => {

@@ -29,9 +29,9 @@ use self::results::Files;
 use self::worker::Worker;
 use crate::cli::for_the_user;
 use crate::home::Home;
-use crate::mcp::termination;
 use crate::session::Session;
 use crate::settings::Settings;
+use crate::signals::termination;
 
 /// The batch stops once the mode has refused this many rows, and none has got through.
 const MAX_REFUSED: usize = 3;

@@ -42,7 +42,7 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
     if !executable.is_file() || build.verify(&executable).await.is_err() {
         let outcome = tokio::select! {
             outcome = install(home, &build, archive) => outcome,
-            () = crate::mcp::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
+            () = crate::signals::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
         };
         outcome.with_context(|| format!("{id} was not installed"))?;
     }

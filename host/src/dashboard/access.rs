@@ -12,7 +12,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pillion_model::Code;
 
 use crate::cli::Usage;
-use crate::http::{Failure, header_text, is_token, names_this_machine, new_token};
+use crate::http::{Failure, bearer, header_text, is_token, names_this_machine, new_token};
 
 const VARIABLE: &str = "PILLION_DASHBOARD_TOKEN";
 const TOKEN_CHARS: RangeInclusive<usize> = 16..=512;
@@ -58,10 +58,7 @@ fn check(token: &str, request: &Request) -> Result<(), Failure> {
             .because("Requests from other sites are refused. Use the address that `pillion dashboard` prints.")
             .into());
     }
-    let given = header_text(headers, header::AUTHORIZATION).split_once(' ');
-    let has_token =
-        given.is_some_and(|(scheme, given)| scheme.eq_ignore_ascii_case("bearer") && is_token(given.trim(), token));
-    if request.uri().path().split('/').nth(1) == Some("api") && !has_token {
+    if request.uri().path().split('/').nth(1) == Some("api") && !is_token(bearer(headers), token) {
         let why = Code::Disabled
             .because("The token is missing or wrong. Send the one that `pillion dashboard` prints, as a bearer token.");
         return Err(Failure::with(StatusCode::UNAUTHORIZED, why));

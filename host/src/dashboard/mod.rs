@@ -66,6 +66,6 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     tokio::select! {
         served = axum::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
         never = roster.follow() => never,
-        () = crate::mcp::termination() => Ok(()),
+        () = crate::signals::termination() => Ok(()),
     }
 }

@@ -3,17 +3,14 @@
 mod person;
 mod site;
 
-use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
-use rmcp::model::{CallToolRequestParams, ClientCapabilities, ClientConfig, Implementation};
-use rmcp::service::RunningService;
-use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
 use self::person::Person;
 use crate::home::Home;
+use crate::mcp::client::OwnClient;
 use crate::settings::Settings;
 use crate::slots::display::Screen;
 
@@ -24,15 +21,13 @@ const THINKING: Duration = Duration::from_millis(1_500);
 const GLIDE: Duration = Duration::from_millis(1_000);
 const NOTE: &str = "The pillion seat needs to be low.";
 
-type Agent = RunningService<RoleClient, ClientConfig>;
-
 pub async fn run() -> anyhow::Result<()> {
     let settings = Settings::load(&Home::find()?)?;
     let headed = Screen::of(settings.display).map_err(|error| anyhow!(error.message))? == Screen::Headed;
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;
-    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = crate::mcp::termination() => Ok(()) };
+    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = crate::signals::termination() => Ok(()) };
     person.leave().await;
     outcome
 }
@@ -45,15 +40,13 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
         println!("Try it: click the page or press Pause to take over, then Hand back.");
     }
 
-    let mut server = tokio::process::Command::new(std::env::current_exe()?);
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PILLION_")) {
-        server.env_remove(name);
-    }
-    server.env("PILLION_HOME", home.path()).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
-    let mut server = server.spawn()?;
-    let pipes = server.stdout.take().zip(server.stdin.take()).context("The MCP server has no pipes.")?;
-    let agent =
-        ClientConfig::new(ClientCapabilities::default(), Implementation::new("Demo agent", "1")).serve(pipes).await?;
+    let agent = OwnClient::start("Demo agent", |server| {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("PILLION_")) {
+            server.env_remove(name);
+        }
+        server.env("PILLION_HOME", home.path());
+    })
+    .await?;
 
     let steps = [
         ("browser_navigate", json!({ "url": site })),
@@ -116,22 +109,16 @@ enum Ending {
 }
 
 /// Calls a tool as a well-behaved agent would: after PAUSED it waits for the person, and then tries again.
-async fn step(agent: &Agent, tool: &'static str, args: &Value, interrupted: &mut bool) -> anyhow::Result<Ending> {
+async fn step(agent: &OwnClient, tool: &'static str, args: &Value, interrupted: &mut bool) -> anyhow::Result<Ending> {
     let (mut waiting, mut asked) = (false, false);
     loop {
-        let request = match waiting {
-            true => CallToolRequestParams::new("browser_wait_for_user"),
-            false => CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default()),
-        };
-        let result = agent.call_tool(request).await?;
-        let text = result
-            .content
-            .iter()
-            .find_map(|block| block.as_text())
-            .map(|block| block.text.as_str())
-            .unwrap_or_default();
-        text.lines().for_each(|line| println!("   {line}"));
-        match text.split_once(':').filter(|_| result.is_error == Some(true)).map(|(code, _)| code) {
+        let answer = if waiting {
+            agent.call("browser_wait_for_user", &Value::Null).await
+        } else {
+            agent.call(tool, args).await
+        }?;
+        answer.text.lines().for_each(|line| println!("   {line}"));
+        match answer.error().map(|(code, _)| code) {
             None if waiting && !asked => waiting = false,
             None => return Ok(Ending::Done),
             Some("PAUSED") => (waiting, asked, *interrupted) = (true, false, true),

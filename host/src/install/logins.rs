@@ -1,23 +1,19 @@
 //! Asking whether slots may copy the person's logins.
 
-use std::io::{IsTerminal, stderr, stdin};
-
 use anyhow::bail;
 
 use super::Target;
-use crate::cli::{Usage, for_the_user};
+use crate::cli::{Usage, ask_yes_or_no, for_the_user};
 use crate::home::Home;
 use crate::settings::{Settings, set_source_profile};
 use crate::slots::source::Source;
 
 fn agrees(target: &Target) -> bool {
-    eprint!(
+    ask_yes_or_no(&format!(
         "Slots are separate browsers, for several agents at once and for batches. May they start with a copy of your \
-         logins in {}?\nSaved passwords and cards are never copied. [y/N] ",
+         logins in {}?\nSaved passwords and cards are never copied.",
         target.user_data.display()
-    );
-    let mut answer = String::new();
-    stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
+    ))
 }
 
 /// The profile to copy from now on, if any. `told` is a yes from the command line.
@@ -27,9 +23,7 @@ pub fn choose(home: &Home, targets: &[Target], told: bool, may_ask: bool) -> any
     match (told, targets, &used[..]) {
         (true, [only], _) | (true, _, &[only]) => Ok(Some(only.clone())),
         (true, ..) => bail!(Usage("Say whose logins to copy, with --browser NAME. Nothing was installed.".into())),
-        _ if may_ask && stdin().is_terminal() && stderr().is_terminal() && is_open() => {
-            Ok(used.into_iter().find(|target| agrees(target)).cloned())
-        }
+        _ if may_ask && is_open() => Ok(used.into_iter().find(|target| agrees(target)).cloned()),
         _ => Ok(None),
     }
 }

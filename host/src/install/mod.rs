@@ -1,26 +1,56 @@
-//! `pillion install` and `pillion uninstall`.
+//! `pillion install`, and what keeps an installation up to date or removes it.
 
-mod bundle;
+mod advice;
+pub mod bundle;
+mod clients;
+mod entry;
 mod logins;
 mod record;
 mod registry;
+mod uninstall;
+mod upgrade;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use pillion_wire::HOST_NAME;
 use serde::Serialize;
 
+pub use self::advice::shell_word;
 pub use self::bundle::EXTENSION_ID;
+pub use self::clients::Client;
+use self::entry::Entry;
 pub use self::record::{Record, Target};
+pub use self::uninstall::{Removal, uninstall};
+pub use self::upgrade::{Age, upgrade};
 use crate::browsers::{Browser, HostPlace, Machine};
-use crate::home::{Home, lock_beside, remove, user_home};
+use crate::home::{Home, user_home};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Register with this browser only, even if it is not found
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    browser: Option<Browser>,
+    /// Register with the browser that you start with this --user-data-dir
+    #[arg(long, value_name = "DIR")]
+    user_data_dir: Option<PathBuf>,
+    /// Write pillion's entry into the settings of these MCP clients. Without it, the entries are printed
+    #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',')]
+    client: Vec<Client>,
+    /// Let slots copy this profile's logins, without asking
+    #[arg(long)]
+    copy_logins: bool,
+    /// Print what was done as JSON
+    #[arg(long)]
+    json: bool,
+}
 
 #[derive(Serialize)]
 struct Installed {
     extension_dir: PathBuf,
     extension_id: &'static str,
     manifests: Vec<PathBuf>,
+    client_files: Vec<PathBuf>,
 }
 
 fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
@@ -31,7 +61,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
 
 /// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
 pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = Record::load(home)?;
+    let mut record = Record { build: Age::ours(), ..Record::load(home)? };
     bundle::unpack(home)?;
     let mut manifests = Vec::new();
     for target in targets {
@@ -56,7 +86,7 @@ pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::R
 }
 
 /// What keeps browsers on this machine from reaching pillion.
-fn limits() -> anyhow::Result<Vec<String>> {
+pub fn limits() -> anyhow::Result<Vec<String>> {
     let home = user_home()?;
     let confined = Browser::all().filter_map(|browser| {
         let sandbox = browser.confinement(&home)?;
@@ -72,14 +102,11 @@ fn limits() -> anyhow::Result<Vec<String>> {
 
 pub fn install(
     home: &Home,
-    browser: Option<Browser>,
-    user_data: Option<PathBuf>,
-    copy_logins: bool,
-    json: bool,
+    Options { browser, user_data_dir, client, copy_logins, json }: Options,
 ) -> anyhow::Result<()> {
     let machine = Machine::here()?;
     let usual = |browser: Browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) };
-    let targets: Vec<_> = match (browser, user_data) {
+    let targets: Vec<_> = match (browser, user_data_dir) {
         (_, Some(folder)) => {
             ensure!(!folder.is_file(), "{} is a file. --user-data-dir takes the browser's folder.", folder.display());
             if !folder.exists() {
@@ -104,92 +131,28 @@ pub fn install(
         let advice = format!("Install {}, or name yours with --browser.", Browser::NAMES);
         bail!("Found no browser that can use pillion. {}", if limits.is_empty() { advice } else { limits.join(" ") });
     }
+    let entry = Entry::ours(home)?;
+    let changes = client.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
     let source = logins::choose(home, &targets, copy_logins, !json)?;
     let manifests = register(home, &machine, &targets)?;
     source.map_or(Ok(()), |source| logins::record(home, &source))?;
+    let mut written = Vec::new();
+    for change in changes {
+        let (made, mut record) = (change()?, Record::load(home)?);
+        record.clients.extend(record.clients.iter().all(|earlier| earlier.file != made.file).then(|| made.clone()));
+        record.save(home)?;
+        written.push(made);
+    }
     for limit in limits {
         eprintln!("Note: {limit}");
     }
     if json {
-        let installed = Installed { extension_dir: home.extension(), extension_id: EXTENSION_ID, manifests };
+        let client_files = written.into_iter().map(|it| it.file).collect();
+        let installed =
+            Installed { extension_dir: home.extension(), extension_id: EXTENSION_ID, manifests, client_files };
         println!("{}", serde_json::to_string_pretty(&installed)?);
     } else {
-        print_next_steps(home, &targets)?;
-    }
-    Ok(())
-}
-
-/// A path as one word of a shell command.
-fn shell_word(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    match text.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
-        true => text.into(),
-        false if cfg!(windows) => format!("\"{text}\""),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
-    }
-}
-
-fn print_next_steps(home: &Home, targets: &[Target]) -> anyhow::Result<()> {
-    let name = |target: &Target| {
-        target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string())
-    };
-    let mut pages = Vec::new();
-    targets.iter().for_each(|target| add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page()));
-    let exe = std::env::current_exe()?;
-    let on_path = which::which("pillion").is_ok_and(|found| found.canonicalize().ok() == exe.canonicalize().ok());
-    let command = if on_path { "pillion".into() } else { shell_word(&exe) };
-    let own_home = std::env::var_os("PILLION_HOME").map(|_| format!(" --env PILLION_HOME={}", shell_word(home.path())));
-    println!(
-        "Registered pillion with {}. Two steps are left.\n\n\
-         1. Open {}, switch on Developer mode, press \"Load unpacked\" and choose\n   {}\n   \
-         (If it is loaded already, press its reload button.)\n\n\
-         2. Add pillion to your MCP client. For Claude Code:\n   claude mcp add --scope user pillion{} -- {command}\n\n\
-         Then ask your agent to open a page.",
-        targets.iter().map(name).collect::<Vec<_>>().join(", "),
-        pages.join(" or "),
-        home.extension().display(),
-        own_home.unwrap_or_default(),
-    );
-    Ok(())
-}
-
-pub async fn uninstall(home: &Home, purge: bool) -> anyhow::Result<()> {
-    if purge && let Some(slot) = crate::slots::any_held(home) {
-        bail!("Slot {slot} is in use, so nothing was removed. End that MCP server first.");
-    }
-    crate::slots::sweep(home);
-    let was_installed = home.install_record().exists();
-    let record = Record::load(home)?;
-    for key in &record.registry_keys {
-        registry::remove(key, home.path())?;
-    }
-    for manifest in record.manifests.iter().filter(|manifest| bundle::is_ours(home, manifest)) {
-        remove(manifest)?;
-    }
-    // Only what is ours goes: PILLION_HOME may name a folder with other things in it.
-    if was_installed {
-        [home.extension(), home.host(), home.run(), home.install_record()].iter().try_for_each(|path| remove(path))?;
-        println!(
-            "Unregistered pillion. Remove its extension on your browser's extensions page, and run `claude mcp remove pillion`."
-        );
-    } else {
-        println!("pillion was not registered with any browser from {}.", home.path().display());
-    }
-    if purge {
-        crate::secrets::purge(home).await?;
-        [home.config(), home.logs(), home.slots(), home.proxy_token(), home.builds(), home.browsers()]
-            .into_iter()
-            .chain([home.config(), home.browsers()].map(|path| lock_beside(&path)))
-            .try_for_each(|path| remove(&path))?;
-        println!("Deleted the settings, secrets, logs and slots.");
-    }
-    if std::fs::remove_dir(home.path()).is_err() && home.path().exists() {
-        let way = if purge {
-            ""
-        } else {
-            " `pillion uninstall --purge` deletes the settings, secrets, logs and slots in it."
-        };
-        println!("Kept {}.{way}", home.path().display());
+        advice::print_next_steps(home, &targets, &entry, &written)?;
     }
     Ok(())
 }

@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
+use super::Age;
+use super::clients::Written;
 use crate::browsers::Browser;
 use crate::home::{Home, replace_file};
 
@@ -13,10 +15,13 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    version: u32,
+    pub(super) version: u32,
+    /// That of the unpacked extension and the native host.
+    pub build: Age,
     pub manifests: Vec<PathBuf>,
     pub registry_keys: Vec<String>,
     pub targets: Vec<Target>,
+    pub(super) clients: Vec<Written>,
 }
 
 /// One user-data folder of one browser.

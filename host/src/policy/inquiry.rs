@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pillion_model::origins::for_the_record;
+use pillion_model::text::{quote, shorten};
 use pillion_page::gate::Deed;
 use pillion_wire::question::Question;
 use tokio::sync::watch;
@@ -13,9 +14,12 @@ use super::Verdict;
 use super::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 
+const MAX_CLAIM_CHARS: usize = 160;
+
 pub struct Inquiry {
     pub deed: Deed,
     pub question: Question,
+    pub reason: Option<String>,
     /// How it is asked, if not in the pill or the console alone.
     pub elicitor: Option<Elicitor>,
     /// After this not even a yes counts.
@@ -25,9 +29,18 @@ pub struct Inquiry {
 }
 
 impl Inquiry {
-    pub fn open(session: &Arc<Session>, tab: &Arc<Tab>, deed: &Deed, elicitor: Option<Elicitor>) -> Self {
+    pub fn open(
+        session: &Arc<Session>,
+        tab: &Arc<Tab>,
+        deed: &Deed,
+        elicitor: Option<Elicitor>,
+        reason: Option<String>,
+    ) -> Self {
         let place = deed.url.starts_with("http").then(|| format!("On {}", for_the_record(&deed.url)));
-        let lines = std::iter::once(&deed.act).chain(&place).chain(&deed.details);
+        // The model may have been fooled, so its words come last, quoted and as its own.
+        let claim =
+            reason.as_ref().map(|reason| format!("The agent's reason: {}", quote(&shorten(reason, MAX_CLAIM_CHARS))));
+        let lines = std::iter::once(&deed.act).chain(&place).chain(&deed.details).chain(&claim);
         let mut question = Question {
             id: 0,
             subject: deed.subject,
@@ -61,7 +74,7 @@ impl Inquiry {
             ended.cancel();
             engine.withdraw(id);
         });
-        Self { deed: deed.clone(), question, elicitor, expires, answer, _withdrawal: withdrawn.drop_guard() }
+        Self { deed: deed.clone(), question, reason, elicitor, expires, answer, _withdrawal: withdrawn.drop_guard() }
     }
 
     pub fn is_answered(&self) -> bool {

@@ -39,6 +39,8 @@ struct State {
     inquiry: Option<Inquiry>,
     /// The gravest step of the present action so far.
     decision: Option<(Risk, Decision)>,
+    /// The agent's own words for why it acts, masked.
+    reason: Option<String>,
 }
 
 impl Warden {
@@ -73,8 +75,13 @@ impl Warden {
         self.tab.connection.place.is_remote()
     }
 
-    /// Takes up an approval that an earlier call left open.
+    pub fn note_reason(&self, reason: Option<&str>) {
+        self.state().reason = reason.map(|reason| self.session.mask().apply(reason));
+    }
+
+    /// Takes up an approval that an earlier call left open, with that call's reason.
     pub fn resume(&self, inquiry: Inquiry) {
+        self.note_reason(inquiry.reason.as_deref());
         self.decide(&inquiry.deed, "void", "policy");
         self.state().inquiry = Some(inquiry);
     }
@@ -96,8 +103,8 @@ impl Warden {
     pub fn record(&self, tool: &str, error: Option<&Error>) {
         let decision = self.state().decision.take().map(|(_, decision)| decision);
         let outcome = error.map_or("ok", |error| error.code.name());
-        self.session
-            .record(Some(&self.tab.id), audit::Action { tool, mode: self.settings.mode.name(), decision, outcome });
+        let (mode, reason) = (self.settings.mode.name(), self.state().reason.clone());
+        self.session.record(Some(&self.tab.id), audit::Action { tool, mode, reason, decision, outcome });
     }
 
     fn open(&self, deed: &Deed) -> Result<Inquiry> {
@@ -111,7 +118,8 @@ impl Warden {
                 "this browser has no window, and this client cannot ask them"
             }
             () => {
-                return Ok(Inquiry::open(&self.session, &self.tab, deed, elicitor));
+                let reason = self.state().reason.clone();
+                return Ok(Inquiry::open(&self.session, &self.tab, deed, elicitor, reason));
             }
         };
         self.decide(deed, "unavailable", "policy");

@@ -11,7 +11,7 @@ use pillion_model::Code;
 use serde::{Deserialize, Serialize};
 
 use crate::home::{Home, lock_for_change, replace_file};
-use crate::http::{Failure, TOKEN_CHARS, is_token, names_this_machine, new_token};
+use crate::http::{Failure, TOKEN_CHARS, is_sound_token, is_token, names_this_machine, new_token};
 
 const FORMAT: u32 = 1;
 
@@ -37,11 +37,7 @@ impl Access {
             replace_file(&path, &serde_json::to_vec_pretty(&Stored { version: FORMAT, token: new_token()? })?)?;
         }
         let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
-        let is_sound = |it: &Stored| {
-            it.version <= FORMAT
-                && it.token.len() == TOKEN_CHARS
-                && it.token.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
+        let is_sound = |it: &Stored| it.version <= FORMAT && is_sound_token(&it.token);
         let stored = stored.filter(is_sound).with_context(|| {
             format!("{} is damaged, or from a newer pillion. Delete it for a new token", path.display())
         })?;

@@ -142,11 +142,6 @@ impl Hub {
         let mut settings = Settings::load(&self.home)?;
         settings.rules.consoles = consoles::ports(&self.home);
         let settings = Arc::new(settings);
-        if let Some(rule) = settings.unenforceable {
-            return Err(
-                Code::Unsupported.because(format!("This version cannot enforce the setting {rule}. Remove it."))
-            );
-        }
         if let Some(stopped) = self.clients().iter().find(|client| client.lease().is_stopped()) {
             return Err(Code::Stopped.because(format!(
                 "The user has stopped {}, so the proxy takes no new client until they press Allow again, or restart it.",
@@ -170,7 +165,13 @@ impl Hub {
             raw: true,
         });
         client.join(way).await?;
-        client.record(audit::Action { tool: "proxy_connect", mode: "raw", decision: None, outcome: "ok" });
+        client.record(audit::Action {
+            tool: "proxy_connect",
+            mode: "raw",
+            reason: None,
+            decision: None,
+            outcome: "ok",
+        });
         Ok(client)
     }
 

@@ -76,7 +76,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let ended = tokio::select! {
         served = axum::serve(listener, guarded) => served.map_err(Into::into),
         released = hub.until_released() => Err(released),
-        () = crate::mcp::termination() => Ok(()),
+        () = crate::signals::termination() => Ok(()),
     };
     hub.close().await;
     ended

@@ -28,7 +28,7 @@ const GREETING_PATIENCE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 
 const WAYS_ON: &str = "Ask the user to open their browser and see that the pillion extension is loaded and its popup says \
-                       Connected (`pillion install` prints the steps). Or call browser_connect with via \"managed\", for \
+                       Connected (`pillion doctor` finds the cause). Or call browser_connect with via \"managed\", for \
                        a separate browser, which may not have their logins.";
 
 /// Which of the person's browsers to use.
@@ -52,7 +52,7 @@ pub fn describe(profile: &Profile) -> String {
     format!("{} (profile {name}id {})", profile.browser, short_id(profile))
 }
 
-async fn running_hosts(home: &Home) -> Vec<Host> {
+pub async fn running_hosts(home: &Home) -> Vec<Host> {
     let greet = async |mut stream: Stream| {
         let greeting = timeout(GREETING_PATIENCE, framing::read(&mut stream)).await.ok()?.ok()??;
         Some(Host { stream, greeting })
@@ -78,7 +78,7 @@ impl Choice {
 }
 
 impl Host {
-    fn mismatch(&self) -> Option<Error> {
+    pub fn mismatch(&self) -> Option<Error> {
         let (Greeting { host, extension, .. }, ours) = (&self.greeting, Version::current());
         let why = host
             .mismatch("native host", &ours, "MCP server")
@@ -103,9 +103,13 @@ pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
             )));
         }
         if let Some(host) = suited.pop() {
-            return host.mismatch().map_or(Ok(host), Err);
-        }
-        if Instant::now() >= limit {
+            match host.mismatch() {
+                None => return Ok(host),
+                Some(why) if Instant::now() >= limit => return Err(why),
+                // An idle extension reloads itself after an upgrade.
+                Some(_) => {}
+            }
+        } else if Instant::now() >= limit {
             return Err(Code::BrowserUnavailable.because(match others.is_empty() {
                 true => format!("No browser with the pillion extension is running. {WAYS_ON}"),
                 false => format!(

@@ -56,7 +56,7 @@ fn released(number: u32) -> Error {
     ))
 }
 
-fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
+pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
     match (firefox, Os::HERE, settings.display) {
         (Some(_), Os::Windows, _) => Err(Code::Unsupported.because(
             "On Windows pillion cannot make sure that a Firefox ends with it, so it starts none. Use another browser, or via \"remote\".",

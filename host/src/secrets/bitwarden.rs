@@ -94,8 +94,20 @@ async fn bw(key: Option<&str>, args: &[&str]) -> Result<Option<String>> {
         }
         () => Err(unavailable(format!(
             "`bw {}` failed. The user should run `bw status` and `bw sync`.",
-            args[..2].join(" ")
+            args[..args.len().min(2)].join(" ")
         ))),
+    }
+}
+
+/// False if no key is set up. A key that does not open the vault is an error.
+pub async fn is_unlocked(session_command: &str) -> Result<bool> {
+    let Some(key) = session_key(session_command).await? else { return Ok(false) };
+    let status: serde_json::Value =
+        serde_json::from_str(&bw(Some(&key), &["status"]).await?.unwrap_or_default()).unwrap_or_default();
+    match status["status"].as_str() {
+        Some("unlocked") => Ok(true),
+        Some("unauthenticated") => Err(unavailable(format!("bw is not logged in, which `bw login` does. {UNLOCK}"))),
+        _ => Err(unavailable(format!("The Bitwarden vault is locked. {UNLOCK}"))),
     }
 }
 

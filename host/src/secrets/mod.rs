@@ -65,3 +65,24 @@ pub fn may_exist(home: &Home, name: &str) -> bool {
     name.starts_with("bw:")
         || store::load(home).map_or(true, |all| all.keys().any(|other| other.eq_ignore_ascii_case(name)))
 }
+
+/// Whether each secret could be had now. Returns a sentence, which holds none of them.
+pub async fn examine(home: &Home, settings: &Settings) -> Result<String> {
+    let all = store::load(home).map_err(|why| unavailable(format!("{why:#}")))?;
+    for (name, stored) in &all {
+        if let store::Place::Keyring(key) = &stored.place
+            && let Err(why) = keyring::get(key).await
+        {
+            let origins: String = stored.origins.iter().map(|origin| format!(" --origin '{origin}'")).collect();
+            return Err(unavailable(format!(
+                "The keyring does not give the secret {name} ({why}). Unlock it, or run `pillion secret set {name}{origins}`."
+            )));
+        }
+    }
+    let has_bitwarden = bitwarden::is_unlocked(&settings.bw_session_command).await?;
+    Ok(format!(
+        "Secrets stored: {}. Bitwarden is {}.",
+        all.len(),
+        if has_bitwarden { "unlocked" } else { "not set up" }
+    ))
+}

@@ -24,18 +24,8 @@ pub struct Wish {
     pub slot: Option<u32>,
 }
 
-fn lower(via: Via) -> String {
-    format!("{via:?}").to_lowercase()
-}
-
 impl Wish {
     fn route(&self, settings: &Settings, installed: bool) -> Result<Via> {
-        if let Some(rule) = settings.unenforceable {
-            return Err(Code::Unsupported.because(format!(
-                "The setting {rule} is a rule that this version cannot enforce, so it will not connect. The user can \
-                 remove it with `pillion config unset {rule}`."
-            )));
-        }
         let implied = match (self.via, &self.profile, self.slot) {
             (Via::Auto | Via::Extension, Some(_), None) => Via::Extension,
             (Via::Auto | Via::Managed, None, Some(_)) => Via::Managed,
@@ -45,15 +35,13 @@ impl Wish {
                     .because("profile goes with via \"extension\", and slot with via \"managed\". Give one."));
             }
         };
-        let is_firefox = matches!(self.browser.as_ref().unwrap_or(&settings.browser), BrowserChoice::Firefox(_));
         let via = match (settings.via, implied) {
-            (Via::Auto, Via::Auto) if installed && !is_firefox && settings.browser_build.is_none() => Via::Extension,
-            (Via::Auto, Via::Auto) => Via::Managed,
+            (Via::Auto, Via::Auto) => settings.usual_route(installed, self.browser.as_ref()),
             (Via::Auto, via) | (via, Via::Auto) => via,
             (allowed, via) if allowed == via => via,
             (allowed, _) => {
                 return Err(Code::Disabled
-                    .because(format!("The user's settings allow only via \"{}\". Use that.", lower(allowed))));
+                    .because(format!("The user's settings allow only via \"{}\". Use that.", allowed.name())));
             }
         };
         match via {

@@ -40,7 +40,7 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
             let line = format!("{} = {}", key.name, key.shown(&value));
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
-            warn_about(home, key);
+            warn_about(key);
         }
         Some(Change::Unset { key }) => {
             let file = ConfigFile::open(home)?;
@@ -54,17 +54,9 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn warn_about(home: &Home, key: &Key) {
+fn warn_about(key: &Key) {
     if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
         eprintln!("Note: {} is set here, and overrides it.", key.variable());
-    }
-    if Values::load(home).is_ok_and(|values| values.unenforceable() == Some(key.name)) {
-        eprintln!(
-            "Note: this version cannot enforce {0}, so agents are refused until `pillion config unset {0}`.",
-            key.name
-        );
-    } else if !key.in_force {
-        eprintln!("Note: this version does not act on {}.", key.name);
     }
 }
 
@@ -78,11 +70,5 @@ fn table(home: &Home, values: &Values) -> String {
         };
         format!("{:<40} # {source}\n", format!("{} = {}", key.name, key.shown(value)))
     };
-    let lines = |in_force| KEYS.iter().filter(|key| key.in_force == in_force).map(line).collect::<String>();
-    format!(
-        "# {}\n{}\n# Reserved. This version does not act on these.\n{}",
-        home.config().display(),
-        lines(true),
-        lines(false)
-    )
+    format!("# {}\n{}", home.config().display(), KEYS.iter().map(line).collect::<String>())
 }

@@ -25,21 +25,17 @@ pub enum Kind {
     File,
     /// Each is `name=value`.
     Preferences,
+    /// `full`, `compact` or names, with commas between.
+    Tools,
 }
 
 pub struct Key {
     pub name: &'static str,
     pub kind: Kind,
-    /// False for a name that is reserved for a feature which this version lacks.
-    pub in_force: bool,
 }
 
 const fn key(name: &'static str, kind: Kind) -> Key {
-    Key { name, kind, in_force: true }
-}
-
-const fn reserved(name: &'static str, kind: Kind) -> Key {
-    Key { name, kind, in_force: false }
+    Key { name, kind }
 }
 
 const MAX_ITEMS: usize = 1_000;
@@ -70,7 +66,7 @@ pub const KEYS: &[Key] = &[
     key("blocked_origins", Kind::Origins),
     key("identity", Kind::List),
     key("bw_session_command", Kind::Text),
-    reserved("tools", Kind::Text),
+    key("tools", Kind::Tools),
 ];
 
 impl Key {
@@ -94,6 +90,7 @@ impl Key {
             Kind::Choice(choices) => choices[0].into(),
             Kind::Number { default, .. } => default.into(),
             Kind::Flag => false.into(),
+            Kind::Tools => "full".into(),
             Kind::Text | Kind::Browser | Kind::Folder | Kind::File => "".into(),
             Kind::List | Kind::Origins | Kind::Folders | Kind::Preferences => Array::new().into(),
         }
@@ -112,6 +109,7 @@ impl Key {
             Kind::Number { min, max, .. } => format!("a whole number from {min} to {max}"),
             Kind::Flag => "true or false".into(),
             Kind::Text => "a string".into(),
+            Kind::Tools => "full, compact, or names of tools with commas between".into(),
             Kind::Browser => format!("{}, or the full path of an executable", BrowserChoice::NAMES),
             Kind::Folder => "the full path of a folder".into(),
             Kind::File => "the full path of a file".into(),
@@ -138,6 +136,8 @@ impl Key {
                 .map(Value::from),
             Kind::Flag => value.as_bool().or_else(|| flag(text?)).map(Value::from),
             Kind::Text => text.map(Value::from),
+            Kind::Tools if text == Some("") => Some(self.default()),
+            Kind::Tools => list(value).map(|names| names.join(",").into()),
             Kind::Browser => text.and_then(|text| match BrowserChoice::named(text) {
                 Some(_) => Some(text.to_lowercase().into()),
                 None => (text.is_empty() || is_full_path(text)).then(|| text.into()),
@@ -154,6 +154,9 @@ impl Key {
         if let (Kind::Origins, Some(Value::Array(items))) = (&self.kind, &checked) {
             let mut origins = items.iter().filter_map(Value::as_str).map(parse_pattern);
             origins.try_for_each(|origin| origin.map(drop)).map_err(|why| format!("In {}, {why}", self.name))?;
+        }
+        if let (Kind::Tools, Some(names)) = (&self.kind, checked.as_ref().and_then(Value::as_str)) {
+            names.parse::<crate::tools::Surface>().map_err(|why| format!("In {}, {why}", self.name))?;
         }
         let shown = || pillion_model::text::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))

@@ -25,6 +25,7 @@ use self::keys::KEYS;
 use crate::browsers::Browser;
 use crate::firefox::Firefox;
 use crate::home::{Home, expand_tilde, lock_for_change};
+use crate::tools::Surface;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -128,8 +129,7 @@ pub struct Settings {
     pub rules: Rules,
     pub identity: Vec<String>,
     pub bw_session_command: String,
-    /// A rule that the user has set and this version cannot enforce. Nothing may connect while there is one.
-    pub unenforceable: Option<&'static str>,
+    pub tools: Surface,
     /// With this, the settings hold for the whole run and are not read again.
     pub batch: Option<Batch>,
 }
@@ -184,16 +184,28 @@ impl Values {
         self.list(name).iter().flat_map(|text| parse_pattern(text)).collect()
     }
 
-    fn unenforceable(&self) -> Option<&'static str> {
-        (!matches!(self.text("tools"), "" | "full")).then_some("tools")
-    }
-
     fn filled(&self, name: &str) -> Option<&str> {
         Some(self.text(name)).filter(|text| !text.is_empty())
     }
 }
 
+impl Via {
+    pub fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
 impl Settings {
+    /// The one that an agent gets if it names none. `wished` is the browser that it asks for.
+    pub fn usual_route(&self, installed: bool, wished: Option<&BrowserChoice>) -> Via {
+        let is_firefox = matches!(wished.unwrap_or(&self.browser), BrowserChoice::Firefox(_));
+        match self.via {
+            Via::Auto if installed && !is_firefox && self.browser_build.is_none() => Via::Extension,
+            Via::Auto => Via::Managed,
+            via => via,
+        }
+    }
+
     pub fn load(home: &Home) -> Result<Self, InvalidSettings> {
         let values = Values::load(home)?;
         let duration = |name| Duration::from_millis(values.number(name).into());
@@ -233,7 +245,7 @@ impl Settings {
             },
             identity: values.list("identity"),
             bw_session_command: values.text("bw_session_command").into(),
-            unenforceable: values.unenforceable(),
+            tools: values.text("tools").parse().unwrap_or_default(),
             batch: None,
         })
     }

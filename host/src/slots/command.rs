@@ -186,7 +186,7 @@ async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address
     let status = tokio::select! {
         status = browser.wait() => Some(status?),
         () = slot.folder.asked_back(|| true) => None,
-        () = crate::mcp::termination_or_hang_up() => None,
+        () = crate::signals::termination_or_hang_up() => None,
     };
     match status {
         Some(status) => {

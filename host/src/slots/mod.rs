@@ -157,6 +157,12 @@ pub fn any_held(home: &Home) -> Option<u32> {
     Folder::existing(home).find(|folder| folder.holder().is_some()).map(|folder| folder.number)
 }
 
+/// The numbers of those that have a profile of their own.
+pub fn persistent_ones(home: &Home) -> impl Iterator<Item = u32> {
+    let numbers = Folder::existing(home).filter(Folder::is_persistent).map(|folder| folder.number);
+    numbers.collect::<std::collections::BTreeSet<_>>().into_iter()
+}
+
 /// Deletes the copies of logins that killed holders have left.
 pub fn sweep(home: &Home) {
     for folder in Folder::existing(home) {

@@ -88,6 +88,7 @@ impl Job<'_> {
                     warden.resume(inquiry);
                     warden.void();
                     warden.record(plan.actions[plan.next].tool(), Some(&Code::ApprovalDenied.because("")));
+                    warden.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }
                 plan

@@ -60,6 +60,7 @@ pub struct Navigate {
 impl Tool for Navigate {
     const NAME: &str = "browser_navigate";
     const TITLE: &str = "Navigate";
+    const EXAMPLE: &str = r#"{"url":"https://example.com"}"#;
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
@@ -88,6 +89,7 @@ pub struct ClickArgs {
 impl Tool for ClickArgs {
     const NAME: &str = "browser_click";
     const TITLE: &str = "Click";
+    const EXAMPLE: &str = r#"{"target":"button \"Sign in\""}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -123,6 +125,7 @@ pub struct Type {
 impl Tool for Type {
     const NAME: &str = "browser_type";
     const TITLE: &str = "Type";
+    const EXAMPLE: &str = r#"{"target":"label=Email","text":"casey@example.test"}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -163,6 +166,7 @@ pub struct Select {
 impl Tool for Select {
     const NAME: &str = "browser_select";
     const TITLE: &str = "Select";
+    const EXAMPLE: &str = r#"{"target":"label=Country","values":["Norway"]}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -184,6 +188,7 @@ pub struct Check {
 impl Tool for Check {
     const NAME: &str = "browser_check";
     const TITLE: &str = "Check";
+    const EXAMPLE: &str = r#"{"target":"e12","checked":true}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -202,6 +207,7 @@ pub struct PressKey {
 impl Tool for PressKey {
     const NAME: &str = "browser_press_key";
     const TITLE: &str = "Press a key";
+    const EXAMPLE: &str = r#"{"key":"Escape"}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -220,6 +226,7 @@ pub struct Hover {
 impl Tool for Hover {
     const NAME: &str = "browser_hover";
     const TITLE: &str = "Hover";
+    const EXAMPLE: &str = r#"{"target":"text=Products"}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -237,6 +244,7 @@ pub struct Drag {
 impl Tool for Drag {
     const NAME: &str = "browser_drag";
     const TITLE: &str = "Drag";
+    const EXAMPLE: &str = r#"{"target":"e12","to":"e31"}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -257,6 +265,7 @@ pub struct Scroll {
 impl Tool for Scroll {
     const NAME: &str = "browser_scroll";
     const TITLE: &str = "Scroll";
+    const EXAMPLE: &str = r#"{"direction":"down"}"#;
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
@@ -276,6 +285,7 @@ pub struct Dialog {
 impl Tool for Dialog {
     const NAME: &str = "browser_dialog";
     const TITLE: &str = "Answer a dialog";
+    const EXAMPLE: &str = r#"{"accept":true}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -306,6 +316,7 @@ pub struct Wait {
 impl Tool for Wait {
     const NAME: &str = "browser_wait";
     const TITLE: &str = "Wait";
+    const EXAMPLE: &str = r#"{"text":"Saved"}"#;
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {

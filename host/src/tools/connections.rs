@@ -41,7 +41,7 @@ pub enum Errand {
 pub struct Connect {
     /// extension or attach: the user's own browser. managed: a separate one, in a slot. remote: at the user's remote_url
     via: Option<Via>,
-    /// chrome, chromium, brave, edge or vivaldi
+    /// chrome, chromium, brave, edge, vivaldi, firefox or camoufox
     browser: Option<String>,
     /// One of the user's browser profiles, by name or id
     profile: Option<String>,
@@ -54,6 +54,7 @@ pub struct Connect {
 impl Tool for Connect {
     const NAME: &str = "browser_connect";
     const TITLE: &str = "Connect";
+    const EXAMPLE: &str = r#"{"via":"managed"}"#;
     const NATURE: Nature = Nature::Connects;
 
     fn into_work(self) -> Result<Work> {
@@ -79,6 +80,7 @@ pub struct Disconnect {}
 impl Tool for Disconnect {
     const NAME: &str = "browser_disconnect";
     const TITLE: &str = "Disconnect";
+    const EXAMPLE: &str = "{}";
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
@@ -109,6 +111,7 @@ pub struct Tabs {
 impl Tool for Tabs {
     const NAME: &str = "browser_tabs";
     const TITLE: &str = "Manage tabs";
+    const EXAMPLE: &str = r#"{"action":"new","url":"https://example.com"}"#;
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
@@ -137,6 +140,7 @@ pub struct Handoff {
 impl Tool for Handoff {
     const NAME: &str = "browser_handoff";
     const TITLE: &str = "Hand over to the user";
+    const EXAMPLE: &str = r#"{"reason":"Please sign in"}"#;
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
@@ -155,6 +159,7 @@ pub struct WaitForUser {}
 impl Tool for WaitForUser {
     const NAME: &str = "browser_wait_for_user";
     const TITLE: &str = "Wait for the user";
+    const EXAMPLE: &str = "{}";
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {

@@ -32,6 +32,7 @@ pub fn switched_off() -> Error {
 impl Tool for Evaluate {
     const NAME: &str = "browser_evaluate";
     const TITLE: &str = "Run JavaScript";
+    const EXAMPLE: &str = r#"{"expression":"document.title"}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {

@@ -64,6 +64,7 @@ pub struct Extraction {
 impl Tool for Extract {
     const NAME: &str = "browser_extract";
     const TITLE: &str = "Extract";
+    const EXAMPLE: &str = r#"{"format":"csv","save_as":"orders.csv"}"#;
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {

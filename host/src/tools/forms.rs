@@ -27,6 +27,7 @@ pub struct Scan {
 impl Tool for Scan {
     const NAME: &str = "form_scan";
     const TITLE: &str = "Scan a form";
+    const EXAMPLE: &str = "{}";
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {
@@ -56,6 +57,7 @@ pub struct Fill {
 impl Tool for Fill {
     const NAME: &str = "form_fill";
     const TITLE: &str = "Fill a form";
+    const EXAMPLE: &str = r#"{"values":{"Email":"casey@example.test"},"allow_submit":true}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {
@@ -78,6 +80,7 @@ pub struct GateCheck {
 impl Tool for GateCheck {
     const NAME: &str = "form_gate_check";
     const TITLE: &str = "Check a form";
+    const EXAMPLE: &str = "{}";
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {

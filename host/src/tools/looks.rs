@@ -51,6 +51,7 @@ pub struct ReadPage {
 impl Tool for ReadPage {
     const NAME: &str = "browser_read_page";
     const TITLE: &str = "Read the page";
+    const EXAMPLE: &str = r#"{"filter":"all","query":"invoice"}"#;
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {
@@ -75,6 +76,7 @@ pub struct Screenshot {
 impl Tool for Screenshot {
     const NAME: &str = "browser_screenshot";
     const TITLE: &str = "Take a screenshot";
+    const EXAMPLE: &str = r#"{"labels":true}"#;
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {
@@ -110,6 +112,7 @@ pub struct Logs {
 impl Tool for Logs {
     const NAME: &str = "browser_logs";
     const TITLE: &str = "Read logs";
+    const EXAMPLE: &str = r#"{"kind":"network"}"#;
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {

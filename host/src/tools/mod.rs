@@ -4,6 +4,7 @@ mod acting;
 mod action;
 mod actions;
 mod arguments;
+pub mod compact;
 mod connections;
 mod errands;
 mod evaluate;
@@ -15,6 +16,7 @@ mod run;
 pub mod schema;
 pub mod status;
 mod steps;
+mod surface;
 mod upload;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -30,11 +32,11 @@ pub use self::action::Action;
 pub use self::arguments::in_range;
 use self::connections::Errand;
 use self::looks::Look;
-pub use self::reply::render_error;
+pub use self::reply::{Reply, render_error};
 pub use self::run::{Caller, run};
 pub use self::steps::Written;
+pub use self::surface::{Offer, Surface};
 pub use self::upload::{permit as permit_upload, to_remote as remote_upload};
-use crate::settings::Settings;
 
 /// What a tool does, which decides its annotations and its common arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +66,8 @@ impl Nature {
 trait Tool: DeserializeOwned + JsonSchema {
     const NAME: &str;
     const TITLE: &str;
+    /// Its arguments in a typical call, as JSON.
+    const EXAMPLE: &str;
     const NATURE: Nature;
 
     fn into_work(self) -> Result<Work>;
@@ -93,6 +97,7 @@ pub struct Declaration {
     pub name: &'static str,
     pub title: &'static str,
     pub nature: Nature,
+    example: &'static str,
     schema: fn() -> schemars::Schema,
     parse: fn(Map<String, Value>) -> Result<Work>,
 }
@@ -108,6 +113,7 @@ const fn declare<T: Tool>() -> Declaration {
         name: T::NAME,
         title: T::TITLE,
         nature: T::NATURE,
+        example: T::EXAMPLE,
         schema: schema::of::<T>,
         parse: |args| arguments::decode::<T>(args)?.into_work(),
     }
@@ -143,11 +149,6 @@ const TOOLS: &[Declaration] = &[
     declare::<status::RuntimeStatus>(),
 ];
 
-/// The tools that these settings offer.
-pub fn listed(settings: &Settings) -> impl Iterator<Item = &'static Declaration> {
-    TOOLS.iter().filter(|tool| settings.allow_evaluate || tool.name != evaluate::Evaluate::NAME)
-}
-
 /// Whether `name` is a tool that changes nothing.
 pub fn only_looks(name: &str) -> bool {
     TOOLS.iter().any(|tool| tool.name == name && tool.nature.only_looks())
@@ -158,6 +159,11 @@ fn named(name: &str) -> Result<&'static Declaration> {
         let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
         Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
     })
+}
+
+/// The `browser_` of a name may be left out.
+fn loosely_named(name: &str) -> Result<&'static Declaration> {
+    named(name).or_else(|_| named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))
 }
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {

@@ -31,6 +31,9 @@ const LOCATION_PATIENCE: Duration = Duration::from_secs(1);
 pub struct Caller {
     pub cancel: CancellationToken,
     pub elicitor: Option<Elicitor>,
+    pub reason: Option<String>,
+    /// `stdio` or `http`.
+    pub transport: &'static str,
     /// Whether the call has written to the audit trail by itself.
     pub recorded: AtomicBool,
 }
@@ -44,7 +47,7 @@ pub(super) struct Job<'a> {
 
 pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> Result<Reply> {
     if let Work::Status(query) = &command.work {
-        return Ok(query.answer(session));
+        return Ok(query.answer(session, caller.transport));
     }
     session.check_not_stopped()?;
     let time = match &command.work {
@@ -105,7 +108,7 @@ impl Job<'_> {
             }
         }
         match work {
-            Work::Status(query) => Ok(query.answer(self.session)),
+            Work::Status(query) => Ok(query.answer(self.session, self.caller.transport)),
             Work::Errand(errand) => self.errand(errand, id, print).await,
             Work::Look(look) => {
                 let tab = self.tab(id)?;
@@ -119,7 +122,9 @@ impl Job<'_> {
     }
 
     pub fn warden(&self, tab: &Arc<Tab>) -> Arc<Warden> {
-        Warden::new(self.session, tab, self.caller.elicitor.clone(), self.deadline)
+        let warden = Warden::new(self.session, tab, self.caller.elicitor.clone(), self.deadline);
+        warden.note_reason(self.caller.reason.as_deref());
+        warden
     }
 
     /// The context for work on a page, with the settings as they are now.

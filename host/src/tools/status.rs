@@ -33,6 +33,7 @@ pub struct RuntimeStatus {
 impl Tool for RuntimeStatus {
     const NAME: &str = "browser_runtime_status";
     const TITLE: &str = "Show the server's status";
+    const EXAMPLE: &str = "{}";
     const NATURE: Nature = Nature::Reports;
 
     fn into_work(self) -> Result<Work> {
@@ -57,7 +58,7 @@ fn is_same_revision(ours: &str, expected: &str) -> bool {
 }
 
 impl RuntimeStatus {
-    pub fn answer(&self, session: &Session) -> Reply {
+    pub fn answer(&self, session: &Session, transport: &str) -> Reply {
         let version = env!("CARGO_PKG_VERSION");
         let revision = std::env::var("PILLION_BUILD_REVISION").ok().filter(|revision| !revision.is_empty());
         let revision = revision.unwrap_or(env!("PILLION_COMMIT").into());
@@ -92,7 +93,7 @@ impl RuntimeStatus {
             "revision": revision,
             "pid": std::process::id(),
             "started_at": humantime::format_rfc3339_seconds(*STARTED).to_string(),
-            "transport": "stdio",
+            "transport": transport,
             "browser_build": settings.browser_build,
             "display": settings.display,
             "client_id": self.client_id.as_deref().unwrap_or(session.name()),

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::acting::Plan;
 use super::action::Action;
 use super::arguments::{TargetArg, in_range, invalid, take_text, tidy};
-use super::{Nature, Tool, Work, named};
+use super::{Nature, Tool, Work, loosely_named, named};
 use crate::flow::Take;
 use crate::policy::Warden;
 
@@ -45,8 +45,7 @@ pub struct Written {
 impl Written {
     /// The tool's name may lack its `browser_`.
     pub fn new(name: &str, args: Map<String, Value>) -> Result<Self> {
-        let tool =
-            named(name).or_else(|_| named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))?;
+        let tool = loosely_named(name)?;
         let mut args = tidy(tool, args)?;
         for common in ["tab", "observation"] {
             if take_text(&mut args, common)?.is_some() || tool.takes_slot() && args.contains_key("slot") {
@@ -78,6 +77,7 @@ impl Written {
 impl Tool for Steps {
     const NAME: &str = "browser_steps";
     const TITLE: &str = "Run steps";
+    const EXAMPLE: &str = r#"{"steps":[{"tool":"browser_click","args":{"target":"e12"}},{"tool":"browser_wait","args":{"text":"Done"}}]}"#;
     const NATURE: Nature = Nature::Acts;
 
     /// Every step is checked before the first one runs.

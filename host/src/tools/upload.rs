@@ -24,6 +24,7 @@ pub struct Upload {
 impl Tool for Upload {
     const NAME: &str = "browser_upload";
     const TITLE: &str = "Upload";
+    const EXAMPLE: &str = r#"{"target":"label=Resume","paths":["cv.pdf"]}"#;
     const NATURE: Nature = Nature::Acts;
 
     fn into_work(self) -> Result<Work> {

@@ -1,24 +1,25 @@
-//! The MCP server, on stdin and stdout.
+//! What one MCP client is served, on any transport.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use pillion_model::Code;
 use pillion_model::text::shorten;
+use pillion_model::{Code, Result};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::progress;
 use crate::audit;
-use crate::home::Home;
 use crate::policy::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
-use crate::tools::{self, Caller, Declaration, Nature};
+use crate::tools::compact::{self, Request};
+use crate::tools::{self, Caller, Declaration, Nature, Offer, Reply, Surface};
 
 const INSTRUCTIONS: &str = "\
 Drives a browser: the user's own, with their logins, if the pillion extension is installed, or else a separate one. \
@@ -39,8 +40,12 @@ The user is in charge, and is asked before risky actions: just make the call. On
 browser_wait_for_user. Never work around APPROVAL_DENIED or ORIGIN_BLOCKED. For a sign-in, a code or a CAPTCHA, use \
 browser_handoff, or browser_type with a secret's name. STOPPED means end your work and tell them.";
 
-struct Server {
-    session: Arc<Session>,
+#[derive(Clone)]
+pub struct Server {
+    pub session: Arc<Session>,
+    /// That of `--tools`.
+    pub surface: Option<Surface>,
+    pub transport: &'static str,
 }
 
 fn listing(tool: &Declaration) -> Tool {
@@ -53,8 +58,47 @@ fn listing(tool: &Declaration) -> Tool {
 }
 
 impl Server {
+    fn offer<'a>(&'a self, settings: &'a Settings) -> Offer<'a> {
+        Offer { settings, flag: self.surface.as_ref() }
+    }
+
+    /// Does a call, and sees that the audit trail has it unless it only looks.
+    async fn perform(&self, name: String, args: JsonObject, context: &RequestContext<RoleServer>) -> Result<Reply> {
+        let (session, settings) = (&self.session, self.session.settings());
+        let offer = self.offer(&settings);
+        let request = match (offer.is_compact(), name.as_str()) {
+            (true, compact::LIST) => return compact::catalogue(&offer, INSTRUCTIONS, args),
+            (true, compact::CALL) => compact::unwrap(args),
+            (true, _) => Err(compact::refuse_direct_call(&name)),
+            (false, _) => Ok(Request { name: name.clone(), args, reason: None }),
+        };
+        let (name, reason) = request.as_ref().map_or((name, None), |it| (it.name.clone(), it.reason.clone()));
+        let caller = Caller {
+            cancel: context.ct.clone(),
+            elicitor: Elicitor::of(context),
+            reason,
+            transport: self.transport,
+            recorded: false.into(),
+        };
+        let work = async {
+            let command = offer.admit(tools::parse(&name, request?.args)?)?;
+            progress::during(session, context, tools::run(session, command, &caller)).await
+        };
+        let outcome = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {
+            Err(Code::Unsupported.because("This call hit a fault in pillion. It may have taken effect: read the page."))
+        });
+        let code = outcome.as_ref().map_or_else(|error| error.code.name(), |_| "ok");
+        tracing::info!(tool = %name, outcome = code);
+        if !caller.recorded.into_inner() && !tools::only_looks(&name) {
+            let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
+            let reason = caller.reason.map(|reason| session.mask().apply(&reason));
+            session.record(None, audit::Action { tool, mode, reason, decision: None, outcome: code });
+        }
+        outcome
+    }
+
     /// The latest question that waits for a client which asks between two tries of a call.
-    fn input_required<T>(&self, outcome: &pillion_model::Result<T>) -> Option<InputRequiredResult> {
+    fn input_required<T>(&self, outcome: &Result<T>) -> Option<InputRequiredResult> {
         outcome.as_ref().err().filter(|error| error.code == Code::ApprovalPending)?;
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
@@ -68,9 +112,10 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
+        let is_compact = self.offer(&self.session.settings()).is_compact();
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("pillion", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(if is_compact { compact::INSTRUCTIONS } else { INSTRUCTIONS })
     }
 
     async fn list_tools(
@@ -78,7 +123,14 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(tools::listed(&self.session.settings()).map(listing).collect()))
+        let settings = self.session.settings();
+        let offer = self.offer(&settings);
+        let tools = if offer.is_compact() {
+            serde_json::from_str(compact::LISTING)
+        } else {
+            Ok(offer.tools().map(listing).collect())
+        };
+        tools.map(ListToolsResult::with_all_items).map_err(|why| ErrorData::internal_error(why.to_string(), None))
     }
 
     async fn call_tool(
@@ -94,26 +146,8 @@ impl ServerHandler for Server {
         {
             session.policy().answer(question, answer, "client");
         }
-        let caller = Caller { cancel: context.ct.clone(), elicitor: Elicitor::of(&context), recorded: false.into() };
-        let outcome = match tools::parse(&request.name, request.arguments.unwrap_or_default()) {
-            Ok(command) => {
-                AssertUnwindSafe(tools::run(session, command, &caller)).catch_unwind().await.unwrap_or_else(|_| {
-                    Err(Code::Unsupported
-                        .because("This call hit a fault in pillion. It may have taken effect: read the page."))
-                })
-            }
-            Err(error) => Err(error),
-        };
-        let code = outcome.as_ref().map_or_else(|error| error.code.name(), |_| "ok");
-        tracing::info!(tool = %request.name, outcome = code);
-        if !caller.recorded.into_inner() && !tools::only_looks(&request.name) {
-            let tool = &shorten(&request.name, 100);
-            session.record(
-                None,
-                audit::Action { tool, mode: session.settings().mode.name(), decision: None, outcome: code },
-            );
-        }
-        if matches!(caller.elicitor, Some(Elicitor::Repetition))
+        let outcome = self.perform(request.name.into(), request.arguments.unwrap_or_default(), &context).await;
+        if matches!(Elicitor::of(&context), Some(Elicitor::Repetition))
             && let Some(asking) = self.input_required(&outcome)
         {
             return Ok(asking.into());
@@ -128,43 +162,4 @@ impl ServerHandler for Server {
             .collect();
         Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }
-}
-
-/// Resolves when the process is asked to end.
-pub async fn termination() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
-    }
-    _ = tokio::signal::ctrl_c().await;
-}
-
-/// As [`termination`], or when the terminal closes. A batch does not use this, since it would undo `nohup`.
-pub async fn termination_or_hang_up() {
-    #[cfg(unix)]
-    if let Ok(mut hang_up) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()) {
-        return tokio::select! { _ = hang_up.recv() => {}, () = termination() => {} };
-    }
-    termination().await;
-}
-
-pub async fn serve(home: Home) -> anyhow::Result<()> {
-    std::sync::LazyLock::force(&tools::status::STARTED);
-    let settings = Settings::load(&home)?;
-    if std::io::IsTerminal::is_terminal(&std::io::stdin()) {
-        eprintln!(
-            "pillion is an MCP server and now waits for a client on stdin. To begin, run `pillion install` or `pillion demo`."
-        );
-    }
-    let session = Session::new(home, settings);
-    let serving = async {
-        match (Server { session: session.clone() }).serve(rmcp::transport::io::stdio_pipes()).await {
-            Ok(service) => service.waiting().await.map(drop).map_err(anyhow::Error::from),
-            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-            Err(why) => Err(why.into()),
-        }
-    };
-    let ended = tokio::select! { ended = serving => ended, () = termination_or_hang_up() => Ok(()) };
-    session.close().await;
-    ended
 }

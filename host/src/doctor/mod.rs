@@ -1,0 +1,163 @@
+//! `pillion doctor`: each link from the settings to the MCP client, in the order in which they depend on each other.
+
+mod extension;
+mod surroundings;
+mod trip;
+
+use anyhow::bail;
+use serde::Serialize;
+
+use crate::cli::for_the_user;
+use crate::home::Home;
+use crate::settings::{Settings, Via};
+
+const FORMAT: u32 = 1;
+const LINKS: [&str; 12] = [
+    "settings",
+    "browser",
+    "manifest",
+    "host",
+    "extension",
+    "socket",
+    "versions",
+    "round_trip",
+    "slots",
+    "display",
+    "vault",
+    "client",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+    /// Worth knowing, but it may be as the user wants it.
+    Note,
+    Broken,
+    Skipped,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    status: Status,
+    detail: String,
+    fix: Option<String>,
+}
+
+impl Finding {
+    fn new(status: Status, detail: impl AsRef<str>) -> Self {
+        Self { status, detail: for_the_user(detail.as_ref()), fix: None }
+    }
+
+    fn ok(detail: impl AsRef<str>) -> Self {
+        Self::new(Status::Ok, detail)
+    }
+
+    fn broken(detail: impl AsRef<str>, fix: impl Into<String>) -> Self {
+        Self { fix: Some(fix.into()), ..Self::new(Status::Broken, detail) }
+    }
+
+    fn note(detail: impl AsRef<str>, fix: impl Into<String>) -> Self {
+        Self { status: Status::Note, ..Self::broken(detail, fix) }
+    }
+
+    /// From an error whose message may name the command that mends it.
+    fn of_message(message: &str, otherwise: &str) -> Self {
+        let named = message.split('`').skip(1).step_by(2).find(|it| it.contains(' ') && *it != "pillion doctor");
+        Self::broken(message, named.unwrap_or(otherwise))
+    }
+}
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+struct Walk {
+    checks: Vec<Check>,
+    is_printed: bool,
+}
+
+impl Walk {
+    /// The finding for the next link. Returns whether the chain holds there.
+    fn add(&mut self, finding: Finding) -> bool {
+        let (name, Finding { status, detail, fix }) = (LINKS[self.checks.len()], &finding);
+        if self.is_printed {
+            println!(
+                "{:<8}{:<12}{detail}",
+                ["ok", "note", "BROKEN", "skipped"][*status as usize],
+                name.replace('_', " ")
+            );
+            fix.iter().for_each(|fix| println!("{:<20}Fix: {fix}", ""));
+        }
+        let holds = *status != Status::Broken;
+        self.checks.push(Check { name, finding });
+        holds
+    }
+
+    fn skip_to(&mut self, link: Option<&str>, why: &str) {
+        while LINKS.get(self.checks.len()).copied() != link {
+            self.add(Finding::new(Status::Skipped, why));
+        }
+    }
+
+    async fn all(&mut self, home: &Home) {
+        const BLOCKED: &str = "An earlier link is broken.";
+        let settings = match Settings::load(home) {
+            Ok(settings) => settings,
+            Err(why) => {
+                self.add(surroundings::invalid_settings(home, &why.to_string()));
+                return self.skip_to(None, BLOCKED);
+            }
+        };
+        let via = settings.usual_route(home.install_record().exists(), None);
+        self.add(Finding::ok(format!(
+            "Mode {}, via {}, in {}.",
+            settings.mode.name(),
+            via.name(),
+            home.path().display()
+        )));
+        let mut holds = self.add(surroundings::browser(home, &settings, via).await);
+        if holds && via == Via::Extension {
+            holds = extension::walk(self, home).await;
+        }
+        let unused = format!("Agents go via {}, and need no extension.", via.name());
+        self.skip_to(Some("round_trip"), if holds { &unused } else { BLOCKED });
+        if holds {
+            self.add(trip::by_route(home, via).await);
+        }
+        self.skip_to(Some("slots"), BLOCKED);
+        if matches!(settings.via, Via::Auto | Via::Managed) {
+            self.add(surroundings::slots(home, &settings, holds && via != Via::Managed).await);
+            self.add(surroundings::display(&settings).await);
+        }
+        self.skip_to(Some("vault"), "The setting via allows no slots.");
+        self.add(surroundings::vault(home, &settings).await);
+        self.add(surroundings::clients(home));
+    }
+}
+
+pub async fn run(home: &Home, json: bool) -> anyhow::Result<()> {
+    let mut walk = Walk { checks: Vec::new(), is_printed: !json };
+    walk.all(home).await;
+    let first = walk.checks.iter().find(|check| check.finding.status == Status::Broken);
+    if json {
+        let first_broken = first.map(|check| check.name);
+        let report = serde_json::json!({ "version": FORMAT, "ok": first.is_none(), "first_broken": first_broken, "checks": walk.checks });
+        println!("{report:#}");
+    } else {
+        println!("{}", if first.is_none() { "\nNothing needs fixing." } else { "" });
+    }
+    match first {
+        Some(Check { name, finding }) => {
+            bail!(
+                "The first broken link is {}. To mend it: {}",
+                name.replace('_', " "),
+                finding.fix.as_deref().unwrap_or_default()
+            )
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,142 @@
+//! The MCP clients that pillion knows: where each keeps its servers, and pillion's entry there.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, bail};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::entry::{Entry, Format};
+use crate::browsers::{Machine, Os, env_path};
+use crate::home::{Home, expand_tilde, remove, replace_file, user_home};
+
+/// Claude Code keeps its history in the same file.
+const MAX_BYTES: u64 = 64 * 1024 * 1024;
+const MARK: char = '\u{FEFF}';
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Client {
+    #[value(alias = "claude")]
+    ClaudeCode,
+    Codex,
+    Cursor,
+    #[value(alias = "code", alias = "vs-code")]
+    Vscode,
+}
+
+/// An entry that `install` has written, for `uninstall` to take out.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Written {
+    pub client: Client,
+    pub file: PathBuf,
+    /// Whether there was no such file before.
+    pub created: bool,
+}
+
+impl fmt::Display for Client {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["Claude Code", "Codex", "Cursor", "VS Code"][*self as usize])
+    }
+}
+
+/// The file's text, apart from its byte-order mark, and that mark. Only UTF-8 can be written back as it was.
+fn read(file: &Path) -> anyhow::Result<(String, &'static str)> {
+    match file.metadata() {
+        Err(why) if why.kind() == std::io::ErrorKind::NotFound => Ok((String::new(), "")),
+        Ok(about) if !about.is_file() || about.len() > MAX_BYTES => bail!("it is no file, or is over 64 MB"),
+        _ => {
+            let text = String::from_utf8(std::fs::read(file)?).ok().filter(|text| !text.contains('\0'));
+            let text = text.context("it is not saved as UTF-8")?;
+            Ok(text.strip_prefix(MARK).map_or((text.clone(), ""), |rest| (rest.into(), "\u{FEFF}")))
+        }
+    }
+}
+
+fn save(file: &Path, mark: &str, text: &str) -> anyhow::Result<()> {
+    let permissions = file.metadata().map(|about| about.permissions());
+    replace_file(file, format!("{mark}{text}").as_bytes())?;
+    Ok(permissions.map_or(Ok(()), |permissions| std::fs::set_permissions(file, permissions))?)
+}
+
+impl Entry {
+    /// The one that starts this binary on this home. A client with a window may not have the shell's `PATH`.
+    pub fn ours(home: &Home) -> anyhow::Result<Self> {
+        let exe = std::env::current_exe()?;
+        let link = which::which("pillion").ok().filter(|found| found.canonicalize().ok() == exe.canonicalize().ok());
+        Ok(Self { command: link.unwrap_or(exe), home: (!home.is_usual()).then(|| home.path().into()) })
+    }
+
+    pub fn serves(&self, home: &Home) -> bool {
+        self.home.as_ref().map_or(home.is_usual(), |named| expand_tilde(named) == home.path())
+    }
+}
+
+impl Client {
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::value_variants().iter().copied()
+    }
+
+    /// The value of `--client`.
+    pub fn flag(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+
+    pub fn format(self) -> Format {
+        match self {
+            Self::ClaudeCode | Self::Cursor => Format::Json("mcpServers"),
+            Self::Codex => Format::Toml,
+            Self::Vscode => Format::Json("servers"),
+        }
+    }
+
+    /// Of the servers that it has in every project.
+    pub fn file(self) -> anyhow::Result<PathBuf> {
+        let home = user_home()?;
+        Ok(match self {
+            Self::ClaudeCode => env_path("CLAUDE_CONFIG_DIR").unwrap_or(home).join(".claude.json"),
+            Self::Codex => env_path("CODEX_HOME").unwrap_or(home.join(".codex")).join("config.toml"),
+            Self::Cursor => home.join(".cursor/mcp.json"),
+            Self::Vscode => {
+                let roaming = env_path("APPDATA").filter(|_| Os::HERE == Os::Windows);
+                roaming.unwrap_or(Machine::here()?.data).join("Code/User/mcp.json")
+            }
+        })
+    }
+
+    pub fn entry(self) -> anyhow::Result<Option<Entry>> {
+        self.format().find(&read(&self.file()?)?.0)
+    }
+
+    /// Works out the change, and returns what makes it. So a file that cannot be changed is found before any is.
+    pub fn prepare(self, entry: &Entry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<Written> + use<>> {
+        let file = self.file()?;
+        let changed = read(&file).and_then(|(text, mark)| Ok((self.format().set(&text, entry)?, mark)));
+        let (text, mark) = changed.map_err(|why| {
+            anyhow!(
+                "{} was left as it is, since {why:#}. Correct it, or add the entry that `pillion install` prints.",
+                file.display()
+            )
+        })?;
+        Ok(move || {
+            let created = !file.exists();
+            save(&file, mark, &text).map(|()| Written { client: self, file, created })
+        })
+    }
+}
+
+impl Written {
+    /// An entry that has been pointed at another home since then stays.
+    pub fn undo(&self, home: &Home) -> anyhow::Result<()> {
+        let ((text, mark), format) = (read(&self.file)?, self.client.format());
+        if !format.find(&text)?.is_some_and(|entry| entry.serves(home)) {
+            return Ok(());
+        }
+        let text = format.unset(&text)?;
+        if self.created && text.chars().all(|c| c.is_whitespace() || "{}".contains(c)) {
+            return remove(&self.file);
+        }
+        save(&self.file, mark, &text)
+    }
+}

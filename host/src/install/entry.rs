@@ -1,0 +1,154 @@
+//! pillion's entry in the text of a client's file. All else in that text stays as it is, comments and line ends too.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow, ensure};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
+use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
+
+const NAME: &str = "pillion";
+const HOME: &str = "PILLION_HOME";
+const TOML_SERVERS: &str = "mcp_servers";
+const MISSHAPEN: &str = "its list of servers is not as the client writes it";
+
+/// Codex passes none of these on unless it is told to. Headed slots, keyrings and Bitwarden need them.
+const PASSED_ON: [&str; 7] = [
+    "BW_SESSION",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "XDG_CURRENT_DESKTOP",
+    "XDG_RUNTIME_DIR",
+];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entry {
+    /// Empty for a server at a URL.
+    pub command: PathBuf,
+    pub home: Option<PathBuf>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Format {
+    /// With comments, and the servers under this key.
+    Json(&'static str),
+    Toml,
+}
+
+/// No error quotes the file, which may hold keys.
+fn json(text: &str) -> anyhow::Result<CstRootNode> {
+    let strict =
+        ParseOptions { allow_missing_commas: false, allow_loose_object_property_names: false, ..Default::default() };
+    CstRootNode::parse(text, &strict).map_err(|why| anyhow!("line {} is not valid JSON", why.line_display()))
+}
+
+fn toml(text: &str) -> anyhow::Result<DocumentMut> {
+    text.parse().map_err(|why: toml_edit::TomlError| {
+        let before = why.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+        anyhow!("line {} is not valid TOML", before.matches('\n').count() + 1)
+    })
+}
+
+/// The parser gives back line feeds alone.
+fn with_line_ends_of(original: &str, document: &DocumentMut) -> String {
+    let text = document.to_string();
+    if original.contains("\r\n") { text.replace("\r\n", "\n").replace('\n', "\r\n") } else { text }
+}
+
+fn put(object: &CstObject, key: &str, value: CstInputValue) {
+    match object.get(key) {
+        Some(present) => present.set_value(value),
+        None => _ = object.append(key, value),
+    }
+}
+
+fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> anyhow::Result<&'a mut dyn TableLike> {
+    if !parent.contains_key(key) {
+        let mut new = Table::new();
+        new.set_implicit(true);
+        parent.insert(key, Item::Table(new));
+    }
+    parent.get_mut(key).and_then(Item::as_table_like_mut).context(MISSHAPEN)
+}
+
+impl Entry {
+    /// Otherwise it reaches pillion by a URL, a container or the like.
+    pub fn starts_the_binary(&self) -> bool {
+        self.command.file_stem().is_some_and(|name| name == NAME)
+    }
+}
+
+impl Format {
+    pub fn find(self, text: &str) -> anyhow::Result<Option<Entry>> {
+        let entry = |command: Option<&str>, home: Option<&str>| Entry {
+            command: command.unwrap_or_default().into(),
+            home: home.map(Into::into),
+        };
+        Ok(match self {
+            Self::Json(servers) => {
+                let all = json(text)?.to_serde_value().unwrap_or_default();
+                all[servers].get(NAME).map(|it| entry(it["command"].as_str(), it["env"][HOME].as_str()))
+            }
+            Self::Toml => toml(text)?.get(TOML_SERVERS).and_then(|servers| servers.get(NAME)).map(|it| {
+                let home = it.get("env").and_then(|env| env.get(HOME));
+                entry(it.get("command").and_then(Item::as_str), home.and_then(Item::as_str))
+            }),
+        })
+    }
+
+    /// An entry that is there keeps its arguments and its other variables.
+    pub fn set(self, text: &str, Entry { command, home }: &Entry) -> anyhow::Result<String> {
+        let present = self.find(text)?;
+        ensure!(present.as_ref().is_none_or(Entry::starts_the_binary), "its entry {NAME} runs something else");
+        let (command, home) = (command.to_string_lossy(), home.as_ref().map(|home| home.to_string_lossy()));
+        match self {
+            Self::Json(servers) => {
+                let root = json(text)?;
+                let servers = root.object_value_or_create().and_then(|top| top.object_value_or_create(servers));
+                let entry = servers.and_then(|servers| servers.object_value_or_create(NAME)).context(MISSHAPEN)?;
+                put(&entry, "type", "stdio".into());
+                put(&entry, "command", command.as_ref().into());
+                match home {
+                    Some(home) => put(&entry.object_value_or_set("env"), HOME, home.as_ref().into()),
+                    None => {
+                        entry.object_value("env").and_then(|env| env.get(HOME)).into_iter().for_each(|it| it.remove())
+                    }
+                }
+                Ok(root.to_string())
+            }
+            Self::Toml => {
+                let mut document = toml(text)?;
+                let entry = table(table(document.as_table_mut(), TOML_SERVERS)?, NAME)?;
+                entry.insert("command", value(command.as_ref()));
+                entry.entry("env_vars").or_insert(value(Array::from_iter(PASSED_ON)));
+                match home {
+                    Some(home) => _ = table(entry, "env")?.insert(HOME, value(home.as_ref())),
+                    None => _ = entry.get_mut("env").and_then(Item::as_table_like_mut).map(|env| env.remove(HOME)),
+                }
+                Ok(with_line_ends_of(text, &document))
+            }
+        }
+    }
+
+    pub fn unset(self, text: &str) -> anyhow::Result<String> {
+        match self {
+            Self::Json(key) => {
+                let root = json(text)?;
+                let list = root.object_value().and_then(|top| top.get(key)).context(MISSHAPEN)?;
+                let servers = list.object_value().context(MISSHAPEN)?;
+                servers.get(NAME).into_iter().for_each(|entry| entry.remove());
+                if servers.to_string().split_whitespace().collect::<String>() == "{}" {
+                    list.remove();
+                }
+                Ok(root.to_string())
+            }
+            Self::Toml => {
+                let mut document = toml(text)?;
+                table(document.as_table_mut(), TOML_SERVERS)?.remove(NAME);
+                Ok(with_line_ends_of(text, &document))
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! `pillion mcp`: the MCP server, on stdin and stdout or over HTTP.
+
+pub mod client;
+mod http;
+mod progress;
+mod server;
+pub mod tokens;
+
+use std::io::IsTerminal;
+
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
+
+use self::server::Server;
+use crate::home::Home;
+use crate::session::Session;
+use crate::settings::Settings;
+use crate::signals::termination_or_hang_up;
+use crate::tools::{self, Surface};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Offer all tools (full), two that reach them all (compact), or only those named
+    #[arg(long, value_name = "full|compact|a,b,c")]
+    tools: Option<Surface>,
+    /// Serve streamable HTTP on this port of 127.0.0.1, in place of stdio. 0 picks a free one
+    #[arg(long, value_name = "PORT")]
+    http: Option<u16>,
+}
+
+pub async fn serve(home: Home, Options { tools: surface, http }: Options) -> anyhow::Result<()> {
+    std::sync::LazyLock::force(&tools::status::STARTED);
+    let settings = Settings::load(&home)?;
+    if let Some(port) = http {
+        return http::serve(home, surface, port).await;
+    }
+    if std::io::stdin().is_terminal() {
+        eprintln!(
+            "pillion is an MCP server and now waits for a client on stdin. To begin, run `pillion install` or `pillion demo`."
+        );
+    }
+    let session = Session::new(home, settings);
+    let server = Server { session: session.clone(), surface, transport: "stdio" };
+    let serving = async {
+        match server.serve(rmcp::transport::io::stdio_pipes()).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(anyhow::Error::from),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(why) => Err(why.into()),
+        }
+    };
+    let ended = tokio::select! { ended = serving => ended, () = termination_or_hang_up() => Ok(()) };
+    session.close().await;
+    ended
+}

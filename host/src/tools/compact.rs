@@ -1,0 +1,113 @@
+//! The compact surface: a catalogue, and one tool that calls the others.
+
+use pillion_model::{Code, Result};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::arguments::{at_most, decode, invalid};
+use super::reply::Reply;
+use super::{Declaration, Nature, Offer, loosely_named};
+
+pub const LIST: &str = "browser_use_list";
+pub const CALL: &str = "browser_use_call";
+
+/// The two, as `tools/list` gives them. Clients cache their prompts by this text, so it must never change.
+pub const LISTING: &str = include_str!("compact.json");
+pub const INSTRUCTIONS: &str = "Drives a browser for the user. Call browser_use_list once, then browser_use_call.";
+
+const MAX_REASON_CHARS: usize = 500;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Query {
+    tool: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Wrapped {
+    tool: String,
+    #[serde(default)]
+    args: Value,
+    reason: Option<String>,
+}
+
+/// A call of a tool by its own name.
+pub struct Request {
+    pub name: String,
+    pub args: Map<String, Value>,
+    /// Why the agent says that it makes the call.
+    pub reason: Option<String>,
+}
+
+/// The call that a `browser_use_call` holds.
+pub fn unwrap(args: Map<String, Value>) -> Result<Request> {
+    let Wrapped { tool, args, reason } = decode(args)?;
+    // Some clients send an object as its text.
+    let args = match args {
+        Value::String(text) if text.trim().is_empty() => Value::Null,
+        Value::String(text) => serde_json::from_str(&text).unwrap_or(text.into()),
+        other => other,
+    };
+    let args = match args {
+        Value::Null => Map::new(),
+        Value::Object(args) => args,
+        _ => return Err(invalid("args must be an object, as browser_use_list shows. Correct it and call again.")),
+    };
+    let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
+    let reason = reason.map(|reason| at_most("reason", reason, MAX_REASON_CHARS)).transpose()?;
+    Ok(Request { name: loosely_named(tool.trim())?.name.into(), args, reason })
+}
+
+fn kind(tool: &Declaration) -> &'static str {
+    match tool.nature {
+        Nature::Looks | Nature::Reports => "read",
+        Nature::Moves => "move",
+        Nature::Acts => "act",
+        Nature::Connects => "connect",
+    }
+}
+
+fn entry(tool: &Declaration) -> Value {
+    let described = tool.described();
+    json!({
+        "name": tool.name,
+        "kind": kind(tool),
+        "description": described.description,
+        "parameters": described.schema,
+        "example": serde_json::from_str::<Value>(tool.example).unwrap_or_default(),
+    })
+}
+
+/// The answer of `browser_use_list`.
+pub fn catalogue(offer: &Offer, guide: &str, args: Map<String, Value>) -> Result<Reply> {
+    if let Some(name) = decode::<Query>(args)?.tool.filter(|name| !name.is_empty()) {
+        let name = loosely_named(name.trim())?.name;
+        let tool = offer.tools().find(|tool| tool.name == name).ok_or_else(|| offer.refusal(name))?;
+        return Ok(Reply::say(json!({ "tools": [entry(tool)] }).to_string()));
+    }
+    let whole = json!({ "guide": guide, "tools": offer.tools().map(entry).collect::<Vec<_>>() }).to_string();
+    if whole.len() <= offer.settings.limits.reply_chars {
+        return Ok(Reply::say(whole));
+    }
+    let names: Vec<_> = offer.tools().map(|tool| json!({ "name": tool.name })).collect();
+    Ok(Reply::say(json!({ "cut": "Give one of these as tool, for its parameters.", "tools": names }).to_string()))
+}
+
+pub fn refuse_direct_call(name: &str) -> pillion_model::Error {
+    match loosely_named(name) {
+        Ok(tool) => Code::Disabled.because(format!("Nothing was done. Give {} to {CALL}, as tool.", tool.name)),
+        Err(_) => invalid(format!("There are only {LIST} and {CALL}. Call the first for the catalogue.")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_example_is_a_valid_call() {
+        for tool in crate::tools::TOOLS {
+            let outcome = crate::tools::parse(tool.name, serde_json::from_str(tool.example).unwrap());
+            assert_eq!(outcome.err().map(|error| error.message), None, "{}", tool.name);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Which tools an agent is offered, and whether by their names or through the compact two.
+
+use std::str::FromStr;
+
+use pillion_model::text::brief;
+use pillion_model::{Code, Error, Result};
+
+use super::{Command, Declaration, TOOLS, Tool, Work, compact, evaluate, loosely_named};
+use crate::settings::Settings;
+
+/// The value of the setting `tools`, or of `--tools`.
+#[derive(Debug, Clone, Default)]
+pub struct Surface {
+    is_compact: bool,
+    /// With none, all.
+    only: Vec<&'static str>,
+}
+
+impl FromStr for Surface {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let text = text.to_lowercase();
+        let words = text.split(|c: char| c.is_whitespace() || ",;[]\"".contains(c)).filter(|word| !word.is_empty());
+        let (words, mut surface) = (words.collect::<Vec<_>>(), Self::default());
+        for &word in &words {
+            match (word, loosely_named(word)) {
+                ("full", _) if words.len() == 1 => {}
+                ("compact" | compact::LIST | compact::CALL, _) => surface.is_compact = true,
+                (_, Ok(tool)) => surface.only.push(tool.name),
+                (_, Err(_)) => {
+                    let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+                    return Err(format!(
+                        "{} is no tool. Give full, compact, or some of {}.",
+                        brief(word),
+                        names.join(",")
+                    ));
+                }
+            }
+        }
+        if words.is_empty() {
+            Err("no tool is named. Give full, compact, or a list of names.".into())
+        } else {
+            Ok(surface)
+        }
+    }
+}
+
+impl Surface {
+    fn allows(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.contains(&name)
+    }
+}
+
+/// What one client is offered. The command line chooses the surface, but cannot add to a list in the settings.
+pub struct Offer<'a> {
+    pub settings: &'a Settings,
+    pub flag: Option<&'a Surface>,
+}
+
+impl Offer<'_> {
+    pub fn is_compact(&self) -> bool {
+        self.flag.unwrap_or(&self.settings.tools).is_compact
+    }
+
+    fn allows(&self, name: &str) -> bool {
+        self.settings.tools.allows(name) && self.flag.is_none_or(|flag| flag.allows(name))
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &'static Declaration> {
+        let is_on = |name| self.settings.allow_evaluate || name != evaluate::Evaluate::NAME;
+        TOOLS.iter().filter(move |tool| self.allows(tool.name) && is_on(tool.name))
+    }
+
+    pub(super) fn refusal(&self, name: &str) -> Error {
+        let names: Vec<_> = self.tools().map(|tool| tool.name).collect();
+        Code::Disabled
+            .because(format!("The user has not offered {name}. Nothing was done. Use only: {}.", names.join(", ")))
+    }
+
+    /// Refuses a call if it, or any of its steps, is of a tool that is not offered.
+    pub fn admit(&self, command: Command) -> Result<Command> {
+        let steps = if let Work::Steps(_, steps) = &command.work { &steps[..] } else { &[] };
+        let barred = steps.iter().chain([&command.written]).map(|call| call.tool).find(|tool| !self.allows(tool));
+        barred.map_or(Ok(command), |tool| Err(self.refusal(tool)))
+    }
+}

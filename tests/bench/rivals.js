@@ -1,0 +1,70 @@
+// The same work on pillion and on three other browser MCP servers, in one run. Arguments name some of the work.
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+import { ROOT } from "../support/world.js";
+import { chart } from "./rivals/chart.js";
+import { CONTESTANTS } from "./rivals/contestants.js";
+import { WORK } from "./rivals/work.js";
+
+/** Key, title, unit, and by how much pillion is to beat the best rival. */
+const MEASURES = [
+  ["start", "Start to tool list", "ms", 1.5],
+  ["listSize", "Size of the tool list", "chars", 1.3],
+  ["cold", "Cold start to the first page read", "ms", 1.5],
+  ["click", "Click until the effect is seen, 60 rows", "ms", 4],
+  ["clickSize", "Text for that step", "chars", 20],
+  ["fill", "Fill a field", "ms", 1],
+  ["screenshot", "Screenshot", "ms", 1],
+  ["read", "Default read of 3,500 rows", "ms", 30],
+  ["readSize", "Text of that read", "chars", 50],
+  ["memory", "The server's memory after it", "MB", 5],
+  ["applyCalls", "Three-page application: calls", ""],
+  ["applySize", "Three-page application: text", "chars"],
+  ["applyTime", "Three-page application: time", "ms"],
+  ["gridCalls", "200 rows of a grid: calls", ""],
+  ["gridSize", "200 rows of a grid: text", "chars"],
+  ["gridTime", "200 rows of a grid: time", "ms"],
+];
+const CHART = path.join(ROOT, "target/rivals.svg");
+
+const only = new RegExp(process.env.PILLION_BENCH_SERVERS ?? "");
+const servers = CONTESTANTS.filter(({ title }) => only.test(title)).map((Contestant) => ({ Contestant, figures: {} }));
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(WORK)) {
+  for (const { Contestant, figures } of servers) {
+    try {
+      Object.assign(figures, await WORK[name](Contestant));
+    } catch (error) {
+      console.error(`${Contestant.title} failed at ${name}: ${error.message.slice(0, 1500)}`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+const shown = (value, unit) =>
+  value ? `${value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 })} ${unit}`.trim() : "failed";
+const panels = MEASURES.filter(([key]) => servers.some(({ figures }) => key in figures)).map(
+  ([key, title, unit, target]) => {
+    const bar = ({ Contestant: { title, isOurs }, figures }) => ({
+      name: title,
+      isOurs,
+      value: figures[key],
+      text: shown(figures[key], unit),
+    });
+    return { title, target, bars: servers.map(bar) };
+  },
+);
+const row = (cells) => console.log(`| ${cells.join(" | ")} |`);
+console.log(`${os.cpus().length} cores, ${os.cpus()[0].model}\n`);
+const head = ["Work", ...servers.map(({ Contestant }) => Contestant.title), "Best rival ÷ ours", "Target"];
+row(head);
+row(head.map(() => "---"));
+for (const { title, target, bars } of panels) {
+  const best = Math.min(...bars.filter(({ isOurs, value }) => !isOurs && value).map(({ value }) => value));
+  const ratios = bars.filter(({ isOurs }) => isOurs).map(({ value }) => best / value);
+  const cell = (ratio) => (ratio < target ? `**${ratio.toFixed(2)}, missed**` : ratio.toFixed(1));
+  row([title, ...bars.map(({ text }) => text), ratios.map(cell).join("; "), target ?? ""]);
+}
+fs.writeFileSync(CHART, chart(panels));
+console.log(`\nThe chart is in ${path.relative(process.cwd(), CHART)}.`);

@@ -1,0 +1,226 @@
+// Each server on its defaults, behind one small interface. All drive the same Chromium, kept on loopback.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+
+import { PersonsBrowser } from "../../support/browser.js";
+import { withUploads } from "../../support/forms.js";
+import {
+  BINARY,
+  commandLineOf,
+  descendantsOf,
+  findBrowser,
+  OFFLINE,
+  residentMegabytes,
+  ROOT,
+} from "../../support/world.js";
+
+const PACKAGES = path.join(ROOT, "target/rivals/node_modules");
+const NO_NETWORK = OFFLINE.filter((flag) => !flag.startsWith("--disable-features"));
+
+function browserScript(world) {
+  const flags = [...NO_NETWORK, ...(process.getuid() === 0 ? ["--no-sandbox"] : [])].map((flag) => `'${flag}'`);
+  const script = world.write("bin/chromium", `#!/bin/sh\nexec '${findBrowser()}' ${flags.join(" ")} "$@"\n`);
+  fs.chmodSync(script, 0o755);
+  return script;
+}
+
+class Contestant {
+  calls = 0;
+  characters = 0;
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  /** What is there before a client starts the server. */
+  async setUp() {}
+
+  async start() {
+    const {
+      command: [command, ...args],
+      env,
+    } = this.launch();
+    const transport = new StdioClientTransport({
+      command,
+      args,
+      env: { ...this.world.env, ...env },
+      cwd: this.world.dir,
+      stderr: "ignore",
+    });
+    this.client = new Client({ name: "Benchmark", version: "1" });
+    await this.client.connect(transport);
+    this.pid = transport.pid;
+    return (await this.client.listTools()).tools;
+  }
+
+  end() {
+    return this.client.close();
+  }
+
+  async call(name, args = {}) {
+    const { content, isError } = await this.client.callTool({ name, arguments: args }, undefined, { timeout: 180_000 });
+    const text = content.map((block) => block.text ?? "").join("");
+    assert.ok(!isError, `${name} ${JSON.stringify(args)}: ${text.slice(0, 1000)}`);
+    this.hasPicture = content.some((block) => block.type === "image");
+    this.calls++;
+    this.characters += text.length;
+    if (process.env.PILLION_TEST_VERBOSE) console.log(`> ${name} ${JSON.stringify(args)}\n${text.slice(0, 2500)}\n`);
+    return text;
+  }
+
+  /** Reads the page after an action, unless its reply has shown what is expected. */
+  async see(reply, expected) {
+    for (let tries = 0; !expected.test(reply); tries++) {
+      assert.ok(tries < 10, `never saw ${expected}`);
+      reply = await this.read();
+    }
+    return (this.view = reply);
+  }
+
+  /** The ref on the first line of the latest view that matches. */
+  ref(line) {
+    const refs = this.view
+      .split("\n")
+      .filter((it) => line.test(it))
+      .map((it) => /(?:ref=|uid=|\[(?=e\d))(\w+)/.exec(it)?.[1]);
+    return refs.find(Boolean) ?? assert.fail(`no ${line} in ${this.view.slice(0, 2000)}`);
+  }
+
+  helpers() {
+    return [];
+  }
+
+  /** Of the server and its helpers, without the browser. */
+  megabytes() {
+    const own = [this.pid, ...this.helpers()].flatMap((pid) => [pid, ...descendantsOf(pid)]);
+    return [...new Set(own)]
+      .filter((pid) => !/chromium(?!-)|crashpad/.test(commandLineOf(pid).split(" ")[0]))
+      .reduce((sum, pid) => sum + residentMegabytes(pid), 0);
+  }
+}
+
+class Slot extends Contestant {
+  static title = "pillion, slot";
+  static isOurs = true;
+
+  launch() {
+    // The last task submits, and nobody is there to approve it.
+    const env = {
+      PILLION_BROWSER: browserScript(this.world),
+      PILLION_BROWSER_ARGS: "[]",
+      PILLION_MODE: this.submits ? "full-auto" : "",
+    };
+    return { command: [BINARY], env: { ...env, ...withUploads(this.world) } };
+  }
+  open = (url) => this.call("browser_navigate", { url });
+  read = () => this.call("browser_read_page");
+  click = (target) => this.call("browser_click", { target });
+  fill = (target, text) => this.call("browser_type", { target, text });
+  screenshot = () => this.call("browser_screenshot");
+}
+
+class Extension extends Slot {
+  static title = "pillion, extension";
+
+  async setUp() {
+    this.browser = await PersonsBrowser.start(this.world);
+  }
+  helpers = () => [this.browser.host.pid];
+}
+
+class Playwright extends Contestant {
+  static title = "Playwright MCP";
+
+  launch() {
+    const script = path.join(PACKAGES, "@playwright/mcp/cli.js");
+    return {
+      command: [process.execPath, script, "--headless", "--isolated", "--executable-path", browserScript(this.world)],
+    };
+  }
+  open = (url) => this.call("browser_navigate", { url });
+  read = () => this.call("browser_snapshot");
+  click = (target) => this.call("browser_click", { target });
+  fill = (target, text) => this.call("browser_type", { target, text });
+  fillAll = (pairs) =>
+    this.call("browser_fill_form", {
+      fields: pairs.map(([target, value]) => ({ target, value, name: value, type: "textbox" })),
+    });
+  keys = (target, text) => this.call("browser_type", { target, text, slowly: true });
+  press = (key) => this.call("browser_press_key", { key });
+  screenshot = () => this.call("browser_take_screenshot", { scale: "css" });
+  async upload(target, file) {
+    await this.click(target);
+    return this.call("browser_file_upload", { paths: [file] });
+  }
+}
+
+class DevToolsMcp extends Contestant {
+  static title = "chrome-devtools-mcp";
+
+  launch() {
+    const flags = ["--headless", "--isolated", "--executablePath", browserScript(this.world), "--no-performance-crux"];
+    const env = { CHROME_DEVTOOLS_MCP_NO_USAGE_STATISTICS: "1", CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS: "1" };
+    return { command: [process.execPath, path.join(PACKAGES, ".bin/chrome-devtools-mcp"), ...flags], env };
+  }
+  inPage = (name, args) => this.call(name, { pageId: 1, ...args });
+  open = (url) => this.inPage("navigate_page", { url });
+  read = () => this.inPage("take_snapshot");
+  click = (uid) => this.inPage("click", { uid, includeSnapshot: true });
+  fill = (uid, value) => this.inPage("fill", { uid, value });
+  fillAll = (pairs) => this.inPage("fill_form", { elements: pairs.map(([uid, value]) => ({ uid, value })) });
+  press = (key, includeSnapshot) => this.inPage("press_key", { key, includeSnapshot });
+  screenshot = () => this.inPage("take_screenshot");
+  upload = (uid, file) => this.inPage("upload_file", { uid, filePaths: [file] });
+  async keys(uid, text) {
+    await this.inPage("click", { uid });
+    return this.inPage("type_text", { text });
+  }
+}
+
+class AgentBrowser extends Contestant {
+  static title = "agent-browser";
+
+  launch() {
+    const program = path.join(PACKAGES, `agent-browser/bin/agent-browser-linux-${process.arch}`);
+    fs.chmodSync(program, 0o755);
+    const env = {
+      AGENT_BROWSER_EXECUTABLE_PATH: browserScript(this.world),
+      AGENT_BROWSER_SOCKET_DIR: this.world.dir,
+      AGENT_BROWSER_NO_VERSION_CHECK: "1",
+    };
+    // Its default tools cannot upload.
+    return { command: [program, "mcp", ...(this.submits ? ["--tools", "all"] : [])], env };
+  }
+  on = (name, ref, args) =>
+    this.call(`agent_browser_${name}`, { selector: ref.startsWith("input") ? ref : `@${ref}`, ...args });
+  open = (url) => this.call("agent_browser_open", { url });
+  read = () => this.call("agent_browser_snapshot");
+  click = (ref) => this.on("click", ref);
+  fill = (ref, text) => this.on("fill", ref, { text });
+  press = (key) => this.call("agent_browser_press", { key });
+  screenshot = () => this.call("agent_browser_screenshot");
+  upload = (_, file) => this.on("upload", "input[type=file]", { files: [file] });
+  async fillAll(pairs) {
+    for (const [ref, text] of pairs) await this.fill(ref, text);
+  }
+  async keys(ref, text) {
+    await this.click(ref);
+    return this.call("agent_browser_keyboard_type", { text });
+  }
+  /** Its daemon, which outlives the server. */
+  helpers = () =>
+    fs
+      .readdirSync(this.world.dir)
+      .filter((name) => name.endsWith(".pid"))
+      .map((name) => Number(fs.readFileSync(path.join(this.world.dir, name))));
+  async end() {
+    if (this.helpers().length) await this.call("agent_browser_close");
+    await super.end();
+  }
+}
+
+export const CONTESTANTS = [Slot, Extension, Playwright, DevToolsMcp, AgentBrowser];
