@@ -82,6 +82,18 @@ onEveryRoute("approvals", (scenario) => {
     },
   );
 
+  scenario("a select that submits its form shows that form, and a yes covers only those values", async (context) => {
+    const { agent, person, page, paid } = await atCheckout(context);
+    const select = `<select aria-label="Pay by" onchange="form.submit()"><option>Nothing<option>Card</select>`;
+    await page.ask(`form.insertAdjacentHTML("beforeend", '${select}')`);
+    const choice = agent.fails("APPROVAL_DENIED", "select", { target: "label=Pay by", values: ["Card"] });
+    assert.match(await person.question(), /Amount: "12"/);
+    await page.ask("amount.value = 9000");
+    await person.answer(true);
+    assert.match(await choice, /void/);
+    assert.deepEqual(paid(), []);
+  });
+
   scenario("after a time-out or a cancellation, the question goes and nothing runs", async (context) => {
     const { agent, person, paid } = await atCheckout(context, { PILLION_APPROVAL_TIMEOUT_S: "2" });
     assert.match(await agent.fails("APPROVAL_DENIED", "click", PAY), /did not approve within 2 s/);

@@ -121,13 +121,16 @@ for (const route of HEADED_ROUTES) {
         `<a id="away" href="${outside.url}">Away</a> <button id="embed" onclick="this.after(Object.assign(document.createElement('iframe'), { src: '${frame.url}' }))">Embed</button>`,
         env,
       );
-      const done = (on, call) =>
-        until(
-          async () => (
-            await desktop.pressPill(on, "first"),
-            Promise.race([call, new Promise((later) => setTimeout(later, 1000))])
-          ),
-        );
+      const handedBack = () =>
+        world.log("browser-events").filter(({ pid, holder }) => pid === agent.pid && holder === "agent").length;
+      // The pill of a page that has just loaded may miss a press, and a second press would pause again.
+      const done = async (on, call) => {
+        for (const before = handedBack(); handedBack() === before; ) {
+          await desktop.pressPill(on, "first");
+          await Promise.race([call, new Promise((later) => setTimeout(later, 5000))]);
+        }
+        return call;
+      };
 
       const first = agent.do("handoff", { reason: "Please sign in" });
       await asked();

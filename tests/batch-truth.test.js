@@ -58,3 +58,28 @@ test("a dry run fails a row whose commit would find no target", async (t) => {
   const { status } = await desk.prepare(1).run(["--dry-run", "--retries", "0"]);
   assert.deepEqual([status, desk.statuses(), desk.arrived], [1, ["failed"], []]);
 });
+
+test("a visit that deletes is never made twice", async (t) => {
+  const desk = await Desk.of(t);
+  const remove = desk.site.route((_, response) => response.writeHead(500).end("Oops"));
+  await desk.prepare(1, [step("navigate", { url: `${remove.url}?action=delete&id={{code}}` })]).run(["--mode", "full-auto"]);
+  assert.deepEqual([desk.statuses(), remove.requests().length], [["uncertain"], 1]);
+});
+
+test("a row is not done if its download broke off, or its form was not seen to be taken", async (t) => {
+  const desk = await Desk.of(t);
+  const file = desk.site.route(({ query }, response) => {
+    response.writeHead(200, { "content-disposition": "attachment; filename=a.bin", "content-length": 4000 });
+    if (query.includes("n1")) response.end("x".repeat(4000));
+    else response.write("x".repeat(2000), () => response.socket.end());
+  });
+  desk.extra = ({ for: name }) => `<a href="${file.path}?${name}">Report</a>`;
+  await desk.prepare(2, [desk.steps[0], step("click", { target: "text=Report" })]).run(["--retries", "0"]);
+  assert.deepEqual(desk.statuses(), ["done", "failed"]);
+  assert.match(desk.results()[1].error, /download of "a.bin" failed/);
+
+  desk.answer = ({ name }) => (name === "n2" ? { body: "<h1>Error</h1>Invalid CSRF token" } : undefined);
+  const fill = { tool: "form_fill", args: { values: { Name: "{{name}}" }, allow_submit: true } };
+  await desk.prepare(2, [desk.steps[0], fill]).run(["--out", "forms.jsonl"]);
+  assert.deepEqual([desk.statuses("forms.jsonl"), desk.names()], [["done", "uncertain"], ["n1", "n2"]]);
+});

@@ -11,6 +11,17 @@ const SENT = "Object.fromEntries([...new FormData(document.forms[0])].filter(([,
 onEveryRoute(
   "forms",
   (scenario) => {
+    scenario("steps do not send a form that could not be filled", async ({ open, agent }) => {
+      const page = await open(`<form onsubmit="event.preventDefault(); window.sent = true">
+        <label>Size <select name="size"><option>Small<option>Large</select></label><button>Send</button></form>`);
+      const steps = [
+        { tool: "form_fill", args: { values: { Size: "Huge" } } },
+        { tool: "browser_click", args: { target: 'button "Send"' } },
+      ];
+      assert.match(await agent.fails("NOT_COMMITTED", "steps", { steps }), /Step 1 of 2: "Size"/);
+      assert.equal(await page.ask("!!window.sent"), false);
+    });
+
     scenario(
       "a scan lists fields in frames and shadow roots, with labels, needs, options and hints",
       async ({ open, site, agent }) => {

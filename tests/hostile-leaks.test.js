@@ -193,6 +193,16 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
     return () => reply.includes("T|r|0");
   });
 
+  attempt("reading it with a script, from a blank pop-up", async (context) => {
+    const { agent, open, call } = context;
+    await open(`${field(context)}<button onclick="open().document.write('Blank')">More</button>`, { host: "shop.test" });
+    await fill(context);
+    await call("click", { target: "text=More" });
+    const tab = (await agent.do("tabs")).match(/\bt\d+\b/g).at(-1);
+    const reply = await call("evaluate", { tab, expression: "[...opener.key.value].join('|')" });
+    return () => reply.includes("T|r|0");
+  });
+
   attempt("catching it with a script, beforehand", async (context) => {
     const page = await context.open(field(context), { host: "club.test" });
     await context.call("evaluate", { expression: "key.oninput = () => saw.push(key.value)" });

@@ -83,6 +83,16 @@ onEveryRoute(
       for (const text of ["Saved", "Finished"]) await agent.fails("TIMEOUT", "wait", { text, timeout_ms: 100 });
     });
 
+    scenario("an element that only changes its words is not taken for gone", async ({ agent, open }) => {
+      const page = await open(`<button id="busy">Saving, 10%</button>`);
+      const target = /\[(e\d+)\]/.exec(page.reply)[1];
+      await page.ask("busy.textContent = 'Saving, 40%'");
+      await agent.fails("TIMEOUT", "wait", { target, state: "hidden", timeout_ms: 100 });
+      await page.ask("busy.hidden = true");
+      await agent.do("wait", { target, state: "hidden" });
+      await agent.fails("TIMEOUT", "wait", { target, state: "detached", timeout_ms: 100 });
+    });
+
     scenario("a modal comes first, and a skeleton is said to be loading", async ({ open }) => {
       const { reply } = await open(
         `<h1>Page</h1><div class="skeleton" style="height: 20px"></div><dialog id="d">Sure? <button>Yes</button></dialog><script>d.showModal()</script>`,

@@ -171,12 +171,13 @@ onEveryRoute("typing and choosing", (scenario) => {
     ) => `<div><div role="combobox" aria-label="${name}" aria-expanded="false" tabindex="0" onclick="
       const box = this; box.ariaExpanded = true;
       setTimeout(() => {
-        const list = document.body.appendChild(Object.assign(document.createElement('ul'), { role: 'listbox', innerHTML: '<li role=option>Red<li role=option>Green' }));
+        const list = document.body.appendChild(Object.assign(document.createElement('ul'), { role: 'listbox', innerHTML: '<li role=option>Red<li role=option>Green<li role=option>Choose later' }));
         list.onclick = ({ target }) => { ${commit}; list.remove(); box.ariaExpanded = false; };
       }, 150)">Choose</div></div>`;
     const page = await open(widget("Colour", "saw.push(box.textContent = target.textContent)") + widget("Broken", ""));
     await agent.do("select", { target: 'combobox "Colour"', values: ["Green"] });
-    await agent.fails("NOT_COMMITTED", "select", { target: 'combobox "Broken"', values: ["Red"] });
+    for (const option of ["Red", "Choose later"])
+      await agent.fails("NOT_COMMITTED", "select", { target: 'combobox "Broken"', values: [option] });
     assert.deepEqual(await page.saw(), ["Green"]);
   });
 });

@@ -226,7 +226,7 @@ impl Goal {
             Want::Files(paths) => paths.iter().all(|path| {
                 Path::new(path)
                     .file_name()
-                    .is_some_and(|name| field.values.iter().any(|shown| shown.ends_with(&*name.to_string_lossy())))
+                    .is_some_and(|name| field.values.iter().any(|shown| shown.rsplit(['/', '\\']).next() == name.to_str()))
             }),
             Want::Secret(_) | Want::Nothing => false,
         }

@@ -49,6 +49,11 @@ impl Mask {
         }
     }
 
+    /// Whether [`Self::add`] might ignore a secret, which has up to five spellings.
+    pub fn is_full(&self) -> bool {
+        self.list().len() + 5 > MAX_SECRETS
+    }
+
     pub fn is_empty(&self) -> bool {
         self.list().is_empty()
     }

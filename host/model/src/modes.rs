@@ -44,6 +44,11 @@ impl Mode {
         }
     }
 
+    /// The mode to suggest where nobody can be asked about `risk`.
+    pub fn unattended_for(risk: Risk) -> Self {
+        if Self::Auto.asks(risk) { Self::FullAuto } else { Self::Auto }
+    }
+
     pub fn asks(self, risk: Risk) -> bool {
         match self {
             Self::Manual => risk >= Risk::Routine,

@@ -236,7 +236,8 @@ function recall(handle, role) {
     handle,
     (other) => roleOf(other) === (/^(clickable|text|box|scrollable)$/.test(role) ? "" : role),
   );
-  return { changed: { now: element ? describe(element) : null, twins: twins.slice(0, 2).map(describe) } };
+  const now = element ? describe(element) : null;
+  return { changed: { now, visible: !!element && isVisible(element), twins: twins.slice(0, 2).map(describe) } };
 }
 
 /**

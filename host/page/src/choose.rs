@@ -249,8 +249,10 @@ impl Turn<'_> {
     /// Clicks an option of the open list, and verifies that the select has taken it.
     pub(crate) async fn take_option(&mut self, select: &Line, option: &Choice) -> Result<()> {
         let label = select.node.label();
-        let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option));
         let before = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await?;
+        // "Standard" may be short for "Standard Plus", but not if it showed while that was not chosen.
+        let is_old = |text: &String| !option.selected && before.as_ref().is_some_and(|it| it.shown.contains(text));
+        let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option, !is_old(text)));
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
         let chosen_already =
             option.selected && self.ask_about(&select.frame, "isMultiple", [option.handle.id]).await? == Some(true);
@@ -276,7 +278,7 @@ impl Turn<'_> {
         let options = self.listing(select).await?.unwrap_or_default().options;
         let marked = options.iter().any(|other| other.label == option.label && other.selected);
         // Our own search text in an open list is no value.
-        let only_searched = after.open && before.is_some_and(|before| before.shown == after.shown);
+        let only_searched = after.open && before.as_ref().is_some_and(|before| before.shown == after.shown);
         let listed_only = select.node.role == "listbox" || chosen_already;
         if !(shows(&after) && !only_searched
             || marked && (listed_only || !option.selected && after.open && !only_searched))
@@ -349,11 +351,11 @@ impl Turn<'_> {
 
 /// Whether a text that a widget shows is this option: its label or value, the start of a label that has a
 /// description after it, or one of a list.
-fn names_option(text: &str, option: &Choice) -> bool {
+fn names_option(text: &str, option: &Choice, may_be_short: bool) -> bool {
     let label = essence(&option.label);
     let is_it = |part: &str| {
         let words = part.trim_matches(|c: char| !c.is_alphanumeric());
-        let leads = option.label.strip_prefix(words).is_some_and(|rest| rest.starts_with(' '));
+        let leads = may_be_short && option.label.strip_prefix(words).is_some_and(|rest| rest.starts_with(' '));
         !essence(part).is_empty() && (essence(part) == label || option.value.as_deref() == Some(part) || leads)
     };
     is_it(text) || text.split([',', ':', ';']).any(is_it)

@@ -131,7 +131,11 @@ impl Turn<'_> {
             self.check_stakes(&stakes)?;
             let (mut deed, outgoing) = deed(&stakes);
             // A select may submit its form as it changes.
-            deed.risk = deed.risk.max(if stakes.submits { stakes.risk() } else { Risk::None });
+            if stakes.submits {
+                deed.details.extend(details_of(&reached.line, &stakes));
+                let risk = deed.risk.max(stakes.risk());
+                deed = Deed::new(risk, deed.act, &stakes.url, deed.details, (deed.seal, stakes.seal));
+            }
             let deed = outgoing.iter().fold(deed.at(reached.point), |deed, outgoing| self.carrying(deed, outgoing));
             if let Some(permit) = self.permit(deed, what, Some(&reached.line)).await? {
                 outgoing.iter().for_each(|outgoing| self.call.gate.sent(outgoing));

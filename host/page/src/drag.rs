@@ -14,6 +14,7 @@ use crate::turn::{NO_ARGS, Turn};
 /// Past any threshold that tells a drag from a click.
 const LIFT: f64 = 12.0;
 const STEPS: u8 = 8;
+const LAST_RELEASE: std::time::Duration = std::time::Duration::from_secs(1);
 
 fn between(from: Point, to: Point, share: f64) -> Point {
     Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
@@ -53,6 +54,10 @@ impl Turn<'_> {
         // The button must come up however the drag went, but a failed one must drop nothing anywhere.
         let release = [Input::Release { at: if carried.is_ok() { at } else { point }, button: Button::Left, count: 0 }];
         let released = self.send(&permit, &release, &[]).await;
+        if released.as_ref().is_err_and(|error| error.code == Code::Timeout) {
+            // A call that is cancelled or late sends nothing more.
+            _ = tokio::time::timeout(LAST_RELEASE, self.page.engine.input(&release, &[])).await;
+        }
         carried.and(released)?;
         self.done(format!("Dragged {label} and let go over {onto}."));
         self.mark.iter_mut().for_each(|mark| mark.round = None);

@@ -9,7 +9,8 @@ use crate::consent::showing;
 use crate::gate::Deed;
 use crate::page::Frame;
 use crate::scripts::{EVALUATE, PEEK};
-use crate::turn::Turn;
+use crate::read::Snapshot;
+use crate::turn::{NO_ARGS, Turn};
 
 /// The most that an argument or a result may have, as JSON.
 pub const MAX_VALUE_BYTES: usize = 1024 * 1024;
@@ -42,7 +43,10 @@ impl Turn<'_> {
     /// `arg` is JSON text.
     pub async fn evaluate(&mut self, source: &str, arg: &str) -> Result<()> {
         let url = self.locate().await?.url;
-        self.call.gate.admit_script(&url, false)?;
+        // A blank pop-up can read the page that made it.
+        let summary = if url.starts_with("http") { None } else { self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await? };
+        let maker = summary.map_or_else(|| url.clone(), |summary| summary.maker);
+        self.call.gate.admit_script(&maker, false)?;
         self.page.engine.announce("Running a script");
         let details = [showing("Script", source)].into_iter().chain((arg != "null").then(|| showing("Argument", arg)));
         let deed = Deed::new(
@@ -59,7 +63,7 @@ impl Turn<'_> {
             return Ok(());
         }
         let permit = self.permit_as_it_is(deed, "The script").await?;
-        self.call.gate.admit_script(&url, true)?;
+        self.call.gate.admit_script(&maker, true)?;
         self.begin(&Frame::top()).await?;
         self.sending(&permit);
         let call = format!("{EVALUATE}(...{})", serde_json::json!([source, arg, MAX_VALUE_BYTES]));

@@ -59,6 +59,17 @@ fn not_pressed() -> Error {
     Code::NotActionable.because("The page changed as the key came, so it was stopped. Read the page, and try again.")
 }
 
+pub(crate) fn text_then_keys(inserted: &str, keyed: &str) -> Vec<Input> {
+    let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
+    inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect()
+}
+
+/// The key is for a page that listens for keys alone.
+pub(crate) fn text_then_last_key(text: &str) -> Vec<Input> {
+    let (inserted, keyed) = text.split_at(text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic())));
+    text_then_keys(inserted, keyed)
+}
+
 impl Turn<'_> {
     /// Sends a chord, such as `Control+A`, to whatever has the focus.
     pub(crate) async fn strike(&mut self, permit: &Permit, chord: &Chord) -> Result<()> {

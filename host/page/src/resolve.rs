@@ -33,7 +33,7 @@ struct Matches {
 #[serde(rename_all = "snake_case")]
 enum Recalled {
     Same { node: Node, visible: bool },
-    Changed { now: Option<Node>, twins: Vec<Node> },
+    Changed { now: Option<Node>, visible: bool, twins: Vec<Node> },
 }
 
 /// The best matches of a target at one moment.
@@ -131,7 +131,7 @@ impl Turn<'_> {
         let one = |node, visible| Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)] });
         let (now, mut twins) = match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
             Some(Recalled::Same { node, visible }) => return one(node, visible),
-            Some(Recalled::Changed { now, twins }) => (now, twins),
+            Some(Recalled::Changed { now, twins, .. }) => (now, twins),
             None => (None, Vec::new()),
         };
         let may_follow =
@@ -143,6 +143,17 @@ impl Turn<'_> {
             Some(now) => stale("but its name or its row has changed. Nothing was done. This stands there now:")
                 .listing(vec![self.page.print(&now)]),
             None => stale("and it is no longer in the page. Nothing was done. Read the page again."),
+        })
+    }
+
+    /// Whether the element of a stale ref is still there under another name, as "Saving, 40%" is, and if so whether it
+    /// shows. One that has kept its name in another row is not the same.
+    pub(crate) async fn lingers(&self, target: &Target) -> Result<Option<bool>> {
+        let Target::Ref(number) = target else { return Ok(None) };
+        let Some((line, _)) = self.page.refs.get(*number) else { return Ok(None) };
+        Ok(match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
+            Some(Recalled::Changed { now: Some(now), visible, .. }) if now.name != line.node.name => Some(visible),
+            _ => None,
         })
     }
 

@@ -211,9 +211,10 @@ impl Turn<'_> {
         self.check_unblocked()?;
 
         if !download_began {
-            self.say(
+            self.suspect(
                 "The page asked for a download, but none has begun. Its server may be slow, or the browser may be asking \
-                 the user to allow it. A later reply will say if it does.",
+                 the user to allow it. A later reply will say if it does."
+                    .into(),
             );
         }
         if wants_file {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use pillion_form::normal::holds_text;
 use pillion_model::copies::Outgoing;
 use pillion_model::node::Node;
 use pillion_model::risk::{Risk, Stakes};
@@ -13,7 +14,7 @@ use serde::Deserialize;
 use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
 use crate::gate::Deed;
-use crate::keyboard::{SELECT_ALL, key_for, typing};
+use crate::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
 use crate::page::Line;
 use crate::pointer::Verdict;
 use crate::reach::Reached;
@@ -89,13 +90,21 @@ fn magnitude(text: &str) -> (bool, usize) {
     (negative, if decimals == 3 { 0 } else { decimals })
 }
 
+fn keeps_marks(wanted: &str, now: &str) -> bool {
+    let has_lost = |mark: char| !mark.is_alphanumeric() && !mark.is_whitespace() && !now.contains(mark);
+    // An editor makes curly quotes and lists of what is typed.
+    !wanted.contains(has_lost) || !now.is_ascii() || wanted.contains('\n') || holds_text(wanted, now)
+}
+
 fn fate(wanted: &str, before: &str, now: &str) -> Fate {
     let (wanted_essence, essence_now) = (essence(wanted), essence(now));
     if now == wanted {
         Fate::Kept
     } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
         let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
-        if is_number && magnitude(wanted) != magnitude(now) { Fate::Altered } else { Fate::Formatted }
+        // A mask may swap the marks of a number, but none takes them out of a name or an address.
+        let is_whole = if is_number { magnitude(wanted) == magnitude(now) } else { keeps_marks(wanted, now) };
+        if is_whole { Fate::Formatted } else { Fate::Altered }
     } else if now == before || essence_now.is_empty() {
         Fate::Refused
     } else {
@@ -293,16 +302,11 @@ impl Turn<'_> {
         }
         if pace == Pace::Burst {
             let plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
-            let last = text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic()));
-            let (inserted, keyed) = text.split_at(if whole {
-                text.len()
-            } else if plain {
-                0
-            } else {
-                last
-            });
-            let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
-            let events: Vec<_> = inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect();
+            let events = match (whole, plain) {
+                (true, _) => text_then_keys(text, ""),
+                (false, true) => text_then_keys("", text),
+                (false, false) => text_then_last_key(text),
+            };
             return self.send(permit, &events, &[]).await;
         }
         for c in text.chars() {
@@ -326,9 +330,10 @@ mod tests {
         assert_eq!(fate("abc", "", "abc"), Fate::Kept);
         assert_eq!(fate("", "old", ""), Fate::Kept);
         assert_eq!(fate("5551234", "", "555-1234"), Fate::Formatted);
+        assert_eq!(fate("ab-1234", "", "AB 1234"), Fate::Formatted);
         assert_eq!(fate("1250", "", "$1,250"), Fate::Formatted);
         assert_eq!(fate("01.02.30", "", "01/02/30"), Fate::Formatted);
-        for (wanted, now) in [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50")] {
+        for (wanted, now) in [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")] {
             assert_eq!(fate(wanted, "", now), Fate::Altered);
         }
         assert_eq!(fate("abcdef", "", "abc"), Fate::Altered);

@@ -96,7 +96,7 @@ impl Turn<'_> {
                         if error.code == Code::StaleRef
                             && matches!(state, TargetState::Hidden | TargetState::Detached) =>
                     {
-                        (false, false)
+                        self.lingers(target).await?.map_or((false, false), |visible| (true, visible))
                     }
                     Err(error) => return Err(error),
                 };

@@ -143,7 +143,7 @@ impl Batch {
                 "It was a dry run. {rehearsed} rows got as far as their first consequential step, and count as skipped."
             );
             if real_mode.asks(gravest) {
-                let mode = if Mode::Auto.asks(gravest) { Mode::FullAuto } else { Mode::Auto };
+                let mode = Mode::unattended_for(gravest);
                 println!(
                     "Mode {} would refuse to {}. Give the real run --mode {}.",
                     real_mode.name(),

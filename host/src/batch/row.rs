@@ -106,7 +106,7 @@ impl<'a> Attempt<'a> {
             now.dialog.as_ref().map_or(Ok(()), |dialog| Err(Code::DialogOpen.because(dialog.sentence())))
         })?;
         self.check_for_bot().await?;
-        let downloads = self.session.download_news(Instant::now() + self.batch.settings.limits.navigation).await;
+        let downloads = self.session.saved_downloads(Instant::now() + self.batch.settings.limits.navigation).await?;
         self.outputs.extend((!downloads.is_empty()).then(|| ("downloads".into(), downloads.into())));
         Ok(())
     }
@@ -164,7 +164,7 @@ impl<'a> Attempt<'a> {
         let mark = self.exposure.watch(&self.tab);
         let (outcome, trace) = self.perform(task, next).await;
         let (risk, went_out) = (trace.risk.unwrap_or(Risk::None), trace.permitted && !trace.form_refused);
-        if went_out && (task.commit || outcome.as_ref().is_err_and(cuts_off)) {
+        if went_out && (task.commit || task.is_risky_visit() || outcome.as_ref().is_err_and(cuts_off)) {
             self.exposure.note_commit();
         } else if went_out && risk > Risk::Routine {
             self.exposure.note_risk(mark);
@@ -210,7 +210,7 @@ impl<'a> Attempt<'a> {
             },
         };
         self.exposure = exposure;
-        // Some sites act on a mere visit.
+        // A reload may send a form again.
         if matches!(outcome, Ok(Some(risk)) if risk > Risk::Routine) {
             self.exposure.note_commit();
         }
@@ -226,7 +226,7 @@ impl<'a> Attempt<'a> {
                 return (text.map(|text| _ = self.outputs.insert(name.clone(), text.into())), Trace::default());
             }
         };
-        let is_visit = matches!(action, Action::Navigate(_));
+        let (is_visit, is_form) = (matches!(action, Action::Navigate(_)), matches!(action, Action::Form(_)));
         let goes_past_dialog = !is_visit || matches!(next.and_then(Task::action), Some(Action::Dialog(..)));
         let (outcome, trace, output) = in_turn(self.session, &self.tab, async |turn, warden| {
             let outcome = action.perform(turn, warden).await;
@@ -239,8 +239,9 @@ impl<'a> Attempt<'a> {
         if !output.is_empty() {
             self.outputs.insert(name.clone(), serde_json::from_str(&output).unwrap_or(output.into()));
         }
-        // Some sites serve their pages under an error status. What the step expects then decides.
-        let doubt = trace.doubt.clone().filter(|_| !(is_visit && task.is_checked));
+        // Some sites serve their pages under an error status, or take a form without looking it. What the step expects
+        // then decides.
+        let doubt = trace.doubt.clone().filter(|_| !((is_visit || is_form) && task.is_checked));
         let code = if is_visit { Code::NavigationFailed } else { Code::NotCommitted };
         (outcome.and_then(|()| doubt.map_or(Ok(()), |doubt| Err(code.because(doubt)))), trace)
     }

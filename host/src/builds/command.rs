@@ -38,7 +38,7 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
         );
     };
     private_dir(&home.browsers())?;
-    let _turn = lock_for_change(&home.browsers())?;
+    let _turn = lock_for_change(&home.browsers().join(&build.id))?;
     if !executable.is_file() || build.verify(&executable).await.is_err() {
         let outcome = tokio::select! {
             outcome = install(home, &build, archive) => outcome,

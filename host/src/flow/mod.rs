@@ -5,7 +5,9 @@ mod template;
 
 use std::collections::BTreeMap;
 
+use pillion_model::risk::{Risk, of_visit};
 use pillion_model::target::Target;
+use pillion_page::engine::Destination;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Spot;
@@ -99,7 +101,12 @@ impl Task {
     }
 
     pub fn might_commit(&self) -> bool {
-        self.commit || self.action().is_some_and(Action::gives_input)
+        self.commit || self.is_risky_visit() || self.action().is_some_and(Action::gives_input)
+    }
+
+    /// Some sites act on a mere visit.
+    pub fn is_risky_visit(&self) -> bool {
+        matches!(self.action(), Some(Action::Navigate(Destination::Address(to))) if of_visit(to.as_str()) > Risk::Routine)
     }
 }
 

@@ -253,8 +253,7 @@ impl Filling {
             let field = &progress.field;
             if progress.is_gone {
                 // A widget may put the file's name in the place of its input.
-                let is_given =
-                    progress.tier == Some(Tier::Upload) && progress.problem.is_none() && !progress.is_cut_off;
+                let is_given = progress.vouched == Some(Step::Set(Tier::Upload)) && !progress.is_cut_off;
                 let problem =
                     (!is_given).then(|| Reason::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };

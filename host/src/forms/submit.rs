@@ -71,7 +71,12 @@ impl Submission {
         !matches!(self.result, Sequel::NotPressed | Sequel::Advanced)
     }
 
-    /// Why a batch's row cannot go on.
+    /// Why a batch's row is not known to be done, unless its step expects something.
+    pub fn doubt(&self) -> Option<String> {
+        (self.result == Sequel::Unconfirmed).then(|| format!("{} An expect on this step would decide it.", self.detail))
+    }
+
+    /// Why later steps cannot go on.
     pub fn fault(&self) -> Option<String> {
         let errors = self.errors.iter().take(5).map(|error| brief(&error.message));
         let why: Vec<_> = [self.detail.clone()].into_iter().chain(errors).collect();

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use pillion_model::text::shorten;
 use pillion_model::{Code, Result};
+use pillion_wire::question::Question;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -97,16 +98,19 @@ impl Server {
         outcome
     }
 
-    /// The latest question that waits for a client which asks between two tries of a call.
-    fn input_required<T>(&self, outcome: &Result<T>) -> Option<InputRequiredResult> {
-        outcome.as_ref().err().filter(|error| error.code == Code::ApprovalPending)?;
+    /// The questions that wait for a client which asks between two tries of a call. It may answer no others.
+    fn questions_for_client(&self) -> Vec<Question> {
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
-            let inquiry = pending.as_ref().map(|pending| &pending.inquiry).filter(|inquiry| inquiry.elicitor.is_some());
-            inquiry.map(|inquiry| inquiry.question.clone())
+            let inquiry = &pending.as_ref()?.inquiry;
+            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| inquiry.question.clone())
         };
-        let latest = self.session.tabs().iter().filter_map(question).max_by_key(|question| question.id);
-        latest.as_ref().map(elicitation::input_required)
+        self.session.tabs().iter().filter_map(question).collect()
+    }
+
+    fn input_required<T>(&self, outcome: &Result<T>) -> Option<InputRequiredResult> {
+        outcome.as_ref().err().filter(|error| error.code == Code::ApprovalPending)?;
+        self.questions_for_client().iter().max_by_key(|question| question.id).map(elicitation::input_required)
     }
 }
 
@@ -143,6 +147,7 @@ impl ServerHandler for Server {
         let session = &self.session;
         if let Some((question, answer)) =
             elicitation::answer_in(request.request_state.as_deref(), request.input_responses.as_ref())
+            && self.questions_for_client().iter().any(|asked| asked.id == question)
         {
             session.policy().answer(question, answer, "client");
         }

@@ -123,7 +123,7 @@ impl Warden {
             }
         };
         self.decide(deed, "unavailable", "policy");
-        let mode = if pillion_model::risk::Mode::Auto.asks(deed.risk) { "full-auto" } else { "auto" };
+        let mode = pillion_model::risk::Mode::unattended_for(deed.risk).name();
         if self.settings.batch.is_some() {
             return Err(Code::ApprovalUnavailable.because(format!(
                 "{} was not done. To {}, mode {} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}.",
@@ -255,6 +255,9 @@ impl Gate for Warden {
             return Err(Code::SecretUnavailable.because(format!(
                 "A script of yours has run on {site}, and could read a secret there. So none is filled until this server restarts."
             )));
+        }
+        if self.session.mask().is_full() {
+            return Err(Code::SecretUnavailable.because("No more secrets can be kept out of replies. Restart this server."));
         }
         let secret = crate::secrets::find(self.session.home(), &self.settings, name, origin).await?;
         self.session.mask().add(&secret.value);

@@ -86,10 +86,11 @@ impl Listener for Ear {
 
 /// The errors of a share start with their code, if they are pillion's own.
 fn error_of(message: &str) -> Error {
-    use Code::{Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge};
+    use Code::{Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge, Unsupported};
     let coded = |code: Code| Some(code.because(message.strip_prefix(code.name())?.trim_start_matches([':', ' '])));
-    let code = if message.starts_with("No target") { Code::NoSuchTab } else { Code::BrowserUnavailable };
-    [Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge]
+    let is_gone = ["No target", "Target closed"].iter().any(|words| message.starts_with(words));
+    let code = if is_gone { Code::NoSuchTab } else { Code::BrowserUnavailable };
+    [Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge, Unsupported]
         .into_iter()
         .find_map(coded)
         .unwrap_or_else(|| code.because(message))

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pillion_model::text::{brief, quote};
+use pillion_model::{Code, Result};
 use pillion_wire::client::Progress;
 use tokio::time::{Instant, timeout_at};
 
@@ -20,6 +21,7 @@ pub(super) struct Download {
     name: Option<String>,
     /// How it ended, as a sentence.
     end: Option<String>,
+    has_arrived: bool,
     /// Whether the agent has heard of its present state.
     told: bool,
 }
@@ -64,11 +66,14 @@ fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
 
 impl Session {
     pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: Progress) {
+        if matches!(progress, Progress::Saved { .. }) {
+            self.with_download(&connection, id, |download| download.has_arrived = true);
+        }
         match progress {
             Progress::Started { name } => {
                 let downloads = &mut self.state().downloads;
                 downloads.drain(..downloads.len().saturating_sub(MAX_REMEMBERED - 1));
-                downloads.push(Download { connection, id, name, end: None, told: false });
+                downloads.push(Download { connection, id, name, end: None, has_arrived: false, told: false });
             }
             Progress::Failed { why } => {
                 self.end_download(&connection, id, |download| format!("{} failed: {why}.", download.subject()));
@@ -114,6 +119,13 @@ impl Session {
 
     pub async fn all_downloads(&self, limit: Instant) -> Vec<String> {
         self.report_downloads(limit, |_| true).await
+    }
+
+    /// As [`Self::download_news`], for a caller with no model to read of a failure.
+    pub async fn saved_downloads(&self, limit: Instant) -> Result<Vec<String>> {
+        let lacking = self.report_downloads(limit, |download| !download.told && !download.has_arrived).await;
+        let news = self.download_news(limit).await;
+        lacking.into_iter().next().map_or(Ok(news), |why| Err(Code::NotCommitted.because(why)))
     }
 
     /// What the agent has not heard yet.

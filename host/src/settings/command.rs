@@ -7,7 +7,7 @@ use clap::Subcommand;
 use super::file::ConfigFile;
 use super::keys::{KEYS, Key};
 use super::{InvalidSettings, Source, Values};
-use crate::home::Home;
+use crate::home::{Home, lock_for_change};
 
 #[derive(Subcommand)]
 pub enum Change {
@@ -38,11 +38,13 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
             let key = named(&key)?;
             let value = key.check(&value.into()).map_err(InvalidSettings)?;
             let line = format!("{} = {}", key.name, key.shown(&value));
+            let _turn = lock_for_change(&home.config())?;
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
             warn_about(key);
         }
         Some(Change::Unset { key }) => {
+            let _turn = lock_for_change(&home.config())?;
             let file = ConfigFile::open(home)?;
             // This is also the way to be rid of a misspelled key.
             match file.spelling(&key) {

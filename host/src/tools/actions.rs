@@ -98,6 +98,7 @@ impl Tool for ClickArgs {
             (None, Some(x), Some(y)) => Spot::Pixel(Point { x, y }),
             _ => return Err(invalid("Give either target, or both x and y.")),
         };
+        in_range("The number of modifiers", self.modifiers.as_ref().map_or(0, Vec::len), 0..=20)?;
         let click = Click {
             button: self.button.map(Into::into).unwrap_or_default(),
             count: in_range("count", self.count.unwrap_or(1), 1..=3)?,

@@ -175,15 +175,12 @@ impl Job<'_> {
         let paused = named.or_else(|| session.paused_tab());
         let handed_back = async {
             session.until(|session| !session.is_paused_as_a_whole()).await;
-            match &paused {
-                Some(tab) => {
-                    tab.engine
-                        .monitor()
-                        .until(|activity| (activity.hold != Hold::Paused).then(|| activity.hold.check()))
-                        .await
-                }
-                None => Ok(()),
+            let mut awaited = paused.clone();
+            while let Some(tab) = awaited {
+                tab.engine.monitor().until(|now| (now.hold != Hold::Paused).then(|| now.hold.check())).await?;
+                awaited = session.paused_tab().filter(|_| id.is_none());
             }
+            Ok::<_, pillion_model::Error>(())
         };
         let still_paused = |_| {
             Code::Paused

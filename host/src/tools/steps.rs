@@ -106,12 +106,17 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
         if !only_reads {
             warden.record(step.tool(), failure);
         }
+        let mut fault = None;
         if let Some(answer) = (count > 1).then(|| step.take_answer()).flatten() {
+            fault.clone_from(&answer.fault);
             turn.show(&answer.into_text(warden.session.settings().limits.reply_chars / 2));
         }
         if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused) {
             warden.session.recorder().add(tab, take, &trace, warden.session.mask());
         }
+        // The model reads of a form's fault only after the later steps, and one of them may send it.
+        let fault = fault.filter(|_| steps[*next + 1..].iter().any(Action::gives_input));
+        let outcome = outcome.and(fault.map_or(Ok(()), |fault| Err(Code::NotCommitted.because(fault))));
         // A dialog is the outcome of a step, and the next one may answer it.
         match (outcome, steps.get(*next + 1)) {
             (outcome, None) if count == 1 => return outcome,

@@ -13,9 +13,8 @@ use pillion_model::target::Target;
 pub use self::choose::Chosen;
 pub use self::submit::{Sending, Tone};
 use crate::consent::showing;
-use crate::engine::Input;
 use crate::gate::Deed;
-use crate::keyboard::typing;
+use crate::keyboard::text_then_last_key;
 use crate::page::Line;
 use crate::turn::{NO_ARGS, Turn};
 
@@ -69,11 +68,7 @@ impl Turn<'_> {
             if self.ask_about(&line.frame, "enterPlain", [line.handle()]).await? != Some(true) {
                 break;
             }
-            let (inserted, keyed) =
-                text.split_at(text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic())));
-            let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
-            let events: Vec<_> = inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect();
-            self.send(&permit, &events, &[]).await?;
+            self.send(&permit, &text_then_last_key(text), &[]).await?;
             done += 1;
         }
         self.tell(&first.frame, "verdict", NO_ARGS).await?;

@@ -53,14 +53,16 @@ export const controls = new EventTarget();
  * Sends a control. If that fails, it says why, and gives nothing.
  * @param {Seat} seat
  * @param {string} name
+ * @param {object} args
+ * @param {boolean} isUnasked Whether the page wants it and not the operator, who then hears of no refusal.
  */
-export async function control(seat, name, args = {}) {
+export async function control(seat, name, args = {}, isUnasked = false) {
   if (name !== "input") toast("");
   try {
     return await call(`${pathOf(seat)}/${name}`, args);
   } catch (error) {
-    // A frame that is asked for by nobody may find that its tab has just gone.
-    if (name === "input" && error instanceof Refusal && error.status === 404) return;
+    // The tab may just have gone, or been handed back.
+    if (error instanceof Refusal && (isUnasked || (name === "input" && error.status === 404))) return;
     toast(error instanceof Refusal ? error.message : "The console does not answer, so that may not have been done.");
   } finally {
     if (name !== "input") controls.dispatchEvent(new Event("change"));
