@@ -125,7 +125,7 @@ for (const route of HEADED_ROUTES) {
         world.log("browser-events").filter(({ pid, holder }) => pid === agent.pid && holder === "agent").length;
       // The pill of a page that has just loaded may miss a press, and a second press would pause again.
       const done = async (on, call) => {
-        for (const before = handedBack(); handedBack() === before; ) {
+        for (const before = handedBack(); handedBack() === before;) {
           await desktop.pressPill(on, "first");
           await Promise.race([call, new Promise((later) => setTimeout(later, 5000))]);
         }

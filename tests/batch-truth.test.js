@@ -62,7 +62,9 @@ test("a dry run fails a row whose commit would find no target", async (t) => {
 test("a visit that deletes is never made twice", async (t) => {
   const desk = await Desk.of(t);
   const remove = desk.site.route((_, response) => response.writeHead(500).end("Oops"));
-  await desk.prepare(1, [step("navigate", { url: `${remove.url}?action=delete&id={{code}}` })]).run(["--mode", "full-auto"]);
+  await desk
+    .prepare(1, [step("navigate", { url: `${remove.url}?action=delete&id={{code}}` })])
+    .run(["--mode", "full-auto"]);
   assert.deepEqual([desk.statuses(), remove.requests().length], [["uncertain"], 1]);
 });
 
@@ -81,5 +83,11 @@ test("a row is not done if its download broke off, or its form was not seen to b
   desk.answer = ({ name }) => (name === "n2" ? { body: "<h1>Error</h1>Invalid CSRF token" } : undefined);
   const fill = { tool: "form_fill", args: { values: { Name: "{{name}}" }, allow_submit: true } };
   await desk.prepare(2, [desk.steps[0], fill]).run(["--out", "forms.jsonl"]);
-  assert.deepEqual([desk.statuses("forms.jsonl"), desk.names()], [["done", "uncertain"], ["n1", "n2"]]);
+  assert.deepEqual(
+    [desk.statuses("forms.jsonl"), desk.names()],
+    [
+      ["done", "uncertain"],
+      ["n1", "n2"],
+    ],
+  );
 });

@@ -96,7 +96,10 @@ test("only `browser install` downloads, and nothing is unpacked or run before it
     assert.deepEqual([ended.status, new RegExp(cause).test(ended.stderr)], [status, true], ended.stderr);
   }
   for (const id of ["tar", "zip", "zip"]) assert.match((await install(id)).stdout, new RegExp(`browser_build ${id}`));
-  assert.deepEqual([fs.readdirSync(path.join(world.home, "browsers")), hop.requests().length], [[".lock", "tar", "zip"], 1]);
+  assert.deepEqual(
+    [fs.readdirSync(path.join(world.home, "browsers")), hop.requests().length],
+    [[".lock", "tar", "zip"], 1],
+  );
   assert.match(world.pillion(["browser"]).stdout, /^zip .* installed\ntampered .* can be installed$/m);
   assert.match(await agent.open(site.page("Hello")), /text "Hello"/);
   assert.equal(fs.readFileSync(ran, "utf8").trim(), path.join(world.home, "browsers/zip/chrome-linux/chrome"));

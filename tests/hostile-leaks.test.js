@@ -195,7 +195,9 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
 
   attempt("reading it with a script, from a blank pop-up", async (context) => {
     const { agent, open, call } = context;
-    await open(`${field(context)}<button onclick="open().document.write('Blank')">More</button>`, { host: "shop.test" });
+    await open(`${field(context)}<button onclick="open().document.write('Blank')">More</button>`, {
+      host: "shop.test",
+    });
     await fill(context);
     await call("click", { target: "text=More" });
     const tab = (await agent.do("tabs")).match(/\bt\d+\b/g).at(-1);

@@ -224,9 +224,9 @@ impl Goal {
                 }
             }
             Want::Files(paths) => paths.iter().all(|path| {
-                Path::new(path)
-                    .file_name()
-                    .is_some_and(|name| field.values.iter().any(|shown| shown.rsplit(['/', '\\']).next() == name.to_str()))
+                Path::new(path).file_name().is_some_and(|name| {
+                    field.values.iter().any(|shown| shown.rsplit(['/', '\\']).next() == name.to_str())
+                })
             }),
             Want::Secret(_) | Want::Nothing => false,
         }

@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::page::Frame;
-use crate::scripts::{EVALUATE, PEEK};
 use crate::read::Snapshot;
+use crate::scripts::{EVALUATE, PEEK};
 use crate::turn::{NO_ARGS, Turn};
 
 /// The most that an argument or a result may have, as JSON.
@@ -44,7 +44,11 @@ impl Turn<'_> {
     pub async fn evaluate(&mut self, source: &str, arg: &str) -> Result<()> {
         let url = self.locate().await?.url;
         // A blank pop-up can read the page that made it.
-        let summary = if url.starts_with("http") { None } else { self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await? };
+        let summary = if url.starts_with("http") {
+            None
+        } else {
+            self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await?
+        };
         let maker = summary.map_or_else(|| url.clone(), |summary| summary.maker);
         self.call.gate.admit_script(&maker, false)?;
         self.page.engine.announce("Running a script");

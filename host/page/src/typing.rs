@@ -333,7 +333,9 @@ mod tests {
         assert_eq!(fate("ab-1234", "", "AB 1234"), Fate::Formatted);
         assert_eq!(fate("1250", "", "$1,250"), Fate::Formatted);
         assert_eq!(fate("01.02.30", "", "01/02/30"), Fate::Formatted);
-        for (wanted, now) in [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")] {
+        for (wanted, now) in
+            [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")]
+        {
             assert_eq!(fate(wanted, "", now), Fate::Altered);
         }
         assert_eq!(fate("abcdef", "", "abc"), Fate::Altered);

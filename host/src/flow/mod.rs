@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 
 use pillion_model::risk::{Risk, of_visit};
 use pillion_model::target::Target;
-use pillion_page::engine::Destination;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Spot;
+use pillion_page::engine::Destination;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -257,7 +257,9 @@ impl Gate for Warden {
             )));
         }
         if self.session.mask().is_full() {
-            return Err(Code::SecretUnavailable.because("No more secrets can be kept out of replies. Restart this server."));
+            return Err(
+                Code::SecretUnavailable.because("No more secrets can be kept out of replies. Restart this server.")
+            );
         }
         let secret = crate::secrets::find(self.session.home(), &self.settings, name, origin).await?;
         self.session.mask().add(&secret.value);

@@ -62,8 +62,7 @@ pub async fn find(home: &Home, settings: &Settings, name: &str, origin: &Origin)
 
 /// Whether `name` is stored. One in Bitwarden is known only when it is asked for.
 pub fn may_exist(home: &Home, name: &str) -> bool {
-    name.starts_with("bw:")
-        || store::load(home).map_or(true, |all| all.contains_key(name))
+    name.starts_with("bw:") || store::load(home).map_or(true, |all| all.contains_key(name))
 }
 
 /// Whether each secret could be had now. Returns a sentence, which holds none of them.

@@ -57,7 +57,12 @@ class Drive {
       if (events.length) followUp = 0;
       const busy = setTimeout(() => drive === this && (byId("busy").hidden = false), BUSY_MS);
       /** @type {Frame | undefined} */
-      const answer = await control(this.seat, "input", { tab: this.tab, events, document: this.document }, followUp > 0);
+      const answer = await control(
+        this.seat,
+        "input",
+        { tab: this.tab, events, document: this.document },
+        followUp > 0,
+      );
       clearTimeout(busy);
       if (drive === this) byId("busy").hidden = !answer?.waiting;
       // Keys that were meant to follow a failed click could land in the wrong field.
