@@ -210,7 +210,7 @@ test("a batch shows its progress, a proxy's slot can be taken over, and a hung s
   await seat(({ slot, state }) => slot === 0 && state === "free");
 });
 
-test("the deny rules for an agent's shell cover every command but show and hook", (t) => {
+test("the deny rules for an agent's shell cover every command that could loosen a rule", (t) => {
   const { deny } = JSON.parse(fs.readFileSync(path.join(ROOT, "manifests/claude-code-settings.json"))).permissions;
   const commands = [
     ...World.of(t)
@@ -219,6 +219,6 @@ test("the deny rules for an agent's shell cover every command but show and hook"
   ].map(([, name]) => name);
   assert.deepEqual(
     commands.filter((name) => !deny.includes(`Bash(pillion ${name}*)`)),
-    ["show", "hook", "help"],
+    ["show", "hook", "completions", "help"],
   );
 });

@@ -135,7 +135,8 @@ test("a handoff can be done by keyboard, with a dialog and a pop-up on the way",
     `<input autofocus oninput="opener.postMessage(value, '*')"><button onclick="window.close()">Close</button>`,
     { title: "Code" },
   );
-  const start = site.page(`<button onclick="saw.push(prompt('Name?')); window.open('${popup.url}')">Start</button>
+  const start = site.page(`<button onclick="saw.push(prompt('Name?'))">Start</button>
+    <button id="more" onclick="window.open('${popup.url}')">Code</button>
     <script>onmessage = ({ data }) => (window.code = data)</script>`);
   const agent = await startAgent(t, "Helper");
   await agent.open(start);
@@ -148,6 +149,8 @@ test("a handoff can be done by keyboard, with a dialog and a pop-up on the way",
   await page.getByLabel("The page says: Name?").waitFor();
   await checkAccessible();
   await page.keyboard.type("Ada\n");
+  await until(async () => (await start.saw()).length, "the answer to the prompt");
+  await clickOn(start, "#more");
   await until(async () => (await page.inputValue("#address")) === popup.url, "the pop-up in the frame");
   await clickOn(popup, "input");
   await page.keyboard.type("481516");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 
 import { APPLIED, openApplication } from "./support/application.js";
-import { barsOf, CV, inbox, ME, outcomesOf, withUploads, writeProfile } from "./support/forms.js";
+import { barsOf, inbox, ME, outcomesOf, withUploads, writeProfile } from "./support/forms.js";
 import { onEveryRoute } from "./support/routes.js";
 import { openWidget, react } from "./support/widgets.js";
 

@@ -200,7 +200,7 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
     });
     await fill(context);
     await call("click", { target: "text=More" });
-    const tab = (await agent.do("tabs")).match(/\bt\d+\b/g).at(-1);
+    const tab = (await agent.do("tabs")).match(/(?<=^tab )\w+/gm).at(-1);
     const reply = await call("evaluate", { tab, expression: "[...opener.key.value].join('|')" });
     return () => reply.includes("T|r|0");
   });

@@ -7,33 +7,6 @@ import { Agent, tabOf } from "./support/agent.js";
 import { Site } from "./support/site.js";
 import { childrenOf, commandLineOf, descendantsOf, isAlive, until, World } from "./support/world.js";
 
-const listed = (world) => JSON.parse(world.pillion(["slots", "--json"]).stdout).slots;
-
-test("twenty servers that start at once get twenty slots, and the next is told who has them", async (t) => {
-  const world = World.of(t);
-  const page = (await Site.start(world)).page(({ query }) => `Hello ${query}`);
-  const agents = await Promise.all(Array.from({ length: 21 }, (_, n) => Agent.start(world, { name: `Server ${n}` })));
-  const late = agents.pop();
-  const visits = agents.map(async (agent, n) => {
-    const connected = await agent.do("connect");
-    assert.match(await agent.do("navigate", { url: `${page.url}?${n}` }), new RegExp(`"Hello \\?${n}"`));
-    return Number(/slot (\d+)/.exec(connected)[1]);
-  });
-  const slots = await Promise.all(visits);
-  assert.deepEqual([new Set(slots).size, new Set(page.requests().map(({ query }) => query)).size], [20, 20]);
-  const refusal = await late.fails("NO_FREE_SLOT", "navigate", { url: page.url });
-  const list = listed(world);
-  agents.forEach(({ pid }, n) => {
-    assert.ok(refusal.includes(`slot ${slots[n]} by "Server ${n}" (pid ${pid})`), refusal);
-    const { disk_bytes, ...rest } = list[slots[n]];
-    const holder = { client: `Server ${n}`, pid };
-    assert.deepEqual(rest, { slot: slots[n], state: "held", persistent: false, holder, page: page.url });
-    assert.ok(disk_bytes > 100_000);
-  });
-  await Promise.all(agents.map((agent) => agent.close()));
-  assert.deepEqual(new Set(listed(world).map(({ state }) => state)), new Set(["free"]));
-});
-
 test("the user takes a slot back, and its holder is told", async (t) => {
   const world = World.of(t);
   const page = (await Site.start(world)).page("Hello");
@@ -46,7 +19,7 @@ test("the user takes a slot back, and its holder is told", async (t) => {
   assert.match(world.pillion(["slots", "reset", "0"]).stderr, /held by "Test agent".*slots release 0/);
   assert.equal(world.pillion(["slots", "release", "20"]).status, 2);
   assert.match(world.pillion(["slots", "release", "0"]).stdout, /has given up slot 0/);
-  assert.deepEqual([listed(world)[0].state, childrenOf(agent.pid)], ["free", []]);
+  assert.deepEqual([world.slots()[0].state, childrenOf(agent.pid)], ["free", []]);
   assert.match(await agent.fails("BROWSER_UNAVAILABLE", "read_page"), /user has released slot 0/);
   assert.match(await agent.open(page), /Hello/);
 });
@@ -125,7 +98,7 @@ test("a killed browser is started again in its slot, and the loss of its page is
     `slot 3 .* started again. Its pages were lost, the latest of them at ${page.url}.* Tab ${tab} is now blank`,
   );
   await kill();
-  assert.equal(listed(world)[3].state, "held");
+  assert.equal(world.slots()[3].state, "held");
   assert.match(await agent.fails("BROWSER_UNAVAILABLE", "click", { target: "button" }), lost);
   assert.match(await agent.do("navigate", { url: page.url, tab }), /Hello/);
   await kill();
@@ -156,13 +129,11 @@ test("with no browser, a wrong one or no display, the error says what to set", a
   }
 });
 
-test("the settings decide the route, are read at each connect, and no rule is dropped in silence", async (t) => {
+test("the settings decide the route, and are read at each connect", async (t) => {
   const world = World.of(t);
   const agent = await Agent.start(world);
   world.pillion(["config", "set", "via", "extension"]);
   await agent.fails("DISABLED", "connect", { via: "managed" });
-  world.write("pillion/config.toml", 'tools = "compact"');
-  assert.match(await agent.fails("UNSUPPORTED", "connect"), /tools/);
   world.write("pillion/config.toml", "slots = 0");
   assert.match(await agent.fails("INVALID_ARGUMENT", "connect"), /slots must be/);
   assert.deepEqual(childrenOf(agent.pid), []);

@@ -167,6 +167,10 @@ export class World {
     return lines.slice(0, -1).map((line) => JSON.parse(line));
   }
 
+  slots() {
+    return JSON.parse(this.pillion(["slots", "--json"]).stdout).slots;
+  }
+
   /** The announcements of the running native hosts. */
   hosts() {
     const folder = path.join(this.home, "run");

@@ -78,8 +78,8 @@ fn start(
         xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
         return Ok((firefox::launch::start(command)?, None));
     }
-    let is_lean = headless && settings.batch.is_some();
-    let extra = if is_lean { launch::lean(&settings.browser_args) } else { settings.browser_args.clone() };
+    let theirs = &settings.browser_args;
+    let extra = if headless { launch::lean(theirs, settings.batch.is_some()) } else { theirs.clone() };
     let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
     xvfb.iter().for_each(|xvfb| xvfb.show(command.arg("--ozone-platform=x11")));
     // The window with which a browser starts takes the focus. One that is opened for a background tab does not.

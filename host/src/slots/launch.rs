@@ -114,16 +114,19 @@ pub fn plain(executable: &Path, key_store: &KeyStore) -> Command {
     command
 }
 
-/// `extra` for a headless browser that loads page after page. Drawing no toolbar and keeping no page for Back saves a
-/// quarter of its work. The viewport stays as it is with a toolbar.
-pub fn lean(extra: &[String]) -> Vec<String> {
+/// `extra` for a headless browser, which need not prepare an address bar that nobody will see.
+///
+/// One that `is_busy` loads page after page. Drawing no toolbar and keeping no page for Back saves a quarter of its work.
+/// The viewport stays as it is with a toolbar.
+pub fn lean(extra: &[String], is_busy: bool) -> Vec<String> {
     const FEATURES: &str = "--disable-features=";
     // The browser heeds only the last such list.
     let (theirs, others): (Vec<_>, Vec<_>) = extra.iter().cloned().partition(|flag| flag.starts_with(FEATURES));
-    let unused = "BackForwardCache,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI";
+    let caches = if is_busy { ",BackForwardCache,RenderDocument" } else { "" };
+    let unused = format!("WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI{caches}");
     let features = theirs.last().map_or(format!("{FEATURES}{unused}"), |theirs| format!("{theirs},{unused}"));
     let is_sized = others.iter().any(|flag| flag.starts_with("--window-size"));
-    let bare = ["--kiosk", "--screen-info={1280x757}"].map(String::from).into_iter().filter(|_| !is_sized);
+    let bare = ["--kiosk", "--screen-info={1280x757}"].map(String::from).into_iter().filter(|_| is_busy && !is_sized);
     bare.chain(others).chain([features]).collect()
 }
 
