@@ -183,6 +183,8 @@ pub struct Memory {
     sites: Vec<String>,
     /// A bit for each site on which a mark was read, and when that last was.
     marks: HashMap<u64, (u64, u32)>,
+    /// The bits of the sites on which anything was read.
+    read_on: u64,
     clock: u32,
     trails: HashMap<(u64, Channel), VecDeque<String>>,
 }
@@ -195,7 +197,7 @@ impl Default for Memory {
 
 impl Memory {
     pub fn bounded(limit: usize) -> Self {
-        Self { limit, sites: Vec::new(), marks: HashMap::new(), clock: 0, trails: HashMap::new() }
+        Self { limit, sites: Vec::new(), marks: HashMap::new(), read_on: 0, clock: 0, trails: HashMap::new() }
     }
 
     fn bit(&self, site: Option<&String>) -> u64 {
@@ -226,6 +228,7 @@ impl Memory {
     /// The agent has been shown `text`, of the page at `url`.
     pub fn read(&mut self, url: &str, text: &str) {
         let bit = site_of(url).map_or(1 << MAX_SITES, |site| self.admit(&site));
+        self.read_on |= bit;
         for line in text.lines() {
             marks_of(line, |mark| self.mark(mark, bit));
             let pieces = line.split(|c: char| c.is_whitespace() || "\"<>()".contains(c));
@@ -254,7 +257,7 @@ impl Memory {
     fn foreign_marks(&self, outgoing: &Outgoing) -> Vec<(u64, u64)> {
         let home = self.bit(outgoing.site.as_ref());
         let is_exempt = |mark| self.marks.get(&mark).is_some_and(|known| known.0 == EVERYWHERE);
-        if outgoing.link.is_some_and(is_exempt) || self.marks.is_empty() {
+        if outgoing.link.is_some_and(is_exempt) || self.read_on & !home == 0 {
             return Vec::new();
         }
         let mut found = Vec::new();

@@ -64,10 +64,10 @@ class Contestant {
   async call(name, args = {}) {
     const { content, isError } = await this.client.callTool({ name, arguments: args }, undefined, { timeout: 180_000 });
     const text = content.map((block) => block.text ?? "").join("");
-    assert.ok(!isError, `${name} ${JSON.stringify(args)}: ${text.slice(0, 1000)}`);
     this.hasPicture = content.some((block) => block.type === "image");
     this.calls++;
     this.characters += text.length;
+    assert.ok(!isError, `${name} ${JSON.stringify(args)}: ${text.slice(0, 1000)}`);
     if (process.env.PILLION_TEST_VERBOSE) console.log(`> ${name} ${JSON.stringify(args)}\n${text.slice(0, 2500)}\n`);
     return text;
   }
@@ -199,7 +199,15 @@ class AgentBrowser extends Contestant {
     this.call(`agent_browser_${name}`, { selector: ref.startsWith("input") ? ref : `@${ref}`, ...args });
   open = (url) => this.call("agent_browser_open", { url });
   read = () => this.call("agent_browser_snapshot");
-  click = (ref) => this.on("click", ref);
+  /** It does not wait for a menu to close, so its agent must try again. */
+  async click(ref, tries = 20) {
+    try {
+      return await this.on("click", ref);
+    } catch (error) {
+      if (!tries || !error.message.includes("is covered")) throw error;
+      return this.click(ref, tries - 1);
+    }
+  }
   fill = (ref, text) => this.on("fill", ref, { text });
   press = (key) => this.call("agent_browser_press", { key });
   screenshot = () => this.call("agent_browser_screenshot");

@@ -44,7 +44,7 @@ async function fresh(Contestant, work) {
 async function starting(Contestant) {
   let listSize;
   const start = await fresh(Contestant, (server) =>
-    repeat(15, async () => {
+    repeat(25, async () => {
       const time = await timed(async () => (listSize = JSON.stringify(await server.start()).length));
       await server.end();
       return time;
@@ -68,13 +68,13 @@ const stepping = (Contestant) =>
     await server.see(await server.open(page.url), /Add one/);
     const [button, field] = [server.ref(/Add one/), server.ref(/textbox "Note/)];
     let clickSize;
-    const click = await repeat(25, async (count) => {
+    const click = await repeat(50, async (count) => {
       const before = server.characters;
       const time = await timed(async () => server.see(await server.click(button), new RegExp(`Added ${count}\\b`)));
       clickSize = server.characters - before;
       return time;
     });
-    const fill = await repeat(25, async (count) => {
+    const fill = await repeat(50, async (count) => {
       const time = await timed(() => server.fill(field, `Note number ${count}`));
       assert.equal(await page.ask("note.value"), `Note number ${count}`);
       return time;
