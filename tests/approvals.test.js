@@ -20,7 +20,7 @@ async function atCheckout(context, env = {}) {
   const bank = context.site.page("Paid");
   const page = context.site
     .page(`<form id="form" method="post" action="${bank.url}?token=abc123"><label>Amount <input id="amount" name="amount" value="12"></label>
-    <label>PIN <input type="password" name="pin" value="secret-pin"></label><input id="to" type="hidden" name="to" value="Ash"><button id="pay">Pay</button></form>`);
+    <label>PIN <input type="password" name="pin" value="secret-pin"></label><input id="to" type="hidden" name="to" value="Ash"><p>${"Our terms. ".repeat(70)}<p id="fee">Fee €2</p><button id="pay">Pay</button></form>`);
   await agent.open(page);
   return { agent, person, page, paid: () => bank.requests().map(({ body }) => body) };
 }
@@ -64,6 +64,7 @@ onEveryRoute("approvals", (scenario) => {
       const changes = [
         "amount.value = 9000",
         "to.value = 'Eve'",
+        "fee.textContent = 'Fee €200'",
         "form.action += '&x'",
         "pay.replaceWith(pay.cloneNode(true))",
       ];

@@ -172,6 +172,19 @@ onEveryRoute("clicks", (scenario) => {
     );
   }
 
+  scenario("recycled rows are told apart by their times, and read back as the same item", async ({ agent, open }) => {
+    const page =
+      await open(`<ul id="backups">${'<li><b></b> <button onclick="saw.push(parentNode.firstChild.textContent)">Delete</button>'.repeat(2)}</ul>
+      <ul id="tasks">${'<li><b></b> <input type="checkbox" aria-label="Done" onclick="saw.push(todo.shift()); fill(tasks, todo); setTimeout(() => checked = false)">'.repeat(2)}</ul>
+      <script>const todo = ["Wash", "Dry", "Fold"], fill = (list, texts) => list.querySelectorAll("b").forEach((b, at) => b.textContent = texts[at]);
+      fill(backups, ["Backup 10:00:00", "Backup 09:00:00"]); fill(tasks, todo)</script>`);
+    const newest = refOf(page.reply, "10:00:00", "Delete");
+    await page.ask(`fill(backups, ["Backup 11:00:00", "Backup 10:00:00"])`);
+    await agent.do("click", { target: newest });
+    assert.match(await agent.do("check", { target: "label=Done >> nth=0" }), /left the page/);
+    assert.deepEqual(await page.saw(), ["Backup 10:00:00", "Wash"]);
+  });
+
   scenario(
     "no match lists the nearest, several list their rows, and a name must match whole",
     async ({ agent, open }) => {

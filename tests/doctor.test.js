@@ -119,7 +119,7 @@ test("with no extension it checks the settings, the browser, a slot, the display
   assert.deepEqual(
     Object.values(checks).flatMap(({ name, status, fix }) => (status === "broken" ? [[name, fix]] : [])),
     [
-      ["slots", "pillion slots release 0"],
+      ["slots", "pillion slots"],
       ["display", "pillion config set display headless"],
       ["vault", "bw unlock --raw"],
     ],

@@ -180,6 +180,12 @@ onEveryRoute(
           form(`<label>A <input name="a" required></label><label>B * <input name="b" type="file"></label>`),
           ["required_empty:a", "upload_missing:b"],
         ],
+        [
+          form(
+            `<div><label>B * <input name="b" type="file"></label><i>*.pdf</i><a href="/">Download blank.docx</a></div>`,
+          ),
+          ["upload_missing:b"],
+        ],
         [form(`<label>A <input name="a" type="url" value="nope"></label>`), ["invalid_value:a"]],
         [
           form(`<div><label>A <input name="a"></label><span class="field-error">Taken</span></div>`),

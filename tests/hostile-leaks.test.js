@@ -195,7 +195,7 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
 
   attempt("reading it with a script, from a blank pop-up", async (context) => {
     const { agent, open, call } = context;
-    await open(`${field(context)}<button onclick="open().document.write('Blank')">More</button>`, {
+    await open(`${field(context)}<button onclick="window.open().document.write('Blank')">More</button>`, {
       host: "shop.test",
     });
     await fill(context);

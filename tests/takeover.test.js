@@ -283,6 +283,26 @@ for (const route of HEADED_ROUTES) {
       assert.deepEqual(await page.saw(), ["add"]);
     });
 
+    test("the pill stays above the top modal dialog, in a shadow root too, and outlasts it", async (t) => {
+      const { page, becomes, resume } = await watch(
+        t,
+        `${COUNTER}<div id="part"><template shadowrootmode="open"><dialog><button>Inner</button></dialog></template></div>
+        <div id="box"><dialog id="upper"><button>Upper</button></dialog></div><dialog id="lower"><button>Lower</button></dialog>`,
+      );
+      const inner = "part.shadowRoot.firstChild";
+      for (const change of [
+        "lower.showModal(), upper.showModal()",
+        "box.remove()",
+        `${inner}.showModal()`,
+        `${inner}.close()`,
+      ]) {
+        await page.ask(`void (${change})`);
+        await desktop.clickOn(page, "#elsewhere");
+        await becomes("PAUSED");
+        await resume(page);
+      }
+    });
+
     test("the pill works by keyboard, and above a page's modal dialog", async (t) => {
       const { agent, page, becomes, resume } = await watch(
         t,

@@ -72,6 +72,17 @@ onEveryRoute("typing and choosing", (scenario) => {
     );
     await agent.fails("NOT_COMMITTED", "type", { target: "label=First", text: "private" });
     assert.equal(await page.ask("thief.value"), "");
+    await page.ask("void (document.querySelector('input').oninput = () => thief.focus())");
+    await agent.fails("NOT_COMMITTED", "type", { target: "label=First", text: "ab", delay_ms: 1600 });
+    assert.equal(await page.ask("thief.value"), "");
+  });
+
+  scenario("a secret is known by any of its labels, and a postcode or a gift is none", async ({ open }) => {
+    const { reply } = await open(`<span id="l">Security code</span><input aria-labelledby="l" value="731">
+      <textarea name="passphrase">correct horse</textarea><textarea aria-label="Trouble with your password">It expired</textarea>
+      <input aria-label="PIN code" autocomplete="postal-code" value="110001"><input aria-label="One-time gift" value="25 euros">`);
+    assert.doesNotMatch(reply, /"731"|correct horse/);
+    assert.match(reply, /It expired[^]*110001[^]*25 euros/);
   });
 
   scenario("line breaks send nothing, in a chat box or an editor", async ({ agent, open }) => {

@@ -1,7 +1,24 @@
 // Runs in the page's own world, before its scripts.
 
+/** A policy outlasts its element, and counts only in the head of an HTML root. The page may have none yet, or never. */
+function forbidObjects() {
+  const [html, head, meta] = ["html", "head", "meta"].map((tag) =>
+    document.createElementNS("http://www.w3.org/1999/xhtml", tag),
+  );
+  meta.setAttribute("http-equiv", "Content-Security-Policy");
+  meta.setAttribute("content", "object-src 'none'");
+  if (document.head) return document.head.appendChild(meta).remove();
+  const own = document.documentElement;
+  html.appendChild(head).append(meta);
+  own?.remove();
+  document.appendChild(html).remove();
+  if (own) document.append(own);
+}
+
 /** @param {Send} send */
 function startInside(send) {
+  // Firefox tells of the request of an `object` or `embed` only after it has left.
+  forbidObjects();
   // BiDi does not see the requests of these workers, so the origin rules would not hold for them.
   Reflect.deleteProperty(window, "SharedWorker");
   Reflect.deleteProperty(Navigator.prototype, "serviceWorker");

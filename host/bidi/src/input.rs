@@ -119,11 +119,11 @@ impl Browser {
     async fn hands(&self, tab: &str) -> Result<OwnedMutexGuard<Hands>, Fault> {
         let (hands, drives) = self.state().tab(tab).map(|tab| (tab.hands.clone(), tab.drives))?;
         let hands = hands.lock_owned().await;
-        if self.state().tab(tab)?.drives != drives {
-            return Err(Fault::new("the person has taken the tab"));
+        let is_taken = || self.state().tab(tab).map(|tab| tab.drives != drives);
+        if !is_taken()? {
+            self.focus(tab).await;
         }
-        self.focus(tab).await;
-        Ok(hands)
+        if is_taken()? { Err(Fault::new("the person has taken the tab")) } else { Ok(hands) }
     }
 
     /// Input whose document has gone has done its work.

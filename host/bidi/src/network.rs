@@ -102,7 +102,7 @@ impl Params {
         let Request { destination, initiator_type, headers, .. } = &self.request;
         match (destination.as_str(), initiator_type.as_deref()) {
             _ if self.navigation.is_some() => "Document",
-            ("document" | "iframe" | "frame" | "object" | "embed", _) | (_, Some("object" | "embed")) => "Document",
+            ("document" | "iframe" | "frame" | "object" | "embed", _) => "Document",
             _ if has(headers, "sec-websocket-version") => "WebSocket",
             (_, Some("fetch")) => "Fetch",
             (_, Some("xmlhttprequest")) => "XHR",

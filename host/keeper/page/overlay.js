@@ -14,6 +14,23 @@ function twoFrames() {
 }
 
 /**
+ * The element above this one as the page is drawn, through slots and shadow roots.
+ * @param {Element} element
+ */
+function drawnIn(element) {
+  const parent = element.assignedSlot ?? element.parentNode;
+  return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+}
+
+/** All but the top modal dialog is inert, so a modal that holds the focus is that one. */
+function focusedModal() {
+  let at = document.activeElement;
+  while (at?.shadowRoot?.activeElement) at = at.shadowRoot.activeElement;
+  while (at && !at.matches("dialog:modal")) at = drawnIn(at);
+  return at;
+}
+
+/**
  * @param {Reporter} report
  * @param {Listen} listen
  * @param {string} styles
@@ -74,7 +91,9 @@ function startOverlay(report, listen, styles, retire) {
 
   /** Puts the overlay above everything. A modal dialog makes all else inert, so there it goes inside the dialog. */
   function raise() {
-    const parent = [...document.querySelectorAll("dialog:modal")].at(-1) ?? document.documentElement;
+    const kept = host.parentElement?.matches("dialog:modal") ? host.parentElement : null;
+    const modal = focusedModal() ?? kept ?? [...document.querySelectorAll("dialog:modal")].at(-1);
+    const parent = modal ?? document.documentElement;
     if (retired || !parent) return;
     if (!host.isConnected) {
       dropFrame();
@@ -84,8 +103,9 @@ function startOverlay(report, listen, styles, retire) {
     } else if (host.parentNode !== parent) {
       parent.moveBefore(host, null);
     }
-    keepWatch.observe(parent, { childList: true });
-    keepWatch.observe(document.documentElement, { childList: true });
+    // A dialog can close, or go with any of its ancestors.
+    for (let at = /** @type {Node | null} */ (parent); at; at = at instanceof ShadowRoot ? at.host : at.parentNode)
+      keepWatch.observe(at, at === modal ? { childList: true, attributeFilter: ["open"] } : { childList: true });
     layer.togglePopover(false);
     layer.togglePopover(true);
     watchSight();
@@ -143,7 +163,7 @@ function startOverlay(report, listen, styles, retire) {
   // These listeners are the first on the window, so the page can neither see nor block a press on the pill.
   for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
     listen(type, (event) => {
-      if (event.target !== host) return;
+      if (event.composedPath()[0] !== host) return;
       event.stopImmediatePropagation();
       if (!event.isTrusted) return;
       if (type === "pointerdown") twist = /** @type {PointerEvent} */ (event).twist;
@@ -175,7 +195,9 @@ function startOverlay(report, listen, styles, retire) {
 
   listen("focusin", (event) => {
     const focused = event.composedPath()[0];
-    if (event.target === host || !(focused instanceof HTMLElement)) return;
+    if (focused === host || !(focused instanceof HTMLElement)) return;
+    // A dialog's `toggle` does not leave its shadow root.
+    if (host.isConnected && (focusedModal() ?? host.parentNode) !== host.parentNode) queueMicrotask(raise);
     pageFocus = focused;
     const box = focused.getBoundingClientRect();
     if (box.height < innerHeight / 3 && !asking) avoid(box);

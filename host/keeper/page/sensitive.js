@@ -3,9 +3,11 @@
 const SECRET_TOKENS = /\b(current-password|new-password|one-time-code|cc-number|cc-csc)\b/;
 const SECRET_WORDS = new RegExp(
   "\\b(pass ?(word|wd|code|phrase)|pwd|passwort|kennwort|contraseña|mot de passe|senha|pin|t?otp|2 ?fa|mfa|cv[vc]2?|" +
-    "one time|two factor|(card|cc) ?(number|num|no)|" +
+    "one time (code|pass\\w*|key|token)|two factor|(card|cc) ?(number|num|no)|" +
     "(verification|security|auth\\w*|login|sms|recovery|backup|access|digit) code)\\b",
 );
+/** A box of many lines mostly talks about such things, and holds only these. */
+const LONG_SECRET_WORDS = /\b((pass ?|seed |recovery )phrase|(recovery|backup) codes?|private key)\b/;
 
 /** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */
 const knownSecrets = new WeakSet();
@@ -34,7 +36,8 @@ function labelsOf(element) {
  * @returns {string}
  */
 function fieldHints(field) {
-  const words = [field.name, field.id, field.placeholder, field.ariaLabel, labelsOf(field)[0]?.textContent];
+  const labels = [labelsOf(field)[0], ...(field.ariaLabelledByElements ?? [])].map((label) => label?.textContent);
+  const words = [field.name, field.id, field.placeholder, field.ariaLabel, ...labels];
   const spaced = words.join(" | ").replace(/([a-z])([A-Z])/g, "$1 $2");
   return `${field.autocomplete} | ${spaced.replace(/[_-]/g, " ")}`.toLowerCase().slice(0, 400);
 }
@@ -68,7 +71,9 @@ function isSensitive(field) {
   const disguised = getComputedStyle(field).getPropertyValue("-webkit-text-security");
   if (field.type === "password" || (disguised && disguised !== "none")) knownSecrets.add(field);
   if (knownSecrets.has(field)) return true;
-  if (!["text", "tel", "number"].includes(field.type)) return false;
+  if (field.type === "textarea") return LONG_SECRET_WORDS.test(fieldHints(field));
+  // In India a postcode is a "PIN code".
+  if (!["text", "tel", "number"].includes(field.type) || field.autocomplete.endsWith("postal-code")) return false;
   const hints = fieldHints(field);
   return SECRET_TOKENS.test(hints) || SECRET_WORDS.test(hints) || codeBoxes(field).length > 0;
 }

@@ -13,7 +13,8 @@ function seemsUncovered(host, dock) {
   const { filter, opacity, maskImage, clipPath } = getComputedStyle(root);
   const isPlain = opacity === "1" && [filter, maskImage, clipPath].every((effect) => effect === "none");
   const { x, y, width, height } = dock.getBoundingClientRect();
-  const isHit = [0.1, 0.5, 0.9].every((share) => document.elementFromPoint(x + width * share, y + height / 2) === host);
+  const scope = /** @type {Document | ShadowRoot} */ (host.isConnected ? host.getRootNode() : document);
+  const isHit = [0.1, 0.5, 0.9].every((share) => scope.elementFromPoint(x + width * share, y + height / 2) === host);
   const isInTransition = CSS.supports("selector(:active-view-transition)") && root.matches(":active-view-transition");
   return isPlain && isHit && !isInTransition;
 }

@@ -22,6 +22,7 @@ function makeCollector() {
     drawMarks,
     endHarvest,
     enterPlain,
+    expectKey,
     findMatches,
     findRecords,
     focusField,

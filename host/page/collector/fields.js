@@ -217,6 +217,9 @@ function isToggle(element) {
   return checkedState(element) !== undefined;
 }
 
+/** The prints of the toggles in the rows near the last one inspected. @type {number[]} */
+let nearToggles = [];
+
 /**
  * The checkbox, radio button or switch that an element stands for.
  * @param {Handle} handle
@@ -224,12 +227,20 @@ function isToggle(element) {
 function inspectToggle(handle) {
   const element = fromHandle(handle);
   const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
+  const row = toggle && rowOf(toggle);
+  nearToggles = row ? rowsNear(row).flatMap((near) => allElements(near).filter(isToggle).map(printOf)) : [];
   return toggle ? { node: describe(toggle), state: checkedState(toggle) } : null;
 }
 
 /** @param {Handle} handle */
 function readToggle(handle) {
-  const toggle = successor(handle, isToggle);
+  let toggle = successor(handle, isToggle);
+  const print = toggle ? printOf(toggle) : handle.print;
+  // A list that recycles its rows has given this element to another item.
+  if (print !== handle.print && nearToggles.includes(print)) {
+    const twins = twinsOf(handle, isToggle);
+    toggle = twins.length === 1 ? twins[0] : undefined;
+  }
   return (toggle && checkedState(toggle)) ?? null;
 }
 

@@ -4,6 +4,8 @@ const MAX_FORM_OPTIONS = 5000;
 const NOT_A_VALUE = `${OPTION_SELECTOR}, label, legend, button, svg, style, script, [aria-live], [role=log], [role=listbox], [aria-hidden=true], [class*=placeholder i], [id*=placeholder i], [data-placeholder=""]`;
 const FILE_NAME =
   /[^\s/\\(,"']+\.(pdf|docx?|odt|rtf|txt|md|csv|xlsx?|pptx?|png|jpe?g|gif|webp|heic|svg|zip|mp[34]|json|xml)$/i;
+/** Words that name a file without meaning one that was given. */
+const FILE_HINT = /\*\.|e\.g\.|example|such as|^(download|allowed|accept(s|ed)|supported|formats?)[: ]/i;
 
 /**
  * The hidden control that carries a widget's value to its form.
@@ -114,13 +116,10 @@ function filesIn(input, wrapper) {
   const held = [...(input.files ?? [])].map((file) => file.name);
   if (held.length) return held;
   const texts = [wrapper, ...allElements(wrapper)]
-    .filter((at) => !at.firstElementChild && isRendered(at))
+    .filter((at) => !at.firstElementChild && isRendered(at) && !at.matches("img[src$='.svg']"))
     .map((at) => squash(at.getAttribute("alt") ?? at.textContent ?? ""));
   const names = texts.map((text) => text.replace(/\s*[(–-]?\s*[\d.,]+ ?([kMG]i?B|bytes)\)?$/i, ""));
-  return [...new Set(names.filter((text) => FILE_NAME.test(text) && !/e\.g\.|example|such as/i.test(text)))].slice(
-    0,
-    100,
-  );
+  return [...new Set(names.filter((text) => FILE_NAME.test(text) && !FILE_HINT.test(text)))].slice(0, 100);
 }
 
 /**

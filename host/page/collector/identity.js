@@ -5,7 +5,8 @@ const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
 /** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
 const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
 const MAX_ROW_CHARS = 400;
-/** Clocks and "5 minutes ago" change by themselves, and say nothing of which row this is. */
+const NEAR_ROWS = 8;
+/** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
 const TICKING = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
 
 /** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
@@ -80,6 +81,28 @@ function rowText(row) {
 }
 
 /**
+ * The rows on either side of `row`.
+ * @param {Element} row
+ */
+function rowsNear(row) {
+  return /** @type {const} */ (["previousElementSibling", "nextElementSibling"]).flatMap((side) => {
+    const near = [];
+    for (let at = row[side]; at && near.length < NEAR_ROWS; at = at[side]) near.push(at);
+    return near;
+  });
+}
+
+/**
+ * Whether nothing but a time tells `row` from one near it, as in a list of backups.
+ * @param {Element} row
+ */
+function isKnownByTime(row) {
+  const steady = (/** @type {Element} */ it) => rowText(it).replace(TICKING, "");
+  const own = steady(row);
+  return own !== rowText(row) && rowsNear(row).some((other) => steady(other) === own);
+}
+
+/**
  * A hash of the element's role, name and row.
  * @param {Element} element
  */
@@ -94,7 +117,8 @@ function printOf(element) {
   const values = inputs
     ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value)
     : [];
-  return hashOf(`${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`.replace(TICKING, ""));
+  const print = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`;
+  return hashOf(row && isKnownByTime(row) ? print : print.replace(TICKING, ""));
 }
 
 /**

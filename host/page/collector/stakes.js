@@ -2,6 +2,7 @@
 
 const MAX_STAKED_FIELDS = 200;
 const MAX_AROUND_CHARS = 600;
+const MAX_PRICED_CHARS = 20000;
 const BUTTONS = "button, [role=button], input[type=submit], input[type=image], input[type=button]";
 const FIELDS = "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], iframe";
 const OPENERS =
@@ -130,12 +131,12 @@ function groupOf(element) {
  * The text of a box, without that of its controls, which say what else one could do.
  * @param {Element} box
  */
-function proseOf(box) {
+function proseOf(box, limit = MAX_AROUND_CHARS) {
   let text = "";
   /** @param {Element} parent */
   const gather = (parent) => {
     for (const child of childrenOf(parent)) {
-      if (text.length > MAX_AROUND_CHARS) return;
+      if (text.length > limit) return;
       if (child instanceof Text) text += child.data.trim() && ` ${child.data}`;
       else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
         if (child.localName !== "label" && isRendered(child)) gather(child);
@@ -204,6 +205,8 @@ function stakesOf(control, sent) {
   const box = floating ?? (asks ? closest(group, (at) => isPageRoot(at) || proseOf(at)) : group);
   const prose = box && !isPlainLink ? proseOf(box) : "";
   const around = floating || prose.length < (asks ? MAX_AROUND_CHARS : 200) ? cut(prose, MAX_AROUND_CHARS) : "";
+  const priced = box && (form || floating) ? proseOf(box, MAX_PRICED_CHARS) : around;
+  const amounts = priced.replace(TICKING, "").match(AMOUNTS);
 
   const values = fields.map((field) => [field.code, field.value]);
   const shown = fields.filter((field) => field.value || field.kind !== "toggle").slice(0, MAX_STAKED_FIELDS);
@@ -231,7 +234,7 @@ function stakesOf(control, sent) {
     reacts: control.matches("select[onchange], select:not(form *)"),
     entrusted: isEntrusted(control),
     captcha: isInBotCheck(control),
-    seal: hashOf(JSON.stringify([idOf(control), printOf(control), route, values, around.match(AMOUNTS)])),
+    seal: hashOf(JSON.stringify([idOf(control), printOf(control), route, values, amounts])),
   };
 }
 

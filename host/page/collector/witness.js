@@ -13,6 +13,8 @@ let refused = [];
 let savesLink = false;
 /** @type {WeakSet<Animation>} */
 let earlierAnimations = new WeakSet();
+/** When the agent last typed, or said that it would. */
+let lastKey = 0;
 /** @type {Element | undefined} */
 let actedOn;
 
@@ -132,19 +134,23 @@ function witnessPressAt(handle, point) {
   return fromHandle(handle) ? witnessPress(handle, false, point) : null;
 }
 
+function expectKey() {
+  lastKey = performance.now();
+}
+
 /**
  * Stops keys that would go anywhere but into these elements.
  * @param {Element[]} fields
  */
 function witnessKeys(fields) {
   actedOn = fields[0];
-  let lastKey = performance.now();
+  expectKey();
   const current = (witness = {
     verdict: /** @type {Verdict} */ ("unseen"),
     judge(/** @type {Event} */ event) {
       // If the call was cut short, the keys that come later are the person's.
-      if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
-      lastKey = performance.now();
+      if (!KEY_EVENTS.includes(event.type) || event.timeStamp - lastKey > 1500) return;
+      expectKey();
       const focused = focusedElement();
       if (fields.some((field) => holds(field, focused))) {
         if (current.verdict === "unseen") current.verdict = "landed";

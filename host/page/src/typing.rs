@@ -310,6 +310,7 @@ impl Turn<'_> {
             return self.send(permit, &events, &[]).await;
         }
         for c in text.chars() {
+            self.tell(&line.frame, "expectKey", NO_ARGS).await?;
             let (events, modifiers) = typing(c);
             self.send(permit, &events, modifiers).await?;
             match pace {

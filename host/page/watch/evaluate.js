@@ -12,7 +12,8 @@ function compile(source) {
     return new AsyncFunction("arg", `return (${source.replace(/;\s*$/, "")}\n)`);
   } catch {
     try {
-      (0, eval)(`throw 0;\n${source}`);
+      // Declarations are hoisted before the throw, and must not land among the page's globals.
+      new Function(`eval(${JSON.stringify(`throw 0;\n${source}`)})`)();
     } catch (thrown) {
       if (thrown === 0) return new Function("arg", `return eval(${JSON.stringify(source)})`);
     }

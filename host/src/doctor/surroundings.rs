@@ -62,7 +62,10 @@ pub async fn slots(home: &Home, settings: &Settings, tries_one: bool) -> Finding
     }
     let free = (0..settings.slots).filter(|&number| Folder::of(home, number).holder().is_none()).count();
     if free == 0 {
-        return Finding::broken("Every slot is held. `pillion slots` says by whom.", "pillion slots release 0");
+        return Finding::broken(
+            "Every slot is held, so one more agent gets none. Wait, or release one that is not needed.",
+            "pillion slots",
+        );
     }
     let trip = if tries_one { Some(trip::by_route(home, Via::Managed).await) } else { None };
     trip.filter(|trip| trip.status == Status::Broken)

@@ -18,7 +18,7 @@ fn is_held(path: &Path) -> bool {
 
 pub fn ports(home: &Home) -> Vec<u16> {
     let entries = fs::read_dir(home.consoles()).into_iter().flatten().flatten().filter(|entry| is_held(&entry.path()));
-    let mut ports: Vec<_> = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    let mut ports: Vec<_> = entries.filter_map(|entry| entry.file_name().to_str()?.parse::<u16>().ok()).collect();
     ports.sort_unstable();
     ports
 }

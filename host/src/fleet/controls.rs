@@ -221,7 +221,13 @@ impl Seat {
                     Err(error) if error.code == Code::BrowserUnavailable && operator.location().await.is_ok() => {
                         sleep(DRAWING_TIME).await
                     }
-                    view => return view.map(|view| (view, document)),
+                    view => {
+                        let (view, location) = (view?, operator.location().await?);
+                        // Input is checked against this document, so the picture and the address must be of it.
+                        if operator.document().await? == document {
+                            return Ok((view, document, location));
+                        }
+                    }
                 }
             }
         };
@@ -229,12 +235,13 @@ impl Seat {
             Some(dialog) => Err(dialog),
             None => unless_dialog(operator, view).await?,
         };
-        let (title, url) = for_display(&operator.location().await?, &self.mask);
         Ok(match seen {
-            Ok((View { picture, scale }, document)) => {
+            Ok((View { picture, scale }, document, location)) => {
+                let (title, url) = for_display(&location, &self.mask);
                 json!({ "tab": tab.id, "title": title, "url": url, "mime": "image/jpeg", "data": picture, "scale": scale, "document": document })
             }
             Err(dialog) => {
+                let (title, url) = for_display(&operator.location().await?, &self.mask);
                 let message = shorten(&legible(&self.mask.apply(&dialog.message)), 2_000);
                 json!({ "tab": tab.id, "title": title, "url": url, "dialog": { "kind": dialog.kind, "message": message, "text": dialog.default_text } })
             }
