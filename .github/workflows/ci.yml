@@ -20,10 +20,14 @@ jobs:
     container:
       image: rust:1.95-trixie
       options: --init --shm-size=2g
-    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, ./dev matrix, ./dev firefox]
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
-      - run: .ci/run
+      - run: ${{ matrix.command }}
 
   packages:
     strategy:

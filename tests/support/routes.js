@@ -11,12 +11,10 @@ import { Desktop } from "./desktop.js";
 import { DevTools } from "./devtools.js";
 import { testOn } from "./differences.js";
 import { startDebuggable } from "./remote.js";
-import { sharedRoutes } from "./share.js";
 import { Site } from "./site.js";
 import { findFirefox, OFFLINE, until, World } from "./world.js";
 
-const WANTED = process.env.PILLION_TEST_ROUTES ?? "extension,slot";
-export const ROUTES = (WANTED === "shared" ? sharedRoutes(process.argv[1]) : WANTED).split(",");
+export const ROUTES = (process.env.PILLION_TEST_ROUTES ?? "extension,slot").split(",");
 export const HEADED_ROUTES = ROUTES.map((route) => (route === "slot" ? "headed slot" : route));
 
 /** Gives a slot's browser a debugging port, and an extension through which the test can use `chrome.tabs`. */
