@@ -54,6 +54,7 @@ pub struct Way {
     pub place: Place,
     pub ledger: Arc<Ledger>,
     /// The process id of a browser on the person's screen.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only X11 gives the focus back"))]
     pub on_screen: Option<u32>,
 }
 
