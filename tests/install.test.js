@@ -59,6 +59,18 @@ test("install writes each client's entry beside what its file holds, and uninsta
   assert.deepEqual([cursor, world.home].filter(fs.existsSync), []);
 });
 
+test("uninstall leaves an entry that the user had written, and says so", (t) => {
+  const world = World.of(t);
+  const own = { command: "pillion", env: { PILLION_MODE: "manual" } };
+  const file = world.write(".claude.json", JSON.stringify({ mcpServers: { pillion: own } }));
+  assert.equal(world.pillion(ALL).status, 0);
+  assert.match(
+    world.pillion(["uninstall"]).stderr,
+    /\.claude\.json was left as it is, since its entry was there before/,
+  );
+  assert.equal(JSON.parse(read(file)).mcpServers.pillion.env.PILLION_MODE, "manual");
+});
+
 test("a client's file that cannot be changed safely is named, and nothing is installed", (t) => {
   const world = World.of(t);
   for (const [text, cause] of [

@@ -133,6 +133,19 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.deepEqual(await page.ask("[a.value, saw]"), ["", []]);
   });
 
+  scenario("after a click or a key on a native select, the page still takes clicks", async ({ agent, open }) => {
+    const page = await open(
+      `<select aria-label="Size"><option>Small<option>Large</select><button onclick="saw.push('next')">Next</button>`,
+    );
+    assert.match(await agent.do("click", { target: "label=Size" }), /^Clicked/m);
+    await agent.do("click", { target: 'button "Next"' });
+    for (const key of ["Space", "Alt+ArrowDown", "F4"]) {
+      await agent.do("press_key", { target: "label=Size", key });
+      await agent.do("click", { target: 'button "Next"' });
+    }
+    assert.deepEqual(await page.ask("saw"), Array(4).fill("next"));
+  });
+
   scenario(
     "a native select gets one trusted change, and a wrong option lists the right ones",
     async ({ agent, open }) => {

@@ -11,7 +11,6 @@ use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
 
 const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
-const SOCKETS: [&str; 2] = ["websocket", "webtransport"];
 /// Any scheme, and a name and password if the URL has them.
 const START: &str = "^[a-z]+://([^/]*@)?";
 
@@ -77,7 +76,12 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
             if wide {
                 add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
             }
-            add(3, "block", &own, "resourceTypes", &SOCKETS, Some(&regex));
+            add(3, "block", &own, "excludedResourceTypes", &DOCUMENTS, Some(&regex));
+        }
+        if fence.rules.read_only {
+            let mut writes = own.clone();
+            writes["excludedRequestMethods"] = json!(["get", "head", "options"]);
+            add(3, "block", &writes, "resourceTypes", &["ping", "xmlhttprequest"], None);
         }
     }
     rules

@@ -16,6 +16,7 @@ function makeHelper(send) {
 
   return {
     ...makeDrag(report),
+    ...makeLists(),
 
     async haveFocus() {
       if (window !== top || document.hasFocus()) return;

@@ -15,8 +15,21 @@ function forbidObjects() {
   if (own) document.append(own);
 }
 
+/** A beacon becomes a request that ends with its page, and a page is not told that it goes. */
+function partQuietly() {
+  const post = fetch.bind(window);
+  Navigator.prototype.sendBeacon = (url, body) => {
+    post(url, { method: "POST", body, credentials: "include" }).catch(() => {});
+    return true;
+  };
+  const stop = Function.prototype.call.bind(Event.prototype.stopImmediatePropagation);
+  for (const type of ["pagehide", "unload", "visibilitychange"]) addEventListener(type, stop, true);
+}
+
 /** @param {Send} send */
 function startInside(send) {
+  // Beacons are switched off where some origin is blocked, since BiDi does not see the requests of a page that has gone.
+  if (!("sendBeacon" in Navigator.prototype)) partQuietly();
   // Firefox tells of the request of an `object` or `embed` only after it has left.
   forbidObjects();
   // BiDi does not see the requests of these workers, so the origin rules would not hold for them.

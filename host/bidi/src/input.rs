@@ -1,5 +1,6 @@
 //! Pointer, keys, text, drags and files.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -16,6 +17,7 @@ use crate::socket::Fault;
 pub const AGENT_POINTER: usize = 3;
 /// In the order of CDP's bits.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
+const ALT: u8 = 1;
 const SHIFT: u8 = 8;
 /// The events of one click arrive within this time.
 const BURST: Duration = Duration::from_millis(1);
@@ -43,6 +45,8 @@ const NAMED_KEYS: [(&str, char); 18] = [
     ("Meta", '\u{E03D}'),
 ];
 const F1: u32 = 0xE031;
+/// Firefox would take such a character for the key, which the policy has not judged.
+const RESERVED: RangeInclusive<char> = '\u{E000}'..='\u{E05D}';
 
 /// An event of the pointer that has yet to go out, and who waits for it.
 pub type Pointing = (Event, oneshot::Sender<Result<(), Fault>>);
@@ -91,7 +95,7 @@ fn key_value(key: &str) -> Result<char, Fault> {
             .filter(|n| (1..=12).contains(n))
             .and_then(|n: u32| char::from_u32(F1 + n - 1))
     };
-    let value = key.parse().ok().or(named).or_else(function);
+    let value = key.parse().ok().filter(|c| !RESERVED.contains(c)).or(named).or_else(function);
     value.ok_or_else(|| {
         Fault::unsupported(&format!("BiDi has no key {key}. Reach the same end by another key or a click."))
     })
@@ -155,6 +159,9 @@ impl Browser {
         if first_press.is_some_and(|press| press.click_count > 1 && press.twist != 0) {
             return Err(Fault::new("the clicks came too far apart to be a double click"));
         }
+        if let Some(&Event { x, y, twist: 0, .. }) = first_press {
+            self.help(&self.frame_at(tab, x, y).await?.0, "keepListShut", json!([])).await?;
+        }
         let mut actions = Vec::new();
         for event @ &Event { x, y, twist, .. } in events {
             let button = ["left", "middle", "right"].iter().position(|name| *name == event.button);
@@ -199,6 +206,10 @@ impl Browser {
             Some(frame) => frame,
             None => self.focused_frame(tab).await?,
         };
+        let with_alt = event.modifiers & ALT != 0 && event.key.starts_with("Arrow");
+        if is_down && (with_alt || matches!(&*event.key, " " | "F4")) {
+            self.help(&frame, "keepListShut", json!([])).await?;
+        }
         hands.keys_down = if is_down { hands.keys_down + 1 } else { hands.keys_down.saturating_sub(1) };
         hands.keys_frame = (hands.keys_down > 0).then(|| frame.clone());
         let own_bit = MODIFIERS.iter().position(|name| *name == event.key).map_or(0, |bit| 1 << bit);

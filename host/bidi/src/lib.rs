@@ -80,6 +80,12 @@ pub fn preferences() -> Vec<(&'static str, Value)> {
     ]
 }
 
+/// Those that it needs besides, if some origin is blocked. BiDi does not see a request that outlives its frame, so there are
+/// to be none. `page/inside.js` does the rest.
+pub fn preferences_for_blocking() -> [(&'static str, Value); 2] {
+    [("beacon.enabled", false.into()), ("dom.fetchKeepalive.enabled", false.into())]
+}
+
 struct Browser {
     socket: Socket,
     to_keeper: mpsc::UnboundedSender<String>,

@@ -16,8 +16,12 @@ pub const WORLD: &str = "pillion";
 const CHANNEL: &str = "pillion";
 
 const TWIST: &str = include_str!("../page/twist.js");
-const HELPER: &str =
-    concat!(include_str!("../page/lookout.js"), include_str!("../page/drag.js"), include_str!("../page/helper.js"));
+const HELPER: &str = concat!(
+    include_str!("../page/lists.js"),
+    include_str!("../page/lookout.js"),
+    include_str!("../page/drag.js"),
+    include_str!("../page/helper.js")
+);
 const INSIDE: &str = include_str!("../page/inside.js");
 
 /// A value of a page's.

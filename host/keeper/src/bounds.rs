@@ -84,7 +84,7 @@ fn offline(pattern: &str) -> Value {
 }
 
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
-/// the requests of shared workers.
+/// the requests of shared workers and of a page that closes.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fence {
     pub rules: Rules,
@@ -208,7 +208,9 @@ impl Keeper {
     pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> Option<String> {
         let agents = |id: &TabId| self.lease(*id).is_some_and(|lease| lease.is_agent());
         let judged = tab.or_else(|| self.tabs.keys().next().copied().filter(|_| self.tabs.keys().all(agents)));
-        held.bar(self.rules(judged.filter(agents)?)?).map(|_| held.request.url.clone())
+        let parted = self.partings.iter().rev().find(|it| judged.map_or(self.tabs.is_empty(), |id| id == it.tab));
+        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(parted.map(|it| &it.rules))?;
+        held.bar(rules).map(|_| held.request.url.clone())
     }
 
     /// Whether a request that no tab's debugger has seen could be from a worker of a site that an agent has open. A page
@@ -217,8 +219,8 @@ impl Keeper {
         let names_source = |name: &String| ["origin", "referer"].contains(&&*name.to_lowercase());
         let source =
             held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
-        !held.is_document()
-            && source.is_none_or(|source| self.tabs.values().any(|tab| tab.hosts.contains(&source.host)))
+        let mut hosts = self.tabs.values().map(|tab| &tab.hosts).chain(self.partings.iter().map(|it| &it.hosts));
+        !held.is_document() && source.is_none_or(|source| hosts.any(|hosts| hosts.contains(&source.host)))
     }
 
     pub(crate) fn note_host(&mut self, id: TabId, url: &str) {
@@ -238,7 +240,8 @@ impl Keeper {
                 tabs: held().map(|(&id, tab)| (id, tab.live.armed)).collect(),
             }
         };
-        self.clients.iter().map(fence).filter(|fence| !fence.tabs.is_empty()).collect()
+        let live = self.clients.iter().map(fence).filter(|fence| !fence.tabs.is_empty());
+        self.parting_fences().into_iter().chain(live).collect()
     }
 
     /// The top frame has a new document.

@@ -176,6 +176,7 @@ impl Keeper {
     }
 
     fn dismiss(&mut self, owner: Handle) {
+        self.tabs_of(owner).into_iter().for_each(|tab| self.linger(tab));
         self.clients.remove(&owner);
         for tab in self.tabs_of(owner) {
             self.bid_farewell(tab);

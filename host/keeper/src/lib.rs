@@ -15,6 +15,7 @@ mod guard;
 mod io;
 mod lifecycle;
 mod operator;
+mod parting;
 pub mod questions;
 pub mod raw;
 pub mod stage;
@@ -58,6 +59,7 @@ pub struct Keeper {
     tabs: BTreeMap<TabId, Tab>,
     downloads: Downloads,
     stage: stage::Stage,
+    partings: Vec<parting::Parting>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
     counter: u32,
     now: Millis,
@@ -82,6 +84,7 @@ impl Keeper {
             tabs: BTreeMap::new(),
             downloads: Downloads::default(),
             stage: stage::Stage::default(),
+            partings: Vec::new(),
             pending: HashMap::new(),
             counter: 0,
             now: 0,
@@ -141,6 +144,7 @@ impl Keeper {
                 self.resolve_doubts();
                 self.expire_clients();
                 self.expire_farewells();
+                self.expire_partings();
                 self.expire_downloads();
             }
         }

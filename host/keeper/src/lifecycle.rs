@@ -168,6 +168,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
+        self.linger(id);
         self.forget(id, Closing::Closed);
     }
 
@@ -231,6 +232,7 @@ impl Keeper {
 
     /// Takes the overlay off the page, then leaves the tab to the person.
     fn release(&mut self, id: TabId) {
+        self.partings.retain(|parting| parting.tab != id);
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.farewell = Some(Farewell { until, unanswered: 0 });
@@ -249,6 +251,7 @@ impl Keeper {
     }
 
     pub(crate) fn let_go(&mut self, id: TabId) {
+        self.partings.retain(|parting| parting.tab != id);
         self.effects.push(Effect::Release { tab: id });
         self.forget(id, Closing::Returned);
     }

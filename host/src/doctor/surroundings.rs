@@ -33,6 +33,10 @@ pub async fn browser(home: &Home, settings: &Settings, via: Via) -> Finding {
     match used.filter(|_| via != Via::Managed).map_or(found, Ok) {
         Ok(path) if limits.is_empty() || via == Via::Managed => Finding::ok(path.display().to_string()),
         Ok(path) => Finding::note(format!("{}. {limits}", path.display()), "use that one, or do as this says"),
+        Err(why) if settings.browser_build.is_some() => Finding::of_message(
+            &why.message,
+            "set browser_build to a build that `pillion browser list` shows, and install it",
+        ),
         Err(why) if limits.is_empty() => Finding::of_message(&why.message, INSTALL_ONE),
         Err(_) if limits.contains("WSL") => Finding::broken(limits, "run `pillion.exe install` on Windows"),
         Err(_) => Finding::broken(limits, INSTALL_ONE),

@@ -61,7 +61,8 @@ pub fn preferences(settings: &Settings, is_driven: bool) -> Vec<(String, Value)>
     ];
     let named = |(name, value): (&str, Value)| (name.to_owned(), value);
     let ours = quiet().into_iter().chain(own.into_iter().filter(|_| is_driven)).map(named);
-    let needed = pillion_bidi::preferences().into_iter().filter(|_| is_driven).map(named);
+    let blocking = pillion_bidi::preferences_for_blocking().into_iter().filter(|_| !settings.rules.blocked.is_empty());
+    let needed = pillion_bidi::preferences().into_iter().chain(blocking).filter(|_| is_driven).map(named);
     ours.chain(settings.firefox_prefs.iter().cloned()).chain(needed).collect()
 }
 

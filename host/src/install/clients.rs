@@ -33,6 +33,9 @@ pub struct Written {
     pub file: PathBuf,
     /// Whether there was no such file before.
     pub created: bool,
+    /// Whether the user had written an entry before, which may hold settings of theirs.
+    #[serde(default)]
+    pub adopted: bool,
 }
 
 impl fmt::Display for Client {
@@ -115,13 +118,15 @@ impl Client {
         let changed = read(&file).and_then(|(text, mark)| Ok((self.format().set(&text, entry)?, mark)));
         let (text, mark) = changed.map_err(|why| {
             anyhow!(
-                "{} was left as it is, since {why:#}. Correct it, or add the entry that `pillion install` prints.",
+                "{} was left as it is, since {why:#}. Nothing was installed. Correct it, or add the entry that \
+                 `pillion install` prints.",
                 file.display()
             )
         })?;
+        let adopted = self.entry().is_ok_and(|entry| entry.is_some());
         Ok(move || {
             let created = !file.exists();
-            save(&file, mark, &text).map(|()| Written { client: self, file, created })
+            save(&file, mark, &text).map(|()| Written { client: self, file, created, adopted })
         })
     }
 }
@@ -132,6 +137,9 @@ impl Written {
         let ((text, mark), format) = (read(&self.file)?, self.client.format());
         if !format.find(&text)?.is_some_and(|entry| entry.serves(home)) {
             return Ok(());
+        }
+        if self.adopted {
+            bail!("its entry was there before `pillion install`");
         }
         let text = format.unset(&text)?;
         if self.created && text.chars().all(|c| c.is_whitespace() || "{}".contains(c)) {
