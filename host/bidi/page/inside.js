@@ -18,7 +18,7 @@ function forbidObjects() {
 /** A beacon becomes a request that ends with its page, and a page is not told that it goes. */
 function partQuietly() {
   const post = fetch.bind(window);
-  Navigator.prototype.sendBeacon = (url, body) => {
+  Navigator.prototype.sendBeacon = (/** @type {string | URL} */ url, /** @type {BodyInit=} */ body) => {
     post(url, { method: "POST", body, credentials: "include" }).catch(() => {});
     return true;
   };
