@@ -19,6 +19,9 @@ const DOCUMENTS = {
   "a refresh": (url) => `<meta http-equiv="refresh" content="0; url=${url}"><p>Go</p>`,
   "a frame": (url) => `<iframe src="${url}"></iframe><p>Go</p>`,
   "an object": (url) => `<object data="${url}"></object><p>Go</p>`,
+  "an embed in a frame": (url, site) => `<iframe src="${site.page(`<embed src="${url}">`).url}"></iframe><p>Go</p>`,
+  "an embed in a frame with a source of its own": (url) => `<iframe srcdoc="<embed src='${url}'>"></iframe><p>Go</p>`,
+  "an embed in a pop-up": (url, site) => button(`window.open('${site.page(`<embed src="${url}">`).url}')`),
   "an embed in a drawing": (url, site) => {
     const svg = `<svg xmlns="http://www.w3.org/2000/svg"><foreignObject width="99" height="99"><embed xmlns="http://www.w3.org/1999/xhtml" src="${url}"/></foreignObject></svg>`;
     const drawing = site.route((_, response) => response.writeHead(200, { "content-type": "image/svg+xml" }).end(svg));

@@ -110,7 +110,8 @@ impl Browser {
         }
         self.socket.order("session.subscribe", json!({ "events": events::WANTED })).await?;
         // All requests are held from the start, so a pop-up's first one is too.
-        self.socket.order("network.addIntercept", json!({ "phases": ["beforeRequestSent", "authRequired"] })).await?;
+        let phases = ["beforeRequestSent", "responseStarted", "authRequired"];
+        self.socket.order("network.addIntercept", json!({ "phases": phases })).await?;
         // Without it, the bodies of requests stay unknown.
         let bodies = json!({ "dataTypes": ["request"], "maxEncodedDataSize": network::MAX_BODY_BYTES });
         self.socket.tell("network.addDataCollector", bodies);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use pillion_model::address::url_matches;
 use pillion_wire::json;
 use serde::Deserialize;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::Browser;
 use crate::commands::{Answer, done};
@@ -90,6 +90,14 @@ impl Interception {
 
 fn has(headers: &[Header], name: &str) -> bool {
     headers.iter().any(|header| header.name.eq_ignore_ascii_case(name))
+}
+
+/// A frame's first page may take over the window of the blank one. `page/inside.js` does not run again then, so the policy
+/// that it would have set comes as a header.
+fn without_objects(headers: &[Header]) -> Value {
+    let header = |name: &str, kind: &str, value| json!({ "name": name, "value": { "type": kind, "value": value } });
+    let own = headers.iter().map(|Header { name, value }| header(name, &value.r#type, value.value.clone()));
+    own.chain([header("Content-Security-Policy", "string", "object-src 'none'".into())]).collect()
 }
 
 impl Params {
@@ -232,6 +240,14 @@ impl Browser {
                     .tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
             }
             "network.responseStarted" => {
+                if params.is_blocked {
+                    let is_first = state.frames.get(frame).is_none_or(|frame| frame.url.starts_with("about:"));
+                    let mut onward = json!({ "request": params.request.request });
+                    if is_first && params.kind() == "Document" && !params.is_redirect() {
+                        onward["headers"] = without_objects(&params.response.headers);
+                    }
+                    self.socket.tell("network.continueResponse", onward);
+                }
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
                 let request = json!({ "postData": body.unwrap_or_default() });
                 let response = json!({ "url": url, "status": status, "mimeType": mime_type });
