@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 
 import { contentOf, observationOf, refOf, tabOf } from "./support/agent.js";
 import { onEveryRoute } from "./support/routes.js";
+import { until } from "./support/world.js";
 
 const button = (name, style = "") => `<button style="${style}" onclick="saw.push('${name}')">${name}</button>`;
 
@@ -325,5 +326,27 @@ onEveryRoute("clicks", (scenario) => {
     assert.match(await agent.do("scroll", { direction: "down", amount: 5000 }), /text "End"/);
     assert.ok((await page.ask("scrollY")) > 0);
     assert.match(await agent.do("scroll", { direction: "down" }), /Did not scroll/);
+  });
+
+  scenario("a scroll that the page takes back is not reported as made", async ({ agent, open }) => {
+    const page = await open(`<div style="height: 3000px"></div><script>onscroll = () => scrollTo(0, 0)</script>`);
+    assert.match(await agent.do("scroll", { direction: "down" }), /Did not scroll/);
+    assert.equal(await page.ask("scrollY"), 0);
+  });
+
+  scenario("the first page of a pop-up keeps its cookies and its own policy", async ({ agent, open, site }) => {
+    const next = site.page("Next");
+    const headers = {
+      "set-cookie": ["first=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "second=2; HttpOnly"],
+      "content-security-policy": "img-src 'none'",
+    };
+    const first = site.page(
+      `<script>onsecuritypolicyviolation = () => fetch("${next.url}")</script><img src="/picture">`,
+      { headers },
+    );
+    await open(`<button onclick="window.open('${first.url}')">Go</button>`);
+    await agent.do("click", { target: "text=Go" });
+    await until(() => next.requests().length, "the page's policy to stop its picture");
+    assert.match(next.requests()[0].headers.cookie, /first=1; second=2/);
   });
 });

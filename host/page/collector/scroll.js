@@ -36,15 +36,20 @@ async function scrollContainer(id, direction, amount) {
   const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
   const before = offset();
   const signed = /^(up|left|top)$/.test(direction) ? -distance : distance;
-  const move = () => {
+  const move = async () => {
     scroller.scrollBy({ [vertical ? "top" : "left"]: signed, behavior: "instant" });
-    return Math.round(Math.abs(offset() - before));
+    const moved = Math.round(Math.abs(offset() - before));
+    await nextFrame();
+    await nextFrame();
+    return moved && offset() === before ? null : moved;
   };
-  const moved = move();
+  const moved = await move();
+  if (moved !== null) return moved;
+  // After a `scrollIntoView`, Firefox undoes each scroll until it has had to paint anew.
+  document.documentElement.animate({ opacity: [0.999, 0.999] }, 50);
   await nextFrame();
   await nextFrame();
-  // Firefox undoes the first scroll after a `scrollIntoView`.
-  return moved && offset() === before ? move() : moved;
+  return (await move()) ?? 0;
 }
 
 /**

@@ -51,7 +51,7 @@ impl Turn<'_> {
             self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),
-            _ => "Did not scroll: there is no more in that direction.".into(),
+            _ => "Did not scroll: there is no more in that direction, or the page holds its place.".into(),
         });
         self.settle().await
     }
