@@ -349,7 +349,11 @@ onEveryRoute(
           `${start}><label>City <input name="c"></label><button>${button}</button></form><dialog id="sure">Sure? Nothing is sent yet.</dialog>`,
         );
         const { submit, submitted } = await agent.form("fill", { values: { City: "Ulm" }, allow_submit: true });
-        assert.deepEqual([submit.result, submitted], [result, result === "sent" || null], start);
+        assert.deepEqual(
+          [submit.result, submitted],
+          [result, result === "sent" || null],
+          `${start}\n${agent.transcript.at(-1)}`,
+        );
       }
     });
 

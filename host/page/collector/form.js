@@ -191,6 +191,7 @@ function scanForm() {
     traps: unseen.filter((at) => !form.used.has(at) && takesText(at) && isRendered(at)).length,
     isCut,
     isLoading: document.readyState === "loading",
+    hasFailed: /^(chrome-error:|about:(\w+error|blocked))/.test(document.documentURI),
     botCheck: showsBotCheck() && !answers.some((answer) => rawValueOf(answer)),
     modal: Boolean(modal),
   };

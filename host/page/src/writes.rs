@@ -4,6 +4,8 @@ use std::collections::VecDeque;
 
 use pillion_model::origins::{for_the_record, site_of};
 
+use crate::traffic;
+
 const MAX_KEPT: usize = 500;
 const MAX_BODIES: usize = 20;
 
@@ -29,7 +31,7 @@ pub enum Fate {
 #[derive(Debug, Clone)]
 pub struct Write {
     pub id: String,
-    /// See [`crate::traffic::key`].
+    /// See [`traffic::key`].
     pub key: String,
     /// The same for two requests only if their addresses and bodies are.
     pub print: u64,
@@ -66,7 +68,13 @@ impl Habits {
 
     /// Whether it looks like polling. It may yet be a submission that differs from that in a number alone.
     pub fn resemble(&self, write: &Write) -> bool {
-        self.0.iter().filter(|other| other.key == write.key).count() > 2
+        // A body that was learnt late is not in the key.
+        let shape = |write: &Write| write.body.as_ref().map(|body| traffic::key(&write.method, &write.url, body));
+        let own = shape(write);
+        let is_like = |other: &&Write| {
+            other.key == write.key && own.as_ref().zip(shape(other)).is_none_or(|(own, its)| *own == its)
+        };
+        write.sender != Sender::Form && self.0.iter().filter(is_like).count() > 2
     }
 }
 

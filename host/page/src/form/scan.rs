@@ -15,9 +15,6 @@ use crate::read::{MAX_DISCOVERIES, Snapshot};
 use crate::resolve::RETRY;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
-/// What browsers show in a frame that has failed to load.
-const ERROR_PAGES: [&str; 3] = ["chrome-error:", "about:neterror", "about:certerror"];
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Found {
@@ -33,6 +30,8 @@ struct Found {
     traps: usize,
     is_cut: bool,
     is_loading: bool,
+    /// The browser shows its own error page.
+    has_failed: bool,
     bot_check: bool,
     modal: bool,
 }
@@ -91,9 +90,7 @@ impl Turn<'_> {
         while let Some((frame, outer)) = waiting.pop() {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
             let found = if is_loading { None } else { patiently(&frame, self.scan_frame(&frame)).await? };
-            let Some(mut found) = found.filter(|found| {
-                outer.is_none() || !ERROR_PAGES.iter().any(|page| found.summary.maker.starts_with(page))
-            }) else {
+            let Some(mut found) = found.filter(|found| outer.is_none() || !found.has_failed) else {
                 if outer.is_none() {
                     self.pause(RETRY).await?;
                     waiting.push((frame, None));
