@@ -337,7 +337,7 @@ onEveryRoute("clicks", (scenario) => {
   scenario("the first page of a pop-up keeps its cookies and its own policy", async ({ agent, open, site }) => {
     const next = site.page("Next");
     const headers = {
-      "set-cookie": ["first=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "second=2; HttpOnly"],
+      "set-cookie": ["first=1; Expires=Fri, 01 Jan 2100 00:00:00 GMT", "second=2; HttpOnly", "third=é"],
       "content-security-policy": "img-src 'none'",
     };
     const first = site.page(

@@ -12,6 +12,7 @@ mod history;
 mod input;
 mod navigate;
 mod network;
+mod objects;
 mod scripts;
 mod socket;
 mod state;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use pillion_model::address::url_matches;
 use pillion_wire::json;
 use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
-use serde_json::{Value, json};
 
 use crate::Browser;
 use crate::commands::{Answer, done};
@@ -60,9 +60,9 @@ struct Request {
 }
 
 #[derive(Deserialize)]
-struct Header {
-    name: String,
-    value: Remote,
+pub struct Header {
+    pub name: String,
+    pub value: Remote,
 }
 
 #[derive(Default, Deserialize)]
@@ -90,14 +90,6 @@ impl Interception {
 
 fn has(headers: &[Header], name: &str) -> bool {
     headers.iter().any(|header| header.name.eq_ignore_ascii_case(name))
-}
-
-/// A frame's first page may take over the window of the blank one. `page/inside.js` does not run again then, so the policy
-/// that it would have set comes as a header.
-fn without_objects(headers: &[Header]) -> Value {
-    let header = |name: &str, kind: &str, value| json!({ "name": name, "value": { "type": kind, "value": value } });
-    let own = headers.iter().map(|Header { name, value }| header(name, &value.r#type, value.value.clone()));
-    own.chain([header("Content-Security-Policy", "string", "object-src 'none'".into())]).collect()
 }
 
 impl Params {
@@ -226,7 +218,7 @@ impl Browser {
         );
     }
 
-    pub(crate) fn on_response(&self, method: &str, raw: &RawValue) {
+    pub(crate) fn on_response(self: &Arc<Self>, method: &str, raw: &RawValue) {
         let Ok(params) = json::parse::<Params>(raw.get()) else { return };
         let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
         let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
@@ -240,13 +232,11 @@ impl Browser {
                     .tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
             }
             "network.responseStarted" => {
-                if params.is_blocked {
-                    let is_first = state.frames.get(frame).is_none_or(|frame| frame.url.starts_with("about:"));
-                    let mut onward = json!({ "request": params.request.request });
-                    if is_first && params.kind() == "Document" && !params.is_redirect() {
-                        onward["headers"] = without_objects(&params.response.headers);
-                    }
-                    self.socket.tell("network.continueResponse", onward);
+                let is_blank = state.frames.get(frame).is_none_or(|frame| frame.url.starts_with("about:"));
+                if params.is_blocked && is_blank && params.kind() == "Document" && !params.is_redirect() {
+                    self.continue_without_objects(params.request.request.clone(), &params.response.headers);
+                } else if params.is_blocked {
+                    self.socket.tell("network.continueResponse", json!({ "request": params.request.request }));
                 }
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
                 let request = json!({ "postData": body.unwrap_or_default() });
