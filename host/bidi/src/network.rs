@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use pillion_model::address::url_matches;
 use pillion_wire::json;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
+use tokio::time::timeout;
 
 use crate::Browser;
 use crate::commands::{Answer, done};
@@ -16,6 +18,8 @@ use crate::scripts::Remote;
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;
 pub const MAX_BODY_BYTES: u64 = 4096;
+const BODY_WAIT: Duration = Duration::from_secs(2);
+const RESPONSE_STARTED: &str = "network.responseStarted";
 const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Deserialize)]
@@ -161,18 +165,7 @@ impl Browser {
         done()
     }
 
-    /// The request is reported at once, and its body along with its response.
-    fn read_body(self: &Arc<Self>, id: String) {
-        let browser = self.clone();
-        tokio::spawn(async move {
-            let body = browser.socket.call("network.getData", json!({ "dataType": "request", "request": id })).await;
-            if let (Ok(Body { bytes }), Some(place)) = (body, browser.state().bodies.get_mut(&id)) {
-                *place = bytes.text();
-            }
-        });
-    }
-
-    pub(crate) fn on_request(self: &Arc<Self>, raw: &RawValue) {
+    pub(crate) fn on_request(&self, raw: &RawValue) {
         let Ok(params) = json::parse::<Params>(raw.get()) else { return };
         let (Request { request: id, url, method, .. }, kind) = (&params.request, params.kind());
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
@@ -185,10 +178,6 @@ impl Browser {
         }
         if let Some(navigation) = &params.navigation {
             self.note_navigation(state, &frame, navigation, url);
-        }
-        if params.request.body_size.is_some_and(|size| (1..=MAX_BODY_BYTES).contains(&size)) {
-            state.bodies.insert(id.clone(), None);
-            self.read_body(id.clone());
         }
         if kind != "WebSocket" {
             let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
@@ -218,11 +207,24 @@ impl Browser {
         );
     }
 
+    /// A request's body must be asked for. It is reported along with the response, which is held until then.
     pub(crate) fn on_response(self: &Arc<Self>, method: &str, raw: &RawValue) {
         let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let has_body = params.request.body_size.is_some_and(|size| (1..=MAX_BODY_BYTES).contains(&size));
+        if !(method == RESPONSE_STARTED && params.is_blocked && has_body) {
+            return self.report_response(method, &params, None);
+        }
+        let browser = self.clone();
+        tokio::spawn(async move {
+            let wanted = json!({ "dataType": "request", "request": params.request.request });
+            let body = timeout(BODY_WAIT, browser.socket.call::<Body>("network.getData", wanted)).await;
+            browser.report_response(RESPONSE_STARTED, &params, body.ok().and_then(|body| body.ok()?.bytes.text()));
+        });
+    }
+
+    fn report_response(self: &Arc<Self>, method: &str, params: &Params, body: Option<String>) {
         let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
         let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
-        let body = state.bodies.remove(&params.request.request).flatten();
         match method {
             "network.authRequired" if params.is_blocked => {
                 // The browser's prompt would hold the agent up, and is for a person alone.
@@ -231,7 +233,7 @@ impl Browser {
                 self.socket
                     .tell("network.continueWithAuth", json!({ "request": params.request.request, "action": action }));
             }
-            "network.responseStarted" => {
+            RESPONSE_STARTED => {
                 let is_blank = state.frames.get(frame).is_none_or(|frame| frame.url.starts_with("about:"));
                 if params.is_blocked && is_blank && params.kind() == "Document" && !params.is_redirect() {
                     self.continue_without_objects(params.request.request.clone(), &params.response.headers);

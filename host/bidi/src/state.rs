@@ -26,8 +26,6 @@ pub struct State {
     pub interception: Option<Interception>,
     /// The requests that the keeper has stopped, until the browser reports their end.
     pub stopped: HashSet<String>,
-    /// The bodies of the requests that have no response yet, once they have been read.
-    pub bodies: HashMap<String, Option<String>>,
     /// Requests of tabs that the browser has yet to announce.
     pub early: Vec<(String, Box<RawValue>)>,
     /// The frame and the URL of each running download, and its number.
