@@ -20,7 +20,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::Link;
 use crate::pipe::{Message, Pipe};
@@ -28,6 +28,8 @@ use crate::pipe::{Message, Pipe};
 /// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;
 const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
+/// How long the last requests of a closed page are waited for. Once we have hung up, nothing holds them back.
+const LAST_REQUESTS: Duration = Duration::from_millis(300);
 
 enum Awaited {
     Command { ticket: Ticket, session: String },
@@ -125,7 +127,8 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
         pages: HashSet::new(),
         fenced: None,
     };
-    if driver.begin().await.is_some() && driver.serve().await.is_some() && !driver.venue.is_ours() {
+    let is_there = driver.begin().await.is_some() && driver.serve().await.is_some();
+    if is_there && (!driver.venue.is_ours() || driver.bars_requests()) {
         _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
     }
     driver.guests.values().for_each(|guest| guest.end(&Code::BrowserUnavailable.because("The browser has exited.")));
@@ -175,14 +178,25 @@ impl Driver {
 
     /// Closes the client's tabs or leaves them to the person, as the keeper decides.
     async fn leave(&mut self) -> Option<()> {
-        self.inputs.push_back(Input::Gone { conn: CONN });
+        self.inputs.extend(self.guests.keys().chain([&CONN]).map(|&conn| Input::Gone { conn }));
         self.work();
         while self.keeper.tab_ids().next().is_some() {
-            let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
-            self.on_heard(heard);
-            self.work();
+            self.step().await?;
+        }
+        let until = Instant::now() + LAST_REQUESTS;
+        while self.bars_requests()
+            && let Ok(stepped) = timeout_at(until, self.step()).await
+        {
+            stepped?;
         }
         self.pipe.call::<IgnoredAny>(None, "Browser.getVersion", json!({})).await.ok().map(drop)
+    }
+
+    async fn step(&mut self) -> Option<()> {
+        let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
+        self.on_heard(heard);
+        self.work();
+        Some(())
     }
 
     /// The next message, or none when the keeper wants to be woken.
@@ -196,6 +210,10 @@ impl Driver {
 }
 
 impl Driver {
+    fn bars_requests(&self) -> bool {
+        self.fenced.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
+    }
+
     fn on_heard(&mut self, heard: Option<Message>) {
         match heard {
             Some(message) => self.on_message(message),
