@@ -10,7 +10,8 @@ use pillion_wire::TabId;
 use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
 
-const DOCUMENTS: [&str; 2] = ["main_frame", "sub_frame"];
+const FRAMES: [&str; 2] = ["main_frame", "sub_frame"];
+const DOCUMENTS: [&str; 3] = ["main_frame", "sub_frame", "object"];
 /// Any scheme, and a name and password if the URL has them.
 const START: &str = "^[a-z]+://([^/]*@)?";
 
@@ -76,7 +77,7 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
             if wide {
                 add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
             }
-            add(3, "block", &own, "excludedResourceTypes", &DOCUMENTS, Some(&regex));
+            add(3, "block", &own, "excludedResourceTypes", &FRAMES, Some(&regex));
         }
         if fence.rules.read_only {
             let mut writes = own.clone();
