@@ -8,6 +8,11 @@ use crate::node::Handle;
 
 /// Past this many in one document, the oldest refs go stale.
 pub const MAX_REFS: usize = 100_000;
+/// A ref outlasts its element by this many new refs at least, since the page may make the element again.
+pub const GRACE: u64 = 1_000;
+/// After so many new refs, so many old ones are due for a check. The checks must outpace the new refs.
+const CHECK_EVERY: u64 = 125;
+const CHECKED_AT_ONCE: usize = 1_000;
 
 /// Shared by all tabs of a client, so that a ref from one tab means nothing in another.
 #[derive(Debug, Clone, Default)]
@@ -23,37 +28,72 @@ impl Counter {
     }
 }
 
+#[derive(Debug)]
+struct Entry<T> {
+    handle: Handle,
+    value: T,
+    /// How many refs had been given when its element was first missed.
+    missed_at: Option<u64>,
+}
+
 /// The refs of one document. `T` is what the owner needs to find an element again.
 #[derive(Debug)]
 pub struct Refs<T> {
     counter: Counter,
     numbers: HashMap<Handle, u32>,
-    entries: BTreeMap<u32, (Handle, T)>,
+    entries: BTreeMap<u32, Entry<T>>,
+    given: u64,
+    checked_at: u64,
+    /// The checks go round, and this ref had the last.
+    last_checked: u32,
 }
 
 impl<T> Refs<T> {
     pub fn new(counter: Counter) -> Self {
-        Self { counter, numbers: HashMap::new(), entries: BTreeMap::new() }
+        Self { counter, numbers: HashMap::new(), entries: BTreeMap::new(), given: 0, checked_at: 0, last_checked: 0 }
     }
 
     /// The ref of this element as it now is. It is a new one if the element's print has changed.
-    pub fn name(&mut self, handle: Handle, entry: impl FnOnce() -> T) -> u32 {
+    pub fn name(&mut self, handle: Handle, value: impl FnOnce() -> T) -> u32 {
         if let Some(&number) = self.numbers.get(&handle) {
+            self.note(number, true);
             return number;
         }
         if self.entries.len() == MAX_REFS
-            && let Some((_, (oldest, _))) = self.entries.pop_first()
+            && let Some((_, oldest)) = self.entries.pop_first()
         {
-            self.numbers.remove(&oldest);
+            self.numbers.remove(&oldest.handle);
         }
         let number = self.counter.next();
+        self.given += 1;
         self.numbers.insert(handle, number);
-        self.entries.insert(number, (handle, entry()));
+        self.entries.insert(number, Entry { handle, value: value(), missed_at: None });
         number
     }
 
+    /// The refs whose elements should now be looked for. Give each result to [`Self::note`].
+    pub fn due(&mut self) -> Vec<(u32, &T)> {
+        if self.given < self.checked_at + CHECK_EVERY {
+            return Vec::new();
+        }
+        let round = self.entries.range(self.last_checked + 1..).chain(self.entries.range(..=self.last_checked));
+        let due: Vec<_> = round.take(CHECKED_AT_ONCE).map(|(&number, entry)| (number, &entry.value)).collect();
+        (self.checked_at, self.last_checked) = (self.given, due.last().map_or(0, |&(number, _)| number));
+        due
+    }
+
+    /// Forgets a ref whose element has been gone for long.
+    pub fn note(&mut self, number: u32, is_there: bool) {
+        let Some(entry) = self.entries.get_mut(&number) else { return };
+        entry.missed_at = (!is_there).then(|| entry.missed_at.unwrap_or(self.given));
+        if entry.missed_at.is_some_and(|missed_at| self.given >= missed_at + GRACE) {
+            self.numbers.remove(&entry.handle);
+            self.entries.remove(&number);
+        }
+    }
+
     pub fn get(&self, number: u32) -> Option<&T> {
-        self.entries.get(&number).map(|(_, entry)| entry)
+        self.entries.get(&number).map(|entry| &entry.value)
     }
 
     pub fn was_issued(&self, number: u32) -> bool {

@@ -6,7 +6,7 @@ use pillion_model::diff::{Change, changes};
 use pillion_model::keys::{Chord, Key, Modifier};
 use pillion_model::mask::Mask;
 use pillion_model::node::{Handle, Node};
-use pillion_model::refs::{Counter, Refs};
+use pillion_model::refs::{Counter, GRACE, Refs};
 use pillion_model::target::{Kind, Query, Target};
 use pillion_model::text::quote;
 use proptest::prelude::*;
@@ -76,6 +76,20 @@ proptest! {
             prop_assert_eq!(*meanings.entry(number).or_insert((document, id, print)), (document, id, print));
         }
     }
+}
+
+#[test]
+fn refs_level_off_on_a_page_that_keeps_changing() {
+    const STEADY: u64 = 3_000;
+    let mut refs = Refs::new(Counter::default());
+    for id in 1..=50_000 {
+        assert_eq!(u64::from(refs.name(Handle { id, print: 0 }, || id)), id);
+        let due: Vec<_> = refs.due().into_iter().map(|(number, &id)| (number, id)).collect();
+        due.into_iter().for_each(|(number, other)| refs.note(number, other <= STEADY || other + 10 > id));
+    }
+    let kept: Vec<_> = (1..=50_000).filter_map(|number| refs.get(number).copied()).collect();
+    assert!((1..=STEADY).chain(50_000 - GRACE..=50_000).all(|id| kept.binary_search(&id).is_ok()));
+    assert!(kept.len() as u64 <= STEADY + 3 * GRACE, "{}", kept.len());
 }
 
 #[test]

@@ -6,6 +6,7 @@ function makeCollector() {
     aftermath,
     aim,
     alternatives,
+    areThere,
     article,
     beginAction,
     boxesOf,

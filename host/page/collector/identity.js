@@ -153,6 +153,11 @@ function fromHandle({ id, print }) {
   return element && printOf(element) === print ? element : undefined;
 }
 
+/** @param {Handle[]} handles */
+function areThere(handles) {
+  return handles.map((handle) => fromHandle(handle) !== undefined);
+}
+
 /**
  * The elements of this document that are now what the handle's element was.
  * @param {Handle} handle

@@ -156,6 +156,7 @@ impl Turn<'_> {
     /// Looks at the whole tab. If the document changes meanwhile, it looks at the next.
     pub(crate) async fn look(&mut self, scope: Scope) -> Result<(Location, Snapshot)> {
         let top = Frame::top();
+        self.check_refs().await?;
         loop {
             if let Some(snapshot) = self.collect(&top, scope).await? {
                 let location = self.arrive(&snapshot);

@@ -1,7 +1,10 @@
 //! From a target to the one element that it names.
 
+use std::collections::HashMap;
+use std::iter::repeat;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use pillion_model::node::Node;
 use pillion_model::target::{Query, Target};
 use pillion_model::text::{brief, nearest};
@@ -11,7 +14,7 @@ use tokio::time::Instant;
 
 use crate::page::{Frame, Line};
 use crate::read::Snapshot;
-use crate::turn::Turn;
+use crate::turn::{Turn, patiently};
 
 /// How long to wait before looking again for something that is not there yet.
 pub(crate) const RETRY: Duration = Duration::from_millis(40);
@@ -121,7 +124,7 @@ impl Turn<'_> {
         let Some((line, observation)) = self.page.refs.get(number).cloned() else {
             return Err(if self.page.refs.was_issued(number) {
                 Code::StaleRef
-                    .because(format!("e{number} belongs to an earlier page or another tab. Read the page again."))
+                    .because(format!("e{number} belongs to an earlier page, another tab, or an element that is long gone. Read the page again."))
             } else {
                 Code::TargetNotFound
                     .because(format!("No reply has given the ref e{number}. Read the page for its refs."))
@@ -144,6 +147,25 @@ impl Turn<'_> {
                 .listing(vec![self.page.print(&now)]),
             None => stale("and it is no longer in the page. Nothing was done. Read the page again."),
         })
+    }
+
+    /// Looks for the elements of some old refs, so that a page which keeps changing does not fill the memory.
+    pub(crate) async fn check_refs(&mut self) -> Result<()> {
+        let mut due = HashMap::<_, (_, Vec<_>, Vec<_>)>::new();
+        for (number, (line, _)) in self.page.refs.due() {
+            let (_, numbers, handles) =
+                due.entry(line.frame.id.clone()).or_insert_with(|| (line.frame.clone(), Vec::new(), Vec::new()));
+            numbers.push(number);
+            handles.push(line.handle());
+        }
+        let asks = due.values().map(|(frame, _, handles)| patiently(frame, self.ask(frame, "areThere", [handles])));
+        let answers: Vec<Option<Vec<bool>>> = try_join_all(asks).await?;
+        for ((_, numbers, _), there) in due.values().zip(answers) {
+            for (&number, is_there) in numbers.iter().zip(there.into_iter().flatten().chain(repeat(false))) {
+                self.page.refs.note(number, is_there);
+            }
+        }
+        Ok(())
     }
 
     /// Whether the element of a stale ref is still there under another name, as "Saving, 40%" is, and if so whether it
