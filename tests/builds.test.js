@@ -103,4 +103,11 @@ test("only `browser install` downloads, and nothing is unpacked or run before it
   assert.match(world.pillion(["browser"]).stdout, /^zip .* installed\ntampered .* can be installed$/m);
   assert.match(await agent.open(site.page("Hello")), /text "Hello"/);
   assert.equal(fs.readFileSync(ran, "utf8").trim(), path.join(world.home, "browsers/zip/chrome-linux/chrome"));
+
+  list(world, build("zip", hop.url, sumOf(archives[1]), { version: "1.0" }));
+  assert.match(world.pillion(["browser"]).stdout, /^zip .* differs from its entry/m);
+  const examined = world.pillion(["doctor"], { PILLION_BROWSER: "", PILLION_BROWSER_BUILD: "zip" });
+  assert.match(examined.stderr, /first broken link is browser.*build/);
+  world.write("pillion/browser-builds.json", '{"version": 2}');
+  assert.match(world.pillion(["browser"]).stderr, /from a newer pillion\. You should update this one\./);
 });

@@ -87,6 +87,11 @@ test("config shows where each value comes from, and changes one without losing c
     /^display = "auto" +# default$/m,
   ])
     assert.match(table, line);
+  const prefs = world.pillion(
+    ["config", "set", "firefox_prefs", "dom.serviceWorkers.enabled=true;beacon.enabled=true"],
+    { PILLION_FIREFOX_PREFS: "" },
+  );
+  assert.match(prefs.stderr, /^Note: .* dom\.serviceWorkers\.enabled .* no effect\.\n$/);
 });
 
 test("settings read as people save them, and a wrong one is named with exit status 2", (t) => {

@@ -206,6 +206,32 @@ onEveryRoute("clicks", (scenario) => {
     },
   );
 
+  scenario("the refs of elements that are long gone are forgotten, and no others", async ({ agent, open }) => {
+    const page = await open(`${button("Stay")}<div id="feed">${button("Old")}</div>`);
+    for (let round = 0; round < 8; round++) {
+      await page.ask(
+        `feed.innerHTML = [...Array(500).keys()].map((n) => "<button>${round}." + n + "</button>").join("")`,
+      );
+      await agent.do("read_page", { filter: "interactive" });
+    }
+    assert.match(await agent.fails("STALE_REF", "click", { target: refOf(page.reply, "Old") }), /long gone/);
+    await agent.do("click", { target: refOf(page.reply, "Stay") });
+    assert.deepEqual(await page.saw(), ["Stay"]);
+  });
+
+  scenario("a match in the top modal wins, in a shadow root too", async ({ agent, open }) => {
+    const ok = (place) => `<button onclick="saw.push('${place}')">OK</button>`;
+    const page =
+      await open(`${ok("page")}<dialog id="upper">${ok("upper")}</dialog><dialog id="lower">${ok("lower")}</dialog>
+      <div id="part"><template shadowrootmode="open"><dialog><slot></slot></dialog></template>${ok("part")}</div>`);
+    for (const change of ["lower.showModal(), upper.showModal()", "part.shadowRoot.firstChild.showModal()"]) {
+      await page.ask(change);
+      await agent.do("read_page");
+      await agent.do("click", { target: 'button "OK"' });
+    }
+    assert.deepEqual(await page.saw(), ["upper", "part"]);
+  });
+
   scenario("refs and observations of an earlier page or another tab are refused", async ({ agent, open }) => {
     const first = await open(button("Go"));
     const second = await open(button("Go"));

@@ -90,7 +90,8 @@ test("a tool that is left off a list cannot be reached by name, as a step or by 
     /not offered browser_click.*only: browser_navigate, browser_steps/,
   );
   await listed.fails("DISABLED", "click", { target: "e1" });
-  await listed.fails("INVALID_ARGUMENT", "use_call", steps[1]);
+  assert.match(await listed.fails("INVALID_ARGUMENT", "use_call", steps[1]), /of: browser_navigate, browser_steps\.$/);
+  assert.match(world.pillion(["mcp", "--tools", "evaluate"]).stderr, /pillion config set allow_evaluate true/);
 
   world.write("pillion/config.toml", 'tools = ["navigate", "steps"]');
   const compact = await Agent.start(world, { command: serving("compact") });

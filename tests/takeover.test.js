@@ -283,6 +283,21 @@ for (const route of HEADED_ROUTES) {
       assert.deepEqual(await page.saw(), ["add"]);
     });
 
+    test("a takeover in the middle of an action gives the page its own print back", async (t) => {
+      const gate = site.gate("");
+      const { agent, page } = await watch(
+        t,
+        `<button onclick="fetch('${gate.path}'); saw.push(print === window.native)">Load</button>
+        <p id="own" style="margin: 100px; height: 60px" onclick="saw.push(print === window.native)">Print</p><script>window.native = print</script>`,
+      );
+      const click = agent.fails("PAUSED", "click", { target: 'button "Load"' });
+      await until(async () => (await page.saw()).length === 1, "the agent's click");
+      await desktop.clickOn(page, "#own");
+      await click;
+      await until(async () => (await page.saw()).length === 2, "the person's click");
+      assert.deepEqual(await page.saw(), [false, true]);
+    });
+
     test("the pill stays above the top modal dialog, in a shadow root too, and outlasts it", async (t) => {
       const { page, becomes, resume } = await watch(
         t,

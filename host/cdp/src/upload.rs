@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use pillion_model::{Code, Result};
 use pillion_page::engine::{FrameId, Point, Script};
+use pillion_page::scripts::COUNT_FILES;
 use pillion_wire::client::Refusal;
 use pillion_wire::json;
 use serde::Deserialize;
@@ -14,13 +15,6 @@ use crate::link::Failure;
 use crate::tab::Tab;
 
 const COPY: u8 = 1;
-
-/// Gives a function that counts the input's files. Many pages empty it as soon as it changes, so it counts at `input`.
-const COUNTER: &str = "function () {
-    let count;
-    this.addEventListener('input', () => (count = this.files.length), { capture: true, once: true });
-    return () => count ?? this.files.length;
-}";
 
 #[derive(Deserialize)]
 struct Answer {
@@ -44,7 +38,8 @@ impl Tab {
             self.command::<Answer>(session, "Runtime.callFunctionOn", params).await
         };
         let counter =
-            call(self.command(session, "DOM.resolveNode", json!({ "backendNodeId": node })).await?, COUNTER).await?;
+            call(self.command(session, "DOM.resolveNode", json!({ "backendNodeId": node })).await?, COUNT_FILES)
+                .await?;
         let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
         self.with_files(session, "DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": node })).await?;
         Ok(call(counter, "function () { return this() }").await.ok().and_then(|count| count.result.value))

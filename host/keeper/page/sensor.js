@@ -59,7 +59,10 @@ function startSensor(report, listen, agentTwist) {
     if (!event.isTrusted) return;
     notePasswords();
     unseen.value = "";
-    if (event.twist !== agentTwist) report("pointer");
+    if (event.twist === agentTwist) return;
+    report("pointer");
+    // An action that is cut short cannot end its watch, which would keep the person from printing.
+    dispatchEvent(new Event("pillion-takeover"));
   });
 
   listen("keydown", (event) => {

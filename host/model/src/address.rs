@@ -1,5 +1,6 @@
 //! Which addresses an agent may open.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
 use crate::text::brief;
@@ -67,4 +68,10 @@ pub fn url_matches(pattern: &str, url: &str) -> bool {
     };
     let middle = url.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
     middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+}
+
+/// Text that stays one piece in any part of a URL.
+pub fn for_a_url(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
 }

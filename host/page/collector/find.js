@@ -152,8 +152,14 @@ function isVisible(element) {
   );
 }
 
+/** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
 function openModal() {
-  return [...document.querySelectorAll("dialog:modal, [aria-modal=true]")].findLast(isVisible);
+  const modals = [document, ...seenRoots]
+    .flatMap((root) => [...root.querySelectorAll("dialog:modal, [aria-modal=true]")])
+    .filter(isVisible);
+  const focused = modals.length > 1 ? closest(focusedElement(), (at) => at.matches("dialog:modal")) : undefined;
+  const onTop = focused ? modals.filter((modal) => holds(focused, modal)) : modals;
+  return onTop.at(-1);
 }
 
 /** The frames in this document that a person can see. */

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::Result;
-use pillion_model::keys::{Chord, Key, Modifier};
+use pillion_model::keys::{Chord, Modifier};
 use tokio::time::sleep;
 
 use crate::activity::Dialog;
 use crate::engine::{Button, Destination, Input, Location, Point};
+use crate::keyboard::typing;
 
 /// A page that answers within this time has opened no dialog.
 const DIALOG_POLL: Duration = Duration::from_millis(100);
@@ -56,13 +57,6 @@ pub enum Gesture {
     Answer { accept: bool, text: String },
 }
 
-fn keyed(c: char) -> Vec<Input> {
-    match Key::typing(c) {
-        Some((key, _)) => vec![Input::KeyDown(key.clone()), Input::KeyUp(key)],
-        None => vec![Input::Text(c.into())],
-    }
-}
-
 impl Gesture {
     /// Whether it is meant for something that the person saw on the page.
     pub fn is_aimed(&self) -> bool {
@@ -88,12 +82,12 @@ impl Gesture {
             }
             Self::Text(text) if text.chars().count() <= MAX_CODE_CHARS => {
                 for c in text.chars() {
-                    operator.input(&keyed(c), &[]).await?;
+                    operator.input(&typing(c).0, &[]).await?;
                     sleep(CODE_KEY_PAUSE).await;
                 }
                 return Ok(());
             }
-            Self::Text(text) => text.chars().flat_map(keyed).collect(),
+            Self::Text(text) => text.chars().flat_map(|c| typing(c).0).collect(),
             Self::Key(Chord { modifiers, key }) => {
                 return operator.input(&[Input::KeyDown(key.clone()), Input::KeyUp(key.clone())], modifiers).await;
             }

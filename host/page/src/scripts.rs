@@ -44,6 +44,10 @@ pub const COLLECTOR: &str = concat!(
 pub const WATCH: &str =
     concat!("(() => {\n", include_str!("../watch/watch.js"), "return makeWatch();\n})()\n//# sourceURL=pillion-watch");
 
+/// A method for a file input. It gives a function that tells how many files have arrived there.
+pub const COUNT_FILES: &str =
+    concat!("function () {\n", include_str!("../watch/count-files.js"), "return countFiles.call(this);\n}");
+
 /// A function of the agent's source and its argument, for the page's own world. It resolves to JSON text.
 pub const EVALUATE: &str = concat!("(() => {\n", include_str!("../watch/evaluate.js"), "return evaluate;\n})()");
 

@@ -3,7 +3,7 @@
 
 function makeWatch() {
   const SHORT_MS = 500;
-  /** If no one ends the watch, as when the person takes over, it ends itself. */
+  /** If no one ends the watch, it ends itself. */
   const LIFETIME_MS = 15000;
   const scriptless = matchMedia("(scripting: none)").matches;
 
@@ -84,7 +84,9 @@ function makeWatch() {
       },
     };
     Object.assign(window, wrappers);
-    const expiry = later(() => watch?.end(), LIFETIME_MS);
+    const end = () => watch?.end();
+    const expiry = later(end, LIFETIME_MS);
+    addEventListener("pillion-takeover", end);
 
     /** Resolves when `start` calls back, or after `limit`. @type {(limit: number, start: (done: () => void) => void) => Promise<void>} */
     const within = (limit, start) =>
@@ -113,6 +115,7 @@ function makeWatch() {
       },
       end() {
         cancelLater(expiry);
+        removeEventListener("pillion-takeover", end);
         for (const name of /** @type {(keyof typeof native)[]} */ (Object.keys(native))) {
           if (window[name] === wrappers[name]) Object.assign(window, { [name]: native[name] });
         }

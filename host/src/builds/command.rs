@@ -21,7 +21,10 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
     let Some(Change::Install { build }) = change else {
         for build in list::all(home).map_err(usage)? {
             let state = match build.installed_at(home) {
-                Some(executable) if executable.is_file() => "installed",
+                Some(executable) if executable.is_file() => match build.verify(&executable).await {
+                    Ok(()) => "installed",
+                    Err(_) => "differs from its entry: install it again",
+                },
                 Some(_) => "can be installed",
                 None => "to be installed by other means",
             };

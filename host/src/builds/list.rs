@@ -85,26 +85,30 @@ impl Build {
     }
 }
 
-/// The error goes on from "which".
+fn to_correct(fault: String) -> String {
+    format!("{fault}. The user should correct it.")
+}
+
+/// The error goes on from the file's name.
 fn parse(text: &str) -> Result<Vec<Build>, String> {
-    let misread = |why: serde_json::Error| format!("is no list of builds ({why})");
+    let misread = |why: serde_json::Error| to_correct(format!("is no list of builds ({why})"));
     if serde_json::from_str::<Versioned>(text).map_err(misread)?.version > FORMAT {
-        return Err("is from a newer pillion".into());
+        return Err("is from a newer pillion. The user should update this one.".into());
     }
     let List { builds, .. } = serde_json::from_str(text).map_err(misread)?;
     let is_repeat =
         |(at, build): &(usize, &Build)| builds[..*at].iter().any(|other| other.id.eq_ignore_ascii_case(&build.id));
     let repeat =
         builds.iter().enumerate().find(is_repeat).map(|(_, build)| format!("lists {} twice", brief(&build.id)));
-    builds.iter().find_map(Build::fault).or(repeat).map_or(Ok(builds), Err)
+    builds.iter().find_map(Build::fault).or(repeat).map(to_correct).map_or(Ok(builds), Err)
 }
 
 /// A build of the user's takes the place of ours with its id. The error is a sentence.
 pub fn all(home: &Home) -> Result<Vec<Build>, String> {
     let file = home.builds();
-    let read = || read_text(&file, MAX_BYTES).and_then(|text| parse(&text));
+    let read = || read_text(&file, MAX_BYTES).map_err(to_correct).and_then(|text| parse(&text));
     let own = if file.symlink_metadata().is_ok() { read() } else { Ok(Vec::new()) };
-    let mut builds = own.map_err(|why| format!("{} {why}. The user should correct it.", file.display()))?;
+    let mut builds = own.map_err(|why| format!("{} {why}", file.display()))?;
     let mut ours = parse(BUILT_IN)?;
     ours.retain(|build| builds.iter().all(|own| !own.id.eq_ignore_ascii_case(&build.id)));
     builds.extend(ours);

@@ -8,7 +8,6 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pillion_model::Code;
 
 use crate::cli::Usage;
@@ -43,11 +42,6 @@ pub fn token() -> anyhow::Result<String> {
         ))
     );
     Ok(token)
-}
-
-pub fn for_a_url(token: &str) -> String {
-    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
-    utf8_percent_encode(token, RESERVED).to_string()
 }
 
 fn check(token: &str, request: &Request) -> Result<(), Failure> {

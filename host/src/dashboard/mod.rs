@@ -54,7 +54,7 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let _running = consoles::announce(&home, address.port())
         .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
     let roster = Roster::start(home, settings.slots).await;
-    println!("http://{address}/#token={}", access::for_a_url(&token));
+    println!("http://{address}/#token={}", pillion_model::address::for_a_url(&token));
     eprintln!(
         "Open that address in your browser. Whoever has it can approve and drive every slot. Ctrl-C ends the console."
     );

@@ -61,9 +61,22 @@ pub fn preferences(settings: &Settings, is_driven: bool) -> Vec<(String, Value)>
     ];
     let named = |(name, value): (&str, Value)| (name.to_owned(), value);
     let ours = quiet().into_iter().chain(own.into_iter().filter(|_| is_driven)).map(named);
+    ours.chain(settings.firefox_prefs.iter().cloned())
+        .chain(needed(settings).filter(|_| is_driven).map(named))
+        .collect()
+}
+
+fn needed(settings: &Settings) -> impl Iterator<Item = (&'static str, Value)> {
     let blocking = pillion_bidi::preferences_for_blocking().into_iter().filter(|_| !settings.rules.blocked.is_empty());
-    let needed = pillion_bidi::preferences().into_iter().chain(blocking).filter(|_| is_driven).map(named);
-    ours.chain(settings.firefox_prefs.iter().cloned()).chain(needed).collect()
+    pillion_bidi::preferences().into_iter().chain(blocking)
+}
+
+/// The names of the user's preferences that have no effect.
+pub fn overruled(settings: &Settings) -> Vec<&'static str> {
+    let is_wanted_otherwise = |(name, value): &(&str, Value)| {
+        settings.firefox_prefs.iter().any(|(wanted, wish)| wanted == name && wish != value)
+    };
+    needed(settings).filter(is_wanted_otherwise).map(|(name, _)| name).collect()
 }
 
 /// Firefox copies `user.js` into `prefs.js`. So what the last launch set is taken out there, or it would stay for good.

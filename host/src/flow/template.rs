@@ -1,16 +1,14 @@
 //! Putting cells where `{{column}}` stands. A cell is always text: in a URL, a selector or a list it can fill only the
 //! place that the flow has given it.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use pillion_model::Result;
+use pillion_model::address::for_a_url;
 use pillion_model::target::{Kind, Target};
 use pillion_model::text::brief;
 use pillion_rows::column_key;
 use serde_json::{Map, Value};
 
 use super::invalid;
-
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// A row. With no cells, it makes them up and collects the columns that are asked for.
 pub struct Cells<'a> {
@@ -98,7 +96,7 @@ fn fill_url(template: &str, cells: &mut Cells) -> Result<String> {
             dots @ ("." | "..") if in_path => {
                 Err(invalid(format!("The cell {} is {dots:?}, which would lead to another page.", brief(name))))
             }
-            cell => Ok(utf8_percent_encode(cell, RESERVED).to_string()),
+            cell => Ok(for_a_url(cell)),
         }
     })
 }

@@ -16,7 +16,7 @@ use crate::home::Home;
 use crate::session::Session;
 use crate::settings::Settings;
 use crate::signals::termination_or_hang_up;
-use crate::tools::{self, Surface};
+use crate::tools::{self, Offer, Surface};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -31,6 +31,9 @@ pub struct Options {
 pub async fn serve(home: Home, Options { tools: surface, http }: Options) -> anyhow::Result<()> {
     std::sync::LazyLock::force(&tools::status::STARTED);
     let settings = Settings::load(&home)?;
+    if let Some(warning) = (Offer { settings: &settings, flag: surface.as_ref() }).warning() {
+        eprintln!("Note: {warning}");
+    }
     if let Some(port) = http {
         return http::serve(home, surface, port).await;
     }

@@ -69,7 +69,7 @@ impl Server {
         let offer = self.offer(&settings);
         let request = match (offer.is_compact(), name.as_str()) {
             (true, compact::LIST) => return compact::catalogue(&offer, INSTRUCTIONS, args),
-            (true, compact::CALL) => compact::unwrap(args),
+            (true, compact::CALL) => compact::unwrap(&offer, args),
             (true, _) => Err(compact::refuse_direct_call(&name)),
             (false, _) => Ok(Request { name: name.clone(), args, reason: None }),
         };
@@ -82,7 +82,7 @@ impl Server {
             recorded: false.into(),
         };
         let work = async {
-            let command = offer.admit(tools::parse(&name, request?.args)?)?;
+            let command = offer.admit(&name, request?.args)?;
             progress::during(session, context, tools::run(session, command, &caller)).await
         };
         let outcome = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {

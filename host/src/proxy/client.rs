@@ -4,15 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use pillion_cdp::share::errand::Errand;
 use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
 use pillion_cdp::{Link, Listener};
 use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Result};
 use pillion_page::engine::Location;
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use pillion_wire::lease::Lease;
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use super::socket::{Inbox, Outbox, mailbox};
@@ -83,18 +84,6 @@ impl Listener for Ear {
         }
         for_link
     }
-}
-
-/// The errors of a share start with their code, if they are pillion's own.
-fn error_of(message: &str) -> Error {
-    use Code::{Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge, Unsupported};
-    let coded = |code: Code| Some(code.because(message.strip_prefix(code.name())?.trim_start_matches([':', ' '])));
-    let is_gone = ["No target", "Target closed"].iter().any(|words| message.starts_with(words));
-    let code = if is_gone { Code::NoSuchTab } else { Code::BrowserUnavailable };
-    [Disabled, InvalidArgument, OriginBlocked, Paused, Stopped, TooLarge, Unsupported]
-        .into_iter()
-        .find_map(coded)
-        .unwrap_or_else(|| code.because(message))
 }
 
 impl Client {
@@ -195,16 +184,11 @@ impl Client {
         self.open_as(page, 0).map(|(id, inbox)| (Socket { client: self.clone(), id }, inbox))
     }
 
-    /// A command of the proxy's own.
-    pub async fn command(self: &Arc<Self>, method: &str, params: Value) -> Result<Value> {
+    pub async fn run<T: DeserializeOwned>(self: &Arc<Self>, errand: Errand<T>) -> Result<T> {
         let (id, mut inbox) = self.open_as(None, OWN_SOCKETS.start)?;
         let socket = Socket { client: self.clone(), id };
-        socket
-            .say(&json!({ "id": 1, "method": method, "params": params }).to_string())
-            .map_err(|why| Code::TooLarge.because(why))?;
-        let text = inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?;
-        let mut answer: Value = serde_json::from_str(&text).unwrap_or_default();
-        answer["error"]["message"].as_str().map(error_of).map_or_else(|| Ok(answer["result"].take()), Err)
+        socket.say(errand.text()).map_err(|why| Code::TooLarge.because(why))?;
+        errand.read(&inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?)
     }
 
     /// Ends the client. A stopped one stays until it is allowed again, or a new connection would be a way around Stop.

@@ -9,6 +9,7 @@ use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use percent_encoding::percent_decode_str;
+use pillion_cdp::share::errand;
 use serde_json::{Value, json};
 
 use super::client::Client;
@@ -32,20 +33,20 @@ pub fn routes() -> Router<Arc<Server>> {
 }
 
 async fn version(State(server): Shared) -> Result<Json<Value>, Failure> {
-    let version = server.hub.join("CDP client", false).await?.command("Browser.getVersion", json!({})).await?;
+    let version = server.hub.join("CDP client", false).await?.run(errand::version()).await?;
     Ok(Json(json!({
-        "Browser": version["product"],
-        "Protocol-Version": version["protocolVersion"],
-        "User-Agent": version["userAgent"],
+        "Browser": version.product,
+        "Protocol-Version": version.protocol_version,
+        "User-Agent": version.user_agent,
         "webSocketDebuggerUrl": format!("ws://{}/devtools/browser", server.base),
     })))
 }
 
-async fn describe(server: &Server, client: &Arc<Client>, target: &Value) -> Result<Value, Failure> {
-    let info = &client.command("Target.getTargetInfo", json!({ "targetId": target })).await?["targetInfo"];
-    let socket = format!("ws://{}/devtools/page/{}", server.base, target.as_str().unwrap_or_default());
+async fn describe(server: &Server, client: &Arc<Client>, target: &str) -> Result<Value, Failure> {
+    let info = client.run(errand::page(target)).await?.page;
+    let socket = format!("ws://{}/devtools/page/{target}", server.base);
     Ok(
-        json!({ "id": target, "type": "page", "title": info["title"], "url": info["url"], "description": "", "webSocketDebuggerUrl": socket }),
+        json!({ "id": target, "type": "page", "title": info.title, "url": info.url, "description": "", "webSocketDebuggerUrl": socket }),
     )
 }
 
@@ -55,9 +56,8 @@ async fn list(State(server): Shared) -> Result<Json<Vec<Value>>, Failure> {
     if client.tab_count() == 0 {
         client.open_page("").await?;
     }
-    let targets = client.command("Target.getTargets", json!({ "filter": [{ "type": "page" }] })).await?;
-    for info in targets["targetInfos"].as_array().into_iter().flatten().rev() {
-        pages.extend(describe(&server, &client, &info["targetId"]).await.ok());
+    for page in client.run(errand::pages()).await?.pages.iter().rev() {
+        pages.extend(describe(&server, &client, &page.target).await.ok());
     }
     Ok(Json(pages))
 }
@@ -66,16 +66,16 @@ async fn new(State(server): Shared, RawQuery(query): RawQuery) -> Result<Json<Va
     let (client, query) = (server.hub.shared().await?, query.unwrap_or_default());
     // It may be given as it is, or encoded as a whole.
     let url = if query.contains("://") { query } else { percent_decode_str(&query).decode_utf8_lossy().into() };
-    describe(&server, &client, &client.open_page(&url).await?.into()).await.map(Json)
+    describe(&server, &client, &client.open_page(&url).await?).await.map(Json)
 }
 
 async fn close(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.command("Target.closeTarget", json!({ "targetId": target })).await?;
+    server.hub.shared().await?.run(errand::close(&target)).await?;
     Ok("Target is closing")
 }
 
 async fn activate(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.command("Target.activateTarget", json!({ "targetId": target })).await?;
+    server.hub.shared().await?.run(errand::activate(&target)).await?;
     Ok("Target activated")
 }
 

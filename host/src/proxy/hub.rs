@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use pillion_cdp::share::errand::{self, Opened};
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::Terms;
-use serde_json::json;
 use tokio::time::timeout;
 
 use super::client::{Client, Ear, Way};
@@ -107,10 +107,9 @@ impl Hub {
             crate::builds::check_unpinned(settings)?;
             let browser = settings.browser.chromium();
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
-            let host = host.map_err(|error| {
-                let cause = error.message.split(" Ask the user").next().unwrap_or_default();
+            let host = host.map_err(|miss| {
                 Code::BrowserUnavailable
-                    .because(format!("{cause} See `pillion install`, or the proxy's --profile and --slot."))
+                    .because(format!("{miss} See `pillion install`, or the proxy's --profile and --slot."))
             })?;
             let route = extension::connect(&self.home, host, identity(name), ear);
             return Ok(Way {
@@ -211,24 +210,20 @@ impl Hub {
 impl Client {
     /// Returns the new tab's target id. A tab whose page does not load is closed again.
     pub async fn open_page(self: &Arc<Self>, url: &str) -> Result<String> {
-        let opened = self.command("Target.createTarget", json!({ "url": url })).await?;
-        let target = opened["targetId"].as_str().unwrap_or_default().to_owned();
-        let Some(why) = opened["errorText"].as_str() else { return Ok(target) };
-        self.command("Target.closeTarget", json!({ "targetId": target })).await?;
-        Err(pillion_page::navigation_failed(why))
+        let Opened { target, failure } = self.run(errand::open(url)).await?;
+        let Some(why) = failure else { return Ok(target) };
+        self.run(errand::close(&target)).await?;
+        Err(pillion_page::navigation_failed(&why))
     }
 
     pub async fn show(self: &Arc<Self>, target: &str, Showing { hold, patience }: Showing, keep: bool) -> Result<()> {
         // Whoever no longer waits gives up their place. One who was refused had none, and must not take another's.
-        let place = scopeguard::guard((), |()| {
-            _ = self.command("Pillion.leaveQueue", json!({ "targetId": target })).now_or_never()
-        });
+        let place = scopeguard::guard((), |()| _ = self.run(errand::leave_queue(target)).now_or_never());
         let busy = |_| -> Error {
             Code::Timeout
                 .because("Another tab holds the stage, or the user is driving one. Nothing was shown. Try again later.")
         };
-        let params = json!({ "targetId": target, "holdMs": hold.as_millis(), "keep": keep });
-        let answer = timeout(patience, self.command("Pillion.show", params)).await.map_err(busy)?;
+        let answer = timeout(patience, self.run(errand::show(target, hold, keep))).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);
         answer?;
         crate::stage::leave_in_front();

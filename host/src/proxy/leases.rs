@@ -11,6 +11,7 @@ use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::response::Response;
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
+use pillion_cdp::share::errand;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::lease::Lease as Holder;
 use serde::Deserialize;
@@ -87,7 +88,7 @@ impl Leases {
     async fn end(&self, id: &str) -> Result<()> {
         let Lease { client, target, .. } = self.all().remove(id).ok_or_else(unknown)?;
         if client.lease().is_agent() {
-            _ = timeout(CLOSE_PATIENCE, client.command("Target.closeTarget", json!({ "targetId": target }))).await;
+            _ = timeout(CLOSE_PATIENCE, client.run(errand::close(&target))).await;
         }
         tokio::spawn(client.end());
         Ok(())

@@ -87,8 +87,34 @@ impl Host {
     }
 }
 
+/// Why no host was found. As text it is the cause alone, and as an [`Error`] it has advice for an agent too.
+#[derive(Debug, thiserror::Error)]
+pub enum Miss {
+    #[error("No browser with the pillion extension is running.")]
+    NoneRuns,
+    #[error("Several browser profiles are connected: {0}.")]
+    Several(String),
+    #[error("That browser or profile is not connected. These are: {0}. Choose one of them.")]
+    OnlyOthers(String),
+    #[error("{}", .0.message)]
+    Mismatch(Error),
+}
+
+impl From<Miss> for Error {
+    fn from(miss: Miss) -> Self {
+        match miss {
+            Miss::NoneRuns => Code::BrowserUnavailable.because(format!("{miss} {WAYS_ON}")),
+            Miss::Several(_) => Code::InvalidArgument.because(format!(
+                "{miss} Ask the user which to use, and give its name or id to browser_connect as profile."
+            )),
+            Miss::OnlyOthers(_) => Code::BrowserUnavailable.because(miss.to_string()),
+            Miss::Mismatch(error) => error,
+        }
+    }
+}
+
 /// Finds the one profile that `choice` means. An unclear choice is never guessed.
-pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
+pub async fn find(home: &Home, choice: &Choice) -> Result<Host, Miss> {
     let limit = Instant::now() + FIRST_PATIENCE;
     let list =
         |hosts: &[Host]| hosts.iter().map(|host| describe(&host.greeting.profile)).collect::<Vec<_>>().join("; ");
@@ -96,27 +122,17 @@ pub async fn find(home: &Home, choice: &Choice) -> Result<Host> {
         let (mut suited, others): (Vec<_>, Vec<_>) =
             running_hosts(home).await.into_iter().partition(|host| choice.suits(&host.greeting.profile));
         if suited.len() > 1 {
-            return Err(Code::InvalidArgument.because(format!(
-                "Several browser profiles are connected: {}. Ask the user which to use, and give its name or id to \
-                 browser_connect as profile.",
-                list(&suited)
-            )));
+            return Err(Miss::Several(list(&suited)));
         }
         if let Some(host) = suited.pop() {
             match host.mismatch() {
                 None => return Ok(host),
-                Some(why) if Instant::now() >= limit => return Err(why),
+                Some(why) if Instant::now() >= limit => return Err(Miss::Mismatch(why)),
                 // An idle extension reloads itself after an upgrade.
                 Some(_) => {}
             }
         } else if Instant::now() >= limit {
-            return Err(Code::BrowserUnavailable.because(match others.is_empty() {
-                true => format!("No browser with the pillion extension is running. {WAYS_ON}"),
-                false => format!(
-                    "That browser or profile is not connected. These are: {}. Choose one of them.",
-                    list(&others)
-                ),
-            }));
+            return Err(if others.is_empty() { Miss::NoneRuns } else { Miss::OnlyOthers(list(&others)) });
         }
         sleep(POLL).await;
     }

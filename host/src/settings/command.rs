@@ -6,7 +6,7 @@ use clap::Subcommand;
 
 use super::file::ConfigFile;
 use super::keys::{KEYS, Key};
-use super::{InvalidSettings, Source, Values};
+use super::{InvalidSettings, Settings, Source, Values};
 use crate::home::{Home, lock_for_change};
 
 #[derive(Subcommand)]
@@ -41,7 +41,7 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
             let _turn = lock_for_change(&home.config())?;
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
-            warn_about(key);
+            warn_about(home, key);
         }
         Some(Change::Unset { key }) => {
             let _turn = lock_for_change(&home.config())?;
@@ -56,9 +56,13 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn warn_about(key: &Key) {
+fn warn_about(home: &Home, key: &Key) {
     if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
         eprintln!("Note: {} is set here, and overrides it.", key.variable());
+    }
+    let settings = (key.name == "firefox_prefs").then(|| Settings::load(home).ok()).flatten();
+    for name in settings.iter().flat_map(crate::firefox::profile::overruled) {
+        eprintln!("Note: pillion needs its own value of {name} to drive Firefox, so yours has no effect.");
     }
 }
 

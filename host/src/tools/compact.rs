@@ -41,7 +41,7 @@ pub struct Request {
 }
 
 /// The call that a `browser_use_call` holds.
-pub fn unwrap(args: Map<String, Value>) -> Result<Request> {
+pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
     let Wrapped { tool, args, reason } = decode(args)?;
     // Some clients send an object as its text.
     let args = match args {
@@ -56,7 +56,7 @@ pub fn unwrap(args: Map<String, Value>) -> Result<Request> {
     };
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     let reason = reason.map(|reason| at_most("reason", reason, MAX_REASON_CHARS)).transpose()?;
-    Ok(Request { name: loosely_named(tool.trim())?.name.into(), args, reason })
+    Ok(Request { name: loosely_named(tool.trim()).map_err(|_| offer.unknown(&tool))?.name.into(), args, reason })
 }
 
 fn kind(tool: &Declaration) -> &'static str {
@@ -82,7 +82,7 @@ fn entry(tool: &Declaration) -> Value {
 /// The answer of `browser_use_list`.
 pub fn catalogue(offer: &Offer, guide: &str, args: Map<String, Value>) -> Result<Reply> {
     if let Some(name) = decode::<Query>(args)?.tool.filter(|name| !name.is_empty()) {
-        let name = loosely_named(name.trim())?.name;
+        let name = loosely_named(name.trim()).map_err(|_| offer.unknown(&name))?.name;
         let tool = offer.tools().find(|tool| tool.name == name).ok_or_else(|| offer.refusal(name))?;
         return Ok(Reply::say(json!({ "tools": [entry(tool)] }).to_string()));
     }

@@ -22,7 +22,7 @@ mod upload;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -154,11 +154,13 @@ pub fn only_looks(name: &str) -> bool {
     TOOLS.iter().any(|tool| tool.name == name && tool.nature.only_looks())
 }
 
+fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a Declaration>) -> Error {
+    let names: Vec<_> = known.map(|tool| tool.name).collect();
+    Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
+}
+
 fn named(name: &str) -> Result<&'static Declaration> {
-    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
-        Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
-    })
+    TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| unknown(name, TOOLS.iter()))
 }
 
 /// The `browser_` of a name may be left out.

@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
+use serde_json::{Map, Value};
 
 use super::{Command, Declaration, TOOLS, Tool, Work, compact, evaluate, loosely_named};
 use crate::settings::Settings;
@@ -78,8 +79,21 @@ impl Offer<'_> {
             .because(format!("The user has not offered {name}. Nothing was done. Use only: {}.", names.join(", ")))
     }
 
-    /// Refuses a call if it, or any of its steps, is of a tool that is not offered.
-    pub fn admit(&self, command: Command) -> Result<Command> {
+    pub(super) fn unknown(&self, name: &str) -> Error {
+        super::unknown(name, self.tools())
+    }
+
+    /// For the user, if a list names a tool that a setting keeps off.
+    pub fn warning(&self) -> Option<&'static str> {
+        let is_named = self.flag.unwrap_or(&self.settings.tools).only.contains(&evaluate::Evaluate::NAME);
+        (is_named && !self.settings.allow_evaluate)
+            .then_some("browser_evaluate is not offered until you run `pillion config set allow_evaluate true`.")
+    }
+
+    /// Parses a call, and refuses it if it, or any of its steps, is of a tool that is not offered.
+    pub fn admit(&self, name: &str, args: Map<String, Value>) -> Result<Command> {
+        super::named(name).map_err(|_| self.unknown(name))?;
+        let command = super::parse(name, args)?;
         let steps = if let Work::Steps(_, steps) = &command.work { &steps[..] } else { &[] };
         let barred = steps.iter().chain([&command.written]).map(|call| call.tool).find(|tool| !self.allows(tool));
         barred.map_or(Ok(command), |tool| Err(self.refusal(tool)))

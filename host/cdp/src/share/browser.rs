@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{Key, Target};
-use super::{Asker, Output, Share};
+use super::{Asker, NO_TARGET, Output, Share};
 
 /// They would take the screen or the browser, or switch what is the user's. They succeed and do nothing.
 const HARMLESS: [&str; 14] = [
@@ -54,10 +54,7 @@ impl Share {
     }
 
     fn on_own_command(&mut self, asker: &Asker, method: &str, params: &Value) -> Result<Option<Value>, String> {
-        let tab = params["targetId"]
-            .as_str()
-            .and_then(|target| self.tab_of(target))
-            .ok_or("No target with given id found")?;
+        let tab = params["targetId"].as_str().and_then(|target| self.tab_of(target)).ok_or(NO_TARGET)?;
         if method == "Pillion.leaveQueue" {
             self.output.push(Output::Request(Request::LeaveQueue { tab }));
             return Ok(Some(json!({})));

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::sessions::{Target, Watch};
-use super::{Asker, Command, Output, Share};
+use super::{Asker, CLOSED, Command, Output, Share};
 
 /// The domains whose events a session hears only once it has enabled them. Any command enables another.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
@@ -177,7 +177,7 @@ impl Share {
 
     fn on_opened(&mut self, asker: Asker, url: Option<String>, result: Result<Box<RawValue>, String>) {
         let tab = result.and_then(|tab| {
-            json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or("Target closed".into())
+            json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or(CLOSED.into())
         });
         match (tab, url) {
             (Ok(tab), Some(url)) => {
@@ -204,7 +204,7 @@ impl Share {
                     .pages
                     .get(&tab)
                     .map(|page| json!({ "targetId": page.target }))
-                    .ok_or_else(|| "Target closed".to_owned());
+                    .ok_or_else(|| CLOSED.to_owned());
                 if let (Ok(answer), Some(why)) =
                     (&mut answer, parsed(&result).and_then(|result| result.get("errorText").cloned()))
                 {

@@ -5,6 +5,7 @@
 mod browser;
 mod commands;
 mod downloads;
+pub mod errand;
 mod events;
 mod mirror;
 mod sessions;
@@ -33,6 +34,9 @@ use crate::Happening;
 const MAX_OPEN_CALLS: usize = 2_000;
 const MAX_OPEN_BYTES: usize = 64 << 20;
 const MAX_SESSIONS: usize = 1_000;
+/// Programs know these two by the browser's words.
+const NO_TARGET: &str = "No target with given id found";
+const CLOSED: &str = "Target closed";
 
 pub type SocketId = u32;
 
@@ -108,7 +112,7 @@ fn explain(refusal: Refusal) -> String {
         Refusal::Outside => {
             "ORIGIN_BLOCKED: The tab is on a site that the user's rules bar. Only Page.navigate can leave it.".into()
         }
-        Refusal::NoSuchTab => "Target closed".into(),
+        Refusal::NoSuchTab => CLOSED.into(),
         Refusal::Forbidden(why) => format!("DISABLED: pillion refuses this: {why}."),
         Refusal::TooLarge(why) => format!("TOO_LARGE: {why}"),
         Refusal::Unreachable(why) => format!("UNSUPPORTED: The browser keeps pillion out of this tab ({why})."),

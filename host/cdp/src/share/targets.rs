@@ -7,13 +7,12 @@ use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{Key, Target, Watch};
-use super::{Asker, Share};
+use super::{Asker, NO_TARGET, Share};
 
 /// Some programs take a target without one for a fault.
 const CONTEXT: &str = "pillion";
 const BROWSER: &str = "browser";
 const TAB: &str = "TAB";
-const NO_TARGET: &str = "No target with given id found";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -1,0 +1,127 @@
+//! What the proxy itself asks of a share, on one of [`OWN_SOCKETS`](super::OWN_SOCKETS), and the answers as types.
+
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use pillion_model::{Code, Error, Result};
+use serde::Deserialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::{Value, json};
+
+use super::{CLOSED, NO_TARGET};
+
+/// A command whose answer is a `T`.
+pub struct Errand<T = IgnoredAny> {
+    text: String,
+    answer: PhantomData<fn() -> T>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Version {
+    pub product: String,
+    pub protocol_version: String,
+    pub user_agent: String,
+}
+
+#[derive(Deserialize)]
+pub struct PageInfo {
+    #[serde(rename = "targetId")]
+    pub target: String,
+    pub title: String,
+    pub url: String,
+}
+
+#[derive(Deserialize)]
+pub struct OnePage {
+    #[serde(rename = "targetInfo")]
+    pub page: PageInfo,
+}
+
+#[derive(Deserialize)]
+pub struct Pages {
+    #[serde(rename = "targetInfos")]
+    pub pages: Vec<PageInfo>,
+}
+
+#[derive(Deserialize)]
+pub struct Opened {
+    #[serde(rename = "targetId")]
+    pub target: String,
+    /// Why its page did not load.
+    #[serde(rename = "errorText")]
+    pub failure: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Answer<T> {
+    Failed { error: Complaint },
+    Done { result: T },
+}
+
+#[derive(Deserialize)]
+struct Complaint {
+    message: String,
+}
+
+fn errand<T>(method: &str, params: Value) -> Errand<T> {
+    Errand { text: json!({ "id": 1, "method": method, "params": params }).to_string(), answer: PhantomData }
+}
+
+pub fn version() -> Errand<Version> {
+    errand("Browser.getVersion", json!({}))
+}
+
+/// With the titles as they were last heard of.
+pub fn pages() -> Errand<Pages> {
+    errand("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))
+}
+
+pub fn page(target: &str) -> Errand<OnePage> {
+    errand("Target.getTargetInfo", json!({ "targetId": target }))
+}
+
+pub fn open(url: &str) -> Errand<Opened> {
+    errand("Target.createTarget", json!({ "url": url }))
+}
+
+pub fn close(target: &str) -> Errand {
+    errand("Target.closeTarget", json!({ "targetId": target }))
+}
+
+pub fn activate(target: &str) -> Errand {
+    errand("Target.activateTarget", json!({ "targetId": target }))
+}
+
+/// Waits for the stage. With `keep`, the tab is then the person's.
+pub fn show(target: &str, hold: Duration, keep: bool) -> Errand {
+    errand("Pillion.show", json!({ "targetId": target, "holdMs": hold.as_millis(), "keep": keep }))
+}
+
+pub fn leave_queue(target: &str) -> Errand {
+    errand("Pillion.leaveQueue", json!({ "targetId": target }))
+}
+
+/// The errors of a share start with their code, but for those that programs know by the browser's own words.
+fn error_of(message: &str) -> Error {
+    if [NO_TARGET, CLOSED].contains(&message) {
+        return Code::NoSuchTab.because(message);
+    }
+    let coded = message.split_once(": ").and_then(|(name, rest)| Some(Code::named(name)?.because(rest)));
+    coded.unwrap_or_else(|| Code::BrowserUnavailable.because(message))
+}
+
+impl<T: DeserializeOwned> Errand<T> {
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn read(&self, answer: &str) -> Result<T> {
+        match serde_json::from_str(answer) {
+            Ok(Answer::Done { result }) => Ok(result),
+            Ok(Answer::Failed { error }) => Err(error_of(&error.message)),
+            Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read. Try again.")),
+        }
+    }
+}
