@@ -214,7 +214,10 @@ onEveryRoute("approvals", (scenario) => {
       /^captcha: /,
     );
     await agent.fails("DISABLED", "check", { target: "label=I am human" });
-    assert.match(await agent.open(context.site.page("<p>About CAPTCHAs</p>")), /^tab /);
+    const picture = (alt) => `<img width="90" height="30" alt="${alt}"><input aria-label="Name">`;
+    assert.match(await agent.open(context.site.page(picture("Captcha"))), /^captcha: /);
+    const harmless = `<p>About CAPTCHAs</p>${picture("Protected by reCAPTCHA")}<input type="checkbox" name="enable_captcha">`;
+    assert.match(await agent.open(context.site.page(harmless)), /^tab /);
     assert.deepEqual(paid(), []);
   });
 });

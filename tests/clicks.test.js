@@ -354,6 +354,17 @@ onEveryRoute("clicks", (scenario) => {
     assert.match(await agent.do("scroll", { direction: "down" }), /Did not scroll/);
   });
 
+  scenario("a page that is a little too tall scrolls on in its main container", async ({ agent, open }) => {
+    const page = await open(
+      `<header style="height: 40px">Top</header><main id="m" style="height: 100vh; overflow: auto"><p style="height: 3000px"></p>End</main>`,
+    );
+    await agent.do("scroll", { direction: "down", amount: 300 });
+    assert.equal(await page.ask("Math.round(scrollY + m.scrollTop)"), 300);
+    assert.match(await agent.do("scroll", { direction: "bottom" }), /text "End"/);
+    await agent.do("scroll", { direction: "top" });
+    assert.equal(await page.ask("scrollY + m.scrollTop"), 0);
+  });
+
   scenario("a scroll that the page takes back is not reported as made", async ({ agent, open }) => {
     const page = await open(`<div style="height: 3000px"></div><script>onscroll = () => scrollTo(0, 0)</script>`);
     assert.match(await agent.do("scroll", { direction: "down" }), /Did not scroll/);

@@ -230,5 +230,9 @@ onEveryRoute("extracting", (scenario) => {
     assert.match(fs.readFileSync(file, "latin1"), /^%PDF-[^]*Invoice 7\/8[^]*%%EOF/);
     await page.ask("p.type = 'text'");
     await agent.fails("NOT_ACTIONABLE", "extract", { format: "pdf" });
+    await open(
+      `<style>@media screen { p { display: none } }</style><input type="password" value="hunter-two"><p>Password: hunter-two`,
+    );
+    await agent.fails("NOT_ACTIONABLE", "extract", { format: "pdf" });
   });
 });

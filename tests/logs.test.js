@@ -90,6 +90,8 @@ onEveryRoute(
           ["const n = saw.push(arg.a); n + 1", { a: null }, "3"],
           ["async (list) => (await 0, saw.concat(list));", [true], '["12",null,true]'],
           ["const n = await 5; return { n, out, big: 1n }", undefined, '{"n":5,"out":"<p id=\\"out\\">","big":"1"}'],
+          ["function alert() { return 3 }; alert()", undefined, "3"],
+          ["/native code/.test(alert)", undefined, "true"],
           ["undefined // nothing", undefined, "undefined"],
           ["out.textContent = 'New'", undefined, '"New"\n- text "Old"\n+ text "New"'],
         ])

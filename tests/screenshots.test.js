@@ -91,6 +91,17 @@ onEveryRoute(
       },
     );
 
+    scenario("a secret is covered on a page with a zoom of its own", async ({ agent, open }) => {
+      const page = await open(`<style>html { zoom: 0.8 }</style>
+        <input id="card" autocomplete="cc-number" value="4242424242424242" style="margin: 300px; border: 0; padding: 0; font: bold 40px monospace; color: #f00">`);
+      const covered = await screenshot(agent);
+      assert.throws(() => redSpot(covered), /nothing in the picture is red/);
+      await page.ask(
+        "card.replaceWith(Object.assign(document.createElement('p'), { textContent: 42, style: card.style.cssText }))",
+      );
+      redSpot(await screenshot(agent));
+    });
+
     scenario("a whole page is pictured with the layout that it has", async ({ agent, open }) => {
       const page = await open(
         `<div style="position: relative; height: 2000px; margin-left: auto; width: 14px">${dot(0, 1200)}</div>`,

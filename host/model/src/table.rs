@@ -128,7 +128,13 @@ impl Gathering {
 
     /// Leaves out rows and columns with no text at all.
     pub fn into_table(self) -> Table {
-        let loose = self.unnumbered.into_iter().chain(self.foot).map(|row| row.cells.into_iter().collect());
+        // Many tables repeat their header at their foot.
+        let is_echo = |row: &Row| {
+            let texts = || row.cells.iter().filter(|(_, text)| !text.is_empty()).map(|(column, text)| (column, text));
+            self.head.values().any(|head| head.iter().eq(texts()))
+        };
+        let foot = self.foot.into_iter().filter(|row| !is_echo(row));
+        let loose = self.unnumbered.into_iter().chain(foot).map(|row| row.cells.into_iter().collect());
         let rows: Vec<Cells> = self.numbered.into_values().filter(|cells| !cells.is_empty()).chain(loose).collect();
         let cells = self.head.values().chain(&rows).flatten();
         let used: BTreeSet<usize> = cells.filter(|(_, text)| !text.is_empty()).map(|(&column, _)| column).collect();

@@ -1,21 +1,8 @@
 // A page's article as plain HTML, with nothing in it that a person cannot see.
 
-const KEPT_TAGS = setOf(
-  "h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i table thead tbody tr td th caption",
-);
+const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i");
 /** @type {Record<string, string | undefined>} */
-const ROLE_TAGS = {
-  cell: "td",
-  columnheader: "th",
-  grid: "table",
-  gridcell: "td",
-  list: "ul",
-  listitem: "li",
-  row: "tr",
-  rowheader: "td",
-  table: "table",
-  treegrid: "table",
-};
+const ROLE_TAGS = { list: "ul", listitem: "li" };
 /** What stands around an article, and is no part of it. */
 const SURROUNDING_ROLES = setOf("banner complementary contentinfo navigation search");
 
@@ -25,21 +12,38 @@ function escapeHtml(text) {
 }
 
 /**
- * A table as Markdown can hold it: with a header, and as many cells in each row.
+ * A table as Markdown can hold it: with one header, and as many cells in each row.
  * @param {Element} table
- * @param {ReturnType<typeof contentReader>} read
+ * @param {(cell: Element) => string} html
  */
-function evenTable(table, read) {
-  const rows = tableRows(rowElements(table).filter(isRendered), read, () => true).map(({ part, cells }) => ({
-    part,
-    cells: new Map(cells),
-  }));
-  const width = rows.reduce((most, { cells }) => Math.max(most, ...[...cells.keys()].map((column) => column + 1)), 0);
+function evenTable(table, html) {
+  const rows = tableRows(rowElements(table).filter(isRendered), html, () => true)
+    .map(({ part, cells }) => ({ part, cells: new Map(cells.filter(([, text]) => text)) }))
+    .filter(({ cells }) => cells.size);
+  const columns = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))].sort((a, b) => a - b);
   /** @type {(tag: string, cells?: Map<number, string>) => string} */
-  const line = (tag, cells) =>
-    `<tr>${Array.from({ length: width }, (_, at) => `<${tag}>${escapeHtml(squash(cells?.get(at) ?? ""))}</${tag}>`).join("")}</tr>`;
+  const line = (tag, cells) => `<tr>${columns.map((at) => `<${tag}>${cells?.get(at) ?? ""}</${tag}>`).join("")}</tr>`;
   const head = rows[0]?.part === "head" ? rows.shift() : undefined;
-  return `<table><thead>${line("th", head?.cells)}</thead><tbody>${rows.map(({ cells }) => line("td", cells)).join("")}</tbody></table>`;
+  const body = rows.map(({ cells }) => line("td", cells)).join("");
+  return columns.length ? `<table><thead>${line("th", head?.cells)}</thead><tbody>${body}</tbody></table>` : "";
+}
+
+/**
+ * Whether an element stands around the article. The page's title, and an aside between paragraphs, are part of it.
+ * @param {Element} element
+ */
+function surrounds(element) {
+  if (!SURROUNDING_ROLES.has(roleOf(element))) return false;
+  return !element.matches("header:has(h1), p + aside, aside:has(+ p)");
+}
+
+/**
+ * Whether a block takes up room in the text but is transparent, as one that appears when it is scrolled to.
+ * @param {Element} element
+ */
+function waitsToFadeIn(element) {
+  const { opacity, position } = getComputedStyle(element);
+  return Number(opacity) < 0.05 && !/absolute|fixed/.test(position) && element.clientHeight > 4;
 }
 
 /** The article that has most of the page's text, or else its main part, or else all of it. */
@@ -55,7 +59,7 @@ function mainPart() {
 function article(id) {
   const root = id === null ? mainPart() : byId(id);
   if (!root) return null;
-  const omitted = { frames: 0, grids: 0, editors: 0 };
+  const omitted = { frames: 0, grids: 0, editors: 0, surroundings: 0, transparent: 0 };
   const read = contentReader();
 
   /** @type {(part: Content | string) => string} */
@@ -63,7 +67,7 @@ function article(id) {
     if (typeof part === "string") return escapeHtml(part);
     const { element, block, children } = part;
     const [name, role] = [element.localName, roleOf(element)];
-    if (id === null && SURROUNDING_ROLES.has(role)) return "";
+    if (id === null && surrounds(element)) return (omitted.surroundings++, "");
     if (role === "iframe") omitted.frames++;
     if (Number(element.getAttribute("aria-rowcount")) > element.querySelectorAll("tr, [role=row]").length)
       omitted.grids++;
@@ -73,21 +77,34 @@ function article(id) {
       return `<img alt="${escapeHtml(element.alt)}" src="${escapeHtml(source)}">`;
     }
     if (isEditingHost(element)) omitted.editors++;
-    if (role === "checkbox" && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
-    const isIrregular = () =>
-      element.querySelector("[colspan], [rowspan]") || !element.querySelector("tr:first-child > th");
-    if (name === "table" && !isLayoutTable(element) && isIrregular()) return evenTable(element, read);
+    if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
+    if (isTable(element) && !isLayoutTable(element) && rowElements(element).length) {
+      const caption = children.find((child) => typeof child !== "string" && child.element.localName === "caption");
+      return (caption ? html(caption) : "") + evenTable(element, cellHtml);
+    }
+    if (element instanceof HTMLOListElement && element.reversed) {
+      const items = children.filter((child) => typeof child !== "string");
+      const first = element.hasAttribute("start") ? element.start : items.length;
+      return items.map((item, at) => `<ol start="${first - at}">${html(item)}</ol>`).join("");
+    }
     const inner = children.map(html).join("");
+    if (block && !inner.trim() && element.textContent?.trim() && waitsToFadeIn(element)) omitted.transparent++;
     if (name === "pre" && !element.querySelector("code")) return `<pre><code>${inner}</code></pre>`;
     if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) && inner.trim())
       return `<a href="${escapeHtml(element.href)}">${/<(div|p|h\d|ul)>/.test(inner) ? escapeHtml(squash(plainText(part))) : inner}</a>`;
     if (element instanceof HTMLOListElement) return `<ol start="${element.start}">${inner}</ol>`;
     const language = name === "code" && /\blanguage-[\w+-]+/.exec(element.className)?.[0];
     if (language) return `<code class="${language}">${inner}</code>`;
-    const laysOut = /^(table|thead|tbody|tr|td)$/.test(name) && isLayoutTable(element.closest("table"));
     const level = role === "heading" && `h${Math.min(6, Number(element.getAttribute("aria-level")) || 2)}`;
-    const tag = laysOut ? "div" : KEPT_TAGS.has(name) ? name : level || (ROLE_TAGS[role] ?? (block ? "div" : ""));
+    const tag = KEPT_TAGS.has(name) ? name : level || (ROLE_TAGS[role] ?? (block ? "div" : ""));
     return tag ? `<${tag}>${inner}</${tag}>` : inner;
+  };
+  /** A cell of Markdown holds one line, and nothing that needs more. @param {Element} cell */
+  const cellHtml = (cell) => {
+    const content = read(cell);
+    const inner = content?.children.map(html).join("").trim() ?? "";
+    const fits = !/<(table|pre)>/.test(inner) && /\S/.test(inner.replace(/<(?!img)[^>]*>/g, ""));
+    return fits ? inner : escapeHtml(squash(plainText(content)));
   };
   const content = read(root);
   return { node: describe(root), html: content ? html(content) : "", ...omitted };

@@ -1,6 +1,10 @@
-// Finds the way to a day in an open calendar.
+// Finds the way to a day in a field's calendar.
 
 const DAY_CELLS = "[aria-label], [title], [data-date], [data-day], td[data-year]";
+const DATE_BOXES = "input:is(:not([type]), [type=text], [type=date])";
+/** The words and the arrows that turn a page. */
+const EARLIER = [/prev|zurück|précédent|anterior/i, /^[‹<←❮◀]$/];
+const LATER = [/next|weiter|suivant|siguiente/i, /^[›>→❯▶]$/];
 
 /**
  * The day that a calendar's cell stands for, as year, month and day.
@@ -28,40 +32,91 @@ function dayOfCell(cell, monthNames) {
 }
 
 /**
- * What to do next for a date: press its cell, give the year, or turn a page. Null means that no calendar is open.
+ * The months that show, each as the smallest element with four weeks of days in it.
+ * @param {string[][]} monthNames
+ */
+function monthsOnShow(monthNames) {
+  const days = allElements().flatMap((cell) => {
+    const date = cell.matches(DAY_CELLS) && dayOfCell(cell, monthNames);
+    return date && isVisible(cell) ? { cell, date } : [];
+  });
+  /** @type {Map<Element, number>} */
+  const counts = new Map();
+  for (const { cell } of days) closest(cell, (at) => void counts.set(at, (counts.get(at) ?? 0) + 1));
+  const grids = days.map(({ cell }) => closest(cell, (at) => (counts.get(at) ?? 0) >= 28));
+  return [...new Set(grids)].flatMap((grid) =>
+    grid ? { grid, days: days.filter((_, at) => grids[at] === grid) } : [],
+  );
+}
+
+/** The months that showed before the field was pressed. Any other has opened for that field. @type {WeakSet<Element>} */
+let shownBefore = new WeakSet();
+
+/** @param {string[][]} monthNames */
+function noteCalendars(monthNames) {
+  shownBefore = new WeakSet(monthsOnShow(monthNames).map(({ grid }) => grid));
+}
+
+/**
+ * Whether a month that was there already is this field's: the field says so, or is the last before it.
+ * @param {Element} grid
+ * @param {Element} field
+ */
+function isMonthOf(grid, field) {
+  if (["aria-controls", "aria-owns"].some((name) => referenced(field, name).some((at) => holds(at, grid)))) return true;
+  // A pop-up may stand anywhere in the document.
+  if (closest(grid, (at) => !holds(at, field) && isFloating(at))) return false;
+  const inOrder = allElements().filter((at) => at === grid || (at.matches(DATE_BOXES) && isVisible(at)));
+  return inOrder[inOrder.indexOf(grid) - 1] === field;
+}
+
+/** @param {Element} element */
+function isFloating(element) {
+  return /absolute|fixed/.test(getComputedStyle(element).position);
+}
+
+/**
+ * What may be a control of this month, the nearest first. Outside its layer, or below its days, "Next" is the form's.
+ * @param {Element} grid
+ * @param {Element} field
+ */
+function controlsAround(grid, field) {
+  /** @type {Element[]} */
+  const ancestors = [];
+  closest(grid, (at) => holds(at, field) || !ancestors.push(at));
+  // The outermost layer, since some calendars slide their months in one of their own.
+  const layer = ancestors.findLastIndex(isFloating);
+  const around = ancestors.slice(0, layer < 0 ? undefined : layer + 1).flatMap((at) => allElements(at));
+  const { bottom } = grid.getBoundingClientRect();
+  return [...new Set(around)].filter((at) => at.getBoundingClientRect().top < bottom && isVisible(at));
+}
+
+/**
+ * What to do next for a date: press its cell, give the year, or turn a page. Null means that the field has no calendar
+ * open, or that nothing in it leads there.
+ * @param {number} id Of the field.
  * @param {{ year: number, month: number, day: number }} date
  * @param {string[][]} monthNames
  */
-function calendarStep({ year, month, day }, monthNames) {
-  const cells = allElements()
-    .filter((cell) => cell.matches(DAY_CELLS))
-    .flatMap((cell) => {
-      const date = dayOfCell(cell, monthNames);
-      return date && isVisible(cell) ? { cell, date } : [];
-    });
-  if (cells.length < 28) return null;
-  const wanted = cells.filter(({ date }) => `${date}` === `${[year, month, day]}`).map(({ cell }) => cell);
-  if (wanted.length) return { day: describe(wanted[0].querySelector("a, button") ?? wanted[0]) };
-  const { cell, date: shown } = cells[14];
-  const way =
-    (year - shown[0]) * 12 + month - shown[1] < 0
-      ? /prev|zurück|précédent|anterior/i
-      : /next|weiter|suivant|siguiente/i;
+function calendarStep(id, { year, month, day }, monthNames) {
+  const [field, months] = [byId(id), monthsOnShow(monthNames)];
+  if (!field) return null;
+  const opened = months.filter(({ grid }) => !shownBefore.has(grid));
+  const own = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
+  if (!own.length) return null;
+  const shown = own[0].days[own[0].days.length >> 1].date.slice(0, 2);
+  const wanted = own.flatMap(({ days }) => days).find(({ date }) => `${date}` === `${[year, month, day]}`)?.cell;
+  if (wanted) return { shown, step: { day: describe(wanted.querySelector("a, button") ?? wanted) } };
+  const [way, arrow] = (year - shown[0]) * 12 + month - shown[1] < 0 ? EARLIER : LATER;
   const turns = (/** @type {Element} */ at) => {
     const words = ["class", "aria-label", "title"].map((name) => at.getAttribute(name)).join(" ");
-    return (
-      way.test(words) &&
-      !/year|day/i.test(words) &&
-      !/\d/.test(at.textContent ?? "") &&
-      !submitsForm(at) &&
-      isVisible(at)
-    );
+    const text = at.textContent?.trim() ?? "";
+    const points = way.test(words) || (at.matches("a, button") && arrow.test(text));
+    return points && !/year|day/i.test(words) && !/\d/.test(text) && !submitsForm(at);
   };
-  // Beyond the calendar's own layer, "Next" is the form's.
-  const layer = closest(cell, (at) => /absolute|fixed/.test(getComputedStyle(at).position));
-  const inside = layer ? allElements(layer) : [];
-  const yearBox = inside.find((at) => at.matches("input, select") && rawValueOf(at) === `${shown[0]}` && isVisible(at));
-  if (yearBox && shown[0] !== year) return { year: describe(yearBox) };
-  const turner = inside.find(turns);
-  return turner ? { turn: describe(turner) } : null;
+  const controls = controlsAround(own[0].grid, field);
+  const yearBox = controls.find((at) => at.matches("input, select") && rawValueOf(at) === `${shown[0]}`);
+  if (yearBox && shown[0] !== year) return { shown, step: { year: describe(yearBox) } };
+  const turner = controls.find(turns);
+  return turner ? { shown, step: { turn: describe(turner) } } : null;
 }

@@ -4,17 +4,24 @@ const BOT_CHECK_URL =
   /\/recaptcha\/(api2|enterprise)\/|hcaptcha\.com\/|challenges\.cloudflare\.com\/|arkoselabs\.com\/|captcha-delivery\.com\//;
 const BOT_CHECK_WIDGETS =
   ".g-recaptcha, .h-captcha, .cf-turnstile, .frc-captcha, altcha-widget, #px-captcha, #challenge-stage";
+/** In the name of a field by which a site's owner sets its check up. */
+const CAPTCHA_SETTING =
+  /enabl|disabl|(^|[\W_])use[\W_]|(site|secret|public|private|api).?key|secret|setting|threshold/i;
 
 /** @param {Element} element */
 function isBotCheck(element) {
   // On a button, the class asks for a check that nobody sees.
   if (element.matches(BOT_CHECK_WIDGETS)) return !element.matches("button, input, [data-size=invisible]");
   if (!element.matches("iframe, img, input")) return false;
-  const [source, words] = [element.getAttribute("src") ?? "", ["title", "alt", "name", "id", "placeholder"]];
-  const named = words.some((name) => /captcha/i.test(element.getAttribute(name) ?? ""));
-  return (
-    (named || (element.localName === "iframe" && BOT_CHECK_URL.test(source))) && !source.includes("size=invisible")
-  );
+  const words = (/** @type {string[]} */ ...names) => names.map((name) => element.getAttribute(name) ?? "").join(" ");
+  const [source, named] = [words("src"), words("title", "alt", "name", "id", "placeholder")];
+  if (element.localName === "iframe")
+    return (/captcha/i.test(named) || BOT_CHECK_URL.test(source)) && !source.includes("size=invisible");
+  if (element.localName === "input") return /captcha/i.test(named) && !CAPTCHA_SETTING.test(words("name", "id"));
+  // The services draw in frames, so a picture with their name is a badge. A riddle has a box for its answer.
+  let levels = 0;
+  const answerBox = () => closest(element, (at) => ++levels <= 5 && at.querySelector("input:not([type=hidden])"));
+  return /(?<!\b(re|h))captcha/i.test(named) && Boolean(answerBox());
 }
 
 /** @param {Element} element */

@@ -99,5 +99,8 @@ function plainText(content) {
       .map(squash)
       .filter(Boolean)
       .join("\n");
-  return content ? tidy(gather(content, false)) || tidy(gather(content, true)) : "";
+  if (!content) return "";
+  const drawn = () =>
+    content.children.length && CELL_ROLES.has(roleOf(content.element)) ? iconsIn(content.element) : "";
+  return tidy(gather(content, false)) || tidy(gather(content, true)) || drawn();
 }

@@ -112,7 +112,9 @@ function pool({ kind, value, name }) {
   if (value !== "clickable") return all.filter((element) => roleOf(element) === value);
   const lines = everyLine(new Walk(false).from(document.documentElement)).filter((line) => line.role === "clickable");
   const named = lines.filter(
-    (line) => name === null || textRank(line.name || (line.facts?.[0]?.[1] ?? ""), name, false) !== undefined,
+    (line) =>
+      name === null ||
+      [line.name, line.facts?.[0]?.[1]].some((text) => text && textRank(text, name, false) !== undefined),
   );
   return named.flatMap((line) => byId(line.handle?.id ?? 0) ?? []);
 }

@@ -21,9 +21,8 @@ class Harvest {
     // Only cells that say which column they are in can be put together from several views.
     const numbered = row.querySelector("[aria-colindex]") && indexOf(row) !== null;
     this.sideways = numbered ? inside.findLast((at) => at.scrollWidth > at.clientWidth + 1) : undefined;
-    // Parts of one row may stand in several containers, but no two rows of one container share a number.
-    const places = rows.map((one) => `${indexOf(one)} ${idOf(parentOf(one) ?? one)}`);
-    this.indexed = rows.every((one) => indexOf(one) !== null) && new Set(places).size === places.length;
+    this.indexed = areNumbered(rows);
+    this.header = headerTableOf(source);
 
     const moved = [this.sideways];
     closest(this.scroller, (at) => void moved.push(at));
@@ -81,6 +80,15 @@ class Harvest {
   /**
    * @param {Element[]} elements
    * @param {(row: Element) => boolean} wanted
+   */
+  tableRows(elements, wanted) {
+    const read = contentReader();
+    return tableRows([...(this.header?.rows ?? []), ...elements], (cell) => plainText(read(cell)), wanted);
+  }
+
+  /**
+   * @param {Element[]} elements
+   * @param {(row: Element) => boolean} wanted
    * @returns {Row[]}
    */
   listRows(elements, wanted) {
@@ -116,7 +124,7 @@ class Harvest {
     );
     const chosen = new Set(fresh.slice(0, MAX_ROWS_AT_ONCE).map(({ element }) => element));
     const [elements, wanted] = [placed.map(({ element }) => element), chosen.has.bind(chosen)];
-    const found = isTable(this.source) ? tableRows(elements, contentReader(), wanted) : this.listRows(elements, wanted);
+    const found = isTable(this.source) ? this.tableRows(elements, wanted) : this.listRows(elements, wanted);
     const rows = found.map(({ element, index, ...row }) => ({
       ...row,
       index: this.indexed ? index : null,
@@ -147,12 +155,6 @@ class Harvest {
 
 /** @type {Harvest | undefined} */
 let harvest;
-
-/** A list draws its new rows in the frame after the one that tells it of the scroll. */
-async function twoFrames() {
-  await nextFrame();
-  await nextFrame();
-}
 
 /**
  * Returns whether the element is still there.

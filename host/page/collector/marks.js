@@ -41,41 +41,59 @@ function clearMarks() {
 }
 
 /**
- * The boxes in which a secret can be read.
+ * The fields and texts that hold a secret in the clear, whether they show or not.
  * @param {string[]} secrets
  */
-function secretBoxes(secrets) {
+function secretPlaces(secrets) {
   notePasswords();
   const tight = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s-]/g, "");
   const needles = [...secrets, ...passwords].map(tight).filter(Boolean);
   const tells = (/** @type {string} */ text) =>
     needles.length > 0 && needles.some((needle) => tight(text).includes(needle));
-  /** @type {DOMRect[]} */
-  const boxes = [];
-  const range = document.createRange();
+  /** @type {(Element | Range)[]} */
+  const places = [];
+  const addText = (/** @type {Node} */ node) => {
+    const range = document.createRange();
+    range.selectNodeContents(node);
+    places.push(range);
+  };
   for (const element of allElements()) {
+    if (element.matches("script, style, noscript, input[type=hidden]")) continue;
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
       const legible = element.type !== "password" && element.value !== "";
       if ((legible && (holdsSecret(element) || tells(element.value))) || tells(element.placeholder))
-        boxes.push(element.getBoundingClientRect());
+        places.push(element);
     } else if (element instanceof HTMLSelectElement) {
-      if (tells(element.textContent ?? "")) boxes.push(element.getBoundingClientRect());
+      if (tells(element.textContent ?? "")) places.push(element);
     } else if (
       needles.length &&
       tells(element.textContent ?? "") &&
       ![...element.querySelectorAll(":scope > *")].some((inner) => tells(inner.textContent ?? ""))
     ) {
-      range.selectNodeContents(element);
-      boxes.push(...range.getClientRects());
+      addText(element);
     } else if (needles.length) {
-      for (const child of childrenOf(element)) {
-        if (!(child instanceof Text) || !tells(child.data)) continue;
-        range.selectNodeContents(child);
-        boxes.push(...range.getClientRects());
-      }
+      for (const child of childrenOf(element)) if (child instanceof Text && tells(child.data)) addText(child);
     }
   }
-  return boxes.filter((box) => box.width && box.height);
+  return places;
+}
+
+/**
+ * The boxes in which a secret can be read.
+ * @param {string[]} secrets
+ */
+function secretBoxes(secrets) {
+  return secretPlaces(secrets)
+    .flatMap((place) => [...place.getClientRects()])
+    .filter((box) => box.width && box.height);
+}
+
+/**
+ * A style sheet for print can show what the screen does not.
+ * @param {string[]} secrets
+ */
+function secretsInPrint(secrets) {
+  return { found: secretPlaces(secrets).length > 0, frames: childFrames() };
 }
 
 /**
@@ -108,6 +126,8 @@ function showMarks(drawn) {
   holder.style.cssText = "all:initial!important;display:contents!important";
   document.documentElement.append(holder);
   layer.showPopover();
+  // The boxes were measured with the page's own zoom in them already.
+  layer.style.zoom = `${1 / layer.currentCSSZoom}`;
   return holder;
 }
 

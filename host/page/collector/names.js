@@ -2,6 +2,7 @@
 
 const MAX_NAME_CHARS = 300;
 const MAX_VALUE_CHARS = 2000;
+const ICON_CLASS = /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/;
 const UNREAD_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
 
 /** What password fields have held, so that it stays hidden when a page shows it in another element. */
@@ -105,19 +106,20 @@ function generatedText(element, pseudo) {
 function generatedWords(element) {
   if (element.firstElementChild || !element.hasAttributes()) return ["", ""];
   return ["::before", "::after"].map(
-    (pseudo) => /^.*[\p{L}\p{N}\p{Sc}].*$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
+    (pseudo) => /^.*[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒].*$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
   );
 }
 
 /**
- * What must stand around a number that is raised or struck out, so that it does not run into its neighbour.
+ * What must stand around a number that is raised or struck out, or deleted words, so that they do not run into the rest.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
 function numberMarks(element, style) {
   const raised = element.localName === "sup" && /\d$/.test(element.previousSibling?.textContent ?? "");
   const marks = raised ? ["^", ""] : style.textDecorationLine === "line-through" ? ["~~", "~~"] : undefined;
-  return marks && /^\D{0,4}\d.{0,20}$/.test(element.textContent?.trim() ?? "") ? marks : ["", ""];
+  const text = marks ? (element.textContent?.trim() ?? "") : "";
+  return marks && text && (element.matches("del, s, strike") || /^\D{0,4}\d.{0,20}$/.test(text)) ? marks : ["", ""];
 }
 
 /**
@@ -228,10 +230,28 @@ function hintOf(element) {
   /** @param {string} name */
   const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
   const classes = parts.flatMap((part) => [...part.classList]);
-  const icon = classes.findLast((name) => /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/.test(name));
+  const icon = classes.findLast((name) => ICON_CLASS.test(name));
   const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))
     ?.split(/[/#]/)
     .at(-1);
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
+}
+
+/**
+ * What the icons of a style sheet stand for, in a cell that shows nothing else.
+ * @param {Element} cell
+ */
+function iconsIn(cell) {
+  if (!cell.firstElementChild) return "";
+  const shows = (/** @type {Element} */ icon) =>
+    icon.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && icon.getBoundingClientRect().width > 1;
+  const meaning = (/** @type {Element} */ icon) =>
+    icon.getAttribute("aria-label") ??
+    icon.getAttribute("title") ??
+    [...icon.classList].filter((name) => ICON_CLASS.test(name) && !/load|spin|solid|regular/.test(name)).join(" ");
+  return cut(
+    squash([...cell.querySelectorAll("i:empty, span:empty")].slice(0, 5).filter(shows).map(meaning).join(" ")),
+    100,
+  );
 }

@@ -96,7 +96,7 @@ function nativeRole(element, tag) {
   if (tag === "a" || tag === "area")
     return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "";
   if (/^h[1-6]$/.test(tag)) return "heading";
-  if (tag === "th") return element.parentElement?.querySelector("td") ? "rowheader" : "columnheader";
+  if (tag === "th") return headsColumn(element) ? "columnheader" : "rowheader";
   if (tag === "section")
     return element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") ? "region" : "";
   if (tag === "header" || tag === "footer") {
@@ -105,6 +105,20 @@ function nativeRole(element, tag) {
   }
   if (isCustomRadio(element)) return "radio";
   return TAG_ROLES[tag] ?? (isEditingHost(element) ? "textbox" : "");
+}
+
+/** @param {Element} header */
+function headsColumn(header) {
+  const scope = header.getAttribute("scope")?.toLowerCase() ?? "";
+  if (/^(col|row)/.test(scope)) return scope.startsWith("col");
+  const row = header.parentElement;
+  if (!row?.querySelector("td") || row.parentElement?.localName === "thead") return true;
+  if (row.previousElementSibling || row.querySelectorAll("th").length < 2) return false;
+  // A first row of headers may have a corner, with a box to select all, and other blank cells.
+  return (
+    !row.querySelector("td:not(:first-child) > *") &&
+    [...row.querySelectorAll("td")].every((cell) => !cell.textContent?.trim())
+  );
 }
 
 /**

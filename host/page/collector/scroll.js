@@ -1,24 +1,52 @@
 // Scrolling the page and its containers.
 
 /**
- * The container to scroll: the one at or around `element`, or else the page, or else the page's largest container.
+ * What to scroll, in turn: the container at or around `element`, or else the page. A page that has little or nothing to
+ * scroll is the frame of an application, so its largest container goes on where it ends.
  * @param {Element | undefined} element
  * @param {boolean} vertical
  */
-function scrollerFor(element, vertical) {
+function scrollersFor(element, vertical) {
   const page = document.scrollingElement ?? document.documentElement;
-  const hasMore = (/** @type {Element} */ at) =>
-    vertical ? at.scrollHeight > at.clientHeight + 1 : at.scrollWidth > at.clientWidth + 1;
-  const suits = (/** @type {Element} */ at) => hasMore(at) && scrolls(at);
+  const size = (/** @type {Element} */ at) => (vertical ? at.clientHeight : at.clientWidth);
+  const more = (/** @type {Element} */ at) => (vertical ? at.scrollHeight : at.scrollWidth) - size(at);
+  const suits = (/** @type {Element} */ at) => more(at) > 1 && scrolls(at);
   const largest = (/** @type {Element | Document} */ root) => {
     const inView = allElements(root).filter(
       (at) => at.clientHeight > 20 && suits(at) && showsIn(at.getBoundingClientRect(), viewportBox()),
     );
-    return inView.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0];
+    return inView.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight).at(0);
   };
-  if (element) return suits(element) ? element : (largest(element) ?? closest(element, suits) ?? page);
+  if (element) return [suits(element) ? element : (largest(element) ?? closest(element, suits) ?? page)];
   const modal = openModal();
-  return (modal && (closest(modal, suits) ?? largest(modal))) ?? (hasMore(page) ? page : (largest(document) ?? page));
+  const inModal = modal && (closest(modal, suits) ?? largest(modal));
+  if (inModal || more(page) > size(page) / 2) return [inModal ?? page];
+  const inner = largest(document);
+  if (!inner || more(page) <= 1) return [inner ?? page];
+  return size(inner) > size(page) / 2 ? [page, inner] : [page];
+}
+
+/**
+ * Returns how far it moved.
+ * @param {Element} scroller
+ * @param {boolean} vertical
+ * @param {number} distance
+ */
+async function shift(scroller, vertical, distance) {
+  const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
+  const before = offset();
+  const move = async () => {
+    scroller.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
+    const moved = Math.round(Math.abs(offset() - before));
+    await twoFrames();
+    return moved && offset() === before ? null : moved;
+  };
+  const moved = await move();
+  if (moved !== null) return moved;
+  // After a `scrollIntoView`, Firefox undoes each scroll until it has had to paint anew.
+  document.documentElement.animate({ opacity: [0.999, 0.999] }, 50);
+  await twoFrames();
+  return (await move()) ?? 0;
 }
 
 /**
@@ -29,27 +57,21 @@ function scrollerFor(element, vertical) {
  */
 async function scrollContainer(id, direction, amount) {
   const vertical = direction !== "left" && direction !== "right";
-  const scroller = scrollerFor(id === null ? undefined : byId(id), vertical);
-  const screen = vertical ? Math.min(scroller.clientHeight, innerHeight) : Math.min(scroller.clientWidth, innerWidth);
-  const distance =
-    direction === "top" || direction === "bottom" ? scroller.scrollHeight : (amount ?? Math.round(screen * 0.85));
-  const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
-  const before = offset();
-  const signed = /^(up|left|top)$/.test(direction) ? -distance : distance;
-  const move = async () => {
-    scroller.scrollBy({ [vertical ? "top" : "left"]: signed, behavior: "instant" });
-    const moved = Math.round(Math.abs(offset() - before));
-    await nextFrame();
-    await nextFrame();
-    return moved && offset() === before ? null : moved;
-  };
-  const moved = await move();
-  if (moved !== null) return moved;
-  // After a `scrollIntoView`, Firefox undoes each scroll until it has had to paint anew.
-  document.documentElement.animate({ opacity: [0.999, 0.999] }, 50);
-  await nextFrame();
-  await nextFrame();
-  return (await move()) ?? 0;
+  const scrollers = scrollersFor(id === null ? undefined : byId(id), vertical);
+  const sizes = scrollers.map((at) => (vertical ? at.clientHeight : at.clientWidth));
+  const screen = Math.min(...sizes, vertical ? innerHeight : innerWidth);
+  const whole = scrollers.reduce((sum, at) => sum + at.scrollHeight, 0);
+  const distance = direction === "top" || direction === "bottom" ? whole : (amount ?? Math.round(screen * 0.85));
+  const sign = /^(up|left|top)$/.test(direction) ? -1 : 1;
+  let moved = 0;
+  for (const scroller of sign < 0 ? scrollers.reverse() : scrollers)
+    if (moved < distance) moved += await shift(scroller, vertical, sign * (distance - moved));
+  return moved;
+}
+
+/** @param {number} down */
+function scrollPage(down) {
+  return shift(document.scrollingElement ?? document.documentElement, true, down);
 }
 
 /**
@@ -65,8 +87,7 @@ async function bringIntoView(id, onlyIfNeeded = false) {
   return pointsOn(element).length > 0;
 }
 
-/** Whether the page itself does not scroll, but a large part of it does. A picture or a print then misses the rest. */
+/** Whether the page itself hardly scrolls, but a large part of it does. A picture or a print then misses the rest. */
 function scrollsInside() {
-  const scroller = scrollerFor(undefined, true);
-  return scrolls(scroller) && scroller.clientHeight > innerHeight / 2;
+  return scrollersFor(undefined, true).some((at) => scrolls(at) && at.clientHeight > innerHeight / 2);
 }

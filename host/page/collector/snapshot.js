@@ -197,6 +197,8 @@ class Walk {
         delegated: scope.delegated || (clickable && style.cursor !== "pointer"),
         inControl: outer.inControl && role !== "group",
       });
+      const icons = shown && !lines.length && /^(grid)?cell$/.test(role) && iconsIn(element);
+      if (icons) lines.push({ role: "img", name: icons });
       const shaped = structureLines(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" });
       return isModal(element) ? void this.modals.unshift(...shaped) : sink.add(shaped);
     }

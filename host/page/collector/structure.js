@@ -42,7 +42,7 @@ function structureLines(element, role, lines, { clickable, scroller, pointer }) 
   }
   if (!role && !scroller) {
     if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS)
-      return [clickableLine(element, nameOf(element) || text())];
+      return [labelledClickable(element, text())];
     if (!pointer || !lines.some((line) => !line.control)) return lines;
   }
   if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
@@ -83,6 +83,18 @@ function structureLines(element, role, lines, { clickable, scroller, pointer }) 
 function clickableLine(element, name) {
   const hint = name ? "" : hintOf(element);
   return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
+}
+
+/**
+ * A tooltip or a label must not take the place of the words that a person reads.
+ * @param {Element} element
+ * @param {string} text
+ * @returns {Line}
+ */
+function labelledClickable(element, text) {
+  const label = nameOf(element);
+  if (!label || label.includes(text) || !/[\p{L}\p{N}]/u.test(text)) return clickableLine(element, label || text);
+  return { ...clickableLine(element, text), facts: [["label", label]] };
 }
 
 /** @param {Element} element */

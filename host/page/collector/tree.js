@@ -189,3 +189,9 @@ function nextFrame() {
     setTimeout(done, 100);
   });
 }
+
+/** A page draws what a scroll brings into view in the frame after the one that tells it of the scroll. */
+async function twoFrames() {
+  await nextFrame();
+  await nextFrame();
+}

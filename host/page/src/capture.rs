@@ -12,7 +12,6 @@ use crate::page::Frame;
 use crate::paging::Piece;
 use crate::read::Scope;
 use crate::report::Report;
-use crate::scroll::Direction;
 use crate::turn::{NO_ARGS, Turn, patiently};
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
@@ -220,7 +219,7 @@ impl Turn<'_> {
         let (x, y) = (shot.region.x + pixel.x / shot.scale, shot.region.y + pixel.y / shot.scale);
         if !(0.0..viewport.height).contains(&(y - viewport.y)) {
             let offset = y - viewport.y - viewport.height / 2.0;
-            self.tell(&Frame::top(), "scrollContainer", ((), Direction::Down, offset)).await?;
+            self.tell(&Frame::top(), "scrollPage", [offset]).await?;
             viewport = self.geometry().await?.viewport;
             self.page.shot = Some(Shot { viewport, ..shot });
         }

@@ -64,6 +64,17 @@ struct Article {
     grids: usize,
     /// Editors, which may draw only some of their lines.
     editors: usize,
+    /// Menus, banners and the like.
+    surroundings: usize,
+    /// Blocks of text that may fade in later.
+    transparent: usize,
+}
+
+/// Whether a document has a secret that a style sheet for print could show.
+#[derive(Deserialize)]
+struct InPrint {
+    found: bool,
+    frames: Vec<u64>,
 }
 
 impl Turn<'_> {
@@ -208,17 +219,28 @@ impl Turn<'_> {
             None => (Frame::top(), None),
         };
         let gone = || Code::StaleRef.because("The page changed just now. Read it, and try again.");
-        let Article { node, html, frames, grids, editors } =
+        let Article { node, html, frames, grids, editors, surroundings, transparent } =
             self.ask_about(&frame, "article", [element]).await?.ok_or_else(gone)?;
         let markdown = htmd::convert(&html).map_err(|why| {
             Code::Unsupported.because(format!("This page cannot be made Markdown ({why}). Read it with filter text."))
         })?;
+        // The collector's marks around what is struck out are Markdown already.
+        let markdown = markdown.replace(r"\~\~", "~~");
         let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
         self.say(match (markdown.trim().is_empty(), part.filter(|_| element.is_none())) {
             (true, _) => "No text shows there.".into(),
             (false, Some(role)) => format!("Extracted the page's {role} element. The target css=body gives all of it."),
+            (false, None) if surroundings > 0 => {
+                "Extracted the text without the menus and margins around it. The target css=body gives all of it."
+                    .into()
+            }
             (false, None) => "Extracted the text.".into(),
         });
+        if transparent > 0 {
+            self.say(format!(
+                "It has {transparent} transparent blocks of text, which are left out. They may show once they are scrolled to."
+            ));
+        }
         if frames > 0 {
             self.say(format!("It has {frames} frames, which are left out. Name one as the target."));
         }
@@ -238,9 +260,11 @@ impl Turn<'_> {
         // A print has its own layout, so the covers of a screenshot would miss.
         let (covered, _) = self.draw_marks(false, true).await?;
         self.clear_marks(&covered).await?;
-        if !covered.is_empty() {
+        let secrets = self.call.mask.secrets();
+        let unseen = self.ask_all("secretsInPrint", [&secrets], |answer: &InPrint| &answer.frames).await?;
+        if !covered.is_empty() || unseen.iter().any(|(_, answer)| answer.found) {
             return Err(Code::NotActionable.because(
-                "The page shows a password, code or card number, which a PDF could not hide. Use the format markdown, or \
+                "The page holds a password, code or card number, which a PDF could not hide. Use the format markdown, or \
                  a screenshot.",
             ));
         }

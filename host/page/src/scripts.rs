@@ -29,6 +29,8 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/content.js"),
     include_str!("../collector/article.js"),
     include_str!("../collector/records.js"),
+    include_str!("../collector/rows.js"),
+    include_str!("../collector/pager.js"),
     include_str!("../collector/harvest.js"),
     include_str!("../collector/form-parts.js"),
     include_str!("../collector/form-labels.js"),

@@ -1,5 +1,7 @@
 //! Picking a day for a field that takes no keys.
 
+use std::collections::HashSet;
+
 use pillion_form::dates::{Date, month_names};
 use pillion_model::node::Node;
 use pillion_model::target::Target;
@@ -21,17 +23,27 @@ enum Step {
     Turn(Node),
 }
 
+#[derive(Deserialize)]
+struct Calendar {
+    /// The year and the month.
+    shown: (i32, u8),
+    step: Step,
+}
+
 impl Turn<'_> {
     /// The caller reads the field back.
     pub async fn pick_date(&mut self, reference: u32, date: Date) -> Result<()> {
         let field = self.resolve_ref(reference).await?;
+        let months: Vec<Vec<_>> = (1..=12).map(|month| month_names(month).collect()).collect();
+        self.tell(&field.frame, "noteCalendars", [&months]).await?;
         self.press(&Target::Ref(reference), &Click::PLAIN, Approach::PRESS_FIELD).await?;
         self.settle().await?;
-        let months: Vec<Vec<_>> = (1..=12).map(|month| month_names(month).collect()).collect();
+        let mut left = HashSet::new();
         for _ in 0..MAX_STEPS {
-            let Some(step) = self.ask_about::<Step>(&field.frame, "calendarStep", (date, &months)).await? else {
-                break;
-            };
+            let calendar =
+                self.ask_about::<Calendar>(&field.frame, "calendarStep", (field.id(), date, &months)).await?;
+            // A month that comes twice means that the last press led nowhere, and may have done something else.
+            let Some(Calendar { step, .. }) = calendar.filter(|calendar| left.insert(calendar.shown)) else { break };
             let (Step::Day(node) | Step::Year(node) | Step::Turn(node)) = &step;
             let target = self.pin(&self.line(node.clone(), &field.frame))?;
             match step {

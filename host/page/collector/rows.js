@@ -1,0 +1,155 @@
+// Reading the rows that a table or list has in the document now.
+
+/**
+ * @typedef {object} Row
+ * @property {"head" | "body" | "foot"} part
+ * @property {number | null} index Its place among all rows, where the page gives one.
+ * @property {Element} element
+ * @property {[number, string][]} cells The column and the text of each.
+ */
+
+const ROW_INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
+/** More of one kind of field than this, as of an item's tags, share a column. */
+const MAX_REPEATS = 12;
+const MAX_COLUMNS = 1000;
+
+/** @param {Element} row */
+function indexOf(row) {
+  const index = parseInt(ROW_INDEXES.map((name) => row.getAttribute(name)).find((value) => value !== null) ?? "");
+  return index >= 0 ? index : null;
+}
+
+/**
+ * Whether each row says where it stands among all, so that the rows of many views can be put together by that.
+ * @param {Element[]} rows
+ */
+function areNumbered(rows) {
+  const numbers = rows.flatMap((row) => indexOf(row) ?? []);
+  if (numbers.length < rows.length) return false;
+  // By ARIA, parts of one row may stand in several containers.
+  if (rows.every((row) => row.matches("[aria-rowindex], [aria-posinset]")))
+    return new Set(rows.map((row, at) => `${numbers[at]} ${idOf(parentOf(row) ?? row)}`)).size === rows.length;
+  // A page's own number may be a key, or a place before sorting. Recycled rows rise only as they are drawn.
+  const rise = (/** @type {number[]} */ all) => all.every((number, at) => !at || number > all[at - 1]);
+  const drawn = rows.map((row, at) => ({ top: row.getBoundingClientRect().top, number: numbers[at] }));
+  return rise(numbers) || rise(drawn.sort((a, b) => a.top - b.top).map(({ number }) => number));
+}
+
+/**
+ * Whether a row below the headers is a grid's row of filters, which holds no data.
+ * @param {Element} row
+ * @param {Element[]} cells
+ */
+function holdsFilters(row, cells) {
+  const isStyled = cells.length > 0 && cells.every((cell) => /\bheader|filter(?!able)/.test(cell.className));
+  return isStyled && (!row.textContent?.trim() || row.querySelector("input:not([type=checkbox]), select") !== null);
+}
+
+/**
+ * The rows of a table. A cell that spans rows is repeated in each, and a header that spans columns too.
+ * @param {Element[]} elements
+ * @param {(cell: Element) => string} read
+ * @param {(row: Element) => boolean} wanted
+ * @returns {Row[]}
+ */
+function tableRows(elements, read, wanted) {
+  /** For each column, the cell from above that still covers it. @type {{ rows: number, text: () => string }[]} */
+  const covering = [];
+  const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
+  const hasHead = elements[0]?.parentElement?.localName === "thead";
+  let inBody = false;
+  return elements.flatMap((element, at) => {
+    const [parts, above] = [cellsOf(element), elements[at - 1]];
+    const group = element.parentElement;
+    // A lone heading below the columns' own starts a section of the body.
+    const isSection = parts.length === 1 && above && cellsOf(above).length > 1;
+    const head =
+      group?.localName === "thead" ||
+      (!hasHead && (!inBody || indexOf(element) !== null) && !isSection && isTitled(element));
+    if (above?.parentElement !== group && element.localName === "tr") covering.length = 0;
+    const isFilters = !head && !inBody && above && isTitled(above) && holdsFilters(element, parts);
+    if (isFilters) return { part: "head", index: indexOf(element), element, cells: [] };
+    inBody ||= !head && parts.length > 0;
+    /** @type {Map<number, () => string>} */
+    const texts = new Map();
+    covering.forEach((cover, column) => cover.rows-- > 0 && texts.set(column, cover.text));
+    let column = 0;
+    for (const cell of parts) {
+      const number = (/** @type {string} */ name) =>
+        parseInt(cell.getAttribute(name) ?? cell.getAttribute(`aria-${name}`) ?? "");
+      while (texts.has(column)) column++;
+      column = number("colindex") > 0 ? number("colindex") - 1 : column;
+      const text = () => read(cell);
+      const end = Math.min(MAX_COLUMNS, column + Math.max(1, number("colspan") || 1));
+      for (const first = column; column < end; column++) {
+        const shown = head || column === first ? text : () => "";
+        texts.set(column, shown);
+        // A span of 0 reaches to the end of its group.
+        if (number("rowspan") > 1 || number("rowspan") === 0)
+          covering[column] = { rows: (number("rowspan") || Infinity) - 1, text: shown };
+      }
+    }
+    if (!head && !wanted(element)) return [];
+    const part = head ? "head" : element.parentElement?.localName === "tfoot" ? "foot" : "body";
+    return { part, index: indexOf(element), element, cells: [...texts].map(([at, text]) => [at, text()]) };
+  });
+}
+
+/** @param {Element} element */
+function fieldName(element) {
+  if (roleOf(element) === "heading") return "title";
+  const style = element.classList[0]?.split("__").at(-1);
+  const plain = style && /^[a-z][a-z_-]{2,30}$/i.test(style) ? style : undefined;
+  return element.getAttribute("itemprop") ?? plain ?? (element.localName === "time" ? "time" : undefined);
+}
+
+/**
+ * An item's texts as cells. Texts that stand in the same place of their items share a column.
+ * @param {Content} item
+ * @param {Map<string, { column: number, name: string }>} columns Those met so far, by their place.
+ * @returns {[number, string][]}
+ */
+function itemCells(item, columns) {
+  /** @type {Map<number, string>} */
+  const cells = new Map();
+  /** @type {(place: string, name: string, text: string) => void} */
+  const add = (place, name, text) => {
+    if (!text) return;
+    let repeat = 0;
+    while (repeat < MAX_REPEATS && cells.has(columns.get(`${place} ${repeat}`)?.column ?? -1)) repeat++;
+    const key = columns.size < MAX_COLUMNS ? `${place} ${repeat}` : "rest";
+    const { column } = columns.get(key) ?? { column: columns.size };
+    columns.set(key, { column, name });
+    cells.set(column, cells.has(column) ? `${cells.get(column)}\n${text}` : text);
+  };
+  let link = "";
+  /** @type {(content: Content, place: string, name: string) => void} */
+  const split = (content, place, name) => {
+    const inSentence = content.children.some((child) => typeof child === "string" && child.trim());
+    /** @type {Content["children"]} */
+    const run = [];
+    const flush = () => add(place, name, plainText({ ...content, children: run.splice(0) }));
+    for (const child of content.children) {
+      if (typeof child === "string" || (inSentence && !child.block && roleOf(child.element) !== "button")) {
+        run.push(child);
+      } else {
+        if (inSentence) flush();
+        const { element } = child;
+        const own = roleOf(element) === "button" ? "button" : name === "title" ? name : (fieldName(element) ?? name);
+        // With no class to tell them apart, a badge and a price must not share a column.
+        const kind =
+          element.classList[0] ?? `${/\p{Sc}/u.test(element.firstElementChild ? "" : (element.textContent ?? ""))}`;
+        split(child, `${place}>${element.localName}.${kind}`, own);
+      }
+    }
+    if (inSentence) flush();
+  };
+  if (roleOf(item.element) === "heading") add("section", "section", plainText(item));
+  else split(item, "", "text");
+  for (const element of [item.element, ...item.element.querySelectorAll("a[href]")]) {
+    if (element instanceof HTMLAnchorElement && element.href.startsWith("http") && isVisible(element))
+      link ||= element.href;
+  }
+  if (cells.size) add("url", "url", link);
+  return [...cells];
+}

@@ -1,0 +1,160 @@
+// Tables, lists and articles as pages really build them. No value may go missing, or stand under another's name.
+import assert from "node:assert/strict";
+
+import { contentOf } from "./support/agent.js";
+import { onEveryRoute } from "./support/routes.js";
+import { openWidget, react } from "./support/widgets.js";
+
+const times = (count, make) => [...Array(count).keys()].map(make).join("");
+const NUMBERS = `<table><tr><th>N${times(2, (n) => `<tr><td>${n}`)}`;
+const ICONS = `<style>.ok:before { content: "✓" } .fa-xmark:before, .no:before { content: "\\f00d" }</style>`;
+
+/** Each is a page, its header and rows, and what else the reply must say. */
+const SHAPES = {
+  "a hidden cell": [
+    `<table><tr><th>Team<th>Name<tr><td hidden>7<td rowspan=2>A<td>Ann<tr><td style="display: none">A<td>Bob</table>`,
+    "Team|Name, A|Ann, A|Bob",
+  ],
+  "a blank corner": [
+    `<table><tr><td>&nbsp;<th>2023<th>2024<tr><th>Sales<td>1<td>2</table>`,
+    "column 1|2023|2024, Sales|1|2",
+  ],
+  "headers in the body": [
+    `<table><thead><tr><th>Year<th>Sum<tbody><tr><th>All<th>30<tr><td>2023<td>10</table>`,
+    "Year|Sum, All|30, 2023|10",
+  ],
+  "cells that can be filtered": [
+    `<table><thead><tr><th>Name<tbody>${times(2, (n) => `<tr><td class=filter-cell>N${n}`)}</table>`,
+    "Name, N0, N1",
+  ],
+  "numbers that start anew": [
+    `<table><tbody><tr data-index=0><td>Ann<td>1<tr data-index=1><td>Bob<td>2<tbody><tr data-index=0><td>Cy<td>3<tr data-index=1><td>Di<td></table>`,
+    "column 1|column 2, Ann|1, Bob|2, Cy|3, Di|",
+  ],
+  "numbers from before sorting": [
+    `<ul><li data-index=2>Cy<li data-index=0>Ann<li data-index=7>Bob</ul>`,
+    "text, Cy, Ann, Bob",
+  ],
+  "a header in a table of its own": [
+    `<div><table><thead><tr><th>Name<th>Pay</table></div><div style="overflow: auto; height: 40px"><table><tr><td>Ann<td>1<tr><td>Bob<td>2</table></div>`,
+    "Name|Pay, Ann|1, Bob|2",
+  ],
+  icons: [
+    `${ICONS}<table><tr><th>Name<th>Paid<tr><td>Ann<td><i class=ok></i><tr><td>Bob<td><i class=no title=No></i><tr><td>Cy<td><i class="fa-solid fa-xmark"></i></table>`,
+    "Name|Paid, Ann|✓, Bob|No, Cy|fa-xmark",
+  ],
+  "a card of another tag": [
+    `<div><div class=card>One</div><a class=card>Two</a><div class=card>Three</div><div class=card>Four</div></div>`,
+    "text, One, Two, Three, Four",
+  ],
+  "headings between items": [
+    `<div><h2>Payments</h2><h3>Monday</h3><div class=t>Shop</div><div class=t>Bus</div><h3>Tuesday</h3><div class=t>Cafe</div><h3>See also</h3></div>`,
+    "section|text, Monday|, |Shop, |Bus, Tuesday|, |Cafe",
+  ],
+  "cards in lines": [
+    `<div>${times(2, (y) => `<div class=row>${times(2, (x) => `<div class=col><h4>Item ${y}${x}</h4><b class=price>5</b></div>`)}</div>`)}</div>`,
+    "title|price, Item 00|5, Item 01|5, Item 10|5, Item 11|5",
+  ],
+  "a table in a table": [
+    `<table><tr><td>Name<td>Items<tr><td>Ann<td><table><tr><td>Pear<td>1</table><tr><td>Bob<td>none</table>`,
+    "column 1|column 2, Pear|1",
+    /largest of 2/,
+  ],
+  "a pager in the footer": [
+    `${NUMBERS}<tfoot><tr><td><a rel=next href=?2>Next</a></table>`,
+    "N, 0, 1",
+    /"Next" beside it/,
+  ],
+  "a pager of numbers": [
+    `${NUMBERS}</table><nav><span aria-current=page>1</span> <a href=?2>2</a> <a href=?3>3</a></nav>`,
+    "N, 0, 1",
+    /link "2" beside it/,
+  ],
+  "a button after the items": [
+    `<ul>${times(3, (n) => `<li>Item ${n}`)}<li><button>Load more</button></ul>`,
+    "text, Item 0, Item 1, Item 2",
+    /"Load more" beside it/,
+  ],
+  "a button in each item": [
+    `<ul>${times(3, (n) => `<li><b>Item ${n}</b><button>Show more</button>`)}</ul>`,
+    "text|button, Item 0|Show more, Item 1|Show more, Item 2|Show more",
+  ],
+};
+
+const lines = (reply) => {
+  const { columns, rows } = JSON.parse(contentOf(reply));
+  return [columns, ...rows].map((row) => row.join("|")).join(", ");
+};
+
+const markdownOf = async (agent) => {
+  const reply = await agent.do("extract", { format: "markdown" });
+  return {
+    reply,
+    text: contentOf(reply)
+      .replace(/ *\| */g, "|")
+      .replace(/^[|-]+\n/gm, ""),
+  };
+};
+
+onEveryRoute("shapes of content", (scenario) => {
+  scenario("each value of a table or list stands under its own name", async ({ agent, open }) => {
+    for (const [name, [html, expected, remark]] of Object.entries(SHAPES)) {
+      await open(html);
+      const reply = await agent.do("extract");
+      assert.equal(lines(reply), expected, `${name}: ${reply}`);
+      if (remark) assert.match(reply, remark);
+      else assert.doesNotMatch(reply, /largest of|not be all|missing/);
+    }
+  });
+
+  scenario("MUI's table has its row headers, and its pager is told of", async (context) => {
+    await openWidget(
+      context,
+      react(
+        `import { Table, TableHead, TableBody, TableFooter, TableRow as Row, TableCell as Cell, TablePagination } from "@mui/material";`,
+        `return <Table><TableHead><Row><Cell>Tree</Cell><Cell>Age</Cell></Row></TableHead>
+          <TableBody>{["Ash", "Oak"].map((tree) => <Row key={tree}><Cell component="th" scope="row">{tree}</Cell><Cell>7</Cell></Row>)}</TableBody>
+          <TableFooter><Row><TablePagination count={99} page={0} rowsPerPage={2} rowsPerPageOptions={[2]} onPageChange={() => {}} /></Row></TableFooter></Table>`,
+      ),
+    );
+    const reply = await context.agent.do("extract");
+    assert.equal(lines(reply), "Tree|Age, Ash|7, Oak|7");
+    assert.match(reply, /"Go to next page" beside it/);
+    assert.equal((await markdownOf(context.agent)).text.trim(), "|Tree|Age|\n|Ash|7|\n|Oak|7|");
+  });
+
+  scenario("Markdown keeps a table's headers, caption and links", async ({ agent, open, site }) => {
+    await open(`<table><caption>In EUR</caption><thead><tr><th>Item<th>Q1<tr><th><th>net<tbody><tr><th scope=row>Sales<td><a href=/q>1</a> <b>up</b>
+      <tr><th>Cost<td><p>a|b<p>c<tfoot><tr><th>Total<td><input type=checkbox checked></table><table><tr><th>Name<td>Ann<tr><th>Age<td>9</table>`);
+    const { text } = await markdownOf(agent);
+    const link = `[1](http://127.0.0.1:${site.port}/q)`;
+    assert.ok(text.startsWith(`In EUR\n\n|Item|Q1|\n||net|\n|Sales|${link} **up**|\n`), text);
+    assert.match(text, /^\|Cost\|a(\\\||&#124;)b +c\|\n\|Total\|☑\|\n\n\|Name\|Ann\|\n\|Age\|9\|/m);
+  });
+
+  scenario("Markdown keeps what gives the text its meaning, and says what it leaves out", async ({ agent, open }) => {
+    await open(`<header><h1>Dosage</h1><nav><a href=/>Home</a></nav></header><p>Take two.</p><aside>Never with alcohol.</aside>
+      <p>Was <del>free</del> paid.</p><ol reversed><li>c<li>b</ol><p><label><input type=radio checked>Yes</label><p style="opacity: 0">Later`);
+    const { reply, text } = await markdownOf(agent);
+    assert.match(
+      text,
+      /^# Dosage\n\nTake two.\n\nNever with alcohol.\n\nWas ~~free~~ paid.\n\n2\. +c\n+1\. +b\n\n☑ Yes\s*$/,
+    );
+    assert.match(reply, /without the menus[^]*1 transparent block/);
+  });
+
+  scenario(
+    "a read shows icons in cells, a sorted header, and the words of a thing with a tooltip",
+    async ({ agent, open }) => {
+      const { reply } =
+        await open(`${SHAPES.icons[0]}<table><thead><tr><td><input type=checkbox aria-label=All><th aria-sort=descending>Age</table>
+      <div style="cursor: pointer" title="Click to edit" onclick="saw.push(1)">Alice Smith</div><div style="cursor: pointer" aria-label=Close>×</div>`);
+      assert.match(
+        reply,
+        /"Ann \| ✓"[^]*"Bob \| No"[^]*"Cy \| fa-xmark"[^]*columnheader "Age" \[e\d+\] sorted=descending/,
+      );
+      assert.match(reply, /clickable "Alice Smith" \[e\d+\] label="Click to edit"\nclickable "Close"/);
+      for (const name of ["Alice Smith", "Click to edit"]) await agent.do("click", { target: `clickable "${name}"` });
+    },
+  );
+});
