@@ -52,6 +52,31 @@ test("a commit is done only once a request has left and was answered well", asyn
   assert.deepEqual([desk.results().length, desk.names()], [6, ["n1", "n2", "late"]]);
 });
 
+test("with no expect, a tracker's answer does not pass for that of the row's own request", async (t) => {
+  const desk = await Desk.of(t);
+  const elsewhere = (host, answer) => desk.site.route((_, response) => answer(response), { host }).url;
+  const takes = (response) => response.writeHead(200, { "access-control-allow-origin": "*" }).end();
+  const [tracker, barred] = ["stats.test", "barred.test"].map((host) => elsewhere(host, takes));
+  const post = (url) => `fetch("${url}", { method: "POST", body });`;
+  const rows = {
+    reset: [
+      post(elsewhere("api.test", (response) => response.socket.destroy())) + post(tracker),
+      /^uncertain .*api.test.* failed/,
+    ],
+    blocked: [post(barred) + post(tracker), /^uncertain .*blocked by the origin rules/],
+    get: [`fetch("${tracker}"); fetch("/missing?" + body); fetch("${tracker}")`, /^uncertain .*GET .*HTTP 404/],
+    n1: [post(desk.inbox.path) + post(barred), /^done/],
+  };
+  desk.extra = ({ for: name }) => `<script>document.forms[0].onsubmit = (event) => {
+    event.preventDefault(); const body = new URLSearchParams(new FormData(event.target)); ${rows[name][0]} }</script>`;
+  delete desk.steps[3].expect;
+  await desk
+    .prepare(["name,code", ...Object.keys(rows).map((name) => `${name},1`)].join("\n"))
+    .run([], { PILLION_BLOCKED_ORIGINS: "http://barred.test" });
+  desk.results().forEach(({ status, error }, at) => assert.match(`${status} ${error}`, Object.values(rows)[at][1]));
+  assert.deepEqual([desk.results().length, desk.names()], [4, ["n1"]]);
+});
+
 test("a dry run fails a row whose commit would find no target", async (t) => {
   const desk = await Desk.of(t);
   desk.steps[3].args.target = 'button "Sumbit"';

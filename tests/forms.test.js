@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { APPLIED, openApplication } from "./support/application.js";
 import { barsOf, inbox, ME, outcomesOf, withUploads, writeProfile } from "./support/forms.js";
 import { onEveryRoute } from "./support/routes.js";
-import { openWidget, react } from "./support/widgets.js";
+import { openWidget, react, styles } from "./support/widgets.js";
 
 const SENT = "Object.fromEntries([...new FormData(document.forms[0])].filter(([, value]) => value))";
 
@@ -330,6 +330,11 @@ onEveryRoute(
 
     scenario("a request or a new page alone does not count as submitted", async ({ open, site, agent }) => {
       const [api, signIn] = [inbox(site), site.page(`<label>Password <input type="password"></label>`)];
+      const reset = site.route((_, response) => response.socket.destroy(), { host: "api.test" });
+      const tracker = site.route(
+        (_, response) => response.writeHead(200, { "access-control-allow-origin": "*" }).end(),
+        { host: "stats.test" },
+      );
       const answering = (html) =>
         inbox(site, (_, response) => response.writeHead(200, { "content-type": "text/html" }).end(html)).form;
       const scripted = (code) => `<form onsubmit="(async () => { ${code} })(); return false"`;
@@ -342,6 +347,12 @@ onEveryRoute(
         [answering("<h1>Error</h1>Invalid CSRF token"), "unconfirmed"],
         [answering(`<label>Password <input type="password"></label>`), "unconfirmed"],
         [api.form, "unconfirmed", "Continue"],
+        [
+          scripted(
+            `fetch('${reset.url}', { method: 'POST', body: c.value }); await fetch('${tracker.url}', { method: 'POST' }); this.remove()`,
+          ),
+          "unconfirmed",
+        ],
         [scripted(post("c.value")), "sent"],
         [`<form action="${api.path}"`, "sent"],
       ]) {
@@ -355,6 +366,37 @@ onEveryRoute(
           `${start}\n${agent.transcript.at(-1)}`,
         );
       }
+    });
+
+    scenario("a form that is sent again and again is never taken for polling", async ({ open, site, agent }) => {
+      const api = inbox(site);
+      await open(`<form><label>Order <input name="order"></label><button>Submit</button></form><script>
+        onsubmit = (event) => { event.preventDefault(); fetch("${api.path}", { method: "POST", body: "order=" + event.target.order.value }).then(() => event.target.reset()) }</script>`);
+      for (const Order of ["101", "102", "103", "104", "105"])
+        assert.equal((await agent.form("fill", { values: { Order }, allow_submit: true })).submitted, true);
+      assert.equal(api.count(), 5);
+    });
+
+    scenario("a date is picked in its own field's calendar, and by that calendar's arrows", async (context) => {
+      const { agent, open } = context;
+      const two = await openWidget(
+        context,
+        `import flatpickr from "flatpickr"; flatpickr("#a", { inline: true, defaultDate: "2031-02-10" }); flatpickr("#b", { defaultDate: "2031-02-11" })`,
+        `${styles("flatpickr/dist/flatpickr.css")}<form><label for="a">Delivery</label><input id="a"><label for="b">Invoice</label><input id="b"></form>`,
+      );
+      await agent.form("fill", { values: { Invoice: "2031-02-20" } });
+      assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-02-10", "2031-02-20"]);
+      await agent.form("fill", { values: { Delivery: "2031-03-05" } });
+      assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-03-05", "2031-02-20"]);
+
+      const wizard =
+        await open(`<div style="position: fixed; inset: 20px"><label>Date <input readonly id="d" onclick="cal.hidden = false"></label>
+        <div id="cal" hidden><button onclick="saw.push('back')">‹</button><button onclick="draw(3)">›</button><div id="days" onclick="d.value = event.target.dataset.date"></div></div>
+        <button class="btn-next" onclick="saw.push('next')">Next</button></div><script>
+        const draw = (month) => days.innerHTML = [...Array(28).keys()].map((n) => \`<button data-date="2031-0\${month}-\${String(n + 1).padStart(2, 0)}">\${n + 1}</button>\`).join(""); draw(2)</script>`);
+      await agent.form("fill", { values: { Date: "2031-03-20" } });
+      await agent.form("fill", { values: { Date: "2030-03-20" } });
+      assert.deepEqual([await wizard.ask("d.value"), await wizard.saw()], ["2031-03-20", ["back"]]);
     });
 
     scenario("a three-page application with an upload and four custom widgets takes four calls", async (context) => {

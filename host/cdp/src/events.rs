@@ -68,7 +68,6 @@ struct Request {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Response {
-    url: String,
     status: u16,
     mime_type: String,
 }
@@ -90,7 +89,7 @@ impl Params {
         }
     }
 
-    fn note_in(&self, writes: &mut Writes) {
+    fn note_in(&self, writes: &mut Writes, prompted: bool) {
         let Request { method, url, post_data, has_post_data } = &self.request;
         let sender = match self.r#type.as_str() {
             "Document" => Sender::Form,
@@ -111,9 +110,13 @@ impl Params {
                 body: (!*has_post_data || !post_data.is_empty()).then(|| post_data.clone()),
                 sender,
                 fate: Fate::Open,
+                prompted,
             });
         } else if sender != Sender::Beacon {
             writes.others = writes.others.wrapping_add(1);
+            if sender == Sender::Script {
+                writes.queried(self.request_id.clone(), shorten(url, 500));
+            }
         }
     }
 
@@ -202,7 +205,7 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             }
             if url.starts_with("http") {
                 activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
-                params.note_in(&mut activity.writes);
+                params.note_in(&mut activity.writes, activity.traffic.is_attending());
             }
             activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
         }
@@ -213,10 +216,6 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             activity.logs.answered(&params.request_id, params.response.status, now);
             activity.writes.ended(&params.request_id, Fate::Answered(params.response.status));
             activity.writes.learn_body(&params.request_id, &params.request.post_data);
-            if params.response.status >= 400 && matches!(params.r#type.as_str(), "XHR" | "Fetch") {
-                activity.writes.refused =
-                    Some((activity.writes.others, shorten(&params.response.url, 500), params.response.status));
-            }
             if for_top {
                 activity.status = Some(params.response.status);
             }

@@ -4,6 +4,7 @@
 //! effects are running, unless the page has been seen to make the same request by itself.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -13,6 +14,9 @@ const MAX_TRACKED: usize = 2_000;
 const PATIENCE: Duration = Duration::from_secs(2);
 /// A request that the page has made this often by itself is polling.
 const POLLING: u8 = 2;
+/// Polling has ended once it has paused for this many of its longest gaps, and the slack.
+const MISSED_BEATS: u32 = 3;
+const SLACK: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -25,30 +29,51 @@ pub enum Need {
 
 #[derive(Debug)]
 struct Request {
-    key: String,
+    key: Key,
     ours: bool,
     /// When it stops holding a reply.
     patience_ends: Option<Instant>,
 }
 
+/// A request that the page makes by itself.
+#[derive(Debug)]
+struct Stray {
+    count: u8,
+    /// When one last started or ended.
+    last: Instant,
+    started: Instant,
+    longest_gap: Duration,
+}
+
+impl Stray {
+    /// A burst, as of a page that loads its items, is no polling once it is over.
+    fn is_over(&self, now: Instant) -> bool {
+        self.count >= POLLING && now > self.last + self.longest_gap * MISSED_BEATS + SLACK
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Traffic {
     open: HashMap<String, Request>,
-    /// How often the page has made each request by itself.
-    strays: HashMap<String, u8>,
+    strays: HashMap<Key, Stray>,
     /// How often each request has finished within this action.
-    repeats: HashMap<String, u8>,
+    repeats: HashMap<Key, u8>,
     attending: bool,
     /// Counts the action's requests that have ended, so that a waiter notices.
     ended: u32,
     last_change: Option<Instant>,
 }
 
+pub type Key = u64;
+
 /// Requests that differ only in numbers, such as a timestamp, are the same request.
-pub fn key(method: &str, url: &str, body: &str) -> String {
+pub fn key(method: &str, url: &str, body: &str) -> Key {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     let varying = query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit());
-    method.chars().chain(path.chars().take(300)).chain(varying.take(300)).collect()
+    let mut hasher = DefaultHasher::new();
+    (method, path).hash(&mut hasher);
+    varying.for_each(|c| c.hash(&mut hasher));
+    hasher.finish()
 }
 
 impl Traffic {
@@ -66,13 +91,17 @@ impl Traffic {
         self.attending = attending;
     }
 
+    pub fn is_attending(&self) -> bool {
+        self.attending
+    }
+
     pub fn new_document(&mut self, its_request: &str) {
         self.open.retain(|id, _| id == its_request);
         self.strays.clear();
         self.repeats.clear();
     }
 
-    pub fn started(&mut self, id: String, key: String, need: Need, now: Instant) {
+    pub fn started(&mut self, id: String, key: Key, need: Need, now: Instant) {
         if need == Need::None || self.open.contains_key(&id) {
             return;
         }
@@ -81,10 +110,16 @@ impl Traffic {
             self.strays.clear();
         }
         let repeated = self.repeats.get(&key).is_some_and(|&count| count >= POLLING);
-        let ours = self.attending && !repeated && self.strays.get(&key).is_none_or(|&count| count < POLLING);
+        if self.strays.get(&key).is_some_and(|stray| stray.is_over(now)) {
+            self.strays.remove(&key);
+        }
+        let polls = self.strays.get(&key).is_some_and(|stray| stray.count >= POLLING);
+        let ours = self.attending && !repeated && !polls;
         if !ours {
-            let count = self.strays.entry(key.clone()).or_default();
-            *count = count.saturating_add(1);
+            let first = Stray { count: 0, last: now, started: now, longest_gap: Duration::ZERO };
+            let stray = self.strays.entry(key).or_insert(first);
+            stray.longest_gap = stray.longest_gap.max(now - stray.started);
+            (stray.count, stray.last, stray.started) = (stray.count.saturating_add(1), now, now);
         }
         self.last_change = Some(now);
         self.open.insert(id, Request { key, ours, patience_ends: (need == Need::Decoration).then(|| now + PATIENCE) });
@@ -108,6 +143,8 @@ impl Traffic {
             self.ended += 1;
             let count = self.repeats.entry(request.key).or_default();
             *count = count.saturating_add(1);
+        } else if let Some(stray) = self.strays.get_mut(&request.key) {
+            stray.last = now;
         }
     }
 

@@ -31,8 +31,7 @@ pub enum Fate {
 #[derive(Debug, Clone)]
 pub struct Write {
     pub id: String,
-    /// See [`traffic::key`].
-    pub key: String,
+    pub key: traffic::Key,
     /// The same for two requests only if their addresses and bodies are.
     pub print: u64,
     pub method: String,
@@ -41,6 +40,18 @@ pub struct Write {
     pub body: Option<String>,
     pub sender: Sender,
     pub fate: Fate,
+    /// Whether it started while an action's effects were running.
+    pub prompted: bool,
+}
+
+/// A script's request that could not write, by the rules of HTTP.
+#[derive(Debug)]
+pub struct Query {
+    id: String,
+    /// Its place in the count of [`Writes::others`].
+    pub number: u32,
+    pub url: String,
+    pub status: Option<u16>,
 }
 
 #[derive(Debug, Default)]
@@ -48,8 +59,8 @@ pub struct Writes {
     pub latest: VecDeque<Write>,
     /// How many other requests for pages or data, and messages on sockets, there have been.
     pub others: u32,
-    /// The latest of those that a script made and got an error for: its number among them, its URL and its status.
-    pub refused: Option<(u32, String, u16)>,
+    /// The latest of those that a script made.
+    pub queries: VecDeque<Query>,
 }
 
 /// The writes that a page has made by itself.
@@ -85,6 +96,12 @@ impl Writes {
         self.latest.iter_mut().nth_back(MAX_BODIES).into_iter().for_each(|old| old.body = None);
     }
 
+    /// Comes after the request has been counted.
+    pub fn queried(&mut self, id: String, url: String) {
+        self.queries.drain(..self.queries.len().saturating_sub(MAX_KEPT - 1));
+        self.queries.push_back(Query { id, number: self.others, url, status: None });
+    }
+
     /// For an engine that learns a body only after its request has started.
     pub fn learn_body(&mut self, id: &str, body: &str) {
         let write = self.latest.iter_mut().rev().take(MAX_BODIES).find(|write| write.id == id && !body.is_empty());
@@ -92,6 +109,9 @@ impl Writes {
     }
 
     pub fn ended(&mut self, id: &str, fate: Fate) {
+        if let (Fate::Answered(status), Some(query)) = (&fate, self.queries.iter_mut().rfind(|query| query.id == id)) {
+            query.status = Some(*status);
+        }
         self.latest
             .iter_mut()
             .filter(|write| write.id == id && write.fate == Fate::Open)
@@ -105,6 +125,14 @@ impl Writes {
 }
 
 impl Write {
+    pub fn has_arrived(&self) -> bool {
+        matches!(self.fate, Fate::Answered(..400)) && self.sender != Sender::Beacon
+    }
+
+    fn is_for(&self, site: Option<&str>) -> bool {
+        self.sender == Sender::Form || self.sender == Sender::Script && site_of(&self.url).as_deref() == site
+    }
+
     pub fn request(&self) -> String {
         format!("{} {}", self.method, for_the_record(&self.url))
     }
@@ -124,25 +152,24 @@ impl Write {
 /// Of the writes that a page at `site` has made, the one that casts doubt on a submission. A page's reports to other sites
 /// fail all the time, so those count only where nothing else has got through.
 pub fn doubtful<'a>(writes: &'a [Write], site: Option<&str>, is_decisive: bool) -> Option<&'a Write> {
-    let arrived = |write: &Write| matches!(write.fate, Fate::Answered(..400)) && write.sender != Sender::Beacon;
-    let is_own = |write: &Write| write.sender == Sender::Script && site_of(&write.url).as_deref() == site;
     let failed = |write: &&Write| match write.fate {
         Fate::Abandoned | Fate::Blocked => write.sender == Sender::Form,
-        _ => !arrived(write) && (write.sender == Sender::Form || is_own(write)),
+        _ => !write.has_arrived() && write.is_for(site),
     };
     let in_vain = || {
-        writes
-            .iter()
-            .find(|write| write.sender != Sender::Beacon)
-            .filter(|_| is_decisive && !writes.iter().any(arrived))
+        let first = writes.iter().find(|write| write.sender != Sender::Beacon);
+        first.filter(|_| is_decisive && !writes.iter().any(Write::has_arrived))
     };
-    // The site's own server may be another site, and a tracker's may have answered.
-    let turned_down = || {
-        let is_taken = writes.iter().any(|write| arrived(write) && (write.sender == Sender::Form || is_own(write)));
-        let is_refused = |write: &&Write| write.sender == Sender::Script && matches!(write.fate, Fate::Answered(400..));
-        writes.iter().find(is_refused).filter(|_| is_decisive && !is_taken)
-    };
+    let turned_down = || lost(writes, site).find(|write| is_decisive && matches!(write.fate, Fate::Answered(_)));
     writes.iter().find(failed).or_else(turned_down).or_else(in_vain)
+}
+
+/// The writes that did not get through, if none got to the page's own site. Its server may be on another, and what did get
+/// through may have been a tracker's. But each may as well be a tracker's that a blocker has stopped.
+pub fn lost<'a>(writes: &'a [Write], site: Option<&str>) -> impl Iterator<Item = &'a Write> {
+    let is_taken = writes.iter().any(|write| write.has_arrived() && write.is_for(site));
+    let is_lost = |fate: &Fate| matches!(fate, Fate::Answered(400..) | Fate::Failed(_) | Fate::Blocked);
+    writes.iter().filter(move |write| !is_taken && write.sender == Sender::Script && is_lost(&write.fate))
 }
 
 #[cfg(test)]
@@ -154,13 +181,14 @@ mod tests {
             let url = format!("https://{host}/");
             Write {
                 id: String::new(),
-                key: String::new(),
+                key: 0,
                 print: 0,
                 method: "POST".into(),
                 url,
                 body: None,
                 sender: *sender,
                 fate: fate.clone(),
+                prompted: true,
             }
         };
         doubtful(&writes.iter().map(write).collect::<Vec<_>>(), Some("shop.com"), is_decisive)

@@ -44,3 +44,20 @@ fn a_request_that_repeats_itself_is_polling() {
     });
     assert_eq!(held, [1, 1, 0]);
 }
+
+#[test]
+fn a_burst_is_no_polling_once_it_is_over_but_a_slow_beat_is() {
+    let holds_after = |gap: u64, pause: u64| {
+        let (mut traffic, start) = (Traffic::default(), Instant::now());
+        let at = |millis| start + Duration::from_millis(millis);
+        for number in 0..6 {
+            let id = number.to_string();
+            traffic.started(id.clone(), key("GET", &format!("/item?id={id}"), ""), Need::Content, at(number * gap));
+            traffic.ended(&id, at(number * gap + 5));
+        }
+        traffic.begin();
+        traffic.started("own".into(), key("GET", "/item?id=9", ""), Need::Content, at(5 * gap + pause));
+        traffic.holding(at(5 * gap + pause))
+    };
+    assert_eq!([holds_after(10, 1_000), holds_after(10, 20), holds_after(30_000, 31_000)], [1, 0, 0]);
+}

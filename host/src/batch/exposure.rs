@@ -8,7 +8,7 @@ use pillion_model::{Code, Result};
 use pillion_page::Limits;
 use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
-use pillion_page::writes::{Fate, Habits, Sender, Write, doubtful};
+use pillion_page::writes::{Fate, Habits, Sender, Write, doubtful, lost};
 use tokio::time::timeout;
 
 use crate::session::Tab;
@@ -63,10 +63,13 @@ impl Watch {
         }
         self.await_answers(patience, |_| false).await;
         self.read(|now| {
-            let refused = now.writes.refused.as_ref().filter(|(number, ..)| *number == mark.wrapping_add(1));
+            // Any of them may be the submission. If the flow looks at the outcome, only the first is taken for it.
+            let counts = |number: u32| if is_checked { number == mark.wrapping_add(1) } else { number > mark };
+            let mut queries = now.writes.queries.iter().filter(|query| counts(query.number));
+            let refused = queries.find_map(|query| Some((&query.url, query.status.filter(|&status| status >= 400)?)));
             let is_unseen = now.writes.others == mark && now.popups_asked != self.popups && !is_checked;
             let why =
-                refused.map(|(_, url, status)| format!("GET {} was answered with HTTP {status}.", for_the_record(url)));
+                refused.map(|(url, status)| format!("GET {} was answered with HTTP {status}.", for_the_record(url)));
             let why = why
                 .or(is_unseen
                     .then(|| "It went to a new tab. Add browser_tabs and an expect, to check it there.".into()));
@@ -180,7 +183,8 @@ impl Exposure {
         // A pop-up may close itself once its work is done.
         watch.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
         let writes: Vec<_> = watch.read(|now| watch.awaited(now).cloned().collect());
-        let why = match doubtful(&writes, site.as_deref(), self.is_decisive) {
+        let unchecked = || lost(&writes, site.as_deref()).find(|_| self.is_decisive && !is_checked);
+        let why = match doubtful(&writes, site.as_deref(), self.is_decisive).or_else(unchecked) {
             Some(write) => write.sentence(),
             None if !is_calm && watch.read(|now| now.is_navigating(&FrameId::Top)) => {
                 "The next page did not come.".into()

@@ -11,7 +11,7 @@ use pillion_model::risk::Risk;
 use pillion_model::text::{brief, essence};
 use pillion_page::Turn;
 use pillion_page::form::{Sending, Tone};
-use pillion_page::writes::{Fate, Sender, Write, doubtful};
+use pillion_page::writes::{Fate, Sender, Write, doubtful, lost};
 use serde::Serialize;
 
 use super::Look;
@@ -139,8 +139,11 @@ fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 
     let asks_password = |look: &Look| look.scan.fields.iter().any(|field| field.kind == Kind::Password && !field.aside);
     let (was, is_whole) =
         (if sending.navigated { Tone::default() } else { was }, sending.writes.iter().any(carries_form));
+    let is_lost = lost(&sending.writes, site_of(&before.url).as_deref()).any(carries_form)
+        && !sending.writes.iter().any(|write| write.has_arrived() && carries_form(write));
     let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
     match () {
+        () if is_lost => Some("A request with the form's values did not get through, though another did."),
         () if is_troubled && (!is_calmer || stays) => Some("The page speaks of trouble."),
         () if after.scan.modal && !before.scan.modal && (!is_calmer || is_troubled || !is_whole) => {
             Some("A dialog has come up.")
@@ -194,6 +197,7 @@ fn judge(
         _ if !sending.writes.is_empty() => {
             (Sequel::Pending, "Only other sites got a request, and the form is still there. Read page.".into())
         }
+        _ if sending.polled => unconfirmed("The only requests were like those that the page makes by itself."),
         _ => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
     }
 }

@@ -64,6 +64,7 @@ impl Driver {
                 self.pipe.send(None, "Target.activateTarget", json!({ "targetId": self.targets.get(&tab) }));
             }
             Effect::Changed => {
+                // A browser has several clients only under a proxy. They share the user's settings, so the newest stand for all.
                 let rules = self.keeper.fences().pop().map(|fence| fence.rules);
                 if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
                     // Only a list of the allowed is worth having every page wait for us, the person's too.

@@ -17,6 +17,8 @@ use crate::writes::{Habits, Sender, Write};
 pub struct Sending {
     /// The requests that could write, but for those which the page had made before.
     pub writes: Vec<Write>,
+    /// Whether one was left out as polling. It may yet have been the form's.
+    pub polled: bool,
     /// Whether another document has come.
     pub navigated: bool,
     /// Whether a form went by GET.
@@ -61,13 +63,15 @@ impl Turn<'_> {
         self.sent.get_or_insert_with(|| "The click on the form's button".into());
         let ids: HashSet<_> = earlier.iter().map(|write| write.id.clone()).collect();
         // An earlier try at this form is no habit of the page's, so only polling counts.
-        let habits = Habits::new(earlier);
+        let habits = Habits::new(earlier.into_iter().filter(|write| !write.prompted));
         Ok(self.monitor().read(|now| {
-            let is_own =
-                |write: &&Write| !ids.contains(&write.id) && write.sender != Sender::Beacon && !habits.resemble(write);
+            let is_new = |write: &&Write| !ids.contains(&write.id) && write.sender != Sender::Beacon;
+            let (polls, writes): (Vec<_>, _) =
+                now.writes.latest.iter().filter(is_new).cloned().partition(|write| habits.resemble(write));
             let navigated = now.documents != documents;
             Sending {
-                writes: now.writes.latest.iter().filter(is_own).cloned().collect(),
+                writes,
+                polled: !polls.is_empty(),
                 navigated,
                 queried: now.queries != queries,
                 is_navigating: now.is_navigating(&FrameId::Top),
