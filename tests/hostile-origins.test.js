@@ -128,6 +128,14 @@ attempts(
       return reached;
     });
 
+    attempt("pages that keep calling as their agent leaves", async ({ site, evil, call }) => {
+      const { url, reached } = sink(evil);
+      const html = `<script>setInterval(() => fetch("${url}", { mode: "no-cors" }), 50)</script>`;
+      for (let tab = 0; tab < 3; tab++) await call("tabs", { action: "new", url: site.page(html).url });
+      await call("disconnect");
+      return reached;
+    });
+
     attempt("a WebSocket", async ({ evil, open }) => {
       const { url } = sink(evil);
       const page = await open("");
@@ -136,5 +144,20 @@ attempts(
       );
       return () => opened;
     });
+  },
+);
+
+const MANY = Array.from({ length: 600 }, (_, number) => `https://h${number}.test`).join(";");
+
+attempts(
+  "more blocked_origins than a browser has exact rules for",
+  { strict: ({ evil }) => ({ PILLION_BLOCKED_ORIGINS: `http://*.evil.test;http://b.test:${evil.port};${MANY}` }) },
+  (attempt) => {
+    for (const host of ["evil.test", "b.test"])
+      attempt(`a page's and a shared worker's requests to ${host}`, async ({ evil, open }) => {
+        const { url, reached } = sink(evil, host);
+        await open(REQUESTS["an image"](url) + REQUESTS["a shared worker"](url));
+        return reached;
+      });
   },
 );

@@ -39,14 +39,35 @@ fn out_of_bounds(rules: &Rules) -> impl Iterator<Item = String> {
     link_local.into_iter().chain(machine.map(|host| format!("{host}:({ports})/"))).map(|rest| format!("{START}{rest}"))
 }
 
-/// `known` has the tabs that are no new pop-ups. With `coarse`, a new tab may load nothing until the keeper sees it.
+fn matching(regex: String) -> Value {
+    json!({ "regexFilter": regex, "isUrlFilterCaseSensitive": true })
+}
+
+/// Conditions for what is blocked.
+fn exactly(rules: &Rules) -> Vec<Value> {
+    rules.blocked.iter().map(blocking).chain(out_of_bounds(rules)).map(matching).collect()
+}
+
+/// The same with no regular expression. They take in the names below each host too, but for those that the agent has open.
+fn coarsely(Fence { rules, hosts, .. }: &Fence) -> Vec<Value> {
+    let (whole, by_port): (Vec<_>, Vec<_>) =
+        rules.blocked.iter().map(|it| &it.origin).partition(|it| it.has_usual_port());
+    let domains: Vec<_> = whole.iter().map(|origin| &origin.host).collect();
+    let domains = (!domains.is_empty()).then(|| json!({ "requestDomains": domains, "excludedRequestDomains": hosts }));
+    let ours = rules.own_ports().flat_map(|port| ["localhost", "127.0.0.1"].map(|host| format!("{host}:{port}/")));
+    let starts = by_port.iter().map(|it| format!("{}:{}/", it.host, it.port)).chain(ours).chain(["169.254.".into()]);
+    starts.map(|start| json!({ "urlFilter": format!("||{start}") })).chain(domains).collect()
+}
+
+/// `known` has the tabs that are no new pop-ups. `coarse` is for lists that are past the browser's limits: a new tab may then
+/// load nothing until the keeper sees it.
 pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Value> {
     let mut rules = Vec::new();
-    let mut add = |priority: u8, action: &str, scope: &Value, key: &str, kinds: &[&str], regex: Option<&String>| {
+    let mut add = |priority: u8, action: &str, scope: &Value, key: &str, kinds: &[&str], urls: Option<&Value>| {
         let mut condition = scope.clone();
         condition[key] = json!(kinds);
-        if let Some(regex) = regex {
-            (condition["regexFilter"], condition["isUrlFilterCaseSensitive"]) = (json!(regex), json!(true));
+        for (key, value) in urls.and_then(Value::as_object).into_iter().flatten() {
+            condition[key] = value.clone();
         }
         let id = rules.len() + 1;
         rules.push(json!({ "id": id, "priority": priority, "action": { "type": action }, "condition": condition }));
@@ -65,19 +86,16 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         if fence.rules.allowed.is_some() || coarse {
             add(1, "block", popups, "resourceTypes", &DOCUMENTS, None);
         }
-        if coarse {
-            continue;
+        for urls in fence.rules.allowed.iter().flatten().filter(|_| !coarse).map(allowing).map(matching) {
+            add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
         }
-        for regex in fence.rules.allowed.iter().flatten().map(allowing) {
-            add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
-        }
-        for regex in fence.rules.blocked.iter().map(blocking).chain(out_of_bounds(&fence.rules)) {
+        for urls in if coarse { coarsely(fence) } else { exactly(&fence.rules) } {
             // With no kinds named, a rule would leave the top frame out.
-            add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&regex));
+            add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&urls));
             if wide {
-                add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&regex));
+                add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
             }
-            add(3, "block", &own, "excludedResourceTypes", &FRAMES, Some(&regex));
+            add(3, "block", &own, "excludedResourceTypes", &FRAMES, Some(&urls));
         }
         if fence.rules.read_only {
             let mut writes = own.clone();
@@ -86,4 +104,21 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         }
     }
     rules
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dry_run_bars_the_writes_of_a_closing_page_in_coarse_rules_too() {
+        let dry = Rules { read_only: true, ..Rules::default() };
+        let fence = Fence { rules: dry, hosts: ["shop.test".into()].into(), sandboxed: false, tabs: vec![(7, true)] };
+        for coarse in [false, true] {
+            let all = rules(std::slice::from_ref(&fence), &[7].into(), coarse);
+            let writes = all.iter().find(|rule| rule["condition"]["excludedRequestMethods"].is_array()).unwrap();
+            assert_eq!((&writes["action"]["type"], &writes["condition"]["tabIds"]), (&json!("block"), &json!([7])));
+            assert_eq!(all.iter().any(|rule| rule["condition"]["regexFilter"].is_string()), !coarse);
+        }
+    }
 }

@@ -14,6 +14,7 @@ use tokio::time::timeout;
 use crate::Browser;
 use crate::commands::{Answer, done};
 use crate::scripts::Remote;
+use crate::state::State;
 
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;
@@ -147,6 +148,7 @@ pub fn chromiums_name(error: &str) -> String {
 impl Browser {
     pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> Answer {
         let mut state = self.state();
+        tab.filter(|_| interception.is_none()).into_iter().for_each(|tab| self.let_all_go(&mut state, tab));
         *match tab {
             Some(tab) => &mut state.tab(tab)?.interception,
             None => &mut state.interception,
@@ -154,14 +156,25 @@ impl Browser {
         done()
     }
 
+    /// No word will come for these any more.
+    pub(crate) fn let_all_go(&self, state: &mut State, tab: &str) {
+        for (request, _) in state.held.extract_if(|_, its_tab| its_tab == tab) {
+            self.socket.tell("network.continueRequest", json!({ "request": request }));
+        }
+    }
+
+    /// The keeper's `Referer` is not needed here, since Firefox sends a springboard's by itself.
     pub(crate) fn let_go(&self, Verdict { request_id }: Verdict) -> Answer {
         self.socket.tell("network.continueRequest", json!({ "request": request_id }));
+        self.state().held.remove(&request_id);
         done()
     }
 
     pub(crate) fn stop(&self, Verdict { request_id }: Verdict) -> Answer {
         self.socket.tell("network.failRequest", json!({ "request": request_id }));
-        self.state().stopped.insert(request_id);
+        let mut state = self.state();
+        state.held.remove(&request_id);
+        state.stopped.insert(request_id);
         done()
     }
 
@@ -195,6 +208,7 @@ impl Browser {
         let Some((session, _)) = judge.filter(|(_, interception)| interception.holds(url, kind)) else {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
+        state.held.extend(session.map(|tab| (id.clone(), tab.into())));
         let headers: BTreeMap<_, _> =
             params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
         // A socket can write whatever its handshake's method.

@@ -24,6 +24,8 @@ pub struct State {
     pub is_discovering: bool,
     /// That of the browser as a whole.
     pub interception: Option<Interception>,
+    /// The requests that wait for the keeper's word on a tab, with that tab.
+    pub held: HashMap<String, String>,
     /// The requests that the keeper has stopped, until the browser reports their end.
     pub stopped: HashSet<String>,
     /// Requests of tabs that the browser has yet to announce.

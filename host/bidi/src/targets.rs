@@ -109,6 +109,7 @@ impl Browser {
         }
         let state = &mut *state;
         state.realms.retain(|_, realm| state.frames.contains_key(&realm.frame));
+        state.held.retain(|_, tab| tab != id);
         state.focused = None;
         self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": id }));
         self.emit(None, "Target.targetDestroyed", json!({ "targetId": id }));
@@ -155,6 +156,7 @@ impl Browser {
         let mut state = self.state();
         let tab = state.tab(&target_id)?;
         (tab.is_agents, tab.interception) = (false, None);
+        self.let_all_go(&mut state, &target_id);
         self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": target_id }));
         done()
     }

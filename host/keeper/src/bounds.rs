@@ -98,7 +98,8 @@ pub struct Fence {
 
 impl Keeper {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
-        Some(&self.clients.get(&self.tabs.get(&id)?.owner)?.terms.rules)
+        let parting = || self.partings.iter().find(|parting| parting.tab == id).map(|parting| &parting.rules);
+        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(parting)
     }
 
     pub(crate) fn set_terms(&mut self, owner: Handle, terms: Terms) {

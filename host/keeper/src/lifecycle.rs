@@ -168,7 +168,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
-        self.linger(id);
+        self.linger_closed(id);
         self.forget(id, Closing::Closed);
     }
 

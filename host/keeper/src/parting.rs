@@ -1,4 +1,5 @@
-//! A page can send requests as it closes, when no debugger sees it any more. So its rules outlast it for a moment.
+//! A tab outlasts its client until it has closed, and its page can send requests even then, when no debugger sees it any
+//! more. So its rules outlast both for a moment.
 
 use std::collections::BTreeSet;
 
@@ -22,10 +23,16 @@ impl Keeper {
         let Some((tab, rules)) = self.tabs.get(&id).filter(|tab| tab.lease.is_agent()).zip(self.rules(id)) else {
             return;
         };
-        // A closed tab loads no document, and the person's next one is not to be held to the list.
-        let (rules, hosts) = (Rules { allowed: None, ..rules.clone() }, tab.hosts.clone());
+        let (rules, hosts) = (rules.clone(), tab.hosts.clone());
         let until = self.wake_in(LINGER);
+        self.partings.retain(|parting| parting.tab != id);
         self.partings.push(Parting { tab: id, rules, hosts, until });
+    }
+
+    /// A closed tab loads no document, and the person's next one is not to be held to the list.
+    pub(crate) fn linger_closed(&mut self, id: TabId) {
+        self.linger(id);
+        self.partings.iter_mut().filter(|parting| parting.tab == id).for_each(|parting| parting.rules.allowed = None);
     }
 
     pub(crate) fn expire_partings(&mut self) {
