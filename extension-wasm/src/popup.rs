@@ -62,7 +62,8 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
     let title = if tab.title.is_empty() { &tab.url } else { &tab.title };
     set(&button(&row, "link", title, &Wish::Show { tab: tab.id }), "title", &tab.url);
     if let Some(first) = pill.buttons.first().filter(|_| pill.tone != Tone::Stopped) {
-        button(&row, "small", &first.label, &Wish::Control { scope: Scope::Tab(tab.id), control: first.control });
+        let wish = Wish::Control { scope: Scope::Tab(tab.id), control: first.control };
+        set(&button(&row, "small", &first.label, &wish), "aria-label", &format!("{}: {title}", first.label));
     }
     if let Some(panel) = &pill.panel {
         let wish = |reply| json::text(&Wish::Reply { tab: tab.id, reply });
@@ -99,7 +100,7 @@ fn draw_agent(main: &Element, agent: &AgentView, around: &Surroundings, free_tab
 }
 
 fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
-    let focused = document().active_element().and_then(|element| element.get_attribute("data-place"));
+    let focused = document().active_element().and_then(|element| subject_of(&element));
     main.set_text_content(None);
     let header = add(main, "header", "", "");
     add(&header, "h1", "", "pillion");
@@ -124,14 +125,21 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
     if let Some(shortcut) = &around.shortcut {
         add(main, "footer", "", &format!("{shortcut} pauses all agents."));
     }
-    // The keyboard's focus stays in its place when the popup is drawn anew.
+    // The keyboard's focus stays with its control when the popup is drawn anew, and never slips to an answer.
     let buttons = main.get_elements_by_tag_name("button");
-    for (place, button) in (0..buttons.length()).filter_map(|at| Some((at.to_string(), buttons.item(at)?))) {
-        set(&button, "data-place", &place);
-        if focused == Some(place) {
-            _ = button.unchecked_ref::<HtmlElement>().focus();
-        }
+    let mut buttons = (0..buttons.length()).filter_map(|at| buttons.item(at));
+    if let Some(button) = buttons.find(|button| focused.is_some() && subject_of(button) == focused) {
+        _ = button.unchecked_ref::<HtmlElement>().focus();
     }
+}
+
+/// What a button is for. Pause and Hand back take each other's place, so they count as one.
+fn subject_of(button: &Element) -> Option<String> {
+    let value = button.get_attribute("value")?;
+    Some(match json::parse(&value).ok()? {
+        Wish::Control { scope, control } if control != Control::Stop => json::text(&scope),
+        _ => value,
+    })
 }
 
 /// What each button that says yes would answer, and how far down it stands.

@@ -89,6 +89,11 @@ function startOverlay(report, listen, styles, retire) {
     dock.classList.remove("framed");
   }
 
+  /** The page's own `zoom` would shrink the pill, and put the cursor beside its target. */
+  function undoZoom() {
+    layer.style.zoom = `${1 / (host.parentElement?.currentCSSZoom ?? 1)}`;
+  }
+
   /** Puts the overlay above everything. A modal dialog makes all else inert, so there it goes inside the dialog. */
   function raise() {
     const kept = host.parentElement?.matches("dialog:modal") ? host.parentElement : null;
@@ -108,6 +113,7 @@ function startOverlay(report, listen, styles, retire) {
       keepWatch.observe(at, at === modal ? { childList: true, attributeFilter: ["open"] } : { childList: true });
     layer.togglePopover(false);
     layer.togglePopover(true);
+    undoZoom();
     watchSight();
   }
 
@@ -219,6 +225,7 @@ function startOverlay(report, listen, styles, retire) {
 
     /** @param {PillView} view */
     render(view) {
+      undoZoom();
       pill.render(view);
       setTone(view.tone);
       asking = Boolean(view.panel?.choice);
@@ -249,6 +256,7 @@ function startOverlay(report, listen, styles, retire) {
      * @param {boolean} press
      */
     point(x, y, press) {
+      undoZoom();
       cursor.style.translate = `${x}px ${y}px`;
       if (!press) return;
       ring.animate({ scale: [0.3, 1], opacity: [0.9, 0] }, { duration: 450, delay: 150, easing: "ease-out" });
