@@ -30,7 +30,8 @@ impl Turn<'_> {
     /// The result of a script that the browser can prove to change nothing. No mode asks about such a one.
     async fn peek(&self, source: &str, arg: &str) -> Result<Option<String>> {
         let (expression, arg) = (source.trim_end().trim_end_matches(';'), serde_json::json!(arg));
-        let ways = [format!("return ({expression}\n)"), source.into()];
+        // Statements that reach their end give the value of the last, which only `eval` knows.
+        let ways = [format!("return ({expression}\n)"), format!("{source}\n;throw 0")];
         for body in ways.iter().take(if source.contains("return") { 2 } else { 1 }) {
             let call = format!("{PEEK}((arg) => {{ {body}\n}}, {arg})");
             if let Some(json) = self.slowly(self.page.engine.peek(&call)).await? {
