@@ -14,13 +14,12 @@ use crate::socket::Fault;
 pub type Answer = Result<Value, Fault>;
 
 /// These make up for ways of Chromium's, or ask for what holds here anyway.
-const NEEDLESS: [&str; 15] = [
+const NEEDLESS: [&str; 14] = [
     "Input.imeSetComposition",
     "Input.setInterceptDrags",
     "Log.clear",
     "Log.disable",
     "Log.enable",
-    "Network.emulateNetworkConditionsByRule",
     "Network.setBypassServiceWorker",
     "Page.enable",
     "Page.setInterceptFileChooserDialog",
@@ -98,6 +97,8 @@ impl Browser {
             "DOM.describeNode" => self.describe_node(tab, command.params()?).await,
             "DOM.resolveNode" => self.resolve_node(tab, command.params()?).await,
             "DOMDebugger.getEventListeners" => self.listeners(tab, command.params()?).await,
+
+            "Network.emulateNetworkConditionsByRule" => self.note_fence(tab, command.params()?),
 
             "Input.dispatchMouseEvent" => self.point(tab, command.params()?).await,
             "Input.dispatchKeyEvent" => self.strike(tab, command.params()?).await,

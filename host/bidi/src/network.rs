@@ -41,6 +41,11 @@ pub struct Verdict {
     request_id: String,
 }
 
+#[derive(Deserialize)]
+pub struct Conditions {
+    offline: bool,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Params {
@@ -153,6 +158,12 @@ impl Browser {
             Some(tab) => &mut state.tab(tab)?.interception,
             None => &mut state.interception,
         } = interception;
+        done()
+    }
+
+    /// Sockets are held like any request here, so this only says that some are barred.
+    pub(crate) fn note_fence(&self, tab: &str, Conditions { offline }: Conditions) -> Answer {
+        self.state().tab(tab)?.is_fenced = offline;
         done()
     }
 

@@ -43,6 +43,8 @@ pub struct Tab {
     /// How often the person has taken it.
     pub drives: u32,
     pub interception: Option<Interception>,
+    /// Whether the user has barred hosts, or all writes.
+    pub is_fenced: bool,
     pub title: String,
     pub history: History,
     /// The name of the binding, which the next script gets.

@@ -12,6 +12,7 @@ use crate::commands::{Answer, done};
 use crate::socket::Fault;
 use crate::state::{Frame, Tab, target};
 
+const OFFLINE_PATIENCE: Duration = Duration::from_secs(1);
 /// Camoufox is reported never to answer.
 const OPENING_PATIENCE: Duration = Duration::from_secs(20);
 /// A page that takes longer is busy, and keeps its last title.
@@ -125,6 +126,11 @@ impl Browser {
 
     pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> Answer {
         let _turn = self.opening.lock().await;
+        // A request that starts as its page goes is never held.
+        if self.state().tab(&target_id).is_ok_and(|tab| tab.is_fenced) {
+            let offline = json!({ "contexts": [target_id], "networkConditions": { "type": "offline" } });
+            _ = timeout(OFFLINE_PATIENCE, self.socket.order("emulation.setNetworkConditions", offline)).await;
+        }
         self.socket.order("browsingContext.close", json!({ "context": target_id })).await?;
         done()
     }
