@@ -51,9 +51,28 @@ const SHAPES = {
     `<div><h2>Payments</h2><h3>Monday</h3><div class=t>Shop</div><div class=t>Bus</div><h3>Tuesday</h3><div class=t>Cafe</div><h3>See also</h3></div>`,
     "section|text, Monday|, |Shop, |Bus, Tuesday|, |Cafe",
   ],
-  "cards in lines": [
-    `<div>${times(2, (y) => `<div class=row>${times(2, (x) => `<div class=col><h4>Item ${y}${x}</h4><b class=price>5</b></div>`)}</div>`)}</div>`,
-    "title|price, Item 00|5, Item 01|5, Item 10|5, Item 11|5",
+  "a title above the header": [
+    `<table><thead><tr><td colspan=2><input placeholder=Search></thead><tbody><tr><th>Name<th>Pay<tr><td>Ann<td>1</table>`,
+    "Name|Pay, Ann|1",
+  ],
+  "an empty table before another": [
+    `<div><table><thead><tr><th>Debtor<th>Owes</table></div><div style="overflow: auto"><table><tr><th>Name<th>Paid<tr><td>Annabel<td>1<tr><td>Bob<td>2</table></div>`,
+    "Name|Paid, Annabel|1, Bob|2",
+    /largest of 2/,
+  ],
+  "a last row that can be unfolded": [
+    `<table><tr><th>Comment<tr><td>Short<tr><td>Long <a href=#>Show more</a></table>`,
+    "Comment, Short, Long Show more",
+  ],
+  "a link that is called Next": [
+    `<table><tr><th>Brand<tr><td><a href=#>Gap</a><tr><td><a href=#>Next</a></table>`,
+    "Brand, Gap, Next",
+  ],
+  "years to choose from": [`<nav><b class=active>2023</b> <a href=?2>2024</a></nav>${NUMBERS}</table>`, "N, 0, 1"],
+  "a total beside the pager": [
+    `${NUMBERS}<tfoot><tr><td>Total 6, showing 2 of 90 <a href=?2>Next</a></table>`,
+    "N, 0, 1, Total 6, showing 2 of 90 Next",
+    /"Next" beside it/,
   ],
   "a table in a table": [
     `<table><tr><td>Name<td>Items<tr><td>Ann<td><table><tr><td>Pear<td>1</table><tr><td>Bob<td>none</table>`,
@@ -120,7 +139,7 @@ onEveryRoute("shapes of content", (scenario) => {
     const reply = await context.agent.do("extract");
     assert.equal(lines(reply), "Tree|Age, Ash|7, Oak|7");
     assert.match(reply, /"Go to next page" beside it/);
-    assert.equal((await markdownOf(context.agent)).text.trim(), "|Tree|Age|\n|Ash|7|\n|Oak|7|");
+    assert.match((await markdownOf(context.agent)).text, /^\|Tree\|Age\|\n\|Ash\|7\|\n\|Oak\|7\|\n\|1–2 of 99/);
   });
 
   scenario("Markdown keeps a table's headers, caption and links", async ({ agent, open, site }) => {
@@ -130,6 +149,12 @@ onEveryRoute("shapes of content", (scenario) => {
     const link = `[1](http://127.0.0.1:${site.port}/q)`;
     assert.ok(text.startsWith(`In EUR\n\n|Item|Q1|\n||net|\n|Sales|${link} **up**|\n`), text);
     assert.match(text, /^\|Cost\|a(\\\||&#124;)b +c\|\n\|Total\|☑\|\n\n\|Name\|Ann\|\n\|Age\|9\|/m);
+  });
+
+  scenario("Markdown joins no numbers, and loses no text that stands outside cells", async ({ agent, open }) => {
+    await open(`<table><tr><td><h4>12</h4>50</table><div role=table><div role=row>Ann 1</div></div><pre>\\~\\~y</pre>
+      <div role=grid><div role=row><div role=gridcell>Bob</div></div><p>3 are hidden</div>`);
+    assert.match((await markdownOf(agent)).text, /\|12 50\|[^]*Ann 1[^]*\\~\\~y[^]*3 are hidden[^]*\|Bob\|/);
   });
 
   scenario("Markdown keeps what gives the text its meaning, and says what it leaves out", async ({ agent, open }) => {

@@ -368,26 +368,38 @@ onEveryRoute(
       }
     });
 
-    scenario("a form that is sent again and again is never taken for polling", async ({ open, site, agent }) => {
-      const api = inbox(site);
-      await open(`<form><label>Order <input name="order"></label><button>Submit</button></form><script>
+    scenario(
+      "a form that is sent again and again is not taken for polling, nor a ping for the form",
+      async ({ open, site, agent }) => {
+        const api = inbox(site);
+        await open(`<form><label>Order <input name="order"></label><button>Submit</button></form><script>
         onsubmit = (event) => { event.preventDefault(); fetch("${api.path}", { method: "POST", body: "order=" + event.target.order.value }).then(() => event.target.reset()) }</script>`);
-      for (const Order of ["101", "102", "103", "104", "105"])
-        assert.equal((await agent.form("fill", { values: { Order }, allow_submit: true })).submitted, true);
-      assert.equal(api.count(), 5);
-    });
+        for (const Order of ["101", "102", "103", "104", "105"])
+          assert.equal((await agent.form("fill", { values: { Order }, allow_submit: true })).submitted, true);
+        assert.equal(api.count(), 5);
+
+        await open(`<form onsubmit="reset(); return false">${[..."ABCD"].map((name) => `<label>${name} <input name="${name}"></label>`).join("")}
+        <button>Submit</button></form><script>addEventListener("focusin", () => fetch("${api.path}", { method: "POST", body: "alive" }))</script>`);
+        const values = { A: "one", B: "two", C: "three", D: "four" };
+        assert.equal((await agent.form("fill", { values, allow_submit: true })).submit.result, "unconfirmed");
+      },
+    );
 
     scenario("a date is picked in its own field's calendar, and by that calendar's arrows", async (context) => {
       const { agent, open } = context;
       const two = await openWidget(
         context,
-        `import flatpickr from "flatpickr"; flatpickr("#a", { inline: true, defaultDate: "2031-02-10" }); flatpickr("#b", { defaultDate: "2031-02-11" })`,
+        `import flatpickr from "flatpickr"; const first = flatpickr("#a", { inline: true, defaultDate: "2031-02-10" });
+        flatpickr("#b", { defaultDate: "2031-02-11", onOpen: () => first.redraw() })`,
         `${styles("flatpickr/dist/flatpickr.css")}<form><label for="a">Delivery</label><input id="a"><label for="b">Invoice</label><input id="b"></form>`,
       );
       await agent.form("fill", { values: { Invoice: "2031-02-20" } });
       assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-02-10", "2031-02-20"]);
       await agent.form("fill", { values: { Delivery: "2031-03-05" } });
       assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-03-05", "2031-02-20"]);
+      await agent.do("click", { target: "label=Invoice" });
+      await agent.form("fill", { values: { Invoice: "2031-03-09" } });
+      assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-03-05", "2031-03-09"]);
 
       const wizard =
         await open(`<div style="position: fixed; inset: 20px"><label>Date <input readonly id="d" onclick="cal.hidden = false"></label>

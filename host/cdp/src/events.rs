@@ -89,7 +89,7 @@ impl Params {
         }
     }
 
-    fn note_in(&self, writes: &mut Writes, prompted: bool) {
+    fn note_in(&self, writes: &mut Writes) {
         let Request { method, url, post_data, has_post_data } = &self.request;
         let sender = match self.r#type.as_str() {
             "Document" => Sender::Form,
@@ -110,7 +110,7 @@ impl Params {
                 body: (!*has_post_data || !post_data.is_empty()).then(|| post_data.clone()),
                 sender,
                 fate: Fate::Open,
-                prompted,
+                was_form: false,
             });
         } else if sender != Sender::Beacon {
             writes.others = writes.others.wrapping_add(1);
@@ -205,7 +205,7 @@ fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Para
             }
             if url.starts_with("http") {
                 activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
-                params.note_in(&mut activity.writes, activity.traffic.is_attending());
+                params.note_in(&mut activity.writes);
             }
             activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
         }

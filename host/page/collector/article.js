@@ -3,6 +3,8 @@
 const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i");
 /** @type {Record<string, string | undefined>} */
 const ROLE_TAGS = { list: "ul", listitem: "li" };
+/** Stands for `~~` until the rest is Markdown, which would escape that. */
+const STRUCK = "\ufdd0";
 /** What stands around an article, and is no part of it. */
 const SURROUNDING_ROLES = setOf("banner complementary contentinfo navigation search");
 
@@ -12,12 +14,22 @@ function escapeHtml(text) {
 }
 
 /**
+ * Whether a table holds data, and has all of it in cells.
+ * @param {Element} table
+ */
+function hasCells(table) {
+  const isRegular = (/** @type {Element} */ row) =>
+    cellsOf(row).length > 0 || !isRendered(row) || !row.textContent?.trim();
+  return !isLayoutTable(table) && allRowsOf(table).every(isRegular);
+}
+
+/**
  * A table as Markdown can hold it: with one header, and as many cells in each row.
  * @param {Element} table
  * @param {(cell: Element) => string} html
  */
 function evenTable(table, html) {
-  const rows = tableRows(rowElements(table).filter(isRendered), html, () => true)
+  const rows = tableRows(allRowsOf(table).filter(isRendered), html, () => true)
     .map(({ part, cells }) => ({ part, cells: new Map(cells.filter(([, text]) => text)) }))
     .filter(({ cells }) => cells.size);
   const columns = [...new Set(rows.flatMap(({ cells }) => [...cells.keys()]))].sort((a, b) => a - b);
@@ -78,16 +90,15 @@ function article(id) {
     }
     if (isEditingHost(element)) omitted.editors++;
     if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
-    if (isTable(element) && !isLayoutTable(element) && rowElements(element).length) {
-      const caption = children.find((child) => typeof child !== "string" && child.element.localName === "caption");
-      return (caption ? html(caption) : "") + evenTable(element, cellHtml);
-    }
+    if (isTable(element) && hasCells(element)) return besideRows(part) + evenTable(element, cellHtml);
     if (element instanceof HTMLOListElement && element.reversed) {
       const items = children.filter((child) => typeof child !== "string");
       const first = element.hasAttribute("start") ? element.start : items.length;
       return items.map((item, at) => `<ol start="${first - at}">${html(item)}</ol>`).join("");
     }
-    const inner = children.map(html).join("");
+    let inner = children.map(html).join("");
+    if (inner.startsWith("~~") && numberMarks(element, getComputedStyle(element))[0] === "~~")
+      inner = inner.replace(/^~~|~~$/g, STRUCK);
     if (block && !inner.trim() && element.textContent?.trim() && waitsToFadeIn(element)) omitted.transparent++;
     if (name === "pre" && !element.querySelector("code")) return `<pre><code>${inner}</code></pre>`;
     if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) && inner.trim())
@@ -99,11 +110,20 @@ function article(id) {
     const tag = KEPT_TAGS.has(name) ? name : level || (ROLE_TAGS[role] ?? (block ? "div" : ""));
     return tag ? `<${tag}>${inner}</${tag}>` : inner;
   };
+  /** A table's caption, and any note between its rows. @type {(content: Content) => string} */
+  const besideRows = ({ children }) => {
+    const htmlOf = (/** @type {Content | string} */ child) => {
+      if (typeof child === "string") return html(child);
+      if (roleOf(child.element) === "row") return "";
+      return !isTable(child.element) && allRowsOf(child.element).length ? besideRows(child) : html(child);
+    };
+    return `<div>${children.map(htmlOf).join("")}</div>`;
+  };
   /** A cell of Markdown holds one line, and nothing that needs more. @param {Element} cell */
   const cellHtml = (cell) => {
     const content = read(cell);
     const inner = content?.children.map(html).join("").trim() ?? "";
-    const fits = !/<(table|pre)>/.test(inner) && /\S/.test(inner.replace(/<(?!img)[^>]*>/g, ""));
+    const fits = !/<(table|pre|h\d)>/.test(inner) && /\S/.test(inner.replace(/<(?!img)[^>]*>/g, ""));
     return fits ? inner : escapeHtml(squash(plainText(content)));
   };
   const content = read(root);

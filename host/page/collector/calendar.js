@@ -49,25 +49,65 @@ function monthsOnShow(monthNames) {
   );
 }
 
-/** The months that showed before the field was pressed. Any other has opened for that field. @type {WeakSet<Element>} */
+/**
+ * The months that showed before the field was pressed, and what they stand in, since they may be drawn anew. Any other has
+ * opened for that field.
+ * @type {WeakSet<Element>}
+ */
 let shownBefore = new WeakSet();
 
 /** @param {string[][]} monthNames */
 function noteCalendars(monthNames) {
-  shownBefore = new WeakSet(monthsOnShow(monthNames).map(({ grid }) => grid));
+  shownBefore = new WeakSet();
+  for (const { grid } of monthsOnShow(monthNames)) {
+    let levels = 0;
+    closest(grid, (at) => ++levels > 4 || at === document.body || at.querySelector(DATE_BOXES) || !shownBefore.add(at));
+  }
 }
 
 /**
- * Whether a month that was there already is this field's: the field says so, or is the last before it.
+ * Whether a pop-up hangs from this field, and from no other more closely.
+ * @param {Element} layer
+ * @param {Element} field
+ */
+function hangsFrom(layer, field) {
+  const own = layer.getBoundingClientRect();
+  const distance = (/** @type {Element} */ box) => {
+    const { top, bottom, left, right } = box.getBoundingClientRect();
+    const gap = Math.min(Math.abs(own.top - bottom), Math.abs(top - own.bottom));
+    return gap > 40 || left > own.right || right < own.left
+      ? Infinity
+      : gap + Math.min(Math.abs(own.left - left), Math.abs(own.right - right));
+  };
+  const others = allElements().filter(
+    (at) => at !== field && at.matches(DATE_BOXES) && !holds(layer, at) && isVisible(at),
+  );
+  return distance(field) < Math.min(...others.map(distance));
+}
+
+/**
+ * Whether a month that was there already is this field's: the field says so, has it hanging from it, or is the last before it.
  * @param {Element} grid
  * @param {Element} field
  */
 function isMonthOf(grid, field) {
   if (["aria-controls", "aria-owns"].some((name) => referenced(field, name).some((at) => holds(at, grid)))) return true;
-  // A pop-up may stand anywhere in the document.
-  if (closest(grid, (at) => !holds(at, field) && isFloating(at))) return false;
+  const layer = aroundMonth(grid, field).findLast(isFloating);
+  if (layer) return hangsFrom(layer, field);
   const inOrder = allElements().filter((at) => at === grid || (at.matches(DATE_BOXES) && isVisible(at)));
   return inOrder[inOrder.indexOf(grid) - 1] === field;
+}
+
+/**
+ * A month and its ancestors, as far as they do not hold the field.
+ * @param {Element} grid
+ * @param {Element} field
+ */
+function aroundMonth(grid, field) {
+  /** @type {Element[]} */
+  const ancestors = [];
+  closest(grid, (at) => holds(at, field) || !ancestors.push(at));
+  return ancestors;
 }
 
 /** @param {Element} element */
@@ -81,9 +121,7 @@ function isFloating(element) {
  * @param {Element} field
  */
 function controlsAround(grid, field) {
-  /** @type {Element[]} */
-  const ancestors = [];
-  closest(grid, (at) => holds(at, field) || !ancestors.push(at));
+  const ancestors = aroundMonth(grid, field);
   // The outermost layer, since some calendars slide their months in one of their own.
   const layer = ancestors.findLastIndex(isFloating);
   const around = ancestors.slice(0, layer < 0 ? undefined : layer + 1).flatMap((at) => allElements(at));
@@ -101,7 +139,7 @@ function controlsAround(grid, field) {
 function calendarStep(id, { year, month, day }, monthNames) {
   const [field, months] = [byId(id), monthsOnShow(monthNames)];
   if (!field) return null;
-  const opened = months.filter(({ grid }) => !shownBefore.has(grid));
+  const opened = months.filter(({ grid }) => !closest(grid, (at) => shownBefore.has(at)));
   const own = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
   if (!own.length) return null;
   const shown = own[0].days[own[0].days.length >> 1].date.slice(0, 2);

@@ -3,20 +3,31 @@
 const NEXT_PAGE =
   /^\W*(next( page)?|go to next page|(load|show) more|siguiente|suivante?|weiter|próxim[ao]|下一页|次へ)\W*$|^[›»>]$/i;
 
+/** What a pager says beside its controls, as "Rows per page: 1–10 of 99" or "Page 1 of 9". */
+const PAGER_TEXT = /^[\d\s.…]*$|^(\D{0,30}\d+\s*[-–]\s*\d+|\p{L}+ \d+) \S{1,4} [\d,.]+$/u;
+
 /** @param {Element} control */
 function saysNext(control) {
-  if (control.matches("[rel=next]") || NEXT_PAGE.test(nameOf(control))) return true;
-  const number = Number(control.textContent);
-  const pages = number > 1 ? control.closest("nav, ul, ol, [class*=pag]") : null;
-  const current = pages?.querySelector("[aria-current=page], [aria-current=true], .active, .current");
-  return parseInt(current?.textContent ?? "") === number - 1;
+  return control.matches("[rel=next]") || NEXT_PAGE.test(nameOf(control));
+}
+
+/**
+ * Whether it is the number after the current one, among numbers that start at 1.
+ * @param {Element} control
+ */
+function isNextNumber(control) {
+  const numberOf = (/** @type {Element | null | undefined} */ at) => Number(at?.textContent?.replace(/\(.*\)/, ""));
+  const pages = numberOf(control) > 1 && control.closest("nav, ul, ol, .pagination, .pager");
+  if (!pages || ![...pages.querySelectorAll("*")].some((at) => numberOf(at) === 1)) return false;
+  return (
+    numberOf(pages.querySelector("[aria-current=page], [aria-current=true], .active, .current")) ===
+    numberOf(control) - 1
+  );
 }
 
 /** @param {Element} element */
-function nextControlsIn(element) {
-  return [element, ...element.querySelectorAll("a, button")]
-    .slice(-60)
-    .filter((at) => at.matches("a, button") && saysNext(at));
+function controlsIn(element) {
+  return [element, ...element.querySelectorAll("a, button")].slice(-60).filter((at) => at.matches("a, button"));
 }
 
 /**
@@ -24,12 +35,25 @@ function nextControlsIn(element) {
  * @param {Element[]} rows
  */
 function withoutPager(rows) {
+  /** @param {Element} row */
+  const isPagerLike = (row) => {
+    /** @type {(node: Node) => string | null} */
+    const words = (node) =>
+      node instanceof Element
+        ? node.matches("a, button, select, [role=combobox]")
+          ? ""
+          : [...node.childNodes].map(words).join(" ")
+        : node.textContent;
+    return controlsIn(row).length > 0 && PAGER_TEXT.test(squash(words(row) ?? ""));
+  };
   const [before, last] = rows.slice(-2);
-  const [control] = last && !nextControlsIn(before).length ? nextControlsIn(last) : [];
-  if (!control) return rows;
-  const texts = roleOf(last) === "row" ? cellsOf(last).filter((cell) => cell.textContent?.trim()) : undefined;
-  const isAlone = texts ? texts.every((cell) => holds(cell, control)) : ownText(last) === ownText(control);
-  return isAlone ? rows.slice(0, -1) : rows;
+  if (!last || !controlsIn(last).some(saysNext) || !isPagerLike(last)) return rows;
+  // In a list of links, one may be called Next.
+  const isItem =
+    isPagerLike(before) &&
+    !last.matches("tfoot > *") &&
+    !controlsIn(last).some((at) => at.matches("button, [rel=next]"));
+  return isItem || controlsIn(before).some(saysNext) ? rows : rows.slice(0, -1);
 }
 
 /**
@@ -46,6 +70,10 @@ function pagerOf(source) {
   /** @type {Element | undefined} */
   let pager;
   let levels = 0;
-  closest(source, (at) => (pager = nextControlsIn(at).find(leadsOn)) || ++levels > 4);
+  closest(
+    source,
+    (at) =>
+      (pager = [saysNext, isNextNumber].flatMap((says) => controlsIn(at).filter(says)).find(leadsOn)) || ++levels > 4,
+  );
   return pager ? describe(pager) : null;
 }

@@ -63,27 +63,11 @@ function repeatedChildren(parent, least) {
 }
 
 /**
- * The items of a list. Cards may stand in wrappers, a few to a line, and are then known by their headings.
- * @param {Element} parent
- * @param {number} least
- */
-function itemsOf(parent, least) {
-  const items = repeatedChildren(parent, Math.min(least, 2));
-  const style = items[0]?.firstElementChild?.classList[0];
-  const isCard = (/** @type {Element} */ card) =>
-    card.classList[0] === style && card.querySelectorAll("h1, h2, h3, h4, h5, h6").length === 1;
-  const areWrappers =
-    style && items[0].childElementCount > 1 && items.every((item) => [...item.children].every(isCard));
-  const found = areWrappers ? items.flatMap((item) => [...item.children]) : items;
-  return found.length >= least ? found : [];
-}
-
-/**
  * The items, with the headings that divide them into sections. One above them all is only the list's title.
  * @param {Element} list
  */
 function itemsAndSections(list) {
-  const items = itemsOf(list, 1);
+  const items = repeatedChildren(list, 1);
   const known = new Set(items);
   const all = [...list.children].filter((child) => known.has(child) || roleOf(child) === "heading");
   const sectioned = all.slice(0, all.lastIndexOf(items[items.length - 1]) + 1);
@@ -91,9 +75,14 @@ function itemsAndSections(list) {
   return first >= 0 && sectioned.length - first > items.length ? sectioned.slice(Math.max(0, first - 1)) : items;
 }
 
+/** @param {Element} table */
+function allRowsOf(table) {
+  return partsOf(table, (role) => role === "row");
+}
+
 /** @param {Element} source */
 function rowElements(source) {
-  return withoutPager(isTable(source) ? partsOf(source, (role) => role === "row") : itemsAndSections(source));
+  return withoutPager(isTable(source) ? allRowsOf(source) : itemsAndSections(source));
 }
 
 /**
@@ -102,10 +91,17 @@ function rowElements(source) {
  */
 function headerTableOf(body) {
   if (!(body instanceof HTMLTableElement) || !body.tBodies[0]?.rows.length) return undefined;
-  if ((body.tHead?.offsetHeight ?? 0) > 4) return undefined;
-  let levels = 0;
-  const before = closest(body, (at) => ++levels > 3 || at.previousElementSibling)?.previousElementSibling;
-  const table = before?.matches("table") ? before : before?.querySelector("table");
+  const [first] = body.rows;
+  if (first.offsetHeight > 4 && cellsOf(first).some((cell) => roleOf(cell) === "columnheader")) return undefined;
+  let [levels, isClipped] = [0, false];
+  const frame = closest(body, (at) => {
+    isClipped ||= getComputedStyle(at).overflowY !== "visible";
+    return ++levels > 4 || at.previousElementSibling;
+  });
+  const before = isClipped ? frame?.previousElementSibling : undefined;
+  if (!frame || !before || frame.getBoundingClientRect().top - before.getBoundingClientRect().bottom > 4)
+    return undefined;
+  const table = before.matches("table") ? before : before.querySelector("table");
   if (!(table instanceof HTMLTableElement) || !table.tHead || table.rows.length !== table.tHead.rows.length)
     return undefined;
   const width = (/** @type {HTMLTableRowElement | undefined} */ row) =>
@@ -124,7 +120,7 @@ function findRecords(id) {
   const least = named ? 2 : 3;
   /** @param {Element} source */
   const weight = (source) => {
-    const rows = isTable(source) ? rowElements(source) : itemsOf(source, least);
+    const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least);
     if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
     const sizes = rows.slice(0, 500).map((row) => Math.min(200, squash(row.textContent ?? "").length));
     const around = closest(source, (at) => SURROUNDING_ROLES.has(roleOf(at)));

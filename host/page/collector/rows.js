@@ -56,7 +56,10 @@ function tableRows(elements, read, wanted) {
   /** For each column, the cell from above that still covers it. @type {{ rows: number, text: () => string }[]} */
   const covering = [];
   const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
-  const hasHead = elements[0]?.parentElement?.localName === "thead";
+  // One that holds only a title or a search box leaves the naming of columns to the body.
+  const hasHead = elements
+    .slice(0, 9)
+    .some((row) => row.matches("thead > *") && cellsOf(row).filter((cell) => cell.textContent?.trim()).length > 1);
   let inBody = false;
   return elements.flatMap((element, at) => {
     const [parts, above] = [cellsOf(element), elements[at - 1]];

@@ -94,6 +94,8 @@ function clickableLine(element, name) {
 function labelledClickable(element, text) {
   const label = nameOf(element);
   if (!label || label.includes(text) || !/[\p{L}\p{N}]/u.test(text)) return clickableLine(element, label || text);
+  // A letter, or the ligature of an icon font, says less than the label.
+  if (/^(\p{L}|[a-z_]+)$/u.test(text)) return { ...clickableLine(element, label), facts: [["text", text]] };
   return { ...clickableLine(element, text), facts: [["label", label]] };
 }
 

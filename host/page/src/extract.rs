@@ -16,6 +16,8 @@ use crate::resolve::{RETRY, went_away};
 use crate::turn::{NO_ARGS, Turn};
 
 const MAX_ROWS: usize = 100_000;
+/// The collector puts this around what is struck out.
+const STRUCK: char = '\u{FDD0}';
 /// A feed may have no end.
 const SCROLL_TIME: Duration = Duration::from_secs(35);
 
@@ -224,8 +226,7 @@ impl Turn<'_> {
         let markdown = htmd::convert(&html).map_err(|why| {
             Code::Unsupported.because(format!("This page cannot be made Markdown ({why}). Read it with filter text."))
         })?;
-        // The collector's marks around what is struck out are Markdown already.
-        let markdown = markdown.replace(r"\~\~", "~~");
+        let markdown = markdown.replace(STRUCK, "~~");
         let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
         self.say(match (markdown.trim().is_empty(), part.filter(|_| element.is_none())) {
             (true, _) => "No text shows there.".into(),

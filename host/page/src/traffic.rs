@@ -91,10 +91,6 @@ impl Traffic {
         self.attending = attending;
     }
 
-    pub fn is_attending(&self) -> bool {
-        self.attending
-    }
-
     pub fn new_document(&mut self, its_request: &str) {
         self.open.retain(|id, _| id == its_request);
         self.strays.clear();

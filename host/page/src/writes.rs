@@ -40,8 +40,8 @@ pub struct Write {
     pub body: Option<String>,
     pub sender: Sender,
     pub fate: Fate,
-    /// Whether it started while an action's effects were running.
-    pub prompted: bool,
+    /// Whether it was taken for a form's submission.
+    pub was_form: bool,
 }
 
 /// A script's request that could not write, by the rules of HTTP.
@@ -188,7 +188,7 @@ mod tests {
                 body: None,
                 sender: *sender,
                 fate: fate.clone(),
-                prompted: true,
+                was_form: false,
             }
         };
         doubtful(&writes.iter().map(write).collect::<Vec<_>>(), Some("shop.com"), is_decisive)

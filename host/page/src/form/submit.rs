@@ -63,8 +63,8 @@ impl Turn<'_> {
         self.sent.get_or_insert_with(|| "The click on the form's button".into());
         let ids: HashSet<_> = earlier.iter().map(|write| write.id.clone()).collect();
         // An earlier try at this form is no habit of the page's, so only polling counts.
-        let habits = Habits::new(earlier.into_iter().filter(|write| !write.prompted));
-        Ok(self.monitor().read(|now| {
+        let habits = Habits::new(earlier.into_iter().filter(|write| !write.was_form));
+        let sending = self.monitor().read(|now| {
             let is_new = |write: &&Write| !ids.contains(&write.id) && write.sender != Sender::Beacon;
             let (polls, writes): (Vec<_>, _) =
                 now.writes.latest.iter().filter(is_new).cloned().partition(|write| habits.resemble(write));
@@ -79,6 +79,11 @@ impl Turn<'_> {
                 refused: self.trace.form_refused,
                 opened_dialog,
             }
-        }))
+        });
+        self.monitor().update(|now| {
+            let is_own = |write: &&mut Write| sending.writes.iter().any(|own| own.id == write.id);
+            now.writes.latest.iter_mut().filter(is_own).for_each(|write| write.was_form = true);
+        });
+        Ok(sending)
     }
 }
