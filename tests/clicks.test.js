@@ -44,6 +44,16 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual(await page.saw(), ["Low", "Wide"]);
   });
 
+  scenario("controls with listeners are read in frames of the page's own site", async ({ agent, site, open }) => {
+    const control = (name) => `<button onclick='top.postMessage(textContent, \`*\`)'>${name}</button>`;
+    const page =
+      await open(`<iframe srcdoc="${control("Inline")}"></iframe><iframe src="${site.page(control("Loaded")).url}"></iframe>
+      <script>onmessage = ({ data }) => saw.push(data)</script>`);
+    for (const name of ["Inline", "Loaded"]) await agent.do("click", { target: refOf(page.reply, name) });
+    await until(async () => (await page.saw()).length === 2, "both clicks");
+    assert.deepEqual(await page.saw(), ["Inline", "Loaded"]);
+  });
+
   scenario("a frame that is still loading is listed and waited for", async ({ agent, site, open }) => {
     const inner = site.page(button("Inner"), { host: "b.test" });
     const gate = site.gate(`<script>location.replace("${inner.url}")</script>`);

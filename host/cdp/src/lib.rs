@@ -5,6 +5,7 @@
 
 mod console;
 pub mod direct;
+mod discovery;
 mod events;
 mod input;
 mod link;

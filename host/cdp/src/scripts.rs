@@ -1,8 +1,7 @@
-//! Installing and calling the page scripts, and finding for them what only the protocol can see.
+//! Installing and calling the page scripts.
 
 use std::collections::{HashMap, HashSet};
 
-use futures_util::future::try_join_all;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use pillion_page::engine::{FrameId, Script};
@@ -17,13 +16,9 @@ use crate::link::Failure;
 use crate::tab::Tab;
 
 const WORLD: &str = "pillion";
-const TEMPORARY: &str = "pillion-temporary";
-const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-/// An element that listens for more kinds of event than this is a framework's root, not a thing to click.
-const MAX_EVENT_KINDS: usize = 25;
+pub(crate) const TEMPORARY: &str = "pillion-temporary";
 /// One loss of the debugger uses up two.
 const ATTEMPTS: usize = 8;
-const MAX_NEW_LISTENERS: usize = 5_000;
 
 /// What has been set up in one document.
 #[derive(Default)]
@@ -32,35 +27,35 @@ pub(crate) struct Document {
     watch: Option<Object>,
     page_document: Option<Object>,
     frames: HashMap<u64, FrameId>,
-    listeners: HashSet<i64>,
+    pub listeners: HashSet<i64>,
 }
 
 /// A value in a page. Its id means nothing in any other document, even after a change of process.
 #[derive(Clone)]
-struct Object {
-    session: Option<String>,
-    id: String,
+pub(crate) struct Object {
+    pub session: Option<String>,
+    pub id: String,
 }
 
 #[derive(Clone)]
-struct Collector {
-    object: Object,
-    context: i64,
+pub(crate) struct Collector {
+    pub object: Object,
+    pub context: i64,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Evaluation {
+pub(crate) struct Evaluation {
     #[serde(alias = "object")]
-    result: Remote,
+    pub result: Remote,
     exception_details: Option<Exception>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Remote {
-    object_id: Option<String>,
-    value: Value,
+pub(crate) struct Remote {
+    pub object_id: Option<String>,
+    pub value: Value,
     description: String,
 }
 
@@ -83,27 +78,17 @@ struct Described {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct DomNode {
-    backend_node_id: i64,
+pub(crate) struct DomNode {
+    pub backend_node_id: i64,
     frame_id: Option<String>,
-    shadow_roots: Vec<DomNode>,
-    shadow_root_type: String,
-}
-
-#[derive(Deserialize)]
-struct Listeners {
-    listeners: Vec<EventListener>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct EventListener {
-    r#type: String,
-    backend_node_id: Option<i64>,
+    /// Of a frame in the same process.
+    pub content_document: Option<Box<DomNode>>,
+    pub shadow_roots: Vec<DomNode>,
+    pub shadow_root_type: String,
 }
 
 /// A step in a page may fail because the page has moved on, which is no error.
-enum Fault {
+pub(crate) enum Fault {
     /// What the command named no longer exists, or the debugger was away. It can be tried again.
     Outdated,
     /// The document went away while the command ran.
@@ -138,7 +123,7 @@ impl From<Failure> for Fault {
 }
 
 impl Evaluation {
-    fn value(self) -> Result<Remote, Fault> {
+    pub(crate) fn value(self) -> Result<Remote, Fault> {
         let Some(details) = self.exception_details else { return Ok(self.result) };
         tracing::debug!("a page script threw {}", details.exception.description);
         let why = brief(details.exception.description.lines().next().unwrap_or_default());
@@ -147,14 +132,14 @@ impl Evaluation {
         ))
     }
 
-    fn object(self, session: &Option<String>) -> Result<Object, Fault> {
+    pub(crate) fn object(self, session: &Option<String>) -> Result<Object, Fault> {
         Ok(Object { session: session.clone(), id: self.value()?.object_id.ok_or(Fault::Destroyed)? })
     }
 }
 
 impl Tab {
     /// Runs a step, again with a fresh set-up if the old one was outdated. `None` means that the document is gone.
-    async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
+    pub(crate) async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
         &self,
         frame: &FrameId,
         step: impl Fn() -> F,
@@ -170,7 +155,7 @@ impl Tab {
         Ok(None)
     }
 
-    async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
+    pub(crate) async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
         (params["objectId"], params["functionDeclaration"]) = (this.id.as_str().into(), function.into());
         Ok(self.command(this.session.as_deref(), "Runtime.callFunctionOn", params).await?)
     }
@@ -180,7 +165,7 @@ impl Tab {
         Ok(self.command::<Described>(object.session.as_deref(), "DOM.describeNode", params).await?.node)
     }
 
-    async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
+    pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
         if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.collector.clone()) {
             return Ok(known);
         }
@@ -207,7 +192,7 @@ impl Tab {
     }
 
     /// The frame's document, as the page's own scripts see it.
-    async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
+    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
         if let Some(known) = self.frames().documents.entry(frame.clone()).or_default().page_document.clone() {
             return Ok(known);
         }
@@ -283,7 +268,7 @@ impl Tab {
     }
 
     /// The node of a collector's element. `None` if it has left the document.
-    async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
+    pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
         let params = json!({ "arguments": [{ "value": element }], "objectGroup": TEMPORARY });
         let found = self.call_on(&collector.object, "function (id) { return this.element(id) }", params).await?;
         let Some(id) = found.value()?.object_id else { return Ok(None) };
@@ -311,66 +296,5 @@ impl Tab {
         frames.parents.insert(id.clone(), frame.clone());
         frames.documents.entry(frame.clone()).or_default().frames.insert(element, FrameId::Child(id.clone()));
         Ok(Some(FrameId::Child(id)))
-    }
-
-    async fn closed_roots(&self, collector: &Collector, hosts: &[u64]) -> Result<Vec<i64>, Fault> {
-        let hosts = try_join_all(hosts.iter().map(|&host| self.node_of(collector, host))).await?;
-        let roots = hosts.into_iter().flatten().flat_map(|host| host.shadow_roots);
-        Ok(roots.filter(|root| root.shadow_root_type == "closed").map(|root| root.backend_node_id).collect())
-    }
-
-    /// The nodes with pointer listeners that the collector has not been told of.
-    async fn new_listeners(&self, frame: &FrameId) -> Result<Vec<i64>, Fault> {
-        // Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
-        let document = self.page_document(frame).await?;
-        let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
-        let found: Listeners =
-            self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
-        let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
-        for listener in &found.listeners {
-            kinds.entry(listener.backend_node_id.unwrap_or_default()).or_default().insert(&listener.r#type);
-        }
-        let pressable = |kinds: &HashSet<&str>| {
-            kinds.len() <= MAX_EVENT_KINDS && PRESS_EVENTS.iter().any(|kind| kinds.contains(kind))
-        };
-        let nodes = found
-            .listeners
-            .iter()
-            .filter_map(|listener| listener.backend_node_id)
-            .filter(|node| pressable(&kinds[node]));
-        let mut frames = self.frames();
-        let known = &mut frames.documents.get_mut(frame).ok_or(Fault::Destroyed)?.listeners;
-        Ok(nodes.filter(|&node| known.insert(node)).take(MAX_NEW_LISTENERS).collect())
-    }
-
-    pub(crate) async fn teach_collector(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
-        let teach = || async {
-            let collector = self.collector(frame).await?;
-            let session = collector.object.session.as_deref();
-            let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
-            let resolved = futures_util::future::join_all(roots.iter().chain(&listeners).map(|node| {
-                let params =
-                    json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
-                self.command::<Evaluation>(session, "DOM.resolveNode", params)
-            }));
-            // A node that has gone meanwhile, or is in another frame, does not resolve.
-            let objects = resolved.await.into_iter().filter_map(|node| node.ok()?.result.object_id);
-            let arguments: Vec<_> = objects.map(|id| json!({ "objectId": id })).collect();
-            let news = !arguments.is_empty();
-            if news {
-                self.call_on(
-                    &collector.object,
-                    "function (...nodes) { this.learn(...nodes) }",
-                    json!({ "arguments": arguments }),
-                )
-                .await?;
-            }
-            if news || !hosts.is_empty() {
-                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": TEMPORARY }))
-                    .await?;
-            }
-            Ok(news)
-        };
-        Ok(self.attempt(frame, teach).await?.unwrap_or(false))
     }
 }
