@@ -7,6 +7,7 @@ import { openWidget, react } from "./support/widgets.js";
 
 const times = (count, make) => [...Array(count).keys()].map(make).join("");
 const NUMBERS = `<table><tr><th>N${times(2, (n) => `<tr><td>${n}`)}`;
+const PAY = `<table><tr><th>Name<th>Pay<tr><td>Ann<td>1<tr><td>Bob<td>2`;
 const ICONS = `<style>.ok:before { content: "✓" } .fa-xmark:before, .no:before { content: "\\f00d" }</style>`;
 
 /** Each is a page, its header and rows, and what else the reply must say. */
@@ -23,6 +24,11 @@ const SHAPES = {
     `<table><thead><tr><th>Year<th>Sum<tbody><tr><th>All<th>30<tr><td>2023<td>10</table>`,
     "Year|Sum, All|30, 2023|10",
   ],
+  "a blank corner above headers in the body": [
+    `<table><thead><tr><th><th>2024<tbody><tr><th>All<th>30<tr><td>North<td>10</table>`,
+    "column 1|2024, All|30, North|10",
+  ],
+  "one column of headers": [`<table><thead><tr><th>Name<tbody><tr><th>Ann<tr><th>Bob</table>`, "Name, Ann, Bob"],
   "cells that can be filtered": [
     `<table><thead><tr><th>Name<tbody>${times(2, (n) => `<tr><td class=filter-cell>N${n}`)}</table>`,
     "Name, N0, N1",
@@ -36,7 +42,7 @@ const SHAPES = {
     "text, Cy, Ann, Bob",
   ],
   "a header in a table of its own": [
-    `<div><table><thead><tr><th>Name<th>Pay</table></div><div style="overflow: auto; height: 40px"><table><tr><td>Ann<td>1<tr><td>Bob<td>2</table></div>`,
+    `<div><table style="margin-bottom: 1rem"><thead><tr><th>Name<th>Pay</table></div><div style="overflow: auto; height: 40px"><table><tr><td>Ann<td>1<tr><td>Bob<td>2</table></div>`,
     "Name|Pay, Ann|1, Bob|2",
   ],
   icons: [
@@ -67,6 +73,34 @@ const SHAPES = {
   "a link that is called Next": [
     `<table><tr><th>Brand<tr><td><a href=#>Gap</a><tr><td><a href=#>Next</a></table>`,
     "Brand, Gap, Next",
+  ],
+  "a last row of links and numbers": [
+    `<table><tr><th>Order<th>Sum<th>More<tr><td><a href=#>A-1</a><td>5<td><tr><td><a href=#>2</a><td>42.50<td><button>Show more</button></table>`,
+    "Order|Sum|More, A-1|5|, 2|42.50|Show more",
+  ],
+  "a link that is called Next, with a number": [
+    `<table><tr><th>Brand<th>Shops<tr><td><a href=#>Gap</a><td>4,300<tr><td><a href=#>Next</a><td>458</table>`,
+    "Brand|Shops, Gap|4,300, Next|458",
+  ],
+  ...Object.fromEntries(
+    [
+      `<tr><td colspan=2>Showing 1 to 2 of 57 entries <a href=?2>Next</a></table>`,
+      `<tr><td colspan=2><a href=?1>Previous</a> | <a href=?3>Next</a></table>`,
+      `<tr><td><a href=?1>Previous</a><td><a href=?3>Next</a></table>`,
+      `<tr><td colspan=2><span>Previous</span> 1 <a href=?2>2</a> <a href=?2 rel=next>Next</a></table>`,
+      `</table><div class=paging><span class=current>1</span> <a href=?2>2</a></div>`,
+      `</table><ul class=pagination><li><a href=?4>4</a><li class=active><a>5</a><li><a href=?6>6</a></ul>`,
+    ].map((pager) => [pager, [PAY + pager, "Name|Pay, Ann|1, Bob|2", /link "(Next|2|6)" beside it/]]),
+  ),
+  "a pager with words of its own": [
+    `${PAY}<tr><td colspan=2>55 are left. <a href=?2>Next</a></table>`,
+    "Name|Pay, Ann|1, Bob|2, 55 are left. Next|",
+    /"Next" beside it/,
+  ],
+  "a link after links": [
+    `<ul>${times(3, (n) => `<li><a>Item ${n}</a>`)}<li><a href=?2>Load more</a></ul>`,
+    "text, Item 0, Item 1, Item 2",
+    /"Load more" beside it/,
   ],
   "years to choose from": [`<nav><b class=active>2023</b> <a href=?2>2024</a></nav>${NUMBERS}</table>`, "N, 0, 1"],
   "a total beside the pager": [
@@ -153,8 +187,11 @@ onEveryRoute("shapes of content", (scenario) => {
 
   scenario("Markdown joins no numbers, and loses no text that stands outside cells", async ({ agent, open }) => {
     await open(`<table><tr><td><h4>12</h4>50</table><div role=table><div role=row>Ann 1</div></div><pre>\\~\\~y</pre>
-      <div role=grid><div role=row><div role=gridcell>Bob</div></div><p>3 are hidden</div>`);
-    assert.match((await markdownOf(agent)).text, /\|12 50\|[^]*Ann 1[^]*\\~\\~y[^]*3 are hidden[^]*\|Bob\|/);
+      <div role=grid><div role=row><div role=gridcell>Bob</div></div><p>3 are hidden</div>
+      <table><tr><td style="text-decoration: line-through">10<td><h4><del>7</del> 6</h4></table>`);
+    const { text } = await markdownOf(agent);
+    assert.match(text, /\|12 50\|[^]*Ann 1[^]*\\~\\~y[^]*3 are hidden[^]*\|Bob\|/);
+    assert.ok(text.includes("|~~10~~|~~7~~ 6|"), text);
   });
 
   scenario("Markdown keeps what gives the text its meaning, and says what it leaves out", async ({ agent, open }) => {

@@ -14,6 +14,14 @@ function escapeHtml(text) {
 }
 
 /**
+ * Content as one line of text.
+ * @param {Content | undefined} content
+ */
+function flatHtml(content) {
+  return escapeHtml(squash(plainText(content))).replace(/~~(.+?)~~/g, `${STRUCK}$1${STRUCK}`);
+}
+
+/**
  * Whether a table holds data, and has all of it in cells.
  * @param {Element} table
  */
@@ -96,19 +104,23 @@ function article(id) {
       const first = element.hasAttribute("start") ? element.start : items.length;
       return items.map((item, at) => `<ol start="${first - at}">${html(item)}</ol>`).join("");
     }
-    let inner = children.map(html).join("");
-    if (inner.startsWith("~~") && numberMarks(element, getComputedStyle(element))[0] === "~~")
-      inner = inner.replace(/^~~|~~$/g, STRUCK);
+    const inner = innerHtml(part);
     if (block && !inner.trim() && element.textContent?.trim() && waitsToFadeIn(element)) omitted.transparent++;
     if (name === "pre" && !element.querySelector("code")) return `<pre><code>${inner}</code></pre>`;
     if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) && inner.trim())
-      return `<a href="${escapeHtml(element.href)}">${/<(div|p|h\d|ul)>/.test(inner) ? escapeHtml(squash(plainText(part))) : inner}</a>`;
+      return `<a href="${escapeHtml(element.href)}">${/<(div|p|h\d|ul)>/.test(inner) ? flatHtml(part) : inner}</a>`;
     if (element instanceof HTMLOListElement) return `<ol start="${element.start}">${inner}</ol>`;
     const language = name === "code" && /\blanguage-[\w+-]+/.exec(element.className)?.[0];
     if (language) return `<code class="${language}">${inner}</code>`;
     const level = role === "heading" && `h${Math.min(6, Number(element.getAttribute("aria-level")) || 2)}`;
     const tag = KEPT_TAGS.has(name) ? name : level || (ROLE_TAGS[role] ?? (block ? "div" : ""));
     return tag ? `<${tag}>${inner}</${tag}>` : inner;
+  };
+  /** @type {(content: Content) => string} */
+  const innerHtml = ({ element, children }) => {
+    const inner = children.map(html).join("");
+    const isStruck = inner.startsWith("~~") && numberMarks(element, getComputedStyle(element))[0] === "~~";
+    return isStruck ? inner.replace(/^~~|~~$/g, STRUCK) : inner;
   };
   /** A table's caption, and any note between its rows. @type {(content: Content) => string} */
   const besideRows = ({ children }) => {
@@ -122,9 +134,9 @@ function article(id) {
   /** A cell of Markdown holds one line, and nothing that needs more. @param {Element} cell */
   const cellHtml = (cell) => {
     const content = read(cell);
-    const inner = content?.children.map(html).join("").trim() ?? "";
+    const inner = content ? innerHtml(content).trim() : "";
     const fits = !/<(table|pre|h\d)>/.test(inner) && /\S/.test(inner.replace(/<(?!img)[^>]*>/g, ""));
-    return fits ? inner : escapeHtml(squash(plainText(content)));
+    return fits ? inner : flatHtml(content);
   };
   const content = read(root);
   return { node: describe(root), html: content ? html(content) : "", ...omitted };

@@ -3,8 +3,13 @@
 const NEXT_PAGE =
   /^\W*(next( page)?|go to next page|(load|show) more|siguiente|suivante?|weiter|próxim[ao]|下一页|次へ)\W*$|^[›»>]$/i;
 
-/** What a pager says beside its controls, as "Rows per page: 1–10 of 99" or "Page 1 of 9". */
-const PAGER_TEXT = /^[\d\s.…]*$|^(\D{0,30}\d+\s*[-–]\s*\d+|\p{L}+ \d+) \S{1,4} [\d,.]+$/u;
+/** What a pager says beside that: the ways back and to the ends, and numbers. */
+const PAGER_WORDS =
+  /^(?:[\d\s.…|/·«‹<>›»←→]|prev(?:ious)?|first|last|page|back|anterior|précédente?|zurück|上一页|前へ)*$/iu;
+/** As "Rows per page: 1–10 of 99", "Showing 1 to 10 of 99 entries" or "Page 1 of 9". */
+const PAGER_RANGE = /^(\D{0,30}\d+\s*(?:[-–]|to)\s*\d+|\p{L}+ \d+) \S{1,4} [\d,.]+( \p{L}+)?/u;
+const NAMED_PAGERS = "[class*=pagin i], [class*=pager i], [class*=pagenav i]";
+const CURRENT_PAGE = "[aria-current=page], [aria-current=true], .active, .current";
 
 /** @param {Element} control */
 function saysNext(control) {
@@ -12,17 +17,17 @@ function saysNext(control) {
 }
 
 /**
- * Whether it is the number after the current one, among numbers that start at 1.
+ * Whether it is the number after the current one, in a pager or among numbers that start at 1.
  * @param {Element} control
  */
 function isNextNumber(control) {
   const numberOf = (/** @type {Element | null | undefined} */ at) => Number(at?.textContent?.replace(/\(.*\)/, ""));
-  const pages = numberOf(control) > 1 && control.closest("nav, ul, ol, .pagination, .pager");
-  if (!pages || ![...pages.querySelectorAll("*")].some((at) => numberOf(at) === 1)) return false;
-  return (
-    numberOf(pages.querySelector("[aria-current=page], [aria-current=true], .active, .current")) ===
-    numberOf(control) - 1
-  );
+  if (!(numberOf(control) > 1)) return false;
+  let levels = 0;
+  const pages = closest(control, (at) => ++levels > 4 || at.querySelector(CURRENT_PAGE));
+  if (!pages || numberOf(pages.querySelector(CURRENT_PAGE)) !== numberOf(control) - 1) return false;
+  const startsAtOne = () => [...pages.querySelectorAll("*")].some((at) => numberOf(at) === 1);
+  return control.closest(NAMED_PAGERS) !== null || (control.closest("nav, ul, ol") !== null && startsAtOne());
 }
 
 /** @param {Element} element */
@@ -31,29 +36,48 @@ function controlsIn(element) {
 }
 
 /**
+ * Whether a row or a cell says only what a pager says.
+ * @param {Element} part
+ */
+function onlyPages(part) {
+  /** @type {(node: Node) => string | null} */
+  const words = (node) => {
+    if (!(node instanceof Element)) return node.textContent;
+    const isControl = node.matches("select, [role=combobox]") || (node.matches("a, button") && saysNext(node));
+    return isControl ? "" : [...node.childNodes].map(words).join(" ");
+  };
+  const text = squash(words(part) ?? "");
+  // A number with no control beside it is data.
+  const hasPart = PAGER_RANGE.test(text) || controlsIn(part).length > 0 || !/\d/.test(text);
+  return hasPart && PAGER_WORDS.test(text.replace(PAGER_RANGE, ""));
+}
+
+/**
+ * Whether a row has its text in one cell, below one that fills several.
+ * @param {Element} row
+ * @param {Element} before
+ */
+function standsApart(row, before) {
+  return filledCellsOf(row).length === 1 && filledCellsOf(before).length > 1;
+}
+
+/**
  * Leaves out a last row that holds the pager and no data.
  * @param {Element[]} rows
  */
 function withoutPager(rows) {
-  /** @param {Element} row */
-  const isPagerLike = (row) => {
-    /** @type {(node: Node) => string | null} */
-    const words = (node) =>
-      node instanceof Element
-        ? node.matches("a, button, select, [role=combobox]")
-          ? ""
-          : [...node.childNodes].map(words).join(" ")
-        : node.textContent;
-    return controlsIn(row).length > 0 && PAGER_TEXT.test(squash(words(row) ?? ""));
-  };
   const [before, last] = rows.slice(-2);
-  if (!last || !controlsIn(last).some(saysNext) || !isPagerLike(last)) return rows;
-  // In a list of links, one may be called Next.
+  const next = last && !controlsIn(before).some(saysNext) && controlsIn(last).find(saysNext);
+  if (!next) return rows;
+  const cells = filledCellsOf(last);
+  if (!(cells.length ? cells : [last]).every(onlyPages)) return rows;
+  // Among links or buttons, one may be called Next.
   const isItem =
-    isPagerLike(before) &&
-    !last.matches("tfoot > *") &&
-    !controlsIn(last).some((at) => at.matches("button, [rel=next]"));
-  return isItem || controlsIn(before).some(saysNext) ? rows : rows.slice(0, -1);
+    /^\p{L}+$/u.test(squash(last.textContent ?? "")) &&
+    !last.matches("tfoot > *, :has([rel=next])") &&
+    !standsApart(last, before) &&
+    controlsIn(before).some((at) => at.localName === next.localName && ownText(at) === ownText(before));
+  return isItem ? rows : rows.slice(0, -1);
 }
 
 /**
@@ -61,7 +85,9 @@ function withoutPager(rows) {
  * @param {Element} source
  */
 function pagerOf(source) {
-  const rows = new Set(rowElements(source).filter((row) => !row.matches(":is(thead, tfoot) > tr")));
+  const all = rowElements(source).filter((row) => !row.matches(":is(thead, tfoot) > tr"));
+  const [before, last] = all.slice(-2);
+  const rows = new Set(last && standsApart(last, before) ? all.slice(0, -1) : all);
   const leadsOn = (/** @type {Element} */ control) =>
     !closest(control, (at) => rows.has(at)) &&
     !isDisabled(control) &&

@@ -1,6 +1,8 @@
 // Tables, grids and repeated lists: finding one, and the elements that are its rows.
 
 const TABLE_ROLES = setOf("table grid treegrid");
+/** In pixels, between a header and the body that it belongs to. A table's usual margin fits. */
+const MAX_HEADER_GAP = 24;
 
 /** @param {Element} element */
 function isTable(element) {
@@ -30,6 +32,11 @@ function partsOf(parent, wanted, found = []) {
 /** @param {Element} row */
 function cellsOf(row) {
   return partsOf(row, (role) => CELL_ROLES.has(role)).filter((cell) => getComputedStyle(cell).display !== "none");
+}
+
+/** @param {Element} row */
+function filledCellsOf(row) {
+  return cellsOf(row).filter((cell) => cell.textContent?.trim());
 }
 
 /**
@@ -99,7 +106,7 @@ function headerTableOf(body) {
     return ++levels > 4 || at.previousElementSibling;
   });
   const before = isClipped ? frame?.previousElementSibling : undefined;
-  if (!frame || !before || frame.getBoundingClientRect().top - before.getBoundingClientRect().bottom > 4)
+  if (!frame || !before || frame.getBoundingClientRect().top - before.getBoundingClientRect().bottom > MAX_HEADER_GAP)
     return undefined;
   const table = before.matches("table") ? before : before.querySelector("table");
   if (!(table instanceof HTMLTableElement) || !table.tHead || table.rows.length !== table.tHead.rows.length)

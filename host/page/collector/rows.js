@@ -57,9 +57,13 @@ function tableRows(elements, read, wanted) {
   const covering = [];
   const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
   // One that holds only a title or a search box leaves the naming of columns to the body.
-  const hasHead = elements
-    .slice(0, 9)
-    .some((row) => row.matches("thead > *") && cellsOf(row).filter((cell) => cell.textContent?.trim()).length > 1);
+  const first = elements.slice(0, 9);
+  const below = first.find((row) => !row.matches("thead > *"));
+  const width = below ? cellsOf(below).length : 0;
+  const hasHead = first.some((row) => {
+    const named = filledCellsOf(row).length;
+    return row.matches("thead > *") && (named > 1 || (named > 0 && cellsOf(row).length >= width));
+  });
   let inBody = false;
   return elements.flatMap((element, at) => {
     const [parts, above] = [cellsOf(element), elements[at - 1]];
