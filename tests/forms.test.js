@@ -378,12 +378,28 @@ onEveryRoute(
           assert.equal((await agent.form("fill", { values: { Order }, allow_submit: true })).submitted, true);
         assert.equal(api.count(), 5);
 
-        await open(`<form onsubmit="reset(); return false">${[..."ABCD"].map((name) => `<label>${name} <input name="${name}"></label>`).join("")}
+        await open(`<form onsubmit="reset(); return false">${[..."AB"].map((name) => `<label>${name} <input name="${name}"></label>`).join("")}
         <button>Submit</button></form><script>addEventListener("focusin", () => fetch("${api.path}", { method: "POST", body: "alive" }))</script>`);
-        const values = { A: "one", B: "two", C: "three", D: "four" };
+        const values = { A: "one", B: "two" };
         assert.equal((await agent.form("fill", { values, allow_submit: true })).submit.result, "unconfirmed");
       },
     );
+
+    scenario("a failed submission that looks like polling is not called sent", async ({ open, site, agent }) => {
+      let count = 0;
+      const [api, log] = [inbox(site, (_, response) => response.writeHead(++count > 3 ? 500 : 200).end()), inbox(site)];
+      await open(`<form><label>Order <input name="order"></label><button>Submit</button></form><p id="note"></p><script>
+        let events = ""; onsubmit = async (event) => { event.preventDefault();
+          await fetch("${api.path}", { method: "POST", body: "order=" + event.target.order.value });
+          await fetch("${log.path}", { method: "POST", body: events += "x" }); note.append("Thank you. ") }</script>`);
+      for (const Order of ["101", "102", "103"]) {
+        await agent.form("fill", { values: { Order } });
+        await agent.do("click", { target: 'button "Submit"' });
+      }
+      const { submitted, submit } = await agent.form("fill", { values: { Order: "104" }, allow_submit: true });
+      assert.deepEqual([count, submitted, submit.result], [4, null, "unconfirmed"]);
+      assert.match(submit.detail, /did not get through/);
+    });
 
     scenario("a date is picked in its own field's calendar, and by that calendar's arrows", async (context) => {
       const { agent, open } = context;
@@ -400,6 +416,16 @@ onEveryRoute(
       await agent.do("click", { target: "label=Invoice" });
       await agent.form("fill", { values: { Invoice: "2031-03-09" } });
       assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-03-05", "2031-03-09"]);
+
+      const beside =
+        await open(`<label>Due <input id="due" readonly></label><div id="app" style="margin-top: 200px"></div><script>
+        const month = (pick) => { const grid = document.createElement("div");
+          for (let day = 1; day < 29; day++) grid.innerHTML += "<button data-date=2031-01-" + String(day).padStart(2, 0) + ">" + day + "</button>";
+          grid.onclick = ({ target }) => pick(target.dataset.date, grid); return app.appendChild(grid) };
+        month((date) => saw.push(date));
+        due.onclick = () => month((date, grid) => { due.value = date; grid.remove() }).style = "position: absolute; top: 34px"</script>`);
+      await agent.form("fill", { values: { Due: "2031-01-09" } });
+      assert.deepEqual(await beside.ask("[due.value, saw]"), ["2031-01-09", []]);
 
       const wizard =
         await open(`<div style="position: fixed; inset: 20px"><label>Date <input readonly id="d" onclick="cal.hidden = false"></label>

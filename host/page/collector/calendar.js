@@ -50,19 +50,30 @@ function monthsOnShow(monthNames) {
 }
 
 /**
- * The months that showed before the field was pressed, and what they stand in, since they may be drawn anew. Any other has
- * opened for that field.
- * @type {WeakSet<Element>}
+ * The months that showed before the field was pressed, each with what it stands in, since it may be drawn anew.
+ * @type {{ grid: WeakRef<Element>, around: WeakSet<Element> }[]}
  */
-let shownBefore = new WeakSet();
+let shownBefore = [];
 
 /** @param {string[][]} monthNames */
 function noteCalendars(monthNames) {
-  shownBefore = new WeakSet();
-  for (const { grid } of monthsOnShow(monthNames)) {
+  shownBefore = monthsOnShow(monthNames).map(({ grid }) => {
+    const around = new WeakSet();
     let levels = 0;
-    closest(grid, (at) => ++levels > 4 || at === document.body || at.querySelector(DATE_BOXES) || !shownBefore.add(at));
-  }
+    closest(grid, (at) => ++levels > 4 || at === document.body || at.querySelector(DATE_BOXES) || !around.add(at));
+    return { grid: new WeakRef(grid), around };
+  });
+}
+
+/**
+ * Whether a month showed before the field was pressed, or stands in for one that did. Any other has opened for that field.
+ * @param {Element} month
+ */
+function wasShown(month) {
+  return shownBefore.some(
+    ({ grid, around }) =>
+      grid.deref() === month || (!grid.deref()?.isConnected && closest(month, (at) => around.has(at))),
+  );
 }
 
 /**
@@ -139,7 +150,7 @@ function controlsAround(grid, field) {
 function calendarStep(id, { year, month, day }, monthNames) {
   const [field, months] = [byId(id), monthsOnShow(monthNames)];
   if (!field) return null;
-  const opened = months.filter(({ grid }) => !closest(grid, (at) => shownBefore.has(at)));
+  const opened = months.filter(({ grid }) => !wasShown(grid));
   const own = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
   if (!own.length) return null;
   const shown = own[0].days[own[0].days.length >> 1].date.slice(0, 2);

@@ -131,15 +131,19 @@ fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 
     let texts =
         || before.fields().filter(|field| matches!(field.kind, Kind::Text | Kind::Textarea) && !field.is_empty());
     let carries_form = |write: &Write| {
-        let sent = write.body.as_ref().map(|body| essence(&percent_decode_str(body).decode_utf8_lossy()));
+        let query = write.url.split_once('?').map_or("", |(_, query)| query);
+        let plain = |text: &str| essence(&percent_decode_str(text).decode_utf8_lossy());
+        let sent = write.body.as_ref().map(|body| format!("{} {}", plain(query), plain(body)));
         sent.is_none_or(|sent| texts().next().is_none() || texts().any(|field| sent.contains(&essence(field.text()))))
     };
-    let stays = !sending.navigated
-        && texts().all(|old| after.scan.fields.iter().any(|field| field.id == old.id && field.values == old.values));
+    let later = |old: &Field| after.scan.fields.iter().find(|field| field.id == old.id);
+    let is_there = !sending.navigated && texts().all(|old| later(old).is_some());
+    let stays = is_there && texts().all(|old| later(old).is_some_and(|field| field.values == old.values));
     let asks_password = |look: &Look| look.scan.fields.iter().any(|field| field.kind == Kind::Password && !field.aside);
     let (was, is_whole) =
         (if sending.navigated { Tone::default() } else { was }, sending.writes.iter().any(carries_form));
-    let is_lost = lost(&sending.writes, site_of(&before.url).as_deref()).any(carries_form)
+    let failed_polls = sending.polls.iter().filter(|poll| !poll.has_arrived() && poll.body.is_some());
+    let is_lost = lost(&sending.writes, site_of(&before.url).as_deref()).chain(failed_polls).any(carries_form)
         && !sending.writes.iter().any(|write| write.has_arrived() && carries_form(write));
     let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
     match () {
@@ -150,7 +154,7 @@ fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 
         }
         () if is_calmer => None,
         () if asks_password(after) && !asks_password(before) => Some("The page asks for a sign-in."),
-        () if stays && !is_whole => Some("The form is still there, and the request did not hold its values."),
+        () if is_there && !is_whole => Some("The form is still there, and the request did not hold its values."),
         () => None,
     }
 }
@@ -197,7 +201,9 @@ fn judge(
         _ if !sending.writes.is_empty() => {
             (Sequel::Pending, "Only other sites got a request, and the form is still there. Read page.".into())
         }
-        _ if sending.polled => unconfirmed("The only requests were like those that the page makes by itself."),
+        _ if !sending.polls.is_empty() => {
+            unconfirmed("The only requests were like those that the page makes by itself.")
+        }
         _ => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
     }
 }

@@ -17,8 +17,8 @@ use crate::writes::{Habits, Sender, Write};
 pub struct Sending {
     /// The requests that could write, but for those which the page had made before.
     pub writes: Vec<Write>,
-    /// Whether one was left out as polling. It may yet have been the form's.
-    pub polled: bool,
+    /// Those that were left out as polling. One may yet have been the form's.
+    pub polls: Vec<Write>,
     /// Whether another document has come.
     pub navigated: bool,
     /// Whether a form went by GET.
@@ -66,12 +66,12 @@ impl Turn<'_> {
         let habits = Habits::new(earlier.into_iter().filter(|write| !write.was_form));
         let sending = self.monitor().read(|now| {
             let is_new = |write: &&Write| !ids.contains(&write.id) && write.sender != Sender::Beacon;
-            let (polls, writes): (Vec<_>, _) =
+            let (polls, writes) =
                 now.writes.latest.iter().filter(is_new).cloned().partition(|write| habits.resemble(write));
             let navigated = now.documents != documents;
             Sending {
                 writes,
-                polled: !polls.is_empty(),
+                polls,
                 navigated,
                 queried: now.queries != queries,
                 is_navigating: now.is_navigating(&FrameId::Top),
