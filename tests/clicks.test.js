@@ -46,12 +46,17 @@ onEveryRoute("clicks", (scenario) => {
 
   scenario("controls with listeners are read in frames of the page's own site", async ({ agent, site, open }) => {
     const control = (name) => `<button onclick='top.postMessage(textContent, \`*\`)'>${name}</button>`;
+    const framed = (html) => `<iframe src="${site.page(html).url}"></iframe>`;
     const page =
-      await open(`<iframe srcdoc="${control("Inline")}"></iframe><iframe src="${site.page(control("Loaded")).url}"></iframe>
-      <script>onmessage = ({ data }) => saw.push(data)</script>`);
-    for (const name of ["Inline", "Loaded"]) await agent.do("click", { target: refOf(page.reply, name) });
-    await until(async () => (await page.saw()).length === 2, "both clicks");
-    assert.deepEqual(await page.saw(), ["Inline", "Loaded"]);
+      await open(`<iframe srcdoc="${control("Inline")}"></iframe>${framed(control("Loaded") + framed(control("Nested")))}
+      <x-part><template shadowrootmode="closed">${framed(control("Closed"))}</template></x-part>
+      <iframe id="dock"></iframe><p id="panel">${control("Moved")}</p><script>onmessage = ({ data }) => saw.push(data)</script>`);
+    const names = ["Inline", "Loaded", "Nested", "Closed"];
+    for (const name of names) await agent.do("click", { target: refOf(page.reply, name) });
+    await page.ask("dock.contentDocument.body.append(panel)");
+    await agent.do("click", { target: refOf(await agent.do("read_page"), "Moved") });
+    await until(async () => (await page.saw()).length > names.length, "all clicks");
+    assert.deepEqual(await page.saw(), [...names, "Moved"]);
   });
 
   scenario("a frame that is still loading is listed and waited for", async ({ agent, site, open }) => {
@@ -217,8 +222,10 @@ onEveryRoute("clicks", (scenario) => {
   );
 
   scenario("the refs of elements that are long gone are forgotten, and no others", async ({ agent, open }) => {
-    const page = await open(`${button("Stay")}<div id="feed">${button("Old")}</div>`);
+    const page = await open(`${button("Stay")}<p id="bar">${button("Anew")}</p><div id="feed">${button("Old")}</div>`);
     for (let round = 0; round < 8; round++) {
+      await page.ask("bar.innerHTML += ''");
+      await agent.do("hover", { target: refOf(page.reply, "Anew") });
       await page.ask(
         `feed.innerHTML = [...Array(500).keys()].map((n) => "<button>${round}." + n + "</button>").join("")`,
       );

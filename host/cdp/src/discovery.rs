@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::scripts::{Collector, Evaluation, Fault, Object, TEMPORARY};
+use crate::scripts::{Collector, Evaluation, Fault};
 use crate::tab::Tab;
 
 const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
@@ -36,35 +36,13 @@ impl Tab {
         Ok(roots.filter(|root| root.shadow_root_type == "closed").map(|root| root.backend_node_id).collect())
     }
 
-    /// Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
-    async fn listeners_in(&self, document: &Object) -> Result<Listeners, Fault> {
-        let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
-        Ok(self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?)
-    }
-
-    /// The nodes with listeners in the frames below. The browser lists those too, if they share the process. Handed to this
-    /// collector, such a node would take its prototypes for good, and be no `Element` to the collector of its own frame.
-    async fn listeners_below(&self, collector: &Collector) -> Result<HashSet<i64>, Fault> {
-        let owners = self.call_on(
-            &collector.object,
-            "function () { return this.frameOwners() }",
-            json!({ "returnByValue": true }),
-        );
-        let owners: Vec<u64> = serde_json::from_value(owners.await?.value()?.value).unwrap_or_default();
-        let session = &collector.object.session;
-        let inside = async |owner| {
-            let document = self.node_of(collector, owner).await.ok()??.content_document?;
-            let params = json!({ "backendNodeId": document.backend_node_id, "objectGroup": TEMPORARY });
-            let document = self.command::<Evaluation>(session.as_deref(), "DOM.resolveNode", params).await.ok()?;
-            self.listeners_in(&document.object(session).ok()?).await.ok()
-        };
-        let found = join_all(owners.into_iter().map(inside)).await.into_iter().flatten();
-        Ok(found.flat_map(|found| found.listeners).filter_map(|listener| listener.backend_node_id).collect())
-    }
-
     /// The nodes with pointer listeners that the collector has not been told of.
     async fn new_listeners(&self, frame: &FrameId) -> Result<Vec<i64>, Fault> {
-        let found = self.listeners_in(&self.page_document(frame).await?).await?;
+        // Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
+        let document = self.page_document(frame).await?;
+        let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
+        let found: Listeners =
+            self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
         let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
         for listener in &found.listeners {
             kinds.entry(listener.backend_node_id.unwrap_or_default()).or_default().insert(&listener.r#type);
@@ -86,16 +64,12 @@ impl Tab {
         let teach = || async {
             let collector = self.collector(frame).await?;
             let session = collector.object.session.as_deref();
-            let (roots, mut listeners) =
-                tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
+            let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
             let has_objects = !listeners.is_empty() || !hosts.is_empty();
-            if !listeners.is_empty() {
-                let below = self.listeners_below(&collector).await?;
-                listeners.retain(|node| !below.contains(node));
-            }
+            let group = collector.temporaries();
             let resolved = join_all(roots.iter().chain(&listeners).map(|node| {
                 let params =
-                    json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": TEMPORARY });
+                    json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": group });
                 self.command::<Evaluation>(session, "DOM.resolveNode", params)
             }));
             // A node that has gone meanwhile does not resolve.
@@ -111,7 +85,7 @@ impl Tab {
                 .await?;
             }
             if has_objects {
-                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": TEMPORARY }))
+                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": group }))
                     .await?;
             }
             Ok(news)

@@ -16,7 +16,6 @@ use crate::link::Failure;
 use crate::tab::Tab;
 
 const WORLD: &str = "pillion";
-pub(crate) const TEMPORARY: &str = "pillion-temporary";
 /// One loss of the debugger uses up two.
 const ATTEMPTS: usize = 8;
 
@@ -41,6 +40,13 @@ pub(crate) struct Object {
 pub(crate) struct Collector {
     pub object: Object,
     pub context: i64,
+}
+
+impl Collector {
+    /// The group of the objects that are soon released. Frames are read side by side, so each has its own.
+    pub fn temporaries(&self) -> String {
+        format!("pillion-temporary-{}", self.context)
+    }
 }
 
 #[derive(Deserialize)]
@@ -81,8 +87,6 @@ struct Described {
 pub(crate) struct DomNode {
     pub backend_node_id: i64,
     frame_id: Option<String>,
-    /// Of a frame in the same process.
-    pub content_document: Option<Box<DomNode>>,
     pub shadow_roots: Vec<DomNode>,
     pub shadow_root_type: String,
 }
@@ -178,7 +182,8 @@ impl Tab {
             frames.documents.entry(frame.clone()).or_default();
             (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
         };
-        let world = json!({ "frameId": id, "worldName": WORLD });
+        // Frames share a world of one name, and in it a node keeps the prototypes of the first frame that was handed it.
+        let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
         let context =
             self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });
@@ -269,7 +274,7 @@ impl Tab {
 
     /// The node of a collector's element. `None` if it has left the document.
     pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
-        let params = json!({ "arguments": [{ "value": element }], "objectGroup": TEMPORARY });
+        let params = json!({ "arguments": [{ "value": element }], "objectGroup": collector.temporaries() });
         let found = self.call_on(&collector.object, "function (id) { return this.element(id) }", params).await?;
         let Some(id) = found.value()?.object_id else { return Ok(None) };
         self.describe(&Object { session: collector.object.session.clone(), id }).await.map(Some)

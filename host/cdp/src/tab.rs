@@ -48,6 +48,11 @@ impl Frames {
         if frame == self.top { FrameId::Top } else { FrameId::Child(frame.into()) }
     }
 
+    pub fn depth(&self, frame: &FrameId) -> usize {
+        let FrameId::Child(frame) = frame else { return 0 };
+        1 + self.parents.get(frame).map_or(0, |parent| self.depth(parent))
+    }
+
     /// The session that serves a frame: its own, or that of the nearest frame around it with one.
     pub fn session(&self, frame: &FrameId) -> Option<String> {
         let FrameId::Child(frame) = frame else { return None };

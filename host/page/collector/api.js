@@ -92,12 +92,6 @@ function makeCollector() {
 
     element: byId,
 
-    /** The elements that may hold a document, whether they show or not. */
-    frameOwners: () =>
-      allElements()
-        .filter((at) => /^(i?frame|object|embed)$/.test(at.localName))
-        .map(idOf),
-
     /**
      * Takes what only the engine can find: closed shadow roots, and elements with pointer listeners.
      * @param {Node[]} nodes

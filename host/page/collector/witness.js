@@ -202,7 +202,8 @@ function witnessAnyKey(key, alt) {
 
 /** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */
 function isUnderPointer() {
-  return document.querySelector(":hover") !== null;
+  // In a document with no doctype, `:hover` alone matches only links.
+  return document.querySelector(":root:hover") !== null;
 }
 
 /**

@@ -140,7 +140,9 @@ impl Turn<'_> {
         let may_follow =
             observation == self.page.observation && !self.page.shared_prints.contains(&line.handle().print);
         if let (1, true, Some(twin)) = (twins.len(), may_follow, twins.pop()) {
-            return one(twin, true);
+            let found = one(twin, true);
+            self.page.refs.note(number, true);
+            return found;
         }
         Err(match now.map(|node| self.line(node, &line.frame)) {
             Some(now) => stale("but its name or its row has changed. Nothing was done. This stands there now:")
