@@ -59,6 +59,20 @@ onEveryRoute("clicks", (scenario) => {
     assert.deepEqual(await page.saw(), [...names, "Moved"]);
   });
 
+  scenario("a page in an object or an embed is read as a frame", async ({ agent, site, open, route }) => {
+    const inner = (name, options) =>
+      site.page(`<button onclick="top.postMessage(textContent, '*')">${name}</button>`, options).url;
+    const page =
+      await open(`<object data="${inner("Near")}">Fall-back</object><embed src="${inner("Far", { host: "b.test" })}">
+      <object data="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"></object><script>onmessage = ({ data }) => saw.push(data)</script>`);
+    // Firefox loads neither.
+    if (route === "firefox") return assert.match(page.reply, /Fall-back/);
+    assert.match(page.reply, /^iframe \S+\n {2}button "Near" \S+\niframe \S+\n {2}button "Far" \S+\n<\/page/m);
+    for (const name of ["Near", "Far"]) await agent.do("click", { target: `button "${name}"` });
+    await until(async () => (await page.saw()).length === 2, "both clicks");
+    assert.deepEqual(await page.saw(), ["Near", "Far"]);
+  });
+
   scenario("a frame that is still loading is listed and waited for", async ({ agent, site, open }) => {
     const inner = site.page(button("Inner"), { host: "b.test" });
     const gate = site.gate(`<script>location.replace("${inner.url}")</script>`);

@@ -167,8 +167,8 @@ function openModal() {
 /** The frames in this document that a person can see. */
 function childFrames() {
   const frames = seenRoots.size
-    ? allElements().filter((element) => element.matches("iframe, frame"))
-    : [...document.querySelectorAll("iframe, frame")];
+    ? allElements().filter(isFrame)
+    : [...document.querySelectorAll("iframe, frame, object, embed")].filter(isFrame);
   return frames.filter(isVisible).map(idOf);
 }
 

@@ -172,7 +172,7 @@ function scanForm() {
   const fields = units.map((unit) => formField(unit, form));
   const modal = openModal();
   const frames = elements.filter(
-    (at) => at.matches("iframe, frame") && isOnShow(at, 12) && !isInBotCheck(at) && (!modal || holds(modal, at)),
+    (at) => isFrame(at) && isOnShow(at, 12) && !isInBotCheck(at) && (!modal || holds(modal, at)),
   );
   const holders = [
     document.documentElement,

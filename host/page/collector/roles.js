@@ -71,13 +71,26 @@ function isEditingHost(element) {
 }
 
 /**
+ * Whether it holds a document. An `object` that has none shows its own content, and one with a picture counts as none.
+ * @param {Element} element
+ */
+function isFrame(element) {
+  const tag = element.localName;
+  if (tag !== "object" && tag !== "embed") return tag === "iframe" || tag === "frame";
+  const address = element.getAttribute(tag === "object" ? "data" : "src");
+  const isPicture =
+    element.matches("[type^='image/']") || /^data:image|\.(svg|png|jpe?g|gif|webp)([?#]|$)/i.test(address ?? "");
+  return Boolean(address) && !isPicture && !(element instanceof HTMLObjectElement && !element.contentWindow);
+}
+
+/**
  * The element's ARIA role, or "" if it has none that matters to an agent.
  * @param {Element} element
  * @returns {string}
  */
 function roleOf(element) {
   const tag = element.localName;
-  if (tag === "iframe" || tag === "frame") return "iframe";
+  if (isFrame(element)) return "iframe";
   const declared = element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? [];
   const known = declared.map((role) => (role === "image" ? "img" : role)).find((role) => KNOWN_ROLES.has(role));
   if (known) return known;
