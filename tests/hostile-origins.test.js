@@ -149,9 +149,19 @@ attempts(
 
 const MANY = Array.from({ length: 600 }, (_, number) => `https://h${number}.test`).join(";");
 
+/** Makes the person's browser as slow to take new request rules as a busy one can be. */
+const slowToTakeRules = ({ browser }) =>
+  browser?.chrome(`{
+    const api = chrome.declarativeNetRequest, update = api.updateSessionRules.bind(api);
+    api.updateSessionRules = (change) => new Promise((done) => setTimeout(done, 300)).then(() => update(change));
+  }`);
+
 attempts(
   "more blocked_origins than a browser has exact rules for",
-  { strict: ({ evil }) => ({ PILLION_BLOCKED_ORIGINS: `http://*.evil.test;http://b.test:${evil.port};${MANY}` }) },
+  {
+    strict: ({ evil }) => ({ PILLION_BLOCKED_ORIGINS: `http://*.evil.test;http://b.test:${evil.port};${MANY}` }),
+    prepare: slowToTakeRules,
+  },
   (attempt) => {
     for (const host of ["evil.test", "b.test"])
       attempt(`a page's and a shared worker's requests to ${host}`, async ({ evil, open }) => {

@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{feed, with};
+use super::{Worker, feed, with};
 use crate::chrome::{attempt, call};
 
 #[derive(Default)]
@@ -20,6 +20,9 @@ pub struct Fencing {
     given: Vec<Value>,
     /// The highest id that a rule may have had.
     last_id: usize,
+    /// How many changes the browser has yet to take, and what waits for them.
+    under_way: usize,
+    waiting: Vec<Box<dyn FnOnce()>>,
 }
 
 #[derive(Deserialize)]
@@ -52,16 +55,29 @@ fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>
 
 pub fn update() -> impl Future<Output = ()> {
     let given = give(false);
+    with(|worker| worker.fencing.under_way += usize::from(given.is_some()));
     async {
+        let Some(given) = given else { return };
         // The browser limits the number and the size of rules. Too many must not mean none.
-        if let Some(given) = given
-            && let Err(why) = given.await
-        {
+        if let Err(why) = given.await {
             gloo::console::warn!(why);
             if let Some(given) = give(true) {
                 _ = given.await;
             }
         }
+        let due = with(|Worker { fencing, .. }| {
+            fencing.under_way -= 1;
+            if fencing.under_way == 0 { std::mem::take(&mut fencing.waiting) } else { Vec::new() }
+        });
+        due.into_iter().for_each(|work| work());
+    }
+}
+
+/// Does `work` once the browser has the rules as they stand now.
+pub fn once_up(work: impl FnOnce() + 'static) {
+    match with(|worker| worker.fencing.under_way) {
+        0 => work(),
+        _ => with(|worker| worker.fencing.waiting.push(Box::new(work))),
     }
 }
 

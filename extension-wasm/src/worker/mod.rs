@@ -23,6 +23,9 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, Port, call, fire};
 
+/// The commands that let a held request have its answer.
+const RELEASES: [&str; 2] = ["Fetch.continueRequest", "Fetch.fulfillRequest"];
+
 struct Worker {
     /// The loader's check for a newer build on disk.
     is_outdated: Option<js_sys::Function>,
@@ -72,11 +75,19 @@ fn after(delay: Millis, work: impl FnOnce() + 'static) {
 }
 
 fn feed(input: Input) {
-    let mut changed = false;
-    for effect in with(|worker| worker.keeper.handle(now(), input)) {
+    let effects = with(|worker| worker.keeper.handle(now(), input));
+    let changed = effects.iter().any(|effect| matches!(effect, Effect::Changed));
+    if changed {
+        spawn_local(fence::update());
+    }
+    for effect in effects {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
+            // A page must not load before the rules for its site hold.
+            Effect::Command { tab, message, ticket } if RELEASES.contains(&&*message.method) => {
+                fence::once_up(move || debugger::send(tab, message, ticket))
+            }
             Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
             Effect::Create { ticket } => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
@@ -92,12 +103,11 @@ fn feed(input: Input) {
             // A timer may fire a little early by the wall clock.
             Effect::Wake { after: delay } => after(delay + 5, || feed(Input::Wake)),
             Effect::Redraw { tab } => pages::draw_pill(tab),
-            Effect::Changed => changed = true,
+            Effect::Changed => {}
         }
     }
     if changed {
         store();
-        spawn_local(fence::update());
         pages::draw_overview();
     }
 }
