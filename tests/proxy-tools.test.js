@@ -171,7 +171,8 @@ test("curl", async () => {
   assert.match(JSON.parse(await curl("/json/version")).Browser, /Chrome\/\d+/);
   const [frame, popup] = [site.page("Frame", { host: "b.test" }), site.page("Pop-up", { title: "Pop-up" })];
   const page = site.page(`<iframe src="${frame.url}"></iframe>`, { title: "Opened" });
-  const { id, webSocketDebuggerUrl } = JSON.parse(await curl(`/json/new?${page.url}`, "-X", "PUT"));
+  const { id, url, webSocketDebuggerUrl } = JSON.parse(await curl(`/json/new?${page.url}`, "-X", "PUT"));
+  assert.equal(url, page.url);
   await frame.ask("1");
   const socket = await Cdp.connect(shared.world, webSocketDebuggerUrl);
   await socket.send("Runtime.evaluate", { expression: `void window.open("${popup.url}")`, userGesture: true });

@@ -66,7 +66,12 @@ async fn new(State(server): Shared, RawQuery(query): RawQuery) -> Result<Json<Va
     let (client, query) = (server.hub.shared().await?, query.unwrap_or_default());
     // It may be given as it is, or encoded as a whole.
     let url = if query.contains("://") { query } else { percent_decode_str(&query).decode_utf8_lossy().into() };
-    describe(&server, &client, &client.open_page(&url).await?).await.map(Json)
+    let mut page = describe(&server, &client, &client.open_page(&url).await?).await?;
+    // As a browser does, name the address that is on its way.
+    if page["url"] == "about:blank" && !url.is_empty() {
+        page["url"] = url.into();
+    }
+    Ok(Json(page))
 }
 
 async fn close(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
