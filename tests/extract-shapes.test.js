@@ -88,10 +88,35 @@ const SHAPES = {
       `<tr><td colspan=2><a href=?1>Previous</a> | <a href=?3>Next</a></table>`,
       `<tr><td><a href=?1>Previous</a><td><a href=?3>Next</a></table>`,
       `<tr><td colspan=2><span>Previous</span> 1 <a href=?2>2</a> <a href=?2 rel=next>Next</a></table>`,
+      `<tr><td colspan=2><a href=?1>Previous</a> Page 2 of 9 <a href=?3>Next</a></table>`,
+      `<tfoot><tr><td colspan=2><a href=?1>‹</a> Page 2 of 9 <a href=?3>Next</a></table>`,
+      `<tr><td colspan=2>1–10 of 99 <a href=?1 aria-label="Previous page">chevron_left</a><a href=?3 aria-label=Next>chevron_right</a></table>`,
+      `<tr><td colspan=2><a href=?1>1<span>(current)</span></a> <a href=?2>2</a> <a href=?2>Next</a></table>`,
       `</table><div class=paging><span class=current>1</span> <a href=?2>2</a></div>`,
       `</table><ul class=pagination><li><a href=?4>4</a><li class=active><a>5</a><li><a href=?6>6</a></ul>`,
     ].map((pager) => [pager, [PAY + pager, "Name|Pay, Ann|1, Bob|2", /link "(Next|2|6)" beside it/]]),
   ),
+  "ranges as data": [
+    `<ul><li>Step 1 of 3 done<li>Step 2 of 3 done<li>Step 3 of 3 failed <button>Show more</button></ul>`,
+    "text|button, Step 1 of 3 done|, Step 2 of 3 done|, Step 3 of 3 failed|Show more",
+  ],
+  "dates as links": [
+    `<table><tr><th>Day<th>File<tr><td><a href=#>1/2/2026</a><td><tr><td><a href=#>2/2/2026</a><td><button>Show more</button></table>`,
+    "Day|File, 1/2/2026|, 2/2/2026|Show more",
+  ],
+  "a link that is called Next, among links with counts": [
+    `<ul>${["Gap", "Mango", "Next®"].map((name) => `<li><a>${name}</a> 12`).join("")}</ul>`,
+    "text, Gap 12, Mango 12, Next® 12",
+  ],
+  "a title that is padded with empty cells": [
+    `<table><thead><tr><th>Payroll<th></thead><tbody><tr><th>Name<th>Pay<tr><td>Ann<td>1</table>`,
+    "Payroll Name|Pay, Ann|1",
+  ],
+  "an empty table above one with its own caption": [
+    `<table><thead><tr><th>Order<th>Due</table><div style="overflow: auto"><table><caption>Contact</caption><tr><td>Phone<td>555<tr><td>Fax<td>556</table></div>`,
+    "column 1|column 2, Phone|555, Fax|556",
+    /largest of/,
+  ],
   "a pager with words of its own": [
     `${PAY}<tr><td colspan=2>55 are left. <a href=?2>Next</a></table>`,
     "Name|Pay, Ann|1, Bob|2, 55 are left. Next|",

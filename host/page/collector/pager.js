@@ -5,9 +5,9 @@ const NEXT_PAGE =
 
 /** What a pager says beside that: the ways back and to the ends, and numbers. */
 const PAGER_WORDS =
-  /^(?:[\d\s.…|/·«‹<>›»←→]|prev(?:ious)?|first|last|page|back|anterior|précédente?|zurück|上一页|前へ)*$/iu;
-/** As "Rows per page: 1–10 of 99", "Showing 1 to 10 of 99 entries" or "Page 1 of 9". */
-const PAGER_RANGE = /^(\D{0,30}\d+\s*(?:[-–]|to)\s*\d+|\p{L}+ \d+) \S{1,4} [\d,.]+( \p{L}+)?/u;
+  /^(?:[\d\s.…|/·«‹<>›»←→]|go to|prev(?:ious)?|first|last|page|back|\(current\)|anterior|précédente?|zurück|erste|letzte|上一页|前へ)*$/iu;
+/** As "Rows per page: 1–10 of 99", "Showing 1 to 10 of 99 entries" or "Previous Page 1 of 9". */
+const PAGER_RANGE = /(^\D{0,30}\d+\s*(?:[-–]|to)\s*\d+|\p{L}{1,20} \d+) \S{1,4} [\d,.]+( (?!go to)\p{L}+)?/iu;
 const NAMED_PAGERS = "[class*=pagin i], [class*=pager i], [class*=pagenav i]";
 const CURRENT_PAGE = "[aria-current=page], [aria-current=true], .active, .current";
 
@@ -36,20 +36,31 @@ function controlsIn(element) {
 }
 
 /**
- * Whether a row or a cell says only what a pager says.
+ * What a row or a cell says beside its way to more. An icon counts by its control's name.
  * @param {Element} part
  */
-function onlyPages(part) {
+function besideNext(part) {
   /** @type {(node: Node) => string | null} */
   const words = (node) => {
     if (!(node instanceof Element)) return node.textContent;
-    const isControl = node.matches("select, [role=combobox]") || (node.matches("a, button") && saysNext(node));
-    return isControl ? "" : [...node.childNodes].map(words).join(" ");
+    if (node.matches("select, [role=combobox]") || (node.matches("a, button") && saysNext(node))) return "";
+    return node.matches("a, button") ? nameOf(node) : [...node.childNodes].map(words).join(" ");
   };
-  const text = squash(words(part) ?? "");
-  // A number with no control beside it is data.
-  const hasPart = PAGER_RANGE.test(text) || controlsIn(part).length > 0 || !/\d/.test(text);
-  return hasPart && PAGER_WORDS.test(text.replace(PAGER_RANGE, ""));
+  return squash(words(part) ?? "");
+}
+
+/**
+ * Whether a row says only what a pager says.
+ * @param {Element} row
+ */
+function onlyPages(row) {
+  const cells = filledCellsOf(row);
+  return (cells.length ? cells : [row]).every((part) => {
+    const text = besideNext(part);
+    // A number with no control beside it is data.
+    const hasPart = PAGER_RANGE.test(text) || controlsIn(part).length > 0 || !/\d/.test(text);
+    return hasPart && PAGER_WORDS.test(text.replace(PAGER_RANGE, ""));
+  });
 }
 
 /**
@@ -68,16 +79,16 @@ function standsApart(row, before) {
 function withoutPager(rows) {
   const [before, last] = rows.slice(-2);
   const next = last && !controlsIn(before).some(saysNext) && controlsIn(last).find(saysNext);
-  if (!next) return rows;
-  const cells = filledCellsOf(last);
-  if (!(cells.length ? cells : [last]).every(onlyPages)) return rows;
-  // Among links or buttons, one may be called Next.
+  if (!next || !onlyPages(last) || last.querySelector("input[type=checkbox], input[type=radio]")) return rows;
+  if (last.matches("tfoot > *, :has([rel=next])") || standsApart(last, before)) return rows.slice(0, -1);
+  // Dates or ranges, as in the row before, are data.
+  const isAlike = /\d/.test(besideNext(last)) && /\d/.test(besideNext(before)) && onlyPages(before);
+  // Among links or buttons, one may be called Next, and have a count after it.
+  const lead = (/** @type {Element} */ at) => squash(ownText(at)).replace(/[\d\s.,]{0,20}$/, "");
   const isItem =
-    /^\p{L}+$/u.test(squash(last.textContent ?? "")) &&
-    !last.matches("tfoot > *, :has([rel=next])") &&
-    !standsApart(last, before) &&
-    controlsIn(before).some((at) => at.localName === next.localName && ownText(at) === ownText(before));
-  return isItem ? rows : rows.slice(0, -1);
+    /^\p{L}+[®™]?$/u.test(lead(last)) &&
+    controlsIn(before).some((at) => at.localName === next.localName && lead(at) === lead(before));
+  return isAlike || isItem ? rows : rows.slice(0, -1);
 }
 
 /**

@@ -97,7 +97,8 @@ function rowElements(source) {
  * @param {Element} body
  */
 function headerTableOf(body) {
-  if (!(body instanceof HTMLTableElement) || !body.tBodies[0]?.rows.length) return undefined;
+  if (!(body instanceof HTMLTableElement) || body.caption?.offsetHeight || !body.tBodies[0]?.rows.length)
+    return undefined;
   const [first] = body.rows;
   if (first.offsetHeight > 4 && cellsOf(first).some((cell) => roleOf(cell) === "columnheader")) return undefined;
   let [levels, isClipped] = [0, false];

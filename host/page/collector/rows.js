@@ -61,8 +61,9 @@ function tableRows(elements, read, wanted) {
   const below = first.find((row) => !row.matches("thead > *"));
   const width = below ? cellsOf(below).length : 0;
   const hasHead = first.some((row) => {
-    const named = filledCellsOf(row).length;
-    return row.matches("thead > *") && (named > 1 || (named > 0 && cellsOf(row).length >= width));
+    const [cells, named] = [cellsOf(row), filledCellsOf(row)];
+    const isTitle = cells.length < width || (width > 1 && named[0] === cells[0]);
+    return row.matches("thead > *") && named.length > (isTitle ? 1 : 0);
   });
   let inBody = false;
   return elements.flatMap((element, at) => {
