@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use pillion_keeper::Input;
+use pillion_keeper::{Input, Ticket};
 use pillion_wire::TabId;
+use pillion_wire::client::Cdp;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 use wasm_bindgen_futures::spawn_local;
 
-use super::{Worker, feed, with};
+use super::{debugger, feed, with};
 use crate::chrome::{attempt, call};
 
 #[derive(Default)]
@@ -20,9 +21,9 @@ pub struct Fencing {
     given: Vec<Value>,
     /// The highest id that a rule may have had.
     last_id: usize,
-    /// How many changes the browser has yet to take, and what waits for them.
+    /// How many changes the browser has yet to take, and the commands that wait for them.
     under_way: usize,
-    waiting: Vec<Box<dyn FnOnce()>>,
+    waiting: Vec<(TabId, Cdp, Option<Ticket>)>,
 }
 
 #[derive(Deserialize)]
@@ -65,20 +66,31 @@ pub fn update() -> impl Future<Output = ()> {
                 _ = given.await;
             }
         }
-        let due = with(|Worker { fencing, .. }| {
-            fencing.under_way -= 1;
-            if fencing.under_way == 0 { std::mem::take(&mut fencing.waiting) } else { Vec::new() }
-        });
-        due.into_iter().for_each(|work| work());
+        with(|worker| worker.fencing.under_way -= 1);
+        if with(|worker| worker.fencing.under_way == 0) {
+            let_go(None);
+        }
     }
 }
 
-/// Does `work` once the browser has the rules as they stand now.
-pub fn once_up(work: impl FnOnce() + 'static) {
-    match with(|worker| worker.fencing.under_way) {
-        0 => work(),
-        _ => with(|worker| worker.fencing.waiting.push(Box::new(work))),
+/// Sends a command. One that lets a held request have its answer waits until the browser has the rules as they stand now,
+/// so that no page loads before the rules for its site hold.
+pub fn send(tab: TabId, message: Cdp, ticket: Option<Ticket>) {
+    match message.method.as_str() {
+        "Fetch.continueRequest" | "Fetch.fulfillRequest" if with(|worker| worker.fencing.under_way > 0) => {
+            return with(|worker| worker.fencing.waiting.push((tab, message, ticket)));
+        }
+        "Fetch.disable" => let_go(Some(tab)),
+        _ => {}
     }
+    debugger::send(tab, message, ticket);
+}
+
+/// Sends what waits, for one tab or for all. When interception ends, a held request would leave as it is.
+pub fn let_go(only: Option<TabId>) {
+    let due: Vec<_> =
+        with(|worker| worker.fencing.waiting.extract_if(.., |(tab, ..)| only.is_none_or(|it| it == *tab)).collect());
+    due.into_iter().for_each(|(tab, message, ticket)| debugger::send(tab, message, ticket));
 }
 
 pub fn on_page(tab: TabId) {

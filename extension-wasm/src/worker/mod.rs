@@ -23,9 +23,6 @@ use wasm_bindgen_futures::spawn_local;
 
 use crate::chrome::{self, Port, call, fire};
 
-/// The commands that let a held request have its answer.
-const RELEASES: [&str; 2] = ["Fetch.continueRequest", "Fetch.fulfillRequest"];
-
 struct Worker {
     /// The loader's check for a newer build on disk.
     is_outdated: Option<js_sys::Function>,
@@ -84,11 +81,7 @@ fn feed(input: Input) {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
-            // A page must not load before the rules for its site hold.
-            Effect::Command { tab, message, ticket } if RELEASES.contains(&&*message.method) => {
-                fence::once_up(move || debugger::send(tab, message, ticket))
-            }
-            Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
+            Effect::Command { tab, message, ticket } => fence::send(tab, message, ticket),
             Effect::Create { ticket } => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
