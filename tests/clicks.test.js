@@ -63,7 +63,7 @@ onEveryRoute("clicks", (scenario) => {
     const inner = (name, options) =>
       site.page(`<button onclick="top.postMessage(textContent, '*')">${name}</button>`, options).url;
     const page =
-      await open(`<object data="${inner("Near")}">Fall-back</object><embed src="${inner("Far", { host: "b.test" })}">
+      await open(`<object data="${inner("Near")}?logo=a.png">Fall-back</object><embed src="${inner("Far", { host: "b.test" })}">
       <object data="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"></object><script>onmessage = ({ data }) => saw.push(data)</script>`);
     // Firefox loads neither.
     if (route === "firefox") return assert.match(page.reply, /Fall-back/);

@@ -401,6 +401,30 @@ onEveryRoute(
       assert.match(submit.detail, /did not get through/);
     });
 
+    scenario("a tracker whose address has a short value by chance stands for no form", async (context) => {
+      const { open, site, agent } = context;
+      const [api, log] = [site.route((_, response) => response.socket.destroy(), { host: "b.test" }), inbox(site)];
+      const ping = `fetch("${log.path}?v=2", { method: "POST", body: "event=submit" })`;
+      const send = `fetch("${api.url}", { method: "POST", body: new URLSearchParams(new FormData(event.target)) })`;
+      for (const handler of [
+        ping,
+        `await Promise.allSettled([${send}, ${ping}]); event.target.outerHTML = "Thank you"`,
+      ]) {
+        await open(`<form><label>Name <input name="name"></label><label>Guests <input name="guests"></label><button>Submit</button></form>
+          <script>onsubmit = async (event) => { event.preventDefault(); ${handler} }</script>`);
+        const { submit } = await agent.form("fill", { values: { Name: "Casey", Guests: "2" }, allow_submit: true });
+        assert.equal(submit.result, "unconfirmed", handler);
+      }
+    });
+
+    scenario("a plug-in beside a form is no frame that could hold fields", async ({ open, site, agent }) => {
+      const box = inbox(site);
+      await open(`${box.form}><label>Name <input name="name"></label><button>Submit</button></form>
+        <embed src="/banner.swf" type="application/x-shockwave-flash">`);
+      await agent.form("fill", { values: { Name: "Ann" }, allow_submit: true });
+      assert.equal(box.count(), 1);
+    });
+
     scenario("a date is picked in its own field's calendar, and by that calendar's arrows", async (context) => {
       const { agent, open } = context;
       const two = await openWidget(
@@ -417,15 +441,18 @@ onEveryRoute(
       await agent.form("fill", { values: { Invoice: "2031-03-09" } });
       assert.deepEqual(await two.ask("[a.value, b.value]"), ["2031-03-05", "2031-03-09"]);
 
-      const beside =
-        await open(`<label>Due <input id="due" readonly></label><div id="app" style="margin-top: 200px"></div><script>
-        const month = (pick) => { const grid = document.createElement("div");
-          for (let day = 1; day < 29; day++) grid.innerHTML += "<button data-date=2031-01-" + String(day).padStart(2, 0) + ">" + day + "</button>";
-          grid.onclick = ({ target }) => pick(target.dataset.date, grid); return app.appendChild(grid) };
-        month((date) => saw.push(date));
-        due.onclick = () => month((date, grid) => { due.value = date; grid.remove() }).style = "position: absolute; top: 34px"</script>`);
-      await agent.form("fill", { values: { Due: "2031-01-09" } });
-      assert.deepEqual(await beside.ask("[due.value, saw]"), ["2031-01-09", []]);
+      for (const redraw of ["", "side.remove(); side = other()", "side.hidden = true; side = other()"]) {
+        const beside =
+          await open(`<label>Due <input id="due" readonly></label><div id="app" style="margin-top: 200px"></div><script>
+          const month = (pick) => { const grid = document.createElement("div");
+            for (let day = 1; day < 29; day++) grid.innerHTML += "<button data-date=2031-01-" + String(day).padStart(2, 0) + ">" + day + "</button>";
+            grid.onclick = ({ target }) => pick(target.dataset.date, grid); return app.appendChild(grid) };
+          const other = () => month((date) => saw.push(date));
+          let side = other();
+          due.onclick = () => { ${redraw}; month((date, grid) => { due.value = date; grid.remove() }).style = "position: absolute; top: 34px" }</script>`);
+        await agent.form("fill", { values: { Due: "2031-01-09" } });
+        assert.deepEqual(await beside.ask("[due.value, saw]"), ["2031-01-09", []], redraw);
+      }
 
       const wizard =
         await open(`<div style="position: fixed; inset: 20px"><label>Date <input readonly id="d" onclick="cal.hidden = false"></label>

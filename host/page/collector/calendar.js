@@ -151,7 +151,12 @@ function calendarStep(id, { year, month, day }, monthNames) {
   const [field, months] = [byId(id), monthsOnShow(monthNames)];
   if (!field) return null;
   const opened = months.filter(({ grid }) => !wasShown(grid));
-  const own = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
+  const likely = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
+  const hanging = likely.filter(({ grid }) => {
+    const layer = aroundMonth(grid, field).findLast(isFloating);
+    return layer && hangsFrom(layer, field);
+  });
+  const own = hanging.length ? hanging : likely;
   if (!own.length) return null;
   const shown = own[0].days[own[0].days.length >> 1].date.slice(0, 2);
   const wanted = own.flatMap(({ days }) => days).find(({ date }) => `${date}` === `${[year, month, day]}`)?.cell;

@@ -188,6 +188,7 @@ function scanForm() {
     controls: formButtons(elements),
     groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used)),
     frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
+    embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),
     traps: unseen.filter((at) => !form.used.has(at) && takesText(at) && isRendered(at)).length,
     isCut,
     isLoading: document.readyState === "loading",

@@ -79,7 +79,7 @@ function isFrame(element) {
   if (tag !== "object" && tag !== "embed") return tag === "iframe" || tag === "frame";
   const address = element.getAttribute(tag === "object" ? "data" : "src");
   const isPicture =
-    element.matches("[type^='image/']") || /^data:image|\.(svg|png|jpe?g|gif|webp)([?#]|$)/i.test(address ?? "");
+    element.matches("[type^='image/']") || /^data:image|^[^?#]*\.(svg|png|jpe?g|gif|webp)([?#]|$)/i.test(address ?? "");
   return Boolean(address) && !isPicture && !(element instanceof HTMLObjectElement && !element.contentWindow);
 }
 

@@ -126,25 +126,37 @@ fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Resul
     }
 }
 
+/// How much of a form's values a request holds. One that cannot be looked into may hold all.
+fn carried(values: &[String], write: &Write) -> usize {
+    /// A shorter value, such as a count, is in many a tracker's address by chance.
+    const TELLING: usize = 4;
+    let Some(body) = write.body.as_ref().filter(|_| !values.is_empty()) else { return usize::MAX };
+    let query = write.url.split_once('?').map_or("", |(_, query)| query);
+    let plain = |text: &str| essence(&percent_decode_str(text).decode_utf8_lossy());
+    let sent = format!("{} {}", plain(query), plain(body));
+    let found: Vec<_> = values.iter().filter(|value| sent.contains(*value)).map(String::len).collect();
+    if found.len() == values.len() || found.iter().any(|&length| length >= TELLING) { found.iter().sum() } else { 0 }
+}
+
 /// Why a request that was answered may not have been the form's, or may not have been taken.
 fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 2]) -> Option<&'static str> {
     let texts =
         || before.fields().filter(|field| matches!(field.kind, Kind::Text | Kind::Textarea) && !field.is_empty());
-    let carries_form = |write: &Write| {
-        let query = write.url.split_once('?').map_or("", |(_, query)| query);
-        let plain = |text: &str| essence(&percent_decode_str(text).decode_utf8_lossy());
-        let sent = write.body.as_ref().map(|body| format!("{} {}", plain(query), plain(body)));
-        sent.is_none_or(|sent| texts().next().is_none() || texts().any(|field| sent.contains(&essence(field.text()))))
-    };
+    let values: Vec<_> = texts().map(|field| essence(field.text())).filter(|value| !value.is_empty()).collect();
+    let carried = |write: &Write| carried(&values, write);
     let later = |old: &Field| after.scan.fields.iter().find(|field| field.id == old.id);
     let is_there = !sending.navigated && texts().all(|old| later(old).is_some());
     let stays = is_there && texts().all(|old| later(old).is_some_and(|field| field.values == old.values));
     let asks_password = |look: &Look| look.scan.fields.iter().any(|field| field.kind == Kind::Password && !field.aside);
-    let (was, is_whole) =
-        (if sending.navigated { Tone::default() } else { was }, sending.writes.iter().any(carries_form));
+    let was = if sending.navigated { Tone::default() } else { was };
+    let is_whole = sending.writes.iter().any(|write| carried(write) > 0);
     let failed_polls = sending.polls.iter().filter(|poll| !poll.has_arrived() && poll.body.is_some());
-    let is_lost = lost(&sending.writes, site_of(&before.url).as_deref()).chain(failed_polls).any(carries_form)
-        && !sending.writes.iter().any(|write| write.has_arrived() && carries_form(write));
+    let arrived = sending.writes.iter().filter(|write| write.has_arrived()).map(carried).max().unwrap_or(0);
+    let site = site_of(&before.url);
+    let none_arrived =
+        arrived == 0 && lost(&sending.writes, site.as_deref()).chain(failed_polls).any(|it| carried(it) > 0);
+    // What got to the page's own site may have been a ping too.
+    let is_lost = none_arrived || lost(&sending.writes, None).any(|it| it.body.is_some() && carried(it) > arrived);
     let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
     match () {
         () if is_lost => Some("A request with the form's values did not get through, though another did."),

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use crate::page::Frame;
 use crate::read::{MAX_DISCOVERIES, Snapshot};
 use crate::resolve::RETRY;
-use crate::turn::{NO_ARGS, Turn, patiently};
+use crate::turn::{MAX_FRAMES, NO_ARGS, Turn, patiently};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,6 +25,8 @@ struct Found {
     controls: Vec<Control>,
     /// The first is the document's own.
     groups: Vec<Group>,
+    /// Those of the frames that may hold a plug-in and no document, which no script can tell.
+    embeds: Vec<u64>,
     /// Each `iframe` element, and its group.
     frames: Vec<(u64, u64)>,
     traps: usize,
@@ -103,7 +105,12 @@ impl Turn<'_> {
                 Some(_) => _ = frame.url.set(found.summary.maker.clone()),
             }
             found.groups.iter_mut().take(1).for_each(|group| group.parent = outer);
-            let elements: Vec<_> = found.frames.iter().map(|(element, _)| *element).collect();
+            let mut elements: Vec<_> = found.frames.iter().map(|(element, _)| *element).collect();
+            for &embed in found.embeds.iter().take(MAX_FRAMES) {
+                if self.in_page(self.page.engine.child_frame(&frame.id, embed)).await?.is_none() {
+                    elements.retain(|&element| element != embed);
+                }
+            }
             let children = self.frames_in(&frame, &elements).await?;
             missed += elements.len() - children.len();
             for child in children.into_iter().rev() {
