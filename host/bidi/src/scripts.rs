@@ -221,13 +221,14 @@ impl Browser {
         Ok(json!({ "result": { "objectId": format!("{number} {handle}") } }))
     }
 
-    pub(crate) async fn create_world(&self, tab: &str, Params { frame_id, world_name, .. }: Params) -> Answer {
+    /// Whatever name is asked for, it is the helper's own: the collector must know the events that the helper makes.
+    pub(crate) async fn create_world(&self, tab: &str, Params { frame_id, .. }: Params) -> Answer {
         if !self.state().frames_of(tab).contains(&frame_id) {
             return Err(Fault::new("No frame for given id found"));
         }
         let arguments = json!({ "arguments": channel(CHANNEL) });
-        let made = self.call_function(target(&frame_id, Some(&world_name)), &helper(), arguments).await?;
-        let number = self.note_realm(&mut self.state(), &made.realm, &frame_id, Some(world_name), String::new());
+        let made = self.call_function(target(&frame_id, Some(WORLD)), &helper(), arguments).await?;
+        let number = self.note_realm(&mut self.state(), &made.realm, &frame_id, Some(WORLD.into()), String::new());
         Ok(json!({ "executionContextId": number.ok_or_else(|| Fault::new("Execution context was destroyed"))? }))
     }
 
