@@ -3,6 +3,16 @@ import assert from "node:assert/strict";
 import { onEveryRoute } from "./support/routes.js";
 
 onEveryRoute("typing and choosing", (scenario) => {
+  scenario("keys reach a frame of another site in a new tab, and not the page around it", async ({ agent, site }) => {
+    const inner = site.page(`<input aria-label="Name" id="box">`, { host: "b.test" });
+    const page = site.page(
+      `<iframe src="${inner.url}"></iframe><script>onkeydown = ({ key }) => saw.push(key)</script>`,
+    );
+    await agent.do("tabs", { action: "new", url: page.url });
+    await agent.do("type", { target: "label=Name", text: "Zoë" });
+    assert.deepEqual([await inner.ask("box.value"), await page.saw()], ["Zoë", []]);
+  });
+
   scenario("text replaces or appends, in any script, by trusted input", async ({ agent, open }) => {
     const page = await open(
       `<input id="a" aria-label="A" value="old" oninput="event.isTrusted || saw.push('forged')">`,

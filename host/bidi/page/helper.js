@@ -14,6 +14,18 @@ function makeHelper(send) {
     return element;
   }
 
+  // A node that was moved here from another document keeps the classes of that one.
+  Object.defineProperty(Node, Symbol.hasInstance, {
+    /** @type {(this: Function, value: object) => boolean} */
+    value(value) {
+      const descends = (/** @type {object} */ from) => Object.prototype.isPrototypeOf.call(from, value);
+      if (descends(Node.prototype)) return descends(this.prototype);
+      for (let at = value && Object.getPrototypeOf(value); at; at = Object.getPrototypeOf(at))
+        if (at.constructor?.name === this.name) return true;
+      return false;
+    },
+  });
+
   return {
     ...makeDrag(report),
     ...makeLists(),
