@@ -152,11 +152,10 @@ fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 
     let is_whole = sending.writes.iter().any(|write| carried(write) > 0);
     let failed_polls = sending.polls.iter().filter(|poll| !poll.has_arrived() && poll.body.is_some());
     let arrived = sending.writes.iter().filter(|write| write.has_arrived()).map(carried).max().unwrap_or(0);
-    let site = site_of(&before.url);
-    let none_arrived =
-        arrived == 0 && lost(&sending.writes, site.as_deref()).chain(failed_polls).any(|it| carried(it) > 0);
-    // What got to the page's own site may have been a ping too.
-    let is_lost = none_arrived || lost(&sending.writes, None).any(|it| it.body.is_some() && carried(it) > arrived);
+    // No site is named, since what got to the page's own may have been a ping too.
+    let is_lost = lost(&sending.writes, None)
+        .chain(failed_polls)
+        .any(|write| carried(write) > arrived && (write.body.is_some() || arrived == 0));
     let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
     match () {
         () if is_lost => Some("A request with the form's values did not get through, though another did."),
