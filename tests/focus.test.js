@@ -126,11 +126,12 @@ describe("the person's screen", () => {
 
   onBothRoutes("a script's pop-up gives the screen back", async (agent) => {
     const other = site.page("Other");
-    await agent.open(
-      site.page(`<button onclick="window.open('${other.url}')">Tab</button>
-      <button onclick="window.open('${other.url}', '', 'width=400,height=300')">Window</button>`),
-    );
-    for (const target of ['button "Tab"', 'button "Window"']) {
+    // A late window is not taken for a part of the switch before it. A slot watches only just after the press.
+    const delay = agent.window === ownWindow ? 600 : 0;
+    const page = site.page(`<button onclick="window.open('${other.url}')">Tab</button>
+      <button onclick="for (const end = Date.now() + ${delay}; Date.now() < end; ); window.open('${other.url}', '', 'width=400,height=300')">Window</button>`);
+    await agent.open(page);
+    for (const target of ['button "Tab"', 'button "Window"', 'button "Tab"', 'button "Window"']) {
       assert.match(await agent.do("click", { target }), /The page opened tab/);
       await until(hasScreen, `the screen to come back after ${target}`);
     }

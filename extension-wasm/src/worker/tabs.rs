@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use pillion_keeper::Input;
+use pillion_keeper::{Input, Millis};
 use pillion_wire::TabId;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{feed, now, store, with};
+use super::{after, feed, now, store, with};
 use crate::chrome::{Tab, Window, WindowId, attempt, call, fire};
 use crate::screen::{Front, Restore};
 
 const COLOURS: [&str; 6] = ["purple", "cyan", "green", "orange", "pink", "blue"];
 const NO_GROUP: i32 = -1;
+const FOCUS_CHECK: Millis = 100;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub struct Group {
@@ -166,6 +167,18 @@ pub fn on_focus(window: Option<WindowId>) {
         if let Some(tab) = with(|worker| worker.strip.active.get(&window)?.current()) {
             feed(Input::Front { tab, front: true });
         }
+    } else {
+        after(FOCUS_CHECK, || spawn_local(check_focus()));
+    }
+}
+
+/// When a new tab takes the place of the one with the focus, the browser may say that no window has it, and never that one has.
+async fn check_focus() {
+    if let Ok(window) = call::<Window, _>("windows.getLastFocused", json!([])).await
+        && window.focused
+        && with(|worker| worker.strip.focus.current().is_none())
+    {
+        on_focus(Some(window.id));
     }
 }
 
