@@ -41,7 +41,9 @@ for (const route of ROUTES) {
       const cells = ["ms", "MB"].map(
         (unit, at) => `${now[at].toFixed(1)} ${unit} | ${(now[at] / first[at]).toFixed(2)}`,
       );
-      const heap = await page.ask("gc(), performance.memory.usedJSHeapSize / 2 ** 20");
+      // A plain collection leaves the engine's caches, which it gives up when memory is short.
+      await page.ask(`gc({ type: "major", execution: "async", flavor: "last-resort" }).then(() => 0)`);
+      const heap = await page.ask("performance.memory.usedJSHeapSize / 2 ** 20");
       console.log(`| ${route} | ${done} | ${site.requests.length} | ${cells.join(" | ")} | ${heap.toFixed(1)} MB |`);
     }
     assert.equal(await page.ask("Number(count.textContent)"), ACTIONS / 2);
