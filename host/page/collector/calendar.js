@@ -77,11 +77,13 @@ function wasShown(month) {
 }
 
 /**
- * Whether a pop-up hangs from this field, and from no other more closely.
- * @param {Element} layer
+ * Whether a month's pop-up hangs from this field, and from no other more closely. Undefined if the month is in none.
+ * @param {Element} grid
  * @param {Element} field
  */
-function hangsFrom(layer, field) {
+function monthHangsFrom(grid, field) {
+  const layer = aroundMonth(grid, field).findLast(isFloating);
+  if (!layer) return undefined;
   const own = layer.getBoundingClientRect();
   const distance = (/** @type {Element} */ box) => {
     const { top, bottom, left, right } = box.getBoundingClientRect();
@@ -103,8 +105,8 @@ function hangsFrom(layer, field) {
  */
 function isMonthOf(grid, field) {
   if (["aria-controls", "aria-owns"].some((name) => referenced(field, name).some((at) => holds(at, grid)))) return true;
-  const layer = aroundMonth(grid, field).findLast(isFloating);
-  if (layer) return hangsFrom(layer, field);
+  const hangs = monthHangsFrom(grid, field);
+  if (hangs !== undefined) return hangs;
   const inOrder = allElements().filter((at) => at === grid || (at.matches(DATE_BOXES) && isVisible(at)));
   return inOrder[inOrder.indexOf(grid) - 1] === field;
 }
@@ -152,10 +154,7 @@ function calendarStep(id, { year, month, day }, monthNames) {
   if (!field) return null;
   const opened = months.filter(({ grid }) => !wasShown(grid));
   const likely = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));
-  const hanging = likely.filter(({ grid }) => {
-    const layer = aroundMonth(grid, field).findLast(isFloating);
-    return layer && hangsFrom(layer, field);
-  });
+  const hanging = likely.filter(({ grid }) => monthHangsFrom(grid, field));
   const own = hanging.length ? hanging : likely;
   if (!own.length) return null;
   const shown = own[0].days[own[0].days.length >> 1].date.slice(0, 2);
