@@ -378,10 +378,16 @@ onEveryRoute(
           assert.equal((await agent.form("fill", { values: { Order }, allow_submit: true })).submitted, true);
         assert.equal(api.count(), 5);
 
-        await open(`<form onsubmit="reset(); return false">${[..."AB"].map((name) => `<label>${name} <input name="${name}"></label>`).join("")}
+        for (const values of [
+          { A: "one", B: "two" },
+          { A: "one", B: "two", C: "three", D: "four" },
+        ]) {
+          await open(`<form onsubmit="reset(); return false">${Object.keys(values)
+            .map((name) => `<label>${name} <input name="${name}"></label>`)
+            .join("")}
         <button>Submit</button></form><script>addEventListener("focusin", () => fetch("${api.path}", { method: "POST", body: "alive" }))</script>`);
-        const values = { A: "one", B: "two" };
-        assert.equal((await agent.form("fill", { values, allow_submit: true })).submit.result, "unconfirmed");
+          assert.equal((await agent.form("fill", { values, allow_submit: true })).submit.result, "unconfirmed");
+        }
       },
     );
 
