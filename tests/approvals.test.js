@@ -7,7 +7,7 @@ import { test } from "node:test";
 
 import { Agent } from "./support/agent.js";
 import { sink } from "./support/attempts.js";
-import { Person } from "./support/person.js";
+import { filledIn, Person } from "./support/person.js";
 import { onEveryRoute, ROUTES, startRoute } from "./support/routes.js";
 import { BINARY, until } from "./support/world.js";
 
@@ -300,12 +300,14 @@ test("a client of the 2026-07-28 revision asks between two tries of the call, wh
   }
   const page = site.page(`<button onclick="saw.push('paid')">Pay</button>`);
   await call("navigate", { url: page.url });
-  const answering = ({ requestState }, action) => ({ requestState, inputResponses: { approval: { action } } });
+  const answering = ({ requestState }, approval) => ({ requestState, inputResponses: { approval } });
 
   const first = await call("click", PAY);
   assert.match(first.inputRequests.approval.params.message, /wants to pay/);
-  assert.match((await call("click", PAY, answering(first, "decline"))).content[0].text, /^APPROVAL_DENIED/);
-  const yes = answering(await call("click", PAY), "accept");
+  assert.match((await call("click", PAY, answering(first, filledIn(false)))).content[0].text, /^APPROVAL_DENIED/);
+  const unasked = answering(await call("click", PAY), { action: "accept", content: {} });
+  assert.match((await call("click", PAY, unasked)).content[0].text, /^APPROVAL_UNAVAILABLE.*could not ask/);
+  const yes = answering(await call("click", PAY), filledIn(true));
   assert.match((await call("click", PAY, yes)).content[0].text, /Clicked/);
   assert.equal((await call("click", PAY, yes)).resultType, "input_required");
   assert.deepEqual(await page.saw(), ["paid"]);

@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { Agent } from "./support/agent.js";
 import { Desk, step } from "./support/batch.js";
 import { CV, inbox, ME, withUploads, writeProfile } from "./support/forms.js";
+import { filledIn } from "./support/person.js";
 import { Site } from "./support/site.js";
 import { childrenOf, World } from "./support/world.js";
 
@@ -44,8 +45,8 @@ test("a bad profile is reported with its place, before any browser starts, and w
 });
 
 test("the upload and the submit each need their approval, whatever the button is called", async (t) => {
-  const [asked, answers] = [[], ["accept", "decline", "accept"]];
-  const elicit = ({ params }) => (asked.push(params.message), { action: answers.shift(), content: {} });
+  const [asked, answers] = [[], [true, false, true]];
+  const elicit = ({ params }) => (asked.push(params.message), filledIn(answers.shift()));
   const { world, site, agent, box } = await start(t, { PILLION_MODE: "supervised" }, elicit);
   await agent.open(
     site.page(`${box.script}<form><label>CV <input type="file" name="cv"></label><label>City <select name="city" required><option><option>Leeds</select></label>

@@ -6,6 +6,7 @@ import { test } from "node:test";
 
 import { freshToolsPage, TOOLS_PAGE } from "../scripts/tools-page.js";
 import { Agent } from "./support/agent.js";
+import { filledIn } from "./support/person.js";
 import { Site } from "./support/site.js";
 import { BINARY, childrenOf, World } from "./support/world.js";
 
@@ -52,10 +53,7 @@ test("the catalogue has every tool as the full surface has it, and the manual is
 test("a compact call goes through the policy, and its reason reaches the person and the audit trail", async (t) => {
   const world = World.of(t);
   const questions = [];
-  const elicit = ({ params }) => (
-    questions.push(params.message),
-    { action: questions.length > 1 ? "accept" : "decline", content: {} }
-  );
+  const elicit = ({ params }) => (questions.push(params.message), filledIn(questions.length > 1));
   const agent = await Agent.start(world, { command: serving("compact"), env: { PILLION_MODE: "supervised" }, elicit });
   const page = (await Site.start(world)).page(`<button onclick="saw.push('deleted')">Delete</button>`);
   await agent.do("use_call", { tool: "navigate", args: JSON.stringify({ url: page.url }) });

@@ -4,6 +4,9 @@ import { EventEmitter, once } from "node:events";
 import { Agent } from "./agent.js";
 import { until } from "./world.js";
 
+/** What a client sends once its user has filled in an approval's form. */
+export const filledIn = (approve) => ({ action: "accept", content: { approve } });
+
 export class Person {
   #forms = [];
   #events = new EventEmitter();
@@ -36,7 +39,7 @@ export class Person {
   async answer(yes) {
     const text = await this.question();
     if (this.popup) await this.popup.answer(yes);
-    else this.#forms.shift().answer({ action: yes ? "accept" : "decline", ...(yes && { content: {} }) });
+    else this.#forms.shift().answer(filledIn(yes));
     return text;
   }
 

@@ -28,6 +28,8 @@ pub enum Risk {
     Script,
     /// Going to origins that the agent had given up.
     Widen,
+    /// Reading a form's profile from a file outside the folders that the person has named.
+    Profile,
     /// Taking text from one site to another.
     Copy,
     Delete,
@@ -74,6 +76,7 @@ impl Risk {
             Self::Resend => "send a form again",
             Self::Script => "run a script",
             Self::Widen => "reach more sites",
+            Self::Profile => "fill a page from a file of yours",
             Self::Copy => "take text to another site",
             Self::Delete => "delete",
             Self::Pay => "pay",

@@ -38,6 +38,8 @@ pub struct Job {
     /// The form's number in a scan.
     form: Option<usize>,
     profile: Profile,
+    /// The profile's file, while it is unread because the person must approve it first.
+    unread: Option<std::path::PathBuf>,
     /// It outlasts a call that stops for an approval.
     filling: Filling,
     pub answer: Option<Answer>,
@@ -64,7 +66,15 @@ impl Look {
 
 impl Job {
     pub fn new(task: Task, source: Source, form: Option<usize>) -> Self {
-        Self { task, source, form, profile: Profile::default(), filling: Filling::default(), answer: None }
+        Self {
+            task,
+            source,
+            form,
+            profile: Profile::default(),
+            unread: None,
+            filling: Filling::default(),
+            answer: None,
+        }
     }
 
     pub fn tool(&self) -> &'static str {
@@ -81,8 +91,16 @@ impl Job {
 
     /// Reads the profile, and checks its files. With `is_sample`, the inline values are made up.
     pub fn load(&mut self, settings: &Settings, is_sample: bool) -> Result<()> {
-        self.profile = self.source.load(settings, is_sample)?;
+        self.unread = self.source.file_to_approve(settings);
+        self.profile = match self.unread {
+            Some(_) => self.source.load_inline(settings, is_sample)?,
+            None => self.source.load(settings, is_sample)?,
+        };
         Ok(())
+    }
+
+    pub fn may_ask(&self) -> bool {
+        self.unread.is_some()
     }
 
     async fn look(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<Look> {
@@ -103,6 +121,10 @@ impl Job {
     }
 
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+        if let Some(file) = &self.unread {
+            source::approve(file, turn, warden).await?;
+            (self.profile, self.unread) = (self.source.load(&warden.session.settings(), false)?, None);
+        }
         let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
         warden.tab().forms().begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
         let answer = match self.task {

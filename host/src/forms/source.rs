@@ -1,17 +1,24 @@
-//! Where a profile comes from: a file that is read at each call, and values that are given inline.
+//! Where a profile comes from: a file that is read at each call, and values that are given inline. A file outside the
+//! folders that the person has named is read only after their yes.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use pillion_form::hints::Owner;
 use pillion_form::profile::{MAX_BYTES, Profile, Value};
-use pillion_model::text::brief;
+use pillion_model::risk::Risk;
+use pillion_model::text::{brief, quote, shorten};
 use pillion_model::{Code, Error, Result};
+use pillion_page::Turn;
+use pillion_page::gate::Deed;
 use serde_json::Map;
 
 use crate::home::expand_tilde;
+use crate::policy::Warden;
 use crate::settings::Settings;
 use crate::tools::permit_upload;
+
+const MAX_SHOWN_PATH_CHARS: usize = 1_000;
 
 #[derive(Default)]
 pub struct Source {
@@ -23,11 +30,11 @@ fn too_large(what: &str) -> Error {
     Code::TooLarge.because(format!("{what} is larger than 1 MB. No field was touched."))
 }
 
-fn read(path: &Path) -> Result<Profile> {
+fn read(path: &Path, real: &Path) -> Result<Profile> {
     let name = format!("The profile {}", brief(&path.to_string_lossy()));
     let invalid = |why: &str| Code::InvalidArgument.because(format!("{name}{why} No field was touched."));
     // Opening a pipe would wait for ever.
-    let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
+    let file = real.is_file().then(|| std::fs::File::open(real).ok()).flatten();
     let mut bytes = Vec::new();
     file.and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).ok())
         .ok_or_else(|| invalid(" is not a file that can be read. Give the absolute path of a JSON file."))?;
@@ -71,16 +78,60 @@ impl Source {
         self.path.is_some()
     }
 
-    pub(super) fn load(&self, settings: &Settings, is_sample: bool) -> Result<Profile> {
+    /// The path of the file, and the real file that it leads to.
+    fn file(&self) -> Option<(PathBuf, PathBuf)> {
+        let path = expand_tilde(self.path.as_ref()?);
+        let path = std::path::absolute(&path).unwrap_or(path);
+        Some((path.clone(), path.canonicalize().unwrap_or(path)))
+    }
+
+    /// The real file, if it may not be read without the person's yes. Whether it exists makes no difference, so the agent
+    /// learns nothing of it. The person has chosen a batch's flow, and with it the flow's profiles.
+    pub(super) fn file_to_approve(&self, settings: &Settings) -> Option<PathBuf> {
+        if settings.batch.is_some() || !settings.mode.asks(Risk::Profile) {
+            return None;
+        }
+        let (_, real) = self.file()?;
+        let is_missing_in = |folder: &Path| {
+            real.symlink_metadata().is_err()
+                && real.parent().and_then(|parent| parent.canonicalize().ok()).is_some_and(|it| it.starts_with(folder))
+        };
+        let mut folders = settings.profile_dirs.iter().chain(&settings.upload_dirs).flat_map(|it| it.canonicalize());
+        let is_inside = folders.any(|folder| real.exists() && real.starts_with(&folder) || is_missing_in(&folder));
+        (!is_inside).then_some(real)
+    }
+
+    /// The inline values alone. With `is_sample`, they are made up.
+    pub(super) fn load_inline(&self, settings: &Settings, is_sample: bool) -> Result<Profile> {
         let mut inline = self.inline.clone();
         if !is_sample {
             permit_files(&mut inline, None, settings)?;
         }
-        let Some(path) = &self.path else { return Ok(inline) };
-        let path = expand_tilde(path);
-        let path = std::path::absolute(&path).unwrap_or(path);
-        let mut profile = read(&path)?;
+        Ok(inline)
+    }
+
+    pub(super) fn load(&self, settings: &Settings, is_sample: bool) -> Result<Profile> {
+        let inline = self.load_inline(settings, is_sample)?;
+        let Some((path, real)) = self.file() else { return Ok(inline) };
+        let mut profile = read(&path, &real)?;
         permit_files(&mut profile, path.parent(), settings)?;
         Ok(inline.over(profile))
     }
+}
+
+/// Returns once the person has allowed this file, now or earlier.
+pub(super) async fn approve(file: &Path, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+    if warden.session.policy().approved_profiles.contains(file) {
+        return Ok(());
+    }
+    let act = format!("Read {} as a form's profile", quote(&shorten(&file.to_string_lossy(), MAX_SHOWN_PATH_CHARS)));
+    let details = vec!["It is not in your profile_dirs. A page can read whatever is filled into it.".into()];
+    let url = warden.tab().engine.location().await?.url;
+    turn.clear(Deed::new(Risk::Profile, act, &url, details, file)).await.map_err(|error| match error.code {
+        Code::ApprovalUnavailable => error.and("Or they can name its folder: `pillion config set profile_dirs DIR`."),
+        _ => error,
+    })?;
+    warden.session.policy().approved_profiles.insert(file.into());
+    turn.next_action();
+    Ok(())
 }

@@ -13,9 +13,11 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::time::Instant;
 
 use super::progress;
 use crate::audit;
+use crate::policy::BY_CLIENT;
 use crate::policy::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
@@ -82,8 +84,13 @@ impl Server {
             recorded: false.into(),
         };
         let work = async {
-            let command = offer.admit(&name, request?.args)?;
-            progress::during(session, context, tools::run(session, command, &caller)).await
+            match request.and_then(|request| offer.admit(&name, request.args)) {
+                Ok(command) => progress::during(session, context, tools::run(session, command, &caller)).await,
+                Err(refusal) => {
+                    session.call_order.note_refusal(&name).await;
+                    Err(refusal)
+                }
+            }
         };
         let outcome = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {
             Err(Code::Unsupported.because("This call hit a fault in pillion. It may have taken effect: read the page."))
@@ -99,18 +106,19 @@ impl Server {
     }
 
     /// The questions that wait for a client which asks between two tries of a call. It may answer no others.
-    fn questions_for_client(&self) -> Vec<Question> {
+    fn questions_for_client(&self) -> Vec<(Question, Instant)> {
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
             let inquiry = &pending.as_ref()?.inquiry;
-            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| inquiry.question.clone())
+            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| (inquiry.question.clone(), inquiry.asked_at))
         };
         self.session.tabs().iter().filter_map(question).collect()
     }
 
     fn input_required<T>(&self, outcome: &Result<T>) -> Option<InputRequiredResult> {
         outcome.as_ref().err().filter(|error| error.code == Code::ApprovalPending)?;
-        self.questions_for_client().iter().max_by_key(|question| question.id).map(elicitation::input_required)
+        let (newest, _) = self.questions_for_client().into_iter().max_by_key(|(question, _)| question.id)?;
+        Some(elicitation::input_required(&newest))
     }
 }
 
@@ -145,11 +153,10 @@ impl ServerHandler for Server {
         self.session
             .introduce(|| context.client_info().map(|client| client.title.unwrap_or(client.name)).unwrap_or_default());
         let session = &self.session;
-        if let Some((question, answer)) =
-            elicitation::answer_in(request.request_state.as_deref(), request.input_responses.as_ref())
-            && self.questions_for_client().iter().any(|asked| asked.id == question)
-        {
-            session.policy().answer(question, answer, "client");
+        for (question, asked_at) in self.questions_for_client() {
+            if let Some(answer) = elicitation::answer_in(&request, &question, asked_at) {
+                session.policy().answer(question.id, answer, BY_CLIENT);
+            }
         }
         let outcome = self.perform(request.name.into(), request.arguments.unwrap_or_default(), &context).await;
         if matches!(Elicitor::of(&context), Some(Elicitor::Repetition))

@@ -1,15 +1,22 @@
 //! Asking through the MCP client, for a browser that has no window.
 
+use std::time::Duration;
+
 use pillion_wire::question::{Answer, Question};
 use rmcp::model::{
-    ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction, ElicitationSchema, InputRequest,
-    InputRequiredResult, InputResponses, PingRequest, ProtocolVersion, ServerRequest,
+    CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
+    ElicitationSchema, InputRequest, InputRequiredResult, PingRequest, ProtocolVersion, ServerRequest,
 };
 use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer};
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 const KEY: &str = "approval";
+/// The form's one field.
+const FIELD: &str = "approve";
+/// Nobody reads a question and declines it sooner than this.
+const READING_TIME: Duration = Duration::from_millis(600);
 
 /// How this call's client can be asked.
 #[derive(Clone)]
@@ -28,16 +35,25 @@ impl Elicitor {
     }
 }
 
-/// The form has no field: accepting it is the approval.
+/// Some clients accept a form with no field by themselves. So the form has a field that is required and has no default.
 fn request(question: &Question) -> ElicitRequest {
     let lines = question.lines.iter().map(|line| line.replace(char::is_control, " "));
     let message = lines.fold(format!("The agent {}.", question.title), |message, line| message + "\n" + &line);
-    let requested_schema = ElicitationSchema::new(Default::default());
+    let requested_schema = ElicitationSchema::builder()
+        .required_bool_with(FIELD, |field| field.title("Approve").description("Let the agent do this, once"))
+        .build_unchecked();
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
 }
 
-fn answer_of(result: &ElicitResult) -> Answer {
-    if result.action == ElicitationAction::Accept { Answer::Yes } else { Answer::No }
+/// What the person has said, in a result that came `after` so long. `Void` means that the client has not asked them.
+fn answer_of(result: &ElicitResult, after: Duration) -> Answer {
+    let ticked = result.content.as_ref().and_then(|content| content[FIELD].as_bool());
+    match (&result.action, ticked) {
+        (ElicitationAction::Accept, Some(true)) => Answer::Yes,
+        (ElicitationAction::Accept, Some(false)) => Answer::No,
+        (ElicitationAction::Decline, _) if after >= READING_TIME => Answer::No,
+        _ => Answer::Void,
+    }
 }
 
 /// Takes the question off the client's screen once `withdrawn` is cancelled.
@@ -45,12 +61,12 @@ pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: Cancella
     // The TypeScript SDK ignores the cancellation of a request whose id is 0, so a ping takes that id.
     let ping = ServerRequest::PingRequest(PingRequest::default());
     _ = peer.send_cancellable_request(ping, PeerRequestOptions::no_options()).await;
-    let request = ServerRequest::ElicitRequest(request(&question));
+    let (request, asked_at) = (ServerRequest::ElicitRequest(request(&question)), Instant::now());
     let Ok(mut sent) = peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await else {
         return Answer::Void;
     };
     match withdrawn.run_until_cancelled(&mut sent.rx).await {
-        Some(Ok(Ok(ClientResult::ElicitResult(result)))) => answer_of(&result),
+        Some(Ok(Ok(ClientResult::ElicitResult(result)))) => answer_of(&result, asked_at.elapsed()),
         Some(_) => Answer::Void,
         None => {
             _ = sent.cancel(None).await;
@@ -65,7 +81,37 @@ pub fn input_required(question: &Question) -> InputRequiredResult {
     InputRequiredResult::new(Some(requests.into()), Some(question.id.to_string()))
 }
 
-/// The question that a repeated call answers, and how.
-pub fn answer_in(state: Option<&str>, responses: Option<&InputResponses>) -> Option<(u32, Answer)> {
-    Some((state?.parse().ok()?, answer_of(&serde_json::from_value(responses?.get(KEY)?.clone()).ok()?)))
+/// The answer that a repeated call brings to a question which was asked at `asked_at`.
+pub fn answer_in(request: &CallToolRequestParams, question: &Question, asked_at: Instant) -> Option<Answer> {
+    if request.request_state != Some(question.id.to_string()) {
+        return None;
+    }
+    let response = request.input_responses.as_ref().and_then(|responses| responses.get(KEY));
+    let result = response.and_then(|response| serde_json::from_value(response.clone()).ok());
+    Some(result.map_or(Answer::Void, |result| answer_of(&result, asked_at.elapsed())))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::{Answer, Duration, answer_of};
+
+    #[test]
+    fn only_a_ticked_field_approves_and_only_a_person_denies() {
+        let (at_once, later) = (Duration::from_millis(20), Duration::from_secs(3));
+        for (result, after, answer) in [
+            (json!({ "action": "accept", "content": { "approve": true } }), later, Answer::Yes),
+            (json!({ "action": "accept", "content": { "approve": false } }), at_once, Answer::No),
+            (json!({ "action": "decline" }), later, Answer::No),
+            (json!({ "action": "accept" }), later, Answer::Void),
+            (json!({ "action": "accept", "content": {} }), at_once, Answer::Void),
+            (json!({ "action": "accept", "content": { "approve": "" } }), later, Answer::Void),
+            (json!({ "action": "accept", "content": [true] }), later, Answer::Void),
+            (json!({ "action": "decline", "content": { "approve": true } }), at_once, Answer::Void),
+            (json!({ "action": "cancel" }), later, Answer::Void),
+        ] {
+            assert_eq!(answer_of(&serde_json::from_value(result.clone()).unwrap(), after), answer, "{result}");
+        }
+    }
 }

@@ -22,6 +22,7 @@ pub struct Inquiry {
     pub reason: Option<String>,
     /// How it is asked, if not in the pill or the console alone.
     pub elicitor: Option<Elicitor>,
+    pub asked_at: Instant,
     /// After this not even a yes counts.
     expires: Instant,
     answer: watch::Receiver<Option<Verdict>>,
@@ -53,7 +54,8 @@ impl Inquiry {
         let answered = session.policy().open_question(&tab.id, &mut question);
         let id = question.id;
         tokio::spawn(session.keep_evidence(tab, "approval"));
-        let (expires, withdrawn) = (Instant::now() + session.settings().approval_timeout, CancellationToken::new());
+        let asked_at = Instant::now();
+        let (expires, withdrawn) = (asked_at + session.settings().approval_timeout, CancellationToken::new());
         match elicitor.clone() {
             None => tab.engine.ask(question.clone()),
             Some(Elicitor::Repetition) => {}
@@ -61,7 +63,7 @@ impl Inquiry {
                 let (session, asking) = (session.clone(), elicitation::ask(peer, question.clone(), withdrawn.clone()));
                 tokio::spawn(async move {
                     let answer = asking.await;
-                    session.policy().answer(id, answer, "client");
+                    session.policy().answer(id, answer, super::BY_CLIENT);
                 });
             }
         }
@@ -74,7 +76,16 @@ impl Inquiry {
             ended.cancel();
             engine.withdraw(id);
         });
-        Self { deed: deed.clone(), question, reason, elicitor, expires, answer, _withdrawal: withdrawn.drop_guard() }
+        Self {
+            deed: deed.clone(),
+            question,
+            reason,
+            elicitor,
+            asked_at,
+            expires,
+            answer,
+            _withdrawal: withdrawn.drop_guard(),
+        }
     }
 
     pub fn is_answered(&self) -> bool {

@@ -19,6 +19,9 @@ use crate::fleet::Open;
 /// An answer, and whose it is for the audit trail.
 type Verdict = (Answer, &'static str);
 
+/// For an answer that came through the MCP client. A void one means that the client has not asked the person.
+pub const BY_CLIENT: &str = "client";
+
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
 pub struct Policy {
@@ -32,6 +35,8 @@ pub struct Policy {
     /// The sites that have been given a secret, and those on which a script of the agent's may be at work.
     entrusted: HashSet<String>,
     scripted: HashSet<String>,
+    /// The files outside `profile_dirs` that the person has allowed as a form's profile.
+    pub approved_profiles: HashSet<std::path::PathBuf>,
     questions: HashMap<u32, (Open, oneshot::Sender<Verdict>)>,
     last_question: u32,
 }

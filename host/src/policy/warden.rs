@@ -14,8 +14,8 @@ use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::question::Answer;
 use tokio::time::{Instant, timeout_at};
 
-use super::Inquiry;
 use super::elicitation::Elicitor;
+use super::{BY_CLIENT, Inquiry};
 use crate::audit::{self, Decision};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
@@ -122,30 +122,38 @@ impl Warden {
                 return Ok(Inquiry::open(&self.session, &self.tab, deed, elicitor, reason));
             }
         };
-        self.decide(deed, "unavailable", "policy");
+        Err(self.unavailable(deed, why_not, "policy"))
+    }
+
+    /// The error for a deed that nobody can be asked about, with the ways to go on.
+    fn unavailable(&self, deed: &Deed, why_not: &str, by: &'static str) -> Error {
+        self.decide(deed, "unavailable", by);
         let mode = pillion_model::risk::Mode::unattended_for(deed.risk).name();
         if self.settings.batch.is_some() {
-            return Err(Code::ApprovalUnavailable.because(format!(
+            return Code::ApprovalUnavailable.because(format!(
                 "{} was not done. To {}, mode {} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}.",
                 deed.act,
                 deed.risk.verb(),
                 self.settings.mode.name()
-            )));
+            ));
         }
-        let console =
-            if self.settings.unattended { "" } else { "`pillion dashboard` and answer there. Or they can run " };
+        let console = if self.settings.unattended {
+            ""
+        } else {
+            "`pillion dashboard`, keep its page open and answer there. Or they can run "
+        };
         let other_way = match self.tab.connection.place.is_remote() {
             _ if self.settings.unattended => "unattended false",
             true => "via auto",
             false => "display headed",
         };
-        Err(Code::ApprovalUnavailable.because(format!(
+        Code::ApprovalUnavailable.because(format!(
             "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run {console}`pillion config set \
              {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
             deed.act,
             deed.risk.verb(),
             self.settings.mode.name()
-        )))
+        ))
     }
 }
 
@@ -198,6 +206,10 @@ impl Gate for Warden {
             }
             Some((Answer::No, by)) => {
                 ("denied", by, "the user said no. Do not try another way: ask them what they want.".into())
+            }
+            Some((Answer::Void, BY_CLIENT)) => {
+                let why_not = "this client could not ask them: it closed the question with no answer from them";
+                return Err(self.unavailable(deed, why_not, BY_CLIENT));
             }
             Some((Answer::Void, _)) => {
                 ("void", "policy", "the request lapsed, as when the page changes. Read the page.".into())

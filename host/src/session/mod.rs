@@ -26,6 +26,7 @@ use crate::flow::Recorder;
 use crate::home::Home;
 use crate::policy::Policy;
 use crate::settings::{Settings, Via};
+use crate::tools::CallOrder;
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
@@ -34,6 +35,7 @@ pub struct Session {
     home: Home,
     name: OnceLock<String>,
     state: Mutex<State>,
+    pub call_order: CallOrder,
     /// Calls that come together must not each open a browser or a first tab.
     opening: tokio::sync::Mutex<()>,
     /// Wakes [`Self::until`].
@@ -76,6 +78,7 @@ impl Session {
             home,
             name: OnceLock::new(),
             state: Mutex::new(state),
+            call_order: CallOrder::default(),
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
             policy: Mutex::default(),
@@ -154,12 +157,10 @@ impl Session {
         if self.is_paused_as_a_whole() || self.paused_tab().is_some() { Err(Error::paused()) } else { Ok(()) }
     }
 
-    /// Whether the person has paused this client in a browser where it has no tab.
+    /// Whether the person has paused this client itself, or has paused tabs of it that were then lost with their browser.
     pub fn is_paused_as_a_whole(&self) -> bool {
-        self.state()
-            .connections
-            .iter()
-            .any(|connection| connection.link.why_ended().is_none() && connection.link.standing() == Hold::Paused)
+        let may_return = |connection: &Connection| connection.link.why_ended().is_none() || connection.has_crashed();
+        self.state().connections.iter().any(|it| may_return(it) && it.link.standing() == Hold::Paused)
     }
 
     /// Waits until `holds` is true of this session's standing or its downloads.

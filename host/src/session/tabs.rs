@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
 use pillion_page::{Engine, Page};
 
@@ -87,6 +87,10 @@ impl Session {
 
     /// The tab with this id, or the current one. A closed tab is an error, never a cue to take another.
     pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+        self.find_tab(id).map_err(|error| if self.is_paused_as_a_whole() { Error::paused() } else { error })
+    }
+
+    fn find_tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
         let ids = self.tabs().iter().map(|tab| tab.id.clone()).collect::<Vec<_>>().join(", ");
         let next = match ids.is_empty() {
             true => "Open a page with browser_navigate.".into(),
@@ -127,12 +131,18 @@ impl Session {
         state.current.take_if(|current| is_lost(current));
     }
 
+    /// Once the agent has heard that it has no tab, its next navigation opens one.
+    pub fn forget_closed_tab(&self) {
+        self.state().current.take_if(|current| !current.is_open());
+    }
+
     /// The tab to navigate. With no current one, this connects and opens one.
     pub async fn tab_or_new(self: &Arc<Self>, id: Option<&str>) -> Result<Arc<Tab>> {
         let _opening = self.opening.lock().await;
         if id.is_some() || self.state().current.is_some() {
             return self.tab(id);
         }
+        self.check_not_paused()?;
         self.open_tab_in(&self.connection().await?).await
     }
 

@@ -114,12 +114,15 @@ pub struct Settings {
     pub camoufox_config: Option<PathBuf>,
     pub display: Display,
     pub slots: u32,
+    /// Whether a browser of ours may send several requests over one connection, and so may send a write twice.
+    pub reuse_connections: bool,
     pub slot_profile: SlotProfile,
     pub source_profile: Option<PathBuf>,
     /// May hold credentials.
     pub remote_url: String,
     pub limits: Limits,
     pub upload_dirs: Vec<PathBuf>,
+    pub profile_dirs: Vec<PathBuf>,
     pub download_dir: PathBuf,
     pub allow_evaluate: bool,
     pub mode: Mode,
@@ -180,6 +183,10 @@ impl Values {
         self.0[name].0.as_array().into_iter().flatten().filter_map(|item| item.as_str().map(Into::into)).collect()
     }
 
+    fn folders(&self, name: &str) -> Vec<PathBuf> {
+        self.list(name).iter().map(|folder| expand_tilde(folder.as_ref())).collect()
+    }
+
     fn origins(&self, name: &str) -> Vec<Pattern> {
         self.list(name).iter().flat_map(|text| parse_pattern(text)).collect()
     }
@@ -221,6 +228,7 @@ impl Settings {
             camoufox_config: values.filled("camoufox_config").map(|file| expand_tilde(file.as_ref())),
             display: values.choice("display"),
             slots: values.number("slots"),
+            reuse_connections: values.flag("reuse_connections"),
             slot_profile: values.choice("slot_profile"),
             source_profile: values.filled("source_profile").map(|it| expand_tilde(it.as_ref())),
             remote_url: values.text("remote_url").into(),
@@ -229,7 +237,8 @@ impl Settings {
                 navigation: duration("navigation_timeout_ms"),
                 reply_chars: values.number("max_reply_chars") as usize,
             },
-            upload_dirs: values.list("upload_dirs").iter().map(|folder| expand_tilde(folder.as_ref())).collect(),
+            upload_dirs: values.folders("upload_dirs"),
+            profile_dirs: values.folders("profile_dirs"),
             download_dir: match values.text("download_dir") {
                 "" => home.downloads(),
                 folder => expand_tilde(folder.as_ref()),

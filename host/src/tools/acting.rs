@@ -47,7 +47,7 @@ impl Job<'_> {
     ) -> Result<Reply> {
         let settings = self.session.settings();
         actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
-        let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.tab(id)? };
+        let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.session.tab(id)? };
         let mut replaced = false;
         if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
             && self.still_hangs(&tab).await?

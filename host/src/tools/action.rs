@@ -75,7 +75,7 @@ impl Action {
 
     /// Whether it leaves an approval that is pending as it is.
     pub fn only_looks(&self) -> bool {
-        matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks())
+        matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks() && !job.may_ask())
     }
 
     pub fn take_answer(&mut self) -> Option<crate::forms::Answer> {

@@ -63,7 +63,7 @@ impl Job<'_> {
             }
             Errand::SelectTab => self.show(&session.select(id)?, async |turn| turn.await_arrival().await).await,
             Errand::CloseTab => {
-                let tab = self.tab(id)?;
+                let tab = self.session.tab(id)?;
                 Ok(Reply::say(match session.close_tab(&tab).await? {
                     true => format!("Closed tab {}.", tab.id),
                     false => {
@@ -83,7 +83,7 @@ impl Job<'_> {
     }
 
     async fn bring_forward(&self, id: Option<&str>) -> Result<Reply> {
-        let tab = self.tab(id)?;
+        let tab = self.session.tab(id)?;
         if !tab.connection.place.has_window() {
             return Err(Code::Unsupported
                 .because("This browser has no window that the user could see. Give them the URL, or a screenshot."));
@@ -147,7 +147,7 @@ impl Job<'_> {
 
     async fn hand_off(&self, id: Option<&str>, reason: &str) -> Result<Reply> {
         self.check_attended()?;
-        let tab = self.tab(id)?;
+        let tab = self.session.tab(id)?;
         if !self.session.reaches_person(&tab) {
             return Err(Code::Unattended.because(
                 "This browser has no window, so nobody can take it over. The user can run `pillion dashboard` \
@@ -171,29 +171,39 @@ impl Job<'_> {
             return self.act(&tab, None, None, None).await;
         }
         let was_paused = session.check_not_paused().is_err();
-        let named = id.map(|id| session.tab(Some(id))).transpose()?;
-        let paused = named.or_else(|| session.paused_tab());
+        let named = match id.map(|id| session.tab(Some(id))).transpose() {
+            Err(error) if error.code == Code::Paused => None,
+            named => named?,
+        };
+        let paused = named.clone().or_else(|| session.paused_tab());
         let handed_back = async {
-            session.until(|session| !session.is_paused_as_a_whole()).await;
-            let mut awaited = paused.clone();
-            while let Some(tab) = awaited {
-                tab.engine.monitor().until(|now| (now.hold != Hold::Paused).then(|| now.hold.check())).await?;
-                awaited = session.paused_tab().filter(|_| id.is_none());
+            loop {
+                session.until(|session| !session.is_paused_as_a_whole()).await;
+                let awaited = if id.is_some() { named.clone() } else { session.paused_tab() };
+                let Some(tab) = awaited.filter(|tab| tab.hold() == Hold::Paused) else { return Ok(()) };
+                match tab.engine.monitor().until(|now| (now.hold != Hold::Paused).then(|| now.hold.check())).await {
+                    // The tab was lost with its browser, and the pause goes on without it.
+                    Err(_) if session.is_paused_as_a_whole() => {}
+                    Err(error) => return Err(error),
+                    Ok(()) => {}
+                }
             }
-            Ok::<_, pillion_model::Error>(())
         };
         let still_paused = |_| {
-            Code::Paused
-                .because("The user is still driving. Call browser_wait_for_user again, or tell them what you need.")
+            let place = if session.paused_tab().is_some() { "" } else { " They hand back in pillion's toolbar popup." };
+            Code::Paused.because(format!(
+                "The user is still driving.{place} Call browser_wait_for_user again, or tell them what you need."
+            ))
         };
         timeout_at(self.deadline - REPORT_TIME, handed_back).await.map_err(still_paused)??;
 
         let sentence =
             if was_paused { "The user has handed back." } else { "The user is not driving, so you can go on." };
-        if paused.is_none() && session.tabs().is_empty() {
+        if session.tabs().is_empty() {
+            session.forget_closed_tab();
             return Ok(Reply::say(format!("{sentence} You have no tab.")));
         }
-        let tab = paused.map_or_else(|| session.tab(None), Ok)?;
+        let tab = paused.filter(|tab| tab.is_open()).map_or_else(|| session.tab(None), Ok)?;
         self.show(&tab, async |turn| {
             turn.say(sentence);
             Ok(())

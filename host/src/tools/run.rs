@@ -68,8 +68,17 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         Err(Code::Timeout
             .because("The browser did not answer in time. Try again; if this repeats, call browser_disconnect."))
     };
-    let outcome =
-        tokio::select! { outcome = Box::pin(job.perform(command)) => outcome, outcome = cut_short => outcome };
+    let mut place = None;
+    let in_order = async {
+        let entering = session.call_order.enter(&command, job.deadline - REPORT_TIME);
+        let cancelled = || Code::Timeout.because("The call was cancelled. Nothing was done.");
+        place = job.cancel.run_until_cancelled(entering).await.ok_or_else(cancelled)??;
+        Box::pin(job.perform(command)).await
+    };
+    let outcome = tokio::select! { outcome = in_order => outcome, outcome = cut_short => outcome };
+    if let Some(place) = place {
+        place.leave(outcome.is_ok()).await;
+    }
     if outcome.as_ref().is_err_and(|error| error.code == Code::BrowserUnavailable) {
         session.forget_lost_browsers();
     }
@@ -101,7 +110,7 @@ impl Job<'_> {
                 Work::Steps(steps, _) => !steps[0].opens_url(),
                 _ => true,
             };
-            if needs_page && !lost.is_empty() && self.tab(id).map_or(true, |tab| lost.contains(&tab.id)) {
+            if needs_page && !lost.is_empty() && self.session.tab(id).map_or(true, |tab| lost.contains(&tab.id)) {
                 return Err(
                     Code::BrowserUnavailable.because("Nothing was done: open the page again with browser_navigate.")
                 );
@@ -111,7 +120,7 @@ impl Job<'_> {
             Work::Status(query) => Ok(query.answer(self.session, self.caller.transport)),
             Work::Errand(errand) => self.errand(errand, id, print).await,
             Work::Look(look) => {
-                let tab = self.tab(id)?;
+                let tab = self.session.tab(id)?;
                 let mut page = self.take_turn(&tab).await?;
                 let (report, picture) = look.perform(&mut page.turn(&self.call(&self.warden(&tab)))).await?;
                 Ok(self.reply(&tab, report, picture))
@@ -144,10 +153,6 @@ impl Job<'_> {
                 .insert(1, "captcha: A bot check is in view. Ask the user to solve it, with browser_handoff.".into()),
         }
         reply
-    }
-
-    pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
-        self.session.tab(id).map_err(|error| if self.session.is_paused_as_a_whole() { Error::paused() } else { error })
     }
 
     pub async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {

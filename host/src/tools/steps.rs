@@ -100,10 +100,11 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
     let count = steps.len();
     while let Some(step) = steps.get_mut(*next) {
         let only_reads = matches!(step, Action::Form(job) if job.only_looks());
+        let is_recorded = !(only_reads && step.only_looks());
         let take = written.get(*next).filter(|_| !only_reads).map(|written| Take::begin(written, turn));
         let outcome = step.perform(turn, warden).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
-        if !only_reads {
+        if is_recorded {
             warden.record(step.tool(), failure);
         }
         let mut fault = None;

@@ -1,0 +1,113 @@
+//! Calls that name no tab run in the order in which they came, since each means the tab and the page that those before
+//! it have left current.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use pillion_model::{Code, Result};
+use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use super::action::Action;
+use super::actions::Navigate;
+use super::connections::{Connect, Errand, Tabs};
+use super::{Command, Tool, Work};
+
+/// Calls that were sent together arrive within this time of each other.
+const TOGETHER: Duration = Duration::from_millis(25);
+
+#[derive(Default)]
+pub struct CallOrder {
+    /// Tokio's lock serves those who wait in their order. Calls that open a tab share it, so their pages load side by side.
+    lock: RwLock<()>,
+    /// How many calls have come.
+    arrived: AtomicU64,
+    /// The calls up to this number were sent before the agent could know that a page had failed to open.
+    misled: AtomicU64,
+}
+
+/// A call's place in the order. The calls behind it wait until this is dropped.
+pub(super) struct Place<'a> {
+    order: &'a CallOrder,
+    changes_page: bool,
+    _shared: Option<RwLockReadGuard<'a, ()>>,
+    _alone: Option<RwLockWriteGuard<'a, ()>>,
+}
+
+impl Work {
+    fn actions(&self) -> &[Action] {
+        match self {
+            Self::Act(action) => std::slice::from_ref(action),
+            Self::Steps(actions, _) => actions,
+            _ => &[],
+        }
+    }
+
+    fn opens_tab(&self) -> bool {
+        matches!(self, Self::Errand(Errand::NewTab(_) | Errand::ShowTab(Some(_)) | Errand::Connect(..)))
+    }
+
+    fn changes_current_tab(&self) -> bool {
+        self.opens_tab() || matches!(self, Self::Errand(Errand::SelectTab))
+    }
+
+    /// Whether it would do harm on another page than the one that it was meant for.
+    fn relies_on_page(&self) -> bool {
+        let mut before_any_url = self.actions().iter().take_while(|action| !action.opens_url());
+        before_any_url.any(Action::gives_input) || matches!(self, Self::Errand(Errand::CloseTab))
+    }
+}
+
+impl CallOrder {
+    /// Waits until the calls before this one have ended, or until `limit`. A call that names its tab has no place.
+    pub(super) async fn enter(&self, command: &Command, limit: Instant) -> Result<Option<Place<'_>>> {
+        let work = &command.work;
+        if (command.tab.is_some() || command.slot.is_some()) && !work.changes_current_tab() {
+            return Ok(None);
+        }
+        let number = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
+        let navigates = work.actions().iter().any(|action| matches!(action, Action::Navigate(_)));
+        let mut place =
+            Place { order: self, changes_page: navigates || work.changes_current_tab(), _shared: None, _alone: None };
+        let waiting = async {
+            if work.opens_tab() {
+                place._shared = Some(self.lock.read().await);
+            } else {
+                place._alone = Some(self.lock.write().await);
+            }
+        };
+        if timeout_at(limit, waiting).await.is_err() {
+            place.leave(false).await;
+            return Err(Code::Timeout.because("An earlier call is still running. Nothing was done. Try again."));
+        }
+        if work.relies_on_page() && number <= self.misled.load(Ordering::Relaxed) {
+            return Err(Code::NavigationFailed.because(
+                "Nothing was done, since a call that was sent before this one failed to open its tab or page. Read that \
+                 call's error, and send this one again if it is still right.",
+            ));
+        }
+        // The person may take minutes, and the agent can use its other tabs meanwhile.
+        let waits_for_person = matches!(work, Work::Errand(Errand::WaitForUser | Errand::Handoff(_)));
+        Ok((!waits_for_person).then_some(place))
+    }
+
+    /// For a call of this tool that was refused for its arguments, and so has had no place.
+    pub async fn note_refusal(&self, tool: &str) {
+        if [Navigate::NAME, Tabs::NAME, Connect::NAME].contains(&tool) {
+            let _alone = timeout(TOGETHER, self.lock.write()).await.ok();
+            Place { order: self, changes_page: true, _shared: None, _alone }.leave(false).await;
+        }
+    }
+}
+
+impl Place<'_> {
+    pub async fn leave(self, succeeded: bool) {
+        let CallOrder { arrived, misled, .. } = self.order;
+        if self.changes_page && !succeeded {
+            sleep(TOGETHER).await;
+            misled.store(arrived.load(Ordering::Relaxed), Ordering::Relaxed);
+        } else if self.changes_page && self._alone.is_some() {
+            misled.store(0, Ordering::Relaxed);
+        }
+    }
+}
