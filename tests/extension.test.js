@@ -131,24 +131,47 @@ test("only this user can open the socket, however deep the home is and wherever 
   assert.match(await (await Agent.start(world)).do("connect"), /Connected to the user's chromium/);
 });
 
-test("a password manager's frame does not end the work, before attaching or in the middle of a fill", async (t) => {
-  const manager = (world) => {
-    const content_scripts = [{ matches: ["<all_urls>"], js: ["menu.js"] }];
-    const web_accessible_resources = [{ resources: ["menu.html"], matches: ["<all_urls>"] }];
-    world.write("manager/menu.html", "Fill a password");
-    world.write(
-      "manager/menu.js",
-      `const show = () => {
+/** An extension that shows a frame of its own whenever a field gets the focus. */
+const manager = (world) => {
+  const content_scripts = [{ matches: ["<all_urls>"], js: ["menu.js"] }];
+  const web_accessible_resources = [{ resources: ["menu.html"], matches: ["<all_urls>"] }];
+  world.write("manager/menu.html", "Fill a password");
+  world.write(
+    "manager/menu.js",
+    `const show = () => {
       const frame = Object.assign(document.createElement("iframe"), { src: chrome.runtime.getURL("menu.html") });
       document.body.appendChild(document.createElement("div")).attachShadow({ mode: "closed" }).append(frame);
       document.body.dataset.menus = Number(document.body.dataset.menus ?? 0) + 1;
     };
     addEventListener("focusin", (event) => event.target.matches("input") && show());
     if (location.search) show();`,
-    );
-    const manifest = { manifest_version: 3, name: "Manager", version: "1", content_scripts, web_accessible_resources };
-    return { extensions: [path.dirname(world.write("manager/manifest.json", JSON.stringify(manifest)))] };
-  };
+  );
+  const manifest = { manifest_version: 3, name: "Manager", version: "1", content_scripts, web_accessible_resources };
+  return { extensions: [path.dirname(world.write("manager/manifest.json", JSON.stringify(manifest)))] };
+};
+
+test("a password that is typed while a password manager keeps the debugger out is masked", async (t) => {
+  const { site, browser, agent } = await setUp(t, manager);
+  const page = site.page(
+    `<input type="password" style="position: fixed; inset: 0" oninput="out.textContent = 'Was: ' + value"><p id="out" style="margin: 60px"></p>`,
+  );
+  await agent.open(page);
+  await browser.target(`${browser.origin}/pill.html`);
+  await browser.click(page.url);
+  await until(
+    () =>
+      browser.chrome(
+        `chrome.tabs.query({}).then((tabs) => chrome.debugger.sendCommand({ tabId: tabs.find((tab) => tab.url === "${page.url}").id }, "Page.enable")).then(() => false, () => true)`,
+      ),
+    "the debugger to be away",
+  );
+  await browser.within(page.url, (send) => send("Input.insertText", { text: "tr0ub4dor" }));
+  await until(() => page.ask("out.textContent"));
+  await (await browser.popup()).press("Hand back");
+  assert.match(await agent.do("wait_for_user"), /Was: ••••/);
+});
+
+test("a password manager's frame does not end the work, before attaching or in the middle of a fill", async (t) => {
   const { site, agent } = await setUp(t, manager);
   const page = site.page(
     `<input id="user" aria-label="User"><input id="pass" type="password" aria-label="Password">${BUTTON}`,

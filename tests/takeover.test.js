@@ -5,12 +5,10 @@ import { after, before, describe } from "node:test";
 import { PNG } from "pngjs";
 
 import { Agent, observationOf, tabOf } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Desktop } from "./support/desktop.js";
 import { testOn } from "./support/differences.js";
 import { HEADED_ROUTES } from "./support/routes.js";
-import { Site } from "./support/site.js";
-import { findFirefox, until, World } from "./support/world.js";
+import { startWatched } from "./support/watched.js";
+import { until } from "./support/world.js";
 
 const COUNTER = `<button id="add" onclick="saw.push('add')">Add</button><input id="note" aria-label="Note">
   <p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;
@@ -19,17 +17,7 @@ for (const route of HEADED_ROUTES) {
   describe(`takeover [${route}]`, () => {
     const test = testOn(route);
     let world, desktop, site, browser;
-    before(async () => {
-      world = new World();
-      [desktop, site] = [await Desktop.start(world), await Site.start(world)];
-      if (route === "firefox") world.env.PILLION_BROWSER = findFirefox();
-      if (route === "extension") browser = await PersonsBrowser.start(world);
-      else
-        world.env.PILLION_BROWSER_ARGS = JSON.stringify([
-          ...JSON.parse(world.env.PILLION_BROWSER_ARGS),
-          "--window-position=0,0",
-        ]);
-    });
+    before(async () => ({ world, desktop, site, browser } = await startWatched(route)));
     after(() => world.close());
 
     /** A new agent on a new page, which the person is watching. */
@@ -390,6 +378,66 @@ for (const route of HEADED_ROUTES) {
       );
       await desktop.pressPill(page, "first");
       await becomes("PAUSED");
+    });
+
+    test("what the person types after clicking a password field stays masked where the page has moved the focus", async (t) => {
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<input id="pw" type="password" aria-label="Password" onclick="note.focus()">
+        <input id="note" aria-label="Note" oninput="out.textContent = 'Typed: ' + value.replace('Casey', '')"><p id="out"></p>`,
+      );
+      await agent.do("type", { target: "label=Note", text: "Casey" });
+      await desktop.clickOn(page, "#pw");
+      await becomes("PAUSED");
+      await desktop.type("tr0ub4dor");
+      await until(() => page.ask("note.value.includes('tr0ub4dor')"));
+      await resume(page);
+      assert.match(await agent.do("read_page"), /Typed: ••••/);
+      assert.doesNotMatch(agent.transcript.join(), /ub4d/);
+    });
+
+    test("the agent neither changes nor reads the person's clipboard, and is told that the page copied", async (t) => {
+      const inner = site.page(
+        `<button onclick="draft.select(); document.execCommand('copy')">Framed</button><input id="draft" value="framed">`,
+        { host: "b.test" },
+      );
+      const { agent, page, becomes, resume } = await watch(
+        t,
+        `<input id="own" value="mine" aria-label="Own"><input id="note" value="theirs" aria-label="Note"><input id="pasted">
+        <script>const copyText = navigator.clipboard.writeText.bind(navigator.clipboard)</script>
+        <button onclick="copyText('text').then(() => saw.push('copied'))">Text</button>
+        <button onclick="navigator.clipboard.write([new ClipboardItem({ 'text/plain': new Blob(['item'], { type: 'text/plain' }) })])">Item</button>
+        <button onclick="document.addEventListener('copy', (e) => { e.stopImmediatePropagation(); e.preventDefault(); e.clipboardData.setData('text/plain', 'own'); saw.push('handled') }, { once: true }); document.execCommand('copy')">Handled</button>
+        <button onclick="setTimeout(() => copyText('late').then(() => saw.push('late')), 900)">Late</button>
+        <button onclick="navigator.clipboard.readText().then(() => saw.push('read'), (error) => saw.push(error.name))">Read</button>
+        <button id="mine" onclick="copyText('by hand')">By hand</button><iframe src="${inner.url}"></iframe>`,
+      );
+      const paste = async () => {
+        await page.ask("pasted.value = ''");
+        await desktop.clickOn(page, "#pasted");
+        await desktop.key("ctrl+v");
+        return until(() => page.ask("pasted.value"), "a paste");
+      };
+      await desktop.clickOn(page, "#own");
+      await becomes("PAUSED");
+      await desktop.key("ctrl+a", "ctrl+c");
+      assert.equal(await paste(), "mine");
+      await resume(page);
+
+      const replies = [];
+      for (const name of ["Text", "Item", "Handled", "Framed"])
+        replies.push(await agent.do("click", { target: `button "${name}"` }));
+      assert.doesNotMatch(await agent.do("press_key", { key: "Control+A", target: "label=Note" }), /copied/);
+      for (const key of ["Control+C", "Control+X"]) replies.push(await agent.do("press_key", { key }));
+      await agent.do("click", { target: 'button "Late"' });
+      await until(async () => (await page.saw()).includes("late"));
+      replies.push(await agent.do("click", { target: 'button "Read"' }));
+      assert.equal(await paste(), "mine");
+      for (const reply of replies) assert.match(reply, /The page copied something/);
+      assert.deepEqual(await page.ask("[saw, note.value]"), [["copied", "handled", "late", "NotAllowedError"], ""]);
+
+      await desktop.clickOn(page, "#mine");
+      await until(async () => (await paste()) === "by hand", "the person's own copy");
     });
 
     test("a click inside a cross-site frame pauses too", async (t) => {

@@ -1,15 +1,22 @@
 //! What the worker and the extension's own pages say to each other.
 
-use pillion_keeper::Scope;
 use pillion_keeper::questions::Reply;
+use pillion_keeper::{Press, Scope};
 use pillion_wire::TabId;
 use pillion_wire::lease::Control;
 use pillion_wire::view::AgentView;
 use serde::{Deserialize, Serialize};
 
 /// The name of the popup's port. A pill's port is named by its nonce. A pill sends a
-/// [`Press`](pillion_keeper::Press), and gets an `Option<PillView>`, in which `None` says that the tab is no agent's now.
+/// [`FromPill`], and gets an `Option<PillView>`, in which `None` says that the tab is no agent's now.
 pub const POPUP_PORT: &str = "popup";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromPill {
+    Press(Press),
+    /// A report of the guard in the page around the pill, as JSON.
+    Relayed(String),
+}
 
 /// From the popup.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -13,8 +13,9 @@ use pillion_wire::view::{PillView, Tone};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
 
-use crate::chrome::Port;
+use crate::chrome::{Port, global};
 use crate::dom::{add, set};
+use crate::messages::FromPill;
 
 struct Pill {
     root: Element,
@@ -27,6 +28,7 @@ struct Pill {
     twist: Cell<Option<u16>>,
     /// When Pause or Stop was last clicked.
     halted_at: Cell<Option<f64>>,
+    is_cut_off: Cell<bool>,
 }
 
 /// The overlay in the page owns the frame's place. It hears only these few words.
@@ -62,6 +64,7 @@ impl Pill {
             view: RefCell::default(),
             twist: Cell::default(),
             halted_at: Cell::default(),
+            is_cut_off: Cell::default(),
         }
     }
 
@@ -113,7 +116,7 @@ impl Pill {
         }
         let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
         if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
-            port.post(&Press { button, twist: self.twist.get().filter(|_| event.detail() > 0) });
+            port.post(&FromPill::Press(Press { button, twist: self.twist.get().filter(|_| event.detail() > 0) }));
         }
     }
 }
@@ -130,12 +133,26 @@ pub fn start_pill() {
         _ => tell_overlay("retire"),
     };
     port.listen(on_view, move |_| {
+        closed.is_cut_off.set(true);
         // The worker has stopped. Connecting wakes it, and the overlay then asks it for a new frame.
         if closed.view.borrow().is_some() {
             Port::connect("wake").listen(drop, drop);
             tell_overlay("replace");
         }
     });
+
+    let (pinged, relay) = (pill.clone(), port.clone());
+    EventListener::new(&window(), "message", move |event| {
+        let text = js_sys::Reflect::get(event, &"data".into()).ok().and_then(|data| data.as_string());
+        match text {
+            // A frame that outlives its extension has no id any more, and is not always told that its port has closed.
+            _ if pinged.is_cut_off.get() || !global("chrome.runtime.id").is_string() => {}
+            Some(text) if text == "ping" => tell_overlay("pong"),
+            Some(report) => _ = relay.post(&FromPill::Relayed(report)),
+            None => {}
+        }
+    })
+    .forget();
 
     let pointed = pill.clone();
     EventListener::new(&body(), "pointerdown", move |event| {

@@ -68,4 +68,15 @@ export class Desktop {
     const fromRight = { move: 22, last: 70, first: 140 }[which];
     await this.click({ x: view.x + view.width / 2 + 230 - fromRight, y: view.y + view.height - 40 });
   }
+
+  /** Presses Hand back until `resumed` settles. A press that comes too soon after the last is ignored. */
+  async handBack(page, resumed) {
+    let isOver = false;
+    const over = resumed.finally(() => (isOver = true));
+    await until(async () => {
+      await this.pressPill(page, "first");
+      return until(() => isOver, "", 2000).catch(() => false);
+    }, "the agent to resume");
+    return over;
+  }
 }

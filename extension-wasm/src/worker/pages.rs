@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{feed, native, tabs, with};
 use crate::chrome::{self, Port, Tab, fire, from_js};
-use crate::messages::{Overview, POPUP_PORT, Wish};
+use crate::messages::{FromPill, Overview, POPUP_PORT, Wish};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -32,13 +32,13 @@ pub fn on_connect(port: &Port) {
 }
 
 fn open_pill(port: &Port, tab: TabId) {
-    let on_press = move |text: String| {
-        if let Ok(press) = json::parse(&text) {
-            feed(Input::Press { tab, press });
-        }
+    let on_message = move |text: String| match json::parse(&text) {
+        Ok(FromPill::Press(press)) => feed(Input::Press { tab, press }),
+        Ok(FromPill::Relayed(report)) => feed(Input::Relayed { tab, report }),
+        Err(_) => {}
     };
     let closed = port.clone();
-    port.listen(on_press, move |_| with(|worker| worker.pills.retain(|_, port| *port != closed)));
+    port.listen(on_message, move |_| with(|worker| worker.pills.retain(|_, port| *port != closed)));
     with(|worker| worker.pills.insert(tab, port.clone()));
     draw_pill(tab);
 }

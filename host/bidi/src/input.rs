@@ -11,9 +11,10 @@ use crate::Browser;
 use crate::commands::{Answer, done};
 use crate::scripts::Remote;
 use crate::socket::Fault;
+use crate::state::target;
 
 /// Firefox gives a mouse no twist, but numbers each further one. That with this number is the agent's, and
-/// `page/twist.js` shows it to our scripts as a twist.
+/// `page/marks.js` shows it to our scripts as a twist.
 pub const AGENT_POINTER: usize = 3;
 /// In the order of CDP's bits.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
@@ -74,6 +75,8 @@ pub struct Event {
     delta_y: f64,
     modifiers: u8,
     twist: u16,
+    /// Only a key that the keeper has marked as the agent's has one.
+    timestamp: Option<f64>,
     key: String,
     text: String,
     data: Files,
@@ -210,6 +213,9 @@ impl Browser {
         if is_down && (with_alt || matches!(&*event.key, " " | "F4")) {
             self.help(&frame, "keepListShut", json!([])).await?;
         }
+        if is_down && event.timestamp.is_some() {
+            self.announce_key(tab, &frame, &event.key).await?;
+        }
         hands.keys_down = if is_down { hands.keys_down + 1 } else { hands.keys_down.saturating_sub(1) };
         hands.keys_frame = (hands.keys_down > 0).then(|| frame.clone());
         let own_bit = MODIFIERS.iter().position(|name| *name == event.key).map_or(0, |bit| 1 << bit);
@@ -220,6 +226,13 @@ impl Browser {
         let own = json!({ "type": if is_down { "keyDown" } else { "keyUp" }, "value": value });
         let actions = [key_actions("keyDown", missing), vec![own], key_actions("keyUp", missing)].concat();
         self.perform(&frame, keyboard(actions)).await.and(done())
+    }
+
+    /// Tells the guard that the next such key is the agent's.
+    async fn announce_key(&self, tab: &str, frame: &str, key: &str) -> Result<(), Fault> {
+        let sandbox = self.state().tab(tab)?.guard_sandbox.clone();
+        let arguments = json!({ "arguments": [{ "type": "string", "value": key }] });
+        self.run(target(frame, sandbox.as_deref()), "(key) => globalThis.expectKey?.(key)", arguments).await.map(drop)
     }
 
     pub(crate) async fn insert_text(&self, tab: &str, Event { text, .. }: Event) -> Answer {

@@ -150,6 +150,11 @@ pub fn chromiums_name(error: &str) -> String {
     known.map_or_else(|| error.trim_start_matches("Error: ").into(), |(_, name)| format!("net::ERR_{name}"))
 }
 
+#[derive(Deserialize)]
+pub struct ExtraHeaders {
+    headers: std::collections::BTreeMap<String, String>,
+}
+
 impl Browser {
     pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> Answer {
         let mut state = self.state();
@@ -159,6 +164,15 @@ impl Browser {
             None => &mut state.interception,
         } = interception;
         done()
+    }
+
+    /// They hold for the whole browser, and so also for a pop-up's first request.
+    pub(crate) async fn add_headers(&self, tab: &str, ExtraHeaders { headers }: ExtraHeaders) -> Answer {
+        let setting_up = self.state().tab(tab)?.setting_up.clone();
+        let _setting_up = setting_up.lock().await;
+        let header = |(name, value)| json!({ "name": name, "value": { "type": "string", "value": value } });
+        let params = json!({ "headers": headers.into_iter().map(header).collect::<Vec<_>>() });
+        self.socket.order("network.setExtraHeaders", params).await.and(done())
     }
 
     /// Sockets are held like any request here, so this only says that some are barred.

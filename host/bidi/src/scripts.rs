@@ -15,7 +15,7 @@ pub const WORLD: &str = "pillion";
 /// A channel whose name has a space carries a binding's calls.
 const CHANNEL: &str = "pillion";
 
-const TWIST: &str = include_str!("../page/twist.js");
+const MARKS: &str = include_str!("../page/marks.js");
 const HELPER: &str = concat!(
     include_str!("../page/lists.js"),
     include_str!("../page/lookout.js"),
@@ -110,7 +110,7 @@ fn channel(name: &str) -> Value {
 }
 
 fn in_sandbox(source: &str) -> String {
-    format!("(send) => {{\n{TWIST}\nshowTwist({AGENT_POINTER}, {});\n{source}\n}}", pillion_cdp::AGENT_TWIST)
+    format!("(send) => {{\n{MARKS}\nshowTwist({AGENT_POINTER}, {});\n{source}\n}}", pillion_cdp::AGENT_TWIST)
 }
 
 fn helper() -> String {
@@ -287,13 +287,23 @@ impl Browser {
     pub(crate) async fn add_script(&self, tab: &str, Params { source, world_name, .. }: Params) -> Answer {
         let (binding, setting_up) = self.state().tab(tab).map(|tab| (tab.binding.clone(), tab.setting_up.clone()))?;
         let _setting_up = setting_up.lock().await;
-        let function = in_sandbox(&format!("globalThis.{binding} = send;\n{source}"));
-        let arguments = channel(&format!("{world_name} {binding}"));
-        let script = json!({ "functionDeclaration": function, "arguments": arguments, "sandbox": world_name, "contexts": [tab] });
+        let sandbox = Some(world_name.as_str()).filter(|name| !name.is_empty());
+        let (function, arguments) = match sandbox {
+            None => (format!("() => {{\n{source}\n}}"), json!([])),
+            Some(name) => {
+                self.state().tab(tab)?.guard_sandbox = Some(name.into());
+                let set_up = format!("globalThis.{binding} = send;\nglobalThis.expectKey ??= showKeyMarks();");
+                (in_sandbox(&format!("{set_up}\n{source}")), channel(&format!("{name} {binding}")))
+            }
+        };
+        let mut script = json!({ "functionDeclaration": function, "arguments": arguments, "contexts": [tab] });
+        if let Some(name) = sandbox {
+            script["sandbox"] = name.into();
+        }
         let Preload { script } = self.socket.call("script.addPreloadScript", script).await?;
         self.state().tab(tab)?.preloads.push(script);
         let frames = self.state().frames_of(tab);
-        let start = |frame| self.run(target(frame, Some(&world_name)), &function, json!({ "arguments": arguments }));
+        let start = |frame| self.run(target(frame, sandbox), &function, json!({ "arguments": arguments }));
         join_all(frames.iter().map(|frame| start(frame))).await;
         done()
     }

@@ -50,6 +50,8 @@ pub struct Tab {
     /// The name of the binding, which the next script gets.
     pub binding: String,
     pub preloads: Vec<String>,
+    /// That of the keeper's guard, once it has one here.
+    pub guard_sandbox: Option<String>,
     /// How many tabs its pages have said they will open, and have not yet.
     pub popups_due: u32,
     pub drag: Option<String>,

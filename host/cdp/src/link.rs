@@ -1,6 +1,6 @@
 //! A client's end of the conversation with a keeper. It outlives any one connection.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use pillion_page::Engine;
 use pillion_page::activity::{Dialog, Hold};
 use pillion_page::engine::Location;
 use pillion_wire::client::{Block, CallId, Notice, Op, Progress, Refusal, Request, TabSource, Terms};
-use pillion_wire::lease::Lease;
+use pillion_wire::lease::{Control, Lease};
 use pillion_wire::question::Answer;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
@@ -77,9 +77,27 @@ struct State {
     last_call: CallId,
     tabs: HashMap<TabId, Arc<Tab>>,
     standing: Lease,
+    /// The tabs that the person has taken over.
+    paused_tabs: HashSet<TabId>,
     welcomed: bool,
     terms: Terms,
     guests: Option<mpsc::UnboundedSender<Arc<Link>>>,
+}
+
+impl State {
+    /// The client's standing once its tabs are lost. The person has not handed them back, so their pause passes to it.
+    fn standing_without_tabs(&self) -> Lease {
+        if self.paused_tabs.is_empty() { self.standing } else { self.standing.after(Control::Pause) }
+    }
+
+    fn track_paused_tabs(&mut self, notice: &Notice) {
+        match notice {
+            Notice::Lease { tab, lease, .. } if lease.is_paused() => _ = self.paused_tabs.insert(*tab),
+            Notice::Lease { tab, .. } | Notice::TabClosed { tab } => _ = self.paused_tabs.remove(tab),
+            Notice::Welcome { tabs, .. } => self.paused_tabs.retain(|tab| tabs.contains(tab)),
+            _ => {}
+        }
+    }
 }
 
 pub struct Link {
@@ -157,7 +175,8 @@ impl Link {
         let (sender, receiver) = mpsc::unbounded_channel();
         let Identity { key, name } = self.identity.clone();
         let mut state = self.state();
-        _ = sender.send(Request::Hello { key, name, stopped: state.standing.is_stopped() });
+        let standing = state.standing_without_tabs();
+        _ = sender.send(Request::Hello { key, name, stopped: standing.is_stopped(), paused: standing.is_paused() });
         _ = sender.send(Request::Terms(state.terms.clone()));
         state.requests = Some(sender);
         receiver
@@ -204,7 +223,17 @@ impl Link {
             self.status.send_replace(Status::Lost(why.clone()));
         }
         self.disconnect();
-        for tab in std::mem::take(&mut self.state().tabs).into_values() {
+        self.lose_tabs(why);
+    }
+
+    /// The browser has gone, and the client's tabs with it.
+    pub fn lose_tabs(&self, why: &Error) {
+        let tabs = {
+            let mut state = self.state();
+            state.standing = state.standing_without_tabs();
+            std::mem::take(&mut state.tabs)
+        };
+        for tab in tabs.into_values() {
             tab.monitor().update(|activity| activity.set_hold(Hold::Ended(why.clone())));
         }
     }
@@ -311,6 +340,7 @@ impl Link {
     }
 
     pub fn receive(self: &Arc<Self>, notice: Notice) {
+        self.state().track_paused_tabs(&notice);
         let is_operators = matches!(notice, Notice::Reply { id: FIRST_OPERATOR_CALL.., .. });
         let Some(notice) = (if is_operators { Some(notice) } else { self.listener.intercept(notice) }) else { return };
         match notice {
@@ -327,6 +357,7 @@ impl Link {
             Notice::Reply { id, result } => _ = self.state().pending.remove(&id).map(|caller| caller.send(result)),
             Notice::Cdp { tab, message } => self.update(tab, |tab| tab.on_event(&message)),
             Notice::Answer { question, answer, .. } => self.listener.answered(question, answer),
+            Notice::Copied { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.copied = true)),
             Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
             Notice::Blocked { tab, block } => self.update(tab, |tab| {
                 tab.monitor().update(|activity| activity.note_block(block.clone()));

@@ -1,11 +1,15 @@
 // What the guard's world has beyond TypeScript's own declarations.
 declare var pillionReport: ((json: string) => void) | undefined;
-declare var pillionGuard: { greet?: () => void; retire: () => void } | undefined;
+declare var pillionGuard: { greet?: () => void; setHolder: (holder: Holder) => void; retire: () => void } | undefined;
 
 interface WindowEventMap {
   fullscreenchange: Event;
   /** The BiDi engine's word that the page is putting something in the top layer, perhaps in a shadow root. */
   pillionlayer: Event;
+  /** Questions from the collector and from the page's own world. To cancel one is to say no. */
+  "pillion-step": Event;
+  "pillion-clipboard-read": Event;
+  "pillion-clipboard-write": Event;
 }
 
 interface Element {

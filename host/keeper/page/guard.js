@@ -1,16 +1,26 @@
-// Starts the sensor and the overlay in a document, and gives the keeper one object to call.
+// Starts the parts of the guard in a document, and gives the keeper one object to call.
 
 /**
  * @param {string | null} styles With none, there is no overlay.
  * @param {number} agentTwist
+ * @param {boolean} heedsInput
+ * @param {boolean} isAgents Whether the agent held the tab when this debugger session began.
  */
-function startGuard(styles, agentTwist) {
-  // The world outlives a debugger session, so a second session finds the guard at work.
-  if (globalThis.pillionGuard) return globalThis.pillionGuard.greet?.();
+function startGuard(styles, agentTwist, heedsInput, isAgents) {
+  // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back.
+  if (globalThis.pillionGuard) {
+    globalThis.pillionGuard.setHolder(isAgents ? "agent" : "person");
+    return globalThis.pillionGuard.greet?.();
+  }
 
   const life = new AbortController();
   /** @type {Reporter} */
   const report = (message) => void (life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
+  /** What the person does must also be heard while the debugger is away. @type {Reporter} */
+  const reportBothWays = (message) => {
+    report(message);
+    overlay?.relay(JSON.stringify(message));
+  };
 
   /** @type {(() => void)[]} */
   const registrations = [];
@@ -28,12 +38,17 @@ function startGuard(styles, agentTwist) {
     life.abort();
     rewrites.disconnect();
     overlay?.remove();
+    takeover.setHolder("person");
     globalThis.pillionGuard = undefined;
   }
 
-  // The overlay listens first, so that a press on the pill is not also a takeover.
+  const takeover = startTakeover(reportBothWays, listen, agentTwist, heedsInput);
+  // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
   startManners(listen);
-  if (!styles) startPickers(listen);
-  globalThis.pillionGuard = { ...overlay, ...startSensor(report, listen, agentTwist), retire };
+  // A browser that nobody sees has a clipboard of its own.
+  if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
+  else startPickers(listen);
+  const sensor = startSensor(reportBothWays, listen, agentTwist, takeover.takeOver);
+  globalThis.pillionGuard = { ...overlay, ...sensor, setHolder: takeover.setHolder, retire };
 }

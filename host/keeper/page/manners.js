@@ -13,11 +13,7 @@ function startManners(listen) {
 
   listen("pointerdown", (event) => event.isTrusted && (press = event.twist ? event : undefined));
 
-  listen("paste", (event) => {
-    if (!follows(event, 1)) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  });
+  listen("paste", (event) => follows(event, 1) && swallow(event));
 
   // The page's own handlers run first, since some ignore an event that is already cancelled.
   listen("contextmenu", (event) => {

@@ -143,6 +143,36 @@ function startOverlay(report, listen, styles, retire) {
     setTimeout(() => frame === loading && !dock.classList.contains("framed") && dropFrame(), FRAME_PATIENCE_MS);
   }
 
+  /** @param {PillView} view */
+  function render(view) {
+    undoZoom();
+    pill.render(view);
+    setTone(view.tone);
+    asking = Boolean(view.panel?.choice);
+    watchSight();
+  }
+
+  /**
+   * The extension's frame has a link of its own, which lasts while the debugger is away.
+   * @param {string} text
+   */
+  function relay(text) {
+    if (frame && dock.classList.contains("framed")) frame.contentWindow?.postMessage(text, new URL(frame.src).origin);
+  }
+
+  const contact = watchContact(
+    () => {
+      report("ping");
+      relay("ping");
+    },
+    (isLost) => {
+      if (!isLost) return greet();
+      dropFrame();
+      layer.classList.remove("resting");
+      render(LOST_VIEW);
+    },
+  );
+
   /** @param {string} tone */
   function setTone(tone) {
     const working = tone === "working";
@@ -179,6 +209,7 @@ function startOverlay(report, listen, styles, retire) {
       const pressed = byPointer ? root.elementFromPoint(event.clientX, event.clientY) : root.activeElement;
       const button = JSON.parse(pill.buttons.find((button) => button === pressed)?.value ?? "null");
       if (button === "move") changeEdge();
+      else if (button === "dismiss") retire();
       // Hand back and Allow again come up under a pointer that may be in the middle of a double click.
       else if (button && !(/^(hand_back|allow)$/.test(button) && event.timeStamp - haltedAt < 1000)) {
         if (/^(pause|stop)$/.test(button) && byPointer) haltedAt = event.timeStamp;
@@ -191,6 +222,7 @@ function startOverlay(report, listen, styles, retire) {
     if (!frame || event.source !== frame.contentWindow) return;
     event.stopImmediatePropagation();
     if (event.data === "move") changeEdge();
+    else if (event.data === "pong") contact.pong();
     else if (event.data === "retire") retire();
     else if (event.data === "replace") greet();
     else {
@@ -222,15 +254,9 @@ function startOverlay(report, listen, styles, retire) {
 
   return {
     greet,
-
-    /** @param {PillView} view */
-    render(view) {
-      undoZoom();
-      pill.render(view);
-      setTone(view.tone);
-      asking = Boolean(view.panel?.choice);
-      watchSight();
-    },
+    render,
+    relay,
+    pong: contact.pong,
 
     /**
      * Keeps the pill off what a question is about.
@@ -286,6 +312,7 @@ function startOverlay(report, listen, styles, retire) {
 
     remove() {
       retired = true;
+      contact.stop();
       keepWatch.disconnect();
       sight.disconnect();
       host.remove();

@@ -24,8 +24,7 @@ function startPickers(listen) {
   for (const type of /** @type {const} */ (["pointerdown", "mousedown", "pointerup", "mouseup", "click"])) {
     listen(type, (event) => {
       if (!wasCovered || !event.isTrusted) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
+      swallow(event);
       wasCovered = type !== "click";
     });
   }

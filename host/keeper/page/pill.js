@@ -2,7 +2,7 @@
 
 /**
  * @typedef {object} PillView
- * @property {"working" | "paused" | "stopped"} tone
+ * @property {"working" | "paused" | "stopped" | "lost"} tone
  * @property {string} title
  * @property {string} detail
  * @property {{ control: string, label: string }[]} buttons

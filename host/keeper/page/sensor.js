@@ -1,11 +1,14 @@
-// Tells the keeper of clicks, keys, edits and navigations in one document. The keeper decides whose they were.
+// Tells the keeper of the person's clicks and keys, and of all edits and navigations, in one document.
 
 /**
  * @typedef {(report: object | string) => void} Reporter
  * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
  */
 
-const MAX_REPORTED_CHARS = 256;
+/** No longer text is a code or a card number. */
+const MAX_PLAIN_CHARS = 256;
+/** As long as a stored secret may be. */
+const MAX_SECRET_CHARS = 16384;
 
 /**
  * What a control holds, in a form that can be compared.
@@ -18,37 +21,62 @@ function contentOf(control) {
 }
 
 /**
+ * Whether this is a field for a secret, or its label.
+ * @param {EventTarget | undefined} target
+ */
+function leadsToSecret(target) {
+  const field = (target instanceof Element && target.closest("label")?.control) || target;
+  return (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) && isSensitive(field);
+}
+
+/**
  * @param {Reporter} report
  * @param {Listen} listen
  * @param {number} agentTwist
+ * @param {(event: Event) => void} takeOver
  * @returns {{ holdsUnsentInput: () => boolean }}
  */
-function startSensor(report, listen, agentTwist) {
+function startSensor(report, listen, agentTwist, takeOver) {
   /** What each control held after its last edit. @type {Map<HTMLElement, string>} */
   const edited = new Map();
   /** Names the entry that is being typed into each field. @type {WeakMap<EventTarget, string>} */
   const entries = new WeakMap();
 
-  /** @param {HTMLInputElement | HTMLTextAreaElement} field */
-  function reportEdit(field) {
+  /**
+   * @param {Event} event
+   * @param {{ entry?: string, value: string, sensitive: boolean, hints: string }} edit
+   */
+  function send(event, edit) {
+    const { data, inputType } = /** @type {Partial<InputEvent>} */ (event);
+    const isShort = edit.value.length <= (edit.sensitive ? MAX_SECRET_CHARS : MAX_PLAIN_CHARS);
+    const inserted = inputType === "insertCompositionText" ? "" : (data ?? "").slice(0, MAX_SECRET_CHARS);
+    const erased = inputType === "deleteContentBackward";
+    report({ edit: { ...edit, value: isShort ? edit.value : null, inserted, erased } });
+  }
+
+  /**
+   * @param {Event} event
+   * @param {HTMLInputElement | HTMLTextAreaElement} field
+   */
+  function reportEdit(event, field) {
     const boxes = codeBoxes(field);
     const holder = boxes[0] ?? field;
     const value = boxes.length ? boxes.map((box) => box.value).join("") : field.value;
     // An emptied field begins a new entry. What it held before may have been sent, so that stays secret.
     if (!value) return void entries.delete(holder);
     if (!entries.has(holder)) entries.set(holder, Math.random().toString(36));
-    if (value.length > MAX_REPORTED_CHARS) return;
-    report({ edit: { entry: entries.get(holder), value, sensitive: isSensitive(field), hints: fieldHints(field) } });
+    send(event, { entry: entries.get(holder), value, sensitive: isSensitive(field), hints: fieldHints(field) });
   }
 
   /** What has been typed into the closed shadow root that has the focus. Its field cannot be seen, so it may be a password. */
   let unseen = { entry: "", value: "" };
 
   /** @param {InputEvent} event */
-  function reportUnseenEdit({ inputType, data }) {
+  function reportUnseenEdit(event) {
+    const { inputType, data } = event;
     const value = inputType === "deleteContentBackward" ? unseen.value.slice(0, -1) : unseen.value + (data ?? "");
     unseen = { entry: unseen.value ? unseen.entry : Math.random().toString(36), value };
-    if (value && value.length <= MAX_REPORTED_CHARS) report({ edit: { ...unseen, sensitive: true, hints: "" } });
+    if (value) send(event, { ...unseen, sensitive: true, hints: "" });
   }
 
   /** Any press may be on "Show password". */
@@ -60,17 +88,23 @@ function startSensor(report, listen, agentTwist) {
     notePasswords();
     unseen.value = "";
     if (event.twist === agentTwist) return;
-    report("pointer");
-    // An action that is cut short cannot end its watch, which would keep the person from printing.
-    dispatchEvent(new Event("pillion-takeover"));
+    report({ means_secret: leadsToSecret(event.composedPath()[0]) });
+    takeOver(event);
   });
 
   listen("keydown", (event) => {
     if (!event.isTrusted) return;
-    const { key, code, ctrlKey: control, altKey: alt, metaKey: meta, shiftKey: shift } = event;
+    const { key } = event;
     if (key === "Enter" || key === " ") notePasswords();
     if (key === "Enter" || key === "Tab") unseen.value = "";
-    report({ key: { key, code, control, alt, meta, shift } });
+    if (isAgentsKey(event) || !takesOver(event)) return;
+    takeOver(event);
+    if (key === "Enter" || key === "Tab") report({ means_secret: false });
+  });
+
+  listen("keyup", (event) => {
+    const isPersonsTab = event.isTrusted && event.key === "Tab" && !isAgentsKey(event);
+    if (isPersonsTab && leadsToSecret(event.composedPath()[0])) report({ means_secret: true });
   });
 
   listen("beforeinput", (event) => {
@@ -85,14 +119,13 @@ function startSensor(report, listen, agentTwist) {
     if (!(control instanceof HTMLElement)) return;
     const isField = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement;
     // A password manager fills a field with events of its own making.
-    if (isField && (event.isTrusted || control.type === "password")) reportEdit(control);
+    if (isField && (event.isTrusted || control.type === "password")) reportEdit(event, control);
     const isUnseen = event.isTrusted && event instanceof InputEvent && !isField && !control.isContentEditable;
     if (isUnseen) reportUnseenEdit(event);
     if (event.isTrusted && control.isContentEditable) {
       const [value, hints] = [contentOf(control), (control.ariaLabel ?? "").toLowerCase()];
       if (!entries.has(control)) entries.set(control, Math.random().toString(36));
-      const edit = { entry: entries.get(control), value, sensitive: SECRET_WORDS.test(hints), hints };
-      if (value.length <= MAX_REPORTED_CHARS) report({ edit });
+      send(event, { entry: entries.get(control), value, sensitive: SECRET_WORDS.test(hints), hints });
     }
     // The open list of a select takes clicks and keys without the page seeing them. A select that the browser
     // restores on going back reports input too, but has no focus.

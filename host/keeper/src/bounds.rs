@@ -37,6 +37,22 @@ struct Request {
     headers: BTreeMap<String, String>,
 }
 
+/// The parameters of `Network.responseReceived`.
+#[derive(Deserialize)]
+struct Answered {
+    r#type: String,
+    response: Response,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    url: String,
+    #[serde(rename = "remoteIPAddress")]
+    address: String,
+    #[serde(rename = "remotePort")]
+    port: u16,
+}
+
 impl Held {
     pub fn is_document(&self) -> bool {
         self.resource_type == "Document"
@@ -48,6 +64,17 @@ impl Held {
 
     pub(crate) fn is_answered(&self) -> bool {
         self.response_status_code.is_some() || self.response_error_reason.is_some()
+    }
+
+    pub(crate) fn has_header(&self, name: &str) -> bool {
+        self.request.headers.keys().any(|other| other.eq_ignore_ascii_case(name))
+    }
+
+    /// Its headers with this one set, as `Fetch.continueRequest` takes them.
+    pub(crate) fn headers_with(&self, name: &str, value: &str) -> Value {
+        let others = self.request.headers.iter().filter(|(other, _)| !other.eq_ignore_ascii_case(name));
+        let headers = others.map(|(name, value)| (name.as_str(), value.as_str())).chain([(name, value)]);
+        headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
     }
 
     fn bar(&self, rules: &Rules) -> Option<Bar> {
@@ -168,9 +195,7 @@ impl Keeper {
         // A springboard sends no referrer by itself.
         if let Some(referrer) = tab.live.link.as_ref().and_then(|link| link.referrer.as_ref()).filter(|_| bar.is_none())
         {
-            let others = held.request.headers.iter().filter(|(name, _)| !name.eq_ignore_ascii_case("referer"));
-            let headers = others.map(|(name, value)| (name.as_str(), value)).chain([("Referer", referrer)]);
-            params["headers"] = headers.map(|(name, value)| json!({ "name": name, "value": value })).collect();
+            params["headers"] = held.headers_with("Referer", referrer);
         }
         match bar.filter(|_| held.is_document()) {
             Some(bar) => self.report_block(id, held.request.url.clone(), bar, top),
@@ -260,9 +285,25 @@ impl Keeper {
         self.check_bounds(id);
     }
 
+    /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
+    pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
+        let Ok(Answered { r#type, response }) = json::parse(event.params.get()) else { return };
+        let address = format!("http://{}:{}/", response.address, response.port);
+        let is_barred = self.rules(id).is_some_and(|rules| rules.bar_on_request(&address) == Some(Bar::OutOfBounds));
+        if let (true, "Document", Some(origin), Some(tab)) =
+            (is_barred, r#type.as_str(), Origin::of(&response.url), self.tabs.get_mut(&id))
+        {
+            tab.hosts.insert(origin.host.clone());
+            tab.hosts_out_of_bounds.insert(origin.host);
+            self.check_bounds(id);
+        }
+    }
+
     fn check_bounds(&mut self, id: TabId) {
         let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);
+        let bar = bar.or(has_strayed.then_some(Bar::OutOfBounds));
         let (url, is_new_popup) = (tab.live.url.clone(), tab.live.opener.is_some());
         if bar.is_none()
             && Origin::of(&url).is_some()

@@ -1,7 +1,7 @@
 //! Clients: their arrival, their requests and their leaving.
 
 use pillion_wire::client::{CallId, HeldLink, Notice, Op, Refusal, Request, Terms};
-use pillion_wire::lease::{Control, Lease};
+use pillion_wire::lease::Lease;
 use pillion_wire::question::Answer;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
@@ -33,7 +33,14 @@ pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {
 impl Keeper {
     pub(crate) fn on_request(&mut self, conn: ConnId, request: Request) {
         match (self.client_on(conn), request) {
-            (None, Request::Hello { key, name, stopped }) => self.welcome(conn, key, &name, stopped),
+            (None, Request::Hello { key, name, stopped, paused }) => {
+                let standing = match (stopped, paused) {
+                    (true, _) => Lease::Stopped { paused },
+                    (false, true) => Lease::Paused,
+                    (false, false) => Lease::Agent,
+                };
+                self.welcome(conn, key, &name, standing);
+            }
             (Some(owner), Request::Call { id, op }) => {
                 if let Err(refusal) = self.on_call(owner, id, op) {
                     self.reply(owner, id, Err(refusal));
@@ -118,11 +125,11 @@ impl Keeper {
         self.clients.iter().find(|(_, client)| client.conn == Some(conn)).map(|(&handle, _)| handle)
     }
 
-    fn welcome(&mut self, conn: ConnId, key: String, name: &str, stopped: bool) {
+    /// `standing` is for a client that is not known here.
+    fn welcome(&mut self, conn: ConnId, key: String, name: &str, standing: Lease) {
         let known = self.clients.iter().find(|(_, client)| client.key == key).map(|(&handle, _)| handle);
         let owner = known.unwrap_or_else(|| {
             let (handle, name) = (self.next_id(), self.unique_name(name));
-            let standing = if stopped { Lease::Agent.after(Control::Stop) } else { Lease::Agent };
             self.clients
                 .insert(handle, Client { key, name, standing, terms: Terms::default(), conn: None, expires: None });
             handle

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::filter::{self, Kind};
 use crate::state::{Call, Context, Debugger, Handle};
-use crate::{CommandError, Effect, Keeper, Ticket, raw};
+use crate::{CommandError, Effect, Keeper, Ticket, gesture, raw};
 
 /// What to do with the outcome of an effect.
 pub(crate) enum Then {
@@ -35,6 +35,8 @@ pub(crate) enum Then {
     /// The last command of the set-up has been answered.
     Armed,
     Filming,
+    /// The guard knows that the agent has the tab back.
+    HandedBack,
     Unsent,
     Retire,
     Release,
@@ -80,9 +82,15 @@ impl Keeper {
         match tab.live.debugger {
             Debugger::Off => self.attach(id),
             Debugger::On if tab.live.doubt.is_none() => {
+                let mut waiting = Vec::new();
                 for call in std::mem::take(&mut tab.live.queue) {
-                    self.dispatch(id, call);
+                    if call.is_input() && (!waiting.is_empty() || self.must_wait(id, &call)) {
+                        waiting.push(call);
+                    } else {
+                        self.dispatch(id, call);
+                    }
                 }
+                self.tabs.entry(id).and_modify(|tab| tab.live.queue.append(&mut waiting));
             }
             _ => {}
         }
@@ -127,11 +135,7 @@ impl Keeper {
             },
             Kind::Answer => live.answered = true,
             Kind::Navigate => live.claim = Some(self.now),
-            Kind::KeyDown { key, code, .. } => {
-                live.keys.sent(call.id, key, code);
-                live.last_input = Some(self.now);
-            }
-            Kind::Pointer { .. } => live.last_input = Some(self.now),
+            Kind::KeyDown { .. } | Kind::Pointer { .. } => live.last_input = Some(self.now),
             _ => {}
         }
         self.forward(id, call);
@@ -141,15 +145,20 @@ impl Keeper {
         let mut message = call.message.clone();
         let mut cursor = None;
         if let Kind::Pointer { x, y, press } = call.kind {
-            message.params = filter::mark_as_agents(&message.params);
+            message.params = gesture::mark_pointer(&message.params);
             // No one can see a glide in a background tab, and drawing it there would only take time.
             let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
             let shows =
                 live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
             cursor = shows.then(|| json!([x, y, press]));
         }
-        let ticket = Some(self.expect(Some(tab), Then::Reply(call)));
-        self.effects.push(Effect::Command { tab, message, ticket });
+        if message.method == "Input.dispatchKeyEvent" && self.has_guard(tab) {
+            message.params = gesture::mark_key(&message.params, self.now);
+        }
+        let input = call.is_input().then(|| gesture::OnItsWay { tab, is_typing: call.is_typing() });
+        let ticket = self.expect(Some(tab), Then::Reply(call));
+        self.inputs_on_their_way.extend(input.map(|input| (ticket, input)));
+        self.effects.push(Effect::Command { tab, message, ticket: Some(ticket) });
         // The cursor follows the input and nothing waits for it, so it cannot delay the action.
         if let Some(args) = cursor {
             self.tell_guard(tab, "point", args, None);
@@ -168,6 +177,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_result(&mut self, ticket: Ticket, result: Result<Box<RawValue>, CommandError>) {
+        self.on_input_arrived(ticket);
         if let Some((Some(tab), then)) = self.pending.remove(&ticket) {
             self.resume(tab, then, result);
         }
@@ -199,6 +209,10 @@ impl Keeper {
                     tab.live.filming = false;
                 }
             }
+            Then::HandedBack => {
+                self.tabs.entry(tab).and_modify(|tab| tab.live.is_handing_back = false);
+                self.flush(tab);
+            }
             Then::Retire => self.retire_guards(tab),
             Then::Release => self.let_go(tab),
             Then::Adopt { .. } => {}
@@ -207,10 +221,6 @@ impl Keeper {
 
     fn finish(&mut self, id: TabId, call: Call, result: Result<Box<RawValue>, CommandError>) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        tab.live.keys.delivered(call.id, self.now);
-        if matches!(call.kind, Kind::KeyDown { .. } | Kind::Pointer { .. }) {
-            tab.live.last_input = Some(self.now);
-        }
         let result = match result {
             Err(CommandError::NotSent) if !call.retried => {
                 if tab.live.debugger == Debugger::On {
@@ -220,6 +230,10 @@ impl Keeper {
                 return self.flush(id);
             }
             Err(error) => Err(error.into()),
+            // Only a raw client's call outlasts a takeover. The guard may have stopped this one.
+            Ok(_) if call.is_input() && !tab.lease.is_agent() => {
+                Err(Refusal::Browser("The user took over as this input came, so the page may not have got it.".into()))
+            }
             Ok(result) => Ok(if let Kind::Special(special) = &call.kind {
                 self.screen(id, &call, special, result)
             } else {
@@ -254,7 +268,6 @@ impl Keeper {
             _ => true,
         });
         for call in calls {
-            tab.live.keys.delivered(call, self.now);
             let conn = self.clients.get(&owner).and_then(|client| client.conn);
             let notice = Notice::Reply { id: call, result: Err(refusal.clone()) };
             self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));

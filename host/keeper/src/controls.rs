@@ -33,10 +33,10 @@ impl Keeper {
     }
 
     pub(crate) fn on_press(&mut self, id: TabId, Press { button, twist }: Press) {
-        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        if twist.map_or_else(|| live.keys.any_recent(self.now), |twist| twist == AGENT_TWIST) {
+        if twist.map_or_else(|| self.agent_may_have_pressed(id), |twist| twist == AGENT_TWIST) {
             return;
         }
+        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
         let control = match button {
             Pressed::Control(control) => control,
             Pressed::Reply(reply) => return self.on_reply(id, reply, true),
@@ -51,31 +51,44 @@ impl Keeper {
 
     pub(crate) fn control(&mut self, scope: Scope, control: Control) {
         match (scope, control) {
-            (Scope::Tab(tab), Control::Pause | Control::HandBack) => self.apply(tab, control),
+            (Scope::Tab(tab), Control::Pause) => self.apply(tab, control),
+            (Scope::Tab(tab), Control::HandBack) => self.hand_back(tab),
             _ => {
                 for owner in self.owners(scope) {
-                    self.apply_to_client(owner, control);
+                    self.apply_to_standing(owner, control);
+                    for tab in self.tabs_of(owner) {
+                        self.apply(tab, control);
+                    }
                 }
             }
         }
         // Whoever presses Allow again in a tab means that tab too.
         if let (Scope::Tab(tab), Control::Allow) = (scope, control) {
-            self.apply(tab, Control::HandBack);
+            self.hand_back(tab);
         }
     }
 
-    fn apply_to_client(&mut self, owner: Handle, control: Control) {
-        let tabs = self.tabs_of(owner);
+    /// Hand back in the pill also ends a pause of the client as a whole. Its other paused tabs stay the person's.
+    fn hand_back(&mut self, id: TabId) {
+        if let Some(owner) = self.tabs.get(&id).map(|tab| tab.owner) {
+            self.apply_to_standing(owner, Control::HandBack);
+        }
+        self.apply(id, Control::HandBack);
+    }
+
+    fn apply_to_standing(&mut self, owner: Handle, control: Control) {
         let Some(client) = self.clients.get_mut(&owner) else { return };
-        // A client with tabs is paused through them, so that Hand back in the pill is enough to resume it.
-        if control != Control::Pause || tabs.is_empty() {
-            client.standing = client.standing.after(control);
-            let lease = client.standing;
+        let lease = client.standing.after(control);
+        if std::mem::replace(&mut client.standing, lease) != lease {
             self.notify(owner, Notice::Standing { lease });
             self.effects.push(Effect::Changed);
         }
-        for tab in tabs {
-            self.apply(tab, control);
+    }
+
+    /// The browser may be quitting, and that is no Hand back. A pop-up's window, though, closes when its work is done.
+    pub(crate) fn on_window_closing(&mut self, id: TabId) {
+        if let Some(tab) = self.tabs.get(&id).filter(|tab| tab.lease.is_paused() && !tab.live.is_popup) {
+            self.control(Scope::Agent(tab.owner), Control::Pause);
         }
     }
 
@@ -93,7 +106,11 @@ impl Keeper {
         if after != Lease::Paused && tab.request.take().is_some() {
             self.effects.push(Effect::Dismiss { tab: id });
         }
+        tab.typed.means_secret &= !after.is_agent();
         let debugger = tab.live.debugger;
+        if before.is_agent() != after.is_agent() {
+            self.tell_holder_to_all(id);
+        }
         self.announce_lease(id);
         if !after.is_agent() && !self.config.watched {
             self.ready_for_operator(id);
@@ -138,6 +155,7 @@ impl Keeper {
             // No bodies are buffered, and what was logged while the person drove is discarded.
             let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
             self.send(tab, session, "Network.enable", if self.is_raw(tab) { json!({}) } else { buffers }, None);
+            self.close_connections(tab, session);
         } else if session.is_some() {
             // A raw client may be holding the frame back.
             self.send(tab, session, "Runtime.runIfWaitingForDebugger", json!({}), None);

@@ -75,6 +75,9 @@ fn is_extension(url: &str) -> bool {
 impl Keeper {
     pub(crate) fn on_event(&mut self, id: TabId, mut event: Cdp) {
         let is_raw = self.is_raw(id);
+        if event.method == "Network.responseReceived" && event.params.get().contains("\"Document\"") {
+            self.check_address(id, &event);
+        }
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
             method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
@@ -207,9 +210,10 @@ impl Keeper {
                     let sensitive = hints.contains("pass");
                     tab.typed.record(Edit {
                         entry: params.user_input.clone(),
-                        value: params.user_input,
+                        value: Some(params.user_input),
                         sensitive,
                         hints,
+                        ..Edit::default()
                     });
                     self.take_over(id);
                     self.effects.push(Effect::Changed);
@@ -218,6 +222,10 @@ impl Keeper {
             "Runtime.executionContextCreated" if params.context.name == guard::WORLD => {
                 live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
                 live.guards.insert(context(params.context.id), params.context.aux_data.id);
+                // A guard starts by taking the agent for the holder.
+                if !tab.lease.is_agent() {
+                    self.tell_holder(id, &context(params.context.id), None);
+                }
                 return false;
             }
             "Runtime.executionContextCreated" if params.context.aux_data.is_default => {

@@ -6,9 +6,7 @@
 use pillion_wire::client::{Cdp, Refusal};
 use pillion_wire::json;
 use serde::Deserialize;
-use serde_json::value::RawValue;
 
-use crate::gesture::AGENT_TWIST;
 use crate::guard;
 use crate::raw::filter::Special;
 
@@ -21,7 +19,7 @@ pub enum Kind {
     Answer,
     Script { context: Option<i64> },
     Pointer { x: f64, y: f64, press: bool },
-    KeyDown { key: String, code: String, pastes: bool },
+    KeyDown { pastes: bool },
     Special(Special),
 }
 
@@ -39,8 +37,6 @@ struct Params {
     r#type: String,
     x: f64,
     y: f64,
-    key: String,
-    code: String,
     modifiers: u8,
     windows_virtual_key_code: u8,
     native_virtual_key_code: Option<i64>,
@@ -97,7 +93,7 @@ pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -
                 KEY_INSERT => held(SHIFT),
                 _ => false,
             };
-            Ok(Kind::KeyDown { key: params.key, code: params.code, pastes })
+            Ok(Kind::KeyDown { pastes })
         }
         "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
         "DOM.describeNode"
@@ -115,13 +111,6 @@ pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -
         | "Target.getTargetInfo" => Ok(Kind::Plain),
         _ => forbidden("is not among the commands that a client may send"),
     }
-}
-
-/// Stamps pointer input as the agent's, whatever the client put there.
-pub fn mark_as_agents(params: &RawValue) -> Box<RawValue> {
-    let mut params: serde_json::Map<String, serde_json::Value> = json::parse(params.get()).unwrap_or_default();
-    params.insert("twist".into(), AGENT_TWIST.into());
-    json::raw(&params)
 }
 
 /// Whether a client may hear this event of its own tab.

@@ -2,12 +2,13 @@
 
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
+use pillion_wire::lease::Lease;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::commands::Then;
-use crate::gesture::{AGENT_TWIST, Key};
-use crate::state::Context;
+use crate::gesture::AGENT_TWIST;
+use crate::state::{Context, Debugger};
 use crate::typed::{Edit, Typed};
 use crate::{CommandError, Effect, Keeper, Press};
 
@@ -17,7 +18,11 @@ pub const BINDING: &str = "pillionReport";
 
 const SCRIPTS: &str = concat!(
     include_str!("../page/sensitive.js"),
+    include_str!("../page/input.js"),
+    include_str!("../page/takeover.js"),
     include_str!("../page/sensor.js"),
+    include_str!("../page/clipboard.js"),
+    include_str!("../page/contact.js"),
     include_str!("../page/manners.js"),
     include_str!("../page/pickers.js"),
     include_str!("../page/pill.js"),
@@ -25,6 +30,7 @@ const SCRIPTS: &str = concat!(
     include_str!("../page/overlay.js"),
     include_str!("../page/guard.js"),
 );
+const CLIPBOARD_API: &str = concat!("(() => {\n", include_str!("../page/clipboard-api.js"), "wrapClipboard();\n})()");
 const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("../page/pill.css"));
 
 #[derive(Debug, Deserialize)]
@@ -34,9 +40,14 @@ enum Report {
     Hello {
         framed: bool,
     },
-    /// A pointer came down that was not the agent's.
-    Pointer,
-    Key(Key),
+    /// The overlay asks whether the keeper is still there.
+    Ping,
+    /// The person has pressed a pointer, or a key that takes the tab over.
+    Takeover,
+    /// Whether the person has just gone into a field for a secret, or has left it.
+    MeansSecret(bool),
+    /// The page has tried to write to the clipboard while the agent held the tab.
+    Copied,
     Press(Press),
     /// Whether the pill is in plain view. It is sent anew when the pill has moved.
     Uncovered(bool),
@@ -50,12 +61,23 @@ enum Report {
 }
 
 impl Keeper {
+    /// A tab that nobody watches gets its guard when the operator first takes it over.
+    pub(crate) fn has_guard(&self, id: TabId) -> bool {
+        self.config.watched || self.tabs.get(&id).is_some_and(|tab| tab.live.ever_operated)
+    }
+
     pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
         let styles = json!(self.config.watched.then_some(STYLES));
-        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({styles}, {AGENT_TWIST});\n}})()");
+        let (heeds_input, is_agents) = (self.heeds_input(tab), self.lease(tab).is_some_and(Lease::is_agent));
+        let source =
+            format!("(() => {{\n{SCRIPTS}\nstartGuard({styles}, {AGENT_TWIST}, {heeds_input}, {is_agents});\n}})()");
         self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        if self.config.watched {
+            let script = json!({ "source": CLIPBOARD_API, "runImmediately": true });
+            self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        }
     }
 
     /// Calls a method of the guard in the top document. With no overlay there, `then` follows at once.
@@ -90,6 +112,27 @@ impl Keeper {
         }
     }
 
+    fn on_edit(&mut self, id: TabId, edit: Edit) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
+        if record(&mut tab.typed, edit) {
+            let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
+            self.disclose(id, notice);
+            self.effects.push(Effect::Changed);
+        }
+    }
+
+    /// A password manager's menu detaches the debugger just as the person is about to type a password, and so does Cancel.
+    pub(crate) fn on_relayed(&mut self, id: TabId, payload: &str) {
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger != Debugger::On) else { return };
+        match pillion_wire::json::parse(payload) {
+            Ok(Report::Takeover) => self.take_over(id),
+            Ok(Report::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
+            Ok(Report::Edit(edit)) => self.on_edit(id, edit),
+            _ => {}
+        }
+    }
+
     pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
         let is_raw = self.is_raw(id);
         let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
@@ -100,11 +143,14 @@ impl Keeper {
                 // A document that returns from the back-forward cache may speak before its context is announced.
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
-                tab.live.guards.insert(context, top);
+                tab.live.guards.insert(context.clone(), top);
                 let url =
                     self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
                         format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
                     });
+                if !tab.lease.is_agent() {
+                    self.tell_holder(id, &context, None);
+                }
                 self.place_cursor(id);
                 self.draw_if_seen(id);
                 self.redraw(id);
@@ -112,22 +158,16 @@ impl Keeper {
                     self.tell_guard(id, "offerFrame", json!([url]), None);
                 }
             }
-            Report::Pointer => self.take_over(id),
-            Report::Key(key) => {
-                if !tab.live.keys.account_for(&key, self.now) && key.takes_over() {
-                    self.take_over(id);
-                }
+            Report::Ping => self.call_guard(id, &context, "pong", json!([]), None),
+            Report::Takeover => {
+                self.take_over(id);
+                self.tell_holder(id, &context, None);
             }
+            Report::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
+            Report::Copied => self.disclose(id, Notice::Copied { tab: id }),
             Report::Press(press) => self.on_press(id, press),
             Report::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
-            Report::Edit(edit) => {
-                let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
-                if record(&mut tab.typed, edit) {
-                    let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
-                    self.disclose(id, notice);
-                    self.effects.push(Effect::Changed);
-                }
-            }
+            Report::Edit(edit) => self.on_edit(id, edit),
             Report::Chose => {
                 if !tab.live.agent_just_acted(self.now) {
                     self.take_over(id);

@@ -95,6 +95,10 @@ pub enum Input {
         id: String,
         end: Progress,
     },
+    /// The tab's window is closing. [`Input::Removed`] follows.
+    WindowClosing {
+        tab: TabId,
+    },
     Removed {
         tab: TabId,
     },
@@ -120,6 +124,11 @@ pub enum Input {
     Press {
         tab: TabId,
         press: Press,
+    },
+    /// A report of the top document's guard that has come by the pill's frame, and not by the debugger.
+    Relayed {
+        tab: TabId,
+        report: String,
     },
     /// The person answered a question in the popup.
     Reply {

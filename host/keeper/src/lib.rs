@@ -6,6 +6,7 @@
 pub mod bounds;
 mod clients;
 mod commands;
+mod connections;
 mod controls;
 mod downloads;
 mod events;
@@ -61,6 +62,7 @@ pub struct Keeper {
     stage: stage::Stage,
     partings: Vec<parting::Parting>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
+    inputs_on_their_way: HashMap<Ticket, gesture::OnItsWay>,
     counter: u32,
     now: Millis,
     effects: Vec<Effect>,
@@ -86,6 +88,7 @@ impl Keeper {
             stage: stage::Stage::default(),
             partings: Vec::new(),
             pending: HashMap::new(),
+            inputs_on_their_way: HashMap::new(),
             counter: 0,
             now: 0,
             effects: Vec::new(),
@@ -131,12 +134,14 @@ impl Keeper {
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
+            Input::WindowClosing { tab } => self.on_window_closing(tab),
             Input::Removed { tab } => self.on_removed(tab),
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
             Input::Retry { tab } => self.attach(tab),
             Input::Front { tab, front } => self.on_front(tab, front),
             Input::Control { scope, control } => self.control(scope, control),
             Input::Press { tab, press } => self.on_press(tab, press),
+            Input::Relayed { tab, report } => self.on_relayed(tab, &report),
             Input::Reply { tab, reply } => self.on_reply(tab, reply, false),
             Input::Fenced { tab, url } => self.on_fenced(tab, url),
             Input::Give { tab, agent } => self.on_give(tab, agent),

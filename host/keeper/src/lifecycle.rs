@@ -83,7 +83,7 @@ impl Keeper {
     pub(crate) fn attach(&mut self, id: TabId) {
         if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
             tab.live.debugger = Debugger::Attaching;
-            (tab.live.filming, tab.live.armed) = (false, false);
+            (tab.live.filming, tab.live.armed, tab.live.is_handing_back) = (false, false, false);
             tab.live.sessions.clear();
             tab.live.page_worlds.clear();
             tab.live.raw.start_anew();
@@ -131,7 +131,7 @@ impl Keeper {
         self.send(id, session, "Runtime.enable", json!({}), None);
         let Some(tab) = self.tabs.get(&id) else { return };
         let (is_agents, is_operated) = (tab.lease.is_agent(), tab.live.operated);
-        if self.config.watched || tab.live.ever_operated {
+        if self.has_guard(id) {
             self.install_guard(id, session);
         }
         if is_agents {
@@ -180,6 +180,7 @@ impl Keeper {
             self.notify(owner, Notice::Lease { tab: id, lease, typed });
         }
         self.notify(owner, Notice::TabClosed { tab: id });
+        self.inputs_on_their_way.retain(|_, input| input.tab != id);
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
         for (_, (_, then)) in self.pending.extract_if(|_, (tab, _)| *tab == Some(id)).collect::<Vec<_>>() {
             if let Then::Operated { owner, call } = then {

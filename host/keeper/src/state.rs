@@ -11,7 +11,6 @@ use serde_json::value::RawValue;
 use crate::Millis;
 use crate::bounds::Held;
 use crate::filter::Kind;
-use crate::gesture::SentKeys;
 use crate::questions::Asked;
 use crate::typed::Typed;
 
@@ -48,6 +47,8 @@ pub(crate) struct Tab {
     pub request: Option<String>,
     /// The hosts of the top document and its frames.
     pub hosts: BTreeSet<String>,
+    /// The names that have led this tab to an address which is out of bounds.
+    pub hosts_out_of_bounds: BTreeSet<String>,
     #[serde(skip)]
     pub live: Live,
 }
@@ -100,7 +101,8 @@ pub(crate) struct Live {
     /// Where the agent's pointer last was.
     pub pointer: Option<(f64, f64)>,
     pub shows_error: bool,
-    pub keys: SentKeys,
+    /// Whether the guard has yet to hear that the agent has the tab back.
+    pub is_handing_back: bool,
     pub last_press: Option<Millis>,
     pub last_input: Option<Millis>,
     /// Commands that wait for the debugger, or for a doubt to be resolved.

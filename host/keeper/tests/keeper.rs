@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pillion_keeper::gesture::{AGENT_TWIST, Key};
+use pillion_keeper::gesture::AGENT_TWIST;
 use pillion_keeper::questions::{READING_TIME, Reply};
 use pillion_keeper::typed::{Edit, Typed};
 use pillion_keeper::{Config, Download, Effect, Input, Keeper, Press, Pressed, Scope, Ticket};
@@ -51,7 +51,8 @@ impl Bench {
     }
 
     fn hello(&mut self, conn: ConnId) {
-        let request = Request::Hello { key: format!("key {conn}"), name: "Agent".into(), stopped: false };
+        let request =
+            Request::Hello { key: format!("key {conn}"), name: "Agent".into(), stopped: false, paused: false };
         self.feed(Input::Request { conn, request });
     }
 
@@ -156,7 +157,7 @@ proptest! {
                 Step::Event(tab) => bench.event(tab, "Page.loadEventFired", &json!({})),
                 Step::Control(scope, control) => bench.feed(Input::Control { scope, control }),
                 Step::PersonClicks(tab) => {
-                    bench.report(tab, &json!("pointer"));
+                    bench.report(tab, &json!("takeover"));
                     prop_assert_ne!(bench.keeper.lease(tab), Some(Lease::Agent));
                 }
                 Step::AgentPressesPill(tab, control) => {
@@ -216,16 +217,53 @@ fn a_late_claim_by_the_page_lets_its_navigation_through() {
 }
 
 #[test]
-fn each_key_of_the_agents_accounts_for_one_report_and_cannot_press_the_pill() {
+fn a_key_of_the_agents_is_marked_and_cannot_press_the_pill() {
     let mut bench = Bench::new();
-    let key =
-        json!({ "key": { "key": "a", "code": "KeyA", "control": false, "alt": false, "meta": false, "shift": false } });
-    bench.call(1, 1, "Input.dispatchKeyEvent", &json!({ "type": "keyDown", "key": "a", "code": "KeyA" }));
-    bench.report(1, &key);
-    bench.feed(Input::Press { tab: 1, press: Press { button: Pressed::Control(Control::Stop), twist: None } });
+    bench.call(1, 1, "Input.dispatchKeyEvent", &json!({ "type": "keyDown", "key": "a", "timestamp": 1 }));
+    let sent: Value = json::parse(bench.commands.pop().unwrap().1.params.get()).unwrap();
+    assert!(sent["timestamp"].as_f64().unwrap() >= 4e9);
+    let stop = || Input::Press { tab: 1, press: Press { button: Pressed::Control(Control::Stop), twist: None } };
+    bench.feed(stop());
+    bench.answer();
+    bench.feed(stop());
     assert_eq!(bench.keeper.lease(1), Some(Lease::Agent));
-    bench.report(1, &key);
-    assert_eq!(bench.keeper.lease(1), Some(Lease::Paused));
+    bench.pass(1_000);
+    bench.feed(stop());
+    assert_eq!(bench.keeper.lease(1), Some(Lease::Stopped { paused: false }));
+}
+
+#[test]
+fn a_pause_outlasts_the_tabs_only_if_it_was_for_the_whole_agent_or_their_window_closed() {
+    let pause_all = Input::Control { scope: Scope::Everyone, control: Control::Pause };
+    let pause_tab = || Input::Control { scope: Scope::Tab(1), control: Control::Pause };
+    let hand_back = Input::Control { scope: Scope::Tab(1), control: Control::HandBack };
+    for (inputs, standing) in [
+        (vec![pause_all], Lease::Paused),
+        (vec![pause_tab(), Input::WindowClosing { tab: 1 }], Lease::Paused),
+        (vec![Input::Control { scope: Scope::Agent(1), control: Control::Pause }, hand_back], Lease::Agent),
+        (vec![pause_tab()], Lease::Agent),
+        (vec![Input::WindowClosing { tab: 1 }], Lease::Agent),
+    ] {
+        let mut bench = Bench::new();
+        for input in inputs.into_iter().chain([Input::Removed { tab: 1 }]) {
+            bench.feed(input);
+        }
+        assert_eq!(bench.keeper.agents()[0].lease, standing);
+    }
+}
+
+#[test]
+fn what_is_typed_after_a_click_on_a_secret_field_is_secret_in_any_other() {
+    let mut typed = Typed::default();
+    typed.means_secret = true;
+    let mut value = String::from("Casey");
+    for key in "hunterX\u{8}2".chars() {
+        let erased = key == '\u{8}';
+        let inserted = if erased { String::new() } else { key.into() };
+        value = if erased { value[..value.len() - 1].into() } else { value + &inserted };
+        typed.record(Edit { entry: "a".into(), value: Some(value.clone()), inserted, erased, ..Edit::default() });
+    }
+    assert_eq!(typed.values(), ["hunter2", "Caseyhunter2"]);
 }
 
 #[test]
@@ -247,7 +285,7 @@ fn a_client_can_neither_unmark_its_pointer_nor_paste_the_persons_clipboard() {
 #[test]
 fn leases_and_typed_secrets_outlive_a_restart_and_reach_the_client_only_at_hand_back() {
     let mut bench = Bench::new();
-    bench.report(1, &json!("pointer"));
+    bench.report(1, &json!("takeover"));
     bench.report(1, &json!({ "edit": { "entry": "a", "value": "hunter2", "sensitive": true, "hints": "" } }));
     bench.keeper = Keeper::restore(config(), &bench.keeper.save()).unwrap();
     bench.feed(Input::Restored);
@@ -266,7 +304,7 @@ fn leases_and_typed_secrets_outlive_a_restart_and_reach_the_client_only_at_hand_
 #[test]
 fn a_download_is_reported_only_to_the_client_whose_tab_began_it_while_it_held_that_tab() {
     let mut bench = Bench::new();
-    bench.report(2, &json!("pointer"));
+    bench.report(2, &json!("takeover"));
     for (name, tab, tab_first) in [("early", 1, true), ("late", 1, false), ("driven", 2, true), ("own", 3, true)] {
         let url = format!("https://files.test/{name}");
         for from_tab in [tab_first, !tab_first] {
@@ -347,20 +385,25 @@ fn on_a_page_outside_the_rules_nothing_passes_until_the_tab_is_back() {
 }
 
 #[test]
-fn switching_keys_do_not_take_over() {
-    let key = |key: &str, code: &str| Key { key: key.into(), code: code.into(), ..Key::default() };
-    let with_control = |key| Key { control: true, ..key };
-    for quiet in [
-        key("Shift", "ShiftLeft"),
-        with_control(key("Tab", "Tab")),
-        with_control(key("2", "Digit2")),
-        with_control(key("PageDown", "PageDown")),
+fn a_page_or_a_frame_whose_name_led_to_a_link_local_address_is_outside() {
+    for (address, frame, passes) in [
+        ("169.254.169.254", "top", false),
+        ("[fe80::1]", "top", false),
+        ("169.254.169.254", "inner", false),
+        ("203.0.113.7", "top", true),
     ] {
-        assert!(!quiet.takes_over(), "{quiet:?}");
-    }
-    let alt_gr = Key { alt: true, ..with_control(key("@", "Digit2")) };
-    for loud in [key("Tab", "Tab"), key("2", "Digit2"), with_control(key("v", "KeyV")), alt_gr] {
-        assert!(loud.takes_over(), "{loud:?}");
+        let mut bench = Bench::new();
+        let arrive = |bench: &mut Bench, frame, url| {
+            bench.event(1, "Page.frameNavigated", &json!({ "frame": { "id": frame, "url": url } }));
+            bench.commands.clear();
+            bench.call(1, 1, "Input.insertText", &json!({}));
+            bench.commands.len() == 1
+        };
+        assert!(arrive(&mut bench, "top", "http://a.test/"));
+        let response = json!({ "url": "http://b.test/", "remoteIPAddress": address, "remotePort": 80 });
+        bench.event(1, "Network.responseReceived", &json!({ "type": "Document", "response": response }));
+        assert_eq!(arrive(&mut bench, frame, "http://b.test/"), passes, "{address} in {frame}");
+        assert!(arrive(&mut bench, "top", "http://a.test/"));
     }
 }
 
@@ -368,7 +411,7 @@ fn switching_keys_do_not_take_over() {
 fn codes_and_card_numbers_are_secret_in_any_field_but_a_postcode_is_not() {
     let kept = |value: &str, hints: &str| {
         let mut typed = Typed::default();
-        typed.record(Edit { entry: "a".into(), value: value.into(), sensitive: false, hints: hints.into() });
+        typed.record(Edit { entry: "a".into(), value: Some(value.into()), hints: hints.into(), ..Edit::default() });
         !typed.values().is_empty()
     };
     assert!(kept("493817", "") && kept("493 817", "") && kept("4111 1111 1111 1111", "order"));

@@ -182,12 +182,24 @@ const SCRIPTLESS = matchMedia("(scripting: none)").matches;
  * Resolves at the next frame. A frame that is out of view may get none, so it does not wait long.
  * @returns {Promise<void>}
  */
-function nextFrame() {
-  return new Promise((done) => {
-    if (SCRIPTLESS) return done();
-    requestAnimationFrame(() => done());
+async function nextFrame() {
+  if (SCRIPTLESS) return;
+  await new Promise((done) => {
+    requestAnimationFrame(done);
     setTimeout(done, 100);
   });
+  if (isTakenOver()) await giveUp();
+}
+
+/** Asks the guard, which knows of the person's press before the keeper does. */
+function isTakenOver() {
+  return !dispatchEvent(new Event("pillion-step", { cancelable: true }));
+}
+
+/** Ends a step that a takeover has overtaken. Before it fails, the keeper has answered for it that the tab is paused. */
+async function giveUp() {
+  await new Promise((done) => setTimeout(done, 1000));
+  throw new Error("The user has taken over");
 }
 
 /** A page draws what a scroll brings into view in the frame after the one that tells it of the scroll. */

@@ -149,7 +149,7 @@ function witnessKeys(fields) {
     verdict: /** @type {Verdict} */ ("unseen"),
     judge(/** @type {Event} */ event) {
       // If the call was cut short, the keys that come later are the person's.
-      if (!KEY_EVENTS.includes(event.type) || event.timeStamp - lastKey > 1500) return;
+      if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
       expectKey();
       const focused = focusedElement();
       if (fields.some((field) => holds(field, focused))) {

@@ -103,6 +103,8 @@ pub struct Activity {
     pub outside: bool,
     /// What those rules have kept from loading, and the agent has not heard of.
     pub blocks: Vec<Block>,
+    /// Whether the page has copied something that was kept off the person's clipboard, and the agent has not heard of it.
+    pub copied: bool,
     /// Whether the top frame's latest navigation sent a form, which a reload would send again.
     pub posted: bool,
     /// How often a form has been submitted by GET.

@@ -98,6 +98,7 @@ impl Turn<'_> {
         }
         self.call.gate.saw(&location.url, &location.title);
         self.mention_blocks();
+        self.mention_copy();
         let (observation, captcha) = (self.page.observation, self.captcha);
         Report { location, observation, said: std::mem::take(&mut self.said), content, more, captcha }
     }

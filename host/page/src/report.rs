@@ -143,6 +143,13 @@ impl Turn<'_> {
         }
     }
 
+    pub(crate) fn mention_copy(&mut self) {
+        if self.monitor().read(|activity| activity.copied) {
+            self.monitor().update(|activity| activity.copied = false);
+            self.say("The page copied something. It was discarded, so the user's clipboard is as it was.");
+        }
+    }
+
     /// A report without the page, which cannot be read just now.
     async fn blind_report(&mut self) -> Result<Report> {
         let location = self.in_browser(self.page.engine.location()).await.map_err(|error| self.own_up(error))?;

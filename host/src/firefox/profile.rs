@@ -68,7 +68,14 @@ pub fn preferences(settings: &Settings, is_driven: bool) -> Vec<(String, Value)>
 
 fn needed(settings: &Settings) -> impl Iterator<Item = (&'static str, Value)> {
     let blocking = pillion_bidi::preferences_for_blocking().into_iter().filter(|_| !settings.rules.blocked.is_empty());
-    pillion_bidi::preferences().into_iter().chain(blocking)
+    // As for Chromium: no connection that requests share, and none that is opened ahead of its request.
+    let closing = [
+        ("network.http.http2.enabled", false.into()),
+        ("network.http.http3.enable", false.into()),
+        ("network.http.speculative-parallel-limit", 0.into()),
+    ];
+    let closing = closing.into_iter().filter(|_| !settings.reuse_connections);
+    pillion_bidi::preferences().into_iter().chain(blocking).chain(closing)
 }
 
 /// The names of the user's preferences that have no effect.

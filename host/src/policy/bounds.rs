@@ -45,6 +45,7 @@ impl Policy {
             mode: settings.mode.name().into(),
             unattended: settings.unattended,
             raw: false,
+            closes_connections: !settings.reuse_connections,
         }
     }
 

@@ -162,6 +162,7 @@ impl Hub {
             mode: MODE.into(),
             unattended: settings.unattended,
             raw: true,
+            closes_connections: !settings.reuse_connections,
         });
         client.join(way).await?;
         client.record(audit::Action {

@@ -189,21 +189,23 @@ async fn await_return(home: &Home, last: &Greeting, link: &Link) -> Result<Host>
     loop {
         link.why_ended().map_or(Ok(()), Err)?;
         sleep(POLL).await;
-        if let Some(host) =
-            running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id)
-        {
-            return host.mismatch().map_or(Ok(host), Err);
+        let host = running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id);
+        let gone = |what| Code::BrowserUnavailable.because(format!("{what} {WAYS_ON}"));
+        let why = match host.map(|host| (host.mismatch(), host)) {
+            Some((None, host)) => return Ok(host),
+            Some((Some(mismatch), _)) => mismatch,
+            None if last.browser_pid.is_some_and(has_exited) => {
+                gone("The user's browser has quit, and your tabs went with it.")
+            }
+            None if Instant::now() >= limit => gone("The pillion extension has gone, and your tabs with it."),
+            None => continue,
+        };
+        link.lose_tabs(&why);
+        if link.standing() == Hold::Agent {
+            return Err(why);
         }
-        // A stopped client waits on, since Allow again can only come from that browser.
-        if link.standing() == Hold::Stopped {
-            sleep(POLL * 10).await;
-        } else if last.browser_pid.is_some_and(has_exited) {
-            return Err(Code::BrowserUnavailable
-                .because(format!("The user's browser has quit, and your tabs went with it. {WAYS_ON}")));
-        } else if Instant::now() >= limit {
-            return Err(Code::BrowserUnavailable
-                .because(format!("The pillion extension has gone, and your tabs with it. {WAYS_ON}")));
-        }
+        // A paused or stopped client waits on, since Hand back and Allow again can only come from that browser.
+        sleep(POLL * 5).await;
     }
 }
 

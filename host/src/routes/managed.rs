@@ -81,6 +81,7 @@ fn start(
     let theirs = &settings.browser_args;
     let extra = if headless { launch::lean(theirs, settings.batch.is_some()) } else { theirs.clone() };
     let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
+    command.args(launch::protocol_flags(settings));
     xvfb.iter().for_each(|xvfb| xvfb.show(command.arg("--ozone-platform=x11")));
     // The window with which a browser starts takes the focus. One that is opened for a background tab does not.
     command.arg(if *screen == Screen::Headed { "--no-startup-window" } else { "about:blank" });

@@ -78,7 +78,8 @@ fn chromium(settings: &Settings, is_edge: bool, server: &Endpoint) -> Value {
     let (name, options) = if is_edge { ("MicrosoftEdge", "ms:edgeOptions") } else { ("chrome", "goog:chromeOptions") };
     let headless = if matches!(settings.display, Display::Auto | Display::Headless) { launch::HEADLESS } else { &[] };
     let root = (launch::is_root() && server.is_this_machine()).then_some("--no-sandbox");
-    let flags = ["--window-size=1280,900"].iter().chain(headless).copied().chain(root);
+    let flags = ["--window-size=1280,900"].iter().chain(headless).chain(launch::protocol_flags(settings));
+    let flags = flags.copied().chain(root);
     let flags: Vec<_> = flags.chain(settings.browser_args.iter().map(String::as_str)).collect();
     json!({ "browserName": name, "unhandledPromptBehavior": "ignore", options: { "args": flags } })
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pillion_model::Result;
+use pillion_page::activity::Hold;
 
 use super::Session;
 use super::connection::Connection;
@@ -47,7 +48,10 @@ impl Session {
             let tab = self.add_tab(&connection, connection.link.open_tab().await?, false, Some(last.id.clone()));
             note += &format!(" Its pages were lost{page}, with whatever was typed there. Tab {} is now blank.", tab.id);
             if current.is_some() {
-                self.state().current = Some(tab);
+                self.state().current = Some(tab.clone());
+            }
+            if dead.link.standing() == Hold::Paused {
+                tab.engine.hand_off("The browser exited while I was paused. Press Done when I may go on.").await?;
             }
         }
         self.state().notes.push(note);

@@ -10,7 +10,7 @@ use std::time::Duration;
 use pillion_cdp::pipe::Pipe;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
-use serde_json::json;
+use serde_json::{Map, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
@@ -19,7 +19,7 @@ use tokio::time::timeout;
 use super::source::{KeyStore, session_bus};
 use crate::browsers::{Browser, Os};
 use crate::firefox::Firefox;
-use crate::settings::BrowserChoice;
+use crate::settings::{BrowserChoice, Settings};
 
 /// For any browser on a profile of ours.
 const FLAGS: &[&str] = &[
@@ -45,6 +45,24 @@ pub const HEADLESS: &[&str] = &[
     "--headless",
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
+
+/// Unless `reuse_connections` is set. These protocols send all requests over one connection, and cannot be told not to.
+pub fn protocol_flags(settings: &Settings) -> &'static [&'static str] {
+    if settings.reuse_connections { &[] } else { &["--disable-http2", "--disable-quic"] }
+}
+
+/// Says whether the browser may open connections ahead of their requests. It sends a write again if such a one closes.
+/// The preferences of a damaged profile are left for the browser to mend.
+pub fn allow_preconnects(user_data: &Path, is_allowed: bool) -> anyhow::Result<()> {
+    const NEVER: u8 = 2;
+    let file = user_data.join("Default/Preferences");
+    let read = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Map<_, _>>(&bytes).ok());
+    let Some(mut preferences) = read else { return Ok(()) };
+    if let Some(network) = preferences.entry("net").or_insert(json!({})).as_object_mut() {
+        network.insert("network_prediction_options".into(), if is_allowed { 0 } else { NEVER }.into());
+    }
+    crate::home::replace_file(&file, &serde_json::to_vec(&preferences)?)
+}
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
 

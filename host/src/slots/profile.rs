@@ -162,7 +162,7 @@ impl Profile {
         for profile in fs::read_dir(&self.path).into_iter().flatten().flatten() {
             forget_tabs(&profile.path());
         }
-        Ok(())
+        launch::allow_preconnects(&self.path, settings.reuse_connections).map_err(|why| unusable(&self.path, why))
     }
 }
 

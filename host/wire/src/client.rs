@@ -15,11 +15,13 @@ pub type CallId = u64;
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// Opens every connection. `key` is the client's secret identity: the same key finds the same tabs again.
-    /// `stopped` carries a Stop over a restart of the browser. It cannot lift one.
+    /// `stopped` and `paused` carry a Stop and a pause over a restart of the browser or the extension. They cannot lift one.
     Hello {
         key: String,
         name: String,
         stopped: bool,
+        #[serde(default)]
+        paused: bool,
     },
     Call {
         id: CallId,
@@ -59,6 +61,9 @@ pub struct Terms {
     /// the person drives.
     #[serde(default)]
     pub raw: bool,
+    /// No connection of this client's tabs may carry a second request. See `docs/architecture.md`.
+    #[serde(default)]
+    pub closes_connections: bool,
 }
 
 /// A document that the rules kept from loading.
@@ -222,6 +227,10 @@ pub enum Notice {
     Blocked {
         tab: TabId,
         block: Block,
+    },
+    /// The page has copied something while the agent held the tab. It was kept off the person's clipboard.
+    Copied {
+        tab: TabId,
     },
     /// The tab shows a page that the rules bar, as after the person has driven there. The client can only leave it.
     /// A [`Notice::Sync`] says that it is back inside.

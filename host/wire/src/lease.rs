@@ -52,6 +52,11 @@ impl Lease {
         self == Self::Agent
     }
 
+    /// Whether it would be paused if it were not stopped.
+    pub fn is_paused(self) -> bool {
+        matches!(self, Self::Paused | Self::Stopped { paused: true })
+    }
+
     pub fn is_stopped(self) -> bool {
         matches!(self, Self::Stopped { .. })
     }

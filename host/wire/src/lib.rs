@@ -14,7 +14,7 @@ pub mod view;
 use serde::{Deserialize, Serialize};
 
 /// The version of the message formats in this crate.
-pub const PROTOCOL: u32 = 4;
+pub const PROTOCOL: u32 = 5;
 
 /// The name under which the browser finds the native host.
 pub const HOST_NAME: &str = "app.pillion.host";

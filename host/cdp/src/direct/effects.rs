@@ -69,7 +69,13 @@ impl Driver {
                 if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
                     // Only a list of the allowed is worth having every page wait for us, the person's too.
                     let documents = rules.allowed.is_some();
-                    self.pipe.send(None, "Fetch.enable", bounds::interception(self.fenced.insert(rules), documents));
+                    let mut params = bounds::interception(self.fenced.insert(rules), documents);
+                    if self.closes_connections()
+                        && let Some(patterns) = params["patterns"].as_array_mut()
+                    {
+                        patterns.push(json!({ "urlPattern": "http*" }));
+                    }
+                    self.pipe.send(None, "Fetch.enable", params);
                 }
             }
             Effect::Drop { .. }

@@ -23,7 +23,13 @@ impl Driver {
         let is_unclear = || self.pages.iter().any(is_persons) && !self.keeper.may_be_workers(held);
         let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
         let barred = self.keeper.stops_stray(tab, held).filter(|_| !may_be_persons);
-        let (method, params) = held.order(barred.is_some(), tab.is_some());
+        let (method, mut params) = held.order(barred.is_some(), tab.is_some());
+        if barred.is_none()
+            && self.closes_connections()
+            && let Some(headers) = held.headers_to_close()
+        {
+            params["headers"] = headers;
+        }
         self.pipe.send(None, method, params);
         self.inputs.extend(tab.zip(barred).filter(|_| held.is_document()).map(|(tab, url)| Input::Fenced { tab, url }));
     }

@@ -210,6 +210,11 @@ impl Driver {
 }
 
 impl Driver {
+    /// Whether every request of the browser is held, to see that it closes its connection. A remote one may serve others.
+    fn closes_connections(&self) -> bool {
+        self.venue.is_ours() && self.keeper.closes_connections()
+    }
+
     fn bars_requests(&self) -> bool {
         self.fenced.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
     }

@@ -1,0 +1,23 @@
+// Runs in the page's own world, before its scripts. Each use of `navigator.clipboard` first asks the guard, which
+// cancels the question while the agent has the tab. With no guard there, the browser's own method runs.
+
+function wrapClipboard() {
+  // A page that is not served securely has no such API.
+  if (typeof Clipboard === "undefined") return;
+  const [dispatch, Question] = [dispatchEvent.bind(window), Event];
+  /** @type {(names: (keyof Clipboard)[], question: string, instead: () => Promise<void>) => void} */
+  const wrap = (names, question, instead) => {
+    for (const name of names) {
+      /** @type {ProxyHandler<Function>} */
+      const handler = {
+        apply: (native, self, args) =>
+          dispatch(new Question(question, { cancelable: true })) ? Reflect.apply(native, self, args) : instead(),
+      };
+      Object.assign(Clipboard.prototype, { [name]: new Proxy(Clipboard.prototype[name], handler) });
+    }
+  };
+  wrap(["write", "writeText"], "pillion-clipboard-write", () => Promise.resolve());
+  wrap(["read", "readText"], "pillion-clipboard-read", () =>
+    Promise.reject(new DOMException("Read permission denied.", "NotAllowedError")),
+  );
+}
