@@ -9,9 +9,16 @@ use crate::Result;
 /// A spreadsheet keeps this many digits of a number.
 const PRECISION: usize = 15;
 
+/// Excel's own limit is 255. Each cell takes time by the length of its format.
+const MAX_CODE_BYTES: usize = 1_000;
+
 pub struct Formats {
-    /// By the number of a cell's style. `None` is General.
-    styles: Vec<Result<Option<NumberFormat>>>,
+    /// The id of a format, by the number of a cell's style.
+    ids: Vec<u32>,
+    /// The workbook's own formats, by their id.
+    codes: HashMap<u32, String>,
+    /// Those that a cell has used so far. `None` is General.
+    parsed: HashMap<u32, Result<Option<NumberFormat>>>,
     options: FormatOptions,
 }
 
@@ -42,27 +49,27 @@ fn general(stored: &str, value: f64) -> String {
     format!("{value:.digits$e}", digits = PRECISION - 1).parse::<f64>().unwrap_or(value).to_string()
 }
 
+fn parse(id: u32, own: Option<&str>) -> Result<Option<NumberFormat>> {
+    let unknown = || {
+        let code: String = own.unwrap_or("built in").chars().take(80).collect();
+        format!("has a format that pillion cannot show ({code}). Give it another, or save as CSV")
+    };
+    match neutral(id, own).or(own).or(ssfmt::format_code_from_id(id)) {
+        Some(code) if code.eq_ignore_ascii_case("general") || code == "@" => Ok(None),
+        Some(code) if code.len() <= MAX_CODE_BYTES && !is_foreign(code) => {
+            NumberFormat::parse(code).map(Some).map_err(|_| unknown())
+        }
+        _ => Err(unknown()),
+    }
+}
+
 impl Formats {
-    pub fn new(styles: impl Iterator<Item = u32>, codes: &HashMap<u32, String>, from_1904: bool) -> Self {
-        let parse = |id| {
-            let own = codes.get(&id).map(String::as_str);
-            let unknown = || {
-                format!(
-                    "has a format that pillion cannot show ({}). Give it another, or save as CSV",
-                    own.unwrap_or("built in")
-                )
-            };
-            match neutral(id, own).or(own).or(ssfmt::format_code_from_id(id)) {
-                Some(code) if code.eq_ignore_ascii_case("general") || code == "@" => Ok(None),
-                Some(code) if !is_foreign(code) => NumberFormat::parse(code).map(Some).map_err(|_| unknown()),
-                _ => Err(unknown()),
-            }
-        };
+    pub fn new(ids: Vec<u32>, codes: HashMap<u32, String>, from_1904: bool) -> Self {
         let date_system = if from_1904 { DateSystem::Date1904 } else { DateSystem::Date1900 };
-        Self { styles: styles.map(parse).collect(), options: FormatOptions { date_system, ..FormatOptions::default() } }
+        Self { ids, codes, parsed: HashMap::new(), options: FormatOptions { date_system, ..FormatOptions::default() } }
     }
 
-    pub fn show(&self, stored: &str, style: usize) -> Result<String> {
+    pub fn show(&mut self, stored: &str, style: usize) -> Result<String> {
         let value = stored
             .parse()
             .ok()
@@ -75,7 +82,8 @@ impl Formats {
                 "holds {plain}, and a spreadsheet keeps only {PRECISION} digits of a number. Format the column as text, and enter it again"
             ));
         }
-        match self.styles.get(style).unwrap_or(&Ok(None)) {
+        let Some(&id) = self.ids.get(style) else { return Ok(plain) };
+        match self.parsed.entry(id).or_insert_with(|| parse(id, self.codes.get(&id).map(String::as_str))) {
             Ok(Some(format)) if digits.len() <= PRECISION => {
                 let shown = format
                     .try_format(value, &self.options)

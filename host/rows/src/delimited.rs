@@ -1,8 +1,14 @@
 //! CSV and TSV, with whichever separator makes the header fit.
 
-use crate::grid::{Header, Record};
-use crate::{Result, Row};
+use std::io::Read;
 
+use crate::grid::{Header, Record};
+use crate::room::Room;
+use crate::text::Text;
+use crate::{MAX_COLUMNS, Result, Row};
+
+/// The parser takes eight bytes for each separator of a line.
+const MAX_LINE_BYTES: u64 = 32 * 1024 * 1024;
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 /// Undoes the quotes that the parser leaves: those after a space, and those of `="007"`, by which exports keep zeros.
@@ -14,27 +20,66 @@ fn tidy(field: &str) -> String {
         .map_or(field.into(), |inner| inner.replace("\"\"", "\""))
 }
 
+/// Whether each cell of a line that starts with a quote ends with one. The parser lets a stray quote swallow the lines
+/// after it, and drops the quotes of a cell that goes on after them.
+fn has_closed_quotes(line: &str, separator: u8) -> bool {
+    let mut rest = line.trim_start_matches('\n');
+    while !rest.is_empty() {
+        let is_quoted = rest.starts_with('"');
+        // A doubled quote reads as two quoted pieces, one after the other.
+        while let Some(inside) = rest.strip_prefix('"') {
+            let Some((_, after)) = inside.split_once('"') else { return false };
+            rest = after;
+        }
+        let (tail, next) = rest.split_once([char::from(separator), '\n']).unwrap_or((rest, ""));
+        if is_quoted && !tail.trim().is_empty() {
+            return false;
+        }
+        rest = next;
+    }
+    true
+}
+
+fn record_of(fields: &csv::StringRecord, line: usize) -> Result<Record> {
+    let mut cells = Vec::new();
+    for (column, field) in fields.iter().enumerate() {
+        if let Some(cell) = Text::cell(&tidy(field)) {
+            cells.push((column, cell));
+        }
+        if cells.len() > MAX_COLUMNS {
+            return Err(format!(
+                "Line {line} has more than {MAX_COLUMNS} cells. Remove the columns that are not needed."
+            ));
+        }
+    }
+    Ok(Record { line, count: fields.len(), cells })
+}
+
 fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Record>> {
+    let source = text.as_bytes().take(MAX_LINE_BYTES);
     let mut reader =
-        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
-    let mut record = csv::StringRecord::new();
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(source);
+    let mut fields = csv::StringRecord::new();
     std::iter::from_fn(move || {
         let from = reader.position().clone();
-        reader.read_record(&mut record).ok().filter(|&more| more)?;
+        reader.get_mut().set_limit(MAX_LINE_BYTES);
+        let has_more = reader.read_record(&mut fields).unwrap_or(false);
         let raw = text.get(from.byte() as usize..reader.position().byte() as usize).unwrap_or_default();
         let line = from.line() as usize + raw.len() - raw.trim_start_matches('\n').len();
-        // The parser lets a stray quote swallow the lines after it.
-        let is_closed = |field: &str| raw.contains(&format!("\"{}\"", field.replace('"', "\"\"")));
-        // It also drops the quotes of a cell that goes on after them.
-        let is_whole = |field: &str| {
-            is_closed(field) || !field.contains('\n') && (raw.contains(field.trim()) || is_closed(field.trim()))
-        };
-        if raw.contains('"') && !record.iter().all(is_whole) {
+        if reader.get_ref().limit() == 0 {
+            return Some(Err(format!(
+                "Line {line} is longer than 32 MB, or has a quote that is not closed. Correct it."
+            )));
+        }
+        if !has_more {
+            return None;
+        }
+        if raw.contains('"') && !has_closed_quotes(raw, separator) {
             return Some(Err(format!(
                 "Line {line} has a quote that is not closed at the end of its cell. Close it there, and double any quote inside a cell."
             )));
         }
-        Some(Ok(Record { line, cells: record.iter().map(|field| Ok(tidy(field))).collect() }))
+        Some(record_of(&fields, line))
     })
 }
 
@@ -53,7 +98,7 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
     let widest = fitting.iter().map(|(header, _)| header.width()).max();
     let mut first_failure = None;
     for (header, records) in fitting.into_iter().filter(|(header, _)| Some(header.width()) == widest) {
-        match header.rows(records, wanted, true) {
+        match header.rows(records, wanted, true, &mut Room::default()) {
             Ok(rows) => return Ok(rows),
             Err(why) => _ = first_failure.get_or_insert(why),
         }
@@ -64,6 +109,5 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
 
 /// Excel's `sep=;`.
 fn names_separator(record: &Record) -> bool {
-    record.line == 1
-        && record.cells.first().is_some_and(|cell| cell.as_ref().is_ok_and(|text| text.starts_with("sep=")))
+    record.line == 1 && record.cell(0).is_some_and(|text| text.shown.starts_with("sep="))
 }

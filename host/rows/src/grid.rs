@@ -1,54 +1,67 @@
 //! From lines of cells to rows: finding the header below any title, and picking the wanted columns.
 
-use crate::{MAX_ROWS, Result, Row, column_key};
+use std::collections::HashSet;
+
+use crate::room::Room;
+use crate::text::{Cell, Key, Text};
+use crate::{MAX_ROWS, Result, Row};
 
 /// How many lines may stand above the header.
 const MAX_TITLE_LINES: usize = 50;
+const MAX_LISTED: usize = 30;
 
-/// A line of a file or a row of a sheet. A cell that cannot be read matters only if it is wanted.
+/// A line of a file or a row of a sheet.
 pub struct Record {
     pub line: usize,
-    pub cells: Vec<Result<String>>,
+    /// Of its cells, the empty ones too.
+    pub count: usize,
+    /// Those that are not empty, each with its column, from the left.
+    pub cells: Vec<(usize, Cell)>,
 }
 
 pub struct Header {
-    keys: Vec<String>,
+    record: Record,
+    keys: HashSet<Key>,
 }
 
 impl Record {
-    fn texts(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
-        self.cells.iter().map(|cell| cell.as_deref().unwrap_or("#").trim())
+    pub fn cell(&self, column: usize) -> Option<&Text> {
+        let at = self.cells.binary_search_by_key(&column, |(column, _)| *column).ok()?;
+        Some(&self.cells[at].1)
     }
 
     /// Up to its last cell that is not empty.
     fn width(&self) -> usize {
-        self.texts().rposition(|text| !text.is_empty()).map_or(0, |at| at + 1)
+        self.cells.last().map_or(0, |(column, _)| column + 1)
     }
 
     pub fn is_blank(&self) -> bool {
-        self.width() == 0
+        self.cells.is_empty()
     }
 
     /// Whether it holds only marks, words in brackets, and words above the numbers of the `next` record.
     fn is_units(&self, next: Option<&Self>) -> bool {
-        let below = next.into_iter().flat_map(Self::texts).chain(std::iter::repeat(""));
-        let is_number = |text: &str| text.contains(|c: char| c.is_ascii_digit()) && !text.contains(char::is_alphabetic);
-        self.cells.iter().all(Result::is_ok)
-            && self.texts().zip(below).all(|(text, below)| {
-                let is_bracketed = text.starts_with(['(', '[']) && text.ends_with([')', ']']);
-                !text.contains(char::is_alphanumeric)
-                    || !text.contains(char::is_numeric) && (is_bracketed || is_number(below))
-            })
+        self.cells.iter().all(|(column, text)| {
+            let below = next.and_then(|next| next.cell(*column));
+            let is_above_number = below.is_some_and(|below| below.has_digit && !below.has_letter);
+            let is_bracketed = text.shown.starts_with(['(', '[']) && text.shown.ends_with([')', ']']);
+            text.fault.is_none() && !text.has_digit && (!text.has_letter || is_bracketed || is_above_number)
+        })
     }
 
-    fn keys(&self) -> Vec<String> {
-        self.texts().take(self.width()).map(column_key).collect()
+    fn keys(&self) -> impl Iterator<Item = (usize, Key)> {
+        self.cells.iter().map(|(column, text)| (*column, text.key))
     }
 }
 
-pub fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names.take(30).map(|name| format!("{:?}", name.chars().take(40).collect::<String>())).collect();
-    names.join(", ")
+/// The first few, and how many more there are.
+pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let quote = |name: &str| format!("{:?}", name.chars().take(40).collect::<String>());
+    let first = names.by_ref().take(MAX_LISTED).map(quote).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => first,
+        more => format!("{first} and {more} more"),
+    }
 }
 
 impl Header {
@@ -60,50 +73,55 @@ impl Header {
         let mut nearest = (0, 0, "It has no rows.".to_owned());
         for record in records.filter(|record| !record.as_ref().is_ok_and(Record::is_blank)).take(MAX_TITLE_LINES + 1) {
             let record = record.map_err(|why| (usize::MAX, why))?;
-            let keys = record.keys();
-            let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&column_key(name))).collect();
+            let keys: HashSet<_> = record.keys().map(|(_, key)| key).collect();
+            let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&Key::of(name))).collect();
             if missing.is_empty() {
-                return Ok(Self { keys });
+                return Ok(Self { record, keys });
             }
             let found = wanted.len() - missing.len();
-            if (found, keys.len()) > (nearest.0, nearest.1) {
+            if (found, record.width()) > (nearest.0, nearest.1) {
                 let why = format!(
                     "The flow uses {}, and there is no such column. Line {} has: {}. Correct the header or the flow.",
                     listed(missing.iter().map(|name| name.as_str())),
                     record.line,
-                    listed(record.texts().take(keys.len()))
+                    listed(record.cells.iter().map(|(_, text)| &*text.shown))
                 );
-                nearest = (found, keys.len(), why);
+                nearest = (found, record.width(), why);
             }
         }
         Err((nearest.0 * 10_000 + nearest.1, nearest.2))
     }
 
     pub fn width(&self) -> usize {
-        self.keys.len()
+        self.record.width()
     }
 
     fn place_of(&self, name: &str) -> Result<usize> {
-        let key = column_key(name);
-        match self.keys.iter().enumerate().filter(|(_, other)| **other == key).collect::<Vec<_>>()[..] {
+        let key = Key::of(name);
+        match self.record.keys().filter(|(_, other)| *other == key).collect::<Vec<_>>()[..] {
             [(at, _)] => Ok(at),
             _ => Err(format!("Two columns are called {name:?}. Rename one.")),
         }
     }
 
-    /// What a record is, if it is no row.
+    fn is_reordered_in(&self, record: &Record) -> bool {
+        if record.width() != self.width() || record.cells.len() < self.keys.len() {
+            return false;
+        }
+        let shared: HashSet<_> = record.keys().map(|(_, key)| key).filter(|key| self.keys.contains(key)).collect();
+        shared.len() == self.keys.len()
+    }
+
+    /// What a record that is not blank is, if it is no row.
     fn stray(&self, record: &Record, above: &[Row], is_last: bool) -> Option<&'static str> {
-        let texts: Vec<_> = record.texts().filter(|text| !text.is_empty()).collect();
-        let only_sums = is_last && texts.len() > 1 && texts[1..].iter().all(|text| !text.contains(char::is_alphabetic));
+        let ((_, first), others) = record.cells.split_first()?;
+        let only_sums = is_last && !others.is_empty() && others.iter().all(|(_, text)| !text.has_letter);
         let stands_apart = matches!(above, [.., a, b] if a.line + 1 == b.line && b.line + 1 < record.line);
-        let keys = record.keys();
         match () {
-            () if is_total(texts[0]) && (texts.len() < self.width() || only_sums) => Some("a total"),
+            () if is_total(&first.shown) && (record.cells.len() < self.width() || only_sums) => Some("a total"),
             () if self.width() == 1 => None,
-            () if is_last && stands_apart && texts.len() == 1 && texts[0].split(' ').count() > 2 => Some("a footer"),
-            () if keys.len() == self.width() && self.keys.iter().all(|key| keys.contains(key)) => {
-                Some("a header in another order")
-            }
+            () if is_last && stands_apart && others.is_empty() && first.is_sentence => Some("a footer"),
+            () if self.is_reordered_in(record) => Some("a header in another order"),
             () => None,
         }
     }
@@ -114,15 +132,16 @@ impl Header {
         records: impl Iterator<Item = Result<Record>>,
         wanted: &[String],
         delimited: bool,
+        room: &mut Room,
     ) -> Result<Vec<Row>> {
         let places = wanted.iter().map(|name| self.place_of(name)).collect::<Result<Vec<_>>>()?;
         let (mut rows, mut records) = (Vec::new(), records.peekable());
         while let Some(record) = records.next().transpose()? {
             // Files that were joined end to end repeat their header.
-            if record.is_blank() || self.width() > 1 && record.keys() == self.keys {
+            if record.is_blank() || self.width() > 1 && record.keys().eq(self.record.keys()) {
                 continue;
             }
-            let (line, count) = (record.line, record.cells.len());
+            let (line, count) = (record.line, record.count);
             let is_short = count < self.width() && (count == 1 || places.iter().any(|&at| at >= count));
             if delimited && (is_short || record.width() > self.width()) {
                 let cure = if is_short {
@@ -144,16 +163,21 @@ impl Header {
             if let Some(what) = self.stray(&record, &rows, is_last) {
                 return Err(format!("Line {line} looks like {what}, and would be run as a row. Remove it."));
             }
-            let cell = |(&at, name): (&usize, &String)| match record.cells.get(at) {
-                Some(Ok(text)) if delimited && is_garbled(text.trim()) => Err(format!(
-                    "In line {line}, column {name:?} has {}, which a spreadsheet wrote in the place of its value. Correct it.",
-                    text.trim()
-                )),
-                Some(Ok(text)) => Ok(text.trim().into()),
-                Some(Err(why)) => Err(format!("In line {line}, column {name:?} {why}.")),
-                None => Ok("".into()),
-            };
-            rows.push(Row { line, cells: places.iter().zip(wanted).map(cell).collect::<Result<_>>()? });
+            let mut cells = Vec::with_capacity(places.len());
+            for (&column, name) in places.iter().zip(wanted) {
+                let cell = record.cell(column);
+                if let Some(why) = cell.and_then(|cell| cell.fault.as_ref()) {
+                    return Err(format!("In line {line}, column {name:?} {why}."));
+                }
+                let text = cell.map_or("", |cell| &cell.shown);
+                if delimited && is_garbled(text) {
+                    return Err(format!(
+                        "In line {line}, column {name:?} has {text}, which a spreadsheet wrote in the place of its value. Correct it."
+                    ));
+                }
+                cells.push(room.keep(text)?);
+            }
+            rows.push(Row { line, cells: cells.into() });
             if rows.len() > MAX_ROWS {
                 break;
             }
@@ -163,8 +187,9 @@ impl Header {
 }
 
 fn is_total(text: &str) -> bool {
-    ["total", "totals", "grand total", "subtotal", "summe", "gesamt"]
-        .contains(&text.trim_end_matches(':').to_lowercase().as_str())
+    text.len() < 40
+        && ["total", "totals", "grand total", "subtotal", "summe", "gesamt"]
+            .contains(&text.trim_end_matches(':').to_lowercase().as_str())
 }
 
 /// An error value, a column that was too narrow, or a long number that has been rounded.

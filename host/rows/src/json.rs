@@ -1,13 +1,14 @@
 //! JSON Lines, or one array of objects. A number keeps the very digits that it is written with.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::grid::listed;
-use crate::{Result, Row, column_key};
+use crate::room::Room;
+use crate::{MAX_COLUMNS, MAX_ROWS, Result, Row, column_key};
 
 /// A map would keep only the last of two members with one name.
 struct Members<'a>(Vec<(String, &'a RawValue)>);
@@ -28,9 +29,42 @@ impl<'de> Visitor<'de> for Members<'de> {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> std::result::Result<Self, A::Error> {
         while let Some(member) = map.next_entry()? {
             self.0.push(member);
+            if self.0.len() > MAX_COLUMNS {
+                return Err(A::Error::custom("too many members"));
+            }
         }
         Ok(self)
     }
+}
+
+/// Hands on the items of an array one by one, so that no list of them is kept.
+struct Items<'f, 'de>(&'f mut dyn FnMut(&'de RawValue));
+
+impl<'de> Visitor<'de> for Items<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0(item);
+        }
+        Ok(())
+    }
+}
+
+fn each_object<'a>(text: &'a str, take: &mut dyn FnMut(&'a RawValue)) -> serde_json::Result<()> {
+    let mut parser = serde_json::Deserializer::from_str(text);
+    if text.trim_start().starts_with('[') {
+        (&mut parser).deserialize_seq(Items(take))?;
+        return parser.end();
+    }
+    for object in parser.into_iter() {
+        take(object?);
+    }
+    Ok(())
 }
 
 fn text_of(value: &RawValue) -> Option<String> {
@@ -42,45 +76,74 @@ fn text_of(value: &RawValue) -> Option<String> {
     }
 }
 
-pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
-    let objects: serde_json::Result<Vec<&RawValue>> = match text.trim_start().starts_with('[') {
-        true => serde_json::from_str(text),
-        false => serde_json::Deserializer::from_str(text).into_iter().collect(),
-    };
-    let objects =
-        objects.map_err(|why| format!("It is not valid JSON: {why}. Each line should be one whole object."))?;
-    let keys: Vec<_> = wanted.iter().map(|name| column_key(name)).collect();
-    let (mut rows, mut seen, mut line, mut counted) = (Vec::new(), BTreeSet::new(), 1, 0);
-    let mut first_gap = None;
-    for object in objects {
-        let start = object.get().as_ptr().addr() - text.as_ptr().addr();
-        line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
-        let Members(members) =
-            serde_json::from_str(object.get()).map_err(|_| format!("Line {line} is no JSON object. Remove it."))?;
-        let members: Vec<_> = members.into_iter().map(|(name, value)| (column_key(&name), text_of(value))).collect();
-        if members.iter().all(|(_, text)| text.as_ref().is_some_and(|text| text.trim().is_empty())) {
-            continue;
+#[derive(Default)]
+struct Table<'a> {
+    /// The name and the key of each wanted column.
+    wanted: Vec<(&'a str, String)>,
+    rows: Vec<Row>,
+    room: Room,
+    /// The keys that the rows have had: all wanted ones, and of the others as many as a sheet has columns.
+    seen: BTreeSet<String>,
+    first_gap: Option<String>,
+}
+
+impl Table<'_> {
+    fn add(&mut self, object: &RawValue, line: usize) -> Result<()> {
+        let Members(members) = serde_json::from_str(object.get()).map_err(|_| match object.get().starts_with('{') {
+            true => format!("Line {line} has more than {MAX_COLUMNS} members, or a name that is no text. Correct it."),
+            false => format!("Line {line} is no JSON object. Remove it."),
+        })?;
+        let mut texts: HashMap<String, Vec<Option<String>>> = HashMap::new();
+        for (name, value) in members {
+            texts.entry(column_key(&name)).or_default().push(text_of(value));
         }
-        seen.extend(members.iter().map(|(key, _)| key.clone()));
-        let mut cell = |(key, name): (&String, &String)| match members
-            .iter()
-            .filter(|(other, _)| other == key)
-            .collect::<Vec<_>>()[..]
-        {
-            [(_, Some(text))] => Ok(text.trim().into()),
-            [(_, None)] => Err(format!("In line {line}, {name:?} is a list or an object. Make it a text.")),
-            [] => {
-                first_gap.get_or_insert_with(|| {
-                    format!("Line {line} has no {name:?}. If it has no value, write null or \"\".")
-                });
-                Ok("".into())
+        if texts.values().flatten().all(|text| text.as_ref().is_some_and(|text| text.trim().is_empty())) {
+            return Ok(());
+        }
+        for key in texts.keys() {
+            if !self.seen.contains(key)
+                && (self.seen.len() < MAX_COLUMNS || self.wanted.iter().any(|(_, wanted)| wanted == key))
+            {
+                self.seen.insert(key.clone());
             }
-            _ => Err(format!("Line {line} has {name:?} twice. Remove one.")),
-        };
-        rows.push(Row { line, cells: keys.iter().zip(wanted).map(&mut cell).collect::<Result<_>>()? });
+        }
+        let mut cells = Vec::with_capacity(self.wanted.len());
+        for (name, key) in &self.wanted {
+            let text = match texts.get(key).map(Vec::as_slice) {
+                Some([Some(text)]) => text.trim(),
+                Some([None]) => {
+                    return Err(format!("In line {line}, {name:?} is a list or an object. Make it a text."));
+                }
+                Some(_) => return Err(format!("Line {line} has {name:?} twice. Remove one.")),
+                None => {
+                    let gap = || format!("Line {line} has no {name:?}. If it has no value, write null or \"\".");
+                    self.first_gap.get_or_insert_with(gap);
+                    ""
+                }
+            };
+            cells.push(self.room.keep(text)?);
+        }
+        self.rows.push(Row { line, cells: cells.into() });
+        Ok(())
     }
-    match wanted.iter().find(|name| !rows.is_empty() && !seen.contains(&column_key(name))) {
-        Some(name) => Err(format!(
+}
+
+pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
+    let wanted = wanted.iter().map(|name| (name.as_str(), column_key(name))).collect();
+    let mut table = Table { wanted, ..Table::default() };
+    let (mut line, mut counted, mut outcome) = (1, 0, Ok(()));
+    let parsed = each_object(text, &mut |object| {
+        if outcome.is_ok() && table.rows.len() <= MAX_ROWS {
+            let start = object.get().as_ptr().addr() - text.as_ptr().addr();
+            line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
+            outcome = table.add(object, line);
+        }
+    });
+    parsed.map_err(|why| format!("It is not valid JSON: {why}. Each line should be one whole object."))?;
+    outcome?;
+    let Table { wanted, rows, seen, first_gap, .. } = table;
+    match wanted.iter().find(|(_, key)| !rows.is_empty() && !seen.contains(key)) {
+        Some((name, _)) => Err(format!(
             "The flow uses {name:?}, and there is no such column. The rows have: {}. Correct them or the flow.",
             listed(seen.iter().map(String::as_str))
         )),

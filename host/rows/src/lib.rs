@@ -5,12 +5,19 @@ mod cell;
 mod delimited;
 mod grid;
 mod json;
+mod room;
+mod sheet;
+mod strings;
+mod text;
 mod xlsx;
+mod xml;
 
 use encoding_rs::{Encoding, UTF_8};
 
 pub const MAX_BYTES: u64 = 200 * 1024 * 1024;
 pub const MAX_ROWS: usize = 1_000_000;
+/// As many as a spreadsheet has.
+const MAX_COLUMNS: usize = 16_384;
 
 /// The error is one or more sentences.
 type Result<T> = std::result::Result<T, String>;

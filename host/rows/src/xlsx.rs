@@ -1,219 +1,136 @@
 //! Workbooks. The usual libraries give a cell's value without its format, and so lose leading zeros.
 
 use std::collections::HashMap;
-use std::io::{BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use zip::ZipArchive;
 
 use crate::cell::Formats;
-use crate::grid::{Header, Record, listed};
+use crate::grid::{Header, listed};
+use crate::room::Room;
+use crate::sheet::{Shared, Sheet};
+use crate::strings::Strings;
+use crate::xml::{Xml, damaged};
 use crate::{MAX_BYTES, Request, Result, Row};
 
-const MAX_COLUMNS: usize = 16_384;
+/// Of all the parts that are read. Many sheets can name one part.
+const MAX_UNPACKED_BYTES: u64 = 600 * 1024 * 1024;
+/// Of sheets, of links to them, and of number formats.
+const MAX_ENTRIES: usize = 100_000;
 
-/// An element that holds a list of like ones.
-#[derive(Deserialize)]
-struct List<T> {
-    #[serde(rename = "$value", default = "Vec::new")]
-    items: Vec<T>,
+struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    unpacked_bytes: u64,
 }
 
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self { items: Vec::new() }
-    }
-}
-
-/// The attributes that are read, of any element of the workbook's small parts.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Entry {
-    #[serde(rename = "@name")]
+struct SheetEntry {
     name: String,
-    #[serde(rename = "@state")]
-    state: String,
-    #[serde(rename = "@id", alias = "@r:id", alias = "@Id")]
-    id: String,
-    #[serde(rename = "@Target")]
-    target: String,
-    #[serde(rename = "@numFmtId")]
-    format: u32,
-    #[serde(rename = "@formatCode")]
-    code: String,
-    #[serde(rename = "@date1904")]
-    from_1904: bool,
-    #[serde(rename = "@ref")]
-    range: String,
+    is_visible: bool,
+    link: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Part {
-    workbook_pr: Entry,
-    sheets: List<Entry>,
-    #[serde(rename = "Relationship")]
-    links: Vec<Entry>,
-    num_fmts: List<Entry>,
-    cell_xfs: List<Entry>,
-    si: Vec<Text>,
-    sheet_data: List<Line>,
-    merge_cells: List<Entry>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Text {
-    t: String,
-    r: Vec<Text>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Line {
-    #[serde(rename = "@r")]
-    number: Option<usize>,
-    #[serde(rename = "@hidden")]
-    hidden: bool,
-    c: Vec<Cell>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Cell {
-    #[serde(rename = "@r")]
-    place: String,
-    #[serde(rename = "@t")]
-    kind: String,
-    #[serde(rename = "@s")]
-    style: usize,
-    f: Option<serde::de::IgnoredAny>,
-    v: String,
-    is: Text,
-}
-
-struct Workbook<'a> {
-    archive: ZipArchive<Cursor<&'a [u8]>>,
-    strings: Vec<Text>,
-    formats: Formats,
-}
-
-fn damaged(why: impl std::fmt::Display) -> String {
-    format!("It cannot be read as an xlsx workbook ({why}). Save it again as xlsx or CSV.")
-}
-
-/// A part that is absent reads as empty.
-fn part<T: DeserializeOwned + Default>(archive: &mut ZipArchive<Cursor<&[u8]>>, name: &str) -> Result<T> {
-    let Ok(file) = archive.by_name(name) else { return Ok(T::default()) };
-    if file.size() > MAX_BYTES {
-        return Err("Unpacked, it is larger than 200 MB. Split it, or save it as CSV.".into());
-    }
-    quick_xml::de::from_reader(BufReader::new(file.take(MAX_BYTES))).map_err(damaged)
-}
-
-/// XML cannot hold every character, so some stand as `_x000D_`.
-fn unescape(text: &str) -> String {
-    let mut pieces = text.split("_x");
-    let start = pieces.next().unwrap_or_default().to_owned();
-    let whole = pieces.fold(start, |whole, piece| {
-        let code =
-            piece.get(..5).and_then(|code| char::from_u32(u32::from_str_radix(code.strip_suffix('_')?, 16).ok()?));
-        whole + &code.map_or(format!("_x{piece}"), |code| format!("{code}{}", &piece[5..]))
-    });
-    whole.replace("\r\n", "\n")
-}
-
-impl Text {
-    fn plain(&self) -> String {
-        unescape(&std::iter::once(self).chain(&self.r).map(|run| run.t.as_str()).collect::<String>())
+impl Archive<'_> {
+    /// A part that is absent reads as empty.
+    fn part(&mut self, name: &str) -> Result<String> {
+        let Ok(file) = self.zip.by_name(name) else { return Ok(String::new()) };
+        let (size, mut text) = (file.size(), String::new());
+        if size > MAX_BYTES {
+            return Err("Unpacked, it is larger than 200 MB. Split it, or save it as CSV.".into());
+        }
+        self.unpacked_bytes += size;
+        if self.unpacked_bytes > MAX_UNPACKED_BYTES {
+            return Err("Unpacked, its sheets are larger than 600 MB together. Name one with --sheet.".into());
+        }
+        text.reserve(size as usize);
+        if file.take(size + 1).read_to_string(&mut text).map_err(damaged)? as u64 > size {
+            return Err(damaged("a part of it is larger than it says"));
+        }
+        Ok(text)
     }
 }
 
-/// The column, from 0, and the line of a place such as `B7`.
-fn locate(place: &str) -> Option<(usize, usize)> {
-    let (letters, digits) =
-        place.split_at(place.find(|c: char| !c.is_ascii_uppercase()).filter(|&at| (1..=3).contains(&at))?);
-    Some((letters.bytes().fold(0, |sum, letter| sum * 26 + usize::from(letter - b'A') + 1) - 1, digits.parse().ok()?))
+fn check_count(count: usize, what: &str) -> Result<()> {
+    if count > MAX_ENTRIES {
+        return Err(format!("It has more than {MAX_ENTRIES} {what}. Save the sheet that you need as CSV."));
+    }
+    Ok(())
 }
 
-impl Workbook<'_> {
-    fn show(&self, cell: &Cell) -> Result<String> {
-        match (cell.kind.as_str(), cell.v.trim()) {
-            ("inlineStr", _) => Ok(cell.is.plain()),
-            ("str", _) => Ok(unescape(&cell.v)),
-            (_, "") if cell.f.is_some() => {
-                Err("has a formula with no result. Open the file in a spreadsheet and save it".into())
+fn sheets_in(workbook: &str) -> Result<Vec<SheetEntry>> {
+    let (mut xml, mut sheets) = (Xml::new(workbook), Vec::new());
+    while let Some(sheet) = xml.find("sheet")? {
+        let is_visible = matches!(sheet.attribute("state")?.as_str(), "" | "visible");
+        sheets.push(SheetEntry { name: sheet.attribute("name")?, is_visible, link: sheet.attribute("id")? });
+        check_count(sheets.len(), "sheets")?;
+    }
+    Ok(sheets)
+}
+
+/// The name of the part that each link leads to.
+fn links_in(part: &str) -> Result<HashMap<String, String>> {
+    /// No part has a longer name.
+    const MAX_NAME_BYTES: usize = 1_000;
+    let (mut xml, mut links) = (Xml::new(part), HashMap::new());
+    while let Some(link) = xml.find("Relationship")? {
+        let target = link.attribute("Target")?;
+        if target.len() <= MAX_NAME_BYTES {
+            links.insert(link.attribute("Id")?, target.strip_prefix('/').map_or(format!("xl/{target}"), Into::into));
+        }
+        check_count(links.len(), "parts")?;
+    }
+    Ok(links)
+}
+
+fn formats_in(styles: &str, workbook: &str) -> Result<Formats> {
+    let (mut codes, mut ids) = (HashMap::new(), Vec::new());
+    let mut xml = Xml::new(styles);
+    if let Some(root) = xml.find("styleSheet")? {
+        while let Some(list) = xml.child(&root)? {
+            while let Some(entry) = xml.child(&list)? {
+                match list.name() {
+                    "numFmts" => {
+                        _ = codes.insert(entry.number("numFmtId")?.unwrap_or(0), entry.attribute("formatCode")?)
+                    }
+                    "cellXfs" => ids.push(entry.number("numFmtId")?.unwrap_or(0)),
+                    _ => {}
+                }
+                check_count(codes.len(), "number formats")?;
             }
-            (_, "") => Ok(String::new()),
-            ("s", at) => {
-                at.parse().ok().and_then(|at: usize| self.strings.get(at)).map(Text::plain).ok_or("is damaged".into())
-            }
-            ("b", value) => Ok(if value == "0" { "FALSE" } else { "TRUE" }.into()),
-            ("e", error) => Err(format!("shows the error {error}. Correct it")),
-            ("d", date) => Ok(Formats::show_iso(date)),
-            (_, number) => self.formats.show(number, cell.style),
         }
     }
-
-    fn records(&self, sheet: &Part) -> impl Iterator<Item = Result<Record>> {
-        // A cell that is merged downwards shows beside each of its rows.
-        let ends = |merge: &Entry| merge.range.split_once(':').and_then(|(from, to)| locate(from).zip(locate(to)));
-        let merges: HashMap<_, _> =
-            sheet.merge_cells.items.iter().filter_map(ends).map(|(from, to)| (from, to.1)).collect();
-        let (mut line, mut hanging) = (0, Vec::<(usize, usize, Result<String>)>::new());
-        sheet.sheet_data.items.iter().map(move |row| {
-            line = row.number.unwrap_or(line + 1);
-            let mut record = Record { line, cells: Vec::new() };
-            let place = |record: &mut Record, column: usize, text| {
-                record.cells.resize(record.cells.len().max(column + 1), Ok(String::new()));
-                record.cells[column] = text;
-            };
-            for cell in &row.c {
-                let column = locate(&cell.place).map_or(record.cells.len(), |(column, _)| column).min(MAX_COLUMNS);
-                hanging.extend(merges.get(&(column, line)).map(|&until| (column, until, self.show(cell))));
-                place(&mut record, column, self.show(cell));
-            }
-            hanging.retain(|(_, until, _)| line <= *until);
-            if !record.is_blank() {
-                hanging.iter().for_each(|(column, _, text)| place(&mut record, *column, text.clone()));
-            }
-            match row.hidden && !record.is_blank() {
-                true => Err(format!(
-                    "Line {line} is hidden, as by a filter. Show it or delete it, so that it is clear what to run."
-                )),
-                false => Ok(record),
-            }
-        })
-    }
+    let from_1904 = match Xml::new(workbook).find("workbookPr")? {
+        Some(properties) => properties.flag("date1904")?,
+        None => false,
+    };
+    Ok(Formats::new(ids, codes, from_1904))
 }
 
 pub fn read(bytes: &[u8], request: &Request) -> Result<Vec<Row>> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    let mut load = |name: &str| part::<Part>(&mut archive, &format!("xl/{name}"));
-    let (book, links, styles) = (load("workbook.xml")?, load("_rels/workbook.xml.rels")?.links, load("styles.xml")?);
-    let strings = load("sharedStrings.xml")?.si;
-    let codes = styles.num_fmts.items.into_iter().map(|format| (format.format, format.code)).collect();
-    let formats =
-        Formats::new(styles.cell_xfs.items.iter().map(|style| style.format), &codes, book.workbook_pr.from_1904);
-    let mut workbook = Workbook { archive, strings, formats };
+    let mut archive = Archive { zip: ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?, unpacked_bytes: 0 };
+    let workbook = archive.part("xl/workbook.xml")?;
+    let sheets = sheets_in(&workbook)?;
+    let links = links_in(&archive.part("xl/_rels/workbook.xml.rels")?)?;
+    let formats = formats_in(&archive.part("xl/styles.xml")?, &workbook)?;
+    let strings = Strings::read(&archive.part("xl/sharedStrings.xml")?)?;
+    let (mut shared, mut room) = (Shared { strings, formats, merged_cells: 0 }, Room::default());
 
-    let sheets = book.sheets.items;
-    let is_meant = |sheet: &&Entry| match request.sheet {
+    let is_meant = |sheet: &&SheetEntry| match request.sheet {
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),
-        None => matches!(sheet.state.as_str(), "" | "visible"),
+        None => sheet.is_visible,
     };
     let (mut found, mut failures) = (Vec::new(), Vec::new());
-    for sheet in sheets.iter().filter(is_meant) {
-        let target = links.iter().find(|link| link.id == sheet.id).map_or("", |link| &link.target);
-        let content =
-            part(&mut workbook.archive, &target.strip_prefix('/').map_or(format!("xl/{target}"), Into::into))?;
-        let (mut records, in_sheet) = (workbook.records(&content), |why| format!("Sheet {:?}: {why}", sheet.name));
-        match Header::find(&mut records, request.columns) {
+    for entry in sheets.iter().filter(is_meant) {
+        let part = archive.part(links.get(&entry.link).map_or("", String::as_str))?;
+        let (mut sheet, in_sheet) = (Sheet::new(&part, &mut shared)?, |why| format!("Sheet {:?}: {why}", entry.name));
+        match Header::find(&mut sheet, request.columns) {
             Ok(header) => {
-                found.push((sheet.name.as_str(), header.rows(records, request.columns, false).map_err(in_sheet)))
+                let rows = header.rows(&mut sheet, request.columns, false, &mut room);
+                found.push((entry.name.as_str(), rows.map_err(in_sheet)));
             }
             Err((nearness, why)) => failures.push((nearness, in_sheet(why))),
+        }
+        if let Some(why) = sheet.fault {
+            return Err(why);
         }
     }
     if found.iter().any(|(_, rows)| rows != &Ok(Vec::new())) {

@@ -1,0 +1,146 @@
+//! The lines of one sheet, read one at a time. Only the cells that exist take time or room.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::cell::Formats;
+use crate::grid::Record;
+use crate::strings::{Strings, rich_text, unescape};
+use crate::text::{Cell, Text};
+use crate::xml::{Element, Xml};
+use crate::{MAX_COLUMNS, Result};
+
+/// How many cells may show the text of a merged cell above them, over all sheets.
+const MAX_MERGED_CELLS: usize = 10_000_000;
+
+/// What the sheets of a workbook have in common.
+pub struct Shared {
+    pub strings: Strings,
+    pub formats: Formats,
+    pub merged_cells: usize,
+}
+
+pub struct Sheet<'a> {
+    xml: Xml<'a>,
+    shared: &'a mut Shared,
+    /// The last line of each cell that is merged downwards, by its column and first line.
+    merges: HashMap<(usize, usize), usize>,
+    /// The last line and the text of those that have begun, by their column.
+    hanging: BTreeMap<usize, (usize, Option<Cell>)>,
+    line: usize,
+    /// A fault of the file as a whole, which no other sheet makes up for.
+    pub fault: Option<String>,
+}
+
+/// The column, from 0, and the line of a place such as `B7`.
+fn locate(place: &str) -> Option<(usize, usize)> {
+    let (letters, digits) =
+        place.split_at(place.find(|c: char| !c.is_ascii_uppercase()).filter(|&at| (1..=3).contains(&at))?);
+    Some((letters.bytes().fold(0, |sum, letter| sum * 26 + usize::from(letter - b'A') + 1) - 1, digits.parse().ok()?))
+}
+
+/// They stand after the cells, so they need a pass of their own.
+fn merges_in(part: &str) -> Result<HashMap<(usize, usize), usize>> {
+    let (mut xml, mut merges) = (Xml::new(part), HashMap::new());
+    if !part.contains("mergeCell") {
+        return Ok(merges);
+    }
+    while let Some(merge) = xml.find("mergeCell")? {
+        if let Some((from, to)) = merge.attribute("ref")?.split_once(':')
+            && let Some((start, (_, last_line))) = locate(from).zip(locate(to))
+            && last_line > start.1
+        {
+            merges.insert(start, last_line);
+        }
+    }
+    Ok(merges)
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(part: &'a str, shared: &'a mut Shared) -> Result<Self> {
+        let merges = merges_in(part)?;
+        Ok(Self { xml: Xml::new(part), shared, merges, hanging: BTreeMap::new(), line: 0, fault: None })
+    }
+
+    fn cell(&mut self, element: &Element<'a>) -> Result<Option<Cell>> {
+        let (mut value, mut inline, mut has_formula) = (String::new(), String::new(), false);
+        while let Some(part) = self.xml.child(element)? {
+            match part.name() {
+                "v" => value = self.xml.text(&part)?,
+                "is" => inline = rich_text(&mut self.xml, &part)?,
+                "f" => has_formula = true,
+                _ => {}
+            }
+        }
+        let shown = match (element.attribute("t")?.as_str(), value.trim()) {
+            ("inlineStr", _) => Ok(inline),
+            ("str", _) => Ok(unescape(&value)),
+            (_, "") if has_formula => {
+                Err("has a formula with no result. Open the file in a spreadsheet and save it".into())
+            }
+            (_, "") => return Ok(None),
+            ("s", number) => return Ok(self.shared.strings.cell(number)),
+            ("b", value) => Ok(if value == "0" { "FALSE" } else { "TRUE" }.into()),
+            ("e", error) => Err(format!("shows the error {error}. Correct it")),
+            ("d", date) => Ok(Formats::show_iso(date)),
+            (_, number) => self.shared.formats.show(number, element.number("s")?.unwrap_or(0) as usize),
+        };
+        Ok(match shown {
+            Ok(text) => Text::cell(&text),
+            Err(why) => Some(Text::unreadable(&why)),
+        })
+    }
+
+    /// A cell that is merged downwards shows beside each of its rows.
+    fn add_merged(&mut self, cells: &mut BTreeMap<usize, Option<Cell>>) -> Result<()> {
+        let line = self.line;
+        self.hanging.retain(|_, (last_line, _)| line <= *last_line);
+        self.shared.merged_cells += self.hanging.len();
+        if self.shared.merged_cells > MAX_MERGED_CELLS {
+            return Err(format!("Its merged cells cover more than {MAX_MERGED_CELLS} cells. Unmerge or remove them."));
+        }
+        for (column, (_, cell)) in &self.hanging {
+            cells.insert(*column, cell.clone());
+        }
+        Ok(())
+    }
+
+    /// The next record, and whether it is hidden.
+    fn record(&mut self) -> Result<Option<(Record, bool)>> {
+        let Some(row) = self.xml.find("row")? else { return Ok(None) };
+        self.line = row.number("r")?.map_or(self.line + 1, |number| number as usize);
+        let (mut cells, mut count) = (BTreeMap::new(), 0);
+        while let Some(element) = self.xml.child(&row)? {
+            if element.name() != "c" {
+                continue;
+            }
+            let column = locate(&element.attribute("r")?).map_or(count, |(column, _)| column).min(MAX_COLUMNS);
+            let cell = self.cell(&element)?;
+            if let Some(&last_line) = self.merges.get(&(column, self.line)) {
+                self.hanging.insert(column, (last_line, cell.clone()));
+            }
+            cells.insert(column, cell);
+            count = count.max(column + 1);
+        }
+        if cells.values().any(Option::is_some) {
+            self.add_merged(&mut cells)?;
+        }
+        let cells = cells.into_iter().filter_map(|(column, cell)| Some((column, cell?))).collect();
+        Ok(Some((Record { line: self.line, count, cells }, row.flag("hidden")?)))
+    }
+}
+
+impl Iterator for Sheet<'_> {
+    type Item = Result<Record>;
+
+    fn next(&mut self) -> Option<Result<Record>> {
+        match self.record() {
+            Ok(None) => None,
+            Ok(Some((record, true))) if !record.is_blank() => Some(Err(format!(
+                "Line {} is hidden, as by a filter. Show it or delete it, so that it is clear what to run.",
+                record.line
+            ))),
+            Ok(Some((record, _))) => Some(Ok(record)),
+            Err(why) => Some(Err(self.fault.insert(why).clone())),
+        }
+    }
+}
