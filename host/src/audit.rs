@@ -1,7 +1,7 @@
 //! The two logs under `logs` in the home. Any number of servers may write to them at once.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -10,7 +10,7 @@ use pillion_wire::lease::Lease;
 use serde::Serialize;
 
 use crate::fleet::{Ledger, Mark};
-use crate::home::{Home, append_privately, lock_for_change};
+use crate::home::{Home, append_privately, lock_for_change, set_aside};
 
 const FORMAT: u32 = 1;
 const MAX_BYTES: u64 = 10 * 1024 * 1024;
@@ -115,13 +115,30 @@ pub fn now() -> String {
 
 fn append(folder: &Path, log: &str, line: &str, max_bytes: u64) -> io::Result<()> {
     let current = file(folder, log, 0);
+    if folder.is_file() {
+        set_aside(folder)?;
+    }
     let _lock = lock_for_change(&current)?;
+    if current.is_dir() {
+        set_aside(&current)?;
+    }
     if current.metadata().is_ok_and(|about| about.len() >= max_bytes) {
+        if file(folder, log, KEPT).is_dir() {
+            set_aside(&file(folder, log, KEPT))?;
+        }
         for age in (0..KEPT).rev().filter(|&age| file(folder, log, age).exists()) {
             fs::rename(file(folder, log, age), file(folder, log, age + 1))?;
         }
     }
-    append_privately(&current)?.write_all(format!("{line}\n").as_bytes())
+    let mut file = append_privately(&current)?;
+    let start = if ends_in_mid_line(&mut file) { "\n" } else { "" };
+    file.write_all(format!("{start}{line}\n").as_bytes())
+}
+
+/// An entry that is joined to the rest of a cut one could not be read.
+fn ends_in_mid_line(file: &mut fs::File) -> bool {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1)).is_ok() && file.read_exact(&mut last).is_ok() && last != *b"\n"
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.

@@ -75,6 +75,15 @@ impl Home {
         self.run().join("consoles")
     }
 
+    /// Removes any file that stands in the place of one of those three folders. They hold nothing that lasts.
+    pub fn clear_way_for_run(&self) {
+        for folder in [self.run(), self.servers(), self.consoles()] {
+            if folder.is_file() {
+                _ = fs::remove_file(folder);
+            }
+        }
+    }
+
     pub fn downloads(&self) -> PathBuf {
         self.0.join("downloads")
     }
@@ -138,7 +147,11 @@ pub fn lock_beside(path: &Path) -> PathBuf {
 
 /// Keeps other processes from changing `path` until the result is dropped.
 pub fn lock_for_change(path: &Path) -> io::Result<fs::File> {
-    let lock = append_privately(&lock_beside(path))?;
+    let path = lock_beside(path);
+    let lock = append_privately(&path).map_err(|why| match obstacle(&path) {
+        Some(obstacle) => io::Error::new(why.kind(), obstacle),
+        None => why,
+    })?;
     lock.lock().map(|()| lock)
 }
 
@@ -157,8 +170,39 @@ pub fn replace_file(path: &Path, content: &[u8]) -> anyhow::Result<()> {
         Ok(file.persist(&path).map(drop)?)
     };
     write().with_context(|| {
-        format!("Could not write {}. Check that the folder is yours and the disk is not full", path.display())
+        let advice = obstacle(path).unwrap_or("Check that the folder is yours and the disk is not full".into());
+        format!("Could not write {}. {advice}", path.display())
     })
+}
+
+/// What stands in the way of a file at `path`, and what to do about that.
+pub fn obstacle(path: &Path) -> Option<String> {
+    if path.is_dir() {
+        return Some(format!("{} is a folder, and should be a file. Move it away", path.display()));
+    }
+    let file = path.ancestors().skip(1).find(|above| above.is_file())?;
+    Some(format!("{} is a file, and should be a folder. Move it away", file.display()))
+}
+
+/// Moves something damaged out of the way, to a name that nothing else has. Returns its new path.
+pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
+    let mut number = 1;
+    while aside(path, number).exists() {
+        number += 1;
+    }
+    fs::rename(path, aside(path, number))?;
+    Ok(aside(path, number))
+}
+
+/// What has been set aside from `path`.
+pub fn set_aside_from(path: &Path) -> Vec<PathBuf> {
+    (1..).map(|number| aside(path, number)).take_while(|copy| copy.exists()).collect()
+}
+
+fn aside(path: &Path, number: u32) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(format!(".damaged-{number}"));
+    name.into()
 }
 
 /// Removes a file or a folder, if it is there.

@@ -1,15 +1,15 @@
 //! The files that a batch leaves: the results, and beside them the journal, the evidence and the report.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use pillion_model::table::defuse;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Batch;
-use super::journal::Outcome;
+use super::journal::{Outcome, Status};
 use crate::cli::Usage;
 use crate::home::append_privately;
 
@@ -102,6 +102,24 @@ impl Files {
 
     pub fn has_results(&self) -> bool {
         self.results.metadata().is_ok_and(|about| about.len() > 0)
+    }
+
+    /// The rows that the results call done or uncertain. A line that cannot be read says nothing.
+    pub fn submitted_rows(&self) -> Vec<usize> {
+        #[derive(Deserialize)]
+        struct Listed {
+            row: usize,
+            status: Status,
+        }
+        let Ok(file) = File::open(&self.results) else { return Vec::new() };
+        let listed: Vec<Listed> = if self.is_csv {
+            let mut reader = csv::ReaderBuilder::new().flexible(true).from_reader(file);
+            reader.deserialize().flatten().collect()
+        } else {
+            let lines = BufReader::new(file).split(b'\n').map_while(Result::ok);
+            lines.filter_map(|line| serde_json::from_slice(&line).ok()).collect()
+        };
+        listed.iter().filter(|it| matches!(it.status, Status::Done | Status::Uncertain)).map(|it| it.row).collect()
     }
 
     pub fn not_ours(&self) -> String {

@@ -43,6 +43,19 @@ fn check_changes(earlier: &Head, now: &Head, options: &Options, moved: Option<us
     ))
 }
 
+/// A result is written only after its entry is on the disk. So a result with no entry shows that entries were lost.
+fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()> {
+    if let Some(row) = files.submitted_rows().into_iter().find(|&row| !journal.state(row).may_be_submitted()) {
+        bail!(
+            "{} has lost entries: {} says that row {row} may have been submitted, and the journal does not. Nothing was \
+             run. Restore the journal, or take the submitted rows out and use another --out.",
+            journal.path.display(),
+            files.results.display()
+        );
+    }
+    Ok(())
+}
+
 /// Returns whether an earlier run is being resumed.
 pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &Options) -> anyhow::Result<bool> {
     let now = Head::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
@@ -61,6 +74,7 @@ pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &
         Some(earlier) => {
             let moved = others.into_iter().filter(|&row| journal.state(row).may_be_submitted()).min();
             check_changes(earlier, &now, options, moved)?;
+            check_journal_is_whole(journal, files)?;
         }
         None => {
             ensure!(earlier.is_some() || !files.has_results(), Usage(files.not_ours()));

@@ -54,7 +54,13 @@ impl Installation<'_> {
     }
 
     fn manifest(&self) -> Finding {
-        let Record { manifests, targets, .. } = &self.record;
+        let Record { manifests, targets, is_damaged, .. } = &self.record;
+        if *is_damaged {
+            return Finding::broken(
+                format!("{} is damaged.", self.home.install_record().display()),
+                self.install(None),
+            );
+        }
         match manifests.iter().find(|manifest| !bundle::admits_extension(self.home, manifest)) {
             _ if manifests.is_empty() => Finding::broken("pillion is registered with no browser.", "pillion install"),
             Some(manifest) => {

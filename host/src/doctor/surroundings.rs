@@ -64,7 +64,17 @@ pub async fn slots(home: &Home, settings: &Settings, tries_one: bool) -> Finding
         }
         _ => {}
     }
-    let free = (0..settings.slots).filter(|&number| Folder::of(home, number).holder().is_none()).count();
+    let folders: Vec<_> = (0..settings.slots).map(|number| Folder::of(home, number)).collect();
+    let damage: Vec<_> = folders.iter().filter_map(Folder::damage).collect();
+    let free = folders.iter().filter(|folder| folder.holder().is_none() && folder.damage().is_none()).count();
+    if !damage.is_empty() {
+        let detail = format!("{free} of {} are free. {}", settings.slots, damage.join(" "));
+        return if free == 0 {
+            Finding::broken(detail, "pillion slots")
+        } else {
+            Finding::note(detail, "pillion slots")
+        };
+    }
     if free == 0 {
         return Finding::broken(
             "Every slot is held, so one more agent gets none. Wait, or release one that is not needed.",

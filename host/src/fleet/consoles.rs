@@ -8,6 +8,7 @@ use crate::home::{Home, append_privately};
 
 /// The console counts as running while the result lives.
 pub fn announce(home: &Home, port: u16) -> io::Result<File> {
+    home.clear_way_for_run();
     let file = append_privately(&home.consoles().join(port.to_string()))?;
     file.lock().map(|()| file)
 }

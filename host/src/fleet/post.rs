@@ -60,6 +60,7 @@ fn members() -> Vec<Arc<dyn Member>> {
 }
 
 async fn listen(home: Home) {
+    home.clear_way_for_run();
     let (listener, _announced) = match socket::listen(&home.servers()) {
         Ok(opened) => opened,
         Err(why) => return tracing::warn!("The console will not see this server: {why:#}"),

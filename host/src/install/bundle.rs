@@ -60,10 +60,14 @@ pub fn unpack(home: &Home) -> anyhow::Result<()> {
     files().try_for_each(|(name, content)| replace_file(&home.extension().join(name), &content))
 }
 
+pub fn manifest_in(folder: &Path) -> PathBuf {
+    folder.join(format!("{HOST_NAME}.json"))
+}
+
 /// Writes the native host's manifest into `folder`, and returns its path.
 pub fn write_manifest(home: &Home, folder: &Path) -> anyhow::Result<PathBuf> {
     let manifest = HostManifest { path: host_binary(home), ..serde_json::from_str(HOST_MANIFEST)? };
-    let path = folder.join(format!("{HOST_NAME}.json"));
+    let path = manifest_in(folder);
     replace_file(&path, &serde_json::to_vec_pretty(&manifest)?)?;
     Ok(path)
 }
@@ -75,6 +79,12 @@ fn read_ours(home: &Home, manifest: &Path) -> Option<HostManifest> {
 /// Whether a manifest still names this home's host. An install from another home may have replaced it.
 pub fn is_ours(home: &Home, manifest: &Path) -> bool {
     read_ours(home, manifest).is_some()
+}
+
+/// Whether there is a file that names no host at all.
+pub fn is_damaged(manifest: &Path) -> bool {
+    let Ok(bytes) = fs::read(manifest) else { return false };
+    !serde_json::from_slice::<serde_json::Value>(&bytes).is_ok_and(|json| json["path"].is_string())
 }
 
 /// Whether a browser would start this home's host for our extension by this manifest.

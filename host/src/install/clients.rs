@@ -132,6 +132,14 @@ impl Client {
 }
 
 impl Written {
+    /// Whether the file starts pillion on this home. One that cannot be read may, if it names pillion.
+    pub fn may_serve(&self, home: &Home) -> bool {
+        match read(&self.file).and_then(|(text, _)| self.client.format().find(&text)) {
+            Ok(entry) => entry.is_some_and(|entry| entry.starts_the_binary() && entry.serves(home)),
+            Err(_) => read(&self.file).is_ok_and(|(text, _)| text.contains("pillion")),
+        }
+    }
+
     /// An entry that has been pointed at another home since then stays.
     pub fn undo(&self, home: &Home) -> anyhow::Result<()> {
         let ((text, mark), format) = (read(&self.file)?, self.client.format());

@@ -7,6 +7,7 @@ mod entry;
 mod logins;
 mod record;
 mod registry;
+mod search;
 mod uninstall;
 mod upgrade;
 
@@ -61,7 +62,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
 
 /// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
 pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = Record { build: Age::ours(), ..Record::load(home)? };
+    let mut record = Record { build: Age::ours(), ..Record::load_or_search(home)? };
     bundle::unpack(home)?;
     let mut manifests = Vec::new();
     for target in targets {

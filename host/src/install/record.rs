@@ -1,14 +1,16 @@
 //! `install.json`: what `install` has registered, so that `uninstall` can undo it.
 
+use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Age;
 use super::clients::Written;
+use super::search::search;
 use crate::browsers::Browser;
-use crate::home::{Home, replace_file};
+use crate::home::{Home, replace_file, set_aside};
 
 const FORMAT: u32 = 1;
 
@@ -22,6 +24,9 @@ pub struct Record {
     pub registry_keys: Vec<String>,
     pub targets: Vec<Target>,
     pub(super) clients: Vec<Written>,
+    /// The file could not be read, and these lists hold what a search has found.
+    #[serde(skip)]
+    pub is_damaged: bool,
 }
 
 /// One user-data folder of one browser.
@@ -33,19 +38,45 @@ pub struct Target {
 }
 
 impl Record {
-    /// A damaged record reads as empty, so that `install` can mend it. One of a later format is left alone.
+    /// A missing record reads as empty. One of a later format is left alone.
     pub fn load(home: &Home) -> anyhow::Result<Self> {
-        let bytes = std::fs::read(home.install_record()).unwrap_or_default();
-        let record: Self = serde_json::from_slice(&bytes).unwrap_or_default();
-        ensure!(
-            record.version <= FORMAT,
-            "{} was written by a newer pillion. Use that one.",
-            home.install_record().display()
-        );
-        Ok(Self { version: FORMAT, ..record })
+        #[derive(Deserialize)]
+        struct Head {
+            version: u32,
+        }
+        let path = home.install_record();
+        let bytes = match std::fs::read(&path) {
+            Err(why) if why.kind() == ErrorKind::NotFound => return Ok(Self { version: FORMAT, ..Self::default() }),
+            bytes => bytes.unwrap_or_default(),
+        };
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text.trim_start_matches('\u{FEFF}');
+        let version = serde_json::from_str(text).map_or(0, |Head { version }| version);
+        ensure!(version <= FORMAT, "{} was written by a newer pillion. Use that one.", path.display());
+        match serde_json::from_str::<Self>(text) {
+            // `install` writes no record without a manifest.
+            Ok(record) if !record.manifests.is_empty() => Ok(Self { version: FORMAT, ..record }),
+            _ => Ok(Self { version: FORMAT, is_damaged: true, ..search(home, text) }),
+        }
     }
 
-    pub fn save(&self, home: &Home) -> anyhow::Result<()> {
-        replace_file(&home.install_record(), &serde_json::to_vec_pretty(self)?)
+    /// As [`Self::load`], but a missing record is made again from what a search finds.
+    pub(super) fn load_or_search(home: &Home) -> anyhow::Result<Self> {
+        if home.install_record().exists() { Self::load(home) } else { Ok(Self { version: FORMAT, ..search(home, "") }) }
+    }
+
+    /// A damaged file is kept beside the new one.
+    pub fn save(&mut self, home: &Home) -> anyhow::Result<()> {
+        let path = home.install_record();
+        if std::mem::take(&mut self.is_damaged) {
+            let copy = set_aside(&path).with_context(|| format!("{} is damaged. Move it away", path.display()))?;
+            eprintln!(
+                "Note: {} was damaged, and is kept as {}. The new one lists the registrations that could be found. Run \
+                 `pillion install --user-data-dir DIR` again for any browser that you start on a folder of its own.",
+                path.display(),
+                copy.display()
+            );
+        }
+        replace_file(&path, &serde_json::to_vec_pretty(self)?)
     }
 }

@@ -1,10 +1,11 @@
 //! `pillion uninstall`. Only what is ours goes, since PILLION_HOME may name a folder with other things in it.
 
 use anyhow::bail;
+use pillion_wire::HOST_NAME;
 
-use super::{Record, bundle, registry};
+use super::{Record, bundle, registry, search};
 use crate::cli::ask_yes_or_no;
-use crate::home::{Home, lock_beside, remove};
+use crate::home::{Home, lock_beside, remove, set_aside_from};
 use crate::slots;
 
 #[derive(clap::Args)]
@@ -17,28 +18,57 @@ pub struct Removal {
     yes: bool,
 }
 
-fn unregister(home: &Home) -> anyhow::Result<()> {
-    let record = Record::load(home)?;
+fn unregister(home: &Home, record: &Record) -> anyhow::Result<()> {
+    let (path, damaged_copies) = (home.install_record(), set_aside_from(&home.install_record()));
+    let fault = if !path.exists() {
+        Some("is missing")
+    } else if record.is_damaged {
+        Some("is damaged")
+    } else if !damaged_copies.is_empty() {
+        Some("was damaged once")
+    } else {
+        None
+    };
     for key in &record.registry_keys {
         registry::remove(key, home.path())?;
     }
-    for manifest in record.manifests.iter().filter(|manifest| bundle::is_ours(home, manifest)) {
+    for manifest in record.manifests.iter().filter(|it| bundle::is_ours(home, it) || bundle::is_damaged(it)) {
         remove(manifest)?;
         _ = manifest.parent().map(std::fs::remove_dir);
-    }
-    for written in &record.clients {
-        if let Err(why) = written.undo(home) {
-            eprintln!(
-                "Note: {} was left as it is, since {why:#}. Remove pillion's entry there.",
-                written.file.display()
-            );
+        if fault.is_some() {
+            println!("Removed {}.", manifest.display());
         }
     }
-    [home.extension(), home.host(), home.run(), home.install_record(), lock_beside(&home.config())]
+    for written in &record.clients {
+        let was_there = written.may_serve(home);
+        match written.undo(home) {
+            Ok(()) if was_there && fault.is_some() => {
+                println!("Removed pillion's entry from {}.", written.file.display())
+            }
+            Ok(()) => {}
+            Err(why) => eprintln!(
+                "Note: {} was left as it is, since {why:#}. Remove pillion's entry there.",
+                written.file.display()
+            ),
+        }
+    }
+    for path in [home.extension(), home.host(), home.run(), path.clone(), lock_beside(&home.config())]
         .iter()
-        .try_for_each(|path| remove(path))?;
+        .chain(&damaged_copies)
+    {
+        remove(path)?;
+    }
     let by_hand = if record.clients.is_empty() { ", and run `claude mcp remove pillion` or its like" } else { "" };
-    println!("Unregistered pillion. Remove its extension on your browser's extensions page{by_hand}.");
+    match fault {
+        None => println!("Unregistered pillion. Remove its extension on your browser's extensions page{by_hand}."),
+        Some(fault) => println!(
+            "{} {fault}, so pillion searched the usual places of browsers and clients, and removed what it could find. \
+             It cannot know of other places. If you installed with a --user-data-dir that is not named above, delete \
+             NativeMessagingHosts/{HOST_NAME}.json in that folder. Remove the extension on your browser's extensions \
+             page{by_hand}.",
+            path.display()
+        ),
+    }
     Ok(())
 }
 
@@ -50,7 +80,11 @@ async fn purge(home: &Home, yes: bool) -> anyhow::Result<()> {
     crate::secrets::purge(home).await?;
     let files =
         [home.config(), home.logs(), home.run(), home.proxy_token(), home.tokens(), home.builds(), home.browsers()];
-    let all = files.into_iter().chain([lock_beside(&home.config())]).chain(with_slots.then(|| home.slots()));
+    let all = files
+        .into_iter()
+        .chain(set_aside_from(&home.logs()))
+        .chain([lock_beside(&home.config())])
+        .chain(with_slots.then(|| home.slots()));
     all.into_iter().try_for_each(|path| remove(&path))?;
     _ = std::fs::remove_dir(home.downloads());
     match with_slots {
@@ -69,9 +103,17 @@ pub async fn uninstall(home: &Home, removal: Removal) -> anyhow::Result<()> {
         bail!("Slot {slot} is in use, so nothing was removed. End that MCP server first.");
     }
     slots::sweep(home);
-    match home.install_record().exists() {
-        true => unregister(home)?,
-        false => println!("pillion was not registered with any browser from {}.", home.path().display()),
+    let record = Record::load_or_search(home)?;
+    if !record.manifests.is_empty() || search::has_unpacked_files(home) {
+        unregister(home, &record)?;
+    } else {
+        println!("pillion was not registered with any browser from {}, in any usual place.", home.path().display());
+        for written in search::client_entries(home, "") {
+            eprintln!(
+                "Note: {} names pillion, and was left as it is. Remove that entry yourself.",
+                written.file.display()
+            );
+        }
     }
     if removal.purge {
         purge(home, removal.yes).await?;

@@ -1,5 +1,6 @@
 //! Bringing an installation up to this binary, with no hand work.
 
+use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
 use super::{Record, bundle};
@@ -27,8 +28,8 @@ pub fn upgrade(home: &Home) {
     let refresh = || {
         let _lock = lock_for_change(&home.install_record())?;
         let record = Record::load(home)?;
-        // A damaged record is for `install` to mend.
-        if record.build >= Age::ours() || record.manifests.is_empty() {
+        ensure!(!record.is_damaged, "{} is damaged", home.install_record().display());
+        if record.build >= Age::ours() {
             return Ok(());
         }
         bundle::unpack(home)?;

@@ -41,6 +41,7 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
     // On a mismatch of versions the host still listens, so that each client can explain it.
     let greeting =
         Greeting { host: Version::current(), extension, profile: profile::identify(home, id, brand), browser_pid };
+    home.clear_way_for_run();
     let (listener, _announced) = socket::listen(&home.run())?;
 
     let (to_extension, mut outgoing) = mpsc::channel(256);

@@ -81,7 +81,11 @@ pub fn announcements(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 
 /// Clears away what a dead listener has left.
 pub async fn connect(announcement: &Path) -> Option<Stream> {
-    let Announcement { address, .. } = serde_json::from_slice(&std::fs::read(announcement).ok()?).ok()?;
+    let address = match serde_json::from_slice(&std::fs::read(announcement).ok()?) {
+        Ok(Announcement { address, .. }) => address,
+        // The socket of a damaged announcement is usually beside it.
+        Err(_) => announcement.with_extension("sock"),
+    };
     match Stream::connect(address.as_path().to_fs_name::<GenericFilePath>().ok()?).await {
         Ok(stream) => return Some(stream),
         Err(why) if matches!(why.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => {

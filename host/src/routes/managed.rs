@@ -89,13 +89,13 @@ fn start(
 }
 
 impl Tenancy {
-    /// Returns what the agent should know about the profile, too.
+    /// Returns what the agent should know about the slots and the profile, too.
     pub async fn take(
         home: &Home,
         settings: &Arc<Settings>,
         choice: &Choice,
         client: &str,
-    ) -> Result<(Self, Option<String>)> {
+    ) -> Result<(Self, Vec<String>)> {
         let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;
         Screen::of(settings.display)?;
         let pick = choice.slot.map_or(settings.first_slot(&pin.choice), Pick::Number);
@@ -108,11 +108,12 @@ impl Tenancy {
         let mut berth: Berth = tokio::task::spawn_blocking(prepare)
             .await
             .unwrap_or_else(|_| Err(Code::BrowserUnavailable.because("The slot could not be prepared. Try again.")))?;
-        let (warning, tenancy) = (berth.profile.warning.take(), Self::default());
+        let (mut warnings, tenancy) = (std::mem::take(&mut berth.slot.passed_over), Self::default());
+        warnings.extend(berth.profile.warning.take());
         let berth = Arc::new(berth);
         tokio::spawn(watch_for_release(Arc::downgrade(&berth), Arc::downgrade(&tenancy.0)));
         tenancy.held().berth = Some(berth);
-        Ok((tenancy, warning))
+        Ok((tenancy, warnings))
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {

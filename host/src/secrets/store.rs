@@ -11,7 +11,7 @@ use pillion_wire::origins::Origin;
 use serde::{Deserialize, Serialize};
 
 use super::{check_origin, keyring, unavailable};
-use crate::home::{Home, lock_for_change, remove, replace_file};
+use crate::home::{Home, lock_for_change, obstacle, remove, replace_file};
 
 const FORMAT: u32 = 1;
 
@@ -42,7 +42,10 @@ pub fn load(home: &Home) -> anyhow::Result<BTreeMap<String, Stored>> {
     let path = home.secrets();
     let bytes = match std::fs::read(&path) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
-        bytes => bytes.with_context(|| format!("{} cannot be read", path.display()))?,
+        bytes => bytes.with_context(|| {
+            let advice = obstacle(&path).unwrap_or("Check that it is yours".into());
+            format!("{} cannot be read. {advice}", path.display())
+        })?,
     };
     // The parser's own message could quote a value.
     match serde_json::from_slice(bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&bytes)) {
@@ -74,10 +77,30 @@ pub async fn change(home: &Home, name: &str, new: Option<Stored>) -> anyhow::Res
 }
 
 pub async fn purge(home: &Home) -> anyhow::Result<()> {
-    for name in load(home).unwrap_or_default().keys() {
-        change(home, name, None).await?;
+    match load(home) {
+        Ok(secrets) => {
+            for name in secrets.keys() {
+                change(home, name, None).await?;
+            }
+        }
+        Err(_) => purge_damaged(home).await,
     }
     remove(&home.secrets())
+}
+
+/// Takes out of the keyring what the text still names.
+async fn purge_damaged(home: &Home) {
+    let bytes = std::fs::read(home.secrets()).unwrap_or_default();
+    for after in String::from_utf8_lossy(&bytes).split("\"keyring\"").skip(1) {
+        if let Some(key) = after.split('"').nth(1) {
+            _ = keyring::remove(key).await;
+        }
+    }
+    eprintln!(
+        "Note: {} could not be read, so some of its secrets may still be in the system's keyring. Look for pillion \
+         there, and delete them.",
+        home.secrets().display()
+    );
 }
 
 pub async fn find(home: &Home, name: &str, origin: &Origin) -> pillion_model::Result<Secret> {

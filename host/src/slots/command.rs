@@ -16,7 +16,7 @@ use super::display::Screen;
 use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
 use crate::builds::Pin;
-use crate::cli::{Usage, plainly};
+use crate::cli::{Usage, for_the_user, plainly};
 use crate::firefox;
 use crate::home::Home;
 use crate::settings::{Display, Settings};
@@ -45,6 +45,9 @@ struct Listed {
     holder: Option<Who>,
     page: Option<String>,
     disk_bytes: u64,
+    /// What is wrong with it, and what to do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    damage: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -94,9 +97,15 @@ fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()>
     let describe = |folder: Folder| {
         let (holder, page) =
             folder.holder().map(|Holder { client, pid, page, .. }| (Who { client, pid }, page)).unzip();
+        let damage = folder.damage().map(|damage| for_the_user(&damage));
         Listed {
             slot: folder.number,
-            state: if holder.is_some() { "held" } else { "free" },
+            state: match (&holder, &damage) {
+                (Some(_), _) => "held",
+                (None, Some(_)) => "damaged",
+                (None, None) => "free",
+            },
+            damage,
             persistent: folder.is_persistent(),
             holder,
             page: page.flatten(),
@@ -108,6 +117,11 @@ fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()>
         true => serde_json::to_string_pretty(&serde_json::json!({ "version": 1, "slots": slots }))? + "\n",
         false => table(&slots),
     };
+    for slot in slots.iter().filter(|_| !json) {
+        if let Some(damage) = &slot.damage {
+            eprintln!("Slot {}: {damage}", slot.slot);
+        }
+    }
     // A reader such as `head` may stop listening, which is no failure.
     _ = std::io::stdout().write_all(text.as_bytes());
     Ok(())
@@ -154,11 +168,11 @@ async fn open(home: &Home, slot: Slot, settings: &Settings, url: Option<String>)
         Screen::of(Display::Auto) == Ok(Screen::Headed),
         "There is no display to show a browser on. Run this on a desktop, or over `ssh -X`."
     );
-    let (was_persistent, started) = (slot.folder.is_persistent(), std::time::Instant::now());
+    let had_profile = slot.folder.is_persistent() || slot.folder.own_profile().exists();
+    let started = std::time::Instant::now();
     let outcome = show(home, &slot, settings, url).await;
     // Nobody can have signed in to a browser that failed at once.
-    if outcome.is_err() && !was_persistent && started.elapsed() < START_TIME && !slot.folder.own_profile().is_symlink()
-    {
+    if outcome.is_err() && !had_profile && started.elapsed() < START_TIME && !slot.folder.own_profile().is_symlink() {
         slot.folder.forget_profile()?;
     }
     outcome

@@ -5,6 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use pillion_model::text::brief;
+
 const TRIES: usize = 20;
 /// A site's database past this size holds mail, maps or media, and is left out.
 const MAX_DATABASE_BYTES: u64 = 64 * 1024 * 1024;
@@ -73,26 +75,48 @@ fn copy_store(parts: &[PathBuf], from: &Path, to: &Path) -> io::Result<()> {
     Err(io::Error::other(format!("{} kept changing", parts[0].display())))
 }
 
-fn web_stores(folder: &Path) -> impl Iterator<Item = Vec<PathBuf>> + use<> {
-    let is_web = |site: &PathBuf| site.file_name().is_some_and(|name| name.to_string_lossy().starts_with("http"));
-    entries(folder).into_iter().filter(is_web).filter(|site| size_of(site) <= MAX_DATABASE_BYTES).map(|site| vec![site])
+/// Copies `stores`, and the databases of the web sites in `sites`. Returns a sentence if any was too large.
+fn copy_all(mut stores: Vec<Vec<PathBuf>>, sites: &Path, from: &Path, to: &Path) -> io::Result<Option<String>> {
+    let mut left_out = Vec::new();
+    for site in entries(sites) {
+        let name = site.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !name.starts_with("http") {
+            continue;
+        }
+        if size_of(&site) <= MAX_DATABASE_BYTES {
+            stores.push(vec![site]);
+        } else {
+            left_out.push(brief(name.split(".indexeddb").next().unwrap_or_default()));
+        }
+    }
+    for parts in &stores {
+        copy_store(parts, from, to)?;
+    }
+    if left_out.is_empty() {
+        return Ok(None);
+    }
+    left_out.dedup();
+    Ok(Some(format!(
+        "The copy of the logins lacks each site's database that is over {} MB: {}. Such a site may be signed out here. \
+         The user can sign in once with `pillion slots open N`.",
+        MAX_DATABASE_BYTES >> 20,
+        super::first_few(left_out, "more").join(", ")
+    )))
 }
 
 /// Copies cookies, local storage and the databases of web sites from one profile folder to another. Passwords, cards,
-/// history and the databases of extensions stay behind.
-pub fn logins(from: &Path, to: &Path) -> io::Result<()> {
+/// history and the databases of extensions stay behind. Returns a sentence if a site's database was left out.
+pub fn logins(from: &Path, to: &Path) -> io::Result<Option<String>> {
     let mut stores: Vec<_> = DATABASES.iter().map(|name| with_journals(&from.join(name))).collect();
     stores.push(vec![from.join("Local Storage")]);
-    stores.extend(web_stores(&from.join("IndexedDB")));
-    stores.iter().try_for_each(|parts| copy_store(parts, from, to))
+    copy_all(stores, &from.join("IndexedDB"), from, to)
 }
 
 /// The same for Firefox, whose session holds the cookies that have no expiry.
-pub fn firefox_logins(from: &Path, to: &Path) -> io::Result<()> {
+pub fn firefox_logins(from: &Path, to: &Path) -> io::Result<Option<String>> {
     let mut stores = vec![with_journals(&from.join("cookies.sqlite")), with_journals(&from.join("storage.sqlite"))];
     stores.push(["sessionstore.jsonlz4", "sessionstore-backups"].map(|name| from.join(name)).into());
-    stores.extend(web_stores(&from.join("storage/default")));
-    stores.iter().try_for_each(|parts| copy_store(parts, from, to))
+    copy_all(stores, &from.join("storage/default"), from, to)
 }
 
 #[cfg(test)]

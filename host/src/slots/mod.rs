@@ -19,7 +19,7 @@ use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
-use crate::home::{Home, append_privately, lock_for_change, private_dir, replace_file};
+use crate::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
 
 const FORMAT: u32 = 1;
 const MAX_NAMED: usize = 20;
@@ -47,6 +47,8 @@ pub struct Folder {
 
 pub struct Slot {
     pub folder: Folder,
+    /// A sentence for each damaged slot that was passed over for this one.
+    pub passed_over: Vec<String>,
     client: String,
     _lock: File,
 }
@@ -93,10 +95,34 @@ impl Folder {
 
     /// Who holds it now.
     pub fn holder(&self) -> Option<Holder> {
-        let read =
-            || fs::read(self.path.join("holder.json")).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let read = || fs::read(self.holder_record()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let held = || self.with_lock(|lock| Ok(lock.is_none().then(|| read().unwrap_or_default()))).ok()?;
         self.path.is_dir().then(held)?
+    }
+
+    fn holder_record(&self) -> PathBuf {
+        self.path.join("holder.json")
+    }
+
+    /// What is wrong with it, and what to do. Looking makes no folder for a slot that was never used.
+    pub fn damage(&self) -> Option<String> {
+        if !self.path.exists() {
+            return None;
+        }
+        match self.with_lock(|_| tempfile::tempfile_in(&self.path)) {
+            Ok(_) => self.profile_damage(),
+            Err(why) => Some(self.cannot_be_taken(&why)),
+        }
+    }
+
+    fn cannot_be_taken(&self, why: &io::Error) -> String {
+        match obstacle(&self.path.join("lock")) {
+            Some(obstacle) => format!("{obstacle}."),
+            None => format!(
+                "{} cannot be used ({why}). The user should check its owner and permissions, and that the disk is not full.",
+                self.path.display()
+            ),
+        }
     }
 
     fn release_request(&self) -> PathBuf {
@@ -133,8 +159,11 @@ impl Folder {
     fn try_take(&self, client: &str) -> io::Result<Option<Slot>> {
         self.with_lock(|lock| {
             let Some(lock) = lock else { return Ok(None) };
-            _ = fs::remove_file(self.release_request());
-            let slot = Slot { folder: self.clone(), client: client.into(), _lock: lock };
+            _ = remove(&self.release_request());
+            if self.holder_record().is_dir() {
+                _ = remove(&self.holder_record());
+            }
+            let slot = Slot { folder: self.clone(), passed_over: Vec::new(), client: client.into(), _lock: lock };
             slot.note_page(None).map_err(io::Error::other)?;
             Ok(Some(slot))
         })
@@ -159,7 +188,9 @@ pub fn any_held(home: &Home) -> Option<u32> {
 
 /// The numbers of those that have a profile of their own.
 pub fn persistent_ones(home: &Home) -> impl Iterator<Item = u32> {
-    let numbers = Folder::existing(home).filter(Folder::is_persistent).map(|folder| folder.number);
+    // A profile that has lost its record still has its logins.
+    let has_profile = |folder: &Folder| folder.is_persistent() || folder.own_profile().is_dir();
+    let numbers = Folder::existing(home).filter(has_profile).map(|folder| folder.number);
     numbers.collect::<std::collections::BTreeSet<_>>().into_iter()
 }
 
@@ -168,6 +199,15 @@ pub fn sweep(home: &Home) {
     for folder in Folder::existing(home) {
         _ = folder.with_lock(|lock| Ok(lock.map(|_held| folder.remove_scratch())));
     }
+}
+
+/// Cuts a long list short. Its last item then gives the number of the others, before `rest`.
+fn first_few(mut list: Vec<String>, rest: &str) -> Vec<String> {
+    if list.len() > MAX_NAMED {
+        let more = list.drain(MAX_NAMED..).count();
+        list.push(format!("{more} {rest}"));
+    }
+    list
 }
 
 impl Slot {
@@ -191,19 +231,35 @@ impl Slot {
                 "Wait for one to end. The user can also free one with `pillion slots release N`, or raise the setting slots."
             }
         };
+        let needs_profile = matches!(pick, Pick::First { persistent: true, .. });
+        let (mut holders, mut damage) = (Vec::new(), Vec::new());
         for folder in &folders {
-            if let Some(slot) = folder.try_take(client).map_err(|why| unusable(&folder.path, why))? {
-                return Ok(slot);
+            let taken = match folder.profile_damage().filter(|_| needs_profile) {
+                Some(why) => Err(why),
+                None => folder.try_take(client).map_err(|why| folder.cannot_be_taken(&why)),
+            };
+            match taken {
+                Ok(Some(slot)) => {
+                    return Ok(Self { passed_over: first_few(damage, "more slots were passed over."), ..slot });
+                }
+                Ok(None) => holders.push(folder),
+                Err(why) if folders.len() == 1 => return Err(Code::BrowserUnavailable.because(why)),
+                Err(why) => damage.push(format!("Slot {} was passed over. {why}", folder.number)),
             }
         }
-        let name = |folder: &Folder| Some(format!("slot {} by {}", folder.number, folder.holder()?));
-        let holders: Vec<_> = folders.iter().filter_map(name).take(MAX_NAMED).collect();
-        Err(Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", "))))
+        let damage = first_few(damage, "more slots were passed over.");
+        if holders.is_empty() {
+            return Err(Code::BrowserUnavailable.because(format!("No slot can be used. {}", damage.join(" "))));
+        }
+        let name = |folder: &&Folder| Some(format!("slot {} by {}", folder.number, folder.holder()?));
+        let holders = first_few(holders.iter().filter_map(name).collect(), "more");
+        let full = Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", ")));
+        Err(damage.into_iter().fold(full, Error::and))
     }
 
     /// For `pillion slots` to show.
     pub fn note_page(&self, page: Option<String>) -> anyhow::Result<()> {
         let holder = Holder { version: FORMAT, pid: std::process::id(), client: self.client.clone(), page };
-        replace_file(&self.folder.path.join("holder.json"), &serde_json::to_vec(&holder)?)
+        replace_file(&self.folder.holder_record(), &serde_json::to_vec(&holder)?)
     }
 }

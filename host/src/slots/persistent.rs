@@ -48,6 +48,28 @@ impl Folder {
         serde_json::from_slice::<Record>(&fs::read(self.record()).ok()?).ok().filter(|made| made.version <= FORMAT)
     }
 
+    /// Why its own profile cannot be opened, whatever the settings are, and what to do.
+    pub(super) fn profile_damage(&self) -> Option<String> {
+        let (number, profile) = (self.number, self.own_profile());
+        if profile.is_file() {
+            return Some(format!(
+                "{} is no folder. `pillion slots reset {number}` empties that slot.",
+                profile.display()
+            ));
+        }
+        (self.is_persistent() && self.read_record().is_none()).then(|| self.record_damage())
+    }
+
+    fn record_damage(&self) -> String {
+        let number = self.number;
+        format!(
+            "{} is damaged, or from a newer pillion. The slot's profile is untouched. To use it again, the user can delete \
+             that record and run `pillion slots open {number}` with the same browser as before. `pillion slots reset \
+             {number}` gives up that slot's logins.",
+            self.record().display()
+        )
+    }
+
     /// `None` unless it is persistent.
     pub(super) fn is_for_firefox(&self) -> Option<bool> {
         self.read_record().map(|made| Firefox::at(&made.browser).is_some())
@@ -61,7 +83,7 @@ impl Folder {
                 .because(format!("{why} `pillion slots reset {number}` gives up that slot's logins."))
         };
         let Some(made) = self.read_record() else {
-            return Err(refuse(format!("{} is damaged, or from a newer pillion.", self.record().display())));
+            return Err(Code::BrowserUnavailable.because(self.record_damage()));
         };
         let browser = match choice {
             BrowserChoice::Any if made.browser.is_file() => made.browser.clone(),
@@ -103,10 +125,16 @@ impl Slot {
                 profile.display()
             )));
         }
+        if let Some(damage) = folder.profile_damage() {
+            return Err(Code::BrowserUnavailable.because(damage));
+        }
         if !folder.is_persistent() {
             let record = Record::of(launch::executable(choice)?, settings);
             let make = || {
-                super::profile::seed(&profile, &record.browser)?;
+                // A profile that has lost its record keeps its own settings.
+                if !fs::read_dir(&profile).is_ok_and(|mut entries| entries.next().is_some()) {
+                    super::profile::seed(&profile, &record.browser)?;
+                }
                 replace_file(&folder.record(), &serde_json::to_vec_pretty(&record)?)
             };
             make().map_err(|why| unusable(&profile, why))?;

@@ -28,7 +28,7 @@ pub struct Profile {
     pub executable: PathBuf,
     pub key_store: KeyStore,
     pub logins: Logins,
-    /// Why it has no logins, though the settings would have it so.
+    /// Why it lacks logins that the settings would give it.
     pub warning: Option<String>,
     _scratch: Option<TempDir>,
 }
@@ -78,8 +78,9 @@ impl Profile {
             if empty.firefox().is_none() {
                 return empty.copy(&Source::find(home, &original.own_profile())?, KeyStore::Basic);
             }
-            copy::firefox_logins(&original.own_profile(), &empty.path).map_err(|why| unusable(&original.path, why))?;
-            return Ok(Self { logins: Logins::Copied, ..empty });
+            let warning = copy::firefox_logins(&original.own_profile(), &empty.path)
+                .map_err(|why| unusable(&original.path, why))?;
+            return Ok(Self { logins: Logins::Copied, warning, ..empty });
         }
         if choice.firefox().is_some() {
             if settings.slot_profile == SlotProfile::Copy {
@@ -133,14 +134,14 @@ impl Profile {
     }
 
     fn copy(self, source: &Source, key_store: KeyStore) -> Result<Self> {
-        source.copy_to(&self.path).map_err(|why| {
+        let warning = source.copy_to(&self.path).map_err(|why| {
             Code::BrowserUnavailable.because(format!(
                 "The logins in {} could not be copied ({why}). The user can close that browser, or sign in once with \
                  `pillion slots open 0`.",
                 source.profile.display()
             ))
         })?;
-        Ok(Self { key_store, logins: Logins::Copied, ..self })
+        Ok(Self { key_store, logins: Logins::Copied, warning, ..self })
     }
 
     pub fn firefox(&self) -> Option<Firefox> {

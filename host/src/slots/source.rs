@@ -163,7 +163,8 @@ impl Source {
         Ok(KeyStore::System(store_in(running.split(' ')).or(unaided).map(Into::into)))
     }
 
-    pub fn copy_to(&self, user_data: &Path) -> io::Result<()> {
+    /// Returns a sentence if something was left out.
+    pub fn copy_to(&self, user_data: &Path) -> io::Result<Option<String>> {
         fs::write(user_data.join(LOCAL_STATE), serde_json::to_vec(&self.state)?)?;
         super::copy::logins(&self.profile, &user_data.join("Default"))
     }

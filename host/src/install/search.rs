@@ -1,0 +1,102 @@
+//! Finding what is registered from a home whose `install.json` is damaged or missing.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use pillion_wire::HOST_NAME;
+use serde::de::DeserializeOwned;
+
+use super::clients::Written;
+use super::{Client, Record, Target, add, bundle};
+use crate::browsers::{Browser, HostPlace, Machine};
+use crate::home::Home;
+use crate::settings::Settings;
+
+/// The objects of this shape that are still whole in a damaged text.
+fn whole_objects<T: DeserializeOwned>(text: &str) -> Vec<T> {
+    let parse = |at: usize| serde_json::Deserializer::from_str(&text[at..]).into_iter().next()?.ok();
+    text.match_indices('{').filter_map(|(at, _)| parse(at)).collect()
+}
+
+/// The paths in a damaged text. The last may be cut short.
+fn paths_in(text: &str) -> Vec<PathBuf> {
+    let paths = text.split(['"', '\0']).map(|piece| PathBuf::from(piece.replace(r"\\", r"\")));
+    paths.filter(|path| path.is_absolute()).collect()
+}
+
+/// The folders in which a browser may have been registered.
+fn possible_targets(home: &Home, machine: &Machine, text: &str) -> Vec<Target> {
+    let mut targets: Vec<Target> = whole_objects(text);
+    targets
+        .extend(Browser::all().map(|browser| Target { browser: Some(browser), user_data: browser.user_data(machine) }));
+    let mut paths = paths_in(text);
+    paths.extend(Settings::load(home).ok().and_then(|settings| settings.source_profile));
+    let folders: BTreeSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
+    for folder in folders {
+        if bundle::manifest_in(&folder.join("NativeMessagingHosts")).exists()
+            && targets.iter().all(|target| target.user_data != folder)
+        {
+            targets.push(Target { browser: None, user_data: folder.into() });
+        }
+    }
+    targets
+}
+
+fn add_registrations(record: &mut Record, home: &Home, machine: &Machine, text: &str) {
+    for target in possible_targets(home, machine, text) {
+        for place in target.browser.unwrap_or(Browser::Chrome).host_places(machine, &target.user_data) {
+            let (manifest, key) = match place {
+                HostPlace::Folder(folder) => (bundle::manifest_in(&folder), None),
+                HostPlace::Registry(parent) => {
+                    (bundle::manifest_in(&home.host()), Some(format!(r"{parent}\{HOST_NAME}")))
+                }
+            };
+            // A damaged manifest names no home, and works for none.
+            let is_ours = bundle::is_ours(home, &manifest) || bundle::is_damaged(&manifest) && has_unpacked_files(home);
+            if !is_ours {
+                continue;
+            }
+            if manifest.starts_with(&target.user_data) {
+                add(&mut record.targets, target.clone());
+            }
+            add(&mut record.manifests, manifest);
+            if let Some(key) = key {
+                add(&mut record.registry_keys, key);
+            }
+        }
+    }
+}
+
+/// The clients' files whose entry starts pillion on this home, or that cannot be read and name pillion.
+pub fn client_entries(home: &Home, text: &str) -> Vec<Written> {
+    let (mut found, paths) = (whole_objects::<Written>(text), paths_in(text));
+    for client in Client::all() {
+        let Ok(usual) = client.file() else { continue };
+        let named = paths.iter().filter(|path| path.file_name() == usual.file_name());
+        for file in named.chain([&usual]) {
+            let written = Written { client, file: file.clone(), created: false, adopted: false };
+            if found.iter().all(|other| other.file != *file) && written.may_serve(home) {
+                found.push(written);
+            }
+        }
+    }
+    found
+}
+
+/// Looks in the usual places, and in those that `text`, the rest of the record, still names.
+pub fn search(home: &Home, text: &str) -> Record {
+    let mut record = Record::default();
+    if let Ok(machine) = Machine::here() {
+        add_registrations(&mut record, home, &machine, text);
+    }
+    // Where `install` has left no trace, a client's entry is the user's own work.
+    if !record.manifests.is_empty() || has_unpacked_files(home) {
+        record.clients = client_entries(home, text);
+    }
+    record
+}
+
+/// Whether the home itself shows that `install` has run.
+pub fn has_unpacked_files(home: &Home) -> bool {
+    home.install_record().exists() || bundle::host_binary(home).exists()
+}
