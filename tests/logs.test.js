@@ -1,8 +1,11 @@
 // browser_logs and browser_evaluate.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 
-import { Agent, contentOf } from "./support/agent.js";
+import { Agent, contentOf, pathIn, refOf } from "./support/agent.js";
+import { Desk, step } from "./support/batch.js";
+import { startConsole } from "./support/console.js";
 import { onEveryRoute, startRoute } from "./support/routes.js";
 import { until, World } from "./support/world.js";
 
@@ -50,6 +53,118 @@ onEveryRoute("logs", (scenario) => {
     assert.ok(reply.length <= 30_000);
     assert.match(reply, /latest \d+ of 1000 entries[^]*dropped 200\d older/);
   });
+});
+
+const JWT = "eyJhbGciOiJIUzI1NiJ9.eyJTM0NSRVQiOjF9.S3CRETS3CRET";
+
+onEveryRoute("credentials", (scenario) => {
+  scenario("the logs hide them wherever they stand, and no query finds one", async ({ agent, site, open }) => {
+    const script = site.route((_, response) =>
+      response.writeHead(200, { "content-type": "text/javascript" }).end(`console.warn("here"); null.boom`),
+    );
+    await open(`<script src="${script.path}?X-Amz-Signature=S3CRET1"></script><img src="/absent?ApiKey=S3CRET2&keyword=tea">
+      <script>console.log("GET /me?access_token=S3CRET3&author=ada", "https://me:S3CRET4@a.test/#id_token=S3CRET5");
+      console.log("/in?next=" + encodeURIComponent("/cb?code=S3CRET6&sort_key=name"), "Bearer S3CRET7", "${JWT}");
+      console.log({ url: "https://a.test/" + "long/".repeat(20) + "?jwt=" + "S3CRET".repeat(20), client_secret: "S3CRET8" });
+      console.log("x".repeat(1900) + " https://me:" + "S3CRET".repeat(40) + "@a.test/");
+      fetch("/absent?sig=S3CRET9&monkey=banana").then(() => console.log("the end"))</script>`);
+    const log = await until(async () => /the end/.exec(await agent.do("logs"))?.input);
+    assert.match(log, /^warning "here" at ".*\?X-Amz-Signature=••••:1"$/m);
+    assert.match(log, /GET \/me\?access_token=••••&author=ada[^]*code%3D••••%26sort_key%3Dname/);
+    assert.match(await agent.do("logs", { kind: "network" }), /ApiKey=••••&keyword=tea[^]*sig=••••&monkey=banana/);
+    for (const kind of ["console", "network"])
+      assert.match(await agent.do("logs", { kind, query: "s3c" }), /No entry contains/);
+    assert.doesNotMatch(agent.transcript.splice(0).join("\n"), /S3CRET/);
+  });
+
+  scenario("no other reply shows one, and the agent can still work", async ({ agent, site, open }) => {
+    const untitled = site.route((_, response) =>
+      response
+        .writeHead(200, { "content-type": "text/html" })
+        .end(`<button><img src="/i?sig=a/S3CRET" width=20 height=20></button>`),
+    );
+    const file = site.route((_, response) =>
+      response.writeHead(200, { "content-disposition": `attachment; filename="${JWT}.csv"` }).end("a,b"),
+    );
+    const { reply } = await open(
+      `<a href="${untitled.path}?code=S3CRET&page=2">On</a> <a href="${file.path}">File</a>`,
+    );
+    assert.equal(fs.readFileSync(pathIn(await agent.do("click", { target: 'link "File"' })), "utf8"), "a,b");
+    const arrived = await agent.do("click", { target: refOf(reply, 'link "On"') });
+    assert.match(arrived, /\?code=••••&page=2 observation/);
+    assert.match(untitled.requests()[0].query, /code=S3CRET/);
+    await agent.do("tabs");
+    await agent.do("form_scan");
+    for (const url of ["*code=*&page=2", "code=••••", "page=2", "code=S3CRET&"]) await agent.do("wait", { url });
+    await agent.fails("TIMEOUT", "wait", { url: "code=S3", timeout_ms: 100 });
+    assert.match(await agent.fails("INVALID_ARGUMENT", "navigate", { url: `${untitled.url}?code=••••` }), /hidden/);
+
+    const cut = site.route((_, response) => response.writeHead(200, { "content-encoding": "gzip" }).end("no gzip"));
+    await agent.attempt("navigate", { url: `${cut.url}?token=S3CRET` });
+    await agent.attempt("read_page");
+    await agent.do("navigate", { url: `${untitled.url}?token=S3CRET&page=3` });
+    const [opening] = JSON.parse(await agent.do("logs", { kind: "flow", query: "page=3" })).steps;
+    assert.match(opening.args.url, /\?token={{credential_\d}}&page=3$/);
+    assert.match(opening.note, /credential/);
+    const echoes = (text) => text.includes("S3CRET") && !text.includes("Wait");
+    assert.deepEqual(agent.transcript.splice(0).filter(echoes), []);
+  });
+
+  scenario("what a page shows is content, and stays whole", async ({ agent, open }) => {
+    const address = "https://a.test/join?token=abc123";
+    const { reply } = await open(`<p>Share ${address} with <a href="${address}">your team</a>, and say why.</p>`);
+    assert.ok(reply.includes(address), reply);
+    assert.ok((await agent.do("extract", { format: "markdown" })).includes(`(${address})`));
+  });
+
+  scenario("a flow says that it lacks its first actions", async ({ agent, open }) => {
+    await open("First page");
+    const steps = Array(25).fill({ tool: "browser_wait", args: { url: "/" } });
+    for (let round = 0; round < 20; round++) await agent.do("steps", { steps });
+    assert.match(
+      JSON.parse(await agent.do("logs", { kind: "flow" })).note,
+      /last 500 actions.* before them are missing/,
+    );
+    assert.match(await agent.fails("TOO_LARGE", "logs", { kind: "flow", query: "http" }), /are missing/);
+  });
+});
+
+test("a batch's results, report and evidence hide credentials, and its outputs stay whole", async (t) => {
+  const desk = await Desk.of(t);
+  desk.extra = () => `<p id="share">/join?token=abc123</p>`;
+  const url = `${desk.form.url}?access_token=S3CRET&page=2`;
+  const steps = [
+    step("navigate", { url: "{{link}}" }, { save: { share: "css=#share" } }),
+    { expect: { url: "/next?sig=S3CRET", timeout_ms: 100 } },
+  ];
+  const { said } = await desk.prepare(`link\n${url}`, steps).run(["--retries", "0"]);
+  assert.deepEqual(desk.results()[0].outputs, { share: "/join?token=abc123" });
+  const kept = ["out.jsonl", "out.jsonl.journal", "out.jsonl.html", "out.jsonl.evidence/row-1.txt"];
+  assert.match(desk.read(kept[3]), /access_token=••••&page=2/);
+  assert.doesNotMatch([said, ...kept.map((name) => desk.read(name)), ...desk.world.records()].join(), /S3CRET/);
+});
+
+test("a batch says which errors and how much of a page it leaves out", async (t) => {
+  const desk = await Desk.of(t);
+  desk.extra = () => "<p>A long page of many lines</p>".repeat(300);
+  const steps = [step("navigate", { url: "{{link}}" }, { expect: { text: "Absent", timeout_ms: 100 } })];
+  desk.prepare(`link,n\n${desk.form.url},1\n${",2\n".repeat(1000)}`, steps);
+  const { said } = await desk.run(["--retries", "0"], { PILLION_MAX_REPLY_CHARS: "2000" });
+  assert.match(said, /only the first 20 errors are shown/);
+  assert.match(desk.read("out.jsonl.html"), /details 1000 rows.*\n<p>Rows 1001</);
+  assert.match(desk.read("out.jsonl.evidence/row-1.txt"), /rest of the page is left out/);
+});
+
+test("the console and the stored logs hide a credential in a path, and a timeline says that it is cut", async (t) => {
+  const { agent, site, world } = await startRoute("slot");
+  t.after(() => world.close());
+  const { ask, seat } = await startConsole(world);
+  await agent.attempt("navigate", { url: new URL(`/verify/${JWT};jsessionid=S3CRET`, site.page("").url).href });
+  const { events, has_earlier } = await ask("slots/0/events?limit=1");
+  assert.deepEqual([events.length, has_earlier], [1, true]);
+  const shown = JSON.stringify([await seat(({ slot }) => slot === 0), world.records()]);
+  assert.match(shown, /verify\/••••;jsessionid=••••/);
+  assert.doesNotMatch(shown, /S3CRET/);
 });
 
 test("what a page logs and fetches while the person drives is never replayed, even to a new debugger", async (t) => {

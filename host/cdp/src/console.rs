@@ -1,5 +1,6 @@
 //! Console messages, uncaught errors and the browser's own complaints, as entries of the tab's log.
 
+use pillion_model::credentials::hide_in_address;
 use pillion_page::logs::Message;
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
@@ -75,7 +76,7 @@ impl Preview {
 impl Entry {
     fn source(&self) -> String {
         match self.line_number {
-            Some(line) if !self.url.is_empty() => format!("{}:{}", self.url, line + 1),
+            Some(line) if !self.url.is_empty() => format!("{}:{}", hide_in_address(&self.url), line + 1),
             _ => self.url.clone(),
         }
     }

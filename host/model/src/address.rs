@@ -3,6 +3,8 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
+use crate::credentials::{hide_in_address, replace_in_address};
+use crate::mask::MASK;
 use crate::text::brief;
 use crate::{Code, Result};
 
@@ -19,8 +21,14 @@ impl Address {
         if text.len() > MAX_URL_CHARS {
             return Err(Code::TooLarge.because(format!("A URL may have {MAX_URL_CHARS} characters. Shorten it.")));
         }
+        if has_hidden_value(text) {
+            return Err(Code::InvalidArgument.because(format!(
+                "The {MASK} in that URL stands for a hidden value, and the site would not accept it. Reload, go back or \
+                 click a link instead, or leave that part out."
+            )));
+        }
         let url = Url::parse(&with_scheme(text)).map_err(|why| {
-            let text = brief(text);
+            let text = brief(&hide_in_address(text));
             Code::InvalidArgument.because(format!("{text} is not a URL ({why}). Give one like https://example.com/."))
         })?;
         if matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank" {
@@ -43,6 +51,15 @@ impl Address {
     pub fn host(&self) -> &str {
         self.0.host_str().unwrap_or("a blank page")
     }
+}
+
+fn has_hidden_value(url: &str) -> bool {
+    let mut found = false;
+    replace_in_address(url, |value| {
+        found |= value == MASK;
+        String::new()
+    });
+    found
 }
 
 fn with_scheme(text: &str) -> String {

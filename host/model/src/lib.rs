@@ -2,9 +2,11 @@
 
 pub mod address;
 pub mod copies;
+pub mod credentials;
 mod decodings;
 pub mod diff;
 pub mod error;
+mod escapes;
 pub mod keys;
 pub mod mask;
 mod modes;

@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
-const MASK: &str = "••••";
+pub const MASK: &str = "••••";
+/// Each spelling makes every reply slower, so past this many no stored secret is filled.
 const MAX_SECRETS: usize = 4_000;
 /// A secret of this length, or a number, is also known where a page shows it in groups.
 const MIN_GROUPED_CHARS: usize = 8;
@@ -29,6 +30,7 @@ impl Mask {
         self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Takes a secret also when the list is full, since the page has that secret already.
     pub fn add(&self, secret: &str) {
         let numeric = secret.chars().all(|c| c.is_ascii_digit() || is_separator(c));
         let secret = if numeric { secret.replace(is_separator, "") } else { secret.trim().into() };
@@ -42,14 +44,14 @@ impl Mask {
         });
         let mut secrets = self.list();
         for spelling in encoded.chain([squashed, secret.clone()]) {
-            if !spelling.is_empty() && !secrets.contains(&spelling) && secrets.len() < MAX_SECRETS {
+            if !spelling.is_empty() && !secrets.contains(&spelling) {
                 let place = secrets.partition_point(|other| other.len() > spelling.len());
                 secrets.insert(place, spelling);
             }
         }
     }
 
-    /// Whether [`Self::add`] might ignore a secret, which has up to five spellings.
+    /// Whether one more secret, which has up to five spellings, should be kept from the page.
     pub fn is_full(&self) -> bool {
         self.list().len() + 5 > MAX_SECRETS
     }

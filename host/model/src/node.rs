@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
+use crate::credentials::hide_in_prose;
 use crate::mask::Mask;
 use crate::text::{brief, quote};
 
@@ -64,6 +65,10 @@ impl Node {
     }
 
     pub fn mask(&mut self, mask: &Mask) {
+        // A hint is not shown on the page, and may be the end of a picture's address.
+        for (_, hint) in self.facts.iter_mut().filter(|(fact, _)| fact == "hint") {
+            *hint = hide_in_prose(hint);
+        }
         if !mask.is_empty() {
             for text in std::iter::once(&mut self.name).chain(self.facts.iter_mut().map(|(_, text)| text)) {
                 *text = mask.apply(text);

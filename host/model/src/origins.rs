@@ -1,10 +1,11 @@
-//! Origins as people write them, sites, and URLs as logs may keep them.
+//! Origins as people write them, and sites.
 
 use pillion_wire::origins::{Origin, Pattern};
 use url::Url;
 
 use crate::address::Address;
-use crate::text::{brief, shorten};
+pub use crate::credentials::for_the_record;
+use crate::text::brief;
 
 /// Parses `https://example.com`, `localhost:3000` or `*.example.com`. The error is a sentence.
 pub fn parse_pattern(text: &str) -> Result<Pattern, String> {
@@ -46,28 +47,4 @@ pub fn site_of(url: &str) -> Option<String> {
 /// Whether a pattern covers the sites of many owners, as `*.com` and `*.github.io` do.
 pub fn spans_owners(pattern: &Pattern) -> bool {
     pattern.subdomains && psl::domain_str(&pattern.origin.host).is_none()
-}
-
-/// A URL without its user name, query and fragment, which is where tokens travel.
-pub fn for_the_record(url: &str) -> String {
-    match (Origin::of(url), Url::parse(url)) {
-        (Some(origin), Ok(url)) if url.scheme() != "blob" => format!("{origin}{}", shorten(url.path(), 200)),
-        _ if url == "about:blank" => url.into(),
-        _ => format!("{}:", url.split(':').next().map(|scheme| shorten(scheme, 20)).unwrap_or_default()),
-    }
-}
-
-/// A URL in which the values that are named like credentials are hidden.
-pub fn without_credentials(url: &str) -> String {
-    const NAMES: [&str; 9] = ["token", "secret", "password", "passwd", "pwd", "key", "signature", "session", "auth"];
-    let start = url.find(['?', '#']).map_or(url.len(), |at| at + 1);
-    let hide = |pair: &str| {
-        let is_credential =
-            |name: &str| NAMES.iter().any(|word| name.to_lowercase().trim_end_matches("id").ends_with(word));
-        match pair.split_once('=').filter(|(name, _)| is_credential(name)) {
-            Some((name, value)) => format!("{name}=••••{}", value.trim_start_matches(|c| c != '&' && c != '#')),
-            None => pair.into(),
-        }
-    };
-    url[..start].to_owned() + &url[start..].split_inclusive(['&', '#']).map(hide).collect::<String>()
 }

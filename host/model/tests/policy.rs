@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use pillion_model::address::Address;
 use pillion_model::copies::{Memory, Outgoing};
-use pillion_model::origins::{for_the_record, parse_pattern, site_of, without_credentials};
+use pillion_model::origins::{parse_pattern, site_of};
 use pillion_model::risk::{self, Mode, Risk, Stakes};
 use pillion_wire::origins::{Bar, Origin, Rules};
 use proptest::prelude::*;
@@ -183,13 +183,6 @@ fn a_wrong_origin_is_refused_with_its_fault() {
     for (text, fault) in faults.into_iter().chain([("https://*.10.0.0.1", "IP"), ("https://me@a.test", "user")]) {
         assert!(parse_pattern(text).is_err_and(|why| why.contains(fault)), "{text}");
     }
-}
-
-#[test]
-fn logs_keep_no_credentials_of_a_url() {
-    let url = "https://me:pw@a.test/p?q=tea&access_token=abc&sessionId=def#api_key=ghi";
-    assert_eq!(for_the_record(url), "https://a.test/p");
-    assert!(without_credentials(url).ends_with("/p?q=tea&access_token=••••&sessionId=••••#api_key=••••"));
 }
 
 #[test]

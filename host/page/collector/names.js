@@ -231,9 +231,10 @@ function hintOf(element) {
   const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
   const classes = parts.flatMap((part) => [...part.classList]);
   const icon = classes.findLast((name) => ICON_CLASS.test(name));
-  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))
-    ?.split(/[/#]/)
-    .at(-1);
+  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))?.replace(
+    /^.*#|^[^?]*\//s,
+    "",
+  );
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
 }

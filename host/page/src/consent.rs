@@ -5,6 +5,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pillion_model::copies::Outgoing;
+use pillion_model::credentials::{hide_in_prose, is_credential_name};
 use pillion_model::origins::for_the_record;
 use pillion_model::risk::{Risk, Stakes};
 use pillion_model::text::{quote, shorten};
@@ -68,15 +69,16 @@ pub(crate) fn showing(label: &str, text: &str) -> String {
 
 /// What a control would commit, the fields that a person can see first.
 fn details_of(line: &Line, stakes: &Stakes) -> Vec<String> {
-    let is_noise =
-        |code: &str| ["csrf", "token", "nonce", "viewstate"].iter().any(|word| code.to_lowercase().contains(word));
     let (hidden, visible): (Vec<_>, Vec<_>) =
         stakes.fields.iter().filter(|field| !field.value.is_empty()).partition(|field| field.kind == "hidden");
     let visible = visible.iter().map(|field| showing(&field.label, &field.value));
-    let hidden = hidden.iter().filter(|field| !is_noise(&field.code));
-    let mut fields: Vec<_> = visible
-        .chain(hidden.map(|field| showing(&format!("{} (hidden)", field.label), &shorten(&field.value, 100))))
-        .collect();
+    let hidden = hidden.iter().filter(|field| !field.code.split(' ').any(is_credential_name));
+    let mut fields: Vec<_> =
+        visible
+            .chain(hidden.map(|field| {
+                showing(&format!("{} (hidden)", field.label), &shorten(&hide_in_prose(&field.value), 100))
+            }))
+            .collect();
     let more = fields.drain(MAX_SHOWN_FIELDS.min(fields.len())..).count();
     fields.extend((more > 0).then(|| format!("and {more} more fields")));
 

@@ -76,7 +76,7 @@ impl Turn<'_> {
             self.done("Ran the script. The page went away before it gave a result.".into());
             return self.settle().await;
         };
-        let quoted = |text: &str| brief(&self.call.mask.apply(text));
+        let quoted = |text: &str| brief(&pillion_model::credentials::hide_in_log(&self.call.mask.apply(text)));
         let error = match serde_json::from_str(&answer) {
             Ok(Evaluated::Value(json)) if json.len() <= MAX_VALUE_BYTES => {
                 self.show(&json);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use pillion_model::Result;
-use pillion_model::origins::without_credentials;
+use pillion_model::credentials::{hide_in_address, hide_in_log};
 use pillion_model::text::{brief, quote, shorten};
 use tokio::time::Instant;
 
@@ -13,6 +13,7 @@ use crate::turn::Turn;
 
 const MAX_ENTRIES: usize = 1_000;
 const MAX_TEXT_CHARS: usize = 2_000;
+const MAX_SEARCHED_CHARS: usize = 20_000;
 const MAX_URL_CHARS: usize = 500;
 const MAX_SHOWN: usize = 100;
 
@@ -74,11 +75,16 @@ impl<T> Ring<T> {
     }
 }
 
+/// Credentials are hidden before the last cut, which could part one from what marks it.
+fn kept(text: &str, max_chars: usize) -> String {
+    shorten(&hide_in_log(&shorten(text, MAX_SEARCHED_CHARS)), max_chars)
+}
+
 impl Message {
     /// `source` is the script and line that wrote it, if known.
     pub fn new(level: &str, text: &str, source: &str) -> Self {
         let level = ["error", "warning", "info", "debug"].into_iter().find(|known| *known == level).unwrap_or("log");
-        Self { level, text: shorten(text, MAX_TEXT_CHARS), source: shorten(source, MAX_URL_CHARS) }
+        Self { level, text: kept(text, MAX_TEXT_CHARS), source: kept(source, MAX_URL_CHARS) }
     }
 
     fn line(&self, count: u64) -> String {
@@ -117,7 +123,7 @@ impl Logs {
         self.network.push(Exchange {
             id: id.into(),
             method: shorten(method, 20),
-            url: shorten(&without_credentials(url), MAX_URL_CHARS),
+            url: shorten(&hide_in_address(&shorten(url, MAX_SEARCHED_CHARS)), MAX_URL_CHARS),
             kind: kind.to_lowercase(),
             sent: now,
             answer: None,
@@ -137,7 +143,7 @@ impl Logs {
 
     pub fn failed(&mut self, id: &str, why: &str) {
         if let Some(exchange) = self.exchange(id) {
-            exchange.failure = Some(if why.is_empty() { "blocked" } else { why }.into());
+            exchange.failure = Some(if why.is_empty() { "blocked".into() } else { hide_in_log(why) });
         }
     }
 }

@@ -267,6 +267,10 @@ impl Turn<'_> {
     /// Joins a node from the collector to its frame, with no secret left in it.
     pub(crate) fn line(&self, mut node: Node, frame: &Arc<Frame>) -> Line {
         node.mask(&self.call.mask);
+        // The browser's own error page quotes the address that failed.
+        if node.name.contains("://") && self.monitor().read(|activity| activity.unreachable.is_some()) {
+            node.name = pillion_model::credentials::hide_in_prose(&node.name);
+        }
         Line { node, frame: frame.clone() }
     }
 

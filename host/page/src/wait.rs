@@ -109,7 +109,10 @@ impl Turn<'_> {
             }
             Condition::Url(pattern) => {
                 let url = self.locate().await?.url;
-                url_matches(pattern, &self.call.mask.apply(&url))
+                url_matches(
+                    pattern,
+                    &pillion_model::credentials::hide_from_pattern(&self.call.mask.apply(&url), pattern),
+                )
             }
             Condition::Load(state) => {
                 let ready = self.ask::<String>(&crate::page::Frame::top(), "readyState", crate::turn::NO_ARGS).await?;

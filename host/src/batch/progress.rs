@@ -1,6 +1,7 @@
 //! What a batch shows while it runs: a bar on a terminal, and a line now and then in a log.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
@@ -17,6 +18,7 @@ const MAX_SHOWN_ERRORS: usize = 20;
 pub struct Progress {
     bar: ProgressBar,
     /// Of this run alone, by status.
+    notes: RefCell<HashSet<String>>,
     counts: RefCell<[usize; 4]>,
     last_line: Cell<Instant>,
     /// How many rows of a dry run have gone as far as they may, and the gravest step that one stopped at.
@@ -27,11 +29,24 @@ impl Progress {
     pub fn new(rows: usize) -> Self {
         let bar = ProgressBar::new(rows as u64);
         bar.set_style(ProgressStyle::with_template("{bar:16} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
-        Self { bar, counts: RefCell::default(), last_line: Instant::now().into(), rehearsed: (0, Risk::None).into() }
+        Self {
+            bar,
+            notes: RefCell::default(),
+            counts: RefCell::default(),
+            last_line: Instant::now().into(),
+            rehearsed: (0, Risk::None).into(),
+        }
     }
 
     pub fn say(&self, text: &str) {
         self.bar.suspend(|| eprintln!("{text}"));
+    }
+
+    /// Each worker may have the same thing to say.
+    pub fn note_once(&self, note: &str) {
+        if self.notes.borrow_mut().insert(note.into()) {
+            self.say(&format!("Note: {note}"));
+        }
     }
 
     pub fn count(&self, status: Status) -> usize {
@@ -58,9 +73,12 @@ impl Progress {
         self.counts.borrow_mut()[outcome.status as usize] += 1;
         self.bar.inc(1);
         self.publish();
-        if let Some(error) =
-            outcome.error.as_ref().filter(|_| self.ended() - self.count(Status::Done) <= MAX_SHOWN_ERRORS)
-        {
+        let Some(error) = &outcome.error else { return };
+        if self.ended() - self.count(Status::Done) > MAX_SHOWN_ERRORS {
+            self.note_once(&format!(
+                "only the first {MAX_SHOWN_ERRORS} errors are shown here. The results have them all."
+            ));
+        } else {
             self.say(&format!(
                 "Row {row} {}: {}",
                 outcome.status.name(),

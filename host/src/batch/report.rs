@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pillion_model::credentials::hide_in_prose;
 use pillion_model::text::shorten;
 
 use super::Batch;
@@ -69,7 +70,7 @@ impl Batch {
             escape(outcome.error.as_deref().unwrap_or_default())
         )?;
         for (column, cell) in self.input.columns.iter().zip(cells) {
-            write!(file, "<dt>{}</dt><dd>{}</dd>", escape(column), escape(&shorten(cell, 300)))?;
+            write!(file, "<dt>{}</dt><dd>{}</dd>", escape(column), escape(&shorten(&hide_in_prose(cell), 300)))?;
         }
         write!(file, "</dl>")?;
         if let Some(text) = &snapshot {
@@ -78,6 +79,11 @@ impl Batch {
                 "<details><summary>Snapshot</summary><pre>{}</pre></details>",
                 escape(&String::from_utf8_lossy(text))
             )?;
+        }
+        let path = self.files.evidence(row, "txt");
+        if room == 0 && path.exists() {
+            let path = escape(&path.with_extension("*").to_string_lossy());
+            write!(file, "<p class=quiet>This report has no room for more evidence. This row's is in {path}.</p>")?;
         }
         writeln!(file, "</article>")?;
         Ok(picture.map_or(0, |(_, bytes)| bytes.len()) + snapshot.map_or(0, |text| text.len()))
@@ -123,6 +129,13 @@ impl Batch {
                     }
                 }
                 detailed += shown;
+                if shown < rows.len() && !matches!(status, None | Some(Status::Done)) {
+                    writeln!(
+                        file,
+                        "<p class=quiet>This report details {MAX_DETAILED} rows. The errors of the rows below are in the \
+                         results, and their evidence is in the folder beside them.</p>"
+                    )?;
+                }
                 if shown < rows.len() {
                     writeln!(file, "<p>Rows {}</p>", ranges(&rows[shown..]))?;
                 }

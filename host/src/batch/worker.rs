@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
-use pillion_page::{Filter, Framing, Read};
+use pillion_page::{Filter, Framing, Read, Report};
 use serde_json::Map;
 use tokio::time::{sleep, timeout};
 
@@ -22,6 +23,7 @@ use crate::session::{Session, Tab};
 
 /// A tab is replaced after this many rows, so that what its pages leak does not pile up.
 const ROWS_PER_TAB: u32 = 250;
+const MAX_QUOTED_ERRORS: usize = 3;
 const MAX_CRASHES: u32 = 5;
 const FIRST_BACK_OFF: Duration = Duration::from_secs(1);
 const MAX_BACK_OFF: Duration = Duration::from_secs(60);
@@ -64,6 +66,17 @@ fn wording(step: Option<usize>, error: &Error) -> String {
         .filter(|listing| !listing.is_empty())
         .map(|listing| format!(" The page has: {listing}."));
     format!("{}: {step}{}{}", error.code.name(), for_the_user(kept.trim_end()), listing.unwrap_or_default())
+}
+
+/// A page as a row's evidence has it.
+fn snapshot_text(Report { location, said, content, more, .. }: Report) -> String {
+    let mut lines = vec![hide_in_title(&location.title, &location.url), hide_in_address(&location.url)];
+    lines.extend(content);
+    lines.extend(said);
+    if more.is_some_and(|more| more.starts_with("Cut: ")) {
+        lines.push("The rest of the page is left out, since it is longer than max_reply_chars.".into());
+    }
+    lines.join("\n")
 }
 
 impl<'a> Worker<'a> {
@@ -124,6 +137,10 @@ impl<'a> Worker<'a> {
         let (old, tab) = (self.session.tabs(), self.session.open_tab().await?);
         for old in old {
             _ = self.session.close_tab(&old).await;
+        }
+        // Which slot this is matters to an agent only. What is wrong with a slot matters to the user too.
+        for note in self.session.take_notes().iter().filter(|note| !self.has_worked && !note.starts_with("This is ")) {
+            self.batch.progress.note_once(&for_the_user(note));
         }
         self.session.take_arrivals();
         self.session.take_closed();
@@ -204,7 +221,7 @@ impl<'a> Worker<'a> {
     }
 
     async fn record(&self, row: usize, mut outcome: Outcome) -> Option<Outcome> {
-        outcome.error = outcome.error.map(|error| self.session.mask().apply(&error));
+        outcome.error = outcome.error.map(|error| hide_in_prose(&self.session.mask().apply(&error)));
         let entry = Entry::End { row, cells: self.batch.input.digest_of_row(row), outcome: outcome.clone() };
         self.batch
             .journal
@@ -233,11 +250,10 @@ impl<'a> Worker<'a> {
         };
         in_turn(self.session, tab, async |turn, _| {
             let read = Read { filter: Some(Filter::All), target: None, query: None, cursor: None };
-            let lines = turn
-                .read(read)
-                .await
-                .map(|report| [vec![report.location.title, report.location.url], report.content].concat());
-            let text = lines.unwrap_or_else(|error| vec![format!("The page could not be read. {error}")]).join("\n");
+            let text = match turn.read(read).await {
+                Ok(report) => snapshot_text(report),
+                Err(error) => hide_in_prose(&format!("The page could not be read. {error}")),
+            };
             keep("txt", self.session.mask().apply(&text).as_bytes());
             if let Ok((_, picture)) = turn.screenshot(&Framing::Viewport, false).await {
                 keep(
@@ -250,7 +266,12 @@ impl<'a> Worker<'a> {
             }
             let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();
             let errors = scan.errors_of(scan.main_form(|_| false));
-            let errors: Vec<_> = errors.into_iter().take(3).map(|(_, error)| brief(error)).collect();
+            let more = errors.len().saturating_sub(MAX_QUOTED_ERRORS);
+            let mut errors: Vec<_> =
+                errors.into_iter().take(MAX_QUOTED_ERRORS).map(|(_, error)| brief(error)).collect();
+            if more > 0 {
+                errors.push(format!("and {more} more"));
+            }
             if errors.is_empty() { String::new() } else { format!(" The page says {}.", errors.join(", ")) }
         })
         .await

@@ -155,8 +155,13 @@ async fn events(named: Named, RawQuery(query): RawQuery) -> Answer {
         .map(|(_, limit)| limit.parse().unwrap_or(0));
     let limit = in_range("limit", limit.unwrap_or(USUAL_EVENTS), 1..=MAX_EVENTS)?;
     let slot = named.roster.seats().iter().find(|(_, seat)| named.is(seat)).and_then(|(_, seat)| seat.slot);
-    let read = move || timeline::latest(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), limit);
-    Ok(Json(json!({ "events": tokio::task::spawn_blocking(read).await.unwrap_or_default() })))
+    let read = move || timeline::latest(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), limit + 1);
+    let mut events = tokio::task::spawn_blocking(read).await.unwrap_or_default();
+    let has_earlier = events.len() > limit;
+    if has_earlier {
+        events.remove(0);
+    }
+    Ok(Json(json!({ "events": events, "has_earlier": has_earlier })))
 }
 
 async fn picture(named: Named) -> Answer {

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pillion_model::credentials::{for_the_record, hide_in_prose, is_address_as_title};
 use pillion_model::mask::Mask;
-use pillion_model::origins::for_the_record;
 use pillion_model::text::{legible, shorten};
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
@@ -105,9 +105,8 @@ impl SeatTab {
 
 /// A title and an address with no token in them. A page with no title has its address for one, with the query.
 pub(super) fn for_display(Location { title, url }: &Location, mask: &Mask) -> (String, String) {
-    let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
-    let is_address = title.contains(['/', '?', ':']) && [url, &*decoded].iter().any(|url| url.contains(title));
-    let title = if is_address { String::new() } else { shorten(&legible(&mask.apply(title)), MAX_TITLE_CHARS) };
+    let title = if is_address_as_title(title, url) { String::new() } else { hide_in_prose(&mask.apply(title)) };
+    let title = shorten(&legible(&title), MAX_TITLE_CHARS);
     (title, if url.is_empty() { String::new() } else { for_the_record(&mask.apply(url)) })
 }
 

@@ -1,7 +1,9 @@
 //! Keeping what an agent has done, as a flow that could do it again.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, RandomState};
 
+use pillion_model::credentials::replace_in_address;
 use pillion_model::mask::Mask;
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Result};
@@ -13,12 +15,32 @@ use crate::tools::Written;
 
 const MAX_TEXT_BYTES: usize = 20_000;
 const SECRET_NOTE: &str = "A secret was typed here. Store it with `pillion secret set`, and give its name.";
+const ADDRESS_NOTE: &str =
+    "The URL had a credential. Put it in the column that stands in its place, or leave that part out.";
 
 #[derive(Default)]
 pub struct Recorder {
     steps: VecDeque<Step>,
+    /// How many older steps are no longer kept.
+    dropped: usize,
+    credentials: Columns,
     /// That of the last step.
     tab: String,
+}
+
+/// Gives each credential in an address a column of its own. It keeps their hashes only.
+#[derive(Default)]
+struct Columns {
+    hasher: RandomState,
+    numbers: HashMap<u64, usize>,
+}
+
+impl Columns {
+    fn placeholder(&mut self, credential: &str) -> String {
+        let next = self.numbers.len() + 1;
+        let number = self.numbers.entry(self.hasher.hash_one(credential)).or_insert(next);
+        format!("{{{{credential_{number}}}}}")
+    }
 }
 
 /// An action that is under way.
@@ -34,7 +56,7 @@ impl Take {
         Self { written: written.clone(), refs }
     }
 
-    fn into_step(self, trace: &Trace, mask: &Mask) -> Step {
+    fn into_step(self, trace: &Trace, mask: &Mask, credentials: &mut Columns) -> Step {
         let (Written { tool, mut args }, mut notes) = (self.written, Vec::new());
         for (name, lasting) in self.refs {
             let rough = lasting.rough.clone();
@@ -55,6 +77,13 @@ impl Take {
             notes.push(SECRET_NOTE);
         }
         args.values_mut().for_each(escape);
+        if let Some(Value::String(url)) = args.get_mut("url") {
+            let with_columns = replace_in_address(url, |credential| credentials.placeholder(credential));
+            if with_columns != *url {
+                *url = with_columns;
+                notes.push(ADDRESS_NOTE);
+            }
+        }
         if let Some(text) =
             args.get_mut("text").filter(|text| text.as_str().is_some_and(|text| text.len() > MAX_TEXT_BYTES))
         {
@@ -99,14 +128,14 @@ impl Step {
 
 impl Recorder {
     pub fn add(&mut self, tab: &str, take: Take, trace: &Trace, mask: &Mask) {
-        let step = take.into_step(trace, mask);
+        let step = take.into_step(trace, mask, &mut self.credentials);
         if std::mem::replace(&mut self.tab, tab.into()) != tab && step.opened_url().is_none() && !self.steps.is_empty()
         {
             let args = Map::from_iter([("action".into(), "select".into())]);
             self.steps.push_back(Step { tool: "browser_tabs".into(), args, ..Step::default() });
         }
         self.steps.push_back(step);
-        self.steps.drain(..self.steps.len().saturating_sub(MAX_STEPS));
+        self.dropped += self.steps.drain(..self.steps.len().saturating_sub(MAX_STEPS)).count();
     }
 
     /// All steps, or those from the last navigation to a URL that contains `from`.
@@ -116,6 +145,13 @@ impl Recorder {
         };
         let start =
             if from.is_some() { self.steps.iter().rposition(opens) } else { (!self.steps.is_empty()).then_some(0) };
+        let left_out =
+            format!("Only the last {MAX_STEPS} actions are kept, and the {} before them are missing.", self.dropped);
+        if start.is_none() && self.dropped > 0 {
+            return Err(Code::TooLarge.because(format!(
+                "{left_out} None that is kept opens a URL that contains this query. Do the task again, in fewer steps."
+            )));
+        }
         let start = start.ok_or_else(|| {
             Code::InvalidArgument.because(match from {
                 Some(_) => "You have navigated to no URL that contains this query. Leave it out, for all steps.",
@@ -125,7 +161,9 @@ impl Recorder {
             })
         })?;
         let lines: Vec<_> = self.steps.range(start..).map(pillion_wire::json::text).collect();
-        let flow = format!("{{\"version\": {FORMAT}, \"steps\": [\n  {}\n]}}", lines.join(",\n  "));
+        let is_cut = from.is_none() && self.dropped > 0;
+        let note = if is_cut { format!("\"note\": \"{left_out}\", ") } else { String::new() };
+        let flow = format!("{{\"version\": {FORMAT}, {note}\"steps\": [\n  {}\n]}}", lines.join(",\n  "));
         if flow.chars().count() > max_chars {
             return Err(Code::TooLarge.because(
                 "The flow is longer than max_reply_chars. As query, give a part of the URL at which the task starts.",

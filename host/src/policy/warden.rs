@@ -92,7 +92,8 @@ impl Warden {
 
     fn decide(&self, deed: &Deed, decision: &'static str, by: &'static str) {
         let mask = self.session.mask();
-        let (target, url) = (mask.apply(&deed.act), for_the_record(&mask.apply(&deed.url)));
+        let (target, url) =
+            (pillion_model::credentials::hide_in_prose(&mask.apply(&deed.act)), for_the_record(&mask.apply(&deed.url)));
         let mut state = self.state();
         if state.decision.as_ref().is_none_or(|(risk, _)| *risk <= deed.risk || decision != "allowed") {
             state.decision = Some((deed.risk, Decision { target, url, risk: deed.risk.name(), decision, by }));

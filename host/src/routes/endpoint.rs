@@ -5,6 +5,8 @@ use std::fmt;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
+use pillion_model::credentials::server_only;
+use pillion_model::mask::MASK;
 use pillion_model::{Code, Result};
 use url::Url;
 
@@ -14,12 +16,7 @@ pub struct Endpoint(Url);
 
 /// For printing the setting, whatever it holds.
 pub fn without_secrets(text: &str) -> String {
-    let Ok(endpoint) = Endpoint::parse(text) else { return "••••".into() };
-    let Endpoint(url) = &endpoint;
-    let is_plain = matches!(url.path(), "/" | "/wd/hub") && url.query().is_none();
-    let rest = if is_plain { url.path().trim_end_matches('/') } else { "/••••" };
-    let user = if endpoint.authorization().is_some() { "://••••@" } else { "://" };
-    endpoint.to_string().replacen("://", user, 1) + rest
+    Endpoint::parse(text).map_or(MASK.into(), |Endpoint(url)| server_only(&url))
 }
 
 impl Endpoint {
@@ -91,7 +88,7 @@ impl Endpoint {
         let mut secrets: Vec<_> =
             raw.into_iter().chain(parts).map(String::from).chain(self.user()).chain(basic).chain(values).collect();
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        secrets.iter().filter(|secret| secret.len() > 2).fold(text.into(), |text, secret| text.replace(secret, "••••"))
+        secrets.iter().filter(|secret| secret.len() > 2).fold(text.into(), |text, secret| text.replace(secret, MASK))
     }
 
     /// A path below this one, with the same query.

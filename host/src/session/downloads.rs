@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pillion_model::credentials::{hide_in_prose, replace_in_address};
 use pillion_model::text::{brief, quote};
 use pillion_model::{Code, Result};
 use pillion_wire::client::Progress;
@@ -18,6 +19,8 @@ const MAX_IN_NEWS: usize = 10;
 pub(super) struct Download {
     connection: Arc<Connection>,
     id: u32,
+    /// How many the session had before this one.
+    earlier: usize,
     name: Option<String>,
     /// How it ended, as a sentence.
     end: Option<String>,
@@ -48,9 +51,19 @@ impl Download {
     }
 }
 
+/// The browser may name a file after its address. The file is saved without the credentials in that name, since the
+/// reply must give its true path.
+pub(super) fn plain_name(name: &str) -> String {
+    let (stem, extension) = match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.len() <= 4 => (stem, &name[stem.len()..]),
+        _ => (name, ""),
+    };
+    replace_in_address(stem, |_| "hidden".into()) + extension
+}
+
 /// Moves a finished download into `folder`, and says where it is.
 fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
-    let name = name.or_else(|| Some(saved.file_name()?.to_string_lossy().into())).unwrap_or_default();
+    let name = name.or_else(|| Some(plain_name(&saved.file_name()?.to_string_lossy()))).unwrap_or_default();
     let shown = |path: &Path| quote(&path.to_string_lossy());
     match download_dir::take(folder, &name, saved).and_then(|path| Ok((path.metadata()?.len(), path))) {
         Ok((bytes, path)) => format!("Downloaded {} ({bytes} bytes).", shown(&path)),
@@ -72,11 +85,15 @@ impl Session {
         match progress {
             Progress::Started { name } => {
                 let downloads = &mut self.state().downloads;
+                let earlier = downloads.last().map_or(0, |last| last.earlier + 1);
+                let name = name.as_deref().map(plain_name);
                 downloads.drain(..downloads.len().saturating_sub(MAX_REMEMBERED - 1));
-                downloads.push(Download { connection, id, name, end: None, has_arrived: false, told: false });
+                downloads.push(Download { connection, id, earlier, name, end: None, has_arrived: false, told: false });
             }
             Progress::Failed { why } => {
-                self.end_download(&connection, id, |download| format!("{} failed: {why}.", download.subject()));
+                self.end_download(&connection, id, |download| {
+                    format!("{} failed: {}.", download.subject(), hide_in_prose(&why))
+                });
             }
             // Its path is of the other machine, and could name any file of this one.
             Progress::Saved { .. } if connection.place.is_remote() => self.end_download(&connection, id, |download| {
@@ -119,6 +136,14 @@ impl Session {
 
     pub async fn all_downloads(&self, limit: Instant) -> Vec<String> {
         self.report_downloads(limit, |_| true).await
+    }
+
+    /// A sentence, if some downloads are no longer remembered.
+    pub fn forgotten_downloads(&self) -> Option<String> {
+        let count = self.state().downloads.first().map_or(0, |oldest| oldest.earlier);
+        (count > 0).then(|| {
+            format!("Only the latest {MAX_REMEMBERED} downloads are remembered, so the {count} before them were not searched.")
+        })
     }
 
     /// As [`Self::download_news`], for a caller with no model to read of a failure.

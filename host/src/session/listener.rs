@@ -40,7 +40,10 @@ impl Listener for Ear {
             Progress::Saved { .. } => ("saved", session.download_name(&connection, id)),
             Progress::Failed { .. } => ("failed", session.download_name(&connection, id)),
         };
-        session.record(None, Event::Download { name: name.map(|name| session.mask.apply(&name)), state });
+        session.record(
+            None,
+            Event::Download { name: name.map(|name| session.mask.apply(&super::downloads::plain_name(&name))), state },
+        );
         session.on_download(connection, id, progress);
     }
 

@@ -50,7 +50,7 @@ impl ConfigFile {
             // The parser quotes the line, and that of remote_url may hold a password.
             let why = why.to_string();
             let quoted: String =
-                why.split_inclusive('\n').filter(|line| !line.contains("://") || !line.contains(['@', '?'])).collect();
+                why.split_inclusive('\n').filter(|line| !pillion_model::credentials::may_be_in_setting(line)).collect();
             file.invalid(format!("{quoted}Correct that line; text goes in straight quotes."))
         })?;
         let version = file.document.iter().find(|(name, _)| name.eq_ignore_ascii_case(VERSION_KEY));

@@ -231,6 +231,7 @@ impl Job<'_> {
         lines.retain(|line| mask.apply(line).to_lowercase().contains(&wanted));
         let earlier = lines.drain(..lines.len().saturating_sub(MAX_LISTED_DOWNLOADS)).count();
         lines.extend((earlier > 0).then(|| format!("There are {earlier} earlier ones. Find them with query.")));
+        lines.extend(self.session.forgotten_downloads());
         lines.extend(lines.is_empty().then(|| "Your tabs have started no such download.".into()));
         Ok(Reply { lines, ..Reply::default() })
     }

@@ -1,6 +1,7 @@
 //! The text of a reply. What comes from a page is quoted, and stands between marks that the page cannot know.
 
 use pillion_model::Error;
+use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
 use pillion_model::text::{legible, quote, shorten};
 use pillion_page::engine::Location;
 use pillion_page::{Picture, Report};
@@ -23,9 +24,15 @@ pub fn between_marks(content: Vec<String>) -> Vec<String> {
     [format!("<page {mark}>")].into_iter().chain(content).chain([format!("</page {mark}>")]).collect()
 }
 
-pub fn tab_line(id: &str, Location { title, url }: &Location) -> String {
+/// The title and the address, as a reply shows them.
+fn shown(Location { title, url }: &Location) -> (String, String) {
+    (shorten(&hide_in_title(title, url), 200), shorten(&hide_in_address(url), 500))
+}
+
+pub fn tab_line(id: &str, location: &Location) -> String {
+    let (title, url) = shown(location);
     // Only a URL of the browser's own can hold white space.
-    format!("tab {id} {} {}", quote(&shorten(title, 200)), shorten(url, 500).replace(char::is_whitespace, "%20"))
+    format!("tab {id} {} {}", quote(&title), url.replace(char::is_whitespace, "%20"))
 }
 
 impl Reply {
@@ -52,9 +59,9 @@ impl Reply {
         Report { location, observation, said, content, more, .. }: Report,
         mut answer: Answer,
     ) -> Self {
-        let (title, url) = (shorten(&legible(&location.title), 200), shorten(&location.url, 500));
+        let (title, url) = shown(&location);
         answer.lead_with(
-            serde_json::json!({ "tab": tab, "title": title, "url": url, "observation": format!("o{observation}") }),
+            serde_json::json!({ "tab": tab, "title": legible(&title), "url": url, "observation": format!("o{observation}") }),
         );
         answer.add("page", content);
         Self { lines: said.into_iter().chain(more).collect(), picture: None, answer: Some(answer) }
@@ -69,5 +76,6 @@ impl Reply {
 }
 
 pub fn render_error(error: Error) -> Reply {
-    Reply { lines: [error.to_string()].into_iter().chain(between_marks(error.listing)).collect(), ..Reply::default() }
+    let message = hide_in_prose(&error.to_string());
+    Reply { lines: [message].into_iter().chain(between_marks(error.listing)).collect(), ..Reply::default() }
 }

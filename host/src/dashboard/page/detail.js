@@ -56,10 +56,10 @@ async function loadHistory(wanted) {
   if (isLoading || print === loadedFor) return;
   isLoading = true;
   try {
-    const [more, { events }] = await Promise.all([call(pathOf(wanted)), call(`${pathOf(wanted)}/events`)]);
+    const [more, { events, has_earlier }] = await Promise.all([call(pathOf(wanted)), call(`${pathOf(wanted)}/events`)]);
     if (!seat || keyOf(seat) !== keyOf(wanted) || seat.id !== wanted.id) return;
     loadedFor = print;
-    showTimeline(events);
+    showTimeline(events, has_earlier);
     setText(byId("snapshot"), more.snapshot ?? "");
     byId("outline").hidden = !more.snapshot;
     const isNew = more.screenshots[0]?.id !== shots[0]?.id;

@@ -39,8 +39,11 @@ function row(entry) {
   return make("li", entry.event ? "event" : "action", make("time", "quiet", clock(entry.time)), text);
 }
 
-/** @param {Entry[]} entries The oldest first. */
-export function showTimeline(entries) {
+/**
+ * @param {Entry[]} entries The oldest first.
+ * @param {boolean} hasEarlier Whether the logs have more.
+ */
+export function showTimeline(entries, hasEarlier = false) {
   draw(byId("timeline"), entries, () => {
     const rows = entries.toReversed().flatMap((entry, at, newestFirst) => {
       const later = newestFirst[at - 1];
@@ -48,6 +51,7 @@ export function showTimeline(entries) {
         ? [make("li", "earlier quiet", "Earlier: ", make("bdi", "", entry.client || "Agent")), row(entry)]
         : [row(entry)];
     });
+    if (hasEarlier) rows.push(make("li", "earlier quiet", "Earlier entries are not shown. They are in the logs."));
     return rows.length ? rows : [make("li", "earlier quiet", "Nothing has happened here yet.")];
   });
 }
