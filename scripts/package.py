@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "target/dist"
 BINARY = ROOT / "target/release" / ("pillion.exe" if sys.platform == "win32" else "pillion")
-MANUAL = ["README.md", "LICENSE", "docs", "manifests", "clients/python/pillion_client.py"]
+MANUAL = ["README.md", "CHANGELOG.md", "LICENSE", "docs", "manifests", "clients/python/pillion_client.py"]
 #: Where Debian's shells look for completions.
 COMPLETIONS = {
     "bash": "bash-completion/completions/pillion",

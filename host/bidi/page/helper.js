@@ -31,7 +31,9 @@ function makeHelper(send) {
     ...makeLists(),
 
     async haveFocus() {
-      if (window !== top || document.hasFocus()) return;
+      // The guard cancels this once the person has taken over.
+      if (window !== top || document.hasFocus() || !dispatchEvent(new Event("pillion-step", { cancelable: true })))
+        return;
       focus();
       for (let tries = 0; tries < FOCUS_TRIES && !document.hasFocus(); tries++)
         await new Promise((done) => setTimeout(done, 10));

@@ -37,7 +37,10 @@ impl Keeper {
     pub(crate) fn ask(&mut self, id: TabId, mut question: Question) {
         self.answer(id, Answer::Void);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        question.lines.truncate(MAX_LINES);
+        if question.lines.len() > MAX_LINES {
+            let left_out = question.lines.drain(MAX_LINES..).count();
+            question.lines.push(format!("and {left_out} more lines, which are not shown"));
+        }
         for text in question.lines.iter_mut().chain([&mut question.title, &mut question.yes, &mut question.no]) {
             *text = one_line(text, MAX_LINE_CHARS);
         }
