@@ -12,10 +12,10 @@ const CAPTCHA_SETTING =
 function isBotCheck(element) {
   // On a button, the class asks for a check that nobody sees.
   if (element.matches(BOT_CHECK_WIDGETS)) return !element.matches("button, input, [data-size=invisible]");
-  if (!element.matches("iframe, img, input")) return false;
+  if (!element.matches("img, input") && !isFrame(element)) return false;
   const words = (/** @type {string[]} */ ...names) => names.map((name) => element.getAttribute(name) ?? "").join(" ");
-  const [source, named] = [words("src"), words("title", "alt", "name", "id", "placeholder")];
-  if (element.localName === "iframe")
+  const [source, named] = [words("src", "data"), words("title", "alt", "name", "id", "placeholder")];
+  if (isFrame(element))
     return (/captcha/i.test(named) || BOT_CHECK_URL.test(source)) && !source.includes("size=invisible");
   if (element.localName === "input") return /captcha/i.test(named) && !CAPTCHA_SETTING.test(words("name", "id"));
   // The services draw in frames, so a picture with their name is a badge. A riddle has a box for its answer.
@@ -29,13 +29,13 @@ function isInBotCheck(element) {
   return (window !== top && BOT_CHECK_URL.test(location.href)) || Boolean(closest(element, isBotCheck));
 }
 
-/** @param {number} id Of an `iframe`. */
+/** @param {number} id Of a frame's element. */
 function holdsBotCheck(id) {
   return Boolean(closest(byId(id), isBotCheck));
 }
 
 /** Whether a bot check shows anywhere in this document. */
 function showsBotCheck() {
-  const suspects = document.querySelectorAll(`${BOT_CHECK_WIDGETS}, iframe, img, input`);
+  const suspects = document.querySelectorAll(`${BOT_CHECK_WIDGETS}, ${FRAME_TAGS}, img, input`);
   return [...suspects].some((element) => isBotCheck(element) && isVisible(element));
 }

@@ -86,10 +86,15 @@ function describe(element) {
 
 /**
  * @param {Line[]} lines
+ * @param {Line[]} found
  * @returns {Line[]} The lines and all below them, in order.
  */
-function everyLine(lines) {
-  return lines.flatMap((line) => [line, ...everyLine(line.children ?? [])]);
+function everyLine(lines, found = []) {
+  for (const line of lines) {
+    found.push(line);
+    if (line.children) everyLine(line.children, found);
+  }
+  return found;
 }
 
 /**
@@ -114,14 +119,13 @@ function withoutEchoes(lines, parentName) {
 function foldRow(row) {
   const cells = (row.children ?? []).map((cell) => (CELL_ROLES.has(cell.role) ? (cell.children ?? []) : [cell]));
   const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
+  row.children = cells.flat();
+  if (!row.children.every(plain)) return;
   const texts = cells.map((cell) => {
     const named = everyLine(cell).filter((line) => !line.control || /^(link|clickable|columnheader)$/.test(line.role));
     return named.flatMap((line) => line.name || []).join(" ");
   });
-  if (!cells.flat().every(plain) || texts.some((text) => text.length > 400)) {
-    row.children = cells.flat();
-    return;
-  }
+  if (texts.some((text) => text.length > 400)) return;
   row.name = texts.join(" | ").replace(/^[ |]+$/, "");
   row.children = cells.flat().filter((line) => line.control);
 }

@@ -70,6 +70,8 @@ function isEditingHost(element) {
   return (element.isContentEditable && !element.parentElement?.isContentEditable) || Boolean(element.editContext);
 }
 
+const FRAME_TAGS = "iframe, frame, object, embed";
+
 /**
  * Whether it holds a document. An `object` that has none shows its own content, and one with a picture counts as none.
  * @param {Element} element

@@ -1,10 +1,8 @@
 // What stands behind a control: its words, its form, and the text around it. Rust judges the risk.
 
-const MAX_STAKED_FIELDS = 200;
 const MAX_AROUND_CHARS = 600;
-const MAX_PRICED_CHARS = 20000;
 const BUTTONS = "button, [role=button], input[type=submit], input[type=image], input[type=button]";
-const FIELDS = "input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], iframe";
+const FIELDS = `input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], ${FRAME_TAGS}`;
 const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
 const BROWSING =
@@ -80,15 +78,19 @@ function routeOf(element) {
 }
 
 /**
- * @param {Element} field
- * @param {number} place Among its form's fields. Names cost much, so far down only what is checked gets one.
+ * A frame counts, since payment services put their fields in one.
+ * @param {Element} element
  */
-function stakedField(field, place) {
+function isStakedField(element) {
+  return element.matches(FIELDS) && (!element.matches(FRAME_TAGS) || isFrame(element));
+}
+
+/** @param {Element} field */
+function stakedField(field) {
   const type = field instanceof HTMLInputElement ? field.type : "";
   const code = [...["name", "id", "autocomplete"].map((name) => field.getAttribute(name) ?? ""), type].join(" ");
-  const isNamed = type !== "hidden" && (place < MAX_STAKED_FIELDS || field.matches(":checked"));
-  const label = (isNamed ? nameOf(field) : "") || field.getAttribute("name") || hintOf(field);
-  if (field.localName === "iframe") return { label, code, kind: "choice", value: "" };
+  const label = (type === "hidden" ? "" : nameOf(field)) || field.getAttribute("name") || hintOf(field);
+  if (isFrame(field)) return { label, code, kind: "choice", value: "" };
   if (/^(checkbox|radio)$/.test(type))
     return { label, code, kind: "toggle", value: checkedState(field) === "true" ? "checked" : "" };
   const value = rawValueOf(field);
@@ -123,15 +125,17 @@ function groupOf(element) {
   let levels = 0;
   return closest(parentOf(element), (at) => {
     const isBoundary = at.matches(`form, body, ${DIALOG_SELECTOR}, ${ROW_SELECTOR}`) || ++levels >= 4;
-    return isBoundary || [...at.querySelectorAll(FIELDS)].some((field) => field !== element);
+    return isBoundary || [...at.querySelectorAll(FIELDS)].some((field) => field !== element && isStakedField(field));
   });
 }
 
 /**
  * The text of a box, without that of its controls, which say what else one could do.
  * @param {Element} box
+ * @param {number} limit
+ * @param {Element} [skipped]
  */
-function proseOf(box, limit = MAX_AROUND_CHARS) {
+function proseOf(box, limit = MAX_AROUND_CHARS, skipped) {
   let text = "";
   /** @param {Element} parent */
   const gather = (parent) => {
@@ -139,11 +143,25 @@ function proseOf(box, limit = MAX_AROUND_CHARS) {
       if (text.length > limit) return;
       if (child instanceof Text) text += child.data.trim() && ` ${child.data}`;
       else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
-        if (child.localName !== "label" && isRendered(child)) gather(child);
+        if (child !== skipped && child.localName !== "label" && isRendered(child)) gather(child);
     }
   };
   gather(box);
   return squash(text);
+}
+
+/**
+ * The nearest of `start` and its ancestors that has some prose, or else the page. Each part is read only once.
+ * @param {Element} start
+ */
+function nearestWithProse(start) {
+  /** @type {Element | undefined} */
+  let searched;
+  for (let at = /** @type {Element | null} */ (start); at; at = parentOf(at)) {
+    if (isPageRoot(at) || proseOf(at, MAX_AROUND_CHARS, searched)) return at;
+    searched = at;
+  }
+  return undefined;
 }
 
 /** @param {Element} group */
@@ -162,13 +180,10 @@ function fieldsOf(control, form, group) {
   const listed = new Set(form ? formProperty(form, "elements") : []);
   const all = [...new Set([...inside, ...listed, ...(takesText(control) ? [control] : [])])];
   const counts = (/** @type {Element} */ field) =>
-    field.matches(FIELDS) &&
+    isStakedField(field) &&
     !field.matches(`${BUTTONS}, [type=reset], :disabled`) &&
     (listed.has(field) || isRendered(field));
-  return all
-    .filter(counts)
-    .slice(0, 20 * MAX_STAKED_FIELDS)
-    .map(stakedField);
+  return all.filter(counts).map(stakedField);
 }
 
 /**
@@ -202,14 +217,14 @@ function stakesOf(control, sent) {
   const fields = fieldsOf(control, form, group);
   // A form with nothing to fill in is a question, which may stand above it. A long one's notes are not about its button.
   const asks = group && fields.every((field) => field.kind === "hidden");
-  const box = floating ?? (asks ? closest(group, (at) => isPageRoot(at) || proseOf(at)) : group);
+  const box = floating ?? (asks ? nearestWithProse(group) : group);
   const prose = box && !isPlainLink ? proseOf(box) : "";
   const around = floating || prose.length < (asks ? MAX_AROUND_CHARS : 200) ? cut(prose, MAX_AROUND_CHARS) : "";
-  const priced = box && (form || floating) ? proseOf(box, MAX_PRICED_CHARS) : around;
+  const priced = box && (form || floating) ? proseOf(box, Infinity) : around;
   const amounts = priced.replace(TICKING, "").match(AMOUNTS);
 
   const values = fields.map((field) => [field.code, field.value]);
-  const shown = fields.filter((field) => field.value || field.kind !== "toggle").slice(0, MAX_STAKED_FIELDS);
+  const shown = fields.filter((field) => field.value || field.kind !== "toggle");
   return {
     ...route,
     role: control.matches("th") ? "columnheader" : role,
@@ -227,7 +242,7 @@ function stakesOf(control, sent) {
     floats: Boolean(floating),
     fields: shown.map((field) => ({
       ...field,
-      value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS),
+      value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS - 1),
     })),
     around,
     url: documentUrl(),

@@ -9,7 +9,9 @@
  * @returns {Line[]}
  */
 function structureLines(element, role, lines, { clickable, scroller, pointer }) {
-  const below = everyLine(lines);
+  // Other containers have no use for all their lines, and gathering them at each level would cost the square of the depth.
+  const mayBeOneLine = !role || role === "heading" || role === "columnheader" || (clickable && CELL_ROLES.has(role));
+  const below = mayBeOneLine ? everyLine(lines) : [];
   const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
   const onlyText = below.every((line) => !line.control && !line.handle);
   if (CELL_ROLES.has(role)) {

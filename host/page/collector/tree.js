@@ -145,15 +145,24 @@ function referenced(element, attribute) {
   return (element.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
 }
 
+/** Elements with no box of their own ask their parent, so their answers are kept until we return. @type {Map<Element, boolean>} */
+const renderedCache = new Map();
+
 /**
  * Whether an element takes part in layout and is not hidden. It may still be transparent, tiny or scrolled away.
  * @param {Element} element
  * @returns {boolean}
  */
 function isRendered(element) {
+  const known = renderedCache.get(element);
+  if (known !== undefined) return known;
   if (element.checkVisibility({ visibilityProperty: true })) return true;
   const parent = parentOf(element);
-  return getComputedStyle(element).display === "contents" && parent !== null && isRendered(parent);
+  if (!parent || getComputedStyle(element).display !== "contents") return false;
+  const rendered = isRendered(parent);
+  if (!renderedCache.size) queueMicrotask(() => renderedCache.clear());
+  renderedCache.set(element, rendered);
+  return rendered;
 }
 
 /** @param {string} text */
