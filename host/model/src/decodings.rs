@@ -9,8 +9,6 @@ const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
     .with_decode_allow_trailing_bits(true)
     .with_decode_padding_mode(DecodePaddingMode::Indifferent);
 const BASE64: GeneralPurpose = GeneralPurpose::new(&STANDARD, LENIENT);
-/// Each word of a longer text is not decoded by itself.
-const MAX_WORDS: usize = 200;
 
 /// Bytes that are text. Decoding what was not encoded gives noise.
 fn text_of(bytes: &[u8]) -> Option<String> {
@@ -64,7 +62,7 @@ fn decoded_once(text: &str) -> Vec<String> {
     let words = text.split([' ', '\n', '?', '&', '=', '#', ':', ',', '.', '"']).filter(|word| word.len() >= 6);
     let decode =
         |part: &str| [from_base64(part), from_digits(part, 4, |c| c.to_digit(16)), from_digits(part, 5, base32_digit)];
-    let parts = std::iter::once(text).chain(words.filter(|word| word.len() < text.len()).take(MAX_WORDS));
+    let parts = std::iter::once(text).chain(words.filter(|word| word.len() < text.len()));
     let unescaped = text.contains('%').then(|| percent_decode_str(text).decode_utf8_lossy().into());
     parts.flat_map(decode).chain([unescaped, from_character_codes(text)]).flatten().collect()
 }

@@ -64,6 +64,14 @@ impl Node {
         self.facts.iter().find(|(fact, _)| fact == wanted).map(|(_, text)| text.as_str())
     }
 
+    /// Whether the collector has given only the start of its name, its value or its options.
+    pub fn is_shortened(&self) -> bool {
+        // A shorter text has its dots from the page.
+        let is_cut = |text: &str| text.ends_with('…') && text.encode_utf16().count() > 200;
+        let lists_some = self.fact("options").is_some_and(|list| list.contains(" | … ") && list.ends_with(" more"));
+        self.role != "text" && is_cut(&self.name) || self.fact("value").is_some_and(is_cut) || lists_some
+    }
+
     pub fn mask(&mut self, mask: &Mask) {
         // A hint is not shown on the page, and may be the end of a picture's address.
         for (_, hint) in self.facts.iter_mut().filter(|(fact, _)| fact == "hint") {

@@ -1,6 +1,7 @@
 //! Refs: short names for elements, none of which is ever used twice.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -46,11 +47,21 @@ pub struct Refs<T> {
     checked_at: u64,
     /// The checks go round, and this ref had the last.
     last_checked: u32,
+    /// From the first to the last ref that had to make room for newer ones.
+    crowded_out: Option<RangeInclusive<u32>>,
 }
 
 impl<T> Refs<T> {
     pub fn new(counter: Counter) -> Self {
-        Self { counter, numbers: HashMap::new(), entries: BTreeMap::new(), given: 0, checked_at: 0, last_checked: 0 }
+        Self {
+            counter,
+            numbers: HashMap::new(),
+            entries: BTreeMap::new(),
+            given: 0,
+            checked_at: 0,
+            last_checked: 0,
+            crowded_out: None,
+        }
     }
 
     /// The ref of this element as it now is. It is a new one if the element's print has changed.
@@ -60,9 +71,11 @@ impl<T> Refs<T> {
             return number;
         }
         if self.entries.len() == MAX_REFS
-            && let Some((_, oldest)) = self.entries.pop_first()
+            && let Some((number, oldest)) = self.entries.pop_first()
         {
             self.numbers.remove(&oldest.handle);
+            let first = self.crowded_out.as_ref().map_or(number, |range| *range.start());
+            self.crowded_out = Some(first..=number);
         }
         let number = self.counter.next();
         self.given += 1;
@@ -94,6 +107,11 @@ impl<T> Refs<T> {
 
     pub fn get(&self, number: u32) -> Option<&T> {
         self.entries.get(&number).map(|entry| &entry.value)
+    }
+
+    /// Whether a ref may have been forgotten while its element was still there.
+    pub fn was_crowded_out(&self, number: u32) -> bool {
+        self.crowded_out.as_ref().is_some_and(|range| range.contains(&number))
     }
 
     pub fn was_issued(&self, number: u32) -> bool {

@@ -6,7 +6,7 @@ use pillion_model::diff::{Change, changes};
 use pillion_model::keys::{Chord, Key, Modifier};
 use pillion_model::mask::Mask;
 use pillion_model::node::{Handle, Node};
-use pillion_model::refs::{Counter, GRACE, Refs};
+use pillion_model::refs::{Counter, GRACE, MAX_REFS, Refs};
 use pillion_model::target::{Kind, Query, Target};
 use pillion_model::text::quote;
 use proptest::prelude::*;
@@ -90,6 +90,15 @@ fn refs_level_off_on_a_page_that_keeps_changing() {
     let kept: Vec<_> = (1..=50_000).filter_map(|number| refs.get(number).copied()).collect();
     assert!((1..=STEADY).chain(50_000 - GRACE..=50_000).all(|id| kept.binary_search(&id).is_ok()));
     assert!(kept.len() as u64 <= STEADY + 3 * GRACE, "{}", kept.len());
+}
+
+#[test]
+fn a_ref_that_made_room_for_others_is_told_from_one_whose_element_has_gone() {
+    let mut refs = Refs::new(Counter::default());
+    let earlier_page = refs.name(Handle { id: 0, print: 0 }, || ());
+    refs.clear();
+    let numbers: Vec<_> = (0..=MAX_REFS as u64).map(|id| refs.name(Handle { id, print: 0 }, || ())).collect();
+    assert_eq!([earlier_page, numbers[0], numbers[1]].map(|number| refs.was_crowded_out(number)), [false, true, false]);
 }
 
 #[test]

@@ -23,6 +23,12 @@ fn memory_of_mail(text: &str) -> Memory {
     memory
 }
 
+#[test]
+fn an_encoded_copy_is_noticed_after_many_words() {
+    let memory = memory_of_mail("Your code is K7Q2-9XWM-4TZP");
+    assert!(is_copy(&memory, &format!("{}{}", "filler ".repeat(300), BASE64_STANDARD.encode("K7Q2-9XWM-4TZP"))));
+}
+
 fn is_copy(memory: &Memory, text: &str) -> bool {
     memory.source(&Outgoing::text("https://other.test/", text)).is_some()
 }

@@ -101,9 +101,15 @@ impl Traffic {
         if need == Need::None || self.open.contains_key(&id) {
             return;
         }
-        if self.open.len() >= MAX_TRACKED || self.strays.len() >= MAX_TRACKED {
-            self.open.retain(|_, request| request.ours);
+        if self.strays.len() >= MAX_TRACKED {
             self.strays.clear();
+        }
+        if self.open.len() >= MAX_TRACKED {
+            // One that is still under way keeps the network from being idle, so others go first.
+            self.open.retain(|_, request| request.ours || request.patience_ends.is_none());
+        }
+        if self.open.len() >= MAX_TRACKED {
+            self.open.retain(|_, request| request.ours);
         }
         let repeated = self.repeats.get(&key).is_some_and(|&count| count >= POLLING);
         if self.strays.get(&key).is_some_and(|stray| stray.is_over(now)) {

@@ -61,3 +61,15 @@ fn a_burst_is_no_polling_once_it_is_over_but_a_slow_beat_is() {
     };
     assert_eq!([holds_after(10, 1_000), holds_after(10, 20), holds_after(30_000, 31_000)], [1, 0, 0]);
 }
+
+#[test]
+fn a_slow_request_is_not_forgotten_among_thousands_of_others() {
+    let mut traffic = Traffic::default();
+    start(&mut traffic, "slow", "/slow", Need::Content);
+    for number in 0..5_000_u32 {
+        let name: String = number.to_string().bytes().map(|digit| char::from(digit - b'0' + b'k')).collect();
+        start(&mut traffic, &name, &format!("/{name}"), Need::Content);
+        traffic.answered(&name, false, Instant::now());
+    }
+    assert!(!traffic.is_idle(Duration::ZERO, Instant::now() + Duration::from_secs(60)));
+}
