@@ -15,7 +15,6 @@ function makeCollector() {
     bringIntoView,
     calendarStep,
     clearMarks,
-    coverFrames,
     coverSecrets,
     describeChooser,
     describeField,

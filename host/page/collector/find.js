@@ -61,7 +61,9 @@ function elementsWithText(wanted) {
     }
     // Only the ends of a long text can be part of a match that reaches outside this element.
     if (text.length < needle.length || !tight(text).includes(needle)) {
-      return text.length > 4000 ? `${text.slice(0, 2000)}\0${text.slice(-2000)}` : text;
+      if (text.length <= 4000) return text;
+      const packed = text.replace(/[\s\u200b\u00ad]+/g, "");
+      return packed.length > 4000 ? `${packed.slice(0, 2000)}\0${packed.slice(-2000)}` : packed;
     }
     found.push(element instanceof HTMLSlotElement ? (parentOf(element) ?? element) : element);
     return "\0";
@@ -79,7 +81,7 @@ function elementsWithText(wanted) {
 function textsFor(element, { kind, value }) {
   if (kind === "placeholder")
     return [element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? ""];
-  if (kind === "text") return [ownText(element), contentText(element, new Set(), false)];
+  if (kind === "text") return [ownText(element), contentText(element, new Set(), false, Infinity)];
   if (value === "row") return [[...element.querySelectorAll(":scope > *")].map(ownText).join(" | "), rowText(element)];
   if (kind === "role" && !CONTROL_ROLES.has(value))
     return [nameOf(element), value === "listitem" ? rowText(element) : ownText(element)];
@@ -131,8 +133,7 @@ function isVisible(element) {
   const inner = () => {
     const children = [...childrenOf(element)].filter((child) => child instanceof Element);
     return (
-      getComputedStyle(element).display === "contents" ||
-      (element.localName !== "select" && children.slice(0, 3).some(isVisible))
+      getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.some(isVisible))
     );
   };
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
@@ -147,9 +148,9 @@ function isVisible(element) {
         !/inline|contents/.test(getComputedStyle(at).display),
     );
   const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
-  const sized = (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
+  const sized = () => (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
   return (
-    (isRendered(element) && sized && (!folded() || Boolean(escapes()))) ||
+    (isRendered(element) && sized() && (!folded() || Boolean(escapes()))) ||
     (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""))
   );
 }
@@ -168,7 +169,7 @@ function openModal() {
 function childFrames() {
   const frames = seenRoots.size
     ? allElements().filter(isFrame)
-    : [...document.querySelectorAll("iframe, frame, object, embed")].filter(isFrame);
+    : [...document.querySelectorAll(FRAME_TAGS)].filter(isFrame);
   return frames.filter(isVisible).map(idOf);
 }
 
@@ -263,13 +264,10 @@ function showsText(wanted, secrets) {
   const [start, end] = [/^[a-z\d]/.test(literal) ? "(?<![a-z\\d])" : "", /\d$/.test(literal) ? "(?!\\d)" : ""];
   const pattern = new RegExp(start + literal + end, "u");
   const shown = (/** @type {Element} */ element) => {
-    const text = fold(`${ownText(element)} ${contentText(element, new Set(), false)}`);
+    const text = fold(`${ownText(element)} ${contentText(element, new Set(), false, Infinity)}`);
     return pattern.test(secrets.reduce((rest, secret) => rest.replaceAll(fold(secret), "••••"), text));
   };
   const shows = (/** @type {Element} */ element) => readable(element) && shown(element);
-  const styled = () =>
-    allElements()
-      .slice(0, 5000)
-      .filter((element) => generatedWords(element).join(""));
+  const styled = () => allElements().filter((element) => generatedWords(element).join(""));
   return { found: elementsWithText(wanted).some(shows) || styled().some(shows), frames: childFrames() };
 }

@@ -43,11 +43,12 @@ function errorsAmong(elements, layout, units) {
 
   /** @param {Element} element */
   const tellsOfError = (element) => {
-    if (element.matches(ERROR_MARKS))
-      return (
-        !element.matches("[class*=boundary i], [class*=hint i]:not([class*=error i], [class*=invalid i])") &&
-        element.getElementsByTagName("*").length < 60
-      );
+    if (element.matches(ERROR_MARKS)) {
+      if (element.matches("[class*=boundary i], [class*=hint i]:not([class*=error i], [class*=invalid i])"))
+        return false;
+      // A large part of a page with such a mark is no message. But a list of errors may have any length.
+      return element.matches("[role=alert]") || element.querySelectorAll(":not(li, li *)").length < 60;
+    }
     if (!element.matches("[role=alert]")) {
       const inWrapper =
         layout.counts.size > 0 &&
@@ -102,7 +103,7 @@ function claimError(controls, wrapper, unclaimed) {
 
 /** How many words of thanks and of trouble the page shows, for a submission that leaves no clearer sign. */
 function tone() {
-  const text = (document.body?.innerText ?? "").slice(0, 200_000);
+  const text = document.body?.innerText ?? "";
   const count = (/** @type {RegExp} */ words) => text.match(new RegExp(words, "gi"))?.length ?? 0;
   return { calm: count(CALM_WORDS), troubled: count(TROUBLE_WORDS) };
 }

@@ -1,5 +1,10 @@
 // What a form says of a field: its label, its sections, and whether it is required.
 
+/**
+ * A title among siblings, with the one before it.
+ * @typedef {{ title: Element, rank: number, earlier: Title | undefined }} Title
+ */
+
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const DRAWN_HEADINGS = "[class*=title i], [class*=heading i], [class*=header i], [class*=legend i]";
 const MAX_LABEL_CHARS = 300;
@@ -206,6 +211,40 @@ function labelOfGroup({ members }, layout, errors) {
 }
 
 /**
+ * The last title that an element is or holds.
+ * @param {Element} element
+ * @param {Layout} layout
+ * @returns {{ title: Element, rank: number } | undefined}
+ */
+function titleIn(element, layout) {
+  if (layout.counts.has(element) || element.matches("legend, nav, script, style")) return undefined;
+  const heading = element.matches(HEADINGS) ? element : [...element.querySelectorAll(HEADINGS)].at(-1);
+  if (heading) return { title: heading, rank: Number(heading.ariaLevel ?? heading.localName[1]) || 2 };
+  const isDrawn =
+    element.matches(`${DRAWN_HEADINGS}, b, strong`) || element.querySelector(":scope > :is(b, strong):only-child");
+  return isDrawn ? { title: element, rank: 7 } : undefined;
+}
+
+/**
+ * The nearest title among the siblings before an element. Each sibling is looked at only once in a scan.
+ * @param {Element} element
+ * @param {Layout} layout
+ */
+function titleBefore(element, layout) {
+  const known = layout.titlesUpTo;
+  const unknown = [];
+  let before = element.previousElementSibling;
+  for (; before && !known.has(before); before = before.previousElementSibling) unknown.push(before);
+  let nearest = before ? known.get(before) : undefined;
+  for (const sibling of unknown.reverse()) {
+    const own = titleIn(sibling, layout);
+    if (own) nearest = { ...own, earlier: nearest };
+    known.set(sibling, nearest);
+  }
+  return nearest;
+}
+
+/**
  * The titles above a field, from the inside out. A heading ends where the next of its level begins.
  * @param {Element} start
  * @param {Element[]} labelSources
@@ -233,22 +272,9 @@ function sectionsAbove(start, labelSources, layout) {
       // A heading before a titled group is of that group only if no field stands between them.
       if (at.previousElementSibling && layout.counts.has(at.previousElementSibling)) level = Math.min(level, 2);
     }
-    for (
-      let before = at.previousElementSibling, steps = 0;
-      before && steps < 300;
-      before = before.previousElementSibling, steps++
-    ) {
-      if (layout.counts.has(before) || before.matches("legend, nav, script, style")) continue;
-      const heading = before.matches(HEADINGS) ? before : [...before.querySelectorAll(HEADINGS)].at(-1);
-      const title =
-        heading ??
-        (before.matches(DRAWN_HEADINGS) ||
-        before.querySelector(":scope > :is(b, strong):only-child") ||
-        before.matches("b, strong")
-          ? before
-          : undefined);
-      const rank = heading ? Number(heading.ariaLevel ?? heading.localName[1]) || 2 : 7;
-      if (!title || rank >= level || isLabel(title) || !isRendered(title)) continue;
+    for (let before = titleBefore(at, layout); before; before = before.earlier) {
+      const { title, rank } = before;
+      if (rank >= level || isLabel(title) || !isRendered(title)) continue;
       add(textOfLabels([title], []), title, (level = rank));
     }
   }
@@ -268,9 +294,7 @@ function needOf(controls, labelSources, wrapper) {
   const hosts = around.filter((at) => at.localName.includes("-"));
   if ([...controls, ...hosts].some((at) => at.hasAttribute("required"))) return "attribute";
   if ([...controls, ...around].some((at) => at.getAttribute("aria-required") === "true")) return "aria";
-  const parts = labelSources.flatMap((source) =>
-    [source, ...source.querySelectorAll("span, abbr, sup, em, i")].slice(0, 8),
-  );
+  const parts = labelSources.flatMap((source) => [source, ...source.querySelectorAll("span, abbr, sup, em, i")]);
   const drawn = (/** @type {Element} */ at) =>
     isRendered(at) ? generatedText(at, "::before") + generatedText(at, "::after") + ownText(at) : "";
   if (parts.some((at) => /^\s*[*✱∗]|[*✱∗][\s:]*$/.test(drawn(at)) || generatedText(at, "::after").includes("*")))

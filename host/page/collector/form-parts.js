@@ -103,28 +103,41 @@ function formKind(element) {
 }
 
 /**
+ * Whether all the fields in a group are checkboxes that answer one question.
+ * @param {Element} box
+ * @param {Map<Element, string>} kinds
+ */
+function isCheckboxList(box, kinds) {
+  const inside = allElements(box).filter((other) => kinds.has(other));
+  const isList = inside.every(
+    (other) =>
+      kinds.get(other) === "checkbox" &&
+      roleOf(other) === "checkbox" &&
+      !other.matches("[required], [aria-required=true]"),
+  );
+  const isOneName = new Set(inside.map((other) => other.getAttribute("name"))).size === 1;
+  // Boxes with names of their own that agree to something are questions of their own.
+  const agrees = () =>
+    !isOneName &&
+    inside.some((other) => nameOf(other).length > 40 || /^(i|ich|j|accept|acepto)\b/i.test(nameOf(other)));
+  return isList && inside.length > 1 && titleOf(box) !== "" && !agrees();
+}
+
+/**
  * What the radio buttons or checkboxes of one field have in common.
  * @param {Element} element
  * @param {string} kind
  * @param {Map<Element, string>} kinds
+ * @param {Map<Element, boolean>} lists Whether each group that was met so far is a list of checkboxes.
  * @returns {unknown}
  */
-function bondOf(element, kind, kinds) {
+function bondOf(element, kind, kinds, lists) {
   const box = closest(element, (at) => at.matches(kind === "radio" ? "[role=radiogroup]" : GROUPINGS));
   const name =
     element instanceof HTMLInputElement && element.name && `${kind} ${idOf(groupElementOf(element))} ${element.name}`;
   if (kind === "radio") return name || (box ?? parentOf(element));
-  const inside = box ? allElements(box).filter((other) => kinds.has(other)) : [];
-  const isList = inside.every(
-    (other) =>
-      kinds.get(other) === kind && roleOf(other) === kind && !other.matches("[required], [aria-required=true]"),
-  );
-  const isOneName = inside.every((other) => other.getAttribute("name") === element.getAttribute("name"));
-  // Boxes with names of their own that agree to something are questions of their own.
-  const agrees =
-    !isOneName &&
-    inside.some((other) => nameOf(other).length > 40 || /^(i|ich|j|accept|acepto)\b/i.test(nameOf(other)));
-  return box && isList && !agrees && inside.length > 1 && titleOf(box) ? box : name || element;
+  if (box && !lists.has(box)) lists.set(box, isCheckboxList(box, kinds));
+  return box && lists.get(box) ? box : name || element;
 }
 
 /**
@@ -153,8 +166,10 @@ function unitsAmong(elements) {
       kinds.set((isSegment && closest(element, (at) => at.matches("[role=group]"))) || element, kind);
     }
   }
+  /** @type {Map<Element, boolean>} */
+  const lists = new Map();
   const bonds = Map.groupBy(kinds, ([element, kind]) =>
-    /^(radio|checkbox)$/.test(kind) ? bondOf(element, kind, kinds) : element,
+    /^(radio|checkbox)$/.test(kind) ? bondOf(element, kind, kinds, lists) : element,
   );
   const units = [...bonds.values()].map((pairs) => {
     const [[, kind]] = pairs;
@@ -190,6 +205,8 @@ function isBesideContent(element) {
 class Layout {
   /** How many fields each element holds. @type {Map<Element, number>} */
   counts = new Map();
+  /** The last title among an element and the siblings before it. @type {Map<Element, Title | undefined>} */
+  titlesUpTo = new Map();
 
   /** @param {Unit[]} units */
   constructor(units) {

@@ -1,6 +1,5 @@
 // What a field of a form holds, and which options it has.
 
-const MAX_FORM_OPTIONS = 5000;
 const NOT_A_VALUE = `${OPTION_SELECTOR}, label, legend, button, svg, style, script, [aria-live], [role=log], [role=listbox], [aria-hidden=true], [class*=placeholder i], [id*=placeholder i], [data-placeholder=""]`;
 const FILE_NAME =
   /[^\s/\\(,"']+\.(pdf|docx?|odt|rtf|txt|md|csv|xlsx?|pptx?|png|jpe?g|gif|webp|heic|svg|zip|mp[34]|json|xml)$/i;
@@ -71,8 +70,7 @@ function formOption(option) {
 
 /** @param {HTMLSelectElement} select */
 function nativeOptions(select) {
-  const offered = offeredOptions(select).slice(0, MAX_FORM_OPTIONS);
-  return offered.map((option) => ({
+  return offeredOptions(select).map((option) => ({
     label: squash(option.label),
     value: option.value,
     selected: option.selected,
@@ -93,9 +91,7 @@ function chooserState(chooser, backing, wrapper, labelSources) {
   if (backing instanceof HTMLSelectElement)
     return { options: nativeOptions(backing), values: chosen(nativeOptions(backing)), multiple: backing.multiple };
   const inside = [wrapper, ...referenced(chooser, "aria-controls")].flatMap((owner) => [owner, ...allElements(owner)]);
-  const options = [...new Set(inside.filter((at) => at.matches("[role=option]")))]
-    .slice(0, MAX_FORM_OPTIONS)
-    .map(formOption);
+  const options = [...new Set(inside.filter((at) => at.matches("[role=option]")))].map(formOption);
   const multiple = inside.some((at) => at.matches("[aria-multiselectable=true]"));
   if ((multiple && chosen(options).length) || roleOf(chooser) === "listbox")
     return { options, values: chosen(options), multiple };
@@ -119,7 +115,7 @@ function filesIn(input, wrapper) {
     .filter((at) => !at.firstElementChild && isRendered(at) && !at.matches("img[src$='.svg']"))
     .map((at) => squash(at.getAttribute("alt") ?? at.textContent ?? ""));
   const names = texts.map((text) => text.replace(/\s*[(–-]?\s*[\d.,]+ ?([kMG]i?B|bytes)\)?$/i, ""));
-  return [...new Set(names.filter((text) => FILE_NAME.test(text) && !FILE_HINT.test(text)))].slice(0, 100);
+  return [...new Set(names.filter((text) => FILE_NAME.test(text) && !FILE_HINT.test(text)))];
 }
 
 /**

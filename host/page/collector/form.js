@@ -1,7 +1,7 @@
 // Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
 
 const MAX_FORM_FIELDS = 1000;
-const MAX_FORM_BUTTONS = 300;
+const MAX_FORM_BUTTONS = 3000;
 
 /**
  * A node for a ref.
@@ -17,12 +17,12 @@ function formNode(element, name) {
  * @param {Element[]} controls
  * @param {string} name
  */
-function attributeOf(controls, name) {
+function attributeOf(controls, name, max = 200) {
   const hosts = controls.flatMap((control) =>
     control.getRootNode() instanceof ShadowRoot ? Reflect.get(control.getRootNode(), "host") : [],
   );
   const values = [...controls, ...hosts].map((at) => at.getAttribute(name));
-  return cut(values.find(Boolean) ?? "", 200);
+  return cut(values.find(Boolean) ?? "", max);
 }
 
 /**
@@ -90,7 +90,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
       ...sectionsAbove(element, label.sources, layout),
     ],
     required: needOf(controls, label.sources, wrapper),
-    accept: attributeOf([element], "accept"),
+    accept: attributeOf([element], "accept", Infinity),
     disabled: members.every(isDisabled),
     readOnly: kind !== "combobox" && isReadOnly(element),
     plain:
@@ -103,14 +103,19 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   };
 }
 
-/** @param {Element[]} elements */
-function formButtons(elements) {
+/**
+ * The buttons on show. `isCut` says that some which stand with fields were not looked at.
+ * @param {Element[]} elements
+ * @param {Set<Element>} groups Those that hold fields.
+ */
+function formButtons(elements, groups) {
   const modal = openModal();
   const buttons = elements.filter(
     (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || holds(modal, at)),
   );
-  const inForms = new Set(buttons.filter((button) => groupElementOf(button) instanceof HTMLFormElement));
-  return [...new Set([...inForms, ...buttons])]
+  const withFields = buttons.filter((button) => groups.has(groupElementOf(button)));
+  const inForms = withFields.filter((button) => groupElementOf(button) instanceof HTMLFormElement);
+  const controls = [...new Set([...inForms, ...withFields, ...buttons])]
     .slice(0, MAX_FORM_BUTTONS)
     .filter(
       (button) =>
@@ -120,9 +125,10 @@ function formButtons(elements) {
       node: formNode(button, nameOf(button)),
       group: idOf(submittedForm(button) ?? groupElementOf(button)),
       submits: Boolean(submittedForm(button)),
-      sends: ["name", "value", "formaction"].map((name) => cut(button.getAttribute(name) ?? "", 200)).join(),
+      sends: ["name", "value", "formaction"].map((name) => button.getAttribute(name) ?? "").join(),
       disabled: isDisabled(button),
     }));
+  return { controls, isCut: withFields.length > MAX_FORM_BUTTONS };
 }
 
 /**
@@ -178,14 +184,20 @@ function scanForm() {
     document.documentElement,
     ...[...units.map((unit) => unit.members[0]), ...frames, ...errors].map(groupElementOf),
   ];
+  const buttons = formButtons(
+    elements,
+    new Set([...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf)),
+  );
   const answers = [
     ...document.querySelectorAll("[name*=captcha i]:is(textarea, [type=text]), [name$=turnstile-response]"),
   ];
   return {
     ...summary(),
     hosts: walk.hosts,
+    moreHosts: walk.moreHosts,
     fields,
-    controls: formButtons(elements),
+    controls: buttons.controls,
+    buttonsAreCut: buttons.isCut,
     groups: [...new Set(holders)].map((holder) => formGroup(holder, form.unclaimed, form.used)),
     frames: frames.map((frame) => [idOf(frame), idOf(groupElementOf(frame))]),
     embeds: frames.filter((frame) => frame.localName === "embed").map(idOf),

@@ -7,6 +7,10 @@ class Harvest {
   columns = new Map();
   /** Where to scroll next, in the scroller's content. */
   reach = 0;
+  /** How many of the present view's numbered rows have been given, where there are too many to give at once. */
+  given = 0;
+  /** Those rows. @type {(Omit<Row, "element"> & { top: number, bottom: number })[]} */
+  givenRows = [];
 
   /** @param {Element} source */
   constructor(source) {
@@ -122,7 +126,7 @@ class Harvest {
     const fresh = placed.filter(
       ({ element, bottom }) => bottom >= (from ?? -Infinity) || !holds(this.scroller, element),
     );
-    const chosen = new Set(fresh.slice(0, MAX_ROWS_AT_ONCE).map(({ element }) => element));
+    const chosen = new Set(fresh.slice(this.given, this.given + MAX_ROWS_AT_ONCE).map(({ element }) => element));
     const [elements, wanted] = [placed.map(({ element }) => element), chosen.has.bind(chosen)];
     const found = isTable(this.source) ? this.tableRows(elements, wanted) : this.listRows(elements, wanted);
     const rows = found.map(({ element, index, ...row }) => ({
@@ -131,10 +135,16 @@ class Harvest {
       ...this.span(element),
     }));
 
+    // `from` leads on through rows that have no numbers.
+    const more = this.indexed && this.given + MAX_ROWS_AT_ONCE < fresh.length;
+    const all = this.givenRows.concat(rows);
+    this.given = more ? this.given + MAX_ROWS_AT_ONCE : 0;
+    this.givenRows = more ? all : [];
+
     // The next view starts two rows before the end of the rows that stand together here.
     const { top, bottom } = this.view();
     const [start, height] = [this.scroller.scrollTop, bottom - top];
-    const body = rows.filter((row) => row.part === "body" && row.bottom > start).sort((a, b) => a.top - b.top);
+    const body = all.filter((row) => row.part === "body" && row.bottom > start).sort((a, b) => a.top - b.top);
     const filled = body.filter((row) => row.cells.some(([, text]) => text));
     const gap = filled.findIndex((row, at) => row.top > (filled[at - 1]?.bottom ?? start) + height);
     this.reach = filled.slice(0, gap < 0 ? undefined : gap).at(-2)?.top ?? 0;
@@ -146,6 +156,7 @@ class Harvest {
     const width = Number(this.source.ariaColCount);
     return {
       rows,
+      more,
       total: total > 0 ? total : null,
       width: width > 0 ? width : null,
       pending: unfilled || empty || this.source.ariaBusy === "true",

@@ -3,14 +3,6 @@
 /** @type {Element | undefined} */
 let marks;
 
-/** The frames that the next marks cover, since the agent may not see what they hold. @type {number[]} */
-let coveredFrames = [];
-
-/** @param {number[]} ids */
-function coverFrames(ids) {
-  coveredFrames = ids;
-}
-
 /** The containers that have scrolled since the last screenshot. @type {WeakSet<EventTarget>} */
 let scrolledSincePicture = new WeakSet();
 /** @type {Animation | undefined} */
@@ -88,6 +80,11 @@ function secretBoxes(secrets) {
     .filter((box) => box.width && box.height);
 }
 
+/** @param {number[]} ids */
+function frameBoxes(ids) {
+  return ids.flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
+}
+
 /**
  * A style sheet for print can show what the screen does not.
  * @param {string[]} secrets
@@ -139,9 +136,10 @@ const COVER_MS = 10_000;
 /**
  * For a picture that may be taken in the middle of the agent's own, so it shares nothing with the marks.
  * @param {string[]} secrets
+ * @param {number[]} frames Those to cover whole, since their own secrets could not be covered.
  */
-function coverSecrets(secrets) {
-  const boxes = secretBoxes(secrets);
+function coverSecrets(secrets, frames) {
+  const boxes = [...secretBoxes(secrets), ...frameBoxes(frames)];
   const cover = boxes.length ? showMarks(boxes.map(makeCover)) : undefined;
   covers.push(cover);
   setTimeout(() => covers.includes(cover) && covers.splice(covers.indexOf(cover), 1)[0]?.remove(), COVER_MS);
@@ -155,8 +153,9 @@ function uncoverSecrets() {
 /**
  * @param {string[]} secrets
  * @param {[number, string][]} labels The id of an element, and its ref.
+ * @param {number[]} frames Those to cover whole, since they may hold what the agent must not see.
  */
-function drawMarks(secrets, labels) {
+function drawMarks(secrets, labels, frames) {
   clearMarks();
   highlight(null);
   scrolledSincePicture = new WeakSet();
@@ -165,8 +164,7 @@ function drawMarks(secrets, labels) {
   const drawn = [];
   /** @type {(box: DOMRect, css: string, text?: string) => void} */
   const draw = (...mark) => void drawn.push(makeMark(...mark));
-  const barred = coveredFrames.splice(0).flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
-  drawn.push(...[...secretBoxes(secrets), ...barred].map(makeCover));
+  drawn.push(...[...secretBoxes(secrets), ...frameBoxes(frames)].map(makeCover));
   for (const [id, label] of labels) {
     const box = byId(id)?.getBoundingClientRect();
     if (!box) continue;

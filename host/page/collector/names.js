@@ -15,7 +15,7 @@ new MutationObserver((changes) => {
 /** @param {Element} element */
 function holdsSecret(element) {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
-  if (element.type === "password" && element.value.length >= 6 && passwords.size < 100) passwords.add(element.value);
+  if (element.type === "password" && element.value.length >= 6) passwords.add(element.value);
   return isSensitive(element) || passwords.has(element.value);
 }
 
@@ -137,12 +137,13 @@ function asDrawn(text, parent) {
  * @param {Element} element
  * @param {Set<Element>} seen
  * @param {boolean} hiddenToo
+ * @param {number} enough No further child is read once the text is longer.
  * @returns {string}
  */
-function contentText(element, seen, hiddenToo) {
+function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
-    if (text.length > MAX_NAME_CHARS * 4) break;
+    if (text.length > enough) break;
     if (child instanceof Text) text += asDrawn(child.data, element);
     else if (child instanceof HTMLBRElement) text += " ";
     else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !seen.has(child)) {

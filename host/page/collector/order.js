@@ -41,7 +41,7 @@ function childrenInOrder(element) {
  * @param {Element[]} elements
  */
 function inReadingOrder(elements) {
-  if (elements.length < 2 || elements.length > 1000) return elements;
+  if (elements.length < 2) return elements;
   /** @type {{ element: Element, row: Element }[][]} */
   const runs = [];
   for (const element of elements) {

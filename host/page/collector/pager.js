@@ -73,13 +73,35 @@ function standsApart(row, before) {
 }
 
 /**
+ * Whether a row has only the page's number in one cell, and the way to the next page in the following one.
+ * @param {Element} row
+ * @param {Element} before
+ * @param {Element} next
+ */
+function isNumberAndNext(row, before, next) {
+  const cells = filledCellsOf(row);
+  if (cells.length !== 2 || !holds(cells[1], next) || besideNext(cells[1])) return false;
+  const number = besideNext(cells[0]);
+  if (!/^\d+$/.test(number) || /more/i.test(nameOf(next))) return false;
+  const [aboveNumber, aboveNext] = cells.map((cell) => cellsOf(before)[cellsOf(row).indexOf(cell)]);
+  // In a column of links, one may be called Next.
+  if (aboveNext && controlsIn(aboveNext).length) return false;
+  const numbersInAddress = next.getAttribute("href")?.match(/\d+/g)?.map(Number) ?? [];
+  if (next.matches("[rel=next]") || numbersInAddress.includes(Number(number) + 1)) return true;
+  // Only the first page has no way back. In a column of numbers, it may be data.
+  return number === "1" && /^\D*\p{L}\D*$/u.test(aboveNumber?.textContent ?? "");
+}
+
+/**
  * Leaves out a last row that holds the pager and no data.
  * @param {Element[]} rows
  */
 function withoutPager(rows) {
   const [before, last] = rows.slice(-2);
   const next = last && !controlsIn(before).some(saysNext) && controlsIn(last).find(saysNext);
-  if (!next || !onlyPages(last) || last.querySelector("input[type=checkbox], input[type=radio]")) return rows;
+  if (!next || last.querySelector("input[type=checkbox], input[type=radio]")) return rows;
+  if (isNumberAndNext(last, before, next)) return rows.slice(0, -1);
+  if (!onlyPages(last)) return rows;
   if (last.matches("tfoot > *, :has([rel=next])") || standsApart(last, before)) return rows.slice(0, -1);
   // Dates or ranges, as in the row before, are data.
   const isAlike = /\d/.test(besideNext(last)) && /\d/.test(besideNext(before)) && onlyPages(before);
@@ -100,17 +122,13 @@ function pagerOf(source) {
   const [before, last] = all.slice(-2);
   const rows = new Set(last && standsApart(last, before) ? all.slice(0, -1) : all);
   const leadsOn = (/** @type {Element} */ control) =>
-    !closest(control, (at) => rows.has(at)) &&
-    !isDisabled(control) &&
-    !control.closest(".disabled") &&
-    isVisible(control);
-  /** @type {Element | undefined} */
-  let pager;
-  let levels = 0;
-  closest(
-    source,
-    (at) =>
-      (pager = [saysNext, isNextNumber].flatMap((says) => controlsIn(at).filter(says)).find(leadsOn)) || ++levels > 4,
-  );
-  return pager ? describe(pager) : null;
+    !isDisabled(control) && !control.closest(".disabled") && isVisible(control);
+  for (let up = 0, at = /** @type {Element | null} */ (source); at && up <= 4; up++, at = parentOf(at)) {
+    const controls = [at, ...at.querySelectorAll("a, button")].filter(
+      (control) => control.matches("a, button") && !closest(control, (around) => rows.has(around)),
+    );
+    const pager = [saysNext, isNextNumber].flatMap((says) => controls.filter(says)).find(leadsOn);
+    if (pager) return describe(pager);
+  }
+  return null;
 }

@@ -133,7 +133,8 @@ function findRecords(id) {
     const sizes = rows.slice(0, 500).map((row) => Math.min(200, squash(row.textContent ?? "").length));
     const around = closest(source, (at) => SURROUNDING_ROLES.has(roleOf(at)));
     const worth = around ? 0.05 : !isTable(source) ? 1 : isLayoutTable(source) ? 0.2 : 10;
-    return sizes.reduce((sum, size) => sum + size, 0) * worth;
+    // The first rows stand for all.
+    return (sizes.reduce((sum, size) => sum + size, 0) / sizes.length) * rows.length * worth;
   };
   const ranked = [within, ...allElements(within)].map((source) => ({ source, weight: weight(source) }));
   const candidates = ranked.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);

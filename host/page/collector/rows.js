@@ -11,7 +11,10 @@
 const ROW_INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
 /** More of one kind of field than this, as of an item's tags, share a column. */
 const MAX_REPEATS = 12;
+/** Of a list. The texts of any further ones share a column. */
 const MAX_COLUMNS = 1000;
+/** HTML's own limit. */
+const MAX_COLUMN_SPAN = 1000;
 
 /** @param {Element} row */
 function indexOf(row) {
@@ -88,7 +91,7 @@ function tableRows(elements, read, wanted) {
       while (texts.has(column)) column++;
       column = number("colindex") > 0 ? number("colindex") - 1 : column;
       const text = () => read(cell);
-      const end = Math.min(MAX_COLUMNS, column + Math.max(1, number("colspan") || 1));
+      const end = column + Math.min(MAX_COLUMN_SPAN, Math.max(1, number("colspan") || 1));
       for (const first = column; column < end; column++) {
         const shown = head || column === first ? text : () => "";
         texts.set(column, shown);

@@ -16,6 +16,9 @@ const examined = new WeakSet();
 /** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
 const seenRoots = new Set();
 
+/** The fixed elements that were found inside others which were out of view. @type {Set<Element>} */
+const nestedFixed = new Set();
+
 const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
 const LOADING_CLASS = /(^|[\s_-])(skeleton|spinner|shimmer)|Skeleton|Spinner/;
 /** Signs that a script acts on an element, though its listener may be the document's. */
@@ -69,12 +72,17 @@ class Walk {
   modals = [];
   /** Elements that may hide a closed shadow root. @type {number[]} */
   hosts = [];
+  /** Whether there are more of them than `hosts` takes at once. */
+  moreHosts = false;
   /** Whether the walk met an element whose listeners the engine has not looked at. */
   unexamined = false;
   loading = false;
   captcha = false;
-  /** How many more elements out of view may be searched for fixed ones. */
+  /** How many more elements out of view may be searched for fixed ones, in all and inside one. */
   searchBudget = 1500;
+  searchBudgetOfOne = 300;
+  /** Whether either budget has run out, so that a fixed element may be missing. */
+  searchIsCut = false;
   /** Elements out of view that hold something which must be shown. @type {Set<Element>} */
   pinned = new Set();
 
@@ -88,6 +96,10 @@ class Walk {
     this.page = pageBox();
     this.view = viewportOnly ? viewportBox() : this.page;
     for (const element of document.querySelectorAll(ALWAYS_SHOWN)) if (element.checkVisibility()) this.pin(element);
+    for (const element of nestedFixed) {
+      if (element.isConnected) this.pin(element);
+      else nestedFixed.delete(element);
+    }
   }
 
   /** @param {Element} element */
@@ -116,11 +128,21 @@ class Walk {
     const bottom = box.top + Math.max(box.height, element.scrollHeight);
     if (showsIn({ left: box.left, top: box.top, right, bottom }, clip) || (box.width <= 1 && box.height <= 1))
       return false;
-    if (this.searchBudget <= 0 || !element.firstElementChild) return true;
+    if (!element.firstElementChild) return true;
+    if (this.searchBudget <= 0) {
+      this.searchIsCut = true;
+      return true;
+    }
     const walker = document.createTreeWalker(element, NodeFilter.SHOW_ELEMENT);
-    for (let own = 0; own < 300 && this.searchBudget-- > 0 && walker.nextNode(); own++) {
+    for (let own = 0; walker.nextNode(); own++) {
+      if (own >= this.searchBudgetOfOne || this.searchBudget-- <= 0) {
+        this.searchIsCut = true;
+        break;
+      }
       const inner = /** @type {HTMLElement} */ (walker.currentNode);
-      if (getComputedStyle(inner).position === "fixed") this.pin(inner);
+      if (getComputedStyle(inner).position !== "fixed") continue;
+      nestedFixed.add(inner);
+      this.pin(inner);
     }
     return !this.pinned.has(element);
   }
@@ -263,7 +285,10 @@ class Walk {
       (!element.firstElementChild &&
         !element.textContent?.trim() &&
         element.matches("div, span, section, p, main, article"));
-    if (mayHost && !shadow && this.hosts.length >= MAX_PROBED_HOSTS) return;
+    if (mayHost && !shadow && this.hosts.length >= MAX_PROBED_HOSTS) {
+      this.moreHosts = true;
+      return;
+    }
     if (mayHost && !shadow) this.hosts.push(idOf(element));
     examined.add(element);
     this.unexamined = true;
@@ -341,17 +366,18 @@ function overflowsInto(element, box, clip) {
 }
 
 /**
- * @param {{ viewportOnly: boolean, prose: boolean, root: number | null }} options
+ * @param {{ viewportOnly: boolean, prose: boolean, root: number | null, thorough: boolean }} options
  */
-function snapshot({ viewportOnly, prose, root }) {
+function snapshot({ viewportOnly, prose, root, thorough }) {
   if (!document.documentElement) return summary();
   for (const shadow of seenRoots) if (!shadow.host.isConnected) seenRoots.delete(shadow);
   notePasswords();
   const start = root === null ? document.documentElement : byId(root);
   const walk = new Walk(viewportOnly, prose);
+  if (thorough) walk.searchBudget = walk.searchBudgetOfOne = Infinity;
   const nodes = start ? flatten(walk.from(start)) : [];
-  const { hosts, unexamined, loading, captcha } = walk;
-  return { ...summary(), nodes, hosts, unexamined, loading, captcha };
+  const { hosts, moreHosts, searchIsCut, unexamined, loading, captcha } = walk;
+  return { ...summary(), nodes, hosts, moreHosts, searchIsCut, unexamined, loading, captcha };
 }
 
 /** Where the document is, and how far it is scrolled. */

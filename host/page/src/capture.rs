@@ -6,13 +6,15 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
+use serde_json::json;
 
 use crate::engine::{Capture, Point, Rect};
-use crate::page::Frame;
+use crate::frames::{Asked, Gap, Unread, patiently};
+use crate::page::{Frame, Line};
 use crate::paging::Piece;
 use crate::read::Scope;
 use crate::report::Report;
-use crate::turn::{NO_ARGS, Turn, patiently};
+use crate::turn::{NO_ARGS, Turn};
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
 /// Some models refuse a larger side once a conversation holds many images.
@@ -57,6 +59,16 @@ struct Geometry {
 struct Marked {
     drawn: bool,
     frames: Vec<u64>,
+}
+
+/// What has been drawn for a picture.
+pub(crate) struct Marks {
+    /// The frames that were drawn in.
+    pub frames: Vec<Arc<Frame>>,
+    /// The lines that got a label.
+    labelled: Vec<Line>,
+    /// The frames that are covered whole.
+    pub covered: Unread,
 }
 
 pub(crate) fn changed() -> pillion_model::Error {
@@ -105,7 +117,10 @@ impl Turn<'_> {
         if matches!(framing, Framing::Page) {
             self.mention_inner_scrolling().await?;
         }
-        let (mut marked, content) = self.draw_marks(labels, beyond_viewport).await?;
+        let Marks { frames: mut marked, labelled, covered } = self.draw_marks(labels, beyond_viewport).await?;
+        if !covered.is_empty() {
+            self.say(format!("{covered}, and are covered in grey."));
+        }
         if beyond_viewport {
             self.tell(&Frame::top(), "pinWidth", NO_ARGS).await?;
             marked.push(Frame::top());
@@ -123,7 +138,7 @@ impl Turn<'_> {
         self.say(format!(
             "Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."
         ));
-        Ok((self.page_of(location, content.into_iter().map(Piece::Element)), picture))
+        Ok((self.page_of(location, labelled.into_iter().map(Piece::Element)), picture))
     }
 
     pub(crate) async fn mention_inner_scrolling(&mut self) -> Result<()> {
@@ -154,12 +169,8 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Covers secrets in every frame, and draws refs if asked. Returns the frames drawn in, and the labelled lines.
-    pub(crate) async fn draw_marks(
-        &mut self,
-        labels: bool,
-        whole_page: bool,
-    ) -> Result<(Vec<Arc<Frame>>, Vec<crate::page::Line>)> {
+    /// Covers secrets in every frame, and draws refs if asked.
+    pub(crate) async fn draw_marks(&mut self, labels: bool, whole_page: bool) -> Result<Marks> {
         let mut lines = Vec::new();
         if labels {
             lines = self.look(if whole_page { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
@@ -169,23 +180,23 @@ impl Turn<'_> {
         // Ids are unique across documents, so each frame finds only its own.
         let tags: Vec<_> =
             lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
-        let args = (&self.call.mask.secrets(), &tags);
-        let mut marked = self.ask_all("drawMarks", args, |marked: &Marked| &marked.frames).await?;
-        if !self.call.gate.rules().are_open() {
-            self.cover_unread_frames(&marked).await?;
-            marked = self.ask_all("drawMarks", args, |marked: &Marked| &marked.frames).await?;
+        let secrets = self.call.mask.secrets();
+        let Asked { answers, unread: mut covered } =
+            self.ask_all("drawMarks", json!([secrets, tags, []]), |marked: &Marked| &marked.frames).await?;
+        // A plug-in, such as a PDF, can only be seen in a picture. But nothing tells whether the origin rules bar it.
+        covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.gate.rules().are_open());
+        let mut frames = Vec::new();
+        for (frame, marked) in answers {
+            let inside = covered.0.iter().filter(|(parent, _, _)| parent.id == frame.id);
+            let elements: Vec<_> = inside.map(|(_, element, _)| element).collect();
+            if !elements.is_empty() {
+                self.tell(&frame, "drawMarks", (&secrets, &tags, &elements)).await?;
+            }
+            if marked.drawn || !elements.is_empty() {
+                frames.push(frame);
+            }
         }
-        Ok((marked.into_iter().filter(|(_, marked)| marked.drawn).map(|(frame, _)| frame).collect(), lines))
-    }
-
-    /// Has the next marks cover each frame that did not answer, since the origin rules may bar it.
-    async fn cover_unread_frames(&self, marked: &[(Arc<Frame>, Marked)]) -> Result<()> {
-        let was_read = |id: &&u64| marked.iter().any(|(frame, _)| frame.parent.as_ref().is_some_and(|at| at.1 == **id));
-        for (frame, Marked { frames, .. }) in marked {
-            let unread: Vec<_> = frames.iter().filter(|id| !was_read(id)).collect();
-            self.tell(frame, "coverFrames", [unread]).await?;
-        }
-        Ok(())
+        Ok(Marks { frames, labelled: lines, covered })
     }
 
     /// An element's box in the top frame's viewport.

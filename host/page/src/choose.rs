@@ -1,5 +1,6 @@
 //! Choosing in native and custom selects. A highlight is not a choice, so the committed value is read back.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use pillion_model::node::{Handle, Node};
@@ -52,7 +53,7 @@ pub(crate) struct Choice {
 pub(crate) struct Listing {
     pub options: Vec<Choice>,
     /// A text box that filters the options.
-    search: Option<Node>,
+    pub search: Option<Node>,
     scroller: Option<u64>,
     #[serde(default)]
     pub multiple: bool,
@@ -310,7 +311,7 @@ impl Turn<'_> {
     ) -> Result<Option<Vec<Choice>>> {
         let (wanted, mut limit) = (hunt.query, self.within(self.call.limits.action));
         let scroll_limit = self.within(SCROLL_PATIENCE);
-        let (mut searched, mut rewound) = (false, false);
+        let (mut searched, mut rewound, mut is_at_end) = (false, false, false);
         loop {
             let Listing { options, search, scroller, .. } =
                 self.listing(select).await?.ok_or_else(|| went_away(select))?;
@@ -318,8 +319,8 @@ impl Turn<'_> {
                 return Ok(Some(options));
             }
             let empty = options.is_empty();
-            let new: Vec<_> =
-                options.into_iter().filter(|option| seen.iter().all(|old| old.label != option.label)).collect();
+            let known: HashSet<_> = seen.iter().map(|option| &option.label).collect();
+            let new: Vec<_> = options.into_iter().filter(|option| !known.contains(&option.label)).collect();
             seen.extend(new);
             if let Some(search) = search.filter(|_| !searched) {
                 let search = self.line(search, &select.frame);
@@ -331,12 +332,23 @@ impl Turn<'_> {
                 (searched, limit) = (true, self.within(self.call.limits.action.min(hunt.patience)));
                 continue;
             }
-            if scroller.is_some() && Instant::now() < scroll_limit {
+            let may_scroll = Instant::now() < scroll_limit;
+            if scroller.is_some() && !may_scroll && !is_at_end {
+                return Err(Code::NotActionable.because(format!(
+                    "The list of {} was too long to scroll through. {} is not among the {} options that showed, and the \
+                     rest were not looked at. Scroll the list to it, and click it.",
+                    select.node.label(),
+                    brief(wanted),
+                    seen.len()
+                )));
+            }
+            if scroller.is_some() && may_scroll {
                 let direction = if rewound { Direction::Down } else { Direction::Top };
                 self.begin(&select.frame).await?;
                 let moved = self.ask::<u64>(&select.frame, "scrollContainer", (scroller, direction, ())).await?;
                 self.settle().await?;
-                if !std::mem::replace(&mut rewound, true) || moved.unwrap_or(0) > 0 {
+                is_at_end = std::mem::replace(&mut rewound, true) && moved.unwrap_or(0) == 0;
+                if !is_at_end {
                     continue;
                 }
             }

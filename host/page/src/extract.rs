@@ -9,8 +9,10 @@ use pillion_model::target::Target;
 use pillion_model::text::legible;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
+use crate::frames::{Asked, Unread};
 use crate::page::{Frame, Line};
 use crate::resolve::{RETRY, went_away};
 use crate::turn::{NO_ARGS, Turn};
@@ -40,6 +42,8 @@ struct Source {
 #[derive(Deserialize)]
 struct View {
     rows: Vec<Row>,
+    /// Whether the same view has further rows, which the next read gives.
+    more: bool,
     /// How many rows the page says that there are.
     total: Option<usize>,
     /// The same for columns.
@@ -55,6 +59,14 @@ struct Harvest {
     width: Option<usize>,
     /// Rows that stayed blank once are taken to be blank.
     waited_in_vain: bool,
+    /// Whether the time or the number of rows ran out in the middle of a view.
+    is_cut: bool,
+}
+
+impl Harvest {
+    fn must_stop(&self, limit: Instant) -> bool {
+        Instant::now() >= limit || self.gathering.body_rows() >= MAX_ROWS
+    }
 }
 
 #[derive(Deserialize)]
@@ -83,26 +95,37 @@ impl Turn<'_> {
     /// The frame and the element that a target names. An `iframe` stands for its whole document.
     async fn scope_of(&mut self, target: &Target) -> Result<(Arc<Frame>, Option<u64>)> {
         let line = self.resolve(target).await?;
-        let iframes: Vec<_> = (line.node.role == "iframe").then(|| line.id()).into_iter().collect();
-        let inner = self.frames_in(&line.frame, &iframes).await?.pop();
-        Ok(inner.map_or((line.frame.clone(), Some(line.id())), |inner| (inner, None)))
+        if line.node.role != "iframe" {
+            return Ok((line.frame.clone(), Some(line.id())));
+        }
+        let unread =
+            |_| Code::NotActionable.because(format!("{} could not be read. Try a screenshot.", line.node.label()));
+        Ok((self.frame_in(&line.frame, line.id()).await?.map_err(unread)?, None))
     }
 
     async fn find_rows(&mut self, target: Option<&Target>) -> Result<(Line, Option<Node>)> {
-        let searches = match target {
-            None => self.ask_all("findRecords", [()], |search: &Search| &search.frames).await?,
+        let Asked { answers: searches, unread } = match target {
+            None => self.ask_all("findRecords", json!([null]), |search: &Search| &search.frames).await?,
             Some(target) => {
                 let (frame, element) = self.scope_of(target).await?;
-                self.ask(&frame, "findRecords", [element]).await?.map(|search| (frame, search)).into_iter().collect()
+                let search = self.ask(&frame, "findRecords", [element]).await?;
+                Asked { answers: search.map(|search| (frame, search)).into_iter().collect(), unread: Unread::default() }
             }
         };
         let sources = searches.into_iter().filter_map(|(frame, search)| Some((frame, search.best?)));
         let Some((frame, source)) = sources.max_by(|(_, a), (_, b)| a.weight.total_cmp(&b.weight)) else {
-            let place = target.map_or("The page".into(), ToString::to_string);
+            let place = match target {
+                Some(target) => target.to_string(),
+                None if unread.is_empty() => "The page".into(),
+                None => format!("{unread}. The rest"),
+            };
             return Err(Code::TargetNotFound.because(format!(
                 "{place} shows no table, grid or repeated list. Name one as the target, or use the format markdown."
             )));
         };
+        if unread.has_missed() {
+            self.suspect(format!("{unread}, and may hold a larger table or list."));
+        }
         if source.others > 0 {
             self.say(format!(
                 "This is the largest of {} tables and lists. Name another as the target.",
@@ -163,14 +186,14 @@ impl Turn<'_> {
         self.settle().await?;
         let mut moved = true;
         loop {
-            let mut grew = self.read_view(source, harvest).await?;
-            while self.step(source, "across").await? {
-                grew |= self.read_view(source, harvest).await?;
+            let mut grew = self.read_view(source, harvest, limit).await?;
+            while !harvest.is_cut && self.step(source, "across").await? {
+                grew |= self.read_view(source, harvest, limit).await?;
             }
-            if !grew && !moved {
+            if !grew && !moved && !harvest.is_cut {
                 return Ok(true);
             }
-            if Instant::now() >= limit || harvest.gathering.body_rows() >= MAX_ROWS {
+            if harvest.must_stop(limit) {
                 return Ok(false);
             }
             moved = self.step(source, "down").await?;
@@ -187,14 +210,19 @@ impl Turn<'_> {
 
     /// Returns whether there was anything new. Most lists have drawn their rows by now, so only the others are
     /// waited for.
-    async fn read_view(&mut self, source: &Line, harvest: &mut Harvest) -> Result<bool> {
+    async fn read_view(&mut self, source: &Line, harvest: &mut Harvest, end: Instant) -> Result<bool> {
         let (limit, mut grew) = (self.within(self.call.limits.action), false);
         loop {
             let view = self.ask_about::<View>(&source.frame, "readHarvest", [harvest.gathering.known_above()]).await?;
-            let View { rows, total, width, pending } = view.ok_or_else(|| went_away(source))?;
+            let View { rows, more, total, width, pending } = view.ok_or_else(|| went_away(source))?;
             (harvest.total, harvest.width) = (total, width);
             grew |= harvest.gathering.add(rows);
-            if self.mark.is_some() && (pending || !grew) {
+            if more {
+                harvest.is_cut = harvest.must_stop(end);
+                if harvest.is_cut {
+                    return Ok(grew);
+                }
+            } else if self.mark.is_some() && (pending || !grew) {
                 self.settle_quietly().await?;
             } else if pending && !harvest.waited_in_vain {
                 harvest.waited_in_vain = Instant::now() >= limit;
@@ -259,11 +287,18 @@ impl Turn<'_> {
         self.page.engine.announce("Printing to a PDF");
         let title = self.locate().await?.title;
         // A print has its own layout, so the covers of a screenshot would miss.
-        let (covered, _) = self.draw_marks(false, true).await?;
-        self.clear_marks(&covered).await?;
-        let secrets = self.call.mask.secrets();
-        let unseen = self.ask_all("secretsInPrint", [&secrets], |answer: &InPrint| &answer.frames).await?;
-        if !covered.is_empty() || unseen.iter().any(|(_, answer)| answer.found) {
+        let marks = self.draw_marks(false, true).await?;
+        self.clear_marks(&marks.frames).await?;
+        let secrets = json!([self.call.mask.secrets()]);
+        let Asked { answers, unread } =
+            self.ask_all("secretsInPrint", secrets, |answer: &InPrint| &answer.frames).await?;
+        if !marks.covered.is_empty() || unread.has_missed() {
+            let unread = if unread.has_missed() { unread } else { marks.covered };
+            return Err(Code::NotActionable.because(format!(
+                "{unread}, and a PDF could not hide what they hold. Use the format markdown, or a screenshot."
+            )));
+        }
+        if !marks.frames.is_empty() || answers.iter().any(|(_, answer)| answer.found) {
             return Err(Code::NotActionable.because(
                 "The page holds a password, code or card number, which a PDF could not hide. Use the format markdown, or \
                  a screenshot.",

@@ -11,6 +11,7 @@ pub mod engine;
 mod evaluate;
 mod extract;
 pub mod form;
+mod frames;
 pub mod gate;
 mod keyboard;
 pub mod logs;

@@ -4,14 +4,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use pillion_model::Result;
 use pillion_model::mask::Mask;
-use serde_json::value::RawValue;
 
 use crate::Picture;
 use crate::engine::{Capture, Engine, FrameId, Script};
+use crate::frames::FRAME_PATIENCE;
 use crate::page::Line;
-use crate::turn::{FRAME_PATIENCE, MAX_FRAMES};
 
 const MAX_LINES: usize = 400;
+const MAX_PHOTOGRAPHED_FRAMES: usize = 50;
 
 /// The viewport as the agent last saw it.
 #[derive(Clone, Default)]
@@ -29,27 +29,50 @@ impl Outline {
     }
 }
 
-/// Covers the secrets in one frame. Returns the frames in it.
-async fn cover(engine: &dyn Engine, frame: &FrameId, args: &RawValue) -> Result<Vec<FrameId>> {
-    let elements = engine.script(frame, Script::Collector, "coverSecrets", args).await?;
-    let mut frames = Vec::new();
-    for element in elements.and_then(|json| serde_json::from_str::<Vec<u64>>(&json).ok()).unwrap_or_default() {
-        frames.extend(engine.child_frame(frame, element).await?);
+/// Covers the secrets in one frame, and the whole of some frames in it. Returns the elements of all its frames.
+async fn cover(engine: &dyn Engine, frame: &FrameId, mask: &Mask, whole: &[u64]) -> Result<Vec<u64>> {
+    let args = pillion_wire::json::raw(&(mask.secrets(), whole));
+    let elements = engine.script(frame, Script::Collector, "coverSecrets", &args).await?;
+    Ok(elements.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+}
+
+/// Covers the secrets in every frame, and the whole of each frame that is slow or lies past the limit. `covered` gets a
+/// frame once for each cover in it.
+async fn cover_all(engine: &dyn Engine, mask: &Mask, covered: &mut Vec<FrameId>) -> Result<()> {
+    let mut waiting = vec![(FrameId::Top, cover(engine, &FrameId::Top, mask, &[]).await?)];
+    covered.push(FrameId::Top);
+    while let Some((frame, elements)) = waiting.pop() {
+        let mut missed = Vec::new();
+        for element in elements {
+            if covered.len() > MAX_PHOTOGRAPHED_FRAMES {
+                missed.push(element);
+                continue;
+            }
+            let Some(child) = engine.child_frame(&frame, element).await? else { continue };
+            match tokio::time::timeout(FRAME_PATIENCE, cover(engine, &child, mask, &[])).await {
+                Ok(Ok(inner)) => {
+                    covered.push(child.clone());
+                    waiting.push((child, inner));
+                }
+                _ => missed.push(element),
+            }
+        }
+        if !missed.is_empty() {
+            cover(engine, &frame, mask, &missed).await?;
+            covered.push(frame);
+        }
     }
-    Ok(frames)
+    Ok(())
 }
 
 /// The viewport, with its secrets covered.
 pub async fn photograph(engine: &dyn Engine, mask: &Mask) -> Result<Picture> {
-    let (secrets, none) = (pillion_wire::json::raw(&[mask.secrets()]), pillion_wire::json::raw(&[0; 0]));
-    let (mut waiting, mut covered) = (cover(engine, &FrameId::Top, &secrets).await?, vec![FrameId::Top]);
-    while let Some(frame) = waiting.pop().filter(|_| covered.len() <= MAX_FRAMES) {
-        if let Ok(Ok(inner)) = tokio::time::timeout(FRAME_PATIENCE, cover(engine, &frame, &secrets)).await {
-            waiting.extend(inner);
-            covered.push(frame);
-        }
-    }
-    let picture = engine.capture(Capture { region: None, shrink: 1.0, beyond_viewport: false, lossy: true }).await;
+    let mut covered = Vec::new();
+    let picture = match cover_all(engine, mask, &mut covered).await {
+        Ok(()) => engine.capture(Capture { region: None, shrink: 1.0, beyond_viewport: false, lossy: true }).await,
+        Err(error) => Err(error),
+    };
+    let none = pillion_wire::json::raw(&[0; 0]);
     for frame in covered {
         _ = engine.script(&frame, Script::Collector, "uncoverSecrets", &none).await;
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, try_join_all};
+use futures_util::future::BoxFuture;
 use pillion_model::node::{Node, search};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
@@ -12,13 +12,15 @@ use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Location, Script};
+use crate::frames::{few_at_once, patiently};
 use crate::page::{Epoch, Frame, Line};
 use crate::paging::Piece;
 use crate::report::Report;
-use crate::turn::{NO_ARGS, Turn, patiently};
+use crate::turn::{NO_ARGS, Turn};
 
-/// Closed shadow roots may hold further ones, and each level takes one more look.
+/// Closed shadow roots may hold further ones, and each level takes one more look. So do each 300 possible hosts.
 pub(crate) const MAX_DISCOVERIES: usize = 8;
+pub(crate) const UNPROBED: &str = "Not all of the page's elements have been checked for closed shadow roots, so content may be missing. The next call checks more.";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Filter {
@@ -42,13 +44,13 @@ pub(crate) struct Scope {
     viewport_only: bool,
     prose: bool,
     root: Option<u64>,
-    /// Whether to look for listeners even if no element is new.
-    #[serde(skip)]
+    /// Whether to look for listeners even if no element is new, and everywhere for fixed elements and closed roots.
     thorough: bool,
 }
 
 impl Scope {
     pub const VIEWPORT: Self = Self { viewport_only: true, prose: false, root: None, thorough: false };
+    pub const THOROUGH_VIEWPORT: Self = Self { thorough: true, ..Self::VIEWPORT };
     pub const PAGE: Self = Self { viewport_only: false, ..Self::VIEWPORT };
 }
 
@@ -62,7 +64,7 @@ pub(crate) struct Extent {
 }
 
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(crate) struct Snapshot {
     document: u64,
     url: String,
@@ -75,7 +77,13 @@ pub(crate) struct Snapshot {
     pub pdf: bool,
     nodes: Vec<Node>,
     hosts: Vec<u64>,
+    /// Whether elements are left that may hide a closed shadow root.
+    pub more_hosts: bool,
+    /// Whether parts out of view are left that may hold a fixed element.
+    pub search_is_cut: bool,
     unexamined: bool,
+    #[serde(skip)]
+    unread_frames: usize,
     #[serde(skip)]
     pub lines: Vec<Line>,
 }
@@ -83,36 +91,52 @@ pub(crate) struct Snapshot {
 impl Turn<'_> {
     async fn snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
         if scope.viewport_only {
-            return self.ask(frame, "snapshot", [scope]).await;
+            return patiently(frame, self.ask(frame, "snapshot", [scope])).await;
         }
         // All of a huge page takes longer than a hang is given, so the page first shows that it is well.
-        self.tell(frame, "readyState", NO_ARGS).await?;
-        self.waiting(self.run(frame, Script::Collector, "snapshot", [scope])).await
+        if frame.parent.is_none() {
+            self.tell(frame, "readyState", NO_ARGS).await?;
+        }
+        self.at_length(frame, self.waiting(self.run(frame, Script::Collector, "snapshot", [scope]))).await
+    }
+
+    /// A frame's snapshot, taken again for as long as the engine finds more for the collector.
+    async fn full_snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
+        let mut round = 0;
+        loop {
+            let Some(mut snapshot) = self.snapshot(frame, scope).await? else { return Ok(None) };
+            if snapshot.hosts.is_empty() && !(round == 0 && (snapshot.unexamined || scope.thorough)) {
+                return Ok(Some(snapshot));
+            }
+            let discovery = async { self.discover(frame, &snapshot.hosts).await.map(Some) };
+            let Some(is_news) = self.at_length(frame, discovery).await? else { return Ok(None) };
+            let wants_more = snapshot.more_hosts && (scope.thorough || !scope.viewport_only);
+            if !is_news && !wants_more {
+                return Ok(Some(snapshot));
+            }
+            if round == MAX_DISCOVERIES {
+                snapshot.more_hosts = true;
+                return Ok(Some(snapshot));
+            }
+            round += 1;
+        }
     }
 
     /// A frame's lines, with those of the frames inside it.
     fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: Scope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
         Box::pin(async move {
-            let Some(mut snapshot) = self.snapshot(frame, scope).await? else { return Ok(None) };
+            let Some(mut snapshot) = self.full_snapshot(frame, scope).await? else { return Ok(None) };
             if frame.parent.is_some() {
                 _ = frame.url.set(snapshot.maker.clone());
-            }
-            for round in 0..MAX_DISCOVERIES {
-                let look = !snapshot.hosts.is_empty() || round == 0 && (snapshot.unexamined || scope.thorough);
-                if !look || !self.discover(frame, &snapshot.hosts).await? {
-                    break;
-                }
-                let Some(fuller) = self.snapshot(frame, scope).await? else { return Ok(None) };
-                snapshot = fuller;
             }
             let nodes = std::mem::take(&mut snapshot.nodes);
             let iframes = nodes.iter().filter(|node| node.role == "iframe").filter_map(|node| Some(node.handle?.id));
             let children = self.frames_in(frame, &iframes.collect::<Vec<_>>()).await?;
             let inner = children.iter().map(|child| async move {
                 let element = child.parent.as_ref().map(|(_, element)| *element);
-                patiently(child, self.collect(child, Scope { root: None, ..scope })).await.map(|inner| (element, inner))
+                self.collect(child, Scope { root: None, ..scope }).await.map(|inner| (element, inner))
             });
-            let mut inner: HashMap<_, _> = try_join_all(inner).await?.into_iter().collect();
+            let mut inner: HashMap<_, _> = few_at_once(inner.collect()).await?.into_iter().collect();
             for node in nodes {
                 let (depth, is_frame) = (node.depth, node.role == "iframe");
                 let mut line = self.line(node, frame);
@@ -129,6 +153,10 @@ impl Turn<'_> {
                 }
                 snapshot.loading |= content.as_ref().is_some_and(|content| content.loading);
                 snapshot.captcha |= content.as_ref().is_some_and(|content| content.captcha);
+                snapshot.more_hosts |= content.as_ref().is_some_and(|content| content.more_hosts);
+                snapshot.search_is_cut |= content.as_ref().is_some_and(|content| content.search_is_cut);
+                snapshot.unread_frames +=
+                    content.as_ref().map_or(usize::from(is_frame), |content| content.unread_frames);
                 snapshot.lines.push(line);
                 for mut line in content.into_iter().flat_map(|content| content.lines) {
                     line.node.depth += depth + 1;
@@ -218,7 +246,7 @@ impl Turn<'_> {
         let narrowed = read.target.is_some() || read.query.is_some();
         let filter = read.filter.unwrap_or(if narrowed { Filter::All } else { Filter::Viewport });
         if filter == Filter::Viewport && !narrowed {
-            let (location, snapshot) = self.look(Scope { thorough: true, ..Scope::VIEWPORT }).await?;
+            let (location, snapshot) = self.look(Scope::THOROUGH_VIEWPORT).await?;
             return Ok(self.whole_view(location, snapshot));
         }
         let prose = filter == Filter::Text;
@@ -232,6 +260,7 @@ impl Turn<'_> {
             }
         };
         let mut lines = snapshot.lines;
+        let shortened = lines.iter().filter(|line| line.node.is_shortened()).count();
         if let Some(query) = &read.query {
             let nodes: Vec<_> = lines.iter().map(|line| line.node.clone()).collect();
             let mut keep = search(&nodes, query).into_iter();
@@ -242,12 +271,20 @@ impl Turn<'_> {
             Filter::Text => keep_text(&mut lines),
             Filter::Viewport | Filter::All => {}
         }
-        if lines.is_empty() {
-            self.say(
-                read.query.map_or("Nothing of this kind shows.".into(), |query| {
-                    format!("Nothing matches {}.", brief(&query))
-                }),
-            );
+        match &read.query {
+            _ if !lines.is_empty() => {}
+            None => self.say("Nothing of this kind shows."),
+            Some(query) if shortened == 0 => self.say(format!("Nothing matches {}.", brief(query))),
+            Some(query) => self.say(format!(
+                "Nothing matches {}. Of {shortened} long names, values or lists of options, only the start was searched.",
+                brief(query)
+            )),
+        }
+        if snapshot.unread_frames > 0 {
+            self.say(format!("{} of the page's frames could not be read, and are left out.", snapshot.unread_frames));
+        }
+        if snapshot.more_hosts {
+            self.say(UNPROBED);
         }
         if snapshot.loading {
             self.say(crate::report::LOADING);

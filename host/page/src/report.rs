@@ -1,6 +1,9 @@
 //! What a turn tells the agent: what was done, and the page or what changed in it.
 
+use std::sync::Arc;
+
 use pillion_model::diff::{Change, changes};
+use pillion_model::node::Node;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
 
@@ -8,7 +11,7 @@ use crate::consent::Consent;
 use crate::engine::{FrameId, Location};
 use crate::page::Line;
 use crate::paging::Piece;
-use crate::read::{Extent, Scope, Snapshot};
+use crate::read::{Extent, Scope, Snapshot, UNPROBED};
 use crate::turn::Turn;
 
 pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
@@ -51,6 +54,10 @@ impl Extent {
     }
 }
 
+fn nodes_of(lines: &[Line]) -> Vec<&Node> {
+    lines.iter().map(|line| &line.node).collect()
+}
+
 impl Turn<'_> {
     pub(crate) fn whole_view(&mut self, location: Location, snapshot: Snapshot) -> Report {
         if snapshot.loading {
@@ -59,6 +66,9 @@ impl Turn<'_> {
             self.say("This is a PDF. Only browser_screenshot can show it.");
         } else if snapshot.lines.is_empty() {
             self.say("Nothing shows in the viewport.");
+        }
+        if snapshot.more_hosts {
+            self.say(UNPROBED);
         }
         self.page.set_view(snapshot.lines.as_slice().into());
         let mut report = self.page_of(location, snapshot.lines.into_iter().map(Piece::Element));
@@ -137,9 +147,7 @@ impl Turn<'_> {
             self.monitor().update(|activity| blocks = std::mem::take(&mut activity.blocks));
         }
         for sentence in blocks.iter().map(|block| self.call.gate.refuse(block).message) {
-            if !self.said.contains(&sentence) {
-                self.said.push(sentence);
-            }
+            self.say_once(sentence);
         }
     }
 
@@ -156,16 +164,26 @@ impl Turn<'_> {
         Ok(self.page_of(location, []))
     }
 
+    /// The viewport after an action. A quick look will do, unless it left something out and would tell of no change.
+    async fn look_after_action(&mut self) -> Result<(Location, Snapshot)> {
+        let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
+        let is_partial = snapshot.search_is_cut || snapshot.more_hosts;
+        let is_same = |old: &Arc<[Line]>| changes(&nodes_of(old), &nodes_of(&snapshot.lines)).is_empty();
+        if is_partial && self.page.view.as_ref().is_some_and(is_same) {
+            return self.look(Scope::THOROUGH_VIEWPORT).await;
+        }
+        Ok((location, snapshot))
+    }
+
     async fn changes(&mut self) -> Result<Report> {
         if self.monitor().read(|activity| activity.dialog.is_none() && activity.is_navigating(&FrameId::Top)) {
             self.say("The next page is still loading. Call browser_wait with load_state.");
             return self.blind_report().await;
         }
-        let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
+        let (location, snapshot) = self.look_after_action().await?;
         let Some(old) = self.page.view.take() else { return Ok(self.whole_view(location, snapshot)) };
         let new = &snapshot.lines;
-        let nodes = |lines| <[Line]>::iter(lines).map(|line| &line.node).collect::<Vec<_>>();
-        let changes = changes(&nodes(&old), &nodes(new));
+        let changes = changes(&nodes_of(&old), &nodes_of(new));
         let added = changes.iter().filter(|change| matches!(change, Change::Added(_))).count();
         if added > 8 && added * 3 > new.len() * 2 {
             return Ok(self.whole_view(location, snapshot));
@@ -198,6 +216,9 @@ impl Turn<'_> {
             self.say(LOADING);
         } else if content.is_empty() && self.output.is_empty() {
             self.say("Nothing changed in view.");
+        }
+        if snapshot.more_hosts {
+            self.say(UNPROBED);
         }
         self.page.set_view(snapshot.lines.into());
         let more = (removed > MAX_REMOVED).then(|| format!("{} more lines have left the view.", removed - MAX_REMOVED));

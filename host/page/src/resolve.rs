@@ -10,11 +10,13 @@ use pillion_model::target::{Query, Target};
 use pillion_model::text::{brief, nearest};
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
+use crate::frames::{Asked, Gap, Unread, in_time};
 use crate::page::{Frame, Line};
 use crate::read::Snapshot;
-use crate::turn::{Turn, patiently};
+use crate::turn::Turn;
 
 /// How long to wait before looking again for something that is not there yet.
 pub(crate) const RETRY: Duration = Duration::from_millis(40);
@@ -46,6 +48,8 @@ pub(crate) struct Found {
     pub visible: bool,
     /// The first few of them.
     pub lines: Vec<Line>,
+    /// The frames that were not searched.
+    pub unread: Unread,
 }
 
 pub(crate) fn went_away(line: &Line) -> Error {
@@ -63,8 +67,13 @@ impl Turn<'_> {
             let mut found = self.find(target).await?;
             let late = Instant::now() >= limit;
             match (found.count, target) {
-                (0, Target::Query(query)) if late => return Err(self.not_found(target, query).await?),
-                (1, _) => return found.lines.pop().ok_or_else(|| Code::TargetNotFound.because("Read the page again.")),
+                (0, Target::Query(query)) if late => return Err(self.not_found(target, query, &found.unread).await?),
+                (1, _) => {
+                    if found.unread.has_missed() {
+                        self.say_once(format!("{}, and may hold another match of {target}.", found.unread));
+                    }
+                    return found.lines.pop().ok_or_else(|| Code::TargetNotFound.because("Read the page again."));
+                }
                 (2.., _) if found.visible || late => {
                     let listing = found.lines.iter().take(MAX_CANDIDATES).map(|line| self.page.print(line)).collect();
                     let message = format!(
@@ -89,7 +98,8 @@ impl Turn<'_> {
             Target::Query(query) => query,
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
-        let answers = self.ask_all("findMatches", [query], |matches: &Matches| &matches.frames).await?;
+        let Asked { answers, unread } =
+            self.ask_all("findMatches", json!([query]), |matches: &Matches| &matches.frames).await?;
         if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
             self.arrive(summary);
         }
@@ -99,7 +109,7 @@ impl Turn<'_> {
                 .because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
         }
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
-        let mut found = Found::default();
+        let mut found = Found { unread, ..Found::default() };
         for (frame, matches) in answers.into_iter().filter(|(_, matches)| Some(matches.rank) == best) {
             if let Some(summary) = matches.summary.filter(|_| frame.parent.is_some()) {
                 _ = frame.url.set(summary.maker);
@@ -115,7 +125,7 @@ impl Turn<'_> {
             Some(index) if index < found.lines.len() => {
                 Found { count: 1, lines: vec![found.lines.swap_remove(index)], ..found }
             }
-            Some(_) => Found::default(),
+            Some(_) => Found { unread: found.unread, ..Found::default() },
             None => found,
         })
     }
@@ -131,7 +141,9 @@ impl Turn<'_> {
             });
         };
         let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
-        let one = |node, visible| Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)] });
+        let one = |node, visible| {
+            Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)], ..Found::default() })
+        };
         let (now, mut twins) = match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
             Some(Recalled::Same { node, visible }) => return one(node, visible),
             Some(Recalled::Changed { now, twins, .. }) => (now, twins),
@@ -160,9 +172,12 @@ impl Turn<'_> {
             numbers.push(number);
             handles.push(line.handle());
         }
-        let asks = due.values().map(|(frame, _, handles)| patiently(frame, self.ask(frame, "areThere", [handles])));
-        let answers: Vec<Option<Vec<bool>>> = try_join_all(asks).await?;
+        let asks = due.values().map(|(frame, _, handles)| in_time(frame, self.ask(frame, "areThere", [handles])));
+        let answers: Vec<Result<Vec<bool>, Gap>> = try_join_all(asks).await?;
         for ((_, numbers, _), there) in due.values().zip(answers) {
+            if there == Err(Gap::Missed) {
+                continue;
+            }
             for (&number, is_there) in numbers.iter().zip(there.into_iter().flatten().chain(repeat(false))) {
                 self.page.refs.note(number, is_there);
             }
@@ -181,14 +196,19 @@ impl Turn<'_> {
         })
     }
 
-    async fn not_found(&mut self, target: &Target, query: &Query) -> Result<Error> {
+    async fn not_found(&mut self, target: &Target, query: &Query, unread: &Unread) -> Result<Error> {
         let top = Frame::top();
         let others = self.ask::<Vec<Node>>(&top, "alternatives", [query]).await?.unwrap_or_default();
         let others = others.into_iter().map(|node| self.line(node, &top)).collect();
         let others = nearest(query.name.as_deref().unwrap_or(&query.value), others, |line| &line.node.name, 5);
         let next = if others.is_empty() { "Read the page." } else { "Read the page, or use one of the nearest:" };
         let listing = others.iter().map(|line| self.page.print(line)).collect();
-        Ok(Code::TargetNotFound.because(format!("Nothing matches {target}. {next}")).listing(listing))
+        let message = if unread.is_empty() {
+            format!("Nothing matches {target}. {next}")
+        } else {
+            format!("{unread}. In the rest, nothing matches {target}. {next}")
+        };
+        Ok(Code::TargetNotFound.because(message).listing(listing))
     }
 }
 

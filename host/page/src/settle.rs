@@ -13,8 +13,9 @@ use tokio::time::Instant;
 
 use crate::activity::{Activity, Load};
 use crate::engine::{FrameId, Script};
+use crate::frames::patiently;
 use crate::page::Frame;
-use crate::turn::{NO_ARGS, Turn, patiently};
+use crate::turn::{NO_ARGS, Turn};
 
 const SHORT_MS: u32 = 500;
 /// How long the requests of a document that has just loaded may hold the reply.

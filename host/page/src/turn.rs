@@ -1,7 +1,7 @@
 //! One call's turn on a page. Every wait in it ends at once on a takeover, a dialog, a cancellation or the deadline.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use pillion_model::keys::Modifier;
@@ -17,7 +17,6 @@ use crate::activity::{Activity, Monitor, WAYS_ON};
 use crate::consent::{Consent, Permit};
 use crate::engine::{FrameId, Input, Script};
 use crate::page::{Call, Frame, Line, Page};
-use crate::read::Snapshot;
 use crate::settle::Mark;
 use crate::trace::Trace;
 
@@ -48,6 +47,8 @@ pub struct Turn<'a> {
     pub(crate) quiet: bool,
     /// The least that a press is judged to be.
     pub(crate) least_risk: Risk,
+    /// How long the last look at the page's forms took.
+    pub(crate) look_time: Duration,
 }
 
 impl Page {
@@ -68,6 +69,7 @@ impl Page {
             trace: Trace::default(),
             quiet: false,
             least_risk: Risk::None,
+            look_time: Duration::ZERO,
         }
     }
 }
@@ -95,6 +97,13 @@ impl Turn<'_> {
     /// Adds a sentence to the reply.
     pub fn say(&mut self, sentence: impl Into<String>) {
         self.said.push(sentence.into());
+    }
+
+    /// Like [`Self::say`], for what several steps of one call may each notice.
+    pub(crate) fn say_once(&mut self, sentence: String) {
+        if !self.said.contains(&sentence) {
+            self.say(sentence);
+        }
     }
 
     /// Adds text from the page to the reply's content.
@@ -272,55 +281,6 @@ impl Turn<'_> {
             node.name = pillion_model::credentials::hide_in_prose(&node.name);
         }
         Line { node, frame: frame.clone() }
-    }
-
-    /// The frames inside these `iframe` elements of `frame`, but for those that the origin rules bar. Such a frame may
-    /// have loaded while the person drove.
-    pub(crate) async fn frames_in(&self, frame: &Arc<Frame>, elements: &[u64]) -> Result<Vec<Arc<Frame>>> {
-        let (mut frames, rules) = (Vec::new(), self.call.gate.rules());
-        for &element in elements.iter().take(MAX_FRAMES).filter(|_| frame.enclosing().count() < MAX_FRAME_DEPTH) {
-            let Some(id) = self.in_page(self.page.engine.child_frame(&frame.id, element)).await? else { continue };
-            let child = Arc::new(Frame { id, parent: Some((frame.clone(), element)), url: OnceLock::new() });
-            if !rules.are_open() {
-                let summary = patiently(&child, self.ask::<Snapshot>(&child, "summary", NO_ARGS)).await?;
-                if summary.is_none_or(|summary| rules.bar_on_frame(&summary.maker).is_some()) {
-                    continue;
-                }
-            }
-            frames.push(child);
-        }
-        Ok(frames)
-    }
-
-    /// Asks every visible frame, the top one first. `frames` takes the `iframe` elements from an answer. A child
-    /// frame that is slow to answer is left out.
-    pub(crate) async fn ask_all<T: DeserializeOwned>(
-        &self,
-        method: &str,
-        args: impl Serialize + Copy,
-        frames: impl Fn(&T) -> &[u64],
-    ) -> Result<Vec<(Arc<Frame>, T)>> {
-        let mut answers = Vec::new();
-        let mut waiting = vec![Frame::top()];
-        while let Some(frame) = waiting.pop() {
-            if let Some(answer) = patiently(&frame, self.ask::<T>(&frame, method, args)).await? {
-                waiting.extend(self.frames_in(&frame, frames(&answer)).await?.into_iter().rev());
-                answers.push((frame, answer));
-            }
-        }
-        Ok(answers)
-    }
-}
-
-pub(crate) const MAX_FRAMES: usize = 50;
-const MAX_FRAME_DEPTH: usize = 12;
-/// One hung or loading frame, such as an advert, must not hold up the page around it.
-pub(crate) const FRAME_PATIENCE: Duration = Duration::from_millis(1_500);
-
-pub(crate) async fn patiently<T>(frame: &Frame, work: impl Future<Output = Result<Option<T>>>) -> Result<Option<T>> {
-    match frame.id {
-        FrameId::Top => work.await,
-        FrameId::Child(_) => tokio::time::timeout(FRAME_PATIENCE, work).await.unwrap_or(Ok(None)),
     }
 }
 

@@ -8,10 +8,12 @@ use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
+use serde_json::json;
 use tokio::time::Instant;
 
 use crate::activity::Load;
 use crate::engine::FrameId;
+use crate::frames::{Asked, Unread};
 use crate::resolve::RETRY;
 use crate::turn::Turn;
 
@@ -61,52 +63,79 @@ struct TextSearch {
     frames: Vec<u64>,
 }
 
+/// How a condition stands at one moment.
+struct Check {
+    /// In the part of the page that was read.
+    holds: bool,
+    /// The frames that could make that otherwise.
+    unread: Unread,
+}
+
+impl Check {
+    /// For a search that was meant to find something, or with `wanted` false to find nothing. What has been found is
+    /// there whatever other frames hold.
+    fn of_search(found: bool, wanted: bool, unread: Unread) -> Self {
+        Self { holds: found == wanted, unread: if found { Unread::default() } else { unread } }
+    }
+}
+
 impl Turn<'_> {
     pub async fn wait(&mut self, condition: &Condition, timeout: Duration) -> Result<()> {
         self.page.engine.announce("Waiting for the page");
         let limit = Instant::now() + timeout;
-        while !self.holds(condition).await? {
+        loop {
+            let Check { holds, unread } = self.check_condition(condition).await?;
+            if holds && !unread.has_missed() {
+                self.say(format!("Waited for {condition}."));
+                if !unread.is_empty() {
+                    self.say(format!("{unread}, so that holds only for the rest."));
+                }
+                return Ok(());
+            }
             if Instant::now() >= limit {
+                let gap = match (unread.is_empty(), holds) {
+                    (true, _) => String::new(),
+                    (false, true) => format!(" {unread}, so it may still be there. It is not in the rest."),
+                    (false, false) => format!(" {unread}, so it may be there."),
+                };
                 return Err(Code::Timeout.because(format!(
-                    "Waited {} ms in vain for {condition}. Read the page, or wait again with a larger timeout_ms.",
+                    "Waited {} ms in vain for {condition}.{gap} Read the page, or wait again with a larger timeout_ms.",
                     timeout.as_millis()
                 )));
             }
             self.pause(RETRY).await?;
         }
-        self.say(format!("Waited for {condition}."));
-        Ok(())
     }
 
-    async fn holds(&mut self, condition: &Condition) -> Result<bool> {
+    async fn check_text(&self, text: &str, shows: bool) -> Result<Check> {
+        let args = json!([text, self.call.mask.secrets()]);
+        let Asked { answers, unread } = self.ask_all("showsText", args, |search: &TextSearch| &search.frames).await?;
+        let check = Check::of_search(answers.iter().any(|(_, search)| search.found), shows, unread);
+        Ok(Check { holds: check.holds && !answers.is_empty(), ..check })
+    }
+
+    async fn check_target(&mut self, target: &Target, state: TargetState) -> Result<Check> {
+        let wanted = matches!(state, TargetState::Visible | TargetState::Attached);
+        let is_forgotten = matches!(target, Target::Ref(number) if self.page.refs.was_crowded_out(*number));
+        let (attached, visible, unread) = match self.find(target).await {
+            Ok(found) => (found.count > 0, found.visible, found.unread),
+            Err(error) if error.code == Code::StaleRef && !wanted && !is_forgotten => {
+                let visible = self.lingers(target).await?;
+                (visible.is_some(), visible == Some(true), Unread::default())
+            }
+            Err(error) => return Err(error),
+        };
+        let found = if matches!(state, TargetState::Visible | TargetState::Hidden) { visible } else { attached };
+        Ok(Check::of_search(found, wanted, unread))
+    }
+
+    async fn check_condition(&mut self, condition: &Condition) -> Result<Check> {
         self.waiting(async { Ok(()) }).await?;
-        Ok(match condition {
+        let holds = match condition {
             Condition::Sleep(duration) => self.pause(*duration).await.map(|()| true)?,
             _ if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) => false,
-            Condition::Text(text, shows) => {
-                let answers = self
-                    .ask_all("showsText", (text, &self.call.mask.secrets()), |search: &TextSearch| &search.frames)
-                    .await?;
-                !answers.is_empty() && answers.iter().any(|(_, search)| search.found) == *shows
-            }
-            Condition::Target(target, state) => {
-                let (attached, visible) = match self.find(target).await {
-                    Ok(found) => (found.count > 0, found.visible),
-                    Err(error)
-                        if error.code == Code::StaleRef
-                            && matches!(state, TargetState::Hidden | TargetState::Detached) =>
-                    {
-                        self.lingers(target).await?.map_or((false, false), |visible| (true, visible))
-                    }
-                    Err(error) => return Err(error),
-                };
-                match state {
-                    TargetState::Visible => visible,
-                    TargetState::Hidden => !visible,
-                    TargetState::Attached => attached,
-                    TargetState::Detached => !attached,
-                }
-            }
+            Condition::Text(text, shows) => return self.check_text(text, *shows).await,
+            Condition::Target(target, state) => return self.check_target(target, *state).await,
             Condition::Url(pattern) => {
                 let url = self.locate().await?.url;
                 url_matches(
@@ -130,6 +159,7 @@ impl Turn<'_> {
                     }
                 }
             }
-        })
+        };
+        Ok(Check { holds, unread: Unread::default() })
     }
 }

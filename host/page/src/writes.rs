@@ -6,8 +6,8 @@ use pillion_model::origins::{for_the_record, site_of};
 
 use crate::traffic;
 
-const MAX_KEPT: usize = 500;
-const MAX_BODIES: usize = 20;
+pub(crate) const MAX_KEPT: usize = 500;
+pub(crate) const MAX_BODIES: usize = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sender {

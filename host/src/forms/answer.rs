@@ -17,6 +17,7 @@ use crate::policy::Warden;
 const MAX_SCANNED_OPTIONS: usize = 30;
 const MAX_ESCALATED_OPTIONS: usize = 300;
 const MAX_BLOCKERS: usize = 30;
+const MAX_CONTROLS: usize = 20;
 const MAX_VALUE_CHARS: usize = 200;
 
 #[derive(Default)]
@@ -171,11 +172,12 @@ fn scanned(field: &Field, look: &Look, warden: &Warden) -> Value {
     shown(scanned, &field.url, warden)
 }
 
-/// Those of the form, or with `of_all` of every form.
-fn controls(look: &Look, of_all: bool, warden: &Warden) -> Value {
+/// Those of the form, or with `of_all` of every form, and how many more there are.
+fn controls(look: &Look, of_all: bool, warden: &Warden) -> (Value, usize) {
     let listed =
         look.scan.controls.iter().filter(|control| control.form > 0 && (of_all || Some(control.form) == look.form));
-    let controls = listed.take(20).map(|control| {
+    let more = listed.clone().count().saturating_sub(MAX_CONTROLS);
+    let controls = listed.take(MAX_CONTROLS).map(|control| {
         let kind = if control.advances() { "advance" } else { "submit" };
         let mut json = json!({ "ref": format!("e{}", control.reference), "label": control.node.name, "kind": kind });
         if control.disabled {
@@ -186,7 +188,7 @@ fn controls(look: &Look, of_all: bool, warden: &Warden) -> Value {
         }
         json
     });
-    shown(controls.collect::<Value>(), &look.url, warden)
+    (shown(controls.collect::<Value>(), &look.url, warden), more)
 }
 
 impl Answer {
@@ -200,6 +202,15 @@ impl Answer {
         let items: Vec<_> = earlier.into_iter().chain(items.into_iter().map(Into::into)).collect();
         if !items.is_empty() {
             self.set(key, items);
+        }
+    }
+
+    fn set_controls(&mut self, look: &Look, of_all: bool, warden: &Warden) {
+        let (controls, more) = controls(look, of_all, warden);
+        self.set("controls", controls);
+        self.json.shift_remove("more_controls");
+        if more > 0 {
+            self.set("more_controls", more);
         }
     }
 
@@ -217,7 +228,7 @@ impl Answer {
         answer.set("field_count", scan.fields.len());
         answer
             .set("fields", scan.fields.iter().skip(from).map(|field| scanned(field, look, warden)).collect::<Value>());
-        answer.set("controls", controls(look, true, warden));
+        answer.set_controls(look, true, warden);
         answer.add(
             "errors",
             scan.errors_of(look.form)
@@ -248,7 +259,7 @@ impl Answer {
         let mut answer = Self { fault, ..Self::about(look) };
         answer.json.extend(gate.as_object().cloned().unwrap_or_default());
         answer.set("checked_against_profile", look.survey.aims.len());
-        answer.set("controls", controls(look, false, warden));
+        answer.set_controls(look, false, warden);
         answer
     }
 
@@ -282,12 +293,15 @@ impl Answer {
                 .map(|field| shown(json!({ "id": field.id, "label": field.label }), &field.url, warden)),
         );
         answer.add("unused_values", look.survey.unused.clone());
-        answer.set("controls", controls(look, false, warden));
+        let unread = look.scan.faults.first().filter(|_| !look.survey.unused.is_empty() || look.form.is_none());
+        answer.add("notes", unread.map(|fault| format!("Some values may be for fields that were not read: {fault}")));
+        answer.set_controls(look, false, warden);
 
         // A later step of a flow may fill what this one has no value for.
         let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Reason::NoValue));
         answer.fault = (unsettled
             .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default())))
+        .or_else(|| unread.cloned())
         .or_else(|| look.form.is_none().then(|| "No form was found.".into()))
         .or_else(|| look.survey.unused.first().map(|key| format!("The form has no field {}.", brief(key))));
         answer
@@ -299,6 +313,7 @@ impl Answer {
         self.wants_view = submission.wants_view();
         if submission.submitted() != Some(false) {
             self.json.shift_remove("controls");
+            self.json.shift_remove("more_controls");
         }
         self.set("submitted", submission.submitted());
         let at = self.json.keys().position(|key| key == "submitted").map_or(0, |at| at + 1);
@@ -308,7 +323,7 @@ impl Answer {
     pub(super) fn add_next_page(&mut self, look: &Look, warden: &Warden) {
         self.add("next_fields", look.fields().map(|field| scanned(field, look, warden)));
         self.wants_view = look.form.is_none();
-        self.set("controls", controls(look, false, warden));
+        self.set_controls(look, false, warden);
     }
 
     pub(super) fn with_notes(mut self, profile: &Profile) -> Self {

@@ -41,6 +41,10 @@ fn page_of(url: &str) -> String {
     url.split(['?', '#']).next().unwrap_or_default().into()
 }
 
+fn out_of_time() -> Problem {
+    Reason::OutOfTime.because("The call ran out of time. Make it again.")
+}
+
 fn problem_of(error: &Error) -> Problem {
     let reason = match error.code {
         Code::NotCommitted => Reason::NotCommitted,
@@ -63,6 +67,7 @@ async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Res
     for (option, &chosen) in
         options().filter(|(option, chosen)| option.selected != **chosen && (**chosen || field.kind != Kind::Radio))
     {
+        turn.check_time()?;
         turn.check(&Target::Ref(option.reference), chosen).await?;
     }
     Ok(())
@@ -93,6 +98,10 @@ async fn take(
                 .or_else(|| (!chosen.missing.is_empty()).then(|| no_option(&chosen.missing)));
             if let Some(problem) = progress.problem.as_mut().filter(|_| chosen.options.is_empty()) {
                 problem.detail += " It offered none. If it takes free text, use browser_type.";
+            }
+            if let (Some(problem), [first, rest @ ..]) = (&mut progress.problem, &chosen.unsearched[..]) {
+                problem.detail +=
+                    &format!(" {} and {} later variants were not searched for.", brief(first), rest.len());
             }
             progress.options = chosen.options;
         }
@@ -183,7 +192,7 @@ impl Filling {
         let due = self.due(look, warden);
         let Some((field, want, step)) = due.first().filter(|_| self.halt.is_none()) else { return Ok(false) };
         if !turn.has_time() {
-            self.halt = Some(Reason::OutOfTime.because("The call ran out of time. Make it again."));
+            self.halt = Some(out_of_time());
             return Ok(false);
         }
         self.place = Some(place);
@@ -196,6 +205,12 @@ impl Filling {
         };
         self.passwords.append(&mut turn.trace_mut().passwords);
         let outcome = match outcome {
+            // The next look finds how far the step got, and ends the filling.
+            Err(error) if turn.ran_out_of_time(&error) => {
+                turn.next_action();
+                self.halt = Some(out_of_time());
+                return Ok(true);
+            }
             Err(error) if !error.code.is_of_the_element() => {
                 turn.next_action();
                 return Err(error);
@@ -233,6 +248,10 @@ impl Filling {
         }
     }
 
+    fn is_out_of_time(&self) -> bool {
+        self.halt.as_ref().is_some_and(|halt| halt.reason == Reason::OutOfTime)
+    }
+
     fn problem(&self, progress: &Progress, field: &Field, aim: &Aim) -> Option<Problem> {
         let refusal = [&field.error, &field.invalid].into_iter().find(|why| !why.is_empty());
         let own =
@@ -242,7 +261,7 @@ impl Filling {
                 _ if aim.is_met(field) => Reason::Rejected.because(refusal.filter(|_| !field.disabled)?),
                 _ if field.disabled => Reason::Disabled.because("It is disabled."),
                 Some(complaint) => Reason::NotCommitted.because(complaint),
-                None if field.read_only => Reason::NotActionable.because("It is read-only."),
+                None if field.read_only && !self.is_out_of_time() => Reason::NotActionable.because("It is read-only."),
                 None => self.halt.clone().unwrap_or_else(|| Reason::NotCommitted.because("The page did not keep it.")),
             })
         })

@@ -7,6 +7,8 @@ mod progress;
 mod source;
 mod submit;
 
+use std::time::Instant;
+
 use pillion_form::field::Field;
 use pillion_form::gate::Blocker;
 use pillion_form::profile::Profile;
@@ -149,7 +151,9 @@ impl Job {
 
     async fn fill_and_submit(&mut self, turn: &mut Turn<'_>, warden: &Warden, allow_submit: bool) -> Result<Answer> {
         let look = loop {
+            let start = Instant::now();
             let mut look = self.look(turn, warden).await?;
+            turn.note_look_time(start.elapsed());
             if !Box::pin(self.filling.step(&mut look, turn, warden)).await? {
                 break look;
             }

@@ -19,6 +19,9 @@ use super::answer::{Answer, Outcome};
 use super::memory::Survey;
 use crate::policy::Warden;
 
+const MAX_ERRORS: usize = 30;
+const MAX_REQUESTS: usize = 5;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum Sequel {
@@ -55,8 +58,19 @@ pub struct Submission {
     pressed: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     requests: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_requests: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<Complaint>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_errors: Option<usize>,
+}
+
+/// Cuts a list to `max` items. Returns how many it had beyond those, if any.
+fn keep_first<T>(items: &mut Vec<T>, max: usize) -> Option<usize> {
+    let more = items.len().saturating_sub(max);
+    items.truncate(max);
+    (more > 0).then_some(more)
 }
 
 impl Submission {
@@ -159,12 +173,16 @@ fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 
     let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
     match () {
         () if is_lost => Some("A request with the form's values did not get through, though another did."),
+        () if sending.lacks_writes => Some("The page made too many requests to follow them all."),
         () if is_troubled && (!is_calmer || stays) => Some("The page speaks of trouble."),
         () if after.scan.modal && !before.scan.modal && (!is_calmer || is_troubled || !is_whole) => {
             Some("A dialog has come up.")
         }
         () if is_calmer => None,
         () if asks_password(after) && !asks_password(before) => Some("The page asks for a sign-in."),
+        () if is_there && sending.lacks_bodies => {
+            Some("The form is still there, and there were too many requests to tell whether one held its values.")
+        }
         () if is_there && !is_whole => Some("The form is still there, and the request did not hold its values."),
         () => None,
     }
@@ -225,8 +243,7 @@ fn complaints(scan: &Scan, form: Option<usize>, refused: bool) -> Vec<Complaint>
         .iter()
         .filter(|field| refused && Some(field.form) == form && field.error.is_empty() && !field.invalid.is_empty());
     let all = scan.errors_of(form).into_iter().chain(invalid.map(|field| (Some(field), field.invalid.as_str())));
-    all.take(30)
-        .map(|(field, message)| Complaint { field: field.map(|field| field.id.clone()), message: message.into() })
+    all.map(|(field, message)| Complaint { field: field.map(|field| field.id.clone()), message: message.into() })
         .collect()
 }
 
@@ -248,7 +265,9 @@ pub async fn submit(
                 detail,
                 pressed: None,
                 requests: Vec::new(),
+                more_requests: None,
                 errors: Vec::new(),
+                more_errors: None,
             });
             return Ok(());
         }
@@ -269,17 +288,22 @@ pub async fn submit(
         turn.end_step();
         Some(Look { scan, url, form, survey: Survey::default() })
     };
-    let errors = after.as_ref().map(|after| complaints(&after.scan, after.form, sending.refused)).unwrap_or_default();
+    let mut errors =
+        after.as_ref().map(|after| complaints(&after.scan, after.form, sending.refused)).unwrap_or_default();
+    let more_errors = keep_first(&mut errors, MAX_ERRORS);
     errors.iter().for_each(|error| pillion_page::gate::Gate::saw(warden, &look.url, &error.message));
     let (result, detail) = judge(look, after.as_ref(), control, &sending, !errors.is_empty(), tones);
-    let requests = sending.writes.iter().take(5).map(|write| write.sentence()).collect();
+    let mut requests = sending.writes.iter().map(|write| write.sentence()).collect();
+    let more_requests = keep_first(&mut requests, MAX_REQUESTS);
     answer.add_submission(Submission {
         result,
         reason: None,
         detail,
         pressed: Some(control.node.label()),
         requests,
+        more_requests,
         errors,
+        more_errors,
     });
     if let Some(after) = after.filter(|_| result == Sequel::Advanced) {
         answer.add_next_page(&after, warden);

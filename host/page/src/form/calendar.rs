@@ -40,6 +40,7 @@ impl Turn<'_> {
         self.settle().await?;
         let mut left = HashSet::new();
         for _ in 0..MAX_STEPS {
+            self.check_time()?;
             let calendar =
                 self.ask_about::<Calendar>(&field.frame, "calendarStep", (field.id(), date, &months)).await?;
             // A month that comes twice means that the last press led nowhere, and may have done something else.

@@ -15,6 +15,8 @@ use crate::typing::Typing;
 /// How long a list that had options from the start may take to show others.
 const FILTER_PATIENCE: Duration = Duration::from_millis(600);
 const LOAD_PATIENCE: Duration = Duration::from_secs(2);
+/// Each search takes a while, and yes or no alone has a dozen spellings.
+const MAX_SEARCHED_SPELLINGS: usize = 3;
 
 #[derive(Debug, Default)]
 pub struct Chosen {
@@ -23,6 +25,8 @@ pub struct Chosen {
     pub missing: Vec<String>,
     /// Whether a spelling fitted several options.
     pub is_unclear: bool,
+    /// The spellings of the missing items that were compared with the options on show, but not searched for.
+    pub unsearched: Vec<String>,
     /// All that were seen.
     pub options: Vec<String>,
 }
@@ -43,7 +47,7 @@ fn queries(seen: &[Choice], spellings: &[String], by_value: bool) -> Vec<String>
     if let Match::One(at) = first_match(seen, spellings, by_value) {
         return vec![seen[at].label.clone()];
     }
-    let whole = spellings.iter().take(3).cloned();
+    let whole = spellings.iter().take(MAX_SEARCHED_SPELLINGS).cloned();
     let word = spellings
         .first()
         .and_then(|text| text.split(|c: char| !c.is_alphanumeric()).find(|word| word.chars().count() > 1));
@@ -69,10 +73,12 @@ impl Turn<'_> {
             let listing = self.listing(&select).await?.unwrap_or_default();
             let mut takes_several = listing.multiple;
             seen = listing.options;
+            let has_search = listing.search.is_some();
             let patience = if seen.len() > 1 { FILTER_PATIENCE } else { LOAD_PATIENCE };
             for (spellings, &is_held) in items.iter().zip(held) {
                 let mut is_found = is_held;
                 for query in queries(&seen, spellings, by_value).into_iter().filter(|_| !is_held) {
+                    self.check_time()?;
                     if chosen.any {
                         self.open_list(&select).await?;
                     }
@@ -95,6 +101,9 @@ impl Turn<'_> {
                 }
                 chosen.any |= is_found;
                 chosen.missing.extend(spellings.first().filter(|_| !is_found).cloned());
+                if has_search && !is_found {
+                    chosen.unsearched.extend(spellings.iter().skip(MAX_SEARCHED_SPELLINGS).cloned());
+                }
                 if !takes_several && (is_found || chosen.is_unclear) {
                     chosen.missing.clear();
                     break;
@@ -103,7 +112,8 @@ impl Turn<'_> {
             Result::<()>::Ok(())
         }
         .await;
-        let may_go_on = outcome.as_ref().err().is_none_or(|error| error.code.is_of_the_element());
+        let may_go_on =
+            outcome.as_ref().err().is_none_or(|error| error.code.is_of_the_element() || self.ran_out_of_time(error));
         if may_go_on {
             let failed = outcome.is_err() || !chosen.any || !chosen.missing.is_empty();
             self.close_list(&select, if failed { &searches } else { &[] }, before.unwrap_or_default()).await?;

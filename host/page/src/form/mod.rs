@@ -5,10 +5,12 @@ mod choose;
 mod scan;
 mod submit;
 
-use pillion_model::Result;
+use std::time::Duration;
+
 use pillion_model::copies::Outgoing;
 use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
+use pillion_model::{Code, Error, Result};
 
 pub use self::choose::Chosen;
 pub use self::submit::{Sending, Tone};
@@ -31,10 +33,25 @@ impl Turn<'_> {
         self.trace.doubt.take()
     }
 
+    /// Takes note of how long a look at the form takes, since the answer needs one more.
+    pub fn note_look_time(&mut self, time: Duration) {
+        self.look_time = time;
+    }
+
     /// Whether the call can still afford a slow step, and its answer.
     pub fn has_time(&self) -> bool {
-        let patience = self.call.limits.action.min(std::time::Duration::from_secs(5));
-        tokio::time::Instant::now() + patience <= self.within(2 * patience)
+        let needed = self.call.limits.action.min(Duration::from_secs(5)) + 2 * self.look_time;
+        tokio::time::Instant::now() + needed <= self.within(2 * needed)
+    }
+
+    /// Ends a step of many actions between two of them, while there is still time for the answer.
+    pub fn check_time(&self) -> Result<()> {
+        if self.has_time() { Ok(()) } else { Err(Code::Timeout.because("The call ran out of time.")) }
+    }
+
+    /// Whether a step has failed only for lack of time.
+    pub fn ran_out_of_time(&self, error: &Error) -> bool {
+        error.code == Code::Timeout && !self.has_time()
     }
 
     fn line_of(&self, reference: u32) -> Option<Line> {
@@ -42,8 +59,8 @@ impl Turn<'_> {
     }
 
     /// Replaces the texts of plain boxes in one frame, with no wait between them. Each text goes in whole, but for its last
-    /// character, which is a key. It stops before a box that is in another frame or needs more care, and returns how many
-    /// it has done. Nothing is read back.
+    /// character, which is a key. It stops before a box that is in another frame or needs more care, or once time is
+    /// short, and returns how many it has done. Nothing is read back.
     pub async fn insert_texts(&mut self, texts: &[(u32, String)]) -> Result<usize> {
         let Some(first) = texts.first().and_then(|(reference, _)| self.line_of(*reference)) else { return Ok(0) };
         let in_frame = |(reference, text): &(u32, String)| {
@@ -70,6 +87,9 @@ impl Turn<'_> {
             }
             self.send(&permit, &text_then_last_key(text), &[]).await?;
             done += 1;
+            if !self.has_time() {
+                break;
+            }
         }
         self.tell(&first.frame, "verdict", NO_ARGS).await?;
         self.tell(&first.frame, "leaveField", NO_ARGS).await?;

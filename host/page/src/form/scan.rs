@@ -10,10 +10,11 @@ use pillion_model::node::Node;
 use pillion_model::text::{legible, shorten};
 use serde::Deserialize;
 
+use crate::frames::MAX_FRAMES;
 use crate::page::Frame;
-use crate::read::{MAX_DISCOVERIES, Snapshot};
+use crate::read::{MAX_DISCOVERIES, Snapshot, UNPROBED};
 use crate::resolve::RETRY;
-use crate::turn::{MAX_FRAMES, NO_ARGS, Turn, patiently};
+use crate::turn::{NO_ARGS, Turn};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -21,6 +22,7 @@ struct Found {
     #[serde(flatten)]
     summary: Snapshot,
     hosts: Vec<u64>,
+    more_hosts: bool,
     fields: Vec<Field>,
     controls: Vec<Control>,
     /// The first is the document's own.
@@ -31,6 +33,7 @@ struct Found {
     frames: Vec<(u64, u64)>,
     traps: usize,
     is_cut: bool,
+    buttons_are_cut: bool,
     is_loading: bool,
     /// The browser shows its own error page.
     has_failed: bool,
@@ -41,10 +44,11 @@ struct Found {
 impl Turn<'_> {
     async fn scan_frame(&self, frame: &Frame) -> Result<Option<Found>> {
         for round in 1.. {
-            let found = self.ask::<Option<Found>>(frame, "scanForm", NO_ARGS).await?.flatten();
-            let hosts = found.as_ref().map_or(&[][..], |found| &found.hosts);
-            if hosts.is_empty() || round == MAX_DISCOVERIES || !self.discover(frame, hosts).await? {
-                return Ok(found);
+            let Some(mut found) = self.ask::<Option<Found>>(frame, "scanForm", NO_ARGS).await?.flatten() else { break };
+            let is_news = !found.hosts.is_empty() && self.discover(frame, &found.hosts).await?;
+            found.more_hosts |= is_news;
+            if !found.more_hosts || round > MAX_DISCOVERIES {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -77,6 +81,10 @@ impl Turn<'_> {
         }
         let place = shorten(&pillion_model::origins::for_the_record(&found.summary.maker), 200);
         scan.faults.extend(found.is_cut.then(|| format!("{place} has over 1,000 fields, and the rest were not read.")));
+        scan.faults.extend(
+            found.buttons_are_cut.then(|| format!("{place} has over 3,000 buttons, and the rest were not read.")),
+        );
+        scan.faults.extend(found.more_hosts.then(|| UNPROBED.into()));
         scan.faults.extend(found.is_loading.then(|| format!("{place} is still loading.")));
         scan.traps += found.traps;
         scan.bot_check |= found.bot_check;
@@ -91,7 +99,7 @@ impl Turn<'_> {
         let mut missed = 0;
         while let Some((frame, outer)) = waiting.pop() {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
-            let found = if is_loading { None } else { patiently(&frame, self.scan_frame(&frame)).await? };
+            let found = if is_loading { None } else { self.at_length(&frame, self.scan_frame(&frame)).await? };
             let Some(mut found) = found.filter(|found| outer.is_none() || !found.has_failed) else {
                 if outer.is_none() {
                     self.pause(RETRY).await?;

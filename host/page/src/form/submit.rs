@@ -11,7 +11,7 @@ use crate::engine::FrameId;
 use crate::page::Frame;
 use crate::pointer::{Click, Spot};
 use crate::turn::{NO_ARGS, Turn};
-use crate::writes::{Habits, Sender, Write};
+use crate::writes::{Habits, MAX_BODIES, MAX_KEPT, Sender, Write};
 
 #[derive(Debug)]
 pub struct Sending {
@@ -19,6 +19,10 @@ pub struct Sending {
     pub writes: Vec<Write>,
     /// Those that were left out as polling. One may yet have been the form's.
     pub polls: Vec<Write>,
+    /// Whether there were so many requests that the bodies of the first are no longer known.
+    pub lacks_bodies: bool,
+    /// Whether there were so many that the first may be missing altogether.
+    pub lacks_writes: bool,
     /// Whether another document has come.
     pub navigated: bool,
     /// Whether a form went by GET.
@@ -69,9 +73,12 @@ impl Turn<'_> {
             let (polls, writes) =
                 now.writes.latest.iter().filter(is_new).cloned().partition(|write| habits.resemble(write));
             let navigated = now.documents != documents;
+            let count = now.writes.latest.iter().filter(|write| !ids.contains(&write.id)).count();
             Sending {
                 writes,
                 polls,
+                lacks_bodies: count > MAX_BODIES,
+                lacks_writes: count >= MAX_KEPT,
                 navigated,
                 queried: now.queries != queries,
                 is_navigating: now.is_navigating(&FrameId::Top),
