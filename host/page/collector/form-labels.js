@@ -49,12 +49,18 @@ function isWrittenAsLabel({ text, sources }) {
  * @param {Layout} layout
  */
 function lineEndsInText(control, way, layout) {
+  // All the fields of a line have the same answer, so it is worked out once.
+  const [known, fields] = [layout.lineEnds[way], [control]];
   let isText = false;
   for (let node = control[way]; node && !(node instanceof Element && endsLine(node)); node = node[way]) {
-    if (node instanceof Element && layout.counts.has(node)) isText = false;
-    else if (node instanceof Text || (node instanceof Element && isRendered(node) && !node.matches(BUTTONS)))
+    if (node instanceof Element && layout.counts.has(node)) {
+      isText = known.get(node) ?? false;
+      if (known.has(node)) break;
+      fields.push(node);
+    } else if (node instanceof Text || (node instanceof Element && isRendered(node) && !node.matches(BUTTONS)))
       isText ||= /[\p{L}\p{N}]/u.test(node.textContent ?? "");
   }
+  for (const field of fields) known.set(field, isText);
   return isText;
 }
 

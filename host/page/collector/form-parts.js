@@ -207,6 +207,8 @@ class Layout {
   counts = new Map();
   /** The last title among an element and the siblings before it. @type {Map<Element, Title | undefined>} */
   titlesUpTo = new Map();
+  /** Whether a field's line ends in text, on each side. @type {Record<"previousSibling" | "nextSibling", Map<Element, boolean>>} */
+  lineEnds = { previousSibling: new Map(), nextSibling: new Map() };
 
   /** @param {Unit[]} units */
   constructor(units) {
