@@ -32,6 +32,8 @@ function isRepeated(block, element) {
   });
 }
 
+const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${DIALOG_SELECTOR}`));
+
 /** @param {Element} element */
 function rowOf(element) {
   const known = knownRows.get(element);
@@ -40,11 +42,15 @@ function rowOf(element) {
   const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
   const own = squash(element.textContent ?? "").length;
   let levels = 0;
-  const row = closest(element, (at) => {
+  const isRow = (/** @type {Element} */ at) => {
     if (at.matches(ROW_SELECTOR)) return at === element || !isRepeatedInside(at, element);
     if (at.matches(DIALOG_SELECTOR)) return true;
     return !labelled && at !== element && ++levels <= 5 && isRepeated(at, element) && rowText(at).length > own;
-  });
+  };
+  let row = /** @type {Element | undefined} */ (element);
+  // Further out, only markup makes a row.
+  while (row && !isRow(row))
+    row = labelled || levels >= 5 ? closestRowOrDialog(parentOf(row)) : (parentOf(row) ?? undefined);
   if (row) knownRows.set(element, row);
   return row;
 }

@@ -144,15 +144,12 @@ function isCustomRadio(element) {
   return element.localName.endsWith("-radio") && element.matches("form [name][value]:is(:enabled, :disabled)");
 }
 
+/** A disabled fieldset leaves its links and its legend as they are. */
+const closestDisabled = closestFinder((at) => at.matches("[aria-disabled=true], :disabled:not(fieldset)"));
+
 /** @param {Element} element */
 function isDisabled(element) {
-  const declared = (/** @type {Element} */ at) => at.getAttribute("aria-disabled") === "true";
-  return Boolean(
-    closest(
-      element,
-      (at) => declared(at) || (at.matches(":disabled") && (at === element || at.localName !== "fieldset")),
-    ),
-  );
+  return element.matches(":disabled") || closestDisabled(element) !== undefined;
 }
 
 /**

@@ -195,10 +195,10 @@ class Walk {
       const reachable =
         standIn && !outer.veiled && style.visibility === "visible" && (present || liesWithin(box, grown(clip)));
       // A row's buttons often appear only under the pointer.
-      const onHover = present && closest(element, (at) => at.matches(ROW_SELECTOR));
+      const onHover = () => present && closest(element, (at) => at.matches(ROW_SELECTOR));
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
       const inner = leaf ? [] : children({ inControl: true });
-      const listed = shown || reachable || onHover || (!scope.veiled && overflowsInto(element, box, clip));
+      const listed = shown || reachable || onHover() || (!scope.veiled && overflowsInto(element, box, clip));
       return sink.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
     }
     if (element instanceof HTMLLabelElement && shown && element.control && !hasBox(element.control, this.page)) {

@@ -83,6 +83,25 @@ function closest(element, test) {
 }
 
 /**
+ * Makes a `closest` for one test that many elements ask. It keeps its answers until we return, so that each ancestor is
+ * tested only once.
+ * @param {(ancestor: Element) => unknown} test
+ */
+function closestFinder(test) {
+  /** @type {Map<Element, Element | undefined>} */
+  const known = new Map();
+  return (/** @type {Element | null} */ element) => {
+    if (!known.size) queueMicrotask(() => known.clear());
+    const passed = [];
+    let at = element;
+    for (; at && !known.has(at) && !test(at); at = parentOf(at)) passed.push(at);
+    const found = at && known.has(at) ? known.get(at) : (at ?? undefined);
+    for (const inner of passed) known.set(inner, found);
+    return found;
+  };
+}
+
+/**
  * @param {Element} outer
  * @param {Element | null | undefined} inner
  */
