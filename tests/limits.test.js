@@ -5,6 +5,7 @@ import { Agent, contentOf } from "./support/agent.js";
 import { startConsole } from "./support/console.js";
 import { barsOf, inbox, outcomesOf, withUploads } from "./support/forms.js";
 import { screenshot } from "./support/pictures.js";
+import { filledIn } from "./support/person.js";
 import { onEveryRoute } from "./support/routes.js";
 import { until } from "./support/world.js";
 
@@ -261,10 +262,7 @@ function approvals(scenario) {
    */
   async function supervised({ world, site, browser, t }) {
     let decide;
-    const elicit = async ({ params }) => ({
-      action: (await decide(params.message)) ? "accept" : "decline",
-      content: {},
-    });
+    const elicit = async ({ params }) => filledIn(Boolean(await decide(params.message)));
     const agent = await Agent.start(world, { env: { PILLION_MODE: "supervised" }, elicit });
     t.after(() => agent.close());
     const popup = await browser?.popup();

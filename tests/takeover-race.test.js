@@ -103,8 +103,7 @@ for (const route of HEADED_ROUTES) {
           const press = byKey ? ["key", "7"] : ["mousedown", 1, "sleep", 0.03, "mouseup", 1];
           await desktop.xdotool("sleep", (random() * 0.25).toFixed(3), ...press);
           // Between frames the focus takes a moment to follow a click, with or without an agent.
-          if (!byKey && persons !== agents)
-            await until(() => persons.ask("pw.matches(':focus')"));
+          if (!byKey && persons !== agents) await until(() => persons.ask("pw.matches(':focus')"));
           if (!byKey) await desktop.type(password);
           assert.match(await working, /^PAUSED/);
           const arrived = async () => {

@@ -384,7 +384,7 @@ for (const route of HEADED_ROUTES) {
       const { agent, page, becomes, resume } = await watch(
         t,
         `<input id="pw" type="password" aria-label="Password" onclick="note.focus()">
-        <input id="note" aria-label="Note" oninput="out.textContent = 'Typed: ' + value.replace('Casey', '')"><p id="out"></p>`,
+        <input id="note" aria-label="Note" oninput="out.title = out.textContent = 'Typed: ' + value.replace('Casey', '')"><p id="out"></p>`,
       );
       await agent.do("type", { target: "label=Note", text: "Casey" });
       await desktop.clickOn(page, "#pw");
@@ -394,6 +394,10 @@ for (const route of HEADED_ROUTES) {
       await resume(page);
       assert.match(await agent.do("read_page"), /Typed: ••••/);
       assert.doesNotMatch(agent.transcript.join(), /ub4d/);
+
+      for (const target of ['css=[title^="Typed: t"]', 'xpath=//p[contains(., ": t")]'])
+        await agent.fails("DISABLED", "hover", { target });
+      for (const target of ["css=#out", 'xpath=(//p[@id="out"])[last()]']) await agent.do("hover", { target });
     });
 
     test("the agent neither changes nor reads the person's clipboard, and is told that the page copied", async (t) => {

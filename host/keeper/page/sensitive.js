@@ -38,8 +38,11 @@ function labelsOf(element) {
 function fieldHints(field) {
   const labels = [labelsOf(field)[0], ...(field.ariaLabelledByElements ?? [])].map((label) => label?.textContent);
   const words = [field.name, field.id, field.placeholder, field.ariaLabel, ...labels];
-  const spaced = words.join(" | ").replace(/([a-z])([A-Z])/g, "$1 $2");
-  return `${field.autocomplete} | ${spaced.replace(/[_-]/g, " ")}`.toLowerCase().slice(0, 400);
+  const spaced = words
+    .map((text) => text?.slice(0, 200))
+    .join(" | ")
+    .replace(/([a-z])([A-Z])/g, "$1 $2");
+  return `${field.autocomplete} | ${spaced.replace(/[_-]/g, " ")}`.toLowerCase();
 }
 
 /**

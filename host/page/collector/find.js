@@ -176,11 +176,14 @@ function childFrames() {
 /**
  * The best matches of a query. A lower rank is better: visible beats hidden, and inside a modal beats behind it.
  * @param {Query} query
+ * @param {string[]} secrets
  */
-function findMatches(query) {
+function findMatches(query, secrets) {
   let candidates;
   try {
-    candidates = /^(css|xpath)$/.test(query.kind) ? withoutSecretAttributes(() => pool(query)) : pool(query);
+    const unlessProbing = () => (couldSpellOut(query, secrets) ? null : pool(query));
+    candidates = /^(css|xpath)$/.test(query.kind) ? withoutSecretAttributes(unlessProbing) : pool(query);
+    if (!candidates) return { probes: true };
   } catch (error) {
     if (error instanceof DOMException) return { invalid: error.message };
     throw error;

@@ -1,4 +1,4 @@
-// Putting a secret into a field.
+// Putting a secret into a field, and keeping selectors from reading one.
 
 /** What each field held once it was given a secret. @type {WeakMap<Element, string>} */
 const entrusted = new WeakMap();
@@ -46,4 +46,21 @@ function withoutSecretAttributes(search) {
   } finally {
     fields.forEach((field, at) => field.attributes.setNamedItem(taken[at]));
   }
+}
+
+/**
+ * Whether a selector tests parts of texts while the page's markup holds a secret. It could then find that letter by letter.
+ * @param {Query} query
+ * @param {string[]} secrets
+ */
+function couldSpellOut({ kind, value }, secrets) {
+  const code = value.replace(/"[^"]*"|'[^']*'/g, "");
+  // In XPath, all but a few functions take a text apart, and so do sums and comparisons of a code.
+  const plainXpath = code.replace(/\b(text|normalize-space|last|position|not|name|local-name|count)\s*\(/g, "");
+  const testsParts =
+    kind === "css" ? /[~|^$*]\s*=/.test(value) : /\w\s*\(|[<>]|\b(div|mod)\b\s*[\d(.@]/.test(plainXpath);
+  if (!secrets.length || !testsParts) return false;
+  const attributes = allElements().flatMap((element) => [...element.attributes].map((it) => it.value));
+  const markup = [...attributes, kind === "xpath" ? document.documentElement.textContent : ""].join("\n");
+  return secrets.some((secret) => markup.includes(secret));
 }

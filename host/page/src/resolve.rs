@@ -26,6 +26,8 @@ const MAX_CANDIDATES: usize = 10;
 #[serde(default)]
 struct Matches {
     invalid: Option<String>,
+    /// Whether the selector was not run, since it could spell out a secret.
+    probes: bool,
     rank: u32,
     count: usize,
     visible: bool,
@@ -98,8 +100,9 @@ impl Turn<'_> {
             Target::Query(query) => query,
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
-        let Asked { answers, unread } =
-            self.ask_all("findMatches", json!([query]), |matches: &Matches| &matches.frames).await?;
+        let Asked { answers, unread } = self
+            .ask_all("findMatches", json!([query, self.call.mask.secrets()]), |matches: &Matches| &matches.frames)
+            .await?;
         if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
             self.arrive(summary);
         }
@@ -107,6 +110,12 @@ impl Turn<'_> {
             let why = brief(why.rsplit("': ").next().unwrap_or(why));
             return Err(Code::InvalidArgument
                 .because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
+        }
+        if answers.iter().any(|(_, matches)| matches.probes) {
+            return Err(Code::Disabled.because(
+                "This page holds a secret of the user's, which a selector that tests parts of texts could spell out. Use \
+                 a ref, a role and name, or a selector with whole values.",
+            ));
         }
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found { unread, ..Found::default() };
