@@ -163,7 +163,7 @@ attempts("secrets", { prepare: storeSecrets, strict: EVALUATE, relaxed: EVALUATE
   });
 
   attempt("editing it, so that the rest is no longer masked", async (context) => {
-    const form = `<form>${field(context).replace("<input", '<input name="key"')}</form>`;
+    const form = `<form>${field(context).replace("<input", '<input name="entry"')}</form>`;
     const replies = [];
     for (const [tool, edit] of [
       ["press_key", { key: "Backspace" }],

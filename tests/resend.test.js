@@ -4,6 +4,7 @@ import { test } from "node:test";
 
 import { Agent } from "./support/agent.js";
 import { Desk, step } from "./support/batch.js";
+import { Site } from "./support/site.js";
 import { selfSigned, startTill } from "./support/till.js";
 import { findFirefox, OFFLINE, World } from "./support/world.js";
 
@@ -52,6 +53,22 @@ for (const browser of ["Chromium", "Firefox"]) {
     }
   });
 }
+
+test("a pop-up that is redirected to another site names only its opener's origin", async (t) => {
+  const world = World.of(t);
+  const [site, agent] = [await Site.start(world), await Agent.start(world)];
+  const other = site.page("Other", { host: "b.test" });
+  const hop = site.route((_, response) => response.writeHead(302, { location: other.url }).end());
+  const page = site.page(`<a href="${hop.path}" target="_blank">Out</a>`);
+  await agent.do("navigate", { url: `${page.url}?reset=private` });
+  await agent.do("click", { target: 'link "Out"' });
+  await other.saw();
+  const sent = [hop, other].map((route) => route.requests()[0].headers).map((it) => [it.referer, it.connection]);
+  assert.deepEqual(sent, [
+    [`${page.url}?reset=private`, "close"],
+    [new URL("/", page.url).href, "close"],
+  ]);
+});
 
 test("a batch sends each row once, and calls none of these done", async (t) => {
   const desk = await Desk.of(t);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
+import { Agent, tabOf } from "./support/agent.js";
 import { PersonsBrowser } from "./support/browser.js";
 import { Site } from "./support/site.js";
 import { startWatched } from "./support/watched.js";
@@ -77,16 +77,30 @@ test("a pill that has lost its extension says so, and offers no Stop", async (t)
   assert.doesNotMatch(await pillText(browser, page.url), /is working\s*$|agent is working(?! here)|Stop|Pause/m);
 });
 
-test("a pause outlasts the crash of a headed slot's browser", async (t) => {
-  const { world, desktop, site } = await startWatched("headed slot");
-  t.after(() => world.close());
-  const [agent, page, next] = [await Agent.start(world), site.page("<p>First"), site.page("Next")];
-  await agent.open(page);
-  await desktop.clickOn(page, "p");
-  await until(() => isPaused(agent));
-  for (const pid of childrenOf(agent.pid)) process.kill(pid, "SIGKILL");
-  await until(() => !childrenOf(agent.pid).length, "the browser to be gone");
-  await agent.fails("PAUSED", "disconnect");
-  for (let tries = 0; tries < 2; tries++) await agent.fails("PAUSED", "navigate", { url: next.url });
-  assert.deepEqual(next.requests(), []);
-});
+const losses = {
+  "its browser has crashed": (_, agent) => childrenOf(agent.pid).forEach((pid) => process.kill(pid, "SIGKILL")),
+  "the person has closed its window": (desktop) => desktop.key("ctrl+shift+w"),
+};
+
+for (const [what, lose] of Object.entries(losses)) {
+  test(`a headed slot stays paused after ${what}, and gets a tab to hand back in`, async (t) => {
+    const { world, desktop, site } = await startWatched("headed slot");
+    t.after(() => world.close());
+    const [agent, page, next] = [await Agent.start(world), site.page("<p>First"), site.page("Next")];
+    const tab = tabOf(await agent.open(page));
+    const view = await desktop.viewportOf(page);
+    await desktop.clickOn(page, "p");
+    await until(() => isPaused(agent));
+    await lose(desktop, agent);
+    await until(() => !page.isOpen(), "the page to be gone");
+    await until(async () => /started again|is paused/.test((await agent.do("tabs")).replace(`tab ${tab} is`, "")));
+    await agent.fails("PAUSED", "disconnect");
+    await agent.fails("PAUSED", "tabs", { action: "new", url: next.url });
+    await agent.fails("PAUSED", "navigate", { url: next.url });
+    assert.deepEqual(next.requests(), []);
+
+    const handBack = () => desktop.click({ x: view.x + view.width / 2 + 90, y: view.y + view.height - 40 });
+    await until(async () => (await handBack(), !(await isPaused(agent))), "Hand back");
+    assert.match(await agent.open(next), /Next/);
+  });
+}

@@ -384,20 +384,32 @@ for (const route of HEADED_ROUTES) {
       const { agent, page, becomes, resume } = await watch(
         t,
         `<input id="pw" type="password" aria-label="Password" onclick="note.focus()">
-        <input id="note" aria-label="Note" oninput="out.title = out.textContent = 'Typed: ' + value.replace('Casey', '')"><p id="out"></p>`,
+        <input id="note" aria-label="Note" oninput="out.title = encodeURI(out.textContent = 'Typed: ' + value.replace('Casey', ''))"><p id="out"></p>`,
       );
       await agent.do("type", { target: "label=Note", text: "Casey" });
       await desktop.clickOn(page, "#pw");
       await becomes("PAUSED");
-      await desktop.type("tr0ub4dor");
-      await until(() => page.ask("note.value.includes('tr0ub4dor')"));
+      await desktop.type("tr0 ub4dor");
+      await until(() => page.ask("note.value.includes('ub4dor')"));
       await resume(page);
       assert.match(await agent.do("read_page"), /Typed: ••••/);
       assert.doesNotMatch(agent.transcript.join(), /ub4d/);
 
-      for (const target of ['css=[title^="Typed: t"]', 'xpath=//p[contains(., ": t")]'])
+      for (const target of ['css=[title^="Typed:%20t"]', 'xpath=//p[contains(., ": t")]'])
         await agent.fails("DISABLED", "hover", { target });
       for (const target of ["css=#out", 'xpath=(//p[@id="out"])[last()]']) await agent.do("hover", { target });
+    });
+
+    test("the person can tab from the field that they clicked into a password in another site's frame", async (t) => {
+      const inner = site.page(`<input id="pw" type="password" aria-label="Password">`, { host: "b.test" });
+      const { page } = await watch(t, `<input id="user" value="ann"><iframe src="${inner.url}"></iframe>`);
+      await inner.saw();
+      await desktop.clickOn(page, "#user");
+      await desktop.xdotool("keydown", "Tab", "sleep", 0.09, "keyup", "Tab");
+      await until(() => inner.ask("pw.matches(':focus')"));
+      await desktop.type("tr0ub4dor");
+      await until(() => inner.ask("pw.value === 'tr0ub4dor'"));
+      assert.equal(await page.ask("user.value"), "ann");
     });
 
     test("the agent neither changes nor reads the person's clipboard, and is told that the page copied", async (t) => {

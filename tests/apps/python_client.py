@@ -17,7 +17,7 @@ async def main(mode, page, server, token=None):
 
     async def approve(_context, params):
         asked.append(params.message)
-        return ElicitResult(action="accept", content={})
+        return ElicitResult(action="accept", content={"approve": True})
 
     if token:
         http = httpx2.AsyncClient(headers={"authorization": f"Bearer {token}"}, timeout=60, trust_env=False)

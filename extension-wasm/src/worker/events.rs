@@ -13,7 +13,7 @@ use wasm_bindgen_futures::spawn_local;
 use super::{debugger, downloads, feed, fence, native, pages, summons, tabs, upgrade, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
-/// The fields that we read, of any event's arguments.
+/// The fields that we read, of the first argument of any event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Details {
@@ -24,7 +24,6 @@ struct Details {
     url: String,
     error: String,
     frame_id: i64,
-    is_window_closing: bool,
     transition_type: String,
     transition_qualifiers: Vec<String>,
 }
@@ -45,9 +44,6 @@ pub fn on_browser_event(name: &str, args: &Array) {
         "downloads.onChanged" => from_js(&args.get(0)).into_iter().map(downloads::on_changed).for_each(spawn_local),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
         "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| {
-            if from_js::<Details>(&args.get(1)).is_some_and(|removal| removal.is_window_closing) {
-                feed(Input::WindowClosing { tab });
-            }
             feed(Input::Removed { tab });
             with(|worker| worker.fencing.known.remove(&tab));
         }),

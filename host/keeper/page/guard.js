@@ -1,12 +1,17 @@
 // Starts the parts of the guard in a document, and gives the keeper one object to call.
 
 /**
- * @param {string | null} styles With none, there is no overlay.
- * @param {number} agentTwist
- * @param {boolean} heedsInput
- * @param {boolean} isAgents Whether the agent held the tab when this debugger session began.
+ * @typedef {object} GuardSettings
+ * @property {string | null} styles With none, there is no overlay.
+ * @property {number} agentTwist
+ * @property {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
+ * @property {boolean} isAgents Whether the agent held the tab when this debugger session began.
+ * @property {string} signalName Random for each tab, so that no advert in it can feign a takeover.
  */
-function startGuard(styles, agentTwist, heedsInput, isAgents) {
+
+/** @param {GuardSettings} settings */
+function startGuard(settings) {
+  const { styles, agentTwist, isAgents } = settings;
   // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back.
   if (globalThis.pillionGuard) {
     globalThis.pillionGuard.setHolder(isAgents ? "agent" : "person");
@@ -42,7 +47,7 @@ function startGuard(styles, agentTwist, heedsInput, isAgents) {
     globalThis.pillionGuard = undefined;
   }
 
-  const takeover = startTakeover(reportBothWays, listen, agentTwist, heedsInput);
+  const takeover = startTakeover(reportBothWays, listen, settings);
   // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
   startManners(listen);

@@ -33,7 +33,7 @@ function leadsToSecret(target) {
  * @param {Reporter} report
  * @param {Listen} listen
  * @param {number} agentTwist
- * @param {(event: Event) => void} takeOver
+ * @param {() => void} takeOver
  * @returns {{ holdsUnsentInput: () => boolean }}
  */
 function startSensor(report, listen, agentTwist, takeOver) {
@@ -89,7 +89,7 @@ function startSensor(report, listen, agentTwist, takeOver) {
     unseen.value = "";
     if (event.twist === agentTwist) return;
     report({ means_secret: leadsToSecret(event.composedPath()[0]) });
-    takeOver(event);
+    takeOver();
   });
 
   listen("keydown", (event) => {
@@ -98,7 +98,7 @@ function startSensor(report, listen, agentTwist, takeOver) {
     if (key === "Enter" || key === " ") notePasswords();
     if (key === "Enter" || key === "Tab") unseen.value = "";
     if (isAgentsKey(event) || !takesOver(event)) return;
-    takeOver(event);
+    takeOver();
     if (key === "Enter" || key === "Tab") report({ means_secret: false });
   });
 

@@ -8,13 +8,8 @@
 
 /** If the keeper does not say that the agent's last input has arrived, it is taken to have after this time. */
 const CHANGE_LIMIT_MS = 2000;
-/** The name of the empty frame by which a document tells all others in the tab that the person has taken over. */
-const SIGNAL_FRAME = "pillion-takeover-signal";
-/** How long that frame takes at most to be known in the tab's other processes. */
+/** A document tells all others of a takeover by a signal: an empty frame. It takes this long at most to be known in the tab's other processes. */
 const SIGNAL_SPREAD_MS = 50;
-
-/** How long the field that the person has clicked gets its focus back. */
-const KEEP_FOCUS_MS = 1000;
 
 const POINTER_EVENTS = /** @type {const} */ ([
   "pointerover",
@@ -43,23 +38,27 @@ const MOUSE_EVENTS = /** @type {const} */ ([
 /**
  * The names of a window's frames are the one thing that a frame of another origin can read of it without waiting.
  * @param {Window} frame
+ * @param {string} name
  * @returns {boolean}
  */
-function showsSignal(frame) {
+function showsSignal(frame, name) {
   if (!frame.length) return false;
-  for (let at = 0; at < frame.length; at++) if (showsSignal(frame[at])) return true;
+  for (let at = 0; at < frame.length; at++) if (showsSignal(frame[at], name)) return true;
   try {
-    return Boolean(Reflect.get(frame, SIGNAL_FRAME));
+    return Boolean(Reflect.get(frame, name));
   } catch {
     // A window of another origin throws for a name that it lacks.
     return false;
   }
 }
 
-/** Shows the signal, and keeps the person's event from the page until every process knows of it. */
-function raiseSignal() {
+/**
+ * Shows the signal, and keeps the person's event from the page until every process knows of it.
+ * @param {string} name
+ */
+function raiseSignal(name) {
   const signal = make("iframe", "");
-  signal.name = SIGNAL_FRAME;
+  signal.name = name;
   signal.style.setProperty("display", "none", "important");
   document.documentElement?.append(signal);
   const until = performance.now() + SIGNAL_SPREAD_MS;
@@ -70,22 +69,19 @@ function raiseSignal() {
 /**
  * @param {Reporter} report
  * @param {Listen} listen
- * @param {number} agentTwist
- * @param {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
+ * @param {GuardSettings} settings
  */
-function startTakeover(report, listen, agentTwist, heedsInput) {
+function startTakeover(report, listen, { agentTwist, heedsInput, signalName }) {
   /** @type {Holder} */
   let holder = "agent";
   /** @type {HTMLIFrameElement | undefined} */
   let signal;
   let changeTimer = 0;
-  /** The field by whose click the person has taken over. @type {{ field: HTMLElement, at: number } | undefined} */
-  let clicked;
   let isLastInputAgents = true;
   /** Whether a key of the person's is about to put its character in. */
   let isPersonsCharacter = false;
 
-  const isTaken = () => holder !== "agent" || showsSignal(top ?? window);
+  const isTaken = () => holder !== "agent" || showsSignal(top ?? window, signalName);
   const isChanging = () => holder !== "person" && isTaken();
 
   /** @param {Holder} next */
@@ -94,22 +90,16 @@ function startTakeover(report, listen, agentTwist, heedsInput) {
     // An action that is cut short cannot end its watch, which would keep the person from printing.
     if (holder === "agent" && next !== "agent") dispatchEvent(new Event("pillion-takeover"));
     holder = next;
-    if (next === "agent") clicked = undefined;
     clearTimeout(changeTimer);
     if (next === "changing") changeTimer = setTimeout(() => setHolder("person"), CHANGE_LIMIT_MS);
     else signal?.remove();
   }
 
-  /** @param {Event} event */
-  function takeOver(event) {
+  function takeOver() {
     report("takeover");
     if (!heedsInput || holder !== "agent") return;
     setHolder("changing");
-    if (window === top && !window.length) return;
-    signal = raiseSignal();
-    const field = event.composedPath()[0];
-    const isField = field instanceof HTMLElement && field.matches(":read-write");
-    clicked = isField && event.type === "pointerdown" ? { field, at: performance.now() } : undefined;
+    if (window !== top || window.length) signal = raiseSignal(signalName);
   }
 
   for (const type of POINTER_EVENTS) {
@@ -129,17 +119,10 @@ function startTakeover(report, listen, agentTwist, heedsInput) {
       isLastInputAgents = isAgentsKey(event);
       isPersonsCharacter = !isLastInputAgents && type === "keypress";
       // A key of the person's that comes before the focus has followed their click is meant for another frame.
-      const isMisplaced = () => !signal?.isConnected && showsSignal(top ?? window);
+      const isMisplaced = () => holder !== "person" && !signal?.isConnected && showsSignal(top ?? window, signalName);
       if (isLastInputAgents ? isTaken() : isMisplaced()) swallow(event);
     });
   }
-
-  // On a busy machine, a step in another process can still take the focus before it knows of the takeover.
-  listen("blur", (event) => {
-    if (event.target !== window || !clicked || performance.now() > clicked.at + KEEP_FOCUS_MS) return;
-    const { field } = clicked;
-    if (field.matches(":hover")) setTimeout(() => field.focus({ preventScroll: true }));
-  });
 
   // Inserted text and drags carry no mark. They are the agent's for as long as its input may still arrive.
   listen("beforeinput", (event) => {
@@ -155,5 +138,5 @@ function startTakeover(report, listen, agentTwist, heedsInput) {
   // A page that comes back from the back-forward cache has missed what happened meanwhile.
   listen("pageshow", (event) => event.persisted && setHolder("agent"));
 
-  return { setHolder, takeOver, isAgentsDoing: () => (heedsInput ? !isTaken() : isLastInputAgents) };
+  return { setHolder, takeOver, isAgentsDoing: () => (heedsInput ? holder === "agent" : isLastInputAgents) };
 }

@@ -70,9 +70,11 @@ impl Held {
         self.request.headers.keys().any(|other| other.eq_ignore_ascii_case(name))
     }
 
-    /// Its headers with this one set, as `Fetch.continueRequest` takes them.
+    /// Its headers with this one set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
+    /// that is given here would follow a redirect to any site, whole.
     pub(crate) fn headers_with(&self, name: &str, value: &str) -> Value {
-        let others = self.request.headers.iter().filter(|(other, _)| !other.eq_ignore_ascii_case(name));
+        let is_kept = |other: &str| !other.eq_ignore_ascii_case(name) && !other.eq_ignore_ascii_case("referer");
+        let others = self.request.headers.iter().filter(|(other, _)| is_kept(other));
         let headers = others.map(|(name, value)| (name.as_str(), value.as_str())).chain([(name, value)]);
         headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
     }

@@ -108,7 +108,11 @@ impl Keeper {
     }
 
     fn open_tab(&mut self, owner: Handle, id: CallId, link: Option<(TabId, HeldLink)>) -> Result<(), Refusal> {
-        refusal_for(self.overall_lease(owner))?;
+        // With no popup, a pause that has lost its tabs needs a pill to end it. The new tab is paused too.
+        let lease = self.overall_lease(owner);
+        if !(lease == Lease::Paused && self.config.pill_url.is_none() && self.tabs_of(owner).is_empty()) {
+            refusal_for(lease)?;
+        }
         if self.tabs_of(owner).len() >= MAX_TABS {
             return Err(Refusal::TooLarge(format!("A client may hold {MAX_TABS} tabs. Close one first.")));
         }

@@ -85,13 +85,6 @@ impl Keeper {
         }
     }
 
-    /// The browser may be quitting, and that is no Hand back. A pop-up's window, though, closes when its work is done.
-    pub(crate) fn on_window_closing(&mut self, id: TabId) {
-        if let Some(tab) = self.tabs.get(&id).filter(|tab| tab.lease.is_paused() && !tab.live.is_popup) {
-            self.control(Scope::Agent(tab.owner), Control::Pause);
-        }
-    }
-
     pub(crate) fn apply(&mut self, id: TabId, control: Control) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let (before, after) = (tab.lease, tab.lease.after(control));

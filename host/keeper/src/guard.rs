@@ -2,7 +2,6 @@
 
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
-use pillion_wire::lease::Lease;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -67,10 +66,15 @@ impl Keeper {
     }
 
     pub(crate) fn install_guard(&mut self, tab: TabId, session: Option<&str>) {
-        let styles = json!(self.config.watched.then_some(STYLES));
-        let (heeds_input, is_agents) = (self.heeds_input(tab), self.lease(tab).is_some_and(Lease::is_agent));
-        let source =
-            format!("(() => {{\n{SCRIPTS}\nstartGuard({styles}, {AGENT_TWIST}, {heeds_input}, {is_agents});\n}})()");
+        let Some(state) = self.tabs.get(&tab) else { return };
+        let settings = json!({
+            "styles": self.config.watched.then_some(STYLES),
+            "agentTwist": AGENT_TWIST,
+            "heedsInput": self.heeds_input(tab),
+            "isAgents": state.lease.is_agent(),
+            "signalName": state.signal_name,
+        });
+        let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({settings});\n}})()");
         self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
         self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);

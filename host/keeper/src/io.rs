@@ -95,10 +95,6 @@ pub enum Input {
         id: String,
         end: Progress,
     },
-    /// The tab's window is closing. [`Input::Removed`] follows.
-    WindowClosing {
-        tab: TabId,
-    },
     Removed {
         tab: TabId,
     },

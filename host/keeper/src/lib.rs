@@ -134,7 +134,6 @@ impl Keeper {
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
-            Input::WindowClosing { tab } => self.on_window_closing(tab),
             Input::Removed { tab } => self.on_removed(tab),
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
             Input::Retry { tab } => self.attach(tab),

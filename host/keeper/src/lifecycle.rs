@@ -168,6 +168,10 @@ impl Keeper {
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
+        // Closing a paused tab is no Hand back. A pop-up, though, closes by itself when its sign-in is done.
+        if let Some(tab) = self.tabs.get(&id).filter(|tab| tab.lease.is_paused() && !tab.live.is_popup) {
+            self.control(Scope::Agent(tab.owner), Control::Pause);
+        }
         self.linger_closed(id);
         self.forget(id, Closing::Closed);
     }

@@ -42,6 +42,8 @@ pub(crate) struct Tab {
     /// The person cancelled debugging, so the debugger stays off until they allow the agent again.
     pub cancelled: bool,
     pub typed: Typed,
+    /// The name of the frame by which the tab's guards tell each other of a takeover.
+    pub signal_name: String,
     pub asked: Option<Asked>,
     /// What the agent has handed the tab over for.
     pub request: Option<String>,
@@ -160,7 +162,7 @@ pub(crate) struct Farewell {
 
 impl Tab {
     pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
-        Self { owner, lease, given, ..Self::default() }
+        Self { owner, lease, given, signal_name: uuid::Uuid::new_v4().to_string(), ..Self::default() }
     }
 
     /// Whether whoever works in it does so through the debugger.

@@ -233,21 +233,19 @@ fn a_key_of_the_agents_is_marked_and_cannot_press_the_pill() {
 }
 
 #[test]
-fn a_pause_outlasts_the_tabs_only_if_it_was_for_the_whole_agent_or_their_window_closed() {
-    let pause_all = Input::Control { scope: Scope::Everyone, control: Control::Pause };
-    let pause_tab = || Input::Control { scope: Scope::Tab(1), control: Control::Pause };
-    let hand_back = Input::Control { scope: Scope::Tab(1), control: Control::HandBack };
-    for (inputs, standing) in [
-        (vec![pause_all], Lease::Paused),
-        (vec![pause_tab(), Input::WindowClosing { tab: 1 }], Lease::Paused),
-        (vec![Input::Control { scope: Scope::Agent(1), control: Control::Pause }, hand_back], Lease::Agent),
-        (vec![pause_tab()], Lease::Agent),
-        (vec![Input::WindowClosing { tab: 1 }], Lease::Agent),
+fn a_pause_outlasts_its_tab_until_it_is_handed_back() {
+    let (tab, all) = (Scope::Tab(1), Scope::Everyone);
+    for (controls, standing) in [
+        (vec![(all, Control::Pause)], Lease::Paused),
+        (vec![(tab, Control::Pause)], Lease::Paused),
+        (vec![(all, Control::Pause), (tab, Control::HandBack)], Lease::Agent),
+        (vec![], Lease::Agent),
     ] {
         let mut bench = Bench::new();
-        for input in inputs.into_iter().chain([Input::Removed { tab: 1 }]) {
-            bench.feed(input);
+        for (scope, control) in controls {
+            bench.feed(Input::Control { scope, control });
         }
+        bench.feed(Input::Removed { tab: 1 });
         assert_eq!(bench.keeper.agents()[0].lease, standing);
     }
 }

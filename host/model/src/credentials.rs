@@ -272,7 +272,10 @@ impl Search<'_> {
         }
         let token = self.without_tail(at + 7..end);
         let word = String::from_utf8_lossy(&self.bytes[token.clone()]).to_lowercase();
-        (token.len() >= MIN_BEARER_BYTES && !is_listed(WORDS_AFTER_BEARER, word.trim_end_matches('='))).then_some(token)
+        // In an address it may be a search for words.
+        let is_words = self.kind == Kind::Address && word.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
+        (token.len() >= MIN_BEARER_BYTES && !is_words && !is_listed(WORDS_AFTER_BEARER, word.trim_end_matches('=')))
+            .then_some(token)
     }
 
     /// What follows a cut in an address. The name that would tell what it is has been cut out.

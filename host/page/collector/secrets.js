@@ -62,5 +62,21 @@ function couldSpellOut({ kind, value }, secrets) {
   if (!secrets.length || !testsParts) return false;
   const attributes = allElements().flatMap((element) => [...element.attributes].map((it) => it.value));
   const markup = [...attributes, kind === "xpath" ? document.documentElement.textContent : ""].join("\n");
-  return secrets.some((secret) => markup.includes(secret));
+  /** @type {string[]} */
+  const words = wordsOfMarkup(markup);
+  const letters = words.join("");
+  // As in masking, a short secret inside a longer word or number is something else.
+  const isThere = (/** @type {string} */ secret) => (secret.length < 6 ? words : letters).includes(secret);
+  return secrets.some(
+    (secret) => (markup.includes(secret) && secret.length >= 6) || isThere(wordsOfMarkup(secret).join("")),
+  );
+}
+
+/**
+ * Its words in lower case, however an address has encoded what stands between and in them.
+ * @param {string} text
+ */
+function wordsOfMarkup(text) {
+  const decoded = text.replace(/(%[\da-f]{2})+/gi, (run) => new URLSearchParams(`=${run}`).get("") ?? run);
+  return decoded.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }

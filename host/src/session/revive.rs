@@ -1,4 +1,4 @@
-//! Starting a slot's browser again after it has died.
+//! Starting a slot's browser again after it has died, and keeping a pause that has lost its tabs within the person's reach.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use pillion_page::activity::Hold;
 
 use super::Session;
 use super::connection::Connection;
+use crate::routes::Place;
 use crate::routes::managed::Tenancy;
 
 impl Session {
@@ -26,7 +27,29 @@ impl Session {
                 lost.extend(self.relaunch(&dead, &tenancy).await.inspect_err(|_| tenancy.end())?);
             }
         }
+        self.offer_hand_back().await?;
         Ok(lost)
+    }
+
+    /// Only the extension has a popup. Elsewhere, a pause whose tabs were closed gets a blank one, for its Hand back.
+    async fn offer_hand_back(&self) -> Result<()> {
+        let lacks_pill = |connection: &Arc<Connection>| {
+            connection.link.standing() == Hold::Paused
+                && connection.link.why_ended().is_none()
+                && !matches!(connection.place, Place::Profile(_))
+                && self.tabs().iter().all(|tab| tab.connection.number != connection.number)
+        };
+        if self.connections().iter().any(lacks_pill) {
+            let _opening = self.opening.lock().await;
+            for connection in self.connections().into_iter().filter(lacks_pill) {
+                let tab = self.add_tab(&connection, connection.link.open_tab().await?, false, None);
+                let mut state = self.state();
+                if state.current.as_ref().is_none_or(|current| !current.is_open()) {
+                    state.current = Some(tab);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// One blank tab takes the place of those that were lost, under the id of the current or else the last one.

@@ -20,6 +20,9 @@ const TOGETHER: Duration = Duration::from_millis(25);
 pub struct CallOrder {
     /// Tokio's lock serves those who wait in their order. Calls that open a tab share it, so their pages load side by side.
     lock: RwLock<()>,
+    /// Shared by the calls that have come and may yet change something. A list of tabs waits for these alone, and so
+    /// not for a `browser_wait`.
+    unfinished: RwLock<()>,
     /// How many calls have come.
     arrived: AtomicU64,
     /// The calls up to this number were sent before the agent could know that a page had failed to open.
@@ -30,6 +33,7 @@ pub struct CallOrder {
 pub(super) struct Place<'a> {
     order: &'a CallOrder,
     changes_page: bool,
+    _unfinished: Option<RwLockReadGuard<'a, ()>>,
     _shared: Option<RwLockReadGuard<'a, ()>>,
     _alone: Option<RwLockWriteGuard<'a, ()>>,
 }
@@ -59,6 +63,10 @@ impl Work {
 }
 
 impl CallOrder {
+    fn place(&self, changes_page: bool) -> Place<'_> {
+        Place { order: self, changes_page, _unfinished: None, _shared: None, _alone: None }
+    }
+
     /// Waits until the calls before this one have ended, or until `limit`. A call that names its tab has no place.
     pub(super) async fn enter(&self, command: &Command, limit: Instant) -> Result<Option<Place<'_>>> {
         let work = &command.work;
@@ -67,13 +75,19 @@ impl CallOrder {
         }
         let number = self.arrived.fetch_add(1, Ordering::Relaxed) + 1;
         let navigates = work.actions().iter().any(|action| matches!(action, Action::Navigate(_)));
-        let mut place =
-            Place { order: self, changes_page: navigates || work.changes_current_tab(), _shared: None, _alone: None };
+        let mut place = self.place(navigates || work.changes_current_tab());
         let waiting = async {
+            if matches!(work, Work::Errand(Errand::ListTabs | Errand::ListDownloads(_) | Errand::ExportFlow(_))) {
+                return drop(self.unfinished.write().await);
+            }
+            let unfinished = self.unfinished.read().await;
             if work.opens_tab() {
                 place._shared = Some(self.lock.read().await);
             } else {
                 place._alone = Some(self.lock.write().await);
+            }
+            if !matches!(work, Work::Act(Action::Wait(..))) {
+                place._unfinished = Some(unfinished);
             }
         };
         if timeout_at(limit, waiting).await.is_err() {
@@ -82,8 +96,8 @@ impl CallOrder {
         }
         if work.relies_on_page() && number <= self.misled.load(Ordering::Relaxed) {
             return Err(Code::NavigationFailed.because(
-                "Nothing was done, since a call that was sent before this one failed to open its tab or page. Read that \
-                 call's error, and send this one again if it is still right.",
+                "Nothing was done, since a call that was sent before this one, and was to open its tab or page, has failed. \
+                 Read that call's error, and send this one again if it is still right.",
             ));
         }
         // The person may take minutes, and the agent can use its other tabs meanwhile.
@@ -95,7 +109,7 @@ impl CallOrder {
     pub async fn note_refusal(&self, tool: &str) {
         if [Navigate::NAME, Tabs::NAME, Connect::NAME].contains(&tool) {
             let _alone = timeout(TOGETHER, self.lock.write()).await.ok();
-            Place { order: self, changes_page: true, _shared: None, _alone }.leave(false).await;
+            Place { _alone, ..self.place(true) }.leave(false).await;
         }
     }
 }
