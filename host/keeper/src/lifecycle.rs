@@ -130,13 +130,13 @@ impl Keeper {
         self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
         self.send(id, session, "Runtime.enable", json!({}), None);
         let Some(tab) = self.tabs.get(&id) else { return };
-        let (is_agents, is_operated) = (tab.lease.is_agent(), tab.live.operated);
+        let (is_agents, is_awaited) = (tab.lease.is_agent(), tab.live.operated || tab.live.opening.is_some());
         if self.has_guard(id) {
             self.install_guard(id, session);
         }
         if is_agents {
             self.set_session_mode(id, session, true);
-        } else if is_operated && session.is_none() {
+        } else if is_awaited && session.is_none() {
             self.probe(id);
         }
     }
