@@ -20,6 +20,7 @@ use super::connections::Errand;
 use super::reply::{Reply, between_marks};
 use super::run::{Job, REPORT_TIME};
 use super::steps::Written;
+use crate::routes::Place;
 use crate::session::{Tab, Wish};
 use crate::settings::Settings;
 
@@ -190,7 +191,9 @@ impl Job<'_> {
             }
         };
         let still_paused = |_| {
-            let place = if session.paused_tab().is_some() { "" } else { " They hand back in pillion's toolbar popup." };
+            let is_own_browser = session.connections().iter().any(|it| matches!(it.place, Place::Profile(_)));
+            let needs_popup = is_own_browser && session.paused_tab().is_none();
+            let place = if needs_popup { " They hand back in pillion's toolbar popup." } else { "" };
             Code::Paused.because(format!(
                 "The user is still driving.{place} Call browser_wait_for_user again, or tell them what you need."
             ))
