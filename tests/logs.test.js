@@ -64,7 +64,7 @@ onEveryRoute("credentials", (scenario) => {
     );
     await open(`<script src="${script.path}?X-Amz-Signature=S3CRET1"></script><img src="/absent?ApiKey=S3CRET2&keyword=tea">
       <script>console.log("GET /me?access_token=S3CRET3&author=ada", "https://me:S3CRET4@a.test/#id_token=S3CRET5");
-      console.log("/in?next=" + encodeURIComponent("/cb?code=S3CRET6&sort_key=name"), "Bearer S3CRET7", "${JWT}");
+      console.log("To", "/in?next=" + encodeURIComponent("/cb?code=S3CRET6&sort_key=name"), "Bearer S3CRET7", "${JWT}");
       console.log({ url: "https://a.test/" + "long/".repeat(20) + "?jwt=" + "S3CRET".repeat(20), client_secret: "S3CRET8" });
       console.log("x".repeat(1900) + " https://me:" + "S3CRET".repeat(40) + "@a.test/");
       fetch("/absent?sig=S3CRET9&monkey=banana").then(() => console.log("the end"))</script>`);

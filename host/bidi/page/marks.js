@@ -18,8 +18,7 @@ function showTwist(agentPointer, twist) {
 function showKeyMarks() {
   const EXPECTED_MS = 1000;
   const time = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp")?.get;
-  /** Until when each announced key may come. @type {Map<string, number>} */
-  const expected = new Map();
+  let expected = { key: "", until: 0 };
   /** The keys that the agent has down, by their code. @type {Set<string>} */
   const down = new Set();
   /** @type {WeakMap<KeyboardEvent, boolean>} */
@@ -29,8 +28,8 @@ function showKeyMarks() {
   function isAgents({ type, key, code }) {
     const name = code || key;
     if (type !== "keydown") return type === "keyup" ? down.delete(name) : down.has(name);
-    const isExpected = performance.now() < (expected.get(key.toLowerCase()) ?? 0);
-    expected.delete(key.toLowerCase());
+    const isExpected = key.toLowerCase() === expected.key && performance.now() < expected.until;
+    if (isExpected) expected.until = 0;
     if (isExpected) down.add(name);
     else down.delete(name);
     return isExpected;
@@ -43,5 +42,6 @@ function showKeyMarks() {
       return judged.get(this) ? Number.MAX_SAFE_INTEGER : time?.call(this);
     },
   });
-  return (/** @type {string} */ key) => void expected.set(key.toLowerCase(), performance.now() + EXPECTED_MS);
+  return (/** @type {string} */ key) =>
+    void (expected = { key: key.toLowerCase(), until: performance.now() + EXPECTED_MS });
 }

@@ -213,7 +213,8 @@ impl Browser {
         if is_down && (with_alt || matches!(&*event.key, " " | "F4")) {
             self.help(&frame, "keepListShut", json!([])).await?;
         }
-        if is_down && event.timestamp.is_some() {
+        let is_announced = is_down && event.timestamp.is_some();
+        if is_announced {
             self.announce_key(tab, &frame, &event.key).await?;
         }
         hands.keys_down = if is_down { hands.keys_down + 1 } else { hands.keys_down.saturating_sub(1) };
@@ -225,14 +226,36 @@ impl Browser {
         hands.held = if is_down { hands.held | own_bit } else { hands.held & !own_bit };
         let own = json!({ "type": if is_down { "keyDown" } else { "keyUp" }, "value": value });
         let actions = [key_actions("keyDown", missing), vec![own], key_actions("keyUp", missing)].concat();
-        self.perform(&frame, keyboard(actions)).await.and(done())
+        let performed = self.perform(&frame, keyboard(actions)).await;
+        if is_announced {
+            self.tell_other_guards(tab, &frame, "")?;
+        }
+        performed.and(done())
     }
 
-    /// Tells the guard that the next such key is the agent's.
+    /// Tells the guards that the next such key is the agent's. If the person clicks meanwhile, it lands in another frame.
     async fn announce_key(&self, tab: &str, frame: &str, key: &str) -> Result<(), Fault> {
-        let sandbox = self.state().tab(tab)?.guard_sandbox.clone();
-        let arguments = json!({ "arguments": [{ "type": "string", "value": key }] });
-        self.run(target(frame, sandbox.as_deref()), "(key) => globalThis.expectKey?.(key)", arguments).await.map(drop)
+        self.tell_other_guards(tab, frame, key)?;
+        let call = self.expectation(tab, frame, key)?;
+        self.socket.order("script.callFunction", call).await
+    }
+
+    /// Nothing waits for these frames, since one may hang. An empty `key` takes the last one back.
+    fn tell_other_guards(&self, tab: &str, frame: &str, key: &str) -> Result<(), Fault> {
+        let frames = self.state().frames_of(tab);
+        for other in frames.iter().filter(|other| *other != frame) {
+            self.socket.tell("script.callFunction", self.expectation(tab, other, key)?);
+        }
+        Ok(())
+    }
+
+    fn expectation(&self, tab: &str, frame: &str, key: &str) -> Result<Value, Fault> {
+        Ok(json!({
+            "target": target(frame, self.state().tab(tab)?.guard_sandbox.as_deref()),
+            "functionDeclaration": "(key) => globalThis.expectKey?.(key)",
+            "arguments": [{ "type": "string", "value": key }],
+            "awaitPromise": false,
+        }))
     }
 
     pub(crate) async fn insert_text(&self, tab: &str, Event { text, .. }: Event) -> Answer {
