@@ -159,6 +159,26 @@ test("a question goes to the console only while one runs, and an answer counts o
   await agent.fails("UNATTENDED", "handoff", { reason: "Help" });
 });
 
+test("a batch whose browser dies while it is taken over stays paused, and goes on at Resume", async (t) => {
+  const { world, site } = await start(t);
+  const { ask, seat } = await startConsole(world);
+  const [held, next] = [site.gate(), site.page("Row")];
+  const steps = [{ tool: "browser_navigate", args: { url: `http://127.0.0.1:${site.port}/{{page}}` } }];
+  const flow = world.write("flow.json", JSON.stringify({ version: 1, steps }));
+  const rows = world.write("rows.csv", `page\n${held.path.slice(1)}\n${next.path.slice(1)}\n`);
+  const batch = world.start(["batch", flow, rows, "--out", "out.jsonl", "--slots", "1"]);
+  await held.reached();
+  await seat(({ tabs }) => tabs?.length);
+  await ask("slots/0/takeover", {});
+  await until(() => batch.said.stderr.includes("is paused"), "the batch to say that it waits");
+  process.kill(childrenOf(batch.pid)[0], "SIGKILL");
+  held.release();
+  await seat(({ state }) => state === "handoff");
+  assert.deepEqual(next.requests(), []);
+  await ask("slots/0/resume", {});
+  assert.equal((await batch.ended).status, 0);
+});
+
 test("a batch shows its progress, a proxy's slot can be taken over, and a hung server holds up nothing", async (t) => {
   const { world, site } = await start(t);
   const { ask, seat } = await startConsole(world);

@@ -5,16 +5,16 @@
  * @property {string | null} styles With none, there is no overlay.
  * @property {number} agentTwist
  * @property {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
- * @property {boolean} isAgents Whether the agent held the tab when this debugger session began.
  * @property {string} signalName Random for each tab, so that no advert in it can feign a takeover.
  */
 
 /** @param {GuardSettings} settings */
 function startGuard(settings) {
-  const { styles, agentTwist, isAgents } = settings;
-  // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back.
+  const { styles, agentTwist } = settings;
+  // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back,
+  // and the keeper tells it if the person still has the tab.
   if (globalThis.pillionGuard) {
-    globalThis.pillionGuard.setHolder(isAgents ? "agent" : "person");
+    globalThis.pillionGuard.setHolder("agent");
     return globalThis.pillionGuard.greet?.();
   }
 

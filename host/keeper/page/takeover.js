@@ -132,8 +132,12 @@ function startTakeover(report, listen, { agentTwist, heedsInput, signalName }) {
   for (const type of /** @type {const} */ (["dragenter", "dragover", "drop"]))
     listen(type, (event) => isChanging() && swallow(event));
 
-  // The collector asks before each of its steps.
-  listen("pillion-step", (event) => (isTaken() ? swallow(event) : event.stopImmediatePropagation()));
+  // The collector asks before each of its steps. A Hand back can get lost in a navigation, so a refusal is checked.
+  listen("pillion-step", (event) => {
+    event.stopImmediatePropagation();
+    if (isTaken()) event.preventDefault();
+    if (holder === "person") report("refused");
+  });
 
   // A page that comes back from the back-forward cache has missed what happened meanwhile.
   listen("pageshow", (event) => event.persisted && setHolder("agent"));

@@ -43,6 +43,8 @@ enum Report {
     Ping,
     /// The person has pressed a pointer, or a key that takes the tab over.
     Takeover,
+    /// The guard has refused a step of the agent's, and wants to know whether the person still has the tab.
+    Refused,
     /// Whether the person has just gone into a field for a secret, or has left it.
     MeansSecret(bool),
     /// The page has tried to write to the clipboard while the agent held the tab.
@@ -71,7 +73,6 @@ impl Keeper {
             "styles": self.config.watched.then_some(STYLES),
             "agentTwist": AGENT_TWIST,
             "heedsInput": self.heeds_input(tab),
-            "isAgents": state.lease.is_agent(),
             "signalName": state.signal_name,
         });
         let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({settings});\n}})()");
@@ -168,6 +169,7 @@ impl Keeper {
                 self.tell_holder(id, &context, None);
             }
             Report::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
+            Report::Refused => self.tell_holder(id, &context, None),
             Report::Copied => self.disclose(id, Notice::Copied { tab: id }),
             Report::Press(press) => self.on_press(id, press),
             Report::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),

@@ -84,7 +84,7 @@ function makeCollector() {
   return {
     /** @type {(method: string, args: string) => Promise<string>} */
     call: async (method, args) => {
-      if (isTakenOver()) await giveUp();
+      if (isTakenOver()) await yieldToPerson();
       const json = JSON.stringify((await methods[method](...JSON.parse(args))) ?? null);
       // Only half a surrogate pair is ever written as such an escape.
       return json.replace(/\\\\|\\ud[89a-f]\w\w/g, (escape) => (escape.length > 2 ? "\ufffd" : escape));

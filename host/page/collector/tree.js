@@ -216,7 +216,7 @@ async function nextFrame() {
     requestAnimationFrame(done);
     setTimeout(done, 100);
   });
-  if (isTakenOver()) await giveUp();
+  if (isTakenOver()) await yieldToPerson();
 }
 
 /** Asks the guard, which knows of the person's press before the keeper does. */
@@ -224,8 +224,13 @@ function isTakenOver() {
   return !dispatchEvent(new Event("pillion-step", { cancelable: true }));
 }
 
-/** Ends a step that a takeover has overtaken. Before it fails, the keeper has answered for it that the tab is paused. */
-async function giveUp() {
+/**
+ * Ends a step that a takeover has overtaken, unless the guard learns at once that the agent has the tab after all. Before
+ * the step fails, the keeper has answered for it that the tab is paused.
+ */
+async function yieldToPerson() {
+  await new Promise((done) => setTimeout(done, 150));
+  if (!isTakenOver()) return;
   await new Promise((done) => setTimeout(done, 1000));
   throw new Error("The user has taken over");
 }

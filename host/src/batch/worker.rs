@@ -106,7 +106,9 @@ impl<'a> Worker<'a> {
         loop {
             match self.open().await {
                 Ok(tab) => return Ok(tab),
-                Err(error) if error.code == Code::Paused => {}
+                Err(error) if error.code == Code::Paused => {
+                    self.batch.progress.note_once("A browser is paused, and runs no row until you hand it back.");
+                }
                 Err(error) if error.code == Code::NoFreeSlot || error.code == Code::Stopped => return Err(error),
                 Err(error) if self.session.was_turned_out() || failures >= if self.has_worked { 10 } else { 2 } => {
                     return Err(error);
@@ -119,12 +121,14 @@ impl<'a> Worker<'a> {
     }
 
     async fn open(&mut self) -> Result<Arc<Tab>> {
-        self.session.check_not_paused()?;
+        self.session.check_not_stopped()?;
         if self.session.was_turned_out() {
             return Err(Code::BrowserUnavailable.because("Its slot was released."));
         }
+        // A pause that has lost its tab gets another here, in which the person can hand back.
         self.session.revive().await?;
         self.session.take_notes();
+        self.session.check_not_paused()?;
         match self.tab.clone().filter(|tab| tab.is_open() && self.rows_in_tab < ROWS_PER_TAB) {
             Some(tab) => Ok(tab),
             None => self.renew().await,

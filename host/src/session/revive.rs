@@ -74,7 +74,9 @@ impl Session {
                 self.state().current = Some(tab.clone());
             }
             if dead.link.standing() == Hold::Paused {
-                tab.engine.hand_off("The browser exited while I was paused. Press Done when I may go on.").await?;
+                let request = "The browser exited while I was paused. Press Done when I may go on.";
+                *tab.notes.request() = Some(request.into());
+                tab.engine.hand_off(request).await?;
             }
         }
         self.state().notes.push(note);
