@@ -1,5 +1,7 @@
 //! Keys: one chord, or the events that type a text.
 
+use std::time::Duration;
+
 use pillion_model::copies::Outgoing;
 use pillion_model::keys::{Chord, Key, Modifier};
 use pillion_model::node::Node;
@@ -7,6 +9,7 @@ use pillion_model::risk::{Risk, Stakes};
 use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
+use tokio::time::Instant;
 
 use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
@@ -16,6 +19,7 @@ use crate::pointer::Verdict;
 use crate::turn::{NO_ARGS, Turn};
 
 pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
+const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 /// From Hangul on, scripts are written through an input method.
 const FIRST_COMPOSED: char = '\u{1100}';
 
@@ -87,11 +91,27 @@ impl Turn<'_> {
     /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
     pub(crate) async fn focus(&self, line: &Line, selection: &str) -> Result<()> {
         if self.ask(&line.frame, "focusField", (line.id(), selection)).await? == Some(true) {
-            return Ok(());
+            return self.secure_focus(line).await;
         }
         let label = line.node.label();
         Err(Code::NotActionable
             .because(format!("{label} does not take the keyboard's focus, so no key was sent. Click it first.")))
+    }
+
+    /// Sees that a field in a frame still has the focus once the frame around it knows of that. A tab's first input of any
+    /// kind, such as the pointer's glide, gives the focus to its top document, and may do so late.
+    pub(crate) async fn secure_focus(&self, line: &Line) -> Result<()> {
+        let Some((parent, element)) = &line.frame.parent else { return Ok(()) };
+        let limit = self.within(FOCUS_PATIENCE);
+        while Instant::now() < limit {
+            self.tell(parent, "nextFrame", NO_ARGS).await?;
+            let focused = self.ask_about::<Node>(parent, "describeFocus", NO_ARGS).await?;
+            if focused.and_then(|node| node.handle).is_some_and(|handle| handle.id == *element) {
+                break;
+            }
+            self.tell(&line.frame, "focusField", (line.id(), "keep")).await?;
+        }
+        Ok(())
     }
 
     /// The frame that keys go to, and the element in it that has the focus.

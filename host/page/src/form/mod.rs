@@ -85,6 +85,9 @@ impl Turn<'_> {
             if self.ask_about(&line.frame, "enterPlain", [line.handle()]).await? != Some(true) {
                 break;
             }
+            if done == 0 {
+                self.secure_focus(line).await?;
+            }
             self.send(&permit, &text_then_last_key(text), &[]).await?;
             done += 1;
             if !self.has_time() {
