@@ -307,10 +307,12 @@ function approvals(scenario) {
 
   scenario("a bot check in an object or an embed is left to the user", async ({ agent, site, open }) => {
     for (const start of ["<object title=captcha data=", "<embed title=captcha type=text/html src="]) {
-      const check = site.page(`<button onclick="saw.push('solved')">I am human</button>`);
+      // The browser may load such a page twice, so the server is the witness.
+      const solved = site.route((_, response) => response.end());
+      const check = site.page(`<button onclick="fetch('${solved.path}')">I am human</button>`);
       await open(`${start}"${check.url}">`);
       await agent.fails("DISABLED", "click", { target: 'button "I am human"' });
-      assert.deepEqual(await check.saw(), []);
+      assert.deepEqual(solved.requests(), []);
     }
   });
 }
