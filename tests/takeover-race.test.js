@@ -102,6 +102,12 @@ for (const route of HEADED_ROUTES) {
           await until(async () => (await agents.saw()).length, "the agent to begin");
           const press = byKey ? ["key", "7"] : ["mousedown", 1, "sleep", 0.03, "mouseup", 1];
           await desktop.xdotool("sleep", (random() * 0.25).toFixed(3), ...press);
+          // While the agent's button is down in a frame, Firefox gives the person's press to that frame. They click again.
+          if (!byKey && route === "firefox") {
+            await working;
+            const isCaptured = (await agents.saw()).some(({ type, id }) => type === "pointerdown" && !id);
+            if (isCaptured) await desktop.xdotool("click", 1);
+          }
           // Between frames the focus takes a moment to follow a click, with or without an agent.
           if (!byKey && persons !== agents) await until(() => persons.ask("pw.matches(':focus')"));
           if (!byKey) await desktop.type(password);
