@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use pillion_cdp::Happening;
+use pillion_model::outcome::Summary;
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
@@ -40,6 +41,9 @@ pub struct Action<'a> {
     pub decision: Option<Decision>,
     /// `ok`, or an error's code.
     pub outcome: &'static str,
+    /// What came of its writes. An action that neither wrote nor tried to has none.
+    #[serde(flatten)]
+    pub write: Option<Summary>,
 }
 
 #[derive(Debug, Serialize)]
@@ -51,6 +55,7 @@ pub enum Event {
     Lease { holder: &'static str },
     Blocked { url: String, rule: pillion_wire::origins::Bar },
     Granted { origin: String },
+    Write(Summary),
 }
 
 impl Event {

@@ -12,6 +12,7 @@ pub mod mask;
 mod modes;
 pub mod node;
 pub mod origins;
+pub mod outcome;
 pub mod refs;
 pub mod risk;
 pub mod table;

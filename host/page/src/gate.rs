@@ -2,6 +2,7 @@
 
 use async_trait::async_trait;
 use pillion_model::copies::Outgoing;
+use pillion_model::outcome::Summary;
 use pillion_model::risk::Risk;
 use pillion_model::{Error, Result};
 use pillion_wire::client::Block;
@@ -50,6 +51,12 @@ pub trait Gate: Send + Sync {
 
     /// Notes that the deed which was asked about is no longer the one at hand.
     fn void(&self);
+
+    /// Notes what came of the present action's writes.
+    fn note_outcome(&self, summary: Summary);
+
+    /// Notes what came of a write after the reply to its action.
+    fn note_late_outcome(&self, summary: Summary);
 
     /// The agent has been shown this text, of the page at `url`.
     fn saw(&self, url: &str, text: &str);

@@ -100,7 +100,7 @@ impl Server {
         if !caller.recorded.into_inner() && !tools::only_looks(&name) {
             let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
             let reason = caller.reason.map(|reason| session.mask().apply(&reason));
-            session.record(None, audit::Action { tool, mode, reason, decision: None, outcome: code });
+            session.record(None, audit::Action { tool, mode, reason, decision: None, outcome: code, write: None });
         }
         outcome
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use pillion_model::copies::Outgoing;
 use pillion_model::origins::{for_the_record, site_of};
+use pillion_model::outcome::Summary;
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Error, Result};
 use pillion_page::gate::{Deed, Gate, Secret};
@@ -41,6 +42,8 @@ struct State {
     decision: Option<(Risk, Decision)>,
     /// The agent's own words for why it acts, masked.
     reason: Option<String>,
+    /// What came of the present action's writes.
+    write: Option<Summary>,
 }
 
 impl Warden {
@@ -105,7 +108,8 @@ impl Warden {
         let decision = self.state().decision.take().map(|(_, decision)| decision);
         let outcome = error.map_or("ok", |error| error.code.name());
         let (mode, reason) = (self.settings.mode.name(), self.state().reason.clone());
-        self.session.record(Some(&self.tab.id), audit::Action { tool, mode, reason, decision, outcome });
+        let write = self.state().write.take();
+        self.session.record(Some(&self.tab.id), audit::Action { tool, mode, reason, decision, outcome, write });
     }
 
     fn open(&self, deed: &Deed) -> Result<Inquiry> {
@@ -234,6 +238,14 @@ impl Gate for Warden {
         let mut state = self.state();
         state.inquiry = None;
         state.decision.iter_mut().for_each(|(_, last)| (last.decision, last.by) = ("void", "policy"));
+    }
+
+    fn note_outcome(&self, summary: Summary) {
+        self.state().write = Some(summary);
+    }
+
+    fn note_late_outcome(&self, summary: Summary) {
+        self.session.record(Some(&self.tab.id), audit::Event::Write(summary));
     }
 
     fn saw(&self, url: &str, text: &str) {

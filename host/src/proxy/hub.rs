@@ -166,6 +166,7 @@ impl Hub {
         });
         client.join(way).await?;
         client.record(audit::Action {
+            write: None,
             tool: "proxy_connect",
             mode: "raw",
             reason: None,
