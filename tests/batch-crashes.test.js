@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { audit, Desk, runUnderFire, step } from "./support/batch.js";
-import { descendantsOf, isAlive, until } from "./support/world.js";
+import { childrenOf, descendantsOf, isAlive, until } from "./support/world.js";
 
 test("while browsers and the batch are killed at random, no row arrives twice and each is accounted for", async (t) => {
   const desk = await Desk.of(t);
@@ -75,4 +75,58 @@ test("Ctrl-C lets the running row finish, and changed files are noticed", async 
   assert.equal((await desk.run(["--accept-changes"])).status, 0);
   desk.prepare(desk.read("rows.csv").replaceAll(",", ";").replaceAll("\n", "\r\n"));
   assert.deepEqual([(await desk.run()).status, desk.names()], [0, ["n1", "n2", "n4"]]);
+});
+
+for (const victim of ["batch", "browser"]) {
+  test(`a row that is cut off while typing runs again, unless the typing wrote: the ${victim} is killed`, async (t) => {
+    const desk = await Desk.of(t);
+    let batch;
+    const kill = () => process.kill(victim === "batch" ? batch.pid : childrenOf(batch.pid)[0], "SIGKILL");
+    const killed = new Set();
+    const trap = desk.site.route(({ query }, response) =>
+      killed.has(query) ? response.end() : (killed.add(query), kill()),
+    );
+    const methods = { n1: "GET", n2: "POST" };
+    desk.extra = ({ for: name }) =>
+      `<script>addEventListener("input", () => fetch("${trap.path}?${name}", { method: "${methods[name]}" }), { once: true })</script>`;
+    desk.prepare(2);
+    do batch = desk.start();
+    while ((await batch.ended).status === null);
+    assert.deepEqual([desk.statuses(), desk.names(), killed.size], [["done", "uncertain"], ["n1"], 2]);
+  });
+}
+
+test("a journal of version 1 resumes", async (t) => {
+  const desk = (await Desk.of(t)).prepare(4);
+  await desk.run();
+  const [head, ...entries] = desk.results("out.jsonl.journal");
+  const cellsOf = (row) => entries.find((entry) => entry.row === row && entry.cells).cells;
+  const typing = (row) =>
+    [2, 3].flatMap((at) => [
+      { event: "before", row, step: at, cells: cellsOf(row) },
+      { event: "after", row, step: at, sent: false },
+    ]);
+  const submit = (row) => ({ event: "before", row, step: 4, cells: cellsOf(row) });
+  const end = { event: "end", row: 1, cells: cellsOf(1), status: "done", error: null, outputs: {} };
+  const old = [
+    { ...head, version: 1 },
+    ...typing(1),
+    submit(1),
+    { event: "after", row: 1, step: 4, sent: true },
+    end,
+    ...typing(2),
+    submit(2),
+    ...typing(3),
+  ];
+  desk.world.write("out.jsonl.journal", old.map((entry) => `${JSON.stringify(entry)}\n`).join(""));
+  desk.world.write("out.jsonl", `${JSON.stringify(desk.results()[0])}\n`);
+  desk.arrived = [];
+  await desk.run();
+  assert.deepEqual(
+    [desk.statuses(), desk.names()],
+    [
+      ["done", "uncertain", "done", "done"],
+      ["n3", "n4"],
+    ],
+  );
 });

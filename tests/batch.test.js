@@ -88,8 +88,8 @@ test("each row gets the status that is true of it, with evidence and a report", 
     [",<script>alert(1)</script>", "failed", /^NOT_COMMITTED: Step 4: The form was not submitted/],
     [`long,${"9".repeat(31)}`, "failed", /^NOT_COMMITTED: Step 3: .*the page changed it/],
     ["bot,1", "skipped", /^CAPTCHA/],
-    ["broken,1", "uncertain", /HTTP 500/],
-    ["hopeful,1", "uncertain", /POST .* was answered with HTTP 500/],
+    ["broken,1", "rejected", /HTTP 500/],
+    ["hopeful,1", "rejected", /Write rejected: POST .*HTTP 500/],
     ["odd,1", "uncertain", /^TIMEOUT: Step 4: .*"Thanks"/],
   ];
   desk.prepare(["name,code", ...expected.map(([row]) => row)].join("\n"));
@@ -102,7 +102,7 @@ test("each row gets the status that is true of it, with evidence and a report", 
   desk.results().forEach(({ error }, at) => assert.match(error ?? "", expected[at][2] ?? /^$/));
   assert.deepEqual(desk.names().sort(), ["broken", "fine", "flaky", "hopeful", "odd"]);
   assert.deepEqual([status, visits.down, visits.bot], [1, 2, 1]);
-  assert.match(said, /9 rows: 2 done, 3 failed, 1 skipped, 3 uncertain/);
+  assert.match(said, /9 rows: 2 done, 3 failed, 1 skipped, 1 uncertain, 2 rejected/);
 
   const evidence = [3, 4, 5, 6, 7, 8, 9].flatMap((row) => [`row-${row}.png`, `row-${row}.txt`]);
   assert.deepEqual(fs.readdirSync(path.join(desk.world.dir, "out.jsonl.evidence")).sort(), evidence);
@@ -115,7 +115,9 @@ test("each row gets the status that is true of it, with evidence and a report", 
   await desk.run(["--retries", "0"]);
   assert.deepEqual(desk.names(), ["down", "bot"]);
   await desk.run(["--retries", "0", "--retry-uncertain"]);
-  assert.deepEqual(desk.names().slice(2), ["broken", "hopeful", "odd"]);
+  assert.deepEqual(desk.names().slice(2), ["odd"]);
+  await desk.run(["--retries", "0", "--retry-rejected"]);
+  assert.deepEqual(desk.names().slice(3), ["broken", "hopeful"]);
 });
 
 test("a failure after an unmarked step is uncertain only if that step sent something", async (t) => {

@@ -403,8 +403,8 @@ onEveryRoute(
         await agent.do("click", { target: 'button "Submit"' });
       }
       const { submitted, submit } = await agent.form("fill", { values: { Order: "104" }, allow_submit: true });
-      assert.deepEqual([count, submitted, submit.result], [4, null, "unconfirmed"]);
-      assert.match(submit.detail, /did not get through/);
+      assert.deepEqual([count, submitted, submit.result], [4, false, "rejected"]);
+      assert.match(submit.detail, /HTTP 500/);
     });
 
     scenario("a tracker whose address has a short value by chance stands for no form", async (context) => {

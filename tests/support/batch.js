@@ -119,7 +119,7 @@ export async function runUnderFire(desk, { rows, kills, slots, seed }) {
 export function audit(desk, rows) {
   const [results, names] = [desk.results(), desk.names()];
   const count = (row) => names.filter((name) => name === `n${row}`).length;
-  const allowed = { done: [1], uncertain: [0, 1], failed: [0], skipped: [0] };
+  const allowed = { done: [1], uncertain: [0, 1], failed: [0], skipped: [0], rejected: [] };
   return [
     ...(results.length === rows && results.every(({ row }, at) => row === at + 1)
       ? []

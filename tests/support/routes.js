@@ -44,6 +44,7 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
   const world = new World();
   // A short patience keeps the scenarios that must fail quick.
   Object.assign(world.env, { PILLION_ACTION_TIMEOUT_MS: "2500" }, typeof env === "function" ? env(world) : env);
+  if (typeof browserArgs === "function") browserArgs = browserArgs(world);
   const inspector = inspectable && route === "slot" ? slotInspector(world) : { args: [] };
   world.env.PILLION_BROWSER_ARGS = JSON.stringify([...OFFLINE, ...browserArgs, ...inspector.args]);
   try {

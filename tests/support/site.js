@@ -30,6 +30,15 @@ const TYPES = {
   ".html": "text/html",
 };
 
+/** A port of this machine on which nothing listens. */
+export async function closedPort() {
+  const server = http.createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await new Promise((done) => server.close(done));
+  return port;
+}
+
 export class Site {
   /** Every request so far: its method, path, query and body. */
   requests = [];

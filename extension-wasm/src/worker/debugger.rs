@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, fence, tabs, with};
+use super::{after, feed, fence, shared_workers, tabs, with};
 use crate::chrome::{Tab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
@@ -26,9 +26,16 @@ struct ProtocolError {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Target {
-    id: String,
+pub struct Target {
+    pub id: String,
+    pub r#type: String,
+    pub url: String,
+    pub attached: bool,
     tab_id: Option<TabId>,
+}
+
+pub async fn targets() -> Vec<Target> {
+    call("debugger.getTargets", json!([])).await.unwrap_or_default()
 }
 
 fn classify(error: String) -> CommandError {
@@ -47,7 +54,11 @@ fn classify(error: String) -> CommandError {
 }
 
 pub fn send(tab: TabId, Cdp { session, method, params }: Cdp, ticket: Option<Ticket>) {
-    let target = session.map_or(json!({ "tabId": tab }), |session| json!({ "tabId": tab, "sessionId": session }));
+    let target = match (session.as_deref().and_then(shared_workers::target_of), &session) {
+        (Some(worker), _) => json!({ "targetId": worker }),
+        (None, Some(session)) => json!({ "tabId": tab, "sessionId": session }),
+        (None, None) => json!({ "tabId": tab }),
+    };
     let outcome = call("debugger.sendCommand", (target, method, params));
     spawn_local(async move {
         let result = outcome.await.map_err(classify);
@@ -102,8 +113,7 @@ pub async fn close(tab: TabId) {
     // The browser would keep an emptied group among its saved ones.
     tabs::ungroup(tab).await;
     // `tabs.remove` lets the page ask whether to leave, and that takes the screen.
-    let targets: Vec<Target> = call("debugger.getTargets", json!([])).await.unwrap_or_default();
-    let target = targets.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
+    let target = targets().await.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
     let command = (json!({ "tabId": tab }), "Target.closeTarget", json!({ "targetId": target }));
     if call::<IgnoredAny, _>("debugger.sendCommand", command).await.is_err() {
         attempt("tabs.remove", [tab]).await;

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, fence, native, pages, summons, tabs, upgrade, with};
+use super::{debugger, downloads, feed, fence, native, pages, shared_workers, summons, tabs, upgrade, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -20,6 +20,7 @@ struct Details {
     tab_id: TabId,
     window_id: WindowId,
     session_id: Option<String>,
+    target_id: Option<String>,
     source_tab_id: TabId,
     url: String,
     error: String,
@@ -35,11 +36,18 @@ pub fn on_browser_event(name: &str, args: &Array) {
     match name {
         "debugger.onEvent" if with(|worker| worker.keeper.wants(&text(1))) => {
             if let Ok(params) = RawValue::from_string(text_of(&args.get(2))) {
-                let Details { tab_id: tab, session_id: session, .. } = details();
-                feed(Input::Event { tab, message: Cdp { session, method: text(1), params } });
+                match details() {
+                    Details { target_id: Some(worker), .. } => shared_workers::on_event(&worker, &text(1), &params),
+                    Details { tab_id: tab, session_id: session, .. } => {
+                        feed(Input::Event { tab, message: Cdp { session, method: text(1), params } })
+                    }
+                }
             }
         }
-        "debugger.onDetach" => debugger::on_detach(details().tab_id, text(1) == "canceled_by_user"),
+        "debugger.onDetach" => match details() {
+            Details { target_id: Some(worker), .. } => shared_workers::on_detach(&worker),
+            Details { tab_id: tab, .. } => debugger::on_detach(tab, text(1) == "canceled_by_user"),
+        },
         "downloads.onCreated" => from_js(&args.get(0)).into_iter().for_each(downloads::on_created),
         "downloads.onChanged" => from_js(&args.get(0)).into_iter().map(downloads::on_changed).for_each(spawn_local),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),

@@ -6,6 +6,7 @@ mod events;
 mod fence;
 mod native;
 mod pages;
+mod shared_workers;
 mod summons;
 mod tabs;
 mod upgrade;
@@ -32,6 +33,7 @@ struct Worker {
     fencing: fence::Fencing,
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
+    shared_workers: shared_workers::Joined,
 }
 
 /// What outlives a stop of the worker, in `storage.session`: in memory, and out of reach of content scripts.
@@ -56,6 +58,7 @@ thread_local! {
         fencing: fence::Fencing::default(),
         pills: HashMap::new(),
         popups: Vec::new(),
+        shared_workers: HashMap::new(),
     });
 }
 
@@ -86,6 +89,8 @@ fn feed(input: Input) {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
             Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
+            Effect::JoinWorkers { tab, origin } => spawn_local(shared_workers::join(tab, origin)),
+            Effect::LeaveWorkers { tab } => shared_workers::leave(tab),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
             Effect::Summon { tab } => spawn_local(summons::summon(tab)),

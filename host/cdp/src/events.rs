@@ -1,16 +1,13 @@
 //! DevTools events, turned into the tab's [`Activity`].
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::Arc;
 
-use pillion_model::text::shorten;
 use pillion_page::Engine;
 use pillion_page::activity::{Activity, Dialog, Load, Navigation};
 use pillion_page::engine::FrameId;
-use pillion_page::traffic::{self, Need, Traffic};
-use pillion_page::writes::{Fate, Sender, Write, Writes};
+use pillion_page::traffic::Traffic;
 use pillion_wire::client::{Cdp, TabState};
 use pillion_wire::json;
-use pillion_wire::origins::could_write;
 use serde::Deserialize;
 use tokio::time::Instant;
 
@@ -24,11 +21,9 @@ use crate::tab::{Frames, Tab};
 pub(crate) struct Params {
     frame_id: String,
     loader_id: String,
-    request_id: String,
     session_id: String,
     r#type: String,
     url: String,
-    redirect_response: Option<Response>,
     mode: String,
     backend_node_id: Option<i64>,
     reason: String,
@@ -37,12 +32,8 @@ pub(crate) struct Params {
     message: String,
     default_prompt: String,
     result: bool,
-    error_text: String,
-    canceled: bool,
     data: serde_json::Value,
     frame: Frame,
-    request: Request,
-    response: Response,
     target_info: TargetInfo,
 }
 
@@ -54,22 +45,6 @@ struct Frame {
     url: String,
     url_fragment: String,
     unreachable_url: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Request {
-    url: String,
-    method: String,
-    post_data: String,
-    has_post_data: bool,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Response {
-    status: u16,
-    mime_type: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -88,55 +63,6 @@ impl Params {
             url: url.clone(),
         }
     }
-
-    fn note_in(&self, writes: &mut Writes) {
-        let Request { method, url, post_data, has_post_data } = &self.request;
-        let sender = match self.r#type.as_str() {
-            "Document" => Sender::Form,
-            "XHR" | "Fetch" => Sender::Script,
-            _ => Sender::Beacon,
-        };
-        if could_write(method) {
-            let (id, key) = (self.request_id.clone(), traffic::key(method, url, post_data));
-            // A body that the browser does not show is like no other.
-            let body = if *has_post_data && post_data.is_empty() { &id } else { post_data };
-            let print = BuildHasherDefault::<DefaultHasher>::default().hash_one((method, url, body));
-            writes.started(Write {
-                id,
-                key,
-                print,
-                method: method.clone(),
-                url: shorten(url, 500),
-                body: (!*has_post_data || !post_data.is_empty()).then(|| post_data.clone()),
-                sender,
-                fate: Fate::Open,
-                was_form: false,
-            });
-        } else if sender != Sender::Beacon {
-            writes.others = writes.others.wrapping_add(1);
-            if sender == Sender::Script {
-                writes.queried(self.request_id.clone(), shorten(url, 500));
-            }
-        }
-    }
-
-    fn failure(&self) -> Fate {
-        match () {
-            () if self.error_text.contains("BLOCKED_BY_CLIENT") => Fate::Blocked,
-            () if self.canceled => Fate::Abandoned,
-            () => Fate::Failed(self.error_text.clone()),
-        }
-    }
-
-    fn need(&self) -> Need {
-        match self.r#type.as_str() {
-            // A worker's script is requested here, but its end is reported to the worker.
-            _ if !self.request.url.starts_with("http") || self.loader_id.is_empty() => Need::None,
-            "Document" | "Script" | "Stylesheet" | "XHR" | "Fetch" => Need::Content,
-            "Image" | "Font" | "Media" => Need::Decoration,
-            _ => Need::None,
-        }
-    }
 }
 
 impl Tab {
@@ -150,14 +76,19 @@ impl Tab {
             activity.outside = false;
             activity.navigations.clear();
             activity.traffic = Traffic::default();
+            activity.record.lose_sight();
             (activity.load, activity.unreachable, activity.crashed) = (Load::Complete, None, false);
         });
     }
 
-    pub(crate) fn on_event(&self, event: &Cdp) -> Option<Happening> {
+    pub(crate) fn on_event(self: &Arc<Self>, event: &Cdp) -> Option<Happening> {
         tracing::trace!(event.method);
         if let Some(message) = crate::console::message(event) {
             self.monitor().update(|activity| activity.logs.write(message));
+            return None;
+        }
+        if let Some(name) = event.method.strip_prefix("Network.") {
+            self.on_network(name, event);
             return None;
         }
         let params = json::parse::<Params>(event.params.get()).ok()?;
@@ -170,10 +101,10 @@ impl Tab {
             _ => None,
         };
         self.monitor().update(|activity| match event.method.split_once('.') {
-            Some(("Network", name)) => on_network(activity, &frames, name, params),
             Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.as_deref()),
             Some(("Inspector", "targetCrashed")) if event.session.is_none() => {
                 activity.crashed = true;
+                activity.record.lose_sight();
                 activity.navigations.clear();
             }
             Some(("Input", "dragIntercepted")) => frames.drag = Some(Drag::new(params.data)),
@@ -187,56 +118,6 @@ impl Tab {
             _ => {}
         });
         happening
-    }
-}
-
-fn on_network(activity: &mut Activity, frames: &Frames, name: &str, params: Params) {
-    let now = Instant::now();
-    let for_top = params.request_id == frames.loader;
-    match name {
-        "requestWillBeSent" => {
-            let (need, Request { method, url, post_data, .. }) = (params.need(), &params.request);
-            if let Some(redirect) = &params.redirect_response {
-                activity.logs.answered(&params.request_id, redirect.status, now);
-                activity.writes.ended(&params.request_id, Fate::Answered(redirect.status));
-            }
-            if for_top {
-                activity.posted = method == "POST";
-            }
-            if url.starts_with("http") {
-                activity.logs.requested(&params.request_id, method, url, &params.r#type, now);
-                params.note_in(&mut activity.writes);
-            }
-            activity.traffic.started(params.request_id, traffic::key(method, url, post_data), need, now);
-        }
-        "responseReceived" => {
-            let is_stream =
-                matches!(params.response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
-            activity.traffic.answered(&params.request_id, is_stream, now);
-            activity.logs.answered(&params.request_id, params.response.status, now);
-            activity.writes.ended(&params.request_id, Fate::Answered(params.response.status));
-            activity.writes.learn_body(&params.request_id, &params.request.post_data);
-            if for_top {
-                activity.status = Some(params.response.status);
-            }
-        }
-        "webSocketFrameSent" => activity.writes.others = activity.writes.others.wrapping_add(1),
-        _ => {
-            activity.traffic.ended(&params.request_id, now);
-            if name == "loadingFailed" {
-                activity.logs.failed(&params.request_id, &params.error_text);
-                activity.writes.ended(&params.request_id, params.failure());
-            }
-            // Any other failure commits an error page, and that ends the navigation.
-            if for_top && params.canceled {
-                activity.navigations.remove(&FrameId::Top);
-                // An answer with content that does not become the page is a file.
-                activity.downloads_asked +=
-                    u32::from(activity.status.is_some_and(|status| !matches!(status, 204 | 205)));
-            } else if for_top && !params.error_text.is_empty() {
-                activity.failure = Some(params.error_text);
-            }
-        }
     }
 }
 
@@ -258,7 +139,6 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
         "frameRequestedNavigation"
             if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" =>
         {
-            activity.queries += u32::from(params.reason == "formSubmissionGet");
             activity.navigations.insert(frame, Navigation::Requested(Instant::now()));
         }
         "frameStartedNavigating" => {
@@ -282,7 +162,7 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
                 activity.crashed = false;
                 activity.unreachable = params.frame.unreachable_url;
                 activity.load = if restored { Load::Complete } else { Load::Committed };
-                activity.writes.new_document();
+                activity.record.new_document(&params.frame.url, &params.frame.loader_id);
                 activity.traffic.new_document(&params.frame.loader_id);
             }
         }

@@ -9,6 +9,7 @@ mod discovery;
 mod events;
 mod input;
 mod link;
+mod network;
 mod operator;
 pub mod pipe;
 mod scripts;

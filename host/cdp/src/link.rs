@@ -70,8 +70,13 @@ const FIRST_OPERATOR_CALL: CallId = 1 << 48;
 
 type Outcome = Result<Box<RawValue>, Refusal>;
 
+/// Gets a request's method and address, and returns whether it may go.
+type WriteHook = Box<dyn Fn(&str, &str) -> bool + Send + Sync>;
+
 #[derive(Default)]
 struct State {
+    holds_requests: bool,
+    write_hook: Option<WriteHook>,
     requests: Option<mpsc::UnboundedSender<Request>>,
     pending: HashMap<CallId, oneshot::Sender<Outcome>>,
     last_call: CallId,
@@ -192,6 +197,24 @@ impl Link {
     /// Has this link's browser serve another client too. Returns false if it cannot.
     pub fn admit(&self, guest: Arc<Self>) -> bool {
         self.state().guests.as_ref().is_some_and(|guests| guests.send(guest).is_ok())
+    }
+
+    /// Whether the driver holds each request of the browser, so that none leaves before it has been seen.
+    pub fn holds_requests(&self) -> bool {
+        self.state().holds_requests
+    }
+
+    pub(crate) fn note_holds_requests(&self, holds: bool) {
+        self.state().holds_requests = holds;
+    }
+
+    /// Sets what such a driver calls before it lets a request go that could write.
+    pub fn before_write(&self, hook: Option<WriteHook>) {
+        self.state().write_hook = hook;
+    }
+
+    pub(crate) fn may_write(&self, method: &str, url: &str) -> bool {
+        self.state().write_hook.as_ref().is_none_or(|hook| hook(method, url))
     }
 
     /// They hold for every call that is made after this one.
@@ -333,7 +356,7 @@ impl Link {
         self.listener.standing_changed();
     }
 
-    fn update(&self, id: TabId, change: impl FnOnce(&Tab) -> Option<Happening>) {
+    fn update(&self, id: TabId, change: impl FnOnce(&Arc<Tab>) -> Option<Happening>) {
         if let Some((happening, tab)) = self.tab(id).and_then(|tab| Some((change(&tab)?, tab))) {
             self.listener.happened(tab, happening);
         }

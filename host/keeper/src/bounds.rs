@@ -58,7 +58,11 @@ impl Held {
         self.resource_type == "Document"
     }
 
-    pub(crate) fn url(&self) -> &str {
+    pub fn method(&self) -> &str {
+        &self.request.method
+    }
+
+    pub fn url(&self) -> &str {
         &self.request.url
     }
 
@@ -274,6 +278,9 @@ impl Keeper {
 
     /// The top frame has a new document.
     pub(crate) fn arrive(&mut self, id: TabId, url: String) {
+        if self.tabs.get(&id).is_some_and(|tab| Origin::of(&tab.live.url) != Origin::of(&url)) {
+            self.leave_shared_workers(id);
+        }
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if Origin::of(&url).is_some() {
             tab.hosts.clear();

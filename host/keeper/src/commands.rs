@@ -108,6 +108,7 @@ impl Keeper {
         };
         let refusal = match call.kind {
             _ if live.outside && call.message.method != "Page.navigate" => Some(Refusal::Outside),
+            Kind::Body if session.as_ref().is_some_and(|session| live.workers.has(session)) => None,
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
                 Some(Refusal::Browser("Session with given id not found.".into()))
             }
@@ -222,7 +223,8 @@ impl Keeper {
     fn finish(&mut self, id: TabId, call: Call, result: Result<Box<RawValue>, CommandError>) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let result = match result {
-            Err(CommandError::NotSent) if !call.retried => {
+            // A worker that has gone says nothing of the tab's debugger.
+            Err(CommandError::NotSent) if !call.retried && call.kind != Kind::Body => {
                 if tab.live.debugger == Debugger::On {
                     tab.live.debugger = Debugger::Off;
                 }

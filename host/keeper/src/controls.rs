@@ -134,6 +134,7 @@ impl Keeper {
         for session in tab.live.all_sessions() {
             self.set_session_mode(id, session.as_deref(), on);
         }
+        self.set_workers_mode(id, on);
     }
 
     pub(crate) fn set_session_mode(&mut self, tab: TabId, session: Option<&str>, on: bool) {
@@ -145,9 +146,7 @@ impl Keeper {
         // A file chooser would open on the person's screen.
         self.send(tab, session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }), None);
         if on {
-            // No bodies are buffered, and what was logged while the person drove is discarded.
-            let buffers = json!({ "maxTotalBufferSize": 0, "maxResourceBufferSize": 0, "maxPostDataSize": 4096 });
-            self.send(tab, session, "Network.enable", if self.is_raw(tab) { json!({}) } else { buffers }, None);
+            self.enable_network(tab, session);
             self.close_connections(tab, session);
         } else if session.is_some() {
             // A raw client may be holding the frame back.

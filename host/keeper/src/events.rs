@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::commands::TargetInfoResult;
 use crate::state::{Context, Doubt, Tab};
 use crate::typed::Edit;
-use crate::{Effect, Keeper, Millis, filter, guard, raw};
+use crate::{Effect, Keeper, Millis, filter, guard, network, raw};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
 const DOUBT: Millis = 250;
@@ -75,12 +75,19 @@ fn is_extension(url: &str) -> bool {
 impl Keeper {
     pub(crate) fn on_event(&mut self, id: TabId, mut event: Cdp) {
         let is_raw = self.is_raw(id);
+        if self.is_from_worker(id, &event) {
+            return self.on_worker_event(id, event);
+        }
         if event.method == "Network.responseReceived" && event.params.get().contains("\"Document\"") {
             self.check_address(id, &event);
         }
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
-            method if method.starts_with("Network.") => !event.params.get().contains("\"url\":\"chrome-extension:"),
+            method if method.starts_with("Network.") && is_raw => !network::is_of_extension(&event),
+            method if method.starts_with("Network.") => {
+                self.note_worker_script(id, &event);
+                network::screen(&mut event)
+            }
             "Fetch.requestPaused" | "Fetch.authRequired" => return self.on_held(id, &event),
             method if method == "Log.entryAdded" || !filter::is_wanted(method) => {
                 !event.params.get().contains("chrome-extension:")
@@ -99,7 +106,7 @@ impl Keeper {
 
     /// Arms a new cross-process frame, and lets a worker run. A frame that holds an extension's page has that extension's privileges, so no
     /// client may know or use it. Returns whether the client may hear of the event.
-    fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
+    pub(crate) fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
         let is_raw = self.is_raw(id);
         let (Ok(target), Some(tab)) = (json::parse::<TargetInfoResult>(event.params.get()), self.tabs.get_mut(&id))
         else {
@@ -125,6 +132,7 @@ impl Keeper {
             }
             self.arm(id, Some(&session));
         }
+        self.on_worker(id, &session, &target.target_info.r#type, &target.target_info.url);
         if !is_told {
             self.send(id, Some(&session), "Runtime.runIfWaitingForDebugger", json!({}), None);
         }
@@ -173,6 +181,7 @@ impl Keeper {
                 live.failed_frames.remove(&params.frame.id);
                 self.note_host(id, &params.frame.url);
             }
+            "Page.domContentEventFired" if event.session.is_none() => self.join_shared_workers(id, None),
             "Page.downloadWillBegin" => {
                 // As the browser does with a tab that it has opened for a file.
                 let is_spent = live.link.is_some();
@@ -259,6 +268,7 @@ impl Keeper {
                 live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
                 live.page_worlds.retain(|world| world.session.as_ref() != Some(&params.session_id));
                 live.raw.forget_session(&params.session_id);
+                live.workers.forget(&params.session_id);
                 return live.sessions.remove(&params.session_id).is_some();
             }
             _ => {}

@@ -17,9 +17,19 @@ pub enum Kind {
     Navigate,
     Capture,
     Answer,
-    Script { context: Option<i64> },
-    Pointer { x: f64, y: f64, press: bool },
-    KeyDown { pastes: bool },
+    /// Reads the body of an answer. No other command may go to a worker.
+    Body,
+    Script {
+        context: Option<i64>,
+    },
+    Pointer {
+        x: f64,
+        y: f64,
+        press: bool,
+    },
+    KeyDown {
+        pastes: bool,
+    },
     Special(Special),
 }
 
@@ -96,6 +106,7 @@ pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -
             Ok(Kind::KeyDown { pastes })
         }
         "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
+        "Network.getResponseBody" | "Network.streamResourceContent" => Ok(Kind::Body),
         "DOM.describeNode"
         | "DOM.setFileInputFiles"
         | "DOMDebugger.getEventListeners"
@@ -123,7 +134,10 @@ pub fn is_public(method: &str) -> bool {
             | "Network.loadingFailed"
             | "Network.loadingFinished"
             | "Network.requestWillBeSent"
+            | "Network.requestWillBeSentExtraInfo"
             | "Network.responseReceived"
+            | "Network.webSocketCreated"
+            | "Network.webSocketFrameReceived"
             | "Network.webSocketFrameSent"
             | "Page.domContentEventFired"
             | "Page.downloadWillBegin"
@@ -149,5 +163,11 @@ pub fn is_public(method: &str) -> bool {
 pub(crate) fn is_wanted(method: &str) -> bool {
     is_public(method)
         || method.starts_with("Runtime.executionContext")
-        || matches!(method, "Fetch.requestPaused" | "Runtime.bindingCalled" | "Target.targetInfoChanged")
+        || matches!(
+            method,
+            "Fetch.requestPaused"
+                | "Inspector.targetReloadedAfterCrash"
+                | "Runtime.bindingCalled"
+                | "Target.targetInfoChanged"
+        )
 }

@@ -2,6 +2,7 @@
 
 use pillion_wire::client::{Cdp, Notice, Progress, Request};
 use pillion_wire::lease::Control;
+use pillion_wire::origins::Origin;
 use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -82,6 +83,11 @@ pub enum Input {
     Event {
         tab: TabId,
         message: Cdp,
+    },
+    /// The debugger is attached to a shared worker, for this tab. Its commands and events go by this session.
+    SharedWorker {
+        tab: TabId,
+        session: String,
     },
     /// A page opened a tab. Report every one: the keeper ignores those that are the person's.
     Popup {
@@ -168,6 +174,16 @@ pub enum Effect {
     Attach {
         tab: TabId,
         evict: bool,
+    },
+    /// Attach the debugger to each shared worker of this origin that the tab has not joined, and answer with
+    /// [`Input::SharedWorker`] for each. No tab's debugger sees such a worker by itself.
+    JoinWorkers {
+        tab: TabId,
+        origin: Origin,
+    },
+    /// Undo that for all of the tab's shared workers.
+    LeaveWorkers {
+        tab: TabId,
     },
     /// Show the tab as this agent's.
     Group {

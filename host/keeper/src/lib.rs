@@ -15,6 +15,7 @@ pub mod gesture;
 mod guard;
 mod io;
 mod lifecycle;
+mod network;
 mod operator;
 mod parting;
 pub mod questions;
@@ -22,6 +23,7 @@ pub mod raw;
 pub mod stage;
 mod state;
 pub mod typed;
+mod workers;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -131,6 +133,7 @@ impl Keeper {
             Input::Detached { tab, by_person } => self.on_detached(tab, by_person),
             Input::Result { ticket, result } => self.on_result(ticket, result),
             Input::Event { tab, message } => self.on_event(tab, message),
+            Input::SharedWorker { tab, session } => self.on_shared_worker(tab, &session),
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),

@@ -85,6 +85,7 @@ impl Keeper {
             tab.live.debugger = Debugger::Attaching;
             (tab.live.filming, tab.live.armed, tab.live.is_handing_back) = (false, false, false);
             tab.live.sessions.clear();
+            tab.live.workers.forget_own();
             tab.live.page_worlds.clear();
             tab.live.raw.start_anew();
             tab.live.guards.clear();
@@ -115,17 +116,24 @@ impl Keeper {
         self.arrive(id, url);
         self.tabs.entry(id).and_modify(|tab| tab.hosts.extend(hosts));
         self.arm(id, None);
+        self.join_shared_workers(id, None);
         self.sync(id);
         self.flush(id);
+    }
+
+    /// Has the browser attach to the cross-process frames and the workers of a session.
+    pub(crate) fn attach_to_children(&mut self, id: TabId, session: Option<&str>) {
+        // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
+        let kinds = ["iframe", "worker", "worklet"].into_iter().chain((!self.is_raw(id)).then_some("service_worker"));
+        let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
+        let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
+        self.send(id, session, "Target.setAutoAttach", params, None);
     }
 
     /// Sets up the tab's own session, or that of one of its cross-process frames.
     pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
         self.send(id, session, "Page.enable", json!({}), None);
-        // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
-        let filter = ["iframe", "worker", "worklet"].map(|kind| json!({ "type": kind }));
-        let frames = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
-        self.send(id, session, "Target.setAutoAttach", frames, None);
+        self.attach_to_children(id, session);
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
         self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
         self.send(id, session, "Runtime.enable", json!({}), None);
@@ -177,6 +185,7 @@ impl Keeper {
     }
 
     fn forget(&mut self, id: TabId, how: Closing) {
+        self.leave_shared_workers(id);
         let Some(tab) = self.tabs.get(&id) else { return };
         let (owner, lease, typed) = (tab.owner, tab.lease, tab.typed.values());
         // A sign-in pop-up closes before any hand back, and another tab may show what was typed in it.

@@ -13,6 +13,7 @@ use crate::bounds::Held;
 use crate::filter::Kind;
 use crate::questions::Asked;
 use crate::typed::Typed;
+use crate::workers::Workers;
 
 pub(crate) type Handle = u32;
 
@@ -80,6 +81,7 @@ pub(crate) struct Live {
     pub uncovered: Option<Millis>,
     /// The frame of each session that the client may use.
     pub sessions: BTreeMap<String, String>,
+    pub workers: Workers,
     /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
     pub hidden_frames: BTreeSet<String>,
     /// The guard's context in each document, and the frame that it is in.

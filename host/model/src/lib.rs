@@ -19,5 +19,6 @@ pub mod table;
 pub mod target;
 pub mod text;
 mod vocabulary;
+pub mod writes;
 
 pub use error::{Code, Error, Result};

@@ -219,6 +219,12 @@ impl Stakes {
             .max(risk_in_text(&self.around))
     }
 
+    /// Whether a press on it could send the fields around it, whatever its words are.
+    pub fn may_submit(&self) -> bool {
+        let is_button = !PASSIVE.contains(&&*self.role) && !self.is_plain_link() && !self.opens && !self.in_field;
+        (self.submits || is_button) && !self.only_searches()
+    }
+
     /// For a click, or a key that amounts to one.
     pub fn risk(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");

@@ -57,6 +57,10 @@ impl Words {
         Self::needles(phrases).any(|needle| self.0.starts_with(&needle) || self.0[1..].starts_with(&needle))
     }
 
+    pub fn ends_with(&self, phrases: &str) -> bool {
+        Self::needles(phrases).any(|needle| self.0.ends_with(&needle))
+    }
+
     pub fn is(&self, phrases: &str) -> bool {
         Self::needles(phrases).any(|needle| self.0.trim() == needle.trim())
     }

@@ -8,9 +8,6 @@ const CALM_WORDS =
   /\b(thanks?|success\w*|saved|received|sent|submitted|welcome|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =
   /\b(errors?|invalid|fail\w*|required|must|already|cannot|not|wrong|fehler|ungültig|erreur|errore|erro|fout)\b/i;
-/** Those that no page of thanks is likely to have. */
-const TROUBLE_WORDS =
-  /\b(errors?|invalid|failed|already|cannot|could not|went wrong|expired|denied|try again|are you sure|(not|nothing) (is |was |has been |been )?(sent|saved|submitted|received)|fehler|ungültig|erreur|errore|erro|fout)\b/i;
 /** The note that explains a form's asterisks, or a lone mark of a required field. */
 const REQUIRED_NOTE =
   /^\W*\*|\*.*\b(fields?|felder|champs|campos|campi)\b|\bfields\b.*\*|^\((required|pflichtfeld)\)$/i;
@@ -99,13 +96,6 @@ function claimError(controls, wrapper, unclaimed) {
   if (!controls.some((at) => at.matches("[aria-invalid=true], .is-invalid"))) return "";
   const messages = controls.flatMap((at) => referenced(at, "aria-errormessage")).filter((at) => isOnShow(at));
   return textOfLabels(messages, []) || "The page marks it as invalid.";
-}
-
-/** How many words of thanks and of trouble the page shows, for a submission that leaves no clearer sign. */
-function tone() {
-  const text = document.body?.innerText ?? "";
-  const count = (/** @type {RegExp} */ words) => text.match(new RegExp(words, "gi"))?.length ?? 0;
-  return { calm: count(CALM_WORDS), troubled: count(TROUBLE_WORDS) };
 }
 
 /**

@@ -69,6 +69,7 @@ function beginAction() {
   highlight(null);
   savesLink = false;
   refused = [];
+  watchForNotices();
   earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
 }
 
@@ -242,5 +243,6 @@ async function awaitAnimations(limit) {
 /** @param {number} limit */
 async function aftermath(limit) {
   await nextFrame();
-  return { animated: await awaitAnimations(limit), refused: refused.splice(0).map(describe), download: savesLink };
+  const animated = await awaitAnimations(limit);
+  return { animated, refused: refused.splice(0).map(describe), download: savesLink, notices: takeNotices() };
 }

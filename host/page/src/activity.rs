@@ -12,8 +12,8 @@ use tokio::time::Instant;
 
 use crate::engine::FrameId;
 use crate::logs::Logs;
+use crate::record::Record;
 use crate::traffic::Traffic;
-use crate::writes::Writes;
 
 /// A page may ask for a navigation that never starts.
 const REQUEST_LIFE: Duration = Duration::from_millis(500);
@@ -107,8 +107,6 @@ pub struct Activity {
     pub copied: bool,
     /// Whether the top frame's latest navigation sent a form, which a reload would send again.
     pub posted: bool,
-    /// How often a form has been submitted by GET.
-    pub queries: u32,
     pub navigations: HashMap<FrameId, Navigation>,
     /// How many documents the top frame has had.
     pub documents: u32,
@@ -131,7 +129,7 @@ pub struct Activity {
     pub downloads_begun: u32,
     pub logs: Logs,
     pub traffic: Traffic,
-    pub writes: Writes,
+    pub record: Record,
     /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.
     visited: VecDeque<String>,
 }
@@ -141,6 +139,7 @@ impl Activity {
         if self.hold == Hold::Agent && hold != Hold::Agent {
             self.drives += 1;
             self.dialog = None;
+            self.record.lose_sight();
         }
         self.hold = hold;
     }

@@ -7,7 +7,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use pillion_model::copies::Outgoing;
 use pillion_model::credentials::{hide_in_prose, is_credential_name};
 use pillion_model::origins::for_the_record;
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{Field, Risk, Stakes};
 use pillion_model::text::{quote, shorten};
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
@@ -95,12 +95,22 @@ impl Deed {
     pub fn new(risk: Risk, act: String, url: &str, details: Vec<String>, facts: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
         (risk as u8, &act, url, facts).hash(&mut hasher);
-        Self { risk, act, url: url.into(), details, seal: hasher.finish(), subject: Subject::Action, near: None }
+        let (seal, subject) = (hasher.finish(), Subject::Action);
+        Self { risk, act, url: url.into(), details, seal, subject, near: None, texts: Vec::new(), fields: Vec::new() }
     }
 
     /// For a click, or what amounts to one.
     pub(crate) fn on(risk: Risk, act: String, line: &Line, stakes: &Stakes) -> Self {
         Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal)
+    }
+
+    /// For a press or a key that may send the fields around it.
+    #[must_use]
+    pub(crate) fn submitting(self, stakes: &Stakes) -> Self {
+        let shown = stakes.fields.iter().filter(|field| field.kind != "hidden");
+        let name =
+            |field: &Field| field.code.split(' ').next().filter(|it| !it.is_empty()).unwrap_or(&field.label).into();
+        Self { fields: shown.map(|field| (name(field), field.value.clone())).collect(), ..self }
     }
 
     #[must_use]
@@ -136,7 +146,8 @@ impl Turn<'_> {
             if stakes.submits {
                 deed.details.extend(details_of(&reached.line, &stakes));
                 let risk = deed.risk.max(stakes.risk());
-                deed = Deed::new(risk, deed.act, &stakes.url, deed.details, (deed.seal, stakes.seal));
+                deed =
+                    Deed::new(risk, deed.act, &stakes.url, deed.details, (deed.seal, stakes.seal)).submitting(&stakes);
             }
             let deed = outgoing.iter().fold(deed.at(reached.point), |deed, outgoing| self.carrying(deed, outgoing));
             if let Some(permit) = self.permit(deed, what, Some(&reached.line)).await? {
@@ -188,8 +199,11 @@ impl Turn<'_> {
     /// `what` names the input, and `about` is the element to highlight.
     pub(crate) async fn permit(&mut self, deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
         self.trace.risk = self.trace.risk.max(Some(deed.risk));
-        let permit = self.judge(deed, what, about).await?;
-        self.trace.permitted |= permit.is_some();
+        let permit = self.judge(deed.clone(), what, about).await?;
+        if permit.is_some() && !matches!(deed.risk, Risk::Widen | Risk::Profile) {
+            self.trace.permitted = true;
+            self.note_input(&deed, about).await;
+        }
         Ok(permit)
     }
 

@@ -26,6 +26,10 @@ pub struct Deed {
     pub subject: Subject,
     /// In the top frame's viewport.
     pub near: Option<Point>,
+    /// The texts that it enters, secrets aside.
+    pub texts: Vec<String>,
+    /// The name and the value of each field on show that it may submit.
+    pub fields: Vec<(String, String)>,
 }
 
 pub struct Secret {

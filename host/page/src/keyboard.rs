@@ -153,6 +153,9 @@ impl Turn<'_> {
             self.check_stakes(stakes)?;
         }
         let mut deed = Deed::on(risk.max(commits), act, line, stakes);
+        if deed.risk > Risk::Routine || matches!(effect, Effect::Click) && stakes.may_submit() {
+            deed = deed.submitting(stakes);
+        }
         let pastes = command && key.eq_ignore_ascii_case("v") || holds(Modifier::Shift) && key == "Insert";
         if let Some(source) = if pastes { self.call.gate.source_of_paste(&stakes.url)? } else { None } {
             deed.risk = Risk::Copy;

@@ -1,6 +1,7 @@
 //! Everything that an agent does on a page, written once over the [`Engine`] trait: find, wait, act, settle, read
 //! back. This crate knows nothing of CDP, BiDi or MCP.
 
+mod account;
 pub mod activity;
 mod capture;
 mod choose;
@@ -23,6 +24,8 @@ mod paging;
 mod pointer;
 mod reach;
 mod read;
+mod receipt;
+pub mod record;
 mod report;
 mod resolve;
 pub mod scripts;
@@ -37,7 +40,6 @@ mod turn;
 mod typing;
 mod upload;
 mod wait;
-pub mod writes;
 
 pub use capture::{Framing, Picture};
 pub use engine::Engine;
@@ -46,6 +48,7 @@ pub use navigate::failed as navigation_failed;
 pub use page::{Call, Limits, Page};
 pub use pointer::{Click, Spot};
 pub use read::{Filter, Read};
+pub use receipt::Receipt;
 pub use report::{Ending, Report};
 pub use scroll::Direction;
 pub use trace::{Lasting, Trace};

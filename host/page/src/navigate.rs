@@ -53,6 +53,7 @@ impl Turn<'_> {
     }
 
     pub async fn navigate(&mut self, to: &Destination) -> Result<()> {
+        self.catch_up().await;
         let _permit = self.permit_navigation(to).await?;
         self.page.engine.announce(&match to {
             Destination::Address(address) => format!("Opening {}", address.host()),

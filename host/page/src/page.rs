@@ -10,6 +10,7 @@ use pillion_model::refs::{Counter, Refs};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use crate::account::Account;
 use crate::capture::Shot;
 use crate::engine::{Engine, FrameId};
 use crate::gate::Gate;
@@ -98,6 +99,12 @@ pub struct Page {
     pub(crate) hung: bool,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
+    pub(crate) account: Option<Account>,
+    /// The errors that the page showed after the last submission.
+    pub(crate) complaints: Vec<String>,
+    /// Receipts and notices that no reply has had yet.
+    pub(crate) receipts: Vec<String>,
+    pub(crate) notices: Vec<String>,
 }
 
 impl Page {
@@ -115,6 +122,10 @@ impl Page {
             shot: None,
             hung: false,
             shown: Vec::new(),
+            account: None,
+            complaints: Vec::new(),
+            receipts: Vec::new(),
+            notices: Vec::new(),
         }
     }
 

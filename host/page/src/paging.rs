@@ -99,6 +99,8 @@ impl Turn<'_> {
         self.call.gate.saw(&location.url, &location.title);
         self.mention_blocks();
         self.mention_copy();
+        let receipts = self.take_receipts();
+        self.said.extend(receipts);
         let (observation, captcha) = (self.page.observation, self.captcha);
         Report { location, observation, said: std::mem::take(&mut self.said), content, more, captcha }
     }

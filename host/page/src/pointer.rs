@@ -149,7 +149,12 @@ impl Turn<'_> {
         let stakes = link.stakes.as_ref().ok_or_else(|| went_away(line))?;
         self.check_stakes(stakes)?;
         let risk = if button == Button::Right { Risk::Routine } else { stakes.risk().max(self.least_risk) };
-        Ok(Deed::on(risk, act, line, stakes).at(*point))
+        let deed = Deed::on(risk, act, line, stakes).at(*point);
+        Ok(if button == Button::Left && (risk > Risk::Routine || stakes.may_submit()) {
+            deed.submitting(stakes)
+        } else {
+            deed
+        })
     }
 
     /// One try at a click that the collector is ready to witness.

@@ -79,6 +79,7 @@ impl Turn<'_> {
     /// Ends a turn of actions. An error owns up to what was done before it.
     pub async fn conclude(&mut self, outcome: Result<()>, ending: Ending) -> Result<Report> {
         self.acted |= outcome.is_ok();
+        self.catch_up().await;
         self.page.view.take_if(|_| ending == Ending::View);
         let report = match (outcome, ending) {
             (Ok(()), Ending::Output) => self.locate().await.map(|location| self.page_of(location, [])),
@@ -96,7 +97,7 @@ impl Turn<'_> {
 
     /// Separates one action of a turn from the next.
     pub fn next_action(&mut self) {
-        (self.acted, self.consent) = (false, Consent::default());
+        (self.acted, self.consent, self.has_asked_for_notices) = (false, Consent::default(), false);
     }
 
     /// Whether this error is a dialog that the present action has opened, and so its outcome.
@@ -124,6 +125,7 @@ impl Turn<'_> {
         if !self.said.is_empty() {
             error = error.and(format_args!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
         }
+        error = self.take_receipts().into_iter().fold(error, Error::and);
         match self.sent.take() {
             Some(what) => error.and(format_args!("{what} had been sent and may have taken effect.")),
             None => error,

@@ -37,14 +37,20 @@ pub const COLLECTOR: &str = concat!(
     include_str!("../collector/form-errors.js"),
     include_str!("../collector/form-values.js"),
     include_str!("../collector/form.js"),
+    include_str!("../collector/notices.js"),
+    include_str!("../collector/landing.js"),
     include_str!("../collector/calendar.js"),
     include_str!("../collector/api.js"),
     "return makeCollector();\n})()",
 );
 
 /// Watches the timers that an action starts, in the page's own world. It leaves no global behind.
-pub const WATCH: &str =
-    concat!("(() => {\n", include_str!("../watch/watch.js"), "return makeWatch();\n})()\n//# sourceURL=pillion-watch");
+pub const WATCH: &str = concat!(
+    "(() => {\n",
+    include_str!("../watch/workers.js"),
+    include_str!("../watch/watch.js"),
+    "return makeWatch();\n})()\n//# sourceURL=pillion-watch"
+);
 
 /// A method for a file input. It gives a function that tells how many files have arrived there.
 pub const COUNT_FILES: &str =

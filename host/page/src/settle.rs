@@ -15,6 +15,7 @@ use crate::activity::{Activity, Load};
 use crate::engine::{FrameId, Script};
 use crate::frames::patiently;
 use crate::page::Frame;
+use crate::receipt::Notices;
 use crate::turn::{NO_ARGS, Turn};
 
 const SHORT_MS: u32 = 500;
@@ -62,6 +63,7 @@ struct Aftermath {
     /// The fields that kept a form from being submitted.
     refused: Vec<Node>,
     download: bool,
+    notices: Notices,
 }
 
 impl Turn<'_> {
@@ -165,10 +167,9 @@ impl Turn<'_> {
             if let Some(mark) = &mut self.mark {
                 mark.saves_link |= aftermath.iter().any(|aftermath| aftermath.download);
             }
-            for field in aftermath.into_iter().flat_map(|aftermath| aftermath.refused) {
-                let why = brief(field.fact("error").unwrap_or_default());
-                self.trace.form_refused = true;
-                self.suspect(format!("The form was not submitted: {} says {why}.", field.label()));
+            for Aftermath { refused, notices, .. } in aftermath {
+                self.tell_of_notices(notices);
+                refused.iter().for_each(|field| self.note_refusal(field));
             }
 
             let busy = |activity: &Activity| {
@@ -188,6 +189,16 @@ impl Turn<'_> {
             progress = self.monitor().read(|activity| activity.traffic.progress());
         }
         self.finish_settling().await
+    }
+
+    /// The browser's validation has kept a form from being submitted, because of this field.
+    fn note_refusal(&mut self, field: &Node) {
+        let why = field.fact("error").unwrap_or_default();
+        self.trace.form_refused = true;
+        if let Some(account) = &mut self.page.account {
+            account.validation.get_or_insert_with(|| why.into());
+        }
+        self.suspect(format!("The form was not submitted: {} says {}.", field.label(), brief(why)));
     }
 
     async fn finish_settling(&mut self) -> Result<()> {
@@ -225,8 +236,10 @@ impl Turn<'_> {
             self.say("The page asked for a new tab, but none has opened.");
         }
         let (faults, loading) = self.monitor().read(|now| {
-            let failure = now.failure.as_ref().filter(|_| new_document && now.unreachable.is_some());
-            let status = now.status.filter(|&status| new_document && status >= 400);
+            // What came of a form's own request is for its receipt to say.
+            let is_visit = new_document && !now.posted;
+            let failure = now.failure.as_ref().filter(|_| is_visit && now.unreachable.is_some());
+            let status = now.status.filter(|&status| is_visit && status >= 400);
             let faults = [
                 failure.map(|why| format!("The page failed to load ({why}).")),
                 status.map(|status| format!("The server answered with HTTP {status}.")),

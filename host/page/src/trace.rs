@@ -3,12 +3,14 @@
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use pillion_model::Result;
+use pillion_model::outcome::Outcome;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::legible;
 
 use crate::engine::Script;
 use crate::page::Frame;
+use crate::receipt::Receipt;
 use crate::resolve::went_away;
 use crate::turn::{NO_ARGS, Turn};
 
@@ -25,8 +27,17 @@ pub struct Trace {
     pub submitted: bool,
     /// Whether the page's own validation kept a form from being sent.
     pub form_refused: bool,
+    /// What has come of its writes, and of late ones of earlier actions.
+    pub receipts: Vec<Receipt>,
     /// The first thing that did not go as asked, though it was no error.
     pub doubt: Option<String>,
+}
+
+impl Trace {
+    /// Whether the site has turned down what the action wrote.
+    pub fn was_rejected(&self) -> bool {
+        self.receipts.last().is_some_and(|it| it.is_of_last_action && it.reason.outcome() == Outcome::Rejected)
+    }
 }
 
 /// The target that will find the element of a ref on another visit.

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 const MAX_TRACKED: usize = 2_000;
 /// How long images, fonts and media, and a body that trickles after its headers, may hold a reply.
 const PATIENCE: Duration = Duration::from_secs(2);
+const MESSAGE_PATIENCE: Duration = Duration::from_millis(500);
 /// A request that the page has made this often by itself is polling.
 const POLLING: u8 = 2;
 /// Polling has ended once it has paused for this many of its longest gaps, and the slack.
@@ -23,6 +24,8 @@ pub enum Need {
     /// Documents, scripts, styles and data: what the page shows depends on them.
     Content,
     Decoration,
+    /// A write on a socket, which the server may or may not answer.
+    Message,
     /// Beacons, prefetches and streams.
     None,
 }
@@ -30,6 +33,7 @@ pub enum Need {
 #[derive(Debug)]
 struct Request {
     key: Key,
+    need: Need,
     ours: bool,
     /// When it stops holding a reply.
     patience_ends: Option<Instant>,
@@ -81,6 +85,7 @@ impl Traffic {
     pub fn begin(&mut self) {
         self.repeats.clear();
         self.attending = true;
+        self.open.retain(|_, request| request.need != Need::Message);
         for request in self.open.values_mut() {
             request.ours = false;
         }
@@ -124,7 +129,12 @@ impl Traffic {
             (stray.count, stray.last, stray.started) = (stray.count.saturating_add(1), now, now);
         }
         self.last_change = Some(now);
-        self.open.insert(id, Request { key, ours, patience_ends: (need == Need::Decoration).then(|| now + PATIENCE) });
+        let patience_ends = match need {
+            Need::Decoration => Some(now + PATIENCE),
+            Need::Message => Some(now + MESSAGE_PATIENCE),
+            Need::Content | Need::None => None,
+        };
+        self.open.insert(id, Request { key, need, ours, patience_ends });
     }
 
     pub fn answered(&mut self, id: &str, is_stream: bool, now: Instant) {
@@ -157,7 +167,7 @@ impl Traffic {
 
     /// How many of the action's requests are still open, whether or not they hold its reply.
     pub fn unfinished(&self) -> usize {
-        self.open.values().filter(|request| request.ours).count()
+        self.open.values().filter(|request| request.ours && request.need != Need::Message).count()
     }
 
     pub fn progress(&self) -> u32 {

@@ -49,6 +49,9 @@ pub struct Turn<'a> {
     pub(crate) least_risk: Risk,
     /// How long the last look at the page's forms took.
     pub(crate) look_time: Duration,
+    /// Whether the page's account is of the present action, and has had no receipt.
+    pub(crate) has_account: bool,
+    pub(crate) has_asked_for_notices: bool,
 }
 
 impl Page {
@@ -70,6 +73,8 @@ impl Page {
             quiet: false,
             least_risk: Risk::None,
             look_time: Duration::ZERO,
+            has_account: false,
+            has_asked_for_notices: false,
         }
     }
 }

@@ -139,7 +139,8 @@ impl Turn<'_> {
         let deed = |Stakes { url, .. }: &Stakes| {
             let deed =
                 Deed::new(Risk::Routine, format!("Type into {label}"), url, details.clone(), (line.handle(), text));
-            (deed, Some(Outgoing::text(url, text)))
+            let texts = if secret { Vec::new() } else { vec![text.into()] };
+            (Deed { texts, ..deed }, Some(Outgoing::text(url, text)))
         };
         self.reach_field(line, &format!("Text for {label}"), deed).await
     }

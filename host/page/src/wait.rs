@@ -107,6 +107,11 @@ impl Turn<'_> {
         }
     }
 
+    /// Whether a condition holds just now. It does not if the page cannot tell.
+    pub async fn holds(&mut self, condition: &Condition) -> bool {
+        self.check_condition(condition).await.is_ok_and(|check| check.holds)
+    }
+
     async fn check_text(&self, text: &str, shows: bool) -> Result<Check> {
         let args = json!([text, self.call.mask.secrets()]);
         let Asked { answers, unread } = self.ask_all("showsText", args, |search: &TextSearch| &search.frames).await?;

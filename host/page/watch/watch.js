@@ -84,6 +84,13 @@ function makeWatch() {
       },
     };
     Object.assign(window, wrappers);
+    /** @type {Promise<void>[]} */
+    const workerAnswers = [];
+    const unwatchWorkers = watchWorkers(
+      () => inInput() || depth > 0,
+      (answer) => workerAnswers.push(answer),
+      later,
+    );
     const end = () => watch?.end();
     const expiry = later(end, LIFETIME_MS);
     addEventListener("pillion-takeover", end);
@@ -100,6 +107,8 @@ function makeWatch() {
         const until = performance.now() + 4 * SHORT_MS;
         let timers = false;
         do {
+          timers ||= workerAnswers.length > 0;
+          await Promise.all(workerAnswers.splice(0));
           // A timer may be cleared by a function that the page took before we wrapped it, so no wait is endless.
           while (pending.size && performance.now() < until) {
             timers = true;
@@ -110,7 +119,7 @@ function makeWatch() {
           await within(100, (done) => atFrame(done));
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
-        } while (pending.size && performance.now() < until);
+        } while ((pending.size || workerAnswers.length) && performance.now() < until);
         return { printed, timers };
       },
       end() {
@@ -119,6 +128,7 @@ function makeWatch() {
         for (const name of /** @type {(keyof typeof native)[]} */ (Object.keys(native))) {
           if (window[name] === wrappers[name]) Object.assign(window, { [name]: native[name] });
         }
+        unwatchWorkers();
         depth = Infinity;
         watch = undefined;
       },

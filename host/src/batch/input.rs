@@ -13,14 +13,13 @@ use crate::cli::{Usage, for_the_user};
 use crate::flow::{self, Flow, Task};
 use crate::home::Home;
 use crate::settings::Settings;
-use crate::tools::Action;
 
 pub struct Input {
     pub flow: Flow,
     pub columns: Vec<String>,
     rows: Vec<Row>,
-    /// Whether the flow looks at the page after its last input.
-    pub checks_outcome: bool,
+    /// Whether the flow saves anything of its pages, and so may be meant to submit nothing.
+    pub collects: bool,
 }
 
 /// Of the content, so that saving a file again in another way is no change.
@@ -64,11 +63,8 @@ impl Input {
             let why = "It uses no column, so every row would do the same. Write {{column}}, in double braces, where a cell goes.";
             return Err(wrong(&options.flow, why));
         }
-        let looks =
-            |task: &Task| !matches!(task.action(), Some(Action::Navigate(_) | Action::Scroll(..) | Action::Hover(_)));
-        let last_input = tasks.iter().rposition(Task::might_commit);
-        let checks_outcome = last_input.is_none_or(|last| tasks[last + 1..].iter().any(looks));
-        Ok(Self { flow, columns, rows, checks_outcome })
+        let collects = tasks.iter().any(Task::collects);
+        Ok(Self { flow, columns, rows, collects })
     }
 
     pub fn count(&self) -> usize {

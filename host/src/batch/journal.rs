@@ -14,7 +14,8 @@ use serde_json::{Map, Value};
 use super::options::Shard;
 use crate::home::append_privately;
 
-const FORMAT: u32 = 1;
+/// Version 2 has the status `rejected`, and no entry for typing that sent nothing. Version 1 reads as it is.
+const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -23,6 +24,7 @@ pub enum Status {
     Failed,
     Skipped,
     Uncertain,
+    Rejected,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -46,7 +48,7 @@ pub struct Head {
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Entry {
     Run(Head),
-    /// A step that might commit is about to begin. `cells` is the row's digest.
+    /// A step that might commit is about to begin, or a write is about to leave. `cells` is the row's digest.
     Before {
         row: usize,
         step: usize,
@@ -85,7 +87,7 @@ pub struct Journal {
 }
 
 impl Status {
-    pub const ALL: [Self; 4] = [Self::Done, Self::Failed, Self::Skipped, Self::Uncertain];
+    pub const ALL: [Self; 5] = [Self::Done, Self::Failed, Self::Skipped, Self::Uncertain, Self::Rejected];
 
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -203,6 +205,16 @@ impl Journal {
         self.note(entry)?;
         let file = self.file.clone();
         tokio::task::spawn_blocking(move || file.sync_data()).await?.with_context(|| self.unwritable())
+    }
+
+    /// Gives a function that puts an entry on the disk at once, for a caller that cannot wait.
+    pub fn writer_of(&self, entry: &Entry) -> impl Fn() -> std::io::Result<()> + Send + Sync + use<> {
+        let (file, line) = (self.file.clone(), pillion_wire::json::text(entry) + "\n");
+        move || {
+            let length = file.metadata()?.len();
+            (&*file).write_all(line.as_bytes()).inspect_err(|_| _ = file.set_len(length))?;
+            file.sync_data()
+        }
     }
 
     fn unwritable(&self) -> String {

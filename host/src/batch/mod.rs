@@ -1,6 +1,5 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
 
-mod exposure;
 mod input;
 mod journal;
 mod options;
@@ -10,9 +9,12 @@ mod report;
 mod results;
 mod resume;
 mod row;
+mod standing;
+mod tripwire;
 mod worker;
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use anyhow::{bail, ensure};
 use futures_util::future::join_all;
@@ -35,8 +37,8 @@ use crate::signals::termination;
 
 /// The batch stops once the mode has refused this many rows, and none has got through.
 const MAX_REFUSED: usize = 3;
-/// Or once this many in a row are uncertain, as when a login has expired. Each is one that a person must look up.
-const MAX_UNCERTAIN_STREAK: usize = 50;
+/// Or once this many in a row are uncertain or rejected, as when a login has expired. A person must look at each.
+const MAX_BAD_STREAK: usize = 50;
 
 /// What the workers share. They all run on one thread.
 struct Batch {
@@ -48,7 +50,9 @@ struct Batch {
     queue: Queue,
     progress: Progress,
     refused: Cell<usize>,
-    uncertain_streak: Cell<usize>,
+    bad_streak: Cell<usize>,
+    /// The steps whose typing has been seen to make the page write.
+    writing_steps: RefCell<HashSet<usize>>,
     /// Why it has stopped early.
     stop: RefCell<Option<String>>,
 }
@@ -69,10 +73,11 @@ impl Batch {
         self.add_result(row, outcome);
         self.progress.add(row, outcome);
         self.queue.finish();
-        self.uncertain_streak.update(|streak| if outcome.status == Status::Uncertain { streak + 1 } else { 0 });
-        if self.uncertain_streak.get() >= MAX_UNCERTAIN_STREAK && self.queue.unfinished() > 0 {
+        let is_bad = matches!(outcome.status, Status::Uncertain | Status::Rejected);
+        self.bad_streak.update(|streak| if is_bad { streak + 1 } else { 0 });
+        if self.bad_streak.get() >= MAX_BAD_STREAK && self.queue.unfinished() > 0 {
             self.abort(format!(
-                "Stopped early, after {MAX_UNCERTAIN_STREAK} uncertain rows in a row. See the report for why."
+                "Stopped early, after {MAX_BAD_STREAK} uncertain or rejected rows in a row. See the report for why."
             ));
         }
     }
@@ -125,7 +130,8 @@ impl Batch {
     fn sum_up(&self, real_mode: Mode) -> anyhow::Result<()> {
         let counts =
             Status::ALL.map(Some).into_iter().chain([None]).map(|status| (status, self.rows_with(status).len()));
-        let counts: Vec<_> = counts.filter(|&(status, count)| status.is_some() || count > 0).collect();
+        let counts: Vec<_> =
+            counts.filter(|&(status, count)| count > 0 || !matches!(status, None | Some(Status::Rejected))).collect();
         let listed: Vec<_> =
             counts.iter().map(|&(status, count)| format!("{count} {}", report::name(status))).collect();
         let (all, ran, time) = (self.rows().count(), self.progress.ended(), self.progress.elapsed());
@@ -162,15 +168,20 @@ impl Batch {
         } else {
             ""
         };
-        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}");
+        let corrections = match self.rows_with(Some(Status::Rejected)).is_empty() {
+            true => "",
+            false => " The rejected ones run again once they are corrected, or with --retry-rejected.",
+        };
+        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}{corrections}");
         Ok(())
     }
 }
 
 /// The rows to run, those that have never been tried first.
-fn pending(journal: &Journal, input: &Input, options: &Options) -> Vec<usize> {
+fn pending(journal: &Journal, input: &Input, options: &Options, changed: &HashSet<usize>) -> Vec<usize> {
     let is_due = |&row: &usize| match journal.state(row) {
         State::Ended(Status::Uncertain, _) => options.retry_uncertain,
+        State::Ended(Status::Rejected, _) => options.retry_rejected || changed.contains(&row),
         state => !state.may_be_submitted(),
     };
     let mut rows: Vec<_> = (1..=input.count()).filter(|&row| options.shard.has(row)).filter(is_due).collect();
@@ -184,18 +195,15 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
     let resumed = resume::take_up(&journal, &files, &input, &options).await?;
-    let rows = pending(&journal, &input, &options);
-    if resumed {
+    let rows = pending(&journal, &input, &options, resumed.as_ref().unwrap_or(&HashSet::new()));
+    if resumed.is_some() {
         eprintln!("Resuming from {}, with {} rows to run.", journal.path.display(), rows.len());
-    } else if !input.checks_outcome {
-        eprintln!(
-            "Note: the flow expects nothing after its last input, so a row that the site turns down on its page counts as done."
-        );
     }
-    let due: std::collections::HashSet<_> = rows.iter().copied().collect();
+    let due: HashSet<_> = rows.iter().copied().collect();
     let (progress, queue) = (Progress::new(rows.len()), Queue::new(rows));
-    let (refused, uncertain_streak, stop) = Default::default();
-    let batch = Batch { options, settings, input, files, journal, queue, progress, refused, uncertain_streak, stop };
+    let (refused, bad_streak, writing_steps, stop) = Default::default();
+    let batch =
+        Batch { options, settings, input, files, journal, queue, progress, refused, bad_streak, writing_steps, stop };
     batch.write_results(batch.rows().filter(move |row| !due.contains(row)))?;
     batch.work(&home).await;
     resume::settle_cut_off(&batch.journal, &batch.files, &batch.input)?;

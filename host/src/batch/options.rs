@@ -49,6 +49,9 @@ pub struct Options {
     /// Run the uncertain rows again, though they may have been submitted
     #[arg(long)]
     pub retry_uncertain: bool,
+    /// Run the rejected rows again, though they have not been corrected
+    #[arg(long)]
+    pub retry_rejected: bool,
     /// Resume though the flow has changed, or rows that were not submitted have
     #[arg(long)]
     pub accept_changes: bool,

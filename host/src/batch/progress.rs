@@ -19,7 +19,7 @@ pub struct Progress {
     bar: ProgressBar,
     /// Of this run alone, by status.
     notes: RefCell<HashSet<String>>,
-    counts: RefCell<[usize; 4]>,
+    counts: RefCell<[usize; Status::ALL.len()]>,
     last_line: Cell<Instant>,
     /// How many rows of a dry run have gone as far as they may, and the gravest step that one stopped at.
     rehearsed: Cell<(usize, Risk)>,
@@ -94,6 +94,7 @@ impl Progress {
             failed: self.count(Status::Failed),
             skipped: self.count(Status::Skipped),
             uncertain: self.count(Status::Uncertain),
+            rejected: self.count(Status::Rejected),
         });
     }
 

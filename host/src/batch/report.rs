@@ -17,15 +17,23 @@ use super::results::rewrite;
 const MAX_DETAILED: usize = 1_000;
 const MAX_EMBEDDED_BYTES: usize = 30 * 1024 * 1024;
 
-const SECTIONS: [(Option<Status>, &str); 5] = [
+const SECTIONS: [(Option<Status>, &str); 6] = [
     (
         Some(Status::Uncertain),
         "These may have been submitted. Look each up on the site. They run again only with --retry-uncertain.",
     ),
+    (
+        Some(Status::Rejected),
+        "The site turned these down. Correct their cells and add --accept-changes, or run them as they are with \
+         --retry-rejected. After HTTP 500, look the row up first: a server that fails may have stored part of it.",
+    ),
     (Some(Status::Failed), "Nothing of these was submitted. The same command tries them again."),
     (Some(Status::Skipped), "Nothing of these was submitted. The same command tries them again."),
     (None, "The run ended before these. The same command goes on with them."),
-    (Some(Status::Done), "Every step of these succeeded. Their outputs are in the results."),
+    (
+        Some(Status::Done),
+        "Every step of these succeeded, and the site took what they sent. Their outputs are in the results.",
+    ),
 ];
 
 fn escape(text: &str) -> String {

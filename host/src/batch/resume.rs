@@ -56,8 +56,13 @@ fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()
     Ok(())
 }
 
-/// Returns whether an earlier run is being resumed.
-pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &Options) -> anyhow::Result<bool> {
+/// If an earlier run is being resumed, returns the rows whose cells have changed since it tried them.
+pub async fn take_up(
+    journal: &Journal,
+    files: &Files,
+    input: &Input,
+    options: &Options,
+) -> anyhow::Result<Option<HashSet<usize>>> {
     let now = Head::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
     // The rows whose latest entry is of other cells than the file now has.
     let mut others = HashSet::new();
@@ -72,7 +77,7 @@ pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &
     let resumed = earlier.as_ref().filter(|earlier| !earlier.dry_run);
     match resumed {
         Some(earlier) => {
-            let moved = others.into_iter().filter(|&row| journal.state(row).may_be_submitted()).min();
+            let moved = others.iter().copied().filter(|&row| journal.state(row).may_be_submitted()).min();
             check_changes(earlier, &now, options, moved)?;
             check_journal_is_whole(journal, files)?;
         }
@@ -86,7 +91,7 @@ pub async fn take_up(journal: &Journal, files: &Files, input: &Input, options: &
         journal.sync(&Entry::Run(now)).await?;
     }
     settle_cut_off(journal, files, input)?;
-    Ok(resumed.is_some())
+    Ok(resumed.map(|_| others))
 }
 
 /// Gives a result to each row that was left while it may have been submitted.

@@ -7,16 +7,19 @@ use std::time::Duration;
 use pillion_model::address::Address;
 use pillion_model::origins::site_of;
 use pillion_model::risk::Risk;
+use pillion_model::writes::{Delivery, Expectation, Reason};
 use pillion_model::{Code, Error};
-use pillion_page::engine::Destination;
-use pillion_page::{Call, Trace, Turn};
+use pillion_page::activity::Activity;
+use pillion_page::engine::{Destination, FrameId};
+use pillion_page::{Call, Limits, Trace, Turn};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::Batch;
-use super::exposure::Exposure;
-use super::journal::Entry;
+use super::journal::{Entry, Status};
+use super::standing::Standing;
+use super::tripwire::Tripwire;
 use crate::flow::{Task, Work};
 use crate::policy::Warden;
 use crate::session::{CALL_TIME, Session, Tab};
@@ -54,7 +57,16 @@ pub struct Attempt<'a> {
     row: usize,
     pub tab: Arc<Tab>,
     pub step: usize,
-    pub exposure: Exposure,
+    standing: Standing,
+    pub tripwire: Tripwire,
+    /// Whether the present page has had input.
+    has_given_input: bool,
+    /// Whether the row's last input has been given.
+    is_complete: bool,
+    /// How many downloads the tab had begun before the row's latest input.
+    downloads: u32,
+    /// The first write that the origin rules have stopped, as they do all in a dry run.
+    blocked_write: Option<String>,
     pub outputs: Map<String, Value>,
 }
 
@@ -62,6 +74,11 @@ pub struct Attempt<'a> {
 fn cuts_off(error: &Error) -> bool {
     use Code::{BrowserUnavailable, NoSuchTab, PageUnresponsive, Paused, Stopped, Timeout, Unsupported};
     matches!(error.code, BrowserUnavailable | NoSuchTab | PageUnresponsive | Paused | Stopped | Timeout | Unsupported)
+}
+
+/// Whether the record has a write that may have reached a server.
+fn has_written(now: &Activity) -> bool {
+    now.record.writes().any(|write| !matches!(write.delivery, Delivery::BlockedByOther | Delivery::Unsent(_)))
 }
 
 pub async fn in_turn<T>(
@@ -79,46 +96,114 @@ pub async fn in_turn<T>(
 
 impl<'a> Attempt<'a> {
     pub fn new(batch: &'a Batch, session: &'a Arc<Session>, tab: Arc<Tab>, row: usize) -> Self {
-        // A row that was uncertain stays so until it is done.
-        let exposure = Exposure::new(batch.journal.state(row).may_be_submitted());
-        Self { batch, session, row, tab, step: 1, exposure, outputs: Map::new() }
+        Self {
+            batch,
+            session,
+            row,
+            tab,
+            step: 1,
+            // A row that was uncertain stays so until it is done.
+            standing: Standing::new(batch.journal.state(row).may_be_submitted()),
+            tripwire: Tripwire::default(),
+            has_given_input: false,
+            is_complete: false,
+            downloads: 0,
+            blocked_write: None,
+            outputs: Map::new(),
+        }
     }
 
     pub async fn run(&mut self, mut tasks: Vec<Task>) -> Result<(), Halt> {
         let (mut visited, last_input) = (HashSet::new(), tasks.iter().rposition(Task::might_commit));
+        // The expectations that held before the input which they follow, and so prove nothing.
+        let mut idle = HashSet::new();
         for at in 0..tasks.len() {
             let (task, later) = tasks[at..].split_at_mut(1);
-            let (task, next) = (&mut task[0], later.first());
+            let task = &mut task[0];
             if matches!(task.work, Work::Act(Action::Navigate(_), _) | Work::Switch { .. }) {
-                self.leave_page().await?;
+                self.leave_page(matches!(task.work, Work::Switch { .. })).await?;
             }
             self.step = task.step;
             if let Some(Action::Navigate(Destination::Address(address))) = task.action() {
                 self.approach(address, at == 0, &mut visited).await?;
             }
-            match task.might_commit() {
-                true => self.give_input(task, next, Some(at) == last_input).await?,
-                false => self.observe(task, next).await?,
+            if !task.might_commit() {
+                self.observe(task, later.first()).await?;
+                if task.expectation().is_some() && !idle.contains(&at) {
+                    self.standing.note_proof();
+                }
+                continue;
             }
+            if !task.is_dialog() {
+                idle = self.expectations_that_hold(later).await.into_iter().map(|place| at + 1 + place).collect();
+            }
+            self.give_input(task, later.first(), Some(at) == last_input).await?;
         }
-        self.leave_page().await?;
         self.tab.engine.monitor().read(|now| {
             now.dialog.as_ref().map_or(Ok(()), |dialog| Err(Code::DialogOpen.because(dialog.sentence())))
         })?;
+        self.leave_page(false).await?;
         self.check_for_bot().await?;
         let downloads = self.session.saved_downloads(Instant::now() + self.batch.settings.limits.navigation).await?;
         self.outputs.extend((!downloads.is_empty()).then(|| ("downloads".into(), downloads.into())));
         Ok(())
     }
 
-    async fn leave_page(&mut self) -> Result<(), Halt> {
-        self.stop_at_write()?;
-        Ok(self.exposure.confirm(self.batch.settings.limits, self.batch.input.checks_outcome).await?)
+    /// The places of those that follow an input in its tab.
+    async fn expectations_that_hold(&self, later: &[Task]) -> Vec<usize> {
+        let follows =
+            |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, Work::Switch { .. });
+        let mut places = Vec::new();
+        for (place, task) in later.iter().take_while(follows).enumerate() {
+            if let Some(condition) = task.expectation()
+                && in_turn(self.session, &self.tab, async |turn, _| turn.holds(condition).await).await
+            {
+                places.push(place);
+            }
+        }
+        places
     }
 
-    fn stop_at_write(&self) -> Result<(), Halt> {
-        let write = self.exposure.first_write().filter(|_| self.batch.options.dry_run);
-        write.map_or(Ok(()), |write| Err(Halt::Rehearsed(format!("{} was blocked", write.request()), Risk::None)))
+    /// Waits for what is still on its way, which leaving would cut off. A page may also send a while after its click.
+    async fn leave_page(&mut self, goes_to_other_tab: bool) -> Result<(), Halt> {
+        if !std::mem::take(&mut self.has_given_input) && !self.standing.is_exposed() {
+            return Ok(());
+        }
+        let Limits { action, navigation, .. } = self.batch.settings.limits;
+        let to_send = if self.standing.awaits_write() && !self.batch.options.dry_run { action } else { Duration::ZERO };
+        let trace = self
+            .watching(in_turn(self.session, &self.tab, async |turn, _| {
+                turn.await_outcome(to_send, navigation).await;
+                turn.take_trace()
+            }))
+            .await?;
+        self.note_blocked_write(&trace);
+        self.standing.note_receipts(&trace.receipts, false);
+        self.stop_at_refusal()?;
+        // A pop-up may close itself once its work is done, but the browser must live.
+        self.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
+        if self.batch.options.dry_run {
+            return Ok(());
+        }
+        let is_late = self.tab.engine.monitor().read(|now| now.is_navigating(&FrameId::Top));
+        let objection =
+            self.standing.objection(goes_to_other_tab).or(is_late.then(|| "The next page did not come.".into()));
+        objection.map_or(Ok(()), |why| Err(Code::NotCommitted.because(why).into()))
+    }
+
+    fn note_blocked_write(&mut self, trace: &Trace) {
+        let blocked = trace.receipts.iter().filter(|receipt| receipt.reason == Reason::Blocked);
+        self.blocked_write = self.blocked_write.take().or_else(|| blocked.filter_map(|it| it.request.clone()).next());
+    }
+
+    fn stop_at_refusal(&self) -> Result<(), Halt> {
+        match (&self.blocked_write, self.standing.refusal()) {
+            (Some(request), _) if self.batch.options.dry_run => {
+                Err(Halt::Rehearsed(format!("{request} was blocked"), Risk::None))
+            }
+            (_, Some(refusal)) => Err(Code::NotCommitted.because(refusal).into()),
+            _ => Ok(()),
+        }
     }
 
     async fn approach(&mut self, address: &Address, is_first: bool, visited: &mut HashSet<String>) -> Result<(), Halt> {
@@ -141,13 +226,63 @@ impl<'a> Attempt<'a> {
         if shows == Ok(true) { Err(Halt::BotCheck) } else { Ok(()) }
     }
 
-    fn after(&self) -> Entry {
-        Entry::After { row: self.row, step: self.step, sent: self.exposure.would_outlast_crash() }
+    /// The browser has gone, and may have sent what it did not live to report.
+    pub fn note_crash(&mut self) {
+        if self.would_outlast_crash() {
+            self.standing.note_unseen();
+        }
+    }
+
+    /// The status of the row, if it stops here.
+    pub fn status_of_failure(&self) -> Status {
+        if self.has_untold_write() { Status::Uncertain } else { self.standing.status_of_failure() }
+    }
+
+    /// Whether a write has left that has had no receipt yet.
+    fn has_untold_write(&self) -> bool {
+        self.has_given_input && self.tab.engine.monitor().read(has_written)
+    }
+
+    /// A page may send a moment after its input, when nobody is left to see it.
+    fn would_outlast_crash(&self) -> bool {
+        self.standing.is_exposed() || self.is_complete || self.tripwire.has_tripped() || self.has_untold_write()
+    }
+
+    fn has_downloaded(&self) -> bool {
+        self.tab.engine.monitor().read(|now| now.downloads_begun != self.downloads)
+    }
+
+    fn mark(&self) -> Entry {
+        Entry::Before { row: self.row, step: self.step, cells: self.batch.input.digest_of_row(self.row) }
+    }
+
+    /// Has the journal say whether the row may have been submitted. Only a yes must outlive a power cut.
+    async fn write_mark(&self, is_exposed: bool) -> anyhow::Result<()> {
+        match (self.tripwire.is_marked(), is_exposed) {
+            (false, true) => self.batch.journal.sync(&self.mark()).await?,
+            (true, false) => self.batch.journal.note(&Entry::After { row: self.row, step: self.step, sent: false })?,
+            _ => {}
+        }
+        self.tripwire.note_marked(is_exposed);
+        Ok(())
+    }
+
+    /// Marks the row if the page writes during `work`. The tripwire is quicker, but sees no socket.
+    async fn watching<T>(&self, work: impl Future<Output = T>) -> anyhow::Result<T> {
+        let watch = async {
+            self.tab.engine.monitor().until(|now| has_written(now).then_some(())).await;
+            self.write_mark(true).await?;
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            failed = watch, if self.has_given_input && !self.tripwire.is_marked() => failed,
+            done = work => Ok(done),
+        }
     }
 
     async fn give_input(&mut self, task: &mut Task, next: Option<&Task>, is_last: bool) -> Result<(), Halt> {
-        let (Batch { journal, input, options, .. }, row) = (self.batch, self.row);
-        self.stop_at_write()?;
+        let Batch { journal, options, writing_steps, .. } = self.batch;
         if !task.action().is_some_and(|action| matches!(action, Action::Navigate(_) | Action::Dialog(..))) {
             self.check_for_bot().await?;
         }
@@ -160,90 +295,105 @@ impl<'a> Attempt<'a> {
             let risk = if task.action().is_some_and(Action::opens_url) { Risk::None } else { Risk::Submit };
             return Err(Halt::Rehearsed("it is marked commit".into(), risk));
         }
-        journal.sync(&Entry::Before { row, step: task.step, cells: input.digest_of_row(row) }).await?;
-        let mark = self.exposure.watch(&self.tab);
-        let (outcome, trace) = self.perform(task, next).await;
-        let (risk, went_out) = (trace.risk.unwrap_or(Risk::None), trace.permitted && !trace.form_refused);
-        if went_out && (task.commit || task.is_risky_visit() || outcome.as_ref().is_err_and(cuts_off)) {
-            self.exposure.note_commit();
-        } else if went_out && risk > Risk::Routine {
-            self.exposure.note_risk(mark);
+        let mark = self.mark();
+        let is_guarded = self.tripwire.set(&self.tab.connection.link, journal, &mark);
+        let is_harmless =
+            is_guarded && task.is_typing() && !task.commit && !is_last && !writing_steps.borrow().contains(&task.step);
+        if !is_harmless {
+            self.write_mark(true).await?;
         }
-        if went_out && task.commit {
-            self.exposure.expect_request(mark);
+        self.has_given_input = true;
+        self.downloads = self.tab.engine.monitor().read(|now| now.downloads_begun);
+        let (outcome, trace) = self.perform(task, next, is_last).await?;
+        if task.is_typing() && trace.receipts.iter().any(|receipt| receipt.request.is_some()) {
+            writing_steps.borrow_mut().insert(task.step);
         }
-        if is_last && outcome.is_ok() {
-            self.exposure.note_last_input();
+        if self.has_downloaded() {
+            self.standing.note_download();
         }
-        // The entry that follows at once is synced, and this one with it.
-        match outcome.is_ok() && next.is_some_and(|next| !next.might_commit()) {
-            true => journal.sync(&self.after()).await?,
-            false => journal.note(&self.after())?,
+        if trace.permitted && !is_harmless && outcome.as_ref().is_err_and(cuts_off) {
+            self.standing.note_unseen();
         }
-        match outcome {
-            Err(error) if options.dry_run && error.code == Code::ApprovalUnavailable && risk > Risk::Routine => {
-                Err(Halt::Rehearsed(format!("it would {}", risk.verb()), risk))
-            }
-            Err(error) => self.stop_at_write().and(Err(error.into())),
-            Ok(()) => self.stop_at_write(),
-        }
+        self.is_complete = is_last && outcome.is_ok();
+        self.end_step(outcome, &trace).await
     }
 
     /// Does a task that gives no input. An earlier input may still send something meanwhile.
     async fn observe(&mut self, task: &mut Task, next: Option<&Task>) -> Result<(), Halt> {
-        let (exposure, journal, row) = (std::mem::take(&mut self.exposure), &self.batch.journal, self.row);
-        let (was_safe, step) = (!exposure.would_outlast_crash(), self.step);
-        let watch = async {
-            exposure.until_sent().await;
-            journal.sync(&Entry::After { row, step, sent: true }).await?;
-            std::future::pending().await
-        };
-        let outcome = tokio::select! {
-            biased;
-            failed = watch, if was_safe => failed,
-            (outcome, trace) = self.perform(task, next) => match outcome {
-                Err(error) if self.batch.options.dry_run && error.code == Code::ApprovalUnavailable => {
-                    let risk = trace.risk.unwrap_or(Risk::None);
-                    Err(Halt::Rehearsed(format!("it would {}", risk.verb()), risk))
-                }
-                outcome => outcome.map(|()| trace.risk).map_err(Halt::from),
-            },
-        };
-        self.exposure = exposure;
-        // A reload may send a form again.
-        if matches!(outcome, Ok(Some(risk)) if risk > Risk::Routine) {
-            self.exposure.note_commit();
-        }
-        self.stop_at_write().and(outcome.map(drop))
+        let (outcome, trace) = self.perform(task, next, false).await?;
+        self.end_step(outcome, &trace).await
     }
 
-    async fn perform(&mut self, task: &mut Task, next: Option<&Task>) -> (pillion_model::Result<()>, Trace) {
+    async fn end_step(&mut self, outcome: pillion_model::Result<()>, trace: &Trace) -> Result<(), Halt> {
+        self.write_mark(self.would_outlast_crash()).await?;
+        let risk = trace.risk.unwrap_or(Risk::None);
+        match outcome {
+            Err(error) if self.batch.options.dry_run && error.code == Code::ApprovalUnavailable => {
+                Err(Halt::Rehearsed(format!("it would {}", risk.verb()), risk))
+            }
+            // The browser's validation has words of its own, which name the field.
+            Err(error) if trace.form_refused => Err(error.into()),
+            outcome => self.stop_at_refusal().and(outcome.map_err(Into::into)),
+        }
+    }
+
+    /// What a step that has been done was meant to send. An unmarked one that looks like a submission is taken for one,
+    /// and so is the last input of a flow that collects nothing. But once the site has taken the row, it needs values.
+    fn expectation_of(&self, is_marked: bool, is_last: bool, turn: &mut Turn) -> Expectation {
+        let looks_it = turn.trace_mut().risk > Some(Risk::Routine)
+            || is_last && !self.batch.input.collects && !self.has_downloaded();
+        if !turn.trace_mut().permitted {
+            Expectation::None
+        } else if is_marked {
+            Expectation::Commit
+        } else if looks_it
+            && (turn.has_submitted_values() || turn.trace_mut().submitted || !self.standing.has_accepted())
+        {
+            Expectation::Submission
+        } else {
+            Expectation::None
+        }
+    }
+
+    async fn perform(
+        &mut self,
+        task: &mut Task,
+        next: Option<&Task>,
+        is_last: bool,
+    ) -> anyhow::Result<(pillion_model::Result<()>, Trace)> {
+        let (is_marked, is_typing) = (task.commit || task.is_risky_visit(), task.is_typing());
         let (name, action) = match &mut task.work {
             Work::Act(action, name) => (name, action),
-            Work::Switch { close } => return (self.switch(*close).await, Trace::default()),
+            Work::Switch { close } => return Ok((self.switch(*close).await, Trace::default())),
             Work::Save(name, target) => {
                 let text = in_turn(self.session, &self.tab, async |turn, _| turn.text_of(target).await).await;
-                return (text.map(|text| _ = self.outputs.insert(name.clone(), text.into())), Trace::default());
+                return Ok((text.map(|text| _ = self.outputs.insert(name.clone(), text.into())), Trace::default()));
             }
         };
-        let (is_visit, is_form) = (matches!(action, Action::Navigate(_)), matches!(action, Action::Form(_)));
-        let goes_past_dialog = !is_visit || matches!(next.and_then(Task::action), Some(Action::Dialog(..)));
-        let (outcome, trace, output) = in_turn(self.session, &self.tab, async |turn, warden| {
+        let is_visit = matches!(action, Action::Navigate(_));
+        let goes_past_dialog = !is_visit || next.is_some_and(Task::is_dialog);
+        let step = in_turn(self.session, &self.tab, async |turn, warden| {
             let outcome = action.perform(turn, warden).await;
             let outcome = outcome
                 .or_else(|error| if goes_past_dialog && turn.opened_dialog(&error) { Ok(()) } else { Err(error) });
+            let expectation = self.expectation_of(is_marked, is_last, turn);
+            turn.close_action(expectation).await;
             warden.record(action.tool(), outcome.as_ref().err());
-            (outcome, turn.take_trace(), turn.take_output())
-        })
-        .await;
+            (outcome, expectation, turn.take_trace(), turn.take_output())
+        });
+        let (outcome, expectation, trace, output) = self.watching(Box::pin(step)).await?;
         if !output.is_empty() {
             self.outputs.insert(name.clone(), serde_json::from_str(&output).unwrap_or(output.into()));
         }
-        // Some sites serve their pages under an error status, or take a form without looking it. What the step expects
-        // then decides.
-        let doubt = trace.doubt.clone().filter(|_| !((is_visit || is_form) && task.is_checked));
+        // What pages send as they load and as they are left is not the row's.
+        if !is_visit || expectation != Expectation::None {
+            self.note_blocked_write(&trace);
+            self.standing.note_step(&trace.receipts, expectation, is_typing);
+        }
+        // Some sites serve their pages under an error status. What the step expects then decides.
+        let doubt = trace.doubt.clone().filter(|_| !(is_visit && task.is_checked));
         let code = if is_visit { Code::NavigationFailed } else { Code::NotCommitted };
-        (outcome.and_then(|()| doubt.map_or(Ok(()), |doubt| Err(code.because(doubt)))), trace)
+        Ok((outcome.and_then(|()| doubt.map_or(Ok(()), |doubt| Err(code.because(doubt)))), trace))
     }
 
     async fn switch(&mut self, close: bool) -> pillion_model::Result<()> {

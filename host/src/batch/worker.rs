@@ -188,7 +188,7 @@ impl<'a> Worker<'a> {
         let crashed =
             attempt.tab.connection.link.why_ended().is_some() || attempt.tab.engine.monitor().read(|now| now.crashed);
         if crashed {
-            attempt.exposure.note_crash();
+            attempt.note_crash();
         }
         // The last row's page may ask whether to leave it.
         let blameless = crashed
@@ -197,7 +197,6 @@ impl<'a> Worker<'a> {
         *(if blameless { &mut job.crashes } else { &mut job.failures }) += 1;
         let has_tries =
             job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_passing);
-        let is_exposed = |attempt: &Attempt| attempt.exposure.may_have_sent() && !batch.options.dry_run;
         let mut complaints = String::new();
         if !crashed {
             complaints =
@@ -206,11 +205,16 @@ impl<'a> Worker<'a> {
         }
         self.tab.take_if(|_| crashed);
         let said = match &error {
+            Some(error) if error.message.contains("The site says") => wording(Some(attempt.step), error),
             Some(error) => wording(Some(attempt.step), error) + &complaints,
             None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
         };
-        if is_exposed(&attempt) {
-            self.end(job.row, Status::Uncertain, Some(said + " The row may have been submitted."), &mut attempt).await;
+        attempt.tripwire.remove();
+        let status = if batch.options.dry_run { Status::Failed } else { attempt.status_of_failure() };
+        if status == Status::Uncertain {
+            self.end(job.row, status, Some(said + " The row may have been submitted."), &mut attempt).await;
+        } else if status == Status::Rejected {
+            self.end(job.row, status, Some(said), &mut attempt).await;
         } else if has_tries {
             // This stands as the row's result if the batch is stopped before its next try.
             self.record(job.row, Outcome { status: Status::Failed, error: Some(said), outputs: Map::new() }).await;
@@ -237,7 +241,9 @@ impl<'a> Worker<'a> {
     }
 
     async fn end(&self, row: usize, status: Status, error: Option<String>, attempt: &mut Attempt<'_>) {
-        let is_still_open = status != Status::Done && attempt.exposure.may_have_sent() && !self.batch.options.dry_run;
+        attempt.tripwire.remove();
+        let is_still_open =
+            status != Status::Done && attempt.status_of_failure() == Status::Uncertain && !self.batch.options.dry_run;
         let status = if is_still_open { Status::Uncertain } else { status };
         if let Some(outcome) =
             self.record(row, Outcome { status, error, outputs: std::mem::take(&mut attempt.outputs) }).await

@@ -149,4 +149,6 @@ pub struct Progress {
     pub failed: usize,
     pub skipped: usize,
     pub uncertain: usize,
+    #[serde(default)]
+    pub rejected: usize,
 }

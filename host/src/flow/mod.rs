@@ -9,8 +9,8 @@ use pillion_model::risk::{Risk, of_visit};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
-use pillion_page::Spot;
 use pillion_page::engine::Destination;
+use pillion_page::{Condition, Spot, TargetState, Typing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -102,6 +102,29 @@ impl Task {
 
     pub fn might_commit(&self) -> bool {
         self.commit || self.is_risky_visit() || self.action().is_some_and(Action::gives_input)
+    }
+
+    pub fn collects(&self) -> bool {
+        matches!(self.work, Work::Save(..) | Work::Act(Action::Extract(_) | Action::Evaluate(..), _))
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        matches!(self.action(), Some(Action::Dialog(..)))
+    }
+
+    /// Whether it only types, with no Enter afterwards.
+    pub fn is_typing(&self) -> bool {
+        matches!(self.action(), Some(Action::Type(_, Typing { submit: false, .. }) | Action::TypeSecret(_, _, false)))
+    }
+
+    /// What it waits for, if that can show that an input has had its effect.
+    pub fn expectation(&self) -> Option<&Condition> {
+        let Some(Action::Wait(condition, _)) = self.action() else { return None };
+        let is_sign = matches!(
+            condition,
+            Condition::Text(_, true) | Condition::Url(_) | Condition::Target(_, TargetState::Visible)
+        );
+        is_sign.then_some(condition)
     }
 
     /// Some sites act on a mere visit.

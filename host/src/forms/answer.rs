@@ -25,7 +25,6 @@ pub struct Answer {
     json: Map<String, Value>,
     /// Why a batch's row cannot go on.
     pub fault: Option<String>,
-    pub doubt: Option<String>,
     /// Whether the viewport belongs in it.
     pub wants_view: bool,
 }
@@ -309,7 +308,6 @@ impl Answer {
 
     pub(super) fn add_submission(&mut self, submission: Submission) {
         self.fault = self.fault.take().or(submission.fault());
-        self.doubt = submission.doubt();
         self.wants_view = submission.wants_view();
         if submission.submitted() != Some(false) {
             self.json.shift_remove("controls");

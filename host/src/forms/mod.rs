@@ -144,7 +144,6 @@ impl Job {
         if let Some(fault) = answer.fault.clone().filter(|_| warden.session.settings().batch.is_some()) {
             return Err(Code::NotCommitted.because(fault));
         }
-        turn.trace_mut().doubt = turn.trace_mut().doubt.take().or(answer.doubt.clone());
         self.answer = Some(answer.with_notes(&self.profile));
         Ok(())
     }

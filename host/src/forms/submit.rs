@@ -1,17 +1,18 @@
 //! Submitting a form that is right, and telling what came of it.
 
-use percent_encoding::percent_decode_str;
+use std::collections::HashSet;
+
 use pillion_form::controls::{Control, ways_on};
-use pillion_form::field::{Field, Kind};
+use pillion_form::field::Field;
 use pillion_form::gate::Standing;
 use pillion_form::scan::Scan;
 use pillion_model::Result;
-use pillion_model::origins::site_of;
+use pillion_model::outcome::Outcome as Verdict;
 use pillion_model::risk::Risk;
 use pillion_model::text::{brief, essence};
+use pillion_model::writes::{Delivery, Exchange, Reason};
 use pillion_page::Turn;
-use pillion_page::form::{Sending, Tone};
-use pillion_page::writes::{Fate, Sender, Write, doubtful, lost};
+use pillion_page::form::Sending;
 use serde::Serialize;
 
 use super::Look;
@@ -85,11 +86,6 @@ impl Submission {
         !matches!(self.result, Sequel::NotPressed | Sequel::Advanced)
     }
 
-    /// Why a batch's row is not known to be done, unless its step expects something.
-    pub fn doubt(&self) -> Option<String> {
-        (self.result == Sequel::Unconfirmed).then(|| format!("{} An expect on this step would decide it.", self.detail))
-    }
-
     /// Why later steps cannot go on.
     pub fn fault(&self) -> Option<String> {
         let errors = self.errors.iter().take(5).map(|error| brief(&error.message));
@@ -140,100 +136,56 @@ fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Resul
     }
 }
 
-/// How much of a form's values a request holds. One that cannot be looked into may hold all.
-fn carried(values: &[String], write: &Write) -> usize {
-    /// A shorter value, such as a count, is in many a tracker's address by chance.
-    const TELLING: usize = 4;
-    let Some(body) = write.body.as_ref().filter(|_| !values.is_empty()) else { return usize::MAX };
-    let query = write.url.split_once('?').map_or("", |(_, query)| query);
-    let plain = |text: &str| essence(&percent_decode_str(text).decode_utf8_lossy());
-    let sent = format!("{} {}", plain(query), plain(body));
-    let found: Vec<_> = values.iter().filter(|value| sent.contains(*value)).map(String::len).collect();
-    if found.len() == values.len() || found.iter().any(|&length| length >= TELLING) { found.iter().sum() } else { 0 }
-}
-
-/// Why a request that was answered may not have been the form's, or may not have been taken.
-fn misgiving(before: &Look, after: &Look, sending: &Sending, [was, now]: [Tone; 2]) -> Option<&'static str> {
-    let texts =
-        || before.fields().filter(|field| matches!(field.kind, Kind::Text | Kind::Textarea) && !field.is_empty());
-    let values: Vec<_> = texts().map(|field| essence(field.text())).filter(|value| !value.is_empty()).collect();
-    let carried = |write: &Write| carried(&values, write);
-    let later = |old: &Field| after.scan.fields.iter().find(|field| field.id == old.id);
-    let is_there = !sending.navigated && texts().all(|old| later(old).is_some());
-    let stays = is_there && texts().all(|old| later(old).is_some_and(|field| field.values == old.values));
-    let asks_password = |look: &Look| look.scan.fields.iter().any(|field| field.kind == Kind::Password && !field.aside);
-    let was = if sending.navigated { Tone::default() } else { was };
-    let is_whole = sending.writes.iter().any(|write| carried(write) > 0);
-    let failed_polls = sending.polls.iter().filter(|poll| !poll.has_arrived() && poll.body.is_some());
-    let arrived = sending.writes.iter().filter(|write| write.has_arrived()).map(carried).max().unwrap_or(0);
-    // No site is named, since what got to the page's own may have been a ping too.
-    let is_lost = lost(&sending.writes, None)
-        .chain(failed_polls)
-        .any(|write| carried(write) > arrived && (write.body.is_some() || arrived == 0));
-    let (is_calmer, is_troubled) = (now.calm > was.calm, now.troubled > was.troubled);
-    match () {
-        () if is_lost => Some("A request with the form's values did not get through, though another did."),
-        () if sending.lacks_writes => Some("The page made too many requests to follow them all."),
-        () if is_troubled && (!is_calmer || stays) => Some("The page speaks of trouble."),
-        () if after.scan.modal && !before.scan.modal && (!is_calmer || is_troubled || !is_whole) => {
-            Some("A dialog has come up.")
-        }
-        () if is_calmer => None,
-        () if asks_password(after) && !asks_password(before) => Some("The page asks for a sign-in."),
-        () if is_there && sending.lacks_bodies => {
-            Some("The form is still there, and there were too many requests to tell whether one held its values.")
-        }
-        () if is_there && !is_whole => Some("The form is still there, and the request did not hold its values."),
-        () => None,
-    }
-}
-
-fn judge(
+/// The documented result, from the assessment of what was sent and from whether the form has moved on.
+fn result_of(
     before: &Look,
     after: Option<&Look>,
     control: &Control,
     sending: &Sending,
     has_errors: bool,
-    tones: [Tone; 2],
 ) -> (Sequel, String) {
-    let ids = |look: &Look| look.fields().map(|field| field.id.clone()).collect::<Vec<_>>();
-    let site = site_of(&before.url);
-    let failed = doubtful(&sending.writes, site.as_deref(), true);
     let Some(after) = after else {
         return (Sequel::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
     };
-    let is_same = ids(after).iter().filter(|id| ids(before).contains(id)).count() * 2 > ids(before).len();
-    let is_own = |write: &Write| write.sender == Sender::Form || site_of(&write.url) == site || !is_same;
-    let has_arrived = sending.writes.iter().any(|write| matches!(write.fate, Fate::Answered(..400)) && is_own(write));
-    let unconfirmed = |why: &str| (Sequel::Unconfirmed, format!("{why} Read page before you submit again."));
-    match (failed, sending.status) {
-        _ if sending.refused => (Sequel::Rejected, "The browser's validation held the form back.".into()),
-        (Some(write), _) if matches!(write.fate, Fate::Answered(_) | Fate::Blocked) => {
-            (Sequel::Rejected, write.sentence())
+    let ids = |look: &Look| look.fields().map(|field| field.id.clone()).collect::<HashSet<_>>();
+    let is_same = ids(after).intersection(&ids(before)).count() * 2 > ids(before).len();
+    let (reason, cause) = (sending.assessment.reason, sending.assessment.cause());
+    let unconfirmed = |why: &str| (Sequel::Unconfirmed, format!("{why}. Read page before you submit again."));
+    let is_elsewhere = sending.assessment.write.as_ref().is_some_and(|write| write.request.is_to_other_site);
+    let is_silent = matches!(reason, Reason::NothingSent | Reason::OnlyRoutine);
+    match reason.outcome() {
+        _ if is_silent && has_errors && is_same => (Sequel::Rejected, "The page shows errors.".into()),
+        Verdict::Rejected => (Sequel::Rejected, format!("It was turned down: {cause}.")),
+        Verdict::NotSent if !is_silent => (Sequel::Rejected, format!("It was not sent: {cause}.")),
+        Verdict::Unknown if reason == Reason::Partly || reason == Reason::AnswerLost && is_elsewhere => {
+            unconfirmed(&format!("A request is in doubt: {cause}"))
         }
-        (Some(write), _) => (Sequel::Pending, format!("{} It may have arrived.", write.sentence())),
-        (_, Some(status @ 400..)) if has_arrived => {
-            (Sequel::Pending, format!("The form was taken, but the next page is HTTP {status}."))
+        Verdict::Unknown if reason.is_doubt_of_delivery() => {
+            (Sequel::Pending, format!("Its outcome is unknown: {cause}."))
         }
-        (_, Some(status @ 400..)) => (Sequel::Rejected, format!("The server answered with HTTP {status}.")),
-        _ if has_errors && (is_same || !control.advances()) => (Sequel::Rejected, "The page shows errors.".into()),
-        _ if control.advances() && has_arrived && after.form.is_none() => {
-            unconfirmed("No more fields show, so this may have been the last step.")
+        _ if control.advances() && !is_silent && after.form.is_none() => {
+            unconfirmed("No more fields show, so this may have been the last step")
         }
         _ if control.advances() && !is_same => (Sequel::Advanced, String::new()),
-        _ if has_arrived || sending.queried => {
-            misgiving(before, after, sending, tones).map_or((Sequel::Sent, String::new()), unconfirmed)
-        }
-        _ if !is_same || sending.navigated => {
+        Verdict::Accepted => (Sequel::Sent, String::new()),
+        _ if is_silent && (!is_same || sending.navigated) => {
             (Sequel::PageChanged, "The page has changed, but no request was seen. Read page.".into())
         }
-        _ if !sending.writes.is_empty() => {
-            (Sequel::Pending, "Only other sites got a request, and the form is still there. Read page.".into())
-        }
-        _ if !sending.polls.is_empty() => {
-            unconfirmed("The only requests were like those that the page makes by itself.")
-        }
-        _ => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
+        Verdict::Unknown => unconfirmed(&format!("A request is in doubt: {cause}")),
+        Verdict::NotSent => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
+    }
+}
+
+/// A sentence on one request.
+fn sentence_on(turn: &Turn, Exchange { request, delivery }: &Exchange) -> String {
+    let (request, fact) = (turn.name_of(request), delivery.fact());
+    match delivery {
+        Delivery::Answered(_) if fact.is_empty() => format!("{request} was answered."),
+        Delivery::Answered(_) => format!("{request} was answered with {fact}."),
+        Delivery::Unsent(_) | Delivery::Lost(_) if !fact.is_empty() => format!("{request} failed ({fact})."),
+        Delivery::Blocked => format!("{request} was {}.", Reason::Blocked.words()),
+        Delivery::BlockedByOther => format!("{request} was {}.", Reason::BlockedByOther.words()),
+        _ => format!("{request} got no answer."),
     }
 }
 
@@ -272,10 +224,9 @@ pub async fn submit(
             return Ok(());
         }
     };
-    let mut tones = [turn.tone(control.reference).await?; 2];
     let sending =
         turn.press_to_send(control.reference, if control.advances() { Risk::None } else { Risk::Submit }).await?;
-    let after = if sending.opened_dialog || sending.is_navigating {
+    let after = if sending.is_waiting {
         None
     } else {
         let (scan, url) = turn.scan_forms().await?;
@@ -284,16 +235,20 @@ pub async fn submit(
         let is_known =
             |field: &Field| look.scan.fields.iter().any(|old| Some(old.form) == look.form && old.id == field.id);
         let form = same.map(|at| at + 1).or_else(|| scan.main_form(is_known));
-        tones[1] = turn.tone(control.reference).await?;
         turn.end_step();
         Some(Look { scan, url, form, survey: Survey::default() })
     };
-    let mut errors =
-        after.as_ref().map(|after| complaints(&after.scan, after.form, sending.refused)).unwrap_or_default();
+    let assessment = &sending.assessment;
+    let is_refused = assessment.reason == Reason::Validation;
+    let mut errors = after.as_ref().map(|after| complaints(&after.scan, after.form, is_refused)).unwrap_or_default();
+    if let Some(message) = assessment.message.as_ref().filter(|_| errors.is_empty()) {
+        errors.push(Complaint { field: None, message: turn.fit_to_show(message) });
+    }
     let more_errors = keep_first(&mut errors, MAX_ERRORS);
     errors.iter().for_each(|error| pillion_page::gate::Gate::saw(warden, &look.url, &error.message));
-    let (result, detail) = judge(look, after.as_ref(), control, &sending, !errors.is_empty(), tones);
-    let mut requests = sending.writes.iter().map(|write| write.sentence()).collect();
+    let (result, detail) = result_of(look, after.as_ref(), control, &sending, !errors.is_empty());
+    let mut requests =
+        assessment.write.iter().chain(&assessment.others).map(|write| sentence_on(turn, write)).collect();
     let more_requests = keep_first(&mut requests, MAX_REQUESTS);
     answer.add_submission(Submission {
         result,

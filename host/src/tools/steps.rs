@@ -1,6 +1,7 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
 use pillion_model::target::Target;
+use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
 use schemars::JsonSchema;
@@ -103,6 +104,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
         let is_recorded = !(only_reads && step.only_looks());
         let take = written.get(*next).filter(|_| !only_reads).map(|written| Take::begin(written, turn));
         let outcome = step.perform(turn, warden).await;
+        turn.close_action(Expectation::None).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
         if is_recorded {
             warden.record(step.tool(), failure);
@@ -112,7 +114,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
             fault.clone_from(&answer.fault);
             turn.show(&answer.into_text(warden.session.settings().limits.reply_chars / 2));
         }
-        if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused) {
+        if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused && !trace.was_rejected()) {
             warden.session.recorder().add(tab, take, &trace, warden.session.mask());
         }
         // The model reads of a form's fault only after the later steps, and one of them may send it.

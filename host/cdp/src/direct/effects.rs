@@ -45,6 +45,8 @@ impl Driver {
                 );
                 self.awaited.insert(id, Awaited::Attach(tab));
             }
+            Effect::JoinWorkers { tab, origin } => self.join_workers(tab, origin),
+            Effect::LeaveWorkers { tab } => self.leave_workers(tab),
             Effect::Release { tab } => {
                 self.pipe.send(None, "Target.detachFromTarget", json!({ "sessionId": self.own_sessions.get(&tab) }));
             }
@@ -76,6 +78,7 @@ impl Driver {
                         patterns.push(json!({ "urlPattern": "http*" }));
                     }
                     self.pipe.send(None, "Fetch.enable", params);
+                    self.link.note_holds_requests(self.closes_connections());
                 }
             }
             Effect::Drop { .. }

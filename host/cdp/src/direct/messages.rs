@@ -5,6 +5,7 @@ use std::time::Duration;
 use pillion_keeper::bounds::Held;
 use pillion_keeper::{CommandError, Input};
 use pillion_wire::client::Cdp;
+use pillion_wire::origins::could_write;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
@@ -23,8 +24,10 @@ impl Driver {
         let is_unclear = || self.pages.iter().any(is_persons) && !self.keeper.may_be_workers(held);
         let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
         let barred = self.keeper.stops_stray(tab, held).filter(|_| !may_be_persons);
-        let (method, mut params) = held.order(barred.is_some(), tab.is_some());
-        if barred.is_none()
+        let is_stopped =
+            barred.is_some() || could_write(held.method()) && !self.link.may_write(held.method(), held.url());
+        let (method, mut params) = held.order(is_stopped, tab.is_some());
+        if !is_stopped
             && self.closes_connections()
             && let Some(headers) = held.headers_to_close()
         {
@@ -72,6 +75,8 @@ impl Driver {
                 });
                 Input::Created { ticket, result }
             }
+            Awaited::Workers(tab, origin) => return self.attach_to_workers(tab, &origin, result.ok().as_deref()),
+            Awaited::Worker(tab, target) => return self.on_worker_attached(tab, target, result.ok().as_deref()),
             Awaited::Attach(tab) => {
                 let result = result.map(|raw| {
                     let session = params(Some(&raw)).session_id;
@@ -131,6 +136,7 @@ impl Driver {
     /// The browser never answers the commands of a session that has ended.
     fn on_detached(&mut self, ended: &str) {
         let tab = self.sessions.remove(ended);
+        self.shared_workers.retain(|_, session| session.as_deref() != Some(ended));
         if let Some(tab) = tab.filter(|tab| self.own_sessions.get(tab).is_some_and(|own| own == ended)) {
             self.own_sessions.remove(&tab);
             // A tab's own session ends only with the tab. The keeper answers for its open commands when told so.

@@ -4,6 +4,7 @@
 mod downloads;
 mod effects;
 mod messages;
+mod workers;
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet, VecDeque};
@@ -14,7 +15,7 @@ use std::time::Duration;
 use futures_util::stream::{self, SelectAll, StreamExt};
 use pillion_keeper::{Config, Input, Keeper, Ticket};
 use pillion_model::Code;
-use pillion_wire::origins::Rules;
+use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::{ConnId, TabId, json};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -32,9 +33,15 @@ const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
 const LAST_REQUESTS: Duration = Duration::from_millis(300);
 
 enum Awaited {
-    Command { ticket: Ticket, session: String },
+    Command {
+        ticket: Ticket,
+        session: String,
+    },
     Create(Ticket),
     Attach(TabId),
+    /// The list of shared workers, of which a tab wants those of one origin.
+    Workers(TabId, Origin),
+    Worker(TabId, String),
 }
 
 #[derive(Default, Deserialize)]
@@ -45,6 +52,7 @@ struct Params {
     disposition: String,
     user_agent: String,
     target_info: TargetInfo,
+    target_infos: Vec<TargetInfo>,
 }
 
 #[derive(Default, Deserialize)]
@@ -74,6 +82,8 @@ struct Driver {
     own_sessions: HashMap<TabId, String>,
     /// The tab of each session, those of frames included.
     sessions: HashMap<String, TabId>,
+    /// The session that a tab has with a shared worker, by that worker's target. `None` until it is attached.
+    shared_workers: HashMap<(TabId, String), Option<String>>,
     last_tab: TabId,
     /// The blank tab that the browser started with, until a client takes it.
     spare: Option<String>,
@@ -121,6 +131,7 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
         targets: HashMap::new(),
         own_sessions: HashMap::new(),
         sessions: HashMap::new(),
+        shared_workers: HashMap::new(),
         last_tab: 0,
         spare: None,
         asked_for_tab: None,

@@ -13,7 +13,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 
 pub use self::choose::Chosen;
-pub use self::submit::{Sending, Tone};
+pub use self::submit::Sending;
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::keyboard::text_then_last_key;
@@ -72,10 +72,9 @@ impl Turn<'_> {
         let facts: Vec<_> = boxes.iter().map(|(line, text)| (line.handle(), text)).collect();
         let deed = |Stakes { url, .. }: &Stakes| {
             let all: Vec<_> = boxes.iter().map(|(_, text)| text.as_str()).collect();
-            (
-                Deed::new(Risk::Routine, format!("Type into {what}"), url, details.clone(), &facts),
-                Some(Outgoing::text(url, &all.join("\n"))),
-            )
+            let deed = Deed::new(Risk::Routine, format!("Type into {what}"), url, details.clone(), &facts);
+            let texts = all.iter().map(|text| (*text).to_owned()).collect();
+            (Deed { texts, ..deed }, Some(Outgoing::text(url, &all.join("\n"))))
         };
         let (reached, permit) = self.reach_field(&first, &format!("Text for {what}"), deed).await?;
         self.page.engine.announce(&format!("Typing into {what}"));

@@ -1,0 +1,66 @@
+//! Attaching to shared workers. An extension has one debugger session for each, which all the tabs of its origin share.
+
+use std::collections::{BTreeSet, HashMap};
+
+use pillion_keeper::Input;
+use pillion_wire::TabId;
+use pillion_wire::client::Cdp;
+use pillion_wire::origins::Origin;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::{debugger, feed, with};
+use crate::chrome::{call, fire};
+
+/// The keeper knows a shared worker's session by this and its target's id.
+const PREFIX: &str = "shared:";
+
+/// The tabs that have joined each worker.
+pub type Joined = HashMap<String, BTreeSet<TabId>>;
+
+pub fn target_of(session: &str) -> Option<&str> {
+    session.strip_prefix(PREFIX)
+}
+
+pub async fn join(tab: TabId, origin: Origin) {
+    // A service worker has the same type here, but the tab's own debugger has it already.
+    let is_wanted = |target: &debugger::Target| {
+        let is_joined = with(|worker| worker.shared_workers.contains_key(&target.id));
+        target.r#type == "worker"
+            && (is_joined || !target.attached)
+            && Origin::of(&target.url).as_ref() == Some(&origin)
+    };
+    for target in debugger::targets().await.into_iter().filter(is_wanted).collect::<Vec<_>>() {
+        let (is_first, is_new) = with(|worker| {
+            let tabs = worker.shared_workers.entry(target.id.clone()).or_default();
+            (tabs.is_empty(), tabs.insert(tab))
+        });
+        if is_first
+            && call::<IgnoredAny, _>("debugger.attach", (json!({ "targetId": target.id }), "1.3")).await.is_err()
+        {
+            on_detach(&target.id);
+        } else if is_new {
+            feed(Input::SharedWorker { tab, session: format!("{PREFIX}{}", target.id) });
+        }
+    }
+}
+
+pub fn leave(tab: TabId) {
+    let is_left = |_: &String, tabs: &mut BTreeSet<TabId>| tabs.remove(&tab) && tabs.is_empty();
+    for (target, _) in with(|worker| worker.shared_workers.extract_if(is_left).collect::<Vec<_>>()) {
+        fire("debugger.detach", [json!({ "targetId": target })]);
+    }
+}
+
+pub fn on_event(target: &str, method: &str, params: &RawValue) {
+    for tab in with(|worker| worker.shared_workers.get(target).cloned()).unwrap_or_default() {
+        let message =
+            Cdp { session: Some(format!("{PREFIX}{target}")), method: method.into(), params: params.to_owned() };
+        feed(Input::Event { tab, message });
+    }
+}
+
+pub fn on_detach(target: &str) {
+    with(|worker| worker.shared_workers.remove(target));
+}

@@ -1,0 +1,184 @@
+//! A page's workers. A client hears of their requests, and can do nothing else with them.
+//!
+//! A shared worker and a service worker also serve the person's own tabs of their site. So of these two, a client hears only
+//! what starts soon after its own input.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use pillion_wire::client::{Cdp, Notice};
+use pillion_wire::origins::{Origin, could_write};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{Effect, Keeper, Millis, filter, network};
+
+/// How long after the agent's input the request of a worker that others use too may be its doing.
+const AFTER_INPUT: Millis = 10_000;
+const MAX_REQUESTS: usize = 200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Dedicated,
+    Shared,
+    Service,
+}
+
+#[derive(Default)]
+pub(crate) struct Workers {
+    sessions: BTreeMap<String, Kind>,
+    /// The latest requests of shared and service workers that the client has heard of.
+    told: VecDeque<String>,
+    has_joined: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    request_id: String,
+    session_id: String,
+    request: Request,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    url: String,
+    method: String,
+}
+
+impl Workers {
+    pub fn has(&self, session: &str) -> bool {
+        self.sessions.contains_key(session)
+    }
+
+    pub fn forget(&mut self, session: &str) {
+        self.sessions.remove(session);
+    }
+
+    /// Forgets those that the tab's own debugger had attached to.
+    pub fn forget_own(&mut self) {
+        self.sessions.retain(|_, kind| *kind == Kind::Shared);
+    }
+}
+
+impl Keeper {
+    /// The debugger has attached to a target, which may be a worker. It waits until it is let go.
+    pub(crate) fn on_worker(&mut self, id: TabId, session: &str, kind: &str, url: &str) {
+        let kind = match kind {
+            _ if self.is_raw(id) || url.contains("chrome-extension:") => return,
+            "worker" => Kind::Dedicated,
+            "shared_worker" => Kind::Shared,
+            "service_worker" => Kind::Service,
+            _ => return,
+        };
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.workers.sessions.insert(session.into(), kind);
+        if tab.lease.is_agent() {
+            self.enable_network(id, Some(session));
+        }
+        if kind == Kind::Dedicated {
+            self.attach_to_children(id, Some(session));
+        }
+    }
+
+    pub(crate) fn on_shared_worker(&mut self, id: TabId, session: &str) {
+        if self.tabs.get(&id).is_some_and(|tab| tab.live.workers.has_joined) {
+            self.on_worker(id, session, "shared_worker", "");
+        } else {
+            self.effects.push(Effect::LeaveWorkers { tab: id });
+        }
+    }
+
+    /// Joins those of the page's origin, or of the origin of `script`.
+    pub(crate) fn join_shared_workers(&mut self, id: TabId, script: Option<&str>) {
+        let is_raw = self.is_raw(id);
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && !is_raw) else { return };
+        if let Some(origin) = Origin::of(script.unwrap_or(&tab.live.url)) {
+            tab.live.workers.has_joined = true;
+            self.effects.push(Effect::JoinWorkers { tab: id, origin });
+        }
+    }
+
+    pub(crate) fn leave_shared_workers(&mut self, id: TabId) {
+        let Some(workers) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.workers) else { return };
+        workers.sessions.retain(|_, kind| *kind != Kind::Shared);
+        if std::mem::take(&mut workers.has_joined) {
+            self.effects.push(Effect::LeaveWorkers { tab: id });
+        }
+    }
+
+    /// The request for a worker's script is the only sign that a page has started a shared worker.
+    pub(crate) fn note_worker_script(&mut self, id: TabId, event: &Cdp) {
+        if event.method == "Network.requestWillBeSent" && event.params.get().contains("\"loaderId\":\"\"") {
+            let Params { request, .. } = json::parse(event.params.get()).unwrap_or_default();
+            self.join_shared_workers(id, Some(&request.url));
+        }
+    }
+
+    /// Starts or ends the watch on a tab's workers, as the agent gets the tab or loses it.
+    pub(crate) fn set_workers_mode(&mut self, id: TabId, on: bool) {
+        if on {
+            self.join_shared_workers(id, None)
+        } else {
+            self.leave_shared_workers(id)
+        }
+        let sessions = self.tabs.get(&id).into_iter().flat_map(|tab| tab.live.workers.sessions.keys());
+        for session in sessions.cloned().collect::<Vec<_>>() {
+            match on {
+                true => self.enable_network(id, Some(&session)),
+                false => self.send(id, Some(&session), "Network.disable", json!({}), None),
+            }
+        }
+    }
+
+    pub(crate) fn is_from_worker(&self, id: TabId, event: &Cdp) -> bool {
+        self.tabs.get(&id).zip(event.session.as_ref()).is_some_and(|(tab, session)| tab.live.workers.has(session))
+    }
+
+    pub(crate) fn on_worker_event(&mut self, id: TabId, mut event: Cdp) {
+        match event.method.as_str() {
+            "Target.attachedToTarget" => _ = self.on_target(id, &event),
+            "Target.detachedFromTarget" => {
+                let Params { session_id, .. } = json::parse(event.params.get()).unwrap_or_default();
+                self.tabs.entry(id).and_modify(|tab| tab.live.workers.forget(&session_id));
+            }
+            // A worker that has ended and starts again waits for the debugger that it had.
+            "Inspector.targetReloadedAfterCrash" => {
+                self.send(id, event.session.as_deref(), "Runtime.runIfWaitingForDebugger", json!({}), None);
+            }
+            method if method.starts_with("Network.") && filter::is_public(method) => {
+                if network::screen(&mut event) && self.may_be_agents(id, &event) {
+                    self.disclose(id, Notice::Cdp { tab: id, message: event });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn may_be_agents(&mut self, id: TabId, event: &Cdp) -> bool {
+        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return false };
+        let follows_input = live.last_input.is_some_and(|at| self.now < at + AFTER_INPUT);
+        let Workers { sessions, told, .. } = &mut live.workers;
+        let kind = event.session.as_ref().and_then(|session| sessions.get(session));
+        if kind == Some(&Kind::Dedicated) {
+            return true;
+        }
+        let Params { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
+        match event.method.as_str() {
+            _ if told.contains(&request_id) => true,
+            // A service worker's reads are mostly those of a page, which has told of them itself.
+            "Network.requestWillBeSent"
+                if follows_input && (kind == Some(&Kind::Shared) || could_write(&request.method)) =>
+            {
+                told.truncate(MAX_REQUESTS - 1);
+                told.push_front(request_id);
+                true
+            }
+            "Network.requestWillBeSentExtraInfo" | "Network.webSocketFrameSent" | "Network.webSocketFrameReceived" => {
+                follows_input
+            }
+            _ => false,
+        }
+    }
+}

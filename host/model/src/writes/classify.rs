@@ -1,0 +1,253 @@
+//! Telling a write from the rest of what a page sends.
+//!
+//! Addresses and operations are nearly always in English, whatever the page's language. But many a verb is also a thing that
+//! can be created: a `list`, a `query`, a `poll`. Such a word counts only if the input did not look like a submission.
+
+use pillion_wire::origins::could_write;
+
+use super::request::{Parsed, Precedent, Request, Sender, Timing};
+use crate::origins::site_of;
+use crate::risk::{Risk, of_visit};
+use crate::text::essence;
+use crate::vocabulary::Words;
+
+const WRITE_VERBS: &str =
+    "create|add|new|save|saved|store|update|edit|set|delete|remove|destroy|trash|untrash|mark|toggle
+    submit|send|insert|upsert|move|rename|upload|apply|clear|reset|import|replace|approve|unapprove|activate|deactivate
+    pay|confirm|publish|archive|close|cancel|vote|follow|unfollow|like|spam|and|or";
+/// As the first or the last word of an operation, these only read.
+const READ_VERBS: &str = "get|list|search|query|find|fetch|load|lookup|count|describe|suggest|autocomplete|preview";
+/// The same for the last word of a path.
+const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|markdown|get|fetch";
+/// These read, or else submit, by what the input was.
+const LIKELY_READS: &str = "suggest|suggestions|query|queries|validate|validation|list|filter|count|find|load|render
+    complete|completions|availability|exists|inspect|info|browse";
+const SEARCH_KEYS: [&str; 7] = ["q", "search", "searchterm", "term", "keyword", "keywords", "searchtext"];
+const PAGING_KEYS: [&str; 12] =
+    ["page", "offset", "limit", "cursor", "perpage", "pagesize", "skip", "take", "draw", "start", "length", "first"];
+const VIEW_KEYS: [&str; 10] =
+    ["query", "sort", "sortby", "order", "orderby", "direction", "filter", "filters", "columns", "fields"];
+
+const TRACKER_SITES: [&str; 30] = [
+    "google-analytics.com",
+    "googletagmanager.com",
+    "doubleclick.net",
+    "googlesyndication.com",
+    "googleadservices.com",
+    "sentry.io",
+    "segment.io",
+    "segment.com",
+    "mixpanel.com",
+    "amplitude.com",
+    "posthog.com",
+    "hotjar.com",
+    "hotjar.io",
+    "fullstory.com",
+    "clarity.ms",
+    "heapanalytics.com",
+    "nr-data.net",
+    "browser-intake-datadoghq.com",
+    "bugsnag.com",
+    "rollbar.com",
+    "logrocket.io",
+    "plausible.io",
+    "cloudflareinsights.com",
+    "omtrdc.net",
+    "demdex.net",
+    "criteo.com",
+    "scorecardresearch.com",
+    "optimizely.com",
+    "launchdarkly.com",
+    "pendo.io",
+];
+/// Anywhere in an address, these mean telemetry.
+const TELEMETRY_WORDS: &str = "telemetry|analytics|rum|beacon|matomo|piwik|sentry|pageview|vitals|csp report|gen 204";
+/// These do so only in another site's address, or at the end of a path that names no particular thing.
+const LIKELY_TELEMETRY: &str = "collect|track|tracker|tracking|log|logging|stats|metrics|pixel|ping|insights|ads";
+const PAGE_EVENTS: &str = "click|clicked|view|viewed|pageview|impression|scroll|focus|blur|submit|load";
+
+const HEARTBEATS: &str = "heartbeat|keepalive|keep alive|ping|pong|presence|typing|refresh token|token refresh";
+/// What a socket's client sends to keep up its connection, and to choose what it hears.
+const SOCKET_UPKEEP: &str = "subscribe|unsubscribe|sub|unsub|ack|hello|connect|connection init|auth|phx join|phx leave
+    cursor|awareness|resize|set size";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Write,
+    Read,
+    Telemetry,
+    /// What the page sends by itself, such as a heartbeat or its layout.
+    Background,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Classification {
+    pub class: Class,
+    /// The name of the rule that decided.
+    pub rule: &'static str,
+}
+
+type Rule = (&'static str, Class, fn(&Parsed) -> bool);
+
+/// The first rule that holds decides.
+const RULES: [Rule; 20] = [
+    ("link that acts", Class::Write, is_link_that_acts),
+    ("safe method", Class::Read, |it| it.facts.sender != Sender::Socket && !could_write(&it.method())),
+    ("tracker", Class::Telemetry, goes_to_tracker),
+    ("repeats itself", Class::Background, |it| is_scripted(it) && it.facts.precedent == Precedent::Identical),
+    ("answers the server", Class::Background, |it| it.facts.timing == Timing::AfterServer && it.operation().is_none()),
+    ("heartbeat", Class::Background, is_heartbeat),
+    ("saved layout", Class::Background, saves_layout),
+    ("GraphQL query", Class::Read, |it| !it.graphql().is_empty() && !has_mutation(it)),
+    ("no input before it", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::BeforeInput),
+    ("long after the input", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::LongAfterInput),
+    ("polling", Class::Background, |it| is_unprompted(it) && it.facts.precedent == Precedent::Polling),
+    ("GraphQL mutation", Class::Write, has_mutation),
+    ("method that writes", Class::Write, |it| matches!(it.method().as_str(), "PUT" | "PATCH" | "DELETE")),
+    ("verb that writes", Class::Write, |it| names(it).any(|name| name.has(WRITE_VERBS))),
+    ("verb that reads", Class::Read, is_named_as_read),
+    ("search or page", Class::Read, has_only_view_fields),
+    ("redirection", Class::Read, has_only_destination),
+    ("beacon", Class::Telemetry, |it| it.facts.sender == Sender::Beacon && !it.facts.holds_values),
+    ("telemetry", Class::Telemetry, is_named_as_telemetry),
+    ("habit towards another site", Class::Telemetry, is_habit_towards_other_site),
+];
+
+pub fn classify(request: &Request) -> Classification {
+    let parsed = request.parse();
+    let (rule, class) = RULES
+        .iter()
+        .find(|(.., holds)| holds(&parsed))
+        .map_or(("cannot be told from a write", Class::Write), |&(rule, class, _)| (rule, class));
+    Classification { class, rule }
+}
+
+fn is_scripted(request: &Parsed) -> bool {
+    request.facts.sender != Sender::Navigation
+}
+
+/// Whether nothing in the request itself ties it to the agent's input.
+fn is_unprompted(request: &Parsed) -> bool {
+    is_scripted(request) && !request.facts.holds_values
+}
+
+/// The words of each operation that it names, or else those at the end of its path.
+fn names<'a>(request: &'a Parsed) -> impl Iterator<Item = Words> + 'a {
+    let operations = request.operations();
+    let by_path = (operations.is_empty() && request.facts.sender != Sender::Socket).then(|| request.last_segment());
+    operations.into_iter().chain(by_path).map(Words::of_code)
+}
+
+/// A link that does something by GET names the deed, and has a token against forgery. Without one it shows a question.
+fn is_link_that_acts(request: &Parsed) -> bool {
+    let is_token =
+        |key: &str| ["nonce", "csrf", "xsrf", "sesskey"].iter().any(|word| key.to_lowercase().contains(word));
+    let names_deed = || {
+        let is_deed = |name: Words| name.has(WRITE_VERBS) && !name.has("edit|new|add");
+        request.operation().map(Words::of_code).is_some_and(is_deed) || of_visit(&request.facts.url) > Risk::Routine
+    };
+    request.facts.method == "GET"
+        && request.facts.timing == Timing::AfterInput
+        && request.query.members(1).iter().any(|(key, _)| is_token(key))
+        && names_deed()
+}
+
+fn goes_to_tracker(request: &Parsed) -> bool {
+    let Some(url) = request.url.as_ref().filter(|_| is_scripted(request) && request.facts.is_to_other_site) else {
+        return false;
+    };
+    let subdomain = Words::of(url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default());
+    let is_named = || {
+        let says_so = |words: &Words| words.is(TELEMETRY_WORDS) || words.is(LIKELY_TELEMETRY);
+        says_so(&subdomain) || !request.has_id() && says_so(&Words::of_code(request.last_segment()))
+    };
+    site_of(url.as_str()).is_some_and(|site| TRACKER_SITES.contains(&site.as_str()))
+        || request.facts.method == "POST" && !request.facts.is_authorized && is_named()
+}
+
+fn is_named_as_telemetry(request: &Parsed) -> bool {
+    let reports_event = || {
+        let event = ["event", "event_name", "eventName"].into_iter().find_map(|key| request.body.text(key));
+        event.is_some_and(|event| Words::of_code(event).has(PAGE_EVENTS))
+    };
+    let is_likely = || names(request).any(|name| name.is(LIKELY_TELEMETRY)) || reports_event();
+    is_unprompted(request)
+        && (request.segments().any(|segment| Words::of_code(segment).is(TELEMETRY_WORDS))
+            || !request.has_id() && is_likely())
+}
+
+fn is_habit_towards_other_site(request: &Parsed) -> bool {
+    let Request { is_to_other_site, is_authorized, precedent, follows_submission, .. } = *request.facts;
+    is_unprompted(request) && is_to_other_site && precedent >= Precedent::Shape && !is_authorized && !follows_submission
+}
+
+fn is_heartbeat(request: &Parsed) -> bool {
+    if request.facts.sender != Sender::Socket {
+        return is_scripted(request) && names(request).any(|name| name.is(HEARTBEATS));
+    }
+    let text = request.facts.body.as_deref().unwrap_or("unknown");
+    let is_upkeep = |name: Words| name.is(HEARTBEATS) || name.is(SOCKET_UPKEEP) && !request.facts.holds_values;
+    // Engine.IO's own packets are numbers.
+    text.len() <= 2 && text.chars().all(|c| c.is_ascii_digit())
+        || text == "{}"
+        || is_upkeep(Words::of(text))
+        || names(request).any(is_upkeep)
+}
+
+/// An application that keeps its panels and open files on the server sends them as it starts, and after many a click.
+fn saves_layout(request: &Parsed) -> bool {
+    let is_of_layout = |name: &str| Words::of_code(name).has("layout|ui state|view state");
+    let by_content = || request.body.members(2).iter().any(|(key, _)| is_of_layout(key));
+    let by_name = || is_of_layout(request.operation().unwrap_or(request.last_segment()));
+    is_scripted(request)
+        && (request.facts.precedent >= Precedent::Shape && by_content()
+            || !request.facts.follows_submission && !request.facts.holds_values && by_name())
+}
+
+fn has_mutation(request: &Parsed) -> bool {
+    let is_mutation = |document: &str| {
+        // Only a definition's first word counts, since a field may be called so too.
+        let mut depth = 0;
+        document.split_inclusive(['{', '}']).any(|part| {
+            let found = depth == 0 && part.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == "mutation");
+            depth += i32::from(part.ends_with('{')) - i32::from(part.ends_with('}'));
+            found
+        })
+    };
+    request.graphql().into_iter().any(is_mutation)
+}
+
+fn is_named_as_read(request: &Parsed) -> bool {
+    let is_operation = request.operation().is_some();
+    let reads = |name: Words| {
+        let is_sure = match is_operation {
+            true => name.starts_with(READ_VERBS) || name.ends_with(READ_VERBS),
+            false => name.ends_with(READ_ENDINGS),
+        };
+        let is_likely =
+            || name.starts_with(READ_VERBS) || name.starts_with(LIKELY_READS) || name.ends_with(LIKELY_READS);
+        // A form's `action=preview` is as often the step that submits it.
+        is_sure && (is_scripted(request) || !request.facts.follows_submission)
+            || !request.facts.follows_submission && !request.has_id() && is_likely()
+    };
+    names(request).next().is_some() && names(request).all(reads)
+}
+
+/// The names of its fields, without those that every form of a site has.
+fn field_names(request: &Parsed) -> Vec<String> {
+    let names = request.body.value.as_object().into_iter().flat_map(|fields| fields.keys());
+    let names = names.filter(|name| !crate::credentials::is_credential_name(name) && !name.contains("nonce"));
+    names.map(|name| essence(name.split('[').next().unwrap_or_default())).collect()
+}
+
+fn has_only_view_fields(request: &Parsed) -> bool {
+    let names = field_names(request);
+    let count = |keys: &[&str]| names.iter().filter(|name| keys.contains(&name.as_str())).count();
+    let (search, paging, view) = (count(&SEARCH_KEYS), count(&PAGING_KEYS), count(&VIEW_KEYS));
+    let is_telling = search > 0 || paging > 0 && paging + view > 1 || names == ["page"] || names == ["query"];
+    !request.facts.follows_submission && is_telling && search + paging + view == names.len()
+}
+
+fn has_only_destination(request: &Parsed) -> bool {
+    field_names(request) == ["redirect"] && Words::of_code(request.last_segment()).has("redirect")
+}

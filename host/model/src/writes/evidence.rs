@@ -1,0 +1,178 @@
+//! The record of what one action caused.
+
+use serde::{Deserialize, Serialize};
+
+use super::classify::{Class, classify};
+use super::request::{Request, Timing};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answer {
+    /// At the end of any redirects. It is 0 for a socket's message, and if a redirect led to no answer.
+    pub status: u16,
+    /// The status of the first redirect, and the address that the last one led to.
+    pub redirect: Option<(u16, String)>,
+    /// `None` if it is large, or the browser did not keep it.
+    pub body: Option<String>,
+    /// Whether the site's service worker made it, with no word from the server.
+    pub is_from_worker: bool,
+}
+
+/// How far a request has got.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivery {
+    #[default]
+    Open,
+    Answered(Answer),
+    /// Our origin rules stopped it.
+    Blocked,
+    /// The browser or another extension stopped it, as an ad blocker does.
+    BlockedByOther,
+    /// No byte of it reached a server. With the network's error.
+    Unsent(String),
+    /// It may have arrived, and no answer will come. With the network's error.
+    Lost(String),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Exchange {
+    pub request: Request,
+    pub delivery: Delivery,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    #[default]
+    Plain,
+    Success,
+    Error,
+}
+
+/// A message that the page has brought up since the action began. Its tone is by its markup and colour, never its words.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Notice {
+    pub text: String,
+    pub tone: Tone,
+    /// Whether it belongs to a field.
+    pub is_at_field: bool,
+}
+
+/// What has become of the form that the action submitted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FormState {
+    /// Also if the action had no form.
+    #[default]
+    Gone,
+    /// Its fields are now hidden ones of another form, as on a page that asks "Are you sure?".
+    PassedOn,
+    Emptied,
+    /// It is there, and holds what was entered.
+    Filled,
+}
+
+/// How a page asks for a password, if it did not before the action.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SignIn {
+    #[default]
+    None,
+    /// A password field with no form, or a sign-in form on a page of which it is not known how it looked before.
+    Perhaps,
+    Form,
+}
+
+/// The page, once the action's effects have settled.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageAfter {
+    /// Whether it is another document than the one that got the input.
+    pub is_new: bool,
+    /// Whether it has the path that the page had before.
+    pub has_same_path: bool,
+    pub notices: Vec<Notice>,
+    pub form: FormState,
+    pub sign_in: SignIn,
+    pub has_new_dialog: bool,
+    /// Whether its new text shows something that was entered.
+    pub shows_values: bool,
+    /// Whether its new text has words of thanks, or of trouble, in a language that we know.
+    pub sounds_calm: bool,
+    pub sounds_troubled: bool,
+}
+
+/// What the caller knows that the action was meant to do.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Expectation {
+    #[default]
+    None,
+    /// It was to submit. A read that holds the entered values, such as a form by GET, is then the submission.
+    Submission,
+    /// The user has marked it as the step that submits. Any read of the page's own site may then be the submission.
+    Commit,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    pub expectation: Expectation,
+    /// Whether the input looked like a submission.
+    pub is_submission: bool,
+    /// Whether the form that it submitted held a text that the agent had entered.
+    pub has_values: bool,
+    pub exchanges: Vec<Exchange>,
+    /// Whether there were too many writes to keep them all.
+    pub is_cut: bool,
+    /// What the browser's own validation said, if it held a form back.
+    pub validation: Option<String>,
+    /// Nothing is seen of a new tab's first request.
+    pub opened_tab: bool,
+    /// Whether an alert or a confirm of the browser's is open.
+    pub has_dialog: bool,
+    /// `None` if the page was not read.
+    pub page: Option<PageAfter>,
+}
+
+impl Exchange {
+    pub fn class(&self) -> Class {
+        let class = classify(&self.request).class;
+        let has_created = matches!(self.delivery, Delivery::Answered(Answer { status: 201, .. }));
+        if class == Class::Read && has_created && self.request.timing == Timing::AfterInput {
+            Class::Write
+        } else {
+            class
+        }
+    }
+}
+
+impl PageAfter {
+    pub(super) fn notices_of(&self, tone: Tone) -> impl Iterator<Item = &Notice> {
+        self.notices.iter().filter(move |notice| notice.tone == tone)
+    }
+
+    /// Its errors in one text, those of fields first.
+    pub(super) fn complaint(&self) -> Option<String> {
+        let (of_fields, others): (Vec<_>, Vec<_>) = self.notices_of(Tone::Error).partition(|notice| notice.is_at_field);
+        let texts: Vec<_> = of_fields.iter().chain(&others).take(3).map(|notice| notice.text.as_str()).collect();
+        (!texts.is_empty()).then(|| texts.join(" "))
+    }
+
+    /// Adds what another frame shows.
+    #[must_use]
+    pub fn with(mut self, other: Self) -> Self {
+        self.notices.extend(other.notices);
+        Self {
+            form: self.form.max(other.form),
+            sign_in: self.sign_in.max(other.sign_in),
+            has_new_dialog: self.has_new_dialog || other.has_new_dialog,
+            shows_values: self.shows_values || other.shows_values,
+            sounds_calm: self.sounds_calm || other.sounds_calm,
+            sounds_troubled: self.sounds_troubled || other.sounds_troubled,
+            ..self
+        }
+    }
+}

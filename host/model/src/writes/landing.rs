@@ -1,0 +1,105 @@
+//! What the page says of a write that was answered without an error.
+
+use super::evidence::{Answer, Evidence, FormState, PageAfter, SignIn, Tone};
+use super::reason::Reason;
+use super::request::{Parsed, Sender};
+
+/// A write that its server seems to have taken, and the page that followed.
+pub(super) struct Landing<'a> {
+    pub evidence: &'a Evidence,
+    pub page: &'a PageAfter,
+    pub request: &'a Parsed<'a>,
+    pub answer: &'a Answer,
+    /// Whether the answer says in so many words that it succeeded.
+    pub is_confirmed: bool,
+    /// Whether the server's answer has the text of an error that the page shows.
+    pub has_shown_error: bool,
+}
+
+/// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
+const RULES: [(Reason, fn(&Landing) -> bool); 10] = [
+    (Reason::SignedOut, |it| it.asks_for_password() && it.page.is_new && it.page.sign_in == SignIn::Form),
+    (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
+    (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),
+    (Reason::SignOfTrouble, |it| it.has_field_errors() || it.has_general_error()),
+    (Reason::Answered, |it| it.shows(Tone::Success) && !it.page.has_new_dialog),
+    (Reason::AsksForPassword, |it| it.asks_for_password()),
+    (Reason::SignOfTrouble, |it| it.sounds_troubled()),
+    (Reason::AsksToConfirm, |it| it.asks_to_confirm()),
+    (Reason::LacksValues, |it| it.lacks_values()),
+    (Reason::FormCameBack, |it| it.is_plain_return()),
+];
+
+impl Landing<'_> {
+    pub fn reason(&self) -> Reason {
+        RULES.iter().find(|(_, holds)| holds(self)).map_or(Reason::Answered, |(reason, _)| *reason)
+    }
+
+    fn shows(&self, tone: Tone) -> bool {
+        self.page.notices_of(tone).next().is_some()
+    }
+
+    fn is_contradicted(&self) -> bool {
+        self.is_confirmed || self.shows(Tone::Success)
+    }
+
+    fn is_calm(&self) -> bool {
+        self.page.sounds_calm && !self.page.sounds_troubled
+    }
+
+    /// Whether the page is the very answer to the form, with no redirect between them.
+    fn is_direct_answer(&self) -> bool {
+        self.request.facts.sender == Sender::Navigation && self.answer.redirect.is_none() && self.page.is_new
+    }
+
+    fn asks_for_password(&self) -> bool {
+        self.page.sign_in != SignIn::None
+            && !self.request.may_lead_to_sign_in()
+            && !self.is_contradicted()
+            && !self.is_calm()
+    }
+
+    /// A script that clears its form may leave the errors of its empty fields behind.
+    fn has_field_errors(&self) -> bool {
+        let is_back = self.page.form == FormState::Filled || self.page.form == FormState::Emptied && self.page.is_new;
+        is_back && self.page.notices_of(Tone::Error).any(|notice| notice.is_at_field)
+    }
+
+    fn has_general_error(&self) -> bool {
+        self.page.notices_of(Tone::Error).any(|notice| !notice.is_at_field)
+    }
+
+    /// Another page may always have had its error, and a script may show one for another request.
+    fn has_error_of_its_own(&self) -> bool {
+        let is_answer = self.page.is_new && (self.page.has_same_path || self.page.form >= FormState::Emptied);
+        self.has_general_error() && (is_answer || self.is_direct_answer() || self.has_shown_error)
+    }
+
+    /// Words count where the form has stayed, or where a page is little more than a message. Elsewhere they are content.
+    fn sounds_troubled(&self) -> bool {
+        let has_stayed = self.page.form == FormState::Filled && !self.is_confirmed;
+        let has_plain_alert = has_stayed && self.shows(Tone::Plain) && !self.page.sounds_calm;
+        has_plain_alert
+            || self.page.sounds_troubled && (has_stayed || self.is_direct_answer() && !self.page.sounds_calm)
+    }
+
+    fn asks_to_confirm(&self) -> bool {
+        let has_dialog = self.page.has_new_dialog && self.evidence.has_values && self.page.form == FormState::Filled;
+        let is_asked = has_dialog || self.page.form == FormState::PassedOn;
+        is_asked && !self.is_calm() && !self.is_contradicted()
+    }
+
+    fn lacks_values(&self) -> bool {
+        let facts = self.request.facts;
+        let shows_none = self.evidence.has_values && !facts.holds_values && facts.body.is_some();
+        let is_vague =
+            facts.sender != Sender::Navigation && !matches!(self.request.method().as_str(), "PUT" | "PATCH" | "DELETE");
+        shows_none && is_vague && !self.page.is_new && self.page.form >= FormState::Emptied && !self.is_calm()
+    }
+
+    /// A site that takes a form redirects, or says so. One that marks no error shows the form as it was sent.
+    fn is_plain_return(&self) -> bool {
+        let has_listed_it = self.page.form == FormState::Emptied && self.page.shows_values;
+        self.is_direct_answer() && self.page.form >= FormState::Emptied && !has_listed_it && !self.is_calm()
+    }
+}

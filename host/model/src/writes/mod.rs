@@ -1,0 +1,25 @@
+//! What an action wrote, and what came of it.
+//!
+//! Two pure functions decide, each by a list of named rules:
+//!
+//! - [`classify`] takes one [`Request`] as it leaves, and tells a write from a read, from telemetry and from what the page
+//!   sends by itself. A request that cannot be told from a write is a write.
+//! - [`assess`] takes the [`Evidence`] of one action, and gives an [`Assessment`]. An outcome with no evidence is unknown.
+
+mod addresses;
+mod answer;
+mod assess;
+mod classify;
+mod evidence;
+mod landing;
+mod payload;
+mod reason;
+mod request;
+
+pub use addresses::is_sign_in_address;
+pub use assess::{Assessment, assess};
+pub use classify::{Class, Classification, classify};
+pub use evidence::{Answer, Delivery, Evidence, Exchange, Expectation, FormState, Notice, PageAfter, SignIn, Tone};
+pub use payload::Payload;
+pub use reason::Reason;
+pub use request::{Precedent, Request, Sender, Timing};

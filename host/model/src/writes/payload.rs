@@ -1,0 +1,122 @@
+//! The content of a request, an answer or a socket's message, whatever its format.
+
+use serde_json::{Map, Value};
+
+use crate::text::essence;
+
+/// How many places in a text are tried as the start of JSON.
+const MAX_JSON_STARTS: usize = 20;
+/// A shorter text, such as a count, is in many a request by chance.
+const TELLING_CHARS: usize = 4;
+/// The members by which a socket's message and its answer name each other.
+const ID_KEYS: [&str; 9] = ["id", "msgid", "ref", "requestid", "reqid", "correlationid", "cid", "replyto", "nonce"];
+
+/// JSON as it is, a form's fields as an object, and anything else as one text.
+#[derive(Debug, Clone, Default)]
+pub struct Payload {
+    pub(super) value: Value,
+    /// The number that Socket.IO puts before a message whose sender wants an answer.
+    packet_id: Option<String>,
+}
+
+fn multipart_fields(text: &str) -> Map<String, Value> {
+    let boundary = text.lines().next().unwrap_or_default();
+    let field = |part: &str| {
+        let (head, content) = part.split_once("\r\n\r\n")?;
+        Some((head.split_once("name=\"")?.1.split('"').next()?.to_owned(), content.trim_end().into()))
+    };
+    text.split(boundary).filter_map(field).collect()
+}
+
+/// The JSON that stands among other bytes, as in lines of JSON or a binary frame.
+fn embedded_json(text: &str) -> Vec<Value> {
+    let (mut found, mut rest) = (Vec::new(), text);
+    for _ in 0..MAX_JSON_STARTS {
+        let Some(start) = rest.find("{\"") else { break };
+        let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
+        let value = values.next().and_then(Result::ok);
+        rest = &rest[start + if value.is_some() { values.byte_offset() } else { 1 }..];
+        found.extend(value);
+    }
+    found
+}
+
+/// A text or a number as a text.
+pub(super) fn text_of(value: &Value) -> Option<String> {
+    match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.to_string()),
+        _ => None,
+    }
+}
+
+/// Calls `visit` with each value down to `depth` objects, and with the name that it has in its object.
+fn walk<'a>(key: &'a str, value: &'a Value, depth: usize, visit: &mut impl FnMut(&'a str, &'a Value)) {
+    visit(key, value);
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| walk(key, item, depth, visit)),
+        Value::Object(members) if depth > 0 => members.iter().for_each(|(key, it)| walk(key, it, depth - 1, visit)),
+        _ => {}
+    }
+}
+
+impl Payload {
+    pub fn parse(text: &str) -> Self {
+        let text = text.trim_start_matches(['\u{feff}', ' ', '\n', '\r']);
+        let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
+        if let Ok(value @ (Value::Array(_) | Value::Object(_))) = serde_json::from_str(after_digits) {
+            let packet_id = text[..text.len() - after_digits.len()].get(2..).filter(|id| !id.is_empty());
+            return Self { value, packet_id: packet_id.map(Into::into) };
+        }
+        let value = if text.starts_with("--") {
+            multipart_fields(text).into()
+        } else if text.contains('=') && !text.contains([' ', '\n', '<', '"']) {
+            url::form_urlencoded::parse(text.as_bytes()).map(|(key, value)| (key.into_owned(), value)).collect()
+        } else {
+            let embedded = if text.starts_with('<') { Vec::new() } else { embedded_json(text) };
+            if embedded.is_empty() { text.into() } else { embedded.into() }
+        };
+        Self { value, packet_id: None }
+    }
+
+    /// Its named values, down to `depth` objects. Lists add no depth.
+    pub(super) fn members(&self, depth: usize) -> Vec<(&str, &Value)> {
+        let mut members = Vec::new();
+        walk("", &self.value, depth, &mut |key, value| members.extend((!key.is_empty()).then_some((key, value))));
+        members
+    }
+
+    /// The text of the first member with this name, of the outermost object.
+    pub(super) fn text(&self, name: &str) -> Option<&str> {
+        self.members(1).into_iter().find(|(key, _)| *key == name)?.1.as_str()
+    }
+
+    /// The letters and digits of each text and number in it.
+    fn essences(&self) -> Vec<String> {
+        let mut texts = Vec::new();
+        walk("", &self.value, usize::MAX, &mut |_, value| texts.extend(text_of(value).map(|text| essence(&text))));
+        texts
+    }
+
+    /// Whether it holds one of these texts. Short ones count only if it holds them all, each as a whole value.
+    pub fn holds(&self, texts: &[String]) -> bool {
+        if texts.is_empty() {
+            return false;
+        }
+        let own = self.essences();
+        let wanted: Vec<_> = texts.iter().map(|text| essence(text)).filter(|text| !text.is_empty()).collect();
+        let is_telling = |text: &&String| text.len() >= TELLING_CHARS;
+        wanted.iter().filter(is_telling).any(|text| own.iter().any(|own| own.contains(text)))
+            || !wanted.is_empty() && wanted.iter().all(|text| own.contains(text))
+    }
+
+    /// The ids that it names. The first is its own.
+    pub fn ids(&self) -> Vec<String> {
+        // Phoenix sends the list [channel's id, message's id, topic, event, content].
+        let by_place = self.value.as_array().filter(|items| items.len() == 5).and_then(|items| items[1].as_str());
+        let is_id = |key: &str| key.len() < 20 && ID_KEYS.contains(&essence(key).as_str());
+        let named =
+            |depth| self.members(depth).into_iter().filter(|(key, _)| is_id(key)).filter_map(|it| text_of(it.1));
+        self.packet_id.iter().cloned().chain(by_place.map(Into::into)).chain(named(1)).chain(named(2)).collect()
+    }
+}

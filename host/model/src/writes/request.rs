@@ -1,0 +1,179 @@
+//! The facts of one request, or of one message on a socket, as it leaves the browser.
+
+use std::cell::OnceCell;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::payload::Payload;
+use crate::origins::site_of;
+
+/// The parameters that name what a server is to do, where one address does many things.
+const OPERATION_KEYS: [&str; 8] = ["operationName", "action", "_action", "method", "op", "cmd", "command", "operation"];
+/// The same for a socket. Over HTTP these would be the data of a form.
+const MESSAGE_KEYS: [&str; 5] = ["type", "event", "msg", "msg_type", "t"];
+const MAX_OPERATION_BYTES: usize = 60;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sender {
+    /// A form or a link. Its answer becomes the page.
+    Navigation,
+    #[default]
+    Script,
+    /// Nothing in the page waits for its answer.
+    Beacon,
+    Socket,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Timing {
+    /// Its document has had no input yet.
+    BeforeInput,
+    #[default]
+    AfterInput,
+    /// The last input is too long ago to be its likely cause.
+    LongAfterInput,
+    /// It is a socket's message that names the id of one from the server.
+    AfterServer,
+}
+
+/// What the page has sent before with no input to cause it. From the weakest likeness to the strongest.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Precedent {
+    #[default]
+    None,
+    /// A request of the same [shape](Request::shape).
+    Shape,
+    /// Several requests that differ from this one in numbers alone.
+    Polling,
+    /// This very request.
+    Identical,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Request {
+    pub sender: Sender,
+    /// Empty for a socket's message.
+    pub method: String,
+    pub url: String,
+    /// `None` if the browser does not show it, as when it is large or a file.
+    pub body: Option<String>,
+    /// Whether it has an `Authorization` header.
+    pub is_authorized: bool,
+    /// Whether it goes to another site than the page's.
+    pub is_to_other_site: bool,
+    /// Whether it holds a text that the agent has entered.
+    pub holds_values: bool,
+    /// Whether the input before it looked like a submission, and not like typing, a search or a menu.
+    pub follows_submission: bool,
+    pub timing: Timing,
+    pub precedent: Precedent,
+}
+
+/// A request, with its address and its body taken apart.
+pub(super) struct Parsed<'a> {
+    pub facts: &'a Request,
+    pub url: Option<Url>,
+    pub query: Payload,
+    pub body: Payload,
+    operation: OnceCell<Option<String>>,
+}
+
+/// Whether a part of a path stands for one thing among many, as a number or a hash does.
+fn is_id(segment: &str) -> bool {
+    let digits = segment.chars().filter(char::is_ascii_digit).count();
+    digits == segment.len() || digits > 1 && segment.len() > 4
+}
+
+fn is_name(text: &str) -> bool {
+    text.len() <= MAX_OPERATION_BYTES
+        && text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c))
+}
+
+impl Request {
+    pub(super) fn parse(&self) -> Parsed<'_> {
+        let url = Url::parse(&self.url).ok();
+        let query = Payload::parse(url.as_ref().and_then(Url::query).unwrap_or_default());
+        let body = Payload::parse(self.body.as_deref().unwrap_or_default());
+        Parsed { facts: self, url, query, body, operation: OnceCell::new() }
+    }
+
+    /// Whether its query or its body holds one of these texts.
+    pub fn holds(&self, texts: &[String]) -> bool {
+        if texts.is_empty() {
+            return false;
+        }
+        let parsed = self.parse();
+        parsed.body.holds(texts) || parsed.query.holds(texts)
+    }
+
+    /// What it asks the server to do, where its address does not say: a GraphQL operation, or a parameter such as `action`.
+    pub fn operation(&self) -> Option<String> {
+        self.parse().operation().map(Into::into)
+    }
+
+    /// Its site, its method, its path without ids, and its operation.
+    pub fn shape(&self) -> String {
+        let parsed = self.parse();
+        let path: Vec<_> = parsed.segments().map(|segment| if is_id(segment) { "*" } else { segment }).collect();
+        let (site, operation) = (site_of(&self.url).unwrap_or_default(), parsed.operation().unwrap_or_default());
+        format!("{} {site}/{} {operation}", self.method, path.join("/"))
+    }
+}
+
+impl Parsed<'_> {
+    pub fn segments(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.url.iter().filter_map(Url::path_segments).flatten().filter(|segment| !segment.is_empty())
+    }
+
+    pub fn has_id(&self) -> bool {
+        self.segments().any(is_id)
+    }
+
+    /// The last part of its path, without an ending such as `.php`. Empty if that part is an id.
+    pub fn last_segment(&self) -> &str {
+        let last = self.segments().next_back().filter(|segment| !is_id(segment)).unwrap_or_default();
+        let is_ending = |ending: &str| ["php", "json", "aspx", "ashx", "do", "html", "gif", "cgi"].contains(&ending);
+        last.rsplit_once('.').filter(|(_, ending)| is_ending(ending)).map_or(last, |(stem, _)| stem)
+    }
+
+    /// The method that it stands for. Frameworks let a POST name another.
+    pub fn method(&self) -> String {
+        let named = self.body.text("_method").or_else(|| self.query.text("_method"));
+        named.filter(|_| self.facts.method == "POST").unwrap_or(&self.facts.method).to_uppercase()
+    }
+
+    /// The GraphQL documents in it.
+    pub fn graphql(&self) -> Vec<&str> {
+        let members = self.body.members(if self.facts.sender == Sender::Socket { 2 } else { 1 });
+        let texts = members.into_iter().filter(|(key, _)| *key == "query").filter_map(|(_, value)| value.as_str());
+        let starts = ["{", "query", "mutation", "subscription", "fragment", "#"];
+        texts.filter(|text| text.contains('{') && starts.iter().any(|it| text.trim_start().starts_with(it))).collect()
+    }
+
+    /// Each operation that it names. A batch of calls has several.
+    pub fn operations(&self) -> Vec<&str> {
+        let is_socket = self.facts.sender == Sender::Socket;
+        let members = [self.query.members(1), self.body.members(if is_socket { 2 } else { 1 })].concat();
+        let keys = OPERATION_KEYS.iter().chain(MESSAGE_KEYS.iter().filter(|_| is_socket));
+        let named_by = |wanted: &&str| {
+            let texts = members.iter().filter(|(key, _)| key == wanted).filter_map(|(_, value)| value.as_str());
+            Some(texts.filter(|text| is_name(text)).collect::<Vec<_>>()).filter(|names| !names.is_empty())
+        };
+        // Socket.IO starts its list with the event's name, and Phoenix has it in the fourth of five places.
+        let listed = || {
+            let items = self.body.value.as_array().filter(|_| is_socket)?;
+            Some(vec![items.get(if items.len() == 5 { 3 } else { 0 })?.as_str().filter(|text| is_name(text))?])
+        };
+        listed().or_else(|| keys.into_iter().find_map(named_by)).unwrap_or_default()
+    }
+
+    pub fn operation(&self) -> Option<&str> {
+        self.operation.get_or_init(|| self.operations().first().map(|name| (*name).to_owned())).as_deref()
+    }
+}

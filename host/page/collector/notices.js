@@ -1,0 +1,208 @@
+// Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
+
+/** @typedef {{ element: Element, text: string, tone: "plain" | "success" | "error", isTold: boolean }} Sighting */
+
+const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=snackbar i], [class*=flash i]";
+/** These count only if their markup or colour says success or error. Else they are mostly content, or "Loading…". */
+const BANNERS = `${ALERTS}, [role=status], [role=alertdialog], [aria-live=polite], [class*=alert i], [class*=notif i], [class*=notice i], [class*=message i], [class*=banner i], [class*=callout i]`;
+const TONE_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-variant", "data-severity", "data-status"];
+const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
+const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
+const WARNING_NAMES = /warn|caution|(^|-)info$/i;
+/** How long after an action the page is still watched. */
+const NOTICE_WATCH_MS = 60_000;
+const MAX_SIGHTINGS = 20;
+const MAX_CHANGED_NODES = 300;
+/** How far from a changed node its notice may be, in levels. */
+const NOTICE_REACH = 4;
+
+/** What has been added since the action began, what holds such a node or has a new look, and the latest of them all. */
+let [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(), /** @type {Node[]} */ ([])];
+/** The changed nodes that have not been searched for notices. @type {Map<Node, boolean>} */
+const unsearched = new Map();
+/** @type {Sighting[]} */
+let sightings = [];
+/** The place in `sightings` at which the present action began. */
+let firstSighting = 0;
+/** Whether an action has begun in this document. */
+let hasHadAction = false;
+let noticeWatchEnds = 0;
+
+const noticeObserver = new MutationObserver((records) => {
+  if (performance.now() > noticeWatchEnds) return noticeObserver.disconnect();
+  if (!unsearched.size) setTimeout(searchForNotices, 30);
+  records.forEach(noteChange);
+});
+
+/** @param {MutationRecord} record */
+function noteChange({ type, target, addedNodes: added, attributeName }) {
+  const isNew = type !== "attributes";
+  for (const node of type === "childList" ? added : [target]) {
+    if (isNew) addedNodes.add(node);
+    if (unsearched.size < MAX_CHANGED_NODES) unsearched.set(node, isNew || unsearched.get(node) === true);
+    const bringsText = isNew || attributeName === "open" || attributeName === "hidden";
+    if (bringsText && changedNodes.push(node) > 2 * MAX_CHANGED_NODES) changedNodes.splice(0, MAX_CHANGED_NODES);
+  }
+  if (type !== "childList" || added.length)
+    alteredElements.add(target instanceof Element ? target : (target.parentElement ?? target));
+}
+
+/** Forgets what has changed so far, so that only later changes count as new. */
+function forgetChanges() {
+  searchForNotices();
+  [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(), []];
+  sightings = sightings.filter(({ isTold }) => !isTold).slice(-MAX_SIGHTINGS);
+  firstSighting = sightings.length;
+}
+
+function watchForNotices() {
+  forgetChanges();
+  [hasHadAction, noticeWatchEnds] = [true, performance.now() + NOTICE_WATCH_MS];
+  const attributeFilter = ["class", "style", "hidden", "open", "aria-invalid"];
+  for (const root of [document, ...seenRoots])
+    noticeObserver.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
+}
+
+/**
+ * The element, and its nearest ancestors short of the whole page.
+ * @param {Element | null} element
+ */
+function nearAncestors(element) {
+  const found = [];
+  for (let at = element; at && !isPageRoot(at) && found.length < NOTICE_REACH; at = parentOf(at)) found.push(at);
+  return found;
+}
+
+/**
+ * Whether the element has come, or changed its text or its look, since the action began.
+ * @param {Element} element
+ */
+function isFresh(element) {
+  const isAltered = (/** @type {Element} */ at) => alteredElements.has(at);
+  return (
+    !hasHadAction ||
+    closest(element, (at) => addedNodes.has(at)) !== undefined ||
+    isAltered(element) ||
+    [...element.querySelectorAll("*")].some(isAltered) ||
+    sightings.slice(firstSighting).some((sighting) => sighting.element === element)
+  );
+}
+
+/**
+ * @param {Element} element
+ * @returns {Sighting["tone"] | undefined}
+ */
+function toneByMarkup(element) {
+  // A name such as `aria-invalid:text-red-500` is for a state that the element may not be in.
+  const names = TONE_ATTRIBUTES.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []).filter(
+    (name) => !name.includes(":"),
+  );
+  const has = (/** @type {RegExp} */ pattern) => names.some((name) => pattern.test(name));
+  if (has(SUCCESS_NAMES)) return "success";
+  if (has(WARNING_NAMES)) return "plain";
+  return has(ERROR_NAMES) ? "error" : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @returns {Sighting["tone"] | undefined}
+ */
+function toneByColor(element) {
+  const style = getComputedStyle(element);
+  const border = parseFloat(style.borderLeftWidth) >= 2 ? [style.borderLeftColor] : [];
+  for (const color of [style.backgroundColor, ...border, style.color]) {
+    const [red, green, blue, alpha] = channels(color) ?? [0, 0, 0, 0];
+    if (alpha && red - green > 18 && Math.abs(green - blue) < (red - green) / 3) return "error";
+    if (alpha && green - red > 12 && green - blue > 6) return "success";
+  }
+  return undefined;
+}
+
+/**
+ * Whether a notice tells of success or of an error. Its words are not asked, so this holds in any language.
+ * @param {Element} element
+ */
+function toneOf(element) {
+  const length = (element.textContent ?? "").trim().length;
+  const boxes = nearAncestors(element).filter((at) => (at.textContent ?? "").trim().length < length + 30);
+  const parts = [...element.querySelectorAll(`:not(${BUTTONS}, a, :is(${BUTTONS}, a) *)`)].slice(0, 12);
+  const all = [...boxes, ...parts];
+  return all.map(toneByMarkup).find(Boolean) ?? [element, ...parts].map(toneByColor).find(Boolean) ?? "plain";
+}
+
+/**
+ * What the element says, if it is a notice on show.
+ * @param {Element} element
+ */
+function noticeOf(element) {
+  const isShort = element.querySelectorAll("*").length < 60 && !element.querySelector("input, select, textarea");
+  if (!isShort || element.closest(`${BUTTONS}, a, label, pre, code, pillion-overlay`) || !isOnShow(element)) return;
+  const [text, tone] = [textOfLabels([element], element.querySelectorAll(BUTTONS)), toneOf(element)];
+  const counts = /\p{L}{2}/u.test(text) && (tone !== "plain" || element.matches(ALERTS));
+  return counts ? { element, text, tone } : undefined;
+}
+
+/**
+ * The notices among these elements, with none inside another. A tray of toasts gives way to its toasts.
+ * @param {Element[]} elements In the document's order.
+ */
+function noticesAmong(elements) {
+  const notices = elements.flatMap((element) => noticeOf(element) ?? []);
+  const isTray = (/** @type {Element} */ outer) =>
+    notices.filter(
+      ({ element }) => element.parentElement === outer && element.className === element.nextElementSibling?.className,
+    ).length > 0;
+  const single = notices.filter(({ element }) => !isTray(element));
+  return single.filter(
+    ({ element }) => !single.some((other) => other.element !== element && other.element.contains(element)),
+  );
+}
+
+function searchForNotices() {
+  noticeObserver.takeRecords().forEach(noteChange);
+  const marks = `${BANNERS}, ${ERROR_MARKS}`;
+  /** @type {Set<Element>} */
+  const candidates = new Set();
+  for (const [node, isNew] of unsearched) {
+    if (!node.isConnected) continue;
+    const around = nearAncestors(node instanceof Element ? node : node.parentElement);
+    around.forEach((at) => at.matches(marks) && candidates.add(at));
+    // A box that is shown may bring a notice with it. The notices of a large box that is restyled are no news.
+    if (
+      node instanceof Element &&
+      (isNew || (!isPageRoot(node) && node.childElementCount <= 3 && (node.textContent ?? "").length < 500))
+    )
+      [...node.querySelectorAll(marks)].slice(0, 10).forEach((at) => candidates.add(at));
+  }
+  unsearched.clear();
+  if (!candidates.size) return;
+  // What the page shows to the person is not for the agent.
+  if (isTakenOver()) return noticeObserver.disconnect();
+  for (const notice of noticesAmong([...candidates].slice(0, 40))) {
+    const isKnown = (/** @type {Sighting} */ { element, text }) => element === notice.element && text === notice.text;
+    const known = sightings.findIndex(isKnown);
+    if (known >= firstSighting) continue;
+    if (known >= 0) [firstSighting] = [firstSighting - sightings.splice(known, 1).length];
+    if (sightings.length < 2 * MAX_SIGHTINGS) sightings.push({ ...notice, isTold: false });
+  }
+}
+
+/** @param {Sighting} sighting */
+function isStillShown({ element, text }) {
+  return element.isConnected && noticeOf(element)?.text === text;
+}
+
+/** The texts of the notices that a look at the viewport would miss, each only once, and whether the action has shown an error. */
+function takeNotices() {
+  searchForNotices();
+  const isMissed = (/** @type {Sighting} */ sighting) => {
+    if (!sighting.element.matches(BANNERS)) return false;
+    return !isStillShown(sighting) || !showsIn(sighting.element.getBoundingClientRect(), viewportBox());
+  };
+  const missed = sightings.filter((sighting) => !sighting.isTold && isMissed(sighting));
+  missed.forEach((sighting) => (sighting.isTold = true));
+  return {
+    missed: missed.map(({ text }) => text),
+    hasError: sightings.slice(firstSighting).some(({ tone }) => tone === "error"),
+  };
+}

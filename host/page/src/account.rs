@@ -1,0 +1,263 @@
+//! Gathering the evidence of an action, from its first input until the next action's, and having it assessed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use pillion_model::outcome::Outcome;
+use pillion_model::risk::Risk;
+use pillion_model::text::essence;
+use pillion_model::writes::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, Tone, assess};
+use pillion_wire::question::Subject;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use crate::activity::Activity;
+use crate::engine::FrameId;
+use crate::gate::Deed;
+use crate::page::{Frame, Line};
+use crate::receipt::When;
+use crate::turn::{NO_ARGS, Turn};
+
+/// How long the body of an answer is waited for. An engine gives it up sooner.
+const BODY_PATIENCE: Duration = Duration::from_secs(3);
+
+/// What is known of the tab's latest action, beside its requests.
+pub(crate) struct Account {
+    frame: Arc<Frame>,
+    is_submission: bool,
+    /// The names of the fields that it submitted, and the texts in them that the agent had entered.
+    names: Vec<String>,
+    values: Vec<String>,
+    /// What the collector's `pageBefore` gave, for its `pageAfter`.
+    before: Option<Value>,
+    documents: u32,
+    drives: u32,
+    popups: u32,
+    expectation: Expectation,
+    pub validation: Option<String>,
+    pub shows_error: bool,
+    /// The reason that was last given for it.
+    told: Option<Reason>,
+}
+
+impl Turn<'_> {
+    /// Comes before the input of each deed. The deeds of one action share an account, but for one that submits.
+    pub(crate) async fn note_input(&mut self, deed: &Deed, about: Option<&Line>) {
+        let entered = self.monitor().read(|now| now.record.values().to_vec());
+        let is_in_form = |text: &&String| {
+            let text = essence(text);
+            !text.is_empty() && deed.fields.iter().any(|(_, value)| essence(value).contains(&text))
+        };
+        let values: Vec<_> = entered.iter().filter(is_in_form).cloned().collect();
+        let is_submission = deed.risk > Risk::Routine && deed.risk != Risk::Copy || !values.is_empty();
+        // A dialog's answer lets the action go on that opened it.
+        let goes_on = deed.subject == Subject::Dialog || self.has_account && !is_submission;
+        if !goes_on || self.page.account.is_none() {
+            let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
+            let names = deed.fields.iter().map(|(name, _)| name.clone()).collect();
+            self.open_account(frame, is_submission, names, values).await;
+        }
+        self.has_account = true;
+        let page_url = &self.page.epoch.url;
+        self.monitor().update(|now| now.record.note_input(page_url, &deed.url, deed.texts.clone(), Instant::now()));
+    }
+
+    async fn open_account(&mut self, frame: Arc<Frame>, is_submission: bool, names: Vec<String>, values: Vec<String>) {
+        self.tell_of_late_writes().await;
+        let before = match is_submission && self.page.epoch.url.starts_with("http") {
+            true => self.ask_about(&frame, "pageBefore", NO_ARGS).await.ok().flatten(),
+            false => None,
+        };
+        let (documents, drives, popups) = self.monitor().read(|now| (now.documents, now.drives, now.popups_asked));
+        let is_same_document = self.page.account.as_ref().is_some_and(|last| last.documents == documents);
+        self.monitor().update(|now| {
+            now.record.begin_action(is_submission);
+            // A short text counts only together with the others of its form.
+            let counts =
+                |text: &&String| is_same_document && (values.is_empty() || text.len() > 3 || values.contains(text));
+            now.record.keep_values(now.record.values().iter().filter(counts).cloned().collect());
+        });
+        self.page.account = Some(Account {
+            frame,
+            is_submission,
+            names,
+            values,
+            before,
+            documents,
+            drives,
+            popups,
+            expectation: Expectation::None,
+            validation: None,
+            shows_error: false,
+            told: None,
+        });
+    }
+
+    /// Whether the present action has pressed what submits a form with entered texts.
+    pub fn has_submitted_values(&self) -> bool {
+        self.has_account && self.page.account.as_ref().is_some_and(|account| !account.values.is_empty())
+    }
+
+    /// Assesses the action that has just been done, unless it gave no input or has been assessed.
+    pub(crate) async fn assess_action(&mut self, expectation: Expectation) -> Option<Assessment> {
+        self.tell_of_earlier_actions();
+        let is_due = std::mem::take(&mut self.has_account);
+        let account = self.page.account.as_mut().filter(|_| is_due)?;
+        account.expectation = account.expectation.max(expectation);
+        self.assess_present().await
+    }
+
+    /// Ends an action with its receipt.
+    pub async fn close_action(&mut self, expectation: Expectation) {
+        if let Some(assessment) = self.assess_action(expectation).await {
+            self.give_receipt(&assessment, When::WithAction);
+        }
+        let receipts = self.take_receipts();
+        self.said.extend(receipts);
+    }
+
+    /// Tells of the writes that have left or been answered since the last receipt.
+    pub(crate) async fn tell_of_late_writes(&mut self) {
+        self.tell_of_earlier_actions();
+        if self.monitor().read(|now| now.record.has_news(true)) {
+            let when = if self.has_account { When::WithAction } else { When::AfterReply };
+            if let Some(assessment) = self.assess_present().await {
+                self.give_receipt(&assessment, when);
+            }
+        }
+    }
+
+    /// The page has moved on, so their answers alone decide.
+    fn tell_of_earlier_actions(&mut self) {
+        if !self.monitor().read(|now| now.record.has_news(false)) {
+            return;
+        }
+        let (exchanges, _) = self.exchanges(false);
+        let assessment = assess(&Evidence { exchanges, ..Evidence::default() });
+        self.monitor().update(|now| {
+            now.record.note_assessed(false);
+            if !assessment.reason.is_open() {
+                now.record.forget_assessed(false);
+            }
+        });
+        self.give_receipt(&assessment, When::AfterNextAction);
+    }
+
+    /// For a caller that cannot come back later. Waits up to `to_send` for a write, if none has left, and up to `to_answer`
+    /// for the answers. What has come of them is in the trace.
+    pub async fn await_outcome(&mut self, to_send: Duration, to_answer: Duration) {
+        let has_left = |now: &Activity| now.record.writes().next().is_some() || now.record.awaits_answer();
+        _ = self.until(self.within(to_send), has_left).await;
+        let is_answered = |now: &Activity| !now.record.awaits_answer() && !now.is_navigating(&FrameId::Top);
+        let is_late = self.monitor().read(|now| now.record.has_news(true) || !is_answered(now));
+        _ = self.until(self.within(to_answer), is_answered).await;
+        if is_late {
+            _ = self.await_arrival().await;
+        }
+        self.tell_of_earlier_actions();
+        let was_open = self.page.account.as_ref().is_some_and(|account| account.told.is_some_and(Reason::is_open));
+        if (is_late || was_open || !to_send.is_zero())
+            && let Some(assessment) = self.assess_present().await
+        {
+            self.note_receipt(&assessment, When::AfterReply);
+        }
+        self.page.receipts.clear();
+    }
+
+    fn exchanges(&self, is_present: bool) -> (Vec<Exchange>, bool) {
+        let (mut exchanges, is_cut) = self.monitor().read(|now| now.record.exchanges(is_present));
+        let rules = self.call.gate.rules();
+        for Exchange { request, delivery } in &mut exchanges {
+            // The browser has one error for every blocker.
+            let is_ours = rules.read_only || rules.bar_on_request(&request.url).is_some();
+            if *delivery == Delivery::BlockedByOther && is_ours {
+                *delivery = Delivery::Blocked;
+            }
+        }
+        (exchanges, is_cut)
+    }
+
+    async fn assess_present(&mut self) -> Option<Assessment> {
+        _ = self.in_browser(self.await_bodies().map(Ok)).await;
+        let (exchanges, is_cut) = self.exchanges(true);
+        let (has_write, opened_tab, has_dialog) = self.monitor().read(|now| {
+            let popups = self.page.account.as_ref().map_or(now.popups_asked, |account| account.popups);
+            (now.record.has_news(true), now.popups_asked != popups, now.dialog.is_some())
+        });
+        self.monitor().update(|now| now.record.note_assessed(true));
+        let account = self.page.account.as_ref()?;
+        let (expectation, is_submission) = (account.expectation, account.is_submission);
+        let mut evidence = Evidence {
+            expectation,
+            is_submission,
+            has_values: !account.values.is_empty(),
+            exchanges,
+            is_cut,
+            validation: account.validation.clone(),
+            opened_tab,
+            has_dialog,
+            page: None,
+        };
+        let was_open = account.told.is_some_and(Reason::is_open);
+        if has_write || was_open || expectation != Expectation::None || is_submission && account.shows_error {
+            evidence.page = self.read_page_after().await;
+        }
+        let assessment = assess(&evidence);
+        #[cfg(debug_assertions)]
+        tracing::trace!(target: "pillion_page::evidence", evidence = %pillion_wire::json::text(&evidence));
+        self.note_assessment(&assessment, evidence.page);
+        Some(assessment)
+    }
+
+    async fn await_bodies(&self) {
+        let are_read = self.monitor().until(|now| (!now.record.is_reading()).then_some(()));
+        _ = tokio::time::timeout(BODY_PATIENCE, are_read).await;
+    }
+
+    fn note_assessment(&mut self, assessment: &Assessment, page: Option<PageAfter>) {
+        let (reason, Some(account)) = (assessment.reason, &mut self.page.account) else { return };
+        let is_last_word = assessment.write.is_some() && !reason.is_open();
+        (account.told, account.validation) = (Some(reason), None);
+        let has_gone = reason.outcome() == Outcome::Accepted && account.is_submission;
+        if is_last_word {
+            // A later write of this action is judged by itself.
+            account.expectation = Expectation::None;
+        }
+        if let Some(page) = page {
+            let errors = page.notices.into_iter().filter(|notice| notice.tone == Tone::Error);
+            self.page.complaints = errors.map(|notice| notice.text).collect();
+        }
+        self.monitor().update(|now| {
+            if is_last_word {
+                now.record.forget_assessed(true);
+            }
+            if has_gone {
+                now.record.keep_values(Vec::new());
+            }
+        });
+    }
+
+    /// `None` if the page cannot be read, or may show what the person has done since.
+    async fn read_page_after(&self) -> Option<PageAfter> {
+        let account = self.page.account.as_ref()?;
+        if self.monitor().read(|now| now.drives != account.drives || now.is_navigating(&FrameId::Top)) {
+            return None;
+        }
+        let complaints = &self.page.complaints;
+        let read = async |frame: &Frame, before: Option<&Value>| {
+            let action =
+                json!({ "names": account.names, "values": account.values, "before": before, "complaints": complaints });
+            self.ask_about::<PageAfter>(frame, "pageAfter", [action]).await.ok().flatten()
+        };
+        let own = read(&account.frame, account.before.as_ref()).await;
+        if account.frame.parent.is_none() {
+            return own;
+        }
+        // A frame often has the page around it show its notices.
+        match (own, read(&Frame::top(), None).await) {
+            (Some(own), Some(top)) => Some(own.with(top)),
+            (own, top) => own.or(top),
+        }
+    }
+}

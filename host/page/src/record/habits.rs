@@ -1,0 +1,82 @@
+//! What a page sends by itself, with no input to cause it.
+
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::time::Duration;
+
+use pillion_model::writes::{Precedent, Request, Timing};
+use tokio::time::Instant;
+
+use crate::traffic::{self, Key};
+
+const MAX_KEPT: usize = 2_000;
+/// A request that comes again sooner is one of a burst, as when a click deletes several items.
+const SHORTEST_BEAT: Duration = Duration::from_secs(1);
+/// Polling has ended once it has paused for this many of its gaps.
+const MISSED_BEATS: u32 = 3;
+
+/// The requests that differ from each other in numbers alone.
+#[derive(Debug)]
+struct Series {
+    last: Instant,
+    /// The action during or after which the last one left.
+    action: u32,
+    /// Whether the last one failed, so that the next is a retry.
+    has_failed: bool,
+    /// How many the page has sent by itself, and the gap before the latest of those.
+    unprompted: u32,
+    gap: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Habits {
+    shapes: HashSet<u64>,
+    prints: HashSet<u64>,
+    series: HashMap<Key, Series>,
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+fn key(request: &Request) -> Key {
+    traffic::key(&request.method, &request.url, request.body.as_deref().unwrap_or_default())
+}
+
+impl Habits {
+    /// Learns from a request, and says what the page had sent like it.
+    pub fn note(&mut self, request: &Request, action: u32, now: Instant) -> Precedent {
+        if self.series.len().max(self.prints.len()) >= MAX_KEPT {
+            *self = Self::default();
+        }
+        // A body that the browser does not show is like no other.
+        let print = request.body.as_ref().map(|body| hash((&request.method, &request.url, body)));
+        let shape = hash(request.shape());
+        let first = Series { last: now, action, has_failed: false, unprompted: 0, gap: Duration::ZERO };
+        let series = self.series.entry(key(request)).or_insert(first);
+        let gap = now - series.last;
+        let keeps_beat = series.unprompted >= 2 && gap <= series.gap * MISSED_BEATS;
+        let repeats = series.action == action && gap >= SHORTEST_BEAT && !series.has_failed;
+        if repeats || request.timing != Timing::AfterInput && !request.holds_values {
+            (series.unprompted, series.gap) = (series.unprompted + 1, gap);
+            self.shapes.insert(shape);
+            self.prints.extend(print);
+        }
+        (series.last, series.action, series.has_failed) = (now, action, false);
+        if print.is_some_and(|print| self.prints.contains(&print)) {
+            Precedent::Identical
+        } else if keeps_beat {
+            Precedent::Polling
+        } else if self.shapes.contains(&shape) {
+            Precedent::Shape
+        } else {
+            Precedent::None
+        }
+    }
+
+    pub fn note_failure(&mut self, request: &Request) {
+        if let Some(series) = self.series.get_mut(&key(request)) {
+            series.has_failed = true;
+        }
+    }
+}

@@ -1,0 +1,381 @@
+//! The requests and socket messages of a tab that the agent has yet to get a receipt for, and how each has fared.
+//!
+//! An engine reports each as it leaves, and its answer. The record adds what only the tab's history knows: which action came
+//! before it, whether it holds what the agent entered, and whether the page sends the like by itself.
+
+mod habits;
+mod sockets;
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use pillion_model::origins::site_of;
+use pillion_model::writes::{Answer, Class, Delivery, Exchange, Request, Sender, Timing};
+use pillion_wire::origins::could_write;
+use tokio::time::Instant;
+
+use self::habits::Habits;
+
+const MAX_ENTRIES: usize = 200;
+const MAX_VALUES: usize = 50;
+const MAX_ON_WIRE: usize = 200;
+/// How long after an input a request may still be its doing, as after a toast that offers to undo it.
+const AFTERMATH: Duration = Duration::from_secs(30);
+const COPY_PATIENCE: Duration = Duration::from_millis(300);
+/// The network's errors that come before any byte is sent.
+const EARLY_ERRORS: [&str; 10] = [
+    "CONNECTION_REFUSED",
+    "CONNECTION_TIMED_OUT",
+    "NAME_NOT_RESOLVED",
+    "NAME_RESOLUTION_FAILED",
+    "ADDRESS_UNREACHABLE",
+    "INTERNET_DISCONNECTED",
+    "PROXY_CONNECTION_FAILED",
+    "UNSAFE_PORT",
+    "ERR_CERT_",
+    "SSL_PROTOCOL_ERROR",
+];
+
+/// Where an answer came from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Source {
+    Server,
+    /// The site's service worker fetched it, and passed it on.
+    ServerByWorker,
+    Worker,
+}
+
+#[derive(Debug)]
+struct Entry {
+    id: String,
+    action: u32,
+    exchange: Exchange,
+    is_write: bool,
+    is_of_worker: bool,
+    /// The part of its answer that has come, while its body or the end of its redirects is awaited.
+    partial: Option<Answer>,
+    has_ended: bool,
+    /// The id by which a socket's message would be answered.
+    message_id: Option<String>,
+    /// Whether it has changed since it was last assessed.
+    is_news: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Record {
+    entries: VecDeque<Entry>,
+    /// The number of the latest action.
+    action: u32,
+    /// When the top document last had input. `None` if it has had none.
+    last_input: Option<Instant>,
+    follows_submission: bool,
+    /// What the agent has entered, the newest last.
+    values: Vec<String>,
+    page_url: String,
+    /// The site of the frame that got the input.
+    frame_site: Option<String>,
+    is_cut: bool,
+    habits: Habits,
+    /// The latest requests that are known to have been put on a connection.
+    on_wire: VecDeque<String>,
+    /// The method and address of a request that a service worker has passed on and not yet reported, and until when it may.
+    awaited_copy: Option<((String, String), Instant)>,
+    /// The address of each socket.
+    sockets: HashMap<String, String>,
+    /// The ids of the latest messages from servers.
+    heard_ids: VecDeque<String>,
+}
+
+fn remember(latest: &mut VecDeque<String>, id: String, max: usize) {
+    latest.truncate(max - 1);
+    latest.push_front(id);
+}
+
+fn goes_to(request: &Request, (method, url): &(String, String)) -> bool {
+    request.method == *method && request.url == *url
+}
+
+impl Entry {
+    fn deliver(&mut self, delivery: Delivery) {
+        (self.exchange.delivery, self.partial, self.is_news) = (delivery, None, true);
+        self.is_write = self.exchange.class() == Class::Write;
+    }
+
+    fn is_open(&self) -> bool {
+        self.exchange.delivery == Delivery::Open
+    }
+}
+
+/// What an engine reports.
+impl Record {
+    /// Adds to a request what the tab's history says of it.
+    fn describe(&self, request: Request, now: Instant) -> Request {
+        let site = site_of(&request.url);
+        let timing = match self.last_input {
+            None => Timing::BeforeInput,
+            Some(at) if now > at + AFTERMATH => Timing::LongAfterInput,
+            Some(_) => Timing::AfterInput,
+        };
+        Request {
+            is_to_other_site: site != site_of(&self.page_url) && site != self.frame_site,
+            holds_values: request.holds(&self.values),
+            follows_submission: self.follows_submission && timing == Timing::AfterInput,
+            timing,
+            ..request
+        }
+    }
+
+    fn add(&mut self, id: String, mut request: Request, now: Instant) -> Option<&mut Entry> {
+        if request.sender == Sender::Socket || could_write(&request.method) {
+            request.precedent = self.habits.note(&request, self.action, now);
+        }
+        let exchange = Exchange { request, delivery: Delivery::Open };
+        let is_write = exchange.class() == Class::Write;
+        if !is_write && exchange.request.timing != Timing::AfterInput {
+            return None;
+        }
+        if self.entries.len() >= MAX_ENTRIES {
+            let least = self.entries.iter().rposition(|entry| !entry.is_write);
+            if least.is_none() && !is_write {
+                return None;
+            }
+            self.is_cut |= least.is_none();
+            self.entries.remove(least.unwrap_or(0));
+        }
+        let (action, partial, message_id) = (self.action, None, None);
+        self.entries.push_back(Entry {
+            id,
+            action,
+            exchange,
+            is_write,
+            partial,
+            has_ended: false,
+            is_of_worker: false,
+            message_id,
+            is_news: true,
+        });
+        self.entries.back_mut()
+    }
+
+    fn open_entry(&mut self, id: &str) -> Option<&mut Entry> {
+        self.entries.iter_mut().rfind(|entry| entry.id == id && entry.is_open())
+    }
+
+    /// A request is leaving. One with the id of an earlier one is where that was redirected to.
+    pub fn sent(&mut self, id: &str, request: Request, is_of_worker: bool, now: Instant) {
+        let is_copy = |(target, until): &mut (_, _)| is_of_worker && now < *until && goes_to(&request, target);
+        if self.awaited_copy.take_if(is_copy).is_some() {
+            return;
+        }
+        let Some(entry) = self.open_entry(id) else {
+            if request.url.starts_with("http")
+                && (self.last_input.is_some() || could_write(&request.method))
+                && let Some(entry) = self.add(id.into(), self.describe(request, now), now)
+            {
+                entry.is_of_worker = is_of_worker;
+            }
+            return;
+        };
+        // An ad blocker may answer in the server's place, by a redirect to data of its own.
+        if !request.url.starts_with("http") {
+            return entry.deliver(Delivery::BlockedByOther);
+        }
+        let answer = entry.partial.take().unwrap_or_default();
+        // These two send the same request on, so the first answer that counts is yet to come.
+        let is_same_request = matches!(answer.status, 307 | 308) && answer.redirect.is_none();
+        let first = answer.redirect.map_or(answer.status, |(first, _)| first);
+        let is_own_business = is_same_request && !pillion_model::writes::is_sign_in_address(&request.url);
+        entry.partial =
+            Some(Answer { redirect: (!is_own_business).then_some((first, request.url)), ..Answer::default() });
+    }
+
+    pub fn put_on_wire(&mut self, id: String) {
+        remember(&mut self.on_wire, id, MAX_ON_WIRE);
+    }
+
+    /// For an engine that learns a body only after its request has left.
+    pub fn learn_body(&mut self, id: &str, body: &str) {
+        let values = self.values.clone();
+        if let Some(entry) = self.open_entry(id).filter(|it| it.exchange.request.body.is_none() && !body.is_empty()) {
+            entry.exchange.request.body = Some(body.into());
+            entry.exchange.request.holds_values = entry.exchange.request.holds(&values);
+            entry.is_write = entry.exchange.class() == Class::Write;
+        }
+    }
+
+    /// The head of an answer has come. If this returns true, the engine must go on to call [`Self::read`].
+    pub fn answered(&mut self, id: &str, status: u16, source: Source) -> bool {
+        let Some(entry) = self.open_entry(id) else { return false };
+        let redirect = entry.partial.take().and_then(|answer| answer.redirect);
+        let answer = Answer { status, redirect, body: None, is_from_worker: source == Source::Worker };
+        let Request { sender, method, url, holds_values, .. } = entry.exchange.request.clone();
+        let is_redirect = matches!(status, 301..=303 | 307 | 308);
+        let wants_body = !is_redirect && status != 204 && sender == Sender::Script && (entry.is_write || holds_values);
+        if is_redirect || wants_body {
+            entry.partial = Some(answer);
+        } else {
+            entry.deliver(Delivery::Answered(answer));
+        }
+        if status >= 400 {
+            let request = entry.exchange.request.clone();
+            self.habits.note_failure(&request);
+        }
+        if source == Source::ServerByWorker {
+            self.forget_copy(id, (method, url));
+        }
+        wants_body
+    }
+
+    /// A request that a service worker has passed on is reported twice, in either order. The page's own report counts.
+    fn forget_copy(&mut self, id: &str, target: (String, String)) {
+        let is_copy = |entry: &Entry| entry.id != id && entry.is_of_worker && goes_to(&entry.exchange.request, &target);
+        match self.entries.iter().rposition(is_copy) {
+            Some(copy) => _ = self.entries.remove(copy),
+            None => self.awaited_copy = Some((target, Instant::now() + COPY_PATIENCE)),
+        }
+    }
+
+    /// Whether the body of an answer has stopped coming.
+    pub fn has_ended(&self, id: &str) -> bool {
+        self.entries.iter().rfind(|entry| entry.id == id).is_none_or(|entry| entry.has_ended)
+    }
+
+    /// `body` is `None` if it could not be had.
+    pub fn read(&mut self, id: &str, body: Option<String>) {
+        if let Some(entry) = self.open_entry(id) {
+            let answer = entry.partial.take().unwrap_or_default();
+            entry.deliver(Delivery::Answered(Answer { body, ..answer }));
+        }
+    }
+
+    pub fn finished(&mut self, id: &str) {
+        let Some(entry) = self.open_entry(id) else { return };
+        entry.has_ended = true;
+        // The page has asked not to follow redirects.
+        if let Some(answer) = entry.partial.take_if(|answer| matches!(answer.status, 0 | 300..400)) {
+            entry.deliver(Delivery::Answered(answer));
+        }
+    }
+
+    /// `was_stopped` says that the browser's own rules kept it in, as a failed preflight or the page's CSP does.
+    pub fn failed(&mut self, id: &str, error: &str, was_stopped: bool) {
+        let was_on_wire = self.on_wire.iter().any(|other| other == id);
+        let Some(entry) = self.open_entry(id) else { return };
+        let is_early = was_stopped || EARLY_ERRORS.iter().any(|early| error.contains(early));
+        if entry.partial.as_ref().is_some_and(|answer| answer.status != 0 || answer.redirect.is_some()) {
+            return self.finished(id);
+        }
+        entry.deliver(if error.contains("BLOCKED_BY_CLIENT") {
+            Delivery::BlockedByOther
+        } else if is_early && !was_on_wire {
+            Delivery::Unsent(error.into())
+        } else {
+            Delivery::Lost(error.into())
+        });
+        let request = entry.exchange.request.clone();
+        self.habits.note_failure(&request);
+    }
+
+    /// The tab has a new top document. The browser reports nothing more of the last one's requests.
+    pub fn new_document(&mut self, url: &str, its_request: &str) {
+        (self.page_url, self.last_input) = (url.into(), None);
+        let is_cut_off = |entry: &&mut Entry| entry.is_open() && entry.id != its_request;
+        for entry in self.entries.iter_mut().filter(is_cut_off) {
+            entry.has_ended = true;
+            if entry.partial.is_none() {
+                entry.deliver(Delivery::Lost("the page was left".into()));
+            }
+        }
+    }
+
+    /// Nothing more will be reported of what is open, as when the person has taken over.
+    pub fn lose_sight(&mut self) {
+        self.last_input = None;
+        for entry in self.entries.iter_mut().filter(|entry| entry.is_open()) {
+            let answer = entry.partial.take().filter(|answer| answer.status != 0 || answer.redirect.is_some());
+            entry.deliver(answer.map_or(Delivery::Lost(String::new()), Delivery::Answered));
+        }
+    }
+}
+
+/// What a turn asks.
+impl Record {
+    /// A new action begins. Of the earlier ones, only the writes that have had no last word are kept.
+    pub(crate) fn begin_action(&mut self, follows_submission: bool) {
+        self.entries.retain(|entry| {
+            entry.is_write && (entry.is_news || entry.is_open() && entry.exchange.request.sender != Sender::Socket)
+        });
+        (self.action, self.follows_submission, self.is_cut) = (self.action + 1, follows_submission, false);
+    }
+
+    /// Input is about to go to the frame at `url`, in the page at `page_url`.
+    pub(crate) fn note_input(&mut self, page_url: &str, url: &str, entered: Vec<String>, now: Instant) {
+        if self.page_url.is_empty() {
+            self.page_url = page_url.into();
+        }
+        (self.last_input, self.frame_site) = (Some(now), site_of(url));
+        self.values.extend(entered);
+        self.values.drain(..self.values.len().saturating_sub(MAX_VALUES));
+    }
+
+    pub(crate) fn values(&self) -> &[String] {
+        &self.values
+    }
+
+    /// Keeps only these of the texts that were entered.
+    pub(crate) fn keep_values(&mut self, values: Vec<String>) {
+        self.values = values;
+    }
+
+    pub(crate) fn has_had_input(&self) -> bool {
+        self.last_input.is_some()
+    }
+
+    fn of_action(&self, is_present: bool) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(move |entry| (entry.action == self.action) == is_present)
+    }
+
+    /// Whether a write of the present action, or else of an earlier one, has left or been answered since it was assessed.
+    pub(crate) fn has_news(&self, is_present: bool) -> bool {
+        self.of_action(is_present).any(|entry| entry.is_write && entry.is_news)
+    }
+
+    pub(crate) fn has_requests(&self) -> bool {
+        self.of_action(true)
+            .any(|entry| entry.exchange.request.timing == Timing::AfterInput && entry.exchange.class() == Class::Read)
+    }
+
+    /// Whether the body of an answer is being read.
+    pub(crate) fn is_reading(&self) -> bool {
+        self.entries.iter().any(|entry| entry.partial.as_ref().is_some_and(|it| !matches!(it.status, 0 | 300..400)))
+    }
+
+    /// Whether a request that waits for its answer may be the submission.
+    pub(crate) fn awaits_answer(&self) -> bool {
+        let matters = |entry: &&Entry| entry.is_write || entry.exchange.request.holds_values;
+        let is_request = |entry: &&Entry| entry.exchange.request.sender != Sender::Socket;
+        self.entries.iter().filter(matters).filter(is_request).any(Entry::is_open)
+    }
+
+    /// The writes that have had no last word.
+    pub fn writes(&self) -> impl Iterator<Item = &Exchange> {
+        self.entries.iter().filter(|entry| entry.is_write).map(|entry| &entry.exchange)
+    }
+
+    /// The exchanges of the present action, or else of the earlier ones, and whether some are missing.
+    pub(crate) fn exchanges(&self, is_present: bool) -> (Vec<Exchange>, bool) {
+        (self.of_action(is_present).map(|entry| entry.exchange.clone()).collect(), is_present && self.is_cut)
+    }
+
+    /// Those exchanges are being assessed as they now stand.
+    pub(crate) fn note_assessed(&mut self, is_present: bool) {
+        for entry in self.entries.iter_mut().filter(|entry| (entry.action == self.action) == is_present) {
+            entry.is_news = false;
+        }
+    }
+
+    /// That was the last word on those of them that had ended.
+    pub(crate) fn forget_assessed(&mut self, is_present: bool) {
+        self.entries.retain(|entry| (entry.action == self.action) != is_present || entry.is_news || entry.is_open());
+    }
+}

@@ -1,0 +1,50 @@
+// The part of an action that a page hands to a worker. The worker's answer is the only sign in the page that it has ended.
+
+/** How long a worker's answer is awaited. */
+const WORKER_MS = 1500;
+/** The same where no answer may be due: from a service worker, and from a port that may lead to no worker at all. */
+const BRIEFLY_MS = 150;
+const MAX_AWAITED_MESSAGES = 20;
+
+/** Those that have left their last message unanswered. They are not waited for again until they answer. @type {WeakSet<object>} */
+const silentWorkers = new WeakSet();
+
+/**
+ * Calls `awaited` with a promise for each message that the action sends to a worker. Returns a function that ends this.
+ * @param {() => boolean} isOfAction
+ * @param {(answer: Promise<void>) => void} awaited
+ * @param {typeof setTimeout} later
+ */
+function watchWorkers(isOfAction, awaited, later) {
+  let count = 0;
+
+  /** @param {Worker | MessagePort | ServiceWorker} worker */
+  const answerOf = (worker) =>
+    new Promise((resolve) => {
+      const isService = !(worker instanceof Worker || worker instanceof MessagePort);
+      const patience = worker instanceof Worker || Reflect.get(worker, "onmessage") ? WORKER_MS : BRIEFLY_MS;
+      let hasAnswered = false;
+      const hear = () => {
+        hasAnswered = true;
+        silentWorkers.delete(worker);
+        resolve(undefined);
+      };
+      (isService ? navigator.serviceWorker : worker).addEventListener("message", hear, { once: true });
+      if (silentWorkers.has(worker)) return resolve(undefined);
+      later(() => resolve(void (hasAnswered || isService || silentWorkers.add(worker))), patience);
+    });
+
+  const restorers = [window.Worker, window.MessagePort, window.ServiceWorker].filter(Boolean).map(({ prototype }) => {
+    const native = prototype.postMessage;
+    /** @type {(this: Worker | MessagePort | ServiceWorker, ...args: any[]) => void} */
+    const postMessage = function (...args) {
+      // Frameworks post an empty message on a port to schedule their own work.
+      const isEmpty = this instanceof MessagePort && (args[0] ?? "") === "";
+      if (isOfAction() && !isEmpty && count++ < MAX_AWAITED_MESSAGES) awaited(answerOf(this));
+      return Reflect.apply(native, this, args);
+    };
+    prototype.postMessage = postMessage;
+    return () => prototype.postMessage === postMessage && (prototype.postMessage = native);
+  });
+  return () => restorers.forEach((restore) => restore());
+}

@@ -1,0 +1,172 @@
+//! How a row stands, by the receipts of its steps: whether it may have been submitted, and whether it can be called done.
+
+use pillion_model::outcome::Outcome;
+use pillion_model::writes::{Expectation, Reason};
+use pillion_page::Receipt;
+
+use super::journal::Status;
+
+/// A step was to submit, or has written, and nothing has shown yet that the site took it.
+#[derive(Debug)]
+struct Debt {
+    reason: Reason,
+    sentence: String,
+    expectation: Expectation,
+    /// Whether an `expect` has become true since.
+    is_proven: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Standing {
+    /// Whether a server may have taken a write of the row's. Signing in and out do not count.
+    has_written: bool,
+    /// The same, without the drafts that a page saves during typing.
+    has_submitted: bool,
+    has_accepted: bool,
+    debt: Option<Debt>,
+    /// A doubt that nothing later can remove.
+    doubt: Option<String>,
+    /// The outcome and the words of a write that surely did not get through. The row stops at it.
+    refusal: Option<(Outcome, String)>,
+}
+
+impl Standing {
+    pub fn new(may_be_submitted: bool) -> Self {
+        Self { has_written: may_be_submitted, has_submitted: may_be_submitted, ..Self::default() }
+    }
+
+    pub fn has_accepted(&self) -> bool {
+        self.has_accepted
+    }
+
+    /// Something may have left that nobody saw.
+    pub fn note_unseen(&mut self) {
+        (self.has_written, self.has_submitted) = (true, true);
+    }
+
+    /// Takes the receipts of a step. The last is its own, and the others are late ones of earlier steps.
+    pub fn note_step(&mut self, receipts: &[Receipt], expectation: Expectation, is_typing: bool) {
+        let Some((own, earlier)) = receipts.split_last().filter(|_| expectation != Expectation::None) else {
+            return self.note_receipts(receipts, is_typing);
+        };
+        self.note_receipts(earlier, is_typing);
+        let is_replaced = |debt: &Debt| {
+            debt.is_proven
+                || debt.reason.is_open()
+                || matches!(debt.reason, Reason::NothingSent | Reason::AsksToConfirm)
+        };
+        let unpaid = self.debt.take().filter(|debt| !debt.is_proven);
+        if let Some(debt) = unpaid.as_ref().filter(|debt| debt.expectation == Expectation::Commit && !is_replaced(debt))
+        {
+            self.doubt.get_or_insert_with(|| debt.sentence.clone());
+        }
+        let least = unpaid.as_ref().map_or(expectation, |debt| debt.expectation.max(expectation));
+        self.debt =
+            Some(Debt { reason: own.reason, sentence: own.sentence.clone(), expectation: least, is_proven: false });
+        // A read that follows a risky press may be the deed, though nothing shows that.
+        if own.reason == Reason::NothingSent && own.has_requests {
+            self.note_unseen();
+        }
+        self.note_receipts(std::slice::from_ref(own), false);
+        if own.is_of_session && !own.reason.is_doubt_of_delivery() {
+            self.debt = unpaid;
+        }
+    }
+
+    pub fn note_receipts(&mut self, receipts: &[Receipt], is_typing: bool) {
+        for receipt in receipts {
+            let Receipt { reason, sentence, .. } = receipt;
+            let (outcome, is_due) = (reason.outcome(), self.debt.is_some());
+            if matches!(outcome, Outcome::Accepted | Outcome::Unknown) && !reason.is_open() && !receipt.is_of_session {
+                self.has_written = true;
+                self.has_submitted |= !is_typing;
+            }
+            match outcome {
+                Outcome::Accepted if receipt.is_of_session => _ = self.debt.take_if(|debt| debt.reason.is_open()),
+                Outcome::Accepted => {
+                    self.has_accepted = true;
+                    self.debt.take_if(|debt| receipt.is_of_last_action || debt.reason.is_open());
+                }
+                Outcome::NotSent if *reason == Reason::NothingSent || !is_due => {}
+                Outcome::NotSent | Outcome::Rejected => {
+                    self.debt = None;
+                    self.refusal.get_or_insert((outcome, sentence.clone()));
+                }
+                Outcome::Unknown => self.note_unknown(*reason, sentence),
+            }
+        }
+    }
+
+    fn note_unknown(&mut self, reason: Reason, sentence: &str) {
+        if reason.is_doubt_of_delivery() && !reason.is_open() {
+            self.doubt.get_or_insert_with(|| sentence.into());
+        }
+        // Where no step was to submit, these are most likely no submission at all.
+        let is_faint = matches!(reason, Reason::NoAnswerOnSocket | Reason::OnlyOtherSites | Reason::LacksValues);
+        self.has_written |= reason == Reason::NoAnswerOnSocket;
+        match &mut self.debt {
+            Some(debt) => (debt.reason, debt.sentence) = (reason, sentence.into()),
+            None if is_faint => {}
+            None => {
+                self.debt =
+                    Some(Debt { reason, sentence: sentence.into(), expectation: Expectation::None, is_proven: false })
+            }
+        }
+    }
+
+    /// What the flow expects has come true, and was not so before the input.
+    pub fn note_proof(&mut self) {
+        if let Some(debt) = &mut self.debt {
+            debt.is_proven = true;
+            self.note_unseen();
+        }
+    }
+
+    /// A download is what the step was for.
+    pub fn note_download(&mut self) {
+        self.debt.take_if(|debt| debt.reason == Reason::NothingSent);
+    }
+
+    /// Whether a step was to submit, and nothing has been seen to leave.
+    pub fn awaits_write(&self) -> bool {
+        self.debt.as_ref().is_some_and(|debt| matches!(debt.reason, Reason::NothingSent | Reason::OnlyRoutine))
+    }
+
+    pub fn refusal(&self) -> Option<&str> {
+        self.refusal.as_ref().map(|(_, sentence)| sentence.as_str())
+    }
+
+    /// Why the row must not go on to another page. With `may_prove_later`, an `expect` may yet settle its debt.
+    pub fn objection(&mut self, may_prove_later: bool) -> Option<String> {
+        let is_settled = |debt: &Debt| (debt.is_proven || may_prove_later) && !debt.reason.is_doubt_of_delivery();
+        let unpaid = self.debt.as_ref().filter(|debt| !is_settled(debt)).map(|debt| match debt.reason {
+            Reason::NothingSent => {
+                "No request was seen after the step that submits. An expect on it would decide.".into()
+            }
+            Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
+            reason if reason.is_doubt_of_delivery() => debt.sentence.clone(),
+            _ => format!("{} An expect that comes true with this step would decide.", debt.sentence),
+        });
+        // A page may keep what it was given, and send it at another visit.
+        if unpaid.is_some() {
+            self.note_unseen();
+        }
+        self.debt.take_if(|debt| debt.is_proven);
+        self.refusal().map(Into::into).or_else(|| self.doubt.clone()).or(unpaid)
+    }
+
+    /// Whether the row may be submitted if nobody sees what its page does from now on.
+    pub fn is_exposed(&self) -> bool {
+        self.has_written || self.debt.is_some()
+    }
+
+    /// The status of the row, if it stops here.
+    pub fn status_of_failure(&self) -> Status {
+        let is_open = |debt: &Debt| debt.expectation == Expectation::Commit || debt.reason != Reason::NothingSent;
+        match self.refusal {
+            Some((Outcome::Rejected, _)) if !self.has_submitted => Status::Rejected,
+            _ if self.has_written || self.debt.as_ref().is_some_and(is_open) => Status::Uncertain,
+            _ => Status::Failed,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Marking a row in the journal before its first write leaves the browser.
+//!
+//! A slot holds each request until we let it go. So typing needs no entry in the journal: if the page writes meanwhile, the
+//! entry is made then. A row that is cut off with none has sent nothing.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pillion_cdp::Link;
+use pillion_model::writes::{Class, Request, classify};
+
+use super::journal::{Entry, Journal};
+
+#[derive(Default)]
+struct State {
+    /// Whether the journal says that the row may have been submitted.
+    is_marked: AtomicBool,
+    has_tripped: AtomicBool,
+}
+
+#[derive(Default)]
+pub struct Tripwire {
+    state: Arc<State>,
+    /// While it is set.
+    link: Option<Arc<Link>>,
+}
+
+impl Tripwire {
+    /// Returns whether it is set, which it cannot be in a browser whose requests are not held.
+    pub fn set(&mut self, link: &Arc<Link>, journal: &Journal, mark: &Entry) -> bool {
+        if self.link.is_none() && link.holds_requests() {
+            let (state, write_mark) = (self.state.clone(), journal.writer_of(mark));
+            link.before_write(Some(Box::new(move |method, url| {
+                // Nothing is known of it here but its address, so it gets the benefit of every doubt.
+                let (method, url) = (method.into(), url.into());
+                let request =
+                    Request { method, url, follows_submission: true, holds_values: true, ..Request::default() };
+                if classify(&request).class != Class::Write {
+                    return true;
+                }
+                state.has_tripped.store(true, Ordering::Relaxed);
+                let is_marked = state.is_marked.load(Ordering::Relaxed) || write_mark().is_ok();
+                state.is_marked.store(is_marked, Ordering::Relaxed);
+                is_marked
+            })));
+            self.link = Some(link.clone());
+        }
+        self.link.is_some()
+    }
+
+    pub fn has_tripped(&self) -> bool {
+        self.state.has_tripped.load(Ordering::Relaxed)
+    }
+
+    pub fn is_marked(&self) -> bool {
+        self.state.is_marked.load(Ordering::Relaxed)
+    }
+
+    pub fn note_marked(&self, is_marked: bool) {
+        self.state.is_marked.store(is_marked, Ordering::Relaxed);
+    }
+
+    /// Comes before the row's result is written, which no mark may follow.
+    pub fn remove(&mut self) {
+        if let Some(link) = self.link.take() {
+            link.before_write(None);
+        }
+    }
+}
+
+impl Drop for Tripwire {
+    fn drop(&mut self) {
+        self.remove();
+    }
+}
