@@ -118,7 +118,7 @@ test("the operator watches two agents, approves one's submit, and signs the othe
   assert.doesNotMatch(JSON.stringify(everything), /hunter2|casey-own/);
 
   await press("Slot 1 Buyer");
-  await page.locator("#timeline").getByText("Approved in the console").waitFor();
+  await page.locator("#timeline").getByText("Approved in the console").first().waitFor();
   await page
     .getByRole("button", { name: /^Approval/ })
     .first()
@@ -219,7 +219,7 @@ test("an agent in the person's own browser is shown, answered and paused, but ha
   assert.equal(orders.count(), 1);
   await agent.open(form);
   await card("Rider").locator(".name").click();
-  await page.locator("#timeline").getByText("Approved in the console").waitFor();
+  await page.locator("#timeline").getByText("Approved in the console").first().waitFor();
   await press("Pause");
   await press("Show tab");
   await until(async () => (await browser.tabAt(form.url)).active, "its tab in front");
@@ -290,5 +290,103 @@ test("a page that waits for its server is shown as busy, and its frame follows",
   await page.getByText("Waiting for the page").waitFor({ state: "hidden" });
   await card("Waiter").getByText("Late").waitFor();
   assert.deepEqual([await page.inputValue("#address"), slow.requests().length], [slow.url, 1]);
+  await press("Close");
+});
+
+test("Go on an address that is left as it was keeps its query, and on a changed one does not", async (t) => {
+  const [list, other] = [site.page("List"), site.page("Other")];
+  const agent = await startAgent(t, "Goer", { env: { PILLION_VIA: "managed" } });
+  await agent.do("navigate", { url: `${list.url}?page=2&token=abc123` });
+  await card("Goer").locator(".name").click();
+  await until(async () => (await page.inputValue("#address")) === list.url, "the address without its query");
+  async function go() {
+    await Promise.all([page.waitForResponse(/navigate$/), press("Go")]);
+    await until(() => page.evaluate("!document.activeElement.closest('#go')"), "the focus to leave the address");
+  }
+  await go();
+  await press("Take over");
+  await page.locator("#frame[src]").waitFor();
+  await go();
+  await page.fill("#address", other.url);
+  await go();
+  assert.deepEqual(
+    [list, other].map(({ requests }) => requests().map(({ query }) => query)),
+    [Array(3).fill("?page=2&token=abc123"), [""]],
+  );
+
+  await page.fill("#address", "http://nowhere.invalid/");
+  await press("Go");
+  await page.getByText("That did not work: the host name is unknown.").waitFor();
+  await press("Close");
+});
+
+test("pasted text keeps its line breaks, and in a box of one line they submit nothing", async (t) => {
+  const form = site.page(`<form onsubmit="saw.push('sent'); return false"><textarea id="notes"></textarea>
+    <input id="line"><input id="word" type="password"><button>Send</button></form><p id="rich" contenteditable>.</p><p id="echo"></p>
+    <p id="code" oninput="setTimeout((box) => box?.focus(), 10, event.target.nextSibling)">${'<input maxlength="1" size="1">'.repeat(4)}</p>`);
+  const agent = await drive(t, "Paster", form);
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  async function paste(selector, text) {
+    await clickOn(form, selector);
+    await page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await page.keyboard.press("Control+V");
+  }
+  await paste("#notes", "12 Elm Road\r\nLeeds\n\nUK\n");
+  await paste("#line", "12 Elm Road\nLeeds\n");
+  await paste("#line", "\n");
+  await paste("#word", "birch-bark\n");
+  await paste("#code input", "4815\n");
+  await until(() => form.ask("[...code.children].map((box) => box.value).join('') === '4815'"), "the code");
+  await paste("#rich", "one\ntwo");
+  await until(() => form.ask("rich.innerText.includes('two')"), "the last paste");
+  assert.deepEqual(await form.ask("[notes.value, line.value, word.value, /one\\n+two/.test(rich.innerText), saw]"), [
+    "12 Elm Road\nLeeds\n\nUK\n",
+    "12 Elm Road Leeds",
+    "birch-bark",
+    true,
+    [],
+  ]);
+  await form.ask("echo.textContent = 'Your word is ' + word.value");
+  await press("Resume");
+  assert.match(await agent.do("wait_for_user"), /Your word is •/);
+  await press("Close");
+});
+
+test("a select opens at the first click after typing", async (t) => {
+  const form = site.page(`<input id="city"><select id="size"><option>S<option id="m">M<option>L</select>`);
+  await drive(t, "Chooser", form);
+  await clickOn(form, "#city");
+  await page.keyboard.type("Leeds");
+  await clickOn(form, "#size");
+  await until(() => form.ask("size.matches(':open')"), "the list to open");
+  await clickOn(form, "#m");
+  await until(() => form.ask("size.value === 'M'"), "the option to be chosen");
+  await press("Close");
+});
+
+test("a picture says how old it is, and a screenshot says when more has happened since", async (t) => {
+  const agent = await startAgent(t, "Sitter", { env: { PILLION_VIA: "managed" } });
+  await agent.open(site.page("First"));
+  await card("Sitter").locator(".name").click();
+  await press("Screenshot");
+  await page.locator("#shot").getByText("Taken just now. Not live.").waitFor();
+  await agent.open(site.page("Second"));
+  await page.locator("#shot").getByText("Out of date").waitFor();
+  await checkAccessible();
+  await press("Screenshot");
+  await page.locator("#shot").getByText("Not live.").waitFor();
+  await page.locator("#shots button").last().click();
+  await page.locator("#shot").getByText("Out of date").waitFor();
+
+  await press("Take over");
+  await page.locator("#frame[src]").waitFor();
+  t.after(() => page.clock.setSystemTime(Date.now()));
+  // The frames that follow an input are taken by the new clock.
+  await until(async () => {
+    await page.clock.setFixedTime((await page.evaluate("Date.now()")) + 60_000);
+    return /^Taken \d+ \w+ ago. Press Refresh/.test(await page.innerText("#frame-age"));
+  }, "the frame's age");
+  await press("Refresh");
+  await page.locator("#frame-age").waitFor({ state: "hidden" });
   await press("Close");
 });

@@ -98,6 +98,7 @@ impl Tab {
                 Some(Happening::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
             }
             "Page.javascriptDialogOpening" => Some(Happening::Dialog(params.dialog())),
+            "Inspector.targetCrashed" if event.session.is_none() => Some(Happening::Crash),
             _ => None,
         };
         self.monitor().update(|activity| match event.method.split_once('.') {

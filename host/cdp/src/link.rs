@@ -56,6 +56,8 @@ pub enum Happening {
     Dialog(Dialog),
     Lease(Lease),
     Blocked(Block),
+    /// The page's process has died.
+    Crash,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -121,7 +123,9 @@ pub(crate) enum Failure {
 }
 
 fn closed() -> Error {
-    Code::NoSuchTab.because("The tab has been closed. Use browser_tabs to select another or to open a new one.")
+    Code::NoSuchTab
+        .because("The tab has been closed. Use browser_tabs to select another or to open a new one.")
+        .caused_by("the tab has been closed")
 }
 
 impl From<Failure> for Error {
@@ -139,7 +143,7 @@ impl From<Failure> for Error {
             Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!(
                 "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, or a \
                  frame of another extension. Open a new tab with browser_tabs."
-            )),
+            )).caused_by("the browser keeps pillion out of this tab"),
             Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
                 .because("The link to the tab broke off for a moment. Read the page to see how it stands."),
             Failure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {

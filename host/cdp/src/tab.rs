@@ -132,7 +132,9 @@ impl History {
         // Each of our tabs starts with a blank page, which nobody asked for.
         let entry = at.and_then(|at| self.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
         entry.ok_or_else(|| {
-            Code::NavigationFailed.because(format!("This tab has no {} page. Navigate by url.", side(step)))
+            Code::NavigationFailed
+                .because(format!("This tab has no {} page. Navigate by url.", side(step)))
+                .caused_by("the tab's history has no such page")
         })
     }
 }

@@ -162,6 +162,11 @@ impl Outgoing {
         Self { site: site_of(page), values: vec![(Channel::Keys, text.into())], rest: String::new(), link: None }
     }
 
+    /// What of it is typed.
+    pub fn typed(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().filter(|(channel, _)| *channel == Channel::Keys).map(|(_, text)| text.as_str())
+    }
+
     pub fn visit(url: &str) -> Self {
         let mut outgoing = Self { values: Vec::new(), link: Some(link_mark(url)), ..Self::text(url, "") };
         let (Ok(url), Some(site)) = (Url::parse(url), &outgoing.site) else { return outgoing };

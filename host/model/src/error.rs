@@ -1,4 +1,4 @@
-//! Errors as the agent reads them: a stable code, what happened, and what to do next.
+//! Errors as the agent reads them: a stable code, what happened, and what to do next. The operator reads their cause.
 
 use std::fmt;
 
@@ -50,7 +50,39 @@ codes! {
 
 impl Code {
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), listing: Vec::new() }
+        Error { code: self, message: message.into(), listing: Vec::new(), own_cause: None }
+    }
+
+    /// The [cause](Error::cause) of an error that has none of its own. It must be true of every error with this code.
+    fn cause(self) -> &'static str {
+        match self {
+            Self::InvalidArgument => "the request was not valid",
+            Self::BrowserUnavailable => "the browser has gone, or could not be reached",
+            Self::NoFreeSlot => "every slot was taken",
+            Self::NoSuchTab => "the tab has been closed, or was never open",
+            Self::NavigationFailed => "the page could not be loaded",
+            Self::TargetNotFound => "nothing on the page matched",
+            Self::TargetNotUnique => "several elements matched",
+            Self::StaleRef => "the element had changed or gone since the agent saw it",
+            Self::StaleObservation => "the page had changed since the agent saw it",
+            Self::NotActionable => "the element could not be used in that way",
+            Self::NotCommitted => "the page did not keep the input",
+            Self::DialogOpen => "a dialog was open",
+            Self::Timeout => "the time ran out",
+            Self::PageUnresponsive => "the page did not answer",
+            Self::Paused => "the agent was paused",
+            Self::Stopped => "a person had stopped the agent",
+            Self::ApprovalPending => "nobody had answered yet",
+            Self::ApprovalDenied => "no approval held for it",
+            Self::ApprovalUnavailable => "it needed an approval, and nobody could be asked",
+            Self::Unattended => "it needed a person, and none could be reached",
+            Self::OriginBlocked => "the rules do not allow that address",
+            Self::PathBlocked => "the file is missing, or outside the allowed folders",
+            Self::SecretUnavailable => "the secret is missing, or may not go there",
+            Self::TooLarge => "it was too large",
+            Self::Unsupported => "pillion could not do that here",
+            Self::Disabled => "the settings or pillion's own rules forbid it",
+        }
     }
 
     /// Whether a look at the page could explain it.
@@ -76,6 +108,8 @@ pub struct Error {
     pub message: String,
     /// Lines of page content that go with the message, such as the candidates for a target.
     pub listing: Vec<String>,
+    /// A closer [cause](Self::cause) than its code gives.
+    pub own_cause: Option<&'static str>,
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -109,6 +143,17 @@ impl Error {
             self.message.rfind(". ").filter(|_| self.message.ends_with(':')).map_or(self.message.len(), |at| at + 1);
         self.message.insert_str(last, &format!(" {more}"));
         self
+    }
+
+    /// What went wrong, for the logs and the operator. The message will not do: it advises the agent, and may quote what
+    /// was typed. A cause is a fixed text, so it can quote nothing.
+    pub fn cause(&self) -> &'static str {
+        self.own_cause.unwrap_or(self.code.cause())
+    }
+
+    #[must_use]
+    pub fn caused_by(self, cause: &'static str) -> Self {
+        Self { own_cause: Some(cause), ..self }
     }
 
     #[must_use]

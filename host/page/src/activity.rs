@@ -169,7 +169,13 @@ impl Activity {
     /// Why no script can run or no input be sent in the tab now.
     pub fn obstruction(&self) -> Option<Error> {
         let dialog = || self.dialog.as_ref().map(|dialog| Code::DialogOpen.because(dialog.sentence()));
-        let crash = || self.crashed.then(|| Code::PageUnresponsive.because(format!("The page has crashed. {WAYS_ON}")));
+        let crash = || {
+            self.crashed.then(|| {
+                Code::PageUnresponsive
+                    .because(format!("The page has crashed. {WAYS_ON}"))
+                    .caused_by("the page had crashed")
+            })
+        };
         self.hold.check().err().or_else(|| self.outside.then(Error::outside)).or_else(dialog).or_else(crash)
     }
 }

@@ -100,10 +100,11 @@ fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
                 "{label} has no option {quoted}. Give the whole text of one of its {} options.",
                 options.len()
             ))
+            .caused_by("the list has no such option")
             .listing(list(nearest(wanted, options.iter().collect(), |option| &option.label, MAX_LISTED)))),
-        [option] if option.disabled => {
-            Err(Code::NotActionable.because(format!("The option {quoted} is disabled. Choose another.")))
-        }
+        [option] if option.disabled => Err(Code::NotActionable
+            .because(format!("The option {quoted} is disabled. Choose another."))
+            .caused_by("the option was disabled")),
         [option] => Ok(option.clone()),
         [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => {
             Ok(first.clone())

@@ -54,6 +54,7 @@ pub(crate) fn holds_secret() -> Error {
 fn bot_check() -> Error {
     Code::Disabled
         .because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
+        .caused_by("it is part of a bot check")
 }
 
 /// A line of an approval that shows a text.

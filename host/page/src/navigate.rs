@@ -87,7 +87,7 @@ impl Turn<'_> {
                 "The server did not answer within {} ms, so the navigation was stopped. Try again, or raise the setting \
                  navigation_timeout_ms.",
                 self.call.limits.navigation.as_millis()
-            )));
+            )).caused_by("the server did not answer in time"));
         }
         let failure = self
             .monitor()
@@ -163,5 +163,22 @@ pub fn failed(why: &str) -> Error {
         why if why.starts_with("CERT_") || why.starts_with("SSL_") => "The connection is not secure. Tell the user.",
         _ => "Check the URL, and try again.",
     };
-    Code::NavigationFailed.because(format!("The page could not be loaded ({why}). {next}"))
+    Code::NavigationFailed.because(format!("The page could not be loaded ({why}). {next}")).caused_by(cause_of(why))
+}
+
+fn cause_of(network_error: &str) -> &'static str {
+    match network_error.trim_start_matches("net::ERR_") {
+        "CONNECTION_REFUSED" => "nothing listens at that address",
+        "NAME_NOT_RESOLVED" => "the host name is unknown",
+        "INTERNET_DISCONNECTED" | "ADDRESS_UNREACHABLE" => "the network could not be reached",
+        "CONNECTION_RESET" | "CONNECTION_CLOSED" | "EMPTY_RESPONSE" => "the server hung up without an answer",
+        "TIMED_OUT" | "CONNECTION_TIMED_OUT" => "the server did not answer in time",
+        "TOO_MANY_REDIRECTS" => "the site redirects without end",
+        "INVALID_AUTH_CREDENTIALS" => "the site wants a name and password",
+        "UNSAFE_PORT" => "the browser refuses that port",
+        "HTTP_RESPONSE_CODE_FAILURE" => "the server answered with an error and no page",
+        "ABORTED" => "the answer was not a page, or another navigation replaced it",
+        why if why.starts_with("CERT_") || why.starts_with("SSL_") => "the connection is not secure",
+        _ => "the page could not be loaded",
+    }
 }

@@ -48,6 +48,20 @@ enum Obstacle {
     Covered(Node),
 }
 
+impl Obstacle {
+    fn cause(&self) -> &'static str {
+        match self {
+            Self::Stale => "the element changed or went away",
+            Self::Hidden => "the element was not visible",
+            Self::Disabled => "the element was disabled",
+            Self::Moving => "the element kept moving",
+            Self::Offscreen => "the element could not be scrolled into view",
+            Self::Pill => "the pill covered the element",
+            Self::Covered(_) => "something covered the element",
+        }
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Aim {
@@ -155,7 +169,8 @@ impl Turn<'_> {
 
     fn explain(&mut self, line: &Line, frame: &Arc<Frame>, why: Obstacle) -> Error {
         let refuse = |why: &str| Code::NotActionable.because(format!("{} {why}", line.node.label()));
-        match why {
+        let cause = why.cause();
+        let error = match why {
             Obstacle::Stale => went_away(line),
             Obstacle::Hidden => refuse("is not visible. Open or hover whatever shows it first."),
             Obstacle::Disabled => refuse("is disabled. Find out from the page what enables it."),
@@ -167,6 +182,7 @@ impl Turn<'_> {
                 refuse("is covered, so nothing was done. Close or answer what lies over it:")
                     .listing(vec![self.page.print(&cover)])
             }
-        }
+        };
+        error.caused_by(cause)
     }
 }

@@ -81,6 +81,11 @@ impl Turn<'_> {
         self.done(sentence);
     }
 
+    /// The role and name that the element of a ref had when the agent saw it.
+    pub fn label_of(&self, number: u32) -> Option<String> {
+        self.page.refs.get(number).map(|(line, _)| line.node.label())
+    }
+
     /// Asks the page without waiting, so that it does not slow the action.
     pub fn lasting(&self, number: u32) -> Option<Lasting> {
         let (line, _) = self.page.refs.get(number)?;

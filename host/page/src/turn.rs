@@ -153,7 +153,7 @@ impl Turn<'_> {
         tokio::select! {
             biased;
             error = self.monitor().until(upset) => Err(error),
-            () = self.call.cancel.cancelled() => Err(Code::Timeout.because("The call was cancelled.")),
+            () = self.call.cancel.cancelled() => Err(Code::Timeout.because("The call was cancelled.").caused_by("the agent cancelled the call")),
             result = work => result,
             () = sleep_until(self.call.deadline) => {
                 Err(Code::Timeout.because("The call ran out of time. Read the page to see how it stands."))

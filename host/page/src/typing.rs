@@ -125,9 +125,9 @@ impl Turn<'_> {
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
             let label = line.node.label();
-            return Err(
-                Code::NotActionable.because(format!("{label} is read-only. If it has a picker, click it instead."))
-            );
+            return Err(Code::NotActionable
+                .because(format!("{label} is read-only. If it has a picker, click it instead."))
+                .caused_by("the field was read-only"));
         }
         Ok((line, field))
     }

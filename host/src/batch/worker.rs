@@ -271,7 +271,7 @@ impl<'a> Worker<'a> {
                     &BASE64_STANDARD.decode(&picture.base64).unwrap_or_default(),
                 );
                 if crate::fleet::consoles::any(self.session.home()) {
-                    tab.connection.ledger.keep("failure", picture);
+                    tab.connection.ledger.keep("failure", picture, tab.connection.ledger.moment());
                 }
             }
             let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::roster::{self, Fleet, QUICK, Roster, THOROUGH};
-use super::timeline;
+use super::timeline::{self, Cursor, Page, Wanted};
 use crate::fleet::Mark;
 use crate::fleet::messages::{Args, Ask, Control, SeatView};
 use crate::http::Failure;
@@ -148,20 +148,26 @@ async fn detail(named: Named) -> Answer {
     Ok(Json(all.into()))
 }
 
-async fn events(named: Named, RawQuery(query): RawQuery) -> Answer {
-    let query = query.unwrap_or_default();
-    let limit = url::form_urlencoded::parse(query.as_bytes())
-        .find(|(key, _)| key == "limit")
-        .map(|(_, limit)| limit.parse().unwrap_or(0));
-    let limit = in_range("limit", limit.unwrap_or(USUAL_EVENTS), 1..=MAX_EVENTS)?;
+fn wanted_by(query: &str) -> Result<Wanted, Error> {
+    let value = |name: &str| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|it| it.1);
+    let limit = value("limit").map_or(USUAL_EVENTS, |limit| limit.parse().unwrap_or(0));
+    let no_cursor = || Code::InvalidArgument.because("before must be what an answer has given as earlier.");
+    Ok(Wanted {
+        limit: in_range("limit", limit, 1..=MAX_EVENTS)?,
+        before: value("before").map(|cursor| Cursor::parse(&cursor).ok_or_else(no_cursor)).transpose()?,
+        only_failures: match value("only").as_deref() {
+            None => false,
+            Some("failures") => true,
+            Some(_) => return Err(Code::InvalidArgument.because("only must be failures, or be left out.")),
+        },
+    })
+}
+
+async fn events(named: Named, RawQuery(query): RawQuery) -> Result<Json<Page>, Failure> {
+    let wanted = wanted_by(&query.unwrap_or_default())?;
     let slot = named.roster.seats().iter().find(|(_, seat)| named.is(seat)).and_then(|(_, seat)| seat.slot);
-    let read = move || timeline::latest(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), limit + 1);
-    let mut events = tokio::task::spawn_blocking(read).await.unwrap_or_default();
-    let has_earlier = events.len() > limit;
-    if has_earlier {
-        events.remove(0);
-    }
-    Ok(Json(json!({ "events": events, "has_earlier": has_earlier })))
+    let read = move || timeline::page(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), &wanted);
+    Ok(Json(tokio::task::spawn_blocking(read).await.unwrap_or_default()))
 }
 
 async fn picture(named: Named) -> Answer {
@@ -190,7 +196,7 @@ async fn read_args(body: Body) -> Result<Args, Failure> {
     let bytes = axum::body::to_bytes(body, MAX_BODY).await.map_err(too_large)?;
     let json = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes).trim_ascii();
     let misread = |why: serde_json::Error| {
-        let keys = "tab, url, question and events";
+        let keys = "tab, url, keep_query, question, events and document";
         Code::InvalidArgument.because(format!(
             "The body must be a JSON object with some of {keys}. It goes wrong at column {}.",
             why.column()

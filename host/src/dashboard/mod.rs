@@ -28,9 +28,11 @@ fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "cards.js",
         "detail.js",
         "dom.js",
+        "entries.js",
         "main.js",
         "need.js",
         "screen.js",
+        "shots.js",
         "timeline.js",
         "words.js"
     );

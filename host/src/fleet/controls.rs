@@ -68,7 +68,22 @@ impl TryFrom<Event> for Gesture {
     }
 }
 
+/// An error that comes from the browser is worded for an agent, so the operator gets its cause instead.
+fn for_the_operator(error: Error) -> Error {
+    use Code::{BrowserUnavailable, NavigationFailed, OriginBlocked, PageUnresponsive, Paused, Stopped};
+    let is_for_agent = error.own_cause.is_some()
+        || matches!(
+            error.code,
+            BrowserUnavailable | NavigationFailed | OriginBlocked | PageUnresponsive | Paused | Stopped
+        );
+    if is_for_agent { error.code.because(format!("That did not work: {}.", error.cause())) } else { error }
+}
+
 pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
+    carry_out(member, id, control, args).await.map_err(for_the_operator)
+}
+
+async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
     let find = || member.seats().into_iter().find(|seat| seat.ledger.id == id).ok_or_else(gone);
     let ledger = find()?.ledger;
     let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume | Control::Done);
@@ -101,7 +116,7 @@ pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args
             tab()?;
             if control == Control::Takeover { seat.pause().await } else { seat.hand_back().await }?;
         }
-        Control::Navigate => seat.navigate(tab()?, args.url.as_deref()).await?,
+        Control::Navigate => seat.navigate(tab()?, args.url.as_deref(), args.keep_query).await?,
     }
     Ok(json!({ "ok": true }))
 }
@@ -156,10 +171,12 @@ impl Seat {
     }
 
     /// From a working agent, the tab is taken for as long as this lasts, so that it knows its page has changed.
-    async fn navigate(&self, tab: &SeatTab, url: Option<&str>) -> Result<()> {
+    async fn navigate(&self, tab: &SeatTab, url: Option<&str>, keep_query: bool) -> Result<()> {
         self.check_operable()?;
-        let address =
-            Address::parse(url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?)?;
+        let url = url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?;
+        let present = if keep_query { Some(within(PATIENCE, tab.operator.location()).await?) } else { None };
+        let present = present.filter(|present| for_display(present, &self.mask).1 == url);
+        let address = Address::parse(present.as_ref().map_or(url, |present| &present.url))?;
         address.passwords().iter().for_each(|password| self.mask.add(password));
         let was_agents = self.holds().all(|hold| *hold == Hold::Agent);
         self.pause().await?;
@@ -257,6 +274,7 @@ impl Seat {
         let dialog = || {
             Code::DialogOpen.because("A dialog is open, so the page cannot be drawn. Take it over to see the dialog.")
         };
+        let moment = self.ledger.moment();
         let picture = match tab.engine.as_ref().filter(|engine| !engine.monitor().read(|now| now.outside)) {
             Some(engine) if engine.monitor().read(|now| now.dialog.is_some()) => return Err(dialog()),
             Some(engine) => photograph(&**engine, &self.mask).await?,
@@ -266,7 +284,7 @@ impl Seat {
                 Picture { base64: view.picture, mime: "image/jpeg" }
             }
         };
-        self.kept(self.ledger.keep("demand", picture))
+        self.kept(self.ledger.keep("demand", picture, moment))
     }
 
     fn kept(&self, number: u32) -> Result<Value> {
@@ -274,6 +292,8 @@ impl Seat {
             .ledger
             .shot(number)
             .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept. Take a new one."))?;
-        Ok(json!({ "id": shot.id, "time": shot.time, "reason": shot.reason, "mime": mime, "data": base64 }))
+        Ok(
+            json!({ "id": shot.id, "time": shot.time, "reason": shot.reason, "outdated": shot.outdated, "mime": mime, "data": base64 }),
+        )
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pillion_model::Code;
+use pillion_model::outcome::{Outcome, Summary};
 use pillion_page::Picture;
 use serde::Serialize;
 
 use super::messages::LastAction;
-use crate::audit::{self, Action};
+use crate::audit::{self, Action, Ending, Event};
 use crate::routes::Place;
 
 const MAX_SHOTS: usize = 8;
@@ -26,6 +28,14 @@ pub struct Shot {
     pub time: String,
     /// `demand`, `failure`, `approval` or `handoff`.
     pub reason: &'static str,
+    /// Whether the agent has acted since, or the page has changed or changed hands.
+    pub outdated: bool,
+}
+
+/// When a screenshot was begun. The agent does not wait for one, so it may be outdated by the time that it is kept.
+pub struct Moment {
+    time: String,
+    changes: u64,
 }
 
 pub struct Ledger {
@@ -39,9 +49,34 @@ pub struct Ledger {
 #[derive(Default)]
 struct State {
     revision: u64,
+    /// Counts what makes a screenshot outdated.
+    changes: u64,
     last_action: Option<LastAction>,
     /// In memory alone, since a picture may show anything.
     shots: VecDeque<(Shot, Picture)>,
+}
+
+impl State {
+    fn note_change(&mut self) {
+        self.changes += 1;
+        self.shots.iter_mut().for_each(|(shot, _)| shot.outdated = true);
+    }
+
+    /// It settles the last action if that waited for it. Any other write that went wrong is the latest news by itself.
+    fn note_late_write(&mut self, Summary { result, request, cause }: Summary) {
+        let (failed, result, cause) = (result != Outcome::Accepted, Some(result), Some(cause));
+        let waits = |last: &&LastAction| {
+            last.outcome == "ok" && last.result == Some(Outcome::Unknown) && last.request == request
+        };
+        let (time, tool, target) = match self.last_action.as_ref().filter(waits) {
+            Some(last) => (last.time.clone(), last.tool.clone(), last.target.clone()),
+            None if failed => (audit::now(), "write".into(), None),
+            None => return,
+        };
+        let decision = self.last_action.take().and_then(|last| last.decision).filter(|_| tool != "write");
+        let (outcome, failed) = ("ok".into(), Some(failed));
+        self.last_action = Some(LastAction { time, tool, target, outcome, decision, result, request, cause, failed });
+    }
 }
 
 impl Ledger {
@@ -55,14 +90,36 @@ impl Ledger {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// An entry is going into the logs.
-    pub fn note(&self, action: Option<&Action>) {
+    /// An action has gone into the logs.
+    pub fn note_action(&self, Action { tool, intent, decision, ending, .. }: &Action) {
+        let Ending { outcome, result, request, cause } = ending;
         let mut state = self.state();
         state.revision += 1;
-        if let Some(Action { tool, decision, outcome, .. }) = action {
-            let target = decision.as_ref().map(|decision| decision.target.clone());
-            state.last_action =
-                Some(LastAction { time: audit::now(), tool: (*tool).into(), target, outcome: (*outcome).into() });
+        if *outcome != Code::ApprovalPending.name() {
+            state.note_change();
+        }
+        state.last_action = Some(LastAction {
+            time: audit::now(),
+            tool: (*tool).into(),
+            target: intent.as_ref().map(|intent| intent.target.clone()),
+            outcome: (*outcome).into(),
+            decision: decision.as_ref().map(|decision| decision.decision.into()),
+            result: *result,
+            request: request.clone(),
+            cause: cause.clone(),
+            failed: Some(audit::has_failed(tool, outcome, *result)),
+        });
+    }
+
+    /// An event has gone into the logs.
+    pub fn note_event(&self, event: &Event) {
+        let mut state = self.state();
+        state.revision += 1;
+        match event {
+            Event::Write(write) => state.note_late_write(write.clone()),
+            Event::Navigation { .. } | Event::Dialog { .. } | Event::Crash { .. } => state.note_change(),
+            Event::Lease { handoff: None, .. } => state.note_change(),
+            _ => {}
         }
     }
 
@@ -71,12 +128,17 @@ impl Ledger {
         (state.revision, state.last_action.clone())
     }
 
+    pub fn moment(&self) -> Moment {
+        Moment { time: audit::now(), changes: self.state().changes }
+    }
+
     /// Returns its number.
-    pub fn keep(&self, reason: &'static str, picture: Picture) -> u32 {
+    pub fn keep(&self, reason: &'static str, picture: Picture, Moment { time, changes }: Moment) -> u32 {
         let mut state = self.state();
         let id = state.shots.front().map_or(1, |(shot, _)| shot.id + 1);
         state.revision += 1;
-        state.shots.push_front((Shot { id, time: audit::now(), reason }, picture));
+        let outdated = changes != state.changes;
+        state.shots.push_front((Shot { id, time, reason, outdated }, picture));
         state.shots.truncate(MAX_SHOTS);
         id
     }
@@ -88,5 +150,63 @@ impl Ledger {
 
     pub(super) fn shot(&self, id: u32) -> Option<(Shot, Picture)> {
         self.state().shots.iter().find(|(shot, _)| shot.id == id).cloned()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::{Action, Code, Ending, Event, Ledger, Mark, Outcome, Picture, Summary};
+    use crate::audit::Intent;
+
+    fn ledger() -> Ledger {
+        Ledger { id: String::new(), mark: Mark::Slot(0), turn: Default::default(), state: Default::default() }
+    }
+
+    fn write(result: Outcome, path: &str, cause: &str) -> Summary {
+        Summary { result, request: Some(format!("POST {path}")), cause: cause.into() }
+    }
+
+    fn click(ending: Ending) -> Action<'static> {
+        let intent = Some(Intent { target: "Click Save".into(), url: None });
+        Action { tool: "browser_click", mode: "auto", reason: None, intent, decision: None, ending }
+    }
+
+    fn last_in(ledger: &Ledger) -> Value {
+        let last = json!(ledger.latest().1);
+        json!(["target", "result", "request", "cause", "failed"].map(|key| &last[key]))
+    }
+
+    #[test]
+    fn an_error_and_a_write_share_one_cause() {
+        let error = Code::Timeout.because("Read the page.");
+        let action = click(Ending::of(Some(&error), Some(write(Outcome::Unknown, "/a", "no answer came"))));
+        let line = pillion_wire::json::text(&action);
+        assert_eq!(line.matches("cause").count(), 1);
+        assert_eq!(json!(action)["cause"], "the time ran out; no answer came");
+    }
+
+    #[test]
+    fn the_last_action_follows_its_write_and_no_failed_write_is_hidden() {
+        let ledger = ledger();
+        ledger.note_action(&click(Ending::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))));
+        assert_eq!(last_in(&ledger), json!(["Click Save", "unknown", "POST /a", "no answer yet", true]));
+        ledger.note_event(&Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")));
+        assert_eq!(last_in(&ledger)[1], "unknown");
+        ledger.note_event(&Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")));
+        assert_eq!(last_in(&ledger), json!(["Click Save", "accepted", "POST /a", "HTTP 201", false]));
+        ledger.note_event(&Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")));
+        assert_eq!(last_in(&ledger), json!([null, "rejected", "POST /c", "HTTP 500", true]));
+    }
+
+    #[test]
+    fn a_screenshot_that_an_action_overtakes_is_outdated_from_the_start() {
+        let (ledger, picture) = (ledger(), || Picture { base64: String::new(), mime: "image/jpeg" });
+        let before = ledger.moment();
+        ledger.note_action(&click(Ending::of(None, None)));
+        ledger.keep("failure", picture(), before);
+        ledger.keep("demand", picture(), ledger.moment());
+        assert_eq!(ledger.shots().iter().map(|shot| shot.outdated).collect::<Vec<_>>(), [false, true]);
     }
 }

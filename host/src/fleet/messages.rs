@@ -1,6 +1,7 @@
 //! What the console and a server say to each other: one question and one answer on each connection. What the answers
 //! hold goes on into the console's API, so keys may be added and none changed.
 
+use pillion_model::outcome::Outcome;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -40,6 +41,9 @@ pub enum Control {
 pub struct Args {
     pub tab: Option<String>,
     pub url: Option<String>,
+    /// If `url` is the tab's address as the console shows it, the whole address is meant. An older server refuses the key.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_query: bool,
     pub question: Option<String>,
     pub events: Vec<Event>,
     /// That of the frame on which the events were made.
@@ -139,6 +143,12 @@ pub struct LastAction {
     pub tool: String,
     pub target: Option<String>,
     pub outcome: String,
+    pub decision: Option<String>,
+    pub result: Option<Outcome>,
+    pub request: Option<String>,
+    pub cause: Option<String>,
+    /// An older server does not say.
+    pub failed: Option<bool>,
 }
 
 /// Of one run of a batch, over all its slots.

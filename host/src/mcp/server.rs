@@ -6,7 +6,6 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use pillion_model::text::shorten;
 use pillion_model::{Code, Result};
-use pillion_wire::question::Question;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -17,7 +16,7 @@ use tokio::time::Instant;
 
 use super::progress;
 use crate::audit;
-use crate::policy::BY_CLIENT;
+use crate::policy::Asked;
 use crate::policy::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
@@ -83,9 +82,13 @@ impl Server {
             transport: self.transport,
             recorded: false.into(),
         };
+        let mut intent = None;
         let work = async {
             match request.and_then(|request| offer.admit(&name, request.args)) {
-                Ok(command) => progress::during(session, context, tools::run(session, command, &caller)).await,
+                Ok(command) => {
+                    intent = command.first_action().map(|action| audit::Intent::of(action, session, |_| None));
+                    progress::during(session, context, tools::run(session, command, &caller)).await
+                }
                 Err(refusal) => {
                     session.call_order.note_refusal(&name).await;
                     Err(refusal)
@@ -95,30 +98,30 @@ impl Server {
         let outcome = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {
             Err(Code::Unsupported.because("This call hit a fault in pillion. It may have taken effect: read the page."))
         });
-        let code = outcome.as_ref().map_or_else(|error| error.code.name(), |_| "ok");
-        tracing::info!(tool = %name, outcome = code);
+        let ending = audit::Ending::of(outcome.as_ref().err(), None);
+        tracing::info!(tool = %name, outcome = ending.outcome);
         if !caller.recorded.into_inner() && !tools::only_looks(&name) {
             let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
             let reason = caller.reason.map(|reason| session.mask().apply(&reason));
-            session.record(None, audit::Action { tool, mode, reason, decision: None, outcome: code, write: None });
+            session.record(None, audit::Action { tool, mode, reason, intent, decision: None, ending });
         }
         outcome
     }
 
     /// The questions that wait for a client which asks between two tries of a call. It may answer no others.
-    fn questions_for_client(&self) -> Vec<(Question, Instant)> {
+    fn questions_for_client(&self) -> Vec<(Asked, Instant)> {
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
             let inquiry = &pending.as_ref()?.inquiry;
-            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| (inquiry.question.clone(), inquiry.asked_at))
+            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| (inquiry.asked.clone(), inquiry.asked_at))
         };
         self.session.tabs().iter().filter_map(question).collect()
     }
 
     fn input_required<T>(&self, outcome: &Result<T>) -> Option<InputRequiredResult> {
         outcome.as_ref().err().filter(|error| error.code == Code::ApprovalPending)?;
-        let (newest, _) = self.questions_for_client().into_iter().max_by_key(|(question, _)| question.id)?;
-        Some(elicitation::input_required(&newest))
+        let (newest, _) = self.questions_for_client().into_iter().max_by_key(|(asked, _)| asked.question.id)?;
+        Some(elicitation::input_required(&newest.question))
     }
 }
 
@@ -153,9 +156,9 @@ impl ServerHandler for Server {
         self.session
             .introduce(|| context.client_info().map(|client| client.title.unwrap_or(client.name)).unwrap_or_default());
         let session = &self.session;
-        for (question, asked_at) in self.questions_for_client() {
-            if let Some(answer) = elicitation::answer_in(&request, &question, asked_at) {
-                session.policy().answer(question.id, answer, BY_CLIENT);
+        for (asked, asked_at) in self.questions_for_client() {
+            if let Some(answer) = elicitation::answer_in(&request, &asked.question, asked_at) {
+                asked.hear_client(answer);
             }
         }
         let outcome = self.perform(request.name.into(), request.arguments.unwrap_or_default(), &context).await;

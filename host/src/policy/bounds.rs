@@ -8,7 +8,8 @@ use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
 use pillion_wire::question::{Answer, Question, Subject};
 
 use super::Policy;
-use crate::audit::Event;
+use super::asked::{Asked, End};
+use crate::audit::{Event, Intent};
 use crate::session::{Session, Tab};
 use crate::settings::{self, Settings};
 
@@ -107,7 +108,15 @@ impl Session {
             }
             None => " If the task needs it, tell the user.",
         };
-        Code::OriginBlocked.because(format!("{name} {why}, so {what}.{next}"))
+        let cause = match bar {
+            Bar::Scheme => "the address is no web page",
+            Bar::OutOfBounds => "the address is always out of bounds",
+            Bar::Writes => "a dry run sends nothing",
+            Bar::Blocked => "the site is in blocked_origins",
+            Bar::NotAllowed if by_settings => "the site is not in allowed_origins",
+            Bar::NotAllowed => "the agent had confined itself to other sites",
+        };
+        Code::OriginBlocked.because(format!("{name} {why}, so {what}.{next}")).caused_by(cause)
     }
 
     async fn offer(self: Arc<Self>, tab: Arc<Tab>, origin: Origin) {
@@ -129,13 +138,18 @@ impl Session {
         tab.engine.ask(question.clone());
         let answer = tokio::time::timeout(self.settings().approval_timeout, answer).await;
         tab.engine.withdraw(question.id);
-        if !matches!(answer, Ok(Ok((Answer::Yes, _)))) {
-            return;
-        }
+        let by = match answer {
+            Ok(Ok((Answer::Yes, by))) => by,
+            Ok(Ok(no @ (Answer::No, _))) => {
+                let intent = Intent { target: "Allow a site".into(), url: Some(origin.to_string()) };
+                return Asked::new(&self, &tab, question, intent).record(End::Answered(no), None);
+            }
+            _ => return,
+        };
         if let Err(why) = settings::always_allow(self.home(), &origin) {
             tracing::warn!("{origin} is allowed only until this server ends: {why:#}");
         }
-        self.record(Some(&tab.id), Event::Granted { origin: origin.to_string() });
+        self.record(Some(&tab.id), Event::Granted { origin: origin.to_string(), by });
         {
             let mut policy = self.policy();
             policy.narrowed.iter_mut().for_each(|narrowed| narrowed.push(origin.clone().into()));

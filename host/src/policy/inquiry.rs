@@ -7,10 +7,10 @@ use pillion_model::text::{quote, shorten};
 use pillion_page::gate::Deed;
 use pillion_wire::question::Question;
 use tokio::sync::watch;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::Verdict;
+use super::asked::{Asked, End, intent_of};
 use super::elicitation::{self, Elicitor};
 use crate::session::{Session, Tab};
 
@@ -18,14 +18,14 @@ const MAX_CLAIM_CHARS: usize = 160;
 
 pub struct Inquiry {
     pub deed: Deed,
-    pub question: Question,
+    pub asked: Asked,
     pub reason: Option<String>,
     /// How it is asked, if not in the pill or the console alone.
     pub elicitor: Option<Elicitor>,
     pub asked_at: Instant,
     /// After this not even a yes counts.
     expires: Instant,
-    answer: watch::Receiver<Option<Verdict>>,
+    end: watch::Receiver<Option<End>>,
     _withdrawal: DropGuard,
 }
 
@@ -51,7 +51,7 @@ impl Inquiry {
             no: "Deny".into(),
             near: deed.near.map(|point| (point.x, point.y)),
         };
-        let answered = session.policy().open_question(&tab.id, &mut question);
+        let mut answered = session.policy().open_question(&tab.id, &mut question);
         let id = question.id;
         tokio::spawn(session.keep_evidence(tab, "approval"));
         let asked_at = Instant::now();
@@ -61,40 +61,54 @@ impl Inquiry {
             Some(Elicitor::Repetition) => {}
             Some(Elicitor::Request(peer)) => {
                 let (session, asking) = (session.clone(), elicitation::ask(peer, question.clone(), withdrawn.clone()));
+                let ended = withdrawn.clone();
                 tokio::spawn(async move {
                     let answer = asking.await;
-                    session.policy().answer(id, answer, super::BY_CLIENT);
+                    // A question that is taken off the client's screen gives a void answer, which is not the client's.
+                    if !ended.is_cancelled() {
+                        session.policy().answer(id, answer, super::BY_CLIENT);
+                    }
                 });
             }
         }
-        let (sender, answer) = watch::channel(None);
-        let (engine, ended) = (tab.engine.clone(), withdrawn.clone());
+        let asked = Asked::new(session, tab, question, intent_of(deed, session.mask()));
+        let (sender, end) = watch::channel(None);
+        let (engine, ended, recorder) = (tab.engine.clone(), withdrawn.clone(), asked.clone());
         tokio::spawn(async move {
-            if let Some(Ok(Ok(answer))) = ended.run_until_cancelled(timeout_at(expires, answered)).await {
-                sender.send_replace(Some(answer));
-            }
+            let end = tokio::select! {
+                biased;
+                answer = &mut answered => answer.map_or(End::Withdrawn, End::Answered),
+                () = ended.cancelled() => End::Withdrawn,
+                () = sleep_until(expires) => End::TimedOut,
+            };
+            drop(answered);
+            recorder.record(end, None);
+            sender.send_replace(Some(end));
             ended.cancel();
             engine.withdraw(id);
         });
         Self {
             deed: deed.clone(),
-            question,
+            asked,
             reason,
             elicitor,
             asked_at,
             expires,
-            answer,
+            end,
             _withdrawal: withdrawn.drop_guard(),
         }
     }
 
-    pub fn is_answered(&self) -> bool {
-        self.answer.borrow().is_some()
+    /// None while it is open.
+    pub(super) fn end(&self) -> Option<End> {
+        *self.end.borrow()
     }
 
-    /// `None` means that the time for an answer has run out.
-    pub async fn answer(&mut self) -> Option<Verdict> {
-        let answer = *self.answer.wait_for(Option::is_some).await.ok()?;
-        answer.filter(|_| Instant::now() <= self.expires)
+    pub(super) async fn ended(&mut self) -> End {
+        self.end.wait_for(Option::is_some).await.ok().and_then(|end| *end).unwrap_or(End::Withdrawn)
+    }
+
+    pub(super) fn has_expired(&self) -> bool {
+        Instant::now() > self.expires
     }
 }

@@ -1,5 +1,6 @@
 //! The rules that run outside the model: which origins, which actions need the person, and what was read where.
 
+mod asked;
 mod bounds;
 pub mod elicitation;
 mod inquiry;
@@ -12,15 +13,17 @@ use pillion_wire::origins::{Origin, Pattern};
 use pillion_wire::question::{Answer, Question};
 use tokio::sync::oneshot;
 
+pub use self::asked::Asked;
 pub use self::inquiry::Inquiry;
 pub use self::warden::Warden;
+use crate::audit::Typed;
 use crate::fleet::Open;
 
 /// An answer, and whose it is for the audit trail.
 type Verdict = (Answer, &'static str);
 
 /// For an answer that came through the MCP client. A void one means that the client has not asked the person.
-pub const BY_CLIENT: &str = "client";
+const BY_CLIENT: &str = "client";
 
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
@@ -32,6 +35,7 @@ pub struct Policy {
     /// The ports of the consoles that are running.
     pub consoles: Vec<u16>,
     memory: Memory,
+    pub typed: Typed,
     /// The sites that have been given a secret, and those on which a script of the agent's may be at work.
     entrusted: HashSet<String>,
     scripted: HashSet<String>,
@@ -60,7 +64,8 @@ impl Policy {
         self.questions.values().filter(|(_, sender)| !sender.is_closed()).map(|(open, _)| open)
     }
 
-    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str) {
-        _ = self.questions.remove(&question).map(|(_, sender)| sender.send((answer, by)));
+    /// Returns whether the question was still open.
+    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str) -> bool {
+        self.questions.remove(&question).is_some_and(|(_, sender)| sender.send((answer, by)).is_ok())
     }
 }

@@ -5,21 +5,24 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::copies::Outgoing;
-use pillion_model::origins::{for_the_record, site_of};
+use pillion_model::origins::site_of;
 use pillion_model::outcome::Summary;
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Error, Result};
+use pillion_page::Turn;
 use pillion_page::gate::{Deed, Gate, Secret};
 use pillion_wire::client::Block;
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::question::Answer;
 use tokio::time::{Instant, timeout_at};
 
+use super::asked::{End, intent_of};
 use super::elicitation::Elicitor;
 use super::{BY_CLIENT, Inquiry};
-use crate::audit::{self, Decision};
+use crate::audit::{self, Decision, Ending, Intent};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
+use crate::tools::Action;
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);
@@ -39,11 +42,29 @@ struct State {
     /// An approval from an earlier call, or for a later one.
     inquiry: Option<Inquiry>,
     /// The gravest step of the present action so far.
-    decision: Option<(Risk, Decision)>,
+    decision: Option<(Risk, Intent, Decision)>,
+    /// What the agent has asked for, in case no step is judged.
+    intent: Option<Intent>,
+    /// Why the present action's approval does not hold, if what was asked about has changed.
+    voided: Option<&'static str>,
     /// The agent's own words for why it acts, masked.
     reason: Option<String>,
     /// What came of the present action's writes.
     write: Option<Summary>,
+}
+
+const SAID_NO: &str = "a person said no";
+
+/// Why an action was not done, whose question has ended so.
+fn cause_of(end: End) -> &'static str {
+    match end {
+        End::Answered((Answer::Yes, _)) => "the approval ran out before the agent came back for it",
+        End::Answered((Answer::No, _)) => SAID_NO,
+        End::Answered((Answer::Void, BY_CLIENT)) => "the agent's client closed the question without asking a person",
+        End::Answered((Answer::Void, _)) => "the page changed, or a person took over, before an answer came",
+        End::TimedOut => "nobody answered in time",
+        End::Withdrawn => "the agent went on to something else before an answer came",
+    }
 }
 
 impl Warden {
@@ -71,7 +92,7 @@ impl Warden {
 
     /// The risk of the gravest step since the last entry in the audit trail.
     pub fn gravest(&self) -> Option<Risk> {
-        self.state().decision.as_ref().map(|(risk, _)| *risk)
+        self.state().decision.as_ref().map(|(risk, ..)| *risk)
     }
 
     pub fn is_remote(&self) -> bool {
@@ -82,10 +103,17 @@ impl Warden {
         self.state().reason = reason.map(|reason| self.session.mask().apply(reason));
     }
 
+    /// An action begins.
+    pub fn note_intent(&self, action: &Action, turn: &Turn<'_>) {
+        let intent = Intent::of(action, &self.session, |number| turn.label_of(number));
+        self.state().intent = Some(intent);
+    }
+
     /// Takes up an approval that an earlier call left open, with that call's reason.
     pub fn resume(&self, inquiry: Inquiry) {
         self.note_reason(inquiry.reason.as_deref());
-        self.decide(&inquiry.deed, "void", "policy");
+        let (decision, by) = inquiry.end().unwrap_or(End::Withdrawn).decision();
+        self.decide(&inquiry.deed, decision, by);
         self.state().inquiry = Some(inquiry);
     }
 
@@ -94,22 +122,45 @@ impl Warden {
     }
 
     fn decide(&self, deed: &Deed, decision: &'static str, by: &'static str) {
-        let mask = self.session.mask();
-        let (target, url) =
-            (pillion_model::credentials::hide_in_prose(&mask.apply(&deed.act)), for_the_record(&mask.apply(&deed.url)));
+        let intent = intent_of(deed, self.session.mask());
         let mut state = self.state();
-        if state.decision.as_ref().is_none_or(|(risk, _)| *risk <= deed.risk || decision != "allowed") {
-            state.decision = Some((deed.risk, Decision { target, url, risk: deed.risk.name(), decision, by }));
+        if state.decision.as_ref().is_none_or(|(risk, ..)| *risk <= deed.risk || decision != "allowed") {
+            state.decision = Some((deed.risk, intent, Decision { risk: deed.risk.name(), decision, by }));
         }
+    }
+
+    fn for_the_logs(&self, Summary { result, request, cause }: Summary) -> Summary {
+        let plain = |text: String| audit::plain(&text, self.session.mask());
+        Summary { result, request: request.map(plain), cause: plain(cause) }
+    }
+
+    /// The action may have closed its tab, and still belongs to that tab's seat.
+    fn write(&self, entry: impl audit::Entry) {
+        self.session.record_in(&self.tab.connection.ledger, Some(&self.tab.id), entry);
     }
 
     /// Writes the audit trail's entry for the action that has just ended.
     pub fn record(&self, tool: &str, error: Option<&Error>) {
-        let decision = self.state().decision.take().map(|(_, decision)| decision);
-        let outcome = error.map_or("ok", |error| error.code.name());
-        let (mode, reason) = (self.settings.mode.name(), self.state().reason.clone());
-        let write = self.state().write.take();
-        self.session.record(Some(&self.tab.id), audit::Action { tool, mode, reason, decision, outcome, write });
+        let mut state = self.state();
+        let (judged, decision) = state.decision.take().map(|(_, intent, decision)| (intent, decision)).unzip();
+        let voided = error.zip(state.voided.take()).map(|(error, cause)| error.clone().caused_by(cause));
+        let ending = Ending::of(voided.as_ref().or(error), state.write.take());
+        let (intent, reason) = (judged.or_else(|| state.intent.clone()), state.reason.clone());
+        drop(state);
+        self.write(audit::Action { tool, mode: self.settings.mode.name(), reason, intent, decision, ending });
+    }
+
+    /// Writes the entry for an action that waited for its approval, and that the agent has left for another.
+    pub fn record_given_up(&self, tool: &str, inquiry: Inquiry) {
+        let cause = match inquiry.end() {
+            Some(End::Answered((Answer::Yes, _))) => {
+                "the agent went on to something else, and left the approval unused"
+            }
+            end => cause_of(end.unwrap_or(End::Withdrawn)),
+        };
+        self.resume(inquiry);
+        self.take_inquiry();
+        self.record(tool, Some(&Code::ApprovalDenied.because("").caused_by(cause)));
     }
 
     fn open(&self, deed: &Deed) -> Result<Inquiry> {
@@ -194,9 +245,9 @@ impl Gate for Warden {
         let _asking = self.tab.asking();
         let repeats = matches!(inquiry.elicitor, Some(Elicitor::Repetition));
         tokio::task::yield_now().await;
-        let limit = if repeats && !inquiry.is_answered() { Instant::now() } else { self.deadline - ACTING_TIME };
+        let limit = if repeats && inquiry.end().is_none() { Instant::now() } else { self.deadline - ACTING_TIME };
         let act = &deed.act;
-        let Ok(answer) = timeout_at(limit, inquiry.answer()).await else {
+        let Ok(end) = timeout_at(limit, inquiry.ended()).await else {
             self.decide(deed, "pending", "policy");
             self.state().inquiry = Some(inquiry);
             return Err(Code::ApprovalPending.because(format!(
@@ -204,48 +255,53 @@ impl Gate for Warden {
                  approve. Any other action on this tab withdraws the request."
             )));
         };
-        let (decision, by, why) = match answer {
-            Some((Answer::Yes, by)) => {
-                self.decide(deed, "approved", by);
-                return Ok(());
+        let (decision, by) = end.decision();
+        self.decide(deed, decision, by);
+        let seconds = self.settings.approval_timeout.as_secs();
+        let why = match end {
+            End::Answered((Answer::Yes, _)) if !inquiry.has_expired() => return Ok(()),
+            End::Answered((Answer::Yes, _)) => format!(
+                "the user approved, but an approval lasts only for {seconds} s from the question. Try again, and they are asked anew."
+            ),
+            End::Answered((Answer::No, _)) => {
+                "the user said no. Do not try another way: ask them what they want.".into()
             }
-            Some((Answer::No, by)) => {
-                ("denied", by, "the user said no. Do not try another way: ask them what they want.".into())
-            }
-            Some((Answer::Void, BY_CLIENT)) => {
+            End::Answered((Answer::Void, BY_CLIENT)) => {
                 let why_not = "this client could not ask them: it closed the question with no answer from them";
-                return Err(self.unavailable(deed, why_not, BY_CLIENT));
+                return Err(self.unavailable(deed, why_not, BY_CLIENT).caused_by(cause_of(end)));
             }
-            Some((Answer::Void, _)) => {
-                ("void", "policy", "the request lapsed, as when the page changes. Read the page.".into())
+            End::Answered((Answer::Void, _)) | End::Withdrawn => {
+                "the request lapsed, as when the page changes. Read the page.".into()
             }
-            None => {
-                let seconds = self.settings.approval_timeout.as_secs();
-                (
-                    "timeout",
-                    "policy",
-                    format!(
-                        "the user did not approve within {seconds} s. Tell them, and try again when they are there."
-                    ),
-                )
+            End::TimedOut => {
+                format!("the user did not approve within {seconds} s. Tell them, and try again when they are there.")
             }
         };
-        self.decide(deed, decision, by);
-        Err(Code::ApprovalDenied.because(format!("{act} was not done: {why}")))
+        Err(Code::ApprovalDenied.because(format!("{act} was not done: {why}")).caused_by(cause_of(end)))
     }
 
     fn void(&self) {
         let mut state = self.state();
         state.inquiry = None;
-        state.decision.iter_mut().for_each(|(_, last)| (last.decision, last.by) = ("void", "policy"));
+        let Some((.., last)) = &mut state.decision else { return };
+        let cause = match last.decision {
+            "denied" => SAID_NO,
+            "approved" => "it was approved, but the page changed before it was done",
+            _ => "the page changed before it was approved",
+        };
+        if last.decision != "denied" {
+            (last.decision, last.by) = ("void", "policy");
+        }
+        state.voided = Some(cause);
     }
 
     fn note_outcome(&self, summary: Summary) {
+        let summary = self.for_the_logs(summary);
         self.state().write = Some(summary);
     }
 
     fn note_late_outcome(&self, summary: Summary) {
-        self.session.record(Some(&self.tab.id), audit::Event::Write(summary));
+        self.write(audit::Event::Write(self.for_the_logs(summary)));
     }
 
     fn saw(&self, url: &str, text: &str) {
@@ -269,6 +325,7 @@ impl Gate for Warden {
     }
 
     fn sent(&self, outgoing: &Outgoing) {
+        outgoing.typed().for_each(|text| self.session.policy().typed.note(text));
         if self.asks(Risk::Copy) && self.settings.batch.is_none() {
             self.session.policy().memory.sent(outgoing);
         }

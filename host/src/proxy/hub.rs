@@ -166,12 +166,12 @@ impl Hub {
         });
         client.join(way).await?;
         client.record(audit::Action {
-            write: None,
             tool: "proxy_connect",
             mode: "raw",
             reason: None,
             decision: None,
-            outcome: "ok",
+            intent: None,
+            ending: audit::Ending::of(None, None),
         });
         Ok(client)
     }

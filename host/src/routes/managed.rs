@@ -9,6 +9,7 @@ use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 
 use super::{Place, Route};
+use crate::audit::Event;
 use crate::browsers::Os;
 use crate::builds::Pin;
 use crate::firefox::{self, Firefox};
@@ -38,6 +39,12 @@ struct Berth {
     slot: Slot,
 }
 
+impl Drop for Berth {
+    fn drop(&mut self) {
+        self.slot.record_release();
+    }
+}
+
 #[derive(Default)]
 struct Held {
     berth: Option<Arc<Berth>>,
@@ -53,7 +60,7 @@ fn released(number: u32) -> Error {
     Code::BrowserUnavailable.because(format!(
         "The user has released slot {number}, and your tabs there are gone. Tell them, before browser_navigate takes a \
          slot again."
-    ))
+    )).caused_by("a person had released the slot")
 }
 
 pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
@@ -198,9 +205,12 @@ impl Tenancy {
                 }
             }
             if served.was_welcomed() {
+                if served.why_ended().is_none() {
+                    berth.slot.record(Event::Crash { kind: "browser" });
+                }
                 served.end(&Code::BrowserUnavailable.because(format!(
                     "The browser of slot {number} has exited, and its pages are lost. browser_navigate starts it again."
-                )));
+                )).caused_by("the browser had exited"));
             } else {
                 tenancy.end();
             }

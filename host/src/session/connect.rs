@@ -9,6 +9,7 @@ use pillion_model::{Code, Result};
 use super::connection::Connection;
 use super::listener::Ear;
 use super::{Session, Tab};
+use crate::audit::Event;
 use crate::fleet::{self, Member};
 use crate::routes::managed::{self, Tenancy};
 use crate::routes::{Place, Route, attach, extension, remote};
@@ -97,11 +98,27 @@ impl Session {
         )
     }
 
-    pub(super) fn register(&self, number: u32, route: Route) -> Arc<Connection> {
+    pub(super) fn register(self: &Arc<Self>, number: u32, route: Route) -> Arc<Connection> {
         let connection = Arc::new(Connection::new(number, route));
         self.state().connections.push(connection.clone());
         self.send_terms();
+        if connection.tenancy.is_none() {
+            tokio::spawn(self.record_loss(&connection));
+        }
         connection
+    }
+
+    /// Writes to the logs if a browser goes that is not in a slot. A slot's tenancy does so for its own.
+    fn record_loss(self: &Arc<Self>, connection: &Connection) -> impl Future<Output = ()> + use<> {
+        let (session, link, ledger) = (Arc::downgrade(self), connection.link.clone(), connection.ledger.clone());
+        async move {
+            link.ended().await;
+            let is_lost =
+                link.was_welcomed() && link.why_ended().is_some_and(|why| why.code == Code::BrowserUnavailable);
+            if let Some(session) = session.upgrade().filter(|_| is_lost) {
+                session.record_in(&ledger, None, Event::Crash { kind: "connection" });
+            }
+        }
     }
 
     async fn add_connection(self: &Arc<Self>, wish: Wish) -> Result<Arc<Connection>> {

@@ -40,7 +40,8 @@ impl Listener for Ear {
             Progress::Saved { .. } => ("saved", session.download_name(&connection, id)),
             Progress::Failed { .. } => ("failed", session.download_name(&connection, id)),
         };
-        session.record(
+        session.record_in(
+            &connection.ledger,
             None,
             Event::Download { name: name.map(|name| session.mask.apply(&super::downloads::plain_name(&name))), state },
         );
@@ -84,15 +85,17 @@ impl Listener for Ear {
     fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, &engine)).cloned();
-        let event = Event::of(happening, |url| for_the_record(&session.mask.apply(url)));
+        let mut event = Event::of(happening, |url| for_the_record(&session.mask.apply(url)));
         if let (Event::Navigation { url }, Some(tenancy)) =
             (&event, tab.as_ref().and_then(|tab| tab.connection.tenancy.as_ref()))
         {
             tenancy.note_page(url.clone());
         }
-        if let (Event::Lease { .. }, Some(tab)) = (&event, &tab) {
+        if let (Event::Lease { handoff, .. }, Some(tab)) = (&mut event, &tab) {
             tab.pending().take();
             tab.notes.request().take_if(|_| tab.hold() != Hold::Paused);
+            let request = tab.notes.request().clone();
+            *handoff = request.map(|request| session.for_the_logs(&request));
             crate::stage::leave_in_front();
         }
         session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);

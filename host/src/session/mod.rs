@@ -22,6 +22,7 @@ use self::connection::Connection;
 use self::downloads::Download;
 pub use self::tabs::Tab;
 use crate::audit;
+use crate::fleet::Ledger;
 use crate::flow::Recorder;
 use crate::home::Home;
 use crate::policy::Policy;
@@ -140,6 +141,16 @@ impl Session {
             its_own.or(state.connections.first().filter(|_| state.connections.len() == 1)).cloned()
         };
         audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.ledger), tab, entry);
+    }
+
+    pub fn record_in(&self, ledger: &Ledger, tab: Option<&str>, entry: impl audit::Entry) {
+        audit::write(&self.home, self.name(), Some(ledger), tab, entry);
+    }
+
+    /// The agent's own words, without what it has typed.
+    pub fn for_the_logs(&self, text: &str) -> String {
+        let plain = audit::plain(text, &self.mask);
+        self.policy().typed.hide_in(&plain)
     }
 
     fn stands(&self, hold: &Hold) -> bool {

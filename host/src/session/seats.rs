@@ -51,12 +51,13 @@ impl Session {
     pub fn keep_evidence(&self, tab: &Tab, reason: &'static str) -> impl Future<Output = ()> + use<> {
         let is_wanted = !tab.connection.place.has_window() && consoles::any(&self.home);
         let (engine, ledger, mask) = (tab.engine.clone(), tab.connection.ledger.clone(), self.mask.clone());
+        let moment = ledger.moment();
         async move {
             if is_wanted
                 && engine.monitor().read(|now| now.dialog.is_none())
                 && let Ok(Ok(picture)) = tokio::time::timeout(EVIDENCE_PATIENCE, photograph(&*engine, &mask)).await
             {
-                ledger.keep(reason, picture);
+                ledger.keep(reason, picture, moment);
             }
         }
     }

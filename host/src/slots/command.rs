@@ -171,6 +171,7 @@ async fn open(home: &Home, slot: Slot, settings: &Settings, url: Option<String>)
     let had_profile = slot.folder.is_persistent() || slot.folder.own_profile().exists();
     let started = std::time::Instant::now();
     let outcome = show(home, &slot, settings, url).await;
+    slot.record_release();
     // Nobody can have signed in to a browser that failed at once.
     if outcome.is_err() && !had_profile && started.elapsed() < START_TIME && !slot.folder.own_profile().is_symlink() {
         slot.folder.forget_profile()?;

@@ -19,6 +19,7 @@ use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
+use crate::audit::{self, Event};
 use crate::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
 
 const FORMAT: u32 = 1;
@@ -49,6 +50,7 @@ pub struct Slot {
     pub folder: Folder,
     /// A sentence for each damaged slot that was passed over for this one.
     pub passed_over: Vec<String>,
+    home: Home,
     client: String,
     _lock: File,
 }
@@ -156,14 +158,20 @@ impl Folder {
         Ok(Some(holder))
     }
 
-    fn try_take(&self, client: &str) -> io::Result<Option<Slot>> {
+    fn try_take(&self, home: &Home, client: &str) -> io::Result<Option<Slot>> {
         self.with_lock(|lock| {
             let Some(lock) = lock else { return Ok(None) };
             _ = remove(&self.release_request());
             if self.holder_record().is_dir() {
                 _ = remove(&self.holder_record());
             }
-            let slot = Slot { folder: self.clone(), passed_over: Vec::new(), client: client.into(), _lock: lock };
+            let slot = Slot {
+                folder: self.clone(),
+                passed_over: Vec::new(),
+                home: home.clone(),
+                client: client.into(),
+                _lock: lock,
+            };
             slot.note_page(None).map_err(io::Error::other)?;
             Ok(Some(slot))
         })
@@ -236,7 +244,7 @@ impl Slot {
         for folder in &folders {
             let taken = match folder.profile_damage().filter(|_| needs_profile) {
                 Some(why) => Err(why),
-                None => folder.try_take(client).map_err(|why| folder.cannot_be_taken(&why)),
+                None => folder.try_take(home, client).map_err(|why| folder.cannot_be_taken(&why)),
             };
             match taken {
                 Ok(Some(slot)) => {
@@ -255,6 +263,15 @@ impl Slot {
         let holders = first_few(holders.iter().filter_map(name).collect(), "more");
         let full = Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", ")));
         Err(damage.into_iter().fold(full, Error::and))
+    }
+
+    pub fn record(&self, event: Event) {
+        audit::write_of_slot(&self.home, &self.client, self.folder.number, event);
+    }
+
+    /// Writes to the logs that it is being given up, and whether the user has asked for that.
+    pub fn record_release(&self) {
+        self.record(Event::Release { by: if self.folder.release_request().exists() { "user" } else { "holder" } });
     }
 
     /// For `pillion slots` to show.

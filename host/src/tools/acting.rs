@@ -7,7 +7,6 @@ use pillion_model::address::Address;
 use pillion_model::{Code, Result};
 use pillion_page::Ending;
 use pillion_page::engine::Destination;
-use pillion_page::gate::Gate;
 
 use super::action::Action;
 use super::reply::Reply;
@@ -85,9 +84,7 @@ impl Job<'_> {
             }
             (withdrawn, Some(plan)) => {
                 if let Some(Pending { inquiry, plan }) = withdrawn {
-                    warden.resume(inquiry);
-                    warden.void();
-                    warden.record(plan.actions[plan.next].tool(), Some(&Code::ApprovalDenied.because("")));
+                    warden.record_given_up(plan.actions[plan.next].tool(), inquiry);
                     warden.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }

@@ -130,6 +130,7 @@ impl Action {
 
     /// If it stops for an approval, the action is then what is left to do of it.
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+        warden.note_intent(self, turn);
         let to_submit = match &mut *self {
             Self::Form(job) => return Box::pin(job.perform(turn, warden)).await,
             Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,

@@ -55,7 +55,7 @@ pub struct Extract {
 }
 
 pub struct Extraction {
-    pub(super) target: Option<Target>,
+    pub target: Option<Target>,
     format: Format,
     save_as: Option<String>,
     folder: PathBuf,

@@ -95,6 +95,16 @@ pub struct Command {
     work: Work,
 }
 
+impl Command {
+    pub fn first_action(&self) -> Option<&Action> {
+        match &self.work {
+            Work::Act(action) => Some(action),
+            Work::Steps(steps, _) => steps.first(),
+            _ => None,
+        }
+    }
+}
+
 pub struct Declaration {
     pub name: &'static str,
     pub title: &'static str,

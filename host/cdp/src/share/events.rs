@@ -132,6 +132,8 @@ impl Share {
     }
 
     pub(super) fn on_event(&mut self, tab: TabId, Cdp { session, method, params }: &Cdp) {
+        let has_crashed = method == "Inspector.targetCrashed" && session.is_none();
+        self.output.extend(has_crashed.then_some(Output::Happened(Happening::Crash)));
         let is_noted = ["Target.", "Page.", "Runtime.executionContext"].iter().any(|start| method.starts_with(start));
         if !is_noted || self.note(tab, session, method, &json::parse(params.get()).unwrap_or_default()) == Some(true) {
             self.pass_on(tab, session, method, &self.masked(params));

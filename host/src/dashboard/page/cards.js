@@ -1,7 +1,8 @@
 // The fleet: a card for each agent, and the free slots.
 import { button, byId, draw, make, setText } from "./dom.js";
+import { targetOf, verdictOf } from "./entries.js";
 import { drawNeed } from "./need.js";
-import { ago, holderOf, keyOf, placeOf, plainly, STATES, stateOf, toneOf } from "./words.js";
+import { ago, holderOf, keyOf, placeOf, STATES, stateOf, toneOf } from "./words.js";
 
 class Card {
   name = make("button", "name");
@@ -54,16 +55,18 @@ class Card {
     drawNeed(this.need, isOpen ? { ...seat, question: null, request: null } : seat, open);
     draw(this.batch, seat.batch, () => (seat.batch ? progressOf(seat.batch) : []));
     const action = seat.last_action;
-    draw(this.last, [action, action && ago(action.time)], () => {
-      if (!action) return [];
-      const fault = action.outcome === "ok" ? [] : [make("span", "fault", plainly(action.outcome))];
-      return [
-        make("span", "what", action.target ?? plainly(action.tool)),
-        ...fault,
-        make("span", "quiet", ago(action.time)),
-      ];
-    });
+    draw(this.last, [action, action && ago(action.time)], () => (action ? lastActionOf(action) : []));
   }
+}
+
+/** @param {LastAction} action */
+function lastActionOf(action) {
+  const verdict = verdictOf(action);
+  return [
+    make("span", "what", targetOf(action)),
+    ...(verdict ? [make("span", action.failed === false ? "quiet" : "fault", verdict)] : []),
+    make("span", "quiet", ago(action.time)),
+  ];
 }
 
 /** @param {NonNullable<Seat["batch"]>} batch */

@@ -1,12 +1,12 @@
 // One seat: its controls, screenshots, snapshot and timeline.
 import { call, control, pathOf } from "./api.js";
-import { button, byId, draw, inputById, make, setText } from "./dom.js";
+import { byId, draw, inputById, make, setText, setValue } from "./dom.js";
 import { drawNeed } from "./need.js";
 import { send, settled, showScreen } from "./screen.js";
-import { showTimeline } from "./timeline.js";
-import { clock, holderOf, keyOf, placeOf, stateOf, toneOf } from "./words.js";
+import { forgetShots, hasShot, labelShot, showShots } from "./shots.js";
+import { loadTimeline, openTimeline } from "./timeline.js";
+import { holderOf, keyOf, placeOf, stateOf, toneOf } from "./words.js";
 
-const REASONS = { demand: "On demand", failure: "Failure", approval: "Approval", handoff: "Handoff" };
 const tabs = /** @type {HTMLSelectElement} */ (byId("tabs"));
 
 /** @type {Seat | undefined} */
@@ -16,10 +16,8 @@ let picked;
 /** What the history below was loaded for. */
 let loadedFor = "";
 let isLoading = false;
-/** @type {Shot[]} */
-let shots = [];
-/** @type {number | undefined} */
-let shownShot;
+/** Counts the changes of seat. What was asked for before one is of no use after it. */
+let openings = 0;
 
 const tabOf = () => seat?.tabs.find(({ id }) => id === picked) ?? seat?.tabs.find(({ id }) => id === seat?.tab);
 
@@ -40,35 +38,20 @@ function adviceFor(seat) {
     : "";
 }
 
-/** @param {Shot} shot */
-async function showShot({ id }) {
-  const owner = seat;
-  shownShot = id;
-  const picture = owner && (await call(`${pathOf(owner)}/screenshots/${id}`).catch(() => undefined));
-  if (!picture || seat?.id !== owner?.id || shownShot !== id) return;
-  /** @type {HTMLImageElement} */ (byId("shot-image")).src = `data:${picture.mime};base64,${picture.data}`;
-  [...byId("shots").children].forEach((other, at) => (other.ariaPressed = String(shots[at]?.id === id)));
-}
-
 /** @param {Seat} wanted */
 async function loadHistory(wanted) {
-  const print = JSON.stringify([keyOf(wanted), wanted.id, wanted.revision, wanted.title, wanted.url]);
+  const print = JSON.stringify([keyOf(wanted), wanted.id, wanted.state, wanted.revision, wanted.title, wanted.url]);
   if (isLoading || print === loadedFor) return;
   isLoading = true;
+  const opening = openings;
   try {
-    const [more, { events, has_earlier }] = await Promise.all([call(pathOf(wanted)), call(`${pathOf(wanted)}/events`)]);
-    if (!seat || keyOf(seat) !== keyOf(wanted) || seat.id !== wanted.id) return;
+    const [more] = await Promise.all([call(pathOf(wanted)), loadTimeline()]);
+    if (openings !== opening) return;
     loadedFor = print;
-    showTimeline(events, has_earlier);
     setText(byId("snapshot"), more.snapshot ?? "");
     byId("outline").hidden = !more.snapshot;
-    const isNew = more.screenshots[0]?.id !== shots[0]?.id;
-    shots = more.screenshots;
-    draw(byId("shots"), shots, () =>
-      shots.map((shot) => button(`${REASONS[shot.reason]} ${clock(shot.time)}`, () => showShot(shot), "chip")),
-    );
-    if (isNew && shots.length) await showShot(shots[0]);
-    byId("shot").hidden = !shots.length || !byId("driving").hidden;
+    await showShots(wanted, more.screenshots);
+    byId("shot").hidden = !hasShot() || !byId("driving").hidden;
   } catch {
     // The next look at the fleet tries again.
   } finally {
@@ -80,9 +63,10 @@ async function loadHistory(wanted) {
 export function showDetail(next) {
   const before = seat;
   if (!next || !before || keyOf(next) !== keyOf(before) || next.id !== before.id) {
-    [picked, loadedFor, shots, shownShot] = [undefined, "", [], undefined];
+    [picked, loadedFor, openings] = [undefined, "", openings + 1];
     byId("shot").hidden = byId("outline").hidden = true;
-    draw(byId("timeline"), null, () => []);
+    forgetShots();
+    openTimeline(next);
   } else if (isHeldByPerson(next)) {
     // A pop-up comes forward, as it would in a window.
     picked =
@@ -127,7 +111,7 @@ export function showDetail(next) {
     go: isOperable,
     back: isDriving,
     reload: isDriving,
-    shot: shots.length && !isDriving,
+    shot: hasShot() && !isDriving,
   };
   for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
   if (hadFocus instanceof HTMLElement && hadFocus.hidden)
@@ -141,7 +125,8 @@ export function showDetail(next) {
       ) ?? [],
   );
   tabs.value = tab?.id ?? "";
-  if (!isDriving && !byId("go").contains(document.activeElement)) inputById("address").value = tab?.url ?? "";
+  if (!isDriving && !byId("go").contains(document.activeElement)) setValue(inputById("address"), tab?.url ?? "");
+  labelShot();
   loadHistory(seat);
 }
 
@@ -161,7 +146,9 @@ byId("shoot").addEventListener("click", () => controlTab("screenshot"));
 
 byId("go").addEventListener("submit", async (event) => {
   event.preventDefault();
-  if (!(await controlTab("navigate", { url: inputById("address").value }))) return;
+  // The box shows no query, so an address that the person has left as it was stands for the whole one.
+  const { value, defaultValue } = inputById("address");
+  if (!(await controlTab("navigate", { url: value, keep_query: value === defaultValue }))) return;
   byId(byId("driving").hidden ? "detail-title" : "keys").focus({ preventScroll: true });
   send();
 });

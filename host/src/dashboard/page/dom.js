@@ -40,6 +40,15 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/**
+ * Its `defaultValue` then tells whether the person has changed it.
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ */
+export function setValue(input, value) {
+  input.value = input.defaultValue = value;
+}
+
 /** @type {WeakMap<Element, string>} */
 const drawnFrom = new WeakMap();
 

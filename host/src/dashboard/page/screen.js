@@ -1,6 +1,7 @@
 // The frame of a tab that the person drives, and their input on it.
 import { control } from "./api.js";
-import { byId, inputById, setText, toast } from "./dom.js";
+import { byId, inputById, setText, setValue, toast } from "./dom.js";
+import { ago } from "./words.js";
 
 /** A page goes on changing after an input, so further frames follow after these pauses. Then none does until the next. */
 const FOLLOW_UPS_MS = [250, 600, 1200, 2500, 5000];
@@ -9,6 +10,8 @@ const DOUBLE_CLICK_MS = 400;
 const MAX_EVENTS = 200;
 /** A frame that takes longer gets a sign that the page is busy. */
 const BUSY_MS = 700;
+/** A frame this old says so. */
+const OLD_MS = 10_000;
 const NOT_SENT = "The page changed first, so some of your input was not sent.";
 
 const [frame, keys] = [/** @type {HTMLImageElement} */ (byId("frame")), inputById("keys")];
@@ -30,6 +33,8 @@ class Drive {
   scale = 1;
   /** That of the frame on show. @type {number | undefined} */
   document;
+  /** When that frame came. @type {Date | undefined} */
+  shownAt;
 
   /**
    * @param {Seat} seat
@@ -78,8 +83,9 @@ class Drive {
   /** @param {Frame} answer */
   show({ url, data, scale, dialog, document: shown }) {
     if (data && this.document !== undefined && shown !== this.document) this.interrupt();
-    if (data) this.document = shown;
-    if (document.activeElement !== byId("address")) inputById("address").value = url;
+    if (data) [this.document, this.shownAt] = [shown, new Date()];
+    labelFrame();
+    if (document.activeElement !== byId("address")) setValue(inputById("address"), url);
     if (data) [frame.src, this.scale] = [`data:image/jpeg;base64,${data}`, scale ?? 1];
     const [form, text] = [byId("dialog"), inputById("dialog-text")];
     const message =
@@ -117,6 +123,12 @@ class Drive {
 /** @type {Drive | undefined} */
 let drive;
 
+function labelFrame() {
+  const shownAt = drive?.shownAt;
+  const isOld = shownAt && Date.now() - shownAt.getTime() >= OLD_MS && byId("busy").hidden && byId("dialog").hidden;
+  setText(byId("frame-age"), isOld ? `Taken ${ago(shownAt.toISOString())}. Press Refresh for a new picture.` : "");
+}
+
 const focusDialog = () =>
   /** @type {HTMLElement} */ (byId("dialog").querySelector("input:not([hidden]), button")).focus();
 
@@ -126,11 +138,12 @@ const focusDialog = () =>
  */
 export function showScreen(seat, tab) {
   byId("driving").hidden = !seat || !tab;
-  if (drive?.seat.id === seat?.id && drive?.tab === (seat && tab)) return;
+  if (drive?.seat.id === seat?.id && drive?.tab === (seat && tab)) return labelFrame();
   frame.removeAttribute("src");
   byId("dialog").hidden = byId("busy").hidden = true;
   drive?.interrupt();
   drive = seat && tab ? new Drive(seat, tab) : undefined;
+  labelFrame();
   drive?.send();
 }
 
@@ -210,6 +223,14 @@ function sendTyped() {
 }
 keys.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || sendTyped());
 keys.addEventListener("compositionend", sendTyped);
+// The box that takes the keys has one line, and would make spaces of the line breaks.
+keys.addEventListener("paste", (event) => {
+  event.preventDefault();
+  const pasted = event.clipboardData?.getData("text/plain").replace(/\r\n?/g, "\n") ?? "";
+  // A code is often copied with a line break after it. Without that it goes in key by key, as a row of boxes needs.
+  const body = pasted.replace(/\n+$/, "");
+  for (const text of [body, pasted.slice(body.length)]) if (text) send({ type: "text", text });
+});
 
 /** @param {boolean} accept */
 function answerDialog(accept) {

@@ -19,7 +19,7 @@ interface Seat {
   tabs: { id: string; title: string; url: string }[];
   question: { id: string; title: string; lines: string[]; yes: string; no: string } | null;
   request: string | null;
-  last_action: { time: string; tool: string; target: string | null; outcome: string } | null;
+  last_action: LastAction | null;
   batch: { total: number; done: number; failed: number; skipped: number; uncertain: number } | null;
   revision: number;
 }
@@ -28,6 +28,7 @@ interface Shot {
   id: number;
   time: string;
   reason: "demand" | "failure" | "approval" | "handoff";
+  outdated: boolean;
 }
 
 interface Frame {
@@ -41,8 +42,35 @@ interface Frame {
   dialog?: { kind: string; message: string; text: string };
 }
 
-/** A line of either log. */
-type Entry = Partial<Record<string, string>> & { time: string };
+interface LastAction {
+  time: string;
+  tool: string;
+  target: string | null;
+  outcome: string;
+  decision: string | null;
+  result: string | null;
+  request: string | null;
+  cause: string | null;
+  failed: boolean | null;
+}
+
+/** A line of either log. See `audit/mod.rs`. */
+interface Entry extends Partial<LastAction> {
+  id: string;
+  time: string;
+  pid: number;
+  client: string;
+  event?: string;
+  url?: string;
+  origin?: string;
+  rule?: string;
+  kind?: string;
+  name?: string | null;
+  state?: string;
+  holder?: string;
+  handoff?: string;
+  by?: string;
+}
 
 interface Element {
   moveBefore?(node: Node, child: Node | null): void;

@@ -1,15 +1,21 @@
 //! The two logs under `logs` in the home. Any number of servers may write to them at once.
 
+mod intent;
+mod words;
+
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use pillion_cdp::Happening;
-use pillion_model::outcome::Summary;
+use pillion_model::outcome::{Outcome, Summary};
+use pillion_model::{Code, Error};
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
+pub use self::intent::Intent;
+pub use self::words::{Typed, plain};
 use crate::fleet::{Ledger, Mark};
 use crate::home::{Home, append_privately, lock_for_change, set_aside};
 
@@ -21,8 +27,6 @@ const KEPT: u32 = 5;
 /// What a step of an action was judged to be, and who let it through or not.
 #[derive(Debug, Clone, Serialize)]
 pub struct Decision {
-    pub target: String,
-    pub url: String,
     pub risk: String,
     pub decision: &'static str,
     /// `policy`, `user`, `console`, or `client` for an answer that came through the MCP client.
@@ -36,26 +40,105 @@ pub struct Action<'a> {
     /// The agent's own, from the compact call.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
+    /// That of its gravest step, or if none was judged, what the agent asked for.
+    #[serde(flatten)]
+    pub intent: Option<Intent>,
     /// The gravest of the action's steps. An action that found no element has none.
     #[serde(flatten)]
     pub decision: Option<Decision>,
+    #[serde(flatten)]
+    pub ending: Ending,
+}
+
+/// What came of an action.
+#[derive(Debug, Serialize)]
+pub struct Ending {
     /// `ok`, or an error's code.
     pub outcome: &'static str,
     /// What came of its writes. An action that neither wrote nor tried to has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+    /// That of the error, then that of the result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+}
+
+impl Ending {
+    pub fn of(error: Option<&Error>, write: Option<Summary>) -> Self {
+        let mut causes: Vec<_> =
+            error.map(Error::cause).into_iter().chain(write.as_ref().map(|it| &*it.cause)).collect();
+        causes.dedup();
+        Self {
+            outcome: error.map_or("ok", |error| error.code.name()),
+            cause: Some(causes.join("; ")).filter(|cause| !cause.is_empty()),
+            result: write.as_ref().map(|write| write.result),
+            request: write.and_then(|write| write.request),
+        }
+    }
+}
+
+/// Whether an action went wrong. One that still waits for a person has not.
+pub fn has_failed(tool: &str, outcome: &str, result: Option<Outcome>) -> bool {
+    let waits = match Code::named(outcome) {
+        Some(Code::ApprovalPending) => true,
+        Some(Code::Paused) => matches!(tool, "browser_handoff" | "browser_wait_for_user"),
+        _ => false,
+    };
+    outcome != "ok" && !waits || result.is_some_and(|result| result != Outcome::Accepted)
+}
+
+/// How a question to the person has ended.
+#[derive(Debug, Serialize)]
+pub struct Answer {
     #[serde(flatten)]
-    pub write: Option<Summary>,
+    pub intent: Intent,
+    pub decision: &'static str,
+    pub by: &'static str,
+    /// Why it does not count.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<&'static str>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 pub enum Event {
-    Navigation { url: String },
-    Dialog { kind: String, url: String },
-    Download { name: Option<String>, state: &'static str },
-    Lease { holder: &'static str },
-    Blocked { url: String, rule: pillion_wire::origins::Bar },
-    Granted { origin: String },
+    Navigation {
+        url: String,
+    },
+    Dialog {
+        kind: String,
+        url: String,
+    },
+    Download {
+        name: Option<String>,
+        state: &'static str,
+    },
+    Lease {
+        holder: &'static str,
+        /// What the agent has asked for, if it gave the tab up by itself.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        handoff: Option<String>,
+    },
+    Blocked {
+        url: String,
+        rule: pillion_wire::origins::Bar,
+    },
+    Granted {
+        origin: String,
+        by: &'static str,
+    },
     Write(Summary),
+    Answer(Answer),
+    /// Of a `page`, of a slot's `browser`, or of the `connection` to any other browser.
+    Crash {
+        kind: &'static str,
+    },
+    /// Of a slot: by the `user`, or by its `holder`.
+    Release {
+        by: &'static str,
+    },
 }
 
 impl Event {
@@ -65,9 +148,10 @@ impl Event {
             Happening::Navigation(url) => Self::Navigation { url: plain(&url) },
             Happening::Dialog(dialog) => Self::Dialog { url: plain(&dialog.url), kind: dialog.kind },
             Happening::Blocked(block) => Self::Blocked { url: plain(&block.url), rule: block.bar },
-            Happening::Lease(Lease::Agent) => Self::Lease { holder: "agent" },
-            Happening::Lease(Lease::Paused) => Self::Lease { holder: "user" },
-            Happening::Lease(Lease::Stopped { .. }) => Self::Lease { holder: "stopped" },
+            Happening::Lease(Lease::Agent) => Self::Lease { holder: "agent", handoff: None },
+            Happening::Lease(Lease::Paused) => Self::Lease { holder: "user", handoff: None },
+            Happening::Lease(Lease::Stopped { .. }) => Self::Lease { holder: "stopped", handoff: None },
+            Happening::Crash => Self::Crash { kind: "page" },
         }
     }
 }
@@ -88,21 +172,23 @@ struct Record<'a, T> {
 pub trait Entry: Serialize {
     const LOG: &str;
 
-    fn as_action(&self) -> Option<&Action<'_>> {
-        None
-    }
+    fn note_in(&self, ledger: &Ledger);
 }
 
 impl Entry for Action<'_> {
     const LOG: &'static str = "actions";
 
-    fn as_action(&self) -> Option<&Action<'_>> {
-        Some(self)
+    fn note_in(&self, ledger: &Ledger) {
+        ledger.note_action(self);
     }
 }
 
 impl Entry for Event {
     const LOG: &'static str = "browser-events";
+
+    fn note_in(&self, ledger: &Ledger) {
+        ledger.note_event(self);
+    }
 }
 
 fn file(folder: &Path, log: &str, age: u32) -> PathBuf {
@@ -148,8 +234,17 @@ fn ends_in_mid_line(file: &mut fs::File) -> bool {
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
 pub fn write<T: Entry>(home: &Home, client: &str, ledger: Option<&Ledger>, tab: Option<&str>, entry: T) {
-    ledger.iter().for_each(|ledger| ledger.note(entry.as_action()));
-    let seat = ledger.map(|ledger| &ledger.mark);
+    write_marked(home, client, ledger.map(|ledger| &ledger.mark), tab, &entry);
+    // Only now, since a console that hears of it reads the logs.
+    ledger.iter().for_each(|ledger| entry.note_in(ledger));
+}
+
+/// For what befalls a slot itself, with or without an agent in it.
+pub fn write_of_slot(home: &Home, client: &str, slot: u32, event: Event) {
+    write_marked(home, client, Some(&Mark::Slot(slot)), None, &event);
+}
+
+fn write_marked<T: Entry>(home: &Home, client: &str, seat: Option<&Mark>, tab: Option<&str>, entry: &T) {
     let line = pillion_wire::json::text(&Record {
         version: FORMAT,
         time: now(),
