@@ -55,5 +55,6 @@ function startGuard(settings) {
   if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
   else startPickers(listen);
   const sensor = startSensor(reportBothWays, listen, agentTwist, takeover.takeOver);
+  startPasting(listen, () => settings.heedsInput && takeover.isAgentsDoing());
   globalThis.pillionGuard = { ...overlay, ...sensor, setHolder: takeover.setHolder, retire };
 }

@@ -39,7 +39,8 @@ function startPickers(listen) {
     if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
     if (!sheet.cssRules.length) sheet.replaceSync(LIST_IN_PAGE);
   });
-  listen("change", () => sheet.replaceSync(""));
+  // A field that was typed in changes as it loses the focus, which is in the middle of a click on a select.
+  listen("change", ({ target }) => target instanceof HTMLSelectElement && sheet.replaceSync(""));
   listen(
     "focusin",
     ({ target }) =>

@@ -23,6 +23,7 @@ const SCRIPTS: &str = concat!(
     include_str!("../page/clipboard.js"),
     include_str!("../page/contact.js"),
     include_str!("../page/manners.js"),
+    include_str!("../page/pasting.js"),
     include_str!("../page/pickers.js"),
     include_str!("../page/pill.js"),
     include_str!("../page/sight.js"),
