@@ -1,4 +1,7 @@
-"""Django's own admin, on a scratch database: `serve` prints its port, `dump` prints its data."""
+"""Django's own admin, on a scratch database: `serve` prints its port, `dump` prints its data.
+
+Further arguments name more applications to install, such as `shop`.
+"""
 
 import json
 import sys
@@ -7,7 +10,7 @@ from wsgiref.simple_server import WSGIRequestHandler, make_server
 import django
 from django.conf import settings
 
-command, database, password = sys.argv[1:4]
+command, database, password, *more_apps = sys.argv[1:]
 APPS = ["admin", "auth", "contenttypes", "sessions", "messages", "staticfiles"]
 settings.configure(
     SECRET_KEY="for tests only",
@@ -17,7 +20,8 @@ settings.configure(
     STATIC_URL="/static/",
     DATABASES={"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": database}},
     PASSWORD_HASHERS=["django.contrib.auth.hashers.MD5PasswordHasher"],
-    INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS],
+    INSTALLED_APPS=[f"django.contrib.{app}" for app in APPS] + more_apps,
+    DEFAULT_AUTO_FIELD="django.db.models.AutoField",
     MIDDLEWARE=[
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.middleware.locale.LocaleMiddleware",
@@ -65,7 +69,7 @@ def serve():
         request_queue_size = 64
 
     urlpatterns.extend(i18n_patterns(path("admin/", admin.site.urls), prefix_default_language=False))
-    call_command("migrate", verbosity=0)
+    call_command("migrate", run_syncdb=True, verbosity=0)
     User.objects.create_superuser("root", password=password)
     for name in ["old-account", "older-account"]:
         User.objects.create_user(name)
