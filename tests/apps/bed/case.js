@@ -2,9 +2,9 @@
 //
 // A chore is `async (app, id) => plan`. It seeds what it needs, with `id` in each name, and its plan has:
 //   open    the path to start at
-//   steps   the calls that lead up to the last one
+//   steps   the calls that lead up to the last one, or functions for what happens outside the browser
 //   submit  the one call that is judged
-//   write   a pattern for the chore's write, as `METHOD path body`
+//   write   a pattern for the chore's write, as `METHOD path body`, if the application's `writes` is too wide
 //   stored  asks the application's own data whether the write took effect
 import { CUT_AFTER, CUT_BEFORE } from "./front.js";
 

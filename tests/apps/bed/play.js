@@ -70,6 +70,8 @@ export class Player {
     }
     this.#showing = undefined;
     await this.#take(plan.steps);
+    // What is left to tell of those steps is told now, and not with the last call.
+    await this.agent.attempt("wait", { sleep_ms: 1 });
   }
 
   async #breakWrites({ kind, fault }, isWrite) {
