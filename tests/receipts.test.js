@@ -80,6 +80,16 @@ onEveryRoute("receipts", (scenario) => {
       [direct(back(`<span style="color: #c00">名前は既に使用されています</span>`)), /^Write rejected: .*"名前は/],
       [redirect(`<div class="flash flash-error">Ei onnistunut</div>${form("")}`), /^Write rejected: .*"Ei onnistunut"/],
       [redirect(signIn, "?seuraava=/"), /^Write rejected: .*asks for a sign-in/],
+      [
+        redirect(`<ul class="messages"><li class="warning">Mitään ei valittu</li></ul>`),
+        /^Write unknown: .*"Mitään ei valittu"/,
+      ],
+      [redirect(`<span style="color: white; background: #e11">kiireellinen</span>${back("")}`), /^Write accepted/],
+      [direct(`<body id="error-page"><p>Kommentti puuttuu</p>`), /^Write rejected: .*"Kommentti puuttuu"/],
+      [
+        direct(`<div class="error">Osoite on varattu</div>${back(`<b class="success">Vahva</b>`)}`),
+        /^Write rejected: .*"Osoite on varattu"/,
+      ],
       [direct(signIn), /^Write rejected: .*asks for a sign-in/],
       [answering(site, 503, `<h1>Huoltokatko</h1>`, HTML), /^Write rejected: .*HTTP 503/],
       [direct(`<p>Jotain tapahtui</p>${back("")}`), /^Write unknown: .*came back with no sign/],
@@ -258,6 +268,14 @@ onEveryRoute("receipts", (scenario) => {
     assert.match(await agent.do("click", { target: "text=Kolme" }), /\+ .*"Huomaa tämä"/);
     await gone(3);
     assert.doesNotMatch(await agent.do("read_page"), /notice/);
+  });
+
+  scenario("an error beside an earlier toast of success is seen", async (context) => {
+    const api = answering(context.site, 200, "Ei tilaa");
+    const tray = `<div class="toasts" role="alert"><div class="toast toast-success">Tallennettu</div></div>`;
+    const toast = `const text = await (await ${post(api.url)}).text();
+      document.querySelector(".toasts").insertAdjacentHTML("beforeend", '<div class="toast toast-error">' + text + "</div>")`;
+    assert.match(await submit(context, scripted(toast) + tray), /^Write rejected: .*says "Ei tilaa"/m);
   });
 
   scenario("an error that a script shows decides, and an old one does not", async (context) => {

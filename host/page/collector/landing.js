@@ -2,8 +2,8 @@
 
 /** @typedef {{ standing: string, hasPassword: boolean, path: string }} PageBefore */
 
-/** A page with no more text than this is one message. */
-const MESSAGE_PAGE_CHARS = 1200;
+/** A page with no more text and links than this is one message. */
+const [MESSAGE_PAGE_CHARS, MESSAGE_PAGE_LINKS] = [1200, 5];
 const MAX_STANDING_CHARS = 20_000;
 /** Those that no page of thanks is likely to have. */
 const TROUBLE_WORDS =
@@ -62,7 +62,18 @@ function signInOf(before) {
 }
 
 /**
- * The errors and other notices on show.
+ * Whether a field, or the box around it, is marked as wrong with no message.
+ * @param {Element} field
+ */
+function isMarkedInvalid(field) {
+  const marks = "[aria-invalid=true], [class*=invalid i]:not([class*='invalid:'], .ng-invalid), .error, .has-error";
+  const marked = nearAncestors(field).find((at) => at.matches(marks) && !at.matches("form"));
+  // Many kits mark each empty field that is required, before anyone has touched it.
+  return marked !== undefined && (hasHadAction ? alteredElements.has(marked) : Boolean(rawValueOf(field)));
+}
+
+/**
+ * The errors and other notices on show. That of a field which is only marked has no text.
  * @param {Element[]} elements
  * @param {boolean} isMessagePage
  */
@@ -71,30 +82,40 @@ function noticesOnPage(elements, isMessagePage) {
   units.splice(MAX_FORM_FIELDS);
   const layout = new Layout(units);
   const errors = errorsAmong(elements, layout, units);
-  const unclaimed = new Set(errors);
-  const invalid = units.flatMap((unit) => {
-    const [field, before] = [unit.members[0], unclaimed.size];
-    const text = claimError(unit.members, layout.wrapperOf(unit), unclaimed);
-    // Many kits mark each empty field that is required, before anyone has touched it.
-    return text && unclaimed.size === before && rawValueOf(field) ? [{ element: field, text, tone: "error" }] : [];
-  });
-  // A red number in a table is no message.
-  const isMessage = (/** @type {Element} */ at) =>
-    isMessagePage || !unclaimed.has(at) || at.closest(`${BANNERS}, form, dialog`);
-  const marked = [...errors]
-    .filter(isMessage)
-    .map((element) => ({ element, text: textOfLabels([element], []), tone: toneOf(element) }));
-  const candidates = elements.filter((at) =>
-    at.matches(`${BANNERS}, [class*=success i], font[color], [style*=color]:is(p, div, span)`),
+  const [unclaimed, wrappers] = [new Set(errors), new Set(units.map((unit) => layout.wrapperOf(unit)))];
+  units.forEach((unit) => claimError(unit.members, layout.wrapperOf(unit), unclaimed));
+  const ofFields = [...errors].filter((error) => !unclaimed.has(error));
+  const isMessage = (/** @type {Element} */ at) => {
+    if (at.matches(BANNERS)) return true;
+    // A red number in a table is no message, and nor is a red word.
+    if (unclaimed.has(at) && !at.closest(ROW_SELECTOR) && at.matches("[class*=error i], [id*=error i]")) return true;
+    const isMarked = unclaimed.has(at) || at.matches("[class*=success i], [class*=warn i]");
+    const isRedSentence = () =>
+      at.matches("font[color], [style*=color]") && /\S \S+ \S|\p{Lo}{5}/u.test(at.textContent ?? "");
+    return (isMarked || isRedSentence()) && (isMessagePage || at.closest(`${BANNERS}, form, dialog`));
+  };
+  const others = noticesAmong(elements.filter(isMessage).slice(0, 200)).filter(
+    // A field's own note of success is about that field alone.
+    ({ element, tone }) =>
+      !ofFields.some((error) => error.contains(element)) &&
+      (tone === "error" || !closest(element, (at) => wrappers.has(at) && at.closest("form"))),
   );
-  const others = noticesAmong(
-    candidates.filter((at) => isMessagePage || at.matches(`${BANNERS}, :is(${BANNERS}, form) *`)).slice(0, 200),
-  );
-  const isOther = (/** @type {Element} */ at) => ![...errors].some((error) => error.contains(at) || at.contains(error));
+  const pageTone = isMessagePage ? toneByMarkup(document.body) : undefined;
   return [
-    ...invalid.map((notice) => ({ ...notice, isAtField: true })),
-    ...marked.map((notice) => ({ ...notice, isAtField: !unclaimed.has(notice.element) })),
-    ...others.filter(({ element }) => isOther(element)).map((notice) => ({ ...notice, isAtField: false })),
+    ...ofFields.map((element) => ({
+      element,
+      text: textOfLabels([element], []),
+      tone: toneOf(element),
+      isAtField: true,
+    })),
+    ...units
+      .map(({ members }) => members[0])
+      .filter(isMarkedInvalid)
+      .map((element) => ({ element, text: "", tone: "error", isAtField: true })),
+    ...others,
+    ...(pageTone
+      ? [{ element: document.body, text: cut(squash(document.body.innerText), MAX_LABEL_CHARS), tone: pageTone }]
+      : []),
   ];
 }
 
@@ -120,12 +141,17 @@ function pageAfter({ names, values, before, complaints }) {
   searchForNotices();
   const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
   const pageText = hasHadAction ? "" : document.body.innerText;
-  const isNews = (/** @type {string} */ text) =>
-    complaints.includes(text) || !before?.standing.includes(lettersOf(text));
-  const onPage = noticesOnPage(elements, !hasHadAction && pageText.length <= MESSAGE_PAGE_CHARS);
+  const isMessagePage =
+    !hasHadAction && pageText.length <= MESSAGE_PAGE_CHARS && document.links.length <= MESSAGE_PAGE_LINKS;
+  const shown = noticesOnPage(elements, isMessagePage).filter(({ element, text }) => !text || isFresh(element));
   const gone = sightings.slice(firstSighting).filter((it) => it.element.matches(BANNERS) && !isStillShown(it));
-  const notices = [...onPage.filter(({ element }) => isFresh(element)), ...gone]
-    .filter(({ text, tone }) => tone === "success" || isNews(text))
+  const isNews = (/** @type {string} */ text) =>
+    !text || complaints.includes(text) || !before?.standing.includes(lettersOf(text));
+  const all = [...shown, ...gone].filter(({ text }) => !values.includes(text));
+  const hasNewError = all.some(({ text, tone }) => tone === "error" && isNews(text));
+  // Each of several submissions may get the same thanks.
+  const notices = all
+    .filter(({ text, tone }) => isNews(text) || (tone === "success" && !hasNewError))
     .slice(0, MAX_SIGHTINGS);
   const came = `${notices.map(({ text }) => text).join(" ")} ${textThatCame(pageText)}`;
   const words = values.reduce((text, value) => text.replaceAll(value, " "), came);

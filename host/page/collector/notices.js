@@ -1,14 +1,17 @@
 // Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
 
-/** @typedef {{ element: Element, text: string, tone: "plain" | "success" | "error", isTold: boolean }} Sighting */
+/** @typedef {{ element: Element, text: string, tone: "plain" | "success" | "warning" | "error", isTold: boolean }} Sighting */
 
 const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=snackbar i], [class*=flash i]";
+/** Boxes whose colour tells their tone. */
+const COLORED = `${ALERTS}, [class*=alert i], [class*=notice i], [class*=callout i]`;
 /** These count only if their markup or colour says success or error. Else they are mostly content, or "Loading…". */
-const BANNERS = `${ALERTS}, [role=status], [role=alertdialog], [aria-live=polite], [class*=alert i], [class*=notif i], [class*=notice i], [class*=message i], [class*=banner i], [class*=callout i]`;
+const BANNERS = `${COLORED}, [role=status], [role=alertdialog], [aria-live=polite], [class*=notif i], [class*=message i], [id*=message i], [class*=banner i]`;
 const TONE_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-variant", "data-severity", "data-status"];
 const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
-const WARNING_NAMES = /warn|caution|(^|-)info$/i;
+const WARNING_NAMES = /warn|caution/i;
+const PLAIN_NAMES = /(^|-)info$/i;
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
 const MAX_SIGHTINGS = 20;
@@ -99,7 +102,8 @@ function toneByMarkup(element) {
   );
   const has = (/** @type {RegExp} */ pattern) => names.some((name) => pattern.test(name));
   if (has(SUCCESS_NAMES)) return "success";
-  if (has(WARNING_NAMES)) return "plain";
+  if (has(WARNING_NAMES)) return "warning";
+  if (has(PLAIN_NAMES)) return "plain";
   return has(ERROR_NAMES) ? "error" : undefined;
 }
 
@@ -126,8 +130,11 @@ function toneOf(element) {
   const length = (element.textContent ?? "").trim().length;
   const boxes = nearAncestors(element).filter((at) => (at.textContent ?? "").trim().length < length + 30);
   const parts = [...element.querySelectorAll(`:not(${BUTTONS}, a, :is(${BUTTONS}, a) *)`)].slice(0, 12);
-  const all = [...boxes, ...parts];
-  return all.map(toneByMarkup).find(Boolean) ?? [element, ...parts].map(toneByColor).find(Boolean) ?? "plain";
+  const marked = [...boxes, ...parts].map(toneByMarkup).find(Boolean);
+  // Elsewhere a colour is as likely that of a label, a chat's bubble or a meter. Red writing is the exception.
+  if (marked || !element.matches(COLORED))
+    return marked ?? (isRed(element) && !element.matches(BANNERS) ? "error" : "plain");
+  return [element, ...parts].map(toneByColor).find(Boolean) ?? "plain";
 }
 
 /**
@@ -143,19 +150,20 @@ function noticeOf(element) {
 }
 
 /**
- * The notices among these elements, with none inside another. A tray of toasts gives way to its toasts.
- * @param {Element[]} elements In the document's order.
+ * The notices among these elements, with none inside another. A tray gives way to the toasts in it, which have a tone or a
+ * role of their own.
+ * @param {Element[]} elements
  */
 function noticesAmong(elements) {
+  const weightOf = (/** @type {Element} */ at) =>
+    toneByMarkup(at) ? 2 : Number(at.matches("[role=alert], [role=status]"));
   const notices = elements.flatMap((element) => noticeOf(element) ?? []);
+  /** @type {(outer: Element, inner: Element) => boolean} */
+  const encloses = (outer, inner) => outer !== inner && outer.contains(inner);
   const isTray = (/** @type {Element} */ outer) =>
-    notices.filter(
-      ({ element }) => element.parentElement === outer && element.className === element.nextElementSibling?.className,
-    ).length > 0;
+    notices.some(({ element }) => encloses(outer, element) && weightOf(element) >= Math.max(1, weightOf(outer)));
   const single = notices.filter(({ element }) => !isTray(element));
-  return single.filter(
-    ({ element }) => !single.some((other) => other.element !== element && other.element.contains(element)),
-  );
+  return single.filter(({ element }) => !single.some((other) => encloses(other.element, element)));
 }
 
 function searchForNotices() {

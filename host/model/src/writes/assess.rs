@@ -69,7 +69,11 @@ pub fn assess(evidence: &Evidence) -> Assessment {
     if !writes.iter().any(|write| write.request.holds_values || rank(write).is_own) {
         writes.extend(of_class(Class::Read).filter(|read| may_be_submission(evidence, &read.request)));
     }
-    let writes: Vec<_> = (0..writes.len()).filter(|&at| !was_repeated(&writes, at)).map(|at| writes[at]).collect();
+    let mut verdicts: Vec<_> = writes.iter().map(|write| judge(evidence, write)).collect();
+    let repeated: Vec<_> = (0..verdicts.len()).map(|at| was_repeated(&verdicts, at)).collect();
+    let mut repeated = repeated.into_iter();
+    verdicts.retain(|_| repeated.next() == Some(false));
+    let writes: Vec<_> = verdicts.iter().map(|verdict| verdict.exchange).collect();
     let is_held_back = evidence.validation.is_some() && !writes.iter().any(|write| write.request.holds_values);
     let Some(best) = writes.iter().map(|write| rank(write)).max().filter(|_| !is_held_back) else {
         let is_routine = |exchange: &&Exchange| {
@@ -79,7 +83,6 @@ pub fn assess(evidence: &Evidence) -> Assessment {
         return with_no_write(evidence, of_class(Class::Background).chain(of_class(Class::Telemetry)).find(is_routine));
     };
 
-    let verdicts: Vec<_> = writes.iter().map(|write| judge(evidence, write)).collect();
     let Verdict { exchange, reason, message } = combine(evidence, verdicts, best);
     let others = writes.iter().filter(|write| !std::ptr::eq(**write, exchange)).map(|write| (*write).clone());
     Assessment { reason, write: Some(exchange.clone()), others: others.collect(), message }
@@ -130,28 +133,29 @@ fn may_be_submission(evidence: &Evidence, read: &Request) -> bool {
 }
 
 /// Whether the page or its service worker made this write again later, as after a new token. The later one then counts.
-fn was_repeated(writes: &[&Exchange], at: usize) -> bool {
-    let Exchange { request, delivery } = writes[at];
-    let is_from_worker = matches!(delivery, Delivery::Answered(Answer { is_from_worker: true, .. }));
-    let needs_token = matches!(delivery.status(), 401 | 403 | 419);
-    let has_failed = matches!(delivery, Delivery::Lost(_) | Delivery::Unsent(_)) || delivery.status() >= 400;
-    let others = writes.iter().enumerate().filter(|&(other, _)| other > at || is_from_worker && other != at);
-    others.map(|(_, later)| later).any(|later| {
-        let is_alike = (&later.request.method, &later.request.url) == (&request.method, &request.url);
-        is_alike
-            && (needs_token
-                || is_from_worker
-                    && matches!(
-                        later.delivery,
-                        Delivery::Answered(Answer { is_from_worker: false, .. }) | Delivery::Open
-                    )
-                || has_failed && later.request.body == request.body && (200..400).contains(&later.delivery.status()))
-    })
+fn was_repeated(verdicts: &[Verdict], at: usize) -> bool {
+    let Verdict { exchange: Exchange { request, delivery }, reason, .. } = verdicts[at];
+    let is_alike = |other: &&Verdict| {
+        (&other.exchange.request.method, &other.exchange.request.url) == (&request.method, &request.url)
+    };
+    let mut later = verdicts[at + 1..].iter().filter(is_alike);
+    if reason == Reason::WorkerAnswered {
+        let has_word_of_server = |other: &Verdict| {
+            matches!(other.exchange.delivery, Delivery::Answered(Answer { is_from_worker: false, .. }) | Delivery::Open)
+        };
+        verdicts.iter().filter(is_alike).any(has_word_of_server)
+    } else if matches!(delivery.status(), 401 | 403 | 419) {
+        later.next().is_some()
+    } else {
+        reason != Reason::Answered
+            && later.any(|it| it.reason == Reason::Answered && it.exchange.request.body == request.body)
+    }
 }
 
 fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment {
     let is_expected = evidence.expectation != Expectation::None;
-    let complaint = evidence.page.as_ref().filter(|page| !page.is_new).and_then(PageAfter::complaint);
+    let page = evidence.page.as_ref().filter(|page| !page.is_new && page.notices_of(Tone::Error).next().is_some());
+    let complaint = page.and_then(PageAfter::complaint);
     let (reason, write, message) = if let Some(validation) = &evidence.validation {
         (Reason::Validation, None, Some(validation.clone()))
     } else if evidence.is_cut {
@@ -160,7 +164,7 @@ fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment 
         (Reason::NewTab, None, None)
     } else if is_expected && routine.is_some() {
         (Reason::OnlyRoutine, routine.cloned(), complaint)
-    } else if complaint.is_some() {
+    } else if page.is_some() {
         (Reason::HeldBack, None, complaint)
     } else {
         (Reason::NothingSent, None, None)

@@ -96,7 +96,7 @@ const RULES: [Rule; 20] = [
     ("tracker", Class::Telemetry, goes_to_tracker),
     ("repeats itself", Class::Background, |it| is_scripted(it) && it.facts.precedent == Precedent::Identical),
     ("answers the server", Class::Background, |it| it.facts.timing == Timing::AfterServer && it.operation().is_none()),
-    ("heartbeat", Class::Background, is_heartbeat),
+    ("heartbeat", Class::Background, |it| is_heartbeat(it) && !has_mutation(it)),
     ("saved layout", Class::Background, saves_layout),
     ("GraphQL query", Class::Read, |it| !it.graphql().is_empty() && !has_mutation(it)),
     ("no input before it", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::BeforeInput),

@@ -47,6 +47,7 @@ pub enum Tone {
     #[default]
     Plain,
     Success,
+    Warning,
     Error,
 }
 
@@ -54,6 +55,7 @@ pub enum Tone {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Notice {
+    /// Empty for a field that is only marked as wrong.
     pub text: String,
     pub tone: Tone,
     /// Whether it belongs to a field.
@@ -154,10 +156,14 @@ impl PageAfter {
         self.notices.iter().filter(move |notice| notice.tone == tone)
     }
 
-    /// Its errors in one text, those of fields first.
+    /// Its errors in one text, those of fields first, or else its warning.
     pub(super) fn complaint(&self) -> Option<String> {
         let (of_fields, others): (Vec<_>, Vec<_>) = self.notices_of(Tone::Error).partition(|notice| notice.is_at_field);
-        let texts: Vec<_> = of_fields.iter().chain(&others).take(3).map(|notice| notice.text.as_str()).collect();
+        let texts = of_fields.iter().chain(&others).map(|notice| notice.text.as_str()).filter(|text| !text.is_empty());
+        let mut texts: Vec<_> = texts.take(3).collect();
+        if texts.is_empty() {
+            texts.extend(self.notices_of(Tone::Warning).next().map(|notice| notice.text.as_str()));
+        }
         (!texts.is_empty()).then(|| texts.join(" "))
     }
 

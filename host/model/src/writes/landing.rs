@@ -17,12 +17,13 @@ pub(super) struct Landing<'a> {
 }
 
 /// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
-const RULES: [(Reason, fn(&Landing) -> bool); 10] = [
+const RULES: [(Reason, fn(&Landing) -> bool); 11] = [
     (Reason::SignedOut, |it| it.asks_for_password() && it.page.is_new && it.page.sign_in == SignIn::Form),
     (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
     (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),
     (Reason::SignOfTrouble, |it| it.has_field_errors() || it.has_general_error()),
     (Reason::Answered, |it| it.shows(Tone::Success) && !it.page.has_new_dialog),
+    (Reason::SignOfTrouble, |it| it.shows(Tone::Warning) && !it.is_contradicted()),
     (Reason::AsksForPassword, |it| it.asks_for_password()),
     (Reason::SignOfTrouble, |it| it.sounds_troubled()),
     (Reason::AsksToConfirm, |it| it.asks_to_confirm()),
