@@ -118,7 +118,7 @@ export const cases = [
   valid("edit the identity", editIdentity(withReplyTo(ROBIN))),
   valid("edit the identity by form_fill", editIdentity(byForm)),
   heldBack("send a message to nobody", send("")),
-  invalid("send a message to a bad address", send("robin@nowhere")),
+  heldBack("send a message to a bad address", send("robin@nowhere")),
   invalid("add a contact with a bad address", addContact(byClick, "robin@nowhere")),
   invalid(
     "add a folder whose name is taken",
