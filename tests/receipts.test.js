@@ -270,6 +270,16 @@ onEveryRoute("receipts", (scenario) => {
     assert.doesNotMatch(await agent.do("read_page"), /notice/);
   });
 
+  scenario("a form that goes to a hidden frame is judged by the error that its answer has shown", async (context) => {
+    const answer = answering(context.site, 200, `<script>parent.show("Istunto on vanhentunut")</script>`, HTML);
+    const html = `<form method="post" action="${answer.path}" target="sink">${FIELD}<button>Lähetä</button></form>
+      <iframe name="sink" hidden></iframe><p role="alert" id="note"></p><script>
+      onsubmit = () => (note.textContent = "Lähetetään…"); window.show = (text) => Object.assign(note, { className: "error", textContent: text })</script>`;
+    const reply = await submit(context, html);
+    assert.match(reply, /^Write rejected: .*"Istunto on vanhentunut"/m);
+    assert.doesNotMatch(reply, /Lähetetään/);
+  });
+
   scenario("an error beside an earlier toast of success is seen", async (context) => {
     const api = answering(context.site, 200, "Ei tilaa");
     const tray = `<div class="toasts" role="alert"><div class="toast toast-success">Tallennettu</div></div>`;

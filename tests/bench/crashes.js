@@ -1,21 +1,26 @@
-// The long form of the crash test: 1,000 rows, while browsers and the batch are killed at random.
+// The long form of the crash test: 1,000 rows, while browsers and the batch are killed at random. The last release runs too.
 import assert from "node:assert/strict";
 
 import { audit, Desk, runUnderFire } from "../support/batch.js";
-import { World } from "../support/world.js";
+import { BINARY, RELEASED, World } from "../support/world.js";
 
 const ROWS = 1000;
-const world = new World();
-try {
-  const desk = await Desk.start(world);
-  const { browser, batch, stdout } = await runUnderFire(desk, { rows: ROWS, kills: 40, slots: 4, seed: 11 });
-  const uncertain = desk.results().filter(({ status }) => status === "uncertain");
-  const arrived = uncertain.filter(({ row }) => desk.names().includes(`n${row}`));
-  console.log(
-    `Killed ${browser} browsers and ${batch} batches. ${stdout.split("\n")[0]} ${arrived.length} of the uncertain had arrived.`,
-  );
-  assert.ok(browser + batch >= 20);
-  assert.deepEqual(audit(desk, ROWS), []);
-} finally {
-  await world.close();
+console.log(
+  "| Build | Browsers killed | Batches killed | Done | Uncertain | Of those, never arrived |\n|---|---|---|---|---|---|",
+);
+for (const [name, binary] of Object.entries({ "0.2.0": RELEASED, "this one": BINARY })) {
+  const world = new World(binary);
+  try {
+    const desk = await Desk.start(world);
+    const { browser, batch } = await runUnderFire(desk, { rows: ROWS, kills: 40, slots: 4, seed: 11 });
+    const having = (wanted) => desk.results().filter(({ status }) => status === wanted);
+    const lost = having("uncertain").filter(({ row }) => !desk.names().includes(`n${row}`));
+    console.log(
+      `| ${[name, browser, batch, having("done").length, having("uncertain").length, lost.length].join(" | ")} |`,
+    );
+    assert.ok(browser + batch >= 20);
+    assert.deepEqual(audit(desk, ROWS), []);
+  } finally {
+    await world.close();
+  }
 }

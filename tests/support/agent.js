@@ -6,15 +6,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 
-import { BINARY } from "./world.js";
-
 export class Agent {
   /** Every reply so far, and the server's own log. */
   transcript = [];
   log = "";
 
   /** With `elicit`, the client can put the server's questions to its user. With `http`, it joins a server that runs. */
-  static async start(world, { name = "Test agent", env = {}, elicit, command = [BINARY], http } = {}) {
+  static async start(world, { name = "Test agent", env = {}, elicit, command = [world.binary], http } = {}) {
     const agent = new Agent();
     const [program, ...args] = command;
     const transport = http

@@ -40,8 +40,8 @@ function slotInspector(world) {
  * Starts what a route needs. On the extension route the agent works in a background tab of the person's browser.
  * With `inspectable`, `inspect()` gives the test its own way into the browser, once the agent has a tab.
  */
-export async function startRoute(route, { env = {}, browserArgs = [], inspectable = false } = {}) {
-  const world = new World();
+export async function startRoute(route, { env = {}, browserArgs = [], inspectable = false, binary } = {}) {
+  const world = new World(binary);
   // A short patience keeps the scenarios that must fail quick.
   Object.assign(world.env, { PILLION_ACTION_TIMEOUT_MS: "2500" }, typeof env === "function" ? env(world) : env);
   if (typeof browserArgs === "function") browserArgs = browserArgs(world);

@@ -9,6 +9,8 @@ import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BINARY = process.env.PILLION_TEST_BINARY ?? path.join(ROOT, "target/debug/pillion");
+/** The last release, which `./dev bench` builds for the benchmarks that compare with it. */
+export const RELEASED = path.join(ROOT, "target/released/target/release/pillion");
 
 /** Keeps a test browser on loopback. `*.test` names are separate sites, for cross-site frames. */
 export const OFFLINE = [
@@ -89,7 +91,9 @@ export const residentMegabytes = (pid) =>
 export class World {
   #cleanups = [];
 
-  constructor() {
+  /** `binary` is the build of pillion that runs in it. */
+  constructor(binary = BINARY) {
+    this.binary = binary;
     this.dir = fs.mkdtempSync(path.join(os.tmpdir(), "pillion-test-"));
     this.home = path.join(this.dir, "pillion");
     this.env = {
@@ -132,12 +136,12 @@ export class World {
 
   /** Runs the binary to its end. */
   pillion(args, env = {}, options = {}) {
-    return spawnSync(BINARY, args, { env: { ...this.env, ...env }, cwd: this.dir, encoding: "utf8", ...options });
+    return spawnSync(this.binary, args, { env: { ...this.env, ...env }, cwd: this.dir, encoding: "utf8", ...options });
   }
 
   /** Starts the binary, and leaves this process free to serve it. `ended` gives what `pillion` would. */
   start(args, env = {}) {
-    const child = this.spawn(BINARY, args, { env: { ...this.env, ...env }, cwd: this.dir, stdio: "pipe" });
+    const child = this.spawn(this.binary, args, { env: { ...this.env, ...env }, cwd: this.dir, stdio: "pipe" });
     const said = { stdout: "", stderr: "" };
     for (const name of Object.keys(said)) child[name].on("data", (text) => (said[name] += text));
     return Object.assign(child, { said, ended: once(child, "close").then(([status]) => ({ status, ...said })) });

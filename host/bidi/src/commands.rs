@@ -98,6 +98,7 @@ impl Browser {
             "DOM.resolveNode" => self.resolve_node(tab, command.params()?).await,
             "DOMDebugger.getEventListeners" => self.listeners(tab, command.params()?).await,
 
+            "Network.getResponseBody" => self.answer_body(command.params()?).await,
             "Network.setExtraHTTPHeaders" => self.add_headers(tab, command.params()?).await,
             "Network.emulateNetworkConditionsByRule" => self.note_fence(tab, command.params()?),
 

@@ -116,6 +116,8 @@ impl Browser {
         // Without it, the bodies of requests stay unknown.
         let bodies = json!({ "dataTypes": ["request"], "maxEncodedDataSize": network::MAX_BODY_BYTES });
         self.socket.tell("network.addDataCollector", bodies);
+        let answers = json!({ "dataTypes": ["response"], "maxEncodedDataSize": network::MAX_ANSWER_BYTES });
+        self.socket.tell("network.addDataCollector", answers);
         self.preload().await?;
         self.learn_tabs().await
     }

@@ -19,6 +19,8 @@ use crate::state::State;
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;
 pub const MAX_BODY_BYTES: u64 = 4096;
+/// Firefox keeps every answer up to this size, until it has 200 MB of them.
+pub const MAX_ANSWER_BYTES: u64 = 32 * 1024;
 const BODY_WAIT: Duration = Duration::from_secs(2);
 const RESPONSE_STARTED: &str = "network.responseStarted";
 const ABORTED: &str = "net::ERR_ABORTED";
@@ -179,6 +181,12 @@ impl Browser {
     pub(crate) fn note_fence(&self, tab: &str, Conditions { offline }: Conditions) -> Answer {
         self.state().tab(tab)?.is_fenced = offline;
         done()
+    }
+
+    pub(crate) async fn answer_body(&self, Verdict { request_id }: Verdict) -> Answer {
+        let wanted = json!({ "dataType": "response", "request": request_id });
+        let Body { bytes } = self.socket.call("network.getData", wanted).await?;
+        Ok(json!({ "body": bytes.value, "base64Encoded": bytes.r#type == "base64" }))
     }
 
     /// No word will come for these any more.

@@ -194,7 +194,7 @@ fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Insta
     let (id, Request { method, url, post_data, .. }) = (&params.request_id, &params.request);
     if let Some(redirect) = &params.redirect_response {
         activity.logs.answered(id, redirect.status, now);
-        activity.record.answered(id, redirect.status, Source::Server);
+        activity.record.answered(id, redirect.status, Source::Server, for_top);
     }
     if for_top {
         activity.posted = method == "POST";
@@ -218,7 +218,7 @@ fn on_response(activity: &mut Activity, params: &Params, for_top: bool, now: Ins
         activity.status = Some(response.status);
     }
     activity.record.learn_body(id, &request.post_data);
-    activity.record.answered(id, response.status, response.source())
+    activity.record.answered(id, response.status, response.source(), for_top)
 }
 
 fn on_end(activity: &mut Activity, params: Params, has_failed: bool, for_top: bool, now: Instant) {

@@ -2,8 +2,7 @@
 
 /** Whether a copy would take anything, if the page leaves it to the browser. */
 function hasSelection() {
-  let focused = document.activeElement;
-  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  const focused = innermostFocus();
   const isField = focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement;
   const field = isField ? /** @type {HTMLInputElement} */ (focused) : undefined;
   return Boolean(String(getSelection())) || field?.selectionStart !== field?.selectionEnd;

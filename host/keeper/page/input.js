@@ -35,3 +35,10 @@ function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
+
+/** The element that has the focus, through open shadow roots. */
+function innermostFocus() {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return focused;
+}

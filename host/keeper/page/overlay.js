@@ -24,8 +24,7 @@ function drawnIn(element) {
 
 /** All but the top modal dialog is inert, so a modal that holds the focus is that one. */
 function focusedModal() {
-  let at = document.activeElement;
-  while (at?.shadowRoot?.activeElement) at = at.shadowRoot.activeElement;
+  let at = innermostFocus();
   while (at && !at.matches("dialog:modal")) at = drawnIn(at);
   return at;
 }

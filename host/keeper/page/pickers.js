@@ -12,8 +12,7 @@ function startPickers(listen) {
   let wasCovered = false;
 
   function isCovered() {
-    let focused = document.activeElement;
-    while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+    const focused = innermostFocus();
     if (!focused || !CSS.supports("selector(:open)") || !focused.matches(":is(input, select):open")) return false;
     return getComputedStyle(focused).appearance !== "base-select";
   }

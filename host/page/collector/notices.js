@@ -12,6 +12,7 @@ const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
 const WARNING_NAMES = /warn|caution/i;
 const PLAIN_NAMES = /(^|-)info$/i;
+const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open", "data-state", "aria-invalid"]);
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
 const MAX_SIGHTINGS = 20;
@@ -29,6 +30,8 @@ let sightings = [];
 let firstSighting = 0;
 /** Whether an action has begun in this document. */
 let hasHadAction = false;
+/** Whether anything in the document has changed since then. */
+let hasChanged = false;
 let noticeWatchEnds = 0;
 
 const noticeObserver = new MutationObserver((records) => {
@@ -39,6 +42,8 @@ const noticeObserver = new MutationObserver((records) => {
 
 /** @param {MutationRecord} record */
 function noteChange({ type, target, addedNodes: added, attributeName }) {
+  hasChanged = true;
+  if (attributeName && !SHOWING_ATTRIBUTES.has(attributeName)) return;
   const isNew = type !== "attributes";
   for (const node of type === "childList" ? added : [target]) {
     if (isNew) addedNodes.add(node);
@@ -60,10 +65,9 @@ function forgetChanges() {
 
 function watchForNotices() {
   forgetChanges();
-  [hasHadAction, noticeWatchEnds] = [true, performance.now() + NOTICE_WATCH_MS];
-  const attributeFilter = ["class", "style", "hidden", "open", "aria-invalid"];
+  [hasHadAction, hasChanged, noticeWatchEnds] = [true, false, performance.now() + NOTICE_WATCH_MS];
   for (const root of [document, ...seenRoots])
-    noticeObserver.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
+    noticeObserver.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 }
 
 /**
@@ -200,16 +204,18 @@ function isStillShown({ element, text }) {
   return element.isConnected && noticeOf(element)?.text === text;
 }
 
-/** The texts of the notices that a look at the viewport would miss, each only once, and whether the action has shown an error. */
+/** What the watch has seen. `missed` are the notices that a look at the viewport would miss, each only once. */
 function takeNotices() {
   searchForNotices();
   const isMissed = (/** @type {Sighting} */ sighting) => {
-    if (!sighting.element.matches(BANNERS)) return false;
+    const isProgress = sighting.tone === "plain" && /(\.\.\.|…)$/.test(sighting.text);
+    if (isProgress || !sighting.element.matches(BANNERS)) return false;
     return !isStillShown(sighting) || !showsIn(sighting.element.getBoundingClientRect(), viewportBox());
   };
   const missed = sightings.filter((sighting) => !sighting.isTold && isMissed(sighting));
   missed.forEach((sighting) => (sighting.isTold = true));
   return {
+    isUnchanged: hasHadAction && !hasChanged && performance.now() < noticeWatchEnds,
     missed: missed.map(({ text }) => text),
     hasError: sightings.slice(firstSighting).some(({ tone }) => tone === "error"),
   };

@@ -27,6 +27,8 @@ pub(crate) struct Notices {
     /// Those that have gone again, or are out of view.
     missed: Vec<String>,
     has_error: bool,
+    /// Whether the document is as it was when the action began.
+    is_unchanged: bool,
 }
 
 /// An assessment, in words that are fit for a reply.
@@ -134,8 +136,9 @@ impl Turn<'_> {
         self.page.receipts.extend(line);
     }
 
-    pub(crate) fn tell_of_notices(&mut self, Notices { missed, has_error }: Notices) {
+    pub(crate) fn tell_of_notices(&mut self, Notices { missed, has_error, is_unchanged }: Notices) {
         self.has_asked_for_notices = true;
+        self.may_have_changed |= !is_unchanged;
         if let Some(account) = &mut self.page.account {
             account.shows_error |= has_error;
         }

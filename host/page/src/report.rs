@@ -169,7 +169,8 @@ impl Turn<'_> {
     /// The viewport after an action. A quick look will do, unless it left something out and would tell of no change.
     async fn look_after_action(&mut self) -> Result<(Location, Snapshot)> {
         let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
-        let is_partial = snapshot.search_is_cut || snapshot.more_hosts;
+        let is_unchanged = self.has_asked_for_notices && !self.may_have_changed;
+        let is_partial = snapshot.search_is_cut && !is_unchanged || snapshot.more_hosts;
         let is_same = |old: &Arc<[Line]>| changes(&nodes_of(old), &nodes_of(&snapshot.lines)).is_empty();
         if is_partial && self.page.view.as_ref().is_some_and(is_same) {
             return self.look(Scope::THOROUGH_VIEWPORT).await;

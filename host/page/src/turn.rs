@@ -52,6 +52,8 @@ pub struct Turn<'a> {
     /// Whether the page's account is of the present action, and has had no receipt.
     pub(crate) has_account: bool,
     pub(crate) has_asked_for_notices: bool,
+    /// Whether a watched document has changed, or has not been watched.
+    pub(crate) may_have_changed: bool,
 }
 
 impl Page {
@@ -75,6 +77,7 @@ impl Page {
             look_time: Duration::ZERO,
             has_account: false,
             has_asked_for_notices: false,
+            may_have_changed: false,
         }
     }
 }

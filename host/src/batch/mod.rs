@@ -9,8 +9,6 @@ mod report;
 mod results;
 mod resume;
 mod row;
-mod standing;
-mod tripwire;
 mod worker;
 
 use std::cell::{Cell, RefCell};

@@ -125,7 +125,12 @@ impl Job {
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
         if let Some(file) = &self.unread {
             source::approve(file, turn, warden).await?;
-            (self.profile, self.unread) = (self.source.load(&warden.session.settings(), false)?, None);
+            let settings = warden.session.settings();
+            if self.source.file_to_approve(&settings).is_some_and(|now| now != *file) {
+                let why = "The profile's path now leads to another file than the user approved. No field was touched.";
+                return Err(Code::ApprovalDenied.because(why));
+            }
+            (self.profile, self.unread) = (self.source.load(&settings, false)?, None);
         }
         let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
         warden.tab().forms().begin(drives, &self.profile, self.source.has_file() && !self.only_looks());

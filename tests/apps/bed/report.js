@@ -45,11 +45,39 @@ export function printMisses(results) {
 
 export const saveResults = (results) => write("target/apps/results.json", `${JSON.stringify(results, null, 1)}\n`);
 
+const MAX_KEPT_CHARS = 120;
+
+/** A body without an application's pages and prose. What is left is the structure that the rules go by. */
+function skeletonOf(body, shownTexts) {
+  try {
+    const cut = (_, value) => (typeof value === "string" && value.length > MAX_KEPT_CHARS ? kept(value) : value);
+    return JSON.stringify(JSON.parse(body), (key, value) =>
+      Array.isArray(value) ? value.slice(0, 3) : cut(key, value),
+    );
+  } catch {
+    if (!/^\s*<(?!\?xml)/.test(body)) return body.slice(0, 10 * MAX_KEPT_CHARS);
+    const password = /type=["']?password/.test(body) ? `<input type="password">` : "";
+    return `<!doctype html>${password}${kept(body)}`;
+  }
+
+  function kept(text) {
+    return shownTexts.filter((shown) => text.includes(shown)).join(" ") || "…";
+  }
+}
+
+function fixtureOf(evidence) {
+  const shownTexts = evidence.page?.notices.map(({ text }) => text) ?? [];
+  const text = JSON.stringify(evidence, (key, value) =>
+    key === "body" && value ? skeletonOf(value, shownTexts) : value,
+  );
+  return JSON.parse(text.replaceAll(/127\.0\.0\.1(:|%3A)\d+/g, "app.test"));
+}
+
 /** Writes the evidence of each case as a fixture for the unit tests, from the first route that gave any. */
 export function saveEvidence(app, results) {
   const lines = new Map();
-  for (const { name, stored, sent, evidence, problem } of results)
+  for (const { name, kind, fault, stored, sent, evidence, problem } of results)
     if (evidence && !problem && !lines.has(name))
-      lines.set(name, `${JSON.stringify({ case: name, stored, sent, evidence })}\n`);
+      lines.set(name, `${JSON.stringify({ case: name, kind, fault, stored, sent, evidence: fixtureOf(evidence) })}\n`);
   if (lines.size) write(`host/model/tests/traffic/${app}.jsonl`, [...lines.values()].join(""));
 }

@@ -213,8 +213,10 @@ fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> Verdict<'a> {
 fn judge_answer(evidence: &Evidence, request: &Request, answer: &Answer) -> (Reason, Option<String>) {
     let (request, page) = (request.parse(), evidence.page.as_ref());
     let body = Payload::parse(answer.body.as_deref().unwrap_or_default());
-    let says = answer::read(&body, &request.body);
     let is_navigation = request.facts.sender == Sender::Navigation;
+    // An answer that has become the page is judged by how that looks.
+    let is_shown = is_navigation && page.is_some_and(|page| page.is_new) && body.value.is_string();
+    let says = if is_shown { Says::Nothing } else { answer::read(&body, &request.body) };
     let is_sent_to_sign_in = || {
         let shows_form = page.is_some_and(|page| page.sign_in != SignIn::None);
         let target = answer.redirect.as_ref().map(|(_, target)| target).filter(|target| is_sign_in_address(target));

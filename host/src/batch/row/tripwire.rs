@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pillion_cdp::Link;
 use pillion_model::writes::{Class, Request, classify};
 
-use super::journal::{Entry, Journal};
+use crate::batch::journal::{Entry, Journal};
 
 #[derive(Default)]
 struct State {

@@ -4,7 +4,7 @@ use pillion_model::outcome::Outcome;
 use pillion_model::writes::{Expectation, Reason};
 use pillion_page::Receipt;
 
-use super::journal::Status;
+use crate::batch::journal::Status;
 
 /// A step was to submit, or has written, and nothing has shown yet that the site took it.
 #[derive(Debug)]

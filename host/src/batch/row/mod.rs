@@ -1,5 +1,10 @@
 //! One attempt at one row.
 
+mod marks;
+mod outcome;
+mod standing;
+mod tripwire;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,19 +12,17 @@ use std::time::Duration;
 use pillion_model::address::Address;
 use pillion_model::origins::site_of;
 use pillion_model::risk::Risk;
-use pillion_model::writes::{Delivery, Expectation, Reason};
+use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error};
-use pillion_page::activity::Activity;
-use pillion_page::engine::{Destination, FrameId};
-use pillion_page::{Call, Limits, Trace, Turn};
+use pillion_page::engine::Destination;
+use pillion_page::{Call, Trace, Turn};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
+use self::standing::Standing;
+use self::tripwire::Tripwire;
 use super::Batch;
-use super::journal::{Entry, Status};
-use super::standing::Standing;
-use super::tripwire::Tripwire;
 use crate::flow::{Task, Work};
 use crate::policy::Warden;
 use crate::session::{CALL_TIME, Session, Tab};
@@ -74,11 +77,6 @@ pub struct Attempt<'a> {
 fn cuts_off(error: &Error) -> bool {
     use Code::{BrowserUnavailable, NoSuchTab, PageUnresponsive, Paused, Stopped, Timeout, Unsupported};
     matches!(error.code, BrowserUnavailable | NoSuchTab | PageUnresponsive | Paused | Stopped | Timeout | Unsupported)
-}
-
-/// Whether the record has a write that may have reached a server.
-fn has_written(now: &Activity) -> bool {
-    now.record.writes().any(|write| !matches!(write.delivery, Delivery::BlockedByOther | Delivery::Unsent(_)))
 }
 
 pub async fn in_turn<T>(
@@ -149,63 +147,6 @@ impl<'a> Attempt<'a> {
         Ok(())
     }
 
-    /// The places of those that follow an input in its tab.
-    async fn expectations_that_hold(&self, later: &[Task]) -> Vec<usize> {
-        let follows =
-            |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, Work::Switch { .. });
-        let mut places = Vec::new();
-        for (place, task) in later.iter().take_while(follows).enumerate() {
-            if let Some(condition) = task.expectation()
-                && in_turn(self.session, &self.tab, async |turn, _| turn.holds(condition).await).await
-            {
-                places.push(place);
-            }
-        }
-        places
-    }
-
-    /// Waits for what is still on its way, which leaving would cut off. A page may also send a while after its click.
-    async fn leave_page(&mut self, goes_to_other_tab: bool) -> Result<(), Halt> {
-        if !std::mem::take(&mut self.has_given_input) && !self.standing.is_exposed() {
-            return Ok(());
-        }
-        let Limits { action, navigation, .. } = self.batch.settings.limits;
-        let to_send = if self.standing.awaits_write() && !self.batch.options.dry_run { action } else { Duration::ZERO };
-        let trace = self
-            .watching(in_turn(self.session, &self.tab, async |turn, _| {
-                turn.await_outcome(to_send, navigation).await;
-                turn.take_trace()
-            }))
-            .await?;
-        self.note_blocked_write(&trace);
-        self.standing.note_receipts(&trace.receipts, false);
-        self.stop_at_refusal()?;
-        // A pop-up may close itself once its work is done, but the browser must live.
-        self.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
-        if self.batch.options.dry_run {
-            return Ok(());
-        }
-        let is_late = self.tab.engine.monitor().read(|now| now.is_navigating(&FrameId::Top));
-        let objection =
-            self.standing.objection(goes_to_other_tab).or(is_late.then(|| "The next page did not come.".into()));
-        objection.map_or(Ok(()), |why| Err(Code::NotCommitted.because(why).into()))
-    }
-
-    fn note_blocked_write(&mut self, trace: &Trace) {
-        let blocked = trace.receipts.iter().filter(|receipt| receipt.reason == Reason::Blocked);
-        self.blocked_write = self.blocked_write.take().or_else(|| blocked.filter_map(|it| it.request.clone()).next());
-    }
-
-    fn stop_at_refusal(&self) -> Result<(), Halt> {
-        match (&self.blocked_write, self.standing.refusal()) {
-            (Some(request), _) if self.batch.options.dry_run => {
-                Err(Halt::Rehearsed(format!("{request} was blocked"), Risk::None))
-            }
-            (_, Some(refusal)) => Err(Code::NotCommitted.because(refusal).into()),
-            _ => Ok(()),
-        }
-    }
-
     async fn approach(&mut self, address: &Address, is_first: bool, visited: &mut HashSet<String>) -> Result<(), Halt> {
         if let Some((gap, site)) =
             self.batch.options.rate.zip(site_of(address.as_str())).filter(|(_, site)| visited.insert(site.clone()))
@@ -224,61 +165,6 @@ impl<'a> Attempt<'a> {
     pub async fn check_for_bot(&self) -> Result<(), Halt> {
         let shows = in_turn(self.session, &self.tab, async |turn, _| turn.shows_bot_check().await).await;
         if shows == Ok(true) { Err(Halt::BotCheck) } else { Ok(()) }
-    }
-
-    /// The browser has gone, and may have sent what it did not live to report.
-    pub fn note_crash(&mut self) {
-        if self.would_outlast_crash() {
-            self.standing.note_unseen();
-        }
-    }
-
-    /// The status of the row, if it stops here.
-    pub fn status_of_failure(&self) -> Status {
-        if self.has_untold_write() { Status::Uncertain } else { self.standing.status_of_failure() }
-    }
-
-    /// Whether a write has left that has had no receipt yet.
-    fn has_untold_write(&self) -> bool {
-        self.has_given_input && self.tab.engine.monitor().read(has_written)
-    }
-
-    /// A page may send a moment after its input, when nobody is left to see it.
-    fn would_outlast_crash(&self) -> bool {
-        self.standing.is_exposed() || self.is_complete || self.tripwire.has_tripped() || self.has_untold_write()
-    }
-
-    fn has_downloaded(&self) -> bool {
-        self.tab.engine.monitor().read(|now| now.downloads_begun != self.downloads)
-    }
-
-    fn mark(&self) -> Entry {
-        Entry::Before { row: self.row, step: self.step, cells: self.batch.input.digest_of_row(self.row) }
-    }
-
-    /// Has the journal say whether the row may have been submitted. Only a yes must outlive a power cut.
-    async fn write_mark(&self, is_exposed: bool) -> anyhow::Result<()> {
-        match (self.tripwire.is_marked(), is_exposed) {
-            (false, true) => self.batch.journal.sync(&self.mark()).await?,
-            (true, false) => self.batch.journal.note(&Entry::After { row: self.row, step: self.step, sent: false })?,
-            _ => {}
-        }
-        self.tripwire.note_marked(is_exposed);
-        Ok(())
-    }
-
-    /// Marks the row if the page writes during `work`. The tripwire is quicker, but sees no socket.
-    async fn watching<T>(&self, work: impl Future<Output = T>) -> anyhow::Result<T> {
-        let watch = async {
-            self.tab.engine.monitor().until(|now| has_written(now).then_some(())).await;
-            self.write_mark(true).await?;
-            std::future::pending().await
-        };
-        tokio::select! {
-            biased;
-            failed = watch, if self.has_given_input && !self.tripwire.is_marked() => failed,
-            done = work => Ok(done),
-        }
     }
 
     async fn give_input(&mut self, task: &mut Task, next: Option<&Task>, is_last: bool) -> Result<(), Halt> {
@@ -334,24 +220,6 @@ impl<'a> Attempt<'a> {
             // The browser's validation has words of its own, which name the field.
             Err(error) if trace.form_refused => Err(error.into()),
             outcome => self.stop_at_refusal().and(outcome.map_err(Into::into)),
-        }
-    }
-
-    /// What a step that has been done was meant to send. An unmarked one that looks like a submission is taken for one,
-    /// and so is the last input of a flow that collects nothing. But once the site has taken the row, it needs values.
-    fn expectation_of(&self, is_marked: bool, is_last: bool, turn: &mut Turn) -> Expectation {
-        let looks_it = turn.trace_mut().risk > Some(Risk::Routine)
-            || is_last && !self.batch.input.collects && !self.has_downloaded();
-        if !turn.trace_mut().permitted {
-            Expectation::None
-        } else if is_marked {
-            Expectation::Commit
-        } else if looks_it
-            && (turn.has_submitted_values() || turn.trace_mut().submitted || !self.standing.has_accepted())
-        {
-            Expectation::Submission
-        } else {
-            Expectation::None
         }
     }
 

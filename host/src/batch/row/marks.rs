@@ -1,0 +1,65 @@
+//! Keeping the journal true to whether a row may have been submitted, whenever the run is cut off.
+
+use pillion_model::writes::Delivery;
+use pillion_page::activity::Activity;
+
+use super::Attempt;
+use crate::batch::journal::{Entry, Status};
+
+/// Whether the record has a write that may have reached a server.
+fn has_written(now: &Activity) -> bool {
+    now.record.writes().any(|write| !matches!(write.delivery, Delivery::BlockedByOther | Delivery::Unsent(_)))
+}
+
+impl Attempt<'_> {
+    /// The browser has gone, and may have sent what it did not live to report.
+    pub fn note_crash(&mut self) {
+        if self.would_outlast_crash() {
+            self.standing.note_unseen();
+        }
+    }
+
+    /// The status of the row, if it stops here.
+    pub fn status_of_failure(&self) -> Status {
+        if self.has_untold_write() { Status::Uncertain } else { self.standing.status_of_failure() }
+    }
+
+    /// Whether a write has left that has had no receipt yet.
+    pub(super) fn has_untold_write(&self) -> bool {
+        self.has_given_input && self.tab.engine.monitor().read(has_written)
+    }
+
+    /// A page may send a moment after its input, when nobody is left to see it.
+    pub(super) fn would_outlast_crash(&self) -> bool {
+        self.standing.is_exposed() || self.is_complete || self.tripwire.has_tripped() || self.has_untold_write()
+    }
+
+    pub(super) fn mark(&self) -> Entry {
+        Entry::Before { row: self.row, step: self.step, cells: self.batch.input.digest_of_row(self.row) }
+    }
+
+    /// Has the journal say whether the row may have been submitted. Only a yes must outlive a power cut.
+    pub(super) async fn write_mark(&self, is_exposed: bool) -> anyhow::Result<()> {
+        match (self.tripwire.is_marked(), is_exposed) {
+            (false, true) => self.batch.journal.sync(&self.mark()).await?,
+            (true, false) => self.batch.journal.note(&Entry::After { row: self.row, step: self.step, sent: false })?,
+            _ => {}
+        }
+        self.tripwire.note_marked(is_exposed);
+        Ok(())
+    }
+
+    /// Marks the row if the page writes during `work`. The tripwire is quicker, but sees no socket.
+    pub(super) async fn watching<T>(&self, work: impl Future<Output = T>) -> anyhow::Result<T> {
+        let watch = async {
+            self.tab.engine.monitor().until(|now| has_written(now).then_some(())).await;
+            self.write_mark(true).await?;
+            std::future::pending().await
+        };
+        tokio::select! {
+            biased;
+            failed = watch, if self.has_given_input && !self.tripwire.is_marked() => failed,
+            done = work => Ok(done),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! What a row's steps are meant to send, and waiting for what comes of that.
+
+use std::time::Duration;
+
+use pillion_model::Code;
+use pillion_model::risk::Risk;
+use pillion_model::writes::{Expectation, Reason};
+use pillion_page::engine::FrameId;
+use pillion_page::{Limits, Trace, Turn};
+
+use super::{Attempt, Halt, in_turn};
+use crate::flow::{Task, Work};
+
+impl Attempt<'_> {
+    /// The places of those that follow an input in its tab.
+    pub(super) async fn expectations_that_hold(&self, later: &[Task]) -> Vec<usize> {
+        let follows =
+            |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, Work::Switch { .. });
+        let mut places = Vec::new();
+        for (place, task) in later.iter().take_while(follows).enumerate() {
+            if let Some(condition) = task.expectation()
+                && in_turn(self.session, &self.tab, async |turn, _| turn.holds(condition).await).await
+            {
+                places.push(place);
+            }
+        }
+        places
+    }
+
+    /// Waits for what is still on its way, which leaving would cut off. A page may also send a while after its click.
+    pub(super) async fn leave_page(&mut self, goes_to_other_tab: bool) -> Result<(), Halt> {
+        if !std::mem::take(&mut self.has_given_input) && !self.standing.is_exposed() {
+            return Ok(());
+        }
+        let Limits { action, navigation, .. } = self.batch.settings.limits;
+        let to_send = if self.standing.awaits_write() && !self.batch.options.dry_run { action } else { Duration::ZERO };
+        let trace = self
+            .watching(in_turn(self.session, &self.tab, async |turn, _| {
+                turn.await_outcome(to_send, navigation).await;
+                turn.take_trace()
+            }))
+            .await?;
+        self.note_blocked_write(&trace);
+        self.standing.note_receipts(&trace.receipts, false);
+        self.stop_at_refusal()?;
+        // A pop-up may close itself once its work is done, but the browser must live.
+        self.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
+        if self.batch.options.dry_run {
+            return Ok(());
+        }
+        let is_late = self.tab.engine.monitor().read(|now| now.is_navigating(&FrameId::Top));
+        let objection =
+            self.standing.objection(goes_to_other_tab).or(is_late.then(|| "The next page did not come.".into()));
+        objection.map_or(Ok(()), |why| Err(Code::NotCommitted.because(why).into()))
+    }
+
+    pub(super) fn note_blocked_write(&mut self, trace: &Trace) {
+        let blocked = trace.receipts.iter().filter(|receipt| receipt.reason == Reason::Blocked);
+        self.blocked_write = self.blocked_write.take().or_else(|| blocked.filter_map(|it| it.request.clone()).next());
+    }
+
+    pub(super) fn stop_at_refusal(&self) -> Result<(), Halt> {
+        match (&self.blocked_write, self.standing.refusal()) {
+            (Some(request), _) if self.batch.options.dry_run => {
+                Err(Halt::Rehearsed(format!("{request} was blocked"), Risk::None))
+            }
+            (_, Some(refusal)) => Err(Code::NotCommitted.because(refusal).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// What a step that has been done was meant to send. An unmarked one that looks like a submission is taken for one,
+    /// and so is the last input of a flow that collects nothing. But once the site has taken the row, it needs values.
+    pub(super) fn expectation_of(&self, is_marked: bool, is_last: bool, turn: &mut Turn) -> Expectation {
+        let looks_it = turn.trace_mut().risk > Some(Risk::Routine)
+            || is_last && !self.batch.input.collects && !self.has_downloaded();
+        if !turn.trace_mut().permitted {
+            Expectation::None
+        } else if is_marked {
+            Expectation::Commit
+        } else if looks_it
+            && (turn.has_submitted_values() || turn.trace_mut().submitted || !self.standing.has_accepted())
+        {
+            Expectation::Submission
+        } else {
+            Expectation::None
+        }
+    }
+
+    pub(super) fn has_downloaded(&self) -> bool {
+        self.tab.engine.monitor().read(|now| now.downloads_begun != self.downloads)
+    }
+}

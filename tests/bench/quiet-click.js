@@ -1,0 +1,57 @@
+// A click that writes nothing, beside the same click in the last release. The two take turns, so that both meet the same load.
+import assert from "node:assert/strict";
+
+import { refOf } from "../support/agent.js";
+import { ROUTES, startRoute } from "../support/routes.js";
+import { BINARY, RELEASED } from "../support/world.js";
+
+const [ROUNDS, WARM_UP] = [6, 10];
+const rows = (count) =>
+  `<table>${Array.from({ length: count }, (_, at) => `<tr><td>Item ${at}<td><a href="#${at}">Open</a><td><button>Edit</button>`).join("")}</table>`;
+const counter = (more = "") =>
+  `<button type="button" onclick="count.textContent++; ${more}">Add</button><p id="count">0</p>`;
+const fields = (count) =>
+  Array.from({ length: count }, (_, at) => `<p><label>Field ${at} <input name="f${at}"></label>`).join("");
+/** Each with its number of clicks in a round. */
+const PAGES = {
+  "A small page": [counter(), 40],
+  "60 rows": [counter() + rows(60), 40],
+  "60 rows, drawn anew": [`${counter("list.innerHTML = list.innerHTML")}<div id="list">${rows(60)}</div>`, 40],
+  "A read by GET": [counter("fetch('/favicon.ico').then((it) => it.text())"), 40],
+  "A form of 30 fields": [`<form>${counter()}${fields(30)}</form>`, 40],
+  "25,000 elements": [counter() + rows(4200), 12],
+  "25,000 elements, with no change": [`<button>Add</button>${rows(4200)}`, 12],
+};
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+async function clicks({ agent, open }, html, count) {
+  const [target, times] = [refOf((await open(html)).reply, "Add"), []];
+  for (let run = 0; run < WARM_UP + count; run++) {
+    const start = performance.now();
+    const reply = await agent.do("click", { target });
+    times.push(performance.now() - start);
+    assert.match(reply, html.includes("count") ? new RegExp(`\\+ text "${run + 1}"`) : /Nothing changed/);
+  }
+  // Ports and ids differ in length by chance.
+  return { times: times.slice(WARM_UP), characters: agent.transcript.at(-1).replace(/^tab .*|\[e\d+\]/g, "").length };
+}
+
+console.log("| Route | Page | 0.2.0 | This build | Ratio | Characters, 0.2.0 and now |\n|---|---|---|---|---|---|");
+for (const route of ROUTES) {
+  const contexts = [await startRoute(route, { binary: RELEASED }), await startRoute(route, { binary: BINARY })];
+  try {
+    for (const [name, [html, count]] of Object.entries(PAGES)) {
+      const runs = [[], []];
+      for (let round = 0; round < ROUNDS; round++)
+        for (const at of round % 2 ? [1, 0] : [0, 1]) runs[at].push(await clicks(contexts[at], html, count));
+      const [before, now] = runs.map((all) => median(all.flatMap(({ times }) => times)));
+      const characters = runs.map(([first]) => first.characters).join(", ");
+      console.log(
+        `| ${route} | ${name} | ${before.toFixed(1)} ms | ${now.toFixed(1)} ms | ${(now / before).toFixed(2)} | ${characters} |`,
+      );
+    }
+  } finally {
+    await Promise.all(contexts.map(({ world }) => world.close()));
+  }
+}
