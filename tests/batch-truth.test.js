@@ -33,6 +33,7 @@ test("a commit is done only once a request has left and was answered well", asyn
   const open = { "access-control-allow-origin": "*" };
   const api = desk.site.route((_, response) => response.writeHead(500, open).end(), { host: "api.test" });
   const tracker = desk.site.route((_, response) => response.writeHead(200, open).end(), { host: "stats.test" });
+  const check = desk.site.route((_, response) => response.end("{}"));
   const post = (url) => `fetch("${url}", { method: "POST", body })`;
   const rows = {
     n1: [post(desk.inbox.path), /^done/],
@@ -42,6 +43,15 @@ test("a commit is done only once a request has left and was answered well", asyn
       `document.body.insertAdjacentHTML("beforeend", "<p class=error>Bad code</p>")`,
       /^failed .*no request was seen.*"Bad code"/,
     ],
+    undo: [
+      `event.target.outerHTML = "<div class='toast text-bg-danger'>Removed. Undo?</div>"; setTimeout(() => ${post(desk.inbox.path)}, 900)`,
+      /^done/,
+    ],
+    parting: [
+      `document.body.insertAdjacentHTML("beforeend", "<p class=error>Removed</p>"); onpagehide = () => navigator.sendBeacon("${desk.inbox.path}", body)`,
+      /^uncertain/,
+    ],
+    checked: [`${post(`${check.path}?action=validate`)}; setTimeout(() => ${post(desk.inbox.path)}, 900)`, /^done/],
     silent: ["", /^uncertain .*No request was seen/],
     elsewhere: [`${post(api.url)}; ${post(tracker.url)}`, /^rejected .*api.test.*HTTP 500/],
     get: [`fetch("/missing?" + body)`, /^rejected .*GET .*HTTP 404/],
@@ -51,7 +61,7 @@ test("a commit is done only once a request has left and was answered well", asyn
   desk.answer = ({ name }) => (name === "n2" ? { status: 500 } : undefined);
   await desk.prepare(["name,code", ...Object.keys(rows).map((name) => `${name},1`)].join("\n")).run();
   desk.results().forEach(({ status, error }, at) => assert.match(`${status} ${error}`, Object.values(rows)[at][1]));
-  assert.deepEqual([desk.results().length, desk.names()], [7, ["n1", "n2", "late"]]);
+  assert.deepEqual([desk.results().length, desk.names()], [10, ["n1", "n2", "late", "undo", "parting", "checked"]]);
 });
 
 test("with no expect, a tracker's answer does not pass for that of the row's own request", async (t) => {

@@ -137,7 +137,9 @@ onEveryRoute("receipts", (scenario) => {
     );
   });
 
-  scenario("a key, a blur and a frame write too", async ({ site, agent, open }) => {
+  scenario("a key, a blur and a frame write too, and no typed text is logged", async ({ site, agent, open, world }) => {
+    await submit({ agent, open }, scripted(post(`/people/" + document.forms[0].nimi.value + "`)));
+    assert.match(world.log("actions").at(-1).request, /\/people\/••••$/);
     const refusal = answering(site, 409, `{"detail":"Muuttunut"}`);
     await open(scripted(post(refusal.url)));
     assert.match(
@@ -219,6 +221,10 @@ onEveryRoute("receipts", (scenario) => {
       const line = new WebSocket("ws://127.0.0.1:${server.address().port}/live"); let id = 0;
       onclick = ({ target }) => line.send(JSON.stringify({ id: ++id, type: target.textContent }))</script>`);
     await until(() => page.ask("line.readyState === 1"));
+    await agent.do("click", { target: 'button "rename"' });
+    // The ids start anew with the page.
+    await agent.open(page);
+    await until(() => page.ask("id === 0 && line.readyState === 1"));
     const said = [];
     for (const type of types) said.push(receiptsOf(await agent.do("click", { target: `button "${type}"` })).join());
     [
@@ -303,6 +309,34 @@ onEveryRoute("receipts", (scenario) => {
     assert.match(await agent.do("click", { target: "text=Lähetä" }), /^Write accepted/m);
   });
 });
+
+onEveryRoute(
+  "receipts in the person's own browser",
+  (scenario) => {
+    scenario(
+      "what a shared worker does for the person's own tab stays out",
+      async ({ site, agent, open, browser, world }) => {
+        const api = answering(site, 403, `{"message":"Yksityinen"}`);
+        const worker = scriptOf(
+          site,
+          `onconnect = ({ ports: [port] }) => port.onmessage = async () => port.postMessage(await (await ${post(api.url, "1")}).text())`,
+        );
+        const html = `<button>Valikko</button><script>const { port } = new SharedWorker("${worker}"); port.onmessage = () => saw.push(1)</script>`;
+        const own = site.page(html);
+        await browser.chrome(`chrome.tabs.update({ url: "${own.url}" })`);
+        await own.saw();
+        await open(html);
+        await agent.do("click", { target: "text=Valikko" });
+        await own.ask("port.postMessage(1)");
+        await until(async () => (await own.saw()).length);
+        const told =
+          (await agent.do("read_page")) + (await agent.do("logs", { kind: "network" })) + world.records().join();
+        assert.doesNotMatch(told, new RegExp(`Yksityinen|${api.path}\\b`));
+      },
+    );
+  },
+  { only: "extension" },
+);
 
 onEveryRoute(
   "receipts under the origin rules",

@@ -41,12 +41,8 @@ use crate::cli::{Cli, Usage};
 use crate::settings::InvalidSettings;
 
 fn main() -> ExitCode {
-    let asked = std::env::var("PILLION_LOG").unwrap_or_default();
-    let (target, level) =
-        asked.split_once('=').filter(|(it, _)| it.starts_with("pillion")).unwrap_or(("pillion", &asked));
-    let level =
-        Some(level).filter(|it| !it.is_empty()).and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
-    let ours = tracing_subscriber::filter::Targets::new().with_target(target, level);
+    let level = std::env::var("PILLION_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);
+    let ours = tracing_subscriber::filter::Targets::new().with_target("pillion", level);
     // Libraries log whole messages, which may hold what was typed, so only our own lines pass.
     let lines = tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).finish();
     _ = tracing::subscriber::set_global_default(tracing_subscriber::layer::SubscriberExt::with(lines, ours));

@@ -33,7 +33,7 @@ if (options.list) {
 const isPicked = (name) => options.case.some((text) => name.includes(text));
 const env = {
   PILLION_ACTION_TIMEOUT_MS: "10000",
-  ...(options.record && { PILLION_LOG: "pillion_page::evidence=trace" }),
+  ...(options.record && { RECORD_EVIDENCE: "1" }),
 };
 const results = [];
 const worlds = new Set();

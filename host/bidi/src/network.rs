@@ -225,7 +225,9 @@ impl Browser {
         if let Some(navigation) = &params.navigation {
             self.note_navigation(state, &frame, navigation, url);
         }
-        if kind != "WebSocket" {
+        if kind == "WebSocket" {
+            self.emit_for(state, &frame, "Network.webSocketCreated", json!({ "requestId": id, "url": url }));
+        } else {
             let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
             let sent = json!({ "requestId": params.id(), "loaderId": frame, "frameId": frame, "type": kind, "request": request });
             self.emit_for(state, &frame, "Network.requestWillBeSent", sent);

@@ -10,7 +10,7 @@ use pillion_model::writes::{self, Sender};
 use pillion_page::Engine;
 use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
-use pillion_page::record::Source;
+use pillion_page::record::{Maker, Source};
 use pillion_page::traffic::{self, Need};
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
@@ -41,6 +41,8 @@ struct Params {
     redirect_response: Option<Response>,
     error_text: String,
     canceled: bool,
+    /// The keeper's mark on what may be the doing of the person's own tabs.
+    is_shared: bool,
     blocked_reason: Option<String>,
     cors_error_status: CorsError,
 }
@@ -105,6 +107,14 @@ impl Params {
         })
     }
 
+    fn maker(&self) -> Maker {
+        match (self.is_shared, self.loader_id.is_empty()) {
+            (true, _) => Maker::SharedWithPerson,
+            (false, true) => Maker::Worker,
+            (false, false) => Maker::Page,
+        }
+    }
+
     fn need(&self) -> Need {
         match self.r#type.as_str() {
             _ if !self.request.url.starts_with("http") => Need::None,
@@ -150,9 +160,9 @@ impl Tab {
             "requestWillBeSentExtraInfo" => activity.record.put_on_wire(params.request_id),
             "responseReceived" => wants_body = on_response(activity, &params, for_top, now),
             "loadingFinished" | "loadingFailed" => on_end(activity, params, name == "loadingFailed", for_top, now),
-            "webSocketCreated" => activity.record.socket_opened(params.request_id, params.url),
+            "webSocketCreated" => activity.record.socket_opened(&id, params.url),
             "webSocketFrameSent" => {
-                if activity.record.message_sent(&id, params.response.message(), now) {
+                if activity.record.message_sent(&id, params.response.message(), params.is_shared, now) {
                     activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
                 }
             }
@@ -199,11 +209,11 @@ fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Insta
     if for_top {
         activity.posted = method == "POST";
     }
-    if url.starts_with("http") {
+    if url.starts_with("http") && !params.is_shared {
         activity.logs.requested(id, method, url, &params.r#type, now);
     }
     if let Some(facts) = params.facts() {
-        activity.record.sent(id, facts, params.loader_id.is_empty(), now);
+        activity.record.sent(id, facts, params.maker(), now);
     }
     activity.traffic.started(id.clone(), traffic::key(method, url, post_data), params.need(), now);
 }

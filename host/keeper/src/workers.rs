@@ -1,7 +1,7 @@
 //! A page's workers. A client hears of their requests, and can do nothing else with them.
 //!
 //! A shared worker and a service worker also serve the person's own tabs of their site. So of these two, a client hears only
-//! what starts soon after its own input.
+//! what starts soon after its own input, with a mark that says so.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -148,7 +148,7 @@ impl Keeper {
                 self.send(id, event.session.as_deref(), "Runtime.runIfWaitingForDebugger", json!({}), None);
             }
             method if method.starts_with("Network.") && filter::is_public(method) => {
-                if network::screen(&mut event) && self.may_be_agents(id, &event) {
+                if network::screen(&mut event) && self.may_be_agents(id, &mut event) {
                     self.disclose(id, Notice::Cdp { tab: id, message: event });
                 }
             }
@@ -156,7 +156,7 @@ impl Keeper {
         }
     }
 
-    fn may_be_agents(&mut self, id: TabId, event: &Cdp) -> bool {
+    fn may_be_agents(&mut self, id: TabId, event: &mut Cdp) -> bool {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return false };
         let follows_input = live.last_input.is_some_and(|at| self.now < at + AFTER_INPUT);
         let Workers { sessions, told, .. } = &mut live.workers;
@@ -165,6 +165,12 @@ impl Keeper {
             return true;
         }
         let Params { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
+        if self.config.personal
+            && let Ok(mut params) = json::parse::<serde_json::Map<_, _>>(event.params.get())
+        {
+            params.insert("isShared".into(), true.into());
+            event.params = json::raw(&params);
+        }
         match event.method.as_str() {
             _ if told.contains(&request_id) => true,
             // A service worker's reads are mostly those of a page, which has told of them itself.

@@ -75,6 +75,7 @@ fn evidence(exchanges: &[Exchange], flags: &str) -> Evidence {
             SignIn::None
         },
         has_new_dialog: has("modal"),
+        has_bare_form: has("bare-form"),
         shows_values: has("listed"),
         sounds_calm: has("thanks"),
         sounds_troubled: has("trouble"),
@@ -113,6 +114,7 @@ fn with_no_write() {
         (NothingSent, &[], "dialog"),
         (Validation, &[sent("", status(200))], "filled invalid"),
         (HeldBack, &[], "filled field-error"),
+        (NothingSent, &[], "error no-values"),
         (NewTab, &[], "tab"),
         (OnlyRoutine, &[sent("polls", status(200))], "filled expected"),
         (NothingSent, &[sent("polls", status(200))], "filled"),
@@ -146,7 +148,12 @@ fn by_delivery_and_status() {
         (Moved, &form(redirect(301, "/things/", 200)), "new"),
         (SignedOut, &one(redirect(302, "/users/sign_in", 0)), ""),
         (SignedOut, &form(redirect(302, "/login?next=/things", 200)), "unread"),
-        (Answered, &[sent("form values /password/reset", redirect(302, "/login", 200))], "new sign-in"),
+        (AsksForPassword, &[sent("form values /password/reset", redirect(302, "/login", 200))], "new sign-in"),
+        (Answered, &[sent("form values /password/reset", redirect(302, "/login", 200))], "new sign-in success"),
+        (SignedOut, &[sent("form values /events/7/register", redirect(302, "/login?next=/", 200))], "new sign-in"),
+        (SignedOut, &[sent("form values /admin/auth/group/add/", redirect(302, "/login", 200))], "new"),
+        (Answered, &one(redirect(302, "/admin/auth/user/", 200)), ""),
+        (SignedOut, &one(status(204)), "new sign-in"),
         (Answered, &[sent("form /logout", redirect(302, "/login?next=/", 200))], "new sign-in no-values"),
         (TooMany, &one(status(200)), "cut"),
     ]);
@@ -172,6 +179,12 @@ fn by_the_body_of_a_200() {
         (UnclearAnswer, r#"[{"ok":true},{"ok":false}]"#),
         (UnclearAnswer, r#"{"id":1,"name":"a","size":2,"kind":"job","error":"disk"}"#),
         (UnclearAnswer, "-1"),
+        (UnclearAnswer, "<html><title>Request Rejected</title></html>"),
+        (UnclearAnswer, "<br><b>Fatal error</b>: no"),
+        (ErrorInAnswer, r#"{"status":"mail_failed"}"#),
+        (Answered, "0:[\"$\",{\"error\":\"$L3\"}]\n1:{\"error\":\"$undefined\"}"),
+        (Answered, r#"{"id":9,"name":"Kassa","code":"401"}"#),
+        (Answered, r#"{"data":[{"name":"old","status":"error"}]}"#),
         (Answered, r#"{"ok":true,"error":null,"errors":[]}"#),
         (Answered, r#"{"code":0,"msg":"好","errcode":0}"#),
         (Answered, r#"{"status":"failed"}"#),
@@ -183,6 +196,8 @@ fn by_the_body_of_a_200() {
         (ErrorInAnswer, r#"{"errors":[{"message":"Nej"}]}"#),
         (ErrorInAnswer, r#"{"data":{"add":null},"errors":[{"message":"Nej"}]}"#),
         (ErrorInAnswer, r#"{"data":{"add":{"thing":null,"userErrors":[{"message":"Nej"}]}}}"#),
+        (ErrorInAnswer, r#"{"data":{"add":{"__typename":"NameTakenError"}}}"#),
+        (UnclearAnswer, r#"{"data":{"add":null}}"#),
         (UnclearAnswer, r#"{"data":{"add":{"id":1}},"errors":[{"message":"Nej"}]}"#),
         (Answered, r#"{"data":{"add":{"id":1,"userErrors":[]}}}"#),
     ] {
@@ -204,6 +219,13 @@ fn a_refusal_has_the_servers_own_words() {
     ] {
         assert_eq!(assess(&evidence(&[sent("values", answer(400, body))], "")).message.as_deref(), wanted, "{body}");
     }
+}
+
+#[test]
+fn a_password_that_the_server_quotes_is_hidden() {
+    let mut write = sent("values", answer(400, r#"{"message":"Too short: hunter2"}"#));
+    write.request.body = Some("user=a&password=hunter2".into());
+    assert_eq!(assess(&evidence(&[write], "")).message.as_deref(), Some("Too short: ••••"));
 }
 
 #[test]
@@ -231,6 +253,14 @@ fn by_the_page_that_follows() {
         (Answered, direct, "new filled success"),
         (Answered, redirected, "new filled"),
         (AsksToConfirm, direct, "new passed-on"),
+        (AsksToConfirm, direct, "new listed bare-form"),
+        (Answered, redirected, "new listed bare-form"),
+        (SignOfTrouble, redirected, "new same-path error no-values"),
+        (SignOfTrouble, redirected, "new same-path error thanks"),
+        (SignOfTrouble, script, "alert trouble"),
+        (Answered, &[sent("values", answer(200, r#"{"id":7,"status":"failed"}"#))], "filled alert"),
+        (Answered, &[sent("values", answer(200, r#"{"code":20000,"msg":"好"}"#))], "success"),
+        (OnlyChecked, &[sent("values /users/validate", status(200))], "filled expected"),
         (SignedOut, direct, "new sign-in"),
         (SignedOut, script, "new sign-in"),
         (Answered, redirected, "new sign-in success"),
@@ -259,6 +289,7 @@ fn among_several_requests() {
     check(&[
         (Answered, &[lost_tracker.clone(), saved.clone(), sent("/p", lost())], "new"),
         (Partly, &[saved, sent("/p", status(500))], "new"),
+        (ErrorStatus, &[sent("values /check-name", status(200)), sent("values", status(409))], ""),
         (AnswerLost, &[lost_tracker], "expected"),
         (OnlyOtherSites, std::slice::from_ref(&tracker), ""),
         (Partly, &[sent("other /api", status(500)), tracker.clone()], "no-values"),
@@ -286,7 +317,7 @@ fn signing_in_and_out_is_told_from_other_writes() {
         "/logout",
         "password /auth/register",
         "/login",
-        "password /users",
+        "password /api/auth/users",
     ];
     assert_eq!(flags.map(is_of_session), [true, true, true, false, false, false]);
 }

@@ -5,7 +5,7 @@ const ERROR_MARKS =
 const CALM_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
 const CALM_WORDS =
-  /\b(thanks?|success\w*|saved|received|sent|submitted|welcome|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
+  /\b(thanks?|success\w*|saved|received|sent|submitted|updated|created|added|welcome|gespeichert|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =
   /\b(errors?|invalid|fail\w*|required|must|already|cannot|not|wrong|fehler|ungültig|erreur|errore|erro|fout)\b/i;
 /** The note that explains a form's asterisks, or a lone mark of a required field. */

@@ -22,13 +22,21 @@ function pageBefore() {
   const marked = [...document.querySelectorAll(`${BANNERS}, ${ERROR_MARKS}`)].slice(0, 100);
   const shown = [...marked, ...[(actedOn ?? focusedElement())?.closest("form") ?? []].flat()].filter(isRendered);
   const texts = shown.map((at) => (at instanceof HTMLElement ? at.innerText.slice(0, MAX_STANDING_CHARS / 4) : ""));
-  const standing = lettersOf(texts.join("")).slice(0, MAX_STANDING_CHARS);
+  const standing = wordingOf(texts.join("")).slice(0, MAX_STANDING_CHARS);
   return { standing, hasPassword: passwordFields().length > 0, path: location.pathname };
 }
 
 /** @param {string} text */
 function lettersOf(text) {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/**
+ * A notice that counts down is still the same notice.
+ * @param {string} text
+ */
+function wordingOf(text) {
+  return lettersOf(text).replace(/\p{N}/gu, "");
 }
 
 /**
@@ -53,6 +61,12 @@ function stateOfForm(elements, names, values) {
 /** @param {PageBefore | null} before */
 function signInOf(before) {
   const passwords = passwordFields().filter((field) => !closest(field, isBesideContent) && isFresh(field));
+  // Many a sign-in asks for the name first.
+  const asksName =
+    !hasHadAction &&
+    document.querySelector("form [autocomplete~=username]") &&
+    document.querySelectorAll("input:not([type=hidden])").length <= 2;
+  if (asksName && !passwords.length) return "perhaps";
   if (before?.hasPassword || passwords.length !== 1 || passwords[0].matches("[autocomplete=new-password]"))
     return "none";
   const form = passwords[0].closest("form") ?? document.body;
@@ -121,7 +135,8 @@ function noticesOnPage(elements, isMessagePage) {
 
 /** @param {string} pageText */
 function textThatCame(pageText) {
-  if (!hasHadAction) return pageText.length <= MESSAGE_PAGE_CHARS ? pageText : "";
+  if (!hasHadAction)
+    return pageText.length <= MESSAGE_PAGE_CHARS || document.links.length <= MESSAGE_PAGE_LINKS ? pageText : "";
   const shown = [...new Set(changedNodes)].filter((node) => {
     const holder = node instanceof Element ? node : node.parentElement;
     return node.isConnected && holder && !holder.matches("script, style") && isRendered(holder);
@@ -133,38 +148,70 @@ function textThatCame(pageText) {
 }
 
 /**
- * @param {{ names: string[], values: string[], before: PageBefore | null, complaints: string[] }} action `complaints` are
- * the errors with which the last submission was turned down. They count if they come again.
+ * @typedef {object} Action
+ * @property {string[]} names Of the fields that it submitted.
+ * @property {string[]} values What the agent had entered there.
+ * @property {PageBefore | null} before
+ * @property {string[]} earlier The notices that earlier actions brought up. They count if they come again.
+ * @property {string[]} alerts What the browser's own dialogs have said since it began.
  */
-function pageAfter({ names, values, before, complaints }) {
+
+/**
+ * The notices that answer the action.
+ * @param {Action} action
+ * @param {Element[]} elements
+ * @param {boolean} isMessagePage
+ */
+function noticesFor({ values, before, earlier, alerts }, elements, isMessagePage) {
+  const isNews = (/** @type {string} */ text) =>
+    !text || earlier.includes(text) || !before?.standing.includes(wordingOf(text));
+  const shown = noticesOnPage(elements, isMessagePage).flatMap((notice) => {
+    if (!notice.text || isFresh(notice.element)) return isNews(notice.text) ? [notice] : [];
+    // A page that gets the same error twice has nothing to change, but one that has saved may only have left it there.
+    const isLeftOver = "isAtField" in notice && sightedElements.has(notice.element);
+    return isLeftOver ? [{ ...notice, tone: "warning" }] : [];
+  });
+  const gone = sightings
+    .slice(firstSighting)
+    .filter((it) => it.element.matches(BANNERS) && !isStillShown(it) && isNews(it.text));
+  shown.forEach(({ element }) => sightedElements.add(element));
+  const all = [...shown, ...gone].map((notice) => ({ ...notice, element: undefined }));
+  return [...all, ...alerts.map((text) => ({ text, tone: "plain" }))]
+    .filter(({ text }) => !values.includes(text))
+    .slice(0, MAX_SIGHTINGS);
+}
+
+function hasBareForm() {
+  const isBare = (/** @type {Element} */ form) =>
+    !form.querySelector(`input:not([type=hidden], ${BUTTONS}), select, textarea`) &&
+    !closest(form, isBesideContent) &&
+    isRendered(form);
+  return [...document.querySelectorAll("form[method=post i]")].some(isBare);
+}
+
+/** @param {Action} action */
+function pageAfter(action) {
   if (!document.body) return null;
   searchForNotices();
+  const { names, values, before } = action;
   const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
   const pageText = hasHadAction ? "" : document.body.innerText;
   const isMessagePage =
     !hasHadAction && pageText.length <= MESSAGE_PAGE_CHARS && document.links.length <= MESSAGE_PAGE_LINKS;
-  const shown = noticesOnPage(elements, isMessagePage).filter(({ element, text }) => !text || isFresh(element));
-  const gone = sightings.slice(firstSighting).filter((it) => it.element.matches(BANNERS) && !isStillShown(it));
-  const isNews = (/** @type {string} */ text) =>
-    !text || complaints.includes(text) || !before?.standing.includes(lettersOf(text));
-  const all = [...shown, ...gone].filter(({ text }) => !values.includes(text));
-  const hasNewError = all.some(({ text, tone }) => tone === "error" && isNews(text));
-  // Each of several submissions may get the same thanks.
-  const notices = all
-    .filter(({ text, tone }) => isNews(text) || (tone === "success" && !hasNewError))
-    .slice(0, MAX_SIGHTINGS);
+  const notices = noticesFor(action, elements, isMessagePage);
   const came = `${notices.map(({ text }) => text).join(" ")} ${textThatCame(pageText)}`;
   const words = values.reduce((text, value) => text.replaceAll(value, " "), came);
   const modal = openModal();
   const facts = {
     isNew: !hasHadAction,
     hasSamePath: before?.path === location.pathname,
-    notices: notices.map((notice) => ({ ...notice, element: undefined })),
+    notices,
     form: stateOfForm(elements, names, values),
     signIn: signInOf(before),
     hasNewDialog: Boolean(
       modal && hasHadAction && (alteredElements.has(modal) || closest(modal, (at) => addedNodes.has(at))),
     ),
+    hasBareForm: hasBareForm(),
     showsValues: values.some((value) => lettersOf(pageText || came).includes(lettersOf(value))),
     soundsCalm: CALM_WORDS.test(words),
     soundsTroubled: TROUBLE_WORDS.test(words),

@@ -1,6 +1,6 @@
 // Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
 
-/** @typedef {{ element: Element, text: string, tone: "plain" | "success" | "warning" | "error", isTold: boolean }} Sighting */
+/** @typedef {{ element: Element, text: string, tone: "plain" | "status" | "success" | "warning" | "error", isTold: boolean }} Sighting */
 
 const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=snackbar i], [class*=flash i]";
 /** Boxes whose colour tells their tone. */
@@ -11,7 +11,7 @@ const TONE_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-va
 const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
 const WARNING_NAMES = /warn|caution/i;
-const PLAIN_NAMES = /(^|-)info$/i;
+const PLAIN_NAMES = /(^|-)info$|^notice$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open", "data-state", "aria-invalid"]);
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
@@ -26,6 +26,8 @@ let [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(),
 const unsearched = new Map();
 /** @type {Sighting[]} */
 let sightings = [];
+/** Every element that has come up as a notice. @type {WeakSet<Element>} */
+const sightedElements = new WeakSet();
 /** The place in `sightings` at which the present action began. */
 let firstSighting = 0;
 /** Whether an action has begun in this document. */
@@ -144,13 +146,15 @@ function toneOf(element) {
 /**
  * What the element says, if it is a notice on show.
  * @param {Element} element
+ * @returns {Omit<Sighting, "isTold"> | undefined}
  */
 function noticeOf(element) {
   const isShort = element.querySelectorAll("*").length < 60 && !element.querySelector("input, select, textarea");
   if (!isShort || element.closest(`${BUTTONS}, a, label, pre, code, pillion-overlay`) || !isOnShow(element)) return;
   const [text, tone] = [textOfLabels([element], element.querySelectorAll(BUTTONS)), toneOf(element)];
-  const counts = /\p{L}{2}/u.test(text) && (tone !== "plain" || element.matches(ALERTS));
-  return counts ? { element, text, tone } : undefined;
+  if (!/\p{L}{2}/u.test(text)) return undefined;
+  if (tone !== "plain" || element.matches(ALERTS)) return { element, text, tone };
+  return element.matches("[role=status], [aria-live=polite]") ? { element, text, tone: "status" } : undefined;
 }
 
 /**
@@ -192,6 +196,7 @@ function searchForNotices() {
   if (isTakenOver()) return noticeObserver.disconnect();
   for (const notice of noticesAmong([...candidates].slice(0, 40))) {
     const isKnown = (/** @type {Sighting} */ { element, text }) => element === notice.element && text === notice.text;
+    sightedElements.add(notice.element);
     const known = sightings.findIndex(isKnown);
     if (known >= firstSighting) continue;
     if (known >= 0) [firstSighting] = [firstSighting - sightings.splice(known, 1).length];
@@ -208,7 +213,7 @@ function isStillShown({ element, text }) {
 function takeNotices() {
   searchForNotices();
   const isMissed = (/** @type {Sighting} */ sighting) => {
-    const isProgress = sighting.tone === "plain" && /(\.\.\.|…)$/.test(sighting.text);
+    const isProgress = sighting.tone === "status" || (sighting.tone === "plain" && /(\.\.\.|…)$/.test(sighting.text));
     if (isProgress || !sighting.element.matches(BANNERS)) return false;
     return !isStillShown(sighting) || !showsIn(sighting.element.getBoundingClientRect(), viewportBox());
   };

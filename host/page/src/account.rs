@@ -4,23 +4,24 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use pillion_model::outcome::Outcome;
 use pillion_model::risk::Risk;
 use pillion_model::text::essence;
-use pillion_model::writes::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, Tone, assess};
+use pillion_model::writes::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, assess};
 use pillion_wire::question::Subject;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::activity::Activity;
 use crate::engine::FrameId;
-use crate::gate::Deed;
+use crate::gate::{Deed, Press};
 use crate::page::{Frame, Line};
 use crate::receipt::When;
 use crate::turn::{NO_ARGS, Turn};
 
 /// How long the body of an answer is waited for. An engine gives it up sooner.
 const BODY_PATIENCE: Duration = Duration::from_secs(3);
+
+const MAX_REMEMBERED: usize = 20;
 
 /// What is known of the tab's latest action, beside its requests.
 pub(crate) struct Account {
@@ -37,13 +38,29 @@ pub(crate) struct Account {
     expectation: Expectation,
     pub validation: Option<String>,
     pub shows_error: bool,
+    /// What the browser's alerts have said.
+    alerts: Vec<String>,
+    press: Press,
     /// The reason that was last given for it.
     told: Option<Reason>,
+}
+
+impl Account {
+    fn has_gone(&self) -> bool {
+        self.is_submission && self.told == Some(Reason::Answered)
+    }
 }
 
 impl Turn<'_> {
     /// Comes before the input of each deed. The deeds of one action share an account, but for one that submits.
     pub(crate) async fn note_input(&mut self, deed: &Deed, about: Option<&Line>) {
+        // What the site has taken is no longer on its way.
+        if !self.has_account
+            && self.page.account.as_ref().is_some_and(Account::has_gone)
+            && deed.subject != Subject::Dialog
+        {
+            self.monitor().update(|now| now.record.keep_values(Vec::new()));
+        }
         let entered = self.monitor().read(|now| now.record.values().to_vec());
         let is_in_form = |text: &&String| {
             let text = essence(text);
@@ -56,14 +73,25 @@ impl Turn<'_> {
         if !goes_on || self.page.account.is_none() {
             let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
             let names = deed.fields.iter().map(|(name, _)| name.clone()).collect();
-            self.open_account(frame, is_submission, names, values).await;
+            let press = match deed.press {
+                Press::Button if !values.is_empty() => Press::WithValues,
+                press => press,
+            };
+            self.open_account(frame, is_submission, press, names, values).await;
         }
         self.has_account = true;
         let page_url = &self.page.epoch.url;
         self.monitor().update(|now| now.record.note_input(page_url, &deed.url, deed.texts.clone(), Instant::now()));
     }
 
-    async fn open_account(&mut self, frame: Arc<Frame>, is_submission: bool, names: Vec<String>, values: Vec<String>) {
+    async fn open_account(
+        &mut self,
+        frame: Arc<Frame>,
+        is_submission: bool,
+        press: Press,
+        names: Vec<String>,
+        values: Vec<String>,
+    ) {
         self.tell_of_late_writes().await;
         let before = match is_submission && self.page.epoch.url.starts_with("http") {
             true => self.ask_about(&frame, "pageBefore", NO_ARGS).await.ok().flatten(),
@@ -90,13 +118,15 @@ impl Turn<'_> {
             expectation: Expectation::None,
             validation: None,
             shows_error: false,
+            alerts: Vec::new(),
+            press,
             told: None,
         });
     }
 
-    /// Whether the present action has pressed what submits a form with entered texts.
-    pub fn has_submitted_values(&self) -> bool {
-        self.has_account && self.page.account.as_ref().is_some_and(|account| !account.values.is_empty())
+    /// What the present action has pressed.
+    pub fn last_press(&self) -> Press {
+        self.page.account.as_ref().filter(|_| self.has_account).map_or(Press::None, |account| account.press)
     }
 
     /// Assesses the action that has just been done, unless it gave no input or has been assessed.
@@ -186,7 +216,9 @@ impl Turn<'_> {
             (now.record.has_news(true), now.popups_asked != popups, now.dialog.is_some())
         });
         self.monitor().update(|now| now.record.note_assessed(true));
-        let account = self.page.account.as_ref()?;
+        let alert = self.monitor().read(|now| now.dialog.clone()).filter(|dialog| dialog.kind == "alert");
+        let account = self.page.account.as_mut()?;
+        account.alerts.extend(alert.map(|alert| alert.message).filter(|_| account.alerts.len() < MAX_REMEMBERED));
         let (expectation, is_submission) = (account.expectation, account.is_submission);
         let mut evidence = Evidence {
             expectation,
@@ -204,8 +236,10 @@ impl Turn<'_> {
             evidence.page = self.read_page_after().await;
         }
         let assessment = assess(&evidence);
-        #[cfg(debug_assertions)]
-        tracing::trace!(target: "pillion_page::evidence", evidence = %pillion_wire::json::text(&evidence));
+        // The bed of real applications makes its fixtures of this. It holds what was typed, so no release can print it.
+        if cfg!(debug_assertions) && std::env::var_os("RECORD_EVIDENCE").is_some() {
+            eprintln!(" evidence={}", pillion_wire::json::text(&evidence));
+        }
         self.note_assessment(&assessment, evidence.page);
         Some(assessment)
     }
@@ -219,23 +253,19 @@ impl Turn<'_> {
         let (reason, Some(account)) = (assessment.reason, &mut self.page.account) else { return };
         let is_last_word = assessment.write.is_some() && !reason.is_open();
         (account.told, account.validation) = (Some(reason), None);
-        let has_gone = reason.outcome() == Outcome::Accepted && account.is_submission;
         if is_last_word {
             // A later write of this action is judged by itself.
             account.expectation = Expectation::None;
         }
         if let Some(page) = page {
-            let errors = page.notices.into_iter().filter(|notice| notice.tone == Tone::Error);
-            self.page.complaints = errors.map(|notice| notice.text).collect();
+            account.alerts.clear();
+            let earlier = &mut self.page.earlier_notices;
+            earlier.extend(page.notices.into_iter().map(|notice| notice.text));
+            earlier.drain(..earlier.len().saturating_sub(MAX_REMEMBERED));
         }
-        self.monitor().update(|now| {
-            if is_last_word {
-                now.record.forget_assessed(true);
-            }
-            if has_gone {
-                now.record.keep_values(Vec::new());
-            }
-        });
+        if is_last_word {
+            self.monitor().update(|now| now.record.forget_assessed(true));
+        }
     }
 
     /// `None` if the page cannot be read, or may show what the person has done since.
@@ -244,10 +274,10 @@ impl Turn<'_> {
         if self.monitor().read(|now| now.drives != account.drives || now.is_navigating(&FrameId::Top)) {
             return None;
         }
-        let complaints = &self.page.complaints;
+        let (Account { names, values, alerts, .. }, earlier) = (account, &self.page.earlier_notices);
         let read = async |frame: &Frame, before: Option<&Value>| {
             let action =
-                json!({ "names": account.names, "values": account.values, "before": before, "complaints": complaints });
+                json!({ "names": names, "values": values, "before": before, "earlier": earlier, "alerts": alerts });
             self.ask_about::<PageAfter>(frame, "pageAfter", [action]).await.ok().flatten()
         };
         let own = read(&account.frame, account.before.as_ref()).await;

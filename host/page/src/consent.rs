@@ -14,7 +14,7 @@ use pillion_wire::client::{Block, BlockedIn};
 use pillion_wire::question::Subject;
 
 use crate::engine::Point;
-use crate::gate::Deed;
+use crate::gate::{Deed, Press};
 use crate::page::Line;
 use crate::reach::{Approach, Reached};
 use crate::resolve::went_away;
@@ -97,7 +97,18 @@ impl Deed {
         let mut hasher = DefaultHasher::new();
         (risk as u8, &act, url, facts).hash(&mut hasher);
         let (seal, subject) = (hasher.finish(), Subject::Action);
-        Self { risk, act, url: url.into(), details, seal, subject, near: None, texts: Vec::new(), fields: Vec::new() }
+        Self {
+            risk,
+            act,
+            url: url.into(),
+            details,
+            seal,
+            subject,
+            near: None,
+            texts: Vec::new(),
+            press: Press::None,
+            fields: Vec::new(),
+        }
     }
 
     /// For a click, or what amounts to one.
@@ -111,7 +122,8 @@ impl Deed {
         let shown = stakes.fields.iter().filter(|field| field.kind != "hidden");
         let name =
             |field: &Field| field.code.split(' ').next().filter(|it| !it.is_empty()).unwrap_or(&field.label).into();
-        Self { fields: shown.map(|field| (name(field), field.value.clone())).collect(), ..self }
+        let press = if matches!(stakes.method.as_str(), "" | "get") { Press::Button } else { Press::Posts };
+        Self { press, fields: shown.map(|field| (name(field), field.value.clone())).collect(), ..self }
     }
 
     #[must_use]

@@ -28,8 +28,21 @@ pub struct Deed {
     pub near: Option<Point>,
     /// The texts that it enters, secrets aside.
     pub texts: Vec<String>,
+    pub press: Press,
     /// The name and the value of each field on show that it may submit.
     pub fields: Vec<(String, String)>,
+}
+
+/// How much a press looks like a submission by its place in the page, whatever its words. From the least to the most.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Press {
+    /// No press, or one on a link, a tab or the like.
+    None,
+    Button,
+    /// A button beside fields that hold what the agent has entered.
+    WithValues,
+    /// The button of a form that declares a POST.
+    Posts,
 }
 
 pub struct Secret {

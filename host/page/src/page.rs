@@ -100,8 +100,8 @@ pub struct Page {
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
     pub(crate) account: Option<Account>,
-    /// The errors that the page showed after the last submission.
-    pub(crate) complaints: Vec<String>,
+    /// The latest notices with which pages have answered an action.
+    pub(crate) earlier_notices: Vec<String>,
     /// Receipts and notices that no reply has had yet.
     pub(crate) receipts: Vec<String>,
     pub(crate) notices: Vec<String>,
@@ -123,7 +123,7 @@ impl Page {
             hung: false,
             shown: Vec::new(),
             account: None,
-            complaints: Vec::new(),
+            earlier_notices: Vec::new(),
             receipts: Vec::new(),
             notices: Vec::new(),
         }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use pillion_model::credentials::hide_in_prose;
+use pillion_model::mask::MASK;
 use pillion_model::origins::for_the_record;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::text::{essence, quote, shorten};
-use pillion_model::writes::{Assessment, Reason, Request, Sender};
+use pillion_model::writes::{Assessment, Payload, Reason, Request, Sender};
 use pillion_wire::origins::Origin;
 use serde::Deserialize;
 use tokio::time::timeout;
@@ -61,9 +62,24 @@ impl Turn<'_> {
         let method = if request.sender == Sender::Socket { "a socket message to" } else { &request.method };
         let address = shorten(&for_the_record(&self.call.mask.apply(&request.url)), MAX_ADDRESS_CHARS);
         let address = if request.sender == Sender::Socket { address.replacen("http", "ws", 1) } else { address };
-        let was_entered = |name: &String| self.monitor().read(|now| now.record.values().contains(name));
-        let operation = request.operation().filter(|name| !was_entered(name)).map(|name| format!(" {name}"));
-        self.call.mask.apply(&format!("{method} {address}{}", operation.unwrap_or_default()))
+        let operation = request.operation().map(|name| format!(" {name}")).unwrap_or_default();
+        self.call.mask.apply(&format!("{method} {address}{operation}"))
+    }
+
+    /// The same for the audit trail, without any part that holds an entered text.
+    fn name_for_the_record(&self, request: &Request) -> String {
+        let values = self.monitor().read(|now| now.record.values().to_vec());
+        let holds_value = |part: &str| {
+            let part = Payload::parse(&format!("part={part}"));
+            values.iter().any(|value| part.holds(std::slice::from_ref(value)))
+        };
+        let name = self.name_of(request);
+        let start = name.find("://").and_then(|at| Some(at + 3 + name[at + 3..].find('/')?)).unwrap_or(name.len());
+        let parts = name[start..].split_inclusive(['/', ' ']).map(|part| match part.trim_end_matches(['/', ' ']) {
+            word if holds_value(word) => part.replacen(word, MASK, 1),
+            _ => part.into(),
+        });
+        name[..start].to_owned() + &parts.collect::<String>()
     }
 
     /// A text of the page's or the server's, with no secret in it, and noted as read.
@@ -102,7 +118,7 @@ impl Turn<'_> {
     /// nothing has none: why its form was held back has been said, or shows in the page.
     pub(crate) fn note_receipt(&mut self, assessment: &Assessment, when: When) -> Option<String> {
         let (reason, request) = (assessment.reason, assessment.write.as_ref().map(|write| &write.request));
-        let (sentence, name) = (self.sentence_of(assessment), request.map(|request| self.name_of(request)));
+        let (sentence, name) = (self.sentence_of(assessment), request.map(|request| self.name_for_the_record(request)));
         self.trace.receipts.push(Receipt {
             reason,
             sentence: sentence.clone(),

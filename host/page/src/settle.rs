@@ -44,7 +44,9 @@ pub(crate) struct Mark {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Quiet {
+    used_shared_worker: bool,
     printed: bool,
     /// Whether there were timers to wait for.
     timers: bool,
@@ -123,6 +125,9 @@ impl Turn<'_> {
     pub(crate) async fn round(&self) -> Result<Option<Round>> {
         self.unless_navigating(async {
             let (quiet, mut aftermath) = tokio::try_join!(self.watch("quiet"), self.aftermath())?;
+            if quiet.iter().any(|quiet| quiet.used_shared_worker) {
+                self.monitor().update(|activity| activity.record.note_use_of_worker());
+            }
             // A timer may have started animations after that first look.
             if quiet.iter().any(|quiet| quiet.timers) {
                 aftermath.extend(self.aftermath().await?);

@@ -9,7 +9,7 @@ function makeWatch() {
 
   /** The call sites of timers that re-arm themselves. They were not started by an action. @type {Set<string>} */
   const tickers = new Set();
-  /** @type {{ quiet: () => Promise<{ printed: boolean, timers: boolean }>, end: () => void } | undefined} */
+  /** @type {{ quiet: () => Promise<object>, end: () => void } | undefined} */
   let watch;
 
   function begin() {
@@ -86,7 +86,7 @@ function makeWatch() {
     Object.assign(window, wrappers);
     /** @type {Promise<void>[]} */
     const workerAnswers = [];
-    const unwatchWorkers = watchWorkers(
+    const workers = watchWorkers(
       () => inInput() || depth > 0,
       (answer) => workerAnswers.push(answer),
       later,
@@ -120,7 +120,7 @@ function makeWatch() {
           // The lowest priority runs once the work that a framework has sliced into tasks is done.
           await within(250, (done) => window.scheduler?.postTask(done, { priority: "background" }) ?? done());
         } while ((pending.size || workerAnswers.length) && performance.now() < until);
-        return { printed, timers };
+        return { printed, timers, usedSharedWorker: workers.hasUsedShared() };
       },
       end() {
         cancelLater(expiry);
@@ -128,7 +128,7 @@ function makeWatch() {
         for (const name of /** @type {(keyof typeof native)[]} */ (Object.keys(native))) {
           if (window[name] === wrappers[name]) Object.assign(window, { [name]: native[name] });
         }
-        unwatchWorkers();
+        workers.end();
         depth = Infinity;
         watch = undefined;
       },

@@ -10,13 +10,13 @@ const MAX_AWAITED_MESSAGES = 20;
 const silentWorkers = new WeakSet();
 
 /**
- * Calls `awaited` with a promise for each message that the action sends to a worker. Returns a function that ends this.
+ * Calls `awaited` with a promise for each message that the action sends to a worker.
  * @param {() => boolean} isOfAction
  * @param {(answer: Promise<void>) => void} awaited
  * @param {typeof setTimeout} later
  */
 function watchWorkers(isOfAction, awaited, later) {
-  let count = 0;
+  let [count, hasUsedShared] = [0, false];
 
   /** @param {Worker | MessagePort | ServiceWorker} worker */
   const answerOf = (worker) =>
@@ -40,11 +40,12 @@ function watchWorkers(isOfAction, awaited, later) {
     const postMessage = function (...args) {
       // Frameworks post an empty message on a port to schedule their own work.
       const isEmpty = this instanceof MessagePort && (args[0] ?? "") === "";
+      hasUsedShared ||= !isEmpty && !(this instanceof Worker);
       if (isOfAction() && !isEmpty && count++ < MAX_AWAITED_MESSAGES) awaited(answerOf(this));
       return Reflect.apply(native, this, args);
     };
     prototype.postMessage = postMessage;
     return () => prototype.postMessage === postMessage && (prototype.postMessage = native);
   });
-  return () => restorers.forEach((restore) => restore());
+  return { hasUsedShared: () => hasUsedShared, end: () => restorers.forEach((restore) => restore()) };
 }

@@ -20,6 +20,8 @@ pub struct Input {
     rows: Vec<Row>,
     /// Whether the flow saves anything of its pages, and so may be meant to submit nothing.
     pub collects: bool,
+    /// Whether a step is marked `commit`.
+    pub has_marks: bool,
 }
 
 /// Of the content, so that saving a file again in another way is no change.
@@ -64,7 +66,7 @@ impl Input {
             return Err(wrong(&options.flow, why));
         }
         let collects = tasks.iter().any(Task::collects);
-        Ok(Self { flow, columns, rows, collects })
+        Ok(Self { flow, columns, rows, collects, has_marks: tasks.iter().any(|task| task.commit) })
     }
 
     pub fn count(&self) -> usize {

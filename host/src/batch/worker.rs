@@ -209,7 +209,7 @@ impl<'a> Worker<'a> {
             Some(error) => wording(Some(attempt.step), error) + &complaints,
             None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
         };
-        attempt.tripwire.remove();
+        attempt.remove_tripwire().await;
         let status = if batch.options.dry_run { Status::Failed } else { attempt.status_of_failure() };
         if status == Status::Uncertain {
             self.end(job.row, status, Some(said + " The row may have been submitted."), &mut attempt).await;

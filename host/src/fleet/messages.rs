@@ -159,6 +159,11 @@ pub struct Progress {
     pub failed: usize,
     pub skipped: usize,
     pub uncertain: usize,
-    #[serde(default)]
+    /// Left out while there is none.
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub rejected: usize,
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

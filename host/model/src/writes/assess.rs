@@ -1,11 +1,8 @@
 //! From the evidence of an action to its outcome.
 
-use super::addresses::{is_sign_in_address, names_way_back};
-use super::answer::{self, Says};
-use super::classify::Class;
-use super::evidence::{Answer, Delivery, Evidence, Exchange, Expectation, PageAfter, SignIn, Tone};
-use super::landing::Landing;
-use super::payload::Payload;
+use super::classify::{Class, sounds_like_check};
+use super::evidence::{Answer, Delivery, Evidence, Exchange, Expectation, FormState, PageAfter, Tone};
+use super::judge::{Verdict, judge};
 use super::reason::Reason;
 use super::request::{Request, Sender, Timing};
 use crate::outcome::Outcome;
@@ -19,13 +16,6 @@ pub struct Assessment {
     pub others: Vec<Exchange>,
     /// The site's own words for a refusal. They may repeat what was typed.
     pub message: Option<String>,
-}
-
-/// What one write has come to.
-struct Verdict<'a> {
-    exchange: &'a Exchange,
-    reason: Reason,
-    message: Option<String>,
 }
 
 impl Assessment {
@@ -94,6 +84,8 @@ struct Rank {
     may_hold_values: bool,
     /// Whether it is for the application's own server, as far as can be told.
     is_own: bool,
+    /// A page may have its server check a form before it sends it.
+    is_no_check: bool,
     /// A socket's message may never be answered, and then says nothing.
     can_tell: bool,
 }
@@ -114,6 +106,7 @@ fn rank(Exchange { request, delivery }: &Exchange) -> Rank {
             || is_socket
             || request.is_authorized
             || matches!(&*request.method, "PUT" | "PATCH" | "DELETE"),
+        is_no_check: !sounds_like_check(request),
         can_tell: !(is_socket && *delivery == Delivery::Open),
     }
 }
@@ -154,7 +147,11 @@ fn was_repeated(verdicts: &[Verdict], at: usize) -> bool {
 
 fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment {
     let is_expected = evidence.expectation != Expectation::None;
-    let page = evidence.page.as_ref().filter(|page| !page.is_new && page.notices_of(Tone::Error).next().is_some());
+    // A red toast may also say that something was removed, and can be undone before it is sent.
+    let is_held = |page: &&PageAfter| {
+        !page.is_new && page.form == FormState::Filled && page.notices_of(Tone::Error).next().is_some()
+    };
+    let page = evidence.page.as_ref().filter(is_held);
     let complaint = page.and_then(PageAfter::complaint);
     let (reason, write, message) = if let Some(validation) = &evidence.validation {
         (Reason::Validation, None, Some(validation.clone()))
@@ -195,69 +192,4 @@ fn combine<'a>(evidence: &Evidence, verdicts: Vec<Verdict<'a>>, best: Rank) -> V
         _ => {}
     }
     gravest
-}
-
-fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> Verdict<'a> {
-    let (reason, message) = match &exchange.delivery {
-        Delivery::Answered(answer) => judge_answer(evidence, &exchange.request, answer),
-        Delivery::Open if exchange.request.sender == Sender::Socket => (Reason::NoAnswerOnSocket, None),
-        Delivery::Open => (Reason::NoAnswerYet, None),
-        Delivery::Blocked => (Reason::Blocked, None),
-        Delivery::BlockedByOther => (Reason::BlockedByOther, None),
-        Delivery::Unsent(_) => (Reason::Unreachable, None),
-        Delivery::Lost(_) => (Reason::AnswerLost, None),
-    };
-    Verdict { exchange, reason, message }
-}
-
-fn judge_answer(evidence: &Evidence, request: &Request, answer: &Answer) -> (Reason, Option<String>) {
-    let (request, page) = (request.parse(), evidence.page.as_ref());
-    let body = Payload::parse(answer.body.as_deref().unwrap_or_default());
-    let is_navigation = request.facts.sender == Sender::Navigation;
-    // An answer that has become the page is judged by how that looks.
-    let is_shown = is_navigation && page.is_some_and(|page| page.is_new) && body.value.is_string();
-    let says = if is_shown { Says::Nothing } else { answer::read(&body, &request.body) };
-    let is_sent_to_sign_in = || {
-        let shows_form = page.is_some_and(|page| page.sign_in != SignIn::None);
-        let target = answer.redirect.as_ref().map(|(_, target)| target).filter(|target| is_sign_in_address(target));
-        says == Says::SignIn || target.is_some_and(|target| !is_navigation || shows_form || names_way_back(target))
-    };
-    let is_redirected = answer.redirect.is_some();
-    let reason = match answer.status {
-        _ if answer.is_from_worker => Reason::WorkerAnswered,
-        _ if is_sent_to_sign_in() && !request.may_lead_to_sign_in() => Reason::SignedOut,
-        _ if matches!(answer.redirect, Some((301, _))) && request.facts.method == "POST" => Reason::Moved,
-        0 | 400.. if is_redirected => Reason::NextPageFailed,
-        401 if !request.may_lead_to_sign_in() => Reason::SignedOut,
-        408 | 502 | 504 | 520..=529 => Reason::Gateway,
-        400.. => Reason::ErrorStatus,
-        201 => Reason::Answered,
-        _ if says == Says::Error => Reason::ErrorInAnswer,
-        _ if says == Says::Doubt => Reason::UnclearAnswer,
-        // GraphQL answers its errors with 200 too.
-        _ if answer.body.is_none() && !request.graphql().is_empty() => Reason::UnclearAnswer,
-        _ => match page {
-            Some(page) => {
-                let is_confirmed = says == Says::Success || answer.status == 204;
-                let has_shown_error = page.notices_of(Tone::Error).any(|it| body.holds(std::slice::from_ref(&it.text)));
-                Landing { evidence, page, request: &request, answer, is_confirmed, has_shown_error }.reason()
-            }
-            None if says == Says::Success || answer.status == 204 => Reason::Answered,
-            None if evidence.has_dialog => Reason::DialogOpen,
-            None if is_navigation => Reason::PageUnread,
-            None => Reason::Answered,
-        },
-    };
-    let complaint = || page.and_then(PageAfter::complaint);
-    let message = match reason {
-        Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::UnclearAnswer | Reason::Gateway if is_navigation => {
-            complaint().or_else(|| page?.notices.first().map(|notice| notice.text.clone()))
-        }
-        Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::UnclearAnswer => {
-            answer::message(&body).or_else(complaint)
-        }
-        Reason::FormHasErrors | Reason::ErrorShown | Reason::SignedOut | Reason::SignOfTrouble => complaint(),
-        _ => None,
-    };
-    (reason, message)
 }

@@ -14,7 +14,7 @@ use crate::vocabulary::Words;
 const WRITE_VERBS: &str =
     "create|add|new|save|saved|store|update|edit|set|delete|remove|destroy|trash|untrash|mark|toggle
     submit|send|insert|upsert|move|rename|upload|apply|clear|reset|import|replace|approve|unapprove|activate|deactivate
-    pay|confirm|publish|archive|close|cancel|vote|follow|unfollow|like|spam|and|or";
+    pay|confirm|publish|archive|close|cancel|vote|follow|unfollow|like|spam|join|share|invite|assign|and|or";
 /// As the first or the last word of an operation, these only read.
 const READ_VERBS: &str = "get|list|search|query|find|fetch|load|lookup|count|describe|suggest|autocomplete|preview";
 /// The same for the last word of a path.
@@ -22,6 +22,7 @@ const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|
 /// These read, or else submit, by what the input was.
 const LIKELY_READS: &str = "suggest|suggestions|query|queries|validate|validation|list|filter|count|find|load|render
     complete|completions|availability|exists|inspect|info|browse";
+const CHECKS: &str = "validate|validation|check|precheck|exists|availability|available|preview|search|lookup";
 const SEARCH_KEYS: [&str; 7] = ["q", "search", "searchterm", "term", "keyword", "keywords", "searchtext"];
 const PAGING_KEYS: [&str; 12] =
     ["page", "offset", "limit", "cursor", "perpage", "pagesize", "skip", "take", "draw", "start", "length", "first"];
@@ -94,7 +95,7 @@ const RULES: [Rule; 20] = [
     ("link that acts", Class::Write, is_link_that_acts),
     ("safe method", Class::Read, |it| it.facts.sender != Sender::Socket && !could_write(&it.method())),
     ("tracker", Class::Telemetry, goes_to_tracker),
-    ("repeats itself", Class::Background, |it| is_scripted(it) && it.facts.precedent == Precedent::Identical),
+    ("repeats itself", Class::Background, repeats_itself),
     ("answers the server", Class::Background, |it| it.facts.timing == Timing::AfterServer && it.operation().is_none()),
     ("heartbeat", Class::Background, |it| is_heartbeat(it) && !has_mutation(it)),
     ("saved layout", Class::Background, saves_layout),
@@ -124,6 +125,19 @@ pub fn classify(request: &Request) -> Classification {
 
 fn is_scripted(request: &Parsed) -> bool {
     request.facts.sender != Sender::Navigation
+}
+
+/// A Save may send just what the page has last saved by itself.
+fn repeats_itself(request: &Parsed) -> bool {
+    let Request { precedent, follows_submission, holds_values, .. } = *request.facts;
+    is_scripted(request) && precedent == Precedent::Identical && !(follows_submission && holds_values)
+}
+
+/// Whether a script's POST is named like a question about a form, such as whether its name is free.
+pub(super) fn sounds_like_check(request: &Request) -> bool {
+    let parsed = request.parse();
+    let is_check = |name: Words| name.has(CHECKS) && !name.has(WRITE_VERBS) && !name.has("check in|check out");
+    request.sender == Sender::Script && request.method == "POST" && !parsed.has_id() && names(&parsed).any(is_check)
 }
 
 /// Whether nothing in the request itself ties it to the agent's input.
@@ -159,7 +173,8 @@ fn goes_to_tracker(request: &Parsed) -> bool {
     let subdomain = Words::of(url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default());
     let is_named = || {
         let says_so = |words: &Words| words.is(TELEMETRY_WORDS) || words.is(LIKELY_TELEMETRY);
-        says_so(&subdomain) || !request.has_id() && says_so(&Words::of_code(request.last_segment()))
+        says_so(&subdomain)
+            || !request.facts.holds_values && !request.has_id() && says_so(&Words::of_code(request.last_segment()))
     };
     site_of(url.as_str()).is_some_and(|site| TRACKER_SITES.contains(&site.as_str()))
         || request.facts.method == "POST" && !request.facts.is_authorized && is_named()
@@ -183,7 +198,9 @@ fn is_habit_towards_other_site(request: &Parsed) -> bool {
 
 fn is_heartbeat(request: &Parsed) -> bool {
     if request.facts.sender != Sender::Socket {
-        return is_scripted(request) && names(request).any(|name| name.is(HEARTBEATS));
+        let is_form = request.facts.follows_submission && request.facts.holds_values;
+        let is_beat = |name: Words| name.is(if is_form { "heartbeat|keepalive|keep alive" } else { HEARTBEATS });
+        return is_scripted(request) && names(request).any(is_beat);
     }
     let text = request.facts.body.as_deref().unwrap_or("unknown");
     let is_upkeep = |name: Words| name.is(HEARTBEATS) || name.is(SOCKET_UPKEEP) && !request.facts.holds_values;
@@ -196,8 +213,8 @@ fn is_heartbeat(request: &Parsed) -> bool {
 
 /// An application that keeps its panels and open files on the server sends them as it starts, and after many a click.
 fn saves_layout(request: &Parsed) -> bool {
-    let is_of_layout = |name: &str| Words::of_code(name).has("layout|ui state|view state");
-    let by_content = || request.body.members(2).iter().any(|(key, _)| is_of_layout(key));
+    let is_of_layout = |name: &str| Words::of_code(name).has("layout|ui state");
+    let by_content = || request.body.members(2).iter().any(|(key, _)| *key != "layout" && is_of_layout(key));
     let by_name = || is_of_layout(request.operation().unwrap_or(request.last_segment()));
     is_scripted(request)
         && (request.facts.precedent >= Precedent::Shape && by_content()
@@ -219,13 +236,18 @@ fn has_mutation(request: &Parsed) -> bool {
 
 fn is_named_as_read(request: &Parsed) -> bool {
     let is_operation = request.operation().is_some();
+    // As a last word, `list` is mostly a thing, unless it is a method of its own.
+    let is_listing = request.operations().iter().all(|name| name.ends_with(".list") || name.ends_with("/list"));
     let reads = |name: Words| {
         let is_sure = match is_operation {
-            true => name.starts_with(READ_VERBS) || name.ends_with(READ_VERBS),
+            true => name.starts_with(READ_VERBS) || name.without("list").ends_with(READ_VERBS) || is_listing,
             false => name.ends_with(READ_ENDINGS),
         };
-        let is_likely =
-            || name.starts_with(READ_VERBS) || name.starts_with(LIKELY_READS) || name.ends_with(LIKELY_READS);
+        let is_likely = || {
+            name.starts_with(READ_VERBS)
+                || name.starts_with(LIKELY_READS)
+                || name.without("list").ends_with(LIKELY_READS)
+        };
         // A form's `action=preview` is as often the step that submits it.
         is_sure && (is_scripted(request) || !request.facts.follows_submission)
             || !request.facts.follows_submission && !request.has_id() && is_likely()

@@ -46,6 +46,8 @@ pub struct Exchange {
 pub enum Tone {
     #[default]
     Plain,
+    /// Of a line that tells how things stand, which is mostly no news of a write.
+    Status,
     Success,
     Warning,
     Error,
@@ -99,6 +101,8 @@ pub struct PageAfter {
     pub form: FormState,
     pub sign_in: SignIn,
     pub has_new_dialog: bool,
+    /// Whether its content has a form that posts and has no field to fill in, as one that only asks to confirm.
+    pub has_bare_form: bool,
     /// Whether its new text shows something that was entered.
     pub shows_values: bool,
     /// Whether its new text has words of thanks, or of trouble, in a language that we know.
@@ -141,13 +145,10 @@ pub struct Evidence {
 
 impl Exchange {
     pub fn class(&self) -> Class {
-        let class = classify(&self.request).class;
+        let (class, Request { timing, is_to_other_site, .. }) = (classify(&self.request).class, &self.request);
         let has_created = matches!(self.delivery, Delivery::Answered(Answer { status: 201, .. }));
-        if class == Class::Read && has_created && self.request.timing == Timing::AfterInput {
-            Class::Write
-        } else {
-            class
-        }
+        let may_be_misnamed = class == Class::Read || class == Class::Telemetry && !is_to_other_site;
+        if has_created && may_be_misnamed && *timing == Timing::AfterInput { Class::Write } else { class }
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the page says of a write that was answered without an error.
 
+use super::classify::sounds_like_check;
 use super::evidence::{Answer, Evidence, FormState, PageAfter, SignIn, Tone};
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
@@ -10,23 +11,27 @@ pub(super) struct Landing<'a> {
     pub page: &'a PageAfter,
     pub request: &'a Parsed<'a>,
     pub answer: &'a Answer,
-    /// Whether the answer says in so many words that it succeeded.
+    /// Whether the answer says that it succeeded, or gives back what it has stored.
     pub is_confirmed: bool,
-    /// Whether the server's answer has the text of an error that the page shows.
+    /// Whether the server's answer has the text of an error that the page shows, or of its status line.
     pub has_shown_error: bool,
+    pub has_shown_status: bool,
 }
 
 /// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
-const RULES: [(Reason, fn(&Landing) -> bool); 11] = [
-    (Reason::SignedOut, |it| it.asks_for_password() && it.page.is_new && it.page.sign_in == SignIn::Form),
+const RULES: [(Reason, fn(&Landing) -> bool); 12] = [
+    (Reason::SignedOut, |it| it.has_become_sign_in()),
     (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
     (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),
     (Reason::SignOfTrouble, |it| it.has_field_errors() || it.has_general_error()),
     (Reason::Answered, |it| it.shows(Tone::Success) && !it.page.has_new_dialog),
-    (Reason::SignOfTrouble, |it| it.shows(Tone::Warning) && !it.is_contradicted()),
+    (Reason::SignOfTrouble, |it| {
+        it.page.notices_of(Tone::Warning).any(|notice| notice.is_at_field || !it.is_confirmed)
+    }),
     (Reason::AsksForPassword, |it| it.asks_for_password()),
     (Reason::SignOfTrouble, |it| it.sounds_troubled()),
     (Reason::AsksToConfirm, |it| it.asks_to_confirm()),
+    (Reason::OnlyChecked, |it| sounds_like_check(it.request.facts) && !it.is_calm() && !it.page.is_new),
     (Reason::LacksValues, |it| it.lacks_values()),
     (Reason::FormCameBack, |it| it.is_plain_return()),
 ];
@@ -55,9 +60,16 @@ impl Landing<'_> {
 
     fn asks_for_password(&self) -> bool {
         self.page.sign_in != SignIn::None
-            && !self.request.may_lead_to_sign_in()
-            && !self.is_contradicted()
+            && !self.request.is_to_sign_in_or_out()
+            && !self.shows(Tone::Success)
             && !self.is_calm()
+    }
+
+    fn has_become_sign_in(&self) -> bool {
+        self.asks_for_password()
+            && self.page.is_new
+            && self.page.sign_in == SignIn::Form
+            && !self.request.is_account_chore()
     }
 
     /// A script that clears its form may leave the errors of its empty fields behind.
@@ -70,23 +82,31 @@ impl Landing<'_> {
         self.page.notices_of(Tone::Error).any(|notice| !notice.is_at_field)
     }
 
-    /// Another page may always have had its error, and a script may show one for another request.
+    /// Another page may always have had its error, a script may show one for another request, and many a site tells of a
+    /// deletion in red.
     fn has_error_of_its_own(&self) -> bool {
-        let is_answer = self.page.is_new && (self.page.has_same_path || self.page.form >= FormState::Emptied);
-        self.has_general_error() && (is_answer || self.is_direct_answer() || self.has_shown_error)
+        let is_answer = self.page.is_new
+            && (self.page.has_same_path && self.evidence.has_values || self.page.form >= FormState::Emptied);
+        self.has_general_error() && !self.is_calm() && (is_answer || self.is_direct_answer() || self.has_shown_error)
     }
 
     /// Words count where the form has stayed, or where a page is little more than a message. Elsewhere they are content.
     fn sounds_troubled(&self) -> bool {
         let has_stayed = self.page.form == FormState::Filled && !self.is_confirmed;
-        let has_plain_alert = has_stayed && self.shows(Tone::Plain) && !self.page.sounds_calm;
+        let has_plain_alert =
+            has_stayed && (self.shows(Tone::Plain) || self.has_shown_status) && !self.page.sounds_calm;
         has_plain_alert
-            || self.page.sounds_troubled && (has_stayed || self.is_direct_answer() && !self.page.sounds_calm)
+            || self.page.sounds_troubled
+                && (has_stayed || self.shows(Tone::Plain) || self.is_direct_answer() && !self.page.sounds_calm)
     }
 
     fn asks_to_confirm(&self) -> bool {
         let has_dialog = self.page.has_new_dialog && self.evidence.has_values && self.page.form == FormState::Filled;
-        let is_asked = has_dialog || self.page.form == FormState::PassedOn;
+        let shows_summary = self.is_direct_answer()
+            && self.page.shows_values
+            && self.page.has_bare_form
+            && self.page.form == FormState::Gone;
+        let is_asked = has_dialog || shows_summary || self.page.form == FormState::PassedOn;
         is_asked && !self.is_calm() && !self.is_contradicted()
     }
 

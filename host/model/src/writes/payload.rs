@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::credentials::is_credential_name;
+use crate::mask::MASK;
 use crate::text::essence;
 
 /// How many places in a text are tried as the start of JSON.
@@ -15,6 +17,7 @@ const ID_KEYS: [&str; 9] = ["id", "msgid", "ref", "requestid", "reqid", "correla
 #[derive(Debug, Clone, Default)]
 pub struct Payload {
     pub(super) value: Value,
+    pub(super) is_json: bool,
     /// The number that Socket.IO puts before a message whose sender wants an answer.
     packet_id: Option<String>,
 }
@@ -33,10 +36,11 @@ fn embedded_json(text: &str) -> Vec<Value> {
     let (mut found, mut rest) = (Vec::new(), text);
     for _ in 0..MAX_JSON_STARTS {
         let Some(start) = rest.find("{\"") else { break };
+        let is_nested = rest[..start].ends_with([',', '[']) || rest[..start].ends_with("\":");
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
         let value = values.next().and_then(Result::ok);
         rest = &rest[start + if value.is_some() { values.byte_offset() } else { 1 }..];
-        found.extend(value);
+        found.extend(value.filter(|_| !is_nested));
     }
     found
 }
@@ -66,7 +70,7 @@ impl Payload {
         let after_digits = text.trim_start_matches(|c: char| c.is_ascii_digit());
         if let Ok(value @ (Value::Array(_) | Value::Object(_))) = serde_json::from_str(after_digits) {
             let packet_id = text[..text.len() - after_digits.len()].get(2..).filter(|id| !id.is_empty());
-            return Self { value, packet_id: packet_id.map(Into::into) };
+            return Self { value, is_json: true, packet_id: packet_id.map(Into::into) };
         }
         let value = if text.starts_with("--") {
             multipart_fields(text).into()
@@ -76,7 +80,7 @@ impl Payload {
             let embedded = if text.starts_with('<') { Vec::new() } else { embedded_json(text) };
             if embedded.is_empty() { text.into() } else { embedded.into() }
         };
-        Self { value, packet_id: None }
+        Self { value, is_json: false, packet_id: None }
     }
 
     /// Its named values, down to `depth` objects. Lists add no depth.
@@ -108,6 +112,21 @@ impl Payload {
         let is_telling = |text: &&String| text.len() >= TELLING_CHARS;
         wanted.iter().filter(is_telling).any(|text| own.iter().any(|own| own.contains(text)))
             || !wanted.is_empty() && wanted.iter().all(|text| own.contains(text))
+    }
+
+    /// Whether it has an id, and a text that was sent under the same name. A server gives back a stored thing so.
+    pub(super) fn gives_back(&self, sent: &Self) -> bool {
+        let (own, sent) = (self.members(3), sent.members(3));
+        let is_telling = |value: &Value| value.as_str().is_some_and(|text| text.len() >= TELLING_CHARS);
+        own.iter().any(|(key, value)| matches!(*key, "id" | "_id") && !value.is_null())
+            && sent.iter().any(|member| is_telling(member.1) && own.contains(member))
+    }
+
+    /// A server may quote the password that it turns down.
+    pub(super) fn hide_credentials_in(&self, text: String) -> String {
+        let secrets = self.members(usize::MAX).into_iter().filter(|(key, _)| is_credential_name(key));
+        let secrets = secrets.filter_map(|(_, value)| value.as_str()).filter(|secret| secret.len() >= 3);
+        secrets.fold(text, |text, secret| text.replace(secret, MASK))
     }
 
     /// The ids that it names. The first is its own.

@@ -132,7 +132,8 @@ impl Parsed<'_> {
     }
 
     pub fn has_id(&self) -> bool {
-        self.segments().any(is_id)
+        // A number at the start is an API's version.
+        self.segments().skip(1).any(is_id)
     }
 
     /// The last part of its path, without an ending such as `.php`. Empty if that part is an id.

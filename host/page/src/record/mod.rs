@@ -16,12 +16,14 @@ use pillion_wire::origins::could_write;
 use tokio::time::Instant;
 
 use self::habits::Habits;
-pub use self::requests::Source;
+pub use self::requests::{Maker, Source};
+use self::sockets::Socket;
 
 const MAX_ENTRIES: usize = 200;
 const MAX_VALUES: usize = 50;
 /// How long after an input a request may still be its doing, as after a toast that offers to undo it.
 const AFTERMATH: Duration = Duration::from_secs(30);
+
 #[derive(Debug)]
 struct Entry {
     id: String,
@@ -29,6 +31,8 @@ struct Entry {
     exchange: Exchange,
     is_write: bool,
     is_of_worker: bool,
+    /// It is of a worker that the person's own tabs use too, and nothing ties it to the agent yet.
+    may_be_persons: bool,
     /// The part of its answer that has come, while its body or the end of its redirects is awaited.
     partial: Option<Answer>,
     has_ended: bool,
@@ -57,10 +61,9 @@ pub struct Record {
     on_wire: VecDeque<String>,
     /// The method and address of a request that a service worker has passed on and not yet reported, and until when it may.
     awaited_copy: Option<((String, String), Instant)>,
-    /// The address of each socket.
-    sockets: HashMap<String, String>,
-    /// The ids of the latest messages from servers.
-    heard_ids: VecDeque<String>,
+    sockets: HashMap<String, Socket>,
+    /// Whether the present action has handed work to a shared or a service worker.
+    has_used_worker: bool,
 }
 
 fn remember(latest: &mut VecDeque<String>, id: String, max: usize) {
@@ -97,10 +100,11 @@ impl Record {
         }
     }
 
-    fn add(&mut self, id: String, mut request: Request, now: Instant) -> Option<&mut Entry> {
+    fn add(&mut self, id: String, mut request: Request, is_shared: bool, now: Instant) -> Option<&mut Entry> {
         if request.sender == Sender::Socket || could_write(&request.method) {
             request.precedent = self.habits.note(&request, self.action, now);
         }
+        let may_be_persons = is_shared && !request.holds_values && !self.has_used_worker;
         let exchange = Exchange { request, delivery: Delivery::Open };
         let is_write = exchange.class() == Class::Write;
         if !is_write && exchange.request.timing != Timing::AfterInput {
@@ -123,6 +127,7 @@ impl Record {
             partial,
             has_ended: false,
             is_of_worker: false,
+            may_be_persons,
             message_id,
             is_news: true,
         });
@@ -132,9 +137,12 @@ impl Record {
     /// A new action begins. Of the earlier ones, only the writes that have had no last word are kept.
     pub(crate) fn begin_action(&mut self, follows_submission: bool) {
         self.entries.retain(|entry| {
-            entry.is_write && (entry.is_news || entry.is_open() && entry.exchange.request.sender != Sender::Socket)
+            entry.is_write
+                && !entry.may_be_persons
+                && (entry.is_news || entry.is_open() && entry.exchange.request.sender != Sender::Socket)
         });
         (self.action, self.follows_submission, self.is_cut) = (self.action + 1, follows_submission, false);
+        self.has_used_worker = false;
     }
 
     /// Input is about to go to the frame at `url`, in the page at `page_url`.
@@ -145,6 +153,18 @@ impl Record {
         (self.last_input, self.frame_site) = (Some(now), site_of(url));
         self.values.extend(entered);
         self.values.drain(..self.values.len().saturating_sub(MAX_VALUES));
+    }
+
+    /// The action has sent a message to a shared or a service worker, so what such a worker sends is taken for its doing.
+    pub(crate) fn note_use_of_worker(&mut self) {
+        self.has_used_worker = true;
+        for entry in &mut self.entries {
+            entry.may_be_persons = false;
+        }
+    }
+
+    fn known(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| !entry.may_be_persons)
     }
 
     pub(crate) fn values(&self) -> &[String] {
@@ -161,7 +181,7 @@ impl Record {
     }
 
     fn of_action(&self, is_present: bool) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(move |entry| (entry.action == self.action) == is_present)
+        self.known().filter(move |entry| (entry.action == self.action) == is_present)
     }
 
     /// Whether a write of the present action, or else of an earlier one, has left or been answered since it was assessed.
@@ -183,12 +203,12 @@ impl Record {
     pub(crate) fn awaits_answer(&self) -> bool {
         let matters = |entry: &&Entry| entry.is_write || entry.exchange.request.holds_values;
         let is_request = |entry: &&Entry| entry.exchange.request.sender != Sender::Socket;
-        self.entries.iter().filter(matters).filter(is_request).any(Entry::is_open)
+        self.known().filter(matters).filter(is_request).any(Entry::is_open)
     }
 
     /// The writes that have had no last word.
     pub fn writes(&self) -> impl Iterator<Item = &Exchange> {
-        self.entries.iter().filter(|entry| entry.is_write).map(|entry| &entry.exchange)
+        self.known().filter(|entry| entry.is_write).map(|entry| &entry.exchange)
     }
 
     /// The exchanges of the present action, or else of the earlier ones, and whether some are missing.

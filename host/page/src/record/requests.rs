@@ -25,6 +25,15 @@ const EARLY_ERRORS: [&str; 10] = [
     "SSL_PROTOCOL_ERROR",
 ];
 
+/// What has made a request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Maker {
+    Page,
+    Worker,
+    /// A shared or a service worker in the person's own browser, where their tabs use it too.
+    SharedWithPerson,
+}
+
 /// Where an answer came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Source {
@@ -44,7 +53,8 @@ impl Record {
     }
 
     /// A request is leaving. One with the id of an earlier one is where that was redirected to.
-    pub fn sent(&mut self, id: &str, request: Request, is_of_worker: bool, now: Instant) {
+    pub fn sent(&mut self, id: &str, request: Request, maker: Maker, now: Instant) {
+        let is_of_worker = maker != Maker::Page;
         let is_copy = |(target, until): &mut (_, _)| is_of_worker && now < *until && goes_to(&request, target);
         if self.awaited_copy.take_if(is_copy).is_some() {
             return;
@@ -52,7 +62,8 @@ impl Record {
         let Some(entry) = self.open_entry(id) else {
             if request.url.starts_with("http")
                 && (self.last_input.is_some() || could_write(&request.method))
-                && let Some(entry) = self.add(id.into(), self.describe(request, now), now)
+                && let Some(entry) =
+                    self.add(id.into(), self.describe(request, now), maker == Maker::SharedWithPerson, now)
             {
                 entry.is_of_worker = is_of_worker;
             }
@@ -163,6 +174,7 @@ impl Record {
     /// The tab has a new top document. The browser reports nothing more of the last one's requests.
     pub fn new_document(&mut self, url: &str, its_request: &str) {
         (self.page_url, self.last_input) = (url.into(), None);
+        self.sockets.clear();
         let is_cut_off = |entry: &&mut Entry| entry.is_open() && entry.id != its_request;
         for entry in self.entries.iter_mut().filter(is_cut_off) {
             entry.has_ended = true;

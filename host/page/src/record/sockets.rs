@@ -1,45 +1,71 @@
 //! Messages on WebSockets. The protocol pairs no answer with a message, so they are paired by the ids that they name.
 
+use std::collections::VecDeque;
+
 use pillion_model::writes::{Answer, Delivery, Payload, Request, Sender, Timing};
 use tokio::time::Instant;
 
 use super::{Record, remember};
 
 const MAX_SOCKETS: usize = 100;
-const MAX_HEARD_IDS: usize = 20;
+const MAX_IDS: usize = 50;
+
+#[derive(Debug, Default)]
+pub(super) struct Socket {
+    /// `None` for one that is older than the agent's hold on the tab.
+    url: Option<String>,
+    /// The ids of its latest messages: those that the page sent, and those that the server sent unasked.
+    sent_ids: VecDeque<String>,
+    heard_ids: VecDeque<String>,
+}
 
 impl Record {
-    pub fn socket_opened(&mut self, socket: String, url: String) {
+    fn socket(&mut self, id: &str) -> &mut Socket {
         if self.sockets.len() >= MAX_SOCKETS {
             self.sockets.clear();
         }
-        self.sockets.insert(socket, url);
+        self.sockets.entry(id.into()).or_default()
+    }
+
+    pub fn socket_opened(&mut self, socket: &str, url: String) {
+        self.socket(socket).url = Some(url);
+    }
+
+    /// Whether the present page has used a socket.
+    pub fn has_sockets(&self) -> bool {
+        !self.sockets.is_empty()
     }
 
     /// Returns whether the message is a write.
-    pub fn message_sent(&mut self, socket: &str, text: String, now: Instant) -> bool {
-        // A socket that is older than the agent's hold on the tab has not told its address.
-        let url = self.sockets.get(socket).unwrap_or(&self.page_url).clone();
+    pub fn message_sent(&mut self, socket: &str, text: String, is_shared: bool, now: Instant) -> bool {
         let own_id = Payload::parse(&text).ids().into_iter().next();
+        let Socket { url, sent_ids, heard_ids } = self.socket(socket);
+        let (url, is_answer) = (url.clone(), own_id.as_ref().is_some_and(|id| heard_ids.contains(id)));
+        if let Some(id) = &own_id {
+            remember(sent_ids, id.clone(), MAX_IDS);
+        }
+        let url = url.unwrap_or_else(|| self.page_url.clone());
         let mut request =
             self.describe(Request { sender: Sender::Socket, url, body: Some(text), ..Request::default() }, now);
-        if own_id.as_ref().is_some_and(|id| self.heard_ids.contains(id)) {
+        if is_answer {
             request.timing = Timing::AfterServer;
         }
-        let entry = self.add(socket.into(), request, now);
-        entry.map(|entry| entry.message_id = own_id).is_some() && self.entries.back().is_some_and(|it| it.is_write)
+        let Some(entry) = self.add(socket.into(), request, is_shared, now) else { return false };
+        entry.message_id = own_id;
+        entry.is_write
     }
 
-    /// Whether a write on this socket has had no answer.
+    /// Whether a write on this socket has an id that no answer has named yet.
     pub fn awaits_message(&self, socket: &str) -> bool {
-        self.entries.iter().any(|entry| entry.is_write && entry.id == socket && entry.is_open())
+        self.entries.iter().any(|it| it.is_write && it.id == socket && it.is_open() && it.message_id.is_some())
     }
 
     pub fn message_received(&mut self, socket: &str, text: String) {
         let payload = Payload::parse(&text);
         let ids = payload.ids();
-        if let Some(id) = ids.first() {
-            remember(&mut self.heard_ids, id.clone(), MAX_HEARD_IDS);
+        let Socket { sent_ids, heard_ids, .. } = self.socket(socket);
+        if let Some(id) = ids.first().filter(|id| !sent_ids.contains(id)) {
+            remember(heard_ids, id.clone(), MAX_IDS);
         }
         let shows_values = payload.holds(&self.values);
         for entry in self.entries.iter_mut().filter(|entry| entry.is_write && entry.id == socket) {

@@ -1,10 +1,14 @@
 //! Keeping the journal true to whether a row may have been submitted, whenever the run is cut off.
 
+use std::time::Duration;
+
 use pillion_model::writes::Delivery;
 use pillion_page::activity::Activity;
 
 use super::Attempt;
 use crate::batch::journal::{Entry, Status};
+
+const LAST_REQUESTS: Duration = Duration::from_millis(500);
 
 /// Whether the record has a write that may have reached a server.
 fn has_written(now: &Activity) -> bool {
@@ -19,9 +23,22 @@ impl Attempt<'_> {
         }
     }
 
+    /// Comes once the row's page has been closed. One that has held a write back may send it as it goes.
+    pub async fn remove_tripwire(&mut self) {
+        if self.standing.is_held_back() {
+            tokio::time::sleep(LAST_REQUESTS).await;
+        }
+        self.tripwire.remove();
+    }
+
     /// The status of the row, if it stops here.
     pub fn status_of_failure(&self) -> Status {
-        if self.has_untold_write() { Status::Uncertain } else { self.standing.status_of_failure() }
+        match self.standing.status_of_failure() {
+            _ if self.has_untold_write() => Status::Uncertain,
+            // No write was seen. But one may have been taken for something else, or have left as the page closed.
+            Status::Failed if self.standing.is_held_back() && !self.tripwire.is_quiet() => Status::Uncertain,
+            status => status,
+        }
     }
 
     /// Whether a write has left that has had no receipt yet.

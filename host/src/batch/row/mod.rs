@@ -182,13 +182,15 @@ impl<'a> Attempt<'a> {
             return Err(Halt::Rehearsed("it is marked commit".into(), risk));
         }
         let mark = self.mark();
-        let is_guarded = self.tripwire.set(&self.tab.connection.link, journal, &mark);
+        let is_guarded = self.tripwire.set(&self.tab.connection.link, journal, &mark)
+            && !self.tab.engine.monitor().read(|now| now.record.has_sockets());
         let is_harmless =
             is_guarded && task.is_typing() && !task.commit && !is_last && !writing_steps.borrow().contains(&task.step);
         if !is_harmless {
             self.write_mark(true).await?;
         }
         self.has_given_input = true;
+        self.tripwire.listen_anew();
         self.downloads = self.tab.engine.monitor().read(|now| now.downloads_begun);
         let (outcome, trace) = self.perform(task, next, is_last).await?;
         if task.is_typing() && trace.receipts.iter().any(|receipt| receipt.request.is_some()) {
@@ -211,6 +213,11 @@ impl<'a> Attempt<'a> {
     }
 
     async fn end_step(&mut self, outcome: pillion_model::Result<()>, trace: &Trace) -> Result<(), Halt> {
+        // What the step waited for in vain may have been turned down, or may be yet to leave.
+        if outcome.is_err() && (self.has_untold_write() || self.standing.is_held_back()) {
+            let patience = self.batch.settings.limits.action;
+            self.await_receipts(patience, patience).await?;
+        }
         self.write_mark(self.would_outlast_crash()).await?;
         let risk = trace.risk.unwrap_or(Risk::None);
         match outcome {

@@ -6,9 +6,11 @@ use pillion_model::Code;
 use pillion_model::risk::Risk;
 use pillion_model::writes::{Expectation, Reason};
 use pillion_page::engine::FrameId;
+use pillion_page::gate::Press;
 use pillion_page::{Limits, Trace, Turn};
 
 use super::{Attempt, Halt, in_turn};
+use crate::batch::input::Input;
 use crate::flow::{Task, Work};
 
 impl Attempt<'_> {
@@ -34,14 +36,7 @@ impl Attempt<'_> {
         }
         let Limits { action, navigation, .. } = self.batch.settings.limits;
         let to_send = if self.standing.awaits_write() && !self.batch.options.dry_run { action } else { Duration::ZERO };
-        let trace = self
-            .watching(in_turn(self.session, &self.tab, async |turn, _| {
-                turn.await_outcome(to_send, navigation).await;
-                turn.take_trace()
-            }))
-            .await?;
-        self.note_blocked_write(&trace);
-        self.standing.note_receipts(&trace.receipts, false);
+        self.await_receipts(to_send, navigation).await?;
         self.stop_at_refusal()?;
         // A pop-up may close itself once its work is done, but the browser must live.
         self.tab.connection.link.why_ended().map_or(Ok(()), Err)?;
@@ -69,22 +64,37 @@ impl Attempt<'_> {
         }
     }
 
-    /// What a step that has been done was meant to send. An unmarked one that looks like a submission is taken for one,
-    /// and so is the last input of a flow that collects nothing. But once the site has taken the row, it needs values.
+    /// What a step that has been done was meant to send.
     pub(super) fn expectation_of(&self, is_marked: bool, is_last: bool, turn: &mut Turn) -> Expectation {
-        let looks_it = turn.trace_mut().risk > Some(Risk::Routine)
-            || is_last && !self.batch.input.collects && !self.has_downloaded();
-        if !turn.trace_mut().permitted {
-            Expectation::None
-        } else if is_marked {
+        let Input { collects, has_marks, .. } = self.batch.input;
+        let (press, Trace { risk, permitted, submitted, .. }) = (turn.last_press(), turn.trace_mut());
+        let is_risky = *risk > Some(Risk::Routine);
+        let looks_it = match collects && !has_marks {
+            // Its forms may only look something up.
+            true => *submitted || is_risky && (press == Press::Posts || *risk > Some(Risk::Submit)),
+            false => is_risky || is_last && !collects && !self.has_downloaded(),
+        };
+        // Once the site has taken a write, a later step may only close a message or go back to a list.
+        let is_more = *submitted || press >= if has_marks { Press::WithValues } else { Press::Button };
+        if *permitted && is_marked {
             Expectation::Commit
-        } else if looks_it
-            && (turn.has_submitted_values() || turn.trace_mut().submitted || !self.standing.has_accepted())
-        {
+        } else if *permitted && looks_it && (is_more || !self.standing.has_accepted()) {
             Expectation::Submission
         } else {
             Expectation::None
         }
+    }
+
+    /// Takes the receipts of what has happened since the last step.
+    pub(super) async fn await_receipts(&mut self, to_send: Duration, to_answer: Duration) -> anyhow::Result<()> {
+        let wait = in_turn(self.session, &self.tab, async |turn, _| {
+            turn.await_outcome(to_send, to_answer).await;
+            turn.take_trace()
+        });
+        let trace = self.watching(wait).await?;
+        self.note_blocked_write(&trace);
+        self.standing.note_receipts(&trace.receipts, false);
+        Ok(())
     }
 
     pub(super) fn has_downloaded(&self) -> bool {

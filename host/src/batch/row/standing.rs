@@ -79,7 +79,7 @@ impl Standing {
             let (outcome, is_due) = (reason.outcome(), self.debt.is_some());
             if matches!(outcome, Outcome::Accepted | Outcome::Unknown) && !reason.is_open() && !receipt.is_of_session {
                 self.has_written = true;
-                self.has_submitted |= !is_typing;
+                self.has_submitted |= !is_typing && !matches!(reason, Reason::OnlyChecked | Reason::AsksToConfirm);
             }
             match outcome {
                 Outcome::Accepted if receipt.is_of_session => _ = self.debt.take_if(|debt| debt.reason.is_open()),
@@ -88,6 +88,10 @@ impl Standing {
                     self.debt.take_if(|debt| receipt.is_of_last_action || debt.reason.is_open());
                 }
                 Outcome::NotSent if *reason == Reason::NothingSent || !is_due => {}
+                // The page may still send it.
+                Outcome::NotSent if *reason == Reason::HeldBack => {
+                    self.debt.iter_mut().for_each(|debt| (debt.reason, debt.sentence) = (*reason, sentence.clone()))
+                }
                 Outcome::NotSent | Outcome::Rejected => {
                     self.debt = None;
                     self.refusal.get_or_insert((outcome, sentence.clone()));
@@ -129,7 +133,14 @@ impl Standing {
 
     /// Whether a step was to submit, and nothing has been seen to leave.
     pub fn awaits_write(&self) -> bool {
-        self.debt.as_ref().is_some_and(|debt| matches!(debt.reason, Reason::NothingSent | Reason::OnlyRoutine))
+        self.debt.as_ref().is_some_and(|debt| {
+            matches!(debt.reason, Reason::NothingSent | Reason::HeldBack | Reason::OnlyRoutine | Reason::OnlyChecked)
+        })
+    }
+
+    /// Whether the page has answered the submission with an error of its own, and sent nothing.
+    pub fn is_held_back(&self) -> bool {
+        self.debt.as_ref().is_some_and(|debt| debt.reason == Reason::HeldBack)
     }
 
     pub fn refusal(&self) -> Option<&str> {
@@ -144,11 +155,11 @@ impl Standing {
                 "No request was seen after the step that submits. An expect on it would decide.".into()
             }
             Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
-            reason if reason.is_doubt_of_delivery() => debt.sentence.clone(),
+            reason if reason.is_doubt_of_delivery() || reason == Reason::HeldBack => debt.sentence.clone(),
             _ => format!("{} An expect that comes true with this step would decide.", debt.sentence),
         });
         // A page may keep what it was given, and send it at another visit.
-        if unpaid.is_some() {
+        if unpaid.is_some() && !self.is_held_back() {
             self.note_unseen();
         }
         self.debt.take_if(|debt| debt.is_proven);
@@ -162,7 +173,11 @@ impl Standing {
 
     /// The status of the row, if it stops here.
     pub fn status_of_failure(&self) -> Status {
-        let is_open = |debt: &Debt| debt.expectation == Expectation::Commit || debt.reason != Reason::NothingSent;
+        let is_open = |debt: &Debt| match debt.reason {
+            Reason::HeldBack => false,
+            Reason::NothingSent => debt.expectation == Expectation::Commit,
+            _ => true,
+        };
         match self.refusal {
             Some((Outcome::Rejected, _)) if !self.has_submitted => Status::Rejected,
             _ if self.has_written || self.debt.as_ref().is_some_and(is_open) => Status::Uncertain,

@@ -16,6 +16,7 @@ struct State {
     /// Whether the journal says that the row may have been submitted.
     is_marked: AtomicBool,
     has_tripped: AtomicBool,
+    is_quiet: AtomicBool,
 }
 
 #[derive(Default)]
@@ -39,6 +40,7 @@ impl Tripwire {
                     return true;
                 }
                 state.has_tripped.store(true, Ordering::Relaxed);
+                state.is_quiet.store(false, Ordering::Relaxed);
                 let is_marked = state.is_marked.load(Ordering::Relaxed) || write_mark().is_ok();
                 state.is_marked.store(is_marked, Ordering::Relaxed);
                 is_marked
@@ -50,6 +52,15 @@ impl Tripwire {
 
     pub fn has_tripped(&self) -> bool {
         self.state.has_tripped.load(Ordering::Relaxed)
+    }
+
+    /// Whether it is known that no write has left since [`Self::listen_anew`].
+    pub fn is_quiet(&self) -> bool {
+        self.state.is_quiet.load(Ordering::Relaxed)
+    }
+
+    pub fn listen_anew(&self) {
+        self.state.is_quiet.store(self.link.is_some(), Ordering::Relaxed);
     }
 
     pub fn is_marked(&self) -> bool {

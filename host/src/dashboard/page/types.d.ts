@@ -20,7 +20,7 @@ interface Seat {
   question: { id: string; title: string; lines: string[]; yes: string; no: string } | null;
   request: string | null;
   last_action: LastAction | null;
-  batch: { total: number; done: number; failed: number; skipped: number; uncertain: number; rejected: number } | null;
+  batch: { total: number; done: number; failed: number; skipped: number; uncertain: number; rejected?: number } | null;
   revision: number;
 }
 
