@@ -28,10 +28,17 @@ struct ProtocolError {
 #[serde(rename_all = "camelCase")]
 pub struct Target {
     pub id: String,
-    pub r#type: String,
+    r#type: String,
     pub url: String,
     pub attached: bool,
     tab_id: Option<TabId>,
+}
+
+impl Target {
+    /// Whether it is a site's shared or service worker.
+    pub fn is_worker(&self) -> bool {
+        self.r#type == "worker" && !self.url.starts_with("chrome-extension:")
+    }
 }
 
 pub async fn targets() -> Vec<Target> {

@@ -129,6 +129,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
     let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
     tabs::survey().await;
     fence::survey().await;
+    shared_workers::leave_all().await;
     with(|worker| {
         worker.strip.groups = stored.groups;
         if let Some(keeper) = Keeper::restore(config(), &stored.keeper) {

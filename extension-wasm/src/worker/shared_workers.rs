@@ -1,4 +1,4 @@
-//! Attaching to shared workers. An extension has one debugger session for each, which all the tabs of its origin share.
+//! Attaching to shared and service workers. An extension has one debugger session for each, which all the tabs of its origin share.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -11,7 +11,7 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::{debugger, feed, with};
-use crate::chrome::{call, fire};
+use crate::chrome::{attempt, call, fire};
 
 /// The keeper knows a shared worker's session by this and its target's id.
 const PREFIX: &str = "shared:";
@@ -24,13 +24,7 @@ pub fn target_of(session: &str) -> Option<&str> {
 }
 
 pub async fn join(tab: TabId, origin: Origin) {
-    // A service worker has the same type here, but the tab's own debugger has it already.
-    let is_wanted = |target: &debugger::Target| {
-        let is_joined = with(|worker| worker.shared_workers.contains_key(&target.id));
-        target.r#type == "worker"
-            && (is_joined || !target.attached)
-            && Origin::of(&target.url).as_ref() == Some(&origin)
-    };
+    let is_wanted = |target: &debugger::Target| target.is_worker() && Origin::of(&target.url).as_ref() == Some(&origin);
     for target in debugger::targets().await.into_iter().filter(is_wanted).collect::<Vec<_>>() {
         let (is_first, is_new) = with(|worker| {
             let tabs = worker.shared_workers.entry(target.id.clone()).or_default();
@@ -43,6 +37,13 @@ pub async fn join(tab: TabId, origin: Origin) {
         } else if is_new {
             feed(Input::SharedWorker { tab, session: format!("{PREFIX}{}", target.id) });
         }
+    }
+}
+
+/// Ends the sessions that are left from before this worker was stopped.
+pub async fn leave_all() {
+    for target in debugger::targets().await.into_iter().filter(|target| target.is_worker() && target.attached) {
+        attempt("debugger.detach", [json!({ "targetId": target.id })]).await;
     }
 }
 

@@ -98,6 +98,7 @@ impl Keeper {
 
     fn dispatch(&mut self, id: TabId, call: Call) {
         self.film(id);
+        self.seek_service_workers(id);
         let is_raw = self.is_raw(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let live = &mut tab.live;

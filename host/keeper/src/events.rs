@@ -181,7 +181,7 @@ impl Keeper {
                 live.failed_frames.remove(&params.frame.id);
                 self.note_host(id, &params.frame.url);
             }
-            "Page.domContentEventFired" if event.session.is_none() => self.join_shared_workers(id, None),
+            "Page.domContentEventFired" if event.session.is_none() => self.on_parsed(id),
             "Page.downloadWillBegin" => {
                 // As the browser does with a tab that it has opened for a file.
                 let is_spent = live.link.is_some();

@@ -124,7 +124,9 @@ impl Keeper {
     /// Has the browser attach to the cross-process frames and the workers of a session.
     pub(crate) fn attach_to_children(&mut self, id: TabId, session: Option<&str>) {
         // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
-        let kinds = ["iframe", "worker", "worklet"].into_iter().chain((!self.is_raw(id)).then_some("service_worker"));
+        let kinds = ["iframe", "worker", "worklet"]
+            .into_iter()
+            .chain((!self.is_raw(id) && !self.seeks_service_workers()).then_some("service_worker"));
         let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
         let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
         self.send(id, session, "Target.setAutoAttach", params, None);

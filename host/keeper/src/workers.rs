@@ -15,6 +15,10 @@ use crate::{Effect, Keeper, Millis, filter, network};
 
 /// How long after the agent's input the request of a worker that others use too may be its doing.
 const AFTER_INPUT: Millis = 10_000;
+/// How often service workers are looked for: in a document's first seconds, when most are registered, and later.
+const EARLY_SEARCH_GAP: Millis = 50;
+const EARLY: Millis = 3_000;
+const SEARCH_GAP: Millis = 1_000;
 const MAX_REQUESTS: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +34,9 @@ pub(crate) struct Workers {
     /// The latest requests of shared and service workers that the client has heard of.
     told: VecDeque<String>,
     has_joined: bool,
+    /// When the top document was parsed, and when the driver was last asked to look for workers.
+    parsed: Millis,
+    sought: Millis,
 }
 
 #[derive(Default, Deserialize)]
@@ -95,8 +102,30 @@ impl Keeper {
         let is_raw = self.is_raw(id);
         let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && !is_raw) else { return };
         if let Some(origin) = Origin::of(script.unwrap_or(&tab.live.url)) {
-            tab.live.workers.has_joined = true;
+            (tab.live.workers.has_joined, tab.live.workers.sought) = (true, self.now);
             self.effects.push(Effect::JoinWorkers { tab: id, origin });
+        }
+    }
+
+    pub(crate) fn on_parsed(&mut self, id: TabId) {
+        self.tabs.entry(id).and_modify(|tab| tab.live.workers.parsed = self.now);
+        self.join_shared_workers(id, None);
+    }
+
+    /// The pill's frame makes the extension's own service worker one of the tab's. If the tab's debugger attached to those by
+    /// itself, that worker would wait at its next start, for itself to let it go. So the extension joins service workers as it
+    /// does shared ones, and has to look for them.
+    pub(crate) fn seeks_service_workers(&self) -> bool {
+        self.config.pill_url.is_some()
+    }
+
+    /// The client is at work in the tab.
+    pub(crate) fn seek_service_workers(&mut self, id: TabId) {
+        let is_due = |workers: &Workers| {
+            self.now >= workers.sought + if self.now < workers.parsed + EARLY { EARLY_SEARCH_GAP } else { SEARCH_GAP }
+        };
+        if self.seeks_service_workers() && self.tabs.get(&id).is_some_and(|tab| is_due(&tab.live.workers)) {
+            self.join_shared_workers(id, None);
         }
     }
 
