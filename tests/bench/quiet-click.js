@@ -1,4 +1,5 @@
 // A click that writes nothing, beside the same click in the last release. The two take turns, so that both meet the same load.
+// An argument picks the pages by their names.
 import assert from "node:assert/strict";
 
 import { refOf } from "../support/agent.js";
@@ -23,7 +24,8 @@ const PAGES = {
   "25,000 elements, with no change": [`<button>Add</button>${rows(4200)}`, 12],
 };
 
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+/** A click takes a whole number of frames, so a median would jump between two values. */
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
 
 async function clicks({ agent, open }, html, count) {
   const [target, times] = [refOf((await open(html)).reply, "Add"), []];
@@ -41,11 +43,13 @@ console.log("| Route | Page | 0.2.0 | This build | Ratio | Characters, 0.2.0 and
 for (const route of ROUTES) {
   const contexts = [await startRoute(route, { binary: RELEASED }), await startRoute(route, { binary: BINARY })];
   try {
-    for (const [name, [html, count]] of Object.entries(PAGES)) {
+    // A browser is busy with itself for its first seconds.
+    for (const context of [...contexts, ...contexts]) await clicks(context, counter(), 100);
+    for (const [name, [html, count]] of Object.entries(PAGES).filter(([name]) => name.match(process.argv[2] ?? ""))) {
       const runs = [[], []];
       for (let round = 0; round < ROUNDS; round++)
         for (const at of round % 2 ? [1, 0] : [0, 1]) runs[at].push(await clicks(contexts[at], html, count));
-      const [before, now] = runs.map((all) => median(all.flatMap(({ times }) => times)));
+      const [before, now] = runs.map((all) => mean(all.flatMap(({ times }) => times)));
       const characters = runs.map(([first]) => first.characters).join(", ");
       console.log(
         `| ${route} | ${name} | ${before.toFixed(1)} ms | ${now.toFixed(1)} ms | ${(now / before).toFixed(2)} | ${characters} |`,

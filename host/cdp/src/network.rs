@@ -162,7 +162,8 @@ impl Tab {
             "loadingFinished" | "loadingFailed" => on_end(activity, params, name == "loadingFailed", for_top, now),
             "webSocketCreated" => activity.record.socket_opened(&id, params.url),
             "webSocketFrameSent" => {
-                if activity.record.message_sent(&id, params.response.message(), params.is_shared, now) {
+                let is_write = activity.record.message_sent(&id, params.response.message(), params.is_shared, now);
+                if is_write {
                     activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
                 }
             }

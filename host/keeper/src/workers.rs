@@ -11,12 +11,13 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::state::Live;
 use crate::{Effect, Keeper, Millis, filter, network};
 
 /// How long after the agent's input the request of a worker that others use too may be its doing.
 const AFTER_INPUT: Millis = 10_000;
-/// How often service workers are looked for: in a document's first seconds, when most are registered, and later.
-const EARLY_SEARCH_GAP: Millis = 50;
+/// How often service workers are looked for: in a new document until its first input, when most are registered, and later.
+const EARLY_SEARCH_GAP: Millis = 30;
 const EARLY: Millis = 3_000;
 const SEARCH_GAP: Millis = 1_000;
 const MAX_REQUESTS: usize = 200;
@@ -121,10 +122,11 @@ impl Keeper {
 
     /// The client is at work in the tab.
     pub(crate) fn seek_service_workers(&mut self, id: TabId) {
-        let is_due = |workers: &Workers| {
-            self.now >= workers.sought + if self.now < workers.parsed + EARLY { EARLY_SEARCH_GAP } else { SEARCH_GAP }
+        let is_due = |Live { workers, last_input, .. }: &Live| {
+            let is_early = self.now < workers.parsed + EARLY && last_input.is_none_or(|at| at < workers.parsed);
+            self.now >= workers.sought + if is_early { EARLY_SEARCH_GAP } else { SEARCH_GAP }
         };
-        if self.seeks_service_workers() && self.tabs.get(&id).is_some_and(|tab| is_due(&tab.live.workers)) {
+        if self.seeks_service_workers() && self.tabs.get(&id).is_some_and(|tab| is_due(&tab.live)) {
             self.join_shared_workers(id, None);
         }
     }
@@ -177,7 +179,8 @@ impl Keeper {
                 self.send(id, event.session.as_deref(), "Runtime.runIfWaitingForDebugger", json!({}), None);
             }
             method if method.starts_with("Network.") && filter::is_public(method) => {
-                if network::screen(&mut event) && self.may_be_agents(id, &mut event) {
+                let may_hear = network::screen(&mut event) && self.may_be_agents(id, &mut event);
+                if may_hear {
                     self.disclose(id, Notice::Cdp { tab: id, message: event });
                 }
             }

@@ -18,8 +18,10 @@ pub(super) struct Landing<'a> {
     pub has_shown_status: bool,
 }
 
+type Rule = (Reason, fn(&Landing) -> bool);
+
 /// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
-const RULES: [(Reason, fn(&Landing) -> bool); 12] = [
+const RULES: [Rule; 12] = [
     (Reason::SignedOut, |it| it.has_become_sign_in()),
     (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
     (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),

@@ -80,3 +80,36 @@ impl Habits {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The precedent of the last of these requests, each with its action, its second and its body.
+    fn last_of(requests: &[(u32, u64, &str)]) -> Option<Precedent> {
+        let (mut habits, start) = (Habits::default(), Instant::now());
+        let mut last = None;
+        for &(action, second, body) in requests {
+            let timing = if action == 0 { Timing::BeforeInput } else { Timing::AfterInput };
+            let (method, url) = ("POST".into(), "https://app.example/api".into());
+            let request = Request { method, url, body: Some(body.into()), timing, ..Request::default() };
+            last = Some(habits.note(&request, action, start + Duration::from_secs(second)));
+        }
+        last
+    }
+
+    #[test]
+    fn only_what_no_input_has_caused_is_a_habit() {
+        let cases: [(&[_], _); 6] = [
+            (&[(0, 0, "n=1"), (1, 5, "n=1")], Precedent::Identical),
+            (&[(0, 0, "n=1"), (1, 5, "n=2")], Precedent::Shape),
+            (&[(1, 0, "n=1"), (1, 5, "n=2"), (1, 10, "n=3"), (2, 15, "n=4")], Precedent::Polling),
+            (&[(1, 0, "n=1"), (1, 5, "n=2"), (1, 10, "n=3"), (2, 60, "n=4")], Precedent::Shape),
+            (&[(1, 0, "n=1"), (2, 5, "n=1"), (3, 10, "n=1"), (4, 15, "n=1")], Precedent::None),
+            (&[(1, 0, "n=1"), (1, 0, "n=2"), (1, 0, "n=3"), (1, 0, "n=4")], Precedent::None),
+        ];
+        for (requests, wanted) in cases {
+            assert_eq!(last_of(requests), Some(wanted), "{requests:?}");
+        }
+    }
+}

@@ -185,3 +185,58 @@ impl Standing {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use Expectation::{Commit, None as Routine, Submission};
+    use Reason::*;
+
+    use super::*;
+
+    /// The status of a row with these steps. `is_proven` says that an `expect` came true after the last.
+    fn status(steps: &[(Expectation, Reason)], is_proven: bool) -> Status {
+        let mut standing = Standing::default();
+        for &(expectation, reason) in steps {
+            let (sentence, request) = (String::new(), None);
+            let receipt = Receipt {
+                reason,
+                sentence,
+                request,
+                is_of_session: false,
+                is_of_last_action: true,
+                has_requests: false,
+            };
+            standing.note_step(&[receipt], expectation, expectation == Routine);
+        }
+        if is_proven && standing.refusal().is_none() {
+            standing.note_proof();
+        }
+        standing.objection(false).map_or(Status::Done, |_| standing.status_of_failure())
+    }
+
+    #[test]
+    fn a_row_is_done_only_if_it_was_accepted_or_proven() {
+        use Status::{Done, Failed, Rejected, Uncertain};
+        let cases: &[(&[_], [Status; 2])] = &[
+            (&[(Routine, NothingSent)], [Done, Done]),
+            (&[(Commit, Answered)], [Done, Done]),
+            (&[(Commit, NothingSent)], [Uncertain, Done]),
+            (&[(Commit, FormCameBack)], [Uncertain, Done]),
+            (&[(Commit, HeldBack)], [Failed, Done]),
+            (&[(Commit, AnswerLost)], [Uncertain, Uncertain]),
+            (&[(Commit, NoAnswerYet)], [Uncertain, Uncertain]),
+            (&[(Commit, Unreachable)], [Failed, Failed]),
+            (&[(Submission, SignedOut)], [Rejected, Rejected]),
+            (&[(Routine, Answered), (Commit, NothingSent)], [Uncertain, Done]),
+            (&[(Routine, Answered), (Commit, FormHasErrors)], [Rejected, Rejected]),
+            (&[(Routine, AnswerLost), (Commit, Answered)], [Uncertain, Uncertain]),
+            (&[(Commit, Answered), (Commit, FormHasErrors)], [Uncertain, Uncertain]),
+            (&[(Commit, AsksToConfirm), (Submission, Answered)], [Done, Done]),
+            (&[(Commit, NothingSent), (Submission, Answered)], [Done, Done]),
+            (&[(Commit, FormCameBack), (Commit, Answered)], [Uncertain, Uncertain]),
+        ];
+        for (steps, wanted) in cases {
+            assert_eq!([status(steps, false), status(steps, true)], *wanted, "{steps:?}");
+        }
+    }
+}
