@@ -79,6 +79,7 @@ onEveryRoute("receipts", (scenario) => {
       ],
       [direct(back(`<span style="color: #c00">名前は既に使用されています</span>`)), /^Write rejected: .*"名前は/],
       [redirect(`<div class="flash flash-error">Ei onnistunut</div>${form("")}`), /^Write rejected: .*"Ei onnistunut"/],
+      [redirect(`<div class="notice notice-error">Ei kelpaa</div>${form("")}`), /^Write rejected: .*"Ei kelpaa"/],
       [redirect(signIn, "?seuraava=/"), /^Write rejected: .*asks for a sign-in/],
       [
         redirect(`<ul class="messages"><li class="warning">Mitään ei valittu</li></ul>`),

@@ -11,7 +11,9 @@ const TONE_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-va
 const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
 const WARNING_NAMES = /warn|caution/i;
-const PLAIN_NAMES = /(^|-)info$|^notice$/i;
+const PLAIN_NAMES = /(^|-)info$/i;
+/** By itself it is plain, whatever its colour. Many a site gives it to its errors too, beside a name that says so. */
+const BASE_NAME = /^notice$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open", "data-state", "aria-invalid"]);
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
@@ -110,7 +112,8 @@ function toneByMarkup(element) {
   if (has(SUCCESS_NAMES)) return "success";
   if (has(WARNING_NAMES)) return "warning";
   if (has(PLAIN_NAMES)) return "plain";
-  return has(ERROR_NAMES) ? "error" : undefined;
+  if (has(ERROR_NAMES)) return "error";
+  return has(BASE_NAME) ? "plain" : undefined;
 }
 
 /**
