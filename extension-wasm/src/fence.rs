@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 
 const FRAMES: [&str; 2] = ["main_frame", "sub_frame"];
 const DOCUMENTS: [&str; 3] = ["main_frame", "sub_frame", "object"];
+const SCRIPTED: [&str; 2] = ["ping", "xmlhttprequest"];
+const SAFE_METHODS: [&str; 3] = ["get", "head", "options"];
+const MAX_ADDRESS_CHARS: usize = 500;
 /// Any scheme, and a name and password if the URL has them.
 const START: &str = "^[a-z]+://([^/]*@)?";
 
@@ -61,7 +64,12 @@ fn coarsely(Fence { rules, hosts, .. }: &Fence) -> Vec<Value> {
 
 /// `known` has the tabs that are no new pop-ups. `coarse` is for lists that are past the browser's limits: a new tab may then
 /// load nothing until the keeper sees it.
-pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Value> {
+pub fn rules(
+    fences: &[Fence],
+    blocked_writes: &[(TabId, String)],
+    known: &BTreeSet<TabId>,
+    coarse: bool,
+) -> Vec<Value> {
     let mut rules = Vec::new();
     let mut add = |priority: u8, action: &str, scope: &Value, key: &str, kinds: &[&str], urls: Option<&Value>| {
         let mut condition = scope.clone();
@@ -72,6 +80,11 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         let id = rules.len() + 1;
         rules.push(json!({ "id": id, "priority": priority, "action": { "type": action }, "condition": condition }));
     };
+    for (tab, address) in blocked_writes {
+        let start: String = address.chars().take(MAX_ADDRESS_CHARS).collect();
+        let writes = json!({ "tabIds": [tab], "excludedRequestMethods": SAFE_METHODS });
+        add(3, "block", &writes, "resourceTypes", &SCRIPTED, Some(&json!({ "urlFilter": format!("|{start}") })));
+    }
     for fence in fences.iter().filter(|fence| !fence.hosts.is_empty()) {
         let seen = |tab: &&TabId| !fence.tabs.contains(&(**tab, false));
         let others: Vec<_> = known.iter().filter(seen).collect();
@@ -99,8 +112,8 @@ pub fn rules(fences: &[Fence], known: &BTreeSet<TabId>, coarse: bool) -> Vec<Val
         }
         if fence.rules.read_only {
             let mut writes = own.clone();
-            writes["excludedRequestMethods"] = json!(["get", "head", "options"]);
-            add(3, "block", &writes, "resourceTypes", &["ping", "xmlhttprequest"], None);
+            writes["excludedRequestMethods"] = json!(SAFE_METHODS);
+            add(3, "block", &writes, "resourceTypes", &SCRIPTED, None);
         }
     }
     rules
@@ -115,7 +128,7 @@ mod tests {
         let dry = Rules { read_only: true, ..Rules::default() };
         let fence = Fence { rules: dry, hosts: ["shop.test".into()].into(), sandboxed: false, tabs: vec![(7, true)] };
         for coarse in [false, true] {
-            let all = rules(std::slice::from_ref(&fence), &[7].into(), coarse);
+            let all = rules(std::slice::from_ref(&fence), &[], &[7].into(), coarse);
             let writes = all.iter().find(|rule| rule["condition"]["excludedRequestMethods"].is_array()).unwrap();
             assert_eq!((&writes["action"]["type"], &writes["condition"]["tabIds"]), (&json!("block"), &json!([7])));
             assert_eq!(all.iter().any(|rule| rule["condition"]["regexFilter"].is_string()), !coarse);

@@ -4,7 +4,7 @@ use pillion_keeper::questions::Reply;
 use pillion_keeper::{Press, Scope};
 use pillion_wire::TabId;
 use pillion_wire::lease::Control;
-use pillion_wire::view::AgentView;
+use pillion_wire::view::{AgentView, GrantView};
 use serde::{Deserialize, Serialize};
 
 /// The name of the popup's port. A pill's port is named by its nonce. A pill sends a
@@ -22,7 +22,8 @@ pub enum FromPill {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Wish {
     Control { scope: Scope, control: Control },
-    Reply { tab: TabId, reply: Reply },
+    Reply { tab: TabId, reply: Reply, note: String },
+    Revoke { grant: String },
     Give { tab: TabId, agent: u32 },
     Show { tab: TabId },
 }
@@ -33,4 +34,6 @@ pub struct Overview {
     /// Why no agent can reach this browser, and what to do about it.
     pub trouble: Option<String>,
     pub agents: Vec<AgentView>,
+    /// The error is a sentence.
+    pub grants: Result<Vec<GrantView>, String>,
 }

@@ -14,9 +14,13 @@ pub fn draw(root: &Element, panel: &Panel, value: impl Fn(Reply) -> String) {
         add(&lines, "div", "", line);
     }
     let Some(choice) = &panel.choice else { return };
+    let answer = |row: &Element, class, label, yes, offer| {
+        set(&add(row, "button", class, label), "value", &value(Reply { question: choice.question, yes, offer }));
+    };
+    // They stand above, so that Approve and Deny are in the same place for every question.
+    let offers = add(root, "div", "offers", "");
+    choice.offers.iter().enumerate().for_each(|(at, label)| answer(&offers, "offer", label, true, Some(at)));
     let choices = add(root, "div", "choices", "");
-    for (yes, label) in [(true, &choice.yes), (false, &choice.no)] {
-        let button = add(&choices, "button", if yes { "yes" } else { "" }, label);
-        set(&button, "value", &value(Reply { question: choice.question, yes }));
-    }
+    answer(&choices, "yes", &choice.yes, true, None);
+    answer(&choices, "", &choice.no, false, None);
 }

@@ -7,18 +7,21 @@ use gloo::events::EventListener;
 use gloo::utils::{body, document};
 use pillion_keeper::Scope;
 use pillion_keeper::questions::READING_TIME;
-use pillion_wire::json;
 use pillion_wire::lease::{Control, Lease};
-use pillion_wire::view::{AgentView, PillView, Tone};
+use pillion_wire::question::MAX_NOTE_CHARS;
+use pillion_wire::view::{AgentView, GrantView, PillView, Tone, WriteView};
+use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{Element, HtmlElement};
+use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::chrome::{Port, Tab, call};
 use crate::dom::{add, set};
 use crate::messages::{Overview, POPUP_PORT, Wish};
+
+const NOTE_LABEL: &str = "A note for the agent, if you deny";
 
 #[derive(Deserialize)]
 struct Command {
@@ -66,8 +69,52 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
         set(&button(&row, "small", &first.label, &wish), "aria-label", &format!("{}: {title}", first.label));
     }
     if let Some(panel) = &pill.panel {
-        let wish = |reply| json::text(&Wish::Reply { tab: tab.id, reply });
-        crate::panel::draw(&add(list, "li", "panel", ""), panel, wish);
+        let wish = |reply| json::text(&Wish::Reply { tab: tab.id, reply, note: String::new() });
+        let root = add(list, "li", "panel", "");
+        crate::panel::draw(&root, panel, wish);
+        if let Some(choice) = &panel.choice {
+            let note = add(&root, "input", "", "");
+            set(&note, "id", &note_id(tab.id, choice.question));
+            set(&note, "maxlength", &MAX_NOTE_CHARS.to_string());
+            set(&note, "placeholder", NOTE_LABEL);
+            set(&note, "aria-label", NOTE_LABEL);
+        }
+    }
+}
+
+fn note_id(tab: TabId, question: u32) -> String {
+    format!("note-{tab}-{question}")
+}
+
+fn note_field(id: &str) -> Option<HtmlInputElement> {
+    document().get_element_by_id(id)?.dyn_into().ok()
+}
+
+fn draw_writes(section: &Element, writes: &[WriteView]) {
+    add(section, "h3", "", "Recent writes");
+    let list = add(section, "ul", "facts writes", "");
+    for WriteView { action, request, outcome } in writes {
+        let row = add(&add(&list, "li", "", ""), "div", "", "");
+        set(&add(&row, "div", "", action), "title", action);
+        set(&add(&row, "p", "", request), "title", request);
+        add(&row, "p", "", outcome);
+    }
+}
+
+fn draw_grants(main: &Element, grants: &[GrantView]) {
+    let section = add(main, "section", "", "");
+    add(&section, "h3", "", "Allowed without asking");
+    let list = add(&section, "ul", "facts grants", "");
+    for GrantView { id, origin, terms } in grants {
+        let row = add(&list, "li", "", "");
+        let text = add(&row, "div", "", "");
+        add(&text, "div", "", origin);
+        add(&text, "p", "", terms);
+        set(
+            &button(&row, "small", "Revoke", &Wish::Revoke { grant: id.clone() }),
+            "aria-label",
+            &format!("Revoke: {origin}"),
+        );
     }
 }
 
@@ -97,10 +144,16 @@ fn draw_agent(main: &Element, agent: &AgentView, around: &Surroundings, free_tab
     if let Some(tab) = free_tab.filter(|_| agent.lease.is_agent()) {
         button(&section, "give", "Give this tab to the agent", &Wish::Give { tab: tab.id, agent: agent.handle });
     }
+    if !agent.writes.is_empty() {
+        draw_writes(&section, &agent.writes);
+    }
 }
 
 fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
-    let focused = document().active_element().and_then(|element| subject_of(&element));
+    let active = document().active_element();
+    let focused = active.as_ref().and_then(subject_of);
+    let notes = main.get_elements_by_tag_name("input");
+    let notes: Vec<_> = (0..notes.length()).filter_map(|at| notes.item(at)).collect();
     main.set_text_content(None);
     let header = add(main, "header", "", "");
     add(&header, "h1", "", "pillion");
@@ -121,6 +174,18 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
     let free_tab = around.here.as_ref().filter(|tab| !taken(tab));
     for agent in &overview.agents {
         draw_agent(main, agent, around, free_tab);
+    }
+    match &overview.grants {
+        Ok(grants) if grants.is_empty() => {}
+        Ok(grants) => draw_grants(main, grants),
+        Err(why) => _ = add(main, "p", "", why),
+    }
+    // A note that is being written stays.
+    for old in notes {
+        note_field(&old.id()).map(|new| new.replace_with_with_node_1(&old));
+        if active.as_ref() == Some(&old) {
+            _ = old.unchecked_ref::<HtmlElement>().focus();
+        }
     }
     if let Some(shortcut) = &around.shortcut {
         add(main, "footer", "", &format!("{shortcut} pauses all agents."));
@@ -177,6 +242,10 @@ pub fn start_popup() {
         let too_soon = js_sys::Date::now() < last_drawn.get() + READING_TIME as f64;
         match value.and_then(|value| json::parse::<Wish>(&value).ok()) {
             Some(Wish::Reply { reply, .. }) if reply.yes && too_soon => {}
+            Some(Wish::Reply { tab, reply, .. }) => {
+                let note = note_field(&note_id(tab, reply.question)).map(|field| field.value()).unwrap_or_default();
+                port.post(&Wish::Reply { tab, reply, note });
+            }
             Some(wish) => _ = port.post(&wish),
             None => {}
         }

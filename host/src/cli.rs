@@ -6,7 +6,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::home::Home;
-use crate::{batch, builds, dashboard, demo, doctor, hook, install, mcp, proxy, secrets, settings, slots, stage};
+use crate::{
+    batch, builds, dashboard, demo, doctor, grants, hook, install, mcp, proxy, secrets, settings, slots, stage,
+};
 
 /// A mistake in the command or in a file that it names. The exit status is then 2.
 #[derive(Debug, thiserror::Error)]
@@ -83,6 +85,18 @@ enum Command {
         #[command(subcommand)]
         change: secrets::Change,
     },
+    /// List what agents may write without asking, or add or revoke such a grant
+    #[command(after_help = examples!(
+        "pillion grants add https://crm.example.com --kinds change,submit --for 2h",
+        "pillion grants revoke --all"
+    ))]
+    Grants {
+        /// Print the list as JSON
+        #[arg(long)]
+        json: bool,
+        #[command(subcommand)]
+        change: Option<grants::Change>,
+    },
     /// Make, list or revoke the tokens of clients that connect over HTTP
     #[command(after_help = examples!("pillion token cursor", "pillion token cursor --remove"))]
     Token(mcp::tokens::Options),
@@ -140,6 +154,7 @@ impl Cli {
             Command::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
             Command::Doctor { json } => doctor::run(&upgraded_home()?, json).await,
             Command::Secret { change } => secrets::command(&Home::find()?, change).await,
+            Command::Grants { json, change } => grants::command(&Home::find()?, json, change),
             Command::Token(options) => mcp::tokens::command(&Home::find()?, options),
             Command::Config { change } => settings::command(&Home::find()?, change),
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,

@@ -96,6 +96,10 @@ impl Home {
         self.0.join("secrets.json")
     }
 
+    pub fn grants(&self) -> PathBuf {
+        self.0.join("grants.json")
+    }
+
     pub fn proxy_token(&self) -> PathBuf {
         self.0.join("proxy.json")
     }

@@ -15,6 +15,7 @@ mod flow;
 #[cfg(target_os = "linux")]
 mod focus;
 mod forms;
+mod grants;
 mod home;
 mod hook;
 mod http;

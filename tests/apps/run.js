@@ -6,6 +6,7 @@ import { World } from "../support/world.js";
 import { playBatch } from "./bed/batch.js";
 import { Front } from "./bed/front.js";
 import { Player } from "./bed/play.js";
+import { hasFailed, playQuestions, printQuestions } from "./bed/questions.js";
 import { printMisses, printTable, saveEvidence, saveResults } from "./bed/report.js";
 import { fails, verdictOf } from "./bed/score.js";
 
@@ -17,11 +18,12 @@ const { values: options, positionals: named } = parseArgs({
     case: { type: "string", multiple: true, default: [""] },
     list: { type: "boolean" },
     "no-batch": { type: "boolean" },
+    questions: { type: "boolean" },
     record: { type: "boolean" },
   },
 });
-if (named.some((name) => !APPS.includes(name)) || (options.record && options.case[0])) {
-  console.error(`Usage: ./dev apps [${APPS.join("|")}]... [--case TEXT... | --record] [--no-batch]`);
+if (named.some((name) => !APPS.includes(name)) || (options.record && (options.case[0] || options.questions))) {
+  console.error(`Usage: ./dev apps [${APPS.join("|")}]... [--case TEXT... | --record] [--no-batch] [--questions]`);
   process.exit(2);
 }
 const apps = named.length ? named : APPS;
@@ -45,6 +47,7 @@ for (const signal of ["SIGINT", "SIGTERM"])
   });
 
 function note(app, route, result) {
+  if (options.questions) return void results.push({ app, route, ...result });
   const verdict = verdictOf(result);
   results.push({ app, route, verdict, ...result });
   if (route !== "batch") console.log(`${app}, ${route}: ${result.name}: ${result.said} (${verdict}, ${result.ms} ms)`);
@@ -64,7 +67,7 @@ async function playApp(name, world) {
   const { start } = await import(`./servers/${name}.js`);
   const { cases, batch } = await import(`./cases/${name}.js`);
   const picked = cases.filter(({ name }) => isPicked(name));
-  const withBatch = batch && !options["no-batch"] && isPicked("batch");
+  const withBatch = batch && !options["no-batch"] && !options.questions && isPicked("batch");
   if (!picked.length && !withBatch) return;
 
   const front = await Front.start(world);
@@ -73,6 +76,7 @@ async function playApp(name, world) {
   for (const route of picked.length ? ROUTES : []) {
     const context = await startRoute(route, { env });
     await inWorld(context.world, async () => {
+      if (options.questions) return playQuestions(context, app, front, picked, (result) => note(name, route, result));
       const player = new Player(context, app, front);
       for (const one of picked) note(name, route, await player.play(one));
     });
@@ -92,6 +96,5 @@ for (const name of apps) {
   if (options.record) saveEvidence(name, results.slice(from));
 }
 saveResults(results);
-printTable(results);
-printMisses(results);
-process.exitCode = !results.length || results.some(fails) ? 1 : 0;
+for (const print of options.questions ? [printQuestions] : [printTable, printMisses]) print(results);
+process.exitCode = !results.length || results.some(options.questions ? hasFailed : fails) ? 1 : 0;

@@ -86,9 +86,11 @@ export class PersonsBrowser extends DevTools {
       text: () => evaluate("document.body?.innerText ?? ''"),
       question: () => evaluate("document.querySelector('.panel')?.innerText ?? ''"),
       /** A yes that comes too soon is ignored, so this presses until the question has gone. */
-      answer: async (yes) => {
-        const button = `document.querySelector(".choices button:${yes ? "first" : "last"}-child")`;
+      answer: async (yes, { offer, note } = {}) => {
+        const choice = `document.querySelector(".choices button:${yes ? "first" : "last"}-child")`;
+        const button = offer ? find(offer) : choice;
         const value = await until(() => evaluate(`${button}?.value`), "a question in the popup");
+        if (note) await evaluate(`document.querySelector(".panel input").value = ${JSON.stringify(note)}`);
         await until(() => evaluate(`${button}?.value !== ${JSON.stringify(value)} || ${button}.click()`));
       },
       tryToPress,

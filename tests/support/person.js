@@ -1,11 +1,12 @@
 // The person who is asked: in the extension's popup, or, for a slot with no window, through the MCP client.
+import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 
 import { Agent } from "./agent.js";
 import { until } from "./world.js";
 
 /** What a client sends once its user has filled in an approval's form. */
-export const filledIn = (approve) => ({ action: "accept", content: { approve } });
+export const filledIn = (approve, more) => ({ action: "accept", content: { approve, ...more } });
 
 export class Person {
   #forms = [];
@@ -17,7 +18,7 @@ export class Person {
     person.popup = await browser?.popup();
     const elicit = ({ params }, { signal }) =>
       new Promise((answer) => {
-        const form = { text: params.message, answer };
+        const form = { text: params.message, fields: params.requestedSchema.properties, answer };
         person.#forms.push(form);
         signal.addEventListener("abort", () => (person.#forms = person.#forms.filter((other) => other !== form)));
         person.#events.emit("asked");
@@ -35,11 +36,16 @@ export class Person {
     return until(() => this.sees(), "a question");
   }
 
-  /** Answers the open question, and returns its text. */
-  async answer(yes) {
+  /** Answers the open question, and returns its text. `offer` is the label of a wider yes. */
+  async answer(yes, { offer, note } = {}) {
     const text = await this.question();
-    if (this.popup) await this.popup.answer(yes);
-    else this.#forms.shift().answer(filledIn(yes));
+    if (this.popup) await this.popup.answer(yes, { offer, note });
+    else {
+      const { fields, answer } = this.#forms.shift();
+      const taken = Object.keys(fields).filter((name) => fields[name].title === offer);
+      assert.equal(taken.length, offer ? 1 : 0, `the form does not offer ${offer}`);
+      answer(filledIn(yes, { ...(note && { note }), ...Object.fromEntries(taken.map((name) => [name, true])) }));
+    }
     return text;
   }
 

@@ -43,7 +43,7 @@ fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>
     let change = with(|worker| {
         let fencing = &mut worker.fencing;
         let known = fencing.known.iter().copied().chain(worker.keeper.tab_ids()).collect();
-        let rules = crate::fence::rules(&worker.keeper.fences(), &known, coarse);
+        let rules = crate::fence::rules(&worker.keeper.fences(), &worker.keeper.blocked_writes(), &known, coarse);
         if rules == fencing.given {
             return None;
         }

@@ -3,6 +3,7 @@
 use pillion_keeper::{Input, Millis};
 use pillion_wire::client::{Notice, Refusal};
 use pillion_wire::native::{Assembler, MAX_MESSAGE, ToExtension, ToHost};
+use pillion_wire::view::GrantView;
 use pillion_wire::{ConnId, HOST_NAME, Version, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -22,6 +23,7 @@ pub struct Native {
     failures: u32,
     /// Why no agent can reach this browser, and what to do about it.
     pub trouble: Option<String>,
+    pub grants: Option<Result<Vec<GrantView>, String>>,
 }
 
 /// What the extension keeps on disk. The host finds the profile's folder by looking for this id.
@@ -110,6 +112,11 @@ fn on_frame(frame: String) {
             // A server that cannot work with this build hangs up at once, and then waits for the next.
             wasm_bindgen_futures::spawn_local(upgrade::reload_if_due());
         }
+        Ok(Some(ToExtension::Grants(grants))) => {
+            if with(|worker| worker.native.grants.replace(grants.clone())) != Some(grants) {
+                pages::draw_overview();
+            }
+        }
         Ok(Some(ToExtension::Chunk { .. }) | None) => {}
         // Some client waits for an answer to that message. A fresh link fails its call instead.
         Err(why) => {
@@ -130,6 +137,13 @@ pub fn notify(conn: ConnId, notice: &Notice) {
     } else if let Notice::Reply { id, .. } = *notice {
         let why = format!("The browser's answer is larger than {} MB. Ask for a part of the page.", MAX_MESSAGE >> 20);
         notify(conn, &Notice::Reply { id, result: Err(Refusal::TooLarge(why)) });
+    }
+}
+
+pub fn ask_for_grants(revoke: Option<String>) {
+    // A host of another version would not know the message, and stop.
+    if with(|worker| worker.native.trouble.is_none()) {
+        post(&ToHost::Grants { revoke });
     }
 }
 

@@ -1,6 +1,6 @@
 //! The worker's side of the pills, the popup and the badge.
 
-use pillion_keeper::Input;
+use pillion_keeper::{Input, Millis};
 use pillion_wire::lease::Lease;
 use pillion_wire::view::AgentView;
 use pillion_wire::{TabId, json};
@@ -8,9 +8,11 @@ use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{feed, native, tabs, with};
+use super::{after, feed, native, tabs, with};
 use crate::chrome::{self, Port, Tab, fire, from_js};
 use crate::messages::{FromPill, Overview, POPUP_PORT, Wish};
+
+const GRANTS_GAP: Millis = 1_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -46,7 +48,8 @@ fn open_pill(port: &Port, tab: TabId) {
 fn open_popup(port: &Port) {
     let on_wish = |text: String| match json::parse(&text) {
         Ok(Wish::Control { scope, control }) => feed(Input::Control { scope, control }),
-        Ok(Wish::Reply { tab, reply }) => feed(Input::Reply { tab, reply }),
+        Ok(Wish::Reply { tab, reply, note }) => feed(Input::Reply { tab, reply, note }),
+        Ok(Wish::Revoke { grant }) => native::ask_for_grants(Some(grant)),
         Ok(Wish::Give { tab, agent }) => feed(Input::Give { tab, agent }),
         Ok(Wish::Show { tab }) => spawn_local(tabs::show(tab)),
         Err(_) => {}
@@ -56,7 +59,16 @@ fn open_popup(port: &Port) {
     with(|worker| worker.popups.push(port.clone()));
     // The person may have run `pillion install` a moment ago.
     native::connect();
+    follow_grants(port.clone());
     draw_overview();
+}
+
+/// Any server may use a grant up, and a terminal add one, so the list is asked for as long as the popup is open.
+fn follow_grants(popup: Port) {
+    if with(|worker| worker.popups.contains(&popup)) {
+        native::ask_for_grants(None);
+        after(GRANTS_GAP, || follow_grants(popup));
+    }
 }
 
 pub fn draw_pill(tab: TabId) {
@@ -64,7 +76,7 @@ pub fn draw_pill(tab: TabId) {
 }
 
 /// The badge's text and colour, and its meaning in words.
-fn badge(Overview { trouble, agents }: &Overview) -> (&'static str, &'static str, &'static str) {
+fn badge(Overview { trouble, agents, .. }: &Overview) -> (&'static str, &'static str, &'static str) {
     let any = |test: fn(&AgentView) -> bool| agents.iter().any(test);
     if any(|agent| agent.tabs.iter().any(|(_, pill)| pill.panel.is_some())) {
         ("?", "#ffc857", "pillion: an agent needs you")
@@ -82,7 +94,11 @@ fn badge(Overview { trouble, agents }: &Overview) -> (&'static str, &'static str
 }
 
 pub fn draw_overview() {
-    let overview = with(|worker| Overview { trouble: worker.native.trouble.clone(), agents: worker.keeper.agents() });
+    let overview = with(|worker| Overview {
+        trouble: worker.native.trouble.clone(),
+        agents: worker.keeper.agents(),
+        grants: worker.native.grants.clone().unwrap_or(Ok(Vec::new())),
+    });
     let (text, colour, title) = badge(&overview);
     fire("action.setBadgeText", [json!({ "text": text })]);
     fire("action.setBadgeBackgroundColor", [json!({ "color": colour })]);

@@ -127,7 +127,7 @@ impl Browser {
         match command.method.as_str() {
             "Fetch.enable" => self.intercept(tab, Some(command.params()?)),
             "Fetch.disable" => self.intercept(tab, None),
-            "Fetch.continueRequest" => self.let_go(command.params()?),
+            "Fetch.continueRequest" | "Fetch.fulfillRequest" => self.let_go(tab, command.params()?),
             "Fetch.failRequest" => self.stop(command.params()?),
             method => {
                 Err(Fault::unsupported(&format!("Firefox has nothing like {method}. Use a Chromium-family browser.")))

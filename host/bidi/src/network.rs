@@ -41,6 +41,8 @@ struct Pattern {
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
     request_id: String,
+    /// The address at which the keeper wants it parked.
+    url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -118,6 +120,7 @@ impl Params {
             _ if has(headers, "sec-websocket-version") => "WebSocket",
             (_, Some("fetch")) => "Fetch",
             (_, Some("xmlhttprequest")) => "XHR",
+            (_, Some("beacon" | "ping")) => "Ping",
             ("script", _) => "Script",
             ("style", _) => "Stylesheet",
             ("image", Some(_)) => "Image",
@@ -183,7 +186,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) async fn answer_body(&self, Verdict { request_id }: Verdict) -> Answer {
+    pub(crate) async fn answer_body(&self, Verdict { request_id, .. }: Verdict) -> Answer {
         let wanted = json!({ "dataType": "response", "request": request_id });
         let Body { bytes } = self.socket.call("network.getData", wanted).await?;
         Ok(json!({ "body": bytes.value, "base64Encoded": bytes.r#type == "base64" }))
@@ -196,14 +199,20 @@ impl Browser {
         }
     }
 
-    /// The keeper's `Referer` is not needed here, since Firefox sends a springboard's by itself.
-    pub(crate) fn let_go(&self, Verdict { request_id }: Verdict) -> Answer {
+    /// The keeper's `Referer` is not needed here, since Firefox sends a springboard's by itself. A request that is to be parked
+    /// just stays where it is, since no debugger can be detached here.
+    pub(crate) fn let_go(&self, tab: Option<&str>, Verdict { request_id, url }: Verdict) -> Answer {
+        if let Some(url) = url {
+            let parked = json!({ "requestId": request_id, "request": { "url": url }, "responseErrorReason": "Failed" });
+            self.emit(tab, "Fetch.requestPaused", parked);
+            return done();
+        }
         self.socket.tell("network.continueRequest", json!({ "request": request_id }));
         self.state().held.remove(&request_id);
         done()
     }
 
-    pub(crate) fn stop(&self, Verdict { request_id }: Verdict) -> Answer {
+    pub(crate) fn stop(&self, Verdict { request_id, .. }: Verdict) -> Answer {
         self.socket.tell("network.failRequest", json!({ "request": request_id }));
         let mut state = self.state();
         state.held.remove(&request_id);
@@ -247,12 +256,12 @@ impl Browser {
         let headers: BTreeMap<_, _> =
             params.request.headers.iter().filter_map(|it| Some((&it.name, it.value.text()?))).collect();
         // A socket can write whatever its handshake's method.
-        let request =
-            json!({ "url": url, "method": if kind == "WebSocket" { "CONNECT" } else { method }, "headers": headers });
+        let method = if kind == "WebSocket" { "CONNECT" } else { method };
+        let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
         self.emit(
             session,
             "Fetch.requestPaused",
-            json!({ "requestId": id, "frameId": frame, "resourceType": kind, "request": request }),
+            json!({ "requestId": id, "networkId": params.id(), "frameId": frame, "resourceType": kind, "request": request }),
         );
     }
 

@@ -74,6 +74,7 @@ pub struct Params {
     name: String,
     source: String,
     world_name: String,
+    execution_context_name: Option<String>,
     frame_id: String,
     expression: String,
     #[serde(alias = "executionContextId")]
@@ -279,8 +280,11 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn name_binding(&self, tab: &str, Params { name, .. }: Params) -> Answer {
-        self.state().tab(tab)?.binding = name;
+    /// Only a sandbox gets a binding. So the keeper's script for a page's own world, which holds its messages, does nothing.
+    pub(crate) fn name_binding(&self, tab: &str, Params { name, execution_context_name, .. }: Params) -> Answer {
+        if execution_context_name.is_some() {
+            self.state().tab(tab)?.binding = name;
+        }
         done()
     }
 

@@ -11,7 +11,8 @@ use pillion_page::activity::{Dialog, Hold};
 use pillion_page::engine::Location;
 use pillion_wire::client::{Block, CallId, Notice, Op, Progress, Refusal, Request, TabSource, Terms};
 use pillion_wire::lease::{Control, Lease};
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Remark};
+use pillion_wire::writes::HeldWrite;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -41,7 +42,9 @@ pub trait Listener: Send + Sync {
     /// The person has stopped the client, or allowed it again.
     fn standing_changed(&self) {}
     /// The person has answered the question with this number, or it has lapsed.
-    fn answered(&self, _question: u32, _answer: Answer) {}
+    fn answered(&self, _question: u32, _answer: Answer, _remark: Remark) {}
+    /// The browser holds something that could write, until the tab is told what to [do](Engine::decide) with it.
+    fn held(&self, _tab: Arc<dyn Engine>, _write: HeldWrite) {}
     /// A pill needs the person, and the browser has no way to tell them.
     fn summoned(&self) {}
     /// The agent is about to press a mouse button.
@@ -383,7 +386,8 @@ impl Link {
             }
             Notice::Reply { id, result } => _ = self.state().pending.remove(&id).map(|caller| caller.send(result)),
             Notice::Cdp { tab, message } => self.update(tab, |tab| tab.on_event(&message)),
-            Notice::Answer { question, answer, .. } => self.listener.answered(question, answer),
+            Notice::Answer { question, answer, remark, .. } => self.listener.answered(question, answer, remark),
+            Notice::Held { tab, write } => _ = self.tab(tab).map(|tab| self.listener.held(tab, write)),
             Notice::Copied { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.copied = true)),
             Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
             Notice::Blocked { tab, block } => self.update(tab, |tab| {

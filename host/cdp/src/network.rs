@@ -14,6 +14,7 @@ use pillion_page::record::{Maker, Source};
 use pillion_page::traffic::{self, Need};
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
+use pillion_wire::writes::RELEASED;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -62,6 +63,7 @@ struct Request {
 #[serde(default, rename_all = "camelCase")]
 struct Response {
     status: u16,
+    status_text: String,
     mime_type: String,
     from_service_worker: bool,
     service_worker_response_source: String,
@@ -204,6 +206,9 @@ impl Tab {
 fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Instant) {
     let (id, Request { method, url, post_data, .. }) = (&params.request_id, &params.request);
     if let Some(redirect) = &params.redirect_response {
+        if redirect.status_text == RELEASED {
+            return;
+        }
         activity.logs.answered(id, redirect.status, now);
         activity.record.answered(id, redirect.status, Source::Server, for_top);
     }

@@ -15,6 +15,8 @@ use pillion_page::operator::Operator;
 use pillion_page::{Engine, navigation_failed};
 use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
 use pillion_wire::question::Question;
+use pillion_wire::view::WriteView;
+use pillion_wire::writes::{Verdict, WriteId};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -324,6 +326,18 @@ impl Engine for Tab {
     fn withdraw(&self, question: u32) {
         if let Ok(link) = self.link() {
             link.send(Request::Withdraw { tab: self.id, question });
+        }
+    }
+
+    fn decide(&self, write: WriteId, verdict: Verdict) {
+        if let Ok(link) = self.link() {
+            link.send(Request::Verdict { tab: self.id, write, verdict });
+        }
+    }
+
+    fn list_write(&self, write: WriteView) {
+        if let Ok(link) = self.link() {
+            link.send(Request::Wrote(write));
         }
     }
 

@@ -6,7 +6,7 @@
  * @property {string} title
  * @property {string} detail
  * @property {{ control: string, label: string }[]} buttons
- * @property {{ title: string, lines: string[], choice: { question: number, yes: string, no: string } | null } | null} panel
+ * @property {{ title: string, lines: string[], choice: { question: number, yes: string, no: string, offers: string[] } | null } | null} panel
  */
 
 /**
@@ -33,9 +33,10 @@ function makePill() {
   const move = make("button", "move");
   move.title = move.ariaLabel = "Move out of the way";
   move.value = JSON.stringify("move");
-  const answers = [make("button", "yes"), make("button", "")];
-  const [heading, lines, choices] = [make("div", "heading"), make("div", "lines"), make("div", "choices", ...answers)];
-  const panel = make("div", "panel", heading, lines, choices);
+  const answers = [make("button", "yes"), make("button", ""), make("button", "offer"), make("button", "offer")];
+  const [heading, lines, choices] = [make("div", "heading"), make("div", "lines"), make("div", "choices")];
+  choices.append(...answers.slice(0, 2));
+  const panel = make("div", "panel", heading, lines, make("div", "offers", ...answers.slice(2)), choices);
   const row = make("div", "row", make("span", "dot"), make("div", "text", title, detail), ...controls, move);
   const element = make("div", "pill", panel, row);
   panel.role = "alert";
@@ -61,8 +62,13 @@ function makePill() {
     heading.textContent = view.panel?.title ?? "";
     lines.replaceChildren(...(view.panel?.lines ?? []).map((line) => make("div", "", line)));
     answers.forEach((button, index) => {
-      button.textContent = (index ? choice?.no : choice?.yes) ?? "";
-      button.value = JSON.stringify({ question: choice?.question, yes: !index });
+      button.textContent = (choice && [choice.yes, choice.no, ...choice.offers][index]) ?? "";
+      button.hidden = !button.textContent;
+      button.value = JSON.stringify({
+        question: choice?.question,
+        yes: index !== 1,
+        offer: index > 1 ? index - 2 : null,
+      });
     });
     for (const button of buttons) button.tabIndex = view.tone === "working" ? -1 : 0;
   }

@@ -9,8 +9,8 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::state::{Debugger, Handle};
-use crate::{Effect, Keeper};
+use crate::state::{Debugger, Handle, Tab};
+use crate::{Effect, Keeper, holds};
 
 const MAX_HOSTS: usize = 200;
 
@@ -21,6 +21,8 @@ pub struct Held {
     pub request_id: String,
     pub frame_id: String,
     pub(crate) resource_type: String,
+    pub(crate) network_id: Option<String>,
+    pub(crate) redirected_request_id: Option<String>,
     request: Request,
     response_status_code: Option<u16>,
     response_error_reason: Option<String>,
@@ -30,10 +32,12 @@ pub struct Held {
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Request {
     url: String,
     method: String,
+    has_post_data: bool,
+    post_data: Option<String>,
     headers: BTreeMap<String, String>,
 }
 
@@ -70,16 +74,28 @@ impl Held {
         self.response_status_code.is_some() || self.response_error_reason.is_some()
     }
 
-    pub(crate) fn has_header(&self, name: &str) -> bool {
-        self.request.headers.keys().any(|other| other.eq_ignore_ascii_case(name))
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    /// Its headers with this one set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
+    /// `None` if it has one that the browser does not show.
+    pub(crate) fn body(&self) -> Option<&str> {
+        self.request.post_data.as_deref().or((!self.request.has_post_data).then_some(""))
+    }
+
+    pub(crate) fn session(&self) -> Option<&str> {
+        self.event.as_ref()?.session.as_deref()
+    }
+
+    /// Its headers with these set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
     /// that is given here would follow a redirect to any site, whole.
-    pub(crate) fn headers_with(&self, name: &str, value: &str) -> Value {
-        let is_kept = |other: &str| !other.eq_ignore_ascii_case(name) && !other.eq_ignore_ascii_case("referer");
+    pub(crate) fn headers_with(&self, new: &[(&str, impl AsRef<str>)]) -> Value {
+        let is_kept = |other: &str| {
+            !new.iter().map(|(name, _)| *name).chain(["referer"]).any(|name| other.eq_ignore_ascii_case(name))
+        };
         let others = self.request.headers.iter().filter(|(other, _)| is_kept(other));
-        let headers = others.map(|(name, value)| (name.as_str(), value.as_str())).chain([(name, value)]);
+        let headers = others.map(|(name, value)| (name.as_str(), value.as_str()));
+        let headers = headers.chain(new.iter().map(|(name, value)| (*name, value.as_ref())));
         headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
     }
 
@@ -139,7 +155,13 @@ impl Keeper {
         let Some(client) = self.clients.get_mut(&owner).filter(|client| client.terms != terms) else { return };
         client.terms = terms;
         for id in self.tabs_of(owner) {
-            if self.tabs.get(&id).is_some_and(|tab| tab.lease.is_agent() && tab.live.debugger == Debugger::On) {
+            let is_live = |tab: &&Tab| tab.live.debugger == Debugger::On;
+            let lacking =
+                self.tabs.get(&id).filter(is_live).filter(|tab| self.holds_writes(id) && !tab.live.holds.has_script);
+            for session in lacking.map(|tab| tab.live.all_sessions()).unwrap_or_default() {
+                self.install_holds(id, session.as_deref());
+            }
+            if self.tabs.get(&id).filter(is_live).is_some_and(|tab| tab.lease.is_agent()) {
                 self.set_agent_mode(id, true);
             }
             self.check_bounds(id);
@@ -159,13 +181,19 @@ impl Keeper {
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
         }
+        let (watches_writes, is_raw) = (self.watches_writes(id) || on && self.holds_writes(id), self.is_raw(id));
+        let writes = holds::PATTERNS.iter().filter(|_| watches_writes).map(|kind| json!({ "resourceType": kind }));
         let raw = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw);
         if !on {
             raw.into_iter().for_each(|raw| raw.held.clear());
-            return self.send(id, session, "Fetch.disable", json!({}), None);
+            if !watches_writes || is_raw {
+                self.send(id, session, "Fetch.disable", json!({}), None);
+            }
+            return;
         }
         // A service worker would answer for its site with no request that we could see.
         let (mut params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
+        params["patterns"].as_array_mut().into_iter().for_each(|all| all.extend(writes.clone()));
         if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
             params["patterns"]
@@ -197,20 +225,31 @@ impl Keeper {
             // If this navigation turns out to be the person's, it may go anywhere.
             return doubt.requests.push(held);
         }
-        let (method, mut params) = held.order(bar.is_some(), top);
-        // A springboard sends no referrer by itself.
-        if let Some(referrer) = tab.live.link.as_ref().and_then(|link| link.referrer.as_ref()).filter(|_| bar.is_none())
-        {
-            params["headers"] = held.headers_with("Referer", referrer);
-        }
         match bar.filter(|_| held.is_document()) {
             Some(bar) => self.report_block(id, held.request.url.clone(), bar, top),
             None if held.is_document() => self.note_host(id, &held.request.url),
             None => {}
         }
-        let Some(event) = &held.event else { return };
-        if bar.is_some() || !self.offer(id, &held, event) {
-            self.send(id, event.session.as_deref(), method, params, None);
+        if bar.is_some() {
+            let (method, params) = held.order(true, top);
+            self.send(id, held.session(), method, params, None);
+        } else if let Some(held) = self.screen_write(id, held) {
+            self.let_request_go(id, &held);
+            // Interception outlasts the agent's lease only while a write may still be the agent's.
+            if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
+                self.send(id, held.session(), "Fetch.disable", json!({}), None);
+            }
+        }
+    }
+
+    pub(crate) fn let_request_go(&mut self, id: TabId, held: &Held) {
+        let (method, mut params) = held.order(false, false);
+        // A springboard sends no referrer by itself.
+        if let Some(referrer) = self.tabs.get(&id).and_then(|tab| tab.live.link.as_ref()?.referrer.as_ref()) {
+            params["headers"] = held.headers_with(&[("Referer", referrer)]);
+        }
+        if held.event.as_ref().is_some_and(|event| !self.offer(id, held, event)) {
+            self.send(id, held.session(), method, params, None);
         }
     }
 

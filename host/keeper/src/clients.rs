@@ -2,7 +2,8 @@
 
 use pillion_wire::client::{CallId, HeldLink, Notice, Op, Refusal, Request, Terms};
 use pillion_wire::lease::Lease;
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Remark};
+use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
 
@@ -15,6 +16,7 @@ use crate::{Effect, Keeper, MAX_TABS, Millis, Scope};
 const RECONNECT_GRACE: Millis = 15_000;
 const MAX_NAME_CHARS: usize = 40;
 const MAX_ACTIVITY_CHARS: usize = 120;
+const MAX_WRITES: usize = 10;
 
 /// Shortens text for the pill, and drops the characters that could reorder or break its line.
 pub(crate) fn one_line(text: &str, max: usize) -> String {
@@ -58,7 +60,10 @@ impl Keeper {
             (Some(owner), Request::Terms(terms)) => self.set_terms(owner, terms),
             (Some(owner), Request::Ask { tab, question }) => match self.may_drive(owner, tab) {
                 Ok(()) => self.ask(tab, question),
-                Err(_) => self.notify(owner, Notice::Answer { tab, question: question.id, answer: Answer::Void }),
+                Err(_) => {
+                    let (question, remark) = (question.id, Remark::default());
+                    self.notify(owner, Notice::Answer { tab, question, answer: Answer::Void, remark });
+                }
             },
             (Some(owner), Request::Withdraw { tab, question }) => {
                 if self.may_drive(owner, tab).is_ok() {
@@ -66,8 +71,22 @@ impl Keeper {
                 }
             }
             (Some(owner), Request::LeaveQueue { tab }) => self.leave_queue(owner, tab),
+            (Some(owner), Request::Verdict { tab, write, verdict }) => {
+                if self.tabs.get(&tab).is_some_and(|tab| tab.owner == owner) {
+                    self.decide(tab, write, verdict);
+                }
+            }
+            (Some(owner), Request::Wrote(write)) => self.note_write(owner, &write),
             _ => self.effects.push(Effect::Drop { conn }),
         }
+    }
+
+    fn note_write(&mut self, owner: Handle, WriteView { action, request, outcome }: &WriteView) {
+        let Some(client) = self.clients.get_mut(&owner).filter(|_| self.config.pill_url.is_some()) else { return };
+        let [action, request, outcome] = [action, request, outcome].map(|text| one_line(text, MAX_ACTIVITY_CHARS));
+        client.writes.truncate(MAX_WRITES - 1);
+        client.writes.insert(0, WriteView { action, request, outcome });
+        self.effects.push(Effect::Changed);
     }
 
     fn on_call(&mut self, owner: Handle, id: CallId, op: Op) -> Result<(), Refusal> {
@@ -134,8 +153,8 @@ impl Keeper {
         let known = self.clients.iter().find(|(_, client)| client.key == key).map(|(&handle, _)| handle);
         let owner = known.unwrap_or_else(|| {
             let (handle, name) = (self.next_id(), self.unique_name(name));
-            self.clients
-                .insert(handle, Client { key, name, standing, terms: Terms::default(), conn: None, expires: None });
+            let (terms, writes) = (Terms::default(), Vec::new());
+            self.clients.insert(handle, Client { key, name, standing, terms, writes, conn: None, expires: None });
             handle
         });
         let tabs = self.tabs_of(owner);
@@ -170,6 +189,7 @@ impl Keeper {
         for client in self.clients.values_mut() {
             (client.conn, client.expires) = (None, None);
         }
+        self.tab_ids().collect::<Vec<_>>().into_iter().for_each(|tab| self.drop_writes(tab));
     }
 
     pub(crate) fn on_link_up(&mut self) {
@@ -187,7 +207,10 @@ impl Keeper {
     }
 
     fn dismiss(&mut self, owner: Handle) {
-        self.tabs_of(owner).into_iter().for_each(|tab| self.linger(tab));
+        for tab in self.tabs_of(owner) {
+            self.abandon_writes(tab);
+            self.linger(tab);
+        }
         self.clients.remove(&owner);
         for tab in self.tabs_of(owner) {
             self.bid_farewell(tab);

@@ -39,6 +39,7 @@ pub(crate) enum Then {
     HandedBack,
     Unsent,
     Retire,
+    Close,
     Release,
 }
 
@@ -216,6 +217,7 @@ impl Keeper {
                 self.flush(tab);
             }
             Then::Retire => self.retire_guards(tab),
+            Then::Close => self.finish_closing(tab),
             Then::Release => self.let_go(tab),
             Then::Adopt { .. } => {}
         }

@@ -30,6 +30,6 @@ impl Held {
     /// Its headers with the one that closes its connection, if it lacks that: a worker's request does, and a pop-up's
     /// first. The others are left alone, since the browser sends replaced headers in another order than its own.
     pub fn headers_to_close(&self) -> Option<Value> {
-        (!self.has_header(HEADER.0)).then(|| self.headers_with(HEADER.0, HEADER.1))
+        self.header(HEADER.0).is_none().then(|| self.headers_with(&[HEADER]))
     }
 }

@@ -25,6 +25,7 @@ impl Keeper {
     /// The person clicked, typed or navigated in this tab.
     pub(crate) fn take_over(&mut self, id: TabId) {
         let heeded = self.heeds_input(id);
+        self.tabs.entry(id).and_modify(|tab| tab.live.holds.persons_input = Some(self.now));
         let Some(tab) = self.tabs.get_mut(&id).filter(|_| heeded) else { return };
         if !std::mem::replace(&mut tab.driven, true) {
             self.effects.push(Effect::Changed);
@@ -39,7 +40,7 @@ impl Keeper {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
         let control = match button {
             Pressed::Control(control) => control,
-            Pressed::Reply(reply) => return self.on_reply(id, reply, true),
+            Pressed::Reply(reply) => return self.on_reply(id, reply, None),
         };
         let resumes = matches!(control, Control::HandBack | Control::Allow);
         if resumes && live.last_press.is_some_and(|at| self.now < at + DOUBLE_CLICK) {
@@ -109,6 +110,7 @@ impl Keeper {
             self.ready_for_operator(id);
         }
         if let Err(refusal) = refusal_for(after) {
+            self.drop_writes(id);
             match after == Lease::Paused && self.is_raw(id) {
                 true => self.park(id),
                 false => self.refuse_open_calls(id, &refusal),
@@ -135,6 +137,9 @@ impl Keeper {
             self.set_session_mode(id, session.as_deref(), on);
         }
         self.set_workers_mode(id, on);
+        if on {
+            self.tell_documents(id, "on");
+        }
     }
 
     pub(crate) fn set_session_mode(&mut self, tab: TabId, session: Option<&str>, on: bool) {

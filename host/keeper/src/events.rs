@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::commands::TargetInfoResult;
 use crate::state::{Context, Doubt, Tab};
 use crate::typed::Edit;
-use crate::{Effect, Keeper, Millis, filter, guard, network, raw};
+use crate::{Effect, Keeper, Millis, filter, guard, holds, network, raw};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
 const DOUBT: Millis = 250;
@@ -83,10 +83,9 @@ impl Keeper {
         }
         let public = match event.method.as_str() {
             "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
-            method if method.starts_with("Network.") && is_raw => !network::is_of_extension(&event),
             method if method.starts_with("Network.") => {
                 self.note_worker_script(id, &event);
-                network::screen(&mut event)
+                if is_raw { !network::is_of_extension(&event) } else { network::screen(&mut event) }
             }
             "Fetch.requestPaused" | "Fetch.authRequired" => return self.on_held(id, &event),
             method if method == "Log.entryAdded" || !filter::is_wanted(method) => {
@@ -169,6 +168,7 @@ impl Keeper {
                 live.shows_error = params.frame.unreachable_url.is_some();
                 (live.uncovered, live.documents) = (None, live.documents.wrapping_add(1));
                 self.drop_popup_claim(id);
+                self.forget_dropped(id);
                 if self.subject(id) == Some(Subject::Action) {
                     self.answer(id, Answer::Void);
                 }
@@ -263,6 +263,10 @@ impl Keeper {
                 self.on_report(id, context(params.execution_context_id), &params.payload);
                 return false;
             }
+            "Runtime.bindingCalled" if params.name == holds::BINDING => {
+                self.on_script_report(id, event.session.as_deref(), Some(params.execution_context_id), &params.payload);
+                return false;
+            }
             "Runtime.bindingCalled" => return live.raw.knows(&context(params.execution_context_id)),
             "Target.detachedFromTarget" => {
                 live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
@@ -329,6 +333,7 @@ impl Keeper {
 
     pub(crate) fn on_committed(&mut self, id: TabId, by_person: bool) {
         self.drop_popup_claim(id);
+        self.forget_dropped(id);
         if by_person {
             self.take_over(id);
         }

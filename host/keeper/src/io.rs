@@ -136,6 +136,8 @@ pub enum Input {
     Reply {
         tab: TabId,
         reply: Reply,
+        /// Their words for the agent.
+        note: String,
     },
     /// The driver's [`Fence`](crate::bounds::Fence) has stopped the top frame from loading this URL.
     Fenced {

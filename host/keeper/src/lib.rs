@@ -13,6 +13,7 @@ mod events;
 pub mod filter;
 pub mod gesture;
 mod guard;
+mod holds;
 mod io;
 mod lifecycle;
 mod network;
@@ -63,6 +64,8 @@ pub struct Keeper {
     downloads: Downloads,
     stage: stage::Stage,
     partings: Vec<parting::Parting>,
+    /// The newest first.
+    dropped: Vec<holds::Dropped>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
     inputs_on_their_way: HashMap<Ticket, gesture::OnItsWay>,
     counter: u32,
@@ -89,6 +92,7 @@ impl Keeper {
             downloads: Downloads::default(),
             stage: stage::Stage::default(),
             partings: Vec::new(),
+            dropped: Vec::new(),
             pending: HashMap::new(),
             inputs_on_their_way: HashMap::new(),
             counter: 0,
@@ -144,7 +148,7 @@ impl Keeper {
             Input::Control { scope, control } => self.control(scope, control),
             Input::Press { tab, press } => self.on_press(tab, press),
             Input::Relayed { tab, report } => self.on_relayed(tab, &report),
-            Input::Reply { tab, reply } => self.on_reply(tab, reply, false),
+            Input::Reply { tab, reply, note } => self.on_reply(tab, reply, Some(&note)),
             Input::Fenced { tab, url } => self.on_fenced(tab, url),
             Input::Give { tab, agent } => self.on_give(tab, agent),
             Input::Wake => {
@@ -153,6 +157,8 @@ impl Keeper {
                 self.expire_farewells();
                 self.expire_partings();
                 self.expire_downloads();
+                self.expire_blocks();
+                self.reassure_scripts();
             }
         }
         self.run_stage();
@@ -196,6 +202,7 @@ impl Keeper {
             name: client.name.clone(),
             lease: self.overall_lease(handle),
             tabs: self.tabs_of(handle).into_iter().filter_map(|tab| Some((tab, self.pill(tab)?))).collect(),
+            writes: client.writes.clone(),
         };
         self.clients.iter().map(agent).collect()
     }

@@ -11,6 +11,7 @@ use crate::{Effect, Keeper, MAX_TABS, Millis, Scope, Ticket};
 
 /// A page that takes longer to say whether it holds unsent input is left open.
 const FAREWELL: Millis = 2_000;
+const LAST_WORD: Millis = 500;
 
 impl Keeper {
     pub(crate) fn on_created(&mut self, ticket: Ticket, result: Result<TabId, String>) {
@@ -89,6 +90,7 @@ impl Keeper {
             tab.live.page_worlds.clear();
             tab.live.raw.start_anew();
             tab.live.guards.clear();
+            tab.live.holds.has_script = false;
             self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
         }
     }
@@ -126,7 +128,7 @@ impl Keeper {
         // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
         let kinds = ["iframe", "worker", "worklet"]
             .into_iter()
-            .chain((!self.is_raw(id) && !self.seeks_service_workers()).then_some("service_worker"));
+            .chain((self.watches_workers(id) && !self.seeks_service_workers()).then_some("service_worker"));
         let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
         let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
         self.send(id, session, "Target.setAutoAttach", params, None);
@@ -144,6 +146,9 @@ impl Keeper {
         if self.has_guard(id) {
             self.install_guard(id, session);
         }
+        if self.holds_writes(id) {
+            self.install_holds(id, session);
+        }
         if is_agents {
             self.set_session_mode(id, session, true);
         } else if is_awaited && session.is_none() {
@@ -152,6 +157,7 @@ impl Keeper {
     }
 
     pub(crate) fn on_detached(&mut self, id: TabId, by_person: bool) {
+        self.abandon_writes(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if tab.live.debugger == Debugger::On {
             tab.live.debugger = Debugger::Off;
@@ -173,8 +179,25 @@ impl Keeper {
         match (tab.given, tab.driven) {
             (true, _) => self.release(id),
             (_, true) => self.close_unless_unsent(id),
-            _ => self.effects.push(Effect::Close { tab: id }),
+            _ => self.close(id),
         }
+    }
+
+    fn close(&mut self, id: TabId) {
+        self.drop_writes(id);
+        if !self.tabs.get(&id).is_some_and(|tab| tab.live.holds.has_script && tab.live.last_input.is_some()) {
+            return self.effects.push(Effect::Close { tab: id });
+        }
+        // A page may flush a write as it closes. It is first told to send nothing then, unless it is slow to hear that.
+        self.tell_documents(id, "closing");
+        let until = self.wake_in(LAST_WORD);
+        self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.farewell) = (Some(until), None));
+        self.send(id, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::Close));
+    }
+
+    pub(crate) fn finish_closing(&mut self, id: TabId) {
+        let is_due = self.tabs.get_mut(&id).and_then(|tab| tab.live.closes_by.take()).is_some();
+        self.effects.extend(is_due.then_some(Effect::Close { tab: id }));
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
@@ -183,6 +206,7 @@ impl Keeper {
             self.control(Scope::Agent(tab.owner), Control::Pause);
         }
         self.linger_closed(id);
+        self.forget_dropped(id);
         self.forget(id, Closing::Closed);
     }
 
@@ -221,7 +245,7 @@ impl Keeper {
         let guards: Vec<_> = tab.live.guards.keys().filter(|_| self.config.watched).cloned().collect();
         tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
         if guards.is_empty() {
-            self.effects.push(Effect::Close { tab: id });
+            self.close(id);
         }
         for context in guards {
             self.call_guard(id, &context, "holdsUnsentInput", json!([]), Some(Then::Unsent));
@@ -235,11 +259,13 @@ impl Keeper {
         if unsent || !tab.lease.is_agent() {
             self.release(id);
         } else if farewell.unanswered == 0 {
-            self.effects.push(Effect::Close { tab: id });
+            self.close(id);
         }
     }
 
     pub(crate) fn expire_farewells(&mut self) {
+        let slow = self.tabs.iter().filter(|(_, tab)| tab.live.closes_by.is_some_and(|at| at <= self.now));
+        slow.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.finish_closing(id));
         let due = self.tabs.iter().filter(|(_, tab)| tab.live.farewell.as_ref().is_some_and(|f| f.until <= self.now));
         for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.let_go(id);
@@ -248,6 +274,9 @@ impl Keeper {
 
     /// Takes the overlay off the page, then leaves the tab to the person.
     fn release(&mut self, id: TabId) {
+        self.abandon_writes(id);
+        self.tell_documents(id, "off");
+        self.tell_workers(id, "off");
         self.partings.retain(|parting| parting.tab != id);
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::Keeper;
 
 /// A larger request has no body in its event.
-const MAX_REQUEST_BYTES: usize = 64 * 1024;
+pub(crate) const MAX_REQUEST_BYTES: usize = 64 * 1024;
 /// The browser keeps the latest answers, so that the client can read why a write was refused.
 const MAX_ANSWER_BYTES: usize = 256 * 1024;
 const MAX_KEPT_BYTES: usize = 2 * 1024 * 1024;

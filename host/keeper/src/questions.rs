@@ -3,7 +3,7 @@
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use pillion_wire::lease::Control;
-use pillion_wire::question::{Answer, Question, Subject};
+use pillion_wire::question::{Answer, MAX_NOTE_CHARS, Question, Remark, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -31,6 +31,9 @@ pub(crate) struct Asked {
 pub struct Reply {
     pub question: u32,
     pub yes: bool,
+    /// Which of its offers a yes takes.
+    #[serde(default)]
+    pub offer: Option<usize>,
 }
 
 impl Keeper {
@@ -64,11 +67,15 @@ impl Keeper {
 
     /// Ends the open question, if there is one.
     pub(crate) fn answer(&mut self, id: TabId, answer: Answer) {
+        self.answer_with(id, answer, Remark::default());
+    }
+
+    fn answer_with(&mut self, id: TabId, answer: Answer, remark: Remark) {
         let Some((owner, asked)) = self.tabs.get(&id).and_then(|tab| Some((tab.owner, tab.asked.as_ref()?))) else {
             return;
         };
         let question = asked.question.id;
-        self.notify(owner, Notice::Answer { tab: id, question, answer });
+        self.notify(owner, Notice::Answer { tab: id, question, answer, remark });
         self.withdraw(id, question);
     }
 
@@ -76,8 +83,10 @@ impl Keeper {
         Some(self.tabs.get(&id)?.asked.as_ref()?.question.subject)
     }
 
-    /// `in_pill` is false for the popup, which no page can cover.
-    pub(crate) fn on_reply(&mut self, id: TabId, reply: Reply, in_pill: bool) {
+    /// `note` is `None` from the pill. The popup has a field for one, and no page can cover the popup.
+    pub(crate) fn on_reply(&mut self, id: TabId, reply: Reply, note: Option<&str>) {
+        let in_pill = note.is_none();
+        let remark = Remark { offer: reply.offer, note: one_line(note.unwrap_or_default(), MAX_NOTE_CHARS) };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let heard = self.clients.get(&tab.owner).is_some_and(|client| client.conn.is_some());
         let Some(asked) = tab.asked.as_mut().filter(|asked| heard && asked.question.id == reply.question) else {
@@ -85,8 +94,8 @@ impl Keeper {
         };
         let shown = if in_pill { tab.live.uncovered.map(|since| since.max(asked.at)) } else { Some(asked.at) };
         match shown {
-            _ if !reply.yes => self.answer(id, Answer::No),
-            Some(since) if self.now >= since + READING_TIME => self.answer(id, Answer::Yes),
+            _ if !reply.yes => self.answer_with(id, Answer::No, remark),
+            Some(since) if self.now >= since + READING_TIME => self.answer_with(id, Answer::Yes, remark),
             Some(_) => {}
             None => {
                 asked.thwarted = true;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Terms};
 use pillion_wire::lease::Lease;
+use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -11,6 +12,7 @@ use serde_json::value::RawValue;
 use crate::Millis;
 use crate::bounds::Held;
 use crate::filter::Kind;
+use crate::holds::Holds;
 use crate::questions::Asked;
 use crate::typed::Typed;
 use crate::workers::Workers;
@@ -24,6 +26,9 @@ pub(crate) struct Client {
     pub standing: Lease,
     #[serde(default)]
     pub terms: Terms,
+    /// Its latest writes, the newest first.
+    #[serde(default)]
+    pub writes: Vec<WriteView>,
     #[serde(skip)]
     pub conn: Option<ConnId>,
     /// When a client that lost its connection counts as gone.
@@ -82,6 +87,7 @@ pub(crate) struct Live {
     /// The frame of each session that the client may use.
     pub sessions: BTreeMap<String, String>,
     pub workers: Workers,
+    pub holds: Holds,
     /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
     pub hidden_frames: BTreeSet<String>,
     /// The guard's context in each document, and the frame that it is in.
@@ -119,6 +125,8 @@ pub(crate) struct Live {
     pub opening: Option<CallId>,
     /// The call that asked to close this tab.
     pub closing: Option<CallId>,
+    /// When it is closed at the latest, while its documents are told of that.
+    pub closes_by: Option<Millis>,
     pub raw: crate::raw::Use,
 }
 

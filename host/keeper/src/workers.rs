@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::state::Live;
-use crate::{Effect, Keeper, Millis, filter, network};
+use crate::{Effect, Keeper, Millis, filter, holds, network};
 
 /// How long after the agent's input the request of a worker that others use too may be its doing.
 const AFTER_INPUT: Millis = 10_000;
@@ -46,6 +46,8 @@ struct Params {
     request_id: String,
     session_id: String,
     request: Request,
+    name: String,
+    payload: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -58,6 +60,15 @@ struct Request {
 impl Workers {
     pub fn has(&self, session: &str) -> bool {
         self.sessions.contains_key(session)
+    }
+
+    /// Whether other tabs may use it too.
+    pub fn is_shared(&self, session: &str) -> bool {
+        self.sessions.get(session).is_some_and(|kind| *kind != Kind::Dedicated)
+    }
+
+    pub fn shares_any(&self) -> bool {
+        self.sessions.keys().any(|session| self.is_shared(session))
     }
 
     pub fn forget(&mut self, session: &str) {
@@ -74,7 +85,7 @@ impl Keeper {
     /// The debugger has attached to a target, which may be a worker. It waits until it is let go.
     pub(crate) fn on_worker(&mut self, id: TabId, session: &str, kind: &str, url: &str) {
         let kind = match kind {
-            _ if self.is_raw(id) || url.contains("chrome-extension:") => return,
+            _ if !self.watches_workers(id) || url.contains("chrome-extension:") => return,
             "worker" => Kind::Dedicated,
             "shared_worker" => Kind::Shared,
             "service_worker" => Kind::Service,
@@ -82,11 +93,32 @@ impl Keeper {
         };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.workers.sessions.insert(session.into(), kind);
-        if tab.lease.is_agent() {
+        if tab.lease.is_agent() && !self.is_raw(id) {
             self.enable_network(id, Some(session));
+        }
+        if self.holds_writes(id) {
+            self.install_holds_in_worker(id, session);
         }
         if kind == Kind::Dedicated {
             self.attach_to_children(id, Some(session));
+        }
+    }
+
+    /// A raw client gets no receipts, so its workers matter only if their writes are held.
+    pub(crate) fn watches_workers(&self, id: TabId) -> bool {
+        !self.is_raw(id) || self.holds_writes(id)
+    }
+
+    /// Says a word to the script that holds writes, in each of the tab's workers that no other tab has joined.
+    pub(crate) fn tell_workers(&mut self, id: TabId, word: &str) {
+        let Some(tab) = self.tabs.get(&id).filter(|tab| tab.live.holds.has_script) else { return };
+        let is_on_same_site =
+            |other: &Live| other.workers.shares_any() && Origin::of(&other.url) == Origin::of(&tab.live.url);
+        let is_alone = !self.tabs.iter().any(|(&other, tab)| other != id && is_on_same_site(&tab.live));
+        let sessions =
+            tab.live.workers.sessions.keys().filter(|session| is_alone || !tab.live.workers.is_shared(session));
+        for session in sessions.cloned().collect::<Vec<_>>() {
+            self.tell_script(id, Some(&session), None, word, 0);
         }
     }
 
@@ -100,8 +132,8 @@ impl Keeper {
 
     /// Joins those of the page's origin, or of the origin of `script`.
     pub(crate) fn join_shared_workers(&mut self, id: TabId, script: Option<&str>) {
-        let is_raw = self.is_raw(id);
-        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && !is_raw) else { return };
+        let is_watched = self.watches_workers(id);
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && is_watched) else { return };
         if let Some(origin) = Origin::of(script.unwrap_or(&tab.live.url)) {
             (tab.live.workers.has_joined, tab.live.workers.sought) = (true, self.now);
             self.effects.push(Effect::JoinWorkers { tab: id, origin });
@@ -132,6 +164,9 @@ impl Keeper {
     }
 
     pub(crate) fn leave_shared_workers(&mut self, id: TabId) {
+        if self.tabs.get(&id).is_some_and(|tab| tab.live.workers.shares_any()) {
+            self.tell_workers(id, "off");
+        }
         let Some(workers) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.workers) else { return };
         workers.sessions.retain(|_, kind| *kind != Kind::Shared);
         if std::mem::take(&mut workers.has_joined) {
@@ -157,8 +192,12 @@ impl Keeper {
         let sessions = self.tabs.get(&id).into_iter().flat_map(|tab| tab.live.workers.sessions.keys());
         for session in sessions.cloned().collect::<Vec<_>>() {
             match on {
+                true if self.is_raw(id) => {}
                 true => self.enable_network(id, Some(&session)),
                 false => self.send(id, Some(&session), "Network.disable", json!({}), None),
+            }
+            if on && self.holds_writes(id) {
+                self.install_holds_in_worker(id, &session);
             }
         }
     }
@@ -176,7 +215,16 @@ impl Keeper {
             }
             // A worker that has ended and starts again waits for the debugger that it had.
             "Inspector.targetReloadedAfterCrash" => {
+                if let Some(session) = event.session.as_deref().filter(|_| self.holds_writes(id)) {
+                    self.install_holds_in_worker(id, session);
+                }
                 self.send(id, event.session.as_deref(), "Runtime.runIfWaitingForDebugger", json!({}), None);
+            }
+            "Runtime.bindingCalled" => {
+                let Params { name, payload, .. } = json::parse(event.params.get()).unwrap_or_default();
+                if name == holds::BINDING {
+                    self.on_script_report(id, event.session.as_deref(), None, &payload);
+                }
             }
             method if method.starts_with("Network.") && filter::is_public(method) => {
                 let may_hear = network::screen(&mut event) && self.may_be_agents(id, &mut event);

@@ -335,6 +335,7 @@ fn question(id: u32) -> Question {
         lines: vec![],
         yes: "Yes".into(),
         no: "No".into(),
+        offers: vec![],
         near: None,
     }
 }
@@ -347,7 +348,7 @@ fn a_yes_counts_only_from_the_person_for_the_open_question_once_it_has_been_in_p
     let counts = |bench: &mut Bench, question, twist| {
         bench.feed(Input::Press {
             tab: 1,
-            press: Press { button: Pressed::Reply(Reply { question, yes: true }), twist },
+            press: Press { button: Pressed::Reply(Reply { question, yes: true, offer: None }), twist },
         });
         bench.notices.drain(..).any(|(_, notice)| matches!(notice, Notice::Answer { answer: Answer::Yes, .. }))
     };

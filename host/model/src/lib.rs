@@ -7,6 +7,8 @@ mod decodings;
 pub mod diff;
 pub mod error;
 mod escapes;
+pub mod gate;
+pub mod grants;
 pub mod keys;
 pub mod mask;
 mod modes;

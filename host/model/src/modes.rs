@@ -2,9 +2,12 @@
 
 use serde::Deserialize;
 
+use crate::writes::Kind;
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mode {
+    ReadOnly,
     Manual,
     #[default]
     Supervised,
@@ -19,6 +22,8 @@ pub enum Risk {
     None,
     /// A click, a key or a text that commits nothing.
     Routine,
+    /// A write that no form has sent, as when a switch acts at once.
+    Change,
     Submit,
     Upload,
     Send,
@@ -28,6 +33,8 @@ pub enum Risk {
     Script,
     /// Going to origins that the agent had given up.
     Widen,
+    /// Getting a grant.
+    Permission,
     /// Reading a form's profile from a file outside the folders that the person has named.
     Profile,
     /// Taking text from one site to another.
@@ -39,6 +46,7 @@ pub enum Risk {
 impl Mode {
     pub fn name(self) -> &'static str {
         match self {
+            Self::ReadOnly => "read-only",
             Self::Manual => "manual",
             Self::Supervised => "supervised",
             Self::Auto => "auto",
@@ -54,10 +62,20 @@ impl Mode {
     pub fn asks(self, risk: Risk) -> bool {
         match self {
             Self::Manual => risk >= Risk::Routine,
-            Self::Supervised => risk >= Risk::Submit,
+            Self::Supervised | Self::ReadOnly => risk >= Risk::Change,
             Self::Auto => risk >= Risk::Resend,
             Self::FullAuto => false,
         }
+    }
+
+    /// Whether it says no in the place of a question.
+    pub fn refuses(self, risk: Risk) -> bool {
+        self == Self::ReadOnly
+            && (risk.kind().is_some() || matches!(risk, Risk::Resend | Risk::Script | Risk::Permission))
+    }
+
+    pub fn holds_writes(self) -> bool {
+        self != Self::FullAuto
     }
 }
 
@@ -66,16 +84,28 @@ impl Risk {
         format!("{self:?}").to_lowercase()
     }
 
+    /// The kind of write that a deed with this risk is, if it is one.
+    pub fn kind(self) -> Option<Kind> {
+        Kind::ALL.into_iter().find(|kind| kind.risk() == self)
+    }
+
+    /// Whether it is of a deed that gives a page no input.
+    pub fn is_outside_page(self) -> bool {
+        matches!(self, Self::Widen | Self::Profile | Self::Permission)
+    }
+
     /// Completes "The agent wants to".
     pub fn verb(self) -> &'static str {
         match self {
             Self::None | Self::Routine => "take a step",
+            Self::Change => "change something",
             Self::Submit => "submit",
             Self::Upload => "upload your files",
             Self::Send => "send",
             Self::Resend => "send a form again",
             Self::Script => "run a script",
             Self::Widen => "reach more sites",
+            Self::Permission => "work without asking",
             Self::Profile => "fill a page from a file of yours",
             Self::Copy => "take text to another site",
             Self::Delete => "delete",

@@ -13,6 +13,17 @@ pub enum Outcome {
     Unknown,
 }
 
+impl Outcome {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::NotSent => "not sent",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
 /// An outcome as the audit trail keeps it. It holds no text that was typed, and none of the site's, which may echo that.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Summary {

@@ -40,6 +40,8 @@ pub struct Stakes {
     pub in_field: bool,
     /// Whether it is in a dialog or a banner.
     pub floats: bool,
+    /// Whether it is in a row or a card, and not just in a dialog.
+    pub in_row: bool,
     /// The fields of its form, or else those beside it.
     pub fields: Vec<Field>,
     /// The text of its dialog, or else the little that stands around it.
@@ -95,7 +97,7 @@ fn risk_in_text(text: &str) -> Risk {
     let pays = words.has(v::PAY)
         || words.has(v::PAYMENT)
         || has_price(text) && words.has("total|order|subscribe|plan|due|send|enviar|envoyer|senden");
-    when(pays, Risk::Pay).max(when(words.has(v::DELETE) || words.has(v::LOSS), Risk::Delete))
+    when(pays, Risk::Pay).max(when(words.has(v::DELETE) || words.has(v::LOSS) || words.has(v::FINAL), Risk::Delete))
 }
 
 /// For accepting an alert, a confirm or a prompt.
@@ -193,6 +195,7 @@ impl Stakes {
         let pays = self.says(v::PAY) || !link && (priced || marked || self.says(v::TOWARDS_PAYING) && !self.opens);
         let sends = self.says(v::SEND)
             || self.is_nameless() && code.has(v::SEND_ICONS)
+            || self.role == "button" && self.code.split(' ').any(|name| name == "send")
             || (self.says(v::RESPOND) || self.is_nameless() && code.has("arrow up")) && self.has_writing();
         when(pays || !link && !self.browses && self.deeds().any(|name| name.is("order")), Risk::Pay)
             .max(when(deletes && !clears_view || self.method == "delete", Risk::Delete))
@@ -209,14 +212,17 @@ impl Stakes {
             "toggle" => !field.value.is_empty() && Words::of(&field.label).has(v::DELETE),
             _ => field.kind == "hidden" && Words::of_code(&field.value).starts_with("delete|destroy"),
         });
+        // What is only saved may have an amount or a price, and pays neither.
+        let is_saved = self.deeds().any(|name| name.starts_with(v::SAVE) && !name.has(v::GO_AHEAD));
         let pays = self.has_field_for(v::PAYMENT_FIELDS)
-            || self.has_field_for(v::AMOUNT)
+            || self.has_field_for(v::AMOUNT) && !is_saved
             || goes_to(v::PAY)
             || goes_to(v::PAYMENT);
+        let by_text = risk_in_text(&self.around);
         let dangerous = self.floats && Words::of_code(&self.code).has("danger|destructive");
         when(pays, Risk::Pay)
             .max(when(orders_deletion || goes_to(v::DELETE) || dangerous, Risk::Delete))
-            .max(risk_in_text(&self.around))
+            .max(when(by_text != Risk::Pay || !is_saved, by_text))
     }
 
     /// Whether a press on it could send the fields around it, whatever its words are.
@@ -276,7 +282,17 @@ impl Stakes {
             && self.floats
             && of_dialog("confirm", &self.around) > Risk::Routine
             && self.around.contains(['?', '？']);
-        own.max(surroundings).max(when(commits || confirms, Risk::Submit))
+        let by_signs = when(!refuses, self.by_its_warnings());
+        own.max(surroundings).max(by_signs).max(when(commits || confirms, Risk::Submit))
+    }
+
+    /// For a button whose own word is not known.
+    fn by_its_warnings(&self) -> Risk {
+        let is_button = self.role == "button" && !self.is_nameless() && !self.in_field && !self.browses;
+        let is_final = self.around.len() < 2 * MAX_QUESTION_BYTES && Words::of(&self.around).has(v::FINAL);
+        let is_red =
+            Words::of_code(&self.code).has("danger|destructive") && !self.says(v::SEARCH) && !self.says("reset|clear");
+        when(is_button && is_final, Risk::Delete).max(when(is_button && is_red, Risk::Submit))
     }
 
     /// For Enter in a field that is in no form. These are the stakes of that field, with the buttons beside it as
@@ -286,7 +302,12 @@ impl Stakes {
         match (lines, self.only_searches()) {
             (_, true) if !sends => Risk::Routine,
             (true, _) => Risk::Submit.max(when(sends, Risk::Send)),
-            _ => Self { role: "button".into(), submits: true, ..self.clone() }.risk().max(when(sends, Risk::Send)),
+            _ => {
+                // Enter does not press the Remove of its field's row.
+                let names =
+                    self.names.iter().filter(|name| self.floats || !Words::of(name).has(v::DELETE)).cloned().collect();
+                Self { role: "button".into(), submits: true, names, ..self.clone() }.risk().max(when(sends, Risk::Send))
+            }
         }
     }
 

@@ -76,6 +76,12 @@ impl Words {
     }
 }
 
+impl std::fmt::Display for Words {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.trim())
+    }
+}
+
 pub const PAY: &str = "
     pay|buy|purchase|donate|place order|order now|complete order|confirm order|submit order|\
     preorder|pre order|make payment|confirm payment|submit payment|complete payment|authorize payment|\
@@ -135,14 +141,24 @@ pub const DELETE: &str = "
 
 /// What a question says when something is about to be lost.
 pub const LOSS: &str = "
-    deleted|deleting|deletion|removed|removing|erased|overwrite|overwritten|cannot be undone|can t be undone|\
-    can not be undone|irreversible|permanently
-    eliminará|eliminarán|no se puede deshacer|permanentemente
-    suppression|supprimé|supprimés|irréversible|définitivement
-    gelöscht|unwiderruflich|endgültig|nicht rückgängig
-    excluído|exclusão|não pode ser desfeita|irreversível
-    无法恢复|不可恢复|无法撤销|永久
+    deleted|deleting|deletion|removed|removing|erased|overwrite|overwritten|permanently
+    eliminará|eliminarán|permanentemente
+    suppression|supprimé|supprimés|définitivement
+    gelöscht|endgültig
+    excluído|exclusão
+    永久";
+
+/// What a text says of a step that has no way back.
+pub const FINAL: &str = "
+    cannot be undone|can t be undone|can not be undone|irreversible
+    no se puede deshacer
+    irréversible
+    unwiderruflich|nicht rückgängig
+    não pode ser desfeita|irreversível
+    无法恢复|不可恢复|无法撤销
     元に戻せません|取り消せません";
+
+pub const SAVE: &str = "save|guardar|enregistrer|speichern|salvar|保存";
 
 pub const DELETE_ICONS: &str = "delete|trash|trashcan|destroy|remove|bin|del|deletelink";
 pub const SEND_ICONS: &str = "send|paper plane|paperplane";

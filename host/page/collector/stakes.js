@@ -223,6 +223,7 @@ function stakesOf(control, sent) {
   const priced = box && (form || floating) ? proseOf(box, Infinity) : around;
   const amounts = priced.replace(TICKING, "").match(AMOUNTS);
 
+  const row = rowOf(control);
   const values = fields.map((field) => [field.code, field.value]);
   const shown = fields.filter((field) => field.value || field.kind !== "toggle");
   return {
@@ -240,6 +241,7 @@ function stakesOf(control, sent) {
       ),
     ),
     floats: Boolean(floating),
+    inRow: Boolean(row && !row.matches(DIALOG_SELECTOR) && !(floating && holds(row, floating))),
     fields: shown.map((field) => ({
       ...field,
       value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS - 1),

@@ -43,6 +43,8 @@ pub(crate) struct Account {
     press: Press,
     /// The reason that was last given for it.
     told: Option<Reason>,
+    /// What was in view before it, unless it was in a dialog itself.
+    view: Option<Arc<[Line]>>,
 }
 
 impl Account {
@@ -70,7 +72,9 @@ impl Turn<'_> {
         let is_submission = deed.risk > Risk::Routine && deed.risk != Risk::Copy || !values.is_empty();
         // A dialog's answer lets the action go on that opened it.
         let goes_on = deed.subject == Subject::Dialog || self.has_account && !is_submission;
-        if !goes_on || self.page.account.is_none() {
+        let begins_action = !goes_on || self.page.account.is_none();
+        self.call.gate.note_input(deed, begins_action);
+        if begins_action {
             let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
             let names = deed.fields.iter().map(|(name, _)| name.clone()).collect();
             let press = match deed.press {
@@ -78,6 +82,8 @@ impl Turn<'_> {
                 press => press,
             };
             self.open_account(frame, is_submission, press, names, values).await;
+            let view = self.page.view.clone().filter(|_| !deed.floats);
+            self.page.account.iter_mut().for_each(|account| account.view.clone_from(&view));
         }
         self.has_account = true;
         let page_url = &self.page.epoch.url;
@@ -121,7 +127,20 @@ impl Turn<'_> {
             alerts: Vec::new(),
             press,
             told: None,
+            view: None,
         });
+    }
+
+    /// Whether a deed answers a dialog that the last action has brought up.
+    pub(crate) fn is_confirmation(&self, deed: &Deed, about: Option<&Line>) -> bool {
+        let documents = self.monitor().read(|now| now.documents);
+        let Some(account) = self.page.account.as_ref().filter(|account| account.documents == documents) else {
+            return false;
+        };
+        let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
+            !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
+        };
+        deed.subject == Subject::Dialog || deed.floats && account.view.as_ref().zip(about).is_some_and(is_new)
     }
 
     /// What the present action has pressed.
@@ -177,11 +196,7 @@ impl Turn<'_> {
     /// For a caller that cannot come back later. Waits up to `to_send` for a write, if none has left, and up to `to_answer`
     /// for the answers. What has come of them is in the trace.
     pub async fn await_outcome(&mut self, to_send: Duration, to_answer: Duration) {
-        let has_left = |now: &Activity| now.record.writes().next().is_some() || now.record.awaits_answer();
-        _ = self.until(self.within(to_send), has_left).await;
-        let is_answered = |now: &Activity| !now.record.awaits_answer() && !now.is_navigating(&FrameId::Top);
-        let is_late = self.monitor().read(|now| now.record.has_news(true) || !is_answered(now));
-        _ = self.until(self.within(to_answer), is_answered).await;
+        let is_late = self.await_sent_writes(to_send, to_answer).await;
         if is_late {
             _ = self.await_arrival().await;
         }
@@ -193,6 +208,16 @@ impl Turn<'_> {
             self.note_receipt(&assessment, When::AfterReply);
         }
         self.page.receipts.clear();
+    }
+
+    /// Returns whether anything was still to come.
+    pub(crate) async fn await_sent_writes(&self, to_send: Duration, to_answer: Duration) -> bool {
+        let has_left = |now: &Activity| now.record.writes().next().is_some() || now.record.awaits_answer();
+        _ = self.until(self.within(to_send), has_left).await;
+        let is_answered = |now: &Activity| !now.record.awaits_answer() && !now.is_navigating(&FrameId::Top);
+        let is_late = self.monitor().read(|now| now.record.has_news(true) || !is_answered(now));
+        _ = self.until(self.within(to_answer), is_answered).await;
+        is_late
     }
 
     fn exchanges(&self, is_present: bool) -> (Vec<Exchange>, bool) {

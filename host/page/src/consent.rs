@@ -9,6 +9,7 @@ use pillion_model::credentials::{hide_in_prose, is_credential_name};
 use pillion_model::origins::for_the_record;
 use pillion_model::risk::{Field, Risk, Stakes};
 use pillion_model::text::{quote, shorten};
+use pillion_model::writes::is_weighty;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
 use pillion_wire::question::Subject;
@@ -58,7 +59,8 @@ fn bot_check() -> Error {
 }
 
 /// A line of an approval that shows a text.
-pub(crate) fn showing(label: &str, text: &str) -> String {
+pub fn showing(label: &str, text: &str) -> String {
+    let text = &text.trim().replace("\r\n", "\n").replace('\n', " ↵ ").replace('\t', " ");
     let more = text.chars().count().saturating_sub(MAX_SHOWN_CHARS);
     let rest = if more > 0 { format!(" and {more} more characters") } else { String::new() };
     format!(
@@ -68,11 +70,14 @@ pub(crate) fn showing(label: &str, text: &str) -> String {
     )
 }
 
-/// What a control would commit, the fields that a person can see first.
+/// What a control would commit: to what, how much and where to, then the fields that a person can see, then the others.
 fn details_of(line: &Line, stakes: &Stakes) -> Vec<String> {
     let (hidden, visible): (Vec<_>, Vec<_>) =
         stakes.fields.iter().filter(|field| !field.value.is_empty()).partition(|field| field.kind == "hidden");
-    let visible = visible.iter().map(|field| showing(&field.label, &field.value));
+    let (weighty, visible): (Vec<_>, Vec<_>) =
+        visible.into_iter().partition(|field: &&Field| is_weighty(&field.label) || is_weighty(&field.code));
+    let [weighty, visible] =
+        [weighty, visible].map(|fields| fields.into_iter().map(|field| showing(&field.label, &field.value)));
     let hidden = hidden.iter().filter(|field| !field.code.split(' ').any(is_credential_name));
     let mut fields: Vec<_> =
         visible
@@ -83,12 +88,12 @@ fn details_of(line: &Line, stakes: &Stakes) -> Vec<String> {
     let more = fields.drain(MAX_SHOWN_FIELDS.min(fields.len())..).count();
     fields.extend((more > 0).then(|| format!("and {more} more fields")));
 
-    let context = line.node.fact("in").filter(|_| !stakes.floats).map(|row| showing("In", row));
+    let context = line.node.fact("in").filter(|_| stakes.in_row).map(|row| showing("In", row));
     let question = Some(&stakes.around).filter(|around| !around.is_empty() && context.is_none());
     let elsewhere = stakes.destination.as_deref().map(for_the_record).filter(|url| *url != for_the_record(&stakes.url));
     let destination = elsewhere.map(|url| format!("Goes to {url}"));
     let question = question.map(|around| showing("The page says", &shorten(around, 200)));
-    context.into_iter().chain(fields).chain(question).chain(destination).collect()
+    context.into_iter().chain(weighty).chain(destination).chain(fields).chain(question).collect()
 }
 
 impl Deed {
@@ -108,12 +113,15 @@ impl Deed {
             texts: Vec::new(),
             press: Press::None,
             fields: Vec::new(),
+            object: None,
+            floats: false,
+            confirms: false,
         }
     }
 
     /// For a click, or what amounts to one.
     pub(crate) fn on(risk: Risk, act: String, line: &Line, stakes: &Stakes) -> Self {
-        Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal)
+        Self { floats: stakes.floats, ..Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal) }
     }
 
     /// For a press or a key that may send the fields around it.
@@ -210,10 +218,13 @@ impl Turn<'_> {
 
     /// `None` means that the person has just approved, and the caller must look at the page again and come back.
     /// `what` names the input, and `about` is the element to highlight.
-    pub(crate) async fn permit(&mut self, deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
+    pub(crate) async fn permit(&mut self, mut deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
+        self.check_writes().await?;
         self.trace.risk = self.trace.risk.max(Some(deed.risk));
+        deed.object = about.and_then(|line| line.node.fact("in")).map(Into::into);
+        deed.confirms = self.is_confirmation(&deed, about);
         let permit = self.judge(deed.clone(), what, about).await?;
-        if permit.is_some() && !matches!(deed.risk, Risk::Widen | Risk::Profile) {
+        if permit.is_some() && !deed.risk.is_outside_page() {
             self.trace.permitted = true;
             self.note_input(&deed, about).await;
         }
@@ -249,6 +260,10 @@ impl Turn<'_> {
         }
         if !gate.asks(deed.risk) {
             gate.pass(&deed);
+            return Ok(permit);
+        }
+        if gate.is_allowed(&deed) {
+            self.consent.approved.push(deed.seal);
             return Ok(permit);
         }
         if let Some(line) = about {

@@ -10,6 +10,8 @@ use pillion_model::address::Address;
 use pillion_model::keys::{Key, Modifier};
 use pillion_wire::client::HeldLink;
 use pillion_wire::question::Question;
+use pillion_wire::view::WriteView;
+use pillion_wire::writes::{Verdict, WriteId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -175,6 +177,12 @@ pub trait Engine: Send + Sync {
     fn ask(&self, question: Question);
 
     fn withdraw(&self, question: u32);
+
+    /// Says what becomes of a write that the browser holds.
+    fn decide(&self, write: WriteId, verdict: Verdict);
+
+    /// Adds a write to the list that the person can see.
+    fn list_write(&self, write: WriteView);
 
     /// Gives the tab to the person, with a request.
     async fn hand_off(&self, reason: &str) -> Result<()>;

@@ -31,6 +31,12 @@ pub struct Deed {
     pub press: Press,
     /// The name and the value of each field on show that it may submit.
     pub fields: Vec<(String, String)>,
+    /// The row or the card that its control belongs to.
+    pub object: Option<String>,
+    /// Whether it is on a control in a dialog or a banner.
+    pub floats: bool,
+    /// Whether it answers a question with which the page has met the last action.
+    pub confirms: bool,
 }
 
 /// How much a press looks like a submission by its place in the page, whatever its words. From the least to the most.
@@ -62,6 +68,18 @@ pub trait Gate: Send + Sync {
 
     /// Notes a deed that needs no approval.
     fn pass(&self, deed: &Deed);
+
+    /// Whether a grant covers the deed, or the yes to the action that it confirms. A grant's use is counted.
+    fn is_allowed(&self, deed: &Deed) -> bool;
+
+    /// Input for this deed is about to go to the page. What it writes may go as far as the deed was allowed.
+    fn note_input(&self, deed: &Deed, begins_action: bool);
+
+    /// Returns once no write of the tab waits for the person, or fails when the call can wait no longer.
+    async fn await_held_writes(&self) -> Result<()>;
+
+    /// Why a held write was dropped, if the agent has not heard of that.
+    fn take_refusal(&self) -> Option<Error>;
 
     /// Returns once the person has approved.
     async fn approve(&self, deed: &Deed) -> Result<()>;

@@ -105,6 +105,8 @@ pub struct Page {
     /// Receipts and notices that no reply has had yet.
     pub(crate) receipts: Vec<String>,
     pub(crate) notices: Vec<String>,
+    /// Whether a call has ended while a write waited for the person.
+    pub(crate) has_left_write_waiting: bool,
 }
 
 impl Page {
@@ -126,6 +128,7 @@ impl Page {
             earlier_notices: Vec::new(),
             receipts: Vec::new(),
             notices: Vec::new(),
+            has_left_write_waiting: false,
         }
     }
 

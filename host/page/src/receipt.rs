@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pillion_model::credentials::hide_in_prose;
-use pillion_model::mask::MASK;
+use pillion_model::mask::{MASK, Mask};
 use pillion_model::origins::for_the_record;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::text::{essence, quote, shorten};
@@ -56,14 +56,18 @@ pub(crate) enum When {
     AfterNextAction,
 }
 
+/// Such as `POST https://example.com/api addOrder`.
+pub fn name_of_request(request: &Request, mask: &Mask) -> String {
+    let method = if request.sender == Sender::Socket { "a socket message to" } else { &request.method };
+    let address = shorten(&for_the_record(&mask.apply(&request.url)), MAX_ADDRESS_CHARS);
+    let address = if request.sender == Sender::Socket { address.replacen("http", "ws", 1) } else { address };
+    let operation = request.operation().map(|name| format!(" {name}")).unwrap_or_default();
+    mask.apply(&format!("{method} {address}{operation}"))
+}
+
 impl Turn<'_> {
-    /// Such as `POST https://example.com/api (addOrder)`.
     pub fn name_of(&self, request: &Request) -> String {
-        let method = if request.sender == Sender::Socket { "a socket message to" } else { &request.method };
-        let address = shorten(&for_the_record(&self.call.mask.apply(&request.url)), MAX_ADDRESS_CHARS);
-        let address = if request.sender == Sender::Socket { address.replacen("http", "ws", 1) } else { address };
-        let operation = request.operation().map(|name| format!(" {name}")).unwrap_or_default();
-        self.call.mask.apply(&format!("{method} {address}{operation}"))
+        name_of_request(request, &self.call.mask)
     }
 
     /// The same for the audit trail, without any part that holds an entered text.
@@ -90,12 +94,7 @@ impl Turn<'_> {
     }
 
     fn sentence_of(&self, assessment: &Assessment) -> String {
-        let outcome = match assessment.outcome() {
-            Outcome::NotSent => "not sent",
-            Outcome::Accepted => "accepted",
-            Outcome::Rejected => "rejected",
-            Outcome::Unknown => "unknown",
-        };
+        let outcome = assessment.outcome().words();
         let mut sentence = match &assessment.write {
             Some(write) => {
                 let own_origin = Origin::of(&self.page.epoch.url).map(|origin| format!(" {origin}/"));

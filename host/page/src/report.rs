@@ -80,6 +80,9 @@ impl Turn<'_> {
     pub async fn conclude(&mut self, outcome: Result<()>, ending: Ending) -> Result<Report> {
         self.acted |= outcome.is_ok();
         self.catch_up().await;
+        if outcome.is_ok() {
+            self.mention_held_writes();
+        }
         self.page.view.take_if(|_| ending == Ending::View);
         let report = match (outcome, ending) {
             (Ok(()), Ending::Output) => self.locate().await.map(|location| self.page_of(location, [])),

@@ -137,16 +137,25 @@ impl Turn<'_> {
         .await
     }
 
+    /// If the person is asked about a write meanwhile, this waits for them as long as the call can.
     pub(crate) async fn settle(&mut self) -> Result<()> {
-        let Some(mark) = &mut self.mark else { return Ok(()) };
+        while self.settle_or_hold().await? && self.await_answer().await? {}
+        Ok(())
+    }
+
+    /// Returns whether it has stopped at a write that waits for the person.
+    async fn settle_or_hold(&mut self) -> Result<bool> {
+        let Some(mark) = &mut self.mark else { return Ok(false) };
+        let is_holding = |activity: &Activity| activity.record.is_holding();
         let (mut documents, mut progress, mut first) = (mark.documents, mark.progress, mark.round.take());
         let top_is_still = |activity: &Activity| !activity.is_navigating(&FrameId::Top);
         let arrival = self.within(self.call.limits.navigation);
         let mut limit = self.within(self.call.limits.action);
 
         loop {
-            if !self.until(arrival, top_is_still).await? {
-                return Ok(());
+            let is_still = self.until(arrival, |activity| top_is_still(activity) || is_holding(activity)).await?;
+            if !is_still || self.is_holding() {
+                return Ok(is_still);
             }
             let now_at = self.monitor().read(|activity| activity.documents);
             if std::mem::replace(&mut documents, now_at) != now_at {
@@ -182,7 +191,7 @@ impl Turn<'_> {
                     || self.watched().any(|frame| activity.is_navigating(&frame.id))
             };
             let moved = |activity: &Activity| activity.documents != documents || !top_is_still(activity);
-            let news = |activity: &Activity| moved(activity) || activity.traffic.progress() != progress;
+            let news = |now: &Activity| moved(now) || now.traffic.progress() != progress || is_holding(now);
             let (has_moved, more) = self.monitor().read(|now| (moved(now), animated || news(now) || busy(now)));
             if !more || Instant::now() >= if has_moved { arrival } else { limit } {
                 break;
@@ -193,7 +202,7 @@ impl Turn<'_> {
             }
             progress = self.monitor().read(|activity| activity.traffic.progress());
         }
-        self.finish_settling().await
+        self.finish_settling().await.map(|()| false)
     }
 
     /// The browser's validation has kept a form from being submitted, because of this field.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+const RELEASE: &str = "release";
 const MAX_TRACKED: usize = 2_000;
 /// How long images, fonts and media, and a body that trickles after its headers, may hold a reply.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -106,6 +107,7 @@ impl Traffic {
         if need == Need::None || self.open.contains_key(&id) {
             return;
         }
+        self.ended(RELEASE, now);
         if self.strays.len() >= MAX_TRACKED {
             self.strays.clear();
         }
@@ -135,6 +137,12 @@ impl Traffic {
             Need::Content | Need::None => None,
         };
         self.open.insert(id, Request { key, need, ours, patience_ends });
+    }
+
+    /// A script of ours has been told to send a write that it held. Until the browser reports that, this stands in for it.
+    pub fn expect_release(&mut self, now: Instant) {
+        let request = Request { key: 0, need: Need::Message, ours: true, patience_ends: Some(now + MESSAGE_PATIENCE) };
+        self.open.insert(RELEASE.into(), request);
     }
 
     pub fn answered(&mut self, id: &str, is_stream: bool, now: Instant) {

@@ -62,6 +62,7 @@ impl Intent {
             Action::Form(job) if matches!(job.task, Task::Fill { .. }) => "Fill a form".into(),
             Action::Form(_) => "Look at a form".into(),
             Action::Evaluate(..) => "Run a script".into(),
+            Action::RequestPermission(_) => "Ask for a grant".into(),
             Action::Widen(..) => "Go to more sites".into(),
         };
         let url = match action {

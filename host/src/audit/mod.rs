@@ -29,7 +29,7 @@ const KEPT: u32 = 5;
 pub struct Decision {
     pub risk: String,
     pub decision: &'static str,
-    /// `policy`, `user`, `console`, or `client` for an answer that came through the MCP client.
+    /// `policy`, `grant`, `user`, `console`, or `client` for an answer that came through the MCP client.
     pub by: &'static str,
 }
 
@@ -127,6 +127,11 @@ pub enum Event {
     },
     Granted {
         origin: String,
+        by: &'static str,
+    },
+    Grant {
+        origin: String,
+        terms: String,
         by: &'static str,
     },
     Write(Summary),

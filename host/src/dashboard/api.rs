@@ -32,6 +32,8 @@ type Answer = Result<Json<Value>, Failure>;
 pub fn routes() -> Router<Arc<Roster>> {
     Router::new()
         .route("/api/fleet", get(fleet))
+        .route("/api/grants", get(grants))
+        .route("/api/grants/{id}/revoke", post(revoke))
         .route("/api/{kind}/{name}", get(detail))
         .route("/api/{kind}/{name}/events", get(events))
         .route("/api/{kind}/{name}/screenshots/{last}", get(picture))
@@ -135,6 +137,19 @@ async fn fleet(State(roster): State<Arc<Roster>>) -> Json<Fleet> {
     Json(roster.fleet())
 }
 
+fn list_grants(roster: &Roster, revoked: Option<&str>) -> Answer {
+    let grants = crate::grants::views(&roster.home, revoked).map_err(|why| Code::Unsupported.because(why))?;
+    Ok(Json(json!({ "grants": grants })))
+}
+
+async fn grants(State(roster): State<Arc<Roster>>) -> Answer {
+    list_grants(&roster, None)
+}
+
+async fn revoke(State(roster): State<Arc<Roster>>, Path(id): Path<String>) -> Answer {
+    list_grants(&roster, Some(&id))
+}
+
 async fn detail(named: Named) -> Answer {
     let view = named.view().await?;
     let Value::Object(mut all) = json!(view) else { return Err(no_such_path().await) };
@@ -196,7 +211,7 @@ async fn read_args(body: Body) -> Result<Args, Failure> {
     let bytes = axum::body::to_bytes(body, MAX_BODY).await.map_err(too_large)?;
     let json = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes).trim_ascii();
     let misread = |why: serde_json::Error| {
-        let keys = "tab, url, keep_query, question, events and document";
+        let keys = "tab, url, keep_query, question, offer, note, events and document";
         Code::InvalidArgument.because(format!(
             "The body must be a JSON object with some of {keys}. It goes wrong at column {}.",
             why.column()

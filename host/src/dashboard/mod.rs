@@ -29,6 +29,7 @@ fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "detail.js",
         "dom.js",
         "entries.js",
+        "grants.js",
         "main.js",
         "need.js",
         "screen.js",

@@ -11,6 +11,7 @@ use pillion_page::activity::Hold;
 use pillion_page::engine::{Destination, Point};
 use pillion_page::onlooker::photograph;
 use pillion_page::operator::{Gesture, View, unless_dialog};
+use pillion_wire::question::{MAX_NOTE_CHARS, Remark};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
@@ -100,7 +101,9 @@ async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) 
         Control::Screenshot => return within(PATIENCE, seat.screenshot(tab()?)).await,
         Control::Input => return seat.input(seat.tab(args.tab.as_deref())?, args.events, args.document).await,
         Control::Approve | Control::Deny => {
-            member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve)
+            in_range("The length of note", args.note.chars().count(), 0..=MAX_NOTE_CHARS)?;
+            let remark = Remark { offer: args.offer, note: args.note.trim().into() };
+            member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve, remark)
         }
         Control::Focus if !seat.place.has_window() => {
             return Err(Code::Unsupported.because("This browser has no window. Take a screenshot, or take it over."));

@@ -45,6 +45,12 @@ pub struct Args {
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub keep_query: bool,
     pub question: Option<String>,
+    /// With an approval: which of the question's offers it takes, from 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offer: Option<usize>,
+    /// With a denial: the person's words for the agent.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub note: String,
     pub events: Vec<Event>,
     /// That of the frame on which the events were made.
     pub document: Option<u32>,
@@ -135,6 +141,8 @@ pub struct QuestionView {
     pub lines: Vec<String>,
     pub yes: String,
     pub no: String,
+    #[serde(default)]
+    pub offers: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -10,7 +10,7 @@ use pillion_page::activity::Hold;
 use pillion_page::engine::Location;
 use pillion_page::onlooker::Outline;
 use pillion_page::operator::Operator;
-use pillion_wire::question::{Question, Subject};
+use pillion_wire::question::{Question, Remark, Subject};
 
 use super::Ledger;
 use super::messages::{Holder, Progress, QuestionView, SeatView, State, TabView};
@@ -26,7 +26,7 @@ pub trait Member: Send + Sync {
     /// The consoles run on these ports now, and its tabs must not get there.
     fn bar_consoles(&self, ports: &[u16]);
 
-    fn answer(&self, _question: u32, _yes: bool) {}
+    fn answer(&self, _question: u32, _yes: bool, _remark: Remark) {}
 }
 
 /// What is known of a tab without asking its browser.
@@ -175,6 +175,7 @@ impl Seat {
                 lines: question.lines.iter().map(|line| legible(line)).collect(),
                 yes: question.yes.clone(),
                 no: question.no.clone(),
+                offers: question.offers.clone(),
             }),
             request: request.as_deref().map(legible),
             last_action,

@@ -72,14 +72,17 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
     };
     let read = async {
         while let Some(message) = framing::read(&mut from_browser).await? {
-            let mut clients = clients.borrow_mut();
             match message {
+                ToHost::Grants { revoke } => {
+                    to_extension.send(ToExtension::Grants(crate::grants::views(home, revoke.as_deref()))).await?
+                }
                 ToHost::To { conn, notice } => {
+                    let mut clients = clients.borrow_mut();
                     if clients.get(&conn).is_some_and(|client| client.try_send(notice).is_err()) {
                         clients.remove(&conn);
                     }
                 }
-                ToHost::Drop { conn } => _ = clients.remove(&conn),
+                ToHost::Drop { conn } => _ = clients.borrow_mut().remove(&conn),
                 ToHost::Hello { .. } => {}
             }
         }

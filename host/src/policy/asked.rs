@@ -6,7 +6,7 @@ use pillion_model::credentials::hide_in_prose;
 use pillion_model::mask::Mask;
 use pillion_model::origins::for_the_record;
 use pillion_page::gate::Deed;
-use pillion_wire::question::{Answer, Question};
+use pillion_wire::question::{Answer, Question, Remark};
 
 use super::{BY_CLIENT, Verdict};
 use crate::audit::{self, Event, Intent};
@@ -65,9 +65,9 @@ impl Asked {
     }
 
     /// From a client that asks between two tries of a call. It goes on showing a question whose time has run out.
-    pub fn hear_client(&self, answer: Answer) {
+    pub fn hear_client(&self, (answer, remark): (Answer, Remark)) {
         let Some(session) = self.session.upgrade() else { return };
-        let was_open = session.policy().answer(self.question.id, answer, BY_CLIENT);
+        let was_open = session.policy().answer(self.question.id, answer, BY_CLIENT, remark);
         if !was_open && answer != Answer::Void {
             self.record(
                 End::Answered((answer, BY_CLIENT)),

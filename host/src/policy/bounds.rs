@@ -47,6 +47,8 @@ impl Policy {
             unattended: settings.unattended,
             raw: false,
             closes_connections: !settings.reuse_connections,
+            // A dry run bars them all.
+            holds_writes: settings.mode.holds_writes() && !settings.rules.read_only,
         }
     }
 
@@ -132,6 +134,7 @@ impl Session {
             lines: vec![format!("{origin} is not in your allowed_origins.")],
             yes: if lasting { "Always allow this site" } else { "Allow this site for now" }.into(),
             no: "No".into(),
+            offers: Vec::new(),
             near: None,
         };
         let answer = self.policy().open_question(&tab.id, &mut question);
@@ -139,8 +142,8 @@ impl Session {
         let answer = tokio::time::timeout(self.settings().approval_timeout, answer).await;
         tab.engine.withdraw(question.id);
         let by = match answer {
-            Ok(Ok((Answer::Yes, by))) => by,
-            Ok(Ok(no @ (Answer::No, _))) => {
+            Ok(Ok(((Answer::Yes, by), _))) => by,
+            Ok(Ok((no @ (Answer::No, _), _))) => {
                 let intent = Intent { target: "Allow a site".into(), url: Some(origin.to_string()) };
                 return Asked::new(&self, &tab, question, intent).record(End::Answered(no), None);
             }

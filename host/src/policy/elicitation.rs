@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_wire::question::{Answer, Question};
+use pillion_wire::question::{Answer, MAX_NOTE_CHARS, Question, Remark};
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
     ElicitationSchema, InputRequest, InputRequiredResult, PingRequest, ProtocolVersion, ServerRequest,
@@ -13,8 +13,10 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 const KEY: &str = "approval";
-/// The form's one field.
+/// The form's one required field. Those for the offers and the note are optional.
 const FIELD: &str = "approve";
+const OFFER_FIELDS: [&str; 2] = ["offer_1", "offer_2"];
+const NOTE_FIELD: &str = "note";
 /// Nobody reads a question and declines it sooner than this.
 const READING_TIME: Duration = Duration::from_millis(600);
 
@@ -39,8 +41,12 @@ impl Elicitor {
 fn request(question: &Question) -> ElicitRequest {
     let lines = question.lines.iter().map(|line| line.replace(char::is_control, " "));
     let message = lines.fold(format!("The agent {}.", question.title), |message, line| message + "\n" + &line);
-    let requested_schema = ElicitationSchema::builder()
-        .required_bool_with(FIELD, |field| field.title("Approve").description("Let the agent do this, once"))
+    let form = ElicitationSchema::builder()
+        .required_bool_with(FIELD, |field| field.title("Approve").description("Let the agent do this, once"));
+    let offers = OFFER_FIELDS.into_iter().zip(question.offers.clone());
+    let form = offers.fold(form, |form, (name, label)| form.optional_bool_with(name, |field| field.title(label)));
+    let requested_schema = form
+        .optional_string_with(NOTE_FIELD, |field| field.title("A note for the agent, if you deny"))
         .build_unchecked();
     ElicitRequest::new(ElicitRequestParams::FormElicitationParams { meta: None, message, requested_schema })
 }
@@ -56,21 +62,31 @@ fn answer_of(result: &ElicitResult, after: Duration) -> Answer {
     }
 }
 
+fn reply_in(result: &ElicitResult, after: Duration) -> (Answer, Remark) {
+    let content = result.content.clone().unwrap_or_default();
+    let note = content[NOTE_FIELD].as_str().unwrap_or_default().trim().chars().take(MAX_NOTE_CHARS).collect();
+    (answer_of(result, after), Remark { offer: OFFER_FIELDS.iter().position(|name| content[name] == true), note })
+}
+
+fn unasked() -> (Answer, Remark) {
+    (Answer::Void, Remark::default())
+}
+
 /// Takes the question off the client's screen once `withdrawn` is cancelled.
-pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: CancellationToken) -> Answer {
+pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: CancellationToken) -> (Answer, Remark) {
     // The TypeScript SDK ignores the cancellation of a request whose id is 0, so a ping takes that id.
     let ping = ServerRequest::PingRequest(PingRequest::default());
     _ = peer.send_cancellable_request(ping, PeerRequestOptions::no_options()).await;
     let (request, asked_at) = (ServerRequest::ElicitRequest(request(&question)), Instant::now());
     let Ok(mut sent) = peer.send_cancellable_request(request, PeerRequestOptions::no_options()).await else {
-        return Answer::Void;
+        return unasked();
     };
     match withdrawn.run_until_cancelled(&mut sent.rx).await {
-        Some(Ok(Ok(ClientResult::ElicitResult(result)))) => answer_of(&result, asked_at.elapsed()),
-        Some(_) => Answer::Void,
+        Some(Ok(Ok(ClientResult::ElicitResult(result)))) => reply_in(&result, asked_at.elapsed()),
+        Some(_) => unasked(),
         None => {
             _ = sent.cancel(None).await;
-            Answer::Void
+            unasked()
         }
     }
 }
@@ -82,13 +98,13 @@ pub fn input_required(question: &Question) -> InputRequiredResult {
 }
 
 /// The answer that a repeated call brings to a question which was asked at `asked_at`.
-pub fn answer_in(request: &CallToolRequestParams, question: &Question, asked_at: Instant) -> Option<Answer> {
+pub fn answer_in(request: &CallToolRequestParams, question: &Question, asked_at: Instant) -> Option<(Answer, Remark)> {
     if request.request_state != Some(question.id.to_string()) {
         return None;
     }
     let response = request.input_responses.as_ref().and_then(|responses| responses.get(KEY));
     let result = response.and_then(|response| serde_json::from_value(response.clone()).ok());
-    Some(result.map_or(Answer::Void, |result| answer_of(&result, asked_at.elapsed())))
+    Some(result.map_or_else(unasked, |result| reply_in(&result, asked_at.elapsed())))
 }
 
 #[cfg(test)]

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use pillion_model::origins::for_the_record;
 use pillion_model::text::{quote, shorten};
 use pillion_page::gate::Deed;
-use pillion_wire::question::Question;
+use pillion_wire::question::{Answer, Question, Remark};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::asked::{Asked, End, intent_of};
 use super::elicitation::{self, Elicitor};
+use super::offers::Offer;
+use super::refusals::{Refusal, unavailable};
 use crate::session::{Session, Tab};
 
 const MAX_CLAIM_CHARS: usize = 160;
@@ -25,18 +27,41 @@ pub struct Inquiry {
     pub asked_at: Instant,
     /// After this not even a yes counts.
     expires: Instant,
-    end: watch::Receiver<Option<End>>,
+    /// With the person's note.
+    end: watch::Receiver<Option<(End, String)>>,
     _withdrawal: DropGuard,
 }
 
+/// The client, if it is to ask the person. Fails if nobody can.
+fn way_to_person(
+    session: &Session,
+    tab: &Tab,
+    deed: &Deed,
+    elicitor: Option<Elicitor>,
+) -> Result<Option<Elicitor>, Refusal> {
+    // The client is nearer to the person than a console that nobody has open.
+    let is_seen = tab.connection.place.has_window() || crate::fleet::is_watched() && session.reaches_person(tab);
+    let elicitor = elicitor.filter(|_| !is_seen);
+    let why = match () {
+        () if session.settings().unattended => "the setting unattended says that nobody is there",
+        () if elicitor.is_none() && !session.reaches_person(tab) => {
+            "this browser has no window, and this client cannot ask them"
+        }
+        () => return Ok(elicitor),
+    };
+    Err(unavailable(session, tab, deed.risk, why))
+}
+
 impl Inquiry {
-    pub fn open(
+    pub(super) fn open(
         session: &Arc<Session>,
         tab: &Arc<Tab>,
         deed: &Deed,
         elicitor: Option<Elicitor>,
         reason: Option<String>,
-    ) -> Self {
+        offers: Vec<Offer>,
+    ) -> Result<Self, Refusal> {
+        let elicitor = way_to_person(session, tab, deed, elicitor)?;
         let place = deed.url.starts_with("http").then(|| format!("On {}", for_the_record(&deed.url)));
         // The model may have been fooled, so its words come last, quoted and as its own.
         let claim =
@@ -49,6 +74,7 @@ impl Inquiry {
             lines: lines.map(|line| session.mask().apply(line)).collect(),
             yes: "Approve".into(),
             no: "Deny".into(),
+            offers: offers.iter().map(|offer| offer.label.into()).collect(),
             near: deed.near.map(|point| (point.x, point.y)),
         };
         let mut answered = session.policy().open_question(&tab.id, &mut question);
@@ -63,10 +89,10 @@ impl Inquiry {
                 let (session, asking) = (session.clone(), elicitation::ask(peer, question.clone(), withdrawn.clone()));
                 let ended = withdrawn.clone();
                 tokio::spawn(async move {
-                    let answer = asking.await;
+                    let (answer, remark) = asking.await;
                     // A question that is taken off the client's screen gives a void answer, which is not the client's.
                     if !ended.is_cancelled() {
-                        session.policy().answer(id, answer, super::BY_CLIENT);
+                        session.policy().answer(id, answer, super::BY_CLIENT, remark);
                     }
                 });
             }
@@ -74,20 +100,25 @@ impl Inquiry {
         let asked = Asked::new(session, tab, question, intent_of(deed, session.mask()));
         let (sender, end) = watch::channel(None);
         let (engine, ended, recorder) = (tab.engine.clone(), withdrawn.clone(), asked.clone());
+        let session = Arc::downgrade(session);
         tokio::spawn(async move {
-            let end = tokio::select! {
+            let (end, Remark { offer, note }) = tokio::select! {
                 biased;
-                answer = &mut answered => answer.map_or(End::Withdrawn, End::Answered),
-                () = ended.cancelled() => End::Withdrawn,
-                () = sleep_until(expires) => End::TimedOut,
+                Ok((verdict, remark)) = &mut answered => (End::Answered(verdict), remark),
+                () = ended.cancelled() => (End::Withdrawn, Remark::default()),
+                () = sleep_until(expires) => (End::TimedOut, Remark::default()),
             };
             drop(answered);
             recorder.record(end, None);
-            sender.send_replace(Some(end));
+            let offer = offer.and_then(|at| offers.into_iter().nth(at));
+            if let (End::Answered((Answer::Yes, by)), Some(offer), Some(session)) = (end, offer, session.upgrade()) {
+                session.take_offer(offer, by);
+            }
+            sender.send_replace(Some((end, note)));
             ended.cancel();
             engine.withdraw(id);
         });
-        Self {
+        Ok(Self {
             deed: deed.clone(),
             asked,
             reason,
@@ -96,16 +127,21 @@ impl Inquiry {
             expires,
             end,
             _withdrawal: withdrawn.drop_guard(),
-        }
+        })
     }
 
     /// None while it is open.
     pub(super) fn end(&self) -> Option<End> {
-        *self.end.borrow()
+        self.end.borrow().as_ref().map(|(end, _)| *end)
+    }
+
+    pub(super) fn note(&self) -> String {
+        self.end.borrow().as_ref().map(|(_, note)| note.clone()).unwrap_or_default()
     }
 
     pub(super) async fn ended(&mut self) -> End {
-        self.end.wait_for(Option::is_some).await.ok().and_then(|end| *end).unwrap_or(End::Withdrawn)
+        _ = self.end.wait_for(Option::is_some).await;
+        self.end().unwrap_or(End::Withdrawn)
     }
 
     pub(super) fn has_expired(&self) -> bool {

@@ -3,17 +3,22 @@
 mod asked;
 mod bounds;
 pub mod elicitation;
+mod holds;
 mod inquiry;
+mod offers;
+mod refusals;
 mod warden;
 
 use std::collections::{HashMap, HashSet};
 
 use pillion_model::copies::Memory;
+use pillion_model::gate::{ActionId, Refusals};
 use pillion_wire::origins::{Origin, Pattern};
-use pillion_wire::question::{Answer, Question};
+use pillion_wire::question::{Answer, Question, Remark};
 use tokio::sync::oneshot;
 
 pub use self::asked::Asked;
+pub use self::holds::Holds;
 pub use self::inquiry::Inquiry;
 pub use self::warden::Warden;
 use crate::audit::Typed;
@@ -25,9 +30,21 @@ type Verdict = (Answer, &'static str);
 /// For an answer that came through the MCP client. A void one means that the client has not asked the person.
 const BY_CLIENT: &str = "client";
 
+struct SessionId(String);
+
+impl Default for SessionId {
+    fn default() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+}
+
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
 pub struct Policy {
+    /// By which its own grants know the session.
+    id: SessionId,
+    refusals: Refusals,
+    last_action: ActionId,
     /// The origins to which the agent has confined itself.
     narrowed: Option<Vec<Pattern>>,
     /// Those that the person has allowed since this server started.
@@ -41,7 +58,7 @@ pub struct Policy {
     scripted: HashSet<String>,
     /// The files outside `profile_dirs` that the person has allowed as a form's profile.
     pub approved_profiles: HashSet<std::path::PathBuf>,
-    questions: HashMap<u32, (Open, oneshot::Sender<Verdict>)>,
+    questions: HashMap<u32, (Open, oneshot::Sender<(Verdict, Remark)>)>,
     last_question: u32,
 }
 
@@ -50,8 +67,13 @@ impl Policy {
         identity.iter().for_each(|entry| self.memory.exempt(entry));
     }
 
+    fn next_action(&mut self) -> ActionId {
+        self.last_action += 1;
+        self.last_action
+    }
+
     /// Gives the question its number. Its answer will come through the receiver.
-    fn open_question(&mut self, tab: &str, question: &mut Question) -> oneshot::Receiver<Verdict> {
+    fn open_question(&mut self, tab: &str, question: &mut Question) -> oneshot::Receiver<(Verdict, Remark)> {
         let (sender, receiver) = oneshot::channel();
         self.last_question += 1;
         question.id = self.last_question;
@@ -65,7 +87,7 @@ impl Policy {
     }
 
     /// Returns whether the question was still open.
-    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str) -> bool {
-        self.questions.remove(&question).is_some_and(|(_, sender)| sender.send((answer, by)).is_ok())
+    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str, remark: Remark) -> bool {
+        self.questions.remove(&question).is_some_and(|(_, sender)| sender.send(((answer, by), remark)).is_ok())
     }
 }

@@ -5,20 +5,24 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use pillion_model::copies::Outgoing;
+use pillion_model::gate::By;
+use pillion_model::grants::Claim;
 use pillion_model::origins::site_of;
-use pillion_model::outcome::Summary;
+use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
-use pillion_page::gate::{Deed, Gate, Secret};
+use pillion_page::gate::{Deed, Gate, Press, Secret};
 use pillion_wire::client::Block;
 use pillion_wire::origins::{Origin, Rules};
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Subject};
+use pillion_wire::view::WriteView;
 use tokio::time::{Instant, timeout_at};
 
 use super::asked::{End, intent_of};
 use super::elicitation::Elicitor;
-use super::{BY_CLIENT, Inquiry};
+use super::refusals::{Refusal, SAID_NO, cause_of, why_not};
+use super::{Inquiry, holds};
 use crate::audit::{self, Decision, Ending, Intent};
 use crate::session::{Session, Tab};
 use crate::settings::Settings;
@@ -51,20 +55,8 @@ struct State {
     reason: Option<String>,
     /// What came of the present action's writes.
     write: Option<Summary>,
-}
-
-const SAID_NO: &str = "a person said no";
-
-/// Why an action was not done, whose question has ended so.
-fn cause_of(end: End) -> &'static str {
-    match end {
-        End::Answered((Answer::Yes, _)) => "the approval ran out before the agent came back for it",
-        End::Answered((Answer::No, _)) => SAID_NO,
-        End::Answered((Answer::Void, BY_CLIENT)) => "the agent's client closed the question without asking a person",
-        End::Answered((Answer::Void, _)) => "the page changed, or a person took over, before an answer came",
-        End::TimedOut => "nobody answered in time",
-        End::Withdrawn => "the agent went on to something else before an answer came",
-    }
+    /// How far the deed that is about to be done has been allowed, and by whom.
+    leave: Option<(Risk, By)>,
 }
 
 impl Warden {
@@ -106,7 +98,8 @@ impl Warden {
     /// An action begins.
     pub fn note_intent(&self, action: &Action, turn: &Turn<'_>) {
         let intent = Intent::of(action, &self.session, |number| turn.label_of(number));
-        self.state().intent = Some(intent);
+        let mut state = self.state();
+        (state.intent, state.leave) = (Some(intent), None);
     }
 
     /// Takes up an approval that an earlier call left open, with that call's reason.
@@ -142,7 +135,13 @@ impl Warden {
     /// Writes the audit trail's entry for the action that has just ended.
     pub fn record(&self, tool: &str, error: Option<&Error>) {
         let mut state = self.state();
-        let (judged, decision) = state.decision.take().map(|(_, intent, decision)| (intent, decision)).unzip();
+        let (judged, decision) =
+            state.decision.take().map(|(risk, intent, decision)| (intent, (risk, decision))).unzip();
+        let of_write = self.tab.holds().decision.take();
+        let outranks = |(risk, held): &(Risk, Decision)| {
+            held.decision != "allowed" || decision.as_ref().is_none_or(|it| it.0 < *risk)
+        };
+        let decision = of_write.filter(outranks).or(decision).map(|(_, decision)| decision);
         let voided = error.zip(state.voided.take()).map(|(error, cause)| error.clone().caused_by(cause));
         let ending = Ending::of(voided.as_ref().or(error), state.write.take());
         let (intent, reason) = (judged.or_else(|| state.intent.clone()), state.reason.clone());
@@ -163,54 +162,47 @@ impl Warden {
         self.record(tool, Some(&Code::ApprovalDenied.because("").caused_by(cause)));
     }
 
-    fn open(&self, deed: &Deed) -> Result<Inquiry> {
-        // The client is nearer to the person than a console that nobody has open.
-        let is_seen = self.tab.connection.place.has_window()
-            || crate::fleet::is_watched() && self.session.reaches_person(&self.tab);
-        let elicitor = self.elicitor.clone().filter(|_| !is_seen);
-        let why_not = match () {
-            () if self.settings.unattended => "the setting unattended says that nobody is there",
-            () if elicitor.is_none() && !self.session.reaches_person(&self.tab) => {
-                "this browser has no window, and this client cannot ask them"
-            }
-            () => {
-                let reason = self.state().reason.clone();
-                return Ok(Inquiry::open(&self.session, &self.tab, deed, elicitor, reason));
-            }
-        };
-        Err(self.unavailable(deed, why_not, "policy"))
+    fn refused(&self, deed: &Deed, Refusal { error, decision, by }: Refusal) -> Error {
+        self.decide(deed, decision, by);
+        Error { message: format!("{} was not done: {}", deed.act, error.message), ..error }
     }
 
-    /// The error for a deed that nobody can be asked about, with the ways to go on.
-    fn unavailable(&self, deed: &Deed, why_not: &str, by: &'static str) -> Error {
-        self.decide(deed, "unavailable", by);
-        let mode = pillion_model::risk::Mode::unattended_for(deed.risk).name();
-        if self.settings.batch.is_some() {
-            return Code::ApprovalUnavailable.because(format!(
-                "{} was not done. To {}, mode {} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}.",
-                deed.act,
-                deed.risk.verb(),
-                self.settings.mode.name()
-            ));
-        }
-        let console = if self.settings.unattended {
-            ""
-        } else {
-            "`pillion dashboard`, keep its page open and answer there. Or they can run "
-        };
-        let other_way = match self.tab.connection.place.is_remote() {
-            _ if self.settings.unattended => "unattended false",
-            true => "via auto",
-            false => "display headed",
-        };
-        Code::ApprovalUnavailable.because(format!(
-            "{} was not done. To {}, you need the user's approval in mode {}, and {why_not}. They can run {console}`pillion config set \
-             {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again.",
-            deed.act,
-            deed.risk.verb(),
-            self.settings.mode.name()
-        ))
+    fn open(&self, deed: &Deed) -> Result<Inquiry> {
+        let (elicitor, reason) = (self.elicitor.clone(), self.state().reason.clone());
+        let offers = claim_of(deed).map(|claim| self.session.offers_for(&claim)).unwrap_or_default();
+        Inquiry::open(&self.session, &self.tab, deed, elicitor, reason, offers).map_err(|why| self.refused(deed, why))
     }
+
+    /// Where the person has approved the present action's latest deed.
+    pub fn approver(&self) -> &'static str {
+        self.state().leave.as_ref().map_or("policy", |(_, by)| holds::name_of(by))
+    }
+
+    /// For the popup.
+    fn list(&self, Summary { result, request, .. }: &Summary) {
+        let Some(request) = request.clone() else { return };
+        let holds = self.tab.holds();
+        let by = match holds.allowed_by.as_ref().filter(|_| self.settings.mode.holds_writes()) {
+            _ if *result == Outcome::NotSent => String::new(),
+            Some(By::Person(_)) => " · you approved it".into(),
+            Some(By::Grant(_)) => " · a grant allowed it".into(),
+            _ => format!(" · mode {} allowed it", self.settings.mode.name()),
+        };
+        let action = holds.intent(&self.session).map(|intent| intent.target).unwrap_or_default();
+        self.tab.engine.list_write(WriteView { action, request, outcome: format!("{}{by}", result.words()) });
+    }
+}
+
+fn origin_of(deed: &Deed) -> String {
+    Origin::of(&deed.url).map(|origin| origin.to_string()).unwrap_or_default()
+}
+
+fn claim_of(deed: &Deed) -> Option<Claim> {
+    // Every dialog and every address is met by the same deed, so those say which one they are.
+    let is_general = deed.subject == Subject::Dialog || deed.press == Press::None;
+    let subject = std::iter::once(&deed.act).chain(deed.details.first().filter(|_| is_general)).cloned();
+    let subject = subject.collect::<Vec<_>>().join(": ");
+    Some(Claim { origin: origin_of(deed), kind: deed.risk.kind()?, subject, destination: None })
 }
 
 #[async_trait]
@@ -235,7 +227,64 @@ impl Gate for Warden {
         self.decide(deed, "allowed", "policy");
     }
 
+    fn is_allowed(&self, deed: &Deed) -> bool {
+        // An open question stays the one that decides.
+        if self.settings.mode.refuses(deed.risk) || self.state().inquiry.is_some() {
+            return false;
+        }
+        let confirmed = deed.confirms.then(|| self.tab.holds().gate.confirmer(deed.risk)).flatten();
+        let granted = || Some((deed.risk, By::Grant(self.session.spend_grant(&claim_of(deed)?)?)));
+        let Some((risk, by)) = confirmed.or_else(granted) else { return false };
+        self.decide(deed, if matches!(by, By::Grant(_)) { "allowed" } else { "approved" }, holds::name_of(&by));
+        self.state().leave = Some((risk, by));
+        true
+    }
+
+    fn note_input(&self, deed: &Deed, begins_action: bool) {
+        let (mut state, mut holds) = (self.state(), self.tab.holds());
+        if begins_action {
+            holds.gate.begin_action(self.session.policy().next_action());
+        }
+        holds.gate.note_input(origin_of(deed), !deed.texts.is_empty());
+        if let Some((risk, by)) = state.leave.take() {
+            holds.gate.allow_deed(risk, by);
+        }
+        // The object is that of the press which the page has asked to confirm.
+        let object =
+            deed.object.clone().or(holds.cause.take().filter(|_| deed.confirms).and_then(|cause| cause.object));
+        holds.cause = Some(Deed { object, ..Deed::new(deed.risk, deed.act.clone(), &deed.url, Vec::new(), ()) });
+        (holds.elicitor, holds.reason) = (self.elicitor.clone(), state.reason.clone());
+    }
+
+    async fn await_held_writes(&self) -> Result<()> {
+        let is_for_client = || {
+            let asked = self.tab.holds().for_client.as_ref().map(|(asked, _)| asked.question.id);
+            asked.is_some_and(|id| self.session.policy().open_questions().any(|open| open.question.id == id))
+        };
+        let monitor = self.tab.engine.monitor();
+        let ended = monitor.until(|now| (!now.record.is_holding() || is_for_client()).then_some(()));
+        _ = timeout_at(self.deadline - ACTING_TIME, ended).await;
+        if !monitor.read(|now| now.record.is_holding()) {
+            return Ok(());
+        }
+        Err(Code::ApprovalPending.because(
+            "A write of the page is held in the browser: the user has been asked and has not answered yet. Do not repeat the \
+             action. Call browser_wait_for_user, which says what came of it.",
+        ))
+    }
+
+    fn take_refusal(&self) -> Option<Error> {
+        self.tab.holds().refusal.take()
+    }
+
     async fn approve(&self, deed: &Deed) -> Result<()> {
+        if self.settings.mode.refuses(deed.risk) {
+            let why =
+                format!("it would {}, and the mode is read-only. Only the user can change that.", deed.risk.verb());
+            return Err(
+                self.refused(deed, Refusal { error: Code::ReadOnly.because(why), decision: "blocked", by: "policy" })
+            );
+        }
         let mut inquiry = match self.take_inquiry().filter(|earlier| earlier.deed.seal == deed.seal) {
             Some(earlier) => earlier,
             None => self.open(deed)?,
@@ -255,34 +304,19 @@ impl Gate for Warden {
                  approve. Any other action on this tab withdraws the request."
             )));
         };
-        let (decision, by) = end.decision();
-        self.decide(deed, decision, by);
-        let seconds = self.settings.approval_timeout.as_secs();
-        let why = match end {
-            End::Answered((Answer::Yes, _)) if !inquiry.has_expired() => return Ok(()),
-            End::Answered((Answer::Yes, _)) => format!(
-                "the user approved, but an approval lasts only for {seconds} s from the question. Try again, and they are asked anew."
-            ),
-            End::Answered((Answer::No, _)) => {
-                "the user said no. Do not try another way: ask them what they want.".into()
+        match end {
+            End::Answered((Answer::Yes, by)) if !inquiry.has_expired() => {
+                self.decide(deed, "approved", by);
+                self.state().leave = Some((deed.risk, By::Person(by)));
+                Ok(())
             }
-            End::Answered((Answer::Void, BY_CLIENT)) => {
-                let why_not = "this client could not ask them: it closed the question with no answer from them";
-                return Err(self.unavailable(deed, why_not, BY_CLIENT).caused_by(cause_of(end)));
-            }
-            End::Answered((Answer::Void, _)) | End::Withdrawn => {
-                "the request lapsed, as when the page changes. Read the page.".into()
-            }
-            End::TimedOut => {
-                format!("the user did not approve within {seconds} s. Tell them, and try again when they are there.")
-            }
-        };
-        Err(Code::ApprovalDenied.because(format!("{act} was not done: {why}")).caused_by(cause_of(end)))
+            end => Err(self.refused(deed, why_not(&self.session, &self.tab, deed.risk, end, &inquiry.note()))),
+        }
     }
 
     fn void(&self) {
         let mut state = self.state();
-        state.inquiry = None;
+        (state.inquiry, state.leave) = (None, None);
         let Some((.., last)) = &mut state.decision else { return };
         let cause = match last.decision {
             "denied" => SAID_NO,
@@ -297,11 +331,14 @@ impl Gate for Warden {
 
     fn note_outcome(&self, summary: Summary) {
         let summary = self.for_the_logs(summary);
+        self.list(&summary);
         self.state().write = Some(summary);
     }
 
     fn note_late_outcome(&self, summary: Summary) {
-        self.write(audit::Event::Write(self.for_the_logs(summary)));
+        let summary = self.for_the_logs(summary);
+        self.list(&summary);
+        self.write(audit::Event::Write(summary));
     }
 
     fn saw(&self, url: &str, text: &str) {

@@ -7,12 +7,16 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use pillion_cdp::share::errand::Errand;
 use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
 use pillion_cdp::{Link, Listener};
+use pillion_model::origins::site_of;
 use pillion_model::text::brief;
+use pillion_model::writes::{self, Class, classify};
 use pillion_model::{Code, Result};
 use pillion_page::engine::Location;
 use pillion_wire::TabId;
-use pillion_wire::client::Notice;
+use pillion_wire::client::{Notice, Request};
 use pillion_wire::lease::Lease;
+use pillion_wire::origins::Bar;
+use pillion_wire::writes::{HeldWrite, Verdict};
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
@@ -61,6 +65,7 @@ pub struct Way {
 
 pub struct Client {
     pub name: String,
+    pub mode: &'static str,
     home: Home,
     state: Mutex<State>,
     pub way: OnceLock<Way>,
@@ -71,6 +76,9 @@ pub struct Ear(pub Weak<Client>);
 
 impl Listener for Ear {
     fn intercept(&self, notice: Notice) -> Option<Notice> {
+        if let (Notice::Held { tab, write }, Some(client)) = (&notice, self.0.upgrade()) {
+            client.judge(*tab, write);
+        }
         let for_link = match &notice {
             Notice::Welcome { standing, .. } => {
                 Some(Notice::Welcome { tabs: Vec::new(), standing: *standing, user_agent: String::new() })
@@ -90,7 +98,14 @@ impl Client {
     pub fn new(name: String, home: &Home, settings: &Arc<Settings>, owes_page: bool) -> Arc<Self> {
         let share = Share::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
         let state = Mutex::new(State { share, sockets: HashMap::new(), opened: 0 });
-        Arc::new(Self { name, home: home.clone(), state, way: OnceLock::new(), changed: Notify::new() })
+        Arc::new(Self {
+            name,
+            mode: super::hub::mode_of(settings),
+            home: home.clone(),
+            state,
+            way: OnceLock::new(),
+            changed: Notify::new(),
+        })
     }
 
     /// Returns once the keeper has welcomed it. From then on, the link's end is that of its sockets.
@@ -141,6 +156,19 @@ impl Client {
             }
         }
         result
+    }
+
+    /// In mode read-only. A program's script may write at any time, so nothing counts as the page's own doing.
+    fn judge(&self, tab: TabId, write: &HeldWrite) {
+        let mut request = writes::Request::from(write);
+        request.is_to_other_site =
+            self.tabs().iter().any(|(id, _, at)| *id == tab && site_of(&at.url) != site_of(&write.url));
+        let is_write = classify(&request).class == Class::Write;
+        if is_write {
+            self.record(Event::Blocked { url: pillion_model::origins::for_the_record(&write.url), rule: Bar::Writes });
+        }
+        let verdict = if is_write { Verdict::Drop } else { Verdict::Go };
+        self.way.get().iter().for_each(|way| way.link.send(Request::Verdict { tab, write: write.id, verdict }));
     }
 
     pub fn record(&self, entry: impl audit::Entry) {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use pillion_cdp::share::errand::{self, Opened};
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_model::risk::Mode;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::Terms;
@@ -22,7 +23,11 @@ use crate::settings::{Settings, Via};
 
 const MAX_CLIENTS: usize = 100;
 pub(super) const NAME: &str = "pillion proxy";
-pub(super) const MODE: &str = "no approvals";
+
+/// Of the modes, only read-only holds for a proxy's clients.
+pub(super) fn mode_of(settings: &Settings) -> &'static str {
+    if settings.mode == Mode::ReadOnly { settings.mode.name() } else { "no approvals" }
+}
 const POLL: Duration = Duration::from_millis(250);
 
 /// A slot's browser, which lasts as long as the proxy.
@@ -159,10 +164,11 @@ impl Hub {
         let way = self.way(&settings, name, Arc::new(Ear(Arc::downgrade(&client)))).await?;
         way.link.set_terms(Terms {
             rules: settings.rules.clone(),
-            mode: MODE.into(),
+            mode: mode_of(&settings).into(),
             unattended: settings.unattended,
             raw: true,
             closes_connections: !settings.reuse_connections,
+            holds_writes: settings.mode == Mode::ReadOnly,
         });
         client.join(way).await?;
         client.record(audit::Action {

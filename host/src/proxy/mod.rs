@@ -56,7 +56,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     println!("http://{base}");
     eprintln!(
         "For Playwright, give that URL to connectOverCDP. For Puppeteer and others, ws://{base}/devtools/browser\n\
-         Raw CDP cannot be judged, so nothing that these tools do is put to you for approval, whatever the mode. Pause, Stop, \
+         Raw CDP cannot be judged, so nothing that these tools do is put to you for approval. Mode read-only, Pause, Stop, \
          the origin rules and upload_dirs hold."
     );
     if options.no_token {

@@ -6,7 +6,7 @@ use pillion_page::activity::Hold;
 
 use super::Hub;
 use super::client::{Client, Way};
-use super::hub::{MODE, NAME};
+use super::hub::NAME;
 use crate::fleet::{Member, Notes, Seat, SeatTab};
 
 fn seat(client: &Arc<Client>) -> Option<Seat> {
@@ -25,7 +25,7 @@ fn seat(client: &Arc<Client>) -> Option<Seat> {
         client: if place.slot().is_some() { NAME.into() } else { client.name.clone() },
         ledger,
         place,
-        mode: MODE,
+        mode: client.mode,
         standing: link.standing(),
         has_crashed: false,
         mask: Default::default(),

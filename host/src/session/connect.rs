@@ -192,6 +192,7 @@ impl Session {
     }
 
     pub async fn close(&self) {
+        self.end_own_grants();
         self.end_connections(None).await;
     }
 

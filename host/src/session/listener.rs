@@ -7,7 +7,8 @@ use pillion_model::origins::for_the_record;
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
 use pillion_wire::client::Progress;
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Remark};
+use pillion_wire::writes::{HeldWrite, Verdict};
 
 use super::Session;
 use super::connection::Connection;
@@ -66,9 +67,16 @@ impl Listener for Ear {
         }
     }
 
-    fn answered(&self, question: u32, answer: Answer) {
+    fn answered(&self, question: u32, answer: Answer, remark: Remark) {
         if let Some(session) = self.session.upgrade() {
-            session.policy().answer(question, answer, "user");
+            session.policy().answer(question, answer, "user", remark);
+        }
+    }
+
+    fn held(&self, engine: Arc<dyn Engine>, write: HeldWrite) {
+        match self.session.upgrade().and_then(|session| Some((session.tab_of(&engine)?, session))) {
+            Some((tab, session)) => session.on_held(&tab, write),
+            None => engine.decide(write.id, Verdict::Drop),
         }
     }
 
@@ -84,7 +92,10 @@ impl Listener for Ear {
 
     fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
         let Some(session) = self.session.upgrade() else { return };
-        let tab = session.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, &engine)).cloned();
+        let tab = session.tab_of(&engine);
+        if let (Happening::Navigation(_), Some(tab)) = (&happening, &tab) {
+            tab.holds().gate.note_new_document();
+        }
         let mut event = Event::of(happening, |url| for_the_record(&session.mask.apply(url)));
         if let (Event::Navigation { url }, Some(tenancy)) =
             (&event, tab.as_ref().and_then(|tab| tab.connection.tenancy.as_ref()))

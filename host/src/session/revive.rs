@@ -79,7 +79,7 @@ impl Session {
                 tab.engine.hand_off(request).await?;
             }
         }
-        self.state().notes.push(note);
+        self.add_note(note);
         Ok(lost.iter().map(|tab| tab.id.clone()).collect())
     }
 
@@ -89,6 +89,11 @@ impl Session {
     }
 
     /// Sentences about connections that the agent has not heard.
+    /// For the agent's next reply.
+    pub fn add_note(&self, note: String) {
+        self.state().notes.push(note);
+    }
+
     pub fn take_notes(&self) -> Vec<String> {
         std::mem::take(&mut self.state().notes)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_page::onlooker::photograph;
-use pillion_wire::question::Answer;
+use pillion_wire::question::{Answer, Remark};
 
 use super::connection::Connection;
 use super::{Session, Tab};
@@ -74,7 +74,7 @@ impl Member for Session {
         self.send_terms();
     }
 
-    fn answer(&self, question: u32, yes: bool) {
-        self.policy().answer(question, if yes { Answer::Yes } else { Answer::No }, "console");
+    fn answer(&self, question: u32, yes: bool, remark: Remark) {
+        self.policy().answer(question, if yes { Answer::Yes } else { Answer::No }, "console", remark);
     }
 }

@@ -12,6 +12,7 @@ use super::Session;
 use super::connection::Connection;
 use crate::fleet::Notes;
 use crate::forms::Memory;
+use crate::policy::Holds;
 use crate::tools::Pending;
 
 pub struct Tab {
@@ -28,6 +29,7 @@ pub struct Tab {
     pub notes: Arc<Notes>,
     pending: Mutex<Option<Pending>>,
     forms: Mutex<Memory>,
+    holds: Mutex<Holds>,
     /// Shared with each call that waits for an approval.
     askers: Arc<()>,
 }
@@ -40,6 +42,10 @@ impl Tab {
 
     pub fn forms(&self) -> MutexGuard<'_, Memory> {
         self.forms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn holds(&self) -> MutexGuard<'_, Holds> {
+        self.holds.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The tab [is asking](Self::is_asking) while the result lives.
@@ -74,6 +80,10 @@ impl Session {
     /// The open tabs.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         self.state().tabs.iter().filter(|tab| tab.is_open()).cloned().collect()
+    }
+
+    pub(super) fn tab_of(&self, engine: &Arc<dyn Engine>) -> Option<Arc<Tab>> {
+        self.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, engine)).cloned()
     }
 
     pub fn paused_tab(&self) -> Option<Arc<Tab>> {
@@ -194,6 +204,7 @@ impl Session {
             given,
             pending: Mutex::default(),
             forms: Mutex::default(),
+            holds: Mutex::default(),
             askers: Arc::default(),
         });
         state.tabs.push(tab.clone());

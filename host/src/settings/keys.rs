@@ -61,7 +61,7 @@ pub const KEYS: &[Key] = &[
     key("profile_dirs", Kind::Folders),
     key("download_dir", Kind::Folder),
     key("allow_evaluate", Kind::Flag),
-    key("mode", Kind::Choice(&["supervised", "manual", "auto", "full-auto"])),
+    key("mode", Kind::Choice(&["supervised", "manual", "auto", "full-auto", "read-only"])),
     key("unattended", Kind::Flag),
     key("approval_timeout_s", Kind::Number { default: 300, min: 1, max: 86_400 }),
     key("allowed_origins", Kind::Origins),

@@ -15,9 +15,10 @@ use super::steps::{self, Written};
 use crate::policy::Inquiry;
 use crate::session::Tab;
 
-/// Actions that have stopped at one which waits for its approval.
+/// Actions that have stopped for an approval.
 pub struct Pending {
-    pub inquiry: Inquiry,
+    /// `None` if the question is about a write that the browser holds. That one stays open whatever the agent does next.
+    pub inquiry: Option<Inquiry>,
     plan: Plan,
 }
 
@@ -78,13 +79,17 @@ impl Job<'_> {
         let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
         let mut plan = match (pending, plan) {
             (Some(pending), plan) if plan.as_ref().is_none_or(|plan| pending.is_of(plan.print)) => {
-                turn.resume(pending.inquiry.deed.seal);
-                warden.resume(pending.inquiry);
+                if let Some(inquiry) = pending.inquiry {
+                    turn.resume(inquiry.deed.seal);
+                    warden.resume(inquiry);
+                }
                 pending.plan
             }
             (withdrawn, Some(plan)) => {
-                if let Some(Pending { inquiry, plan }) = withdrawn {
-                    warden.record_given_up(plan.actions[plan.next].tool(), inquiry);
+                if let Some(Pending { inquiry, plan }) = withdrawn.filter(|it| it.plan.next < it.plan.actions.len()) {
+                    inquiry
+                        .into_iter()
+                        .for_each(|inquiry| warden.record_given_up(plan.actions[plan.next].tool(), inquiry));
                     warden.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }
@@ -109,14 +114,15 @@ impl Job<'_> {
         let ending = match (&plan.actions[..], &answer) {
             (_, Some(answer)) if answer.wants_view => Ending::View,
             ([Action::Navigate(_) | Action::Widen(..)], _) => Ending::View,
-            ([.., Action::Extract(_)], _) | (_, Some(_)) => Ending::Output,
+            ([.., Action::Extract(_) | Action::RequestPermission(_)], _) | (_, Some(_)) => Ending::Output,
             _ => Ending::Changes,
         };
         let is_pending = outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
         if outcome.as_ref().is_err_and(|error| error.code.is_of_the_page()) {
             tokio::spawn(self.session.keep_evidence(tab, "failure"));
         }
-        if let Some(inquiry) = warden.take_inquiry().filter(|_| is_pending) {
+        let inquiry = warden.take_inquiry();
+        if is_pending {
             *tab.pending() = Some(Pending { inquiry, plan });
         }
         let report = turn.conclude(outcome, ending).await?;

@@ -14,6 +14,7 @@ use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
 use pillion_wire::origins::Pattern;
 
 use super::extract::Extraction;
+use super::permission::{Permission, RequestPermission};
 use super::{Tool, actions};
 use crate::policy::Warden;
 use crate::settings::Settings;
@@ -41,6 +42,7 @@ pub enum Action {
     Evaluate(String, String),
     /// The origins that the agent wants, and those of them that it had given up.
     Widen(Vec<Pattern>, Vec<Pattern>),
+    RequestPermission(Permission),
 }
 
 impl Action {
@@ -68,7 +70,8 @@ impl Action {
         match self {
             Self::Navigate(to) => *to == Destination::Reload,
             Self::Form(job) => !job.only_looks(),
-            Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) | Self::Widen(..) => false,
+            Self::Hover(_) | Self::Scroll(..) | Self::Wait(..) | Self::Extract(_) => false,
+            Self::Widen(..) | Self::RequestPermission(_) => false,
             _ => true,
         }
     }
@@ -103,6 +106,7 @@ impl Action {
             | Self::Wait(..)
             | Self::Evaluate(..)
             | Self::Form(_)
+            | Self::RequestPermission(_)
             | Self::Widen(..) => Vec::new(),
         }
     }
@@ -125,6 +129,7 @@ impl Action {
             Self::Form(job) => job.tool(),
             Self::Evaluate(..) => super::evaluate::Evaluate::NAME,
             Self::Widen(..) => super::connections::Connect::NAME,
+            Self::RequestPermission(_) => RequestPermission::NAME,
         }
     }
 
@@ -154,6 +159,7 @@ impl Action {
                 turn.say(format!("You may now also go to {}.", names.join(", ")));
                 Ok(())
             }
+            Self::RequestPermission(permission) => permission.request(turn, warden).await,
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
             Self::Upload(..) if warden.is_remote() => Err(super::upload::to_remote()),

@@ -33,6 +33,7 @@ pub enum Errand {
     ShowTab(Option<Address>),
     Handoff(String),
     WaitForUser,
+    RequestPermission(super::permission::Permission),
 }
 
 /// Connect to a browser, and open a blank tab. Optional: the first navigation connects. A second call adds a

@@ -73,6 +73,11 @@ impl Job<'_> {
                 }))
             }
             Errand::Handoff(reason) => self.hand_off(id, &reason).await,
+            Errand::RequestPermission(permission) => {
+                let plan =
+                    Plan { print, actions: vec![Action::RequestPermission(permission)], written: Vec::new(), next: 0 };
+                self.act(&session.tab(id)?, Some(plan), None, None).await
+            }
             Errand::WaitForUser => self.wait_for_user(id).await,
         }
     }
@@ -170,6 +175,12 @@ impl Job<'_> {
         let asking = |tab: &Arc<Tab>| id.is_none_or(|id| id == tab.id) && tab.pending().is_some();
         if let Some(tab) = session.tab(None).into_iter().chain(session.tabs()).find(asking) {
             return self.act(&tab, None, None, None).await;
+        }
+        let is_holding = |tab: &Arc<Tab>| {
+            id.is_none_or(|id| id == tab.id) && tab.engine.monitor().read(|now| now.record.is_holding())
+        };
+        if let Some(tab) = session.tabs().into_iter().find(is_holding) {
+            return self.show(&tab, async |turn| turn.settle_writes().await).await;
         }
         let was_paused = session.check_not_paused().is_err();
         let named = match id.map(|id| session.tab(Some(id))).transpose() {

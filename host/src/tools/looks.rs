@@ -20,6 +20,7 @@ pub enum Look {
 impl Look {
     pub async fn perform(self, turn: &mut Turn<'_>) -> Result<(Report, Option<Picture>)> {
         turn.catch_up().await;
+        turn.mention_held_writes();
         match self {
             Self::Read(read) => Ok((turn.read(read).await?, None)),
             Self::Logs(log, query) => Ok((turn.logs(log, query.as_deref()).await?, None)),

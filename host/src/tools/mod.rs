@@ -12,6 +12,7 @@ mod extract;
 mod forms;
 mod looks;
 mod order;
+mod permission;
 mod reply;
 mod run;
 pub mod schema;
@@ -156,6 +157,7 @@ const TOOLS: &[Declaration] = &[
     declare::<connections::Tabs>(),
     declare::<connections::Handoff>(),
     declare::<connections::WaitForUser>(),
+    declare::<permission::RequestPermission>(),
     declare::<connections::Connect>(),
     declare::<connections::Disconnect>(),
     declare::<status::RuntimeStatus>(),

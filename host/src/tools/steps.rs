@@ -94,16 +94,42 @@ impl Tool for Steps {
     }
 }
 
+/// Only a look may pass a write that waits for the person. If that is dropped, the page may not be as the agent thinks, so no
+/// input follows.
+async fn await_earlier_writes(step: Option<&Action>, turn: &mut Turn<'_>) -> Result<()> {
+    if step.is_some_and(Action::only_looks) {
+        return Ok(());
+    }
+    match (turn.settle_writes().await, step) {
+        (Err(error), Some(_)) if error.code == Code::ApprovalPending => {
+            Err(error.and("This call's action waits for that."))
+        }
+        (Err(error), Some(step))
+            if matches!(error.code, Code::ApprovalDenied | Code::ApprovalUnavailable | Code::ReadOnly) =>
+        {
+            if step.gives_input() {
+                return Err(error.and("That was an earlier action's write. This call has done nothing."));
+            }
+            turn.say(error.message);
+            Ok(())
+        }
+        (outcome, _) => outcome,
+    }
+}
+
 /// Does the steps from the plan's next one on. If one fails, the plan is left at it. A lone action is a list of one, whose
 /// errors need no number.
 pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
     let Plan { actions: steps, written, next, .. } = plan;
     let count = steps.len();
+    await_earlier_writes(steps.get(*next), turn).await?;
     while let Some(step) = steps.get_mut(*next) {
         let only_reads = matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
         let take = written.get(*next).filter(|_| !only_reads).map(|written| Take::begin(written, turn));
         let outcome = step.perform(turn, warden).await;
+        let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
+        let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };
         turn.close_action(Expectation::None).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
         if is_recorded {
@@ -120,8 +146,11 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
         // The model reads of a form's fault only after the later steps, and one of them may send it.
         let fault = fault.filter(|_| steps[*next + 1..].iter().any(Action::gives_input));
         let outcome = outcome.and(fault.map_or(Ok(()), |fault| Err(Code::NotCommitted.because(fault))));
+        let (number, following) = (*next + 1, steps.get(*next + 1));
+        // A step whose write waits has been done, and must not be done again.
+        *next += usize::from(is_done && outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending));
         // A dialog is the outcome of a step, and the next one may answer it.
-        match (outcome, steps.get(*next + 1)) {
+        match (outcome, following) {
             (outcome, None) if count == 1 => return outcome,
             (Err(error), Some(Action::Dialog(..))) if turn.opened_dialog(&error) => turn.note_dialog(error),
             (Err(error), None) if turn.opened_dialog(&error) => return Err(error),
@@ -132,7 +161,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
                 } else {
                     "No later step was run."
                 };
-                return Err(in_step(*next + 1, count, error).and(rest));
+                return Err(in_step(number, count, error).and(rest));
             }
             (Ok(()), None) => break,
             (Ok(()), _) => {}

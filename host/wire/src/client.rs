@@ -6,7 +6,9 @@ use serde_json::value::RawValue;
 use crate::TabId;
 use crate::lease::Lease;
 use crate::origins::{Bar, Rules};
-use crate::question::{Answer, Question};
+use crate::question::{Answer, Question, Remark};
+use crate::view::WriteView;
+use crate::writes::{HeldWrite, Verdict, WriteId};
 
 /// Pairs a [`Request::Call`] with its [`Notice::Reply`].
 pub type CallId = u64;
@@ -47,6 +49,14 @@ pub enum Request {
     LeaveQueue {
         tab: TabId,
     },
+    /// Answers a [`Notice::Held`].
+    Verdict {
+        tab: TabId,
+        write: WriteId,
+        verdict: Verdict,
+    },
+    /// For the popup's list.
+    Wrote(WriteView),
 }
 
 /// The user's settings, as far as the keeper enforces or shows them.
@@ -64,6 +74,9 @@ pub struct Terms {
     /// No connection of this client's tabs may carry a second request. See `docs/architecture.md`.
     #[serde(default)]
     pub closes_connections: bool,
+    /// Whatever could write waits for this client's verdict.
+    #[serde(default)]
+    pub holds_writes: bool,
 }
 
 /// A document that the rules kept from loading.
@@ -223,6 +236,12 @@ pub enum Notice {
         tab: TabId,
         question: u32,
         answer: Answer,
+        remark: Remark,
+    },
+    /// It also comes after the agent has lost the tab, for as long as the person has done nothing in it.
+    Held {
+        tab: TabId,
+        write: HeldWrite,
     },
     Blocked {
         tab: TabId,

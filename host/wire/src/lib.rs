@@ -10,11 +10,12 @@ pub mod native;
 pub mod origins;
 pub mod question;
 pub mod view;
+pub mod writes;
 
 use serde::{Deserialize, Serialize};
 
 /// The version of the message formats in this crate.
-pub const PROTOCOL: u32 = 5;
+pub const PROTOCOL: u32 = 6;
 
 /// The name under which the browser finds the native host.
 pub const HOST_NAME: &str = "app.pillion.host";

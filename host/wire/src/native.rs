@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::view::GrantView;
 use crate::{ConnId, Version};
 
 /// The browser closes the port on any larger message from a host.
@@ -26,6 +27,8 @@ pub enum ToExtension {
     Gone {
         conn: ConnId,
     },
+    /// Answers [`ToHost::Grants`]. The error is a sentence.
+    Grants(Result<Vec<GrantView>, String>),
     /// A piece of the JSON text of a message that is too large for one frame.
     Chunk {
         text: String,
@@ -49,6 +52,10 @@ pub enum ToHost {
     /// Asks the host to hang up on a client that broke the protocol.
     Drop {
         conn: ConnId,
+    },
+    /// Asks for the list of grants, after one has been revoked.
+    Grants {
+        revoke: Option<String>,
     },
 }
 

@@ -23,6 +23,9 @@ pub struct Question {
     pub lines: Vec<String>,
     pub yes: String,
     pub no: String,
+    /// The labels of the yeses that cover more than this once.
+    #[serde(default)]
+    pub offers: Vec<String>,
     /// The point of the viewport that the pill should keep clear of.
     pub near: Option<(f64, f64)>,
 }
@@ -34,4 +37,15 @@ pub enum Answer {
     No,
     /// The page has gone, or the person has taken the tab.
     Void,
+}
+
+pub const MAX_NOTE_CHARS: usize = 500;
+
+/// What the person has added to their answer.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    /// With a yes: which of the question's [offers](Question::offers) they have taken.
+    pub offer: Option<usize>,
+    /// With a no: their words for the agent.
+    pub note: String,
 }

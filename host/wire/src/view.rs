@@ -39,12 +39,13 @@ pub struct Panel {
     pub choice: Option<Choice>,
 }
 
-/// The labels for the two answers to a question.
+/// The labels for the answers to a question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
     pub question: u32,
     pub yes: String,
     pub no: String,
+    pub offers: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,8 +73,8 @@ impl PillView {
     }
 
     pub fn ask(&mut self, agent: &str, question: &Question) {
-        let Question { id, title, lines, yes, no, .. } = question.clone();
-        let choice = Some(Choice { question: id, yes, no });
+        let Question { id, title, lines, yes, no, offers, .. } = question.clone();
+        let choice = Some(Choice { question: id, yes, no, offers });
         self.panel = Some(Panel { title: format!("{agent} {title}"), lines, choice });
     }
 
@@ -95,4 +96,24 @@ pub struct AgentView {
     /// Stopped, or else paused if the agent as a whole or any tab of it is.
     pub lease: Lease,
     pub tabs: Vec<(TabId, PillView)>,
+    /// The newest first.
+    pub writes: Vec<WriteView>,
+}
+
+/// One of an agent's writes, in words.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WriteView {
+    /// The action that caused it.
+    pub action: String,
+    pub request: String,
+    /// What came of it, and who allowed it.
+    pub outcome: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GrantView {
+    pub id: String,
+    pub origin: String,
+    /// What it covers, for whom, and what is left of it.
+    pub terms: String,
 }

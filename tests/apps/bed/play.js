@@ -25,7 +25,8 @@ export class Player {
   }
 
   /** Opens a path in a new tab, so that no question of the page before is in the way. */
-  async #open(path) {
+  async open(path) {
+    this.#showing = undefined;
     await closeTabs(this.agent);
     await this.agent.do("navigate", { url: this.front.url + path });
   }
@@ -35,7 +36,7 @@ export class Player {
   }
 
   async signIn() {
-    await this.#open(this.app.signIn.open);
+    await this.open(this.app.signIn.open);
     await this.#take(this.app.signIn.steps);
     this.#signedIn = true;
   }
@@ -60,12 +61,9 @@ export class Player {
   }
 
   async #prepare(plan) {
-    if (!this.#signedIn) {
-      this.#showing = undefined;
-      await this.signIn();
-    }
+    if (!this.#signedIn) await this.signIn();
     if (this.#showing !== plan.open) {
-      await this.#open(plan.open);
+      await this.open(plan.open);
       await this.#take(this.app.loaded);
     }
     this.#showing = undefined;
@@ -93,6 +91,7 @@ export class Player {
     await this.#breakWrites(one, isWrite);
     const [from, heard] = [front.log.length, this.#listen()];
     const writes = () => front.log.slice(from).filter(isWrite);
+    const lastCall = agent.transcript.length;
     const reply = await agent.attempt(...plan.submit);
     const mustSend = !["held back", "read"].includes(one.kind);
     await within(mustSend ? 10_000 : (app.delay ?? DELAY), () => writes().length);
@@ -109,7 +108,8 @@ export class Player {
       mustSend && !sent && "Its write never came.",
       !mustSend && sent && "It wrote, against its design.",
     ].find(Boolean);
-    const played = { stored, sent, ...heard(), traffic: traffic.map(describe), problem };
+    const writeTimes = writes().map(({ time }) => time);
+    const played = { stored, sent, lastCall, writeTimes, ...heard(), traffic: traffic.map(describe), problem };
     if (app.tidy && !problem && one.kind !== "signed out") {
       await this.#take(app.tidy);
       this.#showing = plan.open;

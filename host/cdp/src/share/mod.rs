@@ -223,7 +223,7 @@ impl Share {
             }
             Notice::Download { id, progress } => self.on_download(id, progress),
             Notice::Blocked { block, .. } => self.output.push(Output::Happened(Happening::Blocked(block))),
-            Notice::Answer { .. } | Notice::Copied { .. } | Notice::Outside { .. } => {}
+            Notice::Answer { .. } | Notice::Held { .. } | Notice::Copied { .. } | Notice::Outside { .. } => {}
         }
     }
 

@@ -29,6 +29,14 @@ pub struct Pattern {
     request_stage: Option<String>,
 }
 
+/// What `Fetch.continueRequest` can change beside the address, and that could make a write of a read.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Changes {
+    method: Option<String>,
+    post_data: Option<String>,
+}
+
 fn everything() -> Vec<Pattern> {
     vec![Pattern::default()]
 }
@@ -92,14 +100,16 @@ impl Keeper {
                 .and_then(|rules| if is_document { rules.bar_on_document(url) } else { rules.bar_on_request(url) });
             by_rules.is_some() || !url.starts_with("http")
         };
-        if !url.is_some_and(is_barred) {
-            return Ok(());
-        }
+        let Changes { method, post_data } = pillion_wire::json::parse(message.params.get()).unwrap_or_default();
+        let why = match url {
+            Some(url) if is_barred(url) => "may not send a request where the user's origin rules bar it",
+            _ if self.holds_writes(id) && (url.is_some() || method.is_some() || post_data.is_some()) => {
+                "may not change a request in mode read-only"
+            }
+            _ => return Ok(()),
+        };
         let order = json!({ "requestId": request, "errorReason": "BlockedByClient" });
         self.send(id, message.session.as_deref(), "Fetch.failRequest", order, None);
-        Err(Refusal::Forbidden(format!(
-            "{} may not send a request where the user's origin rules bar it",
-            message.method
-        )))
+        Err(Refusal::Forbidden(format!("{} {why}", message.method)))
     }
 }

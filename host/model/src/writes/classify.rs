@@ -4,6 +4,7 @@
 //! can be created: a `list`, a `query`, a `poll`. Such a word counts only if the input did not look like a submission.
 
 use pillion_wire::origins::could_write;
+use pillion_wire::writes::is_forgery_token;
 
 use super::request::{Parsed, Precedent, Request, Sender, Timing};
 use crate::origins::site_of;
@@ -104,8 +105,8 @@ const RULES: [Rule; 20] = [
     ("long after the input", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::LongAfterInput),
     ("polling", Class::Background, |it| is_unprompted(it) && it.facts.precedent == Precedent::Polling),
     ("GraphQL mutation", Class::Write, has_mutation),
-    ("method that writes", Class::Write, |it| matches!(it.method().as_str(), "PUT" | "PATCH" | "DELETE")),
-    ("verb that writes", Class::Write, |it| names(it).any(|name| name.has(WRITE_VERBS))),
+    ("method that writes", Class::Write, has_writing_method),
+    ("verb that writes", Class::Write, has_writing_verb),
     ("verb that reads", Class::Read, is_named_as_read),
     ("search or page", Class::Read, has_only_view_fields),
     ("redirection", Class::Read, has_only_destination),
@@ -121,6 +122,29 @@ pub fn classify(request: &Request) -> Classification {
         .find(|(.., holds)| holds(&parsed))
         .map_or(("cannot be told from a write", Class::Write), |&(rule, class, _)| (rule, class));
     Classification { class, rule }
+}
+
+impl Request {
+    /// Its class by what it holds alone, as if an input had just caused it and the page had never sent the like.
+    pub fn class_if_prompted(&self) -> Class {
+        let timing = if self.timing == Timing::AfterServer { self.timing } else { Timing::AfterInput };
+        classify(&Self { timing, precedent: self.precedent.min(Precedent::Shape), ..self.clone() }).class
+    }
+
+    /// Whether its method or its name says that it writes, whatever has caused it.
+    pub fn says_that_it_writes(&self) -> bool {
+        let parsed = self.parse();
+        self.class_if_prompted() == Class::Write
+            && [has_mutation, has_writing_method, has_writing_verb].iter().any(|says| says(&parsed))
+    }
+}
+
+fn has_writing_method(request: &Parsed) -> bool {
+    matches!(request.method().as_str(), "PUT" | "PATCH" | "DELETE")
+}
+
+fn has_writing_verb(request: &Parsed) -> bool {
+    names(request).any(|name| name.has(WRITE_VERBS))
 }
 
 fn is_scripted(request: &Parsed) -> bool {
@@ -154,15 +178,13 @@ fn names<'a>(request: &'a Parsed) -> impl Iterator<Item = Words> + 'a {
 
 /// A link that does something by GET names the deed, and has a token against forgery. Without one it shows a question.
 fn is_link_that_acts(request: &Parsed) -> bool {
-    let is_token =
-        |key: &str| ["nonce", "csrf", "xsrf", "sesskey"].iter().any(|word| key.to_lowercase().contains(word));
     let names_deed = || {
         let is_deed = |name: Words| name.has(WRITE_VERBS) && !name.has("edit|new|add");
         request.operation().map(Words::of_code).is_some_and(is_deed) || of_visit(&request.facts.url) > Risk::Routine
     };
     request.facts.method == "GET"
         && request.facts.timing == Timing::AfterInput
-        && request.query.members(1).iter().any(|(key, _)| is_token(key))
+        && request.query.members(1).iter().any(|(key, _)| is_forgery_token(key))
         && names_deed()
 }
 
@@ -200,7 +222,9 @@ fn is_heartbeat(request: &Parsed) -> bool {
     if request.facts.sender != Sender::Socket {
         let is_form = request.facts.follows_submission && request.facts.holds_values;
         let is_beat = |name: Words| name.is(if is_form { "heartbeat|keepalive|keep alive" } else { HEARTBEATS });
-        return is_scripted(request) && names(request).any(is_beat);
+        // An editor gives up its lock as it is left.
+        let ends_lock = request.facts.sender == Sender::Beacon && names(request).any(|name| name.ends_with("lock"));
+        return is_scripted(request) && names(request).any(is_beat) || ends_lock;
     }
     let text = request.facts.body.as_deref().unwrap_or("unknown");
     let is_upkeep = |name: Words| name.is(HEARTBEATS) || name.is(SOCKET_UPKEEP) && !request.facts.holds_values;

@@ -27,6 +27,8 @@ pub enum Delivery {
     Answered(Answer),
     /// Our origin rules stopped it.
     Blocked,
+    /// It was held in the browser, and then dropped.
+    Dropped,
     /// The browser or another extension stopped it, as an ad blocker does.
     BlockedByOther,
     /// No byte of it reached a server. With the network's error.

@@ -34,6 +34,7 @@ pub(super) fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> Verdict<
         Delivery::Open if exchange.request.sender == Sender::Socket => Reason::NoAnswerOnSocket,
         Delivery::Open => Reason::NoAnswerYet,
         Delivery::Blocked => Reason::Blocked,
+        Delivery::Dropped => Reason::Dropped,
         Delivery::BlockedByOther => Reason::BlockedByOther,
         Delivery::Unsent(_) => Reason::Unreachable,
         Delivery::Lost(_) => Reason::AnswerLost,

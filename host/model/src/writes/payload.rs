@@ -22,13 +22,26 @@ pub struct Payload {
     packet_id: Option<String>,
 }
 
-fn multipart_fields(text: &str) -> Map<String, Value> {
+/// The values of a name that comes several times make a list.
+fn form_fields(fields: impl Iterator<Item = (String, Value)>) -> Value {
+    let mut all = Map::new();
+    for (name, value) in fields {
+        match all.get_mut(&name) {
+            Some(Value::Array(list)) => list.push(value),
+            Some(first) => *first = vec![first.take(), value].into(),
+            None => _ = all.insert(name, value),
+        }
+    }
+    all.into()
+}
+
+fn multipart_fields(text: &str) -> Value {
     let boundary = text.lines().next().unwrap_or_default();
     let field = |part: &str| {
         let (head, content) = part.split_once("\r\n\r\n")?;
         Some((head.split_once("name=\"")?.1.split('"').next()?.to_owned(), content.trim_end().into()))
     };
-    text.split(boundary).filter_map(field).collect()
+    form_fields(text.split(boundary).filter_map(field))
 }
 
 /// The JSON that stands among other bytes, as in lines of JSON or a binary frame.
@@ -73,9 +86,11 @@ impl Payload {
             return Self { value, is_json: true, packet_id: packet_id.map(Into::into) };
         }
         let value = if text.starts_with("--") {
-            multipart_fields(text).into()
+            multipart_fields(text)
         } else if text.contains('=') && !text.contains([' ', '\n', '<', '"']) {
-            url::form_urlencoded::parse(text.as_bytes()).map(|(key, value)| (key.into_owned(), value)).collect()
+            form_fields(
+                url::form_urlencoded::parse(text.as_bytes()).map(|(key, value)| (key.into_owned(), value.into())),
+            )
         } else {
             let embedded = if text.starts_with('<') { Vec::new() } else { embedded_json(text) };
             if embedded.is_empty() { text.into() } else { embedded.into() }
@@ -92,7 +107,7 @@ impl Payload {
 
     /// The text of the first member with this name, of the outermost object.
     pub(super) fn text(&self, name: &str) -> Option<&str> {
-        self.members(1).into_iter().find(|(key, _)| *key == name)?.1.as_str()
+        self.members(1).into_iter().filter(|(key, _)| *key == name).find_map(|(_, value)| value.as_str())
     }
 
     /// The letters and digits of each text and number in it.

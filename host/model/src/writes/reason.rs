@@ -10,6 +10,7 @@ pub enum Reason {
     /// The page showed an error, and sent nothing.
     HeldBack,
     Blocked,
+    Dropped,
     BlockedByOther,
     Unreachable,
 
@@ -52,6 +53,7 @@ impl Reason {
             | Self::Validation
             | Self::HeldBack
             | Self::Blocked
+            | Self::Dropped
             | Self::BlockedByOther
             | Self::Unreachable => Outcome::NotSent,
             Self::Answered => Outcome::Accepted,
@@ -88,6 +90,7 @@ impl Reason {
             Self::Validation => "the browser's validation held the form back",
             Self::HeldBack => "the page shows an error, and no request was seen",
             Self::Blocked => "blocked by the origin rules",
+            Self::Dropped => "it was not allowed, and was dropped in the browser",
             Self::BlockedByOther => "blocked by the browser or an extension, such as an ad blocker",
             Self::Unreachable => "it failed before it reached the server",
             Self::Answered | Self::ErrorStatus => "",

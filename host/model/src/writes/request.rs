@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use pillion_wire::writes::HeldWrite;
+pub(super) use pillion_wire::writes::Sender;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -9,22 +11,11 @@ use super::payload::Payload;
 use crate::origins::site_of;
 
 /// The parameters that name what a server is to do, where one address does many things.
-const OPERATION_KEYS: [&str; 8] = ["operationName", "action", "_action", "method", "op", "cmd", "command", "operation"];
+pub(super) const OPERATION_KEYS: [&str; 8] =
+    ["operationName", "action", "_action", "method", "op", "cmd", "command", "operation"];
 /// The same for a socket. Over HTTP these would be the data of a form.
 const MESSAGE_KEYS: [&str; 5] = ["type", "event", "msg", "msg_type", "t"];
 const MAX_OPERATION_BYTES: usize = 60;
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Sender {
-    /// A form or a link. Its answer becomes the page.
-    Navigation,
-    #[default]
-    Script,
-    /// Nothing in the page waits for its answer.
-    Beacon,
-    Socket,
-}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -84,7 +75,7 @@ pub(super) struct Parsed<'a> {
 }
 
 /// Whether a part of a path stands for one thing among many, as a number or a hash does.
-fn is_id(segment: &str) -> bool {
+pub(super) fn is_id(segment: &str) -> bool {
     let digits = segment.chars().filter(char::is_ascii_digit).count();
     digits == segment.len() || digits > 1 && segment.len() > 4
 }
@@ -93,6 +84,13 @@ fn is_name(text: &str) -> bool {
     text.len() <= MAX_OPERATION_BYTES
         && text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c))
+}
+
+impl From<&HeldWrite> for Request {
+    fn from(write: &HeldWrite) -> Self {
+        let HeldWrite { sender, method, url, body, is_authorized, .. } = write.clone();
+        Self { sender, method, url, body, is_authorized, ..Self::default() }
+    }
 }
 
 impl Request {

@@ -39,6 +39,11 @@ fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
+/// A body that the browser does not show is like no other.
+fn print(request: &Request) -> Option<u64> {
+    request.body.as_ref().map(|body| hash((&request.method, &request.url, body)))
+}
+
 fn key(request: &Request) -> Key {
     traffic::key(&request.method, &request.url, request.body.as_deref().unwrap_or_default())
 }
@@ -49,9 +54,7 @@ impl Habits {
         if self.series.len().max(self.prints.len()) >= MAX_KEPT {
             *self = Self::default();
         }
-        // A body that the browser does not show is like no other.
-        let print = request.body.as_ref().map(|body| hash((&request.method, &request.url, body)));
-        let shape = hash(request.shape());
+        let (print, shape) = (print(request), hash(request.shape()));
         let first = Series { last: now, action, has_failed: false, unprompted: 0, gap: Duration::ZERO };
         let series = self.series.entry(key(request)).or_insert(first);
         let gap = now - series.last;
@@ -63,10 +66,17 @@ impl Habits {
             self.prints.extend(print);
         }
         (series.last, series.action, series.has_failed) = (now, action, false);
+        self.precedent(print, shape).max(if keeps_beat { Precedent::Polling } else { Precedent::None })
+    }
+
+    /// Says what the page has sent like a request, and learns nothing from it.
+    pub fn recall(&self, request: &Request) -> Precedent {
+        self.precedent(print(request), hash(request.shape()))
+    }
+
+    fn precedent(&self, print: Option<u64>, shape: u64) -> Precedent {
         if print.is_some_and(|print| self.prints.contains(&print)) {
             Precedent::Identical
-        } else if keeps_beat {
-            Precedent::Polling
         } else if self.shapes.contains(&shape) {
             Precedent::Shape
         } else {

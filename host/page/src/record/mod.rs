@@ -4,6 +4,7 @@
 //! before it, whether it holds what the agent entered, and whether the page sends the like by itself.
 
 mod habits;
+mod held;
 mod requests;
 mod sockets;
 
@@ -13,6 +14,7 @@ use std::time::Duration;
 use pillion_model::origins::site_of;
 use pillion_model::writes::{Answer, Class, Delivery, Exchange, Request, Sender, Timing};
 use pillion_wire::origins::could_write;
+use pillion_wire::writes::HeldWrite;
 use tokio::time::Instant;
 
 use self::habits::Habits;
@@ -64,6 +66,15 @@ pub struct Record {
     sockets: HashMap<String, Socket>,
     /// Whether the present action has handed work to a shared or a service worker.
     has_used_worker: bool,
+    /// The writes that wait for the person, and the ids of the latest that were dropped.
+    held: Vec<HeldWrite>,
+    dropped: VecDeque<String>,
+    /// The browser holds a request before or after it reports it. So each of the two streams has habits of its own.
+    held_habits: Habits,
+    /// Until when the last document, which has had input, may still send.
+    parting_until: Option<Instant>,
+    /// Until when the last input may still cause a write. A takeover does not end that.
+    aftermath_until: Option<Instant>,
 }
 
 fn remember(latest: &mut VecDeque<String>, id: String, max: usize) {
@@ -151,6 +162,7 @@ impl Record {
             self.page_url = page_url.into();
         }
         (self.last_input, self.frame_site) = (Some(now), site_of(url));
+        self.aftermath_until = Some(now + AFTERMATH);
         self.values.extend(entered);
         self.values.drain(..self.values.len().saturating_sub(MAX_VALUES));
     }
@@ -164,7 +176,8 @@ impl Record {
     }
 
     fn known(&self) -> impl Iterator<Item = &Entry> {
-        self.entries.iter().filter(|entry| !entry.may_be_persons)
+        let is_held = |entry: &Entry| self.held.iter().any(|write| held::is_report_of(entry, write));
+        self.entries.iter().filter(move |entry| !entry.may_be_persons && !is_held(entry))
     }
 
     pub(crate) fn values(&self) -> &[String] {
@@ -219,7 +232,7 @@ impl Record {
     /// Those exchanges are being assessed as they now stand.
     pub(crate) fn note_assessed(&mut self, is_present: bool) {
         for entry in self.entries.iter_mut().filter(|entry| (entry.action == self.action) == is_present) {
-            entry.is_news = false;
+            entry.is_news &= self.held.iter().any(|write| held::is_report_of(entry, write));
         }
     }
 

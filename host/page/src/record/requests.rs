@@ -6,6 +6,7 @@ use pillion_model::writes::{Answer, Class, Delivery, Request, Sender, is_sign_in
 use pillion_wire::origins::could_write;
 use tokio::time::Instant;
 
+use super::held::PARTING;
 use super::{Entry, Record, remember};
 
 const MAX_ON_WIRE: usize = 200;
@@ -56,7 +57,7 @@ impl Record {
     pub fn sent(&mut self, id: &str, request: Request, maker: Maker, now: Instant) {
         let is_of_worker = maker != Maker::Page;
         let is_copy = |(target, until): &mut (_, _)| is_of_worker && now < *until && goes_to(&request, target);
-        if self.awaited_copy.take_if(is_copy).is_some() {
+        if self.awaited_copy.take_if(is_copy).is_some() || self.dropped.iter().any(|dropped| dropped == id) {
             return;
         }
         let Some(entry) = self.open_entry(id) else {
@@ -173,6 +174,7 @@ impl Record {
 
     /// The tab has a new top document. The browser reports nothing more of the last one's requests.
     pub fn new_document(&mut self, url: &str, its_request: &str) {
+        self.parting_until = self.aftermath_until.take().map(|until| until.min(Instant::now() + PARTING));
         (self.page_url, self.last_input) = (url.into(), None);
         self.sockets.clear();
         let is_cut_off = |entry: &&mut Entry| entry.is_open() && entry.id != its_request;

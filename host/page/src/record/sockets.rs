@@ -36,6 +36,13 @@ impl Record {
         !self.sockets.is_empty()
     }
 
+    /// Whether a message that is about to leave names the id of one from the server.
+    pub(super) fn answers_server(&self, message: &Request) -> bool {
+        let own_id = Payload::parse(message.body.as_deref().unwrap_or_default()).ids().into_iter().next();
+        let is_its_own = |socket: &&Socket| socket.url.as_ref().is_none_or(|url| *url == message.url);
+        own_id.is_some_and(|id| self.sockets.values().filter(is_its_own).any(|socket| socket.heard_ids.contains(&id)))
+    }
+
     /// Returns whether the message is a write.
     pub fn message_sent(&mut self, socket: &str, text: String, is_shared: bool, now: Instant) -> bool {
         let own_id = Payload::parse(&text).ids().into_iter().next();

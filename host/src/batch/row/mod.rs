@@ -251,6 +251,7 @@ impl<'a> Attempt<'a> {
             let outcome = action.perform(turn, warden).await;
             let outcome = outcome
                 .or_else(|error| if goes_past_dialog && turn.opened_dialog(&error) { Ok(()) } else { Err(error) });
+            let outcome = turn.outcome_with_writes(outcome).await;
             let expectation = self.expectation_of(is_marked, is_last, turn);
             turn.close_action(expectation).await;
             warden.record(action.tool(), outcome.as_ref().err());

@@ -18,7 +18,7 @@ const NO_ANSWERS = {
 const RULES = {
   scheme: "(no web page)",
   out_of_bounds: "(always out of bounds)",
-  writes: "(a dry run sends nothing)",
+  writes: "(a write in a dry run, or in mode read-only)",
   blocked: "(in blocked_origins)",
   not_allowed: "(not an allowed origin)",
 };
@@ -37,6 +37,7 @@ const OUTCOMES = {
   APPROVAL_PENDING: "Waiting for approval",
   NOT_ACTIONABLE: "Not possible",
   NOT_COMMITTED: "Not kept",
+  READ_ONLY: "Refused in mode read-only",
   STALE_OBSERVATION: "Page changed",
   STALE_REF: "Element changed",
 };
@@ -62,6 +63,7 @@ export function verdictOf({ outcome, decision, result, failed }) {
 
 /** @param {Entry} entry */
 function decisionOf({ decision, by }) {
+  if (by === "grant") return "Allowed by a grant";
   const isAnswer = decision === "approved" || decision === "denied";
   return isAnswer ? plainly(decision) + (DECIDERS[by ?? ""] ?? "") : NO_ANSWERS[decision ?? ""];
 }
@@ -92,6 +94,8 @@ export function wordsFor(entry) {
       return ["Blocked", url, RULES[entry.rule ?? ""]];
     case "granted":
       return [`Site allowed${DECIDERS[by] ?? ""}`, entry.origin];
+    case "grant":
+      return [`Grant given${DECIDERS[by] ?? ""}`, entry.origin, entry.terms];
     case "write":
       return [targetOf({ tool: "write" })];
     case "crash":

@@ -3,6 +3,7 @@ import { call, controls, Refusal, takeToken } from "./api.js";
 import { showFleet } from "./cards.js";
 import { showDetail } from "./detail.js";
 import { byId, inputById, toast } from "./dom.js";
+import { showGrants } from "./grants.js";
 import { armButtons } from "./need.js";
 import { keyOf } from "./words.js";
 
@@ -57,6 +58,7 @@ async function refresh() {
     seats = isRefused ? [] : [...answer.agents, ...answer.slots];
     byId("fleet").hidden = isRefused;
     show();
+    if (!isRefused) showGrants();
   }
   if (isRefused) byId("token").focus();
   else timer = setTimeout(refresh, POLL_MS);

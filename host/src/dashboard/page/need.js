@@ -5,6 +5,7 @@ import { holderOf } from "./words.js";
 
 /** An answer counts only once its button has stood still this long, so that a click meant for something else cannot give it. */
 const READING_MS = 600;
+const NOTE_LABEL = "A note for the agent, if you deny";
 
 /** @type {WeakMap<Element, { place: string, timer: number }>} */
 const standing = new WeakMap();
@@ -43,22 +44,28 @@ function panel(heading, lines, buttons) {
  */
 export function drawNeed(element, seat, open) {
   const { id, question, request } = seat;
-  /** @type {(label: string, name: string, className?: string) => HTMLElement} */
-  const answerButton = (label, name, className = "") => {
+  /** @type {(label: string, name: string, className?: string, remark?: () => object) => HTMLElement} */
+  const answerButton = (label, name, className = "", remark = () => ({})) => {
     const press = () => {
       if (made.ariaDisabled) return;
       // The button is about to go.
       /** @type {HTMLElement | null | undefined} */ (
         element.parentElement?.querySelector(".name, #detail-title")
       )?.focus({ preventScroll: true });
-      control(seat, name, { question: question?.id });
+      control(seat, name, { question: question?.id, ...remark() });
     };
     const made = button(label, press, `answer ${className}`);
     return made;
   };
   draw(element, [id, question, request], () => {
     if (question) {
-      const buttons = [answerButton(question.yes, "approve", "primary"), answerButton(question.no, "deny")];
+      const note = Object.assign(make("input"), { placeholder: NOTE_LABEL, ariaLabel: NOTE_LABEL, maxLength: 500 });
+      const buttons = [
+        answerButton(question.yes, "approve", "primary"),
+        answerButton(question.no, "deny", "", () => ({ note: note.value })),
+        note,
+        ...question.offers.map((label, offer) => answerButton(label, "approve", "offer", () => ({ offer }))),
+      ];
       return panel(`${holderOf(seat)} ${question.title}`, question.lines, buttons);
     }
     if (request === null) return [];

@@ -17,7 +17,7 @@ interface Seat {
   title: string | null;
   url: string | null;
   tabs: { id: string; title: string; url: string }[];
-  question: { id: string; title: string; lines: string[]; yes: string; no: string } | null;
+  question: { id: string; title: string; lines: string[]; yes: string; no: string; offers: string[] } | null;
   request: string | null;
   last_action: LastAction | null;
   batch: { total: number; done: number; failed: number; skipped: number; uncertain: number; rejected?: number } | null;
@@ -63,6 +63,7 @@ interface Entry extends Partial<LastAction> {
   event?: string;
   url?: string;
   origin?: string;
+  terms?: string;
   rule?: string;
   kind?: string;
   name?: string | null;

@@ -1,0 +1,257 @@
+//! Whether a write that the browser holds may go, must be asked about, or is dropped.
+//!
+//! It goes by the mode, by what the person has said to the present action, by the grants, and by what was refused before.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use crate::grants::Claim;
+use crate::modes::{Mode, Risk};
+use crate::writes::{Class, Kind, Request, Timing, classify, kind_of};
+
+const MAX_REMEMBERED: usize = 200;
+
+/// One action on one tab, by a number that no other action of its session has.
+pub type ActionId = u64;
+
+/// A request or a message that the browser holds.
+#[derive(Debug, Clone, Default)]
+pub struct Attempt {
+    pub request: Request,
+    /// The texts in it that the agent has entered.
+    pub values: Vec<String>,
+    /// Whether its page is likely to keep a refused change, and to send it with later ones.
+    pub may_be_queued: bool,
+}
+
+/// Who has let a write go.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum By {
+    Mode,
+    /// With the audit trail's word for where they answered.
+    Person(&'static str),
+    /// With its id.
+    Grant(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ruling {
+    /// It is no write.
+    Pass,
+    Allow(By),
+    Ask {
+        kind: Kind,
+        /// Whether one of its shape was refused before, so that it may hold that change too.
+        follows_refusal: bool,
+    },
+    /// The mode is read-only.
+    Refuse,
+    /// It is dropped with no question, since it repeats what was refused.
+    Repeat,
+}
+
+/// What the present action has been allowed.
+#[derive(Debug, Clone)]
+struct Leave {
+    risk: Risk,
+    by: By,
+    /// Whether it was given for a deed, whose writes nobody has seen yet.
+    is_for_deed: bool,
+    has_written: bool,
+}
+
+#[derive(Debug)]
+struct Refused {
+    shape: String,
+    print: u64,
+    action: ActionId,
+    is_denied: bool,
+    is_draft: bool,
+    /// Whether the page has sent it again by itself.
+    is_retried: bool,
+}
+
+/// What has been refused in any tab of a session. A new tab of the same site may send it again.
+#[derive(Debug, Default)]
+pub struct Refusals(Vec<Refused>);
+
+/// A write that was allowed as the agent typed.
+#[derive(Debug)]
+struct Draft {
+    shape: String,
+    url: String,
+    values: Vec<String>,
+    by: By,
+}
+
+/// The gate of one tab.
+#[derive(Debug, Default)]
+pub struct WriteGate {
+    action: ActionId,
+    /// Of the frame that got the present action's input.
+    origin: String,
+    is_typing: bool,
+    leaves: Vec<Leave>,
+    drafts: Vec<Draft>,
+}
+
+fn print(request: &Request) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (&request.method, &request.url, &request.body).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Whether a yes to something with this risk also covers a write of this kind.
+pub fn covers(risk: Risk, kind: Kind, is_for_deed: bool) -> bool {
+    match risk {
+        Risk::None | Risk::Routine | Risk::Widen | Risk::Profile | Risk::Permission => false,
+        Risk::Copy => kind == Kind::Change,
+        _ if kind.risk() == risk || !kind.is_grave() => true,
+        // The person has seen the control and its values, and only the address says that they go to someone.
+        _ => kind == Kind::Send && is_for_deed,
+    }
+}
+
+impl Leave {
+    fn covers(&self, claim: &Claim) -> bool {
+        match self.by {
+            // Each further write of the grant's kind is counted by itself.
+            By::Grant(_) if claim.kind.risk() == self.risk => !self.has_written && claim.is_at_home(),
+            By::Grant(_) => claim.kind <= Kind::Submit && claim.kind.risk() < self.risk && claim.is_at_home(),
+            _ => covers(self.risk, claim.kind, self.is_for_deed),
+        }
+    }
+}
+
+impl Refusals {
+    fn note(&mut self, refused: Refused) {
+        self.0.retain(|other| other.print != refused.print);
+        self.0.truncate(MAX_REMEMBERED - 1);
+        self.0.insert(0, refused);
+    }
+
+    /// Whether the page is trying again by itself.
+    fn is_repeated_by(&mut self, attempt: &Attempt, action: ActionId, is_typing: bool) -> bool {
+        let (request, shape, print) = (&attempt.request, attempt.request.shape(), print(&attempt.request));
+        let is_prompted = request.timing == Timing::AfterInput;
+        self.0.iter_mut().filter(|refused| refused.shape == shape).any(|refused| {
+            let is_same = refused.print == print;
+            let is_repeat = refused.action == action && is_prompted
+                || !is_prompted && (is_same || attempt.may_be_queued)
+                || is_same && refused.is_retried
+                || refused.is_draft && refused.is_denied && is_typing;
+            refused.is_retried |= is_repeat && is_same;
+            is_repeat
+        })
+    }
+}
+
+impl WriteGate {
+    pub fn begin_action(&mut self, action: ActionId) {
+        self.action = action;
+        self.leaves.clear();
+    }
+
+    /// Input goes to a frame of this origin.
+    pub fn note_input(&mut self, origin: String, is_typing: bool) {
+        (self.origin, self.is_typing) = (origin, is_typing);
+    }
+
+    /// A deed of the present action has been approved, or is covered by a grant.
+    pub fn allow_deed(&mut self, risk: Risk, by: By) {
+        self.leaves.push(Leave { risk, by, is_for_deed: true, has_written: false });
+    }
+
+    /// Who has allowed the present action, if that covers its page's own question with this risk: it has not written yet, and
+    /// the question is of nothing graver. A payment is confirmed by the person, since its sum may show only now.
+    pub fn confirmer(&self, risk: Risk) -> Option<(Risk, By)> {
+        let kind = risk.kind().filter(|kind| *kind != Kind::Pay)?;
+        let fits = |leave: &&Leave| {
+            let is_graver = matches!(leave.by, By::Grant(_)) && kind.risk() != leave.risk && kind != Kind::Submit;
+            leave.is_for_deed && !leave.has_written && !is_graver && covers(leave.risk, kind, true)
+        };
+        self.leaves.iter().find(fits).map(|leave| (leave.risk, leave.by.clone()))
+    }
+
+    pub fn note_new_document(&mut self) {
+        self.drafts.clear();
+    }
+
+    pub fn claim(&self, request: &Request) -> Claim {
+        let (origin, destination) = (self.origin.clone(), Some(request.url.clone()));
+        Claim { origin, kind: kind_of(request), subject: request.shape().trim().into(), destination }
+    }
+
+    /// `spend` counts one use of a grant that covers a claim, and gives its id.
+    pub fn rule(
+        &mut self,
+        mode: Mode,
+        attempt: &Attempt,
+        refusals: &mut Refusals,
+        spend: impl FnOnce(&Claim) -> Option<String>,
+    ) -> Ruling {
+        let request = &attempt.request;
+        let is_write = classify(request).class == Class::Write;
+        if mode == Mode::ReadOnly {
+            return if is_write || request.says_that_it_writes() { Ruling::Refuse } else { Ruling::Pass };
+        }
+        let may_repeat = !refusals.0.is_empty() && (is_write || request.class_if_prompted() == Class::Write);
+        if may_repeat && refusals.is_repeated_by(attempt, self.action, self.is_typing) {
+            return Ruling::Repeat;
+        }
+        let shape = request.shape();
+        let earlier = || refusals.0.iter().filter(|refused| may_repeat && refused.shape == shape);
+        let follows_refusal = request.timing == Timing::AfterInput && earlier().next().is_some();
+        if !is_write && !follows_refusal {
+            return Ruling::Pass;
+        }
+        let claim = self.claim(request);
+        let by = match () {
+            () if !mode.asks(claim.kind.risk()) => Some(By::Mode),
+            () if !follows_refusal => self.standing_yes(attempt, &claim).or_else(|| spend(&claim).map(By::Grant)),
+            () if earlier().any(|refused| refused.is_denied) => None,
+            () => spend(&claim).map(By::Grant),
+        };
+        by.map_or(Ruling::Ask { kind: claim.kind, follows_refusal }, Ruling::Allow)
+    }
+
+    fn standing_yes(&mut self, attempt: &Attempt, claim: &Claim) -> Option<By> {
+        if let Some(leave) = self.leaves.iter_mut().find(|leave| leave.covers(claim)) {
+            leave.has_written |= !matches!(leave.by, By::Grant(_)) || claim.kind.risk() == leave.risk;
+            return Some(leave.by.clone());
+        }
+        // A draft says so, or holds again all that it held before.
+        let request = &attempt.request;
+        let goes_on = |draft: &&Draft| {
+            let holds_all =
+                || draft.url == request.url && draft.values.iter().all(|text| attempt.values.contains(text));
+            draft.shape == request.shape() && (request.is_draft() || !draft.values.is_empty() && holds_all())
+        };
+        self.drafts.iter().find(goes_on).filter(|_| claim.kind == Kind::Change).map(|draft| draft.by.clone())
+    }
+
+    /// The person has said yes to this write. That covers what the present action goes on to send.
+    pub fn note_approved(&mut self, attempt: &Attempt, by: &'static str, refusals: &mut Refusals) {
+        let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
+        refusals.0.retain(|refused| refused.shape != shape);
+        self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_deed: false, has_written: true });
+        if kind == Kind::Change && (self.is_typing || attempt.request.is_draft()) {
+            self.drafts.truncate(MAX_REMEMBERED - 1);
+            self.drafts
+                .insert(0, Draft { shape, url: attempt.request.url.clone(), values: attempt.values.clone(), by });
+        }
+    }
+
+    /// `is_denied` says that the person has said no, and has not just failed to say yes.
+    pub fn note_refused(&mut self, attempt: &Attempt, is_denied: bool, refusals: &mut Refusals) {
+        let request = &attempt.request;
+        let is_draft = kind_of(request) == Kind::Change && request.is_draft();
+        refusals.note(Refused {
+            shape: request.shape(),
+            print: print(request),
+            action: self.action,
+            is_denied,
+            is_draft,
+            is_retried: false,
+        });
+    }
+}

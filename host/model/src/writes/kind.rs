@@ -1,0 +1,125 @@
+//! What kind of write a request is, by its method, its path and its operation.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::payload::text_of;
+use super::request::{Parsed, Request, Sender, is_id};
+use crate::modes::Risk;
+use crate::vocabulary::Words;
+
+const PAYING: &str = "pay|buy|purchase|charge|donate|withdraw|refund|payout|place order|create order|submit order|confirm order
+    create payment|make payment|confirm payment|capture payment|send money|transfer money|transfer funds|complete checkout";
+/// To create one of these pays.
+const PAYMENTS: &str = "payment|payments|payment intents|charges|order|orders|checkout|purchases|transfer|transfers|payouts|refunds|donations";
+const DELETING: &str = "delete|del|destroy|remove|trash|purge|erase|expunge|wipe|revoke|uninstall";
+/// As a thing's new state or place, or as a flag that is set.
+const DELETED: &str = "delete|deleted|is deleted|destroy|trash|trashed|bin";
+const PLACE_KEYS: &str = "status|state|folder|mbox|mailbox|destination|label ids|intent|do";
+const SENDING: &str =
+    "send|sendmail|reply|replyto|forward|invite|share|publish|tweet|post message|create message|post comment
+    add comment|create comment|new message|comments post";
+/// To create one of these sends it to someone.
+const MESSAGES: &str =
+    "message|messages|mail|mails|emails|comment|comments|replies|invitations|invites|tweets|statuses|chat|outbox|sms";
+const DRAFTS: &str = "draft|drafts|autosave|autosaves|auto save";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Change,
+    Submit,
+    Upload,
+    Send,
+    Delete,
+    Pay,
+}
+
+impl Kind {
+    pub const ALL: [Self; 6] = [Self::Change, Self::Submit, Self::Upload, Self::Send, Self::Delete, Self::Pay];
+
+    pub fn name(self) -> String {
+        self.risk().name()
+    }
+
+    pub fn risk(self) -> Risk {
+        match self {
+            Self::Change => Risk::Change,
+            Self::Submit => Risk::Submit,
+            Self::Upload => Risk::Upload,
+            Self::Send => Risk::Send,
+            Self::Delete => Risk::Delete,
+            Self::Pay => Risk::Pay,
+        }
+    }
+
+    /// Whether it may not be undone.
+    pub fn is_grave(self) -> bool {
+        self >= Self::Send
+    }
+}
+
+/// The first field of each GraphQL document, which says more than the name that its author gave it.
+fn graphql_fields<'a>(request: &'a Parsed) -> impl Iterator<Item = &'a str> {
+    let first_field = |document: &'a str| document.split_once('{')?.1.split(['(', '{', '}']).next();
+    request.graphql().into_iter().filter_map(first_field)
+}
+
+/// The names of what it asks for: its operations, and the last two parts of its path.
+fn names(request: &Parsed) -> Vec<Words> {
+    let parts = request.segments().rev().take(2).filter(|_| request.facts.sender != Sender::Socket);
+    // A part before an id is the thing that is changed, as in `/trash/7`, and only one before a word may be the deed.
+    let parts = parts.take_while(|part| !is_id(part));
+    request.operations().into_iter().chain(graphql_fields(request)).chain(parts).map(Words::of_code).collect()
+}
+
+fn is_set(value: &Value) -> bool {
+    value == true || text_of(value).is_some_and(|text| !matches!(text.as_str(), "" | "0" | "false"))
+}
+
+fn fields<'a>(request: &'a Parsed) -> impl Iterator<Item = (Words, &'a Value)> {
+    let all = request.query.members(1).into_iter().chain(request.body.members(2));
+    all.map(|(key, value)| (Words::of_code(key), value))
+}
+
+fn marks_as_deleted(request: &Parsed) -> bool {
+    let is_bin =
+        |value: &Value| value.as_str().is_some_and(|text| text.len() < 30 && Words::of_code(text).ends_with(DELETED));
+    fields(request)
+        .any(|(key, value)| key.ends_with(DELETED) && is_set(value) || key.ends_with(PLACE_KEYS) && is_bin(value))
+}
+
+fn is_draft(request: &Parsed) -> bool {
+    let is_named = request.segments().map(Words::of_code).chain(names(request)).any(|name| name.has(DRAFTS));
+    let is_sent = || names(request).first().is_some_and(|name| name.has(SENDING));
+    is_named && !is_sent() || fields(request).any(|(key, value)| key.is(DRAFTS) && is_set(value))
+}
+
+impl Request {
+    /// Whether it says that it saves a draft.
+    pub fn is_draft(&self) -> bool {
+        is_draft(&self.parse())
+    }
+}
+
+pub fn kind_of(request: &Request) -> Kind {
+    let parsed = request.parse();
+    let (names, method) = (names(&parsed), parsed.method());
+    let says = |phrases| names.iter().any(|name| name.has(phrases));
+    // In `/messages/7/star` and `/orders/filter`, the thing is not what is made.
+    let creates = |things| matches!(method.as_str(), "POST" | "") && names.first().is_some_and(|name| name.is(things));
+    let has_file = || {
+        request
+            .body
+            .as_deref()
+            .is_some_and(|body| body.split("; filename=\"").skip(1).any(|rest| !rest.starts_with('"')))
+    };
+    match () {
+        () if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) => Kind::Pay,
+        () if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) => Kind::Delete,
+        () if (says(SENDING) || creates(MESSAGES)) && !is_draft(&parsed) => Kind::Send,
+        () if says("upload|uploads") || has_file() => Kind::Upload,
+        () if request.sender == Sender::Navigation || request.follows_submission => Kind::Submit,
+        () => Kind::Change,
+    }
+}

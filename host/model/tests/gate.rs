@@ -1,0 +1,180 @@
+//! The kinds of write, grants, and the gate that goes by both.
+
+use pillion_model::gate::{Attempt, By, Refusals, Ruling, WriteGate};
+use pillion_model::grants::{Claim, Grant, Grantee, spend};
+use pillion_model::risk::{Mode, Risk};
+use pillion_model::writes::{Kind, Request, Sender, Timing, kind_of};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const ORIGIN: &str = "https://app.example";
+
+/// From `METHOD /path body`. The method `WS` is a socket's message.
+fn request(line: &str) -> Request {
+    let mut parts = line.splitn(3, ' ');
+    let (method, path, body) = (parts.next().unwrap(), parts.next().unwrap(), parts.next().unwrap_or_default());
+    let (sender, method) = if method == "WS" { (Sender::Socket, "") } else { (Sender::Script, method) };
+    Request {
+        sender,
+        method: method.into(),
+        url: format!("{ORIGIN}{path}"),
+        body: Some(body.into()),
+        ..Request::default()
+    }
+}
+
+fn attempt(line: &str) -> Attempt {
+    Attempt { request: request(line), ..Attempt::default() }
+}
+
+#[test]
+fn a_write_has_the_kind_that_its_method_its_path_or_its_operation_says() {
+    use Kind::*;
+    for (line, kind) in [
+        ("POST /issues/status action=close&ids=1,2", Change),
+        (r#"PATCH /orders/77 {"note":"x"}"#, Change),
+        ("POST /messages/41/star", Change),
+        ("PUT /trash/7", Change),
+        (r#"PUT /api/items/3 {"deleted":false}"#, Change),
+        ("POST /?_task=mail&_action=send _draft=1&_to=a", Change),
+        (r#"POST /messages/drafts {"to":"a"}"#, Change),
+        ("POST /?_task=mail&_action=send _draft=&_to=a", Send),
+        ("POST /drafts/12/send", Send),
+        (r#"POST /api/v1/channels/123/messages {"text":"x"}"#, Send),
+        ("POST /admin-ajax.php action=replyto-comment", Send),
+        (r#"WS /live {"type":"sendMessage"}"#, Send),
+        ("DELETE /payments/9", Delete),
+        ("POST /items/9 _method=delete", Delete),
+        ("POST /repo/issues/4/delete", Delete),
+        ("POST /?_task=mail&_action=move _uid=4&_target_mbox=Trash", Delete),
+        (r#"PATCH /files/8812 {"trashed":true}"#, Delete),
+        (r#"POST /posts/1 {"status":"trash"}"#, Delete),
+        (r#"POST /graphql {"query":"mutation M { deleteIssue(id: 1) { id } }","operationName":"M"}"#, Delete),
+        ("POST /v1/payment_intents amount=5", Pay),
+        (r#"POST /api/orders {"sku":1}"#, Pay),
+        ("POST /cart action=placeOrder", Pay),
+        ("POST /files/upload", Upload),
+        ("POST /notes --b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.txt\"\r\n\r\nx\r\n--b--", Upload),
+        ("POST /notes --b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"\"\r\n\r\n\r\n--b--", Change),
+    ] {
+        assert_eq!(kind_of(&request(line)), kind, "{line}");
+    }
+}
+
+fn gate_after(risk: Risk, by: By) -> WriteGate {
+    let mut gate = WriteGate::default();
+    gate.note_input(ORIGIN.into(), false);
+    gate.allow_deed(risk, by);
+    gate
+}
+
+#[test]
+fn a_yes_to_a_deed_covers_no_deletion_or_payment_that_it_did_not_name() {
+    let lines = ["PUT /a/1", "POST /send", "DELETE /a/1", "POST /pay"];
+    for (risk, by, wanted) in [
+        (Risk::Routine, By::Person("user"), [false, false, false, false]),
+        (Risk::Submit, By::Person("user"), [true, true, false, false]),
+        (Risk::Delete, By::Person("user"), [true, true, true, false]),
+        (Risk::Pay, By::Person("user"), [true, true, false, true]),
+        (Risk::Submit, By::Grant("g".into()), [true, false, false, false]),
+        (Risk::Delete, By::Grant("g".into()), [true, false, true, false]),
+    ] {
+        let goes =
+            |line| gate_after(risk, by.clone()).rule(Mode::Manual, &attempt(line), &mut Refusals::default(), |_| None);
+        assert_eq!(lines.map(|line| matches!(goes(line), Ruling::Allow(_))), wanted, "{risk:?} by {by:?}");
+    }
+}
+
+#[test]
+fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
+    let (mut gate, mut refusals, refused) = (WriteGate::default(), Refusals::default(), attempt("POST /sync a=1"));
+    gate.note_refused(&refused, true, &mut refusals);
+    gate.begin_action(1);
+    gate.allow_deed(Risk::Submit, By::Person("user"));
+    let mut rule = |attempt: &Attempt| gate.rule(Mode::Supervised, attempt, &mut refusals, |_| Some("g".into()));
+    assert_eq!(rule(&attempt("POST /sync a=1&b=2")), Ruling::Ask { kind: Kind::Change, follows_refusal: true });
+    let at_load = |line, may_be_queued| Attempt {
+        request: Request { timing: Timing::BeforeInput, ..request(line) },
+        may_be_queued,
+        ..Attempt::default()
+    };
+    assert_eq!(rule(&at_load("POST /sync a=1", false)), Ruling::Repeat);
+    assert_eq!(rule(&at_load("POST /sync a=1&b=2", true)), Ruling::Repeat);
+    assert_eq!(rule(&at_load("POST /sync since=4", false)), Ruling::Pass);
+    assert_eq!(rule(&refused), Ruling::Repeat);
+}
+
+fn grants() -> impl Strategy<Value = Vec<Grant>> {
+    let kinds = prop::sample::subsequence(Kind::ALL.to_vec(), 1..=6);
+    let parts = (any::<bool>(), kinds, prop::option::of(1..4u32), prop::option::of(0..20u64), prop::option::of(0..2u8));
+    let grant = parts.prop_map(|(is_here, kinds, max, expires, agent)| Grant {
+        origin: if is_here { ORIGIN } else { "https://app.example:8443" }.into(),
+        kinds,
+        max,
+        expires,
+        agent: agent.map(|id| Grantee { id: id.to_string(), name: String::new() }),
+        ..Grant::default()
+    });
+    prop::collection::vec(grant, 0..5).prop_map(|mut grants| {
+        grants.iter_mut().enumerate().for_each(|(at, grant)| grant.id = at.to_string());
+        grants
+    })
+}
+
+const WRITES: [&str; 6] = ["PUT /a/1", "POST /tags n=1", "POST /send", "DELETE /a/1", "DELETE /a/2", "POST /pay"];
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_grant_stays_within_its_origin_kinds_count_time_and_agent(
+        mut grants in grants(),
+        claims in prop::collection::vec((prop::sample::select(Kind::ALL.to_vec()), any::<bool>(), 0..2u8), 0..20),
+    ) {
+        let mut uses = vec![0; grants.len()];
+        for (now, (kind, is_at_home, agent)) in (0..).zip(claims) {
+            let destination = Some(if is_at_home { "https://api.app.example/x" } else { "https://other.example/x" }.into());
+            let claim = Claim { origin: ORIGIN.into(), kind, subject: String::new(), destination };
+            let Some(id) = spend(&mut grants, &claim, &agent.to_string(), now) else { continue };
+            let at: usize = id.parse().unwrap();
+            let grant = &grants[at];
+            uses[at] += 1;
+            prop_assert!(is_at_home && kind != Kind::Pay && grant.origin == ORIGIN && grant.kinds.contains(&kind));
+            prop_assert!(grant.max.is_none_or(|max| uses[at] <= max) && grant.expires.is_none_or(|end| now < end));
+            prop_assert!(grant.agent.as_ref().is_none_or(|grantee| grantee.id == agent.to_string()));
+        }
+    }
+
+    /// Each step is a write, or else a new action whose deed a grant may cover.
+    #[test]
+    fn with_no_yes_no_more_is_deleted_than_was_granted_and_nothing_is_sent_or_paid(
+        max in 1..4u32,
+        steps in prop::collection::vec(prop::option::of(prop::sample::select(WRITES.to_vec())), 0..30),
+        is_read_only in any::<bool>(),
+    ) {
+        let mut grants = [Grant { origin: ORIGIN.into(), kinds: vec![Kind::Delete], max: Some(max), ..Grant::default() }];
+        let (mut gate, mut refusals, mut deleted) = (WriteGate::default(), Refusals::default(), 0);
+        let mode = if is_read_only { Mode::ReadOnly } else { Mode::Supervised };
+        gate.note_input(ORIGIN.into(), false);
+        for (action, step) in (1..).zip(steps) {
+            let Some(write) = step.map(attempt) else {
+                gate.begin_action(action);
+                let claim = Claim { origin: ORIGIN.into(), kind: Kind::Delete, subject: String::new(), destination: None };
+                spend(&mut grants, &claim, "", 0).into_iter().for_each(|id| gate.allow_deed(Risk::Delete, By::Grant(id)));
+                continue;
+            };
+            match gate.rule(mode, &write, &mut refusals, |claim| spend(&mut grants, claim, "", 0)) {
+                Ruling::Pass | Ruling::Allow(_) => {
+                    let kind = kind_of(&write.request);
+                    deleted += u32::from(kind == Kind::Delete);
+                    prop_assert!(!is_read_only && deleted <= max && !matches!(kind, Kind::Send | Kind::Pay));
+                }
+                Ruling::Ask { .. } => {
+                    prop_assert!(!is_read_only);
+                    gate.note_refused(&write, false, &mut refusals);
+                }
+                Ruling::Refuse | Ruling::Repeat => {}
+            }
+        }
+    }
+}

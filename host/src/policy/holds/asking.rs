@@ -1,0 +1,96 @@
+//! Putting held writes to the person, whether or not a call is running.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use pillion_model::gate::By;
+use pillion_page::activity::{Activity, Hold};
+use pillion_wire::question::{Answer, Subject};
+use tokio::time::{Instant, sleep};
+
+use super::{Waiting, drop_write, release, wording};
+use crate::policy::Inquiry;
+use crate::policy::asked::End;
+use crate::policy::elicitation::Elicitor;
+use crate::policy::refusals::{Refusal, why_not};
+use crate::session::{Session, Tab};
+
+/// Writes that come this close together share a question.
+const BURST: Duration = Duration::from_millis(100);
+
+impl Session {
+    pub(super) async fn ask_about_writes(self: Arc<Self>, tab: Arc<Tab>) {
+        let _asking = tab.asking();
+        while !tab.holds().queue.is_empty() {
+            sleep(BURST).await;
+            // A tab has room for one question.
+            let is_taken = || {
+                self.policy().open_questions().any(|open| open.tab == tab.id && open.question.subject != Subject::Site)
+            };
+            tab.engine.monitor().until(|now| (now.hold != Hold::Agent || !is_taken()).then_some(())).await;
+            let writes = std::mem::take(&mut tab.holds().queue);
+            match self.ask(&tab, &writes).await {
+                Ok(by) => self.release_all(&tab, writes, by),
+                Err(refusal) => self.drop_all(&tab, writes, refusal),
+            }
+        }
+        tab.holds().is_asking = false;
+    }
+
+    /// Returns where the person has said yes.
+    async fn ask(self: &Arc<Self>, tab: &Arc<Tab>, writes: &[Waiting]) -> Result<&'static str, Refusal> {
+        let (deed, claim, elicitor, reason) = {
+            let holds = tab.holds();
+            let claim = holds.gate.claim(&gravest(writes).attempt.request);
+            (wording::deed(self, holds.cause.as_ref(), writes), claim, holds.elicitor.clone(), holds.reason.clone())
+        };
+        let lapse = End::Answered((Answer::Void, "policy"));
+        if tab.hold() != Hold::Agent {
+            return Err(why_not(self, tab, deed.risk, lapse, ""));
+        }
+        let mut inquiry = Inquiry::open(self, tab, &deed, elicitor, reason, self.offers_for(&claim))?;
+        if matches!(inquiry.elicitor, Some(Elicitor::Repetition)) {
+            tab.holds().for_client = Some((inquiry.asked.clone(), Instant::now()));
+        }
+        let stand = |now: &Activity| (now.documents, now.drives);
+        let at_first = tab.engine.monitor().read(stand);
+        let end = tokio::select! {
+            biased;
+            () = tab.engine.monitor().until(|now| (stand(now) != at_first).then_some(())) => lapse,
+            end = inquiry.ended() => end,
+        };
+        tab.holds().for_client = None;
+        match end {
+            End::Answered((Answer::Yes, by)) => Ok(by),
+            end => Err(why_not(self, tab, deed.risk, end, &inquiry.note())),
+        }
+    }
+
+    fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: &'static str) {
+        tab.holds().note_decision(gravest(&writes).kind, "approved", by);
+        for Waiting { write, attempt, .. } in writes {
+            tab.holds().gate.note_approved(&attempt, by, &mut self.policy().refusals);
+            release(tab, &write, By::Person(by));
+        }
+        // What came while the question stood was not in it. If that cannot be undone, it gets a question of its own.
+        let lesser: Vec<_> = tab.holds().queue.extract_if(.., |waiting| !waiting.kind.is_grave()).collect();
+        lesser.into_iter().for_each(|waiting| self.rule(tab, waiting.write, waiting.attempt));
+    }
+
+    fn drop_all(&self, tab: &Tab, mut writes: Vec<Waiting>, Refusal { error, decision, by }: Refusal) {
+        writes.append(&mut tab.holds().queue);
+        let Waiting { attempt, kind, .. } = gravest(&writes);
+        let error = wording::refusal(self, attempt, error);
+        tab.holds().note_decision(*kind, decision, by);
+        tab.holds().refusal = Some(error);
+        for Waiting { write, attempt, .. } in writes {
+            tab.holds().gate.note_refused(&attempt, decision == "denied", &mut self.policy().refusals);
+            drop_write(tab, &write, attempt, true);
+        }
+    }
+}
+
+/// The first of the gravest kind.
+pub(super) fn gravest(writes: &[Waiting]) -> &Waiting {
+    writes.iter().rev().max_by_key(|waiting| waiting.kind).expect("a question is about some write")
+}

@@ -1,0 +1,68 @@
+//! A held write in words: for the person who is asked, and for the agent whose write was dropped.
+
+use pillion_model::Error;
+use pillion_model::gate::Attempt;
+use pillion_model::origins::for_the_record;
+use pillion_model::text::shorten;
+use pillion_model::writes::{Entry, entries_of, is_weighty};
+use pillion_page::gate::Deed;
+use pillion_page::{name_of_request, showing};
+
+use super::Waiting;
+use super::asking::gravest;
+use crate::session::Session;
+
+const MAX_FIELDS: usize = 30;
+const MAX_OTHERS: usize = 20;
+const MAX_SUMMARY_CHARS: usize = 100;
+
+const MAY_BE_QUEUED: &str = "This site may keep the change on this computer even if you deny, and send it when you next open \
+                             the site. Undo it in the page then.";
+const FOLLOWS_REFUSAL: &str = "A write like this one was not allowed before, and this one may hold that change too.";
+
+fn fields_of(attempt: &Attempt) -> Vec<Entry> {
+    entries_of(&attempt.request, &attempt.values)
+}
+
+/// The question about some writes, which the deed `cause` has led to.
+pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) -> Deed {
+    let main = gravest(writes);
+    let name = |waiting: &Waiting| name_of_request(&waiting.attempt.request, session.mask());
+    let line = |entry: &Entry| showing(&entry.label, &entry.text);
+    let mut fields = fields_of(&main.attempt);
+    let more = fields.drain(MAX_FIELDS.min(fields.len())..).count();
+    let (weighty, rest): (Vec<_>, Vec<_>) = fields.iter().partition(|entry| is_weighty(&entry.label));
+    let others: Vec<_> = writes.iter().filter(|other| other.write.id != main.write.id).collect();
+    let other = |waiting: &&Waiting| {
+        let summary: Vec<_> = fields_of(&waiting.attempt).iter().take(3).map(line).collect();
+        format!("And: {} {}", name(waiting), shorten(&summary.join(", "), MAX_SUMMARY_CHARS))
+    };
+
+    let mut lines: Vec<_> =
+        cause.and_then(|deed| deed.object.as_ref()).map(|object| showing("In", object)).into_iter().collect();
+    lines.extend((!others.is_empty()).then(|| format!("{} requests in all", writes.len())));
+    lines.extend(weighty.into_iter().map(line));
+    lines.push(format!("Request: {}", name(main)));
+    lines.extend(writes.iter().any(|it| it.follows_refusal).then(|| FOLLOWS_REFUSAL.into()));
+    lines.extend(writes.iter().any(|it| it.attempt.may_be_queued).then(|| MAY_BE_QUEUED.into()));
+    lines
+        .extend((fields.is_empty() && main.attempt.request.is_opaque()).then(|| "Its content cannot be shown.".into()));
+    lines.extend(rest.into_iter().map(line));
+    lines.extend((more > 0).then(|| format!("and {more} more fields")));
+    lines.extend(others.iter().take(MAX_OTHERS).map(other));
+    lines.extend((others.len() > MAX_OTHERS).then(|| format!("and {} more requests", others.len() - MAX_OTHERS)));
+
+    let act = cause.map_or("The page writes by itself".into(), |deed| deed.act.clone());
+    let url = cause.map_or_else(|| for_the_record(&main.attempt.request.url), |deed| deed.url.clone());
+    Deed::new(main.kind.risk(), act, &url, lines, ())
+}
+
+/// `why` has a message that follows a colon.
+pub(super) fn refusal(session: &Session, attempt: &Attempt, why: Error) -> Error {
+    let name = name_of_request(&attempt.request, session.mask());
+    let message = format!(
+        "The page's write ({name}) was not sent: {} The page may show what the site does not have.",
+        why.message
+    );
+    Error { message, ..why }
+}

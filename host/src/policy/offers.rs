@@ -1,0 +1,84 @@
+//! The yeses that cover more than one deed, and the grants that they make.
+
+use std::time::Duration;
+
+use pillion_model::Result;
+use pillion_model::grants::{Claim, Grant, Grantee};
+use pillion_model::writes::Kind;
+
+use crate::audit::Event;
+use crate::grants;
+use crate::session::Session;
+
+/// A task's grant ends with its server, and at the latest after this time.
+const TASK_TIME: Duration = Duration::from_secs(60 * 60);
+
+pub struct Offer {
+    pub label: &'static str,
+    grant: Grant,
+    time: Option<Duration>,
+}
+
+impl Session {
+    fn grantee(&self) -> Grantee {
+        let name = Some(self.name()).filter(|name| !name.is_empty()).unwrap_or("this agent");
+        Grantee { id: self.policy().id.0.clone(), name: pillion_model::text::shorten(name, 40) }
+    }
+
+    /// Only what would have covered the claim is offered.
+    pub(super) fn offers_for(&self, claim: &Claim) -> Vec<Offer> {
+        if claim.kind == Kind::Pay || claim.origin.is_empty() {
+            return Vec::new();
+        }
+        let on_origin = Grant { origin: claim.origin.clone(), ..Grant::default() };
+        let for_task = Offer {
+            label: "Allow changes on this site for this task",
+            grant: Grant { kinds: vec![Kind::Change, Kind::Submit], agent: Some(self.grantee()), ..on_origin.clone() },
+            time: Some(TASK_TIME),
+        };
+        let always = Offer {
+            label: if claim.destination.is_some() {
+                "Always allow this kind of request here"
+            } else {
+                "Always allow this step here"
+            },
+            grant: Grant { kinds: vec![claim.kind], only: Some(claim.subject.clone()), ..on_origin },
+            time: None,
+        };
+        // A subject with a secret in it must not be stored.
+        let may_last = self.mask().apply(&claim.subject) == claim.subject && claim.subject.len() <= 500;
+        let for_task = (claim.kind <= Kind::Submit && claim.is_at_home()).then_some(for_task);
+        for_task.into_iter().chain(may_last.then_some(always)).collect()
+    }
+
+    pub(super) fn take_offer(&self, Offer { grant, time, .. }: Offer, by: &'static str) {
+        if let Err(why) = self.give_grant(Grant { expires: time.map(grants::from_now), ..grant }, by) {
+            self.add_note(why.message);
+        }
+    }
+
+    /// For what the agent has asked for, and the person has approved.
+    pub fn grant_to_agent(&self, grant: Grant, by: &'static str) -> Result<Grant> {
+        self.give_grant(Grant { agent: Some(self.grantee()), ..grant }, by)
+    }
+
+    fn give_grant(&self, grant: Grant, by: &'static str) -> Result<Grant> {
+        let grant = grants::add(self.home(), grant).map_err(|why| {
+            pillion_model::Code::Unsupported
+                .because(format!("The user's grant could not be stored. Tell them: {why:#}"))
+        })?;
+        self.record(None, Event::Grant { origin: grant.origin.clone(), terms: grants::terms_of(&grant), by });
+        Ok(grant)
+    }
+
+    /// Counts one use of a grant. A dry run must stop at the first write, so it has none.
+    pub(super) fn spend_grant(&self, claim: &Claim) -> Option<String> {
+        let agent = self.policy().id.0.clone();
+        (!self.settings().rules.read_only).then(|| grants::spend(self.home(), claim, &agent)).flatten()
+    }
+
+    pub fn end_own_grants(&self) {
+        let id = self.grantee().id;
+        _ = grants::revoke(self.home(), |grant| grant.agent.as_ref().is_some_and(|agent| agent.id == id));
+    }
+}

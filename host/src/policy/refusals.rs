@@ -1,0 +1,88 @@
+//! Why something that needed an approval was not done, for the agent and for the audit trail.
+
+use pillion_model::risk::{Mode, Risk};
+use pillion_model::text::quote;
+use pillion_model::{Code, Error};
+use pillion_wire::question::Answer;
+
+use super::BY_CLIENT;
+use super::asked::End;
+use crate::session::{Session, Tab};
+
+pub const SAID_NO: &str = "a person said no";
+
+pub struct Refusal {
+    /// Its message follows a colon.
+    pub error: Error,
+    pub decision: &'static str,
+    pub by: &'static str,
+}
+
+/// Why an action was not done, whose question has ended so.
+pub fn cause_of(end: End) -> &'static str {
+    match end {
+        End::Answered((Answer::Yes, _)) => "the approval ran out before the agent came back for it",
+        End::Answered((Answer::No, _)) => SAID_NO,
+        End::Answered((Answer::Void, BY_CLIENT)) => "the agent's client closed the question without asking a person",
+        End::Answered((Answer::Void, _)) => "the page changed, or a person took over, before an answer came",
+        End::TimedOut => "nobody answered in time",
+        End::Withdrawn => "the agent went on to something else before an answer came",
+    }
+}
+
+/// For a question that has ended with no yes that still holds. `note` is what the person has written.
+pub fn why_not(session: &Session, tab: &Tab, risk: Risk, end: End, note: &str) -> Refusal {
+    let ((decision, by), seconds) = (end.decision(), session.settings().approval_timeout.as_secs());
+    let why = match end {
+        End::Answered((Answer::Yes, _)) => format!(
+            "the user approved, but an approval lasts only for {seconds} s from the question. Try again, and they are asked anew."
+        ),
+        End::Answered((Answer::No, _)) if note.is_empty() => {
+            "the user said no. Do not try another way: ask them what they want.".into()
+        }
+        End::Answered((Answer::No, _)) => {
+            format!("the user said no, and wrote {}. Those are the user's own words.", quote(note))
+        }
+        End::Answered((Answer::Void, BY_CLIENT)) => {
+            let why = "this client could not ask them: it closed the question with no answer from them";
+            return Refusal {
+                error: unavailable(session, tab, risk, why).error.caused_by(cause_of(end)),
+                decision,
+                by,
+            };
+        }
+        End::Answered((Answer::Void, _)) | End::Withdrawn => {
+            "the request lapsed, as when the page changes. Read the page.".into()
+        }
+        End::TimedOut => {
+            format!("the user did not approve within {seconds} s. Tell them, and try again when they are there.")
+        }
+    };
+    Refusal { error: Code::ApprovalDenied.because(why).caused_by(cause_of(end)), decision, by }
+}
+
+/// For what nobody can be asked about, with the ways to go on.
+pub fn unavailable(session: &Session, tab: &Tab, risk: Risk, why: &str) -> Refusal {
+    let settings = session.settings();
+    let (verb, present, mode) = (risk.verb(), settings.mode.name(), Mode::unattended_for(risk).name());
+    let console = if settings.unattended {
+        ""
+    } else {
+        "`pillion dashboard`, keep its page open and answer there. Or they can run "
+    };
+    let other_way = match tab.connection.place.is_remote() {
+        _ if settings.unattended => "unattended false",
+        true => "via auto",
+        false => "display headed",
+    };
+    let message = match settings.batch {
+        Some(_) => format!(
+            "to {verb}, mode {present} needs an approval, and a batch has nobody to ask. Run it with --mode {mode}."
+        ),
+        None => format!(
+            "to {verb}, you need the user's approval in mode {present}, and {why}. They can run {console}`pillion config set \
+             {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again."
+        ),
+    };
+    Refusal { error: Code::ApprovalUnavailable.because(message), decision: "unavailable", by: "policy" }
+}

@@ -1,0 +1,89 @@
+//! `browser_request_permission`: asking the person for a grant before a task.
+
+use std::time::Duration;
+
+use pillion_model::grants::{Grant, in_words, parse_kinds};
+use pillion_model::risk::Risk;
+use pillion_model::writes::Kind;
+use pillion_model::{Code, Result};
+use pillion_page::Turn;
+use pillion_page::gate::{Deed, Gate};
+use pillion_wire::origins::Origin;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::arguments::{at_most, in_range, invalid};
+use super::connections::Errand;
+use super::{Nature, Tool, Work};
+use crate::grants::{MAX_USES, from_now};
+use crate::policy::Warden;
+
+const MAX_REASON_CHARS: usize = 500;
+const USUAL_MINUTES: u32 = 30;
+const MAX_MINUTES: u32 = 24 * 60;
+
+/// Ask the user once to allow a task's writes on the tab's site, so that each need not be approved. Never covers a payment.
+#[derive(Deserialize, JsonSchema)]
+pub struct RequestPermission {
+    /// The task, in a sentence
+    reason: String,
+    /// Of change, submit, send, upload, delete
+    kinds: Vec<String>,
+    /// How many writes at most
+    max: Option<u32>,
+    /// Default 30
+    minutes: Option<u32>,
+}
+
+pub struct Permission {
+    reason: String,
+    kinds: Vec<Kind>,
+    max: Option<u32>,
+    minutes: u32,
+}
+
+impl Tool for RequestPermission {
+    const NAME: &str = "browser_request_permission";
+    const TITLE: &str = "Ask for permission";
+    const EXAMPLE: &str = r#"{"reason":"Clear out the spam","kinds":["delete"],"max":12}"#;
+    const NATURE: Nature = Nature::Moves;
+
+    fn into_work(self) -> Result<Work> {
+        if self.reason.trim().is_empty() {
+            return Err(invalid("reason is empty. Say what the task is."));
+        }
+        Ok(Work::Errand(Errand::RequestPermission(Permission {
+            reason: at_most("reason", self.reason, MAX_REASON_CHARS)?,
+            kinds: parse_kinds(self.kinds.iter().flat_map(|kinds| kinds.split(','))).map_err(invalid)?,
+            max: self.max.map(|max| in_range("max", max, 1..=MAX_USES)).transpose()?,
+            minutes: in_range("minutes", self.minutes.unwrap_or(USUAL_MINUTES), 1..=MAX_MINUTES)?,
+        })))
+    }
+}
+
+impl Permission {
+    pub async fn request(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+        let url = warden.tab().engine.location().await?.url;
+        let no_site =
+            || Code::InvalidArgument.because("The tab shows no site. Open the page on which you will work first.");
+        let origin = Origin::of(&url).ok_or_else(no_site)?.to_string();
+        if !self.kinds.iter().any(|kind| warden.asks(kind.risk())) {
+            turn.say(format!(
+                "Mode {} asks about none of that, so you need no permission.",
+                warden.session.settings().mode.name()
+            ));
+            return Ok(());
+        }
+        let count = self.max.map_or("any number of writes".into(), |max| format!("up to {max}"));
+        let time = if self.minutes == 1 { "minute".into() } else { format!("{} minutes", self.minutes) };
+        let terms = format!("{}: {count} on {origin} in the next {time}", in_words(&self.kinds));
+        warden.note_reason(Some(&self.reason));
+        let details = vec!["Payments are still asked about. You can revoke this at any time.".into()];
+        turn.clear(Deed::new(Risk::Permission, format!("Allow it to {terms}"), &url, details, ())).await?;
+        let expires = Some(from_now(Duration::from_secs(u64::from(self.minutes) * 60)));
+        let grant = Grant { origin, kinds: self.kinds.clone(), max: self.max, expires, ..Grant::default() };
+        warden.session.grant_to_agent(grant, warden.approver())?;
+        turn.say(format!("The user allows you to {terms}. Anything else is asked about as before."));
+        Ok(())
+    }
+}

@@ -1,0 +1,303 @@
+// A write that no word has announced waits in the browser, and what only reads does not.
+import assert from "node:assert/strict";
+
+import { Person } from "./support/person.js";
+import { onEveryRoute } from "./support/routes.js";
+import { until } from "./support/world.js";
+import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "./support/writes.js";
+
+/** An agent in this mode, on a page with this HTML. */
+async function start(context, html, env = {}) {
+  const { person, agent } = await Person.withAgent(context, { PILLION_MODE: "supervised", ...env });
+  context.t.after(() => agent.close());
+  const page = context.site.page(html);
+  await agent.open(page);
+  const asked = async (yes, tool, args) => {
+    const { result, questions } = await person.during(agent.attempt(tool, args), yes);
+    return { ...result, questions };
+  };
+  return { person, agent, page, asked };
+}
+
+onEveryRoute("held writes", (scenario) => {
+  scenario("a write waits for the yes, and then arrives once and as the page sent it", async (context) => {
+    const { path, writes } = api(context.site, "?action=sendMail");
+    const body = JSON.stringify({
+      csrf_token: "t0k3n",
+      text: "Ciao\nMarta",
+      password: "hunter22",
+      to: "marta@example.test",
+    });
+    const send = `fetch("${path}", { method: "POST", headers: { authorization: "Bearer abc" }, body: ${JSON.stringify(body)} })`;
+    const { person, agent, page } = await start(context, button(`await ${send}; document.body.append("Fatto")`));
+    const click = agent.do("click", GO);
+    const question = await person.question();
+    assert.match(question, /wants to send/);
+    assert.match(question, /Click button "Avanti"[^]*Request: POST http:\S+ sendMail/);
+    assert.doesNotMatch(question, /t0k3n|hunter22/);
+    assert.deepEqual(writes(), []);
+    await person.answer(true);
+    assert.match(await click, /^Write accepted: POST \S+ sendMail \(HTTP 200\)\.$[^]*Fatto/m);
+    const [{ headers, body: got }, ...more] = writes();
+    assert.deepEqual([got, more], [body, []]);
+    assert.deepEqual(
+      [headers.origin, headers.referer, headers.authorization],
+      [new URL(page.url).origin, page.url, "Bearer abc"],
+    );
+    const { risk, decision, result } = context.world.log("actions").at(-1);
+    assert.deepEqual([risk, decision, result], ["send", "approved", "accepted"]);
+    if (person.popup)
+      await until(async () => /Recent writes[^]*Avanti[^]*accepted · you approved it/.test(await person.popup.text()));
+  });
+
+  scenario("the question puts the amount and the recipient first, and reads like prose", async (context) => {
+    const body = JSON.stringify({ nota: "Riga uno\nRiga due", ids: [4, 5, 6], amount: 90, to: "marta@example.test" });
+    const row = `<table><tr><td>Fattura 7</td><td>${button(post(api(context.site).path, body))}</td></tr><tr><td>Fattura 8</td><td><button>Avanti</button></td></tr></table>`;
+    const { questions } = await (await start(context, row)).asked(false, "click", GO);
+    assert.match(
+      questions[0],
+      /Fattura 7[^]*Amount: "90"\s+To: "marta@example.test"\s+Request: [^]*Ids \(3\): "4, 5, 6"/,
+    );
+    assert.match(questions[0], /Nota: "Riga uno ↵ Riga due"/);
+  });
+
+  scenario(
+    "a question before the click names its own card, and goes by signs that need no known word",
+    async (context) => {
+      const cards = ["Lamp", "Chair", "Rug", "Desk"].map(
+        (name) => `<div class="card"><h3>${name}</h3><div><button id="${name}">Remove</button></div></div>`,
+      );
+      for (const style of ["", "position: fixed; inset: 0 0 0 50%"]) {
+        const { asked } = await start(
+          context,
+          `<div style="${style}"><p>All that you have put into your basket during the last days</p>${cards.join("")}</div>`,
+        );
+        const [question] = (await asked(false, "click", { target: "css=#Rug" })).questions;
+        assert.match(question, /Rug/);
+        assert.doesNotMatch(question, /Lamp|Chair|Desk/);
+      }
+      const { asked, agent } = await start(context, "");
+      for (const [html, call, wanted] of [
+        [`<p>This cannot be undone.</p><button id="go">Void</button>`, ["click", GO], "delete"],
+        [`<button id="go" class="btn btn-danger">Discontinue</button>`, ["click", GO], "submit"],
+        [`<button id="go" class="btn send">Invia</button>`, ["click", GO], "send"],
+        [
+          `<p><input id="go" type="number" value="2"><button>Remove</button></p>`,
+          ["press_key", { ...GO, key: "Enter" }],
+          "submit",
+        ],
+        [
+          `<form method="post"><p>Plan total: $40</p><label>Amount <input value="5"></label><button id="go">Save Offer</button></form>`,
+          ["click", GO],
+          "submit",
+        ],
+      ]) {
+        await agent.open(context.site.page(html));
+        assert.match((await asked(false, ...call)).questions.join(), new RegExp(`wants to ${wanted}`), html);
+      }
+    },
+  );
+
+  scenario("a no drops it and its retries, and carries the person's note", async (context) => {
+    const { path, writes } = api(context.site);
+    const retrying = `for (let n = 0; n < 4; n++) await ${post(path)}.catch(() => new Promise((done) => setTimeout(done, 150))); saw.push(1)`;
+    const { person, agent, page } = await start(context, button(retrying));
+    const click = agent.fails("APPROVAL_DENIED", "click", GO);
+    await person.answer(false, { note: "Only the March one" });
+    const reply = await click;
+    assert.match(
+      reply,
+      /was not sent: the user said no, and wrote "Only the March one".*may show what the site does not have/,
+    );
+    await ended(page);
+    assert.deepEqual([writes(), await person.sees()], [[], ""]);
+    const { decision, result } = context.world.log("actions").at(-1);
+    assert.deepEqual([decision, result], ["denied", "not_sent"]);
+    await agent.do("read_page");
+  });
+
+  scenario(
+    "a form that a script submits waits with its page still there, and goes with its fields",
+    async (context) => {
+      const answer = context.site.page("<h1>Grazie</h1>");
+      const form = `<form method="post" action="${answer.path}" enctype="multipart/form-data" hidden><input name="n" value="Però"></form>`;
+      const { asked, agent } = await start(context, form + button(`document.forms[0].submit()`));
+      assert.match((await asked(false, "click", GO)).text, /^APPROVAL_DENIED/);
+      assert.match(await agent.do("read_page"), /Avanti/);
+      assert.deepEqual(answer.requests(), []);
+      const { text, questions } = await asked(true, "click", GO);
+      assert.equal(questions.length, 1);
+      assert.match(text, /^Write accepted[^]*Grazie/m);
+      assert.deepEqual(
+        answer.requests().map(({ body }) => /name="n"\s+(\S+)/.exec(body)[1]),
+        ["Però"],
+      );
+    },
+  );
+
+  scenario("a socket's write waits, while its heartbeat goes on", async (context) => {
+    const { url, messages } = await socketServer(context.world);
+    const line = `<script>const line = new WebSocket("${url}"); setInterval(() => line.readyState === 1 && line.send("ping"), 100)</script>`;
+    const { person, agent, page } = await start(context, line + button(`line.send('{"type":"moveCard","card":4}')`));
+    await until(() => page.ask("line.readyState === 1"));
+    const click = agent.do("click", GO);
+    assert.match(await person.question(), /a socket message to \S+ moveCard/);
+    const beats = messages.length;
+    await until(() => messages.length > beats + 25, "heartbeats for longer than the script's patience");
+    assert.ok(messages.every((text) => text === "ping"));
+    await person.answer(true);
+    assert.match(await click, /^Write unknown: a socket message/m);
+    assert.equal(messages.filter((text) => text.includes("moveCard")).length, 1);
+  });
+
+  scenario("a worker's write warns that the site may keep the change", async (context) => {
+    const { path, writes } = api(context.site);
+    const worker = scriptAt(
+      context.site,
+      `onmessage = () => fetch("${path}", { method: "POST", body: new Uint8Array([8, 1, 255]) }).finally(() => postMessage(1))`,
+    );
+    const { asked } = await start(
+      context,
+      `<script>const worker = new Worker("${worker}")</script>${button("worker.postMessage(1)")}`,
+    );
+    assert.match((await asked(false, "click", GO)).questions[0], /may keep the change on this computer/);
+    assert.match((await asked(true, "click", GO)).questions[0], /may hold that change too/);
+    assert.equal(writes().length, 1);
+  });
+
+  scenario("reading, telemetry and what the page sends by itself ask nothing", async (context) => {
+    const { path, writes } = api(context.site);
+    const reads = [
+      `{"query":"query Items { items { id } }"}`,
+      "action=heartbeat",
+      `{"q":"rosso","page":2}`,
+      `{"method":"getUser"}`,
+    ];
+    const code = `await Promise.all([${reads.map((body) => post(path, body))}]); navigator.sendBeacon("${path}", "seen")`;
+    for (const mode of ["supervised", "read-only"]) {
+      const before = writes().length;
+      const { asked } = await start(context, `<script>${post(path, "here")}</script>${button(code)}`, {
+        PILLION_MODE: mode,
+      });
+      const { failed, questions } = await asked(false, "click", GO);
+      assert.deepEqual([failed, questions], [false, []]);
+      await until(() => writes().length === before + 6);
+    }
+  });
+
+  scenario("a draft that saves as the agent types asks once", async (context) => {
+    for (const [rest, yes] of [
+      ["", true],
+      ["?action=autosave", true],
+      ["?action=autosave", false],
+    ]) {
+      const { path, writes } = api(context.site, rest);
+      const save = `fetch("${path}", { method: "PUT", body: JSON.stringify({ oggetto: a.value, testo: b.value }) }).catch(() => {})`;
+      const html = `<input id="a"><textarea id="b"></textarea><script>let timer; oninput = () => (clearTimeout(timer), (timer = setTimeout(() => ${save}, 200)))</script>`;
+      const { asked } = await start(context, html);
+      const first = await asked(yes, "type", { target: "css=#a", text: "Riunione" });
+      const second = await asked(yes, "type", { target: "css=#b", text: "Domani alle nove" });
+      assert.deepEqual([first.questions.length, second.questions, second.failed], [1, [], false], second.text);
+      assert.equal(writes().at(-1)?.body.includes("Domani"), yes ? true : undefined);
+    }
+  });
+
+  scenario("one yes covers the page's own confirmation and the requests that follow", async (context) => {
+    const { path, writes } = api(context.site);
+    const remove = `await ${post(path, "1", "DELETE")}; await ${post(path, "2", "DELETE")}; await ${post(path, "order")}`;
+    const html = `<button onclick="box.showModal()">Delete</button><button id="native">Remove</button><dialog id="box">Delete these two?<button id="yes">Yes, delete</button></dialog>
+      <script>yes.onclick = async () => { box.close(); ${remove} }; native.onclick = async () => { if (confirm("Delete these two?")) { ${remove} } }</script>`;
+    const { asked } = await start(context, html);
+    const steps = (...all) => ["steps", { steps: all.map(([tool, args]) => ({ tool, args })) }];
+    const drawn = await asked(
+      true,
+      ...steps(["click", { target: 'button "Delete"' }], ["click", { target: "css=#yes" }]),
+    );
+    const native = await asked(true, ...steps(["click", { target: "css=#native" }], ["dialog", { accept: true }]));
+    assert.deepEqual([drawn.questions.length, native.questions.length, writes().length], [1, 1, 6]);
+  });
+
+  scenario("a late write is asked about between calls, and the next action waits for the answer", async (context) => {
+    const { path, writes } = api(context.site);
+    const html = `${button(`setTimeout(() => ${post(path, "", "DELETE")}, 1200)`)}<button id="next" onclick="saw.push('next')">Altro</button>`;
+    const { person, agent, page } = await start(context, html);
+    await agent.do("click", GO);
+    assert.match(await person.question(), /wants to delete/);
+    assert.match(await agent.do("read_page"), /waits for the user's approval/);
+    const next = agent.do("click", { target: "css=#next" });
+    assert.deepEqual([await page.saw(), writes()], [[], []]);
+    await person.answer(true);
+    assert.match(await next, /Earlier write accepted: DELETE/);
+    assert.deepEqual([await page.saw(), writes().length], [["next"], 1]);
+  });
+
+  scenario("a question that outlasts its call goes on, and the action is not done again", async (context) => {
+    const { path, writes } = api(context.site);
+    const { person, agent, page } = await start(
+      context,
+      button(`saw.push("clicked"); await ${post(path)}; document.body.append("Fatto")`),
+    );
+    assert.doesNotMatch(await agent.fails("APPROVAL_PENDING", "click", GO), /Write /);
+    const again = agent.do("click", GO);
+    await person.answer(true);
+    assert.match(await again, /rite accepted[^]*Fatto/);
+    assert.deepEqual([await page.saw(), writes().length], [["clicked"], 1]);
+  });
+
+  scenario("mode auto holds only what pays or deletes", async (context) => {
+    const { path, writes } = api(context.site);
+    const cases = [
+      ["?action=rename", 0],
+      ["?action=sendMail", 0],
+      ["?action=deleteAll", 1],
+      ["?action=pay", 1],
+    ];
+    for (const [rest, count] of cases) {
+      const { asked } = await start(context, button(post(path + rest)), { PILLION_MODE: "auto" });
+      assert.equal((await asked(false, "click", GO)).questions.length, count, rest);
+    }
+    assert.deepEqual(
+      writes().map(({ query }) => query),
+      ["?action=rename", "?action=sendMail"],
+    );
+  });
+
+  scenario("mode read-only refuses with no question, whatever the grants", async (context) => {
+    const { path, writes } = api(context.site);
+    const html = `${button(noting(post(path)))}<button id="worded" onclick="saw.push('deleted')">Delete</button><script>${post(path, "", "PUT")}.catch(() => {})</script>`;
+    const { asked, page } = await start(context, html, { PILLION_MODE: "read-only" });
+    context.world.pillion(["grants", "add", new URL(page.url).origin, "--kinds", "change,delete"]);
+    context.t.after(() => context.world.pillion(["grants", "revoke", "--all"]));
+    const calls = [
+      ["click", GO],
+      ["click", { target: "css=#worded" }],
+      ["request_permission", { reason: "Tidy up", kinds: ["change"] }],
+    ];
+    for (const call of calls) {
+      const { text, questions } = await asked(true, ...call);
+      assert.match(text, /^READ_ONLY: /);
+      assert.deepEqual(questions, []);
+    }
+    assert.deepEqual([await page.saw(), writes()], [["failed"], []]);
+  });
+});
+
+onEveryRoute(
+  "held writes and the person",
+  (scenario) => {
+    scenario(
+      "what the person does while driving is never held, also the very write that was dropped",
+      async (context) => {
+        const { path, writes } = api(context.site);
+        const { url, messages } = await socketServer(context.world);
+        const html = `<script>const line = new WebSocket("${url}")</script>${button(`line.send('{"type":"move"}'); ${noting(post(path))}`)}`;
+        const { asked, page } = await start(context, html);
+        await until(() => page.ask("line.readyState === 1"));
+        await asked(false, "click", GO);
+        await context.browser.click(page.url, 20, 18);
+        await until(() => writes().length === 1 && messages.length === 1, "the person's own writes");
+      },
+    );
+  },
+  { only: "extension" },
+);
