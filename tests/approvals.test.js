@@ -32,7 +32,7 @@ onEveryRoute("approvals", (scenario) => {
     const question = await person.question();
     assert.match(
       question,
-      /wants to pay[^]*Press Enter on textbox "Amount"\nOn http:\/\/127[^]*Amount: "40"\nPIN: "••••"\nto \(hidden\): "Ash"/,
+      /wants to pay[^]*Press Enter on textbox "Amount"\nOn http:\/\/127[^]*Amount: "40"\nto \(hidden\): "Ash"\nGoes to \S+\nPIN: "••••"/,
     );
     assert.match(await page.ask("getComputedStyle(amount).outline"), /solid 3px/);
     assert.deepEqual(paid(), []);

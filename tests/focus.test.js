@@ -5,8 +5,10 @@ import { after, before, describe, test } from "node:test";
 import { Agent } from "./support/agent.js";
 import { PersonsBrowser } from "./support/browser.js";
 import { Desktop } from "./support/desktop.js";
+import { Person } from "./support/person.js";
 import { Site } from "./support/site.js";
 import { until, World } from "./support/world.js";
+import { api, button, ended, GO, post } from "./support/writes.js";
 
 describe("the person's screen", () => {
   let world, desktop, site, browser, own, ownWindow;
@@ -199,17 +201,37 @@ describe("the person's screen", () => {
     }
   });
 
-  test("Cancel on the debugging bar stops the agent until it is allowed again", async (t) => {
-    const agent = await atWork(t);
-    const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
-    await agent.open(page);
-    // Cancel is the bar's only button. It stands after the bar's text, whose width depends on the fonts.
+  /** Cancel is the bar's only button. It stands after the bar's text, whose width depends on the fonts. */
+  async function pressCancel(agent) {
     let x = 0;
     await until(async () => {
       const { y } = await desktop.viewportOf(own);
       await desktop.click({ x: 720 + ((x += 45) % 200), y: y - 28 });
       return (await agent.attempt("read_page")).text.startsWith("STOPPED");
     }, "Cancel to stop the agent");
+  }
+
+  test("Cancel on the debugging bar drops a held write, and the page's retries", async (t) => {
+    const { person, agent } = await Person.withAgent({ world, browser }, { PILLION_MODE: "supervised" });
+    t.after(() => agent.close());
+    const { path, writes } = api(site);
+    const retrying = `for (let n = 0; n < 4; n++) await ${post(path)}.catch(() => new Promise((done) => setTimeout(done, 300)))`;
+    const page = site.page(button(`setTimeout(async () => { ${retrying}; saw.push(1) }, 1200)`));
+    await agent.open(page);
+    await agent.do("click", GO);
+    await person.question();
+    await browser.switchTo(own.url);
+    await pressCancel(agent);
+    await ended(page);
+    assert.deepEqual(writes(), []);
+    await person.popup.press("Allow again");
+  });
+
+  test("Cancel on the debugging bar stops the agent until it is allowed again", async (t) => {
+    const agent = await atWork(t);
+    const page = site.page(`<button onclick="saw.push('add')">Add</button>`);
+    await agent.open(page);
+    await pressCancel(agent);
     await agent.fails("STOPPED", "connect", { via: "managed" });
     await (await browser.popup()).press("Allow again");
     await until(async () => !(await agent.attempt("read_page")).failed);

@@ -15,6 +15,7 @@ import { Agent, tabOf } from "./support/agent.js";
 import { Cdp, startProxy, startShared } from "./support/proxy.js";
 import { Site } from "./support/site.js";
 import { residentMegabytes, ROOT, until, World } from "./support/world.js";
+import { api, post, socketServer } from "./support/writes.js";
 
 let world, site, own, browser, front, proxy, barred;
 const sockets = [];
@@ -140,6 +141,29 @@ test("the origin rules, the upload folders and the guard hold, whatever a client
       (await tab.send("Runtime.evaluate", { expression: "typeof pillionGuard", contextId })).result?.value,
       "object",
     );
+});
+
+test("in mode read-only a client reads, and none of its writes leaves", async (t) => {
+  const reader = await startProxy(world, undefined, { PILLION_MODE: "read-only" });
+  t.after(() => reader.child.kill());
+  for (const [through, count] of [
+    [reader, 0],
+    [proxy, 1],
+  ]) {
+    const [query, change, line] = [api(site), api(site), await socketServer(world)];
+    // The test page's own answers on its socket are dropped too, so it is not asked.
+    const tab = await (await connect(through.ws)).open({ url: site.page("Inbox").url });
+    await until(async () => (await tab.evaluate("document.body?.innerText")) === "Inbox");
+    // A client's own interception is no way around it.
+    await tab.send("Fetch.disable");
+    const ending = (request) => tab.evaluate(`${request}.then(() => "ok", () => "failed")`);
+    assert.equal(await ending(post(query.path, `{"query":"{ mails { id } }"}`)), "ok");
+    assert.equal(await ending(post(change.path)), count ? "ok" : "failed");
+    await tab.evaluate(`const line = new WebSocket("${line.url}");
+      line.onopen = () => ['{"type":"deleteMail"}', "ping"].forEach((text) => line.send(text))`);
+    await until(() => line.messages.includes("ping"));
+    assert.deepEqual([change.writes().length, line.messages.length], [count, count + 1]);
+  }
 });
 
 test("cookies reach only the sites that the client's tabs are on", async () => {

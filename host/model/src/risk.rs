@@ -303,10 +303,13 @@ impl Stakes {
             (_, true) if !sends => Risk::Routine,
             (true, _) => Risk::Submit.max(when(sends, Risk::Send)),
             _ => {
+                let mut button = Self { role: "button".into(), submits: true, ..self.clone() };
                 // Enter does not press the Remove of its field's row.
-                let names =
-                    self.names.iter().filter(|name| self.floats || !Words::of(name).has(v::DELETE)).cloned().collect();
-                Self { role: "button".into(), submits: true, names, ..self.clone() }.risk().max(when(sends, Risk::Send))
+                if !self.floats {
+                    button.names.retain(|name| !Words::of(name).has(v::DELETE));
+                    button.code = Words::of_code(&self.code).without(v::DELETE_ICONS).to_string();
+                }
+                button.risk().max(when(sends, Risk::Send))
             }
         }
     }

@@ -72,19 +72,17 @@ pub fn showing(label: &str, text: &str) -> String {
 
 /// What a control would commit: to what, how much and where to, then the fields that a person can see, then the others.
 fn details_of(line: &Line, stakes: &Stakes) -> Vec<String> {
-    let (hidden, visible): (Vec<_>, Vec<_>) =
-        stakes.fields.iter().filter(|field| !field.value.is_empty()).partition(|field| field.kind == "hidden");
-    let (weighty, visible): (Vec<_>, Vec<_>) =
-        visible.into_iter().partition(|field: &&Field| is_weighty(&field.label) || is_weighty(&field.code));
-    let [weighty, visible] =
-        [weighty, visible].map(|fields| fields.into_iter().map(|field| showing(&field.label, &field.value)));
-    let hidden = hidden.iter().filter(|field| !field.code.split(' ').any(is_credential_name));
-    let mut fields: Vec<_> =
-        visible
-            .chain(hidden.map(|field| {
-                showing(&format!("{} (hidden)", field.label), &shorten(&hide_in_prose(&field.value), 100))
-            }))
-            .collect();
+    let is_hidden = |field: &Field| field.kind == "hidden";
+    let is_token = |field: &Field| is_hidden(field) && field.code.split(' ').any(is_credential_name);
+    let mut filled: Vec<_> = stakes.fields.iter().filter(|field| !field.value.is_empty() && !is_token(field)).collect();
+    filled.sort_by_key(|field| is_hidden(field));
+    let show = |field: &Field| match is_hidden(field) {
+        true => showing(&format!("{} (hidden)", field.label), &shorten(&hide_in_prose(&field.value), 100)),
+        false => showing(&field.label, &field.value),
+    };
+    let (weighty, others): (Vec<_>, Vec<_>) =
+        filled.into_iter().partition(|field| is_weighty(&field.label) || is_weighty(&field.code));
+    let (weighty, mut fields) = (weighty.into_iter().map(show), others.into_iter().map(show).collect::<Vec<_>>());
     let more = fields.drain(MAX_SHOWN_FIELDS.min(fields.len())..).count();
     fields.extend((more > 0).then(|| format!("and {more} more fields")));
 
