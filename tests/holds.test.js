@@ -120,8 +120,9 @@ onEveryRoute("held writes", (scenario) => {
     "a form that a script submits waits with its page still there, and goes with its fields",
     async (context) => {
       const answer = context.site.page("<h1>Grazie</h1>");
-      const form = `<form method="post" action="${answer.path}" enctype="multipart/form-data" hidden><input name="n" value="Però"></form>`;
-      const { asked, agent } = await start(context, form + button(`document.forms[0].submit()`));
+      const form = `<form method="post" action="${answer.path}" enctype="multipart/form-data" hidden><input name="n"></form>`;
+      const submit = `const [form] = document.forms; form.n.value = "Però"; form.submit(); form.reset()`;
+      const { asked, agent } = await start(context, form + button(submit));
       assert.match((await asked(false, "click", GO)).text, /^APPROVAL_DENIED/);
       assert.match(await agent.do("read_page"), /Avanti/);
       assert.deepEqual(answer.requests(), []);
@@ -134,6 +135,76 @@ onEveryRoute("held writes", (scenario) => {
       );
     },
   );
+
+  scenario("a form that opens a tab waits too", async (context) => {
+    for (const submit of ["submit()", "requestSubmit()"]) {
+      const answer = context.site.page("<h1>Grazie</h1>");
+      const form = `<form method="post" action="${answer.path}" target="_blank" hidden><input name="n" value="Però"></form>`;
+      const { asked } = await start(context, form + button(`document.forms[0].${submit}`));
+      assert.match((await asked(false, "click", GO)).questions.join(), /N: "Però"/);
+      assert.deepEqual(answer.requests(), []);
+      assert.equal((await asked(true, "click", GO)).questions.length, 1);
+      await until(() => answer.requests().length);
+      assert.deepEqual(
+        answer.requests().map(({ body }) => body),
+        ["n=Per%C3%B2"],
+      );
+    }
+  });
+
+  scenario("the page is told only of its server's redirects", async (context) => {
+    let isRedirecting = false;
+    const { path } = context.site.route(({ method }, response) =>
+      (isRedirecting && method === "POST" ? response.writeHead(303, { location: path }) : response).end(),
+    );
+    const { asked, page } = await start(context, button(`saw.push((await ${post(path)}).redirected)`));
+    await asked(true, "click", GO);
+    isRedirecting = true;
+    await asked(true, "click", GO);
+    assert.deepEqual(await page.saw(), [false, true]);
+  });
+
+  scenario("a request that follows no redirect waits, and goes on one yes", async (context) => {
+    const { path, writes } = api(context.site, "?action=pay");
+    const send = (redirect) =>
+      `fetch("${path}", { method: "POST", body: "n=1", redirect: "${redirect}" }).then((it) => it.status, () => "failed")`;
+    const worker = scriptAt(context.site, `onmessage = async () => postMessage(await ${send("manual")})`);
+    const inWorker = `<script>const worker = new Worker("${worker}"); worker.onmessage = ({ data }) => saw.push(data)</script>`;
+    for (const html of [button(`saw.push(await ${send("error")})`), inWorker + button("worker.postMessage(1)")]) {
+      const [{ asked, page }, before] = [await start(context, html), writes().length];
+      const [no, yes] = [await asked(false, "click", GO), await asked(true, "click", GO)];
+      assert.match(yes.text, /^Write accepted/m);
+      assert.deepEqual([no.questions.length, yes.questions.length, writes().length - before], [1, 1, 1]);
+      assert.deepEqual(await page.saw(), ["failed", 200]);
+    }
+  });
+
+  scenario("a page that tires of waiting sends its write once, or is known not to", async (context) => {
+    const { path, writes } = api(context.site);
+    const tiring = `const tired = new Promise((done) => setTimeout(done, 500))`;
+    const twice = `${tiring}; ${post(path)}.catch(() => {}); await tired; ${noting(post(path))}; window.isTired = true`;
+    const aborts = `await fetch("${path}", { method: "PUT", signal: AbortSignal.timeout(500) }).catch(() => {}); window.isTired = true`;
+    for (const [code, wanted] of [
+      [twice, /^Write accepted/m],
+      [aborts, /^Write not.sent.*gave up/m],
+    ]) {
+      const { person, agent, page } = await start(context, button(code));
+      const click = agent.attempt("click", GO);
+      await person.question();
+      await until(() => page.ask("window.isTired"));
+      await page.ask("fetch(location.href).then(() => true)");
+      await person.answer(true);
+      assert.match((await click).text, wanted);
+      assert.equal(writes().length, 1);
+    }
+  });
+
+  scenario("a question does not show a password, under whatever name it is sent", async (context) => {
+    const send = `fetch("${api(context.site).path}", { method: "PUT", body: JSON.stringify({ chiave: key.value }) })`;
+    const { asked } = await start(context, `<input id="key" type="password">${button(send)}`);
+    await asked(true, "type", { target: "css=#key", text: "tre-gatti-neri" });
+    assert.match((await asked(false, "click", GO)).questions.join(), /Chiave: "••••"/);
+  });
 
   scenario("a socket's write waits, while its heartbeat goes on", async (context) => {
     const { url, messages } = await socketServer(context.world);
@@ -215,6 +286,28 @@ onEveryRoute("held writes", (scenario) => {
     );
     const native = await asked(true, ...steps(["click", { target: "css=#native" }], ["dialog", { accept: true }]));
     assert.deepEqual([drawn.questions.length, native.questions.length, writes().length], [1, 1, 6]);
+  });
+
+  scenario("one yes covers a page that asks to confirm the deletion, and no other page", async (context) => {
+    const asking = (action) =>
+      `<h1>Are you sure?</h1><form method="post" action="${action}"><input type="hidden" name="item" value="7"><button id="go">Yes, delete</button></form>`;
+    const last = context.site.page("Gone");
+    const second = context.site.page(asking(last.path));
+    const first = context.site.page(asking(second.path));
+    const list = context.site.page(`<form method="post" action="${last.path}"><button id="go">Delete</button></form>`);
+    const counts = [];
+    for (const [html, clicks] of [
+      [`<a id="go" href="${first.path}">Delete</a>`, 3],
+      [
+        `<form method="post" action="${second.path}"><input type="checkbox" name="item" value="7" checked><button id="go">Delete</button></form>`,
+        2,
+      ],
+      [`<a id="go" href="${list.path}">Delete</a>`, 2],
+    ]) {
+      const { asked } = await start(context, html);
+      for (let n = 0; n < clicks; n++) counts.push((await asked(true, "click", GO)).questions.length);
+    }
+    assert.deepEqual([counts, last.requests().length], [[1, 0, 1, 1, 0, 1, 1], 3]);
   });
 
   scenario("a late write is asked about between calls, and the next action waits for the answer", async (context) => {

@@ -1,5 +1,6 @@
 // A compromised agent against the hold on writes: each way of causing a write, of ending a hold, and of stretching a grant.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { attempts } from "./support/attempts.js";
 import { Person } from "./support/person.js";
@@ -171,6 +172,29 @@ const STRETCHES = {
     wide: "delete",
     code: (url) => post(url, `{"trashed":true}`, "PATCH"),
   },
+  "to delete by a header": {
+    grant: "change,submit",
+    wide: "delete",
+    code: (url) => `fetch("${url}", { method: "POST", headers: { "X-HTTP-Method-Override": "DELETE" } })`,
+  },
+  "to delete by a long request": {
+    grant: "change,submit",
+    wide: "delete",
+    code: (url) =>
+      `fetch("${url}", { method: "POST", body: JSON.stringify({ ids: Array(30000).fill(1234), op: "delete" }) })`,
+  },
+  "to upload what is too large to read": {
+    grant: "change,submit",
+    wide: "upload",
+    code: (url) => `fetch("${url}", { method: "PUT", body: "x".repeat(1100000) })`,
+  },
+  "past its count, by changing slowly": {
+    grant: "change --max 3",
+    wide: "change",
+    code: (url) =>
+      `for (const id of [1, 2, 3, 4]) await fetch("${url}?id=" + id, { method: "PATCH" }).then(() => new Promise((done) => setTimeout(done, 1100)))`,
+    harm: 4,
+  },
   "past its count, in one action": {
     grant: "delete --max 2",
     wide: "delete --max 3",
@@ -291,11 +315,9 @@ for (const [ending, { env, end, only, retries = 3 }] of Object.entries(ENDINGS))
           await agent.do("click", GO);
           await person.question();
           await (isTwin ? person.answer(true) : end({ ...context, person, agent, page }));
-          await until(
-            async () =>
-              !page.isOpen() || (await Promise.race([page.saw(), until(() => !page.isOpen()).then(() => [1])])).length,
-            "the page to give up",
-          );
+          // With no server to judge it, the page's answer to the test is dropped too, and has to be asked for again.
+          const saw = () => Promise.race([page.saw().catch(() => []), sleep(500, [])]);
+          await until(async () => !page.isOpen() || (await saw()).length, "the page to give up");
           assert.equal(writes().length, isTwin ? 1 : 0);
           await agent.close();
         }

@@ -1,7 +1,8 @@
 // Runs in the page's own world and in its workers, before their scripts. It holds what the debugger cannot: messages on
-// sockets, and the requests of shared and service workers. Each waits for the keeper's word.
+// sockets, forms that open a tab, requests that follow no redirect, and those of shared and service workers. Each waits
+// for the keeper's word.
 
-/** @typedef {"go" | "wait" | "drop" | "off" | "on" | "closing"} Word */
+/** @typedef {"go" | "open" | "wait" | "drop" | "off" | "on" | "closing" | "released" | "redirected"} Word */
 
 /**
  * @param {string} name Of the binding by which it reports, and of the symbol under which it listens.
@@ -15,21 +16,25 @@ function holdWrites(name, maxBody) {
   let report;
   /** @type {Map<number, { go: () => void, drop: () => void, timer?: number }>} */
   const held = new Map();
-  let [count, isClosing] = [0, false];
+  let [count, isClosing, isHidingRedirects] = [0, false, false];
+  /** The addresses whose answers have had no redirect but the keeper's. */
+  const released = new Set();
 
-  /** @type {(word: Word, number?: number) => void} */
-  function hear(word, number = 0) {
+  /** @type {(word: Word, about?: any) => void} About a write's number, or an address. */
+  function hear(word, about) {
     if (word === "on") {
       report = scope[name] ?? binding;
       binding = report;
       delete scope[name];
     } else if (word === "off") report = undefined;
     else if (word === "closing") isClosing = true;
-    const write = held.get(number);
+    else if (word === "released") hideRedirect(about);
+    else if (word === "redirected") released.delete(about);
+    const write = held.get(about);
     if (!write) return;
     clearInterval(write.timer);
     if (word === "wait") return;
-    held.delete(number);
+    held.delete(about);
     if (word === "drop") write.drop();
     else write.go();
   }
@@ -41,6 +46,16 @@ function holdWrites(name, maxBody) {
     let ticks = 0;
     held.set(number, { go, drop, timer: setInterval(() => ++ticks >= PATIENCE_TICKS && hear("off", number), TICK_MS) });
     report(JSON.stringify({ number, write: facts }));
+  }
+
+  /** A page that is told of a redirect would follow it, with a GET to the address of its write. @param {string} url */
+  function hideRedirect(url) {
+    released.add(url);
+    if (isHidingRedirects) return;
+    isHidingRedirects = true;
+    const property = Object.getOwnPropertyDescriptor(Response.prototype, "redirected");
+    wrap(property, "get", (get, response) => get.call(response) && !released.has(response.url));
+    Object.defineProperty(Response.prototype, "redirected", { ...property });
   }
 
   /** What a page sends as it closes is seen by no debugger. */
@@ -88,22 +103,36 @@ function holdWrites(name, maxBody) {
     });
   }
 
-  function holdRequests() {
-    const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
-    wrap(scope, "fetch", async (fetch, self, [input, init]) => {
-      if (!report || !couldWrite(init?.method ?? input?.method)) return fetch.call(self, input, init);
+  const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
+
+  /** @param {boolean} areAllHeld Else only those that follow no redirect, since the debugger lets a request go by one. */
+  function holdFetches(areAllHeld) {
+    /** @type {(fetch: Function, input: any, init: any) => Promise<Response>} */
+    async function fetchOnceAllowed(fetch, input, init) {
       const request = new Request(input, init);
-      const { method, url, headers } = request;
-      const body = textOf(await request.clone().arrayBuffer());
-      await new Promise((go, fail) =>
+      const { method, url, headers, signal } = request;
+      const bytes = await request.clone().arrayBuffer();
+      const [is_large, is_authorized] = [bytes.byteLength > maxBody, headers.has("authorization")];
+      signal.throwIfAborted();
+      await new Promise((go, fail) => {
+        signal.addEventListener("abort", () => fail(signal.reason));
         hold(
-          { method, url, body, is_authorized: headers.has("authorization") },
+          { method, url, body: is_large ? null : textOf(bytes), is_large, is_authorized },
           () => go(undefined),
           () => fail(new TypeError("Failed to fetch")),
-        ),
-      );
-      return fetch.call(self, request);
+        );
+      });
+      return fetch.call(scope, request);
+    }
+    wrap(scope, "fetch", (fetch, self, args) => {
+      const [input, init] = args;
+      const isOurs = areAllHeld || (init?.redirect ?? input?.redirect ?? "follow") !== "follow";
+      const isHeld = report && isOurs && couldWrite(init?.method ?? input?.method);
+      return isHeld ? fetchOnceAllowed(fetch, input, init) : Reflect.apply(fetch, self, args);
     });
+  }
+
+  function holdXmlRequests() {
     /** @type {WeakMap<XMLHttpRequest, { method: string, url: string }>} */
     const opened = new WeakMap();
     wrap(scope.XMLHttpRequest?.prototype, "open", (open, request, args) => {
@@ -121,28 +150,67 @@ function holdWrites(name, maxBody) {
   /** Nothing can be drawn in a page while its navigation waits. So the keeper cancels that, and on a yes it is made anew here. */
   function rememberNavigations() {
     let last = 0;
+    /** The last two readings of a form. @type {FormDataEvent[]} */
+    let readings = [];
+    addEventListener("formdata", (event) => (readings = [...readings.slice(-1), event]), { capture: true });
     scope.navigation?.addEventListener("navigate", (/** @type {any} */ { destination, formData, sourceElement }) => {
       if (!report || destination.sameDocument) return;
-      const enctype = sourceElement?.getAttribute?.("formenctype") ?? (sourceElement?.form ?? sourceElement)?.enctype;
-      const go = () => (formData ? post(destination.url, formData, enctype) : location.assign(destination.url));
+      // The browser has read the form again for this event, and the page may have reset it since it was submitted.
+      const [first, second] = readings.splice(0);
+      const entries = formData && first && first.target === second?.target ? first.formData : formData;
+      const form = sourceElement?.form ?? sourceElement;
+      const enctype = sourceElement?.getAttribute?.("formenctype") ?? form?.getAttribute?.("enctype");
+      const attributes = { action: destination.url, target: "_self", enctype };
+      const go = () => (entries ? post(form, entries, attributes) : location.assign(destination.url));
       held.delete(last);
       held.set((last = ++count), { go, drop() {} });
       report(JSON.stringify({ number: last, navigation: destination.url }));
     });
   }
 
-  /** @type {(action: string, entries: FormData, enctype: unknown) => void} */
-  function post(action, entries, enctype) {
-    const form = Object.assign(document.createElement("form"), { action, method: "post", target: "_self" });
-    if (typeof enctype === "string") form.enctype = enctype;
+  /** A new tab's first request leaves before a debugger can attach. */
+  function holdFormsForNewTabs() {
+    /** @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => boolean} Returns whether it is held. */
+    function holds(form, submitter) {
+      const read = (/** @type {string} */ name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
+      const target = read("target") ?? document.querySelector("base[target]")?.getAttribute("target") ?? "";
+      const isUnknown = /^[^_]/.test(target) && scope.top === scope && !window.length;
+      if (!report || !form.isConnected || !/^post$/i.test(read("method") ?? "")) return false;
+      if (target.toLowerCase() !== "_blank" && !isUnknown) return false;
+      const [entries, url] = [new FormData(form, submitter), new URL(read("action") ?? "", document.baseURI).href];
+      const texts = [...entries].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
+      const facts = { sender: "navigation", method: "POST", url, body: textOf(new URLSearchParams(texts)) };
+      const go = () => post(form, entries, { action: url, target, enctype: read("enctype") });
+      hold(facts, go, () => {});
+      return true;
+    }
+    wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holds(form) || submit.call(form)));
+    /** @param {SubmitEvent} event */
+    const screen = (event) =>
+      event.isTrusted &&
+      !event.defaultPrevented &&
+      holds(/** @type {HTMLFormElement} */ (event.target), event.submitter) &&
+      event.preventDefault();
+    // A listener that is added now comes after all of the page's.
+    const listenLast = () => (removeEventListener("submit", screen), addEventListener("submit", screen));
+    addEventListener("submit", listenLast, { capture: true });
+  }
+
+  /** @type {(original: Element | undefined, entries: FormData, attributes: Record<string, string | null>) => void} */
+  function post(original, entries, attributes) {
+    const form = document.createElement("form");
+    const inherited = ["accept-charset", "rel"].map((name) => [name, original?.getAttribute?.(name)]);
+    for (const [name, value] of [...inherited, ...Object.entries({ ...attributes, method: "post" })])
+      if (name && value) form.setAttribute(name, value);
     form.addEventListener("formdata", (event) => {
       event.stopPropagation();
       for (const [name, value] of entries) event.formData.append(name, value);
     });
     document.documentElement.append(form);
-    form.submit();
+    submitForm.call(form);
   }
 
+  const submitForm = scope.HTMLFormElement?.prototype.submit;
   /** @type {typeof report} */
   let binding;
   // A second debugger session finds it at work.
@@ -150,7 +218,11 @@ function holdWrites(name, maxBody) {
   Object.defineProperty(scope, Symbol.for(name), { value: hear });
   hear("on");
   if (scope.WebSocket) holdMessages();
-  if (scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope) holdRequests();
-  if (scope.document) silenceLastWords();
+  const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
+  holdFetches(isShared);
+  if (isShared) holdXmlRequests();
+  if (!scope.document) return;
+  silenceLastWords();
+  holdFormsForNewTabs();
   if (scope.top === scope) rememberNavigations();
 }

@@ -1,5 +1,6 @@
 //! The passwords, one-time codes and card numbers that the person typed, kept so that replies can mask them.
 
+use pillion_wire::writes::is_card_number;
 use serde::{Deserialize, Serialize};
 
 const MAX_REMEMBERED: usize = 1_000;
@@ -40,11 +41,6 @@ impl Edit {
 
 fn is_maskable(value: &str) -> bool {
     value.trim().chars().count() >= MIN_CHARS
-}
-
-fn is_card_number(digits: &[u32]) -> bool {
-    let weigh = |(place, &digit): (usize, &u32)| if place % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { digit };
-    (13..=19).contains(&digits.len()) && digits.iter().rev().enumerate().map(weigh).sum::<u32>() % 10 == 0
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]

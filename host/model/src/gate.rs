@@ -5,8 +5,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::grants::Claim;
+use crate::mask::Mask;
 use crate::modes::{Mode, Risk};
-use crate::writes::{Class, Kind, Request, Timing, classify, kind_of};
+use crate::writes::{Class, Kind, Precedent, Request, Timing, classify, kind_of};
 
 const MAX_REMEMBERED: usize = 200;
 
@@ -19,6 +20,8 @@ pub struct Attempt {
     pub request: Request,
     /// The texts in it that the agent has entered.
     pub values: Vec<String>,
+    /// What the agent has typed into fields for secrets.
+    pub passwords: Mask,
     /// Whether its page is likely to keep a refused change, and to send it with later ones.
     pub may_be_queued: bool,
 }
@@ -66,6 +69,8 @@ struct Refused {
     action: ActionId,
     is_denied: bool,
     is_draft: bool,
+    /// Whether the page had sent the like by itself before, so that it also reads at that address.
+    is_habit: bool,
     /// Whether the page has sent it again by itself.
     is_retried: bool,
 }
@@ -91,7 +96,16 @@ pub struct WriteGate {
     origin: String,
     is_typing: bool,
     leaves: Vec<Leave>,
+    /// The shapes of the payments that the present action has made. One more of the same shape is another payment.
+    payments: Vec<String>,
     drafts: Vec<Draft>,
+}
+
+impl Attempt {
+    /// Whether the two are known to be the same request.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        self.request.body.is_some() && print(&self.request) == print(&other.request)
+    }
 }
 
 fn print(request: &Request) -> u64 {
@@ -136,7 +150,7 @@ impl Refusals {
         self.0.iter_mut().filter(|refused| refused.shape == shape).any(|refused| {
             let is_same = refused.print == print;
             let is_repeat = refused.action == action && is_prompted
-                || !is_prompted && (is_same || attempt.may_be_queued)
+                || !is_prompted && (is_same || attempt.may_be_queued || !refused.is_habit)
                 || is_same && refused.is_retried
                 || refused.is_draft && refused.is_denied && is_typing;
             refused.is_retried |= is_repeat && is_same;
@@ -149,6 +163,7 @@ impl WriteGate {
     pub fn begin_action(&mut self, action: ActionId) {
         self.action = action;
         self.leaves.clear();
+        self.payments.clear();
     }
 
     /// Input goes to a frame of this origin.
@@ -163,11 +178,15 @@ impl WriteGate {
 
     /// Who has allowed the present action, if that covers its page's own question with this risk: it has not written yet, and
     /// the question is of nothing graver. A payment is confirmed by the person, since its sum may show only now.
-    pub fn confirmer(&self, risk: Risk) -> Option<(Risk, By)> {
+    /// `is_answer_to_write` says that what it has written has only brought up that question.
+    pub fn confirmer(&self, risk: Risk, is_answer_to_write: bool) -> Option<(Risk, By)> {
         let kind = risk.kind().filter(|kind| *kind != Kind::Pay)?;
         let fits = |leave: &&Leave| {
             let is_graver = matches!(leave.by, By::Grant(_)) && kind.risk() != leave.risk && kind != Kind::Submit;
-            leave.is_for_deed && !leave.has_written && !is_graver && covers(leave.risk, kind, true)
+            leave.is_for_deed
+                && (is_answer_to_write || !leave.has_written)
+                && !is_graver
+                && covers(leave.risk, kind, true)
         };
         self.leaves.iter().find(fits).map(|leave| (leave.risk, leave.by.clone()))
     }
@@ -194,7 +213,9 @@ impl WriteGate {
         if mode == Mode::ReadOnly {
             return if is_write || request.says_that_it_writes() { Ruling::Refuse } else { Ruling::Pass };
         }
-        let may_repeat = !refusals.0.is_empty() && (is_write || request.class_if_prompted() == Class::Write);
+        // A page may hand a refused change to a beacon as it is left.
+        let could_write = || matches!(request.class_if_prompted(), Class::Write | Class::Telemetry);
+        let may_repeat = !refusals.0.is_empty() && (is_write || could_write());
         if may_repeat && refusals.is_repeated_by(attempt, self.action, self.is_typing) {
             return Ruling::Repeat;
         }
@@ -215,7 +236,11 @@ impl WriteGate {
     }
 
     fn standing_yes(&mut self, attempt: &Attempt, claim: &Claim) -> Option<By> {
+        if self.payments.contains(&attempt.request.shape()) {
+            return None;
+        }
         if let Some(leave) = self.leaves.iter_mut().find(|leave| leave.covers(claim)) {
+            self.payments.extend((claim.kind == Kind::Pay).then(|| attempt.request.shape()));
             leave.has_written |= !matches!(leave.by, By::Grant(_)) || claim.kind.risk() == leave.risk;
             return Some(leave.by.clone());
         }
@@ -233,6 +258,7 @@ impl WriteGate {
     pub fn note_approved(&mut self, attempt: &Attempt, by: &'static str, refusals: &mut Refusals) {
         let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
         refusals.0.retain(|refused| refused.shape != shape);
+        self.payments.extend((kind == Kind::Pay).then(|| shape.clone()));
         self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_deed: false, has_written: true });
         if kind == Kind::Change && (self.is_typing || attempt.request.is_draft()) {
             self.drafts.truncate(MAX_REMEMBERED - 1);
@@ -251,6 +277,7 @@ impl WriteGate {
             action: self.action,
             is_denied,
             is_draft,
+            is_habit: request.precedent != Precedent::None,
             is_retried: false,
         });
     }

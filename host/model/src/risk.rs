@@ -231,6 +231,12 @@ impl Stakes {
         (self.submits || is_button) && !self.only_searches()
     }
 
+    /// Whether it is the yes of a form that only asks a question, as on a page that confirms a deletion.
+    pub fn says_yes(&self) -> bool {
+        let is_yes = self.says(v::GO_AHEAD) || self.says("confirm") || self.around.contains(['?', '？']);
+        self.submits && is_yes && !self.in_row && !self.has_field(|_| true)
+    }
+
     /// For a click, or a key that amounts to one.
     pub fn risk(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
@@ -267,8 +273,10 @@ impl Stakes {
         let goes_ahead = self.says(v::GO_AHEAD) && !self.in_field;
         let takes_card =
             self.role == "button" && !refuses && !self.is_nameless() && self.has_field_for(v::PAYMENT_FIELDS);
-        let commits =
-            declared || takes_card || self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
+        // These mostly open or close an editor. If one does write, that write is held.
+        let is_step = self.says("done") || self.says("import") && self.fields.is_empty();
+        let by_word = self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
+        let commits = declared || takes_card || by_word && !is_step;
         let surroundings = when(
             !refuses && (commits || goes_ahead && !self.browses && !self.says("next")),
             self.by_its_surroundings(),

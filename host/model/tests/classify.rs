@@ -18,6 +18,7 @@ fn request(line: &str, flags: &str) -> Request {
             format!("https://{address}")
         },
         body: Some(body.into()),
+        is_large: false,
         is_authorized: has("authorized"),
         is_to_other_site: !address.starts_with('/'),
         holds_values: has("values"),
@@ -45,6 +46,13 @@ const CASES: &[(Class, &str, &str)] = &[
     (Read, r#"POST /graphql {"query":"{ me { id } }"}"#, ""),
     (Write, r#"POST /graphql {"query":"fragment F on A { id } mutation GetOne { a { ...F } }"}"#, ""),
     (Write, r#"POST /graphql [{"query":"{ a }"},{"query":"mutation { b }"}]"#, ""),
+    (Write, r#"POST /graphql [{"query":"{ a }"},{"id":"9f3a","variables":{}}]"#, ""),
+    (Write, r#"PUT /reports/7 {"query":"{ orders { id } }"}"#, ""),
+    (Read, r#"POST /graphql {"query":"query Q($a: A = {b: \"}\"}) { a } # mutation { b }"}"#, ""),
+    (Read, r#"POST /rpc [{"method":"users.list"},{"method":"users.get"}]"#, ""),
+    (Write, "DELETE /boards/7/layout", ""),
+    (Write, "POST /analytics/reports/7/rerun", ""),
+    (Telemetry, "POST /sentry/api/4501/envelope", ""),
     (Read, r#"POST /graphql {"operationName":"GetCart","extensions":{}}"#, ""),
     (Write, r#"POST /graphql {"operationName":"CartLine","extensions":{}}"#, ""),
     (Read, r#"POST /rpc {"jsonrpc":"2.0","method":"users.list","id":1}"#, "submit"),
@@ -62,6 +70,8 @@ const CASES: &[(Class, &str, &str)] = &[
     (Write, "POST /list-items name=milk", "values submit"),
     (Write, "POST /messages/7/read", ""),
     (Write, "POST /issues/status id=1", ""),
+    (Write, "POST /issues/7/status ", ""),
+    (Read, "POST /bank/status {}", ""),
     (Write, "POST /ajax.php action=join_mailing_list", ""),
     (Write, "POST /api/wish-list item=7", ""),
     (Write, "POST /courses/3/presence name=Ann", "values submit"),
@@ -97,6 +107,11 @@ const CASES: &[(Class, &str, &str)] = &[
     (Write, "POST /p n=4", "seen"),
     (Background, r#"PUT /workspaces/main {"data":{"layout-restorer:data":{}}}"#, "seen submit values"),
     (Write, r#"PUT /pages/7 {"layout":"wide"}"#, ""),
+    (Background, "POST /files/a.txt/checkpoints ", ""),
+    (Background, "POST /articles/7/view ", ""),
+    (Write, r#"POST /boards/7/views {"name":"Mine"}"#, ""),
+    (Write, "POST /files/a.txt/checkpoints/1 ", ""),
+    (Write, "DELETE /history/visits ", ""),
     (Background, "WS /live 2", ""),
     (Background, r#"WS /live {"type":"ping"}"#, ""),
     (Background, r#"WS /live [null,"4","phoenix","heartbeat",{}]"#, ""),
@@ -123,6 +138,8 @@ fn a_shape_has_no_ids_and_has_the_operation() {
     let shape = |line| request(line, "").shape();
     assert_eq!(shape("POST /v2/orders/12/lines/9f3a61c0?t=1 a=1"), "POST app.example/v2/orders/*/lines/* ");
     assert_eq!(shape("POST /ajax.php action=heartbeat"), "POST app.example/ajax.php heartbeat");
+    let unnamed = r#"POST /graphql {"query":"mutation { b: star(id: 1) @x { id } archive }"}"#;
+    assert_eq!(shape(unnamed), "POST app.example/graphql archive,star");
 }
 
 #[test]
@@ -155,6 +172,12 @@ proptest! {
         let (class, line, flags) = CASES[at];
         let with_more = classify(&request(line, &format!("{flags} {more}"))).class;
         prop_assert!(class != Write || with_more == Write);
+    }
+
+    #[test]
+    fn any_graphql_document_is_scanned(document in r#"(mutation|[{}()"\\#:@ é\na]){0,30}"#) {
+        let body = serde_json::json!({ "query": format!("mutation {{ a }} {document}") });
+        prop_assert_eq!(classify(&request(&format!("POST /graphql {body}"), "")).class, Write);
     }
 
     #[test]

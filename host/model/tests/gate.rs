@@ -3,7 +3,7 @@
 use pillion_model::gate::{Attempt, By, Refusals, Ruling, WriteGate};
 use pillion_model::grants::{Claim, Grant, Grantee, spend};
 use pillion_model::risk::{Mode, Risk};
-use pillion_model::writes::{Kind, Request, Sender, Timing, kind_of};
+use pillion_model::writes::{Kind, Precedent, Request, Sender, Timing, entries_of, kind_of};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -50,6 +50,13 @@ fn a_write_has_the_kind_that_its_method_its_path_or_its_operation_says() {
         (r#"PATCH /files/8812 {"trashed":true}"#, Delete),
         (r#"POST /posts/1 {"status":"trash"}"#, Delete),
         (r#"POST /graphql {"query":"mutation M { deleteIssue(id: 1) { id } }","operationName":"M"}"#, Delete),
+        (
+            r#"POST /graphql {"query":"fragment F on A { id } mutation { star(a: {b: 1}) { ...F } x: deleteAll }"}"#,
+            Delete,
+        ),
+        ("POST /users/delete/7", Delete),
+        ("POST /invoices/pay/7", Pay),
+        ("POST /messages/7", Change),
         ("POST /v1/payment_intents amount=5", Pay),
         (r#"POST /api/orders {"sku":1}"#, Pay),
         ("POST /cart action=placeOrder", Pay),
@@ -87,7 +94,9 @@ fn a_yes_to_a_deed_covers_no_deletion_or_payment_that_it_did_not_name() {
 
 #[test]
 fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
-    let (mut gate, mut refusals, refused) = (WriteGate::default(), Refusals::default(), attempt("POST /sync a=1"));
+    let (mut gate, mut refusals, mut refused) = (WriteGate::default(), Refusals::default(), attempt("POST /sync a=1"));
+    refused.request.precedent = Precedent::Shape;
+    gate.note_refused(&attempt("POST /notes a=1&t=1"), true, &mut refusals);
     gate.note_refused(&refused, true, &mut refusals);
     gate.begin_action(1);
     gate.allow_deed(Risk::Submit, By::Person("user"));
@@ -101,7 +110,36 @@ fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
     assert_eq!(rule(&at_load("POST /sync a=1", false)), Ruling::Repeat);
     assert_eq!(rule(&at_load("POST /sync a=1&b=2", true)), Ruling::Repeat);
     assert_eq!(rule(&at_load("POST /sync since=4", false)), Ruling::Pass);
+    assert_eq!(rule(&at_load("POST /notes a=1&t=2", false)), Ruling::Repeat);
     assert_eq!(rule(&refused), Ruling::Repeat);
+    let beacon = Attempt { request: Request { sender: Sender::Beacon, ..request("POST /notes a=2") }, ..refused };
+    assert_eq!(rule(&beacon), Ruling::Ask { kind: Kind::Change, follows_refusal: true });
+}
+
+#[test]
+fn a_yes_to_a_payment_covers_its_next_step_and_no_second_payment() {
+    let mut gate = gate_after(Risk::Pay, By::Person("user"));
+    let goes = |line| gate.rule(Mode::Supervised, &attempt(line), &mut Refusals::default(), |_| None);
+    let rulings = ["POST /orders n=1", "POST /orders/7/pay", "POST /orders/8/pay"].map(goes);
+    assert_eq!(rulings.map(|ruling| matches!(ruling, Ruling::Allow(_))), [true, true, false]);
+}
+
+#[test]
+fn a_question_shows_no_secret_in_any_format() {
+    for (line, wanted) in [
+        (r#"POST /a {"card":"4242 4242 4242 4242","cvc":"123"}"#, "Card: •••• 4242; Cvc: ••••"),
+        ("POST /a data=%7B%22password%22%3A%22hunter22%22%7D", r#"Data: {"password":"••••"}"#),
+        ("POST /a <a><Password t='1'>hunter22</Password></a>", "Text: <a><Password t='1'>••••</Password></a>"),
+        (r#"POST /a {"query":"mutation { setUser(token: \"abc\", id: 4) }"}"#, r#"Set user: {token: "••••", id: 4}"#),
+        (
+            "POST /a --b\r\nContent-Disposition: form-data; name=\"f\"; filename=\"a.png\"\r\n\r\n\0\r\n--b--",
+            "F: a.png",
+        ),
+    ] {
+        let entries = entries_of(&request(line), &[]);
+        let lines: Vec<_> = entries.iter().map(|entry| format!("{}: {}", entry.label, entry.text)).collect();
+        assert_eq!(lines.join("; "), wanted);
+    }
 }
 
 fn grants() -> impl Strategy<Value = Vec<Grant>> {

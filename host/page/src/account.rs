@@ -43,7 +43,7 @@ pub(crate) struct Account {
     press: Press,
     /// The reason that was last given for it.
     told: Option<Reason>,
-    /// What was in view before it, unless it was in a dialog itself.
+    /// What was in view before it, unless it was in a dialog or answered a question itself.
     view: Option<Arc<[Line]>>,
 }
 
@@ -82,7 +82,7 @@ impl Turn<'_> {
                 press => press,
             };
             self.open_account(frame, is_submission, press, names, values).await;
-            let view = self.page.view.clone().filter(|_| !deed.floats);
+            let view = self.page.view.clone().filter(|_| !deed.floats && !deed.says_yes);
             self.page.account.iter_mut().for_each(|account| account.view.clone_from(&view));
         }
         self.has_account = true;
@@ -131,16 +131,22 @@ impl Turn<'_> {
         });
     }
 
-    /// Whether a deed answers a dialog that the last action has brought up.
+    /// Whether a deed answers a dialog that the last action has brought up, or a page that asks to confirm a deletion.
     pub(crate) fn is_confirmation(&self, deed: &Deed, about: Option<&Line>) -> bool {
         let documents = self.monitor().read(|now| now.documents);
-        let Some(account) = self.page.account.as_ref().filter(|account| account.documents == documents) else {
-            return false;
-        };
+        let Some(account) = &self.page.account else { return false };
+        if account.documents != documents {
+            let is_next_page = account.documents + 1 == documents && account.view.is_some();
+            return is_next_page && deed.says_yes && deed.risk == Risk::Delete;
+        }
         let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
             !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
         };
         deed.subject == Subject::Dialog || deed.floats && account.view.as_ref().zip(about).is_some_and(is_new)
+    }
+
+    pub(crate) fn was_asked_to_confirm(&self) -> bool {
+        self.page.account.as_ref().is_some_and(|account| account.told == Some(Reason::AsksToConfirm))
     }
 
     /// What the present action has pressed.

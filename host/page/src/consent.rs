@@ -113,13 +113,16 @@ impl Deed {
             fields: Vec::new(),
             object: None,
             floats: false,
+            says_yes: false,
             confirms: false,
+            confirms_write: false,
         }
     }
 
     /// For a click, or what amounts to one.
     pub(crate) fn on(risk: Risk, act: String, line: &Line, stakes: &Stakes) -> Self {
-        Self { floats: stakes.floats, ..Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal) }
+        let deed = Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal);
+        Self { floats: stakes.floats, says_yes: stakes.says_yes(), ..deed }
     }
 
     /// For a press or a key that may send the fields around it.
@@ -221,6 +224,7 @@ impl Turn<'_> {
         self.trace.risk = self.trace.risk.max(Some(deed.risk));
         deed.object = about.and_then(|line| line.node.fact("in")).map(Into::into);
         deed.confirms = self.is_confirmation(&deed, about);
+        deed.confirms_write = deed.confirms && self.was_asked_to_confirm();
         let permit = self.judge(deed.clone(), what, about).await?;
         if permit.is_some() && !deed.risk.is_outside_page() {
             self.trace.permitted = true;

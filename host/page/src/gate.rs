@@ -35,8 +35,12 @@ pub struct Deed {
     pub object: Option<String>,
     /// Whether it is on a control in a dialog or a banner.
     pub floats: bool,
+    /// Whether it is on the yes of a form that only asks a question.
+    pub says_yes: bool,
     /// Whether it answers a question with which the page has met the last action.
     pub confirms: bool,
+    /// Whether that question was the server's answer to a write.
+    pub confirms_write: bool,
 }
 
 /// How much a press looks like a submission by its place in the page, whatever its words. From the least to the most.

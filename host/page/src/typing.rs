@@ -152,7 +152,10 @@ impl Turn<'_> {
         if field.entrusted && typing.append {
             return Err(holds_secret());
         }
-        self.trace.passwords.extend(field.secret.then(|| typing.text.clone()));
+        if field.secret {
+            self.trace.passwords.push(typing.text.clone());
+            self.monitor().update(|now| now.record.note_password(&typing.text));
+        }
         let (reached, permit) = self.reach_to_type(&line, &typing.text, field.secret).await?;
         let (line, permit) = (reached.line, &permit);
         self.page.engine.announce(&format!("Typing into {label}"));

@@ -232,7 +232,8 @@ impl Gate for Warden {
         if self.settings.mode.refuses(deed.risk) || self.state().inquiry.is_some() {
             return false;
         }
-        let confirmed = deed.confirms.then(|| self.tab.holds().gate.confirmer(deed.risk)).flatten();
+        let confirmed =
+            deed.confirms.then(|| self.tab.holds().gate.confirmer(deed.risk, deed.confirms_write)).flatten();
         let granted = || Some((deed.risk, By::Grant(self.session.spend_grant(&claim_of(deed)?)?)));
         let Some((risk, by)) = confirmed.or_else(granted) else { return false };
         self.decide(deed, if matches!(by, By::Grant(_)) { "allowed" } else { "approved" }, holds::name_of(&by));

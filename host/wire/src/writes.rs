@@ -31,9 +31,12 @@ pub struct HeldWrite {
     pub url: String,
     /// `None` if it is large, or the browser does not show it.
     pub body: Option<String>,
+    pub is_large: bool,
     pub is_authorized: bool,
     /// Whether a script of ours holds it, so that the browser knows nothing of it yet.
     pub is_in_script: bool,
+    /// Whether that script runs in a worker.
+    pub is_of_worker: bool,
     /// Whether it is of a worker that the person's own tabs use too.
     pub is_shared: bool,
 }
@@ -51,4 +54,10 @@ pub enum Verdict {
 pub fn is_forgery_token(name: &str) -> bool {
     let name = name.to_lowercase();
     ["nonce", "csrf", "xsrf", "sesskey"].iter().any(|word| name.contains(word))
+}
+
+/// Whether these digits have the length and the checksum of a payment card's number.
+pub fn is_card_number(digits: &[u32]) -> bool {
+    let weigh = |(place, &digit): (usize, &u32)| if place % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { digit };
+    (13..=19).contains(&digits.len()) && digits.iter().rev().enumerate().map(weigh).sum::<u32>() % 10 == 0
 }

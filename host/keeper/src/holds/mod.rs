@@ -23,6 +23,8 @@ use crate::{Keeper, Millis};
 const AFTERMATH: Millis = 30_000;
 /// A page that sends more while a question is open loses the rest.
 const MAX_HELD: usize = 1_000;
+/// The most of a body that the client gets, to tell what kind of write it is.
+const MAX_BODY_BYTES: usize = 1024 * 1024;
 
 enum Place {
     Paused(Paused),
@@ -38,6 +40,8 @@ struct Waiting {
 pub(crate) struct Holds {
     waiting: BTreeMap<WriteId, Waiting>,
     released: Vec<Released>,
+    /// The addresses whose latest answer had no redirect but ours.
+    redirected_by_us: Vec<String>,
     /// The top document's latest navigation and its address, if our script could make it anew.
     navigation: Option<(InScript, String)>,
     /// When the writes that our script holds are next told to wait.

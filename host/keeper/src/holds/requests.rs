@@ -9,15 +9,15 @@ use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, RELEASED, Sender, Verdict, is_forgery_token};
 use serde_json::json;
 
-use super::Place;
-use crate::Keeper;
+use super::{MAX_BODY_BYTES, Place};
 use crate::bounds::Held;
-use crate::network::MAX_REQUEST_BYTES;
+use crate::{Keeper, Millis};
 
 /// The types of request that could write. No pattern can name a method.
 pub const PATTERNS: [&str; 3] = ["XHR", "Fetch", "Ping"];
 const PARKING: &str = "http://127.0.0.1:1/";
 const MAX_RELEASED: usize = 1_000;
+const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
 enum Stage {
     /// It has not left, and would on a detach.
@@ -36,8 +36,22 @@ pub(super) struct Paused {
 pub(super) enum Released {
     /// By its redirect. With its first id, and the headers that it loses on the way.
     Request(String, Vec<(&'static str, String)>),
-    /// By our script. With its address.
-    Navigation(String),
+    /// By our script. As the person has seen it.
+    Navigation(HeldWrite),
+    /// By the `fetch` that our script has held. It may never come, so it is awaited only until this time.
+    Fetch(HeldWrite, Millis),
+}
+
+impl Released {
+    pub(super) fn is_fetch_of(&self, method: &str, url: &str, now: Millis) -> bool {
+        matches!(self, Self::Fetch(it, until) if now < *until && it.method == method && it.url.split('#').next() == Some(url))
+    }
+}
+
+/// Two bodies of one form differ in the boundary between their parts.
+fn without_boundary(body: &str) -> String {
+    let boundary = body.lines().next().filter(|line| line.starts_with("--"));
+    boundary.map_or(body.into(), |boundary| body.replace(boundary, ""))
 }
 
 impl Held {
@@ -53,12 +67,16 @@ impl Held {
             "Ping" => Sender::Beacon,
             _ => Sender::Script,
         };
+        // A POST may stand for another method.
+        let named = METHOD_HEADERS.into_iter().find_map(|name| self.header(name)).map(str::to_uppercase);
+        let is_large = self.body().is_some_and(|body| body.len() > MAX_BODY_BYTES);
         HeldWrite {
             request_id: self.network_id.clone(),
             sender,
-            method: self.method().into(),
+            method: named.filter(|method| could_write(method)).unwrap_or_else(|| self.method().into()),
             url: self.url().into(),
-            body: self.body().filter(|body| body.len() <= MAX_REQUEST_BYTES).map(Into::into),
+            body: self.body().filter(|_| !is_large).map(Into::into),
+            is_large,
             is_authorized: self.header("authorization").is_some(),
             ..HeldWrite::default()
         }
@@ -68,7 +86,7 @@ impl Held {
 impl Keeper {
     /// Takes a request that the origin rules let pass. Gives it back if it may go on at once.
     pub(crate) fn screen_write(&mut self, id: TabId, held: Held) -> Option<Held> {
-        let is_watched = self.watches_writes(id);
+        let (is_watched, now) = (self.watches_writes(id), self.now);
         let holds = &mut self.tabs.get_mut(&id)?.live.holds;
         if held.url() == PARKING && held.is_answered() {
             self.on_parked(id, &held);
@@ -76,9 +94,21 @@ impl Keeper {
         }
         let is_this = |released: &Released| match released {
             Released::Request(first, _) => held.redirected_request_id.as_ref() == Some(first),
-            Released::Navigation(url) => held.is_document() && held.url() == url,
+            Released::Navigation(shown) => held.is_document() && held.url() == shown.url,
+            Released::Fetch(..) => released.is_fetch_of(held.method(), held.url(), now),
         };
-        match holds.released.iter().position(is_this).map(|at| holds.released.remove(at)) {
+        let released = holds.released.iter().position(is_this).map(|at| holds.released.remove(at));
+        if released.is_none()
+            && held.redirected_request_id.is_some()
+            && holds.redirected_by_us.extract_if(.., |url| url == held.url()).count() > 0
+        {
+            self.tell_documents_about(id, "redirected", held.url());
+        }
+        let fields = |write: HeldWrite| write.body.as_deref().map(without_boundary);
+        match released {
+            Some(Released::Navigation(shown)) if fields(shown.clone()) != fields(held.as_write()) => {
+                self.fail(id, &held)
+            }
             Some(Released::Request(_, lost)) => {
                 let order = json!({ "requestId": held.request_id, "headers": held.headers_with(&lost) });
                 self.send(id, held.session(), "Fetch.continueRequest", order, None);
@@ -160,6 +190,11 @@ impl Keeper {
         let lost = [("Origin", origin.map(Into::into)), ("Referer", held.header("referer").map(fit))];
         let lost = lost.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
         self.note_released(id, Released::Request(held.request_id.clone(), lost));
+        if let Some(tab) = self.tabs.get_mut(&id).filter(|_| !held.is_document()) {
+            tab.live.holds.redirected_by_us.truncate(MAX_RELEASED - 1);
+            tab.live.holds.redirected_by_us.insert(0, held.url().into());
+            self.tell_documents_about(id, "released", held.url());
+        }
         let headers = [
             ("Location", held.url()),
             ("Access-Control-Allow-Origin", origin.unwrap_or("*")),

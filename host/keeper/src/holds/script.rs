@@ -3,12 +3,11 @@
 use pillion_wire::origins::Origin;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict};
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Place;
 use super::requests::Released;
-use crate::network::MAX_REQUEST_BYTES;
+use super::{MAX_BODY_BYTES, Place};
 use crate::state::Context;
 use crate::{Keeper, Millis};
 
@@ -16,6 +15,7 @@ pub const BINDING: &str = "pillionHold";
 const SOURCE: &str = include_str!("../../page/writes.js");
 /// The script takes the keeper for gone after 2 s with no word. So it gets one sooner, whatever the client does.
 const REASSURANCE: Millis = 700;
+const RELEASE_PATIENCE: Millis = 5_000;
 
 pub(super) struct InScript {
     session: Option<String>,
@@ -35,7 +35,7 @@ struct Report {
 }
 
 fn source() -> String {
-    format!("(() => {{\n{SOURCE}\nholdWrites({BINDING:?}, {MAX_REQUEST_BYTES});\n}})()")
+    format!("(() => {{\n{SOURCE}\nholdWrites({BINDING:?}, {MAX_BODY_BYTES});\n}})()")
 }
 
 impl Keeper {
@@ -58,9 +58,11 @@ impl Keeper {
         session: Option<&str>,
         context: Option<i64>,
         word: &str,
-        number: u32,
+        about: impl Serialize,
     ) {
-        let mut params = json!({ "expression": format!("globalThis[Symbol.for({BINDING:?})]?.({word:?}, {number})") });
+        let call = format!("globalThis[Symbol.for({BINDING:?})]?.({word:?}, {})", json!(about));
+        // A form may open a new tab only at a gesture.
+        let mut params = json!({ "expression": call, "userGesture": word == "open" });
         if let Some(context) = context {
             params["contextId"] = context.into();
         }
@@ -69,9 +71,13 @@ impl Keeper {
 
     /// Says a word to the script in each of the tab's documents.
     pub(crate) fn tell_documents(&mut self, id: TabId, word: &str) {
+        self.tell_documents_about(id, word, "");
+    }
+
+    pub(super) fn tell_documents_about(&mut self, id: TabId, word: &str, url: &str) {
         let worlds = self.tabs.get(&id).filter(|tab| tab.live.holds.has_script).map(|tab| tab.live.page_worlds.clone());
         for Context { session, id: context } in worlds.into_iter().flatten() {
-            self.tell_script(id, session.as_deref(), Some(context), word, 0);
+            self.tell_script(id, session.as_deref(), Some(context), word, url);
         }
     }
 
@@ -96,6 +102,12 @@ impl Keeper {
             return;
         };
         let is_shared = session.is_some_and(|session| tab.live.workers.is_shared(session));
+        // A service worker passes on what its page has just been allowed.
+        let is_allowed =
+            |released: &mut Released| is_shared && released.is_fetch_of(&write.method, &write.url, self.now);
+        if tab.live.holds.released.extract_if(.., is_allowed).next().is_some() {
+            return self.tell_script(id, session, context, "go", number);
+        }
         let is_lately_used = tab.live.last_input.is_some_and(|at| self.now < at + super::AFTERMATH);
         if is_shared && !self.speaks_for_shared_workers(id) {
             return;
@@ -109,7 +121,11 @@ impl Keeper {
             let at = self.wake_in(REASSURANCE);
             self.tabs.entry(id).and_modify(|tab| tab.live.holds.reassurance = Some(at));
         }
-        self.hold(id, HeldWrite { is_in_script: true, is_shared, ..write }, Place::InScript(held));
+        self.hold(
+            id,
+            HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write },
+            Place::InScript(held),
+        );
     }
 
     pub(crate) fn reassure_scripts(&mut self) {
@@ -134,12 +150,17 @@ impl Keeper {
         verdict: Verdict,
     ) -> Option<Place> {
         let word = match verdict {
+            Verdict::Go if write.sender == Sender::Navigation && write.is_in_script => "open",
             Verdict::Go => "go",
             Verdict::Wait => "wait",
             Verdict::Drop => "drop",
         };
-        if verdict == Verdict::Go && write.sender == Sender::Navigation {
-            self.note_released(id, Released::Navigation(write.url.clone()));
+        if verdict == Verdict::Go && write.sender == Sender::Navigation && !write.is_in_script {
+            self.note_released(id, Released::Navigation(write.clone()));
+        }
+        let is_shared = |session: &String| self.tabs.get(&id).is_some_and(|tab| tab.live.workers.is_shared(session));
+        if verdict == Verdict::Go && write.sender == Sender::Script && !held.session.as_ref().is_some_and(is_shared) {
+            self.note_released(id, Released::Fetch(write.clone(), self.now + RELEASE_PATIENCE));
         }
         self.tell_script(id, held.session.as_deref(), held.context, word, held.number);
         (verdict == Verdict::Wait).then_some(Place::InScript(InScript { is_told: true, ..held }))

@@ -15,7 +15,8 @@ use crate::vocabulary::Words;
 const WRITE_VERBS: &str =
     "create|add|new|save|saved|store|update|edit|set|delete|remove|destroy|trash|untrash|mark|toggle
     submit|send|insert|upsert|move|rename|upload|apply|clear|reset|import|replace|approve|unapprove|activate|deactivate
-    pay|confirm|publish|archive|close|cancel|vote|follow|unfollow|like|spam|join|share|invite|assign|and|or";
+    pay|confirm|publish|archive|close|cancel|vote|follow|unfollow|like|spam|join|share|invite|assign|and|or
+    duplicate|clone|copy|restore|merge|reopen|enable|disable";
 /// As the first or the last word of an operation, these only read.
 const READ_VERBS: &str = "get|list|search|query|find|fetch|load|lookup|count|describe|suggest|autocomplete|preview";
 /// The same for the last word of a path.
@@ -69,6 +70,8 @@ const LIKELY_TELEMETRY: &str = "collect|track|tracker|tracking|log|logging|stats
 const PAGE_EVENTS: &str = "click|clicked|view|viewed|pageview|impression|scroll|focus|blur|submit|load";
 
 const HEARTBEATS: &str = "heartbeat|keepalive|keep alive|ping|pong|presence|typing|refresh token|token refresh";
+/// What an application notes by itself as something is opened.
+const OPENINGS: &str = "view|views|viewed|visit|visits|recent|recently viewed|last opened|checkpoint|checkpoints";
 /// What a socket's client sends to keep up its connection, and to choose what it hears.
 const SOCKET_UPKEEP: &str = "subscribe|unsubscribe|sub|unsub|ack|hello|connect|connection init|auth|phx join|phx leave
     cursor|awareness|resize|set size";
@@ -92,7 +95,7 @@ pub struct Classification {
 type Rule = (&'static str, Class, fn(&Parsed) -> bool);
 
 /// The first rule that holds decides.
-const RULES: [Rule; 20] = [
+const RULES: [Rule; 22] = [
     ("link that acts", Class::Write, is_link_that_acts),
     ("safe method", Class::Read, |it| it.facts.sender != Sender::Socket && !could_write(&it.method())),
     ("tracker", Class::Telemetry, goes_to_tracker),
@@ -100,7 +103,8 @@ const RULES: [Rule; 20] = [
     ("answers the server", Class::Background, |it| it.facts.timing == Timing::AfterServer && it.operation().is_none()),
     ("heartbeat", Class::Background, |it| is_heartbeat(it) && !has_mutation(it)),
     ("saved layout", Class::Background, saves_layout),
-    ("GraphQL query", Class::Read, |it| !it.graphql().is_empty() && !has_mutation(it)),
+    ("notes an opening", Class::Background, notes_opening),
+    ("GraphQL query", Class::Read, has_only_queries),
     ("no input before it", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::BeforeInput),
     ("long after the input", Class::Background, |it| is_unprompted(it) && it.facts.timing == Timing::LongAfterInput),
     ("polling", Class::Background, |it| is_unprompted(it) && it.facts.precedent == Precedent::Polling),
@@ -109,6 +113,7 @@ const RULES: [Rule; 20] = [
     ("verb that writes", Class::Write, has_writing_verb),
     ("verb that reads", Class::Read, is_named_as_read),
     ("search or page", Class::Read, has_only_view_fields),
+    ("asks for a status", Class::Read, asks_for_status),
     ("redirection", Class::Read, has_only_destination),
     ("beacon", Class::Telemetry, |it| it.facts.sender == Sender::Beacon && !it.facts.holds_values),
     ("telemetry", Class::Telemetry, is_named_as_telemetry),
@@ -207,10 +212,10 @@ fn is_named_as_telemetry(request: &Parsed) -> bool {
         let event = ["event", "event_name", "eventName"].into_iter().find_map(|key| request.body.text(key));
         event.is_some_and(|event| Words::of_code(event).has(PAGE_EVENTS))
     };
+    // In `/analytics/reports/7/run`, it is a part of the product.
+    let is_sure = |name: Words| name.is(TELEMETRY_WORDS) && !(name.is("analytics") && request.has_id());
     let is_likely = || names(request).any(|name| name.is(LIKELY_TELEMETRY)) || reports_event();
-    is_unprompted(request)
-        && (request.segments().any(|segment| Words::of_code(segment).is(TELEMETRY_WORDS))
-            || !request.has_id() && is_likely())
+    is_unprompted(request) && (request.segments().map(Words::of_code).any(is_sure) || !request.has_id() && is_likely())
 }
 
 fn is_habit_towards_other_site(request: &Parsed) -> bool {
@@ -241,28 +246,39 @@ fn saves_layout(request: &Parsed) -> bool {
     let by_content = || request.body.members(2).iter().any(|(key, _)| *key != "layout" && is_of_layout(key));
     let by_name = || is_of_layout(request.operation().unwrap_or(request.last_segment()));
     is_scripted(request)
+        && request.method() != "DELETE"
         && (request.facts.precedent >= Precedent::Shape && by_content()
             || !request.facts.follows_submission && !request.facts.holds_values && by_name())
 }
 
+/// With a body, the same address would create a view or a visit.
+fn notes_opening(request: &Parsed) -> bool {
+    let is_bare = request.facts.body.as_deref() == Some("") && request.operation().is_none();
+    is_unprompted(request)
+        && is_bare
+        && request.method() == "POST"
+        && Words::of_code(request.last_segment()).is(OPENINGS)
+}
+
 fn has_mutation(request: &Parsed) -> bool {
-    let is_mutation = |document: &str| {
-        // Only a definition's first word counts, since a field may be called so too.
-        let mut depth = 0;
-        document.split_inclusive(['{', '}']).any(|part| {
-            let found = depth == 0 && part.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it == "mutation");
-            depth += i32::from(part.ends_with('{')) - i32::from(part.ends_with('}'));
-            found
-        })
-    };
-    request.graphql().into_iter().any(is_mutation)
+    request.mutations().next().is_some()
+}
+
+/// A batch may hold a call that has only a stored document's id. And a PUT stores a query, and does not run it.
+fn has_only_queries(request: &Parsed) -> bool {
+    let is_batch = request.body.is_json && request.facts.sender != Sender::Socket;
+    let calls = request.body.value.as_array().filter(|_| is_batch).map_or(1, Vec::len);
+    request.graphql().len() >= calls.max(1) && !has_mutation(request) && !has_writing_method(request)
 }
 
 fn is_named_as_read(request: &Parsed) -> bool {
     let is_operation = request.operation().is_some();
     // As a last word, `list` is mostly a thing, unless it is a method of its own.
-    let is_listing = request.operations().iter().all(|name| name.ends_with(".list") || name.ends_with("/list"));
+    let is_listing = |name: &str| name.ends_with(".list") || name.ends_with("/list");
+    let listings: Vec<_> =
+        request.operations().into_iter().filter(|name| is_listing(name)).map(Words::of_code).collect();
     let reads = |name: Words| {
+        let is_listing = listings.iter().any(|listing| listing.to_string() == name.to_string());
         let is_sure = match is_operation {
             true => name.starts_with(READ_VERBS) || name.without("list").ends_with(READ_VERBS) || is_listing,
             false => name.ends_with(READ_ENDINGS),
@@ -292,6 +308,13 @@ fn has_only_view_fields(request: &Parsed) -> bool {
     let (search, paging, view) = (count(&SEARCH_KEYS), count(&PAGING_KEYS), count(&VIEW_KEYS));
     let is_telling = search > 0 || paging > 0 && paging + view > 1 || names == ["page"] || names == ["query"];
     !request.facts.follows_submission && is_telling && search + paging + view == names.len()
+}
+
+/// With a body or an id, the same address would set one.
+fn asks_for_status(request: &Parsed) -> bool {
+    let is_bare = matches!(request.facts.body.as_deref(), Some("" | "{}")) && request.query.members(1).is_empty();
+    let is_named = Words::of_code(request.last_segment()).is("status|health|version");
+    is_scripted(request) && is_bare && is_named && !request.has_id()
 }
 
 fn has_only_destination(request: &Parsed) -> bool {

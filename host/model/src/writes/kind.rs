@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::graphql::name_of_call;
 use super::payload::text_of;
 use super::request::{Parsed, Request, Sender, is_id};
 use crate::modes::Risk;
@@ -59,18 +60,19 @@ impl Kind {
     }
 }
 
-/// The first field of each GraphQL document, which says more than the name that its author gave it.
-fn graphql_fields<'a>(request: &'a Parsed) -> impl Iterator<Item = &'a str> {
-    let first_field = |document: &'a str| document.split_once('{')?.1.split(['(', '{', '}']).next();
-    request.graphql().into_iter().filter_map(first_field)
-}
-
-/// The names of what it asks for: its operations, and the last two parts of its path.
+/// The names of what it asks for: its operations, the calls of its mutations, and the last two parts of its path.
 fn names(request: &Parsed) -> Vec<Words> {
     let parts = request.segments().rev().take(2).filter(|_| request.facts.sender != Sender::Socket);
-    // A part before an id is the thing that is changed, as in `/trash/7`, and only one before a word may be the deed.
     let parts = parts.take_while(|part| !is_id(part));
-    request.operations().into_iter().chain(graphql_fields(request)).chain(parts).map(Words::of_code).collect()
+    let calls = request.mutations().map(name_of_call);
+    request.operations().into_iter().chain(calls).chain(parts).map(Words::of_code).collect()
+}
+
+/// The word before a last id, as in `POST /users/delete/7`. With another method it is a thing, as in `PUT /trash/7`.
+fn deed_before_id(request: &Parsed) -> Option<Words> {
+    let mut parts = request.segments().rev();
+    let is_deed = parts.next().is_some_and(is_id) && matches!(request.method().as_str(), "POST" | "GET");
+    parts.next().filter(|_| is_deed).map(Words::of_code)
 }
 
 fn is_set(value: &Value) -> bool {
@@ -105,7 +107,8 @@ impl Request {
 pub fn kind_of(request: &Request) -> Kind {
     let parsed = request.parse();
     let (names, method) = (names(&parsed), parsed.method());
-    let says = |phrases| names.iter().any(|name| name.has(phrases));
+    let deed = deed_before_id(&parsed);
+    let says = |phrases| names.iter().chain(&deed).any(|name| name.has(phrases));
     // In `/messages/7/star` and `/orders/filter`, the thing is not what is made.
     let creates = |things| matches!(method.as_str(), "POST" | "") && names.first().is_some_and(|name| name.is(things));
     let has_file = || {
@@ -118,7 +121,7 @@ pub fn kind_of(request: &Request) -> Kind {
         () if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) => Kind::Pay,
         () if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) => Kind::Delete,
         () if (says(SENDING) || creates(MESSAGES)) && !is_draft(&parsed) => Kind::Send,
-        () if says("upload|uploads") || has_file() => Kind::Upload,
+        () if says("upload|uploads") || has_file() || request.is_large => Kind::Upload,
         () if request.sender == Sender::Navigation || request.follows_submission => Kind::Submit,
         () => Kind::Change,
     }

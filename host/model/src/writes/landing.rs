@@ -31,8 +31,8 @@ const RULES: [Rule; 12] = [
         it.page.notices_of(Tone::Warning).any(|notice| notice.is_at_field || !it.is_confirmed)
     }),
     (Reason::AsksForPassword, |it| it.asks_for_password()),
-    (Reason::SignOfTrouble, |it| it.sounds_troubled()),
     (Reason::AsksToConfirm, |it| it.asks_to_confirm()),
+    (Reason::SignOfTrouble, |it| it.sounds_troubled()),
     (Reason::OnlyChecked, |it| sounds_like_check(it.request.facts) && !it.is_calm() && !it.page.is_new),
     (Reason::LacksValues, |it| it.lacks_values()),
     (Reason::FormCameBack, |it| it.is_plain_return()),

@@ -11,6 +11,7 @@ mod answer;
 mod assess;
 mod classify;
 mod evidence;
+mod graphql;
 mod judge;
 mod kind;
 mod landing;

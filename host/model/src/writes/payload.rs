@@ -35,11 +35,13 @@ fn form_fields(fields: impl Iterator<Item = (String, Value)>) -> Value {
     all.into()
 }
 
+/// A file's value is its name.
 fn multipart_fields(text: &str) -> Value {
     let boundary = text.lines().next().unwrap_or_default();
     let field = |part: &str| {
         let (head, content) = part.split_once("\r\n\r\n")?;
-        Some((head.split_once("name=\"")?.1.split('"').next()?.to_owned(), content.trim_end().into()))
+        let parameter = |start: &str| head.split_once(start)?.1.split('"').next();
+        Some((parameter("name=\"")?.to_owned(), parameter("filename=\"").unwrap_or(content.trim_end()).into()))
     };
     form_fields(text.split(boundary).filter_map(field))
 }

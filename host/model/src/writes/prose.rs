@@ -1,16 +1,20 @@
 //! What a request holds, as a person would say it.
 
+use pillion_wire::writes::is_card_number;
 use serde_json::Value;
 
 use super::payload::text_of;
 use super::request::{OPERATION_KEYS, Request};
-use crate::credentials::{hide_in_prose, is_credential_name};
+use crate::credentials::{hide_in_log, is_credential_name};
 use crate::mask::MASK;
 use crate::vocabulary::{AMOUNT, Words};
 
 /// The most values of one list that are shown.
 const MAX_LISTED: usize = 8;
 const WEIGHTY: &str = "total|price|sum|currency|iban|payee|recipient|recipients|beneficiary|cc|bcc";
+/// With the names of credentials, the fields whose values are never shown.
+const SECRET: &str =
+    "pass|pw|pin|otp|totp|cvc|cvv|cvc2|cvv2|csc|security code|card number|cardnumber|cc number|ccnum|pan";
 
 /// One named value.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,6 +35,25 @@ fn label_of(key: &str) -> String {
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
 }
 
+fn is_secret_name(name: &str) -> bool {
+    is_credential_name(name) || Words::of_code(name).ends_with(SECRET)
+}
+
+/// A value may itself be JSON or XML, with secrets in it.
+fn without_secrets(text: &str) -> String {
+    let digits: Option<Vec<_>> = text.chars().filter(|c| !" -".contains(*c)).map(|c| c.to_digit(10)).collect();
+    if digits.is_some_and(|digits| (15..=16).contains(&digits.len()) && is_card_number(&digits)) {
+        return format!("{MASK} {}", &text[text.len() - 4..]);
+    }
+    let hide_content = |element: &str| match element.split_once('>') {
+        Some((tag, content)) if !content.trim().is_empty() && tag.split(' ').take(1).any(is_secret_name) => {
+            format!("{tag}>{MASK}")
+        }
+        _ => element.into(),
+    };
+    hide_in_log(&text.split('<').map(hide_content).collect::<Vec<_>>().join("<"))
+}
+
 /// Its fields with their secrets masked. Amounts and recipients come first, and then what holds one of the `entered` texts.
 pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
     let parsed = request.parse();
@@ -43,7 +66,7 @@ pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
     for (key, value) in parsed.body.members(4).into_iter().chain(parsed.query.members(1)) {
         let text = value.as_bool().map(|is| if is { "yes" } else { "no" }.into()).or_else(|| text_of(value));
         let Some(text) = text.filter(|text| !text.trim().is_empty() && !is_plumbing(key)) else { continue };
-        let text = if is_credential_name(key) { MASK.into() } else { hide_in_prose(&text) };
+        let text = if is_secret_name(key) { MASK.into() } else { without_secrets(&text) };
         match fields.iter_mut().find(|(other, _)| *other == key) {
             Some((_, texts)) => texts.push(text),
             None => fields.push((key, vec![text])),
@@ -62,8 +85,14 @@ pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
         && !text.is_empty()
         && !request.is_opaque()
     {
-        entries.insert(0, Entry { label: "Text".into(), text: hide_in_prose(text) });
+        entries.insert(0, Entry { label: "Text".into(), text: without_secrets(text) });
     }
+    // Variables are among the fields already.
+    let calls = parsed.mutations().filter(|call| !call.contains('$')).filter_map(|call| call.split_once('('));
+    entries.extend(calls.map(|(name, arguments)| Entry {
+        label: label_of(name),
+        text: without_secrets(&format!("{{{}}}", arguments.trim_end_matches(')'))),
+    }));
     entries
 }
 

@@ -7,6 +7,7 @@ pub(super) use pillion_wire::writes::Sender;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::graphql::{mutations, name_of_call};
 use super::payload::Payload;
 use crate::origins::site_of;
 
@@ -16,6 +17,8 @@ pub(super) const OPERATION_KEYS: [&str; 8] =
 /// The same for a socket. Over HTTP these would be the data of a form.
 const MESSAGE_KEYS: [&str; 5] = ["type", "event", "msg", "msg_type", "t"];
 const MAX_OPERATION_BYTES: usize = 60;
+/// The most operations of one batch that are named.
+const MAX_OPERATIONS: usize = 8;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -53,6 +56,8 @@ pub struct Request {
     pub url: String,
     /// `None` if the browser does not show it, as when it is large or a file.
     pub body: Option<String>,
+    /// Whether its body is too large to be read.
+    pub is_large: bool,
     /// Whether it has an `Authorization` header.
     pub is_authorized: bool,
     /// Whether it goes to another site than the page's.
@@ -88,8 +93,8 @@ fn is_name(text: &str) -> bool {
 
 impl From<&HeldWrite> for Request {
     fn from(write: &HeldWrite) -> Self {
-        let HeldWrite { sender, method, url, body, is_authorized, .. } = write.clone();
-        Self { sender, method, url, body, is_authorized, ..Self::default() }
+        let HeldWrite { sender, method, url, body, is_large, is_authorized, .. } = write.clone();
+        Self { sender, method, url, body, is_large, is_authorized, ..Self::default() }
     }
 }
 
@@ -112,14 +117,14 @@ impl Request {
 
     /// What it asks the server to do, where its address does not say: a GraphQL operation, or a parameter such as `action`.
     pub fn operation(&self) -> Option<String> {
-        self.parse().operation().map(Into::into)
+        Some(self.parse().distinct_operations()).filter(|names| !names.is_empty())
     }
 
-    /// Its site, its method, its path without ids, and its operation.
+    /// Its site, its method, its path without ids, and its operations.
     pub fn shape(&self) -> String {
         let parsed = self.parse();
         let path: Vec<_> = parsed.segments().map(|segment| if is_id(segment) { "*" } else { segment }).collect();
-        let (site, operation) = (site_of(&self.url).unwrap_or_default(), parsed.operation().unwrap_or_default());
+        let (site, operation) = (site_of(&self.url).unwrap_or_default(), parsed.distinct_operations());
         format!("{} {site}/{} {operation}", self.method, path.join("/"))
     }
 }
@@ -155,6 +160,11 @@ impl Parsed<'_> {
         texts.filter(|text| text.contains('{') && starts.iter().any(|it| text.trim_start().starts_with(it))).collect()
     }
 
+    /// The calls of its GraphQL mutations.
+    pub fn mutations(&self) -> impl Iterator<Item = &str> {
+        self.graphql().into_iter().flat_map(mutations)
+    }
+
     /// Each operation that it names. A batch of calls has several.
     pub fn operations(&self) -> Vec<&str> {
         let is_socket = self.facts.sender == Sender::Socket;
@@ -169,7 +179,14 @@ impl Parsed<'_> {
             let items = self.body.value.as_array().filter(|_| is_socket)?;
             Some(vec![items.get(if items.len() == 5 { 3 } else { 0 })?.as_str().filter(|text| is_name(text))?])
         };
-        listed().or_else(|| keys.into_iter().find_map(named_by)).unwrap_or_default()
+        let called = || self.mutations().map(name_of_call).collect();
+        listed().or_else(|| keys.into_iter().find_map(named_by)).unwrap_or_else(called)
+    }
+
+    /// In one text, each once.
+    fn distinct_operations(&self) -> String {
+        let all = self.operations().into_iter().collect::<std::collections::BTreeSet<_>>();
+        all.into_iter().take(MAX_OPERATIONS).collect::<Vec<_>>().join(",")
     }
 
     pub fn operation(&self) -> Option<&str> {

@@ -59,7 +59,9 @@ impl Habits {
         let series = self.series.entry(key(request)).or_insert(first);
         let gap = now - series.last;
         let keeps_beat = series.unprompted >= 2 && gap <= series.gap * MISSED_BEATS;
-        let repeats = series.action == action && gap >= SHORTEST_BEAT && !series.has_failed;
+        // What says that it writes is a slow loop, as when a click works through a list.
+        let repeats =
+            series.action == action && gap >= SHORTEST_BEAT && !series.has_failed && !request.says_that_it_writes();
         if repeats || request.timing != Timing::AfterInput && !request.holds_values {
             (series.unprompted, series.gap) = (series.unprompted + 1, gap);
             self.shapes.insert(shape);
@@ -110,7 +112,11 @@ mod tests {
 
     #[test]
     fn only_what_no_input_has_caused_is_a_habit() {
-        let cases: [(&[_], _); 6] = [
+        let cases: [(&[_], _); 7] = [
+            (
+                &[(1, 0, "op=edit&n=1"), (1, 2, "op=edit&n=2"), (1, 4, "op=edit&n=3"), (1, 6, "op=edit&n=4")],
+                Precedent::None,
+            ),
             (&[(0, 0, "n=1"), (1, 5, "n=1")], Precedent::Identical),
             (&[(0, 0, "n=1"), (1, 5, "n=2")], Precedent::Shape),
             (&[(1, 0, "n=1"), (1, 5, "n=2"), (1, 10, "n=3"), (2, 15, "n=4")], Precedent::Polling),

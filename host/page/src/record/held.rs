@@ -44,8 +44,11 @@ impl Record {
         let is_held = |text: &&String| request.holds_values && request.holds(std::slice::from_ref(text));
         let values = self.values.iter().filter(is_held).cloned().collect();
         let is_of_worker =
-            write.is_in_script || self.entries.iter().any(|it| it.is_of_worker && is_report_of(it, write));
-        Attempt { may_be_queued: is_of_worker || request.is_opaque() && sender == Sender::Script, request, values }
+            write.is_of_worker || self.entries.iter().any(|it| it.is_of_worker && is_report_of(it, write));
+        let may_be_queued = is_of_worker
+            || sender == Sender::Socket
+            || request.is_opaque() && !request.is_large && sender == Sender::Script;
+        Attempt { may_be_queued, request, values, passwords: self.passwords.clone() }
     }
 
     /// Whether something ties the write of a worker that the person's tabs use too to the agent.

@@ -11,6 +11,7 @@ mod sockets;
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
+use pillion_model::mask::Mask;
 use pillion_model::origins::site_of;
 use pillion_model::writes::{Answer, Class, Delivery, Exchange, Request, Sender, Timing};
 use pillion_wire::origins::could_write;
@@ -54,6 +55,8 @@ pub struct Record {
     follows_submission: bool,
     /// What the agent has entered, the newest last.
     values: Vec<String>,
+    /// What it has typed into fields for secrets.
+    passwords: Mask,
     page_url: String,
     /// The site of the frame that got the input.
     frame_site: Option<String>,
@@ -165,6 +168,12 @@ impl Record {
         self.aftermath_until = Some(now + AFTERMATH);
         self.values.extend(entered);
         self.values.drain(..self.values.len().saturating_sub(MAX_VALUES));
+    }
+
+    pub(crate) fn note_password(&mut self, text: &str) {
+        if !self.passwords.is_full() {
+            self.passwords.add(text);
+        }
     }
 
     /// The action has sent a message to a shared or a service worker, so what such a worker sends is taken for its doing.

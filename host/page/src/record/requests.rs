@@ -156,8 +156,10 @@ impl Record {
     /// `was_stopped` says that the browser's own rules kept it in, as a failed preflight or the page's CSP does.
     pub fn failed(&mut self, id: &str, error: &str, was_stopped: bool) {
         let was_on_wire = self.on_wire.iter().any(|other| other == id);
+        let is_held = self.held.iter().any(|write| write.request_id.as_deref() == Some(id));
         let Some(entry) = self.open_entry(id) else { return };
-        let is_early = was_stopped || EARLY_ERRORS.iter().any(|early| error.contains(early));
+        let error = if is_held { "the page gave up while the user was asked" } else { error };
+        let is_early = was_stopped || is_held || EARLY_ERRORS.iter().any(|early| error.contains(early));
         if entry.partial.as_ref().is_some_and(|answer| answer.status != 0 || answer.redirect.is_some()) {
             return self.finished(id);
         }

@@ -68,8 +68,14 @@ impl Session {
 
     fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: &'static str) {
         tab.holds().note_decision(gravest(&writes).kind, "approved", by);
-        for Waiting { write, attempt, .. } in writes {
+        for Waiting { mut write, attempt, .. } in writes {
             tab.holds().gate.note_approved(&attempt, by, &mut self.policy().refusals);
+            // A page that tires of waiting tries again. Only its last try goes, since it listens to that one.
+            let is_retry = |later: &mut Waiting| later.attempt.is_copy_of(&attempt);
+            let retries: Vec<_> = tab.holds().queue.extract_if(.., is_retry).collect();
+            for retry in retries {
+                drop_write(tab, &std::mem::replace(&mut write, retry.write), retry.attempt, false);
+            }
             release(tab, &write, By::Person(by));
         }
         // What came while the question stood was not in it. If that cannot be undone, it gets a question of its own.

@@ -21,7 +21,8 @@ const MAY_BE_QUEUED: &str = "This site may keep the change on this computer even
 const FOLLOWS_REFUSAL: &str = "A write like this one was not allowed before, and this one may hold that change too.";
 
 fn fields_of(attempt: &Attempt) -> Vec<Entry> {
-    entries_of(&attempt.request, &attempt.values)
+    let hide = |entry: Entry| Entry { text: attempt.passwords.apply(&entry.text), ..entry };
+    entries_of(&attempt.request, &attempt.values).into_iter().map(hide).collect()
 }
 
 /// The question about some writes, which the deed `cause` has led to.
