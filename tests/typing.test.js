@@ -117,6 +117,14 @@ onEveryRoute("typing and choosing", (scenario) => {
     assert.deepEqual(await page.ask("[a.value, saw]"), ["one two", []]);
   });
 
+  scenario("Enter has sent its form before it is released, as under a finger", async ({ agent, open, site }) => {
+    const answer = site.page("Thanks");
+    await open(`<form method="post" action="${answer.path}"><input name="title" aria-label="Title"></form>
+      <script>let isDirty; onkeyup = () => (isDirty = true); onsubmit = () => void (isDirty = false);
+        onbeforeunload = (event) => void (isDirty && event.preventDefault())</script>`);
+    assert.match(await agent.do("type", { target: 'textbox "Title"', text: "Plan", submit: true }), /Thanks/);
+  });
+
   scenario("split codes, dates and passwords are filled, and secrets are not shown", async ({ agent, open }) => {
     const page = await open(`<div>${'<input maxlength="1" oninput="nextElementSibling?.focus()">'.repeat(6)}</div>
       <input id="d" type="date" aria-label="Day"><input id="p" type="password" aria-label="Key"><button onclick="p.type = 'text'">Show</button>`);

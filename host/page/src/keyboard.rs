@@ -80,7 +80,12 @@ impl Turn<'_> {
         let held = || chord.modifiers.iter().map(|modifier| modifier.key());
         let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
         let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
-        self.send(permit, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await
+        if chord.key.key != "Enter" {
+            return self.send(permit, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await;
+        }
+        // A form leaves before a finger lifts. A page that hears of the release first takes it for an edit that is not saved.
+        self.send(permit, &down.collect::<Vec<_>>(), &chord.modifiers).await?;
+        self.send(permit, &up.collect::<Vec<_>>(), &chord.modifiers).await
     }
 
     /// Like [`Self::strike`], for a chord by its name.
