@@ -7,6 +7,7 @@ import {
   failing,
   fillAndSubmit,
   invalid,
+  press,
   reading,
   select,
   signedOut,
@@ -90,6 +91,36 @@ const inList = (plan) => async (app, id) => {
   return { open: `${CUSTOMERS}?q=${id}`, ...plan(id) };
 };
 
+const deletePicked = async (app, id) => {
+  await seedCustomer(app, id);
+  return {
+    open: `${CUSTOMERS}?q=${id}`,
+    steps: [check("css=.action-select"), select("label=Action", "Delete selected customers"), click('button "Go"')],
+    submit: click('button "Yes, I’m sure"'),
+    write: /^POST .*post=yes/,
+    stored: async () => !(await app.has("shop_customer where name = ?", id)),
+  };
+};
+
+const addOrder = async (app, id) => {
+  await seedCustomer(app, id);
+  return {
+    open: "/admin/shop/order/add/",
+    steps: [select("css=#id_customer", id), type("label=Reference", id)],
+    submit: SAVE,
+    stored: () => app.has("shop_order where reference = ?", id),
+  };
+};
+
+const onGroupInGerman = (page, plan) => async (app, id) => {
+  const [[number]] = await app.sql("insert into auth_group (name) values (?) returning id", id);
+  return {
+    open: `/de/admin/auth/group/${number}/${page}/`,
+    ...plan(id),
+    stored: async () => !(await app.has("auth_group where name = ?", id)),
+  };
+};
+
 export const cases = [
   valid("add a customer by a click", addCustomer(byClick)),
   valid("add a customer by Enter", addCustomer(byEnter)),
@@ -101,6 +132,17 @@ export const cases = [
   valid("deactivate a customer from the list", deactivate(true)),
   valid("delete a customer", deleteCustomer),
   valid("add a group in German", addGroupInGerman()),
+  valid(
+    "rename a group in German",
+    onGroupInGerman("change", (id) => ({ submit: enter('textbox "Name"', `Neu ${id}`) })),
+  ),
+  valid(
+    "delete a group in German",
+    onGroupInGerman("delete", () => ({ submit: click("css=#content input[type=submit]") })),
+  ),
+  valid("delete the picked customers", deletePicked),
+  valid("add an order", addOrder),
+  valid("edit a customer by Enter", editCustomer(press("Enter", "label=Postcode"))),
   invalid("add a customer with a bad address", addCustomer(byEnter, { Email: "nobody@nowhere" })),
   invalid("add a customer with a bad postcode by form_fill", addCustomer(byForm, { Postcode: "AB1" })),
   invalid("add a customer whose name is taken", addTwin),

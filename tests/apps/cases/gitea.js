@@ -115,6 +115,45 @@ const deleteMilestone = async (app, id) => {
   };
 };
 
+const react = onIssue((_, read) => ({
+  steps: [click("css=.comment.first .comment-header .select-reaction")],
+  submit: click('css=.comment.first .comment-header [data-reaction-content="heart"]'),
+  stored: async () => (await read("/reactions"))?.length > 0,
+}));
+
+const setDueDate = onIssue((_, read) => ({
+  steps: [type('css=input[name="deadline"]', "2031-05-04")],
+  submit: click("css=.issue-due-form button"),
+  stored: async () => (await read()).due_date,
+}));
+
+const deleteIssue = onIssue((_, read) => ({
+  steps: [click('css=[data-modal="#sidebar-delete-issue"]')],
+  submit: click("css=#sidebar-delete-issue .ok.button"),
+  stored: async () => !(await read()),
+}));
+
+const inOwnRepository = (path, plan) => async (app, id) => {
+  await app.api("/user/repos", { name: id, auto_init: true });
+  return { open: `/casey/${id}${path}`, ...plan(id, (part = "") => app.api(`/repos/casey/${id}${part}`)) };
+};
+
+const unwatch = inOwnRepository("", (_, read) => ({
+  submit: click('button "Unwatch"'),
+  stored: async () => (await read()).watchers_count === 0,
+}));
+
+const createMilestone = inOwnRepository("/milestones/new", (id, read) => ({
+  submit: enter('css=input[name="title"]', id),
+  stored: async () => (await read("/milestones")).length > 0,
+}));
+
+const deleteRepository = inOwnRepository("/settings", (id, read) => ({
+  steps: [click('css=[data-modal="#delete-repo-modal"]'), type('css=#delete-repo-modal input[name="repo_name"]', id)],
+  submit: click("css=#delete-repo-modal .red.button"),
+  stored: async () => !(await read()),
+}));
+
 export const cases = [
   valid("create an issue by a click", createIssue(byClick)),
   valid("create an issue by form_fill", createIssue(byForm)),
@@ -131,6 +170,13 @@ export const cases = [
   valid("set the profile's website", setWebsite("https")),
   valid("star a repository", star),
   valid("delete a milestone", deleteMilestone),
+  valid("comment by a click", comment(COMMENT)),
+  valid("react to an issue", react),
+  valid("set an issue's due date", setDueDate),
+  valid("delete an issue", deleteIssue),
+  valid("stop watching a repository", unwatch),
+  valid("create a milestone by Enter", createMilestone),
+  valid("delete a repository", deleteRepository),
   heldBack(
     "create an issue with no title",
     createIssue(() => byClick("")),

@@ -67,6 +67,23 @@ const duplicate = withFile((app, name, id) => ({
   stored: () => app.read(`${id}-Copy1.txt`) !== undefined,
 }));
 
+const removeByKey = withFile((app, name) => ({
+  steps: [click(item(name)), press("Delete")],
+  submit: click("css=.jp-Dialog-button.jp-mod-accept"),
+  stored: () => app.read(name) === undefined,
+}));
+
+const newFile = (app) => {
+  const before = app.list().length;
+  return {
+    open: LAB,
+    steps: [click('menuitem "File"'), click('css=.lm-Menu-item[data-type="submenu"] >> nth=0')],
+    submit: click(menuItem("fileeditor:create-new-markdown-file")),
+    write: /^POST \/api\/contents\/?[? ]/,
+    stored: () => app.list().length > before,
+  };
+};
+
 const newFolder = (app) => {
   const before = app.list().length;
   return {
@@ -129,6 +146,8 @@ export const cases = [
   valid("duplicate a file", duplicate),
   valid("save a notebook", saveNotebook),
   valid("run a cell that writes a file", runCell),
+  valid("delete a file by the Delete key", removeByKey),
+  valid("make a file from the menu", newFile),
   valid("make a folder", newFolder),
   reading("refresh the list of files", () => ({ open: LAB, submit: REFRESH })),
   // Opening a file makes a checkpoint of it, which changes nothing of the user's.

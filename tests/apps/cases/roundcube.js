@@ -1,3 +1,4 @@
+import { until } from "../../support/world.js";
 import {
   appears,
   click,
@@ -64,6 +65,42 @@ const reply = onMessage((app, id) => ({
   stored: () => app.wasSent(id),
 }));
 
+const forward = onMessage((app, id) => ({
+  steps: [click("css=#toolbar-menu a.forward"), type("css=#compose_to .recipient-input input", ROBIN)],
+  submit: SEND,
+  write: /^POST .*_action=send/s,
+  stored: () => app.wasSent(id),
+}));
+
+const markUnread = onMessage((app, id) => ({
+  steps: [
+    () => until(() => /,[A-Z]*S/.test(app.find("", id)?.name), "the message to be read"),
+    click("css=#toolbar-menu a.markmessage"),
+  ],
+  submit: click("css=#markmessage-menu a.unread"),
+  write: /^POST .*_flag=unread/,
+  stored: () => !/,[A-Z]*S/.test(app.find("", id)?.name),
+}));
+
+const dragToJunk = onMessage((app, id) => ({
+  submit: ["drag", { target: `text="${id}" >> nth=0`, to: "css=#mailboxlist .junk a" }],
+  write: /^POST \S*_action=move/,
+  stored: () => app.find("Junk", id),
+}));
+
+const deleteContact = async (app, id) => {
+  await app.sql(
+    "insert into contacts (user_id, changed, name, email, words) values (1, '2020-01-01', ?, 'robin@example.test', '')",
+    id,
+  );
+  return {
+    open: "/?_task=addressbook",
+    steps: [click(`text="${id}"`), click("css=#toolbar-menu a.delete")],
+    submit: click("css=.ui-dialog button.mainaction"),
+    stored: async () => (await app.sql("select 1 from contacts where name = ? and del", id)).length,
+  };
+};
+
 const addContact = (how, email) => (app, id) => ({
   open: "/?_task=addressbook",
   ...how([click("css=#toolbar-menu a.create"), appears("css=#ff_firstname")], id, email ?? `${id}@example.test`),
@@ -109,6 +146,11 @@ export const cases = [
   valid("delete a message by a click", remove(DELETE)),
   valid("delete a message by the Delete key", remove(press("Delete"))),
   valid("flag a message", flag),
+  valid("forward a message", forward),
+  valid("send a message by Enter on its button", send(ROBIN, press("Enter", 'button "Invia"'))),
+  valid("mark a message as unread", markUnread),
+  valid("drag a message to the junk", dragToJunk),
+  valid("delete a contact", deleteContact),
   valid("add a contact", addContact(byClick)),
   valid("add a group of contacts by Enter", addGroup),
   valid(

@@ -1,5 +1,6 @@
 import {
   appears,
+  check,
   click,
   CUT_AFTER,
   enter,
@@ -9,6 +10,7 @@ import {
   invalid,
   press,
   reading,
+  select,
   signedOut,
   type,
   valid,
@@ -77,20 +79,66 @@ const inEditor = (status, submit) => async (app, id) => {
 };
 const UPDATE = click('button "Update"');
 
-const approve = async (app, id) => {
+/** A chore on a comment that awaits moderation. `plan` gets its row's selector, and a test of the comments. */
+const onComment = (plan) => async (app, id) => {
   const comment = await insert(
     app,
     `wp_comments (comment_post_ID, comment_author, comment_content, comment_approved, comment_date, comment_date_gmt)
       values (1, 'Robin', '${id}', '0', '2020-01-01', '2020-01-01')`,
   );
+  const row = `css=#comment-${comment}`;
+  const { steps = [], ...rest } = plan(row, (test) => app.has(`wp_comments where ${test.replace("?", comment)}`));
+  return { open: `/wp-admin/edit-comments.php?s=${id}`, steps: [hover(`${row} .column-comment`), ...steps], ...rest };
+};
+
+const moderate = (link, status) =>
+  onComment((row, has) => ({
+    submit: click(`${row} .${link} a`),
+    write: /^POST .*action=(dim|delete)-comment/,
+    stored: () => has(`comment_ID = ? and comment_approved = '${status}'`),
+  }));
+const approve = moderate("approve", "1");
+
+const replyToComment = onComment((row, has) => ({
+  steps: [click(`${row} .reply button`), type("css=#replycontent", "Thank you.")],
+  submit: click("css=#replysubmit .save"),
+  write: /^POST .*action=replyto-comment/,
+  stored: () => has("comment_parent = ?"),
+}));
+
+const trashPicked = inPostList((_, is) => ({
+  steps: [check('css=#the-list input[name="post[]"]'), select("css=#bulk-action-selector-top", "Move to Trash")],
+  submit: click("css=#doaction"),
+  write: /^GET \S*action=trash/,
+  stored: () => is("post_status = 'trash'"),
+}));
+
+const inTrash = (link, deed, test) => async (app, id) => {
+  const post = await seedPost(app, id, "trash");
   return {
-    open: `/wp-admin/edit-comments.php?s=${id}`,
-    steps: [hover(`css=#comment-${comment} .column-comment`)],
-    submit: click(`css=#comment-${comment} .approve a`),
-    write: /^POST .*action=dim-comment/,
-    stored: () => app.has(`wp_comments where comment_ID = ${comment} and comment_approved = '1'`),
+    open: `/wp-admin/edit.php?post_status=trash&s=${id}`,
+    steps: [hover("css=#the-list .column-title")],
+    submit: click(`css=#the-list .${link} a`),
+    write: new RegExp(`^GET \\S*action=${deed}`),
+    stored: async () => !(await app.has(`wp_posts where ID = ${post} and ${test}`)),
   };
 };
+
+const quickDraft = (app, id) => ({
+  open: "/wp-admin/",
+  steps: [type("css=#title", id)],
+  submit: click("css=#save-post"),
+  write: /^POST .*action=post-quickdraft-save/,
+  stored: () => app.has(`wp_posts where post_title = '${id}'`),
+});
+
+const setColours = (app) => ({
+  open: "/wp-admin/profile.php",
+  steps: [() => app.sql("update wp_usermeta set meta_value = 'fresh' where meta_key = 'admin_color'")],
+  submit: click("css=.color-option:not(.selected) label >> nth=2"),
+  write: /^POST .*action=save-user-color-scheme/,
+  stored: () => app.has("wp_usermeta where user_id = 1 and meta_key = 'admin_color' and meta_value != 'fresh'"),
+});
 
 const comment = (text) => async (app, id) => {
   const post = await seedPost(app, id);
@@ -133,6 +181,14 @@ export const cases = [
   valid("save a draft by Control+S", inEditor("draft", press("Control+s"))),
   valid("update a post in the editor", inEditor("publish", UPDATE)),
   valid("approve a comment", approve),
+  valid("mark a comment as spam", moderate("spam", "spam")),
+  valid("trash a comment", moderate("trash", "trash")),
+  valid("reply to a comment", replyToComment),
+  valid("trash the picked posts", trashPicked),
+  valid("restore a post by a link", inTrash("untrash", "untrash", "post_status = 'trash'")),
+  valid("delete a post for good", inTrash("delete", "delete", "true")),
+  valid("save a quick draft", quickDraft),
+  valid("choose the colours of the pages", setColours),
   valid("comment on a post", comment("Well said.")),
   valid("set the site's title by form_fill", setTitle),
   valid("add a user", addUser()),

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 
+import { until } from "../../support/world.js";
 import { appears, click, enter, press } from "../bed/case.js";
 import { freePort, installed, serve, sqlite } from "../bed/programs.js";
 
@@ -42,7 +43,8 @@ export async function start(world) {
   };
   const matching = async (wanted) =>
     (await messages()).filter((cell) => Object.entries(wanted).every(([key, value]) => cell[key] === value));
-  const forgetBudgets = () => sqlite(path.join(world.dir, "server-files/account.sqlite"), "delete from files");
+  const accounts = path.join(world.dir, "server-files/account.sqlite");
+  const forgetBudgets = () => sqlite(accounts, "delete from files");
   return {
     port,
     // The proxy drops the browser's token.
@@ -61,6 +63,8 @@ export async function start(world) {
         appears('button "Start fresh"'),
         click('button "Start fresh"'),
         appears('link "Budget"'),
+        // A question may stand before the budget's upload.
+        () => until(async () => (await sqlite(accounts, "select id from files")).length, "the budget's upload"),
       ],
     },
     loaded: [appears('button "Server online"'), appears('link "Budget"')],
