@@ -231,10 +231,10 @@ impl Stakes {
         (self.submits || is_button) && !self.only_searches()
     }
 
-    /// Whether it is the yes of a form that only asks a question, as on a page that confirms a deletion.
+    /// Whether it is the yes to a question with no fields, as on a page that confirms a deletion.
     pub fn says_yes(&self) -> bool {
-        let is_yes = self.says(v::GO_AHEAD) || self.says("confirm") || self.around.contains(['?', '？']);
-        self.submits && is_yes && !self.in_row && !self.has_field(|_| true)
+        let is_yes = self.says("confirm") || self.submits && (self.says(v::GO_AHEAD) || self.around.contains(['?', '？']));
+        is_yes && !self.in_row && !self.has_field(|_| true)
     }
 
     /// For a click, or a key that amounts to one.

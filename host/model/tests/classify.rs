@@ -119,6 +119,7 @@ const CASES: &[(Class, &str, &str)] = &[
     (Write, r#"WS /live {"id":7,"type":"archive"}"#, "asked"),
     (Write, r#"WS /live 421["chat message","Ann"]"#, "values"),
     (Read, r#"WS /live 42["getRooms"]"#, ""),
+    (Read, r#"WS /rooms/4711/live {"command":"roomInfo"}"#, ""),
     (Write, r#"WS /live {"type":"subscribe","payload":{"query":"mutation { a }"}}"#, ""),
     (Write, "WS /live \u{1}\u{2}binary", ""),
 ];

@@ -45,6 +45,7 @@ pub(crate) struct Account {
     told: Option<Reason>,
     /// What was in view before it, unless it was in a dialog or answered a question itself.
     view: Option<Arc<[Line]>>,
+    is_confirmation: bool,
 }
 
 impl Account {
@@ -83,7 +84,9 @@ impl Turn<'_> {
             };
             self.open_account(frame, is_submission, press, names, values).await;
             let view = self.page.view.clone().filter(|_| !deed.floats && !deed.says_yes);
-            self.page.account.iter_mut().for_each(|account| account.view.clone_from(&view));
+            if let Some(account) = &mut self.page.account {
+                (account.view, account.is_confirmation) = (view, deed.confirms);
+            }
         }
         self.has_account = true;
         let page_url = &self.page.epoch.url;
@@ -128,6 +131,7 @@ impl Turn<'_> {
             press,
             told: None,
             view: None,
+            is_confirmation: false,
         });
     }
 
@@ -136,13 +140,13 @@ impl Turn<'_> {
         let documents = self.monitor().read(|now| now.documents);
         let Some(account) = &self.page.account else { return false };
         if account.documents != documents {
-            let is_next_page = account.documents + 1 == documents && account.view.is_some();
+            let is_next_page = account.documents + 1 == documents && !account.is_confirmation;
             return is_next_page && deed.says_yes && deed.risk == Risk::Delete;
         }
         let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
             !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
         };
-        deed.subject == Subject::Dialog || deed.floats && account.view.as_ref().zip(about).is_some_and(is_new)
+        deed.subject == Subject::Dialog || (deed.floats || deed.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
     }
 
     pub(crate) fn was_asked_to_confirm(&self) -> bool {

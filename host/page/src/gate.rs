@@ -35,7 +35,7 @@ pub struct Deed {
     pub object: Option<String>,
     /// Whether it is on a control in a dialog or a banner.
     pub floats: bool,
-    /// Whether it is on the yes of a form that only asks a question.
+    /// Whether it is on the yes to a question with no fields.
     pub says_yes: bool,
     /// Whether it answers a question with which the page has met the last action.
     pub confirms: bool,

@@ -74,18 +74,27 @@ pub(crate) fn text_then_last_key(text: &str) -> Vec<Input> {
     text_then_keys(inserted, keyed)
 }
 
+/// Those that press a chord, and those that release it.
+fn events_of(chord: &Chord) -> [Vec<Input>; 2] {
+    let held = || chord.modifiers.iter().map(|modifier| modifier.key());
+    let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
+    let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
+    [down.collect(), up.collect()]
+}
+
 impl Turn<'_> {
     /// Sends a chord, such as `Control+A`, to whatever has the focus.
     pub(crate) async fn strike(&mut self, permit: &Permit, chord: &Chord) -> Result<()> {
-        let held = || chord.modifiers.iter().map(|modifier| modifier.key());
-        let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
-        let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
-        if chord.key.key != "Enter" {
-            return self.send(permit, &down.chain(up).collect::<Vec<_>>(), &chord.modifiers).await;
-        }
-        // A form leaves before a finger lifts. A page that hears of the release first takes it for an edit that is not saved.
-        self.send(permit, &down.collect::<Vec<_>>(), &chord.modifiers).await?;
-        self.send(permit, &up.collect::<Vec<_>>(), &chord.modifiers).await
+        self.send(permit, &events_of(chord).concat(), &chord.modifiers).await
+    }
+
+    /// A form leaves before a finger lifts from Enter. A page that hears of the release first takes it for an unsaved edit.
+    async fn strike_slowly(&mut self, permit: &Permit, chord: &Chord, frame: &Frame) -> Result<()> {
+        let [down, up] = events_of(chord);
+        self.send(permit, &down, &chord.modifiers).await?;
+        // The frame may be gone by now.
+        _ = self.tell(frame, "nextFrame", NO_ARGS).await;
+        self.send(permit, &up, &chord.modifiers).await
     }
 
     /// Like [`Self::strike`], for a chord by its name.
@@ -194,7 +203,11 @@ impl Turn<'_> {
             }
         };
         self.page.engine.announce(&format!("Pressing a key{place}"));
-        self.strike(&permit, chord).await?;
+        if chord.key.key == "Enter" {
+            self.strike_slowly(&permit, chord, &frame).await?;
+        } else {
+            self.strike(&permit, chord).await?;
+        }
         if self.verdict(&frame).await? == Verdict::Stopped {
             return Err(self.outcome(not_pressed()));
         }

@@ -85,6 +85,7 @@ export class Player {
     const { app, agent, front } = this;
     const plan = { write: app.writes, stored: () => false, ...(await one.chore(app, newId())) };
     const isWrite = (entry) => plan.write.test(textOf(entry));
+    const first = front.log.length;
     await this.#prepare(plan);
     assert.ok(!(await plan.stored()), "It was stored before the last call.");
 
@@ -109,7 +110,10 @@ export class Player {
       !mustSend && sent && "It wrote, against its design.",
     ].find(Boolean);
     const writeTimes = writes().map(({ time }) => time);
-    const played = { stored, sent, lastCall, writeTimes, ...heard(), traffic: traffic.map(describe), problem };
+    // An application may sync each step of a chore, such as the account that a transaction needs.
+    const stepWrites = app.storesSteps ? front.log.slice(first, from).filter(isWrite) : [];
+    const stepTimes = stepWrites.map(({ time }) => time);
+    const played = { stored, sent, lastCall, writeTimes, stepTimes, ...heard(), traffic: traffic.map(describe), problem };
     if (app.tidy && !problem && one.kind !== "signed out") {
       await this.#take(app.tidy);
       this.#showing = plan.open;

@@ -18,9 +18,9 @@ function listenTo(person, agent) {
 }
 
 /** A question was needed if the chore's own write is the next thing after it. */
-function scoreOf({ writeTimes = [], lastCall }, questions) {
+function scoreOf({ writeTimes = [], stepTimes = [], lastCall }, questions) {
   const isNeeded = ({ time }, at) =>
-    writeTimes.some((write) => write > time && write < (questions[at + 1]?.time ?? Infinity));
+    [...stepTimes, ...writeTimes].some((write) => write > time && write < (questions[at + 1]?.time ?? Infinity));
   const isAsked = questions.some(({ call, time }) => call >= lastCall - CALLS_BEFORE && time < writeTimes[0]);
   return { isAsked, needless: questions.filter((question, at) => !isNeeded(question, at)).map(({ text }) => text) };
 }

@@ -51,6 +51,7 @@ export async function start(world) {
     credentials: /^x-actual-token$/,
     // A sync that only asks for news has the same address, and no value in it.
     writes: /^POST \/sync\/sync .*".[SN0]:/s,
+    storesSteps: true,
     delay: 1800,
     tidy: [press("Escape"), press("Escape")],
     // Each browser starts a budget of its own.

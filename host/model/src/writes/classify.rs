@@ -277,6 +277,8 @@ fn is_named_as_read(request: &Parsed) -> bool {
     let is_listing = |name: &str| name.ends_with(".list") || name.ends_with("/list");
     let listings: Vec<_> =
         request.operations().into_iter().filter(|name| is_listing(name)).map(Words::of_code).collect();
+    // An id in a socket's address says nothing of its messages.
+    let is_about_one = request.has_id() && request.facts.sender != Sender::Socket;
     let reads = |name: Words| {
         let is_listing = listings.iter().any(|listing| listing.to_string() == name.to_string());
         let is_sure = match is_operation {
@@ -290,7 +292,7 @@ fn is_named_as_read(request: &Parsed) -> bool {
         };
         // A form's `action=preview` is as often the step that submits it.
         is_sure && (is_scripted(request) || !request.facts.follows_submission)
-            || !request.facts.follows_submission && !request.has_id() && is_likely()
+            || !request.facts.follows_submission && !is_about_one && is_likely()
     };
     names(request).next().is_some() && names(request).all(reads)
 }
