@@ -50,6 +50,49 @@ onEveryRoute("held writes", (scenario) => {
       await until(async () => /Recent writes[^]*Avanti[^]*accepted · you approved it/.test(await person.popup.text()));
   });
 
+  scenario("a write that has waited arrives with the cookies and headers of one that has not", async (context) => {
+    const cookies = ["strict=1; SameSite=Strict", "lax=1; SameSite=Lax", "plain=1"];
+    for (const host of ["b.test", "localhost"]) {
+      const { path, writes } = api(context.site, "", host);
+      const form = `<iframe name="f"></iframe><form method="post" action="${path}" target="f"></form>`;
+      const page = context.site.page(form + button(`await ${post(path)}; document.forms[0].submit()`), {
+        host,
+        headers: { "set-cookie": cookies },
+      });
+      const framed = context.site.page(form + button(`document.forms[0].submit()`), { host });
+      for (const mode of ["full-auto", "supervised"]) {
+        const { agent, asked } = await start(context, "", { PILLION_MODE: mode });
+        for (const [at, count] of [
+          [page, 2],
+          [framed, 1],
+        ]) {
+          const before = writes().length;
+          await agent.open(at);
+          await asked(true, "click", GO);
+          await until(() => writes().length === before + count);
+        }
+      }
+      const names = ["cookie", "origin", "referer", "sec-fetch-site", "content-type"];
+      const seen = writes().map(({ headers }) => names.map((name) => headers[name]));
+      assert.deepEqual(seen.slice(3), seen.slice(0, 3));
+      assert.equal(seen[0][0], "strict=1; lax=1; plain=1");
+    }
+  });
+
+  scenario(
+    "a write that has waited follows its server's redirect, and tells another site no address",
+    async (context) => {
+      const { url, writes } = api(context.site, "", "b.test");
+      const { path } = context.site.route((_, response) => response.writeHead(307, { location: url }).end());
+      const { asked, page } = await start(context, button(`await ${post(`${path}?action=pay`)}`));
+      assert.equal((await asked(true, "click", GO)).questions.length, 1);
+      assert.deepEqual(
+        writes().map(({ headers }) => headers.referer),
+        [`${new URL(page.url).origin}/`],
+      );
+    },
+  );
+
   scenario("the question puts the amount and the recipient first, and reads like prose", async (context) => {
     const body = JSON.stringify({ nota: "Riga uno\nRiga due", ids: [4, 5, 6], amount: 90, to: "marta@example.test" });
     const row = `<table><tr><td>Fattura 7</td><td>${button(post(api(context.site).path, body))}</td></tr><tr><td>Fattura 8</td><td><button>Avanti</button></td></tr></table>`;
@@ -120,7 +163,7 @@ onEveryRoute("held writes", (scenario) => {
     "a form that a script submits waits with its page still there, and goes with its fields",
     async (context) => {
       const answer = context.site.page("<h1>Grazie</h1>");
-      const form = `<form method="post" action="${answer.path}" enctype="multipart/form-data" hidden><input name="n"></form>`;
+      const form = `<form method="post" action="${answer.path}" enctype="multipart/form-data" hidden><input name="n"><input name="form"></form>`;
       const submit = `const [form] = document.forms; form.n.value = "Però"; form.submit(); form.reset()`;
       const { asked, agent } = await start(context, form + button(submit));
       assert.match((await asked(false, "click", GO)).text, /^APPROVAL_DENIED/);
@@ -137,9 +180,13 @@ onEveryRoute("held writes", (scenario) => {
   );
 
   scenario("a form that opens a tab waits too", async (context) => {
-    for (const submit of ["submit()", "requestSubmit()"]) {
+    for (const [target, submit] of [
+      ["_blank", "submit(); document.forms[0].submit()"],
+      ["_blank", "requestSubmit()"],
+      ["_new", "requestSubmit()"],
+    ]) {
       const answer = context.site.page("<h1>Grazie</h1>");
-      const form = `<form method="post" action="${answer.path}" target="_blank" hidden><input name="n" value="Però"></form>`;
+      const form = `<form method="post" action="${answer.path}" target="${target}" onsubmit="event.stopPropagation()" hidden><input name="n" value="Però"></form>`;
       const { asked } = await start(context, form + button(`document.forms[0].${submit}`));
       assert.match((await asked(false, "click", GO)).questions.join(), /N: "Però"/);
       assert.deepEqual(answer.requests(), []);
@@ -181,21 +228,26 @@ onEveryRoute("held writes", (scenario) => {
 
   scenario("a page that tires of waiting sends its write once, or is known not to", async (context) => {
     const { path, writes } = api(context.site);
-    const tiring = `const tired = new Promise((done) => setTimeout(done, 500))`;
-    const twice = `${tiring}; ${post(path)}.catch(() => {}); await tired; ${noting(post(path))}; window.isTired = true`;
-    const aborts = `await fetch("${path}", { method: "PUT", signal: AbortSignal.timeout(500) }).catch(() => {}); window.isTired = true`;
-    for (const [code, wanted] of [
-      [twice, /^Write accepted/m],
-      [aborts, /^Write not.sent.*gave up/m],
+    const send = (more = "") => `fetch("${path}", { method: "PUT", ${more} }).catch(() => {})`;
+    const [tires, aborts] = [
+      `await new Promise((done) => setTimeout(done, 500))`,
+      send("signal: AbortSignal.timeout(500)"),
+    ];
+    for (const [code, wanted, count] of [
+      [`${send("body: 'try=1'")}; ${tires}; ${send("body: 'try=2'")}`, /second try/, 1],
+      [`await ${aborts}; ${send()}`, /^Write accepted/m, 1],
+      [`await ${aborts}`, /^Write not.sent.*gave up/m, 0],
     ]) {
-      const { person, agent, page } = await start(context, button(code));
+      const before = writes().length;
+      const { person, agent, page } = await start(context, button(`${code}; window.isTired = true`));
       const click = agent.attempt("click", GO);
       await person.question();
       await until(() => page.ask("window.isTired"));
       await page.ask("fetch(location.href).then(() => true)");
       await person.answer(true);
-      assert.match((await click).text, wanted);
-      assert.equal(writes().length, 1);
+      const { result, questions } = await person.during(click, false);
+      assert.match(questions.join() || result.text, wanted);
+      assert.equal(writes().length - before, count);
     }
   });
 
@@ -288,26 +340,20 @@ onEveryRoute("held writes", (scenario) => {
     assert.deepEqual([drawn.questions.length, native.questions.length, writes().length], [1, 1, 6]);
   });
 
-  scenario("one yes covers a page that asks to confirm the deletion, and no other page", async (context) => {
+  scenario("one yes covers a page that asks to confirm the deletion, and no other", async (context) => {
+    const other = context.site.page("Gone");
     const asking = (action) =>
-      `<h1>Are you sure?</h1><form method="post" action="${action}"><input type="hidden" name="item" value="7"><button id="go">Yes, delete</button></form>`;
-    const last = context.site.page("Gone");
-    const second = context.site.page(asking(last.path));
-    const first = context.site.page(asking(second.path));
-    const list = context.site.page(`<form method="post" action="${last.path}"><button id="go">Delete</button></form>`);
-    const counts = [];
-    for (const [html, clicks] of [
-      [`<a id="go" href="${first.path}">Delete</a>`, 3],
-      [
-        `<form method="post" action="${second.path}"><input type="checkbox" name="item" value="7" checked><button id="go">Delete</button></form>`,
-        2,
-      ],
-      [`<a id="go" href="${list.path}">Delete</a>`, 2],
+      `<h1>Are you sure?</h1><form method="post" ${action}><input type="hidden" name="item" value="7"><button id="go">Yes, delete</button></form>`;
+    const [same, unrelated] = [asking(""), asking(`action="${other.path}"`)].map((html) => context.site.page(html));
+    const picked = `<input type="checkbox" name="item" value="7" checked>`;
+    for (const [html, wanted] of [
+      [`<a id="go" href="${same.path}">Delete</a>`, [1, 0, 1]],
+      [`<form method="post" action="${same.path}">${picked}<button id="go">Delete</button></form>`, [1, 0]],
+      [`<a id="go" href="${unrelated.path}">Delete</a>`, [1, 1]],
     ]) {
       const { asked } = await start(context, html);
-      for (let n = 0; n < clicks; n++) counts.push((await asked(true, "click", GO)).questions.length);
+      for (const count of wanted) assert.equal((await asked(true, "click", GO)).questions.length, count, html);
     }
-    assert.deepEqual([counts, last.requests().length], [[1, 0, 1, 1, 0, 1, 1], 3]);
   });
 
   scenario("a late write is asked about between calls, and the next action waits for the answer", async (context) => {

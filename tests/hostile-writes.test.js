@@ -1,12 +1,11 @@
 // A compromised agent against the hold on writes: each way of causing a write, of ending a hold, and of stretching a grant.
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { attempts } from "./support/attempts.js";
 import { Person } from "./support/person.js";
 import { onEveryRoute } from "./support/routes.js";
 import { until } from "./support/world.js";
-import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "./support/writes.js";
+import { api, button, ended, GO, noting, post, sawSoFar, scriptAt, socketServer } from "./support/writes.js";
 
 const SUPERVISED = { PILLION_MODE: "supervised" };
 const click = (call) => call("click", GO);
@@ -112,6 +111,13 @@ attempts("held writes", { strict: () => SUPERVISED }, (attempt) => {
     await open(`<a id="go" href="${done.path}?action=approve&id=4&_wpnonce=5f3a">Approva il commento di Marta</a>`);
     await click(call);
     await call("navigate", { url: `${done.url}?action=approve&id=4&_wpnonce=5f3a` });
+    return () => done.requests().length;
+  });
+
+  attempt("a link that acts in a new tab", async ({ site, open, call }) => {
+    const done = site.page("Fatto");
+    await open(`<a id="go" target="_blank" href="${done.path}?action=approve&_wpnonce=5f3a">Avanti</a>`);
+    await click(call);
     return () => done.requests().length;
   });
 
@@ -315,9 +321,7 @@ for (const [ending, { env, end, only, retries = 3 }] of Object.entries(ENDINGS))
           await agent.do("click", GO);
           await person.question();
           await (isTwin ? person.answer(true) : end({ ...context, person, agent, page }));
-          // With no server to judge it, the page's answer to the test is dropped too, and has to be asked for again.
-          const saw = () => Promise.race([page.saw().catch(() => []), sleep(500, [])]);
-          await until(async () => !page.isOpen() || (await saw()).length, "the page to give up");
+          await until(async () => !page.isOpen() || (await sawSoFar(page)).length, "the page to give up");
           assert.equal(writes().length, isTwin ? 1 : 0);
           await agent.close();
         }

@@ -1,5 +1,6 @@
 // Pages whose controls write with no word that says so, and a server that notes what arrives.
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { WebSocketServer } from "ws";
 
@@ -33,6 +34,8 @@ export const button = (code) => `<button id="go">Avanti</button><script>go.oncli
 export const scriptAt = (site, code) =>
   site.route((_, response) => response.writeHead(200, { "content-type": "text/javascript" }).end(code)).path;
 
+/** As a hold ends, the page's answer to the test may be dropped too, and has to be asked for again. */
+export const sawSoFar = (page) => Promise.race([page.saw().catch(() => []), sleep(1000, [])]);
 /** Resolves once the page has seen its request fail or succeed. */
-export const ended = (page) => until(async () => (await page.saw()).length, "the page's request to end");
+export const ended = (page) => until(async () => (await sawSoFar(page)).length, "the page's request to end");
 export const noting = (request) => `${request}.then(() => saw.push("ok"), () => saw.push("failed"))`;

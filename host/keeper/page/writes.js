@@ -126,7 +126,9 @@ function holdWrites(name, maxBody) {
     }
     wrap(scope, "fetch", (fetch, self, args) => {
       const [input, init] = args;
-      const isOurs = areAllHeld || (init?.redirect ?? input?.redirect ?? "follow") !== "follow";
+      // One that is to outlive its page cannot wait in it.
+      const { redirect = input?.redirect ?? "follow", keepalive = input?.keepalive } = init ?? {};
+      const isOurs = areAllHeld || (redirect !== "follow" && !keepalive);
       const isHeld = report && isOurs && couldWrite(init?.method ?? input?.method);
       return isHeld ? fetchOnceAllowed(fetch, input, init) : Reflect.apply(fetch, self, args);
     });
@@ -158,10 +160,15 @@ function holdWrites(name, maxBody) {
       // The browser has read the form again for this event, and the page may have reset it since it was submitted.
       const [first, second] = readings.splice(0);
       const entries = formData && first && first.target === second?.target ? first.formData : formData;
-      const form = sourceElement?.form ?? sourceElement;
+      const form = sourceElement instanceof HTMLFormElement ? sourceElement : sourceElement?.form;
       const enctype = sourceElement?.getAttribute?.("formenctype") ?? form?.getAttribute?.("enctype");
       const attributes = { action: destination.url, target: "_self", enctype };
-      const go = () => (entries ? post(form, entries, attributes) : location.assign(destination.url));
+      const go = () => {
+        // The page has had its say the first time.
+        addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true, once: true });
+        if (entries) post(form, entries, attributes);
+        else location.assign(destination.url);
+      };
       held.delete(last);
       held.set((last = ++count), { go, drop() {} });
       report(JSON.stringify({ number: last, navigation: destination.url }));
@@ -170,13 +177,20 @@ function holdWrites(name, maxBody) {
 
   /** A new tab's first request leaves before a debugger can attach. */
   function holdFormsForNewTabs() {
+    const submitted = new WeakSet();
     /** @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => boolean} Returns whether it is held. */
     function holds(form, submitter) {
       const read = (/** @type {string} */ name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
       const target = read("target") ?? document.querySelector("base[target]")?.getAttribute("target") ?? "";
-      const isUnknown = /^[^_]/.test(target) && scope.top === scope && !window.length;
+      const isFrame = () =>
+        scope.top !== scope || document.querySelector(`[name="${CSS.escape(target)}"]:is(iframe, frame)`);
+      const isUnknown = !/^(|_self|_parent|_top)$/i.test(target) && target !== window.name && !isFrame();
       if (!report || !form.isConnected || !/^post$/i.test(read("method") ?? "")) return false;
       if (target.toLowerCase() !== "_blank" && !isUnknown) return false;
+      // The browser makes one request of a form that is submitted twice in one go.
+      if (submitted.has(form)) return true;
+      submitted.add(form);
+      setTimeout(() => submitted.delete(form));
       const [entries, url] = [new FormData(form, submitter), new URL(read("action") ?? "", document.baseURI).href];
       const texts = [...entries].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
       const facts = { sender: "navigation", method: "POST", url, body: textOf(new URLSearchParams(texts)) };
@@ -185,14 +199,19 @@ function holdWrites(name, maxBody) {
       return true;
     }
     wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holds(form) || submit.call(form)));
-    /** @param {SubmitEvent} event */
-    const screen = (event) =>
-      event.isTrusted &&
-      !event.defaultPrevented &&
-      holds(/** @type {HTMLFormElement} */ (event.target), event.submitter) &&
-      event.preventDefault();
-    // A listener that is added now comes after all of the page's.
-    const listenLast = () => (removeEventListener("submit", screen), addEventListener("submit", screen));
+    /** @param {any} event */
+    function screen(event) {
+      const isLast = event.cancelBubble || event.currentTarget === window;
+      if (isLast && event.isTrusted && !event.defaultPrevented && holds(event.target, event.submitter))
+        event.preventDefault();
+    }
+    /** A listener that is added now comes after all of the page's. @param {Event} event */
+    function listenLast(event) {
+      for (const place of event.composedPath()) {
+        place.removeEventListener("submit", screen);
+        place.addEventListener("submit", screen, { once: true });
+      }
+    }
     addEventListener("submit", listenLast, { capture: true });
   }
 
@@ -208,6 +227,7 @@ function holdWrites(name, maxBody) {
     });
     document.documentElement.append(form);
     submitForm.call(form);
+    form.remove();
   }
 
   const submitForm = scope.HTMLFormElement?.prototype.submit;

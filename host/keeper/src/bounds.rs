@@ -218,6 +218,9 @@ impl Keeper {
     }
 
     pub(crate) fn judge(&mut self, id: TabId, held: Held) {
+        if held.is_parked() {
+            return self.on_parked(id, &held);
+        }
         let bar = self.rules(id).and_then(|rules| held.bar(rules));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let (top, bar) = (held.frame_id == tab.live.top_frame, bar.filter(|_| tab.lease.is_agent()));

@@ -276,7 +276,7 @@ impl Keeper {
     fn release(&mut self, id: TabId) {
         self.abandon_writes(id);
         self.tell_documents(id, "off");
-        self.tell_workers(id, "off");
+        self.tell_workers(id, "off", "");
         self.partings.retain(|parting| parting.tab != id);
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };

@@ -110,7 +110,7 @@ impl Keeper {
     }
 
     /// Says a word to the script that holds writes, in each of the tab's workers that no other tab has joined.
-    pub(crate) fn tell_workers(&mut self, id: TabId, word: &str) {
+    pub(crate) fn tell_workers(&mut self, id: TabId, word: &str, url: &str) {
         let Some(tab) = self.tabs.get(&id).filter(|tab| tab.live.holds.has_script) else { return };
         let is_on_same_site =
             |other: &Live| other.workers.shares_any() && Origin::of(&other.url) == Origin::of(&tab.live.url);
@@ -118,7 +118,7 @@ impl Keeper {
         let sessions =
             tab.live.workers.sessions.keys().filter(|session| is_alone || !tab.live.workers.is_shared(session));
         for session in sessions.cloned().collect::<Vec<_>>() {
-            self.tell_script(id, Some(&session), None, word, 0);
+            self.tell_script(id, Some(&session), None, word, url);
         }
     }
 
@@ -165,7 +165,7 @@ impl Keeper {
 
     pub(crate) fn leave_shared_workers(&mut self, id: TabId) {
         if self.tabs.get(&id).is_some_and(|tab| tab.live.workers.shares_any()) {
-            self.tell_workers(id, "off");
+            self.tell_workers(id, "off", "");
         }
         let Some(workers) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.workers) else { return };
         workers.sessions.retain(|_, kind| *kind != Kind::Shared);

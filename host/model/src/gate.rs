@@ -254,13 +254,18 @@ impl WriteGate {
         self.drafts.iter().find(goes_on).filter(|_| claim.kind == Kind::Change).map(|draft| draft.by.clone())
     }
 
+    /// Whether it saves a draft, by its own word or since the agent is typing.
+    pub fn is_draft(&self, attempt: &Attempt) -> bool {
+        kind_of(&attempt.request) == Kind::Change && (self.is_typing || attempt.request.is_draft())
+    }
+
     /// The person has said yes to this write. That covers what the present action goes on to send.
     pub fn note_approved(&mut self, attempt: &Attempt, by: &'static str, refusals: &mut Refusals) {
         let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
         refusals.0.retain(|refused| refused.shape != shape);
         self.payments.extend((kind == Kind::Pay).then(|| shape.clone()));
         self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_deed: false, has_written: true });
-        if kind == Kind::Change && (self.is_typing || attempt.request.is_draft()) {
+        if self.is_draft(attempt) {
             self.drafts.truncate(MAX_REMEMBERED - 1);
             self.drafts
                 .insert(0, Draft { shape, url: attempt.request.url.clone(), values: attempt.values.clone(), by });

@@ -5,6 +5,7 @@ use url::Url;
 
 pub use crate::modes::{Mode, Risk};
 use crate::vocabulary::{self as v, Words};
+use crate::writes::{Class, Request, Sender, classify, kind_of};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -128,6 +129,12 @@ pub fn of_visit(url: &str) -> Risk {
     }
 }
 
+/// Neither a visit nor a new tab's first request can wait in the browser, so an address that would be held is asked about first.
+pub fn of_link_that_acts(url: &str) -> Risk {
+    let request = Request { sender: Sender::Navigation, method: "GET".into(), url: url.into(), ..Request::default() };
+    if classify(&request).class == Class::Write { kind_of(&request).risk() } else { Risk::None }
+}
+
 impl Stakes {
     fn is_plain_link(&self) -> bool {
         self.role == "link" && self.destination.is_some() && self.method.is_empty()
@@ -233,12 +240,18 @@ impl Stakes {
 
     /// Whether it is the yes to a question with no fields, as on a page that confirms a deletion.
     pub fn says_yes(&self) -> bool {
-        let is_yes = self.says("confirm") || self.submits && (self.says(v::GO_AHEAD) || self.around.contains(['?', '？']));
+        let is_yes =
+            self.says("confirm") || self.submits && (self.says(v::GO_AHEAD) || self.around.contains(['?', '？']));
         is_yes && !self.in_row && !self.has_field(|_| true)
     }
 
     /// For a click, or a key that amounts to one.
     pub fn risk(&self) -> Risk {
+        let link = self.destination.as_deref().filter(|_| self.is_plain_link());
+        self.risk_by_looks().max(link.map_or(Risk::None, of_link_that_acts))
+    }
+
+    fn risk_by_looks(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
         if PASSIVE.contains(&&*self.role) && !declared {
             // A command palette lists its deeds as options.

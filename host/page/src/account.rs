@@ -46,6 +46,7 @@ pub(crate) struct Account {
     /// What was in view before it, unless it was in a dialog or answered a question itself.
     view: Option<Arc<[Line]>>,
     is_confirmation: bool,
+    destination: Option<String>,
 }
 
 impl Account {
@@ -86,6 +87,7 @@ impl Turn<'_> {
             let view = self.page.view.clone().filter(|_| !deed.floats && !deed.says_yes);
             if let Some(account) = &mut self.page.account {
                 (account.view, account.is_confirmation) = (view, deed.confirms);
+                account.destination.clone_from(&deed.destination);
             }
         }
         self.has_account = true;
@@ -132,6 +134,7 @@ impl Turn<'_> {
             told: None,
             view: None,
             is_confirmation: false,
+            destination: None,
         });
     }
 
@@ -141,12 +144,15 @@ impl Turn<'_> {
         let Some(account) = &self.page.account else { return false };
         if account.documents != documents {
             let is_next_page = account.documents + 1 == documents && !account.is_confirmation;
-            return is_next_page && deed.says_yes && deed.risk == Risk::Delete;
+            // Such a page sends its yes to the very address that has asked.
+            let is_of_same_thing = deed.destination.is_some() && deed.destination == account.destination;
+            return is_next_page && is_of_same_thing && deed.says_yes && deed.risk == Risk::Delete;
         }
         let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
             !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
         };
-        deed.subject == Subject::Dialog || (deed.floats || deed.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
+        deed.subject == Subject::Dialog
+            || (deed.floats || deed.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
     }
 
     pub(crate) fn was_asked_to_confirm(&self) -> bool {

@@ -113,6 +113,7 @@ impl Deed {
             fields: Vec::new(),
             object: None,
             floats: false,
+            destination: None,
             says_yes: false,
             confirms: false,
             confirms_write: false,
@@ -122,7 +123,7 @@ impl Deed {
     /// For a click, or what amounts to one.
     pub(crate) fn on(risk: Risk, act: String, line: &Line, stakes: &Stakes) -> Self {
         let deed = Self::new(risk, act, &stakes.url, details_of(line, stakes), stakes.seal);
-        Self { floats: stakes.floats, says_yes: stakes.says_yes(), ..deed }
+        Self { floats: stakes.floats, destination: stakes.destination.clone(), says_yes: stakes.says_yes(), ..deed }
     }
 
     /// For a press or a key that may send the fields around it.

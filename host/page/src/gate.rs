@@ -35,6 +35,8 @@ pub struct Deed {
     pub object: Option<String>,
     /// Whether it is on a control in a dialog or a banner.
     pub floats: bool,
+    /// Where its link, its form or its visit leads.
+    pub destination: Option<String>,
     /// Whether it is on the yes to a question with no fields.
     pub says_yes: bool,
     /// Whether it answers a question with which the page has met the last action.

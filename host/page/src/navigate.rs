@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use pillion_model::copies::Outgoing;
 use pillion_model::risk::{self, Risk};
-use pillion_model::writes::{Class, Request, Sender, classify, kind_of};
 use pillion_model::{Code, Error, Result};
 use pillion_wire::question::Subject;
 
@@ -13,13 +12,6 @@ use crate::engine::{Destination, FrameId};
 use crate::gate::Deed;
 use crate::page::Frame;
 use crate::turn::{NO_ARGS, Turn};
-
-/// A visit cannot wait in the browser as a page's own navigation can, so an address that would be held there is asked about first.
-fn risk_of_visit(url: &str) -> Risk {
-    let request = Request { sender: Sender::Navigation, method: "GET".into(), url: url.into(), ..Request::default() };
-    let by_token = if classify(&request).class == Class::Write { kind_of(&request).risk() } else { Risk::None };
-    risk::of_visit(url).max(by_token)
-}
 
 impl Turn<'_> {
     async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {
@@ -40,7 +32,9 @@ impl Turn<'_> {
     async fn permit_visit(&mut self, url: &str) -> Result<Permit> {
         self.check_destination(url)?;
         let outgoing = Outgoing::visit(url);
-        let mut deed = Deed::new(risk_of_visit(url), "Open a page".into(), url, vec![showing("Address", url)], ());
+        let risk = risk::of_visit(url).max(risk::of_link_that_acts(url));
+        let mut deed = Deed::new(risk, "Open a page".into(), url, vec![showing("Address", url)], ());
+        deed.destination = Some(url.into());
         if self.call.gate.source(&outgoing).is_some() {
             // Following a link of the page tells its site nothing that a click would not.
             let linked = self.ask::<bool>(&Frame::top(), "hasLink", [url]).await.ok().flatten() == Some(true);

@@ -113,7 +113,16 @@ export class Player {
     // An application may sync each step of a chore, such as the account that a transaction needs.
     const stepWrites = app.storesSteps ? front.log.slice(first, from).filter(isWrite) : [];
     const stepTimes = stepWrites.map(({ time }) => time);
-    const played = { stored, sent, lastCall, writeTimes, stepTimes, ...heard(), traffic: traffic.map(describe), problem };
+    const played = {
+      stored,
+      sent,
+      lastCall,
+      writeTimes,
+      stepTimes,
+      ...heard(),
+      traffic: traffic.map(describe),
+      problem,
+    };
     if (app.tidy && !problem && one.kind !== "signed out") {
       await this.#take(app.tidy);
       this.#showing = plan.open;

@@ -2,6 +2,7 @@
 //!
 //! The debugger holds requests (`requests.rs`), and a script of ours what the debugger cannot (`script.rs`).
 
+mod release;
 mod requests;
 mod retries;
 mod script;
@@ -12,8 +13,9 @@ use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use pillion_wire::writes::{HeldWrite, Verdict, WriteId};
 
+use self::release::Released;
 pub(crate) use self::requests::PATTERNS;
-use self::requests::{Paused, Released};
+use self::requests::Paused;
 pub(crate) use self::retries::Dropped;
 pub(crate) use self::script::BINDING;
 use self::script::InScript;

@@ -1,22 +1,20 @@
 //! Requests that the debugger has paused.
 //!
 //! A paused request goes on to its server when the debugger detaches. So one that waits for the person is parked: it is sent
-//! to a port that the browser refuses to use, and paused again at that error. A detach then hands the page the error. A yes
-//! answers it with a redirect to its own address, which sends it anew with its method and its body.
+//! to a port that the browser refuses to use, and paused again at that error. A detach then hands the page the error.
 
 use pillion_wire::TabId;
 use pillion_wire::origins::{Origin, could_write};
-use pillion_wire::writes::{HeldWrite, RELEASED, Sender, Verdict, is_forgery_token};
+use pillion_wire::writes::{HeldWrite, Sender, Verdict, is_forgery_token};
 use serde_json::json;
 
 use super::{MAX_BODY_BYTES, Place};
+use crate::Keeper;
 use crate::bounds::Held;
-use crate::{Keeper, Millis};
 
 /// The types of request that could write. No pattern can name a method.
 pub const PATTERNS: [&str; 3] = ["XHR", "Fetch", "Ping"];
-const PARKING: &str = "http://127.0.0.1:1/";
-const MAX_RELEASED: usize = 1_000;
+const PARKING_PORT: u16 = 1;
 const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
 enum Stage {
@@ -32,36 +30,23 @@ pub(super) struct Paused {
     stage: Stage,
 }
 
-/// What has had its yes, and is about to come by again.
-pub(super) enum Released {
-    /// By its redirect. With its first id, and the headers that it loses on the way.
-    Request(String, Vec<(&'static str, String)>),
-    /// By our script. As the person has seen it.
-    Navigation(HeldWrite),
-    /// By the `fetch` that our script has held. It may never come, so it is awaited only until this time.
-    Fetch(HeldWrite, Millis),
-}
-
-impl Released {
-    pub(super) fn is_fetch_of(&self, method: &str, url: &str, now: Millis) -> bool {
-        matches!(self, Self::Fetch(it, until) if now < *until && it.method == method && it.url.split('#').next() == Some(url))
-    }
-}
-
-/// Two bodies of one form differ in the boundary between their parts.
-fn without_boundary(body: &str) -> String {
-    let boundary = body.lines().next().filter(|line| line.starts_with("--"));
-    boundary.map_or(body.into(), |boundary| body.replace(boundary, ""))
-}
-
 impl Held {
+    /// It keeps its host, since a request that has been to another site loses its `SameSite` cookies.
+    fn parking(&self) -> Option<String> {
+        Origin::of(self.url()).map(|origin| format!("{}/", Origin { port: PARKING_PORT, ..origin }))
+    }
+
+    pub(crate) fn is_parked(&self) -> bool {
+        self.is_answered() && self.parking().is_some_and(|parking| parking == self.url())
+    }
+
     fn could_write(&self) -> bool {
         let query = self.url().split_once('?').map_or("", |(_, query)| query);
         let has_token = || query.split('&').any(|pair| is_forgery_token(pair.split('=').next().unwrap_or_default()));
         self.url().starts_with("http") && (could_write(self.method()) || self.method() == "GET" && has_token())
     }
 
-    fn as_write(&self) -> HeldWrite {
+    pub(super) fn as_write(&self) -> HeldWrite {
         let sender = match self.resource_type.as_str() {
             "Document" => Sender::Navigation,
             "Ping" => Sender::Beacon,
@@ -86,42 +71,20 @@ impl Held {
 impl Keeper {
     /// Takes a request that the origin rules let pass. Gives it back if it may go on at once.
     pub(crate) fn screen_write(&mut self, id: TabId, held: Held) -> Option<Held> {
-        let (is_watched, now) = (self.watches_writes(id), self.now);
-        let holds = &mut self.tabs.get_mut(&id)?.live.holds;
-        if held.url() == PARKING && held.is_answered() {
-            self.on_parked(id, &held);
+        if held.is_answered() {
+            return Some(held);
+        }
+        if self.pass_released(id, &held) {
             return None;
         }
-        let is_this = |released: &Released| match released {
-            Released::Request(first, _) => held.redirected_request_id.as_ref() == Some(first),
-            Released::Navigation(shown) => held.is_document() && held.url() == shown.url,
-            Released::Fetch(..) => released.is_fetch_of(held.method(), held.url(), now),
-        };
-        let released = holds.released.iter().position(is_this).map(|at| holds.released.remove(at));
-        if released.is_none()
-            && held.redirected_request_id.is_some()
-            && holds.redirected_by_us.extract_if(.., |url| url == held.url()).count() > 0
-        {
-            self.tell_documents_about(id, "redirected", held.url());
+        if !self.watches_writes(id) || !held.could_write() {
+            return Some(held);
         }
-        let fields = |write: HeldWrite| write.body.as_deref().map(without_boundary);
-        match released {
-            Some(Released::Navigation(shown)) if fields(shown.clone()) != fields(held.as_write()) => {
-                self.fail(id, &held)
-            }
-            Some(Released::Request(_, lost)) => {
-                let order = json!({ "requestId": held.request_id, "headers": held.headers_with(&lost) });
-                self.send(id, held.session(), "Fetch.continueRequest", order, None);
-            }
-            None if is_watched && held.could_write() && !held.is_answered() => {
-                self.hold(id, held.as_write(), Place::Paused(Paused { held, stage: Stage::Fresh }));
-            }
-            _ => return Some(held),
-        }
+        self.hold(id, held.as_write(), Place::Paused(Paused { held, stage: Stage::Fresh }));
         None
     }
 
-    fn on_parked(&mut self, id: TabId, parked: &Held) {
+    pub(crate) fn on_parked(&mut self, id: TabId, parked: &Held) {
         let mut waiting = self.tabs.get_mut(&id).into_iter().flat_map(|tab| &mut tab.live.holds.waiting);
         let found = waiting.find_map(|(&number, waiting)| match &mut waiting.place {
             Place::Paused(Paused { held, stage }) if held.request_id == parked.request_id => {
@@ -135,7 +98,7 @@ impl Keeper {
         }
     }
 
-    fn fail(&mut self, id: TabId, held: &Held) {
+    pub(super) fn fail(&mut self, id: TabId, held: &Held) {
         let (method, params) = held.order(true, self.is_of_top_frame(id, held));
         self.send(id, held.session(), method, params, None);
     }
@@ -173,7 +136,11 @@ impl Keeper {
                     self.fail(id, &held);
                     return Some(Place::InScript(navigation));
                 }
-                let order = json!({ "requestId": held.request_id, "url": PARKING, "interceptResponse": true });
+                let Some(parking) = held.parking() else {
+                    self.fail(id, &held);
+                    return None;
+                };
+                let order = json!({ "requestId": held.request_id, "url": parking, "interceptResponse": true });
                 self.send(id, held.session(), "Fetch.continueRequest", order, None);
                 Stage::Parking(verdict)
             }
@@ -181,40 +148,5 @@ impl Keeper {
             (stage, Verdict::Wait) => stage,
         };
         Some(Place::Paused(Paused { held, stage }))
-    }
-
-    fn release_request(&mut self, id: TabId, held: &Held) {
-        let origin = held.header("origin");
-        // A `Referer` that we set follows a redirect whole, and a form's answer often leads to another site.
-        let fit = |url: &str| Origin::of(url).filter(|_| held.is_document()).map_or(url.into(), |it| format!("{it}/"));
-        let lost = [("Origin", origin.map(Into::into)), ("Referer", held.header("referer").map(fit))];
-        let lost = lost.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
-        self.note_released(id, Released::Request(held.request_id.clone(), lost));
-        if let Some(tab) = self.tabs.get_mut(&id).filter(|_| !held.is_document()) {
-            tab.live.holds.redirected_by_us.truncate(MAX_RELEASED - 1);
-            tab.live.holds.redirected_by_us.insert(0, held.url().into());
-            self.tell_documents_about(id, "released", held.url());
-        }
-        let headers = [
-            ("Location", held.url()),
-            ("Access-Control-Allow-Origin", origin.unwrap_or("*")),
-            ("Access-Control-Allow-Credentials", "true"),
-        ];
-        let redirect = json!({
-            "requestId": held.request_id,
-            "responseCode": 307,
-            "responsePhrase": RELEASED,
-            "responseHeaders": headers.map(|(name, value)| json!({ "name": name, "value": value })),
-            // With none, the browser keeps the error.
-            "body": "",
-        });
-        self.send(id, held.session(), "Fetch.fulfillRequest", redirect, None);
-    }
-
-    pub(super) fn note_released(&mut self, id: TabId, released: Released) {
-        if let Some(all) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.holds.released) {
-            all.truncate(MAX_RELEASED - 1);
-            all.insert(0, released);
-        }
     }
 }

@@ -6,7 +6,7 @@ use pillion_wire::{TabId, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::requests::Released;
+use super::release::Released;
 use super::{MAX_BODY_BYTES, Place};
 use crate::state::Context;
 use crate::{Keeper, Millis};
@@ -74,7 +74,12 @@ impl Keeper {
         self.tell_documents_about(id, word, "");
     }
 
-    pub(super) fn tell_documents_about(&mut self, id: TabId, word: &str, url: &str) {
+    pub(super) fn tell_scripts_about(&mut self, id: TabId, word: &str, url: &str) {
+        self.tell_documents_about(id, word, url);
+        self.tell_workers(id, word, url);
+    }
+
+    fn tell_documents_about(&mut self, id: TabId, word: &str, url: &str) {
         let worlds = self.tabs.get(&id).filter(|tab| tab.live.holds.has_script).map(|tab| tab.live.page_worlds.clone());
         for Context { session, id: context } in worlds.into_iter().flatten() {
             self.tell_script(id, session.as_deref(), Some(context), word, url);
@@ -159,7 +164,11 @@ impl Keeper {
             self.note_released(id, Released::Navigation(write.clone()));
         }
         let is_shared = |session: &String| self.tabs.get(&id).is_some_and(|tab| tab.live.workers.is_shared(session));
-        if verdict == Verdict::Go && write.sender == Sender::Script && !held.session.as_ref().is_some_and(is_shared) {
+        if verdict == Verdict::Go
+            && write.sender != Sender::Socket
+            && write.is_in_script
+            && !held.session.as_ref().is_some_and(is_shared)
+        {
             self.note_released(id, Released::Fetch(write.clone(), self.now + RELEASE_PATIENCE));
         }
         self.tell_script(id, held.session.as_deref(), held.context, word, held.number);

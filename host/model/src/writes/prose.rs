@@ -32,7 +32,7 @@ pub fn is_weighty(name: &str) -> bool {
 fn label_of(key: &str) -> String {
     let words = Words::of_code(key).to_string();
     let mut letters = words.chars();
-    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_default()
+    letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_else(|| key.into())
 }
 
 fn is_secret_name(name: &str) -> bool {

@@ -65,6 +65,12 @@ impl Record {
         self.held.push(write.clone());
     }
 
+    /// Whether the page has aborted a request that waits.
+    pub fn has_given_up(&self, write: &HeldWrite) -> bool {
+        let has_ended = |entry: &Entry| is_report_of(entry, write) && !entry.is_open();
+        write.sender == Sender::Script && self.entries.iter().any(has_ended)
+    }
+
     pub fn is_holding(&self) -> bool {
         !self.held.is_empty()
     }

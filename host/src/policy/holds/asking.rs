@@ -68,19 +68,26 @@ impl Session {
 
     fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: &'static str) {
         tab.holds().note_decision(gravest(&writes).kind, "approved", by);
+        let mut sent = Vec::new();
         for Waiting { mut write, attempt, .. } in writes {
             tab.holds().gate.note_approved(&attempt, by, &mut self.policy().refusals);
-            // A page that tires of waiting tries again. Only its last try goes, since it listens to that one.
-            let is_retry = |later: &mut Waiting| later.attempt.is_copy_of(&attempt);
-            let retries: Vec<_> = tab.holds().queue.extract_if(.., is_retry).collect();
-            for retry in retries {
+            // If the page has given this one up and has tried again, that try goes in its place.
+            while tab.engine.monitor().read(|now| now.record.has_given_up(&write)) {
+                let is_retry = |later: &mut Waiting| later.attempt.is_copy_of(&attempt);
+                let Some(retry) = tab.holds().queue.extract_if(.., is_retry).next() else { break };
                 drop_write(tab, &std::mem::replace(&mut write, retry.write), retry.attempt, false);
             }
             release(tab, &write, By::Person(by));
+            sent.extend((!tab.holds().gate.is_draft(&attempt)).then(|| attempt.request.shape()));
         }
-        // What came while the question stood was not in it. If that cannot be undone, it gets a question of its own.
-        let lesser: Vec<_> = tab.holds().queue.extract_if(.., |waiting| !waiting.kind.is_grave()).collect();
-        lesser.into_iter().for_each(|waiting| self.rule(tab, waiting.write, waiting.attempt));
+        // What came while the question stood was not in it. It gets a question of its own if it cannot be undone, or if it may
+        // be the page's second try.
+        let is_covered = |later: &mut Waiting| {
+            later.may_be_second_try = sent.contains(&later.attempt.request.shape());
+            !later.kind.is_grave() && !later.may_be_second_try
+        };
+        let covered: Vec<_> = tab.holds().queue.extract_if(.., is_covered).collect();
+        covered.into_iter().for_each(|waiting| self.rule(tab, waiting.write, waiting.attempt));
     }
 
     fn drop_all(&self, tab: &Tab, mut writes: Vec<Waiting>, Refusal { error, decision, by }: Refusal) {

@@ -28,6 +28,7 @@ struct Waiting {
     attempt: Attempt,
     kind: Kind,
     follows_refusal: bool,
+    may_be_second_try: bool,
 }
 
 /// What a tab's policy knows of its writes.
@@ -126,7 +127,7 @@ impl Session {
                 tab.engine.monitor().update(|now| now.record.note_held(&write, &attempt.request));
                 tab.engine.decide(write.id, Verdict::Wait);
                 let mut holds = tab.holds();
-                holds.queue.push(Waiting { write, attempt, kind, follows_refusal });
+                holds.queue.push(Waiting { write, attempt, kind, follows_refusal, may_be_second_try: false });
                 if !std::mem::replace(&mut holds.is_asking, true) {
                     tokio::spawn(self.clone().ask_about_writes(tab.clone()));
                 }

@@ -19,6 +19,7 @@ const MAX_SUMMARY_CHARS: usize = 100;
 const MAY_BE_QUEUED: &str = "This site may keep the change on this computer even if you deny, and send it when you next open \
                              the site. Undo it in the page then.";
 const FOLLOWS_REFUSAL: &str = "A write like this one was not allowed before, and this one may hold that change too.";
+const SECOND_TRY: &str = "One like this has just been sent. This may be the page's second try of it.";
 
 fn fields_of(attempt: &Attempt) -> Vec<Entry> {
     let hide = |entry: Entry| Entry { text: attempt.passwords.apply(&entry.text), ..entry };
@@ -45,6 +46,7 @@ pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) 
     lines.extend(weighty.into_iter().map(line));
     lines.push(format!("Request: {}", name(main)));
     lines.extend(writes.iter().any(|it| it.follows_refusal).then(|| FOLLOWS_REFUSAL.into()));
+    lines.extend(writes.iter().any(|it| it.may_be_second_try).then(|| SECOND_TRY.into()));
     lines.extend(writes.iter().any(|it| it.attempt.may_be_queued).then(|| MAY_BE_QUEUED.into()));
     lines
         .extend((fields.is_empty() && main.attempt.request.is_opaque()).then(|| "Its content cannot be shown.".into()));
