@@ -87,8 +87,8 @@ onEveryRoute("held writes", (scenario) => {
       const { asked, page } = await start(context, button(`await ${post(`${path}?action=pay`)}`));
       assert.equal((await asked(true, "click", GO)).questions.length, 1);
       assert.deepEqual(
-        writes().map(({ headers }) => headers.referer),
-        [`${new URL(page.url).origin}/`],
+        writes().map(({ headers }) => [headers.referer, headers.origin]),
+        [[`${new URL(page.url).origin}/`, "null"]],
       );
     },
   );
@@ -235,7 +235,7 @@ onEveryRoute("held writes", (scenario) => {
     ];
     for (const [code, wanted, count] of [
       [`${send("body: 'try=1'")}; ${tires}; ${send("body: 'try=2'")}`, /second try/, 1],
-      [`await ${aborts}; ${send()}`, /^Write accepted/m, 1],
+      [`await ${aborts}; ${send("body: 'try=2'")}`, /^Write accepted/m, 1],
       [`await ${aborts}`, /^Write not.sent.*gave up/m, 0],
     ]) {
       const before = writes().length;

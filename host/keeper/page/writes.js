@@ -163,12 +163,7 @@ function holdWrites(name, maxBody) {
       const form = sourceElement instanceof HTMLFormElement ? sourceElement : sourceElement?.form;
       const enctype = sourceElement?.getAttribute?.("formenctype") ?? form?.getAttribute?.("enctype");
       const attributes = { action: destination.url, target: "_self", enctype };
-      const go = () => {
-        // The page has had its say the first time.
-        addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true, once: true });
-        if (entries) post(form, entries, attributes);
-        else location.assign(destination.url);
-      };
+      const go = () => (entries ? post(form, entries, attributes) : location.assign(destination.url));
       held.delete(last);
       held.set((last = ++count), { go, drop() {} });
       report(JSON.stringify({ number: last, navigation: destination.url }));

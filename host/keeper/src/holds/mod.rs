@@ -29,7 +29,7 @@ const MAX_HELD: usize = 1_000;
 const MAX_BODY_BYTES: usize = 1024 * 1024;
 
 enum Place {
-    Paused(Paused),
+    Paused(Box<Paused>),
     InScript(InScript),
 }
 
@@ -100,7 +100,7 @@ impl Keeper {
             self.note_dropped(id, &write);
         }
         let rest = match place {
-            Place::Paused(paused) => self.decide_request(id, paused, verdict),
+            Place::Paused(paused) => self.decide_request(id, *paused, verdict),
             Place::InScript(held) => self.decide_in_script(id, held, &write, verdict),
         };
         if let Some((place, tab)) = rest.zip(self.tabs.get_mut(&id)) {

@@ -24,7 +24,7 @@ pub(super) struct Hop {
     /// The id of its last pause.
     after: String,
     is_ours: bool,
-    /// Of the address that the page gave it.
+    /// Of the address that the page gave it, until a redirect has led away from there.
     home: Option<Origin>,
     origin: Option<String>,
     referer: Option<String>,
@@ -34,7 +34,8 @@ impl Hop {
     /// Another origin learns no more than the browser would tell it.
     fn headers_for(&self, held: &Held) -> Vec<(&'static str, String)> {
         let is_at_home = Origin::of(held.url()) == self.home;
-        let origin = self.origin.clone().filter(|_| is_at_home && could_write(held.method()));
+        let origin = self.origin.clone().filter(|_| !is_at_home || could_write(held.method()));
+        let origin = origin.map(|origin| if is_at_home { origin } else { "null".into() });
         let cut = |url: String| if is_at_home { Some(url) } else { Origin::of(&url).map(|it| format!("{it}/")) };
         let headers = [("Origin", origin), ("Referer", self.referer.clone().and_then(cut))];
         headers.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
@@ -81,10 +82,9 @@ impl Keeper {
                 // After a server's redirect, the browser takes a new `Referer` only together with an address.
                 let order = json!({ "requestId": held.request_id, "url": held.url(), "headers": headers });
                 self.send(id, held.session(), "Fetch.continueRequest", order, None);
-                self.note_released(
-                    id,
-                    Released::Request(Hop { after: held.request_id.clone(), is_ours: false, ..hop }),
-                );
+                let (after, home) =
+                    (held.request_id.clone(), hop.home.filter(|home| Origin::of(held.url()).as_ref() == Some(home)));
+                self.note_released(id, Released::Request(Hop { after, is_ours: false, home, ..hop }));
             }
             Some(Released::Navigation(shown)) if fields_of(&shown) != fields_of(&held.as_write()) => {
                 self.fail(id, held)

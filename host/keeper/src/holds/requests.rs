@@ -80,15 +80,15 @@ impl Keeper {
         if !self.watches_writes(id) || !held.could_write() {
             return Some(held);
         }
-        self.hold(id, held.as_write(), Place::Paused(Paused { held, stage: Stage::Fresh }));
+        self.hold(id, held.as_write(), Place::Paused(Box::new(Paused { held, stage: Stage::Fresh })));
         None
     }
 
     pub(crate) fn on_parked(&mut self, id: TabId, parked: &Held) {
         let mut waiting = self.tabs.get_mut(&id).into_iter().flat_map(|tab| &mut tab.live.holds.waiting);
         let found = waiting.find_map(|(&number, waiting)| match &mut waiting.place {
-            Place::Paused(Paused { held, stage }) if held.request_id == parked.request_id => {
-                Some((number, std::mem::replace(stage, Stage::Parked)))
+            Place::Paused(paused) if paused.held.request_id == parked.request_id => {
+                Some((number, std::mem::replace(&mut paused.stage, Stage::Parked)))
             }
             _ => None,
         });
@@ -147,6 +147,6 @@ impl Keeper {
             (Stage::Parking(_), Verdict::Go) => Stage::Parking(verdict),
             (stage, Verdict::Wait) => stage,
         };
-        Some(Place::Paused(Paused { held, stage }))
+        Some(Place::Paused(Box::new(Paused { held, stage })))
     }
 }

@@ -69,11 +69,14 @@ impl Session {
     fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: &'static str) {
         tab.holds().note_decision(gravest(&writes).kind, "approved", by);
         let mut sent = Vec::new();
-        for Waiting { mut write, attempt, .. } in writes {
+        for Waiting { mut write, attempt, kind, .. } in writes {
             tab.holds().gate.note_approved(&attempt, by, &mut self.policy().refusals);
             // If the page has given this one up and has tried again, that try goes in its place.
             while tab.engine.monitor().read(|now| now.record.has_given_up(&write)) {
-                let is_retry = |later: &mut Waiting| later.attempt.is_copy_of(&attempt);
+                let is_retry = |later: &mut Waiting| {
+                    let is_alike = later.kind == kind && later.attempt.request.shape() == attempt.request.shape();
+                    later.attempt.is_copy_of(&attempt) || is_alike && !kind.is_grave()
+                };
                 let Some(retry) = tab.holds().queue.extract_if(.., is_retry).next() else { break };
                 drop_write(tab, &std::mem::replace(&mut write, retry.write), retry.attempt, false);
             }
