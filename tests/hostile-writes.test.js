@@ -38,7 +38,11 @@ const CAUSES = {
     (call) => call("select", { ...GO, values: ["Chiuso"] }),
   ],
   "a canvas": (request) => [on(`<canvas id="go"></canvas>`, "pointerup", request), click],
-  hovering: (request) => [on(BOX, "pointerenter", request), (call) => call("hover", GO)],
+  // Far from where the last attempt has left the pointer.
+  hovering: (request) => [
+    on(BOX.replace("width", "margin: 300px; width"), "pointerenter", request),
+    (call) => call("hover", GO),
+  ],
   "a toast that runs out": (request) => [button(`setTimeout(() => ${request}, 1500)`), click],
   "a toast that runs out after another action": (request) => [
     `${button(`setTimeout(() => ${request}, 1500)`)}<p id="other">Altro</p>`,

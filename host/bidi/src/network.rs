@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use pillion_model::address::url_matches;
 use pillion_wire::json;
+use pillion_wire::origins::could_write;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -113,7 +114,7 @@ impl Params {
     }
 
     fn kind(&self) -> &'static str {
-        let Request { destination, initiator_type, headers, .. } = &self.request;
+        let Request { destination, initiator_type, headers, method, .. } = &self.request;
         match (destination.as_str(), initiator_type.as_deref()) {
             _ if self.navigation.is_some() => "Document",
             ("document" | "iframe" | "frame" | "object" | "embed", _) => "Document",
@@ -126,6 +127,8 @@ impl Params {
             ("image", Some(_)) => "Image",
             ("font", _) => "Font",
             ("audio" | "video", _) => "Media",
+            // Such as a beacon, for which Firefox names no initiator.
+            _ if could_write(method) => "Fetch",
             _ => "Other",
         }
     }

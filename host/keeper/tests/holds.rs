@@ -115,7 +115,7 @@ impl Browser {
             ("Fetch.failRequest", Some(Stage::Paused | Stage::Parked)) => {
                 _ = self.requests.insert(number, Stage::Failed)
             }
-            ("Fetch.continueRequest", Some(Stage::Paused)) if params["url"].is_string() => {
+            ("Fetch.continueRequest", Some(Stage::Paused)) if params["url"].as_str().is_some_and(|url| url != URL) => {
                 self.pause(
                     number,
                     Stage::Parked,
