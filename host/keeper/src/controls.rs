@@ -110,7 +110,8 @@ impl Keeper {
             self.ready_for_operator(id);
         }
         if let Err(refusal) = refusal_for(after) {
-            self.drop_writes(id);
+            // A socket's message that has only just been reported is mostly no write, and no page sends one again.
+            self.drop_writes_but(id, |waiting| after == Lease::Paused && waiting.is_unjudged_message());
             match after == Lease::Paused && self.is_raw(id) {
                 true => self.park(id),
                 false => self.refuse_open_calls(id, &refusal),

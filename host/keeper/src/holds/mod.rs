@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
-use pillion_wire::writes::{HeldWrite, Verdict, WriteId};
+use pillion_wire::writes::{HeldWrite, Sender, Verdict, WriteId};
 
 use self::release::Released;
 pub(crate) use self::requests::PATTERNS;
@@ -33,9 +33,15 @@ enum Place {
     InScript(InScript),
 }
 
-struct Waiting {
+pub(crate) struct Waiting {
     write: HeldWrite,
     place: Place,
+}
+
+impl Waiting {
+    pub(crate) fn is_unjudged_message(&self) -> bool {
+        self.write.sender == Sender::Socket && matches!(self.place, Place::InScript(InScript { is_told: false, .. }))
+    }
 }
 
 #[derive(Default)]
@@ -110,8 +116,13 @@ impl Keeper {
 
     /// The agent has lost the tab, or the tab its client or its debugger.
     pub(crate) fn drop_writes(&mut self, id: TabId) {
-        let held = self.tabs.get(&id).into_iter().flat_map(|tab| tab.live.holds.waiting.keys());
-        for number in held.copied().collect::<Vec<_>>() {
+        self.drop_writes_but(id, |_| false);
+    }
+
+    /// Those that are spared still wait for their client's verdict.
+    pub(crate) fn drop_writes_but(&mut self, id: TabId, is_spared: impl Fn(&Waiting) -> bool) {
+        let held = self.tabs.get(&id).into_iter().flat_map(|tab| &tab.live.holds.waiting);
+        for number in held.filter(|(_, waiting)| !is_spared(waiting)).map(|(&number, _)| number).collect::<Vec<_>>() {
             self.decide(id, number, Verdict::Drop);
         }
     }

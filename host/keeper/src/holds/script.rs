@@ -23,7 +23,7 @@ pub(super) struct InScript {
     context: Option<i64>,
     number: u32,
     /// Whether it has been told to wait.
-    is_told: bool,
+    pub(super) is_told: bool,
 }
 
 #[derive(Deserialize)]
