@@ -237,8 +237,12 @@ for (const route of HEADED_ROUTES) {
       // Where the person went while they drove is not in the agent's history.
       const errand = site.page("Errand");
       for (const page of [errand, third]) {
-        await desktop.key("ctrl+l");
-        await desktop.type(`${page.url}\n`);
+        // A page that arrives late takes the focus from the address bar, and the address has to be typed again.
+        await until(async () => {
+          await desktop.key("ctrl+l");
+          await desktop.type(`${page.url}\n`);
+          return until(() => page.isOpen(), "", 6000).catch(() => false);
+        }, `${page.url} to load`);
         await page.saw();
       }
       await resume(third);
