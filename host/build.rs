@@ -20,7 +20,7 @@ fn main() {
 fn build() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for source in ["extension", "extension-wasm", "host/wire/src", "host/keeper/src", "host/keeper/page", "Cargo.lock"]
+    for source in ["extension", "extension-wasm", "host/wire/src", "host/broker/src", "host/broker/page", "Cargo.lock"]
     {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
@@ -39,7 +39,7 @@ fn build() -> Result<()> {
         .typescript(false)
         .generate(&generated)?;
 
-    let mut files = vec![("pill.css".into(), root.join("host/keeper/page/pill.css"))];
+    let mut files = vec![("pill.css".into(), root.join("host/broker/page/pill.css"))];
     list(&generated, "", &mut files)?;
     list(&root.join("extension"), "", &mut files)?;
     files.sort();

@@ -1,11 +1,11 @@
-//! A keeper's fences, as `declarativeNetRequest` rules.
+//! A broker's fences, as `declarativeNetRequest` rules.
 //!
 //! A pop-up's first request leaves before anything can know whose tab it is. So the rules hold for every tab that is
 //! not known yet, and are kept narrow by the site that asks for the request.
 
 use std::collections::BTreeSet;
 
-use pillion_keeper::bounds::Fence;
+use pillion_broker::bounds::Fence;
 use pillion_wire::TabId;
 use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
@@ -63,7 +63,7 @@ fn coarsely(Fence { rules, hosts, .. }: &Fence) -> Vec<Value> {
 }
 
 /// `known` has the tabs that are no new pop-ups. `coarse` is for lists that are past the browser's limits: a new tab may then
-/// load nothing until the keeper sees it.
+/// load nothing until the broker sees it.
 pub fn rules(
     fences: &[Fence],
     blocked_writes: &[(TabId, String)],

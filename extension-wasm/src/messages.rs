@@ -1,7 +1,7 @@
 //! What the worker and the extension's own pages say to each other.
 
-use pillion_keeper::questions::Reply;
-use pillion_keeper::{Press, Scope};
+use pillion_broker::questions::Reply;
+use pillion_broker::{Press, Scope};
 use pillion_wire::TabId;
 use pillion_wire::lease::Control;
 use pillion_wire::view::{AgentView, GrantView};

@@ -1,6 +1,6 @@
 //! What an agent wants of the person, as the pill's frame and the popup both draw it.
 
-use pillion_keeper::questions::Reply;
+use pillion_broker::questions::Reply;
 use pillion_wire::view::Panel;
 use web_sys::Element;
 

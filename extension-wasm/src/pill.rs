@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, window};
-use pillion_keeper::{Press, Pressed};
+use pillion_broker::{Press, Pressed};
 use pillion_wire::json;
 use pillion_wire::lease::Control;
 use pillion_wire::view::{PillView, Tone};

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, document};
-use pillion_keeper::Scope;
-use pillion_keeper::questions::READING_TIME;
+use pillion_broker::Scope;
+use pillion_broker::questions::READING_TIME;
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::question::MAX_NOTE_CHARS;
 use pillion_wire::view::{AgentView, GrantView, PillView, Tone, WriteView};

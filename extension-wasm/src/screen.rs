@@ -1,6 +1,6 @@
 //! Gives the screen back when the browser brings an agent's tab or window to the front by itself.
 
-use pillion_keeper::Millis;
+use pillion_broker::Millis;
 
 /// The browser's report of a switch and the news that it was unwanted come within this time, in either order.
 const SAME_EVENT: Millis = 500;

@@ -1,6 +1,6 @@
 //! `chrome.debugger`: attaching, sending, and leaving.
 
-use pillion_keeper::{CommandError, Input, Millis, Ticket};
+use pillion_broker::{CommandError, Input, Millis, Ticket};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -82,7 +82,7 @@ pub async fn attach(tab: TabId, evict: bool) {
     let mut result = Ok(());
     for _ in 0..ATTEMPTS {
         result = call::<IgnoredAny, _>("debugger.attach", (&target, "1.3")).await.map(drop);
-        let agent_holds = || evict && with(|worker| worker.keeper.lease(tab)).is_some_and(|lease| lease.is_agent());
+        let agent_holds = || evict && with(|worker| worker.broker.lease(tab)).is_some_and(|lease| lease.is_agent());
         match &result {
             // The session is our own, from before the worker was stopped.
             Err(why) if why.contains("already attached") => attempt("debugger.detach", [&target]).await,

@@ -1,6 +1,6 @@
-//! `chrome.downloads`, for the keeper to tell the agents' downloads from the person's.
+//! `chrome.downloads`, for the broker to tell the agents' downloads from the person's.
 
-use pillion_keeper::{Download, Input};
+use pillion_broker::{Download, Input};
 use pillion_wire::client::Progress;
 use serde::Deserialize;
 use serde_json::json;

@@ -1,7 +1,7 @@
 //! The browser's events, as the loader relays them.
 
 use js_sys::Array;
-use pillion_keeper::{Input, Scope};
+use pillion_broker::{Input, Scope};
 use pillion_wire::TabId;
 use pillion_wire::client::Cdp;
 use pillion_wire::lease::Control;
@@ -34,7 +34,7 @@ pub fn on_browser_event(name: &str, args: &Array) {
     let details = || from_js::<Details>(&args.get(0)).unwrap_or_default();
     let text = |at| args.get(at).as_string().unwrap_or_default();
     match name {
-        "debugger.onEvent" if with(|worker| worker.keeper.wants(&text(1))) => {
+        "debugger.onEvent" if with(|worker| worker.broker.wants(&text(1))) => {
             if let Ok(params) = RawValue::from_string(text_of(&args.get(2))) {
                 match details() {
                     Details { target_id: Some(worker), .. } => shared_workers::on_event(&worker, &text(1), &params),

@@ -1,8 +1,8 @@
-//! Keeping the browser's request rules in step with the keeper's fences.
+//! Keeping the browser's request rules in step with the broker's fences.
 
 use std::collections::BTreeSet;
 
-use pillion_keeper::{Input, Ticket};
+use pillion_broker::{Input, Ticket};
 use pillion_wire::TabId;
 use pillion_wire::client::Cdp;
 use serde::Deserialize;
@@ -42,8 +42,8 @@ pub async fn survey() {
 fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>> {
     let change = with(|worker| {
         let fencing = &mut worker.fencing;
-        let known = fencing.known.iter().copied().chain(worker.keeper.tab_ids()).collect();
-        let rules = crate::fence::rules(&worker.keeper.fences(), &worker.keeper.blocked_writes(), &known, coarse);
+        let known = fencing.known.iter().copied().chain(worker.broker.tab_ids()).collect();
+        let rules = crate::fence::rules(&worker.broker.fences(), &worker.broker.blocked_writes(), &known, coarse);
         if rules == fencing.given {
             return None;
         }

@@ -1,4 +1,4 @@
-//! The service worker: feeds the keeper, and carries out what it asks for.
+//! The service worker: feeds the broker, and carries out what it asks for.
 
 mod debugger;
 mod downloads;
@@ -15,7 +15,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use gloo::timers::callback::Timeout;
-use pillion_keeper::{Config, Effect, Input, Keeper, Millis};
+use pillion_broker::{Broker, Config, Effect, Input, Millis};
 use pillion_wire::TabId;
 use serde::Deserialize;
 use serde_json::json;
@@ -27,7 +27,7 @@ use crate::chrome::{self, Port, call, fire};
 struct Worker {
     /// The loader's check for a newer build on disk.
     is_outdated: Option<js_sys::Function>,
-    keeper: Keeper,
+    broker: Broker,
     native: native::Native,
     strip: tabs::Strip,
     fencing: fence::Fencing,
@@ -40,7 +40,7 @@ struct Worker {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Stored {
-    keeper: String,
+    broker: String,
     groups: Vec<tabs::Group>,
 }
 
@@ -52,7 +52,7 @@ fn config() -> Config {
 thread_local! {
     static WORKER: RefCell<Worker> = RefCell::new(Worker {
         is_outdated: None,
-        keeper: Keeper::new(config()),
+        broker: Broker::new(config()),
         native: native::Native::default(),
         strip: tabs::Strip::default(),
         fencing: fence::Fencing::default(),
@@ -75,7 +75,7 @@ fn after(delay: Millis, work: impl FnOnce() + 'static) {
 }
 
 fn feed(input: Input) {
-    let effects = with(|worker| worker.keeper.handle(now(), input));
+    let effects = with(|worker| worker.broker.handle(now(), input));
     let changed = effects.iter().any(|effect| matches!(effect, Effect::Changed));
     if changed {
         spawn_local(fence::update());
@@ -113,7 +113,7 @@ fn feed(input: Input) {
 fn store() {
     fire(
         "storage.session.set",
-        [with(|worker| json!({ "keeper": worker.keeper.save(), "groups": worker.strip.groups }))],
+        [with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }))],
     );
 }
 
@@ -132,8 +132,8 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
     shared_workers::leave_all().await;
     with(|worker| {
         worker.strip.groups = stored.groups;
-        if let Some(keeper) = Keeper::restore(config(), &stored.keeper) {
-            worker.keeper = keeper;
+        if let Some(broker) = Broker::restore(config(), &stored.broker) {
+            worker.broker = broker;
         }
     });
     feed(Input::Restored);

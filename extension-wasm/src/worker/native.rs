@@ -1,6 +1,6 @@
 //! The port to the native host.
 
-use pillion_keeper::{Input, Millis};
+use pillion_broker::{Input, Millis};
 use pillion_wire::client::{Notice, Refusal};
 use pillion_wire::native::{Assembler, MAX_MESSAGE, ToExtension, ToHost};
 use pillion_wire::view::GrantView;

@@ -1,6 +1,6 @@
 //! The worker's side of the pills, the popup and the badge.
 
-use pillion_keeper::{Input, Millis};
+use pillion_broker::{Input, Millis};
 use pillion_wire::lease::Lease;
 use pillion_wire::view::AgentView;
 use pillion_wire::{TabId, json};
@@ -26,7 +26,7 @@ pub fn on_connect(port: &Port) {
     let is = |page| sender.url.starts_with(&chrome::url_of(page));
     match sender.tab.as_ref().map(|tab| tab.id) {
         _ if port.name() == POPUP_PORT && is("popup.html") => open_popup(port),
-        Some(tab) if is("pill.html") && with(|worker| worker.keeper.admit_pill(tab, &port.name())) => {
+        Some(tab) if is("pill.html") && with(|worker| worker.broker.admit_pill(tab, &port.name())) => {
             open_pill(port, tab)
         }
         _ => port.disconnect(),
@@ -72,7 +72,7 @@ fn follow_grants(popup: Port) {
 }
 
 pub fn draw_pill(tab: TabId) {
-    with(|worker| worker.pills.get(&tab).map(|port| port.post(&worker.keeper.pill(tab))));
+    with(|worker| worker.pills.get(&tab).map(|port| port.post(&worker.broker.pill(tab))));
 }
 
 /// The badge's text and colour, and its meaning in words.
@@ -96,7 +96,7 @@ fn badge(Overview { trouble, agents, .. }: &Overview) -> (&'static str, &'static
 pub fn draw_overview() {
     let overview = with(|worker| Overview {
         trouble: worker.native.trouble.clone(),
-        agents: worker.keeper.agents(),
+        agents: worker.broker.agents(),
         grants: worker.native.grants.clone().unwrap_or(Ok(Vec::new())),
     });
     let (text, colour, title) = badge(&overview);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use pillion_keeper::Input;
+use pillion_broker::Input;
 use pillion_wire::TabId;
 use pillion_wire::client::Cdp;
 use pillion_wire::origins::Origin;
@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use super::{debugger, feed, with};
 use crate::chrome::{attempt, call, fire};
 
-/// The keeper knows a shared worker's session by this and its target's id.
+/// The broker knows a shared worker's session by this and its target's id.
 const PREFIX: &str = "shared:";
 
 /// The tabs that have joined each worker.

@@ -9,7 +9,7 @@ use crate::chrome::{self, Tab, Window, attempt, call, fire};
 pub async fn summon(id: TabId) {
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window: Window = call("windows.get", [tab.window_id]).await.unwrap_or_default();
-    let panel = with(|worker| worker.keeper.pill(id)).and_then(|pill| pill.panel);
+    let panel = with(|worker| worker.broker.pill(id)).and_then(|pill| pill.panel);
     let Some(panel) = panel.filter(|_| !(tab.active && window.focused)) else { return };
     // A notification may stay in the system's history, so it has none of the values.
     let message = format!("{}\nClick to see it.", panel.lines.first().map_or("", String::as_str));
@@ -18,7 +18,7 @@ pub async fn summon(id: TabId) {
         "requireInteraction": true,
     });
     attempt("notifications.create", (id.to_string(), options)).await;
-    if with(|worker| worker.keeper.pill(id)).is_none_or(|pill| pill.panel.is_none()) {
+    if with(|worker| worker.broker.pill(id)).is_none_or(|pill| pill.panel.is_none()) {
         dismiss(id);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use pillion_keeper::{Input, Millis};
+use pillion_broker::{Input, Millis};
 use pillion_wire::TabId;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -92,7 +92,7 @@ async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
     let groups = with(|worker| worker.strip.groups.clone());
     let arranged_by_person =
         tab.pinned || tab.group_id != NO_GROUP && groups.iter().all(|group| group.id != tab.group_id);
-    if arranged_by_person || with(|worker| worker.keeper.lease(id)).is_none() {
+    if arranged_by_person || with(|worker| worker.broker.lease(id)).is_none() {
         return Ok(());
     }
     let window = tab.window_id;

@@ -9,7 +9,7 @@ use crate::chrome;
 
 /// A reload forgets whose each tab is, and who is paused or stopped.
 fn is_idle() -> bool {
-    with(|worker| worker.keeper.agents().iter().all(|agent| agent.tabs.is_empty() && agent.lease.is_agent()))
+    with(|worker| worker.broker.agents().iter().all(|agent| agent.tabs.is_empty() && agent.lease.is_agent()))
 }
 
 async fn is_outdated() -> Option<bool> {

@@ -1,4 +1,4 @@
-//! The commands of the keeper and the engine, and which module carries out each.
+//! The commands of the broker and the engine, and which module carries out each.
 
 use std::sync::Arc;
 
@@ -63,7 +63,7 @@ impl Browser {
                 Ok(result) => json!({ "id": command.id, "result": result }),
                 Err(fault) => json!({ "id": command.id, "error": { "message": fault.message } }),
             };
-            _ = browser.to_keeper.send(json::text(&answer));
+            _ = browser.to_broker.send(json::text(&answer));
         });
     }
 

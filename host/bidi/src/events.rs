@@ -1,4 +1,4 @@
-//! BiDi's events about frames, dialogs and downloads, under the names that the keeper knows.
+//! BiDi's events about frames, dialogs and downloads, under the names that the broker knows.
 
 use std::sync::Arc;
 

@@ -75,7 +75,7 @@ pub struct Event {
     delta_y: f64,
     modifiers: u8,
     twist: u16,
-    /// Only a key that the keeper has marked as the agent's has one.
+    /// Only a key that the broker has marked as the agent's has one.
     timestamp: Option<f64>,
     key: String,
     text: String,

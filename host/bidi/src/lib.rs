@@ -1,6 +1,6 @@
 //! Drives a Firefox-family browser over WebDriver BiDi. It knows nothing of policy or MCP.
 //!
-//! The keeper and the engine need about forty commands and thirty events, and name them as CDP does. This crate carries
+//! The broker and the engine need about forty commands and thirty events, and name them as CDP does. This crate carries
 //! out those commands with BiDi, and reports BiDi's events under those names. So the person's controls and the origin
 //! rules are one body of code for both families. Any other command is refused.
 
@@ -89,7 +89,7 @@ pub fn preferences_for_blocking() -> [(&'static str, Value); 2] {
 
 struct Browser {
     socket: Socket,
-    to_keeper: mpsc::UnboundedSender<String>,
+    to_broker: mpsc::UnboundedSender<String>,
     state: Mutex<State>,
     /// Tabs are opened and closed in turn, since the browser will not close its last.
     opening: tokio::sync::Mutex<()>,
@@ -102,7 +102,7 @@ impl Browser {
 
     /// An event of a tab, or with none, of the browser.
     fn emit(&self, tab: Option<&str>, method: &str, params: Value) {
-        _ = self.to_keeper.send(json::text(&json!({ "sessionId": tab, "method": method, "params": params })));
+        _ = self.to_broker.send(json::text(&json!({ "sessionId": tab, "method": method, "params": params })));
     }
 
     async fn begin(self: &Arc<Self>, session: Session) -> Result<(), Fault> {
@@ -126,8 +126,8 @@ impl Browser {
 /// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
 pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
     let (socket, mut heard) = Socket::open(wire);
-    let ((to_keeper, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
-    let browser = Arc::new(Browser { socket, to_keeper, state: Mutex::default(), opening: Default::default() });
+    let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
+    let browser = Arc::new(Browser { socket, to_broker, state: Mutex::default(), opening: Default::default() });
     let hearer = browser.clone();
     let mut hearing = tokio::spawn(async move {
         while let Some((method, params)) = hearer.socket.next_event(&mut heard).await {

@@ -1,4 +1,4 @@
-//! Requests: reporting them, and holding back those that the keeper wants to judge.
+//! Requests: reporting them, and holding back those that the broker wants to judge.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -42,7 +42,7 @@ struct Pattern {
 #[serde(rename_all = "camelCase")]
 pub struct Verdict {
     request_id: String,
-    /// The address at which the keeper wants it parked.
+    /// The address at which the broker wants it parked.
     url: Option<String>,
 }
 
@@ -202,7 +202,7 @@ impl Browser {
         }
     }
 
-    /// The keeper's `Referer` is not needed here, since Firefox sends a springboard's by itself. A request that is to be parked
+    /// The broker's `Referer` is not needed here, since Firefox sends a springboard's by itself. A request that is to be parked
     /// just stays where it is, since no debugger can be detached here.
     pub(crate) fn let_go(&self, tab: Option<&str>, Verdict { request_id, url }: Verdict) -> Answer {
         if let Some(url) = url {
@@ -249,7 +249,7 @@ impl Browser {
         }
         let tab = state.frames.get(&frame).and_then(|frame| state.tabs.get_key_value(&frame.tab));
         let own = tab.and_then(|(id, tab)| Some((Some(id.as_str()), tab.interception.as_ref()?)));
-        // Where the keeper has let a tab of its own go free, the person drives it.
+        // Where the broker has let a tab of its own go free, the person drives it.
         let is_persons = tab.is_some_and(|(_, tab)| tab.drives > 0);
         let judge = own.or(state.interception.as_ref().filter(|_| !is_persons).map(|all| (None, all)));
         let Some((session, _)) = judge.filter(|(_, interception)| interception.holds(url, kind)) else {

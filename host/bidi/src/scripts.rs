@@ -201,7 +201,7 @@ impl Browser {
         call().await
     }
 
-    /// Calls a function for the keeper or the engine, and answers as they expect.
+    /// Calls a function for the broker or the engine, and answers as they expect.
     async fn answer(&self, target: Value, function: &str, mut call: Value, wish: &Params) -> Answer {
         call["awaitPromise"] = wish.await_promise.into();
         call["resultOwnership"] = if wish.return_by_value { "none" } else { "root" }.into();
@@ -280,7 +280,7 @@ impl Browser {
         done()
     }
 
-    /// Only a sandbox gets a binding. So the keeper's script for a page's own world, which holds its messages, does nothing.
+    /// Only a sandbox gets a binding. So the broker's script for a page's own world, which holds its messages, does nothing.
     pub(crate) fn name_binding(&self, tab: &str, Params { name, execution_context_name, .. }: Params) -> Answer {
         if execution_context_name.is_some() {
             self.state().tab(tab)?.binding = name;

@@ -24,9 +24,9 @@ pub struct State {
     pub is_discovering: bool,
     /// That of the browser as a whole.
     pub interception: Option<Interception>,
-    /// The requests that wait for the keeper's word on a tab, with that tab.
+    /// The requests that wait for the broker's word on a tab, with that tab.
     pub held: HashMap<String, String>,
-    /// The requests that the keeper has stopped, until the browser reports their end.
+    /// The requests that the broker has stopped, until the browser reports their end.
     pub stopped: HashSet<String>,
     /// Requests of tabs that the browser has yet to announce.
     pub early: Vec<(String, Box<RawValue>)>,
@@ -38,7 +38,7 @@ pub struct State {
 
 #[derive(Default)]
 pub struct Tab {
-    /// The keeper has no use for requests while the person drives, so this says who does.
+    /// The broker has no use for requests while the person drives, so this says who does.
     pub is_agents: bool,
     /// How often the person has taken it.
     pub drives: u32,
@@ -50,7 +50,7 @@ pub struct Tab {
     /// The name of the binding, which the next script gets.
     pub binding: String,
     pub preloads: Vec<String>,
-    /// That of the keeper's guard, once it has one here.
+    /// That of the broker's guard, once it has one here.
     pub guard_sandbox: Option<String>,
     /// How many tabs its pages have said they will open, and have not yet.
     pub popups_due: u32,

@@ -171,7 +171,7 @@ impl Browser {
         let mut state = self.state();
         let tab = state.tab(id)?;
         tab.drives += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
-        // The keeper takes console messages only from the realms that it knows to be the page's.
+        // The broker takes console messages only from the realms that it knows to be the page's.
         state.realms.keys().filter(|_| is_agents).for_each(|&number| self.announce_realm(&state, number, Some(id)));
         state.focused = None;
         done()

@@ -22,7 +22,7 @@ fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: 
         Some(Button::Middle) => ("middle", 4),
     };
     let buttons = if kind == "mouseReleased" { 0 } else { held };
-    // The keeper adds the twist.
+    // The broker adds the twist.
     let params = json!({
         "type": kind, "x": at.x, "y": at.y, "button": name, "buttons": buttons, "clickCount": count,
         "force": if buttons == 0 { 0.0 } else { 0.5 }, "modifiers": bits(modifiers),

@@ -1,6 +1,6 @@
 //! The Chrome DevTools Protocol engine. It knows nothing of policy or MCP.
 //!
-//! The engine speaks to a keeper, through a [`Link`], and cannot tell where that keeper runs: in the extension, or in
+//! The engine speaks to a broker, through a [`Link`], and cannot tell where that broker runs: in the extension, or in
 //! this process over a browser's [`pipe`] (see [`direct`]).
 
 mod console;
@@ -18,4 +18,4 @@ mod tab;
 mod upload;
 
 pub use link::{Happening, Identity, Link, Listener};
-pub use pillion_keeper::gesture::AGENT_TWIST;
+pub use pillion_broker::gesture::AGENT_TWIST;

@@ -1,4 +1,4 @@
-//! A client's end of the conversation with a keeper. It outlives any one connection.
+//! A client's end of the conversation with a broker. It outlives any one connection.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -22,7 +22,7 @@ use crate::tab::Tab;
 
 #[derive(Debug, Clone)]
 pub struct Identity {
-    /// A secret by which the keeper knows this client again.
+    /// A secret by which the broker knows this client again.
     pub key: String,
     /// What the person sees it called.
     pub name: String,
@@ -118,7 +118,7 @@ pub struct Link {
     state: Mutex<State>,
 }
 
-/// Why a call to the keeper failed.
+/// Why a call to the broker failed.
 #[derive(Debug)]
 pub(crate) enum Failure {
     Refused(Refusal),
@@ -284,7 +284,7 @@ impl Link {
         self.state().welcomed
     }
 
-    /// Waits until the keeper has welcomed this client.
+    /// Waits until the broker has welcomed this client.
     pub async fn ready(&self) -> Result<()> {
         if *self.status.borrow() == Status::Connecting {
             _ = self.status.subscribe().wait_for(|status| *status != Status::Connecting).await;

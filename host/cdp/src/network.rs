@@ -42,7 +42,7 @@ struct Params {
     redirect_response: Option<Response>,
     error_text: String,
     canceled: bool,
-    /// The keeper's mark on what may be the doing of the person's own tabs.
+    /// The broker's mark on what may be the doing of the person's own tabs.
     is_shared: bool,
     blocked_reason: Option<String>,
     cors_error_status: CorsError,

@@ -174,7 +174,7 @@ impl Tab {
             return Ok(known);
         }
         if self.frames().top.is_empty() {
-            // Any command makes the keeper attach, and it names the top frame before it answers.
+            // Any command makes the broker attach, and it names the top frame before it answers.
             self.command::<IgnoredAny>(None, "Target.getTargetInfo", json!({})).await?;
         }
         let (session, id) = {

@@ -29,7 +29,7 @@ use crate::scripts::Document;
 
 #[derive(Default)]
 pub(crate) struct Frames {
-    /// Empty until the keeper has attached.
+    /// Empty until the broker has attached.
     pub top: String,
     /// The session of each cross-process frame.
     pub sessions: HashMap<String, String>,

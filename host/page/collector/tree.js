@@ -219,14 +219,14 @@ async function nextFrame() {
   if (isTakenOver()) await yieldToPerson();
 }
 
-/** Asks the guard, which knows of the person's press before the keeper does. */
+/** Asks the guard, which knows of the person's press before the broker does. */
 function isTakenOver() {
   return !dispatchEvent(new Event("pillion-step", { cancelable: true }));
 }
 
 /**
  * Ends a step that a takeover has overtaken, unless the guard learns at once that the agent has the tab after all. Before
- * the step fails, the keeper has answered for it that the tab is paused.
+ * the step fails, the broker has answered for it that the tab is paused.
  */
 async function yieldToPerson() {
   await new Promise((done) => setTimeout(done, 150));

@@ -4,7 +4,7 @@
 /// Gathers facts about a document, in an isolated world. The world outlives a debugger session, and so do its ids.
 pub const COLLECTOR: &str = concat!(
     "globalThis.pillionCollector ??= (() => {\n",
-    include_str!("../../keeper/page/sensitive.js"),
+    include_str!("../../broker/page/sensitive.js"),
     include_str!("../collector/tree.js"),
     include_str!("../collector/roles.js"),
     include_str!("../collector/names.js"),

@@ -1,4 +1,4 @@
-//! One client of the proxy: its link to the keeper, its share of the browser, and its sockets.
+//! One client of the proxy: its link to the broker, its share of the browser, and its sockets.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -108,7 +108,7 @@ impl Client {
         })
     }
 
-    /// Returns once the keeper has welcomed it. From then on, the link's end is that of its sockets.
+    /// Returns once the broker has welcomed it. From then on, the link's end is that of its sockets.
     pub async fn join(self: &Arc<Self>, way: Way) -> Result<()> {
         let link = self.way.get_or_init(|| way).link.clone();
         let (client, watched) = (Arc::downgrade(self), link.clone());

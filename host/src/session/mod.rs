@@ -127,7 +127,7 @@ impl Session {
         self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Tells every browser's keeper the rules as they are now.
+    /// Tells every browser's broker the rules as they are now.
     pub fn send_terms(&self) {
         let settings = self.settings();
         let terms = self.policy().terms(&settings);

@@ -1,4 +1,4 @@
-//! Messages between a client and the keeper of a browser's tabs.
+//! Messages between a client and the broker of a browser's tabs.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -59,7 +59,7 @@ pub enum Request {
     Wrote(WriteView),
 }
 
-/// The user's settings, as far as the keeper enforces or shows them.
+/// The user's settings, as far as the broker enforces or shows them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
     pub rules: Rules,

@@ -1,4 +1,4 @@
-//! What could write, while the keeper holds it inside the browser.
+//! What could write, while the broker holds it inside the browser.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,8 @@
-//! A directly connected browser's downloads, as inputs for the keeper.
+//! A directly connected browser's downloads, as inputs for the broker.
 
 use std::path::Path;
 
-use pillion_keeper::{Download, Input};
+use pillion_broker::{Download, Input};
 use pillion_wire::client::Progress;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;

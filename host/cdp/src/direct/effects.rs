@@ -1,9 +1,9 @@
-//! What the keeper asks for, as commands to the browser.
+//! What the broker asks for, as commands to the browser.
 
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use pillion_keeper::{CommandError, Effect, Input, bounds};
+use pillion_broker::{CommandError, Effect, Input, bounds};
 use serde_json::json;
 use tokio::time::Instant;
 
@@ -57,7 +57,7 @@ impl Driver {
                 }
                 self.pipe.send(None, "Target.closeTarget", json!({ "targetId": self.targets.get(&tab) }));
             }
-            // One more millisecond, since the keeper's clock rounds down.
+            // One more millisecond, since the broker's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
             // The person may be typing in another tab.
             Effect::Summon { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
@@ -67,7 +67,7 @@ impl Driver {
             }
             Effect::Changed => {
                 // A browser has several clients only under a proxy. They share the user's settings, so the newest stand for all.
-                let rules = self.keeper.fences().pop().map(|fence| fence.rules);
+                let rules = self.broker.fences().pop().map(|fence| fence.rules);
                 if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
                     // Only a list of the allowed is worth having every page wait for us, the person's too.
                     let documents = rules.allowed.is_some();

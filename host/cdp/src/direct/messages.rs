@@ -1,9 +1,9 @@
-//! What the browser says, as inputs for the keeper.
+//! What the browser says, as inputs for the broker.
 
 use std::time::Duration;
 
-use pillion_keeper::bounds::Held;
-use pillion_keeper::{CommandError, Input};
+use pillion_broker::bounds::Held;
+use pillion_broker::{CommandError, Input};
 use pillion_wire::client::Cdp;
 use pillion_wire::origins::could_write;
 use pillion_wire::{TabId, json};
@@ -21,9 +21,9 @@ impl Driver {
     fn on_stray(&mut self, held: &Held) {
         let tab = self.tab_of(&held.frame_id);
         let is_persons = |page: &String| self.tab_of(page).is_none() && self.spare.as_ref() != Some(page);
-        let is_unclear = || self.pages.iter().any(is_persons) && !self.keeper.may_be_workers(held);
+        let is_unclear = || self.pages.iter().any(is_persons) && !self.broker.may_be_workers(held);
         let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
-        let barred = self.keeper.stops_stray(tab, held).filter(|_| !may_be_persons);
+        let barred = self.broker.stops_stray(tab, held).filter(|_| !may_be_persons);
         let is_stopped =
             barred.is_some() || could_write(held.method()) && !self.link.may_write(held.method(), held.url());
         let (method, mut params) = held.order(is_stopped, tab.is_some());
@@ -58,7 +58,7 @@ impl Driver {
         if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
             self.track(tab, &message.method, params(message.params.as_deref()));
         }
-        if let (Some(tab), Some(params), true) = (tab, message.params, self.keeper.wants(&message.method)) {
+        if let (Some(tab), Some(params), true) = (tab, message.params, self.broker.wants(&message.method)) {
             let session = message.session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
             self.inputs.push_back(Input::Event { tab, message: Cdp { session, method: message.method, params } });
         }
@@ -139,7 +139,7 @@ impl Driver {
         self.shared_workers.retain(|_, session| session.as_deref() != Some(ended));
         if let Some(tab) = tab.filter(|tab| self.own_sessions.get(tab).is_some_and(|own| own == ended)) {
             self.own_sessions.remove(&tab);
-            // A tab's own session ends only with the tab. The keeper answers for its open commands when told so.
+            // A tab's own session ends only with the tab. The broker answers for its open commands when told so.
             self.inputs.push_back(Input::Removed { tab });
         }
         self.awaited.retain(|_, awaited| match awaited {

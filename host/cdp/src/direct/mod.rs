@@ -1,4 +1,4 @@
-//! Runs a keeper in this process, over a direct connection to a browser. It does with `Target` commands what the
+//! Runs a broker in this process, over a direct connection to a browser. It does with `Target` commands what the
 //! extension does with `chrome.tabs` and `chrome.debugger`.
 
 mod downloads;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream::{self, SelectAll, StreamExt};
-use pillion_keeper::{Config, Input, Keeper, Ticket};
+use pillion_broker::{Broker, Config, Input, Ticket};
 use pillion_model::Code;
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::{ConnId, TabId, json};
@@ -72,7 +72,7 @@ struct Driver {
     pipe: Pipe,
     link: Arc<Link>,
     guests: HashMap<ConnId, Arc<Link>>,
-    keeper: Keeper,
+    broker: Broker,
     venue: Venue,
     started: Instant,
     inputs: VecDeque<Input>,
@@ -120,7 +120,7 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
     let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
-        keeper: Keeper::new(Config { watched, personal, pill_url: None, user_agent }),
+        broker: Broker::new(Config { watched, personal, pill_url: None, user_agent }),
         link,
         guests: HashMap::new(),
         venue,
@@ -187,11 +187,11 @@ impl Driver {
         Some(())
     }
 
-    /// Closes the client's tabs or leaves them to the person, as the keeper decides.
+    /// Closes the client's tabs or leaves them to the person, as the broker decides.
     async fn leave(&mut self) -> Option<()> {
         self.inputs.extend(self.guests.keys().chain([&CONN]).map(|&conn| Input::Gone { conn }));
         self.work();
-        while self.keeper.tab_ids().next().is_some() {
+        while self.broker.tab_ids().next().is_some() {
             self.step().await?;
         }
         let until = Instant::now() + LAST_REQUESTS;
@@ -210,7 +210,7 @@ impl Driver {
         Some(())
     }
 
-    /// The next message, or none when the keeper wants to be woken.
+    /// The next message, or none when the broker wants to be woken.
     async fn hear(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
         let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
         tokio::select! {
@@ -223,7 +223,7 @@ impl Driver {
 impl Driver {
     /// Whether every request of the browser is held, to see that it closes its connection. A remote one may serve others.
     fn closes_connections(&self) -> bool {
-        self.venue.is_ours() && self.keeper.closes_connections()
+        self.venue.is_ours() && self.broker.closes_connections()
     }
 
     fn bars_requests(&self) -> bool {
@@ -240,7 +240,7 @@ impl Driver {
     fn work(&mut self) {
         while let Some(input) = self.inputs.pop_front() {
             let now = u64::try_from(self.started.elapsed().as_millis()).unwrap_or(u64::MAX);
-            for effect in self.keeper.handle(now, input) {
+            for effect in self.broker.handle(now, input) {
                 self.perform(effect);
             }
         }

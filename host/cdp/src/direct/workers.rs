@@ -1,6 +1,6 @@
 //! Attaching to shared workers, each for a tab of its origin.
 
-use pillion_keeper::Input;
+use pillion_broker::Input;
 use pillion_wire::TabId;
 use pillion_wire::origins::Origin;
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! The commands for the browser as a whole. None of them reaches it: each is answered here, or done through a tab.
 
-use pillion_keeper::stage::MAX_HOLD;
+use pillion_broker::stage::MAX_HOLD;
 use pillion_wire::client::{Op, Request};
 use serde_json::{Value, json};
 
@@ -35,7 +35,7 @@ impl Share {
         json!({ "protocolVersion": "1.3", "product": product, "revision": "", "userAgent": self.user_agent, "jsVersion": "" })
     }
 
-    /// Sends a cookie command by any tab that the client holds. The keeper confines it to the sites of those tabs.
+    /// Sends a cookie command by any tab that the client holds. The broker confines it to the sites of those tabs.
     fn by_any_tab(&mut self, method: &str, params: &Value, then: Then) -> bool {
         let tab = self.pages.iter().min_by_key(|(_, page)| !page.lease.is_agent()).map(|(&tab, _)| tab);
         tab.map(|tab| self.send(tab, None, method, params, then)).is_some()

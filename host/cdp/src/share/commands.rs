@@ -14,7 +14,7 @@ const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audi
 /// The keys under which answers and events hold a page's text.
 const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue", "attributes", "strings", "postData"];
 
-/// What to do with the keeper's reply.
+/// What to do with the broker's reply.
 pub enum Then {
     Nothing,
     Reply(Asker),
@@ -93,7 +93,7 @@ impl Share {
         Ok(())
     }
 
-    /// The parameters of a page's command, as the keeper takes them.
+    /// The parameters of a page's command, as the broker takes them.
     fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
         let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
         match method {

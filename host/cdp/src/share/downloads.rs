@@ -17,7 +17,7 @@ pub struct Downloads {
     folder: Option<String>,
     /// Whether each file is to be named by its id.
     by_id: bool,
-    /// What pages have said of downloads that the keeper has not yet reported.
+    /// What pages have said of downloads that the broker has not yet reported.
     expected: VecDeque<Value>,
     running: HashMap<u32, Value>,
 }

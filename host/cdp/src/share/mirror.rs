@@ -26,7 +26,7 @@ pub struct Process {
 
 #[derive(Default)]
 pub struct Page {
-    /// Empty until the keeper has attached.
+    /// Empty until the broker has attached.
     pub target: String,
     pub is_announced: bool,
     pub opener: Option<String>,

@@ -1,6 +1,6 @@
-//! A browser of its own for a program that speaks CDP, made of one keeper client's tabs.
+//! A browser of its own for a program that speaks CDP, made of one broker client's tabs.
 //!
-//! It does no I/O. Feed it what the program's sockets and the keeper say, and carry out its [`Output`]s.
+//! It does no I/O. Feed it what the program's sockets and the broker say, and carry out its [`Output`]s.
 
 mod browser;
 mod commands;

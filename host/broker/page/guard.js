@@ -1,0 +1,60 @@
+// Starts the parts of the guard in a document, and gives the broker one object to call.
+
+/**
+ * @typedef {object} GuardSettings
+ * @property {string | null} styles With none, there is no overlay.
+ * @property {number} agentTwist
+ * @property {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
+ * @property {string} signalName Random for each tab, so that no advert in it can feign a takeover.
+ */
+
+/** @param {GuardSettings} settings */
+function startGuard(settings) {
+  const { styles, agentTwist } = settings;
+  // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back,
+  // and the broker tells it if the person still has the tab.
+  if (globalThis.pillionGuard) {
+    globalThis.pillionGuard.setHolder("agent");
+    return globalThis.pillionGuard.greet?.();
+  }
+
+  const life = new AbortController();
+  /** @type {Reporter} */
+  const report = (message) => void (life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
+  /** What the person does must also be heard while the debugger is away. @type {Reporter} */
+  const reportBothWays = (message) => {
+    report(message);
+    overlay?.relay(JSON.stringify(message));
+  };
+
+  /** @type {(() => void)[]} */
+  const registrations = [];
+  /** @type {Listen} */
+  const listen = (type, listener) => {
+    const register = () => addEventListener(type, listener, { capture: true, signal: life.signal });
+    registrations.push(register);
+    register();
+  };
+  // document.open() drops the window's listeners. Adding one that is still there does nothing.
+  const rewrites = new MutationObserver(() => registrations.forEach((register) => register()));
+  rewrites.observe(document, { childList: true });
+
+  function retire() {
+    life.abort();
+    rewrites.disconnect();
+    overlay?.remove();
+    takeover.setHolder("person");
+    globalThis.pillionGuard = undefined;
+  }
+
+  const takeover = startTakeover(reportBothWays, listen, settings);
+  // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
+  const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
+  startManners(listen);
+  // A browser that nobody sees has a clipboard of its own.
+  if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
+  else startPickers(listen);
+  const sensor = startSensor(reportBothWays, listen, agentTwist, takeover.takeOver);
+  startPasting(listen, () => settings.heedsInput && takeover.isAgentsDoing());
+  globalThis.pillionGuard = { ...overlay, ...sensor, setHolder: takeover.setHolder, retire };
+}

@@ -1,0 +1,243 @@
+// Runs in the page's own world and in its workers, before their scripts. It holds what the debugger cannot: messages on
+// sockets, forms that open a tab, requests that follow no redirect, and those of shared and service workers. Each waits
+// for the broker's word.
+
+/** @typedef {"go" | "open" | "wait" | "drop" | "off" | "on" | "closing" | "released" | "redirected"} Word */
+
+/**
+ * @param {string} name Of the binding by which it reports, and of the symbol under which it listens.
+ * @param {number} maxBody
+ */
+function holdWrites(name, maxBody) {
+  /** With no word after this many ticks, the broker has gone. A page that is busy misses its ticks, and so loses no time. */
+  const [TICK_MS, PATIENCE_TICKS] = [250, 8];
+  const scope = /** @type {any} */ (globalThis);
+  /** @type {((json: string) => void) | undefined} */
+  let report;
+  /** @type {Map<number, { go: () => void, drop: () => void, timer?: number }>} */
+  const held = new Map();
+  let [count, isClosing, isHidingRedirects] = [0, false, false];
+  /** The addresses whose answers have had no redirect but the broker's. */
+  const released = new Set();
+
+  /** @type {(word: Word, about?: any) => void} About a write's number, or an address. */
+  function hear(word, about) {
+    if (word === "on") {
+      report = scope[name] ?? binding;
+      binding = report;
+      delete scope[name];
+    } else if (word === "off") report = undefined;
+    else if (word === "closing") isClosing = true;
+    else if (word === "released") hideRedirect(about);
+    else if (word === "redirected") released.delete(about);
+    const write = held.get(about);
+    if (!write) return;
+    clearInterval(write.timer);
+    if (word === "wait") return;
+    held.delete(about);
+    if (word === "drop") write.drop();
+    else write.go();
+  }
+
+  /** @type {(facts: object, go: () => void, drop: () => void) => void} */
+  function hold(facts, go, drop) {
+    if (!report) return go();
+    const number = ++count;
+    let ticks = 0;
+    held.set(number, { go, drop, timer: setInterval(() => ++ticks >= PATIENCE_TICKS && hear("off", number), TICK_MS) });
+    report(JSON.stringify({ number, write: facts }));
+  }
+
+  /** A page that is told of a redirect would follow it, with a GET to the address of its write. @param {string} url */
+  function hideRedirect(url) {
+    released.add(url);
+    if (isHidingRedirects) return;
+    isHidingRedirects = true;
+    const property = Object.getOwnPropertyDescriptor(Response.prototype, "redirected");
+    wrap(property, "get", (get, response) => get.call(response) && !released.has(response.url));
+    Object.defineProperty(Response.prototype, "redirected", { ...property });
+  }
+
+  /** What a page sends as it closes is seen by no debugger. */
+  function silenceLastWords() {
+    for (const type of ["pagehide", "visibilitychange"])
+      addEventListener(type, (event) => isClosing && event.stopImmediatePropagation(), { capture: true });
+  }
+
+  /** @type {(owner: any, method: string, apply: (native: Function, self: any, args: any[]) => unknown) => void} */
+  const wrap = (owner, method, apply) => void (owner && (owner[method] = new Proxy(owner[method], { apply })));
+
+  /** A copy, since the page may use its buffer again. @param {any} data */
+  const kept = (data) =>
+    ArrayBuffer.isView(data)
+      ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice()
+      : data instanceof ArrayBuffer
+        ? data.slice(0)
+        : data;
+
+  /** @param {any} data */
+  function textOf(data) {
+    if (data instanceof Blob || data instanceof FormData) return null;
+    const isBinary = data instanceof ArrayBuffer || data instanceof Uint8Array;
+    return (isBinary ? new TextDecoder().decode(data.slice(0, maxBody)) : String(data ?? ""))
+      .slice(0, maxBody)
+      .toWellFormed();
+  }
+
+  function holdMessages() {
+    /** How many messages each socket has yet to send, and its wish to close after them. @type {WeakMap<WebSocket, { due: number, close?: () => void }>} */
+    const backlogs = new WeakMap();
+    wrap(WebSocket.prototype, "send", (send, socket, args) => {
+      if (!report || socket.readyState !== WebSocket.OPEN) return Reflect.apply(send, socket, args);
+      const [data, backlog] = [kept(args[0]), backlogs.get(socket) ?? { due: 0 }];
+      backlogs.set(socket, backlog);
+      backlog.due++;
+      const end = () => void (--backlog.due || backlog.close?.());
+      const go = () => (socket.readyState === WebSocket.OPEN && send.call(socket, data), end());
+      hold({ sender: "socket", url: socket.url, body: textOf(data) }, go, end);
+    });
+    wrap(WebSocket.prototype, "close", (close, socket, args) => {
+      const backlog = backlogs.get(socket);
+      if (!backlog?.due) return Reflect.apply(close, socket, args);
+      backlog.close = () => Reflect.apply(close, socket, args);
+    });
+  }
+
+  const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
+
+  /** @param {boolean} areAllHeld Else only those that follow no redirect, since the debugger lets a request go by one. */
+  function holdFetches(areAllHeld) {
+    /** @type {(fetch: Function, input: any, init: any) => Promise<Response>} */
+    async function fetchOnceAllowed(fetch, input, init) {
+      const request = new Request(input, init);
+      const { method, url, headers, signal } = request;
+      const bytes = await request.clone().arrayBuffer();
+      const [is_large, is_authorized] = [bytes.byteLength > maxBody, headers.has("authorization")];
+      signal.throwIfAborted();
+      await new Promise((go, fail) => {
+        signal.addEventListener("abort", () => fail(signal.reason));
+        hold(
+          { method, url, body: is_large ? null : textOf(bytes), is_large, is_authorized },
+          () => go(undefined),
+          () => fail(new TypeError("Failed to fetch")),
+        );
+      });
+      return fetch.call(scope, request);
+    }
+    wrap(scope, "fetch", (fetch, self, args) => {
+      const [input, init] = args;
+      // One that is to outlive its page cannot wait in it.
+      const { redirect = input?.redirect ?? "follow", keepalive = input?.keepalive } = init ?? {};
+      const isOurs = areAllHeld || (redirect !== "follow" && !keepalive);
+      const isHeld = report && isOurs && couldWrite(init?.method ?? input?.method);
+      return isHeld ? fetchOnceAllowed(fetch, input, init) : Reflect.apply(fetch, self, args);
+    });
+  }
+
+  function holdXmlRequests() {
+    /** @type {WeakMap<XMLHttpRequest, { method: string, url: string }>} */
+    const opened = new WeakMap();
+    wrap(scope.XMLHttpRequest?.prototype, "open", (open, request, args) => {
+      Reflect.apply(open, request, args);
+      opened.set(request, { method: String(args[0]).toUpperCase(), url: new URL(args[1], location.href).href });
+    });
+    wrap(scope.XMLHttpRequest?.prototype, "send", (send, request, args) => {
+      const [facts, data] = [opened.get(request), kept(args[0])];
+      if (!couldWrite(facts?.method)) return Reflect.apply(send, request, args);
+      const fail = () => request.dispatchEvent(new ProgressEvent("error"));
+      hold({ ...facts, body: textOf(data) }, () => send.call(request, data), fail);
+    });
+  }
+
+  /** Nothing can be drawn in a page while its navigation waits. So the broker cancels that, and on a yes it is made anew here. */
+  function rememberNavigations() {
+    let last = 0;
+    /** The last two readings of a form. @type {FormDataEvent[]} */
+    let readings = [];
+    addEventListener("formdata", (event) => (readings = [...readings.slice(-1), event]), { capture: true });
+    scope.navigation?.addEventListener("navigate", (/** @type {any} */ { destination, formData, sourceElement }) => {
+      if (!report || destination.sameDocument) return;
+      // The browser has read the form again for this event, and the page may have reset it since it was submitted.
+      const [first, second] = readings.splice(0);
+      const entries = formData && first && first.target === second?.target ? first.formData : formData;
+      const form = sourceElement instanceof HTMLFormElement ? sourceElement : sourceElement?.form;
+      const enctype = sourceElement?.getAttribute?.("formenctype") ?? form?.getAttribute?.("enctype");
+      const attributes = { action: destination.url, target: "_self", enctype };
+      const go = () => (entries ? post(form, entries, attributes) : location.assign(destination.url));
+      held.delete(last);
+      held.set((last = ++count), { go, drop() {} });
+      report(JSON.stringify({ number: last, navigation: destination.url }));
+    });
+  }
+
+  /** A new tab's first request leaves before a debugger can attach. */
+  function holdFormsForNewTabs() {
+    const submitted = new WeakSet();
+    /** @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => boolean} Returns whether it is held. */
+    function holds(form, submitter) {
+      const read = (/** @type {string} */ name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
+      const target = read("target") ?? document.querySelector("base[target]")?.getAttribute("target") ?? "";
+      const isFrame = () =>
+        scope.top !== scope || document.querySelector(`[name="${CSS.escape(target)}"]:is(iframe, frame)`);
+      const isUnknown = !/^(|_self|_parent|_top)$/i.test(target) && target !== window.name && !isFrame();
+      if (!report || !form.isConnected || !/^post$/i.test(read("method") ?? "")) return false;
+      if (target.toLowerCase() !== "_blank" && !isUnknown) return false;
+      // The browser makes one request of a form that is submitted twice in one go.
+      if (submitted.has(form)) return true;
+      submitted.add(form);
+      setTimeout(() => submitted.delete(form));
+      const [entries, url] = [new FormData(form, submitter), new URL(read("action") ?? "", document.baseURI).href];
+      const texts = [...entries].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
+      const facts = { sender: "navigation", method: "POST", url, body: textOf(new URLSearchParams(texts)) };
+      const go = () => post(form, entries, { action: url, target, enctype: read("enctype") });
+      hold(facts, go, () => {});
+      return true;
+    }
+    wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holds(form) || submit.call(form)));
+    /** @param {any} event */
+    function screen(event) {
+      const isLast = event.cancelBubble || event.currentTarget === window;
+      if (isLast && event.isTrusted && !event.defaultPrevented && holds(event.target, event.submitter))
+        event.preventDefault();
+    }
+    /** A listener that is added now comes after all of the page's. @param {Event} event */
+    function listenLast(event) {
+      for (const place of event.composedPath()) {
+        place.removeEventListener("submit", screen);
+        place.addEventListener("submit", screen, { once: true });
+      }
+    }
+    addEventListener("submit", listenLast, { capture: true });
+  }
+
+  /** @type {(original: Element | undefined, entries: FormData, attributes: Record<string, string | null>) => void} */
+  function post(original, entries, attributes) {
+    const form = document.createElement("form");
+    const inherited = ["accept-charset", "rel"].map((name) => [name, original?.getAttribute?.(name)]);
+    for (const [name, value] of [...inherited, ...Object.entries({ ...attributes, method: "post" })])
+      if (name && value) form.setAttribute(name, value);
+    form.addEventListener("formdata", (event) => {
+      event.stopPropagation();
+      for (const [name, value] of entries) event.formData.append(name, value);
+    });
+    document.documentElement.append(form);
+    submitForm.call(form);
+    form.remove();
+  }
+
+  const submitForm = scope.HTMLFormElement?.prototype.submit;
+  /** @type {typeof report} */
+  let binding;
+  // A second debugger session finds it at work.
+  if (scope[Symbol.for(name)] || !scope[name]) return scope[Symbol.for(name)]?.("on");
+  Object.defineProperty(scope, Symbol.for(name), { value: hear });
+  hear("on");
+  if (scope.WebSocket) holdMessages();
+  const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
+  holdFetches(isShared);
+  if (isShared) holdXmlRequests();
+  if (!scope.document) return;
+  silenceLastWords();
+  holdFormsForNewTabs();
+  if (scope.top === scope) rememberNavigations();
+}

@@ -1,0 +1,376 @@
+//! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
+//! may not see.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
+use pillion_wire::origins::{Bar, Origin, Pattern, Rules, could_write};
+use pillion_wire::{TabId, json};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::state::{Debugger, Handle, Tab};
+use crate::{Broker, Effect, holds};
+
+const MAX_HOSTS: usize = 200;
+
+/// A request that the browser holds back until it is told what to do.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Held {
+    pub request_id: String,
+    pub frame_id: String,
+    pub(crate) resource_type: String,
+    pub(crate) network_id: Option<String>,
+    pub(crate) redirected_request_id: Option<String>,
+    request: Request,
+    response_status_code: Option<u16>,
+    response_error_reason: Option<String>,
+    /// The event that told of it.
+    #[serde(skip)]
+    event: Option<Cdp>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Request {
+    url: String,
+    method: String,
+    has_post_data: bool,
+    post_data: Option<String>,
+    headers: BTreeMap<String, String>,
+}
+
+/// The parameters of `Network.responseReceived`.
+#[derive(Deserialize)]
+struct Answered {
+    r#type: String,
+    response: Response,
+}
+
+#[derive(Deserialize)]
+struct Response {
+    url: String,
+    #[serde(rename = "remoteIPAddress")]
+    address: String,
+    #[serde(rename = "remotePort")]
+    port: u16,
+}
+
+impl Held {
+    pub fn is_document(&self) -> bool {
+        self.resource_type == "Document"
+    }
+
+    pub fn method(&self) -> &str {
+        &self.request.method
+    }
+
+    pub fn url(&self) -> &str {
+        &self.request.url
+    }
+
+    pub(crate) fn is_answered(&self) -> bool {
+        self.response_status_code.is_some() || self.response_error_reason.is_some()
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// `None` if it has one that the browser does not show.
+    pub(crate) fn body(&self) -> Option<&str> {
+        self.request.post_data.as_deref().or((!self.request.has_post_data).then_some(""))
+    }
+
+    pub(crate) fn session(&self) -> Option<&str> {
+        self.event.as_ref()?.session.as_deref()
+    }
+
+    /// Its headers with these set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
+    /// that is given here would follow a redirect to any site, whole.
+    pub(crate) fn headers_with(&self, new: &[(&str, impl AsRef<str>)]) -> Value {
+        let is_kept = |other: &str| {
+            !new.iter().map(|(name, _)| *name).chain(["referer"]).any(|name| other.eq_ignore_ascii_case(name))
+        };
+        let others = self.request.headers.iter().filter(|(other, _)| is_kept(other));
+        let headers = others.map(|(name, value)| (name.as_str(), value.as_str()));
+        let headers = headers.chain(new.iter().map(|(name, value)| (*name, value.as_ref())));
+        headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
+    }
+
+    fn bar(&self, rules: &Rules) -> Option<Bar> {
+        let url = &self.request.url;
+        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) };
+        bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
+    }
+
+    /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
+    pub fn order(&self, barred: bool, top: bool) -> (&'static str, Value) {
+        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
+        match barred {
+            true => ("Fetch.failRequest", json!({ "requestId": self.request_id, "errorReason": reason })),
+            false => ("Fetch.continueRequest", json!({ "requestId": self.request_id })),
+        }
+    }
+}
+
+/// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
+pub fn interception(rules: &Rules, documents: bool) -> Value {
+    let suspects = rules.suspects().into_iter().map(|pattern| json!({ "urlPattern": pattern }));
+    json!({ "patterns": suspects.chain(documents.then(|| json!({ "resourceType": "Document" }))).collect::<Vec<_>>() })
+}
+
+fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
+    let host = format!("{}{}{{.}}?", if *subdomains { "{*.}?" } else { "" }, origin.host.replace(':', r"\:"));
+    let port = if origin.has_usual_port() { ":*".into() } else { format!(":{}", origin.port) };
+    // The browser knows a socket by either scheme.
+    ["ws{s}?", "http{s}?"].map(|scheme| offline(&format!("{scheme}://{host}{port}/*")))
+}
+
+fn offline(pattern: &str) -> Value {
+    json!({ "urlPattern": pattern, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
+}
+
+/// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
+/// the requests of shared workers and of a page that closes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fence {
+    pub rules: Rules,
+    /// The hosts of the documents in the tabs that the agent holds.
+    pub hosts: BTreeSet<String>,
+    /// Whether one of those documents has no origin of its own.
+    pub sandboxed: bool,
+    /// Those tabs, and whether the broker sees the requests of each.
+    pub tabs: Vec<(TabId, bool)>,
+}
+
+impl Broker {
+    pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
+        let parting = || self.partings.iter().find(|parting| parting.tab == id).map(|parting| &parting.rules);
+        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(parting)
+    }
+
+    pub(crate) fn set_terms(&mut self, owner: Handle, terms: Terms) {
+        let Some(client) = self.clients.get_mut(&owner).filter(|client| client.terms != terms) else { return };
+        client.terms = terms;
+        for id in self.tabs_of(owner) {
+            let is_live = |tab: &&Tab| tab.live.debugger == Debugger::On;
+            let lacking =
+                self.tabs.get(&id).filter(is_live).filter(|tab| self.holds_writes(id) && !tab.live.holds.has_script);
+            for session in lacking.map(|tab| tab.live.all_sessions()).unwrap_or_default() {
+                self.install_holds(id, session.as_deref());
+            }
+            if self.tabs.get(&id).filter(is_live).is_some_and(|tab| tab.lease.is_agent()) {
+                self.set_agent_mode(id, true);
+            }
+            self.check_bounds(id);
+            self.redraw(id);
+        }
+        self.effects.push(Effect::Changed);
+    }
+
+    /// Holds back the session's requests, or lets them all go. `Network` must be enabled.
+    pub(crate) fn intercept(&mut self, id: TabId, session: Option<&str>, on: bool) {
+        let Some(rules) = self.rules(id).cloned() else { return };
+        if !rules.blocked.is_empty() || rules.read_only {
+            // Sockets pass by interception, but can be told that their host is offline.
+            let all_sockets = rules.read_only.then(|| offline("ws{s}?://*:*/*"));
+            let conditions: Vec<_> =
+                rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets).filter(|_| on).collect();
+            let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
+            self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
+        }
+        let (watches_writes, is_raw) = (self.watches_writes(id) || on && self.holds_writes(id), self.is_raw(id));
+        let writes = holds::PATTERNS.iter().filter(|_| watches_writes).map(|kind| json!({ "resourceType": kind }));
+        let raw = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw);
+        if !on {
+            raw.into_iter().for_each(|raw| raw.held.clear());
+            if !watches_writes || is_raw {
+                self.send(id, session, "Fetch.disable", json!({}), None);
+            }
+            return;
+        }
+        // A service worker would answer for its site with no request that we could see.
+        let (mut params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
+        params["patterns"].as_array_mut().into_iter().for_each(|all| all.extend(writes.clone()));
+        if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
+            // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
+            params["patterns"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|all| all.extend(own.patterns.iter().map(|it| json!(it))));
+            params["handleAuthRequests"] = own.handle_auth_requests.into();
+        }
+        self.send(id, session, "Fetch.enable", params, None);
+        self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
+    }
+
+    pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
+        if let Ok(held) = json::parse::<Held>(event.params.get()) {
+            if event.method == "Fetch.requestPaused" {
+                self.judge(id, Held { event: Some(event.clone()), ..held });
+            } else if !self.offer(id, &held, event) {
+                let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
+                self.send(id, event.session.as_deref(), "Fetch.continueWithAuth", order, None);
+            }
+        }
+    }
+
+    pub(crate) fn judge(&mut self, id: TabId, held: Held) {
+        if held.is_parked() {
+            return self.on_parked(id, &held);
+        }
+        let bar = self.rules(id).and_then(|rules| held.bar(rules));
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let (top, bar) = (held.frame_id == tab.live.top_frame, bar.filter(|_| tab.lease.is_agent()));
+        if let (Some(_), Some(doubt)) = (bar, &mut tab.live.doubt) {
+            // If this navigation turns out to be the person's, it may go anywhere.
+            return doubt.requests.push(held);
+        }
+        match bar.filter(|_| held.is_document()) {
+            Some(bar) => self.report_block(id, held.request.url.clone(), bar, top),
+            None if held.is_document() => self.note_host(id, &held.request.url),
+            None => {}
+        }
+        if bar.is_some() {
+            let (method, params) = held.order(true, top);
+            self.send(id, held.session(), method, params, None);
+        } else if let Some(held) = self.screen_write(id, held) {
+            self.let_request_go(id, &held);
+            // Interception outlasts the agent's lease only while a write may still be the agent's.
+            if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
+                self.send(id, held.session(), "Fetch.disable", json!({}), None);
+            }
+        }
+    }
+
+    pub(crate) fn let_request_go(&mut self, id: TabId, held: &Held) {
+        let (method, mut params) = held.order(false, false);
+        // A springboard sends no referrer by itself.
+        if let Some(referrer) = self.tabs.get(&id).and_then(|tab| tab.live.link.as_ref()?.referrer.as_ref()) {
+            params["headers"] = held.headers_with(&[("Referer", referrer)]);
+        }
+        if held.event.as_ref().is_some_and(|event| !self.offer(id, held, event)) {
+            self.send(id, held.session(), method, params, None);
+        }
+    }
+
+    /// A pop-up that has no page yet is closed, and its opener's client told.
+    pub(crate) fn report_block(&mut self, id: TabId, url: String, bar: Bar, top: bool) {
+        let opener = self.tabs.get_mut(&id).filter(|_| top).and_then(|tab| tab.live.opener.take());
+        let place = match (top, opener) {
+            (false, _) => BlockedIn::Frame,
+            (true, None) => BlockedIn::Tab,
+            (true, Some(_)) => BlockedIn::Popup,
+        };
+        let tab = opener.unwrap_or(id);
+        self.disclose(tab, Notice::Blocked { tab, block: Block { url, bar, place } });
+        self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
+    }
+
+    /// A driver's [`Fence`] has stopped a request of this tab's top frame. Any other blocker's doing is ignored.
+    pub(crate) fn on_fenced(&mut self, id: TabId, url: String) {
+        let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
+        if let Some(bar) = bar.filter(|_| self.lease(id).is_some_and(|lease| lease.is_agent())) {
+            self.report_block(id, url, bar, true);
+        }
+    }
+
+    /// For a driver that holds back the whole browser's requests: whether to stop this one. `tab` is the one whose top
+    /// frame it is of. Those of other frames and of workers cannot be told apart, so they pass while the person drives.
+    pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> Option<String> {
+        let agents = |id: &TabId| self.lease(*id).is_some_and(|lease| lease.is_agent());
+        let judged = tab.or_else(|| self.tabs.keys().next().copied().filter(|_| self.tabs.keys().all(agents)));
+        let parted = self.partings.iter().rev().find(|it| judged.map_or(self.tabs.is_empty(), |id| id == it.tab));
+        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(parted.map(|it| &it.rules))?;
+        held.bar(rules).map(|_| held.request.url.clone())
+    }
+
+    /// Whether a request that no tab's debugger has seen could be from a worker of a site that an agent has open. A page
+    /// can hide its address, so one that names none counts.
+    pub fn may_be_workers(&self, held: &Held) -> bool {
+        let names_source = |name: &String| ["origin", "referer"].contains(&&*name.to_lowercase());
+        let source =
+            held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
+        let mut hosts = self.tabs.values().map(|tab| &tab.hosts).chain(self.partings.iter().map(|it| &it.hosts));
+        !held.is_document() && source.is_none_or(|source| hosts.any(|hosts| hosts.contains(&source.host)))
+    }
+
+    pub(crate) fn note_host(&mut self, id: TabId, url: &str) {
+        let hosts = self.tabs.get_mut(&id).map(|tab| &mut tab.hosts).filter(|hosts| hosts.len() < MAX_HOSTS);
+        if hosts.zip(Origin::of(url)).is_some_and(|(hosts, origin)| hosts.insert(origin.host)) {
+            self.effects.push(Effect::Changed);
+        }
+    }
+
+    pub fn fences(&self) -> Vec<Fence> {
+        let fence = |(&owner, client): (&Handle, &crate::state::Client)| {
+            let held = || self.tabs.iter().filter(|(_, tab)| tab.owner == owner && tab.lease.is_agent());
+            Fence {
+                rules: client.terms.rules.clone(),
+                hosts: held().flat_map(|(_, tab)| tab.hosts.iter().cloned()).collect(),
+                sandboxed: held().any(|(_, tab)| tab.live.sandboxed),
+                tabs: held().map(|(&id, tab)| (id, tab.live.armed)).collect(),
+            }
+        };
+        let live = self.clients.iter().map(fence).filter(|fence| !fence.tabs.is_empty());
+        self.parting_fences().into_iter().chain(live).collect()
+    }
+
+    /// The top frame has a new document.
+    pub(crate) fn arrive(&mut self, id: TabId, url: String) {
+        if self.tabs.get(&id).is_some_and(|tab| Origin::of(&tab.live.url) != Origin::of(&url)) {
+            self.leave_shared_workers(id);
+        }
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if Origin::of(&url).is_some() {
+            tab.hosts.clear();
+        }
+        tab.live.shown_hosts =
+            Origin::of(&url).filter(|_| !tab.live.shows_error).map(|origin| origin.host).into_iter().collect();
+        tab.live.url.clone_from(&url);
+        tab.live.sandboxed = false;
+        tab.live.failed_frames.clear();
+        self.note_host(id, &url);
+        self.check_bounds(id);
+    }
+
+    /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
+    pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
+        let Ok(Answered { r#type, response }) = json::parse(event.params.get()) else { return };
+        let address = format!("http://{}:{}/", response.address, response.port);
+        let is_barred = self.rules(id).is_some_and(|rules| rules.bar_on_request(&address) == Some(Bar::OutOfBounds));
+        if let (true, "Document", Some(origin), Some(tab)) =
+            (is_barred, r#type.as_str(), Origin::of(&response.url), self.tabs.get_mut(&id))
+        {
+            tab.hosts.insert(origin.host.clone());
+            tab.hosts_out_of_bounds.insert(origin.host);
+            self.check_bounds(id);
+        }
+    }
+
+    fn check_bounds(&mut self, id: TabId) {
+        let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);
+        let bar = bar.or(has_strayed.then_some(Bar::OutOfBounds));
+        let (url, is_new_popup) = (tab.live.url.clone(), tab.live.opener.is_some());
+        if bar.is_none()
+            && Origin::of(&url).is_some()
+            && tab.live.link.as_ref().is_none_or(|link| link.springboard != url)
+        {
+            (tab.live.opener, tab.live.link) = (None, None);
+        }
+        if std::mem::replace(&mut tab.live.outside, bar.is_some()) == bar.is_some() {
+            return;
+        }
+        self.sync(id);
+        if let Some(bar) = bar {
+            self.refuse_open_calls(id, &Refusal::Outside);
+            if is_new_popup {
+                self.report_block(id, url, bar, true);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Writes that have had their yes and come by again, since they were parked or held in the page.
+
+use pillion_wire::TabId;
+use pillion_wire::origins::{Origin, could_write};
+use pillion_wire::writes::{HeldWrite, RELEASED, Sender};
+use serde_json::json;
+
+use crate::bounds::Held;
+use crate::{Broker, Millis};
+
+const MAX_RELEASED: usize = 1_000;
+
+pub(super) enum Released {
+    /// By a redirect: ours, or its server's after that.
+    Request(Hop),
+    /// By our script. As the person has seen it.
+    Navigation(HeldWrite),
+    /// By the `fetch` or the form that our script has held. It may never come, so it is awaited only until this time.
+    Fetch(HeldWrite, Millis),
+}
+
+/// A parked request has lost its `Origin` and its `Referer`, and gets them back at each redirect.
+pub(super) struct Hop {
+    /// The id of its last pause.
+    after: String,
+    is_ours: bool,
+    /// Of the address that the page gave it, until a redirect has led away from there.
+    home: Option<Origin>,
+    origin: Option<String>,
+    referer: Option<String>,
+}
+
+impl Hop {
+    /// Another origin learns no more than the browser would tell it.
+    fn headers_for(&self, held: &Held) -> Vec<(&'static str, String)> {
+        let is_at_home = Origin::of(held.url()) == self.home;
+        let origin = self.origin.clone().filter(|_| !is_at_home || could_write(held.method()));
+        let origin = origin.map(|origin| if is_at_home { origin } else { "null".into() });
+        let cut = |url: String| if is_at_home { Some(url) } else { Origin::of(&url).map(|it| format!("{it}/")) };
+        let headers = [("Origin", origin), ("Referer", self.referer.clone().and_then(cut))];
+        headers.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    }
+}
+
+impl Released {
+    pub(super) fn is_fetch_of(&self, method: &str, url: &str, now: Millis) -> bool {
+        let Self::Fetch(write, until) = self else { return false };
+        now < *until && write.method == method && write.url.split('#').next() == Some(url)
+    }
+
+    fn is(&self, held: &Held, now: Millis) -> bool {
+        match self {
+            Self::Request(hop) => held.redirected_request_id.as_ref() == Some(&hop.after),
+            Self::Navigation(shown) => held.is_document() && held.url() == shown.url,
+            Self::Fetch(..) => !held.is_document() && self.is_fetch_of(held.method(), held.url(), now),
+        }
+    }
+}
+
+/// Two bodies of one form differ in the boundary between their parts.
+fn fields_of(write: &HeldWrite) -> Option<String> {
+    let body = write.body.as_deref()?;
+    let boundary = body.lines().next().filter(|line| line.starts_with("--"));
+    Some(boundary.map_or(body.into(), |boundary| body.replace(boundary, "")))
+}
+
+impl Broker {
+    /// Returns whether the request has had its yes, and has now been dealt with.
+    pub(super) fn pass_released(&mut self, id: TabId, held: &Held) -> bool {
+        let now = self.now;
+        let Some(holds) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.holds) else { return false };
+        let released = holds.released.extract_if(.., |released| released.is(held, now)).next();
+        let is_redirected_by_server = held.redirected_request_id.is_some()
+            && !matches!(released, Some(Released::Request(Hop { is_ours: true, .. })));
+        if is_redirected_by_server && holds.redirected_by_us.extract_if(.., |url| url == held.url()).count() > 0 {
+            self.tell_scripts_about(id, "redirected", held.url());
+        }
+        match released.or_else(|| self.take_release_for_new_tab(id, held)) {
+            None => return false,
+            Some(Released::Request(hop)) => {
+                let headers = held.headers_with(&hop.headers_for(held));
+                // After a server's redirect, the browser takes a new `Referer` only together with an address.
+                let order = json!({ "requestId": held.request_id, "url": held.url(), "headers": headers });
+                self.send(id, held.session(), "Fetch.continueRequest", order, None);
+                let (after, home) =
+                    (held.request_id.clone(), hop.home.filter(|home| Origin::of(held.url()).as_ref() == Some(home)));
+                self.note_released(id, Released::Request(Hop { after, is_ours: false, home, ..hop }));
+            }
+            Some(Released::Navigation(shown)) if fields_of(&shown) != fields_of(&held.as_write()) => {
+                self.fail(id, held)
+            }
+            Some(_) => self.let_request_go(id, held),
+        }
+        true
+    }
+
+    /// A new tab that keeps its opener does show its first request, which has had its yes in that opener.
+    fn take_release_for_new_tab(&mut self, id: TabId, held: &Held) -> Option<Released> {
+        let (owner, now) = (self.tabs.get(&id).filter(|_| held.is_document())?.owner, self.now);
+        let is_this = |released: &mut Released| {
+            matches!(released, Released::Fetch(HeldWrite { sender: Sender::Navigation, .. }, _))
+                && released.is_fetch_of(held.method(), held.url(), now)
+        };
+        let mut others = self.tabs.iter_mut().filter(|(other, tab)| **other != id && tab.owner == owner);
+        others.find_map(|(_, tab)| tab.live.holds.released.extract_if(.., is_this).next())
+    }
+
+    /// Answers a parked request with a redirect to its own address, which sends it anew with its method and its body.
+    pub(super) fn release_request(&mut self, id: TabId, held: &Held) {
+        let [origin, referer] = ["origin", "referer"].map(|name| held.header(name).map(String::from));
+        let headers = [
+            ("Location", held.url()),
+            ("Access-Control-Allow-Origin", origin.as_deref().unwrap_or("*")),
+            ("Access-Control-Allow-Credentials", "true"),
+        ];
+        let redirect = json!({
+            "requestId": held.request_id,
+            "responseCode": 307,
+            "responsePhrase": RELEASED,
+            "responseHeaders": headers.map(|(name, value)| json!({ "name": name, "value": value })),
+            // With none, the browser keeps the error.
+            "body": "",
+        });
+        let hop = Hop { after: held.request_id.clone(), is_ours: true, home: Origin::of(held.url()), origin, referer };
+        self.note_released(id, Released::Request(hop));
+        if let Some(tab) = self.tabs.get_mut(&id).filter(|_| !held.is_document()) {
+            tab.live.holds.redirected_by_us.truncate(MAX_RELEASED - 1);
+            tab.live.holds.redirected_by_us.insert(0, held.url().into());
+            self.tell_scripts_about(id, "released", held.url());
+        }
+        self.send(id, held.session(), "Fetch.fulfillRequest", redirect, None);
+    }
+
+    pub(super) fn note_released(&mut self, id: TabId, released: Released) {
+        if let Some(all) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.holds.released) {
+            all.truncate(MAX_RELEASED - 1);
+            all.insert(0, released);
+        }
+    }
+}

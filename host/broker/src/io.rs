@@ -1,0 +1,231 @@
+//! The broker's side of the conversation with its driver.
+
+use pillion_wire::client::{Cdp, Notice, Progress, Request};
+use pillion_wire::lease::Control;
+use pillion_wire::origins::Origin;
+use pillion_wire::{ConnId, TabId};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Download;
+use crate::questions::Reply;
+
+/// A time or a duration, on any clock that the driver likes.
+pub type Millis = u64;
+
+/// Pairs an effect with the input that reports its outcome.
+pub type Ticket = u32;
+
+/// What a [`Control`] applies to. Stop and Allow on a tab apply to its owner.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Tab(TabId),
+    Agent(u32),
+    Everyone,
+}
+
+/// Something pressed a button of the pill: a pointer with this `twist`, or else a key.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Press {
+    pub button: Pressed,
+    pub twist: Option<u16>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Pressed {
+    Control(Control),
+    Reply(Reply),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum CommandError {
+    /// The debugger was not attached, so the command never reached the page.
+    NotSent,
+    /// The debugger was detached while the command ran.
+    Interrupted,
+    Browser(String),
+}
+
+#[derive(Debug)]
+pub enum Input {
+    Request {
+        conn: ConnId,
+        request: Request,
+    },
+    /// A client hung up.
+    Gone {
+        conn: ConnId,
+    },
+    /// Clients can reach the broker again. Those that do not come back soon count as gone.
+    LinkUp,
+    /// All connections are lost, through no act of the clients.
+    LinkDown,
+    Restored,
+    Created {
+        ticket: Ticket,
+        result: Result<TabId, String>,
+    },
+    Attached {
+        tab: TabId,
+        result: Result<(), String>,
+    },
+    /// `by_person` is Cancel on the browser's debugging bar.
+    Detached {
+        tab: TabId,
+        by_person: bool,
+    },
+    Result {
+        ticket: Ticket,
+        result: Result<Box<RawValue>, CommandError>,
+    },
+    Event {
+        tab: TabId,
+        message: Cdp,
+    },
+    /// The debugger is attached to a shared worker, for this tab. Its commands and events go by this session.
+    SharedWorker {
+        tab: TabId,
+        session: String,
+    },
+    /// A page opened a tab. Report every one: the broker ignores those that are the person's.
+    Popup {
+        opener: TabId,
+        tab: TabId,
+        url: String,
+    },
+    /// The browser has started a download. Report every one: the broker ignores those that are the person's.
+    Download(Download),
+    DownloadEnded {
+        id: String,
+        end: Progress,
+    },
+    Removed {
+        tab: TabId,
+    },
+    /// The tab has a new top document. `by_person` says that the browser puts it down to its own controls.
+    Committed {
+        tab: TabId,
+        by_person: bool,
+    },
+    /// Whatever kept the debugger out of the tab may be gone.
+    Retry {
+        tab: TabId,
+    },
+    /// Whether the tab is the active one of its window. Until told, the broker assumes that it may be.
+    Front {
+        tab: TabId,
+        front: bool,
+    },
+    /// The person used the popup or the keyboard shortcut, which no page or agent can reach.
+    Control {
+        scope: Scope,
+        control: Control,
+    },
+    Press {
+        tab: TabId,
+        press: Press,
+    },
+    /// A report of the top document's guard that has come by the pill's frame, and not by the debugger.
+    Relayed {
+        tab: TabId,
+        report: String,
+    },
+    /// The person answered a question in the popup.
+    Reply {
+        tab: TabId,
+        reply: Reply,
+        /// Their words for the agent.
+        note: String,
+    },
+    /// The driver's [`Fence`](crate::bounds::Fence) has stopped the top frame from loading this URL.
+    Fenced {
+        tab: TabId,
+        url: String,
+    },
+    Give {
+        tab: TabId,
+        agent: u32,
+    },
+    Wake,
+}
+
+#[derive(Debug)]
+pub enum Effect {
+    Notify {
+        conn: ConnId,
+        notice: Notice,
+    },
+    /// Hang up on a client.
+    Drop {
+        conn: ConnId,
+    },
+    /// Send a command, in order. With a ticket, answer with [`Input::Result`].
+    Command {
+        tab: TabId,
+        message: Cdp,
+        ticket: Option<Ticket>,
+    },
+    /// Open `about:blank` in the background, and answer with [`Input::Created`].
+    Create {
+        ticket: Ticket,
+    },
+    /// Attach the debugger, and answer with [`Input::Attached`]. With `evict`, the agent holds the tab, and frames
+    /// of other extensions that block the debugger may be removed.
+    Attach {
+        tab: TabId,
+        evict: bool,
+    },
+    /// Attach the debugger to each shared worker of this origin that the tab has not joined, and answer with
+    /// [`Input::SharedWorker`] for each. No tab's debugger sees such a worker by itself.
+    JoinWorkers {
+        tab: TabId,
+        origin: Origin,
+    },
+    /// Undo that for all of the tab's shared workers.
+    LeaveWorkers {
+        tab: TabId,
+    },
+    /// Show the tab as this agent's.
+    Group {
+        tab: TabId,
+        agent: u32,
+        name: String,
+    },
+    /// The browser has brought this tab to the front by itself, or is about to. Undo that.
+    KeepBehind {
+        tab: TabId,
+    },
+    /// The tab's pill needs the person. If they cannot see it, tell them.
+    Summon {
+        tab: TabId,
+    },
+    /// It needs them no longer.
+    Dismiss {
+        tab: TabId,
+    },
+    /// The tab has got the stage. Bring it to the front.
+    Show {
+        tab: TabId,
+    },
+    /// Detach, and leave the tab to the person.
+    Release {
+        tab: TabId,
+    },
+    /// Close the tab without asking its page, and answer with [`Input::Removed`].
+    Close {
+        tab: TabId,
+    },
+    /// Send [`Input::Wake`] after this long.
+    Wake {
+        after: Millis,
+    },
+    /// [`Broker::pill`](crate::Broker::pill) has changed for this tab.
+    Redraw {
+        tab: TabId,
+    },
+    /// What the broker [saves](crate::Broker::save), its [agents](crate::Broker::agents) or its
+    /// [fences](crate::Broker::fences) have changed.
+    Changed,
+}

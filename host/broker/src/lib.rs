@@ -1,0 +1,231 @@
+//! The broker of a browser's agent tabs: who owns each, who holds its lease, and which commands and events may pass.
+//!
+//! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
+//! driver and a slot's pipe is another, so the person's controls are the same code on every route.
+
+pub mod bounds;
+mod clients;
+mod commands;
+mod connections;
+mod controls;
+mod downloads;
+mod events;
+pub mod filter;
+pub mod gesture;
+mod guard;
+mod holds;
+mod io;
+mod lifecycle;
+mod network;
+mod operator;
+mod parting;
+pub mod questions;
+pub mod raw;
+pub mod stage;
+mod state;
+pub mod typed;
+mod workers;
+
+use std::collections::{BTreeMap, HashMap};
+
+use pillion_wire::TabId;
+use pillion_wire::lease::Lease;
+use pillion_wire::question::Subject;
+use pillion_wire::view::{AgentView, PillView};
+use serde::{Deserialize, Serialize};
+
+use crate::commands::Then;
+pub use crate::downloads::Download;
+use crate::downloads::Downloads;
+pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
+use crate::questions::COVERED;
+use crate::state::{Client, Handle, Tab};
+
+/// The most tabs that one client may hold.
+pub const MAX_TABS: usize = 50;
+
+const SAVED_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    /// Whether a person may be at this browser. If not, tabs get no overlay and no input counts as a takeover.
+    pub watched: bool,
+    /// Whether this is the person's own browser, in which their input always takes over.
+    pub personal: bool,
+    /// The extension's pill page. Without one, the pill stays in its closed shadow root.
+    pub pill_url: Option<String>,
+    pub user_agent: String,
+}
+
+pub struct Broker {
+    config: Config,
+    clients: BTreeMap<Handle, Client>,
+    tabs: BTreeMap<TabId, Tab>,
+    downloads: Downloads,
+    stage: stage::Stage,
+    partings: Vec<parting::Parting>,
+    /// The newest first.
+    dropped: Vec<holds::Dropped>,
+    pending: HashMap<Ticket, (Option<TabId>, Then)>,
+    inputs_on_their_way: HashMap<Ticket, gesture::OnItsWay>,
+    counter: u32,
+    now: Millis,
+    effects: Vec<Effect>,
+}
+
+/// What outlives a restart of the extension's worker.
+#[derive(Serialize, Deserialize)]
+struct Saved<C, T, D> {
+    version: u32,
+    clients: C,
+    tabs: T,
+    #[serde(default)]
+    downloads: D,
+}
+
+impl Broker {
+    pub fn new(config: Config) -> Self {
+        Self {
+            config,
+            clients: BTreeMap::new(),
+            tabs: BTreeMap::new(),
+            downloads: Downloads::default(),
+            stage: stage::Stage::default(),
+            partings: Vec::new(),
+            dropped: Vec::new(),
+            pending: HashMap::new(),
+            inputs_on_their_way: HashMap::new(),
+            counter: 0,
+            now: 0,
+            effects: Vec::new(),
+        }
+    }
+
+    /// Takes up the state that [`Broker::save`] gave. Feed it [`Input::Restored`] next.
+    pub fn restore(config: Config, saved: &str) -> Option<Self> {
+        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>, Downloads> =
+            serde_json::from_str(saved).ok()?;
+        (saved.version == SAVED_VERSION).then(|| Self {
+            counter: saved.clients.keys().copied().max().unwrap_or(0),
+            clients: saved.clients,
+            tabs: saved.tabs,
+            downloads: saved.downloads,
+            ..Self::new(config)
+        })
+    }
+
+    /// The text holds what the person typed, so it belongs in memory, never on disk.
+    pub fn save(&self) -> String {
+        pillion_wire::json::text(&Saved {
+            version: SAVED_VERSION,
+            clients: &self.clients,
+            tabs: &self.tabs,
+            downloads: &self.downloads,
+        })
+    }
+
+    pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
+        self.now = now;
+        match input {
+            Input::Request { conn, request } => self.on_request(conn, request),
+            Input::Gone { conn } => self.on_gone(conn),
+            Input::LinkUp => self.on_link_up(),
+            Input::LinkDown => self.on_link_down(),
+            Input::Restored => self.on_restored(),
+            Input::Created { ticket, result } => self.on_created(ticket, result),
+            Input::Attached { tab, result } => self.on_attached(tab, result),
+            Input::Detached { tab, by_person } => self.on_detached(tab, by_person),
+            Input::Result { ticket, result } => self.on_result(ticket, result),
+            Input::Event { tab, message } => self.on_event(tab, message),
+            Input::SharedWorker { tab, session } => self.on_shared_worker(tab, &session),
+            Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
+            Input::Download(download) => self.on_download(download),
+            Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
+            Input::Removed { tab } => self.on_removed(tab),
+            Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
+            Input::Retry { tab } => self.attach(tab),
+            Input::Front { tab, front } => self.on_front(tab, front),
+            Input::Control { scope, control } => self.control(scope, control),
+            Input::Press { tab, press } => self.on_press(tab, press),
+            Input::Relayed { tab, report } => self.on_relayed(tab, &report),
+            Input::Reply { tab, reply, note } => self.on_reply(tab, reply, Some(&note)),
+            Input::Fenced { tab, url } => self.on_fenced(tab, url),
+            Input::Give { tab, agent } => self.on_give(tab, agent),
+            Input::Wake => {
+                self.resolve_doubts();
+                self.expire_clients();
+                self.expire_farewells();
+                self.expire_partings();
+                self.expire_downloads();
+                self.expire_blocks();
+                self.reassure_scripts();
+            }
+        }
+        self.run_stage();
+        std::mem::take(&mut self.effects)
+    }
+
+    pub fn lease(&self, tab: TabId) -> Option<Lease> {
+        self.tabs.get(&tab).map(|tab| tab.lease)
+    }
+
+    pub fn tab_ids(&self) -> impl Iterator<Item = TabId> {
+        self.tabs.keys().copied()
+    }
+
+    pub fn pill(&self, id: TabId) -> Option<PillView> {
+        let tab = self.tabs.get(&id)?;
+        let Client { name, terms, .. } = self.clients.get(&tab.owner)?;
+        let activity = match self.subject(id) {
+            Some(Subject::Action | Subject::Dialog) => "Waiting for your answer",
+            _ if tab.live.outside => "It may not see this site",
+            _ => &tab.live.activity,
+        };
+        let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
+        if let Some(asked) = &tab.asked {
+            view.ask(name, &asked.question);
+            view.panel.iter_mut().filter(|_| asked.thwarted).for_each(|panel| panel.lines.insert(0, COVERED.into()));
+        } else if let Some(reason) = &tab.request {
+            view.request(name, reason);
+        }
+        Some(view)
+    }
+
+    /// Whether `nonce` is the one last given to this tab's pill. It works once.
+    pub fn admit_pill(&mut self, tab: TabId, nonce: &str) -> bool {
+        self.tabs.get_mut(&tab).is_some_and(|tab| tab.live.nonce.take_if(|ours| ours == nonce).is_some())
+    }
+
+    pub fn agents(&self) -> Vec<AgentView> {
+        let agent = |(&handle, client): (&Handle, &Client)| AgentView {
+            handle,
+            name: client.name.clone(),
+            lease: self.overall_lease(handle),
+            tabs: self.tabs_of(handle).into_iter().filter_map(|tab| Some((tab, self.pill(tab)?))).collect(),
+            writes: client.writes.clone(),
+        };
+        self.clients.iter().map(agent).collect()
+    }
+
+    fn tabs_of(&self, owner: Handle) -> Vec<TabId> {
+        self.tabs.iter().filter(|(_, tab)| tab.owner == owner).map(|(&id, _)| id).collect()
+    }
+
+    /// The client's own lease, or else that of a tab which the person holds.
+    fn overall_lease(&self, owner: Handle) -> Lease {
+        let own = self.clients.get(&owner).map(|client| client.standing);
+        let tabs = self.tabs.values().filter(|tab| tab.owner == owner).map(|tab| tab.lease);
+        own.into_iter().chain(tabs).find(|lease| !lease.is_agent()).unwrap_or_default()
+    }
+
+    fn next_id(&mut self) -> u32 {
+        self.counter = self.counter.wrapping_add(1);
+        self.counter
+    }
+
+    /// Asks for an [`Input::Wake`], and returns the time at which it is due.
+    fn wake_in(&mut self, after: Millis) -> Millis {
+        self.effects.push(Effect::Wake { after });
+        self.now + after
+    }
+}

@@ -1,0 +1,198 @@
+//! What the broker knows of each client and tab.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Terms};
+use pillion_wire::lease::Lease;
+use pillion_wire::view::WriteView;
+use pillion_wire::{ConnId, TabId};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::Millis;
+use crate::bounds::Held;
+use crate::filter::Kind;
+use crate::holds::Holds;
+use crate::questions::Asked;
+use crate::typed::Typed;
+use crate::workers::Workers;
+
+pub(crate) type Handle = u32;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Client {
+    pub key: String,
+    pub name: String,
+    pub standing: Lease,
+    #[serde(default)]
+    pub terms: Terms,
+    /// Its latest writes, the newest first.
+    #[serde(default)]
+    pub writes: Vec<WriteView>,
+    #[serde(skip)]
+    pub conn: Option<ConnId>,
+    /// When a client that lost its connection counts as gone.
+    #[serde(skip)]
+    pub expires: Option<Millis>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Tab {
+    pub owner: Handle,
+    pub lease: Lease,
+    /// The person has clicked, typed or navigated here, so the tab outlives its client.
+    pub driven: bool,
+    /// The tab was the person's, so it is never closed.
+    pub given: bool,
+    /// The person cancelled debugging, so the debugger stays off until they allow the agent again.
+    pub cancelled: bool,
+    pub typed: Typed,
+    /// The name of the frame by which the tab's guards tell each other of a takeover.
+    pub signal_name: String,
+    pub asked: Option<Asked>,
+    /// What the agent has handed the tab over for.
+    pub request: Option<String>,
+    /// The hosts of the top document and its frames.
+    pub hosts: BTreeSet<String>,
+    /// The names that have led this tab to an address which is out of bounds.
+    pub hosts_out_of_bounds: BTreeSet<String>,
+    #[serde(skip)]
+    pub live: Live,
+}
+
+/// The part of a tab's state that is rebuilt after a restart.
+#[derive(Default)]
+pub(crate) struct Live {
+    pub debugger: Debugger,
+    /// Whether the set-up has been answered, so that the broker sees the tab's requests.
+    pub armed: bool,
+    pub top_frame: String,
+    pub url: String,
+    /// How many top documents there have been.
+    pub documents: u32,
+    /// The hosts of the documents that have loaded here since the top one did.
+    pub shown_hosts: BTreeSet<String>,
+    /// Whether the rules bar that URL.
+    pub outside: bool,
+    /// Whether a document here has no origin of its own. The frames that show an error page do not count.
+    pub sandboxed: bool,
+    pub failed_frames: BTreeSet<String>,
+    /// The tab whose page opened this one, until this one has a page.
+    pub opener: Option<TabId>,
+    /// The link that this tab was opened for, until it has a page.
+    pub link: Option<HeldLink>,
+    /// Since when the pill has stood where it is with nothing over it.
+    pub uncovered: Option<Millis>,
+    /// The frame of each session that the client may use.
+    pub sessions: BTreeMap<String, String>,
+    pub workers: Workers,
+    pub holds: Holds,
+    /// Frames that hold, or are about to hold, an extension's page. No client hears of them.
+    pub hidden_frames: BTreeSet<String>,
+    /// The guard's context in each document, and the frame that it is in.
+    pub guards: BTreeMap<Context, String>,
+    /// The contexts of the page's own scripts. What other worlds log, such as another extension's, is not the page's.
+    pub page_worlds: BTreeSet<Context>,
+    /// How many console messages there have been since the browser was last told to forget them.
+    pub logged: u32,
+    pub dialog: Option<Box<RawValue>>,
+    /// Whether the agent has sent its answer to the open dialog.
+    pub answered: bool,
+    pub activity: String,
+    pub nonce: Option<String>,
+    pub behind: bool,
+    /// Whether a page opened it, and so can raise it.
+    pub is_popup: bool,
+    pub filming: bool,
+    /// Whether the person works in it from the console now, and whether they ever have.
+    pub operated: bool,
+    pub ever_operated: bool,
+    /// Where the agent's pointer last was.
+    pub pointer: Option<(f64, f64)>,
+    pub shows_error: bool,
+    /// Whether the guard has yet to hear that the agent has the tab back.
+    pub is_handing_back: bool,
+    pub last_press: Option<Millis>,
+    pub last_input: Option<Millis>,
+    /// Commands that wait for the debugger, or for a doubt to be resolved.
+    pub queue: Vec<Call>,
+    /// When the agent or the page last announced a navigation that has not started yet.
+    pub claim: Option<Millis>,
+    pub doubt: Option<Doubt>,
+    pub farewell: Option<Farewell>,
+    /// The call that asked for this tab, until it is set up.
+    pub opening: Option<CallId>,
+    /// The call that asked to close this tab.
+    pub closing: Option<CallId>,
+    /// When it is closed at the latest, while its documents are told of that.
+    pub closes_by: Option<Millis>,
+    pub raw: crate::raw::Use,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Debugger {
+    #[default]
+    Off,
+    Attaching,
+    On,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Context {
+    pub session: Option<String>,
+    pub id: i64,
+}
+
+/// A client's command.
+#[derive(Clone)]
+pub(crate) struct Call {
+    pub id: CallId,
+    pub message: Cdp,
+    pub kind: Kind,
+    pub retried: bool,
+}
+
+/// A navigation has started that neither the agent nor the page has claimed. Until one does, it may be the
+/// person's, so nothing passes.
+pub(crate) struct Doubt {
+    pub until: Millis,
+    pub held: Vec<Notice>,
+    /// Requests that the rules bar, unless they are the person's.
+    pub requests: Vec<Held>,
+    /// A page's `history.back()` to another origin is announced by nothing but the agent's click just before it.
+    pub follows_agent_input: bool,
+}
+
+/// The client is gone, and the tab's documents are being asked whether they hold unsent input.
+pub(crate) struct Farewell {
+    pub until: Millis,
+    pub unanswered: usize,
+}
+
+impl Tab {
+    pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
+        Self { owner, lease, given, signal_name: uuid::Uuid::new_v4().to_string(), ..Self::default() }
+    }
+
+    /// Whether whoever works in it does so through the debugger.
+    pub fn is_remote_controlled(&self) -> bool {
+        self.lease.is_agent() || self.live.operated
+    }
+}
+
+impl Live {
+    /// Whether what happens now may be the effect of the agent's input.
+    pub fn agent_just_acted(&self, now: Millis) -> bool {
+        self.last_input.is_some_and(|at| now < at + 1_000)
+    }
+
+    /// The tab's own session, which has no name, and those of its frames.
+    pub fn all_sessions(&self) -> Vec<Option<String>> {
+        std::iter::once(None).chain(self.sessions.keys().cloned().map(Some)).collect()
+    }
+
+    pub fn top_guard(&self) -> Option<Context> {
+        self.guards.iter().find(|(_, frame)| **frame == self.top_frame).map(|(context, _)| context.clone())
+    }
+}
