@@ -133,6 +133,7 @@ test("a purge deletes a slot's own logins only on a yes", async (t) => {
   const agent = await Agent.start(world, { env: { PILLION_SLOT_PROFILE: "persistent" } });
   await agent.do("connect");
   await agent.close();
+  assert.equal(world.pillion(["grants", "add", "https://crm.example.com", "--kinds", "change"]).status, 0);
   const profile = path.join(world.home, "slots/0/profile");
   const onTerminal = (input) =>
     spawnSync("python3", ["-c", "import pty, sys; pty.spawn(sys.argv[1:])", BINARY, "uninstall", "--purge"], {

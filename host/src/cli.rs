@@ -1,38 +1,16 @@
 //! The command line.
 
-use std::io::{IsTerminal, Write, stderr, stdin, stdout};
+use std::io::{Write, stdout};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
+use pillion_browser::launch::firefox;
+use pillion_browser::{builds, slots};
+use pillion_config::home::Home;
+use pillion_config::settings;
+use pillion_session::{grants, secrets};
 
-use crate::home::Home;
-use crate::{
-    batch, builds, dashboard, demo, doctor, grants, hook, install, mcp, proxy, secrets, settings, slots, stage,
-};
-
-/// A mistake in the command or in a file that it names. The exit status is then 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
-
-/// An agent's error, for the person at a terminal.
-pub fn plainly(error: pillion_model::Error) -> anyhow::Error {
-    anyhow::anyhow!(for_the_user(&error.message))
-}
-
-pub fn for_the_user(message: &str) -> String {
-    message.replace("The user should", "You should").replace("The user can", "You can")
-}
-
-/// Without a terminal the answer is no.
-pub fn ask_yes_or_no(question: &str) -> bool {
-    if !(stdin().is_terminal() && stderr().is_terminal()) {
-        return false;
-    }
-    eprint!("{question} [y/N] ");
-    let mut answer = String::new();
-    stdin().read_line(&mut answer).is_ok() && matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")
-}
+use crate::{demo, doctor, hook, install, mcp};
 
 macro_rules! examples {
     ($($line:literal),+) => { concat!("Examples:", $("\n  ", $line),+) };
@@ -117,10 +95,10 @@ enum Command {
     },
     /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
     #[command(after_help = examples!("pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
-    Batch(batch::Options),
+    Batch(pillion_batch::Options),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
     #[command(after_help = examples!("pillion proxy", "pillion proxy --slot 0"))]
-    Proxy(proxy::Options),
+    Proxy(pillion_proxy::Options),
     /// Serve the console: a local web page to watch all agents, approve, and take over a headless slot
     #[command(after_help = examples!("pillion dashboard --port 0"))]
     Dashboard {
@@ -156,13 +134,13 @@ impl Cli {
             Command::Secret { change } => secrets::command(&Home::find()?, change).await,
             Command::Grants { json, change } => grants::command(&Home::find()?, json, change),
             Command::Token(options) => mcp::tokens::command(&Home::find()?, options),
-            Command::Config { change } => settings::command(&Home::find()?, change),
+            Command::Config { change } => settings::command(&Home::find()?, change, firefox::profile::overruled),
             Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
             Command::Browser { change } => builds::command(&Home::find()?, change).await,
-            Command::Batch(options) => batch::run(Home::find()?, options).await,
-            Command::Proxy(options) => proxy::run(upgraded_home()?, options).await,
-            Command::Dashboard { port } => dashboard::run(Home::find()?, port).await,
-            Command::Show { url } => stage::show(upgraded_home()?, &url).await,
+            Command::Batch(options) => pillion_batch::run(Home::find()?, options).await,
+            Command::Proxy(options) => pillion_proxy::run(upgraded_home()?, options).await,
+            Command::Dashboard { port } => pillion_dashboard::run(Home::find()?, port).await,
+            Command::Show { url } => pillion_proxy::show(upgraded_home()?, &url).await,
             Command::Hook { hook } => {
                 hook::run(hook);
                 Ok(())

@@ -1,45 +1,21 @@
 //! The `pillion` binary: the MCP server, the native host and the command line.
 
-mod audit;
-mod batch;
-mod browsers;
-mod builds;
 mod cli;
-mod dashboard;
 mod demo;
 mod doctor;
-mod download_dir;
-mod firefox;
-mod fleet;
-mod flow;
-#[cfg(target_os = "linux")]
-mod focus;
-mod forms;
-mod grants;
-mod home;
 mod hook;
-mod http;
 mod install;
 mod mcp;
 mod native;
-mod policy;
-mod proxy;
-mod routes;
-mod secrets;
-mod session;
-mod settings;
-mod signals;
-mod slots;
-mod stage;
-mod tools;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+use pillion_config::settings::InvalidSettings;
+use pillion_config::terminal::Usage;
 use tracing_subscriber::filter::LevelFilter;
 
-use crate::cli::{Cli, Usage};
-use crate::settings::InvalidSettings;
+use crate::cli::Cli;
 
 fn main() -> ExitCode {
     let level = std::env::var("PILLION_LOG").ok().and_then(|level| level.parse().ok()).unwrap_or(LevelFilter::WARN);

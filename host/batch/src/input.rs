@@ -4,15 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_config::terminal::{Usage, for_the_user};
 use pillion_rows::{Request, Row};
+use pillion_tools::flow::{self, Flow, Task};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::Options;
-use crate::cli::{Usage, for_the_user};
-use crate::flow::{self, Flow, Task};
-use crate::home::Home;
-use crate::settings::Settings;
 
 pub struct Input {
     pub flow: Flow,

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
+use pillion_config::home::append_privately;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::options::Shard;
-use crate::home::append_privately;
 
 /// Version 2 has the status `rejected`, and no entry for typing that sent nothing. Version 1 reads as it is.
 const FORMAT: u32 = 2;

@@ -17,8 +17,13 @@ use std::collections::HashSet;
 use anyhow::{bail, ensure};
 use futures_util::future::join_all;
 use indicatif::HumanDuration;
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_config::signals::termination;
+use pillion_config::terminal::for_the_user;
 use pillion_model::Code;
 use pillion_model::risk::Mode;
+use pillion_session::session::Session;
 
 use self::input::Input;
 use self::journal::{Journal, Outcome, State, Status};
@@ -27,11 +32,6 @@ use self::progress::Progress;
 use self::queue::Queue;
 use self::results::Files;
 use self::worker::Worker;
-use crate::cli::for_the_user;
-use crate::home::Home;
-use crate::session::Session;
-use crate::settings::Settings;
-use crate::signals::termination;
 
 /// The batch stops once the mode has refused this many rows, and none has got through.
 const MAX_REFUSED: usize = 3;

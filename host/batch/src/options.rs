@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use clap::{Args, value_parser};
+use pillion_browser::slots::Folder;
+use pillion_config::endpoint::Endpoint;
+use pillion_config::home::Home;
+use pillion_config::settings::{Batch, Display, Settings, Via};
+use pillion_config::terminal::{Usage, for_the_user};
 use pillion_model::risk::Mode;
 use serde::{Deserialize, Serialize};
-
-use crate::cli::{Usage, for_the_user};
-use crate::home::Home;
-use crate::routes::endpoint::Endpoint;
-use crate::settings::{Batch, Display, Settings, Via};
-use crate::slots::Folder;
 
 #[derive(Args)]
 pub struct Options {

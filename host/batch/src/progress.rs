@@ -88,7 +88,7 @@ impl Progress {
     }
 
     fn publish(&self) {
-        crate::fleet::note_progress(crate::fleet::messages::Progress {
+        pillion_session::control::note_progress(pillion_session::control::messages::Progress {
             total: self.bar.length().unwrap_or_default() as usize,
             done: self.count(Status::Done),
             failed: self.count(Status::Failed),

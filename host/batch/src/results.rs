@@ -5,13 +5,13 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use pillion_config::home::append_privately;
+use pillion_config::terminal::Usage;
 use pillion_model::table::defuse;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
 use super::journal::{Outcome, Status};
-use crate::cli::Usage;
-use crate::home::append_privately;
 
 const FORMAT: u32 = 1;
 const CSV_HEADER: &str = "row,status,error,outputs,line\r\n";

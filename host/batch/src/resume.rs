@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::{bail, ensure};
+use pillion_config::terminal::Usage;
 use serde_json::Map;
 
 use super::Options;
 use super::input::{Input, digest};
 use super::journal::{Entry, Head, Journal, Outcome, State, Status};
 use super::results::Files;
-use crate::cli::Usage;
 
 fn check_changes(earlier: &Head, now: &Head, options: &Options, moved: Option<usize>) -> anyhow::Result<()> {
     let refuse = |why: String| bail!(Usage(format!("{why} Nothing was run.")));

@@ -6,10 +6,13 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pillion_config::home::append_privately;
+use pillion_config::terminal::for_the_user;
 use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::{Filter, Framing, Read, Report};
+use pillion_session::session::{Session, Tab};
 use serde_json::Map;
 use tokio::time::{sleep, timeout};
 
@@ -17,9 +20,6 @@ use super::Batch;
 use super::journal::{Entry, Outcome, Status};
 use super::queue::Job;
 use super::row::{Attempt, Halt, in_turn};
-use crate::cli::for_the_user;
-use crate::home::append_privately;
-use crate::session::{Session, Tab};
 
 /// A tab is replaced after this many rows, so that what its pages leak does not pile up.
 const ROWS_PER_TAB: u32 = 250;
@@ -270,7 +270,7 @@ impl<'a> Worker<'a> {
                     picture.mime.trim_start_matches("image/"),
                     &BASE64_STANDARD.decode(&picture.base64).unwrap_or_default(),
                 );
-                if crate::fleet::consoles::any(self.session.home()) {
+                if pillion_session::control::consoles::any(self.session.home()) {
                     tab.connection.ledger.keep("failure", picture, tab.connection.ledger.moment());
                 }
             }

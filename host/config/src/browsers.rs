@@ -1,8 +1,7 @@
 //! The browsers of the Chromium family that pillion knows, and where each lives on each system.
 
-use std::env;
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{env, fmt};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};

@@ -9,17 +9,17 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use pillion_browser::slots::Folder;
+use pillion_config::logs::Mark;
+use pillion_model::range::in_range;
 use pillion_model::{Code, Error};
+use pillion_session::control::messages::{Args, Ask, Control, SeatView};
+use pillion_session::http::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::roster::{self, Fleet, QUICK, Roster, THOROUGH};
 use super::timeline::{self, Cursor, Page, Wanted};
-use crate::fleet::Mark;
-use crate::fleet::messages::{Args, Ask, Control, SeatView};
-use crate::http::Failure;
-use crate::slots::Folder;
-use crate::tools::in_range;
 
 const MAX_BODY: usize = 256 << 10;
 const USUAL_EVENTS: usize = 200;
@@ -138,7 +138,7 @@ async fn fleet(State(roster): State<Arc<Roster>>) -> Json<Fleet> {
 }
 
 fn list_grants(roster: &Roster, revoked: Option<&str>) -> Answer {
-    let grants = crate::grants::views(&roster.home, revoked).map_err(|why| Code::Unsupported.because(why))?;
+    let grants = pillion_session::grants::views(&roster.home, revoked).map_err(|why| Code::Unsupported.because(why))?;
     Ok(Json(json!({ "grants": grants })))
 }
 

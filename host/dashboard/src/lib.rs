@@ -12,14 +12,14 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use axum::serve::ListenerExt;
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_session::control::consoles;
 
 use self::roster::Roster;
-use crate::fleet::consoles;
-use crate::home::Home;
-use crate::settings::Settings;
 
 macro_rules! assets {
-    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("page/", $name)) as &[u8])),*] };
+    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../page/", $name)) as &[u8])),*] };
 }
 
 fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
@@ -52,7 +52,7 @@ fn page<S: Clone + Send + Sync + 'static>() -> Router<S> {
 
 pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let (token, settings) = (access::token()?, Settings::load(&home)?);
-    let listener = crate::http::bind(port).await?;
+    let listener = pillion_session::http::bind(port).await?;
     let address = listener.local_addr()?;
     let _running = consoles::announce(&home, address.port())
         .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
@@ -69,6 +69,6 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     tokio::select! {
         served = axum::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
         never = roster.follow() => never,
-        () = crate::signals::termination() => Ok(()),
+        () = pillion_config::signals::termination() => Ok(()),
     }
 }

@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use pillion_browser::slots::{self, Folder};
+use pillion_config::home::Home;
+use pillion_config::socket::{self, framing};
 use pillion_model::text::{brief, legible};
 use pillion_model::{Code, Error};
+use pillion_session::control::messages::{Ask, Holder, SeatView, State, Status};
+use pillion_session::http::Failure;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
-
-use crate::fleet::messages::{Ask, Holder, SeatView, State, Status};
-use crate::home::Home;
-use crate::http::Failure;
-use crate::native::{framing, socket};
-use crate::slots::{self, Folder};
 
 /// How long the fleet waits for news. After that it has what each server said last.
 pub const QUICK: Duration = Duration::from_millis(30);

@@ -7,13 +7,12 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use memchr::memmem::Finder;
+use pillion_config::home::Home;
+use pillion_config::logs::{self, Mark};
 use pillion_model::outcome::Outcome;
+use pillion_session::audit;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-
-use crate::audit::{self, Action, Event};
-use crate::fleet::Mark;
-use crate::home::Home;
 
 /// Far more than any line of ours. A longer one is passed over.
 const CHUNK: u64 = 1 << 20;
@@ -183,8 +182,8 @@ fn latest_in(files: impl Iterator<Item = PathBuf>, from: Option<Place>, seat: &M
 
 /// Each log keeps its own order whatever its times say, so that the pages have every line once.
 pub fn page(home: &Home, seat: &Mark, wanted: &Wanted) -> Page {
-    let events = latest_in(audit::files::<Event>(home), wanted.before.and_then(|it| it.events), seat, wanted);
-    let actions = latest_in(audit::files::<Action>(home), wanted.before.and_then(|it| it.actions), seat, wanted);
+    let events = latest_in(logs::files(home, logs::EVENTS), wanted.before.and_then(|it| it.events), seat, wanted);
+    let actions = latest_in(logs::files(home, logs::ACTIONS), wanted.before.and_then(|it| it.actions), seat, wanted);
     let (mut events, mut actions) = (events.into_iter().peekable(), actions.into_iter().peekable());
     let newest = || {
         let is_newest = |action: &Entry| events.peek().is_none_or(|event| event.time() <= action.time());

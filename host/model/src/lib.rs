@@ -15,6 +15,7 @@ mod modes;
 pub mod node;
 pub mod origins;
 pub mod outcome;
+pub mod range;
 pub mod refs;
 pub mod risk;
 pub mod table;

@@ -7,11 +7,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
+use pillion_config::home::{Home, lock_for_change, replace_file};
 use pillion_model::Code;
+use pillion_session::http::{Failure, TOKEN_CHARS, is_sound_token, is_token, names_this_machine, new_token};
 use serde::{Deserialize, Serialize};
-
-use crate::home::{Home, lock_for_change, replace_file};
-use crate::http::{Failure, TOKEN_CHARS, is_sound_token, is_token, names_this_machine, new_token};
 
 const FORMAT: u32 = 1;
 

@@ -4,14 +4,20 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
+use pillion_browser::routes::Place;
 use pillion_cdp::share::errand::Errand;
 use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
 use pillion_cdp::{Link, Listener};
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_config::uploads;
 use pillion_model::origins::site_of;
 use pillion_model::text::brief;
 use pillion_model::writes::{self, Class, classify};
 use pillion_model::{Code, Result};
 use pillion_page::engine::Location;
+use pillion_session::audit::recent::Ledger;
+use pillion_session::audit::{self, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::{Notice, Request};
 use pillion_wire::lease::Lease;
@@ -21,18 +27,12 @@ use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
 use super::socket::{Inbox, Outbox, mailbox};
-use crate::audit::{self, Event};
-use crate::fleet::Ledger;
-use crate::home::Home;
-use crate::routes::Place;
-use crate::settings::Settings;
 
 struct Folders(Arc<Settings>);
 
 impl Files for Folders {
     fn upload(&self, path: &str) -> Result<PathBuf, String> {
-        crate::tools::permit_upload(Path::new(path), &brief(path), &self.0.upload_dirs)
-            .map_err(|error| error.to_string())
+        uploads::permit(Path::new(path), &brief(path), &self.0.upload_dirs).map_err(|error| error.to_string())
     }
 
     fn keep(&self, saved: &str, folder: Option<&str>, name: &str) -> Option<PathBuf> {
@@ -42,7 +42,7 @@ impl Files for Folders {
                 .any(|root| root.canonicalize().is_ok_and(|root| folder.starts_with(root)))
         };
         let wanted = folder.and_then(|folder| Path::new(folder).canonicalize().ok()).filter(inside);
-        crate::download_dir::take(wanted.as_ref().unwrap_or(&self.0.download_dir), name, Path::new(saved)).ok()
+        pillion_config::download_dir::take(wanted.as_ref().unwrap_or(&self.0.download_dir), name, Path::new(saved)).ok()
     }
 }
 
@@ -142,14 +142,14 @@ impl Client {
                 Output::Request(request) => _ = self.way.get().map(|way| way.link.send(request)),
                 #[cfg(target_os = "linux")]
                 Output::Pressing => {
-                    self.way.get().and_then(|way| way.on_screen).into_iter().for_each(crate::focus::keep_from)
+                    self.way.get().and_then(|way| way.on_screen).into_iter().for_each(pillion_browser::focus::keep_from)
                 }
                 #[cfg(not(target_os = "linux"))]
                 Output::Pressing => {}
                 Output::Happened(happening) => {
                     let event = Event::of(happening, pillion_model::origins::for_the_record);
                     if matches!(event, Event::Lease { .. }) {
-                        crate::stage::leave_in_front();
+                        pillion_browser::stage::leave_in_front();
                     }
                     self.record(event);
                 }

@@ -10,11 +10,11 @@ use axum::routing::{any, get};
 use axum::{Json, Router};
 use percent_encoding::percent_decode_str;
 use pillion_cdp::share::errand;
+use pillion_session::http::Failure;
 use serde_json::{Value, json};
 
 use super::client::Client;
 use super::{Server, socket};
-use crate::http::Failure;
 
 type Shared = State<Arc<Server>>;
 

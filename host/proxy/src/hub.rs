@@ -4,22 +4,23 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use pillion_browser::routes::managed::{self, Tenancy};
+use pillion_browser::routes::{Route, extension};
 use pillion_cdp::share::errand::{self, Opened};
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_config::home::Home;
+use pillion_config::settings::{Settings, Via};
+use pillion_config::terminal::{Usage, plainly};
 use pillion_model::risk::Mode;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
+use pillion_session::audit;
+use pillion_session::audit::recent::Ledger;
+use pillion_session::control::consoles;
 use pillion_wire::client::Terms;
 use tokio::time::timeout;
 
 use super::client::{Client, Ear, Way};
-use crate::audit;
-use crate::cli::{Usage, plainly};
-use crate::fleet::{Ledger, consoles};
-use crate::home::Home;
-use crate::routes::managed::{self, Tenancy};
-use crate::routes::{Route, extension};
-use crate::settings::{Settings, Via};
 
 const MAX_CLIENTS: usize = 100;
 pub(super) const NAME: &str = "pillion proxy";
@@ -55,7 +56,7 @@ pub struct Showing {
 
 impl Default for Showing {
     fn default() -> Self {
-        Self { hold: crate::stage::USUAL_HOLD, patience: Duration::from_secs(60) }
+        Self { hold: pillion_browser::stage::USUAL_HOLD, patience: Duration::from_secs(60) }
     }
 }
 
@@ -89,7 +90,7 @@ impl Hub {
                     "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
                 ));
             }
-            warning.iter().for_each(|warning| eprintln!("Note: {}", crate::cli::for_the_user(warning)));
+            warning.iter().for_each(|warning| eprintln!("Note: {}", pillion_config::terminal::for_the_user(warning)));
             berth = Some(Berth { tenancy, route: Default::default(), ledger: OnceLock::new() });
         }
         Ok(Arc::new(Self { home, profile, berth, clients: Mutex::default(), shared: Default::default() }))
@@ -109,7 +110,7 @@ impl Hub {
 
     async fn way(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<Way> {
         let Some(Berth { tenancy, route, ledger }) = &self.berth else {
-            crate::builds::check_unpinned(settings)?;
+            pillion_browser::builds::check_unpinned(settings)?;
             let browser = settings.browser.chromium();
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
             let host = host.map_err(|miss| {
@@ -234,7 +235,7 @@ impl Client {
         let answer = timeout(patience, self.run(errand::show(target, hold, keep))).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);
         answer?;
-        crate::stage::leave_in_front();
+        pillion_browser::stage::leave_in_front();
         Ok(())
     }
 }

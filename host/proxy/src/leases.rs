@@ -13,15 +13,16 @@ use axum::routing::{delete, get, post};
 use axum::{Json, Router};
 use pillion_cdp::share::errand;
 use pillion_model::{Code, Error, Result};
+use pillion_session::http::Failure;
 use pillion_wire::lease::Lease as Holder;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
+use super::Server;
 use super::client::Client;
 use super::debugging::visit;
-use super::{Server, Showing};
-use crate::http::Failure;
+use super::hub::Showing;
 
 const USUAL_TTL: Duration = Duration::from_secs(300);
 const TTL_S: RangeInclusive<f64> = 0.1..=86_400.0;
@@ -68,7 +69,7 @@ impl Wish {
 }
 
 fn seconds(name: &str, given: Option<f64>, range: RangeInclusive<f64>, usual: Duration) -> Result<Duration> {
-    given.map_or(Ok(usual), |seconds| crate::tools::in_range(name, seconds, range).map(Duration::from_secs_f64))
+    given.map_or(Ok(usual), |seconds| pillion_model::range::in_range(name, seconds, range).map(Duration::from_secs_f64))
 }
 
 fn unknown() -> Error {

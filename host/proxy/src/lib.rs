@@ -6,6 +6,7 @@ mod debugging;
 mod hub;
 mod leases;
 mod seats;
+mod show;
 mod socket;
 
 use std::sync::Arc;
@@ -13,11 +14,12 @@ use std::sync::Arc;
 use axum::Router;
 use axum::serve::ListenerExt;
 use clap::Args;
+use pillion_config::home::Home;
+use pillion_session::http::bind;
 
 use self::access::Access;
-pub use self::hub::{Hub, Showing};
-use crate::home::Home;
-use crate::http::bind;
+use self::hub::Hub;
+pub use self::show::show;
 
 const USUAL_PORT: u16 = 9222;
 const FIRST_SLOT_PORT: u32 = 61_000;
@@ -51,7 +53,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let listener = bind(options.port.or(by_slot).unwrap_or(USUAL_PORT)).await?;
     let access = Arc::new(Access::load(&home, options.no_token)?);
     let hub = Hub::start(home, options.slot, options.profile).await?;
-    crate::fleet::enrol(hub.home(), Arc::downgrade(&hub) as _);
+    pillion_session::control::enrol(hub.home(), Arc::downgrade(&hub) as _);
     let base = format!("{}{}", listener.local_addr()?, access.prefix());
     println!("http://{base}");
     eprintln!(
@@ -76,7 +78,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let ended = tokio::select! {
         served = axum::serve(listener, guarded) => served.map_err(Into::into),
         released = hub.until_released() => Err(released),
-        () = crate::signals::termination() => Ok(()),
+        () = pillion_config::signals::termination() => Ok(()),
     };
     hub.close().await;
     ended

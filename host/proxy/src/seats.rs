@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use pillion_page::activity::Hold;
+use pillion_session::control::{Member, Notes, Seat, SeatTab};
 
 use super::Hub;
 use super::client::{Client, Way};
 use super::hub::NAME;
-use crate::fleet::{Member, Notes, Seat, SeatTab};
 
 fn seat(client: &Arc<Client>) -> Option<Seat> {
     let Way { link, place, ledger, .. } = client.way.get()?.clone();

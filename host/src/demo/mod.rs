@@ -6,13 +6,13 @@ mod site;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use pillion_browser::launch::display::Screen;
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
 use serde_json::{Value, json};
 
 use self::person::Person;
-use crate::home::Home;
 use crate::mcp::client::OwnClient;
-use crate::settings::Settings;
-use crate::slots::display::Screen;
 
 const PICTURE: &str = "pillion-demo.png";
 /// A model takes about this long to think, and a person about this long to follow.
@@ -27,7 +27,7 @@ pub async fn run() -> anyhow::Result<()> {
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;
-    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = crate::signals::termination() => Ok(()) };
+    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = pillion_config::signals::termination() => Ok(()) };
     person.leave().await;
     outcome
 }

@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use base64::prelude::*;
+use pillion_browser::launch::key_store::KeyStore;
+use pillion_browser::launch::{self, Process};
 use pillion_cdp::pipe::Pipe;
+use pillion_config::browsers::{Browser, HostPlace, Machine, Os};
+use pillion_config::home::Home;
+use pillion_config::installation::Target;
+use pillion_config::settings::{BrowserChoice, Settings};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
-use crate::browsers::{Browser, HostPlace, Machine, Os};
-use crate::home::Home;
-use crate::install::{Target, register};
-use crate::settings::{BrowserChoice, Settings};
-use crate::slots::launch::{self, Process};
-use crate::slots::source::KeyStore;
+use crate::install::register;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

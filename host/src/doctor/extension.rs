@@ -4,13 +4,14 @@ use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
+use pillion_browser::routes::extension::{Host, describe, running_hosts};
+use pillion_config::browsers::Browser;
+use pillion_config::home::Home;
+use pillion_config::installation::{EXTENSION_ID, Record, Target, host_manifest};
 use serde_json::Value;
 
 use super::{Finding, Walk};
-use crate::browsers::Browser;
-use crate::home::Home;
-use crate::install::{Age, EXTENSION_ID, Record, Target, bundle, shell_word};
-use crate::routes::extension::{Host, describe, running_hosts};
+use crate::install::{bundle, shell_word, this_build};
 
 struct Installation<'a> {
     home: &'a Home,
@@ -38,7 +39,7 @@ impl Installation<'_> {
             return "pillion install".into();
         };
         let is_usual = browser
-            .zip(crate::browsers::Machine::here().ok())
+            .zip(pillion_config::browsers::Machine::here().ok())
             .is_some_and(|(it, here)| it.user_data(&here) == *user_data);
         let folder = if is_usual { String::new() } else { format!(" --user-data-dir {}", shell_word(user_data)) };
         format!("pillion install{}{folder}", browser.map(|browser| format!(" --browser {browser}")).unwrap_or_default())
@@ -50,7 +51,7 @@ impl Installation<'_> {
 
     /// Its files then differ from ours with good reason.
     fn is_newer(&self) -> bool {
-        self.record.build > Age::ours()
+        self.record.build > this_build()
     }
 
     fn manifest(&self) -> Finding {
@@ -61,7 +62,7 @@ impl Installation<'_> {
                 self.install(None),
             );
         }
-        match manifests.iter().find(|manifest| !bundle::admits_extension(self.home, manifest)) {
+        match manifests.iter().find(|manifest| !host_manifest::admits_extension(self.home, manifest)) {
             _ if manifests.is_empty() => Finding::broken("pillion is registered with no browser.", "pillion install"),
             Some(manifest) => {
                 let fault = if manifest.exists() { "is damaged, or names another home's host" } else { "is missing" };
@@ -73,7 +74,7 @@ impl Installation<'_> {
     }
 
     async fn host(&self) -> Finding {
-        let path = bundle::host_binary(self.home);
+        let path = host_manifest::host_binary(self.home);
         let ours = std::env::current_exe().and_then(fs::read).ok();
         let starts = async || tokio::process::Command::new(&path).arg("--version").stdin(Stdio::null()).output().await;
         let fault = match fs::read(&path) {
@@ -110,7 +111,7 @@ impl Installation<'_> {
         if !names.is_empty() {
             return Finding::ok(names.join("; "));
         }
-        let is_running = |target: &Target| crate::slots::singleton::owner(&target.user_data).is_some();
+        let is_running = |target: &Target| pillion_browser::slots::singleton::owner(&target.user_data).is_some();
         match self.record.targets.iter().any(is_running) {
             true => Finding::broken(
                 format!(

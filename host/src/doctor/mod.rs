@@ -5,11 +5,10 @@ mod surroundings;
 mod trip;
 
 use anyhow::bail;
+use pillion_config::home::Home;
+use pillion_config::settings::{Settings, Via};
+use pillion_config::terminal::for_the_user;
 use serde::Serialize;
-
-use crate::cli::for_the_user;
-use crate::home::Home;
-use crate::settings::{Settings, Via};
 
 const FORMAT: u32 = 1;
 const LINKS: [&str; 12] = [

@@ -1,13 +1,16 @@
 //! The links that stand by themselves: settings, browser, slots, display, vault and clients.
 
+use pillion_browser::builds::{Pin, check_unpinned};
+use pillion_browser::launch;
+use pillion_browser::launch::display::{Screen, Xvfb};
+use pillion_browser::slots::Folder;
+use pillion_browser::slots::source::Source;
+use pillion_config::home::{Home, private_dir};
+use pillion_config::installation::{Client, Record};
+use pillion_config::settings::{BrowserChoice, Settings, SlotProfile, Via};
+
 use super::{Finding, Status, trip};
-use crate::builds::{Pin, check_unpinned};
-use crate::home::{Home, private_dir};
-use crate::install::{self, Client, Record, shell_word};
-use crate::settings::{BrowserChoice, Settings, SlotProfile, Via};
-use crate::slots::display::{Screen, Xvfb};
-use crate::slots::source::Source;
-use crate::slots::{Folder, launch};
+use crate::install::{self, shell_word};
 
 pub fn invalid_settings(home: &Home, why: &str) -> Finding {
     match why.split_once(':').filter(|(source, _)| source.starts_with("PILLION_")) {
@@ -100,7 +103,7 @@ fn dead_display() -> Option<String> {
 
 pub async fn display(settings: &Settings) -> Finding {
     const HEADLESS: &str = "pillion config set display headless";
-    let screen = match crate::routes::managed::screen_for(settings, settings.browser.firefox()) {
+    let screen = match pillion_browser::routes::managed::screen_for(settings, settings.browser.firefox()) {
         Ok(screen) => screen,
         Err(why) => return Finding::broken(why.message, HEADLESS),
     };
@@ -119,7 +122,7 @@ pub async fn display(settings: &Settings) -> Finding {
 }
 
 pub async fn vault(home: &Home, settings: &Settings) -> Finding {
-    match crate::secrets::examine(home, settings).await {
+    match pillion_session::secrets::examine(home, settings).await {
         Ok(state) => Finding::ok(state),
         Err(why) => Finding::of_message(&why.message, &format!("edit {}", shell_word(&home.secrets()))),
     }

@@ -2,13 +2,13 @@
 
 use std::time::Instant;
 
+use pillion_browser::routes::extension::running_hosts;
+use pillion_config::home::Home;
+use pillion_config::settings::Via;
 use serde_json::{Value, json};
 
 use super::{Finding, Status};
-use crate::home::Home;
 use crate::mcp::client::OwnClient;
-use crate::routes::extension::running_hosts;
-use crate::settings::Via;
 
 /// It shows no window, copies no logins and leaves no slot persistent. Those have links of their own.
 const HARMLESS: [(&str, &str); 3] =

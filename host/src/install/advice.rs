@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use super::clients::{Client, Written};
-use super::entry::Entry;
-use super::{Target, add};
-use crate::browsers::Browser;
-use crate::home::Home;
+use pillion_config::browsers::Browser;
+use pillion_config::home::Home;
+use pillion_config::installation::clients::{Client, Written};
+use pillion_config::installation::entry::Entry;
+use pillion_config::installation::{Target, add};
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &Path) -> String {

@@ -1,36 +1,16 @@
-//! What `install` puts in the home: the extension, a copy of this binary as the native host, and its manifest.
+//! What `install` puts in the home: the extension, and a copy of this binary as the native host.
 
 use std::borrow::Cow;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
-use pillion_wire::HOST_NAME;
-use serde::{Deserialize, Serialize};
+use pillion_config::home::{Home, replace_file};
+use pillion_config::installation::host_manifest::host_binary;
 use sha2::{Digest, Sha256};
-
-use crate::home::{Home, replace_file};
-
-/// Follows from the `key` in the extension's manifest.
-pub const EXTENSION_ID: &str = "gapailidpofejhbdambcocfiljfnmgee";
 
 const EXTENSION: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
 const STAMP: &str = "build.js";
-const HOST_MANIFEST: &str = include_str!("../../../manifests/native-host.json");
-
-#[derive(Serialize, Deserialize)]
-struct HostManifest {
-    name: String,
-    description: String,
-    path: PathBuf,
-    r#type: String,
-    allowed_origins: Vec<String>,
-}
-
-pub fn host_binary(home: &Home) -> PathBuf {
-    home.host().join(format!("pillion-host{}", std::env::consts::EXE_SUFFIX))
-}
-
 /// The extension's files. The last names this build, and a running extension reloads when that one changes.
 fn files() -> impl Iterator<Item = (&'static str, Cow<'static, [u8]>)> {
     let all =
@@ -60,48 +40,15 @@ pub fn unpack(home: &Home) -> anyhow::Result<()> {
     files().try_for_each(|(name, content)| replace_file(&home.extension().join(name), &content))
 }
 
-pub fn manifest_in(folder: &Path) -> PathBuf {
-    folder.join(format!("{HOST_NAME}.json"))
-}
-
-/// Writes the native host's manifest into `folder`, and returns its path.
-pub fn write_manifest(home: &Home, folder: &Path) -> anyhow::Result<PathBuf> {
-    let manifest = HostManifest { path: host_binary(home), ..serde_json::from_str(HOST_MANIFEST)? };
-    let path = manifest_in(folder);
-    replace_file(&path, &serde_json::to_vec_pretty(&manifest)?)?;
-    Ok(path)
-}
-
-fn read_ours(home: &Home, manifest: &Path) -> Option<HostManifest> {
-    serde_json::from_slice(&fs::read(manifest).ok()?).ok().filter(|it: &HostManifest| it.path == host_binary(home))
-}
-
-/// Whether a manifest still names this home's host. An install from another home may have replaced it.
-pub fn is_ours(home: &Home, manifest: &Path) -> bool {
-    read_ours(home, manifest).is_some()
-}
-
-/// Whether there is a file that names no host at all.
-pub fn is_damaged(manifest: &Path) -> bool {
-    let Ok(bytes) = fs::read(manifest) else { return false };
-    !serde_json::from_slice::<serde_json::Value>(&bytes).is_ok_and(|json| json["path"].is_string())
-}
-
-/// Whether a browser would start this home's host for our extension by this manifest.
-pub fn admits_extension(home: &Home, manifest: &Path) -> bool {
-    let origin = format!("chrome-extension://{EXTENSION_ID}/");
-    read_ours(home, manifest)
-        .is_some_and(|it| it.name == HOST_NAME && it.r#type == "stdio" && it.allowed_origins.contains(&origin))
-}
-
 #[cfg(test)]
 mod tests {
     use base64::prelude::*;
+    use pillion_config::installation::EXTENSION_ID;
 
     use super::*;
 
     #[test]
-    fn the_manifests_agree_with_the_code() {
+    fn the_manifest_agrees_with_the_code() {
         let (_, bytes) = EXTENSION.iter().find(|(name, _)| *name == "manifest.json").unwrap();
         let extension: serde_json::Value = serde_json::from_slice(bytes).unwrap();
         let digest = Sha256::digest(BASE64_STANDARD.decode(extension["key"].as_str().unwrap()).unwrap());
@@ -109,8 +56,5 @@ mod tests {
             digest[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]).map(|half| char::from(b'a' + half)).collect();
         assert_eq!(id, EXTENSION_ID);
         assert_eq!(extension["version"], env!("CARGO_PKG_VERSION"));
-
-        let host: HostManifest = serde_json::from_str(HOST_MANIFEST).unwrap();
-        assert_eq!((host.name.as_str(), host.allowed_origins), (HOST_NAME, vec![format!("chrome-extension://{id}/")]));
     }
 }

@@ -1,12 +1,11 @@
 //! Asking whether slots may copy the person's logins.
 
 use anyhow::bail;
-
-use super::Target;
-use crate::cli::{Usage, ask_yes_or_no, for_the_user};
-use crate::home::Home;
-use crate::settings::{Settings, set_source_profile};
-use crate::slots::source::Source;
+use pillion_browser::slots::source::Source;
+use pillion_config::home::Home;
+use pillion_config::installation::Target;
+use pillion_config::settings::{Settings, set_source_profile};
+use pillion_config::terminal::{Usage, ask_yes_or_no, for_the_user};
 
 fn agrees(target: &Target) -> bool {
     ask_yes_or_no(&format!(

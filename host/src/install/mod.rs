@@ -2,30 +2,24 @@
 
 mod advice;
 pub mod bundle;
-mod clients;
-mod entry;
 mod logins;
-mod record;
 mod registry;
-mod search;
 mod uninstall;
 mod upgrade;
 
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
+use pillion_config::browsers::{Browser, HostPlace, Machine};
+use pillion_config::home::{Home, user_home};
+use pillion_config::installation::entry::Entry;
+use pillion_config::installation::{Client, EXTENSION_ID, Record, Target, add, host_manifest};
 use pillion_wire::HOST_NAME;
 use serde::Serialize;
 
 pub use self::advice::shell_word;
-pub use self::bundle::EXTENSION_ID;
-pub use self::clients::Client;
-use self::entry::Entry;
-pub use self::record::{Record, Target};
 pub use self::uninstall::{Removal, uninstall};
-pub use self::upgrade::{Age, upgrade};
-use crate::browsers::{Browser, HostPlace, Machine};
-use crate::home::{Home, user_home};
+pub use self::upgrade::{this_build, upgrade};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -54,24 +48,18 @@ struct Installed {
     client_files: Vec<PathBuf>,
 }
 
-fn add<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if !list.contains(&item) {
-        list.push(item);
-    }
-}
-
 /// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
 pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = Record { build: Age::ours(), ..Record::load_or_search(home)? };
+    let mut record = Record { build: this_build(), ..Record::load_or_search(home)? };
     bundle::unpack(home)?;
     let mut manifests = Vec::new();
     for target in targets {
         for place in target.browser.unwrap_or(Browser::Chrome).host_places(machine, &target.user_data) {
             let manifest = match place {
-                HostPlace::Folder(folder) => bundle::write_manifest(home, &folder)?,
+                HostPlace::Folder(folder) => host_manifest::write_manifest(home, &folder)?,
                 HostPlace::Registry(parent) => {
                     let (key, manifest) =
-                        (format!(r"{parent}\{HOST_NAME}"), bundle::write_manifest(home, &home.host())?);
+                        (format!(r"{parent}\{HOST_NAME}"), host_manifest::write_manifest(home, &home.host())?);
                     registry::set(&key, &manifest)?;
                     add(&mut record.registry_keys, key);
                     manifest

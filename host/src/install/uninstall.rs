@@ -1,12 +1,13 @@
 //! `pillion uninstall`. Only what is ours goes, since PILLION_HOME may name a folder with other things in it.
 
 use anyhow::bail;
+use pillion_browser::slots;
+use pillion_config::home::{Home, lock_beside, remove, set_aside_from};
+use pillion_config::installation::{Record, host_manifest, search};
+use pillion_config::terminal::ask_yes_or_no;
 use pillion_wire::HOST_NAME;
 
-use super::{Record, bundle, registry, search};
-use crate::cli::ask_yes_or_no;
-use crate::home::{Home, lock_beside, remove, set_aside_from};
-use crate::slots;
+use super::registry;
 
 #[derive(clap::Args)]
 pub struct Removal {
@@ -32,7 +33,9 @@ fn unregister(home: &Home, record: &Record) -> anyhow::Result<()> {
     for key in &record.registry_keys {
         registry::remove(key, home.path())?;
     }
-    for manifest in record.manifests.iter().filter(|it| bundle::is_ours(home, it) || bundle::is_damaged(it)) {
+    for manifest in
+        record.manifests.iter().filter(|it| host_manifest::is_ours(home, it) || host_manifest::is_damaged(it))
+    {
         remove(manifest)?;
         _ = manifest.parent().map(std::fs::remove_dir);
         if fault.is_some() {
@@ -77,20 +80,31 @@ async fn purge(home: &Home, yes: bool) -> anyhow::Result<()> {
     let question =
         format!("These slots have profiles of their own, with your logins: {}. Delete them?", signed_in.join(", "));
     let with_slots = yes || signed_in.is_empty() || ask_yes_or_no(&question);
-    crate::secrets::purge(home).await?;
-    let files =
-        [home.config(), home.logs(), home.run(), home.proxy_token(), home.tokens(), home.builds(), home.browsers()];
+    pillion_session::secrets::purge(home).await?;
+    let files = [
+        home.config(),
+        home.grants(),
+        home.logs(),
+        home.run(),
+        home.proxy_token(),
+        home.tokens(),
+        home.builds(),
+        home.browsers(),
+    ];
     let all = files
         .into_iter()
         .chain(set_aside_from(&home.logs()))
+        .chain(set_aside_from(&home.grants()))
         .chain([lock_beside(&home.config())])
         .chain(with_slots.then(|| home.slots()));
     all.into_iter().try_for_each(|path| remove(&path))?;
     _ = std::fs::remove_dir(home.downloads());
     match with_slots {
-        true => println!("Deleted the settings, secrets, logs and slots."),
+        true => println!("Deleted the settings, secrets, grants, logs and slots."),
         false => {
-            println!("Deleted the settings, secrets and logs. The slots' profiles stay: `--purge --yes` deletes them.")
+            println!(
+                "Deleted the settings, secrets, grants and logs. The slots' profiles stay: `--purge --yes` deletes them."
+            )
         }
     }
     Ok(())
@@ -119,7 +133,7 @@ pub async fn uninstall(home: &Home, removal: Removal) -> anyhow::Result<()> {
         purge(home, removal.yes).await?;
     }
     if std::fs::remove_dir(home.path()).is_err() && home.path().exists() {
-        let way = " `pillion uninstall --purge` deletes the settings, secrets, logs and slots in it.";
+        let way = " `pillion uninstall --purge` deletes the settings, secrets, grants, logs and slots in it.";
         println!("Kept {}.{}", home.path().display(), if removal.purge { "" } else { way });
     }
     Ok(())

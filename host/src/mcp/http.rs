@@ -10,18 +10,18 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use futures_util::future::join_all;
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::Surface;
 use pillion_model::{Code, Error};
+use pillion_session::http::{Failure, bearer, is_token, names_this_machine};
+use pillion_session::session::Session;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
 use super::server::Server;
 use super::tokens;
-use crate::home::Home;
-use crate::http::{Failure, bearer, is_token, names_this_machine};
-use crate::session::Session;
-use crate::settings::Settings;
-use crate::tools::Surface;
 
 const PATH: &str = "/mcp";
 const FIRST_CLIENT: &str = "default";
@@ -115,7 +115,7 @@ async fn answer(State(clients): State<Arc<Clients>>, request: Request) -> Result
 }
 
 pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::Result<()> {
-    let listener = crate::http::bind(port).await?;
+    let listener = pillion_session::http::bind(port).await?;
     // A token that the user has revoked does not come back.
     let token = if home.tokens().exists() {
         tokens::load(&home)?.remove(FIRST_CLIENT)
@@ -133,7 +133,7 @@ pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::R
     let ended = tokio::select! {
         served = axum::serve(listener, Router::new().fallback(answer).with_state(clients.clone())) => Ok(served?),
         never = clients.end_the_revoked() => never,
-        () = crate::signals::termination() => Ok(()),
+        () = pillion_config::signals::termination() => Ok(()),
     };
     let all = std::mem::take(&mut *clients.by_token());
     join_all(all.into_values().map(Client::end)).await;

@@ -8,15 +8,16 @@ pub mod tokens;
 
 use std::io::IsTerminal;
 
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::Surface;
+use pillion_config::signals::termination_or_hang_up;
+use pillion_session::session::Session;
+use pillion_tools::calls::{self, Offer};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 
 use self::server::Server;
-use crate::home::Home;
-use crate::session::Session;
-use crate::settings::Settings;
-use crate::signals::termination_or_hang_up;
-use crate::tools::{self, Offer, Surface};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -29,7 +30,7 @@ pub struct Options {
 }
 
 pub async fn serve(home: Home, Options { tools: surface, http }: Options) -> anyhow::Result<()> {
-    std::sync::LazyLock::force(&tools::status::STARTED);
+    std::sync::LazyLock::force(&calls::status::STARTED);
     let settings = Settings::load(&home)?;
     if let Some(warning) = (Offer { settings: &settings, flag: surface.as_ref() }).warning() {
         eprintln!("Note: {warning}");

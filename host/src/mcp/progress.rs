@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
+use pillion_session::session::Session;
 use rmcp::RoleServer;
 use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;
 use tokio::time::{Instant, sleep};
-
-use crate::session::Session;
 
 const PACE: Duration = Duration::from_secs(2);
 

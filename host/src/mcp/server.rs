@@ -4,8 +4,16 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
+use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::Surface;
 use pillion_model::text::shorten;
 use pillion_model::{Code, Result};
+use pillion_session::audit;
+use pillion_session::policy::Asked;
+use pillion_session::policy::elicitation::{self, Elicitor};
+use pillion_session::session::{Session, Tab};
+use pillion_tools::calls::compact::{self, Request};
+use pillion_tools::calls::{self, Caller, Declaration, Nature, Offer, Reply};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
     JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
@@ -15,13 +23,6 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
 
 use super::progress;
-use crate::audit;
-use crate::policy::Asked;
-use crate::policy::elicitation::{self, Elicitor};
-use crate::session::{Session, Tab};
-use crate::settings::Settings;
-use crate::tools::compact::{self, Request};
-use crate::tools::{self, Caller, Declaration, Nature, Offer, Reply, Surface};
 
 const INSTRUCTIONS: &str = "\
 Drives a browser: the user's own, with their logins, if the pillion extension is installed, or else a separate one. \
@@ -77,6 +78,7 @@ impl Server {
         };
         let (name, reason) = request.as_ref().map_or((name, None), |it| (it.name.clone(), it.reason.clone()));
         let caller = Caller {
+            commit: env!("PILLION_COMMIT"),
             cancel: context.ct.clone(),
             elicitor: Elicitor::of(context),
             reason,
@@ -87,11 +89,11 @@ impl Server {
         let work = async {
             match request.and_then(|request| offer.admit(&name, request.args)) {
                 Ok(command) => {
-                    intent = command.first_action().map(|action| audit::Intent::of(action, session, |_| None));
-                    progress::during(session, context, tools::run(session, command, &caller)).await
+                    intent = command.first_action().map(|action| calls::intent_of(action, session, |_| None));
+                    progress::during(session, context, calls::run(session, command, &caller)).await
                 }
                 Err(refusal) => {
-                    session.call_order.note_refusal(&name).await;
+                    calls::ToolState::of(session).call_order.note_refusal(&name).await;
                     Err(refusal)
                 }
             }
@@ -101,7 +103,7 @@ impl Server {
         });
         let ending = audit::Ending::of(outcome.as_ref().err(), None);
         tracing::info!(tool = %name, outcome = ending.outcome);
-        if !caller.recorded.into_inner() && !tools::only_looks(&name) {
+        if !caller.recorded.into_inner() && !calls::only_looks(&name) {
             let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
             let reason = caller.reason.map(|reason| session.mask().apply(&reason));
             session.record(None, audit::Action { tool, mode, reason, intent, decision: None, ending });
@@ -169,7 +171,7 @@ impl ServerHandler for Server {
             return Ok(asking.into());
         }
         let failed = outcome.is_err();
-        let mut reply = outcome.unwrap_or_else(tools::render_error);
+        let mut reply = outcome.unwrap_or_else(calls::render_error);
         // Every reply leaves through here, so no secret can pass by another way.
         let text = ContentBlock::text(self.session.mask().apply(&reply.text(session.settings().limits.reply_chars)));
         let content = [text]

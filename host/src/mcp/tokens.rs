@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
+use pillion_config::home::{Home, lock_for_change, replace_file};
+use pillion_config::terminal::Usage;
+use pillion_config::text_file::read_text;
+use pillion_session::http::{is_sound_token, new_token};
 use serde::{Deserialize, Serialize};
-
-use crate::cli::Usage;
-use crate::home::{Home, lock_for_change, replace_file};
-use crate::http::{is_sound_token, new_token};
-use crate::settings::read_text;
 
 const FORMAT: u32 = 1;
 const MAX_TOKENS: usize = 100;

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use anyhow::{Context, bail};
 use interprocess::local_socket::tokio::prelude::*;
+use pillion_config::home::Home;
+use pillion_config::socket::{self, Stream, framing};
 use pillion_wire::native::{Greeting, ToExtension, ToHost, frames};
 use pillion_wire::{ConnId, Version, json};
 use serde_json::value::RawValue;
 use tokio::io::BufReader;
 use tokio::sync::mpsc;
 
-use super::socket::{self, Stream};
-use super::{framing, profile};
-use crate::home::Home;
+use super::profile;
 
 /// A client that falls this many messages behind is dropped, so that it cannot hold up the others.
 const BACKLOG: usize = 50_000;
@@ -74,7 +74,9 @@ async fn serve(home: &Home) -> anyhow::Result<()> {
         while let Some(message) = framing::read(&mut from_browser).await? {
             match message {
                 ToHost::Grants { revoke } => {
-                    to_extension.send(ToExtension::Grants(crate::grants::views(home, revoke.as_deref()))).await?
+                    to_extension
+                        .send(ToExtension::Grants(pillion_session::grants::views(home, revoke.as_deref())))
+                        .await?
                 }
                 ToHost::To { conn, notice } => {
                     let mut clients = clients.borrow_mut();

@@ -1,6 +1,4 @@
-//! The native host, and the private socket by which clients reach it.
+//! The native host, which the browser starts for the extension.
 
-pub mod framing;
 pub mod host;
 mod profile;
-pub mod socket;

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
+use pillion_config::home::Home;
+use pillion_config::installation::{EXTENSION_ID, Record};
 use pillion_wire::native::Profile;
 use serde::Deserialize;
-
-use crate::home::Home;
-use crate::install::{EXTENSION_ID, Record};
 
 #[derive(Deserialize)]
 struct LocalState {

@@ -1,10 +1,7 @@
 //! Flows: the file, its check, and the tasks that it makes of one row.
 
-mod recorder;
-mod template;
-
-use std::collections::BTreeMap;
-
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
 use pillion_model::risk::{Risk, of_visit};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
@@ -14,15 +11,11 @@ use pillion_page::{Condition, Spot, TargetState, Typing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use self::recorder::{Recorder, Take};
-use self::template::Cells;
-use crate::home::Home;
-use crate::settings::Settings;
-use crate::tools::{Action, Written};
+use crate::calls::{Action, Written};
+use crate::flow_file::{Expect, FORMAT, MAX_STEPS, Save, Step};
+use crate::template::{self, Cells};
 
-const FORMAT: u32 = 1;
 pub const MAX_BYTES: u64 = 5 * 1024 * 1024;
-const MAX_STEPS: usize = 500;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,39 +25,6 @@ pub struct Flow {
     #[serde(default, rename = "note", alias = "name", alias = "description", skip_serializing)]
     _note: Option<String>,
     steps: Vec<Step>,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Step {
-    #[serde(skip_serializing_if = "String::is_empty")]
-    tool: String,
-    args: Map<String, Value>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    commit: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expect: Option<Expect>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    save: Option<Save>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "expect to be an object with a text or a url")]
-struct Expect {
-    text: Option<String>,
-    url: Option<String>,
-    timeout_ms: Option<u64>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(untagged, expecting = "save must be a name, or an object of names and targets")]
-enum Save {
-    /// A name for what the step's tool gives.
-    Result(String),
-    /// Names, and the targets whose texts they get.
-    Texts(BTreeMap<String, String>),
 }
 
 pub enum Work {
@@ -201,7 +161,8 @@ impl Flow {
         struct Head {
             version: Option<u32>,
         }
-        let text = crate::settings::decode(bytes).ok_or("It is not UTF-8 or UTF-16 text. Save it as UTF-8.")?;
+        let text =
+            pillion_config::text_file::decode(bytes).ok_or("It is not UTF-8 or UTF-16 text. Save it as UTF-8.")?;
         if let Ok(Head { version: Some(version) }) = serde_json::from_str(&text)
             && version != FORMAT
         {
@@ -254,7 +215,7 @@ impl Flow {
         }
         let secrets = self.steps.iter().filter_map(|step| step.args.get("secret")?.as_str());
         if let Some(name) =
-            secrets.filter(|name| !name.contains("{{")).find(|name| !crate::secrets::may_exist(home, name))
+            secrets.filter(|name| !name.contains("{{")).find(|name| !pillion_session::secrets::may_exist(home, name))
         {
             return Err(invalid(format!(
                 "There is no secret {}. Store it with `pillion secret set NAME --origin ORIGIN`.",

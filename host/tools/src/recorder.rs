@@ -7,11 +7,11 @@ use pillion_model::credentials::replace_in_address;
 use pillion_model::mask::Mask;
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Result};
-use pillion_page::{Lasting, Trace, Turn};
+use pillion_page::{Lasting, Trace};
 use serde_json::{Map, Value};
 
-use super::{FORMAT, MAX_STEPS, Step, template};
-use crate::tools::Written;
+use crate::flow_file::{FORMAT, MAX_STEPS, Step};
+use crate::template;
 
 const MAX_TEXT_BYTES: usize = 20_000;
 const SECRET_NOTE: &str = "A secret was typed here. Store it with `pillion secret set`, and give its name.";
@@ -45,20 +45,16 @@ impl Columns {
 
 /// An action that is under way.
 pub struct Take {
-    written: Written,
-    refs: Vec<(&'static str, Lasting)>,
+    pub tool: &'static str,
+    pub args: Map<String, Value>,
+    /// The arguments that are refs, each with a target that outlasts the page.
+    pub refs: Vec<(&'static str, Lasting)>,
 }
 
 impl Take {
-    /// Comes before the action, which may take its element away.
-    pub fn begin(written: &Written, turn: &Turn<'_>) -> Self {
-        let refs = written.refs().filter_map(|(name, number)| Some((name, turn.lasting(number)?))).collect();
-        Self { written: written.clone(), refs }
-    }
-
     fn into_step(self, trace: &Trace, mask: &Mask, credentials: &mut Columns) -> Step {
-        let (Written { tool, mut args }, mut notes) = (self.written, Vec::new());
-        for (name, lasting) in self.refs {
+        let (Self { tool, mut args, refs }, mut notes) = (self, Vec::new());
+        for (name, lasting) in refs {
             let rough = lasting.rough.clone();
             let exact = lasting.exact().map(|target| target.to_string());
             notes

@@ -1,14 +1,12 @@
 //! Putting cells where `{{column}}` stands. A cell is always text: in a URL, a selector or a list it can fill only the
 //! place that the flow has given it.
 
-use pillion_model::Result;
 use pillion_model::address::for_a_url;
 use pillion_model::target::{Kind, Target};
 use pillion_model::text::brief;
+use pillion_model::{Code, Result};
 use pillion_rows::column_key;
 use serde_json::{Map, Value};
-
-use super::invalid;
 
 /// A row. With no cells, it makes them up and collects the columns that are asked for.
 pub struct Cells<'a> {
@@ -50,7 +48,7 @@ impl<'a> Cells<'a> {
     fn filled(&mut self, name: &str, sample: &'a str) -> Result<&'a str> {
         Some(self.get(name, sample))
             .filter(|cell| !cell.is_empty())
-            .ok_or_else(|| invalid(format!("The cell {} is empty.", brief(name))))
+            .ok_or_else(|| Code::InvalidArgument.because(format!("The cell {} is empty.", brief(name))))
     }
 }
 
@@ -73,7 +71,7 @@ fn fill(template: &str, mut put: impl FnMut(&str, &str) -> Result<String>) -> Re
         } else {
             let found = after.split_once("}}").filter(|(name, _)| !name.trim().is_empty() && !name.contains("{{"));
             let (name, after) = found.ok_or_else(|| {
-                invalid(format!(
+                Code::InvalidArgument.because(format!(
                     "In {}, a {{{{ has no column and }}}} after it. For the braces themselves, write {{{{{{{{.",
                     brief(template)
                 ))
@@ -93,9 +91,8 @@ fn fill_url(template: &str, cells: &mut Cells) -> Result<String> {
         }
         let in_path = !made.contains(['?', '#']);
         match if in_path { cells.filled(name, "1")? } else { cells.get(name, "1") } {
-            dots @ ("." | "..") if in_path => {
-                Err(invalid(format!("The cell {} is {dots:?}, which would lead to another page.", brief(name))))
-            }
+            dots @ ("." | "..") if in_path => Err(Code::InvalidArgument
+                .because(format!("The cell {} is {dots:?}, which would lead to another page.", brief(name)))),
             cell => Ok(for_a_url(cell)),
         }
     })
@@ -105,7 +102,7 @@ fn fill_flag(template: &str, cells: &mut Cells) -> Result<bool> {
     match fill(template, |_, name| Ok(cells.get(name, "yes").into()))?.to_lowercase().as_str() {
         "true" | "yes" | "y" | "1" | "x" | "on" => Ok(true),
         "false" | "no" | "n" | "0" | "" | "off" => Ok(false),
-        other => Err(invalid(format!("{} is neither yes nor no.", brief(other)))),
+        other => Err(Code::InvalidArgument.because(format!("{} is neither yes nor no.", brief(other)))),
     }
 }
 
@@ -131,7 +128,8 @@ pub fn fill_args(args: &mut Map<String, Value>, cells: &mut Cells) -> Result<()>
             _ => {
                 let way = if name == "expression" { "Pass it in arg" } else { "Write the value itself" };
                 fill_texts(value, &mut |_, _| {
-                    Err(invalid(format!("A cell cannot stand in {name}, as it would change the step. {way}.")))
+                    Err(Code::InvalidArgument
+                        .because(format!("A cell cannot stand in {name}, as it would change the step. {way}.")))
                 })?;
             }
         }
@@ -149,7 +147,8 @@ fn css_text(cell: &str, starts_name: bool) -> String {
 
 /// XPath has no escapes, so a literal with both kinds of quote is joined from parts.
 fn fill_xpath(template: &str, cells: &mut Cells) -> Result<String> {
-    let outside = |code| fill(code, |_, _| Err(invalid("In an xpath, a cell must stand between quotes.")));
+    let outside =
+        |code| fill(code, |_, _| Err(Code::InvalidArgument.because("In an xpath, a cell must stand between quotes.")));
     let (mut made, mut rest) = (String::new(), template);
     while let Some(start) = rest.find(['"', '\'']) {
         let Some((literal, after)) = rest[start + 1..].split_once(&rest[start..=start]) else { break };
@@ -167,7 +166,7 @@ fn fill_xpath(template: &str, cells: &mut Cells) -> Result<String> {
 
 pub fn fill_target(target: &mut Target, cells: &mut Cells) -> Result<()> {
     let Target::Query(query) = target else {
-        return Err(invalid(format!(
+        return Err(Code::InvalidArgument.because(format!(
             "{target} is a ref, which means nothing on another visit. Give a role and name, or label=."
         )));
     };

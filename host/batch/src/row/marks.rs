@@ -6,7 +6,7 @@ use pillion_model::writes::Delivery;
 use pillion_page::activity::Activity;
 
 use super::Attempt;
-use crate::batch::journal::{Entry, Status};
+use crate::journal::{Entry, Status};
 
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
 

@@ -16,6 +16,10 @@ use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error};
 use pillion_page::engine::Destination;
 use pillion_page::{Call, Trace, Turn};
+use pillion_session::policy::Warden;
+use pillion_session::session::{CALL_TIME, Session, Tab};
+use pillion_tools::calls::Action;
+use pillion_tools::flow::{Task, Work};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -23,10 +27,6 @@ use tokio_util::sync::CancellationToken;
 use self::standing::Standing;
 use self::tripwire::Tripwire;
 use super::Batch;
-use crate::flow::{Task, Work};
-use crate::policy::Warden;
-use crate::session::{CALL_TIME, Session, Tab};
-use crate::tools::Action;
 
 /// The longest `browser_wait`.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);

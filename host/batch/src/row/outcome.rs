@@ -8,10 +8,10 @@ use pillion_model::writes::{Expectation, Reason};
 use pillion_page::engine::FrameId;
 use pillion_page::gate::Press;
 use pillion_page::{Limits, Trace, Turn};
+use pillion_tools::flow::{Task, Work};
 
 use super::{Attempt, Halt, in_turn};
-use crate::batch::input::Input;
-use crate::flow::{Task, Work};
+use crate::input::Input;
 
 impl Attempt<'_> {
     /// The places of those that follow an input in its tab.

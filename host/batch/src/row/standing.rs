@@ -4,7 +4,7 @@ use pillion_model::outcome::Outcome;
 use pillion_model::writes::{Expectation, Reason};
 use pillion_page::Receipt;
 
-use crate::batch::journal::Status;
+use crate::journal::Status;
 
 /// A step was to submit, or has written, and nothing has shown yet that the site took it.
 #[derive(Debug)]

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pillion_cdp::Link;
 use pillion_model::writes::{Class, Request, classify};
 
-use crate::batch::journal::{Entry, Journal};
+use crate::journal::{Entry, Journal};
 
 #[derive(Default)]
 struct State {

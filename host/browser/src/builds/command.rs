@@ -2,11 +2,11 @@
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Subcommand;
+use pillion_config::home::{Home, lock_for_change, private_dir};
+use pillion_config::terminal::{Usage, for_the_user};
 
 use super::list::{self, Archive, Build};
 use super::{checksum, fetch};
-use crate::cli::{Usage, for_the_user};
-use crate::home::{Home, lock_for_change, private_dir};
 
 #[derive(Subcommand)]
 pub enum Change {
@@ -45,7 +45,7 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
     if !executable.is_file() || build.verify(&executable).await.is_err() {
         let outcome = tokio::select! {
             outcome = install(home, &build, archive) => outcome,
-            () = crate::signals::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
+            () = pillion_config::signals::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
         };
         outcome.with_context(|| format!("{id} was not installed"))?;
     }
@@ -59,7 +59,7 @@ async fn install(home: &Home, build: &Build, archive: &Archive) -> anyhow::Resul
     for left in
         std::fs::read_dir(home.browsers())?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(SCRATCH))
     {
-        crate::home::remove(&left.path())?;
+        pillion_config::home::remove(&left.path())?;
     }
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(home.browsers())?;
     let (file, unpacked) = (scratch.path().join("archive"), scratch.path().join("unpacked"));
@@ -74,6 +74,6 @@ async fn install(home: &Home, build: &Build, archive: &Archive) -> anyhow::Resul
     let executable = unpacked.join(&archive.executable);
     ensure!(executable.is_file(), "its archive holds no {}", archive.executable.display());
     build.verify(&executable).await.map_err(|why| anyhow!(why))?;
-    crate::home::remove(&build.folder(home))?;
+    pillion_config::home::remove(&build.folder(home))?;
     Ok(std::fs::rename(unpacked, build.folder(home))?)
 }

@@ -10,11 +10,11 @@ use http_body_util::BodyExt;
 use hyper::body::{Body, Incoming};
 use hyper::header::LOCATION;
 use indicatif::{ProgressBar, ProgressStyle};
+use pillion_config::endpoint::Endpoint;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::routes::endpoint::Endpoint;
-use crate::routes::web::{self, Refused};
+use crate::web::{self, Refused};
 
 const MAX_BYTES: u64 = 2 << 30;
 const MAX_REDIRECTS: usize = 10;

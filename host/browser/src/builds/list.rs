@@ -2,14 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use pillion_config::home::Home;
+use pillion_config::settings::BrowserChoice;
+use pillion_config::text_file::read_text;
 use pillion_model::text::brief;
 use serde::Deserialize;
 
-use crate::home::Home;
-use crate::settings::{BrowserChoice, read_text};
-
 const FORMAT: u32 = 1;
-const BUILT_IN: &str = include_str!("../../../manifests/browser-builds.json");
+const BUILT_IN: &str = include_str!("../../../../manifests/browser-builds.json");
 const MAX_BYTES: u64 = 1024 * 1024;
 const MAX_ID_CHARS: usize = 80;
 

@@ -10,6 +10,9 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::Home;
+use pillion_config::settings::{BrowserChoice, Settings};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use sha2::{Digest, Sha256};
@@ -17,10 +20,7 @@ use tokio::process::Command;
 
 pub use self::command::{Change, command};
 use self::list::Build;
-use crate::firefox::Firefox;
-use crate::home::Home;
-use crate::settings::{BrowserChoice, Settings};
-use crate::slots::launch;
+use crate::launch;
 
 const VERSION_PATIENCE: Duration = Duration::from_secs(20);
 

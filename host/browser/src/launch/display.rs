@@ -4,14 +4,13 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
+use pillion_config::browsers::Os;
+use pillion_config::settings::Display;
 use pillion_model::{Code, Result};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
-
-use crate::browsers::Os;
-use crate::settings::Display;
 
 const PATIENCE: Duration = Duration::from_secs(15);
 

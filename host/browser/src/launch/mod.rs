@@ -1,6 +1,10 @@
 //! Launching a browser on `--remote-debugging-pipe`. It opens no port, and exits when the pipe closes, so it cannot
 //! outlive its owner.
 
+pub mod display;
+pub mod firefox;
+pub mod key_store;
+
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -8,6 +12,9 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use pillion_cdp::pipe::Pipe;
+use pillion_config::browsers::{Browser, Os};
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::settings::{BrowserChoice, Settings};
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde_json::{Map, json};
@@ -16,10 +23,7 @@ use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::source::{KeyStore, session_bus};
-use crate::browsers::{Browser, Os};
-use crate::firefox::Firefox;
-use crate::settings::{BrowserChoice, Settings};
+use crate::launch::key_store::{KeyStore, session_bus};
 
 /// For any browser on a profile of ours.
 const FLAGS: &[&str] = &[
@@ -61,7 +65,7 @@ pub fn allow_preconnects(user_data: &Path, is_allowed: bool) -> anyhow::Result<(
     if let Some(network) = preferences.entry("net").or_insert(json!({})).as_object_mut() {
         network.insert("network_prediction_options".into(), if is_allowed { 0 } else { NEVER }.into());
     }
-    crate::home::replace_file(&file, &serde_json::to_vec(&preferences)?)
+    pillion_config::home::replace_file(&file, &serde_json::to_vec(&preferences)?)
 }
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -89,7 +93,7 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
         }
         BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}")),
         BrowserChoice::Firefox(Firefox::Camoufox) => {
-            let found = Firefox::Camoufox.executable();
+            let found = firefox::executable(Firefox::Camoufox);
             return found.ok_or_else(|| {
                 Code::BrowserUnavailable.because(
                     "Did not find camoufox in its cache. The user should run `python3 -m camoufox fetch`, or `pillion config \
@@ -97,7 +101,7 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
                 )
             });
         }
-        BrowserChoice::Firefox(firefox) => (firefox.executable(), format!("Did not find {firefox}")),
+        BrowserChoice::Firefox(firefox) => (firefox::executable(*firefox), format!("Did not find {firefox}")),
         BrowserChoice::Path(path) => (
             path.is_file().then(|| path.clone()),
             format!("The setting browser names {}, which is no file", path.display()),

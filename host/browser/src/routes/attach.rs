@@ -9,17 +9,17 @@ use hyper::StatusCode;
 use pillion_cdp::direct::{self, Venue};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_config::browsers::{Browser, Machine, Os};
+use pillion_config::endpoint::Endpoint;
+use pillion_config::home::Home;
+use pillion_config::installation::{Record, Target};
+use pillion_config::settings::Settings;
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
 
-use super::endpoint::Endpoint;
-use super::web::{self, Refused};
 use super::{Place, Route};
-use crate::browsers::{Browser, Machine, Os};
-use crate::home::Home;
-use crate::install::{Record, Target};
-use crate::settings::Settings;
 use crate::slots::singleton;
+use crate::web::{self, Refused};
 
 /// A running browser that takes connections.
 pub struct Door {

@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_config::browsers::Browser;
+use pillion_config::home::Home;
+use pillion_config::socket::{self, Stream, framing};
 use pillion_model::keys::Modifier;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
@@ -15,10 +18,6 @@ use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Place, Route};
-use crate::browsers::Browser;
-use crate::home::Home;
-use crate::native::framing;
-use crate::native::socket::{self, Stream};
 
 /// How long a browser that is just starting has to bring up its host.
 const FIRST_PATIENCE: Duration = Duration::from_secs(3);

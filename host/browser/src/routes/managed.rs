@@ -4,22 +4,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_config::browsers::Os;
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::Home;
+use pillion_config::settings::{BrowserChoice, Display, Settings};
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 
 use super::{Place, Route};
-use crate::audit::Event;
-use crate::browsers::Os;
 use crate::builds::Pin;
-use crate::firefox::{self, Firefox};
-use crate::home::Home;
-use crate::settings::{BrowserChoice, Display, Settings};
-use crate::slots::display::{Screen, Xvfb};
-use crate::slots::launch::Process;
+use crate::launch::display::{Screen, Xvfb};
+use crate::launch::{self, Process, firefox};
 use crate::slots::profile::Profile;
-use crate::slots::{Pick, Slot, launch};
-use pillion_cdp::pipe::Pipe;
+use crate::slots::{Pick, Slot, SlotEvent};
 
 /// Twenty browsers that start at once on a small machine take this long.
 const START_PATIENCE: Duration = Duration::from_secs(40);
@@ -81,7 +80,7 @@ fn start(
 ) -> Result<(Process, Option<Pipe>)> {
     let headless = *screen == Screen::Headless;
     if let Some(kind) = profile.firefox() {
-        let mut command = firefox::launch::command(kind, profile, settings, headless)?;
+        let mut command = firefox::launch::command(kind, &profile.executable, &profile.path, settings, headless)?;
         xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
         return Ok((firefox::launch::start(command)?, None));
     }
@@ -105,7 +104,7 @@ impl Tenancy {
     ) -> Result<(Self, Vec<String>)> {
         let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;
         Screen::of(settings.display)?;
-        let pick = choice.slot.map_or(settings.first_slot(&pin.choice), Pick::Number);
+        let pick = choice.slot.map_or(Pick::first_for(settings, &pin.choice), Pick::Number);
         let slot = Slot::take(home, settings.slots, pick, client)?;
         let (home, settings) = (home.clone(), settings.clone());
         let prepare = move || {
@@ -206,7 +205,7 @@ impl Tenancy {
             }
             if served.was_welcomed() {
                 if served.why_ended().is_none() {
-                    berth.slot.record(Event::Crash { kind: "browser" });
+                    berth.slot.record(SlotEvent::Crash { kind: "browser" });
                 }
                 served.end(&Code::BrowserUnavailable.because(format!(
                     "The browser of slot {number} has exited, and its pages are lost. browser_navigate starts it again."

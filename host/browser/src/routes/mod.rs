@@ -1,11 +1,9 @@
 //! The ways to a browser. Each gives a [`Link`] and keeps it served, so that nothing above needs to know the way.
 
 pub mod attach;
-pub mod endpoint;
 pub mod extension;
 pub mod managed;
 pub mod remote;
-pub mod web;
 mod webdriver;
 
 use std::fmt;
@@ -17,7 +15,7 @@ use pillion_wire::native::Profile;
 use tokio::task::JoinHandle;
 
 use self::managed::Tenancy;
-use crate::slots::display::Screen;
+use crate::launch::display::Screen;
 use crate::slots::profile::Logins;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

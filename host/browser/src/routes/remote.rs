@@ -8,14 +8,14 @@ use hyper::{Method, StatusCode};
 use pillion_cdp::direct::{self, Venue};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_config::endpoint::Endpoint;
+use pillion_config::settings::{BrowserChoice, Settings};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::endpoint::Endpoint;
-use super::web::{self, Refused};
 use super::{Place, Route, webdriver};
-use crate::settings::{BrowserChoice, Settings};
+use crate::web::{self, Refused};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// A Grid keeps a request in its queue this long.

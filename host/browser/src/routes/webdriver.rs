@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use hyper::Method;
+use pillion_config::browsers::Browser;
+use pillion_config::endpoint::Endpoint;
+use pillion_config::settings::{BrowserChoice, Display, Settings};
 use pillion_model::text::brief;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::endpoint::Endpoint;
-use super::web::{self, Refused};
-use crate::browsers::Browser;
-use crate::settings::{BrowserChoice, Display, Settings};
-use crate::slots::launch;
+use crate::launch;
+use crate::web::{self, Refused};
 
 /// A Grid ends a session after 300 s without a WebDriver request, whatever its socket carries.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
@@ -67,7 +67,8 @@ pub fn orders(settings: &Settings, choice: &BrowserChoice, server: &Endpoint) ->
 fn firefox(settings: &Settings) -> Value {
     let headless = matches!(settings.display, Display::Auto | Display::Headless).then_some("--headless");
     let args: Vec<_> = ["--width", "1280", "--height", "900"].into_iter().chain(headless).collect();
-    let prefs: serde_json::Map<_, _> = crate::firefox::profile::preferences(settings, true).into_iter().collect();
+    let prefs: serde_json::Map<_, _> =
+        crate::launch::firefox::profile::preferences(settings, true).into_iter().collect();
     let mut wanted = pillion_bidi::capabilities();
     (wanted["browserName"], wanted["webSocketUrl"]) = ("firefox".into(), true.into());
     wanted["moz:firefoxOptions"] = json!({ "args": args, "prefs": prefs });

@@ -8,18 +8,18 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::Subcommand;
 use indicatif::HumanBytes;
+use pillion_config::home::Home;
+use pillion_config::settings::{Display, Settings};
+use pillion_config::terminal::{Usage, for_the_user, plainly};
 use pillion_model::address::Address;
 use pillion_model::text::legible;
 use serde::Serialize;
 
-use super::display::Screen;
 use super::profile::Profile;
-use super::{Folder, Holder, Pick, Slot, copy, launch, singleton};
+use super::{Folder, Holder, Pick, Slot, copy, singleton};
 use crate::builds::Pin;
-use crate::cli::{Usage, for_the_user, plainly};
-use crate::firefox;
-use crate::home::Home;
-use crate::settings::{Display, Settings};
+use crate::launch::display::Screen;
+use crate::launch::{self, firefox};
 
 const START_TIME: Duration = Duration::from_secs(5);
 
@@ -184,7 +184,7 @@ async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address
     let profile = Profile::own(settings, &pin.choice, slot).map_err(plainly)?;
     profile.make_ready(settings, false).await.map_err(plainly)?;
     let mut command = match profile.firefox() {
-        Some(kind) => firefox::launch::plain(kind, &profile, settings).map_err(plainly)?,
+        Some(kind) => firefox::launch::plain(kind, &profile.executable, &profile.path, settings).map_err(plainly)?,
         None => {
             let mut command = launch::plain(&profile.executable, &profile.key_store);
             let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
@@ -201,7 +201,7 @@ async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address
     let status = tokio::select! {
         status = browser.wait() => Some(status?),
         () = slot.folder.asked_back(|| true) => None,
-        () = crate::signals::termination_or_hang_up() => None,
+        () = pillion_config::signals::termination_or_hang_up() => None,
     };
     match status {
         Some(status) => {

@@ -2,8 +2,6 @@
 
 mod command;
 mod copy;
-pub mod display;
-pub mod launch;
 mod persistent;
 pub mod profile;
 pub mod singleton;
@@ -14,13 +12,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use pillion_config::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
+use pillion_config::logs::{self, Mark};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
-use crate::audit::{self, Event};
-use crate::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
 
 const FORMAT: u32 = 1;
 const MAX_NAMED: usize = 20;
@@ -53,6 +51,16 @@ pub struct Slot {
     home: Home,
     client: String,
     _lock: File,
+}
+
+/// What the logs say of a slot itself, with or without an agent in it.
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub enum SlotEvent {
+    /// `kind` is `browser`.
+    Crash { kind: &'static str },
+    /// By the `user`, or by its `holder`.
+    Release { by: &'static str },
 }
 
 /// Which slot to take.
@@ -265,13 +273,13 @@ impl Slot {
         Err(damage.into_iter().fold(full, Error::and))
     }
 
-    pub fn record(&self, event: Event) {
-        audit::write_of_slot(&self.home, &self.client, self.folder.number, event);
+    pub fn record(&self, event: SlotEvent) {
+        logs::write(&self.home, logs::EVENTS, &self.client, Some(&Mark::Slot(self.folder.number)), None, &event);
     }
 
     /// Writes to the logs that it is being given up, and whether the user has asked for that.
     pub fn record_release(&self) {
-        self.record(Event::Release { by: if self.folder.release_request().exists() { "user" } else { "holder" } });
+        self.record(SlotEvent::Release { by: if self.folder.release_request().exists() { "user" } else { "holder" } });
     }
 
     /// For `pillion slots` to show.

@@ -3,15 +3,16 @@
 use std::fs;
 use std::path::PathBuf;
 
+use pillion_config::browsers::{Browser, Machine};
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::replace_file;
+use pillion_config::settings::{BrowserChoice, Settings};
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
-use super::source::store_in;
-use super::{Folder, Slot, launch, unusable};
-use crate::browsers::{Browser, Machine};
-use crate::firefox::Firefox;
-use crate::home::replace_file;
-use crate::settings::{BrowserChoice, Settings};
+use super::{Folder, Slot, unusable};
+use crate::launch;
+use crate::launch::key_store::store_in;
 
 const FORMAT: u32 = 1;
 
@@ -105,8 +106,8 @@ impl Folder {
     }
 
     pub(super) fn forget_profile(&self) -> anyhow::Result<()> {
-        crate::home::remove(&self.own_profile())?;
-        crate::home::remove(&self.record())
+        pillion_config::home::remove(&self.own_profile())?;
+        pillion_config::home::remove(&self.record())
     }
 }
 

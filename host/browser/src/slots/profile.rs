@@ -3,15 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pillion_config::browsers::Browser;
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::Home;
+use pillion_config::settings::{BrowserChoice, Settings, SlotProfile};
 use pillion_model::{Code, Result};
 use tempfile::TempDir;
 
-use super::source::{KeyStore, Source};
-use super::{Folder, Pick, Slot, copy, launch, singleton, unusable};
-use crate::browsers::Browser;
-use crate::firefox::{self, Firefox};
-use crate::home::Home;
-use crate::settings::{BrowserChoice, Settings, SlotProfile};
+use super::source::Source;
+use super::{Folder, Pick, Slot, copy, singleton, unusable};
+use crate::launch::key_store::KeyStore;
+use crate::launch::{self, firefox};
 
 /// Starts the name of a profile that goes with its holder.
 const FRESH: &str = "fresh-";
@@ -33,18 +35,19 @@ pub struct Profile {
     _scratch: Option<TempDir>,
 }
 
-impl Settings {
-    /// Whether a persistent slot runs on its own profile. A batch wants all its slots alike.
-    fn honours_persistent(&self) -> bool {
-        match &self.batch {
-            Some(batch) => self.slot_profile == SlotProfile::Persistent && batch.from_slot.is_none(),
-            None => self.slot_profile != SlotProfile::Fresh,
-        }
+/// Whether a persistent slot runs on its own profile. A batch wants all its slots alike.
+fn honours_persistent(settings: &Settings) -> bool {
+    match &settings.batch {
+        Some(batch) => settings.slot_profile == SlotProfile::Persistent && batch.from_slot.is_none(),
+        None => settings.slot_profile != SlotProfile::Fresh,
     }
+}
 
-    pub fn first_slot(&self, choice: &BrowserChoice) -> Pick {
+impl Pick {
+    /// For a caller that names no slot.
+    pub fn first_for(settings: &Settings, choice: &BrowserChoice) -> Self {
         let firefox = (!matches!(choice, BrowserChoice::Any)).then(|| choice.firefox().is_some());
-        Pick::First { persistent: self.honours_persistent(), firefox }
+        Self::First { persistent: honours_persistent(settings), firefox }
     }
 }
 
@@ -68,7 +71,7 @@ impl Profile {
         let folder = &slot.folder;
         folder.remove_scratch();
         super::sweep(home);
-        if settings.honours_persistent() && (folder.is_persistent() || settings.slot_profile == SlotProfile::Persistent)
+        if honours_persistent(settings) && (folder.is_persistent() || settings.slot_profile == SlotProfile::Persistent)
         {
             return Self::own(settings, choice, slot);
         }

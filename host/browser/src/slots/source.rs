@@ -4,27 +4,18 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use pillion_config::browsers::{Browser, Machine, Os};
+use pillion_config::home::Home;
+use pillion_config::installation::Record;
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
 use super::singleton;
-use crate::browsers::{Browser, Machine, Os};
-use crate::home::Home;
-use crate::install::Record;
+use crate::launch::key_store::{KeyStore, session_bus, store_in};
 
 const LOCAL_STATE: &str = "Local State";
-const STORE_FLAG: &str = "--password-store=";
 const MAX_SCANNED_BYTES: u64 = 8 * 1024 * 1024;
 const USE_PERSISTENT: &str = "The user can sign in once with `pillion slots open 0`, which makes that slot persistent.";
-
-/// Where a browser keeps the key to its cookies. With the wrong one it deletes them as it starts.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum KeyStore {
-    /// A key that is built into the browser, and needs no desktop.
-    Basic,
-    /// The system's. On Linux it has a name, unless the browser can tell it from the desktop.
-    System(Option<String>),
-}
 
 /// How the cookies in a file are encrypted, by the tag with which each value begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,20 +49,6 @@ struct Profiles {
     last_used: Option<String>,
 }
 
-/// The value that `flags` give to `--password-store`.
-pub fn store_in<'a>(flags: impl DoubleEndedIterator<Item = &'a str>) -> Option<&'a str> {
-    flags.rev().find_map(|flag| flag.strip_prefix(STORE_FLAG))
-}
-
-impl KeyStore {
-    pub fn flags(&self) -> Vec<String> {
-        match self {
-            Self::Basic => vec![format!("{STORE_FLAG}basic"), "--use-mock-keychain".into()],
-            Self::System(name) => name.iter().map(|name| format!("{STORE_FLAG}{name}")).collect(),
-        }
-    }
-}
-
 fn cipher_of(cookies: &[u8]) -> Cipher {
     let count = |tags: &[&[u8]]| cookies.windows(3).filter(|window| tags.contains(window)).count();
     let tagged = [
@@ -85,16 +62,6 @@ fn cipher_of(cookies: &[u8]) -> Cipher {
 /// Whether a copy can carry logins at all.
 fn can_carry(os: Os, browser: Option<Browser>, cipher: Cipher) -> bool {
     os != Os::Windows || cipher != Cipher::AppBound && !matches!(browser, Some(Browser::Chrome | Browser::Edge))
-}
-
-/// The session bus, through which a Linux browser reaches the keyring. Some MCP clients do not pass it on.
-pub fn session_bus() -> Option<String> {
-    #[cfg(unix)]
-    let usual = Some(format!("/run/user/{}/bus", rustix::process::getuid().as_raw()));
-    #[cfg(windows)]
-    let usual = None::<String>;
-    let usual = || usual.filter(|path| Path::new(path).exists()).map(|path| format!("unix:path={path}"));
-    std::env::var("DBUS_SESSION_BUS_ADDRESS").ok().or_else(usual).filter(|address| !address.starts_with("disabled"))
 }
 
 impl Source {

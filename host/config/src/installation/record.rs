@@ -17,13 +17,13 @@ const FORMAT: u32 = 1;
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Record {
-    pub(super) version: u32,
+    pub version: u32,
     /// That of the unpacked extension and the native host.
     pub build: Age,
     pub manifests: Vec<PathBuf>,
     pub registry_keys: Vec<String>,
     pub targets: Vec<Target>,
-    pub(super) clients: Vec<Written>,
+    pub clients: Vec<Written>,
     /// The file could not be read, and these lists hold what a search has found.
     #[serde(skip)]
     pub is_damaged: bool,
@@ -61,7 +61,7 @@ impl Record {
     }
 
     /// As [`Self::load`], but a missing record is made again from what a search finds.
-    pub(super) fn load_or_search(home: &Home) -> anyhow::Result<Self> {
+    pub fn load_or_search(home: &Home) -> anyhow::Result<Self> {
         if home.install_record().exists() { Self::load(home) } else { Ok(Self { version: FORMAT, ..search(home, "") }) }
     }
 

@@ -7,7 +7,7 @@ use pillion_wire::HOST_NAME;
 use serde::de::DeserializeOwned;
 
 use super::clients::Written;
-use super::{Client, Record, Target, add, bundle};
+use super::{Client, Record, Target, add, host_manifest};
 use crate::browsers::{Browser, HostPlace, Machine};
 use crate::home::Home;
 use crate::settings::Settings;
@@ -33,7 +33,7 @@ fn possible_targets(home: &Home, machine: &Machine, text: &str) -> Vec<Target> {
     paths.extend(Settings::load(home).ok().and_then(|settings| settings.source_profile));
     let folders: BTreeSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
     for folder in folders {
-        if bundle::manifest_in(&folder.join("NativeMessagingHosts")).exists()
+        if host_manifest::manifest_in(&folder.join("NativeMessagingHosts")).exists()
             && targets.iter().all(|target| target.user_data != folder)
         {
             targets.push(Target { browser: None, user_data: folder.into() });
@@ -46,13 +46,14 @@ fn add_registrations(record: &mut Record, home: &Home, machine: &Machine, text: 
     for target in possible_targets(home, machine, text) {
         for place in target.browser.unwrap_or(Browser::Chrome).host_places(machine, &target.user_data) {
             let (manifest, key) = match place {
-                HostPlace::Folder(folder) => (bundle::manifest_in(&folder), None),
+                HostPlace::Folder(folder) => (host_manifest::manifest_in(&folder), None),
                 HostPlace::Registry(parent) => {
-                    (bundle::manifest_in(&home.host()), Some(format!(r"{parent}\{HOST_NAME}")))
+                    (host_manifest::manifest_in(&home.host()), Some(format!(r"{parent}\{HOST_NAME}")))
                 }
             };
             // A damaged manifest names no home, and works for none.
-            let is_ours = bundle::is_ours(home, &manifest) || bundle::is_damaged(&manifest) && has_unpacked_files(home);
+            let is_ours = host_manifest::is_ours(home, &manifest)
+                || host_manifest::is_damaged(&manifest) && has_unpacked_files(home);
             if !is_ours {
                 continue;
             }
@@ -98,5 +99,5 @@ pub fn search(home: &Home, text: &str) -> Record {
 
 /// Whether the home itself shows that `install` has run.
 pub fn has_unpacked_files(home: &Home) -> bool {
-    home.install_record().exists() || bundle::host_binary(home).exists()
+    home.install_record().exists() || host_manifest::host_binary(home).exists()
 }

@@ -23,7 +23,12 @@ pub enum Change {
     Unset { key: String },
 }
 
-pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
+/// `overruled` names the Firefox preferences in the settings that have no effect.
+pub fn command(
+    home: &Home,
+    change: Option<Change>,
+    overruled: fn(&Settings) -> Vec<&'static str>,
+) -> anyhow::Result<()> {
     let named = |name: &str| Key::named(name).map_err(InvalidSettings);
     match change {
         // A reader such as `head` may stop listening, which is no failure.
@@ -41,7 +46,12 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
             let _turn = lock_for_change(&home.config())?;
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
-            warn_about(home, key);
+            warn_if_overridden(key);
+            if key.name == "firefox_prefs" {
+                for name in Settings::load(home).iter().flat_map(overruled) {
+                    eprintln!("Note: pillion needs its own value of {name} to drive Firefox, so yours has no effect.");
+                }
+            }
         }
         Some(Change::Unset { key }) => {
             let _turn = lock_for_change(&home.config())?;
@@ -56,13 +66,9 @@ pub fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn warn_about(home: &Home, key: &Key) {
+fn warn_if_overridden(key: &Key) {
     if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
         eprintln!("Note: {} is set here, and overrides it.", key.variable());
-    }
-    let settings = (key.name == "firefox_prefs").then(|| Settings::load(home).ok()).flatten();
-    for name in settings.iter().flat_map(crate::firefox::profile::overruled) {
-        eprintln!("Note: pillion needs its own value of {name} to drive Firefox, so yours has no effect.");
     }
 }
 

@@ -102,7 +102,7 @@ impl Key {
     pub fn shown(&self, value: &Value) -> Value {
         let url = value.as_str().filter(|url| self.name == REMOTE_URL && !url.is_empty());
         let other = || if self.name == REMOTE_URL && !value.is_str() { "••••".into() } else { value.clone() };
-        url.map_or_else(other, |url| crate::routes::endpoint::without_secrets(url).into())
+        url.map_or_else(other, |url| crate::endpoint::without_secrets(url).into())
     }
 
     fn expected(&self) -> String {
@@ -158,7 +158,7 @@ impl Key {
             origins.try_for_each(|origin| origin.map(drop)).map_err(|why| format!("In {}, {why}", self.name))?;
         }
         if let (Kind::Tools, Some(names)) = (&self.kind, checked.as_ref().and_then(Value::as_str)) {
-            names.parse::<crate::tools::Surface>().map_err(|why| format!("In {}, {why}", self.name))?;
+            names.parse::<crate::settings::tool_list::Surface>().map_err(|why| format!("In {}, {why}", self.name))?;
         }
         let shown = || pillion_model::text::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))

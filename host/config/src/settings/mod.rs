@@ -3,6 +3,7 @@
 mod command;
 mod file;
 mod keys;
+pub mod tool_list;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -20,12 +21,11 @@ use toml_edit::Value;
 
 pub use self::command::{Change, command};
 use self::file::ConfigFile;
-pub use self::file::{decode, read_text};
 use self::keys::KEYS;
 use crate::browsers::Browser;
-use crate::firefox::Firefox;
+use crate::firefox_kind::Firefox;
 use crate::home::{Home, expand_tilde, lock_for_change};
-use crate::tools::Surface;
+use crate::settings::tool_list::Surface;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

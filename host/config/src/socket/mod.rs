@@ -1,6 +1,8 @@
 //! The socket of a native host or a server, which only this OS user can open. Each is announced by a small file in a
 //! folder of the home.
 
+pub mod framing;
+
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 

@@ -1,28 +1,27 @@
-//! The two logs under `logs` in the home. Any number of servers may write to them at once.
+//! The audit trail: what an entry for an action or an event holds.
 
-mod intent;
+pub mod recent;
 mod words;
 
-use std::fs;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
-
 use pillion_cdp::Happening;
+use pillion_config::home::Home;
+use pillion_config::logs;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::{Code, Error};
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
-pub use self::intent::Intent;
+use self::recent::Ledger;
 pub use self::words::{Typed, plain};
-use crate::fleet::{Ledger, Mark};
-use crate::home::{Home, append_privately, lock_for_change, set_aside};
 
-const FORMAT: u32 = 1;
-const MAX_BYTES: u64 = 10 * 1024 * 1024;
-/// How many full files of each log are kept.
-const KEPT: u32 = 5;
+/// What is done to what, and where.
+#[derive(Debug, Clone, Serialize)]
+pub struct Intent {
+    /// Such as `Click button "Pay"`.
+    pub target: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+}
 
 /// What a step of an action was judged to be, and who let it through or not.
 #[derive(Debug, Clone, Serialize)]
@@ -136,13 +135,9 @@ pub enum Event {
     },
     Write(Summary),
     Answer(Answer),
-    /// Of a `page`, of a slot's `browser`, or of the `connection` to any other browser.
+    /// Of a `page`, or of the `connection` to a browser that is no slot's.
     Crash {
         kind: &'static str,
-    },
-    /// Of a slot: by the `user`, or by its `holder`.
-    Release {
-        by: &'static str,
     },
 }
 
@@ -161,19 +156,6 @@ impl Event {
     }
 }
 
-#[derive(Serialize)]
-struct Record<'a, T> {
-    version: u32,
-    time: String,
-    pid: u32,
-    client: &'a str,
-    tab: Option<&'a str>,
-    #[serde(flatten)]
-    seat: Option<&'a Mark>,
-    #[serde(flatten)]
-    entry: T,
-}
-
 pub trait Entry: Serialize {
     const LOG: &str;
 
@@ -181,7 +163,7 @@ pub trait Entry: Serialize {
 }
 
 impl Entry for Action<'_> {
-    const LOG: &'static str = "actions";
+    const LOG: &'static str = logs::ACTIONS;
 
     fn note_in(&self, ledger: &Ledger) {
         ledger.note_action(self);
@@ -189,103 +171,16 @@ impl Entry for Action<'_> {
 }
 
 impl Entry for Event {
-    const LOG: &'static str = "browser-events";
+    const LOG: &'static str = logs::EVENTS;
 
     fn note_in(&self, ledger: &Ledger) {
         ledger.note_event(self);
     }
 }
 
-fn file(folder: &Path, log: &str, age: u32) -> PathBuf {
-    folder.join(if age == 0 { format!("{log}.jsonl") } else { format!("{log}.{age}.jsonl") })
-}
-
-/// The files of a log, the newest first.
-pub fn files<T: Entry>(home: &Home) -> impl Iterator<Item = PathBuf> {
-    (0..=KEPT).map(|age| file(&home.logs(), T::LOG, age))
-}
-
-pub fn now() -> String {
-    humantime::format_rfc3339_millis(SystemTime::now()).to_string()
-}
-
-fn append(folder: &Path, log: &str, line: &str, max_bytes: u64) -> io::Result<()> {
-    let current = file(folder, log, 0);
-    if folder.is_file() {
-        set_aside(folder)?;
-    }
-    let _lock = lock_for_change(&current)?;
-    if current.is_dir() {
-        set_aside(&current)?;
-    }
-    if current.metadata().is_ok_and(|about| about.len() >= max_bytes) {
-        if file(folder, log, KEPT).is_dir() {
-            set_aside(&file(folder, log, KEPT))?;
-        }
-        for age in (0..KEPT).rev().filter(|&age| file(folder, log, age).exists()) {
-            fs::rename(file(folder, log, age), file(folder, log, age + 1))?;
-        }
-    }
-    let mut file = append_privately(&current)?;
-    let start = if ends_in_mid_line(&mut file) { "\n" } else { "" };
-    file.write_all(format!("{start}{line}\n").as_bytes())
-}
-
-/// An entry that is joined to the rest of a cut one could not be read.
-fn ends_in_mid_line(file: &mut fs::File) -> bool {
-    let mut last = [0];
-    file.seek(SeekFrom::End(-1)).is_ok() && file.read_exact(&mut last).is_ok() && last != *b"\n"
-}
-
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
 pub fn write<T: Entry>(home: &Home, client: &str, ledger: Option<&Ledger>, tab: Option<&str>, entry: T) {
-    write_marked(home, client, ledger.map(|ledger| &ledger.mark), tab, &entry);
+    logs::write(home, T::LOG, client, ledger.map(|ledger| &ledger.mark), tab, &entry);
     // Only now, since a console that hears of it reads the logs.
     ledger.iter().for_each(|ledger| entry.note_in(ledger));
-}
-
-/// For what befalls a slot itself, with or without an agent in it.
-pub fn write_of_slot(home: &Home, client: &str, slot: u32, event: Event) {
-    write_marked(home, client, Some(&Mark::Slot(slot)), None, &event);
-}
-
-fn write_marked<T: Entry>(home: &Home, client: &str, seat: Option<&Mark>, tab: Option<&str>, entry: &T) {
-    let line = pillion_wire::json::text(&Record {
-        version: FORMAT,
-        time: now(),
-        pid: std::process::id(),
-        client,
-        tab,
-        seat,
-        entry,
-    });
-    if let Err(why) = append(&home.logs(), T::LOG, &line, MAX_BYTES) {
-        tracing::warn!("{} cannot be written: {why}", file(&home.logs(), T::LOG, 0).display());
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::{KEPT, append, file};
-
-    #[test]
-    fn twenty_writers_lose_and_tear_no_line_across_rotations() {
-        let folder = tempfile::tempdir().unwrap();
-        let line = |writer: u32, number: u32| format!("{writer:02} {number:02} {}", "x".repeat(993));
-        std::thread::scope(|scope| {
-            for writer in 0..20 {
-                let (folder, line) = (folder.path(), &line);
-                scope.spawn(move || {
-                    (0..30).for_each(|number| append(folder, "log", &line(writer, number), 100_000).unwrap())
-                });
-            }
-        });
-        let read = || (0..=KEPT + 1).filter_map(|age| std::fs::read_to_string(file(folder.path(), "log", age)).ok());
-        let mut lines: Vec<_> = read().flat_map(|text| text.lines().map(String::from).collect::<Vec<_>>()).collect();
-        lines.sort();
-        assert_eq!(lines, (0..600).map(|at| line(at / 30, at % 30)).collect::<Vec<_>>());
-
-        append(folder.path(), "log", "one more", 100_000).unwrap();
-        assert_eq!(read().map(|text| text.lines().count()).collect::<Vec<_>>(), [1, 100, 100, 100, 100, 100]);
-    }
 }

@@ -3,23 +3,29 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pillion_browser::routes::Place;
+use pillion_config::logs::{self, Mark};
 use pillion_model::Code;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_page::Picture;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::messages::LastAction;
-use crate::audit::{self, Action, Ending, Event};
-use crate::routes::Place;
+use super::{Action, Ending, Event};
 
 const MAX_SHOTS: usize = 8;
 
-/// How the logs name a seat.
-#[derive(Debug, Clone, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Mark {
-    Slot(u32),
-    Agent(String),
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LastAction {
+    pub time: String,
+    pub tool: String,
+    pub target: Option<String>,
+    pub outcome: String,
+    pub decision: Option<String>,
+    pub result: Option<Outcome>,
+    pub request: Option<String>,
+    pub cause: Option<String>,
+    /// An older server does not say.
+    pub failed: Option<bool>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -42,7 +48,7 @@ pub struct Ledger {
     pub id: String,
     pub mark: Mark,
     /// Controls take turns here, so that none undoes another half-way.
-    pub(super) turn: tokio::sync::Mutex<()>,
+    pub(crate) turn: tokio::sync::Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -70,7 +76,7 @@ impl State {
         };
         let (time, tool, target) = match self.last_action.as_ref().filter(waits) {
             Some(last) => (last.time.clone(), last.tool.clone(), last.target.clone()),
-            None if failed => (audit::now(), "write".into(), None),
+            None if failed => (logs::now(), "write".into(), None),
             None => return,
         };
         let decision = self.last_action.take().and_then(|last| last.decision).filter(|_| tool != "write");
@@ -99,7 +105,7 @@ impl Ledger {
             state.note_change();
         }
         state.last_action = Some(LastAction {
-            time: audit::now(),
+            time: logs::now(),
             tool: (*tool).into(),
             target: intent.as_ref().map(|intent| intent.target.clone()),
             outcome: (*outcome).into(),
@@ -107,7 +113,7 @@ impl Ledger {
             result: *result,
             request: request.clone(),
             cause: cause.clone(),
-            failed: Some(audit::has_failed(tool, outcome, *result)),
+            failed: Some(super::has_failed(tool, outcome, *result)),
         });
     }
 
@@ -123,13 +129,13 @@ impl Ledger {
         }
     }
 
-    pub(super) fn latest(&self) -> (u64, Option<LastAction>) {
+    pub(crate) fn latest(&self) -> (u64, Option<LastAction>) {
         let state = self.state();
         (state.revision, state.last_action.clone())
     }
 
     pub fn moment(&self) -> Moment {
-        Moment { time: audit::now(), changes: self.state().changes }
+        Moment { time: logs::now(), changes: self.state().changes }
     }
 
     /// Returns its number.
@@ -144,11 +150,11 @@ impl Ledger {
     }
 
     /// The newest first.
-    pub(super) fn shots(&self) -> Vec<Shot> {
+    pub(crate) fn shots(&self) -> Vec<Shot> {
         self.state().shots.iter().map(|(shot, _)| shot.clone()).collect()
     }
 
-    pub(super) fn shot(&self, id: u32) -> Option<(Shot, Picture)> {
+    pub(crate) fn shot(&self, id: u32) -> Option<(Shot, Picture)> {
         self.state().shots.iter().find(|(shot, _)| shot.id == id).cloned()
     }
 }

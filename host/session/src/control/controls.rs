@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pillion_model::address::Address;
 use pillion_model::keys::Chord;
+use pillion_model::range::in_range;
 use pillion_model::text::{legible, shorten};
 use pillion_model::{Code, Error, Result};
 use pillion_page::Picture;
@@ -18,7 +19,6 @@ use tokio::time::{sleep, timeout};
 use super::messages::{Args, Control, Event};
 use super::seat::for_display;
 use super::{Member, Seat, SeatTab};
-use crate::tools::in_range;
 
 const MAX_EVENTS: usize = 200;
 const MAX_PIXELS: f64 = 100_000.0;
@@ -110,7 +110,7 @@ async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) 
         }
         Control::Focus => {
             within(PATIENCE, tab()?.operator.show()).await?;
-            crate::stage::leave_in_front();
+            pillion_browser::stage::leave_in_front();
         }
         Control::Done if seat.request().is_none() => {
             return Err(Code::StaleObservation.because("That agent no longer waits for your help."));

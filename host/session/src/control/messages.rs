@@ -1,8 +1,9 @@
 //! What the console and a server say to each other: one question and one answer on each connection. What the answers
 //! hold goes on into the console's API, so keys may be added and none changed.
 
-use pillion_model::outcome::Outcome;
 use serde::{Deserialize, Serialize};
+
+use crate::audit::recent::LastAction;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -143,20 +144,6 @@ pub struct QuestionView {
     pub no: String,
     #[serde(default)]
     pub offers: Vec<String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct LastAction {
-    pub time: String,
-    pub tool: String,
-    pub target: Option<String>,
-    pub outcome: String,
-    pub decision: Option<String>,
-    pub result: Option<Outcome>,
-    pub request: Option<String>,
-    pub cause: Option<String>,
-    /// An older server does not say.
-    pub failed: Option<bool>,
 }
 
 /// Of one run of a batch, over all its slots.

@@ -3,11 +3,9 @@
 
 pub mod consoles;
 mod controls;
-mod ledger;
 pub mod messages;
 mod post;
 mod seat;
 
-pub use self::ledger::{Ledger, Mark};
 pub use self::post::{enrol, is_watched, note_progress};
 pub use self::seat::{Member, Notes, Open, Seat, SeatTab};

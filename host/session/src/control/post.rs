@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use interprocess::local_socket::tokio::prelude::*;
+use pillion_config::home::Home;
+use pillion_config::socket::{self, Stream, framing};
 use pillion_model::Code;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::messages::{Ask, Progress, Status};
 use super::{Member, Seat, consoles};
-use crate::home::Home;
 use crate::http::Failure;
-use crate::native::framing;
-use crate::native::socket::{self, Stream};
 
 /// A title that comes later is in the next status.
 const LOCATION_PATIENCE: Duration = Duration::from_millis(10);

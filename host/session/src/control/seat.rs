@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use pillion_browser::routes::Place;
 use pillion_model::credentials::{for_the_record, hide_in_prose, is_address_as_title};
 use pillion_model::mask::Mask;
 use pillion_model::text::{legible, shorten};
@@ -12,9 +13,8 @@ use pillion_page::onlooker::Outline;
 use pillion_page::operator::Operator;
 use pillion_wire::question::{Question, Remark, Subject};
 
-use super::Ledger;
 use super::messages::{Holder, Progress, QuestionView, SeatView, State, TabView};
-use crate::routes::Place;
+use crate::audit::recent::Ledger;
 
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_NAME_CHARS: usize = 60;

@@ -4,6 +4,7 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::ensure;
 use clap::Subcommand;
+use pillion_config::home::Home;
 use pillion_model::grants::{Grant, parse_kinds};
 use pillion_model::origins::parse_pattern;
 use pillion_model::writes::Kind;
@@ -11,7 +12,6 @@ use pillion_wire::origins::Origin;
 use serde_json::{Value, json};
 
 use super::{MAX_USES, add, from_now, list, revoke, terms_of};
-use crate::home::Home;
 
 const LONGEST: Duration = Duration::from_secs(366 * 86_400);
 

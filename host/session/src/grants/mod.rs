@@ -5,13 +5,13 @@ mod command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail, ensure};
+use pillion_config::home::{Home, lock_for_change, replace_file};
+use pillion_config::text_file::read_text;
 use pillion_model::grants::{Claim, Grant, Time, in_words};
 use pillion_wire::view::GrantView;
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
-use crate::home::{Home, lock_for_change, replace_file};
-use crate::settings::read_text;
 
 const FORMAT: u32 = 1;
 const MAX_GRANTS: usize = 500;

@@ -9,8 +9,8 @@ use pillion_page::gate::Deed;
 use pillion_wire::question::{Answer, Question, Remark};
 
 use super::{BY_CLIENT, Verdict};
+use crate::audit::recent::Ledger;
 use crate::audit::{self, Event, Intent};
-use crate::fleet::Ledger;
 use crate::session::{Session, Tab};
 
 /// How a question has ended.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pillion_config::settings::{self, Settings};
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn, Terms};
 use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
@@ -11,7 +12,6 @@ use super::Policy;
 use super::asked::{Asked, End};
 use crate::audit::{Event, Intent};
 use crate::session::{Session, Tab};
-use crate::settings::{self, Settings};
 
 const MAX_LISTED: usize = 10;
 

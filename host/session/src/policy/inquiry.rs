@@ -40,7 +40,7 @@ fn way_to_person(
     elicitor: Option<Elicitor>,
 ) -> Result<Option<Elicitor>, Refusal> {
     // The client is nearer to the person than a console that nobody has open.
-    let is_seen = tab.connection.place.has_window() || crate::fleet::is_watched() && session.reaches_person(tab);
+    let is_seen = tab.connection.place.has_window() || crate::control::is_watched() && session.reaches_person(tab);
     let elicitor = elicitor.filter(|_| !is_seen);
     let why = match () {
         () if session.settings().unattended => "the setting unattended says that nobody is there",

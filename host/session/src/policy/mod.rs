@@ -22,7 +22,7 @@ pub use self::holds::Holds;
 pub use self::inquiry::Inquiry;
 pub use self::warden::Warden;
 use crate::audit::Typed;
-use crate::fleet::Open;
+use crate::control::Open;
 
 /// An answer, and whose it is for the audit trail.
 type Verdict = (Answer, &'static str);

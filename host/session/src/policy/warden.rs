@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use pillion_config::settings::Settings;
 use pillion_model::copies::Outgoing;
 use pillion_model::gate::By;
 use pillion_model::grants::Claim;
@@ -11,7 +12,6 @@ use pillion_model::origins::site_of;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Error, Result};
-use pillion_page::Turn;
 use pillion_page::gate::{Deed, Gate, Press, Secret};
 use pillion_wire::client::Block;
 use pillion_wire::origins::{Origin, Rules};
@@ -25,8 +25,6 @@ use super::refusals::{Refusal, SAID_NO, cause_of, why_not};
 use super::{Inquiry, holds};
 use crate::audit::{self, Decision, Ending, Intent};
 use crate::session::{Session, Tab};
-use crate::settings::Settings;
-use crate::tools::Action;
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);
@@ -96,8 +94,7 @@ impl Warden {
     }
 
     /// An action begins.
-    pub fn note_intent(&self, action: &Action, turn: &Turn<'_>) {
-        let intent = Intent::of(action, &self.session, |number| turn.label_of(number));
+    pub fn note_intent(&self, intent: Intent) {
         let mut state = self.state();
         (state.intent, state.leave) = (Some(intent), None);
     }

@@ -4,12 +4,12 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, ensure};
 use clap::Subcommand;
+use pillion_config::home::Home;
 use pillion_model::origins::{parse_pattern, spans_owners};
 use pillion_wire::origins::Pattern;
 
 use super::keyring;
 use super::store::{self, Place, Stored};
-use crate::home::Home;
 
 const MAX_NAME_CHARS: usize = 100;
 /// A shorter value could not be masked without hiding much else.
@@ -53,7 +53,8 @@ fn read_value(name: &str) -> anyhow::Result<String> {
         let mut bytes = Vec::new();
         std::io::stdin().take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() <= MAX_BYTES, "A secret may have 16 KB. Nothing was stored.");
-        crate::settings::decode(&bytes).context("The value is not UTF-8 or UTF-16 text. Nothing was stored.")?
+        pillion_config::text_file::decode(&bytes)
+            .context("The value is not UTF-8 or UTF-16 text. Nothing was stored.")?
     };
     let value = text.trim_end_matches('\n');
     ensure!(

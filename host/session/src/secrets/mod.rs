@@ -8,6 +8,8 @@ mod store;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
+use pillion_config::home::Home;
+use pillion_config::settings::Settings;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::gate::Secret;
@@ -17,8 +19,6 @@ use tokio::process::Command;
 
 pub use self::command::{Change, command};
 pub use self::store::purge;
-use crate::home::Home;
-use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(20);
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
 use anyhow::{Context, bail};
+use pillion_config::home::{Home, lock_for_change, obstacle, remove, replace_file};
 use pillion_model::origins::parse_pattern;
 use pillion_model::text::brief;
 use pillion_page::gate::Secret;
@@ -11,7 +12,6 @@ use pillion_wire::origins::Origin;
 use serde::{Deserialize, Serialize};
 
 use super::{check_origin, keyring, unavailable};
-use crate::home::{Home, lock_for_change, obstacle, remove, replace_file};
 
 const FORMAT: u32 = 1;
 

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
+use pillion_browser::routes::managed::{self, Tenancy};
+use pillion_browser::routes::{Place, Route, attach, extension, remote};
+use pillion_browser::slots::profile::Logins;
 use pillion_cdp::Identity;
+use pillion_config::settings::{BrowserChoice, Settings, Via};
 use pillion_model::{Code, Result};
 
 use super::connection::Connection;
 use super::listener::Ear;
 use super::{Session, Tab};
 use crate::audit::Event;
-use crate::fleet::{self, Member};
-use crate::routes::managed::{self, Tenancy};
-use crate::routes::{Place, Route, attach, extension, remote};
-use crate::settings::{BrowserChoice, Settings, Via};
-use crate::slots::profile::Logins;
+use crate::control::{self, Member};
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
@@ -51,7 +51,7 @@ impl Wish {
                     .because("pillion cannot join the user's own Firefox. Use via \"managed\", for one in a slot."))
             }
             Via::Managed => Ok(via),
-            _ => crate::builds::check_unpinned(settings).map(|()| via),
+            _ => pillion_browser::builds::check_unpinned(settings).map(|()| via),
         }
     }
 }
@@ -131,8 +131,8 @@ impl Session {
             state.settings = settings.clone();
         }
         self.policy().exempt(&settings.identity);
-        fleet::enrol(&self.home, Arc::downgrade(self) as _);
-        self.bar_consoles(&fleet::consoles::ports(&self.home));
+        control::enrol(&self.home, Arc::downgrade(self) as _);
+        self.bar_consoles(&control::consoles::ports(&self.home));
         let known = |is_it: &dyn Fn(&Connection) -> bool| self.state().connections.iter().find(|it| is_it(it)).cloned();
         let (number, identity, ear) = self.introduction();
         let preferred = wish.browser.as_ref().unwrap_or(&settings.browser).chromium();

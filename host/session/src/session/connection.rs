@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_browser::routes::managed::Tenancy;
+use pillion_browser::routes::{Place, Route};
 use pillion_cdp::Link;
 use pillion_model::{Code, Result};
 use tokio::task::JoinHandle;
 
-use crate::fleet::Ledger;
-use crate::routes::managed::Tenancy;
-use crate::routes::{Place, Route};
+use crate::audit::recent::Ledger;
 
 const CALL_PATIENCE: Duration = Duration::from_secs(35);
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use pillion_config::download_dir;
 use pillion_model::credentials::{hide_in_prose, replace_in_address};
 use pillion_model::text::{brief, quote};
 use pillion_model::{Code, Result};
@@ -11,7 +12,6 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Session;
 use super::connection::Connection;
-use crate::download_dir;
 
 const MAX_REMEMBERED: usize = 1_000;
 const MAX_IN_NEWS: usize = 10;

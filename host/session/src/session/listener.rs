@@ -81,13 +81,13 @@ impl Listener for Ear {
     }
 
     fn summoned(&self) {
-        crate::routes::attach::notify();
+        pillion_browser::routes::attach::notify();
     }
 
     fn pressing(&self) {
         let _browser = self.connection().and_then(|(_, connection)| connection.on_screen);
         #[cfg(target_os = "linux")]
-        _browser.into_iter().for_each(crate::focus::keep_from);
+        _browser.into_iter().for_each(pillion_browser::focus::keep_from);
     }
 
     fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
@@ -107,7 +107,7 @@ impl Listener for Ear {
             tab.notes.request().take_if(|_| tab.hold() != Hold::Paused);
             let request = tab.notes.request().clone();
             *handoff = request.map(|request| session.for_the_logs(&request));
-            crate::stage::leave_in_front();
+            pillion_browser::stage::leave_in_front();
         }
         session.record(tab.as_ref().map(|tab| tab.id.as_str()), event);
     }

@@ -1,5 +1,6 @@
 //! One MCP client's connections, tabs and secrets.
 
+mod attachment;
 mod connect;
 mod connection;
 mod downloads;
@@ -11,23 +12,22 @@ mod tabs;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use pillion_config::home::Home;
+use pillion_config::settings::{Settings, Via};
 use pillion_model::mask::Mask;
 use pillion_model::refs::Counter;
 use pillion_model::{Error, Result};
 use pillion_page::activity::Hold;
 use tokio::sync::Notify;
 
+use self::attachment::Attachment;
 pub use self::connect::Wish;
 use self::connection::Connection;
 use self::downloads::Download;
-pub use self::tabs::Tab;
+pub use self::tabs::{Pending, Tab};
 use crate::audit;
-use crate::fleet::Ledger;
-use crate::flow::Recorder;
-use crate::home::Home;
+use crate::audit::recent::Ledger;
 use crate::policy::Policy;
-use crate::settings::{Settings, Via};
-use crate::tools::CallOrder;
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
@@ -36,13 +36,12 @@ pub struct Session {
     home: Home,
     name: OnceLock<String>,
     state: Mutex<State>,
-    pub call_order: CallOrder,
+    pub attachment: Attachment,
     /// Calls that come together must not each open a browser or a first tab.
     opening: tokio::sync::Mutex<()>,
     /// Wakes [`Self::until`].
     changed: Notify,
     policy: Mutex<Policy>,
-    recorder: Mutex<Recorder>,
     mask: Mask,
     refs: Counter,
     observations: Counter,
@@ -79,11 +78,10 @@ impl Session {
             home,
             name: OnceLock::new(),
             state: Mutex::new(state),
-            call_order: CallOrder::default(),
+            attachment: Attachment::default(),
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
             policy: Mutex::default(),
-            recorder: Mutex::default(),
             mask: Mask::default(),
             refs: Counter::default(),
             observations: Counter::default(),
@@ -121,10 +119,6 @@ impl Session {
 
     pub fn policy(&self) -> MutexGuard<'_, Policy> {
         self.policy.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn recorder(&self) -> MutexGuard<'_, Recorder> {
-        self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Tells every browser's broker the rules as they are now.

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use pillion_browser::routes::Place;
+use pillion_browser::routes::managed::Tenancy;
 use pillion_model::Result;
 use pillion_page::activity::Hold;
 
 use super::Session;
 use super::connection::Connection;
-use crate::routes::Place;
-use crate::routes::managed::Tenancy;
 
 impl Session {
     /// Relaunches each slot whose browser has exited. Returns the ids of the tabs that were lost. What the agent should

@@ -8,7 +8,7 @@ use pillion_wire::question::{Answer, Remark};
 
 use super::connection::Connection;
 use super::{Session, Tab};
-use crate::fleet::{Member, Seat, SeatTab, consoles};
+use crate::control::{Member, Seat, SeatTab, consoles};
 
 const EVIDENCE_PATIENCE: Duration = Duration::from_secs(3);
 

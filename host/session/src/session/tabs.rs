@@ -1,5 +1,6 @@
 //! A session's tabs, and which is the current one.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -9,11 +10,20 @@ use pillion_page::activity::Hold;
 use pillion_page::{Engine, Page};
 
 use super::Session;
+use super::attachment::Attachment;
 use super::connection::Connection;
-use crate::fleet::Notes;
-use crate::forms::Memory;
-use crate::policy::Holds;
-use crate::tools::Pending;
+use crate::control::Notes;
+use crate::policy::{Holds, Inquiry};
+
+/// Actions that have stopped for an approval.
+pub struct Pending {
+    /// `None` if the question is about a write that the browser holds. That one stays open whatever the agent does next.
+    pub inquiry: Option<Inquiry>,
+    /// The same for the call that gave the actions and for a retry of that call.
+    pub print: u64,
+    /// The actions, which only the tools can read.
+    pub plan: Box<dyn Any + Send>,
+}
 
 pub struct Tab {
     /// Random, so that an id from another client or an earlier session names nothing here.
@@ -28,7 +38,7 @@ pub struct Tab {
     pub given: bool,
     pub notes: Arc<Notes>,
     pending: Mutex<Option<Pending>>,
-    forms: Mutex<Memory>,
+    pub attachment: Attachment,
     holds: Mutex<Holds>,
     /// Shared with each call that waits for an approval.
     askers: Arc<()>,
@@ -38,10 +48,6 @@ impl Tab {
     /// The actions that wait for an approval, between calls.
     pub fn pending(&self) -> MutexGuard<'_, Option<Pending>> {
         self.pending.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn forms(&self) -> MutexGuard<'_, Memory> {
-        self.forms.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn holds(&self) -> MutexGuard<'_, Holds> {
@@ -203,7 +209,7 @@ impl Session {
             unused: AtomicBool::new(!given),
             given,
             pending: Mutex::default(),
-            forms: Mutex::default(),
+            attachment: Attachment::default(),
             holds: Mutex::default(),
             askers: Arc::default(),
         });

@@ -7,20 +7,12 @@ use pillion_model::address::Address;
 use pillion_model::{Code, Result};
 use pillion_page::Ending;
 use pillion_page::engine::Destination;
+use pillion_session::session::{Pending, Tab};
 
 use super::action::Action;
 use super::reply::Reply;
 use super::run::Job;
 use super::steps::{self, Written};
-use crate::policy::Inquiry;
-use crate::session::Tab;
-
-/// Actions that have stopped for an approval.
-pub struct Pending {
-    /// `None` if the question is about a write that the browser holds. That one stays open whatever the agent does next.
-    pub inquiry: Option<Inquiry>,
-    plan: Plan,
-}
 
 pub(super) struct Plan {
     /// Of the call that gave these actions.
@@ -29,12 +21,6 @@ pub(super) struct Plan {
     /// The same, as a flow would have them.
     pub written: Vec<Written>,
     pub next: usize,
-}
-
-impl Pending {
-    pub(super) fn is_of(&self, print: u64) -> bool {
-        self.plan.print == print
-    }
 }
 
 impl Job<'_> {
@@ -77,19 +63,20 @@ impl Job<'_> {
         let mut turn = page.turn(&call);
         let only_looks = |plan: &Plan| plan.actions.iter().all(Action::only_looks);
         let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
+        let pending = pending.and_then(|pending| Some((pending.inquiry, *pending.plan.downcast::<Plan>().ok()?)));
         let mut plan = match (pending, plan) {
-            (Some(pending), plan) if plan.as_ref().is_none_or(|plan| pending.is_of(plan.print)) => {
-                if let Some(inquiry) = pending.inquiry {
+            (Some((inquiry, waiting)), plan) if plan.as_ref().is_none_or(|plan| waiting.print == plan.print) => {
+                if let Some(inquiry) = inquiry {
                     turn.resume(inquiry.deed.seal);
                     warden.resume(inquiry);
                 }
-                pending.plan
+                waiting
             }
             (withdrawn, Some(plan)) => {
-                if let Some(Pending { inquiry, plan }) = withdrawn.filter(|it| it.plan.next < it.plan.actions.len()) {
-                    inquiry
-                        .into_iter()
-                        .for_each(|inquiry| warden.record_given_up(plan.actions[plan.next].tool(), inquiry));
+                if let Some((inquiry, plan)) = withdrawn.filter(|(_, plan)| plan.next < plan.actions.len()) {
+                    if let Some(inquiry) = inquiry {
+                        warden.record_given_up(plan.actions[plan.next].tool(), inquiry);
+                    }
                     warden.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }
@@ -123,7 +110,7 @@ impl Job<'_> {
         }
         let inquiry = warden.take_inquiry();
         if is_pending {
-            *tab.pending() = Some(Pending { inquiry, plan });
+            *tab.pending() = Some(Pending { inquiry, print: plan.print, plan: Box::new(plan) });
         }
         let report = turn.conclude(outcome, ending).await?;
         Ok(match answer {

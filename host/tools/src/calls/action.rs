@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pillion_config::settings::Settings;
+use pillion_config::uploads;
 use pillion_model::Result;
 use pillion_model::keys::Chord;
 use pillion_model::risk::Risk;
@@ -11,13 +13,12 @@ use pillion_model::text::brief;
 use pillion_page::engine::Destination;
 use pillion_page::gate::Deed;
 use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
+use pillion_session::policy::Warden;
 use pillion_wire::origins::Pattern;
 
 use super::extract::Extraction;
 use super::permission::{Permission, RequestPermission};
 use super::{Tool, actions};
-use crate::policy::Warden;
-use crate::settings::Settings;
 
 pub enum Action {
     Navigate(Destination),
@@ -50,8 +51,7 @@ impl Action {
     pub fn apply(&mut self, settings: &Settings) -> Result<()> {
         match self {
             Self::Upload(_, paths) => paths.iter_mut().try_for_each(|path| {
-                super::upload::permit(path, &brief(&path.to_string_lossy()), &settings.upload_dirs)
-                    .map(|file| *path = file)
+                uploads::permit(path, &brief(&path.to_string_lossy()), &settings.upload_dirs).map(|file| *path = file)
             }),
             Self::Form(job) => job.load(settings, false),
             Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
@@ -135,7 +135,7 @@ impl Action {
 
     /// If it stops for an approval, the action is then what is left to do of it.
     pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
-        warden.note_intent(self, turn);
+        warden.note_intent(super::intent_of(self, &warden.session, |number| turn.label_of(number)));
         let to_submit = match &mut *self {
             Self::Form(job) => return Box::pin(job.perform(turn, warden)).await,
             Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,
@@ -162,7 +162,7 @@ impl Action {
             Self::RequestPermission(permission) => permission.request(turn, warden).await,
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
-            Self::Upload(..) if warden.is_remote() => Err(super::upload::to_remote()),
+            Self::Upload(..) if warden.is_remote() => Err(uploads::to_remote_browser()),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use pillion_model::address::Address;
 use pillion_model::keys::{Chord, Modifier};
+use pillion_model::range::in_range;
 use pillion_model::{Code, Result};
 use pillion_page::engine::{Button, Destination, Point};
 use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Typing};
@@ -11,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::action::Action;
-use super::arguments::{TargetArg, at_most, in_range, invalid};
+use super::arguments::{TargetArg, at_most, invalid};
 use super::{Nature, Tool, Work};
 
 const MAX_TEXT_CHARS: usize = 1_000_000;

@@ -1,7 +1,6 @@
 //! From the JSON that a client sends to typed arguments, with errors that name the argument.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
 
 use pillion_model::target::Target;
 use pillion_model::text::{brief, shorten};
@@ -85,13 +84,6 @@ pub fn decode<T: DeserializeOwned>(args: Map<String, Value>) -> Result<T> {
             .fold(why, |why, name| why.replace(&format!("expected {name}"), "expected a whole number in range"));
         invalid(format!("{place}{}. Correct it and call again.", shorten(&why, 300)))
     })
-}
-
-pub fn in_range<T: PartialOrd + std::fmt::Display>(name: &str, value: T, range: RangeInclusive<T>) -> Result<T> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    Err(invalid(format!("{name} must be from {} to {}, not {value}.", range.start(), range.end())))
 }
 
 pub fn at_most(name: &str, text: String, max_chars: usize) -> Result<String> {

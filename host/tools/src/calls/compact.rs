@@ -1,5 +1,6 @@
 //! The compact surface: a catalogue, and one tool that calls the others.
 
+use pillion_config::settings::tool_list::{COMPACT_CALL, COMPACT_LIST};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -8,8 +9,8 @@ use super::arguments::{at_most, decode, invalid};
 use super::reply::Reply;
 use super::{Declaration, Nature, Offer, loosely_named};
 
-pub const LIST: &str = "browser_use_list";
-pub const CALL: &str = "browser_use_call";
+pub const LIST: &str = COMPACT_LIST;
+pub const CALL: &str = COMPACT_CALL;
 
 /// The two, as `tools/list` gives them. Clients cache their prompts by this text, so it must never change.
 pub const LISTING: &str = include_str!("compact.json");
@@ -105,8 +106,8 @@ pub fn refuse_direct_call(name: &str) -> pillion_model::Error {
 mod tests {
     #[test]
     fn each_example_is_a_valid_call() {
-        for tool in crate::tools::TOOLS {
-            let outcome = crate::tools::parse(tool.name, serde_json::from_str(tool.example).unwrap());
+        for tool in crate::calls::TOOLS {
+            let outcome = crate::calls::parse(tool.name, serde_json::from_str(tool.example).unwrap());
             assert_eq!(outcome.err().map(|error| error.message), None, "{}", tool.name);
         }
     }

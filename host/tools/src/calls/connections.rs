@@ -1,18 +1,18 @@
 //! The tools that manage connections and tabs, and wait for the person.
 
+use pillion_config::settings::{BrowserChoice, Via};
 use pillion_model::Result;
 use pillion_model::address::Address;
 use pillion_model::origins::parse_pattern;
+use pillion_model::range::in_range;
 use pillion_model::text::brief;
+use pillion_session::session::Wish;
 use pillion_wire::origins::Pattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{at_most, in_range, invalid};
+use super::arguments::{at_most, invalid};
 use super::{Nature, Tool, Work};
-use crate::session::Wish;
-use crate::settings::BrowserChoice;
-use crate::settings::Via;
 
 const MAX_ORIGINS: usize = 200;
 const MAX_REASON_CHARS: usize = 500;

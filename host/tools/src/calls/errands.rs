@@ -5,24 +5,25 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use pillion_browser::routes::Place;
+use pillion_config::settings::Settings;
 use pillion_model::address::Address;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_page::activity::Hold;
 use pillion_page::engine::Destination;
+use pillion_session::session::{Tab, Wish};
 use pillion_wire::origins::Pattern;
 use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
 
+use super::ToolState;
 use super::acting::Plan;
 use super::action::Action;
 use super::connections::Errand;
 use super::reply::{Reply, between_marks};
 use super::run::{Job, REPORT_TIME};
 use super::steps::Written;
-use crate::routes::Place;
-use crate::session::{Tab, Wish};
-use crate::settings::Settings;
 
 /// How long the list of downloads waits for those that are running.
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
@@ -32,7 +33,7 @@ impl Job<'_> {
     pub async fn errand(&self, errand: Errand, id: Option<&str>, print: u64) -> Result<Reply> {
         let session = self.session;
         // These ask before they have an action, so their retry must find the tab that asked.
-        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.is_of(print));
+        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.print == print);
         if let Some(tab) = session.tabs().into_iter().find(is_retry) {
             return self.act(&tab, None, None, None).await;
         }
@@ -48,7 +49,10 @@ impl Job<'_> {
             }
             Errand::ExportFlow(from) => {
                 session.check_not_paused()?;
-                session.recorder().export(from.as_deref(), session.settings().limits.reply_chars).map(Reply::say)
+                ToolState::of(session)
+                    .recorder()
+                    .export(from.as_deref(), session.settings().limits.reply_chars)
+                    .map(Reply::say)
             }
             Errand::ListTabs => Ok(self.list_tabs().await),
             Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
@@ -99,10 +103,10 @@ impl Job<'_> {
                 "Another tab holds the stage, or the user is driving one. This one was not shown: try again later.",
             )
         };
-        timeout_at(self.deadline - REPORT_TIME, tab.engine.show(crate::stage::USUAL_HOLD, false))
+        timeout_at(self.deadline - REPORT_TIME, tab.engine.show(pillion_browser::stage::USUAL_HOLD, false))
             .await
             .map_err(busy)??;
-        crate::stage::leave_in_front();
+        pillion_browser::stage::leave_in_front();
         Ok(Reply::say(format!("Tab {} is in front. It is still yours, and closes when you disconnect.", tab.id)))
     }
 

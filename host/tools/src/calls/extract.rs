@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use pillion_config::download_dir;
+use pillion_config::home::expand_tilde;
 use pillion_model::target::Target;
 use pillion_model::text::{brief, quote, shorten};
 use pillion_model::{Code, Result};
@@ -14,8 +16,6 @@ use serde::Deserialize;
 use super::action::Action;
 use super::arguments::{TargetArg, at_most, invalid};
 use super::{Nature, Tool, Work};
-use crate::download_dir;
-use crate::home::expand_tilde;
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

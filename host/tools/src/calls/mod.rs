@@ -10,6 +10,7 @@ mod errands;
 mod evaluate;
 mod extract;
 mod forms;
+mod intent;
 mod looks;
 mod order;
 mod permission;
@@ -22,24 +23,43 @@ mod surface;
 mod upload;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use pillion_config::settings::tool_list::tool_named;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
+use pillion_session::session::Session;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::acting::Pending;
 pub use self::action::Action;
-pub use self::arguments::in_range;
 use self::connections::Errand;
+pub use self::intent::intent_of;
 use self::looks::Look;
-pub use self::order::CallOrder;
+use self::order::CallOrder;
 pub use self::reply::{Reply, render_error};
 pub use self::run::{Caller, run};
 pub use self::steps::Written;
-pub use self::surface::{Offer, Surface};
-pub use self::upload::{permit as permit_upload, to_remote as remote_upload};
+pub use self::surface::Offer;
+use crate::recorder::Recorder;
+
+/// What the tools remember of a session from one call to the next.
+#[derive(Default)]
+pub struct ToolState {
+    pub call_order: CallOrder,
+    recorder: Mutex<Recorder>,
+}
+
+impl ToolState {
+    pub fn of(session: &Session) -> &Self {
+        session.attachment.get()
+    }
+
+    fn recorder(&self) -> MutexGuard<'_, Recorder> {
+        self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 /// What a tool does, which decides its annotations and its common arguments.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -179,7 +199,7 @@ fn named(name: &str) -> Result<&'static Declaration> {
 
 /// The `browser_` of a name may be left out.
 fn loosely_named(name: &str) -> Result<&'static Declaration> {
-    named(name).or_else(|_| named(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))
+    named(tool_named(name).unwrap_or(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))
 }
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
@@ -203,4 +223,10 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         work: (tool.parse)(args.clone())?,
         written: Written { tool: tool.name, args },
     })
+}
+
+#[test]
+fn the_settings_know_every_tool() {
+    let declared: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+    assert_eq!(declared, pillion_config::settings::tool_list::TOOL_NAMES);
 }

@@ -3,20 +3,21 @@
 use std::time::Duration;
 
 use pillion_model::grants::{Grant, in_words, parse_kinds};
+use pillion_model::range::in_range;
 use pillion_model::risk::Risk;
 use pillion_model::writes::Kind;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_page::gate::{Deed, Gate};
+use pillion_session::grants::{MAX_USES, from_now};
+use pillion_session::policy::Warden;
 use pillion_wire::origins::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::arguments::{at_most, in_range, invalid};
+use super::arguments::{at_most, invalid};
 use super::connections::Errand;
 use super::{Nature, Tool, Work};
-use crate::grants::{MAX_USES, from_now};
-use crate::policy::Warden;
 
 const MAX_REASON_CHARS: usize = 500;
 const USUAL_MINUTES: u32 = 30;

@@ -10,6 +10,9 @@ use pillion_page::activity::Hold;
 use pillion_page::engine::Location;
 use pillion_page::gate::Gate;
 use pillion_page::{Call, Ending, Page, Picture, Report, Turn};
+use pillion_session::policy::Warden;
+use pillion_session::policy::elicitation::Elicitor;
+use pillion_session::session::{CALL_TIME, Session, Tab};
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -17,10 +20,7 @@ use tokio_util::sync::CancellationToken;
 use super::action::Action;
 use super::connections::Errand;
 use super::reply::{Reply, tab_line};
-use super::{Command, Work};
-use crate::policy::Warden;
-use crate::policy::elicitation::Elicitor;
-use crate::session::{CALL_TIME, Session, Tab};
+use super::{Command, ToolState, Work};
 
 /// After a long wait, the time to say how the page stands.
 pub(super) const REPORT_TIME: Duration = Duration::from_secs(4);
@@ -34,6 +34,8 @@ pub struct Caller {
     pub reason: Option<String>,
     /// `stdio` or `http`.
     pub transport: &'static str,
+    /// That of which the binary was built.
+    pub commit: &'static str,
     /// Whether the call has written to the audit trail by itself.
     pub recorded: AtomicBool,
 }
@@ -47,7 +49,7 @@ pub(super) struct Job<'a> {
 
 pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> Result<Reply> {
     if let Work::Status(query) = &command.work {
-        return Ok(query.answer(session, caller.transport));
+        return Ok(query.answer(session, caller));
     }
     session.check_not_stopped()?;
     let time = match &command.work {
@@ -70,7 +72,7 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
     };
     let mut place = None;
     let in_order = async {
-        let entering = session.call_order.enter(&command, job.deadline - REPORT_TIME);
+        let entering = ToolState::of(session).call_order.enter(&command, job.deadline - REPORT_TIME);
         let cancelled = || Code::Timeout.because("The call was cancelled. Nothing was done.");
         place = job.cancel.run_until_cancelled(entering).await.ok_or_else(cancelled)??;
         Box::pin(job.perform(command)).await
@@ -117,7 +119,7 @@ impl Job<'_> {
             }
         }
         match work {
-            Work::Status(query) => Ok(query.answer(self.session, self.caller.transport)),
+            Work::Status(query) => Ok(query.answer(self.session, self.caller)),
             Work::Errand(errand) => self.errand(errand, id, print).await,
             Work::Look(look) => {
                 let tab = self.session.tab(id)?;

@@ -4,17 +4,17 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
+use pillion_browser::routes::Place;
+use pillion_browser::routes::managed::Tenancy;
 use pillion_model::Result;
+use pillion_session::session::Session;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::at_most;
 use super::reply::Reply;
-use super::{Nature, Tool, Work};
-use crate::routes::Place;
-use crate::routes::managed::Tenancy;
-use crate::session::Session;
+use super::{Caller, Nature, Tool, Work};
 
 const MAX_CHARS: usize = 200;
 
@@ -58,10 +58,10 @@ fn is_same_revision(ours: &str, expected: &str) -> bool {
 }
 
 impl RuntimeStatus {
-    pub fn answer(&self, session: &Session, transport: &str) -> Reply {
+    pub fn answer(&self, session: &Session, Caller { transport, commit, .. }: &Caller) -> Reply {
         let version = env!("CARGO_PKG_VERSION");
         let revision = std::env::var("PILLION_BUILD_REVISION").ok().filter(|revision| !revision.is_empty());
-        let revision = revision.unwrap_or(env!("PILLION_COMMIT").into());
+        let revision = revision.unwrap_or((*commit).into());
         let mismatches = [
             ("version", self.expected_version.as_ref().is_some_and(|it| it.trim_start_matches('v') != version)),
             ("revision", self.expected_revision.as_ref().is_some_and(|it| !is_same_revision(&revision, it))),

@@ -1,19 +1,20 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
+use pillion_model::range::in_range;
 use pillion_model::target::Target;
 use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
+use pillion_session::policy::Warden;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::acting::Plan;
 use super::action::Action;
-use super::arguments::{TargetArg, in_range, invalid, take_text, tidy};
-use super::{Nature, Tool, Work, loosely_named, named};
-use crate::flow::Take;
-use crate::policy::Warden;
+use super::arguments::{TargetArg, invalid, take_text, tidy};
+use super::{Nature, Tool, ToolState, Work, loosely_named, named};
+use crate::recorder::Take;
 
 const MAX_STEPS: usize = 100;
 
@@ -64,8 +65,14 @@ impl Written {
         }
     }
 
+    /// Comes before the action, which may take its element away.
+    fn begin_recording(&self, turn: &Turn<'_>) -> Take {
+        let refs = self.refs().filter_map(|(name, number)| Some((name, turn.lasting(number)?))).collect();
+        Take { tool: self.tool, args: self.args.clone(), refs }
+    }
+
     /// The arguments that are refs, with their numbers.
-    pub fn refs(&self) -> impl Iterator<Item = (&'static str, u32)> {
+    fn refs(&self) -> impl Iterator<Item = (&'static str, u32)> {
         ["target", "to"].into_iter().filter_map(|name| {
             match TargetArg::deserialize(self.args.get(name)?).ok()?.parse() {
                 Ok(Target::Ref(number)) => Some((name, number)),
@@ -126,7 +133,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
     while let Some(step) = steps.get_mut(*next) {
         let only_reads = matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
-        let take = written.get(*next).filter(|_| !only_reads).map(|written| Take::begin(written, turn));
+        let take = written.get(*next).filter(|_| !only_reads).map(|written| written.begin_recording(turn));
         let outcome = step.perform(turn, warden).await;
         let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
         let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };
@@ -141,7 +148,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
             turn.show(&answer.into_text(warden.session.settings().limits.reply_chars / 2));
         }
         if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused && !trace.was_rejected()) {
-            warden.session.recorder().add(tab, take, &trace, warden.session.mask());
+            ToolState::of(&warden.session).recorder().add(tab, take, &trace, warden.session.mask());
         }
         // The model reads of a form's fault only after the later steps, and one of them may send it.
         let fault = fault.filter(|_| steps[*next + 1..].iter().any(Action::gives_input));

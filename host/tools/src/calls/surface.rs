@@ -1,57 +1,11 @@
 //! Which tools an agent is offered, and whether by their names or through the compact two.
 
-use std::str::FromStr;
-
-use pillion_model::text::brief;
+use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::Surface;
 use pillion_model::{Code, Error, Result};
 use serde_json::{Map, Value};
 
-use super::{Command, Declaration, TOOLS, Tool, Work, compact, evaluate, loosely_named};
-use crate::settings::Settings;
-
-/// The value of the setting `tools`, or of `--tools`.
-#[derive(Debug, Clone, Default)]
-pub struct Surface {
-    is_compact: bool,
-    /// With none, all.
-    only: Vec<&'static str>,
-}
-
-impl FromStr for Surface {
-    type Err = String;
-
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let text = text.to_lowercase();
-        let words = text.split(|c: char| c.is_whitespace() || ",;[]\"".contains(c)).filter(|word| !word.is_empty());
-        let (words, mut surface) = (words.collect::<Vec<_>>(), Self::default());
-        for &word in &words {
-            match (word, loosely_named(word)) {
-                ("full", _) if words.len() == 1 => {}
-                ("compact" | compact::LIST | compact::CALL, _) => surface.is_compact = true,
-                (_, Ok(tool)) => surface.only.push(tool.name),
-                (_, Err(_)) => {
-                    let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
-                    return Err(format!(
-                        "{} is no tool. Give full, compact, or some of {}.",
-                        brief(word),
-                        names.join(",")
-                    ));
-                }
-            }
-        }
-        if words.is_empty() {
-            Err("no tool is named. Give full, compact, or a list of names.".into())
-        } else {
-            Ok(surface)
-        }
-    }
-}
-
-impl Surface {
-    fn allows(&self, name: &str) -> bool {
-        self.only.is_empty() || self.only.contains(&name)
-    }
-}
+use super::{Command, Declaration, TOOLS, Tool, Work, evaluate};
 
 /// What one client is offered. The command line chooses the surface, but cannot add to a list in the settings.
 pub struct Offer<'a> {

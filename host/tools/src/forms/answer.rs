@@ -6,13 +6,13 @@ use pillion_form::goal::{Problem, Reason};
 use pillion_form::profile::Profile;
 use pillion_model::text::{brief, shorten};
 use pillion_page::gate::Gate;
+use pillion_session::policy::Warden;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Look;
 use super::progress::{Progress, Tier};
 use super::submit::Submission;
-use crate::policy::Warden;
 
 const MAX_SCANNED_OPTIONS: usize = 30;
 const MAX_ESCALATED_OPTIONS: usize = 300;

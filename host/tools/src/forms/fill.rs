@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use pillion_config::uploads;
 use pillion_form::dates::part_of;
 use pillion_form::field::{Field, Kind};
 use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
@@ -13,13 +14,12 @@ use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::{Turn, Typing};
+use pillion_session::policy::Warden;
 
-use super::Look;
 use super::answer::Outcome;
 use super::memory::Aim;
 use super::progress::{Progress, Step, Tier};
-use crate::policy::Warden;
-use crate::tools::{permit_upload, remote_upload};
+use super::{Look, Memory};
 
 /// After so many fields in a row that lie under something, all others are taken to.
 const MAX_COVERED: usize = 2;
@@ -108,12 +108,12 @@ async fn take(
         (_, Want::Secret(name)) => _ = turn.type_secret(&target, name).await?,
         (_, Want::Flag(flag)) => turn.check(&target, *flag).await?,
         (_, Want::Options(chosen)) => set_options(field, chosen, turn).await?,
-        (_, Want::Files(_)) if warden.is_remote() => return Err(remote_upload()),
+        (_, Want::Files(_)) if warden.is_remote() => return Err(uploads::to_remote_browser()),
         (_, Want::Files(paths)) => {
             let folders = &warden.session.settings().upload_dirs;
             let files = paths
                 .iter()
-                .map(|path| permit_upload(Path::new(path), &brief(path), folders))
+                .map(|path| uploads::permit(Path::new(path), &brief(path), folders))
                 .collect::<Result<Vec<_>>>()?;
             turn.upload(&target, &files).await?;
         }
@@ -172,7 +172,7 @@ impl Filling {
             }
             due.extend(progress.next(field, aim).map(|step| (field, aim.goal.want.clone(), step)));
             if aim.is_met(field) || aim.ground.inline && aim.ground.wish != Wish::Unclear {
-                warden.tab().forms().remember(field, aim);
+                Memory::of(warden.tab()).remember(field, aim);
             }
         }
         due.sort_by_key(|(_, _, step)| (*step == Step::Set(Tier::Upload), *step == Step::Peek));

@@ -1,6 +1,7 @@
 //! What a tab's fields have been given, so that a later call can check them without being told again.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pillion_form::field::Field;
 use pillion_form::gate::Standing;
@@ -8,6 +9,7 @@ use pillion_form::goal::Goal;
 use pillion_form::ground::{Ground, ground};
 use pillion_form::profile::Profile;
 use pillion_form::scan::Scan;
+use pillion_session::session::Tab;
 
 #[derive(Clone)]
 pub struct Aim {
@@ -60,6 +62,10 @@ fn key(field: &Field) -> (u64, String) {
 }
 
 impl Memory {
+    pub fn of(tab: &Tab) -> MutexGuard<'_, Self> {
+        tab.attachment.get::<Mutex<Self>>().lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// What the person has changed is theirs.
     pub(super) fn begin(&mut self, drives: u32, profile: &Profile, fills_from_file: bool) {
         if std::mem::replace(&mut self.drives, drives) != drives {

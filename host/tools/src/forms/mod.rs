@@ -9,20 +9,20 @@ mod submit;
 
 use std::time::Instant;
 
+use pillion_config::settings::Settings;
 use pillion_form::field::Field;
 use pillion_form::gate::Blocker;
 use pillion_form::profile::Profile;
 use pillion_form::scan::Scan;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
+use pillion_session::policy::Warden;
 
 pub use self::answer::Answer;
 use self::fill::Filling;
 pub use self::memory::Memory;
 use self::memory::Survey;
 pub use self::source::Source;
-use crate::policy::Warden;
-use crate::settings::Settings;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Task {
@@ -118,7 +118,7 @@ impl Job {
                 .or_else(|| self.filling.form_in(&scan))
                 .or_else(|| pillion_form::ground::form_for(&scan, &self.profile)),
         };
-        let survey = warden.tab().forms().survey(&scan, form, &self.profile);
+        let survey = Memory::of(warden.tab()).survey(&scan, form, &self.profile);
         Ok(Look { scan, url, form, survey })
     }
 
@@ -133,7 +133,7 @@ impl Job {
             (self.profile, self.unread) = (self.source.load(&settings, false)?, None);
         }
         let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
-        warden.tab().forms().begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
+        Memory::of(warden.tab()).begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
         let answer = match self.task {
             Task::Scan(from) => Answer::of_scan(&self.look(turn, warden).await?, from, warden),
             Task::Check => Answer::of_check(&self.look(turn, warden).await?, warden),

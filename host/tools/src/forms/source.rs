@@ -4,6 +4,9 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use pillion_config::home::expand_tilde;
+use pillion_config::settings::Settings;
+use pillion_config::uploads;
 use pillion_form::hints::Owner;
 use pillion_form::profile::{MAX_BYTES, Profile, Value};
 use pillion_model::risk::Risk;
@@ -11,12 +14,8 @@ use pillion_model::text::{brief, quote, shorten};
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
 use pillion_page::gate::Deed;
+use pillion_session::policy::Warden;
 use serde_json::Map;
-
-use crate::home::expand_tilde;
-use crate::policy::Warden;
-use crate::settings::Settings;
-use crate::tools::permit_upload;
 
 const MAX_SHOWN_PATH_CHARS: usize = 1_000;
 
@@ -41,7 +40,7 @@ fn read(path: &Path, real: &Path) -> Result<Profile> {
     if bytes.len() > MAX_BYTES {
         return Err(too_large(&name));
     }
-    let text = crate::settings::decode(&bytes).filter(|text| !text.contains('\0'));
+    let text = pillion_config::text_file::decode(&bytes).filter(|text| !text.contains('\0'));
     let text = text.ok_or_else(|| invalid(" is not UTF-8 or UTF-16 text. Save it as UTF-8."))?;
     Profile::parse(&text).map_err(|why| invalid(&format!(", {why}")))
 }
@@ -56,7 +55,7 @@ fn permit_files(profile: &mut Profile, folder: Option<&Path>, settings: &Setting
         for text in items.iter_mut().flatten() {
             let path = expand_tilde(Path::new(text));
             let path = folder.map_or(path.clone(), |folder| folder.join(path));
-            let file = permit_upload(&path, &format!("The file of {name}"), &settings.upload_dirs);
+            let file = uploads::permit(&path, &format!("The file of {name}"), &settings.upload_dirs);
             *text = file.map_err(|error| error.and("No field was touched."))?.to_string_lossy().into();
         }
     }

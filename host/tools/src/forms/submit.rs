@@ -13,12 +13,12 @@ use pillion_model::text::{brief, essence};
 use pillion_model::writes::{Delivery, Exchange, Reason};
 use pillion_page::Turn;
 use pillion_page::form::Sending;
+use pillion_session::policy::Warden;
 use serde::Serialize;
 
-use super::Look;
 use super::answer::{Answer, Outcome};
 use super::memory::Survey;
-use crate::policy::Warden;
+use super::{Look, Memory};
 
 const MAX_ERRORS: usize = 30;
 const MAX_REQUESTS: usize = 5;
@@ -206,7 +206,7 @@ pub async fn submit(
     turn: &mut Turn<'_>,
     warden: &Warden,
 ) -> Result<()> {
-    let never_submit = warden.tab().forms().never_submit;
+    let never_submit = Memory::of(warden.tab()).never_submit;
     let control = match button(look, outcomes, never_submit) {
         Ok(control) => control,
         Err((reason, detail)) => {

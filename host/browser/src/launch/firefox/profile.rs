@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::Path;
 
+use pillion_config::home::replace_file;
+use pillion_config::settings::Settings;
 use serde_json::{Value, json};
-
-use crate::home::replace_file;
-use crate::settings::Settings;
 
 const SESSION: &str = "sessionstore.jsonlz4";
 const BACKUPS: &str = "sessionstore-backups";
@@ -113,12 +112,12 @@ fn forget_tabs(profile: &Path) -> anyhow::Result<()> {
     let session = json!({ "version": ["sessionrestore", 1], "windows": [window], "cookies": cookies });
     let packed = lz4_flex::compress_prepend_size(session.to_string().as_bytes());
     replace_file(&profile.join(SESSION), &[SESSION_MAGIC, &packed].concat())?;
-    crate::home::remove(&profile.join(BACKUPS))
+    pillion_config::home::remove(&profile.join(BACKUPS))
 }
 
 /// Comes before each launch.
 pub fn make_ready(profile: &Path, settings: &Settings, is_driven: bool) -> anyhow::Result<()> {
-    crate::home::remove(&profile.join(super::launch::PORT_FILE))?;
+    pillion_config::home::remove(&profile.join(super::launch::PORT_FILE))?;
     forget_tabs(profile)?;
     set_preferences(profile, &preferences(settings, is_driven))
 }

@@ -3,11 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pillion_config::browsers::{Os, env_path};
 use pillion_model::{Code, Result};
 use serde_json::{Map, Value};
 use tokio::process::Command;
-
-use crate::browsers::{Os, env_path};
 
 const PIECE_CHARS: usize = 32_767;
 /// The whole environment must fit in what the system allows a new process.
@@ -43,7 +42,7 @@ fn read(file: &Path) -> Result<Map<String, Value>> {
             file.display()
         ))
     };
-    let text = crate::settings::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
+    let text = pillion_config::text_file::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
     match serde_json::from_str(&text) {
         Ok(Value::Object(config)) => Ok(config),
         Ok(_) => Err(wrong("holds no JSON object".into())),

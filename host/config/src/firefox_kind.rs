@@ -1,13 +1,7 @@
-//! The Firefox family: finding one of its browsers, and telling it from the Chromium family.
-
-pub mod camoufox;
-pub mod launch;
-pub mod profile;
+//! Telling a browser of the Firefox family from one of the Chromium family.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
-
-use crate::browsers::{Os, is_snap};
+use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Firefox {
@@ -28,22 +22,10 @@ impl Firefox {
             name(executable).contains(word) || name(&real).contains(word)
         };
         let has_engine = ["omni.ja", "../Resources/omni.ja"].iter().any(|file| real.with_file_name(file).is_file());
-        match () {
-            () if is_called("camoufox") => Some(Self::Camoufox),
-            () => (has_engine || is_called("firefox")).then_some(Self::Stock),
+        if is_called("camoufox") {
+            return Some(Self::Camoufox);
         }
-    }
-
-    pub fn executable(self) -> Option<PathBuf> {
-        let candidates: Vec<PathBuf> = match (self, Os::HERE) {
-            (Self::Camoufox, _) => return camoufox::find(),
-            (_, Os::Mac) => {
-                let roots = [Some("/".into()), std::env::home_dir()].into_iter().flatten();
-                roots.map(|root: PathBuf| root.join("Applications/Firefox.app/Contents/MacOS/firefox")).collect()
-            }
-            _ => ["firefox", "firefox-esr"].iter().filter_map(|command| which::which(command).ok()).collect(),
-        };
-        candidates.into_iter().find(|path| path.is_file() && !is_snap(path, "firefox", "firefox"))
+        (has_engine || is_called("firefox")).then_some(Self::Stock)
     }
 }
 

@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use pillion_bidi::Session;
 use pillion_cdp::pipe::Pipe;
+use pillion_config::endpoint::Endpoint;
+use pillion_config::firefox_kind::Firefox;
+use pillion_config::settings::Settings;
 use pillion_model::Result;
 use serde::Deserialize;
 use tokio::process::Command;
 
-use super::{Firefox, camoufox};
-use crate::routes::endpoint::Endpoint;
-use crate::routes::web;
-use crate::settings::Settings;
-use crate::slots::launch::{self, Process};
-use crate::slots::profile::Profile;
+use super::camoufox;
+use crate::launch::{self, Process};
+use crate::web;
 
 pub const PORT_FILE: &str = "WebDriverBiDiServer.json";
 const POLL: Duration = Duration::from_millis(30);
@@ -32,26 +32,38 @@ struct Port {
     ws_port: u16,
 }
 
-fn on_profile(mut command: Command, kind: Firefox, profile: &Profile, settings: &Settings) -> Result<Command> {
-    command.args(["--no-remote", "--profile"]).arg(&profile.path).env("MOZ_CRASHREPORTER_DISABLE", "1");
+fn on_profile(
+    mut command: Command,
+    kind: Firefox,
+    executable: &Path,
+    profile: &Path,
+    settings: &Settings,
+) -> Result<Command> {
+    command.args(["--no-remote", "--profile"]).arg(profile).env("MOZ_CRASHREPORTER_DISABLE", "1");
     // In a group of its own, it is not hit by a Ctrl-C that we mean to handle.
     #[cfg(unix)]
     command.process_group(0);
     if kind == Firefox::Camoufox {
-        camoufox::configure(&mut command, &profile.executable, settings.camoufox_config.as_deref())?;
+        camoufox::configure(&mut command, executable, settings.camoufox_config.as_deref())?;
     }
     Ok(command)
 }
 
 /// A browser that nothing can drive.
-pub fn plain(kind: Firefox, profile: &Profile, settings: &Settings) -> Result<Command> {
-    on_profile(Command::new(&profile.executable), kind, profile, settings)
+pub fn plain(kind: Firefox, executable: &Path, profile: &Path, settings: &Settings) -> Result<Command> {
+    on_profile(Command::new(executable), kind, executable, profile, settings)
 }
 
-pub fn command(kind: Firefox, profile: &Profile, settings: &Settings, headless: bool) -> Result<Command> {
+pub fn command(
+    kind: Firefox,
+    executable: &Path,
+    profile: &Path,
+    settings: &Settings,
+    headless: bool,
+) -> Result<Command> {
     let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", SCRIPT]).arg(&profile.executable);
-    let mut command = on_profile(shell, kind, profile, settings)?;
+    shell.args(["-c", SCRIPT]).arg(executable);
+    let mut command = on_profile(shell, kind, executable, profile, settings)?;
     command
         .args(["--remote-debugging-port", "0", "--width", "1280", "--height", "900"])
         .args(headless.then_some("--headless"));
