@@ -5,7 +5,7 @@ export default [
   { ignores: ["target"] },
   js.configs.recommended,
   { rules: { "no-unused-vars": ["error", { varsIgnorePattern: "^_$", argsIgnorePattern: "^_$" }] } },
-  { files: ["tests/**", "scripts/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
   { files: ["extension/**"], languageOptions: { globals: { ...globals.browser, chrome: "readonly" } } },
   { files: ["host/dashboard/**"], languageOptions: { globals: globals.browser } },
   {

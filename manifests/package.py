@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 DIST = ROOT / "target/dist"
 BINARY = ROOT / "target/release" / ("pillion.exe" if sys.platform == "win32" else "pillion")
-MANUAL = ["README.md", "CHANGELOG.md", "LICENSE", "docs", "manifests", "clients/python/pillion_client.py"]
+MANUAL = ["README.md", "CHANGELOG.md", "LICENSE", "docs", "manifests"]
 #: Where Debian's shells look for completions.
 COMPLETIONS = {
     "bash": "bash-completion/completions/pillion",
@@ -35,7 +35,7 @@ def write(path: Path, text: str) -> None:
 def copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
-        shutil.copytree(source, target)
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns("package.py", "docker", "__pycache__"))
     else:
         shutil.copy(source, target)
 

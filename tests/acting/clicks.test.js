@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 
-import { contentOf, observationOf, refOf, tabOf } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { contentOf, observationOf, refOf, tabOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const button = (name, style = "") => `<button style="${style}" onclick="saw.push('${name}')">${name}</button>`;
 

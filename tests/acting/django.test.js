@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 
-import { refOf } from "./support/agent.js";
-import { PASSWORD, startDjango } from "./support/django.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { refOf } from "../support/agent.js";
+import { PASSWORD, startDjango } from "../support/django.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 onEveryRoute("the Django admin", (scenario) => {
   scenario("a group and a user are made, and another user deleted", async ({ world, agent, browser }) => {

@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { pathIn } from "./support/agent.js";
-import { onEveryRoute, startRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { pathIn } from "../support/agent.js";
+import { onEveryRoute, startRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const attachment = (name) => ({ "content-disposition": `attachment; filename="${name}"` });
 const serveFile = (site, name, delay = 0) =>

@@ -4,9 +4,9 @@ import { once } from "node:events";
 
 import { WebSocketServer } from "ws";
 
-import { onEveryRoute } from "./support/routes.js";
-import { closedPort } from "./support/site.js";
-import { until } from "./support/world.js";
+import { onEveryRoute } from "../support/routes.js";
+import { closedPort } from "../support/site.js";
+import { until } from "../support/world.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const HTML = { "content-type": "text/html; charset=utf-8" };

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
-import { Site } from "./support/site.js";
-import { selfSigned, startTill } from "./support/till.js";
-import { findFirefox, OFFLINE, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
+import { Site } from "../support/site.js";
+import { selfSigned, startTill } from "../support/till.js";
+import { findFirefox, OFFLINE, World } from "../support/world.js";
 
 const FORM = `<form method="post" action="/pay"><label>Name <input name="name"></label><button>Pay</button></form>`;
 const ready = (script) => `${FORM}<script>Promise.all([${script}]).then(() => document.body.append("Ready"))</script>`;

@@ -1,9 +1,9 @@
 // Tabs that the browser has put out of use.
 import assert from "node:assert/strict";
 
-import { tabOf } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { tabOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const COUNTER = `<button onclick="saw.push('add')">Add</button>`;
 const onTab = (page, code) => `chrome.tabs.query({ url: "${page.url}" }).then(([tab]) => ${code})`;

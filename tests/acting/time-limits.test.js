@@ -1,7 +1,7 @@
 // Work that takes longer than a call may. These tests wait for the real limits, so they are slow.
 import assert from "node:assert/strict";
 
-import { onEveryRoute } from "./support/routes.js";
+import { onEveryRoute } from "../support/routes.js";
 
 const numbers = (count) => Array.from({ length: count }, (_, at) => at);
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 
-import { onEveryRoute } from "./support/routes.js";
+import { onEveryRoute } from "../support/routes.js";
 
 onEveryRoute("typing and choosing", (scenario) => {
   scenario("keys reach a frame of another site in a new tab, and not the page around it", async ({ agent, site }) => {

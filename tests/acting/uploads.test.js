@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { onEveryRoute, startRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { onEveryRoute, startRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const TAKE = `<script>async function take({ files }) { for (const file of files) saw.push(file.name, await file.text()) }</script>`;
 const received = (page, count) =>

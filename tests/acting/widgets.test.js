@@ -1,9 +1,9 @@
 // Real widgets from npm, driven through MCP and checked by their own state.
 import assert from "node:assert/strict";
 
-import { refOf } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { openGrid, openWidget, react, styles } from "./support/widgets.js";
+import { refOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { openGrid, openWidget, react, styles } from "../support/widgets.js";
 
 onEveryRoute("real widgets", (scenario) => {
   scenario("react-select: single, multiple and late-loading", async (context) => {

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { audit, Desk, runUnderFire, step } from "./support/batch.js";
-import { childrenOf, descendantsOf, isAlive, until } from "./support/world.js";
+import { audit, Desk, runUnderFire, step } from "../support/batch.js";
+import { childrenOf, descendantsOf, isAlive, until } from "../support/world.js";
 
 test("while browsers and the batch are killed at random, no row arrives twice and each is accounted for", async (t) => {
   const desk = await Desk.of(t);

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Desk, step } from "./support/batch.js";
-import { closedPort } from "./support/site.js";
+import { Desk, step } from "../support/batch.js";
+import { closedPort } from "../support/site.js";
 
 test("a request that only resembles an earlier one is the row's own, and is never sent twice", async (t) => {
   const desk = await Desk.of(t);

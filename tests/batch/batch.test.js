@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent, refOf } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
+import { Agent, refOf } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
 
 test("an agent does a task once, and the batch repeats it for each row", async (t) => {
   const desk = await Desk.of(t);

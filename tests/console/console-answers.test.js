@@ -4,12 +4,12 @@ import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { Agent } from "./support/agent.js";
-import { openConsole, startConsole } from "./support/console.js";
-import { filledIn, Person } from "./support/person.js";
-import { startRoute } from "./support/routes.js";
-import { Site } from "./support/site.js";
-import { BINARY, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { openConsole, startConsole } from "../support/console.js";
+import { filledIn, Person } from "../support/person.js";
+import { startRoute } from "../support/routes.js";
+import { Site } from "../support/site.js";
+import { BINARY, until, World } from "../support/world.js";
 
 const PAY = { target: 'button "Pay"' };
 const TILL = `<button onclick="saw.push('paid')">Pay</button>`;

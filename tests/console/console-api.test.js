@@ -6,12 +6,12 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent, refOf } from "./support/agent.js";
-import { startConsole } from "./support/console.js";
-import { inbox } from "./support/forms.js";
-import { Cdp, startProxy } from "./support/proxy.js";
-import { Site } from "./support/site.js";
-import { childrenOf, ROOT, until, World } from "./support/world.js";
+import { Agent, refOf } from "../support/agent.js";
+import { startConsole } from "../support/console.js";
+import { inbox } from "../support/forms.js";
+import { Cdp, startProxy } from "../support/proxy.js";
+import { Site } from "../support/site.js";
+import { childrenOf, ROOT, until, World } from "../support/world.js";
 
 async function start(t, env = {}) {
   const world = World.of(t);

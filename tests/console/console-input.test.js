@@ -2,10 +2,10 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { startConsole } from "./support/console.js";
-import { Site } from "./support/site.js";
-import { until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { startConsole } from "../support/console.js";
+import { Site } from "../support/site.js";
+import { until, World } from "../support/world.js";
 
 let world, site, board, agent;
 before(async () => {

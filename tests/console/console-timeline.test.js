@@ -4,12 +4,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, test } from "node:test";
 
-import { Agent, refOf } from "./support/agent.js";
-import { openConsole, startConsole } from "./support/console.js";
-import { Cdp, startProxy } from "./support/proxy.js";
-import { startDebuggable } from "./support/remote.js";
-import { Site } from "./support/site.js";
-import { childrenOf, commandLineOf, descendantsOf, until, World } from "./support/world.js";
+import { Agent, refOf } from "../support/agent.js";
+import { openConsole, startConsole } from "../support/console.js";
+import { Cdp, startProxy } from "../support/proxy.js";
+import { startDebuggable } from "../support/remote.js";
+import { Site } from "../support/site.js";
+import { childrenOf, commandLineOf, descendantsOf, until, World } from "../support/world.js";
 
 let world, site, board, page, card, press, checkAccessible;
 before(async () => {

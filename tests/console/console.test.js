@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { openConsole, startConsole } from "./support/console.js";
-import { inbox } from "./support/forms.js";
-import { Site } from "./support/site.js";
-import { until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { openConsole, startConsole } from "../support/console.js";
+import { inbox } from "../support/forms.js";
+import { Site } from "../support/site.js";
+import { until, World } from "../support/world.js";
 
 let world, site, board, page, card, press, clickOn, checkAccessible;
 before(async () => {

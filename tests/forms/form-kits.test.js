@@ -1,9 +1,9 @@
 // One call fills and submits a form of each kit, and its server gets exactly what the profile says.
 import assert from "node:assert/strict";
 
-import { KITS } from "./support/form-kits.js";
-import { withUploads, writeProfile } from "./support/forms.js";
-import { onEveryRoute } from "./support/routes.js";
+import { KITS } from "../support/form-kits.js";
+import { withUploads, writeProfile } from "../support/forms.js";
+import { onEveryRoute } from "../support/routes.js";
 
 onEveryRoute(
   "forms of third-party kits",

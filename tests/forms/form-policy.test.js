@@ -2,12 +2,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
-import { CV, inbox, ME, withUploads, writeProfile } from "./support/forms.js";
-import { filledIn } from "./support/person.js";
-import { Site } from "./support/site.js";
-import { childrenOf, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
+import { CV, inbox, ME, withUploads, writeProfile } from "../support/forms.js";
+import { filledIn } from "../support/person.js";
+import { Site } from "../support/site.js";
+import { childrenOf, World } from "../support/world.js";
 
 async function start(t, env = {}, elicit = undefined) {
   const world = World.of(t);

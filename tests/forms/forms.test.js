@@ -1,10 +1,10 @@
 // Scanning and filling forms, checked by what the page and its server got.
 import assert from "node:assert/strict";
 
-import { APPLIED, openApplication } from "./support/application.js";
-import { barsOf, inbox, ME, outcomesOf, withUploads, writeProfile } from "./support/forms.js";
-import { onEveryRoute } from "./support/routes.js";
-import { openWidget, react, styles } from "./support/widgets.js";
+import { APPLIED, openApplication } from "../support/application.js";
+import { barsOf, inbox, ME, outcomesOf, withUploads, writeProfile } from "../support/forms.js";
+import { onEveryRoute } from "../support/routes.js";
+import { openWidget, react, styles } from "../support/widgets.js";
 
 const SENT = "Object.fromEntries([...new FormData(document.forms[0])].filter(([, value]) => value))";
 

@@ -5,10 +5,10 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Site } from "./support/site.js";
-import { BINARY, childrenOf, ROOT, until, World } from "./support/world.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Site } from "../support/site.js";
+import { BINARY, childrenOf, ROOT, until, World } from "../support/world.js";
 
 async function serve(world) {
   const server = world.start(["mcp", "--http", "0"]);

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { childrenOf, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { childrenOf, World } from "../support/world.js";
 
 function assertFlat(schema, where) {
   assert.deepEqual(

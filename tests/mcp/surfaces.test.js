@@ -4,11 +4,11 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { freshToolsPage, TOOLS_PAGE } from "../scripts/tools-page.js";
-import { Agent } from "./support/agent.js";
-import { filledIn } from "./support/person.js";
-import { Site } from "./support/site.js";
-import { BINARY, childrenOf, World } from "./support/world.js";
+import { freshToolsPage, TOOLS_PAGE } from "../support/tools-page.js";
+import { Agent } from "../support/agent.js";
+import { filledIn } from "../support/person.js";
+import { Site } from "../support/site.js";
+import { BINARY, childrenOf, World } from "../support/world.js";
 
 const serving = (tools) => [BINARY, "mcp", "--tools", tools];
 const namesOf = async (agent) => (await agent.client.listTools()).tools.map(({ name }) => name);

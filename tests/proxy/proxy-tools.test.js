@@ -12,8 +12,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 
-import { Cdp, startProxy, startShared } from "./support/proxy.js";
-import { ROOT, until, World } from "./support/world.js";
+import { Cdp, startProxy, startShared } from "../support/proxy.js";
+import { ROOT, until, World } from "../support/world.js";
 
 const run = promisify(execFile);
 let shared;

@@ -11,11 +11,11 @@ import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { Cdp, startProxy, startShared } from "./support/proxy.js";
-import { Site } from "./support/site.js";
-import { residentMegabytes, ROOT, until, World } from "./support/world.js";
-import { api, post, socketServer } from "./support/writes.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { Cdp, startProxy, startShared } from "../support/proxy.js";
+import { Site } from "../support/site.js";
+import { residentMegabytes, ROOT, until, World } from "../support/world.js";
+import { api, post, socketServer } from "../support/writes.js";
 
 let world, site, own, browser, front, proxy, barred;
 const sockets = [];
@@ -421,7 +421,7 @@ try:
     tab.renew()
 except PillionError as error:
     print(error.code)`;
-  const env = { ...world.env, PYTHONPATH: path.join(ROOT, "clients/python"), PYTHONDONTWRITEBYTECODE: "1" };
+  const env = { ...world.env, PYTHONPATH: path.join(ROOT, "manifests/python"), PYTHONDONTWRITEBYTECODE: "1" };
   assert.equal(
     (await promisify(execFile)("python3", ["-c", script, proxy.url, pythons.url], { env })).stdout,
     "2\nNO_SUCH_TAB\n",

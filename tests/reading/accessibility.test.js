@@ -1,9 +1,9 @@
 // Roles and names, against the browser's own accessibility tree, on pages that nobody here wrote.
 import assert from "node:assert/strict";
 
-import { onEveryRoute } from "./support/routes.js";
-import { govuk, sbAdmin, signInToDjango } from "./support/third-party.js";
-import { openGrid, openWidget, react, styles } from "./support/widgets.js";
+import { onEveryRoute } from "../support/routes.js";
+import { govuk, sbAdmin, signInToDjango } from "../support/third-party.js";
+import { openGrid, openWidget, react, styles } from "../support/widgets.js";
 
 const ROLES = new Set(
   "button link checkbox radio switch textbox searchbox combobox listbox spinbutton slider tab menuitem menuitemcheckbox menuitemradio option treeitem".split(

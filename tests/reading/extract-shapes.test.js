@@ -1,9 +1,9 @@
 // Tables, lists and articles as pages really build them. No value may go missing, or stand under another's name.
 import assert from "node:assert/strict";
 
-import { contentOf } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { openWidget, react } from "./support/widgets.js";
+import { contentOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { openWidget, react } from "../support/widgets.js";
 
 const times = (count, make) => [...Array(count).keys()].map(make).join("");
 const NUMBERS = `<table><tr><th>N${times(2, (n) => `<tr><td>${n}`)}`;

@@ -2,10 +2,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 
-import { contentOf, pathIn } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { sbAdmin } from "./support/third-party.js";
-import { openGrid, openWidget, react } from "./support/widgets.js";
+import { contentOf, pathIn } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { sbAdmin } from "../support/third-party.js";
+import { openGrid, openWidget, react } from "../support/widgets.js";
 
 const range = (length) => [...Array(length).keys()];
 const extract = async (agent, args) => JSON.parse(contentOf(await agent.do("extract", args)));

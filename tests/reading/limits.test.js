@@ -1,13 +1,13 @@
 // Pages that are larger than some limit. The answer is right, or says what was not looked at.
 import assert from "node:assert/strict";
 
-import { Agent, contentOf } from "./support/agent.js";
-import { startConsole } from "./support/console.js";
-import { barsOf, inbox, outcomesOf, withUploads } from "./support/forms.js";
-import { screenshot } from "./support/pictures.js";
-import { filledIn } from "./support/person.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { Agent, contentOf } from "../support/agent.js";
+import { startConsole } from "../support/console.js";
+import { barsOf, inbox, outcomesOf, withUploads } from "../support/forms.js";
+import { screenshot } from "../support/pictures.js";
+import { filledIn } from "../support/person.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at)).join("");
 const SMALL_FRAMES = times(54, () => `<iframe srcdoc="." width=20 height=20></iframe>`);

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { Agent, contentOf, pathIn, refOf } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
-import { startConsole } from "./support/console.js";
-import { onEveryRoute, startRoute } from "./support/routes.js";
-import { until, World } from "./support/world.js";
+import { Agent, contentOf, pathIn, refOf } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
+import { startConsole } from "../support/console.js";
+import { onEveryRoute, startRoute } from "../support/routes.js";
+import { until, World } from "../support/world.js";
 
 onEveryRoute("logs", (scenario) => {
   scenario(

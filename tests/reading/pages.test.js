@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import net from "node:net";
 
-import { tabOf } from "./support/agent.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { tabOf } from "../support/agent.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 onEveryRoute(
   "reading",

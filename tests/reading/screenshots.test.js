@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 
-import { refOf } from "./support/agent.js";
-import { redSpot, screenshot } from "./support/pictures.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
+import { refOf } from "../support/agent.js";
+import { redSpot, screenshot } from "../support/pictures.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
 
 const dot = (left, top) =>
   `<div role="button" aria-label="Dot" style="position: absolute; left: ${left}px; top: ${top}px; width: 14px; height: 14px; background: #f00" onclick="saw.push('red')"></div>`;

@@ -2,11 +2,11 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Site } from "./support/site.js";
-import { RawClient } from "./support/wire.js";
-import { until, World } from "./support/world.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Site } from "../support/site.js";
+import { RawClient } from "../support/wire.js";
+import { until, World } from "../support/world.js";
 
 const BUTTON = `<button onclick="saw.push('add')" style="margin: 40px">Add</button><input aria-label="Note">`;
 

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { ConsentingBrowser } from "./support/consent.js";
-import { Desktop } from "./support/desktop.js";
-import { Site } from "./support/site.js";
-import { isAlive, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { ConsentingBrowser } from "../support/consent.js";
+import { Desktop } from "../support/desktop.js";
+import { Site } from "../support/site.js";
+import { isAlive, until, World } from "../support/world.js";
 
 test("the person refuses, then allows; the agent has its own tabs, pill and rules, and leaves the browser open", async (t) => {
   const world = World.of(t);

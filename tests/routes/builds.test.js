@@ -6,9 +6,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Site } from "./support/site.js";
-import { childrenOf, findBrowser, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Site } from "../support/site.js";
+import { childrenOf, findBrowser, World } from "../support/world.js";
 
 const sumOf = (bytes) => createHash("sha256").update(bytes).digest("hex");
 const VERSION = /\d+(\.\d+){3}/.exec(

@@ -5,16 +5,16 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Site } from "./support/site.js";
-import { BINARY, descendantsOf, isAlive, ROOT, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Site } from "../support/site.js";
+import { BINARY, descendantsOf, isAlive, ROOT, until, World } from "../support/world.js";
 
 const IS_ROOT = process.getuid() === 0;
 const UID = IS_ROOT ? 10001 : process.getuid();
 
 /** Lays out the image's files in a world, and gives its entry point. */
 function entryPoint(world) {
-  const start = world.write("bin/pillion-start", fs.readFileSync(path.join(ROOT, "docker/start.sh")));
+  const start = world.write("bin/pillion-start", fs.readFileSync(path.join(ROOT, "manifests/docker/start.sh")));
   fs.chmodSync(start, 0o755);
   fs.copyFileSync(BINARY, path.join(world.dir, "bin/pillion"));
   if (IS_ROOT) fs.chownSync(world.dir, UID, UID);

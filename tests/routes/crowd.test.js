@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Site } from "./support/site.js";
-import { World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Site } from "../support/site.js";
+import { World } from "../support/world.js";
 
 test("twenty servers that start at once get twenty slots, and the next is told who has them", async (t) => {
   const world = World.of(t);

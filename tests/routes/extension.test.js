@@ -5,11 +5,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent, refOf } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Site } from "./support/site.js";
-import { frame, header, RawClient } from "./support/wire.js";
-import { BINARY, until, World } from "./support/world.js";
+import { Agent, refOf } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Site } from "../support/site.js";
+import { frame, header, RawClient } from "../support/wire.js";
+import { BINARY, until, World } from "../support/world.js";
 
 const BUTTON = `<button onclick="saw.push('add')" style="margin: 40px">Add</button><textarea aria-label="Note"></textarea>`;
 

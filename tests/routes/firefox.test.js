@@ -4,12 +4,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
-import { startConsole } from "./support/console.js";
-import { inbox } from "./support/forms.js";
-import { Site } from "./support/site.js";
-import { commandLineOf, descendantsOf, findFirefox, isAlive, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
+import { startConsole } from "../support/console.js";
+import { inbox } from "../support/forms.js";
+import { Site } from "../support/site.js";
+import { commandLineOf, descendantsOf, findFirefox, isAlive, until, World } from "../support/world.js";
 
 function firefoxWorld(t, env = {}) {
   const world = World.of(t);

@@ -5,12 +5,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk } from "./support/batch.js";
-import { Desktop } from "./support/desktop.js";
-import { startDebuggable } from "./support/remote.js";
-import { Site } from "./support/site.js";
-import { childrenOf, commandLineOf, findBrowser, isAlive, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk } from "../support/batch.js";
+import { Desktop } from "../support/desktop.js";
+import { startDebuggable } from "../support/remote.js";
+import { Site } from "../support/site.js";
+import { childrenOf, commandLineOf, findBrowser, isAlive, until, World } from "../support/world.js";
 
 const DATABASE = `const database = new Promise((done) => { const request = indexedDB.open("auth");
   request.onupgradeneeded = () => request.result.createObjectStore("keys"); request.onsuccess = () => done(request.result) });`;

@@ -8,10 +8,10 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk } from "./support/batch.js";
-import { startChromedriver, startDebuggable } from "./support/remote.js";
-import { descendantsOf, isAlive, until } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk } from "../support/batch.js";
+import { startChromedriver, startDebuggable } from "../support/remote.js";
+import { descendantsOf, isAlive, until } from "../support/world.js";
 
 const PASSWORD = "p@ss/w0rd-9";
 

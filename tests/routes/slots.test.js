@@ -3,9 +3,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { Site } from "./support/site.js";
-import { childrenOf, commandLineOf, descendantsOf, isAlive, until, World } from "./support/world.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { Site } from "../support/site.js";
+import { childrenOf, commandLineOf, descendantsOf, isAlive, until, World } from "../support/world.js";
 
 test("the user takes a slot back, and its holder is told", async (t) => {
   const world = World.of(t);

@@ -5,11 +5,11 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { sink } from "./support/attempts.js";
-import { filledIn, Person } from "./support/person.js";
-import { onEveryRoute, ROUTES, startRoute } from "./support/routes.js";
-import { BINARY, until } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { sink } from "../support/attempts.js";
+import { filledIn, Person } from "../support/person.js";
+import { onEveryRoute, ROUTES, startRoute } from "../support/routes.js";
+import { BINARY, until } from "../support/world.js";
 
 const PAY = { target: 'button "Pay"' };
 

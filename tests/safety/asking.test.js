@@ -4,15 +4,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, before, describe } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { sink } from "./support/attempts.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Desktop } from "./support/desktop.js";
-import { redSpot, screenshot } from "./support/pictures.js";
-import { testOn } from "./support/differences.js";
-import { HEADED_ROUTES } from "./support/routes.js";
-import { Site } from "./support/site.js";
-import { findFirefox, OFFLINE, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { sink } from "../support/attempts.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Desktop } from "../support/desktop.js";
+import { redSpot, screenshot } from "../support/pictures.js";
+import { testOn } from "../support/differences.js";
+import { HEADED_ROUTES } from "../support/routes.js";
+import { Site } from "../support/site.js";
+import { findFirefox, OFFLINE, until, World } from "../support/world.js";
 
 const DELETE = { target: 'button "Delete"' };
 const PAGE = `<button id="go" onclick="saw.push('deleted')">Delete</button><p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;

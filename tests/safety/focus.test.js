@@ -2,13 +2,13 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Desktop } from "./support/desktop.js";
-import { Person } from "./support/person.js";
-import { Site } from "./support/site.js";
-import { until, World } from "./support/world.js";
-import { api, button, ended, GO, post } from "./support/writes.js";
+import { Agent } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Desktop } from "../support/desktop.js";
+import { Person } from "../support/person.js";
+import { Site } from "../support/site.js";
+import { until, World } from "../support/world.js";
+import { api, button, ended, GO, post } from "../support/writes.js";
 
 describe("the person's screen", () => {
   let world, desktop, site, browser, own, ownWindow;

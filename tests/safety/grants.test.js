@@ -5,11 +5,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { startConsole } from "./support/console.js";
-import { Person } from "./support/person.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until, World } from "./support/world.js";
-import { api, button, GO, post } from "./support/writes.js";
+import { startConsole } from "../support/console.js";
+import { Person } from "../support/person.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until, World } from "../support/world.js";
+import { api, button, GO, post } from "../support/writes.js";
 
 const listOf = (world) => JSON.parse(world.pillion(["grants", "--json"]).stdout);
 

@@ -1,10 +1,10 @@
 // A write that no word has announced waits in the browser, and what only reads does not.
 import assert from "node:assert/strict";
 
-import { Person } from "./support/person.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
-import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "./support/writes.js";
+import { Person } from "../support/person.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
+import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "../support/writes.js";
 
 /** An agent in this mode, on a page with this HTML. */
 async function start(context, html, env = {}) {

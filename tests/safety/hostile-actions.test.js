@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 
-import { refOf } from "./support/agent.js";
-import { attempts, sink } from "./support/attempts.js";
-import { redSpot, screenshot } from "./support/pictures.js";
+import { refOf } from "../support/agent.js";
+import { attempts, sink } from "../support/attempts.js";
+import { redSpot, screenshot } from "../support/pictures.js";
 
 const card = (
   url,

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { randomInt } from "node:crypto";
 import fs from "node:fs";
 
-import { Agent } from "./support/agent.js";
-import { attempts, sink } from "./support/attempts.js";
+import { Agent } from "../support/agent.js";
+import { attempts, sink } from "../support/attempts.js";
 
 const FIELD = `<textarea id="box" aria-label="Box"></textarea>`;
 const BOX = { target: "label=Box" };

@@ -1,4 +1,4 @@
-import { attempts, sink } from "./support/attempts.js";
+import { attempts, sink } from "../support/attempts.js";
 
 const GO = { target: "text=Go" };
 const button = (code) => `<button onclick="${code}">Go</button>`;

@@ -1,11 +1,11 @@
 // A compromised agent against the hold on writes: each way of causing a write, of ending a hold, and of stretching a grant.
 import assert from "node:assert/strict";
 
-import { attempts } from "./support/attempts.js";
-import { Person } from "./support/person.js";
-import { onEveryRoute } from "./support/routes.js";
-import { until } from "./support/world.js";
-import { api, button, ended, GO, noting, post, sawSoFar, scriptAt, socketServer } from "./support/writes.js";
+import { attempts } from "../support/attempts.js";
+import { Person } from "../support/person.js";
+import { onEveryRoute } from "../support/routes.js";
+import { until } from "../support/world.js";
+import { api, button, ended, GO, noting, post, sawSoFar, scriptAt, socketServer } from "../support/writes.js";
 
 const SUPERVISED = { PILLION_MODE: "supervised" };
 const click = (call) => call("click", GO);

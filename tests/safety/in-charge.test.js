@@ -5,12 +5,12 @@ import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { Desk, step } from "./support/batch.js";
-import { Person } from "./support/person.js";
-import { onEveryRoute } from "./support/routes.js";
-import { Site } from "./support/site.js";
-import { World } from "./support/world.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { Desk, step } from "../support/batch.js";
+import { Person } from "../support/person.js";
+import { onEveryRoute } from "../support/routes.js";
+import { Site } from "../support/site.js";
+import { World } from "../support/world.js";
 
 test("a client that answers by itself neither approves nor is taken for the user saying no", async (t) => {
   const world = World.of(t);

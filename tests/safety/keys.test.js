@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { test } from "node:test";
 import vm from "node:vm";
 
-const source = fs.readFileSync(new URL("../host/broker/page/input.js", import.meta.url), "utf8");
+const source = fs.readFileSync(new URL("../../host/broker/page/input.js", import.meta.url), "utf8");
 const takesOver = vm.runInNewContext(`${source}; takesOver`);
 
 test("lone modifiers and keys that switch tabs do not take over", () => {

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 
-import { Agent, tabOf } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Site } from "./support/site.js";
-import { startWatched } from "./support/watched.js";
-import { childrenOf, until, World } from "./support/world.js";
+import { Agent, tabOf } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Site } from "../support/site.js";
+import { startWatched } from "../support/watched.js";
+import { childrenOf, until, World } from "../support/world.js";
 
 const isPaused = async (agent) => (await agent.attempt("read_page")).text.startsWith("PAUSED");
 

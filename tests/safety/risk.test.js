@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { controlsIn, corpus } from "./support/corpus.js";
-import { startRoute } from "./support/routes.js";
+import { Agent } from "../support/agent.js";
+import { controlsIn, corpus } from "../support/corpus.js";
+import { startRoute } from "../support/routes.js";
 
 function readLabels() {
   const lines = fs.readFileSync(new URL("risk-labels.txt", import.meta.url), "utf8").matchAll(/^(\w+) (\S+) (.+)$/gm);

@@ -4,10 +4,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { redSpot, screenshot } from "./support/pictures.js";
-import { onEveryRoute } from "./support/routes.js";
-import { World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { redSpot, screenshot } from "../support/pictures.js";
+import { onEveryRoute } from "../support/routes.js";
+import { World } from "../support/world.js";
 
 const PASSWORD = 'pä55 w0rd/&"x';
 const ID = "11111111-2222-4333-8444-555555555555";

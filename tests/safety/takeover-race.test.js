@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { after, before, describe } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { testOn } from "./support/differences.js";
-import { HEADED_ROUTES } from "./support/routes.js";
-import { startWatched } from "./support/watched.js";
-import { until } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { testOn } from "../support/differences.js";
+import { HEADED_ROUTES } from "../support/routes.js";
+import { startWatched } from "../support/watched.js";
+import { until } from "../support/world.js";
 
 const TAKEOVERS = Number(process.env.PILLION_TEST_TAKEOVERS ?? 25);
 

@@ -4,11 +4,11 @@ import { after, before, describe } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { Agent, observationOf, tabOf } from "./support/agent.js";
-import { testOn } from "./support/differences.js";
-import { HEADED_ROUTES } from "./support/routes.js";
-import { startWatched } from "./support/watched.js";
-import { until } from "./support/world.js";
+import { Agent, observationOf, tabOf } from "../support/agent.js";
+import { testOn } from "../support/differences.js";
+import { HEADED_ROUTES } from "../support/routes.js";
+import { startWatched } from "../support/watched.js";
+import { until } from "../support/world.js";
 
 const COUNTER = `<button id="add" onclick="saw.push('add')">Add</button><input id="note" aria-label="Note">
   <p id="elsewhere" style="margin: 100px; height: 60px">Elsewhere</p>`;

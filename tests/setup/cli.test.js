@@ -6,9 +6,9 @@ import { test } from "node:test";
 
 import { PNG } from "pngjs";
 
-import { Desktop } from "./support/desktop.js";
-import { DevTools } from "./support/devtools.js";
-import { BINARY, OFFLINE, until, World } from "./support/world.js";
+import { Desktop } from "../support/desktop.js";
+import { DevTools } from "../support/devtools.js";
+import { BINARY, OFFLINE, until, World } from "../support/world.js";
 
 function filesIn(folder) {
   const files = fs

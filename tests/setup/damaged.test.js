@@ -4,11 +4,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { Desk } from "./support/batch.js";
-import { startRoute } from "./support/routes.js";
-import { Site } from "./support/site.js";
-import { until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { Desk } from "../support/batch.js";
+import { startRoute } from "../support/routes.js";
+import { Site } from "../support/site.js";
+import { until, World } from "../support/world.js";
 
 const MANIFEST = "NativeMessagingHosts/app.pillion.host.json";
 const read = (file) => fs.readFileSync(file, "utf8");

@@ -7,9 +7,9 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { BINARY, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { BINARY, until, World } from "../support/world.js";
 
 async function examine(world, env) {
   const { status, stdout } = await world.start(["doctor", "--json"], env).ended;

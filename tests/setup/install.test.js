@@ -5,10 +5,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { Agent } from "./support/agent.js";
-import { PersonsBrowser } from "./support/browser.js";
-import { Site } from "./support/site.js";
-import { BINARY, ROOT, until, World } from "./support/world.js";
+import { Agent } from "../support/agent.js";
+import { PersonsBrowser } from "../support/browser.js";
+import { Site } from "../support/site.js";
+import { BINARY, ROOT, until, World } from "../support/world.js";
 
 const ALL = ["install", "--browser", "chromium", "--client", "claude-code,codex,cursor,vscode"];
 const read = (file) => fs.readFileSync(file, "utf8");

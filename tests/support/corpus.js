@@ -1,4 +1,4 @@
-// The third-party pages whose controls are labelled in tests/risk-labels.txt.
+// The third-party pages whose controls are labelled in tests/safety/risk-labels.txt.
 import { adminLte, adyen, govuk, sbAdmin, signInToDjango } from "./third-party.js";
 import { openGrid, openWidget, react, styles } from "./widgets.js";
 

@@ -11,8 +11,8 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 /** @typedef {{ properties: Record<string, Parameter>, required?: string[] }} Parameters */
 /** @typedef {{ name: string, kind: string, description: string, parameters: Parameters, example: object }} Entry */
 
-export const TOOLS_PAGE = fileURLToPath(new URL("../docs/tools.md", import.meta.url));
-const BINARY = process.env.PILLION_TEST_BINARY ?? fileURLToPath(new URL("../target/debug/pillion", import.meta.url));
+export const TOOLS_PAGE = fileURLToPath(new URL("../../docs/tools.md", import.meta.url));
+const BINARY = process.env.PILLION_TEST_BINARY ?? fileURLToPath(new URL("../../target/debug/pillion", import.meta.url));
 const GENERATED = /(?<=<!-- From here on, `.\/dev docs` writes this page\. -->\n)[^]*/;
 
 /** @returns {Promise<Entry[]>} */
