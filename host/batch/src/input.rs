@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
-use pillion_config::terminal::{Usage, for_the_user};
+use pillion_config::terminal::Usage;
 use pillion_rows::{Request, Row};
-use pillion_tools::flow::{self, Flow, Task};
+use pillion_tools::flow::{Flow, Task, self};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -50,7 +50,7 @@ impl Input {
     pub fn read(home: &Home, options: &Options, settings: &Settings) -> Result<Self, Usage> {
         let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
         let (columns, tasks) =
-            flow.check(home, settings).map_err(|error| wrong(&options.flow, for_the_user(&error.message)))?;
+            flow.check(home, settings).map_err(|error| wrong(&options.flow, error.message.for_terminal()))?;
         let is_out = |path: &&PathBuf| {
             path.canonicalize().is_ok_and(|path| options.out.canonicalize().is_ok_and(|out| out == path))
         };

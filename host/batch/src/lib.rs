@@ -20,7 +20,6 @@ use indicatif::HumanDuration;
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::signals::termination;
-use pillion_config::terminal::for_the_user;
 use pillion_model::Code;
 use pillion_model::risk::Mode;
 use pillion_session::session::Session;
@@ -117,7 +116,7 @@ impl Batch {
         match failures
             .iter()
             .min_by_key(|failure| failure.code == Code::NoFreeSlot)
-            .map(|failure| for_the_user(&failure.message))
+            .map(|failure| failure.message.for_terminal())
         {
             Some(why) if self.queue.unfinished() > 0 => self.abort(format!("Stopped, for want of a browser. {why}")),
             Some(why) => eprintln!("Note: {} of the {count} browsers did not work to the end. {why}", failures.len()),

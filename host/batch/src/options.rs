@@ -11,7 +11,7 @@ use pillion_browser::slots::Folder;
 use pillion_config::endpoint::Endpoint;
 use pillion_config::home::Home;
 use pillion_config::settings::{Batch, Display, Settings, Via};
-use pillion_config::terminal::{Usage, for_the_user};
+use pillion_config::terminal::Usage;
 use pillion_model::risk::Mode;
 use serde::{Deserialize, Serialize};
 
@@ -135,7 +135,7 @@ impl Options {
                     self.from_slot.is_none(),
                     Usage("A remote browser cannot take a slot's logins. Leave --from-slot out.".into())
                 );
-                Endpoint::parse(&settings.remote_url).map_err(|error| Usage(for_the_user(&error.message)))?;
+                Endpoint::parse(&settings.remote_url).map_err(|error| Usage(error.message.for_terminal()))?;
             }
             Via::Extension | Via::Attach => bail!(Usage(
                 "A batch runs in slots or remote browsers, and the setting via allows only your own. Change it, or set \

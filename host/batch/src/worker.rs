@@ -7,7 +7,6 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_config::home::append_privately;
-use pillion_config::terminal::for_the_user;
 use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
@@ -15,6 +14,7 @@ use pillion_page::{Filter, Framing, Read, Report};
 use pillion_session::session::{Session, Tab};
 use serde_json::Map;
 use tokio::time::{sleep, timeout};
+use pillion_model::message::Reader;
 
 use super::Batch;
 use super::journal::{Entry, Outcome, Status};
@@ -52,20 +52,14 @@ fn is_passing(code: Code) -> bool {
     )
 }
 
-/// An error is written for an agent. Its advice to read the page is of no use in the morning.
+/// An error, for a row's result.
 fn wording(step: Option<usize>, error: &Error) -> String {
-    let is_advice = |sentence: &&str| {
-        ["Read the page", "Use one of these", "Try again", "browser_navigate "]
-            .iter()
-            .any(|it| sentence.starts_with(it))
-    };
-    let kept: String = error.message.split_inclusive(". ").filter(|sentence| !is_advice(sentence)).collect();
     let step = step.map(|step| format!("Step {step}: ")).unwrap_or_default();
     let without_ref = |line: &String| line.split(" [e").next().unwrap_or_default().to_owned();
     let listing = Some(error.listing.iter().map(without_ref).collect::<Vec<_>>().join("; "))
         .filter(|listing| !listing.is_empty())
         .map(|listing| format!(" The page has: {listing}."));
-    format!("{}: {step}{}{}", error.code.name(), for_the_user(kept.trim_end()), listing.unwrap_or_default())
+    format!("{}: {step}{}{}", error.code.name(), error.message.words_for(Reader::Results), listing.unwrap_or_default())
 }
 
 /// A page as a row's evidence has it.
@@ -143,8 +137,8 @@ impl<'a> Worker<'a> {
             _ = self.session.close_tab(&old).await;
         }
         // Which slot this is matters to an agent only. What is wrong with a slot matters to the user too.
-        for note in self.session.take_notes().iter().filter(|note| !self.has_worked && !note.starts_with("This is ")) {
-            self.batch.progress.note_once(&for_the_user(note));
+        for note in self.session.take_notes().iter().filter(|_| !self.has_worked) {
+            self.batch.progress.note_once(&note.for_terminal());
         }
         self.session.take_arrivals();
         self.session.take_closed();
@@ -205,7 +199,7 @@ impl<'a> Worker<'a> {
         }
         self.tab.take_if(|_| crashed);
         let said = match &error {
-            Some(error) if error.message.contains("The site says") => wording(Some(attempt.step), error),
+            Some(error) if error.code == Code::NotCommitted && attempt.has_words_of_site() => { wording(Some(attempt.step), error) }
             Some(error) => wording(Some(attempt.step), error) + &complaints,
             None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
         };

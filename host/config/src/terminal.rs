@@ -9,11 +9,7 @@ pub struct Usage(pub String);
 
 /// An agent's error, for the person at a terminal.
 pub fn plainly(error: pillion_model::Error) -> anyhow::Error {
-    anyhow::anyhow!(for_the_user(&error.message))
-}
-
-pub fn for_the_user(message: &str) -> String {
-    message.replace("The user should", "You should").replace("The user can", "You can")
+    anyhow::anyhow!(error.message.for_terminal())
 }
 
 /// Without a terminal the answer is no.

@@ -41,7 +41,7 @@ pub fn routes() -> Router<Arc<Roster>> {
         .route("/api/{kind}/{name}/{last}", post(control))
 }
 
-fn not_found(message: impl Into<String>) -> Failure {
+fn not_found(message: impl Into<pillion_model::Message>) -> Failure {
     Failure::with(StatusCode::NOT_FOUND, Code::InvalidArgument.because(message))
 }
 
@@ -194,7 +194,7 @@ async fn release(named: Named) -> Answer {
         .view()
         .await?
         .slot
-        .ok_or_else(|| Code::Unsupported.because("Only a slot can be released. Stop this agent with its pill."))?;
+        .ok_or_else(|| Code::Unsupported.because("Only a slot can be released.").hint("Stop this agent with its pill."))?;
     let holder = Folder::of(&named.roster.home, slot).release().await?;
     named.roster.refresh(THOROUGH).await;
     Ok(Json(json!({ "ok": true, "was_held": holder.is_some() })))

@@ -1,6 +1,8 @@
-//! Errors as the agent reads them: a stable code, what happened, and what to do next. The operator reads their cause.
+//! An error: a stable code, a [`Message`] with what happened and what to do next, and a fixed cause for the operator.
 
 use std::fmt;
+
+use crate::Message;
 
 macro_rules! codes {
     ($($variant:ident = $name:literal,)*) => {
@@ -50,8 +52,8 @@ codes! {
 }
 
 impl Code {
-    pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), listing: Vec::new(), own_cause: None }
+    pub fn because(self, message: impl Into<Message>) -> Error {
+        Error { code: self, message: message.into(), heading: "", listing: Vec::new(), own_cause: None }
     }
 
     /// The [cause](Error::cause) of an error that has none of its own. It must be true of every error with this code.
@@ -107,7 +109,9 @@ impl Code {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     pub code: Code,
-    pub message: String,
+    pub message: Message,
+    /// Leads to the listing, so it comes after all else that an agent reads.
+    pub heading: &'static str,
     /// Lines of page content that go with the message, such as the candidates for a target.
     pub listing: Vec<String>,
     /// A closer [cause](Self::cause) than its code gives.
@@ -116,36 +120,33 @@ pub struct Error {
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Gives an error the methods that add to its message.
+macro_rules! forward {
+    ($($name:ident: $bound:path),*) => {$(
+        #[doc = concat!("See [`Message::", stringify!($name), "`].")]
+        #[must_use]
+        pub fn $name(self, text: impl $bound) -> Self {
+            Self { message: self.message.$name(text), ..self }
+        }
+    )*};
+}
+
 impl Error {
     pub fn paused() -> Self {
-        Code::Paused.because(
-            "The user has taken over, and you cannot see or act meanwhile. Call browser_wait_for_user, which returns \
-             when they press Hand back.",
-        )
+        Code::Paused.because("The user has taken over, and you cannot see or act meanwhile.").hint("Call browser_wait_for_user, which returns when they press Hand back.")
     }
 
     pub fn stopped() -> Self {
-        Code::Stopped.because(
-            "The user has stopped your work in the browser. Do not retry: tell them, and go on only once they have \
-             pressed Allow again in the pill or the extension's popup, or have restarted this MCP server.",
-        )
+        Code::Stopped.because("The user has stopped your work in the browser.").hint("Do not retry: tell them, and go on only once they have pressed Allow again in the pill \
+                             or the extension's popup, or have restarted this MCP server.")
     }
 
     pub fn outside() -> Self {
-        Code::OriginBlocked.because(
-            "The tab shows a page outside the allowed origins, so you can neither see it nor act on it. Navigate by url \
-             to an allowed one, or ask the user to go back.",
-        )
+        Code::OriginBlocked.because("The tab shows a page outside the allowed origins, so you can neither see it nor act on it.").hint("Navigate by url to an allowed one, or ask the user to go back.")
     }
 
-    /// Adds a sentence to the message. One that leads to the listing stays last.
-    #[must_use]
-    pub fn and(mut self, more: impl fmt::Display) -> Self {
-        let last =
-            self.message.rfind(". ").filter(|_| self.message.ends_with(':')).map_or(self.message.len(), |at| at + 1);
-        self.message.insert_str(last, &format!(" {more}"));
-        self
-    }
+    forward!(and: Into<Message>, after: AsRef<str>, hint: Into<String>, retry_hint: Into<String>);
+    forward!(user_should: Into<String>, user_can: Into<String>);
 
     /// What went wrong, for the logs and the operator. The message will not do: it advises the agent, and may quote what
     /// was typed. A cause is a fixed text, so it can quote nothing.
@@ -162,11 +163,21 @@ impl Error {
     pub fn listing(self, listing: Vec<String>) -> Self {
         Self { listing, ..self }
     }
+
+    #[must_use]
+    pub fn listing_under(self, heading: &'static str, listing: Vec<String>) -> Self {
+        Self { heading, listing, ..self }
+    }
+
+    /// All but its code and its listing, as an agent reads it.
+    pub fn for_agent(&self) -> String {
+        if self.heading.is_empty() { self.message.to_string() } else { format!("{} {}", self.message, self.heading) }
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.code.name(), self.message)
+        write!(f, "{}: {}", self.code.name(), self.for_agent())
     }
 }
 

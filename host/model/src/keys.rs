@@ -22,7 +22,7 @@ impl Modifier {
             "shift" => Ok(Self::Shift),
             "controlormeta" => Ok(Self::PRIMARY),
             _ => Err(Code::InvalidArgument
-                .because(format!("{} is not a modifier. Use Control, Shift, Alt or Meta.", brief(name)))),
+                .because(format!("{} is not a modifier.", brief(name))).hint("Use Control, Shift, Alt or Meta.")),
         }
     }
 

@@ -11,6 +11,7 @@ pub mod gate;
 pub mod grants;
 pub mod keys;
 pub mod mask;
+pub mod message;
 mod modes;
 pub mod node;
 pub mod origins;
@@ -25,3 +26,4 @@ mod vocabulary;
 pub mod writes;
 
 pub use error::{Code, Error, Result};
+pub use message::Message;

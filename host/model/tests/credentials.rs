@@ -72,7 +72,7 @@ fn each_output_has_its_form() {
     assert_eq!(hide_in_log("/app.js?key=user:1234"), "/app.js?key=••••");
     assert!(["_csrf", "__VIEWSTATE", "authenticity_token", "_wpnonce"].into_iter().all(is_credential_name));
     assert!(!["token_amount", "session", "code", "recipient"].into_iter().any(is_credential_name));
-    assert!(Address::parse(&hide_in_address(url)).unwrap_err().message.contains("hidden"));
+    assert!(Address::parse(&hide_in_address(url)).unwrap_err().for_agent().contains("hidden"));
 }
 
 #[test]

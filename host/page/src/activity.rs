@@ -172,7 +172,7 @@ impl Activity {
         let crash = || {
             self.crashed.then(|| {
                 Code::PageUnresponsive
-                    .because(format!("The page has crashed. {WAYS_ON}"))
+                    .because("The page has crashed.").hint(WAYS_ON)
                     .caused_by("the page had crashed")
             })
         };

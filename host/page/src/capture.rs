@@ -73,7 +73,7 @@ pub(crate) struct Marks {
 
 pub(crate) fn changed() -> pillion_model::Error {
     Code::StaleObservation
-        .because("The page navigated, scrolled or changed hands since the screenshot began. Take a new one.")
+        .because("The page navigated, scrolled or changed hands since the screenshot began.").hint("Take a new one.")
 }
 
 impl Turn<'_> {
@@ -157,7 +157,7 @@ impl Turn<'_> {
             picture = Picture { base64, mime: "image/jpeg" };
         }
         if picture.base64.is_empty() {
-            return Err(Code::NotActionable.because("The browser gave an empty picture. Use browser_read_page."));
+            return Err(Code::NotActionable.because("The browser gave an empty picture.").hint("Use browser_read_page."));
         }
         Ok(picture)
     }
@@ -208,14 +208,14 @@ impl Turn<'_> {
             rect = self.ask_about(parent, "boxThroughFrame", (element, inner)).await?;
         }
         rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0)
-            .ok_or_else(|| Code::NotActionable.because(format!("{} is not visible. Show it first.", line.node.label())))
+            .ok_or_else(|| Code::NotActionable.because(format!("{} is not visible.", line.node.label())).hint("Show it first."))
     }
 
     /// The point of the viewport that a pixel of the last screenshot shows, scrolled into view if need be.
     pub(crate) async fn point_in_shot(&mut self, pixel: Point) -> Result<Point> {
         let Some(shot) = self.page.shot else {
             return Err(Code::InvalidArgument
-                .because("x and y are pixels of the last screenshot. Take one first, or give a target."));
+                .because("x and y are pixels of the last screenshot.").hint("Take one first, or give a target."));
         };
         let (width, height) = (shot.region.width * shot.scale, shot.region.height * shot.scale);
         if !(0.0..width).contains(&pixel.x) || !(0.0..height).contains(&pixel.y) {

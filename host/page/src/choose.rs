@@ -103,21 +103,21 @@ fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
             .caused_by("the list has no such option")
             .listing(list(nearest(wanted, options.iter().collect(), |option| &option.label, MAX_LISTED)))),
         [option] if option.disabled => Err(Code::NotActionable
-            .because(format!("The option {quoted} is disabled. Choose another."))
+            .because(format!("The option {quoted} is disabled.")).hint("Choose another.")
             .caused_by("the option was disabled")),
         [option] => Ok(option.clone()),
         [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => {
             Ok(first.clone())
         }
         ref several => Err(Code::TargetNotUnique
-            .because(format!("{label} has {} options {quoted}. Give the value of one, or click it.", several.len()))
+            .because(format!("{label} has {} options {quoted}.", several.len())).hint("Give the value of one, or click it.")
             .listing(list(several.iter().take(MAX_LISTED).copied().collect()))),
     }
 }
 
 fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
     let (label, wanted, shown) = (select.node.label(), brief(wanted), brief(&shown.join(", ")));
-    Code::NotCommitted.because(format!("{wanted} was chosen, but {label} shows {shown}. Read the page for why."))
+    Code::NotCommitted.because(format!("{wanted} was chosen, but {label} shows {shown}.")).retry_hint("Read the page for why.")
 }
 
 impl Turn<'_> {
@@ -126,16 +126,14 @@ impl Turn<'_> {
         let named = self.resolve(target).await?;
         let chooser = self.ask_about::<Chooser>(&named.frame, "inspectChooser", [named.handle()]).await?;
         let Some(Chooser { node, kind, disabled }) = chooser else {
-            return Err(Code::NotActionable.because(format!(
-                "{} is not a select. Name the select itself, or use browser_check or browser_click.",
-                named.node.label()
-            )));
+            return Err(Code::NotActionable.because(format!("{} is not a select.",
+                named.node.label())).hint("Name the select itself, or use browser_check or browser_click."));
         };
         let line = self.line(node, &named.frame);
         let label = line.node.label();
         if disabled {
             return Err(
-                Code::NotActionable.because(format!("{label} is disabled. Find out from the page what enables it."))
+                Code::NotActionable.because(format!("{label} is disabled.")).hint("Find out from the page what enables it.")
             );
         }
         Ok((line, kind))
@@ -335,13 +333,11 @@ impl Turn<'_> {
             }
             let may_scroll = Instant::now() < scroll_limit;
             if scroller.is_some() && !may_scroll && !is_at_end {
-                return Err(Code::NotActionable.because(format!(
-                    "The list of {} was too long to scroll through. {} is not among the {} options that showed, and the \
-                     rest were not looked at. Scroll the list to it, and click it.",
+                return Err(Code::NotActionable.because(format!("The list of {} was too long to scroll through. {} is not among the {} options that showed, \
+                         and the rest were not looked at.",
                     select.node.label(),
                     brief(wanted),
-                    seen.len()
-                )));
+                    seen.len())).hint("Scroll the list to it, and click it."));
             }
             if scroller.is_some() && may_scroll {
                 let direction = if rewound { Direction::Down } else { Direction::Top };

@@ -47,14 +47,12 @@ pub(crate) struct Consent {
 
 /// Part of a secret is not masked, so a field that holds one may not be edited.
 pub(crate) fn holds_secret() -> Error {
-    Code::Disabled.because(
-        "That field holds a secret, so it cannot be edited or dragged from. Replace all of it with browser_type.",
-    )
+    Code::Disabled.because("That field holds a secret, so it cannot be edited or dragged from.").hint("Replace all of it with browser_type.")
 }
 
 fn bot_check() -> Error {
     Code::Disabled
-        .because("That is part of a bot check, and pillion solves none. Ask the user to, with browser_handoff.")
+        .because("That is part of a bot check, and pillion solves none.").hint("Ask the user to, with browser_handoff.")
         .caused_by("it is part of a bot check")
 }
 
@@ -249,10 +247,8 @@ impl Turn<'_> {
         deed.seal = hasher.finish();
         if self.consent.awaited.take().is_some_and(|awaited| awaited != deed.seal) {
             gate.void();
-            return Err(Code::ApprovalDenied.because(
-                "The element, the form's values or its destination changed after the user was asked, so the approval is \
-                 void. Nothing was done. Read the page, and try again if it is still right.",
-            ));
+            return Err(Code::ApprovalDenied.because("The element, the form's values or its destination changed after the user was asked, so the \
+                     approval is void. Nothing was done.").retry_hint("Read the page, and try again if it is still right."));
         }
         self.consent.last = Some(deed.seal);
         let permit = Some(Permit { what: what.into() });

@@ -46,7 +46,7 @@ impl Turn<'_> {
         let mut at = point;
         let carried = match self.verdict(&line.frame).await {
             Ok(Verdict::Stopped) => {
-                Err(Code::NotActionable.because(format!("{label} moved away under the pointer. Try again.")))
+                Err(Code::NotActionable.because(format!("{label} moved away under the pointer.")).retry_hint("Try again."))
             }
             Ok(_) => self.carry(&permit, &mut at, &destination).await,
             Err(error) => Err(error),
@@ -76,7 +76,7 @@ impl Turn<'_> {
             None => self.point_on(to, true).await?.ok_or_else(|| {
                 let label = to.node.label();
                 Code::NotActionable
-                    .because(format!("{label} cannot be reached during the drag, so it was given up. Read the page."))
+                    .because(format!("{label} cannot be reached during the drag, so it was given up.")).retry_hint("Read the page.")
             })?,
         };
         // The last move comes twice, since a drop zone counts only one that follows its entering.

@@ -84,15 +84,15 @@ impl Turn<'_> {
                 return self.settle().await;
             }
             Ok(Evaluated::Value(_)) => {
-                Code::TooLarge.because("The script ran, but its result is over 1 MB. Return less.")
+                Code::TooLarge.because("The script ran, but its result is over 1 MB.").hint("Return less.")
             }
             Ok(Evaluated::Invalid(why)) => Code::InvalidArgument
                 .because(format!("The script is not valid JavaScript: {}. Nothing ran.", quoted(&why))),
             Ok(Evaluated::Threw(why)) => Code::InvalidArgument
-                .because(format!("The script threw {}. What it did before that stands. Correct it.", quoted(&why))),
+                .because(format!("The script threw {}. What it did before that stands.", quoted(&why))).hint("Correct it."),
             Ok(Evaluated::Unwritable(why)) => Code::InvalidArgument
-                .because(format!("The script ran, but its result is not JSON: {}. Return plain data.", quoted(&why))),
-            Err(_) => Code::Unsupported.because("The script ran, but this page garbles its result. Read the page."),
+                .because(format!("The script ran, but its result is not JSON: {}.", quoted(&why))).hint("Return plain data."),
+            Err(_) => Code::Unsupported.because("The script ran, but this page garbles its result.").retry_hint("Read the page."),
         };
         Err(self.outcome(error))
     }

@@ -99,7 +99,7 @@ impl Turn<'_> {
             return Ok((line.frame.clone(), Some(line.id())));
         }
         let unread =
-            |_| Code::NotActionable.because(format!("{} could not be read. Try a screenshot.", line.node.label()));
+            |_| Code::NotActionable.because(format!("{} could not be read.", line.node.label())).hint("Try a screenshot.");
         Ok((self.frame_in(&line.frame, line.id()).await?.map_err(unread)?, None))
     }
 
@@ -119,9 +119,7 @@ impl Turn<'_> {
                 None if unread.is_empty() => "The page".into(),
                 None => format!("{unread}. The rest"),
             };
-            return Err(Code::TargetNotFound.because(format!(
-                "{place} shows no table, grid or repeated list. Name one as the target, or use the format markdown."
-            )));
+            return Err(Code::TargetNotFound.because(format!("{place} shows no table, grid or repeated list.")).hint("Name one as the target, or use the format markdown."));
         };
         if unread.has_missed() {
             self.suspect(format!("{unread}, and may hold a larger table or list."));
@@ -248,11 +246,11 @@ impl Turn<'_> {
             Some(target) => self.scope_of(target).await?,
             None => (Frame::top(), None),
         };
-        let gone = || Code::StaleRef.because("The page changed just now. Read it, and try again.");
+        let gone = || Code::StaleRef.because("The page changed just now.").hint("Read it, and try again.");
         let Article { node, html, frames, grids, editors, surroundings, transparent } =
             self.ask_about(&frame, "article", [element]).await?.ok_or_else(gone)?;
         let markdown = htmd::convert(&html).map_err(|why| {
-            Code::Unsupported.because(format!("This page cannot be made Markdown ({why}). Read it with filter text."))
+            Code::Unsupported.because(format!("This page cannot be made Markdown ({why}).")).hint("Read it with filter text.")
         })?;
         let markdown = markdown.replace(STRUCK, "~~");
         let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
@@ -294,15 +292,10 @@ impl Turn<'_> {
             self.ask_all("secretsInPrint", secrets, |answer: &InPrint| &answer.frames).await?;
         if !marks.covered.is_empty() || unread.has_missed() {
             let unread = if unread.has_missed() { unread } else { marks.covered };
-            return Err(Code::NotActionable.because(format!(
-                "{unread}, and a PDF could not hide what they hold. Use the format markdown, or a screenshot."
-            )));
+            return Err(Code::NotActionable.because(format!("{unread}, and a PDF could not hide what they hold.")).hint("Use the format markdown, or a screenshot."));
         }
         if !marks.frames.is_empty() || answers.iter().any(|(_, answer)| answer.found) {
-            return Err(Code::NotActionable.because(
-                "The page holds a password, code or card number, which a PDF could not hide. Use the format markdown, or \
-                 a screenshot.",
-            ));
+            return Err(Code::NotActionable.because("The page holds a password, code or card number, which a PDF could not hide.").hint("Use the format markdown, or a screenshot."));
         }
         self.mention_inner_scrolling().await?;
         Ok((self.call.mask.apply(&title), self.slowly(self.page.engine.print()).await?))

@@ -52,7 +52,7 @@ impl Turn<'_> {
     /// For a reply that an open question or a dropped write has not failed.
     pub fn mention_held_writes(&mut self) {
         if let Some(refusal) = self.call.gate.take_refusal() {
-            self.page.receipts.push(refusal.message);
+            self.page.receipts.push(refusal.for_agent());
         }
         if self.is_holding() {
             self.page.has_left_write_waiting = true;

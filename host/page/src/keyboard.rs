@@ -60,7 +60,7 @@ struct KeyAim {
 }
 
 fn not_pressed() -> Error {
-    Code::NotActionable.because("The page changed as the key came, so it was stopped. Read the page, and try again.")
+    Code::NotActionable.because("The page changed as the key came, so it was stopped.").retry_hint("Read the page, and try again.")
 }
 
 pub(crate) fn text_then_keys(inserted: &str, keyed: &str) -> Vec<Input> {
@@ -109,7 +109,7 @@ impl Turn<'_> {
         }
         let label = line.node.label();
         Err(Code::NotActionable
-            .because(format!("{label} does not take the keyboard's focus, so no key was sent. Click it first.")))
+            .because(format!("{label} does not take the keyboard's focus, so no key was sent.")).hint("Click it first."))
     }
 
     /// Sees that a field in a frame still has the focus once the frame around it knows of that. A tab's first input of any
@@ -139,7 +139,7 @@ impl Turn<'_> {
                 Some(inner) => frame = inner,
                 None if !iframe.is_empty() => {
                     return Err(Code::NotActionable
-                        .because("The focus is in a frame that cannot be read, so no key was sent. Give a target."));
+                        .because("The focus is in a frame that cannot be read, so no key was sent.").hint("Give a target."));
                 }
                 None => return Ok((frame, line)),
             }

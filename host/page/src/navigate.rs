@@ -85,11 +85,8 @@ impl Turn<'_> {
         };
         if !arrived {
             self.in_browser(self.page.engine.stop_loading()).await?;
-            return Err(Code::Timeout.because(format!(
-                "The server did not answer within {} ms, so the navigation was stopped. Try again, or raise the setting \
-                 navigation_timeout_ms.",
-                self.call.limits.navigation.as_millis()
-            )).caused_by("the server did not answer in time"));
+            return Err(Code::Timeout.because(format!("The server did not answer within {} ms, so the navigation was stopped.",
+                self.call.limits.navigation.as_millis())).retry_hint("Try again, or raise the setting navigation_timeout_ms.").caused_by("the server did not answer in time"));
         }
         let failure = self
             .monitor()
@@ -122,7 +119,7 @@ impl Turn<'_> {
         };
         if text.is_some() && dialog.kind != "prompt" {
             return Err(
-                Code::InvalidArgument.because(format!("This dialog ({}) takes no text. Leave text out.", dialog.kind))
+                Code::InvalidArgument.because(format!("This dialog ({}) takes no text.", dialog.kind)).hint("Leave text out.")
             );
         }
         let risk = if accept { risk::of_dialog(&dialog.kind, &dialog.message) } else { Risk::None };
@@ -153,19 +150,17 @@ impl Turn<'_> {
 
 /// Explains a network error, such as `net::ERR_CONNECTION_REFUSED`.
 pub fn failed(why: &str) -> Error {
-    let next = match why.trim_start_matches("net::ERR_") {
-        "CONNECTION_REFUSED" => "Nothing listens at that address. Check the port, and that the server is running.",
-        "NAME_NOT_RESOLVED" => "The host name is unknown. Check its spelling and the network.",
-        "INVALID_AUTH_CREDENTIALS" => {
-            "The site wants a name and password. The user can give them in this tab, or in the console's address box as name:password@host."
-        }
-        "UNSAFE_PORT" => "The browser refuses that port. Serve the page on another.",
-        "HTTP_RESPONSE_CODE_FAILURE" => "The server answered with an error and no page. Check the URL.",
-        "ABORTED" => "The answer was not a page, or another navigation replaced this one. Read the page.",
-        why if why.starts_with("CERT_") || why.starts_with("SSL_") => "The connection is not secure. Tell the user.",
-        _ => "Check the URL, and try again.",
-    };
-    Code::NavigationFailed.because(format!("The page could not be loaded ({why}). {next}")).caused_by(cause_of(why))
+    let error = Code::NavigationFailed.because(format!("The page could not be loaded ({why}).")).caused_by(cause_of(why));
+    match why.trim_start_matches("net::ERR_") {
+        "CONNECTION_REFUSED" => error.and("Nothing listens at that address.").hint("Check the port, and that the server is running."),
+        "NAME_NOT_RESOLVED" => error.and("The host name is unknown.").hint("Check its spelling and the network."),
+        "INVALID_AUTH_CREDENTIALS" => error.and("The site wants a name and password.").user_can("give them in this tab, or in the console's address box as name:password@host."),
+        "UNSAFE_PORT" => error.and("The browser refuses that port.").hint("Serve the page on another."),
+        "HTTP_RESPONSE_CODE_FAILURE" => error.and("The server answered with an error and no page.").hint("Check the URL."),
+        "ABORTED" => error.and("The answer was not a page, or another navigation replaced this one.").retry_hint("Read the page."),
+        why if why.starts_with("CERT_") || why.starts_with("SSL_") => error.and("The connection is not secure.").hint("Tell the user."),
+        _ => error.hint("Check the URL, and try again."),
+    }
 }
 
 fn cause_of(network_error: &str) -> &'static str {

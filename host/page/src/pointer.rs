@@ -99,7 +99,7 @@ enum Try {
 fn slipped_away(line: &Line) -> pillion_model::Error {
     let label = line.node.label();
     Code::NotActionable
-        .because(format!("{label} moves or changes under the pointer, so it was not clicked. Try the keyboard."))
+        .because(format!("{label} moves or changes under the pointer, so it was not clicked.")).hint("Try the keyboard.")
 }
 
 impl Turn<'_> {
@@ -165,7 +165,7 @@ impl Turn<'_> {
         if click.count > 1 && deed.risk > Risk::Routine && self.call.gate.asks(deed.risk) {
             let verb = deed.risk.verb();
             return Err(Code::InvalidArgument
-                .because(format!("Each click on {label} may {verb}, and an approval covers one. Leave count out.")));
+                .because(format!("Each click on {label} may {verb}, and an approval covers one.")).hint("Leave count out."));
         }
         let Some(permit) = self.permit(deed, &format!("The click on {label}"), Some(line)).await? else {
             return Ok(Try::Approved);
@@ -266,7 +266,7 @@ impl Turn<'_> {
                 _ => break,
             }
         }
-        Err(Code::NotActionable.because("Nothing that you may click is at that point. Take a new screenshot."))
+        Err(Code::NotActionable.because("Nothing that you may click is at that point.").hint("Take a new screenshot."))
     }
 
     /// Moves the pointer to where the keyboard is about to work. The page handles a lone move only at its next

@@ -172,15 +172,15 @@ impl Turn<'_> {
         let cause = why.cause();
         let error = match why {
             Obstacle::Stale => went_away(line),
-            Obstacle::Hidden => refuse("is not visible. Open or hover whatever shows it first."),
-            Obstacle::Disabled => refuse("is disabled. Find out from the page what enables it."),
-            Obstacle::Moving => refuse("does not come to rest. Try again, or use the keyboard."),
-            Obstacle::Offscreen => refuse("cannot be scrolled into view. Open whatever shows it first."),
-            Obstacle::Pill => refuse("lies under pillion's own pill. Scroll, or ask the user to enlarge the window."),
+            Obstacle::Hidden => refuse("is not visible.").hint("Open or hover whatever shows it first."),
+            Obstacle::Disabled => refuse("is disabled.").hint("Find out from the page what enables it."),
+            Obstacle::Moving => refuse("does not come to rest.").retry_hint("Try again, or use the keyboard."),
+            Obstacle::Offscreen => refuse("cannot be scrolled into view.").hint("Open whatever shows it first."),
+            Obstacle::Pill => refuse("lies under pillion's own pill.").hint("Scroll, or ask the user to enlarge the window."),
             Obstacle::Covered(node) => {
                 let cover = self.line(node, frame);
-                refuse("is covered, so nothing was done. Close or answer what lies over it:")
-                    .listing(vec![self.page.print(&cover)])
+                refuse("is covered, so nothing was done.")
+                    .listing_under("Close or answer what lies over it:", vec![self.page.print(&cover)])
             }
         };
         error.caused_by(cause)

@@ -232,10 +232,8 @@ impl Turn<'_> {
         if observation.trim() == format!("o{}", self.page.observation) {
             return Ok(());
         }
-        Err(Code::StaleObservation.because(format!(
-            "The page has navigated or the user has driven since observation {}. Nothing was done. Read the page again.",
-            brief(observation)
-        )))
+        Err(Code::StaleObservation.because(format!("The page has navigated or the user has driven since observation {}. Nothing was done.",
+            brief(observation))).retry_hint("Read the page again."))
     }
 
     pub async fn read(&mut self, read: Read) -> Result<Report> {

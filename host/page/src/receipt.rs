@@ -38,6 +38,8 @@ pub struct Receipt {
     pub reason: Reason,
     /// Such as `Write rejected: POST /orders (HTTP 422). The site says "Name is taken".`
     pub sentence: String,
+    /// Whether the sentence has a message of the site's own.
+    pub quotes_site: bool,
     /// The write that decided.
     pub request: Option<String>,
     /// Whether that write signs in or out.
@@ -121,6 +123,7 @@ impl Turn<'_> {
         self.trace.receipts.push(Receipt {
             reason,
             sentence: sentence.clone(),
+            quotes_site: assessment.message.is_some(),
             request: name.clone(),
             is_of_session: request.is_some_and(Request::is_of_session),
             is_of_last_action: when != When::AfterNextAction,

@@ -126,11 +126,11 @@ impl Turn<'_> {
             (error.listing, self.said) = ([content, listing].concat(), said.into_iter().chain(more).collect());
         }
         if !self.said.is_empty() {
-            error = error.and(format_args!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
+            error = error.and(format!("Done before that: {}", std::mem::take(&mut self.said).join(" ")));
         }
         error = self.take_receipts().into_iter().fold(error, Error::and);
         match self.sent.take() {
-            Some(what) => error.and(format_args!("{what} had been sent and may have taken effect.")),
+            Some(what) => error.and(format!("{what} had been sent and may have taken effect.")),
             None => error,
         }
     }
@@ -151,7 +151,7 @@ impl Turn<'_> {
         if self.monitor().read(|activity| !activity.blocks.is_empty()) {
             self.monitor().update(|activity| blocks = std::mem::take(&mut activity.blocks));
         }
-        for sentence in blocks.iter().map(|block| self.call.gate.refuse(block).message) {
+        for sentence in blocks.iter().map(|block| self.call.gate.refuse(block).for_agent()) {
             self.say_once(sentence);
         }
     }

@@ -55,7 +55,7 @@ pub(crate) struct Found {
 }
 
 pub(crate) fn went_away(line: &Line) -> Error {
-    Code::StaleRef.because(format!("{} went away or changed just now. Read the page again.", line.node.label()))
+    Code::StaleRef.because(format!("{} went away or changed just now.", line.node.label())).retry_hint("Read the page again.")
 }
 
 impl Turn<'_> {
@@ -78,11 +78,10 @@ impl Turn<'_> {
                 }
                 (2.., _) if found.visible || late => {
                     let listing = found.lines.iter().take(MAX_CANDIDATES).map(|line| self.page.print(line)).collect();
-                    let message = format!(
-                        "{} elements match {target}. Nothing was done. Use one of these refs, or add ` >> nth=0`.",
-                        found.count
-                    );
-                    return Err(Code::TargetNotUnique.because(message).listing(listing));
+                    return Err(Code::TargetNotUnique
+                        .because(format!("{} elements match {target}. Nothing was done.", found.count))
+                        .retry_hint("Use one of these refs, or add ` >> nth=0`.")
+                        .listing(listing));
                 }
                 _ => self.pause(RETRY).await?,
             }
@@ -109,13 +108,11 @@ impl Turn<'_> {
         if let Some(why) = answers.iter().find_map(|(_, matches)| matches.invalid.as_deref()) {
             let why = brief(why.rsplit("': ").next().unwrap_or(why));
             return Err(Code::InvalidArgument
-                .because(format!("The browser rejects {target}: {why}. Correct it, or use a ref.")));
+                .because(format!("The browser rejects {target}: {why}.")).hint("Correct it, or use a ref."));
         }
         if answers.iter().any(|(_, matches)| matches.probes) {
-            return Err(Code::Disabled.because(
-                "This page holds a secret of the user's, which a selector that tests parts of texts could spell out. Use \
-                 a ref, a role and name, or a selector with whole values.",
-            ));
+            return Err(Code::Disabled.because("This page holds a secret of the user's, which a selector that tests parts of texts could spell \
+                     out.").hint("Use a ref, a role and name, or a selector with whole values."));
         }
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found { unread, ..Found::default() };
@@ -143,10 +140,10 @@ impl Turn<'_> {
         let Some((line, observation)) = self.page.refs.get(number).cloned() else {
             return Err(if self.page.refs.was_issued(number) {
                 Code::StaleRef
-                    .because(format!("e{number} belongs to an earlier page, another tab, or an element that is long gone. Read the page again."))
+                    .because(format!("e{number} belongs to an earlier page, another tab, or an element that is long gone.")).retry_hint("Read the page again.")
             } else {
                 Code::TargetNotFound
-                    .because(format!("No reply has given the ref e{number}. Read the page for its refs."))
+                    .because(format!("No reply has given the ref e{number}.")).retry_hint("Read the page for its refs.")
             });
         };
         let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
@@ -166,9 +163,9 @@ impl Turn<'_> {
             return found;
         }
         Err(match now.map(|node| self.line(node, &line.frame)) {
-            Some(now) => stale("but its name or its row has changed. Nothing was done. This stands there now:")
-                .listing(vec![self.page.print(&now)]),
-            None => stale("and it is no longer in the page. Nothing was done. Read the page again."),
+            Some(now) => stale("but its name or its row has changed. Nothing was done.")
+                .listing_under("This stands there now:", vec![self.page.print(&now)]),
+            None => stale("and it is no longer in the page. Nothing was done.").retry_hint("Read the page again."),
         })
     }
 
@@ -210,14 +207,16 @@ impl Turn<'_> {
         let others = self.ask::<Vec<Node>>(&top, "alternatives", [query]).await?.unwrap_or_default();
         let others = others.into_iter().map(|node| self.line(node, &top)).collect();
         let others = nearest(query.name.as_deref().unwrap_or(&query.value), others, |line| &line.node.name, 5);
-        let next = if others.is_empty() { "Read the page." } else { "Read the page, or use one of the nearest:" };
-        let listing = others.iter().map(|line| self.page.print(line)).collect();
-        let message = if unread.is_empty() {
-            format!("Nothing matches {target}. {next}")
+        let error = Code::TargetNotFound.because(if unread.is_empty() {
+            format!("Nothing matches {target}.")
         } else {
-            format!("{unread}. In the rest, nothing matches {target}. {next}")
-        };
-        Ok(Code::TargetNotFound.because(message).listing(listing))
+            format!("{unread}. In the rest, nothing matches {target}.")
+        });
+        if others.is_empty() {
+            return Ok(error.retry_hint("Read the page."));
+        }
+        let listing = others.iter().map(|line| self.page.print(line)).collect();
+        Ok(error.listing_under("Read the page, or use one of the nearest:", listing))
     }
 }
 

@@ -46,15 +46,13 @@ impl Turn<'_> {
         let refusal = match self.ask_about(&line.frame, "putSecret", args).await?.unwrap_or(Put::Gone) {
             Put::Filled => None,
             Put::Gone => Some(went_away(&line)),
-            Put::Unsuited if secret.is_password => Some(Code::SecretUnavailable.because(format!(
-                "{quoted} is a password, and {label} is no password field. Nothing was filled. Name the password field."
-            ))),
+            Put::Unsuited if secret.is_password => Some(Code::SecretUnavailable.because(format!("{quoted} is a password, and {label} is no password field. Nothing was filled.")).hint("Name the password field.")),
             Put::Unsuited => Some(
                 Code::SecretUnavailable
                     .because(format!("A secret goes only into a one-line input, and {label} is none.")),
             ),
             Put::Unfocused => {
-                Some(Code::NotCommitted.because(format!("The page moved the focus away from {label}. Try again.")))
+                Some(Code::NotCommitted.because(format!("The page moved the focus away from {label}.")).retry_hint("Try again."))
             }
         };
         if let Some(error) = refusal {
@@ -74,9 +72,7 @@ impl Turn<'_> {
                 if part.chars().count() >= MIN_MASKED_CHARS {
                     self.call.mask.add(&part);
                 }
-                Err(self.outcome(Code::NotCommitted.because(format!(
-                    "{label} did not keep the secret. Ask the user to type it, with browser_handoff."
-                ))))
+                Err(self.outcome(Code::NotCommitted.because(format!("{label} did not keep the secret.")).hint("Ask the user to type it, with browser_handoff.")))
             }
         }
     }

@@ -30,12 +30,10 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
         parts.push(if hour < 12 { "AM" } else { "PM" });
     }
     if parts.len() != greatest.len() && !parts.is_empty() {
-        return Err(Code::InvalidArgument.because(format!(
-            "The field has {} parts, and {} has {}. Write it as the field shows it, or type into one part.",
+        return Err(Code::InvalidArgument.because(format!("The field has {} parts, and {} has {}.",
             greatest.len(),
             brief(text),
-            parts.len()
-        )));
+            parts.len())).hint("Write it as the field shows it, or type into one part."));
     }
     if is_iso && let [year, month, day, ..] = parts[..] {
         let pick = |&max: &f64| {
@@ -78,11 +76,9 @@ impl Turn<'_> {
         let boxes = self.parts_of(line).await?;
         let code: Vec<_> = code.chars().filter(|c| !c.is_whitespace() && *c != '-').map(String::from).collect();
         if code.len() > boxes.len() {
-            return Err(Code::InvalidArgument.because(format!(
-                "The code has {} characters, but there are {} boxes. Check it.",
+            return Err(Code::InvalidArgument.because(format!("The code has {} characters, but there are {} boxes.",
                 code.len(),
-                boxes.len()
-            )));
+                boxes.len())).hint("Check it."));
         }
         self.fill_parts(boxes, permit, code).await
     }

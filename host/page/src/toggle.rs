@@ -22,7 +22,7 @@ impl Turn<'_> {
         else {
             let label = named.node.label();
             return Err(
-                Code::NotActionable.because(format!("{label} has no checked state to verify. Use browser_click."))
+                Code::NotActionable.because(format!("{label} has no checked state to verify.")).hint("Use browser_click.")
             );
         };
         let line = self.line(node, &named.frame);
@@ -34,7 +34,7 @@ impl Turn<'_> {
         }
         if !checked && line.node.role.ends_with("radio") {
             return Err(
-                Code::NotActionable.because(format!("{label} cannot be unchecked. Check another of its group."))
+                Code::NotActionable.because(format!("{label} cannot be unchecked.")).hint("Check another of its group.")
             );
         }
         let toggle = self.pin(&line)?;
@@ -52,7 +52,7 @@ impl Turn<'_> {
         }
         Err(self.outcome(
             Code::NotCommitted
-                .because(format!("{label} was clicked, but the page did not leave it {word}. Read the page for why.")),
+                .because(format!("{label} was clicked, but the page did not leave it {word}.")).retry_hint("Read the page for why."),
         ))
     }
 }

@@ -144,7 +144,7 @@ impl Turn<'_> {
 
     fn lost_lease(&self, activity: &Activity) -> Option<Error> {
         let cut_in =
-            || Code::Paused.because("The user took over during this call, and has handed back. Read the page.");
+            || Code::Paused.because("The user took over during this call, and has handed back.").retry_hint("Read the page.");
         activity.hold.check().err().or_else(|| (activity.drives != self.drives).then(cut_in))
     }
 
@@ -159,7 +159,7 @@ impl Turn<'_> {
             () = self.call.cancel.cancelled() => Err(Code::Timeout.because("The call was cancelled.").caused_by("the agent cancelled the call")),
             result = work => result,
             () = sleep_until(self.call.deadline) => {
-                Err(Code::Timeout.because("The call ran out of time. Read the page to see how it stands."))
+                Err(Code::Timeout.because("The call ran out of time.").retry_hint("Read the page to see how it stands."))
             }
         }
     }
@@ -179,13 +179,10 @@ impl Turn<'_> {
         let silence = || {
             // The browser holds back commands for a page that is being replaced.
             if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) {
-                return Code::Timeout.because(
-                    "The tab is still waiting for a server's answer. Call browser_wait with load_state, or navigate \
-                     elsewhere.",
-                );
+                return Code::Timeout.because("The tab is still waiting for a server's answer.").hint("Call browser_wait with load_state, or navigate elsewhere.");
             }
             self.hung.store(true, Ordering::Relaxed);
-            Code::PageUnresponsive.because(format!("The page has not answered for {} s. {WAYS_ON}", HANG.as_secs()))
+            Code::PageUnresponsive.because(format!("The page has not answered for {} s.", HANG.as_secs()).hint(WAYS_ON))
         };
         self.waiting(async { tokio::time::timeout(HANG, work).await.map_err(|_| silence())? }).await
     }

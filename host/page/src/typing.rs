@@ -117,10 +117,8 @@ impl Turn<'_> {
     pub(crate) async fn text_field(&mut self, target: &Target) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
         let Some(field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
-            return Err(Code::NotActionable.because(format!(
-                "{} is not a text field. Name the field itself, or use browser_select or browser_click.",
-                named.node.label()
-            )));
+            return Err(Code::NotActionable.because(format!("{} is not a text field.",
+                named.node.label())).hint("Name the field itself, or use browser_select or browser_click."));
         };
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
@@ -218,9 +216,7 @@ impl Turn<'_> {
             }
             Fate::Altered | Fate::Refused => {
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };
-                return Err(self.outcome(Code::NotCommitted.because(format!(
-                    "{label} did not keep the text, and holds {holds}.{unsent} Read the page for the format that it wants."
-                ))));
+                return Err(self.outcome(Code::NotCommitted.because(format!("{label} did not keep the text, and holds {holds}.{unsent}")).retry_hint("Read the page for the format that it wants.")));
             }
         }
         if !typing.submit {
@@ -251,10 +247,8 @@ impl Turn<'_> {
             _ => self.fill(line, permit, kind, text, append, pace).await?,
         }
         if self.verdict(&line.frame).await? == Verdict::Stopped {
-            return Err(self.outcome(Code::NotCommitted.because(format!(
-                "The page moved the focus away from {} during the typing, so the rest was not typed. Read the page.",
-                line.node.label()
-            ))));
+            return Err(self.outcome(Code::NotCommitted.because(format!("The page moved the focus away from {} during the typing, so the rest was not typed.",
+                line.node.label())).retry_hint("Read the page.")));
         }
         self.settle().await?;
         self.ask_about(&line.frame, "readField", [line.handle()]).await

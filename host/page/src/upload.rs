@@ -37,7 +37,7 @@ enum Taker {
 
 fn takes_none(label: &str, why: &str) -> Error {
     Code::NotActionable
-        .because(format!("{label} {why}. Name a file input, a drop zone, or a button that opens a chooser."))
+        .because(format!("{label} {why}.")).hint("Name a file input, a drop zone, or a button that opens a chooser.")
 }
 
 fn names(files: &[PathBuf]) -> String {

@@ -98,10 +98,8 @@ impl Turn<'_> {
                     (false, true) => format!(" {unread}, so it may still be there. It is not in the rest."),
                     (false, false) => format!(" {unread}, so it may be there."),
                 };
-                return Err(Code::Timeout.because(format!(
-                    "Waited {} ms in vain for {condition}.{gap} Read the page, or wait again with a larger timeout_ms.",
-                    timeout.as_millis()
-                )));
+                return Err(Code::Timeout.because(format!("Waited {} ms in vain for {condition}.{gap}",
+                    timeout.as_millis())).retry_hint("Read the page, or wait again with a larger timeout_ms."));
             }
             self.pause(RETRY).await?;
         }

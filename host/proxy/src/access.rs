@@ -65,13 +65,13 @@ fn is_from_the_web(headers: &HeaderMap) -> bool {
 pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Result<Response, Failure> {
     if is_from_the_web(request.headers()) {
         return Err(Code::Disabled
-            .because("Requests from web pages are refused. Send no Origin, and use 127.0.0.1 as the host.")
+            .because("Requests from web pages are refused.").hint("Send no Origin, and use 127.0.0.1 as the host.")
             .into());
     }
     let unknown = || {
         Failure::with(
             StatusCode::UNAUTHORIZED,
-            Code::Disabled.because("The token is missing or wrong. Use the URL that `pillion proxy` prints."),
+            Code::Disabled.because("The token is missing or wrong.").hint("Use the URL that `pillion proxy` prints."),
         )
     };
     let path = access.strip(request.uri().path()).ok_or_else(unknown)?.trim_matches('/');
@@ -83,7 +83,7 @@ pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next
 pub async fn not_found() -> Failure {
     Failure::with(
         StatusCode::NOT_FOUND,
-        Code::InvalidArgument.because("There is no such path. Try /json/version or /status."),
+        Code::InvalidArgument.because("There is no such path.").hint("Try /json/version or /status."),
     )
 }
 

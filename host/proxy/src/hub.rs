@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use pillion_browser::routes::managed::{self, Tenancy};
 use pillion_browser::routes::{Route, extension};
-use pillion_cdp::share::errand::{self, Opened};
+use pillion_browser::routes::managed::{Tenancy, self};
+use pillion_cdp::share::errand::{Opened, self};
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
@@ -82,7 +82,7 @@ impl Hub {
         if slot.is_some() {
             let taken = Tenancy::take(&home, &settings, &managed::Choice { browser: None, slot }, NAME).await;
             let (tenancy, warning) = taken.map_err(|error| match error.code {
-                Code::InvalidArgument => Usage(error.message).into(),
+                Code::InvalidArgument => Usage(error.message.for_terminal()).into(),
                 _ => plainly(error),
             })?;
             if !tenancy.speaks_cdp() {
@@ -90,7 +90,7 @@ impl Hub {
                     "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
                 ));
             }
-            warning.iter().for_each(|warning| eprintln!("Note: {}", pillion_config::terminal::for_the_user(warning)));
+            warning.iter().for_each(|warning| eprintln!("Note: {}", warning.for_terminal()));
             berth = Some(Berth { tenancy, route: Default::default(), ledger: OnceLock::new() });
         }
         Ok(Arc::new(Self { home, profile, berth, clients: Mutex::default(), shared: Default::default() }))
@@ -115,7 +115,7 @@ impl Hub {
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
             let host = host.map_err(|miss| {
                 Code::BrowserUnavailable
-                    .because(format!("{miss} See `pillion install`, or the proxy's --profile and --slot."))
+                    .because(format!("{miss}")).hint("See `pillion install`, or the proxy's --profile and --slot.")
             })?;
             let route = extension::connect(&self.home, host, identity(name), ear);
             return Ok(Way {
@@ -139,7 +139,7 @@ impl Hub {
         let is_admitted = route.link.admit(link.clone());
         is_admitted
             .then(|| Way { link, ledger, place: route.place.clone(), on_screen: route.on_screen })
-            .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited. Try again."))
+            .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited.").retry_hint("Try again."))
     }
 
     /// A new client, under the settings as they are now. With `owes_page`, its first look for pages opens one.
@@ -158,7 +158,7 @@ impl Hub {
             let mut registry = self.registry();
             registry.retain(|client| client.strong_count() > 0);
             if registry.len() >= MAX_CLIENTS {
-                return Err(Code::TooLarge.because(format!("The proxy has {MAX_CLIENTS} clients already. End one.")));
+                return Err(Code::TooLarge.because(format!("The proxy has {MAX_CLIENTS} clients already.")).hint("End one."));
             }
             registry.push(Arc::downgrade(&client));
         }
@@ -230,7 +230,7 @@ impl Client {
         let place = scopeguard::guard((), |()| _ = self.run(errand::leave_queue(target)).now_or_never());
         let busy = |_| -> Error {
             Code::Timeout
-                .because("Another tab holds the stage, or the user is driving one. Nothing was shown. Try again later.")
+                .because("Another tab holds the stage, or the user is driving one. Nothing was shown.").retry_hint("Try again later.")
         };
         let answer = timeout(patience, self.run(errand::show(target, hold, keep))).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);

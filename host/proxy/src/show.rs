@@ -12,7 +12,7 @@ pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
         !is_file,
         Usage("That is a file, and only http and https pages can be shown. Serve it, or open it yourself.".into())
     );
-    let address = Address::parse(url).map_err(|error| Usage(error.message))?;
+    let address = Address::parse(url).map_err(|error| Usage(error.message.for_terminal()))?;
     let hub = Hub::start(home, None, None).await?;
     let shown = tokio::select! {
         shown = hub.show_url(address.as_str(), Showing::default()) => shown.map_err(plainly),

@@ -23,7 +23,7 @@ pub struct Failure {
 
 impl Failure {
     pub fn with(status: StatusCode, error: Error) -> Self {
-        Self { status: status.as_u16(), code: error.code.name().into(), message: error.message }
+        Self { status: status.as_u16(), code: error.code.name().into(), message: error.for_agent() }
     }
 }
 

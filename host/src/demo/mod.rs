@@ -23,7 +23,7 @@ const NOTE: &str = "The pillion seat needs to be low.";
 
 pub async fn run() -> anyhow::Result<()> {
     let settings = Settings::load(&Home::find()?)?;
-    let headed = Screen::of(settings.display).map_err(|error| anyhow!(error.message))? == Screen::Headed;
+    let headed = Screen::of(settings.display).map_err(|error| anyhow!(error.message.for_terminal()))? == Screen::Headed;
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;

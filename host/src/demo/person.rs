@@ -44,7 +44,7 @@ impl Person {
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         // The demo shows the extension, which Firefox cannot run.
         let choice = if settings.browser.firefox().is_some() { &BrowserChoice::Any } else { &settings.browser };
-        let executable = launch::executable(choice).map_err(|error| anyhow!(error.message))?;
+        let executable = launch::executable(choice).map_err(|error| anyhow!(error.message.for_terminal()))?;
         let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
         let (machine, user_data) =
             (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
@@ -66,7 +66,7 @@ impl Person {
         let mut command = launch::command(&executable, &user_data, &KeyStore::Basic, !headed, &flags);
         command.arg("about:blank");
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
-        let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message))?;
+        let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message.for_terminal()))?;
         let mut person = Self { process, pipe, extension: String::new() };
         match person.call::<Answer>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
             Ok(loaded) => person.extension = loaded.id,

@@ -7,8 +7,8 @@ mod trip;
 use anyhow::bail;
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
-use pillion_config::terminal::for_the_user;
 use serde::Serialize;
+use pillion_model::Message;
 
 const FORMAT: u32 = 1;
 const LINKS: [&str; 12] = [
@@ -44,25 +44,26 @@ struct Finding {
 }
 
 impl Finding {
-    fn new(status: Status, detail: impl AsRef<str>) -> Self {
-        Self { status, detail: for_the_user(detail.as_ref()), fix: None }
+    fn new(status: Status, detail: impl Into<Message>) -> Self {
+        Self { status, detail: detail.into().for_terminal(), fix: None }
     }
 
-    fn ok(detail: impl AsRef<str>) -> Self {
+    fn ok(detail: impl Into<Message>) -> Self {
         Self::new(Status::Ok, detail)
     }
 
-    fn broken(detail: impl AsRef<str>, fix: impl Into<String>) -> Self {
+    fn broken(detail: impl Into<Message>, fix: impl Into<String>) -> Self {
         Self { fix: Some(fix.into()), ..Self::new(Status::Broken, detail) }
     }
 
-    fn note(detail: impl AsRef<str>, fix: impl Into<String>) -> Self {
+    fn note(detail: impl Into<Message>, fix: impl Into<String>) -> Self {
         Self { status: Status::Note, ..Self::broken(detail, fix) }
     }
 
     /// From an error whose message may name the command that mends it.
-    fn of_message(message: &str, otherwise: &str) -> Self {
-        let named = message.split('`').skip(1).step_by(2).find(|it| it.contains(' ') && *it != "pillion doctor");
+    fn of_message(message: Message, otherwise: &str) -> Self {
+        let text = message.for_terminal();
+        let named = text.split('`').skip(1).step_by(2).find(|it| it.contains(' ') && *it != "pillion doctor");
         Self::broken(message, named.unwrap_or(otherwise))
     }
 }

@@ -22,7 +22,7 @@ pub fn invalid_settings(home: &Home, why: &str) -> Finding {
 pub async fn browser(home: &Home, settings: &Settings, via: Via) -> Finding {
     const INSTALL_ONE: &str = "install Chrome, Chromium, Brave or Edge from its maker's own package";
     if let Some(why) = check_unpinned(settings).err().filter(|_| via != Via::Managed) {
-        return Finding::of_message(&why.message, "");
+        return Finding::of_message(why.message, "");
     }
     let limits = install::limits().unwrap_or_default().join(" ");
     let found = match via {
@@ -37,10 +37,10 @@ pub async fn browser(home: &Home, settings: &Settings, via: Via) -> Finding {
         Ok(path) if limits.is_empty() || via == Via::Managed => Finding::ok(path.display().to_string()),
         Ok(path) => Finding::note(format!("{}. {limits}", path.display()), "use that one, or do as this says"),
         Err(why) if settings.browser_build.is_some() => Finding::of_message(
-            &why.message,
+            why.message,
             "set browser_build to a build that `pillion browser list` shows, and install it",
         ),
-        Err(why) if limits.is_empty() => Finding::of_message(&why.message, INSTALL_ONE),
+        Err(why) if limits.is_empty() => Finding::of_message(why.message, INSTALL_ONE),
         Err(_) if limits.contains("WSL") => Finding::broken(limits, "run `pillion.exe install` on Windows"),
         Err(_) => Finding::broken(limits, INSTALL_ONE),
     }
@@ -68,7 +68,7 @@ pub async fn slots(home: &Home, settings: &Settings, tries_one: bool) -> Finding
         _ => {}
     }
     let folders: Vec<_> = (0..settings.slots).map(|number| Folder::of(home, number)).collect();
-    let damage: Vec<_> = folders.iter().filter_map(Folder::damage).collect();
+    let damage: Vec<_> = folders.iter().filter_map(|folder| Some(folder.damage()?.for_terminal())).collect();
     let free = folders.iter().filter(|folder| folder.holder().is_none() && folder.damage().is_none()).count();
     if !damage.is_empty() {
         let detail = format!("{free} of {} are free. {}", settings.slots, damage.join(" "));
@@ -115,7 +115,7 @@ pub async fn display(settings: &Settings) -> Finding {
                 xvfb.finish().await;
                 None
             }
-            Err(why) => Some(why.message),
+            Err(why) => Some(why.message.for_terminal()),
         },
     };
     fault.map_or_else(|| Finding::ok(format!("Slots run {}.", screen.name())), |why| Finding::broken(why, HEADLESS))
@@ -124,7 +124,7 @@ pub async fn display(settings: &Settings) -> Finding {
 pub async fn vault(home: &Home, settings: &Settings) -> Finding {
     match pillion_session::secrets::examine(home, settings).await {
         Ok(state) => Finding::ok(state),
-        Err(why) => Finding::of_message(&why.message, &format!("edit {}", shell_word(&home.secrets()))),
+        Err(why) => Finding::of_message(why.message, &format!("edit {}", shell_word(&home.secrets()))),
     }
 }
 

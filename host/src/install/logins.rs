@@ -5,7 +5,7 @@ use pillion_browser::slots::source::Source;
 use pillion_config::home::Home;
 use pillion_config::installation::Target;
 use pillion_config::settings::{Settings, set_source_profile};
-use pillion_config::terminal::{Usage, ask_yes_or_no, for_the_user};
+use pillion_config::terminal::{Usage, ask_yes_or_no};
 
 fn agrees(target: &Target) -> bool {
     ask_yes_or_no(&format!(
@@ -30,7 +30,7 @@ pub fn choose(home: &Home, targets: &[Target], told: bool, may_ask: bool) -> any
 pub fn record(home: &Home, target: &Target) -> anyhow::Result<()> {
     set_source_profile(home, &target.user_data)?;
     match Source::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
-        Ok(Err(why)) => eprintln!("Note: {}", for_the_user(&why)),
+        Ok(Err(why)) => eprintln!("Note: {}", why.for_terminal()),
         Err(_) => eprintln!(
             "Note: {} has no profile yet. Slots will not start until that browser has been used.",
             target.user_data.display()

@@ -51,7 +51,7 @@ fn first_format() -> u32 {
     1
 }
 
-fn invalid(message: impl Into<String>) -> Error {
+fn invalid(message: impl Into<pillion_model::Message>) -> Error {
     Code::InvalidArgument.because(message)
 }
 
@@ -99,7 +99,7 @@ fn action(tool: &str, args: Map<String, Value>, cells: &mut Cells) -> Result<Act
     let mut action = written.action()?;
     action.targets().into_iter().try_for_each(|target| template::fill_target(target, cells))?;
     if matches!(action, Action::Click(Spot::Pixel(_), _)) {
-        return Err(invalid("x and y belong to one screenshot. Give a target."));
+        return Err(invalid("x and y belong to one screenshot.").hint("Give a target."));
     }
     Ok(action)
 }
@@ -129,17 +129,17 @@ impl Step {
         };
         match tool {
             "" if self.commit || !self.args.is_empty() => {
-                return Err(invalid("It has no tool. Name one, such as browser_click."));
+                return Err(invalid("It has no tool.").hint("Name one, such as browser_click."));
             }
             "" => {}
             "tabs" => works.push(self.switch()?),
             "read_page" | "screenshot" | "logs" => {
-                return Err(invalid("Nobody reads in a batch. Use expect, save or browser_extract."));
+                return Err(invalid("Nobody reads in a batch.").hint("Use expect, save or browser_extract."));
             }
             tool => works.push(Work::Act(action(tool, self.args.clone(), cells)?, name)),
         }
         if let Some(Expect { text, url, timeout_ms }) = &self.expect {
-            text.as_ref().or(url.as_ref()).ok_or_else(|| invalid("expect is empty. Give it a text or a url."))?;
+            text.as_ref().or(url.as_ref()).ok_or_else(|| invalid("expect is empty.").hint("Give it a text or a url."))?;
             for (kind, wanted) in [("url", url), ("text", text)].into_iter().filter(|(_, wanted)| wanted.is_some()) {
                 let args = [(kind.into(), wanted.clone().into()), ("timeout_ms".into(), (*timeout_ms).into())];
                 works.push(Work::Act(action("wait", Map::from_iter(args), cells)?, String::new()));
@@ -150,7 +150,7 @@ impl Step {
             template::fill_target(&mut target, cells)?;
             works.push(Work::Save(name.clone(), target));
         }
-        if works.is_empty() { Err(invalid("It is empty. Give it a tool, expect or save.")) } else { Ok(works) }
+        if works.is_empty() { Err(invalid("It is empty.").hint("Give it a tool, expect or save.")) } else { Ok(works) }
     }
 }
 
@@ -183,7 +183,7 @@ impl Flow {
     fn make(&self, cells: &mut Cells, settings: &Settings) -> Result<Vec<Task>> {
         let mut tasks = Vec::new();
         for (step, number) in self.steps.iter().zip(1..) {
-            let in_step = |error: Error| Error { message: format!("Step {number}: {}", error.message), ..error };
+            let in_step = |error: Error| error.after(format!("Step {number}: "));
             let used = cells.uses();
             for (at, mut work) in step.works(number, cells).map_err(in_step)?.into_iter().enumerate() {
                 let is_made_up = cells.are_samples() && cells.uses() > used;
@@ -217,10 +217,8 @@ impl Flow {
         if let Some(name) =
             secrets.filter(|name| !name.contains("{{")).find(|name| !pillion_session::secrets::may_exist(home, name))
         {
-            return Err(invalid(format!(
-                "There is no secret {}. Store it with `pillion secret set NAME --origin ORIGIN`.",
-                brief(name)
-            )));
+            return Err(invalid(format!("There is no secret {}.",
+                brief(name))).hint("Store it with `pillion secret set NAME --origin ORIGIN`."));
         }
         Ok((cells.into_columns(), tasks))
     }

@@ -41,6 +41,10 @@ impl Attempt<'_> {
         }
     }
 
+    pub fn has_words_of_site(&self) -> bool {
+        self.standing.quotes_site
+    }
+
     /// Whether a write has left that has had no receipt yet.
     pub(super) fn has_untold_write(&self) -> bool {
         self.has_given_input && self.tab.engine.monitor().read(has_written)

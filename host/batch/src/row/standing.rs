@@ -28,6 +28,8 @@ pub struct Standing {
     doubt: Option<String>,
     /// The outcome and the words of a write that surely did not get through. The row stops at it.
     refusal: Option<(Outcome, String)>,
+    /// Whether a receipt that stands against the row has a message of the site's own.
+    pub quotes_site: bool,
 }
 
 impl Standing {
@@ -81,6 +83,7 @@ impl Standing {
                 self.has_written = true;
                 self.has_submitted |= !is_typing && !matches!(reason, Reason::OnlyChecked | Reason::AsksToConfirm);
             }
+            self.quotes_site |= receipt.quotes_site && outcome != Outcome::Accepted;
             match outcome {
                 Outcome::Accepted if receipt.is_of_session => _ = self.debt.take_if(|debt| debt.reason.is_open()),
                 Outcome::Accepted => {
@@ -201,6 +204,7 @@ mod tests {
             let receipt = Receipt {
                 reason,
                 sentence,
+                quotes_site: false,
                 request,
                 is_of_session: false,
                 is_of_last_action: true,

@@ -3,10 +3,11 @@
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Subcommand;
 use pillion_config::home::{Home, lock_for_change, private_dir};
-use pillion_config::terminal::{Usage, for_the_user};
+use pillion_config::terminal::Usage;
+use pillion_model::Message;
 
-use super::list::{self, Archive, Build};
 use super::{checksum, fetch};
+use super::list::{Archive, Build, self};
 
 #[derive(Subcommand)]
 pub enum Change {
@@ -17,7 +18,7 @@ pub enum Change {
 }
 
 pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
-    let usage = |why: String| Usage(for_the_user(&why));
+    let usage = |why: Message| Usage(why.for_terminal());
     let Some(Change::Install { build }) = change else {
         for build in list::all(home).map_err(usage)? {
             let state = match build.installed_at(home) {

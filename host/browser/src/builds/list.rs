@@ -7,6 +7,7 @@ use pillion_config::settings::BrowserChoice;
 use pillion_config::text_file::read_text;
 use pillion_model::text::brief;
 use serde::Deserialize;
+use pillion_model::Message;
 
 const FORMAT: u32 = 1;
 const BUILT_IN: &str = include_str!("../../../../manifests/browser-builds.json");
@@ -85,15 +86,15 @@ impl Build {
     }
 }
 
-fn to_correct(fault: String) -> String {
-    format!("{fault}. The user should correct it.")
+fn to_correct(fault: String) -> Message {
+    Message::from(format!("{fault}.")).user_should("correct it.")
 }
 
 /// The error goes on from the file's name.
-fn parse(text: &str) -> Result<Vec<Build>, String> {
+fn parse(text: &str) -> Result<Vec<Build>, Message> {
     let misread = |why: serde_json::Error| to_correct(format!("is no list of builds ({why})"));
     if serde_json::from_str::<Versioned>(text).map_err(misread)?.version > FORMAT {
-        return Err("is from a newer pillion. The user should update this one.".into());
+        return Err(Message::from("is from a newer pillion.").user_should("update this one."));
     }
     let List { builds, .. } = serde_json::from_str(text).map_err(misread)?;
     let is_repeat =
@@ -103,27 +104,23 @@ fn parse(text: &str) -> Result<Vec<Build>, String> {
     builds.iter().find_map(Build::fault).or(repeat).map(to_correct).map_or(Ok(builds), Err)
 }
 
-/// A build of the user's takes the place of ours with its id. The error is a sentence.
-pub fn all(home: &Home) -> Result<Vec<Build>, String> {
+/// A build of the user's takes the place of ours with its id.
+pub fn all(home: &Home) -> Result<Vec<Build>, Message> {
     let file = home.builds();
     let read = || read_text(&file, MAX_BYTES).map_err(to_correct).and_then(|text| parse(&text));
     let own = if file.symlink_metadata().is_ok() { read() } else { Ok(Vec::new()) };
-    let mut builds = own.map_err(|why| format!("{} {why}", file.display()))?;
+    let mut builds = own.map_err(|why| why.after(format!("{} ", file.display())))?;
     let mut ours = parse(BUILT_IN)?;
     ours.retain(|build| builds.iter().all(|own| !own.id.eq_ignore_ascii_case(&build.id)));
     builds.extend(ours);
     Ok(builds)
 }
 
-pub fn find(home: &Home, id: &str) -> Result<Build, String> {
+pub fn find(home: &Home, id: &str) -> Result<Build, Message> {
     let builds = all(home)?;
     builds.iter().find(|build| build.id.eq_ignore_ascii_case(id.trim())).cloned().ok_or_else(|| {
         let ids: Vec<_> = builds.iter().take(30).map(|build| build.id.as_str()).collect();
-        format!(
-            "The build {} is not listed. These are: {}. The user can add one to {}.",
-            brief(id),
-            ids.join(", "),
-            home.builds().display()
-        )
+        Message::from(format!("The build {} is not listed. These are: {}.", brief(id), ids.join(", ")))
+            .user_can(format!("add one to {}.", home.builds().display()))
     })
 }

@@ -102,10 +102,8 @@ pub enum Miss {
 impl From<Miss> for Error {
     fn from(miss: Miss) -> Self {
         match miss {
-            Miss::NoneRuns => Code::BrowserUnavailable.because(format!("{miss} {WAYS_ON}")),
-            Miss::Several(_) => Code::InvalidArgument.because(format!(
-                "{miss} Ask the user which to use, and give its name or id to browser_connect as profile."
-            )),
+            Miss::NoneRuns => Code::BrowserUnavailable.because(miss.to_string()).hint(WAYS_ON),
+            Miss::Several(_) => Code::InvalidArgument.because(miss.to_string()).hint("Ask the user which to use, and give its name or id to browser_connect as profile."),
             Miss::OnlyOthers(_) => Code::BrowserUnavailable.because(miss.to_string()),
             Miss::Mismatch(error) => error,
         }
@@ -189,7 +187,7 @@ async fn await_return(home: &Home, last: &Greeting, link: &Link) -> Result<Host>
         link.why_ended().map_or(Ok(()), Err)?;
         sleep(POLL).await;
         let host = running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id);
-        let gone = |what| Code::BrowserUnavailable.because(format!("{what} {WAYS_ON}"));
+        let gone = |what| Code::BrowserUnavailable.because(what).hint(WAYS_ON);
         let why = match host.map(|host| (host.mismatch(), host)) {
             Some((None, host)) => return Ok(host),
             Some((Some(mismatch), _)) => mismatch,

@@ -3,20 +3,20 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pillion_cdp::direct::{self, Venue};
-use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
+use pillion_cdp::direct::{Venue, self};
+use pillion_cdp::pipe::Pipe;
 use pillion_config::browsers::Os;
 use pillion_config::firefox_kind::Firefox;
 use pillion_config::home::Home;
 use pillion_config::settings::{BrowserChoice, Display, Settings};
 use pillion_model::keys::Modifier;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Message, Result};
 
 use super::{Place, Route};
 use crate::builds::Pin;
 use crate::launch::display::{Screen, Xvfb};
-use crate::launch::{self, Process, firefox};
+use crate::launch::{Process, firefox, self};
 use crate::slots::profile::Profile;
 use crate::slots::{Pick, Slot, SlotEvent};
 
@@ -56,17 +56,12 @@ struct Held {
 pub struct Tenancy(Arc<Mutex<Held>>);
 
 fn released(number: u32) -> Error {
-    Code::BrowserUnavailable.because(format!(
-        "The user has released slot {number}, and your tabs there are gone. Tell them, before browser_navigate takes a \
-         slot again."
-    )).caused_by("a person had released the slot")
+    Code::BrowserUnavailable.because(format!("The user has released slot {number}, and your tabs there are gone.")).hint("Tell them, before browser_navigate takes a slot again.").caused_by("a person had released the slot")
 }
 
 pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
     match (firefox, Os::HERE, settings.display) {
-        (Some(_), Os::Windows, _) => Err(Code::Unsupported.because(
-            "On Windows pillion cannot make sure that a Firefox ends with it, so it starts none. Use another browser, or via \"remote\".",
-        )),
+        (Some(_), Os::Windows, _) => Err(Code::Unsupported.because("On Windows pillion cannot make sure that a Firefox ends with it, so it starts none.").hint("Use another browser, or via \"remote\".")),
         (Some(Firefox::Camoufox), Os::Linux, Display::Auto) => Ok(Screen::Virtual),
         _ => Screen::of(settings.display),
     }
@@ -101,7 +96,7 @@ impl Tenancy {
         settings: &Arc<Settings>,
         choice: &Choice,
         client: &str,
-    ) -> Result<(Self, Vec<String>)> {
+    ) -> Result<(Self, Vec<Message>)> {
         let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;
         Screen::of(settings.display)?;
         let pick = choice.slot.map_or(Pick::first_for(settings, &pin.choice), Pick::Number);
@@ -113,7 +108,7 @@ impl Tenancy {
         };
         let mut berth: Berth = tokio::task::spawn_blocking(prepare)
             .await
-            .unwrap_or_else(|_| Err(Code::BrowserUnavailable.because("The slot could not be prepared. Try again.")))?;
+            .unwrap_or_else(|_| Err(Code::BrowserUnavailable.because("The slot could not be prepared.").retry_hint("Try again.")))?;
         let (mut warnings, tenancy) = (std::mem::take(&mut berth.slot.passed_over), Self::default());
         warnings.extend(berth.profile.warning.take());
         let berth = Arc::new(berth);
@@ -166,7 +161,7 @@ impl Tenancy {
 
     /// Starts the slot's browser, for the first time or again.
     pub async fn launch(&self, settings: &Settings, identity: Identity, listener: Arc<dyn Listener>) -> Result<Route> {
-        let gone = || Code::BrowserUnavailable.because("The slot has been released. Try again.");
+        let gone = || Code::BrowserUnavailable.because("The slot has been released.").retry_hint("Try again.");
         let berth = self.held().berth.clone().ok_or_else(gone)?;
         let Berth { screen, pin, profile, slot } = &*berth;
         pin.verify_again().await?;
@@ -207,9 +202,7 @@ impl Tenancy {
                 if served.why_ended().is_none() {
                     berth.slot.record(SlotEvent::Crash { kind: "browser" });
                 }
-                served.end(&Code::BrowserUnavailable.because(format!(
-                    "The browser of slot {number} has exited, and its pages are lost. browser_navigate starts it again."
-                )).caused_by("the browser had exited"));
+                served.end(&Code::BrowserUnavailable.because(format!("The browser of slot {number} has exited, and its pages are lost.")).retry_hint("browser_navigate starts it again.").caused_by("the browser had exited"));
             } else {
                 tenancy.end();
             }
@@ -219,11 +212,8 @@ impl Tenancy {
             if let Some(xvfb) = xvfb {
                 xvfb.finish().await;
             }
-            let failed = Code::BrowserUnavailable.because(format!(
-                "{} did not start as a {family}-family browser{last_words}. The user should check the settings browser and \
-                 {setting}.",
-                berth.profile.executable.display()
-            ));
+            let failed = Code::BrowserUnavailable.because(format!("{} did not start as a {family}-family browser{last_words}.",
+                berth.profile.executable.display())).user_should(format!("check the settings browser and {setting}."));
             drop(berth);
             served.end(&failed);
         });

@@ -87,13 +87,14 @@ async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow
 }
 
 fn end(link: &Link, server: &Endpoint, failure: Option<anyhow::Error>) {
-    link.end(&Code::BrowserUnavailable.because(match failure {
-        Some(why) => format!(
-            "The remote browser at {server} cannot be used: {}. The user should check the setting remote_url and that server.",
-            server.hide_in(&format!("{why:#}"))
-        ),
-        None => format!("The remote browser at {server} has gone, and your tabs with it. browser_connect with via \"remote\" gets another."),
-    }));
+    link.end(&match failure {
+        Some(why) => Code::BrowserUnavailable
+            .because(format!("The remote browser at {server} cannot be used: {}.", server.hide_in(&format!("{why:#}"))))
+            .user_should("check the setting remote_url and that server."),
+        None => Code::BrowserUnavailable
+            .because(format!("The remote browser at {server} has gone, and your tabs with it."))
+            .hint("browser_connect with via \"remote\" gets another."),
+    });
 }
 
 pub fn connect(

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use indicatif::HumanBytes;
 use pillion_config::home::Home;
 use pillion_config::settings::{Display, Settings};
-use pillion_config::terminal::{Usage, for_the_user, plainly};
+use pillion_config::terminal::{Usage, plainly};
 use pillion_model::address::Address;
 use pillion_model::text::legible;
 use serde::Serialize;
@@ -19,7 +19,7 @@ use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, singleton};
 use crate::builds::Pin;
 use crate::launch::display::Screen;
-use crate::launch::{self, firefox};
+use crate::launch::{firefox, self};
 
 const START_TIME: Duration = Duration::from_secs(5);
 
@@ -97,7 +97,7 @@ fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()>
     let describe = |folder: Folder| {
         let (holder, page) =
             folder.holder().map(|Holder { client, pid, page, .. }| (Who { client, pid }, page)).unzip();
-        let damage = folder.damage().map(|damage| for_the_user(&damage));
+        let damage = folder.damage().map(|damage| damage.for_terminal());
         Listed {
             slot: folder.number,
             state: match (&holder, &damage) {
@@ -163,7 +163,7 @@ async fn release(folder: &Folder) -> anyhow::Result<()> {
 
 /// The browser has no debugging on, since some sign-in pages refuse one that has.
 async fn open(home: &Home, slot: Slot, settings: &Settings, url: Option<String>) -> anyhow::Result<()> {
-    let url = url.as_deref().map(Address::parse).transpose().map_err(|error| Usage(error.message))?;
+    let url = url.as_deref().map(Address::parse).transpose().map_err(|error| Usage(error.message.for_terminal()))?;
     ensure!(
         Screen::of(Display::Auto) == Ok(Screen::Headed),
         "There is no display to show a browser on. Run this on a desktop, or over `ssh -X`."

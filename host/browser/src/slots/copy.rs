@@ -1,11 +1,12 @@
 //! Copying the logins out of a profile that a browser may be writing to. The source is only ever read.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{ErrorKind, self};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use pillion_model::text::brief;
+use pillion_model::Message;
 
 const TRIES: usize = 20;
 /// A site's database past this size holds mail, maps or media, and is left out.
@@ -76,7 +77,7 @@ fn copy_store(parts: &[PathBuf], from: &Path, to: &Path) -> io::Result<()> {
 }
 
 /// Copies `stores`, and the databases of the web sites in `sites`. Returns a sentence if any was too large.
-fn copy_all(mut stores: Vec<Vec<PathBuf>>, sites: &Path, from: &Path, to: &Path) -> io::Result<Option<String>> {
+fn copy_all(mut stores: Vec<Vec<PathBuf>>, sites: &Path, from: &Path, to: &Path) -> io::Result<Option<Message>> {
     let mut left_out = Vec::new();
     for site in entries(sites) {
         let name = site.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -96,24 +97,24 @@ fn copy_all(mut stores: Vec<Vec<PathBuf>>, sites: &Path, from: &Path, to: &Path)
         return Ok(None);
     }
     left_out.dedup();
-    Ok(Some(format!(
-        "The copy of the logins lacks each site's database that is over {} MB: {}. Such a site may be signed out here. \
-         The user can sign in once with `pillion slots open N`.",
+    let lack = format!(
+        "The copy of the logins lacks each site's database that is over {} MB: {}. Such a site may be signed out here.",
         MAX_DATABASE_BYTES >> 20,
         super::first_few(left_out, "more").join(", ")
-    )))
+    );
+    Ok(Some(Message::from(lack).user_can("sign in once with `pillion slots open N`.")))
 }
 
 /// Copies cookies, local storage and the databases of web sites from one profile folder to another. Passwords, cards,
 /// history and the databases of extensions stay behind. Returns a sentence if a site's database was left out.
-pub fn logins(from: &Path, to: &Path) -> io::Result<Option<String>> {
+pub fn logins(from: &Path, to: &Path) -> io::Result<Option<Message>> {
     let mut stores: Vec<_> = DATABASES.iter().map(|name| with_journals(&from.join(name))).collect();
     stores.push(vec![from.join("Local Storage")]);
     copy_all(stores, &from.join("IndexedDB"), from, to)
 }
 
 /// The same for Firefox, whose session holds the cookies that have no expiry.
-pub fn firefox_logins(from: &Path, to: &Path) -> io::Result<Option<String>> {
+pub fn firefox_logins(from: &Path, to: &Path) -> io::Result<Option<Message>> {
     let mut stores = vec![with_journals(&from.join("cookies.sqlite")), with_journals(&from.join("storage.sqlite"))];
     stores.push(["sessionstore.jsonlz4", "sessionstore-backups"].map(|name| from.join(name)).into());
     copy_all(stores, &from.join("storage/default"), from, to)

@@ -7,15 +7,15 @@ pub mod profile;
 pub mod singleton;
 pub mod source;
 
-use std::fs::{self, File, TryLockError};
 use std::io;
+use std::fs::{File, TryLockError, self};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pillion_config::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
-use pillion_config::logs::{self, Mark};
+use pillion_config::logs::{Mark, self};
 use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Message, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
@@ -47,7 +47,7 @@ pub struct Folder {
 pub struct Slot {
     pub folder: Folder,
     /// A sentence for each damaged slot that was passed over for this one.
-    pub passed_over: Vec<String>,
+    pub passed_over: Vec<Message>,
     home: Home,
     client: String,
     _lock: File,
@@ -77,7 +77,7 @@ pub enum Pick {
 
 fn unusable(path: &Path, why: impl std::fmt::Display) -> Error {
     Code::BrowserUnavailable
-        .because(format!("{} cannot be used ({why}). The user should check PILLION_HOME and the disk.", path.display()))
+        .because(format!("{} cannot be used ({why}).", path.display())).user_should("check PILLION_HOME and the disk.")
 }
 
 impl Folder {
@@ -115,7 +115,7 @@ impl Folder {
     }
 
     /// What is wrong with it, and what to do. Looking makes no folder for a slot that was never used.
-    pub fn damage(&self) -> Option<String> {
+    pub fn damage(&self) -> Option<Message> {
         if !self.path.exists() {
             return None;
         }
@@ -125,13 +125,11 @@ impl Folder {
         }
     }
 
-    fn cannot_be_taken(&self, why: &io::Error) -> String {
+    fn cannot_be_taken(&self, why: &io::Error) -> Message {
         match obstacle(&self.path.join("lock")) {
-            Some(obstacle) => format!("{obstacle}."),
-            None => format!(
-                "{} cannot be used ({why}). The user should check its owner and permissions, and that the disk is not full.",
-                self.path.display()
-            ),
+            Some(obstacle) => format!("{obstacle}.").into(),
+            None => Message::from(format!("{} cannot be used ({why}).", self.path.display()))
+                .user_should("check its owner and permissions, and that the disk is not full."),
         }
     }
 
@@ -157,10 +155,8 @@ impl Folder {
             }
         };
         let late = |_| {
-            Code::Timeout.because(format!(
-                "{holder} does not answer, and still holds slot {}. End that process, and the slot is free.",
-                self.number
-            ))
+            Code::Timeout.because(format!("{holder} does not answer, and still holds slot {}.",
+                self.number)).hint("End that process, and the slot is free.")
         };
         tokio::time::timeout(RELEASE_PATIENCE, freed).await.map_err(late)?;
         Ok(Some(holder))
@@ -218,10 +214,10 @@ pub fn sweep(home: &Home) {
 }
 
 /// Cuts a long list short. Its last item then gives the number of the others, before `rest`.
-fn first_few(mut list: Vec<String>, rest: &str) -> Vec<String> {
+fn first_few<T: From<String>>(mut list: Vec<T>, rest: &str) -> Vec<T> {
     if list.len() > MAX_NAMED {
         let more = list.drain(MAX_NAMED..).count();
-        list.push(format!("{more} {rest}"));
+        list.push(format!("{more} {rest}").into());
     }
     list
 }
@@ -233,18 +229,18 @@ impl Slot {
         let next = match pick {
             Pick::Number(number) if number >= count => {
                 return Err(
-                    Code::InvalidArgument.because(format!("Slots count from 0 to {}. Name one of those.", count - 1))
+                    Code::InvalidArgument.because(format!("Slots count from 0 to {}.", count - 1)).hint("Name one of those.")
                 );
             }
             Pick::Number(number) => {
                 folders.retain(|folder| folder.number == number);
-                "Take another, or leave slot out to take a free one."
+                Message::default().hint("Take another, or leave slot out to take a free one.")
             }
             Pick::First { persistent, firefox } => {
                 let is_foreign =
                     |folder: &Folder| folder.is_for_firefox().zip(firefox).is_some_and(|(its, ours)| its != ours);
                 folders.sort_by_cached_key(|folder| (is_foreign(folder), folder.is_persistent() != persistent));
-                "Wait for one to end. The user can also free one with `pillion slots release N`, or raise the setting slots."
+                Message::default().hint("Wait for one to end.").user_can("also free one with `pillion slots release N`, or raise the setting slots.")
             }
         };
         let needs_profile = matches!(pick, Pick::First { persistent: true, .. });
@@ -260,16 +256,16 @@ impl Slot {
                 }
                 Ok(None) => holders.push(folder),
                 Err(why) if folders.len() == 1 => return Err(Code::BrowserUnavailable.because(why)),
-                Err(why) => damage.push(format!("Slot {} was passed over. {why}", folder.number)),
+                Err(why) => damage.push(Message::from(format!("Slot {} was passed over.", folder.number)).and(why)),
             }
         }
         let damage = first_few(damage, "more slots were passed over.");
         if holders.is_empty() {
-            return Err(Code::BrowserUnavailable.because(format!("No slot can be used. {}", damage.join(" "))));
+            return Err(damage.into_iter().fold(Code::BrowserUnavailable.because("No slot can be used."), Error::and));
         }
         let name = |folder: &&Folder| Some(format!("slot {} by {}", folder.number, folder.holder()?));
-        let holders = first_few(holders.iter().filter_map(name).collect(), "more");
-        let full = Code::NoFreeSlot.because(format!("Taken: {}. {next}", holders.join(", ")));
+        let holders: Vec<String> = first_few(holders.iter().filter_map(name).collect(), "more");
+        let full = Code::NoFreeSlot.because(format!("Taken: {}.", holders.join(", "))).and(next);
         Err(damage.into_iter().fold(full, Error::and))
     }
 

@@ -7,7 +7,7 @@ use pillion_config::browsers::{Browser, Machine};
 use pillion_config::firefox_kind::Firefox;
 use pillion_config::home::replace_file;
 use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Message, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, Slot, unusable};
@@ -50,25 +50,22 @@ impl Folder {
     }
 
     /// Why its own profile cannot be opened, whatever the settings are, and what to do.
-    pub(super) fn profile_damage(&self) -> Option<String> {
+    pub(super) fn profile_damage(&self) -> Option<Message> {
         let (number, profile) = (self.number, self.own_profile());
         if profile.is_file() {
-            return Some(format!(
-                "{} is no folder. `pillion slots reset {number}` empties that slot.",
-                profile.display()
-            ));
+            let fact = format!("{} is no folder.", profile.display());
+            return Some(Message::from(fact).hint(format!("`pillion slots reset {number}` empties that slot.")));
         }
         (self.is_persistent() && self.read_record().is_none()).then(|| self.record_damage())
     }
 
-    fn record_damage(&self) -> String {
-        let number = self.number;
-        format!(
-            "{} is damaged, or from a newer pillion. The slot's profile is untouched. To use it again, the user can delete \
-             that record and run `pillion slots open {number}` with the same browser as before. `pillion slots reset \
-             {number}` gives up that slot's logins.",
-            self.record().display()
-        )
+    fn record_damage(&self) -> Message {
+        let (number, record) = (self.number, self.record());
+        Message::from(format!("{} is damaged, or from a newer pillion. The slot's profile is untouched.", record.display()))
+            .user_can(format!(
+                "use it again: delete that record and run `pillion slots open {number}` with the same browser as before."
+            ))
+            .hint(format!("`pillion slots reset {number}` gives up that slot's logins."))
     }
 
     /// `None` unless it is persistent.
@@ -79,10 +76,6 @@ impl Folder {
     /// The executable that can open this slot's own profile. Settings that name another are refused.
     pub fn own_browser(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
         let number = self.number;
-        let refuse = |why: String| {
-            Code::BrowserUnavailable
-                .because(format!("{why} `pillion slots reset {number}` gives up that slot's logins."))
-        };
         let Some(made) = self.read_record() else {
             return Err(Code::BrowserUnavailable.because(self.record_damage()));
         };
@@ -95,12 +88,13 @@ impl Folder {
             made.browser == now.browser || made.browser.canonicalize().ok() == now.browser.canonicalize().ok();
         if !same_file || made.key_store != now.key_store {
             let name = |it: &Record| format!("{} with the key store {}", it.browser.display(), it.key_store);
-            return Err(refuse(format!(
-                "Slot {number} was signed in under {}, and {} could lose those logins, so it was not started. The user \
-                 should put the settings browser and browser_args back, or use another slot.",
-                name(&made),
-                name(&now)
-            )));
+            let (made, now) = (name(&made), name(&now));
+            return Err(Code::BrowserUnavailable
+                .because(format!(
+                    "Slot {number} was signed in under {made}, and {now} could lose those logins, so it was not started."
+                ))
+                .user_should("put the settings browser and browser_args back, or use another slot.")
+                .hint(format!("`pillion slots reset {number}` gives up that slot's logins.")));
         }
         Ok(now.browser)
     }
@@ -121,10 +115,8 @@ impl Slot {
         let mut everyday = usual.chain(settings.source_profile.clone()).filter_map(|path| path.canonicalize().ok());
         if profile.is_symlink() && everyday.any(|path| profile.canonicalize().is_ok_and(|real| path.starts_with(real)))
         {
-            return Err(Code::BrowserUnavailable.because(format!(
-                "{} is a link to an everyday profile, and pillion never launches on one. The user should remove the link.",
-                profile.display()
-            )));
+            return Err(Code::BrowserUnavailable.because(format!("{} is a link to an everyday profile, and pillion never launches on one.",
+                profile.display())).user_should("remove the link."));
         }
         if let Some(damage) = folder.profile_damage() {
             return Err(Code::BrowserUnavailable.because(damage));

@@ -7,13 +7,13 @@ use pillion_config::browsers::Browser;
 use pillion_config::firefox_kind::Firefox;
 use pillion_config::home::Home;
 use pillion_config::settings::{BrowserChoice, Settings, SlotProfile};
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Message, Result};
 use tempfile::TempDir;
 
 use super::source::Source;
 use super::{Folder, Pick, Slot, copy, singleton, unusable};
 use crate::launch::key_store::KeyStore;
-use crate::launch::{self, firefox};
+use crate::launch::{firefox, self};
 
 /// Starts the name of a profile that goes with its holder.
 const FRESH: &str = "fresh-";
@@ -31,7 +31,7 @@ pub struct Profile {
     pub key_store: KeyStore,
     pub logins: Logins,
     /// Why it lacks logins that the settings would give it.
-    pub warning: Option<String>,
+    pub warning: Option<Message>,
     _scratch: Option<TempDir>,
 }
 
@@ -87,25 +87,19 @@ impl Profile {
         }
         if choice.firefox().is_some() {
             if settings.slot_profile == SlotProfile::Copy {
-                return Err(Code::Unsupported.because(
-                    "Firefox cannot take a copy of the user's logins. The user should set slot_profile to auto, and sign in \
-                     once with `pillion slots open 0`.",
-                ));
+                return Err(Code::Unsupported.because("Firefox cannot take a copy of the user's logins.").user_should("set slot_profile to auto, and sign in once with `pillion slots open 0`."));
             }
             let has_source = settings.slot_profile == SlotProfile::Auto && settings.source_profile.is_some();
-            let warning = "This Firefox is signed in nowhere. The user can sign in once with `pillion slots open N`.";
+            let warning = Message::from("This Firefox is signed in nowhere.").user_can("sign in once with `pillion slots open N`.");
             return Ok(Self {
-                warning: has_source.then(|| warning.into()),
+                warning: has_source.then_some(warning),
                 ..Self::empty(folder, launch::executable(choice)?)?
             });
         }
         let source = match (settings.slot_profile, &settings.source_profile) {
             (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
             (SlotProfile::Copy, None) => {
-                return Err(Code::BrowserUnavailable.because(
-                    "The setting slot_profile is copy, but source_profile names nothing to copy. The user should run \
-                     `pillion install --copy-logins`.",
-                ));
+                return Err(Code::BrowserUnavailable.because("The setting slot_profile is copy, but source_profile names nothing to copy.").user_should("run `pillion install --copy-logins`."));
             }
             _ => return Self::empty(folder, launch::executable(choice)?),
         };
@@ -117,7 +111,7 @@ impl Profile {
         match key_store {
             Ok(key_store) => empty.copy(&source, key_store),
             Err(why) if settings.slot_profile == SlotProfile::Auto && settings.batch.is_none() => {
-                Ok(Self { warning: Some(format!("This browser is signed in nowhere. {why}")), ..empty })
+                Ok(Self { warning: Some(Message::from("This browser is signed in nowhere.").and(why)), ..empty })
             }
             Err(why) => Err(Code::BrowserUnavailable.because(why)),
         }
@@ -138,11 +132,8 @@ impl Profile {
 
     fn copy(self, source: &Source, key_store: KeyStore) -> Result<Self> {
         let warning = source.copy_to(&self.path).map_err(|why| {
-            Code::BrowserUnavailable.because(format!(
-                "The logins in {} could not be copied ({why}). The user can close that browser, or sign in once with \
-                 `pillion slots open 0`.",
-                source.profile.display()
-            ))
+            Code::BrowserUnavailable.because(format!("The logins in {} could not be copied ({why}).",
+                source.profile.display())).user_can("close that browser, or sign in once with `pillion slots open 0`.")
         })?;
         Ok(Self { key_store, logins: Logins::Copied, warning, ..self })
     }

@@ -1,13 +1,13 @@
 //! The profile whose logins a slot copies: where it is, whose it is, and which key its cookies need.
 
 use std::fs;
-use std::io::{self, Read};
+use std::io::{Read, self};
 use std::path::{Path, PathBuf};
 
 use pillion_config::browsers::{Browser, Machine, Os};
 use pillion_config::home::Home;
 use pillion_config::installation::Record;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Message, Result};
 use serde::{Deserialize, Serialize};
 
 use super::singleton;
@@ -15,7 +15,7 @@ use crate::launch::key_store::{KeyStore, session_bus, store_in};
 
 const LOCAL_STATE: &str = "Local State";
 const MAX_SCANNED_BYTES: u64 = 8 * 1024 * 1024;
-const USE_PERSISTENT: &str = "The user can sign in once with `pillion slots open 0`, which makes that slot persistent.";
+const USE_PERSISTENT: &str = "sign in once with `pillion slots open 0`, which makes that slot persistent.";
 
 /// How the cookies in a file are encrypted, by the tag with which each value begins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,11 +77,9 @@ impl Source {
         let profile =
             [path.into()].into_iter().chain(last_used).chain([path.join("Default")]).find(|it| is_profile(it));
         let Some(profile) = profile.filter(|_| path.is_absolute()) else {
-            return Err(Code::BrowserUnavailable.because(format!(
-                "There is no browser's profile at {}, so no logins can be copied from it. The user should \
-                 set source_profile to the \"Profile Path\" of the browser's version page, or unset it.",
-                path.display()
-            )));
+            return Err(Code::BrowserUnavailable.because(format!("There is no browser's profile at {}, so no logins can be copied from it.",
+                path.display())).user_should("set source_profile to the \"Profile Path\" of the browser's version page, or unset \
+                                 it."));
         };
         let recorded = Record::load(home).unwrap_or_default().targets.into_iter().find(|it| it.user_data == user_data);
         let usual = |machine: Machine| Browser::all().find(|browser| browser.user_data(&machine) == user_data);
@@ -100,30 +98,24 @@ impl Source {
     }
 
     /// The store with which `browser` can read the copy. The error says why there is none, and what to do.
-    pub fn key_store(&self, browser: Option<Browser>) -> Result<KeyStore, String> {
+    pub fn key_store(&self, browser: Option<Browser>) -> Result<KeyStore, Message> {
         let cipher = self.cipher();
         if !can_carry(Os::HERE, self.browser, cipher) {
-            return Err(format!(
-                "On Windows this browser ties its logins to its own folder, so no copy has them. {USE_PERSISTENT}"
-            ));
+            return Err(Message::from("On Windows this browser ties its logins to its own folder, so no copy has them.").user_can(USE_PERSISTENT));
         }
         if Os::HERE == Os::Linux && cipher != Cipher::Keyring {
             return Ok(KeyStore::Basic);
         }
         if let Some((theirs, ours)) = self.browser.zip(browser).filter(|(theirs, ours)| theirs != ours) {
-            return Err(format!(
-                "The logins in source_profile are locked with the key of {theirs}, and {ours} cannot read them. The user \
-                 should run `pillion config set browser {theirs}`."
-            ));
+            let fact = format!("The logins in source_profile are locked with the key of {theirs}, and {ours} cannot read them.");
+            return Err(Message::from(fact).user_should(format!("run `pillion config set browser {theirs}`.")));
         }
         if Os::HERE != Os::Linux {
             return Ok(KeyStore::System(None));
         }
         if session_bus().is_none() {
-            return Err(format!(
-                "The logins in source_profile are locked with a key in the desktop's keyring, which this process cannot \
-                 reach without DBUS_SESSION_BUS_ADDRESS. {USE_PERSISTENT}"
-            ));
+            return Err(Message::from("The logins in source_profile are locked with a key in the desktop's keyring, which this process cannot \
+                 reach without DBUS_SESSION_BUS_ADDRESS.").user_can(USE_PERSISTENT));
         }
         let running = singleton::owner(&self.user_data).and_then(singleton::command_line).unwrap_or_default();
         let unaided = std::env::var_os("XDG_CURRENT_DESKTOP").is_none().then_some("gnome-libsecret");
@@ -131,7 +123,7 @@ impl Source {
     }
 
     /// Returns a sentence if something was left out.
-    pub fn copy_to(&self, user_data: &Path) -> io::Result<Option<String>> {
+    pub fn copy_to(&self, user_data: &Path) -> io::Result<Option<Message>> {
         fs::write(user_data.join(LOCAL_STATE), serde_json::to_vec(&self.state)?)?;
         super::copy::logins(&self.profile, &user_data.join("Default"))
     }

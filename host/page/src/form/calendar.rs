@@ -62,6 +62,6 @@ impl Turn<'_> {
             }
         }
         Err(Code::NotActionable
-            .because("It is read-only, and no calendar led to that day. Click it, and pick the day."))
+            .because("It is read-only, and no calendar led to that day.").hint("Click it, and pick the day."))
     }
 }

@@ -58,7 +58,7 @@ impl TryFrom<Event> for Gesture {
             Event::Scroll { x, y, by_x, by_y } => Self::Scroll { at: point(x, y)?, by: point(by_x, by_y)? },
             Event::Key { key } => {
                 Self::Key(Chord::parse(&key).map_err(|_| {
-                    Code::InvalidArgument.because("That is no key. Name one such as Enter or Control+A.")
+                    Code::InvalidArgument.because("That is no key.").hint("Name one such as Enter or Control+A.")
                 })?)
             }
             Event::Text { text } => Self::Text(text),
@@ -106,7 +106,7 @@ async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) 
             member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve, remark)
         }
         Control::Focus if !seat.place.has_window() => {
-            return Err(Code::Unsupported.because("This browser has no window. Take a screenshot, or take it over."));
+            return Err(Code::Unsupported.because("This browser has no window.").hint("Take a screenshot, or take it over."));
         }
         Control::Focus => {
             within(PATIENCE, tab()?.operator.show()).await?;
@@ -150,7 +150,7 @@ impl Seat {
     fn check_operable(&self) -> Result<()> {
         match self.place.is_personal() {
             true => Err(Code::Unsupported
-                .because("This is your own browser. Work in the tab itself, and hand it back with its pill.")),
+                .because("This is your own browser.").hint("Work in the tab itself, and hand it back with its pill.")),
             false => Ok(()),
         }
     }
@@ -199,7 +199,7 @@ impl Seat {
         self.check_operable()?;
         in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
         if tab.hold == Hold::Agent {
-            return Err(Code::Unsupported.because("The agent holds this tab. Take it over first."));
+            return Err(Code::Unsupported.because("The agent holds this tab.").hint("Take it over first."));
         }
         let (operator, gestures) =
             (&*tab.operator, events.into_iter().map(Gesture::try_from).collect::<Result<Vec<_>>>()?);
@@ -275,7 +275,7 @@ impl Seat {
             return self.frame(tab).await;
         }
         let dialog = || {
-            Code::DialogOpen.because("A dialog is open, so the page cannot be drawn. Take it over to see the dialog.")
+            Code::DialogOpen.because("A dialog is open, so the page cannot be drawn.").hint("Take it over to see the dialog.")
         };
         let moment = self.ledger.moment();
         let picture = match tab.engine.as_ref().filter(|engine| !engine.monitor().read(|now| now.outside)) {
@@ -294,7 +294,7 @@ impl Seat {
         let (shot, Picture { base64, mime }) = self
             .ledger
             .shot(number)
-            .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept. Take a new one."))?;
+            .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept.").hint("Take a new one."))?;
         Ok(
             json!({ "id": shot.id, "time": shot.time, "reason": shot.reason, "outdated": shot.outdated, "mime": mime, "data": base64 }),
         )

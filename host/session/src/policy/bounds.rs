@@ -60,10 +60,7 @@ impl Policy {
                 || !one.subdomains && ceiling.bar_on_request(&one.to_string()).is_some()
         };
         match wanted.iter().find(is_barred) {
-            Some(barred) => Err(Code::OriginBlocked.because(format!(
-                "{barred} is outside what the user's settings allow, so nothing was changed. Leave it out, or ask the user \
-                 to change allowed_origins or blocked_origins."
-            ))),
+            Some(barred) => Err(Code::OriginBlocked.because(format!("{barred} is outside what the user's settings allow, so nothing was changed.")).hint("Leave it out, or ask the user to change allowed_origins or blocked_origins.")),
             None => Ok(wanted.iter().filter(|one| !includes(self.narrowed.as_ref(), one)).cloned().collect()),
         }
     }
@@ -95,20 +92,16 @@ impl Session {
             BlockedIn::Popup => "a new tab for it was closed",
         };
         let offered = origin.filter(|_| *bar == Bar::NotAllowed && by_settings && *place != BlockedIn::Frame);
-        let next = match offered.filter(|_| self.reaches_person(tab) && !settings.unattended) {
+        let error = Code::OriginBlocked.because(format!("{name} {why}, so {what}."));
+        let error = match offered.filter(|_| self.reaches_person(tab) && !settings.unattended) {
             Some(origin) => {
                 tokio::spawn(self.clone().offer(tab.clone(), origin));
-                if tab.connection.place.has_window() {
-                    " The user can allow it in the pill."
-                } else {
-                    " The user can allow it in the console."
-                }
+                let has_pill = tab.connection.place.has_window();
+                error.user_can(if has_pill { "allow it in the pill." } else { "allow it in the console." })
             }
-            None if *place == BlockedIn::Frame => "",
-            None if *bar == Bar::NotAllowed && !by_settings => {
-                " A new browser_connect can widen them, if the user agrees."
-            }
-            None => " If the task needs it, tell the user.",
+            None if *place == BlockedIn::Frame => error,
+            None if *bar == Bar::NotAllowed && !by_settings => error.hint("A new browser_connect can widen them, if the user agrees."),
+            None => error.hint("If the task needs it, tell the user."),
         };
         let cause = match bar {
             Bar::Scheme => "the address is no web page",
@@ -118,7 +111,7 @@ impl Session {
             Bar::NotAllowed if by_settings => "the site is not in allowed_origins",
             Bar::NotAllowed => "the agent had confined itself to other sites",
         };
-        Code::OriginBlocked.because(format!("{name} {why}, so {what}.{next}")).caused_by(cause)
+        error.caused_by(cause)
     }
 
     async fn offer(self: Arc<Self>, tab: Arc<Tab>, origin: Origin) {

@@ -15,7 +15,7 @@ use super::{check_origin, run, unavailable};
 const SESSION: &str = "BW_SESSION";
 /// The `match` of a URI that must never be filled.
 const NEVER: u8 = 5;
-const UNLOCK: &str = "The user should run `bw unlock --raw`, and give its key to this server as BW_SESSION or by the setting bw_session_command.";
+const UNLOCK: &str = "run `bw unlock --raw`, and give its key to this server as BW_SESSION or by the setting bw_session_command.";
 
 #[derive(Deserialize)]
 struct Item {
@@ -59,9 +59,7 @@ async fn session_key(command: &str) -> Result<Option<String>> {
     let key =
         output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|key| !key.is_empty());
     key.map(Some).ok_or_else(|| {
-        unavailable(
-            "The setting bw_session_command failed or printed no key. The user should run it in a terminal to see why.",
-        )
+        unavailable("The setting bw_session_command failed or printed no key.").user_should("run it in a terminal to see why.")
     })
 }
 
@@ -75,27 +73,25 @@ async fn bw(key: Option<&str>, args: &[&str]) -> Result<Option<String>> {
     }
     let output = run(command, None).await.map_err(|why| match why.kind() {
         ErrorKind::NotFound => {
-            unavailable("The Bitwarden CLI, bw, is not on this server's PATH. The user should install it.")
+            unavailable("The Bitwarden CLI, bw, is not on this server's PATH.").user_should("install it.")
         }
-        _ => unavailable(format!("bw did not run to its end ({why}). The user should try `bw status`.")),
+        _ => unavailable(format!("bw did not run to its end ({why}).")).user_should("try `bw status`."),
     })?;
     let says = |words: &str| String::from_utf8_lossy(&output.stderr).contains(words);
     match () {
         () if output.status.success() && !output.stdout.is_empty() => {
             Ok(Some(String::from_utf8_lossy(&output.stdout).into()))
         }
-        () if says("Vault is locked") => Err(unavailable(format!("The Bitwarden vault is locked. {UNLOCK}"))),
+        () if says("Vault is locked") => Err(unavailable("The Bitwarden vault is locked.").user_should(UNLOCK)),
         () if says("not logged in") => {
-            Err(unavailable(format!("bw is not logged in, which `bw login` does. {UNLOCK}")))
+            Err(unavailable("bw is not logged in, which `bw login` does.").user_should(UNLOCK))
         }
         () if says("Not found") => Ok(None),
         () if says("Premium") => {
-            Err(unavailable("Bitwarden gives one-time codes only with Premium. Use browser_handoff."))
+            Err(unavailable("Bitwarden gives one-time codes only with Premium.").hint("Use browser_handoff."))
         }
-        () => Err(unavailable(format!(
-            "`bw {}` failed. The user should run `bw status` and `bw sync`.",
-            args[..args.len().min(2)].join(" ")
-        ))),
+        () => Err(unavailable(format!("`bw {}` failed.",
+            args[..args.len().min(2)].join(" "))).user_should("run `bw status` and `bw sync`.")),
     }
 }
 
@@ -106,14 +102,14 @@ pub async fn is_unlocked(session_command: &str) -> Result<bool> {
         serde_json::from_str(&bw(Some(&key), &["status"]).await?.unwrap_or_default()).unwrap_or_default();
     match status["status"].as_str() {
         Some("unlocked") => Ok(true),
-        Some("unauthenticated") => Err(unavailable(format!("bw is not logged in, which `bw login` does. {UNLOCK}"))),
-        _ => Err(unavailable(format!("The Bitwarden vault is locked. {UNLOCK}"))),
+        Some("unauthenticated") => Err(unavailable("bw is not logged in, which `bw login` does.").user_should(UNLOCK)),
+        _ => Err(unavailable("The Bitwarden vault is locked.").user_should(UNLOCK)),
     }
 }
 
 /// The item with this id, or with this whole name. `bw get` would take any item that merely contains the name.
 async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<Item> {
-    let garbled = |_| unavailable("bw gave no JSON that pillion knows. The user should update the Bitwarden CLI.");
+    let garbled = |_| unavailable("bw gave no JSON that pillion knows.").user_should("update the Bitwarden CLI.");
     let mut items: Vec<Item> = match uuid::Uuid::try_parse(wanted) {
         Ok(_) => bw(key, &["get", "item", wanted]).await?.iter().map(|json| serde_json::from_str(json)).collect(),
         Err(_) => serde_json::from_str(
@@ -128,14 +124,10 @@ async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<Item> 
     }
     match items.pop() {
         Some(item) if items.is_empty() || !is_for_here(&item) => Ok(item),
-        Some(_) => Err(unavailable(format!(
-            "Several Bitwarden items for this site are named {}. Ask the user for the id of one.",
-            brief(wanted)
-        ))),
-        None => Err(unavailable(format!(
-            "Bitwarden has no item {}. Give its whole name or its id; `bw sync` fetches new ones.",
-            brief(wanted)
-        ))),
+        Some(_) => Err(unavailable(format!("Several Bitwarden items for this site are named {}.",
+            brief(wanted))).hint("Ask the user for the id of one.")),
+        None => Err(unavailable(format!("Bitwarden has no item {}.",
+            brief(wanted))).hint("Give its whole name or its id; `bw sync` fetches new ones.")),
     }
 }
 
@@ -153,10 +145,8 @@ pub async fn find(session_command: &str, path: &str, origin: &Origin) -> Result<
     let (name, login) = (format!("bw:{path}"), login.unwrap_or_default());
     check_origin(&name, &login.origins(), origin)?;
     if reprompt.is_some_and(|reprompt| reprompt != 0) {
-        return Err(unavailable(format!(
-            "{} asks for the master password at each use. Use browser_handoff.",
-            brief(wanted)
-        )));
+        return Err(unavailable(format!("{} asks for the master password at each use.",
+            brief(wanted))).hint("Use browser_handoff."));
     }
     let value = match (part, login.totp.filter(|seed| !seed.is_empty())) {
         ("username", _) => login.username,
@@ -166,7 +156,7 @@ pub async fn find(session_command: &str, path: &str, origin: &Origin) -> Result<
     };
     let value = value.filter(|value| !value.is_empty());
     let value = value.ok_or_else(|| {
-        unavailable(format!("The Bitwarden item {} has no {part}. Use browser_handoff.", brief(wanted)))
+        unavailable(format!("The Bitwarden item {} has no {part}.", brief(wanted))).hint("Use browser_handoff.")
     })?;
     Ok(Secret { value, is_password: part == "password" })
 }

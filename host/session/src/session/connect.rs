@@ -33,7 +33,7 @@ impl Wish {
             (via, None, None) => via,
             _ => {
                 return Err(Code::InvalidArgument
-                    .because("profile goes with via \"extension\", and slot with via \"managed\". Give one."));
+                    .because("profile goes with via \"extension\", and slot with via \"managed\".").hint("Give one."));
             }
         };
         let via = match (settings.via, implied) {
@@ -42,13 +42,13 @@ impl Wish {
             (allowed, via) if allowed == via => via,
             (allowed, _) => {
                 return Err(Code::Disabled
-                    .because(format!("The user's settings allow only via \"{}\". Use that.", allowed.name())));
+                    .because(format!("The user's settings allow only via \"{}\".", allowed.name())).hint("Use that."));
             }
         };
         match via {
             Via::Extension | Via::Attach if matches!(self.browser, Some(BrowserChoice::Firefox(_))) => {
                 Err(Code::Unsupported
-                    .because("pillion cannot join the user's own Firefox. Use via \"managed\", for one in a slot."))
+                    .because("pillion cannot join the user's own Firefox.").hint("Use via \"managed\", for one in a slot."))
             }
             Via::Managed => Ok(via),
             _ => pillion_browser::builds::check_unpinned(settings).map(|()| via),
@@ -80,7 +80,10 @@ impl Session {
                 let via = self.state().last_via;
                 let connection = self.add_connection(Wish { via, ..Wish::default() }).await?;
                 let has_logins = matches!(connection.place, Place::Slot { logins: Logins::Copied | Logins::Own, .. });
-                self.state().notes.extend(has_logins.then(|| format!("This is {}.", connection.place)));
+                // A batch's user has chosen the browser, and needs no reminder for each slot.
+                if has_logins && self.settings().batch.is_none() {
+                    self.add_note(format!("This is {}.", connection.place));
+                }
                 Ok(connection)
             }
         }
@@ -204,7 +207,7 @@ impl Session {
             state.current.take_if(|tab| ends(&tab.connection));
             state.connections.extract_if(.., |connection| ends(connection)).collect()
         };
-        let why = Code::NoSuchTab.because("The tab's connection was ended. browser_navigate starts a new one.");
+        let why = Code::NoSuchTab.because("The tab's connection was ended.").retry_hint("browser_navigate starts a new one.");
         let end = async |connection: &Arc<Connection>| {
             connection.link.end(&why);
             connection.tenancy.iter().for_each(Tenancy::end);

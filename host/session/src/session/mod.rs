@@ -16,7 +16,7 @@ use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
 use pillion_model::mask::Mask;
 use pillion_model::refs::Counter;
-use pillion_model::{Error, Result};
+use pillion_model::{Error, Message, Result};
 use pillion_page::activity::Hold;
 use tokio::sync::Notify;
 
@@ -58,7 +58,7 @@ struct State {
     /// Tabs that the agent has not been told of, each with how it came.
     arrivals: Vec<(Arc<Tab>, &'static str)>,
     downloads: Vec<Download>,
-    notes: Vec<String>,
+    notes: Vec<Message>,
 }
 
 impl Session {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use pillion_browser::routes::Place;
 use pillion_browser::routes::managed::Tenancy;
-use pillion_model::Result;
+use pillion_model::{Message, Result};
 use pillion_page::activity::Hold;
 
 use super::Session;
@@ -88,13 +88,12 @@ impl Session {
         self.state().connections.iter().filter_map(|connection| connection.tenancy.as_ref()).any(Tenancy::was_released)
     }
 
-    /// Sentences about connections that the agent has not heard.
     /// For the agent's next reply.
-    pub fn add_note(&self, note: String) {
-        self.state().notes.push(note);
+    pub fn add_note(&self, note: impl Into<Message>) {
+        self.state().notes.push(note.into());
     }
 
-    pub fn take_notes(&self) -> Vec<String> {
+    pub fn take_notes(&self) -> Vec<Message> {
         std::mem::take(&mut self.state().notes)
     }
 }

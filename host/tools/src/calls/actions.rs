@@ -135,19 +135,19 @@ impl Tool for Type {
             (Some(text), None) => at_most("text", text, MAX_TEXT_CHARS)?,
             (Some(text), Some(_)) if !text.is_empty() => return Err(invalid("Give either text or secret.")),
             (_, Some(_)) if self.append == Some(true) => {
-                return Err(invalid("A secret fills a whole field. Leave append out."));
+                return Err(invalid("A secret fills a whole field.").hint("Leave append out."));
             }
             (_, Some(name)) => {
                 let name = at_most("secret", name, 500)?;
                 return Ok(Work::Act(Action::TypeSecret(self.target.parse()?, name, self.submit.unwrap_or(false))));
             }
-            (None, None) => return Err(invalid("missing argument `text`. Give it, or secret.")),
+            (None, None) => return Err(invalid("missing argument `text`.").hint("Give it, or secret.")),
         };
         let delay = Some(Duration::from_millis(in_range("delay_ms", self.delay_ms.unwrap_or(0), 0..=5_000)?))
             .filter(|delay| !delay.is_zero());
         if delay.is_some_and(|delay| delay.mul_f64(text.chars().count() as f64) > MAX_TYPING_TIME) {
             return Err(Code::TooLarge
-                .because("At that delay_ms the text would take over 30 s. Lower it, or type in parts with append."));
+                .because("At that delay_ms the text would take over 30 s.").hint("Lower it, or type in parts with append."));
         }
         if text.is_empty() && self.append == Some(true) {
             return Err(invalid("There is no text to append. To press Enter alone, use browser_press_key."));
@@ -324,7 +324,7 @@ impl Tool for Wait {
     fn into_work(self) -> Result<Work> {
         let state = self.state.map_or(TargetState::Visible, Into::into);
         let phrase = |name, text: String| match text.trim() {
-            "" => Err(invalid(format!("{name} is empty. Give what to wait for."))),
+            "" => Err(invalid(format!("{name} is empty.")).hint("Give what to wait for.")),
             _ => at_most(name, text, MAX_PHRASE_CHARS),
         };
         let condition = match (self.text, TargetArg::optional(self.target)?, self.url, self.load_state, self.sleep_ms) {
@@ -333,7 +333,7 @@ impl Tool for Wait {
             }
             (None, Some(target), None, None, None) => Condition::Target(target, state),
             _ if self.state.is_some() => {
-                return Err(invalid("state goes with either text or target. Give one of them."));
+                return Err(invalid("state goes with either text or target.").hint("Give one of them."));
             }
             (None, None, Some(url), None, None) => Condition::Url(phrase("url", url)?),
             (None, None, None, Some(load), None) => Condition::Load(load.into()),

@@ -15,7 +15,7 @@ use super::Declaration;
 const SPELLINGS: [(&str, &str); 3] =
     [("ref", "target"), ("observationId", "observation"), ("allowedOrigins", "allowed_origins")];
 
-pub fn invalid(message: impl Into<String>) -> Error {
+pub fn invalid(message: impl Into<pillion_model::Message>) -> Error {
     Code::InvalidArgument.because(message)
 }
 
@@ -58,7 +58,7 @@ pub fn tidy(tool: &Declaration, args: Map<String, Value>) -> Result<Map<String, 
             )));
         }
         if tidied.insert(name.into(), coerce(value, &properties[name])).is_some() {
-            return Err(invalid(format!("{name} is given twice, in two spellings. Give it once.")));
+            return Err(invalid(format!("{name} is given twice, in two spellings.")).hint("Give it once."));
         }
     }
     Ok(tidied)
@@ -82,7 +82,7 @@ pub fn decode<T: DeserializeOwned>(args: Map<String, Value>) -> Result<T> {
         let why = ["u8", "u32", "u64", "usize"]
             .iter()
             .fold(why, |why, name| why.replace(&format!("expected {name}"), "expected a whole number in range"));
-        invalid(format!("{place}{}. Correct it and call again.", shorten(&why, 300)))
+        invalid(format!("{place}{}.", shorten(&why, 300))).hint("Correct it and call again.")
     })
 }
 
@@ -90,7 +90,7 @@ pub fn at_most(name: &str, text: String, max_chars: usize) -> Result<String> {
     if text.chars().nth(max_chars).is_none() {
         return Ok(text);
     }
-    Err(Code::TooLarge.because(format!("{name} may have {max_chars} characters. Shorten it, or send it in parts.")))
+    Err(Code::TooLarge.because(format!("{name} may have {max_chars} characters.")).hint("Shorten it, or send it in parts."))
 }
 
 /// A target: a string in the schema, though its object form is accepted too.

@@ -53,7 +53,7 @@ pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
     let args = match args {
         Value::Null => Map::new(),
         Value::Object(args) => args,
-        _ => return Err(invalid("args must be an object, as browser_use_list shows. Correct it and call again.")),
+        _ => return Err(invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.")),
     };
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     let reason = reason.map(|reason| at_most("reason", reason, MAX_REASON_CHARS)).transpose()?;
@@ -98,7 +98,7 @@ pub fn catalogue(offer: &Offer, guide: &str, args: Map<String, Value>) -> Result
 pub fn refuse_direct_call(name: &str) -> pillion_model::Error {
     match loosely_named(name) {
         Ok(tool) => Code::Disabled.because(format!("Nothing was done. Give {} to {CALL}, as tool.", tool.name)),
-        Err(_) => invalid(format!("There are only {LIST} and {CALL}. Call the first for the catalogue.")),
+        Err(_) => invalid(format!("There are only {LIST} and {CALL}.")).hint("Call the first for the catalogue."),
     }
 }
 
@@ -108,7 +108,7 @@ mod tests {
     fn each_example_is_a_valid_call() {
         for tool in crate::calls::TOOLS {
             let outcome = crate::calls::parse(tool.name, serde_json::from_str(tool.example).unwrap());
-            assert_eq!(outcome.err().map(|error| error.message), None, "{}", tool.name);
+            assert_eq!(outcome.err(), None, "{}", tool.name);
         }
     }
 }

@@ -146,7 +146,7 @@ impl Tool for Handoff {
 
     fn into_work(self) -> Result<Work> {
         if self.reason.trim().is_empty() {
-            return Err(invalid("reason is empty. Say what the user should do."));
+            return Err(invalid("reason is empty.").hint("Say what the user should do."));
         }
         Ok(Work::Errand(Errand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
     }

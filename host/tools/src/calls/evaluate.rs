@@ -23,10 +23,8 @@ pub struct Evaluate {
 }
 
 pub fn switched_off() -> Error {
-    Code::Disabled.because(
-        "browser_evaluate is off. Use the other tools, or ask the user to run `pillion config set allow_evaluate true` and \
-         restart this server.",
-    )
+    Code::Disabled.because("browser_evaluate is off.").hint("Use the other tools, or ask the user to run `pillion config set allow_evaluate true` and \
+                         restart this server.")
 }
 
 impl Tool for Evaluate {
@@ -37,11 +35,11 @@ impl Tool for Evaluate {
 
     fn into_work(self) -> Result<Work> {
         if self.expression.trim().is_empty() {
-            return Err(invalid("expression is empty. Give the JavaScript to run."));
+            return Err(invalid("expression is empty.").hint("Give the JavaScript to run."));
         }
         let arg = self.arg.unwrap_or_default().to_string();
         if arg.len() > MAX_VALUE_BYTES {
-            return Err(Code::TooLarge.because("arg may have 1 MB as JSON. Pass less."));
+            return Err(Code::TooLarge.because("arg may have 1 MB as JSON.").hint("Pass less."));
         }
         Ok(Work::Act(Action::Evaluate(at_most("expression", self.expression, MAX_EXPRESSION_CHARS)?, arg)))
     }

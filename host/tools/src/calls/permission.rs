@@ -51,7 +51,7 @@ impl Tool for RequestPermission {
 
     fn into_work(self) -> Result<Work> {
         if self.reason.trim().is_empty() {
-            return Err(invalid("reason is empty. Say what the task is."));
+            return Err(invalid("reason is empty.").hint("Say what the task is."));
         }
         Ok(Work::Errand(Errand::RequestPermission(Permission {
             reason: at_most("reason", self.reason, MAX_REASON_CHARS)?,
@@ -66,7 +66,7 @@ impl Permission {
     pub async fn request(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
         let url = warden.tab().engine.location().await?.url;
         let no_site =
-            || Code::InvalidArgument.because("The tab shows no site. Open the page on which you will work first.");
+            || Code::InvalidArgument.because("The tab shows no site.").hint("Open the page on which you will work first.");
         let origin = Origin::of(&url).ok_or_else(no_site)?.to_string();
         if !self.kinds.iter().any(|kind| warden.asks(kind.risk())) {
             turn.say(format!(

@@ -68,7 +68,7 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         // Work on a page ends by itself now, and says what it had done. This is for all other work.
         sleep(Duration::from_millis(200)).await;
         Err(Code::Timeout
-            .because("The browser did not answer in time. Try again; if this repeats, call browser_disconnect."))
+            .because("The browser did not answer in time.").retry_hint("Try again; if this repeats, call browser_disconnect."))
     };
     let mut place = None;
     let in_order = async {
@@ -161,7 +161,7 @@ impl Job<'_> {
         tab.hold().check()?;
         tab.unused.store(false, Ordering::Relaxed);
         let busy =
-            |_| Code::Timeout.because("An earlier call on this tab is still running. Nothing was done. Try again.");
+            |_| Code::Timeout.because("An earlier call on this tab is still running. Nothing was done.").retry_hint("Try again.");
         let page = timeout_at(self.deadline - REPORT_TIME, tab.page.lock()).await.map_err(busy)?;
         tab.connection.link.ready().await?;
         Ok(page)
@@ -215,6 +215,6 @@ impl Job<'_> {
         let closed = self.session.take_closed().into_iter().filter(|id| !is_new(id));
         let closed: Vec<_> = closed.map(|id| format!("Tab {id} has closed.")).collect();
         let opened = arrivals.into_iter().filter(|(tab, _)| tab.is_open()).map(|(_, line)| line);
-        self.session.take_notes().into_iter().chain(opened).chain(closed).chain(downloads).collect()
+        self.session.take_notes().iter().map(ToString::to_string).chain(opened).chain(closed).chain(downloads).collect()
     }
 }

@@ -34,7 +34,7 @@ pub struct Steps {
 }
 
 fn in_step(number: usize, count: usize, error: Error) -> Error {
-    Error { message: format!("Step {number} of {count}: {}", error.message), ..error }
+    error.after(format!("Step {number} of {count}: "))
 }
 
 /// A call of an action, with its arguments under their own names and of their own types.
@@ -61,7 +61,7 @@ impl Written {
         let work = (self.tool != Steps::NAME).then(|| (named(self.tool)?.parse)(self.args.clone())).transpose()?;
         match work {
             Some(Work::Act(action)) => Ok(action),
-            _ => Err(invalid(format!("{} cannot be a step. Call it by itself.", self.tool))),
+            _ => Err(invalid(format!("{} cannot be a step.", self.tool)).hint("Call it by itself.")),
         }
     }
 
@@ -117,7 +117,7 @@ async fn await_earlier_writes(step: Option<&Action>, turn: &mut Turn<'_>) -> Res
             if step.gives_input() {
                 return Err(error.and("That was an earlier action's write. This call has done nothing."));
             }
-            turn.say(error.message);
+            turn.say(error.for_agent());
             Ok(())
         }
         (outcome, _) => outcome,

@@ -52,7 +52,7 @@ fn problem_of(error: &Error) -> Problem {
         Code::NotActionable | Code::StaleRef => Reason::NotActionable,
         _ => Reason::UnsuitableValue,
     };
-    reason.because([&error.message].into_iter().chain(error.listing.first()).cloned().collect::<Vec<_>>().join(" "))
+    reason.because([error.for_agent()].into_iter().chain(error.listing.first().cloned()).collect::<Vec<_>>().join(" "))
 }
 
 async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Result<()> {
@@ -243,7 +243,7 @@ impl Filling {
             (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
             (_, Step::Peek | Step::Restore(_)) => {}
             (_, Step::Calendar(_)) if !field.read_only => {}
-            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => progress.complaint = Some(error.message),
+            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => progress.complaint = Some(error.for_agent()),
             _ => progress.problem = Some(problem_of(&error)),
         }
     }

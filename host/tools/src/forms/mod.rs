@@ -109,10 +109,8 @@ impl Job {
         let (scan, url) = turn.scan_forms().await?;
         let form = match self.form {
             Some(number) if !(1..=scan.forms.len()).contains(&number) => {
-                return Err(Code::InvalidArgument.because(format!(
-                    "The page has {} forms, and none is number {number}. Call form_scan.",
-                    scan.forms.len()
-                )));
+                return Err(Code::InvalidArgument.because(format!("The page has {} forms, and none is number {number}.",
+                    scan.forms.len())).hint("Call form_scan."));
             }
             number => number
                 .or_else(|| self.filling.form_in(&scan))

@@ -81,7 +81,7 @@ async fn join(profile: &Path) -> std::result::Result<Pipe, String> {
             None => tokio::time::sleep(POLL).await,
         }
     };
-    let socket = Endpoint::parse(&format!("ws://127.0.0.1:{port}/session")).map_err(|error| error.message)?;
+    let socket = Endpoint::parse(&format!("ws://127.0.0.1:{port}/session")).map_err(|error| error.for_agent())?;
     pillion_bidi::drive(web::socket(&socket).await.map_err(|why| why.to_string())?, Session::Launched).await
 }
 

@@ -63,9 +63,5 @@ pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) 
 /// `why` has a message that follows a colon.
 pub(super) fn refusal(session: &Session, attempt: &Attempt, why: Error) -> Error {
     let name = name_of_request(&attempt.request, session.mask());
-    let message = format!(
-        "The page's write ({name}) was not sent: {} The page may show what the site does not have.",
-        why.message
-    );
-    Error { message, ..why }
+    why.after(format!("The page's write ({name}) was not sent: ")).and("The page may show what the site does not have.")
 }
