@@ -39,7 +39,7 @@ for (const route of HEADED_ROUTES) {
       const resume = (on, which = "first") =>
         until(async () => {
           await desktop.pressPill(on, which);
-          return until(async () => !(await agent.attempt("read_page")).failed, "", 700).catch(() => false);
+          return until(async () => !(await agent.attempt("read_page")).failed, "", 2000).catch(() => false);
         }, "the agent to resume");
       return { agent, page, reply, becomes, resume };
     }
@@ -326,9 +326,7 @@ for (const route of HEADED_ROUTES) {
         () => page.ask("document.activeElement.localName === 'pillion-overlay'"),
         "the focus to reach the pill",
       );
-      const waiting = agent.do("wait_for_user");
-      await until(async () => (await desktop.key("Return"), !(await agent.attempt("read_page")).failed));
-      await waiting;
+      await desktop.pressUntil(() => desktop.key("Return"), agent.do("wait_for_user"));
     });
 
     test("neither the agent nor the page can press the pill, and a pill that is removed comes back", async (t) => {

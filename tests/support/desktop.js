@@ -69,13 +69,20 @@ export class Desktop {
     await this.click({ x: view.x + view.width / 2 + 230 - fromRight, y: view.y + view.height - 40 });
   }
 
-  /** Presses Hand back until `resumed` settles. A press that comes too soon after the last is ignored. */
-  async handBack(page, resumed) {
+  handBack(page, resumed) {
+    return this.pressUntil(() => this.pressPill(page, "first"), resumed);
+  }
+
+  /**
+   * Presses Hand back until `resumed` settles, since a press that comes too soon after the last is ignored. Each press gets
+   * time to work, since one more would take the tab over again.
+   */
+  async pressUntil(press, resumed) {
     let isOver = false;
     const over = resumed.finally(() => (isOver = true));
     await until(async () => {
-      await this.pressPill(page, "first");
-      return until(() => isOver, "", 2000).catch(() => false);
+      await press();
+      return until(() => isOver, "", 3000).catch(() => false);
     }, "the agent to resume");
     return over;
   }
