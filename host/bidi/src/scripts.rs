@@ -15,14 +15,14 @@ pub const WORLD: &str = "pillion";
 /// A channel whose name has a space carries a binding's calls.
 const CHANNEL: &str = "pillion";
 
-const MARKS: &str = include_str!("../page/marks.js");
+const MARKS: &str = include_str!("../page/input-marks.js");
 const HELPER: &str = concat!(
-    include_str!("../page/lists.js"),
-    include_str!("../page/lookout.js"),
+    include_str!("../page/select-popups.js"),
+    include_str!("../page/navigation-hook.js"),
     include_str!("../page/drag.js"),
     include_str!("../page/helper.js")
 );
-const INSIDE: &str = include_str!("../page/inside.js");
+const INSIDE: &str = include_str!("../page/main-world.js");
 
 /// A value of a page's.
 #[derive(Default, Deserialize)]
