@@ -10,10 +10,10 @@ function innermostAt(x, y) {
 
 /** @param {(report: string) => void} report */
 function makeDrag(report) {
-  /** @type {{ data: DataTransfer, source?: EventTarget, over?: Element, isWelcome?: boolean } | undefined} */
+  /** @type {{ data: DataTransfer, source?: EventTarget, over?: Element, isAccepted?: boolean } | undefined} */
   let drag;
   /** @type {HTMLInputElement | undefined} */
-  let carrier;
+  let fileInput;
   let isAgents = false;
   /** From the start of a drag until the button is up again. */
   let holdsPointer = false;
@@ -38,7 +38,7 @@ function makeDrag(report) {
   }
 
   /** @param {DragEvent} event */
-  function takeOver(event) {
+  function replaceNativeDrag(event) {
     if (!event.isTrusted || !isAgents) return;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -49,13 +49,13 @@ function makeDrag(report) {
     if (holdsPointer) report("drag_begun");
     else drag = undefined;
   }
-  addEventListener("dragstart", takeOver, true);
+  addEventListener("dragstart", replaceNativeDrag, true);
 
   return {
     /** An input that is in no document, through which BiDi gives us the files. */
     makeCarrier() {
       drag = undefined;
-      return (carrier = Object.assign(document.createElement("input"), { type: "file", multiple: true }));
+      return (fileInput = Object.assign(document.createElement("input"), { type: "file", multiple: true }));
     },
 
     /**
@@ -66,12 +66,12 @@ function makeDrag(report) {
     drag(kind, clientX, clientY) {
       if (!drag) {
         drag = { data: new DataTransfer() };
-        for (const file of carrier?.files ?? []) drag.data.items.add(file);
+        for (const file of fileInput?.files ?? []) drag.data.items.add(file);
       }
       const [{ source, over: before }, place] = [drag, { clientX, clientY }];
       const over = innermostAt(clientX, clientY) ?? document.documentElement;
       if (kind === "drop" || kind === "dragCancel") {
-        if (before) fire(before, kind === "drop" && drag.isWelcome ? "drop" : "dragleave", place);
+        if (before) fire(before, kind === "drop" && drag.isAccepted ? "drop" : "dragleave", place);
         if (source) fire(source, "dragend", place);
         drag = undefined;
         return;
@@ -79,7 +79,7 @@ function makeDrag(report) {
       if (source) fire(source, "drag", place);
       if (over !== before) fire(over, "dragenter", { ...place, relatedTarget: before });
       if (over !== before && before) fire(before, "dragleave", { ...place, relatedTarget: over });
-      Object.assign(drag, { over, isWelcome: fire(over, "dragover", place) });
+      Object.assign(drag, { over, isAccepted: fire(over, "dragover", place) });
     },
 
     endDrag() {

@@ -6,7 +6,7 @@ const FOCUS_TRIES = 10;
 function makeHelper(send) {
   /** @param {object | string} message */
   const report = (message) => send(JSON.stringify(message));
-  startLookout(report);
+  startNavigationHook(report);
 
   function focused() {
     let element = document.activeElement;
@@ -28,7 +28,7 @@ function makeHelper(send) {
 
   return {
     ...makeDrag(report),
-    ...makeLists(),
+    ...suppressSelectPopups(),
 
     async haveFocus() {
       // The guard cancels this once the person has taken over.

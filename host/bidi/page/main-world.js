@@ -16,7 +16,7 @@ function forbidObjects() {
 }
 
 /** A beacon becomes a request that ends with its page, and a page is not told that it goes. */
-function partQuietly() {
+function suppressUnloadRequests() {
   const post = fetch.bind(window);
   Navigator.prototype.sendBeacon = (/** @type {string | URL} */ url, /** @type {BodyInit=} */ body) => {
     post(url, { method: "POST", body, credentials: "include" }).catch(() => {});
@@ -29,7 +29,7 @@ function partQuietly() {
 /** @param {Send} send */
 function startInside(send) {
   // Beacons are switched off where some origin is blocked, since BiDi does not see the requests of a page that has gone.
-  if (!("sendBeacon" in Navigator.prototype)) partQuietly();
+  if (!("sendBeacon" in Navigator.prototype)) suppressUnloadRequests();
   // Firefox tells of the request of an `object` or `embed` only after it has left.
   forbidObjects();
   // BiDi does not see the requests of these workers, so the origin rules would not hold for them.
@@ -41,7 +41,7 @@ function startInside(send) {
   const MAX_WAITING = 20_000;
   /** The kinds of event that each element listens for. @type {WeakMap<Element, Set<string>>} */
   const kinds = new WeakMap();
-  /** Those that listen for a press, and have not been told of. @type {WeakRef<Element>[]} */
+  /** The elements that listen for a press, and that Rust has not yet taken. @type {WeakRef<Element>[]} */
   let waiting = [];
 
   /** @type {(element: unknown, type: unknown) => void} */
@@ -53,8 +53,8 @@ function startInside(send) {
     kinds.set(element, known.add(type));
   }
 
-  /** Each element that is new, followed by its kinds. */
-  function tell() {
+  /** Each element that has begun to listen for a press, followed by the kinds of event that it listens for. */
+  function takeListeners() {
     for (const element of document.querySelectorAll(PRESSES.map((type) => `[on${type}]`).join()))
       note(element, "click");
     const elements = waiting.flatMap((weak) => weak.deref() ?? []);
@@ -65,26 +65,26 @@ function startInside(send) {
   }
 
   /**
-   * A function that tells `hear` of each call first.
+   * Wraps a function, so that `onCall` runs before each call.
    * @template {Function} F
    * @param {F} native
-   * @param {(self: unknown, args: unknown[]) => void} hear
+   * @param {(self: unknown, args: unknown[]) => void} onCall
    * @returns {F}
    */
-  const overheard = (native, hear) =>
+  const observed = (native, onCall) =>
     new Proxy(native, {
-      apply: (_, self, args) => (hear(self, args), apply(native, self, args)),
-      get: (_, key) => (key === Symbol.for("pillion") ? tell : get(native, key)),
+      apply: (_, self, args) => (onCall(self, args), apply(native, self, args)),
+      get: (_, key) => (key === Symbol.for("pillion") ? takeListeners : get(native, key)),
     });
 
-  EventTarget.prototype.addEventListener = overheard(EventTarget.prototype.addEventListener, (self, [type]) =>
+  EventTarget.prototype.addEventListener = observed(EventTarget.prototype.addEventListener, (self, [type]) =>
     note(self, type),
   );
   for (const type of PRESSES) {
     const { set } = Object.getOwnPropertyDescriptor(HTMLElement.prototype, `on${type}`) ?? {};
     if (set)
       Object.defineProperty(HTMLElement.prototype, `on${type}`, {
-        set: overheard(set, (self, [handler]) => handler && note(self, type)),
+        set: observed(set, (self, [handler]) => handler && note(self, type)),
       });
   }
 
@@ -93,9 +93,9 @@ function startInside(send) {
   const [layer, dispatch] = [new Event("pillionlayer"), dispatchEvent.bind(window)];
   const later = queueMicrotask.bind(window);
   const announce = () => later(() => dispatch(layer));
-  HTMLElement.prototype.showPopover = overheard(HTMLElement.prototype.showPopover, announce);
-  HTMLElement.prototype.togglePopover = overheard(HTMLElement.prototype.togglePopover, announce);
-  HTMLDialogElement.prototype.showModal = overheard(HTMLDialogElement.prototype.showModal, announce);
+  HTMLElement.prototype.showPopover = observed(HTMLElement.prototype.showPopover, announce);
+  HTMLElement.prototype.togglePopover = observed(HTMLElement.prototype.togglePopover, announce);
+  HTMLDialogElement.prototype.showModal = observed(HTMLDialogElement.prototype.showModal, announce);
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
     apply(native, self, args) {
       const root = apply(native, self, args);
@@ -105,5 +105,5 @@ function startInside(send) {
   });
 
   // A batch must know that a row may have been submitted this way.
-  WebSocket.prototype.send = overheard(WebSocket.prototype.send, () => send('"sent_on_socket"'));
+  WebSocket.prototype.send = observed(WebSocket.prototype.send, () => send('"sent_on_socket"'));
 }

@@ -1,7 +1,7 @@
 // A select's list is a window of Firefox's own. BiDi can neither reach nor close it, and while it is open the page gets no
 // click. So only a person's own hand opens it.
 
-function makeLists() {
+function suppressSelectPopups() {
   let isExpected = false;
 
   /** @param {Event} event */
@@ -17,7 +17,7 @@ function makeLists() {
   for (const type of ["pointerup", "dragend", "keyup"]) addEventListener(type, () => (isExpected = false), true);
 
   return {
-    /** The next press is the operator's, or the next key one that opens a list. */
+    /** The next press is the operator's, or the next key is one that opens a list. */
     keepListShut: () => void (isExpected = true),
   };
 }

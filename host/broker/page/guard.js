@@ -18,9 +18,9 @@ function startGuard(settings) {
     return globalThis.pillionGuard.greet?.();
   }
 
-  const life = new AbortController();
+  const lifetime = new AbortController();
   /** @type {Reporter} */
-  const report = (message) => void (life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
+  const report = (message) => void (lifetime.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
   /** What the person does must also be heard while the debugger is away. @type {Reporter} */
   const reportBothWays = (message) => {
     report(message);
@@ -31,7 +31,7 @@ function startGuard(settings) {
   const registrations = [];
   /** @type {Listen} */
   const listen = (type, listener) => {
-    const register = () => addEventListener(type, listener, { capture: true, signal: life.signal });
+    const register = () => addEventListener(type, listener, { capture: true, signal: lifetime.signal });
     registrations.push(register);
     register();
   };
@@ -40,7 +40,7 @@ function startGuard(settings) {
   rewrites.observe(document, { childList: true });
 
   function retire() {
-    life.abort();
+    lifetime.abort();
     rewrites.disconnect();
     overlay?.remove();
     takeover.setHolder("person");
@@ -50,7 +50,7 @@ function startGuard(settings) {
   const takeover = startTakeover(reportBothWays, listen, settings);
   // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
-  startManners(listen);
+  suppressNativeUi(listen);
   // A browser that nobody sees has a clipboard of its own.
   if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
   else startPickers(listen);

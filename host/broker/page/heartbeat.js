@@ -18,7 +18,7 @@ const LOST_VIEW = {
  * @param {() => void} ping
  * @param {(isLost: boolean) => void} onChange
  */
-function watchContact(ping, onChange) {
+function startHeartbeat(ping, onChange) {
   let unanswered = 0;
   const timer = setInterval(() => {
     if (unanswered++ === MAX_UNANSWERED) onChange(true);

@@ -1,6 +1,6 @@
-// Whether the pill is in plain view. A yes counts only while it is.
+// Whether the pill is in plain view. An approval counts only while it is.
 
-const SIGHT_MS = 100;
+const OCCLUSION_CHECK_MS = 100;
 
 /**
  * For a browser that cannot say what is drawn over an element. The overlay rises above each new top layer there, so this
@@ -20,24 +20,24 @@ function seemsUncovered(host, dock) {
 }
 
 /**
- * Tells of each change until it is disconnected.
+ * Reports each change until it is disconnected.
  * @param {Element} host
  * @param {Element} dock
- * @param {(uncovered: boolean) => void} tell
+ * @param {(uncovered: boolean) => void} onChange
  * @returns {{ observe: () => void, disconnect: () => void }}
  */
-function makeSight(host, dock, tell) {
+function watchOcclusion(host, dock, onChange) {
   if ("isVisible" in IntersectionObserverEntry.prototype) {
     // The browser says whether anything is drawn over the pill, also a layer that lets clicks through.
-    const options = { trackVisibility: true, delay: SIGHT_MS, threshold: 1 };
-    const observer = new IntersectionObserver((changes) => tell(changes.at(-1)?.isVisible === true), options);
+    const options = { trackVisibility: true, delay: OCCLUSION_CHECK_MS, threshold: 1 };
+    const observer = new IntersectionObserver((changes) => onChange(changes.at(-1)?.isVisible === true), options);
     return { observe: () => observer.observe(dock), disconnect: () => observer.disconnect() };
   }
   let timer = 0;
   return {
     observe() {
       let was = false;
-      timer = setInterval(() => was !== seemsUncovered(host, dock) && tell((was = !was)), SIGHT_MS);
+      timer = setInterval(() => was !== seemsUncovered(host, dock) && onChange((was = !was)), OCCLUSION_CHECK_MS);
     },
     disconnect: () => clearInterval(timer),
   };

@@ -1,11 +1,11 @@
 // The cursor and the pill, in a closed shadow root in the top layer of the top document.
 
 /** A frame that has not reported by then is removed: a failed extension frame keeps the debugger out of the tab. */
-const FRAME_PATIENCE_MS = 5000;
+const FRAME_TIMEOUT_MS = 5000;
 /** The frame waits for the page's own load, up to this long, so that it does not slow the page. */
 const FRAME_DELAY_MS = 500;
 /** A page that keeps removing the overlay gets it back at this pace, so that the two cannot lock the tab. */
-const RETURN_PACE_MS = 200;
+const REMOUNT_INTERVAL_MS = 200;
 
 /** @returns {Promise<void>} */
 function twoFrames() {
@@ -17,7 +17,7 @@ function twoFrames() {
  * The element above this one as the page is drawn, through slots and shadow roots.
  * @param {Element} element
  */
-function drawnIn(element) {
+function composedParent(element) {
   const parent = element.assignedSlot ?? element.parentNode;
   return parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
 }
@@ -25,7 +25,7 @@ function drawnIn(element) {
 /** All but the top modal dialog is inert, so a modal that holds the focus is that one. */
 function focusedModal() {
   let at = innermostFocus();
-  while (at && !at.matches("dialog:modal")) at = drawnIn(at);
+  while (at && !at.matches("dialog:modal")) at = composedParent(at);
   return at;
 }
 
@@ -62,19 +62,19 @@ function startOverlay(report, listen, styles, retire) {
   /** Whether the pill holds a question. */
   let asking = false;
 
-  const sight = makeSight(host, dock, (uncovered) => report({ uncovered }));
+  const occlusion = watchOcclusion(host, dock, (uncovered) => report({ uncovered }));
 
-  /** An answer counts only some time after the last report that the pill is in plain view. */
-  function watchSight() {
-    sight.disconnect();
+  /** Reports anew whether the pill is in plain view. The broker takes an answer only once it has been so for some time. */
+  function recheckOcclusion() {
+    occlusion.disconnect();
     if (!asking) return;
     report({ uncovered: false });
-    sight.observe();
+    occlusion.observe();
   }
 
   function changeEdge() {
     dock.classList.toggle("top");
-    watchSight();
+    recheckOcclusion();
   }
 
   function greet() {
@@ -109,26 +109,26 @@ function startOverlay(report, listen, styles, retire) {
     }
     // A dialog can close, or go with any of its ancestors.
     for (let at = /** @type {Node | null} */ (parent); at; at = at instanceof ShadowRoot ? at.host : at.parentNode)
-      keepWatch.observe(at, at === modal ? { childList: true, attributeFilter: ["open"] } : { childList: true });
+      mountObserver.observe(at, at === modal ? { childList: true, attributeFilter: ["open"] } : { childList: true });
     layer.togglePopover(false);
     layer.togglePopover(true);
     undoZoom();
-    watchSight();
+    recheckOcclusion();
   }
 
-  const keepWatch = new MutationObserver(() => {
+  const mountObserver = new MutationObserver(() => {
     for (const name of host.getAttributeNames()) host.removeAttribute(name);
     // Before the body, it would upset selectors that count on the body's place.
     if (host.parentNode === document.documentElement && host.nextElementSibling?.matches("head, body"))
       document.documentElement.moveBefore(host, null);
     const home = host.parentNode === document.documentElement || host.parentElement?.matches("dialog:modal");
     if (host.isConnected && home && layer.matches(":popover-open")) return;
-    const wait = mountedAt + RETURN_PACE_MS - performance.now();
+    const wait = mountedAt + REMOUNT_INTERVAL_MS - performance.now();
     if (wait > 0) setTimeout(raise, wait);
     else raise();
   });
-  keepWatch.observe(document, { childList: true });
-  keepWatch.observe(host, { attributes: true });
+  mountObserver.observe(document, { childList: true });
+  mountObserver.observe(host, { attributes: true });
 
   /** @param {string} url */
   function loadFrame(url) {
@@ -139,7 +139,7 @@ function startOverlay(report, listen, styles, retire) {
     loading.tabIndex = layer.dataset.tone === "working" ? -1 : 0;
     loading.src = url;
     dock.append(loading);
-    setTimeout(() => frame === loading && !dock.classList.contains("framed") && dropFrame(), FRAME_PATIENCE_MS);
+    setTimeout(() => frame === loading && !dock.classList.contains("framed") && dropFrame(), FRAME_TIMEOUT_MS);
   }
 
   /** @param {PillView} view */
@@ -148,7 +148,7 @@ function startOverlay(report, listen, styles, retire) {
     pill.render(view);
     setTone(view.tone);
     asking = Boolean(view.panel?.choice);
-    watchSight();
+    recheckOcclusion();
   }
 
   /**
@@ -159,7 +159,7 @@ function startOverlay(report, listen, styles, retire) {
     if (frame && dock.classList.contains("framed")) frame.contentWindow?.postMessage(text, new URL(frame.src).origin);
   }
 
-  const contact = watchContact(
+  const heartbeat = startHeartbeat(
     () => {
       report("ping");
       relay("ping");
@@ -221,7 +221,7 @@ function startOverlay(report, listen, styles, retire) {
     if (!frame || event.source !== frame.contentWindow) return;
     event.stopImmediatePropagation();
     if (event.data === "move") changeEdge();
-    else if (event.data === "pong") contact.pong();
+    else if (event.data === "pong") heartbeat.pong();
     else if (event.data === "retire") retire();
     else if (event.data === "replace") greet();
     else {
@@ -255,7 +255,7 @@ function startOverlay(report, listen, styles, retire) {
     greet,
     render,
     relay,
-    pong: contact.pong,
+    pong: heartbeat.pong,
 
     /**
      * Keeps the pill off what a question is about.
@@ -311,9 +311,9 @@ function startOverlay(report, listen, styles, retire) {
 
     remove() {
       retired = true;
-      contact.stop();
-      keepWatch.disconnect();
-      sight.disconnect();
+      heartbeat.stop();
+      mountObserver.disconnect();
+      occlusion.disconnect();
       host.remove();
     },
   };

@@ -1,4 +1,4 @@
-// Which fields hold secrets. The guard and the page collector both include this file.
+// Which fields hold secrets. The guard and the collector both import this, so that they agree.
 
 const SECRET_TOKENS = /\b(current-password|new-password|one-time-code|cc-number|cc-csc)\b/;
 const SECRET_WORDS = new RegExp(
@@ -6,7 +6,7 @@ const SECRET_WORDS = new RegExp(
     "one time (code|pass\\w*|key|token)|two factor|(card|cc) ?(number|num|no)|" +
     "(verification|security|auth\\w*|login|sms|recovery|backup|access|digit) code)\\b",
 );
-/** A box of many lines mostly talks about such things, and holds only these. */
+/** The only secrets that a textarea holds. One whose label has the other words mostly just talks about them. */
 const LONG_SECRET_WORDS = /\b((pass ?|seed |recovery )phrase|(recovery|backup) codes?|private key)\b/;
 
 /** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */

@@ -5,7 +5,7 @@
  * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
  */
 
-/** No longer text is a code or a card number. */
+/** A text that is longer than this is not a code or a card number. */
 const MAX_PLAIN_CHARS = 256;
 /** As long as a stored secret may be. */
 const MAX_SECRET_CHARS = 16384;

@@ -87,7 +87,7 @@ function startTakeover(report, listen, { agentTwist, heedsInput, signalName }) {
   /** @param {Holder} next */
   function setHolder(next) {
     if (next === "changing" && holder !== "agent") return;
-    // An action that is cut short cannot end its watch, which would keep the person from printing.
+    // An action that is cut short cannot unwrap `print` and the timers, so the watch does that at this event.
     if (holder === "agent" && next !== "agent") dispatchEvent(new Event("pillion-takeover"));
     holder = next;
     clearTimeout(changeTimer);

@@ -1,16 +1,16 @@
 // Runs in the page's own world and in its workers, before their scripts. It holds what the debugger cannot: messages on
 // sockets, forms that open a tab, requests that follow no redirect, and those of shared and service workers. Each waits
-// for the broker's word.
+// for the broker's command.
 
-/** @typedef {"go" | "open" | "wait" | "drop" | "off" | "on" | "closing" | "released" | "redirected"} Word */
+/** @typedef {"go" | "open" | "wait" | "drop" | "off" | "on" | "closing" | "released" | "redirected"} Command */
 
 /**
  * @param {string} name Of the binding by which it reports, and of the symbol under which it listens.
  * @param {number} maxBody
  */
 function holdWrites(name, maxBody) {
-  /** With no word after this many ticks, the broker has gone. A page that is busy misses its ticks, and so loses no time. */
-  const [TICK_MS, PATIENCE_TICKS] = [250, 8];
+  /** With no command after this many ticks, the broker has gone. Ticks are counted, so that a busy page does not time out. */
+  const [TICK_MS, TIMEOUT_TICKS] = [250, 8];
   const scope = /** @type {any} */ (globalThis);
   /** @type {((json: string) => void) | undefined} */
   let report;
@@ -20,22 +20,22 @@ function holdWrites(name, maxBody) {
   /** The addresses whose answers have had no redirect but the broker's. */
   const released = new Set();
 
-  /** @type {(word: Word, about?: any) => void} About a write's number, or an address. */
-  function hear(word, about) {
-    if (word === "on") {
+  /** @type {(command: Command, about?: any) => void} About a write's number, or an address. */
+  function onCommand(command, about) {
+    if (command === "on") {
       report = scope[name] ?? binding;
       binding = report;
       delete scope[name];
-    } else if (word === "off") report = undefined;
-    else if (word === "closing") isClosing = true;
-    else if (word === "released") hideRedirect(about);
-    else if (word === "redirected") released.delete(about);
+    } else if (command === "off") report = undefined;
+    else if (command === "closing") isClosing = true;
+    else if (command === "released") hideRedirect(about);
+    else if (command === "redirected") released.delete(about);
     const write = held.get(about);
     if (!write) return;
     clearInterval(write.timer);
-    if (word === "wait") return;
+    if (command === "wait") return;
     held.delete(about);
-    if (word === "drop") write.drop();
+    if (command === "drop") write.drop();
     else write.go();
   }
 
@@ -44,7 +44,11 @@ function holdWrites(name, maxBody) {
     if (!report) return go();
     const number = ++count;
     let ticks = 0;
-    held.set(number, { go, drop, timer: setInterval(() => ++ticks >= PATIENCE_TICKS && hear("off", number), TICK_MS) });
+    held.set(number, {
+      go,
+      drop,
+      timer: setInterval(() => ++ticks >= TIMEOUT_TICKS && onCommand("off", number), TICK_MS),
+    });
     report(JSON.stringify({ number, write: facts }));
   }
 
@@ -59,7 +63,7 @@ function holdWrites(name, maxBody) {
   }
 
   /** What a page sends as it closes is seen by no debugger. */
-  function silenceLastWords() {
+  function suppressUnloadEvents() {
     for (const type of ["pagehide", "visibilitychange"])
       addEventListener(type, (event) => isClosing && event.stopImmediatePropagation(), { capture: true });
   }
@@ -68,7 +72,7 @@ function holdWrites(name, maxBody) {
   const wrap = (owner, method, apply) => void (owner && (owner[method] = new Proxy(owner[method], { apply })));
 
   /** A copy, since the page may use its buffer again. @param {any} data */
-  const kept = (data) =>
+  const copyOf = (data) =>
     ArrayBuffer.isView(data)
       ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength).slice()
       : data instanceof ArrayBuffer
@@ -85,11 +89,11 @@ function holdWrites(name, maxBody) {
   }
 
   function holdMessages() {
-    /** How many messages each socket has yet to send, and its wish to close after them. @type {WeakMap<WebSocket, { due: number, close?: () => void }>} */
+    /** How many messages each socket has yet to send, and a `close` that waits for them. @type {WeakMap<WebSocket, { due: number, close?: () => void }>} */
     const backlogs = new WeakMap();
     wrap(WebSocket.prototype, "send", (send, socket, args) => {
       if (!report || socket.readyState !== WebSocket.OPEN) return Reflect.apply(send, socket, args);
-      const [data, backlog] = [kept(args[0]), backlogs.get(socket) ?? { due: 0 }];
+      const [data, backlog] = [copyOf(args[0]), backlogs.get(socket) ?? { due: 0 }];
       backlogs.set(socket, backlog);
       backlog.due++;
       const end = () => void (--backlog.due || backlog.close?.());
@@ -105,7 +109,7 @@ function holdWrites(name, maxBody) {
 
   const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
 
-  /** @param {boolean} areAllHeld Else only those that follow no redirect, since the debugger lets a request go by one. */
+  /** @param {boolean} areAllHeld Else only those that follow no redirect, since the debugger releases a request by a redirect. */
   function holdFetches(areAllHeld) {
     /** @type {(fetch: Function, input: any, init: any) => Promise<Response>} */
     async function fetchOnceAllowed(fetch, input, init) {
@@ -126,7 +130,7 @@ function holdWrites(name, maxBody) {
     }
     wrap(scope, "fetch", (fetch, self, args) => {
       const [input, init] = args;
-      // One that is to outlive its page cannot wait in it.
+      // A keepalive request may outlive its page, so it cannot be held there.
       const { redirect = input?.redirect ?? "follow", keepalive = input?.keepalive } = init ?? {};
       const isOurs = areAllHeld || (redirect !== "follow" && !keepalive);
       const isHeld = report && isOurs && couldWrite(init?.method ?? input?.method);
@@ -142,7 +146,7 @@ function holdWrites(name, maxBody) {
       opened.set(request, { method: String(args[0]).toUpperCase(), url: new URL(args[1], location.href).href });
     });
     wrap(scope.XMLHttpRequest?.prototype, "send", (send, request, args) => {
-      const [facts, data] = [opened.get(request), kept(args[0])];
+      const [facts, data] = [opened.get(request), copyOf(args[0])];
       if (!couldWrite(facts?.method)) return Reflect.apply(send, request, args);
       const fail = () => request.dispatchEvent(new ProgressEvent("error"));
       hold({ ...facts, body: textOf(data) }, () => send.call(request, data), fail);
@@ -174,7 +178,7 @@ function holdWrites(name, maxBody) {
   function holdFormsForNewTabs() {
     const submitted = new WeakSet();
     /** @type {(form: HTMLFormElement, submitter?: HTMLElement | null) => boolean} Returns whether it is held. */
-    function holds(form, submitter) {
+    function holdForm(form, submitter) {
       const read = (/** @type {string} */ name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name);
       const target = read("target") ?? document.querySelector("base[target]")?.getAttribute("target") ?? "";
       const isFrame = () =>
@@ -193,18 +197,18 @@ function holdWrites(name, maxBody) {
       hold(facts, go, () => {});
       return true;
     }
-    wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holds(form) || submit.call(form)));
+    wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holdForm(form) || submit.call(form)));
     /** @param {any} event */
-    function screen(event) {
+    function onSubmit(event) {
       const isLast = event.cancelBubble || event.currentTarget === window;
-      if (isLast && event.isTrusted && !event.defaultPrevented && holds(event.target, event.submitter))
+      if (isLast && event.isTrusted && !event.defaultPrevented && holdForm(event.target, event.submitter))
         event.preventDefault();
     }
     /** A listener that is added now comes after all of the page's. @param {Event} event */
     function listenLast(event) {
       for (const place of event.composedPath()) {
-        place.removeEventListener("submit", screen);
-        place.addEventListener("submit", screen, { once: true });
+        place.removeEventListener("submit", onSubmit);
+        place.addEventListener("submit", onSubmit, { once: true });
       }
     }
     addEventListener("submit", listenLast, { capture: true });
@@ -228,16 +232,16 @@ function holdWrites(name, maxBody) {
   const submitForm = scope.HTMLFormElement?.prototype.submit;
   /** @type {typeof report} */
   let binding;
-  // A second debugger session finds it at work.
+  // A second debugger session finds this script installed already.
   if (scope[Symbol.for(name)] || !scope[name]) return scope[Symbol.for(name)]?.("on");
-  Object.defineProperty(scope, Symbol.for(name), { value: hear });
-  hear("on");
+  Object.defineProperty(scope, Symbol.for(name), { value: onCommand });
+  onCommand("on");
   if (scope.WebSocket) holdMessages();
   const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
   holdFetches(isShared);
   if (isShared) holdXmlRequests();
   if (!scope.document) return;
-  silenceLastWords();
+  suppressUnloadEvents();
   holdFormsForNewTabs();
   if (scope.top === scope) rememberNavigations();
 }

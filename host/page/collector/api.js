@@ -3,7 +3,7 @@
 function makeCollector() {
   /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
-    aftermath,
+    aftermath: afterAction,
     aim,
     alternatives,
     areThere,
@@ -20,8 +20,8 @@ function makeCollector() {
     describeField,
     describeFocus,
     drawMarks,
-    endHarvest,
-    enterPlain,
+    endHarvest: endRowScan,
+    enterPlain: focusPlainField,
     expectKey,
     findMatches,
     findRecords,
@@ -38,11 +38,11 @@ function makeCollector() {
     isMultiple,
     isUnderPointer,
     keepsText,
-    lastingTarget,
+    lastingTarget: stableTarget,
     learnDelegates,
     leaveField,
     listOptions,
-    moveHarvest,
+    moveHarvest: moveRowScan,
     nextFrame,
     noteCalendars,
     origin: () => origin,
@@ -54,10 +54,10 @@ function makeCollector() {
     putSecret,
     readChooser,
     readField,
-    readHarvest,
+    readHarvest: readRowScan,
     readToggle,
     readyState: () => document.readyState,
-    recall,
+    recall: checkHandle,
     scanForm,
     scrollContainer,
     scrollPage,
@@ -70,18 +70,18 @@ function makeCollector() {
     showsBotCheck,
     showsText,
     snapshot,
-    stakesOfElement,
-    startHarvest,
+    stakesOfElement: contextOfElement,
+    startHarvest: startRowScan,
     summary,
     takeHeldLink,
     takeNotices,
     throughFrame,
     uncoverSecrets,
-    verdict,
+    verdict: takeVerdict,
     whatIsAt,
-    witnessAnyKey,
-    witnessDrop,
-    witnessPressAt,
+    witnessAnyKey: checkAnyKey,
+    witnessDrop: checkDrop,
+    witnessPressAt: checkPressAt,
   };
   return {
     /** @type {(method: string, args: string) => Promise<string>} */
@@ -101,7 +101,7 @@ function makeCollector() {
     learn(...nodes) {
       for (const node of nodes) {
         if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-        else if (node instanceof Element) listening.add(node);
+        else if (node instanceof Element) withListeners.add(node);
       }
     },
   };

@@ -8,7 +8,7 @@ function makeWatch() {
   const scriptless = matchMedia("(scripting: none)").matches;
 
   /** The call sites of timers that re-arm themselves. They were not started by an action. @type {Set<string>} */
-  const tickers = new Set();
+  const repeatingSites = new Set();
   /** @type {{ quiet: () => Promise<object>, end: () => void } | undefined} */
   let watch;
 
@@ -52,8 +52,8 @@ function makeWatch() {
           return later(callback, delay, ...args);
         const frames = new Error().stack?.split("\n").filter((line) => !line.includes("pillion-watch"));
         const site = `${delay} ${frames?.slice(1, 4)}`;
-        if (fired.has(site) && Number(delay) > 4 && !inInput() && tickers.size < 1000) tickers.add(site);
-        if (tickers.has(site) && !inInput()) return later(callback, delay, ...args);
+        if (fired.has(site) && Number(delay) > 4 && !inInput() && repeatingSites.size < 1000) repeatingSites.add(site);
+        if (repeatingSites.has(site) && !inInput()) return later(callback, delay, ...args);
         /** @type {number} */
         const id = later(
           tracked(() => `t${id}`, depth + 1, callback, site),

@@ -3,10 +3,10 @@
 /** How long a worker's answer is awaited. */
 const WORKER_MS = 1500;
 /** The same where no answer may be due: from a service worker, and from a port that may lead to no worker at all. */
-const BRIEFLY_MS = 150;
+const SHORT_WAIT_MS = 150;
 const MAX_AWAITED_MESSAGES = 20;
 
-/** Those that have left their last message unanswered. They are not waited for again until they answer. @type {WeakSet<object>} */
+/** Workers that left their last message unanswered. They are not waited for again until they answer. @type {WeakSet<object>} */
 const silentWorkers = new WeakSet();
 
 /**
@@ -22,16 +22,16 @@ function watchWorkers(isOfAction, awaited, later) {
   const answerOf = (worker) =>
     new Promise((resolve) => {
       const isService = !(worker instanceof Worker || worker instanceof MessagePort);
-      const patience = worker instanceof Worker || Reflect.get(worker, "onmessage") ? WORKER_MS : BRIEFLY_MS;
+      const timeout = worker instanceof Worker || Reflect.get(worker, "onmessage") ? WORKER_MS : SHORT_WAIT_MS;
       let hasAnswered = false;
-      const hear = () => {
+      const onAnswer = () => {
         hasAnswered = true;
         silentWorkers.delete(worker);
         resolve(undefined);
       };
-      (isService ? navigator.serviceWorker : worker).addEventListener("message", hear, { once: true });
+      (isService ? navigator.serviceWorker : worker).addEventListener("message", onAnswer, { once: true });
       if (silentWorkers.has(worker)) return resolve(undefined);
-      later(() => resolve(void (hasAnswered || isService || silentWorkers.add(worker))), patience);
+      later(() => resolve(void (hasAnswered || isService || silentWorkers.add(worker))), timeout);
     });
 
   const restorers = [window.Worker, window.MessagePort, window.ServiceWorker].filter(Boolean).map(({ prototype }) => {

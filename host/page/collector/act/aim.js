@@ -1,4 +1,4 @@
-// Finds a point that really hits an element, and sees to it that the press lands on nothing else.
+// Brings an element into view, and finds a point at which a press would land on it.
 
 /**
  * @typedef {{ x: number, y: number }} Point
@@ -33,11 +33,11 @@ function runningAnimations(properties) {
  * @param {boolean} field Whether the decoration that a widget draws over its input counts too.
  * @returns {Element[]}
  */
-function standIns(element, field) {
+function pressTargets(element, field) {
   const labels =
     element instanceof HTMLInputElement || element instanceof HTMLSelectElement ? [...(element.labels ?? [])] : [];
   const own = [element, ...(field || /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? "") ? labels : [])];
-  const faint = element.getBoundingClientRect().width < 20 || isVeiled(getComputedStyle(element));
+  const faint = element.getBoundingClientRect().width < 20 || isConcealed(getComputedStyle(element));
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;
   const fields =
     "input:not([type=hidden], [aria-hidden=true], [tabindex='-1']), textarea:not([aria-hidden=true]), select";
@@ -71,9 +71,9 @@ function reaches(owner, element, hit) {
   if (!met) return false;
   // A wrapper that holds nothing but one control, such as a web component, stands for that control. And the text
   // inside a control is reached through that control.
-  if (holds(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || holds(element, hit));
+  if (contains(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || contains(element, hit));
   const text = (/** @type {Element} */ of) => squash(contentText(of, new Set(), false));
-  return owner === element && holds(owner, met) && !owner.matches("tr, [role=row]") && text(owner) === text(met);
+  return owner === element && contains(owner, met) && !owner.matches("tr, [role=row]") && text(owner) === text(met);
 }
 
 /**
@@ -125,7 +125,7 @@ function hitTest(element, owners) {
 }
 
 /**
- * Names what lies over an element by the largest part of it that is not also around that element.
+ * Describes what covers `element`: the open modal, or else the positioned layer that `hit` is in, or else `hit`.
  * @param {Element} hit
  * @param {Element} element
  * @returns {Obstacle}
@@ -133,10 +133,10 @@ function hitTest(element, owners) {
 function obstacle(hit, element) {
   if (hit.localName === "pillion-overlay") return "pill";
   const modal = openModal();
-  if (modal && !holds(modal, element)) return { covered: describe(modal) };
+  if (modal && !contains(modal, element)) return { covered: describe(modal) };
   const layer = closest(
     hit,
-    (at) => !holds(at, element) && /fixed|sticky|absolute/.test(getComputedStyle(at).position),
+    (at) => !contains(at, element) && /fixed|sticky|absolute/.test(getComputedStyle(at).position),
   );
   return { covered: describe(layer ?? hit) };
 }
@@ -154,10 +154,10 @@ async function aim(handle, { field, enabled, press, still, attempt }) {
   if (!element) return blocked("stale");
   if (!isVisible(element)) return blocked("hidden");
   if (enabled && isDisabled(element)) return blocked("disabled");
-  if (runningAnimations(MOVING_PROPERTIES).some(({ target, pseudo }) => !pseudo && holds(target, element)))
+  if (runningAnimations(MOVING_PROPERTIES).some(({ target, pseudo }) => !pseudo && contains(target, element)))
     return blocked("moving");
 
-  const owners = standIns(element, field);
+  const owners = pressTargets(element, field);
   const shown = owners.find((owner) => isRendered(owner) && owner.getBoundingClientRect().width > 1) ?? element;
   let result = hitTest(element, owners);
   if (!still && (!("point" in result) || attempt > 0)) {
@@ -173,8 +173,8 @@ async function aim(handle, { field, enabled, press, still, attempt }) {
     result = hitTest(element, owners);
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
-  const stakes = press ? witnessPress(handle, field, result.point) : null;
-  return { ready: { point: result.point, link: { ...linkOf(element), stakes } } };
+  const context = press ? checkPress(handle, field, result.point) : null;
+  return { ready: { point: result.point, link: { ...linkOf(element), stakes: context } } };
 }
 
 /**
@@ -212,7 +212,7 @@ function throughFrame(id, inner) {
 function whatIsAt({ x, y }) {
   const hit = elementAt(x, y);
   if (!hit || hit.localName === "pillion-overlay") return hit ? "pill" : "nothing";
-  if (hasMovedSincePicture(hit)) return "moved";
+  if (hasMovedSinceScreenshot(hit)) return "moved";
   const node = describe(closest(hit, (at) => CONTROL_ROLES.has(roleOf(at))) ?? hit);
   if (!(hit instanceof HTMLElement && roleOf(hit) === "iframe")) return { element: { node, link: linkOf(hit) } };
   const [start, unit] = [0, 1].map((at) => fromFrame(hit, { x: at, y: at }));

@@ -2,7 +2,7 @@
 
 const DAY_CELLS = "[aria-label], [title], [data-date], [data-day], td[data-year]";
 const DATE_BOXES = "input:is(:not([type]), [type=text], [type=date])";
-/** The words and the arrows that turn a page. */
+/** The words and the arrows that lead to another month. */
 const EARLIER = [/prev|zurück|précédent|anterior/i, /^[‹<←❮◀]$/];
 const LATER = [/next|weiter|suivant|siguiente/i, /^[›>→❯▶]$/];
 
@@ -35,7 +35,7 @@ function dayOfCell(cell, monthNames) {
  * The months that show, each as the smallest element with four weeks of days in it.
  * @param {string[][]} monthNames
  */
-function monthsOnShow(monthNames) {
+function visibleMonths(monthNames) {
   const days = allElements().flatMap((cell) => {
     const date = cell.matches(DAY_CELLS) && dayOfCell(cell, monthNames);
     return date && isVisible(cell) ? { cell, date } : [];
@@ -50,14 +50,14 @@ function monthsOnShow(monthNames) {
 }
 
 /**
- * The months that showed before the field was pressed, each with what it stands in, since it may be drawn anew.
+ * The months that showed before the field was pressed. Their ancestors are kept too, since a month may be drawn anew.
  * @type {{ grid: WeakRef<Element>, around: WeakSet<Element> }[]}
  */
 let shownBefore = [];
 
 /** @param {string[][]} monthNames */
 function noteCalendars(monthNames) {
-  shownBefore = monthsOnShow(monthNames).map(({ grid }) => {
+  shownBefore = visibleMonths(monthNames).map(({ grid }) => {
     const around = new WeakSet();
     let levels = 0;
     closest(grid, (at) => ++levels > 4 || at === document.body || at.querySelector(DATE_BOXES) || !around.add(at));
@@ -93,7 +93,7 @@ function monthHangsFrom(grid, field) {
       : gap + Math.min(Math.abs(own.left - left), Math.abs(own.right - right));
   };
   const others = allElements().filter(
-    (at) => at !== field && at.matches(DATE_BOXES) && !holds(layer, at) && isVisible(at),
+    (at) => at !== field && at.matches(DATE_BOXES) && !contains(layer, at) && isVisible(at),
   );
   return distance(field) < Math.min(...others.map(distance));
 }
@@ -104,7 +104,8 @@ function monthHangsFrom(grid, field) {
  * @param {Element} field
  */
 function isMonthOf(grid, field) {
-  if (["aria-controls", "aria-owns"].some((name) => referenced(field, name).some((at) => holds(at, grid)))) return true;
+  if (["aria-controls", "aria-owns"].some((name) => referenced(field, name).some((at) => contains(at, grid))))
+    return true;
   const hangs = monthHangsFrom(grid, field);
   if (hangs !== undefined) return hangs;
   const inOrder = allElements().filter((at) => at === grid || (at.matches(DATE_BOXES) && isVisible(at)));
@@ -119,7 +120,7 @@ function isMonthOf(grid, field) {
 function aroundMonth(grid, field) {
   /** @type {Element[]} */
   const ancestors = [];
-  closest(grid, (at) => holds(at, field) || !ancestors.push(at));
+  closest(grid, (at) => contains(at, field) || !ancestors.push(at));
   return ancestors;
 }
 
@@ -150,7 +151,7 @@ function controlsAround(grid, field) {
  * @param {string[][]} monthNames
  */
 function calendarStep(id, { year, month, day }, monthNames) {
-  const [field, months] = [byId(id), monthsOnShow(monthNames)];
+  const [field, months] = [byId(id), visibleMonths(monthNames)];
   if (!field) return null;
   const opened = months.filter(({ grid }) => !wasShown(grid));
   const likely = opened.length ? opened : months.filter(({ grid }) => isMonthOf(grid, field));

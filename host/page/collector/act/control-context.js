@@ -1,26 +1,26 @@
-// What stands behind a control: its words, its form, and the text around it. Rust judges the risk.
+// A control's context: its words, its form, and the text around it. From these Rust judges the risk of using it.
 
 const MAX_AROUND_CHARS = 600;
 const BUTTONS = "button, [role=button], input[type=submit], input[type=image], input[type=button]";
 const FIELDS = `input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], ${FRAME_TAGS}`;
 const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
-const BROWSING =
+const BROWSING_AREAS =
   "search, [role=search], [role=columnheader], th, nav, [role=navigation], [class*=pagina i], [class*=paging i]";
 /** Attributes by which libraries send a request in the place of a link's or a form's own. */
 const METHOD_ATTRIBUTES = ["data-method", "data-turbo-method", "formmethod"];
-/** Of the text around a control only these bind an approval, since the rest may tick or tell of a saved draft. */
+/** An approval is tied to the amounts around its control. Other text there may change, as a clock or "Draft saved" does. */
 const AMOUNTS = /\p{Sc} ?[\d.,]+|[\d.,]+ ?(\p{Sc}|[A-Z]{3}\b|[円元])/gu;
 const HTMX_METHODS = ["delete", "post", "put", "patch"];
 
 /**
- * The control that a press on `hit` works.
+ * The control that a press on `hit` operates.
  * @param {Element} hit
  */
 function controlAt(hit) {
   const pressable = (/** @type {Element} */ at) =>
     !isPageRoot(at) &&
-    (listening.has(at) ||
+    (withListeners.has(at) ||
       at.matches(actionSelector) ||
       at.matches("a, :is(svg, i):is([class*=trash], [class*=delete])"));
   const control = closest(hit, (at) => CONTROL_ROLES.has(roleOf(at)) || at.localName === "label" || at.matches("th"));
@@ -28,7 +28,7 @@ function controlAt(hit) {
   const nearest = closest(hit, pressable);
   // What has a listener of its own inside an item, such as its cross, is a control of its own.
   const isOwn =
-    nearest && control && nearest !== control && holds(control, nearest) && !control.matches(`${BUTTONS}, a`);
+    nearest && control && nearest !== control && contains(control, nearest) && !control.matches(`${BUTTONS}, a`);
   return (isOwn ? nearest : (control ?? nearest)) ?? hit;
 }
 
@@ -62,7 +62,7 @@ function formProperty(form, name) {
  * Where a click on the element leads, and by which method, as far as the markup says.
  * @param {Element} element
  */
-function routeOf(element) {
+function requestOf(element) {
   const [form, link] = [submittedForm(element), closest(element, (at) => at.matches("a[href], area[href]"))];
   /** @type {(holder: Element | undefined, name: string) => string | null} */
   const attribute = (holder, name) => (holder ? Element.prototype.getAttribute.call(holder, name) : null);
@@ -81,12 +81,12 @@ function routeOf(element) {
  * A frame counts, since payment services put their fields in one.
  * @param {Element} element
  */
-function isStakedField(element) {
+function isContextField(element) {
   return element.matches(FIELDS) && (!element.matches(FRAME_TAGS) || isFrame(element));
 }
 
 /** @param {Element} field */
-function stakedField(field) {
+function fieldFacts(field) {
   const type = field instanceof HTMLInputElement ? field.type : "";
   const code = [...["name", "id", "autocomplete"].map((name) => field.getAttribute(name) ?? ""), type].join(" ");
   const label = (type === "hidden" ? "" : nameOf(field)) || field.getAttribute("name") || hintOf(field);
@@ -125,7 +125,7 @@ function groupOf(element) {
   let levels = 0;
   return closest(parentOf(element), (at) => {
     const isBoundary = at.matches(`form, body, ${DIALOG_SELECTOR}, ${ROW_SELECTOR}`) || ++levels >= 4;
-    return isBoundary || [...at.querySelectorAll(FIELDS)].some((field) => field !== element && isStakedField(field));
+    return isBoundary || [...at.querySelectorAll(FIELDS)].some((field) => field !== element && isContextField(field));
   });
 }
 
@@ -142,7 +142,7 @@ function proseOf(box, limit = MAX_AROUND_CHARS, skipped) {
     for (const child of childrenOf(parent)) {
       if (text.length > limit) return;
       if (child instanceof Text) text += child.data.trim() && ` ${child.data}`;
-      else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
+      else if (child instanceof Element && !SKIPPED_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
         if (child !== skipped && child.localName !== "label" && isRendered(child)) gather(child);
     }
   };
@@ -180,24 +180,24 @@ function fieldsOf(control, form, group) {
   const listed = new Set(form ? formProperty(form, "elements") : []);
   const all = [...new Set([...inside, ...listed, ...(takesText(control) ? [control] : [])])];
   const counts = (/** @type {Element} */ field) =>
-    isStakedField(field) &&
+    isContextField(field) &&
     !field.matches(`${BUTTONS}, [type=reset], :disabled`) &&
     (listed.has(field) || isRendered(field));
-  return all.filter(counts).map(stakedField);
+  return all.filter(counts).map(fieldFacts);
 }
 
 /**
  * @param {Element} control
- * @param {HTMLFormElement} [sent] The form that goes, if that is not by a click on `control`.
+ * @param {HTMLFormElement} [sent] The form that is submitted, if that is not by a click on `control`.
  */
-function stakesOf(control, sent) {
-  const route = sent
+function controlContext(control, sent) {
+  const request = sent
     ? {
         method: Element.prototype.getAttribute.call(sent, "method")?.toLowerCase() ?? "",
         submits: true,
         destination: formProperty(sent, "action"),
       }
-    : routeOf(control);
+    : requestOf(control);
   // A link that is dressed as a form's button does a button's work.
   const role = control.matches("form a:is([class*=btn], [class*=button])") ? "button" : roleOf(control);
   const visible =
@@ -211,28 +211,29 @@ function stakesOf(control, sent) {
     ),
   );
 
-  const isPlainLink = role === "link" && route.destination && !route.method;
+  const isPlainLink = role === "link" && request.destination && !request.method;
   const [form, floating] = [sent ?? submittedForm(control), floatingAround(control)];
   const group = isPlainLink ? undefined : (form ?? control.closest("form") ?? floating ?? groupOf(control));
   const fields = fieldsOf(control, form, group);
-  // A form with nothing to fill in is a question, which may stand above it. A long one's notes are not about its button.
+  // A form with nothing to fill in asks for a confirmation, whose text may stand above it. The notes of a long form are
+  // left out, since they are not about its button.
   const asks = group && fields.every((field) => field.kind === "hidden");
   const box = floating ?? (asks ? nearestWithProse(group) : group);
   const prose = box && !isPlainLink ? proseOf(box) : "";
   const around = floating || prose.length < (asks ? MAX_AROUND_CHARS : 200) ? cut(prose, MAX_AROUND_CHARS) : "";
   const priced = box && (form || floating) ? proseOf(box, Infinity) : around;
-  const amounts = priced.replace(TICKING, "").match(AMOUNTS);
+  const amounts = priced.replace(CHANGING_TIMES, "").match(AMOUNTS);
 
   const row = rowOf(control);
   const values = fields.map((field) => [field.code, field.value]);
   const shown = fields.filter((field) => field.value || field.kind !== "toggle");
   return {
-    ...route,
+    ...request,
     role: control.matches("th") ? "columnheader" : role,
     names,
     code: code.join(" "),
     opens: control.matches(`${OPENERS}, input[type=file]`),
-    browses: Boolean(closest(control, (at) => at.matches(BROWSING))),
+    browses: Boolean(closest(control, (at) => at.matches(BROWSING_AREAS))),
     inField: Boolean(
       closest(parentOf(control), (at) =>
         at.matches(
@@ -241,7 +242,7 @@ function stakesOf(control, sent) {
       ),
     ),
     floats: Boolean(floating),
-    inRow: Boolean(row && !row.matches(DIALOG_SELECTOR) && !(floating && holds(row, floating))),
+    inRow: Boolean(row && !row.matches(DIALOG_SELECTOR) && !(floating && contains(row, floating))),
     fields: shown.map((field) => ({
       ...field,
       value: field.kind === "secret" && field.value ? "••••" : cut(field.value, MAX_VALUE_CHARS - 1),
@@ -249,13 +250,13 @@ function stakesOf(control, sent) {
     around,
     url: documentUrl(),
     reacts: control.matches("select[onchange], select:not(form *)"),
-    entrusted: isEntrusted(control),
+    entrusted: holdsFilledSecret(control),
     captcha: isInBotCheck(control),
-    seal: hashOf(JSON.stringify([idOf(control), printOf(control), route, values, amounts])),
+    seal: hashOf(JSON.stringify([idOf(control), identityHash(control), request, values, amounts])),
   };
 }
 
-/** A blank frame is its maker's, and goes by that origin. */
+/** A blank frame has the origin of the document that made it, so that origin is given as its address. */
 function documentUrl() {
   return location.protocol === "about:" && origin !== "null" ? origin : location.href;
 }
@@ -266,18 +267,18 @@ function documentUrl() {
  * @param {string} key
  * @param {boolean} alt
  */
-function stakesOfKey(key, alt) {
+function contextOfKey(key, alt) {
   const focused = focusedElement() ?? document.documentElement;
   const [active] = referenced(focused, "aria-activedescendant");
   const byAccessKey =
     alt && allElements().find((at) => at.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase());
-  /** @type {(effect: string, control: Element, form?: HTMLFormElement) => { effect: string, stakes: ReturnType<typeof stakesOf> }} */
-  const result = (effect, control, form) => ({ effect, stakes: stakesOf(control, form) });
+  /** @type {(effect: string, control: Element, form?: HTMLFormElement) => { effect: string, stakes: ReturnType<typeof controlContext> }} */
+  const result = (effect, control, form) => ({ effect, stakes: controlContext(control, form) });
   if (byAccessKey) return result("click", controlAt(byAccessKey));
   const types = takesText(focused);
   if (focused.localName === "select" && key !== "Tab" && submittedForm(focused)) return result("click", focused);
   if (key === "Enter" && focused.matches(DIALOG_SELECTOR))
-    return { effect: "click", stakes: { ...stakesOf(focused), role: "button", names: ["OK"] } };
+    return { effect: "click", stakes: { ...controlContext(focused), role: "button", names: ["OK"] } };
   if (key !== "Enter")
     return result(
       types ? "text" : key === " " && !isPageRoot(focused) ? "click" : "other",
@@ -296,25 +297,25 @@ function stakesOfKey(key, alt) {
     );
     return button ? result("click", button) : result("click", focused, form);
   }
-  const { stakes } = result("", focused);
+  const { stakes: context } = result("", focused);
   let levels = 0;
   const beside =
     closest(parentOf(focused), (at) => ++levels > 4 || at.querySelector(BUTTONS))?.querySelectorAll(BUTTONS) ?? [];
   const buttons = [...beside].slice(-3);
-  const names = [...stakes.names, focused.getAttribute("placeholder") ?? "", ...buttons.map(nameOf)];
+  const names = [...context.names, focused.getAttribute("placeholder") ?? "", ...buttons.map(nameOf)];
   return {
     effect: isLine ? "enter" : "line",
-    stakes: { ...stakes, names, code: [stakes.code, ...buttons.map(hintOf)].join(" ") },
+    stakes: { ...context, names, code: [context.code, ...buttons.map(hintOf)].join(" ") },
   };
 }
 
 /**
- * The stakes of an element that is not pressed, but filled, chosen in or dropped on.
+ * The context of an element that is not pressed, but filled, chosen in or dropped on.
  * @param {number} id
  */
-function stakesOfElement(id) {
+function contextOfElement(id) {
   const element = byId(id);
-  return element ? stakesOf(element) : null;
+  return element ? controlContext(element) : null;
 }
 
 /** @type {Animation | undefined} */

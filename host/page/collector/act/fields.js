@@ -15,14 +15,14 @@ const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 /**
  * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
  * @param {Element} element
- * @param {(candidate: Element) => boolean} suits
+ * @param {(candidate: Element) => boolean} accepts
  */
-function controlFor(element, suits) {
-  if (suits(element)) return element;
+function controlFor(element, accepts) {
+  if (accepts(element)) return element;
   const labelled = element.closest("label")?.control;
-  if (labelled && suits(labelled)) return labelled;
+  if (labelled && accepts(labelled)) return labelled;
   const inside = allElements(element).filter(
-    (inner) => suits(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true",
+    (inner) => accepts(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true",
   );
   return inside.length === 1 || (inside.length > 1 && codeBoxes(inside[0]).length === inside.length)
     ? inside[0]
@@ -48,18 +48,18 @@ function segmentsOf(field) {
  * Whether a field only takes the keys for an editor that draws its text elsewhere.
  * @param {Element} field
  */
-function isKeyCatcher(field) {
+function isHiddenEditorInput(field) {
   if (!(field instanceof HTMLTextAreaElement)) return field instanceof HTMLElement && Boolean(field.editContext);
   const style = getComputedStyle(field);
   const clipped = (parentOf(field)?.clientHeight ?? 1) === 0 && style.position === "absolute";
-  return isVeiled(style) || field.offsetWidth < 10 || Number(style.zIndex) < 0 || clipped;
+  return isConcealed(style) || field.offsetWidth < 10 || Number(style.zIndex) < 0 || clipped;
 }
 
 /** @param {Element} field */
 function kindOf(field) {
   if (field instanceof HTMLInputElement)
     return PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
-  if (isKeyCatcher(field)) return "code";
+  if (isHiddenEditorInput(field)) return "code";
   return field instanceof HTMLTextAreaElement ? "lines" : segmentsOf(field).length ? "segments" : "editor";
 }
 
@@ -70,12 +70,12 @@ function kindOf(field) {
 function inspectField(handle) {
   const element = fromHandle(handle);
   if (!element) return null;
-  const widget = (isMirror(element) && parentOf(element)) || element;
+  const widget = (isBackingInput(element) && parentOf(element)) || element;
   const count = segmentsOf(widget).length;
   const segmented =
     count > 0 &&
     count <= MAX_SEGMENTS &&
-    !allElements(widget).some((at) => at.localName === "input" && !isMirror(at) && isVisible(at));
+    !allElements(widget).some((at) => at.localName === "input" && !isBackingInput(at) && isVisible(at));
   const field = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
   if (!field) return null;
   return {
@@ -83,7 +83,7 @@ function inspectField(handle) {
     kind: kindOf(field),
     readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
     secret: holdsSecret(field),
-    entrusted: isEntrusted(field),
+    entrusted: holdsFilledSecret(field),
     value: readField(handleOf(field)),
     greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
   };
@@ -94,7 +94,7 @@ function inspectField(handle) {
  * @param {Handle} handle
  */
 function readField(handle) {
-  const field = successor(handle, takesText);
+  const field = sameOrReplacement(handle, takesText);
   if (!field) return null;
   const shown = (/** @type {Element} */ segment) =>
     (segment.textContent ?? "").replace(/[^\p{L}\p{N}]/gu, "").replace(/^0+(?=\d)/, "");
@@ -112,7 +112,7 @@ function readField(handle) {
  * @param {Handle} handle
  */
 function describeField(handle) {
-  const field = successor(handle, takesText);
+  const field = sameOrReplacement(handle, takesText);
   const focused = focusedElement();
   // Typing ends in the last box of a code, or the last segment of a date.
   const isPart = field && focused && [...codeBoxes(field), ...segmentsOf(field)].includes(focused);
@@ -149,7 +149,7 @@ function privateClipboard(type, text) {
 function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
-  if (!holds(element, focusedElement())) {
+  if (!contains(element, focusedElement())) {
     const focusable = closest(
       element,
       (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at),
@@ -159,7 +159,8 @@ function focusField(id, selection) {
     });
   }
   const focused = focusedElement();
-  if (!focused || !(holds(element, focused) || (focused !== document.body && holds(focused, element)))) return false;
+  if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
+    return false;
   // With no caret in the editor, Firefox's Select All takes the whole page.
   const lacksCaret = document.contains(focused) && !focused.contains(getSelection()?.anchorNode ?? null);
   if (isEditingHost(focused) && lacksCaret) getSelection()?.collapse(focused);
@@ -167,7 +168,7 @@ function focusField(id, selection) {
     focused.select();
   if (selection === "end" && focused instanceof HTMLTextAreaElement)
     focused.setSelectionRange(focused.value.length, focused.value.length);
-  if (selection !== "keep") witnessKeys([element, ...codeBoxes(element)]);
+  if (selection !== "keep") checkKeys([element, ...codeBoxes(element)]);
   return true;
 }
 
@@ -217,7 +218,7 @@ function isToggle(element) {
   return checkedState(element) !== undefined;
 }
 
-/** The prints of the toggles in the rows near the last one inspected. @type {number[]} */
+/** The identity hashes of the toggles in the rows near the last one inspected. @type {number[]} */
 let nearToggles = [];
 
 /**
@@ -228,17 +229,17 @@ function inspectToggle(handle) {
   const element = fromHandle(handle);
   const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
   const row = toggle && rowOf(toggle);
-  nearToggles = row ? rowsNear(row).flatMap((near) => allElements(near).filter(isToggle).map(printOf)) : [];
+  nearToggles = row ? rowsNear(row).flatMap((near) => allElements(near).filter(isToggle).map(identityHash)) : [];
   return toggle ? { node: describe(toggle), state: checkedState(toggle) } : null;
 }
 
 /** @param {Handle} handle */
 function readToggle(handle) {
-  let toggle = successor(handle, isToggle);
-  const print = toggle ? printOf(toggle) : handle.print;
+  let toggle = sameOrReplacement(handle, isToggle);
+  const print = toggle ? identityHash(toggle) : handle.print;
   // A list that recycles its rows has given this element to another item.
   if (print !== handle.print && nearToggles.includes(print)) {
-    const twins = twinsOf(handle, isToggle);
+    const twins = lookalikesOf(handle, isToggle);
     toggle = twins.length === 1 ? twins[0] : undefined;
   }
   return (toggle && checkedState(toggle)) ?? null;
@@ -266,15 +267,15 @@ function inspectUpload(handle) {
       !isPageRoot(at) &&
       (roleOf(at) === "button" ||
         at.matches("a, label, [role=menuitem], [onclick]") ||
-        listening.has(at) ||
+        withListeners.has(at) ||
         getComputedStyle(at).cursor === "pointer");
     const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
     return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
   }
   // Some widgets listen to their hidden input only once their button has been pressed.
-  const button = isOnShow(input)
+  const button = isSeeable(input)
     ? undefined
-    : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isOnShow(label));
+    : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isSeeable(label));
   return {
     input: {
       button: button && describe(button),

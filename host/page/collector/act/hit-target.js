@@ -1,14 +1,17 @@
-// Watches the agent's input arrive. The page can change between the aim and the press, so the last check is made
+// The hit-target check. The page can change between the aim and the press, so the last check is made
 // as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
 
-/** @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped" | "cut"} Verdict */
-
 /**
- * @type {{ verdict: Verdict, judge: (event: Event) => void } | undefined}
+ * What became of the input. It has not arrived (`unseen`), is down (`pressed`), or reached its element (`landed`). Or it
+ * was swallowed, because the element had changed (`stopped`), had moved away during the press (`slipped`), or had become
+ * another button after the first click of a double one (`cut`).
+ * @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped" | "cut"} Verdict
  */
-let witness;
+
+/** @type {{ verdict: Verdict, onEvent: (event: Event) => void } | undefined} */
+let activeCheck;
 /** Fields that the browser has refused to submit since the last action began. @type {Element[]} */
-let refused = [];
+let invalidFields = [];
 /** Whether the page has followed a link with the `download` attribute since then. */
 let savesLink = false;
 /** @type {WeakSet<Animation>} */
@@ -37,16 +40,16 @@ function onInput(event) {
   if (!event.isTrusted && event !== globalThis.pillionInput) return;
   // Only the agent's pointer has a twist. Once the person's comes down, nothing more is stopped.
   if (event.type === "pointerdown" && event instanceof PointerEvent && !event.twist) {
-    witness = undefined;
+    activeCheck = undefined;
     highlight(null);
   }
-  witness?.judge(event);
+  activeCheck?.onEvent(event);
 }
 
 /** @param {Event} event */
 function onInvalid(event) {
-  if (event.target instanceof Element && event.target.matches(":user-invalid") && refused.length < 5)
-    refused.push(event.target);
+  if (event.target instanceof Element && event.target.matches(":user-invalid") && invalidFields.length < 5)
+    invalidFields.push(event.target);
 }
 
 /** @param {Event} event */
@@ -65,55 +68,55 @@ function beginAction() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS, ...DRAG_EVENTS]) addEventListener(type, onInput, true);
   addEventListener("invalid", onInvalid, true);
   window.navigation?.addEventListener("navigate", onNavigate);
-  witness = actedOn = undefined;
+  activeCheck = actedOn = undefined;
   highlight(null);
   savesLink = false;
-  refused = [];
+  invalidFields = [];
   watchForNotices();
   earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
 }
 
 /**
- * Returns the stakes of a press at this point. The press is stopped if they are others when it comes.
+ * Returns the context of the control at this point. The press is stopped if that context has changed when it arrives.
  * @param {Handle} handle
  * @param {boolean} field
  * @param {Point} point
  */
-function witnessPress(handle, field, point) {
+function checkPress(handle, field, point) {
   const element = (actedOn = byId(handle.id));
   const controlNow = () => controlAt(elementAt(point.x, point.y) ?? document.documentElement);
   const control = controlNow();
-  const [stakes, route] = [stakesOf(control), JSON.stringify(routeOf(control))];
+  const [context, request] = [controlContext(control), JSON.stringify(requestOf(control))];
   // Pointing at a field or a row may bring up something of its own, which commits nothing.
-  const isAsJudged = () =>
-    controlNow() === control ? stakesOf(control).seal === stakes.seal : !controlNow().matches(`${BUTTONS}, a`);
-  const owners = element ? standIns(element, field) : [];
+  const isUnchanged = () =>
+    controlNow() === control ? controlContext(control).seal === context.seal : !controlNow().matches(`${BUTTONS}, a`);
+  const owners = element ? pressTargets(element, field) : [];
   const onTarget = (/** @type {MouseEvent} */ event) => {
     const hit = elementAt(event.clientX, event.clientY);
     return element !== undefined && owners.some((owner) => reaches(owner, element, hit));
   };
   const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) => {
     return owners.some((owner) =>
-      liesWithin({ left: x, right: x, top: y, bottom: y }, grown(owner.getBoundingClientRect())),
+      liesWithin({ left: x, right: x, top: y, bottom: y }, withMargin(owner.getBoundingClientRect())),
     );
   };
   const wordsOf = (/** @type {Element} */ of) => nameOf(of).replace(/\d+/g, "");
   const words = wordsOf(control);
   let released = false;
-  const current = (witness = {
+  const current = (activeCheck = {
     verdict: /** @type {Verdict} */ ("unseen"),
-    judge(/** @type {Event} */ event) {
+    onEvent(/** @type {Event} */ event) {
       if (!(event instanceof MouseEvent)) return;
       if (event.type === "pointerdown" && current.verdict === "unseen") {
         current.verdict =
-          fromHandle(handle) && onTarget(event) && isAsJudged() ? (event.button ? "landed" : "pressed") : "stopped";
+          fromHandle(handle) && onTarget(event) && isUnchanged() ? (event.button ? "landed" : "pressed") : "stopped";
       } else if (event.type === "pointerdown" && current.verdict === "landed") {
         // The first click of a double one may have made the button another.
         if (controlNow().matches(`${BUTTONS}, a`) && wordsOf(controlNow()) !== words) current.verdict = "cut";
       } else if (event.type === "click" && current.verdict === "pressed") {
         const path = event.composedPath();
         // Many sites change a link as it is pressed, to count the click. A form's destination must hold.
-        if (stakes.submits && control.isConnected && JSON.stringify(routeOf(control)) !== route)
+        if (context.submits && control.isConnected && JSON.stringify(requestOf(control)) !== request)
           current.verdict = "stopped";
         else if (onTarget(event) || owners.some((owner) => path.includes(owner))) current.verdict = "landed";
       } else if (event.type === "pointerup" && current.verdict === "pressed" && !released) {
@@ -124,15 +127,15 @@ function witnessPress(handle, field, point) {
       if (/^(stopped|slipped|cut)$/.test(current.verdict)) swallow(event);
     },
   });
-  return stakes;
+  return context;
 }
 
 /**
  * @param {Handle} handle
  * @param {Point} point
  */
-function witnessPressAt(handle, point) {
-  return fromHandle(handle) ? witnessPress(handle, false, point) : null;
+function checkPressAt(handle, point) {
+  return fromHandle(handle) ? checkPress(handle, false, point) : null;
 }
 
 function expectKey() {
@@ -143,17 +146,17 @@ function expectKey() {
  * Stops keys that would go anywhere but into these elements.
  * @param {Element[]} fields
  */
-function witnessKeys(fields) {
+function checkKeys(fields) {
   actedOn = fields[0];
   expectKey();
-  const current = (witness = {
+  const current = (activeCheck = {
     verdict: /** @type {Verdict} */ ("unseen"),
-    judge(/** @type {Event} */ event) {
+    onEvent(/** @type {Event} */ event) {
       // If the call was cut short, the keys that come later are the person's.
       if (!KEY_EVENTS.includes(event.type) || performance.now() - lastKey > 1500) return;
       expectKey();
       const focused = focusedElement();
-      if (fields.some((field) => holds(field, focused))) {
+      if (fields.some((field) => contains(field, focused))) {
         if (current.verdict === "unseen") current.verdict = "landed";
       } else if (event.type !== "keyup") {
         current.verdict = "stopped";
@@ -164,13 +167,13 @@ function witnessKeys(fields) {
 }
 
 /** Keeps the browser from opening files that are dropped where the page does not take them. */
-function witnessDrop() {
+function checkDrop() {
   const until = performance.now() + 5000;
   /** @param {Event} event */
   const claim = (event) => (event.cancelBubble || event.currentTarget === window) && event.preventDefault();
-  witness = {
+  activeCheck = {
     verdict: "landed",
-    judge(event) {
+    onEvent(event) {
       if (!DRAG_EVENTS.includes(event.type) || performance.now() > until) return;
       // The page's own handlers run first, since some ignore an event that is already cancelled.
       for (const target of event.composedPath()) target.addEventListener(event.type, claim, { once: true });
@@ -179,26 +182,26 @@ function witnessDrop() {
 }
 
 /**
- * Notes whether a key reaches this document, and returns what it would do. It is stopped if that has changed when it
- * comes, as when the page has moved the focus.
+ * Notes whether a key reaches this document, and returns what the key would do. The key is stopped if it would do
+ * something else by the time it arrives, as when the page has moved the focus.
  * @param {string} key
  * @param {boolean} alt
  */
-function witnessAnyKey(key, alt) {
-  const [judged, until] = [stakesOfKey(key, alt), performance.now() + 1500];
+function checkAnyKey(key, alt) {
+  const [expected, until] = [contextOfKey(key, alt), performance.now() + 1500];
   // The list of an open select or picker takes the keys for itself.
-  const current = (witness = {
+  const current = (activeCheck = {
     verdict: /** @type {Verdict} */ (focusedElement()?.matches(":open") ? "landed" : "unseen"),
-    judge(/** @type {Event} */ event) {
+    onEvent(/** @type {Event} */ event) {
       if (!KEY_EVENTS.includes(event.type)) return;
       const isTheKey = event instanceof KeyboardEvent && event.type === "keydown" && event.key === key;
-      const commits = isTheKey && performance.now() < until && /^(Enter| )$/.test(key) && judged.effect !== "text";
-      if (commits && stakesOfKey(key, alt).stakes.seal !== judged.stakes.seal) current.verdict = "stopped";
+      const commits = isTheKey && performance.now() < until && /^(Enter| )$/.test(key) && expected.effect !== "text";
+      if (commits && contextOfKey(key, alt).stakes.seal !== expected.stakes.seal) current.verdict = "stopped";
       if (current.verdict !== "stopped") current.verdict = "landed";
       else if (performance.now() < until) swallow(event);
     },
   });
-  return judged;
+  return expected;
 }
 
 /** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */
@@ -208,12 +211,11 @@ function isUnderPointer() {
 }
 
 /**
- * Ends the watch, and says how the input fared.
- * A document that came after the input has no witness, and knows nothing.
+ * Ends the check, and returns its verdict. That is null in a document that has loaded since the input.
  */
-function verdict() {
-  const seen = witness?.verdict ?? null;
-  witness = undefined;
+function takeVerdict() {
+  const seen = activeCheck?.verdict ?? null;
+  activeCheck = undefined;
   return seen;
 }
 
@@ -240,9 +242,12 @@ async function awaitAnimations(limit) {
   return true;
 }
 
-/** @param {number} limit */
-async function aftermath(limit) {
+/**
+ * Waits for the action's animations, and reports what the action has brought up.
+ * @param {number} limit The longest animation to wait for, in milliseconds.
+ */
+async function afterAction(limit) {
   await nextFrame();
   const animated = await awaitAnimations(limit);
-  return { animated, refused: refused.splice(0).map(describe), download: savesLink, notices: takeNotices() };
+  return { animated, refused: invalidFields.splice(0).map(describe), download: savesLink, notices: takeNotices() };
 }

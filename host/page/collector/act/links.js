@@ -24,14 +24,17 @@ function linkOf(element) {
  * A document of this origin that goes on to the link, so that the site gets the cookies that a click would send it.
  * @param {HTMLAnchorElement} link
  */
-function springboardFor(link) {
+function redirectPageFor(link) {
   const html = `<meta http-equiv="refresh" content="0;url=${link.href.replace(/[&"]/g, (c) => `&#${c.charCodeAt(0)};`)}">`;
-  const springboard = URL.createObjectURL(new Blob([html], { type: "text/html" }));
-  setTimeout(() => URL.revokeObjectURL(springboard), 10_000);
+  const url = URL.createObjectURL(new Blob([html], { type: "text/html" }));
+  setTimeout(() => URL.revokeObjectURL(url), 10_000);
   const policy = link.referrerPolicy || document.querySelector("meta[name=referrer i]")?.getAttribute("content") || "";
-  const isKept = policy === "same-origin" ? link.origin !== origin : /^(no-referrer|never)$/.test(policy);
-  const goesUnsafely = location.protocol === "https:" && link.protocol === "http:";
-  return { springboard, referrer: isKept || goesUnsafely || link.relList.contains("noreferrer") ? null : `${origin}/` };
+  const isWithheld = policy === "same-origin" ? link.origin !== origin : /^(no-referrer|never)$/.test(policy);
+  const isDowngrade = location.protocol === "https:" && link.protocol === "http:";
+  return {
+    springboard: url,
+    referrer: isWithheld || isDowngrade || link.relList.contains("noreferrer") ? null : `${origin}/`,
+  };
 }
 
 /** Holds back the link of the agent's next click, once the page's own handlers have let it through. */
@@ -47,11 +50,11 @@ function holdLink() {
     if (event.defaultPrevented || !link || !opensTab(link) || link.relList.contains("opener")) return;
     if (![link.protocol, origin].every((start) => start.startsWith("http"))) return;
     event.preventDefault();
-    heldLink = springboardFor(link);
+    heldLink = redirectPageFor(link);
   };
   /** @param {Event} event */
   const follow = (event) => {
-    if (!event.isTrusted || !witness) return;
+    if (!event.isTrusted || !activeCheck) return;
     for (const target of event.composedPath()) target.addEventListener("click", hold, { signal: watch.signal });
   };
   // A frame's sandbox may forbid pop-ups, which only the browser knows.

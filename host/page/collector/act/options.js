@@ -67,8 +67,8 @@ function widgetAround(chooser) {
     return allElements(at).some(
       (inner) =>
         FIELD_ROLES.has(roleOf(inner)) &&
-        !holds(inner, chooser) &&
-        !holds(chooser, inner) &&
+        !contains(inner, chooser) &&
+        !contains(chooser, inner) &&
         inner.getAttribute("aria-hidden") !== "true" &&
         isVisible(inner),
     );
@@ -88,7 +88,7 @@ function widgetAround(chooser) {
  * @param {Handle} handle
  */
 function listOptions(handle) {
-  const chooser = successor(handle, isChooser);
+  const chooser = sameOrReplacement(handle, isChooser);
   if (!chooser) return null;
   if (chooser instanceof HTMLSelectElement)
     return { options: offeredOptions(chooser).map(optionFacts), search: null, scroller: null };
@@ -99,11 +99,11 @@ function listOptions(handle) {
   if (!found.length) found = options(allElements()).filter((option) => !foreignOptions.has(option));
   const focus = focusedElement();
   const search =
-    focus && takesText(focus) && !isReadOnly(focus) && (holds(chooser, focus) || focus !== focusBefore)
+    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore)
       ? describe(focus)
       : null;
   const scroller = closest(found[0], (at) => scrolls(at));
-  const own = scroller && (scroller === chooser || !holds(scroller, chooser));
+  const own = scroller && (scroller === chooser || !contains(scroller, chooser));
   const multiple = found.length > 0 && isMultiple(idOf(found[0]));
   return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
 }
@@ -113,7 +113,7 @@ function listOptions(handle) {
  * @param {Handle} handle
  */
 function describeChooser(handle) {
-  const chooser = successor(handle, isChooser);
+  const chooser = sameOrReplacement(handle, isChooser);
   return chooser ? describe(chooser) : null;
 }
 
@@ -144,7 +144,7 @@ async function keepsText(id, text) {
  * @param {Handle} handle
  */
 function readChooser(handle) {
-  const chooser = successor(handle, isChooser);
+  const chooser = sameOrReplacement(handle, isChooser);
   if (chooser && !widgetBox?.isConnected) widgetBox = widgetAround(chooser);
   if (!isOwnId(handle.id) || !widgetBox?.isConnected) return null;
   /** @type {string[]} */

@@ -2,7 +2,7 @@
 
 /**
  * What to scroll, in turn: the container at or around `element`, or else the page. A page that has little or nothing to
- * scroll is the frame of an application, so its largest container goes on where it ends.
+ * scroll is the frame of an application, so its largest container is scrolled after it.
  * @param {Element | undefined} element
  * @param {boolean} vertical
  */
@@ -32,7 +32,7 @@ function scrollersFor(element, vertical) {
  * @param {boolean} vertical
  * @param {number} distance
  */
-async function shift(scroller, vertical, distance) {
+async function scrollAndMeasure(scroller, vertical, distance) {
   const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
   const before = offset();
   const move = async () => {
@@ -65,13 +65,13 @@ async function scrollContainer(id, direction, amount) {
   const sign = /^(up|left|top)$/.test(direction) ? -1 : 1;
   let moved = 0;
   for (const scroller of sign < 0 ? scrollers.reverse() : scrollers)
-    if (moved < distance) moved += await shift(scroller, vertical, sign * (distance - moved));
+    if (moved < distance) moved += await scrollAndMeasure(scroller, vertical, sign * (distance - moved));
   return moved;
 }
 
 /** @param {number} down */
 function scrollPage(down) {
-  return shift(document.scrollingElement ?? document.documentElement, true, down);
+  return scrollAndMeasure(document.scrollingElement ?? document.documentElement, true, down);
 }
 
 /**

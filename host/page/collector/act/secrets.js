@@ -1,11 +1,11 @@
 // Putting a secret into a field, and keeping selectors from reading one.
 
 /** What each field held once it was given a secret. @type {WeakMap<Element, string>} */
-const entrusted = new WeakMap();
+const filledSecrets = new WeakMap();
 
 /** @param {Element} field */
-function isEntrusted(field) {
-  return field instanceof HTMLInputElement && field.value !== "" && entrusted.get(field) === field.value;
+function holdsFilledSecret(field) {
+  return field instanceof HTMLInputElement && field.value !== "" && filledSecrets.get(field) === field.value;
 }
 
 /**
@@ -28,7 +28,7 @@ function putSecret(handle, wantedOrigin, value, isPassword) {
     if (focusedElement() !== box || (isPassword && box.type !== "password")) return "unfocused";
     knownSecrets.add(box);
     document.execCommand("insertText", false, boxes.length ? (value[at] ?? "") : value);
-    entrusted.set(box, box.value);
+    filledSecrets.set(box, box.value);
   }
   return "filled";
 }
@@ -49,11 +49,11 @@ function withoutSecretAttributes(search) {
 }
 
 /**
- * Whether a selector tests parts of texts while the page's markup holds a secret. It could then find that letter by letter.
+ * Whether a selector tests parts of texts while the markup holds a secret, which it could then guess letter by letter.
  * @param {Query} query
  * @param {string[]} secrets
  */
-function couldSpellOut({ kind, value }, secrets) {
+function couldLeakSecret({ kind, value }, secrets) {
   const code = value.replace(/"[^"]*"|'[^']*'/g, "");
   // In XPath, all but a few functions take a text apart, and so do sums and comparisons of a code.
   const plainXpath = code.replace(/\b(text|normalize-space|last|position|not|name|local-name|count)\s*\(/g, "");
@@ -73,7 +73,7 @@ function couldSpellOut({ kind, value }, secrets) {
 }
 
 /**
- * Its words in lower case, however an address has encoded what stands between and in them.
+ * The words of a text in lower case, with percent-encoding undone.
  * @param {string} text
  */
 function wordsOfMarkup(text) {

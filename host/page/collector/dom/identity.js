@@ -7,7 +7,7 @@ const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [content
 const MAX_ROW_CHARS = 400;
 const NEAR_ROWS = 8;
 /** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
-const TICKING = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
+const CHANGING_TIMES = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
 
 /** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
 const knownRows = new WeakMap();
@@ -22,10 +22,10 @@ const rowCache = new Map();
 function isRepeated(block, element) {
   const text = squash(element.textContent ?? "");
   const label = element.getAttribute("aria-label");
-  const twins = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
-  return twins.some((twin) => {
-    if (twin?.localName !== block.localName || twin.classList[0] !== block.classList[0]) return false;
-    const alike = [...twin.getElementsByTagName(element.localName)].slice(0, 30);
+  const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
+  return others.some((sibling) => {
+    if (sibling?.localName !== block.localName || sibling.classList[0] !== block.classList[0]) return false;
+    const alike = [...sibling.getElementsByTagName(element.localName)].slice(0, 30);
     return alike.some(
       (other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text,
     );
@@ -37,7 +37,7 @@ const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${
 /** @param {Element} element */
 function rowOf(element) {
   const known = knownRows.get(element);
-  if (known && holds(known, element)) return known;
+  if (known && contains(known, element)) return known;
   // A field with a label of its own is told apart by that label, not by the help text around it.
   const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
   const own = squash(element.textContent ?? "").length;
@@ -103,7 +103,7 @@ function rowsNear(row) {
  * @param {Element} row
  */
 function isKnownByTime(row) {
-  const steady = (/** @type {Element} */ it) => rowText(it).replace(TICKING, "");
+  const steady = (/** @type {Element} */ it) => rowText(it).replace(CHANGING_TIMES, "");
   const own = steady(row);
   return own !== rowText(row) && rowsNear(row).some((other) => steady(other) === own);
 }
@@ -112,7 +112,7 @@ function isKnownByTime(row) {
  * A hash of the element's role, name and row.
  * @param {Element} element
  */
-function printOf(element) {
+function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
@@ -124,7 +124,7 @@ function printOf(element) {
     ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value)
     : [];
   const print = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`;
-  return hashOf(row && isKnownByTime(row) ? print : print.replace(TICKING, ""));
+  return hashOf(row && isKnownByTime(row) ? print : print.replace(CHANGING_TIMES, ""));
 }
 
 /**
@@ -147,7 +147,7 @@ function hashOf(text) {
  * @returns {Handle}
  */
 function handleOf(element) {
-  return { id: idOf(element), print: printOf(element) };
+  return { id: idOf(element), print: identityHash(element) };
 }
 
 /**
@@ -156,7 +156,7 @@ function handleOf(element) {
  */
 function fromHandle({ id, print }) {
   const element = byId(id);
-  return element && printOf(element) === print ? element : undefined;
+  return element && identityHash(element) === print ? element : undefined;
 }
 
 /** @param {Handle[]} handles */
@@ -165,22 +165,22 @@ function areThere(handles) {
 }
 
 /**
- * The elements of this document that are now what the handle's element was.
+ * The elements of this document that have the role, name and row that the handle's element had.
  * @param {Handle} handle
- * @param {(candidate: Element) => boolean} suits
+ * @param {(candidate: Element) => boolean} accepts
  */
-function twinsOf({ id, print }, suits) {
+function lookalikesOf({ id, print }, accepts) {
   return isOwnId(id)
-    ? allElements().filter((other) => suits(other) && isRendered(other) && printOf(other) === print)
+    ? allElements().filter((other) => accepts(other) && isRendered(other) && identityHash(other) === print)
     : [];
 }
 
 /**
  * The element to read back after an action: the same one, or the only one that the page has made in its place.
  * @param {Handle} handle
- * @param {(candidate: Element) => boolean} suits
+ * @param {(candidate: Element) => boolean} accepts
  */
-function successor(handle, suits) {
-  const twins = byId(handle.id) ? [] : twinsOf(handle, suits);
-  return byId(handle.id) ?? (twins.length === 1 ? twins[0] : undefined);
+function sameOrReplacement(handle, accepts) {
+  const others = byId(handle.id) ? [] : lookalikesOf(handle, accepts);
+  return byId(handle.id) ?? (others.length === 1 ? others[0] : undefined);
 }

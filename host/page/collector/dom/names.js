@@ -3,7 +3,7 @@
 const MAX_NAME_CHARS = 300;
 const MAX_VALUE_CHARS = 2000;
 const ICON_CLASS = /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/;
-const UNREAD_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
+const SKIPPED_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
 
 /** What password fields have held, so that it stays hidden when a page shows it in another element. */
 const passwords = new Set();
@@ -99,8 +99,8 @@ function generatedText(element, pseudo) {
 }
 
 /**
- * The words that a style sheet draws before and after an element's own. Asking costs, so it is only done of an
- * element that has a class or the like, and no other inside it.
+ * The words that a style sheet draws before and after an element's own. Reading them is slow, so this is done only
+ * for an element that has attributes and no child elements.
  * @param {Element} element
  */
 function generatedWords(element) {
@@ -111,7 +111,7 @@ function generatedWords(element) {
 }
 
 /**
- * What must stand around a number that is raised or struck out, or deleted words, so that they do not run into the rest.
+ * The marks to put around a superscript number or struck-out text, so that 10² reads "10^2" and an old price "~~$5~~".
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
@@ -127,7 +127,7 @@ function numberMarks(element, style) {
  * @param {string} text
  * @param {Element} parent
  */
-function asDrawn(text, parent) {
+function withTextTransform(text, parent) {
   const transform = text.trim() && getComputedStyle(parent).textTransform;
   if (transform === "capitalize") return text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase());
   return transform === "uppercase" ? text.toUpperCase() : transform === "lowercase" ? text.toLowerCase() : text;
@@ -144,14 +144,14 @@ function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (text.length > enough) break;
-    if (child instanceof Text) text += asDrawn(child.data, element);
+    if (child instanceof Text) text += withTextTransform(child.data, element);
     else if (child instanceof HTMLBRElement) text += " ";
-    else if (child instanceof Element && !UNREAD_TAGS.has(child.localName) && !seen.has(child)) {
+    else if (child instanceof Element && !SKIPPED_TAGS.has(child.localName) && !seen.has(child)) {
       if (!hiddenToo && (child.getAttribute("aria-hidden") === "true" || !isRendered(child))) continue;
       if (/^(group|menu)$/.test(child.getAttribute("role") ?? "")) continue;
       const inline =
         /^(inline|contents)$/.test(getComputedStyle(child).display) && !child.matches("img, svg, [aria-label]");
-      const part = alternative(child, seen, true, hiddenToo);
+      const part = textAlternative(child, seen, true, hiddenToo);
       text += inline ? part : ` ${part} `;
     }
   }
@@ -165,7 +165,7 @@ function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
  */
 function nativeName(element, seen) {
   const unread = "labels" in element ? labelsOf(element).filter((label) => !seen.has(label)) : [];
-  const text = unread.map((label) => alternative(label, seen, true, false)).join(" ");
+  const text = unread.map((label) => textAlternative(label, seen, true, false)).join(" ");
   if (text.trim()) return text;
   if (element instanceof HTMLInputElement) {
     const preset = { submit: "Submit", reset: "Reset", button: "" }[element.type];
@@ -188,11 +188,13 @@ function nativeName(element, seen) {
  * @param {boolean} hiddenToo
  * @returns {string}
  */
-function alternative(element, seen, nested, hiddenToo, followLabels = true) {
+function textAlternative(element, seen, nested, hiddenToo, followLabels = true) {
   seen.add(element);
   const role = roleOf(element);
   const labelled = (followLabels ? referenced(element, "aria-labelledby") : [])
-    .map((label) => alternative(label, seen, label !== element || !FIELD_ROLES.has(role), !isRendered(label), false))
+    .map((label) =>
+      textAlternative(label, seen, label !== element || !FIELD_ROLES.has(role), !isRendered(label), false),
+    )
     .join(" ");
   if (labelled.trim()) return labelled;
   if (nested && FIELD_ROLES.has(role)) return holdsSecret(element) ? "" : rawValueOf(element);
@@ -205,7 +207,7 @@ function alternative(element, seen, nested, hiddenToo, followLabels = true) {
   return fallbacks.find((text) => text?.trim()) ?? content;
 }
 
-/** Names cost much, and the page cannot change while we run, so they are kept until we return. @type {Map<Element, string>} */
+/** Names are slow to compute, so they are kept until the next microtask. @type {Map<Element, string>} */
 const nameCache = new Map();
 
 /** @param {Element} element */
@@ -214,7 +216,7 @@ function nameOf(element) {
   if (name === undefined) {
     if (!nameCache.size) queueMicrotask(() => nameCache.clear());
     // Icon fonts draw with private-use characters, which mean nothing as text.
-    const text = alternative(element, new Set(), false, !isRendered(element)).replace(/[\ue000-\uf8ff]/g, "");
+    const text = textAlternative(element, new Set(), false, !isRendered(element)).replace(/[\ue000-\uf8ff]/g, "");
     nameCache.set(element, (name = cut(squash(text), MAX_NAME_CHARS)));
   }
   return name;

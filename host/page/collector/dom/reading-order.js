@@ -6,10 +6,11 @@
  * @param {Element} element
  */
 function isPlacedRow(element) {
-  const twin = element.nextElementSibling ?? element.previousElementSibling;
+  const sibling = element.nextElementSibling ?? element.previousElementSibling;
   const role = element.getAttribute("role");
-  const alike = twin?.localName === element.localName && twin.getAttribute("role") === role;
-  if (!alike || !element.hasAttribute("style") || (!role && twin.classList[0] !== element.classList[0])) return false;
+  const alike = sibling?.localName === element.localName && sibling.getAttribute("role") === role;
+  if (!alike || !element.hasAttribute("style") || (!role && sibling.classList[0] !== element.classList[0]))
+    return false;
   return getComputedStyle(element).position === "absolute";
 }
 

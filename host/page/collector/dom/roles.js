@@ -156,7 +156,7 @@ function isDisabled(element) {
  * Whether a field only carries the value of a widget to its form, and is not for people.
  * @param {Element} element
  */
-function isMirror(element) {
+function isBackingInput(element) {
   return element.matches("[aria-hidden=true][tabindex='-1']");
 }
 

@@ -83,8 +83,8 @@ function closest(element, test) {
 }
 
 /**
- * Makes a `closest` for one test that many elements ask. It keeps its answers until we return, so that each ancestor is
- * tested only once.
+ * Makes a `closest` for one test, with a cache that lasts until the next microtask. So each ancestor is tested only once,
+ * however many elements ask.
  * @param {(ancestor: Element) => unknown} test
  */
 function closestFinder(test) {
@@ -102,10 +102,11 @@ function closestFinder(test) {
 }
 
 /**
+ * Like `Node.contains`, but through shadow roots and slots.
  * @param {Element} outer
  * @param {Element | null | undefined} inner
  */
-function holds(outer, inner) {
+function contains(outer, inner) {
   return closest(inner, (ancestor) => ancestor === outer) !== undefined;
 }
 
@@ -128,7 +129,7 @@ function allElements(root = document, found = []) {
 }
 
 /**
- * Follows a question down through shadow roots.
+ * Runs `ask` on the document, then on the shadow root of its result, and so on. Returns the innermost result.
  * @param {(root: Document | ShadowRoot) => Element | null} ask
  */
 function deepest(ask) {
@@ -164,7 +165,7 @@ function referenced(element, attribute) {
   return (element.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
 }
 
-/** Elements with no box of their own ask their parent, so their answers are kept until we return. @type {Map<Element, boolean>} */
+/** The answers for `display: contents`, which depend on the parent, until the next microtask. @type {Map<Element, boolean>} */
 const renderedCache = new Map();
 
 /**
@@ -225,8 +226,8 @@ function isTakenOver() {
 }
 
 /**
- * Ends a step that a takeover has overtaken, unless the guard learns at once that the agent has the tab after all. Before
- * the step fails, the broker has answered for it that the tab is paused.
+ * Fails the current step because the person has taken over, unless the guard learns within 150 ms that the agent has the
+ * tab after all. The second wait lets the broker answer the call first, with "the tab is paused".
  */
 async function yieldToPerson() {
   await new Promise((done) => setTimeout(done, 150));

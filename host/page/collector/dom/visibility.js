@@ -4,10 +4,10 @@
 
 /**
  * What an element's ancestors let a person see of it.
- * @typedef {object} Sight
+ * @typedef {object} Visibility
  * @property {Box} clip What is visible of the content in flow.
  * @property {Box} positionedClip The same for absolutely positioned content, which escapes unpositioned ancestors.
- * @property {boolean} veiled An ancestor is transparent or clipped away.
+ * @property {boolean} concealed An ancestor is transparent or clipped away.
  * @property {string} backdrop The nearest background colour, or "" if it is not known.
  */
 
@@ -93,7 +93,7 @@ function scrolls(element, style = getComputedStyle(element)) {
  * Whether the style hides all that the element draws, while leaving it in the layout.
  * @param {CSSStyleDeclaration} style
  */
-function isVeiled(style) {
+function isConcealed(style) {
   if (Number(style.opacity) < 0.05 || style.filter.includes("opacity(0)")) return true;
   const clip = style.clip.match(/-?[\d.]+/g)?.map(Number);
   if (clip?.length === 4 && /absolute|fixed/.test(style.position))
@@ -104,7 +104,7 @@ function isVeiled(style) {
 /**
  * The clip that holds for an element with this style.
  * @param {CSSStyleDeclaration} style
- * @param {Sight} outer
+ * @param {Visibility} outer
  * @param {Box} view
  */
 function clipFor({ position }, outer, view) {
@@ -115,11 +115,11 @@ function clipFor({ position }, outer, view) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {DOMRect} box
- * @param {Sight} outer With the clip that holds for this element.
- * @param {boolean} viewportOnly If not, what a container can scroll to is in sight too.
- * @returns {Sight}
+ * @param {Visibility} outer With the clip that holds for this element.
+ * @param {boolean} viewportOnly If not, what a container can scroll to counts as visible too.
+ * @returns {Visibility}
  */
-function sightInside(element, style, box, outer, viewportOnly) {
+function visibilityInside(element, style, box, outer, viewportOnly) {
   let clip = outer.clip;
   if (
     style.overflow !== "visible" &&
@@ -136,34 +136,34 @@ function sightInside(element, style, box, outer, viewportOnly) {
     clip = reachable ? scrollableBox(element, box) : overlap(clip, { ...box.toJSON(), ...across, ...down });
   }
   const color = style.backgroundColor;
-  const painted = color === "rgba(0, 0, 0, 0)" ? outer.backdrop : channels(color)?.[3] === 1 ? color : "";
+  const painted = color === "rgba(0, 0, 0, 0)" ? outer.backdrop : rgbaOf(color)?.[3] === 1 ? color : "";
   return {
     clip,
     positionedClip: style.position === "static" && style.transform === "none" ? outer.positionedClip : clip,
-    veiled: outer.veiled || isVeiled(style) || facesAway(element, style),
+    concealed: outer.concealed || isConcealed(style) || isBackFace(element, style),
     backdrop: style.backgroundImage === "none" ? painted : "",
   };
 }
 
 /**
- * The sight that a walk from the top would have on reaching `element`, if it got there.
+ * The visibility that the ancestors of `element` give it. Undefined if one of them does not draw it at all.
  * @param {Element} element
  * @param {Box} view
  * @param {boolean} viewportOnly
- * @returns {Sight | undefined}
+ * @returns {Visibility | undefined}
  */
-function sightAround(element, view, viewportOnly) {
+function visibilityAround(element, view, viewportOnly) {
   const parent = parentOf(element);
   if (!parent) {
     const backdrop =
       getComputedStyle(element).colorScheme.includes("dark") || window !== top ? "" : "rgb(255, 255, 255)";
-    return { clip: view, positionedClip: view, veiled: false, backdrop };
+    return { clip: view, positionedClip: view, concealed: false, backdrop };
   }
-  const outer = sightAround(parent, view, viewportOnly);
+  const outer = visibilityAround(parent, view, viewportOnly);
   const style = getComputedStyle(parent);
   if (!outer || style.display === "none" || !drawsChild(parent, style, element)) return undefined;
   const clip = clipFor(style, outer, view);
-  return sightInside(parent, style, parent.getBoundingClientRect(), { ...outer, clip }, viewportOnly);
+  return visibilityInside(parent, style, parent.getBoundingClientRect(), { ...outer, clip }, viewportOnly);
 }
 
 /**
@@ -172,8 +172,8 @@ function sightAround(element, view, viewportOnly) {
  * @param {Box} view
  */
 function clipOf(element, view) {
-  const sight = sightAround(element, view, true);
-  return sight ? clipFor(getComputedStyle(element), sight, view) : view;
+  const around = visibilityAround(element, view, true);
+  return around ? clipFor(getComputedStyle(element), around, view) : view;
 }
 
 /**
@@ -181,7 +181,7 @@ function clipOf(element, view) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function facesAway(element, style) {
+function isBackFace(element, style) {
   if (style.backfaceVisibility !== "hidden") return false;
   const turned = (/** @type {Element} */ at) => new DOMMatrix(getComputedStyle(at).transform).m33 < 0;
   const parent = parentOf(element);
@@ -204,7 +204,7 @@ function drawsChild(parent, style, child) {
  * @param {string} color
  * @returns {number[] | undefined} Red, green, blue and alpha.
  */
-function channels(color) {
+function rgbaOf(color) {
   const numbers = color.startsWith("rgb") ? color.match(/[\d.]+/g)?.map(Number) : undefined;
   return numbers && [numbers[0], numbers[1], numbers[2], numbers[3] ?? 1];
 }
@@ -218,10 +218,10 @@ function channels(color) {
 function isIllegible(element, style, backdrop) {
   if (parseFloat(style.fontSize) < 4) return true;
   if (!(element instanceof HTMLElement)) return false;
-  const [ink, paper] = [channels(style.webkitTextFillColor), channels(backdrop)];
+  const [ink, paper] = [rgbaOf(style.webkitTextFillColor), rgbaOf(backdrop)];
   if (!ink || !paper) return false;
   const faint = ink[3] < 0.05 || [0, 1, 2].every((at) => Math.abs(ink[at] - paper[at]) < 8);
-  return faint && style.textShadow === "none" && !liesOnSomething(element, backdrop);
+  return faint && style.textShadow === "none" && !mayHaveBackdrop(element, backdrop);
 }
 
 /**
@@ -229,7 +229,7 @@ function isIllegible(element, style, backdrop) {
  * @param {Element} element
  * @param {string} backdrop
  */
-function liesOnSomething(element, backdrop) {
+function mayHaveBackdrop(element, backdrop) {
   const box = element.getBoundingClientRect();
   const paints = (/** @type {Element} */ other, pseudo = "") => {
     const style = getComputedStyle(other, pseudo);
@@ -255,7 +255,7 @@ function liesOnSomething(element, backdrop) {
  * @param {Box} parentBox
  * @param {Box} clip
  */
-function textInSight(node, style, parentBox, clip) {
+function visibleText(node, style, parentBox, clip) {
   if (showsIn(parentBox, clip) && liesWithin(parentBox, clip) && style.textIndent === "0px") return node.data;
   const range = document.createRange();
   range.selectNodeContents(node);

@@ -36,7 +36,7 @@ function hasCells(table) {
  * @param {Element} table
  * @param {(cell: Element) => string} html
  */
-function evenTable(table, html) {
+function rectangularTable(table, html) {
   const rows = tableRows(allRowsOf(table).filter(isRendered), html, () => true)
     .map(({ part, cells }) => ({ part, cells: new Map(cells.filter(([, text]) => text)) }))
     .filter(({ cells }) => cells.size);
@@ -52,7 +52,7 @@ function evenTable(table, html) {
  * Whether an element stands around the article. The page's title, and an aside between paragraphs, are part of it.
  * @param {Element} element
  */
-function surrounds(element) {
+function isAroundArticle(element) {
   if (!SURROUNDING_ROLES.has(roleOf(element))) return false;
   return !element.matches("header:has(h1), p + aside, aside:has(+ p)");
 }
@@ -72,7 +72,7 @@ function mainPart() {
   const visible = (/** @type {string} */ role) => allElements().filter((at) => roleOf(at) === role && isVisible(at));
   const whole = openModal() ?? visible("main")[0] ?? document.body ?? document.documentElement;
   const enough = size(whole) * 0.7;
-  return visible("article").find((article) => holds(whole, article) && size(article) > enough) ?? whole;
+  return visible("article").find((article) => contains(whole, article) && size(article) > enough) ?? whole;
 }
 
 /** @param {number | null} id The element to read whole. Without one, the page's main part. */
@@ -87,7 +87,7 @@ function article(id) {
     if (typeof part === "string") return escapeHtml(part);
     const { element, block, children } = part;
     const [name, role] = [element.localName, roleOf(element)];
-    if (id === null && surrounds(element)) return (omitted.surroundings++, "");
+    if (id === null && isAroundArticle(element)) return (omitted.surroundings++, "");
     if (role === "iframe") omitted.frames++;
     if (Number(element.getAttribute("aria-rowcount")) > element.querySelectorAll("tr, [role=row]").length)
       omitted.grids++;
@@ -98,7 +98,7 @@ function article(id) {
     }
     if (isEditingHost(element)) omitted.editors++;
     if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) === "true" ? "☑ " : "☐ ";
-    if (isTable(element) && hasCells(element)) return besideRows(part) + evenTable(element, cellHtml);
+    if (isTable(element) && hasCells(element)) return besideRows(part) + rectangularTable(element, cellHtml);
     if (element instanceof HTMLOListElement && element.reversed) {
       const items = children.filter((child) => typeof child !== "string");
       const first = element.hasAttribute("start") ? element.start : items.length;

@@ -7,7 +7,7 @@
  * @param {Element} element
  * @param {string} role
  */
-function standInText(element, role) {
+function replacementText(element, role) {
   if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) ?? "";
   if (element.matches("input, textarea, select"))
     return role === "button"
@@ -21,46 +21,47 @@ function standInText(element, role) {
 
 /**
  * @param {Element} element
- * @param {Sight | undefined} outer
+ * @param {Visibility | undefined} outer
  * @param {Box} page
  * @returns {Content | undefined}
  */
 function contentOf(element, outer, page) {
-  if (!outer || outer.veiled || UNREAD_TAGS.has(element.localName)) return undefined;
+  if (!outer || outer.concealed || SKIPPED_TAGS.has(element.localName)) return undefined;
   const style = getComputedStyle(element);
   if (style.display === "none") return undefined;
   const box = element.getBoundingClientRect();
   const clip = clipFor(style, outer, page);
-  const sight = sightInside(element, style, box, { ...outer, clip }, false);
+  const inside = visibilityInside(element, style, box, { ...outer, clip }, false);
   /** @type {Content} */
   const content = { element, block: !/^(inline|contents|ruby)/.test(style.display), children: [] };
 
   const role = roleOf(element);
-  const standIn = standInText(element, role);
-  if (standIn !== undefined) {
+  const replacement = replacementText(element, role);
+  if (replacement !== undefined) {
     // A styled checkbox keeps its real input transparent.
-    const shows = style.visibility === "visible" && showsIn(box, clip) && (!sight.veiled || CHECKED_ROLES.has(role));
-    return shows ? { ...content, children: [standIn] } : undefined;
+    const shows =
+      style.visibility === "visible" && showsIn(box, clip) && (!inside.concealed || CHECKED_ROLES.has(role));
+    return shows ? { ...content, children: [replacement] } : undefined;
   }
   /** @type {boolean | undefined} */
-  let readable = sight.veiled ? false : undefined;
+  let readable = inside.concealed ? false : undefined;
   for (const child of childrenOf(element)) {
     if (!drawsChild(element, style, child)) continue;
     if (child instanceof Element) {
-      const inner = contentOf(child, sight, page);
+      const inner = contentOf(child, inside, page);
       if (inner) content.children.push(inner);
     } else if (child instanceof Text && !child.data.trim()) {
       content.children.push(style.whiteSpace.startsWith("pre") ? child.data : " ");
     } else if (child instanceof Text) {
-      readable ??= style.visibility === "visible" && !isIllegible(element, style, sight.backdrop);
-      const text = readable ? textInSight(child, style, box, sight.clip) : "";
+      readable ??= style.visibility === "visible" && !isIllegible(element, style, inside.backdrop);
+      const text = readable ? visibleText(child, style, box, inside.clip) : "";
       const masked = [...passwords].reduce((rest, password) => rest.replaceAll(password, "••••"), text);
       content.children.push(style.whiteSpace.startsWith("pre") ? masked : masked.replace(/\s+/g, " "));
     }
   }
-  if (!sight.veiled && style.visibility === "visible" && showsIn(box, clip)) {
+  if (!inside.concealed && style.visibility === "visible" && showsIn(box, clip)) {
     const [words, marks] = [generatedWords(element), numberMarks(element, style)];
-    if (words.join("") + marks.join("") && !isIllegible(element, style, sight.backdrop))
+    if (words.join("") + marks.join("") && !isIllegible(element, style, inside.backdrop))
       content.children = [marks[0] + words[0], ...content.children, words[1] + marks[1]];
   }
   return content;
@@ -70,12 +71,12 @@ function contentOf(element, outer, page) {
 function contentReader() {
   notePasswords();
   const page = pageBox();
-  /** Siblings share their sight. @type {Map<Element | null, Sight | undefined>} */
-  const sights = new Map();
+  /** Siblings share their visibility. @type {Map<Element | null, Visibility | undefined>} */
+  const byParent = new Map();
   return (/** @type {Element} */ element) => {
     const parent = parentOf(element);
-    if (!sights.has(parent)) sights.set(parent, sightAround(element, page, false));
-    return contentOf(element, sights.get(parent), page);
+    if (!byParent.has(parent)) byParent.set(parent, visibilityAround(element, page, false));
+    return contentOf(element, byParent.get(parent), page);
   };
 }
 

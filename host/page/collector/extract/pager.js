@@ -3,7 +3,7 @@
 const NEXT_PAGE =
   /^\W*(next( page)?|go to next page|(load|show) more|siguiente|suivante?|weiter|próxim[ao]|下一页|次へ)\W*$|^[›»>]$/i;
 
-/** What a pager says beside that: the ways back and to the ends, and numbers. */
+/** A pager's other words: "previous", "first", "last" and page numbers. */
 const PAGER_WORDS =
   /^(?:[\d\s.…|/·«‹<>›»←→]|go to|prev(?:ious)?|first|last|page|back|\(current\)|anterior|précédente?|zurück|erste|letzte|上一页|前へ)*$/iu;
 /** As "Rows per page: 1–10 of 99", "Showing 1 to 10 of 99 entries" or "Previous Page 1 of 9". */
@@ -36,10 +36,10 @@ function controlsIn(element) {
 }
 
 /**
- * What a row or a cell says beside its way to more. An icon counts by its control's name.
+ * The text of a row or a cell, without its "next" control. An icon counts by its control's name.
  * @param {Element} part
  */
-function besideNext(part) {
+function textBesideNext(part) {
   /** @type {(node: Node) => string | null} */
   const words = (node) => {
     if (!(node instanceof Element)) return node.textContent;
@@ -53,10 +53,10 @@ function besideNext(part) {
  * Whether a row says only what a pager says.
  * @param {Element} row
  */
-function onlyPages(row) {
+function hasOnlyPagerText(row) {
   const cells = filledCellsOf(row);
   return (cells.length ? cells : [row]).every((part) => {
-    const text = besideNext(part);
+    const text = textBesideNext(part);
     // A number with no control beside it is data.
     const hasPart = PAGER_RANGE.test(text) || controlsIn(part).length > 0 || !/\d/.test(text);
     return hasPart && PAGER_WORDS.test(text.replace(PAGER_RANGE, ""));
@@ -73,15 +73,15 @@ function standsApart(row, before) {
 }
 
 /**
- * Whether a row has only the page's number in one cell, and the way to the next page in the following one.
+ * Whether a row has only the page's number in one cell, and the "next" control in the following one.
  * @param {Element} row
  * @param {Element} before
  * @param {Element} next
  */
 function isNumberAndNext(row, before, next) {
   const cells = filledCellsOf(row);
-  if (cells.length !== 2 || !holds(cells[1], next) || besideNext(cells[1])) return false;
-  const number = besideNext(cells[0]);
+  if (cells.length !== 2 || !contains(cells[1], next) || textBesideNext(cells[1])) return false;
+  const number = textBesideNext(cells[0]);
   if (!/^\d+$/.test(number) || /more/i.test(nameOf(next))) return false;
   const [aboveNumber, aboveNext] = cells.map((cell) => cellsOf(before)[cellsOf(row).indexOf(cell)]);
   // In a column of links, one may be called Next.
@@ -101,10 +101,10 @@ function withoutPager(rows) {
   const next = last && !controlsIn(before).some(saysNext) && controlsIn(last).find(saysNext);
   if (!next || last.querySelector("input[type=checkbox], input[type=radio]")) return rows;
   if (isNumberAndNext(last, before, next)) return rows.slice(0, -1);
-  if (!onlyPages(last)) return rows;
+  if (!hasOnlyPagerText(last)) return rows;
   if (last.matches("tfoot > *, :has([rel=next])") || standsApart(last, before)) return rows.slice(0, -1);
   // Dates or ranges, as in the row before, are data.
-  const isAlike = /\d/.test(besideNext(last)) && /\d/.test(besideNext(before)) && onlyPages(before);
+  const isAlike = /\d/.test(textBesideNext(last)) && /\d/.test(textBesideNext(before)) && hasOnlyPagerText(before);
   // Among links or buttons, one may be called Next, and have a count after it.
   const lead = (/** @type {Element} */ at) => squash(ownText(at)).replace(/[\d\s.,]{0,20}$/, "");
   const isItem =
@@ -114,7 +114,7 @@ function withoutPager(rows) {
 }
 
 /**
- * One in a row of data, such as a "Show more", is that row's own.
+ * The control that leads to the next page. One in a row of data, such as a "Show more", belongs to that row instead.
  * @param {Element} source
  */
 function pagerOf(source) {

@@ -52,7 +52,7 @@ function repeatedChildren(parent, least) {
   /** @type {Map<string, Element[]>} */
   const kinds = new Map();
   for (const child of children) {
-    if (UNREAD_TAGS.has(child.localName) || child.matches("p, br, hr, option, h1, h2, h3, svg, svg *")) continue;
+    if (SKIPPED_TAGS.has(child.localName) || child.matches("p, br, hr, option, h1, h2, h3, svg, svg *")) continue;
     const style = [...child.classList].find((name) => !/^(odd|even)$/.test(name))?.replace(/\d+$/, "");
     const shape = child.matches(ROW_SELECTOR) ? "" : (style ?? child.childElementCount);
     const kind = `${child.localName} ${shape}`;
@@ -141,15 +141,17 @@ function findRecords(id) {
 
   const holder = closest(named, (at) => isTable(at) && (at === named || !isLayoutTable(at)));
   const list = named?.matches("ul, ol, [role=list], [role=listbox], [role=feed]") ? named : undefined;
-  const itsList = closest(named, (at) => repeatedChildren(at, 2).some((item) => holds(item, named)));
+  const itsList = closest(named, (at) => repeatedChildren(at, 2).some((item) => contains(item, named)));
   const source =
     list ?? holder ?? (named?.matches(ROW_SELECTOR) ? itsList : undefined) ?? candidates[0]?.source ?? itsList;
   if (!source) return { best: null, frames: childFrames() };
   const own = weight(source);
   const header = headerTableOf(source);
   const isRival = (/** @type {{ source: Element, weight: number }} */ { source: other, weight }) => {
-    if (other === header || holds(source, other)) return false;
-    return holds(other, source) ? isTable(other) && rowElements(other).length > 2 : isTable(other) || weight > own / 5;
+    if (other === header || contains(source, other)) return false;
+    return contains(other, source)
+      ? isTable(other) && rowElements(other).length > 2
+      : isTable(other) || weight > own / 5;
   };
   const others = holder || list ? 0 : candidates.filter(isRival).length;
   return { best: { node: describe(source), weight: own, others, pager: pagerOf(source) }, frames: childFrames() };

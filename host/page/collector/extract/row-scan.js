@@ -2,14 +2,14 @@
 
 const MAX_ROWS_AT_ONCE = 2000;
 
-class Harvest {
+class RowScan {
   /** @type {Map<string, { column: number, name: string }>} */
   columns = new Map();
   /** Where to scroll next, in the scroller's content. */
   reach = 0;
   /** How many of the present view's numbered rows have been given, where there are too many to give at once. */
   given = 0;
-  /** Those rows. @type {(Omit<Row, "element"> & { top: number, bottom: number })[]} */
+  /** The rows that `given` counts. @type {(Omit<Row, "element"> & { top: number, bottom: number })[]} */
   givenRows = [];
 
   /** @param {Element} source */
@@ -59,14 +59,15 @@ class Harvest {
   rewind() {
     // Loaders that watch the viewport work only while the list is in it.
     if (!isPageRoot(this.scroller)) this.scroller.scrollIntoView({ block: "nearest", behavior: "instant" });
-    this.scrollTo(holds(this.source, this.scroller) ? -this.scroller.scrollHeight : this.span(this.source).top);
+    this.scrollTo(contains(this.source, this.scroller) ? -this.scroller.scrollHeight : this.span(this.source).top);
   }
 
   /** Returns whether it moved. */
   down() {
     const before = this.scroller.scrollTop;
     const { top, bottom } = this.view();
-    const past = !holds(this.source, this.scroller) && this.source.getBoundingClientRect().bottom < (top + bottom) / 2;
+    const past =
+      !contains(this.source, this.scroller) && this.source.getBoundingClientRect().bottom < (top + bottom) / 2;
     this.scrollTo(past ? before : Math.max(this.reach, before + (bottom - top) / 2));
     return this.scroller.scrollTop > before;
   }
@@ -124,7 +125,7 @@ class Harvest {
     if (placed.some(({ element }) => getComputedStyle(element).position === "absolute"))
       placed.sort((a, b) => a.top - b.top);
     const fresh = placed.filter(
-      ({ element, bottom }) => bottom >= (from ?? -Infinity) || !holds(this.scroller, element),
+      ({ element, bottom }) => bottom >= (from ?? -Infinity) || !contains(this.scroller, element),
     );
     const chosen = new Set(fresh.slice(this.given, this.given + MAX_ROWS_AT_ONCE).map(({ element }) => element));
     const [elements, wanted] = [placed.map(({ element }) => element), chosen.has.bind(chosen)];
@@ -135,7 +136,7 @@ class Harvest {
       ...this.span(element),
     }));
 
-    // `from` leads on through rows that have no numbers.
+    // Rows that have no numbers are continued by `from` instead.
     const more = this.indexed && this.given + MAX_ROWS_AT_ONCE < fresh.length;
     const all = this.givenRows.concat(rows);
     this.given = more ? this.given + MAX_ROWS_AT_ONCE : 0;
@@ -164,38 +165,38 @@ class Harvest {
   }
 }
 
-/** @type {Harvest | undefined} */
-let harvest;
+/** @type {RowScan | undefined} */
+let rowScan;
 
 /**
  * Returns whether the element is still there.
  * @param {number} id
  */
-async function startHarvest(id) {
+async function startRowScan(id) {
   const source = byId(id);
-  harvest = source && new Harvest(source);
-  harvest?.rewind();
+  rowScan = source && new RowScan(source);
+  rowScan?.rewind();
   await twoFrames();
   return source !== undefined;
 }
 
 /** @param {number | null} from */
-function readHarvest(from) {
-  return harvest?.source.isConnected ? harvest.read(from) : null;
+function readRowScan(from) {
+  return rowScan?.source.isConnected ? rowScan.read(from) : null;
 }
 
 /**
  * Returns whether it moved.
  * @param {"down" | "across"} way
  */
-async function moveHarvest(way) {
-  const moved = harvest?.[way]() ?? false;
+async function moveRowScan(way) {
+  const moved = rowScan?.[way]() ?? false;
   if (moved) await twoFrames();
   return moved;
 }
 
 /** Scrolls everything back to where it was. */
-function endHarvest() {
-  for (const { element, top, left } of harvest?.before ?? []) element.scrollTo({ top, left, behavior: "instant" });
-  harvest = undefined;
+function endRowScan() {
+  for (const { element, top, left } of rowScan?.before ?? []) element.scrollTo({ top, left, behavior: "instant" });
+  rowScan = undefined;
 }

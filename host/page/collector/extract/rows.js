@@ -9,9 +9,9 @@
  */
 
 const ROW_INDEXES = ["aria-rowindex", "aria-posinset", "data-index", "data-item-index"];
-/** More of one kind of field than this, as of an item's tags, share a column. */
+/** A field that repeats in an item, such as a tag, gets this many columns. Further repeats share one. */
 const MAX_REPEATS = 12;
-/** Of a list. The texts of any further ones share a column. */
+/** The most columns that a list may have. Any further texts share one. */
 const MAX_COLUMNS = 1000;
 /** HTML's own limit. */
 const MAX_COLUMN_SPAN = 1000;
@@ -59,7 +59,7 @@ function tableRows(elements, read, wanted) {
   /** For each column, the cell from above that still covers it. @type {{ rows: number, text: () => string }[]} */
   const covering = [];
   const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
-  // One that holds only a title or a search box leaves the naming of columns to the body.
+  // A `thead` that holds only a title or a search box does not name the columns.
   const first = elements.slice(0, 9);
   const below = first.find((row) => !row.matches("thead > *"));
   const width = below ? cellsOf(below).length : 0;

@@ -1,37 +1,44 @@
 // Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
 
-/** @typedef {{ element: Element, text: string, tone: "plain" | "status" | "success" | "warning" | "error", isTold: boolean }} Sighting */
+/**
+ * @typedef {"plain" | "status" | "success" | "warning" | "error"} FeedbackKind
+ * @typedef {{ element: Element, text: string, tone: FeedbackKind, isReported: boolean }} SeenNotice
+ */
 
 const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=snackbar i], [class*=flash i]";
-/** Boxes whose colour tells their tone. */
+/** Boxes whose colour tells their kind of feedback. */
 const COLORED = `${ALERTS}, [class*=alert i], [class*=notice i], [class*=callout i]`;
 /** These count only if their markup or colour says success or error. Else they are mostly content, or "Loading…". */
 const BANNERS = `${COLORED}, [role=status], [role=alertdialog], [aria-live=polite], [class*=notif i], [class*=message i], [id*=message i], [class*=banner i]`;
-const TONE_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-variant", "data-severity", "data-status"];
+const KIND_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-variant", "data-severity", "data-status"];
 const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
 const WARNING_NAMES = /warn|caution/i;
 const PLAIN_NAMES = /(^|-)info$/i;
-/** By itself it is plain, whatever its colour. Many a site gives it to its errors too, beside a name that says so. */
+/** A box with only this name is plain, whatever its colour. Many sites give it to errors too, beside a name such as `error`. */
 const BASE_NAME = /^notice$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open", "data-state", "aria-invalid"]);
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
-const MAX_SIGHTINGS = 20;
+const MAX_NOTICES = 20;
 const MAX_CHANGED_NODES = 300;
 /** How far from a changed node its notice may be, in levels. */
 const NOTICE_REACH = 4;
 
-/** What has been added since the action began, what holds such a node or has a new look, and the latest of them all. */
-let [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(), /** @type {Node[]} */ ([])];
+/** The nodes that have been added, or given new text, since the action began. */
+let addedNodes = new WeakSet();
+/** The parents of those nodes, and the elements of which one of `SHOWING_ATTRIBUTES` has changed. */
+let alteredElements = new WeakSet();
+/** The latest nodes that may have brought new text into view. @type {Node[]} */
+let changedNodes = [];
 /** The changed nodes that have not been searched for notices. @type {Map<Node, boolean>} */
 const unsearched = new Map();
-/** @type {Sighting[]} */
-let sightings = [];
+/** @type {SeenNotice[]} */
+let seenNotices = [];
 /** Every element that has come up as a notice. @type {WeakSet<Element>} */
-const sightedElements = new WeakSet();
-/** The place in `sightings` at which the present action began. */
-let firstSighting = 0;
+const noticeElements = new WeakSet();
+/** The place in `seenNotices` at which the present action began. */
+let firstOfAction = 0;
 /** Whether an action has begun in this document. */
 let hasHadAction = false;
 /** Whether anything in the document has changed since then. */
@@ -63,8 +70,8 @@ function noteChange({ type, target, addedNodes: added, attributeName }) {
 function forgetChanges() {
   searchForNotices();
   [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(), []];
-  sightings = sightings.filter(({ isTold }) => !isTold).slice(-MAX_SIGHTINGS);
-  firstSighting = sightings.length;
+  seenNotices = seenNotices.filter(({ isReported }) => !isReported).slice(-MAX_NOTICES);
+  firstOfAction = seenNotices.length;
 }
 
 function watchForNotices() {
@@ -95,17 +102,17 @@ function isFresh(element) {
     closest(element, (at) => addedNodes.has(at)) !== undefined ||
     isAltered(element) ||
     [...element.querySelectorAll("*")].some(isAltered) ||
-    sightings.slice(firstSighting).some((sighting) => sighting.element === element)
+    seenNotices.slice(firstOfAction).some((seen) => seen.element === element)
   );
 }
 
 /**
  * @param {Element} element
- * @returns {Sighting["tone"] | undefined}
+ * @returns {FeedbackKind | undefined}
  */
-function toneByMarkup(element) {
+function kindByMarkup(element) {
   // A name such as `aria-invalid:text-red-500` is for a state that the element may not be in.
-  const names = TONE_ATTRIBUTES.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []).filter(
+  const names = KIND_ATTRIBUTES.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []).filter(
     (name) => !name.includes(":"),
   );
   const has = (/** @type {RegExp} */ pattern) => names.some((name) => pattern.test(name));
@@ -118,13 +125,13 @@ function toneByMarkup(element) {
 
 /**
  * @param {Element} element
- * @returns {Sighting["tone"] | undefined}
+ * @returns {FeedbackKind | undefined}
  */
-function toneByColor(element) {
+function kindByColor(element) {
   const style = getComputedStyle(element);
   const border = parseFloat(style.borderLeftWidth) >= 2 ? [style.borderLeftColor] : [];
   for (const color of [style.backgroundColor, ...border, style.color]) {
-    const [red, green, blue, alpha] = channels(color) ?? [0, 0, 0, 0];
+    const [red, green, blue, alpha] = rgbaOf(color) ?? [0, 0, 0, 0];
     if (alpha && red - green > 18 && Math.abs(green - blue) < (red - green) / 3) return "error";
     if (alpha && green - red > 12 && green - blue > 6) return "success";
   }
@@ -132,42 +139,42 @@ function toneByColor(element) {
 }
 
 /**
- * Whether a notice tells of success or of an error. Its words are not asked, so this holds in any language.
+ * Whether a notice tells of success or of an error. Its words are not read, so this holds in any language.
  * @param {Element} element
  */
-function toneOf(element) {
+function feedbackKindOf(element) {
   const length = (element.textContent ?? "").trim().length;
   const boxes = nearAncestors(element).filter((at) => (at.textContent ?? "").trim().length < length + 30);
   const parts = [...element.querySelectorAll(`:not(${BUTTONS}, a, :is(${BUTTONS}, a) *)`)].slice(0, 12);
-  const marked = [...boxes, ...parts].map(toneByMarkup).find(Boolean);
+  const marked = [...boxes, ...parts].map(kindByMarkup).find(Boolean);
   // Elsewhere a colour is as likely that of a label, a chat's bubble or a meter. Red writing is the exception.
   if (marked || !element.matches(COLORED))
     return marked ?? (isRed(element) && !element.matches(BANNERS) ? "error" : "plain");
-  return [element, ...parts].map(toneByColor).find(Boolean) ?? "plain";
+  return [element, ...parts].map(kindByColor).find(Boolean) ?? "plain";
 }
 
 /**
- * What the element says, if it is a notice on show.
+ * What the element says, if it is a visible notice.
  * @param {Element} element
- * @returns {Omit<Sighting, "isTold"> | undefined}
+ * @returns {Omit<SeenNotice, "isReported"> | undefined}
  */
 function noticeOf(element) {
   const isShort = element.querySelectorAll("*").length < 60 && !element.querySelector("input, select, textarea");
-  if (!isShort || element.closest(`${BUTTONS}, a, label, pre, code, pillion-overlay`) || !isOnShow(element)) return;
-  const [text, tone] = [textOfLabels([element], element.querySelectorAll(BUTTONS)), toneOf(element)];
+  if (!isShort || element.closest(`${BUTTONS}, a, label, pre, code, pillion-overlay`) || !isSeeable(element)) return;
+  const [text, tone] = [textOfLabels([element], element.querySelectorAll(BUTTONS)), feedbackKindOf(element)];
   if (!/\p{L}{2}/u.test(text)) return undefined;
   if (tone !== "plain" || element.matches(ALERTS)) return { element, text, tone };
   return element.matches("[role=status], [aria-live=polite]") ? { element, text, tone: "status" } : undefined;
 }
 
 /**
- * The notices among these elements, with none inside another. A tray gives way to the toasts in it, which have a tone or a
- * role of their own.
+ * The notices among these elements, with none inside another. A container gives way to the toasts in it, if they have a
+ * kind or a role of their own.
  * @param {Element[]} elements
  */
 function noticesAmong(elements) {
   const weightOf = (/** @type {Element} */ at) =>
-    toneByMarkup(at) ? 2 : Number(at.matches("[role=alert], [role=status]"));
+    kindByMarkup(at) ? 2 : Number(at.matches("[role=alert], [role=status]"));
   const notices = elements.flatMap((element) => noticeOf(element) ?? []);
   /** @type {(outer: Element, inner: Element) => boolean} */
   const encloses = (outer, inner) => outer !== inner && outer.contains(inner);
@@ -198,16 +205,16 @@ function searchForNotices() {
   // What the page shows to the person is not for the agent.
   if (isTakenOver()) return noticeObserver.disconnect();
   for (const notice of noticesAmong([...candidates].slice(0, 40))) {
-    const isKnown = (/** @type {Sighting} */ { element, text }) => element === notice.element && text === notice.text;
-    sightedElements.add(notice.element);
-    const known = sightings.findIndex(isKnown);
-    if (known >= firstSighting) continue;
-    if (known >= 0) [firstSighting] = [firstSighting - sightings.splice(known, 1).length];
-    if (sightings.length < 2 * MAX_SIGHTINGS) sightings.push({ ...notice, isTold: false });
+    const isKnown = (/** @type {SeenNotice} */ { element, text }) => element === notice.element && text === notice.text;
+    noticeElements.add(notice.element);
+    const known = seenNotices.findIndex(isKnown);
+    if (known >= firstOfAction) continue;
+    if (known >= 0) [firstOfAction] = [firstOfAction - seenNotices.splice(known, 1).length];
+    if (seenNotices.length < 2 * MAX_NOTICES) seenNotices.push({ ...notice, isReported: false });
   }
 }
 
-/** @param {Sighting} sighting */
+/** @param {SeenNotice} seen */
 function isStillShown({ element, text }) {
   return element.isConnected && noticeOf(element)?.text === text;
 }
@@ -215,16 +222,16 @@ function isStillShown({ element, text }) {
 /** What the watch has seen. `missed` are the notices that a look at the viewport would miss, each only once. */
 function takeNotices() {
   searchForNotices();
-  const isMissed = (/** @type {Sighting} */ sighting) => {
-    const isProgress = sighting.tone === "status" || (sighting.tone === "plain" && /(\.\.\.|…)$/.test(sighting.text));
-    if (isProgress || !sighting.element.matches(BANNERS)) return false;
-    return !isStillShown(sighting) || !showsIn(sighting.element.getBoundingClientRect(), viewportBox());
+  const isMissed = (/** @type {SeenNotice} */ seen) => {
+    const isProgress = seen.tone === "status" || (seen.tone === "plain" && /(\.\.\.|…)$/.test(seen.text));
+    if (isProgress || !seen.element.matches(BANNERS)) return false;
+    return !isStillShown(seen) || !showsIn(seen.element.getBoundingClientRect(), viewportBox());
   };
-  const missed = sightings.filter((sighting) => !sighting.isTold && isMissed(sighting));
-  missed.forEach((sighting) => (sighting.isTold = true));
+  const missed = seenNotices.filter((seen) => !seen.isReported && isMissed(seen));
+  missed.forEach((seen) => (seen.isReported = true));
   return {
     isUnchanged: hasHadAction && !hasChanged && performance.now() < noticeWatchEnds,
     missed: missed.map(({ text }) => text),
-    hasError: sightings.slice(firstSighting).some(({ tone }) => tone === "error"),
+    hasError: seenNotices.slice(firstOfAction).some(({ tone }) => tone === "error"),
   };
 }

@@ -1,17 +1,18 @@
-// How a page stands before a submission and after it. Rust decides what came of the submission.
+// The state of a page before a submission and after it. Rust decides what came of the submission.
 
 /** @typedef {{ standing: string, hasPassword: boolean, path: string }} PageBefore */
 
 /** A page with no more text and links than this is one message. */
-const [MESSAGE_PAGE_CHARS, MESSAGE_PAGE_LINKS] = [1200, 5];
-const MAX_STANDING_CHARS = 20_000;
-/** Those that no page of thanks is likely to have. */
-const TROUBLE_WORDS =
+const MESSAGE_PAGE_CHARS = 1200;
+const MESSAGE_PAGE_LINKS = 5;
+const MAX_PRIOR_CHARS = 20_000;
+/** Words that a thank-you page is unlikely to have. */
+const FAILURE_WORDS =
   /\b(errors?|invalid|failed|already|cannot|could not|went wrong|expired|denied|try again|are you sure|(not|nothing) (is |was |has been |been )?(sent|saved|submitted|received)|fehler|ungültig|erreur|errore|erro|fout)\b/i;
 
 function passwordFields() {
   const roots = [document, ...seenRoots];
-  return roots.flatMap((root) => [...root.querySelectorAll("input[type=password]")]).filter((at) => isOnShow(at));
+  return roots.flatMap((root) => [...root.querySelectorAll("input[type=password]")]).filter((at) => isSeeable(at));
 }
 
 /**
@@ -21,9 +22,9 @@ function passwordFields() {
 function pageBefore() {
   const marked = [...document.querySelectorAll(`${BANNERS}, ${ERROR_MARKS}`)].slice(0, 100);
   const shown = [...marked, ...[(actedOn ?? focusedElement())?.closest("form") ?? []].flat()].filter(isRendered);
-  const texts = shown.map((at) => (at instanceof HTMLElement ? at.innerText.slice(0, MAX_STANDING_CHARS / 4) : ""));
-  const standing = wordingOf(texts.join("")).slice(0, MAX_STANDING_CHARS);
-  return { standing, hasPassword: passwordFields().length > 0, path: location.pathname };
+  const texts = shown.map((at) => (at instanceof HTMLElement ? at.innerText.slice(0, MAX_PRIOR_CHARS / 4) : ""));
+  const priorText = wordingOf(texts.join("")).slice(0, MAX_PRIOR_CHARS);
+  return { standing: priorText, hasPassword: passwordFields().length > 0, path: location.pathname };
 }
 
 /** @param {string} text */
@@ -46,7 +47,7 @@ function wordingOf(text) {
  */
 function stateOfForm(elements, names, values) {
   const wanted = new Set(names);
-  const keyOf = (/** @type {Element} */ field) => field.getAttribute("name")?.split(" ")[0] || stakedField(field).label;
+  const keyOf = (/** @type {Element} */ field) => field.getAttribute("name")?.split(" ")[0] || fieldFacts(field).label;
   const fields = wanted.size ? elements.filter((at) => at.matches(FIELDS) && wanted.has(keyOf(at))) : [];
   const shown = fields.filter((field) => !field.matches("[type=hidden]") && isRendered(field.parentElement ?? field));
   if (new Set(shown.map(keyOf)).size * 2 <= wanted.size) {
@@ -70,7 +71,7 @@ function signInOf(before) {
   if (before?.hasPassword || passwords.length !== 1 || passwords[0].matches("[autocomplete=new-password]"))
     return "none";
   const form = passwords[0].closest("form") ?? document.body;
-  const others = [...form.querySelectorAll("input, select, textarea")].filter((at) => takesText(at) && isOnShow(at));
+  const others = [...form.querySelectorAll("input, select, textarea")].filter((at) => takesText(at) && isSeeable(at));
   if (others.length > 3) return "none";
   return before && form.querySelector(BUTTONS) ? "form" : "perhaps";
 }
@@ -87,7 +88,7 @@ function isMarkedInvalid(field) {
 }
 
 /**
- * The errors and other notices on show. That of a field which is only marked has no text.
+ * The visible errors and other notices. A field that is only marked as invalid gives a notice with no text.
  * @param {Element[]} elements
  * @param {boolean} isMessagePage
  */
@@ -114,12 +115,12 @@ function noticesOnPage(elements, isMessagePage) {
       !ofFields.some((error) => error.contains(element)) &&
       (tone === "error" || !closest(element, (at) => wrappers.has(at) && at.closest("form"))),
   );
-  const pageTone = isMessagePage ? toneByMarkup(document.body) : undefined;
+  const pageKind = isMessagePage ? kindByMarkup(document.body) : undefined;
   return [
     ...ofFields.map((element) => ({
       element,
       text: textOfLabels([element], []),
-      tone: toneOf(element),
+      tone: feedbackKindOf(element),
       isAtField: true,
     })),
     ...units
@@ -127,14 +128,14 @@ function noticesOnPage(elements, isMessagePage) {
       .filter(isMarkedInvalid)
       .map((element) => ({ element, text: "", tone: "error", isAtField: true })),
     ...others,
-    ...(pageTone
-      ? [{ element: document.body, text: cut(squash(document.body.innerText), MAX_LABEL_CHARS), tone: pageTone }]
+    ...(pageKind
+      ? [{ element: document.body, text: cut(squash(document.body.innerText), MAX_LABEL_CHARS), tone: pageKind }]
       : []),
   ];
 }
 
 /** @param {string} pageText */
-function textThatCame(pageText) {
+function newText(pageText) {
   if (!hasHadAction)
     return pageText.length <= MESSAGE_PAGE_CHARS || document.links.length <= MESSAGE_PAGE_LINKS ? pageText : "";
   const shown = [...new Set(changedNodes)].filter((node) => {
@@ -167,18 +168,18 @@ function noticesFor({ values, before, earlier, alerts }, elements, isMessagePage
     !text || earlier.includes(text) || !before?.standing.includes(wordingOf(text));
   const shown = noticesOnPage(elements, isMessagePage).flatMap((notice) => {
     if (!notice.text || isFresh(notice.element)) return isNews(notice.text) ? [notice] : [];
-    // A page that gets the same error twice has nothing to change, but one that has saved may only have left it there.
-    const isLeftOver = "isAtField" in notice && sightedElements.has(notice.element);
+    // An unchanged error at a field may have come again, or be left over although the page has saved. So it only warns.
+    const isLeftOver = "isAtField" in notice && noticeElements.has(notice.element);
     return isLeftOver ? [{ ...notice, tone: "warning" }] : [];
   });
-  const gone = sightings
-    .slice(firstSighting)
+  const gone = seenNotices
+    .slice(firstOfAction)
     .filter((it) => it.element.matches(BANNERS) && !isStillShown(it) && isNews(it.text));
-  shown.forEach(({ element }) => sightedElements.add(element));
+  shown.forEach(({ element }) => noticeElements.add(element));
   const all = [...shown, ...gone].map((notice) => ({ ...notice, element: undefined }));
   return [...all, ...alerts.map((text) => ({ text, tone: "plain" }))]
     .filter(({ text }) => !values.includes(text))
-    .slice(0, MAX_SIGHTINGS);
+    .slice(0, MAX_NOTICES);
 }
 
 function hasBareForm() {
@@ -199,8 +200,8 @@ function pageAfter(action) {
   const isMessagePage =
     !hasHadAction && pageText.length <= MESSAGE_PAGE_CHARS && document.links.length <= MESSAGE_PAGE_LINKS;
   const notices = noticesFor(action, elements, isMessagePage);
-  const came = `${notices.map(({ text }) => text).join(" ")} ${textThatCame(pageText)}`;
-  const words = values.reduce((text, value) => text.replaceAll(value, " "), came);
+  const arrived = `${notices.map(({ text }) => text).join(" ")} ${newText(pageText)}`;
+  const words = values.reduce((text, value) => text.replaceAll(value, " "), arrived);
   const modal = openModal();
   const facts = {
     isNew: !hasHadAction,
@@ -212,9 +213,9 @@ function pageAfter(action) {
       modal && hasHadAction && (alteredElements.has(modal) || closest(modal, (at) => addedNodes.has(at))),
     ),
     hasBareForm: hasBareForm(),
-    showsValues: values.some((value) => lettersOf(pageText || came).includes(lettersOf(value))),
-    soundsCalm: CALM_WORDS.test(words),
-    soundsTroubled: TROUBLE_WORDS.test(words),
+    showsValues: values.some((value) => lettersOf(pageText || arrived).includes(lettersOf(value))),
+    soundsCalm: SUCCESS_WORDS.test(words),
+    soundsTroubled: FAILURE_WORDS.test(words),
   };
   forgetChanges();
   return facts;

@@ -2,9 +2,9 @@
 
 const ERROR_MARKS =
   "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i], [data-error], [variant=danger]";
-const CALM_MARKS =
+const NON_ERROR_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
-const CALM_WORDS =
+const SUCCESS_WORDS =
   /\b(thanks?|success\w*|saved|received|sent|submitted|updated|created|added|welcome|gespeichert|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =
   /\b(errors?|invalid|fail\w*|required|must|already|cannot|not|wrong|fehler|ungültig|erreur|errore|erro|fout)\b/i;
@@ -14,7 +14,7 @@ const REQUIRED_NOTE =
 
 /** @param {Element} element */
 function isRed(element) {
-  const [red, green, blue] = channels(getComputedStyle(element).color) ?? [0, 0, 0];
+  const [red, green, blue] = rgbaOf(getComputedStyle(element).color) ?? [0, 0, 0];
   return red > 130 && green < red * 0.5 && blue < red * 0.55;
 }
 
@@ -54,12 +54,12 @@ function errorsAmong(elements, layout, units) {
       return inWrapper && hasOwnText(element) && isRed(element) && !closest(element, (at) => labels.has(at));
     }
     const text = element.textContent ?? "";
-    if (isRed(element) || element.matches(CALM_MARKS)) return isRed(element);
-    return ERROR_WORDS.test(text) || (!CALM_WORDS.test(text) && groupElementOf(element) instanceof HTMLFormElement);
+    if (isRed(element) || element.matches(NON_ERROR_MARKS)) return isRed(element);
+    return ERROR_WORDS.test(text) || (!SUCCESS_WORDS.test(text) && groupElementOf(element) instanceof HTMLFormElement);
   };
   for (const element of elements) {
     if (layout.counts.has(element) || labels.has(element) || isPageRoot(element) || !tellsOfError(element)) continue;
-    if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !holds(modal, element))) continue;
+    if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !contains(modal, element))) continue;
     if (
       closest(
         element,
@@ -70,7 +70,7 @@ function errorsAmong(elements, layout, units) {
     const text = textOfLabels([element], []);
     const isLabel = [...element.querySelectorAll("label")].some((label) => labels.has(label));
     const isAside = closest(element, isBesideContent) && !element.matches("[role=alert]") && !element.closest("form");
-    if (/\p{L}{2}/u.test(text) && !REQUIRED_NOTE.test(text) && !isLabel && !isAside && isOnShow(element))
+    if (/\p{L}{2}/u.test(text) && !REQUIRED_NOTE.test(text) && !isLabel && !isAside && isSeeable(element))
       found.add(element);
   }
   return found;
@@ -89,12 +89,12 @@ function claimError(controls, wrapper, unclaimed) {
     ...labelsOf(at),
   ]);
   const own = [...unclaimed].filter(
-    (error) => holds(wrapper, error) || named.some((at) => holds(at, error) || holds(error, at)),
+    (error) => contains(wrapper, error) || named.some((at) => contains(at, error) || contains(error, at)),
   );
   own.forEach((error) => unclaimed.delete(error));
   if (own.length) return textOfLabels(own, []);
   if (!controls.some((at) => at.matches("[aria-invalid=true], .is-invalid"))) return "";
-  const messages = controls.flatMap((at) => referenced(at, "aria-errormessage")).filter((at) => isOnShow(at));
+  const messages = controls.flatMap((at) => referenced(at, "aria-errormessage")).filter((at) => isSeeable(at));
   return textOfLabels(messages, []) || "The page marks it as invalid.";
 }
 
@@ -102,7 +102,7 @@ function claimError(controls, wrapper, unclaimed) {
  * Why the browser would refuse a control's value, or "".
  * @param {Element} control
  */
-function refusalOf(control) {
+function validationErrorOf(control) {
   const input = /** @type {HTMLInputElement} */ (control);
   if (!input.willValidate || input.validity.valid) return "";
   return holdsSecret(control) ? "It is not valid." : input.validationMessage;

@@ -14,7 +14,7 @@ const MAX_LABEL_CHARS = 300;
  * @param {Iterable<Element>} skipped
  */
 function textOfLabels(sources, skipped) {
-  const texts = sources.map((source) => alternative(source, new Set(skipped), true, !isRendered(source), false));
+  const texts = sources.map((source) => textAlternative(source, new Set(skipped), true, !isRendered(source), false));
   return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_LABEL_CHARS);
 }
 
@@ -101,10 +101,10 @@ function textBeside(start, way, layout, skipped, passed = 0) {
       const isRead =
         element &&
         !skipped.has(element) &&
-        !UNREAD_TAGS.has(element.localName) &&
+        !SKIPPED_TAGS.has(element.localName) &&
         !element.matches(`${BUTTONS}, ${FORM_PARTS}`);
       const text =
-        node instanceof Text ? node.data : isRead && isOnShow(element) ? textOfLabels([element], skipped) : "";
+        node instanceof Text ? node.data : isRead && isSeeable(element) ? textOfLabels([element], skipped) : "";
       const isBlock = element && endsLine(element);
       if (isBlock) lines.push({ text: "", sources: [] });
       const line = lines[lines.length - 1];
@@ -132,7 +132,7 @@ function columnHeaderOf(element) {
 }
 
 /**
- * A control's label. `beside` is text next to it that lost to its placeholder.
+ * A control's label. Where the placeholder is taken as the label, `beside` is the text next to the control.
  * @param {Element} element
  * @param {Element | undefined} backing
  * @param {Layout} layout
@@ -143,7 +143,7 @@ function labelOfControl(element, backing, layout, errors) {
   const controls = backing ? [element, backing] : [element];
   const skipped = new Set([...errors, ...controls]);
   // Some selects are labelled by their own value too.
-  const named = referenced(element, "aria-labelledby").filter((label) => !holds(element, label));
+  const named = referenced(element, "aria-labelledby").filter((label) => !contains(element, label));
   const labels = controls.flatMap(labelsOf).filter((label) => !errors.has(label));
   const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
   const isToggle = checkedState(element) !== undefined;
@@ -181,11 +181,11 @@ function labelOfControl(element, backing, layout, errors) {
  */
 function labelOfUpload(input, wrapper, layout, errors) {
   const own = labelOfControl(input, undefined, layout, errors);
-  if (isOnShow(input)) return own;
-  const box = closest(parentOf(input), (at) => holds(wrapper, at) && titleOf(at));
+  if (isSeeable(input)) return own;
+  const box = closest(parentOf(input), (at) => contains(wrapper, at) && titleOf(at));
   if (box) return { text: titleOf(box), sources: titleSources(box) };
   const isButton = own.sources.some(
-    (source) => source.matches("[class*=btn i], [class*=button i], [role=button]") || holds(source, input),
+    (source) => source.matches("[class*=btn i], [class*=button i], [role=button]") || contains(source, input),
   );
   const beside = textBeside(
     input.closest("label") ?? input,
@@ -204,7 +204,7 @@ function labelOfUpload(input, wrapper, layout, errors) {
  * @returns {{ text: string, sources: Element[], box?: Element, beside?: string }}
  */
 function labelOfGroup({ members }, layout, errors) {
-  const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && holds(at, members.at(-1));
+  const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));
   const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
   if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
   const passed = Number(!labelsOf(members[0]).length && followsItsText(members[0], layout));
@@ -263,10 +263,11 @@ function sectionsAbove(start, labelSources, layout) {
   let level = 8;
   /** @type {(title: string, at: Element, rank?: number) => void} */
   const add = (title, at, rank = 8) => {
-    const inside = group instanceof HTMLFormElement ? holds(group, at) && rank > 1 : rank > 2;
+    const inside = group instanceof HTMLFormElement ? contains(group, at) && rank > 1 : rank > 2;
     if (title && title.length < 150) sections.push({ title, inside });
   };
-  const isLabel = (/** @type {Element} */ at) => labelSources.some((source) => holds(at, source) || holds(source, at));
+  const isLabel = (/** @type {Element} */ at) =>
+    labelSources.some((source) => contains(at, source) || contains(source, at));
   for (let at = /** @type {Element | null} */ (start); at && at !== document.body; at = parentOf(at)) {
     if (
       at !== start &&
@@ -293,7 +294,7 @@ function sectionsAbove(start, labelSources, layout) {
  * @param {Element[]} labelSources
  * @param {Element} wrapper
  */
-function needOf(controls, labelSources, wrapper) {
+function requiredReason(controls, labelSources, wrapper) {
   /** @type {Element[]} */
   const around = [];
   closest(controls[0], (at) => !around.push(at) || at === wrapper);

@@ -15,16 +15,16 @@ const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
  * @param {number} [least] Its least width and height.
  * @returns {boolean}
  */
-function isOnShow(element, least = 4) {
+function isSeeable(element, least = 4) {
   if (!isRendered(element)) return false;
   const [style, page] = [getComputedStyle(element), pageBox()];
   if (style.display === "contents")
-    return [...childrenOf(element)].some((child) => child instanceof Element && isOnShow(child));
-  const sight = sightAround(element, page, false);
+    return [...childrenOf(element)].some((child) => child instanceof Element && isSeeable(child));
+  const around = visibilityAround(element, page, false);
   // What is fading in will be seen.
-  const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => holds(target, element));
-  if (!sight || ((sight.veiled || isVeiled(style)) && !fadesIn())) return false;
-  const clip = style.position === "fixed" ? viewportBox() : clipFor(style, sight, page);
+  const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => contains(target, element));
+  if (!around || ((around.concealed || isConcealed(style)) && !fadesIn())) return false;
+  const clip = style.position === "fixed" ? viewportBox() : clipFor(style, around, page);
   const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clip);
   return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
 }
@@ -40,7 +40,7 @@ function isUnderLabel(element) {
     at.matches("label, [class*=label i]") &&
     /\p{L}/u.test(at.textContent ?? "") &&
     showsIn(at.getBoundingClientRect(), box) &&
-    isOnShow(at);
+    isSeeable(at);
   const isTall = (/** @type {Element} */ at) => at.getBoundingClientRect().height > box.height + 80;
   const frame = closest(element, (at) => isTall(at) || allElements(at).some(isLabel));
   return frame !== undefined && !isTall(frame);
@@ -51,20 +51,20 @@ function isUnderLabel(element) {
  * @param {Element} element
  * @param {string} kind
  */
-function isOffered(element, kind) {
+function isUsable(element, kind) {
   const skipped = element.getAttribute("tabindex") === "-1";
   const isDrawnApart = /^(checkbox|radio|file)$/.test(kind);
   if (skipped && !isDrawnApart && closest(element, (at) => at.getAttribute("aria-hidden") === "true")) return false;
-  // A trap may lie behind the page's own content.
+  // A honeypot field may lie behind the page's own content.
   if (Number(getComputedStyle(element).zIndex) < 0 && !isDrawnApart && kind !== "combobox") return false;
-  if (isOnShow(element, kind === "combobox" ? 1 : 8) || (!skipped && isUnderLabel(element))) return true;
-  if (isDrawnApart && labelsOf(element).some((label) => isOnShow(label))) return true;
+  if (isSeeable(element, kind === "combobox" ? 1 : 8) || (!skipped && isUnderLabel(element))) return true;
+  if (isDrawnApart && labelsOf(element).some((label) => isSeeable(label))) return true;
   const parent = parentOf(element);
-  if (!parent || isPageRoot(parent) || parent.matches("form") || !isOnShow(parent, kind === "combobox" ? 1 : 8))
+  if (!parent || isPageRoot(parent) || parent.matches("form") || !isSeeable(parent, kind === "combobox" ? 1 : 8))
     return false;
   if (kind === "file") return true;
   const liesOnParent =
-    isRendered(element) && showsIn(grown(element.getBoundingClientRect()), parent.getBoundingClientRect());
+    isRendered(element) && showsIn(withMargin(element.getBoundingClientRect()), parent.getBoundingClientRect());
   if (kind === "select") return liesOnParent && !skipped && element.getBoundingClientRect().width > 20;
   return (isDrawnApart ? liesOnParent : kind === "combobox" && isRendered(element)) && !skipped;
 }
@@ -124,14 +124,14 @@ function isCheckboxList(box, kinds) {
 }
 
 /**
- * What the radio buttons or checkboxes of one field have in common.
+ * A key that the radio buttons or checkboxes of one field share.
  * @param {Element} element
  * @param {string} kind
  * @param {Map<Element, string>} kinds
  * @param {Map<Element, boolean>} lists Whether each group that was met so far is a list of checkboxes.
  * @returns {unknown}
  */
-function bondOf(element, kind, kinds, lists) {
+function groupKeyOf(element, kind, kinds, lists) {
   const box = closest(element, (at) => at.matches(kind === "radio" ? "[role=radiogroup]" : GROUPINGS));
   const name =
     element instanceof HTMLInputElement && element.name && `${kind} ${idOf(groupElementOf(element))} ${element.name}`;
@@ -154,13 +154,13 @@ function unitsAmong(elements) {
     const kind = formKind(element);
     if (
       !kind ||
-      (modal && !holds(modal, element)) ||
+      (modal && !contains(modal, element)) ||
       closest(element, (at) => at.hasAttribute("inert")) ||
       isInBotCheck(element)
     )
       continue;
     if (closest(parentOf(element), (at) => kinds.has(at))) continue;
-    if (!isOffered(element, kind)) unseen.push(element);
+    if (!isUsable(element, kind)) unseen.push(element);
     else if (codeBoxes(element).indexOf(/** @type {HTMLInputElement} */ (element)) <= 0) {
       const isSegment = kind === "date" && element.localName !== "input";
       kinds.set((isSegment && closest(element, (at) => at.matches("[role=group]"))) || element, kind);
@@ -168,10 +168,10 @@ function unitsAmong(elements) {
   }
   /** @type {Map<Element, boolean>} */
   const lists = new Map();
-  const bonds = Map.groupBy(kinds, ([element, kind]) =>
-    /^(radio|checkbox)$/.test(kind) ? bondOf(element, kind, kinds, lists) : element,
+  const groups = Map.groupBy(kinds, ([element, kind]) =>
+    /^(radio|checkbox)$/.test(kind) ? groupKeyOf(element, kind, kinds, lists) : element,
   );
-  const units = [...bonds.values()].map((pairs) => {
+  const units = [...groups.values()].map((pairs) => {
     const [[, kind]] = pairs;
     return {
       kind: kind === "checkbox" && pairs.length > 1 ? "checkbox_group" : kind,

@@ -71,7 +71,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     .flatMap((control) => referenced(control, "aria-describedby"))
     .filter((at) => !errors.has(at));
   const notes = [...wrapper.querySelectorAll("small, .form-text, [class*=hint i], [class*=help i]")].filter(
-    (at) => !layout.counts.has(at) && !errors.has(at) && isOnShow(at),
+    (at) => !layout.counts.has(at) && !errors.has(at) && isSeeable(at),
   );
   return {
     ...state,
@@ -89,7 +89,7 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
       ...(label.beside ? [{ title: label.beside, inside: true }] : []),
       ...sectionsAbove(element, label.sources, layout),
     ],
-    required: needOf(controls, label.sources, wrapper),
+    required: requiredReason(controls, label.sources, wrapper),
     accept: attributeOf([element], "accept", Infinity),
     disabled: members.every(isDisabled),
     readOnly: kind !== "combobox" && isReadOnly(element),
@@ -99,19 +99,19 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
     aside: Boolean(isSearch || closest(element, isBesideContent)),
     search: Boolean(isSearch),
     error: claimError(controls, wrapper, unclaimed),
-    invalid: (backing && isGroup ? members : controls).map(refusalOf).find(Boolean) ?? "",
+    invalid: (backing && isGroup ? members : controls).map(validationErrorOf).find(Boolean) ?? "",
   };
 }
 
 /**
- * The buttons on show. `isCut` says that some which stand with fields were not looked at.
+ * The visible buttons. `isCut` says that there were too many to look at all those that belong with fields.
  * @param {Element[]} elements
  * @param {Set<Element>} groups Those that hold fields.
  */
 function formButtons(elements, groups) {
   const modal = openModal();
   const buttons = elements.filter(
-    (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || holds(modal, at)),
+    (at) => at.matches(`${BUTTONS}, a:is([class*=btn], [class*=button])`) && (!modal || contains(modal, at)),
   );
   const withFields = buttons.filter((button) => groups.has(groupElementOf(button)));
   const inForms = withFields.filter((button) => groupElementOf(button) instanceof HTMLFormElement);
@@ -119,7 +119,7 @@ function formButtons(elements, groups) {
     .slice(0, MAX_FORM_BUTTONS)
     .filter(
       (button) =>
-        !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") && isOnShow(button),
+        !button.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-haspopup=dialog])") && isSeeable(button),
     )
     .map((button) => ({
       node: formNode(button, nameOf(button)),
@@ -152,7 +152,7 @@ function formGroup(element, errors, used) {
     unseen: refused
       .slice(0, 5)
       .map((control) =>
-        `${JSON.stringify(hintOf(control))}, which is no field on show, keeps the browser from submitting. ${refusalOf(control)}`.trim(),
+        `${JSON.stringify(hintOf(control))}, which is no field on show, keeps the browser from submitting. ${validationErrorOf(control)}`.trim(),
       ),
     errors: [...errors].filter((error) => groupElementOf(error) === element).map((error) => textOfLabels([error], [])),
   };
@@ -178,7 +178,7 @@ function scanForm() {
   const fields = units.map((unit) => formField(unit, form));
   const modal = openModal();
   const frames = elements.filter(
-    (at) => isFrame(at) && isOnShow(at, 12) && !isInBotCheck(at) && (!modal || holds(modal, at)),
+    (at) => isFrame(at) && isSeeable(at, 12) && !isInBotCheck(at) && (!modal || contains(modal, at)),
   );
   const holders = [
     document.documentElement,
@@ -214,16 +214,22 @@ function scanForm() {
  * Brings a text box into view and readies it for keys, without waiting for a frame. Returns false if it needs more care.
  * @param {Handle} handle
  */
-function enterPlain(handle) {
+function focusPlainField(handle) {
   const element = fromHandle(handle);
-  if (!element || isDisabled(element) || isReadOnly(element) || isEntrusted(element) || !isOffered(element, "text"))
+  if (
+    !element ||
+    isDisabled(element) ||
+    isReadOnly(element) ||
+    holdsFilledSecret(element) ||
+    !isUsable(element, "text")
+  )
     return false;
-  const isHit = () => "point" in hitTest(element, standIns(element, true));
+  const isHit = () => "point" in hitTest(element, pressTargets(element, true));
   if (!isHit()) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   return isHit() && focusField(handle.id, "all");
 }
 
-/** Takes the focus off its field, so that the page checks that. */
+/** Takes the focus off its field, so that the page validates the field. */
 function leaveField() {
   const focused = focusedElement();
   if (focused instanceof HTMLElement && focused !== document.body) focused.blur();

@@ -16,9 +16,9 @@ function backingOf(widget, wrapper, unseen) {
   const carries = (/** @type {Element} */ at) =>
     at.matches("select, [tabindex='-1']:is([aria-hidden=true], [hidden], [required])");
   const near =
-    closest(widget, (at) => at === wrapper || unseen.some((other) => carries(other) && holds(at, other))) ?? wrapper;
+    closest(widget, (at) => at === wrapper || unseen.some((other) => carries(other) && contains(at, other))) ?? wrapper;
   const before = wrapper.previousElementSibling;
-  const found = unseen.find((other) => carries(other) && (holds(near, other) || other === before));
+  const found = unseen.find((other) => carries(other) && (contains(near, other) || other === before));
   return found ?? allElements(wrapper).find((at) => at.matches("input[type=hidden][name]"));
 }
 
@@ -32,7 +32,7 @@ function shownChoices(chooser, wrapper, labelSources) {
   const isBox = takesText(chooser);
   const isFramed = (/** @type {Element} */ at) => parseFloat(getComputedStyle(at).borderBottomWidth) > 0;
   const isLast = (/** @type {Element} */ at) =>
-    at === wrapper || labelSources.some((source) => holds(parentOf(at) ?? at, source));
+    at === wrapper || labelSources.some((source) => contains(parentOf(at) ?? at, source));
   let levels = 0;
   // A search box is drawn inside a frame, after what has been chosen.
   const face = (isBox && closest(chooser, (at) => isFramed(at) || isLast(at) || ++levels > 4)) || chooser;
@@ -53,7 +53,7 @@ function shownChoices(chooser, wrapper, labelSources) {
     if (
       /[\p{L}\p{N}]/u.test(text) &&
       !element.matches("[data-placeholder=''], [class*=placeholder i]") &&
-      isOnShow(element, 2)
+      isSeeable(element, 2)
     )
       texts.push(text);
     for (const child of children) if (child instanceof Element) gather(child);
@@ -97,7 +97,7 @@ function chooserState(chooser, backing, wrapper, labelSources) {
     return { options, values: chosen(options), multiple };
   const isBlank =
     backing instanceof HTMLInputElement &&
-    isMirror(backing) &&
+    isBackingInput(backing) &&
     backing.parentElement === chooser.parentElement &&
     !backing.value;
   return { options, values: isBlank ? [] : shownChoices(chooser, wrapper, labelSources), multiple };

@@ -18,7 +18,7 @@ function isBotCheck(element) {
   if (isFrame(element))
     return (/captcha/i.test(named) || BOT_CHECK_URL.test(source)) && !source.includes("size=invisible");
   if (element.localName === "input") return /captcha/i.test(named) && !CAPTCHA_SETTING.test(words("name", "id"));
-  // The services draw in frames, so a picture with their name is a badge. A riddle has a box for its answer.
+  // The services draw in frames, so a picture with their name is a badge. A real check has a box for its answer.
   let levels = 0;
   const answerBox = () => closest(element, (at) => ++levels <= 5 && at.querySelector("input:not([type=hidden])"));
   return /(?<!\b(re|h))captcha/i.test(named) && Boolean(answerBox());

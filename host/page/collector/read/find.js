@@ -10,7 +10,7 @@ const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy
  * Text without its letter case, and without the marks that stand around labels.
  * @param {string} text
  */
-function fold(text) {
+function normalized(text) {
   const plain = squash(text.normalize("NFKC").toLowerCase().replace(/[’‘]/g, "'"));
   return plain.replace(/^[\s*:«»‹›←→]+|[\s*:.…«»‹›←→]+$/g, "") || plain;
 }
@@ -23,7 +23,7 @@ function fold(text) {
  */
 function textRank(text, wanted, loose) {
   if (squash(text) === squash(wanted)) return 0;
-  const [have, want] = [fold(text), fold(wanted)];
+  const [have, want] = [normalized(text), normalized(wanted)];
   if (have === want) return 1;
   if (!loose || !want) return undefined;
   // Only scripts that put spaces between words have word boundaries to respect.
@@ -47,13 +47,13 @@ function ownText(element) {
  * @param {string} wanted
  */
 function elementsWithText(wanted) {
-  const tight = (/** @type {string} */ text) => fold(text).replaceAll(" ", "");
+  const tight = (/** @type {string} */ text) => normalized(text).replaceAll(" ", "");
   const needle = tight(wanted);
   /** @type {Element[]} */
   const found = [];
   /** Returns the element's text, or nothing once a match has been found inside it. @type {(element: Element) => string} */
   const search = (element) => {
-    if (UNREAD_TAGS.has(element.localName) || element.localName === "textarea") return "";
+    if (SKIPPED_TAGS.has(element.localName) || element.localName === "textarea") return "";
     let text = element instanceof HTMLInputElement ? ownText(element) : "";
     for (const child of childrenOf(element)) {
       if (child instanceof Text) text += child.data;
@@ -95,7 +95,7 @@ function textsFor(element, { kind, value }) {
  * @param {Query} query
  * @returns {Element[]}
  */
-function pool({ kind, value, name }) {
+function candidatesFor({ kind, value, name }) {
   if (kind === "text") return elementsWithText(value);
   if (kind === "xpath") {
     const result = document.evaluate(value, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -161,7 +161,7 @@ function openModal() {
     .flatMap((root) => [...root.querySelectorAll("dialog:modal, [aria-modal=true]")])
     .filter(isVisible);
   const focused = modals.length > 1 ? closest(focusedElement(), (at) => at.matches("dialog:modal")) : undefined;
-  const onTop = focused ? modals.filter((modal) => holds(focused, modal)) : modals;
+  const onTop = focused ? modals.filter((modal) => contains(focused, modal)) : modals;
   return onTop.at(-1);
 }
 
@@ -181,8 +181,8 @@ function childFrames() {
 function findMatches(query, secrets) {
   let candidates;
   try {
-    const unlessProbing = () => (couldSpellOut(query, secrets) ? null : pool(query));
-    candidates = /^(css|xpath)$/.test(query.kind) ? withoutSecretAttributes(unlessProbing) : pool(query);
+    const unlessProbing = () => (couldLeakSecret(query, secrets) ? null : candidatesFor(query));
+    candidates = /^(css|xpath)$/.test(query.kind) ? withoutSecretAttributes(unlessProbing) : candidatesFor(query);
     if (!candidates) return { probes: true };
   } catch (error) {
     if (error instanceof DOMException) return { invalid: error.message };
@@ -200,7 +200,7 @@ function findMatches(query, secrets) {
     let rank = Math.min(...ranks);
     if (rank === Infinity) continue;
     if (!isVisible(element)) rank += 20;
-    else if (modal && !holds(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
+    else if (modal && !contains(modal, element) && !/^(option|menuitem)/.test(roleOf(element))) rank += 10;
     // A label names its control before the list or group that shares that label.
     if (query.kind === "label" && !CONTROL_ROLES.has(roleOf(element)) && element.localName !== "select") rank += 2;
     if (rank < best) [best, matches] = [rank, []];
@@ -224,14 +224,14 @@ function findMatches(query, secrets) {
  * @param {Query} query
  */
 function alternatives({ kind, value, name }) {
-  const words = fold(kind === "role" ? (name ?? "") : value)
+  const words = normalized(kind === "role" ? (name ?? "") : value)
     .split(" ")
     .map((word) => word.slice(0, 4));
   const wanted = (/** @type {string} */ role) => CONTROL_ROLES.has(role) || (kind === "role" && role === value);
   const controls = allElements()
     .filter((element) => wanted(roleOf(element)))
     .slice(0, 5000);
-  const related = controls.filter((element) => words.some((word) => fold(nameOf(element)).includes(word)));
+  const related = controls.filter((element) => words.some((word) => normalized(nameOf(element)).includes(word)));
   return (related.length ? related : controls).slice(0, MAX_ALTERNATIVES).filter(isVisible).map(describe);
 }
 
@@ -240,11 +240,11 @@ function alternatives({ kind, value, name }) {
  * @param {Handle} handle
  * @param {string} role
  */
-function recall(handle, role) {
+function checkHandle(handle, role) {
   const element = byId(handle.id);
-  if (element && printOf(element) === handle.print)
+  if (element && identityHash(element) === handle.print)
     return { same: { node: describe(element), visible: isVisible(element) } };
-  const twins = twinsOf(
+  const twins = lookalikesOf(
     handle,
     (other) => roleOf(other) === (/^(clickable|text|box|scrollable)$/.test(role) ? "" : role),
   );
@@ -261,14 +261,14 @@ function showsText(wanted, secrets) {
   const isOffered = (/** @type {Element} */ at) =>
     at instanceof HTMLOptionElement && !at.selected && roleOf(at.closest("select") ?? at) === "combobox";
   const readable = (/** @type {Element} */ element) =>
-    isVisible(element) && !isOffered(element) && !closest(element, (at) => isVeiled(getComputedStyle(at)));
+    isVisible(element) && !isOffered(element) && !closest(element, (at) => isConcealed(getComputedStyle(at)));
   // "Saved" is not in "Unsaved", nor "3" in "30". But "Load" will do for "Loading".
-  const literal = fold(wanted).replace(/[^\p{L}\p{N} ]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
+  const literal = normalized(wanted).replace(/[^\p{L}\p{N} ]/gu, (mark) => `\\u{${mark.codePointAt(0)?.toString(16)}}`);
   const [start, end] = [/^[a-z\d]/.test(literal) ? "(?<![a-z\\d])" : "", /\d$/.test(literal) ? "(?!\\d)" : ""];
   const pattern = new RegExp(start + literal + end, "u");
   const shown = (/** @type {Element} */ element) => {
-    const text = fold(`${ownText(element)} ${contentText(element, new Set(), false, Infinity)}`);
-    return pattern.test(secrets.reduce((rest, secret) => rest.replaceAll(fold(secret), "••••"), text));
+    const text = normalized(`${ownText(element)} ${contentText(element, new Set(), false, Infinity)}`);
+    return pattern.test(secrets.reduce((rest, secret) => rest.replaceAll(normalized(secret), "••••"), text));
   };
   const shows = (/** @type {Element} */ element) => readable(element) && shown(element);
   const styled = () => allElements().filter((element) => generatedWords(element).join(""));

@@ -67,7 +67,7 @@ function describe(element) {
   const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
   const text = () =>
     element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false));
-  const pressable = listening.has(element) || getComputedStyle(element).cursor === "pointer";
+  const pressable = withListeners.has(element) || getComputedStyle(element).cursor === "pointer";
   /** @type {Line} */
   const line = isControl
     ? controlLine(element, role)
@@ -102,7 +102,7 @@ function everyLine(lines, found = []) {
  * @param {Line[]} lines
  * @param {string} parentName
  */
-function withoutEchoes(lines, parentName) {
+function withoutRepeatedNames(lines, parentName) {
   const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, "");
   const names = (/** @type {Line | undefined} */ line) => (line?.control ? bare(line.name) : undefined);
   return lines.filter((line, at) => {

@@ -2,7 +2,7 @@
 
 /**
  * What the walk knows on its way down.
- * @typedef {Sight & Context} Scope
+ * @typedef {Visibility & Context} Scope
  * @typedef {object} Context
  * @property {boolean} inControl The text here is already the name of a control.
  * @property {boolean} pointer The parent shows a pointing cursor.
@@ -10,7 +10,7 @@
  */
 
 /** Elements with a pointer listener of their own, as the engine has found them. @type {WeakSet<Element>} */
-const listening = new WeakSet();
+const withListeners = new WeakSet();
 /** Elements that were there when the engine last looked for listeners and closed roots. @type {WeakSet<Element>} */
 const examined = new WeakSet();
 /** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
@@ -43,7 +43,7 @@ function learnDelegates(selectors) {
 }
 
 /** Collects lines, and joins runs of inline text into one. */
-class Sink {
+class LineBuffer {
   /** @type {Line[]} */
   lines = [];
   text = "";
@@ -72,7 +72,7 @@ class Walk {
   modals = [];
   /** Elements that may hide a closed shadow root. @type {number[]} */
   hosts = [];
-  /** Whether there are more of them than `hosts` takes at once. */
+  /** Whether there are more such elements than `hosts` takes at once. */
   moreHosts = false;
   /** Whether the walk met an element whose listeners the engine has not looked at. */
   unexamined = false;
@@ -109,10 +109,10 @@ class Walk {
 
   /** @param {Element} root */
   from(root) {
-    const sink = new Sink();
-    const sight = sightAround(root, this.view, this.viewportOnly);
-    if (sight) this.visit(root, { ...sight, inControl: false, pointer: false, delegated: false }, sink);
-    return [...this.modals, ...withoutEchoes(sink.flush(), "")];
+    const out = new LineBuffer();
+    const visibility = visibilityAround(root, this.view, this.viewportOnly);
+    if (visibility) this.visit(root, { ...visibility, inControl: false, pointer: false, delegated: false }, out);
+    return [...this.modals, ...withoutRepeatedNames(out.flush(), "")];
   }
 
   /**
@@ -150,12 +150,12 @@ class Walk {
   /**
    * @param {Element} element
    * @param {Scope} outer
-   * @param {Sink} sink
+   * @param {LineBuffer} out
    */
-  visit(element, outer, sink) {
+  visit(element, outer, out) {
     const tag = element.localName;
-    if (UNREAD_TAGS.has(tag)) return;
-    if (tag === "br") return sink.add([]);
+    if (SKIPPED_TAGS.has(tag)) return;
+    if (tag === "br") return out.add([]);
     const box = element.getBoundingClientRect();
     const inView = showsIn(box, this.view);
     if (!inView && this.canSkip(element, box, this.view)) return;
@@ -165,15 +165,15 @@ class Walk {
 
     const clip = clipFor(style, outer, this.view);
     // What an action has to announce is shown wherever on the page it is.
-    if (!inView && !outer.veiled && showsIn(box, this.page) && element.matches("[role=alert], [role=status]")) {
-      return sink.add(new Walk(false).from(element));
+    if (!inView && !outer.concealed && showsIn(box, this.page) && element.matches("[role=alert], [role=status]")) {
+      return out.add(new Walk(false).from(element));
     }
     if (inView && !showsIn(box, clip) && this.canSkip(element, box, clip)) return;
 
-    const sight = sightInside(element, style, box, { ...outer, clip }, this.viewportOnly);
-    const scope = { ...outer, ...sight, pointer: style.cursor === "pointer" };
+    const visibility = visibilityInside(element, style, box, { ...outer, clip }, this.viewportOnly);
+    const scope = { ...outer, ...visibility, pointer: style.cursor === "pointer" };
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
-    const shown = present && !scope.veiled;
+    const shown = present && !scope.concealed;
     const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
     if (
       shown &&
@@ -185,33 +185,37 @@ class Walk {
     this.examine(element, role, present);
 
     const children = (/** @type {Partial<Scope>} */ changes = {}) => {
-      const inner = new Sink();
+      const inner = new LineBuffer();
       this.visitChildren(element, style, box, { ...scope, ...changes }, inner);
       return inner.flush();
     };
     if (CONTROL_ROLES.has(role) || tag === "select") {
       // Styled checkboxes and comboboxes keep their real input transparent or tiny, and editors theirs.
-      const standIn = (element.matches("input, select, textarea") || FIELD_ROLES.has(role)) && !isMirror(element);
+      const mayBeStyledAway =
+        (element.matches("input, select, textarea") || FIELD_ROLES.has(role)) && !isBackingInput(element);
       const reachable =
-        standIn && !outer.veiled && style.visibility === "visible" && (present || liesWithin(box, grown(clip)));
+        mayBeStyledAway &&
+        !outer.concealed &&
+        style.visibility === "visible" &&
+        (present || liesWithin(box, withMargin(clip)));
       // A row's buttons often appear only under the pointer.
       const onHover = () => present && closest(element, (at) => at.matches(ROW_SELECTOR));
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
       const inner = leaf ? [] : children({ inControl: true });
-      const listed = shown || reachable || onHover() || (!scope.veiled && overflowsInto(element, box, clip));
-      return sink.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
+      const listed = shown || reachable || onHover() || (!scope.concealed && overflowsInto(element, box, clip));
+      return out.add(listed ? [{ ...controlLine(element, role), children: inner }] : inner);
     }
     if (element instanceof HTMLLabelElement && shown && element.control && !hasBox(element.control, this.page)) {
-      return sink.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
+      return out.add([controlLine(element.control, roleOf(element.control)), ...children({ inControl: true })]);
     }
     if (/^(iframe|canvas|video|audio|progressbar|meter)$/.test(role))
-      return sink.add(shown ? [this.embedded(element, role)] : []);
+      return out.add(shown ? [this.embedded(element, role)] : []);
 
     const clickable = shown && !outer.inControl && !this.prose && this.isClickable(element, style, outer);
     if (role === "img" || (tag === "svg" && !element.querySelector("text, a, foreignObject, [role]"))) {
       const name = nameOf(element);
-      if (clickable) return sink.add([clickableLine(element, name)]);
-      return sink.add(shown && name && !outer.inControl ? [{ role: "img", name }] : []);
+      if (clickable) return out.add([clickableLine(element, name)]);
+      return out.add(shown && name && !outer.inControl ? [{ role: "img", name }] : []);
     }
     const scroller = present && scrolls(element, style);
     if ((role && role !== "rowgroup" && !outer.inControl) || clickable || scroller || role === "group") {
@@ -222,14 +226,14 @@ class Walk {
       const icons = shown && !lines.length && /^(grid)?cell$/.test(role) && iconsIn(element);
       if (icons) lines.push({ role: "img", name: icons });
       const shaped = structureLines(element, role, lines, { clickable, scroller, pointer: style.cursor === "pointer" });
-      return isModal(element) ? void this.modals.unshift(...shaped) : sink.add(shaped);
+      return isModal(element) ? void this.modals.unshift(...shaped) : out.add(shaped);
     }
     const inline = /^(inline|contents|ruby)/.test(display) && tag !== "label";
-    if (!inline) sink.flush();
-    else if (display !== "inline" && display !== "contents") sink.text += " ";
-    this.visitChildren(element, style, box, scope, sink);
-    if (!inline) sink.flush();
-    else if (display !== "inline" && display !== "contents") sink.text += " ";
+    if (!inline) out.flush();
+    else if (display !== "inline" && display !== "contents") out.text += " ";
+    this.visitChildren(element, style, box, scope, out);
+    if (!inline) out.flush();
+    else if (display !== "inline" && display !== "contents") out.text += " ";
   }
 
   /**
@@ -237,35 +241,35 @@ class Walk {
    * @param {CSSStyleDeclaration} style
    * @param {DOMRect} box
    * @param {Scope} scope
-   * @param {Sink} sink
+   * @param {LineBuffer} out
    */
-  visitChildren(element, style, box, scope, sink) {
+  visitChildren(element, style, box, scope, out) {
     if (style.contentVisibility === "hidden") return;
     const folded = element instanceof HTMLDetailsElement && !element.open;
     /** @type {boolean | undefined} */
-    let readable = scope.veiled || scope.inControl || folded ? false : undefined;
-    const inSight = readable !== false && style.visibility === "visible" && showsIn(box, scope.clip);
-    const [words, marks] = inSight
+    let readable = scope.concealed || scope.inControl || folded ? false : undefined;
+    const isShown = readable !== false && style.visibility === "visible" && showsIn(box, scope.clip);
+    const [words, marks] = isShown
       ? [generatedWords(element), numberMarks(element, style)]
       : [
           ["", ""],
           ["", ""],
         ];
     const legible = (words[0] || words[1]) && !isIllegible(element, style, scope.backdrop);
-    sink.text += marks[0] + (legible ? words[0] : "");
+    out.text += marks[0] + (legible ? words[0] : "");
     for (const child of childrenInOrder(element)) {
       if (child instanceof Element) {
-        if (!folded || child.localName === "summary") this.visit(child, scope, sink);
+        if (!folded || child.localName === "summary") this.visit(child, scope, out);
       } else if (child instanceof Text && !child.data.trim()) {
-        sink.text += style.whiteSpace.startsWith("pre") && sink.text ? preformatted(child.data) : " ";
+        out.text += style.whiteSpace.startsWith("pre") && out.text ? preformatted(child.data) : " ";
       } else if (child instanceof Text) {
         readable ??= style.visibility === "visible" && !isIllegible(element, style, scope.backdrop);
         if (!readable) continue;
-        const text = textInSight(child, style, box, scope.clip).replaceAll("\0", "").replaceAll("\x01", "");
-        sink.text += style.whiteSpace.startsWith("pre") ? preformatted(text) : text;
+        const text = visibleText(child, style, box, scope.clip).replaceAll("\0", "").replaceAll("\x01", "");
+        out.text += style.whiteSpace.startsWith("pre") ? preformatted(text) : text;
       }
     }
-    sink.text += (legible ? words[1] : "") + marks[1];
+    out.text += (legible ? words[1] : "") + marks[1];
   }
 
   /**
@@ -302,16 +306,18 @@ class Walk {
   isClickable(element, style, outer) {
     if (element === document.body || element === document.documentElement) return false;
     if (element instanceof HTMLLabelElement && element.control) return false;
-    if (listening.has(element) || element.matches(actionSelector)) return true;
+    if (withListeners.has(element) || element.matches(actionSelector)) return true;
     if (
       /^(pointer|grab|move)$/.test(style.cursor) &&
       style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor
     )
       return true;
     if (!outer.delegated || outer.pointer || roleOf(element)) return false;
-    const twin = element.nextElementSibling ?? element.previousElementSibling;
+    const sibling = element.nextElementSibling ?? element.previousElementSibling;
     const alike =
-      twin?.localName === element.localName && twin.classList[0] === element.classList[0] && element.localName !== "p";
+      sibling?.localName === element.localName &&
+      sibling.classList[0] === element.classList[0] &&
+      element.localName !== "p";
     return alike || element.getAttributeNames().some((name) => name.startsWith("data-") && !name.startsWith("data-v-"));
   }
 
@@ -339,7 +345,7 @@ function preformatted(text) {
 }
 
 /** @param {Box} box */
-function grown({ left, top, right, bottom }) {
+function withMargin({ left, top, right, bottom }) {
   return { left: left - 4, top: top - 4, right: right + 4, bottom: bottom + 4 };
 }
 
@@ -349,7 +355,7 @@ function grown({ left, top, right, bottom }) {
  * @param {Box} page
  */
 function hasBox(element, page) {
-  return isRendered(element) && liesWithin(element.getBoundingClientRect(), grown(page));
+  return isRendered(element) && liesWithin(element.getBoundingClientRect(), withMargin(page));
 }
 
 /**

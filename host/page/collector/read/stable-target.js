@@ -20,10 +20,10 @@ function byOwnTraits(element) {
   const having = (/** @type {string} */ name) => `[${name}=${JSON.stringify(element.getAttribute(name))}]`;
   const [role, name] = [roleOf(element), nameOf(element)];
   if (CONTROL_ROLES.has(role) && name && name.length <= 100) {
-    const kin = /^(button|input|select|textarea)$/.test(element.localName)
+    const tags = /^(button|input|select|textarea)$/.test(element.localName)
       ? "button, input, select, textarea"
       : element.localName;
-    const peers = [...root.querySelectorAll(`${kin}, [role=${role}]`)];
+    const peers = [...root.querySelectorAll(`${tags}, [role=${role}]`)];
     const isTwin = (/** @type {Element} */ peer) =>
       peer !== element && roleOf(peer) === role && nameOf(peer) === name && isVisible(peer);
     if (peers.length <= MAX_PEERS && !peers.some(isTwin)) return { kind: "role", value: role, name };
@@ -65,10 +65,10 @@ function byText(element) {
 }
 
 /**
- * Null where only the element's position tells it from others. A position would name another one day.
+ * Null if only its position tells the element from others, since on another visit a different one may stand there.
  * @param {Handle} handle
  */
-function lastingTarget(handle) {
+function stableTarget(handle) {
   const element = fromHandle(handle);
   return (element && (byOwnTraits(element) ?? byText(element))) ?? null;
 }

@@ -60,7 +60,7 @@ function structureLines(element, role, lines, { clickable, scroller, pointer }) 
     role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable",
     name,
     states,
-    children: withoutEchoes(lines, name),
+    children: withoutRepeatedNames(lines, name),
   };
   if (role === "row") foldRow(line);
   else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);

@@ -4,19 +4,19 @@
 let marks;
 
 /** The containers that have scrolled since the last screenshot. @type {WeakSet<EventTarget>} */
-let scrolledSincePicture = new WeakSet();
+let scrolledSinceScreenshot = new WeakSet();
 /** @type {Animation | undefined} */
 let widthPin;
 
 /** @param {Event} event */
 function noteScroll({ target }) {
   // The top document's own position is compared by the caller.
-  if (target && !(target === document && window === top)) scrolledSincePicture.add(target);
+  if (target && !(target === document && window === top)) scrolledSinceScreenshot.add(target);
 }
 
 /** @param {Element} element */
-function hasMovedSincePicture(element) {
-  return scrolledSincePicture.has(document) || Boolean(closest(element, (at) => scrolledSincePicture.has(at)));
+function hasMovedSinceScreenshot(element) {
+  return scrolledSinceScreenshot.has(document) || Boolean(closest(element, (at) => scrolledSinceScreenshot.has(at)));
 }
 
 /** The browser hides the scrollbar to capture past the viewport. This keeps the page from spreading into its place. */
@@ -40,7 +40,7 @@ function secretPlaces(secrets) {
   notePasswords();
   const tight = (/** @type {string} */ text) => text.toLowerCase().replace(/[\s-]/g, "");
   const needles = [...secrets, ...passwords].map(tight).filter(Boolean);
-  const tells = (/** @type {string} */ text) =>
+  const hasSecret = (/** @type {string} */ text) =>
     needles.length > 0 && needles.some((needle) => tight(text).includes(needle));
   /** @type {(Element | Range)[]} */
   const places = [];
@@ -53,18 +53,18 @@ function secretPlaces(secrets) {
     if (element.matches("script, style, noscript, input[type=hidden]")) continue;
     if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
       const legible = element.type !== "password" && element.value !== "";
-      if ((legible && (holdsSecret(element) || tells(element.value))) || tells(element.placeholder))
+      if ((legible && (holdsSecret(element) || hasSecret(element.value))) || hasSecret(element.placeholder))
         places.push(element);
     } else if (element instanceof HTMLSelectElement) {
-      if (tells(element.textContent ?? "")) places.push(element);
+      if (hasSecret(element.textContent ?? "")) places.push(element);
     } else if (
       needles.length &&
-      tells(element.textContent ?? "") &&
-      ![...element.querySelectorAll(":scope > *")].some((inner) => tells(inner.textContent ?? ""))
+      hasSecret(element.textContent ?? "") &&
+      ![...element.querySelectorAll(":scope > *")].some((inner) => hasSecret(inner.textContent ?? ""))
     ) {
       addText(element);
     } else if (needles.length) {
-      for (const child of childrenOf(element)) if (child instanceof Text && tells(child.data)) addText(child);
+      for (const child of childrenOf(element)) if (child instanceof Text && hasSecret(child.data)) addText(child);
     }
   }
   return places;
@@ -134,7 +134,7 @@ const covers = [];
 const COVER_MS = 10_000;
 
 /**
- * For a picture that may be taken in the middle of the agent's own, so it shares nothing with the marks.
+ * Covers secrets for a picture of the console's. That may be taken during a screenshot, so it shares no state with `drawMarks`.
  * @param {string[]} secrets
  * @param {number[]} frames Those to cover whole, since their own secrets could not be covered.
  */
@@ -158,7 +158,7 @@ function uncoverSecrets() {
 function drawMarks(secrets, labels, frames) {
   clearMarks();
   highlight(null);
-  scrolledSincePicture = new WeakSet();
+  scrolledSinceScreenshot = new WeakSet();
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
   /** @type {HTMLElement[]} */
   const drawn = [];
