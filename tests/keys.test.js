@@ -1,11 +1,7 @@
 // Which keys of the person's take a tab over. This needs no browser.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import { test } from "node:test";
-import vm from "node:vm";
-
-const source = fs.readFileSync(new URL("../host/broker/page/input.js", import.meta.url), "utf8");
-const takesOver = vm.runInNewContext(`${source}; takesOver`);
+import { takesOver } from "../host/broker/page/input.js";
 
 test("lone modifiers and keys that switch tabs do not take over", () => {
   const plain = { ctrlKey: false, altKey: false, metaKey: false, shiftKey: false };

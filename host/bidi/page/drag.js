@@ -2,14 +2,14 @@
 // real drag, but they are not trusted.
 
 /** @type {(x: number, y: number) => Element | null} */
-function innermostAt(x, y) {
+export function innermostAt(x, y) {
   let found = document.elementFromPoint(x, y);
   for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found;) found = inner;
   return found;
 }
 
 /** @param {(report: string) => void} report */
-function makeDrag(report) {
+export function makeDrag(report) {
   /** @type {{ data: DataTransfer, source?: EventTarget, over?: Element, isAccepted?: boolean } | undefined} */
   let drag;
   /** @type {HTMLInputElement | undefined} */

@@ -1,9 +1,13 @@
 // Does in each document what BiDi has no command for. Rust calls its methods by name.
 
+import { innermostAt, makeDrag } from "./drag.js";
+import { startNavigationHook } from "./navigation-hook.js";
+import { suppressSelectPopups } from "./select-popups.js";
+
 const FOCUS_TRIES = 10;
 
 /** @param {Send} send */
-function makeHelper(send) {
+export function makeHelper(send) {
   /** @param {object | string} message */
   const report = (message) => send(JSON.stringify(message));
   startNavigationHook(report);

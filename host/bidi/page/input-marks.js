@@ -5,7 +5,7 @@
  * @param {number} agentPointer
  * @param {number} twist
  */
-function showTwist(agentPointer, twist) {
+export function showTwist(agentPointer, twist) {
   Object.defineProperty(PointerEvent.prototype, "twist", {
     configurable: true,
     get() {
@@ -15,7 +15,7 @@ function showTwist(agentPointer, twist) {
 }
 
 /** Returns the function by which the agent's next key is announced. */
-function showKeyMarks() {
+export function showKeyMarks() {
   const EXPECTED_MS = 1000;
   const time = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp")?.get;
   let expected = { key: "", until: 0 };

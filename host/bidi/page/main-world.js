@@ -27,7 +27,7 @@ function suppressUnloadRequests() {
 }
 
 /** @param {Send} send */
-function startInside(send) {
+export function startInside(send) {
   // Beacons are switched off where some origin is blocked, since BiDi does not see the requests of a page that has gone.
   if (!("sendBeacon" in Navigator.prototype)) suppressUnloadRequests();
   // Firefox tells of the request of an `object` or `embed` only after it has left.

@@ -1,7 +1,7 @@
 // Reports that a page is about to navigate or to open a tab, which BiDi reports only once it has begun.
 
 /** @param {(report: object | string) => void} report */
-function startNavigationHook(report) {
+export function startNavigationHook(report) {
   window.navigation?.addEventListener("navigate", (event) => {
     if (!event.isTrusted || event.downloadRequest !== null) return;
     const { navigationType: step, destination, sourceElement, formData, userInitiated } = event;

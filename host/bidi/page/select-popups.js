@@ -1,7 +1,7 @@
 // A select's list is a window of Firefox's own. BiDi can neither reach nor close it, and while it is open the page gets no
 // click. So only a person's own hand opens it.
 
-function suppressSelectPopups() {
+export function suppressSelectPopups() {
   let isExpected = false;
 
   /** @param {Event} event */

@@ -15,14 +15,9 @@ pub const WORLD: &str = "pillion";
 /// A channel whose name has a space carries a binding's calls.
 const CHANNEL: &str = "pillion";
 
-const MARKS: &str = include_str!("../page/input-marks.js");
-const HELPER: &str = concat!(
-    include_str!("../page/select-popups.js"),
-    include_str!("../page/navigation-hook.js"),
-    include_str!("../page/drag.js"),
-    include_str!("../page/helper.js")
-);
-const INSIDE: &str = include_str!("../page/main-world.js");
+const MARKS: &str = include_str!(concat!(env!("OUT_DIR"), "/page/input-marks.js"));
+const HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/page/helper.js"));
+const INSIDE: &str = include_str!(concat!(env!("OUT_DIR"), "/page/main-world.js"));
 
 /// A value of a page's.
 #[derive(Default, Deserialize)]

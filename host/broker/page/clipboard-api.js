@@ -1,7 +1,7 @@
 // Runs in the page's own world, before its scripts. Each use of `navigator.clipboard` first asks the guard, which
 // cancels the question while the agent has the tab. With no guard there, the browser's own method runs.
 
-function wrapClipboard() {
+export function wrapClipboard() {
   // A page that is not served securely has no such API.
   if (typeof Clipboard === "undefined") return;
   const [dispatch, Question] = [dispatchEvent.bind(window), Event];

@@ -1,5 +1,8 @@
 // Keeps the person's clipboard as it is, and unread, while the agent has the tab.
 
+import { innermostFocus, swallow } from "./dom.js";
+/** @import { Listen, Reporter } from "./types.js" */
+
 /** Whether a copy would take anything, if the page leaves it to the browser. */
 function hasSelection() {
   const focused = innermostFocus();
@@ -13,7 +16,7 @@ function hasSelection() {
  * @param {Listen} listen
  * @param {() => boolean} isAgentsDoing
  */
-function startClipboard(report, listen, isAgentsDoing) {
+export function startClipboard(report, listen, isAgentsDoing) {
   // Keys and `execCommand` come this way. The page gets a like event with a clipboard that leads nowhere.
   for (const type of /** @type {const} */ (["copy", "cut"])) {
     listen(type, (event) => {

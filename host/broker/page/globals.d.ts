@@ -1,6 +1,7 @@
 // What the guard's world has beyond TypeScript's own declarations.
 declare var pillionReport: ((json: string) => void) | undefined;
-declare var pillionGuard: { greet?: () => void; setHolder: (holder: Holder) => void; retire: () => void } | undefined;
+declare var pillionGuard:
+  { greet?: () => void; setHolder: (holder: import("./takeover.js").Holder) => void; retire: () => void } | undefined;
 
 interface WindowEventMap {
   fullscreenchange: Event;

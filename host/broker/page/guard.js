@@ -1,15 +1,16 @@
 // Starts the parts of the guard in a document, and gives the broker one object to call.
 
-/**
- * @typedef {object} GuardSettings
- * @property {string | null} styles With none, there is no overlay.
- * @property {number} agentTwist
- * @property {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
- * @property {string} signalName Random for each tab, so that no advert in it can feign a takeover.
- */
+import { startClipboard } from "./clipboard.js";
+import { suppressNativeUi } from "./native-ui.js";
+import { startOverlay } from "./overlay.js";
+import { startPasting } from "./pasting.js";
+import { startPickers } from "./pickers.js";
+import { startSensor } from "./sensor.js";
+import { startTakeover } from "./takeover.js";
+/** @import { GuardSettings, Listen, Reporter } from "./types.js" */
 
 /** @param {GuardSettings} settings */
-function startGuard(settings) {
+export function startGuard(settings) {
   const { styles, agentTwist } = settings;
   // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back,
   // and the broker tells it if the person still has the tab.

@@ -4,7 +4,7 @@
  * The broker dates each key of the agent's years ahead, since a key has no spare field to mark.
  * @param {KeyboardEvent} event
  */
-function isAgentsKey(event) {
+export function isAgentsKey(event) {
   const year = 365 * 24 * 3600 * 1000;
   return event.timeStamp > performance.now() + year;
 }
@@ -15,7 +15,7 @@ const LONE_KEYS = /^(Shift|Control|Alt|AltGraph|Meta|Super|OS|Fn|CapsLock|NumLoc
  * Lone modifiers, volume keys and the keys that switch tabs or windows leave the agent working.
  * @param {Pick<KeyboardEvent, "key" | "code" | "ctrlKey" | "altKey" | "metaKey" | "shiftKey">} event
  */
-function takesOver({ key, code, ctrlKey, altKey, metaKey, shiftKey }) {
+export function takesOver({ key, code, ctrlKey, altKey, metaKey, shiftKey }) {
   // Control with Alt is how Windows reports AltGr, which types characters.
   const isChord = metaKey || ctrlKey !== altKey;
   const switchesTabs =
@@ -25,20 +25,4 @@ function takesOver({ key, code, ctrlKey, altKey, metaKey, shiftKey }) {
     (metaKey && shiftKey && /^Bracket(Left|Right)$/.test(code)) ||
     ((ctrlKey || metaKey) && (/^Key[TN]$/.test(code) || (shiftKey && code === "KeyA")));
   return !LONE_KEYS.test(key) && !switchesTabs;
-}
-
-/**
- * Keeps an event from the page, and from having its effect.
- * @param {Event} event
- */
-function swallow(event) {
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
-/** The element that has the focus, through open shadow roots. */
-function innermostFocus() {
-  let focused = document.activeElement;
-  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-  return focused;
 }

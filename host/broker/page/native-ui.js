@@ -1,11 +1,14 @@
 // Suppresses the native UI that the agent's pointer would set off: the browser's context menu, which would take the
 // person's keyboard, and on Linux the middle click's paste of whatever they last selected.
 
+import { swallow } from "./dom.js";
+/** @import { Listen } from "./types.js" */
+
 /** What a press sets off comes within this time. */
 const PRESS_MS = 1000;
 
 /** @param {Listen} listen */
-function suppressNativeUi(listen) {
+export function suppressNativeUi(listen) {
   /** The last press, if it was the agent's. Only its pointer has a twist. @type {PointerEvent | undefined} */
   let press;
   /** @type {(event: Event, button: number) => boolean} */

@@ -26,7 +26,7 @@ function seemsUncovered(host, dock) {
  * @param {(uncovered: boolean) => void} onChange
  * @returns {{ observe: () => void, disconnect: () => void }}
  */
-function watchOcclusion(host, dock, onChange) {
+export function watchOcclusion(host, dock, onChange) {
   if ("isVisible" in IntersectionObserverEntry.prototype) {
     // The browser says whether anything is drawn over the pill, also a layer that lets clicks through.
     const options = { trackVisibility: true, delay: OCCLUSION_CHECK_MS, threshold: 1 };

@@ -1,5 +1,12 @@
 // The cursor and the pill, in a closed shadow root in the top layer of the top document.
 
+import { innermostFocus, make } from "./dom.js";
+import { LOST_VIEW, startHeartbeat } from "./heartbeat.js";
+import { watchOcclusion } from "./occlusion.js";
+import { makePill } from "./pill.js";
+/** @import { PillView } from "./pill.js" */
+/** @import { Listen, Reporter } from "./types.js" */
+
 /** A frame that has not reported by then is removed: a failed extension frame keeps the debugger out of the tab. */
 const FRAME_TIMEOUT_MS = 5000;
 /** The frame waits for the page's own load, up to this long, so that it does not slow the page. */
@@ -35,7 +42,7 @@ function focusedModal() {
  * @param {string} styles
  * @param {() => void} retire Ends the whole guard.
  */
-function startOverlay(report, listen, styles, retire) {
+export function startOverlay(report, listen, styles, retire) {
   const host = document.createElementNS("http://www.w3.org/1999/xhtml", "pillion-overlay");
   const root = host.attachShadow({ mode: "closed" });
   const sheet = new CSSStyleSheet();
@@ -64,7 +71,7 @@ function startOverlay(report, listen, styles, retire) {
 
   const occlusion = watchOcclusion(host, dock, (uncovered) => report({ uncovered }));
 
-  /** Reports anew whether the pill is in plain view. The broker takes an answer only once it has been so for some time. */
+  /** Reports anew whether the pill is in plain view. An answer counts only once it has been so for some time. */
   function recheckOcclusion() {
     occlusion.disconnect();
     if (!asking) return;

@@ -1,11 +1,14 @@
 // What the person pastes at the console comes as inserted text. A line break in that would submit the form of a one-line
 // box, so here it is treated as the browser treats one in a paste of its own.
 
+import { swallow } from "./dom.js";
+/** @import { Listen } from "./types.js" */
+
 /**
  * @param {Listen} listen
  * @param {() => boolean} isSurelyAgents What a client of the proxy inserts is left as it is.
  */
-function startPasting(listen, isSurelyAgents) {
+export function startPasting(listen, isSurelyAgents) {
   listen("beforeinput", (event) => {
     const [field, text] = [event.composedPath()[0], event.data ?? ""];
     if (!event.isTrusted || event.inputType !== "insertText" || !/[\r\n]/.test(text) || isSurelyAgents()) return;

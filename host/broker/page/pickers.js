@@ -1,12 +1,15 @@
 // In a browser with no window, the person works on a picture of the page. It shows a select's list and a date picker,
 // but the browser gives a click there to whatever lies beneath them.
 
+import { innermostFocus, swallow } from "./dom.js";
+/** @import { Listen } from "./types.js" */
+
 const LIST_IN_PAGE = `select:not([multiple], [size]):is(:hover, :focus-within, :open), ::picker(select) {
   appearance: base-select !important;
 }`;
 
 /** @param {Listen} listen */
-function startPickers(listen) {
+export function startPickers(listen) {
   const sheet = new CSSStyleSheet();
   /** Whether a picker of the browser's own was open as the pointer came. The press closes it before the page is told. */
   let wasCovered = false;

@@ -1,5 +1,7 @@
 // Draws a PillView in the overlay's shadow root. The extension's pill frame draws the same markup from Rust.
 
+import { make } from "./dom.js";
+
 /**
  * @typedef {object} PillView
  * @property {"working" | "paused" | "stopped" | "lost"} tone
@@ -9,24 +11,8 @@
  * @property {{ title: string, lines: string[], choice: { question: number, yes: string, no: string, offers: string[] } | null } | null} panel
  */
 
-/**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {string} className
- * @param {(Node | string)[]} children
- * @returns {HTMLElementTagNameMap[K]}
- */
-function make(tag, className, ...children) {
-  const element = /** @type {HTMLElementTagNameMap[K]} */ (
-    document.createElementNS("http://www.w3.org/1999/xhtml", tag)
-  );
-  element.className = className;
-  element.append(...children);
-  return element;
-}
-
 /** @returns {{ element: HTMLElement, buttons: HTMLButtonElement[], render: (view: PillView) => void }} */
-function makePill() {
+export function makePill() {
   const title = make("div", "title");
   const detail = make("div", "detail");
   const controls = [make("button", "primary"), make("button", "")];

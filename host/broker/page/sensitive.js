@@ -1,7 +1,7 @@
 // Which fields hold secrets. The guard and the collector both import this, so that they agree.
 
 const SECRET_TOKENS = /\b(current-password|new-password|one-time-code|cc-number|cc-csc)\b/;
-const SECRET_WORDS = new RegExp(
+export const SECRET_WORDS = new RegExp(
   "\\b(pass ?(word|wd|code|phrase)|pwd|passwort|kennwort|contraseña|mot de passe|senha|pin|t?otp|2 ?fa|mfa|cv[vc]2?|" +
     "one time (code|pass\\w*|key|token)|two factor|(card|cc) ?(number|num|no)|" +
     "(verification|security|auth\\w*|login|sms|recovery|backup|access|digit) code)\\b",
@@ -10,7 +10,7 @@ const SECRET_WORDS = new RegExp(
 const LONG_SECRET_WORDS = /\b((pass ?|seed |recovery )phrase|(recovery|backup) codes?|private key)\b/;
 
 /** Fields that have been seen as passwords. A "show password" button does not take a field off this list. */
-const knownSecrets = new WeakSet();
+export const knownSecrets = new WeakSet();
 
 /** For each document or shadow root, its labels by their control. @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} */
 const labelCache = new Map();
@@ -19,7 +19,7 @@ const labelCache = new Map();
  * An element's own `labels` searches the whole document, which on a page of many controls adds up to minutes.
  * @param {Element} element
  */
-function labelsOf(element) {
+export function labelsOf(element) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   if (!labelCache.size) queueMicrotask(() => labelCache.clear());
   if (!labelCache.has(root))
@@ -35,7 +35,7 @@ function labelsOf(element) {
  * @param {HTMLInputElement | HTMLTextAreaElement} field
  * @returns {string}
  */
-function fieldHints(field) {
+export function fieldHints(field) {
   const labels = [labelsOf(field)[0], ...(field.ariaLabelledByElements ?? [])].map((label) => label?.textContent);
   const words = [field.name, field.id, field.placeholder, field.ariaLabel, ...labels];
   const spaced = words
@@ -50,7 +50,7 @@ function fieldHints(field) {
  * @param {Element} field
  * @returns {HTMLInputElement[]}
  */
-function codeBoxes(field) {
+export function codeBoxes(field) {
   if (!(field instanceof HTMLInputElement) || field.value.length > 1) return [];
   const declared = field.maxLength === 1;
   // Without a length limit, only a bare row of six or more digit boxes is taken for a code.
@@ -70,7 +70,7 @@ function codeBoxes(field) {
  * @param {HTMLInputElement | HTMLTextAreaElement} field
  * @returns {boolean}
  */
-function isSensitive(field) {
+export function isSensitive(field) {
   const disguised = getComputedStyle(field).getPropertyValue("-webkit-text-security");
   if (field.type === "password" || (disguised && disguised !== "none")) knownSecrets.add(field);
   if (knownSecrets.has(field)) return true;

@@ -1,9 +1,8 @@
 // Tells the broker of the person's clicks and keys, and of all edits and navigations, in one document.
 
-/**
- * @typedef {(report: object | string) => void} Reporter
- * @typedef {<K extends keyof WindowEventMap>(type: K, listener: (event: WindowEventMap[K]) => void) => void} Listen
- */
+import { isAgentsKey, takesOver } from "./input.js";
+import { codeBoxes, fieldHints, isSensitive, knownSecrets, SECRET_WORDS } from "./sensitive.js";
+/** @import { Listen, Reporter } from "./types.js" */
 
 /** A text that is longer than this is not a code or a card number. */
 const MAX_PLAIN_CHARS = 256;
@@ -36,7 +35,7 @@ function leadsToSecret(target) {
  * @param {() => void} takeOver
  * @returns {{ holdsUnsentInput: () => boolean }}
  */
-function startSensor(report, listen, agentTwist, takeOver) {
+export function startSensor(report, listen, agentTwist, takeOver) {
   /** What each control held after its last edit. @type {Map<HTMLElement, string>} */
   const edited = new Map();
   /** Names the entry that is being typed into each field. @type {WeakMap<EventTarget, string>} */

@@ -1,6 +1,10 @@
 // Stops the agent in the page, at the very event by which the person takes over. The broker hears of that event some
 // milliseconds later, and by then more of the agent's input is on its way.
 
+import { make, swallow } from "./dom.js";
+import { isAgentsKey } from "./input.js";
+/** @import { GuardSettings, Listen, Reporter } from "./types.js" */
+
 /**
  * Who has the tab. While it is `changing`, the person has it and input of the agent's may still arrive.
  * @typedef {"agent" | "changing" | "person"} Holder
@@ -71,7 +75,7 @@ function raiseSignal(name) {
  * @param {Listen} listen
  * @param {GuardSettings} settings
  */
-function startTakeover(report, listen, { agentTwist, heedsInput, signalName }) {
+export function startTakeover(report, listen, { agentTwist, heedsInput, signalName }) {
   /** @type {Holder} */
   let holder = "agent";
   /** @type {HTMLIFrameElement | undefined} */

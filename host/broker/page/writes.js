@@ -8,8 +8,8 @@
  * @param {string} name Of the binding by which it reports, and of the symbol under which it listens.
  * @param {number} maxBody
  */
-function holdWrites(name, maxBody) {
-  /** With no command after this many ticks, the broker has gone. Ticks are counted, so that a busy page does not time out. */
+export function holdWrites(name, maxBody) {
+  /** With no command after this many ticks, the broker has gone. A busy page misses ticks, so it does not time out. */
   const [TICK_MS, TIMEOUT_TICKS] = [250, 8];
   const scope = /** @type {any} */ (globalThis);
   /** @type {((json: string) => void) | undefined} */
@@ -109,7 +109,7 @@ function holdWrites(name, maxBody) {
 
   const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
 
-  /** @param {boolean} areAllHeld Else only those that follow no redirect, since the debugger releases a request by a redirect. */
+  /** @param {boolean} areAllHeld Else only those that follow no redirect, by which the debugger releases a request. */
   function holdFetches(areAllHeld) {
     /** @type {(fetch: Function, input: any, init: any) => Promise<Response>} */
     async function fetchOnceAllowed(fetch, input, init) {

@@ -15,22 +15,9 @@ use crate::{Broker, CommandError, Effect, Press};
 pub const WORLD: &str = "pillion-guard";
 pub const BINDING: &str = "pillionReport";
 
-const SCRIPTS: &str = concat!(
-    include_str!("../page/sensitive.js"),
-    include_str!("../page/input.js"),
-    include_str!("../page/takeover.js"),
-    include_str!("../page/sensor.js"),
-    include_str!("../page/clipboard.js"),
-    include_str!("../page/heartbeat.js"),
-    include_str!("../page/native-ui.js"),
-    include_str!("../page/pasting.js"),
-    include_str!("../page/pickers.js"),
-    include_str!("../page/pill.js"),
-    include_str!("../page/occlusion.js"),
-    include_str!("../page/overlay.js"),
-    include_str!("../page/guard.js"),
-);
-const CLIPBOARD_API: &str = concat!("(() => {\n", include_str!("../page/clipboard-api.js"), "wrapClipboard();\n})()");
+const SCRIPTS: &str = include_str!(concat!(env!("OUT_DIR"), "/page/guard.js"));
+const CLIPBOARD_API: &str =
+    concat!("(() => {\n", include_str!(concat!(env!("OUT_DIR"), "/page/clipboard-api.js")), "wrapClipboard();\n})()");
 const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("../page/pill.css"));
 
 #[derive(Debug, Deserialize)]

@@ -1,6 +1,56 @@
 // The one object that the engine holds. Rust calls its methods by name, with JSON both ways.
 
-function makeCollector() {
+import { aim, throughFrame } from "./act/aim.js";
+import { calendarStep, noteCalendars } from "./act/calendar.js";
+import { contextOfElement } from "./act/control-context.js";
+import {
+  boxesOf,
+  describeField,
+  describeFocus,
+  focusField,
+  inspectField,
+  inspectToggle,
+  inspectUpload,
+  privateClipboard,
+  readField,
+  readToggle,
+  setPicker,
+} from "./act/fields.js";
+import { highlight } from "./act/highlight.js";
+import { checkAnyKey, checkDrop, checkPressAt, expectKey, isUnderPointer, takeVerdict } from "./act/hit-target.js";
+import { hasLink, holdLink, takeHeldLink } from "./act/links.js";
+import {
+  describeChooser,
+  inspectChooser,
+  isMultiple,
+  keepsText,
+  listOptions,
+  primeSelect,
+  readChooser,
+  selectChanged,
+  setSelected,
+} from "./act/options.js";
+import { bringIntoView, scrollContainer, scrollPage, scrollsInside } from "./act/scroll.js";
+import { putSecret } from "./act/secrets.js";
+import { areThere } from "./dom/identity.js";
+import { learnDelegates, withListeners } from "./dom/listeners.js";
+import { isTakenOver, nextFrame, yieldToPerson } from "./dom/timing.js";
+import { byId, closedRoots } from "./dom/tree.js";
+import { article } from "./extract/article.js";
+import { findRecords } from "./extract/records.js";
+import { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/row-scan.js";
+import { afterAction, beginAction } from "./feedback/action.js";
+import { takeNotices } from "./feedback/notices.js";
+import { pageAfter, pageBefore } from "./feedback/page-state.js";
+import { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
+import { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
+import { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
+import { snapshot, summary } from "./read/snapshot.js";
+import { shownText, stableTarget } from "./read/stable-target.js";
+import { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coordinates.js";
+import { clearMarks, coverSecrets, drawMarks, pinWidth, secretsInPrint, uncoverSecrets } from "./screenshot/marks.js";
+
+export function makeCollector() {
   /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
     aftermath: afterAction,

@@ -4,7 +4,7 @@
  * Gives a function that counts the input's files. Many pages empty it as soon as it changes, so it counts at `input`.
  * @this {HTMLInputElement}
  */
-function countFiles() {
+export function countFiles() {
   /** @type {number | undefined} */
   let count;
   this.addEventListener("input", () => (count = this.files?.length), { capture: true, once: true });

@@ -41,7 +41,7 @@ function asData(_, value) {
  * @param {string} json The argument.
  * @param {number} limit The most characters that the result may have.
  */
-async function evaluate(source, json, limit) {
+export async function evaluate(source, json, limit) {
   /** @type {(outcome: string, text: unknown) => string} */
   const answer = (outcome, text) =>
     JSON.stringify({
@@ -67,7 +67,7 @@ async function evaluate(source, json, limit) {
  * @param {(arg: unknown) => unknown} run
  * @param {string} json The argument.
  */
-function peek(run, json) {
+export function peek(run, json) {
   const arg = JSON.parse(json);
   const first = run(arg);
   const value = typeof first === "function" ? first(arg) : first;

@@ -1,7 +1,9 @@
 // Runs in the page's own world, where its timers are. For the length of one action it wraps them, to learn which
 // short ones the action started. A page that tampers with this can change only how long a reply waits.
 
-function makeWatch() {
+import { watchWorkers } from "./workers.js";
+
+export function makeWatch() {
   const SHORT_MS = 500;
   /** If no one ends the watch, it ends itself. */
   const LIFETIME_MS = 15000;

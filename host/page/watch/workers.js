@@ -15,7 +15,7 @@ const silentWorkers = new WeakSet();
  * @param {(answer: Promise<void>) => void} awaited
  * @param {typeof setTimeout} later
  */
-function watchWorkers(isOfAction, awaited, later) {
+export function watchWorkers(isOfAction, awaited, later) {
   let [count, hasUsedShared] = [0, false];
 
   /** @param {Worker | MessagePort | ServiceWorker} worker */

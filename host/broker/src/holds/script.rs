@@ -12,7 +12,7 @@ use crate::state::Context;
 use crate::{Broker, Millis};
 
 pub const BINDING: &str = "pillionHold";
-const SOURCE: &str = include_str!("../../page/writes.js");
+const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/page/writes.js"));
 /// The script takes the broker for gone after 2 s with no word. So it gets one sooner, whatever the client does.
 const REASSURANCE: Millis = 700;
 const RELEASE_PATIENCE: Millis = 5_000;

@@ -1,5 +1,11 @@
 // Finds the way to a day in a field's calendar.
 
+import { submitsForm } from "../dom/controls.js";
+import { rawValueOf } from "../dom/names.js";
+import { allElements, byId, closest, contains, referenced } from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+
 const DAY_CELLS = "[aria-label], [title], [data-date], [data-day], td[data-year]";
 const DATE_BOXES = "input:is(:not([type]), [type=text], [type=date])";
 /** The words and the arrows that lead to another month. */
@@ -56,7 +62,7 @@ function visibleMonths(monthNames) {
 let shownBefore = [];
 
 /** @param {string[][]} monthNames */
-function noteCalendars(monthNames) {
+export function noteCalendars(monthNames) {
   shownBefore = visibleMonths(monthNames).map(({ grid }) => {
     const around = new WeakSet();
     let levels = 0;
@@ -150,7 +156,7 @@ function controlsAround(grid, field) {
  * @param {{ year: number, month: number, day: number }} date
  * @param {string[][]} monthNames
  */
-function calendarStep(id, { year, month, day }, monthNames) {
+export function calendarStep(id, { year, month, day }, monthNames) {
   const [field, months] = [byId(id), visibleMonths(monthNames)];
   if (!field) return null;
   const opened = months.filter(({ grid }) => !wasShown(grid));

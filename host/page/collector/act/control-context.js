@@ -1,15 +1,47 @@
 // A control's context: its words, its form, and the text around it. From these Rust judges the risk of using it.
 
+import { BUTTONS, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
+import { isPageRoot } from "../dom/geometry.js";
+import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf } from "../dom/identity.js";
+import { actionSelector, withListeners } from "../dom/listeners.js";
+import {
+  hintOf,
+  holdsSecret,
+  MAX_NAME_CHARS,
+  MAX_VALUE_CHARS,
+  nameOf,
+  ownText,
+  rawValueOf,
+  SKIPPED_TAGS,
+} from "../dom/names.js";
+import { checkedState, CONTROL_ROLES, FRAME_TAGS, isFrame, roleOf } from "../dom/roles.js";
+import { cut, hashOf, squash } from "../dom/text.js";
+import {
+  allElements,
+  byId,
+  childrenOf,
+  closest,
+  contains,
+  documentUrl,
+  focusedElement,
+  idOf,
+  isRendered,
+  parentOf,
+  referenced,
+  seenRoots,
+} from "../dom/tree.js";
+import { isInBotCheck } from "../read/captcha.js";
+import { holdsFilledSecret } from "./secrets.js";
+
 const MAX_AROUND_CHARS = 600;
-const BUTTONS = "button, [role=button], input[type=submit], input[type=image], input[type=button]";
-const FIELDS = `input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], ${FRAME_TAGS}`;
+export const FIELDS = `input, select, textarea, [contenteditable]:not([contenteditable=false]), [role=combobox], ${FRAME_TAGS}`;
 const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
 const BROWSING_AREAS =
   "search, [role=search], [role=columnheader], th, nav, [role=navigation], [class*=pagina i], [class*=paging i]";
 /** Attributes by which libraries send a request in the place of a link's or a form's own. */
 const METHOD_ATTRIBUTES = ["data-method", "data-turbo-method", "formmethod"];
-/** An approval is tied to the amounts around its control. Other text there may change, as a clock or "Draft saved" does. */
+/** An approval is tied to the amounts around its control. Other text, such as a clock or "Draft saved", may change. */
 const AMOUNTS = /\p{Sc} ?[\d.,]+|[\d.,]+ ?(\p{Sc}|[A-Z]{3}\b|[円元])/gu;
 const HTMX_METHODS = ["delete", "post", "put", "patch"];
 
@@ -17,7 +49,7 @@ const HTMX_METHODS = ["delete", "post", "put", "patch"];
  * The control that a press on `hit` operates.
  * @param {Element} hit
  */
-function controlAt(hit) {
+export function controlAt(hit) {
   const pressable = (/** @type {Element} */ at) =>
     !isPageRoot(at) &&
     (withListeners.has(at) ||
@@ -33,36 +65,10 @@ function controlAt(hit) {
 }
 
 /**
- * The form that a click on the element submits. A web component's button submits the form around its host.
- * @param {Element} element
- */
-function submittedForm(element) {
-  if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
-    const form = element.form ?? closest(element, (at) => at instanceof HTMLFormElement);
-    const declared = element.form || element.getAttribute("type") === "submit";
-    if (/^(submit|image)$/.test(element.type) && declared && form instanceof HTMLFormElement) return form;
-  }
-  const byScript = /\b(requestS|s)ubmit\(/.test(
-    `${element.getAttribute("onclick")} ${element.getAttribute("onchange")}`,
-  );
-  const form = byScript && (closest(element, (at) => at instanceof HTMLFormElement) ?? document.forms[0]);
-  return form instanceof HTMLFormElement ? form : undefined;
-}
-
-/**
- * A field of a form may shadow any property of that form, even `getAttribute`.
- * @param {HTMLFormElement} form
- * @param {string} name
- */
-function formProperty(form, name) {
-  return Reflect.get(HTMLFormElement.prototype, name, form);
-}
-
-/**
  * Where a click on the element leads, and by which method, as far as the markup says.
  * @param {Element} element
  */
-function requestOf(element) {
+export function requestOf(element) {
   const [form, link] = [submittedForm(element), closest(element, (at) => at.matches("a[href], area[href]"))];
   /** @type {(holder: Element | undefined, name: string) => string | null} */
   const attribute = (holder, name) => (holder ? Element.prototype.getAttribute.call(holder, name) : null);
@@ -86,7 +92,7 @@ function isContextField(element) {
 }
 
 /** @param {Element} field */
-function fieldFacts(field) {
+export function fieldFacts(field) {
   const type = field instanceof HTMLInputElement ? field.type : "";
   const code = [...["name", "id", "autocomplete"].map((name) => field.getAttribute(name) ?? ""), type].join(" ");
   const label = (type === "hidden" ? "" : nameOf(field)) || field.getAttribute("name") || hintOf(field);
@@ -190,7 +196,7 @@ function fieldsOf(control, form, group) {
  * @param {Element} control
  * @param {HTMLFormElement} [sent] The form that is submitted, if that is not by a click on `control`.
  */
-function controlContext(control, sent) {
+export function controlContext(control, sent) {
   const request = sent
     ? {
         method: Element.prototype.getAttribute.call(sent, "method")?.toLowerCase() ?? "",
@@ -256,18 +262,13 @@ function controlContext(control, sent) {
   };
 }
 
-/** A blank frame has the origin of the document that made it, so that origin is given as its address. */
-function documentUrl() {
-  return location.protocol === "about:" && origin !== "null" ? origin : location.href;
-}
-
 /**
  * What a key would do where the focus is. `effect` is `click`, `enter` for a field in no form, `line` where Enter may
  * just start one, `text` in a field, or `other`.
  * @param {string} key
  * @param {boolean} alt
  */
-function contextOfKey(key, alt) {
+export function contextOfKey(key, alt) {
   const focused = focusedElement() ?? document.documentElement;
   const [active] = referenced(focused, "aria-activedescendant");
   const byAccessKey =
@@ -313,29 +314,7 @@ function contextOfKey(key, alt) {
  * The context of an element that is not pressed, but filled, chosen in or dropped on.
  * @param {number} id
  */
-function contextOfElement(id) {
+export function contextOfElement(id) {
   const element = byId(id);
   return element ? controlContext(element) : null;
-}
-
-/** @type {Animation | undefined} */
-let highlighting;
-
-/**
- * Rings the element that the person is asked about, without touching the document. With no id, it takes the ring off.
- * @param {number | null} id
- */
-function highlight(id) {
-  highlighting?.cancel();
-  const ring = (/** @type {string} */ colour) => ({ outline: `3px solid ${colour}`, outlineOffset: "2px" });
-  const timing = { duration: 700, direction: /** @type {const} */ ("alternate"), iterations: Infinity };
-  highlighting = (id === null ? undefined : byId(id))?.animate([ring("#ffc857"), ring("#e8590c")], timing);
-}
-
-/**
- * Whether the document has a link to exactly this URL.
- * @param {string} url
- */
-function hasLink(url) {
-  return allElements().some((link) => link instanceof HTMLAnchorElement && link.href === url);
 }

@@ -1,5 +1,27 @@
 // Text fields and checkboxes: what kind each is, focusing it, and reading it back.
 
+import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
+import { PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
+import { isPageRoot } from "../dom/geometry.js";
+import {
+  fromHandle,
+  handleOf,
+  identityHash,
+  lookalikesOf,
+  rowOf,
+  rowsNear,
+  sameOrReplacement,
+} from "../dom/identity.js";
+import { withListeners } from "../dom/listeners.js";
+import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
+import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
+import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { checkKeys } from "./hit-target.js";
+import { holdsFilledSecret } from "./secrets.js";
+/** @import { Handle } from "../dom/identity.js" */
+
 /** @type {Record<string, string>} */
 const PICKER_FORMATS = {
   date: "YYYY-MM-DD",
@@ -10,14 +32,13 @@ const PICKER_FORMATS = {
   color: "#rrggbb",
 };
 const MAX_SEGMENTS = 7;
-const PICKER_TYPES = /^(date|time|datetime-local|month|week|color|range)$/;
 
 /**
  * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
  * @param {Element} element
  * @param {(candidate: Element) => boolean} accepts
  */
-function controlFor(element, accepts) {
+export function controlFor(element, accepts) {
   if (accepts(element)) return element;
   const labelled = element.closest("label")?.control;
   if (labelled && accepts(labelled)) return labelled;
@@ -29,17 +50,11 @@ function controlFor(element, accepts) {
     : undefined;
 }
 
-/** @param {Element} element */
-function takesText(element) {
-  if (element instanceof HTMLInputElement) return FIELD_ROLES.has(inputRole(element));
-  return element instanceof HTMLTextAreaElement || isEditingHost(element);
-}
-
 /**
  * The parts of a date or time field that a script has built, each with its own focus.
  * @param {Element} field
  */
-function segmentsOf(field) {
+export function segmentsOf(field) {
   const isSegment = (/** @type {Element} */ part) => roleOf(part) === "spinbutton" && part.localName !== "input";
   return isSegment(field) ? [field] : allElements(field).filter((part) => isSegment(part) && isRendered(part));
 }
@@ -56,7 +71,7 @@ function isHiddenEditorInput(field) {
 }
 
 /** @param {Element} field */
-function kindOf(field) {
+export function kindOf(field) {
   if (field instanceof HTMLInputElement)
     return PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
   if (isHiddenEditorInput(field)) return "code";
@@ -67,7 +82,7 @@ function kindOf(field) {
  * What kind of text field an element is.
  * @param {Handle} handle
  */
-function inspectField(handle) {
+export function inspectField(handle) {
   const element = fromHandle(handle);
   if (!element) return null;
   const widget = (isBackingInput(element) && parentOf(element)) || element;
@@ -93,7 +108,7 @@ function inspectField(handle) {
  * What a field holds, or null if it is gone. Segments are joined by spaces, and numbers in them have no leading zero.
  * @param {Handle} handle
  */
-function readField(handle) {
+export function readField(handle) {
   const field = sameOrReplacement(handle, takesText);
   if (!field) return null;
   const shown = (/** @type {Element} */ segment) =>
@@ -111,7 +126,7 @@ function readField(handle) {
  * A field as it is now. Its name and its row may change with its value.
  * @param {Handle} handle
  */
-function describeField(handle) {
+export function describeField(handle) {
   const field = sameOrReplacement(handle, takesText);
   const focused = focusedElement();
   // Typing ends in the last box of a code, or the last segment of a date.
@@ -125,7 +140,7 @@ function describeField(handle) {
  * @param {"copy" | "paste"} type
  * @param {string} text
  */
-function privateClipboard(type, text) {
+export function privateClipboard(type, text) {
   const clipboardData = new DataTransfer();
   if (text) clipboardData.setData("text/plain", text);
   // Firefox makes the event's clipboard itself, from these.
@@ -146,7 +161,7 @@ function privateClipboard(type, text) {
  * @param {number} id
  * @param {"all" | "end" | "keep"} selection
  */
-function focusField(id, selection) {
+export function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   if (!contains(element, focusedElement())) {
@@ -176,7 +191,7 @@ function focusField(id, selection) {
  * The boxes of a split code, or the segments of a date, from the first.
  * @param {number} id
  */
-function boxesOf(id) {
+export function boxesOf(id) {
   const field = byId(id);
   return field ? [...codeBoxes(field), ...segmentsOf(field)].map(describe) : [];
 }
@@ -185,7 +200,7 @@ function boxesOf(id) {
  * Tells the page that a control's value has changed, as the browser's own pickers do.
  * @param {Element} control
  */
-function announceChange(control) {
+export function announceChange(control) {
   control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
   control.dispatchEvent(new Event("change", { bubbles: true }));
 }
@@ -196,7 +211,7 @@ function announceChange(control) {
  * @param {number} id
  * @param {string} value
  */
-function setPicker(id, value) {
+export function setPicker(id, value) {
   const input = byId(id);
   if (!(input instanceof HTMLInputElement)) return null;
   const before = input.value;
@@ -225,7 +240,7 @@ let nearToggles = [];
  * The checkbox, radio button or switch that an element stands for.
  * @param {Handle} handle
  */
-function inspectToggle(handle) {
+export function inspectToggle(handle) {
   const element = fromHandle(handle);
   const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
   const row = toggle && rowOf(toggle);
@@ -234,7 +249,7 @@ function inspectToggle(handle) {
 }
 
 /** @param {Handle} handle */
-function readToggle(handle) {
+export function readToggle(handle) {
   let toggle = sameOrReplacement(handle, isToggle);
   const print = toggle ? identityHash(toggle) : handle.print;
   // A list that recycles its rows has given this element to another item.
@@ -246,7 +261,7 @@ function readToggle(handle) {
 }
 
 /** The element that keys would go to. */
-function describeFocus() {
+export function describeFocus() {
   const element = focusedElement();
   return element && element !== document.body && !OWN_TAGS.has(element.localName) ? describe(element) : null;
 }
@@ -255,7 +270,7 @@ function describeFocus() {
  * How an element takes files.
  * @param {Handle} handle
  */
-function inspectUpload(handle) {
+export function inspectUpload(handle) {
   const element = fromHandle(handle);
   if (!element) return null;
   const takesFiles = (/** @type {Element | null | undefined} */ input) =>
@@ -285,14 +300,4 @@ function inspectUpload(handle) {
       disabled: isDisabled(input),
     },
   };
-}
-
-/**
- * Whether a click on the element would submit or reset a form.
- * @param {Element} element
- */
-function submitsForm(element) {
-  const button = element.closest("button, input");
-  const native = button instanceof HTMLButtonElement || button instanceof HTMLInputElement;
-  return native && button.form !== null && /^(submit|reset|image)$/.test(button.type);
 }

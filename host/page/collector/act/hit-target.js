@@ -1,25 +1,31 @@
 // The hit-target check. The page can change between the aim and the press, so the last check is made
 // as the event is dispatched, and a press or key that would reach the wrong element is stopped there.
 
+import { BUTTONS } from "../dom/controls.js";
+import { liesWithin, withMargin } from "../dom/geometry.js";
+import { fromHandle } from "../dom/identity.js";
+import { nameOf } from "../dom/names.js";
+import { byId, contains, elementAt, focusedElement } from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { contextOfKey, controlAt, controlContext, requestOf } from "./control-context.js";
+import { highlight } from "./highlight.js";
+import { pressTargets, reaches } from "./hit-test.js";
+/** @import { Point } from "../dom/geometry.js" */
+/** @import { Handle } from "../dom/identity.js" */
+
 /**
- * What became of the input. It has not arrived (`unseen`), is down (`pressed`), or reached its element (`landed`). Or it
- * was swallowed, because the element had changed (`stopped`), had moved away during the press (`slipped`), or had become
- * another button after the first click of a double one (`cut`).
+ * What became of the input. It has not arrived (`unseen`), is down (`pressed`), or reached its element (`landed`). Or
+ * it was swallowed, because the element had changed (`stopped`), had moved away during the press (`slipped`), or had
+ * become another button after the first click of a double one (`cut`).
  * @typedef {"unseen" | "pressed" | "landed" | "stopped" | "slipped" | "cut"} Verdict
  */
 
 /** @type {{ verdict: Verdict, onEvent: (event: Event) => void } | undefined} */
 let activeCheck;
-/** Fields that the browser has refused to submit since the last action began. @type {Element[]} */
-let invalidFields = [];
-/** Whether the page has followed a link with the `download` attribute since then. */
-let savesLink = false;
-/** @type {WeakSet<Animation>} */
-let earlierAnimations = new WeakSet();
 /** When the agent last typed, or said that it would. */
 let lastKey = 0;
-/** @type {Element | undefined} */
-let actedOn;
+/** The element that the present action presses or types into. @type {Element | undefined} */
+export let actedOn;
 
 const POINTER_EVENTS = [
   "pointerdown",
@@ -33,7 +39,6 @@ const POINTER_EVENTS = [
 ];
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const DRAG_EVENTS = ["dragover", "drop"];
-const SETTLING_PROPERTIES = new RegExp(`${MOVING_PROPERTIES.source}|^(opacity|visibility|clipPath)`, "i");
 
 /** @param {Event} event */
 function onInput(event) {
@@ -47,33 +52,20 @@ function onInput(event) {
 }
 
 /** @param {Event} event */
-function onInvalid(event) {
-  if (event.target instanceof Element && event.target.matches(":user-invalid") && invalidFields.length < 5)
-    invalidFields.push(event.target);
-}
-
-/** @param {Event} event */
-function onNavigate(event) {
-  savesLink ||= "downloadRequest" in event && event.downloadRequest !== null;
-}
-
-/** @param {Event} event */
 function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
 
-/** Starts an action. The listeners are added each time, since `document.open()` drops them. */
-function beginAction() {
+/** Readies the check for a new action. The listeners are added each time, since `document.open()` drops them. */
+export function resetCheck() {
   for (const type of [...POINTER_EVENTS, ...KEY_EVENTS, ...DRAG_EVENTS]) addEventListener(type, onInput, true);
-  addEventListener("invalid", onInvalid, true);
-  window.navigation?.addEventListener("navigate", onNavigate);
   activeCheck = actedOn = undefined;
   highlight(null);
-  savesLink = false;
-  invalidFields = [];
-  watchForNotices();
-  earlierAnimations = new WeakSet([document, ...seenRoots].flatMap((root) => root.getAnimations()));
+}
+
+export function isCheckingInput() {
+  return activeCheck !== undefined;
 }
 
 /**
@@ -82,7 +74,7 @@ function beginAction() {
  * @param {boolean} field
  * @param {Point} point
  */
-function checkPress(handle, field, point) {
+export function checkPress(handle, field, point) {
   const element = (actedOn = byId(handle.id));
   const controlNow = () => controlAt(elementAt(point.x, point.y) ?? document.documentElement);
   const control = controlNow();
@@ -134,11 +126,11 @@ function checkPress(handle, field, point) {
  * @param {Handle} handle
  * @param {Point} point
  */
-function checkPressAt(handle, point) {
+export function checkPressAt(handle, point) {
   return fromHandle(handle) ? checkPress(handle, false, point) : null;
 }
 
-function expectKey() {
+export function expectKey() {
   lastKey = performance.now();
 }
 
@@ -146,7 +138,7 @@ function expectKey() {
  * Stops keys that would go anywhere but into these elements.
  * @param {Element[]} fields
  */
-function checkKeys(fields) {
+export function checkKeys(fields) {
   actedOn = fields[0];
   expectKey();
   const current = (activeCheck = {
@@ -167,7 +159,7 @@ function checkKeys(fields) {
 }
 
 /** Keeps the browser from opening files that are dropped where the page does not take them. */
-function checkDrop() {
+export function checkDrop() {
   const until = performance.now() + 5000;
   /** @param {Event} event */
   const claim = (event) => (event.cancelBubble || event.currentTarget === window) && event.preventDefault();
@@ -187,7 +179,7 @@ function checkDrop() {
  * @param {string} key
  * @param {boolean} alt
  */
-function checkAnyKey(key, alt) {
+export function checkAnyKey(key, alt) {
   const [expected, until] = [contextOfKey(key, alt), performance.now() + 1500];
   // The list of an open select or picker takes the keys for itself.
   const current = (activeCheck = {
@@ -205,7 +197,7 @@ function checkAnyKey(key, alt) {
 }
 
 /** Whether the pointer is over this document. A frame that has just moved or loaded may not get input yet. */
-function isUnderPointer() {
+export function isUnderPointer() {
   // In a document with no doctype, `:hover` alone matches only links.
   return document.querySelector(":root:hover") !== null;
 }
@@ -213,41 +205,8 @@ function isUnderPointer() {
 /**
  * Ends the check, and returns its verdict. That is null in a document that has loaded since the input.
  */
-function takeVerdict() {
+export function takeVerdict() {
   const seen = activeCheck?.verdict ?? null;
   activeCheck = undefined;
   return seen;
-}
-
-/**
- * Waits for the short animations that the action has started. Returns whether there were any.
- * @param {number} limit
- */
-async function awaitAnimations(limit) {
-  const started = runningAnimations(SETTLING_PROPERTIES).filter(({ animation, target, left, pseudo }) => {
-    // A ripple or a sliding knob inside the control itself changes nothing that a snapshot shows.
-    const decoration =
-      pseudo ||
-      (!target.textContent?.trim() &&
-        !target.querySelector("input, img, button") &&
-        !shadowOf(target) &&
-        !target.querySelector("slot"));
-    return left <= limit && !decoration && target !== actedOn && !earlierAnimations.has(animation);
-  });
-  if (!started.length || SCRIPTLESS) return false;
-  const ended = Promise.allSettled(
-    started.map(({ animation }) => (earlierAnimations.add(animation), animation.finished)),
-  );
-  await Promise.race([ended, new Promise((done) => setTimeout(done, limit + 50))]);
-  return true;
-}
-
-/**
- * Waits for the action's animations, and reports what the action has brought up.
- * @param {number} limit The longest animation to wait for, in milliseconds.
- */
-async function afterAction(limit) {
-  await nextFrame();
-  const animated = await awaitAnimations(limit);
-  return { animated, refused: invalidFields.splice(0).map(describe), download: savesLink, notices: takeNotices() };
 }

@@ -1,6 +1,9 @@
 // Links that open a tab. The browser raises its window for each tab that a page opens, but not for one of ours. So
 // such a link is held back, and followed from a tab of ours.
 
+import { allElements, closest } from "../dom/tree.js";
+import { isCheckingInput } from "./hit-target.js";
+
 /** @type {{ springboard: string, referrer: string | null } | null} */
 let heldLink = null;
 
@@ -14,7 +17,7 @@ function opensTab(link) {
  * What a click on the element would open.
  * @param {Element} element
  */
-function linkOf(element) {
+export function linkOf(element) {
   const link = closest(element, (at) => at.matches("a[href]"));
   const foreign = link instanceof HTMLAnchorElement && !/^(https?|javascript|blob|data|about|):$/.test(link.protocol);
   return { opensTab: Boolean(link && opensTab(link)), scheme: foreign ? link.protocol : null };
@@ -38,7 +41,7 @@ function redirectPageFor(link) {
 }
 
 /** Holds back the link of the agent's next click, once the page's own handlers have let it through. */
-function holdLink() {
+export function holdLink() {
   heldLink = null;
   const watch = new AbortController();
   setTimeout(() => watch.abort(), 1500);
@@ -54,7 +57,7 @@ function holdLink() {
   };
   /** @param {Event} event */
   const follow = (event) => {
-    if (!event.isTrusted || !activeCheck) return;
+    if (!event.isTrusted || !isCheckingInput()) return;
     for (const target of event.composedPath()) target.addEventListener("click", hold, { signal: watch.signal });
   };
   // A frame's sandbox may forbid pop-ups, which only the browser knows.
@@ -62,8 +65,16 @@ function holdLink() {
     addEventListener("click", follow, { capture: true, signal: watch.signal });
 }
 
-function takeHeldLink() {
+export function takeHeldLink() {
   const link = heldLink;
   heldLink = null;
   return link;
+}
+
+/**
+ * Whether the document has a link to exactly this URL.
+ * @param {string} url
+ */
+export function hasLink(url) {
+  return allElements().some((link) => link instanceof HTMLAnchorElement && link.href === url);
 }

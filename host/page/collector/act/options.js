@@ -1,6 +1,31 @@
 // Selects, native and custom: their options, and what they have committed.
 
-const OPTION_SELECTOR =
+import { submitsForm, takesText } from "../dom/controls.js";
+import { scrolls } from "../dom/geometry.js";
+import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
+import { contentText, holdsSecret, nameOf, ownText, rawValueOf } from "../dom/names.js";
+import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { nextFrame } from "../dom/timing.js";
+import {
+  allElements,
+  byId,
+  childrenOf,
+  closest,
+  contains,
+  focusedElement,
+  idOf,
+  isOwnId,
+  isRendered,
+  parentOf,
+  referenced,
+} from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { describe, offeredOptions } from "../read/lines.js";
+import { announceChange, controlFor } from "./fields.js";
+/** @import { Handle } from "../dom/identity.js" */
+
+export const OPTION_SELECTOR =
   "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
 
 /** The options that showed before the widget was opened. They are another widget's. @type {WeakSet<Element>} */
@@ -22,7 +47,7 @@ function isChooser(element) {
 }
 
 /** @param {Element} option */
-function optionFacts(option) {
+export function optionFacts(option) {
   const native = option instanceof HTMLOptionElement;
   return {
     handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
@@ -39,7 +64,7 @@ function optionFacts(option) {
  * What kind of select an element is.
  * @param {Handle} handle
  */
-function inspectChooser(handle) {
+export function inspectChooser(handle) {
   const element = fromHandle(handle);
   if (!element) return null;
   const found = controlFor(element, isChooser) ?? closest(element, isChooser);
@@ -87,7 +112,7 @@ function widgetAround(chooser) {
  * The options that a select offers now.
  * @param {Handle} handle
  */
-function listOptions(handle) {
+export function listOptions(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
   if (!chooser) return null;
   if (chooser instanceof HTMLSelectElement)
@@ -112,7 +137,7 @@ function listOptions(handle) {
  * A select as it is now. Its name may change with its value.
  * @param {Handle} handle
  */
-function describeChooser(handle) {
+export function describeChooser(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
   return chooser ? describe(chooser) : null;
 }
@@ -121,7 +146,7 @@ function describeChooser(handle) {
  * Whether an option is one of several that can be chosen together.
  * @param {number} id
  */
-function isMultiple(id) {
+export function isMultiple(id) {
   return Boolean(closest(byId(id), (at) => at.matches("[aria-multiselectable=true], [role=menuitemcheckbox]")));
 }
 
@@ -130,7 +155,7 @@ function isMultiple(id) {
  * @param {number} id
  * @param {string} text
  */
-async function keepsText(id, text) {
+export async function keepsText(id, text) {
   const box = byId(id);
   if (!(box instanceof HTMLInputElement)) return false;
   box.blur();
@@ -143,7 +168,7 @@ async function keepsText(id, text) {
  * The texts that a custom select shows as its value, and whether its list is still open.
  * @param {Handle} handle
  */
-function readChooser(handle) {
+export function readChooser(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
   if (chooser && !widgetBox?.isConnected) widgetBox = widgetAround(chooser);
   if (!isOwnId(handle.id) || !widgetBox?.isConnected) return null;
@@ -168,7 +193,7 @@ function readChooser(handle) {
  * @param {number} id
  * @param {number} optionId
  */
-function primeSelect(id, optionId) {
+export function primeSelect(id, optionId) {
   const select = byId(id);
   if (!(select instanceof HTMLSelectElement) || navigator.platform.startsWith("Mac") || focusedElement() !== select)
     return null;
@@ -187,7 +212,7 @@ function primeSelect(id, optionId) {
 }
 
 /** Whether the key changed the primed select. If the page took the key for itself, the priming is undone. */
-function selectChanged() {
+export function selectChanged() {
   if (primed && !primed.changed) primed.undo();
   return primed?.changed ?? true;
 }
@@ -197,7 +222,7 @@ function selectChanged() {
  * @param {number} id
  * @param {number[]} optionIds
  */
-function setSelected(id, optionIds) {
+export function setSelected(id, optionIds) {
   const select = byId(id);
   if (!(select instanceof HTMLSelectElement)) return;
   const wrong = [...select.options].filter((option) => option.selected !== optionIds.includes(idOf(option)));

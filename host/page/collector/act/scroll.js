@@ -1,5 +1,11 @@
 // Scrolling the page and its containers.
 
+import { liesWithin, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
+import { nextFrame, twoFrames } from "../dom/timing.js";
+import { allElements, byId, closest } from "../dom/tree.js";
+import { clipOf, isVisible, openModal } from "../dom/visibility.js";
+import { pointsOn } from "./hit-test.js";
+
 /**
  * What to scroll, in turn: the container at or around `element`, or else the page. A page that has little or nothing to
  * scroll is the frame of an application, so its largest container is scrolled after it.
@@ -55,7 +61,7 @@ async function scrollAndMeasure(scroller, vertical, distance) {
  * @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction
  * @param {number | null} amount
  */
-async function scrollContainer(id, direction, amount) {
+export async function scrollContainer(id, direction, amount) {
   const vertical = direction !== "left" && direction !== "right";
   const scrollers = scrollersFor(id === null ? undefined : byId(id), vertical);
   const sizes = scrollers.map((at) => (vertical ? at.clientHeight : at.clientWidth));
@@ -70,7 +76,7 @@ async function scrollContainer(id, direction, amount) {
 }
 
 /** @param {number} down */
-function scrollPage(down) {
+export function scrollPage(down) {
   return scrollAndMeasure(document.scrollingElement ?? document.documentElement, true, down);
 }
 
@@ -78,7 +84,7 @@ function scrollPage(down) {
  * Returns whether the element is then in view.
  * @param {number} id
  */
-async function bringIntoView(id, onlyIfNeeded = false) {
+export async function bringIntoView(id, onlyIfNeeded = false) {
   const element = byId(id);
   if (!element || !isVisible(element)) return false;
   if (onlyIfNeeded && liesWithin(element.getBoundingClientRect(), clipOf(element, viewportBox()))) return true;
@@ -88,6 +94,6 @@ async function bringIntoView(id, onlyIfNeeded = false) {
 }
 
 /** Whether the page itself hardly scrolls, but a large part of it does. A picture or a print then misses the rest. */
-function scrollsInside() {
+export function scrollsInside() {
   return scrollersFor(undefined, true).some((at) => scrolls(at) && at.clientHeight > innerHeight / 2);
 }

@@ -1,10 +1,15 @@
-// Putting a secret into a field, and keeping selectors from reading one.
+// Putting a secret into a field.
+
+import { codeBoxes, knownSecrets } from "../../../broker/page/sensitive.js";
+import { fromHandle } from "../dom/identity.js";
+import { focusedElement } from "../dom/tree.js";
+/** @import { Handle } from "../dom/identity.js" */
 
 /** What each field held once it was given a secret. @type {WeakMap<Element, string>} */
 const filledSecrets = new WeakMap();
 
 /** @param {Element} field */
-function holdsFilledSecret(field) {
+export function holdsFilledSecret(field) {
   return field instanceof HTMLInputElement && field.value !== "" && filledSecrets.get(field) === field.value;
 }
 
@@ -17,7 +22,7 @@ function holdsFilledSecret(field) {
  * @param {boolean} isPassword
  * @returns {"filled" | "gone" | "unsuited" | "unfocused"}
  */
-function putSecret(handle, wantedOrigin, value, isPassword) {
+export function putSecret(handle, wantedOrigin, value, isPassword) {
   const field = fromHandle(handle);
   if (!field || origin !== wantedOrigin) return "gone";
   if (!(field instanceof HTMLInputElement) || (isPassword && field.type !== "password")) return "unsuited";
@@ -31,52 +36,4 @@ function putSecret(handle, wantedOrigin, value, isPassword) {
     filledSecrets.set(box, box.value);
   }
   return "filled";
-}
-
-/**
- * Runs a search with secrets taken out of `value` attributes, where a selector could test them letter by letter.
- * @template T
- * @param {() => T} search
- */
-function withoutSecretAttributes(search) {
-  const fields = allElements().filter((field) => field.hasAttribute("value") && holdsSecret(field));
-  const taken = fields.map((field) => field.attributes.removeNamedItem("value"));
-  try {
-    return search();
-  } finally {
-    fields.forEach((field, at) => field.attributes.setNamedItem(taken[at]));
-  }
-}
-
-/**
- * Whether a selector tests parts of texts while the markup holds a secret, which it could then guess letter by letter.
- * @param {Query} query
- * @param {string[]} secrets
- */
-function couldLeakSecret({ kind, value }, secrets) {
-  const code = value.replace(/"[^"]*"|'[^']*'/g, "");
-  // In XPath, all but a few functions take a text apart, and so do sums and comparisons of a code.
-  const plainXpath = code.replace(/\b(text|normalize-space|last|position|not|name|local-name|count)\s*\(/g, "");
-  const testsParts =
-    kind === "css" ? /[~|^$*]\s*=/.test(value) : /\w\s*\(|[<>]|\b(div|mod)\b\s*[\d(.@]/.test(plainXpath);
-  if (!secrets.length || !testsParts) return false;
-  const attributes = allElements().flatMap((element) => [...element.attributes].map((it) => it.value));
-  const markup = [...attributes, kind === "xpath" ? document.documentElement.textContent : ""].join("\n");
-  /** @type {string[]} */
-  const words = wordsOfMarkup(markup);
-  const letters = words.join("");
-  // As in masking, a short secret inside a longer word or number is something else.
-  const isThere = (/** @type {string} */ secret) => (secret.length < 6 ? words : letters).includes(secret);
-  return secrets.some(
-    (secret) => (markup.includes(secret) && secret.length >= 6) || isThere(wordsOfMarkup(secret).join("")),
-  );
-}
-
-/**
- * The words of a text in lower case, with percent-encoding undone.
- * @param {string} text
- */
-function wordsOfMarkup(text) {
-  const decoded = text.replace(/(%[\da-f]{2})+/gi, (run) => new URLSearchParams(`=${run}`).get("") ?? run);
-  return decoded.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
 }

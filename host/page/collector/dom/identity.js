@@ -1,13 +1,19 @@
 // What makes an element the same thing as before: its role, its name and its row.
 
-const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
-const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
+import { scrolls } from "./geometry.js";
+import { holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
+import { FIELD_ROLES, roleOf } from "./roles.js";
+import { cut, hashOf, squash } from "./text.js";
+import { allElements, byId, childrenOf, closestFinder, contains, idOf, isOwnId, isRendered, parentOf } from "./tree.js";
+
+export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
+export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
 /** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
 const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
 const MAX_ROW_CHARS = 400;
 const NEAR_ROWS = 8;
 /** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
-const CHANGING_TIMES = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
+export const CHANGING_TIMES = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
 
 /** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
 const knownRows = new WeakMap();
@@ -35,7 +41,7 @@ function isRepeated(block, element) {
 const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${DIALOG_SELECTOR}`));
 
 /** @param {Element} element */
-function rowOf(element) {
+export function rowOf(element) {
   const known = knownRows.get(element);
   if (known && contains(known, element)) return known;
   // A field with a label of its own is told apart by that label, not by the help text around it.
@@ -65,7 +71,7 @@ function isRepeatedInside(row, element) {
 }
 
 /** @param {Element} row */
-function rowText(row) {
+export function rowText(row) {
   let text = rowCache.get(row);
   if (text !== undefined) return text;
   /** @type {string[]} */
@@ -90,7 +96,7 @@ function rowText(row) {
  * The rows on either side of `row`.
  * @param {Element} row
  */
-function rowsNear(row) {
+export function rowsNear(row) {
   return /** @type {const} */ (["previousElementSibling", "nextElementSibling"]).flatMap((side) => {
     const near = [];
     for (let at = row[side]; at && near.length < NEAR_ROWS; at = at[side]) near.push(at);
@@ -112,7 +118,7 @@ function isKnownByTime(row) {
  * A hash of the element's role, name and row.
  * @param {Element} element
  */
-function identityHash(element) {
+export function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
@@ -128,25 +134,15 @@ function identityHash(element) {
 }
 
 /**
- * A 53-bit hash.
- * @param {string} text
+ * How Rust names an element: by its id, and by the identity hash that it had when it was read.
+ * @typedef {{ id: number, print: number }} Handle
  */
-function hashOf(text) {
-  let high = 0x811c9dc5;
-  let low = 5381;
-  for (let at = 0; at < text.length; at++) {
-    high = Math.imul(high ^ text.charCodeAt(at), 0x01000193);
-    low = (Math.imul(low, 33) + text.charCodeAt(at)) | 0;
-  }
-  return (high >>> 0) * 2 ** 21 + ((low >>> 0) % 2 ** 21);
-}
 
 /**
- * @typedef {{ id: number, print: number }} Handle
  * @param {Element} element
  * @returns {Handle}
  */
-function handleOf(element) {
+export function handleOf(element) {
   return { id: idOf(element), print: identityHash(element) };
 }
 
@@ -154,13 +150,13 @@ function handleOf(element) {
  * The element of a handle, if it is still there and still the same thing.
  * @param {Handle} handle
  */
-function fromHandle({ id, print }) {
+export function fromHandle({ id, print }) {
   const element = byId(id);
   return element && identityHash(element) === print ? element : undefined;
 }
 
 /** @param {Handle[]} handles */
-function areThere(handles) {
+export function areThere(handles) {
   return handles.map((handle) => fromHandle(handle) !== undefined);
 }
 
@@ -169,7 +165,7 @@ function areThere(handles) {
  * @param {Handle} handle
  * @param {(candidate: Element) => boolean} accepts
  */
-function lookalikesOf({ id, print }, accepts) {
+export function lookalikesOf({ id, print }, accepts) {
   return isOwnId(id)
     ? allElements().filter((other) => accepts(other) && isRendered(other) && identityHash(other) === print)
     : [];
@@ -180,7 +176,7 @@ function lookalikesOf({ id, print }, accepts) {
  * @param {Handle} handle
  * @param {(candidate: Element) => boolean} accepts
  */
-function sameOrReplacement(handle, accepts) {
+export function sameOrReplacement(handle, accepts) {
   const others = byId(handle.id) ? [] : lookalikesOf(handle, accepts);
   return byId(handle.id) ?? (others.length === 1 ? others[0] : undefined);
 }

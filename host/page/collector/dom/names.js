@@ -1,25 +1,30 @@
 // Accessible names and values.
 
-const MAX_NAME_CHARS = 300;
-const MAX_VALUE_CHARS = 2000;
+import { isSensitive, knownSecrets, labelsOf } from "../../../broker/page/sensitive.js";
+import { CELL_ROLES, FIELD_ROLES, isEditingHost, LABELLED_CONTROLS, roleOf } from "./roles.js";
+import { cut, squash } from "./text.js";
+import { childrenOf, isRendered, OWN_TAGS, referenced } from "./tree.js";
+
+export const MAX_NAME_CHARS = 300;
+export const MAX_VALUE_CHARS = 2000;
 const ICON_CLASS = /(^|[-_])(icon|fa|bi|mdi|lucide|glyphicon)[-_]\w/;
-const SKIPPED_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
+export const SKIPPED_TAGS = new Set([...OWN_TAGS, "script", "style", "noscript", "template", "head"]);
 
 /** What password fields have held, so that it stays hidden when a page shows it in another element. */
-const passwords = new Set();
+export const passwords = new Set();
 
 new MutationObserver((changes) => {
   for (const change of changes) if (change.oldValue === "password") knownSecrets.add(change.target);
 }).observe(document, { subtree: true, attributeFilter: ["type"], attributeOldValue: true });
 
 /** @param {Element} element */
-function holdsSecret(element) {
+export function holdsSecret(element) {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return false;
   if (element.type === "password" && element.value.length >= 6) passwords.add(element.value);
   return isSensitive(element) || passwords.has(element.value);
 }
 
-function notePasswords() {
+export function notePasswords() {
   for (const field of document.querySelectorAll("input[type=password]")) holdsSecret(field);
 }
 
@@ -63,7 +68,7 @@ function editorText(editor) {
  * @param {Element} element
  * @returns {string}
  */
-function rawValueOf(element) {
+export function rawValueOf(element) {
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map((option) => option.label).join(", ");
   if (element instanceof HTMLInputElement && element.files)
@@ -84,7 +89,7 @@ function rawValueOf(element) {
  * @param {Element} element
  * @param {string} pseudo
  */
-function generatedText(element, pseudo) {
+export function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return "";
@@ -103,7 +108,7 @@ function generatedText(element, pseudo) {
  * for an element that has attributes and no child elements.
  * @param {Element} element
  */
-function generatedWords(element) {
+export function generatedWords(element) {
   if (element.firstElementChild || !element.hasAttributes()) return ["", ""];
   return ["::before", "::after"].map(
     (pseudo) => /^.*[\p{L}\p{N}\p{Sc}✓✔✗✘☐☑☒].*$/u.exec(generatedText(element, pseudo))?.[0] ?? "",
@@ -115,7 +120,7 @@ function generatedWords(element) {
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
-function numberMarks(element, style) {
+export function numberMarks(element, style) {
   const raised = element.localName === "sup" && /\d$/.test(element.previousSibling?.textContent ?? "");
   const marks = raised ? ["^", ""] : style.textDecorationLine === "line-through" ? ["~~", "~~"] : undefined;
   const text = marks ? (element.textContent?.trim() ?? "") : "";
@@ -140,7 +145,7 @@ function withTextTransform(text, parent) {
  * @param {number} enough No further child is read once the text is longer.
  * @returns {string}
  */
-function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
+export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 4) {
   let text = generatedText(element, "::before");
   for (const child of childrenOf(element)) {
     if (text.length > enough) break;
@@ -211,7 +216,7 @@ function textAlternative(element, seen, nested, hiddenToo, followLabels = true) 
 const nameCache = new Map();
 
 /** @param {Element} element */
-function nameOf(element) {
+export function nameOf(element) {
   let name = nameCache.get(element);
   if (name === undefined) {
     if (!nameCache.size) queueMicrotask(() => nameCache.clear());
@@ -226,7 +231,7 @@ function nameOf(element) {
  * A clue to the purpose of a control that has no name.
  * @param {Element} element
  */
-function hintOf(element) {
+export function hintOf(element) {
   const visible = element.matches("input, textarea, select") ? "" : squash(element.textContent ?? "");
   if (visible && !isEditingHost(element)) return cut(visible, 60);
   const parts = [element, ...element.querySelectorAll("svg, use, img, i, span")].slice(0, 6);
@@ -246,7 +251,7 @@ function hintOf(element) {
  * What the icons of a style sheet stand for, in a cell that shows nothing else.
  * @param {Element} cell
  */
-function iconsIn(cell) {
+export function iconsIn(cell) {
   if (!cell.firstElementChild) return "";
   const shows = (/** @type {Element} */ icon) =>
     icon.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && icon.getBoundingClientRect().width > 1;
@@ -258,4 +263,36 @@ function iconsIn(cell) {
     squash([...cell.querySelectorAll("i:empty, span:empty")].slice(0, 5).filter(shows).map(meaning).join(" ")),
     100,
   );
+}
+
+/** @param {Element} element */
+export function ownText(element) {
+  if (element instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(element.type) ? nameOf(element) : "";
+  if (element instanceof HTMLTextAreaElement) return "";
+  return element instanceof HTMLElement && isRendered(element) ? element.innerText : (element.textContent ?? "");
+}
+
+export const MAX_LABEL_CHARS = 300;
+
+/**
+ * @param {Element[]} sources
+ * @param {Iterable<Element>} skipped
+ */
+export function textOfLabels(sources, skipped) {
+  const texts = sources.map((source) => textAlternative(source, new Set(skipped), true, !isRendered(source), false));
+  return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_LABEL_CHARS);
+}
+
+/**
+ * The elements that a group is labelled by.
+ * @param {Element} box
+ */
+export function titleSources(box) {
+  const named = referenced(box, "aria-labelledby");
+  return named.length ? named : [...box.querySelectorAll(":scope > legend")];
+}
+
+/** @param {Element} box */
+export function titleOf(box) {
+  return textOfLabels(titleSources(box), []) || squash(box.getAttribute("aria-label") ?? "");
 }

@@ -1,6 +1,9 @@
 // The order in which a person reads rows that a script places by hand, as grids and recycling lists do. Their order in
 // the document says nothing.
 
+import { CELL_ROLES, roleOf } from "./roles.js";
+import { childrenOf, closest } from "./tree.js";
+
 /**
  * Whether an element is one of several like rows, each placed by its own coordinates.
  * @param {Element} element
@@ -28,7 +31,7 @@ function byPlace(items, rowOfItem) {
  * @param {Element} element
  * @returns {Iterable<Node>}
  */
-function childrenInOrder(element) {
+export function childrenInOrder(element) {
   const children = [...childrenOf(element)];
   const first = element.firstElementChild;
   if (!first || !isPlacedRow(first)) return children;
@@ -41,7 +44,7 @@ function childrenInOrder(element) {
  * Puts elements, given in the document's order, into the order of a snapshot.
  * @param {Element[]} elements
  */
-function inReadingOrder(elements) {
+export function inReadingOrder(elements) {
   if (elements.length < 2) return elements;
   /** @type {{ element: Element, row: Element }[][]} */
   const runs = [];

@@ -1,14 +1,14 @@
 // Roles and states.
 
-/** @param {string} words */
-const setOf = (words) => new Set(words.split(" "));
+import { setOf } from "./text.js";
+import { closestFinder } from "./tree.js";
 
-const FIELD_ROLES = setOf("textbox searchbox combobox spinbutton slider");
-const CHECKED_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
+export const FIELD_ROLES = setOf("textbox searchbox combobox spinbutton slider");
+export const CHECKED_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
 /** Controls whose content is their name. */
-const LABELLED_CONTROLS = new Set([...CHECKED_ROLES, ...setOf("button link menuitem option tab treeitem")]);
-const CONTROL_ROLES = new Set([...FIELD_ROLES, ...LABELLED_CONTROLS]);
-const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
+export const LABELLED_CONTROLS = new Set([...CHECKED_ROLES, ...setOf("button link menuitem option tab treeitem")]);
+export const CONTROL_ROLES = new Set([...FIELD_ROLES, ...LABELLED_CONTROLS]);
+export const CELL_ROLES = setOf("cell gridcell columnheader rowheader");
 /** Roles that get a line of their own, with their content indented below. */
 const STRUCTURE_ROLES = setOf(
   "alert alertdialog article banner complementary contentinfo dialog form grid group list listbox log main menu " +
@@ -55,7 +55,7 @@ const TAG_ROLES = {
 };
 
 /** @param {HTMLInputElement} input */
-function inputRole(input) {
+export function inputRole(input) {
   const type = input.type;
   if (type === "checkbox" || type === "radio") return type;
   if (/^(button|submit|reset|image|file)$/.test(type)) return "button";
@@ -65,18 +65,18 @@ function inputRole(input) {
 }
 
 /** @param {Element} element */
-function isEditingHost(element) {
+export function isEditingHost(element) {
   if (!(element instanceof HTMLElement)) return false;
   return (element.isContentEditable && !element.parentElement?.isContentEditable) || Boolean(element.editContext);
 }
 
-const FRAME_TAGS = "iframe, frame, object, embed";
+export const FRAME_TAGS = "iframe, frame, object, embed";
 
 /**
  * Whether it holds a document. An `object` that has none shows its own content, and one with a picture counts as none.
  * @param {Element} element
  */
-function isFrame(element) {
+export function isFrame(element) {
   const tag = element.localName;
   if (tag !== "object" && tag !== "embed") return tag === "iframe" || tag === "frame";
   const address = element.getAttribute(tag === "object" ? "data" : "src");
@@ -90,7 +90,7 @@ function isFrame(element) {
  * @param {Element} element
  * @returns {string}
  */
-function roleOf(element) {
+export function roleOf(element) {
   const tag = element.localName;
   if (isFrame(element)) return "iframe";
   const declared = element.getAttribute("role")?.toLowerCase().split(/\s+/) ?? [];
@@ -140,7 +140,7 @@ function headsColumn(header) {
  * A web component that is a radio button of a form, with a role and a state that only the browser can read.
  * @param {Element} element
  */
-function isCustomRadio(element) {
+export function isCustomRadio(element) {
   return element.localName.endsWith("-radio") && element.matches("form [name][value]:is(:enabled, :disabled)");
 }
 
@@ -148,7 +148,7 @@ function isCustomRadio(element) {
 const closestDisabled = closestFinder((at) => at.matches("[aria-disabled=true], :disabled:not(fieldset)"));
 
 /** @param {Element} element */
-function isDisabled(element) {
+export function isDisabled(element) {
   return element.matches(":disabled") || closestDisabled(element) !== undefined;
 }
 
@@ -156,12 +156,12 @@ function isDisabled(element) {
  * Whether a field only carries the value of a widget to its form, and is not for people.
  * @param {Element} element
  */
-function isBackingInput(element) {
+export function isBackingInput(element) {
   return element.matches("[aria-hidden=true][tabindex='-1']");
 }
 
 /** @param {Element} element */
-function isReadOnly(element) {
+export function isReadOnly(element) {
   const native = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
   return (native && element.readOnly) || element.getAttribute("aria-readonly") === "true";
 }
@@ -170,7 +170,7 @@ function isReadOnly(element) {
  * @param {Element} element
  * @returns {"true" | "false" | "mixed" | undefined}
  */
-function checkedState(element) {
+export function checkedState(element) {
   if (element instanceof HTMLInputElement && (element.type === "checkbox" || element.type === "radio")) {
     return element.indeterminate && element.type === "checkbox" ? "mixed" : element.checked ? "true" : "false";
   }
@@ -188,7 +188,7 @@ function checkedState(element) {
  * @param {string} role
  * @returns {string[]}
  */
-function statesOf(element, role) {
+export function statesOf(element, role) {
   const states = [];
   const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
   if (role === "heading") states.push(`level=${Number(aria("level") ?? element.localName[1]) || 2}`);

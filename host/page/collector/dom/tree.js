@@ -1,10 +1,10 @@
 // The document as it is drawn: through shadow roots and slots, with a number for each element that Rust may name.
 
 /** Elements of pillion's own, which no snapshot shows. */
-const OWN_TAGS = new Set(["pillion-overlay", "pillion-marks"]);
+export const OWN_TAGS = new Set(["pillion-overlay", "pillion-marks"]);
 
 /** Ids start from a random base, so that an id from another document finds nothing here. */
-const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(1))[0] >>> 5;
+export const DOCUMENT_ID = crypto.getRandomValues(new Uint32Array(1))[0] >>> 5;
 let lastId = DOCUMENT_ID * 2 ** 26;
 /** @type {WeakMap<Element, number>} */
 const ids = new WeakMap();
@@ -13,10 +13,10 @@ const elements = new Map();
 let sweepAt = 1000;
 
 /** Closed shadow roots that the engine has opened for us. @type {WeakMap<Element, ShadowRoot>} */
-const closedRoots = new WeakMap();
+export const closedRoots = new WeakMap();
 
 /** @param {Element} element */
-function idOf(element) {
+export function idOf(element) {
   let id = ids.get(element);
   if (id === undefined) {
     ids.set(element, (id = ++lastId));
@@ -30,7 +30,7 @@ function idOf(element) {
 }
 
 /** @param {number} id */
-function isOwnId(id) {
+export function isOwnId(id) {
   return Math.floor(id / 2 ** 26) === DOCUMENT_ID;
 }
 
@@ -38,13 +38,13 @@ function isOwnId(id) {
  * The element with this id, if it is still in the document.
  * @param {number} id
  */
-function byId(id) {
+export function byId(id) {
   const element = elements.get(id)?.deref();
   return element?.isConnected ? element : undefined;
 }
 
 /** @param {Element} element */
-function shadowOf(element) {
+export function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
 }
 
@@ -52,7 +52,7 @@ function shadowOf(element) {
  * @param {Element} element
  * @returns {Iterable<Node>}
  */
-function childrenOf(element) {
+export function childrenOf(element) {
   const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (assigned.length) return assigned;
   const children = [];
@@ -64,7 +64,7 @@ function childrenOf(element) {
  * @param {Element | Text} node
  * @returns {Element | null}
  */
-function parentOf(node) {
+export function parentOf(node) {
   const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
@@ -77,17 +77,17 @@ function parentOf(node) {
  * @param {Element | null | undefined} element
  * @param {(ancestor: Element) => unknown} test
  */
-function closest(element, test) {
+export function closest(element, test) {
   for (let at = element; at; at = parentOf(at)) if (test(at)) return at;
   return undefined;
 }
 
 /**
- * Makes a `closest` for one test, with a cache that lasts until the next microtask. So each ancestor is tested only once,
- * however many elements ask.
+ * Makes a `closest` for one test, with a cache that lasts until the next microtask. So each ancestor is tested only
+ * once, however many elements ask.
  * @param {(ancestor: Element) => unknown} test
  */
-function closestFinder(test) {
+export function closestFinder(test) {
   /** @type {Map<Element, Element | undefined>} */
   const known = new Map();
   return (/** @type {Element | null} */ element) => {
@@ -106,7 +106,7 @@ function closestFinder(test) {
  * @param {Element} outer
  * @param {Element | null | undefined} inner
  */
-function contains(outer, inner) {
+export function contains(outer, inner) {
   return closest(inner, (ancestor) => ancestor === outer) !== undefined;
 }
 
@@ -115,7 +115,7 @@ function contains(outer, inner) {
  * @param {Document | ShadowRoot | Element} root
  * @param {Element[]} found
  */
-function allElements(root = document, found = []) {
+export function allElements(root = document, found = []) {
   const own = root instanceof Element && shadowOf(root);
   if (own) allElements(own, found);
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT);
@@ -142,7 +142,7 @@ function deepest(ask) {
   }
 }
 
-function focusedElement() {
+export function focusedElement() {
   return deepest((root) => root.activeElement);
 }
 
@@ -150,7 +150,7 @@ function focusedElement() {
  * @param {number} x
  * @param {number} y
  */
-function elementAt(x, y) {
+export function elementAt(x, y) {
   return deepest((root) => root.elementFromPoint(x, y));
 }
 
@@ -160,7 +160,7 @@ function elementAt(x, y) {
  * @param {string} attribute
  * @returns {Element[]}
  */
-function referenced(element, attribute) {
+export function referenced(element, attribute) {
   const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
   return (element.getAttribute(attribute) ?? "").split(/\s+/).flatMap((id) => (id && root.getElementById(id)) || []);
 }
@@ -173,7 +173,7 @@ const renderedCache = new Map();
  * @param {Element} element
  * @returns {boolean}
  */
-function isRendered(element) {
+export function isRendered(element) {
   const known = renderedCache.get(element);
   if (known !== undefined) return known;
   if (element.checkVisibility({ visibilityProperty: true })) return true;
@@ -185,59 +185,10 @@ function isRendered(element) {
   return rendered;
 }
 
-/** @param {string} text */
-function squash(text) {
-  return text
-    .replace(/[\u200b\ufeff\u00ad]/g, "")
-    .replace(/\s+/g, " ")
-    .trim();
-}
+/** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
+export const seenRoots = new Set();
 
-/**
- * Cuts text between words where it can, so that no half of a secret is left for the mask to miss.
- * @param {string} text
- * @param {number} max
- */
-function cut(text, max) {
-  if (text.length <= max) return text;
-  const space = text.lastIndexOf(" ", max);
-  return `${text.slice(0, space > max - 80 && space > 0 ? space : max).replace(/[\ud800-\udbff]$/, "")}…`;
-}
-
-/** Scriptless documents run our listeners but no timers and no frame callbacks. */
-const SCRIPTLESS = matchMedia("(scripting: none)").matches;
-
-/**
- * Resolves at the next frame. A frame that is out of view may get none, so it does not wait long.
- * @returns {Promise<void>}
- */
-async function nextFrame() {
-  if (SCRIPTLESS) return;
-  await new Promise((done) => {
-    requestAnimationFrame(done);
-    setTimeout(done, 100);
-  });
-  if (isTakenOver()) await yieldToPerson();
-}
-
-/** Asks the guard, which knows of the person's press before the broker does. */
-function isTakenOver() {
-  return !dispatchEvent(new Event("pillion-step", { cancelable: true }));
-}
-
-/**
- * Fails the current step because the person has taken over, unless the guard learns within 150 ms that the agent has the
- * tab after all. The second wait lets the broker answer the call first, with "the tab is paused".
- */
-async function yieldToPerson() {
-  await new Promise((done) => setTimeout(done, 150));
-  if (!isTakenOver()) return;
-  await new Promise((done) => setTimeout(done, 1000));
-  throw new Error("The user has taken over");
-}
-
-/** A page draws what a scroll brings into view in the frame after the one that tells it of the scroll. */
-async function twoFrames() {
-  await nextFrame();
-  await nextFrame();
+/** A blank frame has the origin of the document that made it, so that origin is given as its address. */
+export function documentUrl() {
+  return location.protocol === "about:" && origin !== "null" ? origin : location.href;
 }

@@ -1,6 +1,20 @@
-// What a person can see: clipping, scrolling, and text that is drawn so as not to be read.
+// What a person can see: clipping, hiding, and text that is drawn so as not to be read.
 
-/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+import { isPageRoot, liesWithin, overlap, pageBox, scrollableBox, scrolls, showsIn, viewportBox } from "./geometry.js";
+import { FIELD_ROLES, FRAME_TAGS, isFrame, roleOf } from "./roles.js";
+import { runningAnimations } from "./timing.js";
+import {
+  allElements,
+  childrenOf,
+  closest,
+  contains,
+  focusedElement,
+  idOf,
+  isRendered,
+  parentOf,
+  seenRoots,
+} from "./tree.js";
+/** @import { Box } from "./geometry.js" */
 
 /**
  * What an element's ancestors let a person see of it.
@@ -11,89 +25,11 @@
  * @property {string} backdrop The nearest background colour, or "" if it is not known.
  */
 
-/** @returns {Box} */
-function viewportBox() {
-  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
-}
-
-/**
- * All that scrolling can bring into view, of the page or of a container with this box.
- * @param {Element} scroller
- * @param {Box} box
- * @returns {Box}
- */
-function scrollableBox(scroller, box) {
-  // Scroll offsets run negative in right-to-left and reversed containers.
-  const style = getComputedStyle(scroller === document.scrollingElement ? (document.body ?? scroller) : scroller);
-  const backwards = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
-  return {
-    left: backwards ? -Infinity : box.left - scroller.scrollLeft,
-    top: backwards ? -Infinity : box.top - scroller.scrollTop,
-    right: Infinity,
-    bottom: Infinity,
-  };
-}
-
-function pageBox() {
-  return scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
-}
-
-/**
- * @param {Box} a
- * @param {Box} b
- * @returns {Box}
- */
-function overlap(a, b) {
-  return {
-    left: Math.max(a.left, b.left),
-    top: Math.max(a.top, b.top),
-    right: Math.min(a.right, b.right),
-    bottom: Math.min(a.bottom, b.bottom),
-  };
-}
-
-/**
- * Whether more than a speck of `box` lies inside `clip`.
- * @param {Box} box
- * @param {Box} clip
- */
-function showsIn(box, clip) {
-  const { left, top, right, bottom } = overlap(box, clip);
-  return right - left > 1 && bottom - top > 1;
-}
-
-/**
- * @param {Box} box
- * @param {Box} clip
- */
-function liesWithin(box, clip) {
-  return box.left >= clip.left && box.top >= clip.top && box.right <= clip.right && box.bottom <= clip.bottom;
-}
-
-/**
- * Whether the element's overflow is the viewport's, so that it neither clips nor scrolls by itself.
- * @param {Element} element
- */
-function isPageRoot(element) {
-  const root = document.documentElement;
-  return element === root || (element === document.body && getComputedStyle(root).overflow === "visible");
-}
-
-/**
- * Whether the element has more content than it shows, and a person can scroll to it.
- * @param {Element} element
- */
-function scrolls(element, style = getComputedStyle(element)) {
-  if (style.overflow === "visible" || isPageRoot(element)) return false;
-  const down = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
-  return down || (/auto|scroll/.test(style.overflowX) && element.scrollWidth > element.clientWidth + 1);
-}
-
 /**
  * Whether the style hides all that the element draws, while leaving it in the layout.
  * @param {CSSStyleDeclaration} style
  */
-function isConcealed(style) {
+export function isConcealed(style) {
   if (Number(style.opacity) < 0.05 || style.filter.includes("opacity(0)")) return true;
   const clip = style.clip.match(/-?[\d.]+/g)?.map(Number);
   if (clip?.length === 4 && /absolute|fixed/.test(style.position))
@@ -107,7 +43,7 @@ function isConcealed(style) {
  * @param {Visibility} outer
  * @param {Box} view
  */
-function clipFor({ position }, outer, view) {
+export function clipFor({ position }, outer, view) {
   return position === "fixed" ? view : position === "absolute" ? outer.positionedClip : outer.clip;
 }
 
@@ -119,7 +55,7 @@ function clipFor({ position }, outer, view) {
  * @param {boolean} viewportOnly If not, what a container can scroll to counts as visible too.
  * @returns {Visibility}
  */
-function visibilityInside(element, style, box, outer, viewportOnly) {
+export function visibilityInside(element, style, box, outer, viewportOnly) {
   let clip = outer.clip;
   if (
     style.overflow !== "visible" &&
@@ -152,7 +88,7 @@ function visibilityInside(element, style, box, outer, viewportOnly) {
  * @param {boolean} viewportOnly
  * @returns {Visibility | undefined}
  */
-function visibilityAround(element, view, viewportOnly) {
+export function visibilityAround(element, view, viewportOnly) {
   const parent = parentOf(element);
   if (!parent) {
     const backdrop =
@@ -171,7 +107,7 @@ function visibilityAround(element, view, viewportOnly) {
  * @param {Element} element
  * @param {Box} view
  */
-function clipOf(element, view) {
+export function clipOf(element, view) {
   const around = visibilityAround(element, view, true);
   return around ? clipFor(getComputedStyle(element), around, view) : view;
 }
@@ -195,7 +131,7 @@ function isBackFace(element, style) {
  * @param {CSSStyleDeclaration} style
  * @param {Node} child
  */
-function drawsChild(parent, style, child) {
+export function drawsChild(parent, style, child) {
   const folded = parent instanceof HTMLDetailsElement && !parent.open && child.nodeName !== "SUMMARY";
   return !folded && style.contentVisibility !== "hidden";
 }
@@ -204,7 +140,7 @@ function drawsChild(parent, style, child) {
  * @param {string} color
  * @returns {number[] | undefined} Red, green, blue and alpha.
  */
-function rgbaOf(color) {
+export function rgbaOf(color) {
   const numbers = color.startsWith("rgb") ? color.match(/[\d.]+/g)?.map(Number) : undefined;
   return numbers && [numbers[0], numbers[1], numbers[2], numbers[3] ?? 1];
 }
@@ -215,7 +151,7 @@ function rgbaOf(color) {
  * @param {CSSStyleDeclaration} style
  * @param {string} backdrop The nearest background colour, or "" if a picture lies behind.
  */
-function isIllegible(element, style, backdrop) {
+export function isIllegible(element, style, backdrop) {
   if (parseFloat(style.fontSize) < 4) return true;
   if (!(element instanceof HTMLElement)) return false;
   const [ink, paper] = [rgbaOf(style.webkitTextFillColor), rgbaOf(backdrop)];
@@ -255,7 +191,7 @@ function mayHaveBackdrop(element, backdrop) {
  * @param {Box} parentBox
  * @param {Box} clip
  */
-function visibleText(node, style, parentBox, clip) {
+export function visibleText(node, style, parentBox, clip) {
   if (showsIn(parentBox, clip) && liesWithin(parentBox, clip) && style.textIndent === "0px") return node.data;
   const range = document.createRange();
   range.selectNodeContents(node);
@@ -280,18 +216,79 @@ function visibleText(node, style, parentBox, clip) {
 }
 
 /**
- * How much of a container lies out of view on each side.
- * @param {Element} scroller
+ * Whether a person could find this element by scrolling. A hidden input counts if its label shows.
+ * @param {Element} element
+ * @returns {boolean}
  */
-function scrollExtent(scroller) {
-  const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
-  const above = scrollTop < 0 ? scrollHeight - clientHeight + scrollTop : scrollTop;
-  const left = scrollLeft < 0 ? scrollWidth - clientWidth + scrollLeft : scrollLeft;
-  const pixels = (/** @type {number} */ amount) => (amount > 1.5 ? Math.round(amount) : 0);
-  return {
-    above: pixels(above),
-    below: pixels(scrollHeight - clientHeight - above),
-    left: pixels(left),
-    right: pixels(scrollWidth - clientWidth - left),
+export function isVisible(element) {
+  const select = element.parentElement?.closest("select");
+  if (select) return isVisible(select);
+  const box = element.getBoundingClientRect();
+  const inner = () => {
+    const children = [...childrenOf(element)].filter((child) => child instanceof Element);
+    return (
+      getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.some(isVisible))
+    );
   };
+  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
+  const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
+  const folded = () =>
+    closest(
+      parentOf(element),
+      (at) =>
+        !at.clientHeight &&
+        /hidden|clip/.test(getComputedStyle(at).overflowY) &&
+        !isPageRoot(at) &&
+        !/inline|contents/.test(getComputedStyle(at).display),
+    );
+  const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
+  const sized = () => (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
+  return (
+    (isRendered(element) && sized() && (!folded() || Boolean(escapes()))) ||
+    (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""))
+  );
+}
+
+/**
+ * Whether a person could see the element, by scrolling at most.
+ * @param {Element} element
+ * @param {number} [least] Its least width and height.
+ * @returns {boolean}
+ */
+export function isSeeable(element, least = 4) {
+  if (!isRendered(element)) return false;
+  const [style, page] = [getComputedStyle(element), pageBox()];
+  if (style.display === "contents")
+    return [...childrenOf(element)].some((child) => child instanceof Element && isSeeable(child));
+  const around = visibilityAround(element, page, false);
+  // What is fading in will be seen.
+  const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => contains(target, element));
+  if (!around || ((around.concealed || isConcealed(style)) && !fadesIn())) return false;
+  const clip = style.position === "fixed" ? viewportBox() : clipFor(style, around, page);
+  const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clip);
+  return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
+}
+
+/** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
+export function openModal() {
+  const modals = [document, ...seenRoots]
+    .flatMap((root) => [...root.querySelectorAll("dialog:modal, [aria-modal=true]")])
+    .filter(isVisible);
+  const focused = modals.length > 1 ? closest(focusedElement(), (at) => at.matches("dialog:modal")) : undefined;
+  const onTop = focused ? modals.filter((modal) => contains(focused, modal)) : modals;
+  return onTop.at(-1);
+}
+
+/** The frames in this document that a person can see. */
+export function childFrames() {
+  const frames = seenRoots.size
+    ? allElements().filter(isFrame)
+    : [...document.querySelectorAll(FRAME_TAGS)].filter(isFrame);
+  return frames.filter(isVisible).map(idOf);
+}
+
+/** @param {Element} element */
+export function isRed(element) {
+  const [red, green, blue] = rgbaOf(getComputedStyle(element).color) ?? [0, 0, 0];
+  return red > 130 && green < red * 0.5 && blue < red * 0.55;
 }

@@ -1,12 +1,21 @@
 // A page's article as plain HTML, with nothing in it that a person cannot see.
 
+import { numberMarks, ownText } from "../dom/names.js";
+import { CHECKED_ROLES, checkedState, isEditingHost, roleOf } from "../dom/roles.js";
+import { setOf, squash } from "../dom/text.js";
+import { allElements, byId, contains, isRendered } from "../dom/tree.js";
+import { isVisible, openModal } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { contentReader, plainText } from "./content.js";
+import { tableRows } from "./rows.js";
+import { allRowsOf, cellsOf, isLayoutTable, isTable, SURROUNDING_ROLES } from "./tables.js";
+/** @import { Content } from "./content.js" */
+
 const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i");
 /** @type {Record<string, string | undefined>} */
 const ROLE_TAGS = { list: "ul", listitem: "li" };
 /** Stands for `~~` until the rest is Markdown, which would escape that. */
 const STRUCK = "\ufdd0";
-/** What stands around an article, and is no part of it. */
-const SURROUNDING_ROLES = setOf("banner complementary contentinfo navigation search");
 
 /** @param {string} text */
 function escapeHtml(text) {
@@ -76,7 +85,7 @@ function mainPart() {
 }
 
 /** @param {number | null} id The element to read whole. Without one, the page's main part. */
-function article(id) {
+export function article(id) {
   const root = id === null ? mainPart() : byId(id);
   if (!root) return null;
   const omitted = { frames: 0, grids: 0, editors: 0, surroundings: 0, transparent: 0 };

@@ -1,5 +1,31 @@
 // The content of an element as a person can read it, for extraction.
 
+import { pageBox, showsIn } from "../dom/geometry.js";
+import {
+  generatedWords,
+  holdsSecret,
+  iconsIn,
+  nameOf,
+  notePasswords,
+  numberMarks,
+  passwords,
+  rawValueOf,
+  SKIPPED_TAGS,
+} from "../dom/names.js";
+import { CELL_ROLES, CHECKED_ROLES, checkedState, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { childrenOf, parentOf } from "../dom/tree.js";
+import {
+  clipFor,
+  drawsChild,
+  isIllegible,
+  visibilityAround,
+  visibilityInside,
+  visibleText,
+} from "../dom/visibility.js";
+/** @import { Box } from "../dom/geometry.js" */
+/** @import { Visibility } from "../dom/visibility.js" */
+
 /** @typedef {{ element: Element, block: boolean, children: (Content | string)[] }} Content */
 
 /**
@@ -68,7 +94,7 @@ function contentOf(element, outer, page) {
 }
 
 /** Gives a function that reads the content of any element. It is good until the page next changes. */
-function contentReader() {
+export function contentReader() {
   notePasswords();
   const page = pageBox();
   /** Siblings share their visibility. @type {Map<Element | null, Visibility | undefined>} */
@@ -84,7 +110,7 @@ function contentReader() {
  * The text, with a line break between blocks. Where there is none, the names of the icons.
  * @param {Content | undefined} content
  */
-function plainText(content) {
+export function plainText(content) {
   /** @type {(part: Content | string, icons: boolean) => string} */
   const gather = (part, icons) => {
     if (typeof part === "string") return part;

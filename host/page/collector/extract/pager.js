@@ -1,5 +1,13 @@
 // The control that leads to more of a table or list.
 
+import { nameOf, ownText } from "../dom/names.js";
+import { isDisabled } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { closest, contains, parentOf } from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { cellsOf, filledCellsOf } from "./tables.js";
+
 const NEXT_PAGE =
   /^\W*(next( page)?|go to next page|(load|show) more|siguiente|suivante?|weiter|próxim[ao]|下一页|次へ)\W*$|^[›»>]$/i;
 
@@ -96,7 +104,7 @@ function isNumberAndNext(row, before, next) {
  * Leaves out a last row that holds the pager and no data.
  * @param {Element[]} rows
  */
-function withoutPager(rows) {
+export function withoutPager(rows) {
   const [before, last] = rows.slice(-2);
   const next = last && !controlsIn(before).some(saysNext) && controlsIn(last).find(saysNext);
   if (!next || last.querySelector("input[type=checkbox], input[type=radio]")) return rows;
@@ -116,9 +124,10 @@ function withoutPager(rows) {
 /**
  * The control that leads to the next page. One in a row of data, such as a "Show more", belongs to that row instead.
  * @param {Element} source
+ * @param {Element[]} itsRows
  */
-function pagerOf(source) {
-  const all = rowElements(source).filter((row) => !row.matches(":is(thead, tfoot) > tr"));
+export function pagerOf(source, itsRows) {
+  const all = itsRows.filter((row) => !row.matches(":is(thead, tfoot) > tr"));
   const [before, last] = all.slice(-2);
   const rows = new Set(last && standsApart(last, before) ? all.slice(0, -1) : all);
   const leadsOn = (/** @type {Element} */ control) =>

@@ -1,128 +1,32 @@
-// Tables, grids and repeated lists: finding one, and the elements that are its rows.
+// Finds the table, grid or repeated list to extract, and the elements that are its rows.
 
-const TABLE_ROLES = setOf("table grid treegrid");
-/** In pixels, between a header and the body that it belongs to. A table's usual margin fits. */
-const MAX_HEADER_GAP = 24;
-
-/** @param {Element} element */
-function isTable(element) {
-  return TABLE_ROLES.has(roleOf(element));
-}
-
-/** @param {Element | null} table */
-function isLayoutTable(table) {
-  return table !== null && (!isTable(table) || (table.querySelector("table") !== null && !table.querySelector("th")));
-}
-
-/**
- * The elements below `parent` with one of these roles, but not those of a table inside it.
- * @param {Element} parent
- * @param {(role: string) => boolean} wanted
- * @param {Element[]} found
- */
-function partsOf(parent, wanted, found = []) {
-  for (const child of childrenOf(parent)) {
-    if (!(child instanceof Element)) continue;
-    if (wanted(roleOf(child))) found.push(child);
-    else if (!isTable(child)) partsOf(child, wanted, found);
-  }
-  return found;
-}
-
-/** @param {Element} row */
-function cellsOf(row) {
-  return partsOf(row, (role) => CELL_ROLES.has(role)).filter((cell) => getComputedStyle(cell).display !== "none");
-}
-
-/** @param {Element} row */
-function filledCellsOf(row) {
-  return cellsOf(row).filter((cell) => cell.textContent?.trim());
-}
-
-/**
- * The children of `parent`, if most of them are built alike.
- * @param {Element} parent
- * @param {number} least
- */
-function repeatedChildren(parent, least) {
-  if (parent.childElementCount < least && !shadowOf(parent) && parent.localName !== "slot") return [];
-  const children = [...childrenOf(parent)].filter((child) => child instanceof Element);
-  const terms = children.filter((child) => child.localName === "dt");
-  if (terms.length) return terms;
-  /** @type {Map<string, Element[]>} */
-  const kinds = new Map();
-  for (const child of children) {
-    if (SKIPPED_TAGS.has(child.localName) || child.matches("p, br, hr, option, h1, h2, h3, svg, svg *")) continue;
-    const style = [...child.classList].find((name) => !/^(odd|even)$/.test(name))?.replace(/\d+$/, "");
-    const shape = child.matches(ROW_SELECTOR) ? "" : (style ?? child.childElementCount);
-    const kind = `${child.localName} ${shape}`;
-    kinds
-      .set(kind, kinds.get(kind) ?? [])
-      .get(kind)
-      ?.push(child);
-  }
-  const [most = []] = [...kinds.values()].sort((a, b) => b.length - a.length);
-  const style = most[0]?.classList[0];
-  const items = children.filter(
-    (child) => child.localName === most[0]?.localName || (style && child.classList[0] === style),
-  );
-  return most.length >= least && most.length >= items.length * 0.6 ? items : [];
-}
-
-/**
- * The items, with the headings that divide them into sections. One above them all is only the list's title.
- * @param {Element} list
- */
-function itemsAndSections(list) {
-  const items = repeatedChildren(list, 1);
-  const known = new Set(items);
-  const all = [...list.children].filter((child) => known.has(child) || roleOf(child) === "heading");
-  const sectioned = all.slice(0, all.lastIndexOf(items[items.length - 1]) + 1);
-  const first = sectioned.indexOf(items[0]);
-  return first >= 0 && sectioned.length - first > items.length ? sectioned.slice(Math.max(0, first - 1)) : items;
-}
-
-/** @param {Element} table */
-function allRowsOf(table) {
-  return partsOf(table, (role) => role === "row");
-}
+import { ROW_SELECTOR } from "../dom/identity.js";
+import { roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { allElements, byId, closest, contains } from "../dom/tree.js";
+import { childFrames, isVisible, openModal } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { pagerOf, withoutPager } from "./pager.js";
+import {
+  allRowsOf,
+  headerTableOf,
+  isLayoutTable,
+  isTable,
+  itemsAndSections,
+  repeatedChildren,
+  SURROUNDING_ROLES,
+} from "./tables.js";
 
 /** @param {Element} source */
-function rowElements(source) {
+export function rowElements(source) {
   return withoutPager(isTable(source) ? allRowsOf(source) : itemsAndSections(source));
-}
-
-/**
- * The header of a table whose body scrolls by itself. It is the whole of another table, just before this one.
- * @param {Element} body
- */
-function headerTableOf(body) {
-  if (!(body instanceof HTMLTableElement) || body.caption?.offsetHeight || !body.tBodies[0]?.rows.length)
-    return undefined;
-  const [first] = body.rows;
-  if (first.offsetHeight > 4 && cellsOf(first).some((cell) => roleOf(cell) === "columnheader")) return undefined;
-  let [levels, isClipped] = [0, false];
-  const frame = closest(body, (at) => {
-    isClipped ||= getComputedStyle(at).overflowY !== "visible";
-    return ++levels > 4 || at.previousElementSibling;
-  });
-  const before = isClipped ? frame?.previousElementSibling : undefined;
-  if (!frame || !before || frame.getBoundingClientRect().top - before.getBoundingClientRect().bottom > MAX_HEADER_GAP)
-    return undefined;
-  const table = before.matches("table") ? before : before.querySelector("table");
-  if (!(table instanceof HTMLTableElement) || !table.tHead || table.rows.length !== table.tHead.rows.length)
-    return undefined;
-  const width = (/** @type {HTMLTableRowElement | undefined} */ row) =>
-    [...(row?.cells ?? [])].reduce((sum, cell) => sum + cell.colSpan, 0);
-  // It may have one more cell, above the scrollbar.
-  return [0, 1].includes(width(table.rows[0]) - width(body.tBodies[0].rows[0])) ? table : undefined;
 }
 
 /**
  * The table or list that an element stands for, or else the one with the most to say in this document.
  * @param {number | null} id
  */
-function findRecords(id) {
+export function findRecords(id) {
   const named = id === null ? undefined : byId(id);
   const within = named ?? openModal() ?? document.documentElement;
   const least = named ? 2 : 3;
@@ -154,5 +58,6 @@ function findRecords(id) {
       : isTable(other) || weight > own / 5;
   };
   const others = holder || list ? 0 : candidates.filter(isRival).length;
-  return { best: { node: describe(source), weight: own, others, pager: pagerOf(source) }, frames: childFrames() };
+  const pager = pagerOf(source, rowElements(source));
+  return { best: { node: describe(source), weight: own, others, pager }, frames: childFrames() };
 }

@@ -1,5 +1,14 @@
 // Going through a table or list from its start to its end, since a virtualised one holds only the rows near its view.
 
+import { isPageRoot, scrolls, viewportBox } from "../dom/geometry.js";
+import { twoFrames } from "../dom/timing.js";
+import { allElements, byId, closest, contains, isRendered } from "../dom/tree.js";
+import { contentReader, plainText } from "./content.js";
+import { rowElements } from "./records.js";
+import { areNumbered, indexOf, itemCells, tableRows } from "./rows.js";
+import { headerTableOf, isTable } from "./tables.js";
+/** @import { Row } from "./rows.js" */
+
 const MAX_ROWS_AT_ONCE = 2000;
 
 class RowScan {
@@ -172,7 +181,7 @@ let rowScan;
  * Returns whether the element is still there.
  * @param {number} id
  */
-async function startRowScan(id) {
+export async function startRowScan(id) {
   const source = byId(id);
   rowScan = source && new RowScan(source);
   rowScan?.rewind();
@@ -181,7 +190,7 @@ async function startRowScan(id) {
 }
 
 /** @param {number | null} from */
-function readRowScan(from) {
+export function readRowScan(from) {
   return rowScan?.source.isConnected ? rowScan.read(from) : null;
 }
 
@@ -189,14 +198,14 @@ function readRowScan(from) {
  * Returns whether it moved.
  * @param {"down" | "across"} way
  */
-async function moveRowScan(way) {
+export async function moveRowScan(way) {
   const moved = rowScan?.[way]() ?? false;
   if (moved) await twoFrames();
   return moved;
 }
 
 /** Scrolls everything back to where it was. */
-function endRowScan() {
+export function endRowScan() {
   for (const { element, top, left } of rowScan?.before ?? []) element.scrollTo({ top, left, behavior: "instant" });
   rowScan = undefined;
 }

@@ -1,5 +1,12 @@
 // Reading the rows that a table or list has in the document now.
 
+import { roleOf } from "../dom/roles.js";
+import { idOf, parentOf } from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { plainText } from "./content.js";
+import { cellsOf, filledCellsOf, partsOf } from "./tables.js";
+/** @import { Content } from "./content.js" */
+
 /**
  * @typedef {object} Row
  * @property {"head" | "body" | "foot"} part
@@ -17,7 +24,7 @@ const MAX_COLUMNS = 1000;
 const MAX_COLUMN_SPAN = 1000;
 
 /** @param {Element} row */
-function indexOf(row) {
+export function indexOf(row) {
   const index = parseInt(ROW_INDEXES.map((name) => row.getAttribute(name)).find((value) => value !== null) ?? "");
   return index >= 0 ? index : null;
 }
@@ -26,7 +33,7 @@ function indexOf(row) {
  * Whether each row says where it stands among all, so that the rows of many views can be put together by that.
  * @param {Element[]} rows
  */
-function areNumbered(rows) {
+export function areNumbered(rows) {
   const numbers = rows.flatMap((row) => indexOf(row) ?? []);
   if (numbers.length < rows.length) return false;
   // By ARIA, parts of one row may stand in several containers.
@@ -55,7 +62,7 @@ function holdsFilters(row, cells) {
  * @param {(row: Element) => boolean} wanted
  * @returns {Row[]}
  */
-function tableRows(elements, read, wanted) {
+export function tableRows(elements, read, wanted) {
   /** For each column, the cell from above that still covers it. @type {{ rows: number, text: () => string }[]} */
   const covering = [];
   const isTitled = (/** @type {Element} */ row) => partsOf(row, (role) => role === "columnheader").length > 0;
@@ -120,7 +127,7 @@ function fieldName(element) {
  * @param {Map<string, { column: number, name: string }>} columns Those met so far, by their place.
  * @returns {[number, string][]}
  */
-function itemCells(item, columns) {
+export function itemCells(item, columns) {
   /** @type {Map<number, string>} */
   const cells = new Map();
   /** @type {(place: string, name: string, text: string) => void} */

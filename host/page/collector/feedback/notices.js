@@ -1,5 +1,13 @@
 // Watches for the alerts, toasts and errors that an action brings up, since many are gone before anyone reads the page.
 
+import { BUTTONS } from "../dom/controls.js";
+import { isPageRoot, showsIn, viewportBox } from "../dom/geometry.js";
+import { textOfLabels } from "../dom/names.js";
+import { isTakenOver } from "../dom/timing.js";
+import { closest, parentOf, seenRoots } from "../dom/tree.js";
+import { isRed, isSeeable, rgbaOf } from "../dom/visibility.js";
+import { ERROR_MARKS } from "../forms/errors.js";
+
 /**
  * @typedef {"plain" | "status" | "success" | "warning" | "error"} FeedbackKind
  * @typedef {{ element: Element, text: string, tone: FeedbackKind, isReported: boolean }} SeenNotice
@@ -9,38 +17,38 @@ const ALERTS = "[role=alert], [aria-live=assertive], [class*=toast i], [class*=s
 /** Boxes whose colour tells their kind of feedback. */
 const COLORED = `${ALERTS}, [class*=alert i], [class*=notice i], [class*=callout i]`;
 /** These count only if their markup or colour says success or error. Else they are mostly content, or "Loading…". */
-const BANNERS = `${COLORED}, [role=status], [role=alertdialog], [aria-live=polite], [class*=notif i], [class*=message i], [id*=message i], [class*=banner i]`;
+export const BANNERS = `${COLORED}, [role=status], [role=alertdialog], [aria-live=polite], [class*=notif i], [class*=message i], [id*=message i], [class*=banner i]`;
 const KIND_ATTRIBUTES = ["class", "id", "variant", "type", "data-type", "data-variant", "data-severity", "data-status"];
 const ERROR_NAMES = /error|danger|invalid|negative|critical|fail|destructive|(^|-)red(-\d|$)/i;
 const SUCCESS_NAMES = /success|positive|confirmation|^updated$|(^|-)(green|emerald)(-\d|$)/i;
 const WARNING_NAMES = /warn|caution/i;
 const PLAIN_NAMES = /(^|-)info$/i;
-/** A box with only this name is plain, whatever its colour. Many sites give it to errors too, beside a name such as `error`. */
+/** A box with only this name is plain, whatever its colour. Many sites give it to errors too, beside another name. */
 const BASE_NAME = /^notice$/i;
 const SHOWING_ATTRIBUTES = new Set(["class", "style", "hidden", "open", "data-state", "aria-invalid"]);
 /** How long after an action the page is still watched. */
 const NOTICE_WATCH_MS = 60_000;
-const MAX_NOTICES = 20;
+export const MAX_NOTICES = 20;
 const MAX_CHANGED_NODES = 300;
 /** How far from a changed node its notice may be, in levels. */
 const NOTICE_REACH = 4;
 
 /** The nodes that have been added, or given new text, since the action began. */
-let addedNodes = new WeakSet();
+export let addedNodes = new WeakSet();
 /** The parents of those nodes, and the elements of which one of `SHOWING_ATTRIBUTES` has changed. */
-let alteredElements = new WeakSet();
+export let alteredElements = new WeakSet();
 /** The latest nodes that may have brought new text into view. @type {Node[]} */
-let changedNodes = [];
+export let changedNodes = [];
 /** The changed nodes that have not been searched for notices. @type {Map<Node, boolean>} */
 const unsearched = new Map();
 /** @type {SeenNotice[]} */
-let seenNotices = [];
+export let seenNotices = [];
 /** Every element that has come up as a notice. @type {WeakSet<Element>} */
-const noticeElements = new WeakSet();
+export const noticeElements = new WeakSet();
 /** The place in `seenNotices` at which the present action began. */
-let firstOfAction = 0;
+export let firstOfAction = 0;
 /** Whether an action has begun in this document. */
-let hasHadAction = false;
+export let hasHadAction = false;
 /** Whether anything in the document has changed since then. */
 let hasChanged = false;
 let noticeWatchEnds = 0;
@@ -67,14 +75,14 @@ function noteChange({ type, target, addedNodes: added, attributeName }) {
 }
 
 /** Forgets what has changed so far, so that only later changes count as new. */
-function forgetChanges() {
+export function forgetChanges() {
   searchForNotices();
   [addedNodes, alteredElements, changedNodes] = [new WeakSet(), new WeakSet(), []];
   seenNotices = seenNotices.filter(({ isReported }) => !isReported).slice(-MAX_NOTICES);
   firstOfAction = seenNotices.length;
 }
 
-function watchForNotices() {
+export function watchForNotices() {
   forgetChanges();
   [hasHadAction, hasChanged, noticeWatchEnds] = [true, false, performance.now() + NOTICE_WATCH_MS];
   for (const root of [document, ...seenRoots])
@@ -85,7 +93,7 @@ function watchForNotices() {
  * The element, and its nearest ancestors short of the whole page.
  * @param {Element | null} element
  */
-function nearAncestors(element) {
+export function nearAncestors(element) {
   const found = [];
   for (let at = element; at && !isPageRoot(at) && found.length < NOTICE_REACH; at = parentOf(at)) found.push(at);
   return found;
@@ -95,7 +103,7 @@ function nearAncestors(element) {
  * Whether the element has come, or changed its text or its look, since the action began.
  * @param {Element} element
  */
-function isFresh(element) {
+export function isFresh(element) {
   const isAltered = (/** @type {Element} */ at) => alteredElements.has(at);
   return (
     !hasHadAction ||
@@ -110,7 +118,7 @@ function isFresh(element) {
  * @param {Element} element
  * @returns {FeedbackKind | undefined}
  */
-function kindByMarkup(element) {
+export function kindByMarkup(element) {
   // A name such as `aria-invalid:text-red-500` is for a state that the element may not be in.
   const names = KIND_ATTRIBUTES.flatMap((name) => element.getAttribute(name)?.split(/\s+/) ?? []).filter(
     (name) => !name.includes(":"),
@@ -142,7 +150,7 @@ function kindByColor(element) {
  * Whether a notice tells of success or of an error. Its words are not read, so this holds in any language.
  * @param {Element} element
  */
-function feedbackKindOf(element) {
+export function feedbackKindOf(element) {
   const length = (element.textContent ?? "").trim().length;
   const boxes = nearAncestors(element).filter((at) => (at.textContent ?? "").trim().length < length + 30);
   const parts = [...element.querySelectorAll(`:not(${BUTTONS}, a, :is(${BUTTONS}, a) *)`)].slice(0, 12);
@@ -172,7 +180,7 @@ function noticeOf(element) {
  * kind or a role of their own.
  * @param {Element[]} elements
  */
-function noticesAmong(elements) {
+export function noticesAmong(elements) {
   const weightOf = (/** @type {Element} */ at) =>
     kindByMarkup(at) ? 2 : Number(at.matches("[role=alert], [role=status]"));
   const notices = elements.flatMap((element) => noticeOf(element) ?? []);
@@ -184,7 +192,7 @@ function noticesAmong(elements) {
   return single.filter(({ element }) => !single.some((other) => encloses(other.element, element)));
 }
 
-function searchForNotices() {
+export function searchForNotices() {
   noticeObserver.takeRecords().forEach(noteChange);
   const marks = `${BANNERS}, ${ERROR_MARKS}`;
   /** @type {Set<Element>} */
@@ -215,12 +223,12 @@ function searchForNotices() {
 }
 
 /** @param {SeenNotice} seen */
-function isStillShown({ element, text }) {
+export function isStillShown({ element, text }) {
   return element.isConnected && noticeOf(element)?.text === text;
 }
 
 /** What the watch has seen. `missed` are the notices that a look at the viewport would miss, each only once. */
-function takeNotices() {
+export function takeNotices() {
   searchForNotices();
   const isMissed = (/** @type {SeenNotice} */ seen) => {
     const isProgress = seen.tone === "status" || (seen.tone === "plain" && /(\.\.\.|…)$/.test(seen.text));

@@ -1,5 +1,36 @@
 // The state of a page before a submission and after it. Rust decides what came of the submission.
 
+import { fieldFacts, FIELDS } from "../act/control-context.js";
+import { actedOn } from "../act/hit-target.js";
+import { BUTTONS, takesText } from "../dom/controls.js";
+import { ROW_SELECTOR } from "../dom/identity.js";
+import { MAX_LABEL_CHARS, rawValueOf, textOfLabels } from "../dom/names.js";
+import { cut, squash } from "../dom/text.js";
+import { allElements, closest, focusedElement, isRendered, OWN_TAGS, seenRoots } from "../dom/tree.js";
+import { isSeeable, openModal } from "../dom/visibility.js";
+import { claimError, ERROR_MARKS, errorsAmong, SUCCESS_WORDS } from "../forms/errors.js";
+import { isBesideContent, Layout, unitsAmong } from "../forms/parts.js";
+import { MAX_FORM_FIELDS } from "../forms/scan.js";
+import {
+  addedNodes,
+  alteredElements,
+  BANNERS,
+  changedNodes,
+  feedbackKindOf,
+  firstOfAction,
+  forgetChanges,
+  hasHadAction,
+  isFresh,
+  isStillShown,
+  kindByMarkup,
+  MAX_NOTICES,
+  nearAncestors,
+  noticeElements,
+  noticesAmong,
+  searchForNotices,
+  seenNotices,
+} from "./notices.js";
+
 /** @typedef {{ standing: string, hasPassword: boolean, path: string }} PageBefore */
 
 /** A page with no more text and links than this is one message. */
@@ -19,7 +50,7 @@ function passwordFields() {
  * What the page says already, so that it is not taken for an answer if the next page says it too.
  * @returns {PageBefore}
  */
-function pageBefore() {
+export function pageBefore() {
   const marked = [...document.querySelectorAll(`${BANNERS}, ${ERROR_MARKS}`)].slice(0, 100);
   const shown = [...marked, ...[(actedOn ?? focusedElement())?.closest("form") ?? []].flat()].filter(isRendered);
   const texts = shown.map((at) => (at instanceof HTMLElement ? at.innerText.slice(0, MAX_PRIOR_CHARS / 4) : ""));
@@ -191,7 +222,7 @@ function hasBareForm() {
 }
 
 /** @param {Action} action */
-function pageAfter(action) {
+export function pageAfter(action) {
   if (!document.body) return null;
   searchForNotices();
   const { names, values, before } = action;

@@ -1,10 +1,19 @@
 // The error messages that a page shows.
 
-const ERROR_MARKS =
+import { labelsOf } from "../../../broker/page/sensitive.js";
+import { BUTTONS } from "../dom/controls.js";
+import { isPageRoot } from "../dom/geometry.js";
+import { holdsSecret, textOfLabels, titleSources } from "../dom/names.js";
+import { closest, contains, referenced } from "../dom/tree.js";
+import { isRed, isSeeable, openModal } from "../dom/visibility.js";
+import { FORM_PARTS, groupElementOf, GROUPINGS, isBesideContent } from "./parts.js";
+/** @import { Layout, Unit } from "./parts.js" */
+
+export const ERROR_MARKS =
   "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i], [data-error], [variant=danger]";
 const NON_ERROR_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
-const SUCCESS_WORDS =
+export const SUCCESS_WORDS =
   /\b(thanks?|success\w*|saved|received|sent|submitted|updated|created|added|welcome|gespeichert|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =
   /\b(errors?|invalid|fail\w*|required|must|already|cannot|not|wrong|fehler|ungültig|erreur|errore|erro|fout)\b/i;
@@ -12,19 +21,13 @@ const ERROR_WORDS =
 const REQUIRED_NOTE =
   /^\W*\*|\*.*\b(fields?|felder|champs|campos|campi)\b|\bfields\b.*\*|^\((required|pflichtfeld)\)$/i;
 
-/** @param {Element} element */
-function isRed(element) {
-  const [red, green, blue] = rgbaOf(getComputedStyle(element).color) ?? [0, 0, 0];
-  return red > 130 && green < red * 0.5 && blue < red * 0.55;
-}
-
 /**
  * The elements that show an error, with none inside another.
  * @param {Element[]} elements
  * @param {Layout} layout
  * @param {Unit[]} units
  */
-function errorsAmong(elements, layout, units) {
+export function errorsAmong(elements, layout, units) {
   /** @type {Set<Element>} */
   const found = new Set();
   const members = units.flatMap((unit) => unit.members);
@@ -82,7 +85,7 @@ function errorsAmong(elements, layout, units) {
  * @param {Element} wrapper
  * @param {Set<Element>} unclaimed
  */
-function claimError(controls, wrapper, unclaimed) {
+export function claimError(controls, wrapper, unclaimed) {
   const named = controls.flatMap((at) => [
     ...referenced(at, "aria-errormessage"),
     ...referenced(at, "aria-describedby"),
@@ -102,7 +105,7 @@ function claimError(controls, wrapper, unclaimed) {
  * Why the browser would refuse a control's value, or "".
  * @param {Element} control
  */
-function validationErrorOf(control) {
+export function validationErrorOf(control) {
   const input = /** @type {HTMLInputElement} */ (control);
   if (!input.willValidate || input.validity.valid) return "";
   return holdsSecret(control) ? "It is not valid." : input.validationMessage;

@@ -1,36 +1,27 @@
 // What a form says of a field: its label, its sections, and whether it is required.
 
-/**
- * A title among siblings, with the one before it.
- * @typedef {{ title: Element, rank: number, earlier: Title | undefined }} Title
- */
+import { labelsOf } from "../../../broker/page/sensitive.js";
+import { BUTTONS } from "../dom/controls.js";
+import { DIALOG_SELECTOR } from "../dom/identity.js";
+import {
+  contentText,
+  generatedText,
+  MAX_LABEL_CHARS,
+  ownText,
+  SKIPPED_TAGS,
+  textOfLabels,
+  titleOf,
+  titleSources,
+} from "../dom/names.js";
+import { checkedState, roleOf } from "../dom/roles.js";
+import { cut, squash } from "../dom/text.js";
+import { closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
+import { isSeeable } from "../dom/visibility.js";
+import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
+/** @import { Layout, Unit } from "./parts.js" */
 
 const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
 const DRAWN_HEADINGS = "[class*=title i], [class*=heading i], [class*=header i], [class*=legend i]";
-const MAX_LABEL_CHARS = 300;
-
-/**
- * @param {Element[]} sources
- * @param {Iterable<Element>} skipped
- */
-function textOfLabels(sources, skipped) {
-  const texts = sources.map((source) => textAlternative(source, new Set(skipped), true, !isRendered(source), false));
-  return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_LABEL_CHARS);
-}
-
-/**
- * The elements that a group is labelled by.
- * @param {Element} box
- */
-function titleSources(box) {
-  const named = referenced(box, "aria-labelledby");
-  return named.length ? named : [...box.querySelectorAll(":scope > legend")];
-}
-
-/** @param {Element} box */
-function titleOf(box) {
-  return textOfLabels(titleSources(box), []) || squash(box.getAttribute("aria-label") ?? "");
-}
 
 /** @param {Element} element */
 function endsLine(element) {
@@ -139,7 +130,7 @@ function columnHeaderOf(element) {
  * @param {Set<Element>} errors
  * @returns {{ text: string, sources: Element[], beside?: string }}
  */
-function labelOfControl(element, backing, layout, errors) {
+export function labelOfControl(element, backing, layout, errors) {
   const controls = backing ? [element, backing] : [element];
   const skipped = new Set([...errors, ...controls]);
   // Some selects are labelled by their own value too.
@@ -179,7 +170,7 @@ function labelOfControl(element, backing, layout, errors) {
  * @param {Set<Element>} errors
  * @returns {{ text: string, sources: Element[], beside?: string }}
  */
-function labelOfUpload(input, wrapper, layout, errors) {
+export function labelOfUpload(input, wrapper, layout, errors) {
   const own = labelOfControl(input, undefined, layout, errors);
   if (isSeeable(input)) return own;
   const box = closest(parentOf(input), (at) => contains(wrapper, at) && titleOf(at));
@@ -203,7 +194,7 @@ function labelOfUpload(input, wrapper, layout, errors) {
  * @param {Set<Element>} errors
  * @returns {{ text: string, sources: Element[], box?: Element, beside?: string }}
  */
-function labelOfGroup({ members }, layout, errors) {
+export function labelOfGroup({ members }, layout, errors) {
   const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));
   const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
   if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
@@ -256,7 +247,7 @@ function titleBefore(element, layout) {
  * @param {Element[]} labelSources
  * @param {Layout} layout
  */
-function sectionsAbove(start, labelSources, layout) {
+export function sectionsAbove(start, labelSources, layout) {
   /** @type {{ title: string, inside: boolean }[]} */
   const sections = [];
   const group = groupElementOf(start);
@@ -294,7 +285,7 @@ function sectionsAbove(start, labelSources, layout) {
  * @param {Element[]} labelSources
  * @param {Element} wrapper
  */
-function requiredReason(controls, labelSources, wrapper) {
+export function requiredReason(controls, labelSources, wrapper) {
   /** @type {Element[]} */
   const around = [];
   closest(controls[0], (at) => !around.push(at) || at === wrapper);

@@ -1,33 +1,24 @@
 // Which elements make up the fields of a form, and which of them a person can see.
 
+import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
+import { kindOf } from "../act/fields.js";
+import { PICKER_TYPES, takesText } from "../dom/controls.js";
+import { isPageRoot, showsIn, withMargin } from "../dom/geometry.js";
+import { DIALOG_SELECTOR } from "../dom/identity.js";
+import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
+import { isCustomRadio, roleOf } from "../dom/roles.js";
+import { allElements, closest, contains, idOf, isRendered, parentOf } from "../dom/tree.js";
+import { isSeeable, openModal } from "../dom/visibility.js";
+import { isInBotCheck } from "../read/captcha.js";
+
 /**
  * One field: a control, or all the buttons of a radio or checkbox group.
  * @typedef {{ kind: string, members: Element[] }} Unit
  */
 
 const FORM_ROLES = "combobox listbox textbox searchbox checkbox switch radio spinbutton slider".split(" ");
-const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-haspopup=listbox], ${FORM_ROLES.map((role) => `[role=${role}]`)}`;
-const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
-
-/**
- * Whether a person could see the element, by scrolling at most.
- * @param {Element} element
- * @param {number} [least] Its least width and height.
- * @returns {boolean}
- */
-function isSeeable(element, least = 4) {
-  if (!isRendered(element)) return false;
-  const [style, page] = [getComputedStyle(element), pageBox()];
-  if (style.display === "contents")
-    return [...childrenOf(element)].some((child) => child instanceof Element && isSeeable(child));
-  const around = visibilityAround(element, page, false);
-  // What is fading in will be seen.
-  const fadesIn = () => runningAnimations(/^opacity/).some(({ target }) => contains(target, element));
-  if (!around || ((around.concealed || isConcealed(style)) && !fadesIn())) return false;
-  const clip = style.position === "fixed" ? viewportBox() : clipFor(style, around, page);
-  const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clip);
-  return right - left >= least && bottom - top >= least && left < 3 * Math.max(innerWidth, 1000) - scrollX;
-}
+export const FORM_PARTS = `input, select, textarea, [contenteditable], [aria-haspopup=listbox], ${FORM_ROLES.map((role) => `[role=${role}]`)}`;
+export const GROUPINGS = "fieldset, [role=group], [role=radiogroup]";
 
 /**
  * Whether a control is see-through only while its label rests on it, until it gets the focus.
@@ -51,7 +42,7 @@ function isUnderLabel(element) {
  * @param {Element} element
  * @param {string} kind
  */
-function isUsable(element, kind) {
+export function isUsable(element, kind) {
   const skipped = element.getAttribute("tabindex") === "-1";
   const isDrawnApart = /^(checkbox|radio|file)$/.test(kind);
   if (skipped && !isDrawnApart && closest(element, (at) => at.getAttribute("aria-hidden") === "true")) return false;
@@ -144,7 +135,7 @@ function groupKeyOf(element, kind, kinds, lists) {
  * The fields among some elements, and the controls that nobody sees.
  * @param {Element[]} elements
  */
-function unitsAmong(elements) {
+export function unitsAmong(elements) {
   const modal = openModal();
   /** @type {Map<Element, string>} */
   const kinds = new Map();
@@ -186,7 +177,7 @@ function unitsAmong(elements) {
  * @param {Element} element
  * @returns {Element}
  */
-function groupElementOf(element) {
+export function groupElementOf(element) {
   const declared = Reflect.get(element, "form");
   if (declared instanceof HTMLFormElement) return declared;
   return (
@@ -197,12 +188,17 @@ function groupElementOf(element) {
 }
 
 /** @param {Element} element */
-function isBesideContent(element) {
+export function isBesideContent(element) {
   return /^(banner|contentinfo|navigation|complementary|search)$/.test(roleOf(element));
 }
 
+/**
+ * A title among siblings, with the one before it.
+ * @typedef {{ title: Element, rank: number, earlier: Title | undefined }} Title
+ */
+
 /** Where each field stands among the others. */
-class Layout {
+export class Layout {
   /** How many fields each element holds. @type {Map<Element, number>} */
   counts = new Map();
   /** The last title among an element and the siblings before it. @type {Map<Element, Title | undefined>} */

@@ -1,6 +1,35 @@
 // Gathers the facts of a document's forms, and gives their plain fields the focus. Rust decides what goes where.
 
-const MAX_FORM_FIELDS = 1000;
+import { focusField, kindOf } from "../act/fields.js";
+import { hitTest, pressTargets } from "../act/hit-test.js";
+import { holdsFilledSecret } from "../act/secrets.js";
+import { BUTTONS, formProperty, submittedForm, takesText } from "../dom/controls.js";
+import { fromHandle, handleOf } from "../dom/identity.js";
+import { hintOf, nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
+import { checkedState, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
+import { cut } from "../dom/text.js";
+import {
+  allElements,
+  closest,
+  contains,
+  focusedElement,
+  idOf,
+  isRendered,
+  OWN_TAGS,
+  referenced,
+  shadowOf,
+} from "../dom/tree.js";
+import { isSeeable, openModal } from "../dom/visibility.js";
+import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
+import { summary, Walk } from "../read/snapshot.js";
+import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
+import { labelOfControl, labelOfGroup, labelOfUpload, requiredReason, sectionsAbove } from "./labels.js";
+import { groupElementOf, GROUPINGS, isBesideContent, isUsable, Layout, unitsAmong } from "./parts.js";
+import { backingOf, chooserState, nativeOptions, valuesOf } from "./values.js";
+/** @import { Handle } from "../dom/identity.js" */
+/** @import { Unit } from "./parts.js" */
+
+export const MAX_FORM_FIELDS = 1000;
 const MAX_FORM_BUTTONS = 3000;
 
 /**
@@ -158,7 +187,7 @@ function formGroup(element, errors, used) {
   };
 }
 
-function scanForm() {
+export function scanForm() {
   if (!document.documentElement) return null;
   notePasswords();
   const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
@@ -214,7 +243,7 @@ function scanForm() {
  * Brings a text box into view and readies it for keys, without waiting for a frame. Returns false if it needs more care.
  * @param {Handle} handle
  */
-function focusPlainField(handle) {
+export function focusPlainField(handle) {
   const element = fromHandle(handle);
   if (
     !element ||
@@ -230,7 +259,7 @@ function focusPlainField(handle) {
 }
 
 /** Takes the focus off its field, so that the page validates the field. */
-function leaveField() {
+export function leaveField() {
   const focused = focusedElement();
   if (focused instanceof HTMLElement && focused !== document.body) focused.blur();
 }

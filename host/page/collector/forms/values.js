@@ -1,5 +1,16 @@
 // What a field of a form holds, and which options it has.
 
+import { readField, segmentsOf } from "../act/fields.js";
+import { OPTION_SELECTOR, optionFacts } from "../act/options.js";
+import { takesText } from "../dom/controls.js";
+import { handleOf } from "../dom/identity.js";
+import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { checkedState, isBackingInput, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { allElements, childrenOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
+import { isSeeable } from "../dom/visibility.js";
+import { offeredOptions } from "../read/lines.js";
+
 const NOT_A_VALUE = `${OPTION_SELECTOR}, label, legend, button, svg, style, script, [aria-live], [role=log], [role=listbox], [aria-hidden=true], [class*=placeholder i], [id*=placeholder i], [data-placeholder=""]`;
 const FILE_NAME =
   /[^\s/\\(,"']+\.(pdf|docx?|odt|rtf|txt|md|csv|xlsx?|pptx?|png|jpe?g|gif|webp|heic|svg|zip|mp[34]|json|xml)$/i;
@@ -12,7 +23,7 @@ const FILE_HINT = /\*\.|e\.g\.|example|such as|^(download|allowed|accept(s|ed)|s
  * @param {Element} wrapper
  * @param {Element[]} unseen
  */
-function backingOf(widget, wrapper, unseen) {
+export function backingOf(widget, wrapper, unseen) {
   const carries = (/** @type {Element} */ at) =>
     at.matches("select, [tabindex='-1']:is([aria-hidden=true], [hidden], [required])");
   const near =
@@ -69,7 +80,7 @@ function formOption(option) {
 }
 
 /** @param {HTMLSelectElement} select */
-function nativeOptions(select) {
+export function nativeOptions(select) {
   return offeredOptions(select).map((option) => ({
     label: squash(option.label),
     value: option.value,
@@ -85,7 +96,7 @@ function nativeOptions(select) {
  * @param {Element} wrapper
  * @param {Element[]} labelSources
  */
-function chooserState(chooser, backing, wrapper, labelSources) {
+export function chooserState(chooser, backing, wrapper, labelSources) {
   const chosen = (/** @type {{ label: string, value: string | null, selected: boolean }[]} */ options) =>
     options.filter((option) => option.selected && option.value !== "").map((option) => option.label);
   if (backing instanceof HTMLSelectElement)
@@ -141,7 +152,7 @@ function segmentsValue(field) {
  * @param {Element} wrapper
  * @returns {string[]}
  */
-function valuesOf(element, kind, wrapper) {
+export function valuesOf(element, kind, wrapper) {
   if (kind === "file") return filesIn(/** @type {HTMLInputElement} */ (element), wrapper);
   if (kind === "checkbox") return checkedState(element) === "true" ? ["true"] : [];
   if (kind === "password") return rawValueOf(element) ? ["(hidden)"] : [];

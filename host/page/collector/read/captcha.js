@@ -1,5 +1,9 @@
 // Bot checks. They are for the person to solve.
 
+import { FRAME_TAGS, isFrame } from "../dom/roles.js";
+import { byId, closest } from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+
 const BOT_CHECK_URL =
   /\/recaptcha\/(api2|enterprise)\/|hcaptcha\.com\/|challenges\.cloudflare\.com\/|arkoselabs\.com\/|captcha-delivery\.com\//;
 const BOT_CHECK_WIDGETS =
@@ -9,7 +13,7 @@ const CAPTCHA_SETTING =
   /enabl|disabl|(^|[\W_])use[\W_]|(site|secret|public|private|api).?key|secret|setting|threshold/i;
 
 /** @param {Element} element */
-function isBotCheck(element) {
+export function isBotCheck(element) {
   // On a button, the class asks for a check that nobody sees.
   if (element.matches(BOT_CHECK_WIDGETS)) return !element.matches("button, input, [data-size=invisible]");
   if (!element.matches("img, input") && !isFrame(element)) return false;
@@ -25,17 +29,17 @@ function isBotCheck(element) {
 }
 
 /** @param {Element} element */
-function isInBotCheck(element) {
+export function isInBotCheck(element) {
   return (window !== top && BOT_CHECK_URL.test(location.href)) || Boolean(closest(element, isBotCheck));
 }
 
 /** @param {number} id Of a frame's element. */
-function holdsBotCheck(id) {
+export function holdsBotCheck(id) {
   return Boolean(closest(byId(id), isBotCheck));
 }
 
 /** Whether a bot check shows anywhere in this document. */
-function showsBotCheck() {
+export function showsBotCheck() {
   const suspects = document.querySelectorAll(`${BOT_CHECK_WIDGETS}, ${FRAME_TAGS}, img, input`);
   return [...suspects].some((element) => isBotCheck(element) && isVisible(element));
 }

@@ -1,10 +1,22 @@
 // Finds the elements that a target names.
 
+import { identityHash, lookalikesOf, rowText } from "../dom/identity.js";
+import { contentText, generatedWords, hintOf, nameOf, ownText, SKIPPED_TAGS } from "../dom/names.js";
+import { inReadingOrder } from "../dom/reading-order.js";
+import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { allElements, byId, childrenOf, closest, contains, OWN_TAGS, parentOf } from "../dom/tree.js";
+import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
+import { describe, everyLine } from "./lines.js";
+import { couldLeakSecret, withoutSecretAttributes } from "./secret-probes.js";
+import { summary, Walk } from "./snapshot.js";
+/** @import { Handle } from "../dom/identity.js" */
+
 /** @typedef {{ kind: string, value: string, name: string | null, loose: boolean, index: number | null }} Query */
 
 const MAX_DESCRIBED = 10;
 const MAX_ALTERNATIVES = 300;
-const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
+export const TEST_ID_ATTRIBUTES = ["data-testid", "data-test-id", "data-test", "data-cy", "data-qa"];
 
 /**
  * Text without its letter case, and without the marks that stand around labels.
@@ -33,13 +45,6 @@ function textRank(text, wanted, loose) {
     if (!joins(have.slice(Math.max(0, at - 1), at + 1)) && !joins(have.slice(end - 1, end + 1))) return 100;
   }
   return undefined;
-}
-
-/** @param {Element} element */
-function ownText(element) {
-  if (element instanceof HTMLInputElement) return /^(button|submit|reset)$/.test(element.type) ? nameOf(element) : "";
-  if (element instanceof HTMLTextAreaElement) return "";
-  return element instanceof HTMLElement && isRendered(element) ? element.innerText : (element.textContent ?? "");
 }
 
 /**
@@ -122,63 +127,11 @@ function candidatesFor({ kind, value, name }) {
 }
 
 /**
- * Whether a person could find this element by scrolling. A hidden input counts if its label shows.
- * @param {Element} element
- * @returns {boolean}
- */
-function isVisible(element) {
-  const select = element.parentElement?.closest("select");
-  if (select) return isVisible(select);
-  const box = element.getBoundingClientRect();
-  const inner = () => {
-    const children = [...childrenOf(element)].filter((child) => child instanceof Element);
-    return (
-      getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.some(isVisible))
-    );
-  };
-  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
-  const folded = () =>
-    closest(
-      parentOf(element),
-      (at) =>
-        !at.clientHeight &&
-        /hidden|clip/.test(getComputedStyle(at).overflowY) &&
-        !isPageRoot(at) &&
-        !/inline|contents/.test(getComputedStyle(at).display),
-    );
-  const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
-  const sized = () => (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
-  return (
-    (isRendered(element) && sized() && (!folded() || Boolean(escapes()))) ||
-    (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""))
-  );
-}
-
-/** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
-function openModal() {
-  const modals = [document, ...seenRoots]
-    .flatMap((root) => [...root.querySelectorAll("dialog:modal, [aria-modal=true]")])
-    .filter(isVisible);
-  const focused = modals.length > 1 ? closest(focusedElement(), (at) => at.matches("dialog:modal")) : undefined;
-  const onTop = focused ? modals.filter((modal) => contains(focused, modal)) : modals;
-  return onTop.at(-1);
-}
-
-/** The frames in this document that a person can see. */
-function childFrames() {
-  const frames = seenRoots.size
-    ? allElements().filter(isFrame)
-    : [...document.querySelectorAll(FRAME_TAGS)].filter(isFrame);
-  return frames.filter(isVisible).map(idOf);
-}
-
-/**
  * The best matches of a query. A lower rank is better: visible beats hidden, and inside a modal beats behind it.
  * @param {Query} query
  * @param {string[]} secrets
  */
-function findMatches(query, secrets) {
+export function findMatches(query, secrets) {
   let candidates;
   try {
     const unlessProbing = () => (couldLeakSecret(query, secrets) ? null : candidatesFor(query));
@@ -223,7 +176,7 @@ function findMatches(query, secrets) {
  * Visible controls to offer when a query has found nothing.
  * @param {Query} query
  */
-function alternatives({ kind, value, name }) {
+export function alternatives({ kind, value, name }) {
   const words = normalized(kind === "role" ? (name ?? "") : value)
     .split(" ")
     .map((word) => word.slice(0, 4));
@@ -240,7 +193,7 @@ function alternatives({ kind, value, name }) {
  * @param {Handle} handle
  * @param {string} role
  */
-function checkHandle(handle, role) {
+export function checkHandle(handle, role) {
   const element = byId(handle.id);
   if (element && identityHash(element) === handle.print)
     return { same: { node: describe(element), visible: isVisible(element) } };
@@ -257,7 +210,7 @@ function checkHandle(handle, role) {
  * @param {string} wanted
  * @param {string[]} secrets Text with one of these in it does not count, or it could be guessed letter by letter.
  */
-function showsText(wanted, secrets) {
+export function showsText(wanted, secrets) {
   const isOffered = (/** @type {Element} */ at) =>
     at instanceof HTMLOptionElement && !at.selected && roleOf(at.closest("select") ?? at) === "combobox";
   const readable = (/** @type {Element} */ element) =>

@@ -1,5 +1,12 @@
 // What a snapshot says of one element.
 
+import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
+import { withListeners } from "../dom/listeners.js";
+import { contentText, hintOf, holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf } from "../dom/names.js";
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { cut, squash } from "../dom/text.js";
+/** @import { Handle } from "../dom/identity.js" */
+
 /**
  * @typedef {object} Line
  * @property {string} role
@@ -18,7 +25,7 @@ const MAX_LISTED_OPTIONS = 12;
  * The options that a person would find in a select.
  * @param {HTMLSelectElement} select
  */
-function offeredOptions(select) {
+export function offeredOptions(select) {
   return [...select.options].filter((option) => option.selected || !(option.hidden || option.style.display === "none"));
 }
 
@@ -27,7 +34,7 @@ function offeredOptions(select) {
  * @param {string} role
  * @returns {Line}
  */
-function controlLine(element, role) {
+export function controlLine(element, role) {
   const name = nameOf(element);
   const states = statesOf(element, role);
   /** @type {[string, string][]} */
@@ -62,7 +69,7 @@ function controlLine(element, role) {
  * @param {Element} element
  * @returns {Line}
  */
-function describe(element) {
+export function describe(element) {
   const role = roleOf(element);
   const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
   const text = () =>
@@ -89,7 +96,7 @@ function describe(element) {
  * @param {Line[]} found
  * @returns {Line[]} The lines and all below them, in order.
  */
-function everyLine(lines, found = []) {
+export function everyLine(lines, found = []) {
   for (const line of lines) {
     found.push(line);
     if (line.children) everyLine(line.children, found);
@@ -102,7 +109,7 @@ function everyLine(lines, found = []) {
  * @param {Line[]} lines
  * @param {string} parentName
  */
-function withoutRepeatedNames(lines, parentName) {
+export function withoutRepeatedNames(lines, parentName) {
   const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, "");
   const names = (/** @type {Line | undefined} */ line) => (line?.control ? bare(line.name) : undefined);
   return lines.filter((line, at) => {
@@ -116,7 +123,7 @@ function withoutRepeatedNames(lines, parentName) {
  * left as it is.
  * @param {Line} row
  */
-function foldRow(row) {
+export function foldRow(row) {
   const cells = (row.children ?? []).map((cell) => (CELL_ROLES.has(cell.role) ? (cell.children ?? []) : [cell]));
   const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
   row.children = cells.flat();
@@ -134,7 +141,7 @@ function foldRow(row) {
  * Shows an item's only text as its name.
  * @param {Line} item
  */
-function foldItem(item) {
+export function foldItem(item) {
   const texts = item.children?.filter((line) => line.role === "text") ?? [];
   if (item.name || texts.length !== 1) return;
   item.name = texts[0].name;
@@ -146,7 +153,7 @@ function foldItem(item) {
  * @param {Line[]} lines
  * @param {Line[]} flat
  */
-function flatten(lines, depth = 0, flat = /** @type {Line[]} */ ([])) {
+export function flatten(lines, depth = 0, flat = /** @type {Line[]} */ ([])) {
   for (const { children, ...line } of lines) {
     flat.push({ ...line, depth });
     if (children) flatten(children, depth + 1, flat);

@@ -1,5 +1,40 @@
 // Walks the document as a person sees it, and gathers its lines.
 
+import { liesWithin, pageBox, scrollExtent, scrolls, showsIn, viewportBox, withMargin } from "../dom/geometry.js";
+import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
+import { actionSelector, withListeners } from "../dom/listeners.js";
+import {
+  generatedWords,
+  iconsIn,
+  nameOf,
+  notePasswords,
+  numberMarks,
+  passwords,
+  rawValueOf,
+  SKIPPED_TAGS,
+} from "../dom/names.js";
+import { childrenInOrder } from "../dom/reading-order.js";
+import { CONTROL_ROLES, FIELD_ROLES, isBackingInput, isEditingHost, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import {
+  byId,
+  closest,
+  DOCUMENT_ID,
+  documentUrl,
+  idOf,
+  isRendered,
+  parentOf,
+  seenRoots,
+  shadowOf,
+} from "../dom/tree.js";
+import { clipFor, isIllegible, visibilityAround, visibilityInside, visibleText } from "../dom/visibility.js";
+import { isBotCheck } from "./captcha.js";
+import { controlLine, flatten, withoutRepeatedNames } from "./lines.js";
+import { clickableLine, isModal, structureLines } from "./structure.js";
+/** @import { Box } from "../dom/geometry.js" */
+/** @import { Visibility } from "../dom/visibility.js" */
+/** @import { Line } from "./lines.js" */
+
 /**
  * What the walk knows on its way down.
  * @typedef {Visibility & Context} Scope
@@ -9,38 +44,15 @@
  * @property {boolean} delegated An ancestor listens for clicks on behalf of its items.
  */
 
-/** Elements with a pointer listener of their own, as the engine has found them. @type {WeakSet<Element>} */
-const withListeners = new WeakSet();
 /** Elements that were there when the engine last looked for listeners and closed roots. @type {WeakSet<Element>} */
 const examined = new WeakSet();
-/** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
-const seenRoots = new Set();
 
 /** The fixed elements that were found inside others which were out of view. @type {Set<Element>} */
 const nestedFixed = new Set();
 
 const ALWAYS_SHOWN = `${DIALOG_SELECTOR}, [role=alert], [role=status], [popover]`;
 const LOADING_CLASS = /(^|[\s_-])(skeleton|spinner|shimmer)|Skeleton|Spinner/;
-/** Signs that a script acts on an element, though its listener may be the document's. */
-const ACTION_ATTRIBUTES = [
-  ..."onclick draggable=true hx-get hx-post ng-click wire\\:click phx-click jsaction".split(" "),
-  ..."action bs-toggle bs-dismiss toggle dismiss tab href click command".split(" ").map((name) => `data-${name}`),
-]
-  .map((attribute) => `[${attribute}]`)
-  .join();
 const MAX_PROBED_HOSTS = 300;
-let actionSelector = ACTION_ATTRIBUTES;
-
-/**
- * Takes the selectors for which the document listens. Returns whether they are new.
- * @param {string[]} selectors
- */
-function learnDelegates(selectors) {
-  const specific = selectors.filter((selector) => /[.#[]/.test(selector) && CSS.supports(`selector(:is(${selector}))`));
-  const before = actionSelector;
-  actionSelector = [ACTION_ATTRIBUTES, ...specific.map((selector) => `:is(${selector})`)].join();
-  return actionSelector !== before;
-}
 
 /** Collects lines, and joins runs of inline text into one. */
 class LineBuffer {
@@ -67,7 +79,7 @@ class LineBuffer {
   }
 }
 
-class Walk {
+export class Walk {
   /** @type {Line[]} */
   modals = [];
   /** Elements that may hide a closed shadow root. @type {number[]} */
@@ -344,11 +356,6 @@ function preformatted(text) {
     .replace(/ {2,}/g, (spaces) => "\x01".repeat(spaces.length));
 }
 
-/** @param {Box} box */
-function withMargin({ left, top, right, bottom }) {
-  return { left: left - 4, top: top - 4, right: right + 4, bottom: bottom + 4 };
-}
-
 /**
  * Whether the element is laid out somewhere on the page, however small.
  * @param {Element} element
@@ -374,7 +381,7 @@ function overflowsInto(element, box, clip) {
 /**
  * @param {{ viewportOnly: boolean, prose: boolean, root: number | null, thorough: boolean }} options
  */
-function snapshot({ viewportOnly, prose, root, thorough }) {
+export function snapshot({ viewportOnly, prose, root, thorough }) {
   if (!document.documentElement) return summary();
   for (const shadow of seenRoots) if (!shadow.host.isConnected) seenRoots.delete(shadow);
   notePasswords();
@@ -387,7 +394,7 @@ function snapshot({ viewportOnly, prose, root, thorough }) {
 }
 
 /** Where the document is, and how far it is scrolled. */
-function summary() {
+export function summary() {
   const scroller = document.scrollingElement ?? document.documentElement;
   const extent = scroller ? scrollExtent(scroller) : { above: 0, below: 0, left: 0, right: 0 };
   return {

@@ -1,6 +1,14 @@
 // Targets that find an element again on another visit, for a flow. This runs before each action on a ref, so it looks
 // only at the elements that could be mistaken for this one.
 
+import { takesText } from "../dom/controls.js";
+import { fromHandle, rowOf } from "../dom/identity.js";
+import { holdsSecret, nameOf, ownText, rawValueOf } from "../dom/names.js";
+import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
+import { isVisible } from "../dom/visibility.js";
+import { TEST_ID_ATTRIBUTES } from "./find.js";
+/** @import { Handle } from "../dom/identity.js" */
+
 const MAX_PEERS = 300;
 /** Frameworks number their ids anew at each render. */
 const GENERATED = /\d{2}|[:«_]r?\d|^(ember|radix|headlessui|react|mui|ng|v)[-_:\d]/i;
@@ -68,7 +76,7 @@ function byText(element) {
  * Null if only its position tells the element from others, since on another visit a different one may stand there.
  * @param {Handle} handle
  */
-function stableTarget(handle) {
+export function stableTarget(handle) {
   const element = fromHandle(handle);
   return (element && (byOwnTraits(element) ?? byText(element))) ?? null;
 }
@@ -77,7 +85,7 @@ function stableTarget(handle) {
  * What a person would read off an element: a field's value, or else its text.
  * @param {Handle} handle
  */
-function shownText(handle) {
+export function shownText(handle) {
   const element = fromHandle(handle);
   if (!element) return null;
   if (holdsSecret(element)) return "••••";

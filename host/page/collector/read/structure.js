@@ -1,5 +1,14 @@
 // The lines for elements that hold others: rows, items, headings, containers and clickable things.
 
+import { scrollExtent } from "../dom/geometry.js";
+import { handleOf } from "../dom/identity.js";
+import { hintOf, MAX_NAME_CHARS, nameOf } from "../dom/names.js";
+import { CELL_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { cut } from "../dom/text.js";
+import { closest } from "../dom/tree.js";
+import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
+/** @import { Line } from "./lines.js" */
+
 /**
  * The lines for an element that holds others.
  * @param {Element} element
@@ -8,7 +17,7 @@
  * @param {{ clickable: boolean, scroller: boolean, pointer: boolean }} traits
  * @returns {Line[]}
  */
-function structureLines(element, role, lines, { clickable, scroller, pointer }) {
+export function structureLines(element, role, lines, { clickable, scroller, pointer }) {
   // Other containers have no use for all their lines, and gathering them at each level would cost the square of the depth.
   const mayBeOneLine = !role || role === "heading" || role === "columnheader" || (clickable && CELL_ROLES.has(role));
   const below = mayBeOneLine ? everyLine(lines) : [];
@@ -82,7 +91,7 @@ function structureLines(element, role, lines, { clickable, scroller, pointer }) 
  * @param {string} name
  * @returns {Line}
  */
-function clickableLine(element, name) {
+export function clickableLine(element, name) {
   const hint = name ? "" : hintOf(element);
   return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
 }
@@ -102,6 +111,6 @@ function labelledClickable(element, text) {
 }
 
 /** @param {Element} element */
-function isModal(element) {
+export function isModal(element) {
   return element.matches("dialog:modal, [aria-modal=true], [role=alertdialog]");
 }

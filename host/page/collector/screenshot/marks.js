@@ -1,5 +1,10 @@
 // What is drawn on a page for the length of one screenshot: covers over secrets, and labels on refs.
 
+import { highlight } from "../act/highlight.js";
+import { holdsSecret, notePasswords, passwords } from "../dom/names.js";
+import { allElements, byId, childrenOf, closest } from "../dom/tree.js";
+import { childFrames } from "../dom/visibility.js";
+
 /** @type {Element | undefined} */
 let marks;
 
@@ -15,18 +20,18 @@ function noteScroll({ target }) {
 }
 
 /** @param {Element} element */
-function hasMovedSinceScreenshot(element) {
+export function hasMovedSinceScreenshot(element) {
   return scrolledSinceScreenshot.has(document) || Boolean(closest(element, (at) => scrolledSinceScreenshot.has(at)));
 }
 
 /** The browser hides the scrollbar to capture past the viewport. This keeps the page from spreading into its place. */
-function pinWidth() {
+export function pinWidth() {
   const root = document.documentElement;
   const pinned = { boxSizing: "border-box", maxWidth: `${root.getBoundingClientRect().width}px` };
   widthPin = root.animate([pinned, pinned], 20_000);
 }
 
-function clearMarks() {
+export function clearMarks() {
   widthPin?.cancel();
   marks?.remove();
   marks = undefined;
@@ -89,7 +94,7 @@ function frameBoxes(ids) {
  * A style sheet for print can show what the screen does not.
  * @param {string[]} secrets
  */
-function secretsInPrint(secrets) {
+export function secretsInPrint(secrets) {
   return { found: secretPlaces(secrets).length > 0, frames: childFrames() };
 }
 
@@ -134,11 +139,11 @@ const covers = [];
 const COVER_MS = 10_000;
 
 /**
- * Covers secrets for a picture of the console's. That may be taken during a screenshot, so it shares no state with `drawMarks`.
+ * Covers secrets for the console's picture. That may be taken during a screenshot, so no state is shared with the marks.
  * @param {string[]} secrets
  * @param {number[]} frames Those to cover whole, since their own secrets could not be covered.
  */
-function coverSecrets(secrets, frames) {
+export function coverSecrets(secrets, frames) {
   const boxes = [...secretBoxes(secrets), ...frameBoxes(frames)];
   const cover = boxes.length ? showMarks(boxes.map(makeCover)) : undefined;
   covers.push(cover);
@@ -146,7 +151,7 @@ function coverSecrets(secrets, frames) {
   return childFrames();
 }
 
-function uncoverSecrets() {
+export function uncoverSecrets() {
   covers.shift()?.remove();
 }
 
@@ -155,7 +160,7 @@ function uncoverSecrets() {
  * @param {[number, string][]} labels The id of an element, and its ref.
  * @param {number[]} frames Those to cover whole, since they may hold what the agent must not see.
  */
-function drawMarks(secrets, labels, frames) {
+export function drawMarks(secrets, labels, frames) {
   clearMarks();
   highlight(null);
   scrolledSinceScreenshot = new WeakSet();
@@ -181,45 +186,4 @@ function drawMarks(secrets, labels, frames) {
     for (const type of ["pointerdown", "keydown"]) addEventListener(type, clearMarks, { capture: true, once: true });
   }
   return { drawn: drawn.length > 0, frames: childFrames() };
-}
-
-/**
- * The box of an element in its viewport, after bringing it into view.
- * @param {number} id
- */
-async function boxInView(id) {
-  const element = byId(id);
-  await bringIntoView(id, true);
-  if (!element) return null;
-  const { left, top, right, bottom } = overlap(element.getBoundingClientRect(), clipOf(element, pageBox()));
-  return right > left && bottom > top ? { x: left, y: top, width: right - left, height: bottom - top } : null;
-}
-
-/**
- * Maps a box in a child frame's viewport into this one.
- * @param {number} id
- * @param {{ x: number, y: number, width: number, height: number }} inner
- */
-function boxThroughFrame(id, inner) {
-  const frame = byId(id);
-  if (!(frame instanceof HTMLElement)) return null;
-  const [start, end] = [inner, { x: inner.x + inner.width, y: inner.y + inner.height }].map((point) =>
-    fromFrame(frame, point),
-  );
-  return { ...start, width: end.x - start.x, height: end.y - start.y };
-}
-
-/** The sizes that a screenshot needs, in CSS pixels. */
-function geometry() {
-  const scroller = document.scrollingElement ?? document.documentElement;
-  return {
-    viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
-    page: {
-      x: 0,
-      y: 0,
-      width: Math.max(scroller.scrollWidth, scroller.clientWidth),
-      height: Math.max(scroller.scrollHeight, innerHeight),
-    },
-    pixelRatio: devicePixelRatio,
-  };
 }

@@ -1,0 +1,176 @@
+//! Joins the ES modules of a page script into one classic script, so that a build needs no Node.
+//!
+//! A crate's `build.rs` names its entry modules, and the crate includes each bundle from the same path in `OUT_DIR`:
+//!
+//! ```text
+//! pillion_bundler::build(&["page/guard.js"]);
+//! const GUARD: &str = include_str!(concat!(env!("OUT_DIR"), "/page/guard.js"));
+//! ```
+//!
+//! A bundle is the text of its modules, each after those that it imports, without the imports and the word `export`.
+//! The caller wraps it in a function, and calls the entry's exports there by name. All modules share that one scope, so
+//! an import costs nothing at run time, and no two of them may declare the same top-level name. A bundle is not in
+//! strict mode.
+//!
+//! This is no JavaScript parser. It reads lines as Prettier writes them, where only a top-level statement starts in the
+//! first column. It takes these forms, and refuses any other import or export:
+//!
+//! ```text
+//! import { a, b } from "./relative/path.js";
+//! export function a() {}        // or `async function`, `class`, `const` or `let`, with one name
+//! ```
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::{env, fs, io, process};
+
+#[cfg(test)]
+mod tests;
+
+type Result<T> = std::result::Result<T, String>;
+
+/// For a build script. Bundles each entry, a path from the crate's folder, or else fails the build.
+pub fn build(entries: &[&str]) {
+    let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR for a build script"));
+    let read = |path: &Path| {
+        println!("cargo::rerun-if-changed={}", path.display());
+        fs::read_to_string(path)
+    };
+    for entry in entries {
+        let target = out.join(entry);
+        let written = bundle(Path::new(entry), &read).and_then(|script| {
+            fs::create_dir_all(target.parent().unwrap_or(&out))
+                .and_then(|()| fs::write(&target, script))
+                .map_err(|why| format!("{}: {why}", target.display()))
+        });
+        if let Err(why) = written {
+            println!("cargo::error={why}");
+            process::exit(1);
+        }
+    }
+}
+
+fn bundle(entry: &Path, read: &dyn Fn(&Path) -> io::Result<String>) -> Result<String> {
+    let mut bundle =
+        Bundle { read, importers: Vec::new(), added: Vec::new(), names: HashMap::new(), script: String::new() };
+    bundle.add(entry, &entry.display().to_string())?;
+    Ok(bundle.script)
+}
+
+struct Bundle<'a> {
+    read: &'a dyn Fn(&Path) -> io::Result<String>,
+    /// The chain of modules from the entry to the one that is being read.
+    importers: Vec<PathBuf>,
+    added: Vec<PathBuf>,
+    names: HashMap<String, Declaration>,
+    script: String,
+}
+
+struct Declaration {
+    module: PathBuf,
+    is_exported: bool,
+}
+
+impl Bundle<'_> {
+    /// Adds a module after those that it imports. `wanted_at` is the place of the import, for messages.
+    fn add(&mut self, path: &Path, wanted_at: &str) -> Result<()> {
+        if let Some(start) = self.importers.iter().position(|importer| importer == path) {
+            let circle: Vec<_> = self.importers[start..].iter().map(|module| module.display().to_string()).collect();
+            return Err(format!("{wanted_at}: the imports form a circle: {} -> {}", circle.join(" -> "), circle[0]));
+        }
+        if self.added.iter().any(|added| added == path) {
+            return Ok(());
+        }
+        let source = (self.read)(path).map_err(|why| format!("{wanted_at}: cannot read {}: {why}", path.display()))?;
+        self.importers.push(path.into());
+        let mut body = String::new();
+        let mut lines = source.lines().zip(1..);
+        while let Some((line, number)) = lines.next() {
+            let place = || format!("{}:{number}", path.display());
+            if line.starts_with("import ") {
+                let mut statement = line.to_owned();
+                while !statement.contains(';')
+                    && let Some((next, _)) = lines.next()
+                {
+                    statement += next;
+                }
+                self.import(path, &statement, &place())?;
+            } else {
+                body += self.declare(path, line).map_err(|why| format!("{}: {why}", place()))?;
+                body.push('\n');
+            }
+        }
+        self.importers.pop();
+        self.added.push(path.into());
+        self.script += &body;
+        Ok(())
+    }
+
+    fn import(&mut self, importer: &Path, statement: &str, place: &str) -> Result<()> {
+        let Some((names, specifier)) = parse_import(statement) else {
+            return Err(format!("{place}: an import must have the form `import {{ a, b }} from \"./file.js\";`"));
+        };
+        let module = resolve(importer, specifier);
+        self.add(&module, place)?;
+        for name in names {
+            if !self.names.get(name).is_some_and(|declared| declared.module == module && declared.is_exported) {
+                return Err(format!("{place}: {} does not export `{name}`", module.display()));
+            }
+        }
+        Ok(())
+    }
+
+    /// Notes the top-level name that a line declares, if any. Returns the line without `export`.
+    fn declare<'a>(&mut self, module: &Path, line: &'a str) -> Result<&'a str> {
+        let code = line.strip_prefix("export ").unwrap_or(line);
+        let is_exported = code != line;
+        let keywords =
+            ["function ", "function* ", "async function ", "async function* ", "class ", "const ", "let ", "var "];
+        let rest = keywords.iter().find_map(|keyword| code.strip_prefix(keyword));
+        if has_module_syntax(if rest.is_some() { code } else { line }) {
+            return Err("only named imports, and `export` before a top-level declaration, are supported".into());
+        }
+        let Some(rest) = rest else { return Ok(line) };
+        let name = rest.split(|letter| !is_in_name(letter)).next().unwrap_or_default();
+        if name.is_empty() {
+            return Err("a top-level declaration must have one plain name".into());
+        }
+        match self.names.insert(name.into(), Declaration { module: module.into(), is_exported }) {
+            Some(other) => Err(format!("{} declares `{name}` too, and both share one scope", other.module.display())),
+            None => Ok(code),
+        }
+    }
+}
+
+/// The names and the path of `import { a, b } from "./path.js";`.
+fn parse_import(statement: &str) -> Option<(Vec<&str>, &str)> {
+    let (list, specifier) = statement.strip_prefix("import {")?.strip_suffix("\";")?.split_once("} from \"")?;
+    let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    let is_relative = specifier.starts_with("./") || specifier.starts_with("../");
+    (is_relative && names.iter().all(|name| name.chars().all(is_in_name))).then_some((names, specifier))
+}
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || letter == '$'
+}
+
+fn has_module_syntax(line: &str) -> bool {
+    let line = line.trim_start();
+    let is_comment = ["//", "/*", "*"].iter().any(|start| line.starts_with(start));
+    let after_keyword = line.strip_prefix("import").or(line.strip_prefix("export"));
+    let is_statement = after_keyword.is_some_and(|rest| rest.starts_with([' ', '{', '*', '"']));
+    is_statement || (!is_comment && (line.contains("import(") || line.contains("import.meta")))
+}
+
+/// Takes `..` out where it can, so that a module has the same path from every importer.
+fn resolve(importer: &Path, specifier: &str) -> PathBuf {
+    let mut path = PathBuf::new();
+    for part in importer.with_file_name(specifier).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if path.file_name().is_some() => _ = path.pop(),
+            _ => path.push(part),
+        }
+    }
+    path
+}

@@ -1,0 +1,3 @@
+fn main() {
+    pillion_bundler::build(&["collector/api.js", "watch/watch.js", "watch/count-files.js", "watch/evaluate.js"]);
+}

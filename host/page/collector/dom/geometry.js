@@ -1,0 +1,120 @@
+// Boxes and points, in the viewport's coordinates, and how far containers scroll.
+
+/**
+ * @typedef {{ x: number, y: number }} Point
+ * @typedef {{ left: number, top: number, right: number, bottom: number }} Box
+ */
+
+/** @returns {Box} */
+export function viewportBox() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/**
+ * All that scrolling can bring into view, of the page or of a container with this box.
+ * @param {Element} scroller
+ * @param {Box} box
+ * @returns {Box}
+ */
+export function scrollableBox(scroller, box) {
+  // Scroll offsets run negative in right-to-left and reversed containers.
+  const style = getComputedStyle(scroller === document.scrollingElement ? (document.body ?? scroller) : scroller);
+  const backwards = style.direction === "rtl" || style.flexDirection.endsWith("reverse");
+  return {
+    left: backwards ? -Infinity : box.left - scroller.scrollLeft,
+    top: backwards ? -Infinity : box.top - scroller.scrollTop,
+    right: Infinity,
+    bottom: Infinity,
+  };
+}
+
+export function pageBox() {
+  return scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
+}
+
+/**
+ * @param {Box} a
+ * @param {Box} b
+ * @returns {Box}
+ */
+export function overlap(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/**
+ * Whether more than a speck of `box` lies inside `clip`.
+ * @param {Box} box
+ * @param {Box} clip
+ */
+export function showsIn(box, clip) {
+  const { left, top, right, bottom } = overlap(box, clip);
+  return right - left > 1 && bottom - top > 1;
+}
+
+/**
+ * @param {Box} box
+ * @param {Box} clip
+ */
+export function liesWithin(box, clip) {
+  return box.left >= clip.left && box.top >= clip.top && box.right <= clip.right && box.bottom <= clip.bottom;
+}
+
+/** @param {Box} box */
+export function withMargin({ left, top, right, bottom }) {
+  return { left: left - 4, top: top - 4, right: right + 4, bottom: bottom + 4 };
+}
+
+/**
+ * @param {HTMLElement} frame
+ * @param {Point} inner A point in the frame's viewport.
+ * @returns {Point}
+ */
+export function fromFrame(frame, inner) {
+  const box = frame.getBoundingClientRect();
+  const style = getComputedStyle(frame);
+  return {
+    x: box.left + (frame.clientLeft + parseFloat(style.paddingLeft) + inner.x) * (box.width / frame.offsetWidth),
+    y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + inner.y) * (box.height / frame.offsetHeight),
+  };
+}
+
+/**
+ * Whether the element's overflow is the viewport's, so that it neither clips nor scrolls by itself.
+ * @param {Element} element
+ */
+export function isPageRoot(element) {
+  const root = document.documentElement;
+  return element === root || (element === document.body && getComputedStyle(root).overflow === "visible");
+}
+
+/**
+ * Whether the element has more content than it shows, and a person can scroll to it.
+ * @param {Element} element
+ */
+export function scrolls(element, style = getComputedStyle(element)) {
+  if (style.overflow === "visible" || isPageRoot(element)) return false;
+  const down = /auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight + 1;
+  return down || (/auto|scroll/.test(style.overflowX) && element.scrollWidth > element.clientWidth + 1);
+}
+
+/**
+ * How much of a container lies out of view on each side.
+ * @param {Element} scroller
+ */
+export function scrollExtent(scroller) {
+  const { scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth } = scroller;
+  const above = scrollTop < 0 ? scrollHeight - clientHeight + scrollTop : scrollTop;
+  const left = scrollLeft < 0 ? scrollWidth - clientWidth + scrollLeft : scrollLeft;
+  const pixels = (/** @type {number} */ amount) => (amount > 1.5 ? Math.round(amount) : 0);
+  return {
+    above: pixels(above),
+    below: pixels(scrollHeight - clientHeight - above),
+    left: pixels(left),
+    right: pixels(scrollWidth - clientWidth - left),
+  };
+}
