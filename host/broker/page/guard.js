@@ -1,15 +1,16 @@
 // Starts the parts of the guard in a document, and gives the broker one object to call.
 
-/**
- * @typedef {object} GuardSettings
- * @property {string | null} styles With none, there is no overlay.
- * @property {number} agentTwist
- * @property {boolean} heedsInput Whether the person's input takes the tab over. In an unattended slot it does not.
- * @property {string} signalName Random for each tab, so that no advert in it can feign a takeover.
- */
+import { startClipboard } from "./clipboard.js";
+import { suppressNativeUi } from "./native-ui.js";
+import { startOverlay } from "./overlay.js";
+import { startPasting } from "./pasting.js";
+import { startPickers } from "./pickers.js";
+import { startSensor } from "./sensor.js";
+import { startTakeover } from "./takeover.js";
+/** @import { GuardSettings, Listen, Reporter } from "./types.js" */
 
 /** @param {GuardSettings} settings */
-function startGuard(settings) {
+export function startGuard(settings) {
   const { styles, agentTwist } = settings;
   // The world outlives a debugger session, so a second session finds the guard at work. It may have missed a Hand back,
   // and the broker tells it if the person still has the tab.
@@ -18,9 +19,9 @@ function startGuard(settings) {
     return globalThis.pillionGuard.greet?.();
   }
 
-  const life = new AbortController();
+  const lifetime = new AbortController();
   /** @type {Reporter} */
-  const report = (message) => void (life.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
+  const report = (message) => void (lifetime.signal.aborted || globalThis.pillionReport?.(JSON.stringify(message)));
   /** What the person does must also be heard while the debugger is away. @type {Reporter} */
   const reportBothWays = (message) => {
     report(message);
@@ -31,7 +32,7 @@ function startGuard(settings) {
   const registrations = [];
   /** @type {Listen} */
   const listen = (type, listener) => {
-    const register = () => addEventListener(type, listener, { capture: true, signal: life.signal });
+    const register = () => addEventListener(type, listener, { capture: true, signal: lifetime.signal });
     registrations.push(register);
     register();
   };
@@ -40,7 +41,7 @@ function startGuard(settings) {
   rewrites.observe(document, { childList: true });
 
   function retire() {
-    life.abort();
+    lifetime.abort();
     rewrites.disconnect();
     overlay?.remove();
     takeover.setHolder("person");
@@ -50,7 +51,7 @@ function startGuard(settings) {
   const takeover = startTakeover(reportBothWays, listen, settings);
   // The overlay listens before the sensor, so that a press on the pill is not also a takeover.
   const overlay = window === top && styles ? startOverlay(report, listen, styles, retire) : undefined;
-  startManners(listen);
+  suppressNativeUi(listen);
   // A browser that nobody sees has a clipboard of its own.
   if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
   else startPickers(listen);

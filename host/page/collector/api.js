@@ -1,9 +1,59 @@
 // The one object that the engine holds. Rust calls its methods by name, with JSON both ways.
 
-function makeCollector() {
+import { aim, throughFrame } from "./act/aim.js";
+import { calendarStep, noteCalendars } from "./act/calendar.js";
+import { contextOfElement } from "./act/control-context.js";
+import {
+  boxesOf,
+  describeField,
+  describeFocus,
+  focusField,
+  inspectField,
+  inspectToggle,
+  inspectUpload,
+  privateClipboard,
+  readField,
+  readToggle,
+  setPicker,
+} from "./act/fields.js";
+import { highlight } from "./act/highlight.js";
+import { checkAnyKey, checkDrop, checkPressAt, expectKey, isUnderPointer, takeVerdict } from "./act/hit-target.js";
+import { hasLink, holdLink, takeHeldLink } from "./act/links.js";
+import {
+  describeChooser,
+  inspectChooser,
+  isMultiple,
+  keepsText,
+  listOptions,
+  primeSelect,
+  readChooser,
+  selectChanged,
+  setSelected,
+} from "./act/options.js";
+import { bringIntoView, scrollContainer, scrollPage, scrollsInside } from "./act/scroll.js";
+import { putSecret } from "./act/secrets.js";
+import { areThere } from "./dom/identity.js";
+import { learnDelegates, withListeners } from "./dom/listeners.js";
+import { isTakenOver, nextFrame, yieldToPerson } from "./dom/timing.js";
+import { byId, closedRoots } from "./dom/tree.js";
+import { article } from "./extract/article.js";
+import { findRecords } from "./extract/records.js";
+import { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/row-scan.js";
+import { afterAction, beginAction } from "./feedback/action.js";
+import { takeNotices } from "./feedback/notices.js";
+import { pageAfter, pageBefore } from "./feedback/page-state.js";
+import { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
+import { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
+import { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
+import { snapshot, summary } from "./read/snapshot.js";
+import { shownText, stableTarget } from "./read/stable-target.js";
+import { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coordinates.js";
+import { clearMarks, coverSecrets, drawMarks, pinWidth, secretsInPrint, uncoverSecrets } from "./screenshot/marks.js";
+
+export function makeCollector() {
   /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
-    aftermath,
+    aftermath: afterAction,
     aim,
     alternatives,
     areThere,
@@ -20,8 +70,8 @@ function makeCollector() {
     describeField,
     describeFocus,
     drawMarks,
-    endHarvest,
-    enterPlain,
+    endHarvest: endRowScan,
+    enterPlain: focusPlainField,
     expectKey,
     findMatches,
     findRecords,
@@ -38,11 +88,11 @@ function makeCollector() {
     isMultiple,
     isUnderPointer,
     keepsText,
-    lastingTarget,
+    lastingTarget: stableTarget,
     learnDelegates,
     leaveField,
     listOptions,
-    moveHarvest,
+    moveHarvest: moveRowScan,
     nextFrame,
     noteCalendars,
     origin: () => origin,
@@ -54,10 +104,10 @@ function makeCollector() {
     putSecret,
     readChooser,
     readField,
-    readHarvest,
+    readHarvest: readRowScan,
     readToggle,
     readyState: () => document.readyState,
-    recall,
+    recall: checkHandle,
     scanForm,
     scrollContainer,
     scrollPage,
@@ -70,18 +120,18 @@ function makeCollector() {
     showsBotCheck,
     showsText,
     snapshot,
-    stakesOfElement,
-    startHarvest,
+    stakesOfElement: contextOfElement,
+    startHarvest: startRowScan,
     summary,
     takeHeldLink,
     takeNotices,
     throughFrame,
     uncoverSecrets,
-    verdict,
+    verdict: takeVerdict,
     whatIsAt,
-    witnessAnyKey,
-    witnessDrop,
-    witnessPressAt,
+    witnessAnyKey: checkAnyKey,
+    witnessDrop: checkDrop,
+    witnessPressAt: checkPressAt,
   };
   return {
     /** @type {(method: string, args: string) => Promise<string>} */
@@ -101,7 +151,7 @@ function makeCollector() {
     learn(...nodes) {
       for (const node of nodes) {
         if (node instanceof ShadowRoot) closedRoots.set(node.host, node);
-        else if (node instanceof Element) listening.add(node);
+        else if (node instanceof Element) withListeners.add(node);
       }
     },
   };

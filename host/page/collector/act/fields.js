@@ -1,0 +1,303 @@
+// Text fields and checkboxes: what kind each is, focusing it, and reading it back.
+
+import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
+import { PICKER_TYPES, submitsForm, takesText } from "../dom/controls.js";
+import { isPageRoot } from "../dom/geometry.js";
+import {
+  fromHandle,
+  handleOf,
+  identityHash,
+  lookalikesOf,
+  rowOf,
+  rowsNear,
+  sameOrReplacement,
+} from "../dom/identity.js";
+import { withListeners } from "../dom/listeners.js";
+import { holdsSecret, rawValueOf } from "../dom/names.js";
+import { checkedState, isBackingInput, isDisabled, isEditingHost, isReadOnly, roleOf } from "../dom/roles.js";
+import { allElements, byId, closest, contains, focusedElement, isRendered, OWN_TAGS, parentOf } from "../dom/tree.js";
+import { isConcealed, isSeeable, isVisible } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { checkKeys } from "./hit-target.js";
+import { holdsFilledSecret } from "./secrets.js";
+/** @import { Handle } from "../dom/identity.js" */
+
+/** @type {Record<string, string>} */
+const PICKER_FORMATS = {
+  date: "YYYY-MM-DD",
+  time: "HH:MM",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
+  month: "YYYY-MM",
+  week: "YYYY-Www",
+  color: "#rrggbb",
+};
+const MAX_SEGMENTS = 7;
+
+/**
+ * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
+ * @param {Element} element
+ * @param {(candidate: Element) => boolean} accepts
+ */
+export function controlFor(element, accepts) {
+  if (accepts(element)) return element;
+  const labelled = element.closest("label")?.control;
+  if (labelled && accepts(labelled)) return labelled;
+  const inside = allElements(element).filter(
+    (inner) => accepts(inner) && isVisible(inner) && inner.getAttribute("aria-hidden") !== "true",
+  );
+  return inside.length === 1 || (inside.length > 1 && codeBoxes(inside[0]).length === inside.length)
+    ? inside[0]
+    : undefined;
+}
+
+/**
+ * The parts of a date or time field that a script has built, each with its own focus.
+ * @param {Element} field
+ */
+export function segmentsOf(field) {
+  const isSegment = (/** @type {Element} */ part) => roleOf(part) === "spinbutton" && part.localName !== "input";
+  return isSegment(field) ? [field] : allElements(field).filter((part) => isSegment(part) && isRendered(part));
+}
+
+/**
+ * Whether a field only takes the keys for an editor that draws its text elsewhere.
+ * @param {Element} field
+ */
+function isHiddenEditorInput(field) {
+  if (!(field instanceof HTMLTextAreaElement)) return field instanceof HTMLElement && Boolean(field.editContext);
+  const style = getComputedStyle(field);
+  const clipped = (parentOf(field)?.clientHeight ?? 1) === 0 && style.position === "absolute";
+  return isConcealed(style) || field.offsetWidth < 10 || Number(style.zIndex) < 0 || clipped;
+}
+
+/** @param {Element} field */
+export function kindOf(field) {
+  if (field instanceof HTMLInputElement)
+    return PICKER_TYPES.test(field.type) ? "picker" : codeBoxes(field).length ? "boxes" : "line";
+  if (isHiddenEditorInput(field)) return "code";
+  return field instanceof HTMLTextAreaElement ? "lines" : segmentsOf(field).length ? "segments" : "editor";
+}
+
+/**
+ * What kind of text field an element is.
+ * @param {Handle} handle
+ */
+export function inspectField(handle) {
+  const element = fromHandle(handle);
+  if (!element) return null;
+  const widget = (isBackingInput(element) && parentOf(element)) || element;
+  const count = segmentsOf(widget).length;
+  const segmented =
+    count > 0 &&
+    count <= MAX_SEGMENTS &&
+    !allElements(widget).some((at) => at.localName === "input" && !isBackingInput(at) && isVisible(at));
+  const field = segmented ? widget : (controlFor(element, takesText) ?? closest(element, isEditingHost));
+  if (!field) return null;
+  return {
+    node: describe(field),
+    kind: kindOf(field),
+    readOnly: [field, ...segmentsOf(field)].some(isReadOnly),
+    secret: holdsSecret(field),
+    entrusted: holdsFilledSecret(field),
+    value: readField(handleOf(field)),
+    greatest: segmentsOf(field).map((segment) => Number(segment.ariaValueMax) || 0),
+  };
+}
+
+/**
+ * What a field holds, or null if it is gone. Segments are joined by spaces, and numbers in them have no leading zero.
+ * @param {Handle} handle
+ */
+export function readField(handle) {
+  const field = sameOrReplacement(handle, takesText);
+  if (!field) return null;
+  const shown = (/** @type {Element} */ segment) =>
+    (segment.textContent ?? "").replace(/[^\p{L}\p{N}]/gu, "").replace(/^0+(?=\d)/, "");
+  if (kindOf(field) === "segments") {
+    const isPlaceholder = (/** @type {string} */ text) => /^(\p{L})\1+$/u.test(text);
+    const parts = segmentsOf(field).map(shown);
+    return parts.every(isPlaceholder) ? "" : parts.join(" ");
+  }
+  const boxes = codeBoxes(field);
+  return boxes.length ? boxes.map((box) => box.value).join("") : rawValueOf(field);
+}
+
+/**
+ * A field as it is now. Its name and its row may change with its value.
+ * @param {Handle} handle
+ */
+export function describeField(handle) {
+  const field = sameOrReplacement(handle, takesText);
+  const focused = focusedElement();
+  // Typing ends in the last box of a code, or the last segment of a date.
+  const isPart = field && focused && [...codeBoxes(field), ...segmentsOf(field)].includes(focused);
+  return field ? describe(isPart ? focused : field) : null;
+}
+
+/**
+ * Gives the focused editor a copy or paste event with a clipboard of our own, so that the person's is not touched.
+ * Returns that clipboard's text, or null if the editor left the event to the browser.
+ * @param {"copy" | "paste"} type
+ * @param {string} text
+ */
+export function privateClipboard(type, text) {
+  const clipboardData = new DataTransfer();
+  if (text) clipboardData.setData("text/plain", text);
+  // Firefox makes the event's clipboard itself, from these.
+  const content = text ? { dataType: "text/plain", data: text } : {};
+  const event = new ClipboardEvent(type, {
+    clipboardData,
+    ...content,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  });
+  focusedElement()?.dispatchEvent(event);
+  return event.defaultPrevented ? (event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "") : null;
+}
+
+/**
+ * Focuses an element for keys. Returns whether it has the focus.
+ * @param {number} id
+ * @param {"all" | "end" | "keep"} selection
+ */
+export function focusField(id, selection) {
+  const element = byId(id);
+  if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
+  if (!contains(element, focusedElement())) {
+    const focusable = closest(
+      element,
+      (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at),
+    );
+    /** @type {HTMLElement} */ (focusable === document.body ? element : (focusable ?? element)).focus({
+      preventScroll: true,
+    });
+  }
+  const focused = focusedElement();
+  if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
+    return false;
+  // With no caret in the editor, Firefox's Select All takes the whole page.
+  const lacksCaret = document.contains(focused) && !focused.contains(getSelection()?.anchorNode ?? null);
+  if (isEditingHost(focused) && lacksCaret) getSelection()?.collapse(focused);
+  if (selection === "all" && (focused instanceof HTMLInputElement || focused instanceof HTMLTextAreaElement))
+    focused.select();
+  if (selection === "end" && focused instanceof HTMLTextAreaElement)
+    focused.setSelectionRange(focused.value.length, focused.value.length);
+  if (selection !== "keep") checkKeys([element, ...codeBoxes(element)]);
+  return true;
+}
+
+/**
+ * The boxes of a split code, or the segments of a date, from the first.
+ * @param {number} id
+ */
+export function boxesOf(id) {
+  const field = byId(id);
+  return field ? [...codeBoxes(field), ...segmentsOf(field)].map(describe) : [];
+}
+
+/**
+ * Tells the page that a control's value has changed, as the browser's own pickers do.
+ * @param {Element} control
+ */
+export function announceChange(control) {
+  control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  control.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Sets a date, time, colour or range input, whose keys differ by locale. A value that it rejects changes nothing,
+ * and then this returns the format that it takes.
+ * @param {number} id
+ * @param {string} value
+ */
+export function setPicker(id, value) {
+  const input = byId(id);
+  if (!(input instanceof HTMLInputElement)) return null;
+  const before = input.value;
+  input.value = value;
+  const accepted =
+    input.type === "range"
+      ? Number(input.value) === Number(value)
+      : input.type === "color"
+        ? input.value === value.toLowerCase()
+        : input.value !== "" || value === "";
+  if (accepted) announceChange(input);
+  else input.value = before;
+  const range = `a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;
+  return accepted ? null : (PICKER_FORMATS[input.type] ?? range);
+}
+
+/** @param {Element} element */
+function isToggle(element) {
+  return checkedState(element) !== undefined;
+}
+
+/** The identity hashes of the toggles in the rows near the last one inspected. @type {number[]} */
+let nearToggles = [];
+
+/**
+ * The checkbox, radio button or switch that an element stands for.
+ * @param {Handle} handle
+ */
+export function inspectToggle(handle) {
+  const element = fromHandle(handle);
+  const toggle = element && (controlFor(element, isToggle) ?? closest(element, isToggle));
+  const row = toggle && rowOf(toggle);
+  nearToggles = row ? rowsNear(row).flatMap((near) => allElements(near).filter(isToggle).map(identityHash)) : [];
+  return toggle ? { node: describe(toggle), state: checkedState(toggle) } : null;
+}
+
+/** @param {Handle} handle */
+export function readToggle(handle) {
+  let toggle = sameOrReplacement(handle, isToggle);
+  const print = toggle ? identityHash(toggle) : handle.print;
+  // A list that recycles its rows has given this element to another item.
+  if (print !== handle.print && nearToggles.includes(print)) {
+    const twins = lookalikesOf(handle, isToggle);
+    toggle = twins.length === 1 ? twins[0] : undefined;
+  }
+  return (toggle && checkedState(toggle)) ?? null;
+}
+
+/** The element that keys would go to. */
+export function describeFocus() {
+  const element = focusedElement();
+  return element && element !== document.body && !OWN_TAGS.has(element.localName) ? describe(element) : null;
+}
+
+/**
+ * How an element takes files.
+ * @param {Handle} handle
+ */
+export function inspectUpload(handle) {
+  const element = fromHandle(handle);
+  if (!element) return null;
+  const takesFiles = (/** @type {Element | null | undefined} */ input) =>
+    input instanceof HTMLInputElement && input.type === "file";
+  const inside = [element, element.closest("label")?.control, ...allElements(element)].filter(takesFiles);
+  const input = new Set(inside).size === 1 ? inside[0] : undefined;
+  if (!(input instanceof HTMLInputElement)) {
+    const pressable = (/** @type {Element} */ at) =>
+      !isPageRoot(at) &&
+      (roleOf(at) === "button" ||
+        at.matches("a, label, [role=menuitem], [onclick]") ||
+        withListeners.has(at) ||
+        getComputedStyle(at).cursor === "pointer");
+    const leaves = element.closest("a[href]:not([href^='#'], [href^='javascript:'], [href=''])");
+    return closest(element, pressable) && !submitsForm(element) && !leaves ? "opener" : "zone";
+  }
+  // Some widgets listen to their hidden input only once their button has been pressed.
+  const button = isSeeable(input)
+    ? undefined
+    : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isSeeable(label));
+  return {
+    input: {
+      button: button && describe(button),
+      node: describe(input),
+      multiple: input.multiple,
+      folder: input.webkitdirectory,
+      disabled: isDisabled(input),
+    },
+  };
+}

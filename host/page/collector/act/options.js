@@ -1,0 +1,232 @@
+// Selects, native and custom: their options, and what they have committed.
+
+import { submitsForm, takesText } from "../dom/controls.js";
+import { scrolls } from "../dom/geometry.js";
+import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
+import { contentText, holdsSecret, nameOf, ownText, rawValueOf } from "../dom/names.js";
+import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { nextFrame } from "../dom/timing.js";
+import {
+  allElements,
+  byId,
+  childrenOf,
+  closest,
+  contains,
+  focusedElement,
+  idOf,
+  isOwnId,
+  isRendered,
+  parentOf,
+  referenced,
+} from "../dom/tree.js";
+import { isVisible } from "../dom/visibility.js";
+import { describe, offeredOptions } from "../read/lines.js";
+import { announceChange, controlFor } from "./fields.js";
+/** @import { Handle } from "../dom/identity.js" */
+
+export const OPTION_SELECTOR =
+  "[role=option], [role=menuitemradio], [role=menuitemcheckbox], [role=menuitem], [role=treeitem]";
+
+/** The options that showed before the widget was opened. They are another widget's. @type {WeakSet<Element>} */
+let foreignOptions = new WeakSet();
+/** The part of the page that shows the widget's value. @type {Element | undefined} */
+let widgetBox;
+/** What had the focus before the widget was opened. It is not the widget's search box. @type {Element | null} */
+let focusBefore = null;
+/** A native select that waits for a key, and whether it has changed since. @type {{ undo: () => void, changed: boolean } | undefined} */
+let primed;
+
+/** @param {Element} element */
+function isChooser(element) {
+  return (
+    element instanceof HTMLSelectElement ||
+    /^(combobox|listbox)$/.test(roleOf(element)) ||
+    element.hasAttribute("aria-haspopup")
+  );
+}
+
+/** @param {Element} option */
+export function optionFacts(option) {
+  const native = option instanceof HTMLOptionElement;
+  return {
+    handle: native ? { id: idOf(option), print: 0 } : handleOf(option),
+    label: native ? squash(option.label) : nameOf(option) || squash(ownText(option)),
+    value: native ? option.value : (option.getAttribute("data-value") ?? option.getAttribute("value")),
+    selected: native
+      ? option.selected
+      : option.getAttribute("aria-selected") === "true" || checkedState(option) === "true",
+    disabled: isDisabled(option),
+  };
+}
+
+/**
+ * What kind of select an element is.
+ * @param {Handle} handle
+ */
+export function inspectChooser(handle) {
+  const element = fromHandle(handle);
+  if (!element) return null;
+  const found = controlFor(element, isChooser) ?? closest(element, isChooser);
+  if (!found && /^(link|checkbox|radio|switch)$/.test(roleOf(element))) return null;
+  // A button that submits a form must never be pressed in the hope that it opens a list.
+  if (!found && submitsForm(element)) return null;
+  const chooser = found ?? element;
+  const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
+  foreignOptions = new WeakSet(
+    open ? [] : allElements().filter((other) => other.matches(OPTION_SELECTOR) && isVisible(other)),
+  );
+  widgetBox = widgetAround(chooser);
+  focusBefore = open ? null : focusedElement();
+  const native = chooser instanceof HTMLSelectElement;
+  const kind = !native ? "custom" : chooser.multiple ? "multiple" : "single";
+  return { node: describe(chooser), kind, disabled: isDisabled(chooser) };
+}
+
+/**
+ * The largest ancestor that holds no other field.
+ * @param {Element} chooser
+ */
+function widgetAround(chooser) {
+  const other = (/** @type {Element} */ at) => {
+    return allElements(at).some(
+      (inner) =>
+        FIELD_ROLES.has(roleOf(inner)) &&
+        !contains(inner, chooser) &&
+        !contains(chooser, inner) &&
+        inner.getAttribute("aria-hidden") !== "true" &&
+        isVisible(inner),
+    );
+  };
+  let box = chooser;
+  for (
+    let up = 0, at = parentOf(box);
+    at && up < 4 && !at.matches("body, form, main") && !other(at);
+    up++, at = parentOf(at)
+  )
+    box = at;
+  return box;
+}
+
+/**
+ * The options that a select offers now.
+ * @param {Handle} handle
+ */
+export function listOptions(handle) {
+  const chooser = sameOrReplacement(handle, isChooser);
+  if (!chooser) return null;
+  if (chooser instanceof HTMLSelectElement)
+    return { options: offeredOptions(chooser).map(optionFacts), search: null, scroller: null };
+  const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
+  /** @param {Element[]} candidates */
+  const options = (candidates) => candidates.filter((option) => option.matches(OPTION_SELECTOR) && isVisible(option));
+  let found = options([...new Set(owned.flatMap((owner) => allElements(owner)))]);
+  if (!found.length) found = options(allElements()).filter((option) => !foreignOptions.has(option));
+  const focus = focusedElement();
+  const search =
+    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore)
+      ? describe(focus)
+      : null;
+  const scroller = closest(found[0], (at) => scrolls(at));
+  const own = scroller && (scroller === chooser || !contains(scroller, chooser));
+  const multiple = found.length > 0 && isMultiple(idOf(found[0]));
+  return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
+}
+
+/**
+ * A select as it is now. Its name may change with its value.
+ * @param {Handle} handle
+ */
+export function describeChooser(handle) {
+  const chooser = sameOrReplacement(handle, isChooser);
+  return chooser ? describe(chooser) : null;
+}
+
+/**
+ * Whether an option is one of several that can be chosen together.
+ * @param {number} id
+ */
+export function isMultiple(id) {
+  return Boolean(closest(byId(id), (at) => at.matches("[aria-multiselectable=true], [role=menuitemcheckbox]")));
+}
+
+/**
+ * Whether a text box keeps this text once it is left, as one for free text does.
+ * @param {number} id
+ * @param {string} text
+ */
+export async function keepsText(id, text) {
+  const box = byId(id);
+  if (!(box instanceof HTMLInputElement)) return false;
+  box.blur();
+  await nextFrame();
+  await nextFrame();
+  return box.value === text;
+}
+
+/**
+ * The texts that a custom select shows as its value, and whether its list is still open.
+ * @param {Handle} handle
+ */
+export function readChooser(handle) {
+  const chooser = sameOrReplacement(handle, isChooser);
+  if (chooser && !widgetBox?.isConnected) widgetBox = widgetAround(chooser);
+  if (!isOwnId(handle.id) || !widgetBox?.isConnected) return null;
+  /** @type {string[]} */
+  const shown = [];
+  /** @param {Element} element */
+  const gather = (element) => {
+    if (element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) || !isRendered(element)) return;
+    if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
+    const children = [...childrenOf(element)];
+    if (children.some((child) => child instanceof Text && child.data.trim()))
+      shown.push(squash(contentText(element, new Set(), false)));
+    for (const child of children) if (child instanceof Element) gather(child);
+  };
+  gather(widgetBox);
+  return { shown: shown.filter(Boolean), open: chooser?.getAttribute("aria-expanded") === "true" };
+}
+
+/**
+ * Readies a native select so that one real arrow key lands on `option`, which gives the page a single trusted
+ * change. Returns that key, or null where keys cannot do it.
+ * @param {number} id
+ * @param {number} optionId
+ */
+export function primeSelect(id, optionId) {
+  const select = byId(id);
+  if (!(select instanceof HTMLSelectElement) || navigator.platform.startsWith("Mac") || focusedElement() !== select)
+    return null;
+  const usable = [...select.options].filter(
+    (option) => !option.matches(":disabled") && getComputedStyle(option).display !== "none",
+  );
+  const at = usable.findIndex((option) => option === byId(optionId));
+  const neighbour = at < 0 || select.size > 1 ? undefined : (usable[at - 1] ?? usable[at + 1]);
+  if (!neighbour || getComputedStyle(select).appearance === "base-select") return null;
+  const before = select.selectedIndex;
+  const state = { undo: () => void (select.selectedIndex = before), changed: false };
+  primed = state;
+  select.getRootNode().addEventListener("input", () => (state.changed = true), { capture: true, once: true });
+  neighbour.selected = true;
+  return at > 0 ? "ArrowDown" : "ArrowUp";
+}
+
+/** Whether the key changed the primed select. If the page took the key for itself, the priming is undone. */
+export function selectChanged() {
+  if (primed && !primed.changed) primed.undo();
+  return primed?.changed ?? true;
+}
+
+/**
+ * Selects exactly these options of a native select, unless they are selected already.
+ * @param {number} id
+ * @param {number[]} optionIds
+ */
+export function setSelected(id, optionIds) {
+  const select = byId(id);
+  if (!(select instanceof HTMLSelectElement)) return;
+  const wrong = [...select.options].filter((option) => option.selected !== optionIds.includes(idOf(option)));
+  for (const option of wrong)
+    if (select.multiple || optionIds.includes(idOf(option))) option.selected = optionIds.includes(idOf(option));
+  if (wrong.length) announceChange(select);
+}

@@ -1,0 +1,99 @@
+// Scrolling the page and its containers.
+
+import { liesWithin, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
+import { nextFrame, twoFrames } from "../dom/timing.js";
+import { allElements, byId, closest } from "../dom/tree.js";
+import { clipOf, isVisible, openModal } from "../dom/visibility.js";
+import { pointsOn } from "./hit-test.js";
+
+/**
+ * What to scroll, in turn: the container at or around `element`, or else the page. A page that has little or nothing to
+ * scroll is the frame of an application, so its largest container is scrolled after it.
+ * @param {Element | undefined} element
+ * @param {boolean} vertical
+ */
+function scrollersFor(element, vertical) {
+  const page = document.scrollingElement ?? document.documentElement;
+  const size = (/** @type {Element} */ at) => (vertical ? at.clientHeight : at.clientWidth);
+  const more = (/** @type {Element} */ at) => (vertical ? at.scrollHeight : at.scrollWidth) - size(at);
+  const suits = (/** @type {Element} */ at) => more(at) > 1 && scrolls(at);
+  const largest = (/** @type {Element | Document} */ root) => {
+    const inView = allElements(root).filter(
+      (at) => at.clientHeight > 20 && suits(at) && showsIn(at.getBoundingClientRect(), viewportBox()),
+    );
+    return inView.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight).at(0);
+  };
+  if (element) return [suits(element) ? element : (largest(element) ?? closest(element, suits) ?? page)];
+  const modal = openModal();
+  const inModal = modal && (closest(modal, suits) ?? largest(modal));
+  if (inModal || more(page) > size(page) / 2) return [inModal ?? page];
+  const inner = largest(document);
+  if (!inner || more(page) <= 1) return [inner ?? page];
+  return size(inner) > size(page) / 2 ? [page, inner] : [page];
+}
+
+/**
+ * Returns how far it moved.
+ * @param {Element} scroller
+ * @param {boolean} vertical
+ * @param {number} distance
+ */
+async function scrollAndMeasure(scroller, vertical, distance) {
+  const offset = () => (vertical ? scroller.scrollTop : scroller.scrollLeft);
+  const before = offset();
+  const move = async () => {
+    scroller.scrollBy({ [vertical ? "top" : "left"]: distance, behavior: "instant" });
+    const moved = Math.round(Math.abs(offset() - before));
+    await twoFrames();
+    return moved && offset() === before ? null : moved;
+  };
+  const moved = await move();
+  if (moved !== null) return moved;
+  // After a `scrollIntoView`, Firefox undoes each scroll until it has had to paint anew.
+  document.documentElement.animate({ opacity: [0.999, 0.999] }, 50);
+  await twoFrames();
+  return (await move()) ?? 0;
+}
+
+/**
+ * Scrolls by `amount` pixels, or by most of a screen. Returns how far it moved.
+ * @param {number | null} id
+ * @param {"up" | "down" | "left" | "right" | "top" | "bottom"} direction
+ * @param {number | null} amount
+ */
+export async function scrollContainer(id, direction, amount) {
+  const vertical = direction !== "left" && direction !== "right";
+  const scrollers = scrollersFor(id === null ? undefined : byId(id), vertical);
+  const sizes = scrollers.map((at) => (vertical ? at.clientHeight : at.clientWidth));
+  const screen = Math.min(...sizes, vertical ? innerHeight : innerWidth);
+  const whole = scrollers.reduce((sum, at) => sum + at.scrollHeight, 0);
+  const distance = direction === "top" || direction === "bottom" ? whole : (amount ?? Math.round(screen * 0.85));
+  const sign = /^(up|left|top)$/.test(direction) ? -1 : 1;
+  let moved = 0;
+  for (const scroller of sign < 0 ? scrollers.reverse() : scrollers)
+    if (moved < distance) moved += await scrollAndMeasure(scroller, vertical, sign * (distance - moved));
+  return moved;
+}
+
+/** @param {number} down */
+export function scrollPage(down) {
+  return scrollAndMeasure(document.scrollingElement ?? document.documentElement, true, down);
+}
+
+/**
+ * Returns whether the element is then in view.
+ * @param {number} id
+ */
+export async function bringIntoView(id, onlyIfNeeded = false) {
+  const element = byId(id);
+  if (!element || !isVisible(element)) return false;
+  if (onlyIfNeeded && liesWithin(element.getBoundingClientRect(), clipOf(element, viewportBox()))) return true;
+  element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+  await nextFrame();
+  return pointsOn(element).length > 0;
+}
+
+/** Whether the page itself hardly scrolls, but a large part of it does. A picture or a print then misses the rest. */
+export function scrollsInside() {
+  return scrollersFor(undefined, true).some((at) => scrolls(at) && at.clientHeight > innerHeight / 2);
+}

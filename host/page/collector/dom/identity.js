@@ -1,0 +1,182 @@
+// What makes an element the same thing as before: its role, its name and its row.
+
+import { scrolls } from "./geometry.js";
+import { holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
+import { FIELD_ROLES, roleOf } from "./roles.js";
+import { cut, hashOf, squash } from "./text.js";
+import { allElements, byId, childrenOf, closestFinder, contains, idOf, isOwnId, isRendered, parentOf } from "./tree.js";
+
+export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
+export const DIALOG_SELECTOR = "dialog, [role=dialog], [role=alertdialog]";
+/** What a row holds that is not its own text: values that can be edited, and rows or menus inside it. */
+const NOT_ROW_TEXT = `${ROW_SELECTOR}, select, textarea, script, style, [contenteditable], [role=combobox], [role=listbox], [role=menu], [role=tooltip], [aria-live]`;
+const MAX_ROW_CHARS = 400;
+const NEAR_ROWS = 8;
+/** Clocks and "5 minutes ago" change by themselves, and seldom say which row this is. */
+export const CHANGING_TIMES = /\b(just now|(\d+|an?) ?[a-z]{1,7} ago|\d+:\d\d:\d\d)\b/gi;
+
+/** An element keeps the row that it was first seen in, also once that row has no siblings left. @type {WeakMap<Element, Element>} */
+const knownRows = new WeakMap();
+/** @type {Map<Element, string>} */
+const rowCache = new Map();
+
+/**
+ * Whether a sibling of `block` is built like it and repeats `element`, as the rows of a list made of divs do.
+ * @param {Element} block
+ * @param {Element} element
+ */
+function isRepeated(block, element) {
+  const text = squash(element.textContent ?? "");
+  const label = element.getAttribute("aria-label");
+  const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
+  return others.some((sibling) => {
+    if (sibling?.localName !== block.localName || sibling.classList[0] !== block.classList[0]) return false;
+    const alike = [...sibling.getElementsByTagName(element.localName)].slice(0, 30);
+    return alike.some(
+      (other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text,
+    );
+  });
+}
+
+const closestRowOrDialog = closestFinder((at) => at.matches(`${ROW_SELECTOR}, ${DIALOG_SELECTOR}`));
+
+/** @param {Element} element */
+export function rowOf(element) {
+  const known = knownRows.get(element);
+  if (known && contains(known, element)) return known;
+  // A field with a label of its own is told apart by that label, not by the help text around it.
+  const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
+  const own = squash(element.textContent ?? "").length;
+  let levels = 0;
+  const isRow = (/** @type {Element} */ at) => {
+    if (at.matches(ROW_SELECTOR)) return at === element || !isRepeatedInside(at, element);
+    if (at.matches(DIALOG_SELECTOR)) return true;
+    return !labelled && at !== element && ++levels <= 5 && isRepeated(at, element) && rowText(at).length > own;
+  };
+  let row = /** @type {Element | undefined} */ (element);
+  // Further out, only markup makes a row.
+  while (row && !isRow(row))
+    row = labelled || levels >= 5 ? closestRowOrDialog(parentOf(row)) : (parentOf(row) ?? undefined);
+  if (row) knownRows.set(element, row);
+  return row;
+}
+
+/**
+ * Whether `row` is a mere wrapper of `element` inside a real row, as in a list of each row's buttons.
+ * @param {Element} row
+ * @param {Element} element
+ */
+function isRepeatedInside(row, element) {
+  return rowText(row) === squash(element.textContent ?? "") && row.parentElement?.closest(ROW_SELECTOR) != null;
+}
+
+/** @param {Element} row */
+export function rowText(row) {
+  let text = rowCache.get(row);
+  if (text !== undefined) return text;
+  /** @type {string[]} */
+  const parts = [];
+  // A dialog is known by its title and its question. The rest of it changes as it is filled in.
+  const maxParts = row.matches(DIALOG_SELECTOR) ? 2 : 40;
+  /** @param {Element} parent */
+  const gather = (parent) => {
+    for (const child of childrenOf(parent)) {
+      if (parts.length >= maxParts) return;
+      if (child instanceof Text && child.data.trim()) parts.push(child.data);
+      else if (child instanceof Element && !child.matches(NOT_ROW_TEXT)) gather(child);
+    }
+  };
+  gather(row);
+  if (!rowCache.size) queueMicrotask(() => rowCache.clear());
+  rowCache.set(row, (text = cut(squash(parts.join(" ")), MAX_ROW_CHARS)));
+  return text;
+}
+
+/**
+ * The rows on either side of `row`.
+ * @param {Element} row
+ */
+export function rowsNear(row) {
+  return /** @type {const} */ (["previousElementSibling", "nextElementSibling"]).flatMap((side) => {
+    const near = [];
+    for (let at = row[side]; at && near.length < NEAR_ROWS; at = at[side]) near.push(at);
+    return near;
+  });
+}
+
+/**
+ * Whether nothing but a time tells `row` from one near it, as in a list of backups.
+ * @param {Element} row
+ */
+function isKnownByTime(row) {
+  const steady = (/** @type {Element} */ it) => rowText(it).replace(CHANGING_TIMES, "");
+  const own = steady(row);
+  return own !== rowText(row) && rowsNear(row).some((other) => steady(other) === own);
+}
+
+/**
+ * A hash of the element's role, name and row.
+ * @param {Element} element
+ */
+export function identityHash(element) {
+  const role = roleOf(element);
+  const row = role === "iframe" ? undefined : rowOf(element);
+  const short = !role && element.childElementCount < 20 && !scrolls(element);
+  const name = nameOf(element) || (short ? cut(squash(element.textContent ?? ""), MAX_NAME_CHARS) : "");
+  // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
+  const inputs =
+    row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;
+  const values = inputs
+    ? [...row.querySelectorAll("input")].filter((input) => !holdsSecret(input)).map((input) => input.value)
+    : [];
+  const print = `${role}\n${name}\n${row ? rowText(row) : ""}\n${values}`;
+  return hashOf(row && isKnownByTime(row) ? print : print.replace(CHANGING_TIMES, ""));
+}
+
+/**
+ * How Rust names an element: by its id, and by the identity hash that it had when it was read.
+ * @typedef {{ id: number, print: number }} Handle
+ */
+
+/**
+ * @param {Element} element
+ * @returns {Handle}
+ */
+export function handleOf(element) {
+  return { id: idOf(element), print: identityHash(element) };
+}
+
+/**
+ * The element of a handle, if it is still there and still the same thing.
+ * @param {Handle} handle
+ */
+export function fromHandle({ id, print }) {
+  const element = byId(id);
+  return element && identityHash(element) === print ? element : undefined;
+}
+
+/** @param {Handle[]} handles */
+export function areThere(handles) {
+  return handles.map((handle) => fromHandle(handle) !== undefined);
+}
+
+/**
+ * The elements of this document that have the role, name and row that the handle's element had.
+ * @param {Handle} handle
+ * @param {(candidate: Element) => boolean} accepts
+ */
+export function lookalikesOf({ id, print }, accepts) {
+  return isOwnId(id)
+    ? allElements().filter((other) => accepts(other) && isRendered(other) && identityHash(other) === print)
+    : [];
+}
+
+/**
+ * The element to read back after an action: the same one, or the only one that the page has made in its place.
+ * @param {Handle} handle
+ * @param {(candidate: Element) => boolean} accepts
+ */
+export function sameOrReplacement(handle, accepts) {
+  const others = byId(handle.id) ? [] : lookalikesOf(handle, accepts);
+  return byId(handle.id) ?? (others.length === 1 ? others[0] : undefined);
+}

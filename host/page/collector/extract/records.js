@@ -1,0 +1,63 @@
+// Finds the table, grid or repeated list to extract, and the elements that are its rows.
+
+import { ROW_SELECTOR } from "../dom/identity.js";
+import { roleOf } from "../dom/roles.js";
+import { squash } from "../dom/text.js";
+import { allElements, byId, closest, contains } from "../dom/tree.js";
+import { childFrames, isVisible, openModal } from "../dom/visibility.js";
+import { describe } from "../read/lines.js";
+import { pagerOf, withoutPager } from "./pager.js";
+import {
+  allRowsOf,
+  headerTableOf,
+  isLayoutTable,
+  isTable,
+  itemsAndSections,
+  repeatedChildren,
+  SURROUNDING_ROLES,
+} from "./tables.js";
+
+/** @param {Element} source */
+export function rowElements(source) {
+  return withoutPager(isTable(source) ? allRowsOf(source) : itemsAndSections(source));
+}
+
+/**
+ * The table or list that an element stands for, or else the one with the most to say in this document.
+ * @param {number | null} id
+ */
+export function findRecords(id) {
+  const named = id === null ? undefined : byId(id);
+  const within = named ?? openModal() ?? document.documentElement;
+  const least = named ? 2 : 3;
+  /** @param {Element} source */
+  const weight = (source) => {
+    const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least);
+    if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
+    const sizes = rows.slice(0, 500).map((row) => Math.min(200, squash(row.textContent ?? "").length));
+    const around = closest(source, (at) => SURROUNDING_ROLES.has(roleOf(at)));
+    const worth = around ? 0.05 : !isTable(source) ? 1 : isLayoutTable(source) ? 0.2 : 10;
+    // The first rows stand for all.
+    return (sizes.reduce((sum, size) => sum + size, 0) / sizes.length) * rows.length * worth;
+  };
+  const ranked = [within, ...allElements(within)].map((source) => ({ source, weight: weight(source) }));
+  const candidates = ranked.filter(({ weight }) => weight > 0).sort((a, b) => b.weight - a.weight);
+
+  const holder = closest(named, (at) => isTable(at) && (at === named || !isLayoutTable(at)));
+  const list = named?.matches("ul, ol, [role=list], [role=listbox], [role=feed]") ? named : undefined;
+  const itsList = closest(named, (at) => repeatedChildren(at, 2).some((item) => contains(item, named)));
+  const source =
+    list ?? holder ?? (named?.matches(ROW_SELECTOR) ? itsList : undefined) ?? candidates[0]?.source ?? itsList;
+  if (!source) return { best: null, frames: childFrames() };
+  const own = weight(source);
+  const header = headerTableOf(source);
+  const isRival = (/** @type {{ source: Element, weight: number }} */ { source: other, weight }) => {
+    if (other === header || contains(source, other)) return false;
+    return contains(other, source)
+      ? isTable(other) && rowElements(other).length > 2
+      : isTable(other) || weight > own / 5;
+  };
+  const others = holder || list ? 0 : candidates.filter(isRival).length;
+  const pager = pagerOf(source, rowElements(source));
+  return { best: { node: describe(source), weight: own, others, pager }, frames: childFrames() };
+}

@@ -1,0 +1,306 @@
+// What a form says of a field: its label, its sections, and whether it is required.
+
+import { labelsOf } from "../../../broker/page/sensitive.js";
+import { BUTTONS } from "../dom/controls.js";
+import { DIALOG_SELECTOR } from "../dom/identity.js";
+import {
+  contentText,
+  generatedText,
+  MAX_LABEL_CHARS,
+  ownText,
+  SKIPPED_TAGS,
+  textOfLabels,
+  titleOf,
+  titleSources,
+} from "../dom/names.js";
+import { checkedState, roleOf } from "../dom/roles.js";
+import { cut, squash } from "../dom/text.js";
+import { closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
+import { isSeeable } from "../dom/visibility.js";
+import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
+/** @import { Layout, Unit } from "./parts.js" */
+
+const HEADINGS = "h1, h2, h3, h4, h5, h6, [role=heading]";
+const DRAWN_HEADINGS = "[class*=title i], [class*=heading i], [class*=header i], [class*=legend i]";
+
+/** @param {Element} element */
+function endsLine(element) {
+  return element.localName === "br" || !/^(inline|none|contents)/.test(getComputedStyle(element).display);
+}
+
+/** @param {{ text: string, sources: Element[] }} line */
+function isWrittenAsLabel({ text, sources }) {
+  return /[:*]\s*$/.test(text) || sources.some((source) => source.matches("label, td, th, dt, [class*=label i]"));
+}
+
+/**
+ * Whether the line that a control stands in ends in text, going this way. Its ends tell on which side labels stand.
+ * @param {Element} control
+ * @param {"previousSibling" | "nextSibling"} way
+ * @param {Layout} layout
+ */
+function lineEndsInText(control, way, layout) {
+  // All the fields of a line have the same answer, so it is worked out once.
+  const [known, fields] = [layout.lineEnds[way], [control]];
+  let isText = false;
+  for (let node = control[way]; node && !(node instanceof Element && endsLine(node)); node = node[way]) {
+    if (node instanceof Element && layout.counts.has(node)) {
+      isText = known.get(node) ?? false;
+      if (known.has(node)) break;
+      fields.push(node);
+    } else if (node instanceof Text || (node instanceof Element && isRendered(node) && !node.matches(BUTTONS)))
+      isText ||= /[\p{L}\p{N}]/u.test(node.textContent ?? "");
+  }
+  for (const field of fields) known.set(field, isText);
+  return isText;
+}
+
+/**
+ * @param {Element} toggle
+ * @param {Layout} layout
+ */
+function followsItsText(toggle, layout) {
+  return lineEndsInText(toggle, "previousSibling", layout) && !lineEndsInText(toggle, "nextSibling", layout);
+}
+
+/**
+ * The text that stands before or after an element, up to the next field.
+ * @param {Element} start
+ * @param {"previousSibling" | "nextSibling"} way
+ * @param {Layout} layout
+ * @param {Set<Element>} skipped
+ * @param {number} [passed] How many lines to pass over.
+ * @returns {{ text: string, sources: Element[] } | undefined}
+ */
+function textBeside(start, way, layout, skipped, passed = 0) {
+  for (let at = /** @type {Element | null} */ (start); at && !at.matches("form, body"); at = parentOf(at)) {
+    /** @type {{ text: string, sources: Element[] }[]} */
+    const lines = [{ text: "", sources: [] }];
+    const isShared = layout.counts.get(parentOf(at) ?? at) !== 1 || Boolean(parentOf(at)?.matches("form"));
+    for (let node = at[way]; node && lines.length < 8; node = node[way]) {
+      const element = node instanceof Element ? node : undefined;
+      // What shares a line with another field is that one's, unless it is written as a label.
+      if (
+        element &&
+        layout.counts.has(element) &&
+        !endsLine(element) &&
+        lines.length > 1 &&
+        !isWrittenAsLabel(lines[lines.length - 1])
+      )
+        lines.pop();
+      if (element && (layout.counts.has(element) || (isShared && element.matches(`${HEADINGS}, legend`)))) break;
+      const isRead =
+        element &&
+        !skipped.has(element) &&
+        !SKIPPED_TAGS.has(element.localName) &&
+        !element.matches(`${BUTTONS}, ${FORM_PARTS}`);
+      const text =
+        node instanceof Text ? node.data : isRead && isSeeable(element) ? textOfLabels([element], skipped) : "";
+      const isBlock = element && endsLine(element);
+      if (isBlock) lines.push({ text: "", sources: [] });
+      const line = lines[lines.length - 1];
+      line.text = way === "nextSibling" ? `${line.text} ${text}` : `${text} ${line.text}`;
+      if (element && text) line.sources.push(element);
+      if (isBlock) lines.push({ text: "", sources: [] });
+    }
+    const worded = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text)).slice(passed);
+    const line =
+      worded.find(({ sources }) => sources.some((source) => source.matches("label, [class*=label i]"))) ?? worded[0];
+    if (line) return { ...line, text: cut(squash(line.text), MAX_LABEL_CHARS) };
+    if (isShared) break;
+  }
+  return undefined;
+}
+
+/**
+ * The header of the table column that a field stands in.
+ * @param {Element} element
+ */
+function columnHeaderOf(element) {
+  const cell = element.closest("td");
+  const header = cell?.closest("table")?.rows[0]?.cells[cell.cellIndex];
+  return header?.localName === "th" && header.parentElement !== cell?.parentElement ? header : undefined;
+}
+
+/**
+ * A control's label. Where the placeholder is taken as the label, `beside` is the text next to the control.
+ * @param {Element} element
+ * @param {Element | undefined} backing
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], beside?: string }}
+ */
+export function labelOfControl(element, backing, layout, errors) {
+  const controls = backing ? [element, backing] : [element];
+  const skipped = new Set([...errors, ...controls]);
+  // Some selects are labelled by their own value too.
+  const named = referenced(element, "aria-labelledby").filter((label) => !contains(element, label));
+  const labels = controls.flatMap(labelsOf).filter((label) => !errors.has(label));
+  const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
+  const isToggle = checkedState(element) !== undefined;
+  const content = isToggle && element.localName !== "input" ? squash(contentText(element, new Set(), false)) : "";
+  const text = textOfLabels(named, skipped) || textOfLabels(labels.slice(0, 1), skipped) || own || content;
+  if (text) return { text, sources: [...named, ...labels] };
+
+  const header = columnHeaderOf(element);
+  if (header && roleOf(element) === "radio" && !element.closest("td")?.textContent?.trim())
+    return { text: textOfLabels([header], skipped), sources: [] };
+  const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
+  const after = () => textBeside(element, "nextSibling", layout, skipped);
+  const beside =
+    (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
+    textBeside(element, "previousSibling", layout, skipped) ??
+    (!placeholder &&
+    !header &&
+    lineEndsInText(element, "nextSibling", layout) &&
+    !lineEndsInText(element, "previousSibling", layout)
+      ? after()
+      : undefined);
+  const isLabel = beside && isWrittenAsLabel(beside);
+  if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
+  if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
+  return { text: placeholder, sources: [], beside: beside?.text };
+}
+
+/**
+ * A file input's own label is often just the button of its widget, such as "Attach".
+ * @param {Element} input
+ * @param {Element} wrapper
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], beside?: string }}
+ */
+export function labelOfUpload(input, wrapper, layout, errors) {
+  const own = labelOfControl(input, undefined, layout, errors);
+  if (isSeeable(input)) return own;
+  const box = closest(parentOf(input), (at) => contains(wrapper, at) && titleOf(at));
+  if (box) return { text: titleOf(box), sources: titleSources(box) };
+  const isButton = own.sources.some(
+    (source) => source.matches("[class*=btn i], [class*=button i], [role=button]") || contains(source, input),
+  );
+  const beside = textBeside(
+    input.closest("label") ?? input,
+    "previousSibling",
+    layout,
+    new Set([...errors, ...own.sources]),
+  );
+  return isButton && beside ? { ...beside, beside: own.text } : own;
+}
+
+/**
+ * The question that a group of radio buttons or checkboxes answers.
+ * @param {Unit} unit
+ * @param {Layout} layout
+ * @param {Set<Element>} errors
+ * @returns {{ text: string, sources: Element[], box?: Element, beside?: string }}
+ */
+export function labelOfGroup({ members }, layout, errors) {
+  const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));
+  const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
+  if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
+  const passed = Number(!labelsOf(members[0]).length && followsItsText(members[0], layout));
+  return (
+    textBeside(members[0], "previousSibling", layout, new Set([...errors, ...members.flatMap(labelsOf)]), passed) ?? {
+      text: "",
+      sources: [],
+    }
+  );
+}
+
+/**
+ * The last title that an element is or holds.
+ * @param {Element} element
+ * @param {Layout} layout
+ * @returns {{ title: Element, rank: number } | undefined}
+ */
+function titleIn(element, layout) {
+  if (layout.counts.has(element) || element.matches("legend, nav, script, style")) return undefined;
+  const heading = element.matches(HEADINGS) ? element : [...element.querySelectorAll(HEADINGS)].at(-1);
+  if (heading) return { title: heading, rank: Number(heading.ariaLevel ?? heading.localName[1]) || 2 };
+  const isDrawn =
+    element.matches(`${DRAWN_HEADINGS}, b, strong`) || element.querySelector(":scope > :is(b, strong):only-child");
+  return isDrawn ? { title: element, rank: 7 } : undefined;
+}
+
+/**
+ * The nearest title among the siblings before an element. Each sibling is looked at only once in a scan.
+ * @param {Element} element
+ * @param {Layout} layout
+ */
+function titleBefore(element, layout) {
+  const known = layout.titlesUpTo;
+  const unknown = [];
+  let before = element.previousElementSibling;
+  for (; before && !known.has(before); before = before.previousElementSibling) unknown.push(before);
+  let nearest = before ? known.get(before) : undefined;
+  for (const sibling of unknown.reverse()) {
+    const own = titleIn(sibling, layout);
+    if (own) nearest = { ...own, earlier: nearest };
+    known.set(sibling, nearest);
+  }
+  return nearest;
+}
+
+/**
+ * The titles above a field, from the inside out. A heading ends where the next of its level begins.
+ * @param {Element} start
+ * @param {Element[]} labelSources
+ * @param {Layout} layout
+ */
+export function sectionsAbove(start, labelSources, layout) {
+  /** @type {{ title: string, inside: boolean }[]} */
+  const sections = [];
+  const group = groupElementOf(start);
+  let level = 8;
+  /** @type {(title: string, at: Element, rank?: number) => void} */
+  const add = (title, at, rank = 8) => {
+    const inside = group instanceof HTMLFormElement ? contains(group, at) && rank > 1 : rank > 2;
+    if (title && title.length < 150) sections.push({ title, inside });
+  };
+  const isLabel = (/** @type {Element} */ at) =>
+    labelSources.some((source) => contains(at, source) || contains(source, at));
+  for (let at = /** @type {Element | null} */ (start); at && at !== document.body; at = parentOf(at)) {
+    if (
+      at !== start &&
+      at.matches(`${GROUPINGS}, section, [role=region], ${DIALOG_SELECTOR}`) &&
+      !titleSources(at).some(isLabel) &&
+      titleOf(at)
+    ) {
+      add(titleOf(at), at);
+      // A heading before a titled group is of that group only if no field stands between them.
+      if (at.previousElementSibling && layout.counts.has(at.previousElementSibling)) level = Math.min(level, 2);
+    }
+    for (let before = titleBefore(at, layout); before; before = before.earlier) {
+      const { title, rank } = before;
+      if (rank >= level || isLabel(title) || !isRendered(title)) continue;
+      add(textOfLabels([title], []), title, (level = rank));
+    }
+  }
+  return sections.slice(0, 6);
+}
+
+/**
+ * Why the markup calls a field required, if it does.
+ * @param {Element[]} controls
+ * @param {Element[]} labelSources
+ * @param {Element} wrapper
+ */
+export function requiredReason(controls, labelSources, wrapper) {
+  /** @type {Element[]} */
+  const around = [];
+  closest(controls[0], (at) => !around.push(at) || at === wrapper);
+  const hosts = around.filter((at) => at.localName.includes("-"));
+  if ([...controls, ...hosts].some((at) => at.hasAttribute("required"))) return "attribute";
+  if ([...controls, ...around].some((at) => at.getAttribute("aria-required") === "true")) return "aria";
+  const parts = labelSources.flatMap((source) => [source, ...source.querySelectorAll("span, abbr, sup, em, i")]);
+  const drawn = (/** @type {Element} */ at) =>
+    isRendered(at) ? generatedText(at, "::before") + generatedText(at, "::after") + ownText(at) : "";
+  if (parts.some((at) => /^\s*[*✱∗]|[*✱∗][\s:]*$/.test(drawn(at)) || generatedText(at, "::after").includes("*")))
+    return "asterisk";
+  const isMarked = (/** @type {Element} */ at) =>
+    [...at.classList].some((name) => /^(?!.*(not|no|un)-?required)(.*[-_])?required$/i.test(name));
+  return [...around, ...labelSources].some(isMarked) ||
+    controls.some((at) => at.matches("[data-val-required], [data-required=true]"))
+    ? "class"
+    : null;
+}

@@ -1,0 +1,162 @@
+// What a snapshot says of one element.
+
+import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
+import { withListeners } from "../dom/listeners.js";
+import { contentText, hintOf, holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf } from "../dom/names.js";
+import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { cut, squash } from "../dom/text.js";
+/** @import { Handle } from "../dom/identity.js" */
+
+/**
+ * @typedef {object} Line
+ * @property {string} role
+ * @property {string} name
+ * @property {number} [depth]
+ * @property {Handle} [handle]
+ * @property {boolean} [control]
+ * @property {[string, string][]} [facts]
+ * @property {string[]} [states]
+ * @property {Line[]} [children]
+ */
+
+const MAX_LISTED_OPTIONS = 12;
+
+/**
+ * The options that a person would find in a select.
+ * @param {HTMLSelectElement} select
+ */
+export function offeredOptions(select) {
+  return [...select.options].filter((option) => option.selected || !(option.hidden || option.style.display === "none"));
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {Line}
+ */
+export function controlLine(element, role) {
+  const name = nameOf(element);
+  const states = statesOf(element, role);
+  /** @type {[string, string][]} */
+  const facts = [];
+  if (!name) facts.push(["hint", hintOf(element)]);
+  else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && /\d/.test(element.textContent ?? "")) {
+    // A label may leave out the count or the price that a person reads.
+    const drawn = squash(contentText(element, new Set(), false));
+    if (drawn.match(/\d+/g)?.some((number) => !name.includes(number))) facts.push(["text", cut(drawn, 100)]);
+  }
+  if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
+    const value = rawValueOf(element);
+    if (value && holdsSecret(element)) states.push("value=(hidden)");
+    else facts.push(["value", cut(value, MAX_VALUE_CHARS)]);
+    const placeholder = element.getAttribute("placeholder");
+    if (!value && placeholder && placeholder !== name) facts.push(["placeholder", cut(placeholder, 100)]);
+  }
+  if (element instanceof HTMLSelectElement) {
+    const offered = offeredOptions(element);
+    const listed = offered.slice(0, MAX_LISTED_OPTIONS).map((option) => cut(option.label, 60));
+    const more = offered.length - listed.length;
+    facts.push(["options", listed.join(" | ") + (more ? ` | … ${more} more` : "")]);
+  }
+  if ("validationMessage" in element && element.matches(":user-invalid")) {
+    facts.push(["error", holdsSecret(element) ? "not valid" : String(element.validationMessage)]);
+  }
+  return { role, name, handle: handleOf(element), control: true, facts: facts.filter(([, text]) => text), states };
+}
+
+/**
+ * One line for any element, with the row that it is in, for messages that must tell elements apart.
+ * @param {Element} element
+ * @returns {Line}
+ */
+export function describe(element) {
+  const role = roleOf(element);
+  const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
+  const text = () =>
+    element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false));
+  const pressable = withListeners.has(element) || getComputedStyle(element).cursor === "pointer";
+  /** @type {Line} */
+  const line = isControl
+    ? controlLine(element, role)
+    : {
+        role: role || (pressable ? "clickable" : "text"),
+        name: nameOf(element) || cut(text(), 100),
+        handle: handleOf(element),
+      };
+  if (!isControl && !line.name) line.facts = [["hint", hintOf(element)]];
+  if (line.role === "text" && !line.name) line.role = "box";
+  const row = rowOf(element);
+  const context = row && row !== element ? rowText(row) : "";
+  if (context && context !== line.name) line.facts = [...(line.facts ?? []), ["in", cut(context, 100)]];
+  return line;
+}
+
+/**
+ * @param {Line[]} lines
+ * @param {Line[]} found
+ * @returns {Line[]} The lines and all below them, in order.
+ */
+export function everyLine(lines, found = []) {
+  for (const line of lines) {
+    found.push(line);
+    if (line.children) everyLine(line.children, found);
+  }
+  return found;
+}
+
+/**
+ * Drops text that only repeats the name of the line beside or above it, as a label does.
+ * @param {Line[]} lines
+ * @param {string} parentName
+ */
+export function withoutRepeatedNames(lines, parentName) {
+  const bare = (/** @type {string} */ text) => text.replace(/[\s:*]+$/, "");
+  const names = (/** @type {Line | undefined} */ line) => (line?.control ? bare(line.name) : undefined);
+  return lines.filter((line, at) => {
+    if (line.role !== "text") return true;
+    return ![bare(parentName), names(lines[at - 1]), names(lines[at + 1])].includes(bare(line.name));
+  });
+}
+
+/**
+ * Folds a table row into one line of its cells' texts, with its controls below it. A row that lays out a page is
+ * left as it is.
+ * @param {Line} row
+ */
+export function foldRow(row) {
+  const cells = (row.children ?? []).map((cell) => (CELL_ROLES.has(cell.role) ? (cell.children ?? []) : [cell]));
+  const plain = (/** @type {Line} */ line) => line.control || line.role === "text" || line.role === "img";
+  row.children = cells.flat();
+  if (!row.children.every(plain)) return;
+  const texts = cells.map((cell) => {
+    const named = everyLine(cell).filter((line) => !line.control || /^(link|clickable|columnheader)$/.test(line.role));
+    return named.flatMap((line) => line.name || []).join(" ");
+  });
+  if (texts.some((text) => text.length > 400)) return;
+  row.name = texts.join(" | ").replace(/^[ |]+$/, "");
+  row.children = cells.flat().filter((line) => line.control);
+}
+
+/**
+ * Shows an item's only text as its name.
+ * @param {Line} item
+ */
+export function foldItem(item) {
+  const texts = item.children?.filter((line) => line.role === "text") ?? [];
+  if (item.name || texts.length !== 1) return;
+  item.name = texts[0].name;
+  item.children = item.children?.filter((line) => line !== texts[0]);
+}
+
+/**
+ * Turns a tree of lines into a list with depths.
+ * @param {Line[]} lines
+ * @param {Line[]} flat
+ */
+export function flatten(lines, depth = 0, flat = /** @type {Line[]} */ ([])) {
+  for (const { children, ...line } of lines) {
+    flat.push({ ...line, depth });
+    if (children) flatten(children, depth + 1, flat);
+  }
+  return flat;
+}

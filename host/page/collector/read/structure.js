@@ -1,0 +1,116 @@
+// The lines for elements that hold others: rows, items, headings, containers and clickable things.
+
+import { scrollExtent } from "../dom/geometry.js";
+import { handleOf } from "../dom/identity.js";
+import { hintOf, MAX_NAME_CHARS, nameOf } from "../dom/names.js";
+import { CELL_ROLES, roleOf, statesOf } from "../dom/roles.js";
+import { cut } from "../dom/text.js";
+import { closest } from "../dom/tree.js";
+import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
+/** @import { Line } from "./lines.js" */
+
+/**
+ * The lines for an element that holds others.
+ * @param {Element} element
+ * @param {string} role
+ * @param {Line[]} lines
+ * @param {{ clickable: boolean, scroller: boolean, pointer: boolean }} traits
+ * @returns {Line[]}
+ */
+export function structureLines(element, role, lines, { clickable, scroller, pointer }) {
+  // Other containers have no use for all their lines, and gathering them at each level would cost the square of the depth.
+  const mayBeOneLine = !role || role === "heading" || role === "columnheader" || (clickable && CELL_ROLES.has(role));
+  const below = mayBeOneLine ? everyLine(lines) : [];
+  const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
+  const onlyText = below.every((line) => !line.control && !line.handle);
+  if (CELL_ROLES.has(role)) {
+    const header =
+      role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
+    const isTitle = (/** @type {Line} */ line) => !line.handle || (line.role === "clickable" && line.name !== "");
+    if (header && below.every((line) => isTitle(line) || !line.children?.length)) {
+      const name = cut(
+        below
+          .filter(isTitle)
+          .map((line) => line.name)
+          .join(" "),
+        MAX_NAME_CHARS,
+      );
+      const title = { ...clickableLine(element, name), role, states: statesOf(element, role) };
+      const others = below.filter((line) => !isTitle(line));
+      return [{ role, name: "", children: name || !others.length ? [title, ...others] : others }];
+    }
+    const children = clickable && onlyText && below.length ? [clickableLine(element, text())] : lines;
+    return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
+  }
+  if (role === "heading") {
+    const line = {
+      role,
+      name: text(),
+      states: statesOf(element, role),
+      children: below.filter((line) => line.control),
+    };
+    return line.name ? [clickable ? { ...line, handle: handleOf(element), control: true } : line] : line.children;
+  }
+  if (!role && !scroller) {
+    if (onlyText && (pointer || below.length <= 3) && text().length < MAX_NAME_CHARS)
+      return [labelledClickable(element, text())];
+    if (!pointer || !lines.some((line) => !line.control)) return lines;
+  }
+  if (!lines.length) return clickable ? [clickableLine(element, nameOf(element))] : [];
+  if (role === "listitem" && lines.every((line) => line.role === "link" || line.role === "list") && lines.length <= 2)
+    return lines;
+
+  const name = role === "row" ? "" : nameOf(element);
+  const states = statesOf(element, role);
+  if (scroller)
+    for (const [side, pixels] of Object.entries(scrollExtent(element))) if (pixels) states.push(`more-${side}`);
+  /** @type {Line} */
+  const line = {
+    role: role && role !== "rowgroup" ? role : scroller ? "scrollable" : "clickable",
+    name,
+    states,
+    children: withoutRepeatedNames(lines, name),
+  };
+  if (role === "row") foldRow(line);
+  else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);
+  if (
+    clickable ||
+    scroller ||
+    /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)
+  ) {
+    line.handle = handleOf(element);
+    line.control = line.role === "clickable" || undefined;
+  } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem"))
+    return lines;
+  if (isModal(element)) states.push("modal");
+  return [line];
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ * @returns {Line}
+ */
+export function clickableLine(element, name) {
+  const hint = name ? "" : hintOf(element);
+  return { role: "clickable", name, handle: handleOf(element), control: true, facts: hint ? [["hint", hint]] : [] };
+}
+
+/**
+ * A tooltip or a label must not take the place of the words that a person reads.
+ * @param {Element} element
+ * @param {string} text
+ * @returns {Line}
+ */
+function labelledClickable(element, text) {
+  const label = nameOf(element);
+  if (!label || label.includes(text) || !/[\p{L}\p{N}]/u.test(text)) return clickableLine(element, label || text);
+  // A letter, or the ligature of an icon font, says less than the label.
+  if (/^(\p{L}|[a-z_]+)$/u.test(text)) return { ...clickableLine(element, label), facts: [["text", text]] };
+  return { ...clickableLine(element, text), facts: [["label", label]] };
+}
+
+/** @param {Element} element */
+export function isModal(element) {
+  return element.matches("dialog:modal, [aria-modal=true], [role=alertdialog]");
+}
