@@ -8,7 +8,7 @@ use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::terminal::Usage;
 use pillion_rows::{Request, Row};
-use pillion_tools::flow::{Flow, Task, self};
+use pillion_tools::flow::{self, Flow, Task};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 

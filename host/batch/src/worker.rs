@@ -8,13 +8,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use pillion_config::home::append_privately;
 use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
+use pillion_model::message::Reader;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::{Filter, Framing, Read, Report};
 use pillion_session::session::{Session, Tab};
 use serde_json::Map;
 use tokio::time::{sleep, timeout};
-use pillion_model::message::Reader;
 
 use super::Batch;
 use super::journal::{Entry, Outcome, Status};
@@ -199,7 +199,9 @@ impl<'a> Worker<'a> {
         }
         self.tab.take_if(|_| crashed);
         let said = match &error {
-            Some(error) if error.code == Code::NotCommitted && attempt.has_words_of_site() => { wording(Some(attempt.step), error) }
+            Some(error) if error.code == Code::NotCommitted && attempt.has_words_of_site() => {
+                wording(Some(attempt.step), error)
+            }
             Some(error) => wording(Some(attempt.step), error) + &complaints,
             None => format!("CAPTCHA: Step {}: The page shows a bot check, and pillion solves none.", attempt.step),
         };

@@ -28,8 +28,10 @@ impl Endpoint {
             .filter(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss") && is_whole(url));
         url.map(Self).ok_or_else(|| {
             let state = if text.is_empty() { "is not set" } else { "is no http, https, ws or wss URL" };
-            Code::BrowserUnavailable.because(format!("The setting remote_url {state}.")).user_should("run `pillion config set remote_url URL`, with the address of a debugging port or a \
-                                 WebDriver server, and any password in it percent-encoded.")
+            Code::BrowserUnavailable.because(format!("The setting remote_url {state}.")).user_should(
+                "run `pillion config set remote_url URL`, with the address of a debugging port or a \
+                                 WebDriver server, and any password in it percent-encoded.",
+            )
         })
     }
 

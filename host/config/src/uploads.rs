@@ -8,7 +8,8 @@ use crate::home::expand_tilde;
 
 pub fn to_remote_browser() -> Error {
     Code::Unsupported
-        .because("A remote browser cannot be given this machine's files.").hint("Use a slot or the user's own browser.")
+        .because("A remote browser cannot be given this machine's files.")
+        .hint("Use a slot or the user's own browser.")
 }
 
 /// The real file that `path` names, with links resolved, if it lies in one of `folders`. The answer for a path outside
@@ -16,7 +17,9 @@ pub fn to_remote_browser() -> Error {
 pub fn permit(path: &Path, named: &str, folders: &[PathBuf]) -> Result<PathBuf> {
     let folders: Vec<_> = folders.iter().filter_map(|folder| folder.canonicalize().ok()).collect();
     if folders.is_empty() {
-        return Err(Code::PathBlocked.because("Uploads are off.").user_can("name an existing folder with `pillion config set upload_dirs DIR`."));
+        return Err(Code::PathBlocked
+            .because("Uploads are off.")
+            .user_can("name an existing folder with `pillion config set upload_dirs DIR`."));
     }
     let inside = |real: &PathBuf| folders.iter().any(|folder| real.starts_with(folder));
     let candidates: Vec<_> = folders.iter().map(|folder| folder.join(expand_tilde(path))).collect();
@@ -29,16 +32,17 @@ pub fn permit(path: &Path, named: &str, folders: &[PathBuf]) -> Result<PathBuf> 
     match &found[..] {
         [file] if file.is_file() && std::fs::File::open(file).is_ok() => Ok(file.clone()),
         [_] => Err(Code::InvalidArgument.because(format!("{named} is not a file that can be read.")).hint("Name one.")),
-        [_, ..] => {
-            Err(Code::InvalidArgument.because(format!("{named} is in several of upload_dirs.")).hint("Give its absolute path."))
-        }
+        [_, ..] => Err(Code::InvalidArgument
+            .because(format!("{named} is in several of upload_dirs."))
+            .hint("Give its absolute path.")),
         [] if candidates.iter().any(is_missing_inside) => {
             Err(Code::InvalidArgument.because(format!("{named} does not exist.")).hint("Check its name."))
         }
         [] => {
             let folders: Vec<_> = folders.iter().map(|folder| folder.display().to_string()).collect();
-            Err(Code::PathBlocked.because(format!("{named} is no file in upload_dirs ({}).",
-                folders.join(", "))).hint("Ask the user to put it there."))
+            Err(Code::PathBlocked
+                .because(format!("{named} is no file in upload_dirs ({}).", folders.join(", ")))
+                .hint("Ask the user to put it there."))
         }
     }
 }

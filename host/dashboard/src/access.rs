@@ -48,12 +48,14 @@ fn check(token: &str, request: &Request) -> Result<(), Failure> {
     let own_origin = format!("http://{}", header_text(headers, header::HOST));
     if !names_this_machine(headers) || headers.get_all(header::ORIGIN).iter().any(|origin| *origin != own_origin) {
         return Err(Code::Disabled
-            .because("Requests from other sites are refused.").hint("Use the address that `pillion dashboard` prints.")
+            .because("Requests from other sites are refused.")
+            .hint("Use the address that `pillion dashboard` prints.")
             .into());
     }
     if request.uri().path().split('/').nth(1) == Some("api") && !is_token(bearer(headers), token) {
         let why = Code::Disabled
-            .because("The token is missing or wrong.").hint("Send the one that `pillion dashboard` prints, as a bearer token.");
+            .because("The token is missing or wrong.")
+            .hint("Send the one that `pillion dashboard` prints, as a bearer token.");
         return Err(Failure::with(StatusCode::UNAUTHORIZED, why));
     }
     Ok(())

@@ -190,11 +190,9 @@ async fn picture(named: Named) -> Answer {
 }
 
 async fn release(named: Named) -> Answer {
-    let slot = named
-        .view()
-        .await?
-        .slot
-        .ok_or_else(|| Code::Unsupported.because("Only a slot can be released.").hint("Stop this agent with its pill."))?;
+    let slot = named.view().await?.slot.ok_or_else(|| {
+        Code::Unsupported.because("Only a slot can be released.").hint("Stop this agent with its pill.")
+    })?;
     let holder = Folder::of(&named.roster.home, slot).release().await?;
     named.roster.refresh(THOROUGH).await;
     Ok(Json(json!({ "ok": true, "was_held": holder.is_some() })))

@@ -19,7 +19,9 @@ impl Address {
     pub fn parse(text: &str) -> Result<Self> {
         let text = text.trim();
         if text.len() > MAX_URL_CHARS {
-            return Err(Code::TooLarge.because(format!("A URL may have {MAX_URL_CHARS} characters.")).hint("Shorten it."));
+            return Err(Code::TooLarge
+                .because(format!("A URL may have {MAX_URL_CHARS} characters."))
+                .hint("Shorten it."));
         }
         if has_hidden_value(text) {
             return Err(Code::InvalidArgument.because(format!(
@@ -29,13 +31,16 @@ impl Address {
         }
         let url = Url::parse(&with_scheme(text)).map_err(|why| {
             let text = brief(&hide_in_address(text));
-            Code::InvalidArgument.because(format!("{text} is not a URL ({why}).")).hint("Give one like https://example.com/.")
+            Code::InvalidArgument
+                .because(format!("{text} is not a URL ({why})."))
+                .hint("Give one like https://example.com/.")
         })?;
         if matches!(url.scheme(), "http" | "https") || url.as_str() == "about:blank" {
             return Ok(Self(url));
         }
         Err(Code::OriginBlocked
-            .because(format!("{}: URLs cannot be opened.", url.scheme())).hint("Use http, https or about:blank."))
+            .because(format!("{}: URLs cannot be opened.", url.scheme()))
+            .hint("Use http, https or about:blank."))
     }
 
     pub fn as_str(&self) -> &str {

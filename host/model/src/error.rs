@@ -133,16 +133,22 @@ macro_rules! forward {
 
 impl Error {
     pub fn paused() -> Self {
-        Code::Paused.because("The user has taken over, and you cannot see or act meanwhile.").hint("Call browser_wait_for_user, which returns when they press Hand back.")
+        Code::Paused
+            .because("The user has taken over, and you cannot see or act meanwhile.")
+            .hint("Call browser_wait_for_user, which returns when they press Hand back.")
     }
 
     pub fn stopped() -> Self {
-        Code::Stopped.because("The user has stopped your work in the browser.").hint("Do not retry: tell them, and go on only once they have pressed Allow again in the pill \
-                             or the extension's popup, or have restarted this MCP server.")
+        Code::Stopped.because("The user has stopped your work in the browser.").hint(
+            "Do not retry: tell them, and go on only once they have pressed Allow again in the pill \
+                             or the extension's popup, or have restarted this MCP server.",
+        )
     }
 
     pub fn outside() -> Self {
-        Code::OriginBlocked.because("The tab shows a page outside the allowed origins, so you can neither see it nor act on it.").hint("Navigate by url to an allowed one, or ask the user to go back.")
+        Code::OriginBlocked
+            .because("The tab shows a page outside the allowed origins, so you can neither see it nor act on it.")
+            .hint("Navigate by url to an allowed one, or ask the user to go back.")
     }
 
     forward!(and: Into<Message>, after: AsRef<str>, hint: Into<String>, retry_hint: Into<String>);

@@ -22,7 +22,8 @@ impl Modifier {
             "shift" => Ok(Self::Shift),
             "controlormeta" => Ok(Self::PRIMARY),
             _ => Err(Code::InvalidArgument
-                .because(format!("{} is not a modifier.", brief(name))).hint("Use Control, Shift, Alt or Meta.")),
+                .because(format!("{} is not a modifier.", brief(name)))
+                .hint("Use Control, Shift, Alt or Meta.")),
         }
     }
 

@@ -60,9 +60,10 @@ pub struct Parts {
 }
 
 fn invalid(text: &str) -> Error {
-    Code::InvalidArgument.because(format!("{} is not a target.",
-        brief(text))).hint("Use a ref from the page (e12), a role and name (button \"Sign in\"), or label=, \
-                         placeholder=, text=, test_id=, css= or xpath=.")
+    Code::InvalidArgument.because(format!("{} is not a target.", brief(text))).hint(
+        "Use a ref from the page (e12), a role and name (button \"Sign in\"), or label=, \
+                         placeholder=, text=, test_id=, css= or xpath=.",
+    )
 }
 
 fn parse_ref(text: &str) -> Option<u32> {
@@ -92,7 +93,9 @@ fn is_named_by_content(role: &str) -> bool {
 impl Target {
     pub fn parse(whole: &str) -> Result<Self> {
         if whole.len() > MAX_TARGET_CHARS {
-            return Err(Code::TooLarge.because(format!("A target may have {MAX_TARGET_CHARS} characters.")).hint("Use a ref."));
+            return Err(Code::TooLarge
+                .because(format!("A target may have {MAX_TARGET_CHARS} characters."))
+                .hint("Use a ref."));
         }
         let nth = whole.rsplit_once(">>").and_then(|(text, tail)| Some((text, tail.trim().strip_prefix("nth=")?)));
         let (text, index) = match nth {

@@ -51,9 +51,21 @@ import { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coo
 import { clearMarks, coverSecrets, drawMarks, pinWidth, secretsInPrint, uncoverSecrets } from "./screenshot/marks.js";
 
 export function makeCollector() {
+  /**
+   * Makes several calls for the price of one command. Gives the results of the others, and that of the last.
+   * @param {[string, unknown[]][]} others
+   * @param {string} method
+   * @param {unknown[]} args
+   */
+  async function afterOthers(others, method, args) {
+    const results = others.map(([other, itsArgs]) => methods[other](...itsArgs));
+    return [results, await methods[method](...args)];
+  }
+
   /** @type {Record<string, (...args: any[]) => unknown>} */
   const methods = {
-    aftermath: afterAction,
+    afterAction,
+    afterOthers,
     aim,
     alternatives,
     areThere,
@@ -64,18 +76,23 @@ export function makeCollector() {
     boxThroughFrame,
     bringIntoView,
     calendarStep,
+    checkAnyKey,
+    checkDrop,
+    checkHandle,
+    checkPressAt,
     clearMarks,
+    contextOfElement,
     coverSecrets,
     describeChooser,
     describeField,
     describeFocus,
     drawMarks,
-    endHarvest: endRowScan,
-    enterPlain: focusPlainField,
+    endRowScan,
     expectKey,
     findMatches,
     findRecords,
     focusField,
+    focusPlainField,
     geometry,
     hasLink,
     highlight,
@@ -88,11 +105,10 @@ export function makeCollector() {
     isMultiple,
     isUnderPointer,
     keepsText,
-    lastingTarget: stableTarget,
     learnDelegates,
     leaveField,
     listOptions,
-    moveHarvest: moveRowScan,
+    moveRowScan,
     nextFrame,
     noteCalendars,
     origin: () => origin,
@@ -104,10 +120,9 @@ export function makeCollector() {
     putSecret,
     readChooser,
     readField,
-    readHarvest: readRowScan,
+    readRowScan,
     readToggle,
     readyState: () => document.readyState,
-    recall: checkHandle,
     scanForm,
     scrollContainer,
     scrollPage,
@@ -120,18 +135,15 @@ export function makeCollector() {
     showsBotCheck,
     showsText,
     snapshot,
-    stakesOfElement: contextOfElement,
-    startHarvest: startRowScan,
+    stableTarget,
+    startRowScan,
     summary,
     takeHeldLink,
     takeNotices,
+    takeVerdict,
     throughFrame,
     uncoverSecrets,
-    verdict: takeVerdict,
     whatIsAt,
-    witnessAnyKey: checkAnyKey,
-    witnessDrop: checkDrop,
-    witnessPressAt: checkPressAt,
   };
   return {
     /** @type {(method: string, args: string) => Promise<string>} */

@@ -12,11 +12,12 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::activity::Activity;
+use crate::client::{Collector, NO_ARGS};
 use crate::engine::FrameId;
 use crate::gate::{Deed, Press};
 use crate::page::{Frame, Line};
 use crate::receipt::When;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// How long the body of an answer is waited for. An engine gives it up sooner.
 const BODY_PATIENCE: Duration = Duration::from_secs(3);
@@ -105,7 +106,7 @@ impl Turn<'_> {
     ) {
         self.tell_of_late_writes().await;
         let before = match is_submission && self.page.epoch.url.starts_with("http") {
-            true => self.ask_about(&frame, "pageBefore", NO_ARGS).await.ok().flatten(),
+            true => self.ask_about(&frame, Collector::PageBefore, NO_ARGS).await.ok().flatten(),
             false => None,
         };
         let (documents, drives, popups) = self.monitor().read(|now| (now.documents, now.drives, now.popups_asked));
@@ -319,7 +320,7 @@ impl Turn<'_> {
         let read = async |frame: &Frame, before: Option<&Value>| {
             let action =
                 json!({ "names": names, "values": values, "before": before, "earlier": earlier, "alerts": alerts });
-            self.ask_about::<PageAfter>(frame, "pageAfter", [action]).await.ok().flatten()
+            self.ask_about::<PageAfter>(frame, Collector::PageAfter, [action]).await.ok().flatten()
         };
         let own = read(&account.frame, account.before.as_ref()).await;
         if account.frame.parent.is_none() {

@@ -171,9 +171,7 @@ impl Activity {
         let dialog = || self.dialog.as_ref().map(|dialog| Code::DialogOpen.because(dialog.sentence()));
         let crash = || {
             self.crashed.then(|| {
-                Code::PageUnresponsive
-                    .because("The page has crashed.").hint(WAYS_ON)
-                    .caused_by("the page had crashed")
+                Code::PageUnresponsive.because("The page has crashed.").hint(WAYS_ON).caused_by("the page had crashed")
             })
         };
         self.hold.check().err().or_else(|| self.outside.then(Error::outside)).or_else(dialog).or_else(crash)

@@ -8,13 +8,14 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::engine::{Capture, Point, Rect};
 use crate::frames::{Asked, Gap, Unread, patiently};
 use crate::page::{Frame, Line};
 use crate::paging::Piece;
 use crate::read::Scope;
 use crate::report::Report;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
 /// Some models refuse a larger side once a conversation holds many images.
@@ -73,12 +74,13 @@ pub(crate) struct Marks {
 
 pub(crate) fn changed() -> pillion_model::Error {
     Code::StaleObservation
-        .because("The page navigated, scrolled or changed hands since the screenshot began.").hint("Take a new one.")
+        .because("The page navigated, scrolled or changed hands since the screenshot began.")
+        .hint("Take a new one.")
 }
 
 impl Turn<'_> {
     async fn geometry(&self) -> Result<Geometry> {
-        self.ask(&Frame::top(), "geometry", NO_ARGS).await?.ok_or_else(changed)
+        self.ask(&Frame::top(), Collector::Geometry, NO_ARGS).await?.ok_or_else(changed)
     }
 
     pub async fn screenshot(&mut self, framing: &Framing, labels: bool) -> Result<(Report, Picture)> {
@@ -122,7 +124,7 @@ impl Turn<'_> {
             self.say(format!("{covered}, and are covered in grey."));
         }
         if beyond_viewport {
-            self.tell(&Frame::top(), "pinWidth", NO_ARGS).await?;
+            self.tell(&Frame::top(), Collector::PinWidth, NO_ARGS).await?;
             marked.push(Frame::top());
         }
         let picture = self.take(capture).await;
@@ -142,7 +144,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn mention_inner_scrolling(&mut self) -> Result<()> {
-        if self.ask(&Frame::top(), "scrollsInside", NO_ARGS).await? == Some(true) {
+        if self.ask(&Frame::top(), Collector::ScrollsInside, NO_ARGS).await? == Some(true) {
             self.say(
                 "This page scrolls inside a container, so only the part in view may be there. Markdown has it all.",
             );
@@ -157,14 +159,16 @@ impl Turn<'_> {
             picture = Picture { base64, mime: "image/jpeg" };
         }
         if picture.base64.is_empty() {
-            return Err(Code::NotActionable.because("The browser gave an empty picture.").hint("Use browser_read_page."));
+            return Err(Code::NotActionable
+                .because("The browser gave an empty picture.")
+                .hint("Use browser_read_page."));
         }
         Ok(picture)
     }
 
     pub(crate) async fn clear_marks(&self, frames: &[Arc<Frame>]) -> Result<()> {
         for frame in frames {
-            patiently(frame, self.ask::<()>(frame, "clearMarks", NO_ARGS)).await?;
+            patiently(frame, self.ask::<()>(frame, Collector::ClearMarks, NO_ARGS)).await?;
         }
         Ok(())
     }
@@ -182,7 +186,7 @@ impl Turn<'_> {
             lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
         let secrets = self.call.mask.secrets();
         let Asked { answers, unread: mut covered } =
-            self.ask_all("drawMarks", json!([secrets, tags, []]), |marked: &Marked| &marked.frames).await?;
+            self.ask_all(Collector::DrawMarks, json!([secrets, tags, []]), |marked: &Marked| &marked.frames).await?;
         // A plug-in, such as a PDF, can only be seen in a picture. But nothing tells whether the origin rules bar it.
         covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.gate.rules().are_open());
         let mut frames = Vec::new();
@@ -190,7 +194,7 @@ impl Turn<'_> {
             let inside = covered.0.iter().filter(|(parent, _, _)| parent.id == frame.id);
             let elements: Vec<_> = inside.map(|(_, element, _)| element).collect();
             if !elements.is_empty() {
-                self.tell(&frame, "drawMarks", (&secrets, &tags, &elements)).await?;
+                self.tell(&frame, Collector::DrawMarks, (&secrets, &tags, &elements)).await?;
             }
             if marked.drawn || !elements.is_empty() {
                 frames.push(frame);
@@ -202,20 +206,22 @@ impl Turn<'_> {
     /// An element's box in the top frame's viewport.
     pub(crate) async fn box_of(&mut self, target: &Target) -> Result<Rect> {
         let line = self.resolve(target).await?;
-        let mut rect = self.ask_about::<Rect>(&line.frame, "boxInView", [line.id()]).await?;
+        let mut rect = self.ask_about::<Rect>(&line.frame, Collector::BoxInView, [line.id()]).await?;
         for (parent, element) in line.frame.enclosing() {
             let Some(inner) = rect else { break };
-            rect = self.ask_about(parent, "boxThroughFrame", (element, inner)).await?;
+            rect = self.ask_about(parent, Collector::BoxThroughFrame, (element, inner)).await?;
         }
-        rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0)
-            .ok_or_else(|| Code::NotActionable.because(format!("{} is not visible.", line.node.label())).hint("Show it first."))
+        rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0).ok_or_else(|| {
+            Code::NotActionable.because(format!("{} is not visible.", line.node.label())).hint("Show it first.")
+        })
     }
 
     /// The point of the viewport that a pixel of the last screenshot shows, scrolled into view if need be.
     pub(crate) async fn point_in_shot(&mut self, pixel: Point) -> Result<Point> {
         let Some(shot) = self.page.shot else {
             return Err(Code::InvalidArgument
-                .because("x and y are pixels of the last screenshot.").hint("Take one first, or give a target."));
+                .because("x and y are pixels of the last screenshot.")
+                .hint("Take one first, or give a target."));
         };
         let (width, height) = (shot.region.width * shot.scale, shot.region.height * shot.scale);
         if !(0.0..width).contains(&pixel.x) || !(0.0..height).contains(&pixel.y) {
@@ -230,7 +236,7 @@ impl Turn<'_> {
         let (x, y) = (shot.region.x + pixel.x / shot.scale, shot.region.y + pixel.y / shot.scale);
         if !(0.0..viewport.height).contains(&(y - viewport.y)) {
             let offset = y - viewport.y - viewport.height / 2.0;
-            self.tell(&Frame::top(), "scrollPage", [offset]).await?;
+            self.tell(&Frame::top(), Collector::ScrollPage, [offset]).await?;
             viewport = self.geometry().await?.viewport;
             self.page.shot = Some(Shot { viewport, ..shot });
         }

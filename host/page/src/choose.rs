@@ -11,6 +11,7 @@ use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::page::Line;
@@ -18,7 +19,7 @@ use crate::pointer::Click;
 use crate::reach::{Approach, Reached};
 use crate::resolve::{RETRY, went_away};
 use crate::scroll::Direction;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 use crate::typing::Pace;
 
 const MAX_LISTED: usize = 15;
@@ -103,38 +104,43 @@ fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
             .caused_by("the list has no such option")
             .listing(list(nearest(wanted, options.iter().collect(), |option| &option.label, MAX_LISTED)))),
         [option] if option.disabled => Err(Code::NotActionable
-            .because(format!("The option {quoted} is disabled.")).hint("Choose another.")
+            .because(format!("The option {quoted} is disabled."))
+            .hint("Choose another.")
             .caused_by("the option was disabled")),
         [option] => Ok(option.clone()),
         [first, ref rest @ ..] if first.value.is_some() && rest.iter().all(|other| other.value == first.value) => {
             Ok(first.clone())
         }
         ref several => Err(Code::TargetNotUnique
-            .because(format!("{label} has {} options {quoted}.", several.len())).hint("Give the value of one, or click it.")
+            .because(format!("{label} has {} options {quoted}.", several.len()))
+            .hint("Give the value of one, or click it.")
             .listing(list(several.iter().take(MAX_LISTED).copied().collect()))),
     }
 }
 
 fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
     let (label, wanted, shown) = (select.node.label(), brief(wanted), brief(&shown.join(", ")));
-    Code::NotCommitted.because(format!("{wanted} was chosen, but {label} shows {shown}.")).retry_hint("Read the page for why.")
+    Code::NotCommitted
+        .because(format!("{wanted} was chosen, but {label} shows {shown}."))
+        .retry_hint("Read the page for why.")
 }
 
 impl Turn<'_> {
     /// The select that a target stands for.
     pub(crate) async fn chooser(&mut self, target: &Target) -> Result<(Line, Kind)> {
         let named = self.resolve(target).await?;
-        let chooser = self.ask_about::<Chooser>(&named.frame, "inspectChooser", [named.handle()]).await?;
+        let chooser = self.ask_about::<Chooser>(&named.frame, Collector::InspectChooser, [named.handle()]).await?;
         let Some(Chooser { node, kind, disabled }) = chooser else {
-            return Err(Code::NotActionable.because(format!("{} is not a select.",
-                named.node.label())).hint("Name the select itself, or use browser_check or browser_click."));
+            return Err(Code::NotActionable
+                .because(format!("{} is not a select.", named.node.label()))
+                .hint("Name the select itself, or use browser_check or browser_click."));
         };
         let line = self.line(node, &named.frame);
         let label = line.node.label();
         if disabled {
-            return Err(
-                Code::NotActionable.because(format!("{label} is disabled.")).hint("Find out from the page what enables it.")
-            );
+            return Err(Code::NotActionable
+                .because(format!("{label} is disabled."))
+                .hint("Find out from the page what enables it."));
         }
         Ok((line, kind))
     }
@@ -156,7 +162,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
-        self.ask_about(&select.frame, "listOptions", [select.handle()]).await
+        self.ask_about(&select.frame, Collector::ListOptions, [select.handle()]).await
     }
 
     async fn select_native(&mut self, select: &Line, values: &[String], kind: &Kind) -> Result<()> {
@@ -187,14 +193,15 @@ impl Turn<'_> {
         let mut keyed = false;
         if let ([option], Kind::Single, true) = (&chosen[..], kind, focused)
             && !option.selected
-            && let Some(key) = self.ask_about::<String>(&select.frame, "primeSelect", (select.id(), ids[0])).await?
+            && let Some(key) =
+                self.ask_about::<String>(&select.frame, Collector::PrimeSelect, (select.id(), ids[0])).await?
         {
             self.chord(&permit, &key).await?;
-            keyed = self.ask_about(&select.frame, "selectChanged", NO_ARGS).await? != Some(false);
+            keyed = self.ask_about(&select.frame, Collector::SelectChanged, NO_ARGS).await? != Some(false);
         }
         if !keyed {
             self.sending(&permit);
-            self.tell(&select.frame, "setSelected", (select.id(), &ids)).await?;
+            self.tell(&select.frame, Collector::SetSelected, (select.id(), &ids)).await?;
         }
         self.settle().await?;
 
@@ -221,7 +228,7 @@ impl Turn<'_> {
 
     pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
         if self.listing(select).await?.unwrap_or_default().options.is_empty() {
-            let opener = self.ask_about::<Node>(&select.frame, "describeChooser", [select.handle()]).await?;
+            let opener = self.ask_about::<Node>(&select.frame, Collector::DescribeChooser, [select.handle()]).await?;
             let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
             self.press(&opener, &Click::PLAIN, Approach::PRESS_FIELD).await?;
             self.settle().await?;
@@ -249,13 +256,13 @@ impl Turn<'_> {
     /// Clicks an option of the open list, and verifies that the select has taken it.
     pub(crate) async fn take_option(&mut self, select: &Line, option: &Choice) -> Result<()> {
         let label = select.node.label();
-        let before = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await?;
+        let before = self.ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()]).await?;
         // "Standard" may be short for "Standard Plus", but not if it showed while that was not chosen.
         let is_old = |text: &String| !option.selected && before.as_ref().is_some_and(|it| it.shown.contains(text));
         let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option, !is_old(text)));
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
-        let chosen_already =
-            option.selected && self.ask_about(&select.frame, "isMultiple", [option.handle.id]).await? == Some(true);
+        let chosen_already = option.selected
+            && self.ask_about(&select.frame, Collector::IsMultiple, [option.handle.id]).await? == Some(true);
         if !chosen_already {
             let node = Node {
                 role: "option".into(),
@@ -268,7 +275,8 @@ impl Turn<'_> {
             self.settle().await?;
         }
 
-        let Some(after) = self.ask_about::<Shown>(&select.frame, "readChooser", [select.handle()]).await? else {
+        let Some(after) = self.ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()]).await?
+        else {
             self.done(format!(
                 "Chose {} in {label}, which then left the page, so it could not be read back.",
                 brief(&option.label)
@@ -296,8 +304,8 @@ impl Turn<'_> {
         if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
             return pick(select, &options, wanted).map(Some);
         }
-        let free_text =
-            seen.is_empty() && self.ask_about(&select.frame, "keepsText", (select.id(), wanted)).await? == Some(true);
+        let free_text = seen.is_empty()
+            && self.ask_about(&select.frame, Collector::KeepsText, (select.id(), wanted)).await? == Some(true);
         if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) }
     }
 
@@ -333,16 +341,21 @@ impl Turn<'_> {
             }
             let may_scroll = Instant::now() < scroll_limit;
             if scroller.is_some() && !may_scroll && !is_at_end {
-                return Err(Code::NotActionable.because(format!("The list of {} was too long to scroll through. {} is not among the {} options that showed, \
+                return Err(Code::NotActionable
+                    .because(format!(
+                        "The list of {} was too long to scroll through. {} is not among the {} options that showed, \
                          and the rest were not looked at.",
-                    select.node.label(),
-                    brief(wanted),
-                    seen.len())).hint("Scroll the list to it, and click it."));
+                        select.node.label(),
+                        brief(wanted),
+                        seen.len()
+                    ))
+                    .hint("Scroll the list to it, and click it."));
             }
             if scroller.is_some() && may_scroll {
                 let direction = if rewound { Direction::Down } else { Direction::Top };
                 self.begin(&select.frame).await?;
-                let moved = self.ask::<u64>(&select.frame, "scrollContainer", (scroller, direction, ())).await?;
+                let moved =
+                    self.ask::<u64>(&select.frame, Collector::ScrollContainer, (scroller, direction, ())).await?;
                 self.settle().await?;
                 is_at_end = std::mem::replace(&mut rewound, true) && moved.unwrap_or(0) == 0;
                 if !is_at_end {

@@ -14,6 +14,7 @@ use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
 use pillion_wire::question::Subject;
 
+use crate::client::Collector;
 use crate::engine::Point;
 use crate::gate::{Deed, Press};
 use crate::page::Line;
@@ -47,12 +48,15 @@ pub(crate) struct Consent {
 
 /// Part of a secret is not masked, so a field that holds one may not be edited.
 pub(crate) fn holds_secret() -> Error {
-    Code::Disabled.because("That field holds a secret, so it cannot be edited or dragged from.").hint("Replace all of it with browser_type.")
+    Code::Disabled
+        .because("That field holds a secret, so it cannot be edited or dragged from.")
+        .hint("Replace all of it with browser_type.")
 }
 
 fn bot_check() -> Error {
     Code::Disabled
-        .because("That is part of a bot check, and pillion solves none.").hint("Ask the user to, with browser_handoff.")
+        .because("That is part of a bot check, and pillion solves none.")
+        .hint("Ask the user to, with browser_handoff.")
         .caused_by("it is part of a bot check")
 }
 
@@ -179,7 +183,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn stakes_of(&self, line: &Line) -> Result<Stakes> {
-        self.ask_about(&line.frame, "stakesOfElement", [line.id()]).await?.ok_or_else(|| went_away(line))
+        self.ask_about(&line.frame, Collector::ContextOfElement, [line.id()]).await?.ok_or_else(|| went_away(line))
     }
 
     /// The input of the last deed did not land. If that deed was approved, only the same may be tried again.
@@ -234,7 +238,7 @@ impl Turn<'_> {
 
     async fn judge(&mut self, mut deed: Deed, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
         for (parent, frame) in about.iter().flat_map(|line| line.frame.enclosing()) {
-            if self.ask(parent, "holdsBotCheck", [frame]).await? == Some(true) {
+            if self.ask(parent, Collector::HoldsBotCheck, [frame]).await? == Some(true) {
                 return Err(bot_check());
             }
         }
@@ -247,8 +251,12 @@ impl Turn<'_> {
         deed.seal = hasher.finish();
         if self.consent.awaited.take().is_some_and(|awaited| awaited != deed.seal) {
             gate.void();
-            return Err(Code::ApprovalDenied.because("The element, the form's values or its destination changed after the user was asked, so the \
-                     approval is void. Nothing was done.").retry_hint("Read the page, and try again if it is still right."));
+            return Err(Code::ApprovalDenied
+                .because(
+                    "The element, the form's values or its destination changed after the user was asked, so the \
+                     approval is void. Nothing was done.",
+                )
+                .retry_hint("Read the page, and try again if it is still right."));
         }
         self.consent.last = Some(deed.seal);
         let permit = Some(Permit { what: what.into() });
@@ -266,12 +274,12 @@ impl Turn<'_> {
             return Ok(permit);
         }
         if let Some(line) = about {
-            self.tell(&line.frame, "highlight", [line.id()]).await?;
+            self.tell(&line.frame, Collector::Highlight, [line.id()]).await?;
         }
         let answer = self.in_browser(gate.approve(&deed)).await;
         let still_open = answer.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
         if let Some(line) = about.filter(|_| !still_open) {
-            _ = self.tell(&line.frame, "highlight", [()]).await;
+            _ = self.tell(&line.frame, Collector::Highlight, [()]).await;
         }
         answer?;
         self.consent.approved.push(deed.seal);

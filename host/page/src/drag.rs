@@ -4,12 +4,13 @@
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::{Permit, holds_secret};
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
 use crate::pointer::Verdict;
 use crate::reach::{Approach, Reached};
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// Past any threshold that tells a drag from a click.
 const LIFT: f64 = 12.0;
@@ -45,9 +46,9 @@ impl Turn<'_> {
         self.send(&permit, &press, &[]).await?;
         let mut at = point;
         let carried = match self.verdict(&line.frame).await {
-            Ok(Verdict::Stopped) => {
-                Err(Code::NotActionable.because(format!("{label} moved away under the pointer.")).retry_hint("Try again."))
-            }
+            Ok(Verdict::Stopped) => Err(Code::NotActionable
+                .because(format!("{label} moved away under the pointer."))
+                .retry_hint("Try again.")),
             Ok(_) => self.carry(&permit, &mut at, &destination).await,
             Err(error) => Err(error),
         };
@@ -76,7 +77,8 @@ impl Turn<'_> {
             None => self.point_on(to, true).await?.ok_or_else(|| {
                 let label = to.node.label();
                 Code::NotActionable
-                    .because(format!("{label} cannot be reached during the drag, so it was given up.")).retry_hint("Read the page.")
+                    .because(format!("{label} cannot be reached during the drag, so it was given up."))
+                    .retry_hint("Read the page.")
             })?,
         };
         // The last move comes twice, since a drop zone counts only one that follows its entering.
@@ -96,7 +98,7 @@ impl Turn<'_> {
         for share in shares {
             *at = between(from, to, share);
             self.send(permit, &[Input::Move { to: *at, held: Some(Button::Left) }], &[]).await?;
-            self.tell(&Frame::top(), "nextFrame", NO_ARGS).await?;
+            self.tell(&Frame::top(), Collector::NextFrame, NO_ARGS).await?;
         }
         Ok(())
     }

@@ -4,17 +4,18 @@
 use pillion_model::Result;
 use pillion_model::text::essence;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::Permit;
 use crate::keyboard::SELECT_ALL;
 use crate::page::Line;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 impl Turn<'_> {
     async fn on_all_text(&mut self, permit: &Permit, editor: &Line, event: &str, text: &str) -> Result<Option<String>> {
         self.focus(editor, "keep").await?;
         self.chord(permit, SELECT_ALL).await?;
-        self.tell(&editor.frame, "nextFrame", NO_ARGS).await?;
-        self.ask_about(&editor.frame, "privateClipboard", (event, text)).await
+        self.tell(&editor.frame, Collector::NextFrame, NO_ARGS).await?;
+        self.ask_about(&editor.frame, Collector::PrivateClipboard, (event, text)).await
     }
 
     /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.

@@ -5,12 +5,13 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::page::Frame;
 use crate::read::Snapshot;
 use crate::scripts::{EVALUATE, PEEK};
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// The most that an argument or a result may have, as JSON.
 pub const MAX_VALUE_BYTES: usize = 1024 * 1024;
@@ -48,7 +49,7 @@ impl Turn<'_> {
         let summary = if url.starts_with("http") {
             None
         } else {
-            self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await?
+            self.ask::<Snapshot>(&Frame::top(), Collector::Summary, NO_ARGS).await?
         };
         let maker = summary.map_or_else(|| url.clone(), |summary| summary.maker);
         self.call.gate.admit_script(&maker, false)?;
@@ -89,10 +90,14 @@ impl Turn<'_> {
             Ok(Evaluated::Invalid(why)) => Code::InvalidArgument
                 .because(format!("The script is not valid JavaScript: {}. Nothing ran.", quoted(&why))),
             Ok(Evaluated::Threw(why)) => Code::InvalidArgument
-                .because(format!("The script threw {}. What it did before that stands.", quoted(&why))).hint("Correct it."),
+                .because(format!("The script threw {}. What it did before that stands.", quoted(&why)))
+                .hint("Correct it."),
             Ok(Evaluated::Unwritable(why)) => Code::InvalidArgument
-                .because(format!("The script ran, but its result is not JSON: {}.", quoted(&why))).hint("Return plain data."),
-            Err(_) => Code::Unsupported.because("The script ran, but this page garbles its result.").retry_hint("Read the page."),
+                .because(format!("The script ran, but its result is not JSON: {}.", quoted(&why)))
+                .hint("Return plain data."),
+            Err(_) => Code::Unsupported
+                .because("The script ran, but this page garbles its result.")
+                .retry_hint("Read the page."),
         };
         Err(self.outcome(error))
     }

@@ -12,10 +12,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::frames::{Asked, Unread};
 use crate::page::{Frame, Line};
 use crate::resolve::{RETRY, went_away};
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 const MAX_ROWS: usize = 100_000;
 /// The collector puts this around what is struck out.
@@ -98,17 +99,18 @@ impl Turn<'_> {
         if line.node.role != "iframe" {
             return Ok((line.frame.clone(), Some(line.id())));
         }
-        let unread =
-            |_| Code::NotActionable.because(format!("{} could not be read.", line.node.label())).hint("Try a screenshot.");
+        let unread = |_| {
+            Code::NotActionable.because(format!("{} could not be read.", line.node.label())).hint("Try a screenshot.")
+        };
         Ok((self.frame_in(&line.frame, line.id()).await?.map_err(unread)?, None))
     }
 
     async fn find_rows(&mut self, target: Option<&Target>) -> Result<(Line, Option<Node>)> {
         let Asked { answers: searches, unread } = match target {
-            None => self.ask_all("findRecords", json!([null]), |search: &Search| &search.frames).await?,
+            None => self.ask_all(Collector::FindRecords, json!([null]), |search: &Search| &search.frames).await?,
             Some(target) => {
                 let (frame, element) = self.scope_of(target).await?;
-                let search = self.ask(&frame, "findRecords", [element]).await?;
+                let search = self.ask(&frame, Collector::FindRecords, [element]).await?;
                 Asked { answers: search.map(|search| (frame, search)).into_iter().collect(), unread: Unread::default() }
             }
         };
@@ -119,7 +121,9 @@ impl Turn<'_> {
                 None if unread.is_empty() => "The page".into(),
                 None => format!("{unread}. The rest"),
             };
-            return Err(Code::TargetNotFound.because(format!("{place} shows no table, grid or repeated list.")).hint("Name one as the target, or use the format markdown."));
+            return Err(Code::TargetNotFound
+                .because(format!("{place} shows no table, grid or repeated list."))
+                .hint("Name one as the target, or use the format markdown."));
         };
         if unread.has_missed() {
             self.suspect(format!("{unread}, and may hold a larger table or list."));
@@ -139,7 +143,7 @@ impl Turn<'_> {
         let (source, pager) = self.find_rows(target).await?;
         let mut harvest = Harvest::default();
         let ended = self.harvest(&source, &mut harvest).await;
-        let restored = self.tell(&source.frame, "endHarvest", NO_ARGS).await;
+        let restored = self.tell(&source.frame, Collector::EndRowScan, NO_ARGS).await;
         let (ended, Harvest { gathering, total, width, .. }) = (restored.and(ended)?, harvest);
         self.settle_after(&source.frame).await?;
 
@@ -180,7 +184,7 @@ impl Turn<'_> {
     async fn harvest(&mut self, source: &Line, harvest: &mut Harvest) -> Result<bool> {
         let limit = self.within(SCROLL_TIME);
         self.begin(&source.frame).await?;
-        self.tell(&source.frame, "startHarvest", [source.id()]).await?;
+        self.tell(&source.frame, Collector::StartRowScan, [source.id()]).await?;
         self.settle().await?;
         let mut moved = true;
         loop {
@@ -203,7 +207,7 @@ impl Turn<'_> {
         if self.mark.is_none() {
             self.begin(&source.frame).await?;
         }
-        Ok(self.ask_about(&source.frame, "moveHarvest", [way]).await? == Some(true))
+        Ok(self.ask_about(&source.frame, Collector::MoveRowScan, [way]).await? == Some(true))
     }
 
     /// Returns whether there was anything new. Most lists have drawn their rows by now, so only the others are
@@ -211,7 +215,9 @@ impl Turn<'_> {
     async fn read_view(&mut self, source: &Line, harvest: &mut Harvest, end: Instant) -> Result<bool> {
         let (limit, mut grew) = (self.within(self.call.limits.action), false);
         loop {
-            let view = self.ask_about::<View>(&source.frame, "readHarvest", [harvest.gathering.known_above()]).await?;
+            let view = self
+                .ask_about::<View>(&source.frame, Collector::ReadRowScan, [harvest.gathering.known_above()])
+                .await?;
             let View { rows, more, total, width, pending } = view.ok_or_else(|| went_away(source))?;
             (harvest.total, harvest.width) = (total, width);
             grew |= harvest.gathering.add(rows);
@@ -248,9 +254,11 @@ impl Turn<'_> {
         };
         let gone = || Code::StaleRef.because("The page changed just now.").hint("Read it, and try again.");
         let Article { node, html, frames, grids, editors, surroundings, transparent } =
-            self.ask_about(&frame, "article", [element]).await?.ok_or_else(gone)?;
+            self.ask_about(&frame, Collector::Article, [element]).await?.ok_or_else(gone)?;
         let markdown = htmd::convert(&html).map_err(|why| {
-            Code::Unsupported.because(format!("This page cannot be made Markdown ({why}).")).hint("Read it with filter text.")
+            Code::Unsupported
+                .because(format!("This page cannot be made Markdown ({why})."))
+                .hint("Read it with filter text.")
         })?;
         let markdown = markdown.replace(STRUCK, "~~");
         let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
@@ -289,13 +297,17 @@ impl Turn<'_> {
         self.clear_marks(&marks.frames).await?;
         let secrets = json!([self.call.mask.secrets()]);
         let Asked { answers, unread } =
-            self.ask_all("secretsInPrint", secrets, |answer: &InPrint| &answer.frames).await?;
+            self.ask_all(Collector::SecretsInPrint, secrets, |answer: &InPrint| &answer.frames).await?;
         if !marks.covered.is_empty() || unread.has_missed() {
             let unread = if unread.has_missed() { unread } else { marks.covered };
-            return Err(Code::NotActionable.because(format!("{unread}, and a PDF could not hide what they hold.")).hint("Use the format markdown, or a screenshot."));
+            return Err(Code::NotActionable
+                .because(format!("{unread}, and a PDF could not hide what they hold."))
+                .hint("Use the format markdown, or a screenshot."));
         }
         if !marks.frames.is_empty() || answers.iter().any(|(_, answer)| answer.found) {
-            return Err(Code::NotActionable.because("The page holds a password, code or card number, which a PDF could not hide.").hint("Use the format markdown, or a screenshot."));
+            return Err(Code::NotActionable
+                .because("The page holds a password, code or card number, which a PDF could not hide.")
+                .hint("Use the format markdown, or a screenshot."));
         }
         self.mention_inner_scrolling().await?;
         Ok((self.call.mask.apply(&title), self.slowly(self.page.engine.print()).await?))

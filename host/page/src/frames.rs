@@ -10,10 +10,11 @@ use pillion_model::Result;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::engine::FrameId;
 use crate::page::Frame;
 use crate::read::Snapshot;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// In one document.
 pub(crate) const MAX_FRAMES: usize = 200;
@@ -99,7 +100,7 @@ impl Turn<'_> {
         if frame.id == FrameId::Top {
             return work.await;
         }
-        if patiently(frame, self.ask::<IgnoredAny>(frame, "readyState", NO_ARGS)).await?.is_none() {
+        if patiently(frame, self.ask::<IgnoredAny>(frame, Collector::ReadyState, NO_ARGS)).await?.is_none() {
             return Ok(None);
         }
         tokio::time::timeout(LONG_WORK_PATIENCE, work).await.unwrap_or(Ok(None))
@@ -119,7 +120,7 @@ impl Turn<'_> {
         if rules.are_open() {
             return Ok(Ok(child));
         }
-        Ok(match in_time(&child, self.ask::<Snapshot>(&child, "summary", NO_ARGS)).await? {
+        Ok(match in_time(&child, self.ask::<Snapshot>(&child, Collector::Summary, NO_ARGS)).await? {
             Ok(summary) if rules.bar_on_frame(&summary.maker).is_some() => Err(Gap::Barred),
             Ok(_) => Ok(child),
             Err(gap) => Err(gap),
@@ -135,7 +136,7 @@ impl Turn<'_> {
     /// Asks every visible frame.
     pub(crate) async fn ask_all<T: DeserializeOwned + Send>(
         &self,
-        method: &str,
+        method: Collector,
         args: Value,
         frames_of: FramesOf<T>,
     ) -> Result<Asked<T>> {
@@ -147,7 +148,7 @@ impl Turn<'_> {
     fn ask_from<'b, T: DeserializeOwned + Send + 'b>(
         &'b self,
         frame: Arc<Frame>,
-        method: &'b str,
+        method: Collector,
         args: &'b Value,
         frames_of: FramesOf<T>,
     ) -> BoxFuture<'b, Result<Result<Asked<T>, Gap>>> {

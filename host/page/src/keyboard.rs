@@ -11,12 +11,13 @@ use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
 use crate::gate::Deed;
 use crate::page::{Frame, Line};
 use crate::pointer::Verdict;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
 const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
@@ -60,7 +61,9 @@ struct KeyAim {
 }
 
 fn not_pressed() -> Error {
-    Code::NotActionable.because("The page changed as the key came, so it was stopped.").retry_hint("Read the page, and try again.")
+    Code::NotActionable
+        .because("The page changed as the key came, so it was stopped.")
+        .retry_hint("Read the page, and try again.")
 }
 
 pub(crate) fn text_then_keys(inserted: &str, keyed: &str) -> Vec<Input> {
@@ -93,7 +96,7 @@ impl Turn<'_> {
         let [down, up] = events_of(chord);
         self.send(permit, &down, &chord.modifiers).await?;
         // The frame may be gone by now.
-        _ = self.tell(frame, "nextFrame", NO_ARGS).await;
+        _ = self.tell(frame, Collector::NextFrame, NO_ARGS).await;
         self.send(permit, &up, &chord.modifiers).await
     }
 
@@ -104,12 +107,13 @@ impl Turn<'_> {
 
     /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
     pub(crate) async fn focus(&self, line: &Line, selection: &str) -> Result<()> {
-        if self.ask(&line.frame, "focusField", (line.id(), selection)).await? == Some(true) {
+        if self.ask(&line.frame, Collector::FocusField, (line.id(), selection)).await? == Some(true) {
             return self.secure_focus(line).await;
         }
         let label = line.node.label();
         Err(Code::NotActionable
-            .because(format!("{label} does not take the keyboard's focus, so no key was sent.")).hint("Click it first."))
+            .because(format!("{label} does not take the keyboard's focus, so no key was sent."))
+            .hint("Click it first."))
     }
 
     /// Sees that a field in a frame still has the focus once the frame around it knows of that. A tab's first input of any
@@ -118,12 +122,12 @@ impl Turn<'_> {
         let Some((parent, element)) = &line.frame.parent else { return Ok(()) };
         let limit = self.within(FOCUS_PATIENCE);
         while Instant::now() < limit {
-            self.tell(parent, "nextFrame", NO_ARGS).await?;
-            let focused = self.ask_about::<Node>(parent, "describeFocus", NO_ARGS).await?;
+            self.tell(parent, Collector::NextFrame, NO_ARGS).await?;
+            let focused = self.ask_about::<Node>(parent, Collector::DescribeFocus, NO_ARGS).await?;
             if focused.and_then(|node| node.handle).is_some_and(|handle| handle.id == *element) {
                 break;
             }
-            self.tell(&line.frame, "focusField", (line.id(), "keep")).await?;
+            self.tell(&line.frame, Collector::FocusField, (line.id(), "keep")).await?;
         }
         Ok(())
     }
@@ -132,14 +136,15 @@ impl Turn<'_> {
     async fn focused(&self) -> Result<(std::sync::Arc<Frame>, Option<Line>)> {
         let mut frame = Frame::top();
         loop {
-            let node = self.ask::<Option<Node>>(&frame, "describeFocus", NO_ARGS).await?.flatten();
+            let node = self.ask::<Option<Node>>(&frame, Collector::DescribeFocus, NO_ARGS).await?.flatten();
             let line = node.map(|node| self.line(node, &frame));
             let iframe: Vec<_> = line.iter().filter(|line| line.node.role == "iframe").map(Line::id).collect();
             match self.frames_in(&frame, &iframe).await?.pop() {
                 Some(inner) => frame = inner,
                 None if !iframe.is_empty() => {
                     return Err(Code::NotActionable
-                        .because("The focus is in a frame that cannot be read, so no key was sent.").hint("Give a target."));
+                        .because("The focus is in a frame that cannot be read, so no key was sent.")
+                        .hint("Give a target."));
                 }
                 None => return Ok((frame, line)),
             }
@@ -184,14 +189,14 @@ impl Turn<'_> {
         let (frame, place, permit) = loop {
             if let Some(target) = target {
                 let line = self.resolve(target).await?;
-                self.tell(&line.frame, "bringIntoView", (line.id(), true)).await?;
+                self.tell(&line.frame, Collector::BringIntoView, (line.id(), true)).await?;
                 self.focus(&line, "keep").await?;
             }
             let (frame, focused) = self.focused().await?;
             let place = focused.as_ref().map(|line| format!(" on {}", line.node.label())).unwrap_or_default();
             self.begin(&frame).await?;
             let args = (&chord.key.key, chord.modifiers.contains(&Modifier::Alt));
-            let aim = self.ask::<KeyAim>(&frame, "witnessAnyKey", args).await?.ok_or_else(not_pressed)?;
+            let aim = self.ask::<KeyAim>(&frame, Collector::CheckAnyKey, args).await?.ok_or_else(not_pressed)?;
             let line = focused.clone().unwrap_or_else(|| self.line(Node::default(), &frame));
             // What is typed key by key stays out of the logs too.
             let shown = if aim.effect == Effect::Text && name.chars().count() == 1 { "a character" } else { name };

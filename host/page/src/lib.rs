@@ -5,6 +5,7 @@ mod account;
 pub mod activity;
 mod capture;
 mod choose;
+mod client;
 mod consent;
 mod drag;
 mod editor;

@@ -7,11 +7,12 @@ use pillion_model::risk::{self, Risk};
 use pillion_model::{Code, Error, Result};
 use pillion_wire::question::Subject;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::{Permit, showing};
 use crate::engine::{Destination, FrameId};
 use crate::gate::Deed;
 use crate::page::Frame;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 impl Turn<'_> {
     async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {
@@ -37,7 +38,7 @@ impl Turn<'_> {
         deed.destination = Some(url.into());
         if self.call.gate.source(&outgoing).is_some() {
             // Following a link of the page tells its site nothing that a click would not.
-            let linked = self.ask::<bool>(&Frame::top(), "hasLink", [url]).await.ok().flatten() == Some(true);
+            let linked = self.ask::<bool>(&Frame::top(), Collector::HasLink, [url]).await.ok().flatten() == Some(true);
             deed = if linked { deed } else { self.carrying(deed, &outgoing) };
         }
         let permit = self.permit_as_it_is(deed, "The navigation").await?;
@@ -85,8 +86,13 @@ impl Turn<'_> {
         };
         if !arrived {
             self.in_browser(self.page.engine.stop_loading()).await?;
-            return Err(Code::Timeout.because(format!("The server did not answer within {} ms, so the navigation was stopped.",
-                self.call.limits.navigation.as_millis())).retry_hint("Try again, or raise the setting navigation_timeout_ms.").caused_by("the server did not answer in time"));
+            return Err(Code::Timeout
+                .because(format!(
+                    "The server did not answer within {} ms, so the navigation was stopped.",
+                    self.call.limits.navigation.as_millis()
+                ))
+                .retry_hint("Try again, or raise the setting navigation_timeout_ms.")
+                .caused_by("the server did not answer in time"));
         }
         let failure = self
             .monitor()
@@ -100,7 +106,7 @@ impl Turn<'_> {
     /// Whether the page answers at once.
     pub async fn answers(&mut self) -> bool {
         let top = Frame::top();
-        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, "readyState", NO_ARGS)).await.is_ok()
+        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, Collector::ReadyState, NO_ARGS)).await.is_ok()
     }
 
     /// Waits for a tab that a page has opened to load, as if the agent had navigated it.
@@ -118,9 +124,9 @@ impl Turn<'_> {
             ));
         };
         if text.is_some() && dialog.kind != "prompt" {
-            return Err(
-                Code::InvalidArgument.because(format!("This dialog ({}) takes no text.", dialog.kind)).hint("Leave text out.")
-            );
+            return Err(Code::InvalidArgument
+                .because(format!("This dialog ({}) takes no text.", dialog.kind))
+                .hint("Leave text out."));
         }
         let risk = if accept { risk::of_dialog(&dialog.kind, &dialog.message) } else { Risk::None };
         let details = [showing("It says", &dialog.message)].into_iter().chain(text.map(|text| showing("Answer", text)));
@@ -150,15 +156,26 @@ impl Turn<'_> {
 
 /// Explains a network error, such as `net::ERR_CONNECTION_REFUSED`.
 pub fn failed(why: &str) -> Error {
-    let error = Code::NavigationFailed.because(format!("The page could not be loaded ({why}).")).caused_by(cause_of(why));
+    let error =
+        Code::NavigationFailed.because(format!("The page could not be loaded ({why}).")).caused_by(cause_of(why));
     match why.trim_start_matches("net::ERR_") {
-        "CONNECTION_REFUSED" => error.and("Nothing listens at that address.").hint("Check the port, and that the server is running."),
+        "CONNECTION_REFUSED" => {
+            error.and("Nothing listens at that address.").hint("Check the port, and that the server is running.")
+        }
         "NAME_NOT_RESOLVED" => error.and("The host name is unknown.").hint("Check its spelling and the network."),
-        "INVALID_AUTH_CREDENTIALS" => error.and("The site wants a name and password.").user_can("give them in this tab, or in the console's address box as name:password@host."),
+        "INVALID_AUTH_CREDENTIALS" => error
+            .and("The site wants a name and password.")
+            .user_can("give them in this tab, or in the console's address box as name:password@host."),
         "UNSAFE_PORT" => error.and("The browser refuses that port.").hint("Serve the page on another."),
-        "HTTP_RESPONSE_CODE_FAILURE" => error.and("The server answered with an error and no page.").hint("Check the URL."),
-        "ABORTED" => error.and("The answer was not a page, or another navigation replaced this one.").retry_hint("Read the page."),
-        why if why.starts_with("CERT_") || why.starts_with("SSL_") => error.and("The connection is not secure.").hint("Tell the user."),
+        "HTTP_RESPONSE_CODE_FAILURE" => {
+            error.and("The server answered with an error and no page.").hint("Check the URL.")
+        }
+        "ABORTED" => error
+            .and("The answer was not a page, or another navigation replaced this one.")
+            .retry_hint("Read the page."),
+        why if why.starts_with("CERT_") || why.starts_with("SSL_") => {
+            error.and("The connection is not secure.").hint("Tell the user.")
+        }
         _ => error.hint("Check the URL, and try again."),
     }
 }

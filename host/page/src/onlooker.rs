@@ -6,6 +6,7 @@ use pillion_model::Result;
 use pillion_model::mask::Mask;
 
 use crate::Picture;
+use crate::client::{Collector, Method};
 use crate::engine::{Capture, Engine, FrameId, Script};
 use crate::frames::FRAME_PATIENCE;
 use crate::page::Line;
@@ -32,7 +33,7 @@ impl Outline {
 /// Covers the secrets in one frame, and the whole of some frames in it. Returns the elements of all its frames.
 async fn cover(engine: &dyn Engine, frame: &FrameId, mask: &Mask, whole: &[u64]) -> Result<Vec<u64>> {
     let args = pillion_wire::json::raw(&(mask.secrets(), whole));
-    let elements = engine.script(frame, Script::Collector, "coverSecrets", &args).await?;
+    let elements = engine.script(frame, Script::Collector, &Collector::CoverSecrets.name(), &args).await?;
     Ok(elements.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
 }
 
@@ -74,7 +75,7 @@ pub async fn photograph(engine: &dyn Engine, mask: &Mask) -> Result<Picture> {
     };
     let none = pillion_wire::json::raw(&[0; 0]);
     for frame in covered {
-        _ = engine.script(&frame, Script::Collector, "uncoverSecrets", &none).await;
+        _ = engine.script(&frame, Script::Collector, &Collector::UncoverSecrets.name(), &none).await;
     }
     picture.map(|base64| Picture { base64, mime: "image/jpeg" })
 }

@@ -108,8 +108,12 @@ impl Turn<'_> {
     pub(crate) async fn read_on(&mut self, cursor: &str) -> Result<Report> {
         let location = self.locate().await?;
         let Some(reading) = self.page.reading.take_if(|reading| cursor.trim() == format!("c{}", reading.id)) else {
-            return Err(Code::StaleObservation.because(format!("The cursor {} is not the latest of this tab, or the page has changed.",
-                brief(cursor))).hint("Read again without it."));
+            return Err(Code::StaleObservation
+                .because(format!(
+                    "The cursor {} is not the latest of this tab, or the page has changed.",
+                    brief(cursor)
+                ))
+                .hint("Read again without it."));
         };
         Ok(self.page_of(location, reading.rest))
     }

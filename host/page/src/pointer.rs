@@ -10,12 +10,13 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::engine::{Button, Input, Point};
 use crate::gate::Deed;
 use crate::page::{Frame, Line};
 use crate::reach::{Approach, Link, Reached};
 use crate::resolve::went_away;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 #[derive(Debug, Clone)]
 pub enum Spot {
@@ -99,7 +100,8 @@ enum Try {
 fn slipped_away(line: &Line) -> pillion_model::Error {
     let label = line.node.label();
     Code::NotActionable
-        .because(format!("{label} moves or changes under the pointer, so it was not clicked.")).hint("Try the keyboard.")
+        .because(format!("{label} moves or changes under the pointer, so it was not clicked."))
+        .hint("Try the keyboard.")
 }
 
 impl Turn<'_> {
@@ -165,7 +167,8 @@ impl Turn<'_> {
         if click.count > 1 && deed.risk > Risk::Routine && self.call.gate.asks(deed.risk) {
             let verb = deed.risk.verb();
             return Err(Code::InvalidArgument
-                .because(format!("Each click on {label} may {verb}, and an approval covers one.")).hint("Leave count out."));
+                .because(format!("Each click on {label} may {verb}, and an approval covers one."))
+                .hint("Leave count out."));
         }
         let Some(permit) = self.permit(deed, &format!("The click on {label}"), Some(line)).await? else {
             return Ok(Try::Approved);
@@ -180,13 +183,13 @@ impl Turn<'_> {
         if let Some(modifier) = behind {
             // For a link that cannot be held.
             modifiers.push(modifier);
-            self.tell(&line.frame, "holdLink", NO_ARGS).await?;
+            self.tell(&line.frame, Collector::HoldLink, NO_ARGS).await?;
         }
         self.send(&permit, &click.events(*point), &modifiers).await?;
         match self.verdict(&line.frame).await? {
             verdict @ (Verdict::Landed | Verdict::Pressed | Verdict::Cut) => {
                 if behind.is_some()
-                    && let Some(held) = self.ask_about(&line.frame, "takeHeldLink", NO_ARGS).await?
+                    && let Some(held) = self.ask_about(&line.frame, Collector::TakeHeldLink, NO_ARGS).await?
                 {
                     self.in_browser(self.page.engine.follow(held)).await?;
                 }
@@ -204,7 +207,8 @@ impl Turn<'_> {
     ///
     /// Settling starts at the same time, so that the two share a frame.
     pub(crate) async fn verdict(&mut self, frame: &Frame) -> Result<Verdict> {
-        let (verdict, round) = tokio::try_join!(biased; self.ask_about(frame, "verdict", NO_ARGS), self.round())?;
+        let (verdict, round) =
+            tokio::try_join!(biased; self.ask_about(frame, Collector::TakeVerdict, NO_ARGS), self.round())?;
         if let Some(mark) = &mut self.mark {
             mark.round = round;
         }
@@ -223,7 +227,7 @@ impl Turn<'_> {
             return Ok(true);
         }
         self.in_page(self.page.engine.input(&[Input::Move { to, held: None }], &[])).await?;
-        Ok(self.ask(frame, "isUnderPointer", NO_ARGS).await? == Some(true))
+        Ok(self.ask(frame, Collector::IsUnderPointer, NO_ARGS).await? == Some(true))
     }
 
     async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<(Line, Verdict)> {
@@ -239,7 +243,7 @@ impl Turn<'_> {
             let limit = self.within(self.call.limits.action);
             while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
             self.begin(&line.frame).await?;
-            reached.link.stakes = self.ask_about(&line.frame, "witnessPressAt", (line.handle(), within)).await?;
+            reached.link.stakes = self.ask_about(&line.frame, Collector::CheckPressAt, (line.handle(), within)).await?;
             match self.press_at(&reached, click).await? {
                 Try::Clicked(verdict) => return Ok((reached.line, verdict)),
                 Try::Approved => {}
@@ -252,7 +256,7 @@ impl Turn<'_> {
     async fn element_at(&mut self, point: Point) -> Result<(Reached, Point)> {
         let (mut frame, mut at, mut asked_pill) = (Frame::top(), point, false);
         loop {
-            match self.ask(&frame, "whatIsAt", [at]).await? {
+            match self.ask(&frame, Collector::WhatIsAt, [at]).await? {
                 Some(AtPoint::Pill) if !std::mem::replace(&mut asked_pill, true) => {
                     self.in_page(self.page.engine.step_aside(point)).await?;
                 }

@@ -9,6 +9,7 @@ use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
+use crate::client::Collector;
 use crate::engine::{Input, Point};
 use crate::page::{Frame, Line};
 use crate::resolve::{RETRY, went_away};
@@ -110,7 +111,8 @@ impl Turn<'_> {
                 None => self.resolve_by(target, limit).await?,
             };
             self.mark_frames(&line.frame);
-            let (frame, why, at) = match tokio::try_join!(biased; self.start_watching(), self.aim(&line, approach))?.1 {
+            let watching = self.start_watching(Some(&line.frame));
+            let (frame, why, at) = match tokio::try_join!(biased; watching, self.aim(&line, approach))?.1 {
                 (_, Aim::Ready { point, link }) => return Ok(Reached { line, point, link }),
                 (_, Aim::Blocked { why: Obstacle::Stale, .. }) if unchecked => continue,
                 (frame, Aim::Blocked { why, at }) => (frame, why, at),
@@ -155,11 +157,11 @@ impl Turn<'_> {
     async fn aim(&self, line: &Line, approach: Approach) -> Result<(Arc<Frame>, Aim)> {
         let gone = || Aim::Blocked { why: Obstacle::Stale, at: None };
         let mut frame = &line.frame;
-        let mut aim = self.ask(frame, "aim", (line.handle(), approach)).await?.unwrap_or_else(gone);
+        let mut aim = self.ask(frame, Collector::Aim, (line.handle(), approach)).await?.unwrap_or_else(gone);
         for (parent, element) in line.frame.enclosing() {
             let Aim::Ready { point, link } = aim else { break };
             frame = parent;
-            aim = match self.ask(parent, "throughFrame", (element, point)).await?.unwrap_or_else(gone) {
+            aim = match self.ask(parent, Collector::ThroughFrame, (element, point)).await?.unwrap_or_else(gone) {
                 Aim::Ready { point, .. } => Aim::Ready { point, link },
                 blocked => blocked,
             };
@@ -176,7 +178,9 @@ impl Turn<'_> {
             Obstacle::Disabled => refuse("is disabled.").hint("Find out from the page what enables it."),
             Obstacle::Moving => refuse("does not come to rest.").retry_hint("Try again, or use the keyboard."),
             Obstacle::Offscreen => refuse("cannot be scrolled into view.").hint("Open whatever shows it first."),
-            Obstacle::Pill => refuse("lies under pillion's own pill.").hint("Scroll, or ask the user to enlarge the window."),
+            Obstacle::Pill => {
+                refuse("lies under pillion's own pill.").hint("Scroll, or ask the user to enlarge the window.")
+            }
             Obstacle::Covered(node) => {
                 let cover = self.line(node, frame);
                 refuse("is covered, so nothing was done.")

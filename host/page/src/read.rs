@@ -11,12 +11,13 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Location, Script};
+use crate::client::{Collector, NO_ARGS, Watch};
+use crate::engine::Location;
 use crate::frames::{few_at_once, patiently};
 use crate::page::{Epoch, Frame, Line};
 use crate::paging::Piece;
 use crate::report::Report;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// Closed shadow roots may hold further ones, and each level takes one more look. So do each 300 possible hosts.
 pub(crate) const MAX_DISCOVERIES: usize = 8;
@@ -91,13 +92,13 @@ pub(crate) struct Snapshot {
 impl Turn<'_> {
     async fn snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
         if scope.viewport_only {
-            return patiently(frame, self.ask(frame, "snapshot", [scope])).await;
+            return patiently(frame, self.ask(frame, Collector::Snapshot, [scope])).await;
         }
         // All of a huge page takes longer than a hang is given, so the page first shows that it is well.
         if frame.parent.is_none() {
-            self.tell(frame, "readyState", NO_ARGS).await?;
+            self.tell(frame, Collector::ReadyState, NO_ARGS).await?;
         }
-        self.at_length(frame, self.waiting(self.run(frame, Script::Collector, "snapshot", [scope]))).await
+        self.at_length(frame, self.waiting(self.run(frame, Collector::Snapshot, [scope]))).await
     }
 
     /// A frame's snapshot, taken again for as long as the engine finds more for the collector.
@@ -171,8 +172,10 @@ impl Turn<'_> {
     pub(crate) async fn discover(&self, frame: &Frame, hosts: &[u64]) -> Result<bool> {
         let delegated = async {
             // The page can break its own world, and that must not fail a read.
-            match self.run::<Vec<String>>(frame, Script::Watch, "delegates", NO_ARGS).await.ok().flatten() {
-                Some(selectors) if !selectors.is_empty() => self.ask(frame, "learnDelegates", [selectors]).await,
+            match self.run::<Vec<String>, _>(frame, Watch::Delegates, NO_ARGS).await.ok().flatten() {
+                Some(selectors) if !selectors.is_empty() => {
+                    self.ask(frame, Collector::LearnDelegates, [selectors]).await
+                }
                 _ => Ok(None),
             }
         };
@@ -199,7 +202,7 @@ impl Turn<'_> {
     /// Finds out where the tab is, without reading it.
     pub(crate) async fn locate(&mut self) -> Result<Location> {
         loop {
-            if let Some(summary) = self.ask::<Snapshot>(&Frame::top(), "summary", NO_ARGS).await? {
+            if let Some(summary) = self.ask::<Snapshot>(&Frame::top(), Collector::Summary, NO_ARGS).await? {
                 return Ok(self.arrive(&summary));
             }
             self.pause(Duration::from_millis(10)).await?;
@@ -232,8 +235,12 @@ impl Turn<'_> {
         if observation.trim() == format!("o{}", self.page.observation) {
             return Ok(());
         }
-        Err(Code::StaleObservation.because(format!("The page has navigated or the user has driven since observation {}. Nothing was done.",
-            brief(observation))).retry_hint("Read the page again."))
+        Err(Code::StaleObservation
+            .because(format!(
+                "The page has navigated or the user has driven since observation {}. Nothing was done.",
+                brief(observation)
+            ))
+            .retry_hint("Read the page again."))
     }
 
     pub async fn read(&mut self, read: Read) -> Result<Report> {

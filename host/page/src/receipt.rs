@@ -12,8 +12,9 @@ use pillion_wire::origins::Origin;
 use serde::Deserialize;
 use tokio::time::timeout;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::page::Frame;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 const MAX_ADDRESS_CHARS: usize = 120;
 const MAX_MESSAGE_CHARS: usize = 300;
@@ -189,7 +190,8 @@ impl Turn<'_> {
         let is_readable = self.monitor().read(|now| now.record.has_had_input() && now.obstruction().is_none());
         if is_readable && !self.has_asked_for_notices && !self.page.hung {
             let top = Frame::top();
-            if let Ok(Ok(Some(notices))) = timeout(NOTICE_PATIENCE, self.ask_about(&top, "takeNotices", NO_ARGS)).await
+            if let Ok(Ok(Some(notices))) =
+                timeout(NOTICE_PATIENCE, self.ask_about(&top, Collector::TakeNotices, NO_ARGS)).await
             {
                 self.tell_of_notices(notices);
             }

@@ -111,7 +111,7 @@ impl Turn<'_> {
     pub fn note_dialog(&mut self, dialog: Error) {
         let sent = self.sent.take();
         self.said.extend(sent.map(|what| format!("{what} was sent.")));
-        self.say(dialog.message);
+        self.say(dialog.for_agent());
     }
 
     /// Adds to an error what had been done before it.

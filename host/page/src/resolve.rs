@@ -13,6 +13,7 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
+use crate::client::Collector;
 use crate::frames::{Asked, Gap, Unread, in_time};
 use crate::page::{Frame, Line};
 use crate::read::Snapshot;
@@ -55,7 +56,9 @@ pub(crate) struct Found {
 }
 
 pub(crate) fn went_away(line: &Line) -> Error {
-    Code::StaleRef.because(format!("{} went away or changed just now.", line.node.label())).retry_hint("Read the page again.")
+    Code::StaleRef
+        .because(format!("{} went away or changed just now.", line.node.label()))
+        .retry_hint("Read the page again.")
 }
 
 impl Turn<'_> {
@@ -100,7 +103,9 @@ impl Turn<'_> {
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
         let Asked { answers, unread } = self
-            .ask_all("findMatches", json!([query, self.call.mask.secrets()]), |matches: &Matches| &matches.frames)
+            .ask_all(Collector::FindMatches, json!([query, self.call.mask.secrets()]), |matches: &Matches| {
+                &matches.frames
+            })
             .await?;
         if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
             self.arrive(summary);
@@ -108,11 +113,16 @@ impl Turn<'_> {
         if let Some(why) = answers.iter().find_map(|(_, matches)| matches.invalid.as_deref()) {
             let why = brief(why.rsplit("': ").next().unwrap_or(why));
             return Err(Code::InvalidArgument
-                .because(format!("The browser rejects {target}: {why}.")).hint("Correct it, or use a ref."));
+                .because(format!("The browser rejects {target}: {why}."))
+                .hint("Correct it, or use a ref."));
         }
         if answers.iter().any(|(_, matches)| matches.probes) {
-            return Err(Code::Disabled.because("This page holds a secret of the user's, which a selector that tests parts of texts could spell \
-                     out.").hint("Use a ref, a role and name, or a selector with whole values."));
+            return Err(Code::Disabled
+                .because(
+                    "This page holds a secret of the user's, which a selector that tests parts of texts could spell \
+                     out.",
+                )
+                .hint("Use a ref, a role and name, or a selector with whole values."));
         }
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found { unread, ..Found::default() };
@@ -140,21 +150,26 @@ impl Turn<'_> {
         let Some((line, observation)) = self.page.refs.get(number).cloned() else {
             return Err(if self.page.refs.was_issued(number) {
                 Code::StaleRef
-                    .because(format!("e{number} belongs to an earlier page, another tab, or an element that is long gone.")).retry_hint("Read the page again.")
+                    .because(format!(
+                        "e{number} belongs to an earlier page, another tab, or an element that is long gone."
+                    ))
+                    .retry_hint("Read the page again.")
             } else {
                 Code::TargetNotFound
-                    .because(format!("No reply has given the ref e{number}.")).retry_hint("Read the page for its refs.")
+                    .because(format!("No reply has given the ref e{number}."))
+                    .retry_hint("Read the page for its refs.")
             });
         };
         let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
         let one = |node, visible| {
             Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)], ..Found::default() })
         };
-        let (now, mut twins) = match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
-            Some(Recalled::Same { node, visible }) => return one(node, visible),
-            Some(Recalled::Changed { now, twins, .. }) => (now, twins),
-            None => (None, Vec::new()),
-        };
+        let (now, mut twins) =
+            match self.ask(&line.frame, Collector::CheckHandle, (line.handle(), &line.node.role)).await? {
+                Some(Recalled::Same { node, visible }) => return one(node, visible),
+                Some(Recalled::Changed { now, twins, .. }) => (now, twins),
+                None => (None, Vec::new()),
+            };
         let may_follow =
             observation == self.page.observation && !self.page.shared_prints.contains(&line.handle().print);
         if let (1, true, Some(twin)) = (twins.len(), may_follow, twins.pop()) {
@@ -178,7 +193,8 @@ impl Turn<'_> {
             numbers.push(number);
             handles.push(line.handle());
         }
-        let asks = due.values().map(|(frame, _, handles)| in_time(frame, self.ask(frame, "areThere", [handles])));
+        let asks =
+            due.values().map(|(frame, _, handles)| in_time(frame, self.ask(frame, Collector::AreThere, [handles])));
         let answers: Vec<Result<Vec<bool>, Gap>> = try_join_all(asks).await?;
         for ((_, numbers, _), there) in due.values().zip(answers) {
             if there == Err(Gap::Missed) {
@@ -196,7 +212,7 @@ impl Turn<'_> {
     pub(crate) async fn lingers(&self, target: &Target) -> Result<Option<bool>> {
         let Target::Ref(number) = target else { return Ok(None) };
         let Some((line, _)) = self.page.refs.get(*number) else { return Ok(None) };
-        Ok(match self.ask(&line.frame, "recall", (line.handle(), &line.node.role)).await? {
+        Ok(match self.ask(&line.frame, Collector::CheckHandle, (line.handle(), &line.node.role)).await? {
             Some(Recalled::Changed { now: Some(now), visible, .. }) if now.name != line.node.name => Some(visible),
             _ => None,
         })
@@ -204,7 +220,7 @@ impl Turn<'_> {
 
     async fn not_found(&mut self, target: &Target, query: &Query, unread: &Unread) -> Result<Error> {
         let top = Frame::top();
-        let others = self.ask::<Vec<Node>>(&top, "alternatives", [query]).await?.unwrap_or_default();
+        let others = self.ask::<Vec<Node>>(&top, Collector::Alternatives, [query]).await?.unwrap_or_default();
         let others = others.into_iter().map(|node| self.line(node, &top)).collect();
         let others = nearest(query.name.as_deref().unwrap_or(&query.value), others, |line| &line.node.name, 5);
         let error = Code::TargetNotFound.because(if unread.is_empty() {

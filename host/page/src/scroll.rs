@@ -4,6 +4,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Serialize;
 
+use crate::client::Collector;
 use crate::page::{Frame, Line};
 use crate::turn::Turn;
 
@@ -35,7 +36,7 @@ impl Turn<'_> {
         let mut element = line.as_ref().map(Line::id);
         if let (Some(line), None, None) = (&line, direction, amount) {
             self.begin(&frame).await?;
-            if self.ask::<bool>(&frame, "bringIntoView", [element]).await? != Some(true) {
+            if self.ask::<bool>(&frame, Collector::BringIntoView, [element]).await? != Some(true) {
                 return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.node.label())));
             }
             self.say(format!("Scrolled to {}.", line.node.label()));
@@ -47,8 +48,9 @@ impl Turn<'_> {
             (frame, element) = (inner, None);
         }
         self.begin(&frame).await?;
-        let moved =
-            self.ask::<u64>(&frame, "scrollContainer", (element, direction.unwrap_or(Direction::Down), amount)).await?;
+        let moved = self
+            .ask::<u64>(&frame, Collector::ScrollContainer, (element, direction.unwrap_or(Direction::Down), amount))
+            .await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),
             _ => "Did not scroll: there is no more in that direction, or the page holds its place.".into(),

@@ -7,9 +7,10 @@ use pillion_model::{Code, Result};
 use pillion_wire::origins::Origin;
 use serde::Deserialize;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::gate::Deed;
 use crate::resolve::went_away;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 const MIN_MASKED_CHARS: usize = 3;
 
@@ -28,7 +29,8 @@ impl Turn<'_> {
         let quoted = brief(name);
         let (line, _) = self.text_field(target).await?;
         let label = line.node.label();
-        let origin = self.ask::<String>(&line.frame, "origin", NO_ARGS).await?.ok_or_else(|| went_away(&line))?;
+        let origin =
+            self.ask::<String>(&line.frame, Collector::Origin, NO_ARGS).await?.ok_or_else(|| went_away(&line))?;
         let owner = Origin::of(&origin).ok_or_else(|| {
             Code::SecretUnavailable.because(format!("{label} is in a frame with no origin, which can have no secret."))
         })?;
@@ -43,23 +45,29 @@ impl Turn<'_> {
         self.glide(reached.point);
         self.sending(&permit);
         let args = (line.handle(), &origin, &secret.value, secret.is_password);
-        let refusal = match self.ask_about(&line.frame, "putSecret", args).await?.unwrap_or(Put::Gone) {
+        let refusal = match self.ask_about(&line.frame, Collector::PutSecret, args).await?.unwrap_or(Put::Gone) {
             Put::Filled => None,
             Put::Gone => Some(went_away(&line)),
-            Put::Unsuited if secret.is_password => Some(Code::SecretUnavailable.because(format!("{quoted} is a password, and {label} is no password field. Nothing was filled.")).hint("Name the password field.")),
+            Put::Unsuited if secret.is_password => Some(
+                Code::SecretUnavailable
+                    .because(format!("{quoted} is a password, and {label} is no password field. Nothing was filled."))
+                    .hint("Name the password field."),
+            ),
             Put::Unsuited => Some(
                 Code::SecretUnavailable
                     .because(format!("A secret goes only into a one-line input, and {label} is none.")),
             ),
-            Put::Unfocused => {
-                Some(Code::NotCommitted.because(format!("The page moved the focus away from {label}.")).retry_hint("Try again."))
-            }
+            Put::Unfocused => Some(
+                Code::NotCommitted
+                    .because(format!("The page moved the focus away from {label}."))
+                    .retry_hint("Try again."),
+            ),
         };
         if let Some(error) = refusal {
             return Err(self.outcome(error));
         }
         self.settle().await?;
-        match self.ask_about::<String>(&line.frame, "readField", [line.handle()]).await? {
+        match self.ask_about::<String>(&line.frame, Collector::ReadField, [line.handle()]).await? {
             None => {
                 self.done(format!("Filled {label} with the secret {quoted}. It then left the page."));
                 Ok(None)
@@ -72,7 +80,11 @@ impl Turn<'_> {
                 if part.chars().count() >= MIN_MASKED_CHARS {
                     self.call.mask.add(&part);
                 }
-                Err(self.outcome(Code::NotCommitted.because(format!("{label} did not keep the secret.")).hint("Ask the user to type it, with browser_handoff.")))
+                Err(self.outcome(
+                    Code::NotCommitted
+                        .because(format!("{label} did not keep the secret."))
+                        .hint("Ask the user to type it, with browser_handoff."),
+                ))
             }
         }
     }

@@ -4,6 +4,7 @@ use pillion_model::node::Node;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 
+use crate::client::Collector;
 use crate::consent::Permit;
 use crate::page::Line;
 use crate::turn::Turn;
@@ -30,10 +31,9 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
         parts.push(if hour < 12 { "AM" } else { "PM" });
     }
     if parts.len() != greatest.len() && !parts.is_empty() {
-        return Err(Code::InvalidArgument.because(format!("The field has {} parts, and {} has {}.",
-            greatest.len(),
-            brief(text),
-            parts.len())).hint("Write it as the field shows it, or type into one part."));
+        return Err(Code::InvalidArgument
+            .because(format!("The field has {} parts, and {} has {}.", greatest.len(), brief(text), parts.len()))
+            .hint("Write it as the field shows it, or type into one part."));
     }
     if is_iso && let [year, month, day, ..] = parts[..] {
         let pick = |&max: &f64| {
@@ -56,7 +56,7 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
 
 impl Turn<'_> {
     async fn parts_of(&self, line: &Line) -> Result<Vec<Line>> {
-        let nodes = self.ask::<Vec<Node>>(&line.frame, "boxesOf", [line.id()]).await?.unwrap_or_default();
+        let nodes = self.ask::<Vec<Node>>(&line.frame, Collector::BoxesOf, [line.id()]).await?.unwrap_or_default();
         Ok(nodes.into_iter().map(|node| self.line(node, &line.frame)).collect())
     }
 
@@ -76,9 +76,9 @@ impl Turn<'_> {
         let boxes = self.parts_of(line).await?;
         let code: Vec<_> = code.chars().filter(|c| !c.is_whitespace() && *c != '-').map(String::from).collect();
         if code.len() > boxes.len() {
-            return Err(Code::InvalidArgument.because(format!("The code has {} characters, but there are {} boxes.",
-                code.len(),
-                boxes.len())).hint("Check it."));
+            return Err(Code::InvalidArgument
+                .because(format!("The code has {} characters, but there are {} boxes.", code.len(), boxes.len()))
+                .hint("Check it."));
         }
         self.fill_parts(boxes, permit, code).await
     }
@@ -95,7 +95,7 @@ impl Turn<'_> {
     pub(crate) async fn set_picker(&mut self, _: &Permit, line: &Line, value: &str) -> Result<()> {
         self.focus(line, "keep").await?;
         self.acted = true;
-        match self.ask_about::<String>(&line.frame, "setPicker", (line.id(), value)).await? {
+        match self.ask_about::<String>(&line.frame, Collector::SetPicker, (line.id(), value)).await? {
             None => Ok(()),
             Some(format) => Err(Code::NotCommitted.because(format!(
                 "{} rejects {}, and keeps its value. It takes {format}.",

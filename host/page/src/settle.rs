@@ -12,11 +12,12 @@ use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::activity::{Activity, Load};
-use crate::engine::{FrameId, Script};
+use crate::client::{Collector, NO_ARGS, Watch};
+use crate::engine::FrameId;
 use crate::frames::patiently;
 use crate::page::Frame;
 use crate::receipt::Notices;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 const SHORT_MS: u32 = 500;
 /// How long the requests of a document that has just loaded may hold the reply.
@@ -90,7 +91,7 @@ impl Turn<'_> {
     /// Starts to watch for the effects of an action in `frame`.
     pub(crate) async fn begin(&mut self, frame: &Arc<Frame>) -> Result<()> {
         self.mark_frames(frame);
-        self.start_watching().await
+        self.start_watching(None).await
     }
 
     pub(crate) fn mark_frames(&mut self, frame: &Arc<Frame>) {
@@ -100,9 +101,14 @@ impl Turn<'_> {
         }
     }
 
-    pub(crate) async fn start_watching(&self) -> Result<()> {
-        let begin = try_join_all(self.watched().map(|frame| self.ask::<()>(frame, "beginAction", NO_ARGS)));
-        tokio::try_join!(biased; begin, self.watch("begin")).map(drop)
+    /// With `aimed_in`, the caller is about to ask the collector of that frame, which begins its watch then.
+    pub(crate) async fn start_watching(&self, aimed_in: Option<&Frame>) -> Result<()> {
+        let others = self.watched().filter(|frame| aimed_in.is_none_or(|aimed_in| aimed_in.id != frame.id));
+        let begin = try_join_all(others.map(|frame| self.ask::<()>(frame, Collector::BeginAction, NO_ARGS)));
+        if let Some(frame) = aimed_in {
+            self.queue(frame, Collector::BeginAction, NO_ARGS);
+        }
+        tokio::try_join!(biased; begin, self.watch(Watch::Begin)).map(drop)
     }
 
     fn watched(&self) -> impl Iterator<Item = &Arc<Frame>> {
@@ -110,21 +116,21 @@ impl Turn<'_> {
     }
 
     /// Calls the watch in each watched frame. The page can break its own world, and that must not fail the action.
-    async fn watch(&self, method: &str) -> Result<Vec<Quiet>> {
-        let calls = self.watched().map(|frame| self.run::<Option<Quiet>>(frame, Script::Watch, method, NO_ARGS));
+    async fn watch(&self, method: Watch) -> Result<Vec<Quiet>> {
+        let calls = self.watched().map(|frame| self.run::<Option<Quiet>, _>(frame, method, NO_ARGS));
         let answers = self.in_page(join_all(calls).map(Ok)).await?;
         Ok(answers.into_iter().flatten().flatten().flatten().collect())
     }
 
     async fn aftermath(&self) -> Result<Vec<Aftermath>> {
-        let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, "aftermath", [SHORT_MS])));
+        let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, Collector::AfterAction, [SHORT_MS])));
         Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
 
     /// Waits for timers, a frame and animations. `None` means that the document is being replaced.
     pub(crate) async fn round(&self) -> Result<Option<Round>> {
         self.unless_navigating(async {
-            let (quiet, mut aftermath) = tokio::try_join!(self.watch("quiet"), self.aftermath())?;
+            let (quiet, mut aftermath) = tokio::try_join!(self.watch(Watch::Quiet), self.aftermath())?;
             if quiet.iter().any(|quiet| quiet.used_shared_worker) {
                 self.monitor().update(|activity| activity.record.note_use_of_worker());
             }
@@ -161,7 +167,7 @@ impl Turn<'_> {
             if std::mem::replace(&mut documents, now_at) != now_at {
                 first = None;
                 self.mark.iter_mut().for_each(|mark| mark.frames.truncate(1));
-                self.unless_navigating(self.watch("begin")).await?;
+                self.unless_navigating(self.watch(Watch::Begin)).await?;
                 let parsed = |activity: &Activity| activity.load >= Load::ContentLoaded || !top_is_still(activity);
                 let patience = if self.until(self.within(self.call.limits.action), parsed).await? {
                     AFTER_LOAD
@@ -232,7 +238,7 @@ impl Turn<'_> {
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
         let wants_file = self.monitor().read(|activity| activity.choosers != mark.choosers);
         // Nothing depends on the answer.
-        self.watch("end").now_or_never();
+        self.watch(Watch::End).now_or_never();
         self.mark = None;
         self.check_unblocked()?;
 

@@ -5,6 +5,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::client::Collector;
 use crate::pointer::Click;
 use crate::reach::Approach;
 use crate::turn::Turn;
@@ -18,12 +19,13 @@ struct Toggle {
 impl Turn<'_> {
     pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
         let named = self.resolve(target).await?;
-        let Some(Toggle { node, state }) = self.ask_about(&named.frame, "inspectToggle", [named.handle()]).await?
+        let Some(Toggle { node, state }) =
+            self.ask_about(&named.frame, Collector::InspectToggle, [named.handle()]).await?
         else {
             let label = named.node.label();
-            return Err(
-                Code::NotActionable.because(format!("{label} has no checked state to verify.")).hint("Use browser_click.")
-            );
+            return Err(Code::NotActionable
+                .because(format!("{label} has no checked state to verify."))
+                .hint("Use browser_click."));
         };
         let line = self.line(node, &named.frame);
         let (label, wanted, word) =
@@ -33,26 +35,28 @@ impl Turn<'_> {
             return Ok(());
         }
         if !checked && line.node.role.ends_with("radio") {
-            return Err(
-                Code::NotActionable.because(format!("{label} cannot be unchecked.")).hint("Check another of its group.")
-            );
+            return Err(Code::NotActionable
+                .because(format!("{label} cannot be unchecked."))
+                .hint("Check another of its group."));
         }
         let toggle = self.pin(&line)?;
         // From the mixed state, one click may give either of the others.
         for _ in 0..if state == "mixed" { 2 } else { 1 } {
             let (pressed, _) = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
             self.settle().await?;
-            let sentence = match self.ask_about::<String>(&pressed.frame, "readToggle", [pressed.handle()]).await? {
-                Some(now) if now == wanted => format!("{label} is now {word}."),
-                Some(_) => continue,
-                None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
-            };
+            let sentence =
+                match self.ask_about::<String>(&pressed.frame, Collector::ReadToggle, [pressed.handle()]).await? {
+                    Some(now) if now == wanted => format!("{label} is now {word}."),
+                    Some(_) => continue,
+                    None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
+                };
             self.done(sentence);
             return Ok(());
         }
         Err(self.outcome(
             Code::NotCommitted
-                .because(format!("{label} was clicked, but the page did not leave it {word}.")).retry_hint("Read the page for why."),
+                .because(format!("{label} was clicked, but the page did not leave it {word}."))
+                .retry_hint("Read the page for why."),
         ))
     }
 }

@@ -1,18 +1,16 @@
 //! What a turn can tell a caller that has no model to read its sentences: a flow's recorder, or a batch.
 
-use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
 use pillion_model::Result;
 use pillion_model::outcome::Outcome;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::legible;
 
-use crate::engine::Script;
+use crate::client::{Collector, LaterAnswer, NO_ARGS};
 use crate::page::Frame;
 use crate::receipt::Receipt;
 use crate::resolve::went_away;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// How an action went.
 #[derive(Debug, Clone, Default)]
@@ -44,13 +42,13 @@ impl Trace {
 pub struct Lasting {
     /// Role and name, which may fit other elements too.
     pub rough: String,
-    exact: BoxFuture<'static, Option<Target>>,
+    exact: LaterAnswer,
 }
 
 impl Lasting {
     /// Ask once the action is over. The page has answered by then, since it was asked first.
     pub fn exact(self) -> Option<Target> {
-        self.exact.now_or_never()?
+        Target::from_parts(serde_json::from_str(self.exact.get()?.get()).ok()?).ok()
     }
 }
 
@@ -86,31 +84,24 @@ impl Turn<'_> {
         self.page.refs.get(number).map(|(line, _)| line.node.label())
     }
 
-    /// Asks the page without waiting, so that it does not slow the action.
+    /// The question goes with the action's own first one, so that it does not slow the action.
     pub fn lasting(&self, number: u32) -> Option<Lasting> {
         let (line, _) = self.page.refs.get(number)?;
-        let (engine, frame, args) =
-            (self.page.engine.clone(), line.frame.id.clone(), pillion_wire::json::raw(&[line.handle()]));
-        let ask = async move {
-            let parts = engine.script(&frame, Script::Collector, "lastingTarget", &args).await.ok()??;
-            Target::from_parts(serde_json::from_str(&parts).ok()?).ok()
-        };
-        let mut exact = ask.boxed();
-        if let Some(answer) = (&mut exact).now_or_never() {
-            exact = std::future::ready(answer).boxed();
-        }
+        let exact = self.queue(&line.frame, Collector::StableTarget, [line.handle()]);
         Some(Lasting { rough: line.node.label(), exact })
     }
 
     /// A field's value, or any other element's text.
     pub async fn text_of(&mut self, target: &Target) -> Result<String> {
         let line = self.resolve(target).await?;
-        let text: String =
-            self.ask_about(&line.frame, "shownText", [line.handle()]).await?.ok_or_else(|| went_away(&line))?;
+        let text: String = self
+            .ask_about(&line.frame, Collector::ShownText, [line.handle()])
+            .await?
+            .ok_or_else(|| went_away(&line))?;
         Ok(legible(&self.call.mask.apply(&text)))
     }
 
     pub async fn shows_bot_check(&self) -> Result<bool> {
-        Ok(self.ask_about(&Frame::top(), "showsBotCheck", NO_ARGS).await? == Some(true))
+        Ok(self.ask_about(&Frame::top(), Collector::ShowsBotCheck, NO_ARGS).await? == Some(true))
     }
 }

@@ -9,13 +9,12 @@ use pillion_model::node::Node;
 use pillion_model::risk::Risk;
 use pillion_model::text::legible;
 use pillion_model::{Code, Error, Result};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::activity::{Activity, Monitor, WAYS_ON};
+use crate::client::{Collector, NO_ARGS, Queue};
 use crate::consent::{Consent, Permit};
-use crate::engine::{FrameId, Input, Script};
+use crate::engine::{FrameId, Input};
 use crate::page::{Call, Frame, Line, Page};
 use crate::settle::Mark;
 use crate::trace::Trace;
@@ -39,6 +38,7 @@ pub struct Turn<'a> {
     /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
     pub(crate) acted: bool,
     pub(crate) mark: Option<Mark>,
+    pub(crate) queued: Queue,
     pub(crate) consent: Consent,
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
@@ -69,6 +69,7 @@ impl Page {
             sent: None,
             acted: false,
             mark: None,
+            queued: Queue::default(),
             consent: Consent::default(),
             captcha: false,
             trace: Trace::default(),
@@ -143,8 +144,11 @@ impl Turn<'_> {
     }
 
     fn lost_lease(&self, activity: &Activity) -> Option<Error> {
-        let cut_in =
-            || Code::Paused.because("The user took over during this call, and has handed back.").retry_hint("Read the page.");
+        let cut_in = || {
+            Code::Paused
+                .because("The user took over during this call, and has handed back.")
+                .retry_hint("Read the page.")
+        };
         activity.hold.check().err().or_else(|| (activity.drives != self.drives).then(cut_in))
     }
 
@@ -179,10 +183,12 @@ impl Turn<'_> {
         let silence = || {
             // The browser holds back commands for a page that is being replaced.
             if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) {
-                return Code::Timeout.because("The tab is still waiting for a server's answer.").hint("Call browser_wait with load_state, or navigate elsewhere.");
+                return Code::Timeout
+                    .because("The tab is still waiting for a server's answer.")
+                    .hint("Call browser_wait with load_state, or navigate elsewhere.");
             }
             self.hung.store(true, Ordering::Relaxed);
-            Code::PageUnresponsive.because(format!("The page has not answered for {} s.", HANG.as_secs()).hint(WAYS_ON))
+            Code::PageUnresponsive.because(format!("The page has not answered for {} s.", HANG.as_secs())).hint(WAYS_ON)
         };
         self.waiting(async { tokio::time::timeout(HANG, work).await.map_err(|_| silence())? }).await
     }
@@ -192,7 +198,7 @@ impl Turn<'_> {
         let watch = async {
             loop {
                 sleep(Duration::from_secs(1)).await;
-                self.tell(&Frame::top(), "readyState", NO_ARGS).await?;
+                self.tell(&Frame::top(), Collector::ReadyState, NO_ARGS).await?;
             }
         };
         self.waiting(async {
@@ -213,45 +219,6 @@ impl Turn<'_> {
     pub(crate) async fn until(&self, limit: Instant, holds: impl Fn(&Activity) -> bool) -> Result<bool> {
         let wait = self.monitor().until(|activity| holds(activity).then_some(()));
         self.waiting(async { Ok(tokio::time::timeout_at(limit, wait).await.is_ok()) }).await
-    }
-
-    /// Calls a script without a guard. `None` means that the document went away.
-    pub(crate) async fn run<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        script: Script,
-        method: &str,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        let misread = |why| Code::Unsupported.because(format!("This document cannot be read ({method}: {why})."));
-        let args = serde_json::value::to_raw_value(&args).map_err(misread)?;
-        let answer = self.page.engine.script(&frame.id, script, method, &args).await?;
-        answer.map(|json| serde_json::from_str(&json)).transpose().map_err(misread)
-    }
-
-    /// Asks the collector in a frame. `None` means that the document went away.
-    pub(crate) async fn ask<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        method: &str,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        self.in_page(self.run(frame, Script::Collector, method, args)).await
-    }
-
-    /// Like [`Self::ask`], for a method that answers `null` when its element went away.
-    pub(crate) async fn ask_about<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        method: &str,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        Ok(self.unless_navigating(self.ask::<Option<T>>(frame, method, args)).await?.flatten().flatten())
-    }
-
-    /// Like [`Self::ask`], for a method whose answer does not matter.
-    pub(crate) async fn tell(&self, frame: &Frame, method: &str, args: impl Serialize) -> Result<()> {
-        self.ask_about::<serde::de::IgnoredAny>(frame, method, args).await.map(drop)
     }
 
     /// Gives up on `work` once the top document is being replaced, since it would not end before the server answers.
@@ -288,6 +255,3 @@ impl Turn<'_> {
         Line { node, frame: frame.clone() }
     }
 }
-
-/// For a script method that takes no arguments.
-pub(crate) const NO_ARGS: [u8; 0] = [];

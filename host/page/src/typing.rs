@@ -11,6 +11,7 @@ use pillion_model::text::{brief, essence, on_one_line};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
 use crate::gate::Deed;
@@ -18,7 +19,7 @@ use crate::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, t
 use crate::page::Line;
 use crate::pointer::Verdict;
 use crate::reach::Reached;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 /// Longer texts go in at once, with only their last character as a key.
 const MAX_KEYED_CHARS: usize = 80;
@@ -116,9 +117,11 @@ impl Turn<'_> {
     /// The text field that a target stands for.
     pub(crate) async fn text_field(&mut self, target: &Target) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
-        let Some(field) = self.ask_about::<Inspected>(&named.frame, "inspectField", [named.handle()]).await? else {
-            return Err(Code::NotActionable.because(format!("{} is not a text field.",
-                named.node.label())).hint("Name the field itself, or use browser_select or browser_click."));
+        let Some(field) = self.ask_about::<Inspected>(&named.frame, Collector::InspectField, [named.handle()]).await?
+        else {
+            return Err(Code::NotActionable
+                .because(format!("{} is not a text field.", named.node.label()))
+                .hint("Name the field itself, or use browser_select or browser_click."));
         };
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
@@ -216,7 +219,11 @@ impl Turn<'_> {
             }
             Fate::Altered | Fate::Refused => {
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };
-                return Err(self.outcome(Code::NotCommitted.because(format!("{label} did not keep the text, and holds {holds}.{unsent}")).retry_hint("Read the page for the format that it wants.")));
+                return Err(self.outcome(
+                    Code::NotCommitted
+                        .because(format!("{label} did not keep the text, and holds {holds}.{unsent}"))
+                        .retry_hint("Read the page for the format that it wants."),
+                ));
             }
         }
         if !typing.submit {
@@ -226,7 +233,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn field_now(&mut self, line: &Line) -> Result<Option<Target>> {
-        let now = self.ask_about::<Node>(&line.frame, "describeField", [line.handle()]).await?;
+        let now = self.ask_about::<Node>(&line.frame, Collector::DescribeField, [line.handle()]).await?;
         now.map(|node| self.pin(&self.line(node, &line.frame))).transpose()
     }
 
@@ -247,11 +254,17 @@ impl Turn<'_> {
             _ => self.fill(line, permit, kind, text, append, pace).await?,
         }
         if self.verdict(&line.frame).await? == Verdict::Stopped {
-            return Err(self.outcome(Code::NotCommitted.because(format!("The page moved the focus away from {} during the typing, so the rest was not typed.",
-                line.node.label())).retry_hint("Read the page.")));
+            return Err(self.outcome(
+                Code::NotCommitted
+                    .because(format!(
+                        "The page moved the focus away from {} during the typing, so the rest was not typed.",
+                        line.node.label()
+                    ))
+                    .retry_hint("Read the page."),
+            ));
         }
         self.settle().await?;
-        self.ask_about(&line.frame, "readField", [line.handle()]).await
+        self.ask_about(&line.frame, Collector::ReadField, [line.handle()]).await
     }
 
     async fn fill(
@@ -277,7 +290,7 @@ impl Turn<'_> {
 
         if !append && (text.is_empty() || pace != Pace::Burst) {
             self.chord(permit, "Backspace").await?;
-            self.tell(&line.frame, "nextFrame", NO_ARGS).await?;
+            self.tell(&line.frame, Collector::NextFrame, NO_ARGS).await?;
         }
         let text = if kind == Kind::Line { on_one_line(text) } else { text.into() };
         self.key_in(line, permit, &text, pace, is_editor).await
@@ -308,12 +321,12 @@ impl Turn<'_> {
             return self.send(permit, &events, &[]).await;
         }
         for c in text.chars() {
-            self.tell(&line.frame, "expectKey", NO_ARGS).await?;
+            self.tell(&line.frame, Collector::ExpectKey, NO_ARGS).await?;
             let (events, modifiers) = typing(c);
             self.send(permit, &events, modifiers).await?;
             match pace {
                 Pace::Delay(delay) => self.pause(delay).await?,
-                _ => self.tell(&line.frame, "nextFrame", NO_ARGS).await?,
+                _ => self.tell(&line.frame, Collector::NextFrame, NO_ARGS).await?,
             }
         }
         Ok(())

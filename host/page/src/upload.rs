@@ -10,13 +10,14 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
+use crate::client::{Collector, NO_ARGS, Watch};
 use crate::consent::{Permit, showing};
-use crate::engine::{Recipient, Script};
+use crate::engine::Recipient;
 use crate::gate::Deed;
 use crate::page::Line;
 use crate::pointer::Click;
 use crate::reach::{Approach, Reached};
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,7 +38,8 @@ enum Taker {
 
 fn takes_none(label: &str, why: &str) -> Error {
     Code::NotActionable
-        .because(format!("{label} {why}.")).hint("Name a file input, a drop zone, or a button that opens a chooser.")
+        .because(format!("{label} {why}."))
+        .hint("Name a file input, a drop zone, or a button that opens a chooser.")
 }
 
 fn names(files: &[PathBuf]) -> String {
@@ -50,7 +52,7 @@ impl Turn<'_> {
     pub async fn upload(&mut self, target: &Target, files: &[PathBuf]) -> Result<()> {
         let (named, permit) = loop {
             let named = self.resolve(target).await?;
-            self.tell(&named.frame, "bringIntoView", (named.id(), true)).await?;
+            self.tell(&named.frame, Collector::BringIntoView, (named.id(), true)).await?;
             let (label, stakes) = (named.node.label(), self.stakes_of(&named).await?);
             let mut details: Vec<_> = files.iter().map(|file| showing("File", &file.to_string_lossy())).collect();
             details.extend(stakes.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url))));
@@ -64,21 +66,22 @@ impl Turn<'_> {
         let label = named.node.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
 
-        let (recipient, multiple) = match self.ask_about(&named.frame, "inspectUpload", [named.handle()]).await? {
-            Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
-            Some(Taker::Input { folder: true, .. }) => return Err(takes_none(&label, "takes only a whole folder")),
-            Some(Taker::Input { node, button, multiple, .. }) => {
-                if let Some(button) = button.map(|button| self.line(*button, &named.frame)) {
-                    let target = self.pin(&button)?;
-                    self.opens_chooser(&target, &button).await?;
+        let (recipient, multiple) =
+            match self.ask_about(&named.frame, Collector::InspectUpload, [named.handle()]).await? {
+                Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
+                Some(Taker::Input { folder: true, .. }) => return Err(takes_none(&label, "takes only a whole folder")),
+                Some(Taker::Input { node, button, multiple, .. }) => {
+                    if let Some(button) = button.map(|button| self.line(*button, &named.frame)) {
+                        let target = self.pin(&button)?;
+                        self.opens_chooser(&target, &button).await?;
+                    }
+                    (Recipient::Input(named.frame.id.clone(), self.line(*node, &named.frame).id()), multiple)
                 }
-                (Recipient::Input(named.frame.id.clone(), self.line(*node, &named.frame).id()), multiple)
-            }
-            Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
-                (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
-            }
-            _ => return self.drop_on(&permit, &named, files).await,
-        };
+                Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
+                    (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
+                }
+                _ => return self.drop_on(&permit, &named, files).await,
+            };
         if files.len() > 1 && !multiple {
             return Err(Code::InvalidArgument
                 .because(format!("{label} takes one file, not {}. None was given to it.", files.len())));
@@ -110,13 +113,13 @@ impl Turn<'_> {
         let Reached { line, point, .. } =
             self.reach(&pinned, Approach::HOVER, self.within(self.call.limits.action)).await?;
         let label = line.node.label();
-        self.tell(&line.frame, "witnessDrop", NO_ARGS).await?;
-        self.in_page(self.run::<()>(&line.frame, Script::Watch, "countDropped", NO_ARGS)).await?;
+        self.tell(&line.frame, Collector::CheckDrop, NO_ARGS).await?;
+        self.in_page(self.run::<(), _>(&line.frame, Watch::CountDropped, NO_ARGS)).await?;
         self.sending(permit);
         let dropped = self.in_page(self.page.engine.drop_files(point, files)).await;
         self.unless_refused(dropped)?;
         self.verdict(&line.frame).await?;
-        let count = self.in_page(self.run::<Option<usize>>(&line.frame, Script::Watch, "dropped", NO_ARGS)).await?;
+        let count = self.in_page(self.run::<Option<usize>, _>(&line.frame, Watch::Dropped, NO_ARGS)).await?;
         if count == Some(Some(0)) {
             return Err(self.outcome(takes_none(&label, "takes no files")));
         }

@@ -12,6 +12,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::activity::Load;
+use crate::client::Collector;
 use crate::engine::FrameId;
 use crate::frames::{Asked, Unread};
 use crate::resolve::RETRY;
@@ -98,8 +99,9 @@ impl Turn<'_> {
                     (false, true) => format!(" {unread}, so it may still be there. It is not in the rest."),
                     (false, false) => format!(" {unread}, so it may be there."),
                 };
-                return Err(Code::Timeout.because(format!("Waited {} ms in vain for {condition}.{gap}",
-                    timeout.as_millis())).retry_hint("Read the page, or wait again with a larger timeout_ms."));
+                return Err(Code::Timeout
+                    .because(format!("Waited {} ms in vain for {condition}.{gap}", timeout.as_millis()))
+                    .retry_hint("Read the page, or wait again with a larger timeout_ms."));
             }
             self.pause(RETRY).await?;
         }
@@ -112,7 +114,8 @@ impl Turn<'_> {
 
     async fn check_text(&self, text: &str, shows: bool) -> Result<Check> {
         let args = json!([text, self.call.mask.secrets()]);
-        let Asked { answers, unread } = self.ask_all("showsText", args, |search: &TextSearch| &search.frames).await?;
+        let Asked { answers, unread } =
+            self.ask_all(Collector::ShowsText, args, |search: &TextSearch| &search.frames).await?;
         let check = Check::of_search(answers.iter().any(|(_, search)| search.found), shows, unread);
         Ok(Check { holds: check.holds && !answers.is_empty(), ..check })
     }
@@ -147,7 +150,8 @@ impl Turn<'_> {
                 )
             }
             Condition::Load(state) => {
-                let ready = self.ask::<String>(&crate::page::Frame::top(), "readyState", crate::turn::NO_ARGS).await?;
+                let ready =
+                    self.ask::<String>(&crate::page::Frame::top(), Collector::ReadyState, crate::client::NO_ARGS).await?;
                 let load = match ready.as_deref() {
                     Some("complete") => Load::Complete,
                     Some("interactive") => Load::ContentLoaded,

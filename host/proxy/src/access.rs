@@ -65,7 +65,8 @@ fn is_from_the_web(headers: &HeaderMap) -> bool {
 pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next: Next) -> Result<Response, Failure> {
     if is_from_the_web(request.headers()) {
         return Err(Code::Disabled
-            .because("Requests from web pages are refused.").hint("Send no Origin, and use 127.0.0.1 as the host.")
+            .because("Requests from web pages are refused.")
+            .hint("Send no Origin, and use 127.0.0.1 as the host.")
             .into());
     }
     let unknown = || {

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use pillion_browser::routes::managed::{self, Tenancy};
 use pillion_browser::routes::{Route, extension};
-use pillion_browser::routes::managed::{Tenancy, self};
-use pillion_cdp::share::errand::{Opened, self};
+use pillion_cdp::share::errand::{self, Opened};
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
@@ -115,7 +115,8 @@ impl Hub {
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
             let host = host.map_err(|miss| {
                 Code::BrowserUnavailable
-                    .because(format!("{miss}")).hint("See `pillion install`, or the proxy's --profile and --slot.")
+                    .because(format!("{miss}"))
+                    .hint("See `pillion install`, or the proxy's --profile and --slot.")
             })?;
             let route = extension::connect(&self.home, host, identity(name), ear);
             return Ok(Way {
@@ -158,7 +159,9 @@ impl Hub {
             let mut registry = self.registry();
             registry.retain(|client| client.strong_count() > 0);
             if registry.len() >= MAX_CLIENTS {
-                return Err(Code::TooLarge.because(format!("The proxy has {MAX_CLIENTS} clients already.")).hint("End one."));
+                return Err(Code::TooLarge
+                    .because(format!("The proxy has {MAX_CLIENTS} clients already."))
+                    .hint("End one."));
             }
             registry.push(Arc::downgrade(&client));
         }
@@ -230,7 +233,8 @@ impl Client {
         let place = scopeguard::guard((), |()| _ = self.run(errand::leave_queue(target)).now_or_never());
         let busy = |_| -> Error {
             Code::Timeout
-                .because("Another tab holds the stage, or the user is driving one. Nothing was shown.").retry_hint("Try again later.")
+                .because("Another tab holds the stage, or the user is driving one. Nothing was shown.")
+                .retry_hint("Try again later.")
         };
         let answer = timeout(patience, self.run(errand::show(target, hold, keep))).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);

@@ -73,7 +73,9 @@ fn seconds(name: &str, given: Option<f64>, range: RangeInclusive<f64>, usual: Du
 }
 
 fn unknown() -> Error {
-    Code::NoSuchTab.because("There is no such lease. It has expired or ended, or its tab is closed.").hint("Take a new one.")
+    Code::NoSuchTab
+        .because("There is no such lease. It has expired or ended, or its tab is closed.")
+        .hint("Take a new one.")
 }
 
 impl Leases {

@@ -7,8 +7,8 @@ mod trip;
 use anyhow::bail;
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
-use serde::Serialize;
 use pillion_model::Message;
+use serde::Serialize;
 
 const FORMAT: u32 = 1;
 const LINKS: [&str; 12] = [

@@ -139,7 +139,9 @@ impl Step {
             tool => works.push(Work::Act(action(tool, self.args.clone(), cells)?, name)),
         }
         if let Some(Expect { text, url, timeout_ms }) = &self.expect {
-            text.as_ref().or(url.as_ref()).ok_or_else(|| invalid("expect is empty.").hint("Give it a text or a url."))?;
+            text.as_ref()
+                .or(url.as_ref())
+                .ok_or_else(|| invalid("expect is empty.").hint("Give it a text or a url."))?;
             for (kind, wanted) in [("url", url), ("text", text)].into_iter().filter(|(_, wanted)| wanted.is_some()) {
                 let args = [(kind.into(), wanted.clone().into()), ("timeout_ms".into(), (*timeout_ms).into())];
                 works.push(Work::Act(action("wait", Map::from_iter(args), cells)?, String::new()));
@@ -217,8 +219,8 @@ impl Flow {
         if let Some(name) =
             secrets.filter(|name| !name.contains("{{")).find(|name| !pillion_session::secrets::may_exist(home, name))
         {
-            return Err(invalid(format!("There is no secret {}.",
-                brief(name))).hint("Store it with `pillion secret set NAME --origin ORIGIN`."));
+            return Err(invalid(format!("There is no secret {}.", brief(name)))
+                .hint("Store it with `pillion secret set NAME --origin ORIGIN`."));
         }
         Ok((cells.into_columns(), tasks))
     }

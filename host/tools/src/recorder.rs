@@ -144,7 +144,9 @@ impl Recorder {
         let left_out =
             format!("Only the last {MAX_STEPS} actions are kept, and the {} before them are missing.", self.dropped);
         if start.is_none() && self.dropped > 0 {
-            return Err(Code::TooLarge.because(format!("{left_out} None that is kept opens a URL that contains this query.")).hint("Do the task again, in fewer steps."));
+            return Err(Code::TooLarge
+                .because(format!("{left_out} None that is kept opens a URL that contains this query."))
+                .hint("Do the task again, in fewer steps."));
         }
         let start = start.ok_or_else(|| {
             Code::InvalidArgument.because(match from {

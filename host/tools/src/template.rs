@@ -166,7 +166,9 @@ fn fill_xpath(template: &str, cells: &mut Cells) -> Result<String> {
 
 pub fn fill_target(target: &mut Target, cells: &mut Cells) -> Result<()> {
     let Target::Query(query) = target else {
-        return Err(Code::InvalidArgument.because(format!("{target} is a ref, which means nothing on another visit.")).hint("Give a role and name, or label=."));
+        return Err(Code::InvalidArgument
+            .because(format!("{target} is a ref, which means nothing on another visit."))
+            .hint("Give a role and name, or label=."));
     };
     match query.kind {
         Kind::Xpath => query.value = fill_xpath(&query.value, cells)?,

@@ -6,8 +6,8 @@ use pillion_config::home::{Home, lock_for_change, private_dir};
 use pillion_config::terminal::Usage;
 use pillion_model::Message;
 
+use super::list::{self, Archive, Build};
 use super::{checksum, fetch};
-use super::list::{Archive, Build, self};
 
 #[derive(Subcommand)]
 pub enum Change {

@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use pillion_config::home::Home;
 use pillion_config::settings::BrowserChoice;
 use pillion_config::text_file::read_text;
+use pillion_model::Message;
 use pillion_model::text::brief;
 use serde::Deserialize;
-use pillion_model::Message;
 
 const FORMAT: u32 = 1;
 const BUILT_IN: &str = include_str!("../../../../manifests/browser-builds.json");

@@ -38,8 +38,13 @@ fn unavailable(why: impl Into<pillion_model::Message>) -> Error {
 /// For the routes to browsers that we do not launch.
 pub fn check_unpinned(settings: &Settings) -> Result<()> {
     settings.browser_build.as_ref().map_or(Ok(()), |id| {
-        Err(Code::Unsupported.because(format!("The setting browser_build pins {}, and only a slot's browser can be verified.",
-            brief(id))).hint("Use a slot.").user_can("also run `pillion config unset browser_build`."))
+        Err(Code::Unsupported
+            .because(format!(
+                "The setting browser_build pins {}, and only a slot's browser can be verified.",
+                brief(id)
+            ))
+            .hint("Use a slot.")
+            .user_can("also run `pillion config unset browser_build`."))
     })
 }
 
@@ -85,20 +90,24 @@ impl Pin {
         let own = BrowserChoice::named(&build.browser).unwrap_or(BrowserChoice::Any);
         let executable = match (&choice, &settings.browser, build.installed_at(home)) {
             (BrowserChoice::Named(_) | BrowserChoice::Firefox(_), ..) if choice != own => {
-                return Err(unavailable(format!("The setting browser_build pins {}, which is {}, but {} was asked for.",
+                return Err(unavailable(format!(
+                    "The setting browser_build pins {}, which is {}, but {} was asked for.",
                     build.id,
                     build.browser,
                     choice
                         .chromium()
                         .map(|it| it.to_string())
                         .or(choice.firefox().map(|it| it.to_string()))
-                        .unwrap_or_default())).hint("Leave browser out, in the call and in the settings."));
+                        .unwrap_or_default()
+                ))
+                .hint("Leave browser out, in the call and in the settings."));
             }
             (_, path @ BrowserChoice::Path(_), _) => launch::executable(path)?,
             (_, _, Some(installed)) if installed.is_file() => installed,
             (_, _, Some(_)) => {
                 let id = &build.id;
-                return Err(unavailable(format!("The build {id} is not installed.")).user_should(format!("run `pillion browser install {id}`.")));
+                return Err(unavailable(format!("The build {id} is not installed."))
+                    .user_should(format!("run `pillion browser install {id}`.")));
             }
             (_, _, None) => launch::executable(&own)?,
         };
@@ -113,7 +122,8 @@ impl Pin {
     async fn verify(&self) -> Result<()> {
         let (Some(build), BrowserChoice::Path(executable)) = (&self.build, &self.choice) else { return Ok(()) };
         build.verify(executable).await.map_err(|why| {
-            unavailable(format!("{why} It was not started.")).user_should("put that build back, or change the setting browser_build.")
+            unavailable(format!("{why} It was not started."))
+                .user_should("put that build back, or change the setting browser_build.")
         })
     }
 

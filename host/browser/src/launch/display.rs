@@ -34,10 +34,13 @@ impl Screen {
         match display {
             Display::Auto | Display::Headed if present => Ok(Self::Headed),
             Display::Auto | Display::Headless => Ok(Self::Headless),
-            Display::Headed => Err(Code::BrowserUnavailable.because("The setting display is headed, but this server has no DISPLAY.").user_should("pass it on in the MCP client's configuration, or set display to auto.")),
+            Display::Headed => Err(Code::BrowserUnavailable
+                .because("The setting display is headed, but this server has no DISPLAY.")
+                .user_should("pass it on in the MCP client's configuration, or set display to auto.")),
             Display::Virtual if Os::HERE == Os::Linux => Ok(Self::Virtual),
             Display::Virtual => Err(Code::Unsupported
-                .because("A virtual display needs Linux.").user_should("set display to headless or headed.")),
+                .because("A virtual display needs Linux.")
+                .user_should("set display to headless or headed.")),
         }
     }
 
@@ -67,7 +70,9 @@ fn authority_entry() -> Vec<u8> {
 impl Xvfb {
     pub async fn start() -> Result<Self> {
         let failed = |why: &dyn std::fmt::Display| {
-            Code::BrowserUnavailable.because(format!("The setting display is virtual, but Xvfb did not start ({why}).")).user_should("install it (the package xvfb), or set display to headless.")
+            Code::BrowserUnavailable
+                .because(format!("The setting display is virtual, but Xvfb did not start ({why})."))
+                .user_should("install it (the package xvfb), or set display to headless.")
         };
         let program = which::which("Xvfb").map_err(|_| failed(&"it is not on the PATH"))?;
         let mut authority = NamedTempFile::with_prefix("pillion-xvfb-").map_err(|why| failed(&why))?;

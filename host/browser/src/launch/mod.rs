@@ -95,7 +95,9 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
         BrowserChoice::Firefox(Firefox::Camoufox) => {
             let found = firefox::executable(Firefox::Camoufox);
             return found.ok_or_else(|| {
-                Code::BrowserUnavailable.because("Did not find camoufox in its cache.").user_should("run `python3 -m camoufox fetch`, or `pillion config set browser PATH`.")
+                Code::BrowserUnavailable
+                    .because("Did not find camoufox in its cache.")
+                    .user_should("run `python3 -m camoufox fetch`, or `pillion config set browser PATH`.")
             });
         }
         BrowserChoice::Firefox(firefox) => (firefox::executable(*firefox), format!("Did not find {firefox}")),
@@ -105,7 +107,9 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
         ),
     };
     found.ok_or_else(|| {
-        Code::BrowserUnavailable.because(format!("{missing}.")).user_should("install one (not as a Snap or Flatpak), or run `pillion config set browser PATH`.")
+        Code::BrowserUnavailable
+            .because(format!("{missing}."))
+            .user_should("install one (not as a Snap or Flatpak), or run `pillion config set browser PATH`.")
     })
 }
 
@@ -195,7 +199,8 @@ pub fn spawn<T>(mut command: Command, how: impl FnOnce(Command) -> io::Result<(C
     command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     let (mut child, pipe) = how(command).map_err(|why| {
         Code::BrowserUnavailable
-            .because(format!("{program} could not be started ({why}).")).user_should("check the setting browser.")
+            .because(format!("{program} could not be started ({why})."))
+            .user_should("check the setting browser.")
     })?;
     let (last, complaint) = watch::channel(String::new());
     if let Some(stderr) = child.stderr.take() {

@@ -56,8 +56,9 @@ pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result
     }
     if doors.len() > 1 {
         let names: Vec<_> = doors.iter().map(|door| format!("{} in {}", door.name, door.user_data.display())).collect();
-        return Err(Code::InvalidArgument.because(format!("Several browsers have remote debugging on: {}.",
-            names.join("; "))).hint("Ask the user which to use, and give it as browser."));
+        return Err(Code::InvalidArgument
+            .because(format!("Several browsers have remote debugging on: {}.", names.join("; ")))
+            .hint("Ask the user which to use, and give it as browser."));
     }
     doors.pop().ok_or_else(|| {
         Code::BrowserUnavailable.because(
@@ -82,13 +83,21 @@ pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc
         served.end(&match opened {
             Ok(Ok(wire)) => {
                 direct::run(Pipe::over(wire), served.clone(), Venue::Personal).await;
-                Code::BrowserUnavailable.because(format!("The user's {name} has quit or has switched remote debugging off, and your tabs went with it.")).hint("Tell them.")
+                Code::BrowserUnavailable
+                    .because(format!(
+                        "The user's {name} has quit or has switched remote debugging off, and your tabs went with it."
+                    ))
+                    .hint("Tell them.")
             }
             Ok(Err(why)) if matches!(why.downcast_ref(), Some(Refused(StatusCode::FORBIDDEN))) => Code::ApprovalDenied
-                .because(format!("The user did not allow the connection to their {name}.")).hint("Do not try again unless they ask."),
-            Ok(Err(why)) => Code::BrowserUnavailable.because(format!("The user's {name} takes no connection ({why}).")).hint("Ask them to switch remote debugging on at chrome://inspect/#remote-debugging."),
-            Err(_) => Code::ApprovalDenied.because(format!("The user did not answer their {name}'s prompt within {} s.",
-                patience.as_secs())).hint("Tell them, and try again when they are there."),
+                .because(format!("The user did not allow the connection to their {name}."))
+                .hint("Do not try again unless they ask."),
+            Ok(Err(why)) => Code::BrowserUnavailable
+                .because(format!("The user's {name} takes no connection ({why})."))
+                .hint("Ask them to switch remote debugging on at chrome://inspect/#remote-debugging."),
+            Err(_) => Code::ApprovalDenied
+                .because(format!("The user did not answer their {name}'s prompt within {} s.", patience.as_secs()))
+                .hint("Tell them, and try again when they are there."),
         });
     });
     Route { place, link, task, tenancy: None, on_screen }

@@ -103,7 +103,9 @@ impl From<Miss> for Error {
     fn from(miss: Miss) -> Self {
         match miss {
             Miss::NoneRuns => Code::BrowserUnavailable.because(miss.to_string()).hint(WAYS_ON),
-            Miss::Several(_) => Code::InvalidArgument.because(miss.to_string()).hint("Ask the user which to use, and give its name or id to browser_connect as profile."),
+            Miss::Several(_) => Code::InvalidArgument
+                .because(miss.to_string())
+                .hint("Ask the user which to use, and give its name or id to browser_connect as profile."),
             Miss::OnlyOthers(_) => Code::BrowserUnavailable.because(miss.to_string()),
             Miss::Mismatch(error) => error,
         }

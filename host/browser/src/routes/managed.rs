@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pillion_cdp::{Identity, Link, Listener};
-use pillion_cdp::direct::{Venue, self};
+use pillion_cdp::direct::{self, Venue};
 use pillion_cdp::pipe::Pipe;
+use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::browsers::Os;
 use pillion_config::firefox_kind::Firefox;
 use pillion_config::home::Home;
@@ -16,7 +16,7 @@ use pillion_model::{Code, Error, Message, Result};
 use super::{Place, Route};
 use crate::builds::Pin;
 use crate::launch::display::{Screen, Xvfb};
-use crate::launch::{Process, firefox, self};
+use crate::launch::{self, Process, firefox};
 use crate::slots::profile::Profile;
 use crate::slots::{Pick, Slot, SlotEvent};
 
@@ -56,12 +56,17 @@ struct Held {
 pub struct Tenancy(Arc<Mutex<Held>>);
 
 fn released(number: u32) -> Error {
-    Code::BrowserUnavailable.because(format!("The user has released slot {number}, and your tabs there are gone.")).hint("Tell them, before browser_navigate takes a slot again.").caused_by("a person had released the slot")
+    Code::BrowserUnavailable
+        .because(format!("The user has released slot {number}, and your tabs there are gone."))
+        .hint("Tell them, before browser_navigate takes a slot again.")
+        .caused_by("a person had released the slot")
 }
 
 pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
     match (firefox, Os::HERE, settings.display) {
-        (Some(_), Os::Windows, _) => Err(Code::Unsupported.because("On Windows pillion cannot make sure that a Firefox ends with it, so it starts none.").hint("Use another browser, or via \"remote\".")),
+        (Some(_), Os::Windows, _) => Err(Code::Unsupported
+            .because("On Windows pillion cannot make sure that a Firefox ends with it, so it starts none.")
+            .hint("Use another browser, or via \"remote\".")),
         (Some(Firefox::Camoufox), Os::Linux, Display::Auto) => Ok(Screen::Virtual),
         _ => Screen::of(settings.display),
     }
@@ -106,9 +111,9 @@ impl Tenancy {
             let profile = Profile::prepare(&home, &settings, &pin.choice, &slot)?;
             Ok(Berth { screen: screen_for(&settings, profile.firefox())?, pin, profile, slot })
         };
-        let mut berth: Berth = tokio::task::spawn_blocking(prepare)
-            .await
-            .unwrap_or_else(|_| Err(Code::BrowserUnavailable.because("The slot could not be prepared.").retry_hint("Try again.")))?;
+        let mut berth: Berth = tokio::task::spawn_blocking(prepare).await.unwrap_or_else(|_| {
+            Err(Code::BrowserUnavailable.because("The slot could not be prepared.").retry_hint("Try again."))
+        })?;
         let (mut warnings, tenancy) = (std::mem::take(&mut berth.slot.passed_over), Self::default());
         warnings.extend(berth.profile.warning.take());
         let berth = Arc::new(berth);
@@ -202,7 +207,12 @@ impl Tenancy {
                 if served.why_ended().is_none() {
                     berth.slot.record(SlotEvent::Crash { kind: "browser" });
                 }
-                served.end(&Code::BrowserUnavailable.because(format!("The browser of slot {number} has exited, and its pages are lost.")).retry_hint("browser_navigate starts it again.").caused_by("the browser had exited"));
+                served.end(
+                    &Code::BrowserUnavailable
+                        .because(format!("The browser of slot {number} has exited, and its pages are lost."))
+                        .retry_hint("browser_navigate starts it again.")
+                        .caused_by("the browser had exited"),
+                );
             } else {
                 tenancy.end();
             }
@@ -212,8 +222,12 @@ impl Tenancy {
             if let Some(xvfb) = xvfb {
                 xvfb.finish().await;
             }
-            let failed = Code::BrowserUnavailable.because(format!("{} did not start as a {family}-family browser{last_words}.",
-                berth.profile.executable.display())).user_should(format!("check the settings browser and {setting}."));
+            let failed = Code::BrowserUnavailable
+                .because(format!(
+                    "{} did not start as a {family}-family browser{last_words}.",
+                    berth.profile.executable.display()
+                ))
+                .user_should(format!("check the settings browser and {setting}."));
             drop(berth);
             served.end(&failed);
         });

@@ -19,7 +19,7 @@ use super::profile::Profile;
 use super::{Folder, Holder, Pick, Slot, copy, singleton};
 use crate::builds::Pin;
 use crate::launch::display::Screen;
-use crate::launch::{firefox, self};
+use crate::launch::{self, firefox};
 
 const START_TIME: Duration = Duration::from_secs(5);
 

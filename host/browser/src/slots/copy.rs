@@ -1,12 +1,12 @@
 //! Copying the logins out of a profile that a browser may be writing to. The source is only ever read.
 
 use std::fs;
-use std::io::{ErrorKind, self};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use pillion_model::text::brief;
 use pillion_model::Message;
+use pillion_model::text::brief;
 
 const TRIES: usize = 20;
 /// A site's database past this size holds mail, maps or media, and is left out.

@@ -7,13 +7,13 @@ pub mod profile;
 pub mod singleton;
 pub mod source;
 
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::fs::{File, TryLockError, self};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pillion_config::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
-use pillion_config::logs::{Mark, self};
+use pillion_config::logs::{self, Mark};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Message, Result};
 use serde::{Deserialize, Serialize};
@@ -77,7 +77,8 @@ pub enum Pick {
 
 fn unusable(path: &Path, why: impl std::fmt::Display) -> Error {
     Code::BrowserUnavailable
-        .because(format!("{} cannot be used ({why}).", path.display())).user_should("check PILLION_HOME and the disk.")
+        .because(format!("{} cannot be used ({why}).", path.display()))
+        .user_should("check PILLION_HOME and the disk.")
 }
 
 impl Folder {
@@ -155,8 +156,9 @@ impl Folder {
             }
         };
         let late = |_| {
-            Code::Timeout.because(format!("{holder} does not answer, and still holds slot {}.",
-                self.number)).hint("End that process, and the slot is free.")
+            Code::Timeout
+                .because(format!("{holder} does not answer, and still holds slot {}.", self.number))
+                .hint("End that process, and the slot is free.")
         };
         tokio::time::timeout(RELEASE_PATIENCE, freed).await.map_err(late)?;
         Ok(Some(holder))
@@ -228,9 +230,9 @@ impl Slot {
         let mut folders: Vec<_> = (0..count).map(|number| Folder::of(home, number)).collect();
         let next = match pick {
             Pick::Number(number) if number >= count => {
-                return Err(
-                    Code::InvalidArgument.because(format!("Slots count from 0 to {}.", count - 1)).hint("Name one of those.")
-                );
+                return Err(Code::InvalidArgument
+                    .because(format!("Slots count from 0 to {}.", count - 1))
+                    .hint("Name one of those."));
             }
             Pick::Number(number) => {
                 folders.retain(|folder| folder.number == number);
@@ -240,7 +242,9 @@ impl Slot {
                 let is_foreign =
                     |folder: &Folder| folder.is_for_firefox().zip(firefox).is_some_and(|(its, ours)| its != ours);
                 folders.sort_by_cached_key(|folder| (is_foreign(folder), folder.is_persistent() != persistent));
-                Message::default().hint("Wait for one to end.").user_can("also free one with `pillion slots release N`, or raise the setting slots.")
+                Message::default()
+                    .hint("Wait for one to end.")
+                    .user_can("also free one with `pillion slots release N`, or raise the setting slots.")
             }
         };
         let needs_profile = matches!(pick, Pick::First { persistent: true, .. });

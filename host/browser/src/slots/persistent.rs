@@ -61,11 +61,14 @@ impl Folder {
 
     fn record_damage(&self) -> Message {
         let (number, record) = (self.number, self.record());
-        Message::from(format!("{} is damaged, or from a newer pillion. The slot's profile is untouched.", record.display()))
-            .user_can(format!(
-                "use it again: delete that record and run `pillion slots open {number}` with the same browser as before."
-            ))
-            .hint(format!("`pillion slots reset {number}` gives up that slot's logins."))
+        Message::from(format!(
+            "{} is damaged, or from a newer pillion. The slot's profile is untouched.",
+            record.display()
+        ))
+        .user_can(format!(
+            "use it again: delete that record and run `pillion slots open {number}` with the same browser as before."
+        ))
+        .hint(format!("`pillion slots reset {number}` gives up that slot's logins."))
     }
 
     /// `None` unless it is persistent.
@@ -115,8 +118,12 @@ impl Slot {
         let mut everyday = usual.chain(settings.source_profile.clone()).filter_map(|path| path.canonicalize().ok());
         if profile.is_symlink() && everyday.any(|path| profile.canonicalize().is_ok_and(|real| path.starts_with(real)))
         {
-            return Err(Code::BrowserUnavailable.because(format!("{} is a link to an everyday profile, and pillion never launches on one.",
-                profile.display())).user_should("remove the link."));
+            return Err(Code::BrowserUnavailable
+                .because(format!(
+                    "{} is a link to an everyday profile, and pillion never launches on one.",
+                    profile.display()
+                ))
+                .user_should("remove the link."));
         }
         if let Some(damage) = folder.profile_damage() {
             return Err(Code::BrowserUnavailable.because(damage));

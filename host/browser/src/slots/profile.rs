@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::source::Source;
 use super::{Folder, Pick, Slot, copy, singleton, unusable};
 use crate::launch::key_store::KeyStore;
-use crate::launch::{firefox, self};
+use crate::launch::{self, firefox};
 
 /// Starts the name of a profile that goes with its holder.
 const FRESH: &str = "fresh-";
@@ -87,10 +87,13 @@ impl Profile {
         }
         if choice.firefox().is_some() {
             if settings.slot_profile == SlotProfile::Copy {
-                return Err(Code::Unsupported.because("Firefox cannot take a copy of the user's logins.").user_should("set slot_profile to auto, and sign in once with `pillion slots open 0`."));
+                return Err(Code::Unsupported
+                    .because("Firefox cannot take a copy of the user's logins.")
+                    .user_should("set slot_profile to auto, and sign in once with `pillion slots open 0`."));
             }
             let has_source = settings.slot_profile == SlotProfile::Auto && settings.source_profile.is_some();
-            let warning = Message::from("This Firefox is signed in nowhere.").user_can("sign in once with `pillion slots open N`.");
+            let warning = Message::from("This Firefox is signed in nowhere.")
+                .user_can("sign in once with `pillion slots open N`.");
             return Ok(Self {
                 warning: has_source.then_some(warning),
                 ..Self::empty(folder, launch::executable(choice)?)?
@@ -99,7 +102,9 @@ impl Profile {
         let source = match (settings.slot_profile, &settings.source_profile) {
             (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
             (SlotProfile::Copy, None) => {
-                return Err(Code::BrowserUnavailable.because("The setting slot_profile is copy, but source_profile names nothing to copy.").user_should("run `pillion install --copy-logins`."));
+                return Err(Code::BrowserUnavailable
+                    .because("The setting slot_profile is copy, but source_profile names nothing to copy.")
+                    .user_should("run `pillion install --copy-logins`."));
             }
             _ => return Self::empty(folder, launch::executable(choice)?),
         };
@@ -132,8 +137,9 @@ impl Profile {
 
     fn copy(self, source: &Source, key_store: KeyStore) -> Result<Self> {
         let warning = source.copy_to(&self.path).map_err(|why| {
-            Code::BrowserUnavailable.because(format!("The logins in {} could not be copied ({why}).",
-                source.profile.display())).user_can("close that browser, or sign in once with `pillion slots open 0`.")
+            Code::BrowserUnavailable
+                .because(format!("The logins in {} could not be copied ({why}).", source.profile.display()))
+                .user_can("close that browser, or sign in once with `pillion slots open 0`.")
         })?;
         Ok(Self { key_store, logins: Logins::Copied, warning, ..self })
     }

@@ -39,8 +39,12 @@ pub async fn await_free(user_data: &Path) -> Result<()> {
     while owner(user_data).is_some() || is_leaving(user_data) {
         if Instant::now() >= limit {
             let who = owner(user_data).map(|pid| format!(" (pid {pid})")).unwrap_or_default();
-            return Err(Code::BrowserUnavailable.because(format!("Another browser{who} has the profile {} open, and was left alone.",
-                user_data.display())).user_should("close it."));
+            return Err(Code::BrowserUnavailable
+                .because(format!(
+                    "Another browser{who} has the profile {} open, and was left alone.",
+                    user_data.display()
+                ))
+                .user_should("close it."));
         }
         sleep(Duration::from_millis(100)).await;
     }

@@ -1,7 +1,7 @@
 //! The profile whose logins a slot copies: where it is, whose it is, and which key its cookies need.
 
 use std::fs;
-use std::io::{Read, self};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use pillion_config::browsers::{Browser, Machine, Os};
@@ -77,9 +77,15 @@ impl Source {
         let profile =
             [path.into()].into_iter().chain(last_used).chain([path.join("Default")]).find(|it| is_profile(it));
         let Some(profile) = profile.filter(|_| path.is_absolute()) else {
-            return Err(Code::BrowserUnavailable.because(format!("There is no browser's profile at {}, so no logins can be copied from it.",
-                path.display())).user_should("set source_profile to the \"Profile Path\" of the browser's version page, or unset \
-                                 it."));
+            return Err(Code::BrowserUnavailable
+                .because(format!(
+                    "There is no browser's profile at {}, so no logins can be copied from it.",
+                    path.display()
+                ))
+                .user_should(
+                    "set source_profile to the \"Profile Path\" of the browser's version page, or unset \
+                                 it.",
+                ));
         };
         let recorded = Record::load(home).unwrap_or_default().targets.into_iter().find(|it| it.user_data == user_data);
         let usual = |machine: Machine| Browser::all().find(|browser| browser.user_data(&machine) == user_data);
@@ -101,13 +107,18 @@ impl Source {
     pub fn key_store(&self, browser: Option<Browser>) -> Result<KeyStore, Message> {
         let cipher = self.cipher();
         if !can_carry(Os::HERE, self.browser, cipher) {
-            return Err(Message::from("On Windows this browser ties its logins to its own folder, so no copy has them.").user_can(USE_PERSISTENT));
+            return Err(Message::from(
+                "On Windows this browser ties its logins to its own folder, so no copy has them.",
+            )
+            .user_can(USE_PERSISTENT));
         }
         if Os::HERE == Os::Linux && cipher != Cipher::Keyring {
             return Ok(KeyStore::Basic);
         }
         if let Some((theirs, ours)) = self.browser.zip(browser).filter(|(theirs, ours)| theirs != ours) {
-            let fact = format!("The logins in source_profile are locked with the key of {theirs}, and {ours} cannot read them.");
+            let fact = format!(
+                "The logins in source_profile are locked with the key of {theirs}, and {ours} cannot read them."
+            );
             return Err(Message::from(fact).user_should(format!("run `pillion config set browser {theirs}`.")));
         }
         if Os::HERE != Os::Linux {

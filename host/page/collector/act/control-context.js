@@ -19,7 +19,7 @@ import { cut, hashOf, squash } from "../dom/text.js";
 import {
   allElements,
   byId,
-  childrenOf,
+  lazyChildrenOf,
   closest,
   contains,
   documentUrl,
@@ -145,7 +145,7 @@ function proseOf(box, limit = MAX_AROUND_CHARS, skipped) {
   let text = "";
   /** @param {Element} parent */
   const gather = (parent) => {
-    for (const child of childrenOf(parent)) {
+    for (const child of lazyChildrenOf(parent)) {
       if (text.length > limit) return;
       if (child instanceof Text) text += child.data.trim() && ` ${child.data}`;
       else if (child instanceof Element && !SKIPPED_TAGS.has(child.localName) && !CONTROL_ROLES.has(roleOf(child)))
@@ -157,15 +157,16 @@ function proseOf(box, limit = MAX_AROUND_CHARS, skipped) {
 }
 
 /**
- * The nearest of `start` and its ancestors that has some prose, or else the page. Each part is read only once.
+ * The nearest of `start` and its ancestors that has some prose, or else the page, with that prose. Each part is read only once.
  * @param {Element} start
  */
-function nearestWithProse(start) {
+function nearestProse(start) {
   /** @type {Element | undefined} */
   let searched;
-  for (let at = /** @type {Element | null} */ (start); at; at = parentOf(at)) {
-    if (isPageRoot(at) || proseOf(at, MAX_AROUND_CHARS, searched)) return at;
-    searched = at;
+  for (let box = /** @type {Element | null} */ (start); box; box = parentOf(box)) {
+    const prose = proseOf(box, MAX_AROUND_CHARS, searched);
+    if (prose || isPageRoot(box)) return { box, prose };
+    searched = box;
   }
   return undefined;
 }
@@ -224,8 +225,9 @@ export function controlContext(control, sent) {
   // A form with nothing to fill in asks for a confirmation, whose text may stand above it. The notes of a long form are
   // left out, since they are not about its button.
   const asks = group && fields.every((field) => field.kind === "hidden");
-  const box = floating ?? (asks ? nearestWithProse(group) : group);
-  const prose = box && !isPlainLink ? proseOf(box) : "";
+  const nearest = asks && !floating ? nearestProse(group) : undefined;
+  const box = floating ?? (asks ? nearest?.box : group);
+  const prose = nearest?.prose ?? (box && !isPlainLink ? proseOf(box) : "");
   const around = floating || prose.length < (asks ? MAX_AROUND_CHARS : 200) ? cut(prose, MAX_AROUND_CHARS) : "";
   const priced = box && (form || floating) ? proseOf(box, Infinity) : around;
   const amounts = priced.replace(CHANGING_TIMES, "").match(AMOUNTS);

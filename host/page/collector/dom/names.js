@@ -180,8 +180,10 @@ function nativeName(element, seen) {
   }
   if (element instanceof HTMLOptionElement) return element.label;
   if (element.matches("img, area")) return element.getAttribute("alt") ?? "";
+  // A selector with `:scope >` would still search all of a large table.
   const caption =
-    element.matches("fieldset, table, svg, svg *") && element.querySelector(":scope > :is(legend, caption, title)");
+    element.matches("fieldset, table, svg, svg *") &&
+    [...element.children].find((child) => child.matches("legend, caption, title"));
   return caption ? contentText(caption, seen, true) : "";
 }
 

@@ -49,6 +49,16 @@ export function shadowOf(element) {
 }
 
 /**
+ * Like `childrenOf`, for a reader that may need only the first few of thousands.
+ * @param {Element} element
+ * @returns {Iterable<Node>}
+ */
+export function lazyChildrenOf(element) {
+  const isLarge = !(element instanceof HTMLSlotElement) && element.childElementCount > 50;
+  return isLarge ? (shadowOf(element) ?? element).childNodes : childrenOf(element);
+}
+
+/**
  * @param {Element} element
  * @returns {Iterable<Node>}
  */

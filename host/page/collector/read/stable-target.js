@@ -78,7 +78,12 @@ function byText(element) {
  */
 export function stableTarget(handle) {
   const element = fromHandle(handle);
-  return (element && (byOwnTraits(element) ?? byText(element))) ?? null;
+  try {
+    return (element && (byOwnTraits(element) ?? byText(element))) ?? null;
+  } catch {
+    // A tag's name can make an invalid selector or path. That must not fail the action that this call goes with.
+    return null;
+  }
 }
 
 /**

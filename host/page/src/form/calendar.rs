@@ -8,6 +8,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::client::Collector;
 use crate::pointer::Click;
 use crate::reach::Approach;
 use crate::turn::Turn;
@@ -35,14 +36,14 @@ impl Turn<'_> {
     pub async fn pick_date(&mut self, reference: u32, date: Date) -> Result<()> {
         let field = self.resolve_ref(reference).await?;
         let months: Vec<Vec<_>> = (1..=12).map(|month| month_names(month).collect()).collect();
-        self.tell(&field.frame, "noteCalendars", [&months]).await?;
+        self.tell(&field.frame, Collector::NoteCalendars, [&months]).await?;
         self.press(&Target::Ref(reference), &Click::PLAIN, Approach::PRESS_FIELD).await?;
         self.settle().await?;
         let mut left = HashSet::new();
         for _ in 0..MAX_STEPS {
             self.check_time()?;
             let calendar =
-                self.ask_about::<Calendar>(&field.frame, "calendarStep", (field.id(), date, &months)).await?;
+                self.ask_about::<Calendar>(&field.frame, Collector::CalendarStep, (field.id(), date, &months)).await?;
             // A month that comes twice means that the last press led nowhere, and may have done something else.
             let Some(Calendar { step, .. }) = calendar.filter(|calendar| left.insert(calendar.shown)) else { break };
             let (Step::Day(node) | Step::Year(node) | Step::Turn(node)) = &step;
@@ -62,6 +63,7 @@ impl Turn<'_> {
             }
         }
         Err(Code::NotActionable
-            .because("It is read-only, and no calendar led to that day.").hint("Click it, and pick the day."))
+            .because("It is read-only, and no calendar led to that day.")
+            .hint("Click it, and pick the day."))
     }
 }

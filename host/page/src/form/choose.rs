@@ -8,6 +8,7 @@ use pillion_model::keys::Chord;
 use pillion_model::target::Target;
 
 use crate::choose::{Choice, Hunt, Shown};
+use crate::client::Collector;
 use crate::page::Line;
 use crate::turn::Turn;
 use crate::typing::Typing;
@@ -66,7 +67,7 @@ impl Turn<'_> {
     ) -> Result<Chosen> {
         let (select, _) = self.chooser(&Target::Ref(reference)).await?;
         self.page.engine.announce(&format!("Choosing in {}", select.node.label()));
-        let before = self.ask_about::<String>(&select.frame, "readField", [select.handle()]).await?;
+        let before = self.ask_about::<String>(&select.frame, Collector::ReadField, [select.handle()]).await?;
         let (mut chosen, mut seen, mut searches) = (Chosen::default(), Vec::<Choice>::new(), Vec::<String>::new());
         let outcome = async {
             self.open_list(&select).await?;
@@ -124,13 +125,13 @@ impl Turn<'_> {
 
     /// A search that stays in the box would pass for its value, so `before` is put back.
     async fn close_list(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
-        let Some(node) = self.ask_about(&select.frame, "describeChooser", [select.handle()]).await? else {
+        let Some(node) = self.ask_about(&select.frame, Collector::DescribeChooser, [select.handle()]).await? else {
             return Ok(());
         };
         let select = self.line(node, &select.frame);
         let is_open = async |turn: &mut Self| -> Result<bool> {
             let declared = turn
-                .ask_about::<Shown>(&select.frame, "readChooser", [select.handle()])
+                .ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()])
                 .await?
                 .is_some_and(|shown| shown.open);
             Ok(select.node.role != "listbox"
@@ -141,7 +142,7 @@ impl Turn<'_> {
             self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
         }
         if let Some(search) = searches.last()
-            && self.ask_about(&select.frame, "keepsText", (select.id(), search)).await? == Some(true)
+            && self.ask_about(&select.frame, Collector::KeepsText, (select.id(), search)).await? == Some(true)
             && let Some(field) = self.field_now(&select).await?
         {
             self.type_text(&field, &Typing { text: before, ..Typing::default() }).await?;

@@ -14,11 +14,12 @@ use pillion_model::{Code, Error, Result};
 
 pub use self::choose::Chosen;
 pub use self::submit::Sending;
+use crate::client::{Collector, NO_ARGS};
 use crate::consent::showing;
 use crate::gate::Deed;
 use crate::keyboard::text_then_last_key;
 use crate::page::Line;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 impl Turn<'_> {
     /// With `quiet`, a step that succeeds adds no sentence to the reply.
@@ -81,7 +82,7 @@ impl Turn<'_> {
         self.glide(reached.point);
         let mut done = 0;
         for (line, text) in &boxes {
-            if self.ask_about(&line.frame, "enterPlain", [line.handle()]).await? != Some(true) {
+            if self.ask_about(&line.frame, Collector::FocusPlainField, [line.handle()]).await? != Some(true) {
                 break;
             }
             if done == 0 {
@@ -93,8 +94,8 @@ impl Turn<'_> {
                 break;
             }
         }
-        self.tell(&first.frame, "verdict", NO_ARGS).await?;
-        self.tell(&first.frame, "leaveField", NO_ARGS).await?;
+        self.tell(&first.frame, Collector::TakeVerdict, NO_ARGS).await?;
+        self.tell(&first.frame, Collector::LeaveField, NO_ARGS).await?;
         self.settle().await?;
         Ok(done)
     }
@@ -102,11 +103,11 @@ impl Turn<'_> {
     /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
     pub async fn leave(&mut self, reference: u32) -> Result<()> {
         let Some(line) = self.line_of(reference) else { return Ok(()) };
-        if self.ask_about::<String>(&line.frame, "readyState", NO_ARGS).await?.is_none() {
+        if self.ask_about::<String>(&line.frame, Collector::ReadyState, NO_ARGS).await?.is_none() {
             return Ok(());
         }
         self.begin(&line.frame).await?;
-        self.tell(&line.frame, "leaveField", NO_ARGS).await?;
+        self.tell(&line.frame, Collector::LeaveField, NO_ARGS).await?;
         self.settle().await
     }
 

@@ -10,11 +10,12 @@ use pillion_model::node::Node;
 use pillion_model::text::{legible, shorten};
 use serde::Deserialize;
 
+use crate::client::{Collector, NO_ARGS};
 use crate::frames::MAX_FRAMES;
 use crate::page::Frame;
 use crate::read::{MAX_DISCOVERIES, Snapshot, UNPROBED};
 use crate::resolve::RETRY;
-use crate::turn::{NO_ARGS, Turn};
+use crate::turn::Turn;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -44,7 +45,10 @@ struct Found {
 impl Turn<'_> {
     async fn scan_frame(&self, frame: &Frame) -> Result<Option<Found>> {
         for round in 1.. {
-            let Some(mut found) = self.ask::<Option<Found>>(frame, "scanForm", NO_ARGS).await?.flatten() else { break };
+            let Some(mut found) = self.ask::<Option<Found>>(frame, Collector::ScanForm, NO_ARGS).await?.flatten()
+            else {
+                break;
+            };
             let is_news = !found.hosts.is_empty() && self.discover(frame, &found.hosts).await?;
             found.more_hosts |= is_news;
             if !found.more_hosts || round > MAX_DISCOVERIES {

@@ -56,11 +56,9 @@ impl TryFrom<Event> for Gesture {
             }
             Event::Drag { x, y, to_x, to_y } => Self::Drag { from: point(x, y)?, to: point(to_x, to_y)? },
             Event::Scroll { x, y, by_x, by_y } => Self::Scroll { at: point(x, y)?, by: point(by_x, by_y)? },
-            Event::Key { key } => {
-                Self::Key(Chord::parse(&key).map_err(|_| {
-                    Code::InvalidArgument.because("That is no key.").hint("Name one such as Enter or Control+A.")
-                })?)
-            }
+            Event::Key { key } => Self::Key(Chord::parse(&key).map_err(|_| {
+                Code::InvalidArgument.because("That is no key.").hint("Name one such as Enter or Control+A.")
+            })?),
             Event::Text { text } => Self::Text(text),
             Event::Back => Self::Go(Destination::Back),
             Event::Reload => Self::Go(Destination::Reload),
@@ -106,7 +104,9 @@ async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) 
             member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve, remark)
         }
         Control::Focus if !seat.place.has_window() => {
-            return Err(Code::Unsupported.because("This browser has no window.").hint("Take a screenshot, or take it over."));
+            return Err(Code::Unsupported
+                .because("This browser has no window.")
+                .hint("Take a screenshot, or take it over."));
         }
         Control::Focus => {
             within(PATIENCE, tab()?.operator.show()).await?;
@@ -150,7 +150,8 @@ impl Seat {
     fn check_operable(&self) -> Result<()> {
         match self.place.is_personal() {
             true => Err(Code::Unsupported
-                .because("This is your own browser.").hint("Work in the tab itself, and hand it back with its pill.")),
+                .because("This is your own browser.")
+                .hint("Work in the tab itself, and hand it back with its pill.")),
             false => Ok(()),
         }
     }
@@ -275,7 +276,9 @@ impl Seat {
             return self.frame(tab).await;
         }
         let dialog = || {
-            Code::DialogOpen.because("A dialog is open, so the page cannot be drawn.").hint("Take it over to see the dialog.")
+            Code::DialogOpen
+                .because("A dialog is open, so the page cannot be drawn.")
+                .hint("Take it over to see the dialog.")
         };
         let moment = self.ledger.moment();
         let picture = match tab.engine.as_ref().filter(|engine| !engine.monitor().read(|now| now.outside)) {

@@ -79,7 +79,9 @@ async fn serve(home: Home, mut stream: Stream) {
     let answer = match framing::read(&mut stream).await {
         Ok(None) => return,
         Ok(Some(ask)) => answer(&home, ask).await,
-        Err(_) => Err(Code::Unsupported.because("That server is an older pillion, which cannot do this.").hint("Restart it.")),
+        Err(_) => {
+            Err(Code::Unsupported.because("That server is an older pillion, which cannot do this.").hint("Restart it."))
+        }
     };
     _ = framing::write(&mut stream, &pillion_wire::json::text(&answer.map_err(Failure::from))).await;
 }

@@ -60,7 +60,9 @@ impl Policy {
                 || !one.subdomains && ceiling.bar_on_request(&one.to_string()).is_some()
         };
         match wanted.iter().find(is_barred) {
-            Some(barred) => Err(Code::OriginBlocked.because(format!("{barred} is outside what the user's settings allow, so nothing was changed.")).hint("Leave it out, or ask the user to change allowed_origins or blocked_origins.")),
+            Some(barred) => Err(Code::OriginBlocked
+                .because(format!("{barred} is outside what the user's settings allow, so nothing was changed."))
+                .hint("Leave it out, or ask the user to change allowed_origins or blocked_origins.")),
             None => Ok(wanted.iter().filter(|one| !includes(self.narrowed.as_ref(), one)).cloned().collect()),
         }
     }
@@ -100,7 +102,9 @@ impl Session {
                 error.user_can(if has_pill { "allow it in the pill." } else { "allow it in the console." })
             }
             None if *place == BlockedIn::Frame => error,
-            None if *bar == Bar::NotAllowed && !by_settings => error.hint("A new browser_connect can widen them, if the user agrees."),
+            None if *bar == Bar::NotAllowed && !by_settings => {
+                error.hint("A new browser_connect can widen them, if the user agrees.")
+            }
             None => error.hint("If the task needs it, tell the user."),
         };
         let cause = match bar {

@@ -265,7 +265,10 @@ impl Gate for Warden {
         if !monitor.read(|now| now.record.is_holding()) {
             return Ok(());
         }
-        Err(Code::ApprovalPending.because("A write of the page is held in the browser: the user has been asked and has not answered yet.").hint("Do not repeat the action.").hint("Call browser_wait_for_user, which says what came of it."))
+        Err(Code::ApprovalPending
+            .because("A write of the page is held in the browser: the user has been asked and has not answered yet.")
+            .hint("Do not repeat the action.")
+            .hint("Call browser_wait_for_user, which says what came of it."))
     }
 
     fn take_refusal(&self) -> Option<Error> {
@@ -349,9 +352,9 @@ impl Gate for Warden {
 
     fn source_of_paste(&self, url: &str) -> Result<Option<String>> {
         if !self.session.mask().is_empty() {
-            return Err(
-                Code::Disabled.because("The clipboard could hold a secret, so nothing is pasted.").hint("Type the text.")
-            );
+            return Err(Code::Disabled
+                .because("The clipboard could hold a secret, so nothing is pasted.")
+                .hint("Type the text."));
         }
         Ok(self.session.policy().memory.knows_other_than(url).map(Into::into))
     }
@@ -371,9 +374,9 @@ impl Gate for Warden {
             )));
         }
         if self.session.mask().is_full() {
-            return Err(
-                Code::SecretUnavailable.because("No more secrets can be kept out of replies.").hint("Restart this server.")
-            );
+            return Err(Code::SecretUnavailable
+                .because("No more secrets can be kept out of replies.")
+                .hint("Restart this server."));
         }
         let secret = crate::secrets::find(self.session.home(), &self.settings, name, origin).await?;
         self.session.mask().add(&secret.value);
@@ -385,7 +388,8 @@ impl Gate for Warden {
         let (site, mut policy) = (site_of(url).unwrap_or_default(), self.session.policy());
         if policy.entrusted.contains(&site) {
             return Err(Code::Disabled
-                .because(format!("A secret was filled on {site}, and a script could read it.")).hint("Use the other tools."));
+                .because(format!("A secret was filled on {site}, and a script could read it."))
+                .hint("Use the other tools."));
         }
         policy.scripted.extend(changes.then_some(site));
         Ok(())

@@ -15,7 +15,8 @@ use super::{check_origin, run, unavailable};
 const SESSION: &str = "BW_SESSION";
 /// The `match` of a URI that must never be filled.
 const NEVER: u8 = 5;
-const UNLOCK: &str = "run `bw unlock --raw`, and give its key to this server as BW_SESSION or by the setting bw_session_command.";
+const UNLOCK: &str =
+    "run `bw unlock --raw`, and give its key to this server as BW_SESSION or by the setting bw_session_command.";
 
 #[derive(Deserialize)]
 struct Item {
@@ -59,7 +60,8 @@ async fn session_key(command: &str) -> Result<Option<String>> {
     let key =
         output.map(|output| String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|key| !key.is_empty());
     key.map(Some).ok_or_else(|| {
-        unavailable("The setting bw_session_command failed or printed no key.").user_should("run it in a terminal to see why.")
+        unavailable("The setting bw_session_command failed or printed no key.")
+            .user_should("run it in a terminal to see why.")
     })
 }
 
@@ -90,8 +92,8 @@ async fn bw(key: Option<&str>, args: &[&str]) -> Result<Option<String>> {
         () if says("Premium") => {
             Err(unavailable("Bitwarden gives one-time codes only with Premium.").hint("Use browser_handoff."))
         }
-        () => Err(unavailable(format!("`bw {}` failed.",
-            args[..args.len().min(2)].join(" "))).user_should("run `bw status` and `bw sync`.")),
+        () => Err(unavailable(format!("`bw {}` failed.", args[..args.len().min(2)].join(" ")))
+            .user_should("run `bw status` and `bw sync`.")),
     }
 }
 
@@ -124,10 +126,10 @@ async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<Item> 
     }
     match items.pop() {
         Some(item) if items.is_empty() || !is_for_here(&item) => Ok(item),
-        Some(_) => Err(unavailable(format!("Several Bitwarden items for this site are named {}.",
-            brief(wanted))).hint("Ask the user for the id of one.")),
-        None => Err(unavailable(format!("Bitwarden has no item {}.",
-            brief(wanted))).hint("Give its whole name or its id; `bw sync` fetches new ones.")),
+        Some(_) => Err(unavailable(format!("Several Bitwarden items for this site are named {}.", brief(wanted)))
+            .hint("Ask the user for the id of one.")),
+        None => Err(unavailable(format!("Bitwarden has no item {}.", brief(wanted)))
+            .hint("Give its whole name or its id; `bw sync` fetches new ones.")),
     }
 }
 
@@ -145,8 +147,8 @@ pub async fn find(session_command: &str, path: &str, origin: &Origin) -> Result<
     let (name, login) = (format!("bw:{path}"), login.unwrap_or_default());
     check_origin(&name, &login.origins(), origin)?;
     if reprompt.is_some_and(|reprompt| reprompt != 0) {
-        return Err(unavailable(format!("{} asks for the master password at each use.",
-            brief(wanted))).hint("Use browser_handoff."));
+        return Err(unavailable(format!("{} asks for the master password at each use.", brief(wanted)))
+            .hint("Use browser_handoff."));
     }
     let value = match (part, login.totp.filter(|seed| !seed.is_empty())) {
         ("username", _) => login.username,

@@ -73,7 +73,8 @@ pub async fn examine(home: &Home, settings: &Settings) -> Result<String> {
             && let Err(why) = keyring::get(key).await
         {
             let origins: String = stored.origins.iter().map(|origin| format!(" --origin '{origin}'")).collect();
-            return Err(unavailable(format!("The keyring does not give the secret {name} ({why}).")).hint(format!("Unlock it, or run `pillion secret set {name}{origins}`.")));
+            return Err(unavailable(format!("The keyring does not give the secret {name} ({why})."))
+                .hint(format!("Unlock it, or run `pillion secret set {name}{origins}`.")));
         }
     }
     let has_bitwarden = bitwarden::is_unlocked(&settings.bw_session_command).await?;

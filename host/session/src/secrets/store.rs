@@ -111,16 +111,17 @@ pub async fn find(home: &Home, name: &str, origin: &Origin) -> pillion_model::Re
         let here: Vec<_> = here.map(|(name, _)| brief(name)).collect();
         let others =
             if here.is_empty() { String::new() } else { format!(" For this site there is {}.", here.join(", ")) };
-        return Err(unavailable(format!("There is no secret {}.{others}",
-            brief(name))).user_can(format!("add one with `pillion secret set NAME --origin {origin}`, or type it after \
-                             browser_handoff.")));
+        return Err(unavailable(format!("There is no secret {}.{others}", brief(name))).user_can(format!(
+            "add one with `pillion secret set NAME --origin {origin}`, or type it after \
+                             browser_handoff."
+        )));
     };
     check_origin(name, &patterns(&stored), origin)?;
     let value = match stored.place {
         Place::Value(value) => value,
         Place::Keyring(key) => keyring::get(&key).await.map_err(|why| {
-            unavailable(format!("The keyring did not give {} ({why}).",
-                brief(name))).user_should("unlock it, or set the secret again.")
+            unavailable(format!("The keyring did not give {} ({why}).", brief(name)))
+                .user_should("unlock it, or set the secret again.")
         })?,
     };
     Ok(Secret { value, is_password: !stored.any_field })

@@ -33,7 +33,8 @@ impl Wish {
             (via, None, None) => via,
             _ => {
                 return Err(Code::InvalidArgument
-                    .because("profile goes with via \"extension\", and slot with via \"managed\".").hint("Give one."));
+                    .because("profile goes with via \"extension\", and slot with via \"managed\".")
+                    .hint("Give one."));
             }
         };
         let via = match (settings.via, implied) {
@@ -42,13 +43,15 @@ impl Wish {
             (allowed, via) if allowed == via => via,
             (allowed, _) => {
                 return Err(Code::Disabled
-                    .because(format!("The user's settings allow only via \"{}\".", allowed.name())).hint("Use that."));
+                    .because(format!("The user's settings allow only via \"{}\".", allowed.name()))
+                    .hint("Use that."));
             }
         };
         match via {
             Via::Extension | Via::Attach if matches!(self.browser, Some(BrowserChoice::Firefox(_))) => {
                 Err(Code::Unsupported
-                    .because("pillion cannot join the user's own Firefox.").hint("Use via \"managed\", for one in a slot."))
+                    .because("pillion cannot join the user's own Firefox.")
+                    .hint("Use via \"managed\", for one in a slot."))
             }
             Via::Managed => Ok(via),
             _ => pillion_browser::builds::check_unpinned(settings).map(|()| via),
@@ -207,7 +210,8 @@ impl Session {
             state.current.take_if(|tab| ends(&tab.connection));
             state.connections.extract_if(.., |connection| ends(connection)).collect()
         };
-        let why = Code::NoSuchTab.because("The tab's connection was ended.").retry_hint("browser_navigate starts a new one.");
+        let why =
+            Code::NoSuchTab.because("The tab's connection was ended.").retry_hint("browser_navigate starts a new one.");
         let end = async |connection: &Arc<Connection>| {
             connection.link.end(&why);
             connection.tenancy.iter().for_each(Tenancy::end);

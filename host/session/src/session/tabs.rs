@@ -135,7 +135,8 @@ impl Session {
         let is_there = |tab: &Arc<Tab>| tab.connection.place.slot() == Some(slot);
         self.tab(None).into_iter().chain(self.tabs().into_iter().rev()).find(is_there).ok_or_else(|| {
             Code::NoSuchTab
-                .because(format!("You have no tab in slot {slot}.")).hint("Leave slot out, or call browser_connect with it.")
+                .because(format!("You have no tab in slot {slot}."))
+                .hint("Leave slot out, or call browser_connect with it.")
         })
     }
 

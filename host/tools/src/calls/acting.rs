@@ -83,7 +83,9 @@ impl Job<'_> {
                 plan
             }
             (_, None) => {
-                return Err(Code::ApprovalDenied.because("Nothing waits for an approval any more.").retry_hint("Read the page."));
+                return Err(Code::ApprovalDenied
+                    .because("Nothing waits for an approval any more.")
+                    .retry_hint("Read the page."));
             }
         };
         opening.into_iter().for_each(|sentence| turn.say(sentence));

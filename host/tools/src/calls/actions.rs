@@ -147,7 +147,8 @@ impl Tool for Type {
             .filter(|delay| !delay.is_zero());
         if delay.is_some_and(|delay| delay.mul_f64(text.chars().count() as f64) > MAX_TYPING_TIME) {
             return Err(Code::TooLarge
-                .because("At that delay_ms the text would take over 30 s.").hint("Lower it, or type in parts with append."));
+                .because("At that delay_ms the text would take over 30 s.")
+                .hint("Lower it, or type in parts with append."));
         }
         if text.is_empty() && self.append == Some(true) {
             return Err(invalid("There is no text to append. To press Enter alone, use browser_press_key."));

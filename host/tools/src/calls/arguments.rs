@@ -90,7 +90,9 @@ pub fn at_most(name: &str, text: String, max_chars: usize) -> Result<String> {
     if text.chars().nth(max_chars).is_none() {
         return Ok(text);
     }
-    Err(Code::TooLarge.because(format!("{name} may have {max_chars} characters.")).hint("Shorten it, or send it in parts."))
+    Err(Code::TooLarge
+        .because(format!("{name} may have {max_chars} characters."))
+        .hint("Shorten it, or send it in parts."))
 }
 
 /// A target: a string in the schema, though its object form is accepted too.

@@ -53,7 +53,9 @@ pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
     let args = match args {
         Value::Null => Map::new(),
         Value::Object(args) => args,
-        _ => return Err(invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.")),
+        _ => {
+            return Err(invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again."));
+        }
     };
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
     let reason = reason.map(|reason| at_most("reason", reason, MAX_REASON_CHARS)).transpose()?;

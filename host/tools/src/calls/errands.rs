@@ -96,7 +96,8 @@ impl Job<'_> {
         let tab = self.session.tab(id)?;
         if !tab.connection.place.has_window() {
             return Err(Code::Unsupported
-                .because("This browser has no window that the user could see.").hint("Give them the URL, or a screenshot."));
+                .because("This browser has no window that the user could see.")
+                .hint("Give them the URL, or a screenshot."));
         }
         let busy = |_| {
             Code::Timeout.because(
@@ -150,15 +151,19 @@ impl Job<'_> {
         if !self.session.settings().unattended {
             return Ok(());
         }
-        Err(Code::Unattended.because("The setting unattended says that nobody is there.").hint("Go on without the user, or end and say what is needed."))
+        Err(Code::Unattended
+            .because("The setting unattended says that nobody is there.")
+            .hint("Go on without the user, or end and say what is needed."))
     }
 
     async fn hand_off(&self, id: Option<&str>, reason: &str) -> Result<Reply> {
         self.check_attended()?;
         let tab = self.session.tab(id)?;
         if !self.session.reaches_person(&tab) {
-            return Err(Code::Unattended.because("This browser has no window, so nobody can take it over.").user_can("run `pillion dashboard` or `pillion config set display headed`, or install the \
-                                 extension."));
+            return Err(Code::Unattended.because("This browser has no window, so nobody can take it over.").user_can(
+                "run `pillion dashboard` or `pillion config set display headed`, or install the \
+                                 extension.",
+            ));
         }
         let page = self.take_turn(&tab).await?;
         let reason = self.session.mask().apply(reason);
@@ -205,7 +210,9 @@ impl Job<'_> {
             let is_own_browser = session.connections().iter().any(|it| matches!(it.place, Place::Profile(_)));
             let needs_popup = is_own_browser && session.paused_tab().is_none();
             let place = if needs_popup { " They hand back in pillion's toolbar popup." } else { "" };
-            Code::Paused.because(format!("The user is still driving.{place}")).hint("Call browser_wait_for_user again, or tell them what you need.")
+            Code::Paused
+                .because(format!("The user is still driving.{place}"))
+                .hint("Call browser_wait_for_user again, or tell them what you need.")
         };
         timeout_at(self.deadline - REPORT_TIME, handed_back).await.map_err(still_paused)??;
 

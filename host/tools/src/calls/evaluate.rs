@@ -23,8 +23,10 @@ pub struct Evaluate {
 }
 
 pub fn switched_off() -> Error {
-    Code::Disabled.because("browser_evaluate is off.").hint("Use the other tools, or ask the user to run `pillion config set allow_evaluate true` and \
-                         restart this server.")
+    Code::Disabled.because("browser_evaluate is off.").hint(
+        "Use the other tools, or ask the user to run `pillion config set allow_evaluate true` and \
+                         restart this server.",
+    )
 }
 
 impl Tool for Evaluate {

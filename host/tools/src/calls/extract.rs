@@ -73,7 +73,9 @@ impl Tool for Extract {
         let implied = save_as.as_deref().and_then(Format::of);
         let format = self.format.or(implied).unwrap_or(Format::Json);
         if implied.is_some_and(|implied| implied != format) {
-            return Err(invalid(format!("save_as must end in {} for this format.", format.extension())).hint("Change one."));
+            return Err(
+                invalid(format!("save_as must end in {} for this format.", format.extension())).hint("Change one.")
+            );
         }
         let target = TargetArg::optional(self.target)?;
         if format == Format::Pdf && target.is_some() {
@@ -110,8 +112,8 @@ impl Extraction {
             Format::Pdf => {
                 let (title, base64) = turn.print().await?;
                 let pdf = BASE64_STANDARD.decode(base64).ok().filter(|pdf| !pdf.is_empty());
-                let pdf =
-                    pdf.ok_or_else(|| Code::Unsupported.because("The browser gave no PDF.").hint("Take a screenshot."))?;
+                let pdf = pdf
+                    .ok_or_else(|| Code::Unsupported.because("The browser gave no PDF.").hint("Take a screenshot."))?;
                 let title = if title.trim().is_empty() { "page".into() } else { shorten(&title, 80) };
                 return self.save(turn, self.save_as.as_ref().unwrap_or(&title), &pdf);
             }
@@ -129,8 +131,9 @@ impl Extraction {
     fn save(&self, turn: &mut Turn<'_>, name: &str, content: &[u8]) -> Result<()> {
         let extension = if Format::of(name) == Some(self.format) { "" } else { self.format.extension() };
         let path = download_dir::write(&self.folder, &format!("{name}{extension}"), content).map_err(|why| {
-            Code::PathBlocked.because(format!("Nothing could be saved in {} ({why}).",
-                self.folder.display())).user_should("check the setting download_dir.")
+            Code::PathBlocked
+                .because(format!("Nothing could be saved in {} ({why}).", self.folder.display()))
+                .user_should("check the setting download_dir.")
         })?;
         turn.say(format!("Saved {} ({} bytes).", quote(&path.to_string_lossy()), content.len()));
         Ok(())

@@ -92,11 +92,17 @@ impl CallOrder {
         };
         if timeout_at(limit, waiting).await.is_err() {
             place.leave(false).await;
-            return Err(Code::Timeout.because("An earlier call is still running. Nothing was done.").retry_hint("Try again."));
+            return Err(Code::Timeout
+                .because("An earlier call is still running. Nothing was done.")
+                .retry_hint("Try again."));
         }
         if work.relies_on_page() && number <= self.misled.load(Ordering::Relaxed) {
-            return Err(Code::NavigationFailed.because("Nothing was done, since a call that was sent before this one, and was to open its tab or page, \
-                     has failed.").hint("Read that call's error, and send this one again if it is still right."));
+            return Err(Code::NavigationFailed
+                .because(
+                    "Nothing was done, since a call that was sent before this one, and was to open its tab or page, \
+                     has failed.",
+                )
+                .hint("Read that call's error, and send this one again if it is still right."));
         }
         // The person may take minutes, and the agent can use its other tabs meanwhile.
         let waits_for_person = matches!(work, Work::Errand(Errand::WaitForUser | Errand::Handoff(_)));

@@ -65,8 +65,9 @@ impl Tool for RequestPermission {
 impl Permission {
     pub async fn request(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
         let url = warden.tab().engine.location().await?.url;
-        let no_site =
-            || Code::InvalidArgument.because("The tab shows no site.").hint("Open the page on which you will work first.");
+        let no_site = || {
+            Code::InvalidArgument.because("The tab shows no site.").hint("Open the page on which you will work first.")
+        };
         let origin = Origin::of(&url).ok_or_else(no_site)?.to_string();
         if !self.kinds.iter().any(|kind| warden.asks(kind.risk())) {
             turn.say(format!(

@@ -68,7 +68,8 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         // Work on a page ends by itself now, and says what it had done. This is for all other work.
         sleep(Duration::from_millis(200)).await;
         Err(Code::Timeout
-            .because("The browser did not answer in time.").retry_hint("Try again; if this repeats, call browser_disconnect."))
+            .because("The browser did not answer in time.")
+            .retry_hint("Try again; if this repeats, call browser_disconnect."))
     };
     let mut place = None;
     let in_order = async {
@@ -160,8 +161,11 @@ impl Job<'_> {
     pub async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {
         tab.hold().check()?;
         tab.unused.store(false, Ordering::Relaxed);
-        let busy =
-            |_| Code::Timeout.because("An earlier call on this tab is still running. Nothing was done.").retry_hint("Try again.");
+        let busy = |_| {
+            Code::Timeout
+                .because("An earlier call on this tab is still running. Nothing was done.")
+                .retry_hint("Try again.")
+        };
         let page = timeout_at(self.deadline - REPORT_TIME, tab.page.lock()).await.map_err(busy)?;
         tab.connection.link.ready().await?;
         Ok(page)

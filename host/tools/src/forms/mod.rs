@@ -109,8 +109,9 @@ impl Job {
         let (scan, url) = turn.scan_forms().await?;
         let form = match self.form {
             Some(number) if !(1..=scan.forms.len()).contains(&number) => {
-                return Err(Code::InvalidArgument.because(format!("The page has {} forms, and none is number {number}.",
-                    scan.forms.len())).hint("Call form_scan."));
+                return Err(Code::InvalidArgument
+                    .because(format!("The page has {} forms, and none is number {number}.", scan.forms.len()))
+                    .hint("Call form_scan."));
             }
             number => number
                 .or_else(|| self.filling.form_in(&scan))

@@ -37,8 +37,9 @@ pub fn find() -> Option<PathBuf> {
 /// No error quotes the file.
 fn read(file: &Path) -> Result<Map<String, Value>> {
     let wrong = |why: String| {
-        Code::BrowserUnavailable.because(format!("The setting camoufox_config names {}, which {why}.",
-            file.display())).user_should("correct it.")
+        Code::BrowserUnavailable
+            .because(format!("The setting camoufox_config names {}, which {why}.", file.display()))
+            .user_should("correct it.")
     };
     let text = pillion_config::text_file::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
     match serde_json::from_str(&text) {
