@@ -20,8 +20,15 @@ fn main() {
 fn build() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    for source in ["extension", "extension-wasm", "host/wire/src", "host/broker/src", "host/broker/page", "Cargo.lock"]
-    {
+    for source in [
+        "extension",
+        "extension-wasm",
+        "host/wire/src",
+        "host/protocol/src",
+        "host/broker/src",
+        "host/broker/page",
+        "Cargo.lock",
+    ] {
         println!("cargo::rerun-if-changed={}", root.join(source).display());
     }
 

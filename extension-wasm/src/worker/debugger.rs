@@ -1,6 +1,7 @@
 //! `chrome.debugger`: attaching, sending, and leaving.
 
 use pillion_broker::{CommandError, Input, Millis, Ticket};
+use pillion_protocol::Command;
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -121,7 +122,7 @@ pub async fn close(tab: TabId) {
     tabs::ungroup(tab).await;
     // `tabs.remove` lets the page ask whether to leave, and that takes the screen.
     let target = targets().await.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
-    let command = (json!({ "tabId": tab }), "Target.closeTarget", json!({ "targetId": target }));
+    let command = (json!({ "tabId": tab }), Command::TargetCloseTarget.name(), json!({ "targetId": target }));
     if call::<IgnoredAny, _>("debugger.sendCommand", command).await.is_err() {
         attempt("tabs.remove", [tab]).await;
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use pillion_broker::{Input, Ticket};
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::client::Cdp;
 use serde::Deserialize;
@@ -76,11 +77,13 @@ pub fn update() -> impl Future<Output = ()> {
 /// Sends a command. One that lets a held request have its answer waits until the browser has the rules as they stand now,
 /// so that no page loads before the rules for its site hold.
 pub fn send(tab: TabId, message: Cdp, ticket: Option<Ticket>) {
-    match message.method.as_str() {
-        "Fetch.continueRequest" | "Fetch.fulfillRequest" if with(|worker| worker.fencing.under_way > 0) => {
+    match Command::parse(&message.method) {
+        Some(Command::FetchContinueRequest | Command::FetchFulfillRequest)
+            if with(|worker| worker.fencing.under_way > 0) =>
+        {
             return with(|worker| worker.fencing.waiting.push((tab, message, ticket)));
         }
-        "Fetch.disable" => let_go(Some(tab)),
+        Some(Command::FetchDisable) => let_go(Some(tab)),
         _ => {}
     }
     debugger::send(tab, message, ticket);

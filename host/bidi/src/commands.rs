@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use pillion_protocol::Command;
 use pillion_wire::json;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -13,34 +14,16 @@ use crate::socket::Fault;
 
 pub type Answer = Result<Value, Fault>;
 
-/// These make up for ways of Chromium's, or ask for what holds here anyway.
-const NEEDLESS: [&str; 14] = [
-    "Input.imeSetComposition",
-    "Input.setInterceptDrags",
-    "Log.clear",
-    "Log.disable",
-    "Log.enable",
-    "Network.setBypassServiceWorker",
-    "Page.enable",
-    "Page.setInterceptFileChooserDialog",
-    "Page.startScreencast",
-    "Page.stopScreencast",
-    "Runtime.discardConsoleEntries",
-    "Runtime.enable",
-    "Runtime.runIfWaitingForDebugger",
-    "Target.setAutoAttach",
-];
-
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Command {
+struct Call {
     id: u32,
     session_id: Option<String>,
     method: String,
     params: Box<RawValue>,
 }
 
-impl Command {
+impl Call {
     fn params<T: DeserializeOwned>(&self) -> Result<T, Fault> {
         json::parse(self.params.get()).map_err(|why| Fault::new(format!("{}: {why}", self.method)))
     }
@@ -53,85 +36,81 @@ pub fn done() -> Answer {
 impl Browser {
     /// Commands start in their order, and run side by side.
     pub(crate) fn take(self: &Arc<Self>, text: &str) {
-        let (Ok(command), browser) = (json::parse::<Command>(text), self.clone()) else { return };
+        let (Ok(call), browser) = (json::parse::<Call>(text), self.clone()) else { return };
         tokio::spawn(async move {
-            let answer = match &command.session_id {
-                Some(tab) => browser.for_tab(tab, &command).await,
-                None => browser.for_browser(&command).await,
-            };
-            let answer = match answer {
-                Ok(result) => json!({ "id": command.id, "result": result }),
-                Err(fault) => json!({ "id": command.id, "error": { "message": fault.message } }),
+            let answer = match browser.carry_out(&call).await {
+                Ok(result) => json!({ "id": call.id, "result": result }),
+                Err(fault) => json!({ "id": call.id, "error": { "message": fault.message } }),
             };
             _ = browser.to_broker.send(json::text(&answer));
         });
     }
 
-    async fn for_browser(&self, command: &Command) -> Answer {
-        match command.method.as_str() {
-            "Browser.getVersion" => done(),
-            "Browser.setDownloadBehavior" => self.direct_downloads(command.params()?).await,
-            "Target.setDiscoverTargets" => self.discover(),
-            "Target.createTarget" => self.open_tab().await,
-            "Target.closeTarget" => self.close_tab(command.params()?).await,
-            "Target.activateTarget" => self.show_tab(command.params()?).await,
-            "Target.attachToTarget" => self.attach(command.params()?),
-            "Target.detachFromTarget" => self.detach(command.params()?),
-            _ => self.for_either(None, command),
-        }
-    }
+    /// Decides on every command.
+    async fn carry_out(&self, call: &Call) -> Answer {
+        use Command::*;
+        let unsupported =
+            || Fault::unsupported(&format!("Firefox has nothing like {}. Use a Chromium-family browser.", call.method));
+        let command = Command::parse(&call.method).ok_or_else(unsupported)?;
+        // A tab's session has the id of that tab. The browser's own session has none.
+        let session = call.session_id.as_deref();
+        let tab = || session.ok_or_else(unsupported);
+        match command {
+            BrowserGetVersion => done(),
+            BrowserSetDownloadBehavior => self.direct_downloads(call.params()?).await,
+            TargetSetDiscoverTargets => self.discover(),
+            TargetCreateTarget => self.open_tab().await,
+            TargetCloseTarget => self.close_tab(call.params()?).await,
+            TargetActivateTarget => self.show_tab(call.params()?).await,
+            TargetAttachToTarget => self.attach(call.params()?),
+            TargetDetachFromTarget => self.detach(call.params()?),
+            TargetGetTargetInfo => self.describe_tab(tab()?).await,
+            EmulationSetFocusEmulationEnabled => self.await_set_up(tab()?).await,
+            RuntimeAddBinding => self.name_binding(tab()?, call.params()?),
+            PageAddScriptToEvaluateOnNewDocument => self.add_script(tab()?, call.params()?).await,
+            PageDisable => self.remove_scripts(tab()?).await,
+            PageCreateIsolatedWorld => self.create_world(tab()?, call.params()?).await,
+            RuntimeEvaluate => self.evaluate(tab()?, call.params()?).await,
+            RuntimeCallFunctionOn => self.call_on(tab()?, call.params()?).await,
+            RuntimeReleaseObjectGroup => self.release_temporary(),
+            DomDescribeNode => self.describe_node(tab()?, call.params()?).await,
+            DomResolveNode => self.resolve_node(tab()?, call.params()?).await,
+            DomDebuggerGetEventListeners => self.listeners(tab()?, call.params()?).await,
+            NetworkGetResponseBody => self.answer_body(call.params()?).await,
+            NetworkSetExtraHttpHeaders => self.add_headers(tab()?, call.params()?).await,
+            NetworkEmulateNetworkConditionsByRule => self.note_fence(tab()?, call.params()?),
+            InputDispatchMouseEvent => self.point(tab()?, call.params()?).await,
+            InputDispatchKeyEvent => self.strike(tab()?, call.params()?).await,
+            InputInsertText => self.insert_text(tab()?, call.params()?).await,
+            InputDispatchDragEvent => self.drag(tab()?, call.params()?).await,
+            DomSetFileInputFiles => self.set_files(tab()?, call.params()?).await,
+            PageNavigate => self.navigate(tab()?, call.params()?).await,
+            PageReload => self.reload(tab()?),
+            PageStopLoading => self.stop_loading(tab()?).await,
+            PageGetNavigationHistory => self.history(tab()?),
+            PageNavigateToHistoryEntry => self.traverse(tab()?, call.params()?),
+            PageHandleJavaScriptDialog => self.answer_dialog(tab()?, call.params()?).await,
+            PageCaptureScreenshot => self.capture(tab()?, call.params()?).await,
+            PageGetLayoutMetrics => self.measure(tab()?).await,
+            PagePrintToPdf => self.print(tab()?).await,
+            NetworkEnable | NetworkDisable => self.note_holder(tab()?, command == NetworkEnable),
+            FetchEnable => self.intercept(session, Some(call.params()?)),
+            FetchDisable => self.intercept(session, None),
+            FetchContinueRequest | FetchFulfillRequest => self.let_go(session, call.params()?),
+            FetchFailRequest => self.stop(call.params()?),
 
-    async fn for_tab(&self, tab: &str, command: &Command) -> Answer {
-        match command.method.as_str() {
-            "Target.getTargetInfo" => self.describe_tab(tab).await,
-            "Network.enable" | "Network.disable" => self.note_holder(tab, command.method == "Network.enable"),
-            "Emulation.setFocusEmulationEnabled" => self.await_set_up(tab).await,
-            "Runtime.addBinding" => self.name_binding(tab, command.params()?),
-            "Page.addScriptToEvaluateOnNewDocument" => self.add_script(tab, command.params()?).await,
-            "Page.disable" => self.remove_scripts(tab).await,
-
-            "Page.createIsolatedWorld" => self.create_world(tab, command.params()?).await,
-            "Runtime.evaluate" => self.evaluate(tab, command.params()?).await,
-            "Runtime.callFunctionOn" => self.call_on(tab, command.params()?).await,
-            "Runtime.releaseObjectGroup" => self.release_temporary(),
-            "DOM.describeNode" => self.describe_node(tab, command.params()?).await,
-            "DOM.resolveNode" => self.resolve_node(tab, command.params()?).await,
-            "DOMDebugger.getEventListeners" => self.listeners(tab, command.params()?).await,
-
-            "Network.getResponseBody" => self.answer_body(command.params()?).await,
-            "Network.setExtraHTTPHeaders" => self.add_headers(tab, command.params()?).await,
-            "Network.emulateNetworkConditionsByRule" => self.note_fence(tab, command.params()?),
-
-            "Input.dispatchMouseEvent" => self.point(tab, command.params()?).await,
-            "Input.dispatchKeyEvent" => self.strike(tab, command.params()?).await,
-            "Input.insertText" => self.insert_text(tab, command.params()?).await,
-            "Input.dispatchDragEvent" => self.drag(tab, command.params()?).await,
-            "DOM.setFileInputFiles" => self.set_files(tab, command.params()?).await,
-
-            "Page.navigate" => self.navigate(tab, command.params()?).await,
-            "Page.reload" => self.reload(tab),
-            "Page.stopLoading" => self.stop_loading(tab).await,
-            "Page.getNavigationHistory" => self.history(tab),
-            "Page.navigateToHistoryEntry" => self.traverse(tab, command.params()?),
-            "Page.handleJavaScriptDialog" => self.answer_dialog(tab, command.params()?).await,
-
-            "Page.captureScreenshot" => self.capture(tab, command.params()?).await,
-            "Page.getLayoutMetrics" => self.measure(tab).await,
-            "Page.printToPDF" => self.print(tab).await,
-            method if NEEDLESS.contains(&method) => done(),
-            _ => self.for_either(Some(tab), command),
-        }
-    }
-
-    fn for_either(&self, tab: Option<&str>, command: &Command) -> Answer {
-        match command.method.as_str() {
-            "Fetch.enable" => self.intercept(tab, Some(command.params()?)),
-            "Fetch.disable" => self.intercept(tab, None),
-            "Fetch.continueRequest" | "Fetch.fulfillRequest" => self.let_go(tab, command.params()?),
-            "Fetch.failRequest" => self.stop(command.params()?),
-            method => {
-                Err(Fault::unsupported(&format!("Firefox has nothing like {method}. Use a Chromium-family browser.")))
+            // These work around habits of Chromium's, or switch on what is always on in Firefox.
+            InputImeSetComposition | InputSetInterceptDrags | LogClear | LogDisable | LogEnable => done(),
+            PageEnable | PageSetInterceptFileChooserDialog | NetworkSetBypassServiceWorker => done(),
+            PageStartScreencast | PageStopScreencast | TargetSetAutoAttach => done(),
+            RuntimeEnable | RuntimeDiscardConsoleEntries | RuntimeRunIfWaitingForDebugger => done(),
+            // The callers of these two go on without a result.
+            NetworkStreamResourceContent | TargetGetTargets => Err(unsupported()),
+            // Only the proxy needs these.
+            FetchContinueWithAuth | NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => {
+                Err(unsupported())
             }
+            PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(unsupported()),
         }
     }
 }

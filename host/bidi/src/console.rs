@@ -1,5 +1,6 @@
 //! Console messages and uncaught errors.
 
+use pillion_protocol::Event;
 use pillion_wire::json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -56,11 +57,11 @@ impl Browser {
             let args: Vec<_> = entry.args.iter().map(|arg| json!({ "description": describe(arg, false) })).collect();
             let kind = if entry.method == "warn" { "warning" } else { &entry.method };
             let call = json!({ "type": kind, "args": args, "stackTrace": stack, "executionContextId": realm });
-            return self.emit_for(&state, frame, "Runtime.consoleAPICalled", call);
+            return self.emit_for(&state, frame, Event::RuntimeConsoleApiCalled, call);
         }
         let mut details = stack["callFrames"].get(0).cloned().unwrap_or(json!({}));
         (details["text"], details["executionContextId"]) =
             (format!("Uncaught {}", entry.text.unwrap_or_default()).into(), realm.into());
-        self.emit_for(&state, frame, "Runtime.exceptionThrown", json!({ "exceptionDetails": details }));
+        self.emit_for(&state, frame, Event::RuntimeExceptionThrown, json!({ "exceptionDetails": details }));
     }
 }

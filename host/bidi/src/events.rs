@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use pillion_protocol::Event;
+use pillion_protocol::params::Frame;
 use pillion_wire::json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -111,9 +113,9 @@ impl Browser {
     }
 
     /// An event of the tab that this frame is in.
-    pub(crate) fn emit_for(&self, state: &State, frame: &str, method: &str, params: Value) {
+    pub(crate) fn emit_for(&self, state: &State, frame: &str, event: Event, params: Value) {
         if let Some(frame) = state.frames.get(frame) {
-            self.emit(Some(&frame.tab), method, params);
+            self.emit(Some(&frame.tab), event, params);
         }
     }
 
@@ -126,7 +128,7 @@ impl Browser {
             let kind = if traverses { "historyDifferentDocument" } else { "differentDocument" };
             self.emit(
                 Some(&frame.tab),
-                "Page.frameStartedNavigating",
+                Event::PageFrameStartedNavigating,
                 json!({ "frameId": id, "loaderId": navigation, "navigationType": kind }),
             );
         }
@@ -137,7 +139,7 @@ impl Browser {
     pub(crate) fn end_navigation(&self, state: &mut State, id: &str, navigation: Option<&str>) {
         let Some(frame) = state.frames.get_mut(id) else { return };
         if frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).is_some() {
-            self.emit(Some(&frame.tab), "Page.frameStoppedLoading", json!({ "frameId": id }));
+            self.emit(Some(&frame.tab), Event::PageFrameStoppedLoading, json!({ "frameId": id }));
             state.tabs.entry(id.into()).and_modify(|tab| tab.history.next = Step::Unknown);
         }
     }
@@ -147,7 +149,7 @@ impl Browser {
         let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else {
             return;
         };
-        let emit = |method, params| self.emit(Some(&tab), method, params);
+        let emit = |event, params| self.emit(Some(&tab), event, params);
         match name {
             "navigationStarted" if is_for_another_program(url) => {}
             "navigationStarted" => self.note_navigation(state, id, navigation.as_deref().unwrap_or_default(), url),
@@ -155,25 +157,25 @@ impl Browser {
             "navigationCommitted" => self.on_committed(state, id, navigation.as_deref(), url),
             "fragmentNavigated" | "historyUpdated" => {
                 arrive(state, id, url);
-                emit("Page.navigatedWithinDocument", json!({ "frameId": id, "url": url }));
+                emit(Event::PageNavigatedWithinDocument, json!({ "frameId": id, "url": url }));
             }
             // An error page has no load event.
-            "domContentLoaded" if *id == tab && !is_error_page(url) => emit("Page.domContentEventFired", json!({})),
-            "load" | "domContentLoaded" if *id == tab => emit("Page.loadEventFired", json!({})),
+            "domContentLoaded" if *id == tab && !is_error_page(url) => emit(Event::PageDomContentEventFired, json!({})),
+            "load" | "domContentLoaded" if *id == tab => emit(Event::PageLoadEventFired, json!({})),
             "userPromptOpened" => emit(
-                "Page.javascriptDialogOpening",
+                Event::PageJavascriptDialogOpening,
                 json!({ "type": params.r#type, "message": params.message, "defaultPrompt": params.default_value, "url": frame_url }),
             ),
             "userPromptClosed" => {
                 emit(
-                    "Page.javascriptDialogClosed",
+                    Event::PageJavascriptDialogClosed,
                     json!({ "result": params.accepted, "userInput": params.user_text }),
                 );
             }
             "fileDialogOpened" => {
                 let node = params.element.shared_id.clone().map(|element| state.node_number(id, element));
                 let mode = if params.multiple { "selectMultiple" } else { "selectSingle" };
-                emit("Page.fileChooserOpened", json!({ "frameId": id, "mode": mode, "backendNodeId": node }));
+                emit(Event::PageFileChooserOpened, json!({ "frameId": id, "mode": mode, "backendNodeId": node }));
             }
             "downloadWillBegin" => {
                 let number = state.next_number();
@@ -181,8 +183,8 @@ impl Browser {
                 let download = json!({
                     "guid": number.to_string(), "frameId": id, "url": url, "suggestedFilename": params.suggested_filename,
                 });
-                emit("Page.downloadWillBegin", download.clone());
-                self.emit(None, "Browser.downloadWillBegin", download);
+                emit(Event::PageDownloadWillBegin, download.clone());
+                self.emit(None, Event::BrowserDownloadWillBegin, download);
                 self.end_navigation(state, id, navigation.as_deref());
             }
             _ => {}
@@ -196,9 +198,9 @@ impl Browser {
         let url = unreachable.as_deref().unwrap_or(or_blank(url));
         arrive(state, id, url);
         state.forget_nodes(id);
-        let frame =
-            json!({ "id": id, "loaderId": navigation.unwrap_or_default(), "url": url, "unreachableUrl": unreachable });
-        self.emit_for(state, id, "Page.frameNavigated", json!({ "frame": frame }));
+        let (loader_id, url) = (navigation.unwrap_or_default().into(), url.into());
+        let frame = Frame { id: id.into(), loader_id, url, unreachable_url: unreachable, ..Frame::default() };
+        self.emit_for(state, id, Event::PageFrameNavigated, json!({ "frame": frame }));
     }
 
     fn on_download_end(&self, state: &mut State, Params { context, url, filepath, .. }: Params) {
@@ -209,7 +211,7 @@ impl Browser {
         };
         let (guid, end) =
             (state.downloads.remove(at).2.to_string(), if filepath.is_some() { "completed" } else { "canceled" });
-        self.emit(None, "Browser.downloadProgress", json!({ "guid": guid, "state": end, "filePath": filepath }));
+        self.emit(None, Event::BrowserDownloadProgress, json!({ "guid": guid, "state": end, "filePath": filepath }));
     }
 
     fn on_message(&self, state: &mut State, Params { channel, data, source, .. }: Params) {
@@ -217,11 +219,11 @@ impl Browser {
         if let Some((world, binding)) = channel.split_once(' ') {
             let realm = self.note_realm(state, &source.realm, frame, Some(world.into()), String::new());
             let call = json!({ "name": binding, "payload": text, "executionContextId": realm });
-            return self.emit_for(state, frame, "Runtime.bindingCalled", call);
+            return self.emit_for(state, frame, Event::RuntimeBindingCalled, call);
         }
         let Some(id) = state.frames.get(frame).map(|frame| frame.tab.clone()) else { return };
         let (Ok(report), Ok(tab)) = (json::parse(&text), state.tab(&id)) else { return };
-        let emit = |method, params| self.emit(Some(&id), method, params);
+        let emit = |event, params| self.emit(Some(&id), event, params);
         match report {
             Report::Leaving { step, stays, by_query, by_person } => {
                 if *frame == id && !matches!((tab.history.next, step), (Step::To(_), Step::Traverse)) {
@@ -230,7 +232,7 @@ impl Browser {
                 if !stays && !by_person {
                     let reason = if by_query { "formSubmissionGet" } else { "" };
                     emit(
-                        "Page.frameRequestedNavigation",
+                        Event::PageFrameRequestedNavigation,
                         json!({ "frameId": frame, "disposition": "currentTab", "reason": reason }),
                     );
                 }
@@ -238,13 +240,13 @@ impl Browser {
             Report::Title(title) => tab.title = title,
             Report::OpeningTab => {
                 tab.popups_due = 1;
-                emit("Page.windowOpen", json!({}));
+                emit(Event::PageWindowOpen, json!({}));
             }
             Report::DragBegun => {
                 tab.drag = Some(frame.clone());
-                emit("Input.dragIntercepted", json!({ "data": {} }));
+                emit(Event::InputDragIntercepted, json!({ "data": {} }));
             }
-            Report::SentOnSocket => emit("Network.webSocketFrameSent", json!({})),
+            Report::SentOnSocket => emit(Event::NetworkWebSocketFrameSent, json!({})),
         }
     }
 }

@@ -50,7 +50,7 @@ const F1: u32 = 0xE031;
 const RESERVED: RangeInclusive<char> = '\u{E000}'..='\u{E05D}';
 
 /// An event of the pointer that has yet to go out, and who waits for it.
-pub type Pointing = (Event, oneshot::Sender<Result<(), Fault>>);
+pub type Pointing = (InputParams, oneshot::Sender<Result<(), Fault>>);
 
 /// The state of a tab's input, which goes out one event at a time.
 #[derive(Default)]
@@ -65,7 +65,7 @@ pub struct Hands {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Event {
+pub struct InputParams {
     r#type: String,
     x: f64,
     y: f64,
@@ -142,7 +142,7 @@ impl Browser {
     }
 
     /// Firefox counts clicks only within one command. So the pointer's events that come together go together.
-    pub(crate) async fn point(&self, tab: &str, event: Event) -> Answer {
+    pub(crate) async fn point(&self, tab: &str, event: InputParams) -> Answer {
         let (caller, outcome) = oneshot::channel();
         self.state().tab(tab)?.pointing.push((event, caller));
         let hands = self.hands(tab).await;
@@ -156,17 +156,17 @@ impl Browser {
         outcome.await.unwrap_or(Ok(())).and(done())
     }
 
-    async fn point_all(&self, tab: &str, hands: &mut Hands, events: &[Event]) -> Result<(), Fault> {
+    async fn point_all(&self, tab: &str, hands: &mut Hands, events: &[InputParams]) -> Result<(), Fault> {
         let Some(last) = events.last() else { return Ok(()) };
         let first_press = events.iter().find(|event| event.r#type == "mousePressed");
         if first_press.is_some_and(|press| press.click_count > 1 && press.twist != 0) {
             return Err(Fault::new("the clicks came too far apart to be a double click"));
         }
-        if let Some(&Event { x, y, twist: 0, .. }) = first_press {
+        if let Some(&InputParams { x, y, twist: 0, .. }) = first_press {
             self.help(&self.frame_at(tab, x, y).await?.0, "keepListShut", json!([])).await?;
         }
         let mut actions = Vec::new();
-        for event @ &Event { x, y, twist, .. } in events {
+        for event @ &InputParams { x, y, twist, .. } in events {
             let button = ["left", "middle", "right"].iter().position(|name| *name == event.button);
             // Any move starts the count of clicks anew.
             if hands.pointer.replace((twist, x, y)) != Some((twist, x, y)) || event.r#type == "mouseMoved" {
@@ -202,7 +202,7 @@ impl Browser {
         Ok(frame)
     }
 
-    pub(crate) async fn strike(&self, tab: &str, event: Event) -> Answer {
+    pub(crate) async fn strike(&self, tab: &str, event: InputParams) -> Answer {
         let (mut hands, value, is_down) = (self.hands(tab).await?, key_value(&event.key)?, event.r#type != "keyUp");
         // A key comes up where it went down. Each frame has its own record of which keys are down.
         let frame = match hands.keys_frame.take().filter(|_| !is_down || hands.held != 0) {
@@ -258,7 +258,7 @@ impl Browser {
         }))
     }
 
-    pub(crate) async fn insert_text(&self, tab: &str, Event { text, .. }: Event) -> Answer {
+    pub(crate) async fn insert_text(&self, tab: &str, InputParams { text, .. }: InputParams) -> Answer {
         let _hands = self.hands(tab).await?;
         self.help(&self.focused_frame(tab).await?, "insertText", json!([text])).await.and(done())
     }
@@ -286,7 +286,7 @@ impl Browser {
     }
 
     /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, within one document.
-    pub(crate) async fn drag(&self, tab: &str, Event { r#type: kind, x, y, data, .. }: Event) -> Answer {
+    pub(crate) async fn drag(&self, tab: &str, InputParams { r#type: kind, x, y, data, .. }: InputParams) -> Answer {
         let _hands = self.hands(tab).await?;
         let source = self.state().tab(tab)?.drag.clone().filter(|_| data.files.is_empty());
         let (frame, x, y) = self.frame_at(tab, x, y).await?;

@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::{sink, stream};
 use pillion_cdp::pipe::{Pipe, Wire};
+use pillion_protocol::Event;
 use pillion_wire::json;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
@@ -101,8 +102,8 @@ impl Browser {
     }
 
     /// An event of a tab, or with none, of the browser.
-    fn emit(&self, tab: Option<&str>, method: &str, params: Value) {
-        _ = self.to_broker.send(json::text(&json!({ "sessionId": tab, "method": method, "params": params })));
+    fn emit(&self, tab: Option<&str>, event: Event, params: Value) {
+        _ = self.to_broker.send(json::text(&json!({ "sessionId": tab, "method": event.name(), "params": params })));
     }
 
     async fn begin(self: &Arc<Self>, session: Session) -> Result<(), Fault> {

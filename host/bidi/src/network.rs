@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_model::address::url_matches;
+use pillion_protocol::Event;
+use pillion_protocol::params::{Interception, RequestPattern};
 use pillion_wire::json;
 use pillion_wire::origins::could_write;
 use serde::Deserialize;
@@ -25,18 +27,6 @@ pub const MAX_ANSWER_BYTES: u64 = 32 * 1024;
 const BODY_WAIT: Duration = Duration::from_secs(2);
 const RESPONSE_STARTED: &str = "network.responseStarted";
 const ABORTED: &str = "net::ERR_ABORTED";
-
-#[derive(Deserialize)]
-pub struct Interception {
-    patterns: Vec<Pattern>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Pattern {
-    url_pattern: Option<String>,
-    resource_type: Option<String>,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -94,13 +84,11 @@ struct Body {
     bytes: Remote,
 }
 
-impl Interception {
-    fn holds(&self, url: &str, kind: &str) -> bool {
-        self.patterns.iter().any(|Pattern { url_pattern, resource_type }| {
-            url_pattern.as_ref().is_none_or(|pattern| url_matches(pattern, url))
-                && resource_type.as_ref().is_none_or(|wanted| wanted == kind)
-        })
-    }
+fn pauses(interception: &Interception, url: &str, kind: &str) -> bool {
+    interception.patterns.iter().any(|RequestPattern { url_pattern, resource_type, .. }| {
+        url_pattern.as_ref().is_none_or(|pattern| url_matches(pattern, url))
+            && resource_type.as_ref().is_none_or(|wanted| wanted == kind)
+    })
 }
 
 fn has(headers: &[Header], name: &str) -> bool {
@@ -207,7 +195,7 @@ impl Browser {
     pub(crate) fn let_go(&self, tab: Option<&str>, Verdict { request_id, url }: Verdict) -> Answer {
         if let Some(url) = url {
             let parked = json!({ "requestId": request_id, "request": { "url": url }, "responseErrorReason": "Failed" });
-            self.emit(tab, "Fetch.requestPaused", parked);
+            self.emit(tab, Event::FetchRequestPaused, parked);
             return done();
         }
         self.socket.tell("network.continueRequest", json!({ "request": request_id }));
@@ -238,11 +226,11 @@ impl Browser {
             self.note_navigation(state, &frame, navigation, url);
         }
         if kind == "WebSocket" {
-            self.emit_for(state, &frame, "Network.webSocketCreated", json!({ "requestId": id, "url": url }));
+            self.emit_for(state, &frame, Event::NetworkWebSocketCreated, json!({ "requestId": id, "url": url }));
         } else {
             let request = json!({ "url": url, "method": method, "hasPostData": params.request.body_size > Some(0) });
             let sent = json!({ "requestId": params.id(), "loaderId": frame, "frameId": frame, "type": kind, "request": request });
-            self.emit_for(state, &frame, "Network.requestWillBeSent", sent);
+            self.emit_for(state, &frame, Event::NetworkRequestWillBeSent, sent);
         }
         if !params.is_blocked {
             return;
@@ -252,7 +240,7 @@ impl Browser {
         // Where the broker has let a tab of its own go free, the person drives it.
         let is_persons = tab.is_some_and(|(_, tab)| tab.drives > 0);
         let judge = own.or(state.interception.as_ref().filter(|_| !is_persons).map(|all| (None, all)));
-        let Some((session, _)) = judge.filter(|(_, interception)| interception.holds(url, kind)) else {
+        let Some((session, _)) = judge.filter(|(_, interception)| pauses(interception, url, kind)) else {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
         state.held.extend(session.map(|tab| (id.clone(), tab.into())));
@@ -263,7 +251,7 @@ impl Browser {
         let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
         self.emit(
             session,
-            "Fetch.requestPaused",
+            Event::FetchRequestPaused,
             json!({ "requestId": id, "networkId": params.id(), "frameId": frame, "resourceType": kind, "request": request }),
         );
     }
@@ -307,12 +295,12 @@ impl Browser {
                 self.emit_for(
                     state,
                     frame,
-                    "Network.responseReceived",
+                    Event::NetworkResponseReceived,
                     json!({ "requestId": id, "type": params.kind(), "response": response, "request": request }),
                 );
             }
             "network.responseCompleted" if !params.is_redirect() => {
-                self.emit_for(state, frame, "Network.loadingFinished", json!({ "requestId": id }));
+                self.emit_for(state, frame, Event::NetworkLoadingFinished, json!({ "requestId": id }));
             }
             "network.fetchError" => {
                 let (was_stopped, why) =
@@ -322,7 +310,7 @@ impl Browser {
                 self.emit_for(
                     state,
                     frame,
-                    "Network.loadingFailed",
+                    Event::NetworkLoadingFailed,
                     json!({ "requestId": id, "errorText": why, "canceled": canceled }),
                 );
                 if canceled {

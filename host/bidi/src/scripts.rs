@@ -1,6 +1,7 @@
 //! Scripts, the realms that they run in, and the nodes that they give.
 
 use futures_util::future::join_all;
+use pillion_protocol::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -157,7 +158,7 @@ impl Browser {
             let (name, about) =
                 (sandbox.as_deref().unwrap_or_default(), json!({ "frameId": frame, "isDefault": sandbox.is_none() }));
             let context = json!({ "id": number, "name": name, "origin": origin, "auxData": about });
-            self.emit_for(state, frame, "Runtime.executionContextCreated", json!({ "context": context }));
+            self.emit_for(state, frame, Event::RuntimeExecutionContextCreated, json!({ "context": context }));
         }
     }
 
@@ -166,7 +167,7 @@ impl Browser {
             self.emit_for(
                 state,
                 &realm.frame,
-                "Runtime.executionContextDestroyed",
+                Event::RuntimeExecutionContextDestroyed,
                 json!({ "executionContextId": number }),
             );
         }

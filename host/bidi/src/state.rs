@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use pillion_protocol::params::Interception;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::history::History;
 use crate::input::{Hands, Pointing};
-use crate::network::Interception;
+
 use crate::socket::Fault;
 
 #[derive(Default)]

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_protocol::Event;
+use pillion_protocol::params::TargetInfo;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -48,7 +50,8 @@ pub struct Downloads {
 }
 
 fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
-    json!({ "targetInfo": { "targetId": id, "type": "page", "url": url, "title": title, "openerId": opener } })
+    let [target_id, url, title, r#type] = [id, url, title, "page"].map(String::from);
+    json!({ "targetInfo": TargetInfo { target_id, r#type, url, title, opener_id: opener.map(Into::into) } })
 }
 
 impl Browser {
@@ -62,11 +65,7 @@ impl Browser {
         let mut state = self.state();
         state.is_discovering = true;
         for id in state.tabs.keys() {
-            self.emit(
-                None,
-                "Target.targetCreated",
-                info(id, state.frames.get(id).map_or("", |top| &top.url), "", None),
-            );
+            self.emit(None, Event::TargetCreated, info(id, state.frames.get(id).map_or("", |top| &top.url), "", None));
         }
         done()
     }
@@ -85,11 +84,11 @@ impl Browser {
             state.focused = None;
             match opener.as_ref().and_then(|opener| state.tabs.get_mut(opener)) {
                 Some(asking) if asking.popups_due > 0 => asking.popups_due -= 1,
-                Some(_) => self.emit(opener.as_deref(), "Page.windowOpen", json!({})),
+                Some(_) => self.emit(opener.as_deref(), Event::PageWindowOpen, json!({})),
                 None => {}
             }
             if state.is_discovering {
-                self.emit(None, "Target.targetCreated", info(&id, &url, "", opener.as_deref()));
+                self.emit(None, Event::TargetCreated, info(&id, &url, "", opener.as_deref()));
             }
         }
         let early: Vec<_> = state.early.extract_if(.., |(frame, _)| *frame == id).collect();
@@ -102,7 +101,7 @@ impl Browser {
         let Some(Frame { tab, .. }) = state.frames.remove(id) else { return };
         state.forget_nodes(id);
         if state.tabs.remove(id).is_none() {
-            return self.emit(Some(&tab), "Page.frameDetached", json!({ "frameId": id }));
+            return self.emit(Some(&tab), Event::PageFrameDetached, json!({ "frameId": id }));
         }
         for frame in state.frames_of(id) {
             state.frames.remove(&frame);
@@ -112,8 +111,8 @@ impl Browser {
         state.realms.retain(|_, realm| state.frames.contains_key(&realm.frame));
         state.held.retain(|_, tab| tab != id);
         state.focused = None;
-        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": id }));
-        self.emit(None, "Target.targetDestroyed", json!({ "targetId": id }));
+        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": id }));
+        self.emit(None, Event::TargetDestroyed, json!({ "targetId": id }));
     }
 
     pub(crate) async fn open_tab(&self) -> Answer {
@@ -163,7 +162,7 @@ impl Browser {
         let tab = state.tab(&target_id)?;
         (tab.is_agents, tab.interception) = (false, None);
         self.let_all_go(&mut state, &target_id);
-        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": target_id }));
+        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": target_id }));
         done()
     }
 

@@ -1,8 +1,10 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use pillion_protocol::params::{Interception, Request, RequestPattern};
+use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
 use pillion_wire::origins::{Bar, Origin, Pattern, Rules, could_write};
 use pillion_wire::{TabId, json};
@@ -29,16 +31,6 @@ pub struct Held {
     /// The event that told of it.
     #[serde(skip)]
     event: Option<Cdp>,
-}
-
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Request {
-    url: String,
-    method: String,
-    has_post_data: bool,
-    post_data: Option<String>,
-    headers: BTreeMap<String, String>,
 }
 
 /// The parameters of `Network.responseReceived`.
@@ -106,19 +98,20 @@ impl Held {
     }
 
     /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
-    pub fn order(&self, barred: bool, top: bool) -> (&'static str, Value) {
+    pub fn order(&self, barred: bool, top: bool) -> (Command, Value) {
         let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
         match barred {
-            true => ("Fetch.failRequest", json!({ "requestId": self.request_id, "errorReason": reason })),
-            false => ("Fetch.continueRequest", json!({ "requestId": self.request_id })),
+            true => (Command::FetchFailRequest, json!({ "requestId": self.request_id, "errorReason": reason })),
+            false => (Command::FetchContinueRequest, json!({ "requestId": self.request_id })),
         }
     }
 }
 
 /// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
-pub fn interception(rules: &Rules, documents: bool) -> Value {
-    let suspects = rules.suspects().into_iter().map(|pattern| json!({ "urlPattern": pattern }));
-    json!({ "patterns": suspects.chain(documents.then(|| json!({ "resourceType": "Document" }))).collect::<Vec<_>>() })
+pub fn interception(rules: &Rules, documents: bool) -> Interception {
+    let mut patterns: Vec<_> = rules.suspects().into_iter().map(RequestPattern::for_urls).collect();
+    patterns.extend(documents.then(|| RequestPattern::for_type("Document")));
+    Interception { patterns, handle_auth_requests: false }
 }
 
 fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
@@ -179,40 +172,38 @@ impl Broker {
             let conditions: Vec<_> =
                 rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets).filter(|_| on).collect();
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
-            self.send(id, session, "Network.emulateNetworkConditionsByRule", params, None);
+            self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params, None);
         }
         let (watches_writes, is_raw) = (self.watches_writes(id) || on && self.holds_writes(id), self.is_raw(id));
-        let writes = holds::PATTERNS.iter().filter(|_| watches_writes).map(|kind| json!({ "resourceType": kind }));
         let raw = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw);
         if !on {
             raw.into_iter().for_each(|raw| raw.held.clear());
             if !watches_writes || is_raw {
-                self.send(id, session, "Fetch.disable", json!({}), None);
+                self.send(id, session, Command::FetchDisable, json!({}), None);
             }
             return;
         }
-        // A service worker would answer for its site with no request that we could see.
-        let (mut params, bypass) = (interception(&rules, true), json!({ "bypass": !rules.are_open() }));
-        params["patterns"].as_array_mut().into_iter().for_each(|all| all.extend(writes.clone()));
+        let mut params = interception(&rules, true);
+        if watches_writes {
+            params.patterns.extend(holds::PATTERNS.map(RequestPattern::for_type));
+        }
         if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
-            params["patterns"]
-                .as_array_mut()
-                .into_iter()
-                .for_each(|all| all.extend(own.patterns.iter().map(|it| json!(it))));
-            params["handleAuthRequests"] = own.handle_auth_requests.into();
+            params.patterns.extend_from_slice(&own.patterns);
+            params.handle_auth_requests = own.handle_auth_requests;
         }
-        self.send(id, session, "Fetch.enable", params, None);
-        self.send(id, session, "Network.setBypassServiceWorker", bypass, None);
+        self.send(id, session, Command::FetchEnable, json!(params), None);
+        // A service worker would answer for its site with no request that we could see.
+        self.send(id, session, Command::NetworkSetBypassServiceWorker, json!({ "bypass": !rules.are_open() }), None);
     }
 
     pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
         if let Ok(held) = json::parse::<Held>(event.params.get()) {
-            if event.method == "Fetch.requestPaused" {
+            if event.method == Event::FetchRequestPaused {
                 self.judge(id, Held { event: Some(event.clone()), ..held });
             } else if !self.offer(id, &held, event) {
                 let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
-                self.send(id, event.session.as_deref(), "Fetch.continueWithAuth", order, None);
+                self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order, None);
             }
         }
     }
@@ -240,7 +231,7 @@ impl Broker {
             self.let_request_go(id, &held);
             // Interception outlasts the agent's lease only while a write may still be the agent's.
             if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
-                self.send(id, held.session(), "Fetch.disable", json!({}), None);
+                self.send(id, held.session(), Command::FetchDisable, json!({}), None);
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The road of a command from a client to the browser, and of its result back.
 
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetParams;
 use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal};
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
+
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -60,8 +62,15 @@ impl Broker {
     }
 
     /// Sends a command of the broker's own.
-    pub(crate) fn send(&mut self, tab: TabId, session: Option<&str>, method: &str, params: Value, then: Option<Then>) {
-        let message = Cdp { session: session.map(Into::into), method: method.into(), params: json::raw(&params) };
+    pub(crate) fn send(
+        &mut self,
+        tab: TabId,
+        session: Option<&str>,
+        method: Command,
+        params: Value,
+        then: Option<Then>,
+    ) {
+        let message = Cdp::new(session, method, &params);
         let ticket = then.map(|then| self.expect(Some(tab), then));
         self.effects.push(Effect::Command { tab, message, ticket });
     }
@@ -109,7 +118,7 @@ impl Broker {
             live.guards.contains_key(&context) || is_raw && !live.raw.knows(&context)
         };
         let refusal = match call.kind {
-            _ if live.outside && call.message.method != "Page.navigate" => Some(Refusal::Outside),
+            _ if live.outside && call.message.method != Command::PageNavigate => Some(Refusal::Outside),
             Kind::Body if session.as_ref().is_some_and(|session| live.workers.has(session)) => None,
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
                 Some(Refusal::Browser("Session with given id not found.".into()))
@@ -155,7 +164,7 @@ impl Broker {
                 live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
             cursor = shows.then(|| json!([x, y, press]));
         }
-        if message.method == "Input.dispatchKeyEvent" && self.has_guard(tab) {
+        if message.method == Command::InputDispatchKeyEvent && self.has_guard(tab) {
             message.params = gesture::mark_key(&message.params, self.now);
         }
         let input = call.is_input().then(|| gesture::OnItsWay { tab, is_typing: call.is_typing() });
@@ -196,12 +205,12 @@ impl Broker {
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::Operated { owner, call } => self.reply(owner, call, result.map_err(Into::into)),
             Then::LearnTopFrame => {
-                let info = result.ok().and_then(|result| json::parse::<TargetInfoResult>(result.get()).ok());
+                let info = result.ok().and_then(|result| json::parse::<TargetParams>(result.get()).ok());
                 self.finish_attaching(tab, info.map(|info| info.target_info));
             }
             Then::Unsent => {
-                let answer = result.ok().and_then(|result| json::parse::<Evaluated>(result.get()).ok());
-                self.on_unsent(tab, answer.is_some_and(|answer| answer.result.value == Some(true)));
+                let answer = result.ok().and_then(|result| json::parse::<Value>(result.get()).ok());
+                self.on_unsent(tab, answer.is_some_and(|answer| answer["result"]["value"] == true));
             }
             Then::EmulateFocus => self.emulate_focus(tab),
             Then::Armed => self.finish_arming(tab),
@@ -281,31 +290,4 @@ impl Broker {
             self.judge(id, request);
         }
     }
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct TargetInfoResult {
-    pub target_info: TargetInfo,
-    #[serde(default)]
-    pub session_id: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct TargetInfo {
-    pub target_id: String,
-    pub url: String,
-    #[serde(default)]
-    pub r#type: String,
-}
-
-#[derive(Deserialize)]
-struct Evaluated {
-    result: Answer,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    value: Option<bool>,
 }

@@ -4,6 +4,7 @@
 //! POST that the server has taken, and tells nobody. So in a browser that is not the person's own, every request asks the
 //! server to close its connection. None is then left for a later write.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use serde_json::{Value, json};
 
@@ -21,7 +22,13 @@ impl Broker {
     /// For the requests of a tab's page. `Network` must be enabled.
     pub(crate) fn close_connections(&mut self, tab: TabId, session: Option<&str>) {
         if self.closes_connections() {
-            self.send(tab, session, "Network.setExtraHTTPHeaders", json!({ "headers": { HEADER.0: HEADER.1 } }), None);
+            self.send(
+                tab,
+                session,
+                Command::NetworkSetExtraHttpHeaders,
+                json!({ "headers": { HEADER.0: HEADER.1 } }),
+                None,
+            );
         }
     }
 }

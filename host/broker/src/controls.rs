@@ -1,5 +1,6 @@
 //! The person's controls, and what a change of lease does to a tab.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::client::{Notice, TabSource, TabState};
 use pillion_wire::lease::{Control, Lease};
@@ -147,19 +148,20 @@ impl Broker {
         if session.is_none() {
             self.probe(tab);
             // A native drag would take the person's own pointer.
-            self.send(tab, None, "Input.setInterceptDrags", json!({ "enabled": on }), None);
+            self.send(tab, None, Command::InputSetInterceptDrags, json!({ "enabled": on }), None);
         }
         // A file chooser would open on the person's screen.
-        self.send(tab, session, "Page.setInterceptFileChooserDialog", json!({ "enabled": on }), None);
+        self.send(tab, session, Command::PageSetInterceptFileChooserDialog, json!({ "enabled": on }), None);
         if on {
             self.enable_network(tab, session);
             self.close_connections(tab, session);
         } else if session.is_some() {
             // A raw client may be holding the frame back.
-            self.send(tab, session, "Runtime.runIfWaitingForDebugger", json!({}), None);
+            self.send(tab, session, Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
         }
         self.intercept(tab, session, on);
-        let methods = if on { ["Log.clear", "Log.enable"] } else { ["Network.disable", "Log.disable"] };
+        let methods =
+            if on { [Command::LogClear, Command::LogEnable] } else { [Command::NetworkDisable, Command::LogDisable] };
         for method in methods {
             self.send(tab, session, method, json!({}), None);
         }
@@ -168,13 +170,19 @@ impl Broker {
     /// The command that emulates focus crashes the page if it is still unanswered when a navigation changes process. So
     /// it goes only to a page that has just answered this one.
     pub(crate) fn probe(&mut self, tab: TabId) {
-        self.send(tab, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::EmulateFocus));
+        self.send(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::EmulateFocus));
     }
 
     /// Without emulated focus, a background tab loses clicks.
     pub(crate) fn emulate_focus(&mut self, tab: TabId) {
         let enabled = self.tabs.get(&tab).is_some_and(Tab::is_remote_controlled);
-        self.send(tab, None, "Emulation.setFocusEmulationEnabled", json!({ "enabled": enabled }), Some(Then::Armed));
+        self.send(
+            tab,
+            None,
+            Command::EmulationSetFocusEmulationEnabled,
+            json!({ "enabled": enabled }),
+            Some(Then::Armed),
+        );
         self.film(tab);
     }
 
@@ -186,9 +194,9 @@ impl Broker {
         match (std::mem::replace(&mut tab.live.filming, is_needed), is_needed) {
             (false, true) => {
                 let film = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
-                self.send(id, None, "Page.startScreencast", film, Some(Then::Filming));
+                self.send(id, None, Command::PageStartScreencast, film, Some(Then::Filming));
             }
-            (true, false) => self.send(id, None, "Page.stopScreencast", json!({}), None),
+            (true, false) => self.send(id, None, Command::PageStopScreencast, json!({}), None),
             _ => {}
         }
     }

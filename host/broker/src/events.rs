@@ -1,5 +1,7 @@
 //! Events from a tab: what the broker learns from them, and whose navigation it is seeing.
 
+use pillion_protocol::params::{BindingCall, PageEvent, TargetParams};
+use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::{Cdp, Notice};
 use pillion_wire::origins::Origin;
 use pillion_wire::question::{Answer, Subject};
@@ -7,10 +9,10 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::commands::TargetInfoResult;
+use crate::filter::{Audience, audience};
 use crate::state::{Context, Doubt, Tab};
 use crate::typed::Edit;
-use crate::{Broker, Effect, Millis, filter, guard, holds, network, raw};
+use crate::{Broker, Effect, Millis, guard, holds, network, raw};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
 const DOUBT: Millis = 250;
@@ -21,31 +23,12 @@ const RAISING: Millis = 300;
 /// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
 const MAX_LOGGED: u32 = 500;
 
-/// The parameters that the broker reads, of all events but those about targets.
+/// What the broker reads of the `Runtime` events, and of the exception in one.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
-    frame_id: String,
-    url: String,
-    disposition: String,
-    navigation_type: String,
-    r#type: String,
-    session_id: String,
-    name: String,
-    payload: String,
-    message: String,
-    result: bool,
-    user_input: String,
-    execution_context_id: i64,
-    exception_details: Thrown,
-    suggested_filename: String,
+struct RuntimeEvent {
     context: NewContext,
-    frame: Frame,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Thrown {
+    exception_details: Option<Box<RuntimeEvent>>,
     execution_context_id: Option<i64>,
 }
 
@@ -55,16 +38,13 @@ struct NewContext {
     id: i64,
     name: String,
     origin: String,
-    aux_data: Frame,
+    aux_data: ContextPlace,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Frame {
-    #[serde(alias = "frameId")]
-    id: String,
-    url: String,
-    unreachable_url: Option<String>,
+struct ContextPlace {
+    frame_id: String,
     is_default: bool,
 }
 
@@ -78,25 +58,29 @@ impl Broker {
         if self.is_from_worker(id, &event) {
             return self.on_worker_event(id, event);
         }
-        if event.method == "Network.responseReceived" && event.params.get().contains("\"Document\"") {
+        if event.method == Event::NetworkResponseReceived && event.params.get().contains("\"Document\"") {
             self.check_address(id, &event);
         }
-        let public = match event.method.as_str() {
-            "Target.attachedToTarget" | "Target.targetInfoChanged" => self.on_target(id, &event),
-            method if method.starts_with("Network.") => {
+        let public = match (Event::parse(&event.method), domain_of(&event.method)) {
+            (Some(Event::TargetAttachedToTarget | Event::TargetInfoChanged), _) => self.on_target(id, &event),
+            (Some(Event::TargetDetachedFromTarget), _) => self.on_session_ended(id, &event),
+            (Some(Event::FetchRequestPaused | Event::FetchAuthRequired), _) => return self.on_held(id, &event),
+            (_, "Network") => {
                 self.note_worker_script(id, &event);
                 if is_raw { !network::is_of_extension(&event) } else { network::screen(&mut event) }
             }
-            "Fetch.requestPaused" | "Fetch.authRequired" => return self.on_held(id, &event),
-            method if method == "Log.entryAdded" || !filter::is_wanted(method) => {
+            _ if event.method == Event::LogEntryAdded || audience(&event.method) == Audience::Nobody => {
                 !event.params.get().contains("chrome-extension:")
             }
-            _ => self.observe(id, &event),
+            (Some(name), "Page") => self.on_page_event(id, name, &event),
+            (Some(name), "Runtime") => self.on_runtime_event(id, name, &event),
+            _ => true,
         };
         let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
-        let is_listed = if is_raw { raw::filter::is_public } else { filter::is_public };
-        if public && is_listed(&event.method) && event.session.as_ref().is_none_or(known) {
-            if is_raw && event.method.starts_with("Network.") {
+        let is_listed =
+            if is_raw { raw::filter::is_public(&event.method) } else { audience(&event.method) == Audience::Client };
+        if public && is_listed && event.session.as_ref().is_none_or(known) {
+            if is_raw && domain_of(&event.method) == "Network" {
                 event.params = raw::without_cookies(event.params);
             }
             self.disclose(id, Notice::Cdp { tab: id, message: event });
@@ -107,8 +91,7 @@ impl Broker {
     /// client may know or use it. Returns whether the client may hear of the event.
     pub(crate) fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
         let is_raw = self.is_raw(id);
-        let (Ok(target), Some(tab)) = (json::parse::<TargetInfoResult>(event.params.get()), self.tabs.get_mut(&id))
-        else {
+        let (Ok(target), Some(tab)) = (json::parse::<TargetParams>(event.params.get()), self.tabs.get_mut(&id)) else {
             return false;
         };
         let frame = target.target_info.target_id;
@@ -133,38 +116,28 @@ impl Broker {
         }
         self.on_worker(id, &session, &target.target_info.r#type, &target.target_info.url);
         if !is_told {
-            self.send(id, Some(&session), "Runtime.runIfWaitingForDebugger", json!({}), None);
+            self.send(id, Some(&session), Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
         }
         !hidden
     }
 
     /// Returns whether the client may hear of the event.
-    fn observe(&mut self, id: TabId, event: &Cdp) -> bool {
-        let Ok(params) = json::parse::<Params>(event.params.get()) else { return false };
-        let barred = self.rules(id).is_some_and(|rules| rules.bar_on_frame(&params.context.origin).is_some());
-        let is_raw = self.is_raw(id);
+    fn on_page_event(&mut self, id: TabId, name: Event, event: &Cdp) -> bool {
+        let Ok(params) = json::parse::<PageEvent>(event.params.get()) else { return false };
         let Some(tab) = self.tabs.get_mut(&id) else { return false };
         let live = &mut tab.live;
-        let context = |id| Context { session: event.session.clone(), id };
-        if event.method == "Runtime.executionContextCreated" {
-            let NewContext { name, origin, aux_data, .. } = &params.context;
-            if name != guard::WORLD && (barred || is_extension(origin)) {
-                return false;
-            } else if name != guard::WORLD && is_raw {
-                live.raw.announce(raw::Subject::Context(context(params.context.id)), event);
-            }
-            live.shown_hosts.extend(Origin::of(origin).filter(|_| aux_data.is_default).map(|origin| origin.host));
-        }
         let top = params.frame_id == live.top_frame;
-        match event.method.as_str() {
-            "Page.frameRequestedNavigation" | "Page.frameStartedNavigating" if !top && is_extension(&params.url) => {
+        match name {
+            Event::PageFrameRequestedNavigation | Event::PageFrameStartedNavigating
+                if !top && is_extension(&params.url) =>
+            {
                 live.sessions.retain(|_, frame| *frame != params.frame_id);
                 live.hidden_frames.insert(params.frame_id);
                 return false;
             }
-            "Page.frameRequestedNavigation" if top && params.disposition == "currentTab" => self.claim(id),
-            "Page.frameStartedNavigating" if top => self.on_navigation(id, &params.navigation_type),
-            "Page.frameNavigated" if params.frame.id == live.top_frame => {
+            Event::PageFrameRequestedNavigation if top && params.disposition == "currentTab" => self.claim(id),
+            Event::PageFrameStartedNavigating if top => self.on_navigation(id, &params.navigation_type),
+            Event::PageFrameNavigated if params.frame.id == live.top_frame => {
                 live.shows_error = params.frame.unreachable_url.is_some();
                 (live.uncovered, live.documents) = (None, live.documents.wrapping_add(1));
                 self.drop_popup_claim(id);
@@ -174,37 +147,29 @@ impl Broker {
                 }
                 self.arrive(id, params.frame.unreachable_url.unwrap_or(params.frame.url));
             }
-            "Page.frameNavigated" if params.frame.unreachable_url.is_some() => {
+            Event::PageFrameNavigated if params.frame.unreachable_url.is_some() => {
                 _ = live.failed_frames.insert(params.frame.id)
             }
-            "Page.frameNavigated" => {
+            Event::PageFrameNavigated => {
                 live.failed_frames.remove(&params.frame.id);
                 self.note_host(id, &params.frame.url);
             }
-            "Page.domContentEventFired" if event.session.is_none() => self.on_parsed(id),
-            "Page.downloadWillBegin" => {
+            Event::PageDomContentEventFired if event.session.is_none() => self.on_parsed(id),
+            Event::PageDownloadWillBegin => {
                 // As the browser does with a tab that it has opened for a file.
                 let is_spent = live.link.is_some();
                 self.claim_download(id, params.url, params.suggested_filename);
                 self.effects.extend(is_spent.then_some(Effect::Close { tab: id }));
             }
-            "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
-                let world = params.exception_details.execution_context_id.unwrap_or(params.execution_context_id);
-                let is_the_pages = live.page_worlds.contains(&context(world)) || live.raw.knows(&context(world));
-                live.logged = (live.logged + 1) % MAX_LOGGED;
-                if live.logged == 0 && tab.lease.is_agent() {
-                    self.send(id, event.session.as_deref(), "Runtime.discardConsoleEntries", json!({}), None);
-                }
-                return is_the_pages;
-            }
-            "Page.javascriptDialogOpening" => {
+
+            Event::PageJavascriptDialogOpening => {
                 (live.dialog, live.answered) = (Some(event.params.clone()), false);
                 if params.r#type == "beforeunload" && tab.lease.is_agent() && live.behind {
                     self.effects.push(Effect::KeepBehind { tab: id });
                 }
             }
-            "Page.javascriptDialogClosed" => {
-                let asked = live.dialog.take().and_then(|dialog| json::parse::<Params>(dialog.get()).ok());
+            Event::PageJavascriptDialogClosed => {
+                let asked = live.dialog.take().and_then(|dialog| json::parse::<PageEvent>(dialog.get()).ok());
                 // A page that was allowed to leave does so now.
                 live.claim = Some(self.now);
                 // Switching tabs dismisses a dialog too, so only a yes is surely the person's doing.
@@ -228,56 +193,104 @@ impl Broker {
                     self.effects.push(Effect::Changed);
                 }
             }
-            "Runtime.executionContextCreated" if params.context.name == guard::WORLD => {
-                live.guards.retain(|_, frame| *frame != params.context.aux_data.id);
-                live.guards.insert(context(params.context.id), params.context.aux_data.id);
-                // A guard starts by taking the agent for the holder.
-                if !tab.lease.is_agent() {
-                    self.tell_holder(id, &context(params.context.id), None);
+            _ => {}
+        }
+        true
+    }
+
+    /// Returns whether the client may hear of the event.
+    fn on_runtime_event(&mut self, id: TabId, name: Event, event: &Cdp) -> bool {
+        if name == Event::RuntimeBindingCalled {
+            return json::parse(event.params.get()).is_ok_and(|call| self.on_binding(id, event.session.clone(), &call));
+        }
+        let Ok(params) = json::parse::<RuntimeEvent>(event.params.get()) else { return false };
+        let Some(Tab { live, lease, .. }) = self.tabs.get_mut(&id) else { return false };
+        let number = params.exception_details.and_then(|it| it.execution_context_id).or(params.execution_context_id);
+        let context = Context { session: event.session.clone(), id: number.unwrap_or_default() };
+        match name {
+            Event::RuntimeExecutionContextCreated => self.on_new_context(id, params.context, event),
+            Event::RuntimeConsoleApiCalled | Event::RuntimeExceptionThrown => {
+                let is_the_pages = live.page_worlds.contains(&context) || live.raw.knows(&context);
+                live.logged = (live.logged + 1) % MAX_LOGGED;
+                if live.logged == 0 && lease.is_agent() {
+                    self.send(id, event.session.as_deref(), Command::RuntimeDiscardConsoleEntries, json!({}), None);
                 }
-                return false;
+                is_the_pages
             }
-            "Runtime.executionContextCreated" if params.context.aux_data.is_default => {
-                live.page_worlds.insert(context(params.context.id));
-                let is_web = live.url.starts_with("http") && !live.shows_error;
-                let has_no_origin = Origin::of(&params.context.origin).is_none();
-                if is_web && has_no_origin && !live.failed_frames.contains(&params.context.aux_data.id) {
-                    live.sandboxed = true;
-                    self.effects.push(Effect::Changed);
-                }
+            Event::RuntimeExecutionContextDestroyed => {
+                live.guards.remove(&context);
+                live.page_worlds.remove(&context);
+                live.raw.forget_contexts(|gone| *gone == context)
             }
-            "Runtime.executionContextDestroyed" => {
-                live.guards.remove(&context(params.execution_context_id));
-                live.page_worlds.remove(&context(params.execution_context_id));
-                return live.raw.forget_contexts(|gone| *gone == context(params.execution_context_id));
-            }
-            "Runtime.executionContextsCleared" => {
+            Event::RuntimeExecutionContextsCleared => {
                 live.guards.retain(|guard, _| guard.session != event.session);
                 live.page_worlds.retain(|world| world.session != event.session);
                 live.raw.forget_contexts(|gone| gone.session == event.session);
                 if event.session.is_none() {
                     live.hidden_frames.clear();
                 }
+                true
             }
-            "Runtime.bindingCalled" if params.name == guard::BINDING => {
-                self.on_report(id, context(params.execution_context_id), &params.payload);
-                return false;
+            _ => true,
+        }
+    }
+
+    /// Returns whether the client may hear of the context.
+    fn on_new_context(&mut self, id: TabId, new: NewContext, event: &Cdp) -> bool {
+        let barred = self.rules(id).is_some_and(|rules| rules.bar_on_frame(&new.origin).is_some());
+        let (is_raw, is_guard) = (self.is_raw(id), new.name == guard::WORLD);
+        let Some(Tab { live, lease, .. }) = self.tabs.get_mut(&id) else { return false };
+        if !is_guard && (barred || is_extension(&new.origin)) {
+            return false;
+        }
+        let (context, origin) = (Context { session: event.session.clone(), id: new.id }, Origin::of(&new.origin));
+        let ContextPlace { frame_id, is_default } = new.aux_data;
+        if is_default && let Some(origin) = &origin {
+            live.shown_hosts.insert(origin.host.clone());
+        }
+        if is_guard {
+            live.guards.retain(|_, frame| *frame != frame_id);
+            live.guards.insert(context.clone(), frame_id);
+            // A new guard assumes that the agent holds the tab.
+            if !lease.is_agent() {
+                self.tell_holder(id, &context, None);
             }
-            "Runtime.bindingCalled" if params.name == holds::BINDING => {
-                self.on_script_report(id, event.session.as_deref(), Some(params.execution_context_id), &params.payload);
-                return false;
+            return false;
+        }
+        if is_raw {
+            live.raw.announce(raw::Subject::Context(context.clone()), event);
+        }
+        if is_default {
+            live.page_worlds.insert(context);
+            let is_web = live.url.starts_with("http") && !live.shows_error;
+            if is_web && origin.is_none() && !live.failed_frames.contains(&frame_id) {
+                live.sandboxed = true;
+                self.effects.push(Effect::Changed);
             }
-            "Runtime.bindingCalled" => return live.raw.knows(&context(params.execution_context_id)),
-            "Target.detachedFromTarget" => {
-                live.guards.retain(|guard, _| guard.session.as_ref() != Some(&params.session_id));
-                live.page_worlds.retain(|world| world.session.as_ref() != Some(&params.session_id));
-                live.raw.forget_session(&params.session_id);
-                live.workers.forget(&params.session_id);
-                return live.sessions.remove(&params.session_id).is_some();
-            }
-            _ => {}
         }
         true
+    }
+
+    /// Returns whether the client may hear of the call.
+    fn on_binding(&mut self, id: TabId, session: Option<String>, call: &BindingCall) -> bool {
+        let context = Context { session, id: call.execution_context_id };
+        match call.name.as_str() {
+            guard::BINDING => self.on_report(id, context, &call.payload),
+            holds::BINDING => self.on_script_report(id, context.session.as_deref(), Some(context.id), &call.payload),
+            _ => return self.tabs.get(&id).is_some_and(|tab| tab.live.raw.knows(&context)),
+        }
+        false
+    }
+
+    /// Returns whether the client knew the session.
+    fn on_session_ended(&mut self, id: TabId, event: &Cdp) -> bool {
+        let Ok(TargetParams { session_id, .. }) = json::parse(event.params.get()) else { return false };
+        let Some(Tab { live, .. }) = self.tabs.get_mut(&id) else { return false };
+        live.guards.retain(|guard, _| guard.session.as_ref() != Some(&session_id));
+        live.page_worlds.retain(|world| world.session.as_ref() != Some(&session_id));
+        live.raw.forget_session(&session_id);
+        live.workers.forget(&session_id);
+        live.sessions.remove(&session_id).is_some()
     }
 
     /// The browser has started to navigate the top frame. It does not say who asked.

@@ -3,6 +3,7 @@
 //! Anything that reaches past one tab is absent, such as the cookie jar, other targets and storage by origin. So is
 //! anything that would disarm the guard, raise the tab, or replay what happened while the person drove.
 
+use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Cdp, Refusal};
 use pillion_wire::json;
 use serde::Deserialize;
@@ -56,6 +57,7 @@ struct Params {
 /// The editing commands that macOS needs beside a key. None of them touches the clipboard.
 const EDITING_COMMANDS: [&str; 3] = ["selectAll", "undo", "redo"];
 
+const UNLISTED: &str = "is not among the commands that a client may send";
 const KEY_V: u8 = 86;
 const KEY_INSERT: u8 = 45;
 const CONTROL_OR_META: u8 = 2 | 4;
@@ -65,38 +67,43 @@ fn is_web_url(url: &str) -> bool {
     url == "about:blank" || url.starts_with("http://") || url.starts_with("https://")
 }
 
-pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
-    check_with(command, |name| EDITING_COMMANDS.contains(&name))
+pub fn check(message: &Cdp) -> Result<Kind, Refusal> {
+    check_with(message, |name| EDITING_COMMANDS.contains(&name))
 }
 
-pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, Refusal> {
-    let method = command.method.as_str();
-    let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
-    let Some(params) =
-        json::parse::<Params>(command.params.get()).ok().filter(|_| command.params.get().starts_with('{'))
-    else {
-        return forbidden("has malformed parameters");
+pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, Refusal> {
+    let kind = match (json::parse(message.params.get()), Command::parse(&message.method)) {
+        (Ok(params), Some(command)) if message.params.get().starts_with('{') => {
+            kind_of(command, &params, allows_editing)
+        }
+        (Ok(_), None) if message.params.get().starts_with('{') => Err(UNLISTED),
+        _ => Err("has malformed parameters"),
     };
-    match method {
-        "Page.navigate" if !is_web_url(&params.url) => forbidden("may open only http, https and about:blank"),
-        "Page.navigate" | "Page.reload" | "Page.navigateToHistoryEntry" => Ok(Kind::Navigate),
-        "Page.handleJavaScriptDialog" => Ok(Kind::Answer),
-        "Page.captureScreenshot" | "Page.printToPDF" => Ok(Kind::Capture),
-        "Page.createIsolatedWorld" if params.world_name == guard::WORLD || params.grant_univeral_access => {
-            forbidden("may not enter the guard's world or other origins")
+    kind.map_err(|why| Refusal::Forbidden(format!("{} {why}", message.method)))
+}
+
+/// Decides on every command. The error says why a client may not send it.
+fn kind_of(command: Command, params: &Params, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, &'static str> {
+    use Command::*;
+    match command {
+        PageNavigate if !is_web_url(&params.url) => Err("may open only http, https and about:blank"),
+        PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(Kind::Navigate),
+        PageHandleJavaScriptDialog => Ok(Kind::Answer),
+        PageCaptureScreenshot | PagePrintToPdf => Ok(Kind::Capture),
+        PageCreateIsolatedWorld if params.world_name == guard::WORLD || params.grant_univeral_access => {
+            Err("may not enter the guard's world or other origins")
         }
-        "Runtime.evaluate" | "Runtime.callFunctionOn" | "DOM.resolveNode" if params.unique_context_id.is_none() => {
-            Ok(Kind::Script { context: params.context_id })
-        }
-        "Input.dispatchMouseEvent" => {
+        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode if params.unique_context_id.is_some() => Err(UNLISTED),
+        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode => Ok(Kind::Script { context: params.context_id }),
+        InputDispatchMouseEvent => {
             Ok(Kind::Pointer { x: params.x, y: params.y, press: params.r#type == "mousePressed" })
         }
         // With a native key code, a key that the page leaves unhandled would reach the browser's own shortcuts.
-        "Input.dispatchKeyEvent" if params.native_virtual_key_code.is_some() => forbidden("may not send native keys"),
-        "Input.dispatchKeyEvent" if params.commands.iter().any(|name| !allows_editing(name)) => {
-            forbidden("may not send that editing command")
+        InputDispatchKeyEvent if params.native_virtual_key_code.is_some() => Err("may not send native keys"),
+        InputDispatchKeyEvent if params.commands.iter().any(|name| !allows_editing(name)) => {
+            Err("may not send that editing command")
         }
-        "Input.dispatchKeyEvent" if matches!(params.r#type.as_str(), "keyDown" | "rawKeyDown") => {
+        InputDispatchKeyEvent if matches!(params.r#type.as_str(), "keyDown" | "rawKeyDown") => {
             let held = |mask| params.modifiers & mask != 0;
             let pastes = match params.windows_virtual_key_code {
                 KEY_V => held(CONTROL_OR_META),
@@ -105,69 +112,64 @@ pub(crate) fn check_with(command: &Cdp, allows_editing: impl Fn(&str) -> bool) -
             };
             Ok(Kind::KeyDown { pastes })
         }
-        "Target.getTargetInfo" if params.target_id.is_some() => forbidden("may not name another target"),
-        "Network.getResponseBody" | "Network.streamResourceContent" => Ok(Kind::Body),
-        "DOM.describeNode"
-        | "DOM.setFileInputFiles"
-        | "DOMDebugger.getEventListeners"
-        | "Input.dispatchDragEvent"
-        | "Input.dispatchKeyEvent"
-        | "Input.imeSetComposition"
-        | "Input.insertText"
-        | "Page.createIsolatedWorld"
-        | "Page.getLayoutMetrics"
-        | "Page.getNavigationHistory"
-        | "Page.stopLoading"
-        | "Runtime.releaseObjectGroup"
-        | "Target.getTargetInfo" => Ok(Kind::Plain),
-        _ => forbidden("is not among the commands that a client may send"),
+        TargetGetTargetInfo if params.target_id.is_some() => Err("may not name another target"),
+        NetworkGetResponseBody | NetworkStreamResourceContent => Ok(Kind::Body),
+        DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(Kind::Plain),
+        InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => Ok(Kind::Plain),
+        PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => Ok(Kind::Plain),
+        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(Kind::Plain),
+
+        // A driver's own commands, which reach past the tab.
+        BrowserGetVersion | BrowserSetDownloadBehavior | TargetGetTargets | TargetSetDiscoverTargets => Err(UNLISTED),
+        TargetCreateTarget | TargetCloseTarget | TargetActivateTarget => Err(UNLISTED),
+        TargetAttachToTarget | TargetDetachFromTarget => Err(UNLISTED),
+        // The broker's own, with which it sets a tab up and installs the guard.
+        PageEnable | PageDisable | PageAddScriptToEvaluateOnNewDocument | TargetSetAutoAttach => Err(UNLISTED),
+        PageStartScreencast | PageStopScreencast | EmulationSetFocusEmulationEnabled => Err(UNLISTED),
+        PageSetInterceptFileChooserDialog | InputSetInterceptDrags | LogEnable | LogDisable | LogClear => Err(UNLISTED),
+        RuntimeEnable | RuntimeAddBinding | RuntimeDiscardConsoleEntries => Err(UNLISTED),
+        RuntimeRunIfWaitingForDebugger => Err(UNLISTED),
+        // The broker's own, with which it enforces the origin rules and holds writes.
+        FetchEnable | FetchDisable | FetchContinueRequest | FetchContinueWithAuth => Err(UNLISTED),
+        FetchFailRequest | FetchFulfillRequest | NetworkEnable | NetworkDisable => Err(UNLISTED),
+        NetworkSetExtraHttpHeaders | NetworkSetBypassServiceWorker => Err(UNLISTED),
+        NetworkEmulateNetworkConditionsByRule => Err(UNLISTED),
+        // Only the proxy sends these, under the longer list for CDP clients.
+        NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => Err(UNLISTED),
+        PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(UNLISTED),
     }
 }
 
-/// Whether a client may hear this event of its own tab.
-pub fn is_public(method: &str) -> bool {
-    matches!(
-        method,
-        "Input.dragIntercepted"
-            | "Inspector.targetCrashed"
-            | "Log.entryAdded"
-            | "Network.loadingFailed"
-            | "Network.loadingFinished"
-            | "Network.requestWillBeSent"
-            | "Network.requestWillBeSentExtraInfo"
-            | "Network.responseReceived"
-            | "Network.webSocketCreated"
-            | "Network.webSocketFrameReceived"
-            | "Network.webSocketFrameSent"
-            | "Page.domContentEventFired"
-            | "Page.downloadWillBegin"
-            | "Page.fileChooserOpened"
-            | "Page.frameDetached"
-            | "Page.frameNavigated"
-            | "Page.frameRequestedNavigation"
-            | "Page.frameStartedNavigating"
-            | "Page.frameStoppedLoading"
-            | "Page.javascriptDialogClosed"
-            | "Page.javascriptDialogOpening"
-            | "Page.loadEventFired"
-            | "Page.navigatedWithinDocument"
-            | "Page.windowOpen"
-            | "Runtime.consoleAPICalled"
-            | "Runtime.exceptionThrown"
-            | "Target.attachedToTarget"
-            | "Target.detachedFromTarget"
-    )
+/// How far an event of a tab gets, unless the longer list for CDP clients takes it further.
+#[derive(PartialEq)]
+pub(crate) enum Audience {
+    /// The broker reads it, and may pass it on to the tab's client.
+    Client,
+    Broker,
+    /// A driver may drop it unread.
+    Nobody,
 }
 
-/// Whether the broker reads this event, or passes it on to any client.
-pub(crate) fn is_wanted(method: &str) -> bool {
-    is_public(method)
-        || method.starts_with("Runtime.executionContext")
-        || matches!(
-            method,
-            "Fetch.requestPaused"
-                | "Inspector.targetReloadedAfterCrash"
-                | "Runtime.bindingCalled"
-                | "Target.targetInfoChanged"
-        )
+/// Decides on every event.
+pub(crate) fn audience(method: &str) -> Audience {
+    use Audience::*;
+    use Event::*;
+    let Some(event) = Event::parse(method) else { return Nobody };
+    match event {
+        NetworkRequestWillBeSent | NetworkRequestWillBeSentExtraInfo | NetworkResponseReceived => Client,
+        NetworkLoadingFailed | NetworkLoadingFinished => Client,
+        NetworkWebSocketCreated | NetworkWebSocketFrameReceived | NetworkWebSocketFrameSent => Client,
+        PageFrameRequestedNavigation | PageFrameStartedNavigating | PageFrameNavigated | PageFrameDetached => Client,
+        PageNavigatedWithinDocument | PageDomContentEventFired | PageLoadEventFired | PageFrameStoppedLoading => Client,
+        PageJavascriptDialogOpening | PageJavascriptDialogClosed | PageFileChooserOpened | PageWindowOpen => Client,
+        PageDownloadWillBegin | InputDragIntercepted | InspectorTargetCrashed => Client,
+        LogEntryAdded | RuntimeConsoleApiCalled | RuntimeExceptionThrown => Client,
+        TargetAttachedToTarget | TargetDetachedFromTarget => Client,
+        RuntimeExecutionContextCreated | RuntimeExecutionContextDestroyed | RuntimeExecutionContextsCleared => Broker,
+        RuntimeBindingCalled | FetchRequestPaused | InspectorTargetReloadedAfterCrash | TargetInfoChanged => Broker,
+        // A driver reads these itself.
+        BrowserDownloadWillBegin | BrowserDownloadProgress | TargetCreated | TargetDestroyed => Nobody,
+        // Only CDP clients ask for these.
+        FetchAuthRequired | PageFrameAttached | PageLifecycleEvent => Nobody,
+    }
 }

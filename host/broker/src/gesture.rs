@@ -3,6 +3,7 @@
 //! The guard stops the agent's input from the person's first event on (`page/takeover.js`). The broker tells it when the
 //! last such input has arrived, and when the agent has the tab back.
 
+use pillion_protocol::{Command, domain_of};
 use pillion_wire::{TabId, json};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -53,11 +54,11 @@ pub(crate) struct OnItsWay {
 
 impl Call {
     pub fn is_input(&self) -> bool {
-        self.message.method.starts_with("Input.")
+        domain_of(&self.message.method) == "Input"
     }
 
     pub fn is_typing(&self) -> bool {
-        matches!(self.kind, Kind::KeyDown { .. }) || self.message.method == "Input.insertText"
+        matches!(self.kind, Kind::KeyDown { .. }) || self.message.method == Command::InputInsertText
     }
 }
 

@@ -1,5 +1,6 @@
 //! The guard: the script in each document of an agent tab that senses the person and draws the overlay.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use serde::Deserialize;
@@ -77,12 +78,18 @@ impl Broker {
             "signalName": state.signal_name,
         });
         let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({settings});\n}})()");
-        self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
+        self.send(
+            tab,
+            session,
+            Command::RuntimeAddBinding,
+            json!({ "name": BINDING, "executionContextName": WORLD }),
+            None,
+        );
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
-        self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
         if self.config.watched {
             let script = json!({ "source": CLIPBOARD_API, "runImmediately": true });
-            self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+            self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
         }
     }
 
@@ -102,7 +109,7 @@ impl Broker {
             "awaitPromise": true,
             "returnByValue": true,
         });
-        self.send(tab, context.session.as_deref(), "Runtime.evaluate", params, then);
+        self.send(tab, context.session.as_deref(), Command::RuntimeEvaluate, params, then);
     }
 
     pub(crate) fn redraw(&mut self, tab: TabId) {

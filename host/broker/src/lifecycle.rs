@@ -1,11 +1,13 @@
 //! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
 
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetInfo;
 use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
 use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 use serde_json::json;
 
-use crate::commands::{TargetInfo, Then};
+use crate::commands::Then;
 use crate::state::{Debugger, Farewell, Tab};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
 
@@ -39,7 +41,7 @@ impl Broker {
         if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
             if let Some(url) = tab.live.link.as_ref().map(HeldLink::address) {
                 tab.live.claim = Some(self.now);
-                self.send(id, None, "Page.navigate", json!({ "url": url }), None);
+                self.send(id, None, Command::PageNavigate, json!({ "url": url }), None);
             }
             self.reply(owner, call, Ok(json::raw(&id)));
         }
@@ -97,7 +99,9 @@ impl Broker {
 
     pub(crate) fn on_attached(&mut self, id: TabId, result: Result<(), String>) {
         match (self.tabs.get_mut(&id), result) {
-            (Some(_), Ok(())) => self.send(id, None, "Target.getTargetInfo", json!({}), Some(Then::LearnTopFrame)),
+            (Some(_), Ok(())) => {
+                self.send(id, None, Command::TargetGetTargetInfo, json!({}), Some(Then::LearnTopFrame))
+            }
             (Some(tab), Err(why)) => {
                 tab.live.debugger = Debugger::Off;
                 self.refuse_open_calls(id, &Refusal::Unreachable(why));
@@ -131,16 +135,16 @@ impl Broker {
             .chain((self.watches_workers(id) && !self.seeks_service_workers()).then_some("service_worker"));
         let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
         let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
-        self.send(id, session, "Target.setAutoAttach", params, None);
+        self.send(id, session, Command::TargetSetAutoAttach, params, None);
     }
 
     /// Sets up the tab's own session, or that of one of its cross-process frames.
     pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
-        self.send(id, session, "Page.enable", json!({}), None);
+        self.send(id, session, Command::PageEnable, json!({}), None);
         self.attach_to_children(id, session);
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
-        self.send(id, session, "Runtime.discardConsoleEntries", json!({}), None);
-        self.send(id, session, "Runtime.enable", json!({}), None);
+        self.send(id, session, Command::RuntimeDiscardConsoleEntries, json!({}), None);
+        self.send(id, session, Command::RuntimeEnable, json!({}), None);
         let Some(tab) = self.tabs.get(&id) else { return };
         let (is_agents, is_awaited) = (tab.lease.is_agent(), tab.live.operated || tab.live.opening.is_some());
         if self.has_guard(id) {
@@ -192,7 +196,7 @@ impl Broker {
         self.tell_documents(id, "closing");
         let until = self.wake_in(LAST_WORD);
         self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.farewell) = (Some(until), None));
-        self.send(id, None, "Runtime.evaluate", json!({ "expression": "0" }), Some(Then::Close));
+        self.send(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
     }
 
     pub(crate) fn finish_closing(&mut self, id: TabId) {
@@ -282,7 +286,7 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.farewell = Some(Farewell { until, unanswered: 0 });
         // No later document gets a guard, and by the answer that of a document which is just arriving is known.
-        self.send(id, None, "Page.disable", json!({}), Some(Then::Retire));
+        self.send(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
     }
 
     pub(crate) fn retire_guards(&mut self, id: TabId) {

@@ -1,5 +1,6 @@
 //! How much of a tab's traffic the browser keeps, and how much of it an agent's client hears.
 
+use pillion_protocol::{Command, Event};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -29,7 +30,7 @@ impl Broker {
             "maxResourceBufferSize": MAX_ANSWER_BYTES,
             "maxPostDataSize": MAX_REQUEST_BYTES,
         });
-        self.send(tab, session, "Network.enable", if self.is_raw(tab) { json!({}) } else { limits }, None);
+        self.send(tab, session, Command::NetworkEnable, if self.is_raw(tab) { json!({}) } else { limits }, None);
     }
 }
 
@@ -40,9 +41,9 @@ pub(crate) fn is_of_extension(event: &Cdp) -> bool {
 /// Returns whether an agent's client may hear this `Network` event, and takes out of it what it may not.
 pub(crate) fn screen(event: &mut Cdp) -> bool {
     let text = event.params.get();
-    match event.method.as_str() {
+    match Event::parse(&event.method) {
         // It comes once a request is on a connection, and holds its cookies. Every request that could write has an `Origin`.
-        "Network.requestWillBeSentExtraInfo" => {
+        Some(Event::NetworkRequestWillBeSentExtraInfo) => {
             let could_write = text.contains("\"Origin\":") || text.contains("\"origin\":");
             let Some(OfRequest { request_id }) = could_write.then(|| json::parse(text).ok()).flatten() else {
                 return false;
@@ -50,7 +51,7 @@ pub(crate) fn screen(event: &mut Cdp) -> bool {
             event.params = json::raw(&json!({ "requestId": request_id }));
             true
         }
-        "Network.webSocketFrameReceived" => text.len() <= MAX_MESSAGE_BYTES,
+        Some(Event::NetworkWebSocketFrameReceived) => text.len() <= MAX_MESSAGE_BYTES,
         _ => !is_of_extension(event),
     }
 }

@@ -1,5 +1,6 @@
 //! The person at the console, who has no pill and no window to work in.
 
+use pillion_protocol::Command;
 use pillion_wire::client::{CallId, Order, Refusal};
 use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
@@ -8,7 +9,8 @@ use crate::commands::Then;
 use crate::state::{Debugger, Handle};
 use crate::{Broker, Effect, Scope};
 
-const LOOKS: [&str; 3] = ["Page.captureScreenshot", "Page.getLayoutMetrics", "Target.getTargetInfo"];
+const LOOKS: [Command; 3] =
+    [Command::PageCaptureScreenshot, Command::PageGetLayoutMetrics, Command::TargetGetTargetInfo];
 
 impl Broker {
     pub(crate) fn operate(&mut self, owner: Handle, call: CallId, id: TabId, order: Order) -> Result<(), Refusal> {
@@ -27,7 +29,7 @@ impl Broker {
             }
             Order::Dialog => result = dialog,
             Order::Document => result = Some(json::raw(&documents)),
-            Order::Cdp(message) if is_agents && !LOOKS.contains(&&*message.method) => {
+            Order::Cdp(message) if is_agents && !LOOKS.iter().any(|look| message.method == *look) => {
                 return forbid("the agent holds this tab, so take it over first");
             }
             Order::Cdp(message) => {

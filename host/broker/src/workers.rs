@@ -5,14 +5,17 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use pillion_protocol::params::{BindingCall, Request, TargetParams};
+use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::{Cdp, Notice};
 use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 
+use crate::filter::{Audience, audience};
 use crate::state::Live;
-use crate::{Broker, Effect, Millis, filter, holds, network};
+use crate::{Broker, Effect, Millis, holds, network};
 
 /// How long after the agent's input the request of a worker that others use too may be its doing.
 const AFTER_INPUT: Millis = 10_000;
@@ -44,17 +47,7 @@ pub(crate) struct Workers {
 #[serde(default, rename_all = "camelCase")]
 struct Params {
     request_id: String,
-    session_id: String,
     request: Request,
-    name: String,
-    payload: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Request {
-    url: String,
-    method: String,
 }
 
 impl Workers {
@@ -176,7 +169,7 @@ impl Broker {
 
     /// The request for a worker's script is the only sign that a page has started a shared worker.
     pub(crate) fn note_worker_script(&mut self, id: TabId, event: &Cdp) {
-        if event.method == "Network.requestWillBeSent" && event.params.get().contains("\"loaderId\":\"\"") {
+        if event.method == Event::NetworkRequestWillBeSent && event.params.get().contains("\"loaderId\":\"\"") {
             let Params { request, .. } = json::parse(event.params.get()).unwrap_or_default();
             self.join_shared_workers(id, Some(&request.url));
         }
@@ -194,7 +187,7 @@ impl Broker {
             match on {
                 true if self.is_raw(id) => {}
                 true => self.enable_network(id, Some(&session)),
-                false => self.send(id, Some(&session), "Network.disable", json!({}), None),
+                false => self.send(id, Some(&session), Command::NetworkDisable, json!({}), None),
             }
             if on && self.holds_writes(id) {
                 self.install_holds_in_worker(id, &session);
@@ -207,26 +200,27 @@ impl Broker {
     }
 
     pub(crate) fn on_worker_event(&mut self, id: TabId, mut event: Cdp) {
-        match event.method.as_str() {
-            "Target.attachedToTarget" => _ = self.on_target(id, &event),
-            "Target.detachedFromTarget" => {
-                let Params { session_id, .. } = json::parse(event.params.get()).unwrap_or_default();
+        let Some(name) = Event::parse(&event.method) else { return };
+        match name {
+            Event::TargetAttachedToTarget => _ = self.on_target(id, &event),
+            Event::TargetDetachedFromTarget => {
+                let TargetParams { session_id, .. } = json::parse(event.params.get()).unwrap_or_default();
                 self.tabs.entry(id).and_modify(|tab| tab.live.workers.forget(&session_id));
             }
             // A worker that has ended and starts again waits for the debugger that it had.
-            "Inspector.targetReloadedAfterCrash" => {
+            Event::InspectorTargetReloadedAfterCrash => {
                 if let Some(session) = event.session.as_deref().filter(|_| self.holds_writes(id)) {
                     self.install_holds_in_worker(id, session);
                 }
-                self.send(id, event.session.as_deref(), "Runtime.runIfWaitingForDebugger", json!({}), None);
+                self.send(id, event.session.as_deref(), Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
             }
-            "Runtime.bindingCalled" => {
-                let Params { name, payload, .. } = json::parse(event.params.get()).unwrap_or_default();
+            Event::RuntimeBindingCalled => {
+                let BindingCall { name, payload, .. } = json::parse(event.params.get()).unwrap_or_default();
                 if name == holds::BINDING {
                     self.on_script_report(id, event.session.as_deref(), None, &payload);
                 }
             }
-            method if method.starts_with("Network.") && filter::is_public(method) => {
+            _ if domain_of(&event.method) == "Network" && audience(&event.method) == Audience::Client => {
                 let may_hear = network::screen(&mut event) && self.may_be_agents(id, &mut event);
                 if may_hear {
                     self.disclose(id, Notice::Cdp { tab: id, message: event });
@@ -251,19 +245,18 @@ impl Broker {
             params.insert("isShared".into(), true.into());
             event.params = json::raw(&params);
         }
-        match event.method.as_str() {
+        match Event::parse(&event.method) {
             _ if told.contains(&request_id) => true,
             // A service worker's reads are mostly those of a page, which has told of them itself.
-            "Network.requestWillBeSent"
+            Some(Event::NetworkRequestWillBeSent)
                 if follows_input && (kind == Some(&Kind::Shared) || could_write(&request.method)) =>
             {
                 told.truncate(MAX_REQUESTS - 1);
                 told.push_front(request_id);
                 true
             }
-            "Network.requestWillBeSentExtraInfo" | "Network.webSocketFrameSent" | "Network.webSocketFrameReceived" => {
-                follows_input
-            }
+            Some(Event::NetworkRequestWillBeSentExtraInfo) => follows_input,
+            Some(Event::NetworkWebSocketFrameSent | Event::NetworkWebSocketFrameReceived) => follows_input,
             _ => false,
         }
     }

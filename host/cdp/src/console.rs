@@ -2,6 +2,7 @@
 
 use pillion_model::credentials::hide_in_address;
 use pillion_page::logs::Message;
+use pillion_protocol::Event;
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
 use serde::Deserialize;
@@ -101,18 +102,18 @@ fn format(args: &[Remote]) -> String {
 /// The message of an event, if it is one for the console.
 pub fn message(event: &Cdp) -> Option<Message> {
     let params = || json::parse::<Params>(event.params.get()).ok();
-    match event.method.as_str() {
-        "Runtime.consoleAPICalled" => {
+    match Event::parse(&event.method)? {
+        Event::RuntimeConsoleApiCalled => {
             let Params { r#type: level, args, stack_trace, .. } = params()?;
             let source = stack_trace.call_frames.first().map(Entry::source).unwrap_or_default();
             Some(Message::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
         }
-        "Runtime.exceptionThrown" => {
+        Event::RuntimeExceptionThrown => {
             let details = params()?.exception_details;
             let thrown = details.exception.as_ref().map(Remote::text).unwrap_or_default();
             Some(Message::new("error", format!("{} {thrown}", details.text).trim(), &details.source()))
         }
-        "Log.entryAdded" => {
+        Event::LogEntryAdded => {
             let entry = params()?.entry;
             (entry.level != "verbose").then(|| Message::new(&entry.level, &entry.text, &entry.source()))
         }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::{join_all, try_join_all};
 use pillion_model::Result;
 use pillion_page::engine::FrameId;
+use pillion_protocol::Command;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
@@ -42,7 +43,7 @@ impl Tab {
         let document = self.page_document(frame).await?;
         let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
         let found: Listeners =
-            self.command(document.session.as_deref(), "DOMDebugger.getEventListeners", params).await?;
+            self.command(document.session.as_deref(), Command::DomDebuggerGetEventListeners, params).await?;
         let mut kinds: HashMap<i64, HashSet<&str>> = HashMap::new();
         for listener in &found.listeners {
             kinds.entry(listener.backend_node_id.unwrap_or_default()).or_default().insert(&listener.r#type);
@@ -70,7 +71,7 @@ impl Tab {
             let resolved = join_all(roots.iter().chain(&listeners).map(|node| {
                 let params =
                     json!({ "backendNodeId": node, "executionContextId": collector.context, "objectGroup": group });
-                self.command::<Evaluation>(session, "DOM.resolveNode", params)
+                self.command::<Evaluation>(session, Command::DomResolveNode, params)
             }));
             // A node that has gone meanwhile does not resolve.
             let objects = resolved.await.into_iter().filter_map(|node| node.ok()?.result.object_id);
@@ -85,8 +86,12 @@ impl Tab {
                 .await?;
             }
             if has_objects {
-                self.command::<IgnoredAny>(session, "Runtime.releaseObjectGroup", json!({ "objectGroup": group }))
-                    .await?;
+                self.command::<IgnoredAny>(
+                    session,
+                    Command::RuntimeReleaseObjectGroup,
+                    json!({ "objectGroup": group }),
+                )
+                .await?;
             }
             Ok(news)
         };

@@ -6,63 +6,19 @@ use pillion_page::Engine;
 use pillion_page::activity::{Activity, Dialog, Load, Navigation};
 use pillion_page::engine::FrameId;
 use pillion_page::traffic::Traffic;
+use pillion_protocol::params::{PageEvent, TargetParams};
+use pillion_protocol::{Event, domain_of};
 use pillion_wire::client::{Cdp, TabState};
 use pillion_wire::json;
-use serde::Deserialize;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::Happening;
 use crate::input::Drag;
 use crate::tab::{Frames, Tab};
 
-/// The parameters that the engine reads, of any event.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub(crate) struct Params {
-    frame_id: String,
-    loader_id: String,
-    session_id: String,
-    r#type: String,
-    url: String,
-    mode: String,
-    backend_node_id: Option<i64>,
-    reason: String,
-    disposition: String,
-    navigation_type: String,
-    message: String,
-    default_prompt: String,
-    result: bool,
-    data: serde_json::Value,
-    frame: Frame,
-    target_info: TargetInfo,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Frame {
-    id: String,
-    loader_id: String,
-    url: String,
-    url_fragment: String,
-    unreachable_url: Option<String>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct TargetInfo {
-    target_id: String,
-}
-
-impl Params {
-    pub fn dialog(&self) -> Dialog {
-        let Self { r#type, message, default_prompt, url, .. } = self;
-        Dialog {
-            kind: r#type.clone(),
-            message: message.clone(),
-            default_text: default_prompt.clone(),
-            url: url.clone(),
-        }
-    }
+pub(crate) fn dialog_of(PageEvent { r#type, message, default_prompt, url, .. }: &PageEvent) -> Dialog {
+    Dialog { kind: r#type.clone(), message: message.clone(), default_text: default_prompt.clone(), url: url.clone() }
 }
 
 impl Tab {
@@ -72,7 +28,7 @@ impl Tab {
         *frames =
             Frames { top: state.top_frame, sessions: state.frames.into_iter().collect(), parents, ..Frames::default() };
         self.monitor().update(|activity| {
-            activity.dialog = state.dialog.and_then(|params| Some(json::parse::<Params>(params.get()).ok()?.dialog()));
+            activity.dialog = state.dialog.and_then(|params| Some(dialog_of(&json::parse(params.get()).ok()?)));
             activity.outside = false;
             activity.navigations.clear();
             activity.traffic = Traffic::default();
@@ -87,69 +43,93 @@ impl Tab {
             self.monitor().update(|activity| activity.logs.write(message));
             return None;
         }
-        if let Some(name) = event.method.strip_prefix("Network.") {
-            self.on_network(name, event);
-            return None;
-        }
-        let params = json::parse::<Params>(event.params.get()).ok()?;
-        let mut frames = self.frames();
-        let happening = match event.method.as_str() {
-            "Page.frameNavigated" if params.frame.id == frames.top => {
-                Some(Happening::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
+        let (name, text) = (Event::parse(&event.method)?, event.params.get());
+        match name {
+            _ if domain_of(&event.method) == "Network" => self.on_network(name, event),
+            _ if domain_of(&event.method) == "Page" => return self.on_page(name, json::parse(text).ok()?, event),
+            Event::InspectorTargetCrashed if event.session.is_none() => {
+                self.monitor().update(|activity| {
+                    activity.crashed = true;
+                    activity.record.lose_sight();
+                    activity.navigations.clear();
+                });
+                return Some(Happening::Crash);
             }
-            "Page.javascriptDialogOpening" => Some(Happening::Dialog(params.dialog())),
-            "Inspector.targetCrashed" if event.session.is_none() => Some(Happening::Crash),
-            _ => None,
-        };
-        self.monitor().update(|activity| match event.method.split_once('.') {
-            Some(("Page", name)) => on_page(activity, &mut frames, name, params, event.session.as_deref()),
-            Some(("Inspector", "targetCrashed")) if event.session.is_none() => {
-                activity.crashed = true;
-                activity.record.lose_sight();
-                activity.navigations.clear();
+            Event::InputDragIntercepted => {
+                let drag = Drag::new(json::parse::<Value>(text).ok()?["data"].take());
+                self.update_frames(|frames| frames.drag = Some(drag));
             }
-            Some(("Input", "dragIntercepted")) => frames.drag = Some(Drag::new(params.data)),
-            Some(("Target", "attachedToTarget")) => {
-                frames.documents.remove(&FrameId::Child(params.target_info.target_id.clone()));
-                frames.sessions.insert(params.target_info.target_id, params.session_id);
+            Event::TargetAttachedToTarget => {
+                let TargetParams { target_info, session_id, .. } = json::parse(text).ok()?;
+                self.update_frames(|frames| {
+                    frames.documents.remove(&FrameId::Child(target_info.target_id.clone()));
+                    frames.sessions.insert(target_info.target_id, session_id);
+                });
             }
-            Some(("Target", "detachedFromTarget")) => {
-                frames.sessions.retain(|_, session| *session != params.session_id)
+            Event::TargetDetachedFromTarget => {
+                let TargetParams { session_id, .. } = json::parse(text).ok()?;
+                self.update_frames(|frames| frames.sessions.retain(|_, session| *session != session_id));
             }
             _ => {}
-        });
+        }
+        None
+    }
+
+    /// Also wakes whatever waits for a change in the tab.
+    fn update_frames(&self, change: impl FnOnce(&mut Frames)) {
+        let mut frames = self.frames();
+        self.monitor().update(|_| change(&mut frames));
+    }
+
+    fn on_page(&self, name: Event, params: PageEvent, event: &Cdp) -> Option<Happening> {
+        let mut frames = self.frames();
+        let happening = match name {
+            Event::PageFrameNavigated if params.frame.id == frames.top => {
+                Some(Happening::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
+            }
+            Event::PageJavascriptDialogOpening => Some(Happening::Dialog(dialog_of(&params))),
+            _ => None,
+        };
+        self.monitor()
+            .update(|activity| note_page_event(activity, &mut frames, name, params, event.session.as_deref()));
         happening
     }
 }
 
-fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Params, session: Option<&str>) {
+fn note_page_event(
+    activity: &mut Activity,
+    frames: &mut Frames,
+    name: Event,
+    params: PageEvent,
+    session: Option<&str>,
+) {
     let top_session = session.is_none();
     let frame = frames.id(if params.frame_id.is_empty() { &params.frame.id } else { &params.frame_id });
     match name {
-        "frameNavigated" if frame == FrameId::Top => {
+        Event::PageFrameNavigated if frame == FrameId::Top => {
             activity.visit(format!("{}{}", params.frame.url, params.frame.url_fragment))
         }
-        "navigatedWithinDocument" if frame == FrameId::Top => activity.visit(params.url.clone()),
+        Event::PageNavigatedWithinDocument if frame == FrameId::Top => activity.visit(params.url.clone()),
         _ => {}
     }
     let under_way = activity.navigations.get(&frame).copied();
     match name {
-        "frameRequestedNavigation" if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
+        Event::PageFrameRequestedNavigation if matches!(params.disposition.as_str(), "newTab" | "newWindow") => {
             activity.popups_asked += 1
         }
-        "frameRequestedNavigation"
+        Event::PageFrameRequestedNavigation
             if !matches!(under_way, Some(Navigation::Started { .. })) && params.disposition == "currentTab" =>
         {
             activity.navigations.insert(frame, Navigation::Requested(Instant::now()));
         }
-        "frameStartedNavigating" => {
+        Event::PageFrameStartedNavigating => {
             if frame == FrameId::Top {
                 (frames.loader, activity.status, activity.failure) = (params.loader_id, None, None);
             }
             let same_document = params.navigation_type.to_lowercase().ends_with("samedocument");
             activity.navigations.insert(frame, Navigation::Started { same_document });
         }
-        "frameNavigated" => {
+        Event::PageFrameNavigated => {
             // A page that redirects at once may have started its next navigation before this report of the last.
             let restored = params.r#type == "BackForwardCacheRestore";
             if frame != FrameId::Top || restored || params.frame.loader_id == frames.loader || under_way.is_none() {
@@ -167,36 +147,36 @@ fn on_page(activity: &mut Activity, frames: &mut Frames, name: &str, params: Par
                 activity.traffic.new_document(&params.frame.loader_id);
             }
         }
-        "navigatedWithinDocument" if under_way != Some(Navigation::Started { same_document: false }) => {
+        Event::PageNavigatedWithinDocument if under_way != Some(Navigation::Started { same_document: false }) => {
             activity.navigations.remove(&frame);
         }
-        "frameStoppedLoading" if !matches!(under_way, Some(Navigation::Requested(_))) => {
+        Event::PageFrameStoppedLoading if !matches!(under_way, Some(Navigation::Requested(_))) => {
             if frame == FrameId::Top {
                 activity.load = Load::Complete;
             }
             activity.navigations.remove(&frame);
         }
-        "frameDetached" => {
+        Event::PageFrameDetached => {
             activity.navigations.remove(&frame);
             frames.documents.remove(&frame);
             if params.reason != "swap" {
                 frames.parents.remove(&params.frame_id);
             }
         }
-        "domContentEventFired" if top_session => activity.load = activity.load.max(Load::ContentLoaded),
-        "loadEventFired" if top_session => activity.load = Load::Complete,
-        "fileChooserOpened" => {
+        Event::PageDomContentEventFired if top_session => activity.load = activity.load.max(Load::ContentLoaded),
+        Event::PageLoadEventFired if top_session => activity.load = Load::Complete,
+        Event::PageFileChooserOpened => {
             frames.chooser = params.backend_node_id.map(|node| (session.map(Into::into), node));
             activity.chooser_takes_many = params.mode == "selectMultiple";
             activity.choosers += 1;
         }
-        "downloadWillBegin" => activity.downloads_begun += 1,
-        "windowOpen" => activity.popups_asked += 1,
-        "javascriptDialogOpening" => {
+        Event::PageDownloadWillBegin => activity.downloads_begun += 1,
+        Event::PageWindowOpen => activity.popups_asked += 1,
+        Event::PageJavascriptDialogOpening => {
             frames.asks_to_leave = params.r#type == "beforeunload";
-            activity.dialog = Some(params.dialog());
+            activity.dialog = Some(dialog_of(&params));
         }
-        "javascriptDialogClosed" => {
+        Event::PageJavascriptDialogClosed => {
             activity.dialog = None;
             activity.dialogs_closed += 1;
             if frames.asks_to_leave && params.result {

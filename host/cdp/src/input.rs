@@ -2,6 +2,7 @@
 
 use pillion_model::keys::{Key, Modifier};
 use pillion_page::engine::{Button, Input, Point};
+use pillion_protocol::Command;
 use serde_json::{Value, json};
 
 fn bits<'a>(modifiers: impl IntoIterator<Item = &'a Modifier>) -> u8 {
@@ -14,7 +15,7 @@ fn bits<'a>(modifiers: impl IntoIterator<Item = &'a Modifier>) -> u8 {
     modifiers.into_iter().map(bit).fold(0, |all, bit| all | bit)
 }
 
-fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: &[Modifier]) -> (&'static str, Value) {
+fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: &[Modifier]) -> (Command, Value) {
     let (name, held) = match button {
         None => ("none", 0),
         Some(Button::Left) => ("left", 1),
@@ -27,10 +28,10 @@ fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: 
         "type": kind, "x": at.x, "y": at.y, "button": name, "buttons": buttons, "clickCount": count,
         "force": if buttons == 0 { 0.0 } else { 0.5 }, "modifiers": bits(modifiers),
     });
-    ("Input.dispatchMouseEvent", params)
+    (Command::InputDispatchMouseEvent, params)
 }
 
-fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (&'static str, Value) {
+fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (Command, Value) {
     let shifted = key.text().and_then(|text| Key::typing(text.chars().next()?)).is_some_and(|(_, shift)| shift);
     let held =
         modifiers.iter().filter(|modifier| down || modifier.key() != *key).chain(shifted.then_some(&Modifier::Shift));
@@ -52,7 +53,7 @@ fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (&'static str, Va
         "text": text.unwrap_or_default(), "unmodifiedText": text.unwrap_or_default(),
         "modifiers": bits(held), "commands": commands,
     });
-    ("Input.dispatchKeyEvent", params)
+    (Command::InputDispatchKeyEvent, params)
 }
 
 /// A native drag that the browser has handed to us. Until it ends, the pointer's moves go as drag events.
@@ -67,12 +68,12 @@ impl Drag {
         Self { data, at: None }
     }
 
-    fn event(&self, kind: &str, at: Point) -> (&'static str, Value) {
-        ("Input.dispatchDragEvent", json!({ "type": kind, "x": at.x, "y": at.y, "data": self.data }))
+    fn event(&self, kind: &str, at: Point) -> (Command, Value) {
+        (Command::InputDispatchDragEvent, json!({ "type": kind, "x": at.x, "y": at.y, "data": self.data }))
     }
 }
 
-pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<Drag>) -> Vec<(&'static str, Value)> {
+pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<Drag>) -> Vec<(Command, Value)> {
     match (event, drag.take()) {
         (&Input::Move { to, held: Some(_) }, Some(mut held)) => {
             let kind = if held.at.replace(to).is_none() { "dragEnter" } else { "dragOver" };
@@ -86,17 +87,17 @@ pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<
     }
 }
 
-pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (&'static str, Value) {
+pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (Command, Value) {
     match *event {
         Input::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
         Input::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),
         Input::Release { at, button, count } => pointer("mouseReleased", at, Some(button), count, modifiers),
         Input::KeyDown(ref key) => key_event(key, true, modifiers),
         Input::KeyUp(ref key) => key_event(key, false, modifiers),
-        Input::Text(ref text) => ("Input.insertText", json!({ "text": text })),
+        Input::Text(ref text) => (Command::InputInsertText, json!({ "text": text })),
         Input::Compose(ref text) => {
             let end = text.encode_utf16().count();
-            ("Input.imeSetComposition", json!({ "text": text, "selectionStart": end, "selectionEnd": end }))
+            (Command::InputImeSetComposition, json!({ "text": text, "selectionStart": end, "selectionEnd": end }))
         }
     }
 }

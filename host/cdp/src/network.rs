@@ -1,6 +1,5 @@
 //! DevTools' `Network` events, turned into the tab's record, its log and its traffic.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,6 +11,8 @@ use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
 use pillion_page::record::{Maker, Source};
 use pillion_page::traffic::{self, Need};
+use pillion_protocol::params::Request;
+use pillion_protocol::{Command, Event};
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
 use pillion_wire::writes::RELEASED;
@@ -46,16 +47,6 @@ struct Params {
     is_shared: bool,
     blocked_reason: Option<String>,
     cors_error_status: CorsError,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Request {
-    url: String,
-    method: String,
-    post_data: String,
-    has_post_data: bool,
-    headers: HashMap<String, IgnoredAny>,
 }
 
 /// An answer, or a socket's message.
@@ -93,6 +84,7 @@ impl Params {
     /// `None` for what could not be a submission, such as a picture.
     fn facts(&self) -> Option<writes::Request> {
         let Request { url, method, post_data, has_post_data, headers } = &self.request;
+        let body = post_data.as_deref().unwrap_or_default();
         let sender = match self.r#type.as_str() {
             "Document" => Sender::Navigation,
             "XHR" | "Fetch" => Sender::Script,
@@ -103,7 +95,7 @@ impl Params {
             sender,
             method: method.clone(),
             url: url.clone(),
-            body: (!has_post_data || !post_data.is_empty()).then(|| post_data.clone()),
+            body: (!has_post_data || !body.is_empty()).then(|| body.into()),
             is_authorized: headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")),
             ..writes::Request::default()
         })
@@ -153,23 +145,25 @@ impl Response {
 }
 
 impl Tab {
-    pub(crate) fn on_network(self: &Arc<Self>, name: &str, event: &Cdp) {
+    pub(crate) fn on_network(self: &Arc<Self>, name: Event, event: &Cdp) {
         let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
         let (id, for_top, now) = (params.request_id.clone(), params.request_id == self.frames().loader, Instant::now());
         let mut wants_body = false;
         self.monitor().update(|activity| match name {
-            "requestWillBeSent" => on_request(activity, params, for_top, now),
-            "requestWillBeSentExtraInfo" => activity.record.put_on_wire(params.request_id),
-            "responseReceived" => wants_body = on_response(activity, &params, for_top, now),
-            "loadingFinished" | "loadingFailed" => on_end(activity, params, name == "loadingFailed", for_top, now),
-            "webSocketCreated" => activity.record.socket_opened(&id, params.url),
-            "webSocketFrameSent" => {
+            Event::NetworkRequestWillBeSent => on_request(activity, params, for_top, now),
+            Event::NetworkRequestWillBeSentExtraInfo => activity.record.put_on_wire(params.request_id),
+            Event::NetworkResponseReceived => wants_body = on_response(activity, &params, for_top, now),
+            Event::NetworkLoadingFinished | Event::NetworkLoadingFailed => {
+                on_end(activity, params, name == Event::NetworkLoadingFailed, for_top, now)
+            }
+            Event::NetworkWebSocketCreated => activity.record.socket_opened(&id, params.url),
+            Event::NetworkWebSocketFrameSent => {
                 let is_write = activity.record.message_sent(&id, params.response.message(), params.is_shared, now);
                 if is_write {
                     activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
                 }
             }
-            "webSocketFrameReceived" => {
+            Event::NetworkWebSocketFrameReceived => {
                 activity.record.message_received(&id, params.response.message());
                 if !activity.record.awaits_message(&id) {
                     activity.traffic.ended(&id, now);
@@ -190,7 +184,7 @@ impl Tab {
         let ask = async |method| self.command::<Body>(session, method, json!({ "requestId": id })).await.ok();
         let end = || self.monitor().until(|activity| activity.record.has_ended(id).then_some(()));
         if timeout(UNREAD_AFTER, end()).await.is_err() {
-            let so_far = ask("Network.streamResourceContent").await.map(|body| decoded(&body.buffered_data));
+            let so_far = ask(Command::NetworkStreamResourceContent).await.map(|body| decoded(&body.buffered_data));
             if so_far.as_ref().is_some_and(|text| json::parse::<IgnoredAny>(text).is_ok()) {
                 return so_far;
             }
@@ -198,7 +192,7 @@ impl Tab {
                 return so_far.filter(|text| !text.is_empty());
             }
         }
-        let Body { body, base64_encoded, .. } = ask("Network.getResponseBody").await?;
+        let Body { body, base64_encoded, .. } = ask(Command::NetworkGetResponseBody).await?;
         Some(if base64_encoded { decoded(&body) } else { body })
     }
 }
@@ -221,7 +215,8 @@ fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Insta
     if let Some(facts) = params.facts() {
         activity.record.sent(id, facts, params.maker(), now);
     }
-    activity.traffic.started(id.clone(), traffic::key(method, url, post_data), params.need(), now);
+    let key = traffic::key(method, url, post_data.as_deref().unwrap_or_default());
+    activity.traffic.started(id.clone(), key, params.need(), now);
 }
 
 /// Returns whether the record wants the answer's body.
@@ -233,7 +228,7 @@ fn on_response(activity: &mut Activity, params: &Params, for_top: bool, now: Ins
     if for_top {
         activity.status = Some(response.status);
     }
-    activity.record.learn_body(id, &request.post_data);
+    activity.record.learn_body(id, request.post_data.as_deref().unwrap_or_default());
     activity.record.answered(id, response.status, response.source(), for_top)
 }
 

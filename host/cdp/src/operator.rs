@@ -8,31 +8,20 @@ use pillion_model::{Code, Result};
 use pillion_page::activity::Dialog;
 use pillion_page::engine::{Destination, Input, Location, Point};
 use pillion_page::operator::{Operator, View};
+use pillion_protocol::Command;
+use pillion_protocol::params::PageEvent;
 use pillion_wire::client::{Cdp, Op, Order};
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
+
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::Link;
-use crate::tab::{Data, History, Navigated, TargetInfoResult};
+use crate::tab::{Data, History, LayoutMetrics, Navigated, location_of};
 
 struct Hands {
     link: Arc<Link>,
     tab: TabId,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metrics {
-    layout_viewport: Width,
-    css_layout_viewport: Width,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Width {
-    client_width: f64,
 }
 
 impl Link {
@@ -48,11 +37,11 @@ impl Hands {
             .map_err(|why| Code::BrowserUnavailable.because(format!("The browser's answer cannot be read: {why}.")))
     }
 
-    async fn ask<T: DeserializeOwned>(&self, method: &str, params: Value) -> Result<T> {
-        self.order(Order::Cdp(Cdp { session: None, method: method.into(), params: json::raw(&params) })).await
+    async fn ask<T: DeserializeOwned>(&self, method: Command, params: Value) -> Result<T> {
+        self.order(Order::Cdp(Cdp::new(None, method, &params))).await
     }
 
-    async fn tell(&self, method: &str, params: Value) -> Result<()> {
+    async fn tell(&self, method: Command, params: Value) -> Result<()> {
         self.ask::<IgnoredAny>(method, params).await.map(drop)
     }
 }
@@ -72,18 +61,19 @@ impl Operator for Hands {
     }
 
     async fn location(&self) -> Result<Location> {
-        self.ask("Target.getTargetInfo", json!({})).await.map(TargetInfoResult::into_location)
+        self.ask(Command::TargetGetTargetInfo, json!({})).await.map(location_of)
     }
 
     async fn view(&self) -> Result<View> {
-        let metrics: Metrics = self.ask("Page.getLayoutMetrics", json!({})).await?;
-        let Data { data } = self.ask("Page.captureScreenshot", json!({ "format": "jpeg", "quality": 80 })).await?;
+        let metrics: LayoutMetrics = self.ask(Command::PageGetLayoutMetrics, json!({})).await?;
+        let Data { data } =
+            self.ask(Command::PageCaptureScreenshot, json!({ "format": "jpeg", "quality": 80 })).await?;
         let scale = metrics.layout_viewport.client_width / metrics.css_layout_viewport.client_width;
         Ok(View { picture: data, scale: if scale.is_normal() { scale } else { 1.0 } })
     }
 
     async fn dialog(&self) -> Result<Option<Dialog>> {
-        Ok(self.order::<Option<crate::events::Params>>(Order::Dialog).await?.map(|params| params.dialog()))
+        Ok(self.order::<Option<PageEvent>>(Order::Dialog).await?.as_ref().map(crate::events::dialog_of))
     }
 
     async fn document(&self) -> Result<u32> {
@@ -91,20 +81,23 @@ impl Operator for Hands {
     }
 
     async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()> {
-        self.tell("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text })).await
+        self.tell(Command::PageHandleJavaScriptDialog, json!({ "accept": accept, "promptText": text })).await
     }
 
     async fn navigate(&self, to: &Destination) -> Result<()> {
         let step = match to {
             Destination::Address(address) => {
-                return self.ask("Page.navigate", json!({ "url": address.as_str() })).await.and_then(Navigated::check);
+                return self
+                    .ask(Command::PageNavigate, json!({ "url": address.as_str() }))
+                    .await
+                    .and_then(Navigated::check);
             }
-            Destination::Reload => return self.tell("Page.reload", json!({})).await,
+            Destination::Reload => return self.tell(Command::PageReload, json!({})).await,
             Destination::Back => -1,
             Destination::Forward => 1,
         };
-        let history: History = self.ask("Page.getNavigationHistory", json!({})).await?;
-        self.tell("Page.navigateToHistoryEntry", json!({ "entryId": history.beside(step)?.id })).await
+        let history: History = self.ask(Command::PageGetNavigationHistory, json!({})).await?;
+        self.tell(Command::PageNavigateToHistoryEntry, json!({ "entryId": history.beside(step)?.id })).await
     }
 
     async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
@@ -115,10 +108,7 @@ impl Operator for Hands {
     }
 
     async fn wheel(&self, at: Point, by: Point) -> Result<()> {
-        self.tell(
-            "Input.dispatchMouseEvent",
-            json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y }),
-        )
-        .await
+        let wheel = json!({ "type": "mouseWheel", "x": at.x, "y": at.y, "deltaX": by.x, "deltaY": by.y });
+        self.tell(Command::InputDispatchMouseEvent, wheel).await
     }
 }

@@ -4,6 +4,7 @@
 use std::pin::{Pin, pin};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt, sink, stream};
+use pillion_protocol::Command;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -44,7 +45,7 @@ impl Wire {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Command<'a, P> {
+struct Call<'a, P> {
     id: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a str>,
@@ -109,9 +110,14 @@ impl Pipe {
     }
 
     /// Returns the id that the result will carry.
-    pub fn send(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
+    pub fn send(&mut self, session_id: Option<&str>, command: Command, params: impl Serialize) -> u32 {
+        self.send_by_name(session_id, command.name(), params)
+    }
+
+    /// For a command that may not be a [`Command`], such as a CDP client's.
+    pub fn send_by_name(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
         self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
-        _ = self.outgoing.send(pillion_wire::json::text(&Command { id: self.last_id, session_id, method, params }));
+        _ = self.outgoing.send(pillion_wire::json::text(&Call { id: self.last_id, session_id, method, params }));
         self.last_id
     }
 
@@ -127,7 +133,7 @@ impl Pipe {
         method: &str,
         params: impl Serialize,
     ) -> Result<T, String> {
-        let id = self.send(session_id, method, params);
+        let id = self.send_by_name(session_id, method, params);
         loop {
             match self.receive().await.ok_or("the browser has exited")? {
                 message if message.id != Some(id) => {}

@@ -6,6 +6,7 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use pillion_page::engine::{FrameId, Script};
 use pillion_page::scripts::{COLLECTOR, WATCH};
+use pillion_protocol::Command;
 use pillion_wire::client::Refusal;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -161,12 +162,12 @@ impl Tab {
 
     pub(crate) async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
         (params["objectId"], params["functionDeclaration"]) = (this.id.as_str().into(), function.into());
-        Ok(self.command(this.session.as_deref(), "Runtime.callFunctionOn", params).await?)
+        Ok(self.command(this.session.as_deref(), Command::RuntimeCallFunctionOn, params).await?)
     }
 
     async fn describe(&self, object: &Object) -> Result<DomNode, Fault> {
         let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
-        Ok(self.command::<Described>(object.session.as_deref(), "DOM.describeNode", params).await?.node)
+        Ok(self.command::<Described>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
     }
 
     pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
@@ -175,7 +176,7 @@ impl Tab {
         }
         if self.frames().top.is_empty() {
             // Any command makes the broker attach, and it names the top frame before it answers.
-            self.command::<IgnoredAny>(None, "Target.getTargetInfo", json!({})).await?;
+            self.command::<IgnoredAny>(None, Command::TargetGetTargetInfo, json!({})).await?;
         }
         let (session, id) = {
             let mut frames = self.frames();
@@ -184,11 +185,13 @@ impl Tab {
         };
         // Frames share a world of one name, and in it a node keeps the prototypes of the first frame that was handed it.
         let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
-        let context =
-            self.command::<World>(session.as_deref(), "Page.createIsolatedWorld", world).await?.execution_context_id;
+        let context = self
+            .command::<World>(session.as_deref(), Command::PageCreateIsolatedWorld, world)
+            .await?
+            .execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });
         let object =
-            self.command::<Evaluation>(session.as_deref(), "Runtime.evaluate", source).await?.object(&session)?;
+            self.command::<Evaluation>(session.as_deref(), Command::RuntimeEvaluate, source).await?.object(&session)?;
         let collector = Collector { object, context };
         // A navigation removes the entry. After one, the context's number may have named another world.
         let mut frames = self.frames();
@@ -202,7 +205,7 @@ impl Tab {
             return Ok(known);
         }
         let document = if *frame == FrameId::Top {
-            self.command::<Evaluation>(None, "Runtime.evaluate", json!({ "expression": "document" }))
+            self.command::<Evaluation>(None, Command::RuntimeEvaluate, json!({ "expression": "document" }))
                 .await?
                 .object(&None)?
         } else {
@@ -212,7 +215,9 @@ impl Tab {
                 .await?
                 .object(&collector.session)?;
             let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
-            self.command::<Evaluation>(ours.session.as_deref(), "DOM.resolveNode", node).await?.object(&ours.session)?
+            self.command::<Evaluation>(ours.session.as_deref(), Command::DomResolveNode, node)
+                .await?
+                .object(&ours.session)?
         };
         self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.page_document = Some(document.clone());
         Ok(document)
@@ -254,7 +259,7 @@ impl Tab {
 
     pub(crate) async fn run_once(&self, expression: &str) -> Result<Option<String>> {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let answer = match self.command::<Evaluation>(None, "Runtime.evaluate", params).await {
+        let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
             Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
             answer => answer.map_err(Fault::from).and_then(Evaluation::value),
         };
@@ -268,7 +273,7 @@ impl Tab {
     pub(crate) async fn run_harmlessly(&self, expression: &str) -> Result<Option<String>> {
         let params =
             json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
-        let answer: Evaluation = self.command(None, "Runtime.evaluate", params).await?;
+        let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
         Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
     }
 

@@ -13,6 +13,8 @@ use pillion_page::activity::{Monitor, Navigation};
 use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
 use pillion_page::operator::Operator;
 use pillion_page::{Engine, navigation_failed};
+use pillion_protocol::Command;
+use pillion_protocol::params::{TargetInfo, TargetParams};
 use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
 use pillion_wire::question::Question;
 use pillion_wire::view::WriteView;
@@ -92,25 +94,17 @@ pub(crate) struct HistoryEntry {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct TargetInfoResult {
-    target_info: TargetInfo,
-}
-
-#[derive(Deserialize)]
-struct TargetInfo {
-    title: String,
-    url: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct LayoutMetrics {
+pub(crate) struct LayoutMetrics {
     css_visual_viewport: Viewport,
+    pub layout_viewport: Viewport,
+    pub css_layout_viewport: Viewport,
 }
 
-#[derive(Deserialize)]
-struct Viewport {
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Viewport {
     zoom: Option<f64>,
+    pub client_width: f64,
 }
 
 #[derive(Deserialize)]
@@ -141,11 +135,9 @@ impl History {
     }
 }
 
-impl TargetInfoResult {
-    pub fn into_location(self) -> Location {
-        let TargetInfo { title, url } = self.target_info;
-        Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } }
-    }
+pub(crate) fn location_of(result: TargetParams) -> Location {
+    let TargetInfo { title, url, .. } = result.target_info;
+    Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } }
 }
 
 impl Tab {
@@ -161,32 +153,39 @@ impl Tab {
         self.link.upgrade().ok_or(Failure::Refused(Refusal::NoSuchTab))
     }
 
+    /// Does nothing once the link has gone.
+    fn send(&self, request: Request) {
+        if let Ok(link) = self.link() {
+            link.send(request);
+        }
+    }
+
     pub async fn command<T: DeserializeOwned>(
         &self,
         session: Option<&str>,
-        method: &str,
+        command: Command,
         params: Value,
     ) -> Result<T, Failure> {
-        let message = Cdp { session: session.map(Into::into), method: method.into(), params: json::raw(&params) };
+        let (method, message) = (command.name(), Cdp::new(session, command, &params));
         let result = self.link()?.call(Op::Cdp { tab: self.id, message }).await;
         tracing::trace!(method, ok = result.is_ok());
         json::parse(result?.get()).map_err(|why| Failure::Refused(Refusal::Browser(format!("{method}: {why}"))))
     }
 
-    pub async fn order(&self, method: &str, params: Value) -> Result<()> {
-        self.command::<IgnoredAny>(None, method, params).await?;
+    pub async fn order(&self, command: Command, params: Value) -> Result<()> {
+        self.command::<IgnoredAny>(None, command, params).await?;
         Ok(())
     }
 
     async fn traverse(&self, step: isize) -> Result<()> {
-        let history: History = self.command(None, "Page.getNavigationHistory", json!({})).await?;
+        let history: History = self.command(None, Command::PageGetNavigationHistory, json!({})).await?;
         let entry = history.beside(step)?;
         if !self.monitor.read(|activity| activity.has_visited(&entry.url)) {
             return Err(Code::NavigationFailed
                 .because(format!("The {} page is one that the user visited. Navigate by url.", side(step))));
         }
         self.expect_navigation();
-        self.order("Page.navigateToHistoryEntry", json!({ "entryId": entry.id })).await
+        self.order(Command::PageNavigateToHistoryEntry, json!({ "entryId": entry.id })).await
     }
 
     /// For commands that answer before their navigation has started.
@@ -229,14 +228,15 @@ impl Engine for Tab {
 
     async fn navigate(&self, to: &Destination) -> Result<()> {
         match to {
-            Destination::Address(address) => {
-                self.command::<Navigated>(None, "Page.navigate", json!({ "url": address.as_str() })).await?.check()
-            }
+            Destination::Address(address) => self
+                .command::<Navigated>(None, Command::PageNavigate, json!({ "url": address.as_str() }))
+                .await?
+                .check(),
             Destination::Back => self.traverse(-1).await,
             Destination::Forward => self.traverse(1).await,
             Destination::Reload => {
                 self.expect_navigation();
-                self.order("Page.reload", json!({})).await
+                self.order(Command::PageReload, json!({})).await
             }
         }
     }
@@ -248,13 +248,13 @@ impl Engine for Tab {
     }
 
     async fn stop_loading(&self) -> Result<()> {
-        self.order("Page.stopLoading", json!({})).await?;
+        self.order(Command::PageStopLoading, json!({})).await?;
         self.monitor.update(|activity| activity.navigations.clear());
         Ok(())
     }
 
     async fn location(&self) -> Result<Location> {
-        Ok(self.command::<TargetInfoResult>(None, "Target.getTargetInfo", json!({})).await?.into_location())
+        Ok(location_of(self.command(None, Command::TargetGetTargetInfo, json!({})).await?))
     }
 
     async fn capture(&self, capture: Capture) -> Result<String> {
@@ -263,19 +263,19 @@ impl Engine for Tab {
             (params["format"], params["quality"]) = ("jpeg".into(), 70.into());
         }
         if let Some(region) = capture.region {
-            let metrics: LayoutMetrics = self.command(None, "Page.getLayoutMetrics", json!({})).await?;
+            let metrics: LayoutMetrics = self.command(None, Command::PageGetLayoutMetrics, json!({})).await?;
             let zoom = metrics.css_visual_viewport.zoom.unwrap_or(1.0);
             params["clip"] = json!({
                 "x": region.x * zoom, "y": region.y * zoom, "width": region.width * zoom, "height": region.height * zoom,
                 "scale": capture.shrink,
             });
         }
-        Ok(self.command::<Data>(None, "Page.captureScreenshot", params).await?.data)
+        Ok(self.command::<Data>(None, Command::PageCaptureScreenshot, params).await?.data)
     }
 
     async fn print(&self) -> Result<String> {
         let params = json!({ "printBackground": true, "preferCSSPageSize": true });
-        Ok(self.command::<Data>(None, "Page.printToPDF", params).await?.data)
+        Ok(self.command::<Data>(None, Command::PagePrintToPdf, params).await?.data)
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
@@ -287,8 +287,11 @@ impl Engine for Tab {
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        self.order("Page.handleJavaScriptDialog", json!({ "accept": accept, "promptText": text.unwrap_or_default() }))
-            .await
+        self.order(
+            Command::PageHandleJavaScriptDialog,
+            json!({ "accept": accept, "promptText": text.unwrap_or_default() }),
+        )
+        .await
     }
 
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>> {
@@ -312,33 +315,23 @@ impl Engine for Tab {
     }
 
     fn announce(&self, activity: &str) {
-        if let Ok(link) = self.link() {
-            link.send(Request::Activity { tab: self.id, text: activity.into() });
-        }
+        self.send(Request::Activity { tab: self.id, text: activity.into() });
     }
 
     fn ask(&self, question: Question) {
-        if let Ok(link) = self.link() {
-            link.send(Request::Ask { tab: self.id, question });
-        }
+        self.send(Request::Ask { tab: self.id, question });
     }
 
     fn withdraw(&self, question: u32) {
-        if let Ok(link) = self.link() {
-            link.send(Request::Withdraw { tab: self.id, question });
-        }
+        self.send(Request::Withdraw { tab: self.id, question });
     }
 
     fn decide(&self, write: WriteId, verdict: Verdict) {
-        if let Ok(link) = self.link() {
-            link.send(Request::Verdict { tab: self.id, write, verdict });
-        }
+        self.send(Request::Verdict { tab: self.id, write, verdict });
     }
 
     fn list_write(&self, write: WriteView) {
-        if let Ok(link) = self.link() {
-            link.send(Request::Wrote(write));
-        }
+        self.send(Request::Wrote(write));
     }
 
     async fn hand_off(&self, reason: &str) -> Result<()> {

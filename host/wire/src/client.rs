@@ -184,6 +184,12 @@ pub struct Cdp {
     pub params: Box<RawValue>,
 }
 
+impl Cdp {
+    pub fn new(session: Option<&str>, method: impl AsRef<str>, params: &impl Serialize) -> Self {
+        Self { session: session.map(Into::into), method: method.as_ref().into(), params: crate::json::raw(params) }
+    }
+}
+
 /// What became of a tab that its client asked to close.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

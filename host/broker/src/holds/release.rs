@@ -1,5 +1,6 @@
 //! Writes that have had their yes and come by again, since they were parked or held in the page.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, RELEASED, Sender};
@@ -81,7 +82,7 @@ impl Broker {
                 let headers = held.headers_with(&hop.headers_for(held));
                 // After a server's redirect, the browser takes a new `Referer` only together with an address.
                 let order = json!({ "requestId": held.request_id, "url": held.url(), "headers": headers });
-                self.send(id, held.session(), "Fetch.continueRequest", order, None);
+                self.send(id, held.session(), Command::FetchContinueRequest, order, None);
                 let (after, home) =
                     (held.request_id.clone(), hop.home.filter(|home| Origin::of(held.url()).as_ref() == Some(home)));
                 self.note_released(id, Released::Request(Hop { after, is_ours: false, home, ..hop }));
@@ -128,7 +129,7 @@ impl Broker {
             tab.live.holds.redirected_by_us.insert(0, held.url().into());
             self.tell_scripts_about(id, "released", held.url());
         }
-        self.send(id, held.session(), "Fetch.fulfillRequest", redirect, None);
+        self.send(id, held.session(), Command::FetchFulfillRequest, redirect, None);
     }
 
     pub(super) fn note_released(&mut self, id: TabId, released: Released) {

@@ -3,6 +3,7 @@
 //! A paused request goes on to its server when the debugger detaches. So one that waits for the person is parked: it is sent
 //! to a port that the browser refuses to use, and paused again at that error. A detach then hands the page the error.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, Sender, Verdict, is_forgery_token};
@@ -141,7 +142,7 @@ impl Broker {
                     return None;
                 };
                 let order = json!({ "requestId": held.request_id, "url": parking, "interceptResponse": true });
-                self.send(id, held.session(), "Fetch.continueRequest", order, None);
+                self.send(id, held.session(), Command::FetchContinueRequest, order, None);
                 Stage::Parking(verdict)
             }
             (Stage::Parking(_), Verdict::Go) => Stage::Parking(verdict),

@@ -1,5 +1,6 @@
 //! Writes that `page/writes.js` holds in a document or a worker.
 
+use pillion_protocol::Command;
 use pillion_wire::origins::Origin;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict};
 use pillion_wire::{TabId, json};
@@ -42,14 +43,14 @@ impl Broker {
     /// Sets the script up for the documents of a session.
     pub(crate) fn install_holds(&mut self, id: TabId, session: Option<&str>) {
         self.tabs.entry(id).and_modify(|tab| tab.live.holds.has_script = true);
-        self.send(id, session, "Runtime.addBinding", json!({ "name": BINDING }), None);
+        self.send(id, session, Command::RuntimeAddBinding, json!({ "name": BINDING }), None);
         let script = json!({ "source": source(), "runImmediately": true });
-        self.send(id, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        self.send(id, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
     }
 
     pub(crate) fn install_holds_in_worker(&mut self, id: TabId, session: &str) {
-        self.send(id, Some(session), "Runtime.addBinding", json!({ "name": BINDING }), None);
-        self.send(id, Some(session), "Runtime.evaluate", json!({ "expression": source() }), None);
+        self.send(id, Some(session), Command::RuntimeAddBinding, json!({ "name": BINDING }), None);
+        self.send(id, Some(session), Command::RuntimeEvaluate, json!({ "expression": source() }), None);
     }
 
     pub(crate) fn tell_script(
@@ -66,7 +67,7 @@ impl Broker {
         if let Some(context) = context {
             params["contextId"] = context.into();
         }
-        self.send(id, session, "Runtime.evaluate", params, None);
+        self.send(id, session, Command::RuntimeEvaluate, params, None);
     }
 
     /// Says a word to the script in each of the tab's documents.

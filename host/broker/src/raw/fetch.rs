@@ -1,33 +1,14 @@
 //! A raw client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
 
+use pillion_protocol::params::{Interception, RequestPattern};
+use pillion_protocol::{Command, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::{Cdp, Notice, Refusal};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::Broker;
 use crate::bounds::Held;
-
-/// The parameters of `Fetch.enable`.
-#[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Interception {
-    #[serde(default = "everything")]
-    pub patterns: Vec<Pattern>,
-    #[serde(default)]
-    pub handle_auth_requests: bool,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Pattern {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url_pattern: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    resource_type: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    request_stage: Option<String>,
-}
 
 /// What `Fetch.continueRequest` can change beside the address, and that could make a write of a read.
 #[derive(Default, Deserialize)]
@@ -37,22 +18,14 @@ struct Changes {
     post_data: Option<String>,
 }
 
-fn everything() -> Vec<Pattern> {
-    vec![Pattern::default()]
-}
-
-impl Pattern {
-    fn fits(&self, held: &Held) -> bool {
-        let fits_url = |pattern: &String| wildmatch::WildMatch::new(&pattern.replace('\\', "")).matches(held.url());
-        // The browser reports a call of `fetch` under either type.
-        let is_call = |kind: &str| matches!(kind, "XHR" | "Fetch");
-        (self.request_stage.as_deref() == Some("Response")) == held.is_answered()
-            && self
-                .resource_type
-                .as_ref()
-                .is_none_or(|kind| *kind == held.resource_type || is_call(kind) && is_call(&held.resource_type))
-            && self.url_pattern.as_ref().is_none_or(fits_url)
-    }
+fn fits(pattern: &RequestPattern, held: &Held) -> bool {
+    let fits_url = |url: &String| wildmatch::WildMatch::new(&url.replace('\\', "")).matches(held.url());
+    // The browser reports a call of `fetch` under either type.
+    let is_call = |kind: &str| matches!(kind, "XHR" | "Fetch");
+    let fits_type = |kind: &String| *kind == held.resource_type || is_call(kind) && is_call(&held.resource_type);
+    (pattern.request_stage.as_deref() == Some("Response")) == held.is_answered()
+        && pattern.resource_type.as_ref().is_none_or(fits_type)
+        && pattern.url_pattern.as_ref().is_none_or(fits_url)
 }
 
 impl Broker {
@@ -63,7 +36,7 @@ impl Broker {
             None => raw.interceptions.remove(&session).map(|_| std::mem::take(&mut raw.held)),
         };
         for request in released.into_iter().flat_map(|held| held.into_keys()) {
-            self.send(id, session.as_deref(), "Fetch.continueRequest", json!({ "requestId": request }), None);
+            self.send(id, session.as_deref(), Command::FetchContinueRequest, json!({ "requestId": request }), None);
         }
         self.intercept(id, session.as_deref(), true);
     }
@@ -74,7 +47,7 @@ impl Broker {
             return false;
         };
         let is_asked_for = |asked: &Interception| {
-            event.method == "Fetch.authRequired" || asked.patterns.iter().any(|it| it.fits(held))
+            event.method == Event::FetchAuthRequired || asked.patterns.iter().any(|it| fits(it, held))
         };
         if !tab.live.raw.interceptions.get(&event.session).is_some_and(is_asked_for) {
             return false;
@@ -109,7 +82,7 @@ impl Broker {
             _ => return Ok(()),
         };
         let order = json!({ "requestId": request, "errorReason": "BlockedByClient" });
-        self.send(id, message.session.as_deref(), "Fetch.failRequest", order, None);
+        self.send(id, message.session.as_deref(), Command::FetchFailRequest, order, None);
         Err(Refusal::Forbidden(format!("{} {why}", message.method)))
     }
 }

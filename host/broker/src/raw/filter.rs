@@ -1,12 +1,13 @@
 //! The longer list of the allowed, for raw clients. What reaches past the tab, disarms the guard, shuts the person out or
 //! could pass for their input is still absent.
 
+use pillion_protocol::params::Interception;
+use pillion_protocol::{Command, domain_of};
 use pillion_wire::client::{Cdp, Refusal};
 use pillion_wire::json;
 use serde::Deserialize;
 
-use super::Interception;
-use crate::filter::Kind;
+use crate::filter::{Audience, Kind, audience};
 use crate::guard;
 
 /// A command that needs more than to be passed on.
@@ -56,17 +57,15 @@ const SMALL_WINDOW: (f64, f64) = (1_000.0, 600.0);
 const WHOLE_DOMAINS: [&str; 8] =
     ["Accessibility", "Animation", "Audits", "CSS", "DOM", "DOMSnapshot", "Emulation", "Performance"];
 
-const PLAIN: &str = "IO.close IO.read Inspector.enable Log.clear Log.enable Log.startViolationsReport Log.stopViolationsReport \
-    Input.cancelDragging Network.enable Network.getRequestPostData Network.getResponseBody Network.setBlockedURLs \
-    Network.setCacheDisabled Network.setExtraHTTPHeaders Network.setUserAgentOverride Page.addCompilationCache \
-    Page.captureSnapshot Page.enable Page.getAppManifest Page.getFrameTree Page.getResourceContent Page.getResourceTree \
-    Page.resetNavigationHistory Page.setBypassCSP Page.setDocumentContent Page.setFontFamilies Page.setFontSizes \
-    Page.setLifecycleEventsEnabled Runtime.awaitPromise Runtime.discardConsoleEntries Runtime.enable \
-    Runtime.getExceptionDetails Runtime.getHeapUsage Runtime.getIsolateId Runtime.getProperties Runtime.releaseObject \
-    Runtime.runIfWaitingForDebugger Runtime.setAsyncCallStackDepth";
-
-const IGNORED: &str = "Emulation.setFocusEmulationEnabled Input.setInterceptDrags Inspector.disable Log.disable Network.disable \
-    Page.disable Page.setInterceptFileChooserDialog Page.stopScreencast Runtime.disable";
+// These three lists have the commands that pillion itself never sends, and that so have no `Command`.
+const PLAIN: &str = "IO.close IO.read Inspector.enable Log.startViolationsReport Log.stopViolationsReport \
+    Fetch.getResponseBody Fetch.takeResponseBodyAsStream Input.cancelDragging Network.getRequestPostData \
+    Network.setBlockedURLs Network.setCacheDisabled Network.setUserAgentOverride Page.addCompilationCache \
+    Page.captureSnapshot Page.getAppManifest Page.getResourceContent Page.getResourceTree Page.resetNavigationHistory \
+    Page.setBypassCSP Page.setDocumentContent Page.setFontFamilies Page.setFontSizes Runtime.awaitPromise \
+    Runtime.getExceptionDetails Runtime.getHeapUsage Runtime.getProperties Runtime.releaseObject \
+    Runtime.setAsyncCallStackDepth";
+const IGNORED: &str = "Inspector.disable Runtime.disable";
 
 const BARRED: &str = "DOM.getFileInfo DOM.setInspectedNode Emulation.setEmitTouchEventsForMouse \
     Emulation.setScriptExecutionDisabled Emulation.setVirtualTimePolicy Emulation.addScreen Emulation.removeScreen";
@@ -75,71 +74,71 @@ fn is_among(list: &str, method: &str) -> bool {
     list.split(' ').any(|listed| listed == method)
 }
 
-fn domain_of(method: &str) -> &str {
-    method.split('.').next().unwrap_or_default()
+/// The URL and the domain that a cookie names. If it names neither, an empty one stands in, which matches no tab.
+fn places(cookie: Params) -> Vec<String> {
+    match (cookie.url, cookie.domain) {
+        (None, None) => vec![String::new()],
+        (url, domain) => url.into_iter().chain(domain).collect(),
+    }
+}
+
+fn uses_clipboard(editing_command: &str) -> bool {
+    ["copy", "cut", "paste", "yank"].iter().any(|word| editing_command.to_lowercase().contains(word))
 }
 
 pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
+    use Command::*;
     let method = command.method.as_str();
     let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
     let params = || {
         json::parse::<Params>(command.params.get())
             .map_err(|_| Refusal::Forbidden(format!("{method} has malformed parameters")))
     };
-    let special = match method {
+    let special = match (Command::parse(method), method) {
+        (Some(EmulationSetFocusEmulationEnabled | InputSetInterceptDrags | PageStopScreencast), _)
+        | (Some(LogDisable | NetworkDisable | PageDisable | PageSetInterceptFileChooserDialog), _) => Special::Ignored,
+        (Some(LogClear | LogEnable | NetworkEnable | NetworkGetResponseBody | NetworkSetExtraHttpHeaders), _)
+        | (Some(PageEnable | PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeDiscardConsoleEntries), _)
+        | (Some(RuntimeEnable | RuntimeGetIsolateId | RuntimeRunIfWaitingForDebugger), _) => return Ok(Kind::Plain),
         _ if is_among(IGNORED, method) => Special::Ignored,
+        _ if is_among(PLAIN, method) => return Ok(Kind::Plain),
         _ if is_among(BARRED, method) => {
             return forbidden("would keep the user from taking over, or reach past the tab");
         }
-        "Fetch.enable" => match json::parse(command.params.get()) {
+        (_, "Emulation.setDeviceMetricsOverride" | "Emulation.clearDeviceMetricsOverride") => {
+            params().map(|size| Special::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
+        }
+        (Some(FetchEnable), _) => match json::parse(command.params.get()) {
             Ok(interception) => Special::Intercept(Some(interception)),
             Err(_) => return forbidden("has malformed parameters"),
         },
-        "Emulation.setDeviceMetricsOverride" | "Emulation.clearDeviceMetricsOverride" => {
-            params().map(|size| Special::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
-        }
-        "Fetch.disable" => Special::Intercept(None),
-        "Fetch.getResponseBody" | "Fetch.takeResponseBodyAsStream" => return Ok(Kind::Plain),
+        (Some(FetchDisable), _) => Special::Intercept(None),
         _ if domain_of(method) == "Fetch" => {
             params().map(|params| Special::Answer { request: params.request_id, url: params.url })?
         }
-        "Network.getCookies" | "Network.getAllCookies" | "Storage.getCookies" => Special::ReadCookies,
-        "Network.setCookie" | "Network.setCookies" | "Network.deleteCookies" => {
-            let mut own = params()?;
-            let cookies = if method == "Network.setCookies" { std::mem::take(&mut own.cookies) } else { vec![own] };
-            let places = |cookie: Params| match (cookie.url, cookie.domain) {
-                (None, None) => vec![String::new()],
-                (url, domain) => url.into_iter().chain(domain).collect(),
-            };
-            Special::WriteCookies(cookies.into_iter().flat_map(places).collect())
-        }
-        "Network.setBypassServiceWorker" if params()?.bypass => return Ok(Kind::Plain),
-        "Network.setBypassServiceWorker" | "Network.emulateNetworkConditions" => Special::Reroute,
-        "Page.addScriptToEvaluateOnNewDocument" if params()?.world_name != guard::WORLD => Special::AddScript,
-        "Page.removeScriptToEvaluateOnNewDocument" => Special::RemoveScript(params()?.identifier),
-        "Runtime.addBinding" | "Runtime.removeBinding" => {
+        (Some(NetworkGetAllCookies), _) | (_, "Network.getCookies" | "Storage.getCookies") => Special::ReadCookies,
+        (Some(NetworkSetCookies), _) => Special::WriteCookies(params()?.cookies.into_iter().flat_map(places).collect()),
+        (Some(NetworkDeleteCookies), _) | (_, "Network.setCookie") => Special::WriteCookies(places(params()?)),
+        (Some(NetworkSetBypassServiceWorker), _) if params()?.bypass => return Ok(Kind::Plain),
+        (Some(NetworkSetBypassServiceWorker), _) | (_, "Network.emulateNetworkConditions") => Special::Reroute,
+        (Some(PageAddScriptToEvaluateOnNewDocument), _) if params()?.world_name != guard::WORLD => Special::AddScript,
+        (_, "Page.removeScriptToEvaluateOnNewDocument") => Special::RemoveScript(params()?.identifier),
+        (Some(RuntimeAddBinding), _) | (_, "Runtime.removeBinding") => {
             let Params { name, execution_context_name, execution_context_id, .. } = params()?;
-            let is_guards = name == guard::BINDING || execution_context_name == guard::WORLD;
-            return if is_guards {
-                forbidden("may not touch the guard")
-            } else {
-                Ok(Kind::Script { context: execution_context_id })
-            };
+            if name == guard::BINDING || execution_context_name == guard::WORLD {
+                return forbidden("may not touch the guard");
+            }
+            return Ok(Kind::Script { context: execution_context_id });
         }
-        "DOMDebugger.getEventListeners" if params()?.pierce => {
+        (Some(DomDebuggerGetEventListeners), _) if params()?.pierce => {
             return forbidden("may not list the listeners of other worlds");
         }
-        "Input.dispatchKeyEvent" => {
-            let uses_clipboard =
-                |name: &String| ["copy", "cut", "paste", "yank"].iter().any(|word| name.to_lowercase().contains(word));
-            return match params()?.commands.iter().any(uses_clipboard) {
-                true => forbidden("may not use the user's clipboard"),
-                false => crate::filter::check_with(command, |_| true),
-            };
+        (Some(InputDispatchKeyEvent), _) if params()?.commands.iter().any(|name| uses_clipboard(name)) => {
+            return forbidden("may not use the user's clipboard");
         }
-        _ if is_among(PLAIN, method) || WHOLE_DOMAINS.contains(&domain_of(method)) && method != "DOM.resolveNode" => {
-            return Ok(Kind::Plain);
-        }
+        (Some(InputDispatchKeyEvent), _) => return crate::filter::check_with(command, |_| true),
+        (Some(DomResolveNode), _) => return crate::filter::check(command),
+        _ if WHOLE_DOMAINS.contains(&domain_of(method)) => return Ok(Kind::Plain),
         _ => return crate::filter::check(command),
     };
     Ok(Kind::Special(special))
@@ -148,7 +147,7 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
 /// Whether a raw client may hear this event of its own tab.
 pub fn is_public(method: &str) -> bool {
     let domain = domain_of(method);
-    crate::filter::is_public(method)
+    audience(method) == Audience::Client
         || (WHOLE_DOMAINS.contains(&domain) || matches!(domain, "Fetch" | "Network" | "Page" | "Runtime" | "Inspector"))
             && !method.starts_with("Page.screencast")
 }

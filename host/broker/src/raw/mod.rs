@@ -7,6 +7,7 @@ pub mod filter;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pillion_protocol::params::Interception;
 use pillion_wire::client::{Cdp, Notice, Refusal};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -14,9 +15,10 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 pub(crate) use self::cookies::without_cookies;
-pub(crate) use self::fetch::Interception;
+
 use self::filter::Special;
 use crate::Broker;
+use crate::filter::{Audience, audience};
 use crate::state::{Call, Context};
 
 /// What an announcement was of.
@@ -89,7 +91,7 @@ impl Broker {
 
     /// Whether the broker has any use for this event. A driver may drop the others unread.
     pub fn wants(&self, method: &str) -> bool {
-        crate::filter::is_wanted(method)
+        audience(method) != Audience::Nobody
             || filter::is_public(method) && self.clients.values().any(|client| client.terms.raw)
     }
 

@@ -3,22 +3,13 @@
 use std::path::Path;
 
 use pillion_broker::{Download, Input};
+use pillion_protocol::Event;
+use pillion_protocol::params::PageEvent;
 use pillion_wire::client::Progress;
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
+
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Params {
-    guid: String,
-    frame_id: String,
-    url: String,
-    suggested_filename: String,
-    state: String,
-    file_path: Option<String>,
-}
 
 /// The parameters of `Browser.setDownloadBehavior`. With a `folder`, the browser saves there and asks nothing.
 pub fn behavior(folder: Option<&Path>) -> Value {
@@ -31,10 +22,11 @@ pub fn behavior(folder: Option<&Path>) -> Value {
 }
 
 /// `tab_of` finds the tab of a top frame.
-pub fn input(method: &str, params: &RawValue, tab_of: impl Fn(&str) -> Option<TabId>) -> Option<Input> {
-    let Params { guid: id, frame_id, url, suggested_filename, state, file_path } = json::parse(params.get()).ok()?;
-    let end = match (method, state.as_str(), file_path) {
-        ("Browser.downloadWillBegin", ..) => {
+pub fn input(event: Event, params: &RawValue, tab_of: impl Fn(&str) -> Option<TabId>) -> Option<Input> {
+    let PageEvent { guid: id, frame_id, url, suggested_filename, state, file_path, .. } =
+        json::parse(params.get()).ok()?;
+    let end = match (event, state.as_str(), file_path) {
+        (Event::BrowserDownloadWillBegin, ..) => {
             let name = Some(suggested_filename);
             return Some(Input::Download(Download { id, urls: vec![url], name, tab: tab_of(&frame_id) }));
         }

@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use pillion_broker::bounds::Held;
 use pillion_broker::{CommandError, Input};
+use pillion_protocol::params::{PageEvent, TargetInfo, TargetParams};
+use pillion_protocol::{Event, domain_of};
 use pillion_wire::client::Cdp;
 use pillion_wire::origins::could_write;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::{Awaited, Driver, Params, TargetInfo, downloads, params};
+use super::{Awaited, Driver, downloads, params};
 use crate::pipe::Message;
 
 /// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
@@ -47,20 +49,33 @@ impl Driver {
             }
             return;
         }
-        if let (Some(params), true) = (&message.params, message.method.starts_with("Browser.download")) {
-            let input = downloads::input(&message.method, params, |frame| self.tab_of(frame));
-            return self.inputs.extend(input);
+        let Message { session_id, method, params: Some(raw), .. } = message else { return };
+        let tab = session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
+        match Event::parse(&method) {
+            Some(event @ (Event::BrowserDownloadWillBegin | Event::BrowserDownloadProgress)) => {
+                let input = downloads::input(event, &raw, |frame| self.tab_of(frame));
+                return self.inputs.extend(input);
+            }
+            Some(Event::FetchRequestPaused) if session_id.is_none() => {
+                if let Ok(held) = json::parse(raw.get()) {
+                    self.on_stray(&held);
+                }
+                return;
+            }
+            Some(Event::PageFrameRequestedNavigation) => {
+                let PageEvent { disposition, .. } = json::parse(raw.get()).unwrap_or_default();
+                if let (Some(tab), "newTab" | "newWindow") = (tab, disposition.as_str()) {
+                    self.asked_for_tab = Some((tab, Instant::now()));
+                }
+            }
+            Some(event) if domain_of(&method) == "Target" => self.track(tab, event, params(Some(&raw))),
+            _ => {}
         }
-        if let (Some(params), None, "Fetch.requestPaused") = (&message.params, &message.session_id, &*message.method) {
-            return json::parse(params.get()).iter().for_each(|held| self.on_stray(held));
-        }
-        let tab = message.session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
-        if message.method.starts_with("Target.") || message.method == "Page.frameRequestedNavigation" {
-            self.track(tab, &message.method, params(message.params.as_deref()));
-        }
-        if let (Some(tab), Some(params), true) = (tab, message.params, self.broker.wants(&message.method)) {
-            let session = message.session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
-            self.inputs.push_back(Input::Event { tab, message: Cdp { session, method: message.method, params } });
+        if let Some(tab) = tab
+            && self.broker.wants(&method)
+        {
+            let session = session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
+            self.inputs.push_back(Input::Event { tab, message: Cdp { session, method, params: raw } });
         }
     }
 
@@ -90,16 +105,11 @@ impl Driver {
     }
 
     /// Follows targets and sessions. `source` is the tab that an event came from, if it is not the browser's own.
-    fn track(&mut self, source: Option<TabId>, method: &str, params: Params) {
-        match (method, source) {
-            ("Page.frameRequestedNavigation", Some(tab))
-                if matches!(params.disposition.as_str(), "newTab" | "newWindow") =>
-            {
-                self.asked_for_tab = Some((tab, Instant::now()));
-            }
-            ("Target.attachedToTarget", Some(tab)) => _ = self.sessions.insert(params.session_id, tab),
-            ("Target.detachedFromTarget", _) => self.on_detached(&params.session_id),
-            ("Target.targetCreated", None) => {
+    fn track(&mut self, source: Option<TabId>, event: Event, params: TargetParams) {
+        match (event, source) {
+            (Event::TargetAttachedToTarget, Some(tab)) => _ = self.sessions.insert(params.session_id, tab),
+            (Event::TargetDetachedFromTarget, _) => self.on_detached(&params.session_id),
+            (Event::TargetCreated, None) => {
                 let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
                 self.pages.insert(target_id.clone());
                 let asked = self
@@ -119,7 +129,7 @@ impl Driver {
                 }
             }
             // The person has closed the spare tab, or put it to use.
-            ("Target.targetDestroyed" | "Target.targetInfoChanged", None) => {
+            (Event::TargetDestroyed | Event::TargetInfoChanged, None) => {
                 let TargetInfo { target_id: changed, url, .. } = params.target_info;
                 self.spare.take_if(|spare| *spare == params.target_id || *spare == changed && url.starts_with("http"));
                 self.pages.remove(&params.target_id);

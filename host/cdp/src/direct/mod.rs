@@ -15,12 +15,14 @@ use std::time::Duration;
 use futures_util::stream::{self, SelectAll, StreamExt};
 use pillion_broker::{Broker, Config, Input, Ticket};
 use pillion_model::Code;
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetParams;
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::{ConnId, TabId, json};
-use serde::Deserialize;
+
 use serde::de::IgnoredAny;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::Link;
@@ -44,27 +46,7 @@ enum Awaited {
     Worker(TabId, String),
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Params {
-    target_id: String,
-    session_id: String,
-    disposition: String,
-    user_agent: String,
-    target_info: TargetInfo,
-    target_infos: Vec<TargetInfo>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct TargetInfo {
-    target_id: String,
-    r#type: String,
-    url: String,
-    opener_id: Option<String>,
-}
-
-fn params(raw: Option<&RawValue>) -> Params {
+fn params(raw: Option<&RawValue>) -> TargetParams {
     raw.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default()
 }
 
@@ -116,7 +98,8 @@ impl Venue {
 
 /// Serves `link` until the browser goes or the link is ended.
 pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
-    let user_agent = pipe.call::<Params>(None, "Browser.getVersion", json!({})).await.unwrap_or_default().user_agent;
+    let version: Value = pipe.call(None, Command::BrowserGetVersion.name(), json!({})).await.unwrap_or_default();
+    let user_agent = version["userAgent"].as_str().unwrap_or_default().into();
     let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
@@ -150,9 +133,9 @@ impl Driver {
     async fn begin(&mut self) -> Option<()> {
         let scratch = if let Venue::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
         let has_spare = scratch.is_some();
-        self.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior(scratch));
+        self.pipe.send(None, Command::BrowserSetDownloadBehavior, downloads::behavior(scratch));
         let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });
-        let mut unanswered = Some(self.pipe.send(None, "Target.setDiscoverTargets", discovery));
+        let mut unanswered = Some(self.pipe.send(None, Command::TargetSetDiscoverTargets, discovery));
         while unanswered.is_some() || has_spare && self.spare.is_none() {
             let message = self.pipe.receive().await?;
             unanswered.take_if(|id| message.id == Some(*id));
@@ -200,7 +183,7 @@ impl Driver {
         {
             stepped?;
         }
-        self.pipe.call::<IgnoredAny>(None, "Browser.getVersion", json!({})).await.ok().map(drop)
+        self.pipe.call::<IgnoredAny>(None, Command::BrowserGetVersion.name(), json!({})).await.ok().map(drop)
     }
 
     async fn step(&mut self) -> Option<()> {

@@ -1,6 +1,7 @@
 //! Attaching to shared workers, each for a tab of its origin.
 
 use pillion_broker::Input;
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::origins::Origin;
 use serde_json::json;
@@ -10,7 +11,7 @@ use super::{Awaited, Driver, params};
 
 impl Driver {
     pub(super) fn join_workers(&mut self, tab: TabId, origin: Origin) {
-        let id = self.pipe.send(None, "Target.getTargets", json!({ "filter": [{ "type": "shared_worker" }] }));
+        let id = self.pipe.send(None, Command::TargetGetTargets, json!({ "filter": [{ "type": "shared_worker" }] }));
         self.awaited.insert(id, Awaited::Workers(tab, origin));
     }
 
@@ -20,7 +21,7 @@ impl Driver {
             if Origin::of(&worker.url).as_ref() == Some(origin) && !self.shared_workers.contains_key(&key) {
                 self.shared_workers.insert(key, None);
                 let attach = json!({ "targetId": worker.target_id, "flatten": true });
-                let id = self.pipe.send(None, "Target.attachToTarget", attach);
+                let id = self.pipe.send(None, Command::TargetAttachToTarget, attach);
                 self.awaited.insert(id, Awaited::Worker(tab, worker.target_id));
             }
         }
@@ -39,7 +40,7 @@ impl Driver {
 
     pub(super) fn leave_workers(&mut self, tab: TabId) {
         for session in self.shared_workers.extract_if(|(its_tab, _), _| *its_tab == tab).filter_map(|(_, it)| it) {
-            self.pipe.send(None, "Target.detachFromTarget", json!({ "sessionId": session }));
+            self.pipe.send(None, Command::TargetDetachFromTarget, json!({ "sessionId": session }));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The commands for the browser as a whole. None of them reaches it: each is answered here, or done through a tab.
 
 use pillion_broker::stage::MAX_HOLD;
+use pillion_protocol::Command;
 use pillion_wire::client::{Op, Request};
 use serde_json::{Value, json};
 
@@ -36,7 +37,7 @@ impl Share {
     }
 
     /// Sends a cookie command by any tab that the client holds. The broker confines it to the sites of those tabs.
-    fn by_any_tab(&mut self, method: &str, params: &Value, then: Then) -> bool {
+    fn by_any_tab(&mut self, method: Command, params: &Value, then: Then) -> bool {
         let tab = self.pages.iter().min_by_key(|(_, page)| !page.lease.is_agent()).map(|(&tab, _)| tab);
         tab.map(|tab| self.send(tab, None, method, params, then)).is_some()
     }
@@ -49,7 +50,11 @@ impl Share {
         while let Some(cookie) = cookies.next() {
             let named = ["name", "domain", "path", "partitionKey"].into_iter().filter(|key| !cookie[key].is_null());
             let then = if cookies.peek().is_none() { Then::Reply(asker.clone()) } else { Then::Nothing };
-            self.by_any_tab("Network.deleteCookies", &named.map(|key| (key, cookie[key].clone())).collect(), then);
+            self.by_any_tab(
+                Command::NetworkDeleteCookies,
+                &named.map(|key| (key, cookie[key].clone())).collect(),
+                then,
+            );
         }
     }
 
@@ -97,14 +102,14 @@ impl Share {
                 Some(json!({}))
             }
             "Storage.getCookies" => {
-                unless(self.by_any_tab("Network.getAllCookies", &json!({}), reply()), json!({ "cookies": [] }))
+                unless(self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), reply()), json!({ "cookies": [] }))
             }
             "Storage.clearCookies" | "Network.clearBrowserCookies" => unless(
-                self.by_any_tab("Network.getAllCookies", &json!({}), Then::DeleteCookies(asker.clone())),
+                self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), Then::DeleteCookies(asker.clone())),
                 json!({}),
             ),
             "Storage.setCookies" => {
-                match self.by_any_tab("Network.setCookies", &json!({ "cookies": params["cookies"] }), reply()) {
+                match self.by_any_tab(Command::NetworkSetCookies, &json!({ "cookies": params["cookies"] }), reply()) {
                     true => None,
                     false => {
                         return Some(Err(

@@ -1,13 +1,14 @@
 //! The road of a program's command to a tab, and of its answer back.
 
 use pillion_model::address::Address;
+use pillion_protocol::Command;
 use pillion_wire::client::{Cdp, Op, Request};
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::sessions::{Target, Watch};
-use super::{Asker, CLOSED, Command, Output, Share};
+use super::{Asker, CLOSED, ClientCommand, Output, Share};
 
 /// The domains whose events a session hears only once it has enabled them. Any command enables another.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
@@ -38,11 +39,11 @@ impl Share {
         &mut self,
         tab: TabId,
         session: Option<String>,
-        method: &str,
-        params: &impl serde::Serialize,
+        method: impl AsRef<str>,
+        params: &Value,
         then: Then,
     ) {
-        self.call(Op::Cdp { tab, message: Cdp { session, method: method.into(), params: json::raw(params) } }, then);
+        self.call(Op::Cdp { tab, message: Cdp::new(session.as_deref(), method, params) }, then);
     }
 
     /// The URL in the form by which the rules judge it.
@@ -81,7 +82,7 @@ impl Share {
         let is_shared =
             !self.sessions_where(|other| other.target == *target && other.domains.contains("Fetch")).is_empty();
         if let (Target::Page(tab, real), false) = (target, is_shared) {
-            self.send(*tab, real.clone(), "Fetch.disable", &json!({}), Then::Nothing);
+            self.send(*tab, real.clone(), Command::FetchDisable, &json!({}), Then::Nothing);
         }
     }
 
@@ -96,15 +97,17 @@ impl Share {
     /// The parameters of a page's command, as the broker takes them.
     fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
         let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
-        match method {
-            "Page.navigate" => params["url"] = self.admit_url(params["url"].as_str().unwrap_or_default())?.into(),
-            "Page.createIsolatedWorld" => _ = members.remove("grantUniveralAccess"),
-            "Input.dispatchKeyEvent" => _ = members.remove("nativeVirtualKeyCode"),
-            "Input.dispatchMouseEvent" => {
+        match Command::parse(method) {
+            Some(Command::PageNavigate) => {
+                params["url"] = self.admit_url(params["url"].as_str().unwrap_or_default())?.into()
+            }
+            Some(Command::PageCreateIsolatedWorld) => _ = members.remove("grantUniveralAccess"),
+            Some(Command::InputDispatchKeyEvent) => _ = members.remove("nativeVirtualKeyCode"),
+            Some(Command::InputDispatchMouseEvent) => {
                 self.output.extend((params["type"] == "mousePressed").then_some(Output::Pressing))
             }
-            "DOM.setFileInputFiles" => self.admit_files(members.get_mut("files"))?,
-            "Input.dispatchDragEvent" => self.admit_files(params.pointer_mut("/data/files"))?,
+            Some(Command::DomSetFileInputFiles) => self.admit_files(members.get_mut("files"))?,
+            Some(Command::InputDispatchDragEvent) => self.admit_files(params.pointer_mut("/data/files"))?,
             // The rules judge a URL in its one canonical form.
             _ if method.starts_with("Fetch.") || method.contains("Cookie") => {
                 let canonical = |url: &mut Value| {
@@ -140,24 +143,25 @@ impl Share {
                 _ => _ = domains.insert(domain.into()),
             }
         }
-        let activity = match method {
-            "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(asker, json!({}))),
-            "Runtime.enable" => return self.send(tab, real, method, &params, Then::EnableRuntime(asker)),
-            "Page.navigate" => Some("Opening a page"),
-            "Input.dispatchMouseEvent" if params["type"] == "mousePressed" => Some("Clicking"),
-            "Input.insertText" => Some("Typing"),
+        let activity = match Command::parse(method) {
+            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(asker, json!({}))),
+            Some(Command::RuntimeEnable) => return self.send(tab, real, method, &params, Then::EnableRuntime(asker)),
+            Some(Command::PageNavigate) => Some("Opening a page"),
+            Some(Command::InputDispatchMouseEvent) if params["type"] == "mousePressed" => Some("Clicking"),
+            Some(Command::InputInsertText) => Some("Typing"),
             _ => None,
         };
         self.output.extend(activity.map(|text| Output::Request(Request::Activity { tab, text: text.into() })));
         self.send(tab, real, method, &params, Then::Reply(asker));
     }
 
-    pub(super) fn on_command(&mut self, asker: Asker, command: Command) {
+    pub(super) fn on_command(&mut self, asker: Asker, command: ClientCommand) {
         let Some(own) = self.sessions.get(&asker.session).map(|session| session.target.clone()) else {
             return self.answer(&asker, Err("Session with given id not found.".into()));
         };
-        let looks = ["Target.getTargets", "Target.setAutoAttach", "Target.setDiscoverTargets"]
-            .contains(&command.method.as_str());
+        let looks = [Command::TargetGetTargets, Command::TargetSetAutoAttach, Command::TargetSetDiscoverTargets]
+            .iter()
+            .any(|look| command.method == *look);
         if looks && std::mem::take(&mut self.owes_page) && self.pages.is_empty() {
             self.held = Some(Vec::new());
             self.call(Op::OpenTab, Then::FirstPage);
@@ -181,7 +185,7 @@ impl Share {
         });
         match (tab, url) {
             (Ok(tab), Some(url)) => {
-                self.send(tab, None, "Page.navigate", &json!({ "url": url }), Then::Sent(asker, tab))
+                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), Then::Sent(asker, tab))
             }
             (tab, _) => self.answer(&asker, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
         }

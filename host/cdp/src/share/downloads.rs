@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use pillion_protocol::Event;
 use pillion_wire::client::Progress;
 use serde_json::{Value, json};
 
@@ -36,7 +37,7 @@ impl Downloads {
 }
 
 impl Share {
-    fn report(&mut self, method: &str, params: &Value) {
+    fn report(&mut self, method: Event, params: &Value) {
         self.downloads.listener.clone().iter().for_each(|session| self.tell(session, method, params));
     }
 
@@ -53,7 +54,7 @@ impl Share {
         if !frames.chain(self.pages.values().map(|page| &page.target)).any(|known| begun["frameId"] == **known) {
             begun["frameId"] = frame.into();
         }
-        self.report("Browser.downloadWillBegin", &begun);
+        self.report(Event::BrowserDownloadWillBegin, &begun);
         begun
     }
 
@@ -72,6 +73,6 @@ impl Share {
         let state = if file.is_some() { "completed" } else { "canceled" };
         let mut params = json!({ "guid": begun["guid"], "state": state, "totalBytes": bytes, "receivedBytes": bytes });
         file.into_iter().for_each(|file| params["filePath"] = file.to_string_lossy().into());
-        self.report("Browser.downloadProgress", &params);
+        self.report(Event::BrowserDownloadProgress, &params);
     }
 }

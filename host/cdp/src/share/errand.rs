@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use pillion_model::{Code, Error, Result};
+use pillion_protocol::Command;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
@@ -65,33 +66,33 @@ struct Complaint {
     message: String,
 }
 
-fn errand<T>(method: &str, params: Value) -> Errand<T> {
-    Errand { text: json!({ "id": 1, "method": method, "params": params }).to_string(), answer: PhantomData }
+fn errand<T>(method: impl AsRef<str>, params: Value) -> Errand<T> {
+    Errand { text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(), answer: PhantomData }
 }
 
 pub fn version() -> Errand<Version> {
-    errand("Browser.getVersion", json!({}))
+    errand(Command::BrowserGetVersion, json!({}))
 }
 
 /// With the titles as they were last heard of.
 pub fn pages() -> Errand<Pages> {
-    errand("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))
+    errand(Command::TargetGetTargets, json!({ "filter": [{ "type": "page" }] }))
 }
 
 pub fn page(target: &str) -> Errand<OnePage> {
-    errand("Target.getTargetInfo", json!({ "targetId": target }))
+    errand(Command::TargetGetTargetInfo, json!({ "targetId": target }))
 }
 
 pub fn open(url: &str) -> Errand<Opened> {
-    errand("Target.createTarget", json!({ "url": url }))
+    errand(Command::TargetCreateTarget, json!({ "url": url }))
 }
 
 pub fn close(target: &str) -> Errand {
-    errand("Target.closeTarget", json!({ "targetId": target }))
+    errand(Command::TargetCloseTarget, json!({ "targetId": target }))
 }
 
 pub fn activate(target: &str) -> Errand {
-    errand("Target.activateTarget", json!({ "targetId": target }))
+    errand(Command::TargetActivateTarget, json!({ "targetId": target }))
 }
 
 /// Waits for the stage. With `keep`, the tab is then the person's.

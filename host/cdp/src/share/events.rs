@@ -1,5 +1,6 @@
 //! A tab's events, for each session that has asked for them.
 
+use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde_json::{Value, json};
@@ -11,11 +12,12 @@ use super::{Asker, Output, Share};
 use crate::Happening;
 
 impl Share {
-    pub(super) fn pass_on(&mut self, tab: TabId, real: &Option<String>, method: &str, params: &str) {
-        let switch = match method {
-            "Runtime.bindingCalled" => "Runtime.addBinding",
-            "Input.dragIntercepted" => "Input.setInterceptDrags",
-            method => method.split('.').next().unwrap_or_default(),
+    pub(super) fn pass_on(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &str) {
+        let method = method.as_ref();
+        let switch = match Event::parse(method) {
+            Some(Event::RuntimeBindingCalled) => Command::RuntimeAddBinding.name(),
+            Some(Event::InputDragIntercepted) => Command::InputSetInterceptDrags.name(),
+            _ => domain_of(method),
         };
         let target = Target::Page(tab, real.clone());
         for key in self.sessions_where(|session| {
@@ -32,12 +34,12 @@ impl Share {
             return;
         };
         for context in self.process(tab, &real).map(|process| process.contexts.clone()).unwrap_or_default() {
-            self.tell(key, "Runtime.executionContextCreated", json!({ "context": context }));
+            self.tell(key, Event::RuntimeExecutionContextCreated, json!({ "context": context }));
         }
     }
 
     pub(super) fn refresh(&mut self, tab: TabId, asker: Option<Asker>) {
-        self.send(tab, None, "Target.getTargetInfo", &json!({}), Then::Info(tab, asker));
+        self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), Then::Info(tab, asker));
     }
 
     pub(super) fn on_info(&mut self, tab: TabId, info: &Value) {
@@ -49,7 +51,7 @@ impl Share {
         self.output.extend((url != page.url).then(|| Output::Happened(Happening::Navigation(self.mask.apply(url)))));
         (page.url, page.title) = (url.into(), title.into());
         for target in [Target::Tab(tab), Target::Page(tab, None)] {
-            self.tell_discoverers(&target, "Target.targetInfoChanged");
+            self.tell_discoverers(&target, Event::TargetInfoChanged);
         }
     }
 
@@ -66,7 +68,7 @@ impl Share {
     pub(super) fn tell_context_gone(&mut self, tab: TabId, real: &Option<String>, params: &Value) {
         let Some(process) = self.process(tab, real) else { return };
         if process.contexts.extract_if(.., |context| context["id"] == params["executionContextId"]).count() > 0 {
-            self.pass_on(tab, real, "Runtime.executionContextDestroyed", &params.to_string());
+            self.pass_on(tab, real, Event::RuntimeExecutionContextDestroyed, &params.to_string());
         }
     }
 
@@ -78,10 +80,10 @@ impl Share {
             Process { parent: parent.clone(), info: params["targetInfo"].clone(), untold, ..Process::default() };
         self.pages.entry(tab).and_modify(|page| _ = page.processes.insert(real.clone(), process));
         if !self.announce(&Target::Page(tab, real.clone()), waiting) {
-            self.send(tab, real.clone(), "Runtime.runIfWaitingForDebugger", &json!({}), Then::Nothing);
+            self.send(tab, real.clone(), Command::RuntimeRunIfWaitingForDebugger, &json!({}), Then::Nothing);
         }
         if is_late {
-            self.send(tab, real.clone(), "Page.getFrameTree", &json!({}), Then::Tree(tab, real));
+            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), Then::Tree(tab, real));
         }
     }
 
@@ -89,18 +91,19 @@ impl Share {
     fn note(&mut self, tab: TabId, real: &Option<String>, method: &str, params: &Value) -> Option<bool> {
         let page = self.pages.get_mut(&tab)?;
         let process = page.processes.get_mut(real)?;
-        match method {
-            "Target.attachedToTarget" => self.on_frame_session(tab, real, params),
-            "Target.detachedFromTarget" => {
+        let Some(event) = Event::parse(method) else { return Some(!method.starts_with("Target.")) };
+        match event {
+            Event::TargetAttachedToTarget => self.on_frame_session(tab, real, params),
+            Event::TargetDetachedFromTarget => {
                 let inner = Some(params["sessionId"].as_str()?.into());
                 self.withdraw(&Target::Page(tab, inner.clone()));
                 self.pages.get_mut(&tab)?.processes.remove(&inner);
             }
-            "Runtime.executionContextCreated" => {
+            Event::RuntimeExecutionContextCreated => {
                 process.untold.as_mut().unwrap_or(&mut process.contexts).push(params["context"].clone());
                 return Some(process.untold.is_none());
             }
-            "Runtime.executionContextDestroyed" => {
+            Event::RuntimeExecutionContextDestroyed => {
                 process
                     .untold
                     .iter_mut()
@@ -108,31 +111,31 @@ impl Share {
                 self.tell_context_gone(tab, real, params);
                 return Some(false);
             }
-            "Runtime.executionContextsCleared" => {
+            Event::RuntimeExecutionContextsCleared => {
                 process.untold.iter_mut().chain([&mut process.contexts]).for_each(Vec::clear)
             }
-            "Page.frameNavigated" => self.note_frame(tab, real, &params["frame"]),
-            "Page.frameDetached" => _ = process.frames.remove(params["frameId"].as_str()?),
-            "Page.navigatedWithinDocument" => {
+            Event::PageFrameNavigated => self.note_frame(tab, real, &params["frame"]),
+            Event::PageFrameDetached => _ = process.frames.remove(params["frameId"].as_str()?),
+            Event::PageNavigatedWithinDocument => {
                 let frame = process.frames.get_mut(params["frameId"].as_str().unwrap_or_default());
                 frame
                     .into_iter()
                     .for_each(|frame| (frame["url"], frame["urlFragment"]) = (params["url"].clone(), Value::Null));
                 self.refresh(tab, None);
             }
-            "Page.loadEventFired" if real.is_none() => self.refresh(tab, None),
-            "Page.javascriptDialogOpening" | "Page.javascriptDialogClosed" => {
-                page.has_dialog = method.ends_with("Opening")
+            Event::PageLoadEventFired if real.is_none() => self.refresh(tab, None),
+            Event::PageJavascriptDialogOpening | Event::PageJavascriptDialogClosed => {
+                page.has_dialog = event == Event::PageJavascriptDialogOpening
             }
-            "Page.lifecycleEvent" => page.has_lifecycle = true,
-            "Page.downloadWillBegin" => self.downloads.expect(params),
+            Event::PageLifecycleEvent => page.has_lifecycle = true,
+            Event::PageDownloadWillBegin => self.downloads.expect(params),
             _ => {}
         }
         Some(!method.starts_with("Target."))
     }
 
     pub(super) fn on_event(&mut self, tab: TabId, Cdp { session, method, params }: &Cdp) {
-        let has_crashed = method == "Inspector.targetCrashed" && session.is_none();
+        let has_crashed = *method == Event::InspectorTargetCrashed && session.is_none();
         self.output.extend(has_crashed.then_some(Output::Happened(Happening::Crash)));
         let is_noted = ["Target.", "Page.", "Runtime.executionContext"].iter().any(|start| method.starts_with(start));
         if !is_noted || self.note(tab, session, method, &json::parse(params.get()).unwrap_or_default()) == Some(true) {

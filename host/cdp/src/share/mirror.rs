@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Cdp, TabState};
 use pillion_wire::lease::Lease;
 use pillion_wire::{TabId, json};
@@ -64,8 +65,8 @@ impl Share {
     }
 
     /// Handles an event that the browser would have sent.
-    fn make_up(&mut self, tab: TabId, real: &Option<String>, method: &str, params: &Value) {
-        self.on_event(tab, &Cdp { session: real.clone(), method: method.into(), params: json::raw(params) });
+    fn make_up(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &Value) {
+        self.on_event(tab, &Cdp::new(real.as_deref(), method, params));
     }
 
     pub(super) fn on_sync(&mut self, tab: TabId, state: TabState) {
@@ -86,13 +87,16 @@ impl Share {
             self.announce(&Target::Page(tab, None), false);
         }
         for (real, parent) in gone {
-            self.make_up(tab, &parent, "Target.detachedFromTarget", &json!({ "sessionId": real }));
+            self.make_up(tab, &parent, Event::TargetDetachedFromTarget, &json!({ "sessionId": real }));
         }
         if had_dialog && state.dialog.is_none() {
-            self.make_up(tab, &None, "Page.javascriptDialogClosed", &json!({ "result": false, "userInput": "" }));
+            self.make_up(tab, &None, Event::PageJavascriptDialogClosed, &json!({ "result": false, "userInput": "" }));
         }
         for params in state.dialog.into_iter().filter(|_| !had_dialog) {
-            self.on_event(tab, &Cdp { session: None, method: "Page.javascriptDialogOpening".into(), params });
+            self.on_event(
+                tab,
+                &Cdp { session: None, method: Event::PageJavascriptDialogOpening.name().into(), params },
+            );
         }
         self.catch_up(tab, &state.announcements);
         self.refresh(tab, None);
@@ -119,7 +123,7 @@ impl Share {
                     json!({ "executionContextId": context["id"], "executionContextUniqueId": context["uniqueId"] });
                 self.tell_context_gone(tab, &real, &params);
             }
-            self.send(tab, real.clone(), "Page.getFrameTree", &json!({}), Then::Tree(tab, real));
+            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), Then::Tree(tab, real));
         }
     }
 
@@ -139,7 +143,7 @@ impl Share {
         let gone: Vec<_> =
             known.keys().filter(|id| frames.iter().all(|frame| frame["id"] != **id) && !is_elsewhere(id)).collect();
         for id in gone {
-            self.make_up(tab, real, "Page.frameDetached", &json!({ "frameId": id, "reason": "remove" }));
+            self.make_up(tab, real, Event::PageFrameDetached, &json!({ "frameId": id, "reason": "remove" }));
         }
         let mut has_navigated = false;
         for (at, frame) in frames.iter().enumerate() {
@@ -152,25 +156,22 @@ impl Share {
                 }
                 Some(old) if old["loaderId"] == frame["loaderId"] && address(&old) == address(frame) => {}
                 Some(old) if old["loaderId"] == frame["loaderId"] => {
-                    self.make_up(
-                        tab,
-                        real,
-                        "Page.navigatedWithinDocument",
-                        &json!({ "frameId": id, "url": address(frame) }),
-                    );
+                    let params = json!({ "frameId": id, "url": address(frame) });
+                    self.make_up(tab, real, Event::PageNavigatedWithinDocument, &params);
                 }
                 old => {
                     if old.is_none() && at > 0 {
-                        self.make_up(
-                            tab,
-                            real,
-                            "Page.frameAttached",
-                            &json!({ "frameId": id, "parentFrameId": frame["parentId"] }),
-                        );
+                        let params = json!({ "frameId": id, "parentFrameId": frame["parentId"] });
+                        self.make_up(tab, real, Event::PageFrameAttached, &params);
                     }
                     let begun = json!({ "frameId": id, "loaderId": frame["loaderId"], "name": "init", "timestamp": 0 });
-                    self.pass_on(tab, real, "Page.lifecycleEvent", &begun.to_string());
-                    self.make_up(tab, real, "Page.frameNavigated", &json!({ "frame": frame, "type": "Navigation" }));
+                    self.pass_on(tab, real, Event::PageLifecycleEvent, &begun.to_string());
+                    self.make_up(
+                        tab,
+                        real,
+                        Event::PageFrameNavigated,
+                        &json!({ "frame": frame, "type": "Navigation" }),
+                    );
                     has_navigated = true;
                 }
             }
@@ -181,20 +182,26 @@ impl Share {
     pub(super) fn on_tree(&mut self, tab: TabId, real: &Option<String>, result: Option<Value>) {
         let has_navigated = result.is_some_and(|result| self.tell_frames(tab, real, &result["frameTree"]));
         for context in self.process(tab, real).and_then(|process| process.untold.take()).unwrap_or_default() {
-            self.make_up(tab, real, "Runtime.executionContextCreated", &json!({ "context": context }));
+            self.make_up(tab, real, Event::RuntimeExecutionContextCreated, &json!({ "context": context }));
         }
         let Some(page) = self.pages.get_mut(&tab) else { return };
         let below: Vec<_> = page.untold_sessions.extract_if(.., |event| event.session == *real).collect();
         // Switching these on tells how far each frame has loaded.
         if has_navigated && page.has_lifecycle {
-            self.send(tab, real.clone(), "Page.setLifecycleEventsEnabled", &json!({ "enabled": true }), Then::Nothing);
+            self.send(
+                tab,
+                real.clone(),
+                Command::PageSetLifecycleEventsEnabled,
+                &json!({ "enabled": true }),
+                Then::Nothing,
+            );
         }
         for event in below {
             let mut params: Value = json::parse(event.params.get()).unwrap_or_default();
             let inner = params["sessionId"].as_str().map(String::from);
             if self.process(tab, &inner).is_none() {
                 let frame = json!({ "frameId": params["targetInfo"]["targetId"], "parentFrameId": params["targetInfo"]["parentFrameId"] });
-                self.pass_on(tab, real, "Page.frameAttached", &frame.to_string());
+                self.pass_on(tab, real, Event::PageFrameAttached, &frame.to_string());
                 params["waitingForDebugger"] = false.into();
                 self.make_up(tab, real, &event.method, &params);
             }

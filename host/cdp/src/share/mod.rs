@@ -60,7 +60,7 @@ pub trait Files: Send {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Command {
+struct ClientCommand {
     id: i64,
     method: String,
     params: Option<Box<RawValue>>,
@@ -97,7 +97,7 @@ pub struct Share {
     /// Whether a look for pages opens one, if there is none. Only the first does.
     owes_page: bool,
     /// The commands that wait for that page.
-    held: Option<Vec<(Asker, Command)>>,
+    held: Option<Vec<(Asker, ClientCommand)>>,
     downloads: Downloads,
     output: Vec<Output>,
 }
@@ -179,7 +179,7 @@ impl Share {
 
     /// The error says why the socket must be dropped.
     pub fn on_text(&mut self, socket: SocketId, text: &str) -> Result<(), &'static str> {
-        let mut command: Command =
+        let mut command: ClientCommand =
             json::parse(text).map_err(|_| "A message must be a JSON object with an id and a method.")?;
         let held = self.held.as_ref().map_or(0, Vec::len);
         if self.calls.len() + held >= MAX_OPEN_CALLS

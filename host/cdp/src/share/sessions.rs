@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use pillion_protocol::Event;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -99,8 +100,9 @@ impl Share {
         }
     }
 
-    pub(super) fn tell(&mut self, session: &Key, method: &str, params: impl std::fmt::Display) {
-        self.output.push(session.close_with(format!("{{\"method\":{},\"params\":{params}", json::text(&method))));
+    pub(super) fn tell(&mut self, session: &Key, event: impl AsRef<str>, params: impl std::fmt::Display) {
+        let method = json::text(&event.as_ref());
+        self.output.push(session.close_with(format!("{{\"method\":{method},\"params\":{params}")));
     }
 
     pub(super) fn sessions_where(&self, test: impl Fn(&Session) -> bool) -> Vec<Key> {
@@ -117,7 +119,7 @@ impl Share {
         let info = self.info(&target);
         self.tell(
             parent,
-            "Target.attachedToTarget",
+            Event::TargetAttachedToTarget,
             json!({ "sessionId": id, "targetInfo": info, "waitingForDebugger": waiting }),
         );
         id
@@ -135,7 +137,7 @@ impl Share {
         match parent.filter(|_| tells) {
             Some(parent) => {
                 let params = json!({ "sessionId": key.id, "targetId": self.info(&target)["targetId"] });
-                self.tell(&parent, "Target.detachedFromTarget", params);
+                self.tell(&parent, Event::TargetDetachedFromTarget, params);
             }
             None if tells => self.output.push(Output::Close(key.socket, "The target is closed.")),
             None => {}

@@ -1,5 +1,6 @@
 //! The `Target` domain, over the client's own tabs alone.
 
+use pillion_protocol::{Command, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::Op;
 use serde::Deserialize;
@@ -92,7 +93,7 @@ impl Share {
 
     /// Tells the sessions that look out for it of a new target. Returns whether one of them will let it run.
     pub(super) fn announce(&mut self, target: &Target, waiting: bool) -> bool {
-        self.tell_discoverers(target, "Target.targetCreated");
+        self.tell_discoverers(target, Event::TargetCreated);
         let takers = self.sessions_where(|session| {
             session.auto_attach.takes(target.kind()) && self.is_below(target, &session.target)
         });
@@ -105,9 +106,9 @@ impl Share {
         is_awaited
     }
 
-    pub(super) fn tell_discoverers(&mut self, target: &Target, method: &str) {
+    pub(super) fn tell_discoverers(&mut self, target: &Target, method: Event) {
         let info = self.info(target);
-        let params = if method == "Target.targetDestroyed" {
+        let params = if method == Event::TargetDestroyed {
             json!({ "targetId": info["targetId"] })
         } else {
             json!({ "targetInfo": info })
@@ -121,7 +122,7 @@ impl Share {
         for key in self.sessions_where(|session| session.target == *target) {
             self.end_session(&key, true);
         }
-        self.tell_discoverers(target, "Target.targetDestroyed");
+        self.tell_discoverers(target, Event::TargetDestroyed);
     }
 
     pub(super) fn set_auto_attach(&mut self, key: &Key, watch: Watch) {
@@ -166,7 +167,7 @@ impl Share {
                     self.sessions.get_mut(key).map(|session| std::mem::replace(&mut session.discovery, watch.clone()));
                 let is_new = |kind| watch.takes(kind) && !known.as_ref().is_some_and(|known| known.takes(kind));
                 for target in self.targets().into_iter().filter(|target| is_new(target.kind())) {
-                    self.tell(key, "Target.targetCreated", json!({ "targetInfo": self.info(&target) }));
+                    self.tell(key, Event::TargetCreated, json!({ "targetInfo": self.info(&target) }));
                 }
                 json!({})
             }
@@ -174,13 +175,8 @@ impl Share {
                 let watch = Watch::deserialize(raw).map_err(invalid)?;
                 if let Target::Page(tab, real) = own {
                     // A program expects to have the answers to its earlier commands before it hears of any frame.
-                    self.send(
-                        *tab,
-                        real.clone(),
-                        "Runtime.getIsolateId",
-                        &json!({}),
-                        Then::AutoAttach(asker.clone(), watch),
-                    );
+                    let then = Then::AutoAttach(asker.clone(), watch);
+                    self.send(*tab, real.clone(), Command::RuntimeGetIsolateId, &json!({}), then);
                     return Ok(None);
                 }
                 self.set_auto_attach(key, watch);

@@ -1,0 +1,119 @@
+//! Parameters and results, with only the fields that pillion reads. A field that a message lacks gets its default.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// Of any `Target` command, result or event.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TargetParams {
+    pub target_id: String,
+    pub session_id: String,
+    pub target_info: TargetInfo,
+    pub target_infos: Vec<TargetInfo>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TargetInfo {
+    pub target_id: String,
+    pub r#type: String,
+    pub url: String,
+    pub title: String,
+    pub opener_id: Option<String>,
+}
+
+/// Of any `Page` event, and of the `Browser` events about downloads.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageEvent {
+    pub frame_id: String,
+    pub loader_id: String,
+    pub frame: Frame,
+    pub r#type: String,
+    pub url: String,
+    pub reason: String,
+    pub disposition: String,
+    pub navigation_type: String,
+    // Dialogs
+    pub message: String,
+    pub default_prompt: String,
+    pub result: bool,
+    pub user_input: String,
+    // File choosers
+    pub mode: String,
+    pub backend_node_id: Option<i64>,
+    // Downloads
+    pub guid: String,
+    pub suggested_filename: String,
+    pub state: String,
+    pub file_path: Option<String>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Frame {
+    pub id: String,
+    pub loader_id: String,
+    pub url: String,
+    pub url_fragment: String,
+    /// What failed to load, if the frame shows an error page.
+    pub unreachable_url: Option<String>,
+}
+
+/// Of `Runtime.bindingCalled`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BindingCall {
+    pub name: String,
+    pub payload: String,
+    pub execution_context_id: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Request {
+    pub url: String,
+    pub method: String,
+    pub has_post_data: bool,
+    /// `None` also for a body that the browser does not show.
+    pub post_data: Option<String>,
+    pub headers: BTreeMap<String, String>,
+}
+
+/// Of `Fetch.enable`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Interception {
+    pub patterns: Vec<RequestPattern>,
+    pub handle_auth_requests: bool,
+}
+
+/// With no patterns given, the browser pauses every request.
+impl Default for Interception {
+    fn default() -> Self {
+        Self { patterns: vec![RequestPattern::default()], handle_auth_requests: false }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct RequestPattern {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url_pattern: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resource_type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request_stage: Option<String>,
+}
+
+impl RequestPattern {
+    pub fn for_urls(pattern: impl Into<String>) -> Self {
+        Self { url_pattern: Some(pattern.into()), ..Self::default() }
+    }
+
+    pub fn for_type(resource_type: &str) -> Self {
+        Self { resource_type: Some(resource_type.into()), ..Self::default() }
+    }
+}
