@@ -3,11 +3,6 @@
 //! The worker is a driver for [`pillion_broker`], which holds the rules. What is left here is `chrome.*`.
 
 mod chrome;
-mod dom;
-mod fence;
 mod messages;
-mod panel;
-mod pill;
-mod popup;
-mod screen;
+mod ui;
 mod worker;

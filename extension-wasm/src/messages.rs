@@ -1,6 +1,6 @@
 //! What the worker and the extension's own pages say to each other.
 
-use pillion_broker::questions::Reply;
+use pillion_broker::person::questions::Reply;
 use pillion_broker::{Press, Scope};
 use pillion_wire::TabId;
 use pillion_wire::lease::Control;

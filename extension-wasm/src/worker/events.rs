@@ -10,7 +10,9 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, fence, native, pages, shared_workers, summons, tabs, upgrade, with};
+use super::{
+    debugger, downloads, feed, native, network_rules, notifications, pages, shared_workers, tabs, upgrade, with,
+};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -55,11 +57,11 @@ pub fn on_browser_event(name: &str, args: &Array) {
             feed(Input::Removed { tab });
             with(|worker| worker.fencing.known.remove(&tab));
         }),
-        "notifications.onClicked" => spawn_local(summons::on_clicked(text(0))),
+        "notifications.onClicked" => spawn_local(notifications::on_clicked(text(0))),
         "webNavigation.onErrorOccurred" => {
             let Details { tab_id: tab, frame_id, url, error, .. } = details();
             if frame_id == 0 && error == "net::ERR_BLOCKED_BY_CLIENT" {
-                spawn_local(fence::on_blocked(tab, url));
+                spawn_local(network_rules::on_blocked(tab, url));
             }
         }
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
@@ -78,7 +80,7 @@ pub fn on_browser_event(name: &str, args: &Array) {
                 && (has("from_address_bar") || transition_type == "auto_bookmark");
             if frame_id == 0 {
                 feed(Input::Committed { tab, by_person });
-                fence::on_page(tab);
+                network_rules::on_page(tab);
             }
         }
         "commands.onCommand" if text(0) == "pause-all" => {

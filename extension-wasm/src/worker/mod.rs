@@ -3,11 +3,12 @@
 mod debugger;
 mod downloads;
 mod events;
-mod fence;
 mod native;
+mod network_rules;
+mod notifications;
 mod pages;
+mod screen;
 mod shared_workers;
-mod summons;
 mod tabs;
 mod upgrade;
 
@@ -30,7 +31,7 @@ struct Worker {
     broker: Broker,
     native: native::Native,
     strip: tabs::Strip,
-    fencing: fence::Fencing,
+    fencing: network_rules::Fencing,
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
     shared_workers: shared_workers::Joined,
@@ -55,7 +56,7 @@ thread_local! {
         broker: Broker::new(config()),
         native: native::Native::default(),
         strip: tabs::Strip::default(),
-        fencing: fence::Fencing::default(),
+        fencing: network_rules::Fencing::default(),
         pills: HashMap::new(),
         popups: Vec::new(),
         shared_workers: HashMap::new(),
@@ -78,13 +79,13 @@ fn feed(input: Input) {
     let effects = with(|worker| worker.broker.handle(now(), input));
     let changed = effects.iter().any(|effect| matches!(effect, Effect::Changed));
     if changed {
-        spawn_local(fence::update());
+        spawn_local(network_rules::update());
     }
     for effect in effects {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
-            Effect::Command { tab, message, ticket } => fence::send(tab, message, ticket),
+            Effect::Command { tab, message, ticket } => network_rules::send(tab, message, ticket),
             Effect::Create { ticket } => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
@@ -93,9 +94,9 @@ fn feed(input: Input) {
             Effect::LeaveWorkers { tab } => shared_workers::leave(tab),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
-            Effect::Summon { tab } => spawn_local(summons::summon(tab)),
+            Effect::Summon { tab } => spawn_local(notifications::summon(tab)),
             Effect::Show { tab } => spawn_local(tabs::show(tab)),
-            Effect::Dismiss { tab } => summons::dismiss(tab),
+            Effect::Dismiss { tab } => notifications::dismiss(tab),
             Effect::Release { tab } => spawn_local(debugger::release(tab)),
             Effect::Close { tab } => spawn_local(debugger::close(tab)),
             // A timer may fire a little early by the wall clock.
@@ -128,7 +129,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
     }));
     let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
     tabs::survey().await;
-    fence::survey().await;
+    network_rules::survey().await;
     shared_workers::leave_all().await;
     with(|worker| {
         worker.strip.groups = stored.groups;
@@ -137,7 +138,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
         }
     });
     feed(Input::Restored);
-    spawn_local(fence::update());
+    spawn_local(network_rules::update());
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
     upgrade::reload_if_due().await;

@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, now, store, with};
 use crate::chrome::{Tab, Window, WindowId, attempt, call, fire};
-use crate::screen::{Front, Restore};
+use crate::worker::screen::{Front, Restore};
 
 const COLOURS: [&str; 6] = ["purple", "cyan", "green", "orange", "pink", "blue"];
 const NO_GROUP: i32 = -1;
@@ -154,7 +154,7 @@ pub fn on_activated(window: WindowId, tab: TabId) {
         (front.current(), front.switched(Some(tab), now()))
     });
     restore_tab(restore);
-    super::summons::dismiss(tab);
+    super::notifications::dismiss(tab);
     before.into_iter().for_each(|tab| feed(Input::Front { tab, front: false }));
     feed(Input::Front { tab, front: true });
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Download;
-use crate::questions::Reply;
+use crate::person::questions::Reply;
 
 /// A time or a duration, on any clock that the driver likes.
 pub type Millis = u64;
@@ -139,7 +139,7 @@ pub enum Input {
         /// Their words for the agent.
         note: String,
     },
-    /// The driver's [`Fence`](crate::bounds::Fence) has stopped the top frame from loading this URL.
+    /// The driver's [`Fence`](crate::network::origin_rules::Fence) has stopped the top frame from loading this URL.
     Fenced {
         tab: TabId,
         url: String,

@@ -3,28 +3,16 @@
 //! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
 //! driver and a slot's pipe is another, so the person's controls are the same code on every route.
 
-pub mod bounds;
+mod cdp_client;
 mod clients;
-mod commands;
-mod connections;
-mod controls;
-mod downloads;
-mod events;
-pub mod filter;
-pub mod gesture;
+mod filter;
 mod guard;
 mod holds;
 mod io;
-mod lifecycle;
-mod network;
-mod operator;
-mod parting;
-pub mod questions;
-pub mod raw;
-pub mod stage;
+pub mod network;
+pub mod person;
 mod state;
-pub mod typed;
-mod workers;
+mod tabs;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -34,12 +22,16 @@ use pillion_wire::question::Subject;
 use pillion_wire::view::{AgentView, PillView};
 use serde::{Deserialize, Serialize};
 
-use crate::commands::Then;
-pub use crate::downloads::Download;
-use crate::downloads::Downloads;
+use crate::clients::commands::Then;
+use crate::clients::stage;
+pub use crate::clients::stage::MAX_HOLD;
 pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
-use crate::questions::COVERED;
+use crate::network::closing_rules;
+use crate::person::input_marks;
+use crate::person::questions::COVERED;
 use crate::state::{Client, Handle, Tab};
+pub use crate::tabs::downloads::Download;
+use crate::tabs::downloads::Downloads;
 
 /// The most tabs that one client may hold.
 pub const MAX_TABS: usize = 50;
@@ -63,11 +55,11 @@ pub struct Broker {
     tabs: BTreeMap<TabId, Tab>,
     downloads: Downloads,
     stage: stage::Stage,
-    partings: Vec<parting::Parting>,
+    partings: Vec<closing_rules::Parting>,
     /// The newest first.
     dropped: Vec<holds::Dropped>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
-    inputs_on_their_way: HashMap<Ticket, gesture::OnItsWay>,
+    inputs_on_their_way: HashMap<Ticket, input_marks::OnItsWay>,
     counter: u32,
     now: Millis,
     effects: Vec<Effect>,

@@ -10,12 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Millis;
-use crate::bounds::Held;
 use crate::filter::Kind;
 use crate::holds::Holds;
-use crate::questions::Asked;
-use crate::typed::Typed;
-use crate::workers::Workers;
+use crate::network::origin_rules::Held;
+use crate::person::questions::Asked;
+use crate::person::secrets::Typed;
+use crate::tabs::workers::Workers;
 
 pub(crate) type Handle = u32;
 
@@ -127,7 +127,7 @@ pub(crate) struct Live {
     pub closing: Option<CallId>,
     /// When it is closed at the latest, while its documents are told of that.
     pub closes_by: Option<Millis>,
-    pub raw: crate::raw::Use,
+    pub raw: crate::cdp_client::Use,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use pillion_broker::gesture::AGENT_TWIST;
-use pillion_broker::questions::{READING_TIME, Reply};
-use pillion_broker::typed::{Edit, Typed};
+use pillion_broker::person::input_marks::AGENT_TWIST;
+use pillion_broker::person::questions::{READING_TIME, Reply};
+use pillion_broker::person::secrets::{Edit, Typed};
 use pillion_broker::{Broker, Config, Download, Effect, Input, Press, Pressed, Scope, Ticket};
 use pillion_wire::client::{Cdp, Notice, Op, Order, Progress, Request, Terms};
 use pillion_wire::lease::{Control, Lease};

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use super::{MAX_BODY_BYTES, Place};
 use crate::Broker;
-use crate::bounds::Held;
+use crate::network::origin_rules::Held;
 
 /// The types of request that could write. No pattern can name a method.
 pub const PATTERNS: [&str; 3] = ["XHR", "Fetch", "Ping"];

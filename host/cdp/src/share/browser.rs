@@ -1,6 +1,6 @@
 //! The commands for the browser as a whole. None of them reaches it: each is answered here, or done through a tab.
 
-use pillion_broker::stage::MAX_HOLD;
+use pillion_broker::MAX_HOLD;
 use pillion_protocol::Command;
 use pillion_wire::client::{Op, Request};
 use serde_json::{Value, json};

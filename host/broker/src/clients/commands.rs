@@ -1,0 +1,294 @@
+//! The road of a command from a client to the browser, and of its result back.
+
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetParams;
+use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal};
+use pillion_wire::{TabId, json};
+
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::filter::{self, Kind};
+use crate::person::input_marks;
+use crate::state::{Call, Context, Debugger, Handle};
+use crate::{Broker, CommandError, Effect, Ticket};
+
+/// What to do with the outcome of an effect.
+pub(crate) enum Then {
+    /// Give the new tab to this client.
+    Adopt {
+        owner: Handle,
+        id: CallId,
+        /// What the tab is for, and the tab that it comes from.
+        link: Option<(TabId, HeldLink)>,
+    },
+    /// Pass the result on to the client.
+    Reply(Call),
+    /// The overlay is hidden: take the screenshot.
+    Capture(Call),
+    /// The pill has moved: tell the client.
+    Moved(CallId),
+    /// Pass the result on to the console, whoever holds the tab.
+    Operated {
+        owner: Handle,
+        call: CallId,
+    },
+    LearnTopFrame,
+    EmulateFocus,
+    /// The last command of the set-up has been answered.
+    Armed,
+    Filming,
+    /// The guard knows that the agent has the tab back.
+    HandedBack,
+    Unsent,
+    Retire,
+    Close,
+    Release,
+}
+
+impl From<CommandError> for Refusal {
+    fn from(error: CommandError) -> Self {
+        match error {
+            CommandError::NotSent | CommandError::Interrupted => Self::Interrupted,
+            CommandError::Browser(message) => Self::Browser(message),
+        }
+    }
+}
+
+impl Broker {
+    pub(crate) fn expect(&mut self, tab: Option<TabId>, then: Then) -> Ticket {
+        let ticket = self.next_id();
+        self.pending.insert(ticket, (tab, then));
+        ticket
+    }
+
+    /// Sends a command of the broker's own.
+    pub(crate) fn send(
+        &mut self,
+        tab: TabId,
+        session: Option<&str>,
+        method: Command,
+        params: Value,
+        then: Option<Then>,
+    ) {
+        let message = Cdp::new(session, method, &params);
+        let ticket = then.map(|then| self.expect(Some(tab), then));
+        self.effects.push(Effect::Command { tab, message, ticket });
+    }
+
+    /// Takes a command from the client that holds this tab.
+    pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
+        let kind = if self.is_raw(id) { crate::filter::cdp_client::check(&message)? } else { filter::check(&message)? };
+        let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
+        tab.live.queue.push(Call { id: call, message, kind, retried: false });
+        self.flush(id);
+        Ok(())
+    }
+
+    /// Sends the queued commands if the tab can take them, and attaches the debugger if that is what they wait for.
+    pub(crate) fn flush(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id).filter(|tab| !tab.live.queue.is_empty() && tab.lease.is_agent()) else {
+            return;
+        };
+        match tab.live.debugger {
+            Debugger::Off => self.attach(id),
+            Debugger::On if tab.live.doubt.is_none() => {
+                let mut waiting = Vec::new();
+                for call in std::mem::take(&mut tab.live.queue) {
+                    if call.is_input() && (!waiting.is_empty() || self.must_wait(id, &call)) {
+                        waiting.push(call);
+                    } else {
+                        self.dispatch(id, call);
+                    }
+                }
+                self.tabs.entry(id).and_modify(|tab| tab.live.queue.append(&mut waiting));
+            }
+            _ => {}
+        }
+    }
+
+    fn dispatch(&mut self, id: TabId, call: Call) {
+        self.film(id);
+        self.seek_service_workers(id);
+        let is_raw = self.is_raw(id);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let live = &mut tab.live;
+        let session = &call.message.session;
+        let is_barred = |id| {
+            let context = Context { session: session.clone(), id };
+            live.guards.contains_key(&context) || is_raw && !live.raw.knows(&context)
+        };
+        let refusal = match call.kind {
+            _ if live.outside && call.message.method != Command::PageNavigate => Some(Refusal::Outside),
+            Kind::Body if session.as_ref().is_some_and(|session| live.workers.has(session)) => None,
+            _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
+                Some(Refusal::Browser("Session with given id not found.".into()))
+            }
+            Kind::Script { context: Some(context) } if is_barred(context) => {
+                Some(Refusal::Browser("Cannot find context with specified id".into()))
+            }
+            Kind::KeyDown { pastes: true, .. } if self.config.watched => Some(Refusal::Forbidden(
+                "pasting would hand over the user's clipboard, so type the text instead".into(),
+            )),
+            _ => None,
+        };
+        if let Some(refusal) = refusal {
+            return self.disclose(id, Notice::Reply { id: call.id, result: Err(refusal) });
+        }
+        match &call.kind {
+            Kind::Capture if live.top_guard().is_some() => {
+                return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
+            }
+            Kind::Special(special) => match self.admit(id, &call.message, special) {
+                Ok(true) => {}
+                done => {
+                    return self
+                        .disclose(id, Notice::Reply { id: call.id, result: done.map(|_| json::raw(&json!({}))) });
+                }
+            },
+            Kind::Answer => live.answered = true,
+            Kind::Navigate => live.claim = Some(self.now),
+            Kind::KeyDown { .. } | Kind::Pointer { .. } => live.last_input = Some(self.now),
+            _ => {}
+        }
+        self.forward(id, call);
+    }
+
+    fn forward(&mut self, tab: TabId, call: Call) {
+        let mut message = call.message.clone();
+        let mut cursor = None;
+        if let Kind::Pointer { x, y, press } = call.kind {
+            message.params = input_marks::mark_pointer(&message.params);
+            // No one can see a glide in a background tab, and drawing it there would only take time.
+            let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
+            let shows =
+                live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
+            cursor = shows.then(|| json!([x, y, press]));
+        }
+        if message.method == Command::InputDispatchKeyEvent && self.has_guard(tab) {
+            message.params = input_marks::mark_key(&message.params, self.now);
+        }
+        let input = call.is_input().then(|| input_marks::OnItsWay { tab, is_typing: call.is_typing() });
+        let ticket = self.expect(Some(tab), Then::Reply(call));
+        self.inputs_on_their_way.extend(input.map(|input| (ticket, input)));
+        self.effects.push(Effect::Command { tab, message, ticket: Some(ticket) });
+        // The cursor follows the input and nothing waits for it, so it cannot delay the action.
+        if let Some(args) = cursor {
+            self.tell_guard(tab, "point", args, None);
+        }
+    }
+
+    /// Whether a navigation that the agent asked for has yet to be answered.
+    pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
+        self.pending
+            .values()
+            .any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply(Call { kind: Kind::Navigate, .. })))
+    }
+
+    pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
+        self.tell_guard(tab, "stepAside", json!([x, y]), Some(Then::Moved(id)));
+    }
+
+    pub(crate) fn on_result(&mut self, ticket: Ticket, result: Result<Box<RawValue>, CommandError>) {
+        self.on_input_arrived(ticket);
+        if let Some((Some(tab), then)) = self.pending.remove(&ticket) {
+            self.resume(tab, then, result);
+        }
+    }
+
+    pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: Result<Box<RawValue>, CommandError>) {
+        match then {
+            Then::Reply(call) => self.finish(tab, call, result),
+            Then::Capture(call) => match self.tabs.get_mut(&tab).filter(|tab| !tab.lease.is_agent()) {
+                Some(paused) => paused.live.queue.insert(0, call),
+                None => self.forward(tab, call),
+            },
+            Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
+            Then::Operated { owner, call } => self.reply(owner, call, result.map_err(Into::into)),
+            Then::LearnTopFrame => {
+                let info = result.ok().and_then(|result| json::parse::<TargetParams>(result.get()).ok());
+                self.finish_attaching(tab, info.map(|info| info.target_info));
+            }
+            Then::Unsent => {
+                let answer = result.ok().and_then(|result| json::parse::<Value>(result.get()).ok());
+                self.on_unsent(tab, answer.is_some_and(|answer| answer["result"]["value"] == true));
+            }
+            Then::EmulateFocus => self.emulate_focus(tab),
+            Then::Armed => self.finish_arming(tab),
+            Then::Filming => {
+                let failed = result
+                    .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
+                if let Some(tab) = self.tabs.get_mut(&tab).filter(|_| failed) {
+                    tab.live.filming = false;
+                }
+            }
+            Then::HandedBack => {
+                self.tabs.entry(tab).and_modify(|tab| tab.live.is_handing_back = false);
+                self.flush(tab);
+            }
+            Then::Retire => self.retire_guards(tab),
+            Then::Close => self.finish_closing(tab),
+            Then::Release => self.let_go(tab),
+            Then::Adopt { .. } => {}
+        }
+    }
+
+    fn finish(&mut self, id: TabId, call: Call, result: Result<Box<RawValue>, CommandError>) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let result = match result {
+            // A worker that has gone says nothing of the tab's debugger.
+            Err(CommandError::NotSent) if !call.retried && call.kind != Kind::Body => {
+                if tab.live.debugger == Debugger::On {
+                    tab.live.debugger = Debugger::Off;
+                }
+                tab.live.queue.push(Call { retried: true, ..call });
+                return self.flush(id);
+            }
+            Err(error) => Err(error.into()),
+            // Only a raw client's call outlasts a takeover. The guard may have stopped this one.
+            Ok(_) if call.is_input() && !tab.lease.is_agent() => {
+                Err(Refusal::Browser("The user took over as this input came, so the page may not have got it.".into()))
+            }
+            Ok(result) => Ok(if let Kind::Special(special) = &call.kind {
+                self.screen(id, &call, special, result)
+            } else {
+                result
+            }),
+        };
+        if call.kind == Kind::Capture {
+            self.tell_guard(id, "conceal", json!([false]), None);
+        }
+        self.disclose(id, Notice::Reply { id: call.id, result });
+    }
+
+    /// Answers every open call on a tab with `refusal`. Results that come later are dropped.
+    pub(crate) fn refuse_open_calls(&mut self, id: TabId, refusal: &Refusal) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let owner = tab.owner;
+        let mut calls: Vec<CallId> =
+            tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
+        let (held, requests) = tab.live.doubt.take().map(|doubt| (doubt.held, doubt.requests)).unwrap_or_default();
+        for notice in held.into_iter().chain(tab.live.raw.parked.drain(..)) {
+            if let Notice::Reply { id, .. } = notice {
+                calls.push(id);
+            }
+        }
+        self.pending.retain(|_, (tab, then)| match then {
+            Then::Reply(Call { id: call, .. }) | Then::Capture(Call { id: call, .. }) | Then::Moved(call)
+                if *tab == Some(id) =>
+            {
+                calls.push(*call);
+                false
+            }
+            _ => true,
+        });
+        for call in calls {
+            let conn = self.clients.get(&owner).and_then(|client| client.conn);
+            let notice = Notice::Reply { id: call, result: Err(refusal.clone()) };
+            self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));
+        }
+        for request in requests {
+            self.judge(id, request);
+        }
+    }
+}

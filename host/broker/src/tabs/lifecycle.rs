@@ -1,0 +1,307 @@
+//! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
+
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetInfo;
+use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
+use pillion_wire::lease::Control;
+use pillion_wire::{TabId, json};
+use serde_json::json;
+
+use crate::clients::commands::Then;
+use crate::state::{Debugger, Farewell, Tab};
+use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
+
+/// A page that takes longer to say whether it holds unsent input is left open.
+const FAREWELL: Millis = 2_000;
+const LAST_WORD: Millis = 500;
+
+impl Broker {
+    pub(crate) fn on_created(&mut self, ticket: Ticket, result: Result<TabId, String>) {
+        let Some((_, Then::Adopt { owner, id, link })) = self.pending.remove(&ticket) else { return };
+        match (result, self.clients.get(&owner).map(|client| client.standing)) {
+            (Ok(tab), Some(lease)) => {
+                let mut new = Tab::new(owner, lease, false);
+                new.live.opening = Some(id);
+                (new.live.opener, new.live.link) = link.unzip();
+                let source = new.live.opener.map_or(TabSource::Client, |opener| TabSource::Page { opener });
+                self.adopt(tab, new, source);
+            }
+            (Ok(tab), None) => self.effects.push(Effect::Close { tab }),
+            (Err(why), _) => self.reply(owner, id, Err(Refusal::Browser(why))),
+        }
+    }
+
+    /// Answers the call that opened the tab. Any sooner, a navigation could overtake the set-up, and its page would
+    /// start without the pill.
+    pub(crate) fn finish_arming(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if tab.live.debugger == Debugger::On && !std::mem::replace(&mut tab.live.armed, true) {
+            self.effects.push(Effect::Changed);
+        }
+        if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
+            if let Some(url) = tab.live.link.as_ref().map(HeldLink::address) {
+                tab.live.claim = Some(self.now);
+                self.send(id, None, Command::PageNavigate, json!({ "url": url }), None);
+            }
+            self.reply(owner, call, Ok(json::raw(&id)));
+        }
+    }
+
+    pub(crate) fn on_popup(&mut self, opener: TabId, id: TabId, url: String) {
+        // What the person opens is theirs. But from the console, they can reach it only as a tab of the client's.
+        let is_ours =
+            |tab: &&Tab| (tab.is_remote_controlled() || !self.config.watched) && self.clients.contains_key(&tab.owner);
+        let held = self.tabs.get(&opener).filter(is_ours).filter(|_| !self.tabs.contains_key(&id));
+        let Some((owner, lease)) = held.map(|tab| (tab.owner, tab.lease)) else { return };
+        self.effects.push(Effect::KeepBehind { tab: id });
+        if self.tabs_of(owner).len() >= MAX_TABS {
+            return self.effects.push(Effect::Close { tab: id });
+        }
+        let mut tab = Tab::new(owner, lease, false);
+        if !lease.is_agent() {
+            self.adopt(id, tab, TabSource::Page { opener });
+            return self.ready_for_operator(id);
+        }
+        (tab.live.claim, tab.live.opener, tab.live.is_popup) = (Some(self.now), Some(opener), true);
+        self.adopt(id, tab, TabSource::Page { opener });
+        self.claim_for_popup(owner, id, url);
+    }
+
+    pub(crate) fn adopt(&mut self, id: TabId, tab: Tab, source: TabSource) {
+        let owner = tab.owner;
+        self.tabs.insert(id, tab);
+        self.notify(owner, Notice::TabOpened { tab: id, source });
+        self.announce_lease(id);
+        self.attach(id);
+        let name = self.clients.get(&owner).map(|client| client.name.clone()).unwrap_or_default();
+        self.effects.extend([Effect::Group { tab: id, agent: owner, name }, Effect::Changed]);
+    }
+
+    pub(crate) fn on_restored(&mut self) {
+        for (id, owner) in self.tabs.iter().map(|(&id, tab)| (id, tab.owner)).collect::<Vec<_>>() {
+            if self.clients.contains_key(&owner) { self.attach(id) } else { self.let_go(id) }
+        }
+    }
+
+    pub(crate) fn attach(&mut self, id: TabId) {
+        if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
+            tab.live.debugger = Debugger::Attaching;
+            (tab.live.filming, tab.live.armed, tab.live.is_handing_back) = (false, false, false);
+            tab.live.sessions.clear();
+            tab.live.workers.forget_own();
+            tab.live.page_worlds.clear();
+            tab.live.raw.start_anew();
+            tab.live.guards.clear();
+            tab.live.holds.has_script = false;
+            self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
+        }
+    }
+
+    pub(crate) fn on_attached(&mut self, id: TabId, result: Result<(), String>) {
+        match (self.tabs.get_mut(&id), result) {
+            (Some(_), Ok(())) => {
+                self.send(id, None, Command::TargetGetTargetInfo, json!({}), Some(Then::LearnTopFrame))
+            }
+            (Some(tab), Err(why)) => {
+                tab.live.debugger = Debugger::Off;
+                self.refuse_open_calls(id, &Refusal::Unreachable(why));
+            }
+            (None, Ok(())) => self.effects.push(Effect::Release { tab: id }),
+            (None, Err(_)) => {}
+        }
+    }
+
+    pub(crate) fn finish_attaching(&mut self, id: TabId, target: Option<TargetInfo>) {
+        let Some(TargetInfo { target_id: top_frame, url, .. }) = target else {
+            return self.on_attached(id, Err("the debugger was detached as soon as it had attached".into()));
+        };
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.top_frame = top_frame;
+        tab.live.debugger = Debugger::On;
+        let hosts = std::mem::take(&mut tab.hosts);
+        self.arrive(id, url);
+        self.tabs.entry(id).and_modify(|tab| tab.hosts.extend(hosts));
+        self.arm(id, None);
+        self.join_shared_workers(id, None);
+        self.sync(id);
+        self.flush(id);
+    }
+
+    /// Has the browser attach to the cross-process frames and the workers of a session.
+    pub(crate) fn attach_to_children(&mut self, id: TabId, session: Option<&str>) {
+        // A worker waits for the debugger even if the filter leaves it out, so it is taken in to be let go.
+        let kinds = ["iframe", "worker", "worklet"]
+            .into_iter()
+            .chain((self.watches_workers(id) && !self.seeks_service_workers()).then_some("service_worker"));
+        let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
+        let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
+        self.send(id, session, Command::TargetSetAutoAttach, params, None);
+    }
+
+    /// Sets up the tab's own session, or that of one of its cross-process frames.
+    pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
+        self.send(id, session, Command::PageEnable, json!({}), None);
+        self.attach_to_children(id, session);
+        // Enabling the runtime replays the console, and the person may have been driving when it was written.
+        self.send(id, session, Command::RuntimeDiscardConsoleEntries, json!({}), None);
+        self.send(id, session, Command::RuntimeEnable, json!({}), None);
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let (is_agents, is_awaited) = (tab.lease.is_agent(), tab.live.operated || tab.live.opening.is_some());
+        if self.has_guard(id) {
+            self.install_guard(id, session);
+        }
+        if self.holds_writes(id) {
+            self.install_holds(id, session);
+        }
+        if is_agents {
+            self.set_session_mode(id, session, true);
+        } else if is_awaited && session.is_none() {
+            self.probe(id);
+        }
+    }
+
+    pub(crate) fn on_detached(&mut self, id: TabId, by_person: bool) {
+        self.abandon_writes(id);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        if tab.live.debugger == Debugger::On {
+            tab.live.debugger = Debugger::Off;
+        }
+        tab.live.guards.clear();
+        (tab.live.dialog, tab.live.armed) = (None, false);
+        self.effects.push(Effect::Changed);
+        if by_person {
+            // The bar is one for all tabs. None of them may bring it back by attaching again.
+            let owner = tab.owner;
+            self.tabs.values_mut().filter(|tab| tab.owner == owner).for_each(|tab| tab.cancelled = true);
+            self.control(Scope::Tab(id), Control::Stop);
+        }
+    }
+
+    pub(crate) fn close_for_client(&mut self, id: TabId, call: CallId) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.closing = Some(call);
+        match (tab.given, tab.driven) {
+            (true, _) => self.release(id),
+            (_, true) => self.close_unless_unsent(id),
+            _ => self.close(id),
+        }
+    }
+
+    fn close(&mut self, id: TabId) {
+        self.drop_writes(id);
+        if !self.tabs.get(&id).is_some_and(|tab| tab.live.holds.has_script && tab.live.last_input.is_some()) {
+            return self.effects.push(Effect::Close { tab: id });
+        }
+        // A page may flush a write as it closes. It is first told to send nothing then, unless it is slow to hear that.
+        self.tell_documents(id, "closing");
+        let until = self.wake_in(LAST_WORD);
+        self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.farewell) = (Some(until), None));
+        self.send(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
+    }
+
+    pub(crate) fn finish_closing(&mut self, id: TabId) {
+        let is_due = self.tabs.get_mut(&id).and_then(|tab| tab.live.closes_by.take()).is_some();
+        self.effects.extend(is_due.then_some(Effect::Close { tab: id }));
+    }
+
+    pub(crate) fn on_removed(&mut self, id: TabId) {
+        // Closing a paused tab is no Hand back. A pop-up, though, closes by itself when its sign-in is done.
+        if let Some(tab) = self.tabs.get(&id).filter(|tab| tab.lease.is_paused() && !tab.live.is_popup) {
+            self.control(Scope::Agent(tab.owner), Control::Pause);
+        }
+        self.linger_closed(id);
+        self.forget_dropped(id);
+        self.forget(id, Closing::Closed);
+    }
+
+    fn forget(&mut self, id: TabId, how: Closing) {
+        self.leave_shared_workers(id);
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let (owner, lease, typed) = (tab.owner, tab.lease, tab.typed.values());
+        // A sign-in pop-up closes before any hand back, and another tab may show what was typed in it.
+        if !typed.is_empty() {
+            self.notify(owner, Notice::Lease { tab: id, lease, typed });
+        }
+        self.notify(owner, Notice::TabClosed { tab: id });
+        self.inputs_on_their_way.retain(|_, input| input.tab != id);
+        self.refuse_open_calls(id, &Refusal::NoSuchTab);
+        for (_, (_, then)) in self.pending.extract_if(|_, (tab, _)| *tab == Some(id)).collect::<Vec<_>>() {
+            if let Then::Operated { owner, call } = then {
+                self.reply(owner, call, Err(Refusal::NoSuchTab));
+            }
+        }
+        if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
+            self.reply(owner, call, Ok(json::raw(&how)));
+        }
+        self.effects.extend([Effect::Redraw { tab: id }, Effect::Dismiss { tab: id }, Effect::Changed]);
+    }
+
+    /// The tab's client is gone. The tab goes too, unless the person has a stake in it.
+    pub(crate) fn bid_farewell(&mut self, id: TabId) {
+        self.refuse_open_calls(id, &Refusal::NoSuchTab);
+        let Some(tab) = self.tabs.get(&id) else { return };
+        if tab.given || tab.driven || !tab.lease.is_agent() { self.release(id) } else { self.close_unless_unsent(id) }
+    }
+
+    fn close_unless_unsent(&mut self, id: TabId) {
+        let until = self.wake_in(FAREWELL);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let guards: Vec<_> = tab.live.guards.keys().filter(|_| self.config.watched).cloned().collect();
+        tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
+        if guards.is_empty() {
+            self.close(id);
+        }
+        for context in guards {
+            self.call_guard(id, &context, "holdsUnsentInput", json!([]), Some(Then::Unsent));
+        }
+    }
+
+    pub(crate) fn on_unsent(&mut self, id: TabId, unsent: bool) {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        let Some(farewell) = tab.live.farewell.as_mut().filter(|farewell| farewell.unanswered > 0) else { return };
+        farewell.unanswered -= 1;
+        if unsent || !tab.lease.is_agent() {
+            self.release(id);
+        } else if farewell.unanswered == 0 {
+            self.close(id);
+        }
+    }
+
+    pub(crate) fn expire_farewells(&mut self) {
+        let slow = self.tabs.iter().filter(|(_, tab)| tab.live.closes_by.is_some_and(|at| at <= self.now));
+        slow.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.finish_closing(id));
+        let due = self.tabs.iter().filter(|(_, tab)| tab.live.farewell.as_ref().is_some_and(|f| f.until <= self.now));
+        for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.let_go(id);
+        }
+    }
+
+    /// Takes the overlay off the page, then leaves the tab to the person.
+    fn release(&mut self, id: TabId) {
+        self.abandon_writes(id);
+        self.tell_documents(id, "off");
+        self.tell_workers(id, "off", "");
+        self.partings.retain(|parting| parting.tab != id);
+        let until = self.wake_in(FAREWELL);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.farewell = Some(Farewell { until, unanswered: 0 });
+        // No later document gets a guard, and by the answer that of a document which is just arriving is known.
+        self.send(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
+    }
+
+    pub(crate) fn retire_guards(&mut self, id: TabId) {
+        let Some(tab) = self.tabs.get(&id) else { return };
+        let top = tab.live.top_guard();
+        let frames: Vec<_> = tab.live.guards.keys().filter(|context| Some(*context) != top.as_ref()).cloned().collect();
+        for context in frames {
+            self.call_guard(id, &context, "retire", json!([]), None);
+        }
+        self.tell_guard(id, "retire", json!([]), Some(Then::Release));
+    }
+
+    pub(crate) fn let_go(&mut self, id: TabId) {
+        self.partings.retain(|parting| parting.tab != id);
+        self.effects.push(Effect::Release { tab: id });
+        self.forget(id, Closing::Returned);
+    }
+}

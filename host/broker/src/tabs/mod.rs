@@ -1,0 +1,6 @@
+//! A tab from its opening to its closing, and what the browser reports of it.
+
+pub mod downloads;
+mod events;
+mod lifecycle;
+pub mod workers;

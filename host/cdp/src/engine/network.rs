@@ -1,0 +1,252 @@
+//! DevTools' `Network` events, turned into the tab's record, its log and its traffic.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use pillion_model::writes::{self, Sender};
+use pillion_page::Engine;
+use pillion_page::activity::Activity;
+use pillion_page::engine::FrameId;
+use pillion_page::record::{Maker, Source};
+use pillion_page::traffic::{self, Need};
+use pillion_protocol::params::Request;
+use pillion_protocol::{Command, Event};
+use pillion_wire::client::Cdp;
+use pillion_wire::json;
+use pillion_wire::writes::RELEASED;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use tokio::time::{Instant, timeout};
+
+use crate::engine::tab::Tab;
+
+/// The browser may never report the end of an answer that the page does not read. It is then asked what it has so far.
+const UNREAD_AFTER: Duration = Duration::from_millis(150);
+const BODY_PATIENCE: Duration = Duration::from_secs(2);
+/// Of a socket's message, no more is looked at.
+const MAX_MESSAGE_BYTES: usize = 64 * 1024;
+const BINARY_OPCODE: u8 = 2;
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Params {
+    request_id: String,
+    loader_id: String,
+    r#type: String,
+    /// Of a socket.
+    url: String,
+    request: Request,
+    response: Response,
+    redirect_response: Option<Response>,
+    error_text: String,
+    canceled: bool,
+    /// The broker's mark on what may be the doing of the person's own tabs.
+    is_shared: bool,
+    blocked_reason: Option<String>,
+    cors_error_status: CorsError,
+}
+
+/// An answer, or a socket's message.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Response {
+    status: u16,
+    status_text: String,
+    mime_type: String,
+    from_service_worker: bool,
+    service_worker_response_source: String,
+    opcode: u8,
+    payload_data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct CorsError {
+    cors_error: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Body {
+    body: String,
+    base64_encoded: bool,
+    buffered_data: String,
+}
+
+fn decoded(base64: &str) -> String {
+    String::from_utf8_lossy(&BASE64_STANDARD.decode(base64).unwrap_or_default()).into_owned()
+}
+
+impl Params {
+    /// `None` for what could not be a submission, such as a picture.
+    fn facts(&self) -> Option<writes::Request> {
+        let Request { url, method, post_data, has_post_data, headers } = &self.request;
+        let body = post_data.as_deref().unwrap_or_default();
+        let sender = match self.r#type.as_str() {
+            "Document" => Sender::Navigation,
+            "XHR" | "Fetch" => Sender::Script,
+            _ if pillion_wire::origins::could_write(method) => Sender::Beacon,
+            _ => return None,
+        };
+        Some(writes::Request {
+            sender,
+            method: method.clone(),
+            url: url.clone(),
+            body: (!has_post_data || !body.is_empty()).then(|| body.into()),
+            is_authorized: headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")),
+            ..writes::Request::default()
+        })
+    }
+
+    fn maker(&self) -> Maker {
+        match (self.is_shared, self.loader_id.is_empty()) {
+            (true, _) => Maker::SharedWithPerson,
+            (false, true) => Maker::Worker,
+            (false, false) => Maker::Page,
+        }
+    }
+
+    fn need(&self) -> Need {
+        match self.r#type.as_str() {
+            _ if !self.request.url.starts_with("http") => Need::None,
+            "XHR" | "Fetch" => Need::Content,
+            // A worker's script is requested here, and its end may never be reported.
+            _ if self.loader_id.is_empty() => Need::None,
+            "Document" | "Script" | "Stylesheet" => Need::Content,
+            "Image" | "Font" | "Media" => Need::Decoration,
+            _ => Need::None,
+        }
+    }
+
+    /// Whether the browser's own rules kept the request in. A failed check of the answer comes too late for that.
+    fn was_stopped(&self) -> bool {
+        let is_early = |reason: &str| matches!(reason, "csp" | "mixed-content");
+        self.blocked_reason.as_deref().is_some_and(is_early) || self.cors_error_status.cors_error.contains("Preflight")
+    }
+}
+
+impl Response {
+    fn source(&self) -> Source {
+        match self.service_worker_response_source.as_str() {
+            _ if !self.from_service_worker => Source::Server,
+            "network" => Source::ServerByWorker,
+            _ => Source::Worker,
+        }
+    }
+
+    fn message(self) -> String {
+        let mut text = if self.opcode == BINARY_OPCODE { decoded(&self.payload_data) } else { self.payload_data };
+        text.truncate((0..=MAX_MESSAGE_BYTES).rfind(|&at| text.is_char_boundary(at)).unwrap_or_default());
+        text
+    }
+}
+
+impl Tab {
+    pub(crate) fn on_network(self: &Arc<Self>, name: Event, event: &Cdp) {
+        let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
+        let (id, for_top, now) = (params.request_id.clone(), params.request_id == self.frames().loader, Instant::now());
+        let mut wants_body = false;
+        self.monitor().update(|activity| match name {
+            Event::NetworkRequestWillBeSent => on_request(activity, params, for_top, now),
+            Event::NetworkRequestWillBeSentExtraInfo => activity.record.put_on_wire(params.request_id),
+            Event::NetworkResponseReceived => wants_body = on_response(activity, &params, for_top, now),
+            Event::NetworkLoadingFinished | Event::NetworkLoadingFailed => {
+                on_end(activity, params, name == Event::NetworkLoadingFailed, for_top, now)
+            }
+            Event::NetworkWebSocketCreated => activity.record.socket_opened(&id, params.url),
+            Event::NetworkWebSocketFrameSent => {
+                let is_write = activity.record.message_sent(&id, params.response.message(), params.is_shared, now);
+                if is_write {
+                    activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
+                }
+            }
+            Event::NetworkWebSocketFrameReceived => {
+                activity.record.message_received(&id, params.response.message());
+                if !activity.record.awaits_message(&id) {
+                    activity.traffic.ended(&id, now);
+                }
+            }
+            _ => {}
+        });
+        if wants_body {
+            let (tab, session) = (self.clone(), event.session.clone());
+            tokio::spawn(async move {
+                let body = timeout(BODY_PATIENCE, tab.body_of(session.as_deref(), &id)).await.ok().flatten();
+                tab.monitor().update(|activity| activity.record.read(&id, body));
+            });
+        }
+    }
+
+    async fn body_of(&self, session: Option<&str>, id: &str) -> Option<String> {
+        let ask = async |method| self.command::<Body>(session, method, json!({ "requestId": id })).await.ok();
+        let end = || self.monitor().until(|activity| activity.record.has_ended(id).then_some(()));
+        if timeout(UNREAD_AFTER, end()).await.is_err() {
+            let so_far = ask(Command::NetworkStreamResourceContent).await.map(|body| decoded(&body.buffered_data));
+            if so_far.as_ref().is_some_and(|text| json::parse::<IgnoredAny>(text).is_ok()) {
+                return so_far;
+            }
+            if timeout(BODY_PATIENCE / 2, end()).await.is_err() {
+                return so_far.filter(|text| !text.is_empty());
+            }
+        }
+        let Body { body, base64_encoded, .. } = ask(Command::NetworkGetResponseBody).await?;
+        Some(if base64_encoded { decoded(&body) } else { body })
+    }
+}
+
+fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Instant) {
+    let (id, Request { method, url, post_data, .. }) = (&params.request_id, &params.request);
+    if let Some(redirect) = &params.redirect_response {
+        if redirect.status_text == RELEASED {
+            return;
+        }
+        activity.logs.answered(id, redirect.status, now);
+        activity.record.answered(id, redirect.status, Source::Server, for_top);
+    }
+    if for_top {
+        activity.posted = method == "POST";
+    }
+    if url.starts_with("http") && !params.is_shared {
+        activity.logs.requested(id, method, url, &params.r#type, now);
+    }
+    if let Some(facts) = params.facts() {
+        activity.record.sent(id, facts, params.maker(), now);
+    }
+    let key = traffic::key(method, url, post_data.as_deref().unwrap_or_default());
+    activity.traffic.started(id.clone(), key, params.need(), now);
+}
+
+/// Returns whether the record wants the answer's body.
+fn on_response(activity: &mut Activity, params: &Params, for_top: bool, now: Instant) -> bool {
+    let Params { request_id: id, request, response, .. } = params;
+    let is_stream = matches!(response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
+    activity.traffic.answered(id, is_stream, now);
+    activity.logs.answered(id, response.status, now);
+    if for_top {
+        activity.status = Some(response.status);
+    }
+    activity.record.learn_body(id, request.post_data.as_deref().unwrap_or_default());
+    activity.record.answered(id, response.status, response.source(), for_top)
+}
+
+fn on_end(activity: &mut Activity, params: Params, has_failed: bool, for_top: bool, now: Instant) {
+    let id = &params.request_id;
+    activity.traffic.ended(id, now);
+    if has_failed {
+        activity.logs.failed(id, &params.error_text);
+        activity.record.failed(id, &params.error_text, params.was_stopped());
+    } else {
+        activity.record.finished(id);
+    }
+    // Any other failure commits an error page, and that ends the navigation.
+    if for_top && params.canceled {
+        activity.navigations.remove(&FrameId::Top);
+        // An answer with content that does not become the page is a file.
+        activity.downloads_asked += u32::from(activity.status.is_some_and(|status| !matches!(status, 204 | 205)));
+    } else if for_top && !params.error_text.is_empty() {
+        activity.failure = Some(params.error_text);
+    }
+}

@@ -1,0 +1,310 @@
+//! Installing and calling the page scripts.
+
+use std::collections::{HashMap, HashSet};
+
+use pillion_model::text::brief;
+use pillion_model::{Code, Result};
+use pillion_page::engine::{FrameId, Script};
+use pillion_page::scripts::{COLLECTOR, WATCH};
+use pillion_protocol::Command;
+use pillion_wire::client::Refusal;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::engine::link::Failure;
+use crate::engine::tab::Tab;
+
+const WORLD: &str = "pillion";
+/// One loss of the debugger uses up two.
+const ATTEMPTS: usize = 8;
+
+/// What has been set up in one document.
+#[derive(Default)]
+pub(crate) struct Document {
+    collector: Option<Collector>,
+    watch: Option<Object>,
+    page_document: Option<Object>,
+    frames: HashMap<u64, FrameId>,
+    pub listeners: HashSet<i64>,
+}
+
+/// A value in a page. Its id means nothing in any other document, even after a change of process.
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub session: Option<String>,
+    pub id: String,
+}
+
+#[derive(Clone)]
+pub(crate) struct Collector {
+    pub object: Object,
+    pub context: i64,
+}
+
+impl Collector {
+    /// The group of the objects that are soon released. Frames are read side by side, so each has its own.
+    pub fn temporaries(&self) -> String {
+        format!("pillion-temporary-{}", self.context)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Evaluation {
+    #[serde(alias = "object")]
+    pub result: Remote,
+    exception_details: Option<Exception>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct Remote {
+    pub object_id: Option<String>,
+    pub value: Value,
+    description: String,
+}
+
+#[derive(Deserialize)]
+struct Exception {
+    #[serde(default)]
+    exception: Remote,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct World {
+    execution_context_id: i64,
+}
+
+#[derive(Deserialize)]
+struct Described {
+    node: DomNode,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct DomNode {
+    pub backend_node_id: i64,
+    frame_id: Option<String>,
+    pub shadow_roots: Vec<DomNode>,
+    pub shadow_root_type: String,
+}
+
+/// A step in a page may fail because the page has moved on, which is no error.
+pub(crate) enum Fault {
+    /// What the command named no longer exists, or the debugger was away. It can be tried again.
+    Outdated,
+    /// The document went away while the command ran.
+    Destroyed,
+    Other(pillion_model::Error),
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        // The protocol gives these no codes, only words.
+        const DESTROYED: [&str; 4] = ["destroyed", "navigated or closed", "was collected", "Target closed"];
+        const OUTDATED: [&str; 7] = [
+            "find context",
+            "find object",
+            "with given id",
+            "for given id",
+            "active page",
+            "remote object",
+            "belong to the document",
+        ];
+        match &failure {
+            Failure::Refused(Refusal::Interrupted) => Self::Outdated,
+            Failure::Refused(Refusal::Browser(why)) if DESTROYED.iter().any(|words| why.contains(words)) => {
+                Self::Destroyed
+            }
+            Failure::Refused(Refusal::Browser(why)) if OUTDATED.iter().any(|words| why.contains(words)) => {
+                Self::Outdated
+            }
+            _ => Self::Other(failure.into()),
+        }
+    }
+}
+
+impl Evaluation {
+    pub(crate) fn value(self) -> Result<Remote, Fault> {
+        let Some(details) = self.exception_details else { return Ok(self.result) };
+        tracing::debug!("a page script threw {}", details.exception.description);
+        let why = brief(details.exception.description.lines().next().unwrap_or_default());
+        Err(Fault::Other(
+            Code::Unsupported.because(format!("pillion's script failed in this page ({why}). Try a screenshot.")),
+        ))
+    }
+
+    pub(crate) fn object(self, session: &Option<String>) -> Result<Object, Fault> {
+        Ok(Object { session: session.clone(), id: self.value()?.object_id.ok_or(Fault::Destroyed)? })
+    }
+}
+
+impl Tab {
+    /// Runs a step, again with a fresh set-up if the old one was outdated. `None` means that the document is gone.
+    pub(crate) async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
+        &self,
+        frame: &FrameId,
+        step: impl Fn() -> F,
+    ) -> Result<Option<T>> {
+        for _ in 0..ATTEMPTS {
+            match step().await {
+                Ok(value) => return Ok(Some(value)),
+                Err(Fault::Other(error)) => return Err(error),
+                Err(Fault::Destroyed) => break,
+                Err(Fault::Outdated) => _ = self.frames().documents.remove(frame),
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
+        (params["objectId"], params["functionDeclaration"]) = (this.id.as_str().into(), function.into());
+        Ok(self.command(this.session.as_deref(), Command::RuntimeCallFunctionOn, params).await?)
+    }
+
+    async fn describe(&self, object: &Object) -> Result<DomNode, Fault> {
+        let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
+        Ok(self.command::<Described>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
+    }
+
+    pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.collector.clone()) {
+            return Ok(known);
+        }
+        if self.frames().top.is_empty() {
+            // Any command makes the broker attach, and it names the top frame before it answers.
+            self.command::<IgnoredAny>(None, Command::TargetGetTargetInfo, json!({})).await?;
+        }
+        let (session, id) = {
+            let mut frames = self.frames();
+            frames.documents.entry(frame.clone()).or_default();
+            (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
+        };
+        // Frames share a world of one name, and in it a node keeps the prototypes of the first frame that was handed it.
+        let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
+        let context = self
+            .command::<World>(session.as_deref(), Command::PageCreateIsolatedWorld, world)
+            .await?
+            .execution_context_id;
+        let source = json!({ "expression": COLLECTOR, "contextId": context });
+        let object =
+            self.command::<Evaluation>(session.as_deref(), Command::RuntimeEvaluate, source).await?.object(&session)?;
+        let collector = Collector { object, context };
+        // A navigation removes the entry. After one, the context's number may have named another world.
+        let mut frames = self.frames();
+        frames.documents.get_mut(frame).ok_or(Fault::Outdated)?.collector = Some(collector.clone());
+        Ok(collector)
+    }
+
+    /// The frame's document, as the page's own scripts see it.
+    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
+        if let Some(known) = self.frames().documents.entry(frame.clone()).or_default().page_document.clone() {
+            return Ok(known);
+        }
+        let document = if *frame == FrameId::Top {
+            self.command::<Evaluation>(None, Command::RuntimeEvaluate, json!({ "expression": "document" }))
+                .await?
+                .object(&None)?
+        } else {
+            let collector = self.collector(frame).await?.object;
+            let ours = self
+                .call_on(&collector, "function () { return document }", json!({}))
+                .await?
+                .object(&collector.session)?;
+            let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
+            self.command::<Evaluation>(ours.session.as_deref(), Command::DomResolveNode, node)
+                .await?
+                .object(&ours.session)?
+        };
+        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.page_document = Some(document.clone());
+        Ok(document)
+    }
+
+    async fn watch(&self, frame: &FrameId) -> Result<Object, Fault> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.watch.clone()) {
+            return Ok(known);
+        }
+        let document = self.page_document(frame).await?;
+        let watch = self
+            .call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({}))
+            .await?
+            .object(&document.session)?;
+        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.watch = Some(watch.clone());
+        Ok(watch)
+    }
+
+    pub(crate) async fn run_script(
+        &self,
+        frame: &FrameId,
+        script: Script,
+        method: &str,
+        args: &RawValue,
+    ) -> Result<Option<String>> {
+        self.attempt(frame, || async {
+            let object = match script {
+                Script::Collector => self.collector(frame).await?.object,
+                Script::Watch => self.watch(frame).await?,
+            };
+            // As text, since `chrome.debugger` drops the nulls from objects.
+            let params = json!({ "arguments": [{ "value": method }, { "value": args.get() }], "awaitPromise": true, "returnByValue": true });
+            let answer = self.call_on(&object, "function (method, args) { return this.call(method, args) }", params).await?;
+            tracing::trace!(method, "script");
+            Ok(if let Value::String(json) = answer.value()?.value { json } else { String::new() })
+        })
+        .await
+    }
+
+    pub(crate) async fn run_once(&self, expression: &str) -> Result<Option<String>> {
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
+            Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
+            answer => answer.map_err(Fault::from).and_then(Evaluation::value),
+        };
+        match answer {
+            Ok(answer) => Ok(Some(answer.value.as_str().unwrap_or_default().into())),
+            Err(Fault::Other(error)) => Err(error),
+            Err(Fault::Outdated | Fault::Destroyed) => Ok(None),
+        }
+    }
+
+    pub(crate) async fn run_harmlessly(&self, expression: &str) -> Result<Option<String>> {
+        let params =
+            json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
+        let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
+        Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
+    }
+
+    /// The node of a collector's element. `None` if it has left the document.
+    pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
+        let params = json!({ "arguments": [{ "value": element }], "objectGroup": collector.temporaries() });
+        let found = self.call_on(&collector.object, "function (id) { return this.element(id) }", params).await?;
+        let Some(id) = found.value()?.object_id else { return Ok(None) };
+        self.describe(&Object { session: collector.object.session.clone(), id }).await.map(Some)
+    }
+
+    async fn node_in(&self, frame: &FrameId, element: u64) -> Result<Option<DomNode>> {
+        Ok(self
+            .attempt(frame, || async { self.node_of(&self.collector(frame).await?, element).await })
+            .await?
+            .flatten())
+    }
+
+    /// The session and the node by which the protocol knows a collector's element.
+    pub(crate) async fn backend_node(&self, frame: &FrameId, element: u64) -> Result<Option<(Option<String>, i64)>> {
+        Ok(self.node_in(frame, element).await?.map(|node| (self.frames().session(frame), node.backend_node_id)))
+    }
+
+    pub(crate) async fn frame_in(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>> {
+        if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.frames.get(&element)) {
+            return Ok(Some(known.clone()));
+        }
+        let Some(id) = self.node_in(frame, element).await?.and_then(|node| node.frame_id) else { return Ok(None) };
+        let mut frames = self.frames();
+        frames.parents.insert(id.clone(), frame.clone());
+        frames.documents.entry(frame.clone()).or_default().frames.insert(element, FrameId::Child(id.clone()));
+        Ok(Some(FrameId::Child(id)))
+    }
+}
