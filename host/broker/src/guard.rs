@@ -6,10 +6,9 @@ use pillion_wire::client::Notice;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::clients::commands::Then;
 use crate::person::input_marks::AGENT_TWIST;
 use crate::person::secrets::{Edit, Typed};
-use crate::state::{Context, Debugger};
+use crate::state::{Context, Debugger, Then};
 use crate::{Broker, CommandError, Effect, Press};
 
 /// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.

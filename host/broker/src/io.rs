@@ -139,7 +139,7 @@ pub enum Input {
         /// Their words for the agent.
         note: String,
     },
-    /// The driver's [`Fence`](crate::network::origin_rules::Fence) has stopped the top frame from loading this URL.
+    /// The driver's [`Fence`](crate::network::Fence) has stopped the top frame from loading this URL.
     Fenced {
         tab: TabId,
         url: String,

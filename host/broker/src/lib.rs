@@ -22,14 +22,13 @@ use pillion_wire::question::Subject;
 use pillion_wire::view::{AgentView, PillView};
 use serde::{Deserialize, Serialize};
 
-use crate::clients::commands::Then;
 use crate::clients::stage;
 pub use crate::clients::stage::MAX_HOLD;
 pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
 use crate::network::closing_rules;
 use crate::person::input_marks;
 use crate::person::questions::COVERED;
-use crate::state::{Client, Handle, Tab};
+use crate::state::{Client, Handle, Tab, Then};
 pub use crate::tabs::downloads::Download;
 use crate::tabs::downloads::Downloads;
 

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Terms};
+use pillion_protocol::{Command, domain_of};
+use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal, Terms};
 use pillion_wire::lease::Lease;
 use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
@@ -12,7 +13,7 @@ use serde_json::value::RawValue;
 use crate::Millis;
 use crate::filter::Kind;
 use crate::holds::Holds;
-use crate::network::origin_rules::Held;
+use crate::network::Held;
 use crate::person::questions::Asked;
 use crate::person::secrets::Typed;
 use crate::tabs::workers::Workers;
@@ -168,6 +169,57 @@ pub(crate) struct Doubt {
 pub(crate) struct Farewell {
     pub until: Millis,
     pub unanswered: usize,
+}
+
+/// What to do with the outcome of an effect.
+pub(crate) enum Then {
+    /// Give the new tab to this client.
+    Adopt {
+        owner: Handle,
+        id: CallId,
+        /// What the tab is for, and the tab that it comes from.
+        link: Option<(TabId, HeldLink)>,
+    },
+    /// Pass the result on to the client.
+    Reply(Call),
+    /// The overlay is hidden: take the screenshot.
+    Capture(Call),
+    /// The pill has moved: tell the client.
+    Moved(CallId),
+    /// Pass the result on to the console, whoever holds the tab.
+    Operated {
+        owner: Handle,
+        call: CallId,
+    },
+    LearnTopFrame,
+    EmulateFocus,
+    /// The last command of the set-up has been answered.
+    Armed,
+    Filming,
+    /// The guard knows that the agent has the tab back.
+    HandedBack,
+    Unsent,
+    Retire,
+    Close,
+    Release,
+}
+
+pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {
+    match lease {
+        Lease::Agent => Ok(()),
+        Lease::Paused => Err(Refusal::Paused),
+        Lease::Stopped { .. } => Err(Refusal::Stopped),
+    }
+}
+
+impl Call {
+    pub fn is_input(&self) -> bool {
+        domain_of(&self.message.method) == "Input"
+    }
+
+    pub fn is_typing(&self) -> bool {
+        matches!(self.kind, Kind::KeyDown { .. }) || self.message.method == Command::InputInsertText
+    }
 }
 
 impl Tab {

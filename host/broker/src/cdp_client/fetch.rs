@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Broker;
-use crate::network::origin_rules::Held;
+use crate::network::Held;
 
 /// What `Fetch.continueRequest` can change beside the address, and that could make a write of a read.
 #[derive(Default, Deserialize)]

@@ -2,7 +2,7 @@
 
 use pillion_protocol::Command;
 use pillion_protocol::params::TargetParams;
-use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal};
+use pillion_wire::client::{CallId, Cdp, Notice, Refusal};
 use pillion_wire::{TabId, json};
 
 use serde_json::value::RawValue;
@@ -10,41 +10,8 @@ use serde_json::{Value, json};
 
 use crate::filter::{self, Kind};
 use crate::person::input_marks;
-use crate::state::{Call, Context, Debugger, Handle};
+use crate::state::{Call, Context, Debugger, Then};
 use crate::{Broker, CommandError, Effect, Ticket};
-
-/// What to do with the outcome of an effect.
-pub(crate) enum Then {
-    /// Give the new tab to this client.
-    Adopt {
-        owner: Handle,
-        id: CallId,
-        /// What the tab is for, and the tab that it comes from.
-        link: Option<(TabId, HeldLink)>,
-    },
-    /// Pass the result on to the client.
-    Reply(Call),
-    /// The overlay is hidden: take the screenshot.
-    Capture(Call),
-    /// The pill has moved: tell the client.
-    Moved(CallId),
-    /// Pass the result on to the console, whoever holds the tab.
-    Operated {
-        owner: Handle,
-        call: CallId,
-    },
-    LearnTopFrame,
-    EmulateFocus,
-    /// The last command of the set-up has been answered.
-    Armed,
-    Filming,
-    /// The guard knows that the agent has the tab back.
-    HandedBack,
-    Unsent,
-    Retire,
-    Close,
-    Release,
-}
 
 impl From<CommandError> for Refusal {
     fn from(error: CommandError) -> Self {

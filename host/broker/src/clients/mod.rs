@@ -1,6 +1,6 @@
 //! Clients: their arrival, their requests and their leaving.
 
-pub mod commands;
+mod commands;
 mod operator;
 pub mod stage;
 
@@ -11,9 +11,9 @@ use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
 
-use crate::clients::commands::Then;
 use crate::clients::stage::Turn;
-use crate::state::{Client, Handle};
+use crate::person::questions::one_line;
+use crate::state::{Client, Handle, Then, refusal_for};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope};
 
 /// How long a client has to come back after the link to it is up again.
@@ -21,20 +21,6 @@ const RECONNECT_GRACE: Millis = 15_000;
 const MAX_NAME_CHARS: usize = 40;
 const MAX_ACTIVITY_CHARS: usize = 120;
 const MAX_WRITES: usize = 10;
-
-/// Shortens text for the pill, and drops the characters that could reorder or break its line.
-pub(crate) fn one_line(text: &str, max: usize) -> String {
-    let plain = |c: &char| !c.is_control() && !matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { c }).filter(plain).take(max).collect()
-}
-
-pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {
-    match lease {
-        Lease::Agent => Ok(()),
-        Lease::Paused => Err(Refusal::Paused),
-        Lease::Stopped { .. } => Err(Refusal::Stopped),
-    }
-}
 
 impl Broker {
     pub(crate) fn on_request(&mut self, conn: ConnId, request: Request) {

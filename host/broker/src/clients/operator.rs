@@ -5,8 +5,7 @@ use pillion_wire::client::{CallId, Order, Refusal};
 use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 
-use crate::clients::commands::Then;
-use crate::state::{Debugger, Handle};
+use crate::state::{Debugger, Handle, Then};
 use crate::{Broker, Effect, Scope};
 
 const LOOKS: [Command; 3] =

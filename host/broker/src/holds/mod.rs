@@ -14,7 +14,7 @@ use pillion_wire::client::Notice;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict, WriteId};
 
 use self::release::Released;
-pub(crate) use self::requests::PATTERNS;
+
 use self::requests::Paused;
 pub(crate) use self::retries::Dropped;
 pub(crate) use self::script::BINDING;

@@ -6,7 +6,7 @@ use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, RELEASED, Sender};
 use serde_json::json;
 
-use crate::network::origin_rules::Held;
+use crate::network::Held;
 use crate::{Broker, Millis};
 
 const MAX_RELEASED: usize = 1_000;

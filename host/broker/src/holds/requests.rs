@@ -11,10 +11,8 @@ use serde_json::json;
 
 use super::{MAX_BODY_BYTES, Place};
 use crate::Broker;
-use crate::network::origin_rules::Held;
+use crate::network::Held;
 
-/// The types of request that could write. No pattern can name a method.
-pub const PATTERNS: [&str; 3] = ["XHR", "Fetch", "Ping"];
 const PARKING_PORT: u16 = 1;
 const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 

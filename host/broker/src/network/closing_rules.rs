@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use pillion_wire::TabId;
 use pillion_wire::origins::Rules;
 
-use crate::network::origin_rules::Fence;
+use crate::network::Fence;
 use crate::{Broker, Effect, Millis};
 
 const LINGER: Millis = 5_000;

@@ -9,7 +9,7 @@ use pillion_wire::TabId;
 use serde_json::{Value, json};
 
 use crate::Broker;
-use crate::network::origin_rules::Held;
+use crate::network::Held;
 
 const HEADER: (&str, &str) = ("Connection", "close");
 

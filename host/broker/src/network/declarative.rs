@@ -9,7 +9,7 @@ use pillion_wire::TabId;
 use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
 
-use super::origin_rules::Fence;
+use super::Fence;
 
 const FRAMES: [&str; 2] = ["main_frame", "sub_frame"];
 const DOCUMENTS: [&str; 3] = ["main_frame", "sub_frame", "object"];

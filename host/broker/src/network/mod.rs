@@ -3,5 +3,28 @@
 pub(crate) mod closing_rules;
 mod connections;
 pub mod declarative;
-pub mod origin_rules;
+mod origin_rules;
+mod patterns;
+mod paused_request;
 pub(crate) mod traffic;
+
+use std::collections::BTreeSet;
+
+use pillion_wire::TabId;
+use pillion_wire::origins::Rules;
+
+pub use self::patterns::interception;
+pub use self::paused_request::Held;
+
+/// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
+/// the requests of shared workers and of a page that closes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Fence {
+    pub rules: Rules,
+    /// The hosts of the documents in the tabs that the agent holds.
+    pub hosts: BTreeSet<String>,
+    /// Whether one of those documents has no origin of its own.
+    pub sandboxed: bool,
+    /// Those tabs, and whether the broker sees the requests of each.
+    pub tabs: Vec<(TabId, bool)>,
+}

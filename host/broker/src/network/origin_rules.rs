@@ -1,37 +1,22 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use std::collections::BTreeSet;
-
-use pillion_protocol::params::{Interception, Request, RequestPattern};
+use pillion_protocol::params::RequestPattern;
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
-use pillion_wire::origins::{Bar, Origin, Pattern, Rules, could_write};
+use pillion_wire::origins::{Bar, Origin, Rules};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::patterns::{interception, offline, socket_conditions};
+use super::{Fence, Held};
 use crate::state::{Debugger, Handle, Tab};
-use crate::{Broker, Effect, holds};
+use crate::{Broker, Effect};
 
 const MAX_HOSTS: usize = 200;
-
-/// A request that the browser holds back until it is told what to do.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Held {
-    pub request_id: String,
-    pub frame_id: String,
-    pub(crate) resource_type: String,
-    pub(crate) network_id: Option<String>,
-    pub(crate) redirected_request_id: Option<String>,
-    request: Request,
-    response_status_code: Option<u16>,
-    response_error_reason: Option<String>,
-    /// The event that told of it.
-    #[serde(skip)]
-    event: Option<Cdp>,
-}
+/// The types of request that could write. No pattern can name a method.
+const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
 
 /// The parameters of `Network.responseReceived`.
 #[derive(Deserialize)]
@@ -47,95 +32,6 @@ struct Response {
     address: String,
     #[serde(rename = "remotePort")]
     port: u16,
-}
-
-impl Held {
-    pub fn is_document(&self) -> bool {
-        self.resource_type == "Document"
-    }
-
-    pub fn method(&self) -> &str {
-        &self.request.method
-    }
-
-    pub fn url(&self) -> &str {
-        &self.request.url
-    }
-
-    pub(crate) fn is_answered(&self) -> bool {
-        self.response_status_code.is_some() || self.response_error_reason.is_some()
-    }
-
-    pub(crate) fn header(&self, name: &str) -> Option<&str> {
-        self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
-    }
-
-    /// `None` if it has one that the browser does not show.
-    pub(crate) fn body(&self) -> Option<&str> {
-        self.request.post_data.as_deref().or((!self.request.has_post_data).then_some(""))
-    }
-
-    pub(crate) fn session(&self) -> Option<&str> {
-        self.event.as_ref()?.session.as_deref()
-    }
-
-    /// Its headers with these set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
-    /// that is given here would follow a redirect to any site, whole.
-    pub(crate) fn headers_with(&self, new: &[(&str, impl AsRef<str>)]) -> Value {
-        let is_kept = |other: &str| {
-            !new.iter().map(|(name, _)| *name).chain(["referer"]).any(|name| other.eq_ignore_ascii_case(name))
-        };
-        let others = self.request.headers.iter().filter(|(other, _)| is_kept(other));
-        let headers = others.map(|(name, value)| (name.as_str(), value.as_str()));
-        let headers = headers.chain(new.iter().map(|(name, value)| (*name, value.as_ref())));
-        headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
-    }
-
-    fn bar(&self, rules: &Rules) -> Option<Bar> {
-        let url = &self.request.url;
-        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) };
-        bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
-    }
-
-    /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
-    pub fn order(&self, barred: bool, top: bool) -> (Command, Value) {
-        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
-        match barred {
-            true => (Command::FetchFailRequest, json!({ "requestId": self.request_id, "errorReason": reason })),
-            false => (Command::FetchContinueRequest, json!({ "requestId": self.request_id })),
-        }
-    }
-}
-
-/// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
-pub fn interception(rules: &Rules, documents: bool) -> Interception {
-    let mut patterns: Vec<_> = rules.suspects().into_iter().map(RequestPattern::for_urls).collect();
-    patterns.extend(documents.then(|| RequestPattern::for_type("Document")));
-    Interception { patterns, handle_auth_requests: false }
-}
-
-fn socket_conditions(Pattern { origin, subdomains }: &Pattern) -> [Value; 2] {
-    let host = format!("{}{}{{.}}?", if *subdomains { "{*.}?" } else { "" }, origin.host.replace(':', r"\:"));
-    let port = if origin.has_usual_port() { ":*".into() } else { format!(":{}", origin.port) };
-    // The browser knows a socket by either scheme.
-    ["ws{s}?", "http{s}?"].map(|scheme| offline(&format!("{scheme}://{host}{port}/*")))
-}
-
-fn offline(pattern: &str) -> Value {
-    json!({ "urlPattern": pattern, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 })
-}
-
-/// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
-/// the requests of shared workers and of a page that closes.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fence {
-    pub rules: Rules,
-    /// The hosts of the documents in the tabs that the agent holds.
-    pub hosts: BTreeSet<String>,
-    /// Whether one of those documents has no origin of its own.
-    pub sandboxed: bool,
-    /// Those tabs, and whether the broker sees the requests of each.
-    pub tabs: Vec<(TabId, bool)>,
 }
 
 impl Broker {
@@ -185,7 +81,7 @@ impl Broker {
         }
         let mut params = interception(&rules, true);
         if watches_writes {
-            params.patterns.extend(holds::PATTERNS.map(RequestPattern::for_type));
+            params.patterns.extend(WRITE_TYPES.map(RequestPattern::for_type));
         }
         if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
@@ -198,13 +94,13 @@ impl Broker {
     }
 
     pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
-        if let Ok(held) = json::parse::<Held>(event.params.get()) {
-            if event.method == Event::FetchRequestPaused {
-                self.judge(id, Held { event: Some(event.clone()), ..held });
-            } else if !self.offer(id, &held, event) {
-                let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
-                self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order, None);
-            }
+        let Ok(mut held) = json::parse::<Held>(event.params.get()) else { return };
+        if event.method == Event::FetchRequestPaused {
+            held.event = Some(event.clone());
+            self.judge(id, held);
+        } else if !self.offer(id, &held, event) {
+            let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
+            self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order, None);
         }
     }
 

@@ -7,10 +7,8 @@ use pillion_wire::lease::{Control, Lease};
 use pillion_wire::question::Answer;
 use serde_json::json;
 
-use crate::clients::commands::Then;
-use crate::clients::refusal_for;
 use crate::person::input_marks::AGENT_TWIST;
-use crate::state::{Debugger, Handle, Tab};
+use crate::state::{Debugger, Handle, Tab, Then, refusal_for};
 use crate::{Broker, Effect, Millis, Press, Pressed, Scope};
 
 /// A button changes under the pointer once pressed. The second half of a double click must not undo the first.

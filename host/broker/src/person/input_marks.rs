@@ -3,15 +3,12 @@
 //! The guard stops the agent's input from the person's first event on (`page/takeover.js`). The broker tells it when the
 //! last such input has arrived, and when the agent has the tab back.
 
-use pillion_protocol::{Command, domain_of};
 use pillion_wire::{TabId, json};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use crate::clients::commands::Then;
-use crate::filter::Kind;
-use crate::state::{Call, Context};
+use crate::state::{Call, Context, Then};
 use crate::{Broker, Millis, Ticket};
 
 /// The pen rotation that every pointer event of an agent carries. A mouse or a finger reports 0.
@@ -50,16 +47,6 @@ enum Holder {
 pub(crate) struct OnItsWay {
     pub tab: TabId,
     pub is_typing: bool,
-}
-
-impl Call {
-    pub fn is_input(&self) -> bool {
-        domain_of(&self.message.method) == "Input"
-    }
-
-    pub fn is_typing(&self) -> bool {
-        matches!(self.kind, Kind::KeyDown { .. }) || self.message.method == Command::InputInsertText
-    }
 }
 
 impl Broker {

@@ -7,7 +7,6 @@ use pillion_wire::question::{Answer, MAX_NOTE_CHARS, Question, Remark, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::clients::one_line;
 use crate::{Broker, Effect, Millis};
 
 /// A yes counts only once the question has been in plain view this long, so that a click meant for something else
@@ -34,6 +33,12 @@ pub struct Reply {
     /// Which of its offers a yes takes.
     #[serde(default)]
     pub offer: Option<usize>,
+}
+
+/// Shortens text for the pill, and drops the characters that could reorder or break its line.
+pub(crate) fn one_line(text: &str, max: usize) -> String {
+    let plain = |c: &char| !c.is_control() && !matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    text.trim().chars().map(|c| if c.is_whitespace() { ' ' } else { c }).filter(plain).take(max).collect()
 }
 
 impl Broker {

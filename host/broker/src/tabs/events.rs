@@ -1,4 +1,4 @@
-//! Events from a tab: what the broker learns from them, and whose navigation it is seeing.
+//! Events from a tab: what the broker learns from them, and which of them its client hears.
 
 use pillion_protocol::params::{BindingCall, PageEvent, TargetParams};
 use pillion_protocol::{Command, Event, domain_of};
@@ -13,13 +13,9 @@ use crate::cdp_client;
 use crate::filter::{Audience, audience};
 use crate::network::traffic;
 use crate::person::secrets::Edit;
-use crate::state::{Context, Doubt, Tab};
+use crate::state::{Context, Tab};
 use crate::{Broker, Effect, Millis, guard, holds};
 
-/// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
-const DOUBT: Millis = 250;
-/// How long a claim waits for its navigation.
-const CLAIM: Millis = 1_000;
 /// A page raises a pop-up within this time of the click that lets it.
 const RAISING: Millis = 300;
 /// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
@@ -296,67 +292,6 @@ impl Broker {
         live.raw.forget_session(&session_id);
         live.workers.forget(&session_id);
         live.sessions.remove(&session_id).is_some()
-    }
-
-    /// The browser has started to navigate the top frame. It does not say who asked.
-    fn on_navigation(&mut self, id: TabId, kind: &str) {
-        let (asked, heeded) = (self.agent_navigates(id), self.heeds_input(id));
-        let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM);
-        // The browser reloads its error pages by itself, and its controls act only on the tab in front.
-        let retry = tab.live.shows_error && kind == "reload";
-        if recent(tab.live.claim.take()) || asked || retry || !heeded || tab.live.behind || !tab.lease.is_agent() {
-            return;
-        }
-        if tab.live.doubt.is_none() {
-            let follows_agent_input = kind == "historyDifferentDocument" && tab.live.agent_just_acted(self.now);
-            tab.live.doubt =
-                Some(Doubt { until: self.now + DOUBT, held: Vec::new(), requests: Vec::new(), follows_agent_input });
-            self.wake_in(DOUBT);
-        }
-    }
-
-    pub(crate) fn on_page_navigates(&mut self, id: TabId, by_script: bool) {
-        match self.tabs.get(&id).and_then(|tab| tab.live.doubt.as_ref()) {
-            Some(_) if by_script => self.claim(id),
-            Some(_) => self.take_over(id),
-            None => {}
-        }
-    }
-
-    /// The page says that a navigation is its own: the one in doubt, or else the next.
-    fn claim(&mut self, id: TabId) {
-        let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        let Some(doubt) = live.doubt.take() else {
-            live.claim = Some(self.now);
-            return;
-        };
-        for notice in doubt.held {
-            self.disclose(id, notice);
-        }
-        for request in doubt.requests {
-            self.judge(id, request);
-        }
-        self.flush(id);
-    }
-
-    pub(crate) fn resolve_doubts(&mut self) {
-        let due = self.tabs.iter().filter_map(|(&id, tab)| {
-            tab.live.doubt.as_ref().filter(|doubt| doubt.until <= self.now).map(|doubt| (id, doubt.follows_agent_input))
-        });
-        for (id, the_pages) in due.collect::<Vec<_>>() {
-            if the_pages { self.claim(id) } else { self.take_over(id) }
-        }
-    }
-
-    pub(crate) fn on_committed(&mut self, id: TabId, by_person: bool) {
-        self.drop_popup_claim(id);
-        self.forget_dropped(id);
-        if by_person {
-            self.take_over(id);
-        }
-        // The last document may have kept the debugger out. The pill and the sensor need it in this one.
-        self.attach(id);
     }
 
     pub(crate) fn on_front(&mut self, id: TabId, front: bool) {

@@ -7,8 +7,7 @@ use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 use serde_json::json;
 
-use crate::clients::commands::Then;
-use crate::state::{Debugger, Farewell, Tab};
+use crate::state::{Debugger, Farewell, Tab, Then};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
 
 /// A page that takes longer to say whether it holds unsent input is left open.

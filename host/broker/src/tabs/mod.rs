@@ -3,4 +3,5 @@
 pub mod downloads;
 mod events;
 mod lifecycle;
+mod navigation;
 pub mod workers;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use pillion_broker::network::origin_rules;
+use pillion_broker::network;
 use pillion_broker::{CommandError, Effect, Input};
 use pillion_protocol::Command;
 use pillion_protocol::params::RequestPattern;
@@ -75,7 +75,7 @@ impl Driver {
                 if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
                     // Only a list of the allowed is worth having every page wait for us, the person's too.
                     let documents = rules.allowed.is_some();
-                    let mut params = origin_rules::interception(self.fenced.insert(rules), documents);
+                    let mut params = network::interception(self.fenced.insert(rules), documents);
                     if self.closes_connections() {
                         params.patterns.push(RequestPattern::for_urls("http*"));
                     }

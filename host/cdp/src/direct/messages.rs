@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_broker::network::origin_rules::Held;
+use pillion_broker::network::Held;
 use pillion_broker::{CommandError, Input};
 use pillion_protocol::params::{PageEvent, TargetInfo, TargetParams};
 use pillion_protocol::{Event, domain_of};

@@ -1,0 +1,83 @@
+//! A request that the debugger has paused, and the commands that end the pause.
+
+use pillion_protocol::Command;
+use pillion_protocol::params::Request;
+use pillion_wire::client::Cdp;
+use pillion_wire::origins::{Bar, Rules, could_write};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// A request that the browser holds back until it is told what to do.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Held {
+    pub request_id: String,
+    pub frame_id: String,
+    pub(crate) resource_type: String,
+    pub(crate) network_id: Option<String>,
+    pub(crate) redirected_request_id: Option<String>,
+    pub(super) request: Request,
+    response_status_code: Option<u16>,
+    response_error_reason: Option<String>,
+    /// The event that told of it.
+    #[serde(skip)]
+    pub(super) event: Option<Cdp>,
+}
+
+impl Held {
+    pub fn is_document(&self) -> bool {
+        self.resource_type == "Document"
+    }
+
+    pub fn method(&self) -> &str {
+        &self.request.method
+    }
+
+    pub fn url(&self) -> &str {
+        &self.request.url
+    }
+
+    pub(crate) fn is_answered(&self) -> bool {
+        self.response_status_code.is_some() || self.response_error_reason.is_some()
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// `None` if it has one that the browser does not show.
+    pub(crate) fn body(&self) -> Option<&str> {
+        self.request.post_data.as_deref().or((!self.request.has_post_data).then_some(""))
+    }
+
+    pub(crate) fn session(&self) -> Option<&str> {
+        self.event.as_ref()?.session.as_deref()
+    }
+
+    /// Its headers with these set, as `Fetch.continueRequest` takes them. The browser adds its own `Referer` again. One
+    /// that is given here would follow a redirect to any site, whole.
+    pub(crate) fn headers_with(&self, new: &[(&str, impl AsRef<str>)]) -> Value {
+        let is_kept = |other: &str| {
+            !new.iter().map(|(name, _)| *name).chain(["referer"]).any(|name| other.eq_ignore_ascii_case(name))
+        };
+        let others = self.request.headers.iter().filter(|(other, _)| is_kept(other));
+        let headers = others.map(|(name, value)| (name.as_str(), value.as_str()));
+        let headers = headers.chain(new.iter().map(|(name, value)| (*name, value.as_ref())));
+        headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
+    }
+
+    pub(super) fn bar(&self, rules: &Rules) -> Option<Bar> {
+        let url = &self.request.url;
+        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) };
+        bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
+    }
+
+    /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
+    pub fn order(&self, barred: bool, top: bool) -> (Command, Value) {
+        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
+        match barred {
+            true => (Command::FetchFailRequest, json!({ "requestId": self.request_id, "errorReason": reason })),
+            false => (Command::FetchContinueRequest, json!({ "requestId": self.request_id })),
+        }
+    }
+}
