@@ -19,7 +19,9 @@ pub fn draw(root: &Element, panel: &Panel, value: impl Fn(Reply) -> String) {
     };
     // They stand above, so that Approve and Deny are in the same place for every question.
     let offers = add(root, "div", "offers", "");
-    choice.offers.iter().enumerate().for_each(|(at, label)| answer(&offers, "offer", label, true, Some(at)));
+    for (at, label) in choice.offers.iter().enumerate() {
+        answer(&offers, "offer", label, true, Some(at));
+    }
     let choices = add(root, "div", "choices", "");
     answer(&choices, "yes", &choice.yes, true, None);
     answer(&choices, "", &choice.no, false, None);

@@ -84,7 +84,9 @@ impl Pill {
         if self.view.borrow().as_ref().is_none_or(|before| before.panel != view.panel) {
             self.panel.set_text_content(None);
             self.panel.unchecked_ref::<HtmlElement>().set_hidden(view.panel.is_none());
-            view.panel.iter().for_each(|panel| crate::ui::panel::draw(&self.panel, panel, |reply| json::text(&reply)));
+            if let Some(panel) = &view.panel {
+                super::panel::draw(&self.panel, panel, |reply| json::text(&reply));
+            }
         }
         let buttons = self.root.get_elements_by_tag_name("button");
         for button in (0..buttons.length()).filter_map(|at| buttons.item(at)) {
@@ -116,7 +118,8 @@ impl Pill {
         }
         let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
         if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
-            port.post(&FromPill::Press(Press { button, twist: self.twist.get().filter(|_| event.detail() > 0) }));
+            let twist = if event.detail() > 0 { self.twist.get() } else { None };
+            port.post(&FromPill::Press(Press { button, twist }));
         }
     }
 }

@@ -64,7 +64,9 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
     set(&row, "data-tone", pill.tone.name());
     let title = if tab.title.is_empty() { &tab.url } else { &tab.title };
     set(&button(&row, "link", title, &Wish::Show { tab: tab.id }), "title", &tab.url);
-    if let Some(first) = pill.buttons.first().filter(|_| pill.tone != Tone::Stopped) {
+    if pill.tone != Tone::Stopped
+        && let Some(first) = pill.buttons.first()
+    {
         let wish = Wish::Control { scope: Scope::Tab(tab.id), control: first.control };
         set(&button(&row, "small", &first.label, &wish), "aria-label", &format!("{}: {title}", first.label));
     }
@@ -110,11 +112,8 @@ fn draw_grants(main: &Element, grants: &[GrantView]) {
         let text = add(&row, "div", "", "");
         add(&text, "div", "", origin);
         add(&text, "p", "", terms);
-        set(
-            &button(&row, "small", "Revoke", &Wish::Revoke { grant: id.clone() }),
-            "aria-label",
-            &format!("Revoke: {origin}"),
-        );
+        let revoke = button(&row, "small", "Revoke", &Wish::Revoke { grant: id.clone() });
+        set(&revoke, "aria-label", &format!("Revoke: {origin}"));
     }
 }
 
@@ -141,7 +140,7 @@ fn draw_agent(main: &Element, agent: &AgentView, around: &Surroundings, free_tab
             draw_tab(&list, tab, pill);
         }
     }
-    if let Some(tab) = free_tab.filter(|_| agent.lease.is_agent()) {
+    if let (Some(tab), Lease::Agent) = (free_tab, agent.lease) {
         button(&section, "give", "Give this tab to the agent", &Wish::Give { tab: tab.id, agent: agent.handle });
     }
     if !agent.writes.is_empty() {
@@ -163,12 +162,8 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
     if let Some(trouble) = &overview.trouble {
         add(main, "p", "", trouble);
     } else if overview.agents.is_empty() {
-        add(
-            main,
-            "p",
-            "",
-            "No agent is here yet. Ask yours to open a page, or to connect so that you can give it this tab.",
-        );
+        let advice = "No agent is here yet. Ask yours to open a page, or to connect so that you can give it this tab.";
+        add(main, "p", "", advice);
     }
     let taken = |tab: &&Tab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
     let free_tab = around.here.as_ref().filter(|tab| !taken(tab));

@@ -48,6 +48,8 @@ pub fn on_created(item: Item) {
 pub async fn on_changed(change: Change) {
     if change.state.is_some() {
         let items: Vec<Item> = call("downloads.search", [json!({ "id": change.id })]).await.unwrap_or_default();
-        items.into_iter().for_each(Item::report_end);
+        for item in items {
+            item.report_end();
+        }
     }
 }

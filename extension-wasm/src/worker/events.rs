@@ -33,16 +33,20 @@ struct Details {
 
 #[wasm_bindgen]
 pub fn on_browser_event(name: &str, args: &Array) {
+    dispatch(name, args);
+}
+
+/// `None` if the arguments cannot be read.
+fn dispatch(name: &str, args: &Array) -> Option<()> {
     let details = || from_js::<Details>(&args.get(0)).unwrap_or_default();
     let text = |at| args.get(at).as_string().unwrap_or_default();
     match name {
         "debugger.onEvent" if with(|worker| worker.broker.wants(&text(1))) => {
-            if let Ok(params) = RawValue::from_string(text_of(&args.get(2))) {
-                match details() {
-                    Details { target_id: Some(worker), .. } => shared_workers::on_event(&worker, &text(1), &params),
-                    Details { tab_id: tab, session_id: session, .. } => {
-                        feed(Input::Event { tab, message: Cdp { session, method: text(1), params } })
-                    }
+            let params = RawValue::from_string(text_of(&args.get(2))).ok()?;
+            match details() {
+                Details { target_id: Some(worker), .. } => shared_workers::on_event(&worker, &text(1), &params),
+                Details { tab_id: tab, session_id: session, .. } => {
+                    feed(Input::Event { tab, message: Cdp { session, method: text(1), params } })
                 }
             }
         }
@@ -50,13 +54,14 @@ pub fn on_browser_event(name: &str, args: &Array) {
             Details { target_id: Some(worker), .. } => shared_workers::on_detach(&worker),
             Details { tab_id: tab, .. } => debugger::on_detach(tab, text(1) == "canceled_by_user"),
         },
-        "downloads.onCreated" => from_js(&args.get(0)).into_iter().for_each(downloads::on_created),
-        "downloads.onChanged" => from_js(&args.get(0)).into_iter().map(downloads::on_changed).for_each(spawn_local),
+        "downloads.onCreated" => downloads::on_created(from_js(&args.get(0))?),
+        "downloads.onChanged" => spawn_local(downloads::on_changed(from_js(&args.get(0))?)),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
-        "tabs.onRemoved" => from_js(&args.get(0)).into_iter().for_each(|tab| {
+        "tabs.onRemoved" => {
+            let tab = from_js(&args.get(0))?;
             feed(Input::Removed { tab });
             with(|worker| worker.fencing.known.remove(&tab));
-        }),
+        }
         "notifications.onClicked" => spawn_local(notifications::on_clicked(text(0))),
         "webNavigation.onErrorOccurred" => {
             let Details { tab_id: tab, frame_id, url, error, .. } = details();
@@ -65,7 +70,7 @@ pub fn on_browser_event(name: &str, args: &Array) {
             }
         }
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
-        "windows.onRemoved" => from_js(&args.get(0)).into_iter().for_each(tabs::on_window_removed),
+        "windows.onRemoved" => tabs::on_window_removed(from_js(&args.get(0))?),
         // A new tab's `openerTabId` names the tab in front. Only this event has its true source.
         "webNavigation.onCreatedNavigationTarget" => {
             let Details { source_tab_id: opener, tab_id: tab, url, .. } = details();
@@ -93,4 +98,5 @@ pub fn on_browser_event(name: &str, args: &Array) {
         }
         _ => {}
     }
+    Some(())
 }

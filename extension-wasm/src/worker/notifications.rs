@@ -10,7 +10,8 @@ pub async fn summon(id: TabId) {
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window: Window = call("windows.get", [tab.window_id]).await.unwrap_or_default();
     let panel = with(|worker| worker.broker.pill(id)).and_then(|pill| pill.panel);
-    let Some(panel) = panel.filter(|_| !(tab.active && window.focused)) else { return };
+    let is_in_view = tab.active && window.focused;
+    let (Some(panel), false) = (panel, is_in_view) else { return };
     // A notification may stay in the system's history, so it has none of the values.
     let message = format!("{}\nClick to see it.", panel.lines.first().map_or("", String::as_str));
     let options = json!({

@@ -142,7 +142,9 @@ pub async fn keep_behind(id: TabId) {
     let at = now();
     let restores: Vec<_> =
         with(|worker| worker.strip.active.values_mut().map(|front| front.keep_behind(id, at)).collect());
-    restores.into_iter().for_each(restore_tab);
+    for restore in restores {
+        restore_tab(restore);
+    }
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window = tab.window_id;
     restore_window(window, with(|worker| worker.strip.focus.keep_behind(window, at)));
@@ -155,7 +157,9 @@ pub fn on_activated(window: WindowId, tab: TabId) {
     });
     restore_tab(restore);
     super::notifications::dismiss(tab);
-    before.into_iter().for_each(|tab| feed(Input::Front { tab, front: false }));
+    if let Some(tab) = before {
+        feed(Input::Front { tab, front: false });
+    }
     feed(Input::Front { tab, front: true });
 }
 

@@ -89,7 +89,10 @@ impl Browser {
         tracing::trace!(method, "bidi event");
         match method {
             "browsingContext.contextCreated" => {
-                return json::parse(raw.get()).into_iter().for_each(|it| self.on_created(it));
+                if let Ok(context) = json::parse(raw.get()) {
+                    self.on_created(context);
+                }
+                return;
             }
             "network.beforeRequestSent" => return self.on_request(raw),
             "log.entryAdded" => return self.on_entry(raw),
@@ -126,11 +129,8 @@ impl Browser {
             frame.announced = navigation.into();
             let traverses = state.tabs.get(id).is_some_and(|tab| tab.history.traverses_to(url));
             let kind = if traverses { "historyDifferentDocument" } else { "differentDocument" };
-            self.emit(
-                Some(&frame.tab),
-                Event::PageFrameStartedNavigating,
-                json!({ "frameId": id, "loaderId": navigation, "navigationType": kind }),
-            );
+            let event = json!({ "frameId": id, "loaderId": navigation, "navigationType": kind });
+            self.emit(Some(&frame.tab), Event::PageFrameStartedNavigating, event);
         }
         frame.navigation = Some((navigation.into(), url.into()));
     }
@@ -167,10 +167,8 @@ impl Browser {
                 json!({ "type": params.r#type, "message": params.message, "defaultPrompt": params.default_value, "url": frame_url }),
             ),
             "userPromptClosed" => {
-                emit(
-                    Event::PageJavascriptDialogClosed,
-                    json!({ "result": params.accepted, "userInput": params.user_text }),
-                );
+                let event = json!({ "result": params.accepted, "userInput": params.user_text });
+                emit(Event::PageJavascriptDialogClosed, event);
             }
             "fileDialogOpened" => {
                 let node = params.element.shared_id.clone().map(|element| state.node_number(id, element));
@@ -231,10 +229,8 @@ impl Browser {
                 }
                 if !stays && !by_person {
                     let reason = if by_query { "formSubmissionGet" } else { "" };
-                    emit(
-                        Event::PageFrameRequestedNavigation,
-                        json!({ "frameId": frame, "disposition": "currentTab", "reason": reason }),
-                    );
+                    let event = json!({ "frameId": frame, "disposition": "currentTab", "reason": reason });
+                    emit(Event::PageFrameRequestedNavigation, event);
                 }
             }
             Report::Title(title) => tab.title = title,

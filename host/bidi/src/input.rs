@@ -91,14 +91,9 @@ pub struct Files {
 
 fn key_value(key: &str) -> Result<char, Fault> {
     let named = NAMED_KEYS.iter().find(|(name, _)| *name == key).map(|&(_, value)| value);
-    let function = || {
-        key.strip_prefix('F')?
-            .parse()
-            .ok()
-            .filter(|n| (1..=12).contains(n))
-            .and_then(|n: u32| char::from_u32(F1 + n - 1))
-    };
-    let value = key.parse().ok().filter(|c| !RESERVED.contains(c)).or(named).or_else(function);
+    let number = key.strip_prefix('F').and_then(|number| number.parse::<u32>().ok());
+    let function = number.filter(|n| (1..=12).contains(n)).and_then(|n| char::from_u32(F1 + n - 1));
+    let value = key.parse().ok().filter(|c| !RESERVED.contains(c)).or(named).or(function);
     value.ok_or_else(|| {
         Fault::unsupported(&format!("BiDi has no key {key}. Reach the same end by another key or a click."))
     })
@@ -152,7 +147,9 @@ impl Browser {
         let (events, callers): (Vec<_>, Vec<_>) =
             std::mem::take(&mut self.state().tab(tab)?.pointing).into_iter().unzip();
         let pointed = async { self.point_all(tab, &mut *hands?, &events).await }.await;
-        callers.into_iter().for_each(|caller| _ = caller.send(pointed.clone()));
+        for caller in callers {
+            _ = caller.send(pointed.clone());
+        }
         outcome.await.unwrap_or(Ok(())).and(done())
     }
 
@@ -195,7 +192,7 @@ impl Browser {
     /// Firefox gives keys to the frame that is named, so that must be the one with the focus.
     async fn focused_frame(&self, tab: &str) -> Result<String, Fault> {
         let (mut frame, has_frames) = (tab.to_owned(), self.state().frames_of(tab).len() > 1);
-        for _ in (0..MAX_FRAME_DEPTH).filter(|_| has_frames) {
+        for _ in 0..if has_frames { MAX_FRAME_DEPTH } else { 0 } {
             let Some(inner) = self.help(&frame, "focusedWindow", json!([])).await?.frame() else { break };
             frame = inner;
         }
@@ -205,9 +202,9 @@ impl Browser {
     pub(crate) async fn strike(&self, tab: &str, event: InputParams) -> Answer {
         let (mut hands, value, is_down) = (self.hands(tab).await?, key_value(&event.key)?, event.r#type != "keyUp");
         // A key comes up where it went down. Each frame has its own record of which keys are down.
-        let frame = match hands.keys_frame.take().filter(|_| !is_down || hands.held != 0) {
-            Some(frame) => frame,
-            None => self.focused_frame(tab).await?,
+        let frame = match hands.keys_frame.take() {
+            Some(frame) if !is_down || hands.held != 0 => frame,
+            _ => self.focused_frame(tab).await?,
         };
         let with_alt = event.modifiers & ALT != 0 && event.key.starts_with("Arrow");
         if is_down && (with_alt || matches!(&*event.key, " " | "F4")) {
@@ -288,9 +285,9 @@ impl Browser {
     /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, within one document.
     pub(crate) async fn drag(&self, tab: &str, InputParams { r#type: kind, x, y, data, .. }: InputParams) -> Answer {
         let _hands = self.hands(tab).await?;
-        let source = self.state().tab(tab)?.drag.clone().filter(|_| data.files.is_empty());
+        let source = self.state().tab(tab)?.drag.clone();
         let (frame, x, y) = self.frame_at(tab, x, y).await?;
-        let Some(source) = source else {
+        let (Some(source), true) = (source, data.files.is_empty()) else {
             if kind == "dragEnter" {
                 let carrier = self.help(&frame, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
                 self.give_files(&frame, &carrier, &data.files).await?;
@@ -307,9 +304,9 @@ impl Browser {
             self.state().tab(tab)?.drag = None;
             self.help(&source, "endDrag", json!([])).await?;
         }
-        match ends && has_strayed {
-            true => Err(Fault::unsupported("Firefox cannot drag from one frame into another, so nothing was dropped.")),
-            false => done(),
+        if ends && has_strayed {
+            return Err(Fault::unsupported("Firefox cannot drag from one frame into another, so nothing was dropped."));
         }
+        done()
     }
 }

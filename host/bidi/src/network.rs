@@ -154,7 +154,9 @@ pub struct ExtraHeaders {
 impl Browser {
     pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> Answer {
         let mut state = self.state();
-        tab.filter(|_| interception.is_none()).into_iter().for_each(|tab| self.let_all_go(&mut state, tab));
+        if let (Some(tab), None) = (tab, &interception) {
+            self.let_all_go(&mut state, tab);
+        }
         *match tab {
             Some(tab) => &mut state.tab(tab)?.interception,
             None => &mut state.interception,
@@ -217,10 +219,12 @@ impl Browser {
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
         if params.is_blocked && params.context.is_some() && !state.frames.contains_key(&frame) {
             state.early.push((frame, raw.to_owned()));
-            let oldest =
-                (state.early.len() > MAX_EARLY).then(|| json::parse::<Params>(state.early.remove(0).1.get()).ok());
-            let fail = |old: Params| self.socket.tell("network.failRequest", json!({ "request": old.request.request }));
-            return oldest.flatten().into_iter().for_each(fail);
+            if state.early.len() > MAX_EARLY
+                && let Ok(oldest) = json::parse::<Params>(state.early.remove(0).1.get())
+            {
+                self.socket.tell("network.failRequest", json!({ "request": oldest.request.request }));
+            }
+            return;
         }
         if let Some(navigation) = &params.navigation {
             self.note_navigation(state, &frame, navigation, url);
@@ -239,7 +243,7 @@ impl Browser {
         let own = tab.and_then(|(id, tab)| Some((Some(id.as_str()), tab.interception.as_ref()?)));
         // Where the broker has let a tab of its own go free, the person drives it.
         let is_persons = tab.is_some_and(|(_, tab)| tab.drives > 0);
-        let judge = own.or(state.interception.as_ref().filter(|_| !is_persons).map(|all| (None, all)));
+        let judge = if is_persons { own } else { own.or(state.interception.as_ref().map(|all| (None, all))) };
         let Some((session, _)) = judge.filter(|(_, interception)| pauses(interception, url, kind)) else {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
@@ -249,11 +253,8 @@ impl Browser {
         // A socket can write whatever its handshake's method.
         let method = if kind == "WebSocket" { "CONNECT" } else { method };
         let request = json!({ "url": url, "method": method, "headers": headers, "hasPostData": params.request.body_size > Some(0) });
-        self.emit(
-            session,
-            Event::FetchRequestPaused,
-            json!({ "requestId": id, "networkId": params.id(), "frameId": frame, "resourceType": kind, "request": request }),
-        );
+        let event = json!({ "requestId": id, "networkId": params.id(), "frameId": frame, "resourceType": kind, "request": request });
+        self.emit(session, Event::FetchRequestPaused, event);
     }
 
     /// A request's body must be asked for. It is reported along with the response, which is held until then.
@@ -292,12 +293,8 @@ impl Browser {
                 let mime_type = mime_type.as_deref().and_then(|full| full.split(';').next()).unwrap_or_default();
                 let request = json!({ "postData": body.unwrap_or_default() });
                 let response = json!({ "url": url, "status": status, "mimeType": mime_type });
-                self.emit_for(
-                    state,
-                    frame,
-                    Event::NetworkResponseReceived,
-                    json!({ "requestId": id, "type": params.kind(), "response": response, "request": request }),
-                );
+                let event = json!({ "requestId": id, "type": params.kind(), "response": response, "request": request });
+                self.emit_for(state, frame, Event::NetworkResponseReceived, event);
             }
             "network.responseCompleted" if !params.is_redirect() => {
                 self.emit_for(state, frame, Event::NetworkLoadingFinished, json!({ "requestId": id }));
@@ -307,12 +304,8 @@ impl Browser {
                     (state.stopped.remove(&params.request.request), chromiums_name(&params.error_text));
                 let canceled = why == ABORTED;
                 let why = if was_stopped { "net::ERR_BLOCKED_BY_CLIENT" } else { &why };
-                self.emit_for(
-                    state,
-                    frame,
-                    Event::NetworkLoadingFailed,
-                    json!({ "requestId": id, "errorText": why, "canceled": canceled }),
-                );
+                let event = json!({ "requestId": id, "errorText": why, "canceled": canceled });
+                self.emit_for(state, frame, Event::NetworkLoadingFailed, event);
                 if canceled {
                     self.end_navigation(state, frame, params.navigation.as_deref());
                 }

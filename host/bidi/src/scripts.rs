@@ -37,7 +37,7 @@ pub struct Remote {
 
 impl Remote {
     pub fn text(&self) -> Option<String> {
-        self.value.as_str().filter(|_| self.r#type == "string").map(Into::into)
+        if self.r#type == "string" { self.value.as_str().map(Into::into) } else { None }
     }
 
     pub fn items(&self) -> Vec<Self> {
@@ -164,12 +164,8 @@ impl Browser {
 
     pub(crate) fn forget_realm(&self, state: &mut State, id: &str) {
         if let Some((number, realm)) = state.realm_number(id).and_then(|number| state.realms.remove_entry(&number)) {
-            self.emit_for(
-                state,
-                &realm.frame,
-                Event::RuntimeExecutionContextDestroyed,
-                json!({ "executionContextId": number }),
-            );
+            let event = json!({ "executionContextId": number });
+            self.emit_for(state, &realm.frame, Event::RuntimeExecutionContextDestroyed, event);
         }
     }
 

@@ -66,9 +66,11 @@ impl Socket {
     fn send(&self, method: &str, params: &Value, caller: Option<Caller>) {
         let mut calls = self.calls();
         calls.last += 1;
-        let (id, caller) = (calls.last, caller.filter(|_| !calls.has_ended));
+        let id = calls.last;
         tracing::trace!(id, method, "bidi command");
-        calls.open.extend(caller.map(|caller| (id, caller)));
+        if let (Some(caller), false) = (caller, calls.has_ended) {
+            calls.open.insert(id, caller);
+        }
         _ = self.outgoing.send(json::text(&json!({ "id": id, "method": method, "params": params })));
     }
 

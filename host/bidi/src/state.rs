@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use pillion_protocol::params::Interception;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::history::History;
 use crate::input::{Hands, Pointing};
@@ -88,9 +88,10 @@ impl Realm {
 
 /// By its frame. To find a realm by its id, the browser would ask every tab, and one may hang.
 pub fn target(frame: &str, sandbox: Option<&str>) -> Value {
-    let mut target = serde_json::json!({ "context": frame });
-    sandbox.into_iter().for_each(|sandbox| target["sandbox"] = sandbox.into());
-    target
+    match sandbox {
+        Some(sandbox) => json!({ "context": frame, "sandbox": sandbox }),
+        None => json!({ "context": frame }),
+    }
 }
 
 impl State {

@@ -57,7 +57,9 @@ fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
 impl Browser {
     pub(crate) async fn learn_tabs(self: &Arc<Self>) -> Result<(), Fault> {
         let Tree { contexts } = self.socket.call("browsingContext.getTree", json!({ "maxDepth": 0 })).await?;
-        contexts.into_iter().for_each(|context| self.on_created(context));
+        for context in contexts {
+            self.on_created(context);
+        }
         Ok(())
     }
 
@@ -77,7 +79,7 @@ impl Browser {
         // The window of a middle click names no opener.
         let due = || state.tabs.iter().find(|(_, tab)| tab.popups_due > 0).map(|(id, _)| id.clone());
         let is_ours = self.opening.try_lock().is_err();
-        let opener = original_opener.as_ref().map_or_else(|| due().filter(|_| !is_ours), tab_of);
+        let opener = original_opener.as_ref().map_or_else(|| if is_ours { None } else { due() }, tab_of);
         state.frames.insert(id.clone(), Frame { tab, url: url.clone(), ..Frame::default() });
         if parent.is_none() {
             state.tabs.insert(id.clone(), Tab::default());
@@ -93,7 +95,9 @@ impl Browser {
         }
         let early: Vec<_> = state.early.extract_if(.., |(frame, _)| *frame == id).collect();
         drop(state);
-        early.iter().for_each(|(_, request)| self.on_request(request));
+        for (_, request) in &early {
+            self.on_request(request);
+        }
     }
 
     pub(crate) fn on_destroyed(&self, id: &str) {
@@ -171,7 +175,11 @@ impl Browser {
         let tab = state.tab(id)?;
         tab.drives += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
         // The broker takes console messages only from the realms that it knows to be the page's.
-        state.realms.keys().filter(|_| is_agents).for_each(|&number| self.announce_realm(&state, number, Some(id)));
+        if is_agents {
+            for &number in state.realms.keys() {
+                self.announce_realm(&state, number, Some(id));
+            }
+        }
         state.focused = None;
         done()
     }
@@ -182,7 +190,9 @@ impl Browser {
         let mut state = self.state();
         let url = state.frames.get(id).map(|top| top.url.clone()).unwrap_or_default();
         let tab = state.tab(id)?;
-        title.into_iter().for_each(|title| tab.title = title);
+        if let Some(title) = title {
+            tab.title = title;
+        }
         Ok(info(id, &url, if tab.title.is_empty() { &url } else { &tab.title }, None))
     }
 

@@ -94,10 +94,10 @@ impl Broker {
 
     /// Calls a method of the guard in the top document. With no overlay there, `then` follows at once.
     pub(crate) fn tell_guard(&mut self, tab: TabId, method: &str, args: Value, then: Option<Then>) {
-        match (self.tabs.get(&tab).filter(|_| self.config.watched).and_then(|tab| tab.live.top_guard()), then) {
-            (Some(context), then) => self.call_guard(tab, &context, method, args, then),
-            (None, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
-            (None, None) => {}
+        match (self.tabs.get(&tab).and_then(|tab| tab.live.top_guard()), then) {
+            (Some(context), then) if self.config.watched => self.call_guard(tab, &context, method, args, then),
+            (_, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
+            (_, None) => {}
         }
     }
 
@@ -156,10 +156,12 @@ impl Broker {
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
                 tab.live.guards.insert(context.clone(), top);
-                let url =
-                    self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
-                        format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
-                    });
+                let url = match &self.config.pill_url {
+                    Some(url) if framed => {
+                        Some(format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string())))
+                    }
+                    _ => None,
+                };
                 if !tab.lease.is_agent() {
                     self.tell_holder(id, &context, None);
                 }

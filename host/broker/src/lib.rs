@@ -48,6 +48,7 @@ pub struct Config {
     pub user_agent: String,
 }
 
+#[derive(Default)]
 pub struct Broker {
     config: Config,
     clients: BTreeMap<Handle, Client>,
@@ -76,20 +77,7 @@ struct Saved<C, T, D> {
 
 impl Broker {
     pub fn new(config: Config) -> Self {
-        Self {
-            config,
-            clients: BTreeMap::new(),
-            tabs: BTreeMap::new(),
-            downloads: Downloads::default(),
-            stage: stage::Stage::default(),
-            partings: Vec::new(),
-            dropped: Vec::new(),
-            pending: HashMap::new(),
-            inputs_on_their_way: HashMap::new(),
-            counter: 0,
-            now: 0,
-            effects: Vec::new(),
-        }
+        Self { config, ..Self::default() }
     }
 
     /// Takes up the state that [`Broker::save`] gave. Feed it [`Input::Restored`] next.
@@ -175,7 +163,9 @@ impl Broker {
         let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
         if let Some(asked) = &tab.asked {
             view.ask(name, &asked.question);
-            view.panel.iter_mut().filter(|_| asked.thwarted).for_each(|panel| panel.lines.insert(0, COVERED.into()));
+            if let (true, Some(panel)) = (asked.thwarted, &mut view.panel) {
+                panel.lines.insert(0, COVERED.into());
+            }
         } else if let Some(reason) = &tab.request {
             view.request(name, reason);
         }

@@ -157,7 +157,9 @@ impl Broker {
     /// A raw client cannot ask the pill to step aside. So it is drawn only while somebody could see it, and in an oversized
     /// viewport in the one corner that is sure to show.
     pub(crate) fn draw_if_seen(&mut self, id: TabId) {
-        if let Some(live) = self.tabs.get(&id).map(|tab| &tab.live).filter(|_| self.is_raw(id)) {
+        if self.is_raw(id)
+            && let Some(live) = self.tabs.get(&id).map(|tab| &tab.live)
+        {
             self.tell_guard(id, "rest", json!([live.behind, live.raw.is_oversized]), None);
         }
     }

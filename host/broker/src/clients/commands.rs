@@ -185,7 +185,7 @@ impl Broker {
             Then::Filming => {
                 let failed = result
                     .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
-                if let Some(tab) = self.tabs.get_mut(&tab).filter(|_| failed) {
+                if failed && let Some(tab) = self.tabs.get_mut(&tab) {
                     tab.live.filming = false;
                 }
             }

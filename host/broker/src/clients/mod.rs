@@ -72,7 +72,8 @@ impl Broker {
     }
 
     fn note_write(&mut self, owner: Handle, WriteView { action, request, outcome }: &WriteView) {
-        let Some(client) = self.clients.get_mut(&owner).filter(|_| self.config.pill_url.is_some()) else { return };
+        // Only the extension has a popup to list them in.
+        let (Some(client), Some(_)) = (self.clients.get_mut(&owner), &self.config.pill_url) else { return };
         let [action, request, outcome] = [action, request, outcome].map(|text| one_line(text, MAX_ACTIVITY_CHARS));
         client.writes.truncate(MAX_WRITES - 1);
         client.writes.insert(0, WriteView { action, request, outcome });
@@ -107,8 +108,10 @@ impl Broker {
                 self.queue_for_stage(Turn { owner, call: id, tab, hold: hold_ms, keep })?;
             }
             Op::Cdp { tab, message } => {
-                let waits = |refusal: &Refusal| *refusal == Refusal::Paused && self.is_raw(tab);
-                self.may_drive(owner, tab).or_else(|refusal| if waits(&refusal) { Ok(()) } else { Err(refusal) })?;
+                match self.may_drive(owner, tab) {
+                    Err(Refusal::Paused) if self.is_raw(tab) => {}
+                    allowed => allowed?,
+                }
                 self.accept(tab, id, message)?;
             }
             Op::Operate { tab, order } => self.operate(owner, id, tab, order)?,
@@ -179,7 +182,9 @@ impl Broker {
         for client in self.clients.values_mut() {
             (client.conn, client.expires) = (None, None);
         }
-        self.tab_ids().collect::<Vec<_>>().into_iter().for_each(|tab| self.drop_writes(tab));
+        for tab in self.tab_ids().collect::<Vec<_>>() {
+            self.drop_writes(tab);
+        }
     }
 
     pub(crate) fn on_link_up(&mut self) {

@@ -54,8 +54,10 @@ impl Broker {
         if was_ready || live.debugger != Debugger::On {
             return;
         }
-        for session in live.all_sessions().into_iter().filter(|_| !has_guard) {
-            self.install_guard(id, session.as_deref());
+        if !has_guard {
+            for session in live.all_sessions() {
+                self.install_guard(id, session.as_deref());
+            }
         }
         self.probe(id);
     }

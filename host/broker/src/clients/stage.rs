@@ -67,9 +67,11 @@ impl Broker {
         if self.stage.queue.is_empty() {
             return;
         }
-        let refusal = |turn: &Turn| match self.tabs.get(&turn.tab).filter(|_| self.clients.contains_key(&turn.owner)) {
-            Some(tab) => tab.lease.is_stopped().then_some((turn.tab, Refusal::Stopped)),
-            None => Some((turn.tab, Refusal::NoSuchTab)),
+        let refusal = |turn: &Turn| match self.tabs.get(&turn.tab) {
+            Some(tab) if self.clients.contains_key(&turn.owner) => {
+                tab.lease.is_stopped().then_some((turn.tab, Refusal::Stopped))
+            }
+            _ => Some((turn.tab, Refusal::NoSuchTab)),
         };
         for (tab, refusal) in self.stage.queue.iter().filter_map(refusal).collect::<Vec<_>>() {
             for turn in self.take_turns(|turn| turn.tab == tab) {

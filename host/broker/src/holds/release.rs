@@ -35,8 +35,11 @@ impl Hop {
     /// Another origin learns no more than the browser would tell it.
     fn headers_for(&self, held: &Held) -> Vec<(&'static str, String)> {
         let is_at_home = Origin::of(held.url()) == self.home;
-        let origin = self.origin.clone().filter(|_| !is_at_home || could_write(held.method()));
-        let origin = origin.map(|origin| if is_at_home { origin } else { "null".into() });
+        let origin = match &self.origin {
+            Some(_) if !is_at_home => Some("null".into()),
+            Some(origin) if could_write(held.method()) => Some(origin.clone()),
+            _ => None,
+        };
         let cut = |url: String| if is_at_home { Some(url) } else { Origin::of(&url).map(|it| format!("{it}/")) };
         let headers = [("Origin", origin), ("Referer", self.referer.clone().and_then(cut))];
         headers.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
@@ -97,9 +100,10 @@ impl Broker {
 
     /// A new tab that keeps its opener does show its first request, which has had its yes in that opener.
     fn take_release_for_new_tab(&mut self, id: TabId, held: &Held) -> Option<Released> {
-        let (owner, now) = (self.tabs.get(&id).filter(|_| held.is_document())?.owner, self.now);
+        let (owner, now) = (self.tabs.get(&id)?.owner, self.now);
         let is_this = |released: &mut Released| {
-            matches!(released, Released::Fetch(HeldWrite { sender: Sender::Navigation, .. }, _))
+            held.is_document()
+                && matches!(released, Released::Fetch(HeldWrite { sender: Sender::Navigation, .. }, _))
                 && released.is_fetch_of(held.method(), held.url(), now)
         };
         let mut others = self.tabs.iter_mut().filter(|(other, tab)| **other != id && tab.owner == owner);
@@ -124,7 +128,9 @@ impl Broker {
         });
         let hop = Hop { after: held.request_id.clone(), is_ours: true, home: Origin::of(held.url()), origin, referer };
         self.note_released(id, Released::Request(hop));
-        if let Some(tab) = self.tabs.get_mut(&id).filter(|_| !held.is_document()) {
+        if !held.is_document()
+            && let Some(tab) = self.tabs.get_mut(&id)
+        {
             tab.live.holds.redirected_by_us.truncate(MAX_RELEASED - 1);
             tab.live.holds.redirected_by_us.insert(0, held.url().into());
             self.tell_scripts_about(id, "released", held.url());

@@ -59,7 +59,7 @@ impl Held {
             sender,
             method: named.filter(|method| could_write(method)).unwrap_or_else(|| self.method().into()),
             url: self.url().into(),
-            body: self.body().filter(|_| !is_large).map(Into::into),
+            body: if is_large { None } else { self.body().map(Into::into) },
             is_large,
             is_authorized: self.header("authorization").is_some(),
             ..HeldWrite::default()

@@ -36,7 +36,7 @@ impl Broker {
     pub(super) fn note_dropped(&mut self, tab: TabId, write: &HeldWrite) {
         let print = print(write);
         let earlier = self.dropped.extract_if(.., |it| (it.tab, it.print) == (tab, print)).last();
-        let address = write.url.split('?').next().filter(|_| write.sender != Sender::Socket).map(Into::into);
+        let address = if write.sender == Sender::Socket { None } else { write.url.split('?').next().map(Into::into) };
         let times = earlier.map_or(1, |earlier| earlier.times + 1);
         self.dropped.truncate(MAX_DROPPED - 1);
         self.dropped.insert(0, Dropped { tab, address, print, at: self.now, times, blocked_until: None });
@@ -56,10 +56,9 @@ impl Broker {
         }
         self.drop_writes(id);
         let until = self.wake_in(BLOCK);
-        self.dropped
-            .iter_mut()
-            .filter(|it| it.tab == id && it.at == self.now)
-            .for_each(|it| it.blocked_until = Some(until));
+        for dropped in self.dropped.iter_mut().filter(|it| it.tab == id && it.at == self.now) {
+            dropped.blocked_until = Some(until);
+        }
         self.effects.push(Effect::Changed);
     }
 

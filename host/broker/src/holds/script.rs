@@ -144,7 +144,9 @@ impl Broker {
                 );
             }
         }
-        waiting.into_iter().for_each(|(id, number)| self.decide(id, number, Verdict::Wait));
+        for (id, number) in waiting {
+            self.decide(id, number, Verdict::Wait);
+        }
     }
 
     /// Returns where the write is now, unless its hold has ended.

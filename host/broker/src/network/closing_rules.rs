@@ -32,7 +32,9 @@ impl Broker {
     /// A closed tab loads no document, and the person's next one is not to be held to the list.
     pub(crate) fn linger_closed(&mut self, id: TabId) {
         self.linger(id);
-        self.partings.iter_mut().filter(|parting| parting.tab == id).for_each(|parting| parting.rules.allowed = None);
+        if let Some(parting) = self.partings.iter_mut().find(|parting| parting.tab == id) {
+            parting.rules.allowed = None;
+        }
     }
 
     pub(crate) fn expire_partings(&mut self) {

@@ -100,8 +100,10 @@ pub fn rules(
         if fence.rules.allowed.is_some() || coarse {
             add(1, "block", popups, "resourceTypes", &DOCUMENTS, None);
         }
-        for urls in fence.rules.allowed.iter().flatten().filter(|_| !coarse).map(allowing).map(matching) {
-            add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
+        if !coarse {
+            for urls in fence.rules.allowed.iter().flatten().map(allowing).map(matching) {
+                add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
+            }
         }
         for urls in if coarse { coarsely(fence) } else { exactly(&fence.rules) } {
             // With no kinds named, a rule would leave the top frame out.

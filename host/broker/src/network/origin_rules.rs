@@ -4,6 +4,7 @@
 use pillion_protocol::params::RequestPattern;
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
+use pillion_wire::lease::Lease;
 use pillion_wire::origins::{Bar, Origin, Rules};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -65,15 +66,15 @@ impl Broker {
         if !rules.blocked.is_empty() || rules.read_only {
             // Sockets pass by interception, but can be told that their host is offline.
             let all_sockets = rules.read_only.then(|| offline("ws{s}?://*:*/*"));
-            let conditions: Vec<_> =
-                rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets).filter(|_| on).collect();
+            let conditions = rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets);
+            let conditions = if on { conditions.collect() } else { Vec::new() };
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params, None);
         }
         let (watches_writes, is_raw) = (self.watches_writes(id) || on && self.holds_writes(id), self.is_raw(id));
-        let raw = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw);
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
         if !on {
-            raw.into_iter().for_each(|raw| raw.held.clear());
+            tab.live.raw.held.clear();
             if !watches_writes || is_raw {
                 self.send(id, session, Command::FetchDisable, json!({}), None);
             }
@@ -83,7 +84,7 @@ impl Broker {
         if watches_writes {
             params.patterns.extend(WRITE_TYPES.map(RequestPattern::for_type));
         }
-        if let Some(own) = raw.and_then(|raw| raw.interceptions.get(&session.map(Into::into))) {
+        if let Some(own) = tab.live.raw.interceptions.get(&session.map(Into::into)) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
             params.patterns.extend_from_slice(&own.patterns);
             params.handle_auth_requests = own.handle_auth_requests;
@@ -110,15 +111,16 @@ impl Broker {
         }
         let bar = self.rules(id).and_then(|rules| held.bar(rules));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let (top, bar) = (held.frame_id == tab.live.top_frame, bar.filter(|_| tab.lease.is_agent()));
+        let top = held.frame_id == tab.live.top_frame;
+        let bar = if tab.lease.is_agent() { bar } else { None };
         if let (Some(_), Some(doubt)) = (bar, &mut tab.live.doubt) {
             // If this navigation turns out to be the person's, it may go anywhere.
             return doubt.requests.push(held);
         }
-        match bar.filter(|_| held.is_document()) {
+        match bar {
+            _ if !held.is_document() => {}
             Some(bar) => self.report_block(id, held.request.url.clone(), bar, top),
-            None if held.is_document() => self.note_host(id, &held.request.url),
-            None => {}
+            None => self.note_host(id, &held.request.url),
         }
         if bar.is_some() {
             let (method, params) = held.order(true, top);
@@ -145,7 +147,7 @@ impl Broker {
 
     /// A pop-up that has no page yet is closed, and its opener's client told.
     pub(crate) fn report_block(&mut self, id: TabId, url: String, bar: Bar, top: bool) {
-        let opener = self.tabs.get_mut(&id).filter(|_| top).and_then(|tab| tab.live.opener.take());
+        let opener = if top { self.tabs.get_mut(&id).and_then(|tab| tab.live.opener.take()) } else { None };
         let place = match (top, opener) {
             (false, _) => BlockedIn::Frame,
             (true, None) => BlockedIn::Tab,
@@ -159,19 +161,19 @@ impl Broker {
     /// A driver's [`Fence`] has stopped a request of this tab's top frame. Any other blocker's doing is ignored.
     pub(crate) fn on_fenced(&mut self, id: TabId, url: String) {
         let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
-        if let Some(bar) = bar.filter(|_| self.lease(id).is_some_and(|lease| lease.is_agent())) {
+        if let (Some(bar), Some(Lease::Agent)) = (bar, self.lease(id)) {
             self.report_block(id, url, bar, true);
         }
     }
 
     /// For a driver that holds back the whole browser's requests: whether to stop this one. `tab` is the one whose top
     /// frame it is of. Those of other frames and of workers cannot be told apart, so they pass while the person drives.
-    pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> Option<String> {
+    pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> bool {
         let agents = |id: &TabId| self.lease(*id).is_some_and(|lease| lease.is_agent());
-        let judged = tab.or_else(|| self.tabs.keys().next().copied().filter(|_| self.tabs.keys().all(agents)));
+        let judged = if tab.is_none() && self.tabs.keys().all(agents) { self.tab_ids().next() } else { tab };
         let parted = self.partings.iter().rev().find(|it| judged.map_or(self.tabs.is_empty(), |id| id == it.tab));
-        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(parted.map(|it| &it.rules))?;
-        held.bar(rules).map(|_| held.request.url.clone())
+        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(parted.map(|it| &it.rules));
+        rules.is_some_and(|rules| held.bar(rules).is_some())
     }
 
     /// Whether a request that no tab's debugger has seen could be from a worker of a site that an agent has open. A page
@@ -214,8 +216,10 @@ impl Broker {
         if Origin::of(&url).is_some() {
             tab.hosts.clear();
         }
-        tab.live.shown_hosts =
-            Origin::of(&url).filter(|_| !tab.live.shows_error).map(|origin| origin.host).into_iter().collect();
+        tab.live.shown_hosts.clear();
+        if !tab.live.shows_error {
+            tab.live.shown_hosts.extend(Origin::of(&url).map(|origin| origin.host));
+        }
         tab.live.url.clone_from(&url);
         tab.live.sandboxed = false;
         tab.live.failed_frames.clear();

@@ -74,10 +74,10 @@ impl Held {
 
     /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
     pub fn order(&self, barred: bool, top: bool) -> (Command, Value) {
-        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
-        match barred {
-            true => (Command::FetchFailRequest, json!({ "requestId": self.request_id, "errorReason": reason })),
-            false => (Command::FetchContinueRequest, json!({ "requestId": self.request_id })),
+        if !barred {
+            return (Command::FetchContinueRequest, json!({ "requestId": self.request_id }));
         }
+        let reason = if top && self.is_document() { "Aborted" } else { "BlockedByClient" };
+        (Command::FetchFailRequest, json!({ "requestId": self.request_id, "errorReason": reason }))
     }
 }

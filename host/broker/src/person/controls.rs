@@ -24,8 +24,11 @@ impl Broker {
     /// The person clicked, typed or navigated in this tab.
     pub(crate) fn take_over(&mut self, id: TabId) {
         let heeded = self.heeds_input(id);
-        self.tabs.entry(id).and_modify(|tab| tab.live.holds.persons_input = Some(self.now));
-        let Some(tab) = self.tabs.get_mut(&id).filter(|_| heeded) else { return };
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        tab.live.holds.persons_input = Some(self.now);
+        if !heeded {
+            return;
+        }
         if !std::mem::replace(&mut tab.driven, true) {
             self.effects.push(Effect::Changed);
         }
@@ -111,9 +114,10 @@ impl Broker {
         if let Err(refusal) = refusal_for(after) {
             // A socket's message that has only just been reported is mostly no write, and no page sends one again.
             self.drop_writes_but(id, |waiting| after == Lease::Paused && waiting.is_unjudged_message());
-            match after == Lease::Paused && self.is_raw(id) {
-                true => self.park(id),
-                false => self.refuse_open_calls(id, &refusal),
+            if after == Lease::Paused && self.is_raw(id) {
+                self.park(id);
+            } else {
+                self.refuse_open_calls(id, &refusal);
             }
             self.answer(id, Answer::Void);
         }

@@ -92,7 +92,7 @@ impl Broker {
 
     pub(crate) fn tell_holder_to_all(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let awaited = tab.live.top_guard().filter(|_| tab.lease.is_agent());
+        let awaited = if tab.lease.is_agent() { tab.live.top_guard() } else { None };
         tab.live.is_handing_back = awaited.is_some();
         for guard in tab.live.guards.keys().cloned().collect::<Vec<_>>() {
             self.tell_holder(id, &guard, (awaited.as_ref() == Some(&guard)).then_some(Then::HandedBack));

@@ -311,9 +311,9 @@ impl Broker {
     /// by its opener.
     fn is_raised_by_agent(&self, id: TabId) -> bool {
         let is_unasked = |tab: &&Tab| tab.live.is_popup && tab.lease.is_agent() && tab.asked.is_none();
-        let Some(popup) = self.tabs.get(&id).filter(is_unasked).filter(|_| !self.has_stage(id)) else { return false };
+        let Some(popup) = self.tabs.get(&id).filter(is_unasked) else { return false };
         let just_acted =
             |tab: &Tab| tab.owner == popup.owner && tab.live.last_input.is_some_and(|at| self.now < at + RAISING);
-        self.tabs.iter().any(|(&other, tab)| other != id && just_acted(tab))
+        !self.has_stage(id) && self.tabs.iter().any(|(&other, tab)| other != id && just_acted(tab))
     }
 }

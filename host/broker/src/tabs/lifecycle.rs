@@ -50,8 +50,10 @@ impl Broker {
         // What the person opens is theirs. But from the console, they can reach it only as a tab of the client's.
         let is_ours =
             |tab: &&Tab| (tab.is_remote_controlled() || !self.config.watched) && self.clients.contains_key(&tab.owner);
-        let held = self.tabs.get(&opener).filter(is_ours).filter(|_| !self.tabs.contains_key(&id));
-        let Some((owner, lease)) = held.map(|tab| (tab.owner, tab.lease)) else { return };
+        let (Some(&Tab { owner, lease, .. }), None) = (self.tabs.get(&opener).filter(is_ours), self.tabs.get(&id))
+        else {
+            return;
+        };
         self.effects.push(Effect::KeepBehind { tab: id });
         if self.tabs_of(owner).len() >= MAX_TABS {
             return self.effects.push(Effect::Close { tab: id });
@@ -171,7 +173,9 @@ impl Broker {
         if by_person {
             // The bar is one for all tabs. None of them may bring it back by attaching again.
             let owner = tab.owner;
-            self.tabs.values_mut().filter(|tab| tab.owner == owner).for_each(|tab| tab.cancelled = true);
+            for tab in self.tabs.values_mut() {
+                tab.cancelled |= tab.owner == owner;
+            }
             self.control(Scope::Tab(id), Control::Stop);
         }
     }
@@ -245,7 +249,7 @@ impl Broker {
     fn close_unless_unsent(&mut self, id: TabId) {
         let until = self.wake_in(FAREWELL);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let guards: Vec<_> = tab.live.guards.keys().filter(|_| self.config.watched).cloned().collect();
+        let guards = if self.config.watched { tab.live.guards.keys().cloned().collect() } else { Vec::new() };
         tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
         if guards.is_empty() {
             self.close(id);
@@ -268,7 +272,9 @@ impl Broker {
 
     pub(crate) fn expire_farewells(&mut self) {
         let slow = self.tabs.iter().filter(|(_, tab)| tab.live.closes_by.is_some_and(|at| at <= self.now));
-        slow.map(|(&id, _)| id).collect::<Vec<_>>().into_iter().for_each(|id| self.finish_closing(id));
+        for id in slow.map(|(&id, _)| id).collect::<Vec<_>>() {
+            self.finish_closing(id);
+        }
         let due = self.tabs.iter().filter(|(_, tab)| tab.live.farewell.as_ref().is_some_and(|f| f.until <= self.now));
         for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.let_go(id);

@@ -185,10 +185,10 @@ impl Broker {
         }
         let sessions = self.tabs.get(&id).into_iter().flat_map(|tab| tab.live.workers.sessions.keys());
         for session in sessions.cloned().collect::<Vec<_>>() {
-            match on {
-                true if self.is_raw(id) => {}
-                true => self.enable_network(id, Some(&session)),
-                false => self.send(id, Some(&session), Command::NetworkDisable, json!({}), None),
+            if !on {
+                self.send(id, Some(&session), Command::NetworkDisable, json!({}), None);
+            } else if !self.is_raw(id) {
+                self.enable_network(id, Some(&session));
             }
             if on && self.holds_writes(id) {
                 self.install_holds_in_worker(id, &session);
@@ -210,7 +210,9 @@ impl Broker {
             }
             // A worker that has ended and starts again waits for the debugger that it had.
             Event::InspectorTargetReloadedAfterCrash => {
-                if let Some(session) = event.session.as_deref().filter(|_| self.holds_writes(id)) {
+                if self.holds_writes(id)
+                    && let Some(session) = &event.session
+                {
                     self.install_holds_in_worker(id, session);
                 }
                 self.send(id, event.session.as_deref(), Command::RuntimeRunIfWaitingForDebugger, json!({}), None);

@@ -25,9 +25,8 @@ impl Driver {
         let is_persons = |page: &String| self.tab_of(page).is_none() && self.spare.as_ref() != Some(page);
         let is_unclear = || self.pages.iter().any(is_persons) && !self.broker.may_be_workers(held);
         let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
-        let barred = self.broker.stops_stray(tab, held).filter(|_| !may_be_persons);
-        let is_stopped =
-            barred.is_some() || could_write(held.method()) && !self.link.may_write(held.method(), held.url());
+        let barred = !may_be_persons && self.broker.stops_stray(tab, held);
+        let is_stopped = barred || could_write(held.method()) && !self.link.may_write(held.method(), held.url());
         let (method, mut params) = held.order(is_stopped, tab.is_some());
         if !is_stopped
             && self.closes_connections()
@@ -36,16 +35,16 @@ impl Driver {
             params["headers"] = headers;
         }
         self.pipe.send(None, method, params);
-        self.inputs.extend(tab.zip(barred).filter(|_| held.is_document()).map(|(tab, url)| Input::Fenced { tab, url }));
+        if let (Some(tab), true) = (tab, barred && held.is_document()) {
+            self.inputs.push_back(Input::Fenced { tab, url: held.url().into() });
+        }
     }
 
     pub(super) fn on_message(&mut self, message: Message) {
         if let Some(id) = message.id {
             if let Some(awaited) = self.awaited.remove(&id) {
-                self.on_result(
-                    awaited,
-                    message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default()),
-                );
+                let result = message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default());
+                self.on_result(awaited, result);
             }
             return;
         }

@@ -125,7 +125,9 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
     if is_there && (!driver.venue.is_ours() || driver.bars_requests()) {
         _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
     }
-    driver.guests.values().for_each(|guest| guest.end(&Code::BrowserUnavailable.because("The browser has exited.")));
+    for guest in driver.guests.values() {
+        guest.end(&Code::BrowserUnavailable.because("The browser has exited."));
+    }
 }
 
 /// Each of these gives `None` once the browser has gone.

@@ -35,7 +35,8 @@ fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (Command, Value) 
     let shifted = key.text().and_then(|text| Key::typing(text.chars().next()?)).is_some_and(|(_, shift)| shift);
     let held =
         modifiers.iter().filter(|modifier| down || modifier.key() != *key).chain(shifted.then_some(&Modifier::Shift));
-    let text = key.text().filter(|_| down && modifiers.iter().all(|&modifier| modifier == Modifier::Shift));
+    let types = down && modifiers.iter().all(|&modifier| modifier == Modifier::Shift);
+    let text = if types { key.text() } else { None };
     let kind = match (down, text) {
         (false, _) => "keyUp",
         (true, Some(_)) => "keyDown",

@@ -376,8 +376,12 @@ impl Link {
         match notice {
             Notice::Welcome { tabs, standing, .. } => {
                 let known: Vec<_> = self.state().tabs.keys().copied().collect();
-                known.iter().filter(|id| !tabs.contains(id)).for_each(|&id| self.forget(id));
-                tabs.iter().filter(|id| !known.contains(id)).for_each(|&id| self.adopt(id, TabSource::Person));
+                for &id in known.iter().filter(|id| !tabs.contains(id)) {
+                    self.forget(id);
+                }
+                for &id in tabs.iter().filter(|id| !known.contains(id)) {
+                    self.adopt(id, TabSource::Person);
+                }
                 self.state().welcomed = true;
                 self.set_standing(standing);
                 if self.why_ended().is_none() {

@@ -114,7 +114,10 @@ pub(crate) struct Data {
 
 impl Navigated {
     pub fn check(self) -> Result<()> {
-        self.error_text.filter(|_| !self.is_download).map_or(Ok(()), |why| Err(navigation_failed(&why)))
+        match self.error_text {
+            Some(why) if !self.is_download => Err(navigation_failed(&why)),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -109,15 +109,11 @@ impl Share {
                 json!({}),
             ),
             "Storage.setCookies" => {
-                match self.by_any_tab(Command::NetworkSetCookies, &json!({ "cookies": params["cookies"] }), reply()) {
-                    true => None,
-                    false => {
-                        return Some(Err(
-                            "DISABLED: Cookies reach only the sites that this client's tabs are on. Open one first."
-                                .into(),
-                        ));
-                    }
+                if !self.by_any_tab(Command::NetworkSetCookies, &json!({ "cookies": params["cookies"] }), reply()) {
+                    let why = "DISABLED: Cookies reach only the sites that this client's tabs are on. Open one first.";
+                    return Some(Err(why.into()));
                 }
+                None
             }
             _ if matches!(own, Target::Page(..)) => return None,
             "Runtime.runIfWaitingForDebugger" => Some(json!({})),

@@ -62,9 +62,11 @@ impl Share {
         match value {
             Value::String(text) if is_text => *text = self.mask.apply(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item, is_text)),
-            Value::Object(members) => members.iter_mut().for_each(|(key, member)| {
-                self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
-            }),
+            Value::Object(members) => {
+                for (key, member) in members {
+                    self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
+                }
+            }
             _ => {}
         }
     }
@@ -110,17 +112,16 @@ impl Share {
             Some(Command::InputDispatchDragEvent) => self.admit_files(params.pointer_mut("/data/files"))?,
             // The rules judge a URL in its one canonical form.
             _ if method.starts_with("Fetch.") || method.contains("Cookie") => {
-                let canonical = |url: &mut Value| {
-                    *url = url
-                        .as_str()
-                        .and_then(|url| Address::parse(url).ok())
-                        .map(|it| it.as_str().to_owned())
-                        .unwrap_or_default()
-                        .into()
+                let canonicalize = |owner: &mut Value| {
+                    if let Some(url) = owner.get_mut("url") {
+                        let address = url.as_str().and_then(|url| Address::parse(url).ok());
+                        *url = address.as_ref().map_or("", Address::as_str).into();
+                    }
                 };
-                members.get_mut("url").into_iter().for_each(canonical);
-                let cookies = members.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten();
-                cookies.filter_map(|cookie| cookie.get_mut("url")).for_each(canonical);
+                canonicalize(&mut params);
+                for cookie in params.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten() {
+                    canonicalize(cookie);
+                }
             }
             _ => {}
         }
@@ -173,9 +174,9 @@ impl Share {
         let params = command.params.and_then(|params| json::parse(params.get()).ok()).unwrap_or_else(|| json!({}));
         match (self.on_browser_command(&asker, &own, &command.method, &params), own) {
             (None, Target::Page(tab, real)) => self.on_page_command(asker, tab, real, &command.method, params),
-            (outcome, _) => {
-                outcome.and_then(Result::transpose).into_iter().for_each(|result| self.answer(&asker, result))
-            }
+            (Some(Ok(Some(result))), _) => self.answer(&asker, Ok(result)),
+            (Some(Err(why)), _) => self.answer(&asker, Err(why)),
+            _ => {}
         }
     }
 
@@ -204,23 +205,20 @@ impl Share {
             }
             (Then::Opened(asker, url), result) => self.on_opened(asker, url, result),
             (Then::Sent(asker, tab), result) => {
-                let mut answer = self
-                    .pages
-                    .get(&tab)
-                    .map(|page| json!({ "targetId": page.target }))
-                    .ok_or_else(|| CLOSED.to_owned());
-                if let (Ok(answer), Some(why)) =
-                    (&mut answer, parsed(&result).and_then(|result| result.get("errorText").cloned()))
-                {
+                let Some(page) = self.pages.get(&tab) else { return self.answer(&asker, Err(CLOSED.into())) };
+                let mut answer = json!({ "targetId": page.target });
+                if let Some(why) = parsed(&result).and_then(|result| result.get("errorText").cloned()) {
                     answer["errorText"] = why;
                 }
-                self.answer(&asker, answer);
+                self.answer(&asker, Ok(answer));
             }
             (Then::Info(tab, asker), result) => {
-                parsed(&result).iter().for_each(|result| self.on_info(tab, &result["targetInfo"]));
-                asker.iter().for_each(|asker| {
-                    self.answer(asker, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })))
-                });
+                if let Some(result) = parsed(&result) {
+                    self.on_info(tab, &result["targetInfo"]);
+                }
+                if let Some(asker) = asker {
+                    self.answer(&asker, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })));
+                }
             }
             (Then::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
             (Then::Nothing, _) => {}

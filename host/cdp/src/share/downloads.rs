@@ -38,7 +38,9 @@ impl Downloads {
 
 impl Share {
     fn report(&mut self, method: Event, params: &Value) {
-        self.downloads.listener.clone().iter().for_each(|session| self.tell(session, method, params));
+        if let Some(session) = self.downloads.listener.clone() {
+            self.tell(&session, method, params);
+        }
     }
 
     /// Told only at its end, when the page's own word of it is sure to have come. A pop-up's has no such word.
@@ -72,7 +74,9 @@ impl Share {
         let bytes = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |about| about.len());
         let state = if file.is_some() { "completed" } else { "canceled" };
         let mut params = json!({ "guid": begun["guid"], "state": state, "totalBytes": bytes, "receivedBytes": bytes });
-        file.into_iter().for_each(|file| params["filePath"] = file.to_string_lossy().into());
+        if let Some(file) = file {
+            params["filePath"] = file.to_string_lossy().into();
+        }
         self.report(Event::BrowserDownloadProgress, &params);
     }
 }

@@ -58,8 +58,10 @@ impl Share {
     pub(super) fn on_closed(&mut self, tab: TabId) {
         let Some(page) = self.pages.get(&tab) else { return };
         let targets = page.processes.keys().rev().map(|real| Target::Page(tab, real.clone())).chain([Target::Tab(tab)]);
-        for target in targets.filter(|_| page.is_announced).collect::<Vec<_>>() {
-            self.withdraw(&target);
+        if page.is_announced {
+            for target in targets.collect::<Vec<_>>() {
+                self.withdraw(&target);
+            }
         }
         self.pages.remove(&tab);
         self.ask_again();
@@ -104,10 +106,9 @@ impl Share {
                 return Some(process.untold.is_none());
             }
             Event::RuntimeExecutionContextDestroyed => {
-                process
-                    .untold
-                    .iter_mut()
-                    .for_each(|untold| untold.retain(|context| context["id"] != params["executionContextId"]));
+                if let Some(untold) = &mut process.untold {
+                    untold.retain(|context| context["id"] != params["executionContextId"]);
+                }
                 self.tell_context_gone(tab, real, params);
                 return Some(false);
             }
@@ -117,10 +118,9 @@ impl Share {
             Event::PageFrameNavigated => self.note_frame(tab, real, &params["frame"]),
             Event::PageFrameDetached => _ = process.frames.remove(params["frameId"].as_str()?),
             Event::PageNavigatedWithinDocument => {
-                let frame = process.frames.get_mut(params["frameId"].as_str().unwrap_or_default());
-                frame
-                    .into_iter()
-                    .for_each(|frame| (frame["url"], frame["urlFragment"]) = (params["url"].clone(), Value::Null));
+                if let Some(frame) = process.frames.get_mut(params["frameId"].as_str().unwrap_or_default()) {
+                    (frame["url"], frame["urlFragment"]) = (params["url"].clone(), Value::Null);
+                }
                 self.refresh(tab, None);
             }
             Event::PageLoadEventFired if real.is_none() => self.refresh(tab, None),

@@ -52,7 +52,9 @@ impl Page {
 
 fn flatten(tree: &Value, frames: &mut Vec<Value>) {
     frames.push(tree["frame"].clone());
-    tree["childFrames"].as_array().into_iter().flatten().for_each(|child| flatten(child, frames));
+    for child in tree["childFrames"].as_array().into_iter().flatten() {
+        flatten(child, frames);
+    }
 }
 
 fn address(frame: &Value) -> String {
@@ -92,11 +94,8 @@ impl Share {
         if had_dialog && state.dialog.is_none() {
             self.make_up(tab, &None, Event::PageJavascriptDialogClosed, &json!({ "result": false, "userInput": "" }));
         }
-        for params in state.dialog.into_iter().filter(|_| !had_dialog) {
-            self.on_event(
-                tab,
-                &Cdp { session: None, method: Event::PageJavascriptDialogOpening.name().into(), params },
-            );
+        if !had_dialog && let Some(params) = &state.dialog {
+            self.on_event(tab, &Cdp::new(None, Event::PageJavascriptDialogOpening, params));
         }
         self.catch_up(tab, &state.announcements);
         self.refresh(tab, None);

@@ -197,10 +197,12 @@ impl Share {
         match notice {
             Notice::Welcome { tabs, standing, user_agent } => {
                 (self.standing, self.user_agent) = (standing, user_agent);
-                let lost: Vec<_> = self.pages.keys().copied().filter(|tab| !tabs.contains(tab)).collect();
-                lost.into_iter().for_each(|tab| self.on_closed(tab));
-                let unanswered: Vec<_> = self.calls.keys().copied().collect();
-                unanswered.into_iter().for_each(|id| self.on_reply(id, Err(Refusal::Interrupted)));
+                for tab in self.pages.keys().copied().filter(|tab| !tabs.contains(tab)).collect::<Vec<_>>() {
+                    self.on_closed(tab);
+                }
+                for id in self.calls.keys().copied().collect::<Vec<_>>() {
+                    self.on_reply(id, Err(Refusal::Interrupted));
+                }
             }
             Notice::Reply { id, result } => self.on_reply(id, result),
             Notice::Cdp { tab, message } => self.on_event(tab, &message),
@@ -211,7 +213,9 @@ impl Share {
             Notice::TabClosed { tab } => self.on_closed(tab),
             Notice::Sync { tab, state } => self.on_sync(tab, state),
             Notice::Lease { tab, lease, typed } => {
-                typed.iter().for_each(|secret| self.mask.add(secret));
+                for secret in &typed {
+                    self.mask.add(secret);
+                }
                 if self.pages.get_mut(&tab).is_some_and(|page| std::mem::replace(&mut page.lease, lease) != lease) {
                     self.output.push(Output::Happened(Happening::Lease(lease)));
                     self.ask_again();

@@ -1,7 +1,6 @@
 //! A program's sessions. They are ours, not the browser's: any number of them share a tab's one real session.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 
 use pillion_protocol::Event;
 use pillion_wire::{TabId, json};
@@ -24,9 +23,9 @@ impl Key {
         Self { socket, id: None }
     }
 
-    fn close_with(&self, mut text: String) -> Output {
-        self.id.iter().for_each(|id| _ = write!(text, ",\"sessionId\":{}", json::text(id)));
-        Output::Text(self.socket, text + "}")
+    fn close_with(&self, text: String) -> Output {
+        let id = self.id.as_ref().map(|id| format!(",\"sessionId\":{}", json::text(id))).unwrap_or_default();
+        Output::Text(self.socket, text + &id + "}")
     }
 }
 
@@ -58,13 +57,9 @@ pub struct Watch {
 
 impl Watch {
     pub fn takes(&self, kind: &str) -> bool {
-        let by_rules = |rules: &Vec<Rule>| {
-            rules
-                .iter()
-                .find(|rule| rule.r#type.as_ref().is_none_or(|own| own == kind))
-                .is_some_and(|rule| !rule.exclude)
-        };
-        self.on && self.filter.as_ref().map_or(!matches!(kind, "browser" | "tab"), by_rules)
+        let Some(rules) = &self.filter else { return self.on && !matches!(kind, "browser" | "tab") };
+        let rule = rules.iter().find(|rule| rule.r#type.as_ref().is_none_or(|own| own == kind));
+        self.on && rule.is_some_and(|rule| !rule.exclude)
     }
 }
 
@@ -112,16 +107,11 @@ impl Share {
     /// Makes a session below `parent`, and tells that of it. Returns its id.
     pub(super) fn attach(&mut self, parent: &Key, target: Target, waiting: bool) -> String {
         let id = format!("{:032X}", self.next_number());
-        self.sessions.insert(
-            Key { socket: parent.socket, id: Some(id.clone()) },
-            Session::new(target.clone(), Some(parent.clone())),
-        );
-        let info = self.info(&target);
-        self.tell(
-            parent,
-            Event::TargetAttachedToTarget,
-            json!({ "sessionId": id, "targetInfo": info, "waitingForDebugger": waiting }),
-        );
+        let key = Key { socket: parent.socket, id: Some(id.clone()) };
+        self.sessions.insert(key, Session::new(target.clone(), Some(parent.clone())));
+
+        let params = json!({ "sessionId": id, "targetInfo": self.info(&target), "waitingForDebugger": waiting });
+        self.tell(parent, Event::TargetAttachedToTarget, params);
         id
     }
 
@@ -134,13 +124,13 @@ impl Share {
         if domains.contains("Fetch") {
             self.stop_intercepting(&target);
         }
-        match parent.filter(|_| tells) {
+        match parent {
+            _ if !tells => {}
             Some(parent) => {
                 let params = json!({ "sessionId": key.id, "targetId": self.info(&target)["targetId"] });
                 self.tell(&parent, Event::TargetDetachedFromTarget, params);
             }
-            None if tells => self.output.push(Output::Close(key.socket, "The target is closed.")),
-            None => {}
+            None => self.output.push(Output::Close(key.socket, "The target is closed.")),
         }
     }
 }

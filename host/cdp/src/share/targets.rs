@@ -52,7 +52,7 @@ impl Share {
         } else {
             info["targetId"] = format!("{}{}", if target.kind() == "tab" { TAB } else { "" }, page.target).into();
             (info["title"], info["url"]) = (self.mask.apply(&page.title).into(), self.mask.apply(&page.url).into());
-            if let Some(opener) = page.opener.as_ref().filter(|_| target.kind() == "page") {
+            if let (Some(opener), "page") = (&page.opener, target.kind()) {
                 (info["openerId"], info["openerFrameId"]) = (opener.as_str().into(), opener.as_str().into());
             }
         }
@@ -206,11 +206,7 @@ impl Share {
                 return Ok(None);
             }
             "closeTarget" => {
-                let tab = target
-                    .ok()
-                    .filter(|target| target.kind() != "iframe")
-                    .and_then(|target| target.tab())
-                    .ok_or(NO_TARGET)?;
+                let (Target::Tab(tab) | Target::Page(tab, None)) = target? else { return Err(NO_TARGET.into()) };
                 self.call(Op::CloseTab { tab }, Then::Done(asker.clone(), json!({ "success": true })));
                 return Ok(None);
             }
