@@ -20,7 +20,7 @@ pub enum FromPill {
 
 /// From the popup.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum Wish {
+pub enum PopupRequest {
     Control { scope: Scope, control: Control },
     Reply { tab: TabId, reply: Reply, note: String },
     Revoke { grant: String },

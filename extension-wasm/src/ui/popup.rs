@@ -18,7 +18,7 @@ use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::chrome::{Port, Tab, call};
-use crate::messages::{Overview, POPUP_PORT, Wish};
+use crate::messages::{Overview, POPUP_PORT, PopupRequest};
 use crate::ui::dom::{add, set};
 
 const NOTE_LABEL: &str = "A note for the agent, if you deny";
@@ -30,14 +30,14 @@ struct Command {
 }
 
 /// What the popup needs of the browser.
-struct Surroundings {
+struct BrowserState {
     tabs: Vec<Tab>,
     /// The tab under the popup, if it is a web page.
     here: Option<Tab>,
     shortcut: Option<String>,
 }
 
-impl Surroundings {
+impl BrowserState {
     async fn look() -> Self {
         let tabs = call("tabs.query", [json!({})]).await.unwrap_or_default();
         let here: Vec<Tab> =
@@ -53,9 +53,9 @@ impl Surroundings {
 }
 
 /// A button carries its wish, so that one listener serves them all.
-fn button(parent: &Element, class: &str, label: &str, wish: &Wish) -> Element {
+fn button(parent: &Element, class: &str, label: &str, request: &PopupRequest) -> Element {
     let button = add(parent, "button", class, label);
-    set(&button, "value", &json::text(wish));
+    set(&button, "value", &json::text(request));
     button
 }
 
@@ -63,17 +63,17 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
     let row = add(list, "li", "", "");
     set(&row, "data-tone", pill.tone.name());
     let title = if tab.title.is_empty() { &tab.url } else { &tab.title };
-    set(&button(&row, "link", title, &Wish::Show { tab: tab.id }), "title", &tab.url);
+    set(&button(&row, "link", title, &PopupRequest::Show { tab: tab.id }), "title", &tab.url);
     if pill.tone != Tone::Stopped
         && let Some(first) = pill.buttons.first()
     {
-        let wish = Wish::Control { scope: Scope::Tab(tab.id), control: first.control };
-        set(&button(&row, "small", &first.label, &wish), "aria-label", &format!("{}: {title}", first.label));
+        let request = PopupRequest::Control { scope: Scope::Tab(tab.id), control: first.control };
+        set(&button(&row, "small", &first.label, &request), "aria-label", &format!("{}: {title}", first.label));
     }
     if let Some(panel) = &pill.panel {
-        let wish = |reply| json::text(&Wish::Reply { tab: tab.id, reply, note: String::new() });
+        let request = |reply| json::text(&PopupRequest::Reply { tab: tab.id, reply, note: String::new() });
         let root = add(list, "li", "panel", "");
-        crate::ui::panel::draw(&root, panel, wish);
+        crate::ui::panel::draw(&root, panel, request);
         if let Some(choice) = &panel.choice {
             let note = add(&root, "input", "", "");
             set(&note, "id", &note_id(tab.id, choice.question));
@@ -112,12 +112,12 @@ fn draw_grants(main: &Element, grants: &[GrantView]) {
         let text = add(&row, "div", "", "");
         add(&text, "div", "", origin);
         add(&text, "p", "", terms);
-        let revoke = button(&row, "small", "Revoke", &Wish::Revoke { grant: id.clone() });
+        let revoke = button(&row, "small", "Revoke", &PopupRequest::Revoke { grant: id.clone() });
         set(&revoke, "aria-label", &format!("Revoke: {origin}"));
     }
 }
 
-fn draw_agent(main: &Element, agent: &AgentView, around: &Surroundings, free_tab: Option<&Tab>) {
+fn draw_agent(main: &Element, agent: &AgentView, browser: &BrowserState, free_tab: Option<&Tab>) {
     let section = add(main, "section", "", "");
     let (tone, state) = match agent.lease {
         Lease::Agent if agent.tabs.is_empty() => (Tone::Working, "connected"),
@@ -132,23 +132,28 @@ fn draw_agent(main: &Element, agent: &AgentView, around: &Surroundings, free_tab
     add(&name, "span", "state", state);
     for &control in agent.lease.controls() {
         let class = if control == Control::Stop { "" } else { "primary" };
-        button(&head, class, control.label(), &Wish::Control { scope: Scope::Agent(agent.handle), control });
+        button(&head, class, control.label(), &PopupRequest::Control { scope: Scope::Agent(agent.handle), control });
     }
     let list = add(&section, "ul", "", "");
     for (id, pill) in &agent.tabs {
-        if let Some(tab) = around.tabs.iter().find(|tab| tab.id == *id) {
+        if let Some(tab) = browser.tabs.iter().find(|tab| tab.id == *id) {
             draw_tab(&list, tab, pill);
         }
     }
     if let (Some(tab), Lease::Agent) = (free_tab, agent.lease) {
-        button(&section, "give", "Give this tab to the agent", &Wish::Give { tab: tab.id, agent: agent.handle });
+        button(
+            &section,
+            "give",
+            "Give this tab to the agent",
+            &PopupRequest::Give { tab: tab.id, agent: agent.handle },
+        );
     }
     if !agent.writes.is_empty() {
         draw_writes(&section, &agent.writes);
     }
 }
 
-fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
+fn draw(main: &Element, overview: &Overview, browser: &BrowserState) {
     let active = document().active_element();
     let focused = active.as_ref().and_then(subject_of);
     let notes = main.get_elements_by_tag_name("input");
@@ -166,9 +171,9 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
         add(main, "p", "", advice);
     }
     let taken = |tab: &&Tab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
-    let free_tab = around.here.as_ref().filter(|tab| !taken(tab));
+    let free_tab = browser.here.as_ref().filter(|tab| !taken(tab));
     for agent in &overview.agents {
-        draw_agent(main, agent, around, free_tab);
+        draw_agent(main, agent, browser, free_tab);
     }
     match &overview.grants {
         Ok(grants) if grants.is_empty() => {}
@@ -182,7 +187,7 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
             _ = old.unchecked_ref::<HtmlElement>().focus();
         }
     }
-    if let Some(shortcut) = &around.shortcut {
+    if let Some(shortcut) = &browser.shortcut {
         add(main, "footer", "", &format!("{shortcut} pauses all agents."));
     }
     // The keyboard's focus stays with its control when the popup is drawn anew, and never slips to an answer.
@@ -197,7 +202,7 @@ fn draw(main: &Element, overview: &Overview, around: &Surroundings) {
 fn subject_of(button: &Element) -> Option<String> {
     let value = button.get_attribute("value")?;
     Some(match json::parse(&value).ok()? {
-        Wish::Control { scope, control } if control != Control::Stop => json::text(&scope),
+        PopupRequest::Control { scope, control } if control != Control::Stop => json::text(&scope),
         _ => value,
     })
 }
@@ -221,10 +226,10 @@ pub fn start_popup() {
         latest.replace(json::parse(&text).ok());
         let (main, latest, drawn) = (main.clone(), latest.clone(), drawn.clone());
         spawn_local(async move {
-            let around = Surroundings::look().await;
+            let browser = BrowserState::look().await;
             if let Some(overview) = latest.take() {
                 let before = answer_places(&main);
-                draw(&main, &overview, &around);
+                draw(&main, &overview, &browser);
                 if answer_places(&main) != before {
                     drawn.set(js_sys::Date::now());
                 }
@@ -235,13 +240,13 @@ pub fn start_popup() {
     EventListener::new(&body(), "click", move |event| {
         let value = event.target().and_then(|target| target.dyn_into::<Element>().ok()?.get_attribute("value"));
         let too_soon = js_sys::Date::now() < last_drawn.get() + READING_TIME as f64;
-        match value.and_then(|value| json::parse::<Wish>(&value).ok()) {
-            Some(Wish::Reply { reply, .. }) if reply.yes && too_soon => {}
-            Some(Wish::Reply { tab, reply, .. }) => {
+        match value.and_then(|value| json::parse::<PopupRequest>(&value).ok()) {
+            Some(PopupRequest::Reply { reply, .. }) if reply.yes && too_soon => {}
+            Some(PopupRequest::Reply { tab, reply, .. }) => {
                 let note = note_field(&note_id(tab, reply.question)).map(|field| field.value()).unwrap_or_default();
-                port.post(&Wish::Reply { tab, reply, note });
+                port.post(&PopupRequest::Reply { tab, reply, note });
             }
-            Some(wish) => _ = port.post(&wish),
+            Some(request) => _ = port.post(&request),
             None => {}
         }
     })

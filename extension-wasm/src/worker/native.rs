@@ -28,7 +28,7 @@ pub struct Native {
 
 /// What the extension keeps on disk. The host finds the profile's folder by looking for this id.
 #[derive(Serialize, Deserialize)]
-struct Lasting {
+struct LocalStorage {
     version: u32,
     profile: String,
 }
@@ -45,15 +45,15 @@ fn brand() -> String {
 }
 
 pub async fn start() {
-    let lasting = match call::<Lasting, _>("storage.local.get", [()]).await {
-        Ok(lasting) => lasting,
+    let stored = match call::<LocalStorage, _>("storage.local.get", [()]).await {
+        Ok(stored) => stored,
         Err(_) => {
-            let lasting = Lasting { version: 1, profile: uuid::Uuid::new_v4().simple().to_string() };
-            attempt("storage.local.set", [json!(lasting)]).await;
-            lasting
+            let stored = LocalStorage { version: 1, profile: uuid::Uuid::new_v4().simple().to_string() };
+            attempt("storage.local.set", [json!(stored)]).await;
+            stored
         }
     };
-    with(|worker| (worker.native.profile, worker.native.trouble) = (lasting.profile, Some("Connecting…".into())));
+    with(|worker| (worker.native.profile, worker.native.trouble) = (stored.profile, Some("Connecting…".into())));
     connect();
 }
 

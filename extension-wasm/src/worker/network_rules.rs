@@ -45,7 +45,7 @@ fn give(coarse: bool) -> Option<impl Future<Output = Result<IgnoredAny, String>>
         let fencing = &mut worker.fencing;
         let known = fencing.known.iter().copied().chain(worker.broker.tab_ids()).collect();
         let rules = pillion_broker::network::declarative::rules(
-            &worker.broker.fences(),
+            &worker.broker.network_rules(),
             &worker.broker.blocked_writes(),
             &known,
             coarse,
@@ -109,7 +109,7 @@ pub fn on_page(tab: TabId) {
 
 /// Some blocker has stopped a tab's top frame. If that is a new tab of someone else's, it gets its page after all.
 pub async fn on_blocked(tab: TabId, url: String) {
-    feed(Input::Fenced { tab, url });
+    feed(Input::Blocked { tab, url });
     if with(|worker| worker.fencing.known.insert(tab) && !worker.fencing.given.is_empty()) {
         update().await;
         attempt("tabs.reload", [tab]).await;

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{tabs, with};
 use crate::chrome::{self, Tab, Window, attempt, call, fire};
 
-pub async fn summon(id: TabId) {
+pub async fn show(id: TabId) {
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window: Window = call("windows.get", [tab.window_id]).await.unwrap_or_default();
     let panel = with(|worker| worker.broker.pill(id)).and_then(|pill| pill.panel);
@@ -20,11 +20,11 @@ pub async fn summon(id: TabId) {
     });
     attempt("notifications.create", (id.to_string(), options)).await;
     if with(|worker| worker.broker.pill(id)).is_none_or(|pill| pill.panel.is_none()) {
-        dismiss(id);
+        clear(id);
     }
 }
 
-pub fn dismiss(tab: TabId) {
+pub fn clear(tab: TabId) {
     fire("notifications.clear", [tab.to_string()]);
 }
 

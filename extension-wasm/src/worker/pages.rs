@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, native, tabs, with};
 use crate::chrome::{self, Port, Tab, fire, from_js};
-use crate::messages::{FromPill, Overview, POPUP_PORT, Wish};
+use crate::messages::{FromPill, Overview, POPUP_PORT, PopupRequest};
 
 const GRANTS_GAP: Millis = 1_000;
 
@@ -46,16 +46,16 @@ fn open_pill(port: &Port, tab: TabId) {
 }
 
 fn open_popup(port: &Port) {
-    let on_wish = |text: String| match json::parse(&text) {
-        Ok(Wish::Control { scope, control }) => feed(Input::Control { scope, control }),
-        Ok(Wish::Reply { tab, reply, note }) => feed(Input::Reply { tab, reply, note }),
-        Ok(Wish::Revoke { grant }) => native::ask_for_grants(Some(grant)),
-        Ok(Wish::Give { tab, agent }) => feed(Input::Give { tab, agent }),
-        Ok(Wish::Show { tab }) => spawn_local(tabs::show(tab)),
+    let on_request = |text: String| match json::parse(&text) {
+        Ok(PopupRequest::Control { scope, control }) => feed(Input::Control { scope, control }),
+        Ok(PopupRequest::Reply { tab, reply, note }) => feed(Input::Reply { tab, reply, note }),
+        Ok(PopupRequest::Revoke { grant }) => native::ask_for_grants(Some(grant)),
+        Ok(PopupRequest::Give { tab, agent }) => feed(Input::Give { tab, agent }),
+        Ok(PopupRequest::Show { tab }) => spawn_local(tabs::show(tab)),
         Err(_) => {}
     };
     let closed = port.clone();
-    port.listen(on_wish, move |_| with(|worker| worker.popups.retain(|port| *port != closed)));
+    port.listen(on_request, move |_| with(|worker| worker.popups.retain(|port| *port != closed)));
     with(|worker| worker.popups.push(port.clone()));
     // The person may have run `pillion install` a moment ago.
     native::connect();

@@ -29,7 +29,7 @@ struct Identified {
 }
 
 #[derive(Default)]
-pub struct Strip {
+pub struct TabStrip {
     pub groups: Vec<Group>,
     /// Tabs are grouped one at a time, or two at once would each make a group.
     to_group: VecDeque<(TabId, u32, String)>,
@@ -156,7 +156,7 @@ pub fn on_activated(window: WindowId, tab: TabId) {
         (front.current(), front.switched(Some(tab), now()))
     });
     restore_tab(restore);
-    super::notifications::dismiss(tab);
+    super::notifications::clear(tab);
     if let Some(tab) = before {
         feed(Input::Front { tab, front: false });
     }

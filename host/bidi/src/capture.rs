@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Browser;
-use crate::commands::Answer;
+use crate::commands::CommandResult;
 use crate::socket::Fault;
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ struct Data {
 }
 
 impl Browser {
-    pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> Answer {
+    pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> CommandResult {
         let (mime, quality) =
             (format!("image/{}", format.as_deref().unwrap_or("png")), quality.unwrap_or(100.0) / 100.0);
         let mut params = json!({ "context": tab, "format": { "type": mime, "quality": quality } });
@@ -41,18 +41,18 @@ impl Browser {
         let Some(scale) = clip.map(|clip| clip.scale).filter(|&scale| scale < 1.0) else {
             return Ok(json!({ "data": data }));
         };
-        let shrunk = self.help(tab, "shrink", json!([data, scale, mime, quality])).await?.text();
+        let shrunk = self.call_helper(tab, "shrink", json!([data, scale, mime, quality])).await?.text();
         Ok(json!({ "data": shrunk.ok_or_else(|| Fault::new("the picture could not be scaled"))? }))
     }
 
-    pub(crate) async fn measure(&self, tab: &str) -> Answer {
-        let ratio = self.help(tab, "pixelRatio", json!([])).await?.value.as_f64().unwrap_or(1.0);
+    pub(crate) async fn measure(&self, tab: &str) -> CommandResult {
+        let ratio = self.call_helper(tab, "pixelRatio", json!([])).await?.value.as_f64().unwrap_or(1.0);
         Ok(
             json!({ "cssVisualViewport": {}, "layoutViewport": { "clientWidth": ratio }, "cssLayoutViewport": { "clientWidth": 1 } }),
         )
     }
 
-    pub(crate) async fn print(&self, tab: &str) -> Answer {
+    pub(crate) async fn print(&self, tab: &str) -> CommandResult {
         let Data { data } =
             self.socket.call("browsingContext.print", json!({ "context": tab, "background": true })).await?;
         Ok(json!({ "data": data }))

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use crate::Browser;
 use crate::socket::Fault;
 
-pub type Answer = Result<Value, Fault>;
+pub type CommandResult = Result<Value, Fault>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,7 +29,7 @@ impl Call {
     }
 }
 
-pub fn done() -> Answer {
+pub fn done() -> CommandResult {
     Ok(json!({}))
 }
 
@@ -47,7 +47,7 @@ impl Browser {
     }
 
     /// Decides on every command.
-    async fn carry_out(&self, call: &Call) -> Answer {
+    async fn carry_out(&self, call: &Call) -> CommandResult {
         use Command::*;
         let unsupported =
             || Fault::unsupported(&format!("Firefox has nothing like {}. Use a Chromium-family browser.", call.method));
@@ -78,9 +78,9 @@ impl Browser {
             DomDebuggerGetEventListeners => self.listeners(tab()?, call.params()?).await,
             NetworkGetResponseBody => self.answer_body(call.params()?).await,
             NetworkSetExtraHttpHeaders => self.add_headers(tab()?, call.params()?).await,
-            NetworkEmulateNetworkConditionsByRule => self.note_fence(tab()?, call.params()?),
-            InputDispatchMouseEvent => self.point(tab()?, call.params()?).await,
-            InputDispatchKeyEvent => self.strike(tab()?, call.params()?).await,
+            NetworkEmulateNetworkConditionsByRule => self.note_blocking(tab()?, call.params()?),
+            InputDispatchMouseEvent => self.dispatch_pointer(tab()?, call.params()?).await,
+            InputDispatchKeyEvent => self.dispatch_key(tab()?, call.params()?).await,
             InputInsertText => self.insert_text(tab()?, call.params()?).await,
             InputDispatchDragEvent => self.drag(tab()?, call.params()?).await,
             DomSetFileInputFiles => self.set_files(tab()?, call.params()?).await,
@@ -96,8 +96,8 @@ impl Browser {
             NetworkEnable | NetworkDisable => self.note_holder(tab()?, command == NetworkEnable),
             FetchEnable => self.intercept(session, Some(call.params()?)),
             FetchDisable => self.intercept(session, None),
-            FetchContinueRequest | FetchFulfillRequest => self.let_go(session, call.params()?),
-            FetchFailRequest => self.stop(call.params()?),
+            FetchContinueRequest | FetchFulfillRequest => self.continue_request(session, call.params()?),
+            FetchFailRequest => self.fail_request(call.params()?),
 
             // These work around habits of Chromium's, or switch on what is always on in Firefox.
             InputImeSetComposition | InputSetInterceptDrags | LogClear | LogDisable | LogEnable => done(),

@@ -8,23 +8,23 @@ use serde_json::{Value, json};
 
 use crate::Browser;
 use crate::events::Source;
-use crate::scripts::Remote;
+use crate::scripts::RemoteValue;
 
-/// Of an array or an object.
+/// The most members that are shown of an array or an object.
 const MAX_PARTS: usize = 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Entry {
+struct LogEntry {
     r#type: String,
     method: String,
     text: Option<String>,
-    args: Vec<Remote>,
+    args: Vec<RemoteValue>,
     source: Source,
     stack_trace: Value,
 }
 
-fn describe(value: &Remote, is_inner: bool) -> String {
+fn describe(value: &RemoteValue, is_inner: bool) -> String {
     let more = |count: usize| (count > MAX_PARTS).then(|| "…".to_owned());
     match (value.r#type.as_str(), &value.value) {
         ("array", Value::Array(items)) if !is_inner => {
@@ -32,7 +32,7 @@ fn describe(value: &Remote, is_inner: bool) -> String {
             format!("[{}]", shown.chain(more(items.len())).collect::<Vec<_>>().join(", "))
         }
         ("object", Value::Array(pairs)) if !is_inner => {
-            let pair = |pair: &Value| <(String, Remote)>::deserialize(pair).ok();
+            let pair = |pair: &Value| <(String, RemoteValue)>::deserialize(pair).ok();
             let shown = pairs
                 .iter()
                 .take(MAX_PARTS)
@@ -48,9 +48,9 @@ fn describe(value: &Remote, is_inner: bool) -> String {
 
 impl Browser {
     pub(crate) fn on_entry(&self, raw: &RawValue) {
-        let Ok(entry) = json::parse::<Entry>(raw.get()) else { return };
+        let Ok(entry) = json::parse::<LogEntry>(raw.get()) else { return };
         let (mut state, Source { context: frame, realm }) = (self.state(), &entry.source);
-        // A page's first messages come before the word of its realm.
+        // A page's first messages come before the event that announces its realm.
         let Some(realm) = self.note_realm(&mut state, realm, frame, None, String::new()) else { return };
         let stack = if entry.stack_trace.is_null() { json!({}) } else { entry.stack_trace };
         if entry.r#type == "console" {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::Browser;
 use crate::history::Step;
-use crate::scripts::Remote;
+use crate::scripts::RemoteValue;
 use crate::state::State;
 
 pub const WANTED: [&str; 5] = ["browsingContext", "input", "log", "network", "script"];
@@ -19,7 +19,7 @@ pub const WANTED: [&str; 5] = ["browsingContext", "input", "log", "network", "sc
 /// The parameters that are read here, of any event.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct EventParams {
     context: String,
     navigation: Option<String>,
     url: String,
@@ -30,13 +30,13 @@ struct Params {
     user_text: String,
     suggested_filename: String,
     filepath: Option<String>,
-    element: Remote,
+    element: RemoteValue,
     multiple: bool,
     realm: String,
     origin: String,
     sandbox: Option<String>,
     channel: String,
-    data: Remote,
+    data: RemoteValue,
     source: Source,
 }
 
@@ -59,7 +59,7 @@ enum Report {
         by_person: bool,
     },
     OpeningTab,
-    /// So that it is known once the page hangs.
+    /// The title is reported as it changes, since a page that hangs cannot be asked.
     Title(String),
     DragBegun,
     SentOnSocket,
@@ -99,7 +99,7 @@ impl Browser {
             _ if method.starts_with("network.") => return self.on_response(method, raw),
             _ => {}
         }
-        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let Ok(params) = json::parse::<EventParams>(raw.get()) else { return };
         if method == "browsingContext.contextDestroyed" {
             return self.on_destroyed(&params.context);
         }
@@ -144,8 +144,8 @@ impl Browser {
         }
     }
 
-    fn on_frame_event(&self, state: &mut State, name: &str, params: Params) {
-        let Params { context: id, navigation, url, .. } = &params;
+    fn on_frame_event(&self, state: &mut State, name: &str, params: EventParams) {
+        let EventParams { context: id, navigation, url, .. } = &params;
         let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else {
             return;
         };
@@ -201,7 +201,7 @@ impl Browser {
         self.emit_for(state, id, Event::PageFrameNavigated, json!({ "frame": frame }));
     }
 
-    fn on_download_end(&self, state: &mut State, Params { context, url, filepath, .. }: Params) {
+    fn on_download_end(&self, state: &mut State, EventParams { context, url, filepath, .. }: EventParams) {
         let at = state.downloads.iter().position(|(frame, its_url, _)| *its_url == url && *frame == context);
         // The tab that was opened for it may be gone.
         let Some(at) = at.or_else(|| state.downloads.iter().position(|(_, its_url, _)| *its_url == url)) else {
@@ -212,7 +212,7 @@ impl Browser {
         self.emit(None, Event::BrowserDownloadProgress, json!({ "guid": guid, "state": end, "filePath": filepath }));
     }
 
-    fn on_message(&self, state: &mut State, Params { channel, data, source, .. }: Params) {
+    fn on_message(&self, state: &mut State, EventParams { channel, data, source, .. }: EventParams) {
         let (frame, text) = (&source.context, data.text().unwrap_or_default());
         if let Some((world, binding)) = channel.split_once(' ') {
             let realm = self.note_realm(state, &source.realm, frame, Some(world.into()), String::new());

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
 use crate::Browser;
-use crate::commands::{Answer, done};
-use crate::scripts::Remote;
+use crate::commands::{CommandResult, done};
+use crate::scripts::RemoteValue;
 use crate::socket::Fault;
 use crate::state::target;
 
@@ -50,11 +50,11 @@ const F1: u32 = 0xE031;
 const RESERVED: RangeInclusive<char> = '\u{E000}'..='\u{E05D}';
 
 /// An event of the pointer that has yet to go out, and who waits for it.
-pub type Pointing = (InputParams, oneshot::Sender<Result<(), Fault>>);
+pub type QueuedPointerEvent = (InputParams, oneshot::Sender<Result<(), Fault>>);
 
 /// The state of a tab's input, which goes out one event at a time.
 #[derive(Default)]
-pub struct Hands {
+pub struct InputState {
     /// The modifiers that are down, and the frame in which they went down.
     held: u8,
     keys_frame: Option<String>,
@@ -118,17 +118,17 @@ fn mice(is_agents: bool, actions: &[Value]) -> Vec<Value> {
 
 impl Browser {
     /// Input that was waiting when the person took the tab is not sent.
-    async fn hands(&self, tab: &str) -> Result<OwnedMutexGuard<Hands>, Fault> {
-        let (hands, drives) = self.state().tab(tab).map(|tab| (tab.hands.clone(), tab.drives))?;
-        let hands = hands.lock_owned().await;
-        let is_taken = || self.state().tab(tab).map(|tab| tab.drives != drives);
+    async fn lock_input(&self, tab: &str) -> Result<OwnedMutexGuard<InputState>, Fault> {
+        let (input, takeovers) = self.state().tab(tab).map(|tab| (tab.input.clone(), tab.takeovers))?;
+        let input = input.lock_owned().await;
+        let is_taken = || self.state().tab(tab).map(|tab| tab.takeovers != takeovers);
         if !is_taken()? {
             self.focus(tab).await;
         }
-        if is_taken()? { Err(Fault::new("the person has taken the tab")) } else { Ok(hands) }
+        if is_taken()? { Err(Fault::new("the person has taken the tab")) } else { Ok(input) }
     }
 
-    /// Input whose document has gone has done its work.
+    /// Input that makes its document go away counts as delivered.
     async fn perform(&self, frame: &str, sources: Vec<Value>) -> Result<(), Fault> {
         match self.socket.order("input.performActions", json!({ "context": frame, "actions": sources })).await {
             Err(fault) if fault.code == "no such frame" || fault.message.contains("AbortError") => Ok(()),
@@ -137,36 +137,41 @@ impl Browser {
     }
 
     /// Firefox counts clicks only within one command. So the pointer's events that come together go together.
-    pub(crate) async fn point(&self, tab: &str, event: InputParams) -> Answer {
+    pub(crate) async fn dispatch_pointer(&self, tab: &str, event: InputParams) -> CommandResult {
         let (caller, outcome) = oneshot::channel();
-        self.state().tab(tab)?.pointing.push((event, caller));
-        let hands = self.hands(tab).await;
-        if self.state().tab(tab)?.pointing.iter().any(|(event, _)| event.r#type == "mousePressed") {
+        self.state().tab(tab)?.pointer_queue.push((event, caller));
+        let input = self.lock_input(tab).await;
+        if self.state().tab(tab)?.pointer_queue.iter().any(|(event, _)| event.r#type == "mousePressed") {
             tokio::time::sleep(BURST).await;
         }
         let (events, callers): (Vec<_>, Vec<_>) =
-            std::mem::take(&mut self.state().tab(tab)?.pointing).into_iter().unzip();
-        let pointed = async { self.point_all(tab, &mut *hands?, &events).await }.await;
+            std::mem::take(&mut self.state().tab(tab)?.pointer_queue).into_iter().unzip();
+        let pointed = async { self.dispatch_pointer_events(tab, &mut *input?, &events).await }.await;
         for caller in callers {
             _ = caller.send(pointed.clone());
         }
         outcome.await.unwrap_or(Ok(())).and(done())
     }
 
-    async fn point_all(&self, tab: &str, hands: &mut Hands, events: &[InputParams]) -> Result<(), Fault> {
+    async fn dispatch_pointer_events(
+        &self,
+        tab: &str,
+        input: &mut InputState,
+        events: &[InputParams],
+    ) -> Result<(), Fault> {
         let Some(last) = events.last() else { return Ok(()) };
         let first_press = events.iter().find(|event| event.r#type == "mousePressed");
         if first_press.is_some_and(|press| press.click_count > 1 && press.twist != 0) {
             return Err(Fault::new("the clicks came too far apart to be a double click"));
         }
         if let Some(&InputParams { x, y, twist: 0, .. }) = first_press {
-            self.help(&self.frame_at(tab, x, y).await?.0, "keepListShut", json!([])).await?;
+            self.call_helper(&self.frame_at(tab, x, y).await?.0, "keepListShut", json!([])).await?;
         }
         let mut actions = Vec::new();
         for event @ &InputParams { x, y, twist, .. } in events {
             let button = ["left", "middle", "right"].iter().position(|name| *name == event.button);
             // Any move starts the count of clicks anew.
-            if hands.pointer.replace((twist, x, y)) != Some((twist, x, y)) || event.r#type == "mouseMoved" {
+            if input.pointer.replace((twist, x, y)) != Some((twist, x, y)) || event.r#type == "mouseMoved" {
                 actions.push(json!({ "type": "pointerMove", "x": x, "y": y }));
             }
             match event.r#type.as_str() {
@@ -193,34 +198,35 @@ impl Browser {
     async fn focused_frame(&self, tab: &str) -> Result<String, Fault> {
         let (mut frame, has_frames) = (tab.to_owned(), self.state().frames_of(tab).len() > 1);
         for _ in 0..if has_frames { MAX_FRAME_DEPTH } else { 0 } {
-            let Some(inner) = self.help(&frame, "focusedWindow", json!([])).await?.frame() else { break };
+            let Some(inner) = self.call_helper(&frame, "focusedWindow", json!([])).await?.frame() else { break };
             frame = inner;
         }
         Ok(frame)
     }
 
-    pub(crate) async fn strike(&self, tab: &str, event: InputParams) -> Answer {
-        let (mut hands, value, is_down) = (self.hands(tab).await?, key_value(&event.key)?, event.r#type != "keyUp");
+    pub(crate) async fn dispatch_key(&self, tab: &str, event: InputParams) -> CommandResult {
+        let mut input = self.lock_input(tab).await?;
+        let (value, is_down) = (key_value(&event.key)?, event.r#type != "keyUp");
         // A key comes up where it went down. Each frame has its own record of which keys are down.
-        let frame = match hands.keys_frame.take() {
-            Some(frame) if !is_down || hands.held != 0 => frame,
+        let frame = match input.keys_frame.take() {
+            Some(frame) if !is_down || input.held != 0 => frame,
             _ => self.focused_frame(tab).await?,
         };
         let with_alt = event.modifiers & ALT != 0 && event.key.starts_with("Arrow");
         if is_down && (with_alt || matches!(&*event.key, " " | "F4")) {
-            self.help(&frame, "keepListShut", json!([])).await?;
+            self.call_helper(&frame, "keepListShut", json!([])).await?;
         }
         let is_announced = is_down && event.timestamp.is_some();
         if is_announced {
             self.announce_key(tab, &frame, &event.key).await?;
         }
-        hands.keys_down = if is_down { hands.keys_down + 1 } else { hands.keys_down.saturating_sub(1) };
-        hands.keys_frame = (hands.keys_down > 0).then(|| frame.clone());
+        input.keys_down = if is_down { input.keys_down + 1 } else { input.keys_down.saturating_sub(1) };
+        input.keys_frame = (input.keys_down > 0).then(|| frame.clone());
         let own_bit = MODIFIERS.iter().position(|name| *name == event.key).map_or(0, |bit| 1 << bit);
         // A character that needs Shift brings it along.
         let implied = if event.key.chars().count() == 1 && event.modifiers == SHIFT { SHIFT } else { 0 };
-        let missing = if own_bit == 0 { event.modifiers & !hands.held & !implied } else { 0 };
-        hands.held = if is_down { hands.held | own_bit } else { hands.held & !own_bit };
+        let missing = if own_bit == 0 { event.modifiers & !input.held & !implied } else { 0 };
+        input.held = if is_down { input.held | own_bit } else { input.held & !own_bit };
         let own = json!({ "type": if is_down { "keyDown" } else { "keyUp" }, "value": value });
         let actions = [key_actions("keyDown", missing), vec![own], key_actions("keyUp", missing)].concat();
         let performed = self.perform(&frame, keyboard(actions)).await;
@@ -255,12 +261,12 @@ impl Browser {
         }))
     }
 
-    pub(crate) async fn insert_text(&self, tab: &str, InputParams { text, .. }: InputParams) -> Answer {
-        let _hands = self.hands(tab).await?;
-        self.help(&self.focused_frame(tab).await?, "insertText", json!([text])).await.and(done())
+    pub(crate) async fn insert_text(&self, tab: &str, InputParams { text, .. }: InputParams) -> CommandResult {
+        let _input = self.lock_input(tab).await?;
+        self.call_helper(&self.focused_frame(tab).await?, "insertText", json!([text])).await.and(done())
     }
 
-    pub(crate) async fn set_files(&self, tab: &str, Files { files, backend_node_id }: Files) -> Answer {
+    pub(crate) async fn set_files(&self, tab: &str, Files { files, backend_node_id }: Files) -> CommandResult {
         let (frame, node) = self.state().node(tab, backend_node_id)?;
         self.give_files(&frame, &node, &files).await.and(done())
     }
@@ -275,34 +281,38 @@ impl Browser {
     async fn frame_at(&self, tab: &str, x: f64, y: f64) -> Result<(String, Value, Value), Fault> {
         let mut place = (tab.to_owned(), x.into(), y.into());
         for _ in 0..MAX_FRAME_DEPTH {
-            let found = self.help(&place.0, "frameAt", json!([place.1, place.2])).await?.items();
-            let (Some(frame), [_, x, y]) = (found.first().and_then(Remote::frame), &found[..]) else { break };
+            let found = self.call_helper(&place.0, "frameAt", json!([place.1, place.2])).await?.items();
+            let (Some(frame), [_, x, y]) = (found.first().and_then(RemoteValue::frame), &found[..]) else { break };
             place = (frame, x.value.clone(), y.value.clone());
         }
         Ok(place)
     }
 
     /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, within one document.
-    pub(crate) async fn drag(&self, tab: &str, InputParams { r#type: kind, x, y, data, .. }: InputParams) -> Answer {
-        let _hands = self.hands(tab).await?;
+    pub(crate) async fn drag(
+        &self,
+        tab: &str,
+        InputParams { r#type: kind, x, y, data, .. }: InputParams,
+    ) -> CommandResult {
+        let _input = self.lock_input(tab).await?;
         let source = self.state().tab(tab)?.drag.clone();
         let (frame, x, y) = self.frame_at(tab, x, y).await?;
         let (Some(source), true) = (source, data.files.is_empty()) else {
             if kind == "dragEnter" {
-                let carrier = self.help(&frame, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
+                let carrier = self.call_helper(&frame, "makeCarrier", json!([])).await?.shared_id.unwrap_or_default();
                 self.give_files(&frame, &carrier, &data.files).await?;
             }
-            return self.help(&frame, "drag", json!([kind, x, y])).await.and(done());
+            return self.call_helper(&frame, "drag", json!([kind, x, y])).await.and(done());
         };
         let has_strayed = frame != source && kind != "dragCancel";
         let ends = matches!(&*kind, "drop" | "dragCancel");
         if ends || !has_strayed {
-            self.help(&source, "drag", json!([if has_strayed { "dragCancel" } else { &kind }, x, y])).await?;
+            self.call_helper(&source, "drag", json!([if has_strayed { "dragCancel" } else { &kind }, x, y])).await?;
         }
         if ends {
             self.perform(tab, mice(true, &[json!({ "type": "pointerUp", "button": 0 })])).await?;
             self.state().tab(tab)?.drag = None;
-            self.help(&source, "endDrag", json!([])).await?;
+            self.call_helper(&source, "endDrag", json!([])).await?;
         }
         if ends && has_strayed {
             return Err(Fault::unsupported("Firefox cannot drag from one frame into another, so nothing was dropped."));

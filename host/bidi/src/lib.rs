@@ -1,8 +1,10 @@
 //! Drives a Firefox-family browser over WebDriver BiDi. It knows nothing of policy or MCP.
 //!
-//! The broker and the engine need about forty commands and thirty events, and name them as CDP does. This crate carries
-//! out those commands with BiDi, and reports BiDi's events under those names. So the person's controls and the origin
-//! rules are one body of code for both families. Any other command is refused.
+//! [`drive`] takes a BiDi socket and returns a [`Pipe`] that speaks CDP, so the broker and the engine are the same code
+//! for both families of browser. The browser must have been started with [`preferences`].
+//!
+//! Behind that pipe is a `Browser`. `commands.rs` carries out or refuses each [`pillion_protocol::Command`], and
+//! `events.rs` reports BiDi's events as [`Event`]s. `State` keeps what CDP has and BiDi lacks, such as a tab's history.
 
 mod capture;
 mod commands;
@@ -82,7 +84,7 @@ pub fn preferences() -> Vec<(&'static str, Value)> {
     ]
 }
 
-/// Those that it needs besides, if some origin is blocked. BiDi does not see a request that outlives its frame, so there are
+/// Further preferences, for when some origin is blocked. BiDi does not see a request that outlives its frame, so there are
 /// to be none. `page/inside.js` does the rest.
 pub fn preferences_for_blocking() -> [(&'static str, Value); 2] {
     [("beacon.enabled", false.into()), ("dom.fetchKeepalive.enabled", false.into())]
@@ -126,17 +128,17 @@ impl Browser {
 
 /// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
 pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
-    let (socket, mut heard) = Socket::open(wire);
+    let (socket, mut incoming) = Socket::open(wire);
     let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
     let browser = Arc::new(Browser { socket, to_broker, state: Mutex::default(), opening: Default::default() });
-    let hearer = browser.clone();
-    let mut hearing = tokio::spawn(async move {
-        while let Some((method, params)) = hearer.socket.next_event(&mut heard).await {
-            hearer.on_event(&method, &params);
+    let reader = browser.clone();
+    let mut reading = tokio::spawn(async move {
+        while let Some((method, params)) = reader.socket.next_event(&mut incoming).await {
+            reader.on_event(&method, &params);
         }
     });
     if let Err(fault) = browser.begin(session).await {
-        hearing.abort();
+        reading.abort();
         return Err(fault.message);
     }
     tokio::spawn(async move {
@@ -146,13 +148,13 @@ pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
                     Some(command) => browser.take(&command),
                     None => break,
                 },
-                _ = &mut hearing => return,
+                _ = &mut reading => return,
             }
         }
         if session == Session::Launched {
             _ = browser.socket.order("browser.close", json!({})).await;
         }
-        hearing.abort();
+        reading.abort();
     });
     let outgoing = sink::unfold(order, async |order, command| order.send(command).map(|()| order));
     Ok(Pipe::over(Wire::new(stream::poll_fn(move |context| said.poll_recv(context)), outgoing)))

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Browser;
-use crate::commands::{Answer, done};
+use crate::commands::{CommandResult, done};
 use crate::history::Step;
 use crate::network::chromiums_name;
 use crate::scripts::WORLD;
@@ -17,19 +17,19 @@ pub struct Address {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct HistoryEntry {
     entry_id: usize,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Reply {
+pub struct DialogAnswer {
     accept: bool,
     prompt_text: String,
 }
 
 impl Browser {
-    pub(crate) async fn navigate(&self, tab: &str, Address { url }: Address) -> Answer {
+    pub(crate) async fn navigate(&self, tab: &str, Address { url }: Address) -> CommandResult {
         self.state().tab(tab)?.history.next = Step::Push;
         match self.socket.order("browsingContext.navigate", json!({ "context": tab, "url": url })).await {
             Err(fault) if fault.code == "unknown error" => Ok(json!({ "errorText": chromiums_name(&fault.message) })),
@@ -37,14 +37,14 @@ impl Browser {
         }
     }
 
-    /// Like the next, it answers before the navigation has ended.
-    pub(crate) fn reload(&self, tab: &str) -> Answer {
+    /// Like `traverse`, it answers before the navigation has ended.
+    pub(crate) fn reload(&self, tab: &str) -> CommandResult {
         self.state().tab(tab)?.history.next = Step::Replace;
         self.socket.tell("browsingContext.reload", json!({ "context": tab }));
         done()
     }
 
-    pub(crate) fn traverse(&self, tab: &str, Entry { entry_id }: Entry) -> Answer {
+    pub(crate) fn traverse(&self, tab: &str, HistoryEntry { entry_id }: HistoryEntry) -> CommandResult {
         let mut state = self.state();
         let history = &mut state.tab(tab)?.history;
         history.next = Step::To(entry_id);
@@ -53,7 +53,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn history(&self, tab: &str) -> Answer {
+    pub(crate) fn history(&self, tab: &str) -> CommandResult {
         let mut state = self.state();
         let history = &state.tab(tab)?.history;
         let entries: Vec<_> =
@@ -61,12 +61,16 @@ impl Browser {
         Ok(json!({ "currentIndex": history.index, "entries": entries }))
     }
 
-    pub(crate) async fn stop_loading(&self, tab: &str) -> Answer {
+    pub(crate) async fn stop_loading(&self, tab: &str) -> CommandResult {
         self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await?;
         done()
     }
 
-    pub(crate) async fn answer_dialog(&self, tab: &str, Reply { accept, prompt_text }: Reply) -> Answer {
+    pub(crate) async fn answer_dialog(
+        &self,
+        tab: &str,
+        DialogAnswer { accept, prompt_text }: DialogAnswer,
+    ) -> CommandResult {
         let answer = json!({ "context": tab, "accept": accept, "userText": prompt_text });
         self.socket.order("browsingContext.handleUserPrompt", answer).await?;
         done()

@@ -15,8 +15,8 @@ use serde_json::value::RawValue;
 use tokio::time::timeout;
 
 use crate::Browser;
-use crate::commands::{Answer, done};
-use crate::scripts::Remote;
+use crate::commands::{CommandResult, done};
+use crate::scripts::RemoteValue;
 use crate::state::State;
 
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
@@ -30,9 +30,9 @@ const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Verdict {
+pub struct RequestParams {
     request_id: String,
-    /// The address at which the broker wants it parked.
+    /// The address at which the broker wants the request parked.
     url: Option<String>,
 }
 
@@ -43,7 +43,7 @@ pub struct Conditions {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct NetworkEvent {
     context: Option<String>,
     navigation: Option<String>,
     is_blocked: bool,
@@ -67,7 +67,7 @@ struct Request {
 #[derive(Deserialize)]
 pub struct Header {
     pub name: String,
-    pub value: Remote,
+    pub value: RemoteValue,
 }
 
 #[derive(Default, Deserialize)]
@@ -81,7 +81,7 @@ struct Response {
 
 #[derive(Deserialize)]
 struct Body {
-    bytes: Remote,
+    bytes: RemoteValue,
 }
 
 fn pauses(interception: &Interception, url: &str, kind: &str) -> bool {
@@ -95,7 +95,7 @@ fn has(headers: &[Header], name: &str) -> bool {
     headers.iter().any(|header| header.name.eq_ignore_ascii_case(name))
 }
 
-impl Params {
+impl NetworkEvent {
     /// A navigation's request goes by the navigation's id.
     fn id(&self) -> &str {
         self.navigation.as_ref().unwrap_or(&self.request.request)
@@ -152,10 +152,10 @@ pub struct ExtraHeaders {
 }
 
 impl Browser {
-    pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> Answer {
+    pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> CommandResult {
         let mut state = self.state();
         if let (Some(tab), None) = (tab, &interception) {
-            self.let_all_go(&mut state, tab);
+            self.continue_all_requests(&mut state, tab);
         }
         *match tab {
             Some(tab) => &mut state.tab(tab)?.interception,
@@ -164,8 +164,8 @@ impl Browser {
         done()
     }
 
-    /// They hold for the whole browser, and so also for a pop-up's first request.
-    pub(crate) async fn add_headers(&self, tab: &str, ExtraHeaders { headers }: ExtraHeaders) -> Answer {
+    /// The headers hold for the whole browser, and so also for a pop-up's first request.
+    pub(crate) async fn add_headers(&self, tab: &str, ExtraHeaders { headers }: ExtraHeaders) -> CommandResult {
         let setting_up = self.state().tab(tab)?.setting_up.clone();
         let _setting_up = setting_up.lock().await;
         let header = |(name, value)| json!({ "name": name, "value": { "type": "string", "value": value } });
@@ -174,19 +174,19 @@ impl Browser {
     }
 
     /// Sockets are held like any request here, so this only says that some are barred.
-    pub(crate) fn note_fence(&self, tab: &str, Conditions { offline }: Conditions) -> Answer {
-        self.state().tab(tab)?.is_fenced = offline;
+    pub(crate) fn note_blocking(&self, tab: &str, Conditions { offline }: Conditions) -> CommandResult {
+        self.state().tab(tab)?.has_blocked_requests = offline;
         done()
     }
 
-    pub(crate) async fn answer_body(&self, Verdict { request_id, .. }: Verdict) -> Answer {
+    pub(crate) async fn answer_body(&self, RequestParams { request_id, .. }: RequestParams) -> CommandResult {
         let wanted = json!({ "dataType": "response", "request": request_id });
         let Body { bytes } = self.socket.call("network.getData", wanted).await?;
         Ok(json!({ "body": bytes.value, "base64Encoded": bytes.r#type == "base64" }))
     }
 
-    /// No word will come for these any more.
-    pub(crate) fn let_all_go(&self, state: &mut State, tab: &str) {
+    /// The broker will decide on none of the tab's paused requests any more.
+    pub(crate) fn continue_all_requests(&self, state: &mut State, tab: &str) {
         for (request, _) in state.held.extract_if(|_, its_tab| its_tab == tab) {
             self.socket.tell("network.continueRequest", json!({ "request": request }));
         }
@@ -194,7 +194,11 @@ impl Browser {
 
     /// The broker's `Referer` is not needed here, since Firefox sends a springboard's by itself. A request that is to be parked
     /// just stays where it is, since no debugger can be detached here.
-    pub(crate) fn let_go(&self, tab: Option<&str>, Verdict { request_id, url }: Verdict) -> Answer {
+    pub(crate) fn continue_request(
+        &self,
+        tab: Option<&str>,
+        RequestParams { request_id, url }: RequestParams,
+    ) -> CommandResult {
         if let Some(url) = url {
             let parked = json!({ "requestId": request_id, "request": { "url": url }, "responseErrorReason": "Failed" });
             self.emit(tab, Event::FetchRequestPaused, parked);
@@ -205,7 +209,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn stop(&self, Verdict { request_id, .. }: Verdict) -> Answer {
+    pub(crate) fn fail_request(&self, RequestParams { request_id, .. }: RequestParams) -> CommandResult {
         self.socket.tell("network.failRequest", json!({ "request": request_id }));
         let mut state = self.state();
         state.held.remove(&request_id);
@@ -214,13 +218,13 @@ impl Browser {
     }
 
     pub(crate) fn on_request(&self, raw: &RawValue) {
-        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let Ok(params) = json::parse::<NetworkEvent>(raw.get()) else { return };
         let (Request { request: id, url, method, .. }, kind) = (&params.request, params.kind());
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
         if params.is_blocked && params.context.is_some() && !state.frames.contains_key(&frame) {
             state.early.push((frame, raw.to_owned()));
             if state.early.len() > MAX_EARLY
-                && let Ok(oldest) = json::parse::<Params>(state.early.remove(0).1.get())
+                && let Ok(oldest) = json::parse::<NetworkEvent>(state.early.remove(0).1.get())
             {
                 self.socket.tell("network.failRequest", json!({ "request": oldest.request.request }));
             }
@@ -242,9 +246,9 @@ impl Browser {
         let tab = state.frames.get(&frame).and_then(|frame| state.tabs.get_key_value(&frame.tab));
         let own = tab.and_then(|(id, tab)| Some((Some(id.as_str()), tab.interception.as_ref()?)));
         // Where the broker has let a tab of its own go free, the person drives it.
-        let is_persons = tab.is_some_and(|(_, tab)| tab.drives > 0);
-        let judge = if is_persons { own } else { own.or(state.interception.as_ref().map(|all| (None, all))) };
-        let Some((session, _)) = judge.filter(|(_, interception)| pauses(interception, url, kind)) else {
+        let is_persons = tab.is_some_and(|(_, tab)| tab.takeovers > 0);
+        let interceptor = if is_persons { own } else { own.or(state.interception.as_ref().map(|all| (None, all))) };
+        let Some((session, _)) = interceptor.filter(|(_, interception)| pauses(interception, url, kind)) else {
             return self.socket.tell("network.continueRequest", json!({ "request": id }));
         };
         state.held.extend(session.map(|tab| (id.clone(), tab.into())));
@@ -259,7 +263,7 @@ impl Browser {
 
     /// A request's body must be asked for. It is reported along with the response, which is held until then.
     pub(crate) fn on_response(self: &Arc<Self>, method: &str, raw: &RawValue) {
-        let Ok(params) = json::parse::<Params>(raw.get()) else { return };
+        let Ok(params) = json::parse::<NetworkEvent>(raw.get()) else { return };
         let has_body = params.request.body_size.is_some_and(|size| (1..=MAX_BODY_BYTES).contains(&size));
         if !(method == RESPONSE_STARTED && params.is_blocked && has_body) {
             return self.report_response(method, &params, None);
@@ -272,7 +276,7 @@ impl Browser {
         });
     }
 
-    fn report_response(self: &Arc<Self>, method: &str, params: &Params, body: Option<String>) {
+    fn report_response(self: &Arc<Self>, method: &str, params: &NetworkEvent, body: Option<String>) {
         let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
         let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
         match method {

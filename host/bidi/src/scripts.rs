@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Browser;
-use crate::commands::{Answer, done};
+use crate::commands::{CommandResult, done};
 use crate::input::AGENT_POINTER;
 use crate::socket::Fault;
 use crate::state::{Realm, State, target};
@@ -28,14 +28,14 @@ const INSIDE: &str = include_str!("../page/inside.js");
 /// A value of a page's.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Remote {
+pub struct RemoteValue {
     pub r#type: String,
     pub value: Value,
     handle: Option<String>,
     pub shared_id: Option<String>,
 }
 
-impl Remote {
+impl RemoteValue {
     pub fn text(&self) -> Option<String> {
         if self.r#type == "string" { self.value.as_str().map(Into::into) } else { None }
     }
@@ -54,7 +54,7 @@ impl Remote {
 #[serde(default, rename_all = "camelCase")]
 struct Evaluation {
     realm: String,
-    result: Remote,
+    result: RemoteValue,
     exception_details: Option<Exception>,
 }
 
@@ -151,7 +151,7 @@ impl Browser {
         })
     }
 
-    /// With `only`, just if it is in that tab.
+    /// With `only`, the realm is announced only if it is a page's own, and in that tab.
     pub(crate) fn announce_realm(&self, state: &State, number: i64, only: Option<&str>) {
         let Realm { frame, sandbox, origin, .. } = &state.realms[&number];
         if only.is_none_or(|tab| sandbox.is_none() && state.frames.get(frame).is_some_and(|frame| frame.tab == tab)) {
@@ -180,13 +180,13 @@ impl Browser {
     }
 
     /// Calls a function of ours, which is not meant to throw.
-    pub(crate) async fn run(&self, target: Value, function: &str, params: Value) -> Result<Remote, Fault> {
+    pub(crate) async fn run(&self, target: Value, function: &str, params: Value) -> Result<RemoteValue, Fault> {
         let Evaluation { result, exception_details, .. } = self.call_function(target, function, params).await?;
         exception_details.map_or(Ok(result), |thrown| Err(Fault::new(thrown.text)))
     }
 
     /// Calls a method of `page/helper.js`. A document that was there before us gets the helper first.
-    pub(crate) async fn help(&self, frame: &str, method: &str, args: Value) -> Result<Remote, Fault> {
+    pub(crate) async fn call_helper(&self, frame: &str, method: &str, args: Value) -> Result<RemoteValue, Fault> {
         let args: Vec<_> = args.as_array().into_iter().flatten().map(local).collect();
         let function = format!("(...args) => globalThis.pillionHelper ? pillionHelper.{method}(...args) : Symbol()");
         let call = || self.run(target(frame, Some(WORLD)), &function, json!({ "arguments": args }));
@@ -199,9 +199,9 @@ impl Browser {
     }
 
     /// Calls a function for the broker or the engine, and answers as they expect.
-    async fn answer(&self, target: Value, function: &str, mut call: Value, wish: &Params) -> Answer {
-        call["awaitPromise"] = wish.await_promise.into();
-        call["resultOwnership"] = if wish.return_by_value { "none" } else { "root" }.into();
+    async fn answer(&self, target: Value, function: &str, mut call: Value, params: &Params) -> CommandResult {
+        call["awaitPromise"] = params.await_promise.into();
+        call["resultOwnership"] = if params.return_by_value { "none" } else { "root" }.into();
         call["serializationOptions"] = json!({ "maxObjectDepth": 0 });
         let Evaluation { realm, result, exception_details } =
             self.call_function(target.clone(), function, call).await?;
@@ -215,12 +215,12 @@ impl Browser {
         state
             .realms
             .entry(number)
-            .and_modify(|realm| realm.temporary.extend(wish.object_group.as_ref().map(|_| handle.clone())));
+            .and_modify(|realm| realm.temporary.extend(params.object_group.as_ref().map(|_| handle.clone())));
         Ok(json!({ "result": { "objectId": format!("{number} {handle}") } }))
     }
 
     /// Whatever name is asked for, it is the helper's own: the collector must know the events that the helper makes.
-    pub(crate) async fn create_world(&self, tab: &str, Params { frame_id, .. }: Params) -> Answer {
+    pub(crate) async fn create_world(&self, tab: &str, Params { frame_id, .. }: Params) -> CommandResult {
         if !self.state().frames_of(tab).contains(&frame_id) {
             return Err(Fault::new("No frame for given id found"));
         }
@@ -230,7 +230,7 @@ impl Browser {
         Ok(json!({ "executionContextId": number.ok_or_else(|| Fault::new("Execution context was destroyed"))? }))
     }
 
-    pub(crate) async fn evaluate(&self, tab: &str, params: Params) -> Answer {
+    pub(crate) async fn evaluate(&self, tab: &str, params: Params) -> CommandResult {
         if params.throw_on_side_effect {
             // Firefox can prove of no script that it changes nothing, so none is run.
             return Ok(json!({ "result": {}, "exceptionDetails": {} }));
@@ -250,7 +250,7 @@ impl Browser {
         answer
     }
 
-    pub(crate) async fn call_on(&self, tab: &str, params: Params) -> Answer {
+    pub(crate) async fn call_on(&self, tab: &str, params: Params) -> CommandResult {
         let (realm, this) = split(&params.object_id);
         let target = self.state().realm(tab, realm)?.target();
         let mut function = params.function_declaration.clone();
@@ -269,7 +269,7 @@ impl Browser {
         })
     }
 
-    pub(crate) fn release_temporary(&self) -> Answer {
+    pub(crate) fn release_temporary(&self) -> CommandResult {
         for realm in self.state().realms.values_mut().filter(|realm| !realm.temporary.is_empty()) {
             let handles = std::mem::take(&mut realm.temporary);
             self.socket.tell("script.disown", json!({ "target": realm.target(), "handles": handles }));
@@ -278,14 +278,14 @@ impl Browser {
     }
 
     /// Only a sandbox gets a binding. So the broker's script for a page's own world, which holds its messages, does nothing.
-    pub(crate) fn name_binding(&self, tab: &str, Params { name, execution_context_name, .. }: Params) -> Answer {
+    pub(crate) fn name_binding(&self, tab: &str, Params { name, execution_context_name, .. }: Params) -> CommandResult {
         if execution_context_name.is_some() {
             self.state().tab(tab)?.binding = name;
         }
         done()
     }
 
-    pub(crate) async fn add_script(&self, tab: &str, Params { source, world_name, .. }: Params) -> Answer {
+    pub(crate) async fn add_script(&self, tab: &str, Params { source, world_name, .. }: Params) -> CommandResult {
         let (binding, setting_up) = self.state().tab(tab).map(|tab| (tab.binding.clone(), tab.setting_up.clone()))?;
         let _setting_up = setting_up.lock().await;
         let sandbox = Some(world_name.as_str()).filter(|name| !name.is_empty());
@@ -309,13 +309,13 @@ impl Browser {
         done()
     }
 
-    pub(crate) async fn await_set_up(&self, tab: &str) -> Answer {
+    pub(crate) async fn await_set_up(&self, tab: &str) -> CommandResult {
         let setting_up = self.state().tab(tab)?.setting_up.clone();
         drop(setting_up.lock().await);
         done()
     }
 
-    pub(crate) async fn remove_scripts(&self, tab: &str) -> Answer {
+    pub(crate) async fn remove_scripts(&self, tab: &str) -> CommandResult {
         let scripts = std::mem::take(&mut self.state().tab(tab)?.preloads);
         for script in scripts {
             self.socket.order("script.removePreloadScript", json!({ "script": script })).await?;
@@ -324,19 +324,19 @@ impl Browser {
     }
 
     /// Calls a function of ours on an object. Returns the object's frame too.
-    async fn inspect(&self, tab: &str, object: &str, function: &str) -> Result<(String, Vec<Remote>), Fault> {
+    async fn inspect(&self, tab: &str, object: &str, function: &str) -> Result<(String, Vec<RemoteValue>), Fault> {
         let (realm, this) = split(object);
         let (frame, target) = self.state().realm(tab, realm).map(|realm| (realm.frame.clone(), realm.target()))?;
         let call = json!({ "this": this, "serializationOptions": { "maxDomDepth": 0, "includeShadowTree": "none" } });
         Ok((frame, self.run(target, function, call).await?.items()))
     }
 
-    pub(crate) async fn describe_node(&self, tab: &str, Params { object_id, .. }: Params) -> Answer {
+    pub(crate) async fn describe_node(&self, tab: &str, Params { object_id, .. }: Params) -> CommandResult {
         let (frame, parts) = self.inspect(tab, &object_id, "function () { return [this, this.contentWindow] }").await?;
         let [node, window] = &parts[..] else { return Err(Fault::new("That is no node")) };
         let mut state = self.state();
-        let mut number = |node: &Remote| node.shared_id.clone().map(|id| state.node_number(&frame, id));
-        let root = Remote::deserialize(&node.value["shadowRoot"]).ok().filter(|root| root.shared_id.is_some());
+        let mut number = |node: &RemoteValue| node.shared_id.clone().map(|id| state.node_number(&frame, id));
+        let root = RemoteValue::deserialize(&node.value["shadowRoot"]).ok().filter(|root| root.shared_id.is_some());
         let roots: Vec<_> = root
             .iter()
             .map(|root| json!({ "backendNodeId": number(root), "shadowRootType": root.value["mode"] }))
@@ -344,7 +344,7 @@ impl Browser {
         Ok(json!({ "node": { "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": roots } }))
     }
 
-    pub(crate) async fn resolve_node(&self, tab: &str, params: Params) -> Answer {
+    pub(crate) async fn resolve_node(&self, tab: &str, params: Params) -> CommandResult {
         let (frame, node) = self.state().node(tab, params.backend_node_id)?;
         let target = match params.context_id {
             Some(realm) => self.state().realm(tab, realm)?.target(),
@@ -354,7 +354,7 @@ impl Browser {
     }
 
     /// BiDi cannot list listeners, so `page/inside.js` notes them as they are added.
-    pub(crate) async fn listeners(&self, tab: &str, Params { object_id, .. }: Params) -> Answer {
+    pub(crate) async fn listeners(&self, tab: &str, Params { object_id, .. }: Params) -> CommandResult {
         let ask = "function () { try { return this.addEventListener[Symbol.for('pillion')]() } catch { return [] } }";
         let (frame, found) = self.inspect(tab, &object_id, ask).await?;
         let (mut state, mut listeners) = (self.state(), Vec::new());

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::history::History;
-use crate::input::{Hands, Pointing};
+use crate::input::{InputState, QueuedPointerEvent};
 
 use crate::socket::Fault;
 
@@ -23,9 +23,9 @@ pub struct State {
     pub node_numbers: HashMap<String, i64>,
     last_number: i64,
     pub is_discovering: bool,
-    /// That of the browser as a whole.
+    /// The interception for the browser as a whole.
     pub interception: Option<Interception>,
-    /// The requests that wait for the broker's word on a tab, with that tab.
+    /// The requests that the broker has yet to decide on, each with its tab.
     pub held: HashMap<String, String>,
     /// The requests that the broker has stopped, until the browser reports their end.
     pub stopped: HashSet<String>,
@@ -39,25 +39,25 @@ pub struct State {
 
 #[derive(Default)]
 pub struct Tab {
-    /// The broker has no use for requests while the person drives, so this says who does.
+    /// Whether the agent holds the tab. The sign of that is that the broker has `Network` enabled.
     pub is_agents: bool,
     /// How often the person has taken it.
-    pub drives: u32,
+    pub takeovers: u32,
     pub interception: Option<Interception>,
     /// Whether the user has barred hosts, or all writes.
-    pub is_fenced: bool,
+    pub has_blocked_requests: bool,
     pub title: String,
     pub history: History,
     /// The name of the binding, which the next script gets.
     pub binding: String,
     pub preloads: Vec<String>,
-    /// That of the broker's guard, once it has one here.
+    /// The sandbox of the broker's guard, once the tab has one.
     pub guard_sandbox: Option<String>,
     /// How many tabs its pages have said they will open, and have not yet.
     pub popups_due: u32,
     pub drag: Option<String>,
-    pub pointing: Vec<Pointing>,
-    pub hands: Arc<tokio::sync::Mutex<Hands>>,
+    pub pointer_queue: Vec<QueuedPointerEvent>,
+    pub input: Arc<tokio::sync::Mutex<InputState>>,
     pub setting_up: Arc<tokio::sync::Mutex<()>>,
 }
 
@@ -86,7 +86,7 @@ impl Realm {
     }
 }
 
-/// By its frame. To find a realm by its id, the browser would ask every tab, and one may hang.
+/// Names a realm by its frame. To find a realm by its id, the browser would ask every tab, and one may hang.
 pub fn target(frame: &str, sandbox: Option<&str>) -> Value {
     match sandbox {
         Some(sandbox) => json!({ "context": frame, "sandbox": sandbox }),

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::Browser;
-use crate::commands::{Answer, done};
+use crate::commands::{CommandResult, done};
 use crate::socket::Fault;
 use crate::state::{Frame, Tab, target};
 
@@ -63,7 +63,7 @@ impl Browser {
         Ok(())
     }
 
-    pub(crate) fn discover(&self) -> Answer {
+    pub(crate) fn discover(&self) -> CommandResult {
         let mut state = self.state();
         state.is_discovering = true;
         for id in state.tabs.keys() {
@@ -119,7 +119,7 @@ impl Browser {
         self.emit(None, Event::TargetDestroyed, json!({ "targetId": id }));
     }
 
-    pub(crate) async fn open_tab(&self) -> Answer {
+    pub(crate) async fn open_tab(&self) -> CommandResult {
         let _turn = self.opening.lock().await;
         let opened =
             self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
@@ -127,10 +127,10 @@ impl Browser {
         Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
     }
 
-    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> CommandResult {
         let _turn = self.opening.lock().await;
         // A request that starts as its page goes is never held.
-        if self.state().tab(&target_id).is_ok_and(|tab| tab.is_fenced) {
+        if self.state().tab(&target_id).is_ok_and(|tab| tab.has_blocked_requests) {
             let offline = json!({ "contexts": [target_id], "networkConditions": { "type": "offline" } });
             _ = timeout(OFFLINE_PATIENCE, self.socket.order("emulation.setNetworkConditions", offline)).await;
         }
@@ -138,7 +138,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> CommandResult {
         self.state().focused = None;
         self.socket.order("browsingContext.activate", json!({ "context": target_id })).await?;
         done()
@@ -151,29 +151,29 @@ impl Browser {
         }
         let work = async {
             self.socket.order("browsingContext.activate", json!({ "context": tab })).await?;
-            self.help(tab, "haveFocus", json!([])).await
+            self.call_helper(tab, "haveFocus", json!([])).await
         };
         _ = timeout(FOCUS_PATIENCE, work).await;
     }
 
-    pub(crate) fn attach(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) fn attach(&self, Named { target_id }: Named) -> CommandResult {
         self.state().tab(&target_id)?;
         Ok(json!({ "sessionId": target_id }))
     }
 
-    pub(crate) fn detach(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) fn detach(&self, Named { target_id }: Named) -> CommandResult {
         let mut state = self.state();
         let tab = state.tab(&target_id)?;
         (tab.is_agents, tab.interception) = (false, None);
-        self.let_all_go(&mut state, &target_id);
+        self.continue_all_requests(&mut state, &target_id);
         self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": target_id }));
         done()
     }
 
-    pub(crate) fn note_holder(&self, id: &str, is_agents: bool) -> Answer {
+    pub(crate) fn note_holder(&self, id: &str, is_agents: bool) -> CommandResult {
         let mut state = self.state();
         let tab = state.tab(id)?;
-        tab.drives += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
+        tab.takeovers += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
         // The broker takes console messages only from the realms that it knows to be the page's.
         if is_agents {
             for &number in state.realms.keys() {
@@ -184,7 +184,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) async fn describe_tab(&self, id: &str) -> Answer {
+    pub(crate) async fn describe_tab(&self, id: &str) -> CommandResult {
         let asked = self.run(target(id, Some(crate::scripts::WORLD)), "() => document.title", json!({}));
         let title = timeout(TITLE_PATIENCE, asked).await.ok().and_then(|title| title.ok()?.text());
         let mut state = self.state();
@@ -196,7 +196,7 @@ impl Browser {
         Ok(info(id, &url, if tab.title.is_empty() { &url } else { &tab.title }, None))
     }
 
-    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> Answer {
+    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> CommandResult {
         if let Some(folder) = download_path {
             let behavior = json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": folder } });
             self.socket.order("browser.setDownloadBehavior", behavior).await?;

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::person::input_marks::AGENT_TWIST;
-use crate::person::secrets::{Edit, Typed};
+use crate::person::secrets::{Edit, TypedSecrets};
 use crate::state::{Context, Debugger, Then};
 use crate::{Broker, CommandError, Effect, Press};
 
@@ -35,7 +35,7 @@ const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Report {
+enum GuardReport {
     /// The top document wants its view. `framed` says that it can also hold the extension's pill frame.
     Hello {
         framed: bool,
@@ -126,7 +126,7 @@ impl Broker {
 
     fn on_edit(&mut self, id: TabId, edit: Edit) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
+        let record = if tab.lease.is_agent() { TypedSecrets::record_derived } else { TypedSecrets::record };
         if record(&mut tab.typed, edit) {
             let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
             self.disclose(id, notice);
@@ -138,20 +138,20 @@ impl Broker {
     pub(crate) fn on_relayed(&mut self, id: TabId, payload: &str) {
         let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger != Debugger::On) else { return };
         match pillion_wire::json::parse(payload) {
-            Ok(Report::Takeover) => self.take_over(id),
-            Ok(Report::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
-            Ok(Report::Edit(edit)) => self.on_edit(id, edit),
+            Ok(GuardReport::Takeover) => self.take_over(id),
+            Ok(GuardReport::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
+            Ok(GuardReport::Edit(edit)) => self.on_edit(id, edit),
             _ => {}
         }
     }
 
     pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
         match report {
-            Report::Hello { framed } => {
-                // The frame would be one more for a raw client to find.
-                let framed = framed && !is_raw;
+            GuardReport::Hello { framed } => {
+                // The frame would be one more for a CDP client to find.
+                let framed = framed && !is_cdp_client;
                 // A document that returns from the back-forward cache may speak before its context is announced.
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
@@ -172,23 +172,23 @@ impl Broker {
                     self.tell_guard(id, "offerFrame", json!([url]), None);
                 }
             }
-            Report::Ping => self.call_guard(id, &context, "pong", json!([]), None),
-            Report::Takeover => {
+            GuardReport::Ping => self.call_guard(id, &context, "pong", json!([]), None),
+            GuardReport::Takeover => {
                 self.take_over(id);
                 self.tell_holder(id, &context, None);
             }
-            Report::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
-            Report::Refused => self.tell_holder(id, &context, None),
-            Report::Copied => self.disclose(id, Notice::Copied { tab: id }),
-            Report::Press(press) => self.on_press(id, press),
-            Report::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
-            Report::Edit(edit) => self.on_edit(id, edit),
-            Report::Chose => {
+            GuardReport::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
+            GuardReport::Refused => self.tell_holder(id, &context, None),
+            GuardReport::Copied => self.disclose(id, Notice::Copied { tab: id }),
+            GuardReport::Press(press) => self.on_press(id, press),
+            GuardReport::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
+            GuardReport::Edit(edit) => self.on_edit(id, edit),
+            GuardReport::Chose => {
                 if !tab.live.agent_just_acted(self.now) {
                     self.take_over(id);
                 }
             }
-            Report::Navigate { by_script } => self.on_page_navigates(id, by_script),
+            GuardReport::Navigate { by_script } => self.on_page_navigates(id, by_script),
         }
     }
 }

@@ -136,11 +136,11 @@ pub enum Input {
     Reply {
         tab: TabId,
         reply: Reply,
-        /// Their words for the agent.
+        /// The person's words for the agent.
         note: String,
     },
-    /// The driver's [`Fence`](crate::network::Fence) has stopped the top frame from loading this URL.
-    Fenced {
+    /// The driver's [`NetworkRules`](crate::network::NetworkRules) has stopped the top frame from loading this URL.
+    Blocked {
         tab: TabId,
         url: String,
     },
@@ -183,7 +183,7 @@ pub enum Effect {
         tab: TabId,
         origin: Origin,
     },
-    /// Undo that for all of the tab's shared workers.
+    /// Detach from all of the tab's shared workers.
     LeaveWorkers {
         tab: TabId,
     },
@@ -198,11 +198,11 @@ pub enum Effect {
         tab: TabId,
     },
     /// The tab's pill needs the person. If they cannot see it, tell them.
-    Summon {
+    ShowNotification {
         tab: TabId,
     },
-    /// It needs them no longer.
-    Dismiss {
+    /// The pill needs the person no longer.
+    ClearNotification {
         tab: TabId,
     },
     /// The tab has got the stage. Bring it to the front.
@@ -226,6 +226,6 @@ pub enum Effect {
         tab: TabId,
     },
     /// What the broker [saves](crate::Broker::save), its [agents](crate::Broker::agents) or its
-    /// [fences](crate::Broker::fences) have changed.
+    /// [network rules](crate::Broker::network_rules) have changed.
     Changed,
 }

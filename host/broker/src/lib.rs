@@ -1,7 +1,17 @@
 //! The broker of a browser's agent tabs: who owns each, who holds its lease, and which commands and events may pass.
 //!
-//! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
-//! driver and a slot's pipe is another, so the person's controls are the same code on every route.
+//! [`Broker`] is a state machine with no I/O. A *driver* passes each [`Input`] to [`Broker::handle`], and carries out the
+//! [`Effect`]s that come back. The extension is one driver and a direct connection is the other, so the person's
+//! controls are the same code on every route. A *client* is an MCP server, a batch's worker or a program on the proxy.
+//!
+//! A client's command arrives in `clients/`, which checks the owner and the lease, and must pass `filter/`. The browser's
+//! events arrive in `tabs/`. Results and events reach the client only through `Broker::disclose`.
+//!
+//! - [`person`]: Pause, Stop, takeovers and answers. `guard.rs` talks to the script in the page that senses them.
+//! - [`network`]: the origin rules, and their translations for the browser.
+//! - `holds/`: keeps a write inside the browser until its client decides on it.
+//! - `cdp_client/`: what differs for a client that sends CDP commands of its own choice.
+//! - `state.rs`: what all of these know of each client and tab.
 
 mod cdp_client;
 mod clients;
@@ -28,7 +38,7 @@ pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, 
 use crate::network::closing_rules;
 use crate::person::input_marks;
 use crate::person::questions::COVERED;
-use crate::state::{Client, Handle, Tab, Then};
+use crate::state::{Client, ClientId, Tab, Then};
 pub use crate::tabs::downloads::Download;
 use crate::tabs::downloads::Downloads;
 
@@ -51,15 +61,15 @@ pub struct Config {
 #[derive(Default)]
 pub struct Broker {
     config: Config,
-    clients: BTreeMap<Handle, Client>,
+    clients: BTreeMap<ClientId, Client>,
     tabs: BTreeMap<TabId, Tab>,
     downloads: Downloads,
     stage: stage::Stage,
-    partings: Vec<closing_rules::Parting>,
+    closing_rules: Vec<closing_rules::ClosingRules>,
     /// The newest first.
     dropped: Vec<holds::Dropped>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
-    inputs_on_their_way: HashMap<Ticket, input_marks::OnItsWay>,
+    inputs_in_flight: HashMap<Ticket, input_marks::InputInFlight>,
     counter: u32,
     now: Millis,
     effects: Vec<Effect>,
@@ -82,7 +92,7 @@ impl Broker {
 
     /// Takes up the state that [`Broker::save`] gave. Feed it [`Input::Restored`] next.
     pub fn restore(config: Config, saved: &str) -> Option<Self> {
-        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>, Downloads> =
+        let saved: Saved<BTreeMap<ClientId, Client>, BTreeMap<TabId, Tab>, Downloads> =
             serde_json::from_str(saved).ok()?;
         (saved.version == SAVED_VERSION).then(|| Self {
             counter: saved.clients.keys().copied().max().unwrap_or(0),
@@ -128,16 +138,16 @@ impl Broker {
             Input::Press { tab, press } => self.on_press(tab, press),
             Input::Relayed { tab, report } => self.on_relayed(tab, &report),
             Input::Reply { tab, reply, note } => self.on_reply(tab, reply, Some(&note)),
-            Input::Fenced { tab, url } => self.on_fenced(tab, url),
+            Input::Blocked { tab, url } => self.on_blocked(tab, url),
             Input::Give { tab, agent } => self.on_give(tab, agent),
             Input::Wake => {
-                self.resolve_doubts();
+                self.expire_unclaimed_navigations();
                 self.expire_clients();
-                self.expire_farewells();
-                self.expire_partings();
+                self.expire_closings();
+                self.expire_closing_rules();
                 self.expire_downloads();
                 self.expire_blocks();
-                self.reassure_scripts();
+                self.keep_scripts_waiting();
             }
         }
         self.run_stage();
@@ -163,7 +173,7 @@ impl Broker {
         let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
         if let Some(asked) = &tab.asked {
             view.ask(name, &asked.question);
-            if let (true, Some(panel)) = (asked.thwarted, &mut view.panel) {
+            if let (true, Some(panel)) = (asked.was_covered, &mut view.panel) {
                 panel.lines.insert(0, COVERED.into());
             }
         } else if let Some(reason) = &tab.request {
@@ -178,7 +188,7 @@ impl Broker {
     }
 
     pub fn agents(&self) -> Vec<AgentView> {
-        let agent = |(&handle, client): (&Handle, &Client)| AgentView {
+        let agent = |(&handle, client): (&ClientId, &Client)| AgentView {
             handle,
             name: client.name.clone(),
             lease: self.overall_lease(handle),
@@ -188,12 +198,12 @@ impl Broker {
         self.clients.iter().map(agent).collect()
     }
 
-    fn tabs_of(&self, owner: Handle) -> Vec<TabId> {
+    fn tabs_of(&self, owner: ClientId) -> Vec<TabId> {
         self.tabs.iter().filter(|(_, tab)| tab.owner == owner).map(|(&id, _)| id).collect()
     }
 
     /// The client's own lease, or else that of a tab which the person holds.
-    fn overall_lease(&self, owner: Handle) -> Lease {
+    fn overall_lease(&self, owner: ClientId) -> Lease {
         let own = self.clients.get(&owner).map(|client| client.standing);
         let tabs = self.tabs.values().filter(|tab| tab.owner == owner).map(|tab| tab.lease);
         own.into_iter().chain(tabs).find(|lease| !lease.is_agent()).unwrap_or_default()

@@ -11,14 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Millis;
-use crate::filter::Kind;
+use crate::filter::CommandKind;
 use crate::holds::Holds;
-use crate::network::Held;
+use crate::network::PausedRequest;
 use crate::person::questions::Asked;
-use crate::person::secrets::Typed;
+use crate::person::secrets::TypedSecrets;
 use crate::tabs::workers::Workers;
 
-pub(crate) type Handle = u32;
+pub(crate) type ClientId = u32;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Client {
@@ -40,7 +40,7 @@ pub(crate) struct Client {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Tab {
-    pub owner: Handle,
+    pub owner: ClientId,
     pub lease: Lease,
     /// The person has clicked, typed or navigated here, so the tab outlives its client.
     pub driven: bool,
@@ -48,7 +48,7 @@ pub(crate) struct Tab {
     pub given: bool,
     /// The person cancelled debugging, so the debugger stays off until they allow the agent again.
     pub cancelled: bool,
-    pub typed: Typed,
+    pub typed: TypedSecrets,
     /// The name of the frame by which the tab's guards tell each other of a takeover.
     pub signal_name: String,
     pub asked: Option<Asked>,
@@ -67,14 +67,14 @@ pub(crate) struct Tab {
 pub(crate) struct Live {
     pub debugger: Debugger,
     /// Whether the set-up has been answered, so that the broker sees the tab's requests.
-    pub armed: bool,
+    pub is_set_up: bool,
     pub top_frame: String,
     pub url: String,
     /// How many top documents there have been.
     pub documents: u32,
     /// The hosts of the documents that have loaded here since the top one did.
     pub shown_hosts: BTreeSet<String>,
-    /// Whether the rules bar that URL.
+    /// Whether the origin rules bar the top document.
     pub outside: bool,
     /// Whether a document here has no origin of its own. The frames that show an error page do not count.
     pub sandboxed: bool,
@@ -102,11 +102,12 @@ pub(crate) struct Live {
     pub answered: bool,
     pub activity: String,
     pub nonce: Option<String>,
+    /// Whether another tab of its window is the active one.
     pub behind: bool,
-    /// Whether a page opened it, and so can raise it.
+    /// Whether a page opened the tab, and so can raise it.
     pub is_popup: bool,
-    pub filming: bool,
-    /// Whether the person works in it from the console now, and whether they ever have.
+    pub has_screencast: bool,
+    /// Whether the person works in the tab from the console now, and whether they ever have.
     pub operated: bool,
     pub ever_operated: bool,
     /// Where the agent's pointer last was.
@@ -116,19 +117,19 @@ pub(crate) struct Live {
     pub is_handing_back: bool,
     pub last_press: Option<Millis>,
     pub last_input: Option<Millis>,
-    /// Commands that wait for the debugger, or for a doubt to be resolved.
+    /// Commands that wait for the debugger, or for a navigation to be claimed.
     pub queue: Vec<Call>,
     /// When the agent or the page last announced a navigation that has not started yet.
     pub claim: Option<Millis>,
-    pub doubt: Option<Doubt>,
-    pub farewell: Option<Farewell>,
+    pub unclaimed: Option<UnclaimedNavigation>,
+    pub input_check: Option<UnsavedInputCheck>,
     /// The call that asked for this tab, until it is set up.
     pub opening: Option<CallId>,
     /// The call that asked to close this tab.
     pub closing: Option<CallId>,
-    /// When it is closed at the latest, while its documents are told of that.
+    /// When the tab is closed even if its documents have not acknowledged the warning.
     pub closes_by: Option<Millis>,
-    pub raw: crate::cdp_client::Use,
+    pub cdp_client: crate::cdp_client::CdpClientState,
 }
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
@@ -150,23 +151,23 @@ pub(crate) struct Context {
 pub(crate) struct Call {
     pub id: CallId,
     pub message: Cdp,
-    pub kind: Kind,
+    pub kind: CommandKind,
     pub retried: bool,
 }
 
 /// A navigation has started that neither the agent nor the page has claimed. Until one does, it may be the
 /// person's, so nothing passes.
-pub(crate) struct Doubt {
+pub(crate) struct UnclaimedNavigation {
     pub until: Millis,
     pub held: Vec<Notice>,
     /// Requests that the rules bar, unless they are the person's.
-    pub requests: Vec<Held>,
+    pub requests: Vec<PausedRequest>,
     /// A page's `history.back()` to another origin is announced by nothing but the agent's click just before it.
     pub follows_agent_input: bool,
 }
 
-/// The client is gone, and the tab's documents are being asked whether they hold unsent input.
-pub(crate) struct Farewell {
+/// The tab is about to go, and its documents are being asked whether they hold unsent input.
+pub(crate) struct UnsavedInputCheck {
     pub until: Millis,
     pub unanswered: usize,
 }
@@ -175,7 +176,7 @@ pub(crate) struct Farewell {
 pub(crate) enum Then {
     /// Give the new tab to this client.
     Adopt {
-        owner: Handle,
+        owner: ClientId,
         id: CallId,
         /// What the tab is for, and the tab that it comes from.
         link: Option<(TabId, HeldLink)>,
@@ -188,14 +189,14 @@ pub(crate) enum Then {
     Moved(CallId),
     /// Pass the result on to the console, whoever holds the tab.
     Operated {
-        owner: Handle,
+        owner: ClientId,
         call: CallId,
     },
     LearnTopFrame,
     EmulateFocus,
     /// The last command of the set-up has been answered.
-    Armed,
-    Filming,
+    SetUp,
+    Screencast,
     /// The guard knows that the agent has the tab back.
     HandedBack,
     Unsent,
@@ -218,16 +219,16 @@ impl Call {
     }
 
     pub fn is_typing(&self) -> bool {
-        matches!(self.kind, Kind::KeyDown { .. }) || self.message.method == Command::InputInsertText
+        matches!(self.kind, CommandKind::KeyDown { .. }) || self.message.method == Command::InputInsertText
     }
 }
 
 impl Tab {
-    pub fn new(owner: Handle, lease: Lease, given: bool) -> Self {
+    pub fn new(owner: ClientId, lease: Lease, given: bool) -> Self {
         Self { owner, lease, given, signal_name: uuid::Uuid::new_v4().to_string(), ..Self::default() }
     }
 
-    /// Whether whoever works in it does so through the debugger.
+    /// Whether the agent or the operator works in the tab. Both do so through the debugger.
     pub fn is_remote_controlled(&self) -> bool {
         self.lease.is_agent() || self.live.operated
     }

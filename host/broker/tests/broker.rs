@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use pillion_broker::person::input_marks::AGENT_TWIST;
 use pillion_broker::person::questions::{READING_TIME, Reply};
-use pillion_broker::person::secrets::{Edit, Typed};
+use pillion_broker::person::secrets::{Edit, TypedSecrets};
 use pillion_broker::{Broker, Config, Download, Effect, Input, Press, Pressed, Scope, Ticket};
 use pillion_wire::client::{Cdp, Notice, Op, Order, Progress, Request, Terms};
 use pillion_wire::lease::{Control, Lease};
@@ -252,7 +252,7 @@ fn a_pause_outlasts_its_tab_until_it_is_handed_back() {
 
 #[test]
 fn what_is_typed_after_a_click_on_a_secret_field_is_secret_in_any_other() {
-    let mut typed = Typed::default();
+    let mut typed = TypedSecrets::default();
     typed.means_secret = true;
     let mut value = String::from("Casey");
     for key in "hunterX\u{8}2".chars() {
@@ -409,7 +409,7 @@ fn a_page_or_a_frame_whose_name_led_to_a_link_local_address_is_outside() {
 #[test]
 fn codes_and_card_numbers_are_secret_in_any_field_but_a_postcode_is_not() {
     let kept = |value: &str, hints: &str| {
-        let mut typed = Typed::default();
+        let mut typed = TypedSecrets::default();
         typed.record(Edit { entry: "a".into(), value: Some(value.into()), hints: hints.into(), ..Edit::default() });
         !typed.values().is_empty()
     };

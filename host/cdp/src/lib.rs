@@ -1,7 +1,9 @@
-//! The Chrome DevTools Protocol engine. It knows nothing of policy or MCP.
+//! Drives a browser by the Chrome DevTools Protocol. It knows nothing of policy or MCP.
 //!
-//! The engine speaks to a broker, through a [`Link`], and cannot tell where that broker runs: in the extension, or in
-//! this process over a browser's [`pipe`] (see [`direct`]).
+//! - [`Link`] is a client's connection to a broker. It opens tabs, each a [`pillion_page::Engine`], and tells a
+//!   [`Listener`] what happens in them. It cannot tell whether that broker runs in the extension or in this process.
+//! - [`direct::run`] runs a broker in this process, over a [`pipe::Pipe`] to the browser.
+//! - [`share::Share`] is the virtual browser that a client of the proxy sees.
 
 pub mod direct;
 mod engine;

@@ -34,7 +34,7 @@ pub enum Request {
         tab: TabId,
         text: String,
     },
-    /// Follows [`Request::Hello`], and comes again whenever they change.
+    /// Follows [`Request::Hello`], and comes again whenever the terms change.
     Terms(Terms),
     /// Puts a question to the person, in the place of any other on this tab. A [`Notice::Answer`] may follow.
     Ask {
@@ -55,7 +55,7 @@ pub enum Request {
         write: WriteId,
         verdict: Verdict,
     },
-    /// For the popup's list.
+    /// Adds a write to the popup's list of recent ones.
     Wrote(WriteView),
 }
 
@@ -138,13 +138,13 @@ pub enum Op {
     },
 }
 
-/// In the person's own browser only the first two are obeyed, so that nothing but the pill can hand a tab back there.
+/// In the person's own browser only `Show` and `Pause` are obeyed, so that nothing but the pill can hand a tab back there.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
     /// Brings the tab to the front.
     Show,
-    /// For all of the client's tabs, as the next is.
+    /// Pause and Hand back apply to all of the client's tabs.
     Pause,
     HandBack,
     /// The result is the parameters of `Page.javascriptDialogOpening`, or null.
@@ -300,7 +300,7 @@ pub struct TabState {
     pub frames: Vec<(String, String)>,
     /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.
     pub dialog: Option<Box<RawValue>>,
-    /// For a [raw](Terms::raw) client, the events that announced the present sessions and contexts, in their order.
+    /// For a [CDP client](Terms::raw), the events that announced the present sessions and contexts, in their order.
     pub announcements: Vec<Cdp>,
 }
 

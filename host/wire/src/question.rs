@@ -23,7 +23,7 @@ pub struct Question {
     pub lines: Vec<String>,
     pub yes: String,
     pub no: String,
-    /// The labels of the yeses that cover more than this once.
+    /// The labels of further buttons that approve and also grant more, such as for the whole task.
     #[serde(default)]
     pub offers: Vec<String>,
     /// The point of the viewport that the pill should keep clear of.

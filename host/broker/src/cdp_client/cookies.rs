@@ -1,4 +1,4 @@
-//! A raw client gets only the cookies of the sites that its tabs are on.
+//! A CDP client gets only the cookies of the sites that its tabs are on.
 
 use pillion_wire::origins::Origin;
 use pillion_wire::{TabId, json};

@@ -1,4 +1,4 @@
-//! A raw client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
+//! A client client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
 
 use pillion_protocol::params::{Interception, RequestPattern};
 use pillion_protocol::{Command, Event};
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::Broker;
-use crate::network::Held;
+use crate::network::PausedRequest;
 
 /// What `Fetch.continueRequest` can change beside the address, and that could make a write of a read.
 #[derive(Default, Deserialize)]
@@ -18,7 +18,7 @@ struct Changes {
     post_data: Option<String>,
 }
 
-fn fits(pattern: &RequestPattern, held: &Held) -> bool {
+fn fits(pattern: &RequestPattern, held: &PausedRequest) -> bool {
     let fits_url = |url: &String| wildmatch::WildMatch::new(&url.replace('\\', "")).matches(held.url());
     // The browser reports a call of `fetch` under either type.
     let is_call = |kind: &str| matches!(kind, "XHR" | "Fetch");
@@ -30,10 +30,10 @@ fn fits(pattern: &RequestPattern, held: &Held) -> bool {
 
 impl Broker {
     pub(super) fn set_interception(&mut self, id: TabId, session: Option<String>, interception: Option<Interception>) {
-        let Some(raw) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.raw) else { return };
+        let Some(client) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.cdp_client) else { return };
         let released = match interception {
-            Some(interception) => raw.interceptions.insert(session.clone(), interception).and(None),
-            None => raw.interceptions.remove(&session).map(|_| std::mem::take(&mut raw.held)),
+            Some(interception) => client.interceptions.insert(session.clone(), interception).and(None),
+            None => client.interceptions.remove(&session).map(|_| std::mem::take(&mut client.held)),
         };
         for request in released.into_iter().flat_map(|held| held.into_keys()) {
             self.send(id, session.as_deref(), Command::FetchContinueRequest, json!({ "requestId": request }), None);
@@ -42,30 +42,30 @@ impl Broker {
     }
 
     /// Gives the client a request that the rules let pass, if it has asked for such. Returns whether it has.
-    pub(crate) fn offer(&mut self, id: TabId, held: &Held, event: &Cdp) -> bool {
+    pub(crate) fn hand_to_cdp_client(&mut self, id: TabId, held: &PausedRequest, event: &Cdp) -> bool {
         let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && !tab.live.outside) else {
             return false;
         };
         let is_asked_for = |asked: &Interception| {
             event.method == Event::FetchAuthRequired || asked.patterns.iter().any(|it| fits(it, held))
         };
-        if !tab.live.raw.interceptions.get(&event.session).is_some_and(is_asked_for) {
+        if !tab.live.cdp_client.interceptions.get(&event.session).is_some_and(is_asked_for) {
             return false;
         }
-        tab.live.raw.held.insert(held.request_id.clone(), held.is_document());
+        tab.live.cdp_client.held.insert(held.request_id.clone(), held.is_document());
         let message = Cdp { params: super::without_cookies(event.params.clone()), ..event.clone() };
         self.disclose(id, Notice::Cdp { tab: id, message });
         true
     }
 
-    pub(super) fn admit_answer(
+    pub(super) fn admit_resolution(
         &mut self,
         id: TabId,
         message: &Cdp,
         request: &str,
         url: Option<&str>,
     ) -> Result<(), Refusal> {
-        let is_document = self.tabs.get_mut(&id).and_then(|tab| tab.live.raw.held.remove(request));
+        let is_document = self.tabs.get_mut(&id).and_then(|tab| tab.live.cdp_client.held.remove(request));
         let is_document = is_document.ok_or_else(|| Refusal::Browser("Invalid InterceptionId.".into()))?;
         let is_barred = |url: &str| {
             let by_rules = self

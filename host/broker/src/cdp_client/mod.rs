@@ -1,5 +1,5 @@
-//! Raw clients: programs that speak the browser's protocol themselves. They share the broker's one debugger session, so
-//! what either switches on must not disarm the other.
+//! CDP clients: programs such as Playwright, which send their own commands through the proxy. Such a client shares the
+//! broker's one debugger session, so it must not switch off what the broker has switched on.
 
 mod cookies;
 mod fetch;
@@ -16,27 +16,27 @@ use serde_json::value::RawValue;
 pub(crate) use self::cookies::without_cookies;
 
 use crate::Broker;
-use crate::filter::cdp_client::{Special, is_public};
+use crate::filter::cdp_client::{Handling, is_public};
 use crate::filter::{Audience, audience};
 use crate::state::{Call, Context};
 
-/// What an announcement was of.
+/// The session or the context that an event has announced.
 #[derive(PartialEq)]
-pub(crate) enum Subject {
+pub(crate) enum Announced {
     Session(String),
     Context(Context),
 }
 
-/// What the broker knows of a raw client's use of a tab.
+/// What the broker knows of a CDP client's use of a tab.
 #[derive(Default)]
-pub(crate) struct Use {
-    /// Of the sessions and the contexts that the client may use.
-    announcements: Vec<(Subject, Cdp)>,
+pub(crate) struct CdpClientState {
+    /// The events that announced the sessions and the contexts that the client may use.
+    announcements: Vec<(Announced, Cdp)>,
     /// Replies that wait for Hand back.
-    pub parked: Vec<Notice>,
-    /// By session.
+    pub deferred: Vec<Notice>,
+    /// What the client has asked of `Fetch.enable`, by session.
     pub interceptions: BTreeMap<Option<String>, Interception>,
-    /// The requests that wait for the client's word, and whether each is for a document.
+    /// The requests that the client has yet to resolve, and whether each is for a document.
     pub held: BTreeMap<String, bool>,
     /// Whether the viewport may be larger than the window.
     is_oversized: bool,
@@ -44,25 +44,25 @@ pub(crate) struct Use {
     scripts: BTreeSet<(Option<String>, String)>,
 }
 
-impl Use {
-    pub fn announce(&mut self, subject: Subject, event: &Cdp) {
+impl CdpClientState {
+    pub fn announce(&mut self, subject: Announced, event: &Cdp) {
         self.announcements.push((subject, event.clone()));
     }
 
     pub fn knows(&self, context: &Context) -> bool {
-        self.announcements.iter().any(|(subject, _)| matches!(subject, Subject::Context(known) if known == context))
+        self.announcements.iter().any(|(subject, _)| matches!(subject, Announced::Context(known) if known == context))
     }
 
     /// Returns whether the client knew of any of them.
     pub fn forget_contexts(&mut self, gone: impl Fn(&Context) -> bool) -> bool {
-        self.announcements.extract_if(.., |(subject, _)| matches!(subject, Subject::Context(it) if gone(it))).count()
+        self.announcements.extract_if(.., |(subject, _)| matches!(subject, Announced::Context(it) if gone(it))).count()
             > 0
     }
 
     pub fn forget_session(&mut self, session: &str) {
         let is_in = |other: &Option<String>| other.as_deref() == Some(session);
         self.announcements
-            .retain(|(subject, event)| !is_in(&event.session) && *subject != Subject::Session(session.into()));
+            .retain(|(subject, event)| !is_in(&event.session) && *subject != Announced::Session(session.into()));
         self.interceptions.retain(|other, _| !is_in(other));
         self.scripts.retain(|(other, _)| !is_in(other));
     }
@@ -84,7 +84,7 @@ struct Added {
 }
 
 impl Broker {
-    pub(crate) fn is_raw(&self, id: TabId) -> bool {
+    pub(crate) fn is_cdp_client(&self, id: TabId) -> bool {
         self.tabs.get(&id).and_then(|tab| self.clients.get(&tab.owner)).is_some_and(|client| client.terms.raw)
     }
 
@@ -95,42 +95,50 @@ impl Broker {
     }
 
     /// Returns whether the command is to go on to the browser. If not, it has been done.
-    pub(crate) fn admit(&mut self, id: TabId, message: &Cdp, special: &Special) -> Result<bool, Refusal> {
+    pub(crate) fn admit(&mut self, id: TabId, message: &Cdp, handling: &Handling) -> Result<bool, Refusal> {
         let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{} {why}", message.method)));
-        match special {
-            Special::Ignored => Ok(false),
-            Special::Intercept(interception) => {
+        match handling {
+            Handling::Ignored => Ok(false),
+            Handling::Intercept(interception) => {
                 self.set_interception(id, message.session.clone(), interception.clone());
                 Ok(false)
             }
-            Special::Answer { request, url } => self.admit_answer(id, message, request, url.as_deref()).map(|()| true),
-            Special::WriteCookies(places) if !places.iter().all(|place| self.is_on(id, place)) => {
+            Handling::ResolveRequest { request, url } => {
+                self.admit_resolution(id, message, request, url.as_deref()).map(|()| true)
+            }
+            Handling::WriteCookies(places) if !places.iter().all(|place| self.is_on(id, place)) => {
                 forbidden("may reach only the sites that this client's tabs are on")
             }
-            Special::RemoveScript(script) => {
+            Handling::RemoveScript(script) => {
                 let key = (message.session.clone(), script.clone());
-                let is_its_own = self.tabs.get_mut(&id).is_some_and(|tab| tab.live.raw.scripts.remove(&key));
+                let is_its_own = self.tabs.get_mut(&id).is_some_and(|tab| tab.live.cdp_client.scripts.remove(&key));
                 if is_its_own { Ok(true) } else { Err(Refusal::Browser("Script not found".into())) }
             }
-            &Special::Resize(is_oversized) => {
-                self.tabs.entry(id).and_modify(|tab| tab.live.raw.is_oversized = is_oversized);
+            &Handling::Resize(is_oversized) => {
+                self.tabs.entry(id).and_modify(|tab| tab.live.cdp_client.is_oversized = is_oversized);
                 self.draw_if_seen(id);
                 Ok(true)
             }
-            Special::Reroute if self.rules(id).is_some_and(|rules| !rules.are_open()) => {
+            Handling::ChangeNetwork if self.rules(id).is_some_and(|rules| !rules.are_open()) => {
                 forbidden("could lift the user's origin rules")
             }
             _ => Ok(true),
         }
     }
 
-    /// A result, as the client may have it.
-    pub(crate) fn screen(&mut self, id: TabId, call: &Call, special: &Special, result: Box<RawValue>) -> Box<RawValue> {
-        match (special, self.tabs.get_mut(&id)) {
-            (Special::ReadCookies, _) => return self.own_cookies(id, &result),
-            (Special::AddScript, Some(tab)) => {
+    /// Takes out of a result what the client may not see, and notes the scripts that the client has added.
+    pub(crate) fn filter_result(
+        &mut self,
+        id: TabId,
+        call: &Call,
+        handling: &Handling,
+        result: Box<RawValue>,
+    ) -> Box<RawValue> {
+        match (handling, self.tabs.get_mut(&id)) {
+            (Handling::ReadCookies, _) => return self.own_cookies(id, &result),
+            (Handling::AddScript, Some(tab)) => {
                 let added = json::parse::<Added>(result.get());
-                tab.live.raw.scripts.extend(added.map(|added| (call.message.session.clone(), added.identifier)));
+                tab.live.cdp_client.scripts.extend(added.map(|added| (call.message.session.clone(), added.identifier)));
             }
             _ => {}
         }
@@ -138,29 +146,32 @@ impl Broker {
     }
 
     /// The person has taken the tab. What the client has asked for waits, and what it has held back goes on.
-    pub(crate) fn park(&mut self, id: TabId) {
+    pub(crate) fn defer_replies(&mut self, id: TabId) {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        let (held, requests) = live.doubt.take().map(|doubt| (doubt.held, doubt.requests)).unwrap_or_default();
-        live.raw.parked.extend(held.into_iter().filter(|notice| matches!(notice, Notice::Reply { .. })));
+        let (held, requests) =
+            live.unclaimed.take().map(|unclaimed| (unclaimed.held, unclaimed.requests)).unwrap_or_default();
+        live.cdp_client.deferred.extend(held.into_iter().filter(|notice| matches!(notice, Notice::Reply { .. })));
         for request in requests {
-            self.judge(id, request);
+            self.check_request(id, request);
         }
     }
 
-    pub(crate) fn unpark(&mut self, id: TabId) {
-        for reply in self.tabs.get_mut(&id).map(|tab| std::mem::take(&mut tab.live.raw.parked)).unwrap_or_default() {
+    pub(crate) fn send_deferred_replies(&mut self, id: TabId) {
+        for reply in
+            self.tabs.get_mut(&id).map(|tab| std::mem::take(&mut tab.live.cdp_client.deferred)).unwrap_or_default()
+        {
             self.disclose(id, reply);
         }
         self.flush(id);
     }
 
-    /// A raw client cannot ask the pill to step aside. So it is drawn only while somebody could see it, and in an oversized
+    /// A CDP client cannot ask the pill to step aside. So it is drawn only while somebody could see it, and in an oversized
     /// viewport in the one corner that is sure to show.
     pub(crate) fn draw_if_seen(&mut self, id: TabId) {
-        if self.is_raw(id)
+        if self.is_cdp_client(id)
             && let Some(live) = self.tabs.get(&id).map(|tab| &tab.live)
         {
-            self.tell_guard(id, "rest", json!([live.behind, live.raw.is_oversized]), None);
+            self.tell_guard(id, "rest", json!([live.behind, live.cdp_client.is_oversized]), None);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The road of a command from a client to the browser, and of its result back.
+//! A client's command on its way to the browser, and its result on the way back.
 
 use pillion_protocol::Command;
 use pillion_protocol::params::TargetParams;
@@ -8,7 +8,7 @@ use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::filter::{self, Kind};
+use crate::filter::{self, CommandKind};
 use crate::person::input_marks;
 use crate::state::{Call, Context, Debugger, Then};
 use crate::{Broker, CommandError, Effect, Ticket};
@@ -45,7 +45,8 @@ impl Broker {
 
     /// Takes a command from the client that holds this tab.
     pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
-        let kind = if self.is_raw(id) { crate::filter::cdp_client::check(&message)? } else { filter::check(&message)? };
+        let kind =
+            if self.is_cdp_client(id) { crate::filter::cdp_client::check(&message)? } else { filter::check(&message)? };
         let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
         tab.live.queue.push(Call { id: call, message, kind, retried: false });
         self.flush(id);
@@ -59,7 +60,7 @@ impl Broker {
         };
         match tab.live.debugger {
             Debugger::Off => self.attach(id),
-            Debugger::On if tab.live.doubt.is_none() => {
+            Debugger::On if tab.live.unclaimed.is_none() => {
                 let mut waiting = Vec::new();
                 for call in std::mem::take(&mut tab.live.queue) {
                     if call.is_input() && (!waiting.is_empty() || self.must_wait(id, &call)) {
@@ -75,26 +76,26 @@ impl Broker {
     }
 
     fn dispatch(&mut self, id: TabId, call: Call) {
-        self.film(id);
+        self.update_screencast(id);
         self.seek_service_workers(id);
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let live = &mut tab.live;
         let session = &call.message.session;
         let is_barred = |id| {
             let context = Context { session: session.clone(), id };
-            live.guards.contains_key(&context) || is_raw && !live.raw.knows(&context)
+            live.guards.contains_key(&context) || is_cdp_client && !live.cdp_client.knows(&context)
         };
         let refusal = match call.kind {
             _ if live.outside && call.message.method != Command::PageNavigate => Some(Refusal::Outside),
-            Kind::Body if session.as_ref().is_some_and(|session| live.workers.has(session)) => None,
+            CommandKind::Body if session.as_ref().is_some_and(|session| live.workers.has(session)) => None,
             _ if session.as_ref().is_some_and(|session| !live.sessions.contains_key(session)) => {
                 Some(Refusal::Browser("Session with given id not found.".into()))
             }
-            Kind::Script { context: Some(context) } if is_barred(context) => {
+            CommandKind::Script { context: Some(context) } if is_barred(context) => {
                 Some(Refusal::Browser("Cannot find context with specified id".into()))
             }
-            Kind::KeyDown { pastes: true, .. } if self.config.watched => Some(Refusal::Forbidden(
+            CommandKind::KeyDown { pastes: true, .. } if self.config.watched => Some(Refusal::Forbidden(
                 "pasting would hand over the user's clipboard, so type the text instead".into(),
             )),
             _ => None,
@@ -103,19 +104,19 @@ impl Broker {
             return self.disclose(id, Notice::Reply { id: call.id, result: Err(refusal) });
         }
         match &call.kind {
-            Kind::Capture if live.top_guard().is_some() => {
+            CommandKind::Capture if live.top_guard().is_some() => {
                 return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
             }
-            Kind::Special(special) => match self.admit(id, &call.message, special) {
+            CommandKind::Handling(handling) => match self.admit(id, &call.message, handling) {
                 Ok(true) => {}
                 done => {
                     return self
                         .disclose(id, Notice::Reply { id: call.id, result: done.map(|_| json::raw(&json!({}))) });
                 }
             },
-            Kind::Answer => live.answered = true,
-            Kind::Navigate => live.claim = Some(self.now),
-            Kind::KeyDown { .. } | Kind::Pointer { .. } => live.last_input = Some(self.now),
+            CommandKind::DialogAnswer => live.answered = true,
+            CommandKind::Navigate => live.claim = Some(self.now),
+            CommandKind::KeyDown { .. } | CommandKind::Pointer { .. } => live.last_input = Some(self.now),
             _ => {}
         }
         self.forward(id, call);
@@ -124,7 +125,7 @@ impl Broker {
     fn forward(&mut self, tab: TabId, call: Call) {
         let mut message = call.message.clone();
         let mut cursor = None;
-        if let Kind::Pointer { x, y, press } = call.kind {
+        if let CommandKind::Pointer { x, y, press } = call.kind {
             message.params = input_marks::mark_pointer(&message.params);
             // No one can see a glide in a background tab, and drawing it there would only take time.
             let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
@@ -135,9 +136,9 @@ impl Broker {
         if message.method == Command::InputDispatchKeyEvent && self.has_guard(tab) {
             message.params = input_marks::mark_key(&message.params, self.now);
         }
-        let input = call.is_input().then(|| input_marks::OnItsWay { tab, is_typing: call.is_typing() });
+        let input = call.is_input().then(|| input_marks::InputInFlight { tab, is_typing: call.is_typing() });
         let ticket = self.expect(Some(tab), Then::Reply(call));
-        self.inputs_on_their_way.extend(input.map(|input| (ticket, input)));
+        self.inputs_in_flight.extend(input.map(|input| (ticket, input)));
         self.effects.push(Effect::Command { tab, message, ticket: Some(ticket) });
         // The cursor follows the input and nothing waits for it, so it cannot delay the action.
         if let Some(args) = cursor {
@@ -147,9 +148,9 @@ impl Broker {
 
     /// Whether a navigation that the agent asked for has yet to be answered.
     pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
-        self.pending
-            .values()
-            .any(|(tab, then)| *tab == Some(id) && matches!(then, Then::Reply(Call { kind: Kind::Navigate, .. })))
+        self.pending.values().any(|(tab, then)| {
+            *tab == Some(id) && matches!(then, Then::Reply(Call { kind: CommandKind::Navigate, .. }))
+        })
     }
 
     pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
@@ -181,12 +182,12 @@ impl Broker {
                 self.on_unsent(tab, answer.is_some_and(|answer| answer["result"]["value"] == true));
             }
             Then::EmulateFocus => self.emulate_focus(tab),
-            Then::Armed => self.finish_arming(tab),
-            Then::Filming => {
+            Then::SetUp => self.finish_set_up(tab),
+            Then::Screencast => {
                 let failed = result
                     .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
                 if failed && let Some(tab) = self.tabs.get_mut(&tab) {
-                    tab.live.filming = false;
+                    tab.live.has_screencast = false;
                 }
             }
             Then::HandedBack => {
@@ -195,7 +196,7 @@ impl Broker {
             }
             Then::Retire => self.retire_guards(tab),
             Then::Close => self.finish_closing(tab),
-            Then::Release => self.let_go(tab),
+            Then::Release => self.leave_to_person(tab),
             Then::Adopt { .. } => {}
         }
     }
@@ -204,7 +205,7 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let result = match result {
             // A worker that has gone says nothing of the tab's debugger.
-            Err(CommandError::NotSent) if !call.retried && call.kind != Kind::Body => {
+            Err(CommandError::NotSent) if !call.retried && call.kind != CommandKind::Body => {
                 if tab.live.debugger == Debugger::On {
                     tab.live.debugger = Debugger::Off;
                 }
@@ -212,17 +213,17 @@ impl Broker {
                 return self.flush(id);
             }
             Err(error) => Err(error.into()),
-            // Only a raw client's call outlasts a takeover. The guard may have stopped this one.
+            // Only a CDP client's call outlasts a takeover. The guard may have stopped this one.
             Ok(_) if call.is_input() && !tab.lease.is_agent() => {
                 Err(Refusal::Browser("The user took over as this input came, so the page may not have got it.".into()))
             }
-            Ok(result) => Ok(if let Kind::Special(special) = &call.kind {
-                self.screen(id, &call, special, result)
+            Ok(result) => Ok(if let CommandKind::Handling(handling) = &call.kind {
+                self.filter_result(id, &call, handling, result)
             } else {
                 result
             }),
         };
-        if call.kind == Kind::Capture {
+        if call.kind == CommandKind::Capture {
             self.tell_guard(id, "conceal", json!([false]), None);
         }
         self.disclose(id, Notice::Reply { id: call.id, result });
@@ -234,8 +235,9 @@ impl Broker {
         let owner = tab.owner;
         let mut calls: Vec<CallId> =
             tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
-        let (held, requests) = tab.live.doubt.take().map(|doubt| (doubt.held, doubt.requests)).unwrap_or_default();
-        for notice in held.into_iter().chain(tab.live.raw.parked.drain(..)) {
+        let (held, requests) =
+            tab.live.unclaimed.take().map(|unclaimed| (unclaimed.held, unclaimed.requests)).unwrap_or_default();
+        for notice in held.into_iter().chain(tab.live.cdp_client.deferred.drain(..)) {
             if let Notice::Reply { id, .. } = notice {
                 calls.push(id);
             }
@@ -255,7 +257,7 @@ impl Broker {
             self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));
         }
         for request in requests {
-            self.judge(id, request);
+            self.check_request(id, request);
         }
     }
 }

@@ -11,9 +11,9 @@ use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
 
-use crate::clients::stage::Turn;
+use crate::clients::stage::StageRequest;
 use crate::person::questions::one_line;
-use crate::state::{Client, Handle, Then, refusal_for};
+use crate::state::{Client, ClientId, Then, refusal_for};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope};
 
 /// How long a client has to come back after the link to it is up again.
@@ -71,7 +71,7 @@ impl Broker {
         }
     }
 
-    fn note_write(&mut self, owner: Handle, WriteView { action, request, outcome }: &WriteView) {
+    fn note_write(&mut self, owner: ClientId, WriteView { action, request, outcome }: &WriteView) {
         // Only the extension has a popup to list them in.
         let (Some(client), Some(_)) = (self.clients.get_mut(&owner), &self.config.pill_url) else { return };
         let [action, request, outcome] = [action, request, outcome].map(|text| one_line(text, MAX_ACTIVITY_CHARS));
@@ -80,7 +80,7 @@ impl Broker {
         self.effects.push(Effect::Changed);
     }
 
-    fn on_call(&mut self, owner: Handle, id: CallId, op: Op) -> Result<(), Refusal> {
+    fn on_call(&mut self, owner: ClientId, id: CallId, op: Op) -> Result<(), Refusal> {
         match op {
             Op::OpenTab => self.open_tab(owner, id, None)?,
             Op::Follow { tab, link } => {
@@ -105,11 +105,11 @@ impl Broker {
             }
             Op::Stage { tab, hold_ms, keep } => {
                 self.may_drive(owner, tab)?;
-                self.queue_for_stage(Turn { owner, call: id, tab, hold: hold_ms, keep })?;
+                self.queue_for_stage(StageRequest { owner, call: id, tab, hold: hold_ms, keep })?;
             }
             Op::Cdp { tab, message } => {
                 match self.may_drive(owner, tab) {
-                    Err(Refusal::Paused) if self.is_raw(tab) => {}
+                    Err(Refusal::Paused) if self.is_cdp_client(tab) => {}
                     allowed => allowed?,
                 }
                 self.accept(tab, id, message)?;
@@ -119,7 +119,7 @@ impl Broker {
         Ok(())
     }
 
-    fn open_tab(&mut self, owner: Handle, id: CallId, link: Option<(TabId, HeldLink)>) -> Result<(), Refusal> {
+    fn open_tab(&mut self, owner: ClientId, id: CallId, link: Option<(TabId, HeldLink)>) -> Result<(), Refusal> {
         // With no popup, a pause that has lost its tabs needs a pill to end it. The new tab is paused too.
         let lease = self.overall_lease(owner);
         if !(lease == Lease::Paused && self.config.pill_url.is_none() && self.tabs_of(owner).is_empty()) {
@@ -133,15 +133,15 @@ impl Broker {
         Ok(())
     }
 
-    fn may_drive(&self, owner: Handle, tab: TabId) -> Result<(), Refusal> {
+    fn may_drive(&self, owner: ClientId, tab: TabId) -> Result<(), Refusal> {
         refusal_for(self.tabs.get(&tab).filter(|tab| tab.owner == owner).ok_or(Refusal::NoSuchTab)?.lease)
     }
 
-    fn client_on(&self, conn: ConnId) -> Option<Handle> {
+    fn client_on(&self, conn: ConnId) -> Option<ClientId> {
         self.clients.iter().find(|(_, client)| client.conn == Some(conn)).map(|(&handle, _)| handle)
     }
 
-    /// `standing` is for a client that is not known here.
+    /// `standing` is the lease that a new client starts with. A known client keeps its own.
     fn welcome(&mut self, conn: ConnId, key: String, name: &str, standing: Lease) {
         let known = self.clients.iter().find(|(_, client)| client.key == key).map(|(&handle, _)| handle);
         let owner = known.unwrap_or_else(|| {
@@ -174,7 +174,7 @@ impl Broker {
 
     pub(crate) fn on_gone(&mut self, conn: ConnId) {
         if let Some(owner) = self.client_on(conn) {
-            self.dismiss(owner);
+            self.remove_client(owner);
         }
     }
 
@@ -197,23 +197,23 @@ impl Broker {
     pub(crate) fn expire_clients(&mut self) {
         let late = self.clients.iter().filter(|(_, client)| client.expires.is_some_and(|at| at <= self.now));
         for owner in late.map(|(&handle, _)| handle).collect::<Vec<_>>() {
-            self.dismiss(owner);
+            self.remove_client(owner);
         }
     }
 
-    fn dismiss(&mut self, owner: Handle) {
+    fn remove_client(&mut self, owner: ClientId) {
         for tab in self.tabs_of(owner) {
             self.abandon_writes(tab);
-            self.linger(tab);
+            self.keep_rules_while_closing(tab);
         }
         self.clients.remove(&owner);
         for tab in self.tabs_of(owner) {
-            self.bid_farewell(tab);
+            self.close_orphan(tab);
         }
         self.effects.push(Effect::Changed);
     }
 
-    pub(crate) fn owners(&self, scope: Scope) -> Vec<Handle> {
+    pub(crate) fn owners(&self, scope: Scope) -> Vec<ClientId> {
         match scope {
             Scope::Tab(tab) => self.tabs.get(&tab).map(|tab| tab.owner).into_iter().collect(),
             Scope::Agent(handle) => vec![handle],
@@ -221,27 +221,29 @@ impl Broker {
         }
     }
 
-    pub(crate) fn notify(&mut self, owner: Handle, notice: Notice) {
+    pub(crate) fn notify(&mut self, owner: ClientId, notice: Notice) {
         if let Some(conn) = self.clients.get(&owner).and_then(|client| client.conn) {
             self.effects.push(Effect::Notify { conn, notice });
         }
     }
 
-    pub(crate) fn reply(&mut self, owner: Handle, id: CallId, result: Result<Box<RawValue>, Refusal>) {
+    pub(crate) fn reply(&mut self, owner: ClientId, id: CallId, result: Result<Box<RawValue>, Refusal>) {
         self.notify(owner, Notice::Reply { id, result });
     }
 
     /// The one way in which anything of a page reaches a client. It passes only while the agent holds the tab.
     /// On a page outside the rules no event passes, and the only command that is sent is one to leave.
     pub(crate) fn disclose(&mut self, id: TabId, notice: Notice) {
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let owner = tab.owner;
-        match (refusal_for(tab.lease), &mut tab.live.doubt, notice) {
+        match (refusal_for(tab.lease), &mut tab.live.unclaimed, notice) {
             (_, _, Notice::Cdp { .. } | Notice::Blocked { .. }) if tab.live.outside => {}
-            (Ok(()), Some(doubt), notice) => doubt.held.push(notice),
+            (Ok(()), Some(unclaimed), notice) => unclaimed.held.push(notice),
             (Ok(()), None, notice) => self.notify(owner, notice),
-            (Err(Refusal::Paused), _, reply @ Notice::Reply { .. }) if is_raw => tab.live.raw.parked.push(reply),
+            (Err(Refusal::Paused), _, reply @ Notice::Reply { .. }) if is_cdp_client => {
+                tab.live.cdp_client.deferred.push(reply)
+            }
             (Err(refusal), _, Notice::Reply { id, .. }) => self.reply(owner, id, Err(refusal)),
             (Err(_), _, _) => {}
         }

@@ -5,14 +5,14 @@ use pillion_wire::client::{CallId, Order, Refusal};
 use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 
-use crate::state::{Debugger, Handle, Then};
+use crate::state::{ClientId, Debugger, Then};
 use crate::{Broker, Effect, Scope};
 
-const LOOKS: [Command; 3] =
+const READ_ONLY_COMMANDS: [Command; 3] =
     [Command::PageCaptureScreenshot, Command::PageGetLayoutMetrics, Command::TargetGetTargetInfo];
 
 impl Broker {
-    pub(crate) fn operate(&mut self, owner: Handle, call: CallId, id: TabId, order: Order) -> Result<(), Refusal> {
+    pub(crate) fn operate(&mut self, owner: ClientId, call: CallId, id: TabId, order: Order) -> Result<(), Refusal> {
         let tab = self.tabs.get(&id).filter(|tab| tab.owner == owner).ok_or(Refusal::NoSuchTab)?;
         let (is_agents, dialog, documents) = (tab.lease.is_agent(), tab.live.dialog.clone(), tab.live.documents);
         let forbid = |why: &str| Err(Refusal::Forbidden(why.into()));
@@ -28,14 +28,14 @@ impl Broker {
             }
             Order::Dialog => result = dialog,
             Order::Document => result = Some(json::raw(&documents)),
-            Order::Cdp(message) if is_agents && !LOOKS.iter().any(|look| message.method == *look) => {
+            Order::Cdp(message) if is_agents && !READ_ONLY_COMMANDS.iter().any(|look| message.method == *look) => {
                 return forbid("the agent holds this tab, so take it over first");
             }
             Order::Cdp(message) => {
                 if !is_agents {
                     self.ready_for_operator(id);
                 }
-                self.film(id);
+                self.update_screencast(id);
                 let ticket = Some(self.expect(Some(id), Then::Operated { owner, call }));
                 self.effects.push(Effect::Command { tab: id, message, ticket });
                 return Ok(());

@@ -1,4 +1,4 @@
-//! The stage: the one way for a client to bring a tab to the front.
+//! The stage: a queue of the tabs that clients want brought to the front. A client has no other way to raise a tab.
 
 use std::collections::VecDeque;
 
@@ -6,7 +6,7 @@ use pillion_wire::client::{CallId, Refusal};
 use pillion_wire::lease::Lease;
 use pillion_wire::{TabId, json};
 
-use crate::state::Handle;
+use crate::state::ClientId;
 use crate::{Broker, Effect, Millis};
 
 pub const MAX_HOLD: Millis = 60_000;
@@ -14,8 +14,8 @@ pub const MAX_HOLD: Millis = 60_000;
 /// The browser reports a switch of tabs a little later.
 const GRACE: Millis = 1_000;
 
-pub(crate) struct Turn {
-    pub owner: Handle,
+pub(crate) struct StageRequest {
+    pub owner: ClientId,
     pub call: CallId,
     pub tab: TabId,
     pub hold: Millis,
@@ -25,7 +25,7 @@ pub(crate) struct Turn {
 #[derive(Default)]
 pub(crate) struct Stage {
     /// A client has one place in it at most, so none can keep the others out.
-    queue: VecDeque<Turn>,
+    queue: VecDeque<StageRequest>,
     /// The tab that holds the stage, and until when.
     holder: Option<(TabId, Millis)>,
     /// Whether that tab stays on show once its client has gone.
@@ -33,22 +33,22 @@ pub(crate) struct Stage {
 }
 
 impl Broker {
-    pub(crate) fn queue_for_stage(&mut self, turn: Turn) -> Result<(), Refusal> {
+    pub(crate) fn queue_for_stage(&mut self, request: StageRequest) -> Result<(), Refusal> {
         if !self.config.watched {
             return Err(Refusal::Forbidden("this browser has no window to show".into()));
         }
-        if self.stage.queue.iter().any(|other| other.owner == turn.owner) {
+        if self.stage.queue.iter().any(|other| other.owner == request.owner) {
             return Err(Refusal::TooLarge(
                 "This client waits for the stage already. Ask again once it has had its turn.".into(),
             ));
         }
-        self.stage.queue.push_back(turn);
+        self.stage.queue.push_back(request);
         Ok(())
     }
 
-    pub(crate) fn leave_queue(&mut self, owner: Handle, tab: TabId) {
-        for turn in self.take_turns(|turn| turn.owner == owner && turn.tab == tab) {
-            self.reply(owner, turn.call, Err(Refusal::Interrupted));
+    pub(crate) fn leave_queue(&mut self, owner: ClientId, tab: TabId) {
+        for request in self.take_stage_requests(|request| request.owner == owner && request.tab == tab) {
+            self.reply(owner, request.call, Err(Refusal::Interrupted));
         }
     }
 
@@ -56,7 +56,7 @@ impl Broker {
         self.stage.holder.is_some_and(|(tab, until)| tab == id && self.now < until + GRACE)
     }
 
-    fn take_turns(&mut self, is_over: impl Fn(&Turn) -> bool) -> Vec<Turn> {
+    fn take_stage_requests(&mut self, is_over: impl Fn(&StageRequest) -> bool) -> Vec<StageRequest> {
         let (over, waiting): (Vec<_>, Vec<_>) = self.stage.queue.drain(..).partition(is_over);
         self.stage.queue = waiting.into();
         over
@@ -67,15 +67,15 @@ impl Broker {
         if self.stage.queue.is_empty() {
             return;
         }
-        let refusal = |turn: &Turn| match self.tabs.get(&turn.tab) {
-            Some(tab) if self.clients.contains_key(&turn.owner) => {
-                tab.lease.is_stopped().then_some((turn.tab, Refusal::Stopped))
+        let refusal = |request: &StageRequest| match self.tabs.get(&request.tab) {
+            Some(tab) if self.clients.contains_key(&request.owner) => {
+                tab.lease.is_stopped().then_some((request.tab, Refusal::Stopped))
             }
-            _ => Some((turn.tab, Refusal::NoSuchTab)),
+            _ => Some((request.tab, Refusal::NoSuchTab)),
         };
         for (tab, refusal) in self.stage.queue.iter().filter_map(refusal).collect::<Vec<_>>() {
-            for turn in self.take_turns(|turn| turn.tab == tab) {
-                self.reply(turn.owner, turn.call, Err(refusal.clone()));
+            for request in self.take_stage_requests(|request| request.tab == tab) {
+                self.reply(request.owner, request.call, Err(refusal.clone()));
             }
         }
         let is_taken = self
@@ -85,7 +85,7 @@ impl Broker {
         if is_taken || self.tabs.values().any(|tab| tab.lease == Lease::Paused) {
             return;
         }
-        let Some(Turn { owner, call, tab, hold, keep }) = self.stage.queue.pop_front() else { return };
+        let Some(StageRequest { owner, call, tab, hold, keep }) = self.stage.queue.pop_front() else { return };
         (self.stage.holder, self.stage.is_kept) = (Some((tab, self.wake_in(hold.min(MAX_HOLD)))), keep);
         self.tabs.entry(tab).and_modify(|tab| tab.given |= keep);
         self.effects.extend([Effect::Show { tab }, Effect::Changed]);

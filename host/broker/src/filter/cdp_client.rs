@@ -1,5 +1,5 @@
-//! The longer list of the allowed, for raw clients. What reaches past the tab, disarms the guard, shuts the person out or
-//! could pass for their input is still absent.
+//! The longer list for CDP clients. It still refuses what reaches past the tab, disables the guard, shuts the person out
+//! or could pass for their input. A command with no rule here goes by the list for all clients.
 
 use pillion_protocol::params::Interception;
 use pillion_protocol::{Command, domain_of};
@@ -7,27 +7,27 @@ use pillion_wire::client::{Cdp, Refusal};
 use pillion_wire::json;
 use serde::Deserialize;
 
-use crate::filter::{Audience, Kind, audience};
+use crate::filter::{Audience, CommandKind, audience};
 use crate::guard;
 
 /// A command that needs more than to be passed on.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Special {
+pub enum Handling {
     /// It succeeds and does nothing, since the broker has its own use for that switch.
     Ignored,
     Intercept(Option<Interception>),
-    /// Of a request that was held back, maybe with another URL for it.
-    Answer {
+    /// It continues, fails or fulfils a paused request, maybe with another URL.
+    ResolveRequest {
         request: String,
         url: Option<String>,
     },
     ReadCookies,
-    /// With each one's URLs and domains.
+    /// It sets or deletes cookies for these URLs and domains.
     WriteCookies(Vec<String>),
     AddScript,
     RemoveScript(String),
-    /// It changes a switch by which origin rules are kept.
-    Reroute,
+    /// It changes a network setting that the origin rules depend on.
+    ChangeNetwork,
     /// It sets or clears the size of the viewport. This says whether that may be more than the window shows.
     Resize(bool),
 }
@@ -57,7 +57,7 @@ const SMALL_WINDOW: (f64, f64) = (1_000.0, 600.0);
 const WHOLE_DOMAINS: [&str; 8] =
     ["Accessibility", "Animation", "Audits", "CSS", "DOM", "DOMSnapshot", "Emulation", "Performance"];
 
-// These three lists have the commands that pillion itself never sends, and that so have no `Command`.
+// These three lists have only commands that pillion itself never sends, so they have no `Command`.
 const PLAIN: &str = "IO.close IO.read Inspector.enable Log.startViolationsReport Log.stopViolationsReport \
     Fetch.getResponseBody Fetch.takeResponseBodyAsStream Input.cancelDragging Network.getRequestPostData \
     Network.setBlockedURLs Network.setCacheDisabled Network.setUserAgentOverride Page.addCompilationCache \
@@ -86,7 +86,7 @@ fn uses_clipboard(editing_command: &str) -> bool {
     ["copy", "cut", "paste", "yank"].iter().any(|word| editing_command.to_lowercase().contains(word))
 }
 
-pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
+pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
     use Command::*;
     let method = command.method.as_str();
     let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
@@ -94,41 +94,45 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         json::parse::<Params>(command.params.get())
             .map_err(|_| Refusal::Forbidden(format!("{method} has malformed parameters")))
     };
-    let special = match (Command::parse(method), method) {
+    let handling = match (Command::parse(method), method) {
         (Some(EmulationSetFocusEmulationEnabled | InputSetInterceptDrags | PageStopScreencast), _)
-        | (Some(LogDisable | NetworkDisable | PageDisable | PageSetInterceptFileChooserDialog), _) => Special::Ignored,
+        | (Some(LogDisable | NetworkDisable | PageDisable | PageSetInterceptFileChooserDialog), _) => Handling::Ignored,
         (Some(LogClear | LogEnable | NetworkEnable | NetworkGetResponseBody | NetworkSetExtraHttpHeaders), _)
         | (Some(PageEnable | PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeDiscardConsoleEntries), _)
-        | (Some(RuntimeEnable | RuntimeGetIsolateId | RuntimeRunIfWaitingForDebugger), _) => return Ok(Kind::Plain),
-        _ if is_among(IGNORED, method) => Special::Ignored,
-        _ if is_among(PLAIN, method) => return Ok(Kind::Plain),
+        | (Some(RuntimeEnable | RuntimeGetIsolateId | RuntimeRunIfWaitingForDebugger), _) => {
+            return Ok(CommandKind::Plain);
+        }
+        _ if is_among(IGNORED, method) => Handling::Ignored,
+        _ if is_among(PLAIN, method) => return Ok(CommandKind::Plain),
         _ if is_among(BARRED, method) => {
             return forbidden("would keep the user from taking over, or reach past the tab");
         }
         (_, "Emulation.setDeviceMetricsOverride" | "Emulation.clearDeviceMetricsOverride") => {
-            params().map(|size| Special::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
+            params().map(|size| Handling::Resize(size.width > SMALL_WINDOW.0 || size.height > SMALL_WINDOW.1))?
         }
         (Some(FetchEnable), _) => match json::parse(command.params.get()) {
-            Ok(interception) => Special::Intercept(Some(interception)),
+            Ok(interception) => Handling::Intercept(Some(interception)),
             Err(_) => return forbidden("has malformed parameters"),
         },
-        (Some(FetchDisable), _) => Special::Intercept(None),
+        (Some(FetchDisable), _) => Handling::Intercept(None),
         _ if domain_of(method) == "Fetch" => {
-            params().map(|params| Special::Answer { request: params.request_id, url: params.url })?
+            params().map(|params| Handling::ResolveRequest { request: params.request_id, url: params.url })?
         }
-        (Some(NetworkGetAllCookies), _) | (_, "Network.getCookies" | "Storage.getCookies") => Special::ReadCookies,
-        (Some(NetworkSetCookies), _) => Special::WriteCookies(params()?.cookies.into_iter().flat_map(places).collect()),
-        (Some(NetworkDeleteCookies), _) | (_, "Network.setCookie") => Special::WriteCookies(places(params()?)),
-        (Some(NetworkSetBypassServiceWorker), _) if params()?.bypass => return Ok(Kind::Plain),
-        (Some(NetworkSetBypassServiceWorker), _) | (_, "Network.emulateNetworkConditions") => Special::Reroute,
-        (Some(PageAddScriptToEvaluateOnNewDocument), _) if params()?.world_name != guard::WORLD => Special::AddScript,
-        (_, "Page.removeScriptToEvaluateOnNewDocument") => Special::RemoveScript(params()?.identifier),
+        (Some(NetworkGetAllCookies), _) | (_, "Network.getCookies" | "Storage.getCookies") => Handling::ReadCookies,
+        (Some(NetworkSetCookies), _) => {
+            Handling::WriteCookies(params()?.cookies.into_iter().flat_map(places).collect())
+        }
+        (Some(NetworkDeleteCookies), _) | (_, "Network.setCookie") => Handling::WriteCookies(places(params()?)),
+        (Some(NetworkSetBypassServiceWorker), _) if params()?.bypass => return Ok(CommandKind::Plain),
+        (Some(NetworkSetBypassServiceWorker), _) | (_, "Network.emulateNetworkConditions") => Handling::ChangeNetwork,
+        (Some(PageAddScriptToEvaluateOnNewDocument), _) if params()?.world_name != guard::WORLD => Handling::AddScript,
+        (_, "Page.removeScriptToEvaluateOnNewDocument") => Handling::RemoveScript(params()?.identifier),
         (Some(RuntimeAddBinding), _) | (_, "Runtime.removeBinding") => {
             let Params { name, execution_context_name, execution_context_id, .. } = params()?;
             if name == guard::BINDING || execution_context_name == guard::WORLD {
                 return forbidden("may not touch the guard");
             }
-            return Ok(Kind::Script { context: execution_context_id });
+            return Ok(CommandKind::Script { context: execution_context_id });
         }
         (Some(DomDebuggerGetEventListeners), _) if params()?.pierce => {
             return forbidden("may not list the listeners of other worlds");
@@ -138,13 +142,13 @@ pub fn check(command: &Cdp) -> Result<Kind, Refusal> {
         }
         (Some(InputDispatchKeyEvent), _) => return crate::filter::check_with(command, |_| true),
         (Some(DomResolveNode), _) => return crate::filter::check(command),
-        _ if WHOLE_DOMAINS.contains(&domain_of(method)) => return Ok(Kind::Plain),
+        _ if WHOLE_DOMAINS.contains(&domain_of(method)) => return Ok(CommandKind::Plain),
         _ => return crate::filter::check(command),
     };
-    Ok(Kind::Special(special))
+    Ok(CommandKind::Handling(handling))
 }
 
-/// Whether a raw client may hear this event of its own tab.
+/// Whether a CDP client may hear this event of its own tab.
 pub fn is_public(method: &str) -> bool {
     let domain = domain_of(method);
     audience(method) == Audience::Client

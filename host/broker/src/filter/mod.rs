@@ -1,7 +1,7 @@
-//! The list of the allowed: which commands a client may send to its own tab, and which events it may hear.
+//! Which commands a client may send to its own tab, and which events it may hear.
 //!
-//! Anything that reaches past one tab is absent, such as the cookie jar, other targets and storage by origin. So is
-//! anything that would disarm the guard, raise the tab, or replay what happened while the person drove.
+//! A command is refused if it reaches past one tab, as to the cookie jar or to other targets. So is one that would disable
+//! the guard, raise the tab, or replay what happened while the person drove.
 
 pub mod cdp_client;
 
@@ -10,16 +10,16 @@ use pillion_wire::client::{Cdp, Refusal};
 use pillion_wire::json;
 use serde::Deserialize;
 
-use crate::filter::cdp_client::Special;
+use crate::filter::cdp_client::Handling;
 use crate::guard;
 
 /// What the broker must know about an allowed command.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Kind {
+pub enum CommandKind {
     Plain,
     Navigate,
     Capture,
-    Answer,
+    DialogAnswer,
     /// Reads the body of an answer. No other command may go to a worker.
     Body,
     Script {
@@ -33,7 +33,7 @@ pub enum Kind {
     KeyDown {
         pastes: bool,
     },
-    Special(Special),
+    Handling(Handling),
 }
 
 /// The parameters that any rule looks at.
@@ -69,11 +69,11 @@ fn is_web_url(url: &str) -> bool {
     url == "about:blank" || url.starts_with("http://") || url.starts_with("https://")
 }
 
-pub fn check(message: &Cdp) -> Result<Kind, Refusal> {
+pub fn check(message: &Cdp) -> Result<CommandKind, Refusal> {
     check_with(message, |name| EDITING_COMMANDS.contains(&name))
 }
 
-pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, Refusal> {
+pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<CommandKind, Refusal> {
     let kind = match (json::parse(message.params.get()), Command::parse(&message.method)) {
         (Ok(params), Some(command)) if message.params.get().starts_with('{') => {
             kind_of(command, &params, allows_editing)
@@ -85,20 +85,26 @@ pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -
 }
 
 /// Decides on every command. The error says why a client may not send it.
-fn kind_of(command: Command, params: &Params, allows_editing: impl Fn(&str) -> bool) -> Result<Kind, &'static str> {
+fn kind_of(
+    command: Command,
+    params: &Params,
+    allows_editing: impl Fn(&str) -> bool,
+) -> Result<CommandKind, &'static str> {
     use Command::*;
     match command {
         PageNavigate if !is_web_url(&params.url) => Err("may open only http, https and about:blank"),
-        PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(Kind::Navigate),
-        PageHandleJavaScriptDialog => Ok(Kind::Answer),
-        PageCaptureScreenshot | PagePrintToPdf => Ok(Kind::Capture),
+        PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(CommandKind::Navigate),
+        PageHandleJavaScriptDialog => Ok(CommandKind::DialogAnswer),
+        PageCaptureScreenshot | PagePrintToPdf => Ok(CommandKind::Capture),
         PageCreateIsolatedWorld if params.world_name == guard::WORLD || params.grant_univeral_access => {
             Err("may not enter the guard's world or other origins")
         }
         RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode if params.unique_context_id.is_some() => Err(UNLISTED),
-        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode => Ok(Kind::Script { context: params.context_id }),
+        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode => {
+            Ok(CommandKind::Script { context: params.context_id })
+        }
         InputDispatchMouseEvent => {
-            Ok(Kind::Pointer { x: params.x, y: params.y, press: params.r#type == "mousePressed" })
+            Ok(CommandKind::Pointer { x: params.x, y: params.y, press: params.r#type == "mousePressed" })
         }
         // With a native key code, a key that the page leaves unhandled would reach the browser's own shortcuts.
         InputDispatchKeyEvent if params.native_virtual_key_code.is_some() => Err("may not send native keys"),
@@ -112,14 +118,18 @@ fn kind_of(command: Command, params: &Params, allows_editing: impl Fn(&str) -> b
                 KEY_INSERT => held(SHIFT),
                 _ => false,
             };
-            Ok(Kind::KeyDown { pastes })
+            Ok(CommandKind::KeyDown { pastes })
         }
         TargetGetTargetInfo if params.target_id.is_some() => Err("may not name another target"),
-        NetworkGetResponseBody | NetworkStreamResourceContent => Ok(Kind::Body),
-        DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(Kind::Plain),
-        InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => Ok(Kind::Plain),
-        PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => Ok(Kind::Plain),
-        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(Kind::Plain),
+        NetworkGetResponseBody | NetworkStreamResourceContent => Ok(CommandKind::Body),
+        DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(CommandKind::Plain),
+        InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => {
+            Ok(CommandKind::Plain)
+        }
+        PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => {
+            Ok(CommandKind::Plain)
+        }
+        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(CommandKind::Plain),
 
         // A driver's own commands, which reach past the tab.
         BrowserGetVersion | BrowserSetDownloadBehavior | TargetGetTargets | TargetSetDiscoverTargets => Err(UNLISTED),

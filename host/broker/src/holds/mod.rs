@@ -15,45 +15,45 @@ use pillion_wire::writes::{HeldWrite, Sender, Verdict, WriteId};
 
 use self::release::Released;
 
-use self::requests::Paused;
+use self::requests::InDebugger;
 pub(crate) use self::retries::Dropped;
 pub(crate) use self::script::BINDING;
 use self::script::InScript;
 use crate::{Broker, Millis};
 
-/// How long after an input a write may still be its doing, as after a toast that offers to undo it.
-const AFTERMATH: Millis = 30_000;
+/// How long after an input a write may still be caused by it, as after a toast that offers to undo it.
+const LATE_WRITE_WINDOW: Millis = 30_000;
 /// A page that sends more while a question is open loses the rest.
 const MAX_HELD: usize = 1_000;
 /// The most of a body that the client gets, to tell what kind of write it is.
 const MAX_BODY_BYTES: usize = 1024 * 1024;
 
-enum Place {
-    Paused(Box<Paused>),
-    InScript(InScript),
+enum HeldIn {
+    Debugger(Box<InDebugger>),
+    Script(InScript),
 }
 
-pub(crate) struct Waiting {
+pub(crate) struct WaitingWrite {
     write: HeldWrite,
-    place: Place,
+    place: HeldIn,
 }
 
-impl Waiting {
+impl WaitingWrite {
     pub(crate) fn is_unjudged_message(&self) -> bool {
-        self.write.sender == Sender::Socket && matches!(self.place, Place::InScript(InScript { is_told: false, .. }))
+        self.write.sender == Sender::Socket && matches!(self.place, HeldIn::Script(InScript { is_told: false, .. }))
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Holds {
-    waiting: BTreeMap<WriteId, Waiting>,
+    waiting: BTreeMap<WriteId, WaitingWrite>,
     released: Vec<Released>,
     /// The addresses whose latest answer had no redirect but ours.
     redirected_by_us: Vec<String>,
     /// The top document's latest navigation and its address, if our script could make it anew.
     navigation: Option<(InScript, String)>,
     /// When the writes that our script holds are next told to wait.
-    reassurance: Option<Millis>,
+    next_keep_alive: Option<Millis>,
     /// When the person last pressed something in the page, or navigated.
     pub persons_input: Option<Millis>,
     /// Whether our script is set up for the tab's documents.
@@ -72,7 +72,8 @@ impl Broker {
         };
         let is_last = |at: Millis| tab.live.holds.persons_input.is_none_or(|theirs| theirs < at);
         tab.lease.is_agent()
-            || !tab.live.operated && tab.live.last_input.is_some_and(|at| self.now < at + AFTERMATH && is_last(at))
+            || !tab.live.operated
+                && tab.live.last_input.is_some_and(|at| self.now < at + LATE_WRITE_WINDOW && is_last(at))
     }
 
     /// Whether the tab's writes must be looked at, whoever holds it.
@@ -80,14 +81,14 @@ impl Broker {
         self.may_be_agents_write(id) || self.dropped.iter().any(|dropped| dropped.tab == id)
     }
 
-    fn hold(&mut self, id: TabId, write: HeldWrite, place: Place) {
+    fn hold(&mut self, id: TabId, write: HeldWrite, place: HeldIn) {
         let write = HeldWrite { id: self.next_id(), ..write };
         let (is_agents, is_retry) = (self.may_be_agents_write(id), self.is_retry(id, &write));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let is_heard = self.clients.get(&tab.owner).is_some_and(|client| client.conn.is_some());
         let (owner, number, is_full) = (tab.owner, write.id, tab.live.holds.waiting.len() >= MAX_HELD);
         let notice = Notice::Held { tab: id, write: write.clone() };
-        tab.live.holds.waiting.insert(number, Waiting { write, place });
+        tab.live.holds.waiting.insert(number, WaitingWrite { write, place });
         match is_agents {
             true if is_heard && !is_full => self.notify(owner, notice),
             false if !is_retry => self.decide(id, number, Verdict::Go),
@@ -97,7 +98,7 @@ impl Broker {
 
     /// A verdict on a write that is no longer held does nothing.
     pub(crate) fn decide(&mut self, id: TabId, number: WriteId, verdict: Verdict) {
-        let Some(Waiting { write, place }) =
+        let Some(WaitingWrite { write, place }) =
             self.tabs.get_mut(&id).and_then(|tab| tab.live.holds.waiting.remove(&number))
         else {
             return;
@@ -106,11 +107,11 @@ impl Broker {
             self.note_dropped(id, &write);
         }
         let rest = match place {
-            Place::Paused(paused) => self.decide_request(id, *paused, verdict),
-            Place::InScript(held) => self.decide_in_script(id, held, &write, verdict),
+            HeldIn::Debugger(paused) => self.decide_request(id, *paused, verdict),
+            HeldIn::Script(held) => self.decide_in_script(id, held, &write, verdict),
         };
         if let Some((place, tab)) = rest.zip(self.tabs.get_mut(&id)) {
-            tab.live.holds.waiting.insert(number, Waiting { write, place });
+            tab.live.holds.waiting.insert(number, WaitingWrite { write, place });
         }
     }
 
@@ -119,8 +120,8 @@ impl Broker {
         self.drop_writes_but(id, |_| false);
     }
 
-    /// Those that are spared still wait for their client's verdict.
-    pub(crate) fn drop_writes_but(&mut self, id: TabId, is_spared: impl Fn(&Waiting) -> bool) {
+    /// The spared writes still wait for their client's verdict.
+    pub(crate) fn drop_writes_but(&mut self, id: TabId, is_spared: impl Fn(&WaitingWrite) -> bool) {
         let held = self.tabs.get(&id).into_iter().flat_map(|tab| &tab.live.holds.waiting);
         for number in held.filter(|(_, waiting)| !is_spared(waiting)).map(|(&number, _)| number).collect::<Vec<_>>() {
             self.decide(id, number, Verdict::Drop);

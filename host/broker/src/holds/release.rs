@@ -1,4 +1,4 @@
-//! Writes that have had their yes and come by again, since they were parked or held in the page.
+//! Writes that have been approved and that the debugger pauses once more, since they were parked or held in the page.
 
 use pillion_protocol::Command;
 use pillion_wire::TabId;
@@ -6,34 +6,34 @@ use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, RELEASED, Sender};
 use serde_json::json;
 
-use crate::network::Held;
+use crate::network::PausedRequest;
 use crate::{Broker, Millis};
 
 const MAX_RELEASED: usize = 1_000;
 
 pub(super) enum Released {
-    /// By a redirect: ours, or its server's after that.
-    Request(Hop),
-    /// By our script. As the person has seen it.
+    /// A parked request, sent again by our redirect or then by its server's.
+    Request(RedirectHop),
+    /// A navigation that our script starts anew. It must match the one that the person was shown.
     Navigation(HeldWrite),
-    /// By the `fetch` or the form that our script has held. It may never come, so it is awaited only until this time.
+    /// A `fetch` or a form that our script has held. Its request may never come, so it is awaited only until this time.
     Fetch(HeldWrite, Millis),
 }
 
 /// A parked request has lost its `Origin` and its `Referer`, and gets them back at each redirect.
-pub(super) struct Hop {
+pub(super) struct RedirectHop {
     /// The id of its last pause.
     after: String,
     is_ours: bool,
-    /// Of the address that the page gave it, until a redirect has led away from there.
+    /// The origin that the page sent the request to, until a redirect has led away from there.
     home: Option<Origin>,
     origin: Option<String>,
     referer: Option<String>,
 }
 
-impl Hop {
+impl RedirectHop {
     /// Another origin learns no more than the browser would tell it.
-    fn headers_for(&self, held: &Held) -> Vec<(&'static str, String)> {
+    fn headers_for(&self, held: &PausedRequest) -> Vec<(&'static str, String)> {
         let is_at_home = Origin::of(held.url()) == self.home;
         let origin = match &self.origin {
             Some(_) if !is_at_home => Some("null".into()),
@@ -52,7 +52,7 @@ impl Released {
         now < *until && write.method == method && write.url.split('#').next() == Some(url)
     }
 
-    fn is(&self, held: &Held, now: Millis) -> bool {
+    fn is(&self, held: &PausedRequest, now: Millis) -> bool {
         match self {
             Self::Request(hop) => held.redirected_request_id.as_ref() == Some(&hop.after),
             Self::Navigation(shown) => held.is_document() && held.url() == shown.url,
@@ -69,13 +69,13 @@ fn fields_of(write: &HeldWrite) -> Option<String> {
 }
 
 impl Broker {
-    /// Returns whether the request has had its yes, and has now been dealt with.
-    pub(super) fn pass_released(&mut self, id: TabId, held: &Held) -> bool {
+    /// Returns whether the request was approved earlier, and has now been dealt with.
+    pub(super) fn pass_released(&mut self, id: TabId, held: &PausedRequest) -> bool {
         let now = self.now;
         let Some(holds) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.holds) else { return false };
         let released = holds.released.extract_if(.., |released| released.is(held, now)).next();
         let is_redirected_by_server = held.redirected_request_id.is_some()
-            && !matches!(released, Some(Released::Request(Hop { is_ours: true, .. })));
+            && !matches!(released, Some(Released::Request(RedirectHop { is_ours: true, .. })));
         if is_redirected_by_server && holds.redirected_by_us.extract_if(.., |url| url == held.url()).count() > 0 {
             self.tell_scripts_about(id, "redirected", held.url());
         }
@@ -88,7 +88,7 @@ impl Broker {
                 self.send(id, held.session(), Command::FetchContinueRequest, order, None);
                 let (after, home) =
                     (held.request_id.clone(), hop.home.filter(|home| Origin::of(held.url()).as_ref() == Some(home)));
-                self.note_released(id, Released::Request(Hop { after, is_ours: false, home, ..hop }));
+                self.note_released(id, Released::Request(RedirectHop { after, is_ours: false, home, ..hop }));
             }
             Some(Released::Navigation(shown)) if fields_of(&shown) != fields_of(&held.as_write()) => {
                 self.fail(id, held)
@@ -98,8 +98,8 @@ impl Broker {
         true
     }
 
-    /// A new tab that keeps its opener does show its first request, which has had its yes in that opener.
-    fn take_release_for_new_tab(&mut self, id: TabId, held: &Held) -> Option<Released> {
+    /// A new tab that keeps its opener does show its first request, which was approved in that opener.
+    fn take_release_for_new_tab(&mut self, id: TabId, held: &PausedRequest) -> Option<Released> {
         let (owner, now) = (self.tabs.get(&id)?.owner, self.now);
         let is_this = |released: &mut Released| {
             held.is_document()
@@ -111,7 +111,7 @@ impl Broker {
     }
 
     /// Answers a parked request with a redirect to its own address, which sends it anew with its method and its body.
-    pub(super) fn release_request(&mut self, id: TabId, held: &Held) {
+    pub(super) fn release_request(&mut self, id: TabId, held: &PausedRequest) {
         let [origin, referer] = ["origin", "referer"].map(|name| held.header(name).map(String::from));
         let headers = [
             ("Location", held.url()),
@@ -126,7 +126,13 @@ impl Broker {
             // With none, the browser keeps the error.
             "body": "",
         });
-        let hop = Hop { after: held.request_id.clone(), is_ours: true, home: Origin::of(held.url()), origin, referer };
+        let hop = RedirectHop {
+            after: held.request_id.clone(),
+            is_ours: true,
+            home: Origin::of(held.url()),
+            origin,
+            referer,
+        };
         self.note_released(id, Released::Request(hop));
         if !held.is_document()
             && let Some(tab) = self.tabs.get_mut(&id)

@@ -9,14 +9,14 @@ use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::writes::{HeldWrite, Sender, Verdict, is_forgery_token};
 use serde_json::json;
 
-use super::{MAX_BODY_BYTES, Place};
+use super::{HeldIn, MAX_BODY_BYTES};
 use crate::Broker;
-use crate::network::Held;
+use crate::network::PausedRequest;
 
 const PARKING_PORT: u16 = 1;
 const METHOD_HEADERS: [&str; 3] = ["x-http-method-override", "x-http-method", "x-method-override"];
 
-enum Stage {
+enum ParkingState {
     /// It has not left, and would on a detach.
     Fresh,
     /// It is on its way to be parked. With the verdict that has come meanwhile.
@@ -24,12 +24,12 @@ enum Stage {
     Parked,
 }
 
-pub(super) struct Paused {
-    held: Held,
-    stage: Stage,
+pub(super) struct InDebugger {
+    held: PausedRequest,
+    stage: ParkingState,
 }
 
-impl Held {
+impl PausedRequest {
     /// It keeps its host, since a request that has been to another site loses its `SameSite` cookies.
     fn parking(&self) -> Option<String> {
         Origin::of(self.url()).map(|origin| format!("{}/", Origin { port: PARKING_PORT, ..origin }))
@@ -69,7 +69,7 @@ impl Held {
 
 impl Broker {
     /// Takes a request that the origin rules let pass. Gives it back if it may go on at once.
-    pub(crate) fn screen_write(&mut self, id: TabId, held: Held) -> Option<Held> {
+    pub(crate) fn hold_if_write(&mut self, id: TabId, held: PausedRequest) -> Option<PausedRequest> {
         if held.is_answered() {
             return Some(held);
         }
@@ -79,30 +79,30 @@ impl Broker {
         if !self.watches_writes(id) || !held.could_write() {
             return Some(held);
         }
-        self.hold(id, held.as_write(), Place::Paused(Box::new(Paused { held, stage: Stage::Fresh })));
+        self.hold(id, held.as_write(), HeldIn::Debugger(Box::new(InDebugger { held, stage: ParkingState::Fresh })));
         None
     }
 
-    pub(crate) fn on_parked(&mut self, id: TabId, parked: &Held) {
+    pub(crate) fn on_parked(&mut self, id: TabId, parked: &PausedRequest) {
         let mut waiting = self.tabs.get_mut(&id).into_iter().flat_map(|tab| &mut tab.live.holds.waiting);
         let found = waiting.find_map(|(&number, waiting)| match &mut waiting.place {
-            Place::Paused(paused) if paused.held.request_id == parked.request_id => {
-                Some((number, std::mem::replace(&mut paused.stage, Stage::Parked)))
+            HeldIn::Debugger(paused) if paused.held.request_id == parked.request_id => {
+                Some((number, std::mem::replace(&mut paused.stage, ParkingState::Parked)))
             }
             _ => None,
         });
         match found {
-            Some((number, Stage::Parking(verdict))) => self.decide(id, number, verdict),
+            Some((number, ParkingState::Parking(verdict))) => self.decide(id, number, verdict),
             _ => self.fail(id, parked),
         }
     }
 
-    pub(super) fn fail(&mut self, id: TabId, held: &Held) {
-        let (method, params) = held.order(true, self.is_of_top_frame(id, held));
+    pub(super) fn fail(&mut self, id: TabId, held: &PausedRequest) {
+        let (method, params) = held.ending(true, self.is_of_top_frame(id, held));
         self.send(id, held.session(), method, params, None);
     }
 
-    fn is_of_top_frame(&self, id: TabId, held: &Held) -> bool {
+    fn is_of_top_frame(&self, id: TabId, held: &PausedRequest) -> bool {
         self.tabs.get(&id).is_some_and(|tab| tab.live.top_frame == held.frame_id)
     }
 
@@ -110,30 +110,30 @@ impl Broker {
     pub(super) fn decide_request(
         &mut self,
         id: TabId,
-        Paused { held, stage }: Paused,
+        InDebugger { held, stage }: InDebugger,
         verdict: Verdict,
-    ) -> Option<Place> {
+    ) -> Option<HeldIn> {
         let stage = match (stage, verdict) {
-            (Stage::Fresh, Verdict::Go) => {
+            (ParkingState::Fresh, Verdict::Go) => {
                 self.let_request_go(id, &held);
                 return None;
             }
-            (Stage::Parked, Verdict::Go) => {
+            (ParkingState::Parked, Verdict::Go) => {
                 self.release_request(id, &held);
                 return None;
             }
-            (Stage::Fresh | Stage::Parked, Verdict::Drop) => {
+            (ParkingState::Fresh | ParkingState::Parked, Verdict::Drop) => {
                 self.fail(id, &held);
                 return None;
             }
             // Its second pause finds nothing that waits, and fails it.
-            (Stage::Parking(_), Verdict::Drop) => return None,
-            (Stage::Fresh, Verdict::Wait) => {
+            (ParkingState::Parking(_), Verdict::Drop) => return None,
+            (ParkingState::Fresh, Verdict::Wait) => {
                 let is_top_page = held.is_document() && self.is_of_top_frame(id, &held);
                 let is_this = |(_, url): &mut (_, String)| is_top_page && url.split('#').next() == Some(held.url());
                 if let Some((navigation, _)) = self.tabs.get_mut(&id)?.live.holds.navigation.take_if(is_this) {
                     self.fail(id, &held);
-                    return Some(Place::InScript(navigation));
+                    return Some(HeldIn::Script(navigation));
                 }
                 let Some(parking) = held.parking() else {
                     self.fail(id, &held);
@@ -141,11 +141,11 @@ impl Broker {
                 };
                 let order = json!({ "requestId": held.request_id, "url": parking, "interceptResponse": true });
                 self.send(id, held.session(), Command::FetchContinueRequest, order, None);
-                Stage::Parking(verdict)
+                ParkingState::Parking(verdict)
             }
-            (Stage::Parking(_), Verdict::Go) => Stage::Parking(verdict),
+            (ParkingState::Parking(_), Verdict::Go) => ParkingState::Parking(verdict),
             (stage, Verdict::Wait) => stage,
         };
-        Some(Place::Paused(Box::new(Paused { held, stage })))
+        Some(HeldIn::Debugger(Box::new(InDebugger { held, stage })))
     }
 }

@@ -18,15 +18,15 @@ const BLOCK: Millis = 30_000;
 
 pub(crate) struct Dropped {
     pub(super) tab: TabId,
-    /// Without its query. None for a socket's message.
+    /// The URL without its query. `None` for a socket's message.
     address: Option<String>,
-    print: u64,
+    fingerprint: u64,
     at: Millis,
     times: u32,
     blocked_until: Option<Millis>,
 }
 
-fn print(write: &HeldWrite) -> u64 {
+fn fingerprint(write: &HeldWrite) -> u64 {
     let mut hasher = DefaultHasher::new();
     (&write.method, &write.url, &write.body).hash(&mut hasher);
     hasher.finish()
@@ -34,19 +34,19 @@ fn print(write: &HeldWrite) -> u64 {
 
 impl Broker {
     pub(super) fn note_dropped(&mut self, tab: TabId, write: &HeldWrite) {
-        let print = print(write);
-        let earlier = self.dropped.extract_if(.., |it| (it.tab, it.print) == (tab, print)).last();
+        let fingerprint = fingerprint(write);
+        let earlier = self.dropped.extract_if(.., |it| (it.tab, it.fingerprint) == (tab, fingerprint)).last();
         let address = if write.sender == Sender::Socket { None } else { write.url.split('?').next().map(Into::into) };
         let times = earlier.map_or(1, |earlier| earlier.times + 1);
         self.dropped.truncate(MAX_DROPPED - 1);
-        self.dropped.insert(0, Dropped { tab, address, print, at: self.now, times, blocked_until: None });
+        self.dropped.insert(0, Dropped { tab, address, fingerprint, at: self.now, times, blocked_until: None });
     }
 
     pub(super) fn is_retry(&self, id: TabId, write: &HeldWrite) -> bool {
         let pressed = self.tabs.get(&id).and_then(|tab| tab.live.holds.persons_input);
         let is_persons =
             |it: &Dropped| it.times < PERSISTENT && pressed.is_some_and(|at| at > it.at && self.now < at + AFTER_PRESS);
-        self.dropped.iter().any(|it| it.tab == id && it.print == print(write) && !is_persons(it))
+        self.dropped.iter().any(|it| it.tab == id && it.fingerprint == fingerprint(write) && !is_persons(it))
     }
 
     /// The tab's debugger is going or gone. What it holds is dropped, and a driver blocks the retries if it can.

@@ -8,19 +8,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::release::Released;
-use super::{MAX_BODY_BYTES, Place};
+use super::{HeldIn, MAX_BODY_BYTES};
 use crate::state::Context;
 use crate::{Broker, Millis};
 
 pub const BINDING: &str = "pillionHold";
 const SOURCE: &str = include_str!("../../page/writes.js");
-/// The script takes the broker for gone after 2 s with no word. So it gets one sooner, whatever the client does.
-const REASSURANCE: Millis = 700;
+/// After 2 s of silence the script assumes that the broker has gone. So it is told to wait before then.
+const KEEP_ALIVE: Millis = 700;
 const RELEASE_PATIENCE: Millis = 5_000;
 
 pub(super) struct InScript {
     session: Option<String>,
-    /// None in a worker, which has only one.
+    /// `None` in a worker, which has only one context.
     context: Option<i64>,
     number: u32,
     /// Whether it has been told to wait.
@@ -28,7 +28,7 @@ pub(super) struct InScript {
 }
 
 #[derive(Deserialize)]
-struct Report {
+struct ScriptReport {
     number: u32,
     write: Option<HeldWrite>,
     /// The address of a navigation that is about to start.
@@ -70,7 +70,7 @@ impl Broker {
         self.send(id, session, Command::RuntimeEvaluate, params, None);
     }
 
-    /// Says a word to the script in each of the tab's documents.
+    /// Sends a message to the script in each of the tab's documents.
     pub(crate) fn tell_documents(&mut self, id: TabId, word: &str) {
         self.tell_documents_about(id, word, "");
     }
@@ -98,7 +98,8 @@ impl Broker {
 
     /// `context` is `None` for a worker.
     pub(crate) fn on_script_report(&mut self, id: TabId, session: Option<&str>, context: Option<i64>, payload: &str) {
-        let Some((Report { number, write, navigation }, tab)) = json::parse(payload).ok().zip(self.tabs.get_mut(&id))
+        let Some((ScriptReport { number, write, navigation }, tab)) =
+            json::parse(payload).ok().zip(self.tabs.get_mut(&id))
         else {
             return;
         };
@@ -114,7 +115,7 @@ impl Broker {
         if tab.live.holds.released.extract_if(.., is_allowed).next().is_some() {
             return self.tell_script(id, session, context, "go", number);
         }
-        let is_lately_used = tab.live.last_input.is_some_and(|at| self.now < at + super::AFTERMATH);
+        let is_lately_used = tab.live.last_input.is_some_and(|at| self.now < at + super::LATE_WRITE_WINDOW);
         if is_shared && !self.speaks_for_shared_workers(id) {
             return;
         }
@@ -122,23 +123,23 @@ impl Broker {
         if !self.watches_writes(id) || is_shared && !is_lately_used {
             return self.tell_script(id, session, context, if context.is_some() { "off" } else { "go" }, number);
         }
-        let is_first = self.tabs.get(&id).is_some_and(|tab| tab.live.holds.reassurance.is_none());
+        let is_first = self.tabs.get(&id).is_some_and(|tab| tab.live.holds.next_keep_alive.is_none());
         if is_first {
-            let at = self.wake_in(REASSURANCE);
-            self.tabs.entry(id).and_modify(|tab| tab.live.holds.reassurance = Some(at));
+            let at = self.wake_in(KEEP_ALIVE);
+            self.tabs.entry(id).and_modify(|tab| tab.live.holds.next_keep_alive = Some(at));
         }
         self.hold(
             id,
             HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write },
-            Place::InScript(held),
+            HeldIn::Script(held),
         );
     }
 
-    pub(crate) fn reassure_scripts(&mut self) {
+    pub(crate) fn keep_scripts_waiting(&mut self) {
         let mut waiting = Vec::new();
         for (&id, tab) in &mut self.tabs {
-            if tab.live.holds.reassurance.take_if(|at| *at <= self.now).is_some() {
-                let is_untold = |place: &Place| matches!(place, Place::InScript(InScript { is_told: false, .. }));
+            if tab.live.holds.next_keep_alive.take_if(|at| *at <= self.now).is_some() {
+                let is_untold = |place: &HeldIn| matches!(place, HeldIn::Script(InScript { is_told: false, .. }));
                 waiting.extend(
                     tab.live.holds.waiting.values().filter(|it| is_untold(&it.place)).map(|it| (id, it.write.id)),
                 );
@@ -156,7 +157,7 @@ impl Broker {
         held: InScript,
         write: &HeldWrite,
         verdict: Verdict,
-    ) -> Option<Place> {
+    ) -> Option<HeldIn> {
         let word = match verdict {
             Verdict::Go if write.sender == Sender::Navigation && write.is_in_script => "open",
             Verdict::Go => "go",
@@ -175,6 +176,6 @@ impl Broker {
             self.note_released(id, Released::Fetch(write.clone(), self.now + RELEASE_PATIENCE));
         }
         self.tell_script(id, held.session.as_deref(), held.context, word, held.number);
-        (verdict == Verdict::Wait).then_some(Place::InScript(InScript { is_told: true, ..held }))
+        (verdict == Verdict::Wait).then_some(HeldIn::Script(InScript { is_told: true, ..held }))
     }
 }

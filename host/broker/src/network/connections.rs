@@ -9,7 +9,7 @@ use pillion_wire::TabId;
 use serde_json::{Value, json};
 
 use crate::Broker;
-use crate::network::Held;
+use crate::network::PausedRequest;
 
 const HEADER: (&str, &str) = ("Connection", "close");
 
@@ -33,7 +33,7 @@ impl Broker {
     }
 }
 
-impl Held {
+impl PausedRequest {
     /// Its headers with the one that closes its connection, if it lacks that: a worker's request does, and a pop-up's
     /// first. The others are left alone, since the browser sends replaced headers in another order than its own.
     pub fn headers_to_close(&self) -> Option<Value> {

@@ -1,4 +1,4 @@
-//! A broker's fences, as `declarativeNetRequest` rules.
+//! The origin rules as the extension's `declarativeNetRequest` rules.
 //!
 //! A pop-up's first request leaves before anything can know whose tab it is. So the rules hold for every tab that is
 //! not known yet, and are kept narrow by the site that asks for the request.
@@ -9,7 +9,7 @@ use pillion_wire::TabId;
 use pillion_wire::origins::{Pattern, Rules};
 use serde_json::{Value, json};
 
-use super::Fence;
+use super::NetworkRules;
 
 const FRAMES: [&str; 2] = ["main_frame", "sub_frame"];
 const DOCUMENTS: [&str; 3] = ["main_frame", "sub_frame", "object"];
@@ -53,7 +53,7 @@ fn exactly(rules: &Rules) -> Vec<Value> {
 }
 
 /// The same with no regular expression. They take in the names below each host too, but for those that the agent has open.
-fn coarsely(Fence { rules, hosts, .. }: &Fence) -> Vec<Value> {
+fn coarsely(NetworkRules { rules, hosts, .. }: &NetworkRules) -> Vec<Value> {
     let (whole, by_port): (Vec<_>, Vec<_>) =
         rules.blocked.iter().map(|it| &it.origin).partition(|it| it.has_usual_port());
     let domains: Vec<_> = whole.iter().map(|origin| &origin.host).collect();
@@ -66,7 +66,7 @@ fn coarsely(Fence { rules, hosts, .. }: &Fence) -> Vec<Value> {
 /// `known` has the tabs that are no new pop-ups. `coarse` is for lists that are past the browser's limits: a new tab may then
 /// load nothing until the broker sees it.
 pub fn rules(
-    fences: &[Fence],
+    network_rules: &[NetworkRules],
     blocked_writes: &[(TabId, String)],
     known: &BTreeSet<TabId>,
     coarse: bool,
@@ -86,34 +86,34 @@ pub fn rules(
         let writes = json!({ "tabIds": [tab], "excludedRequestMethods": SAFE_METHODS });
         add(3, "block", &writes, "resourceTypes", &SCRIPTED, Some(&json!({ "urlFilter": format!("|{start}") })));
     }
-    for fence in fences.iter().filter(|fence| !fence.hosts.is_empty()) {
-        let seen = |tab: &&TabId| !fence.tabs.contains(&(**tab, false));
+    for network in network_rules.iter().filter(|network| !network.hosts.is_empty()) {
+        let seen = |tab: &&TabId| !network.tabs.contains(&(**tab, false));
         let others: Vec<_> = known.iter().filter(seen).collect();
-        let strays = json!({ "initiatorDomains": fence.hosts, "excludedTabIds": others });
+        let from_its_sites = json!({ "initiatorDomains": network.hosts, "excludedTabIds": others });
         // No rule can name a sandboxed frame as the one that asks. While there is one, every new tab is suspect.
         let no_tab = std::iter::once(json!(-1));
         let any_new_tab =
             json!({ "excludedTabIds": no_tab.chain(others.iter().map(|tab| json!(tab))).collect::<Vec<_>>() });
-        let wide = fence.sandboxed && !fence.rules.are_open();
-        let popups = if wide { &any_new_tab } else { &strays };
-        let own = json!({ "tabIds": fence.tabs.iter().map(|(tab, _)| tab).collect::<Vec<_>>() });
-        if fence.rules.allowed.is_some() || coarse {
+        let wide = network.sandboxed && !network.rules.are_open();
+        let popups = if wide { &any_new_tab } else { &from_its_sites };
+        let own = json!({ "tabIds": network.tabs.iter().map(|(tab, _)| tab).collect::<Vec<_>>() });
+        if network.rules.allowed.is_some() || coarse {
             add(1, "block", popups, "resourceTypes", &DOCUMENTS, None);
         }
         if !coarse {
-            for urls in fence.rules.allowed.iter().flatten().map(allowing).map(matching) {
+            for urls in network.rules.allowed.iter().flatten().map(allowing).map(matching) {
                 add(2, "allow", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
             }
         }
-        for urls in if coarse { coarsely(fence) } else { exactly(&fence.rules) } {
+        for urls in if coarse { coarsely(network) } else { exactly(&network.rules) } {
             // With no kinds named, a rule would leave the top frame out.
-            add(3, "block", &strays, "excludedResourceTypes", &["csp_report"], Some(&urls));
+            add(3, "block", &from_its_sites, "excludedResourceTypes", &["csp_report"], Some(&urls));
             if wide {
                 add(3, "block", popups, "resourceTypes", &DOCUMENTS, Some(&urls));
             }
             add(3, "block", &own, "excludedResourceTypes", &FRAMES, Some(&urls));
         }
-        if fence.rules.read_only {
+        if network.rules.read_only {
             let mut writes = own.clone();
             writes["excludedRequestMethods"] = json!(SAFE_METHODS);
             add(3, "block", &writes, "resourceTypes", &SCRIPTED, None);
@@ -129,9 +129,10 @@ mod tests {
     #[test]
     fn a_dry_run_bars_the_writes_of_a_closing_page_in_coarse_rules_too() {
         let dry = Rules { read_only: true, ..Rules::default() };
-        let fence = Fence { rules: dry, hosts: ["shop.test".into()].into(), sandboxed: false, tabs: vec![(7, true)] };
+        let network =
+            NetworkRules { rules: dry, hosts: ["shop.test".into()].into(), sandboxed: false, tabs: vec![(7, true)] };
         for coarse in [false, true] {
-            let all = rules(std::slice::from_ref(&fence), &[], &[7].into(), coarse);
+            let all = rules(std::slice::from_ref(&network), &[], &[7].into(), coarse);
             let writes = all.iter().find(|rule| rule["condition"]["excludedRequestMethods"].is_array()).unwrap();
             assert_eq!((&writes["action"]["type"], &writes["condition"]["tabIds"]), (&json!("block"), &json!([7])));
             assert_eq!(all.iter().any(|rule| rule["condition"]["regexFilter"].is_string()), !coarse);

@@ -14,17 +14,17 @@ use pillion_wire::TabId;
 use pillion_wire::origins::Rules;
 
 pub use self::patterns::interception;
-pub use self::paused_request::Held;
+pub use self::paused_request::PausedRequest;
 
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
 /// the requests of shared workers and of a page that closes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fence {
+pub struct NetworkRules {
     pub rules: Rules,
     /// The hosts of the documents in the tabs that the agent holds.
     pub hosts: BTreeSet<String>,
     /// Whether one of those documents has no origin of its own.
     pub sandboxed: bool,
-    /// Those tabs, and whether the broker sees the requests of each.
+    /// The tabs that the agent holds, and whether the broker sees the requests of each.
     pub tabs: Vec<(TabId, bool)>,
 }

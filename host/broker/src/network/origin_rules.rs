@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
-use super::{Fence, Held};
-use crate::state::{Debugger, Handle, Tab};
+use super::{NetworkRules, PausedRequest};
+use crate::state::{ClientId, Debugger, Tab};
 use crate::{Broker, Effect};
 
 const MAX_HOSTS: usize = 200;
@@ -21,7 +21,7 @@ const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
 
 /// The parameters of `Network.responseReceived`.
 #[derive(Deserialize)]
-struct Answered {
+struct ResponseReceived {
     r#type: String,
     response: Response,
 }
@@ -37,11 +37,11 @@ struct Response {
 
 impl Broker {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
-        let parting = || self.partings.iter().find(|parting| parting.tab == id).map(|parting| &parting.rules);
-        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(parting)
+        let closing = || self.closing_rules.iter().find(|closing| closing.tab == id).map(|closing| &closing.rules);
+        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(closing)
     }
 
-    pub(crate) fn set_terms(&mut self, owner: Handle, terms: Terms) {
+    pub(crate) fn set_terms(&mut self, owner: ClientId, terms: Terms) {
         let Some(client) = self.clients.get_mut(&owner).filter(|client| client.terms != terms) else { return };
         client.terms = terms;
         for id in self.tabs_of(owner) {
@@ -54,7 +54,7 @@ impl Broker {
             if self.tabs.get(&id).filter(is_live).is_some_and(|tab| tab.lease.is_agent()) {
                 self.set_agent_mode(id, true);
             }
-            self.check_bounds(id);
+            self.check_origin_rules(id);
             self.redraw(id);
         }
         self.effects.push(Effect::Changed);
@@ -71,11 +71,12 @@ impl Broker {
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params, None);
         }
-        let (watches_writes, is_raw) = (self.watches_writes(id) || on && self.holds_writes(id), self.is_raw(id));
+        let (watches_writes, is_cdp_client) =
+            (self.watches_writes(id) || on && self.holds_writes(id), self.is_cdp_client(id));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if !on {
-            tab.live.raw.held.clear();
-            if !watches_writes || is_raw {
+            tab.live.cdp_client.held.clear();
+            if !watches_writes || is_cdp_client {
                 self.send(id, session, Command::FetchDisable, json!({}), None);
             }
             return;
@@ -84,7 +85,7 @@ impl Broker {
         if watches_writes {
             params.patterns.extend(WRITE_TYPES.map(RequestPattern::for_type));
         }
-        if let Some(own) = tab.live.raw.interceptions.get(&session.map(Into::into)) {
+        if let Some(own) = tab.live.cdp_client.interceptions.get(&session.map(Into::into)) {
             // The browser goes by the first pattern that fits, so none of the client's can exempt a request from ours.
             params.patterns.extend_from_slice(&own.patterns);
             params.handle_auth_requests = own.handle_auth_requests;
@@ -94,18 +95,18 @@ impl Broker {
         self.send(id, session, Command::NetworkSetBypassServiceWorker, json!({ "bypass": !rules.are_open() }), None);
     }
 
-    pub(crate) fn on_held(&mut self, id: TabId, event: &Cdp) {
-        let Ok(mut held) = json::parse::<Held>(event.params.get()) else { return };
+    pub(crate) fn on_request_paused(&mut self, id: TabId, event: &Cdp) {
+        let Ok(mut held) = json::parse::<PausedRequest>(event.params.get()) else { return };
         if event.method == Event::FetchRequestPaused {
             held.event = Some(event.clone());
-            self.judge(id, held);
-        } else if !self.offer(id, &held, event) {
+            self.check_request(id, held);
+        } else if !self.hand_to_cdp_client(id, &held, event) {
             let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
             self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order, None);
         }
     }
 
-    pub(crate) fn judge(&mut self, id: TabId, held: Held) {
+    pub(crate) fn check_request(&mut self, id: TabId, held: PausedRequest) {
         if held.is_parked() {
             return self.on_parked(id, &held);
         }
@@ -113,9 +114,9 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let top = held.frame_id == tab.live.top_frame;
         let bar = if tab.lease.is_agent() { bar } else { None };
-        if let (Some(_), Some(doubt)) = (bar, &mut tab.live.doubt) {
+        if let (Some(_), Some(unclaimed)) = (bar, &mut tab.live.unclaimed) {
             // If this navigation turns out to be the person's, it may go anywhere.
-            return doubt.requests.push(held);
+            return unclaimed.requests.push(held);
         }
         match bar {
             _ if !held.is_document() => {}
@@ -123,9 +124,9 @@ impl Broker {
             None => self.note_host(id, &held.request.url),
         }
         if bar.is_some() {
-            let (method, params) = held.order(true, top);
+            let (method, params) = held.ending(true, top);
             self.send(id, held.session(), method, params, None);
-        } else if let Some(held) = self.screen_write(id, held) {
+        } else if let Some(held) = self.hold_if_write(id, held) {
             self.let_request_go(id, &held);
             // Interception outlasts the agent's lease only while a write may still be the agent's.
             if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
@@ -134,13 +135,13 @@ impl Broker {
         }
     }
 
-    pub(crate) fn let_request_go(&mut self, id: TabId, held: &Held) {
-        let (method, mut params) = held.order(false, false);
-        // A springboard sends no referrer by itself.
+    pub(crate) fn let_request_go(&mut self, id: TabId, held: &PausedRequest) {
+        let (method, mut params) = held.ending(false, false);
+        // The `blob:` document from which a link is followed sends no referrer by itself.
         if let Some(referrer) = self.tabs.get(&id).and_then(|tab| tab.live.link.as_ref()?.referrer.as_ref()) {
             params["headers"] = held.headers_with(&[("Referer", referrer)]);
         }
-        if held.event.as_ref().is_some_and(|event| !self.offer(id, held, event)) {
+        if held.event.as_ref().is_some_and(|event| !self.hand_to_cdp_client(id, held, event)) {
             self.send(id, held.session(), method, params, None);
         }
     }
@@ -158,8 +159,8 @@ impl Broker {
         self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
     }
 
-    /// A driver's [`Fence`] has stopped a request of this tab's top frame. Any other blocker's doing is ignored.
-    pub(crate) fn on_fenced(&mut self, id: TabId, url: String) {
+    /// A driver's [`NetworkRules`] has stopped a request of this tab's top frame. A block by anything else is ignored.
+    pub(crate) fn on_blocked(&mut self, id: TabId, url: String) {
         let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
         if let (Some(bar), Some(Lease::Agent)) = (bar, self.lease(id)) {
             self.report_block(id, url, bar, true);
@@ -168,21 +169,21 @@ impl Broker {
 
     /// For a driver that holds back the whole browser's requests: whether to stop this one. `tab` is the one whose top
     /// frame it is of. Those of other frames and of workers cannot be told apart, so they pass while the person drives.
-    pub fn stops_stray(&self, tab: Option<TabId>, held: &Held) -> bool {
+    pub fn blocks_browser_request(&self, tab: Option<TabId>, held: &PausedRequest) -> bool {
         let agents = |id: &TabId| self.lease(*id).is_some_and(|lease| lease.is_agent());
         let judged = if tab.is_none() && self.tabs.keys().all(agents) { self.tab_ids().next() } else { tab };
-        let parted = self.partings.iter().rev().find(|it| judged.map_or(self.tabs.is_empty(), |id| id == it.tab));
-        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(parted.map(|it| &it.rules));
+        let closing = self.closing_rules.iter().rev().find(|it| judged.map_or(self.tabs.is_empty(), |id| id == it.tab));
+        let rules = judged.filter(agents).and_then(|id| self.rules(id)).or(closing.map(|it| &it.rules));
         rules.is_some_and(|rules| held.bar(rules).is_some())
     }
 
     /// Whether a request that no tab's debugger has seen could be from a worker of a site that an agent has open. A page
     /// can hide its address, so one that names none counts.
-    pub fn may_be_workers(&self, held: &Held) -> bool {
+    pub fn may_be_workers(&self, held: &PausedRequest) -> bool {
         let names_source = |name: &String| ["origin", "referer"].contains(&&*name.to_lowercase());
         let source =
             held.request.headers.iter().filter(|(name, _)| names_source(name)).find_map(|(_, url)| Origin::of(url));
-        let mut hosts = self.tabs.values().map(|tab| &tab.hosts).chain(self.partings.iter().map(|it| &it.hosts));
+        let mut hosts = self.tabs.values().map(|tab| &tab.hosts).chain(self.closing_rules.iter().map(|it| &it.hosts));
         !held.is_document() && source.is_none_or(|source| hosts.any(|hosts| hosts.contains(&source.host)))
     }
 
@@ -193,18 +194,18 @@ impl Broker {
         }
     }
 
-    pub fn fences(&self) -> Vec<Fence> {
-        let fence = |(&owner, client): (&Handle, &crate::state::Client)| {
+    pub fn network_rules(&self) -> Vec<NetworkRules> {
+        let network = |(&owner, client): (&ClientId, &crate::state::Client)| {
             let held = || self.tabs.iter().filter(|(_, tab)| tab.owner == owner && tab.lease.is_agent());
-            Fence {
+            NetworkRules {
                 rules: client.terms.rules.clone(),
                 hosts: held().flat_map(|(_, tab)| tab.hosts.iter().cloned()).collect(),
                 sandboxed: held().any(|(_, tab)| tab.live.sandboxed),
-                tabs: held().map(|(&id, tab)| (id, tab.live.armed)).collect(),
+                tabs: held().map(|(&id, tab)| (id, tab.live.is_set_up)).collect(),
             }
         };
-        let live = self.clients.iter().map(fence).filter(|fence| !fence.tabs.is_empty());
-        self.parting_fences().into_iter().chain(live).collect()
+        let live = self.clients.iter().map(network).filter(|network| !network.tabs.is_empty());
+        self.closing_network_rules().into_iter().chain(live).collect()
     }
 
     /// The top frame has a new document.
@@ -224,12 +225,12 @@ impl Broker {
         tab.live.sandboxed = false;
         tab.live.failed_frames.clear();
         self.note_host(id, &url);
-        self.check_bounds(id);
+        self.check_origin_rules(id);
     }
 
     /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
     pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
-        let Ok(Answered { r#type, response }) = json::parse(event.params.get()) else { return };
+        let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
         let address = format!("http://{}:{}/", response.address, response.port);
         let is_barred = self.rules(id).is_some_and(|rules| rules.bar_on_request(&address) == Some(Bar::OutOfBounds));
         if let (true, "Document", Some(origin), Some(tab)) =
@@ -237,11 +238,11 @@ impl Broker {
         {
             tab.hosts.insert(origin.host.clone());
             tab.hosts_out_of_bounds.insert(origin.host);
-            self.check_bounds(id);
+            self.check_origin_rules(id);
         }
     }
 
-    fn check_bounds(&mut self, id: TabId) {
+    fn check_origin_rules(&mut self, id: TabId) {
         let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);

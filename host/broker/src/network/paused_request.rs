@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 /// A request that the browser holds back until it is told what to do.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Held {
+pub struct PausedRequest {
     pub request_id: String,
     pub frame_id: String,
     pub(crate) resource_type: String,
@@ -19,12 +19,12 @@ pub struct Held {
     pub(super) request: Request,
     response_status_code: Option<u16>,
     response_error_reason: Option<String>,
-    /// The event that told of it.
+    /// The event that reported the request.
     #[serde(skip)]
     pub(super) event: Option<Cdp>,
 }
 
-impl Held {
+impl PausedRequest {
     pub fn is_document(&self) -> bool {
         self.resource_type == "Document"
     }
@@ -45,7 +45,7 @@ impl Held {
         self.request.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
     }
 
-    /// `None` if it has one that the browser does not show.
+    /// `None` if the request has a body that the browser does not show.
     pub(crate) fn body(&self) -> Option<&str> {
         self.request.post_data.as_deref().or((!self.request.has_post_data).then_some(""))
     }
@@ -72,8 +72,8 @@ impl Held {
         bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
     }
 
-    /// The command that lets it go or stops it. An aborted navigation leaves the page as it is, with what was typed.
-    pub fn order(&self, barred: bool, top: bool) -> (Command, Value) {
+    /// The command that continues or fails it. An aborted navigation leaves the page as it is, with what was typed.
+    pub fn ending(&self, barred: bool, top: bool) -> (Command, Value) {
         if !barred {
             return (Command::FetchContinueRequest, json!({ "requestId": self.request_id }));
         }

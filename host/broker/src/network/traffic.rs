@@ -23,14 +23,14 @@ struct OfRequest {
 }
 
 impl Broker {
-    /// What the browser kept while the person drove was discarded when this was switched off.
+    /// `Network` is off while the person drives, so the browser has kept no bodies from that time.
     pub(crate) fn enable_network(&mut self, tab: TabId, session: Option<&str>) {
         let limits = json!({
             "maxTotalBufferSize": MAX_KEPT_BYTES,
             "maxResourceBufferSize": MAX_ANSWER_BYTES,
             "maxPostDataSize": MAX_REQUEST_BYTES,
         });
-        self.send(tab, session, Command::NetworkEnable, if self.is_raw(tab) { json!({}) } else { limits }, None);
+        self.send(tab, session, Command::NetworkEnable, if self.is_cdp_client(tab) { json!({}) } else { limits }, None);
     }
 }
 
@@ -39,7 +39,7 @@ pub(crate) fn is_of_extension(event: &Cdp) -> bool {
 }
 
 /// Returns whether an agent's client may hear this `Network` event, and takes out of it what it may not.
-pub(crate) fn screen(event: &mut Cdp) -> bool {
+pub(crate) fn filter_event(event: &mut Cdp) -> bool {
     let text = event.params.get();
     match Event::parse(&event.method) {
         // It comes once a request is on a connection, and holds its cookies. Every request that could write has an `Origin`.

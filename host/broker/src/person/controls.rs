@@ -8,7 +8,7 @@ use pillion_wire::question::Answer;
 use serde_json::json;
 
 use crate::person::input_marks::AGENT_TWIST;
-use crate::state::{Debugger, Handle, Tab, Then, refusal_for};
+use crate::state::{ClientId, Debugger, Tab, Then, refusal_for};
 use crate::{Broker, Effect, Millis, Press, Pressed, Scope};
 
 /// A button changes under the pointer once pressed. The second half of a double click must not undo the first.
@@ -79,7 +79,7 @@ impl Broker {
         self.apply(id, Control::HandBack);
     }
 
-    fn apply_to_standing(&mut self, owner: Handle, control: Control) {
+    fn apply_to_standing(&mut self, owner: ClientId, control: Control) {
         let Some(client) = self.clients.get_mut(&owner) else { return };
         let lease = client.standing.after(control);
         if std::mem::replace(&mut client.standing, lease) != lease {
@@ -100,7 +100,7 @@ impl Broker {
         tab.live.opener = None;
         tab.live.operated &= !after.is_agent();
         if after != Lease::Paused && tab.request.take().is_some() {
-            self.effects.push(Effect::Dismiss { tab: id });
+            self.effects.push(Effect::ClearNotification { tab: id });
         }
         tab.typed.means_secret &= !after.is_agent();
         let debugger = tab.live.debugger;
@@ -114,8 +114,8 @@ impl Broker {
         if let Err(refusal) = refusal_for(after) {
             // A socket's message that has only just been reported is mostly no write, and no page sends one again.
             self.drop_writes_but(id, |waiting| after == Lease::Paused && waiting.is_unjudged_message());
-            if after == Lease::Paused && self.is_raw(id) {
-                self.park(id);
+            if after == Lease::Paused && self.is_cdp_client(id) {
+                self.defer_replies(id);
             } else {
                 self.refuse_open_calls(id, &refusal);
             }
@@ -128,7 +128,7 @@ impl Broker {
             self.attach(id);
         }
         if after.is_agent() {
-            self.unpark(id);
+            self.send_deferred_replies(id);
         }
         self.redraw(id);
         self.effects.push(Effect::Changed);
@@ -158,7 +158,7 @@ impl Broker {
             self.enable_network(tab, session);
             self.close_connections(tab, session);
         } else if session.is_some() {
-            // A raw client may be holding the frame back.
+            // A CDP client may be holding the frame back.
             self.send(tab, session, Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
         }
         self.intercept(tab, session, on);
@@ -170,7 +170,7 @@ impl Broker {
     }
 
     /// The command that emulates focus crashes the page if it is still unanswered when a navigation changes process. So
-    /// it goes only to a page that has just answered this one.
+    /// it goes only to a page that has just answered this probe.
     pub(crate) fn probe(&mut self, tab: TabId) {
         self.send(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::EmulateFocus));
     }
@@ -183,20 +183,20 @@ impl Broker {
             None,
             Command::EmulationSetFocusEmulationEnabled,
             json!({ "enabled": enabled }),
-            Some(Then::Armed),
+            Some(Then::SetUp),
         );
-        self.film(tab);
+        self.update_screencast(tab);
     }
 
-    /// Unless something films it, a background tab gives no screenshot and draws one frame a second. The browser
+    /// Without a screencast, a background tab gives no screenshot and draws one frame a second. The browser
     /// refuses to start while the tab navigates, so each command of the client's tries again.
-    pub(crate) fn film(&mut self, id: TabId) {
+    pub(crate) fn update_screencast(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let is_needed = tab.is_remote_controlled();
-        match (std::mem::replace(&mut tab.live.filming, is_needed), is_needed) {
+        match (std::mem::replace(&mut tab.live.has_screencast, is_needed), is_needed) {
             (false, true) => {
-                let film = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
-                self.send(id, None, Command::PageStartScreencast, film, Some(Then::Filming));
+                let params = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
+                self.send(id, None, Command::PageStartScreencast, params, Some(Then::Screencast));
             }
             (true, false) => self.send(id, None, Command::PageStopScreencast, json!({}), None),
             _ => {}
@@ -221,12 +221,12 @@ impl Broker {
             top_frame: live.top_frame.clone(),
             frames: live.sessions.iter().map(|(session, frame)| (frame.clone(), session.clone())).collect(),
             dialog: live.dialog.clone(),
-            announcements: live.raw.announcements(),
+            announcements: live.cdp_client.announcements(),
         };
         self.disclose(id, Notice::Sync { tab: id, state });
     }
 
-    pub(crate) fn on_give(&mut self, id: TabId, agent: Handle) {
+    pub(crate) fn on_give(&mut self, id: TabId, agent: ClientId) {
         let standing = self.clients.get(&agent).map(|client| client.standing);
         if standing == Some(Lease::Agent) && !self.tabs.contains_key(&id) {
             self.adopt(id, Tab::new(agent, Lease::Agent, true), TabSource::Person);

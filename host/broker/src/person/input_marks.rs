@@ -44,7 +44,7 @@ enum Holder {
 }
 
 /// Input of an agent's that the browser has not acknowledged yet.
-pub(crate) struct OnItsWay {
+pub(crate) struct InputInFlight {
     pub tab: TabId,
     pub is_typing: bool,
 }
@@ -55,27 +55,27 @@ impl Broker {
     pub(crate) fn must_wait(&self, id: TabId, input: &Call) -> bool {
         let Some(live) = self.tabs.get(&id).map(|tab| &tab.live) else { return false };
         let is_paced = self.config.watched && !live.sessions.is_empty() && input.is_typing();
-        live.is_handing_back || is_paced && self.inputs_on_their_way.values().any(|it| it.tab == id && it.is_typing)
+        live.is_handing_back || is_paced && self.inputs_in_flight.values().any(|it| it.tab == id && it.is_typing)
     }
 
-    fn has_input_on_its_way(&self, id: TabId) -> bool {
-        self.inputs_on_their_way.values().any(|input| input.tab == id)
+    fn has_input_in_flight(&self, id: TabId) -> bool {
+        self.inputs_in_flight.values().any(|input| input.tab == id)
     }
 
     /// Whether input of the agent's could have pressed a button just now.
     pub(crate) fn agent_may_have_pressed(&self, id: TabId) -> bool {
         let last = self.tabs.get(&id).and_then(|tab| tab.live.last_input);
-        self.has_input_on_its_way(id) || last.is_some_and(|at| self.now < at + REPORT_LAG)
+        self.has_input_in_flight(id) || last.is_some_and(|at| self.now < at + REPORT_LAG)
     }
 
     /// The browser has answered this command, which may have been input.
     pub(crate) fn on_input_arrived(&mut self, ticket: Ticket) {
-        let Some(OnItsWay { tab: id, .. }) = self.inputs_on_their_way.remove(&ticket) else { return };
+        let Some(InputInFlight { tab: id, .. }) = self.inputs_in_flight.remove(&ticket) else { return };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.last_input = Some(self.now);
         if tab.lease.is_agent() {
             self.flush(id);
-        } else if !self.has_input_on_its_way(id) {
+        } else if !self.has_input_in_flight(id) {
             self.tell_holder_to_all(id);
         }
     }
@@ -84,7 +84,7 @@ impl Broker {
         let holder = match self.lease(id) {
             None => return,
             Some(lease) if lease.is_agent() => Holder::Agent,
-            Some(_) if self.has_input_on_its_way(id) => Holder::Changing,
+            Some(_) if self.has_input_in_flight(id) => Holder::Changing,
             Some(_) => Holder::Person,
         };
         self.call_guard(id, guard, "setHolder", json!([holder]), then);

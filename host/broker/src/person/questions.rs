@@ -22,7 +22,7 @@ pub(crate) struct Asked {
     pub question: Question,
     pub at: Millis,
     /// Whether the person has said yes while the page covered the pill.
-    pub thwarted: bool,
+    pub was_covered: bool,
 }
 
 /// The person's answer to the question with this number.
@@ -53,12 +53,12 @@ impl Broker {
             *text = one_line(text, MAX_LINE_CHARS);
         }
         let (near, urgent) = (question.near, question.subject != Subject::Site);
-        tab.asked = Some(Asked { question, at: self.now, thwarted: false });
+        tab.asked = Some(Asked { question, at: self.now, was_covered: false });
         self.redraw(id);
         if let Some((x, y)) = near {
             self.tell_guard(id, "keepClear", json!([x, y]), None);
         }
-        self.effects.extend(urgent.then_some(Effect::Summon { tab: id }));
+        self.effects.extend(urgent.then_some(Effect::ShowNotification { tab: id }));
         self.effects.push(Effect::Changed);
     }
 
@@ -66,7 +66,7 @@ impl Broker {
         let tab = self.tabs.get_mut(&id);
         if tab.and_then(|tab| tab.asked.take_if(|asked| asked.question.id == number)).is_some() {
             self.redraw(id);
-            self.effects.extend([Effect::Dismiss { tab: id }, Effect::Changed]);
+            self.effects.extend([Effect::ClearNotification { tab: id }, Effect::Changed]);
         }
     }
 
@@ -103,7 +103,7 @@ impl Broker {
             Some(since) if self.now >= since + READING_TIME => self.answer_with(id, Answer::Yes, remark),
             Some(_) => {}
             None => {
-                asked.thwarted = true;
+                asked.was_covered = true;
                 self.redraw(id);
             }
         }
@@ -113,6 +113,6 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.request = Some(one_line(reason, MAX_LINE_CHARS));
         self.apply(id, Control::Pause);
-        self.effects.push(Effect::Summon { tab: id });
+        self.effects.push(Effect::ShowNotification { tab: id });
     }
 }

@@ -44,7 +44,7 @@ fn is_maskable(value: &str) -> bool {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Typed {
+pub struct TypedSecrets {
     /// The name of each entry, and its value.
     entries: Vec<(String, String)>,
     /// Whether the person has last clicked or tabbed into a field for a secret. If the focus has been moved since, they
@@ -53,7 +53,7 @@ pub struct Typed {
     pub means_secret: bool,
 }
 
-impl Typed {
+impl TypedSecrets {
     /// Takes an edit that the person has made. Returns whether anything changed.
     pub fn record(&mut self, edit: Edit) -> bool {
         let is_astray = self.means_secret && !edit.sensitive;

@@ -7,7 +7,7 @@ use pillion_wire::TabId;
 use pillion_wire::client::{Notice, Progress};
 use serde::{Deserialize, Serialize};
 
-use crate::state::Handle;
+use crate::state::ClientId;
 use crate::{Broker, Millis};
 
 /// A tab's word of a download and the browser's travel apart. Each waits this long for the other.
@@ -30,14 +30,14 @@ pub struct Download {
 }
 
 struct Claim {
-    owner: Handle,
+    owner: ClientId,
     url: String,
     until: Millis,
-    kind: Kind,
+    kind: ClaimKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ClaimKind {
     /// The tab has said that the download began, and the client knows it by this number.
     Begun(u32),
     /// A new tab that has no document yet. Its URL may turn out to be a file before the debugger is there to say so.
@@ -53,7 +53,7 @@ struct Unclaimed {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Downloads {
     /// The owner and the number of each running download, by the browser's id.
-    running: BTreeMap<String, (Handle, u32)>,
+    running: BTreeMap<String, (ClientId, u32)>,
     last: u32,
     #[serde(skip)]
     claims: Vec<Claim>,
@@ -65,14 +65,14 @@ impl Claim {
     fn matches(&self, download: &Download) -> bool {
         let same = |url: &String| url.chars().take(COMPARED_CHARS).eq(self.url.chars().take(COMPARED_CHARS));
         match self.kind {
-            Kind::Popup { spent: true, .. } => false,
-            Kind::Popup { tab, .. } if download.tab == Some(tab) => true,
+            ClaimKind::Popup { spent: true, .. } => false,
+            ClaimKind::Popup { tab, .. } if download.tab == Some(tab) => true,
             _ => download.urls.iter().any(same),
         }
     }
 
     fn is_for_popup(&self, id: TabId) -> bool {
-        matches!(self.kind, Kind::Popup { tab, .. } if tab == id)
+        matches!(self.kind, ClaimKind::Popup { tab, .. } if tab == id)
     }
 }
 
@@ -80,16 +80,16 @@ impl Broker {
     /// A tab says that a download has begun in it.
     pub(crate) fn claim_download(&mut self, id: TabId, url: String, name: String) {
         let held =
-            self.tabs.get(&id).filter(|tab| tab.lease.is_agent() && tab.live.doubt.is_none() && !tab.live.outside);
+            self.tabs.get(&id).filter(|tab| tab.lease.is_agent() && tab.live.unclaimed.is_none() && !tab.live.outside);
         let Some(owner) = held.map(|tab| tab.owner) else { return };
         if !self.downloads.claims.iter().any(|claim| claim.is_for_popup(id)) {
-            let kind = Kind::Begun(self.announce_download(owner, Some(name)));
+            let kind = ClaimKind::Begun(self.announce_download(owner, Some(name)));
             self.add_claim(owner, url, PAIRING, kind);
         }
     }
 
-    pub(crate) fn claim_for_popup(&mut self, owner: Handle, tab: TabId, url: String) {
-        self.add_claim(owner, url, POPUP, Kind::Popup { tab, spent: false });
+    pub(crate) fn claim_for_popup(&mut self, owner: ClientId, tab: TabId, url: String) {
+        self.add_claim(owner, url, POPUP, ClaimKind::Popup { tab, spent: false });
     }
 
     /// The tab has a document, so its URL was no file.
@@ -97,13 +97,13 @@ impl Broker {
         self.downloads.claims.retain(|claim| !claim.is_for_popup(tab));
     }
 
-    fn add_claim(&mut self, owner: Handle, url: String, life: Millis, kind: Kind) {
+    fn add_claim(&mut self, owner: ClientId, url: String, life: Millis, kind: ClaimKind) {
         let until = self.wake_in(life);
         self.downloads.claims.push(Claim { owner, url, until, kind });
         self.pair_downloads();
     }
 
-    fn announce_download(&mut self, owner: Handle, name: Option<String>) -> u32 {
+    fn announce_download(&mut self, owner: ClientId, name: Option<String>) -> u32 {
         self.downloads.last += 1;
         let id = self.downloads.last;
         self.notify(owner, Notice::Download { id, progress: Progress::Started { name } });
@@ -123,18 +123,18 @@ impl Broker {
         for waiting in std::mem::take(&mut self.downloads.unclaimed) {
             let claims = &mut self.downloads.claims;
             let fitting = claims.iter().enumerate().filter(|(_, claim)| claim.matches(&waiting.download));
-            let Some((at, _)) = fitting.min_by_key(|(_, claim)| matches!(claim.kind, Kind::Popup { .. })) else {
+            let Some((at, _)) = fitting.min_by_key(|(_, claim)| matches!(claim.kind, ClaimKind::Popup { .. })) else {
                 self.downloads.unclaimed.push(waiting);
                 continue;
             };
             let owner = claims[at].owner;
             let number = match claims[at].kind {
-                Kind::Begun(number) => {
+                ClaimKind::Begun(number) => {
                     claims.remove(at);
                     number
                 }
-                Kind::Popup { tab, .. } => {
-                    claims[at].kind = Kind::Popup { tab, spent: true };
+                ClaimKind::Popup { tab, .. } => {
+                    claims[at].kind = ClaimKind::Popup { tab, spent: true };
                     self.announce_download(owner, waiting.download.name)
                 }
             };
@@ -159,7 +159,7 @@ impl Broker {
         let now = self.now;
         self.downloads.unclaimed.retain(|waiting| now < waiting.until);
         for claim in self.downloads.claims.extract_if(.., |claim| claim.until <= now).collect::<Vec<_>>() {
-            if let Kind::Begun(id) = claim.kind {
+            if let ClaimKind::Begun(id) = claim.kind {
                 let why = "the browser gave no further word of it".into();
                 self.notify(claim.owner, Notice::Download { id, progress: Progress::Failed { why } });
             }

@@ -52,7 +52,7 @@ fn is_extension(url: &str) -> bool {
 
 impl Broker {
     pub(crate) fn on_event(&mut self, id: TabId, mut event: Cdp) {
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         if self.is_from_worker(id, &event) {
             return self.on_worker_event(id, event);
         }
@@ -62,10 +62,12 @@ impl Broker {
         let public = match (Event::parse(&event.method), domain_of(&event.method)) {
             (Some(Event::TargetAttachedToTarget | Event::TargetInfoChanged), _) => self.on_target(id, &event),
             (Some(Event::TargetDetachedFromTarget), _) => self.on_session_ended(id, &event),
-            (Some(Event::FetchRequestPaused | Event::FetchAuthRequired), _) => return self.on_held(id, &event),
+            (Some(Event::FetchRequestPaused | Event::FetchAuthRequired), _) => {
+                return self.on_request_paused(id, &event);
+            }
             (_, "Network") => {
                 self.note_worker_script(id, &event);
-                if is_raw { !traffic::is_of_extension(&event) } else { traffic::screen(&mut event) }
+                if is_cdp_client { !traffic::is_of_extension(&event) } else { traffic::filter_event(&mut event) }
             }
             _ if event.method == Event::LogEntryAdded || audience(&event.method) == Audience::Nobody => {
                 !event.params.get().contains("chrome-extension:")
@@ -75,23 +77,23 @@ impl Broker {
             _ => true,
         };
         let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
-        let is_listed = if is_raw {
+        let is_listed = if is_cdp_client {
             crate::filter::cdp_client::is_public(&event.method)
         } else {
             audience(&event.method) == Audience::Client
         };
         if public && is_listed && event.session.as_ref().is_none_or(known) {
-            if is_raw && domain_of(&event.method) == "Network" {
+            if is_cdp_client && domain_of(&event.method) == "Network" {
                 event.params = cdp_client::without_cookies(event.params);
             }
             self.disclose(id, Notice::Cdp { tab: id, message: event });
         }
     }
 
-    /// Arms a new cross-process frame, and lets a worker run. A frame that holds an extension's page has that extension's privileges, so no
-    /// client may know or use it. Returns whether the client may hear of the event.
+    /// Sets up a new cross-process frame, and lets a worker run. A frame that holds an extension's page has that
+    /// extension's privileges, so no client may know or use it. Returns whether the client may hear of the event.
     pub(crate) fn on_target(&mut self, id: TabId, event: &Cdp) -> bool {
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         let (Ok(target), Some(tab)) = (json::parse::<TargetParams>(event.params.get()), self.tabs.get_mut(&id)) else {
             return false;
         };
@@ -106,14 +108,14 @@ impl Broker {
         if session.is_empty() {
             return false;
         }
-        // A raw client lets the frame run itself, once it has set it up.
-        let is_told = !hidden && is_raw && tab.lease.is_agent() && !tab.live.outside;
+        // A CDP client lets the frame run itself, once it has set it up.
+        let is_told = !hidden && is_cdp_client && tab.lease.is_agent() && !tab.live.outside;
         if !hidden {
             tab.live.sessions.insert(session.clone(), frame);
-            if is_raw {
-                tab.live.raw.announce(cdp_client::Subject::Session(session.clone()), event);
+            if is_cdp_client {
+                tab.live.cdp_client.announce(cdp_client::Announced::Session(session.clone()), event);
             }
-            self.arm(id, Some(&session));
+            self.set_up_session(id, Some(&session));
         }
         self.on_worker(id, &session, &target.target_info.r#type, &target.target_info.url);
         if !is_told {
@@ -211,7 +213,7 @@ impl Broker {
         match name {
             Event::RuntimeExecutionContextCreated => self.on_new_context(id, params.context, event),
             Event::RuntimeConsoleApiCalled | Event::RuntimeExceptionThrown => {
-                let is_the_pages = live.page_worlds.contains(&context) || live.raw.knows(&context);
+                let is_the_pages = live.page_worlds.contains(&context) || live.cdp_client.knows(&context);
                 live.logged = (live.logged + 1) % MAX_LOGGED;
                 if live.logged == 0 && lease.is_agent() {
                     self.send(id, event.session.as_deref(), Command::RuntimeDiscardConsoleEntries, json!({}), None);
@@ -221,12 +223,12 @@ impl Broker {
             Event::RuntimeExecutionContextDestroyed => {
                 live.guards.remove(&context);
                 live.page_worlds.remove(&context);
-                live.raw.forget_contexts(|gone| *gone == context)
+                live.cdp_client.forget_contexts(|gone| *gone == context)
             }
             Event::RuntimeExecutionContextsCleared => {
                 live.guards.retain(|guard, _| guard.session != event.session);
                 live.page_worlds.retain(|world| world.session != event.session);
-                live.raw.forget_contexts(|gone| gone.session == event.session);
+                live.cdp_client.forget_contexts(|gone| gone.session == event.session);
                 if event.session.is_none() {
                     live.hidden_frames.clear();
                 }
@@ -239,7 +241,7 @@ impl Broker {
     /// Returns whether the client may hear of the context.
     fn on_new_context(&mut self, id: TabId, new: NewContext, event: &Cdp) -> bool {
         let barred = self.rules(id).is_some_and(|rules| rules.bar_on_frame(&new.origin).is_some());
-        let (is_raw, is_guard) = (self.is_raw(id), new.name == guard::WORLD);
+        let (is_cdp_client, is_guard) = (self.is_cdp_client(id), new.name == guard::WORLD);
         let Some(Tab { live, lease, .. }) = self.tabs.get_mut(&id) else { return false };
         if !is_guard && (barred || is_extension(&new.origin)) {
             return false;
@@ -258,8 +260,8 @@ impl Broker {
             }
             return false;
         }
-        if is_raw {
-            live.raw.announce(cdp_client::Subject::Context(context.clone()), event);
+        if is_cdp_client {
+            live.cdp_client.announce(cdp_client::Announced::Context(context.clone()), event);
         }
         if is_default {
             live.page_worlds.insert(context);
@@ -278,7 +280,7 @@ impl Broker {
         match call.name.as_str() {
             guard::BINDING => self.on_report(id, context, &call.payload),
             holds::BINDING => self.on_script_report(id, context.session.as_deref(), Some(context.id), &call.payload),
-            _ => return self.tabs.get(&id).is_some_and(|tab| tab.live.raw.knows(&context)),
+            _ => return self.tabs.get(&id).is_some_and(|tab| tab.live.cdp_client.knows(&context)),
         }
         false
     }
@@ -289,7 +291,7 @@ impl Broker {
         let Some(Tab { live, .. }) = self.tabs.get_mut(&id) else { return false };
         live.guards.retain(|guard, _| guard.session.as_ref() != Some(&session_id));
         live.page_worlds.retain(|world| world.session.as_ref() != Some(&session_id));
-        live.raw.forget_session(&session_id);
+        live.cdp_client.forget_session(&session_id);
         live.workers.forget(&session_id);
         live.sessions.remove(&session_id).is_some()
     }

@@ -7,12 +7,12 @@ use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
 use serde_json::json;
 
-use crate::state::{Debugger, Farewell, Tab, Then};
+use crate::state::{Debugger, Tab, Then, UnsavedInputCheck};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
 
 /// A page that takes longer to say whether it holds unsent input is left open.
-const FAREWELL: Millis = 2_000;
-const LAST_WORD: Millis = 500;
+const INPUT_CHECK_TIMEOUT: Millis = 2_000;
+const CLOSING_TIMEOUT: Millis = 500;
 
 impl Broker {
     pub(crate) fn on_created(&mut self, ticket: Ticket, result: Result<TabId, String>) {
@@ -32,9 +32,9 @@ impl Broker {
 
     /// Answers the call that opened the tab. Any sooner, a navigation could overtake the set-up, and its page would
     /// start without the pill.
-    pub(crate) fn finish_arming(&mut self, id: TabId) {
+    pub(crate) fn finish_set_up(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        if tab.live.debugger == Debugger::On && !std::mem::replace(&mut tab.live.armed, true) {
+        if tab.live.debugger == Debugger::On && !std::mem::replace(&mut tab.live.is_set_up, true) {
             self.effects.push(Effect::Changed);
         }
         if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
@@ -80,18 +80,18 @@ impl Broker {
 
     pub(crate) fn on_restored(&mut self) {
         for (id, owner) in self.tabs.iter().map(|(&id, tab)| (id, tab.owner)).collect::<Vec<_>>() {
-            if self.clients.contains_key(&owner) { self.attach(id) } else { self.let_go(id) }
+            if self.clients.contains_key(&owner) { self.attach(id) } else { self.leave_to_person(id) }
         }
     }
 
     pub(crate) fn attach(&mut self, id: TabId) {
         if let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger == Debugger::Off && !tab.cancelled) {
             tab.live.debugger = Debugger::Attaching;
-            (tab.live.filming, tab.live.armed, tab.live.is_handing_back) = (false, false, false);
+            (tab.live.has_screencast, tab.live.is_set_up, tab.live.is_handing_back) = (false, false, false);
             tab.live.sessions.clear();
             tab.live.workers.forget_own();
             tab.live.page_worlds.clear();
-            tab.live.raw.start_anew();
+            tab.live.cdp_client.start_anew();
             tab.live.guards.clear();
             tab.live.holds.has_script = false;
             self.effects.push(Effect::Attach { tab: id, evict: tab.lease.is_agent() });
@@ -122,7 +122,7 @@ impl Broker {
         let hosts = std::mem::take(&mut tab.hosts);
         self.arrive(id, url);
         self.tabs.entry(id).and_modify(|tab| tab.hosts.extend(hosts));
-        self.arm(id, None);
+        self.set_up_session(id, None);
         self.join_shared_workers(id, None);
         self.sync(id);
         self.flush(id);
@@ -140,7 +140,7 @@ impl Broker {
     }
 
     /// Sets up the tab's own session, or that of one of its cross-process frames.
-    pub(crate) fn arm(&mut self, id: TabId, session: Option<&str>) {
+    pub(crate) fn set_up_session(&mut self, id: TabId, session: Option<&str>) {
         self.send(id, session, Command::PageEnable, json!({}), None);
         self.attach_to_children(id, session);
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
@@ -168,7 +168,7 @@ impl Broker {
             tab.live.debugger = Debugger::Off;
         }
         tab.live.guards.clear();
-        (tab.live.dialog, tab.live.armed) = (None, false);
+        (tab.live.dialog, tab.live.is_set_up) = (None, false);
         self.effects.push(Effect::Changed);
         if by_person {
             // The bar is one for all tabs. None of them may bring it back by attaching again.
@@ -197,8 +197,8 @@ impl Broker {
         }
         // A page may flush a write as it closes. It is first told to send nothing then, unless it is slow to hear that.
         self.tell_documents(id, "closing");
-        let until = self.wake_in(LAST_WORD);
-        self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.farewell) = (Some(until), None));
+        let until = self.wake_in(CLOSING_TIMEOUT);
+        self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.input_check) = (Some(until), None));
         self.send(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
     }
 
@@ -212,7 +212,7 @@ impl Broker {
         if let Some(tab) = self.tabs.get(&id).filter(|tab| tab.lease.is_paused() && !tab.live.is_popup) {
             self.control(Scope::Agent(tab.owner), Control::Pause);
         }
-        self.linger_closed(id);
+        self.keep_rules_after_closing(id);
         self.forget_dropped(id);
         self.forget(id, Closing::Closed);
     }
@@ -226,7 +226,7 @@ impl Broker {
             self.notify(owner, Notice::Lease { tab: id, lease, typed });
         }
         self.notify(owner, Notice::TabClosed { tab: id });
-        self.inputs_on_their_way.retain(|_, input| input.tab != id);
+        self.inputs_in_flight.retain(|_, input| input.tab != id);
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
         for (_, (_, then)) in self.pending.extract_if(|_, (tab, _)| *tab == Some(id)).collect::<Vec<_>>() {
             if let Then::Operated { owner, call } = then {
@@ -236,21 +236,21 @@ impl Broker {
         if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
             self.reply(owner, call, Ok(json::raw(&how)));
         }
-        self.effects.extend([Effect::Redraw { tab: id }, Effect::Dismiss { tab: id }, Effect::Changed]);
+        self.effects.extend([Effect::Redraw { tab: id }, Effect::ClearNotification { tab: id }, Effect::Changed]);
     }
 
-    /// The tab's client is gone. The tab goes too, unless the person has a stake in it.
-    pub(crate) fn bid_farewell(&mut self, id: TabId) {
+    /// The tab's client is gone. The tab goes too, unless the person gave it, drove it or holds it.
+    pub(crate) fn close_orphan(&mut self, id: TabId) {
         self.refuse_open_calls(id, &Refusal::NoSuchTab);
         let Some(tab) = self.tabs.get(&id) else { return };
         if tab.given || tab.driven || !tab.lease.is_agent() { self.release(id) } else { self.close_unless_unsent(id) }
     }
 
     fn close_unless_unsent(&mut self, id: TabId) {
-        let until = self.wake_in(FAREWELL);
+        let until = self.wake_in(INPUT_CHECK_TIMEOUT);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let guards = if self.config.watched { tab.live.guards.keys().cloned().collect() } else { Vec::new() };
-        tab.live.farewell = Some(Farewell { until, unanswered: guards.len() });
+        tab.live.input_check = Some(UnsavedInputCheck { until, unanswered: guards.len() });
         if guards.is_empty() {
             self.close(id);
         }
@@ -261,23 +261,26 @@ impl Broker {
 
     pub(crate) fn on_unsent(&mut self, id: TabId, unsent: bool) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let Some(farewell) = tab.live.farewell.as_mut().filter(|farewell| farewell.unanswered > 0) else { return };
-        farewell.unanswered -= 1;
+        let Some(input_check) = tab.live.input_check.as_mut().filter(|input_check| input_check.unanswered > 0) else {
+            return;
+        };
+        input_check.unanswered -= 1;
         if unsent || !tab.lease.is_agent() {
             self.release(id);
-        } else if farewell.unanswered == 0 {
+        } else if input_check.unanswered == 0 {
             self.close(id);
         }
     }
 
-    pub(crate) fn expire_farewells(&mut self) {
+    pub(crate) fn expire_closings(&mut self) {
         let slow = self.tabs.iter().filter(|(_, tab)| tab.live.closes_by.is_some_and(|at| at <= self.now));
         for id in slow.map(|(&id, _)| id).collect::<Vec<_>>() {
             self.finish_closing(id);
         }
-        let due = self.tabs.iter().filter(|(_, tab)| tab.live.farewell.as_ref().is_some_and(|f| f.until <= self.now));
+        let due =
+            self.tabs.iter().filter(|(_, tab)| tab.live.input_check.as_ref().is_some_and(|f| f.until <= self.now));
         for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
-            self.let_go(id);
+            self.leave_to_person(id);
         }
     }
 
@@ -286,11 +289,11 @@ impl Broker {
         self.abandon_writes(id);
         self.tell_documents(id, "off");
         self.tell_workers(id, "off", "");
-        self.partings.retain(|parting| parting.tab != id);
-        let until = self.wake_in(FAREWELL);
+        self.closing_rules.retain(|closing| closing.tab != id);
+        let until = self.wake_in(INPUT_CHECK_TIMEOUT);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        tab.live.farewell = Some(Farewell { until, unanswered: 0 });
-        // No later document gets a guard, and by the answer that of a document which is just arriving is known.
+        tab.live.input_check = Some(UnsavedInputCheck { until, unanswered: 0 });
+        // After this, no new document gets a guard. By its result, the guard of a document that is arriving is known.
         self.send(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
     }
 
@@ -304,8 +307,8 @@ impl Broker {
         self.tell_guard(id, "retire", json!([]), Some(Then::Release));
     }
 
-    pub(crate) fn let_go(&mut self, id: TabId) {
-        self.partings.retain(|parting| parting.tab != id);
+    pub(crate) fn leave_to_person(&mut self, id: TabId) {
+        self.closing_rules.retain(|closing| closing.tab != id);
         self.effects.push(Effect::Release { tab: id });
         self.forget(id, Closing::Returned);
     }

@@ -2,60 +2,68 @@
 
 use pillion_wire::TabId;
 
-use crate::state::Doubt;
+use crate::state::UnclaimedNavigation;
 use crate::{Broker, Millis};
 
 /// How long a page has to claim a navigation that has started. Its claim travels apart from the browser's event.
-const DOUBT: Millis = 250;
+const CLAIM_TIMEOUT: Millis = 250;
 /// How long a claim waits for its navigation.
-const CLAIM: Millis = 1_000;
+const CLAIM_LIFE: Millis = 1_000;
 
 impl Broker {
     /// The browser has started to navigate the top frame. It does not say who asked.
     pub(super) fn on_navigation(&mut self, id: TabId, kind: &str) {
         let (asked, heeded) = (self.agent_navigates(id), self.heeds_input(id));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM);
+        let recent = |at: Option<Millis>| at.is_some_and(|at| self.now < at + CLAIM_LIFE);
         // The browser reloads its error pages by itself, and its controls act only on the tab in front.
         let retry = tab.live.shows_error && kind == "reload";
         if recent(tab.live.claim.take()) || asked || retry || !heeded || tab.live.behind || !tab.lease.is_agent() {
             return;
         }
-        if tab.live.doubt.is_none() {
+        if tab.live.unclaimed.is_none() {
             let follows_agent_input = kind == "historyDifferentDocument" && tab.live.agent_just_acted(self.now);
-            tab.live.doubt =
-                Some(Doubt { until: self.now + DOUBT, held: Vec::new(), requests: Vec::new(), follows_agent_input });
-            self.wake_in(DOUBT);
+            tab.live.unclaimed = Some(UnclaimedNavigation {
+                until: self.now + CLAIM_TIMEOUT,
+                held: Vec::new(),
+                requests: Vec::new(),
+                follows_agent_input,
+            });
+            self.wake_in(CLAIM_TIMEOUT);
         }
     }
 
     pub(crate) fn on_page_navigates(&mut self, id: TabId, by_script: bool) {
-        match self.tabs.get(&id).and_then(|tab| tab.live.doubt.as_ref()) {
+        match self.tabs.get(&id).and_then(|tab| tab.live.unclaimed.as_ref()) {
             Some(_) if by_script => self.claim(id),
             Some(_) => self.take_over(id),
             None => {}
         }
     }
 
-    /// The page says that a navigation is its own: the one in doubt, or else the next.
+    /// The page says that a navigation is its own: the unclaimed one, or else the next.
     pub(super) fn claim(&mut self, id: TabId) {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        let Some(doubt) = live.doubt.take() else {
+        let Some(unclaimed) = live.unclaimed.take() else {
             live.claim = Some(self.now);
             return;
         };
-        for notice in doubt.held {
+        for notice in unclaimed.held {
             self.disclose(id, notice);
         }
-        for request in doubt.requests {
-            self.judge(id, request);
+        for request in unclaimed.requests {
+            self.check_request(id, request);
         }
         self.flush(id);
     }
 
-    pub(crate) fn resolve_doubts(&mut self) {
+    pub(crate) fn expire_unclaimed_navigations(&mut self) {
         let due = self.tabs.iter().filter_map(|(&id, tab)| {
-            tab.live.doubt.as_ref().filter(|doubt| doubt.until <= self.now).map(|doubt| (id, doubt.follows_agent_input))
+            tab.live
+                .unclaimed
+                .as_ref()
+                .filter(|unclaimed| unclaimed.until <= self.now)
+                .map(|unclaimed| (id, unclaimed.follows_agent_input))
         });
         for (id, the_pages) in due.collect::<Vec<_>>() {
             if the_pages { self.claim(id) } else { self.take_over(id) }

@@ -27,7 +27,7 @@ const SEARCH_GAP: Millis = 1_000;
 const MAX_REQUESTS: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum WorkerKind {
     Dedicated,
     Shared,
     Service,
@@ -35,18 +35,18 @@ enum Kind {
 
 #[derive(Default)]
 pub(crate) struct Workers {
-    sessions: BTreeMap<String, Kind>,
+    sessions: BTreeMap<String, WorkerKind>,
     /// The latest requests of shared and service workers that the client has heard of.
     told: VecDeque<String>,
     has_joined: bool,
     /// When the top document was parsed, and when the driver was last asked to look for workers.
     parsed: Millis,
-    sought: Millis,
+    last_search: Millis,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct RequestEvent {
     request_id: String,
     request: Request,
 }
@@ -56,9 +56,9 @@ impl Workers {
         self.sessions.contains_key(session)
     }
 
-    /// Whether other tabs may use it too.
+    /// Whether other tabs may use the worker too.
     pub fn is_shared(&self, session: &str) -> bool {
-        self.sessions.get(session).is_some_and(|kind| *kind != Kind::Dedicated)
+        self.sessions.get(session).is_some_and(|kind| *kind != WorkerKind::Dedicated)
     }
 
     pub fn shares_any(&self) -> bool {
@@ -69,9 +69,9 @@ impl Workers {
         self.sessions.remove(session);
     }
 
-    /// Forgets those that the tab's own debugger had attached to.
+    /// Forgets the workers that the tab's own debugger had attached to.
     pub fn forget_own(&mut self) {
-        self.sessions.retain(|_, kind| *kind == Kind::Shared);
+        self.sessions.retain(|_, kind| *kind == WorkerKind::Shared);
     }
 }
 
@@ -80,30 +80,30 @@ impl Broker {
     pub(crate) fn on_worker(&mut self, id: TabId, session: &str, kind: &str, url: &str) {
         let kind = match kind {
             _ if !self.watches_workers(id) || url.contains("chrome-extension:") => return,
-            "worker" => Kind::Dedicated,
-            "shared_worker" => Kind::Shared,
-            "service_worker" => Kind::Service,
+            "worker" => WorkerKind::Dedicated,
+            "shared_worker" => WorkerKind::Shared,
+            "service_worker" => WorkerKind::Service,
             _ => return,
         };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.workers.sessions.insert(session.into(), kind);
-        if tab.lease.is_agent() && !self.is_raw(id) {
+        if tab.lease.is_agent() && !self.is_cdp_client(id) {
             self.enable_network(id, Some(session));
         }
         if self.holds_writes(id) {
             self.install_holds_in_worker(id, session);
         }
-        if kind == Kind::Dedicated {
+        if kind == WorkerKind::Dedicated {
             self.attach_to_children(id, Some(session));
         }
     }
 
-    /// A raw client gets no receipts, so its workers matter only if their writes are held.
+    /// A CDP client gets no receipts, so its workers matter only if their writes are held.
     pub(crate) fn watches_workers(&self, id: TabId) -> bool {
-        !self.is_raw(id) || self.holds_writes(id)
+        !self.is_cdp_client(id) || self.holds_writes(id)
     }
 
-    /// Says a word to the script that holds writes, in each of the tab's workers that no other tab has joined.
+    /// Sends a message to the script that holds writes, in each of the tab's workers that no other tab has joined.
     pub(crate) fn tell_workers(&mut self, id: TabId, word: &str, url: &str) {
         let Some(tab) = self.tabs.get(&id).filter(|tab| tab.live.holds.has_script) else { return };
         let is_on_same_site =
@@ -124,12 +124,12 @@ impl Broker {
         }
     }
 
-    /// Joins those of the page's origin, or of the origin of `script`.
+    /// Joins the shared workers of the page's origin, or of the origin of `script`.
     pub(crate) fn join_shared_workers(&mut self, id: TabId, script: Option<&str>) {
         let is_watched = self.watches_workers(id);
         let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.lease.is_agent() && is_watched) else { return };
         if let Some(origin) = Origin::of(script.unwrap_or(&tab.live.url)) {
-            (tab.live.workers.has_joined, tab.live.workers.sought) = (true, self.now);
+            (tab.live.workers.has_joined, tab.live.workers.last_search) = (true, self.now);
             self.effects.push(Effect::JoinWorkers { tab: id, origin });
         }
     }
@@ -146,11 +146,11 @@ impl Broker {
         self.config.pill_url.is_some()
     }
 
-    /// The client is at work in the tab.
+    /// Looks for service workers if a search is due. Each command of the client's calls this.
     pub(crate) fn seek_service_workers(&mut self, id: TabId) {
         let is_due = |Live { workers, last_input, .. }: &Live| {
             let is_early = self.now < workers.parsed + EARLY && last_input.is_none_or(|at| at < workers.parsed);
-            self.now >= workers.sought + if is_early { EARLY_SEARCH_GAP } else { SEARCH_GAP }
+            self.now >= workers.last_search + if is_early { EARLY_SEARCH_GAP } else { SEARCH_GAP }
         };
         if self.seeks_service_workers() && self.tabs.get(&id).is_some_and(|tab| is_due(&tab.live)) {
             self.join_shared_workers(id, None);
@@ -162,7 +162,7 @@ impl Broker {
             self.tell_workers(id, "off", "");
         }
         let Some(workers) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.workers) else { return };
-        workers.sessions.retain(|_, kind| *kind != Kind::Shared);
+        workers.sessions.retain(|_, kind| *kind != WorkerKind::Shared);
         if std::mem::take(&mut workers.has_joined) {
             self.effects.push(Effect::LeaveWorkers { tab: id });
         }
@@ -171,7 +171,7 @@ impl Broker {
     /// The request for a worker's script is the only sign that a page has started a shared worker.
     pub(crate) fn note_worker_script(&mut self, id: TabId, event: &Cdp) {
         if event.method == Event::NetworkRequestWillBeSent && event.params.get().contains("\"loaderId\":\"\"") {
-            let Params { request, .. } = json::parse(event.params.get()).unwrap_or_default();
+            let RequestEvent { request, .. } = json::parse(event.params.get()).unwrap_or_default();
             self.join_shared_workers(id, Some(&request.url));
         }
     }
@@ -187,7 +187,7 @@ impl Broker {
         for session in sessions.cloned().collect::<Vec<_>>() {
             if !on {
                 self.send(id, Some(&session), Command::NetworkDisable, json!({}), None);
-            } else if !self.is_raw(id) {
+            } else if !self.is_cdp_client(id) {
                 self.enable_network(id, Some(&session));
             }
             if on && self.holds_writes(id) {
@@ -224,7 +224,7 @@ impl Broker {
                 }
             }
             _ if domain_of(&event.method) == "Network" && audience(&event.method) == Audience::Client => {
-                let may_hear = traffic::screen(&mut event) && self.may_be_agents(id, &mut event);
+                let may_hear = traffic::filter_event(&mut event) && self.may_be_agents(id, &mut event);
                 if may_hear {
                     self.disclose(id, Notice::Cdp { tab: id, message: event });
                 }
@@ -238,10 +238,10 @@ impl Broker {
         let follows_input = live.last_input.is_some_and(|at| self.now < at + AFTER_INPUT);
         let Workers { sessions, told, .. } = &mut live.workers;
         let kind = event.session.as_ref().and_then(|session| sessions.get(session));
-        if kind == Some(&Kind::Dedicated) {
+        if kind == Some(&WorkerKind::Dedicated) {
             return true;
         }
-        let Params { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
+        let RequestEvent { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
         if self.config.personal
             && let Ok(mut params) = json::parse::<serde_json::Map<_, _>>(event.params.get())
         {
@@ -252,7 +252,7 @@ impl Broker {
             _ if told.contains(&request_id) => true,
             // A service worker's reads are mostly those of a page, which has told of them itself.
             Some(Event::NetworkRequestWillBeSent)
-                if follows_input && (kind == Some(&Kind::Shared) || could_write(&request.method)) =>
+                if follows_input && (kind == Some(&WorkerKind::Shared) || could_write(&request.method)) =>
             {
                 told.truncate(MAX_REQUESTS - 1);
                 told.push_front(request_id);

@@ -64,18 +64,18 @@ impl Driver {
             // One more millisecond, since the broker's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
             // The person may be typing in another tab.
-            Effect::Summon { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
+            Effect::ShowNotification { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
             // A slot has no notifications, so the tab itself comes forward.
-            Effect::Summon { tab } | Effect::Show { tab } => {
+            Effect::ShowNotification { tab } | Effect::Show { tab } => {
                 self.pipe.send(None, Command::TargetActivateTarget, json!({ "targetId": self.targets.get(&tab) }));
             }
             Effect::Changed => {
                 // A browser has several clients only under a proxy. They share the user's settings, so the newest stand for all.
-                let rules = self.broker.fences().pop().map(|fence| fence.rules);
-                if let Some(rules) = rules.filter(|rules| self.fenced.as_ref() != Some(rules)) {
+                let rules = self.broker.network_rules().pop().map(|network| network.rules);
+                if let Some(rules) = rules.filter(|rules| self.intercepted_rules.as_ref() != Some(rules)) {
                     // Only a list of the allowed is worth having every page wait for us, the person's too.
                     let documents = rules.allowed.is_some();
-                    let mut params = network::interception(self.fenced.insert(rules), documents);
+                    let mut params = network::interception(self.intercepted_rules.insert(rules), documents);
                     if self.closes_connections() {
                         params.patterns.push(RequestPattern::for_urls("http*"));
                     }
@@ -84,7 +84,7 @@ impl Driver {
                 }
             }
             Effect::Drop { .. }
-            | Effect::Dismiss { .. }
+            | Effect::ClearNotification { .. }
             | Effect::Group { .. }
             | Effect::KeepBehind { .. }
             | Effect::Redraw { .. } => {}

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_broker::network::Held;
+use pillion_broker::network::PausedRequest;
 use pillion_broker::{CommandError, Input};
 use pillion_protocol::params::{PageEvent, TargetInfo, TargetParams};
 use pillion_protocol::{Event, domain_of};
@@ -20,14 +20,14 @@ const OPENER_MEMORY: Duration = Duration::from_secs(1);
 
 impl Driver {
     /// A request has come to the browser's own interception, which is nearer to the network than any tab's.
-    fn on_stray(&mut self, held: &Held) {
+    fn on_browser_request(&mut self, held: &PausedRequest) {
         let tab = self.tab_of(&held.frame_id);
         let is_persons = |page: &String| self.tab_of(page).is_none() && self.spare.as_ref() != Some(page);
         let is_unclear = || self.pages.iter().any(is_persons) && !self.broker.may_be_workers(held);
         let may_be_persons = tab.is_none() && (self.pages.contains(&held.frame_id) || is_unclear());
-        let barred = !may_be_persons && self.broker.stops_stray(tab, held);
+        let barred = !may_be_persons && self.broker.blocks_browser_request(tab, held);
         let is_stopped = barred || could_write(held.method()) && !self.link.may_write(held.method(), held.url());
-        let (method, mut params) = held.order(is_stopped, tab.is_some());
+        let (method, mut params) = held.ending(is_stopped, tab.is_some());
         if !is_stopped
             && self.closes_connections()
             && let Some(headers) = held.headers_to_close()
@@ -36,7 +36,7 @@ impl Driver {
         }
         self.pipe.send(None, method, params);
         if let (Some(tab), true) = (tab, barred && held.is_document()) {
-            self.inputs.push_back(Input::Fenced { tab, url: held.url().into() });
+            self.inputs.push_back(Input::Blocked { tab, url: held.url().into() });
         }
     }
 
@@ -57,7 +57,7 @@ impl Driver {
             }
             Some(Event::FetchRequestPaused) if session_id.is_none() => {
                 if let Ok(held) = json::parse(raw.get()) {
-                    self.on_stray(&held);
+                    self.on_browser_request(&held);
                 }
                 return;
             }

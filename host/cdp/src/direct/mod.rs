@@ -30,7 +30,7 @@ use crate::pipe::{Message, Pipe};
 
 /// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the last requests of a closed page are waited for. Once we have hung up, nothing holds them back.
 const LAST_REQUESTS: Duration = Duration::from_millis(300);
 
@@ -73,7 +73,7 @@ struct Driver {
     /// Every tab of the browser, the person's too.
     pages: HashSet<String>,
     /// The rules by which the whole browser's requests are held back.
-    fenced: Option<Rules>,
+    intercepted_rules: Option<Rules>,
 }
 
 /// What kind of browser is at the other end.
@@ -119,11 +119,11 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
         spare: None,
         asked_for_tab: None,
         pages: HashSet::new(),
-        fenced: None,
+        intercepted_rules: None,
     };
     let is_there = driver.begin().await.is_some() && driver.serve().await.is_some();
     if is_there && (!driver.venue.is_ours() || driver.bars_requests()) {
-        _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
+        _ = timeout(LEAVE_TIMEOUT, driver.leave()).await;
     }
     for guest in driver.guests.values() {
         guest.end(&Code::BrowserUnavailable.because("The browser has exited."));
@@ -165,7 +165,7 @@ impl Driver {
                 }
                 Some(input) = from_guests.next() => self.inputs.push_back(input),
                 _ = self.link.ended() => {}
-                heard = Self::hear(&mut self.pipe, &mut self.wakes) => self.on_heard(heard?),
+                message = Self::next_message(&mut self.pipe, &mut self.wakes) => self.on_message_or_wake(message?),
             }
             self.work();
         }
@@ -189,14 +189,14 @@ impl Driver {
     }
 
     async fn step(&mut self) -> Option<()> {
-        let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
-        self.on_heard(heard);
+        let message = Self::next_message(&mut self.pipe, &mut self.wakes).await?;
+        self.on_message_or_wake(message);
         self.work();
         Some(())
     }
 
     /// The next message, or none when the broker wants to be woken.
-    async fn hear(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
+    async fn next_message(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
         let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
         tokio::select! {
             message = pipe.receive() => message.map(Some),
@@ -212,11 +212,11 @@ impl Driver {
     }
 
     fn bars_requests(&self) -> bool {
-        self.fenced.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
+        self.intercepted_rules.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
     }
 
-    fn on_heard(&mut self, heard: Option<Message>) {
-        match heard {
+    fn on_message_or_wake(&mut self, message: Option<Message>) {
+        match message {
             Some(message) => self.on_message(message),
             None => self.inputs.push_back(Input::Wake),
         }

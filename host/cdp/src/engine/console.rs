@@ -10,9 +10,9 @@ use serde_json::Value;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct ConsoleEvent {
     r#type: String,
-    args: Vec<Remote>,
+    args: Vec<ConsoleValue>,
     stack_trace: Stack,
     exception_details: Entry,
     entry: Entry,
@@ -31,13 +31,13 @@ struct Entry {
     text: String,
     url: String,
     line_number: Option<i64>,
-    exception: Option<Remote>,
+    exception: Option<ConsoleValue>,
 }
 
 /// A value of the page's, or a property in the preview of one.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Remote {
+struct ConsoleValue {
     r#type: String,
     subtype: String,
     name: String,
@@ -50,10 +50,10 @@ struct Remote {
 #[serde(default)]
 struct Preview {
     overflow: bool,
-    properties: Vec<Remote>,
+    properties: Vec<ConsoleValue>,
 }
 
-impl Remote {
+impl ConsoleValue {
     fn text(&self) -> String {
         match (&self.preview, self.subtype.as_str(), &self.description, &self.value) {
             (Some(preview), "array", ..) => format!("[{}]", preview.list(Self::text)),
@@ -69,7 +69,7 @@ impl Remote {
 }
 
 impl Preview {
-    fn list(&self, show: impl Fn(&Remote) -> String) -> String {
+    fn list(&self, show: impl Fn(&ConsoleValue) -> String) -> String {
         self.properties.iter().map(show).chain(self.overflow.then(|| "…".into())).collect::<Vec<_>>().join(", ")
     }
 }
@@ -84,8 +84,8 @@ impl Entry {
 }
 
 /// Joins the arguments of a console call, with `%s` and its like filled in.
-fn format(args: &[Remote]) -> String {
-    let mut rest = args.iter().map(Remote::text);
+fn format(args: &[ConsoleValue]) -> String {
+    let mut rest = args.iter().map(ConsoleValue::text);
     let first = rest.next().unwrap_or_default();
     let mut pieces = first.split('%');
     let mut text = pieces.next().unwrap_or_default().to_owned();
@@ -101,16 +101,16 @@ fn format(args: &[Remote]) -> String {
 
 /// The message of an event, if it is one for the console.
 pub fn message(event: &Cdp) -> Option<Message> {
-    let params = || json::parse::<Params>(event.params.get()).ok();
+    let params = || json::parse::<ConsoleEvent>(event.params.get()).ok();
     match Event::parse(&event.method)? {
         Event::RuntimeConsoleApiCalled => {
-            let Params { r#type: level, args, stack_trace, .. } = params()?;
+            let ConsoleEvent { r#type: level, args, stack_trace, .. } = params()?;
             let source = stack_trace.call_frames.first().map(Entry::source).unwrap_or_default();
             Some(Message::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
         }
         Event::RuntimeExceptionThrown => {
             let details = params()?.exception_details;
-            let thrown = details.exception.as_ref().map(Remote::text).unwrap_or_default();
+            let thrown = details.exception.as_ref().map(ConsoleValue::text).unwrap_or_default();
             Some(Message::new("error", format!("{} {thrown}", details.text).trim(), &details.source()))
         }
         Event::LogEntryAdded => {

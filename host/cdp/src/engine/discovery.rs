@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use crate::engine::scripts::{Collector, Evaluation, Fault};
+use crate::engine::scripts::{Collector, Evaluation, ScriptFailure};
 use crate::engine::tab::Tab;
 
 const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
@@ -31,14 +31,14 @@ struct EventListener {
 }
 
 impl Tab {
-    async fn closed_roots(&self, collector: &Collector, hosts: &[u64]) -> Result<Vec<i64>, Fault> {
+    async fn closed_roots(&self, collector: &Collector, hosts: &[u64]) -> Result<Vec<i64>, ScriptFailure> {
         let hosts = try_join_all(hosts.iter().map(|&host| self.node_of(collector, host))).await?;
         let roots = hosts.into_iter().flatten().flat_map(|host| host.shadow_roots);
         Ok(roots.filter(|root| root.shadow_root_type == "closed").map(|root| root.backend_node_id).collect())
     }
 
     /// The nodes with pointer listeners that the collector has not been told of.
-    async fn new_listeners(&self, frame: &FrameId) -> Result<Vec<i64>, Fault> {
+    async fn new_listeners(&self, frame: &FrameId) -> Result<Vec<i64>, ScriptFailure> {
         // Asked of an isolated world's document, this corrupts the renderer, which crashes a page or two later.
         let document = self.page_document(frame).await?;
         let params = json!({ "objectId": document.id, "depth": -1, "pierce": true });
@@ -57,12 +57,12 @@ impl Tab {
             .filter_map(|listener| listener.backend_node_id)
             .filter(|node| pressable(&kinds[node]));
         let mut frames = self.frames();
-        let known = &mut frames.documents.get_mut(frame).ok_or(Fault::Destroyed)?.listeners;
+        let known = &mut frames.documents.get_mut(frame).ok_or(ScriptFailure::Destroyed)?.listeners;
         Ok(nodes.filter(|&node| known.insert(node)).take(MAX_NEW_LISTENERS).collect())
     }
 
-    pub(crate) async fn teach_collector(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
-        let teach = || async {
+    pub(crate) async fn discover_for_collector(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
+        let discover = || async {
             let collector = self.collector(frame).await?;
             let session = collector.object.session.as_deref();
             let (roots, listeners) = tokio::try_join!(self.closed_roots(&collector, hosts), self.new_listeners(frame))?;
@@ -95,6 +95,6 @@ impl Tab {
             }
             Ok(news)
         };
-        Ok(self.attempt(frame, teach).await?.unwrap_or(false))
+        Ok(self.attempt(frame, discover).await?.unwrap_or(false))
     }
 }

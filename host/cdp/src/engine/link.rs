@@ -215,7 +215,7 @@ impl Link {
         self.state().holds_requests = holds;
     }
 
-    /// Sets what such a driver calls before it lets a request go that could write.
+    /// Sets the hook that a driver which holds requests calls before it lets a request go that could write.
     pub fn before_write(&self, hook: Option<WriteHook>) {
         self.state().write_hook = hook;
     }
@@ -224,7 +224,7 @@ impl Link {
         self.state().write_hook.as_ref().is_none_or(|hook| hook(method, url))
     }
 
-    /// They hold for every call that is made after this one.
+    /// The terms hold for every call that is made after this one.
     pub fn set_terms(&self, terms: Terms) {
         self.state().terms = terms.clone();
         self.send(Request::Terms(terms));

@@ -26,24 +26,24 @@ use crate::engine::tab::Tab;
 /// The browser may never report the end of an answer that the page does not read. It is then asked what it has so far.
 const UNREAD_AFTER: Duration = Duration::from_millis(150);
 const BODY_PATIENCE: Duration = Duration::from_secs(2);
-/// Of a socket's message, no more is looked at.
+/// A socket's message is cut to this size.
 const MAX_MESSAGE_BYTES: usize = 64 * 1024;
 const BINARY_OPCODE: u8 = 2;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct NetworkEvent {
     request_id: String,
     loader_id: String,
     r#type: String,
-    /// Of a socket.
+    /// A socket's address.
     url: String,
     request: Request,
     response: Response,
     redirect_response: Option<Response>,
     error_text: String,
     canceled: bool,
-    /// The broker's mark on what may be the doing of the person's own tabs.
+    /// The broker's mark on a request that may come from the person's own tabs.
     is_shared: bool,
     blocked_reason: Option<String>,
     cors_error_status: CorsError,
@@ -80,7 +80,7 @@ fn decoded(base64: &str) -> String {
     String::from_utf8_lossy(&BASE64_STANDARD.decode(base64).unwrap_or_default()).into_owned()
 }
 
-impl Params {
+impl NetworkEvent {
     /// `None` for what could not be a submission, such as a picture.
     fn facts(&self) -> Option<writes::Request> {
         let Request { url, method, post_data, has_post_data, headers } = &self.request;
@@ -146,7 +146,7 @@ impl Response {
 
 impl Tab {
     pub(crate) fn on_network(self: &Arc<Self>, name: Event, event: &Cdp) {
-        let Ok(params) = json::parse::<Params>(event.params.get()) else { return };
+        let Ok(params) = json::parse::<NetworkEvent>(event.params.get()) else { return };
         let (id, for_top, now) = (params.request_id.clone(), params.request_id == self.frames().loader, Instant::now());
         let mut wants_body = false;
         self.monitor().update(|activity| match name {
@@ -197,7 +197,7 @@ impl Tab {
     }
 }
 
-fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Instant) {
+fn on_request(activity: &mut Activity, params: NetworkEvent, for_top: bool, now: Instant) {
     let (id, Request { method, url, post_data, .. }) = (&params.request_id, &params.request);
     if let Some(redirect) = &params.redirect_response {
         if redirect.status_text == RELEASED {
@@ -220,8 +220,8 @@ fn on_request(activity: &mut Activity, params: Params, for_top: bool, now: Insta
 }
 
 /// Returns whether the record wants the answer's body.
-fn on_response(activity: &mut Activity, params: &Params, for_top: bool, now: Instant) -> bool {
-    let Params { request_id: id, request, response, .. } = params;
+fn on_response(activity: &mut Activity, params: &NetworkEvent, for_top: bool, now: Instant) -> bool {
+    let NetworkEvent { request_id: id, request, response, .. } = params;
     let is_stream = matches!(response.mime_type.as_str(), "text/event-stream" | "multipart/x-mixed-replace");
     activity.traffic.answered(id, is_stream, now);
     activity.logs.answered(id, response.status, now);
@@ -232,7 +232,7 @@ fn on_response(activity: &mut Activity, params: &Params, for_top: bool, now: Ins
     activity.record.answered(id, response.status, response.source(), for_top)
 }
 
-fn on_end(activity: &mut Activity, params: Params, has_failed: bool, for_top: bool, now: Instant) {
+fn on_end(activity: &mut Activity, params: NetworkEvent, has_failed: bool, for_top: bool, now: Instant) {
     let id = &params.request_id;
     activity.traffic.ended(id, now);
     if has_failed {

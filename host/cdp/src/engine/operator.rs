@@ -19,18 +19,18 @@ use serde_json::{Value, json};
 use crate::Link;
 use crate::engine::tab::{Data, History, LayoutMetrics, Navigated, location_of};
 
-struct Hands {
+struct TabOperator {
     link: Arc<Link>,
     tab: TabId,
 }
 
 impl Link {
     pub fn operator(self: &Arc<Self>, tab: TabId) -> Arc<dyn Operator> {
-        Arc::new(Hands { link: self.clone(), tab })
+        Arc::new(TabOperator { link: self.clone(), tab })
     }
 }
 
-impl Hands {
+impl TabOperator {
     async fn order<T: DeserializeOwned>(&self, order: Order) -> Result<T> {
         let result = self.link.call(Op::Operate { tab: self.tab, order }).await?;
         json::parse(result.get())
@@ -47,7 +47,7 @@ impl Hands {
 }
 
 #[async_trait]
-impl Operator for Hands {
+impl Operator for TabOperator {
     async fn pause(&self) -> Result<()> {
         self.order(Order::Pause).await
     }

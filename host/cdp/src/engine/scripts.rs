@@ -17,7 +17,7 @@ use crate::engine::link::Failure;
 use crate::engine::tab::Tab;
 
 const WORLD: &str = "pillion";
-/// One loss of the debugger uses up two.
+/// One loss of the debugger uses up two attempts.
 const ATTEMPTS: usize = 8;
 
 /// What has been set up in one document.
@@ -54,13 +54,13 @@ impl Collector {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Evaluation {
     #[serde(alias = "object")]
-    pub result: Remote,
+    pub result: RemoteObject,
     exception_details: Option<Exception>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(crate) struct Remote {
+pub(crate) struct RemoteObject {
     pub object_id: Option<String>,
     pub value: Value,
     description: String,
@@ -69,7 +69,7 @@ pub(crate) struct Remote {
 #[derive(Deserialize)]
 struct Exception {
     #[serde(default)]
-    exception: Remote,
+    exception: RemoteObject,
 }
 
 #[derive(Deserialize)]
@@ -93,7 +93,7 @@ pub(crate) struct DomNode {
 }
 
 /// A step in a page may fail because the page has moved on, which is no error.
-pub(crate) enum Fault {
+pub(crate) enum ScriptFailure {
     /// What the command named no longer exists, or the debugger was away. It can be tried again.
     Outdated,
     /// The document went away while the command ran.
@@ -101,7 +101,7 @@ pub(crate) enum Fault {
     Other(pillion_model::Error),
 }
 
-impl From<Failure> for Fault {
+impl From<Failure> for ScriptFailure {
     fn from(failure: Failure) -> Self {
         // The protocol gives these no codes, only words.
         const DESTROYED: [&str; 4] = ["destroyed", "navigated or closed", "was collected", "Target closed"];
@@ -128,23 +128,23 @@ impl From<Failure> for Fault {
 }
 
 impl Evaluation {
-    pub(crate) fn value(self) -> Result<Remote, Fault> {
+    pub(crate) fn value(self) -> Result<RemoteObject, ScriptFailure> {
         let Some(details) = self.exception_details else { return Ok(self.result) };
         tracing::debug!("a page script threw {}", details.exception.description);
         let why = brief(details.exception.description.lines().next().unwrap_or_default());
-        Err(Fault::Other(
+        Err(ScriptFailure::Other(
             Code::Unsupported.because(format!("pillion's script failed in this page ({why}). Try a screenshot.")),
         ))
     }
 
-    pub(crate) fn object(self, session: &Option<String>) -> Result<Object, Fault> {
-        Ok(Object { session: session.clone(), id: self.value()?.object_id.ok_or(Fault::Destroyed)? })
+    pub(crate) fn object(self, session: &Option<String>) -> Result<Object, ScriptFailure> {
+        Ok(Object { session: session.clone(), id: self.value()?.object_id.ok_or(ScriptFailure::Destroyed)? })
     }
 }
 
 impl Tab {
     /// Runs a step, again with a fresh set-up if the old one was outdated. `None` means that the document is gone.
-    pub(crate) async fn attempt<T, F: Future<Output = Result<T, Fault>>>(
+    pub(crate) async fn attempt<T, F: Future<Output = Result<T, ScriptFailure>>>(
         &self,
         frame: &FrameId,
         step: impl Fn() -> F,
@@ -152,25 +152,30 @@ impl Tab {
         for _ in 0..ATTEMPTS {
             match step().await {
                 Ok(value) => return Ok(Some(value)),
-                Err(Fault::Other(error)) => return Err(error),
-                Err(Fault::Destroyed) => break,
-                Err(Fault::Outdated) => _ = self.frames().documents.remove(frame),
+                Err(ScriptFailure::Other(error)) => return Err(error),
+                Err(ScriptFailure::Destroyed) => break,
+                Err(ScriptFailure::Outdated) => _ = self.frames().documents.remove(frame),
             }
         }
         Ok(None)
     }
 
-    pub(crate) async fn call_on(&self, this: &Object, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
+    pub(crate) async fn call_on(
+        &self,
+        this: &Object,
+        function: &str,
+        mut params: Value,
+    ) -> Result<Evaluation, ScriptFailure> {
         (params["objectId"], params["functionDeclaration"]) = (this.id.as_str().into(), function.into());
         Ok(self.command(this.session.as_deref(), Command::RuntimeCallFunctionOn, params).await?)
     }
 
-    async fn describe(&self, object: &Object) -> Result<DomNode, Fault> {
+    async fn describe(&self, object: &Object) -> Result<DomNode, ScriptFailure> {
         let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
         Ok(self.command::<Described>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
     }
 
-    pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, Fault> {
+    pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, ScriptFailure> {
         if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.collector.clone()) {
             return Ok(known);
         }
@@ -183,7 +188,7 @@ impl Tab {
             frames.documents.entry(frame.clone()).or_default();
             (frames.session(frame), if let FrameId::Child(id) = frame { id.clone() } else { frames.top.clone() })
         };
-        // Frames share a world of one name, and in it a node keeps the prototypes of the first frame that was handed it.
+        // Worlds of one name are shared, and there a node keeps the prototypes of the first frame that resolved it.
         let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
         let context = self
             .command::<World>(session.as_deref(), Command::PageCreateIsolatedWorld, world)
@@ -195,12 +200,12 @@ impl Tab {
         let collector = Collector { object, context };
         // A navigation removes the entry. After one, the context's number may have named another world.
         let mut frames = self.frames();
-        frames.documents.get_mut(frame).ok_or(Fault::Outdated)?.collector = Some(collector.clone());
+        frames.documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.collector = Some(collector.clone());
         Ok(collector)
     }
 
     /// The frame's document, as the page's own scripts see it.
-    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, Fault> {
+    pub(crate) async fn page_document(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
         if let Some(known) = self.frames().documents.entry(frame.clone()).or_default().page_document.clone() {
             return Ok(known);
         }
@@ -219,11 +224,11 @@ impl Tab {
                 .await?
                 .object(&ours.session)?
         };
-        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.page_document = Some(document.clone());
+        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_document = Some(document.clone());
         Ok(document)
     }
 
-    async fn watch(&self, frame: &FrameId) -> Result<Object, Fault> {
+    async fn watch(&self, frame: &FrameId) -> Result<Object, ScriptFailure> {
         if let Some(known) = self.frames().documents.get(frame).and_then(|document| document.watch.clone()) {
             return Ok(known);
         }
@@ -232,7 +237,7 @@ impl Tab {
             .call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({}))
             .await?
             .object(&document.session)?;
-        self.frames().documents.get_mut(frame).ok_or(Fault::Outdated)?.watch = Some(watch.clone());
+        self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.watch = Some(watch.clone());
         Ok(watch)
     }
 
@@ -261,16 +266,16 @@ impl Tab {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
             Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
-            answer => answer.map_err(Fault::from).and_then(Evaluation::value),
+            answer => answer.map_err(ScriptFailure::from).and_then(Evaluation::value),
         };
         match answer {
             Ok(answer) => Ok(Some(answer.value.as_str().unwrap_or_default().into())),
-            Err(Fault::Other(error)) => Err(error),
-            Err(Fault::Outdated | Fault::Destroyed) => Ok(None),
+            Err(ScriptFailure::Other(error)) => Err(error),
+            Err(ScriptFailure::Outdated | ScriptFailure::Destroyed) => Ok(None),
         }
     }
 
-    pub(crate) async fn run_harmlessly(&self, expression: &str) -> Result<Option<String>> {
+    pub(crate) async fn run_without_side_effects(&self, expression: &str) -> Result<Option<String>> {
         let params =
             json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
         let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
@@ -278,7 +283,7 @@ impl Tab {
     }
 
     /// The node of a collector's element. `None` if it has left the document.
-    pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, Fault> {
+    pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, ScriptFailure> {
         let params = json!({ "arguments": [{ "value": element }], "objectGroup": collector.temporaries() });
         let found = self.call_on(&collector.object, "function (id) { return this.element(id) }", params).await?;
         let Some(id) = found.value()?.object_id else { return Ok(None) };

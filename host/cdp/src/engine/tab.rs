@@ -217,7 +217,7 @@ impl Engine for Tab {
     }
 
     async fn discover(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {
-        self.teach_collector(frame, hosts).await
+        self.discover_for_collector(frame, hosts).await
     }
 
     async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
@@ -288,7 +288,7 @@ impl Engine for Tab {
     }
 
     async fn peek(&self, expression: &str) -> Result<Option<String>> {
-        self.run_harmlessly(expression).await
+        self.run_without_side_effects(expression).await
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {

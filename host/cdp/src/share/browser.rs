@@ -6,11 +6,11 @@ use pillion_wire::client::{Op, Request};
 use serde_json::{Value, json};
 
 use super::commands::Then;
-use super::sessions::{Key, Target};
-use super::{Asker, NO_TARGET, Output, Share};
+use super::sessions::{SessionKey, Target};
+use super::{Caller, NO_TARGET, Output, Share};
 
-/// They would take the screen or the browser, or switch what is the user's. They succeed and do nothing.
-const HARMLESS: [&str; 14] = [
+/// These commands would take the screen, end the browser or change the user's settings. They succeed and do nothing.
+const IGNORED: [&str; 14] = [
     "Browser.crash",
     "Browser.crashGpuProcess",
     "Browser.resetPermissions",
@@ -42,14 +42,14 @@ impl Share {
         tab.map(|tab| self.send(tab, None, method, params, then)).is_some()
     }
 
-    pub(super) fn delete_cookies(&mut self, asker: &Asker, listed: &Value) {
+    pub(super) fn delete_cookies(&mut self, caller: &Caller, listed: &Value) {
         let mut cookies = listed["cookies"].as_array().into_iter().flatten().peekable();
         if cookies.peek().is_none() {
-            self.answer(asker, Ok(json!({})));
+            self.answer(caller, Ok(json!({})));
         }
         while let Some(cookie) = cookies.next() {
             let named = ["name", "domain", "path", "partitionKey"].into_iter().filter(|key| !cookie[key].is_null());
-            let then = if cookies.peek().is_none() { Then::Reply(asker.clone()) } else { Then::Nothing };
+            let then = if cookies.peek().is_none() { Then::Reply(caller.clone()) } else { Then::Nothing };
             self.by_any_tab(
                 Command::NetworkDeleteCookies,
                 &named.map(|key| (key, cookie[key].clone())).collect(),
@@ -58,54 +58,54 @@ impl Share {
         }
     }
 
-    fn on_own_command(&mut self, asker: &Asker, method: &str, params: &Value) -> Result<Option<Value>, String> {
+    fn on_own_command(&mut self, caller: &Caller, method: &str, params: &Value) -> Result<Option<Value>, String> {
         let tab = params["targetId"].as_str().and_then(|target| self.tab_of(target)).ok_or(NO_TARGET)?;
         if method == "Pillion.leaveQueue" {
             self.output.push(Output::Request(Request::LeaveQueue { tab }));
             return Ok(Some(json!({})));
         }
         let (hold_ms, keep) = (params["holdMs"].as_u64().unwrap_or(MAX_HOLD), params["keep"] == true);
-        self.call(Op::Stage { tab, hold_ms, keep }, Then::Done(asker.clone(), json!({})));
+        self.call(Op::Stage { tab, hold_ms, keep }, Then::Done(caller.clone(), json!({})));
         Ok(None)
     }
 
     /// Returns `None` for a command that is a page's, and `Some(Ok(None))` if the answer comes later.
     pub(super) fn on_browser_command(
         &mut self,
-        asker: &Asker,
+        caller: &Caller,
         own: &Target,
         method: &str,
         params: &Value,
     ) -> Option<Result<Option<Value>, String>> {
         let bounds = json!({ "left": 0, "top": 0, "width": 1280, "height": 900, "windowState": "normal" });
-        let reply = || Then::Reply(asker.clone());
+        let reply = || Then::Reply(caller.clone());
         let unless = |is_sent: bool, answer: Value| (!is_sent).then_some(answer);
         Some(Ok(match method {
-            _ if HARMLESS.contains(&method) => Some(json!({})),
+            _ if IGNORED.contains(&method) => Some(json!({})),
             _ if method.starts_with("Target.") => {
-                return Some(self.on_target_command(asker, own, &method["Target.".len()..], params));
+                return Some(self.on_target_command(caller, own, &method["Target.".len()..], params));
             }
-            "Pillion.show" | "Pillion.leaveQueue" if OWN_SOCKETS.contains(&asker.session.socket) => {
-                return Some(self.on_own_command(asker, method, params));
+            "Pillion.show" | "Pillion.leaveQueue" if OWN_SOCKETS.contains(&caller.session.socket) => {
+                return Some(self.on_own_command(caller, method, params));
             }
             "Browser.getVersion" => Some(self.version()),
             "Browser.getWindowForTarget" => Some(json!({ "windowId": 1, "bounds": bounds })),
             "Browser.getWindowBounds" => Some(json!({ "bounds": bounds })),
             "Debugger.enable" => Some(json!({ "debuggerId": "0" })),
             "Browser.close" => {
-                self.answer(asker, Ok(json!({})));
-                self.end_session(&Key::root(asker.session.socket), true);
+                self.answer(caller, Ok(json!({})));
+                self.end_session(&SessionKey::root(caller.session.socket), true);
                 None
             }
             "Browser.setDownloadBehavior" | "Page.setDownloadBehavior" => {
-                self.downloads.configure(&asker.session, params);
+                self.downloads.configure(&caller.session, params);
                 Some(json!({}))
             }
             "Storage.getCookies" => {
                 unless(self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), reply()), json!({ "cookies": [] }))
             }
             "Storage.clearCookies" | "Network.clearBrowserCookies" => unless(
-                self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), Then::DeleteCookies(asker.clone())),
+                self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), Then::DeleteCookies(caller.clone())),
                 json!({}),
             ),
             "Storage.setCookies" => {

@@ -7,10 +7,10 @@ use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::sessions::{Target, Watch};
-use super::{Asker, CLOSED, ClientCommand, Output, Share};
+use super::sessions::{Target, TargetWatch};
+use super::{CLOSED, Caller, ClientCommand, Output, Share};
 
-/// The domains whose events a session hears only once it has enabled them. Any command enables another.
+/// The domains whose events a session hears only once it has enabled them. Any other domain is enabled by its first command.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
 /// The keys under which answers and events hold a page's text.
 const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue", "attributes", "strings", "postData"];
@@ -18,20 +18,20 @@ const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue",
 /// What to do with the broker's reply.
 pub enum Then {
     Nothing,
-    Reply(Asker),
+    Reply(Caller),
     /// Answer with this.
-    Done(Asker, Value),
+    Done(Caller, Value),
     /// Tell of the contexts, then answer.
-    EnableRuntime(Asker),
-    AutoAttach(Asker, Watch),
+    EnableRuntime(Caller),
+    AutoAttach(Caller, TargetWatch),
     /// A tab has opened, which is to load this URL.
-    Opened(Asker, Option<String>),
+    Opened(Caller, Option<String>),
     /// That tab's navigation has begun, or failed.
-    Sent(Asker, TabId),
+    Sent(Caller, TabId),
     FirstPage,
-    Info(TabId, Option<Asker>),
+    Info(TabId, Option<Caller>),
     Tree(TabId, Option<String>),
-    DeleteCookies(Asker),
+    DeleteCookies(Caller),
 }
 
 impl Share {
@@ -128,14 +128,14 @@ impl Share {
         Ok(params)
     }
 
-    fn on_page_command(&mut self, asker: Asker, tab: TabId, real: Option<String>, method: &str, params: Value) {
+    fn on_page_command(&mut self, caller: Caller, tab: TabId, real: Option<String>, method: &str, params: Value) {
         let params = match self.adapt(method, params) {
             Ok(params) => params,
-            Err(why) => return self.answer(&asker, Err(why)),
+            Err(why) => return self.answer(&caller, Err(why)),
         };
         let (domain, verb) = method.split_once('.').unwrap_or_default();
         if let Some(domains) =
-            self.sessions.get_mut(&asker.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
+            self.sessions.get_mut(&caller.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
         {
             match verb {
                 "disable" => _ = domains.remove(domain),
@@ -145,50 +145,50 @@ impl Share {
             }
         }
         let activity = match Command::parse(method) {
-            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(asker, json!({}))),
-            Some(Command::RuntimeEnable) => return self.send(tab, real, method, &params, Then::EnableRuntime(asker)),
+            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(caller, json!({}))),
+            Some(Command::RuntimeEnable) => return self.send(tab, real, method, &params, Then::EnableRuntime(caller)),
             Some(Command::PageNavigate) => Some("Opening a page"),
             Some(Command::InputDispatchMouseEvent) if params["type"] == "mousePressed" => Some("Clicking"),
             Some(Command::InputInsertText) => Some("Typing"),
             _ => None,
         };
         self.output.extend(activity.map(|text| Output::Request(Request::Activity { tab, text: text.into() })));
-        self.send(tab, real, method, &params, Then::Reply(asker));
+        self.send(tab, real, method, &params, Then::Reply(caller));
     }
 
-    pub(super) fn on_command(&mut self, asker: Asker, command: ClientCommand) {
-        let Some(own) = self.sessions.get(&asker.session).map(|session| session.target.clone()) else {
-            return self.answer(&asker, Err("Session with given id not found.".into()));
+    pub(super) fn on_command(&mut self, caller: Caller, command: ClientCommand) {
+        let Some(own) = self.sessions.get(&caller.session).map(|session| session.target.clone()) else {
+            return self.answer(&caller, Err("Session with given id not found.".into()));
         };
         let looks = [Command::TargetGetTargets, Command::TargetSetAutoAttach, Command::TargetSetDiscoverTargets]
             .iter()
             .any(|look| command.method == *look);
-        if looks && std::mem::take(&mut self.owes_page) && self.pages.is_empty() {
+        if looks && std::mem::take(&mut self.opens_first_page) && self.pages.is_empty() {
             self.held = Some(Vec::new());
             self.call(Op::OpenTab, Then::FirstPage);
         }
         if let Some(held) = &mut self.held {
             self.open_bytes += command.params.as_ref().map_or(0, |params| params.get().len());
-            return held.push((asker, command));
+            return held.push((caller, command));
         }
         let params = command.params.and_then(|params| json::parse(params.get()).ok()).unwrap_or_else(|| json!({}));
-        match (self.on_browser_command(&asker, &own, &command.method, &params), own) {
-            (None, Target::Page(tab, real)) => self.on_page_command(asker, tab, real, &command.method, params),
-            (Some(Ok(Some(result))), _) => self.answer(&asker, Ok(result)),
-            (Some(Err(why)), _) => self.answer(&asker, Err(why)),
+        match (self.on_browser_command(&caller, &own, &command.method, &params), own) {
+            (None, Target::Page(tab, real)) => self.on_page_command(caller, tab, real, &command.method, params),
+            (Some(Ok(Some(result))), _) => self.answer(&caller, Ok(result)),
+            (Some(Err(why)), _) => self.answer(&caller, Err(why)),
             _ => {}
         }
     }
 
-    fn on_opened(&mut self, asker: Asker, url: Option<String>, result: Result<Box<RawValue>, String>) {
+    fn on_opened(&mut self, caller: Caller, url: Option<String>, result: Result<Box<RawValue>, String>) {
         let tab = result.and_then(|tab| {
             json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or(CLOSED.into())
         });
         match (tab, url) {
             (Ok(tab), Some(url)) => {
-                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), Then::Sent(asker, tab))
+                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), Then::Sent(caller, tab))
             }
-            (tab, _) => self.answer(&asker, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
+            (tab, _) => self.answer(&caller, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
         }
     }
 
@@ -198,51 +198,51 @@ impl Share {
         };
         match (then, result) {
             (Then::FirstPage, _) => {
-                for (asker, command) in self.held.take().unwrap_or_default() {
+                for (caller, command) in self.held.take().unwrap_or_default() {
                     self.open_bytes -= command.params.as_ref().map_or(0, |params| params.get().len());
-                    self.on_command(asker, command);
+                    self.on_command(caller, command);
                 }
             }
-            (Then::Opened(asker, url), result) => self.on_opened(asker, url, result),
-            (Then::Sent(asker, tab), result) => {
-                let Some(page) = self.pages.get(&tab) else { return self.answer(&asker, Err(CLOSED.into())) };
+            (Then::Opened(caller, url), result) => self.on_opened(caller, url, result),
+            (Then::Sent(caller, tab), result) => {
+                let Some(page) = self.pages.get(&tab) else { return self.answer(&caller, Err(CLOSED.into())) };
                 let mut answer = json!({ "targetId": page.target });
                 if let Some(why) = parsed(&result).and_then(|result| result.get("errorText").cloned()) {
                     answer["errorText"] = why;
                 }
-                self.answer(&asker, Ok(answer));
+                self.answer(&caller, Ok(answer));
             }
-            (Then::Info(tab, asker), result) => {
+            (Then::Info(tab, caller), result) => {
                 if let Some(result) = parsed(&result) {
                     self.on_info(tab, &result["targetInfo"]);
                 }
-                if let Some(asker) = asker {
-                    self.answer(&asker, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })));
+                if let Some(caller) = caller {
+                    self.answer(&caller, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })));
                 }
             }
             (Then::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
             (Then::Nothing, _) => {}
-            (Then::Reply(asker), Ok(result)) => self.answer_with(&asker, Ok(&self.masked(&result))),
-            (Then::Done(asker, answer), Ok(_)) => self.answer(&asker, Ok(answer)),
-            (Then::EnableRuntime(asker), Ok(_)) => {
-                self.enable_runtime(&asker.session);
-                self.answer(&asker, Ok(json!({})));
+            (Then::Reply(caller), Ok(result)) => self.answer_with(&caller, Ok(&self.masked(&result))),
+            (Then::Done(caller, answer), Ok(_)) => self.answer(&caller, Ok(answer)),
+            (Then::EnableRuntime(caller), Ok(_)) => {
+                self.enable_runtime(&caller.session);
+                self.answer(&caller, Ok(json!({})));
             }
-            (Then::AutoAttach(asker, watch), Ok(_)) => {
-                self.set_auto_attach(&asker.session, watch);
-                self.answer(&asker, Ok(json!({})));
+            (Then::AutoAttach(caller, watch), Ok(_)) => {
+                self.set_auto_attach(&caller.session, watch);
+                self.answer(&caller, Ok(json!({})));
             }
-            (Then::DeleteCookies(asker), result @ Ok(_)) => {
-                self.delete_cookies(&asker, &parsed(&result).unwrap_or_default())
+            (Then::DeleteCookies(caller), result @ Ok(_)) => {
+                self.delete_cookies(&caller, &parsed(&result).unwrap_or_default())
             }
             (
-                Then::Reply(asker)
-                | Then::Done(asker, _)
-                | Then::EnableRuntime(asker)
-                | Then::AutoAttach(asker, _)
-                | Then::DeleteCookies(asker),
+                Then::Reply(caller)
+                | Then::Done(caller, _)
+                | Then::EnableRuntime(caller)
+                | Then::AutoAttach(caller, _)
+                | Then::DeleteCookies(caller),
                 Err(why),
-            ) => self.answer(&asker, Err(why)),
+            ) => self.answer(&caller, Err(why)),
         }
     }
 }

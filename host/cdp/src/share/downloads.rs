@@ -7,14 +7,14 @@ use pillion_wire::client::Progress;
 use serde_json::{Value, json};
 
 use super::Share;
-use super::sessions::Key;
+use super::sessions::SessionKey;
 
 const MAX_EXPECTED: usize = 100;
 
 #[derive(Default)]
 pub struct Downloads {
     /// The session that has asked for events.
-    listener: Option<Key>,
+    listener: Option<SessionKey>,
     folder: Option<String>,
     /// Whether each file is to be named by its id.
     by_id: bool,
@@ -24,7 +24,7 @@ pub struct Downloads {
 }
 
 impl Downloads {
-    pub fn configure(&mut self, session: &Key, params: &Value) {
+    pub fn configure(&mut self, session: &SessionKey, params: &Value) {
         self.listener = (params["eventsEnabled"] == true).then(|| session.clone());
         (self.folder, self.by_id) =
             (params["downloadPath"].as_str().map(Into::into), params["behavior"] == "allowAndName");
@@ -43,7 +43,7 @@ impl Share {
         }
     }
 
-    /// Told only at its end, when the page's own word of it is sure to have come. A pop-up's has no such word.
+    /// Reports a download's start. That waits for its end, when the page's event is sure to have come. A pop-up sends none.
     fn begun(&mut self, id: u32, name: &str) -> Value {
         let said = self.downloads.expected.iter().position(|said| said["suggestedFilename"] == name).unwrap_or(0);
         let frame = self.pages.values().next().map(|page| page.target.clone());

@@ -1,4 +1,4 @@
-//! What the proxy itself asks of a share, on one of [`OWN_SOCKETS`](super::OWN_SOCKETS), and the answers as types.
+//! The commands that the proxy itself sends to a virtual browser, on one of [`OWN_SOCKETS`](super::OWN_SOCKETS).
 
 use std::marker::PhantomData;
 use std::time::Duration;
@@ -56,13 +56,13 @@ pub struct Opened {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Answer<T> {
-    Failed { error: Complaint },
+enum Response<T> {
+    Failed { error: ResponseError },
     Done { result: T },
 }
 
 #[derive(Deserialize)]
-struct Complaint {
+struct ResponseError {
     message: String,
 }
 
@@ -104,7 +104,7 @@ pub fn leave_queue(target: &str) -> Errand {
     errand("Pillion.leaveQueue", json!({ "targetId": target }))
 }
 
-/// The errors of a share start with their code, but for those that programs know by the browser's own words.
+/// A virtual browser's error starts with its code, unless it copies an error of a real browser.
 fn error_of(message: &str) -> Error {
     if [NO_TARGET, CLOSED].contains(&message) {
         return Code::NoSuchTab.because(message);
@@ -120,8 +120,8 @@ impl<T: DeserializeOwned> Errand<T> {
 
     pub fn read(&self, answer: &str) -> Result<T> {
         match serde_json::from_str(answer) {
-            Ok(Answer::Done { result }) => Ok(result),
-            Ok(Answer::Failed { error }) => Err(error_of(&error.message)),
+            Ok(Response::Done { result }) => Ok(result),
+            Ok(Response::Failed { error }) => Err(error_of(&error.message)),
             Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read. Try again.")),
         }
     }

@@ -6,9 +6,9 @@ use pillion_wire::{TabId, json};
 use serde_json::{Value, json};
 
 use super::commands::Then;
-use super::mirror::Process;
-use super::sessions::{Key, Target};
-use super::{Asker, Output, Share};
+use super::mirror::RealSession;
+use super::sessions::{SessionKey, Target};
+use super::{Caller, Output, Share};
 use crate::Happening;
 
 impl Share {
@@ -28,7 +28,7 @@ impl Share {
     }
 
     /// The real session has had its runtime on all along, so the browser does not announce the contexts again.
-    pub(super) fn enable_runtime(&mut self, key: &Key) {
+    pub(super) fn enable_runtime(&mut self, key: &SessionKey) {
         let Some(session) = self.sessions.get_mut(key) else { return };
         let (true, Target::Page(tab, real)) = (session.domains.insert("Runtime".into()), session.target.clone()) else {
             return;
@@ -38,8 +38,8 @@ impl Share {
         }
     }
 
-    pub(super) fn refresh(&mut self, tab: TabId, asker: Option<Asker>) {
-        self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), Then::Info(tab, asker));
+    pub(super) fn refresh(&mut self, tab: TabId, caller: Option<Caller>) {
+        self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), Then::Info(tab, caller));
     }
 
     pub(super) fn on_info(&mut self, tab: TabId, info: &Value) {
@@ -78,8 +78,12 @@ impl Share {
         let real = params["sessionId"].as_str().map(String::from);
         let untold = Some(self.take_early_contexts(tab, &real)).filter(|early| !early.is_empty());
         let (is_late, waiting) = (untold.is_some(), params["waitingForDebugger"] == true);
-        let process =
-            Process { parent: parent.clone(), info: params["targetInfo"].clone(), untold, ..Process::default() };
+        let process = RealSession {
+            parent: parent.clone(),
+            info: params["targetInfo"].clone(),
+            untold,
+            ..RealSession::default()
+        };
         self.pages.entry(tab).and_modify(|page| _ = page.processes.insert(real.clone(), process));
         if !self.announce(&Target::Page(tab, real.clone()), waiting) {
             self.send(tab, real.clone(), Command::RuntimeRunIfWaitingForDebugger, &json!({}), Then::Nothing);

@@ -14,7 +14,7 @@ use super::sessions::Target;
 
 /// The frames and contexts that one real session serves.
 #[derive(Default)]
-pub struct Process {
+pub struct RealSession {
     pub parent: Option<String>,
     /// Of a cross-process frame, as a target.
     pub info: Value,
@@ -35,7 +35,7 @@ pub struct Page {
     pub title: String,
     pub lease: Lease,
     /// By real session. The page's own has none.
-    pub processes: BTreeMap<Option<String>, Process>,
+    pub processes: BTreeMap<Option<String>, RealSession>,
     /// The announcements of sessions that wait for the frames around them, and the contexts that wait for those sessions.
     untold_sessions: Vec<Cdp>,
     early_contexts: Vec<(Option<String>, Value)>,
@@ -46,7 +46,12 @@ pub struct Page {
 
 impl Page {
     pub fn new(opener: Option<String>) -> Self {
-        Self { opener, url: "about:blank".into(), processes: [(None, Process::default())].into(), ..Self::default() }
+        Self {
+            opener,
+            url: "about:blank".into(),
+            processes: [(None, RealSession::default())].into(),
+            ..Self::default()
+        }
     }
 }
 
@@ -62,12 +67,12 @@ fn address(frame: &Value) -> String {
 }
 
 impl Share {
-    pub(super) fn process(&mut self, tab: TabId, real: &Option<String>) -> Option<&mut Process> {
+    pub(super) fn process(&mut self, tab: TabId, real: &Option<String>) -> Option<&mut RealSession> {
         self.pages.get_mut(&tab)?.processes.get_mut(real)
     }
 
     /// Handles an event that the browser would have sent.
-    fn make_up(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &Value) {
+    fn synthesize(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &Value) {
         self.on_event(tab, &Cdp::new(real.as_deref(), method, params));
     }
 
@@ -89,10 +94,15 @@ impl Share {
             self.announce(&Target::Page(tab, None), false);
         }
         for (real, parent) in gone {
-            self.make_up(tab, &parent, Event::TargetDetachedFromTarget, &json!({ "sessionId": real }));
+            self.synthesize(tab, &parent, Event::TargetDetachedFromTarget, &json!({ "sessionId": real }));
         }
         if had_dialog && state.dialog.is_none() {
-            self.make_up(tab, &None, Event::PageJavascriptDialogClosed, &json!({ "result": false, "userInput": "" }));
+            self.synthesize(
+                tab,
+                &None,
+                Event::PageJavascriptDialogClosed,
+                &json!({ "result": false, "userInput": "" }),
+            );
         }
         if !had_dialog && let Some(params) = &state.dialog {
             self.on_event(tab, &Cdp::new(None, Event::PageJavascriptDialogOpening, params));
@@ -142,7 +152,7 @@ impl Share {
         let gone: Vec<_> =
             known.keys().filter(|id| frames.iter().all(|frame| frame["id"] != **id) && !is_elsewhere(id)).collect();
         for id in gone {
-            self.make_up(tab, real, Event::PageFrameDetached, &json!({ "frameId": id, "reason": "remove" }));
+            self.synthesize(tab, real, Event::PageFrameDetached, &json!({ "frameId": id, "reason": "remove" }));
         }
         let mut has_navigated = false;
         for (at, frame) in frames.iter().enumerate() {
@@ -156,16 +166,16 @@ impl Share {
                 Some(old) if old["loaderId"] == frame["loaderId"] && address(&old) == address(frame) => {}
                 Some(old) if old["loaderId"] == frame["loaderId"] => {
                     let params = json!({ "frameId": id, "url": address(frame) });
-                    self.make_up(tab, real, Event::PageNavigatedWithinDocument, &params);
+                    self.synthesize(tab, real, Event::PageNavigatedWithinDocument, &params);
                 }
                 old => {
                     if old.is_none() && at > 0 {
                         let params = json!({ "frameId": id, "parentFrameId": frame["parentId"] });
-                        self.make_up(tab, real, Event::PageFrameAttached, &params);
+                        self.synthesize(tab, real, Event::PageFrameAttached, &params);
                     }
                     let begun = json!({ "frameId": id, "loaderId": frame["loaderId"], "name": "init", "timestamp": 0 });
                     self.pass_on(tab, real, Event::PageLifecycleEvent, &begun.to_string());
-                    self.make_up(
+                    self.synthesize(
                         tab,
                         real,
                         Event::PageFrameNavigated,
@@ -181,7 +191,7 @@ impl Share {
     pub(super) fn on_tree(&mut self, tab: TabId, real: &Option<String>, result: Option<Value>) {
         let has_navigated = result.is_some_and(|result| self.tell_frames(tab, real, &result["frameTree"]));
         for context in self.process(tab, real).and_then(|process| process.untold.take()).unwrap_or_default() {
-            self.make_up(tab, real, Event::RuntimeExecutionContextCreated, &json!({ "context": context }));
+            self.synthesize(tab, real, Event::RuntimeExecutionContextCreated, &json!({ "context": context }));
         }
         let Some(page) = self.pages.get_mut(&tab) else { return };
         let below: Vec<_> = page.untold_sessions.extract_if(.., |event| event.session == *real).collect();
@@ -202,7 +212,7 @@ impl Share {
                 let frame = json!({ "frameId": params["targetInfo"]["targetId"], "parentFrameId": params["targetInfo"]["parentFrameId"] });
                 self.pass_on(tab, real, Event::PageFrameAttached, &frame.to_string());
                 params["waitingForDebugger"] = false.into();
-                self.make_up(tab, real, &event.method, &params);
+                self.synthesize(tab, real, &event.method, &params);
             }
         }
     }

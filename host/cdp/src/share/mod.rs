@@ -1,4 +1,4 @@
-//! A browser of its own for a program that speaks CDP, made of one broker client's tabs.
+//! A virtual browser for a CDP client of the proxy, made of one broker client's tabs.
 //!
 //! It does no I/O. Feed it what the program's sockets and the broker say, and carry out its [`Output`]s.
 
@@ -27,14 +27,14 @@ pub use self::browser::OWN_SOCKETS;
 use self::commands::Then;
 use self::downloads::Downloads;
 use self::mirror::Page;
-use self::sessions::{Key, Session, Target};
+use self::sessions::{Session, SessionKey, Target};
 use crate::Happening;
 
 /// So many commands, and so many bytes of them, may be unanswered at once.
 const MAX_OPEN_CALLS: usize = 2_000;
 const MAX_OPEN_BYTES: usize = 64 << 20;
 const MAX_SESSIONS: usize = 1_000;
-/// Programs know these two by the browser's words.
+/// Programs match on the text of these two errors, so it is the browser's own.
 const NO_TARGET: &str = "No target with given id found";
 const CLOSED: &str = "Target closed";
 
@@ -69,8 +69,8 @@ struct ClientCommand {
 
 /// Whom a command's answer is for.
 #[derive(Debug, Clone)]
-struct Asker {
-    session: Key,
+struct Caller {
+    session: SessionKey,
     id: i64,
 }
 
@@ -88,16 +88,16 @@ pub struct Share {
     user_agent: String,
     standing: Lease,
     pages: BTreeMap<TabId, Page>,
-    sessions: BTreeMap<Key, Session>,
+    sessions: BTreeMap<SessionKey, Session>,
     calls: HashMap<CallId, Call>,
     open_bytes: usize,
     last_number: u64,
     /// Calls that were refused while the person drove.
     deferred: Vec<CallId>,
-    /// Whether a look for pages opens one, if there is none. Only the first does.
-    owes_page: bool,
+    /// Whether the first command that lists targets opens a page, if there is none.
+    opens_first_page: bool,
     /// The commands that wait for that page.
-    held: Option<Vec<(Asker, ClientCommand)>>,
+    held: Option<Vec<(Caller, ClientCommand)>>,
     downloads: Downloads,
     output: Vec<Output>,
 }
@@ -123,7 +123,7 @@ fn explain(refusal: Refusal) -> String {
 }
 
 impl Share {
-    pub fn new(rules: Rules, files: Box<dyn Files>, owes_page: bool) -> Self {
+    pub fn new(rules: Rules, files: Box<dyn Files>, opens_first_page: bool) -> Self {
         Self {
             rules,
             files,
@@ -136,7 +136,7 @@ impl Share {
             open_bytes: 0,
             last_number: 0,
             deferred: Vec::new(),
-            owes_page,
+            opens_first_page,
             held: None,
             downloads: Downloads::default(),
             output: Vec::new(),
@@ -170,11 +170,11 @@ impl Share {
     /// Opens a socket to the browser, or to the page with this target id. Returns false if there is no such page.
     pub fn open(&mut self, socket: SocketId, page: Option<&str>) -> bool {
         let target = page.map_or(Some(Target::Browser), |page| self.tab_of(page).map(|tab| Target::Page(tab, None)));
-        target.map(|target| self.sessions.insert(Key::root(socket), Session::new(target, None))).is_some()
+        target.map(|target| self.sessions.insert(SessionKey::root(socket), Session::new(target, None))).is_some()
     }
 
     pub fn close(&mut self, socket: SocketId) {
-        self.end_session(&Key::root(socket), false);
+        self.end_session(&SessionKey::root(socket), false);
     }
 
     /// The error says why the socket must be dropped.
@@ -188,8 +188,8 @@ impl Share {
         {
             return Err("Too many commands are unanswered, or too many sessions open.");
         }
-        let session = Key { socket, id: command.session_id.take().filter(|id| !id.is_empty()) };
-        self.on_command(Asker { session, id: command.id }, command);
+        let session = SessionKey { socket, id: command.session_id.take().filter(|id| !id.is_empty()) };
+        self.on_command(Caller { session, id: command.id }, command);
         Ok(())
     }
 

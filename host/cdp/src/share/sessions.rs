@@ -7,18 +7,18 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Asker, Output, Share, SocketId};
+use super::{Caller, Output, Share, SocketId};
 
 const SERVER_ERROR: i32 = -32000;
 
 /// A session, by its socket and its id there. A socket's own has none.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
+pub struct SessionKey {
     pub socket: SocketId,
     pub id: Option<String>,
 }
 
-impl Key {
+impl SessionKey {
     pub fn root(socket: SocketId) -> Self {
         Self { socket, id: None }
     }
@@ -32,14 +32,14 @@ impl Key {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Target {
     Browser,
-    /// The tab around a page, by which Puppeteer finds that.
+    /// The tab around a page, through which Puppeteer finds the page.
     Tab(TabId),
     /// With the real session of a cross-process frame.
     Page(TabId, Option<String>),
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Rule {
+pub struct TargetFilter {
     r#type: Option<String>,
     #[serde(default)]
     exclude: bool,
@@ -48,14 +48,14 @@ pub struct Rule {
 /// The parameters of `Target.setAutoAttach` and `Target.setDiscoverTargets`.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Watch {
+pub struct TargetWatch {
     #[serde(alias = "autoAttach", alias = "discover")]
     pub on: bool,
     pub wait_for_debugger_on_start: bool,
-    pub filter: Option<Vec<Rule>>,
+    pub filter: Option<Vec<TargetFilter>>,
 }
 
-impl Watch {
+impl TargetWatch {
     pub fn takes(&self, kind: &str) -> bool {
         let Some(rules) = &self.filter else { return self.on && !matches!(kind, "browser" | "tab") };
         let rule = rules.iter().find(|rule| rule.r#type.as_ref().is_none_or(|own| own == kind));
@@ -65,49 +65,55 @@ impl Watch {
 
 pub struct Session {
     pub target: Target,
-    pub parent: Option<Key>,
-    /// Those whose events it hears.
+    pub parent: Option<SessionKey>,
+    /// The domains whose events the session hears.
     pub domains: BTreeSet<String>,
-    pub discovery: Watch,
-    pub auto_attach: Watch,
+    pub discovery: TargetWatch,
+    pub auto_attach: TargetWatch,
 }
 
 impl Session {
-    pub fn new(target: Target, parent: Option<Key>) -> Self {
-        Self { target, parent, domains: BTreeSet::new(), discovery: Watch::default(), auto_attach: Watch::default() }
+    pub fn new(target: Target, parent: Option<SessionKey>) -> Self {
+        Self {
+            target,
+            parent,
+            domains: BTreeSet::new(),
+            discovery: TargetWatch::default(),
+            auto_attach: TargetWatch::default(),
+        }
     }
 }
 
 impl Share {
     /// `result` is JSON.
-    pub(super) fn answer_with(&mut self, asker: &Asker, result: Result<&str, String>) {
+    pub(super) fn answer_with(&mut self, caller: &Caller, result: Result<&str, String>) {
         let body = match result {
             Ok(result) => format!("\"result\":{result}"),
             Err(message) => format!("\"error\":{}", json!({ "code": SERVER_ERROR, "message": message })),
         };
-        self.output.push(asker.session.close_with(format!("{{\"id\":{},{body}", asker.id)));
+        self.output.push(caller.session.close_with(format!("{{\"id\":{},{body}", caller.id)));
     }
 
-    pub(super) fn answer(&mut self, asker: &Asker, result: Result<Value, String>) {
+    pub(super) fn answer(&mut self, caller: &Caller, result: Result<Value, String>) {
         match result {
-            Ok(result) => self.answer_with(asker, Ok(&result.to_string())),
-            Err(why) => self.answer_with(asker, Err(why)),
+            Ok(result) => self.answer_with(caller, Ok(&result.to_string())),
+            Err(why) => self.answer_with(caller, Err(why)),
         }
     }
 
-    pub(super) fn tell(&mut self, session: &Key, event: impl AsRef<str>, params: impl std::fmt::Display) {
+    pub(super) fn tell(&mut self, session: &SessionKey, event: impl AsRef<str>, params: impl std::fmt::Display) {
         let method = json::text(&event.as_ref());
         self.output.push(session.close_with(format!("{{\"method\":{method},\"params\":{params}")));
     }
 
-    pub(super) fn sessions_where(&self, test: impl Fn(&Session) -> bool) -> Vec<Key> {
+    pub(super) fn sessions_where(&self, test: impl Fn(&Session) -> bool) -> Vec<SessionKey> {
         self.sessions.iter().filter(|(_, session)| test(session)).map(|(key, _)| key.clone()).collect()
     }
 
-    /// Makes a session below `parent`, and tells that of it. Returns its id.
-    pub(super) fn attach(&mut self, parent: &Key, target: Target, waiting: bool) -> String {
+    /// Makes a session below `parent`, and announces it there. Returns its id.
+    pub(super) fn attach(&mut self, parent: &SessionKey, target: Target, waiting: bool) -> String {
         let id = format!("{:032X}", self.next_number());
-        let key = Key { socket: parent.socket, id: Some(id.clone()) };
+        let key = SessionKey { socket: parent.socket, id: Some(id.clone()) };
         self.sessions.insert(key, Session::new(target.clone(), Some(parent.clone())));
 
         let params = json!({ "sessionId": id, "targetInfo": self.info(&target), "waitingForDebugger": waiting });
@@ -116,7 +122,7 @@ impl Share {
     }
 
     /// Ends a session and those below it. With `tells`, its parent hears of that, or its socket is closed.
-    pub(super) fn end_session(&mut self, key: &Key, tells: bool) {
+    pub(super) fn end_session(&mut self, key: &SessionKey, tells: bool) {
         for child in self.sessions_where(|session| session.parent.as_ref() == Some(key)) {
             self.end_session(&child, tells);
         }

@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::commands::Then;
-use super::sessions::{Key, Target, Watch};
-use super::{Asker, NO_TARGET, Share};
+use super::sessions::{SessionKey, Target, TargetWatch};
+use super::{Caller, NO_TARGET, Share};
 
-/// Some programs take a target without one for a fault.
+/// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";
 const BROWSER: &str = "browser";
 const TAB: &str = "TAB";
@@ -77,7 +77,7 @@ impl Share {
             .ok_or_else(|| NO_TARGET.into())
     }
 
-    /// The targets to which a session on `target` attaches by itself.
+    /// Whether a session on `target` attaches to `child` by itself.
     fn is_below(&self, child: &Target, target: &Target) -> bool {
         match (target, child) {
             (Target::Browser, child) => matches!(child, Target::Tab(_) | Target::Page(_, None)),
@@ -125,7 +125,7 @@ impl Share {
         self.tell_discoverers(target, Event::TargetDestroyed);
     }
 
-    pub(super) fn set_auto_attach(&mut self, key: &Key, watch: Watch) {
+    pub(super) fn set_auto_attach(&mut self, key: &SessionKey, watch: TargetWatch) {
         let Some(own) = self.sessions.get(key).map(|session| session.target.clone()) else { return };
         for target in self.targets().into_iter().filter(|target| watch.takes(target.kind())) {
             let is_new =
@@ -140,29 +140,29 @@ impl Share {
     /// `None` means that the answer comes later.
     pub(super) fn on_target_command(
         &mut self,
-        asker: &Asker,
+        caller: &Caller,
         own: &Target,
         method: &str,
         raw: &Value,
     ) -> Result<Option<Value>, String> {
         let invalid = |_| "Invalid parameters".to_owned();
-        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &asker.session);
+        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &caller.session);
         let target = self.named(params.target_id.as_deref());
         Ok(Some(match method {
             "getTargets" => {
-                let watch = Watch { on: true, ..Watch::deserialize(raw).map_err(invalid)? };
+                let watch = TargetWatch { on: true, ..TargetWatch::deserialize(raw).map_err(invalid)? };
                 let targets = self.targets().into_iter().filter(|target| watch.takes(target.kind()));
                 json!({ "targetInfos": targets.map(|target| self.info(&target)).collect::<Vec<_>>() })
             }
             "getTargetInfo" => match if params.target_id.is_some() { target? } else { own.clone() } {
                 Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
-                    self.refresh(tab, Some(asker.clone()));
+                    self.refresh(tab, Some(caller.clone()));
                     return Ok(None);
                 }
                 target => json!({ "targetInfo": self.info(&target) }),
             },
             "setDiscoverTargets" => {
-                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 let known =
                     self.sessions.get_mut(key).map(|session| std::mem::replace(&mut session.discovery, watch.clone()));
                 let is_new = |kind| watch.takes(kind) && !known.as_ref().is_some_and(|known| known.takes(kind));
@@ -172,10 +172,10 @@ impl Share {
                 json!({})
             }
             "setAutoAttach" => {
-                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 if let Target::Page(tab, real) = own {
                     // A program expects to have the answers to its earlier commands before it hears of any frame.
-                    let then = Then::AutoAttach(asker.clone(), watch);
+                    let then = Then::AutoAttach(caller.clone(), watch);
                     self.send(*tab, real.clone(), Command::RuntimeGetIsolateId, &json!({}), then);
                     return Ok(None);
                 }
@@ -188,7 +188,7 @@ impl Share {
             "attachToTarget" => json!({ "sessionId": self.attach(key, target?, false) }),
             "attachToBrowserTarget" => json!({ "sessionId": self.attach(key, Target::Browser, false) }),
             "detachFromTarget" => {
-                let child = Key { socket: key.socket, id: params.session_id };
+                let child = SessionKey { socket: key.socket, id: params.session_id };
                 if child.id.is_none() || !self.sessions.contains_key(&child) {
                     return Err("No session with given id".into());
                 }
@@ -201,13 +201,13 @@ impl Share {
             "createTarget" => {
                 let url = Some(params.url).filter(|url| !matches!(url.as_str(), "" | "about:blank"));
                 let url = url.map(|url| self.admit_url(&url)).transpose()?;
-                self.owes_page = false;
-                self.call(Op::OpenTab, Then::Opened(asker.clone(), url));
+                self.opens_first_page = false;
+                self.call(Op::OpenTab, Then::Opened(caller.clone(), url));
                 return Ok(None);
             }
             "closeTarget" => {
                 let (Target::Tab(tab) | Target::Page(tab, None)) = target? else { return Err(NO_TARGET.into()) };
-                self.call(Op::CloseTab { tab }, Then::Done(asker.clone(), json!({ "success": true })));
+                self.call(Op::CloseTab { tab }, Then::Done(caller.clone(), json!({ "success": true })));
                 return Ok(None);
             }
             "activateTarget" => target.map(|_| json!({}))?,
