@@ -41,7 +41,8 @@ export class RawClient {
       if (notice.reply) client.#replies.emit(`${notice.reply.id}`, notice.reply.result);
     });
     await once(client.socket, "connect");
-    client.socket.write(frame({ hello: { key: `key ${Math.random()}`, name: "Raw client", stopped: false } }));
+    const hello = { key: `key ${Math.random()}`, name: "Raw client", stopped: false, paused: false };
+    client.socket.write(frame({ hello }));
     return client;
   }
 

@@ -81,7 +81,6 @@ struct Saved<C, T, D> {
     version: u32,
     clients: C,
     tabs: T,
-    #[serde(default)]
     downloads: D,
 }
 

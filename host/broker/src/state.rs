@@ -25,10 +25,8 @@ pub(crate) struct Client {
     pub key: String,
     pub name: String,
     pub standing: Lease,
-    #[serde(default)]
     pub terms: Terms,
     /// Its latest writes, the newest first.
-    #[serde(default)]
     pub writes: Vec<WriteView>,
     #[serde(skip)]
     pub conn: Option<ConnId>,
@@ -38,7 +36,6 @@ pub(crate) struct Client {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
 pub(crate) struct Tab {
     pub owner: ClientId,
     pub lease: Lease,

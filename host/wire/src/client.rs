@@ -22,7 +22,6 @@ pub enum Request {
         key: String,
         name: String,
         stopped: bool,
-        #[serde(default)]
         paused: bool,
     },
     Call {
@@ -69,13 +68,10 @@ pub struct Terms {
     pub unattended: bool,
     /// The client speaks the browser's protocol for another program. It may use more of it, and its commands wait while
     /// the person drives.
-    #[serde(default)]
     pub raw: bool,
     /// No connection of this client's tabs may carry a second request. See `docs/architecture.md`.
-    #[serde(default)]
     pub closes_connections: bool,
     /// Whatever could write waits for this client's verdict.
-    #[serde(default)]
     pub holds_writes: bool,
 }
 
@@ -178,7 +174,7 @@ impl HeldLink {
 /// A DevTools command or event. `session` names a cross-process frame of the tab.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cdp {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     pub method: String,
     pub params: Box<RawValue>,

@@ -119,10 +119,8 @@ pub struct Rules {
     /// Governs every request.
     pub blocked: Vec<Pattern>,
     /// Bars every request that could write, for a dry run.
-    #[serde(default)]
     pub read_only: bool,
     /// Ports of this machine that are out of bounds, beside [`OWN_PORTS`].
-    #[serde(default)]
     pub consoles: Vec<u16>,
 }
 

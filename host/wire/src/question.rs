@@ -24,7 +24,6 @@ pub struct Question {
     pub yes: String,
     pub no: String,
     /// The labels of further buttons that approve and also grant more, such as for the whole task.
-    #[serde(default)]
     pub offers: Vec<String>,
     /// The point of the viewport that the pill should keep clear of.
     pub near: Option<(f64, f64)>,

@@ -31,7 +31,6 @@ pub struct Reply {
     pub question: u32,
     pub yes: bool,
     /// Which of its offers a yes takes.
-    #[serde(default)]
     pub offer: Option<usize>,
 }
 
