@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, network_rules, shared_workers, tabs, with};
+use super::{after, feed, shared_workers, tabs, with};
 use crate::chrome::{Tab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
@@ -112,7 +112,6 @@ pub fn on_detach(tab: TabId, by_person: bool) {
 }
 
 pub async fn release(tab: TabId) {
-    network_rules::let_go(Some(tab));
     attempt("debugger.detach", [json!({ "tabId": tab })]).await;
     tabs::ungroup(tab).await;
 }

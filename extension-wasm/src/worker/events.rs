@@ -10,9 +10,7 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{
-    debugger, downloads, feed, native, network_rules, notifications, pages, shared_workers, tabs, upgrade, with,
-};
+use super::{debugger, downloads, feed, native, notifications, pages, shared_workers, tabs, upgrade, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -57,16 +55,12 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         "downloads.onCreated" => downloads::on_created(from_js(&args.get(0))?),
         "downloads.onChanged" => spawn_local(downloads::on_changed(from_js(&args.get(0))?)),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
-        "tabs.onRemoved" => {
-            let tab = from_js(&args.get(0))?;
-            feed(Input::Removed { tab });
-            with(|worker| worker.fencing.known.remove(&tab));
-        }
+        "tabs.onRemoved" => feed(Input::Removed { tab: from_js(&args.get(0))? }),
         "notifications.onClicked" => spawn_local(notifications::on_clicked(text(0))),
         "webNavigation.onErrorOccurred" => {
             let Details { tab_id: tab, frame_id, url, error, .. } = details();
             if frame_id == 0 && error == "net::ERR_BLOCKED_BY_CLIENT" {
-                spawn_local(network_rules::on_blocked(tab, url));
+                feed(Input::Blocked { tab, url });
             }
         }
         "windows.onFocusChanged" => tabs::on_focus(from_js(&args.get(0)).filter(|&window: &WindowId| window >= 0)),
@@ -85,7 +79,6 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
                 && (has("from_address_bar") || transition_type == "auto_bookmark");
             if frame_id == 0 {
                 feed(Input::Committed { tab, by_person });
-                network_rules::on_page(tab);
             }
         }
         "commands.onCommand" if text(0) == "pause-all" => {

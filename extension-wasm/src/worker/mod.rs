@@ -31,7 +31,8 @@ struct Worker {
     broker: Broker,
     native: native::Native,
     strip: tabs::TabStrip,
-    fencing: network_rules::Fencing,
+    /// The highest id that a `declarativeNetRequest` rule may have had.
+    last_rule_id: usize,
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
     shared_workers: shared_workers::Joined,
@@ -47,7 +48,8 @@ struct Stored {
 
 fn config() -> Config {
     let user_agent = chrome::global("navigator.userAgent").as_string().unwrap_or_default();
-    Config { watched: true, personal: true, pill_url: Some(chrome::url_of("pill.html")), user_agent }
+    let pill_url = Some(chrome::url_of("pill.html"));
+    Config { watched: true, personal: true, pill_url, declarative_rules: true, user_agent }
 }
 
 thread_local! {
@@ -56,7 +58,7 @@ thread_local! {
         broker: Broker::new(config()),
         native: native::Native::default(),
         strip: tabs::TabStrip::default(),
-        fencing: network_rules::Fencing::default(),
+        last_rule_id: 0,
         pills: HashMap::new(),
         popups: Vec::new(),
         shared_workers: HashMap::new(),
@@ -78,14 +80,14 @@ fn after(delay: Millis, work: impl FnOnce() + 'static) {
 fn feed(input: Input) {
     let effects = with(|worker| worker.broker.handle(now(), input));
     let changed = effects.iter().any(|effect| matches!(effect, Effect::Changed));
-    if changed {
-        spawn_local(network_rules::update());
-    }
+
     for effect in effects {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
-            Effect::Command { tab, message, ticket } => network_rules::send(tab, message, ticket),
+            Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
+            Effect::SetRules { rules, coarse } => network_rules::set(&rules, coarse),
+            Effect::Reload { tab } => fire("tabs.reload", [tab]),
             Effect::Create { ticket } => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
@@ -128,7 +130,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
         chrome::reload_extension();
     }));
     let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
-    tabs::survey().await;
+    let open_tabs = tabs::survey().await;
     network_rules::survey().await;
     shared_workers::leave_all().await;
     with(|worker| {
@@ -137,8 +139,8 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
             worker.broker = broker;
         }
     });
+    feed(Input::OpenTabs(open_tabs));
     feed(Input::Restored);
-    spawn_local(network_rules::update());
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
     upgrade::reload_if_due().await;

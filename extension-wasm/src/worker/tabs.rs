@@ -41,18 +41,20 @@ async fn windows() -> Vec<Window> {
     call("windows.getAll", [json!({ "populate": true })]).await.unwrap_or_default()
 }
 
-/// Learns what is in front now.
-pub async fn survey() {
+/// Learns what is in front now. Returns all of the browser's tabs.
+pub async fn survey() -> Vec<TabId> {
+    let mut all = Vec::new();
     for window in windows().await {
         let active = window.tabs.iter().find(|tab| tab.active).map(|tab| tab.id);
+        all.extend(window.tabs.iter().map(|tab| tab.id));
         with(|worker| {
-            worker.fencing.known.extend(window.tabs.iter().map(|tab| tab.id));
             worker.strip.active.entry(window.id).or_default().switched(active, 0);
             if window.focused {
                 worker.strip.focus.switched(Some(window.id), 0);
             }
         });
     }
+    all
 }
 
 pub async fn create() -> Result<TabId, String> {

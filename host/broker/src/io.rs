@@ -62,7 +62,13 @@ pub enum Input {
     LinkUp,
     /// All connections are lost, through no act of the clients.
     LinkDown,
+    /// The tabs that the browser has when a driver with declarative rules starts. It comes before `Restored`.
+    OpenTabs(Vec<TabId>),
     Restored,
+    /// Answers [`Effect::SetRules`]. With `retry_coarsely`, the browser has refused the exact rules as too many or too long.
+    RulesAnswered {
+        retry_coarsely: bool,
+    },
     Created {
         ticket: Ticket,
         result: Result<TabId, String>,
@@ -166,6 +172,14 @@ pub enum Effect {
         tab: TabId,
         message: Cdp,
         ticket: Option<Ticket>,
+    },
+    /// Replace all `declarativeNetRequest` rules, in order, and answer with [`Input::RulesAnswered`].
+    SetRules {
+        rules: Vec<serde_json::Value>,
+        coarse: bool,
+    },
+    Reload {
+        tab: TabId,
     },
     /// Open `about:blank` in the background, and answer with [`Input::Created`].
     Create {

@@ -35,7 +35,7 @@ use serde::{Deserialize, Serialize};
 use crate::clients::stage;
 pub use crate::clients::stage::MAX_HOLD;
 pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
-use crate::network::closing_rules;
+use crate::network::{closing_rules, timing};
 use crate::person::input_marks;
 use crate::person::questions::COVERED;
 use crate::state::{Client, ClientId, Tab, Then};
@@ -55,6 +55,8 @@ pub struct Config {
     pub personal: bool,
     /// The extension's pill page. Without one, the pill stays in its closed shadow root.
     pub pill_url: Option<String>,
+    /// Whether the driver enforces the origin rules by [`Effect::SetRules`], as the extension does.
+    pub declarative_rules: bool,
     pub user_agent: String,
 }
 
@@ -66,6 +68,7 @@ pub struct Broker {
     downloads: Downloads,
     stage: stage::Stage,
     closing_rules: Vec<closing_rules::ClosingRules>,
+    timing: timing::RuleTiming,
     /// The newest first.
     dropped: Vec<holds::Dropped>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
@@ -114,6 +117,7 @@ impl Broker {
 
     pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
         self.now = now;
+        let mut closed = None;
         match input {
             Input::Request { conn, request } => self.on_request(conn, request),
             Input::Gone { conn } => self.on_gone(conn),
@@ -129,7 +133,10 @@ impl Broker {
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
-            Input::Removed { tab } => self.on_removed(tab),
+            Input::Removed { tab } => {
+                self.on_removed(tab);
+                closed = Some(tab);
+            }
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
             Input::Retry { tab } => self.attach(tab),
             Input::Front { tab, front } => self.on_front(tab, front),
@@ -138,6 +145,8 @@ impl Broker {
             Input::Relayed { tab, report } => self.on_relayed(tab, &report),
             Input::Reply { tab, reply, note } => self.on_reply(tab, reply, Some(&note)),
             Input::Blocked { tab, url } => self.on_blocked(tab, url),
+            Input::OpenTabs(tabs) => self.timing.known_tabs.extend(tabs),
+            Input::RulesAnswered { retry_coarsely } => self.on_rules_answered(retry_coarsely),
             Input::Give { tab, agent } => self.on_give(tab, agent),
             Input::Wake => {
                 self.expire_unclaimed_navigations();
@@ -150,7 +159,13 @@ impl Broker {
             }
         }
         self.run_stage();
-        std::mem::take(&mut self.effects)
+        let effects =
+            if self.config.declarative_rules { self.take_due_effects() } else { std::mem::take(&mut self.effects) };
+        // Only now, so that the last requests of a closed tab are not taken for a new pop-up's.
+        if let Some(tab) = closed {
+            self.timing.known_tabs.remove(&tab);
+        }
+        effects
     }
 
     pub fn lease(&self, tab: TabId) -> Option<Lease> {

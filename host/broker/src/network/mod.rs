@@ -2,10 +2,11 @@
 
 pub(crate) mod closing_rules;
 mod connections;
-pub mod declarative;
+mod declarative;
 mod origin_rules;
 mod patterns;
 mod paused_request;
+pub(crate) mod timing;
 pub(crate) mod traffic;
 
 use std::collections::BTreeSet;

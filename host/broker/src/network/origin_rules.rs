@@ -161,6 +161,9 @@ impl Broker {
 
     /// A driver's [`NetworkRules`] has stopped a request of this tab's top frame. A block by anything else is ignored.
     pub(crate) fn on_blocked(&mut self, id: TabId, url: String) {
+        if self.config.declarative_rules {
+            self.reload_if_new(id);
+        }
         let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
         if let (Some(bar), Some(Lease::Agent)) = (bar, self.lease(id)) {
             self.report_block(id, url, bar, true);

@@ -79,6 +79,7 @@ impl Broker {
     }
 
     pub(crate) fn on_restored(&mut self) {
+        self.timing.is_stale = true;
         for (id, owner) in self.tabs.iter().map(|(&id, tab)| (id, tab.owner)).collect::<Vec<_>>() {
             if self.clients.contains_key(&owner) { self.attach(id) } else { self.leave_to_person(id) }
         }

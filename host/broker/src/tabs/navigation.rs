@@ -71,6 +71,7 @@ impl Broker {
     }
 
     pub(crate) fn on_committed(&mut self, id: TabId, by_person: bool) {
+        self.timing.is_stale |= self.timing.known_tabs.insert(id);
         self.drop_popup_claim(id);
         self.forget_dropped(id);
         if by_person {

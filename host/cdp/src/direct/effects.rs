@@ -87,7 +87,9 @@ impl Driver {
             | Effect::ClearNotification { .. }
             | Effect::Group { .. }
             | Effect::KeepBehind { .. }
-            | Effect::Redraw { .. } => {}
+            | Effect::Redraw { .. }
+            | Effect::Reload { .. }
+            | Effect::SetRules { .. } => {}
         }
     }
 }

@@ -103,7 +103,7 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
     let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
-        broker: Broker::new(Config { watched, personal, pill_url: None, user_agent }),
+        broker: Broker::new(Config { watched, personal, user_agent, ..Config::default() }),
         link,
         guests: HashMap::new(),
         venue,
