@@ -141,12 +141,8 @@ fn draw_agent(main: &Element, agent: &AgentView, browser: &BrowserState, free_ta
         }
     }
     if let (Some(tab), Lease::Agent) = (free_tab, agent.lease) {
-        button(
-            &section,
-            "give",
-            "Give this tab to the agent",
-            &PopupRequest::Give { tab: tab.id, agent: agent.handle },
-        );
+        let request = PopupRequest::Give { tab: tab.id, agent: agent.handle };
+        button(&section, "give", "Give this tab to the agent", &request);
     }
     if !agent.writes.is_empty() {
         draw_writes(&section, &agent.writes);

@@ -89,11 +89,8 @@ pub async fn attach(tab: TabId, evict: bool) {
             Err(why) if why.contains("already attached") => attempt("debugger.detach", [&target]).await,
             Err(why) if why.contains(FOREIGN_FRAME) && agent_holds() => {
                 let frames = json!({ "tabId": tab, "allFrames": true });
-                attempt(
-                    "scripting.executeScript",
-                    [json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true })],
-                )
-                .await;
+                let script = json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true });
+                attempt("scripting.executeScript", [script]).await;
                 gloo::timers::future::TimeoutFuture::new(20).await;
             }
             _ => break,

@@ -114,10 +114,8 @@ fn feed(input: Input) {
 }
 
 fn store() {
-    fire(
-        "storage.session.set",
-        [with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }))],
-    );
+    let stored = with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }));
+    fire("storage.session.set", [stored]);
 }
 
 /// Restores the state. The loader holds back the browser's events until this is done.

@@ -77,18 +77,12 @@ impl Broker {
             "signalName": state.signal_name,
         });
         let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({settings});\n}})()");
-        self.send(
-            tab,
-            session,
-            Command::RuntimeAddBinding,
-            json!({ "name": BINDING, "executionContextName": WORLD }),
-            None,
-        );
+        self.send(tab, session, Command::RuntimeAddBinding, json!({ "name": BINDING, "executionContextName": WORLD }));
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
-        self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
+        self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         if self.config.watched {
             let script = json!({ "source": CLIPBOARD_API, "runImmediately": true });
-            self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
+            self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         }
     }
 
@@ -108,7 +102,7 @@ impl Broker {
             "awaitPromise": true,
             "returnByValue": true,
         });
-        self.send(tab, context.session.as_deref(), Command::RuntimeEvaluate, params, then);
+        self.send_then(tab, context.session.as_deref(), Command::RuntimeEvaluate, params, then);
     }
 
     pub(crate) fn redraw(&mut self, tab: TabId) {

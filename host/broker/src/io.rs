@@ -65,7 +65,7 @@ pub enum Input {
     /// The tabs that the browser has when a driver with declarative rules starts. It comes before `Restored`.
     OpenTabs(Vec<TabId>),
     Restored,
-    /// Answers [`Effect::SetRules`]. With `retry_coarsely`, the browser has refused the exact rules as too many or too long.
+    /// Answers [`Effect::SetRules`]. With `retry_coarsely`, the browser has refused the exact rules as too large.
     RulesAnswered {
         retry_coarsely: bool,
     },
@@ -145,7 +145,7 @@ pub enum Input {
         /// The person's words for the agent.
         note: String,
     },
-    /// The driver's [`NetworkRules`](crate::network::NetworkRules) has stopped the top frame from loading this URL.
+    /// The driver's [`NetworkRules`](crate::network::NetworkRules) have stopped the top frame from loading this URL.
     Blocked {
         tab: TabId,
         url: String,

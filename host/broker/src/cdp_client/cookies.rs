@@ -54,8 +54,7 @@ impl Broker {
     pub(super) fn own_cookies(&self, id: TabId, result: &RawValue) -> Box<RawValue> {
         let all: Value = json::parse(result.get()).unwrap_or_default();
         let is_own = |cookie: &&Value| cookie["domain"].as_str().is_some_and(|domain| self.is_on(id, domain));
-        json::raw(
-            &json!({ "cookies": all["cookies"].as_array().into_iter().flatten().filter(is_own).collect::<Vec<_>>() }),
-        )
+        let own: Vec<_> = all["cookies"].as_array().into_iter().flatten().filter(is_own).collect();
+        json::raw(&json!({ "cookies": own }))
     }
 }

@@ -36,7 +36,7 @@ impl Broker {
             None => client.interceptions.remove(&session).map(|_| std::mem::take(&mut client.held)),
         };
         for request in released.into_iter().flat_map(|held| held.into_keys()) {
-            self.send(id, session.as_deref(), Command::FetchContinueRequest, json!({ "requestId": request }), None);
+            self.send(id, session.as_deref(), Command::FetchContinueRequest, json!({ "requestId": request }));
         }
         self.intercept(id, session.as_deref(), true);
     }
@@ -82,7 +82,7 @@ impl Broker {
             _ => return Ok(()),
         };
         let order = json!({ "requestId": request, "errorReason": "BlockedByClient" });
-        self.send(id, message.session.as_deref(), Command::FetchFailRequest, order, None);
+        self.send(id, message.session.as_deref(), Command::FetchFailRequest, order);
         Err(Refusal::Forbidden(format!("{} {why}", message.method)))
     }
 }

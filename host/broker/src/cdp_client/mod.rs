@@ -17,7 +17,7 @@ pub(crate) use self::cookies::without_cookies;
 
 use crate::Broker;
 use crate::filter::cdp_client::{Handling, is_public};
-use crate::filter::{Audience, audience};
+use crate::filter::{Audience, CommandKind, audience};
 use crate::state::{Call, Context};
 
 /// The session or the context that an event has announced.
@@ -127,16 +127,10 @@ impl Broker {
     }
 
     /// Takes out of a result what the client may not see, and notes the scripts that the client has added.
-    pub(crate) fn filter_result(
-        &mut self,
-        id: TabId,
-        call: &Call,
-        handling: &Handling,
-        result: Box<RawValue>,
-    ) -> Box<RawValue> {
-        match (handling, self.tabs.get_mut(&id)) {
-            (Handling::ReadCookies, _) => return self.own_cookies(id, &result),
-            (Handling::AddScript, Some(tab)) => {
+    pub(crate) fn filter_result(&mut self, id: TabId, call: &Call, result: Box<RawValue>) -> Box<RawValue> {
+        match (&call.kind, self.tabs.get_mut(&id)) {
+            (CommandKind::Special(Handling::ReadCookies), _) => return self.own_cookies(id, &result),
+            (CommandKind::Special(Handling::AddScript), Some(tab)) => {
                 let added = json::parse::<Added>(result.get());
                 tab.live.cdp_client.scripts.extend(added.map(|added| (call.message.session.clone(), added.identifier)));
             }

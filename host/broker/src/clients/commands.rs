@@ -29,24 +29,28 @@ impl Broker {
         ticket
     }
 
-    /// Sends a command of the broker's own.
-    pub(crate) fn send(
+    /// Sends a command of the broker's own, and ignores its result.
+    pub(crate) fn send(&mut self, tab: TabId, session: Option<&str>, command: Command, params: Value) {
+        self.send_then(tab, session, command, params, None);
+    }
+
+    pub(crate) fn send_then(
         &mut self,
         tab: TabId,
         session: Option<&str>,
-        method: Command,
+        command: Command,
         params: Value,
         then: Option<Then>,
     ) {
-        let message = Cdp::new(session, method, &params);
+        let message = Cdp::new(session, command, &params);
         let ticket = then.map(|then| self.expect(Some(tab), then));
         self.effects.push(Effect::Command { tab, message, ticket });
     }
 
     /// Takes a command from the client that holds this tab.
     pub(crate) fn accept(&mut self, id: TabId, call: CallId, message: Cdp) -> Result<(), Refusal> {
-        let kind =
-            if self.is_cdp_client(id) { crate::filter::cdp_client::check(&message)? } else { filter::check(&message)? };
+        let check = if self.is_cdp_client(id) { filter::cdp_client::check } else { filter::check };
+        let kind = check(&message)?;
         let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
         tab.live.queue.push(Call { id: call, message, kind, retried: false });
         self.flush(id);
@@ -107,11 +111,11 @@ impl Broker {
             CommandKind::Capture if live.top_guard().is_some() => {
                 return self.tell_guard(id, "conceal", json!([true]), Some(Then::Capture(call)));
             }
-            CommandKind::Handling(handling) => match self.admit(id, &call.message, handling) {
+            CommandKind::Special(handling) => match self.admit(id, &call.message, handling) {
                 Ok(true) => {}
                 done => {
-                    return self
-                        .disclose(id, Notice::Reply { id: call.id, result: done.map(|_| json::raw(&json!({}))) });
+                    let result = done.map(|_| json::raw(&json!({})));
+                    return self.disclose(id, Notice::Reply { id: call.id, result });
                 }
             },
             CommandKind::DialogAnswer => live.answered = true,
@@ -217,11 +221,7 @@ impl Broker {
             Ok(_) if call.is_input() && !tab.lease.is_agent() => {
                 Err(Refusal::Browser("The user took over as this input came, so the page may not have got it.".into()))
             }
-            Ok(result) => Ok(if let CommandKind::Handling(handling) = &call.kind {
-                self.filter_result(id, &call, handling, result)
-            } else {
-                result
-            }),
+            Ok(result) => Ok(self.filter_result(id, &call, result)),
         };
         if call.kind == CommandKind::Capture {
             self.tell_guard(id, "conceal", json!([false]), None);
@@ -252,9 +252,7 @@ impl Broker {
             _ => true,
         });
         for call in calls {
-            let conn = self.clients.get(&owner).and_then(|client| client.conn);
-            let notice = Notice::Reply { id: call, result: Err(refusal.clone()) };
-            self.effects.extend(conn.map(|conn| Effect::Notify { conn, notice }));
+            self.reply(owner, call, Err(refusal.clone()));
         }
         for request in requests {
             self.check_request(id, request);

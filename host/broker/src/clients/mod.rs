@@ -154,11 +154,8 @@ impl Broker {
         let Some(client) = self.clients.get_mut(&owner) else { return };
         client.expires = None;
         self.effects.extend(client.conn.replace(conn).map(|conn| Effect::Drop { conn }));
-        let standing = client.standing;
-        self.notify(
-            owner,
-            Notice::Welcome { tabs: tabs.clone(), standing, user_agent: self.config.user_agent.clone() },
-        );
+        let (standing, user_agent) = (client.standing, self.config.user_agent.clone());
+        self.notify(owner, Notice::Welcome { tabs: tabs.clone(), standing, user_agent });
         for tab in tabs {
             self.announce_lease(tab);
         }

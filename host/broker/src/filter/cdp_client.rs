@@ -140,12 +140,12 @@ pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
         (Some(InputDispatchKeyEvent), _) if params()?.commands.iter().any(|name| uses_clipboard(name)) => {
             return forbidden("may not use the user's clipboard");
         }
-        (Some(InputDispatchKeyEvent), _) => return crate::filter::check_with(command, |_| true),
-        (Some(DomResolveNode), _) => return crate::filter::check(command),
+        (Some(InputDispatchKeyEvent), _) => return super::check_with(command, |_| true),
+        (Some(DomResolveNode), _) => return super::check(command),
         _ if WHOLE_DOMAINS.contains(&domain_of(method)) => return Ok(CommandKind::Plain),
-        _ => return crate::filter::check(command),
+        _ => return super::check(command),
     };
-    Ok(CommandKind::Handling(handling))
+    Ok(CommandKind::Special(handling))
 }
 
 /// Whether a CDP client may hear this event of its own tab.

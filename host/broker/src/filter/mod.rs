@@ -33,7 +33,7 @@ pub enum CommandKind {
     KeyDown {
         pastes: bool,
     },
-    Handling(Handling),
+    Special(Handling),
 }
 
 /// The parameters that any rule looks at.

@@ -85,7 +85,7 @@ impl Broker {
                 let headers = held.headers_with(&hop.headers_for(held));
                 // After a server's redirect, the browser takes a new `Referer` only together with an address.
                 let order = json!({ "requestId": held.request_id, "url": held.url(), "headers": headers });
-                self.send(id, held.session(), Command::FetchContinueRequest, order, None);
+                self.send(id, held.session(), Command::FetchContinueRequest, order);
                 let (after, home) =
                     (held.request_id.clone(), hop.home.filter(|home| Origin::of(held.url()).as_ref() == Some(home)));
                 self.note_released(id, Released::Request(RedirectHop { after, is_ours: false, home, ..hop }));
@@ -141,7 +141,7 @@ impl Broker {
             tab.live.holds.redirected_by_us.insert(0, held.url().into());
             self.tell_scripts_about(id, "released", held.url());
         }
-        self.send(id, held.session(), Command::FetchFulfillRequest, redirect, None);
+        self.send(id, held.session(), Command::FetchFulfillRequest, redirect);
     }
 
     pub(super) fn note_released(&mut self, id: TabId, released: Released) {

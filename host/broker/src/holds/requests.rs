@@ -99,7 +99,7 @@ impl Broker {
 
     pub(super) fn fail(&mut self, id: TabId, held: &PausedRequest) {
         let (method, params) = held.ending(true, self.is_of_top_frame(id, held));
-        self.send(id, held.session(), method, params, None);
+        self.send(id, held.session(), method, params);
     }
 
     fn is_of_top_frame(&self, id: TabId, held: &PausedRequest) -> bool {
@@ -140,7 +140,7 @@ impl Broker {
                     return None;
                 };
                 let order = json!({ "requestId": held.request_id, "url": parking, "interceptResponse": true });
-                self.send(id, held.session(), Command::FetchContinueRequest, order, None);
+                self.send(id, held.session(), Command::FetchContinueRequest, order);
                 ParkingState::Parking(verdict)
             }
             (ParkingState::Parking(_), Verdict::Go) => ParkingState::Parking(verdict),

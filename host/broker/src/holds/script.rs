@@ -43,14 +43,14 @@ impl Broker {
     /// Sets the script up for the documents of a session.
     pub(crate) fn install_holds(&mut self, id: TabId, session: Option<&str>) {
         self.tabs.entry(id).and_modify(|tab| tab.live.holds.has_script = true);
-        self.send(id, session, Command::RuntimeAddBinding, json!({ "name": BINDING }), None);
+        self.send(id, session, Command::RuntimeAddBinding, json!({ "name": BINDING }));
         let script = json!({ "source": source(), "runImmediately": true });
-        self.send(id, session, Command::PageAddScriptToEvaluateOnNewDocument, script, None);
+        self.send(id, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
     }
 
     pub(crate) fn install_holds_in_worker(&mut self, id: TabId, session: &str) {
-        self.send(id, Some(session), Command::RuntimeAddBinding, json!({ "name": BINDING }), None);
-        self.send(id, Some(session), Command::RuntimeEvaluate, json!({ "expression": source() }), None);
+        self.send(id, Some(session), Command::RuntimeAddBinding, json!({ "name": BINDING }));
+        self.send(id, Some(session), Command::RuntimeEvaluate, json!({ "expression": source() }));
     }
 
     pub(crate) fn tell_script(
@@ -67,7 +67,7 @@ impl Broker {
         if let Some(context) = context {
             params["contextId"] = context.into();
         }
-        self.send(id, session, Command::RuntimeEvaluate, params, None);
+        self.send(id, session, Command::RuntimeEvaluate, params);
     }
 
     /// Sends a message to the script in each of the tab's documents.
@@ -128,11 +128,8 @@ impl Broker {
             let at = self.wake_in(KEEP_ALIVE);
             self.tabs.entry(id).and_modify(|tab| tab.live.holds.next_keep_alive = Some(at));
         }
-        self.hold(
-            id,
-            HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write },
-            HeldIn::Script(held),
-        );
+        let write = HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write };
+        self.hold(id, write, HeldIn::Script(held));
     }
 
     pub(crate) fn keep_scripts_waiting(&mut self) {
@@ -140,9 +137,8 @@ impl Broker {
         for (&id, tab) in &mut self.tabs {
             if tab.live.holds.next_keep_alive.take_if(|at| *at <= self.now).is_some() {
                 let is_untold = |place: &HeldIn| matches!(place, HeldIn::Script(InScript { is_told: false, .. }));
-                waiting.extend(
-                    tab.live.holds.waiting.values().filter(|it| is_untold(&it.place)).map(|it| (id, it.write.id)),
-                );
+                let untold = tab.live.holds.waiting.values().filter(|it| is_untold(&it.place));
+                waiting.extend(untold.map(|it| (id, it.write.id)));
             }
         }
         for (id, number) in waiting {

@@ -48,12 +48,7 @@ impl Broker {
         let mut network_rules = Vec::<NetworkRules>::new();
         for ClosingRules { tab, rules, hosts, .. } in &self.closing_rules {
             let at = network_rules.iter().position(|network| network.rules == *rules).unwrap_or_else(|| {
-                network_rules.push(NetworkRules {
-                    rules: rules.clone(),
-                    hosts: BTreeSet::new(),
-                    sandboxed: false,
-                    tabs: Vec::new(),
-                });
+                network_rules.push(NetworkRules { rules: rules.clone(), ..NetworkRules::default() });
                 network_rules.len() - 1
             });
             network_rules[at].hosts.extend(hosts.iter().cloned());

@@ -22,13 +22,7 @@ impl Broker {
     /// For the requests of a tab's page. `Network` must be enabled.
     pub(crate) fn close_connections(&mut self, tab: TabId, session: Option<&str>) {
         if self.closes_connections() {
-            self.send(
-                tab,
-                session,
-                Command::NetworkSetExtraHttpHeaders,
-                json!({ "headers": { HEADER.0: HEADER.1 } }),
-                None,
-            );
+            self.send(tab, session, Command::NetworkSetExtraHttpHeaders, json!({ "headers": { HEADER.0: HEADER.1 } }));
         }
     }
 }

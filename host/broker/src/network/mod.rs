@@ -19,7 +19,7 @@ pub use self::paused_request::PausedRequest;
 
 /// What a driver must stop by its own means, since no tab's debugger sees it: a pop-up's first request, sockets, and
 /// the requests of shared workers and of a page that closes.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct NetworkRules {
     pub rules: Rules,
     /// The hosts of the documents in the tabs that the agent holds.

@@ -69,7 +69,7 @@ impl Broker {
             let conditions = rules.blocked.iter().flat_map(socket_conditions).chain(all_sockets);
             let conditions = if on { conditions.collect() } else { Vec::new() };
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
-            self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params, None);
+            self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
         }
         let (watches_writes, is_cdp_client) =
             (self.watches_writes(id) || on && self.holds_writes(id), self.is_cdp_client(id));
@@ -77,7 +77,7 @@ impl Broker {
         if !on {
             tab.live.cdp_client.held.clear();
             if !watches_writes || is_cdp_client {
-                self.send(id, session, Command::FetchDisable, json!({}), None);
+                self.send(id, session, Command::FetchDisable, json!({}));
             }
             return;
         }
@@ -90,9 +90,9 @@ impl Broker {
             params.patterns.extend_from_slice(&own.patterns);
             params.handle_auth_requests = own.handle_auth_requests;
         }
-        self.send(id, session, Command::FetchEnable, json!(params), None);
+        self.send(id, session, Command::FetchEnable, json!(params));
         // A service worker would answer for its site with no request that we could see.
-        self.send(id, session, Command::NetworkSetBypassServiceWorker, json!({ "bypass": !rules.are_open() }), None);
+        self.send(id, session, Command::NetworkSetBypassServiceWorker, json!({ "bypass": !rules.are_open() }));
     }
 
     pub(crate) fn on_request_paused(&mut self, id: TabId, event: &Cdp) {
@@ -102,7 +102,7 @@ impl Broker {
             self.check_request(id, held);
         } else if !self.hand_to_cdp_client(id, &held, event) {
             let order = json!({ "requestId": held.request_id, "authChallengeResponse": { "response": "Default" } });
-            self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order, None);
+            self.send(id, event.session.as_deref(), Command::FetchContinueWithAuth, order);
         }
     }
 
@@ -125,12 +125,12 @@ impl Broker {
         }
         if bar.is_some() {
             let (method, params) = held.ending(true, top);
-            self.send(id, held.session(), method, params, None);
+            self.send(id, held.session(), method, params);
         } else if let Some(held) = self.hold_if_write(id, held) {
             self.let_request_go(id, &held);
             // Interception outlasts the agent's lease only while a write may still be the agent's.
             if self.lease(id).is_some_and(|lease| !lease.is_agent()) && !self.watches_writes(id) {
-                self.send(id, held.session(), Command::FetchDisable, json!({}), None);
+                self.send(id, held.session(), Command::FetchDisable, json!({}));
             }
         }
     }
@@ -142,7 +142,7 @@ impl Broker {
             params["headers"] = held.headers_with(&[("Referer", referrer)]);
         }
         if held.event.as_ref().is_some_and(|event| !self.hand_to_cdp_client(id, held, event)) {
-            self.send(id, held.session(), method, params, None);
+            self.send(id, held.session(), method, params);
         }
     }
 
@@ -159,7 +159,7 @@ impl Broker {
         self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
     }
 
-    /// A driver's [`NetworkRules`] has stopped a request of this tab's top frame. A block by anything else is ignored.
+    /// A driver's [`NetworkRules`] have stopped a request of this tab's top frame. A block by anything else is ignored.
     pub(crate) fn on_blocked(&mut self, id: TabId, url: String) {
         if self.config.declarative_rules {
             self.reload_if_new(id);

@@ -73,9 +73,9 @@ impl Broker {
                 }
                 // The tab's paused requests would then leave as they are, without the changes in the queue.
                 Some(Command::FetchDisable) => {
-                    due.extend(
-                        queue.extract_if(.., |it| matches!(it, Effect::Command { tab: its, .. } if Some(*its) == tab)),
-                    );
+                    let is_its =
+                        |queued: &mut Effect| matches!(queued, Effect::Command { tab: its, .. } if Some(*its) == tab);
+                    due.extend(queue.extract_if(.., is_its));
                 }
                 _ => {}
             }

@@ -30,7 +30,7 @@ impl Broker {
             "maxResourceBufferSize": MAX_ANSWER_BYTES,
             "maxPostDataSize": MAX_REQUEST_BYTES,
         });
-        self.send(tab, session, Command::NetworkEnable, if self.is_cdp_client(tab) { json!({}) } else { limits }, None);
+        self.send(tab, session, Command::NetworkEnable, if self.is_cdp_client(tab) { json!({}) } else { limits });
     }
 }
 

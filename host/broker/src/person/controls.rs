@@ -150,41 +150,35 @@ impl Broker {
         if session.is_none() {
             self.probe(tab);
             // A native drag would take the person's own pointer.
-            self.send(tab, None, Command::InputSetInterceptDrags, json!({ "enabled": on }), None);
+            self.send(tab, None, Command::InputSetInterceptDrags, json!({ "enabled": on }));
         }
         // A file chooser would open on the person's screen.
-        self.send(tab, session, Command::PageSetInterceptFileChooserDialog, json!({ "enabled": on }), None);
+        self.send(tab, session, Command::PageSetInterceptFileChooserDialog, json!({ "enabled": on }));
         if on {
             self.enable_network(tab, session);
             self.close_connections(tab, session);
         } else if session.is_some() {
             // A CDP client may be holding the frame back.
-            self.send(tab, session, Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
+            self.send(tab, session, Command::RuntimeRunIfWaitingForDebugger, json!({}));
         }
         self.intercept(tab, session, on);
         let methods =
             if on { [Command::LogClear, Command::LogEnable] } else { [Command::NetworkDisable, Command::LogDisable] };
         for method in methods {
-            self.send(tab, session, method, json!({}), None);
+            self.send(tab, session, method, json!({}));
         }
     }
 
     /// The command that emulates focus crashes the page if it is still unanswered when a navigation changes process. So
     /// it goes only to a page that has just answered this probe.
     pub(crate) fn probe(&mut self, tab: TabId) {
-        self.send(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::EmulateFocus));
+        self.send_then(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::EmulateFocus));
     }
 
     /// Without emulated focus, a background tab loses clicks.
     pub(crate) fn emulate_focus(&mut self, tab: TabId) {
-        let enabled = self.tabs.get(&tab).is_some_and(Tab::is_remote_controlled);
-        self.send(
-            tab,
-            None,
-            Command::EmulationSetFocusEmulationEnabled,
-            json!({ "enabled": enabled }),
-            Some(Then::SetUp),
-        );
+        let params = json!({ "enabled": self.tabs.get(&tab).is_some_and(Tab::is_remote_controlled) });
+        self.send_then(tab, None, Command::EmulationSetFocusEmulationEnabled, params, Some(Then::SetUp));
         self.update_screencast(tab);
     }
 
@@ -196,9 +190,9 @@ impl Broker {
         match (std::mem::replace(&mut tab.live.has_screencast, is_needed), is_needed) {
             (false, true) => {
                 let params = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
-                self.send(id, None, Command::PageStartScreencast, params, Some(Then::Screencast));
+                self.send_then(id, None, Command::PageStartScreencast, params, Some(Then::Screencast));
             }
-            (true, false) => self.send(id, None, Command::PageStopScreencast, json!({}), None),
+            (true, false) => self.send(id, None, Command::PageStopScreencast, json!({})),
             _ => {}
         }
     }

@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::cdp_client;
+use crate::filter::cdp_client::is_public;
 use crate::filter::{Audience, audience};
 use crate::network::traffic;
 use crate::person::secrets::Edit;
@@ -77,11 +78,7 @@ impl Broker {
             _ => true,
         };
         let known = |session| self.tabs.get(&id).is_some_and(|tab| tab.live.sessions.contains_key(session));
-        let is_listed = if is_cdp_client {
-            crate::filter::cdp_client::is_public(&event.method)
-        } else {
-            audience(&event.method) == Audience::Client
-        };
+        let is_listed = audience(&event.method) == Audience::Client || is_cdp_client && is_public(&event.method);
         if public && is_listed && event.session.as_ref().is_none_or(known) {
             if is_cdp_client && domain_of(&event.method) == "Network" {
                 event.params = cdp_client::without_cookies(event.params);
@@ -119,7 +116,7 @@ impl Broker {
         }
         self.on_worker(id, &session, &target.target_info.r#type, &target.target_info.url);
         if !is_told {
-            self.send(id, Some(&session), Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
+            self.send(id, Some(&session), Command::RuntimeRunIfWaitingForDebugger, json!({}));
         }
         !hidden
     }
@@ -216,7 +213,7 @@ impl Broker {
                 let is_the_pages = live.page_worlds.contains(&context) || live.cdp_client.knows(&context);
                 live.logged = (live.logged + 1) % MAX_LOGGED;
                 if live.logged == 0 && lease.is_agent() {
-                    self.send(id, event.session.as_deref(), Command::RuntimeDiscardConsoleEntries, json!({}), None);
+                    self.send(id, event.session.as_deref(), Command::RuntimeDiscardConsoleEntries, json!({}));
                 }
                 is_the_pages
             }

@@ -40,7 +40,7 @@ impl Broker {
         if let (owner, Some(call)) = (tab.owner, tab.live.opening.take()) {
             if let Some(url) = tab.live.link.as_ref().map(HeldLink::address) {
                 tab.live.claim = Some(self.now);
-                self.send(id, None, Command::PageNavigate, json!({ "url": url }), None);
+                self.send(id, None, Command::PageNavigate, json!({ "url": url }));
             }
             self.reply(owner, call, Ok(json::raw(&id)));
         }
@@ -102,7 +102,7 @@ impl Broker {
     pub(crate) fn on_attached(&mut self, id: TabId, result: Result<(), String>) {
         match (self.tabs.get_mut(&id), result) {
             (Some(_), Ok(())) => {
-                self.send(id, None, Command::TargetGetTargetInfo, json!({}), Some(Then::LearnTopFrame))
+                self.send_then(id, None, Command::TargetGetTargetInfo, json!({}), Some(Then::LearnTopFrame))
             }
             (Some(tab), Err(why)) => {
                 tab.live.debugger = Debugger::Off;
@@ -137,16 +137,16 @@ impl Broker {
             .chain((self.watches_workers(id) && !self.seeks_service_workers()).then_some("service_worker"));
         let filter: Vec<_> = kinds.map(|kind| json!({ "type": kind })).collect();
         let params = json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
-        self.send(id, session, Command::TargetSetAutoAttach, params, None);
+        self.send(id, session, Command::TargetSetAutoAttach, params);
     }
 
     /// Sets up the tab's own session, or that of one of its cross-process frames.
     pub(crate) fn set_up_session(&mut self, id: TabId, session: Option<&str>) {
-        self.send(id, session, Command::PageEnable, json!({}), None);
+        self.send(id, session, Command::PageEnable, json!({}));
         self.attach_to_children(id, session);
         // Enabling the runtime replays the console, and the person may have been driving when it was written.
-        self.send(id, session, Command::RuntimeDiscardConsoleEntries, json!({}), None);
-        self.send(id, session, Command::RuntimeEnable, json!({}), None);
+        self.send(id, session, Command::RuntimeDiscardConsoleEntries, json!({}));
+        self.send(id, session, Command::RuntimeEnable, json!({}));
         let Some(tab) = self.tabs.get(&id) else { return };
         let (is_agents, is_awaited) = (tab.lease.is_agent(), tab.live.operated || tab.live.opening.is_some());
         if self.has_guard(id) {
@@ -200,7 +200,7 @@ impl Broker {
         self.tell_documents(id, "closing");
         let until = self.wake_in(CLOSING_TIMEOUT);
         self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.input_check) = (Some(until), None));
-        self.send(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
+        self.send_then(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
     }
 
     pub(crate) fn finish_closing(&mut self, id: TabId) {
@@ -295,7 +295,7 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.input_check = Some(UnsavedInputCheck { until, unanswered: 0 });
         // After this, no new document gets a guard. By its result, the guard of a document that is arriving is known.
-        self.send(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
+        self.send_then(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
     }
 
     pub(crate) fn retire_guards(&mut self, id: TabId) {

@@ -186,7 +186,7 @@ impl Broker {
         let sessions = self.tabs.get(&id).into_iter().flat_map(|tab| tab.live.workers.sessions.keys());
         for session in sessions.cloned().collect::<Vec<_>>() {
             if !on {
-                self.send(id, Some(&session), Command::NetworkDisable, json!({}), None);
+                self.send(id, Some(&session), Command::NetworkDisable, json!({}));
             } else if !self.is_cdp_client(id) {
                 self.enable_network(id, Some(&session));
             }
@@ -215,7 +215,7 @@ impl Broker {
                 {
                     self.install_holds_in_worker(id, session);
                 }
-                self.send(id, event.session.as_deref(), Command::RuntimeRunIfWaitingForDebugger, json!({}), None);
+                self.send(id, event.session.as_deref(), Command::RuntimeRunIfWaitingForDebugger, json!({}));
             }
             Event::RuntimeBindingCalled => {
                 let BindingCall { name, payload, .. } = json::parse(event.params.get()).unwrap_or_default();

@@ -23,9 +23,8 @@ impl Driver {
             Effect::Notify { conn, notice } => _ = self.guests.get(&conn).map(|guest| guest.receive(notice)),
             Effect::Command { tab, message, ticket } => {
                 let Some(session) = message.session.or_else(|| self.own_sessions.get(&tab).cloned()) else {
-                    return self
-                        .inputs
-                        .extend(ticket.map(|ticket| Input::Result { ticket, result: Err(CommandError::NotSent) }));
+                    let result = Err(CommandError::NotSent);
+                    return self.inputs.extend(ticket.map(|ticket| Input::Result { ticket, result }));
                 };
                 let id = self.pipe.send_by_name(Some(&session), &message.method, message.params);
                 self.awaited.extend(ticket.map(|ticket| (id, Awaited::Command { ticket, session })));
@@ -48,11 +47,8 @@ impl Driver {
             Effect::JoinWorkers { tab, origin } => self.join_workers(tab, origin),
             Effect::LeaveWorkers { tab } => self.leave_workers(tab),
             Effect::Release { tab } => {
-                self.pipe.send(
-                    None,
-                    Command::TargetDetachFromTarget,
-                    json!({ "sessionId": self.own_sessions.get(&tab) }),
-                );
+                let params = json!({ "sessionId": self.own_sessions.get(&tab) });
+                self.pipe.send(None, Command::TargetDetachFromTarget, params);
             }
             Effect::Close { tab } => {
                 // A browser with a window exits with its last tab, and a slot's logins would go with it.

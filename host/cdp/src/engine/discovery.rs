@@ -78,20 +78,12 @@ impl Tab {
             let arguments: Vec<_> = objects.map(|id| json!({ "objectId": id })).collect();
             let news = !arguments.is_empty();
             if news {
-                self.call_on(
-                    &collector.object,
-                    "function (...nodes) { this.learn(...nodes) }",
-                    json!({ "arguments": arguments }),
-                )
-                .await?;
+                let params = json!({ "arguments": arguments });
+                self.call_on(&collector.object, "function (...nodes) { this.learn(...nodes) }", params).await?;
             }
             if has_objects {
-                self.command::<IgnoredAny>(
-                    session,
-                    Command::RuntimeReleaseObjectGroup,
-                    json!({ "objectGroup": group }),
-                )
-                .await?;
+                let params = json!({ "objectGroup": group });
+                self.command::<IgnoredAny>(session, Command::RuntimeReleaseObjectGroup, params).await?;
             }
             Ok(news)
         };

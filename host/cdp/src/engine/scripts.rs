@@ -160,6 +160,15 @@ impl Tab {
         Ok(None)
     }
 
+    async fn object_from(
+        &self,
+        session: &Option<String>,
+        command: Command,
+        params: Value,
+    ) -> Result<Object, ScriptFailure> {
+        self.command::<Evaluation>(session.as_deref(), command, params).await?.object(session)
+    }
+
     pub(crate) async fn call_on(
         &self,
         this: &Object,
@@ -195,8 +204,7 @@ impl Tab {
             .await?
             .execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });
-        let object =
-            self.command::<Evaluation>(session.as_deref(), Command::RuntimeEvaluate, source).await?.object(&session)?;
+        let object = self.object_from(&session, Command::RuntimeEvaluate, source).await?;
         let collector = Collector { object, context };
         // A navigation removes the entry. After one, the context's number may have named another world.
         let mut frames = self.frames();
@@ -210,9 +218,7 @@ impl Tab {
             return Ok(known);
         }
         let document = if *frame == FrameId::Top {
-            self.command::<Evaluation>(None, Command::RuntimeEvaluate, json!({ "expression": "document" }))
-                .await?
-                .object(&None)?
+            self.object_from(&None, Command::RuntimeEvaluate, json!({ "expression": "document" })).await?
         } else {
             let collector = self.collector(frame).await?.object;
             let ours = self
@@ -220,9 +226,7 @@ impl Tab {
                 .await?
                 .object(&collector.session)?;
             let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
-            self.command::<Evaluation>(ours.session.as_deref(), Command::DomResolveNode, node)
-                .await?
-                .object(&ours.session)?
+            self.object_from(&ours.session, Command::DomResolveNode, node).await?
         };
         self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.page_document = Some(document.clone());
         Ok(document)

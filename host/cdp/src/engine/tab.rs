@@ -292,11 +292,8 @@ impl Engine for Tab {
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
-        self.order(
-            Command::PageHandleJavaScriptDialog,
-            json!({ "accept": accept, "promptText": text.unwrap_or_default() }),
-        )
-        .await
+        let params = json!({ "accept": accept, "promptText": text.unwrap_or_default() });
+        self.order(Command::PageHandleJavaScriptDialog, params).await
     }
 
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>> {

@@ -50,11 +50,8 @@ impl Share {
         while let Some(cookie) = cookies.next() {
             let named = ["name", "domain", "path", "partitionKey"].into_iter().filter(|key| !cookie[key].is_null());
             let then = if cookies.peek().is_none() { Then::Reply(caller.clone()) } else { Then::Nothing };
-            self.by_any_tab(
-                Command::NetworkDeleteCookies,
-                &named.map(|key| (key, cookie[key].clone())).collect(),
-                then,
-            );
+            let params = named.map(|key| (key, cookie[key].clone())).collect();
+            self.by_any_tab(Command::NetworkDeleteCookies, &params, then);
         }
     }
 

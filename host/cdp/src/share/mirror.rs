@@ -97,12 +97,8 @@ impl Share {
             self.synthesize(tab, &parent, Event::TargetDetachedFromTarget, &json!({ "sessionId": real }));
         }
         if had_dialog && state.dialog.is_none() {
-            self.synthesize(
-                tab,
-                &None,
-                Event::PageJavascriptDialogClosed,
-                &json!({ "result": false, "userInput": "" }),
-            );
+            let params = json!({ "result": false, "userInput": "" });
+            self.synthesize(tab, &None, Event::PageJavascriptDialogClosed, &params);
         }
         if !had_dialog && let Some(params) = &state.dialog {
             self.on_event(tab, &Cdp::new(None, Event::PageJavascriptDialogOpening, params));
@@ -175,12 +171,8 @@ impl Share {
                     }
                     let begun = json!({ "frameId": id, "loaderId": frame["loaderId"], "name": "init", "timestamp": 0 });
                     self.pass_on(tab, real, Event::PageLifecycleEvent, &begun.to_string());
-                    self.synthesize(
-                        tab,
-                        real,
-                        Event::PageFrameNavigated,
-                        &json!({ "frame": frame, "type": "Navigation" }),
-                    );
+                    let params = json!({ "frame": frame, "type": "Navigation" });
+                    self.synthesize(tab, real, Event::PageFrameNavigated, &params);
                     has_navigated = true;
                 }
             }
@@ -197,13 +189,8 @@ impl Share {
         let below: Vec<_> = page.untold_sessions.extract_if(.., |event| event.session == *real).collect();
         // Switching these on tells how far each frame has loaded.
         if has_navigated && page.has_lifecycle {
-            self.send(
-                tab,
-                real.clone(),
-                Command::PageSetLifecycleEventsEnabled,
-                &json!({ "enabled": true }),
-                Then::Nothing,
-            );
+            let params = json!({ "enabled": true });
+            self.send(tab, real.clone(), Command::PageSetLifecycleEventsEnabled, &params, Then::Nothing);
         }
         for event in below {
             let mut params: Value = json::parse(event.params.get()).unwrap_or_default();
