@@ -24,6 +24,7 @@ fn build() -> Result<()> {
         "extension",
         "extension-wasm",
         "host/wire/src",
+        "host/protocol/src",
         "host/broker/src",
         "host/broker/page",
         "host/broker/build.rs",

@@ -1,6 +1,7 @@
 //! `chrome.debugger`: attaching, sending, and leaving.
 
 use pillion_broker::{CommandError, Input, Millis, Ticket};
+use pillion_protocol::Command;
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -8,7 +9,7 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{after, feed, fence, shared_workers, tabs, with};
+use super::{after, feed, shared_workers, tabs, with};
 use crate::chrome::{Tab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
@@ -88,11 +89,8 @@ pub async fn attach(tab: TabId, evict: bool) {
             Err(why) if why.contains("already attached") => attempt("debugger.detach", [&target]).await,
             Err(why) if why.contains(FOREIGN_FRAME) && agent_holds() => {
                 let frames = json!({ "tabId": tab, "allFrames": true });
-                attempt(
-                    "scripting.executeScript",
-                    [json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true })],
-                )
-                .await;
+                let script = json!({ "target": frames, "files": ["evict.js"], "injectImmediately": true });
+                attempt("scripting.executeScript", [script]).await;
                 gloo::timers::future::TimeoutFuture::new(20).await;
             }
             _ => break,
@@ -111,7 +109,6 @@ pub fn on_detach(tab: TabId, by_person: bool) {
 }
 
 pub async fn release(tab: TabId) {
-    fence::let_go(Some(tab));
     attempt("debugger.detach", [json!({ "tabId": tab })]).await;
     tabs::ungroup(tab).await;
 }
@@ -121,7 +118,7 @@ pub async fn close(tab: TabId) {
     tabs::ungroup(tab).await;
     // `tabs.remove` lets the page ask whether to leave, and that takes the screen.
     let target = targets().await.into_iter().find(|target| target.tab_id == Some(tab)).map(|target| target.id);
-    let command = (json!({ "tabId": tab }), "Target.closeTarget", json!({ "targetId": target }));
+    let command = (json!({ "tabId": tab }), Command::TargetCloseTarget.name(), json!({ "targetId": target }));
     if call::<IgnoredAny, _>("debugger.sendCommand", command).await.is_err() {
         attempt("tabs.remove", [tab]).await;
     }

@@ -3,11 +3,12 @@
 mod debugger;
 mod downloads;
 mod events;
-mod fence;
 mod native;
+mod network_rules;
+mod notifications;
 mod pages;
+mod screen;
 mod shared_workers;
-mod summons;
 mod tabs;
 mod upgrade;
 
@@ -29,8 +30,9 @@ struct Worker {
     is_outdated: Option<js_sys::Function>,
     broker: Broker,
     native: native::Native,
-    strip: tabs::Strip,
-    fencing: fence::Fencing,
+    strip: tabs::TabStrip,
+    /// The highest id that a `declarativeNetRequest` rule may have had.
+    last_rule_id: usize,
     pills: HashMap<TabId, Port>,
     popups: Vec<Port>,
     shared_workers: shared_workers::Joined,
@@ -46,7 +48,8 @@ struct Stored {
 
 fn config() -> Config {
     let user_agent = chrome::global("navigator.userAgent").as_string().unwrap_or_default();
-    Config { watched: true, personal: true, pill_url: Some(chrome::url_of("pill.html")), user_agent }
+    let pill_url = Some(chrome::url_of("pill.html"));
+    Config { watched: true, personal: true, pill_url, declarative_rules: true, user_agent }
 }
 
 thread_local! {
@@ -54,8 +57,8 @@ thread_local! {
         is_outdated: None,
         broker: Broker::new(config()),
         native: native::Native::default(),
-        strip: tabs::Strip::default(),
-        fencing: fence::Fencing::default(),
+        strip: tabs::TabStrip::default(),
+        last_rule_id: 0,
         pills: HashMap::new(),
         popups: Vec::new(),
         shared_workers: HashMap::new(),
@@ -77,14 +80,14 @@ fn after(delay: Millis, work: impl FnOnce() + 'static) {
 fn feed(input: Input) {
     let effects = with(|worker| worker.broker.handle(now(), input));
     let changed = effects.iter().any(|effect| matches!(effect, Effect::Changed));
-    if changed {
-        spawn_local(fence::update());
-    }
+
     for effect in effects {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
             Effect::Drop { conn } => native::hang_up(conn),
-            Effect::Command { tab, message, ticket } => fence::send(tab, message, ticket),
+            Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
+            Effect::SetRules { rules, coarse } => network_rules::set(&rules, coarse),
+            Effect::Reload { tab } => fire("tabs.reload", [tab]),
             Effect::Create { ticket } => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
@@ -93,9 +96,9 @@ fn feed(input: Input) {
             Effect::LeaveWorkers { tab } => shared_workers::leave(tab),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
             Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
-            Effect::Summon { tab } => spawn_local(summons::summon(tab)),
+            Effect::ShowNotification { tab } => spawn_local(notifications::show(tab)),
             Effect::Show { tab } => spawn_local(tabs::show(tab)),
-            Effect::Dismiss { tab } => summons::dismiss(tab),
+            Effect::ClearNotification { tab } => notifications::clear(tab),
             Effect::Release { tab } => spawn_local(debugger::release(tab)),
             Effect::Close { tab } => spawn_local(debugger::close(tab)),
             // A timer may fire a little early by the wall clock.
@@ -111,10 +114,8 @@ fn feed(input: Input) {
 }
 
 fn store() {
-    fire(
-        "storage.session.set",
-        [with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }))],
-    );
+    let stored = with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }));
+    fire("storage.session.set", [stored]);
 }
 
 /// Restores the state. The loader holds back the browser's events until this is done.
@@ -127,8 +128,8 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
         chrome::reload_extension();
     }));
     let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
-    tabs::survey().await;
-    fence::survey().await;
+    let open_tabs = tabs::survey().await;
+    network_rules::survey().await;
     shared_workers::leave_all().await;
     with(|worker| {
         worker.strip.groups = stored.groups;
@@ -136,8 +137,8 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
             worker.broker = broker;
         }
     });
+    feed(Input::OpenTabs(open_tabs));
     feed(Input::Restored);
-    spawn_local(fence::update());
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
     upgrade::reload_if_due().await;

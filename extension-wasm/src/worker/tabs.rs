@@ -10,7 +10,7 @@ use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, now, store, with};
 use crate::chrome::{Tab, Window, WindowId, attempt, call, fire};
-use crate::screen::{Front, Restore};
+use crate::worker::screen::{Front, Restore};
 
 const COLOURS: [&str; 6] = ["purple", "cyan", "green", "orange", "pink", "blue"];
 const NO_GROUP: i32 = -1;
@@ -29,7 +29,7 @@ struct Identified {
 }
 
 #[derive(Default)]
-pub struct Strip {
+pub struct TabStrip {
     pub groups: Vec<Group>,
     /// Tabs are grouped one at a time, or two at once would each make a group.
     to_group: VecDeque<(TabId, u32, String)>,
@@ -41,18 +41,20 @@ async fn windows() -> Vec<Window> {
     call("windows.getAll", [json!({ "populate": true })]).await.unwrap_or_default()
 }
 
-/// Learns what is in front now.
-pub async fn survey() {
+/// Learns what is in front now. Returns all of the browser's tabs.
+pub async fn survey() -> Vec<TabId> {
+    let mut all = Vec::new();
     for window in windows().await {
         let active = window.tabs.iter().find(|tab| tab.active).map(|tab| tab.id);
+        all.extend(window.tabs.iter().map(|tab| tab.id));
         with(|worker| {
-            worker.fencing.known.extend(window.tabs.iter().map(|tab| tab.id));
             worker.strip.active.entry(window.id).or_default().switched(active, 0);
             if window.focused {
                 worker.strip.focus.switched(Some(window.id), 0);
             }
         });
     }
+    all
 }
 
 pub async fn create() -> Result<TabId, String> {
@@ -142,7 +144,9 @@ pub async fn keep_behind(id: TabId) {
     let at = now();
     let restores: Vec<_> =
         with(|worker| worker.strip.active.values_mut().map(|front| front.keep_behind(id, at)).collect());
-    restores.into_iter().for_each(restore_tab);
+    for restore in restores {
+        restore_tab(restore);
+    }
     let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
     let window = tab.window_id;
     restore_window(window, with(|worker| worker.strip.focus.keep_behind(window, at)));
@@ -154,8 +158,10 @@ pub fn on_activated(window: WindowId, tab: TabId) {
         (front.current(), front.switched(Some(tab), now()))
     });
     restore_tab(restore);
-    super::summons::dismiss(tab);
-    before.into_iter().for_each(|tab| feed(Input::Front { tab, front: false }));
+    super::notifications::clear(tab);
+    if let Some(tab) = before {
+        feed(Input::Front { tab, front: false });
+    }
     feed(Input::Front { tab, front: true });
 }
 

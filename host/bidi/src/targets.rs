@@ -3,12 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_protocol::Event;
+use pillion_protocol::params::TargetInfo;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::Browser;
-use crate::commands::{Answer, done};
+use crate::commands::{CommandResult, done};
 use crate::socket::Fault;
 use crate::state::{Frame, Tab, target};
 
@@ -48,25 +50,24 @@ pub struct Downloads {
 }
 
 fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
-    json!({ "targetInfo": { "targetId": id, "type": "page", "url": url, "title": title, "openerId": opener } })
+    let [target_id, url, title, r#type] = [id, url, title, "page"].map(String::from);
+    json!({ "targetInfo": TargetInfo { target_id, r#type, url, title, opener_id: opener.map(Into::into) } })
 }
 
 impl Browser {
     pub(crate) async fn learn_tabs(self: &Arc<Self>) -> Result<(), Fault> {
         let Tree { contexts } = self.socket.call("browsingContext.getTree", json!({ "maxDepth": 0 })).await?;
-        contexts.into_iter().for_each(|context| self.on_created(context));
+        for context in contexts {
+            self.on_created(context);
+        }
         Ok(())
     }
 
-    pub(crate) fn discover(&self) -> Answer {
+    pub(crate) fn discover(&self) -> CommandResult {
         let mut state = self.state();
         state.is_discovering = true;
         for id in state.tabs.keys() {
-            self.emit(
-                None,
-                "Target.targetCreated",
-                info(id, state.frames.get(id).map_or("", |top| &top.url), "", None),
-            );
+            self.emit(None, Event::TargetCreated, info(id, state.frames.get(id).map_or("", |top| &top.url), "", None));
         }
         done()
     }
@@ -78,23 +79,25 @@ impl Browser {
         // The window of a middle click names no opener.
         let due = || state.tabs.iter().find(|(_, tab)| tab.popups_due > 0).map(|(id, _)| id.clone());
         let is_ours = self.opening.try_lock().is_err();
-        let opener = original_opener.as_ref().map_or_else(|| due().filter(|_| !is_ours), tab_of);
+        let opener = original_opener.as_ref().map_or_else(|| if is_ours { None } else { due() }, tab_of);
         state.frames.insert(id.clone(), Frame { tab, url: url.clone(), ..Frame::default() });
         if parent.is_none() {
             state.tabs.insert(id.clone(), Tab::default());
             state.focused = None;
             match opener.as_ref().and_then(|opener| state.tabs.get_mut(opener)) {
                 Some(asking) if asking.popups_due > 0 => asking.popups_due -= 1,
-                Some(_) => self.emit(opener.as_deref(), "Page.windowOpen", json!({})),
+                Some(_) => self.emit(opener.as_deref(), Event::PageWindowOpen, json!({})),
                 None => {}
             }
             if state.is_discovering {
-                self.emit(None, "Target.targetCreated", info(&id, &url, "", opener.as_deref()));
+                self.emit(None, Event::TargetCreated, info(&id, &url, "", opener.as_deref()));
             }
         }
         let early: Vec<_> = state.early.extract_if(.., |(frame, _)| *frame == id).collect();
         drop(state);
-        early.iter().for_each(|(_, request)| self.on_request(request));
+        for (_, request) in &early {
+            self.on_request(request);
+        }
     }
 
     pub(crate) fn on_destroyed(&self, id: &str) {
@@ -102,7 +105,7 @@ impl Browser {
         let Some(Frame { tab, .. }) = state.frames.remove(id) else { return };
         state.forget_nodes(id);
         if state.tabs.remove(id).is_none() {
-            return self.emit(Some(&tab), "Page.frameDetached", json!({ "frameId": id }));
+            return self.emit(Some(&tab), Event::PageFrameDetached, json!({ "frameId": id }));
         }
         for frame in state.frames_of(id) {
             state.frames.remove(&frame);
@@ -112,11 +115,11 @@ impl Browser {
         state.realms.retain(|_, realm| state.frames.contains_key(&realm.frame));
         state.held.retain(|_, tab| tab != id);
         state.focused = None;
-        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": id }));
-        self.emit(None, "Target.targetDestroyed", json!({ "targetId": id }));
+        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": id }));
+        self.emit(None, Event::TargetDestroyed, json!({ "targetId": id }));
     }
 
-    pub(crate) async fn open_tab(&self) -> Answer {
+    pub(crate) async fn open_tab(&self) -> CommandResult {
         let _turn = self.opening.lock().await;
         let opened =
             self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
@@ -124,10 +127,10 @@ impl Browser {
         Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
     }
 
-    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> CommandResult {
         let _turn = self.opening.lock().await;
         // A request that starts as its page goes is never held.
-        if self.state().tab(&target_id).is_ok_and(|tab| tab.is_fenced) {
+        if self.state().tab(&target_id).is_ok_and(|tab| tab.has_blocked_requests) {
             let offline = json!({ "contexts": [target_id], "networkConditions": { "type": "offline" } });
             _ = timeout(OFFLINE_PATIENCE, self.socket.order("emulation.setNetworkConditions", offline)).await;
         }
@@ -135,7 +138,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> CommandResult {
         self.state().focused = None;
         self.socket.order("browsingContext.activate", json!({ "context": target_id })).await?;
         done()
@@ -148,46 +151,52 @@ impl Browser {
         }
         let work = async {
             self.socket.order("browsingContext.activate", json!({ "context": tab })).await?;
-            self.help(tab, "haveFocus", json!([])).await
+            self.call_helper(tab, "haveFocus", json!([])).await
         };
         _ = timeout(FOCUS_PATIENCE, work).await;
     }
 
-    pub(crate) fn attach(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) fn attach(&self, Named { target_id }: Named) -> CommandResult {
         self.state().tab(&target_id)?;
         Ok(json!({ "sessionId": target_id }))
     }
 
-    pub(crate) fn detach(&self, Named { target_id }: Named) -> Answer {
+    pub(crate) fn detach(&self, Named { target_id }: Named) -> CommandResult {
         let mut state = self.state();
         let tab = state.tab(&target_id)?;
         (tab.is_agents, tab.interception) = (false, None);
-        self.let_all_go(&mut state, &target_id);
-        self.emit(None, "Target.detachedFromTarget", json!({ "sessionId": target_id }));
+        self.continue_all_requests(&mut state, &target_id);
+        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": target_id }));
         done()
     }
 
-    pub(crate) fn note_holder(&self, id: &str, is_agents: bool) -> Answer {
+    pub(crate) fn note_holder(&self, id: &str, is_agents: bool) -> CommandResult {
         let mut state = self.state();
         let tab = state.tab(id)?;
-        tab.drives += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
+        tab.takeovers += u32::from(std::mem::replace(&mut tab.is_agents, is_agents) && !is_agents);
         // The broker takes console messages only from the realms that it knows to be the page's.
-        state.realms.keys().filter(|_| is_agents).for_each(|&number| self.announce_realm(&state, number, Some(id)));
+        if is_agents {
+            for &number in state.realms.keys() {
+                self.announce_realm(&state, number, Some(id));
+            }
+        }
         state.focused = None;
         done()
     }
 
-    pub(crate) async fn describe_tab(&self, id: &str) -> Answer {
+    pub(crate) async fn describe_tab(&self, id: &str) -> CommandResult {
         let asked = self.run(target(id, Some(crate::scripts::WORLD)), "() => document.title", json!({}));
         let title = timeout(TITLE_PATIENCE, asked).await.ok().and_then(|title| title.ok()?.text());
         let mut state = self.state();
         let url = state.frames.get(id).map(|top| top.url.clone()).unwrap_or_default();
         let tab = state.tab(id)?;
-        title.into_iter().for_each(|title| tab.title = title);
+        if let Some(title) = title {
+            tab.title = title;
+        }
         Ok(info(id, &url, if tab.title.is_empty() { &url } else { &tab.title }, None))
     }
 
-    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> Answer {
+    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> CommandResult {
         if let Some(folder) = download_path {
             let behavior = json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": folder } });
             self.socket.order("browser.setDownloadBehavior", behavior).await?;

@@ -1,14 +1,14 @@
 //! The guard: the script in each document of an agent tab that senses the person and draws the overlay.
 
+use pillion_protocol::Command;
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::commands::Then;
-use crate::gesture::AGENT_TWIST;
-use crate::state::{Context, Debugger};
-use crate::typed::{Edit, Typed};
+use crate::person::input_marks::AGENT_TWIST;
+use crate::person::secrets::{Edit, TypedSecrets};
+use crate::state::{Context, Debugger, Then};
 use crate::{Broker, CommandError, Effect, Press};
 
 /// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.
@@ -22,7 +22,7 @@ const STYLES: &str = concat!(include_str!("../page/overlay.css"), include_str!("
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Report {
+enum GuardReport {
     /// The top document wants its view. `framed` says that it can also hold the extension's pill frame.
     Hello {
         framed: bool,
@@ -64,21 +64,21 @@ impl Broker {
             "signalName": state.signal_name,
         });
         let source = format!("(() => {{\n{SCRIPTS}\nstartGuard({settings});\n}})()");
-        self.send(tab, session, "Runtime.addBinding", json!({ "name": BINDING, "executionContextName": WORLD }), None);
+        self.send(tab, session, Command::RuntimeAddBinding, json!({ "name": BINDING, "executionContextName": WORLD }));
         let script = json!({ "source": source, "worldName": WORLD, "runImmediately": true });
-        self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         if self.config.watched {
             let script = json!({ "source": CLIPBOARD_API, "runImmediately": true });
-            self.send(tab, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+            self.send(tab, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
         }
     }
 
     /// Calls a method of the guard in the top document. With no overlay there, `then` follows at once.
     pub(crate) fn tell_guard(&mut self, tab: TabId, method: &str, args: Value, then: Option<Then>) {
-        match (self.tabs.get(&tab).filter(|_| self.config.watched).and_then(|tab| tab.live.top_guard()), then) {
-            (Some(context), then) => self.call_guard(tab, &context, method, args, then),
-            (None, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
-            (None, None) => {}
+        match (self.tabs.get(&tab).and_then(|tab| tab.live.top_guard()), then) {
+            (Some(context), then) if self.config.watched => self.call_guard(tab, &context, method, args, then),
+            (_, Some(then)) => self.resume(tab, then, Err(CommandError::NotSent)),
+            (_, None) => {}
         }
     }
 
@@ -89,7 +89,7 @@ impl Broker {
             "awaitPromise": true,
             "returnByValue": true,
         });
-        self.send(tab, context.session.as_deref(), "Runtime.evaluate", params, then);
+        self.send_then(tab, context.session.as_deref(), Command::RuntimeEvaluate, params, then);
     }
 
     pub(crate) fn redraw(&mut self, tab: TabId) {
@@ -107,7 +107,7 @@ impl Broker {
 
     fn on_edit(&mut self, id: TabId, edit: Edit) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let record = if tab.lease.is_agent() { Typed::record_derived } else { Typed::record };
+        let record = if tab.lease.is_agent() { TypedSecrets::record_derived } else { TypedSecrets::record };
         if record(&mut tab.typed, edit) {
             let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
             self.disclose(id, notice);
@@ -119,28 +119,30 @@ impl Broker {
     pub(crate) fn on_relayed(&mut self, id: TabId, payload: &str) {
         let Some(tab) = self.tabs.get_mut(&id).filter(|tab| tab.live.debugger != Debugger::On) else { return };
         match pillion_wire::json::parse(payload) {
-            Ok(Report::Takeover) => self.take_over(id),
-            Ok(Report::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
-            Ok(Report::Edit(edit)) => self.on_edit(id, edit),
+            Ok(GuardReport::Takeover) => self.take_over(id),
+            Ok(GuardReport::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
+            Ok(GuardReport::Edit(edit)) => self.on_edit(id, edit),
             _ => {}
         }
     }
 
     pub(crate) fn on_report(&mut self, id: TabId, context: Context, payload: &str) {
-        let is_raw = self.is_raw(id);
+        let is_cdp_client = self.is_cdp_client(id);
         let (Ok(report), Some(tab)) = (pillion_wire::json::parse(payload), self.tabs.get_mut(&id)) else { return };
         match report {
-            Report::Hello { framed } => {
-                // The frame would be one more for a raw client to find.
-                let framed = framed && !is_raw;
+            GuardReport::Hello { framed } => {
+                // The frame would be one more for a CDP client to find.
+                let framed = framed && !is_cdp_client;
                 // A document that returns from the back-forward cache may speak before its context is announced.
                 let top = tab.live.top_frame.clone();
                 tab.live.guards.retain(|_, frame| *frame != top);
                 tab.live.guards.insert(context.clone(), top);
-                let url =
-                    self.config.pill_url.as_ref().filter(|_| framed).map(|url| {
-                        format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string()))
-                    });
+                let url = match &self.config.pill_url {
+                    Some(url) if framed => {
+                        Some(format!("{url}#{}", tab.live.nonce.insert(uuid::Uuid::new_v4().simple().to_string())))
+                    }
+                    _ => None,
+                };
                 if !tab.lease.is_agent() {
                     self.tell_holder(id, &context, None);
                 }
@@ -151,23 +153,23 @@ impl Broker {
                     self.tell_guard(id, "offerFrame", json!([url]), None);
                 }
             }
-            Report::Ping => self.call_guard(id, &context, "pong", json!([]), None),
-            Report::Takeover => {
+            GuardReport::Ping => self.call_guard(id, &context, "pong", json!([]), None),
+            GuardReport::Takeover => {
                 self.take_over(id);
                 self.tell_holder(id, &context, None);
             }
-            Report::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
-            Report::Refused => self.tell_holder(id, &context, None),
-            Report::Copied => self.disclose(id, Notice::Copied { tab: id }),
-            Report::Press(press) => self.on_press(id, press),
-            Report::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
-            Report::Edit(edit) => self.on_edit(id, edit),
-            Report::Chose => {
+            GuardReport::MeansSecret(means_secret) => tab.typed.means_secret = means_secret,
+            GuardReport::Refused => self.tell_holder(id, &context, None),
+            GuardReport::Copied => self.disclose(id, Notice::Copied { tab: id }),
+            GuardReport::Press(press) => self.on_press(id, press),
+            GuardReport::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
+            GuardReport::Edit(edit) => self.on_edit(id, edit),
+            GuardReport::Chose => {
                 if !tab.live.agent_just_acted(self.now) {
                     self.take_over(id);
                 }
             }
-            Report::Navigate { by_script } => self.on_page_navigates(id, by_script),
+            GuardReport::Navigate { by_script } => self.on_page_navigates(id, by_script),
         }
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Download;
-use crate::questions::Reply;
+use crate::person::questions::Reply;
 
 /// A time or a duration, on any clock that the driver likes.
 pub type Millis = u64;
@@ -62,7 +62,13 @@ pub enum Input {
     LinkUp,
     /// All connections are lost, through no act of the clients.
     LinkDown,
+    /// The tabs that the browser has when a driver with declarative rules starts. It comes before `Restored`.
+    OpenTabs(Vec<TabId>),
     Restored,
+    /// Answers [`Effect::SetRules`]. With `retry_coarsely`, the browser has refused the exact rules as too large.
+    RulesAnswered {
+        retry_coarsely: bool,
+    },
     Created {
         ticket: Ticket,
         result: Result<TabId, String>,
@@ -136,11 +142,11 @@ pub enum Input {
     Reply {
         tab: TabId,
         reply: Reply,
-        /// Their words for the agent.
+        /// The person's words for the agent.
         note: String,
     },
-    /// The driver's [`Fence`](crate::bounds::Fence) has stopped the top frame from loading this URL.
-    Fenced {
+    /// The driver's [`NetworkRules`](crate::network::NetworkRules) have stopped the top frame from loading this URL.
+    Blocked {
         tab: TabId,
         url: String,
     },
@@ -167,6 +173,14 @@ pub enum Effect {
         message: Cdp,
         ticket: Option<Ticket>,
     },
+    /// Replace all `declarativeNetRequest` rules, in order, and answer with [`Input::RulesAnswered`].
+    SetRules {
+        rules: Vec<serde_json::Value>,
+        coarse: bool,
+    },
+    Reload {
+        tab: TabId,
+    },
     /// Open `about:blank` in the background, and answer with [`Input::Created`].
     Create {
         ticket: Ticket,
@@ -183,7 +197,7 @@ pub enum Effect {
         tab: TabId,
         origin: Origin,
     },
-    /// Undo that for all of the tab's shared workers.
+    /// Detach from all of the tab's shared workers.
     LeaveWorkers {
         tab: TabId,
     },
@@ -198,11 +212,11 @@ pub enum Effect {
         tab: TabId,
     },
     /// The tab's pill needs the person. If they cannot see it, tell them.
-    Summon {
+    ShowNotification {
         tab: TabId,
     },
-    /// It needs them no longer.
-    Dismiss {
+    /// The pill needs the person no longer.
+    ClearNotification {
         tab: TabId,
     },
     /// The tab has got the stage. Bring it to the front.
@@ -226,6 +240,6 @@ pub enum Effect {
         tab: TabId,
     },
     /// What the broker [saves](crate::Broker::save), its [agents](crate::Broker::agents) or its
-    /// [fences](crate::Broker::fences) have changed.
+    /// [network rules](crate::Broker::network_rules) have changed.
     Changed,
 }

@@ -1,30 +1,28 @@
 //! The broker of a browser's agent tabs: who owns each, who holds its lease, and which commands and events may pass.
 //!
-//! It does no I/O. A driver feeds it [`Input`]s and carries out the [`Effect`]s that it returns. The extension is one
-//! driver and a slot's pipe is another, so the person's controls are the same code on every route.
+//! [`Broker`] is a state machine with no I/O. A *driver* passes each [`Input`] to [`Broker::handle`], and carries out the
+//! [`Effect`]s that come back. The extension is one driver and a direct connection is the other, so the person's
+//! controls are the same code on every route. A *client* is an MCP server, a batch's worker or a program on the proxy.
+//!
+//! A client's command arrives in `clients/`, which checks the owner and the lease, and must pass `filter/`. The browser's
+//! events arrive in `tabs/`. Results and events reach the client only through `Broker::disclose`.
+//!
+//! - [`person`]: Pause, Stop, takeovers and answers. `guard.rs` talks to the script in the page that senses them.
+//! - [`network`]: the origin rules, and their translations for the browser.
+//! - `holds/`: keeps a write inside the browser until its client decides on it.
+//! - `cdp_client/`: what differs for a client that sends CDP commands of its own choice.
+//! - `state.rs`: what all of these know of each client and tab.
 
-pub mod bounds;
+mod cdp_client;
 mod clients;
-mod commands;
-mod connections;
-mod controls;
-mod downloads;
-mod events;
-pub mod filter;
-pub mod gesture;
+mod filter;
 mod guard;
 mod holds;
 mod io;
-mod lifecycle;
-mod network;
-mod operator;
-mod parting;
-pub mod questions;
-pub mod raw;
-pub mod stage;
+pub mod network;
+pub mod person;
 mod state;
-pub mod typed;
-mod workers;
+mod tabs;
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -34,12 +32,15 @@ use pillion_wire::question::Subject;
 use pillion_wire::view::{AgentView, PillView};
 use serde::{Deserialize, Serialize};
 
-use crate::commands::Then;
-pub use crate::downloads::Download;
-use crate::downloads::Downloads;
+use crate::clients::stage;
+pub use crate::clients::stage::MAX_HOLD;
 pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
-use crate::questions::COVERED;
-use crate::state::{Client, Handle, Tab};
+use crate::network::{closing_rules, timing};
+use crate::person::input_marks;
+use crate::person::questions::COVERED;
+use crate::state::{Client, ClientId, Tab, Then};
+pub use crate::tabs::downloads::Download;
+use crate::tabs::downloads::Downloads;
 
 /// The most tabs that one client may hold.
 pub const MAX_TABS: usize = 50;
@@ -54,20 +55,24 @@ pub struct Config {
     pub personal: bool,
     /// The extension's pill page. Without one, the pill stays in its closed shadow root.
     pub pill_url: Option<String>,
+    /// Whether the driver enforces the origin rules by [`Effect::SetRules`], as the extension does.
+    pub declarative_rules: bool,
     pub user_agent: String,
 }
 
+#[derive(Default)]
 pub struct Broker {
     config: Config,
-    clients: BTreeMap<Handle, Client>,
+    clients: BTreeMap<ClientId, Client>,
     tabs: BTreeMap<TabId, Tab>,
     downloads: Downloads,
     stage: stage::Stage,
-    partings: Vec<parting::Parting>,
+    closing_rules: Vec<closing_rules::ClosingRules>,
+    timing: timing::RuleTiming,
     /// The newest first.
     dropped: Vec<holds::Dropped>,
     pending: HashMap<Ticket, (Option<TabId>, Then)>,
-    inputs_on_their_way: HashMap<Ticket, gesture::OnItsWay>,
+    inputs_in_flight: HashMap<Ticket, input_marks::InputInFlight>,
     counter: u32,
     now: Millis,
     effects: Vec<Effect>,
@@ -79,31 +84,17 @@ struct Saved<C, T, D> {
     version: u32,
     clients: C,
     tabs: T,
-    #[serde(default)]
     downloads: D,
 }
 
 impl Broker {
     pub fn new(config: Config) -> Self {
-        Self {
-            config,
-            clients: BTreeMap::new(),
-            tabs: BTreeMap::new(),
-            downloads: Downloads::default(),
-            stage: stage::Stage::default(),
-            partings: Vec::new(),
-            dropped: Vec::new(),
-            pending: HashMap::new(),
-            inputs_on_their_way: HashMap::new(),
-            counter: 0,
-            now: 0,
-            effects: Vec::new(),
-        }
+        Self { config, ..Self::default() }
     }
 
     /// Takes up the state that [`Broker::save`] gave. Feed it [`Input::Restored`] next.
     pub fn restore(config: Config, saved: &str) -> Option<Self> {
-        let saved: Saved<BTreeMap<Handle, Client>, BTreeMap<TabId, Tab>, Downloads> =
+        let saved: Saved<BTreeMap<ClientId, Client>, BTreeMap<TabId, Tab>, Downloads> =
             serde_json::from_str(saved).ok()?;
         (saved.version == SAVED_VERSION).then(|| Self {
             counter: saved.clients.keys().copied().max().unwrap_or(0),
@@ -126,6 +117,7 @@ impl Broker {
 
     pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
         self.now = now;
+        let mut closed = None;
         match input {
             Input::Request { conn, request } => self.on_request(conn, request),
             Input::Gone { conn } => self.on_gone(conn),
@@ -141,7 +133,10 @@ impl Broker {
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
-            Input::Removed { tab } => self.on_removed(tab),
+            Input::Removed { tab } => {
+                self.on_removed(tab);
+                closed = Some(tab);
+            }
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
             Input::Retry { tab } => self.attach(tab),
             Input::Front { tab, front } => self.on_front(tab, front),
@@ -149,20 +144,28 @@ impl Broker {
             Input::Press { tab, press } => self.on_press(tab, press),
             Input::Relayed { tab, report } => self.on_relayed(tab, &report),
             Input::Reply { tab, reply, note } => self.on_reply(tab, reply, Some(&note)),
-            Input::Fenced { tab, url } => self.on_fenced(tab, url),
+            Input::Blocked { tab, url } => self.on_blocked(tab, url),
+            Input::OpenTabs(tabs) => self.timing.known_tabs.extend(tabs),
+            Input::RulesAnswered { retry_coarsely } => self.on_rules_answered(retry_coarsely),
             Input::Give { tab, agent } => self.on_give(tab, agent),
             Input::Wake => {
-                self.resolve_doubts();
+                self.expire_unclaimed_navigations();
                 self.expire_clients();
-                self.expire_farewells();
-                self.expire_partings();
+                self.expire_closings();
+                self.expire_closing_rules();
                 self.expire_downloads();
                 self.expire_blocks();
-                self.reassure_scripts();
+                self.keep_scripts_waiting();
             }
         }
         self.run_stage();
-        std::mem::take(&mut self.effects)
+        let effects =
+            if self.config.declarative_rules { self.take_due_effects() } else { std::mem::take(&mut self.effects) };
+        // Only now, so that the last requests of a closed tab are not taken for a new pop-up's.
+        if let Some(tab) = closed {
+            self.timing.known_tabs.remove(&tab);
+        }
+        effects
     }
 
     pub fn lease(&self, tab: TabId) -> Option<Lease> {
@@ -184,7 +187,9 @@ impl Broker {
         let mut view = PillView::new(name, &terms.mode, tab.lease, activity);
         if let Some(asked) = &tab.asked {
             view.ask(name, &asked.question);
-            view.panel.iter_mut().filter(|_| asked.thwarted).for_each(|panel| panel.lines.insert(0, COVERED.into()));
+            if let (true, Some(panel)) = (asked.was_covered, &mut view.panel) {
+                panel.lines.insert(0, COVERED.into());
+            }
         } else if let Some(reason) = &tab.request {
             view.request(name, reason);
         }
@@ -197,7 +202,7 @@ impl Broker {
     }
 
     pub fn agents(&self) -> Vec<AgentView> {
-        let agent = |(&handle, client): (&Handle, &Client)| AgentView {
+        let agent = |(&handle, client): (&ClientId, &Client)| AgentView {
             handle,
             name: client.name.clone(),
             lease: self.overall_lease(handle),
@@ -207,12 +212,12 @@ impl Broker {
         self.clients.iter().map(agent).collect()
     }
 
-    fn tabs_of(&self, owner: Handle) -> Vec<TabId> {
+    fn tabs_of(&self, owner: ClientId) -> Vec<TabId> {
         self.tabs.iter().filter(|(_, tab)| tab.owner == owner).map(|(&id, _)| id).collect()
     }
 
     /// The client's own lease, or else that of a tab which the person holds.
-    fn overall_lease(&self, owner: Handle) -> Lease {
+    fn overall_lease(&self, owner: ClientId) -> Lease {
         let own = self.clients.get(&owner).map(|client| client.standing);
         let tabs = self.tabs.values().filter(|tab| tab.owner == owner).map(|tab| tab.lease);
         own.into_iter().chain(tabs).find(|lease| !lease.is_agent()).unwrap_or_default()

@@ -1,21 +1,14 @@
-//! The Chrome DevTools Protocol engine. It knows nothing of policy or MCP.
+//! Drives a browser by the Chrome DevTools Protocol. It knows nothing of policy or MCP.
 //!
-//! The engine speaks to a broker, through a [`Link`], and cannot tell where that broker runs: in the extension, or in
-//! this process over a browser's [`pipe`] (see [`direct`]).
+//! - [`Link`] is a client's connection to a broker. It opens tabs, each a [`pillion_page::Engine`], and tells a
+//!   [`Listener`] what happens in them. It cannot tell whether that broker runs in the extension or in this process.
+//! - [`direct::run`] runs a broker in this process, over a [`pipe::Pipe`] to the browser.
+//! - [`share::Share`] is the virtual browser that a client of the proxy sees.
 
-mod console;
 pub mod direct;
-mod discovery;
-mod events;
-mod input;
-mod link;
-mod network;
-mod operator;
+mod engine;
 pub mod pipe;
-mod scripts;
 pub mod share;
-mod tab;
-mod upload;
 
-pub use link::{Happening, Identity, Link, Listener};
-pub use pillion_broker::gesture::AGENT_TWIST;
+pub use engine::link::{Happening, Identity, Link, Listener};
+pub use pillion_broker::person::input_marks::AGENT_TWIST;

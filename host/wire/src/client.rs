@@ -22,7 +22,6 @@ pub enum Request {
         key: String,
         name: String,
         stopped: bool,
-        #[serde(default)]
         paused: bool,
     },
     Call {
@@ -34,7 +33,7 @@ pub enum Request {
         tab: TabId,
         text: String,
     },
-    /// Follows [`Request::Hello`], and comes again whenever they change.
+    /// Follows [`Request::Hello`], and comes again whenever the terms change.
     Terms(Terms),
     /// Puts a question to the person, in the place of any other on this tab. A [`Notice::Answer`] may follow.
     Ask {
@@ -55,7 +54,7 @@ pub enum Request {
         write: WriteId,
         verdict: Verdict,
     },
-    /// For the popup's list.
+    /// Adds a write to the popup's list of recent ones.
     Wrote(WriteView),
 }
 
@@ -69,13 +68,10 @@ pub struct Terms {
     pub unattended: bool,
     /// The client speaks the browser's protocol for another program. It may use more of it, and its commands wait while
     /// the person drives.
-    #[serde(default)]
     pub raw: bool,
     /// No connection of this client's tabs may carry a second request. See `docs/architecture.md`.
-    #[serde(default)]
     pub closes_connections: bool,
     /// Whatever could write waits for this client's verdict.
-    #[serde(default)]
     pub holds_writes: bool,
 }
 
@@ -138,13 +134,13 @@ pub enum Op {
     },
 }
 
-/// In the person's own browser only the first two are obeyed, so that nothing but the pill can hand a tab back there.
+/// In the person's own browser only `Show` and `Pause` are obeyed, so that nothing but the pill can hand a tab back there.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
     /// Brings the tab to the front.
     Show,
-    /// For all of the client's tabs, as the next is.
+    /// Pause and Hand back apply to all of the client's tabs.
     Pause,
     HandBack,
     /// The result is the parameters of `Page.javascriptDialogOpening`, or null.
@@ -178,10 +174,16 @@ impl HeldLink {
 /// A DevTools command or event. `session` names a cross-process frame of the tab.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cdp {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub session: Option<String>,
     pub method: String,
     pub params: Box<RawValue>,
+}
+
+impl Cdp {
+    pub fn new(session: Option<&str>, method: impl AsRef<str>, params: &impl Serialize) -> Self {
+        Self { session: session.map(Into::into), method: method.as_ref().into(), params: crate::json::raw(params) }
+    }
 }
 
 /// What became of a tab that its client asked to close.
@@ -294,7 +296,7 @@ pub struct TabState {
     pub frames: Vec<(String, String)>,
     /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.
     pub dialog: Option<Box<RawValue>>,
-    /// For a [raw](Terms::raw) client, the events that announced the present sessions and contexts, in their order.
+    /// For a [CDP client](Terms::raw), the events that announced the present sessions and contexts, in their order.
     pub announcements: Vec<Cdp>,
 }
 

@@ -1,5 +1,6 @@
 //! Writes that `page/writes.js` holds in a document or a worker.
 
+use pillion_protocol::Command;
 use pillion_wire::origins::Origin;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict};
 use pillion_wire::{TabId, json};
@@ -7,19 +8,19 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::release::Released;
-use super::{MAX_BODY_BYTES, Place};
+use super::{HeldIn, MAX_BODY_BYTES};
 use crate::state::Context;
 use crate::{Broker, Millis};
 
 pub const BINDING: &str = "pillionHold";
 const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/page/writes.js"));
-/// The script takes the broker for gone after 2 s with no word. So it gets one sooner, whatever the client does.
-const REASSURANCE: Millis = 700;
+/// After 2 s of silence the script assumes that the broker has gone. So it is told to wait before then.
+const KEEP_ALIVE: Millis = 700;
 const RELEASE_PATIENCE: Millis = 5_000;
 
 pub(super) struct InScript {
     session: Option<String>,
-    /// None in a worker, which has only one.
+    /// `None` in a worker, which has only one context.
     context: Option<i64>,
     number: u32,
     /// Whether it has been told to wait.
@@ -27,7 +28,7 @@ pub(super) struct InScript {
 }
 
 #[derive(Deserialize)]
-struct Report {
+struct ScriptReport {
     number: u32,
     write: Option<HeldWrite>,
     /// The address of a navigation that is about to start.
@@ -42,14 +43,14 @@ impl Broker {
     /// Sets the script up for the documents of a session.
     pub(crate) fn install_holds(&mut self, id: TabId, session: Option<&str>) {
         self.tabs.entry(id).and_modify(|tab| tab.live.holds.has_script = true);
-        self.send(id, session, "Runtime.addBinding", json!({ "name": BINDING }), None);
+        self.send(id, session, Command::RuntimeAddBinding, json!({ "name": BINDING }));
         let script = json!({ "source": source(), "runImmediately": true });
-        self.send(id, session, "Page.addScriptToEvaluateOnNewDocument", script, None);
+        self.send(id, session, Command::PageAddScriptToEvaluateOnNewDocument, script);
     }
 
     pub(crate) fn install_holds_in_worker(&mut self, id: TabId, session: &str) {
-        self.send(id, Some(session), "Runtime.addBinding", json!({ "name": BINDING }), None);
-        self.send(id, Some(session), "Runtime.evaluate", json!({ "expression": source() }), None);
+        self.send(id, Some(session), Command::RuntimeAddBinding, json!({ "name": BINDING }));
+        self.send(id, Some(session), Command::RuntimeEvaluate, json!({ "expression": source() }));
     }
 
     pub(crate) fn tell_script(
@@ -66,10 +67,10 @@ impl Broker {
         if let Some(context) = context {
             params["contextId"] = context.into();
         }
-        self.send(id, session, "Runtime.evaluate", params, None);
+        self.send(id, session, Command::RuntimeEvaluate, params);
     }
 
-    /// Says a word to the script in each of the tab's documents.
+    /// Sends a message to the script in each of the tab's documents.
     pub(crate) fn tell_documents(&mut self, id: TabId, word: &str) {
         self.tell_documents_about(id, word, "");
     }
@@ -97,7 +98,8 @@ impl Broker {
 
     /// `context` is `None` for a worker.
     pub(crate) fn on_script_report(&mut self, id: TabId, session: Option<&str>, context: Option<i64>, payload: &str) {
-        let Some((Report { number, write, navigation }, tab)) = json::parse(payload).ok().zip(self.tabs.get_mut(&id))
+        let Some((ScriptReport { number, write, navigation }, tab)) =
+            json::parse(payload).ok().zip(self.tabs.get_mut(&id))
         else {
             return;
         };
@@ -113,7 +115,7 @@ impl Broker {
         if tab.live.holds.released.extract_if(.., is_allowed).next().is_some() {
             return self.tell_script(id, session, context, "go", number);
         }
-        let is_lately_used = tab.live.last_input.is_some_and(|at| self.now < at + super::AFTERMATH);
+        let is_lately_used = tab.live.last_input.is_some_and(|at| self.now < at + super::LATE_WRITE_WINDOW);
         if is_shared && !self.speaks_for_shared_workers(id) {
             return;
         }
@@ -121,29 +123,27 @@ impl Broker {
         if !self.watches_writes(id) || is_shared && !is_lately_used {
             return self.tell_script(id, session, context, if context.is_some() { "off" } else { "go" }, number);
         }
-        let is_first = self.tabs.get(&id).is_some_and(|tab| tab.live.holds.reassurance.is_none());
+        let is_first = self.tabs.get(&id).is_some_and(|tab| tab.live.holds.next_keep_alive.is_none());
         if is_first {
-            let at = self.wake_in(REASSURANCE);
-            self.tabs.entry(id).and_modify(|tab| tab.live.holds.reassurance = Some(at));
+            let at = self.wake_in(KEEP_ALIVE);
+            self.tabs.entry(id).and_modify(|tab| tab.live.holds.next_keep_alive = Some(at));
         }
-        self.hold(
-            id,
-            HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write },
-            Place::InScript(held),
-        );
+        let write = HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write };
+        self.hold(id, write, HeldIn::Script(held));
     }
 
-    pub(crate) fn reassure_scripts(&mut self) {
+    pub(crate) fn keep_scripts_waiting(&mut self) {
         let mut waiting = Vec::new();
         for (&id, tab) in &mut self.tabs {
-            if tab.live.holds.reassurance.take_if(|at| *at <= self.now).is_some() {
-                let is_untold = |place: &Place| matches!(place, Place::InScript(InScript { is_told: false, .. }));
-                waiting.extend(
-                    tab.live.holds.waiting.values().filter(|it| is_untold(&it.place)).map(|it| (id, it.write.id)),
-                );
+            if tab.live.holds.next_keep_alive.take_if(|at| *at <= self.now).is_some() {
+                let is_untold = |place: &HeldIn| matches!(place, HeldIn::Script(InScript { is_told: false, .. }));
+                let untold = tab.live.holds.waiting.values().filter(|it| is_untold(&it.place));
+                waiting.extend(untold.map(|it| (id, it.write.id)));
             }
         }
-        waiting.into_iter().for_each(|(id, number)| self.decide(id, number, Verdict::Wait));
+        for (id, number) in waiting {
+            self.decide(id, number, Verdict::Wait);
+        }
     }
 
     /// Returns where the write is now, unless its hold has ended.
@@ -153,7 +153,7 @@ impl Broker {
         held: InScript,
         write: &HeldWrite,
         verdict: Verdict,
-    ) -> Option<Place> {
+    ) -> Option<HeldIn> {
         let word = match verdict {
             Verdict::Go if write.sender == Sender::Navigation && write.is_in_script => "open",
             Verdict::Go => "go",
@@ -172,6 +172,6 @@ impl Broker {
             self.note_released(id, Released::Fetch(write.clone(), self.now + RELEASE_PATIENCE));
         }
         self.tell_script(id, held.session.as_deref(), held.context, word, held.number);
-        (verdict == Verdict::Wait).then_some(Place::InScript(InScript { is_told: true, ..held }))
+        (verdict == Verdict::Wait).then_some(HeldIn::Script(InScript { is_told: true, ..held }))
     }
 }

@@ -15,12 +15,14 @@ use std::time::Duration;
 use futures_util::stream::{self, SelectAll, StreamExt};
 use pillion_broker::{Broker, Config, Input, Ticket};
 use pillion_model::Code;
+use pillion_protocol::Command;
+use pillion_protocol::params::TargetParams;
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::{ConnId, TabId, json};
-use serde::Deserialize;
+
 use serde::de::IgnoredAny;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::Link;
@@ -28,7 +30,7 @@ use crate::pipe::{Message, Pipe};
 
 /// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;
-const FAREWELL_PATIENCE: Duration = Duration::from_secs(5);
+const LEAVE_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the last requests of a closed page are waited for. Once we have hung up, nothing holds them back.
 const LAST_REQUESTS: Duration = Duration::from_millis(300);
 
@@ -44,27 +46,7 @@ enum Awaited {
     Worker(TabId, String),
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Params {
-    target_id: String,
-    session_id: String,
-    disposition: String,
-    user_agent: String,
-    target_info: TargetInfo,
-    target_infos: Vec<TargetInfo>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct TargetInfo {
-    target_id: String,
-    r#type: String,
-    url: String,
-    opener_id: Option<String>,
-}
-
-fn params(raw: Option<&RawValue>) -> Params {
+fn params(raw: Option<&RawValue>) -> TargetParams {
     raw.and_then(|raw| json::parse(raw.get()).ok()).unwrap_or_default()
 }
 
@@ -91,7 +73,7 @@ struct Driver {
     /// Every tab of the browser, the person's too.
     pages: HashSet<String>,
     /// The rules by which the whole browser's requests are held back.
-    fenced: Option<Rules>,
+    intercepted_rules: Option<Rules>,
 }
 
 /// What kind of browser is at the other end.
@@ -116,11 +98,12 @@ impl Venue {
 
 /// Serves `link` until the browser goes or the link is ended.
 pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
-    let user_agent = pipe.call::<Params>(None, "Browser.getVersion", json!({})).await.unwrap_or_default().user_agent;
+    let version: Value = pipe.call(None, Command::BrowserGetVersion.name(), json!({})).await.unwrap_or_default();
+    let user_agent = version["userAgent"].as_str().unwrap_or_default().into();
     let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
     let mut driver = Driver {
         pipe,
-        broker: Broker::new(Config { watched, personal, pill_url: None, user_agent }),
+        broker: Broker::new(Config { watched, personal, user_agent, ..Config::default() }),
         link,
         guests: HashMap::new(),
         venue,
@@ -136,13 +119,15 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
         spare: None,
         asked_for_tab: None,
         pages: HashSet::new(),
-        fenced: None,
+        intercepted_rules: None,
     };
     let is_there = driver.begin().await.is_some() && driver.serve().await.is_some();
     if is_there && (!driver.venue.is_ours() || driver.bars_requests()) {
-        _ = timeout(FAREWELL_PATIENCE, driver.leave()).await;
+        _ = timeout(LEAVE_TIMEOUT, driver.leave()).await;
     }
-    driver.guests.values().for_each(|guest| guest.end(&Code::BrowserUnavailable.because("The browser has exited.")));
+    for guest in driver.guests.values() {
+        guest.end(&Code::BrowserUnavailable.because("The browser has exited."));
+    }
 }
 
 /// Each of these gives `None` once the browser has gone.
@@ -150,9 +135,9 @@ impl Driver {
     async fn begin(&mut self) -> Option<()> {
         let scratch = if let Venue::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
         let has_spare = scratch.is_some();
-        self.pipe.send(None, "Browser.setDownloadBehavior", downloads::behavior(scratch));
+        self.pipe.send(None, Command::BrowserSetDownloadBehavior, downloads::behavior(scratch));
         let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });
-        let mut unanswered = Some(self.pipe.send(None, "Target.setDiscoverTargets", discovery));
+        let mut unanswered = Some(self.pipe.send(None, Command::TargetSetDiscoverTargets, discovery));
         while unanswered.is_some() || has_spare && self.spare.is_none() {
             let message = self.pipe.receive().await?;
             unanswered.take_if(|id| message.id == Some(*id));
@@ -180,7 +165,7 @@ impl Driver {
                 }
                 Some(input) = from_guests.next() => self.inputs.push_back(input),
                 _ = self.link.ended() => {}
-                heard = Self::hear(&mut self.pipe, &mut self.wakes) => self.on_heard(heard?),
+                message = Self::next_message(&mut self.pipe, &mut self.wakes) => self.on_message_or_wake(message?),
             }
             self.work();
         }
@@ -200,18 +185,18 @@ impl Driver {
         {
             stepped?;
         }
-        self.pipe.call::<IgnoredAny>(None, "Browser.getVersion", json!({})).await.ok().map(drop)
+        self.pipe.call::<IgnoredAny>(None, Command::BrowserGetVersion.name(), json!({})).await.ok().map(drop)
     }
 
     async fn step(&mut self) -> Option<()> {
-        let heard = Self::hear(&mut self.pipe, &mut self.wakes).await?;
-        self.on_heard(heard);
+        let message = Self::next_message(&mut self.pipe, &mut self.wakes).await?;
+        self.on_message_or_wake(message);
         self.work();
         Some(())
     }
 
     /// The next message, or none when the broker wants to be woken.
-    async fn hear(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
+    async fn next_message(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
         let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
         tokio::select! {
             message = pipe.receive() => message.map(Some),
@@ -227,11 +212,11 @@ impl Driver {
     }
 
     fn bars_requests(&self) -> bool {
-        self.fenced.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
+        self.intercepted_rules.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
     }
 
-    fn on_heard(&mut self, heard: Option<Message>) {
-        match heard {
+    fn on_message_or_wake(&mut self, message: Option<Message>) {
+        match message {
             Some(message) => self.on_message(message),
             None => self.inputs.push_back(Input::Wake),
         }

@@ -1,15 +1,16 @@
 //! The road of a program's command to a tab, and of its answer back.
 
 use pillion_model::address::Address;
+use pillion_protocol::Command;
 use pillion_wire::client::{Cdp, Op, Request};
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::sessions::{Target, Watch};
-use super::{Asker, CLOSED, Command, Output, Share};
+use super::sessions::{Target, TargetWatch};
+use super::{CLOSED, Caller, ClientCommand, Output, Share};
 
-/// The domains whose events a session hears only once it has enabled them. Any command enables another.
+/// The domains whose events a session hears only once it has enabled them. Any other domain is enabled by its first command.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
 /// The keys under which answers and events hold a page's text.
 const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue", "attributes", "strings", "postData"];
@@ -17,20 +18,20 @@ const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue",
 /// What to do with the broker's reply.
 pub enum Then {
     Nothing,
-    Reply(Asker),
+    Reply(Caller),
     /// Answer with this.
-    Done(Asker, Value),
+    Done(Caller, Value),
     /// Tell of the contexts, then answer.
-    EnableRuntime(Asker),
-    AutoAttach(Asker, Watch),
+    EnableRuntime(Caller),
+    AutoAttach(Caller, TargetWatch),
     /// A tab has opened, which is to load this URL.
-    Opened(Asker, Option<String>),
+    Opened(Caller, Option<String>),
     /// That tab's navigation has begun, or failed.
-    Sent(Asker, TabId),
+    Sent(Caller, TabId),
     FirstPage,
-    Info(TabId, Option<Asker>),
+    Info(TabId, Option<Caller>),
     Tree(TabId, Option<String>),
-    DeleteCookies(Asker),
+    DeleteCookies(Caller),
 }
 
 impl Share {
@@ -38,11 +39,11 @@ impl Share {
         &mut self,
         tab: TabId,
         session: Option<String>,
-        method: &str,
-        params: &impl serde::Serialize,
+        method: impl AsRef<str>,
+        params: &Value,
         then: Then,
     ) {
-        self.call(Op::Cdp { tab, message: Cdp { session, method: method.into(), params: json::raw(params) } }, then);
+        self.call(Op::Cdp { tab, message: Cdp::new(session.as_deref(), method, params) }, then);
     }
 
     /// The URL in the form by which the rules judge it.
@@ -61,9 +62,11 @@ impl Share {
         match value {
             Value::String(text) if is_text => *text = self.mask.apply(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item, is_text)),
-            Value::Object(members) => members.iter_mut().for_each(|(key, member)| {
-                self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
-            }),
+            Value::Object(members) => {
+                for (key, member) in members {
+                    self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
+                }
+            }
             _ => {}
         }
     }
@@ -81,7 +84,7 @@ impl Share {
         let is_shared =
             !self.sessions_where(|other| other.target == *target && other.domains.contains("Fetch")).is_empty();
         if let (Target::Page(tab, real), false) = (target, is_shared) {
-            self.send(*tab, real.clone(), "Fetch.disable", &json!({}), Then::Nothing);
+            self.send(*tab, real.clone(), Command::FetchDisable, &json!({}), Then::Nothing);
         }
     }
 
@@ -96,42 +99,43 @@ impl Share {
     /// The parameters of a page's command, as the broker takes them.
     fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
         let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
-        match method {
-            "Page.navigate" => params["url"] = self.admit_url(params["url"].as_str().unwrap_or_default())?.into(),
-            "Page.createIsolatedWorld" => _ = members.remove("grantUniveralAccess"),
-            "Input.dispatchKeyEvent" => _ = members.remove("nativeVirtualKeyCode"),
-            "Input.dispatchMouseEvent" => {
+        match Command::parse(method) {
+            Some(Command::PageNavigate) => {
+                params["url"] = self.admit_url(params["url"].as_str().unwrap_or_default())?.into()
+            }
+            Some(Command::PageCreateIsolatedWorld) => _ = members.remove("grantUniveralAccess"),
+            Some(Command::InputDispatchKeyEvent) => _ = members.remove("nativeVirtualKeyCode"),
+            Some(Command::InputDispatchMouseEvent) => {
                 self.output.extend((params["type"] == "mousePressed").then_some(Output::Pressing))
             }
-            "DOM.setFileInputFiles" => self.admit_files(members.get_mut("files"))?,
-            "Input.dispatchDragEvent" => self.admit_files(params.pointer_mut("/data/files"))?,
+            Some(Command::DomSetFileInputFiles) => self.admit_files(members.get_mut("files"))?,
+            Some(Command::InputDispatchDragEvent) => self.admit_files(params.pointer_mut("/data/files"))?,
             // The rules judge a URL in its one canonical form.
             _ if method.starts_with("Fetch.") || method.contains("Cookie") => {
-                let canonical = |url: &mut Value| {
-                    *url = url
-                        .as_str()
-                        .and_then(|url| Address::parse(url).ok())
-                        .map(|it| it.as_str().to_owned())
-                        .unwrap_or_default()
-                        .into()
+                let canonicalize = |owner: &mut Value| {
+                    if let Some(url) = owner.get_mut("url") {
+                        let address = url.as_str().and_then(|url| Address::parse(url).ok());
+                        *url = address.as_ref().map_or("", Address::as_str).into();
+                    }
                 };
-                members.get_mut("url").into_iter().for_each(canonical);
-                let cookies = members.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten();
-                cookies.filter_map(|cookie| cookie.get_mut("url")).for_each(canonical);
+                canonicalize(&mut params);
+                for cookie in params.get_mut("cookies").and_then(Value::as_array_mut).into_iter().flatten() {
+                    canonicalize(cookie);
+                }
             }
             _ => {}
         }
         Ok(params)
     }
 
-    fn on_page_command(&mut self, asker: Asker, tab: TabId, real: Option<String>, method: &str, params: Value) {
+    fn on_page_command(&mut self, caller: Caller, tab: TabId, real: Option<String>, method: &str, params: Value) {
         let params = match self.adapt(method, params) {
             Ok(params) => params,
-            Err(why) => return self.answer(&asker, Err(why)),
+            Err(why) => return self.answer(&caller, Err(why)),
         };
         let (domain, verb) = method.split_once('.').unwrap_or_default();
         if let Some(domains) =
-            self.sessions.get_mut(&asker.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
+            self.sessions.get_mut(&caller.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
         {
             match verb {
                 "disable" => _ = domains.remove(domain),
@@ -140,50 +144,51 @@ impl Share {
                 _ => _ = domains.insert(domain.into()),
             }
         }
-        let activity = match method {
-            "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(asker, json!({}))),
-            "Runtime.enable" => return self.send(tab, real, method, &params, Then::EnableRuntime(asker)),
-            "Page.navigate" => Some("Opening a page"),
-            "Input.dispatchMouseEvent" if params["type"] == "mousePressed" => Some("Clicking"),
-            "Input.insertText" => Some("Typing"),
+        let activity = match Command::parse(method) {
+            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(caller, json!({}))),
+            Some(Command::RuntimeEnable) => return self.send(tab, real, method, &params, Then::EnableRuntime(caller)),
+            Some(Command::PageNavigate) => Some("Opening a page"),
+            Some(Command::InputDispatchMouseEvent) if params["type"] == "mousePressed" => Some("Clicking"),
+            Some(Command::InputInsertText) => Some("Typing"),
             _ => None,
         };
         self.output.extend(activity.map(|text| Output::Request(Request::Activity { tab, text: text.into() })));
-        self.send(tab, real, method, &params, Then::Reply(asker));
+        self.send(tab, real, method, &params, Then::Reply(caller));
     }
 
-    pub(super) fn on_command(&mut self, asker: Asker, command: Command) {
-        let Some(own) = self.sessions.get(&asker.session).map(|session| session.target.clone()) else {
-            return self.answer(&asker, Err("Session with given id not found.".into()));
+    pub(super) fn on_command(&mut self, caller: Caller, command: ClientCommand) {
+        let Some(own) = self.sessions.get(&caller.session).map(|session| session.target.clone()) else {
+            return self.answer(&caller, Err("Session with given id not found.".into()));
         };
-        let looks = ["Target.getTargets", "Target.setAutoAttach", "Target.setDiscoverTargets"]
-            .contains(&command.method.as_str());
-        if looks && std::mem::take(&mut self.owes_page) && self.pages.is_empty() {
+        let looks = [Command::TargetGetTargets, Command::TargetSetAutoAttach, Command::TargetSetDiscoverTargets]
+            .iter()
+            .any(|look| command.method == *look);
+        if looks && std::mem::take(&mut self.opens_first_page) && self.pages.is_empty() {
             self.held = Some(Vec::new());
             self.call(Op::OpenTab, Then::FirstPage);
         }
         if let Some(held) = &mut self.held {
             self.open_bytes += command.params.as_ref().map_or(0, |params| params.get().len());
-            return held.push((asker, command));
+            return held.push((caller, command));
         }
         let params = command.params.and_then(|params| json::parse(params.get()).ok()).unwrap_or_else(|| json!({}));
-        match (self.on_browser_command(&asker, &own, &command.method, &params), own) {
-            (None, Target::Page(tab, real)) => self.on_page_command(asker, tab, real, &command.method, params),
-            (outcome, _) => {
-                outcome.and_then(Result::transpose).into_iter().for_each(|result| self.answer(&asker, result))
-            }
+        match (self.on_browser_command(&caller, &own, &command.method, &params), own) {
+            (None, Target::Page(tab, real)) => self.on_page_command(caller, tab, real, &command.method, params),
+            (Some(Ok(Some(result))), _) => self.answer(&caller, Ok(result)),
+            (Some(Err(why)), _) => self.answer(&caller, Err(why)),
+            _ => {}
         }
     }
 
-    fn on_opened(&mut self, asker: Asker, url: Option<String>, result: Result<Box<RawValue>, String>) {
+    fn on_opened(&mut self, caller: Caller, url: Option<String>, result: Result<Box<RawValue>, String>) {
         let tab = result.and_then(|tab| {
             json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or(CLOSED.into())
         });
         match (tab, url) {
             (Ok(tab), Some(url)) => {
-                self.send(tab, None, "Page.navigate", &json!({ "url": url }), Then::Sent(asker, tab))
+                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), Then::Sent(caller, tab))
             }
-            (tab, _) => self.answer(&asker, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
+            (tab, _) => self.answer(&caller, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
         }
     }
 
@@ -193,54 +198,51 @@ impl Share {
         };
         match (then, result) {
             (Then::FirstPage, _) => {
-                for (asker, command) in self.held.take().unwrap_or_default() {
+                for (caller, command) in self.held.take().unwrap_or_default() {
                     self.open_bytes -= command.params.as_ref().map_or(0, |params| params.get().len());
-                    self.on_command(asker, command);
+                    self.on_command(caller, command);
                 }
             }
-            (Then::Opened(asker, url), result) => self.on_opened(asker, url, result),
-            (Then::Sent(asker, tab), result) => {
-                let mut answer = self
-                    .pages
-                    .get(&tab)
-                    .map(|page| json!({ "targetId": page.target }))
-                    .ok_or_else(|| CLOSED.to_owned());
-                if let (Ok(answer), Some(why)) =
-                    (&mut answer, parsed(&result).and_then(|result| result.get("errorText").cloned()))
-                {
+            (Then::Opened(caller, url), result) => self.on_opened(caller, url, result),
+            (Then::Sent(caller, tab), result) => {
+                let Some(page) = self.pages.get(&tab) else { return self.answer(&caller, Err(CLOSED.into())) };
+                let mut answer = json!({ "targetId": page.target });
+                if let Some(why) = parsed(&result).and_then(|result| result.get("errorText").cloned()) {
                     answer["errorText"] = why;
                 }
-                self.answer(&asker, answer);
+                self.answer(&caller, Ok(answer));
             }
-            (Then::Info(tab, asker), result) => {
-                parsed(&result).iter().for_each(|result| self.on_info(tab, &result["targetInfo"]));
-                asker.iter().for_each(|asker| {
-                    self.answer(asker, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })))
-                });
+            (Then::Info(tab, caller), result) => {
+                if let Some(result) = parsed(&result) {
+                    self.on_info(tab, &result["targetInfo"]);
+                }
+                if let Some(caller) = caller {
+                    self.answer(&caller, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })));
+                }
             }
             (Then::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
             (Then::Nothing, _) => {}
-            (Then::Reply(asker), Ok(result)) => self.answer_with(&asker, Ok(&self.masked(&result))),
-            (Then::Done(asker, answer), Ok(_)) => self.answer(&asker, Ok(answer)),
-            (Then::EnableRuntime(asker), Ok(_)) => {
-                self.enable_runtime(&asker.session);
-                self.answer(&asker, Ok(json!({})));
+            (Then::Reply(caller), Ok(result)) => self.answer_with(&caller, Ok(&self.masked(&result))),
+            (Then::Done(caller, answer), Ok(_)) => self.answer(&caller, Ok(answer)),
+            (Then::EnableRuntime(caller), Ok(_)) => {
+                self.enable_runtime(&caller.session);
+                self.answer(&caller, Ok(json!({})));
             }
-            (Then::AutoAttach(asker, watch), Ok(_)) => {
-                self.set_auto_attach(&asker.session, watch);
-                self.answer(&asker, Ok(json!({})));
+            (Then::AutoAttach(caller, watch), Ok(_)) => {
+                self.set_auto_attach(&caller.session, watch);
+                self.answer(&caller, Ok(json!({})));
             }
-            (Then::DeleteCookies(asker), result @ Ok(_)) => {
-                self.delete_cookies(&asker, &parsed(&result).unwrap_or_default())
+            (Then::DeleteCookies(caller), result @ Ok(_)) => {
+                self.delete_cookies(&caller, &parsed(&result).unwrap_or_default())
             }
             (
-                Then::Reply(asker)
-                | Then::Done(asker, _)
-                | Then::EnableRuntime(asker)
-                | Then::AutoAttach(asker, _)
-                | Then::DeleteCookies(asker),
+                Then::Reply(caller)
+                | Then::Done(caller, _)
+                | Then::EnableRuntime(caller)
+                | Then::AutoAttach(caller, _)
+                | Then::DeleteCookies(caller),
                 Err(why),
-            ) => self.answer(&asker, Err(why)),
+            ) => self.answer(&caller, Err(why)),
         }
     }
 }

@@ -2,18 +2,19 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use pillion_protocol::Event;
 use pillion_wire::client::Progress;
 use serde_json::{Value, json};
 
 use super::Share;
-use super::sessions::Key;
+use super::sessions::SessionKey;
 
 const MAX_EXPECTED: usize = 100;
 
 #[derive(Default)]
 pub struct Downloads {
     /// The session that has asked for events.
-    listener: Option<Key>,
+    listener: Option<SessionKey>,
     folder: Option<String>,
     /// Whether each file is to be named by its id.
     by_id: bool,
@@ -23,7 +24,7 @@ pub struct Downloads {
 }
 
 impl Downloads {
-    pub fn configure(&mut self, session: &Key, params: &Value) {
+    pub fn configure(&mut self, session: &SessionKey, params: &Value) {
         self.listener = (params["eventsEnabled"] == true).then(|| session.clone());
         (self.folder, self.by_id) =
             (params["downloadPath"].as_str().map(Into::into), params["behavior"] == "allowAndName");
@@ -36,11 +37,13 @@ impl Downloads {
 }
 
 impl Share {
-    fn report(&mut self, method: &str, params: &Value) {
-        self.downloads.listener.clone().iter().for_each(|session| self.tell(session, method, params));
+    fn report(&mut self, method: Event, params: &Value) {
+        if let Some(session) = self.downloads.listener.clone() {
+            self.tell(&session, method, params);
+        }
     }
 
-    /// Told only at its end, when the page's own word of it is sure to have come. A pop-up's has no such word.
+    /// Reports a download's start. That waits for its end, when the page's event is sure to have come. A pop-up sends none.
     fn begun(&mut self, id: u32, name: &str) -> Value {
         let said = self.downloads.expected.iter().position(|said| said["suggestedFilename"] == name).unwrap_or(0);
         let frame = self.pages.values().next().map(|page| page.target.clone());
@@ -53,7 +56,7 @@ impl Share {
         if !frames.chain(self.pages.values().map(|page| &page.target)).any(|known| begun["frameId"] == **known) {
             begun["frameId"] = frame.into();
         }
-        self.report("Browser.downloadWillBegin", &begun);
+        self.report(Event::BrowserDownloadWillBegin, &begun);
         begun
     }
 
@@ -71,7 +74,9 @@ impl Share {
         let bytes = file.as_ref().and_then(|file| file.metadata().ok()).map_or(0, |about| about.len());
         let state = if file.is_some() { "completed" } else { "canceled" };
         let mut params = json!({ "guid": begun["guid"], "state": state, "totalBytes": bytes, "receivedBytes": bytes });
-        file.into_iter().for_each(|file| params["filePath"] = file.to_string_lossy().into());
-        self.report("Browser.downloadProgress", &params);
+        if let Some(file) = file {
+            params["filePath"] = file.to_string_lossy().into();
+        }
+        self.report(Event::BrowserDownloadProgress, &params);
     }
 }

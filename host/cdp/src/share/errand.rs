@@ -1,9 +1,10 @@
-//! What the proxy itself asks of a share, on one of [`OWN_SOCKETS`](super::OWN_SOCKETS), and the answers as types.
+//! The commands that the proxy itself sends to a virtual browser, on one of [`OWN_SOCKETS`](super::OWN_SOCKETS).
 
 use std::marker::PhantomData;
 use std::time::Duration;
 
 use pillion_model::{Code, Error, Result};
+use pillion_protocol::Command;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
@@ -55,43 +56,43 @@ pub struct Opened {
 
 #[derive(Deserialize)]
 #[serde(untagged)]
-enum Answer<T> {
-    Failed { error: Complaint },
+enum Response<T> {
+    Failed { error: ResponseError },
     Done { result: T },
 }
 
 #[derive(Deserialize)]
-struct Complaint {
+struct ResponseError {
     message: String,
 }
 
-fn errand<T>(method: &str, params: Value) -> Errand<T> {
-    Errand { text: json!({ "id": 1, "method": method, "params": params }).to_string(), answer: PhantomData }
+fn errand<T>(method: impl AsRef<str>, params: Value) -> Errand<T> {
+    Errand { text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(), answer: PhantomData }
 }
 
 pub fn version() -> Errand<Version> {
-    errand("Browser.getVersion", json!({}))
+    errand(Command::BrowserGetVersion, json!({}))
 }
 
 /// With the titles as they were last heard of.
 pub fn pages() -> Errand<Pages> {
-    errand("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))
+    errand(Command::TargetGetTargets, json!({ "filter": [{ "type": "page" }] }))
 }
 
 pub fn page(target: &str) -> Errand<OnePage> {
-    errand("Target.getTargetInfo", json!({ "targetId": target }))
+    errand(Command::TargetGetTargetInfo, json!({ "targetId": target }))
 }
 
 pub fn open(url: &str) -> Errand<Opened> {
-    errand("Target.createTarget", json!({ "url": url }))
+    errand(Command::TargetCreateTarget, json!({ "url": url }))
 }
 
 pub fn close(target: &str) -> Errand {
-    errand("Target.closeTarget", json!({ "targetId": target }))
+    errand(Command::TargetCloseTarget, json!({ "targetId": target }))
 }
 
 pub fn activate(target: &str) -> Errand {
-    errand("Target.activateTarget", json!({ "targetId": target }))
+    errand(Command::TargetActivateTarget, json!({ "targetId": target }))
 }
 
 /// Waits for the stage. With `keep`, the tab is then the person's.
@@ -103,7 +104,7 @@ pub fn leave_queue(target: &str) -> Errand {
     errand("Pillion.leaveQueue", json!({ "targetId": target }))
 }
 
-/// The errors of a share start with their code, but for those that programs know by the browser's own words.
+/// A virtual browser's error starts with its code, unless it copies an error of a real browser.
 fn error_of(message: &str) -> Error {
     if [NO_TARGET, CLOSED].contains(&message) {
         return Code::NoSuchTab.because(message);
@@ -119,8 +120,8 @@ impl<T: DeserializeOwned> Errand<T> {
 
     pub fn read(&self, answer: &str) -> Result<T> {
         match serde_json::from_str(answer) {
-            Ok(Answer::Done { result }) => Ok(result),
-            Ok(Answer::Failed { error }) => Err(error_of(&error.message)),
+            Ok(Response::Done { result }) => Ok(result),
+            Ok(Response::Failed { error }) => Err(error_of(&error.message)),
             Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read. Try again.")),
         }
     }

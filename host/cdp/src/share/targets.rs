@@ -1,15 +1,16 @@
 //! The `Target` domain, over the client's own tabs alone.
 
+use pillion_protocol::{Command, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::Op;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::commands::Then;
-use super::sessions::{Key, Target, Watch};
-use super::{Asker, NO_TARGET, Share};
+use super::sessions::{SessionKey, Target, TargetWatch};
+use super::{Caller, NO_TARGET, Share};
 
-/// Some programs take a target without one for a fault.
+/// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";
 const BROWSER: &str = "browser";
 const TAB: &str = "TAB";
@@ -51,7 +52,7 @@ impl Share {
         } else {
             info["targetId"] = format!("{}{}", if target.kind() == "tab" { TAB } else { "" }, page.target).into();
             (info["title"], info["url"]) = (self.mask.apply(&page.title).into(), self.mask.apply(&page.url).into());
-            if let Some(opener) = page.opener.as_ref().filter(|_| target.kind() == "page") {
+            if let (Some(opener), "page") = (&page.opener, target.kind()) {
                 (info["openerId"], info["openerFrameId"]) = (opener.as_str().into(), opener.as_str().into());
             }
         }
@@ -76,7 +77,7 @@ impl Share {
             .ok_or_else(|| NO_TARGET.into())
     }
 
-    /// The targets to which a session on `target` attaches by itself.
+    /// Whether a session on `target` attaches to `child` by itself.
     fn is_below(&self, child: &Target, target: &Target) -> bool {
         match (target, child) {
             (Target::Browser, child) => matches!(child, Target::Tab(_) | Target::Page(_, None)),
@@ -92,7 +93,7 @@ impl Share {
 
     /// Tells the sessions that look out for it of a new target. Returns whether one of them will let it run.
     pub(super) fn announce(&mut self, target: &Target, waiting: bool) -> bool {
-        self.tell_discoverers(target, "Target.targetCreated");
+        self.tell_discoverers(target, Event::TargetCreated);
         let takers = self.sessions_where(|session| {
             session.auto_attach.takes(target.kind()) && self.is_below(target, &session.target)
         });
@@ -105,9 +106,9 @@ impl Share {
         is_awaited
     }
 
-    pub(super) fn tell_discoverers(&mut self, target: &Target, method: &str) {
+    pub(super) fn tell_discoverers(&mut self, target: &Target, method: Event) {
         let info = self.info(target);
-        let params = if method == "Target.targetDestroyed" {
+        let params = if method == Event::TargetDestroyed {
             json!({ "targetId": info["targetId"] })
         } else {
             json!({ "targetInfo": info })
@@ -121,10 +122,10 @@ impl Share {
         for key in self.sessions_where(|session| session.target == *target) {
             self.end_session(&key, true);
         }
-        self.tell_discoverers(target, "Target.targetDestroyed");
+        self.tell_discoverers(target, Event::TargetDestroyed);
     }
 
-    pub(super) fn set_auto_attach(&mut self, key: &Key, watch: Watch) {
+    pub(super) fn set_auto_attach(&mut self, key: &SessionKey, watch: TargetWatch) {
         let Some(own) = self.sessions.get(key).map(|session| session.target.clone()) else { return };
         for target in self.targets().into_iter().filter(|target| watch.takes(target.kind())) {
             let is_new =
@@ -139,48 +140,43 @@ impl Share {
     /// `None` means that the answer comes later.
     pub(super) fn on_target_command(
         &mut self,
-        asker: &Asker,
+        caller: &Caller,
         own: &Target,
         method: &str,
         raw: &Value,
     ) -> Result<Option<Value>, String> {
         let invalid = |_| "Invalid parameters".to_owned();
-        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &asker.session);
+        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &caller.session);
         let target = self.named(params.target_id.as_deref());
         Ok(Some(match method {
             "getTargets" => {
-                let watch = Watch { on: true, ..Watch::deserialize(raw).map_err(invalid)? };
+                let watch = TargetWatch { on: true, ..TargetWatch::deserialize(raw).map_err(invalid)? };
                 let targets = self.targets().into_iter().filter(|target| watch.takes(target.kind()));
                 json!({ "targetInfos": targets.map(|target| self.info(&target)).collect::<Vec<_>>() })
             }
             "getTargetInfo" => match if params.target_id.is_some() { target? } else { own.clone() } {
                 Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
-                    self.refresh(tab, Some(asker.clone()));
+                    self.refresh(tab, Some(caller.clone()));
                     return Ok(None);
                 }
                 target => json!({ "targetInfo": self.info(&target) }),
             },
             "setDiscoverTargets" => {
-                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 let known =
                     self.sessions.get_mut(key).map(|session| std::mem::replace(&mut session.discovery, watch.clone()));
                 let is_new = |kind| watch.takes(kind) && !known.as_ref().is_some_and(|known| known.takes(kind));
                 for target in self.targets().into_iter().filter(|target| is_new(target.kind())) {
-                    self.tell(key, "Target.targetCreated", json!({ "targetInfo": self.info(&target) }));
+                    self.tell(key, Event::TargetCreated, json!({ "targetInfo": self.info(&target) }));
                 }
                 json!({})
             }
             "setAutoAttach" => {
-                let watch = Watch::deserialize(raw).map_err(invalid)?;
+                let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 if let Target::Page(tab, real) = own {
                     // A program expects to have the answers to its earlier commands before it hears of any frame.
-                    self.send(
-                        *tab,
-                        real.clone(),
-                        "Runtime.getIsolateId",
-                        &json!({}),
-                        Then::AutoAttach(asker.clone(), watch),
-                    );
+                    let then = Then::AutoAttach(caller.clone(), watch);
+                    self.send(*tab, real.clone(), Command::RuntimeGetIsolateId, &json!({}), then);
                     return Ok(None);
                 }
                 self.set_auto_attach(key, watch);
@@ -192,7 +188,7 @@ impl Share {
             "attachToTarget" => json!({ "sessionId": self.attach(key, target?, false) }),
             "attachToBrowserTarget" => json!({ "sessionId": self.attach(key, Target::Browser, false) }),
             "detachFromTarget" => {
-                let child = Key { socket: key.socket, id: params.session_id };
+                let child = SessionKey { socket: key.socket, id: params.session_id };
                 if child.id.is_none() || !self.sessions.contains_key(&child) {
                     return Err("No session with given id".into());
                 }
@@ -205,17 +201,13 @@ impl Share {
             "createTarget" => {
                 let url = Some(params.url).filter(|url| !matches!(url.as_str(), "" | "about:blank"));
                 let url = url.map(|url| self.admit_url(&url)).transpose()?;
-                self.owes_page = false;
-                self.call(Op::OpenTab, Then::Opened(asker.clone(), url));
+                self.opens_first_page = false;
+                self.call(Op::OpenTab, Then::Opened(caller.clone(), url));
                 return Ok(None);
             }
             "closeTarget" => {
-                let tab = target
-                    .ok()
-                    .filter(|target| target.kind() != "iframe")
-                    .and_then(|target| target.tab())
-                    .ok_or(NO_TARGET)?;
-                self.call(Op::CloseTab { tab }, Then::Done(asker.clone(), json!({ "success": true })));
+                let (Target::Tab(tab) | Target::Page(tab, None)) = target? else { return Err(NO_TARGET.into()) };
+                self.call(Op::CloseTab { tab }, Then::Done(caller.clone(), json!({ "success": true })));
                 return Ok(None);
             }
             "activateTarget" => target.map(|_| json!({}))?,
