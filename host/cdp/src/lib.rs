@@ -3,12 +3,10 @@
 //! - [`Link`] is a client's connection to a broker. It opens tabs, each a [`pillion_page::Engine`], and tells a
 //!   [`Listener`] what happens in them. It cannot tell whether that broker runs in the extension or in this process.
 //! - [`direct::run`] runs a broker in this process, over a [`pipe::Pipe`] to the browser.
-//! - [`share::Share`] is the virtual browser that a client of the proxy sees.
 
 pub mod direct;
 mod engine;
 pub mod pipe;
-pub mod share;
 
 pub use engine::link::{Happening, Identity, Link, Listener};
 pub use pillion_broker::person::input_marks::AGENT_TWIST;

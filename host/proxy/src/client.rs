@@ -5,19 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use pillion_browser::routes::Place;
-use pillion_cdp::share::errand::Errand;
-use pillion_cdp::share::{Files, OWN_SOCKETS, Output, Share, SocketId};
 use pillion_cdp::{Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::uploads;
 use pillion_model::origins::site_of;
 use pillion_model::text::brief;
-use pillion_model::writes::{self, Class, classify};
 use pillion_model::{Code, Result};
+use pillion_model::writes::{Class, classify, self};
 use pillion_page::engine::Location;
 use pillion_session::audit::recent::Ledger;
-use pillion_session::audit::{self, Event};
+use pillion_session::audit::{Event, self};
 use pillion_wire::TabId;
 use pillion_wire::client::{Notice, Request};
 use pillion_wire::lease::Lease;
@@ -26,6 +24,8 @@ use pillion_wire::writes::{HeldWrite, Verdict};
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
+use crate::virtual_browser::session_command::SessionCommand;
+use crate::virtual_browser::{Files, OWN_SOCKETS, Output, SocketId, VirtualBrowser};
 use super::socket::{Inbox, Outbox, mailbox};
 
 struct Folders(Arc<Settings>);
@@ -47,7 +47,7 @@ impl Files for Folders {
 }
 
 struct State {
-    share: Share,
+    share: VirtualBrowser,
     sockets: HashMap<SocketId, Outbox>,
     opened: u32,
 }
@@ -96,7 +96,7 @@ impl Listener for Ear {
 
 impl Client {
     pub fn new(name: String, home: &Home, settings: &Arc<Settings>, owes_page: bool) -> Arc<Self> {
-        let share = Share::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
+        let share = VirtualBrowser::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
         let state = Mutex::new(State { share, sockets: HashMap::new(), opened: 0 });
         Arc::new(Self {
             name,
@@ -212,11 +212,11 @@ impl Client {
         self.open_as(page, 0).map(|(id, inbox)| (Socket { client: self.clone(), id }, inbox))
     }
 
-    pub async fn run<T: DeserializeOwned>(self: &Arc<Self>, errand: Errand<T>) -> Result<T> {
+    pub async fn run<T: DeserializeOwned>(self: &Arc<Self>, session_command: SessionCommand<T>) -> Result<T> {
         let (id, mut inbox) = self.open_as(None, OWN_SOCKETS.start)?;
         let socket = Socket { client: self.clone(), id };
-        socket.say(errand.text()).map_err(|why| Code::TooLarge.because(why))?;
-        errand.read(&inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?)
+        socket.say(session_command.text()).map_err(|why| Code::TooLarge.because(why))?;
+        session_command.read(&inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?)
     }
 
     /// Ends the client. A stopped one stays until it is allowed again, or a new connection would be a way around Stop.

@@ -9,10 +9,10 @@ use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use percent_encoding::percent_decode_str;
-use pillion_cdp::share::errand;
 use pillion_session::http::Failure;
 use serde_json::{Value, json};
 
+use crate::virtual_browser::session_command;
 use super::client::Client;
 use super::{Server, socket};
 
@@ -33,7 +33,7 @@ pub fn routes() -> Router<Arc<Server>> {
 }
 
 async fn version(State(server): Shared) -> Result<Json<Value>, Failure> {
-    let version = server.hub.join("CDP client", false).await?.run(errand::version()).await?;
+    let version = server.hub.join("CDP client", false).await?.run(session_command::version()).await?;
     Ok(Json(json!({
         "Browser": version.product,
         "Protocol-Version": version.protocol_version,
@@ -43,7 +43,7 @@ async fn version(State(server): Shared) -> Result<Json<Value>, Failure> {
 }
 
 async fn describe(server: &Server, client: &Arc<Client>, target: &str) -> Result<Value, Failure> {
-    let info = client.run(errand::page(target)).await?.page;
+    let info = client.run(session_command::page(target)).await?.page;
     let socket = format!("ws://{}/devtools/page/{target}", server.base);
     Ok(
         json!({ "id": target, "type": "page", "title": info.title, "url": info.url, "description": "", "webSocketDebuggerUrl": socket }),
@@ -56,7 +56,7 @@ async fn list(State(server): Shared) -> Result<Json<Vec<Value>>, Failure> {
     if client.tab_count() == 0 {
         client.open_page("").await?;
     }
-    for page in client.run(errand::pages()).await?.pages.iter().rev() {
+    for page in client.run(session_command::pages()).await?.pages.iter().rev() {
         pages.extend(describe(&server, &client, &page.target).await.ok());
     }
     Ok(Json(pages))
@@ -75,12 +75,12 @@ async fn new(State(server): Shared, RawQuery(query): RawQuery) -> Result<Json<Va
 }
 
 async fn close(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.run(errand::close(&target)).await?;
+    server.hub.shared().await?.run(session_command::close(&target)).await?;
     Ok("Target is closing")
 }
 
 async fn activate(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.run(errand::activate(&target)).await?;
+    server.hub.shared().await?.run(session_command::activate(&target)).await?;
     Ok("Target activated")
 }
 

@@ -4,9 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use pillion_browser::routes::managed::{self, Tenancy};
 use pillion_browser::routes::{Route, extension};
-use pillion_cdp::share::errand::{self, Opened};
+use pillion_browser::routes::managed::{Tenancy, self};
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
@@ -20,6 +19,7 @@ use pillion_session::control::consoles;
 use pillion_wire::client::Terms;
 use tokio::time::timeout;
 
+use crate::virtual_browser::session_command::{Opened, self};
 use super::client::{Client, Ear, Way};
 
 const MAX_CLIENTS: usize = 100;
@@ -222,21 +222,21 @@ impl Hub {
 impl Client {
     /// Returns the new tab's target id. A tab whose page does not load is closed again.
     pub async fn open_page(self: &Arc<Self>, url: &str) -> Result<String> {
-        let Opened { target, failure } = self.run(errand::open(url)).await?;
+        let Opened { target, failure } = self.run(session_command::open(url)).await?;
         let Some(why) = failure else { return Ok(target) };
-        self.run(errand::close(&target)).await?;
+        self.run(session_command::close(&target)).await?;
         Err(pillion_page::navigation_failed(&why))
     }
 
     pub async fn show(self: &Arc<Self>, target: &str, Showing { hold, patience }: Showing, keep: bool) -> Result<()> {
         // Whoever no longer waits gives up their place. One who was refused had none, and must not take another's.
-        let place = scopeguard::guard((), |()| _ = self.run(errand::leave_queue(target)).now_or_never());
+        let place = scopeguard::guard((), |()| _ = self.run(session_command::leave_queue(target)).now_or_never());
         let busy = |_| -> Error {
             Code::Timeout
                 .because("Another tab holds the stage, or the user is driving one. Nothing was shown.")
                 .retry_hint("Try again later.")
         };
-        let answer = timeout(patience, self.run(errand::show(target, hold, keep))).await.map_err(busy)?;
+        let answer = timeout(patience, self.run(session_command::show(target, hold, keep))).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);
         answer?;
         pillion_browser::stage::leave_in_front();

@@ -11,7 +11,6 @@ use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::response::Response;
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
-use pillion_cdp::share::errand;
 use pillion_model::{Code, Error, Result};
 use pillion_session::http::Failure;
 use pillion_wire::lease::Lease as Holder;
@@ -19,6 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::virtual_browser::session_command;
 use super::Server;
 use super::client::Client;
 use super::debugging::visit;
@@ -91,7 +91,7 @@ impl Leases {
     async fn end(&self, id: &str) -> Result<()> {
         let Lease { client, target, .. } = self.all().remove(id).ok_or_else(unknown)?;
         if client.lease().is_agent() {
-            _ = timeout(CLOSE_PATIENCE, client.run(errand::close(&target))).await;
+            _ = timeout(CLOSE_PATIENCE, client.run(session_command::close(&target))).await;
         }
         tokio::spawn(client.end());
         Ok(())

@@ -8,6 +8,7 @@ mod leases;
 mod seats;
 mod show;
 mod socket;
+mod virtual_browser;
 
 use std::sync::Arc;
 

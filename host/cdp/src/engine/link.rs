@@ -127,7 +127,7 @@ pub(crate) enum Failure {
 
 fn closed() -> Error {
     Code::NoSuchTab
-        .because("The tab has been closed. Use browser_tabs to select another or to open a new one.")
+        .because("The tab has been closed.").hint("Use browser_tabs to select another or to open a new one.")
         .caused_by("the tab has been closed")
 }
 
@@ -143,17 +143,15 @@ impl From<Failure> for Error {
                 Code::Disabled.because(format!("pillion refuses this: {why}."))
             }
             Failure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
-            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!(
-                "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, or a \
-                 frame of another extension. Open a new tab with browser_tabs."
-            )).caused_by("the browser keeps pillion out of this tab"),
+            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!("The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, \
+                     or a frame of another extension.")).hint("Open a new tab with browser_tabs.").caused_by("the browser keeps pillion out of this tab"),
             Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
-                .because("The link to the tab broke off for a moment. Read the page to see how it stands."),
+                .because("The link to the tab broke off for a moment.").retry_hint("Read the page to see how it stands."),
             Failure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {
                 Code::Unsupported.because(&why[UNSUPPORTED.len()..])
             }
             Failure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
-                .because(format!("The browser refused a command ({why}). Read the page, and try again.")),
+                .because(format!("The browser refused a command ({why}).")).retry_hint("Read the page, and try again."),
         }
     }
 }

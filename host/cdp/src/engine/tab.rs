@@ -132,7 +132,7 @@ impl History {
         let entry = at.and_then(|at| self.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
         entry.ok_or_else(|| {
             Code::NavigationFailed
-                .because(format!("This tab has no {} page. Navigate by url.", side(step)))
+                .because(format!("This tab has no {} page.", side(step))).hint("Navigate by url.")
                 .caused_by("the tab's history has no such page")
         })
     }
@@ -185,7 +185,7 @@ impl Tab {
         let entry = history.beside(step)?;
         if !self.monitor.read(|activity| activity.has_visited(&entry.url)) {
             return Err(Code::NavigationFailed
-                .because(format!("The {} page is one that the user visited. Navigate by url.", side(step))));
+                .because(format!("The {} page is one that the user visited.", side(step))).hint("Navigate by url."));
         }
         self.expect_navigation();
         self.order(Command::PageNavigateToHistoryEntry, json!({ "entryId": entry.id })).await
@@ -302,7 +302,7 @@ impl Engine for Tab {
             Recipient::Chooser => self.frames().chooser.take(),
         };
         let (session, node) = input.ok_or_else(|| {
-            Code::NotActionable.because("The page has no file input to take them. Ask the user to choose the files.")
+            Code::NotActionable.because("The page has no file input to take them.").hint("Ask the user to choose the files.")
         })?;
         self.set_files(session.as_deref(), node, files).await
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{SessionKey, Target};
-use super::{Caller, NO_TARGET, Output, Share};
+use super::{Caller, NO_TARGET, Output, VirtualBrowser};
 
 /// These commands would take the screen, end the browser or change the user's settings. They succeed and do nothing.
 const IGNORED: [&str; 14] = [
@@ -30,7 +30,7 @@ const IGNORED: [&str; 14] = [
 /// The socket on which pillion's own HTTP interface speaks. No program has it.
 pub const OWN_SOCKETS: std::ops::RangeFrom<u32> = 1 << 31..;
 
-impl Share {
+impl VirtualBrowser {
     fn version(&self) -> Value {
         let product = self.user_agent.split(' ').find(|part| part.contains("Chrome/")).unwrap_or("Chrome/0.0.0.0");
         json!({ "protocolVersion": "1.3", "product": product, "revision": "", "userAgent": self.user_agent, "jsVersion": "" })

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::sessions::{Target, TargetWatch};
-use super::{CLOSED, Caller, ClientCommand, Output, Share};
+use super::{CLOSED, Caller, ClientCommand, Output, VirtualBrowser};
 
 /// The domains whose events a session hears only once it has enabled them. Any other domain is enabled by its first command.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
@@ -34,7 +34,7 @@ pub enum Then {
     DeleteCookies(Caller),
 }
 
-impl Share {
+impl VirtualBrowser {
     pub(super) fn send(
         &mut self,
         tab: TabId,

@@ -6,7 +6,7 @@ use pillion_protocol::Event;
 use pillion_wire::client::Progress;
 use serde_json::{Value, json};
 
-use super::Share;
+use super::VirtualBrowser;
 use super::sessions::SessionKey;
 
 const MAX_EXPECTED: usize = 100;
@@ -36,7 +36,7 @@ impl Downloads {
     }
 }
 
-impl Share {
+impl VirtualBrowser {
     fn report(&mut self, method: Event, params: &Value) {
         if let Some(session) = self.downloads.listener.clone() {
             self.tell(&session, method, params);

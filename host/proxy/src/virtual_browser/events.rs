@@ -4,14 +4,14 @@ use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde_json::{Value, json};
+use pillion_cdp::Happening;
 
 use super::commands::Then;
 use super::mirror::RealSession;
 use super::sessions::{SessionKey, Target};
-use super::{Caller, Output, Share};
-use crate::Happening;
+use super::{Caller, Output, VirtualBrowser};
 
-impl Share {
+impl VirtualBrowser {
     pub(super) fn pass_on(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &str) {
         let method = method.as_ref();
         let switch = match Event::parse(method) {

@@ -8,7 +8,7 @@ use pillion_wire::lease::Lease;
 use pillion_wire::{TabId, json};
 use serde_json::{Value, json};
 
-use super::Share;
+use super::VirtualBrowser;
 use super::commands::Then;
 use super::sessions::Target;
 
@@ -66,7 +66,7 @@ fn address(frame: &Value) -> String {
     [&frame["url"], &frame["urlFragment"]].map(|part| part.as_str().unwrap_or_default()).concat()
 }
 
-impl Share {
+impl VirtualBrowser {
     pub(super) fn process(&mut self, tab: TabId, real: &Option<String>) -> Option<&mut RealSession> {
         self.pages.get_mut(&tab)?.processes.get_mut(real)
     }

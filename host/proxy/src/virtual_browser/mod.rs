@@ -5,7 +5,7 @@
 mod browser;
 mod commands;
 mod downloads;
-pub mod errand;
+pub mod session_command;
 mod events;
 mod mirror;
 mod sessions;
@@ -22,13 +22,13 @@ use pillion_wire::origins::Rules;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use pillion_cdp::Happening;
 
 pub use self::browser::OWN_SOCKETS;
 use self::commands::Then;
 use self::downloads::Downloads;
 use self::mirror::Page;
 use self::sessions::{Session, SessionKey, Target};
-use crate::Happening;
 
 /// So many commands, and so many bytes of them, may be unanswered at once.
 const MAX_OPEN_CALLS: usize = 2_000;
@@ -81,7 +81,7 @@ struct Call {
     op: Option<Op>,
 }
 
-pub struct Share {
+pub struct VirtualBrowser {
     rules: Rules,
     files: Box<dyn Files>,
     mask: Mask,
@@ -122,7 +122,7 @@ fn explain(refusal: Refusal) -> String {
     }
 }
 
-impl Share {
+impl VirtualBrowser {
     pub fn new(rules: Rules, files: Box<dyn Files>, opens_first_page: bool) -> Self {
         Self {
             rules,

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::{CLOSED, NO_TARGET};
 
 /// A command whose answer is a `T`.
-pub struct Errand<T = IgnoredAny> {
+pub struct SessionCommand<T = IgnoredAny> {
     text: String,
     answer: PhantomData<fn() -> T>,
 }
@@ -66,42 +66,42 @@ struct ResponseError {
     message: String,
 }
 
-fn errand<T>(method: impl AsRef<str>, params: Value) -> Errand<T> {
-    Errand { text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(), answer: PhantomData }
+fn session_command<T>(method: impl AsRef<str>, params: Value) -> SessionCommand<T> {
+    SessionCommand { text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(), answer: PhantomData }
 }
 
-pub fn version() -> Errand<Version> {
-    errand(Command::BrowserGetVersion, json!({}))
+pub fn version() -> SessionCommand<Version> {
+    session_command(Command::BrowserGetVersion, json!({}))
 }
 
 /// With the titles as they were last heard of.
-pub fn pages() -> Errand<Pages> {
-    errand(Command::TargetGetTargets, json!({ "filter": [{ "type": "page" }] }))
+pub fn pages() -> SessionCommand<Pages> {
+    session_command(Command::TargetGetTargets, json!({ "filter": [{ "type": "page" }] }))
 }
 
-pub fn page(target: &str) -> Errand<OnePage> {
-    errand(Command::TargetGetTargetInfo, json!({ "targetId": target }))
+pub fn page(target: &str) -> SessionCommand<OnePage> {
+    session_command(Command::TargetGetTargetInfo, json!({ "targetId": target }))
 }
 
-pub fn open(url: &str) -> Errand<Opened> {
-    errand(Command::TargetCreateTarget, json!({ "url": url }))
+pub fn open(url: &str) -> SessionCommand<Opened> {
+    session_command(Command::TargetCreateTarget, json!({ "url": url }))
 }
 
-pub fn close(target: &str) -> Errand {
-    errand(Command::TargetCloseTarget, json!({ "targetId": target }))
+pub fn close(target: &str) -> SessionCommand {
+    session_command(Command::TargetCloseTarget, json!({ "targetId": target }))
 }
 
-pub fn activate(target: &str) -> Errand {
-    errand(Command::TargetActivateTarget, json!({ "targetId": target }))
+pub fn activate(target: &str) -> SessionCommand {
+    session_command(Command::TargetActivateTarget, json!({ "targetId": target }))
 }
 
 /// Waits for the stage. With `keep`, the tab is then the person's.
-pub fn show(target: &str, hold: Duration, keep: bool) -> Errand {
-    errand("Pillion.show", json!({ "targetId": target, "holdMs": hold.as_millis(), "keep": keep }))
+pub fn show(target: &str, hold: Duration, keep: bool) -> SessionCommand {
+    session_command("Pillion.show", json!({ "targetId": target, "holdMs": hold.as_millis(), "keep": keep }))
 }
 
-pub fn leave_queue(target: &str) -> Errand {
-    errand("Pillion.leaveQueue", json!({ "targetId": target }))
+pub fn leave_queue(target: &str) -> SessionCommand {
+    session_command("Pillion.leaveQueue", json!({ "targetId": target }))
 }
 
 /// A virtual browser's error starts with its code, unless it copies an error of a real browser.
@@ -113,7 +113,7 @@ fn error_of(message: &str) -> Error {
     coded.unwrap_or_else(|| Code::BrowserUnavailable.because(message))
 }
 
-impl<T: DeserializeOwned> Errand<T> {
+impl<T: DeserializeOwned> SessionCommand<T> {
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -122,7 +122,7 @@ impl<T: DeserializeOwned> Errand<T> {
         match serde_json::from_str(answer) {
             Ok(Response::Done { result }) => Ok(result),
             Ok(Response::Failed { error }) => Err(error_of(&error.message)),
-            Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read. Try again.")),
+            Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read.").retry_hint("Try again.")),
         }
     }
 }

@@ -7,7 +7,7 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, Share, SocketId};
+use super::{Caller, Output, SocketId, VirtualBrowser};
 
 const SERVER_ERROR: i32 = -32000;
 
@@ -84,7 +84,7 @@ impl Session {
     }
 }
 
-impl Share {
+impl VirtualBrowser {
     /// `result` is JSON.
     pub(super) fn answer_with(&mut self, caller: &Caller, result: Result<&str, String>) {
         let body = match result {

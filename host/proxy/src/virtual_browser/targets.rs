@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{SessionKey, Target, TargetWatch};
-use super::{Caller, NO_TARGET, Share};
+use super::{Caller, NO_TARGET, VirtualBrowser};
 
 /// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";
@@ -43,7 +43,7 @@ impl Target {
     }
 }
 
-impl Share {
+impl VirtualBrowser {
     pub(super) fn info(&self, target: &Target) -> Value {
         let mut info = json!({ "targetId": BROWSER, "type": target.kind(), "title": "", "url": "", "attached": true, "canAccessOpener": false });
         let Some(page) = target.tab().and_then(|tab| self.pages.get(&tab)) else { return info };
