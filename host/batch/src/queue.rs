@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 const MAX_SITES: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Job {
+pub struct QueuedRow {
     pub row: usize,
     pub failures: u32,
     /// How often it has lost its browser, which is not its own fault.
@@ -22,7 +22,7 @@ pub struct Job {
 #[derive(Default)]
 struct State {
     fresh: VecDeque<usize>,
-    later: BinaryHeap<Reverse<(Instant, Job)>>,
+    later: BinaryHeap<Reverse<(Instant, QueuedRow)>>,
     unfinished: usize,
     /// When each site may next be visited.
     turns: HashMap<String, Instant>,
@@ -46,7 +46,7 @@ impl Queue {
     }
 
     /// The caller must [finish](Self::finish) the job or [put it back](Self::put_back).
-    pub async fn next(&self) -> Option<Job> {
+    pub async fn next(&self) -> Option<QueuedRow> {
         let wait = async {
             loop {
                 let due = {
@@ -54,7 +54,7 @@ impl Queue {
                     match state.later.peek().map(|&Reverse(next)| next) {
                         Some((due, job)) if due <= Instant::now() => break state.later.pop().map(|_| job),
                         _ if !state.fresh.is_empty() => {
-                            break state.fresh.pop_front().map(|row| Job { row, ..Job::default() });
+                            break state.fresh.pop_front().map(|row| QueuedRow { row, ..QueuedRow::default() });
                         }
                         next => next.map(|(due, _)| due),
                     }
@@ -68,7 +68,7 @@ impl Queue {
         self.closed.run_until_cancelled(wait).await?
     }
 
-    pub fn put_back(&self, job: Job, pause: Duration) {
+    pub fn put_back(&self, job: QueuedRow, pause: Duration) {
         self.state.borrow_mut().later.push(Reverse((Instant::now() + pause, job)));
         self.changed.notify_waiters();
     }

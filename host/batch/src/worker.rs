@@ -18,7 +18,7 @@ use tokio::time::{sleep, timeout};
 
 use super::Batch;
 use super::journal::{Entry, Outcome, Status};
-use super::queue::Job;
+use super::queue::QueuedRow;
 use super::row::{Attempt, Halt, in_turn};
 
 /// A tab is replaced after this many rows, so that what its pages leak does not pile up.
@@ -146,7 +146,7 @@ impl<'a> Worker<'a> {
         Ok(tab)
     }
 
-    async fn attempt(&mut self, job: Job, tab: Arc<Tab>) {
+    async fn attempt(&mut self, job: QueuedRow, tab: Arc<Tab>) {
         let (batch, row) = (self.batch, job.row);
         let tasks = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings);
         let mut attempt = Attempt::new(batch, self.session, tab, row);
@@ -177,7 +177,7 @@ impl<'a> Worker<'a> {
     }
 
     /// No error stands for a bot check.
-    async fn fail(&mut self, mut job: Job, error: Option<Error>, mut attempt: Attempt<'_>) {
+    async fn fail(&mut self, mut job: QueuedRow, error: Option<Error>, mut attempt: Attempt<'_>) {
         let (batch, code) = (self.batch, error.as_ref().map(|error| error.code));
         let crashed =
             attempt.tab.connection.link.why_ended().is_some() || attempt.tab.engine.monitor().read(|now| now.crashed);
@@ -267,7 +267,7 @@ impl<'a> Worker<'a> {
                     &BASE64_STANDARD.decode(&picture.base64).unwrap_or_default(),
                 );
                 if pillion_session::control::consoles::any(self.session.home()) {
-                    tab.connection.ledger.keep("failure", picture, tab.connection.ledger.moment());
+                    tab.connection.recent.keep("failure", picture, tab.connection.recent.moment());
                 }
             }
             let scan = turn.scan_forms().await.map(|(scan, _)| scan).unwrap_or_default();

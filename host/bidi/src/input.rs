@@ -14,7 +14,7 @@ use crate::socket::Fault;
 use crate::state::target;
 
 /// Firefox gives a mouse no twist, but numbers each further one. That with this number is the agent's, and
-/// `page/marks.js` shows it to our scripts as a twist.
+/// `page/input-marks.js` shows it to our scripts as a twist.
 pub const AGENT_POINTER: usize = 3;
 /// In the order of CDP's bits.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];

@@ -20,10 +20,11 @@ mod socket;
 mod state;
 mod targets;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use futures_util::{sink, stream};
-use pillion_cdp::pipe::{Pipe, Wire};
+use parking_lot::{Mutex, MutexGuard};
+use pillion_cdp::pipe::{Pipe, Transport};
 use pillion_protocol::Event;
 use pillion_wire::json;
 use serde_json::{Value, json};
@@ -85,7 +86,7 @@ pub fn preferences() -> Vec<(&'static str, Value)> {
 }
 
 /// Further preferences, for when some origin is blocked. BiDi does not see a request that outlives its frame, so there are
-/// to be none. `page/inside.js` does the rest.
+/// to be none. `page/main-world.js` does the rest.
 pub fn preferences_for_blocking() -> [(&'static str, Value); 2] {
     [("beacon.enabled", false.into()), ("dom.fetchKeepalive.enabled", false.into())]
 }
@@ -100,7 +101,7 @@ struct Browser {
 
 impl Browser {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// An event of a tab, or with none, of the browser.
@@ -127,7 +128,7 @@ impl Browser {
 }
 
 /// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
-pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
+pub async fn drive(wire: Transport, session: Session) -> Result<Pipe, String> {
     let (socket, mut incoming) = Socket::open(wire);
     let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
     let browser = Arc::new(Browser { socket, to_broker, state: Mutex::default(), opening: Default::default() });
@@ -157,5 +158,5 @@ pub async fn drive(wire: Wire, session: Session) -> Result<Pipe, String> {
         reading.abort();
     });
     let outgoing = sink::unfold(order, async |order, command| order.send(command).map(|()| order));
-    Ok(Pipe::over(Wire::new(stream::poll_fn(move |context| said.poll_recv(context)), outgoing)))
+    Ok(Pipe::over(Transport::new(stream::poll_fn(move |context| said.poll_recv(context)), outgoing)))
 }

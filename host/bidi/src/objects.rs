@@ -1,6 +1,6 @@
 //! Keeps `object` and `embed` out of a frame's first page.
 //!
-//! That page may take over the window of the blank one. `page/inside.js` does not run again then, so the policy that it
+//! That page may take over the window of the blank one. `page/main-world.js` does not run again then, so the policy that it
 //! would have set comes as a header.
 
 use std::sync::Arc;

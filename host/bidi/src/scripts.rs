@@ -348,7 +348,7 @@ impl Browser {
         self.answer(target, "(node) => node", json!({ "arguments": [{ "sharedId": node }] }), &params).await
     }
 
-    /// BiDi cannot list listeners, so `page/inside.js` notes them as they are added.
+    /// BiDi cannot list listeners, so `page/main-world.js` notes them as they are added.
     pub(crate) async fn listeners(&self, tab: &str, Params { object_id, .. }: Params) -> CommandResult {
         let ask = "function () { try { return this.addEventListener[Symbol.for('pillion')]() } catch { return [] } }";
         let (frame, found) = self.inspect(tab, &object_id, ask).await?;

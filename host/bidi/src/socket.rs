@@ -1,9 +1,9 @@
 //! Commands, their results and events, on a BiDi WebSocket.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pillion_cdp::pipe::{Incoming, UNSUPPORTED, Wire};
+use parking_lot::{Mutex, MutexGuard};
+use pillion_cdp::pipe::{Incoming, Transport, UNSUPPORTED};
 use pillion_wire::json;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -55,12 +55,12 @@ pub struct Socket {
 }
 
 impl Socket {
-    pub fn open(Wire { incoming, outgoing }: Wire) -> (Self, Incoming) {
+    pub fn open(Transport { incoming, outgoing }: Transport) -> (Self, Incoming) {
         (Self { outgoing, calls: Mutex::default() }, incoming)
     }
 
     fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock().unwrap_or_else(PoisonError::into_inner)
+        self.calls.lock()
     }
 
     fn send(&self, method: &str, params: &Value, caller: Option<Caller>) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pillion_protocol::{Command, domain_of};
-use pillion_wire::client::{CallId, Cdp, HeldLink, Notice, Refusal, Terms};
+use pillion_wire::client::{CallId, Cdp, ClientSettings, HeldLink, Notice, Refusal};
 use pillion_wire::lease::Lease;
 use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
@@ -25,7 +25,7 @@ pub(crate) struct Client {
     pub key: String,
     pub name: String,
     pub standing: Lease,
-    pub terms: Terms,
+    pub terms: ClientSettings,
     /// Its latest writes, the newest first.
     pub writes: Vec<WriteView>,
     #[serde(skip)]

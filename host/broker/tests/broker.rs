@@ -6,7 +6,7 @@ use pillion_broker::person::input_marks::AGENT_TWIST;
 use pillion_broker::person::questions::{READING_TIME, Reply};
 use pillion_broker::person::secrets::{Edit, TypedSecrets};
 use pillion_broker::{Broker, Config, Download, Effect, Input, Press, Pressed, Scope, Ticket};
-use pillion_wire::client::{Cdp, Notice, Op, Order, Progress, Request, Terms};
+use pillion_wire::client::{Cdp, ClientSettings, Notice, Op, Order, Progress, Request};
 use pillion_wire::lease::{Control, Lease};
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::question::{Answer, Question, Subject};
@@ -374,7 +374,10 @@ fn on_a_page_outside_the_rules_nothing_passes_until_the_tab_is_back() {
         blocked: vec![],
         ..Rules::default()
     };
-    bench.feed(Input::Request { conn: 1, request: Request::Terms(Terms { rules, ..Terms::default() }) });
+    bench.feed(Input::Request {
+        conn: 1,
+        request: Request::Terms(ClientSettings { rules, ..ClientSettings::default() }),
+    });
     for (url, passes) in [("https://private.test/", false), ("https://a.test/", true)] {
         bench.commands.clear();
         bench.event(1, "Page.frameNavigated", &json!({ "frame": { "id": "top", "url": url } }));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use pillion_broker::{Broker, Config, Effect, Input, Scope};
-use pillion_wire::client::{Cdp, Notice, Op, Request, Terms};
+use pillion_wire::client::{Cdp, ClientSettings, Notice, Op, Request};
 use pillion_wire::json;
 use pillion_wire::lease::Control;
 use pillion_wire::writes::{Verdict, WriteId};
@@ -55,7 +55,7 @@ impl Browser {
                 Request::Hello { key: conn.to_string(), name: String::new(), stopped: false, paused: false },
             );
         }
-        browser.say(1, Request::Terms(Terms { holds_writes: true, ..Terms::default() }));
+        browser.say(1, Request::Terms(ClientSettings { holds_writes: true, ..ClientSettings::default() }));
         browser.say(1, Request::Call { id: 0, op: Op::OpenTab });
         browser
     }

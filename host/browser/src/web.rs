@@ -12,7 +12,7 @@ use http_body_util::{BodyExt, Full, Limited};
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HOST};
 use hyper::{Method, Request, Response, StatusCode};
-use pillion_cdp::pipe::{MAX_MESSAGE, Wire};
+use pillion_cdp::pipe::{MAX_MESSAGE, Transport};
 use pillion_config::endpoint::Endpoint;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
@@ -35,7 +35,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 #[error("it answered HTTP {0}")]
 pub struct Refused(pub StatusCode);
 
-pub struct Answer {
+pub struct HttpAnswer {
     pub status: StatusCode,
     pub body: Bytes,
 }
@@ -95,13 +95,13 @@ pub async fn get(from: &Endpoint) -> anyhow::Result<Response<Incoming>> {
     send(from.authority(), Method::GET, from, "").await
 }
 
-async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<Answer> {
+async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<HttpAnswer> {
     let (head, body) = send(host, method, to, json).await?.into_parts();
     let body = Limited::new(body, MAX_ANSWER_BYTES).collect().await.map_err(|why| anyhow!(why))?;
-    Ok(Answer { status: head.status, body: body.to_bytes() })
+    Ok(HttpAnswer { status: head.status, body: body.to_bytes() })
 }
 
-pub async fn request(method: Method, to: &Endpoint, json: &str) -> anyhow::Result<Answer> {
+pub async fn request(method: Method, to: &Endpoint, json: &str) -> anyhow::Result<HttpAnswer> {
     let answer = request_as(to.authority(), method.clone(), to, json).await?;
     if method == Method::GET && answer.body.starts_with(b"Host header is specified") {
         return request_as(LOCAL_NAME, method, to, json).await;
@@ -109,7 +109,7 @@ pub async fn request(method: Method, to: &Endpoint, json: &str) -> anyhow::Resul
     Ok(answer)
 }
 
-async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Wire> {
+async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Transport> {
     let mut request = format!("ws://{host}{}", to.path_and_query()).into_client_request()?;
     if let Some(credentials) = to.authorization() {
         request.headers_mut().insert(AUTHORIZATION, credentials.parse().context("its credentials are malformed")?);
@@ -124,11 +124,11 @@ async fn socket_as(host: &str, to: &Endpoint) -> anyhow::Result<Wire> {
     let texts = stream.take_while(|message| ready(message.is_ok())).filter_map(|message| {
         ready(if let Ok(Message::Text(text)) = message { Some(text.as_str().to_owned()) } else { None })
     });
-    Ok(Wire::new(texts, sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))))))
+    Ok(Transport::new(texts, sink.with(|text: String| ready(Ok::<_, tungstenite::Error>(Message::text(text))))))
 }
 
 /// Sends no `Origin`, since a browser would refuse that.
-pub async fn socket(to: &Endpoint) -> anyhow::Result<Wire> {
+pub async fn socket(to: &Endpoint) -> anyhow::Result<Transport> {
     match socket_as(to.authority(), to).await {
         Err(why) if matches!(why.downcast_ref(), Some(Refused(StatusCode::INTERNAL_SERVER_ERROR))) => {
             socket_as(LOCAL_NAME, to).await

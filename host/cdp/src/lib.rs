@@ -8,5 +8,5 @@ pub mod direct;
 mod engine;
 pub mod pipe;
 
-pub use engine::link::{Happening, Identity, Link, Listener};
+pub use engine::link::{Identity, Link, Listener, TabEvent};
 pub use pillion_broker::person::input_marks::AGENT_TWIST;

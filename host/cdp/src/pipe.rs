@@ -19,12 +19,12 @@ pub const UNSUPPORTED: &str = "Unsupported: ";
 pub type Incoming = Pin<Box<dyn Stream<Item = String> + Send>>;
 
 /// Whole messages, both ways. Dropping `outgoing` closes the connection.
-pub struct Wire {
+pub struct Transport {
     pub incoming: Incoming,
     pub outgoing: mpsc::UnboundedSender<String>,
 }
 
-impl Wire {
+impl Transport {
     pub fn new(
         from_browser: impl Stream<Item = String> + Send + 'static,
         to_browser: impl Sink<String> + Send + 'static,
@@ -93,10 +93,10 @@ impl Pipe {
             writer.write_all((text + "\0").as_bytes()).await?;
             writer.flush().await.map(|()| writer)
         });
-        Self::over(Wire::new(incoming, outgoing))
+        Self::over(Transport::new(incoming, outgoing))
     }
 
-    pub fn over(Wire { incoming: mut from_browser, outgoing }: Wire) -> Self {
+    pub fn over(Transport { incoming: mut from_browser, outgoing }: Transport) -> Self {
         let (read, incoming) = mpsc::channel(256);
         tokio::spawn(async move {
             while let Some(text) = from_browser.next().await {

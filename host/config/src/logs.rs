@@ -17,10 +17,10 @@ const MAX_BYTES: u64 = 10 * 1024 * 1024;
 /// How many full files of each log are kept.
 const KEPT: u32 = 5;
 
-/// How the logs name a seat.
+/// How the logs name an agent connection.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mark {
+pub enum LogOwner {
     Slot(u32),
     Agent(String),
 }
@@ -33,7 +33,7 @@ struct Record<'a, T> {
     client: &'a str,
     tab: Option<&'a str>,
     #[serde(flatten)]
-    seat: Option<&'a Mark>,
+    agent: Option<&'a LogOwner>,
     #[serde(flatten)]
     entry: T,
 }
@@ -80,14 +80,21 @@ fn ends_in_mid_line(file: &mut fs::File) -> bool {
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
-pub fn write(home: &Home, log: &str, client: &str, seat: Option<&Mark>, tab: Option<&str>, entry: &impl Serialize) {
+pub fn write(
+    home: &Home,
+    log: &str,
+    client: &str,
+    agent: Option<&LogOwner>,
+    tab: Option<&str>,
+    entry: &impl Serialize,
+) {
     let line = pillion_wire::json::text(&Record {
         version: FORMAT,
         time: now(),
         pid: std::process::id(),
         client,
         tab,
-        seat,
+        agent,
         entry,
     });
     if let Err(why) = append(&home.logs(), log, &line, MAX_BYTES) {

@@ -2,15 +2,8 @@
 
 /// Windows tools save UTF-16, or UTF-8 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok()
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        _ => std::str::from_utf8(bytes).ok()?.trim_start_matches('\u{FEFF}').into(),
-    };
-    Some(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
+    (!has_faults).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// The text of a file of the user's. The error goes on from "which", and quotes nothing of the file.

@@ -10,15 +10,15 @@ use axum::http::request::Parts;
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use pillion_browser::slots::Folder;
-use pillion_config::logs::Mark;
+use pillion_config::logs::LogOwner;
 use pillion_model::range::in_range;
 use pillion_model::{Code, Error};
-use pillion_session::control::messages::{Args, Ask, Control, SeatView};
+use pillion_session::control::messages::{AgentStatus, Args, Ask, Control};
 use pillion_session::http::Failure;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::roster::{self, Fleet, QUICK, Roster, THOROUGH};
+use super::roster::{self, Fleet, QUICK, ServerList, THOROUGH};
 use super::timeline::{self, Cursor, Page, Wanted};
 
 const MAX_BODY: usize = 256 << 10;
@@ -27,9 +27,9 @@ const MAX_EVENTS: usize = 2_000;
 /// More than a server gives any control.
 const PATIENCE: Duration = Duration::from_secs(45);
 
-type Answer = Result<Json<Value>, Failure>;
+type JsonReply = Result<Json<Value>, Failure>;
 
-pub fn routes() -> Router<Arc<Roster>> {
+pub fn routes() -> Router<Arc<ServerList>> {
     Router::new()
         .route("/api/fleet", get(fleet))
         .route("/api/grants", get(grants))
@@ -56,18 +56,18 @@ pub async fn no_such_method() -> Failure {
     )
 }
 
-/// The seat that a path names.
+/// The agent connection that a path names.
 struct Named {
-    roster: Arc<Roster>,
-    mark: Mark,
+    roster: Arc<ServerList>,
+    mark: LogOwner,
     /// The path's last part, if that varies.
     last: String,
 }
 
-impl FromRequestParts<Arc<Roster>> for Named {
+impl FromRequestParts<Arc<ServerList>> for Named {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, roster: &Arc<Roster>) -> Result<Self, Failure> {
+    async fn from_request_parts(parts: &mut Parts, roster: &Arc<ServerList>) -> Result<Self, Failure> {
         #[derive(Deserialize)]
         struct Parts {
             kind: String,
@@ -79,11 +79,11 @@ impl FromRequestParts<Arc<Roster>> for Named {
         };
         let count = roster.slot_count();
         let mark = match (kind.as_str(), name.parse()) {
-            ("slots", Ok(number)) if number < count => Mark::Slot(number),
+            ("slots", Ok(number)) if number < count => LogOwner::Slot(number),
             ("slots", _) => {
                 return Err(not_found(format!("There is no such slot. They count from 0 to {}.", count - 1)));
             }
-            ("agents", _) => Mark::Agent(name),
+            ("agents", _) => LogOwner::Agent(name),
             _ => return Err(no_such_path().await),
         };
         Ok(Self { roster: roster.clone(), mark, last: last.unwrap_or_default() })
@@ -91,32 +91,32 @@ impl FromRequestParts<Arc<Roster>> for Named {
 }
 
 impl Named {
-    fn is(&self, seat: &SeatView) -> bool {
+    fn is(&self, agent: &AgentStatus) -> bool {
         match &self.mark {
-            Mark::Slot(number) => seat.slot == Some(*number),
-            Mark::Agent(id) => seat.id.as_ref() == Some(id),
+            LogOwner::Slot(number) => agent.slot == Some(*number),
+            LogOwner::Agent(id) => agent.id.as_ref() == Some(id),
         }
     }
 
-    async fn view(&self) -> Result<SeatView, Error> {
+    async fn view(&self) -> Result<AgentStatus, Error> {
         self.roster.refresh(THOROUGH).await;
         let Fleet { slots, agents, .. } = self.roster.fleet();
         slots
             .into_iter()
             .chain(agents)
-            .find(|seat| self.is(seat))
+            .find(|agent| self.is(agent))
             .ok_or_else(|| Code::NoSuchTab.because("That agent has left its browser."))
     }
 
     async fn ask(&self, control: Control, args: Args) -> Result<Value, Failure> {
-        let find = || self.roster.seats().into_iter().find(|(_, seat)| self.is(seat));
+        let find = || self.roster.agents().into_iter().find(|(_, agent)| self.is(agent));
         // An agent's id names one server for good, but a slot may have changed hands.
-        if matches!(self.mark, Mark::Slot(_)) || find().is_none() {
+        if matches!(self.mark, LogOwner::Slot(_)) || find().is_none() {
             let why = match self.view().await? {
-                SeatView { holder: None, .. } => {
+                AgentStatus { holder: None, .. } => {
                     Some("This slot is free, so it has no browser. An agent starts one when it connects.")
                 }
-                SeatView { id: None, .. } => {
+                AgentStatus { id: None, .. } => {
                     Some("This slot's holder has no browser that the console can reach. It can still be released.")
                 }
                 _ => None,
@@ -124,33 +124,33 @@ impl Named {
             why.map_or(Ok(()), |why| Err(Failure::with(StatusCode::CONFLICT, Code::BrowserUnavailable.because(why))))?;
         }
         let silent = || Code::Timeout.because("The agent's server does not answer. If it stays so, end its process.");
-        let (server, seat) = find().filter(|(_, seat)| !seat.silent).ok_or_else(silent)?;
-        let ask = Ask::Seat { id: seat.id.unwrap_or_default(), control, args };
+        let (server, agent) = find().filter(|(_, agent)| !agent.silent).ok_or_else(silent)?;
+        let ask = Ask::AgentConnection { id: agent.id.unwrap_or_default(), control, args };
         let late = |_| silent().and("This may still take effect when it wakes.");
         tokio::time::timeout(PATIENCE, roster::ask(&server, &ask)).await.map_err(late)?
     }
 }
 
-async fn fleet(State(roster): State<Arc<Roster>>) -> Json<Fleet> {
+async fn fleet(State(roster): State<Arc<ServerList>>) -> Json<Fleet> {
     roster.note_watching();
     roster.refresh(QUICK).await;
     Json(roster.fleet())
 }
 
-fn list_grants(roster: &Roster, revoked: Option<&str>) -> Answer {
+fn list_grants(roster: &ServerList, revoked: Option<&str>) -> JsonReply {
     let grants = pillion_session::grants::views(&roster.home, revoked).map_err(|why| Code::Unsupported.because(why))?;
     Ok(Json(json!({ "grants": grants })))
 }
 
-async fn grants(State(roster): State<Arc<Roster>>) -> Answer {
+async fn grants(State(roster): State<Arc<ServerList>>) -> JsonReply {
     list_grants(&roster, None)
 }
 
-async fn revoke(State(roster): State<Arc<Roster>>, Path(id): Path<String>) -> Answer {
+async fn revoke(State(roster): State<Arc<ServerList>>, Path(id): Path<String>) -> JsonReply {
     list_grants(&roster, Some(&id))
 }
 
-async fn detail(named: Named) -> Answer {
+async fn detail(named: Named) -> JsonReply {
     let view = named.view().await?;
     let Value::Object(mut all) = json!(view) else { return Err(no_such_path().await) };
     all.extend([("snapshot".into(), Value::Null), ("screenshots".into(), json!([]))]);
@@ -180,16 +180,16 @@ fn wanted_by(query: &str) -> Result<Wanted, Error> {
 
 async fn events(named: Named, RawQuery(query): RawQuery) -> Result<Json<Page>, Failure> {
     let wanted = wanted_by(&query.unwrap_or_default())?;
-    let slot = named.roster.seats().iter().find(|(_, seat)| named.is(seat)).and_then(|(_, seat)| seat.slot);
-    let read = move || timeline::page(&named.roster.home, &slot.map_or(named.mark, Mark::Slot), &wanted);
+    let slot = named.roster.agents().iter().find(|(_, agent)| named.is(agent)).and_then(|(_, agent)| agent.slot);
+    let read = move || timeline::page(&named.roster.home, &slot.map_or(named.mark, LogOwner::Slot), &wanted);
     Ok(Json(tokio::task::spawn_blocking(read).await.unwrap_or_default()))
 }
 
-async fn picture(named: Named) -> Answer {
+async fn picture(named: Named) -> JsonReply {
     named.ask(Control::Picture(named.last.parse().unwrap_or(0)), Args::default()).await.map(Json)
 }
 
-async fn release(named: Named) -> Answer {
+async fn release(named: Named) -> JsonReply {
     let slot = named.view().await?.slot.ok_or_else(|| {
         Code::Unsupported.because("Only a slot can be released.").hint("Stop this agent with its pill.")
     })?;
@@ -218,7 +218,7 @@ async fn read_args(body: Body) -> Result<Args, Failure> {
     Ok(if json.is_empty() { Args::default() } else { serde_json::from_slice(json).map_err(misread)? })
 }
 
-async fn control(named: Named, body: Body) -> Answer {
+async fn control(named: Named, body: Body) -> JsonReply {
     let control = serde_json::from_value(json!(named.last)).ok().filter(|&control| control != Control::Detail);
     let control = control.ok_or_else(|| not_found("There is no such control. Use navigate, screenshot, release, focus, takeover, resume, approve, deny, done or input."))?;
     let answer = named.ask(control, read_args(body).await?).await?;

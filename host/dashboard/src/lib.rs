@@ -16,7 +16,7 @@ use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_session::control::consoles;
 
-use self::roster::Roster;
+use self::roster::ServerList;
 
 macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../page/", $name)) as &[u8])),*] };
@@ -56,7 +56,7 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let address = listener.local_addr()?;
     let _running = consoles::announce(&home, address.port())
         .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
-    let roster = Roster::start(home, settings.slots).await;
+    let roster = ServerList::start(home, settings.slots).await;
     println!("http://{address}/#token={}", pillion_model::address::for_a_url(&token));
     eprintln!(
         "Open that address in your browser. Whoever has it can approve and drive every slot. Ctrl-C ends the console."

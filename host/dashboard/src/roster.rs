@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_browser::slots::{self, Folder};
 use pillion_config::home::Home;
 use pillion_config::socket::{self, framing};
 use pillion_model::text::{brief, legible};
 use pillion_model::{Code, Error};
-use pillion_session::control::messages::{Ask, Holder, SeatView, State, Status};
+use pillion_session::control::messages::{AgentStatus, Ask, Holder, State, Status};
 use pillion_session::http::Failure;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -42,7 +43,7 @@ struct Known {
     watched_at: Option<Instant>,
 }
 
-pub struct Roster {
+pub struct ServerList {
     pub home: Home,
     slots: u32,
     known: Mutex<Known>,
@@ -52,9 +53,9 @@ pub struct Roster {
 #[derive(Serialize)]
 pub struct Fleet {
     version: u32,
-    pub slots: Vec<SeatView>,
+    pub slots: Vec<AgentStatus>,
     /// Those in the person's own browser, or in a remote one.
-    pub agents: Vec<SeatView>,
+    pub agents: Vec<AgentStatus>,
 }
 
 fn unreachable() -> Error {
@@ -84,7 +85,7 @@ impl Known {
     }
 }
 
-impl Roster {
+impl ServerList {
     /// By the time this returns, the running servers have barred the console's port.
     pub async fn start(home: Home, slots: u32) -> Arc<Self> {
         let roster = Arc::new(Self { home, slots, known: Mutex::default(), heard: Notify::new() });
@@ -93,7 +94,7 @@ impl Roster {
     }
 
     fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        self.known.lock()
     }
 
     pub fn note_watching(&self) {
@@ -142,15 +143,15 @@ impl Roster {
         _ = timeout(patience, all_heard).await;
     }
 
-    /// Each seat, with the server that speaks for it.
-    pub fn seats(&self) -> Vec<(PathBuf, SeatView)> {
+    /// Each agent connection, with the server that speaks for it.
+    pub fn agents(&self) -> Vec<(PathBuf, AgentStatus)> {
         let of_server = |(file, server): (&PathBuf, &Source<Status>)| {
             let silent = server.asked.is_some() && !server.is_asked_within(SILENCE);
             server
                 .known
-                .seats
+                .agents
                 .iter()
-                .map(|seat| (file.clone(), SeatView { silent, ..seat.clone() }))
+                .map(|agent| (file.clone(), AgentStatus { silent, ..agent.clone() }))
                 .collect::<Vec<_>>()
         };
         self.known().servers.iter().flat_map(of_server).collect()
@@ -162,24 +163,24 @@ impl Roster {
 
     pub fn fleet(&self) -> Fleet {
         let (spoken_for, mut agents): (Vec<_>, Vec<_>) =
-            self.seats().into_iter().map(|(_, seat)| seat).partition(|seat| seat.slot.is_some());
-        let mut spoken_for: BTreeMap<_, _> = spoken_for.into_iter().map(|seat| (seat.slot, seat)).collect();
+            self.agents().into_iter().map(|(_, agent)| agent).partition(|agent| agent.slot.is_some());
+        let mut spoken_for: BTreeMap<_, _> = spoken_for.into_iter().map(|agent| (agent.slot, agent)).collect();
         let by_its_lock = |slot: u32| match self.known().locks.known.get(slot as usize) {
-            Some(Some(slots::Holder { client, pid, page, .. })) => SeatView {
+            Some(Some(slots::Holder { client, pid, page, .. })) => AgentStatus {
                 slot: Some(slot),
                 state: State::Working,
                 holder: Some(Holder { client: legible(client), pid: *pid }),
                 url: page.clone(),
-                ..SeatView::default()
+                ..AgentStatus::default()
             },
-            _ => SeatView { slot: Some(slot), ..SeatView::default() },
+            _ => AgentStatus { slot: Some(slot), ..AgentStatus::default() },
         };
         let mut slots: Vec<_> = (0..self.slot_count())
             .map(|slot| spoken_for.remove(&Some(slot)).unwrap_or_else(|| by_its_lock(slot)))
             .collect();
         slots.extend(spoken_for.into_values());
-        for seats in [&mut slots, &mut agents] {
-            seats.sort_by_key(|seat| (seat.state.min(State::Working), seat.slot, seat.id.clone()));
+        for agents in [&mut slots, &mut agents] {
+            agents.sort_by_key(|agent| (agent.state.min(State::Working), agent.slot, agent.id.clone()));
         }
         Fleet { version: 1, slots, agents }
     }
@@ -191,14 +192,14 @@ impl Roster {
             sleep(POLL).await;
             self.refresh(THOROUGH).await;
             let waiting: Vec<_> = self
-                .seats()
+                .agents()
                 .into_iter()
-                .map(|(_, seat)| seat)
-                .filter(|seat| seat.state <= State::Handoff && !seat.has_window)
+                .map(|(_, agent)| agent)
+                .filter(|agent| agent.state <= State::Handoff && !agent.has_window)
                 .collect();
-            told.retain(|id| waiting.iter().any(|seat| seat.id == *id));
-            for seat in waiting.iter().filter(|seat| !self.known().is_watched() && told.insert(seat.id.clone())) {
-                let name = seat.holder.as_ref().map(|holder| brief(&holder.client)).unwrap_or_default();
+            told.retain(|id| waiting.iter().any(|agent| agent.id == *id));
+            for agent in waiting.iter().filter(|agent| !self.known().is_watched() && told.insert(agent.id.clone())) {
+                let name = agent.holder.as_ref().map(|holder| brief(&holder.client)).unwrap_or_default();
                 eprintln!("The agent {name} needs you. Open the address above.");
             }
         }

@@ -1,4 +1,4 @@
-//! A seat's entries in the logs, a page at a time, read from their ends.
+//! An agent connection's entries in the logs, a page at a time, read from their ends.
 
 use std::fmt;
 use std::fs::File;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use memchr::memmem::Finder;
 use pillion_config::home::Home;
-use pillion_config::logs::{self, Mark};
+use pillion_config::logs::{self, LogOwner};
 use pillion_model::outcome::Outcome;
 use pillion_session::audit;
 use serde::{Deserialize, Serialize};
@@ -154,13 +154,18 @@ fn open(path: PathBuf) -> Option<(u64, File)> {
 }
 
 /// One more than is wanted, the newest first.
-fn latest_in(files: impl Iterator<Item = PathBuf>, from: Option<Place>, seat: &Mark, wanted: &Wanted) -> Vec<Entry> {
+fn latest_in(
+    files: impl Iterator<Item = PathBuf>,
+    from: Option<Place>,
+    agent: &LogOwner,
+    wanted: &Wanted,
+) -> Vec<Entry> {
     let mut entries = Vec::new();
     if wanted.before.is_some() && from.is_none() {
         return entries;
     }
     // A quote within a text is escaped, so no page can write this.
-    let needle = format!(",{},", json!(seat).to_string().trim_matches(['{', '}']));
+    let needle = format!(",{},", json!(agent).to_string().trim_matches(['{', '}']));
     // All are opened first, so that a rotation during the search cannot bring one up twice.
     let files: Vec<_> = files.filter_map(open).collect();
     for (name, file) in files.into_iter().skip_while(|(name, _)| from.is_some_and(|from| from.file != *name)) {
@@ -181,9 +186,9 @@ fn latest_in(files: impl Iterator<Item = PathBuf>, from: Option<Place>, seat: &M
 }
 
 /// Each log keeps its own order whatever its times say, so that the pages have every line once.
-pub fn page(home: &Home, seat: &Mark, wanted: &Wanted) -> Page {
-    let events = latest_in(logs::files(home, logs::EVENTS), wanted.before.and_then(|it| it.events), seat, wanted);
-    let actions = latest_in(logs::files(home, logs::ACTIONS), wanted.before.and_then(|it| it.actions), seat, wanted);
+pub fn page(home: &Home, agent: &LogOwner, wanted: &Wanted) -> Page {
+    let events = latest_in(logs::files(home, logs::EVENTS), wanted.before.and_then(|it| it.events), agent, wanted);
+    let actions = latest_in(logs::files(home, logs::ACTIONS), wanted.before.and_then(|it| it.actions), agent, wanted);
     let (mut events, mut actions) = (events.into_iter().peekable(), actions.into_iter().peekable());
     let newest = || {
         let is_newest = |action: &Entry| events.peek().is_none_or(|event| event.time() <= action.time());

@@ -9,7 +9,7 @@ use crate::scan::Scan;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Bar {
+pub enum BlockerKind {
     NoForm,
     DetectorUnhealthy,
     RequiredEmpty,
@@ -25,7 +25,7 @@ pub enum Bar {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Blocker {
-    pub code: Bar,
+    pub code: BlockerKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
     pub detail: String,
@@ -34,44 +34,45 @@ pub struct Blocker {
 /// How a field stands to the profile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
-    Ungrounded,
+    Unmatched,
     Holds,
     Differs,
     /// It differs, and may not even be empty.
     Lacks,
 }
 
-fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar, String)> {
+fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(BlockerKind, String)> {
     let (label, is_empty) = (brief(&field.label), field.is_empty());
     let is_identity = field.hint.is_some_and(|hint| hint.is_identity());
     Some(match standing {
         _ if field.disabled => return None,
         _ if is_empty && field.required.is_some() && field.kind == Kind::File => {
-            (Bar::UploadMissing, format!("{label} needs a file."))
+            (BlockerKind::UploadMissing, format!("{label} needs a file."))
         }
-        _ if is_empty && field.required.is_some() => (Bar::RequiredEmpty, format!("{label} is required.")),
+        _ if is_empty && field.required.is_some() => (BlockerKind::RequiredEmpty, format!("{label} is required.")),
         Standing::Differs | Standing::Lacks if is_identity => {
-            (Bar::IdentityMismatch, format!("{label} is not as in the profile."))
+            (BlockerKind::IdentityMismatch, format!("{label} is not as in the profile."))
         }
         Standing::Lacks if is_empty => {
-            (Bar::ValueMismatch, format!("{label} lacks its value. Fill it, or give \"\" to leave it."))
+            (BlockerKind::ValueMismatch, format!("{label} lacks its value. Fill it, or give \"\" to leave it."))
         }
-        Standing::Differs | Standing::Lacks if !is_empty => {
-            (Bar::ValueMismatch, format!("{label} is not as in the profile. If it is right, give it so in values."))
-        }
+        Standing::Differs | Standing::Lacks if !is_empty => (
+            BlockerKind::ValueMismatch,
+            format!("{label} is not as in the profile. If it is right, give it so in values."),
+        ),
         _ if !field.invalid.is_empty() && field.error.is_empty() => {
-            (Bar::InvalidValue, format!("{label}: {}", field.invalid))
+            (BlockerKind::InvalidValue, format!("{label}: {}", field.invalid))
         }
-        Standing::Ungrounded | Standing::Differs
+        Standing::Unmatched | Standing::Differs
             if is_empty && is_unmarked && field.kind != Kind::Checkbox && !field.read_only =>
         {
             (
-                Bar::MaybeRequired,
+                BlockerKind::MaybeRequired,
                 format!("The form marks nothing as required, and {label} is empty. Give a value, or \"\" to leave it."),
             )
         }
-        Standing::Ungrounded if is_empty && field.kind == Kind::Password && !field.optional => {
-            (Bar::MaybeRequired, format!("{label} is an empty password. Give a value, or \"\" to leave it."))
+        Standing::Unmatched if is_empty && field.kind == Kind::Password && !field.optional => {
+            (BlockerKind::MaybeRequired, format!("{label} is an empty password. Give a value, or \"\" to leave it."))
         }
         _ => return None,
     })
@@ -80,14 +81,14 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Bar
 /// What keeps a form from being ready. With none, it is.
 pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> Standing) -> Vec<Blocker> {
     let general = |code, detail: &str| Blocker { code, field: None, detail: detail.into() };
-    let mut found: Vec<_> = scan.faults.iter().map(|fault| general(Bar::DetectorUnhealthy, fault)).collect();
+    let mut found: Vec<_> = scan.faults.iter().map(|fault| general(BlockerKind::DetectorUnhealthy, fault)).collect();
     let Some(form) = form else {
         let detail = if scan.modal {
             "No form was found. A dialog covers the page: answer it first."
         } else {
             "No form was found."
         };
-        return [vec![general(Bar::NoForm, detail)], found].concat();
+        return [vec![general(BlockerKind::NoForm, detail)], found].concat();
     };
     let group = &scan.forms[form - 1];
     let is_unmarked = group.scripted
@@ -97,18 +98,24 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
         found.extend(own.map(|(code, detail)| Blocker { code, field: Some(field.id.clone()), detail }));
     }
     for (field, error) in scan.errors_of(Some(form)) {
-        found.push(Blocker { field: field.map(|field| field.id.clone()), ..general(Bar::VisibleError, error) });
+        found.push(Blocker { field: field.map(|field| field.id.clone()), ..general(BlockerKind::VisibleError, error) });
     }
     let ways_on = ways_on(scan.controls_of(form));
     // The later pages of a form may be in it already, hidden.
     if found.is_empty() && !ways_on.iter().any(|control| control.advances()) {
-        found.extend(group.unseen.iter().map(|why| general(Bar::InvalidValue, why)));
+        found.extend(group.unseen.iter().map(|why| general(BlockerKind::InvalidValue, why)));
     }
     if scan.bot_check {
-        found.push(general(Bar::BotCheck, "A bot check is unsolved. Ask the user to solve it, with browser_handoff."));
+        found.push(general(
+            BlockerKind::BotCheck,
+            "A bot check is unsolved. Ask the user to solve it, with browser_handoff.",
+        ));
     }
     if found.is_empty() && !ways_on.is_empty() && ways_on.iter().all(|control| control.disabled) {
-        found.push(general(Bar::SubmitDisabled, &format!("The page keeps {} disabled.", ways_on[0].node.label())));
+        found.push(general(
+            BlockerKind::SubmitDisabled,
+            &format!("The page keeps {} disabled.", ways_on[0].node.label()),
+        ));
     }
     found
 }

@@ -7,8 +7,8 @@ use serde::Serialize;
 
 use crate::dates::{Date, part_of};
 use crate::field::{Field, Kind};
-use crate::ground::Wish;
 use crate::labels::bare;
+use crate::matching::Wanted;
 use crate::normal::{Match, find, holds_text, normal};
 use crate::profile::Value;
 use crate::vocabulary::{NO, YES};
@@ -173,11 +173,11 @@ impl Goal {
         Self { want: Want::Nothing, problem: Some(problem) }
     }
 
-    pub fn of(field: &Field, wish: &Wish) -> Self {
-        let value = match wish {
-            Wish::Value(value) => value,
-            Wish::Boxes(boxes) => return some_boxes(field, boxes),
-            Wish::Unclear => {
+    pub fn of(field: &Field, wanted: &Wanted) -> Self {
+        let value = match wanted {
+            Wanted::Value(value) => value,
+            Wanted::Boxes(boxes) => return some_boxes(field, boxes),
+            Wanted::Unclear => {
                 return Self::blocked(
                     Reason::AmbiguousKey.because("The key fits several fields. Name each by its id."),
                 );

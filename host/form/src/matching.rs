@@ -10,7 +10,7 @@ use crate::profile::{Entry, Profile, Value};
 use crate::scan::Scan;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Wish {
+pub enum Wanted {
     Value(Value),
     /// Some boxes of a group, each by its own label.
     Boxes(Vec<(String, Value)>),
@@ -19,17 +19,17 @@ pub enum Wish {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Ground {
-    pub wish: Wish,
+pub struct FieldMatch {
+    pub wanted: Wanted,
     /// Such as `person.email`, or a key of `values`.
     pub key: String,
     pub inline: bool,
 }
 
 #[derive(Debug, Default)]
-pub struct Grounds {
+pub struct FieldMatches {
     /// By the field's id.
-    pub of: HashMap<String, Ground>,
+    pub of: HashMap<String, FieldMatch>,
     /// The inline keys with a value that name no field.
     pub unused: Vec<String>,
 }
@@ -91,13 +91,13 @@ fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
     if own.len() == 1 { own } else { found }
 }
 
-fn ground_of(entry: &Entry, wish: Wish) -> Ground {
+fn match_of(entry: &Entry, wanted: Wanted) -> FieldMatch {
     let key = entry.owner.map_or_else(|| entry.key.clone(), |owner| format!("{}.{}", owner.name(), entry.key));
-    Ground { wish, key, inline: entry.line.is_none() }
+    FieldMatch { wanted, key, inline: entry.line.is_none() }
 }
 
 /// Of a profile's keys for one hint, such as `phone` and `mobile`, the one that the label repeats comes first.
-fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<Ground> {
+fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<FieldMatch> {
     let find = |key| {
         let fitting =
             profile.entries.iter().filter(|entry| entry.owner == Some(hint.owner) && entry.known == Some(key));
@@ -106,19 +106,19 @@ fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<Ground> {
         })
     };
     if let Some(entry) = find(hint.key) {
-        return Some(ground_of(entry, Wish::Value(entry.value.clone())));
+        return Some(match_of(entry, Wanted::Value(entry.value.clone())));
     }
     let (first, last) = find("first_name").zip(find("last_name")).filter(|_| hint.key == "name")?;
     let name = format!("{} {}", first.value.texts().first()?, last.value.texts().first()?);
-    Some(Ground { key: hint.to_string(), ..ground_of(first, Wish::Value(Value::of(name))) })
+    Some(FieldMatch { key: hint.to_string(), ..match_of(first, Wanted::Value(Value::of(name))) })
 }
 
-impl Grounds {
-    fn add(&mut self, field: &Field, ground: Ground) {
-        match (self.of.get_mut(&field.id), ground.wish) {
-            (Some(Ground { wish: Wish::Boxes(boxes), .. }), Wish::Boxes(more)) => boxes.extend(more),
-            (Some(Ground { wish: Wish::Unclear, .. }) | None, wish) => {
-                _ = self.of.insert(field.id.clone(), Ground { wish, ..ground })
+impl FieldMatches {
+    fn add(&mut self, field: &Field, ground: FieldMatch) {
+        match (self.of.get_mut(&field.id), ground.wanted) {
+            (Some(FieldMatch { wanted: Wanted::Boxes(boxes), .. }), Wanted::Boxes(more)) => boxes.extend(more),
+            (Some(FieldMatch { wanted: Wanted::Unclear, .. }) | None, wanted) => {
+                _ = self.of.insert(field.id.clone(), FieldMatch { wanted, ..ground })
             }
             _ => {}
         }
@@ -127,8 +127,8 @@ impl Grounds {
     /// Returns whether the entry names anything.
     fn place(&mut self, all: &[Names<'_>], entry: &Entry) -> bool {
         let (key, fields) = (normal(&bare(&entry.key)), || all.iter().map(|names| names.field));
-        let whole = Wish::Value(entry.value.clone());
-        let (mut found, mut wish) = (named(all, entry), whole.clone());
+        let whole = Wanted::Value(entry.value.clone());
+        let (mut found, mut wanted) = (named(all, entry), whole.clone());
         if found.is_empty() && entry.owner.is_none() {
             let is_its_date = |field: &&Field| {
                 crate::dates::part_of(field).is_some()
@@ -136,25 +136,26 @@ impl Grounds {
             };
             let parts: Vec<_> = fields().filter(is_its_date).collect();
             if (2..=3).contains(&parts.len()) {
-                parts.into_iter().for_each(|part| self.add(part, ground_of(entry, whole.clone())));
+                parts.into_iter().for_each(|part| self.add(part, match_of(entry, whole.clone())));
                 return true;
             }
             let has_box = |field: &&Field| {
                 field.kind == Kind::CheckboxGroup
                     && field.options.iter().any(|option| normal(&bare(&option.label)) == key)
             };
-            (found, wish) = (fields().filter(has_box).collect(), Wish::Boxes(vec![(key.clone(), entry.value.clone())]));
+            (found, wanted) =
+                (fields().filter(has_box).collect(), Wanted::Boxes(vec![(key.clone(), entry.value.clone())]));
         }
-        let wish = if found.len() > 1 { Wish::Unclear } else { wish };
-        found.iter().for_each(|field| self.add(field, ground_of(entry, wish.clone())));
+        let wanted = if found.len() > 1 { Wanted::Unclear } else { wanted };
+        found.iter().for_each(|field| self.add(field, match_of(entry, wanted.clone())));
         !found.is_empty()
     }
 }
 
 /// For the fields of one form. `values` come first, then hints, then the keys that no hint knows.
-pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> Grounds {
+pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> FieldMatches {
     let all: Vec<_> = scan.fields_of(form).map(Names::of).collect();
-    let mut grounds = Grounds::default();
+    let mut grounds = FieldMatches::default();
     let mut placed: Vec<&Entry> = Vec::new();
     for entry in profile.entries.iter().filter(|entry| matches!(entry.owner, None | Some(Owner::Files))) {
         if grounds.place(&all, entry) {

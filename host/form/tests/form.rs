@@ -1,6 +1,6 @@
 use pillion_form::dates::Date;
 use pillion_form::field::{Field, Kind, Section};
-use pillion_form::ground::{Wish, ground};
+use pillion_form::matching::{Wanted, ground};
 use pillion_form::normal::{Match, find, holds_text, normal};
 use pillion_form::profile::{Profile, Value};
 use pillion_form::scan::{Group, Scan};
@@ -95,15 +95,18 @@ fn the_markup_does_not_overrule_a_label_that_asks_for_something_else() {
 #[test]
 fn a_bare_key_stays_out_of_other_peoples_sections() {
     let scan = scan(&["Email address", "Referee > Email", "Previous employer > Location", "Education > Degree"]);
-    let wishes = |profile: Profile| {
+    let all_wanted = |profile: Profile| {
         let grounds = ground(&scan, 1, &profile);
-        scan.fields.iter().map(|field| grounds.of.get(&field.id).map(|ground| ground.wish.clone())).collect::<Vec<_>>()
+        scan.fields
+            .iter()
+            .map(|field| grounds.of.get(&field.id).map(|ground| ground.wanted.clone()))
+            .collect::<Vec<_>>()
     };
     let file = Profile::parse(r#"{"values": {"Email": "a", "Location": "b", "Degree": "c"}}"#).unwrap();
-    assert_eq!(wishes(file), [None, None, None, Some(Wish::Value(Value::of("c")))]);
+    assert_eq!(all_wanted(file), [None, None, None, Some(Wanted::Value(Value::of("c")))]);
     assert_eq!(
-        wishes(Profile::parse_inline(r#"{"Email": "a"}"#).unwrap()),
-        [Some(Wish::Value(Value::of("a"))), None, None, None]
+        all_wanted(Profile::parse_inline(r#"{"Email": "a"}"#).unwrap()),
+        [Some(Wanted::Value(Value::of("a"))), None, None, None]
     );
 }
 
@@ -112,12 +115,12 @@ fn values_override_hints_and_an_unclear_key_fills_nothing() {
     let profile = r#"{"person": {"Surname": "Example", "e-mail": "a@b.test", "Pronouns": "they"}, "values": {"EMAIL": "c@d.test", "Notes": "x"}}"#;
     let scan = scan(&["Last name", "Email", "Referee > Email", "Pronouns", "A > Notes", "B > Notes"]);
     let grounds = ground(&scan, 1, &Profile::parse(profile).unwrap());
-    let wishes: Vec<_> =
-        scan.fields.iter().map(|field| grounds.of.get(&field.id).map(|ground| ground.wish.clone())).collect();
-    let text = |text| Some(Wish::Value(Value::of(text)));
+    let all_wanted: Vec<_> =
+        scan.fields.iter().map(|field| grounds.of.get(&field.id).map(|ground| ground.wanted.clone())).collect();
+    let text = |text| Some(Wanted::Value(Value::of(text)));
     assert_eq!(
-        wishes,
-        [text("Example"), text("c@d.test"), None, text("they"), Some(Wish::Unclear), Some(Wish::Unclear)]
+        all_wanted,
+        [text("Example"), text("c@d.test"), None, text("they"), Some(Wanted::Unclear), Some(Wanted::Unclear)]
     );
 }
 

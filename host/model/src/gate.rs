@@ -4,6 +4,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use crate::decision::Decider;
 use crate::grants::Claim;
 use crate::mask::Mask;
 use crate::modes::{Mode, Risk};
@@ -30,10 +31,20 @@ pub struct Attempt {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum By {
     Mode,
-    /// With the audit trail's word for where they answered.
-    Person(&'static str),
+    /// With where they answered.
+    Person(Decider),
     /// With its id.
     Grant(String),
+}
+
+impl By {
+    pub fn decider(&self) -> Decider {
+        match self {
+            Self::Mode => Decider::Policy,
+            Self::Person(place) => *place,
+            Self::Grant(_) => Decider::Grant,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -57,8 +68,8 @@ pub enum Ruling {
 struct Leave {
     risk: Risk,
     by: By,
-    /// Whether it was given for a deed, whose writes nobody has seen yet.
-    is_for_deed: bool,
+    /// Whether it was given for a planned action, whose writes nobody has seen yet.
+    is_for_planned: bool,
     has_written: bool,
 }
 
@@ -115,13 +126,13 @@ fn print(request: &Request) -> u64 {
 }
 
 /// Whether a yes to something with this risk also covers a write of this kind.
-pub fn covers(risk: Risk, kind: Kind, is_for_deed: bool) -> bool {
+pub fn covers(risk: Risk, kind: Kind, is_for_planned: bool) -> bool {
     match risk {
         Risk::None | Risk::Routine | Risk::Widen | Risk::Profile | Risk::Permission => false,
         Risk::Copy => kind == Kind::Change,
         _ if kind.risk() == risk || !kind.is_grave() => true,
         // The person has seen the control and its values, and only the address says that they go to someone.
-        _ => kind == Kind::Send && is_for_deed,
+        _ => kind == Kind::Send && is_for_planned,
     }
 }
 
@@ -131,7 +142,7 @@ impl Leave {
             // Each further write of the grant's kind is counted by itself.
             By::Grant(_) if claim.kind.risk() == self.risk => !self.has_written && claim.is_at_home(),
             By::Grant(_) => claim.kind <= Kind::Submit && claim.kind.risk() < self.risk && claim.is_at_home(),
-            _ => covers(self.risk, claim.kind, self.is_for_deed),
+            _ => covers(self.risk, claim.kind, self.is_for_planned),
         }
     }
 }
@@ -171,9 +182,9 @@ impl WriteGate {
         (self.origin, self.is_typing) = (origin, is_typing);
     }
 
-    /// A deed of the present action has been approved, or is covered by a grant.
-    pub fn allow_deed(&mut self, risk: Risk, by: By) {
-        self.leaves.push(Leave { risk, by, is_for_deed: true, has_written: false });
+    /// A planned action of the present action has been approved, or is covered by a grant.
+    pub fn allow_planned(&mut self, risk: Risk, by: By) {
+        self.leaves.push(Leave { risk, by, is_for_planned: true, has_written: false });
     }
 
     /// Who has allowed the present action, if that covers its page's own question with this risk: it has not written yet, and
@@ -183,7 +194,7 @@ impl WriteGate {
         let kind = risk.kind().filter(|kind| *kind != Kind::Pay)?;
         let fits = |leave: &&Leave| {
             let is_graver = matches!(leave.by, By::Grant(_)) && kind.risk() != leave.risk && kind != Kind::Submit;
-            leave.is_for_deed
+            leave.is_for_planned
                 && (is_answer_to_write || !leave.has_written)
                 && !is_graver
                 && covers(leave.risk, kind, true)
@@ -260,11 +271,11 @@ impl WriteGate {
     }
 
     /// The person has said yes to this write. That covers what the present action goes on to send.
-    pub fn note_approved(&mut self, attempt: &Attempt, by: &'static str, refusals: &mut Refusals) {
+    pub fn note_approved(&mut self, attempt: &Attempt, by: Decider, refusals: &mut Refusals) {
         let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
         refusals.0.retain(|refused| refused.shape != shape);
         self.payments.extend((kind == Kind::Pay).then(|| shape.clone()));
-        self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_deed: false, has_written: true });
+        self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_planned: false, has_written: true });
         if self.is_draft(attempt) {
             self.drafts.truncate(MAX_REMEMBERED - 1);
             self.drafts

@@ -25,20 +25,20 @@ pub struct Grant {
     pub max: Option<u32>,
     pub used: u32,
     pub expires: Option<Time>,
-    /// The one shape of request, or the one deed, that it covers.
+    /// The one shape of request, or the one planned action, that it covers.
     pub only: Option<String>,
     pub agent: Option<Grantee>,
 }
 
-/// A write, or a deed that would cause one, that a grant may cover.
+/// A write, or a planned action that would cause one, that a grant may cover.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Claim {
     /// Of the frame that got the agent's input.
     pub origin: String,
     pub kind: Kind,
-    /// The request's shape, or the deed.
+    /// The request's shape, or the planned action.
     pub subject: String,
-    /// The request's address. A deed has none.
+    /// The request's address. A planned action has none.
     pub destination: Option<String>,
 }
 

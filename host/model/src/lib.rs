@@ -1,8 +1,18 @@
-//! pillion's values and the pure logic on them. This crate knows nothing of I/O, browsers or MCP.
+//! pillion's values, and the rules that need no browser.
+//!
+//! - A [`target::Target`] names an element, a [`node::Node`] is a line of a snapshot, and [`diff`] compares two snapshots.
+//! - [`risk`] judges an action by the words of its control, before it is done.
+//! - [`writes::classify`] tells a write from other requests, and [`writes::assess`] says what came of one.
+//! - [`gate::WriteGate`] decides whether a held write goes, by the mode, the person's answers and [`grants`].
+//! - [`mask::Mask`] and [`credentials`] keep secrets out of text.
+//! - An [`Error`] has a [`Code`] and a [`Message`].
+//!
+//! Nothing here does I/O, so its tests are tables.
 
 pub mod address;
 pub mod copies;
 pub mod credentials;
+pub mod decision;
 mod decodings;
 pub mod diff;
 pub mod error;

@@ -1,10 +1,11 @@
 //! Keeps known secrets out of text, also where a page has spaced them out, put them in a URL or written them in
 //! base64.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
+use parking_lot::{Mutex, MutexGuard};
 
 pub const MASK: &str = "••••";
 /// Each spelling makes every reply slower, so past this many no stored secret is filled.
@@ -27,7 +28,7 @@ fn is_separator(c: char) -> bool {
 
 impl Mask {
     fn list(&self) -> MutexGuard<'_, Vec<String>> {
-        self.secrets.lock().unwrap_or_else(PoisonError::into_inner)
+        self.secrets.lock()
     }
 
     /// Takes a secret also when the list is full, since the page has that secret already.

@@ -84,12 +84,12 @@ impl Risk {
         format!("{self:?}").to_lowercase()
     }
 
-    /// The kind of write that a deed with this risk is, if it is one.
+    /// The kind of write that a planned action with this risk is, if it is one.
     pub fn kind(self) -> Option<Kind> {
         Kind::ALL.into_iter().find(|kind| kind.risk() == self)
     }
 
-    /// Whether it is of a deed that gives a page no input.
+    /// Whether it is of a planned action that gives a page no input.
     pub fn is_outside_page(self) -> bool {
         matches!(self, Self::Widen | Self::Profile | Self::Permission)
     }

@@ -21,7 +21,7 @@ pub struct Field {
 /// What stands behind a control, as the collector finds it in the live document.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Stakes {
+pub struct ControlContext {
     pub role: String,
     /// Its accessible name and, where that differs, its visible text.
     pub names: Vec<String>,
@@ -56,10 +56,10 @@ pub struct Stakes {
     /// Whether it is part of a bot check.
     pub captcha: bool,
     /// Changes when the element, its destination or a field's value does.
-    pub seal: u64,
+    pub fingerprint: u64,
 }
 
-/// Roles whose names are data or places, and never a deed.
+/// Roles whose names are data or places, and never a planned action.
 const PASSIVE: [&str; 16] = [
     "tab",
     "option",
@@ -78,7 +78,7 @@ const PASSIVE: [&str; 16] = [
     "menuitemradio",
     "heading",
 ];
-/// A longer name is a card or a headline, unless it starts with the deed.
+/// A longer name is a card or a headline, unless it starts with the planned action.
 const MAX_BUTTON_WORDS: usize = 8;
 const MAX_LINK_WORDS: usize = 4;
 const MAX_QUESTION_BYTES: usize = 120;
@@ -113,7 +113,7 @@ pub fn of_dialog(kind: &str, message: &str) -> Risk {
     }
 }
 
-/// Some sites act on a mere visit. Their address then names the deed, and the thing by its number.
+/// Some sites act on a mere visit. Their address then names the planned action, and the thing by its number.
 pub fn of_visit(url: &str) -> Risk {
     let Ok(url) = Url::parse(url) else { return Risk::None };
     let segments =
@@ -135,14 +135,14 @@ pub fn of_link_that_acts(url: &str) -> Risk {
     if classify(&request).class == Class::Write { kind_of(&request).risk() } else { Risk::None }
 }
 
-impl Stakes {
+impl ControlContext {
     fn is_plain_link(&self) -> bool {
         self.role == "link" && self.destination.is_some() && self.method.is_empty()
     }
 
-    /// The names that may be a deed, without the words that only sound like one.
+    /// The names that may be a planned action, without the words that only sound like one.
     fn deeds(&self) -> impl Iterator<Item = Words> {
-        // A question about a deed is a heading.
+        // A question about a planned action is a heading.
         let names = self.names.iter().filter(|name| !name.ends_with(['?', '？']) || name.split(' ').count() <= 3);
         names.map(|name| Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit())).without(v::PLACES)).filter(
             |name| {
@@ -254,7 +254,7 @@ impl Stakes {
     fn risk_by_looks(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
         if PASSIVE.contains(&&*self.role) && !declared {
-            // A command palette lists its deeds as options.
+            // A command palette lists its planned actions as options.
             return when(self.role == "option" && self.deeds().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
         }
         let own = self.by_its_own_word();
@@ -316,7 +316,7 @@ impl Stakes {
         when(is_button && is_final, Risk::Delete).max(when(is_button && is_red, Risk::Submit))
     }
 
-    /// For Enter in a field that is in no form. These are the stakes of that field, with the buttons beside it as
+    /// For Enter in a field that is in no form. These are the context of that field, with the buttons beside it as
     /// further names. `lines` says that the field takes several, as a chat box does.
     pub fn risk_of_enter(&self, lines: bool) -> Risk {
         let sends = self.says(v::SEND) || self.says(v::MESSAGE) || Words::of_code(&self.code).has(v::SEND_ICONS);

@@ -1,8 +1,8 @@
 use pillion_model::outcome::Outcome;
 use pillion_model::writes::Reason::{self, *};
 use pillion_model::writes::{
-    Answer, Delivery, Evidence, Exchange, Expectation, FormState, Notice, PageAfter, Precedent, Request, Sender,
-    SignIn, Tone, assess,
+    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Notice, PageAfter, Precedent, Request,
+    Response, Sender, SignIn, assess,
 };
 use proptest::prelude::*;
 
@@ -31,7 +31,7 @@ fn sent(flags: &str, delivery: Delivery) -> Exchange {
 }
 
 fn answer(status: u16, body: &str) -> Delivery {
-    Delivery::Answered(Answer { status, body: Some(body.into()), ..Answer::default() })
+    Delivery::Answered(Response { status, body: Some(body.into()), ..Response::default() })
 }
 
 fn status(status: u16) -> Delivery {
@@ -39,10 +39,10 @@ fn status(status: u16) -> Delivery {
 }
 
 fn redirect(first: u16, path: &str, status: u16) -> Delivery {
-    Delivery::Answered(Answer {
+    Delivery::Answered(Response {
         status,
         redirect: Some((first, format!("https://app.example{path}"))),
-        ..Answer::default()
+        ..Response::default()
     })
 }
 
@@ -55,11 +55,11 @@ fn evidence(exchanges: &[Exchange], flags: &str) -> Evidence {
     let has = |flag| flags.split(' ').any(|other| other == flag);
     let notice = |flag, tone, is_at_field| has(flag).then(|| Notice { text: "Ei käy".into(), tone, is_at_field });
     let notices = [
-        notice("field-error", Tone::Error, true),
-        notice("error", Tone::Error, false),
-        notice("success", Tone::Success, false),
-        notice("warning", Tone::Warning, false),
-        notice("alert", Tone::Plain, false),
+        notice("field-error", FeedbackKind::Error, true),
+        notice("error", FeedbackKind::Error, false),
+        notice("success", FeedbackKind::Success, false),
+        notice("warning", FeedbackKind::Warning, false),
+        notice("alert", FeedbackKind::Plain, false),
     ];
     let forms = [("filled", FormState::Filled), ("emptied", FormState::Emptied), ("passed-on", FormState::PassedOn)];
     let page = PageAfter {
@@ -140,7 +140,7 @@ fn by_delivery_and_status() {
         (NoAnswerOnSocket, &[sent("socket values", Delivery::Open)], ""),
         (
             WorkerAnswered,
-            &one(Delivery::Answered(Answer { status: 202, is_from_worker: true, ..Answer::default() })),
+            &one(Delivery::Answered(Response { status: 202, is_from_worker: true, ..Response::default() })),
             "",
         ),
         (Answered, &form(redirect(303, "/things/7", 200)), "new"),

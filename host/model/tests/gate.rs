@@ -1,5 +1,6 @@
 //! The kinds of write, grants, and the gate that goes by both.
 
+use pillion_model::decision::Decider;
 use pillion_model::gate::{Attempt, By, Refusals, Ruling, WriteGate};
 use pillion_model::grants::{Claim, Grant, Grantee, spend};
 use pillion_model::risk::{Mode, Risk};
@@ -71,7 +72,7 @@ fn a_write_has_the_kind_that_its_method_its_path_or_its_operation_says() {
 fn gate_after(risk: Risk, by: By) -> WriteGate {
     let mut gate = WriteGate::default();
     gate.note_input(ORIGIN.into(), false);
-    gate.allow_deed(risk, by);
+    gate.allow_planned(risk, by);
     gate
 }
 
@@ -79,10 +80,10 @@ fn gate_after(risk: Risk, by: By) -> WriteGate {
 fn a_yes_to_a_deed_covers_no_deletion_or_payment_that_it_did_not_name() {
     let lines = ["PUT /a/1", "POST /send", "DELETE /a/1", "POST /pay"];
     for (risk, by, wanted) in [
-        (Risk::Routine, By::Person("user"), [false, false, false, false]),
-        (Risk::Submit, By::Person("user"), [true, true, false, false]),
-        (Risk::Delete, By::Person("user"), [true, true, true, false]),
-        (Risk::Pay, By::Person("user"), [true, true, false, true]),
+        (Risk::Routine, By::Person(Decider::User), [false, false, false, false]),
+        (Risk::Submit, By::Person(Decider::User), [true, true, false, false]),
+        (Risk::Delete, By::Person(Decider::User), [true, true, true, false]),
+        (Risk::Pay, By::Person(Decider::User), [true, true, false, true]),
         (Risk::Submit, By::Grant("g".into()), [true, false, false, false]),
         (Risk::Delete, By::Grant("g".into()), [true, false, true, false]),
     ] {
@@ -99,7 +100,7 @@ fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
     gate.note_refused(&attempt("POST /notes a=1&t=1"), true, &mut refusals);
     gate.note_refused(&refused, true, &mut refusals);
     gate.begin_action(1);
-    gate.allow_deed(Risk::Submit, By::Person("user"));
+    gate.allow_planned(Risk::Submit, By::Person(Decider::User));
     let mut rule = |attempt: &Attempt| gate.rule(Mode::Supervised, attempt, &mut refusals, |_| Some("g".into()));
     assert_eq!(rule(&attempt("POST /sync a=1&b=2")), Ruling::Ask { kind: Kind::Change, follows_refusal: true });
     let at_load = |line, may_be_queued| Attempt {
@@ -118,7 +119,7 @@ fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
 
 #[test]
 fn a_yes_to_a_payment_covers_its_next_step_and_no_second_payment() {
-    let mut gate = gate_after(Risk::Pay, By::Person("user"));
+    let mut gate = gate_after(Risk::Pay, By::Person(Decider::User));
     let goes = |line| gate.rule(Mode::Supervised, &attempt(line), &mut Refusals::default(), |_| None);
     let rulings = ["POST /orders n=1", "POST /orders/7/pay", "POST /orders/8/pay"].map(goes);
     assert_eq!(rulings.map(|ruling| matches!(ruling, Ruling::Allow(_))), [true, true, false]);
@@ -183,7 +184,7 @@ proptest! {
         }
     }
 
-    /// Each step is a write, or else a new action whose deed a grant may cover.
+    /// Each step is a write, or else a new action whose planned action a grant may cover.
     #[test]
     fn with_no_yes_no_more_is_deleted_than_was_granted_and_nothing_is_sent_or_paid(
         max in 1..4u32,
@@ -198,7 +199,7 @@ proptest! {
             let Some(write) = step.map(attempt) else {
                 gate.begin_action(action);
                 let claim = Claim { origin: ORIGIN.into(), kind: Kind::Delete, subject: String::new(), destination: None };
-                spend(&mut grants, &claim, "", 0).into_iter().for_each(|id| gate.allow_deed(Risk::Delete, By::Grant(id)));
+                spend(&mut grants, &claim, "", 0).into_iter().for_each(|id| gate.allow_planned(Risk::Delete, By::Grant(id)));
                 continue;
             };
             match gate.rule(mode, &write, &mut refusals, |claim| spend(&mut grants, claim, "", 0)) {

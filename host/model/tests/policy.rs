@@ -4,8 +4,8 @@ use base64::prelude::*;
 use pillion_model::address::Address;
 use pillion_model::copies::{Memory, Outgoing};
 use pillion_model::origins::{parse_pattern, site_of};
-use pillion_model::risk::{self, Mode, Risk, Stakes};
-use pillion_wire::origins::{Bar, Origin, Rules};
+use pillion_model::risk::{self, ControlContext, Mode, Risk};
+use pillion_wire::origins::{BlockReason, Origin, Rules};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use url::Url;
@@ -59,8 +59,8 @@ proptest! {
             let labels = |host: &str| host.rsplit('.').map(String::from).collect::<Vec<_>>();
             let same_host = if star { labels(&host_tried).starts_with(&labels(&host)) } else { host_tried == host };
             let same = same_host && url.scheme() == own.scheme() && url.port() == own.port();
-            prop_assert_eq!(allowed.bar_on_document(url.as_str()).is_none(), same, "{}", url);
-            let is_blocked = blocked.bar_on_request(url.as_str()).is_some();
+            prop_assert_eq!(allowed.block_reason_for_document(url.as_str()).is_none(), same, "{}", url);
+            let is_blocked = blocked.block_reason_for_request(url.as_str()).is_some();
             prop_assert!(is_blocked || !same);
             prop_assert!(same_host || !is_blocked);
             prop_assert!(!is_blocked || blocked.suspects().iter().any(|suspect| fits(suspect, url.as_str())));
@@ -78,8 +78,8 @@ proptest! {
         for host in hosts {
             let url = Address::parse(&format!("http://{host}/")).unwrap();
             let rules = Rules { allowed: Some(vec![Origin::of(url.as_str()).unwrap().into()]), blocked: vec![], ..Rules::default() };
-            prop_assert_eq!(rules.bar_on_document(url.as_str()), Some(Bar::OutOfBounds), "{}", host);
-            prop_assert_eq!(rules.bar_on_request(url.as_str()), Some(Bar::OutOfBounds));
+            prop_assert_eq!(rules.block_reason_for_document(url.as_str()), Some(BlockReason::OutOfBounds), "{}", host);
+            prop_assert_eq!(rules.block_reason_for_request(url.as_str()), Some(BlockReason::OutOfBounds));
             prop_assert!(rules.suspects().iter().any(|suspect| fits(suspect, url.as_str())), "{}", host);
         }
     }
@@ -205,7 +205,7 @@ fn each_mode_asks_about_its_own_share() {
 fn deeds_are_known_in_seven_languages_and_told_from_places() {
     let named = |role: &str, name: &str| {
         let destination = (role == "link").then(|| "https://a.test/page".into());
-        Stakes { role: role.into(), names: vec![name.into()], destination, ..Stakes::default() }.risk()
+        ControlContext { role: role.into(), names: vec![name.into()], destination, ..ControlContext::default() }.risk()
     };
     let deeds = [
         (
@@ -234,12 +234,12 @@ fn deeds_are_known_in_seven_languages_and_told_from_places() {
         assert_eq!(named(role, name), Risk::Delete, "{name}");
     }
     let in_dialog = |(name, around): (&str, &str)| {
-        Stakes {
+        ControlContext {
             role: "button".into(),
             names: vec![name.into()],
             floats: true,
             around: around.into(),
-            ..Stakes::default()
+            ..ControlContext::default()
         }
         .risk()
     };

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::engine::FrameId;
-use crate::logs::Logs;
+use crate::read::logs::Logs;
 use crate::record::Record;
 use crate::traffic::Traffic;
 

@@ -1,7 +1,8 @@
 //! The one way to call the page's scripts. Each method has its name here, and a test checks that the script has it too.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_model::{Code, Result};
 use pillion_wire::json;
 use serde::Serialize;
@@ -79,7 +80,7 @@ struct Queued {
 
 impl Queue {
     fn calls(&self) -> MutexGuard<'_, Vec<Queued>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

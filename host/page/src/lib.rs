@@ -1,60 +1,44 @@
-//! Everything that an agent does on a page, written once over the [`Engine`] trait: find, wait, act, settle, read
-//! back. This crate knows nothing of CDP, BiDi or MCP.
+//! Everything that an agent does on a page, written once for every browser.
+//!
+//! - An [`Engine`] is the few primitives that a browser protocol supplies for one tab.
+//! - A [`Page`] is a tab, with what is remembered of it between calls: its refs, and what the agent last saw.
+//! - A [`Turn`] is one call on a page. Its methods are in four folders: `read` finds elements and reports the page, `actions`
+//!   gives input, `forms` has the steps of filling a form, and `writes` tells what an action sent.
+//! - Before an action gives input, the [`policy::Policy`] judges it as a [`policy::PlannedAction`].
+//! - [`activity::Activity`] is what the engine has reported of the tab, and [`record`] keeps its requests.
+//!
+//! The JavaScript that runs in pages is in `collector` and `watch`, and `client.rs` calls it. Nothing here knows CDP, BiDi or MCP.
 
-mod account;
+mod actions;
 pub mod activity;
-mod capture;
-mod choose;
 mod client;
-mod consent;
-mod drag;
-mod editor;
 pub mod engine;
-mod evaluate;
-mod extract;
-pub mod form;
-mod frames;
-pub mod gate;
-mod holding;
-mod keyboard;
-pub mod logs;
-mod navigate;
-pub mod onlooker;
+pub mod forms;
 pub mod operator;
 mod page;
-mod paging;
-mod pointer;
-mod reach;
-mod read;
-mod receipt;
+mod permit;
+pub mod policy;
+pub mod read;
 pub mod record;
-mod report;
-mod resolve;
 pub mod scripts;
-mod scroll;
-mod secret;
-mod segments;
 mod settle;
-mod toggle;
 mod trace;
 pub mod traffic;
 mod turn;
-mod typing;
-mod upload;
-mod wait;
+mod writes;
 
-pub use capture::{Framing, Picture};
-pub use consent::showing;
+pub use actions::evaluate::MAX_VALUE_BYTES;
+pub use actions::navigate::failed as navigation_failed;
+pub use actions::pointer::{Click, Spot};
+pub use actions::scroll::Direction;
+pub use actions::typing::Typing;
+pub use actions::wait::{Condition, LoadState, TargetState};
 pub use engine::Engine;
-pub use evaluate::MAX_VALUE_BYTES;
-pub use navigate::failed as navigation_failed;
 pub use page::{Call, Limits, Page};
-pub use pointer::{Click, Spot};
+pub use permit::showing;
+pub use read::capture::{Framing, Picture};
+pub use read::report::{Ending, Report};
 pub use read::{Filter, Read};
-pub use receipt::{Receipt, name_of_request};
-pub use report::{Ending, Report};
-pub use scroll::Direction;
-pub use trace::{Lasting, Trace};
+pub use trace::{StableTarget, Trace};
 pub use turn::Turn;
-pub use typing::Typing;
-pub use wait::{Condition, LoadState, TargetState};
+pub use writes::receipt::{Receipt, name_of_request};

@@ -7,9 +7,9 @@ use pillion_model::Result;
 use pillion_model::keys::{Chord, Modifier};
 use tokio::time::sleep;
 
+use crate::actions::keyboard::typing;
 use crate::activity::Dialog;
 use crate::engine::{Button, Destination, Input, Location, Point};
-use crate::keyboard::typing;
 
 /// A page that answers within this time has opened no dialog.
 const DIALOG_POLL: Duration = Duration::from_millis(100);

@@ -10,12 +10,12 @@ use pillion_model::refs::{Counter, Refs};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::account::Account;
-use crate::capture::Shot;
 use crate::engine::{Engine, FrameId};
-use crate::gate::Gate;
-use crate::onlooker::Outline;
-use crate::paging::Reading;
+use crate::policy::Policy;
+use crate::read::capture::Shot;
+use crate::read::observer::Outline;
+use crate::read::paging::Reading;
+use crate::writes::evidence::ActionEvidence;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
@@ -32,7 +32,7 @@ pub struct Call {
     pub cancel: CancellationToken,
     pub limits: Limits,
     pub mask: Mask,
-    pub gate: Arc<dyn Gate>,
+    pub policy: Arc<dyn Policy>,
 }
 
 /// A frame, with the way to it from the top.
@@ -99,7 +99,7 @@ pub struct Page {
     pub(crate) hung: bool,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
-    pub(crate) account: Option<Account>,
+    pub(crate) account: Option<ActionEvidence>,
     /// The latest notices with which pages have answered an action.
     pub(crate) earlier_notices: Vec<String>,
     /// Receipts and notices that no reply has had yet.

@@ -13,7 +13,7 @@ use crate::engine::Point;
 
 /// One step of an action, as the person would be asked about it.
 #[derive(Debug, Clone)]
-pub struct Deed {
+pub struct PlannedAction {
     pub risk: Risk,
     /// What will happen, such as `Click button "Pay"`. It has no value in it, so that it can be logged.
     pub act: String,
@@ -21,8 +21,8 @@ pub struct Deed {
     pub url: String,
     /// With which values, a line each.
     pub details: Vec<String>,
-    /// Two deeds are the same only if their seals are.
-    pub seal: u64,
+    /// Two planned actions are the same only if their fingerprints are.
+    pub fingerprint: u64,
     pub subject: Subject,
     /// In the top frame's viewport.
     pub near: Option<Point>,
@@ -64,7 +64,7 @@ pub struct Secret {
 }
 
 #[async_trait]
-pub trait Gate: Send + Sync {
+pub trait Policy: Send + Sync {
     fn rules(&self) -> &Rules;
 
     /// Explains a block to the agent, and tells the person what they could allow.
@@ -72,14 +72,14 @@ pub trait Gate: Send + Sync {
 
     fn asks(&self, risk: Risk) -> bool;
 
-    /// Notes a deed that needs no approval.
-    fn pass(&self, deed: &Deed);
+    /// Notes a planned action that needs no approval.
+    fn pass(&self, planned: &PlannedAction);
 
-    /// Whether a grant covers the deed, or the yes to the action that it confirms. A grant's use is counted.
-    fn is_allowed(&self, deed: &Deed) -> bool;
+    /// Whether a grant covers the planned action, or the yes to the action that it confirms. A grant's use is counted.
+    fn is_allowed(&self, planned: &PlannedAction) -> bool;
 
-    /// Input for this deed is about to go to the page. What it writes may go as far as the deed was allowed.
-    fn note_input(&self, deed: &Deed, begins_action: bool);
+    /// Input for this planned action is about to go to the page. What it writes may go as far as the planned action was allowed.
+    fn note_input(&self, planned: &PlannedAction, begins_action: bool);
 
     /// Returns once no write of the tab waits for the person, or fails when the call can wait no longer.
     async fn await_held_writes(&self) -> Result<()>;
@@ -88,9 +88,9 @@ pub trait Gate: Send + Sync {
     fn take_refusal(&self) -> Option<Error>;
 
     /// Returns once the person has approved.
-    async fn approve(&self, deed: &Deed) -> Result<()>;
+    async fn approve(&self, planned: &PlannedAction) -> Result<()>;
 
-    /// Notes that the deed which was asked about is no longer the one at hand.
+    /// Notes that the planned action which was asked about is no longer the one at hand.
     fn void(&self);
 
     /// Notes what came of the present action's writes.

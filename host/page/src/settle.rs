@@ -14,10 +14,10 @@ use tokio::time::Instant;
 use crate::activity::{Activity, Load};
 use crate::client::{Collector, NO_ARGS, Watch};
 use crate::engine::FrameId;
-use crate::frames::patiently;
 use crate::page::Frame;
-use crate::receipt::Notices;
+use crate::read::frames::patiently;
 use crate::turn::Turn;
+use crate::writes::receipt::Notices;
 
 const SHORT_MS: u32 = 500;
 /// How long the requests of a document that has just loaded may hold the reply.
@@ -28,7 +28,7 @@ const POPUP: Duration = Duration::from_secs(2);
 const NOT_PRINTED: &str = "The page asked to print, and nothing was printed. The user can take over to do that.";
 
 /// How the tab stood when an action began.
-pub(crate) struct Mark {
+pub(crate) struct ActionStart {
     /// The frame acted in, and the top one.
     frames: Vec<Arc<Frame>>,
     documents: u32,
@@ -56,11 +56,11 @@ struct Quiet {
 /// What one round of waiting has found.
 pub(crate) struct Round {
     printed: bool,
-    aftermath: Vec<Aftermath>,
+    aftermath: Vec<AfterAction>,
 }
 
 #[derive(Deserialize)]
-struct Aftermath {
+struct AfterAction {
     /// Whether there were animations, whose end may start more.
     animated: bool,
     /// The fields that kept a form from being submitted.
@@ -74,7 +74,7 @@ impl Turn<'_> {
     pub(crate) fn begin_outside(&mut self) {
         self.mention_blocks();
         self.monitor().update(|activity| activity.traffic.begin());
-        self.mark = Some(self.monitor().read(|activity| Mark {
+        self.mark = Some(self.monitor().read(|activity| ActionStart {
             frames: vec![Frame::top()],
             documents: activity.documents,
             popups_asked: activity.popups_asked,
@@ -122,7 +122,7 @@ impl Turn<'_> {
         Ok(answers.into_iter().flatten().flatten().flatten().collect())
     }
 
-    async fn aftermath(&self) -> Result<Vec<Aftermath>> {
+    async fn aftermath(&self) -> Result<Vec<AfterAction>> {
         let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, Collector::AfterAction, [SHORT_MS])));
         Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
@@ -187,7 +187,7 @@ impl Turn<'_> {
             if let Some(mark) = &mut self.mark {
                 mark.saves_link |= aftermath.iter().any(|aftermath| aftermath.download);
             }
-            for Aftermath { refused, notices, .. } in aftermath {
+            for AfterAction { refused, notices, .. } in aftermath {
                 self.tell_of_notices(notices);
                 refused.iter().for_each(|field| self.note_refusal(field));
             }
@@ -226,7 +226,7 @@ impl Turn<'_> {
         let all_open = |now: &Activity| now.popups_opened - mark.popups_opened >= now.popups_asked - mark.popups_asked;
         let popups_came = self.until(self.within(POPUP), all_open).await?;
         let all_judged = |now: &Activity| now.popups_loading == 0;
-        if !self.call.gate.rules().are_open() {
+        if !self.call.policy.rules().are_open() {
             self.until(self.within(POPUP), all_judged).await?;
         }
         let file_came = |now: &Activity| {

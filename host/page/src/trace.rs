@@ -8,14 +8,14 @@ use pillion_model::text::legible;
 
 use crate::client::{Collector, LaterAnswer, NO_ARGS};
 use crate::page::Frame;
-use crate::receipt::Receipt;
-use crate::resolve::went_away;
+use crate::read::resolve::went_away;
 use crate::turn::Turn;
+use crate::writes::receipt::Receipt;
 
 /// How an action went.
 #[derive(Debug, Clone, Default)]
 pub struct Trace {
-    /// The gravest of its deeds, whether or not that was permitted.
+    /// The gravest of its planned actions, whether or not that was permitted.
     pub risk: Option<Risk>,
     /// Whether any input may have reached the page.
     pub permitted: bool,
@@ -39,13 +39,13 @@ impl Trace {
 }
 
 /// The target that will find the element of a ref on another visit.
-pub struct Lasting {
+pub struct StableTarget {
     /// Role and name, which may fit other elements too.
     pub rough: String,
     exact: LaterAnswer,
 }
 
-impl Lasting {
+impl StableTarget {
     /// Ask once the action is over. The page has answered by then, since it was asked first.
     pub fn exact(self) -> Option<Target> {
         Target::from_parts(serde_json::from_str(self.exact.get()?.get()).ok()?).ok()
@@ -85,10 +85,10 @@ impl Turn<'_> {
     }
 
     /// The question goes with the action's own first one, so that it does not slow the action.
-    pub fn lasting(&self, number: u32) -> Option<Lasting> {
+    pub fn stable_target(&self, number: u32) -> Option<StableTarget> {
         let (line, _) = self.page.refs.get(number)?;
         let exact = self.queue(&line.frame, Collector::StableTarget, [line.handle()]);
-        Some(Lasting { rough: line.node.label(), exact })
+        Some(StableTarget { rough: line.node.label(), exact })
     }
 
     /// A field's value, or any other element's text.

@@ -42,7 +42,7 @@ struct Request {
 
 /// A request that the page makes by itself.
 #[derive(Debug)]
-struct Stray {
+struct BackgroundRequest {
     count: u8,
     /// When one last started or ended.
     last: Instant,
@@ -50,7 +50,7 @@ struct Stray {
     longest_gap: Duration,
 }
 
-impl Stray {
+impl BackgroundRequest {
     /// A burst, as of a page that loads its items, is no polling once it is over.
     fn is_over(&self, now: Instant) -> bool {
         self.count >= POLLING && now > self.last + self.longest_gap * MISSED_BEATS + SLACK
@@ -60,7 +60,7 @@ impl Stray {
 #[derive(Debug, Default)]
 pub struct Traffic {
     open: HashMap<String, Request>,
-    strays: HashMap<Key, Stray>,
+    strays: HashMap<Key, BackgroundRequest>,
     /// How often each request has finished within this action.
     repeats: HashMap<Key, u8>,
     attending: bool,
@@ -125,7 +125,7 @@ impl Traffic {
         let polls = self.strays.get(&key).is_some_and(|stray| stray.count >= POLLING);
         let ours = self.attending && !repeated && !polls;
         if !ours {
-            let first = Stray { count: 0, last: now, started: now, longest_gap: Duration::ZERO };
+            let first = BackgroundRequest { count: 0, last: now, started: now, longest_gap: Duration::ZERO };
             let stray = self.strays.entry(key).or_insert(first);
             stray.longest_gap = stray.longest_gap.max(now - stray.started);
             (stray.count, stray.last, stray.started) = (stray.count.saturating_add(1), now, now);

@@ -13,10 +13,10 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::activity::{Activity, Monitor, WAYS_ON};
 use crate::client::{Collector, NO_ARGS, Queue};
-use crate::consent::{Consent, Permit};
 use crate::engine::{FrameId, Input};
 use crate::page::{Call, Frame, Line, Page};
-use crate::settle::Mark;
+use crate::permit::{Approvals, Permit};
+use crate::settle::ActionStart;
 use crate::trace::Trace;
 
 /// A page that answers nothing for this long is hung.
@@ -37,9 +37,9 @@ pub struct Turn<'a> {
     pub(crate) sent: Option<String>,
     /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
     pub(crate) acted: bool,
-    pub(crate) mark: Option<Mark>,
+    pub(crate) mark: Option<ActionStart>,
     pub(crate) queued: Queue,
-    pub(crate) consent: Consent,
+    pub(crate) consent: Approvals,
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
     pub(crate) trace: Trace,
@@ -50,7 +50,7 @@ pub struct Turn<'a> {
     /// How long the last look at the page's forms took.
     pub(crate) look_time: Duration,
     /// Whether the page's account is of the present action, and has had no receipt.
-    pub(crate) has_account: bool,
+    pub(crate) has_evidence: bool,
     pub(crate) has_asked_for_notices: bool,
     /// Whether a watched document has changed, or has not been watched.
     pub(crate) may_have_changed: bool,
@@ -70,13 +70,13 @@ impl Page {
             acted: false,
             mark: None,
             queued: Queue::default(),
-            consent: Consent::default(),
+            consent: Approvals::default(),
             captcha: false,
             trace: Trace::default(),
             quiet: false,
             least_risk: Risk::None,
             look_time: Duration::ZERO,
-            has_account: false,
+            has_evidence: false,
             has_asked_for_notices: false,
             may_have_changed: false,
         }
@@ -89,10 +89,10 @@ impl Drop for Turn<'_> {
         for line in std::mem::take(&mut self.page.shown) {
             let texts = std::iter::once(&line.node.name).chain(line.node.facts.iter().map(|(_, text)| text));
             let url = self.url_of(&line);
-            texts.for_each(|text| self.call.gate.saw(&url, text));
+            texts.for_each(|text| self.call.policy.saw(&url, text));
         }
         if let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) {
-            self.call.gate.saw(&dialog.url, &dialog.message);
+            self.call.policy.saw(&dialog.url, &dialog.message);
         }
         self.monitor().update(|activity| activity.traffic.attend(false));
     }
@@ -117,7 +117,7 @@ impl Turn<'_> {
 
     /// Adds text from the page to the reply's content.
     pub fn show(&mut self, text: &str) {
-        self.call.gate.saw(&self.page.epoch.url, text);
+        self.call.policy.saw(&self.page.epoch.url, text);
         self.output.extend(legible(&self.call.mask.apply(text)).lines().map(Into::into));
     }
 

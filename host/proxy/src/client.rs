@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_browser::routes::Place;
 use pillion_cdp::{Link, Listener};
 use pillion_config::home::Home;
@@ -11,22 +12,22 @@ use pillion_config::settings::Settings;
 use pillion_config::uploads;
 use pillion_model::origins::site_of;
 use pillion_model::text::brief;
+use pillion_model::writes::{self, Class, classify};
 use pillion_model::{Code, Result};
-use pillion_model::writes::{Class, classify, self};
 use pillion_page::engine::Location;
-use pillion_session::audit::recent::Ledger;
-use pillion_session::audit::{Event, self};
+use pillion_session::audit::recent::RecentActivity;
+use pillion_session::audit::{self, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::{Notice, Request};
 use pillion_wire::lease::Lease;
-use pillion_wire::origins::Bar;
+use pillion_wire::origins::BlockReason;
 use pillion_wire::writes::{HeldWrite, Verdict};
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
 
+use super::socket::{Inbox, Outbox, mailbox};
 use crate::virtual_browser::session_command::SessionCommand;
 use crate::virtual_browser::{Files, OWN_SOCKETS, Output, SocketId, VirtualBrowser};
-use super::socket::{Inbox, Outbox, mailbox};
 
 struct Folders(Arc<Settings>);
 
@@ -54,10 +55,10 @@ struct State {
 
 /// A client's way to its browser.
 #[derive(Clone)]
-pub struct Way {
+pub struct ClientRoute {
     pub link: Arc<Link>,
     pub place: Place,
-    pub ledger: Arc<Ledger>,
+    pub recent: Arc<RecentActivity>,
     /// The process id of a browser on the person's screen.
     #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only X11 gives the focus back"))]
     pub on_screen: Option<u32>,
@@ -68,13 +69,13 @@ pub struct Client {
     pub mode: &'static str,
     home: Home,
     state: Mutex<State>,
-    pub way: OnceLock<Way>,
+    pub way: OnceLock<ClientRoute>,
     changed: Notify,
 }
 
-pub struct Ear(pub Weak<Client>);
+pub struct ClientListener(pub Weak<Client>);
 
-impl Listener for Ear {
+impl Listener for ClientListener {
     fn intercept(&self, notice: Notice) -> Option<Notice> {
         if let (Notice::Held { tab, write }, Some(client)) = (&notice, self.0.upgrade()) {
             client.judge(*tab, write);
@@ -109,7 +110,7 @@ impl Client {
     }
 
     /// Returns once the broker has welcomed it. From then on, the link's end is that of its sockets.
-    pub async fn join(self: &Arc<Self>, way: Way) -> Result<()> {
+    pub async fn join(self: &Arc<Self>, way: ClientRoute) -> Result<()> {
         let link = self.way.get_or_init(|| way).link.clone();
         let (client, watched) = (Arc::downgrade(self), link.clone());
         tokio::spawn(async move {
@@ -127,7 +128,7 @@ impl Client {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     fn work<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
@@ -146,8 +147,8 @@ impl Client {
                 }
                 #[cfg(not(target_os = "linux"))]
                 Output::Pressing => {}
-                Output::Happened(happening) => {
-                    let event = Event::of(happening, pillion_model::origins::for_the_record);
+                Output::Happened(tab_event) => {
+                    let event = Event::of(tab_event, pillion_model::origins::for_the_record);
                     if matches!(event, Event::Lease { .. }) {
                         pillion_browser::stage::leave_in_front();
                     }
@@ -165,14 +166,17 @@ impl Client {
             self.tabs().iter().any(|(id, _, at)| *id == tab && site_of(&at.url) != site_of(&write.url));
         let is_write = classify(&request).class == Class::Write;
         if is_write {
-            self.record(Event::Blocked { url: pillion_model::origins::for_the_record(&write.url), rule: Bar::Writes });
+            self.record(Event::Blocked {
+                url: pillion_model::origins::for_the_record(&write.url),
+                rule: BlockReason::Writes,
+            });
         }
         let verdict = if is_write { Verdict::Drop } else { Verdict::Go };
         self.way.get().iter().for_each(|way| way.link.send(Request::Verdict { tab, write: write.id, verdict }));
     }
 
     pub fn record(&self, entry: impl audit::Entry) {
-        audit::write(&self.home, &self.name, self.way.get().map(|way| &*way.ledger), None, entry);
+        audit::write(&self.home, &self.name, self.way.get().map(|way| &*way.recent), None, entry);
     }
 
     pub fn tabs(&self) -> Vec<(TabId, Lease, Location)> {

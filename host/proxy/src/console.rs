@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use pillion_page::activity::Hold;
-use pillion_session::control::{Member, Notes, Seat, SeatTab};
+use pillion_session::control::{AgentConnection, AgentSource, AgentTab, Notes};
 
 use super::Hub;
-use super::client::{Client, Way};
+use super::client::{Client, ClientRoute};
 use super::hub::NAME;
 
-fn seat(client: &Arc<Client>) -> Option<Seat> {
-    let Way { link, place, ledger, .. } = client.way.get()?.clone();
-    let tabs = client.tabs().into_iter().map(|(tab, lease, location)| SeatTab {
+fn agent(client: &Arc<Client>) -> Option<AgentConnection> {
+    let ClientRoute { link, place, recent, .. } = client.way.get()?.clone();
+    let tabs = client.tabs().into_iter().map(|(tab, lease, location)| AgentTab {
         id: tab.to_string(),
         hold: Hold::from(lease),
         is_current: false,
@@ -20,10 +20,10 @@ fn seat(client: &Arc<Client>) -> Option<Seat> {
         engine: None,
         notes: Notes::new(Default::default(), location),
     });
-    Some(Seat {
+    Some(AgentConnection {
         tabs: tabs.collect(),
         client: if place.slot().is_some() { NAME.into() } else { client.name.clone() },
-        ledger,
+        recent,
         place,
         mode: client.mode,
         standing: link.standing(),
@@ -33,16 +33,16 @@ fn seat(client: &Arc<Client>) -> Option<Seat> {
     })
 }
 
-impl Member for Hub {
+impl AgentSource for Hub {
     /// The clients of a slot share one.
-    fn seats(&self) -> Vec<Seat> {
-        let mut seats: Vec<_> = self.clients().iter().filter_map(seat).collect();
-        seats.dedup_by(|next, first| {
-            let is_same = Arc::ptr_eq(&next.ledger, &first.ledger);
+    fn agents(&self) -> Vec<AgentConnection> {
+        let mut agents: Vec<_> = self.clients().iter().filter_map(agent).collect();
+        agents.dedup_by(|next, first| {
+            let is_same = Arc::ptr_eq(&next.recent, &first.recent);
             first.tabs.extend(next.tabs.extract_if(.., |_| is_same));
             is_same
         });
-        seats
+        agents
     }
 
     fn bar_consoles(&self, ports: &[u16]) {

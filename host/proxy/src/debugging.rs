@@ -12,9 +12,9 @@ use percent_encoding::percent_decode_str;
 use pillion_session::http::Failure;
 use serde_json::{Value, json};
 
-use crate::virtual_browser::session_command;
 use super::client::Client;
 use super::{Server, socket};
+use crate::virtual_browser::session_command;
 
 type Shared = State<Arc<Server>>;
 

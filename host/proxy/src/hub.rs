@@ -1,11 +1,12 @@
 //! The browser that a proxy serves, and the clients in it.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use parking_lot::{Mutex, MutexGuard};
+use pillion_browser::routes::managed::{self, SlotHold};
 use pillion_browser::routes::{Route, extension};
-use pillion_browser::routes::managed::{Tenancy, self};
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
@@ -14,13 +15,13 @@ use pillion_model::risk::Mode;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_session::audit;
-use pillion_session::audit::recent::Ledger;
+use pillion_session::audit::recent::RecentActivity;
 use pillion_session::control::consoles;
-use pillion_wire::client::Terms;
+use pillion_wire::client::ClientSettings;
 use tokio::time::timeout;
 
-use crate::virtual_browser::session_command::{Opened, self};
-use super::client::{Client, Ear, Way};
+use super::client::{Client, ClientListener, ClientRoute};
+use crate::virtual_browser::session_command::{self, Opened};
 
 const MAX_CLIENTS: usize = 100;
 pub(super) const NAME: &str = "pillion proxy";
@@ -32,37 +33,37 @@ pub(super) fn mode_of(settings: &Settings) -> &'static str {
 const POLL: Duration = Duration::from_millis(250);
 
 /// A slot's browser, which lasts as long as the proxy.
-struct Berth {
-    tenancy: Tenancy,
+struct SlotBrowser {
+    slot_hold: SlotHold,
     route: tokio::sync::Mutex<Option<Route>>,
     /// That of the first launch, for all clients together.
-    ledger: OnceLock<Arc<Ledger>>,
+    recent: OnceLock<Arc<RecentActivity>>,
 }
 
 pub struct Hub {
     home: Home,
     profile: Option<String>,
-    berth: Option<Berth>,
+    slot_browser: Option<SlotBrowser>,
     clients: Mutex<Vec<Weak<Client>>>,
     /// That of all plain `/json` callers.
     shared: tokio::sync::Mutex<Option<Arc<Client>>>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Showing {
+pub struct ShowTimes {
     pub hold: Duration,
     pub patience: Duration,
 }
 
-impl Default for Showing {
+impl Default for ShowTimes {
     fn default() -> Self {
         Self { hold: pillion_browser::stage::USUAL_HOLD, patience: Duration::from_secs(60) }
     }
 }
 
-struct Deaf;
+struct NoListener;
 
-impl Listener for Deaf {}
+impl Listener for NoListener {}
 
 fn identity(name: &str) -> Identity {
     Identity { key: uuid::Uuid::new_v4().to_string(), name: name.into() }
@@ -78,22 +79,22 @@ impl Hub {
                 "The setting via does not allow this route. {other}, or run `pillion config unset via`."
             )));
         }
-        let mut berth = None;
+        let mut slot_browser = None;
         if slot.is_some() {
-            let taken = Tenancy::take(&home, &settings, &managed::Choice { browser: None, slot }, NAME).await;
-            let (tenancy, warning) = taken.map_err(|error| match error.code {
+            let taken = SlotHold::take(&home, &settings, &managed::Choice { browser: None, slot }, NAME).await;
+            let (slot_hold, warning) = taken.map_err(|error| match error.code {
                 Code::InvalidArgument => Usage(error.message.for_terminal()).into(),
                 _ => plainly(error),
             })?;
-            if !tenancy.speaks_cdp() {
+            if !slot_hold.speaks_cdp() {
                 anyhow::bail!(Usage(
                     "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
                 ));
             }
             warning.iter().for_each(|warning| eprintln!("Note: {}", warning.for_terminal()));
-            berth = Some(Berth { tenancy, route: Default::default(), ledger: OnceLock::new() });
+            slot_browser = Some(SlotBrowser { slot_hold, route: Default::default(), recent: OnceLock::new() });
         }
-        Ok(Arc::new(Self { home, profile, berth, clients: Mutex::default(), shared: Default::default() }))
+        Ok(Arc::new(Self { home, profile, slot_browser, clients: Mutex::default(), shared: Default::default() }))
     }
 
     pub fn home(&self) -> &Home {
@@ -101,15 +102,15 @@ impl Hub {
     }
 
     fn registry(&self) -> MutexGuard<'_, Vec<Weak<Client>>> {
-        self.clients.lock().unwrap_or_else(PoisonError::into_inner)
+        self.clients.lock()
     }
 
     pub fn clients(&self) -> Vec<Arc<Client>> {
         self.registry().iter().filter_map(Weak::upgrade).filter(|client| client.is_live()).collect()
     }
 
-    async fn way(&self, settings: &Settings, name: &str, ear: Arc<Ear>) -> Result<Way> {
-        let Some(Berth { tenancy, route, ledger }) = &self.berth else {
+    async fn way(&self, settings: &Settings, name: &str, ear: Arc<ClientListener>) -> Result<ClientRoute> {
+        let Some(SlotBrowser { slot_hold, route, recent }) = &self.slot_browser else {
             pillion_browser::builds::check_unpinned(settings)?;
             let browser = settings.browser.chromium();
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
@@ -119,9 +120,9 @@ impl Hub {
                     .hint("See `pillion install`, or the proxy's --profile and --slot.")
             })?;
             let route = extension::connect(&self.home, host, identity(name), ear);
-            return Ok(Way {
+            return Ok(ClientRoute {
                 link: route.link,
-                ledger: Ledger::new(&route.place),
+                recent: RecentActivity::new(&route.place),
                 place: route.place,
                 on_screen: route.on_screen,
             });
@@ -132,14 +133,14 @@ impl Hub {
         }
         let route = match &mut *route {
             Some(route) => route,
-            none => none.insert(tenancy.launch(settings, identity(NAME), Arc::new(Deaf)).await?),
+            none => none.insert(slot_hold.launch(settings, identity(NAME), Arc::new(NoListener)).await?),
         };
         route.link.ready().await?;
         let link = Link::new(identity(name), None, ear);
-        let ledger = ledger.get_or_init(|| Ledger::new(&route.place)).clone();
+        let recent = recent.get_or_init(|| RecentActivity::new(&route.place)).clone();
         let is_admitted = route.link.admit(link.clone());
         is_admitted
-            .then(|| Way { link, ledger, place: route.place.clone(), on_screen: route.on_screen })
+            .then(|| ClientRoute { link, recent, place: route.place.clone(), on_screen: route.on_screen })
             .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited.").retry_hint("Try again."))
     }
 
@@ -165,8 +166,8 @@ impl Hub {
             }
             registry.push(Arc::downgrade(&client));
         }
-        let way = self.way(&settings, name, Arc::new(Ear(Arc::downgrade(&client)))).await?;
-        way.link.set_terms(Terms {
+        let way = self.way(&settings, name, Arc::new(ClientListener(Arc::downgrade(&client)))).await?;
+        way.link.set_terms(ClientSettings {
             rules: settings.rules.clone(),
             mode: mode_of(&settings).into(),
             unattended: settings.unattended,
@@ -181,7 +182,7 @@ impl Hub {
             reason: None,
             decision: None,
             intent: None,
-            ending: audit::Ending::of(None, None),
+            ending: audit::ActionResult::of(None, None),
         });
         Ok(client)
     }
@@ -195,23 +196,23 @@ impl Hub {
     }
 
     /// Opens a URL as a client of its own, and leaves that tab to the person once it is in front.
-    pub async fn show_url(&self, url: &str, showing: Showing) -> Result<()> {
+    pub async fn show_url(&self, url: &str, showing: ShowTimes) -> Result<()> {
         let client = self.join("pillion show", false).await?;
         client.show(&client.open_page(url).await?, showing, true).await
     }
 
     /// Resolves once the user has taken the slot back.
     pub async fn until_released(&self) -> anyhow::Error {
-        while self.berth.as_ref().is_none_or(|berth| berth.tenancy.lasts()) {
-            tokio::time::sleep(if self.berth.is_some() { POLL } else { Duration::MAX }).await;
+        while self.slot_browser.as_ref().is_none_or(|slot_browser| slot_browser.slot_hold.lasts()) {
+            tokio::time::sleep(if self.slot_browser.is_some() { POLL } else { Duration::MAX }).await;
         }
         anyhow::anyhow!("The slot was released, or its browser could not be started.")
     }
 
     pub async fn close(&self) {
         self.clients().iter().for_each(|client| client.end_now());
-        let Some(Berth { tenancy, route, .. }) = &self.berth else { return };
-        tenancy.end();
+        let Some(SlotBrowser { slot_hold, route, .. }) = &self.slot_browser else { return };
+        slot_hold.end();
         if let Some(route) = route.lock().await.take() {
             route.link.end(&Code::NoSuchTab.because("The proxy has ended."));
             _ = route.task.await;
@@ -228,7 +229,12 @@ impl Client {
         Err(pillion_page::navigation_failed(&why))
     }
 
-    pub async fn show(self: &Arc<Self>, target: &str, Showing { hold, patience }: Showing, keep: bool) -> Result<()> {
+    pub async fn show(
+        self: &Arc<Self>,
+        target: &str,
+        ShowTimes { hold, patience }: ShowTimes,
+        keep: bool,
+    ) -> Result<()> {
         // Whoever no longer waits gives up their place. One who was refused had none, and must not take another's.
         let place = scopeguard::guard((), |()| _ = self.run(session_command::leave_queue(target)).now_or_never());
         let busy = |_| -> Error {

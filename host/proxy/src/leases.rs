@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use axum::body::Bytes;
@@ -11,6 +11,7 @@ use axum::extract::{DefaultBodyLimit, Path, State};
 use axum::response::Response;
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
+use parking_lot::{Mutex, MutexGuard};
 use pillion_model::{Code, Error, Result};
 use pillion_session::http::Failure;
 use pillion_wire::lease::Lease as Holder;
@@ -18,11 +19,11 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::virtual_browser::session_command;
 use super::Server;
 use super::client::Client;
 use super::debugging::visit;
-use super::hub::Showing;
+use super::hub::ShowTimes;
+use crate::virtual_browser::session_command;
 
 const USUAL_TTL: Duration = Duration::from_secs(300);
 const TTL_S: RangeInclusive<f64> = 0.1..=86_400.0;
@@ -34,7 +35,7 @@ const POLL: Duration = Duration::from_millis(200);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
 
 type Shared = State<Arc<Server>>;
-type Answer = Result<Json<Value>, Failure>;
+type JsonReply = Result<Json<Value>, Failure>;
 
 #[derive(Clone)]
 struct Lease {
@@ -49,7 +50,7 @@ pub struct Leases(Mutex<HashMap<String, Lease>>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Wish {
+struct RequestBody {
     url: Option<String>,
     ttl_s: Option<f64>,
     lease: Option<String>,
@@ -58,7 +59,7 @@ struct Wish {
     wait_s: Option<f64>,
 }
 
-impl Wish {
+impl RequestBody {
     /// Whatever its content type, since `curl -d` names another.
     fn read(body: &[u8]) -> Result<Self> {
         let misread = |why| {
@@ -80,7 +81,7 @@ fn unknown() -> Error {
 
 impl Leases {
     fn all(&self) -> MutexGuard<'_, HashMap<String, Lease>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     fn get(&self, id: &str) -> Result<Lease> {
@@ -128,8 +129,8 @@ pub fn routes() -> Router<Arc<Server>> {
         .layer(DefaultBodyLimit::max(MAX_BODY))
 }
 
-async fn take(State(server): Shared, body: Bytes) -> Answer {
-    let wish = Wish::read(&body)?;
+async fn take(State(server): Shared, body: Bytes) -> JsonReply {
+    let wish = RequestBody::read(&body)?;
     let ttl = seconds("ttl_s", wish.ttl_s, TTL_S, USUAL_TTL)?;
     let client = server.hub.join("CDP lease", false).await?;
     let target = client.open_page(&wish.url.unwrap_or_default()).await?;
@@ -146,15 +147,15 @@ async fn take(State(server): Shared, body: Bytes) -> Answer {
     Ok(answer)
 }
 
-async fn renew(State(server): Shared, Path(id): Path<String>, body: Bytes) -> Answer {
+async fn renew(State(server): Shared, Path(id): Path<String>, body: Bytes) -> JsonReply {
     let lease = server.leases.get(&id)?;
-    let ttl = seconds("ttl_s", Wish::read(&body)?.ttl_s, TTL_S, lease.ttl)?;
+    let ttl = seconds("ttl_s", RequestBody::read(&body)?.ttl_s, TTL_S, lease.ttl)?;
     let lease = Lease { ttl, ends: Instant::now() + ttl, ..lease };
     server.leases.all().insert(id.clone(), lease.clone());
     Ok(lease.describe(&id, &server))
 }
 
-async fn give_up(State(server): Shared, Path(id): Path<String>) -> Answer {
+async fn give_up(State(server): Shared, Path(id): Path<String>) -> JsonReply {
     server.leases.end(&id).await?;
     Ok(Json(json!({ "id": id, "ended": true })))
 }
@@ -176,11 +177,11 @@ async fn browser_socket(
     visit(&server.leases.get(&id)?.client, None, upgrade)
 }
 
-async fn stage(State(server): Shared, body: Bytes) -> Answer {
-    let (wish, usual) = (Wish::read(&body)?, Showing::default());
+async fn stage(State(server): Shared, body: Bytes) -> JsonReply {
+    let (wish, usual) = (RequestBody::read(&body)?, ShowTimes::default());
     let (hold, patience) =
         (seconds("hold_s", wish.hold_s, HOLD_S, usual.hold)?, seconds("wait_s", wish.wait_s, WAIT_S, usual.patience)?);
-    let showing = Showing { hold, patience };
+    let showing = ShowTimes { hold, patience };
     match (wish.url, wish.lease, wish.target) {
         (Some(url), None, None) => server.hub.show_url(&url, showing).await?,
         (None, Some(id), None) => {

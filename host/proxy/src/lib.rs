@@ -2,10 +2,10 @@
 
 mod access;
 mod client;
+mod console;
 mod debugging;
 mod hub;
 mod leases;
-mod seats;
 mod show;
 mod socket;
 mod virtual_browser;

@@ -4,7 +4,7 @@ use pillion_config::home::Home;
 use pillion_config::terminal::{Usage, plainly};
 use pillion_model::address::Address;
 
-use crate::hub::{Hub, Showing};
+use crate::hub::{Hub, ShowTimes};
 
 pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
     let is_file = std::path::Path::new(url).is_file();
@@ -15,7 +15,7 @@ pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
     let address = Address::parse(url).map_err(|error| Usage(error.message.for_terminal()))?;
     let hub = Hub::start(home, None, None).await?;
     let shown = tokio::select! {
-        shown = hub.show_url(address.as_str(), Showing::default()) => shown.map_err(plainly),
+        shown = hub.show_url(address.as_str(), ShowTimes::default()) => shown.map_err(plainly),
         () = pillion_config::signals::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
     };
     hub.close().await;

@@ -1,7 +1,7 @@
 //! One agent's work, and the rules that it works under.
 //!
 //! - A [`session::Session`] holds one client's connections and each [`session::Tab`].
-//! - A [`policy::Warden`] is the policy of one call. It asks the person, and decides on each held write.
+//! - A [`policy::CallPolicy`] is the policy of one call. It asks the person, and decides on each held write.
 //! - [`grants`] and [`secrets`] are what the person has stored for agents, and [`audit`] records what agents did.
 //! - [`control`] answers the console on a socket, and [`http`] has what our loopback servers share.
 //!

@@ -20,8 +20,8 @@ use crate::install::register;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Answer {
-    target_infos: Vec<Answer>,
+struct CdpResult {
+    target_infos: Vec<CdpResult>,
     target_id: String,
     session_id: String,
     r#type: String,
@@ -29,7 +29,7 @@ struct Answer {
     data: String,
     id: String,
     value: String,
-    result: Option<Box<Answer>>,
+    result: Option<Box<CdpResult>>,
     error_text: Option<String>,
 }
 
@@ -68,7 +68,7 @@ impl Person {
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message.for_terminal()))?;
         let mut person = Self { process, pipe, extension: String::new() };
-        match person.call::<Answer>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
+        match person.call::<CdpResult>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
             Ok(loaded) => person.extension = loaded.id,
             Err(why) => {
                 let last_words = person.leave().await;
@@ -88,14 +88,14 @@ impl Person {
     }
 
     async fn tab_at(&mut self, wanted: impl Fn(&str) -> bool) -> anyhow::Result<String> {
-        let targets = self.call::<Answer>(None, "Target.getTargets", json!({})).await?.target_infos;
+        let targets = self.call::<CdpResult>(None, "Target.getTargets", json!({})).await?.target_infos;
         let tab = targets.into_iter().find(|target| target.r#type == "page" && wanted(&target.url));
         Ok(tab.context("The browser's tab has been closed.")?.target_id)
     }
 
-    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<Answer> {
+    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<CdpResult> {
         let session = self
-            .call::<Answer>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true }))
+            .call::<CdpResult>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true }))
             .await?
             .session_id;
         let answer = self.call(Some(&session), method, params).await?;
@@ -124,7 +124,7 @@ impl Person {
     /// Presses Approve in the extension's popup, once it takes an answer.
     pub async fn approve(&mut self) -> anyhow::Result<()> {
         let params = json!({ "url": format!("chrome-extension://{}/popup.html", self.extension), "background": true });
-        let popup = self.call::<Answer>(None, "Target.createTarget", params).await?.target_id;
+        let popup = self.call::<CdpResult>(None, "Target.createTarget", params).await?.target_id;
         let press = json!({ "expression": "{ const yes = document.querySelector('.yes'); yes?.click(); yes ? 'asking' : '' }" });
         let mut asked = false;
         for _ in 0..200 {

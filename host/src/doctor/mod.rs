@@ -1,8 +1,8 @@
 //! `pillion doctor`: each link from the settings to the MCP client, in the order in which they depend on each other.
 
 mod extension;
+mod smoke_test;
 mod surroundings;
-mod trip;
 
 use anyhow::bail;
 use pillion_config::home::Home;
@@ -126,7 +126,7 @@ impl Walk {
         let unused = format!("Agents go via {}, and need no extension.", via.name());
         self.skip_to(Some("round_trip"), if holds { &unused } else { BLOCKED });
         if holds {
-            self.add(trip::by_route(home, via).await);
+            self.add(smoke_test::by_route(home, via).await);
         }
         self.skip_to(Some("slots"), BLOCKED);
         if matches!(settings.via, Via::Auto | Via::Managed) {

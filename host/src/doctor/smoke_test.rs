@@ -19,7 +19,7 @@ async fn travel(client: &OwnClient, wish: &Value, otherwise: &str) -> anyhow::Re
     for (tool, args) in [("browser_connect", wish), ("browser_read_page", &json!({}))] {
         match client.call(tool, args).await?.error() {
             Some(("NO_FREE_SLOT", _)) => return Ok(Finding::new(Status::Skipped, "No slot is free for it.")),
-            Some((_, message)) => return Ok(Finding::of_message(message, otherwise)),
+            Some((_, message)) => return Ok(Finding::of_message(message.into(), otherwise)),
             None => {}
         }
     }

@@ -9,7 +9,7 @@ use pillion_config::home::{Home, private_dir};
 use pillion_config::installation::{Client, Record};
 use pillion_config::settings::{BrowserChoice, Settings, SlotProfile, Via};
 
-use super::{Finding, Status, trip};
+use super::{Finding, Status, smoke_test};
 use crate::install::{self, shell_word};
 
 pub fn invalid_settings(home: &Home, why: &str) -> Finding {
@@ -84,7 +84,7 @@ pub async fn slots(home: &Home, settings: &Settings, tries_one: bool) -> Finding
             "pillion slots",
         );
     }
-    let trip = if tries_one { Some(trip::by_route(home, Via::Managed).await) } else { None };
+    let trip = if tries_one { Some(smoke_test::by_route(home, Via::Managed).await) } else { None };
     trip.filter(|trip| trip.status == Status::Broken)
         .unwrap_or_else(|| Finding::ok(format!("{free} of {} are free.", settings.slots)))
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pillion_config::browsers::Browser;
 use pillion_config::home::Home;
-use pillion_config::installation::clients::{Client, Written};
+use pillion_config::installation::clients::{Client, ClientEntry};
 use pillion_config::installation::entry::Entry;
 use pillion_config::installation::{Target, add};
 
@@ -36,13 +36,13 @@ fn entries(entry: &Entry) -> anyhow::Result<String> {
     Ok(text)
 }
 
-pub fn print_next_steps(home: &Home, targets: &[Target], entry: &Entry, written: &[Written]) -> anyhow::Result<()> {
+pub fn print_next_steps(home: &Home, targets: &[Target], entry: &Entry, written: &[ClientEntry]) -> anyhow::Result<()> {
     let name = |target: &Target| {
         target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string())
     };
     let mut pages = Vec::new();
     targets.iter().for_each(|target| add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page()));
-    let restart = |it: &Written| format!("{}, which now has pillion in {}", it.client, it.file.display());
+    let restart = |it: &ClientEntry| format!("{}, which now has pillion in {}", it.client, it.file.display());
     let clients = match written {
         [] => entries(entry)?,
         _ => format!("2. Restart {}.\n", written.iter().map(restart).collect::<Vec<_>>().join(", and ")),

@@ -2,13 +2,13 @@
 
 use anyhow::ensure;
 use pillion_config::home::{Home, lock_for_change};
-use pillion_config::installation::{Age, Record, host_manifest};
+use pillion_config::installation::{BuildVersion, Record, host_manifest};
 
 use super::bundle;
 
-pub fn this_build() -> Age {
+pub fn this_build() -> BuildVersion {
     let release = env!("CARGO_PKG_VERSION").split(['.', '-']).map_while(|part| part.parse().ok()).collect();
-    Age { release, time: env!("PILLION_BUILD_TIME").parse().unwrap_or_default() }
+    BuildVersion { release, time: env!("PILLION_BUILD_TIME").parse().unwrap_or_default() }
 }
 
 /// Refreshes the unpacked extension and the native host if an earlier build wrote them. An old server that runs beside a

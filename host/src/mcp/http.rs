@@ -1,7 +1,7 @@
 //! Streamable HTTP on the loopback. A client is a bearer token: its tabs, its grants and a Stop outlive any MCP session.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
@@ -10,6 +10,7 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use futures_util::future::join_all;
+use parking_lot::{Mutex, MutexGuard};
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::settings::tool_list::Surface;
@@ -67,7 +68,7 @@ impl Client {
 
 impl Clients {
     fn by_token(&self) -> MutexGuard<'_, HashMap<String, Arc<Client>>> {
-        self.by_token.lock().unwrap_or_else(PoisonError::into_inner)
+        self.by_token.lock()
     }
 
     fn admit(&self, request: &Request) -> Result<Arc<Client>, Failure> {

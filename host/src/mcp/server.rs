@@ -101,7 +101,7 @@ impl Server {
         let outcome = AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(|_| {
             Err(Code::Unsupported.because("This call hit a fault in pillion. It may have taken effect: read the page."))
         });
-        let ending = audit::Ending::of(outcome.as_ref().err(), None);
+        let ending = audit::ActionResult::of(outcome.as_ref().err(), None);
         tracing::info!(tool = %name, outcome = ending.outcome);
         if !caller.recorded.into_inner() && !calls::only_looks(&name) {
             let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
@@ -115,8 +115,8 @@ impl Server {
     fn questions_for_client(&self) -> Vec<(Asked, Instant)> {
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
-            let inquiry = pending.as_ref()?.inquiry.as_ref()?;
-            matches!(inquiry.elicitor, Some(Elicitor::Repetition)).then(|| (inquiry.asked.clone(), inquiry.asked_at))
+            let approval = pending.as_ref()?.approval.as_ref()?;
+            matches!(approval.elicitor, Some(Elicitor::Repetition)).then(|| (approval.asked.clone(), approval.asked_at))
         };
         self.session.tabs().iter().flat_map(|tab| [question(tab), tab.holds().for_client.clone()]).flatten().collect()
     }

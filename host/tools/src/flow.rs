@@ -11,7 +11,7 @@ use pillion_page::{Condition, Spot, TargetState, Typing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::calls::{Action, Written};
+use crate::calls::{Action, ToolCall};
 use crate::flow_file::{Expect, FORMAT, MAX_STEPS, Save, Step};
 use crate::template::{self, Cells};
 
@@ -94,7 +94,7 @@ impl Task {
 }
 
 fn action(tool: &str, args: Map<String, Value>, cells: &mut Cells) -> Result<Action> {
-    let mut written = Written::new(tool, args)?;
+    let mut written = ToolCall::new(tool, args)?;
     template::fill_args(&mut written.args, cells)?;
     let mut action = written.action()?;
     action.targets().into_iter().try_for_each(|target| template::fill_target(target, cells))?;

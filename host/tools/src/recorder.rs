@@ -7,7 +7,7 @@ use pillion_model::credentials::replace_in_address;
 use pillion_model::mask::Mask;
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Result};
-use pillion_page::{Lasting, Trace};
+use pillion_page::{StableTarget, Trace};
 use serde_json::{Map, Value};
 
 use crate::flow_file::{FORMAT, MAX_STEPS, Step};
@@ -48,15 +48,15 @@ pub struct Take {
     pub tool: &'static str,
     pub args: Map<String, Value>,
     /// The arguments that are refs, each with a target that outlasts the page.
-    pub refs: Vec<(&'static str, Lasting)>,
+    pub refs: Vec<(&'static str, StableTarget)>,
 }
 
 impl Take {
     fn into_step(self, trace: &Trace, mask: &Mask, credentials: &mut Columns) -> Step {
         let (Self { tool, mut args, refs }, mut notes) = (self, Vec::new());
-        for (name, lasting) in refs {
-            let rough = lasting.rough.clone();
-            let exact = lasting.exact().map(|target| target.to_string());
+        for (name, stable_target) in refs {
+            let rough = stable_target.rough.clone();
+            let exact = stable_target.exact().map(|target| target.to_string());
             notes
                 .extend(exact.is_none().then_some("Nothing lasting tells this element from others. Check its target."));
             args.insert(name.into(), exact.unwrap_or(rough).into());

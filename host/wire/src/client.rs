@@ -5,8 +5,8 @@ use serde_json::value::RawValue;
 
 use crate::TabId;
 use crate::lease::Lease;
-use crate::origins::{Bar, Rules};
-use crate::question::{Answer, Question, Remark};
+use crate::origins::{BlockReason, Rules};
+use crate::question::{Answer, AnswerNote, Question};
 use crate::view::WriteView;
 use crate::writes::{HeldWrite, Verdict, WriteId};
 
@@ -34,7 +34,7 @@ pub enum Request {
         text: String,
     },
     /// Follows [`Request::Hello`], and comes again whenever the terms change.
-    Terms(Terms),
+    Terms(ClientSettings),
     /// Puts a question to the person, in the place of any other on this tab. A [`Notice::Answer`] may follow.
     Ask {
         tab: TabId,
@@ -60,7 +60,7 @@ pub enum Request {
 
 /// The user's settings, as far as the broker enforces or shows them.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct ClientSettings {
     pub rules: Rules,
     /// The name of the mode, for the pill.
     pub mode: String,
@@ -79,7 +79,7 @@ pub struct Terms {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Block {
     pub url: String,
-    pub bar: Bar,
+    pub bar: BlockReason,
     pub place: BlockedIn,
 }
 
@@ -238,7 +238,7 @@ pub enum Notice {
         tab: TabId,
         question: u32,
         answer: Answer,
-        remark: Remark,
+        remark: AnswerNote,
     },
     /// It also comes after the agent has lost the tab, for as long as the person has done nothing in it.
     Held {

@@ -127,7 +127,7 @@ pub struct Rules {
 /// Why a URL may not be loaded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Bar {
+pub enum BlockReason {
     /// It is no web page, such as a file or a page of the browser's or of pillion's own.
     Scheme,
     /// It is a link-local address, or one of pillion's ports.
@@ -153,34 +153,34 @@ impl Rules {
         OWN_PORTS.into_iter().chain(self.consoles.iter().copied())
     }
 
-    fn bar_on(&self, origin: &Origin) -> Option<Bar> {
+    fn bar_on(&self, origin: &Origin) -> Option<BlockReason> {
         if origin.is_link_local() || origin.is_this_machine() && self.own_ports().any(|port| port == origin.port) {
-            return Some(Bar::OutOfBounds);
+            return Some(BlockReason::OutOfBounds);
         }
-        self.blocked.iter().any(|pattern| pattern.blocks(origin)).then_some(Bar::Blocked)
+        self.blocked.iter().any(|pattern| pattern.blocks(origin)).then_some(BlockReason::Blocked)
     }
 
     /// For a script, an image, a call or the like.
-    pub fn bar_on_request(&self, url: &str) -> Option<Bar> {
+    pub fn block_reason_for_request(&self, url: &str) -> Option<BlockReason> {
         self.bar_on(&Origin::of(url)?)
     }
 
     /// For a page, a frame or a pop-up.
-    pub fn bar_on_document(&self, url: &str) -> Option<Bar> {
+    pub fn block_reason_for_document(&self, url: &str) -> Option<BlockReason> {
         let Some(origin) = Origin::of(url) else {
             let blank = matches!(url.split(['#', '?']).next(), Some("" | "about:blank" | "about:srcdoc"));
-            return (!blank).then_some(Bar::Scheme);
+            return (!blank).then_some(BlockReason::Scheme);
         };
         let allowed = self.allowed.as_ref().is_none_or(|all| all.iter().any(|pattern| pattern.allows(&origin)));
-        self.bar_on(&origin).or((!allowed).then_some(Bar::NotAllowed))
+        self.bar_on(&origin).or((!allowed).then_some(BlockReason::NotAllowed))
     }
 
     /// For a frame, which may also hold what the page around it has made up, as a `data:` URL.
-    pub fn bar_on_frame(&self, url: &str) -> Option<Bar> {
-        self.bar_on_document(url).filter(|&bar| bar != Bar::Scheme)
+    pub fn bar_on_frame(&self, url: &str) -> Option<BlockReason> {
+        self.block_reason_for_document(url).filter(|&bar| bar != BlockReason::Scheme)
     }
 
-    /// Patterns, with `*` for any text, that between them match every URL that [`Self::bar_on_request`] bars.
+    /// Patterns, with `*` for any text, that between them match every URL that [`Self::block_reason_for_request`] bars.
     pub fn suspects(&self) -> Vec<String> {
         if self.read_only {
             return vec!["*".into()];

@@ -42,7 +42,7 @@ pub const MAX_NOTE_CHARS: usize = 500;
 
 /// What the person has added to their answer.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Remark {
+pub struct AnswerNote {
     /// With a yes: which of the question's [offers](Question::offers) they have taken.
     pub offer: Option<usize>,
     /// With a no: their words for the agent.

@@ -1,6 +1,6 @@
 //! Origin rules on canonical URLs. `host/model/tests/policy.rs` holds them against a real URL parser.
 
-use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
+use pillion_wire::origins::{BlockReason, Origin, Pattern, Rules};
 
 fn pattern(url: &str, subdomains: bool) -> Pattern {
     Pattern { origin: Origin::of(url).unwrap(), subdomains }
@@ -12,11 +12,11 @@ fn what_is_no_web_page_is_barred_but_a_blank_one() {
     for url in
         ["file:///etc/hosts", "chrome-extension://abc/popup.html", "data:text/html,x", "about:version", "blob:null/1"]
     {
-        assert_eq!(rules.bar_on_document(url), Some(Bar::Scheme), "{url}");
+        assert_eq!(rules.block_reason_for_document(url), Some(BlockReason::Scheme), "{url}");
     }
-    assert_eq!(rules.bar_on_document("about:blank#top"), None);
-    assert_eq!(rules.bar_on_document("blob:https://a.test/1"), None);
-    assert_eq!(rules.bar_on_frame("blob:https://b.test/1"), Some(Bar::NotAllowed));
+    assert_eq!(rules.block_reason_for_document("about:blank#top"), None);
+    assert_eq!(rules.block_reason_for_document("blob:https://a.test/1"), None);
+    assert_eq!(rules.bar_on_frame("blob:https://b.test/1"), Some(BlockReason::NotAllowed));
     assert_eq!(rules.bar_on_frame("data:text/html,x"), None);
 }
 
@@ -27,12 +27,12 @@ fn a_block_beats_an_allowance_and_holds_for_every_request_and_either_scheme() {
         blocked: vec![pattern("https://ads.a.test", false)],
         ..Rules::default()
     };
-    assert_eq!(rules.bar_on_document("https://www.a.test/"), None);
-    assert_eq!(rules.bar_on_request("https://cdn.test/a.js"), None);
+    assert_eq!(rules.block_reason_for_document("https://www.a.test/"), None);
+    assert_eq!(rules.block_reason_for_request("https://cdn.test/a.js"), None);
     for url in ["https://ads.a.test/", "http://ads.a.test./", "wss://me@ads.a.test/"] {
         assert_eq!(
-            (rules.bar_on_document(url), rules.bar_on_request(url)),
-            (Some(Bar::Blocked), Some(Bar::Blocked)),
+            (rules.block_reason_for_document(url), rules.block_reason_for_request(url)),
+            (Some(BlockReason::Blocked), Some(BlockReason::Blocked)),
             "{url}"
         );
     }

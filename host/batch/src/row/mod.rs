@@ -16,7 +16,7 @@ use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error};
 use pillion_page::engine::Destination;
 use pillion_page::{Call, Trace, Turn};
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 use pillion_session::session::{CALL_TIME, Session, Tab};
 use pillion_tools::calls::Action;
 use pillion_tools::flow::{Task, Work};
@@ -82,14 +82,19 @@ fn cuts_off(error: &Error) -> bool {
 pub async fn in_turn<T>(
     session: &Arc<Session>,
     tab: &Arc<Tab>,
-    work: impl AsyncFnOnce(&mut Turn<'_>, &Warden) -> T,
+    work: impl AsyncFnOnce(&mut Turn<'_>, &CallPolicy) -> T,
 ) -> T {
     let limits = session.settings().limits;
     let deadline = Instant::now() + CALL_TIME + LONGEST_WAIT.max(limits.navigation);
-    let warden = Warden::new(session, tab, None, deadline);
-    let call =
-        Call { deadline, cancel: CancellationToken::new(), limits, mask: session.mask().clone(), gate: warden.clone() };
-    work(&mut tab.page.lock().await.turn(&call), &warden).await
+    let policy = CallPolicy::new(session, tab, None, deadline);
+    let call = Call {
+        deadline,
+        cancel: CancellationToken::new(),
+        limits,
+        mask: session.mask().clone(),
+        policy: policy.clone(),
+    };
+    work(&mut tab.page.lock().await.turn(&call), &policy).await
 }
 
 impl<'a> Attempt<'a> {
@@ -247,14 +252,14 @@ impl<'a> Attempt<'a> {
         };
         let is_visit = matches!(action, Action::Navigate(_));
         let goes_past_dialog = !is_visit || next.is_some_and(Task::is_dialog);
-        let step = in_turn(self.session, &self.tab, async |turn, warden| {
-            let outcome = action.perform(turn, warden).await;
+        let step = in_turn(self.session, &self.tab, async |turn, policy| {
+            let outcome = action.perform(turn, policy).await;
             let outcome = outcome
                 .or_else(|error| if goes_past_dialog && turn.opened_dialog(&error) { Ok(()) } else { Err(error) });
             let outcome = turn.outcome_with_writes(outcome).await;
             let expectation = self.expectation_of(is_marked, is_last, turn);
             turn.close_action(expectation).await;
-            warden.record(action.tool(), outcome.as_ref().err());
+            policy.record(action.tool(), outcome.as_ref().err());
             (outcome, expectation, turn.take_trace(), turn.take_output())
         });
         let (outcome, expectation, trace, output) = self.watching(Box::pin(step)).await?;

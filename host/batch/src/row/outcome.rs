@@ -6,7 +6,7 @@ use pillion_model::Code;
 use pillion_model::risk::Risk;
 use pillion_model::writes::{Expectation, Reason};
 use pillion_page::engine::FrameId;
-use pillion_page::gate::Press;
+use pillion_page::policy::Press;
 use pillion_page::{Limits, Trace, Turn};
 use pillion_tools::flow::{Task, Work};
 

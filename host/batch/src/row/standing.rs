@@ -8,7 +8,7 @@ use crate::journal::Status;
 
 /// A step was to submit, or has written, and nothing has shown yet that the site took it.
 #[derive(Debug)]
-struct Debt {
+struct Unconfirmed {
     reason: Reason,
     sentence: String,
     expectation: Expectation,
@@ -23,7 +23,7 @@ pub struct Standing {
     /// The same, without the drafts that a page saves during typing.
     has_submitted: bool,
     has_accepted: bool,
-    debt: Option<Debt>,
+    unconfirmed: Option<Unconfirmed>,
     /// A doubt that nothing later can remove.
     doubt: Option<String>,
     /// The outcome and the words of a write that surely did not get through. The row stops at it.
@@ -52,51 +52,60 @@ impl Standing {
             return self.note_receipts(receipts, is_typing);
         };
         self.note_receipts(earlier, is_typing);
-        let is_replaced = |debt: &Debt| {
-            debt.is_proven
-                || debt.reason.is_open()
-                || matches!(debt.reason, Reason::NothingSent | Reason::AsksToConfirm)
+        let is_replaced = |unconfirmed: &Unconfirmed| {
+            unconfirmed.is_proven
+                || unconfirmed.reason.is_open()
+                || matches!(unconfirmed.reason, Reason::NothingSent | Reason::AsksToConfirm)
         };
-        let unpaid = self.debt.take().filter(|debt| !debt.is_proven);
-        if let Some(debt) = unpaid.as_ref().filter(|debt| debt.expectation == Expectation::Commit && !is_replaced(debt))
+        let unpaid = self.unconfirmed.take().filter(|unconfirmed| !unconfirmed.is_proven);
+        if let Some(unconfirmed) = unpaid
+            .as_ref()
+            .filter(|unconfirmed| unconfirmed.expectation == Expectation::Commit && !is_replaced(unconfirmed))
         {
-            self.doubt.get_or_insert_with(|| debt.sentence.clone());
+            self.doubt.get_or_insert_with(|| unconfirmed.sentence.clone());
         }
-        let least = unpaid.as_ref().map_or(expectation, |debt| debt.expectation.max(expectation));
-        self.debt =
-            Some(Debt { reason: own.reason, sentence: own.sentence.clone(), expectation: least, is_proven: false });
-        // A read that follows a risky press may be the deed, though nothing shows that.
+        let least = unpaid.as_ref().map_or(expectation, |unconfirmed| unconfirmed.expectation.max(expectation));
+        self.unconfirmed = Some(Unconfirmed {
+            reason: own.reason,
+            sentence: own.sentence.clone(),
+            expectation: least,
+            is_proven: false,
+        });
+        // A read that follows a risky press may be the planned action, though nothing shows that.
         if own.reason == Reason::NothingSent && own.has_requests {
             self.note_unseen();
         }
         self.note_receipts(std::slice::from_ref(own), false);
         if own.is_of_session && !own.reason.is_doubt_of_delivery() {
-            self.debt = unpaid;
+            self.unconfirmed = unpaid;
         }
     }
 
     pub fn note_receipts(&mut self, receipts: &[Receipt], is_typing: bool) {
         for receipt in receipts {
             let Receipt { reason, sentence, .. } = receipt;
-            let (outcome, is_due) = (reason.outcome(), self.debt.is_some());
+            let (outcome, is_due) = (reason.outcome(), self.unconfirmed.is_some());
             if matches!(outcome, Outcome::Accepted | Outcome::Unknown) && !reason.is_open() && !receipt.is_of_session {
                 self.has_written = true;
                 self.has_submitted |= !is_typing && !matches!(reason, Reason::OnlyChecked | Reason::AsksToConfirm);
             }
             self.quotes_site |= receipt.quotes_site && outcome != Outcome::Accepted;
             match outcome {
-                Outcome::Accepted if receipt.is_of_session => _ = self.debt.take_if(|debt| debt.reason.is_open()),
+                Outcome::Accepted if receipt.is_of_session => {
+                    _ = self.unconfirmed.take_if(|unconfirmed| unconfirmed.reason.is_open())
+                }
                 Outcome::Accepted => {
                     self.has_accepted = true;
-                    self.debt.take_if(|debt| receipt.is_of_last_action || debt.reason.is_open());
+                    self.unconfirmed.take_if(|unconfirmed| receipt.is_of_last_action || unconfirmed.reason.is_open());
                 }
                 Outcome::NotSent if *reason == Reason::NothingSent || !is_due => {}
                 // The page may still send it.
-                Outcome::NotSent if *reason == Reason::HeldBack => {
-                    self.debt.iter_mut().for_each(|debt| (debt.reason, debt.sentence) = (*reason, sentence.clone()))
-                }
+                Outcome::NotSent if *reason == Reason::HeldBack => self
+                    .unconfirmed
+                    .iter_mut()
+                    .for_each(|unconfirmed| (unconfirmed.reason, unconfirmed.sentence) = (*reason, sentence.clone())),
                 Outcome::NotSent | Outcome::Rejected => {
-                    self.debt = None;
+                    self.unconfirmed = None;
                     self.refusal.get_or_insert((outcome, sentence.clone()));
                 }
                 Outcome::Unknown => self.note_unknown(*reason, sentence),
@@ -111,39 +120,46 @@ impl Standing {
         // Where no step was to submit, these are most likely no submission at all.
         let is_faint = matches!(reason, Reason::NoAnswerOnSocket | Reason::OnlyOtherSites | Reason::LacksValues);
         self.has_written |= reason == Reason::NoAnswerOnSocket;
-        match &mut self.debt {
-            Some(debt) => (debt.reason, debt.sentence) = (reason, sentence.into()),
+        match &mut self.unconfirmed {
+            Some(unconfirmed) => (unconfirmed.reason, unconfirmed.sentence) = (reason, sentence.into()),
             None if is_faint => {}
             None => {
-                self.debt =
-                    Some(Debt { reason, sentence: sentence.into(), expectation: Expectation::None, is_proven: false })
+                self.unconfirmed = Some(Unconfirmed {
+                    reason,
+                    sentence: sentence.into(),
+                    expectation: Expectation::None,
+                    is_proven: false,
+                })
             }
         }
     }
 
     /// What the flow expects has come true, and was not so before the input.
     pub fn note_proof(&mut self) {
-        if let Some(debt) = &mut self.debt {
-            debt.is_proven = true;
+        if let Some(unconfirmed) = &mut self.unconfirmed {
+            unconfirmed.is_proven = true;
             self.note_unseen();
         }
     }
 
     /// A download is what the step was for.
     pub fn note_download(&mut self) {
-        self.debt.take_if(|debt| debt.reason == Reason::NothingSent);
+        self.unconfirmed.take_if(|unconfirmed| unconfirmed.reason == Reason::NothingSent);
     }
 
     /// Whether a step was to submit, and nothing has been seen to leave.
     pub fn awaits_write(&self) -> bool {
-        self.debt.as_ref().is_some_and(|debt| {
-            matches!(debt.reason, Reason::NothingSent | Reason::HeldBack | Reason::OnlyRoutine | Reason::OnlyChecked)
+        self.unconfirmed.as_ref().is_some_and(|unconfirmed| {
+            matches!(
+                unconfirmed.reason,
+                Reason::NothingSent | Reason::HeldBack | Reason::OnlyRoutine | Reason::OnlyChecked
+            )
         })
     }
 
     /// Whether the page has answered the submission with an error of its own, and sent nothing.
     pub fn is_held_back(&self) -> bool {
-        self.debt.as_ref().is_some_and(|debt| debt.reason == Reason::HeldBack)
+        self.unconfirmed.as_ref().is_some_and(|unconfirmed| unconfirmed.reason == Reason::HeldBack)
     }
 
     pub fn refusal(&self) -> Option<&str> {
@@ -152,38 +168,45 @@ impl Standing {
 
     /// Why the row must not go on to another page. With `may_prove_later`, an `expect` may yet settle its debt.
     pub fn objection(&mut self, may_prove_later: bool) -> Option<String> {
-        let is_settled = |debt: &Debt| (debt.is_proven || may_prove_later) && !debt.reason.is_doubt_of_delivery();
-        let unpaid = self.debt.as_ref().filter(|debt| !is_settled(debt)).map(|debt| match debt.reason {
-            Reason::NothingSent => {
-                "No request was seen after the step that submits. An expect on it would decide.".into()
-            }
-            Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
-            reason if reason.is_doubt_of_delivery() || reason == Reason::HeldBack => debt.sentence.clone(),
-            _ => format!("{} An expect that comes true with this step would decide.", debt.sentence),
-        });
+        let is_settled = |unconfirmed: &Unconfirmed| {
+            (unconfirmed.is_proven || may_prove_later) && !unconfirmed.reason.is_doubt_of_delivery()
+        };
+        let unpaid =
+            self.unconfirmed.as_ref().filter(|unconfirmed| !is_settled(unconfirmed)).map(
+                |unconfirmed| match unconfirmed.reason {
+                    Reason::NothingSent => {
+                        "No request was seen after the step that submits. An expect on it would decide.".into()
+                    }
+                    Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
+                    reason if reason.is_doubt_of_delivery() || reason == Reason::HeldBack => {
+                        unconfirmed.sentence.clone()
+                    }
+                    _ => format!("{} An expect that comes true with this step would decide.", unconfirmed.sentence),
+                },
+            );
         // A page may keep what it was given, and send it at another visit.
         if unpaid.is_some() && !self.is_held_back() {
             self.note_unseen();
         }
-        self.debt.take_if(|debt| debt.is_proven);
+        self.unconfirmed.take_if(|unconfirmed| unconfirmed.is_proven);
         self.refusal().map(Into::into).or_else(|| self.doubt.clone()).or(unpaid)
     }
 
     /// Whether the row may be submitted if nobody sees what its page does from now on.
     pub fn is_exposed(&self) -> bool {
-        self.has_written || self.debt.is_some()
+        self.has_written || self.unconfirmed.is_some()
     }
 
     /// The status of the row, if it stops here.
     pub fn status_of_failure(&self) -> Status {
-        let is_open = |debt: &Debt| match debt.reason {
+        let is_open = |unconfirmed: &Unconfirmed| match unconfirmed.reason {
             Reason::HeldBack => false,
-            Reason::NothingSent => debt.expectation == Expectation::Commit,
+            Reason::NothingSent => unconfirmed.expectation == Expectation::Commit,
             _ => true,
         };
         match self.refusal {
             Some((Outcome::Rejected, _)) if !self.has_submitted => Status::Rejected,
-            _ if self.has_written || self.debt.as_ref().is_some_and(is_open) => Status::Uncertain,
+            _ if self.has_written || self.unconfirmed.as_ref().is_some_and(is_open) => Status::Uncertain,
             _ => Status::Failed,
         }
     }

@@ -68,9 +68,9 @@ impl Broker {
         let is_document = self.tabs.get_mut(&id).and_then(|tab| tab.live.cdp_client.held.remove(request));
         let is_document = is_document.ok_or_else(|| Refusal::Browser("Invalid InterceptionId.".into()))?;
         let is_barred = |url: &str| {
-            let by_rules = self
-                .rules(id)
-                .and_then(|rules| if is_document { rules.bar_on_document(url) } else { rules.bar_on_request(url) });
+            let by_rules = self.rules(id).and_then(|rules| {
+                if is_document { rules.block_reason_for_document(url) } else { rules.block_reason_for_request(url) }
+            });
             by_rules.is_some() || !url.starts_with("http")
         };
         let Changes { method, post_data } = pillion_wire::json::parse(message.params.get()).unwrap_or_default();

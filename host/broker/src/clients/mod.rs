@@ -4,9 +4,9 @@ mod commands;
 mod operator;
 pub mod stage;
 
-use pillion_wire::client::{CallId, HeldLink, Notice, Op, Refusal, Request, Terms};
+use pillion_wire::client::{CallId, ClientSettings, HeldLink, Notice, Op, Refusal, Request};
 use pillion_wire::lease::Lease;
-use pillion_wire::question::{Answer, Remark};
+use pillion_wire::question::{Answer, AnswerNote};
 use pillion_wire::view::WriteView;
 use pillion_wire::{ConnId, TabId};
 use serde_json::value::RawValue;
@@ -51,7 +51,7 @@ impl Broker {
             (Some(owner), Request::Ask { tab, question }) => match self.may_drive(owner, tab) {
                 Ok(()) => self.ask(tab, question),
                 Err(_) => {
-                    let (question, remark) = (question.id, Remark::default());
+                    let (question, remark) = (question.id, AnswerNote::default());
                     self.notify(owner, Notice::Answer { tab, question, answer: Answer::Void, remark });
                 }
             },
@@ -146,7 +146,7 @@ impl Broker {
         let known = self.clients.iter().find(|(_, client)| client.key == key).map(|(&handle, _)| handle);
         let owner = known.unwrap_or_else(|| {
             let (handle, name) = (self.next_id(), self.unique_name(name));
-            let (terms, writes) = (Terms::default(), Vec::new());
+            let (terms, writes) = (ClientSettings::default(), Vec::new());
             self.clients.insert(handle, Client { key, name, standing, terms, writes, conn: None, expires: None });
             handle
         });

@@ -3,9 +3,9 @@
 
 use pillion_protocol::params::RequestPattern;
 use pillion_protocol::{Command, Event};
-use pillion_wire::client::{Block, BlockedIn, Cdp, Notice, Refusal, Terms};
+use pillion_wire::client::{Block, BlockedIn, Cdp, ClientSettings, Notice, Refusal};
 use pillion_wire::lease::Lease;
-use pillion_wire::origins::{Bar, Origin, Rules};
+use pillion_wire::origins::{BlockReason, Origin, Rules};
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::json;
@@ -41,7 +41,7 @@ impl Broker {
         self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(closing)
     }
 
-    pub(crate) fn set_terms(&mut self, owner: ClientId, terms: Terms) {
+    pub(crate) fn set_terms(&mut self, owner: ClientId, terms: ClientSettings) {
         let Some(client) = self.clients.get_mut(&owner).filter(|client| client.terms != terms) else { return };
         client.terms = terms;
         for id in self.tabs_of(owner) {
@@ -147,7 +147,7 @@ impl Broker {
     }
 
     /// A pop-up that has no page yet is closed, and its opener's client told.
-    pub(crate) fn report_block(&mut self, id: TabId, url: String, bar: Bar, top: bool) {
+    pub(crate) fn report_block(&mut self, id: TabId, url: String, bar: BlockReason, top: bool) {
         let opener = if top { self.tabs.get_mut(&id).and_then(|tab| tab.live.opener.take()) } else { None };
         let place = match (top, opener) {
             (false, _) => BlockedIn::Frame,
@@ -164,7 +164,7 @@ impl Broker {
         if self.config.declarative_rules {
             self.reload_if_new(id);
         }
-        let bar = self.rules(id).and_then(|rules| rules.bar_on_document(&url));
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_document(&url));
         if let (Some(bar), Some(Lease::Agent)) = (bar, self.lease(id)) {
             self.report_block(id, url, bar, true);
         }
@@ -235,7 +235,9 @@ impl Broker {
     pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
         let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
         let address = format!("http://{}:{}/", response.address, response.port);
-        let is_barred = self.rules(id).is_some_and(|rules| rules.bar_on_request(&address) == Some(Bar::OutOfBounds));
+        let is_barred = self
+            .rules(id)
+            .is_some_and(|rules| rules.block_reason_for_request(&address) == Some(BlockReason::OutOfBounds));
         if let (true, "Document", Some(origin), Some(tab)) =
             (is_barred, r#type.as_str(), Origin::of(&response.url), self.tabs.get_mut(&id))
         {
@@ -246,10 +248,13 @@ impl Broker {
     }
 
     fn check_origin_rules(&mut self, id: TabId) {
-        let bar = self.rules(id).zip(self.tabs.get(&id)).and_then(|(rules, tab)| rules.bar_on_document(&tab.live.url));
+        let bar = self
+            .rules(id)
+            .zip(self.tabs.get(&id))
+            .and_then(|(rules, tab)| rules.block_reason_for_document(&tab.live.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);
-        let bar = bar.or(has_strayed.then_some(Bar::OutOfBounds));
+        let bar = bar.or(has_strayed.then_some(BlockReason::OutOfBounds));
         let (url, is_new_popup) = (tab.live.url.clone(), tab.live.opener.is_some());
         if bar.is_none()
             && Origin::of(&url).is_some()

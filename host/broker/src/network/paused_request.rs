@@ -3,7 +3,7 @@
 use pillion_protocol::Command;
 use pillion_protocol::params::Request;
 use pillion_wire::client::Cdp;
-use pillion_wire::origins::{Bar, Rules, could_write};
+use pillion_wire::origins::{BlockReason, Rules, could_write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -66,10 +66,10 @@ impl PausedRequest {
         headers.map(|(name, value)| json!({ "name": name, "value": value })).collect()
     }
 
-    pub(super) fn bar(&self, rules: &Rules) -> Option<Bar> {
+    pub(super) fn bar(&self, rules: &Rules) -> Option<BlockReason> {
         let url = &self.request.url;
-        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.bar_on_request(url) };
-        bar.or((rules.read_only && could_write(&self.request.method)).then_some(Bar::Writes))
+        let bar = if self.is_document() { rules.bar_on_frame(url) } else { rules.block_reason_for_request(url) };
+        bar.or((rules.read_only && could_write(&self.request.method)).then_some(BlockReason::Writes))
     }
 
     /// The command that continues or fails it. An aborted navigation leaves the page as it is, with what was typed.

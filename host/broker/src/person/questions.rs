@@ -3,7 +3,7 @@
 use pillion_wire::TabId;
 use pillion_wire::client::Notice;
 use pillion_wire::lease::Control;
-use pillion_wire::question::{Answer, MAX_NOTE_CHARS, Question, Remark, Subject};
+use pillion_wire::question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -71,10 +71,10 @@ impl Broker {
 
     /// Ends the open question, if there is one.
     pub(crate) fn answer(&mut self, id: TabId, answer: Answer) {
-        self.answer_with(id, answer, Remark::default());
+        self.answer_with(id, answer, AnswerNote::default());
     }
 
-    fn answer_with(&mut self, id: TabId, answer: Answer, remark: Remark) {
+    fn answer_with(&mut self, id: TabId, answer: Answer, remark: AnswerNote) {
         let Some((owner, asked)) = self.tabs.get(&id).and_then(|tab| Some((tab.owner, tab.asked.as_ref()?))) else {
             return;
         };
@@ -90,7 +90,7 @@ impl Broker {
     /// `note` is `None` from the pill. The popup has a field for one, and no page can cover the popup.
     pub(crate) fn on_reply(&mut self, id: TabId, reply: Reply, note: Option<&str>) {
         let in_pill = note.is_none();
-        let remark = Remark { offer: reply.offer, note: one_line(note.unwrap_or_default(), MAX_NOTE_CHARS) };
+        let remark = AnswerNote { offer: reply.offer, note: one_line(note.unwrap_or_default(), MAX_NOTE_CHARS) };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let heard = self.clients.get(&tab.owner).is_some_and(|client| client.conn.is_some());
         let Some(asked) = tab.asked.as_mut().filter(|asked| heard && asked.question.id == reply.question) else {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hyper::StatusCode;
-use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::browsers::{Browser, Machine, Os};
@@ -22,13 +22,13 @@ use crate::slots::singleton;
 use crate::web::{self, Refused};
 
 /// A running browser that takes connections.
-pub struct Door {
+pub struct DebuggingPort {
     pub user_data: PathBuf,
     name: String,
     socket: Endpoint,
 }
 
-impl Door {
+impl DebuggingPort {
     fn of(Target { browser, user_data }: Target) -> Option<Self> {
         // The file outlives its browser, and another program may have the port by now.
         let text = std::fs::read_to_string(user_data.join("DevToolsActivePort")).ok()?;
@@ -42,17 +42,17 @@ impl Door {
 }
 
 /// Looks in each browser's usual folder, and in those that `install` and `source_profile` name.
-pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result<Door> {
+pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result<DebuggingPort> {
     let usual = Machine::here().into_iter().flat_map(|machine| {
         Browser::all().map(move |browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) })
     });
     let source = settings.source_profile.iter().flat_map(|path| path.ancestors().take(2));
     let source = source.map(|folder| Target { browser: None, user_data: folder.into() });
     let targets = usual.chain(Record::load(home).unwrap_or_default().targets).chain(source);
-    let mut doors: Vec<Door> = Vec::new();
+    let mut doors: Vec<DebuggingPort> = Vec::new();
     for target in targets.filter(|target| wanted.zip(target.browser).is_none_or(|(wanted, its)| wanted == its)) {
         let is_known = doors.iter().any(|door| door.user_data == target.user_data);
-        doors.extend(Door::of(target).filter(|_| !is_known));
+        doors.extend(DebuggingPort::of(target).filter(|_| !is_known));
     }
     if doors.len() > 1 {
         let names: Vec<_> = doors.iter().map(|door| format!("{} in {}", door.name, door.user_data.display())).collect();
@@ -69,8 +69,8 @@ pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result
     })
 }
 
-pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc<dyn Listener>) -> Route {
-    let Door { user_data, name, socket } = door;
+pub fn connect(door: DebuggingPort, patience: Duration, identity: Identity, listener: Arc<dyn Listener>) -> Route {
+    let DebuggingPort { user_data, name, socket } = door;
     let on_screen = singleton::owner(&user_data);
     let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
     let (place, served) = (Place::Attached { name: name.clone(), user_data }, link.clone());
@@ -82,7 +82,7 @@ pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc
         };
         served.end(&match opened {
             Ok(Ok(wire)) => {
-                direct::run(Pipe::over(wire), served.clone(), Venue::Personal).await;
+                direct::run(Pipe::over(wire), served.clone(), BrowserKind::Personal).await;
                 Code::BrowserUnavailable
                     .because(format!(
                         "The user's {name} has quit or has switched remote debugging off, and your tabs went with it."
@@ -100,7 +100,7 @@ pub fn connect(door: Door, patience: Duration, identity: Identity, listener: Arc
                 .hint("Tell them, and try again when they are there."),
         });
     });
-    Route { place, link, task, tenancy: None, on_screen }
+    Route { place, link, task, slot_hold: None, on_screen }
 }
 
 /// Tells the person by the desktop's own means, if it has any, since a debugger can show no notification.

@@ -145,7 +145,7 @@ pub fn connect(home: &Home, host: Host, identity: Identity, listener: Arc<dyn Li
         place,
         link: link.clone(),
         task: tokio::spawn(keep_connected(home.clone(), host, link)),
-        tenancy: None,
+        slot_hold: None,
         on_screen,
     }
 }

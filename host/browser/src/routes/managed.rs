@@ -1,9 +1,10 @@
 //! The route to a browser that we launch in a slot.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_cdp::direct::{self, Venue};
+use parking_lot::{Mutex, MutexGuard};
+use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::browsers::Os;
@@ -30,7 +31,7 @@ pub struct Choice {
 }
 
 /// What outlives a crash of the browser.
-struct Berth {
+struct PreparedSlot {
     screen: Screen,
     pin: Pin,
     /// Deleted on drop if it is not persistent, before the lock is released.
@@ -38,7 +39,7 @@ struct Berth {
     slot: Slot,
 }
 
-impl Drop for Berth {
+impl Drop for PreparedSlot {
     fn drop(&mut self) {
         self.slot.record_release();
     }
@@ -46,14 +47,14 @@ impl Drop for Berth {
 
 #[derive(Default)]
 struct Held {
-    berth: Option<Arc<Berth>>,
+    prepared: Option<Arc<PreparedSlot>>,
     page: Option<String>,
     released: bool,
 }
 
 /// A client's hold on a slot. It lasts until it is dropped, or the user asks for the slot back.
 #[derive(Clone, Default)]
-pub struct Tenancy(Arc<Mutex<Held>>);
+pub struct SlotHold(Arc<Mutex<Held>>);
 
 fn released(number: u32) -> Error {
     Code::BrowserUnavailable
@@ -74,7 +75,7 @@ pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Scree
 
 /// Chromium has its pipe at once. Firefox must be waited for.
 fn start(
-    Berth { screen, profile, .. }: &Berth,
+    PreparedSlot { screen, profile, .. }: &PreparedSlot,
     settings: &Settings,
     xvfb: Option<&Xvfb>,
 ) -> Result<(Process, Option<Pipe>)> {
@@ -94,7 +95,7 @@ fn start(
     launch::start(command).map(|(process, pipe)| (process, Some(pipe)))
 }
 
-impl Tenancy {
+impl SlotHold {
     /// Returns what the agent should know about the slots and the profile, too.
     pub async fn take(
         home: &Home,
@@ -109,44 +110,44 @@ impl Tenancy {
         let (home, settings) = (home.clone(), settings.clone());
         let prepare = move || {
             let profile = Profile::prepare(&home, &settings, &pin.choice, &slot)?;
-            Ok(Berth { screen: screen_for(&settings, profile.firefox())?, pin, profile, slot })
+            Ok(PreparedSlot { screen: screen_for(&settings, profile.firefox())?, pin, profile, slot })
         };
-        let mut berth: Berth = tokio::task::spawn_blocking(prepare).await.unwrap_or_else(|_| {
+        let mut prepared: PreparedSlot = tokio::task::spawn_blocking(prepare).await.unwrap_or_else(|_| {
             Err(Code::BrowserUnavailable.because("The slot could not be prepared.").retry_hint("Try again."))
         })?;
-        let (mut warnings, tenancy) = (std::mem::take(&mut berth.slot.passed_over), Self::default());
-        warnings.extend(berth.profile.warning.take());
-        let berth = Arc::new(berth);
-        tokio::spawn(watch_for_release(Arc::downgrade(&berth), Arc::downgrade(&tenancy.0)));
-        tenancy.held().berth = Some(berth);
-        Ok((tenancy, warnings))
+        let (mut warnings, slot_hold) = (std::mem::take(&mut prepared.slot.passed_over), Self::default());
+        warnings.extend(prepared.profile.warning.take());
+        let prepared = Arc::new(prepared);
+        tokio::spawn(watch_for_release(Arc::downgrade(&prepared), Arc::downgrade(&slot_hold.0)));
+        slot_hold.held().prepared = Some(prepared);
+        Ok((slot_hold, warnings))
     }
 
     fn held(&self) -> MutexGuard<'_, Held> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub fn speaks_cdp(&self) -> bool {
-        self.held().berth.as_ref().is_none_or(|berth| berth.profile.firefox().is_none())
+        self.held().prepared.as_ref().is_none_or(|prepared| prepared.profile.firefox().is_none())
     }
 
     /// The executable, and the id of the build that it was found to be.
     pub fn browser(&self) -> Option<(std::path::PathBuf, Option<String>)> {
-        self.held().berth.as_ref().map(|berth| (berth.profile.executable.clone(), berth.pin.id()))
+        self.held().prepared.as_ref().map(|prepared| (prepared.profile.executable.clone(), prepared.pin.id()))
     }
 
     pub fn lasts(&self) -> bool {
-        self.held().berth.is_some()
+        self.held().prepared.is_some()
     }
 
     /// The slot is free as soon as its browser has gone.
     pub fn end(&self) {
-        self.held().berth = None;
+        self.held().prepared = None;
     }
 
     fn release(&self) {
         let mut held = self.held();
-        held.released |= held.berth.take().is_some();
+        held.released |= held.prepared.take().is_some();
     }
 
     pub fn was_released(&self) -> bool {
@@ -156,7 +157,7 @@ impl Tenancy {
     pub fn note_page(&self, url: String) {
         let mut held = self.held();
         if held.page.replace(url.clone()).is_none_or(|earlier| earlier != url) {
-            held.berth.iter().for_each(|berth| _ = berth.slot.note_page(Some(url.clone())));
+            held.prepared.iter().for_each(|prepared| _ = prepared.slot.note_page(Some(url.clone())));
         }
     }
 
@@ -167,19 +168,19 @@ impl Tenancy {
     /// Starts the slot's browser, for the first time or again.
     pub async fn launch(&self, settings: &Settings, identity: Identity, listener: Arc<dyn Listener>) -> Result<Route> {
         let gone = || Code::BrowserUnavailable.because("The slot has been released.").retry_hint("Try again.");
-        let berth = self.held().berth.clone().ok_or_else(gone)?;
-        let Berth { screen, pin, profile, slot } = &*berth;
+        let prepared = self.held().prepared.clone().ok_or_else(gone)?;
+        let PreparedSlot { screen, pin, profile, slot } = &*prepared;
         pin.verify_again().await?;
         profile.make_ready(settings, true).await?;
         let xvfb = if *screen == Screen::Virtual { Some(Xvfb::start().await?) } else { None };
-        let (mut process, pipe) = start(&berth, settings, xvfb.as_ref())?;
+        let (mut process, pipe) = start(&prepared, settings, xvfb.as_ref())?;
 
         let (headed, is_chromium) = (*screen == Screen::Headed, pipe.is_some());
         let on_screen = process.id().filter(|_| headed && is_chromium);
         let link = Link::new(identity, (headed && is_chromium).then_some(Modifier::PRIMARY), listener);
-        let (number, served, tenancy) = (slot.folder.number, link.clone(), self.clone());
+        let (number, served, slot_hold) = (slot.folder.number, link.clone(), self.clone());
         let place = Place::Slot { number, screen: *screen, logins: profile.logins };
-        let venue = if headed { Venue::Watched } else { Venue::Unwatched(profile.downloads()) };
+        let venue = if headed { BrowserKind::Watched } else { BrowserKind::Unwatched(profile.downloads()) };
         let task = tokio::spawn(async move {
             let stalled = async {
                 if tokio::time::timeout(START_PATIENCE, served.ready()).await.is_ok() {
@@ -188,7 +189,11 @@ impl Tenancy {
             };
             let serving = async {
                 let connecting = async {
-                    if is_chromium { pipe } else { firefox::launch::connect(&mut process, &berth.profile.path).await }
+                    if is_chromium {
+                        pipe
+                    } else {
+                        firefox::launch::connect(&mut process, &prepared.profile.path).await
+                    }
                 };
                 let pipe = tokio::select! { biased; pipe = connecting => pipe, () = served.ended() => None };
                 if let Some(pipe) = pipe {
@@ -198,14 +203,14 @@ impl Tenancy {
             tokio::select! {
                 () = serving => {}
                 () = stalled => {}
-                () = berth.slot.folder.asked_back(|| true) => {
-                    tenancy.release();
+                () = prepared.slot.folder.asked_back(|| true) => {
+                    slot_hold.release();
                     served.end(&released(number));
                 }
             }
             if served.was_welcomed() {
                 if served.why_ended().is_none() {
-                    berth.slot.record(SlotEvent::Crash { kind: "browser" });
+                    prepared.slot.record(SlotEvent::Crash { kind: "browser" });
                 }
                 served.end(
                     &Code::BrowserUnavailable
@@ -214,7 +219,7 @@ impl Tenancy {
                         .caused_by("the browser had exited"),
                 );
             } else {
-                tenancy.end();
+                slot_hold.end();
             }
             let last_words = process.finish(served.was_welcomed()).await;
             let (family, setting) =
@@ -225,19 +230,19 @@ impl Tenancy {
             let failed = Code::BrowserUnavailable
                 .because(format!(
                     "{} did not start as a {family}-family browser{last_words}.",
-                    berth.profile.executable.display()
+                    prepared.profile.executable.display()
                 ))
                 .user_should(format!("check the settings browser and {setting}."));
-            drop(berth);
+            drop(prepared);
             served.end(&failed);
         });
-        Ok(Route { place, link, task, tenancy: Some(self.clone()), on_screen })
+        Ok(Route { place, link, task, slot_hold: Some(self.clone()), on_screen })
     }
 }
 
 /// Gives a slot back on request also while it has no browser.
-async fn watch_for_release(berth: std::sync::Weak<Berth>, held: std::sync::Weak<Mutex<Held>>) {
-    let Some(folder) = berth.upgrade().map(|berth| berth.slot.folder.clone()) else { return };
-    folder.asked_back(|| berth.strong_count() > 0).await;
-    held.upgrade().into_iter().for_each(|held| Tenancy(held).release());
+async fn watch_for_release(prepared: std::sync::Weak<PreparedSlot>, held: std::sync::Weak<Mutex<Held>>) {
+    let Some(folder) = prepared.upgrade().map(|prepared| prepared.slot.folder.clone()) else { return };
+    folder.asked_back(|| prepared.strong_count() > 0).await;
+    held.upgrade().into_iter().for_each(|held| SlotHold(held).release());
 }

@@ -14,7 +14,7 @@ use pillion_cdp::Link;
 use pillion_wire::native::Profile;
 use tokio::task::JoinHandle;
 
-use self::managed::Tenancy;
+use self::managed::SlotHold;
 use crate::launch::display::Screen;
 use crate::slots::profile::Logins;
 
@@ -41,7 +41,7 @@ pub struct Route {
     pub link: Arc<Link>,
     /// Ends once the link has ended, and the browser is left or closed.
     pub task: JoinHandle<()>,
-    pub tenancy: Option<Tenancy>,
+    pub slot_hold: Option<SlotHold>,
     /// The process id of a browser on the person's screen.
     pub on_screen: Option<u32>,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use hyper::{Method, StatusCode};
-use pillion_cdp::direct::{self, Venue};
+use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::endpoint::Endpoint;
@@ -63,7 +63,7 @@ async fn join(session: &webdriver::Session, server: &Endpoint) -> anyhow::Result
 
 async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow::Result<()> {
     if let Some(pipe) = open(server).await? {
-        direct::run(pipe, link.clone(), Venue::Remote).await;
+        direct::run(pipe, link.clone(), BrowserKind::Remote).await;
         return Ok(());
     }
     let abandoned = async {
@@ -75,7 +75,7 @@ async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow
         () = abandoned => return Ok(()),
     };
     let work = async {
-        direct::run(join(&session, server).await?, link.clone(), Venue::Remote).await;
+        direct::run(join(&session, server).await?, link.clone(), BrowserKind::Remote).await;
         Ok(())
     };
     let outcome = tokio::select! { outcome = work => outcome, () = session.keep_alive() => Ok(()) };
@@ -111,5 +111,5 @@ pub fn connect(
         let outcome = serve(&server, &orders, &served).await;
         end(&served, &server, outcome.err());
     });
-    Ok(Route { place, link, task, tenancy: None, on_screen: None })
+    Ok(Route { place, link, task, slot_hold: None, on_screen: None })
 }

@@ -24,7 +24,7 @@ pub struct Session {
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct NewSessionReply {
     value: Created,
 }
 
@@ -100,7 +100,7 @@ impl Session {
 
     async fn ask_for(server: &Endpoint, order: &str) -> anyhow::Result<Self> {
         let answer = web::request(Method::POST, &server.below("session"), order).await?;
-        let Ok(Answer { value }) = serde_json::from_slice(&answer.body) else {
+        let Ok(NewSessionReply { value }) = serde_json::from_slice(&answer.body) else {
             bail!("it is neither a debugging port nor a WebDriver server: {}", Refused(answer.status));
         };
         if value.session_id.is_empty() {

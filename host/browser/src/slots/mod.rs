@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pillion_config::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
-use pillion_config::logs::{self, Mark};
+use pillion_config::logs::{self, LogOwner};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Message, Result};
 use serde::{Deserialize, Serialize};
@@ -274,7 +274,7 @@ impl Slot {
     }
 
     pub fn record(&self, event: SlotEvent) {
-        logs::write(&self.home, logs::EVENTS, &self.client, Some(&Mark::Slot(self.folder.number)), None, &event);
+        logs::write(&self.home, logs::EVENTS, &self.client, Some(&LogOwner::Slot(self.folder.number)), None, &event);
     }
 
     /// Writes to the logs that it is being given up, and whether the user has asked for that.

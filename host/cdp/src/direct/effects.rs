@@ -10,7 +10,7 @@ use pillion_protocol::params::RequestPattern;
 use serde_json::json;
 use tokio::time::Instant;
 
-use super::{Awaited, CONN, Driver, Venue};
+use super::{Awaited, BrowserKind, CONN, Driver};
 
 impl Driver {
     fn open_blank_tab(&mut self) -> u32 {
@@ -60,7 +60,9 @@ impl Driver {
             // One more millisecond, since the broker's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
             // The person may be typing in another tab.
-            Effect::ShowNotification { .. } if self.venue == Venue::Personal => self.link.listener.summoned(),
+            Effect::ShowNotification { .. } if self.venue == BrowserKind::Personal => {
+                self.link.listener.needs_notification()
+            }
             // A slot has no notifications, so the tab itself comes forward.
             Effect::ShowNotification { tab } | Effect::Show { tab } => {
                 self.pipe.send(None, Command::TargetActivateTarget, json!({ "targetId": self.targets.get(&tab) }));

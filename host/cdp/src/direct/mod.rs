@@ -55,7 +55,7 @@ struct Driver {
     link: Arc<Link>,
     guests: HashMap<ConnId, Arc<Link>>,
     broker: Broker,
-    venue: Venue,
+    venue: BrowserKind,
     started: Instant,
     inputs: VecDeque<Input>,
     wakes: BinaryHeap<Reverse<Instant>>,
@@ -78,7 +78,7 @@ struct Driver {
 
 /// What kind of browser is at the other end.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Venue {
+pub enum BrowserKind {
     /// One of ours that nobody sees. It has started with a blank tab, and saves its downloads in this folder.
     Unwatched(PathBuf),
     /// One of ours on a person's screen. It has started with no window.
@@ -89,7 +89,7 @@ pub enum Venue {
     Remote,
 }
 
-impl Venue {
+impl BrowserKind {
     /// Whether the browser ends with the connection.
     fn is_ours(&self) -> bool {
         matches!(self, Self::Unwatched(_) | Self::Watched)
@@ -97,10 +97,11 @@ impl Venue {
 }
 
 /// Serves `link` until the browser goes or the link is ended.
-pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
+pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: BrowserKind) {
     let version: Value = pipe.call(None, Command::BrowserGetVersion.name(), json!({})).await.unwrap_or_default();
     let user_agent = version["userAgent"].as_str().unwrap_or_default().into();
-    let (personal, watched) = (venue == Venue::Personal, matches!(venue, Venue::Personal | Venue::Watched));
+    let (personal, watched) =
+        (venue == BrowserKind::Personal, matches!(venue, BrowserKind::Personal | BrowserKind::Watched));
     let mut driver = Driver {
         pipe,
         broker: Broker::new(Config { watched, personal, user_agent, ..Config::default() }),
@@ -133,7 +134,7 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: Venue) {
 /// Each of these gives `None` once the browser has gone.
 impl Driver {
     async fn begin(&mut self) -> Option<()> {
-        let scratch = if let Venue::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
+        let scratch = if let BrowserKind::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
         let has_spare = scratch.is_some();
         self.pipe.send(None, Command::BrowserSetDownloadBehavior, downloads::behavior(scratch));
         let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });

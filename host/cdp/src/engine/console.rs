@@ -1,7 +1,7 @@
 //! Console messages, uncaught errors and the browser's own complaints, as entries of the tab's log.
 
 use pillion_model::credentials::hide_in_address;
-use pillion_page::logs::Message;
+use pillion_page::read::logs::Message;
 use pillion_protocol::Event;
 use pillion_wire::client::Cdp;
 use pillion_wire::json;

@@ -13,7 +13,7 @@ use pillion_wire::json;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use crate::Happening;
+use crate::TabEvent;
 use crate::engine::input::Drag;
 use crate::engine::tab::{Frames, Tab};
 
@@ -37,7 +37,7 @@ impl Tab {
         });
     }
 
-    pub(crate) fn on_event(self: &Arc<Self>, event: &Cdp) -> Option<Happening> {
+    pub(crate) fn on_event(self: &Arc<Self>, event: &Cdp) -> Option<TabEvent> {
         tracing::trace!(event.method);
         if let Some(message) = crate::engine::console::message(event) {
             self.monitor().update(|activity| activity.logs.write(message));
@@ -53,7 +53,7 @@ impl Tab {
                     activity.record.lose_sight();
                     activity.navigations.clear();
                 });
-                return Some(Happening::Crash);
+                return Some(TabEvent::Crash);
             }
             Event::InputDragIntercepted => {
                 let drag = Drag::new(json::parse::<Value>(text).ok()?["data"].take());
@@ -81,18 +81,18 @@ impl Tab {
         self.monitor().update(|_| change(&mut frames));
     }
 
-    fn on_page(&self, name: Event, params: PageEvent, event: &Cdp) -> Option<Happening> {
+    fn on_page(&self, name: Event, params: PageEvent, event: &Cdp) -> Option<TabEvent> {
         let mut frames = self.frames();
-        let happening = match name {
+        let tab_event = match name {
             Event::PageFrameNavigated if params.frame.id == frames.top => {
-                Some(Happening::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
+                Some(TabEvent::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
             }
-            Event::PageJavascriptDialogOpening => Some(Happening::Dialog(dialog_of(&params))),
+            Event::PageJavascriptDialogOpening => Some(TabEvent::Dialog(dialog_of(&params))),
             _ => None,
         };
         self.monitor()
             .update(|activity| note_page_event(activity, &mut frames, name, params, event.session.as_deref()));
-        happening
+        tab_event
     }
 }
 

@@ -1,17 +1,18 @@
 //! A client's end of the conversation with a broker. It outlives any one connection.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Engine;
 use pillion_page::activity::{Dialog, Hold};
 use pillion_page::engine::Location;
-use pillion_wire::client::{Block, CallId, Notice, Op, Progress, Refusal, Request, TabSource, Terms};
+use pillion_wire::client::{Block, CallId, ClientSettings, Notice, Op, Progress, Refusal, Request, TabSource};
 use pillion_wire::lease::{Control, Lease};
-use pillion_wire::question::{Answer, Remark};
+use pillion_wire::question::{Answer, AnswerNote};
 use pillion_wire::writes::HeldWrite;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
@@ -42,19 +43,19 @@ pub trait Listener: Send + Sync {
     /// The person has stopped the client, or allowed it again.
     fn standing_changed(&self) {}
     /// The person has answered the question with this number, or it has lapsed.
-    fn answered(&self, _question: u32, _answer: Answer, _remark: Remark) {}
+    fn answered(&self, _question: u32, _answer: Answer, _remark: AnswerNote) {}
     /// The browser holds something that could write, until the tab is told what to [do](Engine::decide) with it.
     fn held(&self, _tab: Arc<dyn Engine>, _write: HeldWrite) {}
     /// A pill needs the person, and the browser has no way to tell them.
-    fn summoned(&self) {}
+    fn needs_notification(&self) {}
     /// The agent is about to press a mouse button.
     fn pressing(&self) {}
-    fn happened(&self, _tab: Arc<dyn Engine>, _happening: Happening) {}
+    fn on_tab_event(&self, _tab: Arc<dyn Engine>, _tab_event: TabEvent) {}
 }
 
 /// Something in a tab that is worth a record.
 #[derive(Debug, Clone)]
-pub enum Happening {
+pub enum TabEvent {
     Navigation(String),
     Dialog(Dialog),
     Lease(Lease),
@@ -90,7 +91,7 @@ struct State {
     /// The tabs that the person has taken over.
     paused_tabs: HashSet<TabId>,
     welcomed: bool,
-    terms: Terms,
+    terms: ClientSettings,
     guests: Option<mpsc::UnboundedSender<Arc<Link>>>,
 }
 
@@ -127,7 +128,8 @@ pub(crate) enum Failure {
 
 fn closed() -> Error {
     Code::NoSuchTab
-        .because("The tab has been closed.").hint("Use browser_tabs to select another or to open a new one.")
+        .because("The tab has been closed.")
+        .hint("Use browser_tabs to select another or to open a new one.")
         .caused_by("the tab has been closed")
 }
 
@@ -143,15 +145,22 @@ impl From<Failure> for Error {
                 Code::Disabled.because(format!("pillion refuses this: {why}."))
             }
             Failure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
-            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported.because(format!("The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, \
-                     or a frame of another extension.")).hint("Open a new tab with browser_tabs.").caused_by("the browser keeps pillion out of this tab"),
+            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported
+                .because(format!(
+                    "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, \
+                     or a frame of another extension."
+                ))
+                .hint("Open a new tab with browser_tabs.")
+                .caused_by("the browser keeps pillion out of this tab"),
             Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
-                .because("The link to the tab broke off for a moment.").retry_hint("Read the page to see how it stands."),
+                .because("The link to the tab broke off for a moment.")
+                .retry_hint("Read the page to see how it stands."),
             Failure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {
                 Code::Unsupported.because(&why[UNSUPPORTED.len()..])
             }
             Failure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
-                .because(format!("The browser refused a command ({why}).")).retry_hint("Read the page, and try again."),
+                .because(format!("The browser refused a command ({why})."))
+                .retry_hint("Read the page, and try again."),
         }
     }
 }
@@ -176,7 +185,7 @@ impl Link {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// Starts a connection. The transport sends on what the receiver gives, and hands back notices to
@@ -223,7 +232,7 @@ impl Link {
     }
 
     /// The terms hold for every call that is made after this one.
-    pub fn set_terms(&self, terms: Terms) {
+    pub fn set_terms(&self, terms: ClientSettings) {
         self.state().terms = terms.clone();
         self.send(Request::Terms(terms));
     }
@@ -361,9 +370,9 @@ impl Link {
         self.listener.standing_changed();
     }
 
-    fn update(&self, id: TabId, change: impl FnOnce(&Arc<Tab>) -> Option<Happening>) {
-        if let Some((happening, tab)) = self.tab(id).and_then(|tab| Some((change(&tab)?, tab))) {
-            self.listener.happened(tab, happening);
+    fn update(&self, id: TabId, change: impl FnOnce(&Arc<Tab>) -> Option<TabEvent>) {
+        if let Some((tab_event, tab)) = self.tab(id).and_then(|tab| Some((change(&tab)?, tab))) {
+            self.listener.on_tab_event(tab, tab_event);
         }
     }
 
@@ -394,7 +403,7 @@ impl Link {
             Notice::Outside { tab } => _ = self.tab(tab).map(|tab| tab.monitor().update(|now| now.outside = true)),
             Notice::Blocked { tab, block } => self.update(tab, |tab| {
                 tab.monitor().update(|activity| activity.note_block(block.clone()));
-                Some(Happening::Blocked(block))
+                Some(TabEvent::Blocked(block))
             }),
             Notice::Sync { tab, state } => _ = self.tab(tab).map(|tab| tab.on_sync(state)),
             Notice::TabOpened { tab, source } => self.adopt(tab, source),
@@ -407,7 +416,7 @@ impl Link {
                 self.update(tab, |tab| {
                     let changed = tab.monitor().read(|activity| activity.hold != lease.into());
                     tab.monitor().update(|activity| activity.set_hold(lease.into()));
-                    changed.then_some(Happening::Lease(lease))
+                    changed.then_some(TabEvent::Lease(lease))
                 });
             }
         }

@@ -9,7 +9,7 @@ use pillion_model::writes::{self, Sender};
 use pillion_page::Engine;
 use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
-use pillion_page::record::{Maker, Source};
+use pillion_page::record::{Initiator, Source};
 use pillion_page::traffic::{self, Need};
 use pillion_protocol::params::Request;
 use pillion_protocol::{Command, Event};
@@ -101,11 +101,11 @@ impl NetworkEvent {
         })
     }
 
-    fn maker(&self) -> Maker {
+    fn maker(&self) -> Initiator {
         match (self.is_shared, self.loader_id.is_empty()) {
-            (true, _) => Maker::SharedWithPerson,
-            (false, true) => Maker::Worker,
-            (false, false) => Maker::Page,
+            (true, _) => Initiator::SharedWithPerson,
+            (false, true) => Initiator::Worker,
+            (false, false) => Initiator::Page,
         }
     }
 

@@ -133,7 +133,9 @@ impl Evaluation {
         tracing::debug!("a page script threw {}", details.exception.description);
         let why = brief(details.exception.description.lines().next().unwrap_or_default());
         Err(ScriptFailure::Other(
-            Code::Unsupported.because(format!("pillion's script failed in this page ({why}).")).hint("Try a screenshot."),
+            Code::Unsupported
+                .because(format!("pillion's script failed in this page ({why})."))
+                .hint("Try a screenshot."),
         ))
     }
 

@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
+use parking_lot::{Mutex, MutexGuard};
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
 use pillion_page::activity::{Monitor, Navigation};
@@ -132,7 +133,8 @@ impl History {
         let entry = at.and_then(|at| self.entries.get(at).filter(|entry| at > 0 || entry.url != "about:blank"));
         entry.ok_or_else(|| {
             Code::NavigationFailed
-                .because(format!("This tab has no {} page.", side(step))).hint("Navigate by url.")
+                .because(format!("This tab has no {} page.", side(step)))
+                .hint("Navigate by url.")
                 .caused_by("the tab's history has no such page")
         })
     }
@@ -149,7 +151,7 @@ impl Tab {
     }
 
     pub fn frames(&self) -> MutexGuard<'_, Frames> {
-        self.frames.lock().unwrap_or_else(PoisonError::into_inner)
+        self.frames.lock()
     }
 
     fn link(&self) -> Result<Arc<Link>, Failure> {
@@ -185,7 +187,8 @@ impl Tab {
         let entry = history.beside(step)?;
         if !self.monitor.read(|activity| activity.has_visited(&entry.url)) {
             return Err(Code::NavigationFailed
-                .because(format!("The {} page is one that the user visited.", side(step))).hint("Navigate by url."));
+                .because(format!("The {} page is one that the user visited.", side(step)))
+                .hint("Navigate by url."));
         }
         self.expect_navigation();
         self.order(Command::PageNavigateToHistoryEntry, json!({ "entryId": entry.id })).await
@@ -302,7 +305,9 @@ impl Engine for Tab {
             Recipient::Chooser => self.frames().chooser.take(),
         };
         let (session, node) = input.ok_or_else(|| {
-            Code::NotActionable.because("The page has no file input to take them.").hint("Ask the user to choose the files.")
+            Code::NotActionable
+                .because("The page has no file input to take them.")
+                .hint("Ask the user to choose the files.")
         })?;
         self.set_files(session.as_deref(), node, files).await
     }

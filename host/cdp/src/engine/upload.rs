@@ -53,7 +53,9 @@ impl Tab {
     async fn with_files(&self, session: Option<&str>, method: Command, params: Value) -> Result<()> {
         match self.command::<IgnoredAny>(session, method, params).await {
             Ok(_) => Ok(()),
-            Err(Failure::Refused(Refusal::Browser(why))) if why == "Not allowed" => Err(Code::Disabled.because("The browser lets pillion attach no files.").user_should("switch on \"Allow access to file URLs\" in the extension's details.")),
+            Err(Failure::Refused(Refusal::Browser(why))) if why == "Not allowed" => Err(Code::Disabled
+                .because("The browser lets pillion attach no files.")
+                .user_should("switch on \"Allow access to file URLs\" in the extension's details.")),
             Err(failure) => Err(failure.into()),
         }
     }

@@ -28,7 +28,7 @@ pub enum Client {
 
 /// An entry that `install` has written, for `uninstall` to take out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Written {
+pub struct ClientEntry {
     pub client: Client,
     pub file: PathBuf,
     /// Whether there was no such file before.
@@ -113,7 +113,7 @@ impl Client {
     }
 
     /// Works out the change, and returns what makes it. So a file that cannot be changed is found before any is.
-    pub fn prepare(self, entry: &Entry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<Written> + use<>> {
+    pub fn prepare(self, entry: &Entry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<ClientEntry> + use<>> {
         let file = self.file()?;
         let changed = read(&file).and_then(|(text, mark)| Ok((self.format().set(&text, entry)?, mark)));
         let (text, mark) = changed.map_err(|why| {
@@ -126,12 +126,12 @@ impl Client {
         let adopted = self.entry().is_ok_and(|entry| entry.is_some());
         Ok(move || {
             let created = !file.exists();
-            save(&file, mark, &text).map(|()| Written { client: self, file, created, adopted })
+            save(&file, mark, &text).map(|()| ClientEntry { client: self, file, created, adopted })
         })
     }
 }
 
-impl Written {
+impl ClientEntry {
     /// Whether the file starts pillion on this home. One that cannot be read may, if it names pillion.
     pub fn may_serve(&self, home: &Home) -> bool {
         match read(&self.file).and_then(|(text, _)| self.client.format().find(&text)) {

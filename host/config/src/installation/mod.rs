@@ -14,7 +14,7 @@ pub use self::record::{Record, Target};
 
 /// Which of two builds is the later.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Age {
+pub struct BuildVersion {
     pub release: Vec<u32>,
     /// That of its commit, in Unix seconds.
     pub time: u64,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::Age;
-use super::clients::Written;
+use super::BuildVersion;
+use super::clients::ClientEntry;
 use super::search::search;
 use crate::browsers::Browser;
 use crate::home::{Home, replace_file, set_aside};
@@ -19,11 +19,11 @@ const FORMAT: u32 = 1;
 pub struct Record {
     pub version: u32,
     /// That of the unpacked extension and the native host.
-    pub build: Age,
+    pub build: BuildVersion,
     pub manifests: Vec<PathBuf>,
     pub registry_keys: Vec<String>,
     pub targets: Vec<Target>,
-    pub clients: Vec<Written>,
+    pub clients: Vec<ClientEntry>,
     /// The file could not be read, and these lists hold what a search has found.
     #[serde(skip)]
     pub is_damaged: bool,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pillion_wire::HOST_NAME;
 use serde::de::DeserializeOwned;
 
-use super::clients::Written;
+use super::clients::ClientEntry;
 use super::{Client, Record, Target, add, host_manifest};
 use crate::browsers::{Browser, HostPlace, Machine};
 use crate::home::Home;
@@ -69,13 +69,13 @@ fn add_registrations(record: &mut Record, home: &Home, machine: &Machine, text: 
 }
 
 /// The clients' files whose entry starts pillion on this home, or that cannot be read and name pillion.
-pub fn client_entries(home: &Home, text: &str) -> Vec<Written> {
-    let (mut found, paths) = (whole_objects::<Written>(text), paths_in(text));
+pub fn client_entries(home: &Home, text: &str) -> Vec<ClientEntry> {
+    let (mut found, paths) = (whole_objects::<ClientEntry>(text), paths_in(text));
     for client in Client::all() {
         let Ok(usual) = client.file() else { continue };
         let named = paths.iter().filter(|path| path.file_name() == usual.file_name());
         for file in named.chain([&usual]) {
-            let written = Written { client, file: file.clone(), created: false, adopted: false };
+            let written = ClientEntry { client, file: file.clone(), created: false, adopted: false };
             if found.iter().all(|other| other.file != *file) && written.may_serve(home) {
                 found.push(written);
             }

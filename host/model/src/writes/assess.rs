@@ -1,7 +1,7 @@
 //! From the evidence of an action to its outcome.
 
 use super::classify::{Class, sounds_like_check};
-use super::evidence::{Answer, Delivery, Evidence, Exchange, Expectation, FormState, PageAfter, Tone};
+use super::evidence::{Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, Response};
 use super::judge::{Verdict, judge};
 use super::reason::Reason;
 use super::request::{Request, Sender, Timing};
@@ -36,10 +36,10 @@ impl Delivery {
     /// The status of the answer, or the network's error. Empty if there is neither.
     pub fn fact(&self) -> String {
         match self {
-            Self::Answered(Answer { redirect: Some((first, _)), status: 400.., .. }) => {
+            Self::Answered(Response { redirect: Some((first, _)), status: 400.., .. }) => {
                 format!("HTTP {first}, then {}", self.status())
             }
-            Self::Answered(Answer { redirect: Some((status, _)), .. } | Answer { status: status @ 1.., .. }) => {
+            Self::Answered(Response { redirect: Some((status, _)), .. } | Response { status: status @ 1.., .. }) => {
                 format!("HTTP {status}")
             }
             Self::Unsent(error) | Self::Lost(error) => error.clone(),
@@ -134,7 +134,10 @@ fn was_repeated(verdicts: &[Verdict], at: usize) -> bool {
     let mut later = verdicts[at + 1..].iter().filter(is_alike);
     if reason == Reason::WorkerAnswered {
         let has_word_of_server = |other: &Verdict| {
-            matches!(other.exchange.delivery, Delivery::Answered(Answer { is_from_worker: false, .. }) | Delivery::Open)
+            matches!(
+                other.exchange.delivery,
+                Delivery::Answered(Response { is_from_worker: false, .. }) | Delivery::Open
+            )
         };
         verdicts.iter().filter(is_alike).any(has_word_of_server)
     } else if matches!(delivery.status(), 401 | 403 | 419) {
@@ -149,7 +152,7 @@ fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment 
     let is_expected = evidence.expectation != Expectation::None;
     // A red toast may also say that something was removed, and can be undone before it is sent.
     let is_held = |page: &&PageAfter| {
-        !page.is_new && page.form == FormState::Filled && page.notices_of(Tone::Error).next().is_some()
+        !page.is_new && page.form == FormState::Filled && page.notices_of(FeedbackKind::Error).next().is_some()
     };
     let page = evidence.page.as_ref().filter(is_held);
     let complaint = page.and_then(PageAfter::complaint);

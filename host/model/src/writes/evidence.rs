@@ -7,7 +7,7 @@ use super::request::{Request, Timing};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Answer {
+pub struct Response {
     /// At the end of any redirects. It is 0 for a socket's message, and if a redirect led to no answer.
     pub status: u16,
     /// The status of the first redirect, and the address that the last one led to.
@@ -24,7 +24,7 @@ pub struct Answer {
 pub enum Delivery {
     #[default]
     Open,
-    Answered(Answer),
+    Answered(Response),
     /// Our origin rules stopped it.
     Blocked,
     /// It was held in the browser, and then dropped.
@@ -45,7 +45,7 @@ pub struct Exchange {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tone {
+pub enum FeedbackKind {
     #[default]
     Plain,
     /// Of a line that tells how things stand, which is mostly no news of a write.
@@ -61,7 +61,7 @@ pub enum Tone {
 pub struct Notice {
     /// Empty for a field that is only marked as wrong.
     pub text: String,
-    pub tone: Tone,
+    pub tone: FeedbackKind,
     /// Whether it belongs to a field.
     pub is_at_field: bool,
 }
@@ -148,24 +148,25 @@ pub struct Evidence {
 impl Exchange {
     pub fn class(&self) -> Class {
         let (class, Request { timing, is_to_other_site, .. }) = (classify(&self.request).class, &self.request);
-        let has_created = matches!(self.delivery, Delivery::Answered(Answer { status: 201, .. }));
+        let has_created = matches!(self.delivery, Delivery::Answered(Response { status: 201, .. }));
         let may_be_misnamed = class == Class::Read || class == Class::Telemetry && !is_to_other_site;
         if has_created && may_be_misnamed && *timing == Timing::AfterInput { Class::Write } else { class }
     }
 }
 
 impl PageAfter {
-    pub(super) fn notices_of(&self, tone: Tone) -> impl Iterator<Item = &Notice> {
+    pub(super) fn notices_of(&self, tone: FeedbackKind) -> impl Iterator<Item = &Notice> {
         self.notices.iter().filter(move |notice| notice.tone == tone)
     }
 
     /// Its errors in one text, those of fields first, or else its warning.
     pub(super) fn complaint(&self) -> Option<String> {
-        let (of_fields, others): (Vec<_>, Vec<_>) = self.notices_of(Tone::Error).partition(|notice| notice.is_at_field);
+        let (of_fields, others): (Vec<_>, Vec<_>) =
+            self.notices_of(FeedbackKind::Error).partition(|notice| notice.is_at_field);
         let texts = of_fields.iter().chain(&others).map(|notice| notice.text.as_str()).filter(|text| !text.is_empty());
         let mut texts: Vec<_> = texts.take(3).collect();
         if texts.is_empty() {
-            texts.extend(self.notices_of(Tone::Warning).next().map(|notice| notice.text.as_str()));
+            texts.extend(self.notices_of(FeedbackKind::Warning).next().map(|notice| notice.text.as_str()));
         }
         (!texts.is_empty()).then(|| texts.join(" "))
     }

@@ -2,9 +2,9 @@
 
 use super::addresses::{is_sign_in_address, names_way_back};
 use super::answer::{self, Says};
-use super::evidence::{Answer, Delivery, Evidence, Exchange, PageAfter, SignIn, Tone};
-use super::landing::Landing;
+use super::evidence::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, Response, SignIn};
 use super::message::message_in;
+use super::page_after::PageAfterWrite;
 use super::payload::Payload;
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
@@ -19,7 +19,7 @@ pub(super) struct Verdict<'a> {
 struct Answered<'a> {
     evidence: &'a Evidence,
     request: Parsed<'a>,
-    answer: &'a Answer,
+    answer: &'a Response,
     body: Payload,
 }
 
@@ -47,7 +47,7 @@ impl Answered<'_> {
         self.request.facts.sender == Sender::Navigation
     }
 
-    fn page_shows(&self, tone: Tone) -> bool {
+    fn page_shows(&self, tone: FeedbackKind) -> bool {
         self.evidence.page.as_ref().is_some_and(|page| page.notices_of(tone).next().is_some())
     }
 
@@ -68,7 +68,7 @@ impl Answered<'_> {
         let is_to_come_back = (is_sent_away || shows_form) && target.is_some_and(names_way_back);
         // A script may show its thanks before it has the answer.
         let has_thanked =
-            self.page_shows(Tone::Success) && (self.is_navigation() || !target.is_some_and(is_sign_in_address));
+            self.page_shows(FeedbackKind::Success) && (self.is_navigation() || !target.is_some_and(is_sign_in_address));
         let may_be_fine = self.request.is_account_chore() || has_thanked;
         (is_to_come_back || is_sent_away && !may_be_fine) && !self.request.is_to_sign_in_or_out()
     }
@@ -86,7 +86,9 @@ impl Answered<'_> {
             201 => Reason::Answered,
             _ if says == Says::Error => Reason::ErrorInAnswer,
             _ => match self.by_the_page(says) {
-                Reason::Answered if self.is_unclear(says) && !self.page_shows(Tone::Success) => Reason::UnclearAnswer,
+                Reason::Answered if self.is_unclear(says) && !self.page_shows(FeedbackKind::Success) => {
+                    Reason::UnclearAnswer
+                }
                 reason => reason,
             },
         }
@@ -107,8 +109,10 @@ impl Answered<'_> {
         match &evidence.page {
             Some(page) => {
                 let has_text_of = |tone| page.notices_of(tone).any(|it| body.holds(std::slice::from_ref(&it.text)));
-                let (has_shown_error, has_shown_status) = (has_text_of(Tone::Error), has_text_of(Tone::Status));
-                Landing { evidence, page, request, answer, is_confirmed, has_shown_error, has_shown_status }.reason()
+                let (has_shown_error, has_shown_status) =
+                    (has_text_of(FeedbackKind::Error), has_text_of(FeedbackKind::Status));
+                PageAfterWrite { evidence, page, request, answer, is_confirmed, has_shown_error, has_shown_status }
+                    .reason()
             }
             None if is_confirmed => Reason::Answered,
             None if evidence.has_dialog => Reason::DialogOpen,

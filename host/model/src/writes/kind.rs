@@ -107,8 +107,8 @@ impl Request {
 pub fn kind_of(request: &Request) -> Kind {
     let parsed = request.parse();
     let (names, method) = (names(&parsed), parsed.method());
-    let deed = deed_before_id(&parsed);
-    let says = |phrases| names.iter().chain(&deed).any(|name| name.has(phrases));
+    let planned = deed_before_id(&parsed);
+    let says = |phrases| names.iter().chain(&planned).any(|name| name.has(phrases));
     // In `/messages/7/star` and `/orders/filter`, the thing is not what is made.
     let creates = |things| matches!(method.as_str(), "POST" | "") && names.first().is_some_and(|name| name.is(things));
     let has_file = || {

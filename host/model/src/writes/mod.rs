@@ -14,8 +14,8 @@ mod evidence;
 mod graphql;
 mod judge;
 mod kind;
-mod landing;
 mod message;
+mod page_after;
 mod payload;
 mod prose;
 mod reason;
@@ -24,7 +24,9 @@ mod request;
 pub use addresses::is_sign_in_address;
 pub use assess::{Assessment, assess};
 pub use classify::{Class, Classification, classify};
-pub use evidence::{Answer, Delivery, Evidence, Exchange, Expectation, FormState, Notice, PageAfter, SignIn, Tone};
+pub use evidence::{
+    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Notice, PageAfter, Response, SignIn,
+};
 pub use kind::{Kind, kind_of};
 pub use payload::Payload;
 pub use pillion_wire::writes::Sender;

@@ -1,16 +1,16 @@
 //! What the page says of a write that was answered without an error.
 
 use super::classify::sounds_like_check;
-use super::evidence::{Answer, Evidence, FormState, PageAfter, SignIn, Tone};
+use super::evidence::{Evidence, FeedbackKind, FormState, PageAfter, Response, SignIn};
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
 
 /// A write that its server seems to have taken, and the page that followed.
-pub(super) struct Landing<'a> {
+pub(super) struct PageAfterWrite<'a> {
     pub evidence: &'a Evidence,
     pub page: &'a PageAfter,
     pub request: &'a Parsed<'a>,
-    pub answer: &'a Answer,
+    pub answer: &'a Response,
     /// Whether the answer says that it succeeded, or gives back what it has stored.
     pub is_confirmed: bool,
     /// Whether the server's answer has the text of an error that the page shows, or of its status line.
@@ -18,7 +18,7 @@ pub(super) struct Landing<'a> {
     pub has_shown_status: bool,
 }
 
-type Rule = (Reason, fn(&Landing) -> bool);
+type Rule = (Reason, fn(&PageAfterWrite) -> bool);
 
 /// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
 const RULES: [Rule; 12] = [
@@ -26,9 +26,9 @@ const RULES: [Rule; 12] = [
     (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
     (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),
     (Reason::SignOfTrouble, |it| it.has_field_errors() || it.has_general_error()),
-    (Reason::Answered, |it| it.shows(Tone::Success) && !it.page.has_new_dialog),
+    (Reason::Answered, |it| it.shows(FeedbackKind::Success) && !it.page.has_new_dialog),
     (Reason::SignOfTrouble, |it| {
-        it.page.notices_of(Tone::Warning).any(|notice| notice.is_at_field || !it.is_confirmed)
+        it.page.notices_of(FeedbackKind::Warning).any(|notice| notice.is_at_field || !it.is_confirmed)
     }),
     (Reason::AsksForPassword, |it| it.asks_for_password()),
     (Reason::AsksToConfirm, |it| it.asks_to_confirm()),
@@ -38,17 +38,17 @@ const RULES: [Rule; 12] = [
     (Reason::FormCameBack, |it| it.is_plain_return()),
 ];
 
-impl Landing<'_> {
+impl PageAfterWrite<'_> {
     pub fn reason(&self) -> Reason {
         RULES.iter().find(|(_, holds)| holds(self)).map_or(Reason::Answered, |(reason, _)| *reason)
     }
 
-    fn shows(&self, tone: Tone) -> bool {
+    fn shows(&self, tone: FeedbackKind) -> bool {
         self.page.notices_of(tone).next().is_some()
     }
 
     fn is_contradicted(&self) -> bool {
-        self.is_confirmed || self.shows(Tone::Success)
+        self.is_confirmed || self.shows(FeedbackKind::Success)
     }
 
     fn is_calm(&self) -> bool {
@@ -63,7 +63,7 @@ impl Landing<'_> {
     fn asks_for_password(&self) -> bool {
         self.page.sign_in != SignIn::None
             && !self.request.is_to_sign_in_or_out()
-            && !self.shows(Tone::Success)
+            && !self.shows(FeedbackKind::Success)
             && !self.is_calm()
     }
 
@@ -77,11 +77,11 @@ impl Landing<'_> {
     /// A script that clears its form may leave the errors of its empty fields behind.
     fn has_field_errors(&self) -> bool {
         let is_back = self.page.form == FormState::Filled || self.page.form == FormState::Emptied && self.page.is_new;
-        is_back && self.page.notices_of(Tone::Error).any(|notice| notice.is_at_field)
+        is_back && self.page.notices_of(FeedbackKind::Error).any(|notice| notice.is_at_field)
     }
 
     fn has_general_error(&self) -> bool {
-        self.page.notices_of(Tone::Error).any(|notice| !notice.is_at_field)
+        self.page.notices_of(FeedbackKind::Error).any(|notice| !notice.is_at_field)
     }
 
     /// Another page may always have had its error, a script may show one for another request, and many a site tells of a
@@ -96,10 +96,10 @@ impl Landing<'_> {
     fn sounds_troubled(&self) -> bool {
         let has_stayed = self.page.form == FormState::Filled && !self.is_confirmed;
         let has_plain_alert =
-            has_stayed && (self.shows(Tone::Plain) || self.has_shown_status) && !self.page.sounds_calm;
+            has_stayed && (self.shows(FeedbackKind::Plain) || self.has_shown_status) && !self.page.sounds_calm;
         has_plain_alert
             || self.page.sounds_troubled
-                && (has_stayed || self.shows(Tone::Plain) || self.is_direct_answer() && !self.page.sounds_calm)
+                && (has_stayed || self.shows(FeedbackKind::Plain) || self.is_direct_answer() && !self.page.sounds_calm)
     }
 
     fn asks_to_confirm(&self) -> bool {

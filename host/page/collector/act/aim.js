@@ -48,7 +48,7 @@ export async function aim(handle, { field, enabled, press, still, attempt }) {
   }
   if (!("point" in result)) return blocked(result.blocked, result.at);
   const context = press ? checkPress(handle, field, result.point) : null;
-  return { ready: { point: result.point, link: { ...linkOf(element), stakes: context } } };
+  return { ready: { point: result.point, link: { ...linkOf(element), control: context } } };
 }
 
 /**

@@ -260,7 +260,7 @@ export function controlContext(control, sent) {
     reacts: control.matches("select[onchange], select:not(form *)"),
     entrusted: holdsFilledSecret(control),
     captcha: isInBotCheck(control),
-    seal: hashOf(JSON.stringify([idOf(control), identityHash(control), request, values, amounts])),
+    fingerprint: hashOf(JSON.stringify([idOf(control), identityHash(control), request, values, amounts])),
   };
 }
 
@@ -275,13 +275,13 @@ export function contextOfKey(key, alt) {
   const [active] = referenced(focused, "aria-activedescendant");
   const byAccessKey =
     alt && allElements().find((at) => at.getAttribute("accesskey")?.toLowerCase() === key.toLowerCase());
-  /** @type {(effect: string, control: Element, form?: HTMLFormElement) => { effect: string, stakes: ReturnType<typeof controlContext> }} */
-  const result = (effect, control, form) => ({ effect, stakes: controlContext(control, form) });
+  /** @type {(effect: string, control: Element, form?: HTMLFormElement) => { effect: string, control: ReturnType<typeof controlContext> }} */
+  const result = (effect, control, form) => ({ effect, control: controlContext(control, form) });
   if (byAccessKey) return result("click", controlAt(byAccessKey));
   const types = takesText(focused);
   if (focused.localName === "select" && key !== "Tab" && submittedForm(focused)) return result("click", focused);
   if (key === "Enter" && focused.matches(DIALOG_SELECTOR))
-    return { effect: "click", stakes: { ...controlContext(focused), role: "button", names: ["OK"] } };
+    return { effect: "click", control: { ...controlContext(focused), role: "button", names: ["OK"] } };
   if (key !== "Enter")
     return result(
       types ? "text" : key === " " && !isPageRoot(focused) ? "click" : "other",
@@ -300,7 +300,7 @@ export function contextOfKey(key, alt) {
     );
     return button ? result("click", button) : result("click", focused, form);
   }
-  const { stakes: context } = result("", focused);
+  const { control: context } = result("", focused);
   let levels = 0;
   const beside =
     closest(parentOf(focused), (at) => ++levels > 4 || at.querySelector(BUTTONS))?.querySelectorAll(BUTTONS) ?? [];
@@ -308,7 +308,7 @@ export function contextOfKey(key, alt) {
   const names = [...context.names, focused.getAttribute("placeholder") ?? "", ...buttons.map(nameOf)];
   return {
     effect: isLine ? "enter" : "line",
-    stakes: { ...context, names, code: [context.code, ...buttons.map(hintOf)].join(" ") },
+    control: { ...context, names, code: [context.code, ...buttons.map(hintOf)].join(" ") },
   };
 }
 

@@ -4,23 +4,23 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use pillion_model::node::{Handle, Node};
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence, nearest};
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::actions::pointer::Click;
+use crate::actions::reach::{Approach, Reached};
+use crate::actions::scroll::Direction;
+use crate::actions::typing::Pace;
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::showing;
-use crate::gate::Deed;
 use crate::page::Line;
-use crate::pointer::Click;
-use crate::reach::{Approach, Reached};
-use crate::resolve::{RETRY, went_away};
-use crate::scroll::Direction;
+use crate::permit::showing;
+use crate::policy::PlannedAction;
+use crate::read::resolve::{RETRY, went_away};
 use crate::turn::Turn;
-use crate::typing::Pace;
 
 const MAX_LISTED: usize = 15;
 /// How long a virtualised list may be scrolled in search of an option.
@@ -67,7 +67,7 @@ pub(crate) struct Shown {
 }
 
 /// What to look for in a custom select.
-pub(crate) struct Hunt<'a> {
+pub(crate) struct OptionSearch<'a> {
     /// What to type, if the list can be searched.
     pub query: &'a str,
     pub fits: &'a (dyn Fn(&[Choice]) -> bool + Sync),
@@ -169,11 +169,11 @@ impl Turn<'_> {
         let label = select.node.label();
         let details: Vec<_> = values.iter().map(|value| showing("Option", value)).collect();
         let facts = (select.handle(), values);
-        let deed = |stakes: &Stakes| {
-            let risk = values.iter().map(|value| stakes.risk_of_choice(value)).fold(Risk::Routine, Risk::max);
-            (Deed::new(risk, format!("Choose in {label}"), &stakes.url, details.clone(), facts), None)
+        let planned = |control: &ControlContext| {
+            let risk = values.iter().map(|value| control.risk_of_choice(value)).fold(Risk::Routine, Risk::max);
+            (PlannedAction::new(risk, format!("Choose in {label}"), &control.url, details.clone(), facts), None)
         };
-        let (reached, permit) = self.reach_field(select, &format!("The choice in {label}"), deed).await?;
+        let (reached, permit) = self.reach_field(select, &format!("The choice in {label}"), planned).await?;
         let (select, limit) = (&reached.line, self.within(self.call.limits.action));
         let chosen = loop {
             let options = self.listing(select).await?.ok_or_else(|| went_away(select))?.options;
@@ -300,7 +300,7 @@ impl Turn<'_> {
     /// `None` means a text box that never had options.
     async fn find_option(&mut self, select: &Line, wanted: &str) -> Result<Option<Choice>> {
         let (fits, mut seen) = (|options: &[Choice]| !matching(options, wanted).is_empty(), Vec::new());
-        let hunt = Hunt { query: wanted, fits: &fits, patience: Duration::from_secs(2) };
+        let hunt = OptionSearch { query: wanted, fits: &fits, patience: Duration::from_secs(2) };
         if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
             return pick(select, &options, wanted).map(Some);
         }
@@ -313,7 +313,7 @@ impl Turn<'_> {
     pub(crate) async fn hunt(
         &mut self,
         select: &Line,
-        hunt: Hunt<'_>,
+        hunt: OptionSearch<'_>,
         seen: &mut Vec<Choice>,
     ) -> Result<Option<Vec<Choice>>> {
         let (wanted, mut limit) = (hunt.query, self.within(self.call.limits.action));

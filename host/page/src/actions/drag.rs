@@ -4,12 +4,12 @@
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 
+use crate::actions::pointer::Verdict;
+use crate::actions::reach::{Approach, Reached};
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::{Permit, holds_secret};
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
-use crate::pointer::Verdict;
-use crate::reach::{Approach, Reached};
+use crate::permit::{Permit, holds_secret};
 use crate::turn::Turn;
 
 /// Past any threshold that tells a drag from a click.
@@ -26,16 +26,16 @@ impl Turn<'_> {
         let destination = self.reach(to, Approach::HOVER, self.within(self.call.limits.action)).await?.line;
         let onto = destination.node.label();
         let (Reached { line, point, .. }, permit) = loop {
-            let landing = self.stakes_of(&destination).await?.risk_of_drop();
+            let landing = self.context_of(&destination).await?.risk_of_drop();
             let reached = self.reach(target, Approach::PRESS, self.within(self.call.limits.action)).await?;
             let label = reached.line.node.label();
-            if reached.link.stakes.as_ref().is_some_and(|stakes| stakes.entrusted) {
+            if reached.link.control.as_ref().is_some_and(|control| control.entrusted) {
                 return Err(holds_secret());
             }
             // A drag that ends where it began is a click.
-            let mut deed = self.deed_of_press(format!("Drag {label} onto {onto}"), &reached, Button::Left)?;
-            deed.risk = deed.risk.max(landing);
-            if let Some(permit) = self.permit(deed, &format!("The drag of {label}"), Some(&reached.line)).await? {
+            let mut planned = self.plan_press(format!("Drag {label} onto {onto}"), &reached, Button::Left)?;
+            planned.risk = planned.risk.max(landing);
+            if let Some(permit) = self.permit(planned, &format!("The drag of {label}"), Some(&reached.line)).await? {
                 break (reached, permit);
             }
         };

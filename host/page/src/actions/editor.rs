@@ -4,10 +4,10 @@
 use pillion_model::Result;
 use pillion_model::text::essence;
 
+use crate::actions::keyboard::SELECT_ALL;
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::Permit;
-use crate::keyboard::SELECT_ALL;
 use crate::page::Line;
+use crate::permit::Permit;
 use crate::turn::Turn;
 
 impl Turn<'_> {

@@ -6,9 +6,9 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::showing;
-use crate::gate::Deed;
 use crate::page::Frame;
+use crate::permit::showing;
+use crate::policy::PlannedAction;
 use crate::read::Snapshot;
 use crate::scripts::{EVALUATE, PEEK};
 use crate::turn::Turn;
@@ -52,10 +52,10 @@ impl Turn<'_> {
             self.ask::<Snapshot>(&Frame::top(), Collector::Summary, NO_ARGS).await?
         };
         let maker = summary.map_or_else(|| url.clone(), |summary| summary.maker);
-        self.call.gate.admit_script(&maker, false)?;
+        self.call.policy.admit_script(&maker, false)?;
         self.page.engine.announce("Running a script");
         let details = [showing("Script", source)].into_iter().chain((arg != "null").then(|| showing("Argument", arg)));
-        let deed = Deed::new(
+        let planned = PlannedAction::new(
             Risk::Script,
             "Run a script that may change the page".into(),
             &url,
@@ -63,13 +63,17 @@ impl Turn<'_> {
             (source, arg),
         );
         if let Some(json) = self.peek(source, arg).await? {
-            self.call.gate.pass(&Deed { risk: Risk::None, act: "Run a script that only reads".into(), ..deed });
+            self.call.policy.pass(&PlannedAction {
+                risk: Risk::None,
+                act: "Run a script that only reads".into(),
+                ..planned
+            });
             self.show(&json);
             self.say(RAN);
             return Ok(());
         }
-        let permit = self.permit_as_it_is(deed, "The script").await?;
-        self.call.gate.admit_script(&maker, true)?;
+        let permit = self.permit_as_it_is(planned, "The script").await?;
+        self.call.policy.admit_script(&maker, true)?;
         self.begin(&Frame::top()).await?;
         self.sending(&permit);
         let call = format!("{EVALUATE}(...{})", serde_json::json!([source, arg, MAX_VALUE_BYTES]));

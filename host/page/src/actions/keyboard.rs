@@ -5,18 +5,18 @@ use std::time::Duration;
 use pillion_model::copies::Outgoing;
 use pillion_model::keys::{Chord, Key, Modifier};
 use pillion_model::node::Node;
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::actions::pointer::Verdict;
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
-use crate::gate::Deed;
 use crate::page::{Frame, Line};
-use crate::pointer::Verdict;
+use crate::permit::{Permit, holds_secret, showing};
+use crate::policy::PlannedAction;
 use crate::turn::Turn;
 
 pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
@@ -57,7 +57,7 @@ enum Effect {
 #[derive(Deserialize)]
 struct KeyAim {
     effect: Effect,
-    stakes: Stakes,
+    control: ControlContext,
 }
 
 fn not_pressed() -> Error {
@@ -151,37 +151,45 @@ impl Turn<'_> {
         }
     }
 
-    /// The deed of a key, by what it would do where the focus is, and the text that it would add to the page.
-    fn deed_of_key(&self, act: String, chord: &Chord, line: &Line, aim: &KeyAim) -> Result<(Deed, Option<Outgoing>)> {
-        let (KeyAim { effect, stakes }, key) = (aim, chord.key.key.as_str());
-        if stakes.entrusted && !matches!(key, "Tab" | "Enter" | "Escape") {
+    /// The planned action of a key, by what it would do where the focus is, and the text that it would add to the page.
+    fn plan_key(
+        &self,
+        act: String,
+        chord: &Chord,
+        line: &Line,
+        aim: &KeyAim,
+    ) -> Result<(PlannedAction, Option<Outgoing>)> {
+        let (KeyAim { effect, control }, key) = (aim, chord.key.key.as_str());
+        if control.entrusted && !matches!(key, "Tab" | "Enter" | "Escape") {
             return Err(holds_secret());
         }
         let holds = |modifier| chord.modifiers.contains(&modifier);
         let command = holds(Modifier::Control) || holds(Modifier::Meta);
         let commits = if command && matches!(key, "Enter" | "s") { Risk::Submit } else { Risk::Routine };
         let risk = match effect {
-            Effect::Click => stakes.risk(),
+            Effect::Click => control.risk(),
             Effect::Line if holds(Modifier::Shift) => Risk::Routine,
-            Effect::Enter | Effect::Line => stakes.risk_of_enter(*effect == Effect::Line && !command),
+            Effect::Enter | Effect::Line => control.risk_of_enter(*effect == Effect::Line && !command),
             // These are the shortcuts by which lists of mail and files delete what is selected.
-            Effect::Other if matches!(key, "Delete" | "Backspace" | "#") && stakes.role != "spinbutton" => Risk::Delete,
+            Effect::Other if matches!(key, "Delete" | "Backspace" | "#") && control.role != "spinbutton" => {
+                Risk::Delete
+            }
             Effect::Text | Effect::Other => Risk::Routine,
         };
-        if *effect == Effect::Click || stakes.captcha {
-            self.check_stakes(stakes)?;
+        if *effect == Effect::Click || control.captcha {
+            self.check_control(control)?;
         }
-        let mut deed = Deed::on(risk.max(commits), act, line, stakes);
-        if deed.risk > Risk::Routine || matches!(effect, Effect::Click) && stakes.may_submit() {
-            deed = deed.submitting(stakes);
+        let mut planned = PlannedAction::on(risk.max(commits), act, line, control);
+        if planned.risk > Risk::Routine || matches!(effect, Effect::Click) && control.may_submit() {
+            planned = planned.submitting(control);
         }
         let pastes = command && key.eq_ignore_ascii_case("v") || holds(Modifier::Shift) && key == "Insert";
-        if let Some(source) = if pastes { self.call.gate.source_of_paste(&stakes.url)? } else { None } {
-            deed.risk = Risk::Copy;
-            deed.details.insert(0, format!("The clipboard may hold text from {source}"));
+        if let Some(source) = if pastes { self.call.policy.source_of_paste(&control.url)? } else { None } {
+            planned.risk = Risk::Copy;
+            planned.details.insert(0, format!("The clipboard may hold text from {source}"));
         }
-        let typed = (!command && key.chars().count() == 1).then(|| Outgoing::text(&stakes.url, key));
-        Ok((typed.iter().fold(deed, |deed, typed| self.carrying(deed, typed)), typed))
+        let typed = (!command && key.chars().count() == 1).then(|| Outgoing::text(&control.url, key));
+        Ok((typed.iter().fold(planned, |planned, typed| self.carrying(planned, typed)), typed))
     }
 
     /// `name` is the chord as the agent wrote it.
@@ -200,10 +208,10 @@ impl Turn<'_> {
             let line = focused.clone().unwrap_or_else(|| self.line(Node::default(), &frame));
             // What is typed key by key stays out of the logs too.
             let shown = if aim.effect == Effect::Text && name.chars().count() == 1 { "a character" } else { name };
-            let (mut deed, typed) = self.deed_of_key(format!("Press {shown}{place}"), chord, &line, &aim)?;
-            deed.details.extend((shown != name).then(|| showing("Character", name)));
-            if let Some(permit) = self.permit(deed, &format!("The key {name}"), focused.as_ref()).await? {
-                typed.iter().for_each(|typed| self.call.gate.sent(typed));
+            let (mut planned, typed) = self.plan_key(format!("Press {shown}{place}"), chord, &line, &aim)?;
+            planned.details.extend((shown != name).then(|| showing("Character", name)));
+            if let Some(permit) = self.permit(planned, &format!("The key {name}"), focused.as_ref()).await? {
+                typed.iter().for_each(|typed| self.call.policy.sent(typed));
                 break (frame, place, permit);
             }
         };

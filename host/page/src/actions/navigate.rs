@@ -8,17 +8,17 @@ use pillion_model::{Code, Error, Result};
 use pillion_wire::question::Subject;
 
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::{Permit, showing};
 use crate::engine::{Destination, FrameId};
-use crate::gate::Deed;
 use crate::page::Frame;
+use crate::permit::{Permit, showing};
+use crate::policy::PlannedAction;
 use crate::turn::Turn;
 
 impl Turn<'_> {
     async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {
         let here = self.page.epoch.url.clone();
-        let plain = |risk, act: &str| Deed::new(risk, act.into(), &here, Vec::new(), ());
-        let deed = match to {
+        let plain = |risk, act: &str| PlannedAction::new(risk, act.into(), &here, Vec::new(), ());
+        let planned = match to {
             Destination::Address(address) => return self.permit_visit(address.as_str()).await,
             Destination::Reload if self.monitor().read(|activity| activity.posted) => {
                 plain(Risk::Resend, "Reload the page, which sends its form again")
@@ -27,22 +27,22 @@ impl Turn<'_> {
             Destination::Back => plain(Risk::None, "Go back"),
             Destination::Forward => plain(Risk::None, "Go forward"),
         };
-        self.permit_as_it_is(deed, "The navigation").await
+        self.permit_as_it_is(planned, "The navigation").await
     }
 
     async fn permit_visit(&mut self, url: &str) -> Result<Permit> {
         self.check_destination(url)?;
         let outgoing = Outgoing::visit(url);
         let risk = risk::of_visit(url).max(risk::of_link_that_acts(url));
-        let mut deed = Deed::new(risk, "Open a page".into(), url, vec![showing("Address", url)], ());
-        deed.destination = Some(url.into());
-        if self.call.gate.source(&outgoing).is_some() {
+        let mut planned = PlannedAction::new(risk, "Open a page".into(), url, vec![showing("Address", url)], ());
+        planned.destination = Some(url.into());
+        if self.call.policy.source(&outgoing).is_some() {
             // Following a link of the page tells its site nothing that a click would not.
             let linked = self.ask::<bool>(&Frame::top(), Collector::HasLink, [url]).await.ok().flatten() == Some(true);
-            deed = if linked { deed } else { self.carrying(deed, &outgoing) };
+            planned = if linked { planned } else { self.carrying(planned, &outgoing) };
         }
-        let permit = self.permit_as_it_is(deed, "The navigation").await?;
-        self.call.gate.sent(&outgoing);
+        let permit = self.permit_as_it_is(planned, "The navigation").await?;
+        self.call.policy.sent(&outgoing);
         Ok(permit)
     }
 
@@ -131,11 +131,11 @@ impl Turn<'_> {
         let risk = if accept { risk::of_dialog(&dialog.kind, &dialog.message) } else { Risk::None };
         let details = [showing("It says", &dialog.message)].into_iter().chain(text.map(|text| showing("Answer", text)));
         let act = format!("{} the dialog", if accept { "Accept" } else { "Dismiss" });
-        let deed = Deed::new(risk, act, &dialog.url, details.collect(), (&dialog.message, text));
+        let planned = PlannedAction::new(risk, act, &dialog.url, details.collect(), (&dialog.message, text));
         let outgoing = Outgoing::text(&dialog.url, text.unwrap_or_default());
-        let deed = Deed { subject: Subject::Dialog, ..self.carrying(deed, &outgoing) };
-        let _permit = self.permit_as_it_is(deed, "The answer").await?;
-        self.call.gate.sent(&outgoing);
+        let planned = PlannedAction { subject: Subject::Dialog, ..self.carrying(planned, &outgoing) };
+        let _permit = self.permit_as_it_is(planned, "The answer").await?;
+        self.call.policy.sent(&outgoing);
         if self.monitor().read(|activity| activity.dialogs_closed != closed) {
             self.begin_outside();
             self.acted = true;

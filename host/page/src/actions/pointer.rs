@@ -10,12 +10,12 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
+use crate::actions::reach::{Approach, Link, Reached};
 use crate::client::{Collector, NO_ARGS};
 use crate::engine::{Button, Input, Point};
-use crate::gate::Deed;
 use crate::page::{Frame, Line};
-use crate::reach::{Approach, Link, Reached};
-use crate::resolve::went_away;
+use crate::policy::PlannedAction;
+use crate::read::resolve::went_away;
 use crate::turn::Turn;
 
 #[derive(Debug, Clone)]
@@ -138,8 +138,8 @@ impl Turn<'_> {
         }
     }
 
-    /// The deed of a press on what has been reached, unless that must not be pressed at all.
-    pub(crate) fn deed_of_press(&self, act: String, reached: &Reached, button: Button) -> Result<Deed> {
+    /// The planned action of a press on what has been reached, unless that must not be pressed at all.
+    pub(crate) fn plan_press(&self, act: String, reached: &Reached, button: Button) -> Result<PlannedAction> {
         let Reached { line, point, link } = reached;
         if let Some(scheme) = &link.scheme {
             return Err(Code::OriginBlocked.because(format!(
@@ -148,14 +148,14 @@ impl Turn<'_> {
                 brief(scheme)
             )));
         }
-        let stakes = link.stakes.as_ref().ok_or_else(|| went_away(line))?;
-        self.check_stakes(stakes)?;
-        let risk = if button == Button::Right { Risk::Routine } else { stakes.risk().max(self.least_risk) };
-        let deed = Deed::on(risk, act, line, stakes).at(*point);
-        Ok(if button == Button::Left && (risk > Risk::Routine || stakes.may_submit()) {
-            deed.submitting(stakes)
+        let control = link.control.as_ref().ok_or_else(|| went_away(line))?;
+        self.check_control(control)?;
+        let risk = if button == Button::Right { Risk::Routine } else { control.risk().max(self.least_risk) };
+        let planned = PlannedAction::on(risk, act, line, control).at(*point);
+        Ok(if button == Button::Left && (risk > Risk::Routine || control.may_submit()) {
+            planned.submitting(control)
         } else {
-            deed
+            planned
         })
     }
 
@@ -163,14 +163,14 @@ impl Turn<'_> {
     async fn press_at(&mut self, reached: &Reached, click: &Click) -> Result<Try> {
         let Reached { line, point, link } = reached;
         let label = line.node.label();
-        let deed = self.deed_of_press(format!("{} {label}", click.order()), reached, click.button)?;
-        if click.count > 1 && deed.risk > Risk::Routine && self.call.gate.asks(deed.risk) {
-            let verb = deed.risk.verb();
+        let planned = self.plan_press(format!("{} {label}", click.order()), reached, click.button)?;
+        if click.count > 1 && planned.risk > Risk::Routine && self.call.policy.asks(planned.risk) {
+            let verb = planned.risk.verb();
             return Err(Code::InvalidArgument
                 .because(format!("Each click on {label} may {verb}, and an approval covers one."))
                 .hint("Leave count out."));
         }
-        let Some(permit) = self.permit(deed, &format!("The click on {label}"), Some(line)).await? else {
+        let Some(permit) = self.permit(planned, &format!("The click on {label}"), Some(line)).await? else {
             return Ok(Try::Approved);
         };
         self.page.engine.announce(&format!("Clicking {label}"));
@@ -243,7 +243,8 @@ impl Turn<'_> {
             let limit = self.within(self.call.limits.action);
             while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
             self.begin(&line.frame).await?;
-            reached.link.stakes = self.ask_about(&line.frame, Collector::CheckPressAt, (line.handle(), within)).await?;
+            reached.link.control =
+                self.ask_about(&line.frame, Collector::CheckPressAt, (line.handle(), within)).await?;
             match self.press_at(&reached, click).await? {
                 Try::Clicked(verdict) => return Ok((reached.line, verdict)),
                 Try::Approved => {}
@@ -266,7 +267,7 @@ impl Turn<'_> {
                     let Some(child) = self.frames_in(&frame, &[line.id()]).await?.pop() else { break };
                     (frame, at) = (child, inner);
                 }
-                Some(AtPoint::Moved) => return Err(crate::capture::changed()),
+                Some(AtPoint::Moved) => return Err(crate::read::capture::changed()),
                 _ => break,
             }
         }
@@ -283,9 +284,14 @@ impl Turn<'_> {
         let Reached { line, point, .. } =
             self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
         self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
-        let deed =
-            Deed::new(Risk::None, format!("Point at {}", line.node.label()), &self.url_of(&line), Vec::new(), ());
-        let permit = self.permit_as_it_is(deed, "The pointer's move").await?;
+        let planned = PlannedAction::new(
+            Risk::None,
+            format!("Point at {}", line.node.label()),
+            &self.url_of(&line),
+            Vec::new(),
+            (),
+        );
+        let permit = self.permit_as_it_is(planned, "The pointer's move").await?;
         self.send(&permit, &[Input::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {}.", line.node.label()));
         self.settle().await

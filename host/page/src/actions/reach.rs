@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pillion_model::node::Node;
-use pillion_model::risk::Stakes;
+use pillion_model::risk::ControlContext;
 use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use crate::client::Collector;
 use crate::engine::{Input, Point};
 use crate::page::{Frame, Line};
-use crate::resolve::{RETRY, went_away};
+use crate::read::resolve::{RETRY, went_away};
 use crate::turn::Turn;
 
 /// After the three ways to scroll have failed, the cover may be a menu that our own pointer holds open.
@@ -86,7 +86,7 @@ pub(crate) struct Link {
     pub scheme: Option<String>,
     /// What it would commit, where a press is to follow.
     #[serde(default)]
-    pub stakes: Option<Box<Stakes>>,
+    pub control: Option<Box<ControlContext>>,
 }
 
 pub(crate) struct Reached {

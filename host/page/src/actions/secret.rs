@@ -1,6 +1,6 @@
 //! Filling a field with a value that the agent never sees.
 
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
@@ -8,8 +8,8 @@ use pillion_wire::origins::Origin;
 use serde::Deserialize;
 
 use crate::client::{Collector, NO_ARGS};
-use crate::gate::Deed;
-use crate::resolve::went_away;
+use crate::policy::PlannedAction;
+use crate::read::resolve::went_away;
 use crate::turn::Turn;
 
 const MIN_MASKED_CHARS: usize = 3;
@@ -34,12 +34,13 @@ impl Turn<'_> {
         let owner = Origin::of(&origin).ok_or_else(|| {
             Code::SecretUnavailable.because(format!("{label} is in a frame with no origin, which can have no secret."))
         })?;
-        let secret = self.waiting(self.call.gate.secret(name, &owner)).await?;
+        let secret = self.waiting(self.call.policy.secret(name, &owner)).await?;
 
         let act = format!("Fill {label} with the secret {quoted}");
-        let deed =
-            |Stakes { url, .. }: &Stakes| (Deed::new(Risk::Routine, act.clone(), url, Vec::new(), line.handle()), None);
-        let (reached, permit) = self.reach_field(&line, &format!("The secret for {label}"), deed).await?;
+        let planned = |ControlContext { url, .. }: &ControlContext| {
+            (PlannedAction::new(Risk::Routine, act.clone(), url, Vec::new(), line.handle()), None)
+        };
+        let (reached, permit) = self.reach_field(&line, &format!("The secret for {label}"), planned).await?;
         let line = reached.line;
         self.page.engine.announce(&format!("Filling {label} with a secret"));
         self.glide(reached.point);

@@ -4,11 +4,11 @@ use pillion_model::node::Node;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 
+use crate::actions::typing::Pace;
 use crate::client::Collector;
-use crate::consent::Permit;
 use crate::page::Line;
+use crate::permit::Permit;
 use crate::turn::Turn;
-use crate::typing::Pace;
 
 /// A text as the segments of a field take it: in their order, joined by spaces, with no leading zeros. `greatest` has
 /// each segment's highest value, which tells where the parts of an ISO date go.

@@ -5,9 +5,9 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::actions::pointer::Click;
+use crate::actions::reach::Approach;
 use crate::client::Collector;
-use crate::pointer::Click;
-use crate::reach::Approach;
 use crate::turn::Turn;
 
 #[derive(Deserialize)]

@@ -5,20 +5,20 @@ use std::time::Duration;
 use pillion_form::normal::holds_text;
 use pillion_model::copies::Outgoing;
 use pillion_model::node::Node;
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
 use pillion_model::text::{brief, essence, on_one_line};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::actions::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
+use crate::actions::pointer::Verdict;
+use crate::actions::reach::Reached;
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::{Permit, holds_secret, showing};
 use crate::engine::Input;
-use crate::gate::Deed;
-use crate::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
 use crate::page::Line;
-use crate::pointer::Verdict;
-use crate::reach::Reached;
+use crate::permit::{Permit, holds_secret, showing};
+use crate::policy::PlannedAction;
 use crate::turn::Turn;
 
 /// Longer texts go in at once, with only their last character as a key.
@@ -75,7 +75,7 @@ pub(crate) enum Pace {
 
 /// What the page made of a text.
 #[derive(Debug, PartialEq, Eq)]
-enum Fate {
+enum ReadBack {
     Kept,
     /// Only punctuation, spacing or letter case differ, or the page added something around it.
     Formatted,
@@ -97,19 +97,19 @@ fn keeps_marks(wanted: &str, now: &str) -> bool {
     !wanted.contains(has_lost) || !now.is_ascii() || wanted.contains('\n') || holds_text(wanted, now)
 }
 
-fn fate(wanted: &str, before: &str, now: &str) -> Fate {
+fn read_back(wanted: &str, before: &str, now: &str) -> ReadBack {
     let (wanted_essence, essence_now) = (essence(wanted), essence(now));
     if now == wanted {
-        Fate::Kept
+        ReadBack::Kept
     } else if essence_now == wanted_essence && (!now.is_empty() || wanted.trim().is_empty()) {
         let is_number = !wanted_essence.is_empty() && wanted_essence.bytes().all(|byte| byte.is_ascii_digit());
         // A mask may swap the marks of a number, but none takes them out of a name or an address.
         let is_whole = if is_number { magnitude(wanted) == magnitude(now) } else { keeps_marks(wanted, now) };
-        if is_whole { Fate::Formatted } else { Fate::Altered }
+        if is_whole { ReadBack::Formatted } else { ReadBack::Altered }
     } else if now == before || essence_now.is_empty() {
-        Fate::Refused
+        ReadBack::Refused
     } else {
-        Fate::Altered
+        ReadBack::Altered
     }
 }
 
@@ -137,13 +137,18 @@ impl Turn<'_> {
     pub(crate) async fn reach_to_type(&mut self, line: &Line, text: &str, secret: bool) -> Result<(Reached, Permit)> {
         let label = line.node.label();
         let details = vec![showing("Text", if secret { "••••" } else { text })];
-        let deed = |Stakes { url, .. }: &Stakes| {
-            let deed =
-                Deed::new(Risk::Routine, format!("Type into {label}"), url, details.clone(), (line.handle(), text));
+        let planned = |ControlContext { url, .. }: &ControlContext| {
+            let planned = PlannedAction::new(
+                Risk::Routine,
+                format!("Type into {label}"),
+                url,
+                details.clone(),
+                (line.handle(), text),
+            );
             let texts = if secret { Vec::new() } else { vec![text.into()] };
-            (Deed { texts, ..deed }, Some(Outgoing::text(url, text)))
+            (PlannedAction { texts, ..planned }, Some(Outgoing::text(url, text)))
         };
-        self.reach_field(line, &format!("Text for {label}"), deed).await
+        self.reach_field(line, &format!("Text for {label}"), planned).await
     }
 
     /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
@@ -163,7 +168,7 @@ impl Turn<'_> {
 
         let mut text = typing.text.replace("\r\n", "\n");
         match (field.kind, typing.append) {
-            (Kind::Segments, _) => text = crate::segments::arrange(&text, &field.greatest)?,
+            (Kind::Segments, _) => text = crate::actions::segments::arrange(&text, &field.greatest)?,
             (Kind::Editor, true) => field.value = self.whole_text(permit, &line, Some(field.value)).await?,
             (Kind::Code, true) => field.value = self.whole_text(permit, &line, None).await?,
             _ => {}
@@ -179,7 +184,8 @@ impl Turn<'_> {
             }
             entered => entered?,
         };
-        let doubtful = |now: &String| matches!(fate(&wanted, &field.value, now), Fate::Altered | Fate::Refused);
+        let doubtful =
+            |now: &String| matches!(read_back(&wanted, &field.value, now), ReadBack::Altered | ReadBack::Refused);
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
         if field.kind == Kind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
             for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
@@ -206,18 +212,18 @@ impl Turn<'_> {
             format!("{} hidden characters", now.chars().count())
         } else {
             let shown = brief(&self.call.mask.apply(&now));
-            self.call.gate.saw(&self.url_of(&line), if now == wanted { "" } else { &shown });
+            self.call.policy.saw(&self.url_of(&line), if now == wanted { "" } else { &shown });
             shown
         };
-        match fate(&wanted, &field.value, &now) {
-            Fate::Kept => self.done(format!("Typed into {label}.")),
-            Fate::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
-            Fate::Altered if !typing.submit => {
+        match read_back(&wanted, &field.value, &now) {
+            ReadBack::Kept => self.done(format!("Typed into {label}.")),
+            ReadBack::Formatted => self.done(format!("Typed into {label}. The page changed it to {holds}.")),
+            ReadBack::Altered if !typing.submit => {
                 self.doubt(format!(
                     "Typed into {label}, but the page changed it to {holds}. Check that this is right."
                 ));
             }
-            Fate::Altered | Fate::Refused => {
+            ReadBack::Altered | ReadBack::Refused => {
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };
                 return Err(self.outcome(
                     Code::NotCommitted
@@ -335,24 +341,24 @@ impl Turn<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Fate, fate};
+    use super::{ReadBack, read_back};
 
     #[test]
     fn a_read_back_tells_formatting_from_loss() {
-        assert_eq!(fate("abc", "", "abc"), Fate::Kept);
-        assert_eq!(fate("", "old", ""), Fate::Kept);
-        assert_eq!(fate("5551234", "", "555-1234"), Fate::Formatted);
-        assert_eq!(fate("ab-1234", "", "AB 1234"), Fate::Formatted);
-        assert_eq!(fate("1250", "", "$1,250"), Fate::Formatted);
-        assert_eq!(fate("01.02.30", "", "01/02/30"), Fate::Formatted);
+        assert_eq!(read_back("abc", "", "abc"), ReadBack::Kept);
+        assert_eq!(read_back("", "old", ""), ReadBack::Kept);
+        assert_eq!(read_back("5551234", "", "555-1234"), ReadBack::Formatted);
+        assert_eq!(read_back("ab-1234", "", "AB 1234"), ReadBack::Formatted);
+        assert_eq!(read_back("1250", "", "$1,250"), ReadBack::Formatted);
+        assert_eq!(read_back("01.02.30", "", "01/02/30"), ReadBack::Formatted);
         for (wanted, now) in
             [("12,5", "125"), ("-12.50", "12.50"), ("1250", "12.50"), ("C++", "C"), ("jo+tag@a.test", "jotag@a.test")]
         {
-            assert_eq!(fate(wanted, "", now), Fate::Altered);
+            assert_eq!(read_back(wanted, "", now), ReadBack::Altered);
         }
-        assert_eq!(fate("abcdef", "", "abc"), Fate::Altered);
-        assert_eq!(fate("new", "old", "old"), Fate::Refused);
-        assert_eq!(fate("abc", "", "(___) ___"), Fate::Refused);
-        assert_eq!(fate("!!!", "", ""), Fate::Refused);
+        assert_eq!(read_back("abcdef", "", "abc"), ReadBack::Altered);
+        assert_eq!(read_back("new", "old", "old"), ReadBack::Refused);
+        assert_eq!(read_back("abc", "", "(___) ___"), ReadBack::Refused);
+        assert_eq!(read_back("!!!", "", ""), ReadBack::Refused);
     }
 }

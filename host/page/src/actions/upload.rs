@@ -10,18 +10,18 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
+use crate::actions::pointer::Click;
+use crate::actions::reach::{Approach, Reached};
 use crate::client::{Collector, NO_ARGS, Watch};
-use crate::consent::{Permit, showing};
 use crate::engine::Recipient;
-use crate::gate::Deed;
 use crate::page::Line;
-use crate::pointer::Click;
-use crate::reach::{Approach, Reached};
+use crate::permit::{Permit, showing};
+use crate::policy::PlannedAction;
 use crate::turn::Turn;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Taker {
+enum UploadTarget {
     Input {
         node: Box<Node>,
         /// What a person would press, if the input is hidden.
@@ -53,13 +53,14 @@ impl Turn<'_> {
         let (named, permit) = loop {
             let named = self.resolve(target).await?;
             self.tell(&named.frame, Collector::BringIntoView, (named.id(), true)).await?;
-            let (label, stakes) = (named.node.label(), self.stakes_of(&named).await?);
+            let (label, control) = (named.node.label(), self.context_of(&named).await?);
             let mut details: Vec<_> = files.iter().map(|file| showing("File", &file.to_string_lossy())).collect();
-            details.extend(stakes.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url))));
+            details.extend(control.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url))));
             let stamps: Vec<_> = files.iter().map(|file| file.metadata().and_then(|it| it.modified()).ok()).collect();
-            let facts = (stakes.seal, files, stamps);
-            let deed = Deed::new(Risk::Upload, format!("Give files to {label}"), &stakes.url, details, facts);
-            if let Some(permit) = self.permit(deed, &format!("The files for {label}"), Some(&named)).await? {
+            let facts = (control.fingerprint, files, stamps);
+            let planned =
+                PlannedAction::new(Risk::Upload, format!("Give files to {label}"), &control.url, details, facts);
+            if let Some(permit) = self.permit(planned, &format!("The files for {label}"), Some(&named)).await? {
                 break (named, permit);
             }
         };
@@ -68,16 +69,18 @@ impl Turn<'_> {
 
         let (recipient, multiple) =
             match self.ask_about(&named.frame, Collector::InspectUpload, [named.handle()]).await? {
-                Some(Taker::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
-                Some(Taker::Input { folder: true, .. }) => return Err(takes_none(&label, "takes only a whole folder")),
-                Some(Taker::Input { node, button, multiple, .. }) => {
+                Some(UploadTarget::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
+                Some(UploadTarget::Input { folder: true, .. }) => {
+                    return Err(takes_none(&label, "takes only a whole folder"));
+                }
+                Some(UploadTarget::Input { node, button, multiple, .. }) => {
                     if let Some(button) = button.map(|button| self.line(*button, &named.frame)) {
                         let target = self.pin(&button)?;
                         self.opens_chooser(&target, &button).await?;
                     }
                     (Recipient::Input(named.frame.id.clone(), self.line(*node, &named.frame).id()), multiple)
                 }
-                Some(Taker::Opener) if self.opens_chooser(target, &named).await? => {
+                Some(UploadTarget::Opener) if self.opens_chooser(target, &named).await? => {
                     (Recipient::Chooser, self.monitor().read(|activity| activity.chooser_takes_many))
                 }
                 _ => return self.drop_on(&permit, &named, files).await,

@@ -14,8 +14,8 @@ use tokio::time::Instant;
 use crate::activity::Load;
 use crate::client::Collector;
 use crate::engine::FrameId;
-use crate::frames::{Asked, Unread};
-use crate::resolve::RETRY;
+use crate::read::frames::{Asked, Unread};
+use crate::read::resolve::RETRY;
 use crate::turn::Turn;
 
 const NETWORK_CALM: Duration = Duration::from_millis(500);
@@ -150,8 +150,9 @@ impl Turn<'_> {
                 )
             }
             Condition::Load(state) => {
-                let ready =
-                    self.ask::<String>(&crate::page::Frame::top(), Collector::ReadyState, crate::client::NO_ARGS).await?;
+                let ready = self
+                    .ask::<String>(&crate::page::Frame::top(), Collector::ReadyState, crate::client::NO_ARGS)
+                    .await?;
                 let load = match ready.as_deref() {
                     Some("complete") => Load::Complete,
                     Some("interactive") => Load::ContentLoaded,

@@ -8,11 +8,11 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
+use crate::actions::pointer::Click;
+use crate::actions::reach::Approach;
+use crate::actions::typing::Typing;
 use crate::client::Collector;
-use crate::pointer::Click;
-use crate::reach::Approach;
 use crate::turn::Turn;
-use crate::typing::Typing;
 
 const MAX_STEPS: usize = 60;
 

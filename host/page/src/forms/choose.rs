@@ -7,11 +7,11 @@ use pillion_model::Result;
 use pillion_model::keys::Chord;
 use pillion_model::target::Target;
 
-use crate::choose::{Choice, Hunt, Shown};
+use crate::actions::choose::{Choice, OptionSearch, Shown};
+use crate::actions::typing::Typing;
 use crate::client::Collector;
 use crate::page::Line;
 use crate::turn::Turn;
-use crate::typing::Typing;
 
 /// How long a list that had options from the start may take to show others.
 const FILTER_PATIENCE: Duration = Duration::from_millis(600);
@@ -84,7 +84,7 @@ impl Turn<'_> {
                         self.open_list(&select).await?;
                     }
                     let fits = |options: &[Choice]| first_match(options, spellings, by_value) != Match::None;
-                    let hunt = Hunt { query: &query, fits: &fits, patience };
+                    let hunt = OptionSearch { query: &query, fits: &fits, patience };
                     searches.push(query.clone());
                     let Some(options) = self.hunt(&select, hunt, &mut seen).await? else { continue };
                     let Match::One(at) = first_match(&options, spellings, by_value) else {

@@ -8,17 +8,17 @@ mod submit;
 use std::time::Duration;
 
 use pillion_model::copies::Outgoing;
-use pillion_model::risk::{Risk, Stakes};
+use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
 use pillion_model::{Code, Error, Result};
 
 pub use self::choose::Chosen;
 pub use self::submit::Sending;
+use crate::actions::keyboard::text_then_last_key;
 use crate::client::{Collector, NO_ARGS};
-use crate::consent::showing;
-use crate::gate::Deed;
-use crate::keyboard::text_then_last_key;
 use crate::page::Line;
+use crate::permit::showing;
+use crate::policy::PlannedAction;
 use crate::turn::Turn;
 
 impl Turn<'_> {
@@ -71,13 +71,13 @@ impl Turn<'_> {
         let what = if boxes.len() == 1 { first.node.label() } else { format!("{} fields", boxes.len()) };
         let details: Vec<_> = boxes.iter().map(|(line, text)| showing(&line.node.name, text)).collect();
         let facts: Vec<_> = boxes.iter().map(|(line, text)| (line.handle(), text)).collect();
-        let deed = |Stakes { url, .. }: &Stakes| {
+        let planned = |ControlContext { url, .. }: &ControlContext| {
             let all: Vec<_> = boxes.iter().map(|(_, text)| text.as_str()).collect();
-            let deed = Deed::new(Risk::Routine, format!("Type into {what}"), url, details.clone(), &facts);
+            let planned = PlannedAction::new(Risk::Routine, format!("Type into {what}"), url, details.clone(), &facts);
             let texts = all.iter().map(|text| (*text).to_owned()).collect();
-            (Deed { texts, ..deed }, Some(Outgoing::text(url, &all.join("\n"))))
+            (PlannedAction { texts, ..planned }, Some(Outgoing::text(url, &all.join("\n"))))
         };
-        let (reached, permit) = self.reach_field(&first, &format!("Text for {what}"), deed).await?;
+        let (reached, permit) = self.reach_field(&first, &format!("Text for {what}"), planned).await?;
         self.page.engine.announce(&format!("Typing into {what}"));
         self.glide(reached.point);
         let mut done = 0;

@@ -11,10 +11,10 @@ use pillion_model::text::{legible, shorten};
 use serde::Deserialize;
 
 use crate::client::{Collector, NO_ARGS};
-use crate::frames::MAX_FRAMES;
 use crate::page::Frame;
+use crate::read::frames::MAX_FRAMES;
+use crate::read::resolve::RETRY;
 use crate::read::{MAX_DISCOVERIES, Snapshot, UNPROBED};
-use crate::resolve::RETRY;
 use crate::turn::Turn;
 
 #[derive(Deserialize)]

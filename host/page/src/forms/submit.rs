@@ -5,10 +5,10 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::writes::{Assessment, Expectation};
 
+use crate::actions::pointer::{Click, Spot};
 use crate::engine::FrameId;
-use crate::pointer::{Click, Spot};
-use crate::receipt::When;
 use crate::turn::Turn;
+use crate::writes::receipt::When;
 
 #[derive(Debug)]
 pub struct Sending {

@@ -10,11 +10,11 @@ use serde_json::json;
 
 use crate::client::{Collector, NO_ARGS};
 use crate::engine::{Capture, Point, Rect};
-use crate::frames::{Asked, Gap, Unread, patiently};
 use crate::page::{Frame, Line};
-use crate::paging::Piece;
 use crate::read::Scope;
-use crate::report::Report;
+use crate::read::frames::{Asked, Gap, Unread, patiently};
+use crate::read::paging::Piece;
+use crate::read::report::Report;
 use crate::turn::Turn;
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
@@ -131,7 +131,7 @@ impl Turn<'_> {
         self.clear_marks(&marked).await?;
         let picture = picture?;
         // A model reads a picture as well as a text.
-        if self.call.gate.asks(Risk::Copy) {
+        if self.call.policy.asks(Risk::Copy) {
             let lines = self.look(if beyond_viewport { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
             self.page.shown.extend(lines.into_iter().take(MAX_PICTURED_LINES));
         }
@@ -188,7 +188,7 @@ impl Turn<'_> {
         let Asked { answers, unread: mut covered } =
             self.ask_all(Collector::DrawMarks, json!([secrets, tags, []]), |marked: &Marked| &marked.frames).await?;
         // A plug-in, such as a PDF, can only be seen in a picture. But nothing tells whether the origin rules bar it.
-        covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.gate.rules().are_open());
+        covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.policy.rules().are_open());
         let mut frames = Vec::new();
         for (frame, marked) in answers {
             let inside = covered.0.iter().filter(|(parent, _, _)| parent.id == frame.id);

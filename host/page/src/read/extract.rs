@@ -13,9 +13,9 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::client::{Collector, NO_ARGS};
-use crate::frames::{Asked, Unread};
 use crate::page::{Frame, Line};
-use crate::resolve::{RETRY, went_away};
+use crate::read::frames::{Asked, Unread};
+use crate::read::resolve::{RETRY, went_away};
 use crate::turn::Turn;
 
 const MAX_ROWS: usize = 100_000;
@@ -54,7 +54,7 @@ struct View {
 }
 
 #[derive(Default)]
-struct Harvest {
+struct RowScan {
     gathering: Gathering,
     total: Option<usize>,
     width: Option<usize>,
@@ -64,7 +64,7 @@ struct Harvest {
     is_cut: bool,
 }
 
-impl Harvest {
+impl RowScan {
     fn must_stop(&self, limit: Instant) -> bool {
         Instant::now() >= limit || self.gathering.body_rows() >= MAX_ROWS
     }
@@ -141,10 +141,10 @@ impl Turn<'_> {
     pub async fn extract_rows(&mut self, target: Option<&Target>) -> Result<Table> {
         self.page.engine.announce("Extracting rows");
         let (source, pager) = self.find_rows(target).await?;
-        let mut harvest = Harvest::default();
-        let ended = self.harvest(&source, &mut harvest).await;
+        let mut row_scan = RowScan::default();
+        let ended = self.row_scan(&source, &mut row_scan).await;
         let restored = self.tell(&source.frame, Collector::EndRowScan, NO_ARGS).await;
-        let (ended, Harvest { gathering, total, width, .. }) = (restored.and(ended)?, harvest);
+        let (ended, RowScan { gathering, total, width, .. }) = (restored.and(ended)?, row_scan);
         self.settle_after(&source.frame).await?;
 
         let is_table = source.node.role.ends_with("table") || source.node.role.ends_with("grid");
@@ -181,21 +181,21 @@ impl Turn<'_> {
     }
 
     /// Returns whether it got to the end.
-    async fn harvest(&mut self, source: &Line, harvest: &mut Harvest) -> Result<bool> {
+    async fn row_scan(&mut self, source: &Line, row_scan: &mut RowScan) -> Result<bool> {
         let limit = self.within(SCROLL_TIME);
         self.begin(&source.frame).await?;
         self.tell(&source.frame, Collector::StartRowScan, [source.id()]).await?;
         self.settle().await?;
         let mut moved = true;
         loop {
-            let mut grew = self.read_view(source, harvest, limit).await?;
-            while !harvest.is_cut && self.step(source, "across").await? {
-                grew |= self.read_view(source, harvest, limit).await?;
+            let mut grew = self.read_view(source, row_scan, limit).await?;
+            while !row_scan.is_cut && self.step(source, "across").await? {
+                grew |= self.read_view(source, row_scan, limit).await?;
             }
-            if !grew && !moved && !harvest.is_cut {
+            if !grew && !moved && !row_scan.is_cut {
                 return Ok(true);
             }
-            if harvest.must_stop(limit) {
+            if row_scan.must_stop(limit) {
                 return Ok(false);
             }
             moved = self.step(source, "down").await?;
@@ -212,24 +212,24 @@ impl Turn<'_> {
 
     /// Returns whether there was anything new. Most lists have drawn their rows by now, so only the others are
     /// waited for.
-    async fn read_view(&mut self, source: &Line, harvest: &mut Harvest, end: Instant) -> Result<bool> {
+    async fn read_view(&mut self, source: &Line, row_scan: &mut RowScan, end: Instant) -> Result<bool> {
         let (limit, mut grew) = (self.within(self.call.limits.action), false);
         loop {
             let view = self
-                .ask_about::<View>(&source.frame, Collector::ReadRowScan, [harvest.gathering.known_above()])
+                .ask_about::<View>(&source.frame, Collector::ReadRowScan, [row_scan.gathering.known_above()])
                 .await?;
             let View { rows, more, total, width, pending } = view.ok_or_else(|| went_away(source))?;
-            (harvest.total, harvest.width) = (total, width);
-            grew |= harvest.gathering.add(rows);
+            (row_scan.total, row_scan.width) = (total, width);
+            grew |= row_scan.gathering.add(rows);
             if more {
-                harvest.is_cut = harvest.must_stop(end);
-                if harvest.is_cut {
+                row_scan.is_cut = row_scan.must_stop(end);
+                if row_scan.is_cut {
                     return Ok(grew);
                 }
             } else if self.mark.is_some() && (pending || !grew) {
                 self.settle_quietly().await?;
-            } else if pending && !harvest.waited_in_vain {
-                harvest.waited_in_vain = Instant::now() >= limit;
+            } else if pending && !row_scan.waited_in_vain {
+                row_scan.waited_in_vain = Instant::now() >= limit;
                 self.pause(RETRY).await?;
             } else {
                 return Ok(grew);

@@ -116,7 +116,7 @@ impl Turn<'_> {
             Err(gap) => return Ok(Err(gap)),
         };
         let child = Arc::new(Frame { id, parent: Some((frame.clone(), element)), url: OnceLock::new() });
-        let rules = self.call.gate.rules();
+        let rules = self.call.policy.rules();
         if rules.are_open() {
             return Ok(Ok(child));
         }

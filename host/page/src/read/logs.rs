@@ -8,7 +8,7 @@ use pillion_model::credentials::{hide_in_address, hide_in_log};
 use pillion_model::text::{brief, quote, shorten};
 use tokio::time::Instant;
 
-use crate::report::Report;
+use crate::read::report::Report;
 use crate::turn::Turn;
 
 const MAX_ENTRIES: usize = 1_000;
@@ -166,7 +166,7 @@ impl Turn<'_> {
         let shown = lines.iter().rev().take(MAX_SHOWN).take_while(fits).count().max(1).min(found);
         self.output = lines.split_off(found - shown);
         // The log goes back over earlier pages, so its text is of no one site.
-        self.output.iter().for_each(|line| self.call.gate.saw("", line));
+        self.output.iter().for_each(|line| self.call.policy.saw("", line));
         if found == 0 {
             self.say(query.map_or("This log is empty.".into(), |query| format!("No entry contains {}.", brief(query))));
         } else if shown < found {

@@ -1,5 +1,14 @@
 //! Reading a page: snapshots across frames, filters, search and paging.
 
+pub(crate) mod capture;
+mod extract;
+pub(crate) mod frames;
+pub mod logs;
+pub mod observer;
+pub(crate) mod paging;
+pub(crate) mod report;
+pub(crate) mod resolve;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,10 +22,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::client::{Collector, NO_ARGS, Watch};
 use crate::engine::Location;
-use crate::frames::{few_at_once, patiently};
 use crate::page::{Epoch, Frame, Line};
-use crate::paging::Piece;
-use crate::report::Report;
+use crate::read::frames::{few_at_once, patiently};
+use crate::read::paging::Piece;
+use crate::read::report::Report;
 use crate::turn::Turn;
 
 /// Closed shadow roots may hold further ones, and each level takes one more look. So do each 300 possible hosts.
@@ -214,7 +223,7 @@ impl Turn<'_> {
         let url = unreachable.filter(|_| !top.url.starts_with("http")).unwrap_or_else(|| top.url.clone());
         if url != self.page.epoch.url {
             self.monitor().update(|activity| activity.visit(url.clone()));
-            self.call.gate.saw(&url, &url);
+            self.call.policy.saw(&url, &url);
         }
         self.page.enter(Epoch { document: top.document, url: url.clone(), drives });
         Location { title: top.title.clone(), url }
@@ -261,7 +270,7 @@ impl Turn<'_> {
             Some(target) => {
                 let root = self.resolve(target).await?;
                 let snapshot = self.collect(&root.frame, Scope { root: Some(root.id()), ..scope }).await?;
-                (self.locate().await?, snapshot.ok_or_else(|| crate::resolve::went_away(&root))?)
+                (self.locate().await?, snapshot.ok_or_else(|| crate::read::resolve::went_away(&root))?)
             }
         };
         let mut lines = snapshot.lines;
@@ -292,7 +301,7 @@ impl Turn<'_> {
             self.say(UNPROBED);
         }
         if snapshot.loading {
-            self.say(crate::report::LOADING);
+            self.say(crate::read::report::LOADING);
         }
         Ok(self.page_of(location, lines.into_iter().map(if prose { Piece::Prose } else { Piece::Element })))
     }

@@ -1,15 +1,16 @@
 //! What the console may see of a tab that the agent holds. It needs no turn, and changes nothing that a turn relies on.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use pillion_model::Result;
 use pillion_model::mask::Mask;
 
 use crate::Picture;
 use crate::client::{Collector, Method};
 use crate::engine::{Capture, Engine, FrameId, Script};
-use crate::frames::FRAME_PATIENCE;
 use crate::page::Line;
+use crate::read::frames::FRAME_PATIENCE;
 
 const MAX_LINES: usize = 400;
 const MAX_PHOTOGRAPHED_FRAMES: usize = 50;
@@ -20,11 +21,11 @@ pub struct Outline(Arc<Mutex<Arc<[Line]>>>);
 
 impl Outline {
     pub(crate) fn set(&self, lines: Arc<[Line]>) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = lines;
+        *self.0.lock() = lines;
     }
 
     pub fn text(&self, mask: &Mask) -> String {
-        let lines = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let lines = self.0.lock().clone();
         let print = |line: &Line| format!("{}{}\n", "  ".repeat(line.node.depth.min(12)), line.node.line(None));
         mask.apply(&lines.iter().take(MAX_LINES).map(print).collect::<String>())
     }

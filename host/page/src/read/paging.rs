@@ -7,7 +7,7 @@ use pillion_model::{Code, Result};
 
 use crate::engine::Location;
 use crate::page::Line;
-use crate::report::Report;
+use crate::read::report::Report;
 use crate::turn::Turn;
 
 /// Room for the header and the sentences around the content.
@@ -96,7 +96,7 @@ impl Turn<'_> {
             ));
             self.page.reading = Some(Reading { id, rest });
         }
-        self.call.gate.saw(&location.url, &location.title);
+        self.call.policy.saw(&location.url, &location.title);
         self.mention_blocks();
         self.mention_copy();
         let receipts = self.take_receipts();

@@ -7,10 +7,10 @@ use pillion_model::node::Node;
 use pillion_model::{Code, Error, Result};
 use pillion_wire::client::{Block, BlockedIn};
 
-use crate::consent::Consent;
 use crate::engine::{FrameId, Location};
 use crate::page::Line;
-use crate::paging::Piece;
+use crate::permit::Approvals;
+use crate::read::paging::Piece;
 use crate::read::{Extent, Scope, Snapshot, UNPROBED};
 use crate::turn::Turn;
 
@@ -100,7 +100,7 @@ impl Turn<'_> {
 
     /// Separates one action of a turn from the next.
     pub fn next_action(&mut self) {
-        (self.acted, self.consent, self.has_asked_for_notices) = (false, Consent::default(), false);
+        (self.acted, self.consent, self.has_asked_for_notices) = (false, Approvals::default(), false);
     }
 
     /// Whether this error is a dialog that the present action has opened, and so its outcome.
@@ -117,7 +117,7 @@ impl Turn<'_> {
     /// Adds to an error what had been done before it.
     pub fn own_up(&mut self, mut error: Error) -> Error {
         if self.page.shown.is_empty() {
-            error.listing.iter().for_each(|line| self.call.gate.saw(&self.page.epoch.url, line));
+            error.listing.iter().for_each(|line| self.call.policy.saw(&self.page.epoch.url, line));
         }
         if !self.output.is_empty() {
             self.say("What those steps gave comes first below.");
@@ -142,7 +142,7 @@ impl Turn<'_> {
             let is_page = |block: &mut Block| block.place != BlockedIn::Frame;
             self.monitor().update(|activity| stopped = activity.blocks.extract_if(.., is_page).last());
         }
-        stopped.map_or(Ok(()), |block| Err(self.call.gate.refuse(&block)))
+        stopped.map_or(Ok(()), |block| Err(self.call.policy.refuse(&block)))
     }
 
     /// Tells of the blocks that failed no action.
@@ -151,7 +151,7 @@ impl Turn<'_> {
         if self.monitor().read(|activity| !activity.blocks.is_empty()) {
             self.monitor().update(|activity| blocks = std::mem::take(&mut activity.blocks));
         }
-        for sentence in blocks.iter().map(|block| self.call.gate.refuse(block).for_agent()) {
+        for sentence in blocks.iter().map(|block| self.call.policy.refuse(block).for_agent()) {
             self.say_once(sentence);
         }
     }

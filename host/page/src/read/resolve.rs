@@ -14,9 +14,9 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use crate::client::Collector;
-use crate::frames::{Asked, Gap, Unread, in_time};
 use crate::page::{Frame, Line};
 use crate::read::Snapshot;
+use crate::read::frames::{Asked, Gap, Unread, in_time};
 use crate::turn::Turn;
 
 /// How long to wait before looking again for something that is not there yet.

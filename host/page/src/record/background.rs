@@ -29,7 +29,7 @@ struct Series {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Habits {
+pub(super) struct BackgroundRequests {
     shapes: HashSet<u64>,
     prints: HashSet<u64>,
     series: HashMap<Key, Series>,
@@ -48,7 +48,7 @@ fn key(request: &Request) -> Key {
     traffic::key(&request.method, &request.url, request.body.as_deref().unwrap_or_default())
 }
 
-impl Habits {
+impl BackgroundRequests {
     /// Learns from a request, and says what the page had sent like it.
     pub fn note(&mut self, request: &Request, action: u32, now: Instant) -> Precedent {
         if self.series.len().max(self.prints.len()) >= MAX_KEPT {
@@ -99,13 +99,13 @@ mod tests {
 
     /// The precedent of the last of these requests, each with its action, its second and its body.
     fn last_of(requests: &[(u32, u64, &str)]) -> Option<Precedent> {
-        let (mut habits, start) = (Habits::default(), Instant::now());
+        let (mut background, start) = (BackgroundRequests::default(), Instant::now());
         let mut last = None;
         for &(action, second, body) in requests {
             let timing = if action == 0 { Timing::BeforeInput } else { Timing::AfterInput };
             let (method, url) = ("POST".into(), "https://app.example/api".into());
             let request = Request { method, url, body: Some(body.into()), timing, ..Request::default() };
-            last = Some(habits.note(&request, action, start + Duration::from_secs(second)));
+            last = Some(background.note(&request, action, start + Duration::from_secs(second)));
         }
         last
     }

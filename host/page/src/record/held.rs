@@ -36,10 +36,10 @@ impl Record {
         // Neither waiting nor repeating makes a habit of what cannot be undone.
         let is_prompted = matches!(request.timing, Timing::AfterInput | Timing::LongAfterInput);
         if is_prompted && kind_of(&request).is_grave() && request.class_if_prompted() == Class::Write {
-            request.precedent = self.held_habits.recall(&request);
+            request.precedent = self.held_background.recall(&request);
             request.timing = if request.precedent == Precedent::None { Timing::AfterInput } else { request.timing };
         } else {
-            request.precedent = self.held_habits.note(&request, self.action, now);
+            request.precedent = self.held_background.note(&request, self.action, now);
         }
         let is_held = |text: &&String| request.holds_values && request.holds(std::slice::from_ref(text));
         let values = self.values.iter().filter(is_held).cloned().collect();
@@ -61,7 +61,7 @@ impl Record {
 
     /// The write waits for the person.
     pub fn note_held(&mut self, write: &HeldWrite, request: &Request) {
-        self.held_habits.note_failure(request);
+        self.held_background.note_failure(request);
         self.held.push(write.clone());
     }
 
@@ -87,7 +87,7 @@ impl Record {
     /// `is_news` is false for a page's own retry, of which the agent need not hear.
     pub fn note_dropped(&mut self, write: &HeldWrite, request: Request, is_news: bool, now: Instant) {
         self.held.retain(|other| other.id != write.id);
-        self.held_habits.note_failure(&request);
+        self.held_background.note_failure(&request);
         self.entries.retain(|entry| !is_report_of(entry, write));
         let id = write.request_id.clone().unwrap_or_default();
         remember(&mut self.dropped, id.clone(), MAX_DROPPED);

@@ -3,7 +3,7 @@
 //! An engine reports each as it leaves, and its answer. The record adds what only the tab's history knows: which action came
 //! before it, whether it holds what the agent entered, and whether the page sends the like by itself.
 
-mod habits;
+mod background;
 mod held;
 mod requests;
 mod sockets;
@@ -13,13 +13,13 @@ use std::time::Duration;
 
 use pillion_model::mask::Mask;
 use pillion_model::origins::site_of;
-use pillion_model::writes::{Answer, Class, Delivery, Exchange, Request, Sender, Timing};
+use pillion_model::writes::{Class, Delivery, Exchange, Request, Response, Sender, Timing};
 use pillion_wire::origins::could_write;
 use pillion_wire::writes::HeldWrite;
 use tokio::time::Instant;
 
-use self::habits::Habits;
-pub use self::requests::{Maker, Source};
+use self::background::BackgroundRequests;
+pub use self::requests::{Initiator, Source};
 use self::sockets::Socket;
 
 const MAX_ENTRIES: usize = 200;
@@ -37,7 +37,7 @@ struct Entry {
     /// It is of a worker that the person's own tabs use too, and nothing ties it to the agent yet.
     may_be_persons: bool,
     /// The part of its answer that has come, while its body or the end of its redirects is awaited.
-    partial: Option<Answer>,
+    partial: Option<Response>,
     has_ended: bool,
     /// The id by which a socket's message would be answered.
     message_id: Option<String>,
@@ -61,7 +61,7 @@ pub struct Record {
     /// The site of the frame that got the input.
     frame_site: Option<String>,
     is_cut: bool,
-    habits: Habits,
+    background: BackgroundRequests,
     /// The latest requests that are known to have been put on a connection.
     on_wire: VecDeque<String>,
     /// The method and address of a request that a service worker has passed on and not yet reported, and until when it may.
@@ -73,7 +73,7 @@ pub struct Record {
     held: Vec<HeldWrite>,
     dropped: VecDeque<String>,
     /// The browser holds a request before or after it reports it. So each of the two streams has habits of its own.
-    held_habits: Habits,
+    held_background: BackgroundRequests,
     /// Until when the last document, which has had input, may still send.
     parting_until: Option<Instant>,
     /// Until when the last input may still cause a write. A takeover does not end that.
@@ -116,7 +116,7 @@ impl Record {
 
     fn add(&mut self, id: String, mut request: Request, is_shared: bool, now: Instant) -> Option<&mut Entry> {
         if request.sender == Sender::Socket || could_write(&request.method) {
-            request.precedent = self.habits.note(&request, self.action, now);
+            request.precedent = self.background.note(&request, self.action, now);
         }
         let may_be_persons = is_shared && !request.holds_values && !self.has_used_worker;
         let exchange = Exchange { request, delivery: Delivery::Open };

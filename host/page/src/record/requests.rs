@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_model::writes::{Answer, Class, Delivery, Request, Sender, is_sign_in_address};
+use pillion_model::writes::{Class, Delivery, Request, Response, Sender, is_sign_in_address};
 use pillion_wire::origins::could_write;
 use tokio::time::Instant;
 
@@ -28,7 +28,7 @@ const EARLY_ERRORS: [&str; 10] = [
 
 /// What has made a request.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Maker {
+pub enum Initiator {
     Page,
     Worker,
     /// A shared or a service worker in the person's own browser, where their tabs use it too.
@@ -54,8 +54,8 @@ impl Record {
     }
 
     /// A request is leaving. One with the id of an earlier one is where that was redirected to.
-    pub fn sent(&mut self, id: &str, request: Request, maker: Maker, now: Instant) {
-        let is_of_worker = maker != Maker::Page;
+    pub fn sent(&mut self, id: &str, request: Request, maker: Initiator, now: Instant) {
+        let is_of_worker = maker != Initiator::Page;
         let is_copy = |(target, until): &mut (_, _)| is_of_worker && now < *until && goes_to(&request, target);
         if self.awaited_copy.take_if(is_copy).is_some() || self.dropped.iter().any(|dropped| dropped == id) {
             return;
@@ -64,7 +64,7 @@ impl Record {
             if request.url.starts_with("http")
                 && (self.last_input.is_some() || could_write(&request.method))
                 && let Some(entry) =
-                    self.add(id.into(), self.describe(request, now), maker == Maker::SharedWithPerson, now)
+                    self.add(id.into(), self.describe(request, now), maker == Initiator::SharedWithPerson, now)
             {
                 entry.is_of_worker = is_of_worker;
             }
@@ -80,7 +80,7 @@ impl Record {
         let first = answer.redirect.map_or(answer.status, |(first, _)| first);
         let is_own_business = is_same_request && !is_sign_in_address(&request.url);
         entry.partial =
-            Some(Answer { redirect: (!is_own_business).then_some((first, request.url)), ..Answer::default() });
+            Some(Response { redirect: (!is_own_business).then_some((first, request.url)), ..Response::default() });
     }
 
     pub fn put_on_wire(&mut self, id: String) {
@@ -101,7 +101,7 @@ impl Record {
     pub fn answered(&mut self, id: &str, status: u16, source: Source, is_top_page: bool) -> bool {
         let Some(entry) = self.open_entry(id) else { return false };
         let redirect = entry.partial.take().and_then(|answer| answer.redirect);
-        let answer = Answer { status, redirect, body: None, is_from_worker: source == Source::Worker };
+        let answer = Response { status, redirect, body: None, is_from_worker: source == Source::Worker };
         let Request { sender, method, url, holds_values, .. } = entry.exchange.request.clone();
         let is_redirect = matches!(status, 301..=303 | 307 | 308);
         // A form that goes to a hidden frame is answered much as a script is.
@@ -114,7 +114,7 @@ impl Record {
         }
         if status >= 400 {
             let request = entry.exchange.request.clone();
-            self.habits.note_failure(&request);
+            self.background.note_failure(&request);
         }
         if source == Source::ServerByWorker {
             self.forget_copy(id, (method, url));
@@ -140,7 +140,7 @@ impl Record {
     pub fn read(&mut self, id: &str, body: Option<String>) {
         if let Some(entry) = self.open_entry(id) {
             let answer = entry.partial.take().unwrap_or_default();
-            entry.deliver(Delivery::Answered(Answer { body, ..answer }));
+            entry.deliver(Delivery::Answered(Response { body, ..answer }));
         }
     }
 
@@ -171,7 +171,7 @@ impl Record {
             Delivery::Lost(error.into())
         });
         let request = entry.exchange.request.clone();
-        self.habits.note_failure(&request);
+        self.background.note_failure(&request);
     }
 
     /// The tab has a new top document. The browser reports nothing more of the last one's requests.

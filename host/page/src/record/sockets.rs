@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pillion_model::writes::{Answer, Delivery, Payload, Request, Sender, Timing};
+use pillion_model::writes::{Delivery, Payload, Request, Response, Sender, Timing};
 use tokio::time::Instant;
 
 use super::{Record, remember};
@@ -86,7 +86,8 @@ impl Record {
                 is_named && payload.is_verdict()
             };
             if is_news {
-                entry.exchange.delivery = Delivery::Answered(Answer { body: Some(text.clone()), ..Answer::default() });
+                entry.exchange.delivery =
+                    Delivery::Answered(Response { body: Some(text.clone()), ..Response::default() });
                 entry.is_news = true;
             }
         }

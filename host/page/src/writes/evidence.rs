@@ -14,10 +14,10 @@ use tokio::time::Instant;
 use crate::activity::Activity;
 use crate::client::{Collector, NO_ARGS};
 use crate::engine::FrameId;
-use crate::gate::{Deed, Press};
 use crate::page::{Frame, Line};
-use crate::receipt::When;
+use crate::policy::{PlannedAction, Press};
 use crate::turn::Turn;
+use crate::writes::receipt::When;
 
 /// How long the body of an answer is waited for. An engine gives it up sooner.
 const BODY_PATIENCE: Duration = Duration::from_secs(3);
@@ -25,7 +25,7 @@ const BODY_PATIENCE: Duration = Duration::from_secs(3);
 const MAX_REMEMBERED: usize = 20;
 
 /// What is known of the tab's latest action, beside its requests.
-pub(crate) struct Account {
+pub(crate) struct ActionEvidence {
     frame: Arc<Frame>,
     is_submission: bool,
     /// The names of the fields that it submitted, and the texts in them that the agent had entered.
@@ -50,53 +50,54 @@ pub(crate) struct Account {
     destination: Option<String>,
 }
 
-impl Account {
+impl ActionEvidence {
     fn has_gone(&self) -> bool {
         self.is_submission && self.told == Some(Reason::Answered)
     }
 }
 
 impl Turn<'_> {
-    /// Comes before the input of each deed. The deeds of one action share an account, but for one that submits.
-    pub(crate) async fn note_input(&mut self, deed: &Deed, about: Option<&Line>) {
+    /// Comes before the input of each planned action. The planned actions of one action share an account, but for one that submits.
+    pub(crate) async fn note_input(&mut self, planned: &PlannedAction, about: Option<&Line>) {
         // What the site has taken is no longer on its way.
-        if !self.has_account
-            && self.page.account.as_ref().is_some_and(Account::has_gone)
-            && deed.subject != Subject::Dialog
+        if !self.has_evidence
+            && self.page.account.as_ref().is_some_and(ActionEvidence::has_gone)
+            && planned.subject != Subject::Dialog
         {
             self.monitor().update(|now| now.record.keep_values(Vec::new()));
         }
         let entered = self.monitor().read(|now| now.record.values().to_vec());
         let is_in_form = |text: &&String| {
             let text = essence(text);
-            !text.is_empty() && deed.fields.iter().any(|(_, value)| essence(value).contains(&text))
+            !text.is_empty() && planned.fields.iter().any(|(_, value)| essence(value).contains(&text))
         };
         let values: Vec<_> = entered.iter().filter(is_in_form).cloned().collect();
-        let is_submission = deed.risk > Risk::Routine && deed.risk != Risk::Copy || !values.is_empty();
+        let is_submission = planned.risk > Risk::Routine && planned.risk != Risk::Copy || !values.is_empty();
         // A dialog's answer lets the action go on that opened it.
-        let goes_on = deed.subject == Subject::Dialog || self.has_account && !is_submission;
+        let goes_on = planned.subject == Subject::Dialog || self.has_evidence && !is_submission;
         let begins_action = !goes_on || self.page.account.is_none();
-        self.call.gate.note_input(deed, begins_action);
+        self.call.policy.note_input(planned, begins_action);
         if begins_action {
             let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
-            let names = deed.fields.iter().map(|(name, _)| name.clone()).collect();
-            let press = match deed.press {
+            let names = planned.fields.iter().map(|(name, _)| name.clone()).collect();
+            let press = match planned.press {
                 Press::Button if !values.is_empty() => Press::WithValues,
                 press => press,
             };
-            self.open_account(frame, is_submission, press, names, values).await;
-            let view = self.page.view.clone().filter(|_| !deed.floats && !deed.says_yes);
+            self.open_evidence(frame, is_submission, press, names, values).await;
+            let view = self.page.view.clone().filter(|_| !planned.floats && !planned.says_yes);
             if let Some(account) = &mut self.page.account {
-                (account.view, account.is_confirmation) = (view, deed.confirms);
-                account.destination.clone_from(&deed.destination);
+                (account.view, account.is_confirmation) = (view, planned.confirms);
+                account.destination.clone_from(&planned.destination);
             }
         }
-        self.has_account = true;
+        self.has_evidence = true;
         let page_url = &self.page.epoch.url;
-        self.monitor().update(|now| now.record.note_input(page_url, &deed.url, deed.texts.clone(), Instant::now()));
+        self.monitor()
+            .update(|now| now.record.note_input(page_url, &planned.url, planned.texts.clone(), Instant::now()));
     }
 
-    async fn open_account(
+    async fn open_evidence(
         &mut self,
         frame: Arc<Frame>,
         is_submission: bool,
@@ -118,7 +119,7 @@ impl Turn<'_> {
                 |text: &&String| is_same_document && (values.is_empty() || text.len() > 3 || values.contains(text));
             now.record.keep_values(now.record.values().iter().filter(counts).cloned().collect());
         });
-        self.page.account = Some(Account {
+        self.page.account = Some(ActionEvidence {
             frame,
             is_submission,
             names,
@@ -139,21 +140,21 @@ impl Turn<'_> {
         });
     }
 
-    /// Whether a deed answers a dialog that the last action has brought up, or a page that asks to confirm a deletion.
-    pub(crate) fn is_confirmation(&self, deed: &Deed, about: Option<&Line>) -> bool {
+    /// Whether a planned action answers a dialog that the last action has brought up, or a page that asks to confirm a deletion.
+    pub(crate) fn is_confirmation(&self, planned: &PlannedAction, about: Option<&Line>) -> bool {
         let documents = self.monitor().read(|now| now.documents);
         let Some(account) = &self.page.account else { return false };
         if account.documents != documents {
             let is_next_page = account.documents + 1 == documents && !account.is_confirmation;
             // Such a page sends its yes to the very address that has asked.
-            let is_of_same_thing = deed.destination.is_some() && deed.destination == account.destination;
-            return is_next_page && is_of_same_thing && deed.says_yes && deed.risk == Risk::Delete;
+            let is_of_same_thing = planned.destination.is_some() && planned.destination == account.destination;
+            return is_next_page && is_of_same_thing && planned.says_yes && planned.risk == Risk::Delete;
         }
         let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
             !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
         };
-        deed.subject == Subject::Dialog
-            || (deed.floats || deed.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
+        planned.subject == Subject::Dialog
+            || (planned.floats || planned.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
     }
 
     pub(crate) fn was_asked_to_confirm(&self) -> bool {
@@ -162,13 +163,13 @@ impl Turn<'_> {
 
     /// What the present action has pressed.
     pub fn last_press(&self) -> Press {
-        self.page.account.as_ref().filter(|_| self.has_account).map_or(Press::None, |account| account.press)
+        self.page.account.as_ref().filter(|_| self.has_evidence).map_or(Press::None, |account| account.press)
     }
 
     /// Assesses the action that has just been done, unless it gave no input or has been assessed.
     pub(crate) async fn assess_action(&mut self, expectation: Expectation) -> Option<Assessment> {
         self.tell_of_earlier_actions();
-        let is_due = std::mem::take(&mut self.has_account);
+        let is_due = std::mem::take(&mut self.has_evidence);
         let account = self.page.account.as_mut().filter(|_| is_due)?;
         account.expectation = account.expectation.max(expectation);
         self.assess_present().await
@@ -187,7 +188,7 @@ impl Turn<'_> {
     pub(crate) async fn tell_of_late_writes(&mut self) {
         self.tell_of_earlier_actions();
         if self.monitor().read(|now| now.record.has_news(true)) {
-            let when = if self.has_account { When::WithAction } else { When::AfterReply };
+            let when = if self.has_evidence { When::WithAction } else { When::AfterReply };
             if let Some(assessment) = self.assess_present().await {
                 self.give_receipt(&assessment, when);
             }
@@ -239,10 +240,10 @@ impl Turn<'_> {
 
     fn exchanges(&self, is_present: bool) -> (Vec<Exchange>, bool) {
         let (mut exchanges, is_cut) = self.monitor().read(|now| now.record.exchanges(is_present));
-        let rules = self.call.gate.rules();
+        let rules = self.call.policy.rules();
         for Exchange { request, delivery } in &mut exchanges {
             // The browser has one error for every blocker.
-            let is_ours = rules.read_only || rules.bar_on_request(&request.url).is_some();
+            let is_ours = rules.read_only || rules.block_reason_for_request(&request.url).is_some();
             if *delivery == Delivery::BlockedByOther && is_ours {
                 *delivery = Delivery::Blocked;
             }
@@ -316,7 +317,7 @@ impl Turn<'_> {
         if self.monitor().read(|now| now.drives != account.drives || now.is_navigating(&FrameId::Top)) {
             return None;
         }
-        let (Account { names, values, alerts, .. }, earlier) = (account, &self.page.earlier_notices);
+        let (ActionEvidence { names, values, alerts, .. }, earlier) = (account, &self.page.earlier_notices);
         let read = async |frame: &Frame, before: Option<&Value>| {
             let action =
                 json!({ "names": names, "values": values, "before": before, "earlier": earlier, "alerts": alerts });

@@ -13,7 +13,7 @@ impl Turn<'_> {
 
     /// Returns whether the person has answered while the call could wait.
     pub(crate) async fn await_answer(&self) -> Result<bool> {
-        match self.in_browser(self.call.gate.await_held_writes()).await {
+        match self.in_browser(self.call.policy.await_held_writes()).await {
             Err(error) if error.code == Code::ApprovalPending => Ok(false),
             answer => answer.map(|()| true),
         }
@@ -22,9 +22,9 @@ impl Turn<'_> {
     /// Fails if a write still waits for the person, or has been dropped.
     pub(crate) async fn check_writes(&self) -> Result<()> {
         if self.is_holding() {
-            self.in_browser(self.call.gate.await_held_writes()).await?;
+            self.in_browser(self.call.policy.await_held_writes()).await?;
         }
-        self.call.gate.take_refusal().map_or(Ok(()), Err)
+        self.call.policy.take_refusal().map_or(Ok(()), Err)
     }
 
     /// Comes before an action and after it. A write that has waited gets its effects waited for too.
@@ -51,7 +51,7 @@ impl Turn<'_> {
 
     /// For a reply that an open question or a dropped write has not failed.
     pub fn mention_held_writes(&mut self) {
-        if let Some(refusal) = self.call.gate.take_refusal() {
+        if let Some(refusal) = self.call.policy.take_refusal() {
             self.page.receipts.push(refusal.for_agent());
         }
         if self.is_holding() {

@@ -92,7 +92,7 @@ impl Turn<'_> {
     /// A text of the page's or the server's, with no secret in it, and noted as read.
     pub fn fit_to_show(&self, text: &str) -> String {
         let text = shorten(&hide_in_prose(&self.call.mask.apply(text)), MAX_MESSAGE_CHARS);
-        self.call.gate.saw(&self.page.epoch.url, &text);
+        self.call.policy.saw(&self.page.epoch.url, &text);
         text
     }
 
@@ -136,9 +136,9 @@ impl Turn<'_> {
         let result = assessment.outcome();
         let summary = Summary { result, request: name, cause: assessment.cause() };
         if when == When::WithAction {
-            self.call.gate.note_outcome(summary)
+            self.call.policy.note_outcome(summary)
         } else {
-            self.call.gate.note_late_outcome(summary)
+            self.call.policy.note_late_outcome(summary)
         }
         let advice = match result {
             Outcome::NotSent if request.is_none() => return None,

@@ -49,7 +49,7 @@ impl VirtualBrowser {
     /// The URL in the form by which the rules judge it.
     pub(super) fn admit_url(&self, url: &str) -> Result<String, String> {
         let address = Address::parse(url).map_err(|error| error.to_string())?;
-        match self.rules.bar_on_document(address.as_str()) {
+        match self.rules.block_reason_for_document(address.as_str()) {
             Some(_) => Err(format!(
                 "ORIGIN_BLOCKED: The user's origin rules bar {}.",
                 pillion_model::origins::for_the_record(address.as_str())

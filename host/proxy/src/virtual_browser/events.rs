@@ -1,10 +1,10 @@
 //! A tab's events, for each session that has asked for them.
 
+use pillion_cdp::TabEvent;
 use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde_json::{Value, json};
-use pillion_cdp::Happening;
 
 use super::commands::Then;
 use super::mirror::RealSession;
@@ -48,7 +48,7 @@ impl VirtualBrowser {
         if url.is_empty() || (url, title) == (&page.url, &page.title) {
             return;
         }
-        self.output.extend((url != page.url).then(|| Output::Happened(Happening::Navigation(self.mask.apply(url)))));
+        self.output.extend((url != page.url).then(|| Output::Happened(TabEvent::Navigation(self.mask.apply(url)))));
         (page.url, page.title) = (url.into(), title.into());
         for target in [Target::Tab(tab), Target::Page(tab, None)] {
             self.tell_discoverers(&target, Event::TargetInfoChanged);
@@ -140,7 +140,7 @@ impl VirtualBrowser {
 
     pub(super) fn on_event(&mut self, tab: TabId, Cdp { session, method, params }: &Cdp) {
         let has_crashed = *method == Event::InspectorTargetCrashed && session.is_none();
-        self.output.extend(has_crashed.then_some(Output::Happened(Happening::Crash)));
+        self.output.extend(has_crashed.then_some(Output::Happened(TabEvent::Crash)));
         let is_noted = ["Target.", "Page.", "Runtime.executionContext"].iter().any(|start| method.starts_with(start));
         if !is_noted || self.note(tab, session, method, &json::parse(params.get()).unwrap_or_default()) == Some(true) {
             self.pass_on(tab, session, method, &self.masked(params));

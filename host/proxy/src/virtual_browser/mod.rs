@@ -5,15 +5,16 @@
 mod browser;
 mod commands;
 mod downloads;
-pub mod session_command;
 mod events;
 mod mirror;
+pub mod session_command;
 mod sessions;
 mod targets;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
+use pillion_cdp::TabEvent;
 use pillion_model::mask::Mask;
 use pillion_page::engine::Location;
 use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
@@ -22,7 +23,6 @@ use pillion_wire::origins::Rules;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use pillion_cdp::Happening;
 
 pub use self::browser::OWN_SOCKETS;
 use self::commands::Then;
@@ -47,7 +47,7 @@ pub enum Output {
     Request(Request),
     /// The program is about to press a mouse button.
     Pressing,
-    Happened(Happening),
+    Happened(TabEvent),
 }
 
 /// The files of this machine, as the user's settings let a program at them.
@@ -217,7 +217,7 @@ impl VirtualBrowser {
                     self.mask.add(secret);
                 }
                 if self.pages.get_mut(&tab).is_some_and(|page| std::mem::replace(&mut page.lease, lease) != lease) {
-                    self.output.push(Output::Happened(Happening::Lease(lease)));
+                    self.output.push(Output::Happened(TabEvent::Lease(lease)));
                     self.ask_again();
                 }
             }
@@ -226,7 +226,7 @@ impl VirtualBrowser {
                 self.ask_again();
             }
             Notice::Download { id, progress } => self.on_download(id, progress),
-            Notice::Blocked { block, .. } => self.output.push(Output::Happened(Happening::Blocked(block))),
+            Notice::Blocked { block, .. } => self.output.push(Output::Happened(TabEvent::Blocked(block))),
             Notice::Answer { .. } | Notice::Held { .. } | Notice::Copied { .. } | Notice::Outside { .. } => {}
         }
     }

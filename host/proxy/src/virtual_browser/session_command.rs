@@ -67,7 +67,10 @@ struct ResponseError {
 }
 
 fn session_command<T>(method: impl AsRef<str>, params: Value) -> SessionCommand<T> {
-    SessionCommand { text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(), answer: PhantomData }
+    SessionCommand {
+        text: json!({ "id": 1, "method": method.as_ref(), "params": params }).to_string(),
+        answer: PhantomData,
+    }
 }
 
 pub fn version() -> SessionCommand<Version> {
@@ -122,7 +125,9 @@ impl<T: DeserializeOwned> SessionCommand<T> {
         match serde_json::from_str(answer) {
             Ok(Response::Done { result }) => Ok(result),
             Ok(Response::Failed { error }) => Err(error_of(&error.message)),
-            Err(_) => Err(Code::BrowserUnavailable.because("The browser's answer cannot be read.").retry_hint("Try again.")),
+            Err(_) => {
+                Err(Code::BrowserUnavailable.because("The browser's answer cannot be read.").retry_hint("Try again."))
+            }
         }
     }
 }

@@ -3,15 +3,16 @@
 pub mod recent;
 mod words;
 
-use pillion_cdp::Happening;
+use pillion_cdp::TabEvent;
 use pillion_config::home::Home;
 use pillion_config::logs;
+use pillion_model::decision::{Decider, Decision};
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::{Code, Error};
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
-use self::recent::Ledger;
+use self::recent::RecentActivity;
 pub use self::words::{Typed, plain};
 
 /// What is done to what, and where.
@@ -25,11 +26,10 @@ pub struct Intent {
 
 /// What a step of an action was judged to be, and who let it through or not.
 #[derive(Debug, Clone, Serialize)]
-pub struct Decision {
+pub struct Judgement {
     pub risk: String,
-    pub decision: &'static str,
-    /// `policy`, `grant`, `user`, `console`, or `client` for an answer that came through the MCP client.
-    pub by: &'static str,
+    pub decision: Decision,
+    pub by: Decider,
 }
 
 #[derive(Debug, Serialize)]
@@ -44,14 +44,14 @@ pub struct Action<'a> {
     pub intent: Option<Intent>,
     /// The gravest of the action's steps. An action that found no element has none.
     #[serde(flatten)]
-    pub decision: Option<Decision>,
+    pub decision: Option<Judgement>,
     #[serde(flatten)]
-    pub ending: Ending,
+    pub ending: ActionResult,
 }
 
 /// What came of an action.
 #[derive(Debug, Serialize)]
-pub struct Ending {
+pub struct ActionResult {
     /// `ok`, or an error's code.
     pub outcome: &'static str,
     /// What came of its writes. An action that neither wrote nor tried to has none.
@@ -64,7 +64,7 @@ pub struct Ending {
     pub cause: Option<String>,
 }
 
-impl Ending {
+impl ActionResult {
     pub fn of(error: Option<&Error>, write: Option<Summary>) -> Self {
         let mut causes: Vec<_> =
             error.map(Error::cause).into_iter().chain(write.as_ref().map(|it| &*it.cause)).collect();
@@ -93,8 +93,8 @@ pub fn has_failed(tool: &str, outcome: &str, result: Option<Outcome>) -> bool {
 pub struct Answer {
     #[serde(flatten)]
     pub intent: Intent,
-    pub decision: &'static str,
-    pub by: &'static str,
+    pub decision: Decision,
+    pub by: Decider,
     /// Why it does not count.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cause: Option<&'static str>,
@@ -122,16 +122,16 @@ pub enum Event {
     },
     Blocked {
         url: String,
-        rule: pillion_wire::origins::Bar,
+        rule: pillion_wire::origins::BlockReason,
     },
     Granted {
         origin: String,
-        by: &'static str,
+        by: Decider,
     },
     Grant {
         origin: String,
         terms: String,
-        by: &'static str,
+        by: Decider,
     },
     Write(Summary),
     Answer(Answer),
@@ -143,15 +143,15 @@ pub enum Event {
 
 impl Event {
     /// `plain` makes a URL fit for the log.
-    pub fn of(happening: Happening, plain: impl Fn(&str) -> String) -> Self {
-        match happening {
-            Happening::Navigation(url) => Self::Navigation { url: plain(&url) },
-            Happening::Dialog(dialog) => Self::Dialog { url: plain(&dialog.url), kind: dialog.kind },
-            Happening::Blocked(block) => Self::Blocked { url: plain(&block.url), rule: block.bar },
-            Happening::Lease(Lease::Agent) => Self::Lease { holder: "agent", handoff: None },
-            Happening::Lease(Lease::Paused) => Self::Lease { holder: "user", handoff: None },
-            Happening::Lease(Lease::Stopped { .. }) => Self::Lease { holder: "stopped", handoff: None },
-            Happening::Crash => Self::Crash { kind: "page" },
+    pub fn of(tab_event: TabEvent, plain: impl Fn(&str) -> String) -> Self {
+        match tab_event {
+            TabEvent::Navigation(url) => Self::Navigation { url: plain(&url) },
+            TabEvent::Dialog(dialog) => Self::Dialog { url: plain(&dialog.url), kind: dialog.kind },
+            TabEvent::Blocked(block) => Self::Blocked { url: plain(&block.url), rule: block.bar },
+            TabEvent::Lease(Lease::Agent) => Self::Lease { holder: "agent", handoff: None },
+            TabEvent::Lease(Lease::Paused) => Self::Lease { holder: "user", handoff: None },
+            TabEvent::Lease(Lease::Stopped { .. }) => Self::Lease { holder: "stopped", handoff: None },
+            TabEvent::Crash => Self::Crash { kind: "page" },
         }
     }
 }
@@ -159,28 +159,28 @@ impl Event {
 pub trait Entry: Serialize {
     const LOG: &str;
 
-    fn note_in(&self, ledger: &Ledger);
+    fn note_in(&self, recent: &RecentActivity);
 }
 
 impl Entry for Action<'_> {
     const LOG: &'static str = logs::ACTIONS;
 
-    fn note_in(&self, ledger: &Ledger) {
-        ledger.note_action(self);
+    fn note_in(&self, recent: &RecentActivity) {
+        recent.note_action(self);
     }
 }
 
 impl Entry for Event {
     const LOG: &'static str = logs::EVENTS;
 
-    fn note_in(&self, ledger: &Ledger) {
-        ledger.note_event(self);
+    fn note_in(&self, recent: &RecentActivity) {
+        recent.note_event(self);
     }
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
-pub fn write<T: Entry>(home: &Home, client: &str, ledger: Option<&Ledger>, tab: Option<&str>, entry: T) {
-    logs::write(home, T::LOG, client, ledger.map(|ledger| &ledger.mark), tab, &entry);
+pub fn write<T: Entry>(home: &Home, client: &str, recent: Option<&RecentActivity>, tab: Option<&str>, entry: T) {
+    logs::write(home, T::LOG, client, recent.map(|recent| &recent.mark), tab, &entry);
     // Only now, since a console that hears of it reads the logs.
-    ledger.iter().for_each(|ledger| entry.note_in(ledger));
+    recent.iter().for_each(|recent| entry.note_in(recent));
 }

@@ -1,16 +1,18 @@
-//! What a server remembers of a seat for the console.
+//! What a server remembers of an agent connection for the console.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_browser::routes::Place;
-use pillion_config::logs::{self, Mark};
+use pillion_config::logs::{self, LogOwner};
 use pillion_model::Code;
+use pillion_model::decision::Decision;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_page::Picture;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Ending, Event};
+use super::{Action, ActionResult, Event};
 
 const MAX_SHOTS: usize = 8;
 
@@ -20,7 +22,7 @@ pub struct LastAction {
     pub tool: String,
     pub target: Option<String>,
     pub outcome: String,
-    pub decision: Option<String>,
+    pub decision: Option<Decision>,
     pub result: Option<Outcome>,
     pub request: Option<String>,
     pub cause: Option<String>,
@@ -44,9 +46,9 @@ pub struct Moment {
     changes: u64,
 }
 
-pub struct Ledger {
+pub struct RecentActivity {
     pub id: String,
-    pub mark: Mark,
+    pub mark: LogOwner,
     /// Controls take turns here, so that none undoes another half-way.
     pub(crate) turn: tokio::sync::Mutex<()>,
     state: Mutex<State>,
@@ -85,20 +87,20 @@ impl State {
     }
 }
 
-impl Ledger {
+impl RecentActivity {
     pub fn new(place: &Place) -> Arc<Self> {
         let id = uuid::Uuid::new_v4().simple().to_string()[..12].to_owned();
-        let mark = place.slot().map_or_else(|| Mark::Agent(id.clone()), Mark::Slot);
+        let mark = place.slot().map_or_else(|| LogOwner::Agent(id.clone()), LogOwner::Slot);
         Arc::new(Self { id, mark, turn: Default::default(), state: Mutex::default() })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// An action has gone into the logs.
     pub fn note_action(&self, Action { tool, intent, decision, ending, .. }: &Action) {
-        let Ending { outcome, result, request, cause } = ending;
+        let ActionResult { outcome, result, request, cause } = ending;
         let mut state = self.state();
         state.revision += 1;
         if *outcome != Code::ApprovalPending.name() {
@@ -109,7 +111,7 @@ impl Ledger {
             tool: (*tool).into(),
             target: intent.as_ref().map(|intent| intent.target.clone()),
             outcome: (*outcome).into(),
-            decision: decision.as_ref().map(|decision| decision.decision.into()),
+            decision: decision.as_ref().map(|judgement| judgement.decision),
             result: *result,
             request: request.clone(),
             cause: cause.clone(),
@@ -163,31 +165,36 @@ impl Ledger {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{Action, Code, Ending, Event, Ledger, Mark, Outcome, Picture, Summary};
+    use super::{Action, ActionResult, Code, Event, LogOwner, Outcome, Picture, RecentActivity, Summary};
     use crate::audit::Intent;
 
-    fn ledger() -> Ledger {
-        Ledger { id: String::new(), mark: Mark::Slot(0), turn: Default::default(), state: Default::default() }
+    fn recent() -> RecentActivity {
+        RecentActivity {
+            id: String::new(),
+            mark: LogOwner::Slot(0),
+            turn: Default::default(),
+            state: Default::default(),
+        }
     }
 
     fn write(result: Outcome, path: &str, cause: &str) -> Summary {
         Summary { result, request: Some(format!("POST {path}")), cause: cause.into() }
     }
 
-    fn click(ending: Ending) -> Action<'static> {
+    fn click(ending: ActionResult) -> Action<'static> {
         let intent = Some(Intent { target: "Click Save".into(), url: None });
         Action { tool: "browser_click", mode: "auto", reason: None, intent, decision: None, ending }
     }
 
-    fn last_in(ledger: &Ledger) -> Value {
-        let last = json!(ledger.latest().1);
+    fn last_in(recent: &RecentActivity) -> Value {
+        let last = json!(recent.latest().1);
         json!(["target", "result", "request", "cause", "failed"].map(|key| &last[key]))
     }
 
     #[test]
     fn an_error_and_a_write_share_one_cause() {
         let error = Code::Timeout.because("Read the page.");
-        let action = click(Ending::of(Some(&error), Some(write(Outcome::Unknown, "/a", "no answer came"))));
+        let action = click(ActionResult::of(Some(&error), Some(write(Outcome::Unknown, "/a", "no answer came"))));
         let line = pillion_wire::json::text(&action);
         assert_eq!(line.matches("cause").count(), 1);
         assert_eq!(json!(action)["cause"], "the time ran out; no answer came");
@@ -195,24 +202,24 @@ mod tests {
 
     #[test]
     fn the_last_action_follows_its_write_and_no_failed_write_is_hidden() {
-        let ledger = ledger();
-        ledger.note_action(&click(Ending::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))));
-        assert_eq!(last_in(&ledger), json!(["Click Save", "unknown", "POST /a", "no answer yet", true]));
-        ledger.note_event(&Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")));
-        assert_eq!(last_in(&ledger)[1], "unknown");
-        ledger.note_event(&Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")));
-        assert_eq!(last_in(&ledger), json!(["Click Save", "accepted", "POST /a", "HTTP 201", false]));
-        ledger.note_event(&Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")));
-        assert_eq!(last_in(&ledger), json!([null, "rejected", "POST /c", "HTTP 500", true]));
+        let recent = recent();
+        recent.note_action(&click(ActionResult::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))));
+        assert_eq!(last_in(&recent), json!(["Click Save", "unknown", "POST /a", "no answer yet", true]));
+        recent.note_event(&Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")));
+        assert_eq!(last_in(&recent)[1], "unknown");
+        recent.note_event(&Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")));
+        assert_eq!(last_in(&recent), json!(["Click Save", "accepted", "POST /a", "HTTP 201", false]));
+        recent.note_event(&Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")));
+        assert_eq!(last_in(&recent), json!([null, "rejected", "POST /c", "HTTP 500", true]));
     }
 
     #[test]
     fn a_screenshot_that_an_action_overtakes_is_outdated_from_the_start() {
-        let (ledger, picture) = (ledger(), || Picture { base64: String::new(), mime: "image/jpeg" });
-        let before = ledger.moment();
-        ledger.note_action(&click(Ending::of(None, None)));
-        ledger.keep("failure", picture(), before);
-        ledger.keep("demand", picture(), ledger.moment());
-        assert_eq!(ledger.shots().iter().map(|shot| shot.outdated).collect::<Vec<_>>(), [false, true]);
+        let (recent, picture) = (recent(), || Picture { base64: String::new(), mime: "image/jpeg" });
+        let before = recent.moment();
+        recent.note_action(&click(ActionResult::of(None, None)));
+        recent.keep("failure", picture(), before);
+        recent.keep("demand", picture(), recent.moment());
+        assert_eq!(recent.shots().iter().map(|shot| shot.outdated).collect::<Vec<_>>(), [false, true]);
     }
 }

@@ -1,7 +1,8 @@
-//! A seat as it stands at one moment, and what the console is told of it.
+//! An agent connection as it stands at one moment, and what the console is told of it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_browser::routes::Place;
 use pillion_model::credentials::{for_the_record, hide_in_prose, is_address_as_title};
 use pillion_model::mask::Mask;
@@ -9,24 +10,24 @@ use pillion_model::text::{legible, shorten};
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
 use pillion_page::engine::Location;
-use pillion_page::onlooker::Outline;
 use pillion_page::operator::Operator;
-use pillion_wire::question::{Question, Remark, Subject};
+use pillion_page::read::observer::Outline;
+use pillion_wire::question::{AnswerNote, Question, Subject};
 
-use super::messages::{Holder, Progress, QuestionView, SeatView, State, TabView};
-use crate::audit::recent::Ledger;
+use super::messages::{AgentStatus, Holder, Progress, QuestionView, State, TabView};
+use crate::audit::recent::RecentActivity;
 
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_NAME_CHARS: usize = 60;
 
-/// Whatever has seats.
-pub trait Member: Send + Sync {
-    fn seats(&self) -> Vec<Seat>;
+/// Whatever has agent connections.
+pub trait AgentSource: Send + Sync {
+    fn agents(&self) -> Vec<AgentConnection>;
 
     /// The consoles run on these ports now, and its tabs must not get there.
     fn bar_consoles(&self, ports: &[u16]);
 
-    fn answer(&self, _question: u32, _yes: bool, _remark: Remark) {}
+    fn answer(&self, _question: u32, _yes: bool, _remark: AnswerNote) {}
 }
 
 /// What is known of a tab without asking its browser.
@@ -38,7 +39,7 @@ pub struct Notes {
     locating: tokio::sync::Mutex<()>,
 }
 
-pub struct SeatTab {
+pub struct AgentTab {
     pub id: String,
     pub hold: Hold,
     pub is_current: bool,
@@ -56,15 +57,15 @@ pub struct Open {
     pub question: Question,
 }
 
-pub struct Seat {
-    pub ledger: Arc<Ledger>,
+pub struct AgentConnection {
+    pub recent: Arc<RecentActivity>,
     pub place: Place,
     pub client: String,
     pub mode: &'static str,
     pub standing: Hold,
     pub has_crashed: bool,
     pub mask: Mask,
-    pub tabs: Vec<SeatTab>,
+    pub tabs: Vec<AgentTab>,
     pub questions: Vec<Open>,
 }
 
@@ -74,16 +75,16 @@ impl Notes {
     }
 
     pub fn location(&self) -> MutexGuard<'_, Location> {
-        self.location.lock().unwrap_or_else(PoisonError::into_inner)
+        self.location.lock()
     }
 
     /// What the agent has handed the tab over for.
     pub fn request(&self) -> MutexGuard<'_, Option<String>> {
-        self.request.lock().unwrap_or_else(PoisonError::into_inner)
+        self.request.lock()
     }
 }
 
-impl SeatTab {
+impl AgentTab {
     /// Asks the browser where the tab is, unless it has yet to answer the last time. Where a person goes in their own
     /// browser is not asked.
     pub(super) fn locate(&self, place: &Place) -> impl Future<Output = ()> + use<> {
@@ -110,9 +111,9 @@ pub(super) fn for_display(Location { title, url }: &Location, mask: &Mask) -> (S
     (title, if url.is_empty() { String::new() } else { for_the_record(&mask.apply(url)) })
 }
 
-impl Seat {
+impl AgentConnection {
     pub(super) fn name_of(&self, question: &Question) -> String {
-        format!("{}-{}", self.ledger.id, question.id)
+        format!("{}-{}", self.recent.id, question.id)
     }
 
     /// The oldest of those that hold the agent up, or else an offer.
@@ -121,8 +122,8 @@ impl Seat {
     }
 
     /// The tab that needs the person, or else the agent's current one.
-    pub(super) fn foremost(&self) -> Option<&SeatTab> {
-        let asks = |tab: &SeatTab| self.question().is_some_and(|open| open.tab == tab.id);
+    pub(super) fn foremost(&self) -> Option<&AgentTab> {
+        let asks = |tab: &AgentTab| self.question().is_some_and(|open| open.tab == tab.id);
         self.tabs
             .iter()
             .max_by_key(|tab| (asks(tab), tab.notes.request().is_some(), tab.hold != Hold::Agent, tab.is_current))
@@ -137,8 +138,8 @@ impl Seat {
         self.tabs.iter().map(|tab| &tab.hold).chain([&self.standing])
     }
 
-    pub(super) fn view(&self, batch: Option<Progress>) -> SeatView {
-        let tab_view = |tab: &SeatTab| {
+    pub(super) fn view(&self, batch: Option<Progress>) -> AgentStatus {
+        let tab_view = |tab: &AgentTab| {
             let (title, url) = for_display(&tab.notes.location(), &self.mask);
             TabView { id: tab.id.clone(), title, url }
         };
@@ -152,10 +153,10 @@ impl Seat {
             () if foremost.is_some_and(|tab| tab.has_crashed) => State::Crashed,
             () => State::Working,
         };
-        let (shown, (revision, last_action)) = (foremost.map(tab_view), self.ledger.latest());
-        SeatView {
+        let (shown, (revision, last_action)) = (foremost.map(tab_view), self.recent.latest());
+        AgentStatus {
             slot: self.place.slot(),
-            id: Some(self.ledger.id.clone()),
+            id: Some(self.recent.id.clone()),
             state,
             holder: Some(Holder { client: shorten(&legible(&self.client), MAX_NAME_CHARS), pid: std::process::id() }),
             mode: Some(self.mode.into()),

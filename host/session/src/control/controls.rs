@@ -10,15 +10,15 @@ use pillion_model::{Code, Error, Result};
 use pillion_page::Picture;
 use pillion_page::activity::Hold;
 use pillion_page::engine::{Destination, Point};
-use pillion_page::onlooker::photograph;
 use pillion_page::operator::{Gesture, View, unless_dialog};
-use pillion_wire::question::{MAX_NOTE_CHARS, Remark};
+use pillion_page::read::observer::photograph;
+use pillion_wire::question::{AnswerNote, MAX_NOTE_CHARS};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
+use super::agent::for_display;
 use super::messages::{Args, Control, Event};
-use super::seat::for_display;
-use super::{Member, Seat, SeatTab};
+use super::{AgentConnection, AgentSource, AgentTab};
 
 const MAX_EVENTS: usize = 200;
 const MAX_PIXELS: f64 = 100_000.0;
@@ -78,32 +78,32 @@ fn for_the_operator(error: Error) -> Error {
     if is_for_agent { error.code.because(format!("That did not work: {}.", error.cause())) } else { error }
 }
 
-pub async fn perform(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
+pub async fn perform(member: &dyn AgentSource, id: &str, control: Control, args: Args) -> Result<Value> {
     carry_out(member, id, control, args).await.map_err(for_the_operator)
 }
 
-async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) -> Result<Value> {
-    let find = || member.seats().into_iter().find(|seat| seat.ledger.id == id).ok_or_else(gone);
-    let ledger = find()?.ledger;
+async fn carry_out(member: &dyn AgentSource, id: &str, control: Control, args: Args) -> Result<Value> {
+    let find = || member.agents().into_iter().find(|agent| agent.recent.id == id).ok_or_else(gone);
+    let recent = find()?.recent;
     let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume | Control::Done);
-    let _turn = if changes_hands { Some(ledger.turn.lock().await) } else { None };
-    let seat = find()?;
-    let tab = || seat.tab(args.tab.as_deref());
+    let _turn = if changes_hands { Some(recent.turn.lock().await) } else { None };
+    let agent = find()?;
+    let tab = || agent.tab(args.tab.as_deref());
     match control {
         Control::Detail => {
             return Ok(
-                json!({ "snapshot": tab().ok().map(|tab| tab.notes.outline.text(&seat.mask)), "screenshots": ledger.shots() }),
+                json!({ "snapshot": tab().ok().map(|tab| tab.notes.outline.text(&agent.mask)), "screenshots": recent.shots() }),
             );
         }
-        Control::Picture(number) => return seat.kept(number),
-        Control::Screenshot => return within(PATIENCE, seat.screenshot(tab()?)).await,
-        Control::Input => return seat.input(seat.tab(args.tab.as_deref())?, args.events, args.document).await,
+        Control::Picture(number) => return agent.kept(number),
+        Control::Screenshot => return within(PATIENCE, agent.screenshot(tab()?)).await,
+        Control::Input => return agent.input(agent.tab(args.tab.as_deref())?, args.events, args.document).await,
         Control::Approve | Control::Deny => {
             in_range("The length of note", args.note.chars().count(), 0..=MAX_NOTE_CHARS)?;
-            let remark = Remark { offer: args.offer, note: args.note.trim().into() };
-            member.answer(seat.question_named(args.question.as_deref())?, control == Control::Approve, remark)
+            let remark = AnswerNote { offer: args.offer, note: args.note.trim().into() };
+            member.answer(agent.question_named(args.question.as_deref())?, control == Control::Approve, remark)
         }
-        Control::Focus if !seat.place.has_window() => {
+        Control::Focus if !agent.place.has_window() => {
             return Err(Code::Unsupported
                 .because("This browser has no window.")
                 .hint("Take a screenshot, or take it over."));
@@ -112,20 +112,20 @@ async fn carry_out(member: &dyn Member, id: &str, control: Control, args: Args) 
             within(PATIENCE, tab()?.operator.show()).await?;
             pillion_browser::stage::leave_in_front();
         }
-        Control::Done if seat.request().is_none() => {
+        Control::Done if agent.request().is_none() => {
             return Err(Code::StaleObservation.because("That agent no longer waits for your help."));
         }
         Control::Takeover | Control::Resume | Control::Done => {
             tab()?;
-            if control == Control::Takeover { seat.pause().await } else { seat.hand_back().await }?;
+            if control == Control::Takeover { agent.pause().await } else { agent.hand_back().await }?;
         }
-        Control::Navigate => seat.navigate(tab()?, args.url.as_deref(), args.keep_query).await?,
+        Control::Navigate => agent.navigate(tab()?, args.url.as_deref(), args.keep_query).await?,
     }
     Ok(json!({ "ok": true }))
 }
 
-impl Seat {
-    fn tab(&self, id: Option<&str>) -> Result<&SeatTab> {
+impl AgentConnection {
+    fn tab(&self, id: Option<&str>) -> Result<&AgentTab> {
         let tab = id.map_or_else(|| self.foremost(), |id| self.tabs.iter().find(|tab| tab.id == id));
         tab.ok_or_else(|| {
             Code::NoSuchTab.because(if self.has_crashed {
@@ -175,7 +175,7 @@ impl Seat {
     }
 
     /// From a working agent, the tab is taken for as long as this lasts, so that it knows its page has changed.
-    async fn navigate(&self, tab: &SeatTab, url: Option<&str>, keep_query: bool) -> Result<()> {
+    async fn navigate(&self, tab: &AgentTab, url: Option<&str>, keep_query: bool) -> Result<()> {
         self.check_operable()?;
         let url = url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?;
         let present = if keep_query { Some(within(PATIENCE, tab.operator.location()).await?) } else { None };
@@ -196,7 +196,7 @@ impl Seat {
         went.map(drop)
     }
 
-    async fn input(&self, tab: &SeatTab, events: Vec<Event>, document: Option<u32>) -> Result<Value> {
+    async fn input(&self, tab: &AgentTab, events: Vec<Event>, document: Option<u32>) -> Result<Value> {
         self.check_operable()?;
         in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
         if tab.hold == Hold::Agent {
@@ -232,7 +232,7 @@ impl Seat {
     }
 
     /// The page as it is, or the dialog in front of it. Nothing of this is kept.
-    async fn frame(&self, tab: &SeatTab) -> Result<Value> {
+    async fn frame(&self, tab: &AgentTab) -> Result<Value> {
         let operator = &*tab.operator;
         let view = async {
             loop {
@@ -270,7 +270,7 @@ impl Seat {
     }
 
     /// While the person drives, it is a frame and is not kept.
-    async fn screenshot(&self, tab: &SeatTab) -> Result<Value> {
+    async fn screenshot(&self, tab: &AgentTab) -> Result<Value> {
         if tab.hold != Hold::Agent {
             self.check_operable()?;
             return self.frame(tab).await;
@@ -280,7 +280,7 @@ impl Seat {
                 .because("A dialog is open, so the page cannot be drawn.")
                 .hint("Take it over to see the dialog.")
         };
-        let moment = self.ledger.moment();
+        let moment = self.recent.moment();
         let picture = match tab.engine.as_ref().filter(|engine| !engine.monitor().read(|now| now.outside)) {
             Some(engine) if engine.monitor().read(|now| now.dialog.is_some()) => return Err(dialog()),
             Some(engine) => photograph(&**engine, &self.mask).await?,
@@ -290,12 +290,12 @@ impl Seat {
                 Picture { base64: view.picture, mime: "image/jpeg" }
             }
         };
-        self.kept(self.ledger.keep("demand", picture, moment))
+        self.kept(self.recent.keep("demand", picture, moment))
     }
 
     fn kept(&self, number: u32) -> Result<Value> {
         let (shot, Picture { base64, mime }) = self
-            .ledger
+            .recent
             .shot(number)
             .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept.").hint("Take a new one."))?;
         Ok(

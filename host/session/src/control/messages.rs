@@ -9,14 +9,9 @@ use crate::audit::recent::LastAction;
 #[serde(rename_all = "snake_case")]
 pub enum Ask {
     /// For a [`Status`]. `watched` says that someone has the console's page open.
-    Status {
-        watched: bool,
-    },
-    Seat {
-        id: String,
-        control: Control,
-        args: Args,
-    },
+    Status { watched: bool },
+    #[serde(rename = "seat")]
+    AgentConnection { id: String, control: Control, args: Args },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,7 +68,8 @@ pub enum Event {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Status {
-    pub seats: Vec<SeatView>,
+    #[serde(rename = "seats")]
+    pub agents: Vec<AgentStatus>,
 }
 
 /// Ordered by how much the person needs to know of it.
@@ -91,7 +87,7 @@ pub enum State {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct SeatView {
+pub struct AgentStatus {
     pub slot: Option<u32>,
     /// None if no server speaks for it.
     pub id: Option<String>,

@@ -1,11 +1,11 @@
-//! A server's side of the console. Each MCP server, batch and proxy answers on a socket of its own for its *seats*: the
+//! A server's side of the console. Each MCP server, batch and proxy answers on a socket of its own for its *agent connections*: the
 //! slots that it holds, and its places in other browsers.
 
+mod agent;
 pub mod consoles;
 mod controls;
 pub mod messages;
-mod post;
-mod seat;
+mod socket;
 
-pub use self::post::{enrol, is_watched, note_progress};
-pub use self::seat::{Member, Notes, Open, Seat, SeatTab};
+pub use self::agent::{AgentConnection, AgentSource, AgentTab, Notes, Open};
+pub use self::socket::{enrol, is_watched, note_progress};

@@ -1,10 +1,11 @@
 //! The socket on which a process answers the console.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use interprocess::local_socket::tokio::prelude::*;
+use parking_lot::{Mutex, MutexGuard};
 use pillion_config::home::Home;
 use pillion_config::socket::{self, Stream, framing};
 use pillion_model::Code;
@@ -12,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::messages::{Ask, Progress, Status};
-use super::{Member, Seat, consoles};
+use super::{AgentConnection, AgentSource, consoles};
 use crate::http::Failure;
 
 /// A title that comes later is in the next status.
@@ -20,23 +21,28 @@ const LOCATION_PATIENCE: Duration = Duration::from_millis(10);
 /// A console asks several times within this.
 const WATCH_MEMORY: Duration = Duration::from_secs(3);
 
-struct Post {
+struct ControlSocket {
     is_open: bool,
-    members: Vec<Weak<dyn Member>>,
+    members: Vec<Weak<dyn AgentSource>>,
     consoles: Vec<u16>,
     watched_at: Option<Instant>,
     progress: Option<Progress>,
 }
 
-static POST: Mutex<Post> =
-    Mutex::new(Post { is_open: false, members: Vec::new(), consoles: Vec::new(), watched_at: None, progress: None });
+static POST: Mutex<ControlSocket> = Mutex::new(ControlSocket {
+    is_open: false,
+    members: Vec::new(),
+    consoles: Vec::new(),
+    watched_at: None,
+    progress: None,
+});
 
-fn post() -> MutexGuard<'static, Post> {
-    POST.lock().unwrap_or_else(PoisonError::into_inner)
+fn post() -> MutexGuard<'static, ControlSocket> {
+    POST.lock()
 }
 
-/// Has the console show this member's seats, for as long as it lives. The first call opens the socket.
-pub fn enrol(home: &Home, member: Weak<dyn Member>) {
+/// Has the console show this member's agent connections, for as long as it lives. The first call opens the socket.
+pub fn enrol(home: &Home, member: Weak<dyn AgentSource>) {
     let mut post = post();
     post.members.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&member));
     post.members.push(member);
@@ -54,7 +60,7 @@ pub fn note_progress(progress: Progress) {
     post().progress = Some(progress);
 }
 
-fn members() -> Vec<Arc<dyn Member>> {
+fn members() -> Vec<Arc<dyn AgentSource>> {
     post().members.iter().filter_map(Weak::upgrade).collect()
 }
 
@@ -89,9 +95,9 @@ async fn serve(home: Home, mut stream: Stream) {
 async fn answer(home: &Home, ask: Ask) -> pillion_model::Result<Value> {
     let (id, control, args) = match ask {
         Ask::Status { watched } => return Ok(json!(status(home, watched).await)),
-        Ask::Seat { id, control, args } => (id, control, args),
+        Ask::AgentConnection { id, control, args } => (id, control, args),
     };
-    let has_it = |member: &Arc<dyn Member>| member.seats().iter().any(|seat| seat.ledger.id == id);
+    let has_it = |member: &Arc<dyn AgentSource>| member.agents().iter().any(|agent| agent.recent.id == id);
     let member = members().into_iter().find(has_it).ok_or_else(super::controls::gone)?;
     super::controls::perform(&*member, &id, control, args).await
 }
@@ -104,10 +110,10 @@ async fn status(home: &Home, watched: bool) -> Status {
     if watched {
         post().watched_at = Some(Instant::now());
     }
-    let seats: Vec<Seat> = members.iter().flat_map(|member| member.seats()).collect();
-    let watched_seats = seats.iter().filter(|_| watched);
-    let locating = watched_seats.flat_map(|seat| seat.tabs.iter().map(|tab| tokio::spawn(tab.locate(&seat.place))));
+    let agents: Vec<AgentConnection> = members.iter().flat_map(|member| member.agents()).collect();
+    let watched_agents = agents.iter().filter(|_| watched);
+    let locating = watched_agents.flat_map(|agent| agent.tabs.iter().map(|tab| tokio::spawn(tab.locate(&agent.place))));
     _ = timeout(LOCATION_PATIENCE, join_all(locating)).await;
     let progress = post().progress;
-    Status { seats: seats.iter().map(|seat| seat.view(progress)).collect() }
+    Status { agents: agents.iter().map(|agent| agent.view(progress)).collect() }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use pillion_model::decision::Decider;
 use pillion_model::origins::for_the_record;
 use pillion_model::text::{quote, shorten};
-use pillion_page::gate::Deed;
-use pillion_wire::question::{Answer, Question, Remark};
+use pillion_page::policy::PlannedAction;
+use pillion_wire::question::{Answer, AnswerNote, Question};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -18,8 +19,8 @@ use crate::session::{Session, Tab};
 
 const MAX_CLAIM_CHARS: usize = 160;
 
-pub struct Inquiry {
-    pub deed: Deed,
+pub struct PendingApproval {
+    pub planned: PlannedAction,
     pub asked: Asked,
     pub reason: Option<String>,
     /// How it is asked, if not in the pill or the console alone.
@@ -36,7 +37,7 @@ pub struct Inquiry {
 fn way_to_person(
     session: &Session,
     tab: &Tab,
-    deed: &Deed,
+    planned: &PlannedAction,
     elicitor: Option<Elicitor>,
 ) -> Result<Option<Elicitor>, Refusal> {
     // The client is nearer to the person than a console that nobody has open.
@@ -49,33 +50,33 @@ fn way_to_person(
         }
         () => return Ok(elicitor),
     };
-    Err(unavailable(session, tab, deed.risk, why))
+    Err(unavailable(session, tab, planned.risk, why))
 }
 
-impl Inquiry {
+impl PendingApproval {
     pub(super) fn open(
         session: &Arc<Session>,
         tab: &Arc<Tab>,
-        deed: &Deed,
+        planned: &PlannedAction,
         elicitor: Option<Elicitor>,
         reason: Option<String>,
         offers: Vec<Offer>,
     ) -> Result<Self, Refusal> {
-        let elicitor = way_to_person(session, tab, deed, elicitor)?;
-        let place = deed.url.starts_with("http").then(|| format!("On {}", for_the_record(&deed.url)));
+        let elicitor = way_to_person(session, tab, planned, elicitor)?;
+        let place = planned.url.starts_with("http").then(|| format!("On {}", for_the_record(&planned.url)));
         // The model may have been fooled, so its words come last, quoted and as its own.
         let claim =
             reason.as_ref().map(|reason| format!("The agent's reason: {}", quote(&shorten(reason, MAX_CLAIM_CHARS))));
-        let lines = std::iter::once(&deed.act).chain(&place).chain(&deed.details).chain(&claim);
+        let lines = std::iter::once(&planned.act).chain(&place).chain(&planned.details).chain(&claim);
         let mut question = Question {
             id: 0,
-            subject: deed.subject,
-            title: format!("wants to {}", deed.risk.verb()),
+            subject: planned.subject,
+            title: format!("wants to {}", planned.risk.verb()),
             lines: lines.map(|line| session.mask().apply(line)).collect(),
             yes: "Approve".into(),
             no: "Deny".into(),
             offers: offers.iter().map(|offer| offer.label.into()).collect(),
-            near: deed.near.map(|point| (point.x, point.y)),
+            near: planned.near.map(|point| (point.x, point.y)),
         };
         let mut answered = session.policy().open_question(&tab.id, &mut question);
         let id = question.id;
@@ -92,21 +93,21 @@ impl Inquiry {
                     let (answer, remark) = asking.await;
                     // A question that is taken off the client's screen gives a void answer, which is not the client's.
                     if !ended.is_cancelled() {
-                        session.policy().answer(id, answer, super::BY_CLIENT, remark);
+                        session.policy().answer(id, answer, Decider::Client, remark);
                     }
                 });
             }
         }
-        let asked = Asked::new(session, tab, question, intent_of(deed, session.mask()));
+        let asked = Asked::new(session, tab, question, intent_of(planned, session.mask()));
         let (sender, end) = watch::channel(None);
         let (engine, ended, recorder) = (tab.engine.clone(), withdrawn.clone(), asked.clone());
         let session = Arc::downgrade(session);
         tokio::spawn(async move {
-            let (end, Remark { offer, note }) = tokio::select! {
+            let (end, AnswerNote { offer, note }) = tokio::select! {
                 biased;
                 Ok((verdict, remark)) = &mut answered => (End::Answered(verdict), remark),
-                () = ended.cancelled() => (End::Withdrawn, Remark::default()),
-                () = sleep_until(expires) => (End::TimedOut, Remark::default()),
+                () = ended.cancelled() => (End::Withdrawn, AnswerNote::default()),
+                () = sleep_until(expires) => (End::TimedOut, AnswerNote::default()),
             };
             drop(answered);
             recorder.record(end, None);
@@ -119,7 +120,7 @@ impl Inquiry {
             engine.withdraw(id);
         });
         Ok(Self {
-            deed: deed.clone(),
+            planned: planned.clone(),
             asked,
             reason,
             elicitor,

@@ -1,35 +1,37 @@
 //! The policy of one call on one tab.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use parking_lot::{Mutex, MutexGuard};
 use pillion_config::settings::Settings;
 use pillion_model::copies::Outgoing;
+use pillion_model::decision::{Decider, Decision};
 use pillion_model::gate::By;
 use pillion_model::grants::Claim;
 use pillion_model::origins::site_of;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::risk::Risk;
 use pillion_model::{Code, Error, Result};
-use pillion_page::gate::{Deed, Gate, Press, Secret};
+use pillion_page::policy::{PlannedAction, Policy, Press, Secret};
 use pillion_wire::client::Block;
 use pillion_wire::origins::{Origin, Rules};
 use pillion_wire::question::{Answer, Subject};
 use pillion_wire::view::WriteView;
 use tokio::time::{Instant, timeout_at};
 
+use super::PendingApproval;
 use super::asked::{End, intent_of};
 use super::elicitation::Elicitor;
 use super::refusals::{Refusal, SAID_NO, cause_of, why_not};
-use super::{Inquiry, holds};
-use crate::audit::{self, Decision, Ending, Intent};
+use crate::audit::{self, ActionResult, Intent, Judgement};
 use crate::session::{Session, Tab};
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);
 
-pub struct Warden {
+pub struct CallPolicy {
     pub session: Arc<Session>,
     tab: Arc<Tab>,
     settings: Arc<Settings>,
@@ -42,9 +44,9 @@ pub struct Warden {
 #[derive(Default)]
 struct State {
     /// An approval from an earlier call, or for a later one.
-    inquiry: Option<Inquiry>,
+    approval: Option<PendingApproval>,
     /// The gravest step of the present action so far.
-    decision: Option<(Risk, Intent, Decision)>,
+    decision: Option<(Risk, Intent, Judgement)>,
     /// What the agent has asked for, in case no step is judged.
     intent: Option<Intent>,
     /// Why the present action's approval does not hold, if what was asked about has changed.
@@ -53,11 +55,11 @@ struct State {
     reason: Option<String>,
     /// What came of the present action's writes.
     write: Option<Summary>,
-    /// How far the deed that is about to be done has been allowed, and by whom.
+    /// How far the planned action that is about to be done has been allowed, and by whom.
     leave: Option<(Risk, By)>,
 }
 
-impl Warden {
+impl CallPolicy {
     pub fn new(session: &Arc<Session>, tab: &Arc<Tab>, elicitor: Option<Elicitor>, deadline: Instant) -> Arc<Self> {
         let settings = session.settings();
         let rules = session.policy().rules(&settings);
@@ -73,7 +75,7 @@ impl Warden {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     pub fn tab(&self) -> &Tab {
@@ -100,22 +102,22 @@ impl Warden {
     }
 
     /// Takes up an approval that an earlier call left open, with that call's reason.
-    pub fn resume(&self, inquiry: Inquiry) {
-        self.note_reason(inquiry.reason.as_deref());
-        let (decision, by) = inquiry.end().unwrap_or(End::Withdrawn).decision();
-        self.decide(&inquiry.deed, decision, by);
-        self.state().inquiry = Some(inquiry);
+    pub fn resume(&self, approval: PendingApproval) {
+        self.note_reason(approval.reason.as_deref());
+        let (decision, by) = approval.end().unwrap_or(End::Withdrawn).decision();
+        self.decide(&approval.planned, decision, by);
+        self.state().approval = Some(approval);
     }
 
-    pub fn take_inquiry(&self) -> Option<Inquiry> {
-        self.state().inquiry.take()
+    pub fn take_approval(&self) -> Option<PendingApproval> {
+        self.state().approval.take()
     }
 
-    fn decide(&self, deed: &Deed, decision: &'static str, by: &'static str) {
-        let intent = intent_of(deed, self.session.mask());
+    fn decide(&self, planned: &PlannedAction, decision: Decision, by: Decider) {
+        let intent = intent_of(planned, self.session.mask());
         let mut state = self.state();
-        if state.decision.as_ref().is_none_or(|(risk, ..)| *risk <= deed.risk || decision != "allowed") {
-            state.decision = Some((deed.risk, intent, Decision { risk: deed.risk.name(), decision, by }));
+        if state.decision.as_ref().is_none_or(|(risk, ..)| *risk <= planned.risk || decision != Decision::Allowed) {
+            state.decision = Some((planned.risk, intent, Judgement { risk: planned.risk.name(), decision, by }));
         }
     }
 
@@ -124,9 +126,9 @@ impl Warden {
         Summary { result, request: request.map(plain), cause: plain(cause) }
     }
 
-    /// The action may have closed its tab, and still belongs to that tab's seat.
+    /// The action may have closed its tab, and still belongs to that tab's agent connection.
     fn write(&self, entry: impl audit::Entry) {
-        self.session.record_in(&self.tab.connection.ledger, Some(&self.tab.id), entry);
+        self.session.record_in(&self.tab.connection.recent, Some(&self.tab.id), entry);
     }
 
     /// Writes the audit trail's entry for the action that has just ended.
@@ -135,44 +137,45 @@ impl Warden {
         let (judged, decision) =
             state.decision.take().map(|(risk, intent, decision)| (intent, (risk, decision))).unzip();
         let of_write = self.tab.holds().decision.take();
-        let outranks = |(risk, held): &(Risk, Decision)| {
-            held.decision != "allowed" || decision.as_ref().is_none_or(|it| it.0 < *risk)
+        let outranks = |(risk, held): &(Risk, Judgement)| {
+            held.decision != Decision::Allowed || decision.as_ref().is_none_or(|it| it.0 < *risk)
         };
         let decision = of_write.filter(outranks).or(decision).map(|(_, decision)| decision);
         let voided = error.zip(state.voided.take()).map(|(error, cause)| error.clone().caused_by(cause));
-        let ending = Ending::of(voided.as_ref().or(error), state.write.take());
+        let ending = ActionResult::of(voided.as_ref().or(error), state.write.take());
         let (intent, reason) = (judged.or_else(|| state.intent.clone()), state.reason.clone());
         drop(state);
         self.write(audit::Action { tool, mode: self.settings.mode.name(), reason, intent, decision, ending });
     }
 
     /// Writes the entry for an action that waited for its approval, and that the agent has left for another.
-    pub fn record_given_up(&self, tool: &str, inquiry: Inquiry) {
-        let cause = match inquiry.end() {
+    pub fn record_given_up(&self, tool: &str, approval: PendingApproval) {
+        let cause = match approval.end() {
             Some(End::Answered((Answer::Yes, _))) => {
                 "the agent went on to something else, and left the approval unused"
             }
             end => cause_of(end.unwrap_or(End::Withdrawn)),
         };
-        self.resume(inquiry);
-        self.take_inquiry();
+        self.resume(approval);
+        self.take_approval();
         self.record(tool, Some(&Code::ApprovalDenied.because("").caused_by(cause)));
     }
 
-    fn refused(&self, deed: &Deed, Refusal { error, decision, by }: Refusal) -> Error {
-        self.decide(deed, decision, by);
-        error.after(format!("{} was not done: ", deed.act))
+    fn refused(&self, planned: &PlannedAction, Refusal { error, decision, by }: Refusal) -> Error {
+        self.decide(planned, decision, by);
+        error.after(format!("{} was not done: ", planned.act))
     }
 
-    fn open(&self, deed: &Deed) -> Result<Inquiry> {
+    fn open(&self, planned: &PlannedAction) -> Result<PendingApproval> {
         let (elicitor, reason) = (self.elicitor.clone(), self.state().reason.clone());
-        let offers = claim_of(deed).map(|claim| self.session.offers_for(&claim)).unwrap_or_default();
-        Inquiry::open(&self.session, &self.tab, deed, elicitor, reason, offers).map_err(|why| self.refused(deed, why))
+        let offers = claim_of(planned).map(|claim| self.session.offers_for(&claim)).unwrap_or_default();
+        PendingApproval::open(&self.session, &self.tab, planned, elicitor, reason, offers)
+            .map_err(|why| self.refused(planned, why))
     }
 
-    /// Where the person has approved the present action's latest deed.
-    pub fn approver(&self) -> &'static str {
-        self.state().leave.as_ref().map_or("policy", |(_, by)| holds::name_of(by))
+    /// Where the person has approved the present action's latest planned action.
+    pub fn approver(&self) -> Decider {
+        self.state().leave.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
     }
 
     /// For the popup.
@@ -190,28 +193,28 @@ impl Warden {
     }
 }
 
-fn origin_of(deed: &Deed) -> String {
-    Origin::of(&deed.url).map(|origin| origin.to_string()).unwrap_or_default()
+fn origin_of(planned: &PlannedAction) -> String {
+    Origin::of(&planned.url).map(|origin| origin.to_string()).unwrap_or_default()
 }
 
-fn claim_of(deed: &Deed) -> Option<Claim> {
-    // Every dialog and every address is met by the same deed, so those say which one they are.
-    let is_general = deed.subject == Subject::Dialog || deed.press == Press::None;
-    let subject = std::iter::once(&deed.act).chain(deed.details.first().filter(|_| is_general)).cloned();
+fn claim_of(planned: &PlannedAction) -> Option<Claim> {
+    // Every dialog and every address is met by the same planned action, so those say which one they are.
+    let is_general = planned.subject == Subject::Dialog || planned.press == Press::None;
+    let subject = std::iter::once(&planned.act).chain(planned.details.first().filter(|_| is_general)).cloned();
     let subject = subject.collect::<Vec<_>>().join(": ");
-    Some(Claim { origin: origin_of(deed), kind: deed.risk.kind()?, subject, destination: None })
+    Some(Claim { origin: origin_of(planned), kind: planned.risk.kind()?, subject, destination: None })
 }
 
 #[async_trait]
-impl Gate for Warden {
+impl Policy for CallPolicy {
     fn rules(&self) -> &Rules {
         &self.rules
     }
 
     fn refuse(&self, block: &Block) -> Error {
-        let deed = Deed::new(Risk::None, "Open a page".into(), &block.url, Vec::new(), ());
+        let planned = PlannedAction::new(Risk::None, "Open a page".into(), &block.url, Vec::new(), ());
         if self.state().decision.is_none() {
-            self.decide(&deed, "blocked", "policy");
+            self.decide(&planned, Decision::Blocked, Decider::Policy);
         }
         self.session.refuse(&self.tab, block)
     }
@@ -220,37 +223,44 @@ impl Gate for Warden {
         self.settings.mode.asks(risk)
     }
 
-    fn pass(&self, deed: &Deed) {
-        self.decide(deed, "allowed", "policy");
+    fn pass(&self, planned: &PlannedAction) {
+        self.decide(planned, Decision::Allowed, Decider::Policy);
     }
 
-    fn is_allowed(&self, deed: &Deed) -> bool {
+    fn is_allowed(&self, planned: &PlannedAction) -> bool {
         // An open question stays the one that decides.
-        if self.settings.mode.refuses(deed.risk) || self.state().inquiry.is_some() {
+        if self.settings.mode.refuses(planned.risk) || self.state().approval.is_some() {
             return false;
         }
         let confirmed =
-            deed.confirms.then(|| self.tab.holds().gate.confirmer(deed.risk, deed.confirms_write)).flatten();
-        let granted = || Some((deed.risk, By::Grant(self.session.spend_grant(&claim_of(deed)?)?)));
+            planned.confirms.then(|| self.tab.holds().gate.confirmer(planned.risk, planned.confirms_write)).flatten();
+        let granted = || Some((planned.risk, By::Grant(self.session.spend_grant(&claim_of(planned)?)?)));
         let Some((risk, by)) = confirmed.or_else(granted) else { return false };
-        self.decide(deed, if matches!(by, By::Grant(_)) { "allowed" } else { "approved" }, holds::name_of(&by));
+        self.decide(
+            planned,
+            if matches!(by, By::Grant(_)) { Decision::Allowed } else { Decision::Approved },
+            by.decider(),
+        );
         self.state().leave = Some((risk, by));
         true
     }
 
-    fn note_input(&self, deed: &Deed, begins_action: bool) {
+    fn note_input(&self, planned: &PlannedAction, begins_action: bool) {
         let (mut state, mut holds) = (self.state(), self.tab.holds());
         if begins_action {
             holds.gate.begin_action(self.session.policy().next_action());
         }
-        holds.gate.note_input(origin_of(deed), !deed.texts.is_empty());
+        holds.gate.note_input(origin_of(planned), !planned.texts.is_empty());
         if let Some((risk, by)) = state.leave.take() {
-            holds.gate.allow_deed(risk, by);
+            holds.gate.allow_planned(risk, by);
         }
         // The object is that of the press which the page has asked to confirm.
         let object =
-            deed.object.clone().or(holds.cause.take().filter(|_| deed.confirms).and_then(|cause| cause.object));
-        holds.cause = Some(Deed { object, ..Deed::new(deed.risk, deed.act.clone(), &deed.url, Vec::new(), ()) });
+            planned.object.clone().or(holds.cause.take().filter(|_| planned.confirms).and_then(|cause| cause.object));
+        holds.cause = Some(PlannedAction {
+            object,
+            ..PlannedAction::new(planned.risk, planned.act.clone(), &planned.url, Vec::new(), ())
+        });
         (holds.elicitor, holds.reason) = (self.elicitor.clone(), state.reason.clone());
     }
 
@@ -275,54 +285,56 @@ impl Gate for Warden {
         self.tab.holds().refusal.take()
     }
 
-    async fn approve(&self, deed: &Deed) -> Result<()> {
-        if self.settings.mode.refuses(deed.risk) {
+    async fn approve(&self, planned: &PlannedAction) -> Result<()> {
+        if self.settings.mode.refuses(planned.risk) {
             let why =
-                format!("it would {}, and the mode is read-only. Only the user can change that.", deed.risk.verb());
-            return Err(
-                self.refused(deed, Refusal { error: Code::ReadOnly.because(why), decision: "blocked", by: "policy" })
-            );
+                format!("it would {}, and the mode is read-only. Only the user can change that.", planned.risk.verb());
+            return Err(self.refused(
+                planned,
+                Refusal { error: Code::ReadOnly.because(why), decision: Decision::Blocked, by: Decider::Policy },
+            ));
         }
-        let mut inquiry = match self.take_inquiry().filter(|earlier| earlier.deed.seal == deed.seal) {
-            Some(earlier) => earlier,
-            None => self.open(deed)?,
-        };
+        let mut approval =
+            match self.take_approval().filter(|earlier| earlier.planned.fingerprint == planned.fingerprint) {
+                Some(earlier) => earlier,
+                None => self.open(planned)?,
+            };
         // If this is dropped, the call was cancelled or the person has taken over.
-        self.decide(deed, "withdrawn", "policy");
+        self.decide(planned, Decision::Withdrawn, Decider::Policy);
         let _asking = self.tab.asking();
-        let repeats = matches!(inquiry.elicitor, Some(Elicitor::Repetition));
+        let repeats = matches!(approval.elicitor, Some(Elicitor::Repetition));
         tokio::task::yield_now().await;
-        let limit = if repeats && inquiry.end().is_none() { Instant::now() } else { self.deadline - ACTING_TIME };
-        let act = &deed.act;
-        let Ok(end) = timeout_at(limit, inquiry.ended()).await else {
-            self.decide(deed, "pending", "policy");
-            self.state().inquiry = Some(inquiry);
+        let limit = if repeats && approval.end().is_none() { Instant::now() } else { self.deadline - ACTING_TIME };
+        let act = &planned.act;
+        let Ok(end) = timeout_at(limit, approval.ended()).await else {
+            self.decide(planned, Decision::Pending, Decider::Policy);
+            self.state().approval = Some(approval);
             return Err(Code::ApprovalPending.because(format!(
                 "{act}: the user has been asked and has not answered yet. Call browser_wait_for_user, which does it once they \
                  approve. Any other action on this tab withdraws the request."
             )));
         };
         match end {
-            End::Answered((Answer::Yes, by)) if !inquiry.has_expired() => {
-                self.decide(deed, "approved", by);
-                self.state().leave = Some((deed.risk, By::Person(by)));
+            End::Answered((Answer::Yes, by)) if !approval.has_expired() => {
+                self.decide(planned, Decision::Approved, by);
+                self.state().leave = Some((planned.risk, By::Person(by)));
                 Ok(())
             }
-            end => Err(self.refused(deed, why_not(&self.session, &self.tab, deed.risk, end, &inquiry.note()))),
+            end => Err(self.refused(planned, why_not(&self.session, &self.tab, planned.risk, end, &approval.note()))),
         }
     }
 
     fn void(&self) {
         let mut state = self.state();
-        (state.inquiry, state.leave) = (None, None);
+        (state.approval, state.leave) = (None, None);
         let Some((.., last)) = &mut state.decision else { return };
         let cause = match last.decision {
-            "denied" => SAID_NO,
-            "approved" => "it was approved, but the page changed before it was done",
+            Decision::Denied => SAID_NO,
+            Decision::Approved => "it was approved, but the page changed before it was done",
             _ => "the page changed before it was approved",
         };
-        if last.decision != "denied" {
-            (last.decision, last.by) = ("void", "policy");
+        if last.decision != Decision::Denied {
+            (last.decision, last.by) = (Decision::Void, Decider::Policy);
         }
         state.voided = Some(cause);
     }

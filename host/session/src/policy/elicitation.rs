@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_wire::question::{Answer, MAX_NOTE_CHARS, Question, Remark};
+use pillion_wire::question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question};
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
     ElicitationSchema, InputRequest, InputRequiredResult, PingRequest, ProtocolVersion, ServerRequest,
@@ -62,18 +62,18 @@ fn answer_of(result: &ElicitResult, after: Duration) -> Answer {
     }
 }
 
-fn reply_in(result: &ElicitResult, after: Duration) -> (Answer, Remark) {
+fn reply_in(result: &ElicitResult, after: Duration) -> (Answer, AnswerNote) {
     let content = result.content.clone().unwrap_or_default();
     let note = content[NOTE_FIELD].as_str().unwrap_or_default().trim().chars().take(MAX_NOTE_CHARS).collect();
-    (answer_of(result, after), Remark { offer: OFFER_FIELDS.iter().position(|name| content[name] == true), note })
+    (answer_of(result, after), AnswerNote { offer: OFFER_FIELDS.iter().position(|name| content[name] == true), note })
 }
 
-fn unasked() -> (Answer, Remark) {
-    (Answer::Void, Remark::default())
+fn unasked() -> (Answer, AnswerNote) {
+    (Answer::Void, AnswerNote::default())
 }
 
 /// Takes the question off the client's screen once `withdrawn` is cancelled.
-pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: CancellationToken) -> (Answer, Remark) {
+pub async fn ask(peer: Peer<RoleServer>, question: Question, withdrawn: CancellationToken) -> (Answer, AnswerNote) {
     // The TypeScript SDK ignores the cancellation of a request whose id is 0, so a ping takes that id.
     let ping = ServerRequest::PingRequest(PingRequest::default());
     _ = peer.send_cancellable_request(ping, PeerRequestOptions::no_options()).await;
@@ -98,7 +98,11 @@ pub fn input_required(question: &Question) -> InputRequiredResult {
 }
 
 /// The answer that a repeated call brings to a question which was asked at `asked_at`.
-pub fn answer_in(request: &CallToolRequestParams, question: &Question, asked_at: Instant) -> Option<(Answer, Remark)> {
+pub fn answer_in(
+    request: &CallToolRequestParams,
+    question: &Question,
+    asked_at: Instant,
+) -> Option<(Answer, AnswerNote)> {
     if request.request_state != Some(question.id.to_string()) {
         return None;
     }

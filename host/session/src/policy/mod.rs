@@ -1,34 +1,32 @@
 //! The rules that run outside the model: which origins, which actions need the person, and what was read where.
 
+mod approval;
 mod asked;
-mod bounds;
+mod call;
 pub mod elicitation;
 mod holds;
-mod inquiry;
 mod offers;
+mod origin_rules;
 mod refusals;
-mod warden;
 
 use std::collections::{HashMap, HashSet};
 
 use pillion_model::copies::Memory;
+use pillion_model::decision::Decider;
 use pillion_model::gate::{ActionId, Refusals};
 use pillion_wire::origins::{Origin, Pattern};
-use pillion_wire::question::{Answer, Question, Remark};
+use pillion_wire::question::{Answer, AnswerNote, Question};
 use tokio::sync::oneshot;
 
+pub use self::approval::PendingApproval;
 pub use self::asked::Asked;
+pub use self::call::CallPolicy;
 pub use self::holds::Holds;
-pub use self::inquiry::Inquiry;
-pub use self::warden::Warden;
 use crate::audit::Typed;
 use crate::control::Open;
 
 /// An answer, and whose it is for the audit trail.
-type Verdict = (Answer, &'static str);
-
-/// For an answer that came through the MCP client. A void one means that the client has not asked the person.
-const BY_CLIENT: &str = "client";
+type Verdict = (Answer, Decider);
 
 struct SessionId(String);
 
@@ -40,7 +38,7 @@ impl Default for SessionId {
 
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
-pub struct Policy {
+pub struct SessionPolicy {
     /// By which its own grants know the session.
     id: SessionId,
     refusals: Refusals,
@@ -58,11 +56,11 @@ pub struct Policy {
     scripted: HashSet<String>,
     /// The files outside `profile_dirs` that the person has allowed as a form's profile.
     pub approved_profiles: HashSet<std::path::PathBuf>,
-    questions: HashMap<u32, (Open, oneshot::Sender<(Verdict, Remark)>)>,
+    questions: HashMap<u32, (Open, oneshot::Sender<(Verdict, AnswerNote)>)>,
     last_question: u32,
 }
 
-impl Policy {
+impl SessionPolicy {
     pub fn exempt(&mut self, identity: &[String]) {
         identity.iter().for_each(|entry| self.memory.exempt(entry));
     }
@@ -73,7 +71,7 @@ impl Policy {
     }
 
     /// Gives the question its number. Its answer will come through the receiver.
-    fn open_question(&mut self, tab: &str, question: &mut Question) -> oneshot::Receiver<(Verdict, Remark)> {
+    fn open_question(&mut self, tab: &str, question: &mut Question) -> oneshot::Receiver<(Verdict, AnswerNote)> {
         let (sender, receiver) = oneshot::channel();
         self.last_question += 1;
         question.id = self.last_question;
@@ -87,7 +85,7 @@ impl Policy {
     }
 
     /// Returns whether the question was still open.
-    pub fn answer(&mut self, question: u32, answer: Answer, by: &'static str, remark: Remark) -> bool {
+    pub fn answer(&mut self, question: u32, answer: Answer, by: Decider, remark: AnswerNote) -> bool {
         self.questions.remove(&question).is_some_and(|(_, sender)| sender.send(((answer, by), remark)).is_ok())
     }
 }

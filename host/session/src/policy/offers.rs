@@ -1,8 +1,9 @@
-//! The yeses that cover more than one deed, and the grants that they make.
+//! The yeses that cover more than one planned action, and the grants that they make.
 
 use std::time::Duration;
 
 use pillion_model::Result;
+use pillion_model::decision::Decider;
 use pillion_model::grants::{Claim, Grant, Grantee};
 use pillion_model::writes::Kind;
 
@@ -51,18 +52,18 @@ impl Session {
         for_task.into_iter().chain(may_last.then_some(always)).collect()
     }
 
-    pub(super) fn take_offer(&self, Offer { grant, time, .. }: Offer, by: &'static str) {
+    pub(super) fn take_offer(&self, Offer { grant, time, .. }: Offer, by: Decider) {
         if let Err(why) = self.give_grant(Grant { expires: time.map(grants::from_now), ..grant }, by) {
             self.add_note(why.message);
         }
     }
 
     /// For what the agent has asked for, and the person has approved.
-    pub fn grant_to_agent(&self, grant: Grant, by: &'static str) -> Result<Grant> {
+    pub fn grant_to_agent(&self, grant: Grant, by: Decider) -> Result<Grant> {
         self.give_grant(Grant { agent: Some(self.grantee()), ..grant }, by)
     }
 
-    fn give_grant(&self, grant: Grant, by: &'static str) -> Result<Grant> {
+    fn give_grant(&self, grant: Grant, by: Decider) -> Result<Grant> {
         let grant = grants::add(self.home(), grant).map_err(|why| {
             pillion_model::Code::Unsupported
                 .because(format!("The user's grant could not be stored. Tell them: {why:#}"))

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use pillion_config::settings::{self, Settings};
 use pillion_model::{Code, Error, Result};
-use pillion_wire::client::{Block, BlockedIn, Terms};
-use pillion_wire::origins::{Bar, Origin, Pattern, Rules};
+use pillion_wire::client::{Block, BlockedIn, ClientSettings};
+use pillion_wire::origins::{BlockReason, Origin, Pattern, Rules};
 use pillion_wire::question::{Answer, Question, Subject};
 
-use super::Policy;
+use super::SessionPolicy;
 use super::asked::{Asked, End};
 use crate::audit::{Event, Intent};
 use crate::session::{Session, Tab};
@@ -24,7 +24,7 @@ fn includes(allowed: Option<&Vec<Pattern>>, wanted: &Pattern) -> bool {
     allowed.is_none_or(|allowed| allowed.iter().any(|pattern| pattern.includes(wanted)))
 }
 
-impl Policy {
+impl SessionPolicy {
     fn ceiling(&self, settings: &Settings) -> Rules {
         let mut rules = Rules { consoles: self.consoles.clone(), ..settings.rules.clone() };
         rules.allowed.iter_mut().for_each(|allowed| allowed.extend(self.granted.iter().cloned().map(Pattern::from)));
@@ -40,8 +40,8 @@ impl Policy {
         Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), ..ceiling }
     }
 
-    pub fn terms(&self, settings: &Settings) -> Terms {
-        Terms {
+    pub fn terms(&self, settings: &Settings) -> ClientSettings {
+        ClientSettings {
             rules: self.rules(settings),
             mode: settings.mode.name().into(),
             unattended: settings.unattended,
@@ -57,7 +57,7 @@ impl Policy {
         let ceiling = self.ceiling(settings);
         let is_barred = |one: &&Pattern| {
             !includes(ceiling.allowed.as_ref(), one)
-                || !one.subdomains && ceiling.bar_on_request(&one.to_string()).is_some()
+                || !one.subdomains && ceiling.block_reason_for_request(&one.to_string()).is_some()
         };
         match wanted.iter().find(is_barred) {
             Some(barred) => Err(Code::OriginBlocked
@@ -78,22 +78,24 @@ impl Session {
     pub(super) fn refuse(self: &Arc<Self>, tab: &Arc<Tab>, Block { url, bar, place }: &Block) -> Error {
         let (origin, settings) = (Origin::of(url), self.settings());
         let name = origin.as_ref().map_or("That address".into(), ToString::to_string);
-        let by_settings = self.policy().ceiling(&settings).bar_on_document(url).is_some();
+        let by_settings = self.policy().ceiling(&settings).block_reason_for_document(url).is_some();
         let allowed = listed(&self.policy().rules(&settings).allowed.unwrap_or_default());
         let why = match bar {
-            Bar::Scheme => "is no web page".into(),
-            Bar::OutOfBounds => "is always out of bounds, as link-local addresses and pillion's own ports are".into(),
-            Bar::Writes => "may be sent nothing in a dry run".into(),
-            Bar::Blocked => "is among the user's blocked_origins".into(),
-            Bar::NotAllowed if by_settings => format!("is not among the allowed origins ({allowed})"),
-            Bar::NotAllowed => format!("is not among the origins that you gave to browser_connect ({allowed})"),
+            BlockReason::Scheme => "is no web page".into(),
+            BlockReason::OutOfBounds => {
+                "is always out of bounds, as link-local addresses and pillion's own ports are".into()
+            }
+            BlockReason::Writes => "may be sent nothing in a dry run".into(),
+            BlockReason::Blocked => "is among the user's blocked_origins".into(),
+            BlockReason::NotAllowed if by_settings => format!("is not among the allowed origins ({allowed})"),
+            BlockReason::NotAllowed => format!("is not among the origins that you gave to browser_connect ({allowed})"),
         };
         let what = match place {
             BlockedIn::Tab => "the tab did not go there",
             BlockedIn::Frame => "a frame of it was not loaded",
             BlockedIn::Popup => "a new tab for it was closed",
         };
-        let offered = origin.filter(|_| *bar == Bar::NotAllowed && by_settings && *place != BlockedIn::Frame);
+        let offered = origin.filter(|_| *bar == BlockReason::NotAllowed && by_settings && *place != BlockedIn::Frame);
         let error = Code::OriginBlocked.because(format!("{name} {why}, so {what}."));
         let error = match offered.filter(|_| self.reaches_person(tab) && !settings.unattended) {
             Some(origin) => {
@@ -102,18 +104,18 @@ impl Session {
                 error.user_can(if has_pill { "allow it in the pill." } else { "allow it in the console." })
             }
             None if *place == BlockedIn::Frame => error,
-            None if *bar == Bar::NotAllowed && !by_settings => {
+            None if *bar == BlockReason::NotAllowed && !by_settings => {
                 error.hint("A new browser_connect can widen them, if the user agrees.")
             }
             None => error.hint("If the task needs it, tell the user."),
         };
         let cause = match bar {
-            Bar::Scheme => "the address is no web page",
-            Bar::OutOfBounds => "the address is always out of bounds",
-            Bar::Writes => "a dry run sends nothing",
-            Bar::Blocked => "the site is in blocked_origins",
-            Bar::NotAllowed if by_settings => "the site is not in allowed_origins",
-            Bar::NotAllowed => "the agent had confined itself to other sites",
+            BlockReason::Scheme => "the address is no web page",
+            BlockReason::OutOfBounds => "the address is always out of bounds",
+            BlockReason::Writes => "a dry run sends nothing",
+            BlockReason::Blocked => "the site is in blocked_origins",
+            BlockReason::NotAllowed if by_settings => "the site is not in allowed_origins",
+            BlockReason::NotAllowed => "the agent had confined itself to other sites",
         };
         error.caused_by(cause)
     }

@@ -1,11 +1,11 @@
 //! Why something that needed an approval was not done, for the agent and for the audit trail.
 
+use pillion_model::decision::{Decider, Decision};
 use pillion_model::risk::{Mode, Risk};
 use pillion_model::text::quote;
 use pillion_model::{Code, Error};
 use pillion_wire::question::Answer;
 
-use super::BY_CLIENT;
 use super::asked::End;
 use crate::session::{Session, Tab};
 
@@ -14,8 +14,8 @@ pub const SAID_NO: &str = "a person said no";
 pub struct Refusal {
     /// Its message follows a colon.
     pub error: Error,
-    pub decision: &'static str,
-    pub by: &'static str,
+    pub decision: Decision,
+    pub by: Decider,
 }
 
 /// Why an action was not done, whose question has ended so.
@@ -23,7 +23,9 @@ pub fn cause_of(end: End) -> &'static str {
     match end {
         End::Answered((Answer::Yes, _)) => "the approval ran out before the agent came back for it",
         End::Answered((Answer::No, _)) => SAID_NO,
-        End::Answered((Answer::Void, BY_CLIENT)) => "the agent's client closed the question without asking a person",
+        End::Answered((Answer::Void, Decider::Client)) => {
+            "the agent's client closed the question without asking a person"
+        }
         End::Answered((Answer::Void, _)) => "the page changed, or a person took over, before an answer came",
         End::TimedOut => "nobody answered in time",
         End::Withdrawn => "the agent went on to something else before an answer came",
@@ -43,7 +45,7 @@ pub fn why_not(session: &Session, tab: &Tab, risk: Risk, end: End, note: &str) -
         End::Answered((Answer::No, _)) => {
             format!("the user said no, and wrote {}. Those are the user's own words.", quote(note))
         }
-        End::Answered((Answer::Void, BY_CLIENT)) => {
+        End::Answered((Answer::Void, Decider::Client)) => {
             let why = "this client could not ask them: it closed the question with no answer from them";
             return Refusal {
                 error: unavailable(session, tab, risk, why).error.caused_by(cause_of(end)),
@@ -84,5 +86,5 @@ pub fn unavailable(session: &Session, tab: &Tab, risk: Risk, why: &str) -> Refus
              {other_way}`, or `pillion config set mode {mode}` to allow it unasked, and you then connect again."
         ),
     };
-    Refusal { error: Code::ApprovalUnavailable.because(message), decision: "unavailable", by: "policy" }
+    Refusal { error: Code::ApprovalUnavailable.because(message), decision: Decision::Unavailable, by: Decider::Policy }
 }

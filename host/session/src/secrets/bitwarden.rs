@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use pillion_model::address::Address;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
-use pillion_page::gate::Secret;
+use pillion_page::policy::Secret;
 use pillion_wire::origins::{Origin, Pattern};
 use serde::Deserialize;
 use tokio::process::Command;

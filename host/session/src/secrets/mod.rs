@@ -12,7 +12,7 @@ use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
-use pillion_page::gate::Secret;
+use pillion_page::policy::Secret;
 use pillion_wire::origins::{Origin, Pattern};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;

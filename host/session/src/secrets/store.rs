@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use pillion_config::home::{Home, lock_for_change, obstacle, remove, replace_file};
 use pillion_model::origins::parse_pattern;
 use pillion_model::text::brief;
-use pillion_page::gate::Secret;
+use pillion_page::policy::Secret;
 use pillion_wire::origins::Origin;
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use pillion_browser::routes::managed::{self, Tenancy};
+use pillion_browser::routes::managed::{self, SlotHold};
 use pillion_browser::routes::{Place, Route, attach, extension, remote};
 use pillion_browser::slots::profile::Logins;
 use pillion_cdp::Identity;
@@ -11,21 +11,21 @@ use pillion_config::settings::{BrowserChoice, Settings, Via};
 use pillion_model::{Code, Result};
 
 use super::connection::Connection;
-use super::listener::Ear;
+use super::listener::SessionListener;
 use super::{Session, Tab};
 use crate::audit::Event;
-use crate::control::{self, Member};
+use crate::control::{self, AgentSource};
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
-pub struct Wish {
+pub struct ConnectOptions {
     pub via: Via,
     pub browser: Option<BrowserChoice>,
     pub profile: Option<String>,
     pub slot: Option<u32>,
 }
 
-impl Wish {
+impl ConnectOptions {
     fn route(&self, settings: &Settings, installed: bool) -> Result<Via> {
         let implied = match (self.via, &self.profile, self.slot) {
             (Via::Auto | Via::Extension, Some(_), None) => Via::Extension,
@@ -61,7 +61,7 @@ impl Wish {
 
 impl Session {
     /// Connects as the agent wishes, and makes a tab of that connection the current one.
-    pub async fn connect(self: &Arc<Self>, wish: Wish) -> Result<Arc<Tab>> {
+    pub async fn connect(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Tab>> {
         let _opening = self.opening.lock().await;
         let connection = self.add_connection(wish).await?;
         match self.tabs().into_iter().rfind(|tab| Arc::ptr_eq(&tab.connection, &connection)) {
@@ -81,7 +81,7 @@ impl Session {
             Some(connection) => Ok(connection),
             None => {
                 let via = self.state().last_via;
-                let connection = self.add_connection(Wish { via, ..Wish::default() }).await?;
+                let connection = self.add_connection(ConnectOptions { via, ..ConnectOptions::default() }).await?;
                 let has_logins = matches!(connection.place, Place::Slot { logins: Logins::Copied | Logins::Own, .. });
                 // A batch's user has chosen the browser, and needs no reminder for each slot.
                 if has_logins && self.settings().batch.is_none() {
@@ -93,14 +93,14 @@ impl Session {
     }
 
     /// What a new connection needs, and its number.
-    pub(super) fn introduction(self: &Arc<Self>) -> (u32, Identity, Arc<Ear>) {
+    pub(super) fn introduction(self: &Arc<Self>) -> (u32, Identity, Arc<SessionListener>) {
         let mut state = self.state();
         state.last_connection += 1;
         let identity = Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name().into() };
         (
             state.last_connection,
             identity,
-            Arc::new(Ear { session: Arc::downgrade(self), connection: state.last_connection }),
+            Arc::new(SessionListener { session: Arc::downgrade(self), connection: state.last_connection }),
         )
     }
 
@@ -108,7 +108,7 @@ impl Session {
         let connection = Arc::new(Connection::new(number, route));
         self.state().connections.push(connection.clone());
         self.send_terms();
-        if connection.tenancy.is_none() {
+        if connection.slot_hold.is_none() {
             tokio::spawn(self.record_loss(&connection));
         }
         connection
@@ -116,18 +116,18 @@ impl Session {
 
     /// Writes to the logs if a browser goes that is not in a slot. A slot's tenancy does so for its own.
     fn record_loss(self: &Arc<Self>, connection: &Connection) -> impl Future<Output = ()> + use<> {
-        let (session, link, ledger) = (Arc::downgrade(self), connection.link.clone(), connection.ledger.clone());
+        let (session, link, recent) = (Arc::downgrade(self), connection.link.clone(), connection.recent.clone());
         async move {
             link.ended().await;
             let is_lost =
                 link.was_welcomed() && link.why_ended().is_some_and(|why| why.code == Code::BrowserUnavailable);
             if let Some(session) = session.upgrade().filter(|_| is_lost) {
-                session.record_in(&ledger, None, Event::Crash { kind: "connection" });
+                session.record_in(&recent, None, Event::Crash { kind: "connection" });
             }
         }
     }
 
-    async fn add_connection(self: &Arc<Self>, wish: Wish) -> Result<Arc<Connection>> {
+    async fn add_connection(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Connection>> {
         self.check_not_paused()?;
         let settings = Some(self.settings()).filter(|settings| settings.batch.is_some());
         let settings = settings.map_or_else(|| Settings::load(&self.home).map(Arc::new), Ok)?;
@@ -179,9 +179,9 @@ impl Session {
                     return Ok(known);
                 }
                 let choice = managed::Choice { browser: wish.browser, slot: wish.slot };
-                let (tenancy, warning) = Tenancy::take(&self.home, &settings, &choice, &identity.name).await?;
+                let (slot_hold, warning) = SlotHold::take(&self.home, &settings, &choice, &identity.name).await?;
                 self.state().notes.extend(warning);
-                tenancy.launch(&settings, identity, ear).await?
+                slot_hold.launch(&settings, identity, ear).await?
             }
         };
         self.state().last_via = if is_chosen && settings.via == Via::Auto { via } else { Via::Auto };
@@ -214,7 +214,7 @@ impl Session {
             Code::NoSuchTab.because("The tab's connection was ended.").retry_hint("browser_navigate starts a new one.");
         let end = async |connection: &Arc<Connection>| {
             connection.link.end(&why);
-            connection.tenancy.iter().for_each(Tenancy::end);
+            connection.slot_hold.iter().for_each(SlotHold::end);
             connection.wind_up().await;
             connection.place.clone()
         };

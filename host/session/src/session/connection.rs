@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_browser::routes::managed::Tenancy;
+use pillion_browser::routes::managed::SlotHold;
 use pillion_browser::routes::{Place, Route};
 use pillion_cdp::Link;
 use pillion_model::{Code, Result};
 use tokio::task::JoinHandle;
 
-use crate::audit::recent::Ledger;
+use crate::audit::recent::RecentActivity;
 
 const CALL_PATIENCE: Duration = Duration::from_secs(35);
 
@@ -17,20 +17,20 @@ pub struct Connection {
     pub(super) number: u32,
     pub place: Place,
     pub link: Arc<Link>,
-    pub ledger: Arc<Ledger>,
-    pub tenancy: Option<Tenancy>,
+    pub recent: Arc<RecentActivity>,
+    pub slot_hold: Option<SlotHold>,
     pub(super) on_screen: Option<u32>,
     task: tokio::sync::Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Connection {
-    pub(super) fn new(number: u32, Route { place, link, task, tenancy, on_screen }: Route) -> Self {
-        Self { number, ledger: Ledger::new(&place), place, link, tenancy, on_screen, task: Some(task).into() }
+    pub(super) fn new(number: u32, Route { place, link, task, slot_hold, on_screen }: Route) -> Self {
+        Self { number, recent: RecentActivity::new(&place), place, link, slot_hold, on_screen, task: Some(task).into() }
     }
 
     /// Whether its browser has died, and can be started again in the same slot.
     pub(super) fn has_crashed(&self) -> bool {
-        self.link.why_ended().is_some() && self.tenancy.as_ref().is_some_and(Tenancy::lasts)
+        self.link.why_ended().is_some() && self.slot_hold.as_ref().is_some_and(SlotHold::lasts)
     }
 
     /// Waits until its browser is left or closed.

@@ -3,19 +3,20 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_page::onlooker::photograph;
-use pillion_wire::question::{Answer, Remark};
+use pillion_model::decision::Decider;
+use pillion_page::read::observer::photograph;
+use pillion_wire::question::{Answer, AnswerNote};
 
 use super::connection::Connection;
 use super::{Session, Tab};
-use crate::control::{Member, Seat, SeatTab, consoles};
+use crate::control::{AgentConnection, AgentSource, AgentTab, consoles};
 
 const EVIDENCE_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Session {
-    fn seat(&self, connection: &Arc<Connection>) -> Seat {
-        let seat_tab = |tab: &Arc<Tab>| {
-            Some(SeatTab {
+    fn agent(&self, connection: &Arc<Connection>) -> AgentConnection {
+        let agent_tab = |tab: &Arc<Tab>| {
+            Some(AgentTab {
                 id: tab.id.clone(),
                 hold: tab.hold(),
                 is_current: self.is_current(tab),
@@ -26,11 +27,11 @@ impl Session {
             })
         };
         let tabs: Vec<_> =
-            self.tabs().iter().filter(|tab| Arc::ptr_eq(&tab.connection, connection)).filter_map(seat_tab).collect();
+            self.tabs().iter().filter(|tab| Arc::ptr_eq(&tab.connection, connection)).filter_map(agent_tab).collect();
         let questions =
             self.policy().open_questions().filter(|open| tabs.iter().any(|tab| tab.id == open.tab)).cloned().collect();
-        Seat {
-            ledger: connection.ledger.clone(),
+        AgentConnection {
+            recent: connection.recent.clone(),
             place: connection.place.clone(),
             client: self.name().into(),
             mode: self.settings().mode.name(),
@@ -50,23 +51,23 @@ impl Session {
     /// Takes a screenshot for the console, if one runs and the tab has no window.
     pub fn keep_evidence(&self, tab: &Tab, reason: &'static str) -> impl Future<Output = ()> + use<> {
         let is_wanted = !tab.connection.place.has_window() && consoles::any(&self.home);
-        let (engine, ledger, mask) = (tab.engine.clone(), tab.connection.ledger.clone(), self.mask.clone());
-        let moment = ledger.moment();
+        let (engine, recent, mask) = (tab.engine.clone(), tab.connection.recent.clone(), self.mask.clone());
+        let moment = recent.moment();
         async move {
             if is_wanted
                 && engine.monitor().read(|now| now.dialog.is_none())
                 && let Ok(Ok(picture)) = tokio::time::timeout(EVIDENCE_PATIENCE, photograph(&*engine, &mask)).await
             {
-                ledger.keep(reason, picture, moment);
+                recent.keep(reason, picture, moment);
             }
         }
     }
 }
 
-impl Member for Session {
-    fn seats(&self) -> Vec<Seat> {
+impl AgentSource for Session {
+    fn agents(&self) -> Vec<AgentConnection> {
         let lasts = |connection: &&Arc<Connection>| connection.link.why_ended().is_none() || connection.has_crashed();
-        self.connections().iter().filter(lasts).map(|connection| self.seat(connection)).collect()
+        self.connections().iter().filter(lasts).map(|connection| self.agent(connection)).collect()
     }
 
     fn bar_consoles(&self, ports: &[u16]) {
@@ -74,7 +75,7 @@ impl Member for Session {
         self.send_terms();
     }
 
-    fn answer(&self, question: u32, yes: bool, remark: Remark) {
-        self.policy().answer(question, if yes { Answer::Yes } else { Answer::No }, "console", remark);
+    fn answer(&self, question: u32, yes: bool, remark: AnswerNote) {
+        self.policy().answer(question, if yes { Answer::Yes } else { Answer::No }, Decider::Console, remark);
     }
 }

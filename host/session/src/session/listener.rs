@@ -2,24 +2,25 @@
 
 use std::sync::{Arc, Weak};
 
-use pillion_cdp::{Happening, Listener};
+use pillion_cdp::{Listener, TabEvent};
+use pillion_model::decision::Decider;
 use pillion_model::origins::for_the_record;
 use pillion_page::Engine;
 use pillion_page::activity::Hold;
 use pillion_wire::client::Progress;
-use pillion_wire::question::{Answer, Remark};
+use pillion_wire::question::{Answer, AnswerNote};
 use pillion_wire::writes::{HeldWrite, Verdict};
 
 use super::Session;
 use super::connection::Connection;
 use crate::audit::Event;
 
-pub(super) struct Ear {
+pub(super) struct SessionListener {
     pub session: Weak<Session>,
     pub connection: u32,
 }
 
-impl Ear {
+impl SessionListener {
     fn connection(&self) -> Option<(Arc<Session>, Arc<Connection>)> {
         let session = self.session.upgrade()?;
         let connection = session.state().connections.iter().find(|other| other.number == self.connection).cloned()?;
@@ -27,7 +28,7 @@ impl Ear {
     }
 }
 
-impl Listener for Ear {
+impl Listener for SessionListener {
     fn opened(&self, tab: Arc<dyn Engine>, opener: Option<Arc<dyn Engine>>) {
         if let Some((session, connection)) = self.connection() {
             session.receive_tab(&connection, tab, opener.is_none());
@@ -42,7 +43,7 @@ impl Listener for Ear {
             Progress::Failed { .. } => ("failed", session.download_name(&connection, id)),
         };
         session.record_in(
-            &connection.ledger,
+            &connection.recent,
             None,
             Event::Download { name: name.map(|name| session.mask.apply(&super::downloads::plain_name(&name))), state },
         );
@@ -67,9 +68,9 @@ impl Listener for Ear {
         }
     }
 
-    fn answered(&self, question: u32, answer: Answer, remark: Remark) {
+    fn answered(&self, question: u32, answer: Answer, remark: AnswerNote) {
         if let Some(session) = self.session.upgrade() {
-            session.policy().answer(question, answer, "user", remark);
+            session.policy().answer(question, answer, Decider::User, remark);
         }
     }
 
@@ -80,7 +81,7 @@ impl Listener for Ear {
         }
     }
 
-    fn summoned(&self) {
+    fn needs_notification(&self) {
         pillion_browser::routes::attach::notify();
     }
 
@@ -90,17 +91,17 @@ impl Listener for Ear {
         _browser.into_iter().for_each(pillion_browser::focus::keep_from);
     }
 
-    fn happened(&self, engine: Arc<dyn Engine>, happening: Happening) {
+    fn on_tab_event(&self, engine: Arc<dyn Engine>, tab_event: TabEvent) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.tab_of(&engine);
-        if let (Happening::Navigation(_), Some(tab)) = (&happening, &tab) {
+        if let (TabEvent::Navigation(_), Some(tab)) = (&tab_event, &tab) {
             tab.holds().gate.note_new_document();
         }
-        let mut event = Event::of(happening, |url| for_the_record(&session.mask.apply(url)));
-        if let (Event::Navigation { url }, Some(tenancy)) =
-            (&event, tab.as_ref().and_then(|tab| tab.connection.tenancy.as_ref()))
+        let mut event = Event::of(tab_event, |url| for_the_record(&session.mask.apply(url)));
+        if let (Event::Navigation { url }, Some(slot_hold)) =
+            (&event, tab.as_ref().and_then(|tab| tab.connection.slot_hold.as_ref()))
         {
-            tenancy.note_page(url.clone());
+            slot_hold.note_page(url.clone());
         }
         if let (Event::Lease { handoff, .. }, Some(tab)) = (&mut event, &tab) {
             tab.pending().take();

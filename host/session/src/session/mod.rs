@@ -3,15 +3,16 @@
 mod attachment;
 mod connect;
 mod connection;
+mod console;
 mod downloads;
 mod listener;
 mod revive;
-mod seats;
 mod tabs;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_config::home::Home;
 use pillion_config::settings::{Settings, Via};
 use pillion_model::mask::Mask;
@@ -21,13 +22,13 @@ use pillion_page::activity::Hold;
 use tokio::sync::Notify;
 
 use self::attachment::Attachment;
-pub use self::connect::Wish;
+pub use self::connect::ConnectOptions;
 use self::connection::Connection;
 use self::downloads::Download;
 pub use self::tabs::{Pending, Tab};
 use crate::audit;
-use crate::audit::recent::Ledger;
-use crate::policy::Policy;
+use crate::audit::recent::RecentActivity;
+use crate::policy::SessionPolicy;
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
@@ -41,7 +42,7 @@ pub struct Session {
     opening: tokio::sync::Mutex<()>,
     /// Wakes [`Self::until`].
     changed: Notify,
-    policy: Mutex<Policy>,
+    policy: Mutex<SessionPolicy>,
     mask: Mask,
     refs: Counter,
     observations: Counter,
@@ -89,7 +90,7 @@ impl Session {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock()
     }
 
     /// Sets the name that the person sees. The first one holds.
@@ -117,8 +118,8 @@ impl Session {
         &self.mask
     }
 
-    pub fn policy(&self) -> MutexGuard<'_, Policy> {
-        self.policy.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn policy(&self) -> MutexGuard<'_, SessionPolicy> {
+        self.policy.lock()
     }
 
     /// Tells every browser's broker the rules as they are now.
@@ -134,11 +135,11 @@ impl Session {
             let its_own = state.tabs.iter().find(|known| tab == Some(&known.id)).map(|tab| &tab.connection);
             its_own.or(state.connections.first().filter(|_| state.connections.len() == 1)).cloned()
         };
-        audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.ledger), tab, entry);
+        audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.recent), tab, entry);
     }
 
-    pub fn record_in(&self, ledger: &Ledger, tab: Option<&str>, entry: impl audit::Entry) {
-        audit::write(&self.home, self.name(), Some(ledger), tab, entry);
+    pub fn record_in(&self, recent: &RecentActivity, tab: Option<&str>, entry: impl audit::Entry) {
+        audit::write(&self.home, self.name(), Some(recent), tab, entry);
     }
 
     /// The agent's own words, without what it has typed.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pillion_browser::routes::Place;
-use pillion_browser::routes::managed::Tenancy;
+use pillion_browser::routes::managed::SlotHold;
 use pillion_model::{Message, Result};
 use pillion_page::activity::Hold;
 
@@ -20,11 +20,11 @@ impl Session {
             let _opening = self.opening.lock().await;
             let count = self.state().connections.len();
             for _ in 0..count {
-                let Some((dead, tenancy)) = crashed().and_then(|dead| Some((dead.clone(), dead.tenancy.clone()?)))
+                let Some((dead, slot_hold)) = crashed().and_then(|dead| Some((dead.clone(), dead.slot_hold.clone()?)))
                 else {
                     break;
                 };
-                lost.extend(self.relaunch(&dead, &tenancy).await.inspect_err(|_| tenancy.end())?);
+                lost.extend(self.relaunch(&dead, &slot_hold).await.inspect_err(|_| slot_hold.end())?);
             }
         }
         self.offer_hand_back().await?;
@@ -53,11 +53,11 @@ impl Session {
     }
 
     /// One blank tab takes the place of those that were lost, under the id of the current or else the last one.
-    async fn relaunch(self: &Arc<Self>, dead: &Arc<Connection>, tenancy: &Tenancy) -> Result<Vec<String>> {
+    async fn relaunch(self: &Arc<Self>, dead: &Arc<Connection>, slot_hold: &SlotHold) -> Result<Vec<String>> {
         dead.wind_up().await;
-        let page = tenancy.take_page().map(|url| format!(", the latest of them at {url}")).unwrap_or_default();
+        let page = slot_hold.take_page().map(|url| format!(", the latest of them at {url}")).unwrap_or_default();
         let (number, identity, ear) = self.introduction();
-        let route = tenancy.launch(&self.settings(), identity, ear).await?;
+        let route = slot_hold.launch(&self.settings(), identity, ear).await?;
         let (mut lost, current) = {
             let mut state = self.state();
             state.connections.retain(|other| other.number != dead.number);
@@ -85,7 +85,11 @@ impl Session {
 
     /// Whether the user has taken a slot back with `pillion slots release`.
     pub fn was_turned_out(&self) -> bool {
-        self.state().connections.iter().filter_map(|connection| connection.tenancy.as_ref()).any(Tenancy::was_released)
+        self.state()
+            .connections
+            .iter()
+            .filter_map(|connection| connection.slot_hold.as_ref())
+            .any(SlotHold::was_released)
     }
 
     /// For the agent's next reply.

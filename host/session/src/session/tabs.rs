@@ -1,9 +1,10 @@
 //! A session's tabs, and which is the current one.
 
 use std::any::Any;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
@@ -13,12 +14,12 @@ use super::Session;
 use super::attachment::Attachment;
 use super::connection::Connection;
 use crate::control::Notes;
-use crate::policy::{Holds, Inquiry};
+use crate::policy::{Holds, PendingApproval};
 
 /// Actions that have stopped for an approval.
 pub struct Pending {
     /// `None` if the question is about a write that the browser holds. That one stays open whatever the agent does next.
-    pub inquiry: Option<Inquiry>,
+    pub approval: Option<PendingApproval>,
     /// The same for the call that gave the actions and for a retry of that call.
     pub print: u64,
     /// The actions, which only the tools can read.
@@ -47,11 +48,11 @@ pub struct Tab {
 impl Tab {
     /// The actions that wait for an approval, between calls.
     pub fn pending(&self) -> MutexGuard<'_, Option<Pending>> {
-        self.pending.lock().unwrap_or_else(PoisonError::into_inner)
+        self.pending.lock()
     }
 
     pub fn holds(&self) -> MutexGuard<'_, Holds> {
-        self.holds.lock().unwrap_or_else(PoisonError::into_inner)
+        self.holds.lock()
     }
 
     /// The tab [is asking](Self::is_asking) while the result lives.

@@ -11,23 +11,23 @@ use pillion_session::session::{Pending, Tab};
 
 use super::action::Action;
 use super::reply::Reply;
-use super::run::Job;
-use super::steps::{self, Written};
+use super::run::RunningCall;
+use super::steps::{self, ToolCall};
 
 pub(super) struct Plan {
     /// Of the call that gave these actions.
     pub print: u64,
     pub actions: Vec<Action>,
     /// The same, as a flow would have them.
-    pub written: Vec<Written>,
+    pub written: Vec<ToolCall>,
     pub next: usize,
 }
 
-impl Job<'_> {
+impl RunningCall<'_> {
     pub async fn act_on(
         &self,
         id: Option<&str>,
-        (mut actions, written): (Vec<Action>, Vec<Written>),
+        (mut actions, written): (Vec<Action>, Vec<ToolCall>),
         observation: Option<&str>,
         print: u64,
     ) -> Result<Reply> {
@@ -58,26 +58,26 @@ impl Job<'_> {
         opening: Option<&str>,
     ) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
-        let warden = self.warden(tab);
-        let call = self.call(&warden);
+        let policy = self.policy(tab);
+        let call = self.call(&policy);
         let mut turn = page.turn(&call);
         let only_looks = |plan: &Plan| plan.actions.iter().all(Action::only_looks);
         let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
-        let pending = pending.and_then(|pending| Some((pending.inquiry, *pending.plan.downcast::<Plan>().ok()?)));
+        let pending = pending.and_then(|pending| Some((pending.approval, *pending.plan.downcast::<Plan>().ok()?)));
         let mut plan = match (pending, plan) {
-            (Some((inquiry, waiting)), plan) if plan.as_ref().is_none_or(|plan| waiting.print == plan.print) => {
-                if let Some(inquiry) = inquiry {
-                    turn.resume(inquiry.deed.seal);
-                    warden.resume(inquiry);
+            (Some((approval, waiting)), plan) if plan.as_ref().is_none_or(|plan| waiting.print == plan.print) => {
+                if let Some(approval) = approval {
+                    turn.resume(approval.planned.fingerprint);
+                    policy.resume(approval);
                 }
                 waiting
             }
             (withdrawn, Some(plan)) => {
-                if let Some((inquiry, plan)) = withdrawn.filter(|(_, plan)| plan.next < plan.actions.len()) {
-                    if let Some(inquiry) = inquiry {
-                        warden.record_given_up(plan.actions[plan.next].tool(), inquiry);
+                if let Some((approval, plan)) = withdrawn.filter(|(_, plan)| plan.next < plan.actions.len()) {
+                    if let Some(approval) = approval {
+                        policy.record_given_up(plan.actions[plan.next].tool(), approval);
                     }
-                    warden.note_reason(self.caller.reason.as_deref());
+                    policy.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }
                 plan
@@ -96,7 +96,7 @@ impl Job<'_> {
                 turn.expect_observation(observation).await?;
             }
             self.caller.recorded.store(true, Ordering::Relaxed);
-            Box::pin(steps::perform(&mut plan, &tab.id, &mut turn, &warden)).await
+            Box::pin(steps::perform(&mut plan, &tab.id, &mut turn, &policy)).await
         };
         let outcome = outcome.await;
         let answer = if let [action] = &mut plan.actions[..] { action.take_answer() } else { None };
@@ -110,9 +110,9 @@ impl Job<'_> {
         if outcome.as_ref().is_err_and(|error| error.code.is_of_the_page()) {
             tokio::spawn(self.session.keep_evidence(tab, "failure"));
         }
-        let inquiry = warden.take_inquiry();
+        let approval = policy.take_approval();
         if is_pending {
-            *tab.pending() = Some(Pending { inquiry, print: plan.print, plan: Box::new(plan) });
+            *tab.pending() = Some(Pending { approval, print: plan.print, plan: Box::new(plan) });
         }
         let report = turn.conclude(outcome, ending).await?;
         Ok(match answer {
@@ -123,7 +123,7 @@ impl Job<'_> {
 
     async fn still_hangs(&self, tab: &Arc<Tab>) -> Result<bool> {
         let mut page = self.take_turn(tab).await?;
-        let call = self.call(&self.warden(tab));
+        let call = self.call(&self.policy(tab));
         Ok(page.is_hung() && !page.turn(&call).answers().await)
     }
 }

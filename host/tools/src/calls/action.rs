@@ -11,9 +11,9 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_page::engine::Destination;
-use pillion_page::gate::Deed;
+use pillion_page::policy::PlannedAction;
 use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 use pillion_wire::origins::Pattern;
 
 use super::extract::Extraction;
@@ -38,7 +38,7 @@ pub enum Action {
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
     Extract(Extraction),
-    Form(Box<crate::forms::Job>),
+    Form(Box<crate::forms::FormAction>),
     /// The source, and its argument as JSON.
     Evaluate(String, String),
     /// The origins that the agent wants, and those of them that it had given up.
@@ -81,7 +81,7 @@ impl Action {
         matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks() && !job.may_ask())
     }
 
-    pub fn take_answer(&mut self) -> Option<crate::forms::Answer> {
+    pub fn take_answer(&mut self) -> Option<crate::forms::FormAnswer> {
         if let Self::Form(job) = self { job.answer.take() } else { None }
     }
 
@@ -134,10 +134,10 @@ impl Action {
     }
 
     /// If it stops for an approval, the action is then what is left to do of it.
-    pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
-        warden.note_intent(super::intent_of(self, &warden.session, |number| turn.label_of(number)));
+    pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
+        policy.note_intent(super::intent_of(self, &policy.session, |number| turn.label_of(number)));
         let to_submit = match &mut *self {
-            Self::Form(job) => return Box::pin(job.perform(turn, warden)).await,
+            Self::Form(job) => return Box::pin(job.perform(turn, policy)).await,
             Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,
             Self::TypeSecret(target, name, submit) => {
                 Box::pin(turn.type_secret(target, name)).await?.filter(|_| *submit)
@@ -154,15 +154,15 @@ impl Action {
             Self::Widen(wanted, regained) => {
                 let names: Vec<_> = regained.iter().map(ToString::to_string).collect();
                 let act = format!("Go to {}", names.join(", "));
-                turn.clear(Deed::new(Risk::Widen, act, "about:blank", Vec::new(), ())).await?;
-                warden.session.confine(wanted.clone());
+                turn.clear(PlannedAction::new(Risk::Widen, act, "about:blank", Vec::new(), ())).await?;
+                policy.session.confine(wanted.clone());
                 turn.say(format!("You may now also go to {}.", names.join(", ")));
                 Ok(())
             }
-            Self::RequestPermission(permission) => permission.request(turn, warden).await,
+            Self::RequestPermission(permission) => permission.request(turn, policy).await,
             Self::Extract(extraction) => extraction.perform(turn).await,
             Self::Evaluate(source, arg) => turn.evaluate(source, arg).await,
-            Self::Upload(..) if warden.is_remote() => Err(uploads::to_remote_browser()),
+            Self::Upload(..) if policy.is_remote() => Err(uploads::to_remote_browser()),
             Self::Upload(target, files) => turn.upload(target, files).await,
             Self::Drag(target, to) => turn.drag(target, to).await,
             Self::Navigate(to) => turn.navigate(to).await,

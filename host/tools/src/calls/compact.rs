@@ -54,7 +54,9 @@ pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
         Value::Null => Map::new(),
         Value::Object(args) => args,
         _ => {
-            return Err(invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again."));
+            return Err(
+                invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.")
+            );
         }
     };
     let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());

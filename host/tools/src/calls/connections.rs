@@ -6,7 +6,7 @@ use pillion_model::address::Address;
 use pillion_model::origins::parse_pattern;
 use pillion_model::range::in_range;
 use pillion_model::text::brief;
-use pillion_session::session::Wish;
+use pillion_session::session::ConnectOptions;
 use pillion_wire::origins::Pattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,9 +17,9 @@ use super::{Nature, Tool, Work};
 const MAX_ORIGINS: usize = 200;
 const MAX_REASON_CHARS: usize = 500;
 
-pub enum Errand {
+pub enum SessionCommand {
     /// With the origins to which the agent confines itself.
-    Connect(Wish, Option<Vec<Pattern>>),
+    Connect(ConnectOptions, Option<Vec<Pattern>>),
     Disconnect,
     ListTabs,
     /// Those that contain this text.
@@ -69,8 +69,9 @@ impl Tool for Connect {
             texts.iter().map(|text| parse_pattern(text).map_err(invalid)).collect::<Result<Vec<_>>>()
         };
         let origins = self.allowed_origins.map(origins).transpose()?.filter(|origins| !origins.is_empty());
-        let wish = Wish { via: self.via.unwrap_or_default(), browser, profile: self.profile, slot: self.slot };
-        Ok(Work::Errand(Errand::Connect(wish, origins)))
+        let wish =
+            ConnectOptions { via: self.via.unwrap_or_default(), browser, profile: self.profile, slot: self.slot };
+        Ok(Work::SessionCommand(SessionCommand::Connect(wish, origins)))
     }
 }
 
@@ -85,7 +86,7 @@ impl Tool for Disconnect {
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Errand(Errand::Disconnect))
+        Ok(Work::SessionCommand(SessionCommand::Disconnect))
     }
 }
 
@@ -116,17 +117,17 @@ impl Tool for Tabs {
     const NATURE: Nature = Nature::Moves;
 
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Errand(match (self.action.unwrap_or(TabAction::List), self.url) {
-            (TabAction::New, url) => Errand::NewTab(url.as_deref().map(Address::parse).transpose()?),
-            (TabAction::Show, url) => Errand::ShowTab(url.as_deref().map(Address::parse).transpose()?),
+        Ok(Work::SessionCommand(match (self.action.unwrap_or(TabAction::List), self.url) {
+            (TabAction::New, url) => SessionCommand::NewTab(url.as_deref().map(Address::parse).transpose()?),
+            (TabAction::Show, url) => SessionCommand::ShowTab(url.as_deref().map(Address::parse).transpose()?),
             (_, Some(_)) => {
                 return Err(invalid(
                     "url goes with action \"new\" or \"show\". To load a page in a tab, use browser_navigate.",
                 ));
             }
-            (TabAction::List, None) => Errand::ListTabs,
-            (TabAction::Select, None) => Errand::SelectTab,
-            (TabAction::Close, None) => Errand::CloseTab,
+            (TabAction::List, None) => SessionCommand::ListTabs,
+            (TabAction::Select, None) => SessionCommand::SelectTab,
+            (TabAction::Close, None) => SessionCommand::CloseTab,
         }))
     }
 }
@@ -148,7 +149,7 @@ impl Tool for Handoff {
         if self.reason.trim().is_empty() {
             return Err(invalid("reason is empty.").hint("Say what the user should do."));
         }
-        Ok(Work::Errand(Errand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
+        Ok(Work::SessionCommand(SessionCommand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
     }
 }
 
@@ -164,6 +165,6 @@ impl Tool for WaitForUser {
     const NATURE: Nature = Nature::Looks;
 
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Errand(Errand::WaitForUser))
+        Ok(Work::SessionCommand(SessionCommand::WaitForUser))
     }
 }

@@ -10,10 +10,10 @@ use serde_json::{Map, Value};
 use super::action::Action;
 use super::arguments::invalid;
 use super::{Nature, Tool, Work};
-use crate::forms::{Job, Source, Task};
+use crate::forms::{FormAction, Source, Task};
 
 fn work(task: Task, source: Source, form: Option<usize>) -> Work {
-    Work::Act(Action::Form(Box::new(Job::new(task, source, form))))
+    Work::Act(Action::Form(Box::new(FormAction::new(task, source, form))))
 }
 
 /// List every field of the page's forms, in JSON: id, label, kind, value, options, and its hint in a profile. form_fill needs no

@@ -1,14 +1,14 @@
 //! The tools that look at a page.
 
 use pillion_model::Result;
-use pillion_page::logs::Log;
+use pillion_page::read::logs::Log;
 use pillion_page::{Filter, Framing, Picture, Read, Report, Turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::actions::words;
 use super::arguments::{TargetArg, at_most, invalid};
-use super::connections::Errand;
+use super::connections::SessionCommand;
 use super::{Nature, Tool, Work};
 
 pub enum Look {
@@ -122,8 +122,8 @@ impl Tool for Logs {
         Ok(match self.kind.unwrap_or(Kind::Console) {
             Kind::Console => Work::Look(Look::Logs(Log::Console, query)),
             Kind::Network => Work::Look(Look::Logs(Log::Network, query)),
-            Kind::Downloads => Work::Errand(Errand::ListDownloads(query)),
-            Kind::Flow => Work::Errand(Errand::ExportFlow(query)),
+            Kind::Downloads => Work::SessionCommand(SessionCommand::ListDownloads(query)),
+            Kind::Flow => Work::SessionCommand(SessionCommand::ExportFlow(query)),
         })
     }
 }

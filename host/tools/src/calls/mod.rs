@@ -6,7 +6,6 @@ mod actions;
 mod arguments;
 pub mod compact;
 mod connections;
-mod errands;
 mod evaluate;
 mod extract;
 mod forms;
@@ -17,14 +16,15 @@ mod permission;
 mod reply;
 mod run;
 pub mod schema;
+mod session_commands;
 pub mod status;
 mod steps;
 mod surface;
 mod upload;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_config::settings::tool_list::tool_named;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
@@ -34,13 +34,13 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub use self::action::Action;
-use self::connections::Errand;
+use self::connections::SessionCommand;
 pub use self::intent::intent_of;
 use self::looks::Look;
 use self::order::CallOrder;
 pub use self::reply::{Reply, render_error};
 pub use self::run::{Caller, run};
-pub use self::steps::Written;
+pub use self::steps::ToolCall;
 pub use self::surface::Offer;
 use crate::recorder::Recorder;
 
@@ -57,7 +57,7 @@ impl ToolState {
     }
 
     fn recorder(&self) -> MutexGuard<'_, Recorder> {
-        self.recorder.lock().unwrap_or_else(PoisonError::into_inner)
+        self.recorder.lock()
     }
 }
 
@@ -97,10 +97,10 @@ trait Tool: DeserializeOwned + JsonSchema {
 }
 
 enum Work {
-    Errand(Errand),
+    SessionCommand(SessionCommand),
     Look(Look),
     Act(Action),
-    Steps(Vec<Action>, Vec<Written>),
+    Steps(Vec<Action>, Vec<ToolCall>),
     Status(status::RuntimeStatus),
 }
 
@@ -112,7 +112,7 @@ pub struct Command {
     observation: Option<String>,
     /// The same for a call and its retry.
     print: u64,
-    written: Written,
+    written: ToolCall,
     work: Work,
 }
 
@@ -221,7 +221,7 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         observation,
         print: hasher.finish(),
         work: (tool.parse)(args.clone())?,
-        written: Written { tool: tool.name, args },
+        written: ToolCall { tool: tool.name, args },
     })
 }
 

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::action::Action;
 use super::actions::Navigate;
-use super::connections::{Connect, Errand, Tabs};
+use super::connections::{Connect, SessionCommand, Tabs};
 use super::{Command, Tool, Work};
 
 /// Calls that were sent together arrive within this time of each other.
@@ -48,17 +48,22 @@ impl Work {
     }
 
     fn opens_tab(&self) -> bool {
-        matches!(self, Self::Errand(Errand::NewTab(_) | Errand::ShowTab(Some(_)) | Errand::Connect(..)))
+        matches!(
+            self,
+            Self::SessionCommand(
+                SessionCommand::NewTab(_) | SessionCommand::ShowTab(Some(_)) | SessionCommand::Connect(..)
+            )
+        )
     }
 
     fn changes_current_tab(&self) -> bool {
-        self.opens_tab() || matches!(self, Self::Errand(Errand::SelectTab))
+        self.opens_tab() || matches!(self, Self::SessionCommand(SessionCommand::SelectTab))
     }
 
     /// Whether it would do harm on another page than the one that it was meant for.
     fn relies_on_page(&self) -> bool {
         let mut before_any_url = self.actions().iter().take_while(|action| !action.opens_url());
-        before_any_url.any(Action::gives_input) || matches!(self, Self::Errand(Errand::CloseTab))
+        before_any_url.any(Action::gives_input) || matches!(self, Self::SessionCommand(SessionCommand::CloseTab))
     }
 }
 
@@ -77,7 +82,12 @@ impl CallOrder {
         let navigates = work.actions().iter().any(|action| matches!(action, Action::Navigate(_)));
         let mut place = self.place(navigates || work.changes_current_tab());
         let waiting = async {
-            if matches!(work, Work::Errand(Errand::ListTabs | Errand::ListDownloads(_) | Errand::ExportFlow(_))) {
+            if matches!(
+                work,
+                Work::SessionCommand(
+                    SessionCommand::ListTabs | SessionCommand::ListDownloads(_) | SessionCommand::ExportFlow(_)
+                )
+            ) {
                 return drop(self.unfinished.write().await);
             }
             let unfinished = self.unfinished.read().await;
@@ -105,7 +115,8 @@ impl CallOrder {
                 .hint("Read that call's error, and send this one again if it is still right."));
         }
         // The person may take minutes, and the agent can use its other tabs meanwhile.
-        let waits_for_person = matches!(work, Work::Errand(Errand::WaitForUser | Errand::Handoff(_)));
+        let waits_for_person =
+            matches!(work, Work::SessionCommand(SessionCommand::WaitForUser | SessionCommand::Handoff(_)));
         Ok((!waits_for_person).then_some(place))
     }
 

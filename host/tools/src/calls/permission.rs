@@ -8,15 +8,15 @@ use pillion_model::risk::Risk;
 use pillion_model::writes::Kind;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
-use pillion_page::gate::{Deed, Gate};
+use pillion_page::policy::{PlannedAction, Policy};
 use pillion_session::grants::{MAX_USES, from_now};
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 use pillion_wire::origins::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{at_most, invalid};
-use super::connections::Errand;
+use super::connections::SessionCommand;
 use super::{Nature, Tool, Work};
 
 const MAX_REASON_CHARS: usize = 500;
@@ -53,7 +53,7 @@ impl Tool for RequestPermission {
         if self.reason.trim().is_empty() {
             return Err(invalid("reason is empty.").hint("Say what the task is."));
         }
-        Ok(Work::Errand(Errand::RequestPermission(Permission {
+        Ok(Work::SessionCommand(SessionCommand::RequestPermission(Permission {
             reason: at_most("reason", self.reason, MAX_REASON_CHARS)?,
             kinds: parse_kinds(self.kinds.iter().flat_map(|kinds| kinds.split(','))).map_err(invalid)?,
             max: self.max.map(|max| in_range("max", max, 1..=MAX_USES)).transpose()?,
@@ -63,28 +63,28 @@ impl Tool for RequestPermission {
 }
 
 impl Permission {
-    pub async fn request(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
-        let url = warden.tab().engine.location().await?.url;
+    pub async fn request(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
+        let url = policy.tab().engine.location().await?.url;
         let no_site = || {
             Code::InvalidArgument.because("The tab shows no site.").hint("Open the page on which you will work first.")
         };
         let origin = Origin::of(&url).ok_or_else(no_site)?.to_string();
-        if !self.kinds.iter().any(|kind| warden.asks(kind.risk())) {
+        if !self.kinds.iter().any(|kind| policy.asks(kind.risk())) {
             turn.say(format!(
                 "Mode {} asks about none of that, so you need no permission.",
-                warden.session.settings().mode.name()
+                policy.session.settings().mode.name()
             ));
             return Ok(());
         }
         let count = self.max.map_or("any number of writes".into(), |max| format!("up to {max}"));
         let time = if self.minutes == 1 { "minute".into() } else { format!("{} minutes", self.minutes) };
         let terms = format!("{}: {count} on {origin} in the next {time}", in_words(&self.kinds));
-        warden.note_reason(Some(&self.reason));
+        policy.note_reason(Some(&self.reason));
         let details = vec!["Payments are still asked about. You can revoke this at any time.".into()];
-        turn.clear(Deed::new(Risk::Permission, format!("Allow it to {terms}"), &url, details, ())).await?;
+        turn.clear(PlannedAction::new(Risk::Permission, format!("Allow it to {terms}"), &url, details, ())).await?;
         let expires = Some(from_now(Duration::from_secs(u64::from(self.minutes) * 60)));
         let grant = Grant { origin, kinds: self.kinds.clone(), max: self.max, expires, ..Grant::default() };
-        warden.session.grant_to_agent(grant, warden.approver())?;
+        policy.session.grant_to_agent(grant, policy.approver())?;
         turn.say(format!("The user allows you to {terms}. Anything else is asked about as before."));
         Ok(())
     }

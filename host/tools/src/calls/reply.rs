@@ -6,14 +6,14 @@ use pillion_model::text::{legible, quote, shorten};
 use pillion_page::engine::Location;
 use pillion_page::{Picture, Report};
 
-use crate::forms::Answer;
+use crate::forms::FormAnswer;
 
 #[derive(Default)]
 pub struct Reply {
     pub lines: Vec<String>,
     pub picture: Option<Picture>,
     /// With this, the reply is JSON, and its lines are notes in that.
-    pub answer: Option<Answer>,
+    pub answer: Option<FormAnswer>,
 }
 
 pub fn between_marks(content: Vec<String>) -> Vec<String> {
@@ -57,7 +57,7 @@ impl Reply {
     pub fn of_form(
         tab: &str,
         Report { location, observation, said, content, more, .. }: Report,
-        mut answer: Answer,
+        mut answer: FormAnswer,
     ) -> Self {
         let (title, url) = shown(&location);
         answer.lead_with(

@@ -8,9 +8,9 @@ use futures_util::future::join_all;
 use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
 use pillion_page::engine::Location;
-use pillion_page::gate::Gate;
+use pillion_page::policy::Policy;
 use pillion_page::{Call, Ending, Page, Picture, Report, Turn};
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 use pillion_session::policy::elicitation::Elicitor;
 use pillion_session::session::{CALL_TIME, Session, Tab};
 use tokio::sync::MutexGuard;
@@ -18,7 +18,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::action::Action;
-use super::connections::Errand;
+use super::connections::SessionCommand;
 use super::reply::{Reply, tab_line};
 use super::{Command, ToolState, Work};
 
@@ -40,7 +40,7 @@ pub struct Caller {
     pub recorded: AtomicBool,
 }
 
-pub(super) struct Job<'a> {
+pub(super) struct RunningCall<'a> {
     pub session: &'a Arc<Session>,
     pub caller: &'a Caller,
     pub deadline: Instant,
@@ -57,8 +57,8 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         _ => CALL_TIME,
     };
     let has_steps = matches!(command.work, Work::Steps(..));
-    let is_json = matches!(command.work, Work::Errand(Errand::ExportFlow(_)));
-    let job = Job { session, caller, deadline: Instant::now() + time, cancel: caller.cancel.child_token() };
+    let is_json = matches!(command.work, Work::SessionCommand(SessionCommand::ExportFlow(_)));
+    let job = RunningCall { session, caller, deadline: Instant::now() + time, cancel: caller.cancel.child_token() };
     let cut_short = async {
         tokio::select! {
             () = session.until(|session| session.check_not_stopped().is_err()) => job.cancel.cancel(),
@@ -101,14 +101,14 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
     }
 }
 
-impl Job<'_> {
+impl RunningCall<'_> {
     async fn perform(&self, Command { tab, slot, observation, print, written, work }: Command) -> Result<Reply> {
         let id = slot.map(|slot| self.session.tab_in_slot(slot)).transpose()?.map(|tab| tab.id.clone()).or(tab);
         let id = id.as_deref();
-        if !matches!(work, Work::Errand(Errand::Disconnect | Errand::ExportFlow(_))) {
+        if !matches!(work, Work::SessionCommand(SessionCommand::Disconnect | SessionCommand::ExportFlow(_))) {
             let lost = self.session.revive().await?;
             let needs_page = match &work {
-                Work::Errand(errand) => matches!(errand, Errand::Handoff(_)),
+                Work::SessionCommand(session_command) => matches!(session_command, SessionCommand::Handoff(_)),
                 Work::Act(action) => !action.opens_url(),
                 Work::Steps(steps, _) => !steps[0].opens_url(),
                 _ => true,
@@ -121,11 +121,11 @@ impl Job<'_> {
         }
         match work {
             Work::Status(query) => Ok(query.answer(self.session, self.caller)),
-            Work::Errand(errand) => self.errand(errand, id, print).await,
+            Work::SessionCommand(session_command) => self.session_command(session_command, id, print).await,
             Work::Look(look) => {
                 let tab = self.session.tab(id)?;
                 let mut page = self.take_turn(&tab).await?;
-                let (report, picture) = look.perform(&mut page.turn(&self.call(&self.warden(&tab)))).await?;
+                let (report, picture) = look.perform(&mut page.turn(&self.call(&self.policy(&tab)))).await?;
                 Ok(self.reply(&tab, report, picture))
             }
             Work::Act(action) => self.act_on(id, (vec![action], vec![written]), observation.as_deref(), print).await,
@@ -133,16 +133,16 @@ impl Job<'_> {
         }
     }
 
-    pub fn warden(&self, tab: &Arc<Tab>) -> Arc<Warden> {
-        let warden = Warden::new(self.session, tab, self.caller.elicitor.clone(), self.deadline);
-        warden.note_reason(self.caller.reason.as_deref());
-        warden
+    pub fn policy(&self, tab: &Arc<Tab>) -> Arc<CallPolicy> {
+        let policy = CallPolicy::new(self.session, tab, self.caller.elicitor.clone(), self.deadline);
+        policy.note_reason(self.caller.reason.as_deref());
+        policy
     }
 
     /// The context for work on a page, with the settings as they are now.
-    pub fn call(&self, warden: &Arc<Warden>) -> Call {
+    pub fn call(&self, policy: &Arc<CallPolicy>) -> Call {
         let (limits, mask) = (self.session.settings().limits, self.session.mask().clone());
-        Call { deadline: self.deadline, cancel: self.cancel.clone(), limits, mask, gate: warden.clone() }
+        Call { deadline: self.deadline, cancel: self.cancel.clone(), limits, mask, policy: policy.clone() }
     }
 
     pub fn reply(&self, tab: &Tab, report: Report, picture: Option<Picture>) -> Reply {
@@ -174,7 +174,7 @@ impl Job<'_> {
     /// Answers with all of the viewport, after work that acts on nothing.
     pub async fn show(&self, tab: &Arc<Tab>, work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
-        let call = self.call(&self.warden(tab));
+        let call = self.call(&self.policy(tab));
         let mut turn = page.turn(&call);
         let outcome = work(&mut turn).await;
         Ok(self.reply(tab, turn.conclude(outcome, Ending::View).await?, None))
@@ -194,7 +194,7 @@ impl Job<'_> {
         let line = match (timeout(LOCATION_PATIENCE, locate).await, tab.hold()) {
             (_, Hold::Paused | Hold::Stopped) => format!("tab {} is paused: the user is driving", tab.id),
             (Ok(Ok(location)), _) => {
-                self.warden(tab).saw(&location.url, &format!("{}\n{}", location.title, location.url));
+                self.policy(tab).saw(&location.url, &format!("{}\n{}", location.title, location.url));
                 tab_line(&tab.id, &location)
             }
             (Ok(Err(error)), _) if error.code == Code::OriginBlocked => {

@@ -12,7 +12,7 @@ use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_page::activity::Hold;
 use pillion_page::engine::Destination;
-use pillion_session::session::{Tab, Wish};
+use pillion_session::session::{ConnectOptions, Tab};
 use pillion_wire::origins::Pattern;
 use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
@@ -20,26 +20,31 @@ use tokio::time::{Instant, timeout_at};
 use super::ToolState;
 use super::acting::Plan;
 use super::action::Action;
-use super::connections::Errand;
+use super::connections::SessionCommand;
 use super::reply::{Reply, between_marks};
-use super::run::{Job, REPORT_TIME};
-use super::steps::Written;
+use super::run::{REPORT_TIME, RunningCall};
+use super::steps::ToolCall;
 
 /// How long the list of downloads waits for those that are running.
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_LISTED_DOWNLOADS: usize = 50;
 
-impl Job<'_> {
-    pub async fn errand(&self, errand: Errand, id: Option<&str>, print: u64) -> Result<Reply> {
+impl RunningCall<'_> {
+    pub async fn session_command(
+        &self,
+        session_command: SessionCommand,
+        id: Option<&str>,
+        print: u64,
+    ) -> Result<Reply> {
         let session = self.session;
         // These ask before they have an action, so their retry must find the tab that asked.
         let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.print == print);
         if let Some(tab) = session.tabs().into_iter().find(is_retry) {
             return self.act(&tab, None, None, None).await;
         }
-        match errand {
-            Errand::Connect(wish, origins) => self.connect(wish, origins, print).await,
-            Errand::Disconnect => {
+        match session_command {
+            SessionCommand::Connect(wish, origins) => self.connect(wish, origins, print).await,
+            SessionCommand::Disconnect => {
                 let places: Vec<_> = session.disconnect(id).await?.iter().map(ToString::to_string).collect();
                 Ok(Reply::say(if places.is_empty() {
                     "You had no connection.".into()
@@ -47,27 +52,27 @@ impl Job<'_> {
                     format!("Disconnected from {}.", places.join(" and "))
                 }))
             }
-            Errand::ExportFlow(from) => {
+            SessionCommand::ExportFlow(from) => {
                 session.check_not_paused()?;
                 ToolState::of(session)
                     .recorder()
                     .export(from.as_deref(), session.settings().limits.reply_chars)
                     .map(Reply::say)
             }
-            Errand::ListTabs => Ok(self.list_tabs().await),
-            Errand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
-            Errand::NewTab(Some(address)) => self.open_at(address, print).await,
-            Errand::ShowTab(Some(address)) => {
+            SessionCommand::ListTabs => Ok(self.list_tabs().await),
+            SessionCommand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
+            SessionCommand::NewTab(Some(address)) => self.open_at(address, print).await,
+            SessionCommand::ShowTab(Some(address)) => {
                 self.open_at(address, print).await?;
                 self.bring_forward(None).await
             }
-            Errand::ShowTab(None) => self.bring_forward(id).await,
-            Errand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
-            Errand::SelectTab if id.is_none() => {
+            SessionCommand::ShowTab(None) => self.bring_forward(id).await,
+            SessionCommand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
+            SessionCommand::SelectTab if id.is_none() => {
                 Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
             }
-            Errand::SelectTab => self.show(&session.select(id)?, async |turn| turn.await_arrival().await).await,
-            Errand::CloseTab => {
+            SessionCommand::SelectTab => self.show(&session.select(id)?, async |turn| turn.await_arrival().await).await,
+            SessionCommand::CloseTab => {
                 let tab = self.session.tab(id)?;
                 Ok(Reply::say(match session.close_tab(&tab).await? {
                     true => format!("Closed tab {}.", tab.id),
@@ -76,18 +81,18 @@ impl Job<'_> {
                     }
                 }))
             }
-            Errand::Handoff(reason) => self.hand_off(id, &reason).await,
-            Errand::RequestPermission(permission) => {
+            SessionCommand::Handoff(reason) => self.hand_off(id, &reason).await,
+            SessionCommand::RequestPermission(permission) => {
                 let plan =
                     Plan { print, actions: vec![Action::RequestPermission(permission)], written: Vec::new(), next: 0 };
                 self.act(&session.tab(id)?, Some(plan), None, None).await
             }
-            Errand::WaitForUser => self.wait_for_user(id).await,
+            SessionCommand::WaitForUser => self.wait_for_user(id).await,
         }
     }
 
     async fn open_at(&self, address: Address, print: u64) -> Result<Reply> {
-        let written = vec![Written::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
+        let written = vec![ToolCall::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
         let plan = Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], written, next: 0 };
         self.act(&self.session.open_tab().await?, Some(plan), None, None).await
     }
@@ -111,7 +116,7 @@ impl Job<'_> {
         Ok(Reply::say(format!("Tab {} is in front. It is still yours, and closes when you disconnect.", tab.id)))
     }
 
-    async fn connect(&self, wish: Wish, origins: Option<Vec<Pattern>>, print: u64) -> Result<Reply> {
+    async fn connect(&self, wish: ConnectOptions, origins: Option<Vec<Pattern>>, print: u64) -> Result<Reply> {
         let session = self.session;
         let mut widening = None;
         if let Some(origins) = origins {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use pillion_browser::routes::Place;
-use pillion_browser::routes::managed::Tenancy;
+use pillion_browser::routes::managed::SlotHold;
 use pillion_model::Result;
 use pillion_session::session::Session;
 use schemars::JsonSchema;
@@ -70,7 +70,7 @@ impl RuntimeStatus {
         let (stale, tabs) = (!mismatches.is_empty(), session.tabs());
         let connections = session.connections().into_iter().map(|connection| {
             let own = tabs.iter().filter(|tab| std::sync::Arc::ptr_eq(&tab.connection, &connection));
-            let (browser, build) = connection.tenancy.as_ref().and_then(Tenancy::browser).unzip();
+            let (browser, build) = connection.slot_hold.as_ref().and_then(SlotHold::browser).unzip();
             json!({
                 "browser": browser.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy()),
                 "browser_build": build.flatten(),

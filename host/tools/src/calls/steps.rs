@@ -5,7 +5,7 @@ use pillion_model::target::Target;
 use pillion_model::writes::Expectation;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -39,12 +39,12 @@ fn in_step(number: usize, count: usize, error: Error) -> Error {
 
 /// A call of an action, with its arguments under their own names and of their own types.
 #[derive(Debug, Clone)]
-pub struct Written {
+pub struct ToolCall {
     pub tool: &'static str,
     pub args: Map<String, Value>,
 }
 
-impl Written {
+impl ToolCall {
     /// The tool's name may lack its `browser_`.
     pub fn new(name: &str, args: Map<String, Value>) -> Result<Self> {
         let tool = loosely_named(name)?;
@@ -67,7 +67,7 @@ impl Written {
 
     /// Comes before the action, which may take its element away.
     fn begin_recording(&self, turn: &Turn<'_>) -> Take {
-        let refs = self.refs().filter_map(|(name, number)| Some((name, turn.lasting(number)?))).collect();
+        let refs = self.refs().filter_map(|(name, number)| Some((name, turn.stable_target(number)?))).collect();
         Take { tool: self.tool, args: self.args.clone(), refs }
     }
 
@@ -92,7 +92,7 @@ impl Tool for Steps {
     fn into_work(self) -> Result<Work> {
         let count = in_range("The number of steps", self.steps.len(), 1..=MAX_STEPS)?;
         let check = |(number, step): (usize, Step)| {
-            let written = Written::new(&step.tool, step.args.unwrap_or_default());
+            let written = ToolCall::new(&step.tool, step.args.unwrap_or_default());
             let checked = written.and_then(|written| Ok((written.action()?, written)));
             checked.map_err(|error| in_step(number, count, error).and("No step was run."))
         };
@@ -126,7 +126,7 @@ async fn await_earlier_writes(step: Option<&Action>, turn: &mut Turn<'_>) -> Res
 
 /// Does the steps from the plan's next one on. If one fails, the plan is left at it. A lone action is a list of one, whose
 /// errors need no number.
-pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
     let Plan { actions: steps, written, next, .. } = plan;
     let count = steps.len();
     await_earlier_writes(steps.get(*next), turn).await?;
@@ -134,21 +134,21 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, war
         let only_reads = matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
         let take = written.get(*next).filter(|_| !only_reads).map(|written| written.begin_recording(turn));
-        let outcome = step.perform(turn, warden).await;
+        let outcome = step.perform(turn, policy).await;
         let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
         let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };
         turn.close_action(Expectation::None).await;
         let (failure, trace) = (outcome.as_ref().err().filter(|error| !turn.opened_dialog(error)), turn.take_trace());
         if is_recorded {
-            warden.record(step.tool(), failure);
+            policy.record(step.tool(), failure);
         }
         let mut fault = None;
         if let Some(answer) = (count > 1).then(|| step.take_answer()).flatten() {
             fault.clone_from(&answer.fault);
-            turn.show(&answer.into_text(warden.session.settings().limits.reply_chars / 2));
+            turn.show(&answer.into_text(policy.session.settings().limits.reply_chars / 2));
         }
         if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused && !trace.was_rejected()) {
-            ToolState::of(&warden.session).recorder().add(tab, take, &trace, warden.session.mask());
+            ToolState::of(&policy.session).recorder().add(tab, take, &trace, policy.session.mask());
         }
         // The model reads of a form's fault only after the later steps, and one of them may send it.
         let fault = fault.filter(|_| steps[*next + 1..].iter().any(Action::gives_input));

@@ -5,13 +5,13 @@ use pillion_form::gate::Standing;
 use pillion_form::goal::{Problem, Reason};
 use pillion_form::profile::Profile;
 use pillion_model::text::{brief, shorten};
-use pillion_page::gate::Gate;
-use pillion_session::policy::Warden;
+use pillion_page::policy::Policy;
+use pillion_session::policy::CallPolicy;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::Look;
-use super::progress::{Progress, Tier};
+use super::progress::{EntryMethod, Progress};
 use super::submit::Submission;
 
 const MAX_SCANNED_OPTIONS: usize = 30;
@@ -21,7 +21,7 @@ const MAX_CONTROLS: usize = 20;
 const MAX_VALUE_CHARS: usize = 200;
 
 #[derive(Default)]
-pub struct Answer {
+pub struct FormAnswer {
     json: Map<String, Value>,
     /// Why a batch's row cannot go on.
     pub fault: Option<String>,
@@ -73,7 +73,7 @@ struct Scanned<'a> {
 pub struct Outcome {
     pub id: String,
     label: String,
-    tier_used: Option<Tier>,
+    tier_used: Option<EntryMethod>,
     committed: bool,
     readback_value: Value,
     pub escalate: bool,
@@ -133,21 +133,21 @@ impl Outcome {
 }
 
 /// Tells the policy that the agent has read these texts on the page at `url`.
-fn shown(item: impl Serialize, url: &str, warden: &Warden) -> Value {
-    fn tell(value: &Value, url: &str, warden: &Warden) {
+fn shown(item: impl Serialize, url: &str, policy: &CallPolicy) -> Value {
+    fn tell(value: &Value, url: &str, policy: &CallPolicy) {
         match value {
-            Value::String(text) => warden.saw(url, text),
-            Value::Array(items) => items.iter().for_each(|item| tell(item, url, warden)),
-            Value::Object(members) => members.values().for_each(|member| tell(member, url, warden)),
+            Value::String(text) => policy.saw(url, text),
+            Value::Array(items) => items.iter().for_each(|item| tell(item, url, policy)),
+            Value::Object(members) => members.values().for_each(|member| tell(member, url, policy)),
             _ => {}
         }
     }
     let value = json!(item);
-    tell(&value, url, warden);
+    tell(&value, url, policy);
     value
 }
 
-fn scanned(field: &Field, look: &Look, warden: &Warden) -> Value {
+fn scanned(field: &Field, look: &Look, policy: &CallPolicy) -> Value {
     let is_special = matches!(field.kind, Kind::Text | Kind::Date) && !matches!(field.input_type.as_str(), "" | "text");
     let scanned = Scanned {
         id: &field.id,
@@ -168,11 +168,11 @@ fn scanned(field: &Field, look: &Look, warden: &Warden) -> Value {
         error: &field.error,
         form: (look.scan.forms.len() > 1).then_some(field.form),
     };
-    shown(scanned, &field.url, warden)
+    shown(scanned, &field.url, policy)
 }
 
 /// Those of the form, or with `of_all` of every form, and how many more there are.
-fn controls(look: &Look, of_all: bool, warden: &Warden) -> (Value, usize) {
+fn controls(look: &Look, of_all: bool, policy: &CallPolicy) -> (Value, usize) {
     let listed =
         look.scan.controls.iter().filter(|control| control.form > 0 && (of_all || Some(control.form) == look.form));
     let more = listed.clone().count().saturating_sub(MAX_CONTROLS);
@@ -187,10 +187,10 @@ fn controls(look: &Look, of_all: bool, warden: &Warden) -> (Value, usize) {
         }
         json
     });
-    (shown(controls.collect::<Value>(), &look.url, warden), more)
+    (shown(controls.collect::<Value>(), &look.url, policy), more)
 }
 
-impl Answer {
+impl FormAnswer {
     fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.json.insert(key.into(), value.into());
     }
@@ -204,8 +204,8 @@ impl Answer {
         }
     }
 
-    fn set_controls(&mut self, look: &Look, of_all: bool, warden: &Warden) {
-        let (controls, more) = controls(look, of_all, warden);
+    fn set_controls(&mut self, look: &Look, of_all: bool, policy: &CallPolicy) {
+        let (controls, more) = controls(look, of_all, policy);
         self.set("controls", controls);
         self.json.shift_remove("more_controls");
         if more > 0 {
@@ -222,18 +222,18 @@ impl Answer {
         answer
     }
 
-    pub(super) fn of_scan(look: &Look, from: usize, warden: &Warden) -> Self {
+    pub(super) fn of_scan(look: &Look, from: usize, policy: &CallPolicy) -> Self {
         let (mut answer, scan) = (Self::about(look), &look.scan);
         answer.set("field_count", scan.fields.len());
         answer
-            .set("fields", scan.fields.iter().skip(from).map(|field| scanned(field, look, warden)).collect::<Value>());
-        answer.set_controls(look, true, warden);
+            .set("fields", scan.fields.iter().skip(from).map(|field| scanned(field, look, policy)).collect::<Value>());
+        answer.set_controls(look, true, policy);
         answer.add(
             "errors",
             scan.errors_of(look.form)
                 .into_iter()
                 .filter(|(field, _)| field.is_none())
-                .map(|(_, error)| shown(error, &look.url, warden)),
+                .map(|(_, error)| shown(error, &look.url, policy)),
         );
         answer.set("healthy", scan.faults.is_empty());
         answer.add("notes", scan.faults.clone());
@@ -243,26 +243,26 @@ impl Answer {
         answer
     }
 
-    fn gate(look: &Look, warden: &Warden) -> (Value, Option<String>) {
+    fn gate(look: &Look, policy: &CallPolicy) -> (Value, Option<String>) {
         let blockers = look.blockers();
         let mut gate = json!({ "ready": blockers.is_empty() });
-        gate["blockers"] = shown(&blockers[..blockers.len().min(MAX_BLOCKERS)], &look.url, warden);
+        gate["blockers"] = shown(&blockers[..blockers.len().min(MAX_BLOCKERS)], &look.url, policy);
         if blockers.len() > MAX_BLOCKERS {
             gate["more_blockers"] = (blockers.len() - MAX_BLOCKERS).into();
         }
         (gate, blockers.first().map(|blocker| format!("The form is not ready: {}", blocker.detail)))
     }
 
-    pub(super) fn of_check(look: &Look, warden: &Warden) -> Self {
-        let (gate, fault) = Self::gate(look, warden);
+    pub(super) fn of_check(look: &Look, policy: &CallPolicy) -> Self {
+        let (gate, fault) = Self::gate(look, policy);
         let mut answer = Self { fault, ..Self::about(look) };
         answer.json.extend(gate.as_object().cloned().unwrap_or_default());
         answer.set("checked_against_profile", look.survey.aims.len());
-        answer.set_controls(look, false, warden);
+        answer.set_controls(look, false, policy);
         answer
     }
 
-    pub(super) fn of_fill(look: &Look, outcomes: &[Outcome], warden: &Warden) -> Self {
+    pub(super) fn of_fill(look: &Look, outcomes: &[Outcome], policy: &CallPolicy) -> Self {
         let mut answer = Self::about(look);
         let fields = || look.fields();
         let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
@@ -274,27 +274,27 @@ impl Answer {
             "escalated": count(|outcome| outcome.escalate),
         });
         answer.set("counts", counts);
-        answer.set("gate", Self::gate(look, warden).0);
+        answer.set("gate", Self::gate(look, policy).0);
         answer.set("submitted", false);
         let (escalated, settled): (Vec<_>, Vec<_>) = outcomes.iter().partition(|outcome| outcome.escalate);
-        let listed = escalated.iter().chain(&settled).map(|outcome| shown(outcome, &outcome.url, warden));
+        let listed = escalated.iter().chain(&settled).map(|outcome| shown(outcome, &outcome.url, policy));
         answer.set("field_outcomes", listed.collect::<Value>());
         let is_left = |field: &&Field| {
             field.is_empty()
                 && !field.disabled
-                && look.survey.standing(field) == Standing::Ungrounded
+                && look.survey.standing(field) == Standing::Unmatched
                 && outcomes.iter().all(|outcome| outcome.id != field.id)
         };
         answer.add(
             "left_empty",
             fields()
                 .filter(is_left)
-                .map(|field| shown(json!({ "id": field.id, "label": field.label }), &field.url, warden)),
+                .map(|field| shown(json!({ "id": field.id, "label": field.label }), &field.url, policy)),
         );
         answer.add("unused_values", look.survey.unused.clone());
         let unread = look.scan.faults.first().filter(|_| !look.survey.unused.is_empty() || look.form.is_none());
         answer.add("notes", unread.map(|fault| format!("Some values may be for fields that were not read: {fault}")));
-        answer.set_controls(look, false, warden);
+        answer.set_controls(look, false, policy);
 
         // A later step of a flow may fill what this one has no value for.
         let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Reason::NoValue));
@@ -318,10 +318,10 @@ impl Answer {
         self.json.shift_insert(at, "submit".into(), json!(submission));
     }
 
-    pub(super) fn add_next_page(&mut self, look: &Look, warden: &Warden) {
-        self.add("next_fields", look.fields().map(|field| scanned(field, look, warden)));
+    pub(super) fn add_next_page(&mut self, look: &Look, policy: &CallPolicy) {
+        self.add("next_fields", look.fields().map(|field| scanned(field, look, policy)));
         self.wants_view = look.form.is_none();
-        self.set_controls(look, false, warden);
+        self.set_controls(look, false, policy);
     }
 
     pub(super) fn with_notes(mut self, profile: &Profile) -> Self {

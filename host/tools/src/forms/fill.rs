@@ -7,18 +7,18 @@ use pillion_config::uploads;
 use pillion_form::dates::part_of;
 use pillion_form::field::{Field, Kind};
 use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
-use pillion_form::ground::Wish;
+use pillion_form::matching::Wanted;
 use pillion_form::scan::Scan;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use pillion_page::{Turn, Typing};
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 
 use super::answer::Outcome;
 use super::memory::Aim;
-use super::progress::{Progress, Step, Tier};
+use super::progress::{EntryMethod, Progress, Step};
 use super::{Look, Memory};
 
 /// After so many fields in a row that lie under something, all others are taken to.
@@ -80,7 +80,7 @@ async fn take(
     want: &Want,
     progress: &mut Progress,
     turn: &mut Turn<'_>,
-    warden: &Warden,
+    policy: &CallPolicy,
 ) -> Result<()> {
     let target = Target::Ref(field.reference);
     match (step, want) {
@@ -108,9 +108,9 @@ async fn take(
         (_, Want::Secret(name)) => _ = turn.type_secret(&target, name).await?,
         (_, Want::Flag(flag)) => turn.check(&target, *flag).await?,
         (_, Want::Options(chosen)) => set_options(field, chosen, turn).await?,
-        (_, Want::Files(_)) if warden.is_remote() => return Err(uploads::to_remote_browser()),
+        (_, Want::Files(_)) if policy.is_remote() => return Err(uploads::to_remote_browser()),
         (_, Want::Files(paths)) => {
-            let folders = &warden.session.settings().upload_dirs;
+            let folders = &policy.session.settings().upload_dirs;
             let files = paths
                 .iter()
                 .map(|path| uploads::permit(Path::new(path), &brief(path), folders))
@@ -153,7 +153,7 @@ impl Filling {
 
     /// Takes note of how each field stands, and returns the steps that are due. Uploads come last, so that the wait for
     /// an approval holds up nothing else.
-    fn due<'a>(&mut self, look: &'a mut Look, warden: &Warden) -> Vec<(&'a Field, Want, Step)> {
+    fn due<'a>(&mut self, look: &'a mut Look, policy: &CallPolicy) -> Vec<(&'a Field, Want, Step)> {
         let mut due = Vec::new();
         for field in look.scan.fields.iter().filter(|field| Some(field.form) == look.form) {
             let aim = look.survey.aims.get_mut(&field.id).filter(|aim| !aim.is_earlier);
@@ -171,16 +171,16 @@ impl Filling {
                 aim.verified = Some(field.values.clone());
             }
             due.extend(progress.next(field, aim).map(|step| (field, aim.goal.want.clone(), step)));
-            if aim.is_met(field) || aim.ground.inline && aim.ground.wish != Wish::Unclear {
-                Memory::of(warden.tab()).remember(field, aim);
+            if aim.is_met(field) || aim.ground.inline && aim.ground.wanted != Wanted::Unclear {
+                Memory::of(policy.tab()).remember(field, aim);
             }
         }
-        due.sort_by_key(|(_, _, step)| (*step == Step::Set(Tier::Upload), *step == Step::Peek));
+        due.sort_by_key(|(_, _, step)| (*step == Step::Set(EntryMethod::Upload), *step == Step::Peek));
         due
     }
 
     /// Takes the next step. Returns false if there is none.
-    pub async fn step(&mut self, look: &mut Look, turn: &mut Turn<'_>, warden: &Warden) -> Result<bool> {
+    pub async fn step(&mut self, look: &mut Look, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<bool> {
         let place = (page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id));
         if self.place.as_ref().is_some_and(|(page, _)| *page != place.0) {
             turn.say("The page went to another address during the filling, so the filling stopped.");
@@ -189,7 +189,7 @@ impl Filling {
             return Ok(false);
         }
         self.follow(look);
-        let due = self.due(look, warden);
+        let due = self.due(look, policy);
         let Some((field, want, step)) = due.first().filter(|_| self.halt.is_none()) else { return Ok(false) };
         if !turn.has_time() {
             self.halt = Some(out_of_time());
@@ -200,7 +200,7 @@ impl Filling {
             if let Step::Insert(text) = step { Some((field.reference, text.clone())) } else { None }
         });
         let outcome = match run.collect::<Vec<_>>() {
-            texts if texts.is_empty() => take(step, field, want, self.progress(field), turn, warden).await.map(|()| 1),
+            texts if texts.is_empty() => take(step, field, want, self.progress(field), turn, policy).await.map(|()| 1),
             texts => turn.insert_texts(&texts).await,
         };
         self.passwords.append(&mut turn.trace_mut().passwords);
@@ -217,8 +217,8 @@ impl Filling {
             }
             outcome => outcome,
         };
-        if warden.gravest().is_some_and(|risk| risk > Risk::Routine) {
-            warden.record("form_fill", outcome.as_ref().err());
+        if policy.gravest().is_some_and(|risk| risk > Risk::Routine) {
+            policy.record("form_fill", outcome.as_ref().err());
         }
         let doubt = turn.end_step();
         let count = outcome.as_ref().map_or(1, |&count| count.max(1));
@@ -272,7 +272,7 @@ impl Filling {
             let field = &progress.field;
             if progress.is_gone {
                 // A widget may put the file's name in the place of its input.
-                let is_given = progress.vouched == Some(Step::Set(Tier::Upload)) && !progress.is_cut_off;
+                let is_given = progress.vouched == Some(Step::Set(EntryMethod::Upload)) && !progress.is_cut_off;
                 let problem =
                     (!is_given).then(|| Reason::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };

@@ -1,19 +1,19 @@
 //! What a tab's fields have been given, so that a later call can check them without being told again.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::{Mutex, MutexGuard};
 use pillion_form::field::Field;
 use pillion_form::gate::Standing;
 use pillion_form::goal::Goal;
-use pillion_form::ground::{Ground, ground};
+use pillion_form::matching::{FieldMatch, ground};
 use pillion_form::profile::Profile;
 use pillion_form::scan::Scan;
 use pillion_session::session::Tab;
 
 #[derive(Clone)]
 pub struct Aim {
-    pub ground: Ground,
+    pub ground: FieldMatch,
     pub goal: Goal,
     /// How the field read once a step had verified it, where that cannot be told from the goal.
     pub verified: Option<Vec<String>>,
@@ -39,7 +39,7 @@ pub struct Survey {
 impl Survey {
     pub fn standing(&self, field: &Field) -> Standing {
         match self.aims.get(&field.id) {
-            None => Standing::Ungrounded,
+            None => Standing::Unmatched,
             Some(aim) if aim.is_met(field) || aim.goal.allows(field) => Standing::Holds,
             Some(aim) if aim.is_owed => Standing::Lacks,
             Some(_) => Standing::Differs,
@@ -63,7 +63,7 @@ fn key(field: &Field) -> (u64, String) {
 
 impl Memory {
     pub fn of(tab: &Tab) -> MutexGuard<'_, Self> {
-        tab.attachment.get::<Mutex<Self>>().lock().unwrap_or_else(PoisonError::into_inner)
+        tab.attachment.get::<Mutex<Self>>().lock()
     }
 
     /// What the person has changed is theirs.
@@ -92,9 +92,12 @@ impl Memory {
                 (now, earlier) => earlier.map(|earlier| earlier.ground.clone()).or(now)?,
             };
             let verified =
-                earlier.filter(|earlier| earlier.ground.wish == ground.wish).and_then(|it| it.verified.clone());
+                earlier.filter(|earlier| earlier.ground.wanted == ground.wanted).and_then(|it| it.verified.clone());
             let is_owed = ground.inline || earlier.is_some();
-            Some((field.id.clone(), Aim { goal: Goal::of(field, &ground.wish), ground, verified, is_earlier, is_owed }))
+            Some((
+                field.id.clone(),
+                Aim { goal: Goal::of(field, &ground.wanted), ground, verified, is_earlier, is_owed },
+            ))
         };
         Survey { aims: scan.fields_of(form).filter_map(aim).collect(), unused: grounds.unused }
     }

@@ -16,9 +16,9 @@ use pillion_form::profile::Profile;
 use pillion_form::scan::Scan;
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
-use pillion_session::policy::Warden;
+use pillion_session::policy::CallPolicy;
 
-pub use self::answer::Answer;
+pub use self::answer::FormAnswer;
 use self::fill::Filling;
 pub use self::memory::Memory;
 use self::memory::Survey;
@@ -34,7 +34,7 @@ pub enum Task {
     Check,
 }
 
-pub struct Job {
+pub struct FormAction {
     pub task: Task,
     source: Source,
     /// The form's number in a scan.
@@ -44,7 +44,7 @@ pub struct Job {
     unread: Option<std::path::PathBuf>,
     /// It outlasts a call that stops for an approval.
     filling: Filling,
-    pub answer: Option<Answer>,
+    pub answer: Option<FormAnswer>,
 }
 
 /// One look at the page, and at how it stands to the profile.
@@ -66,7 +66,7 @@ impl Look {
     }
 }
 
-impl Job {
+impl FormAction {
     pub fn new(task: Task, source: Source, form: Option<usize>) -> Self {
         Self {
             task,
@@ -105,7 +105,7 @@ impl Job {
         self.unread.is_some()
     }
 
-    async fn look(&self, turn: &mut Turn<'_>, warden: &Warden) -> Result<Look> {
+    async fn look(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<Look> {
         let (scan, url) = turn.scan_forms().await?;
         let form = match self.form {
             Some(number) if !(1..=scan.forms.len()).contains(&number) => {
@@ -115,56 +115,61 @@ impl Job {
             }
             number => number
                 .or_else(|| self.filling.form_in(&scan))
-                .or_else(|| pillion_form::ground::form_for(&scan, &self.profile)),
+                .or_else(|| pillion_form::matching::form_for(&scan, &self.profile)),
         };
-        let survey = Memory::of(warden.tab()).survey(&scan, form, &self.profile);
+        let survey = Memory::of(policy.tab()).survey(&scan, form, &self.profile);
         Ok(Look { scan, url, form, survey })
     }
 
-    pub async fn perform(&mut self, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
+    pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
         if let Some(file) = &self.unread {
-            source::approve(file, turn, warden).await?;
-            let settings = warden.session.settings();
+            source::approve(file, turn, policy).await?;
+            let settings = policy.session.settings();
             if self.source.file_to_approve(&settings).is_some_and(|now| now != *file) {
                 let why = "The profile's path now leads to another file than the user approved. No field was touched.";
                 return Err(Code::ApprovalDenied.because(why));
             }
             (self.profile, self.unread) = (self.source.load(&settings, false)?, None);
         }
-        let drives = warden.tab().engine.monitor().read(|activity| activity.drives);
-        Memory::of(warden.tab()).begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
+        let drives = policy.tab().engine.monitor().read(|activity| activity.drives);
+        Memory::of(policy.tab()).begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
         let answer = match self.task {
-            Task::Scan(from) => Answer::of_scan(&self.look(turn, warden).await?, from, warden),
-            Task::Check => Answer::of_check(&self.look(turn, warden).await?, warden),
+            Task::Scan(from) => FormAnswer::of_scan(&self.look(turn, policy).await?, from, policy),
+            Task::Check => FormAnswer::of_check(&self.look(turn, policy).await?, policy),
             Task::Fill { allow_submit } => {
                 turn.set_quiet(true);
-                let answer = self.fill_and_submit(turn, warden, allow_submit).await;
+                let answer = self.fill_and_submit(turn, policy, allow_submit).await;
                 turn.set_quiet(false);
                 turn.trace_mut().passwords.clone_from(&self.filling.passwords);
                 answer.inspect_err(|_| self.filling.own_up(turn))?
             }
         };
         // A batch has no model to read the answer.
-        if let Some(fault) = answer.fault.clone().filter(|_| warden.session.settings().batch.is_some()) {
+        if let Some(fault) = answer.fault.clone().filter(|_| policy.session.settings().batch.is_some()) {
             return Err(Code::NotCommitted.because(fault));
         }
         self.answer = Some(answer.with_notes(&self.profile));
         Ok(())
     }
 
-    async fn fill_and_submit(&mut self, turn: &mut Turn<'_>, warden: &Warden, allow_submit: bool) -> Result<Answer> {
+    async fn fill_and_submit(
+        &mut self,
+        turn: &mut Turn<'_>,
+        policy: &CallPolicy,
+        allow_submit: bool,
+    ) -> Result<FormAnswer> {
         let look = loop {
             let start = Instant::now();
-            let mut look = self.look(turn, warden).await?;
+            let mut look = self.look(turn, policy).await?;
             turn.note_look_time(start.elapsed());
-            if !Box::pin(self.filling.step(&mut look, turn, warden)).await? {
+            if !Box::pin(self.filling.step(&mut look, turn, policy)).await? {
                 break look;
             }
         };
         let outcomes = self.filling.outcomes(&look);
-        let mut answer = Answer::of_fill(&look, &outcomes, warden);
+        let mut answer = FormAnswer::of_fill(&look, &outcomes, policy);
         if allow_submit {
-            Box::pin(submit::submit(&look, &outcomes, &mut answer, turn, warden)).await?;
+            Box::pin(submit::submit(&look, &outcomes, &mut answer, turn, policy)).await?;
         }
         Ok(answer)
     }

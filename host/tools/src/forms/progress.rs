@@ -3,7 +3,7 @@
 use pillion_form::dates::{Date, part_of};
 use pillion_form::field::{Field, Kind};
 use pillion_form::goal::{Problem, Reason, Want};
-use pillion_form::ground::Wish;
+use pillion_form::matching::Wanted;
 use serde::Serialize;
 
 use super::memory::Aim;
@@ -11,7 +11,7 @@ use super::memory::Aim;
 /// The way in which a value went in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Tier {
+pub enum EntryMethod {
     Insert,
     Keys,
     Secret,
@@ -30,17 +30,17 @@ pub enum Step {
     Restore(String),
     Calendar(Date),
     /// Whatever else the goal wants.
-    Set(Tier),
+    Set(EntryMethod),
     /// Opens a list, only to see its options.
     Peek,
 }
 
 impl Step {
-    pub fn tier(&self) -> Option<Tier> {
+    pub fn tier(&self) -> Option<EntryMethod> {
         match self {
-            Self::Insert(_) => Some(Tier::Insert),
-            Self::Keys(_) => Some(Tier::Keys),
-            Self::Calendar(_) => Some(Tier::Calendar),
+            Self::Insert(_) => Some(EntryMethod::Insert),
+            Self::Keys(_) => Some(EntryMethod::Keys),
+            Self::Calendar(_) => Some(EntryMethod::Calendar),
             Self::Set(tier) => Some(*tier),
             Self::Restore(_) | Self::Peek => None,
         }
@@ -57,7 +57,7 @@ pub struct Progress {
     before: String,
     /// How many of its steps have been taken.
     pub taken: usize,
-    pub tier: Option<Tier>,
+    pub tier: Option<EntryMethod>,
     /// The last step, if it found the field right by its own read-back.
     pub vouched: Option<Step>,
     pub was_right: bool,
@@ -75,7 +75,7 @@ impl Progress {
     }
 
     fn steps(&self, field: &Field, aim: &Aim) -> Vec<Step> {
-        let texts = if let Wish::Value(value) = &aim.ground.wish { value.texts() } else { Vec::new() };
+        let texts = if let Wanted::Value(value) = &aim.ground.wanted { value.texts() } else { Vec::new() };
         let calendar = texts.first().and_then(|text| Date::parse(text)).map(Step::Calendar);
         match &aim.goal.want {
             Want::Text(_) if field.read_only => calendar.into_iter().collect(),
@@ -84,11 +84,11 @@ impl Progress {
                 let calendar = calendar.filter(|_| field.kind == Kind::Text && part_of(field).is_none());
                 insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).chain(calendar).collect()
             }
-            Want::Secret(_) => vec![Step::Set(Tier::Secret)],
-            Want::Options(_) if field.kind == Kind::Select => vec![Step::Set(Tier::Select)],
-            Want::Flag(_) | Want::Options(_) => vec![Step::Set(Tier::Click)],
-            Want::Choose(_) => vec![Step::Set(Tier::List)],
-            Want::Files(_) => vec![Step::Set(Tier::Upload)],
+            Want::Secret(_) => vec![Step::Set(EntryMethod::Secret)],
+            Want::Options(_) if field.kind == Kind::Select => vec![Step::Set(EntryMethod::Select)],
+            Want::Flag(_) | Want::Options(_) => vec![Step::Set(EntryMethod::Click)],
+            Want::Choose(_) => vec![Step::Set(EntryMethod::List)],
+            Want::Files(_) => vec![Step::Set(EntryMethod::Upload)],
             Want::Nothing => Vec::new(),
         }
     }
@@ -102,7 +102,7 @@ impl Progress {
             Some(Step::Keys(text)) if matches!(field.kind, Kind::Text | Kind::Textarea) => {
                 part_of(field).is_none() && Date::parse(&text).is_some_and(|date| date.is_shown_by(field.text()))
             }
-            Some(Step::Keys(_) | Step::Set(Tier::List | Tier::Secret | Tier::Upload)) => true,
+            Some(Step::Keys(_) | Step::Set(EntryMethod::List | EntryMethod::Secret | EntryMethod::Upload)) => true,
             _ => false,
         }
     }

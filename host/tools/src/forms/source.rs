@@ -13,8 +13,8 @@ use pillion_model::risk::Risk;
 use pillion_model::text::{brief, quote, shorten};
 use pillion_model::{Code, Error, Result};
 use pillion_page::Turn;
-use pillion_page::gate::Deed;
-use pillion_session::policy::Warden;
+use pillion_page::policy::PlannedAction;
+use pillion_session::policy::CallPolicy;
 use serde_json::Map;
 
 const MAX_SHOWN_PATH_CHARS: usize = 1_000;
@@ -119,18 +119,22 @@ impl Source {
 }
 
 /// Returns once the person has allowed this file, now or earlier.
-pub(super) async fn approve(file: &Path, turn: &mut Turn<'_>, warden: &Warden) -> Result<()> {
-    if warden.session.policy().approved_profiles.contains(file) {
+pub(super) async fn approve(file: &Path, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
+    if policy.session.policy().approved_profiles.contains(file) {
         return Ok(());
     }
     let act = format!("Read {} as a form's profile", quote(&shorten(&file.to_string_lossy(), MAX_SHOWN_PATH_CHARS)));
     let details = vec!["It is not in your profile_dirs. A page can read whatever is filled into it.".into()];
-    let url = warden.tab().engine.location().await?.url;
-    turn.clear(Deed::new(Risk::Profile, act, &url, details, file)).await.map_err(|error| match error.code {
-        Code::ApprovalUnavailable => error.and("Or they can name its folder: `pillion config set profile_dirs DIR`."),
-        _ => error,
+    let url = policy.tab().engine.location().await?.url;
+    turn.clear(PlannedAction::new(Risk::Profile, act, &url, details, file)).await.map_err(|error| {
+        match error.code {
+            Code::ApprovalUnavailable => {
+                error.and("Or they can name its folder: `pillion config set profile_dirs DIR`.")
+            }
+            _ => error,
+        }
     })?;
-    warden.session.policy().approved_profiles.insert(file.into());
+    policy.session.policy().approved_profiles.insert(file.into());
     turn.next_action();
     Ok(())
 }

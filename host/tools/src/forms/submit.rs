@@ -12,11 +12,11 @@ use pillion_model::risk::Risk;
 use pillion_model::text::{brief, essence};
 use pillion_model::writes::{Delivery, Exchange, Reason};
 use pillion_page::Turn;
-use pillion_page::form::Sending;
-use pillion_session::policy::Warden;
+use pillion_page::forms::Sending;
+use pillion_session::policy::CallPolicy;
 use serde::Serialize;
 
-use super::answer::{Answer, Outcome};
+use super::answer::{FormAnswer, Outcome};
 use super::memory::Survey;
 use super::{Look, Memory};
 
@@ -25,7 +25,7 @@ const MAX_REQUESTS: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Sequel {
+enum SubmitOutcome {
     NotPressed,
     /// A request left, it was answered, and no error shows.
     Sent,
@@ -50,7 +50,7 @@ struct Complaint {
 
 #[derive(Serialize)]
 pub struct Submission {
-    result: Sequel,
+    result: SubmitOutcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'static str>,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -77,26 +77,27 @@ fn keep_first<T>(items: &mut Vec<T>, max: usize) -> Option<usize> {
 impl Submission {
     /// `None` is that nobody can tell.
     pub fn submitted(&self) -> Option<bool> {
-        (!matches!(self.result, Sequel::Pending | Sequel::PageChanged | Sequel::Unconfirmed))
-            .then_some(self.result == Sequel::Sent)
+        (!matches!(self.result, SubmitOutcome::Pending | SubmitOutcome::PageChanged | SubmitOutcome::Unconfirmed))
+            .then_some(self.result == SubmitOutcome::Sent)
     }
 
     /// Whether the agent needs to see the page.
     pub fn wants_view(&self) -> bool {
-        !matches!(self.result, Sequel::NotPressed | Sequel::Advanced)
+        !matches!(self.result, SubmitOutcome::NotPressed | SubmitOutcome::Advanced)
     }
 
     /// Why later steps cannot go on.
     pub fn fault(&self) -> Option<String> {
         let errors = self.errors.iter().take(5).map(|error| brief(&error.message));
         let why: Vec<_> = [self.detail.clone()].into_iter().chain(errors).collect();
-        matches!(self.result, Sequel::NotPressed | Sequel::Rejected | Sequel::NoEffect).then(|| why.join(" "))
+        matches!(self.result, SubmitOutcome::NotPressed | SubmitOutcome::Rejected | SubmitOutcome::NoEffect)
+            .then(|| why.join(" "))
     }
 }
 
 /// A key that names no field, though it is much like one that has got no value.
 fn near_miss(look: &Look) -> Option<&String> {
-    let open = || look.fields().filter(|field| look.survey.standing(field) == Standing::Ungrounded);
+    let open = || look.fields().filter(|field| look.survey.standing(field) == Standing::Unmatched);
     look.survey.unused.iter().find(|key| {
         let key = essence(key);
         let is_like = |name: String| {
@@ -143,36 +144,36 @@ fn result_of(
     control: &Control,
     sending: &Sending,
     has_errors: bool,
-) -> (Sequel, String) {
+) -> (SubmitOutcome, String) {
     let Some(after) = after else {
-        return (Sequel::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
+        return (SubmitOutcome::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
     };
     let ids = |look: &Look| look.fields().map(|field| field.id.clone()).collect::<HashSet<_>>();
     let is_same = ids(after).intersection(&ids(before)).count() * 2 > ids(before).len();
     let (reason, cause) = (sending.assessment.reason, sending.assessment.cause());
-    let unconfirmed = |why: &str| (Sequel::Unconfirmed, format!("{why}. Read page before you submit again."));
+    let unconfirmed = |why: &str| (SubmitOutcome::Unconfirmed, format!("{why}. Read page before you submit again."));
     let is_elsewhere = sending.assessment.write.as_ref().is_some_and(|write| write.request.is_to_other_site);
     let is_silent = matches!(reason, Reason::NothingSent | Reason::OnlyRoutine);
     match reason.outcome() {
-        _ if is_silent && has_errors && is_same => (Sequel::Rejected, "The page shows errors.".into()),
-        Verdict::Rejected => (Sequel::Rejected, format!("It was turned down: {cause}.")),
-        Verdict::NotSent if !is_silent => (Sequel::Rejected, format!("It was not sent: {cause}.")),
+        _ if is_silent && has_errors && is_same => (SubmitOutcome::Rejected, "The page shows errors.".into()),
+        Verdict::Rejected => (SubmitOutcome::Rejected, format!("It was turned down: {cause}.")),
+        Verdict::NotSent if !is_silent => (SubmitOutcome::Rejected, format!("It was not sent: {cause}.")),
         Verdict::Unknown if reason == Reason::Partly || reason == Reason::AnswerLost && is_elsewhere => {
             unconfirmed(&format!("A request is in doubt: {cause}"))
         }
         Verdict::Unknown if reason.is_doubt_of_delivery() => {
-            (Sequel::Pending, format!("Its outcome is unknown: {cause}."))
+            (SubmitOutcome::Pending, format!("Its outcome is unknown: {cause}."))
         }
         _ if control.advances() && !is_silent && after.form.is_none() => {
             unconfirmed("No more fields show, so this may have been the last step")
         }
-        _ if control.advances() && !is_same => (Sequel::Advanced, String::new()),
-        Verdict::Accepted => (Sequel::Sent, String::new()),
+        _ if control.advances() && !is_same => (SubmitOutcome::Advanced, String::new()),
+        Verdict::Accepted => (SubmitOutcome::Sent, String::new()),
         _ if is_silent && (!is_same || sending.navigated) => {
-            (Sequel::PageChanged, "The page has changed, but no request was seen. Read page.".into())
+            (SubmitOutcome::PageChanged, "The page has changed, but no request was seen. Read page.".into())
         }
         Verdict::Unknown => unconfirmed(&format!("A request is in doubt: {cause}")),
-        Verdict::NotSent => (Sequel::NoEffect, "No request was seen, and the form is still there.".into()),
+        Verdict::NotSent => (SubmitOutcome::NoEffect, "No request was seen, and the form is still there.".into()),
     }
 }
 
@@ -202,15 +203,15 @@ fn complaints(scan: &Scan, form: Option<usize>, refused: bool) -> Vec<Complaint>
 pub async fn submit(
     look: &Look,
     outcomes: &[Outcome],
-    answer: &mut Answer,
+    answer: &mut FormAnswer,
     turn: &mut Turn<'_>,
-    warden: &Warden,
+    policy: &CallPolicy,
 ) -> Result<()> {
-    let never_submit = Memory::of(warden.tab()).never_submit;
+    let never_submit = Memory::of(policy.tab()).never_submit;
     let control = match button(look, outcomes, never_submit) {
         Ok(control) => control,
         Err((reason, detail)) => {
-            let (result, reason) = (Sequel::NotPressed, Some(reason));
+            let (result, reason) = (SubmitOutcome::NotPressed, Some(reason));
             answer.add_submission(Submission {
                 result,
                 reason,
@@ -245,7 +246,7 @@ pub async fn submit(
         errors.push(Complaint { field: None, message: turn.fit_to_show(message) });
     }
     let more_errors = keep_first(&mut errors, MAX_ERRORS);
-    errors.iter().for_each(|error| pillion_page::gate::Gate::saw(warden, &look.url, &error.message));
+    errors.iter().for_each(|error| pillion_page::policy::Policy::saw(policy, &look.url, &error.message));
     let (result, detail) = result_of(look, after.as_ref(), control, &sending, !errors.is_empty());
     let mut requests =
         assessment.write.iter().chain(&assessment.others).map(|write| sentence_on(turn, write)).collect();
@@ -260,8 +261,8 @@ pub async fn submit(
         errors,
         more_errors,
     });
-    if let Some(after) = after.filter(|_| result == Sequel::Advanced) {
-        answer.add_next_page(&after, warden);
+    if let Some(after) = after.filter(|_| result == SubmitOutcome::Advanced) {
+        answer.add_next_page(&after, policy);
     }
     Ok(())
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_model::decision::{Decider, Decision};
 use pillion_model::gate::By;
 use pillion_page::activity::{Activity, Hold};
 use pillion_wire::question::{Answer, Subject};
 use tokio::time::{Instant, sleep};
 
 use super::{Waiting, drop_write, release, wording};
-use crate::policy::Inquiry;
+use crate::policy::PendingApproval;
 use crate::policy::asked::End;
 use crate::policy::elicitation::Elicitor;
 use crate::policy::refusals::{Refusal, why_not};
@@ -38,36 +39,36 @@ impl Session {
     }
 
     /// Returns where the person has said yes.
-    async fn ask(self: &Arc<Self>, tab: &Arc<Tab>, writes: &[Waiting]) -> Result<&'static str, Refusal> {
-        let (deed, claim, elicitor, reason) = {
+    async fn ask(self: &Arc<Self>, tab: &Arc<Tab>, writes: &[Waiting]) -> Result<Decider, Refusal> {
+        let (planned, claim, elicitor, reason) = {
             let holds = tab.holds();
             let claim = holds.gate.claim(&gravest(writes).attempt.request);
-            (wording::deed(self, holds.cause.as_ref(), writes), claim, holds.elicitor.clone(), holds.reason.clone())
+            (wording::planned(self, holds.cause.as_ref(), writes), claim, holds.elicitor.clone(), holds.reason.clone())
         };
-        let lapse = End::Answered((Answer::Void, "policy"));
+        let lapse = End::Answered((Answer::Void, Decider::Policy));
         if tab.hold() != Hold::Agent {
-            return Err(why_not(self, tab, deed.risk, lapse, ""));
+            return Err(why_not(self, tab, planned.risk, lapse, ""));
         }
-        let mut inquiry = Inquiry::open(self, tab, &deed, elicitor, reason, self.offers_for(&claim))?;
-        if matches!(inquiry.elicitor, Some(Elicitor::Repetition)) {
-            tab.holds().for_client = Some((inquiry.asked.clone(), Instant::now()));
+        let mut approval = PendingApproval::open(self, tab, &planned, elicitor, reason, self.offers_for(&claim))?;
+        if matches!(approval.elicitor, Some(Elicitor::Repetition)) {
+            tab.holds().for_client = Some((approval.asked.clone(), Instant::now()));
         }
         let stand = |now: &Activity| (now.documents, now.drives);
         let at_first = tab.engine.monitor().read(stand);
         let end = tokio::select! {
             biased;
             () = tab.engine.monitor().until(|now| (stand(now) != at_first).then_some(())) => lapse,
-            end = inquiry.ended() => end,
+            end = approval.ended() => end,
         };
         tab.holds().for_client = None;
         match end {
             End::Answered((Answer::Yes, by)) => Ok(by),
-            end => Err(why_not(self, tab, deed.risk, end, &inquiry.note())),
+            end => Err(why_not(self, tab, planned.risk, end, &approval.note())),
         }
     }
 
-    fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: &'static str) {
-        tab.holds().note_decision(gravest(&writes).kind, "approved", by);
+    fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: Decider) {
+        tab.holds().note_decision(gravest(&writes).kind, Decision::Approved, by);
         let mut sent = Vec::new();
         for Waiting { mut write, attempt, kind, .. } in writes {
             tab.holds().gate.note_approved(&attempt, by, &mut self.policy().refusals);
@@ -100,7 +101,7 @@ impl Session {
         tab.holds().note_decision(*kind, decision, by);
         tab.holds().refusal = Some(error);
         for Waiting { write, attempt, .. } in writes {
-            tab.holds().gate.note_refused(&attempt, decision == "denied", &mut self.policy().refusals);
+            tab.holds().gate.note_refused(&attempt, decision == Decision::Denied, &mut self.policy().refusals);
             drop_write(tab, &write, attempt, true);
         }
     }

@@ -6,18 +6,19 @@ mod wording;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pillion_model::decision::{Decider, Decision};
 use pillion_model::gate::{Attempt, By, Ruling, WriteGate};
 use pillion_model::risk::Risk;
 use pillion_model::writes::{Class, Kind, Sender, Timing, classify, kind_of};
 use pillion_model::{Code, Error};
 use pillion_page::activity::Hold;
-use pillion_page::gate::Deed;
+use pillion_page::policy::PlannedAction;
 use pillion_wire::writes::{HeldWrite, Verdict};
 use tokio::time::{Instant, timeout};
 
 use super::Asked;
 use super::elicitation::Elicitor;
-use crate::audit::{Decision, Intent};
+use crate::audit::{Intent, Judgement};
 use crate::session::{Session, Tab};
 
 /// An action learns only as it settles that it has handed work to a worker.
@@ -36,7 +37,7 @@ struct Waiting {
 pub struct Holds {
     pub gate: WriteGate,
     /// The last input, and how the client that gave it can be asked.
-    pub(super) cause: Option<Deed>,
+    pub(super) cause: Option<PlannedAction>,
     pub(super) elicitor: Option<Elicitor>,
     pub(super) reason: Option<String>,
     /// Those that no question has shown yet.
@@ -46,29 +47,20 @@ pub struct Holds {
     pub for_client: Option<(Asked, Instant)>,
     /// What the agent and the audit trail have yet to hear.
     pub(super) refusal: Option<Error>,
-    pub(super) decision: Option<(Risk, Decision)>,
+    pub(super) decision: Option<(Risk, Judgement)>,
     /// Who has allowed the latest write.
     pub(super) allowed_by: Option<By>,
 }
 
 impl Holds {
-    fn note_decision(&mut self, kind: Kind, decision: &'static str, by: &'static str) {
-        if self.decision.as_ref().is_none_or(|(risk, _)| *risk <= kind.risk() || decision != "allowed") {
-            self.decision = Some((kind.risk(), Decision { risk: kind.name(), decision, by }));
+    fn note_decision(&mut self, kind: Kind, decision: Decision, by: Decider) {
+        if self.decision.as_ref().is_none_or(|(risk, _)| *risk <= kind.risk() || decision != Decision::Allowed) {
+            self.decision = Some((kind.risk(), Judgement { risk: kind.name(), decision, by }));
         }
     }
 
     pub(super) fn intent(&self, session: &Session) -> Option<Intent> {
-        self.cause.as_ref().map(|deed| super::asked::intent_of(deed, session.mask()))
-    }
-}
-
-/// The audit trail's word for it.
-pub(super) fn name_of(by: &By) -> &'static str {
-    match by {
-        By::Mode => "policy",
-        By::Person(place) => place,
-        By::Grant(_) => "grant",
+        self.cause.as_ref().map(|planned| super::asked::intent_of(planned, session.mask()))
     }
 }
 
@@ -107,7 +99,7 @@ impl Session {
             Ruling::Pass => tab.engine.decide(write.id, Verdict::Go),
             Ruling::Allow(by) => {
                 if matches!(by, By::Grant(_)) {
-                    tab.holds().note_decision(kind(), "allowed", name_of(&by));
+                    tab.holds().note_decision(kind(), Decision::Allowed, by.decider());
                 }
                 release(tab, &write, by);
             }
@@ -118,7 +110,7 @@ impl Session {
                     let why = "the mode is read-only. Only the user can change that.";
                     let error = wording::refusal(self, &attempt, Code::ReadOnly.because(why));
                     let mut holds = tab.holds();
-                    holds.note_decision(kind(), "blocked", "policy");
+                    holds.note_decision(kind(), Decision::Blocked, Decider::Policy);
                     holds.refusal.get_or_insert(error);
                 }
                 drop_write(tab, &write, attempt, is_prompted);

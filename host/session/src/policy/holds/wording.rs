@@ -5,7 +5,7 @@ use pillion_model::gate::Attempt;
 use pillion_model::origins::for_the_record;
 use pillion_model::text::shorten;
 use pillion_model::writes::{Entry, entries_of, is_weighty};
-use pillion_page::gate::Deed;
+use pillion_page::policy::PlannedAction;
 use pillion_page::{name_of_request, showing};
 
 use super::Waiting;
@@ -26,8 +26,8 @@ fn fields_of(attempt: &Attempt) -> Vec<Entry> {
     entries_of(&attempt.request, &attempt.values).into_iter().map(hide).collect()
 }
 
-/// The question about some writes, which the deed `cause` has led to.
-pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) -> Deed {
+/// The question about some writes, which the planned action `cause` has led to.
+pub(super) fn planned(session: &Session, cause: Option<&PlannedAction>, writes: &[Waiting]) -> PlannedAction {
     let main = gravest(writes);
     let name = |waiting: &Waiting| name_of_request(&waiting.attempt.request, session.mask());
     let line = |entry: &Entry| showing(&entry.label, &entry.text);
@@ -41,7 +41,7 @@ pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) 
     };
 
     let mut lines: Vec<_> =
-        cause.and_then(|deed| deed.object.as_ref()).map(|object| showing("In", object)).into_iter().collect();
+        cause.and_then(|planned| planned.object.as_ref()).map(|object| showing("In", object)).into_iter().collect();
     lines.extend((!others.is_empty()).then(|| format!("{} requests in all", writes.len())));
     lines.extend(weighty.into_iter().map(line));
     lines.push(format!("Request: {}", name(main)));
@@ -55,9 +55,9 @@ pub(super) fn deed(session: &Session, cause: Option<&Deed>, writes: &[Waiting]) 
     lines.extend(others.iter().take(MAX_OTHERS).map(other));
     lines.extend((others.len() > MAX_OTHERS).then(|| format!("and {} more requests", others.len() - MAX_OTHERS)));
 
-    let act = cause.map_or("The page writes by itself".into(), |deed| deed.act.clone());
-    let url = cause.map_or_else(|| for_the_record(&main.attempt.request.url), |deed| deed.url.clone());
-    Deed::new(main.kind.risk(), act, &url, lines, ())
+    let act = cause.map_or("The page writes by itself".into(), |planned| planned.act.clone());
+    let url = cause.map_or_else(|| for_the_record(&main.attempt.request.url), |planned| planned.url.clone());
+    PlannedAction::new(main.kind.risk(), act, &url, lines, ())
 }
 
 /// `why` has a message that follows a colon.

@@ -1,0 +1,17 @@
+//! The actions: each finds its element, gets a permit, gives its input and reads back what the page made of it.
+
+pub(crate) mod choose;
+pub(crate) mod drag;
+pub(crate) mod editor;
+pub(crate) mod evaluate;
+pub(crate) mod keyboard;
+pub(crate) mod navigate;
+pub(crate) mod pointer;
+pub(crate) mod reach;
+pub(crate) mod scroll;
+pub(crate) mod secret;
+pub(crate) mod segments;
+pub(crate) mod toggle;
+pub(crate) mod typing;
+pub(crate) mod upload;
+pub(crate) mod wait;
