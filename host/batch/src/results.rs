@@ -95,9 +95,9 @@ impl Files {
 
     pub fn remove_evidence(&self) {
         let files = fs::read_dir(self.beside(".evidence")).into_iter().flatten().flatten();
-        files
-            .filter(|file| file.file_name().to_string_lossy().starts_with("row-"))
-            .for_each(|file| _ = fs::remove_file(file.path()));
+        for file in files.filter(|file| file.file_name().to_string_lossy().starts_with("row-")) {
+            _ = fs::remove_file(file.path());
+        }
     }
 
     pub fn has_results(&self) -> bool {

@@ -38,12 +38,16 @@ impl Control {
     pub fn purpose(&self) -> Option<Purpose> {
         let name = words(&self.node.name);
         let says = |holds: bool| holds && (self.submits || name.len() <= MAX_WORDS);
-        match () {
-            () if SIDEWAYS.occur_in(&name) => None,
-            () if says(SUBMIT.lead(&name).is_some() && !ADVANCE.occur_in(&name)) => Some(Purpose::Submit),
-            () if says(ADVANCE.occur_in(&name)) => Some(Purpose::Advance),
-            () if says(SAVE.lead(&name).is_some()) => Some(Purpose::Save),
-            () => self.submits.then_some(Purpose::Unnamed),
+        if SIDEWAYS.occur_in(&name) {
+            None
+        } else if says(SUBMIT.lead(&name).is_some() && !ADVANCE.occur_in(&name)) {
+            Some(Purpose::Submit)
+        } else if says(ADVANCE.occur_in(&name)) {
+            Some(Purpose::Advance)
+        } else if says(SAVE.lead(&name).is_some()) {
+            Some(Purpose::Save)
+        } else {
+            self.submits.then_some(Purpose::Unnamed)
         }
     }
 

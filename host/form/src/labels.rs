@@ -84,7 +84,9 @@ pub fn tidy(field: &mut Field) {
     field.required =
         field.required.or(field.label.contains(STARS).then_some(Need::Asterisk)).or(says.then_some(Need::Label));
     field.label = plain;
-    field.sections.iter_mut().for_each(|section| section.title = bare(&section.title));
+    for section in field.sections.iter_mut() {
+        section.title = bare(&section.title);
+    }
 
     if matches!(field.kind, Kind::Select | Kind::Combobox) && !field.options.is_empty() {
         let mut place = 0..;

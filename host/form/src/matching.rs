@@ -136,7 +136,9 @@ impl FieldMatches {
             };
             let parts: Vec<_> = fields().filter(is_its_date).collect();
             if (2..=3).contains(&parts.len()) {
-                parts.into_iter().for_each(|part| self.add(part, match_of(entry, whole.clone())));
+                for part in parts {
+                    self.add(part, match_of(entry, whole.clone()));
+                }
                 return true;
             }
             let has_box = |field: &&Field| {
@@ -147,7 +149,9 @@ impl FieldMatches {
                 (fields().filter(has_box).collect(), Wanted::Boxes(vec![(key.clone(), entry.value.clone())]));
         }
         let wanted = if found.len() > 1 { Wanted::Unclear } else { wanted };
-        found.iter().for_each(|field| self.add(field, match_of(entry, wanted.clone())));
+        for field in found.iter() {
+            self.add(field, match_of(entry, wanted.clone()));
+        }
         !found.is_empty()
     }
 }
@@ -170,7 +174,9 @@ pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> FieldMatches {
     }
     let is_own_key =
         |entry: &&Entry| matches!(entry.owner, Some(Owner::Person | Owner::Company)) && entry.known.is_none();
-    profile.entries.iter().filter(is_own_key).for_each(|entry| _ = grounds.place(&all, entry));
+    for entry in profile.entries.iter().filter(is_own_key) {
+        _ = grounds.place(&all, entry);
+    }
 
     let is_hinted = |entry: &Entry| {
         entry.known.is_some()

@@ -104,10 +104,9 @@ impl Scan {
             }
         }
         for (form, number) in self.forms.iter().zip(1..) {
-            self.controls
-                .iter_mut()
-                .filter(|control| control.group == form.id)
-                .for_each(|control| control.form = number);
+            for control in self.controls.iter_mut().filter(|control| control.group == form.id) {
+                control.form = number;
+            }
             let mut fields: Vec<_> = self.fields.iter_mut().filter(|field| field.form == number).collect();
             mark_needs(&mut fields, form);
             crate::hints::assign(&mut fields);

@@ -50,7 +50,9 @@ fn a_label_gives_a_hint_only_if_all_of_it_is_understood() {
         ("person.phone", "Phone (for order updates)|Phone (we won't call)"),
     ];
     for (hint, labels) in cases {
-        labels.split('|').for_each(|label| assert_eq!(hints(&[label]), [hint], "{label}"));
+        for label in labels.split('|') {
+            assert_eq!(hints(&[label]), [hint], "{label}");
+        }
     }
     assert_eq!(hints(&["Nom", "Prénom"]), ["person.last_name", "person.first_name"]);
     assert_eq!(hints(&["Work phone", "Phone", "Phone"]), ["", "person.phone", ""]);

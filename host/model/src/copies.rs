@@ -103,14 +103,18 @@ fn marks_of(line: &str, mut mark: impl FnMut(u64)) {
             let whole = !chunk.contains(['/', '@']);
             let telling = words(chunk).filter(|word| is_code(word)).chain(whole.then_some(chunk));
             for code in telling.map(units).filter(|code| code.len() >= SHORTEST_CODE) {
-                code.windows(code.len().min(STRETCH)).for_each(|stretch| mark(hash(true, stretch)));
+                for stretch in code.windows(code.len().min(STRETCH)) {
+                    mark(hash(true, stretch));
+                }
             }
             if chunk.contains('@') || words(chunk).count() > 1 && units(chunk).len() >= SHORTEST_NUMBER {
                 mark(hash(false, &units(chunk)));
             }
             if let Some(at) = chunk.find('@') {
                 let start = units(&chunk[..at]).len().saturating_sub(STRETCH - 2);
-                units(chunk).get(start..start + STRETCH).into_iter().for_each(|stretch| mark(hash(true, stretch)));
+                if let Some(stretch) = units(chunk).get(start..start + STRETCH) {
+                    mark(hash(true, stretch));
+                }
             }
         }
     }
@@ -222,7 +226,9 @@ impl Memory {
         *known = (known.0 | bits, self.clock);
         if self.marks.len() > self.limit {
             let mut by_sites: HashMap<u64, Vec<u32>> = HashMap::new();
-            self.marks.values().for_each(|&(sites, at)| by_sites.entry(sites).or_default().push(at));
+            for &(sites, at) in self.marks.values() {
+                by_sites.entry(sites).or_default().push(at);
+            }
             let Some((largest, mut times)) = by_sites.into_iter().max_by_key(|(_, times)| times.len()) else { return };
             let half = times.len() / 2;
             let middle = *times.select_nth_unstable(half).1;
@@ -241,7 +247,9 @@ impl Memory {
                 .filter(|piece| piece.starts_with("http"))
                 .flat_map(|link| [link, link.trim_end_matches(['.', ','])])
             {
-                Url::parse(link).into_iter().for_each(|link| self.mark(link_mark(link.as_str()), EVERYWHERE));
+                if let Some(link) = Url::parse(link) {
+                    self.mark(link_mark(link.as_str()), EVERYWHERE);
+                }
             }
         }
     }
@@ -275,10 +283,14 @@ impl Memory {
             for reading in readings(text) {
                 let all = units(&reading);
                 for length in (SHORTEST_CODE..=STRETCH).chain(PHRASES) {
-                    all.windows(length).for_each(|stretch| look(hash(true, stretch)));
+                    for stretch in all.windows(length) {
+                        look(hash(true, stretch));
+                    }
                 }
                 let numbers = words(&reading).filter(|word| word.contains(char::is_numeric)).map(units);
-                numbers.chain([all]).filter(|_| whole).for_each(|value| look(hash(false, &value)));
+                for value in numbers.chain([all]).filter(|_| whole) {
+                    look(hash(false, &value));
+                }
             }
         };
         scan(&outgoing.rest, false);
@@ -318,7 +330,9 @@ impl Memory {
         let foreign = self.foreign_marks(outgoing);
         self.admit(site);
         let home = self.bit(Some(site));
-        foreign.into_iter().for_each(|(mark, _)| self.mark(mark, home));
+        for (mark, _) in foreign {
+            self.mark(mark, home);
+        }
         for line in outgoing.values.iter().flat_map(|(_, value)| value.lines()) {
             marks_of(line, |mark| self.mark(mark, if self.marks.contains_key(&mark) { 0 } else { ITS_OWN }));
         }

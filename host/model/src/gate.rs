@@ -237,11 +237,14 @@ impl WriteGate {
             return Ruling::Pass;
         }
         let claim = self.claim(request);
-        let by = match () {
-            () if !mode.asks(claim.kind.risk()) => Some(By::Mode),
-            () if !follows_refusal => self.standing_yes(attempt, &claim).or_else(|| spend(&claim).map(By::Grant)),
-            () if earlier().any(|refused| refused.is_denied) => None,
-            () => spend(&claim).map(By::Grant),
+        let by = if !mode.asks(claim.kind.risk()) {
+            Some(By::Mode)
+        } else if !follows_refusal {
+            self.standing_yes(attempt, &claim).or_else(|| spend(&claim).map(By::Grant))
+        } else if earlier().any(|refused| refused.is_denied) {
+            None
+        } else {
+            spend(&claim).map(By::Grant)
         };
         by.map_or(Ruling::Ask { kind: claim.kind, follows_refusal }, Ruling::Allow)
     }

@@ -100,7 +100,9 @@ pub fn search(nodes: &[Node], query: &str) -> Vec<bool> {
             keep[at] = true;
         } else if found(&node.name) || node.facts.iter().any(|(_, text)| found(text)) {
             inside = Some(node.depth);
-            above.iter().for_each(|&parent| keep[parent] = true);
+            for &parent in above.iter() {
+                keep[parent] = true;
+            }
         }
     }
     keep

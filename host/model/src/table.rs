@@ -167,7 +167,9 @@ pub fn defuse(cell: &str) -> String {
 
 impl Table {
     pub fn map_texts(&mut self, change: impl Fn(&str) -> String) {
-        self.columns.iter_mut().chain(self.rows.iter_mut().flatten()).for_each(|text| *text = change(text));
+        for text in self.columns.iter_mut().chain(self.rows.iter_mut().flatten()) {
+            *text = change(text);
+        }
     }
 
     /// `{"columns": […], "rows": [[…], …]}`, with a line for each row.

@@ -155,7 +155,9 @@ fn grants() -> impl Strategy<Value = Vec<Grant>> {
         ..Grant::default()
     });
     prop::collection::vec(grant, 0..5).prop_map(|mut grants| {
-        grants.iter_mut().enumerate().for_each(|(at, grant)| grant.id = at.to_string());
+        for (at, grant) in grants.iter_mut().enumerate() {
+            grant.id = at.to_string();
+        }
         grants
     })
 }
@@ -199,7 +201,7 @@ proptest! {
             let Some(write) = step.map(attempt) else {
                 gate.begin_action(action);
                 let claim = Claim { origin: ORIGIN.into(), kind: Kind::Delete, subject: String::new(), destination: None };
-                spend(&mut grants, &claim, "", 0).into_iter().for_each(|id| gate.allow_planned(Risk::Delete, By::Grant(id)));
+                if let Some(id) = spend(&mut grants, &claim, "", 0) { gate.allow_planned(Risk::Delete, By::Grant(id)); }
                 continue;
             };
             match gate.rule(mode, &write, &mut refusals, |claim| spend(&mut grants, claim, "", 0)) {

@@ -85,7 +85,9 @@ fn refs_level_off_on_a_page_that_keeps_changing() {
     for id in 1..=50_000 {
         assert_eq!(u64::from(refs.name(Handle { id, print: 0 }, || id)), id);
         let due: Vec<_> = refs.due().into_iter().map(|(number, &id)| (number, id)).collect();
-        due.into_iter().for_each(|(number, other)| refs.note(number, other <= STEADY || other + 10 > id));
+        for (number, other) in due {
+            refs.note(number, other <= STEADY || other + 10 > id);
+        }
     }
     let kept: Vec<_> = (1..=50_000).filter_map(|number| refs.get(number).copied()).collect();
     assert!((1..=STEADY).chain(50_000 - GRACE..=50_000).all(|id| kept.binary_search(&id).is_ok()));

@@ -223,7 +223,9 @@ fn deeds_are_known_in_seven_languages_and_told_from_places() {
         ),
     ];
     for (risk, names) in deeds {
-        names.split('|').for_each(|name| assert_eq!(named("button", name), risk, "{name}"));
+        for name in names.split('|') {
+            assert_eq!(named("button", name), risk, "{name}");
+        }
     }
     for name in ["Trash", "Checkout", "Send feedback", "How to pay", "Delete files in Python the easy way"] {
         assert_eq!(named("link", name), Risk::Routine, "{name}");

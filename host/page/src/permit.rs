@@ -190,7 +190,9 @@ impl Turn<'_> {
             let planned =
                 outgoing.iter().fold(planned.at(reached.point), |planned, outgoing| self.carrying(planned, outgoing));
             if let Some(permit) = self.permit(planned, what, Some(&reached.line)).await? {
-                outgoing.iter().for_each(|outgoing| self.call.policy.sent(outgoing));
+                if let Some(outgoing) = &outgoing {
+                    self.call.policy.sent(outgoing);
+                }
                 return Ok((reached, permit));
             }
         }
@@ -263,7 +265,9 @@ impl Turn<'_> {
         }
         let policy = &*self.call.policy;
         // The reply names the element, also if the agent has never read it.
-        about.iter().for_each(|line| policy.saw(&planned.url, &line.node.name));
+        if let Some(line) = &about {
+            policy.saw(&planned.url, &line.node.name);
+        }
         // An approval is for this very document, and lapses if the person has driven since.
         let mut hasher = DefaultHasher::new();
         (planned.fingerprint, self.monitor().read(|activity| (activity.documents, activity.drives))).hash(&mut hasher);

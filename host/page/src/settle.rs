@@ -166,7 +166,9 @@ impl Turn<'_> {
             let now_at = self.monitor().read(|activity| activity.documents);
             if std::mem::replace(&mut documents, now_at) != now_at {
                 first = None;
-                self.mark.iter_mut().for_each(|mark| mark.frames.truncate(1));
+                if let Some(mark) = &mut self.mark {
+                    mark.frames.truncate(1);
+                }
                 self.unless_navigating(self.watch(Watch::Begin)).await?;
                 let parsed = |activity: &Activity| activity.load >= Load::ContentLoaded || !top_is_still(activity);
                 let patience = if self.until(self.within(self.call.limits.action), parsed).await? {
@@ -189,7 +191,9 @@ impl Turn<'_> {
             }
             for AfterAction { refused, notices, .. } in aftermath {
                 self.tell_of_notices(notices);
-                refused.iter().for_each(|field| self.note_refusal(field));
+                for field in refused.iter() {
+                    self.note_refusal(field);
+                }
             }
 
             let busy = |activity: &Activity| {
@@ -266,7 +270,9 @@ impl Turn<'_> {
             ];
             (faults, now.traffic.unfinished() > 0 || new_document && now.load == Load::Committed)
         });
-        faults.into_iter().flatten().for_each(|fault| self.suspect(fault));
+        for fault in faults.into_iter().flatten() {
+            self.suspect(fault);
+        }
         self.said.extend(loading.then(|| "The page is still loading; browser_wait can wait for more.".into()));
         Ok(())
     }

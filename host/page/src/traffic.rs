@@ -77,7 +77,9 @@ pub fn key(method: &str, url: &str, body: &str) -> Key {
     let varying = query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit());
     let mut hasher = DefaultHasher::new();
     (method, path).hash(&mut hasher);
-    varying.for_each(|c| c.hash(&mut hasher));
+    for c in varying {
+        c.hash(&mut hasher);
+    }
     hasher.finish()
 }
 

@@ -89,7 +89,9 @@ impl Drop for Turn<'_> {
         for line in std::mem::take(&mut self.page.shown) {
             let texts = std::iter::once(&line.node.name).chain(line.node.facts.iter().map(|(_, text)| text));
             let url = self.url_of(&line);
-            texts.for_each(|text| self.call.policy.saw(&url, text));
+            for text in texts {
+                self.call.policy.saw(&url, text);
+            }
         }
         if let Some(dialog) = self.monitor().read(|activity| activity.dialog.clone()) {
             self.call.policy.saw(&dialog.url, &dialog.message);

@@ -116,11 +116,9 @@ impl Client {
         tokio::spawn(async move {
             watched.ended().await;
             if let Some(client) = client.upgrade() {
-                client
-                    .state()
-                    .sockets
-                    .drain()
-                    .for_each(|(_, outbox)| outbox.close("The browser has gone, or the lease has ended."));
+                for (_, outbox) in client.state().sockets.drain() {
+                    outbox.close("The browser has gone, or the lease has ended.");
+                }
                 client.changed.notify_waiters();
             }
         });
@@ -172,7 +170,9 @@ impl Client {
             });
         }
         let verdict = if is_write { Verdict::Drop } else { Verdict::Go };
-        self.way.get().iter().for_each(|way| way.link.send(Request::Verdict { tab, write: write.id, verdict }));
+        if let Some(way) = self.way.get() {
+            way.link.send(Request::Verdict { tab, write: write.id, verdict });
+        }
     }
 
     pub fn record(&self, entry: impl audit::Entry) {
@@ -225,7 +225,9 @@ impl Client {
 
     /// Ends the client. A stopped one stays until it is allowed again, or a new connection would be a way around Stop.
     pub async fn end(self: Arc<Self>) {
-        self.state().sockets.drain().for_each(|(_, outbox)| outbox.close("This client has ended."));
+        for (_, outbox) in self.state().sockets.drain() {
+            outbox.close("This client has ended.");
+        }
         loop {
             let changed = self.changed.notified();
             if !self.lease().is_stopped() || !self.is_live() {
@@ -236,7 +238,9 @@ impl Client {
     }
 
     pub fn end_now(&self) {
-        self.way.get().iter().for_each(|way| way.link.end(&Code::NoSuchTab.because("This client has ended.")));
+        if let Some(way) = self.way.get() {
+            way.link.end(&Code::NoSuchTab.because("This client has ended."));
+        }
     }
 }
 

@@ -46,6 +46,8 @@ impl AgentSource for Hub {
     }
 
     fn bar_consoles(&self, ports: &[u16]) {
-        self.clients().iter().filter_map(|client| client.way.get()).for_each(|way| way.link.bar_consoles(ports));
+        for way in self.clients().iter().filter_map(|client| client.way.get()) {
+            way.link.bar_consoles(ports);
+        }
     }
 }

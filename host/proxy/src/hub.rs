@@ -91,7 +91,9 @@ impl Hub {
                     "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
                 ));
             }
-            warning.iter().for_each(|warning| eprintln!("Note: {}", warning.for_terminal()));
+            if let Some(warning) = &warning {
+                eprintln!("Note: {}", warning.for_terminal());
+            }
             slot_browser = Some(SlotBrowser { slot_hold, route: Default::default(), recent: OnceLock::new() });
         }
         Ok(Arc::new(Self { home, profile, slot_browser, clients: Mutex::default(), shared: Default::default() }))
@@ -210,7 +212,9 @@ impl Hub {
     }
 
     pub async fn close(&self) {
-        self.clients().iter().for_each(|client| client.end_now());
+        for client in self.clients().iter() {
+            client.end_now();
+        }
         let Some(SlotBrowser { slot_hold, route, .. }) = &self.slot_browser else { return };
         slot_hold.end();
         if let Some(route) = route.lock().await.take() {

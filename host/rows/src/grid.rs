@@ -117,12 +117,16 @@ impl Header {
         let ((_, first), others) = record.cells.split_first()?;
         let only_sums = is_last && !others.is_empty() && others.iter().all(|(_, text)| !text.has_letter);
         let stands_apart = matches!(above, [.., a, b] if a.line + 1 == b.line && b.line + 1 < record.line);
-        match () {
-            () if is_total(&first.shown) && (record.cells.len() < self.width() || only_sums) => Some("a total"),
-            () if self.width() == 1 => None,
-            () if is_last && stands_apart && others.is_empty() && first.is_sentence => Some("a footer"),
-            () if self.is_reordered_in(record) => Some("a header in another order"),
-            () => None,
+        if is_total(&first.shown) && (record.cells.len() < self.width() || only_sums) {
+            Some("a total")
+        } else if self.width() == 1 {
+            None
+        } else if is_last && stands_apart && others.is_empty() && first.is_sentence {
+            Some("a footer")
+        } else if self.is_reordered_in(record) {
+            Some("a header in another order")
+        } else {
+            None
         }
     }
 

@@ -169,7 +169,7 @@ proptest! {
     ) {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["Full Name ", "CODE"]).unwrap();
-        table.iter().for_each(|row| [row, &[String::new(), String::new()]].iter().for_each(|row| writer.write_record(*row).unwrap()));
+        for row in table.iter() { [row, &[String::new(), String::new()]].iter().for_each(|row| writer.write_record(*row).unwrap()); }
         let text = format!("\u{FEFF}{title}{}", String::from_utf8(writer.into_inner().unwrap()).unwrap());
         let text = if crlf { text.replace('\n', "\r\n") } else { text };
         let bytes = if utf16 { text.encode_utf16().flat_map(u16::to_le_bytes).collect() } else { text.into_bytes() };

@@ -117,7 +117,9 @@ async fn step(agent: &OwnClient, tool: &'static str, args: &Value, interrupted: 
         } else {
             agent.call(tool, args).await
         }?;
-        answer.text.lines().for_each(|line| println!("   {line}"));
+        for line in answer.text.lines() {
+            println!("   {line}");
+        }
         match answer.error().map(|(code, _)| code) {
             None if waiting && !asked => waiting = false,
             None => return Ok(Ending::Done),

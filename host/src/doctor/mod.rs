@@ -90,7 +90,9 @@ impl Walk {
                 ["ok", "note", "BROKEN", "skipped"][*status as usize],
                 name.replace('_', " ")
             );
-            fix.iter().for_each(|fix| println!("{:<20}Fix: {fix}", ""));
+            if let Some(fix) = &fix {
+                println!("{:<20}Fix: {fix}", "");
+            }
         }
         let holds = *status != Status::Broken;
         self.checks.push(Check { name, finding });

@@ -113,7 +113,9 @@ mod tests {
 
     #[test]
     fn only_what_would_raise_a_browser_is_found() {
-        RAISING.iter().for_each(|line| assert!(find(line).is_some(), "{line}"));
+        for line in RAISING.iter() {
+            assert!(find(line).is_some(), "{line}");
+        }
         assert_eq!(find("xdg-open 'http://a.test/?a=1&b'").unwrap().url.unwrap(), "http://a.test/?a=1&b");
         let others = [
             "npm start",
@@ -132,7 +134,9 @@ mod tests {
             "curl http://a.test/index.html",
             "pillion show http://a.test",
         ];
-        others.iter().for_each(|line| assert_eq!(find(line), None, "{line}"));
+        for line in others.iter() {
+            assert_eq!(find(line), None, "{line}");
+        }
     }
 
     proptest! {

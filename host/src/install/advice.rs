@@ -41,7 +41,9 @@ pub fn print_next_steps(home: &Home, targets: &[Target], entry: &Entry, written:
         target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string())
     };
     let mut pages = Vec::new();
-    targets.iter().for_each(|target| add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page()));
+    for target in targets.iter() {
+        add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page());
+    }
     let restart = |it: &ClientEntry| format!("{}, which now has pillion in {}", it.client, it.file.display());
     let clients = match written {
         [] => entries(entry)?,

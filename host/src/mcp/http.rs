@@ -124,7 +124,9 @@ pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::R
         Some(tokens::issue(&home, FIRST_CLIENT)?)
     };
     println!("http://{}{PATH}", listener.local_addr()?);
-    token.iter().for_each(|token| println!("Authorization: Bearer {token}"));
+    if let Some(token) = &token {
+        println!("Authorization: Bearer {token}");
+    }
     eprintln!(
         "Each token is one client, with its own tabs. `pillion token NAME` makes another. Ctrl-C ends the server."
     );

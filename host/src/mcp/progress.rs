@@ -13,11 +13,14 @@ const PACE: Duration = Duration::from_secs(2);
 /// It says nothing of a page, which the agent may not be allowed to see.
 fn standing(session: &Session) -> &'static str {
     let is_asking = session.policy().open_questions().next().is_some();
-    match () {
-        () if session.check_not_paused().is_err() => "Waiting for the user to hand back",
-        () if is_asking => "Waiting for the user's answer",
-        () if session.tabs().is_empty() => "Waiting for the browser",
-        () => "Working in the page",
+    if session.check_not_paused().is_err() {
+        "Waiting for the user to hand back"
+    } else if is_asking {
+        "Waiting for the user's answer"
+    } else if session.tabs().is_empty() {
+        "Waiting for the browser"
+    } else {
+        "Working in the page"
     }
 }
 

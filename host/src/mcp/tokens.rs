@@ -64,7 +64,9 @@ pub fn issue(home: &Home, name: &str) -> anyhow::Result<String> {
 
 pub fn command(home: &Home, Options { name, remove }: Options) -> anyhow::Result<()> {
     let Some(name) = name.map(|name| name.trim().to_lowercase()) else {
-        load(home)?.keys().for_each(|name| println!("{name}"));
+        for name in load(home)?.keys() {
+            println!("{name}");
+        }
         return Ok(());
     };
     let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c));

@@ -82,14 +82,18 @@ fn start(
     let headless = *screen == Screen::Headless;
     if let Some(kind) = profile.firefox() {
         let mut command = firefox::launch::command(kind, &profile.executable, &profile.path, settings, headless)?;
-        xvfb.iter().for_each(|xvfb| xvfb.show(&mut command));
+        if let Some(xvfb) = &xvfb {
+            xvfb.show(&mut command);
+        }
         return Ok((firefox::launch::start(command)?, None));
     }
     let theirs = &settings.browser_args;
     let extra = if headless { launch::lean(theirs, settings.batch.is_some()) } else { theirs.clone() };
     let mut command = launch::command(&profile.executable, &profile.path, &profile.key_store, headless, &extra);
     command.args(launch::protocol_flags(settings));
-    xvfb.iter().for_each(|xvfb| xvfb.show(command.arg("--ozone-platform=x11")));
+    if let Some(xvfb) = &xvfb {
+        xvfb.show(command.arg("--ozone-platform=x11"));
+    }
     // The window with which a browser starts takes the focus. One that is opened for a background tab does not.
     command.arg(if *screen == Screen::Headed { "--no-startup-window" } else { "about:blank" });
     launch::start(command).map(|(process, pipe)| (process, Some(pipe)))
@@ -157,7 +161,9 @@ impl SlotHold {
     pub fn note_page(&self, url: String) {
         let mut held = self.held();
         if held.page.replace(url.clone()).is_none_or(|earlier| earlier != url) {
-            held.prepared.iter().for_each(|prepared| _ = prepared.slot.note_page(Some(url.clone())));
+            if let Some(prepared) = &held.prepared {
+                _ = prepared.slot.note_page(Some(url.clone()));
+            }
         }
     }
 
@@ -244,5 +250,7 @@ impl SlotHold {
 async fn watch_for_release(prepared: std::sync::Weak<PreparedSlot>, held: std::sync::Weak<Mutex<Held>>) {
     let Some(folder) = prepared.upgrade().map(|prepared| prepared.slot.folder.clone()) else { return };
     folder.asked_back(|| prepared.strong_count() > 0).await;
-    held.upgrade().into_iter().for_each(|held| SlotHold(held).release());
+    if let Some(held) = held.upgrade() {
+        SlotHold(held).release();
+    }
 }

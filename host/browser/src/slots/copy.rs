@@ -139,7 +139,9 @@ mod tests {
         let copies: Vec<_> = std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
-                    (0..200).for_each(|_| _ = step());
+                    for _ in (0..200) {
+                        _ = step();
+                    }
                     std::thread::sleep(std::time::Duration::from_millis(7));
                 }
             });

@@ -59,9 +59,9 @@ impl Folder {
     /// The browser of a killed holder may still be leaving one of these, so none is ever used again.
     pub(super) fn remove_scratch(&self) {
         let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
-        entries
-            .filter(|it| it.file_name().to_string_lossy().starts_with(FRESH))
-            .for_each(|it| _ = fs::remove_dir_all(it.path()));
+        for it in entries.filter(|it| it.file_name().to_string_lossy().starts_with(FRESH)) {
+            _ = fs::remove_dir_all(it.path());
+        }
     }
 }
 

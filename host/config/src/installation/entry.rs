@@ -138,7 +138,9 @@ impl Format {
                 let root = json(text)?;
                 let list = root.object_value().and_then(|top| top.get(key)).context(MISSHAPEN)?;
                 let servers = list.object_value().context(MISSHAPEN)?;
-                servers.get(NAME).into_iter().for_each(|entry| entry.remove());
+                if let Some(entry) = servers.get(NAME) {
+                    entry.remove();
+                }
                 if servers.to_string().split_whitespace().collect::<String>() == "{}" {
                     list.remove();
                 }

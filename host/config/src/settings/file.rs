@@ -111,10 +111,9 @@ impl ConfigFile {
         match next {
             Some(next) => {
                 let joined = comments + &above(&self.document, &next);
-                self.document
-                    .key_mut(&next)
-                    .into_iter()
-                    .for_each(|mut key| key.leaf_decor_mut().set_prefix(joined.as_str()));
+                if let Some(mut key) = self.document.key_mut(&next) {
+                    key.leaf_decor_mut().set_prefix(joined.as_str());
+                }
             }
             None => {
                 let joined = comments + self.document.trailing().as_str().unwrap_or_default();

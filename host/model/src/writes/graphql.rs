@@ -18,7 +18,9 @@ pub(super) fn mutations(document: &str) -> Vec<&str> {
             "(" => brackets += 1,
             ")" => {
                 brackets -= 1;
-                calls.last_mut().filter(|_| is_at_top).into_iter().for_each(|call| call.end = at + 1);
+                if let Some(call) = calls.last_mut().filter(|_| is_at_top) {
+                    call.end = at + 1;
+                }
             }
             _ if brackets > 0 => {}
             "{" => braces += 1,

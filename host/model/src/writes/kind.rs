@@ -117,12 +117,17 @@ pub fn kind_of(request: &Request) -> Kind {
             .as_deref()
             .is_some_and(|body| body.split("; filename=\"").skip(1).any(|rest| !rest.starts_with('"')))
     };
-    match () {
-        () if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) => Kind::Pay,
-        () if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) => Kind::Delete,
-        () if (says(SENDING) || creates(MESSAGES)) && !is_draft(&parsed) => Kind::Send,
-        () if says("upload|uploads") || has_file() || request.is_large => Kind::Upload,
-        () if request.sender == Sender::Navigation || request.follows_submission => Kind::Submit,
-        () => Kind::Change,
+    if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) {
+        Kind::Pay
+    } else if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) {
+        Kind::Delete
+    } else if (says(SENDING) || creates(MESSAGES)) && !is_draft(&parsed) {
+        Kind::Send
+    } else if says("upload|uploads") || has_file() || request.is_large {
+        Kind::Upload
+    } else if request.sender == Sender::Navigation || request.follows_submission {
+        Kind::Submit
+    } else {
+        Kind::Change
     }
 }

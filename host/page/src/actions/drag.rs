@@ -61,7 +61,9 @@ impl Turn<'_> {
         }
         carried.and(released)?;
         self.done(format!("Dragged {label} and let go over {onto}."));
-        self.mark.iter_mut().for_each(|mark| mark.round = None);
+        if let Some(mark) = &mut self.mark {
+            mark.round = None;
+        }
         self.settle().await
     }
 

@@ -211,7 +211,9 @@ impl Turn<'_> {
             let (mut planned, typed) = self.plan_key(format!("Press {shown}{place}"), chord, &line, &aim)?;
             planned.details.extend((shown != name).then(|| showing("Character", name)));
             if let Some(permit) = self.permit(planned, &format!("The key {name}"), focused.as_ref()).await? {
-                typed.iter().for_each(|typed| self.call.policy.sent(typed));
+                if let Some(typed) = &typed {
+                    self.call.policy.sent(typed);
+                }
                 break (frame, place, permit);
             }
         };

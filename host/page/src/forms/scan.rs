@@ -116,7 +116,9 @@ impl Turn<'_> {
                 None => url = self.arrive(&found.summary).url,
                 Some(_) => _ = frame.url.set(found.summary.maker.clone()),
             }
-            found.groups.iter_mut().take(1).for_each(|group| group.parent = outer);
+            for group in found.groups.iter_mut().take(1) {
+                group.parent = outer;
+            }
             let mut elements: Vec<_> = found.frames.iter().map(|(element, _)| *element).collect();
             for &embed in found.embeds.iter().take(MAX_FRAMES) {
                 if self.in_page(self.page.engine.child_frame(&frame.id, embed)).await?.is_none() {

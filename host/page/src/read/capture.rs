@@ -179,7 +179,9 @@ impl Turn<'_> {
         if labels {
             lines = self.look(if whole_page { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
             lines.retain(|line| line.node.control);
-            lines.iter_mut().for_each(|line| line.node.depth = 0);
+            for line in lines.iter_mut() {
+                line.node.depth = 0;
+            }
         }
         // Ids are unique across documents, so each frame finds only its own.
         let tags: Vec<_> =

@@ -166,7 +166,9 @@ impl Turn<'_> {
         let shown = lines.iter().rev().take(MAX_SHOWN).take_while(fits).count().max(1).min(found);
         self.output = lines.split_off(found - shown);
         // The log goes back over earlier pages, so its text is of no one site.
-        self.output.iter().for_each(|line| self.call.policy.saw("", line));
+        for line in self.output.iter() {
+            self.call.policy.saw("", line);
+        }
         if found == 0 {
             self.say(query.map_or("This log is empty.".into(), |query| format!("No entry contains {}.", brief(query))));
         } else if shown < found {

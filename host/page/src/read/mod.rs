@@ -333,5 +333,7 @@ fn keep_controls(lines: &mut Vec<Line>) {
 
 fn keep_text(lines: &mut Vec<Line>) {
     lines.retain(|line| !line.node.control && !line.node.name.is_empty() || line.node.fact("value").is_some());
-    lines.iter_mut().for_each(|line| line.node.depth = 0);
+    for line in lines.iter_mut() {
+        line.node.depth = 0;
+    }
 }

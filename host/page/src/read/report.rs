@@ -117,7 +117,9 @@ impl Turn<'_> {
     /// Adds to an error what had been done before it.
     pub fn own_up(&mut self, mut error: Error) -> Error {
         if self.page.shown.is_empty() {
-            error.listing.iter().for_each(|line| self.call.policy.saw(&self.page.epoch.url, line));
+            for line in error.listing.iter() {
+                self.call.policy.saw(&self.page.epoch.url, line);
+            }
         }
         if !self.output.is_empty() {
             self.say("What those steps gave comes first below.");

@@ -182,5 +182,7 @@ impl Entry for Event {
 pub fn write<T: Entry>(home: &Home, client: &str, recent: Option<&RecentActivity>, tab: Option<&str>, entry: T) {
     logs::write(home, T::LOG, client, recent.map(|recent| &recent.mark), tab, &entry);
     // Only now, since a console that hears of it reads the logs.
-    recent.iter().for_each(|recent| entry.note_in(recent));
+    if let Some(recent) = &recent {
+        entry.note_in(recent);
+    }
 }

@@ -67,7 +67,9 @@ struct State {
 impl State {
     fn note_change(&mut self) {
         self.changes += 1;
-        self.shots.iter_mut().for_each(|(shot, _)| shot.outdated = true);
+        for (shot, _) in self.shots.iter_mut() {
+            shot.outdated = true;
+        }
     }
 
     /// It settles the last action if that waited for it. Any other write that went wrong is the latest news by itself.

@@ -31,7 +31,9 @@ pub struct Typed(VecDeque<String>);
 impl Typed {
     pub fn note(&mut self, text: &str) {
         let words = text.rsplit(|c: char| !c.is_alphanumeric()).filter(|it| WORD_CHARS.contains(&it.chars().count()));
-        words.take(MAX_TYPED_WORDS).for_each(|word| self.0.push_front(word.to_lowercase()));
+        for word in words.take(MAX_TYPED_WORDS) {
+            self.0.push_front(word.to_lowercase());
+        }
         self.0.truncate(MAX_TYPED_WORDS);
     }
 

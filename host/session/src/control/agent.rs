@@ -145,13 +145,18 @@ impl AgentConnection {
         };
         let (foremost, question) = (self.foremost(), self.question().map(|open| &open.question));
         let request = self.request();
-        let state = match () {
-            () if self.has_crashed => State::Crashed,
-            () if question.is_some_and(|question| question.subject != Subject::Site) => State::Approval,
-            () if request.is_some() => State::Handoff,
-            () if self.holds().any(|hold| *hold != Hold::Agent) => State::Paused,
-            () if foremost.is_some_and(|tab| tab.has_crashed) => State::Crashed,
-            () => State::Working,
+        let state = if self.has_crashed {
+            State::Crashed
+        } else if question.is_some_and(|question| question.subject != Subject::Site) {
+            State::Approval
+        } else if request.is_some() {
+            State::Handoff
+        } else if self.holds().any(|hold| *hold != Hold::Agent) {
+            State::Paused
+        } else if foremost.is_some_and(|tab| tab.has_crashed) {
+            State::Crashed
+        } else {
+            State::Working
         };
         let (shown, (revision, last_action)) = (foremost.map(tab_view), self.recent.latest());
         AgentStatus {

@@ -181,7 +181,9 @@ impl AgentConnection {
         let present = if keep_query { Some(within(PATIENCE, tab.operator.location()).await?) } else { None };
         let present = present.filter(|present| for_display(present, &self.mask).1 == url);
         let address = Address::parse(present.as_ref().map_or(url, |present| &present.url))?;
-        address.passwords().iter().for_each(|password| self.mask.add(password));
+        for password in address.passwords().iter() {
+            self.mask.add(password);
+        }
         let was_agents = self.holds().all(|hold| *hold == Hold::Agent);
         self.pause().await?;
         let going = Gesture::Go(Destination::Address(address));

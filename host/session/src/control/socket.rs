@@ -105,7 +105,9 @@ async fn answer(home: &Home, ask: Ask) -> pillion_model::Result<Value> {
 async fn status(home: &Home, watched: bool) -> Status {
     let (members, ports) = (members(), consoles::ports(home));
     if std::mem::replace(&mut post().consoles, ports.clone()) != ports {
-        members.iter().for_each(|member| member.bar_consoles(&ports));
+        for member in members.iter() {
+            member.bar_consoles(&ports);
+        }
     }
     if watched {
         post().watched_at = Some(Instant::now());

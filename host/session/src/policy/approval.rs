@@ -43,12 +43,12 @@ fn way_to_person(
     // The client is nearer to the person than a console that nobody has open.
     let is_seen = tab.connection.place.has_window() || crate::control::is_watched() && session.reaches_person(tab);
     let elicitor = elicitor.filter(|_| !is_seen);
-    let why = match () {
-        () if session.settings().unattended => "the setting unattended says that nobody is there",
-        () if elicitor.is_none() && !session.reaches_person(tab) => {
-            "this browser has no window, and this client cannot ask them"
-        }
-        () => return Ok(elicitor),
+    let why = if session.settings().unattended {
+        "the setting unattended says that nobody is there"
+    } else if elicitor.is_none() && !session.reaches_person(tab) {
+        "this browser has no window, and this client cannot ask them"
+    } else {
+        return Ok(elicitor);
     };
     Err(unavailable(session, tab, planned.risk, why))
 }

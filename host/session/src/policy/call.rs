@@ -372,7 +372,9 @@ impl Policy for CallPolicy {
     }
 
     fn sent(&self, outgoing: &Outgoing) {
-        outgoing.typed().for_each(|text| self.session.policy().typed.note(text));
+        for text in outgoing.typed() {
+            self.session.policy().typed.note(text);
+        }
         if self.asks(Risk::Copy) && self.settings.batch.is_none() {
             self.session.policy().memory.sent(outgoing);
         }

@@ -62,7 +62,9 @@ pub struct SessionPolicy {
 
 impl SessionPolicy {
     pub fn exempt(&mut self, identity: &[String]) {
-        identity.iter().for_each(|entry| self.memory.exempt(entry));
+        for entry in identity.iter() {
+            self.memory.exempt(entry);
+        }
     }
 
     fn next_action(&mut self) -> ActionId {

@@ -27,7 +27,9 @@ fn includes(allowed: Option<&Vec<Pattern>>, wanted: &Pattern) -> bool {
 impl SessionPolicy {
     fn ceiling(&self, settings: &Settings) -> Rules {
         let mut rules = Rules { consoles: self.consoles.clone(), ..settings.rules.clone() };
-        rules.allowed.iter_mut().for_each(|allowed| allowed.extend(self.granted.iter().cloned().map(Pattern::from)));
+        if let Some(allowed) = &mut rules.allowed {
+            allowed.extend(self.granted.iter().cloned().map(Pattern::from));
+        }
         rules
     }
 
@@ -154,7 +156,9 @@ impl Session {
         self.record(Some(&tab.id), Event::Granted { origin: origin.to_string(), by });
         {
             let mut policy = self.policy();
-            policy.narrowed.iter_mut().for_each(|narrowed| narrowed.push(origin.clone().into()));
+            if let Some(narrowed) = &mut policy.narrowed {
+                narrowed.push(origin.clone().into());
+            }
             policy.granted.push(origin);
         }
         self.send_terms();

@@ -80,20 +80,19 @@ async fn bw(key: Option<&str>, args: &[&str]) -> Result<Option<String>> {
         _ => unavailable(format!("bw did not run to its end ({why}).")).user_should("try `bw status`."),
     })?;
     let says = |words: &str| String::from_utf8_lossy(&output.stderr).contains(words);
-    match () {
-        () if output.status.success() && !output.stdout.is_empty() => {
-            Ok(Some(String::from_utf8_lossy(&output.stdout).into()))
-        }
-        () if says("Vault is locked") => Err(unavailable("The Bitwarden vault is locked.").user_should(UNLOCK)),
-        () if says("not logged in") => {
-            Err(unavailable("bw is not logged in, which `bw login` does.").user_should(UNLOCK))
-        }
-        () if says("Not found") => Ok(None),
-        () if says("Premium") => {
-            Err(unavailable("Bitwarden gives one-time codes only with Premium.").hint("Use browser_handoff."))
-        }
-        () => Err(unavailable(format!("`bw {}` failed.", args[..args.len().min(2)].join(" ")))
-            .user_should("run `bw status` and `bw sync`.")),
+    if output.status.success() && !output.stdout.is_empty() {
+        Ok(Some(String::from_utf8_lossy(&output.stdout).into()))
+    } else if says("Vault is locked") {
+        Err(unavailable("The Bitwarden vault is locked.").user_should(UNLOCK))
+    } else if says("not logged in") {
+        Err(unavailable("bw is not logged in, which `bw login` does.").user_should(UNLOCK))
+    } else if says("Not found") {
+        Ok(None)
+    } else if says("Premium") {
+        Err(unavailable("Bitwarden gives one-time codes only with Premium.").hint("Use browser_handoff."))
+    } else {
+        Err(unavailable(format!("`bw {}` failed.", args[..args.len().min(2)].join(" ")))
+            .user_should("run `bw status` and `bw sync`."))
     }
 }
 

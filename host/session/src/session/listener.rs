@@ -52,7 +52,9 @@ impl Listener for SessionListener {
 
     fn typed(&self, secrets: Vec<String>) {
         if let Some(session) = self.session.upgrade() {
-            secrets.iter().for_each(|secret| session.mask.add(secret));
+            for secret in secrets.iter() {
+                session.mask.add(secret);
+            }
         }
     }
 

@@ -126,7 +126,9 @@ impl Session {
     pub fn send_terms(&self) {
         let settings = self.settings();
         let terms = self.policy().terms(&settings);
-        self.state().connections.iter().for_each(|connection| connection.link.set_terms(terms.clone()));
+        for connection in self.state().connections.iter() {
+            connection.link.set_terms(terms.clone());
+        }
     }
 
     pub fn record(&self, tab: Option<&str>, entry: impl audit::Entry) {

@@ -88,7 +88,9 @@ impl RunningCall<'_> {
                     .retry_hint("Read the page."));
             }
         };
-        opening.into_iter().for_each(|sentence| turn.say(sentence));
+        if let Some(sentence) = opening {
+            turn.say(sentence);
+        }
         let outcome = async {
             if let Some(observation) =
                 observation.filter(|_| plan.next == 0 && !matches!(plan.actions[0], Action::Dialog(..)))

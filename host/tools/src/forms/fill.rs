@@ -139,7 +139,9 @@ impl Filling {
     /// Finds each field again: by its element, or by its id if the page has made it anew.
     fn follow(&mut self, look: &Look) {
         let mut fields: Vec<_> = look.fields().collect();
-        self.fields.iter_mut().for_each(|progress| progress.is_gone = true);
+        for progress in self.fields.iter_mut() {
+            progress.is_gone = true;
+        }
         let tests: [fn(&Field, &Field) -> bool; 2] =
             [|a, b| a.element() == b.element() && a.label == b.label, |a, b| a.id == b.id];
         for is_same in tests {
@@ -184,7 +186,9 @@ impl Filling {
         let place = (page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id));
         if self.place.as_ref().is_some_and(|(page, _)| *page != place.0) {
             turn.say("The page went to another address during the filling, so the filling stopped.");
-            self.fields.iter_mut().for_each(|progress| (progress.is_gone, progress.is_cut_off) = (true, true));
+            for progress in self.fields.iter_mut() {
+                (progress.is_gone, progress.is_cut_off) = (true, true);
+            }
             look.survey.aims.clear();
             return Ok(false);
         }

@@ -246,7 +246,9 @@ pub async fn submit(
         errors.push(Complaint { field: None, message: turn.fit_to_show(message) });
     }
     let more_errors = keep_first(&mut errors, MAX_ERRORS);
-    errors.iter().for_each(|error| pillion_page::policy::Policy::saw(policy, &look.url, &error.message));
+    for error in errors.iter() {
+        pillion_page::policy::Policy::saw(policy, &look.url, &error.message);
+    }
     let (result, detail) = result_of(look, after.as_ref(), control, &sending, !errors.is_empty());
     let mut requests =
         assessment.write.iter().chain(&assessment.others).map(|write| sentence_on(turn, write)).collect();

@@ -91,7 +91,9 @@ impl Session {
             !later.kind.is_grave() && !later.may_be_second_try
         };
         let covered: Vec<_> = tab.holds().queue.extract_if(.., is_covered).collect();
-        covered.into_iter().for_each(|waiting| self.rule(tab, waiting.write, waiting.attempt));
+        for waiting in covered {
+            self.rule(tab, waiting.write, waiting.attempt);
+        }
     }
 
     fn drop_all(&self, tab: &Tab, mut writes: Vec<Waiting>, Refusal { error, decision, by }: Refusal) {
