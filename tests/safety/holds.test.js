@@ -180,14 +180,21 @@ onEveryRoute("held writes", (scenario) => {
   );
 
   scenario("a form that opens a tab waits too", async (context) => {
-    for (const [target, submit] of [
-      ["_blank", "submit(); document.forms[0].submit()"],
-      ["_blank", "requestSubmit()"],
-      ["_new", "requestSubmit()"],
+    const inShadow = (form) => `<div id="host"><template shadowrootmode="open">${form}</template></div>`;
+    const inPopup = (submit) =>
+      `const popup = window.open(); popup.document.write(document.forms[0].outerHTML); popup.document.forms[0].${submit}`;
+    for (const [target, submit, place = (form) => form] of [
+      ["_blank", "document.forms[0].submit(); document.forms[0].submit()"],
+      ["_blank", "document.forms[0].requestSubmit()"],
+      ["_new", "document.forms[0].requestSubmit()"],
+      ["_blank", "host.shadowRoot.firstChild.requestSubmit()", inShadow],
+      ["_blank", "host.shadowRoot.querySelector('button').click()", inShadow],
+      ["_self", inPopup("submit()")],
+      ["_self", inPopup("requestSubmit()")],
     ]) {
       const answer = context.site.page("<h1>Grazie</h1>");
-      const form = `<form method="post" action="${answer.path}" target="${target}" onsubmit="event.stopPropagation()" hidden><input name="n" value="Però"></form>`;
-      const { asked } = await start(context, form + button(`document.forms[0].${submit}`));
+      const form = `<form method="post" action="${answer.path}" target="${target}" onsubmit="event.stopPropagation()" hidden><input name="n" value="Però"><button></button></form>`;
+      const { asked } = await start(context, place(form) + button(submit));
       assert.match((await asked(false, "click", GO)).questions.join(), /N: "Però"/);
       assert.deepEqual(answer.requests(), []);
       assert.equal((await asked(true, "click", GO)).questions.length, 1);

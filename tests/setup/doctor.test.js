@@ -107,7 +107,7 @@ test("with no extension it checks the settings, the browser, a slot, the display
     WSL_DISTRO_NAME: "Debian",
     PILLION_VIA: "extension",
   });
-  await breaksAt(world, "round_trip", /no libnss/, {
+  await breaksAt(world, "round_trip", /no libnss.* You should check/, {
     PILLION_BROWSER: script(world, "browser", "echo no libnss >&2; sleep 0.2; exit 1"),
   });
 

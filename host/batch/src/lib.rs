@@ -1,4 +1,7 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
+//!
+//! [`run`] reads the `Input`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes an `Attempt` at
+//! each. The `Journal` is the one record of what happened, and the results and the report are made from it.
 
 mod input;
 mod journal;

@@ -185,7 +185,9 @@ export function holdWrites(name, maxBody) {
         scope.top !== scope || document.querySelector(`[name="${CSS.escape(target)}"]:is(iframe, frame)`);
       const isUnknown = !/^(|_self|_parent|_top)$/i.test(target) && target !== window.name && !isFrame();
       if (!report || !form.isConnected || !/^post$/i.test(read("method") ?? "")) return false;
-      if (target.toLowerCase() !== "_blank" && !isUnknown) return false;
+      const popup = form.ownerDocument === document ? null : form.ownerDocument.defaultView;
+      // Once the debugger has reached a pop-up, it holds that one's writes itself.
+      if (popup ? Symbol.for(name) in popup : target.toLowerCase() !== "_blank" && !isUnknown) return false;
       // The browser makes one request of a form that is submitted twice in one go.
       if (submitted.has(form)) return true;
       submitted.add(form);
@@ -197,10 +199,9 @@ export function holdWrites(name, maxBody) {
       hold(facts, go, () => {});
       return true;
     }
-    wrap(HTMLFormElement.prototype, "submit", (submit, form) => void (holdForm(form) || submit.call(form)));
     /** @param {any} event */
     function onSubmit(event) {
-      const isLast = event.cancelBubble || event.currentTarget === window;
+      const isLast = event.cancelBubble || event.currentTarget === event.composedPath().at(-1);
       if (isLast && event.isTrusted && !event.defaultPrevented && holdForm(event.target, event.submitter))
         event.preventDefault();
     }
@@ -211,12 +212,39 @@ export function holdWrites(name, maxBody) {
         place.addEventListener("submit", onSubmit, { once: true });
       }
     }
-    addEventListener("submit", listenLast, { capture: true });
+    /** @param {EventTarget} root */
+    const listenIn = (root) => root.addEventListener("submit", listenLast, { capture: true });
+    /** @param {any} view The page's own window, or a blank pop-up that it can write into. */
+    function watchForms({ HTMLFormElement: { prototype } }) {
+      wrap(prototype, "submit", (submit, form) => void (holdForm(form) || submit.call(form)));
+      wrap(prototype, "requestSubmit", (submit, form, args) => {
+        if (form.getRootNode() !== document) listenIn(form.getRootNode());
+        return Reflect.apply(submit, form, args);
+      });
+    }
+    watchForms(scope);
+    listenIn(scope);
+    // A `submit` event does not leave its shadow root, but the click or the key that causes it does.
+    for (const type of ["click", "keydown"]) {
+      const listenInRoots = (/** @type {Event} */ event) =>
+        event.composedPath().forEach((place) => place instanceof ShadowRoot && listenIn(place));
+      addEventListener(type, listenInRoots, { capture: true });
+    }
+    wrap(scope, "open", (open, self, args) => {
+      const popup = Reflect.apply(open, self, args);
+      try {
+        if (popup?.opener === scope && /^(about:blank)?$/.test(args[0] ?? "")) watchForms(popup);
+      } catch {
+        // The name was that of an open window of another origin.
+      }
+      return popup;
+    });
   }
 
   /** @type {(original: Element | undefined, entries: FormData, attributes: Record<string, string | null>) => void} */
   function post(original, entries, attributes) {
-    const form = document.createElement("form");
+    const home = original?.ownerDocument ?? document;
+    const form = home.createElement("form");
     const inherited = ["accept-charset", "rel"].map((name) => [name, original?.getAttribute?.(name)]);
     for (const [name, value] of [...inherited, ...Object.entries({ ...attributes, method: "post" })])
       if (name && value) form.setAttribute(name, value);
@@ -224,7 +252,7 @@ export function holdWrites(name, maxBody) {
       event.stopPropagation();
       for (const [name, value] of entries) event.formData.append(name, value);
     });
-    document.documentElement.append(form);
+    home.documentElement.append(form);
     submitForm.call(form);
     form.remove();
   }

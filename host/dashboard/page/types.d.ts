@@ -1,4 +1,4 @@
-// What the API answers. See `fleet/messages.rs`.
+// What the API answers. See `host/session/src/control/messages.rs`.
 
 type State = "approval" | "handoff" | "crashed" | "paused" | "working" | "free";
 

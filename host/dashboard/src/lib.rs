@@ -1,4 +1,7 @@
 //! `pillion dashboard`: the console, a local web page for one operator.
+//!
+//! [`run`] serves the page in `page/` and its `api`. The `ServerList` asks each running server over its socket, and `timeline`
+//! reads the logs.
 
 mod access;
 mod api;

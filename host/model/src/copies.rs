@@ -247,7 +247,7 @@ impl Memory {
                 .filter(|piece| piece.starts_with("http"))
                 .flat_map(|link| [link, link.trim_end_matches(['.', ','])])
             {
-                if let Some(link) = Url::parse(link) {
+                if let Ok(link) = Url::parse(link) {
                     self.mark(link_mark(link.as_str()), EVERYWHERE);
                 }
             }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::Message;
+use crate::message::Reader;
 
 macro_rules! codes {
     ($($variant:ident = $name:literal,)*) => {
@@ -175,9 +176,14 @@ impl Error {
         Self { heading, listing, ..self }
     }
 
-    /// All but its code and its listing, as an agent reads it.
+    /// All but its code and its listing.
+    pub fn words_for(&self, reader: Reader) -> String {
+        let words = self.message.words_for(reader);
+        if self.heading.is_empty() { words } else { format!("{words} {}", self.heading) }
+    }
+
     pub fn for_agent(&self) -> String {
-        if self.heading.is_empty() { self.message.to_string() } else { format!("{} {}", self.message, self.heading) }
+        self.words_for(Reader::Agent)
     }
 }
 

@@ -182,7 +182,7 @@ impl WriteGate {
         (self.origin, self.is_typing) = (origin, is_typing);
     }
 
-    /// A planned action of the present action has been approved, or is covered by a grant.
+    /// A step of the present action has been approved, or is covered by a grant.
     pub fn allow_planned(&mut self, risk: Risk, by: By) {
         self.leaves.push(Leave { risk, by, is_for_planned: true, has_written: false });
     }

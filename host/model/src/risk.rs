@@ -59,7 +59,7 @@ pub struct ControlContext {
     pub fingerprint: u64,
 }
 
-/// Roles whose names are data or places, and never a planned action.
+/// Roles whose names are data or places, and never an action.
 const PASSIVE: [&str; 16] = [
     "tab",
     "option",
@@ -78,7 +78,7 @@ const PASSIVE: [&str; 16] = [
     "menuitemradio",
     "heading",
 ];
-/// A longer name is a card or a headline, unless it starts with the planned action.
+/// A longer name is a card or a headline, unless it starts with the action.
 const MAX_BUTTON_WORDS: usize = 8;
 const MAX_LINK_WORDS: usize = 4;
 const MAX_QUESTION_BYTES: usize = 120;
@@ -113,7 +113,7 @@ pub fn of_dialog(kind: &str, message: &str) -> Risk {
     }
 }
 
-/// Some sites act on a mere visit. Their address then names the planned action, and the thing by its number.
+/// Some sites act on a mere visit. Their address then names the action, and the thing by its number.
 pub fn of_visit(url: &str) -> Risk {
     let Ok(url) = Url::parse(url) else { return Risk::None };
     let segments =
@@ -140,9 +140,9 @@ impl ControlContext {
         self.role == "link" && self.destination.is_some() && self.method.is_empty()
     }
 
-    /// The names that may be a planned action, without the words that only sound like one.
+    /// The names that may be an action, without the words that only sound like one.
     fn deeds(&self) -> impl Iterator<Item = Words> {
-        // A question about a planned action is a heading.
+        // A question about an action is a heading.
         let names = self.names.iter().filter(|name| !name.ends_with(['?', '？']) || name.split(' ').count() <= 3);
         names.map(|name| Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit())).without(v::PLACES)).filter(
             |name| {
@@ -254,7 +254,7 @@ impl ControlContext {
     fn risk_by_looks(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
         if PASSIVE.contains(&&*self.role) && !declared {
-            // A command palette lists its planned actions as options.
+            // A command palette lists its actions as options.
             return when(self.role == "option" && self.deeds().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
         }
         let own = self.by_its_own_word();
@@ -316,7 +316,7 @@ impl ControlContext {
         when(is_button && is_final, Risk::Delete).max(when(is_button && is_red, Risk::Submit))
     }
 
-    /// For Enter in a field that is in no form. These are the context of that field, with the buttons beside it as
+    /// For Enter in a field that is in no form. This is the context of that field, with the buttons beside it as
     /// further names. `lines` says that the field takes several, as a chat box does.
     pub fn risk_of_enter(&self, lines: bool) -> Risk {
         let sends = self.says(v::SEND) || self.says(v::MESSAGE) || Words::of_code(&self.code).has(v::SEND_ICONS);

@@ -256,7 +256,7 @@ pub const VIEW_STATE: &str = "format|formatting|highlight|sorting";
 /// Where things are put to be deleted.
 pub const BINS: &str = "trash|bin|papelera|corbeille|papierkorb|lixeira|回收站|垃圾箱|ゴミ箱";
 
-/// Names of places, which hold a word for a planned action.
+/// Names of places, which hold a word for an action.
 pub const PLACES: &str = "
     purchase history|purchase orders|purchase order|pay attention|best buy|pay as you go|buy and sell|post code|post office|\
     blog post|view post|edit post|new post|read post|next post|previous post|address book|transfer history|refund policy|\
@@ -264,7 +264,7 @@ pub const PLACES: &str = "
     支付宝|支付方式|付款方式|购买记录|已删除|已发送|发送时间
     支払いについて|支払い方法|購入履歴|削除済み|送信済み|投稿一覧|確認する";
 
-/// As a whole name, each of these is a folder or a heading as often as a planned action.
+/// As a whole name, each of these is a folder or a heading as often as an action.
 pub const FOLDERS: &str = "trash|archive|post|book";
 
 pub const HELP: &str = "how|ways|where|why|what|when|about|learn|cómo|como|comment|wie|如何|怎么|怎样";

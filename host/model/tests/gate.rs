@@ -186,7 +186,7 @@ proptest! {
         }
     }
 
-    /// Each step is a write, or else a new action whose planned action a grant may cover.
+    /// Each step is a write, or else a new action that a grant may cover.
     #[test]
     fn with_no_yes_no_more_is_deleted_than_was_granted_and_nothing_is_sent_or_paid(
         max in 1..4u32,
@@ -218,4 +218,10 @@ proptest! {
             }
         }
     }
+}
+
+#[test]
+fn the_list_of_kinds_is_whole_and_in_order() {
+    let numbers = Kind::ALL.map(|kind| kind as usize);
+    assert!(numbers.into_iter().eq(0..=Kind::Pay as usize));
 }

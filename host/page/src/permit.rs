@@ -161,7 +161,7 @@ impl Turn<'_> {
         line.frame.url.get().unwrap_or(&self.page.epoch.url).clone()
     }
 
-    /// Reaches a field, and gets the permit to fill it. `planned action` says what will go there.
+    /// Reaches a field, and gets the permit to fill it. `planned` says what will go there.
     pub(crate) async fn reach_field(
         &mut self,
         field: &Line,
@@ -202,7 +202,7 @@ impl Turn<'_> {
         self.ask_about(&line.frame, Collector::ContextOfElement, [line.id()]).await?.ok_or_else(|| went_away(line))
     }
 
-    /// The input of the last planned action did not land. If that planned action was approved, only the same may be tried again.
+    /// The input of the last planned action did not land. If that was approved, only the same may be tried again.
     pub(crate) fn hold_to_approval(&mut self) {
         self.consent.awaited = self.consent.last.filter(|fingerprint| self.consent.approved.contains(fingerprint));
     }

@@ -91,7 +91,7 @@ impl Hub {
                     "That slot would run Firefox, which speaks no CDP. Name another, or set browser to one of the Chromium family.".into()
                 ));
             }
-            if let Some(warning) = &warning {
+            for warning in &warning {
                 eprintln!("Note: {}", warning.for_terminal());
             }
             slot_browser = Some(SlotBrowser { slot_hold, route: Default::default(), recent: OnceLock::new() });

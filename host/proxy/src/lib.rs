@@ -1,4 +1,7 @@
 //! `pillion proxy`: a debugging port on which each program sees only its own tabs.
+//!
+//! [`run`] serves the port. The `Hub` holds the route to the browser, and a `Client` for each program. A client's
+//! `VirtualBrowser` answers that program's commands as a whole browser would. [`show`] is `pillion show`.
 
 mod access;
 mod client;

@@ -19,7 +19,11 @@ async fn travel(client: &OwnClient, wish: &Value, otherwise: &str) -> anyhow::Re
     for (tool, args) in [("browser_connect", wish), ("browser_read_page", &json!({}))] {
         match client.call(tool, args).await?.error() {
             Some(("NO_FREE_SLOT", _)) => return Ok(Finding::new(Status::Skipped, "No slot is free for it.")),
-            Some((_, message)) => return Ok(Finding::of_message(message.into(), otherwise)),
+            Some((_, message)) => {
+                // Over MCP an error comes as text, in the words for an agent.
+                let message = message.replace("The user should", "You should").replace("The user can", "You can");
+                return Ok(Finding::of_message(message.into(), otherwise));
+            }
             None => {}
         }
     }

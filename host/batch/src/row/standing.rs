@@ -28,7 +28,7 @@ pub struct Standing {
     doubt: Option<String>,
     /// The outcome and the words of a write that surely did not get through. The row stops at it.
     refusal: Option<(Outcome, String)>,
-    /// Whether a receipt that stands against the row has a message of the site's own.
+    /// Whether the latest receipt stands against the row, with a message of the site's own.
     pub quotes_site: bool,
 }
 
@@ -71,7 +71,7 @@ impl Standing {
             expectation: least,
             is_proven: false,
         });
-        // A read that follows a risky press may be the planned action, though nothing shows that.
+        // A read that follows a risky press may be the submission, though nothing shows that.
         if own.reason == Reason::NothingSent && own.has_requests {
             self.note_unseen();
         }
@@ -89,7 +89,7 @@ impl Standing {
                 self.has_written = true;
                 self.has_submitted |= !is_typing && !matches!(reason, Reason::OnlyChecked | Reason::AsksToConfirm);
             }
-            self.quotes_site |= receipt.quotes_site && outcome != Outcome::Accepted;
+            self.quotes_site = receipt.quotes_site && outcome != Outcome::Accepted;
             match outcome {
                 Outcome::Accepted if receipt.is_of_session => {
                     _ = self.unconfirmed.take_if(|unconfirmed| unconfirmed.reason.is_open())
@@ -166,7 +166,7 @@ impl Standing {
         self.refusal.as_ref().map(|(_, sentence)| sentence.as_str())
     }
 
-    /// Why the row must not go on to another page. With `may_prove_later`, an `expect` may yet settle its debt.
+    /// Why the row must not go on to another page. With `may_prove_later`, an `expect` may yet confirm its submission.
     pub fn objection(&mut self, may_prove_later: bool) -> Option<String> {
         let is_settled = |unconfirmed: &Unconfirmed| {
             (unconfirmed.is_proven || may_prove_later) && !unconfirmed.reason.is_doubt_of_delivery()

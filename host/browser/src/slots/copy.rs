@@ -139,7 +139,7 @@ mod tests {
         let copies: Vec<_> = std::thread::scope(|scope| {
             scope.spawn(|| {
                 while !done.load(Ordering::Relaxed) {
-                    for _ in (0..200) {
+                    for _ in 0..200 {
                         _ = step();
                     }
                     std::thread::sleep(std::time::Duration::from_millis(7));

@@ -181,7 +181,7 @@ fn names<'a>(request: &'a Parsed) -> impl Iterator<Item = Words> + 'a {
     operations.into_iter().chain(by_path).map(Words::of_code)
 }
 
-/// A link that does something by GET names the planned action, and has a token against forgery. Without one it shows a question.
+/// A link that does something by GET names the action, and has a token against forgery. Without one it shows a question.
 fn is_link_that_acts(request: &Parsed) -> bool {
     let names_deed = || {
         let is_deed = |name: Words| name.has(WRITE_VERBS) && !name.has("edit|new|add");

@@ -81,7 +81,9 @@ export function checkPress(handle, field, point) {
   const [context, request] = [controlContext(control), JSON.stringify(requestOf(control))];
   // Pointing at a field or a row may bring up something of its own, which commits nothing.
   const isUnchanged = () =>
-    controlNow() === control ? controlContext(control).fingerprint === context.fingerprint : !controlNow().matches(`${BUTTONS}, a`);
+    controlNow() === control
+      ? controlContext(control).fingerprint === context.fingerprint
+      : !controlNow().matches(`${BUTTONS}, a`);
   const owners = element ? pressTargets(element, field) : [];
   const onTarget = (/** @type {MouseEvent} */ event) => {
     const hit = elementAt(event.clientX, event.clientY);
@@ -188,7 +190,8 @@ export function checkAnyKey(key, alt) {
       if (!KEY_EVENTS.includes(event.type)) return;
       const isTheKey = event instanceof KeyboardEvent && event.type === "keydown" && event.key === key;
       const commits = isTheKey && performance.now() < until && /^(Enter| )$/.test(key) && expected.effect !== "text";
-      if (commits && contextOfKey(key, alt).control.fingerprint !== expected.control.fingerprint) current.verdict = "stopped";
+      if (commits && contextOfKey(key, alt).control.fingerprint !== expected.control.fingerprint)
+        current.verdict = "stopped";
       if (current.verdict !== "stopped") current.verdict = "landed";
       else if (performance.now() < until) swallow(event);
     },

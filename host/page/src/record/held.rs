@@ -33,7 +33,7 @@ impl Record {
         } else if (is_parting || lasts(self.aftermath_until)) && request.timing == Timing::BeforeInput {
             request.timing = Timing::AfterInput;
         }
-        // Neither waiting nor repeating makes a habit of what cannot be undone.
+        // A write that cannot be undone never counts as a background request, however late or often it comes.
         let is_prompted = matches!(request.timing, Timing::AfterInput | Timing::LongAfterInput);
         if is_prompted && kind_of(&request).is_grave() && request.class_if_prompted() == Class::Write {
             request.precedent = self.held_background.recall(&request);

@@ -72,7 +72,7 @@ pub struct Record {
     /// The writes that wait for the person, and the ids of the latest that were dropped.
     held: Vec<HeldWrite>,
     dropped: VecDeque<String>,
-    /// The browser holds a request before or after it reports it. So each of the two streams has habits of its own.
+    /// The browser holds a request before or after it reports it. So each of the two streams keeps its own background requests.
     held_background: BackgroundRequests,
     /// Until when the last document, which has had input, may still send.
     parting_until: Option<Instant>,

@@ -57,7 +57,7 @@ impl ActionEvidence {
 }
 
 impl Turn<'_> {
-    /// Comes before the input of each planned action. The planned actions of one action share an account, but for one that submits.
+    /// Comes before each input. The inputs of one action share their evidence, except for one that submits.
     pub(crate) async fn note_input(&mut self, planned: &PlannedAction, about: Option<&Line>) {
         // What the site has taken is no longer on its way.
         if !self.has_evidence
@@ -186,6 +186,8 @@ impl Turn<'_> {
 
     /// Tells of the writes that have left or been answered since the last receipt.
     pub(crate) async fn tell_of_late_writes(&mut self) {
+        // The page may already show an answer whose body the engine is still fetching.
+        _ = self.in_browser(self.await_bodies().map(Ok)).await;
         self.tell_of_earlier_actions();
         if self.monitor().read(|now| now.record.has_news(true)) {
             let when = if self.has_evidence { When::WithAction } else { When::AfterReply };

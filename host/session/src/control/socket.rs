@@ -41,7 +41,7 @@ fn post() -> MutexGuard<'static, ControlSocket> {
     POST.lock()
 }
 
-/// Has the console show this member's agent connections, for as long as it lives. The first call opens the socket.
+/// Has the console show this source's agent connections, for as long as it lives. The first call opens the socket.
 pub fn enrol(home: &Home, member: Weak<dyn AgentSource>) {
     let mut post = post();
     post.members.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&member));

@@ -173,7 +173,7 @@ impl CallPolicy {
             .map_err(|why| self.refused(planned, why))
     }
 
-    /// Where the person has approved the present action's latest planned action.
+    /// Where the person has approved the present action's latest step.
     pub fn approver(&self) -> Decider {
         self.state().leave.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
     }

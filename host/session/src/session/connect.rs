@@ -114,7 +114,7 @@ impl Session {
         connection
     }
 
-    /// Writes to the logs if a browser goes that is not in a slot. A slot's tenancy does so for its own.
+    /// Writes to the logs if a browser goes that is not in a slot. A `SlotHold` does so for its own.
     fn record_loss(self: &Arc<Self>, connection: &Connection) -> impl Future<Output = ()> + use<> {
         let (session, link, recent) = (Arc::downgrade(self), connection.link.clone(), connection.recent.clone());
         async move {

@@ -9,6 +9,7 @@ use pillion_form::field::{Field, Kind};
 use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
 use pillion_form::matching::Wanted;
 use pillion_form::scan::Scan;
+use pillion_model::message::Reader;
 use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
@@ -45,14 +46,16 @@ fn out_of_time() -> Problem {
     Reason::OutOfTime.because("The call ran out of time. Make it again.")
 }
 
-fn problem_of(error: &Error) -> Problem {
+fn problem_of(error: &Error, reader: Reader) -> Problem {
     let reason = match error.code {
         Code::NotCommitted => Reason::NotCommitted,
         Code::TargetNotFound => Reason::NoMatchingOption,
         Code::NotActionable | Code::StaleRef => Reason::NotActionable,
         _ => Reason::UnsuitableValue,
     };
-    reason.because([error.for_agent()].into_iter().chain(error.listing.first().cloned()).collect::<Vec<_>>().join(" "))
+    reason.because(
+        [error.words_for(reader)].into_iter().chain(error.listing.first().cloned()).collect::<Vec<_>>().join(" "),
+    )
 }
 
 async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Result<()> {
@@ -232,23 +235,26 @@ impl Filling {
             let is_date = matches!(step, Step::Keys(_)) && field.kind == Kind::Text;
             progress.vouched = Some(step.clone()).filter(|_| outcome.is_ok() && (doubt.is_none() || is_date));
         }
-        self.note_failure(field, step, outcome.err());
+        self.note_failure(field, step, outcome.err(), policy);
         Ok(true)
     }
 
-    fn note_failure(&mut self, field: &Field, step: &Step, error: Option<Error>) {
+    fn note_failure(&mut self, field: &Field, step: &Step, error: Option<Error>, policy: &CallPolicy) {
+        let reader = if policy.session.settings().batch.is_some() { Reader::Results } else { Reader::Agent };
         let is_covered =
             error.as_ref().is_some_and(|error| error.code == Code::NotActionable && !error.listing.is_empty());
         self.covered = if is_covered { self.covered + 1 } else { 0 };
         let Some(error) = error else { return };
-        self.halt = (self.covered >= MAX_COVERED).then(|| problem_of(&error));
+        self.halt = (self.covered >= MAX_COVERED).then(|| problem_of(&error, reader));
         let progress = self.progress(field);
         match (error.code, step) {
             (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
             (_, Step::Peek | Step::Restore(_)) => {}
             (_, Step::Calendar(_)) if !field.read_only => {}
-            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => progress.complaint = Some(error.for_agent()),
-            _ => progress.problem = Some(problem_of(&error)),
+            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => {
+                progress.complaint = Some(error.words_for(reader))
+            }
+            _ => progress.problem = Some(problem_of(&error, reader)),
         }
     }
 
