@@ -160,10 +160,10 @@ impl SlotHold {
 
     pub fn note_page(&self, url: String) {
         let mut held = self.held();
-        if held.page.replace(url.clone()).is_none_or(|earlier| earlier != url) {
-            if let Some(prepared) = &held.prepared {
-                _ = prepared.slot.note_page(Some(url.clone()));
-            }
+        if held.page.replace(url.clone()).is_none_or(|earlier| earlier != url)
+            && let Some(prepared) = &held.prepared
+        {
+            _ = prepared.slot.note_page(Some(url.clone()));
         }
     }
 
