@@ -1,12 +1,14 @@
-// A click that writes nothing, beside the same click in the last release. The two take turns, so that both meet the same load.
-// An argument picks the pages by their names.
+// A click that writes nothing, beside the same click in the last release. A second browser with that release shows how much
+// two runs of one build differ. The three take turns, so that all meet the same load. An argument picks the pages by their names.
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { refOf } from "../support/agent.js";
 import { ROUTES, startRoute } from "../support/routes.js";
 import { BINARY, RELEASED } from "../support/world.js";
 
-const [ROUNDS, WARM_UP] = [6, 10];
+const [ROUNDS, WARM_UP] = [6, 6];
+const FRAME_MS = 17;
 const rows = (count) =>
   `<table>${Array.from({ length: count }, (_, at) => `<tr><td>Item ${at}<td><a href="#${at}">Open</a><td><button>Edit</button>`).join("")}</table>`;
 const counter = (more = "") =>
@@ -15,13 +17,13 @@ const fields = (count) =>
   Array.from({ length: count }, (_, at) => `<p><label>Field ${at} <input name="f${at}"></label>`).join("");
 /** Each with its number of clicks in a round. */
 const PAGES = {
-  "A small page": [counter(), 40],
-  "60 rows": [counter() + rows(60), 40],
-  "60 rows, drawn anew": [`${counter("list.innerHTML = list.innerHTML")}<div id="list">${rows(60)}</div>`, 40],
-  "A read by GET": [counter("fetch('/favicon.ico').then((it) => it.text())"), 40],
-  "A form of 30 fields": [`<form>${counter()}${fields(30)}</form>`, 40],
-  "25,000 elements": [counter() + rows(4200), 12],
-  "25,000 elements, with no change": [`<button>Add</button>${rows(4200)}`, 12],
+  "A small page": [counter(), 34],
+  "60 rows": [counter() + rows(60), 34],
+  "60 rows, drawn anew": [`${counter("list.innerHTML = list.innerHTML")}<div id="list">${rows(60)}</div>`, 34],
+  "A read by GET": [counter("fetch('/favicon.ico').then((it) => it.text())"), 34],
+  "A form of 30 fields": [`<form>${counter()}${fields(30)}</form>`, 34],
+  "25,000 elements": [counter() + rows(4200), 11],
+  "25,000 elements, with no change": [`<button>Add</button>${rows(4200)}`, 11],
 };
 
 /** A click takes a whole number of frames, so a median would jump between two values. */
@@ -30,6 +32,8 @@ const mean = (values) => values.reduce((sum, value) => sum + value) / values.len
 async function clicks({ agent, open }, html, count) {
   const [target, times] = [refOf((await open(html)).reply, "Add"), []];
   for (let run = 0; run < WARM_UP + count; run++) {
+    // An agent's click comes at any point of a frame. Clicks with no pause would fall into step with the frames.
+    await sleep((run * 7) % FRAME_MS);
     const start = performance.now();
     const reply = await agent.do("click", { target });
     times.push(performance.now() - start);
@@ -39,20 +43,26 @@ async function clicks({ agent, open }, html, count) {
   return { times: times.slice(WARM_UP), characters: agent.transcript.at(-1).replace(/^tab .*|\[e\d+\]/g, "").length };
 }
 
-console.log("| Route | Page | 0.2.0 | This build | Ratio | Characters, 0.2.0 and now |\n|---|---|---|---|---|---|");
+console.log("| Route | Page | 0.2.0 | This build | Ratio | 0.2.0 again ÷ 0.2.0 | Characters, 0.2.0 and now |");
+console.log("|---|---|---|---|---|---|---|");
 for (const route of ROUTES) {
-  const contexts = [await startRoute(route, { binary: RELEASED }), await startRoute(route, { binary: BINARY })];
+  const contexts = [];
+  for (const binary of [RELEASED, BINARY, RELEASED]) contexts.push(await startRoute(route, { binary }));
   try {
     // A browser is busy with itself for its first seconds.
-    for (const context of [...contexts, ...contexts]) await clicks(context, counter(), 100);
+    for (const context of [...contexts, ...contexts]) await clicks(context, counter(), 60);
     for (const [name, [html, count]] of Object.entries(PAGES).filter(([name]) => name.match(process.argv[2] ?? ""))) {
-      const runs = [[], []];
+      const runs = [[], [], []];
       for (let round = 0; round < ROUNDS; round++)
-        for (const at of round % 2 ? [1, 0] : [0, 1]) runs[at].push(await clicks(contexts[at], html, count));
-      const [before, now] = runs.map((all) => mean(all.flatMap(({ times }) => times)));
-      const characters = runs.map(([first]) => first.characters).join(", ");
+        for (const at of [0, 1, 2].map((place) => (place + round) % 3))
+          runs[at].push(await clicks(contexts[at], html, count));
+      const [before, now, again] = runs.map((all) => mean(all.flatMap(({ times }) => times)));
+      const characters = runs
+        .slice(0, 2)
+        .map(([first]) => first.characters)
+        .join(", ");
       console.log(
-        `| ${route} | ${name} | ${before.toFixed(1)} ms | ${now.toFixed(1)} ms | ${(now / before).toFixed(2)} | ${characters} |`,
+        `| ${route} | ${name} | ${before.toFixed(1)} ms | ${now.toFixed(1)} ms | ${(now / before).toFixed(2)} | ${(again / before).toFixed(2)} | ${characters} |`,
       );
     }
   } finally {

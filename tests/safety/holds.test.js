@@ -1,8 +1,11 @@
 // A write that no word has announced waits in the browser, and what only reads does not.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import http2 from "node:http2";
 
 import { Person } from "../support/person.js";
-import { onEveryRoute } from "../support/routes.js";
+import { onEveryRoute, ROUTES } from "../support/routes.js";
+import { selfSigned } from "../support/till.js";
 import { until } from "../support/world.js";
 import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "../support/writes.js";
 
@@ -447,3 +450,49 @@ onEveryRoute(
   },
   { only: "extension" },
 );
+
+/** A site as strict as a bank's: HTTP/2, HSTS, a cookie for its host alone, and a CSP that allows no other origin. */
+async function startSecureSite(world, html) {
+  const writes = [];
+  const server = http2.createSecureServer({ ...selfSigned(world), allowHTTP1: true }, async (request, response) => {
+    const body = Buffer.concat(await request.toArray().catch(() => [])).toString();
+    const { cookie, origin, referer, "sec-fetch-site": site } = request.headers;
+    if (request.method === "POST") writes.push({ body, cookie, origin, referer, site });
+    response.writeHead(200, {
+      "content-type": "text/html",
+      "set-cookie": "__Host-id=7; Secure; HttpOnly; SameSite=Strict; Path=/",
+      "strict-transport-security": "max-age=600",
+      "content-security-policy": "default-src 'self' 'unsafe-inline'; form-action 'self'",
+    });
+    response.end(request.method === "POST" ? "Fatto" : html);
+  });
+  server.on("session", (session) => world.defer(() => session.destroy()));
+  world.defer(() => server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return { origin: `https://shop.test:${server.address().port}`, writes };
+}
+
+// Firefox has no switch for a test's own certificate.
+if (!ROUTES.includes("firefox"))
+  onEveryRoute(
+    "held writes on HTTPS",
+    (scenario) => {
+      scenario("a call and a form wait, and arrive once and whole on a yes", async (context) => {
+        for (const send of [`await ${post("/cambia", "n=1")}`, "document.forms[0].submit()"]) {
+          const form = `<form method="post" action="/cambia" hidden><input name="n" value="1"></form>`;
+          const { origin, writes } = await startSecureSite(context.world, form + button(send));
+          const { agent, asked } = await start(context, "");
+          await agent.do("navigate", { url: `${origin}/conto` });
+          assert.match((await asked(false, "click", GO)).text, /^APPROVAL_DENIED/);
+          assert.deepEqual(writes, []);
+          const { text, questions } = await asked(true, "click", GO);
+          assert.match(text, /^Write accepted/m);
+          assert.equal(questions.length, 1);
+          assert.deepEqual(writes, [
+            { body: "n=1", cookie: "__Host-id=7", origin, referer: `${origin}/conto`, site: "same-origin" },
+          ]);
+        }
+      });
+    },
+    { browserArgs: (world) => [selfSigned(world).trusting] },
+  );
