@@ -31,7 +31,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve MCP (the default)
+    /// Serve the browser tools to an agent, over the Model Context Protocol (the default)
     #[command(after_help = examples!(
         "pillion mcp --tools compact",
         "pillion mcp --tools navigate,read_page,screenshot",
@@ -44,7 +44,7 @@ enum Command {
     /// Undo `install`
     #[command(after_help = examples!("pillion uninstall --purge"))]
     Uninstall(install::Removal),
-    /// Check each link from the settings to your MCP client, and name the command that mends the first broken one
+    /// Check the settings, the browser, the extension and your MCP client, and name a command that fixes the first fault
     #[command(after_help = examples!("pillion doctor --json"))]
     Doctor {
         /// Print the findings as JSON
@@ -63,7 +63,7 @@ enum Command {
         #[command(subcommand)]
         change: secrets::Change,
     },
-    /// List what agents may write without asking, or add or revoke such a grant
+    /// List, add or revoke grants. A grant lets agents make some kinds of change on one site without asking you
     #[command(after_help = examples!(
         "pillion grants add https://crm.example.com --kinds change,submit --for 2h",
         "pillion grants revoke --all"
@@ -78,7 +78,7 @@ enum Command {
     /// Make, list or revoke the tokens of clients that connect over HTTP
     #[command(after_help = examples!("pillion token cursor", "pillion token cursor --remove"))]
     Token(mcp::tokens::Options),
-    /// List the slots, or open, release or reset one
+    /// List, open, release or reset slots. A slot is a browser that pillion starts itself, apart from your own
     #[command(after_help = examples!("pillion slots", "pillion slots open 0"))]
     Slots {
         /// Print the list as JSON
@@ -87,26 +87,26 @@ enum Command {
         #[command(subcommand)]
         change: Option<slots::Change>,
     },
-    /// List the builds that browser_build can pin, or install one
+    /// List or install the exact browser versions that the setting browser_build can name
     #[command(after_help = examples!("pillion browser list"))]
     Browser {
         #[command(subcommand)]
         change: Option<builds::Change>,
     },
-    /// Run a flow once for each row of a file, with no model. Run it again with the same --out, and it resumes
+    /// Run a flow (a file of steps) once for each row of a spreadsheet, with no model. With the same --out, it resumes
     #[command(after_help = examples!("pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
     Batch(pillion_batch::Options),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
     #[command(after_help = examples!("pillion proxy", "pillion proxy --slot 0"))]
     Proxy(pillion_proxy::Options),
-    /// Serve the console: a local web page to watch all agents, approve, and take over a headless slot
+    /// Serve the console: a local web page to watch all agents, answer their questions, and drive a browser that has no window
     #[command(after_help = examples!("pillion dashboard --port 0"))]
     Dashboard {
         /// 0 picks a free one
         #[arg(long, default_value_t = 8790)]
         port: u16,
     },
-    /// Bring a page to the front of your browser, once no other holds the stage
+    /// Bring a page to the front of your browser. If another program is showing one, wait for its turn to end
     #[command(after_help = examples!("pillion show http://localhost:3000"))]
     Show { url: String },
     /// Hooks for Claude Code
