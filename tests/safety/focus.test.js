@@ -90,8 +90,11 @@ describe("the person's screen", () => {
       <p onclick="event.stopPropagation()"><a href="${onward.url}" rel="noreferrer">Far</a></p>
       <p onclick="event.preventDefault()"><a href="${near.url}">Kept</a></p>`),
     );
-    assert.match(await agent.do("click", { target: 'link "Near"' }), /The page opened tab \w+ .* http:/);
-    assert.match(await agent.do("click", { target: 'link "Far"' }), /The page opened tab \w+ .* http:..localhost/);
+    for (const [name, { url }] of Object.entries({ Near: near, Far: far })) {
+      // The reply waits only a second for the new tab's page.
+      const [, tab] = /The page opened tab (\w+)/.exec(await agent.do("click", { target: `link "${name}"` }));
+      await until(async () => new RegExp(`^tab ${tab} .* ${url}`, "m").test(await agent.do("tabs")), `${url} to open`);
+    }
     assert.doesNotMatch(await agent.do("click", { target: 'link "Kept"' }), /opened/);
     const sent = ({ query, headers }) => [query, headers.cookie, headers.referer, headers["sec-fetch-site"]];
     assert.deepEqual([...near.requests().slice(1), ...far.requests().slice(1)].map(sent), [

@@ -200,6 +200,7 @@ impl RunningCall<'_> {
             (Ok(Err(error)), _) if error.code == Code::OriginBlocked => {
                 format!("tab {} is on a site outside the allowed origins", tab.id)
             }
+            _ if await_page => format!("tab {}, which shows no page yet", tab.id),
             _ => format!("tab {} shows no page", tab.id),
         };
         if self.session.is_current(tab) { format!("{line} (current)") } else { line }
