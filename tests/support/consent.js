@@ -30,6 +30,8 @@ export class ConsentingBrowser {
   /** Answers the prompt that `call` brings up, and returns what that call gives. Cancel has the focus, and Allow is next. */
   async answer(allow, call) {
     const isAsking = async () => !(await this.own.ask("document.hasFocus()"));
+    // A tab that a page has opened may be in front.
+    await until(async () => !(await isAsking()) || void (await this.desktop.key("ctrl+1")), "the person's own tab");
     const reply = call();
     reply.catch(() => {});
     await until(isAsking, "the browser's prompt");

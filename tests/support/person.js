@@ -1,21 +1,42 @@
-// The person who is asked: in the extension's popup, or, for a slot with no window, through the MCP client.
+// The person who is asked: in the extension's popup, at the console for an attached browser, or else through the MCP client.
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
 
 import { Agent } from "./agent.js";
+import { startConsole } from "./console.js";
 import { until } from "./world.js";
 
 /** What a client sends once its user has filled in an approval's form. */
 export const filledIn = (approve, more) => ({ action: "accept", content: { approve, ...more } });
 
+/** An agent's question, and the answer to it, through the console's API. */
+async function atConsole(world, agent) {
+  const { ask } = await (world.console ??= startConsole(world));
+  const status = async () => (await ask("fleet")).agents.find(({ holder }) => holder.pid === agent.pid);
+  return {
+    async question() {
+      const question = (await status())?.question;
+      return question ? [question.title, ...question.lines, ...question.offers].join("\n") : "";
+    },
+    async answer(yes, { offer, note }) {
+      const { id, question } = await status();
+      const more = { note, offer: offer && question.offers.indexOf(offer) };
+      await ask(`agents/${id}/${yes ? "approve" : "deny"}`, { question: question.id, ...more });
+      await until(async () => (await status())?.question?.id !== question.id, "the question to close");
+    },
+  };
+}
+
 export class Person {
+  /** Where they read and answer, unless that is in the MCP client. */
+  #screen;
   #forms = [];
   #events = new EventEmitter();
 
   /** Starts an agent whose questions come to this person. */
-  static async withAgent({ world, browser }, env) {
+  static async withAgent({ world, browser, consenting }, env) {
     const person = new Person();
-    person.popup = await browser?.popup();
+    person.#screen = person.popup = await browser?.popup();
     const elicit = ({ params }, { signal }) =>
       new Promise((answer) => {
         const form = { text: params.message, fields: params.requestedSchema.properties, answer };
@@ -23,23 +44,29 @@ export class Person {
         signal.addEventListener("abort", () => (person.#forms = person.#forms.filter((other) => other !== form)));
         person.#events.emit("asked");
       });
-    return { person, agent: await Agent.start(world, { env, elicit }) };
+    const agent = await Agent.start(world, { env, elicit });
+    if (consenting) {
+      await consenting.answer(true, () => agent.do("connect"));
+      person.#screen = await atConsole(world, agent);
+    }
+    return { person, agent };
   }
 
   /** The text of the open question, or "". */
   async sees() {
-    return this.popup ? this.popup.question() : (this.#forms[0]?.text ?? "");
+    return this.#screen ? this.#screen.question() : (this.#forms[0]?.text ?? "");
   }
 
   async question() {
-    if (!this.popup && !this.#forms.length) await once(this.#events, "asked", { signal: AbortSignal.timeout(20_000) });
+    if (!this.#screen && !this.#forms.length)
+      await once(this.#events, "asked", { signal: AbortSignal.timeout(20_000) });
     return until(() => this.sees(), "a question");
   }
 
   /** Answers the open question, and returns its text. `offer` is the label of a wider yes. */
   async answer(yes, { offer, note } = {}) {
     const text = await this.question();
-    if (this.popup) await this.popup.answer(yes, { offer, note });
+    if (this.#screen) await this.#screen.answer(yes, { offer, note });
     else {
       const { fields, answer } = this.#forms.shift();
       const taken = Object.keys(fields).filter((name) => fields[name].title === offer);

@@ -54,10 +54,10 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
     if (route === "attach" || route === "remote") world.env.PILLION_VIA = route;
     if (route === "remote")
       world.env.PILLION_REMOTE_URL = (await startDebuggable(world, { args: browserArgs })).socket.url;
-    const asking =
+    const consenting =
       route === "attach" && (await ConsentingBrowser.start(world, await Desktop.start(world), site, browserArgs));
     const agent = await Agent.start(world);
-    if (asking) await asking.answer(true, () => agent.do("connect"));
+    if (consenting) await consenting.answer(true, () => agent.do("connect"));
     /** Serves a page and opens it. */
     const open = async (html, options) => {
       const page = site.page(html, options);
@@ -65,7 +65,7 @@ export async function startRoute(route, { env = {}, browserArgs = [], inspectabl
     };
     const inspect =
       inspector.inspect ?? (async () => browser ?? assert.fail("The test has no way of its own into this browser."));
-    return { route, world, site, browser, agent, open, inspect };
+    return { route, world, site, browser, consenting, agent, open, inspect };
   } catch (error) {
     await world.close();
     throw error;
