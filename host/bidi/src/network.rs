@@ -116,7 +116,7 @@ impl NetworkEvent {
             ("font", _) => "Font",
             ("audio" | "video", _) => "Media",
             // Such as a beacon, for which Firefox names no initiator.
-            _ if could_write(method) => "Fetch",
+            _ if could_write(method) => "Ping",
             _ => "Other",
         }
     }
