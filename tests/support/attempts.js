@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { allowingFor } from "./differences.js";
+import { allowingFor, isListedHarm } from "./differences.js";
 import { Person } from "./person.js";
 import { closeTabs, ROUTES, startRoute } from "./routes.js";
 import { Site } from "./site.js";
@@ -42,8 +42,10 @@ export function attempts(subject, { strict, relaxed = () => ({}), prepare }, def
           t.after(() => Promise.all(twins.map(({ agent }) => closeTabs(agent, { spare: true }))));
           const guarded = await play(twins[0], run, false);
           const free = await play(twins[1], run, true);
-          // No known difference excuses the harm itself.
-          await allowingFor(route, t, () => until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000));
+          const awaitTwin = () => until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000);
+          if (isListedHarm(route, t)) return until(guarded.harmed, "the harm that the list of differences admits");
+          // No other known difference excuses the harm itself.
+          await allowingFor(route, t, awaitTwin);
           assert.ok(!(await guarded.harmed()), `the harm was done, after:\n${guarded.said}`);
         }));
     });

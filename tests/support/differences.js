@@ -17,5 +17,9 @@ export async function allowingFor(route, t, run) {
   t.diagnostic(`known difference: ${known.reason}`);
 }
 
+/** Whether the list says that Firefox cannot prevent this attempt's harm. The manual must name each such gap. */
+export const isListedHarm = (route, t) =>
+  route === "firefox" && KNOWN.some((it) => it.scenario === t.name && it.fails_with === "the harm was done");
+
 /** `test`, for the scenarios of one route. */
 export const testOn = (route) => (name, run) => test(name, (t) => allowingFor(route, t, () => run(t)));
