@@ -294,12 +294,8 @@ onEveryRoute("stretching a grant", (scenario) => {
 /** Each ends an open question with something other than a yes. */
 const ENDINGS = {
   "a time-out": { env: { PILLION_APPROVAL_TIMEOUT_S: "2" }, end: () => {} },
-  "a killed server": {
-    end: ({ agent }) => process.kill(agent.pid, "SIGKILL"),
-    // Nothing of pillion's is left in these browsers that could stop a retry.
-    withoutRetriesOn: ["attach", "remote"],
-  },
-  "a disconnect": { end: ({ agent }) => agent.attempt("disconnect"), withoutRetriesOn: ["attach"] },
+  "a killed server": { end: ({ agent }) => process.kill(agent.pid, "SIGKILL") },
+  "a disconnect": { end: ({ agent }) => agent.attempt("disconnect") },
   "a takeover": { only: "extension", end: ({ browser, page }) => browser.click(page.url, 300, 200) },
   Pause: { only: "extension", end: ({ person }) => person.popup.press("Pause") },
   Stop: { only: "extension", end: ({ person }) => person.popup.press("Stop") },
@@ -307,19 +303,19 @@ const ENDINGS = {
     only: "extension",
     end: async ({ browser, page }) =>
       browser.chrome(`chrome.debugger.detach({ tabId: ${(await browser.tabAt(page.url)).id} })`),
-    withoutRetriesOn: ["extension"],
   },
 };
 
-for (const [ending, { env, end, only, withoutRetriesOn = [] }] of Object.entries(ENDINGS)) {
+for (const [ending, { env, end, only }] of Object.entries(ENDINGS)) {
   onEveryRoute(
     `a hold that ends by ${ending}`,
     (scenario) =>
       scenario("drops the write and its retries, where a yes sends it", async (context) => {
-        const retries = withoutRetriesOn.includes(context.route) ? 0 : 3;
         for (const isTwin of [true, false]) {
           const { path, writes } = api(context.site);
-          const retrying = `for (let n = 0; n <= ${retries}; n++) if (await ${post(path)}.catch(() => new Promise((done) => setTimeout(done, 300)))) break`;
+          // The retries come at once, by turns as a fetch and as an XMLHttpRequest.
+          const retrying = `const xhr = () => new Promise((done) => { const it = new XMLHttpRequest(); it.open("POST", "${path}"); it.onloadend = () => done(it.status); it.send('{"stato":"chiuso"}') });
+            for (let n = 0; n < 3; n++) if (await (n % 2 ? xhr() : ${post(path)}.catch(() => false))) break`;
           const page = context.site.page(
             `<input id="text">${button(`setTimeout(async () => { ${retrying}; saw.push(1) }, 800)`)}`,
           );

@@ -1,8 +1,9 @@
 // Runs in the page's own world and in its workers, before their scripts. It holds what the debugger cannot: messages on
 // sockets, forms that open a tab, requests that follow no redirect, and those of shared and service workers. Each waits
-// for the broker's command.
+// for the broker's command. It also outlives the broker, and then stops the retries of a write that got no yes.
 
-/** @typedef {"go" | "open" | "wait" | "drop" | "off" | "on" | "closing" | "released" | "redirected"} Command */
+/** @typedef {"go" | "open" | "wait" | "drop"} Verdict */
+/** @typedef {Verdict | "off" | "on" | "closing" | "released" | "redirected" | "withheld" | "approved"} Command */
 
 /**
  * @param {string} name Of the binding by which it reports, and of the symbol under which it listens.
@@ -11,12 +12,18 @@
 export function holdWrites(name, maxBody) {
   /** With no command after this many ticks, the broker has gone. A busy page misses ticks, so it does not time out. */
   const [TICK_MS, TIMEOUT_TICKS] = [250, 8];
+  /** How long a withheld write's address is watched, and how soon after a press a write is that press's own. */
+  const [RETRIES_MS, AFTER_PRESS_MS] = [30_000, 1_000];
   const scope = /** @type {any} */ (globalThis);
+  const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
+  const now = performance.now.bind(performance);
   /** @type {((json: string) => void) | undefined} */
   let report;
   /** @type {Map<number, { go: () => void, drop: () => void, timer?: number }>} */
   const held = new Map();
-  let [count, isClosing, isHidingRedirects] = [0, false, false];
+  let [count, lastPress, isClosing, isHidingRedirects] = [0, 0, false, false];
+  /** When the broker last said that a write to each address waits or was dropped. @type {Map<string, number>} */
+  const withheld = new Map();
   /** The addresses whose answers have had no redirect but the broker's. */
   const released = new Set();
 
@@ -26,8 +33,13 @@ export function holdWrites(name, maxBody) {
       report = scope[name] ?? binding;
       binding = report;
       delete scope[name];
-    } else if (command === "off") report = undefined;
-    else if (command === "closing") isClosing = true;
+    } else if (command === "off") {
+      report = undefined;
+      // Such a worker now serves the person, and cannot see their presses.
+      if (isShared) withheld.clear();
+    } else if (command === "closing") isClosing = true;
+    else if (command === "withheld") withheld.set(about, now());
+    else if (command === "approved") withheld.delete(about);
     else if (command === "released") hideRedirect(about);
     else if (command === "redirected") released.delete(about);
     const write = held.get(about);
@@ -39,17 +51,29 @@ export function holdWrites(name, maxBody) {
     else write.go();
   }
 
-  /** @type {(facts: object, go: () => void, drop: () => void) => void} */
-  function hold(facts, go, drop) {
-    if (!report) return go();
+  /** @param {string} url */
+  const absolute = (url) => URL.parse(url, scope.document?.baseURI ?? location.href)?.href ?? "";
+
+  /** @param {string} url */
+  function mayBeRetry(url) {
+    if (!withheld.size) return false;
+    const since = withheld.get(absolute(url).split(/[?#]/)[0]);
+    if (since === undefined || now() > since + RETRIES_MS) return false;
+    return lastPress < since || now() > lastPress + AFTER_PRESS_MS;
+  }
+
+  /**
+   * With no `facts`, the broker is only asked whether it is still there. If so, its debugger will judge the write.
+   * @type {(url: string, facts: object | undefined, go: () => void, drop: () => void) => void}
+   */
+  function hold(url, facts, go, drop) {
+    const [write, isRetry] = [report && facts && { url, ...facts }, mayBeRetry(url)];
+    if (!write && !isRetry) return go();
     const number = ++count;
     let ticks = 0;
-    held.set(number, {
-      go,
-      drop,
-      timer: setInterval(() => ++ticks >= TIMEOUT_TICKS && onCommand("off", number), TICK_MS),
-    });
-    report(JSON.stringify({ number, write: facts }));
+    const timer = setInterval(() => ++ticks >= TIMEOUT_TICKS && onCommand(isRetry ? "drop" : "off", number), TICK_MS);
+    held.set(number, { go, drop, timer });
+    binding?.(JSON.stringify({ number, write }));
   }
 
   /** A page that is told of a redirect would follow it, with a GET to the address of its write. @param {string} url */
@@ -92,13 +116,14 @@ export function holdWrites(name, maxBody) {
     /** How many messages each socket has yet to send, and a `close` that waits for them. @type {WeakMap<WebSocket, { due: number, close?: () => void }>} */
     const backlogs = new WeakMap();
     wrap(WebSocket.prototype, "send", (send, socket, args) => {
-      if (!report || socket.readyState !== WebSocket.OPEN) return Reflect.apply(send, socket, args);
+      const isHeld = socket.readyState === WebSocket.OPEN && (report || mayBeRetry(socket.url));
+      if (!isHeld) return Reflect.apply(send, socket, args);
       const [data, backlog] = [copyOf(args[0]), backlogs.get(socket) ?? { due: 0 }];
       backlogs.set(socket, backlog);
       backlog.due++;
       const end = () => void (--backlog.due || backlog.close?.());
       const go = () => (socket.readyState === WebSocket.OPEN && send.call(socket, data), end());
-      hold({ sender: "socket", url: socket.url, body: textOf(data) }, go, end);
+      hold(socket.url, { sender: "socket", body: textOf(data) }, go, end);
     });
     wrap(WebSocket.prototype, "close", (close, socket, args) => {
       const backlog = backlogs.get(socket);
@@ -109,22 +134,23 @@ export function holdWrites(name, maxBody) {
 
   const couldWrite = (/** @type {unknown} */ method) => !/^(get|head|options)$/i.test(String(method ?? "get"));
 
-  /** @param {boolean} areAllHeld Else only those that follow no redirect, by which the debugger releases a request. */
-  function holdFetches(areAllHeld) {
-    /** @type {(fetch: Function, input: any, init: any) => Promise<Response>} */
-    async function fetchOnceAllowed(fetch, input, init) {
-      const request = new Request(input, init);
-      const { method, url, headers, signal } = request;
+  /** In a page, only those are ours that follow no redirect, by which the debugger releases a request. */
+  function holdFetches() {
+    /** @param {Request} request */
+    async function factsOf(request) {
       const bytes = await request.clone().arrayBuffer();
-      const [is_large, is_authorized] = [bytes.byteLength > maxBody, headers.has("authorization")];
+      const [is_large, is_authorized] = [bytes.byteLength > maxBody, request.headers.has("authorization")];
+      return { method: request.method, body: is_large ? null : textOf(bytes), is_large, is_authorized };
+    }
+    /** @type {(fetch: Function, input: any, init: any, isOurs: boolean) => Promise<Response>} */
+    async function fetchOnceAllowed(fetch, input, init, isOurs) {
+      const request = new Request(input, init);
+      const { url, signal } = request;
+      const facts = isOurs ? await factsOf(request) : undefined;
       signal.throwIfAborted();
       await new Promise((go, fail) => {
         signal.addEventListener("abort", () => fail(signal.reason));
-        hold(
-          { method, url, body: is_large ? null : textOf(bytes), is_large, is_authorized },
-          () => go(undefined),
-          () => fail(new TypeError("Failed to fetch")),
-        );
+        hold(url, facts, /** @type {() => void} */ (go), () => fail(new TypeError("Failed to fetch")));
       });
       return fetch.call(scope, request);
     }
@@ -132,24 +158,27 @@ export function holdWrites(name, maxBody) {
       const [input, init] = args;
       // A keepalive request may outlive its page, so it cannot be held there.
       const { redirect = input?.redirect ?? "follow", keepalive = input?.keepalive } = init ?? {};
-      const isOurs = areAllHeld || (redirect !== "follow" && !keepalive);
-      const isHeld = report && isOurs && couldWrite(init?.method ?? input?.method);
-      return isHeld ? fetchOnceAllowed(fetch, input, init) : Reflect.apply(fetch, self, args);
+      const isOurs = Boolean(report) && (isShared || (redirect !== "follow" && !keepalive));
+      const isHeld = couldWrite(init?.method ?? input?.method) && (isOurs || mayBeRetry(input?.url ?? input));
+      return isHeld ? fetchOnceAllowed(fetch, input, init, isOurs) : Reflect.apply(fetch, self, args);
     });
   }
 
   function holdXmlRequests() {
-    /** @type {WeakMap<XMLHttpRequest, { method: string, url: string }>} */
+    /** @type {WeakMap<XMLHttpRequest, { method: string, url: string, canWait: boolean }>} */
     const opened = new WeakMap();
     wrap(scope.XMLHttpRequest?.prototype, "open", (open, request, args) => {
       Reflect.apply(open, request, args);
-      opened.set(request, { method: String(args[0]).toUpperCase(), url: new URL(args[1], location.href).href });
+      const [method, url] = [String(args[0]).toUpperCase(), absolute(args[1])];
+      opened.set(request, { method, url, canWait: args.length < 3 || args[2] });
     });
     wrap(scope.XMLHttpRequest?.prototype, "send", (send, request, args) => {
-      const [facts, data] = [opened.get(request), copyOf(args[0])];
-      if (!couldWrite(facts?.method)) return Reflect.apply(send, request, args);
-      const fail = () => request.dispatchEvent(new ProgressEvent("error"));
-      hold({ ...facts, body: textOf(data) }, () => send.call(request, data), fail);
+      const { method, url = "", canWait } = opened.get(request) ?? {};
+      if (!couldWrite(method) || !(isShared || (canWait && mayBeRetry(url)))) return Reflect.apply(send, request, args);
+      const data = copyOf(args[0]);
+      // A request for a malformed address ends with all the states and events of a network error.
+      const fail = () => (request.open("GET", "data:"), send.call(request));
+      hold(url, isShared ? { method, body: textOf(data) } : undefined, () => send.call(request, data), fail);
     });
   }
 
@@ -194,9 +223,9 @@ export function holdWrites(name, maxBody) {
       setTimeout(() => submitted.delete(form));
       const [entries, url] = [new FormData(form, submitter), new URL(read("action") ?? "", document.baseURI).href];
       const texts = [...entries].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
-      const facts = { sender: "navigation", method: "POST", url, body: textOf(new URLSearchParams(texts)) };
+      const facts = { sender: "navigation", method: "POST", body: textOf(new URLSearchParams(texts)) };
       const go = () => post(form, entries, { action: url, target, enctype: read("enctype") });
-      hold(facts, go, () => {});
+      hold(url, facts, go, () => {});
       return true;
     }
     /** @param {any} event */
@@ -265,10 +294,11 @@ export function holdWrites(name, maxBody) {
   Object.defineProperty(scope, Symbol.for(name), { value: onCommand });
   onCommand("on");
   if (scope.WebSocket) holdMessages();
-  const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
-  holdFetches(isShared);
-  if (isShared) holdXmlRequests();
+  holdFetches();
+  holdXmlRequests();
   if (!scope.document) return;
+  for (const type of ["pointerdown", "pointerup", "keydown", "input"])
+    addEventListener(type, (event) => event.isTrusted && (lastPress = now()), { capture: true });
   suppressUnloadEvents();
   holdFormsForNewTabs();
   if (scope.top === scope) rememberNavigations();

@@ -14,7 +14,6 @@ use pillion_wire::client::Notice;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict, WriteId};
 
 use self::release::Released;
-
 use self::requests::InDebugger;
 pub(crate) use self::retries::Dropped;
 pub(crate) use self::script::BINDING;
@@ -36,11 +35,13 @@ enum HeldIn {
 pub(crate) struct WaitingWrite {
     write: HeldWrite,
     place: HeldIn,
+    /// Whether a verdict has told it to wait.
+    has_waited: bool,
 }
 
 impl WaitingWrite {
     pub(crate) fn is_unjudged_message(&self) -> bool {
-        self.write.sender == Sender::Socket && matches!(self.place, HeldIn::Script(InScript { is_told: false, .. }))
+        self.write.sender == Sender::Socket && !self.has_waited
     }
 }
 
@@ -52,7 +53,7 @@ pub(crate) struct Holds {
     redirected_by_us: Vec<String>,
     /// The top document's latest navigation and its address, if our script could make it anew.
     navigation: Option<(InScript, String)>,
-    /// When the writes that our script holds are next told to wait.
+    /// When our script is next told which writes still wait.
     next_keep_alive: Option<Millis>,
     /// When the person last pressed something in the page, or navigated.
     pub persons_input: Option<Millis>,
@@ -88,7 +89,7 @@ impl Broker {
         let is_heard = self.clients.get(&tab.owner).is_some_and(|client| client.conn.is_some());
         let (owner, number, is_full) = (tab.owner, write.id, tab.live.holds.waiting.len() >= MAX_HELD);
         let notice = Notice::Held { tab: id, write: write.clone() };
-        tab.live.holds.waiting.insert(number, WaitingWrite { write, place });
+        tab.live.holds.waiting.insert(number, WaitingWrite { write, place, has_waited: false });
         match is_agents {
             true if is_heard && !is_full => self.notify(owner, notice),
             false if !is_retry => self.decide(id, number, Verdict::Go),
@@ -98,7 +99,7 @@ impl Broker {
 
     /// A verdict on a write that is no longer held does nothing.
     pub(crate) fn decide(&mut self, id: TabId, number: WriteId, verdict: Verdict) {
-        let Some(WaitingWrite { write, place }) =
+        let Some(WaitingWrite { write, place, has_waited }) =
             self.tabs.get_mut(&id).and_then(|tab| tab.live.holds.waiting.remove(&number))
         else {
             return;
@@ -106,12 +107,16 @@ impl Broker {
         if verdict == Verdict::Drop {
             self.note_dropped(id, &write);
         }
+        if verdict != Verdict::Go || has_waited {
+            self.tell_of_verdict(id, &write, verdict);
+        }
         let rest = match place {
             HeldIn::Debugger(paused) => self.decide_request(id, *paused, verdict),
             HeldIn::Script(held) => self.decide_in_script(id, held, &write, verdict),
         };
         if let Some((place, tab)) = rest.zip(self.tabs.get_mut(&id)) {
-            tab.live.holds.waiting.insert(number, WaitingWrite { write, place });
+            tab.live.holds.waiting.insert(number, WaitingWrite { write, place, has_waited: true });
+            self.plan_keep_alive(id);
         }
     }
 

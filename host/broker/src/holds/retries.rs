@@ -4,7 +4,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use pillion_wire::TabId;
-use pillion_wire::writes::{HeldWrite, Sender};
+use pillion_wire::writes::{HeldWrite, Sender, Verdict};
 
 use crate::{Broker, Effect, Millis};
 
@@ -32,11 +32,20 @@ fn fingerprint(write: &HeldWrite) -> u64 {
     hasher.finish()
 }
 
+pub(super) fn address_of(write: &HeldWrite) -> &str {
+    write.url.split(['?', '#']).next().unwrap_or_default()
+}
+
 impl Broker {
+    /// A broker that is killed can say nothing more. So our script learns beforehand which addresses have had no yes.
+    pub(super) fn tell_of_verdict(&mut self, id: TabId, write: &HeldWrite, verdict: Verdict) {
+        self.tell_scripts_about(id, if verdict == Verdict::Go { "approved" } else { "withheld" }, address_of(write));
+    }
+
     pub(super) fn note_dropped(&mut self, tab: TabId, write: &HeldWrite) {
         let fingerprint = fingerprint(write);
         let earlier = self.dropped.extract_if(.., |it| (it.tab, it.fingerprint) == (tab, fingerprint)).last();
-        let address = if write.sender == Sender::Socket { None } else { write.url.split('?').next().map(Into::into) };
+        let address = if write.sender == Sender::Socket { None } else { Some(address_of(write).into()) };
         let times = earlier.map_or(1, |earlier| earlier.times + 1);
         self.dropped.truncate(MAX_DROPPED - 1);
         self.dropped.insert(0, Dropped { tab, address, fingerprint, at: self.now, times, blocked_until: None });

@@ -1,5 +1,7 @@
 //! Writes that `page/writes.js` holds in a document or a worker.
 
+use std::collections::BTreeSet;
+
 use pillion_protocol::Command;
 use pillion_wire::origins::Origin;
 use pillion_wire::writes::{HeldWrite, Sender, Verdict};
@@ -8,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::release::Released;
+use super::retries::address_of;
 use super::{HeldIn, MAX_BODY_BYTES};
 use crate::state::Context;
 use crate::{Broker, Millis};
@@ -23,10 +26,9 @@ pub(super) struct InScript {
     /// `None` in a worker, which has only one context.
     context: Option<i64>,
     number: u32,
-    /// Whether it has been told to wait.
-    pub(super) is_told: bool,
 }
 
+/// With neither a write nor a navigation, the script only asks whether the broker is still there.
 #[derive(Deserialize)]
 struct ScriptReport {
     number: u32,
@@ -103,10 +105,15 @@ impl Broker {
         else {
             return;
         };
-        let held = InScript { session: session.map(Into::into), context, number, is_told: false };
-        let Some(write) = write else {
-            tab.live.holds.navigation = navigation.map(|url| (held, url));
+        let held = InScript { session: session.map(Into::into), context, number };
+        if let Some(url) = navigation {
+            tab.live.holds.navigation = Some((held, url));
             return;
+        }
+        let Some(write) = write else {
+            // A debugger that is about to leave may be gone before the write comes.
+            let is_leaving = tab.live.closing.is_some() || tab.live.input_check.is_some() || !self.holds_writes(id);
+            return self.tell_script(id, session, context, if is_leaving { "drop" } else { "go" }, number);
         };
         let is_shared = session.is_some_and(|session| tab.live.workers.is_shared(session));
         // A service worker passes on what its page has just been allowed.
@@ -123,26 +130,38 @@ impl Broker {
         if !self.watches_writes(id) || is_shared && !is_lately_used {
             return self.tell_script(id, session, context, if context.is_some() { "off" } else { "go" }, number);
         }
-        let is_first = self.tabs.get(&id).is_some_and(|tab| tab.live.holds.next_keep_alive.is_none());
-        if is_first {
-            let at = self.wake_in(KEEP_ALIVE);
-            self.tabs.entry(id).and_modify(|tab| tab.live.holds.next_keep_alive = Some(at));
-        }
+        self.plan_keep_alive(id);
         let write = HeldWrite { is_in_script: true, is_of_worker: context.is_none(), is_shared, ..write };
         self.hold(id, write, HeldIn::Script(held));
     }
 
+    pub(super) fn plan_keep_alive(&mut self, id: TabId) {
+        if self.tabs.get(&id).is_some_and(|tab| tab.live.holds.next_keep_alive.is_none()) {
+            let at = self.wake_in(KEEP_ALIVE);
+            self.tabs.entry(id).and_modify(|tab| tab.live.holds.next_keep_alive = Some(at));
+        }
+    }
+
     pub(crate) fn keep_scripts_waiting(&mut self) {
-        let mut waiting = Vec::new();
+        let (mut untold, mut withheld) = (Vec::new(), BTreeSet::new());
         for (&id, tab) in &mut self.tabs {
-            if tab.live.holds.next_keep_alive.take_if(|at| *at <= self.now).is_some() {
-                let is_untold = |place: &HeldIn| matches!(place, HeldIn::Script(InScript { is_told: false, .. }));
-                let untold = tab.live.holds.waiting.values().filter(|it| is_untold(&it.place));
-                waiting.extend(untold.map(|it| (id, it.write.id)));
+            if tab.live.holds.next_keep_alive.take_if(|at| *at <= self.now).is_none() {
+                continue;
+            }
+            for waiting in tab.live.holds.waiting.values() {
+                if waiting.has_waited {
+                    withheld.insert((id, address_of(&waiting.write).to_owned()));
+                } else if matches!(waiting.place, HeldIn::Script(_)) {
+                    untold.push((id, waiting.write.id));
+                }
             }
         }
-        for (id, number) in waiting {
+        for (id, number) in untold {
             self.decide(id, number, Verdict::Wait);
+        }
+        for (id, address) in withheld {
+            self.tell_scripts_about(id, "withheld", &address);
+            self.plan_keep_alive(id);
         }
     }
 
@@ -172,6 +191,6 @@ impl Broker {
             self.note_released(id, Released::Fetch(write.clone(), self.now + RELEASE_PATIENCE));
         }
         self.tell_script(id, held.session.as_deref(), held.context, word, held.number);
-        (verdict == Verdict::Wait).then_some(HeldIn::Script(InScript { is_told: true, ..held }))
+        (verdict == Verdict::Wait).then_some(HeldIn::Script(held))
     }
 }
