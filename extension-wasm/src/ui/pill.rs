@@ -15,7 +15,7 @@ use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
 
 use crate::chrome::{Port, global};
 use crate::messages::FromPill;
-use crate::ui::dom::{add, set};
+use crate::ui::{add, draw_panel, set};
 
 struct Pill {
     root: Element,
@@ -54,18 +54,8 @@ impl Pill {
         set(&mover, "title", "Move out of the way");
         set(&mover, "aria-label", "Move out of the way");
         body().set_hidden(true);
-        Self {
-            root,
-            panel,
-            title,
-            detail,
-            controls,
-            mover,
-            view: RefCell::default(),
-            twist: Cell::default(),
-            halted_at: Cell::default(),
-            is_cut_off: Cell::default(),
-        }
+        let (view, twist, halted_at, is_cut_off) = Default::default();
+        Self { root, panel, title, detail, controls, mover, view, twist, halted_at, is_cut_off }
     }
 
     fn render(&self, view: PillView) {
@@ -85,7 +75,7 @@ impl Pill {
             self.panel.set_text_content(None);
             self.panel.unchecked_ref::<HtmlElement>().set_hidden(view.panel.is_none());
             if let Some(panel) = &view.panel {
-                super::panel::draw(&self.panel, panel, |reply| json::text(&reply));
+                draw_panel(&self.panel, panel, |reply| json::text(&reply));
             }
         }
         let buttons = self.root.get_elements_by_tag_name("button");

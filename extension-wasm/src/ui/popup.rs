@@ -19,7 +19,7 @@ use web_sys::{Element, HtmlElement, HtmlInputElement};
 
 use crate::chrome::{Port, Tab, call};
 use crate::messages::{Overview, POPUP_PORT, PopupRequest};
-use crate::ui::dom::{add, set};
+use crate::ui::{add, draw_panel, set};
 
 const NOTE_LABEL: &str = "A note for the agent, if you deny";
 
@@ -44,15 +44,12 @@ impl BrowserState {
             call("tabs.query", [json!({ "active": true, "currentWindow": true })]).await.unwrap_or_default();
         let commands: Vec<Command> = call("commands.getAll", json!([])).await.unwrap_or_default();
         let pause = commands.into_iter().find(|command| command.name == "pause-all" && !command.shortcut.is_empty());
-        Self {
-            tabs,
-            here: here.into_iter().find(|tab| tab.url.starts_with("http")),
-            shortcut: pause.map(|pause| pause.shortcut),
-        }
+        let here = here.into_iter().find(|tab| tab.url.starts_with("http"));
+        Self { tabs, here, shortcut: pause.map(|pause| pause.shortcut) }
     }
 }
 
-/// A button carries its wish, so that one listener serves them all.
+/// A button carries its request, so that one listener serves them all.
 fn button(parent: &Element, class: &str, label: &str, request: &PopupRequest) -> Element {
     let button = add(parent, "button", class, label);
     set(&button, "value", &json::text(request));
@@ -73,7 +70,7 @@ fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
     if let Some(panel) = &pill.panel {
         let request = |reply| json::text(&PopupRequest::Reply { tab: tab.id, reply, note: String::new() });
         let root = add(list, "li", "panel", "");
-        crate::ui::panel::draw(&root, panel, request);
+        draw_panel(&root, panel, request);
         if let Some(choice) = &panel.choice {
             let note = add(&root, "input", "", "");
             set(&note, "id", &note_id(tab.id, choice.question));

@@ -2,6 +2,7 @@
 
 use pillion_broker::{CommandError, Input, Millis, Ticket};
 use pillion_protocol::Command;
+use pillion_protocol::params::ProtocolError;
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -14,16 +15,12 @@ use crate::chrome::{Tab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
 const FOREIGN_FRAME: &str = "of different extension";
+const NOT_SENT: [&str; 4] = ["not attached", "Cannot access", "Cannot attach", "No tab with"];
 const ATTEMPTS: usize = 5;
 /// Long enough for a tab that is closing to be gone.
 const REATTACH: Millis = 50;
 /// While the person drives, such a frame is theirs to use, so we wait for it to go.
 const REATTACH_POLITELY: Millis = 500;
-
-#[derive(Deserialize)]
-struct ProtocolError {
-    message: String,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -50,13 +47,7 @@ fn classify(error: String) -> CommandError {
     match json::parse::<ProtocolError>(&error) {
         Ok(ProtocolError { message }) => CommandError::Browser(message),
         Err(_) if error.contains("Detached while") => CommandError::Interrupted,
-        Err(_)
-            if ["not attached", "Cannot access", "Cannot attach", "No tab with"]
-                .iter()
-                .any(|words| error.contains(words)) =>
-        {
-            CommandError::NotSent
-        }
+        Err(_) if NOT_SENT.iter().any(|words| error.contains(words)) => CommandError::NotSent,
         Err(_) => CommandError::Browser(error),
     }
 }
@@ -77,7 +68,7 @@ pub fn send(tab: TabId, Cdp { session, method, params }: Cdp, ticket: Option<Tic
 }
 
 pub async fn attach(tab: TabId, evict: bool) {
-    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed { tab }) };
+    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed(tab)) };
     feed(Input::Front { tab, front: found.active });
     let target = json!({ "tabId": tab });
     let mut result = Ok(());
@@ -97,7 +88,7 @@ pub async fn attach(tab: TabId, evict: bool) {
         }
     }
     if result.as_ref().is_err_and(|why| why.contains(FOREIGN_FRAME)) {
-        after(REATTACH_POLITELY, move || feed(Input::Retry { tab }));
+        after(REATTACH_POLITELY, move || feed(Input::Retry(tab)));
     }
     feed(Input::Attached { tab, result });
 }
@@ -105,7 +96,7 @@ pub async fn attach(tab: TabId, evict: bool) {
 pub fn on_detach(tab: TabId, by_person: bool) {
     feed(Input::Detached { tab, by_person });
     // Without the debugger, nothing would notice the person taking over.
-    after(REATTACH, move || feed(Input::Retry { tab }));
+    after(REATTACH, move || feed(Input::Retry(tab)));
 }
 
 pub async fn release(tab: TabId) {

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 
-use super::{debugger, downloads, feed, native, notifications, pages, shared_workers, tabs, upgrade, with};
+use super::{debugger, downloads, feed, native, notifications, pages, shared_workers, tabs, upgrade_if_due, with};
 use crate::chrome::{WindowId, from_js, text_of};
 
 /// The fields that we read, of the first argument of any event.
@@ -55,7 +55,7 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         "downloads.onCreated" => downloads::on_created(from_js(&args.get(0))?),
         "downloads.onChanged" => spawn_local(downloads::on_changed(from_js(&args.get(0))?)),
         "tabs.onActivated" => tabs::on_activated(details().window_id, details().tab_id),
-        "tabs.onRemoved" => feed(Input::Removed { tab: from_js(&args.get(0))? }),
+        "tabs.onRemoved" => feed(Input::Removed(from_js(&args.get(0))?)),
         "notifications.onClicked" => spawn_local(notifications::on_clicked(text(0))),
         "webNavigation.onErrorOccurred" => {
             let Details { tab_id: tab, frame_id, url, error, .. } = details();
@@ -87,7 +87,7 @@ fn dispatch(name: &str, args: &Array) -> Option<()> {
         "runtime.onConnect" => pages::on_connect(&args.get(0).unchecked_into()),
         "alarms.onAlarm" => {
             native::connect();
-            spawn_local(upgrade::reload_if_due());
+            spawn_local(upgrade_if_due());
         }
         _ => {}
     }

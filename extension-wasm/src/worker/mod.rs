@@ -10,7 +10,6 @@ mod pages;
 mod screen;
 mod shared_workers;
 mod tabs;
-mod upgrade;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -21,10 +20,11 @@ use pillion_wire::TabId;
 use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::spawn_local;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 
 use crate::chrome::{self, Port, call, fire};
 
+#[derive(Default)]
 struct Worker {
     /// The loader's check for a newer build on disk.
     is_outdated: Option<js_sys::Function>,
@@ -53,16 +53,7 @@ fn config() -> Config {
 }
 
 thread_local! {
-    static WORKER: RefCell<Worker> = RefCell::new(Worker {
-        is_outdated: None,
-        broker: Broker::new(config()),
-        native: native::Native::default(),
-        strip: tabs::TabStrip::default(),
-        last_rule_id: 0,
-        pills: HashMap::new(),
-        popups: Vec::new(),
-        shared_workers: HashMap::new(),
-    });
+    static WORKER: RefCell<Worker> = RefCell::new(Worker { broker: Broker::new(config()), ..Worker::default() });
 }
 
 fn with<T>(work: impl FnOnce(&mut Worker) -> T) -> T {
@@ -84,26 +75,26 @@ fn feed(input: Input) {
     for effect in effects {
         match effect {
             Effect::Notify { conn, notice } => native::notify(conn, &notice),
-            Effect::Drop { conn } => native::hang_up(conn),
+            Effect::Drop(conn) => native::hang_up(conn),
             Effect::Command { tab, message, ticket } => debugger::send(tab, message, ticket),
             Effect::SetRules { rules, coarse } => network_rules::set(&rules, coarse),
-            Effect::Reload { tab } => fire("tabs.reload", [tab]),
-            Effect::Create { ticket } => {
+            Effect::Reload(tab) => fire("tabs.reload", [tab]),
+            Effect::Create(ticket) => {
                 spawn_local(async move { feed(Input::Created { ticket, result: tabs::create().await }) })
             }
             Effect::Attach { tab, evict } => spawn_local(debugger::attach(tab, evict)),
             Effect::JoinWorkers { tab, origin } => spawn_local(shared_workers::join(tab, origin)),
-            Effect::LeaveWorkers { tab } => shared_workers::leave(tab),
+            Effect::LeaveWorkers(tab) => shared_workers::leave(tab),
             Effect::Group { tab, agent, name } => tabs::group(tab, agent, name),
-            Effect::KeepBehind { tab } => spawn_local(tabs::keep_behind(tab)),
-            Effect::ShowNotification { tab } => spawn_local(notifications::show(tab)),
-            Effect::Show { tab } => spawn_local(tabs::show(tab)),
-            Effect::ClearNotification { tab } => notifications::clear(tab),
-            Effect::Release { tab } => spawn_local(debugger::release(tab)),
-            Effect::Close { tab } => spawn_local(debugger::close(tab)),
+            Effect::KeepBehind(tab) => spawn_local(tabs::keep_behind(tab)),
+            Effect::ShowNotification(tab) => spawn_local(notifications::show(tab)),
+            Effect::Show(tab) => spawn_local(tabs::show(tab)),
+            Effect::ClearNotification(tab) => notifications::clear(tab),
+            Effect::Release(tab) => spawn_local(debugger::release(tab)),
+            Effect::Close(tab) => spawn_local(debugger::close(tab)),
             // A timer may fire a little early by the wall clock.
             Effect::Wake { after: delay } => after(delay + 5, || feed(Input::Wake)),
-            Effect::Redraw { tab } => pages::draw_pill(tab),
+            Effect::Redraw(tab) => pages::draw_pill(tab),
             Effect::Changed => {}
         }
     }
@@ -116,6 +107,23 @@ fn feed(input: Input) {
 fn store() {
     let stored = with(|worker| json!({ "broker": worker.broker.save(), "groups": worker.strip.groups }));
     fire("storage.session.set", [stored]);
+}
+
+/// A reload forgets whose each tab is, and who is paused or stopped.
+fn is_idle() -> bool {
+    with(|worker| worker.broker.agents().iter().all(|agent| agent.tabs.is_empty() && agent.lease.is_agent()))
+}
+
+async fn is_outdated() -> Option<bool> {
+    let answer = with(|worker| worker.is_outdated.clone())?.call0(&JsValue::NULL).ok()?;
+    JsFuture::from(js_sys::Promise::from(answer)).await.ok()?.as_bool()
+}
+
+/// Takes up the files of a newer pillion, once that would cost nobody anything.
+async fn upgrade_if_due() {
+    if is_idle() && is_outdated().await == Some(true) && is_idle() {
+        chrome::reload_extension();
+    }
 }
 
 /// Restores the state. The loader holds back the browser's events until this is done.
@@ -141,6 +149,6 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
     feed(Input::Restored);
     // If the worker is stopped while nothing else would wake it, this does.
     fire("alarms.create", ("reconnect", json!({ "periodInMinutes": 0.5 })));
-    upgrade::reload_if_due().await;
+    upgrade_if_due().await;
     native::start().await;
 }

@@ -8,7 +8,7 @@ use pillion_wire::{ConnId, HOST_NAME, Version, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{after, feed, pages, upgrade, with};
+use super::{after, feed, pages, upgrade_if_due, with};
 use crate::chrome::{self, Port, attempt, call, from_js, global};
 
 const FIRST_RETRY: Millis = 100;
@@ -108,9 +108,9 @@ fn on_frame(frame: String) {
             Err(_) => hang_up(conn),
         },
         Ok(Some(ToExtension::Gone { conn })) => {
-            feed(Input::Gone { conn });
+            feed(Input::Gone(conn));
             // A server that cannot work with this build hangs up at once, and then waits for the next.
-            wasm_bindgen_futures::spawn_local(upgrade::reload_if_due());
+            wasm_bindgen_futures::spawn_local(upgrade_if_due());
         }
         Ok(Some(ToExtension::Grants(grants))) => {
             if with(|worker| worker.native.grants.replace(grants.clone())) != Some(grants) {

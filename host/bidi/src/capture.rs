@@ -1,5 +1,6 @@
 //! Screenshots and PDFs.
 
+use pillion_protocol::params::Base64File;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -23,11 +24,6 @@ struct Clip {
     scale: f64,
 }
 
-#[derive(Deserialize)]
-struct Data {
-    data: String,
-}
-
 impl Browser {
     pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> CommandResult {
         let (mime, quality) =
@@ -37,7 +33,7 @@ impl Browser {
             params["origin"] = "document".into();
             params["clip"] = json!({ "type": "box", "x": x, "y": y, "width": width, "height": height });
         }
-        let Data { data } = self.socket.call("browsingContext.captureScreenshot", params).await?;
+        let Base64File { data } = self.socket.call("browsingContext.captureScreenshot", params).await?;
         let Some(scale) = clip.map(|clip| clip.scale).filter(|&scale| scale < 1.0) else {
             return Ok(json!({ "data": data }));
         };
@@ -53,7 +49,7 @@ impl Browser {
     }
 
     pub(crate) async fn print(&self, tab: &str) -> CommandResult {
-        let Data { data } =
+        let Base64File { data } =
             self.socket.call("browsingContext.print", json!({ "context": tab, "background": true })).await?;
         Ok(json!({ "data": data }))
     }

@@ -106,11 +106,10 @@ impl Browser {
             RuntimeEnable | RuntimeDiscardConsoleEntries | RuntimeRunIfWaitingForDebugger => done(),
             // The callers of these two go on without a result.
             NetworkStreamResourceContent | TargetGetTargets => Err(unsupported()),
-            // Only the proxy needs these.
-            FetchContinueWithAuth | NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => {
-                Err(unsupported())
-            }
+            // Only the proxy and the demo need these.
+            NetworkGetAllCookies | NetworkSetCookies | NetworkDeleteCookies => Err(unsupported()),
             PageGetFrameTree | PageSetLifecycleEventsEnabled | RuntimeGetIsolateId => Err(unsupported()),
+            FetchContinueWithAuth | ExtensionsLoadUnpacked => Err(unsupported()),
         }
     }
 }

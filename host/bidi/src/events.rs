@@ -65,10 +65,10 @@ enum Report {
     SentOnSocket,
 }
 
+/// The broker and the engine know such a page by [`Frame::unreachable_url`], as they do in Chromium.
 fn is_error_page(url: &str) -> bool {
-    ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"]
-        .iter()
-        .any(|page| url.starts_with(page))
+    const PAGES: [&str; 4] = ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
+    PAGES.iter().any(|page| url.starts_with(page))
 }
 
 /// Such as `tel:`. The page stays and is not told, so the navigation would be taken for the person's.

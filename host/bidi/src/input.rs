@@ -272,9 +272,8 @@ impl Browser {
     }
 
     async fn give_files(&self, frame: &str, input: &str, files: &[String]) -> Result<(), Fault> {
-        self.socket
-            .order("input.setFiles", json!({ "context": frame, "element": { "sharedId": input }, "files": files }))
-            .await
+        let params = json!({ "context": frame, "element": { "sharedId": input }, "files": files });
+        self.socket.order("input.setFiles", params).await
     }
 
     /// The innermost frame at a point of the tab, and that point in it.
@@ -289,11 +288,8 @@ impl Browser {
     }
 
     /// BiDi starts a native drag, but cannot carry it on. So a script makes its events, within one document.
-    pub(crate) async fn drag(
-        &self,
-        tab: &str,
-        InputParams { r#type: kind, x, y, data, .. }: InputParams,
-    ) -> CommandResult {
+    pub(crate) async fn drag(&self, tab: &str, event: InputParams) -> CommandResult {
+        let InputParams { r#type: kind, x, y, data, .. } = event;
         let _input = self.lock_input(tab).await?;
         let source = self.state().tab(tab)?.drag.clone();
         let (frame, x, y) = self.frame_at(tab, x, y).await?;

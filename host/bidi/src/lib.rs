@@ -14,7 +14,6 @@ mod history;
 mod input;
 mod navigate;
 mod network;
-mod objects;
 mod scripts;
 mod socket;
 mod state;

@@ -10,26 +10,18 @@ use crate::network::chromiums_name;
 use crate::scripts::WORLD;
 use crate::state::target;
 
-#[derive(Deserialize)]
-pub struct Address {
+/// The parameters of any command here.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageParams {
     url: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct HistoryEntry {
     entry_id: usize,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DialogAnswer {
     accept: bool,
     prompt_text: String,
 }
 
 impl Browser {
-    pub(crate) async fn navigate(&self, tab: &str, Address { url }: Address) -> CommandResult {
+    pub(crate) async fn navigate(&self, tab: &str, PageParams { url, .. }: PageParams) -> CommandResult {
         self.state().tab(tab)?.history.next = Step::Push;
         match self.socket.order("browsingContext.navigate", json!({ "context": tab, "url": url })).await {
             Err(fault) if fault.code == "unknown error" => Ok(json!({ "errorText": chromiums_name(&fault.message) })),
@@ -44,7 +36,7 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn traverse(&self, tab: &str, HistoryEntry { entry_id }: HistoryEntry) -> CommandResult {
+    pub(crate) fn traverse(&self, tab: &str, PageParams { entry_id, .. }: PageParams) -> CommandResult {
         let mut state = self.state();
         let history = &mut state.tab(tab)?.history;
         history.next = Step::To(entry_id);
@@ -62,17 +54,11 @@ impl Browser {
     }
 
     pub(crate) async fn stop_loading(&self, tab: &str) -> CommandResult {
-        self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await?;
-        done()
+        self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await.and(done())
     }
 
-    pub(crate) async fn answer_dialog(
-        &self,
-        tab: &str,
-        DialogAnswer { accept, prompt_text }: DialogAnswer,
-    ) -> CommandResult {
-        let answer = json!({ "context": tab, "accept": accept, "userText": prompt_text });
-        self.socket.order("browsingContext.handleUserPrompt", answer).await?;
-        done()
+    pub(crate) async fn answer_dialog(&self, tab: &str, params: PageParams) -> CommandResult {
+        let answer = json!({ "context": tab, "accept": params.accept, "userText": params.prompt_text });
+        self.socket.order("browsingContext.handleUserPrompt", answer).await.and(done())
     }
 }

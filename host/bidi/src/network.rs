@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use pillion_model::address::url_matches;
 use pillion_protocol::Event;
 use pillion_protocol::params::{Interception, RequestPattern};
 use pillion_wire::json;
 use pillion_wire::origins::could_write;
 use serde::Deserialize;
-use serde_json::json;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::Browser;
@@ -34,6 +35,11 @@ pub struct RequestParams {
     request_id: String,
     /// The address at which the broker wants the request parked.
     url: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct ExtraHeaders {
+    headers: BTreeMap<String, String>,
 }
 
 #[derive(Deserialize)]
@@ -65,9 +71,9 @@ struct Request {
 }
 
 #[derive(Deserialize)]
-pub struct Header {
-    pub name: String,
-    pub value: RemoteValue,
+struct Header {
+    name: String,
+    value: RemoteValue,
 }
 
 #[derive(Default, Deserialize)]
@@ -146,9 +152,15 @@ pub fn chromiums_name(error: &str) -> String {
     known.map_or_else(|| error.trim_start_matches("Error: ").into(), |(_, name)| format!("net::ERR_{name}"))
 }
 
-#[derive(Deserialize)]
-pub struct ExtraHeaders {
-    headers: std::collections::BTreeMap<String, String>,
+fn header(name: &str, bytes: &[u8]) -> Value {
+    json!({ "name": name, "value": { "type": "base64", "value": BASE64_STANDARD.encode(bytes.trim_ascii()) } })
+}
+
+/// Firefox gives all cookies as the lines of one header, and takes them back only one by one.
+fn each_line(Header { name, value }: &Header) -> Vec<Value> {
+    let decoded = || BASE64_STANDARD.decode(value.value.as_str()?).ok();
+    let bytes = value.text().map(String::into_bytes).or_else(decoded).unwrap_or_default();
+    bytes.split(|&byte| byte == b'\n').map(|line| header(name, line)).collect()
 }
 
 impl Browser {
@@ -316,5 +328,20 @@ impl Browser {
             }
             _ => {}
         }
+    }
+
+    /// Keeps `object` and `embed` out of a frame's first page. That page may take over the window of the blank one.
+    /// `page/main-world.js` does not run again then, so the policy that it would have set comes as a header. If Firefox
+    /// refuses the headers, the page fails to load.
+    fn continue_without_objects(self: &Arc<Self>, request: String, own: &[Header]) {
+        let policy = header("Content-Security-Policy", b"object-src 'none'");
+        let headers: Vec<_> = own.iter().flat_map(each_line).chain([policy]).collect();
+        let browser = self.clone();
+        tokio::spawn(async move {
+            let onward = json!({ "request": request, "headers": headers });
+            if browser.socket.order("network.continueResponse", onward).await.is_err() {
+                browser.socket.tell("network.failRequest", json!({ "request": request }));
+            }
+        });
     }
 }

@@ -15,6 +15,8 @@ use crate::state::{Realm, State, target};
 pub const WORLD: &str = "pillion";
 /// A channel whose name has a space carries a binding's calls.
 const CHANNEL: &str = "pillion";
+/// The words by which the engine knows that a document went away during a call.
+const DESTROYED: &str = "Execution context was destroyed";
 
 const MARKS: &str = include_str!(concat!(env!("OUT_DIR"), "/page/input-marks.js"));
 const HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/page/helper.js"));
@@ -138,9 +140,8 @@ impl Browser {
         state.frames.get(frame)?;
         state.realm_number(id).or_else(|| {
             let number = state.next_number();
-            state
-                .realms
-                .insert(number, Realm { id: id.into(), frame: frame.into(), sandbox, origin, temporary: Vec::new() });
+            let realm = Realm { id: id.into(), frame: frame.into(), sandbox, origin, temporary: Vec::new() };
+            state.realms.insert(number, realm);
             self.announce_realm(state, number, None);
             Some(number)
         })
@@ -169,7 +170,7 @@ impl Browser {
         params["awaitPromise"] = (params["awaitPromise"] != false).into();
         self.socket.call("script.callFunction", params).await.map_err(|fault| match fault.code.as_str() {
             "no such frame" | "no such handle" | "no such node" => Fault::new("Cannot find context with specified id"),
-            _ if fault.message.contains("AbortError") => Fault::new("Execution context was destroyed"),
+            _ if fault.message.contains("AbortError") => Fault::new(DESTROYED),
             _ => fault,
         })
     }
@@ -206,11 +207,10 @@ impl Browser {
         let Some(handle) = result.handle else { return Ok(json!({ "result": { "value": result.value } })) };
         let (state, frame) = (&mut *self.state(), target["context"].as_str().unwrap_or_default());
         let number = self.note_realm(state, &realm, frame, target["sandbox"].as_str().map(Into::into), String::new());
-        let number = number.ok_or_else(|| Fault::new("Execution context was destroyed"))?;
-        state
-            .realms
-            .entry(number)
-            .and_modify(|realm| realm.temporary.extend(params.object_group.as_ref().map(|_| handle.clone())));
+        let number = number.ok_or_else(|| Fault::new(DESTROYED))?;
+        if params.object_group.is_some() {
+            state.realms.entry(number).and_modify(|realm| realm.temporary.push(handle.clone()));
+        }
         Ok(json!({ "result": { "objectId": format!("{number} {handle}") } }))
     }
 
@@ -222,7 +222,7 @@ impl Browser {
         let arguments = json!({ "arguments": channel(CHANNEL) });
         let made = self.call_function(target(&frame_id, Some(WORLD)), &helper(), arguments).await?;
         let number = self.note_realm(&mut self.state(), &made.realm, &frame_id, Some(WORLD.into()), String::new());
-        Ok(json!({ "executionContextId": number.ok_or_else(|| Fault::new("Execution context was destroyed"))? }))
+        Ok(json!({ "executionContextId": number.ok_or_else(|| Fault::new(DESTROYED))? }))
     }
 
     pub(crate) async fn evaluate(&self, tab: &str, params: Params) -> CommandResult {
@@ -260,7 +260,7 @@ impl Browser {
         let call = json!({ "this": this, "arguments": params.arguments.iter().map(argument).collect::<Vec<_>>() });
         self.answer(target, &function, call, &params).await.map_err(|fault| {
             // It was there when the call began.
-            if self.state().realm(tab, realm).is_err() { Fault::new("Execution context was destroyed") } else { fault }
+            if self.state().realm(tab, realm).is_err() { Fault::new(DESTROYED) } else { fault }
         })
     }
 
@@ -332,11 +332,10 @@ impl Browser {
         let mut state = self.state();
         let mut number = |node: &RemoteValue| node.shared_id.clone().map(|id| state.node_number(&frame, id));
         let root = RemoteValue::deserialize(&node.value["shadowRoot"]).ok().filter(|root| root.shared_id.is_some());
-        let roots: Vec<_> = root
-            .iter()
-            .map(|root| json!({ "backendNodeId": number(root), "shadowRootType": root.value["mode"] }))
-            .collect();
-        Ok(json!({ "node": { "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": roots } }))
+        let root = root.map(|root| json!({ "backendNodeId": number(&root), "shadowRootType": root.value["mode"] }));
+        Ok(
+            json!({ "node": { "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": root.as_slice() } }),
+        )
     }
 
     pub(crate) async fn resolve_node(&self, tab: &str, params: Params) -> CommandResult {

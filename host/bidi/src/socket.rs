@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_cdp::pipe::{Incoming, Transport, UNSUPPORTED};
 use pillion_wire::json;
 use serde::Deserialize;
@@ -59,12 +59,8 @@ impl Socket {
         (Self { outgoing, calls: Mutex::default() }, incoming)
     }
 
-    fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock()
-    }
-
     fn send(&self, method: &str, params: &Value, caller: Option<Caller>) {
-        let mut calls = self.calls();
+        let mut calls = self.calls.lock();
         calls.last += 1;
         let id = calls.last;
         tracing::trace!(id, method, "bidi command");
@@ -96,14 +92,19 @@ impl Socket {
             match json::parse(&text) {
                 Ok(Message { id: Some(id), params, error: code, message, .. }) => {
                     tracing::trace!(id, code, "bidi result");
-                    _ = self.calls().open.remove(&id).map(|caller| caller.send(params.ok_or(Fault { code, message })));
+                    _ = self
+                        .calls
+                        .lock()
+                        .open
+                        .remove(&id)
+                        .map(|caller| caller.send(params.ok_or(Fault { code, message })));
                 }
                 Ok(Message { method, params: Some(params), .. }) => return Some((method, params)),
                 Ok(_) => {}
                 Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
             }
         }
-        *self.calls() = Calls { has_ended: true, ..Calls::default() };
+        *self.calls.lock() = Calls { has_ended: true, ..Calls::default() };
         None
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pillion_protocol::Event;
-use pillion_protocol::params::TargetInfo;
+use pillion_protocol::params::{TargetInfo, TargetParams};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -34,13 +34,6 @@ pub struct Context {
 #[derive(Deserialize)]
 struct Tree {
     contexts: Vec<Context>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Named {
-    #[serde(alias = "sessionId")]
-    target_id: String,
 }
 
 #[derive(Deserialize)]
@@ -127,21 +120,19 @@ impl Browser {
         Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
     }
 
-    pub(crate) async fn close_tab(&self, Named { target_id }: Named) -> CommandResult {
+    pub(crate) async fn close_tab(&self, TargetParams { target_id, .. }: TargetParams) -> CommandResult {
         let _turn = self.opening.lock().await;
         // A request that starts as its page goes is never held.
         if self.state().tab(&target_id).is_ok_and(|tab| tab.has_blocked_requests) {
             let offline = json!({ "contexts": [target_id], "networkConditions": { "type": "offline" } });
             _ = timeout(OFFLINE_PATIENCE, self.socket.order("emulation.setNetworkConditions", offline)).await;
         }
-        self.socket.order("browsingContext.close", json!({ "context": target_id })).await?;
-        done()
+        self.socket.order("browsingContext.close", json!({ "context": target_id })).await.and(done())
     }
 
-    pub(crate) async fn show_tab(&self, Named { target_id }: Named) -> CommandResult {
+    pub(crate) async fn show_tab(&self, TargetParams { target_id, .. }: TargetParams) -> CommandResult {
         self.state().focused = None;
-        self.socket.order("browsingContext.activate", json!({ "context": target_id })).await?;
-        done()
+        self.socket.order("browsingContext.activate", json!({ "context": target_id })).await.and(done())
     }
 
     /// A page has focus events, and takes editing commands, only while it has Firefox's one focus.
@@ -156,17 +147,17 @@ impl Browser {
         _ = timeout(FOCUS_PATIENCE, work).await;
     }
 
-    pub(crate) fn attach(&self, Named { target_id }: Named) -> CommandResult {
+    pub(crate) fn attach(&self, TargetParams { target_id, .. }: TargetParams) -> CommandResult {
         self.state().tab(&target_id)?;
         Ok(json!({ "sessionId": target_id }))
     }
 
-    pub(crate) fn detach(&self, Named { target_id }: Named) -> CommandResult {
+    pub(crate) fn detach(&self, TargetParams { session_id, .. }: TargetParams) -> CommandResult {
         let mut state = self.state();
-        let tab = state.tab(&target_id)?;
+        let tab = state.tab(&session_id)?;
         (tab.is_agents, tab.interception) = (false, None);
-        self.continue_all_requests(&mut state, &target_id);
-        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": target_id }));
+        self.continue_all_requests(&mut state, &session_id);
+        self.emit(None, Event::TargetDetachedFromTarget, json!({ "sessionId": session_id }));
         done()
     }
 

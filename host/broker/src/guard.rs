@@ -95,7 +95,7 @@ impl Broker {
     pub(crate) fn redraw(&mut self, tab: TabId) {
         if let Some(view) = self.pill(tab) {
             self.tell_guard(tab, "render", json!([view]), None);
-            self.effects.push(Effect::Redraw { tab });
+            self.effects.push(Effect::Redraw(tab));
         }
     }
 

@@ -55,9 +55,7 @@ pub enum Input {
         request: Request,
     },
     /// A client hung up.
-    Gone {
-        conn: ConnId,
-    },
+    Gone(ConnId),
     /// Clients can reach the broker again. Those that do not come back soon count as gone.
     LinkUp,
     /// All connections are lost, through no act of the clients.
@@ -107,18 +105,14 @@ pub enum Input {
         id: String,
         end: Progress,
     },
-    Removed {
-        tab: TabId,
-    },
+    Removed(TabId),
     /// The tab has a new top document. `by_person` says that the browser puts it down to its own controls.
     Committed {
         tab: TabId,
         by_person: bool,
     },
     /// Whatever kept the debugger out of the tab may be gone.
-    Retry {
-        tab: TabId,
-    },
+    Retry(TabId),
     /// Whether the tab is the active one of its window. Until told, the broker assumes that it may be.
     Front {
         tab: TabId,
@@ -164,9 +158,7 @@ pub enum Effect {
         notice: Notice,
     },
     /// Hang up on a client.
-    Drop {
-        conn: ConnId,
-    },
+    Drop(ConnId),
     /// Send a command, in order. With a ticket, answer with [`Input::Result`].
     Command {
         tab: TabId,
@@ -178,13 +170,9 @@ pub enum Effect {
         rules: Vec<serde_json::Value>,
         coarse: bool,
     },
-    Reload {
-        tab: TabId,
-    },
+    Reload(TabId),
     /// Open `about:blank` in the background, and answer with [`Input::Created`].
-    Create {
-        ticket: Ticket,
-    },
+    Create(Ticket),
     /// Attach the debugger, and answer with [`Input::Attached`]. With `evict`, the agent holds the tab, and frames
     /// of other extensions that block the debugger may be removed.
     Attach {
@@ -198,9 +186,7 @@ pub enum Effect {
         origin: Origin,
     },
     /// Detach from all of the tab's shared workers.
-    LeaveWorkers {
-        tab: TabId,
-    },
+    LeaveWorkers(TabId),
     /// Show the tab as this agent's.
     Group {
         tab: TabId,
@@ -208,37 +194,23 @@ pub enum Effect {
         name: String,
     },
     /// The browser has brought this tab to the front by itself, or is about to. Undo that.
-    KeepBehind {
-        tab: TabId,
-    },
+    KeepBehind(TabId),
     /// The tab's pill needs the person. If they cannot see it, tell them.
-    ShowNotification {
-        tab: TabId,
-    },
+    ShowNotification(TabId),
     /// The pill needs the person no longer.
-    ClearNotification {
-        tab: TabId,
-    },
+    ClearNotification(TabId),
     /// The tab has got the stage. Bring it to the front.
-    Show {
-        tab: TabId,
-    },
+    Show(TabId),
     /// Detach, and leave the tab to the person.
-    Release {
-        tab: TabId,
-    },
+    Release(TabId),
     /// Close the tab without asking its page, and answer with [`Input::Removed`].
-    Close {
-        tab: TabId,
-    },
+    Close(TabId),
     /// Send [`Input::Wake`] after this long.
     Wake {
         after: Millis,
     },
     /// [`Broker::pill`](crate::Broker::pill) has changed for this tab.
-    Redraw {
-        tab: TabId,
-    },
+    Redraw(TabId),
     /// What the broker [saves](crate::Broker::save), its [agents](crate::Broker::agents) or its
     /// [network rules](crate::Broker::network_rules) have changed.
     Changed,

@@ -38,7 +38,7 @@ pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, 
 use crate::network::{closing_rules, timing};
 use crate::person::input_marks;
 use crate::person::questions::COVERED;
-use crate::state::{Client, ClientId, Tab, Then};
+use crate::state::{Client, ClientId, Live, Tab, Then};
 pub use crate::tabs::downloads::Download;
 use crate::tabs::downloads::Downloads;
 
@@ -94,33 +94,25 @@ impl Broker {
 
     /// Takes up the state that [`Broker::save`] gave. Feed it [`Input::Restored`] next.
     pub fn restore(config: Config, saved: &str) -> Option<Self> {
-        let saved: Saved<BTreeMap<ClientId, Client>, BTreeMap<TabId, Tab>, Downloads> =
-            serde_json::from_str(saved).ok()?;
-        (saved.version == SAVED_VERSION).then(|| Self {
-            counter: saved.clients.keys().copied().max().unwrap_or(0),
-            clients: saved.clients,
-            tabs: saved.tabs,
-            downloads: saved.downloads,
-            ..Self::new(config)
-        })
+        let Saved { version: SAVED_VERSION, clients, tabs, downloads } = serde_json::from_str(saved).ok()? else {
+            return None;
+        };
+        let restored = Self { clients, tabs, downloads, ..Self::new(config) };
+        Some(Self { counter: restored.clients.keys().copied().max().unwrap_or(0), ..restored })
     }
 
     /// The text holds what the person typed, so it belongs in memory, never on disk.
     pub fn save(&self) -> String {
-        pillion_wire::json::text(&Saved {
-            version: SAVED_VERSION,
-            clients: &self.clients,
-            tabs: &self.tabs,
-            downloads: &self.downloads,
-        })
+        let Self { clients, tabs, downloads, .. } = self;
+        pillion_wire::json::text(&Saved { version: SAVED_VERSION, clients, tabs, downloads })
     }
 
     pub fn handle(&mut self, now: Millis, input: Input) -> Vec<Effect> {
         self.now = now;
-        let mut closed = None;
+        let closed = if let Input::Removed(tab) = input { Some(tab) } else { None };
         match input {
             Input::Request { conn, request } => self.on_request(conn, request),
-            Input::Gone { conn } => self.on_gone(conn),
+            Input::Gone(conn) => self.on_gone(conn),
             Input::LinkUp => self.on_link_up(),
             Input::LinkDown => self.on_link_down(),
             Input::Restored => self.on_restored(),
@@ -133,12 +125,9 @@ impl Broker {
             Input::Popup { opener, tab, url } => self.on_popup(opener, tab, url),
             Input::Download(download) => self.on_download(download),
             Input::DownloadEnded { id, end } => self.on_download_end(&id, end),
-            Input::Removed { tab } => {
-                self.on_removed(tab);
-                closed = Some(tab);
-            }
+            Input::Removed(tab) => self.on_removed(tab),
             Input::Committed { tab, by_person } => self.on_committed(tab, by_person),
-            Input::Retry { tab } => self.attach(tab),
+            Input::Retry(tab) => self.attach(tab),
             Input::Front { tab, front } => self.on_front(tab, front),
             Input::Control { scope, control } => self.control(scope, control),
             Input::Press { tab, press } => self.on_press(tab, press),
@@ -212,8 +201,20 @@ impl Broker {
         self.clients.iter().map(agent).collect()
     }
 
+    fn live(&self, id: TabId) -> Option<&Live> {
+        self.tabs.get(&id).map(|tab| &tab.live)
+    }
+
+    fn client_of(&self, id: TabId) -> Option<&Client> {
+        self.clients.get(&self.tabs.get(&id)?.owner)
+    }
+
+    fn tabs_where(&self, is_wanted: impl Fn(&Tab) -> bool) -> Vec<TabId> {
+        self.tabs.iter().filter(|(_, tab)| is_wanted(tab)).map(|(&id, _)| id).collect()
+    }
+
     fn tabs_of(&self, owner: ClientId) -> Vec<TabId> {
-        self.tabs.iter().filter(|(_, tab)| tab.owner == owner).map(|(&id, _)| id).collect()
+        self.tabs_where(|tab| tab.owner == owner)
     }
 
     /// The client's own lease, or else that of a tab which the person holds.

@@ -154,6 +154,7 @@ pub(crate) struct Call {
 
 /// A navigation has started that neither the agent nor the page has claimed. Until one does, it may be the
 /// person's, so nothing passes.
+#[derive(Default)]
 pub(crate) struct UnclaimedNavigation {
     pub until: Millis,
     pub held: Vec<Notice>,

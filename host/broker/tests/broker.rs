@@ -60,7 +60,7 @@ impl Bench {
         for effect in self.broker.handle(self.now, input) {
             match effect {
                 Effect::Notify { conn, notice } => self.notices.push((conn, notice)),
-                Effect::Create { ticket } => {
+                Effect::Create(ticket) => {
                     let tab = if self.broker.lease(1).is_none() { 1 } else { 2 };
                     self.feed(Input::Created { ticket, result: Ok(tab) });
                 }
@@ -245,7 +245,7 @@ fn a_pause_outlasts_its_tab_until_it_is_handed_back() {
         for (scope, control) in controls {
             bench.feed(Input::Control { scope, control });
         }
-        bench.feed(Input::Removed { tab: 1 });
+        bench.feed(Input::Removed(1));
         assert_eq!(bench.broker.agents()[0].lease, standing);
     }
 }

@@ -70,7 +70,7 @@ impl Browser {
                 Effect::Notify { notice: Notice::Held { write, .. }, .. } => {
                     self.held.push((write.id, write.body.unwrap().parse().unwrap()))
                 }
-                Effect::Create { ticket } => self.feed(Input::Created { ticket, result: Ok(1) }),
+                Effect::Create(ticket) => self.feed(Input::Created { ticket, result: Ok(1) }),
                 Effect::Attach { tab, .. } => self.feed(Input::Attached { tab, result: Ok(()) }),
                 Effect::Command { ticket: Some(ticket), .. } => {
                     let info = json::raw(&json!({ "targetInfo": { "targetId": "top", "url": "" } }));
@@ -190,7 +190,7 @@ proptest! {
                     }
                 }
                 Step::Gone | Step::LinkDown => {
-                    browser.feed(if matches!(step, Step::Gone) { Input::Gone { conn: 1 } } else { Input::LinkDown });
+                    browser.feed(if matches!(step, Step::Gone) { Input::Gone(1) } else { Input::LinkDown });
                     browser.take_all();
                     prop_assert!(open.iter().all(|number| browser.requests[number] == Stage::Failed));
                     is_undisturbed = false;

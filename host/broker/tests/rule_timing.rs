@@ -37,8 +37,8 @@ impl Browser {
         for effect in self.broker.handle(0, input) {
             match effect {
                 Effect::SetRules { rules, coarse } => self.given.push_back((json::text(&rules), coarse)),
-                Effect::Reload { tab } => self.reloaded.push(tab),
-                Effect::Create { ticket } => self.feed(Input::Created { ticket, result: Ok(1) }),
+                Effect::Reload(tab) => self.reloaded.push(tab),
+                Effect::Create(ticket) => self.feed(Input::Created { ticket, result: Ok(1) }),
                 Effect::Attach { tab, .. } => self.feed(Input::Attached { tab, result: Ok(()) }),
                 Effect::Command { ticket: Some(ticket), .. } => {
                     self.feed(Input::Result { ticket, result: Ok(json::raw(&json!({}))) });

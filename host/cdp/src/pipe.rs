@@ -4,7 +4,9 @@
 use std::pin::{Pin, pin};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt, sink, stream};
-use pillion_protocol::Command;
+pub use pillion_protocol::Command;
+use pillion_protocol::params::ProtocolError;
+use pillion_wire::json;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -66,11 +68,6 @@ pub struct Message {
     pub error: Option<ProtocolError>,
 }
 
-#[derive(Debug, Deserialize)]
-pub struct ProtocolError {
-    pub message: String,
-}
-
 /// Dropping it closes the connection. A browser on a pipe then exits.
 pub struct Pipe {
     outgoing: mpsc::UnboundedSender<String>,
@@ -100,7 +97,7 @@ impl Pipe {
         let (read, incoming) = mpsc::channel(256);
         tokio::spawn(async move {
             while let Some(text) = from_browser.next().await {
-                match pillion_wire::json::parse(&text) {
+                match json::parse(&text) {
                     Ok(message) => _ = read.send(message).await,
                     Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
                 }
@@ -117,7 +114,7 @@ impl Pipe {
     /// For a command that may not be a [`Command`], such as a CDP client's.
     pub fn send_by_name(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
         self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
-        _ = self.outgoing.send(pillion_wire::json::text(&Call { id: self.last_id, session_id, method, params }));
+        _ = self.outgoing.send(json::text(&Call { id: self.last_id, session_id, method, params }));
         self.last_id
     }
 
@@ -130,17 +127,16 @@ impl Pipe {
     pub async fn call<T: serde::de::DeserializeOwned>(
         &mut self,
         session_id: Option<&str>,
-        method: &str,
+        command: Command,
         params: impl Serialize,
     ) -> Result<T, String> {
-        let id = self.send_by_name(session_id, method, params);
+        let id = self.send(session_id, command, params);
         loop {
             match self.receive().await.ok_or("the browser has exited")? {
                 message if message.id != Some(id) => {}
                 Message { error: Some(error), .. } => return Err(error.message),
                 Message { params, .. } => {
-                    return pillion_wire::json::parse(params.as_deref().map_or("{}", RawValue::get))
-                        .map_err(|why| why.to_string());
+                    return json::parse(params.as_deref().map_or("{}", RawValue::get)).map_err(|why| why.to_string());
                 }
             }
         }

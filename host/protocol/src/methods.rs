@@ -38,6 +38,7 @@ methods! {
         DomSetFileInputFiles = "DOM.setFileInputFiles",
         DomDebuggerGetEventListeners = "DOMDebugger.getEventListeners",
         EmulationSetFocusEmulationEnabled = "Emulation.setFocusEmulationEnabled",
+        ExtensionsLoadUnpacked = "Extensions.loadUnpacked",
         FetchContinueRequest = "Fetch.continueRequest",
         FetchContinueWithAuth = "Fetch.continueWithAuth",
         FetchDisable = "Fetch.disable",

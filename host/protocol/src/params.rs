@@ -62,6 +62,25 @@ pub struct Frame {
     pub unreachable_url: Option<String>,
 }
 
+impl Frame {
+    /// The address that the frame was sent to, even if it shows an error page instead.
+    pub fn address(&self) -> &str {
+        self.unreachable_url.as_ref().unwrap_or(&self.url)
+    }
+}
+
+/// Of a command that has failed.
+#[derive(Debug, Deserialize)]
+pub struct ProtocolError {
+    pub message: String,
+}
+
+/// Of `Page.captureScreenshot` and `Page.printToPDF`, and of their like in BiDi.
+#[derive(Deserialize)]
+pub struct Base64File {
+    pub data: String,
+}
+
 /// Of `Runtime.bindingCalled`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -80,6 +99,49 @@ pub struct Request {
     /// `None` also for a body that the browser does not show.
     pub post_data: Option<String>,
     pub headers: BTreeMap<String, String>,
+}
+
+/// Of any `Network` event.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NetworkEvent {
+    pub request_id: String,
+    pub loader_id: String,
+    pub r#type: String,
+    /// A socket's address.
+    pub url: String,
+    pub request: Request,
+    pub response: Response,
+    pub redirect_response: Option<Response>,
+    pub error_text: String,
+    pub canceled: bool,
+    /// The broker's mark on a request that may come from the person's own tabs.
+    pub is_shared: bool,
+    pub blocked_reason: Option<String>,
+    pub cors_error_status: CorsError,
+}
+
+/// An answer, or a socket's message.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Response {
+    pub url: String,
+    pub status: u16,
+    pub status_text: String,
+    pub mime_type: String,
+    pub from_service_worker: bool,
+    pub service_worker_response_source: String,
+    #[serde(rename = "remoteIPAddress")]
+    pub remote_address: Option<String>,
+    pub remote_port: Option<i64>,
+    pub opcode: u8,
+    pub payload_data: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CorsError {
+    pub cors_error: String,
 }
 
 /// Of `Fetch.enable`.

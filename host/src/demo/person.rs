@@ -7,7 +7,7 @@ use anyhow::{Context, anyhow, ensure};
 use base64::prelude::*;
 use pillion_browser::launch::key_store::KeyStore;
 use pillion_browser::launch::{self, Process};
-use pillion_cdp::pipe::Pipe;
+use pillion_cdp::pipe::{Command, Pipe};
 use pillion_config::browsers::{Browser, HostPlace, Machine, Os};
 use pillion_config::home::Home;
 use pillion_config::installation::Target;
@@ -68,7 +68,8 @@ impl Person {
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
         let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message.for_terminal()))?;
         let mut person = Self { process, pipe, extension: String::new() };
-        match person.call::<CdpResult>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
+        match person.call::<CdpResult>(None, Command::ExtensionsLoadUnpacked, json!({ "path": home.extension() })).await
+        {
             Ok(loaded) => person.extension = loaded.id,
             Err(why) => {
                 let last_words = person.leave().await;
@@ -81,55 +82,55 @@ impl Person {
     async fn call<T: DeserializeOwned>(
         &mut self,
         session: Option<&str>,
-        method: &str,
+        method: Command,
         params: Value,
     ) -> anyhow::Result<T> {
-        self.pipe.call(session, method, params).await.map_err(|why| anyhow!("{method}: {why}"))
+        self.pipe.call(session, method, params).await.map_err(|why| anyhow!("{}: {why}", method.name()))
     }
 
     async fn tab_at(&mut self, wanted: impl Fn(&str) -> bool) -> anyhow::Result<String> {
-        let targets = self.call::<CdpResult>(None, "Target.getTargets", json!({})).await?.target_infos;
+        let targets = self.call::<CdpResult>(None, Command::TargetGetTargets, json!({})).await?.target_infos;
         let tab = targets.into_iter().find(|target| target.r#type == "page" && wanted(&target.url));
         Ok(tab.context("The browser's tab has been closed.")?.target_id)
     }
 
-    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<CdpResult> {
+    async fn in_tab(&mut self, tab: &str, method: Command, params: Value) -> anyhow::Result<CdpResult> {
         let session = self
-            .call::<CdpResult>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true }))
+            .call::<CdpResult>(None, Command::TargetAttachToTarget, json!({ "targetId": tab, "flatten": true }))
             .await?
             .session_id;
         let answer = self.call(Some(&session), method, params).await?;
-        self.call::<IgnoredAny>(None, "Target.detachFromTarget", json!({ "sessionId": session })).await?;
+        self.call::<IgnoredAny>(None, Command::TargetDetachFromTarget, json!({ "sessionId": session })).await?;
         Ok(answer)
     }
 
     pub async fn sign_in(&mut self, site: &str) -> anyhow::Result<()> {
         let tab = self.tab_at(|_| true).await?;
-        let answer = self.in_tab(&tab, "Page.navigate", json!({ "url": format!("{site}/sign-in") })).await?;
+        let answer = self.in_tab(&tab, Command::PageNavigate, json!({ "url": format!("{site}/sign-in") })).await?;
         answer.error_text.map_or(Ok(()), |why| Err(anyhow!("The sample site did not load: {why}")))
     }
 
     /// Switches to the agent's tab, as the person would to watch. Returns that tab.
     pub async fn watch(&mut self, site: &str) -> anyhow::Result<String> {
         let tab = self.tab_at(|url| url.starts_with(site) && !url.ends_with("/sign-in")).await?;
-        self.call::<IgnoredAny>(None, "Target.activateTarget", json!({ "targetId": tab })).await?;
+        self.call::<IgnoredAny>(None, Command::TargetActivateTarget, json!({ "targetId": tab })).await?;
         Ok(tab)
     }
 
     /// What the person sees in a tab, the cursor and the pill included, as a PNG.
     pub async fn picture(&mut self, tab: &str) -> anyhow::Result<Vec<u8>> {
-        Ok(BASE64_STANDARD.decode(self.in_tab(tab, "Page.captureScreenshot", json!({})).await?.data)?)
+        Ok(BASE64_STANDARD.decode(self.in_tab(tab, Command::PageCaptureScreenshot, json!({})).await?.data)?)
     }
 
     /// Presses Approve in the extension's popup, once it takes an answer.
     pub async fn approve(&mut self) -> anyhow::Result<()> {
         let params = json!({ "url": format!("chrome-extension://{}/popup.html", self.extension), "background": true });
-        let popup = self.call::<CdpResult>(None, "Target.createTarget", params).await?.target_id;
+        let popup = self.call::<CdpResult>(None, Command::TargetCreateTarget, params).await?.target_id;
         let press = json!({ "expression": "{ const yes = document.querySelector('.yes'); yes?.click(); yes ? 'asking' : '' }" });
         let mut asked = false;
         for _ in 0..200 {
             let asking = self
-                .in_tab(&popup, "Runtime.evaluate", press.clone())
+                .in_tab(&popup, Command::RuntimeEvaluate, press.clone())
                 .await?
                 .result
                 .is_some_and(|it| !it.value.is_empty());

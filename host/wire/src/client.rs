@@ -296,7 +296,7 @@ pub struct TabState {
     pub frames: Vec<(String, String)>,
     /// The parameters of `Page.javascriptDialogOpening`, while a dialog is open.
     pub dialog: Option<Box<RawValue>>,
-    /// For a [CDP client](Terms::raw), the events that announced the present sessions and contexts, in their order.
+    /// For a [CDP client](ClientSettings::raw), the events that announced the present sessions and contexts, in their order.
     pub announcements: Vec<Cdp>,
 }
 

@@ -1,4 +1,4 @@
-//! A client client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
+//! A CDP client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
 
 use pillion_protocol::params::{Interception, RequestPattern};
 use pillion_protocol::{Command, Event};

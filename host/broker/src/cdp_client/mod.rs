@@ -18,7 +18,7 @@ pub(crate) use self::cookies::without_cookies;
 use crate::Broker;
 use crate::filter::cdp_client::{Handling, is_public};
 use crate::filter::{Audience, CommandKind, audience};
-use crate::state::{Call, Context};
+use crate::state::{Call, Context, UnclaimedNavigation};
 
 /// The session or the context that an event has announced.
 #[derive(PartialEq)]
@@ -85,7 +85,7 @@ struct Added {
 
 impl Broker {
     pub(crate) fn is_cdp_client(&self, id: TabId) -> bool {
-        self.tabs.get(&id).and_then(|tab| self.clients.get(&tab.owner)).is_some_and(|client| client.terms.raw)
+        self.client_of(id).is_some_and(|client| client.terms.raw)
     }
 
     /// Whether the broker has any use for this event. A driver may drop the others unread.
@@ -142,8 +142,7 @@ impl Broker {
     /// The person has taken the tab. What the client has asked for waits, and what it has held back goes on.
     pub(crate) fn defer_replies(&mut self, id: TabId) {
         let Some(live) = self.tabs.get_mut(&id).map(|tab| &mut tab.live) else { return };
-        let (held, requests) =
-            live.unclaimed.take().map(|unclaimed| (unclaimed.held, unclaimed.requests)).unwrap_or_default();
+        let UnclaimedNavigation { held, requests, .. } = live.unclaimed.take().unwrap_or_default();
         live.cdp_client.deferred.extend(held.into_iter().filter(|notice| matches!(notice, Notice::Reply { .. })));
         for request in requests {
             self.check_request(id, request);
@@ -151,9 +150,8 @@ impl Broker {
     }
 
     pub(crate) fn send_deferred_replies(&mut self, id: TabId) {
-        for reply in
-            self.tabs.get_mut(&id).map(|tab| std::mem::take(&mut tab.live.cdp_client.deferred)).unwrap_or_default()
-        {
+        let Some(tab) = self.tabs.get_mut(&id) else { return };
+        for reply in std::mem::take(&mut tab.live.cdp_client.deferred) {
             self.disclose(id, reply);
         }
         self.flush(id);
@@ -163,7 +161,7 @@ impl Broker {
     /// viewport in the one corner that is sure to show.
     pub(crate) fn draw_if_seen(&mut self, id: TabId) {
         if self.is_cdp_client(id)
-            && let Some(live) = self.tabs.get(&id).map(|tab| &tab.live)
+            && let Some(live) = self.live(id)
         {
             self.tell_guard(id, "rest", json!([live.behind, live.cdp_client.is_oversized]), None);
         }

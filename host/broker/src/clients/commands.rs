@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::filter::{self, CommandKind};
 use crate::person::input_marks;
-use crate::state::{Call, Context, Debugger, Then};
+use crate::state::{Call, Context, Debugger, Then, UnclaimedNavigation};
 use crate::{Broker, CommandError, Effect, Ticket};
 
 impl From<CommandError> for Refusal {
@@ -157,10 +157,6 @@ impl Broker {
         })
     }
 
-    pub(crate) fn step_aside(&mut self, tab: TabId, id: CallId, x: f64, y: f64) {
-        self.tell_guard(tab, "stepAside", json!([x, y]), Some(Then::Moved(id)));
-    }
-
     pub(crate) fn on_result(&mut self, ticket: Ticket, result: Result<Box<RawValue>, CommandError>) {
         self.on_input_arrived(ticket);
         if let Some((Some(tab), then)) = self.pending.remove(&ticket) {
@@ -188,10 +184,9 @@ impl Broker {
             Then::EmulateFocus => self.emulate_focus(tab),
             Then::SetUp => self.finish_set_up(tab),
             Then::Screencast => {
-                let failed = result
-                    .is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active")));
-                if failed && let Some(tab) = self.tabs.get_mut(&tab) {
-                    tab.live.has_screencast = false;
+                let has_started = |why: &_| matches!(why, CommandError::Browser(why) if why.contains("already active"));
+                if result.is_err_and(|why| !has_started(&why)) {
+                    self.tabs.entry(tab).and_modify(|tab| tab.live.has_screencast = false);
                 }
             }
             Then::HandedBack => {
@@ -235,8 +230,7 @@ impl Broker {
         let owner = tab.owner;
         let mut calls: Vec<CallId> =
             tab.live.queue.drain(..).map(|call| call.id).chain(tab.live.opening.take()).collect();
-        let (held, requests) =
-            tab.live.unclaimed.take().map(|unclaimed| (unclaimed.held, unclaimed.requests)).unwrap_or_default();
+        let UnclaimedNavigation { held, requests, .. } = tab.live.unclaimed.take().unwrap_or_default();
         for notice in held.into_iter().chain(tab.live.cdp_client.deferred.drain(..)) {
             if let Notice::Reply { id, .. } = notice {
                 calls.push(id);

@@ -67,7 +67,7 @@ impl Broker {
                 }
             }
             (Some(owner), Request::Wrote(write)) => self.note_write(owner, &write),
-            _ => self.effects.push(Effect::Drop { conn }),
+            _ => self.effects.push(Effect::Drop(conn)),
         }
     }
 
@@ -96,7 +96,7 @@ impl Broker {
             }
             Op::StepAside { tab, x, y } => {
                 self.may_drive(owner, tab)?;
-                self.step_aside(tab, id, x, y);
+                self.tell_guard(tab, "stepAside", serde_json::json!([x, y]), Some(Then::Moved(id)));
             }
             Op::Handoff { tab, reason } => {
                 self.may_drive(owner, tab)?;
@@ -129,7 +129,7 @@ impl Broker {
             return Err(Refusal::TooLarge(format!("A client may hold {MAX_TABS} tabs. Close one first.")));
         }
         let ticket = self.expect(None, Then::Adopt { owner, id, link });
-        self.effects.push(Effect::Create { ticket });
+        self.effects.push(Effect::Create(ticket));
         Ok(())
     }
 
@@ -153,7 +153,7 @@ impl Broker {
         let tabs = self.tabs_of(owner);
         let Some(client) = self.clients.get_mut(&owner) else { return };
         client.expires = None;
-        self.effects.extend(client.conn.replace(conn).map(|conn| Effect::Drop { conn }));
+        self.effects.extend(client.conn.replace(conn).map(|conn| Effect::Drop(conn)));
         let (standing, user_agent) = (client.standing, self.config.user_agent.clone());
         self.notify(owner, Notice::Welcome { tabs: tabs.clone(), standing, user_agent });
         for tab in tabs {
@@ -165,8 +165,8 @@ impl Broker {
     /// Two sessions of one program get two names, so that the person can tell their tabs apart.
     fn unique_name(&self, name: &str) -> String {
         let base = Some(one_line(name, MAX_NAME_CHARS)).filter(|name| !name.is_empty()).unwrap_or("Agent".into());
-        let names = std::iter::once(base.clone()).chain((2..).map(|n| format!("{base} {n}")));
-        names.into_iter().find(|name| self.clients.values().all(|client| client.name != *name)).unwrap_or_default()
+        let mut names = std::iter::once(base.clone()).chain((2..).map(|n| format!("{base} {n}")));
+        names.find(|name| self.clients.values().all(|client| client.name != *name)).unwrap_or_default()
     }
 
     pub(crate) fn on_gone(&mut self, conn: ConnId) {

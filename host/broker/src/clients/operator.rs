@@ -19,7 +19,7 @@ impl Broker {
         let mut result = None;
         match order {
             Order::Show if !self.config.watched => return forbid("this browser has no window to show"),
-            Order::Show => self.effects.push(Effect::Show { tab: id }),
+            Order::Show => self.effects.push(Effect::Show(id)),
             Order::Pause => self.control(Scope::Agent(owner), Control::Pause),
             _ if self.config.personal => return forbid("in your own browser, that is done in the tab and its pill"),
             Order::HandBack => {

@@ -74,11 +74,10 @@ pub fn check(message: &Cdp) -> Result<CommandKind, Refusal> {
 }
 
 pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -> Result<CommandKind, Refusal> {
-    let kind = match (json::parse(message.params.get()), Command::parse(&message.method)) {
-        (Ok(params), Some(command)) if message.params.get().starts_with('{') => {
-            kind_of(command, &params, allows_editing)
+    let kind = match json::parse(message.params.get()) {
+        Ok(params) if message.params.get().starts_with('{') => {
+            Command::parse(&message.method).map_or(Err(UNLISTED), |command| kind_of(command, &params, allows_editing))
         }
-        (Ok(_), None) if message.params.get().starts_with('{') => Err(UNLISTED),
         _ => Err("has malformed parameters"),
     };
     kind.map_err(|why| Refusal::Forbidden(format!("{} {why}", message.method)))
@@ -91,21 +90,18 @@ fn kind_of(
     allows_editing: impl Fn(&str) -> bool,
 ) -> Result<CommandKind, &'static str> {
     use Command::*;
+    use CommandKind::*;
     match command {
         PageNavigate if !is_web_url(&params.url) => Err("may open only http, https and about:blank"),
-        PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(CommandKind::Navigate),
-        PageHandleJavaScriptDialog => Ok(CommandKind::DialogAnswer),
-        PageCaptureScreenshot | PagePrintToPdf => Ok(CommandKind::Capture),
+        PageNavigate | PageReload | PageNavigateToHistoryEntry => Ok(Navigate),
+        PageHandleJavaScriptDialog => Ok(DialogAnswer),
+        PageCaptureScreenshot | PagePrintToPdf => Ok(Capture),
         PageCreateIsolatedWorld if params.world_name == guard::WORLD || params.grant_univeral_access => {
             Err("may not enter the guard's world or other origins")
         }
         RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode if params.unique_context_id.is_some() => Err(UNLISTED),
-        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode => {
-            Ok(CommandKind::Script { context: params.context_id })
-        }
-        InputDispatchMouseEvent => {
-            Ok(CommandKind::Pointer { x: params.x, y: params.y, press: params.r#type == "mousePressed" })
-        }
+        RuntimeEvaluate | RuntimeCallFunctionOn | DomResolveNode => Ok(Script { context: params.context_id }),
+        InputDispatchMouseEvent => Ok(Pointer { x: params.x, y: params.y, press: params.r#type == "mousePressed" }),
         // With a native key code, a key that the page leaves unhandled would reach the browser's own shortcuts.
         InputDispatchKeyEvent if params.native_virtual_key_code.is_some() => Err("may not send native keys"),
         InputDispatchKeyEvent if params.commands.iter().any(|name| !allows_editing(name)) => {
@@ -118,23 +114,19 @@ fn kind_of(
                 KEY_INSERT => held(SHIFT),
                 _ => false,
             };
-            Ok(CommandKind::KeyDown { pastes })
+            Ok(KeyDown { pastes })
         }
         TargetGetTargetInfo if params.target_id.is_some() => Err("may not name another target"),
-        NetworkGetResponseBody | NetworkStreamResourceContent => Ok(CommandKind::Body),
-        DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(CommandKind::Plain),
-        InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => {
-            Ok(CommandKind::Plain)
-        }
-        PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => {
-            Ok(CommandKind::Plain)
-        }
-        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(CommandKind::Plain),
+        NetworkGetResponseBody | NetworkStreamResourceContent => Ok(Body),
+        DomDescribeNode | DomSetFileInputFiles | DomDebuggerGetEventListeners => Ok(Plain),
+        InputDispatchDragEvent | InputDispatchKeyEvent | InputImeSetComposition | InputInsertText => Ok(Plain),
+        PageCreateIsolatedWorld | PageGetLayoutMetrics | PageGetNavigationHistory | PageStopLoading => Ok(Plain),
+        RuntimeReleaseObjectGroup | TargetGetTargetInfo => Ok(Plain),
 
         // A driver's own commands, which reach past the tab.
         BrowserGetVersion | BrowserSetDownloadBehavior | TargetGetTargets | TargetSetDiscoverTargets => Err(UNLISTED),
         TargetCreateTarget | TargetCloseTarget | TargetActivateTarget => Err(UNLISTED),
-        TargetAttachToTarget | TargetDetachFromTarget => Err(UNLISTED),
+        TargetAttachToTarget | TargetDetachFromTarget | ExtensionsLoadUnpacked => Err(UNLISTED),
         // The broker's own, with which it sets a tab up and installs the guard.
         PageEnable | PageDisable | PageAddScriptToEvaluateOnNewDocument | TargetSetAutoAttach => Err(UNLISTED),
         PageStartScreencast | PageStopScreencast | EmulationSetFocusEmulationEnabled => Err(UNLISTED),

@@ -1,13 +1,12 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use pillion_protocol::params::RequestPattern;
+use pillion_protocol::params::{NetworkEvent, RequestPattern};
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Block, BlockedIn, Cdp, ClientSettings, Notice, Refusal};
 use pillion_wire::lease::Lease;
 use pillion_wire::origins::{BlockReason, Origin, Rules};
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
@@ -19,26 +18,10 @@ const MAX_HOSTS: usize = 200;
 /// The types of request that could write. No pattern can name a method.
 const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
 
-/// The parameters of `Network.responseReceived`.
-#[derive(Deserialize)]
-struct ResponseReceived {
-    r#type: String,
-    response: Response,
-}
-
-#[derive(Deserialize)]
-struct Response {
-    url: String,
-    #[serde(rename = "remoteIPAddress")]
-    address: String,
-    #[serde(rename = "remotePort")]
-    port: u16,
-}
-
 impl Broker {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
         let closing = || self.closing_rules.iter().find(|closing| closing.tab == id).map(|closing| &closing.rules);
-        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(closing)
+        self.client_of(id).map(|client| &client.terms.rules).or_else(closing)
     }
 
     pub(crate) fn set_terms(&mut self, owner: ClientId, terms: ClientSettings) {
@@ -71,12 +54,11 @@ impl Broker {
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
         }
-        let (watches_writes, is_cdp_client) =
-            (self.watches_writes(id) || on && self.holds_writes(id), self.is_cdp_client(id));
+        let watches_writes = self.watches_writes(id) || on && self.holds_writes(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if !on {
             tab.live.cdp_client.held.clear();
-            if !watches_writes || is_cdp_client {
+            if !watches_writes || self.is_cdp_client(id) {
                 self.send(id, session, Command::FetchDisable, json!({}));
             }
             return;
@@ -156,7 +138,7 @@ impl Broker {
         };
         let tab = opener.unwrap_or(id);
         self.disclose(tab, Notice::Blocked { tab, block: Block { url, bar, place } });
-        self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
+        self.effects.extend(opener.map(|_| Effect::Close(id)));
     }
 
     /// A driver's [`NetworkRules`] have stopped a request of this tab's top frame. A block by anything else is ignored.
@@ -233,14 +215,11 @@ impl Broker {
 
     /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
     pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
-        let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
-        let address = format!("http://{}:{}/", response.address, response.port);
-        let is_barred = self
-            .rules(id)
-            .is_some_and(|rules| rules.block_reason_for_request(&address) == Some(BlockReason::OutOfBounds));
-        if let (true, "Document", Some(origin), Some(tab)) =
-            (is_barred, r#type.as_str(), Origin::of(&response.url), self.tabs.get_mut(&id))
-        {
+        let Ok(NetworkEvent { r#type, response, .. }) = json::parse(event.params.get()) else { return };
+        let (Some(address), Some(port)) = (response.remote_address, response.remote_port) else { return };
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_request(&format!("http://{address}:{port}/")));
+        let is_barred = r#type == "Document" && bar == Some(BlockReason::OutOfBounds);
+        if is_barred && let (Some(origin), Some(tab)) = (Origin::of(&response.url), self.tabs.get_mut(&id)) {
             tab.hosts.insert(origin.host.clone());
             tab.hosts_out_of_bounds.insert(origin.host);
             self.check_origin_rules(id);
@@ -248,10 +227,7 @@ impl Broker {
     }
 
     fn check_origin_rules(&mut self, id: TabId) {
-        let bar = self
-            .rules(id)
-            .zip(self.tabs.get(&id))
-            .and_then(|(rules, tab)| rules.block_reason_for_document(&tab.live.url));
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_document(&self.live(id)?.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);
         let bar = bar.or(has_strayed.then_some(BlockReason::OutOfBounds));

@@ -48,7 +48,7 @@ impl Broker {
         let timing = &mut self.timing;
         if timing.known_tabs.insert(tab) && timing.given.as_ref().is_none_or(|rules| !rules.is_empty()) {
             timing.is_stale = true;
-            timing.queue.push(Effect::Reload { tab });
+            timing.queue.push(Effect::Reload(tab));
         }
     }
 
@@ -63,7 +63,7 @@ impl Broker {
             let (tab, command) = match &effect {
                 Effect::Command { tab, message, .. } => (Some(*tab), Command::parse(&message.method)),
                 // A detach ends the interception too.
-                Effect::Release { tab } => (Some(*tab), Some(Command::FetchDisable)),
+                Effect::Release(tab) => (Some(*tab), Some(Command::FetchDisable)),
                 _ => (None, None),
             };
             match command {

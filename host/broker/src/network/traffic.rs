@@ -1,9 +1,9 @@
 //! How much of a tab's traffic the browser keeps, and how much of it an agent's client hears.
 
+use pillion_protocol::params::NetworkEvent;
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::Broker;
@@ -15,12 +15,6 @@ const MAX_ANSWER_BYTES: usize = 256 * 1024;
 const MAX_KEPT_BYTES: usize = 2 * 1024 * 1024;
 /// A larger message from a server is data, and no answer to a write.
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct OfRequest {
-    request_id: String,
-}
 
 impl Broker {
     /// `Network` is off while the person drives, so the browser has kept no bodies from that time.
@@ -44,10 +38,10 @@ pub(crate) fn filter_event(event: &mut Cdp) -> bool {
     match Event::parse(&event.method) {
         // It comes once a request is on a connection, and holds its cookies. Every request that could write has an `Origin`.
         Some(Event::NetworkRequestWillBeSentExtraInfo) => {
-            let could_write = text.contains("\"Origin\":") || text.contains("\"origin\":");
-            let Some(OfRequest { request_id }) = could_write.then(|| json::parse(text).ok()).flatten() else {
+            if !text.contains("\"Origin\":") && !text.contains("\"origin\":") {
                 return false;
-            };
+            }
+            let Ok(NetworkEvent { request_id, .. }) = json::parse(text) else { return false };
             event.params = json::raw(&json!({ "requestId": request_id }));
             true
         }

@@ -17,8 +17,7 @@ const DOUBLE_CLICK: Millis = 250;
 impl Broker {
     /// Whether input in this tab is taken for a person who wants it.
     pub(crate) fn heeds_input(&self, id: TabId) -> bool {
-        let client = self.tabs.get(&id).and_then(|tab| self.clients.get(&tab.owner));
-        self.config.personal || self.config.watched && client.is_none_or(|client| !client.terms.unattended)
+        self.config.personal || self.config.watched && self.client_of(id).is_none_or(|client| !client.terms.unattended)
     }
 
     /// The person clicked, typed or navigated in this tab.
@@ -100,7 +99,7 @@ impl Broker {
         tab.live.opener = None;
         tab.live.operated &= !after.is_agent();
         if after != Lease::Paused && tab.request.take().is_some() {
-            self.effects.push(Effect::ClearNotification { tab: id });
+            self.effects.push(Effect::ClearNotification(id));
         }
         tab.typed.means_secret &= !after.is_agent();
         let debugger = tab.live.debugger;
@@ -205,7 +204,7 @@ impl Broker {
     }
 
     pub(crate) fn sync(&mut self, id: TabId) {
-        let Some(live) = self.tabs.get(&id).map(|tab| &tab.live).filter(|live| live.debugger == Debugger::On) else {
+        let Some(live) = self.live(id).filter(|live| live.debugger == Debugger::On) else {
             return;
         };
         if live.outside {

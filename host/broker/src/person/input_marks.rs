@@ -53,7 +53,7 @@ impl Broker {
     /// Input can overtake a script, so after Hand back it waits until the guard knows of that. And a process works off its
     /// keys before it hears of a takeover in another, so a tab with several gets its keys one at a time.
     pub(crate) fn must_wait(&self, id: TabId, input: &Call) -> bool {
-        let Some(live) = self.tabs.get(&id).map(|tab| &tab.live) else { return false };
+        let Some(live) = self.live(id) else { return false };
         let is_paced = self.config.watched && !live.sessions.is_empty() && input.is_typing();
         live.is_handing_back || is_paced && self.inputs_in_flight.values().any(|it| it.tab == id && it.is_typing)
     }

@@ -7,6 +7,7 @@ use pillion_wire::question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subje
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::state::Tab;
 use crate::{Broker, Effect, Millis};
 
 /// A yes counts only once the question has been in plain view this long, so that a click meant for something else
@@ -57,7 +58,7 @@ impl Broker {
         if let Some((x, y)) = near {
             self.tell_guard(id, "keepClear", json!([x, y]), None);
         }
-        self.effects.extend(urgent.then_some(Effect::ShowNotification { tab: id }));
+        self.effects.extend(urgent.then_some(Effect::ShowNotification(id)));
         self.effects.push(Effect::Changed);
     }
 
@@ -65,7 +66,7 @@ impl Broker {
         let tab = self.tabs.get_mut(&id);
         if tab.and_then(|tab| tab.asked.take_if(|asked| asked.question.id == number)).is_some() {
             self.redraw(id);
-            self.effects.extend([Effect::ClearNotification { tab: id }, Effect::Changed]);
+            self.effects.extend([Effect::ClearNotification(id), Effect::Changed]);
         }
     }
 
@@ -75,9 +76,7 @@ impl Broker {
     }
 
     fn answer_with(&mut self, id: TabId, answer: Answer, remark: AnswerNote) {
-        let Some((owner, asked)) = self.tabs.get(&id).and_then(|tab| Some((tab.owner, tab.asked.as_ref()?))) else {
-            return;
-        };
+        let Some(&Tab { owner, asked: Some(ref asked), .. }) = self.tabs.get(&id) else { return };
         let question = asked.question.id;
         self.notify(owner, Notice::Answer { tab: id, question, answer, remark });
         self.withdraw(id, question);
@@ -112,6 +111,6 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.request = Some(one_line(reason, MAX_LINE_CHARS));
         self.apply(id, Control::Pause);
-        self.effects.push(Effect::ShowNotification { tab: id });
+        self.effects.push(Effect::ShowNotification(id));
     }
 }

@@ -1,6 +1,6 @@
 //! Events from a tab: what the broker learns from them, and which of them its client hears.
 
-use pillion_protocol::params::{BindingCall, PageEvent, TargetParams};
+use pillion_protocol::params::{BindingCall, PageEvent, TargetInfo, TargetParams};
 use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::{Cdp, Notice};
 use pillion_wire::origins::Origin;
@@ -15,10 +15,8 @@ use crate::filter::{Audience, audience};
 use crate::network::traffic;
 use crate::person::secrets::Edit;
 use crate::state::{Context, Tab};
-use crate::{Broker, Effect, Millis, guard, holds};
+use crate::{Broker, Effect, guard, holds};
 
-/// A page raises a pop-up within this time of the click that lets it.
-const RAISING: Millis = 300;
 /// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
 const MAX_LOGGED: u32 = 500;
 
@@ -94,10 +92,8 @@ impl Broker {
         let (Ok(target), Some(tab)) = (json::parse::<TargetParams>(event.params.get()), self.tabs.get_mut(&id)) else {
             return false;
         };
-        let frame = target.target_info.target_id;
-        let hidden = target.target_info.r#type != "iframe"
-            || is_extension(&target.target_info.url)
-            || tab.live.hidden_frames.contains(&frame);
+        let TargetInfo { target_id: frame, r#type: kind, url, .. } = target.target_info;
+        let hidden = kind != "iframe" || is_extension(&url) || tab.live.hidden_frames.contains(&frame);
         if hidden {
             tab.live.sessions.retain(|_, known| *known != frame);
         }
@@ -114,7 +110,7 @@ impl Broker {
             }
             self.set_up_session(id, Some(&session));
         }
-        self.on_worker(id, &session, &target.target_info.r#type, &target.target_info.url);
+        self.on_worker(id, &session, &kind, &url);
         if !is_told {
             self.send(id, Some(&session), Command::RuntimeRunIfWaitingForDebugger, json!({}));
         }
@@ -145,7 +141,7 @@ impl Broker {
                 if self.subject(id) == Some(Subject::Action) {
                     self.answer(id, Answer::Void);
                 }
-                self.arrive(id, params.frame.unreachable_url.unwrap_or(params.frame.url));
+                self.arrive(id, params.frame.address().into());
             }
             Event::PageFrameNavigated if params.frame.unreachable_url.is_some() => {
                 _ = live.failed_frames.insert(params.frame.id)
@@ -159,13 +155,13 @@ impl Broker {
                 // As the browser does with a tab that it has opened for a file.
                 let is_spent = live.link.is_some();
                 self.claim_download(id, params.url, params.suggested_filename);
-                self.effects.extend(is_spent.then_some(Effect::Close { tab: id }));
+                self.effects.extend(is_spent.then_some(Effect::Close(id)));
             }
 
             Event::PageJavascriptDialogOpening => {
                 (live.dialog, live.answered) = (Some(event.params.clone()), false);
                 if params.r#type == "beforeunload" && tab.lease.is_agent() && live.behind {
-                    self.effects.push(Effect::KeepBehind { tab: id });
+                    self.effects.push(Effect::KeepBehind(id));
                 }
             }
             Event::PageJavascriptDialogClosed => {
@@ -182,13 +178,8 @@ impl Broker {
                 } else if params.result && by_person {
                     let hints = asked.map(|asked| asked.message.to_lowercase()).unwrap_or_default();
                     let sensitive = hints.contains("pass");
-                    tab.typed.record(Edit {
-                        entry: params.user_input.clone(),
-                        value: Some(params.user_input),
-                        sensitive,
-                        hints,
-                        ..Edit::default()
-                    });
+                    let (entry, value) = (params.user_input.clone(), Some(params.user_input));
+                    tab.typed.record(Edit { entry, value, sensitive, hints, ..Edit::default() });
                     self.take_over(id);
                     self.effects.push(Effect::Changed);
                 }
@@ -291,28 +282,5 @@ impl Broker {
         live.cdp_client.forget_session(&session_id);
         live.workers.forget(&session_id);
         live.sessions.remove(&session_id).is_some()
-    }
-
-    pub(crate) fn on_front(&mut self, id: TabId, front: bool) {
-        let was_behind = self.tabs.get(&id).is_some_and(|tab| tab.live.behind);
-        if let Some(tab) = self.tabs.get_mut(&id) {
-            tab.live.behind = !front;
-            tab.live.uncovered = tab.live.uncovered.map(|_| self.now);
-        }
-        self.draw_if_seen(id);
-        if front {
-            self.place_cursor(id);
-            self.effects.extend((was_behind && self.is_raised_by_agent(id)).then_some(Effect::KeepBehind { tab: id }));
-        }
-    }
-
-    /// The browser does not say who switched tabs. A pop-up that comes up right upon the agent's input elsewhere was raised
-    /// by its opener.
-    fn is_raised_by_agent(&self, id: TabId) -> bool {
-        let is_unasked = |tab: &&Tab| tab.live.is_popup && tab.lease.is_agent() && tab.asked.is_none();
-        let Some(popup) = self.tabs.get(&id).filter(is_unasked) else { return false };
-        let just_acted =
-            |tab: &Tab| tab.owner == popup.owner && tab.live.last_input.is_some_and(|at| self.now < at + RAISING);
-        !self.has_stage(id) && self.tabs.iter().any(|(&other, tab)| other != id && just_acted(tab))
     }
 }

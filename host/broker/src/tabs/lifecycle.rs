@@ -25,7 +25,7 @@ impl Broker {
                 let source = new.live.opener.map_or(TabSource::Client, |opener| TabSource::Page { opener });
                 self.adopt(tab, new, source);
             }
-            (Ok(tab), None) => self.effects.push(Effect::Close { tab }),
+            (Ok(tab), None) => self.effects.push(Effect::Close(tab)),
             (Err(why), _) => self.reply(owner, id, Err(Refusal::Browser(why))),
         }
     }
@@ -54,9 +54,9 @@ impl Broker {
         else {
             return;
         };
-        self.effects.push(Effect::KeepBehind { tab: id });
+        self.effects.push(Effect::KeepBehind(id));
         if self.tabs_of(owner).len() >= MAX_TABS {
-            return self.effects.push(Effect::Close { tab: id });
+            return self.effects.push(Effect::Close(id));
         }
         let mut tab = Tab::new(owner, lease, false);
         if !lease.is_agent() {
@@ -74,7 +74,7 @@ impl Broker {
         self.notify(owner, Notice::TabOpened { tab: id, source });
         self.announce_lease(id);
         self.attach(id);
-        let name = self.clients.get(&owner).map(|client| client.name.clone()).unwrap_or_default();
+        let name = self.client_of(id).map(|client| client.name.clone()).unwrap_or_default();
         self.effects.extend([Effect::Group { tab: id, agent: owner, name }, Effect::Changed]);
     }
 
@@ -108,7 +108,7 @@ impl Broker {
                 tab.live.debugger = Debugger::Off;
                 self.refuse_open_calls(id, &Refusal::Unreachable(why));
             }
-            (None, Ok(())) => self.effects.push(Effect::Release { tab: id }),
+            (None, Ok(())) => self.effects.push(Effect::Release(id)),
             (None, Err(_)) => {}
         }
     }
@@ -194,7 +194,7 @@ impl Broker {
     fn close(&mut self, id: TabId) {
         self.drop_writes(id);
         if !self.tabs.get(&id).is_some_and(|tab| tab.live.holds.has_script && tab.live.last_input.is_some()) {
-            return self.effects.push(Effect::Close { tab: id });
+            return self.effects.push(Effect::Close(id));
         }
         // A page may flush a write as it closes. It is first told to send nothing then, unless it is slow to hear that.
         self.tell_documents(id, "closing");
@@ -205,7 +205,7 @@ impl Broker {
 
     pub(crate) fn finish_closing(&mut self, id: TabId) {
         let is_due = self.tabs.get_mut(&id).and_then(|tab| tab.live.closes_by.take()).is_some();
-        self.effects.extend(is_due.then_some(Effect::Close { tab: id }));
+        self.effects.extend(is_due.then_some(Effect::Close(id)));
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
@@ -237,7 +237,7 @@ impl Broker {
         if let Some(call) = self.tabs.remove(&id).and_then(|tab| tab.live.closing) {
             self.reply(owner, call, Ok(json::raw(&how)));
         }
-        self.effects.extend([Effect::Redraw { tab: id }, Effect::ClearNotification { tab: id }, Effect::Changed]);
+        self.effects.extend([Effect::Redraw(id), Effect::ClearNotification(id), Effect::Changed]);
     }
 
     /// The tab's client is gone. The tab goes too, unless the person gave it, drove it or holds it.
@@ -262,25 +262,20 @@ impl Broker {
 
     pub(crate) fn on_unsent(&mut self, id: TabId, unsent: bool) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let Some(input_check) = tab.live.input_check.as_mut().filter(|input_check| input_check.unanswered > 0) else {
-            return;
-        };
-        input_check.unanswered -= 1;
+        let Some(check) = tab.live.input_check.as_mut().filter(|check| check.unanswered > 0) else { return };
+        check.unanswered -= 1;
         if unsent || !tab.lease.is_agent() {
             self.release(id);
-        } else if input_check.unanswered == 0 {
+        } else if check.unanswered == 0 {
             self.close(id);
         }
     }
 
     pub(crate) fn expire_closings(&mut self) {
-        let slow = self.tabs.iter().filter(|(_, tab)| tab.live.closes_by.is_some_and(|at| at <= self.now));
-        for id in slow.map(|(&id, _)| id).collect::<Vec<_>>() {
+        for id in self.tabs_where(|tab| tab.live.closes_by.is_some_and(|at| at <= self.now)) {
             self.finish_closing(id);
         }
-        let due =
-            self.tabs.iter().filter(|(_, tab)| tab.live.input_check.as_ref().is_some_and(|f| f.until <= self.now));
-        for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
+        for id in self.tabs_where(|tab| tab.live.input_check.as_ref().is_some_and(|check| check.until <= self.now)) {
             self.leave_to_person(id);
         }
     }
@@ -310,7 +305,7 @@ impl Broker {
 
     pub(crate) fn leave_to_person(&mut self, id: TabId) {
         self.closing_rules.retain(|closing| closing.tab != id);
-        self.effects.push(Effect::Release { tab: id });
+        self.effects.push(Effect::Release(id));
         self.forget(id, Closing::Returned);
     }
 }

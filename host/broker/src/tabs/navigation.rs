@@ -23,12 +23,8 @@ impl Broker {
         }
         if tab.live.unclaimed.is_none() {
             let follows_agent_input = kind == "historyDifferentDocument" && tab.live.agent_just_acted(self.now);
-            tab.live.unclaimed = Some(UnclaimedNavigation {
-                until: self.now + CLAIM_TIMEOUT,
-                held: Vec::new(),
-                requests: Vec::new(),
-                follows_agent_input,
-            });
+            let until = self.now + CLAIM_TIMEOUT;
+            tab.live.unclaimed = Some(UnclaimedNavigation { until, follows_agent_input, ..Default::default() });
             self.wake_in(CLAIM_TIMEOUT);
         }
     }
@@ -58,13 +54,8 @@ impl Broker {
     }
 
     pub(crate) fn expire_unclaimed_navigations(&mut self) {
-        let due = self.tabs.iter().filter_map(|(&id, tab)| {
-            tab.live
-                .unclaimed
-                .as_ref()
-                .filter(|unclaimed| unclaimed.until <= self.now)
-                .map(|unclaimed| (id, unclaimed.follows_agent_input))
-        });
+        let unclaimed = self.tabs.iter().filter_map(|(&id, tab)| Some((id, tab.live.unclaimed.as_ref()?)));
+        let due = unclaimed.filter(|(_, it)| it.until <= self.now).map(|(id, it)| (id, it.follows_agent_input));
         for (id, the_pages) in due.collect::<Vec<_>>() {
             if the_pages { self.claim(id) } else { self.take_over(id) }
         }

@@ -5,12 +5,11 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use pillion_protocol::params::{BindingCall, Request, TargetParams};
+use pillion_protocol::params::{BindingCall, NetworkEvent, TargetParams};
 use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::client::{Cdp, Notice};
 use pillion_wire::origins::{Origin, could_write};
 use pillion_wire::{TabId, json};
-use serde::Deserialize;
 use serde_json::json;
 
 use crate::filter::{Audience, audience};
@@ -42,13 +41,6 @@ pub(crate) struct Workers {
     /// When the top document was parsed, and when the driver was last asked to look for workers.
     parsed: Millis,
     last_search: Millis,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct RequestEvent {
-    request_id: String,
-    request: Request,
 }
 
 impl Workers {
@@ -120,7 +112,7 @@ impl Broker {
         if self.tabs.get(&id).is_some_and(|tab| tab.live.workers.has_joined) {
             self.on_worker(id, session, "shared_worker", "");
         } else {
-            self.effects.push(Effect::LeaveWorkers { tab: id });
+            self.effects.push(Effect::LeaveWorkers(id));
         }
     }
 
@@ -164,14 +156,14 @@ impl Broker {
         let Some(workers) = self.tabs.get_mut(&id).map(|tab| &mut tab.live.workers) else { return };
         workers.sessions.retain(|_, kind| *kind != WorkerKind::Shared);
         if std::mem::take(&mut workers.has_joined) {
-            self.effects.push(Effect::LeaveWorkers { tab: id });
+            self.effects.push(Effect::LeaveWorkers(id));
         }
     }
 
     /// The request for a worker's script is the only sign that a page has started a shared worker.
     pub(crate) fn note_worker_script(&mut self, id: TabId, event: &Cdp) {
         if event.method == Event::NetworkRequestWillBeSent && event.params.get().contains("\"loaderId\":\"\"") {
-            let RequestEvent { request, .. } = json::parse(event.params.get()).unwrap_or_default();
+            let NetworkEvent { request, .. } = json::parse(event.params.get()).unwrap_or_default();
             self.join_shared_workers(id, Some(&request.url));
         }
     }
@@ -241,7 +233,7 @@ impl Broker {
         if kind == Some(&WorkerKind::Dedicated) {
             return true;
         }
-        let RequestEvent { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
+        let NetworkEvent { request_id, request, .. } = json::parse(event.params.get()).unwrap_or_default();
         if self.config.personal
             && let Ok(mut params) = json::parse::<serde_json::Map<_, _>>(event.params.get())
         {

@@ -29,7 +29,7 @@ impl Driver {
                 let id = self.pipe.send_by_name(Some(&session), &message.method, message.params);
                 self.awaited.extend(ticket.map(|ticket| (id, Awaited::Command { ticket, session })));
             }
-            Effect::Create { ticket } => match self.spare.take() {
+            Effect::Create(ticket) => match self.spare.take() {
                 Some(target) => {
                     let tab = self.number(target);
                     self.inputs.push_back(Input::Created { ticket, result: Ok(tab) });
@@ -45,12 +45,12 @@ impl Driver {
                 self.awaited.insert(id, Awaited::Attach(tab));
             }
             Effect::JoinWorkers { tab, origin } => self.join_workers(tab, origin),
-            Effect::LeaveWorkers { tab } => self.leave_workers(tab),
-            Effect::Release { tab } => {
+            Effect::LeaveWorkers(tab) => self.leave_workers(tab),
+            Effect::Release(tab) => {
                 let params = json!({ "sessionId": self.own_sessions.get(&tab) });
                 self.pipe.send(None, Command::TargetDetachFromTarget, params);
             }
-            Effect::Close { tab } => {
+            Effect::Close(tab) => {
                 // A browser with a window exits with its last tab, and a slot's logins would go with it.
                 if self.venue.is_ours() && self.targets.len() == 1 && self.spare.is_none() {
                     self.open_blank_tab();
@@ -60,11 +60,11 @@ impl Driver {
             // One more millisecond, since the broker's clock rounds down.
             Effect::Wake { after } => self.wakes.push(Reverse(Instant::now() + Duration::from_millis(after + 1))),
             // The person may be typing in another tab.
-            Effect::ShowNotification { .. } if self.venue == BrowserKind::Personal => {
+            Effect::ShowNotification(_) if self.venue == BrowserKind::Personal => {
                 self.link.listener.needs_notification()
             }
             // A slot has no notifications, so the tab itself comes forward.
-            Effect::ShowNotification { tab } | Effect::Show { tab } => {
+            Effect::ShowNotification(tab) | Effect::Show(tab) => {
                 self.pipe.send(None, Command::TargetActivateTarget, json!({ "targetId": self.targets.get(&tab) }));
             }
             Effect::Changed => {
@@ -81,12 +81,12 @@ impl Driver {
                     self.link.note_holds_requests(self.closes_connections());
                 }
             }
-            Effect::Drop { .. }
-            | Effect::ClearNotification { .. }
+            Effect::Drop(_)
+            | Effect::ClearNotification(_)
             | Effect::Group { .. }
-            | Effect::KeepBehind { .. }
-            | Effect::Redraw { .. }
-            | Effect::Reload { .. }
+            | Effect::KeepBehind(_)
+            | Effect::Redraw(_)
+            | Effect::Reload(_)
             | Effect::SetRules { .. } => {}
         }
     }

@@ -3,16 +3,16 @@
 use std::time::Duration;
 
 use pillion_broker::network::PausedRequest;
-use pillion_broker::{CommandError, Input};
+use pillion_broker::{CommandError, Download, Input};
 use pillion_protocol::params::{PageEvent, TargetInfo, TargetParams};
 use pillion_protocol::{Event, domain_of};
-use pillion_wire::client::Cdp;
+use pillion_wire::client::{Cdp, Progress};
 use pillion_wire::origins::could_write;
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
-use super::{Awaited, Driver, downloads, params};
+use super::{Awaited, Driver, params};
 use crate::pipe::Message;
 
 /// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
@@ -52,8 +52,7 @@ impl Driver {
         let tab = session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
         match Event::parse(&method) {
             Some(event @ (Event::BrowserDownloadWillBegin | Event::BrowserDownloadProgress)) => {
-                let input = downloads::input(event, &raw, |frame| self.tab_of(frame));
-                return self.inputs.extend(input);
+                return self.inputs.extend(self.download_input(event, &raw));
             }
             Some(Event::FetchRequestPaused) if session_id.is_none() => {
                 if let Ok(held) = json::parse(raw.get()) {
@@ -76,6 +75,24 @@ impl Driver {
             let session = session_id.filter(|session| self.own_sessions.get(&tab) != Some(session));
             self.inputs.push_back(Input::Event { tab, message: Cdp { session, method, params: raw } });
         }
+    }
+
+    fn download_input(&self, event: Event, params: &RawValue) -> Option<Input> {
+        let PageEvent { guid: id, frame_id, url, suggested_filename, state, file_path, .. } =
+            json::parse(params.get()).ok()?;
+        let end = match (event, state.as_str(), file_path) {
+            (Event::BrowserDownloadWillBegin, ..) => {
+                let name = Some(suggested_filename);
+                return Some(Input::Download(Download { id, urls: vec![url], name, tab: self.tab_of(&frame_id) }));
+            }
+            (_, "completed", Some(path)) => Progress::Saved { path },
+            (_, "completed", None) => {
+                Progress::Failed { why: "this browser does not say where it saved the file".into() }
+            }
+            (_, "canceled", _) => Progress::Failed { why: "it broke off or was cancelled".into() },
+            _ => return None,
+        };
+        Some(Input::DownloadEnded { id, end })
     }
 
     fn on_result(&mut self, awaited: Awaited, result: Result<Box<RawValue>, String>) {
@@ -111,12 +128,9 @@ impl Driver {
             (Event::TargetCreated, None) => {
                 let TargetInfo { target_id, opener_id, url, .. } = params.target_info;
                 self.pages.insert(target_id.clone());
-                let asked = self
-                    .asked_for_tab
-                    .take()
-                    .filter(|(_, at)| at.elapsed() < OPENER_MEMORY && !url.starts_with("chrome:"))
-                    .map(|(tab, _)| tab);
-                if let Some(opener) = opener_id.map_or(asked, |opener| self.tab_of(&opener)) {
+                let asked = self.asked_for_tab.take().filter(|(_, at)| at.elapsed() < OPENER_MEMORY);
+                let asker = if url.starts_with("chrome:") { None } else { asked.map(|(tab, _)| tab) };
+                if let Some(opener) = opener_id.map_or(asker, |opener| self.tab_of(&opener)) {
                     let tab = self.number(target_id);
                     self.inputs.push_back(Input::Popup { opener, tab, url });
                 } else if url == "about:blank"
@@ -135,7 +149,7 @@ impl Driver {
                 if let Some(tab) = self.tab_of(&params.target_id) {
                     self.targets.remove(&tab);
                     self.sessions.retain(|_, known| *known != tab);
-                    self.inputs.push_back(Input::Removed { tab });
+                    self.inputs.push_back(Input::Removed(tab));
                 }
             }
             _ => {}
@@ -149,7 +163,7 @@ impl Driver {
         if let Some(tab) = tab.filter(|tab| self.own_sessions.get(tab).is_some_and(|own| own == ended)) {
             self.own_sessions.remove(&tab);
             // A tab's own session ends only with the tab. The broker answers for its open commands when told so.
-            self.inputs.push_back(Input::Removed { tab });
+            self.inputs.push_back(Input::Removed(tab));
         }
         self.awaited.retain(|_, awaited| match awaited {
             Awaited::Command { ticket, session } if session == ended => {

@@ -1,7 +1,6 @@
 //! Runs a broker in this process, over a direct connection to a browser. It does with `Target` commands what the
 //! extension does with `chrome.tabs` and `chrome.debugger`.
 
-mod downloads;
 mod effects;
 mod messages;
 mod workers;
@@ -98,10 +97,10 @@ impl BrowserKind {
 
 /// Serves `link` until the browser goes or the link is ended.
 pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: BrowserKind) {
-    let version: Value = pipe.call(None, Command::BrowserGetVersion.name(), json!({})).await.unwrap_or_default();
+    let version: Value = pipe.call(None, Command::BrowserGetVersion, json!({})).await.unwrap_or_default();
     let user_agent = version["userAgent"].as_str().unwrap_or_default().into();
-    let (personal, watched) =
-        (venue == BrowserKind::Personal, matches!(venue, BrowserKind::Personal | BrowserKind::Watched));
+    let personal = venue == BrowserKind::Personal;
+    let watched = personal || venue == BrowserKind::Watched;
     let mut driver = Driver {
         pipe,
         broker: Broker::new(Config { watched, personal, user_agent, ..Config::default() }),
@@ -134,9 +133,13 @@ pub async fn run(mut pipe: Pipe, link: Arc<Link>, venue: BrowserKind) {
 /// Each of these gives `None` once the browser has gone.
 impl Driver {
     async fn begin(&mut self) -> Option<()> {
-        let scratch = if let BrowserKind::Unwatched(folder) = &self.venue { Some(folder.as_path()) } else { None };
-        let has_spare = scratch.is_some();
-        self.pipe.send(None, Command::BrowserSetDownloadBehavior, downloads::behavior(scratch));
+        let has_spare = matches!(self.venue, BrowserKind::Unwatched(_));
+        let mut behavior = json!({ "behavior": "default", "eventsEnabled": true });
+        // The browser then saves there, and asks nothing.
+        if let BrowserKind::Unwatched(folder) = &self.venue {
+            (behavior["behavior"], behavior["downloadPath"]) = ("allowAndName".into(), folder.to_string_lossy().into());
+        }
+        self.pipe.send(None, Command::BrowserSetDownloadBehavior, behavior);
         let discovery = json!({ "discover": true, "filter": [{ "type": "page" }] });
         let mut unanswered = Some(self.pipe.send(None, Command::TargetSetDiscoverTargets, discovery));
         while unanswered.is_some() || has_spare && self.spare.is_none() {
@@ -160,7 +163,7 @@ impl Driver {
                 Some(guest) = arrivals.recv() => {
                     let (conn, mut requests) = (numbers.next()?, guest.connect());
                     let inputs = stream::poll_fn(move |cx| requests.poll_recv(cx)).map(move |request| Input::Request { conn, request });
-                    from_guests.push(inputs.chain(stream::iter([Input::Gone { conn }])));
+                    from_guests.push(inputs.chain(stream::iter([Input::Gone(conn)])));
                     self.guests.retain(|_, guest| guest.why_ended().is_none());
                     self.guests.insert(conn, guest);
                 }
@@ -175,7 +178,7 @@ impl Driver {
 
     /// Closes the client's tabs or leaves them to the person, as the broker decides.
     async fn leave(&mut self) -> Option<()> {
-        self.inputs.extend(self.guests.keys().chain([&CONN]).map(|&conn| Input::Gone { conn }));
+        self.inputs.extend(self.guests.keys().chain([&CONN]).map(|&conn| Input::Gone(conn)));
         self.work();
         while self.broker.tab_ids().next().is_some() {
             self.step().await?;
@@ -186,7 +189,7 @@ impl Driver {
         {
             stepped?;
         }
-        self.pipe.call::<IgnoredAny>(None, Command::BrowserGetVersion.name(), json!({})).await.ok().map(drop)
+        self.pipe.call::<IgnoredAny>(None, Command::BrowserGetVersion, json!({})).await.ok().map(drop)
     }
 
     async fn step(&mut self) -> Option<()> {

@@ -51,14 +51,10 @@ impl Tab {
         let pressable = |kinds: &HashSet<&str>| {
             kinds.len() <= MAX_EVENT_KINDS && PRESS_EVENTS.iter().any(|kind| kinds.contains(kind))
         };
-        let nodes = found
-            .listeners
-            .iter()
-            .filter_map(|listener| listener.backend_node_id)
-            .filter(|node| pressable(&kinds[node]));
+        let nodes = found.listeners.iter().filter_map(|listener| listener.backend_node_id);
         let mut frames = self.frames();
         let known = &mut frames.documents.get_mut(frame).ok_or(ScriptFailure::Destroyed)?.listeners;
-        Ok(nodes.filter(|&node| known.insert(node)).take(MAX_NEW_LISTENERS).collect())
+        Ok(nodes.filter(|node| pressable(&kinds[node]) && known.insert(*node)).take(MAX_NEW_LISTENERS).collect())
     }
 
     pub(crate) async fn discover_for_collector(&self, frame: &FrameId, hosts: &[u64]) -> Result<bool> {

@@ -85,7 +85,7 @@ impl Tab {
         let mut frames = self.frames();
         let tab_event = match name {
             Event::PageFrameNavigated if params.frame.id == frames.top => {
-                Some(TabEvent::Navigation(params.frame.unreachable_url.as_ref().unwrap_or(&params.frame.url).clone()))
+                Some(TabEvent::Navigation(params.frame.address().into()))
             }
             Event::PageJavascriptDialogOpening => Some(TabEvent::Dialog(dialog_of(&params))),
             _ => None,

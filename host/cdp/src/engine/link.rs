@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Error, Result};
 use pillion_page::Engine;
@@ -184,16 +184,12 @@ impl Link {
         Arc::new(Self { identity, background_modifier, listener, status, state: Mutex::default() })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
-    }
-
     /// Starts a connection. The transport sends on what the receiver gives, and hands back notices to
     /// [`Self::receive`].
     pub fn connect(&self) -> mpsc::UnboundedReceiver<Request> {
         let (sender, receiver) = mpsc::unbounded_channel();
         let Identity { key, name } = self.identity.clone();
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let standing = state.standing_without_tabs();
         _ = sender.send(Request::Hello { key, name, stopped: standing.is_stopped(), paused: standing.is_paused() });
         _ = sender.send(Request::Terms(state.terms.clone()));
@@ -204,42 +200,42 @@ impl Link {
     /// For a transport that can serve further clients: those that are [admitted](Self::admit).
     pub(crate) fn guests(&self) -> mpsc::UnboundedReceiver<Arc<Self>> {
         let (sender, receiver) = mpsc::unbounded_channel();
-        self.state().guests = Some(sender);
+        self.state.lock().guests = Some(sender);
         receiver
     }
 
     /// Has this link's browser serve another client too. Returns false if it cannot.
     pub fn admit(&self, guest: Arc<Self>) -> bool {
-        self.state().guests.as_ref().is_some_and(|guests| guests.send(guest).is_ok())
+        self.state.lock().guests.as_ref().is_some_and(|guests| guests.send(guest).is_ok())
     }
 
     /// Whether the driver holds each request of the browser, so that none leaves before it has been seen.
     pub fn holds_requests(&self) -> bool {
-        self.state().holds_requests
+        self.state.lock().holds_requests
     }
 
     pub(crate) fn note_holds_requests(&self, holds: bool) {
-        self.state().holds_requests = holds;
+        self.state.lock().holds_requests = holds;
     }
 
     /// Sets the hook that a driver which holds requests calls before it lets a request go that could write.
     pub fn before_write(&self, hook: Option<WriteHook>) {
-        self.state().write_hook = hook;
+        self.state.lock().write_hook = hook;
     }
 
     pub(crate) fn may_write(&self, method: &str, url: &str) -> bool {
-        self.state().write_hook.as_ref().is_none_or(|hook| hook(method, url))
+        self.state.lock().write_hook.as_ref().is_none_or(|hook| hook(method, url))
     }
 
     /// The terms hold for every call that is made after this one.
     pub fn set_terms(&self, terms: ClientSettings) {
-        self.state().terms = terms.clone();
+        self.state.lock().terms = terms.clone();
         self.send(Request::Terms(terms));
     }
 
     /// Changes the ports of the consoles in its terms.
     pub fn bar_consoles(&self, ports: &[u16]) {
-        let mut terms = self.state().terms.clone();
+        let mut terms = self.state.lock().terms.clone();
         terms.rules.consoles = ports.into();
         self.set_terms(terms);
     }
@@ -249,7 +245,7 @@ impl Link {
         self.status.send_if_modified(|status| {
             *status == Status::Up && std::mem::replace(status, Status::Connecting) == Status::Up
         });
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.requests = None;
         state.pending.clear();
     }
@@ -266,7 +262,7 @@ impl Link {
     /// The browser has gone, and the client's tabs with it.
     pub fn lose_tabs(&self, why: &Error) {
         let tabs = {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             state.standing = state.standing_without_tabs();
             std::mem::take(&mut state.tabs)
         };
@@ -288,7 +284,7 @@ impl Link {
     }
 
     pub fn was_welcomed(&self) -> bool {
-        self.state().welcomed
+        self.state.lock().welcomed
     }
 
     /// Waits until the broker has welcomed this client.
@@ -301,7 +297,7 @@ impl Link {
 
     /// Whether the person holds the client as a whole, whatever its tabs.
     pub fn standing(&self) -> Hold {
-        self.state().standing.into()
+        self.state.lock().standing.into()
     }
 
     pub async fn open_tab(&self) -> Result<Arc<dyn Engine>> {
@@ -310,7 +306,7 @@ impl Link {
     }
 
     pub fn send(&self, request: Request) {
-        if let Some(requests) = &self.state().requests {
+        if let Some(requests) = &self.state.lock().requests {
             _ = requests.send(request);
         }
     }
@@ -319,7 +315,7 @@ impl Link {
         self.ready().await.map_err(Failure::Lost)?;
         let (sender, receiver) = oneshot::channel();
         {
-            let mut state = self.state();
+            let mut state = self.state.lock();
             state.last_call += 1;
             let id = state.last_call + if matches!(op, Op::Operate { .. }) { FIRST_OPERATOR_CALL } else { 0 };
             if state.requests.as_ref().is_some_and(|requests| requests.send(Request::Call { id, op }).is_ok()) {
@@ -336,12 +332,12 @@ impl Link {
     }
 
     fn tab(&self, id: TabId) -> Option<Arc<Tab>> {
-        self.state().tabs.get(&id).cloned()
+        self.state.lock().tabs.get(&id).cloned()
     }
 
     fn adopt(self: &Arc<Self>, id: TabId, source: TabSource) {
         let tab = Arc::new(Tab::new(id, Arc::downgrade(self)));
-        self.state().tabs.insert(id, tab.clone());
+        self.state.lock().tabs.insert(id, tab.clone());
         match source {
             TabSource::Client => {}
             TabSource::Person => self.listener.opened(tab, None),
@@ -360,13 +356,13 @@ impl Link {
     }
 
     fn forget(&self, id: TabId) {
-        if let Some(tab) = self.state().tabs.remove(&id) {
+        if let Some(tab) = self.state.lock().tabs.remove(&id) {
             tab.monitor().update(|activity| activity.set_hold(Hold::Ended(closed())));
         }
     }
 
     fn set_standing(&self, lease: Lease) {
-        self.state().standing = lease;
+        self.state.lock().standing = lease;
         self.listener.standing_changed();
     }
 
@@ -377,25 +373,25 @@ impl Link {
     }
 
     pub fn receive(self: &Arc<Self>, notice: Notice) {
-        self.state().track_paused_tabs(&notice);
+        self.state.lock().track_paused_tabs(&notice);
         let is_operators = matches!(notice, Notice::Reply { id: FIRST_OPERATOR_CALL.., .. });
         let Some(notice) = (if is_operators { Some(notice) } else { self.listener.intercept(notice) }) else { return };
         match notice {
             Notice::Welcome { tabs, standing, .. } => {
-                let known: Vec<_> = self.state().tabs.keys().copied().collect();
+                let known: Vec<_> = self.state.lock().tabs.keys().copied().collect();
                 for &id in known.iter().filter(|id| !tabs.contains(id)) {
                     self.forget(id);
                 }
                 for &id in tabs.iter().filter(|id| !known.contains(id)) {
                     self.adopt(id, TabSource::Person);
                 }
-                self.state().welcomed = true;
+                self.state.lock().welcomed = true;
                 self.set_standing(standing);
                 if self.why_ended().is_none() {
                     self.status.send_replace(Status::Up);
                 }
             }
-            Notice::Reply { id, result } => _ = self.state().pending.remove(&id).map(|caller| caller.send(result)),
+            Notice::Reply { id, result } => _ = self.state.lock().pending.remove(&id).map(|caller| caller.send(result)),
             Notice::Cdp { tab, message } => self.update(tab, |tab| tab.on_event(&message)),
             Notice::Answer { question, answer, remark, .. } => self.listener.answered(question, answer, remark),
             Notice::Held { tab, write } => _ = self.tab(tab).map(|tab| self.listener.held(tab, write)),

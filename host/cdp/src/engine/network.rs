@@ -11,7 +11,7 @@ use pillion_page::activity::Activity;
 use pillion_page::engine::FrameId;
 use pillion_page::record::{Initiator, Source};
 use pillion_page::traffic::{self, Need};
-use pillion_protocol::params::Request;
+use pillion_protocol::params::{NetworkEvent, Request, Response};
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::Cdp;
 use pillion_wire::json;
@@ -32,44 +32,6 @@ const BINARY_OPCODE: u8 = 2;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct NetworkEvent {
-    request_id: String,
-    loader_id: String,
-    r#type: String,
-    /// A socket's address.
-    url: String,
-    request: Request,
-    response: Response,
-    redirect_response: Option<Response>,
-    error_text: String,
-    canceled: bool,
-    /// The broker's mark on a request that may come from the person's own tabs.
-    is_shared: bool,
-    blocked_reason: Option<String>,
-    cors_error_status: CorsError,
-}
-
-/// An answer, or a socket's message.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Response {
-    status: u16,
-    status_text: String,
-    mime_type: String,
-    from_service_worker: bool,
-    service_worker_response_source: String,
-    opcode: u8,
-    payload_data: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct CorsError {
-    cors_error: String,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
 struct Body {
     body: String,
     base64_encoded: bool,
@@ -80,68 +42,65 @@ fn decoded(base64: &str) -> String {
     String::from_utf8_lossy(&BASE64_STANDARD.decode(base64).unwrap_or_default()).into_owned()
 }
 
-impl NetworkEvent {
-    /// `None` for what could not be a submission, such as a picture.
-    fn facts(&self) -> Option<writes::Request> {
-        let Request { url, method, post_data, has_post_data, headers } = &self.request;
-        let body = post_data.as_deref().unwrap_or_default();
-        let sender = match self.r#type.as_str() {
-            "Document" => Sender::Navigation,
-            "XHR" | "Fetch" => Sender::Script,
-            _ if pillion_wire::origins::could_write(method) => Sender::Beacon,
-            _ => return None,
-        };
-        Some(writes::Request {
-            sender,
-            method: method.clone(),
-            url: url.clone(),
-            body: (!has_post_data || !body.is_empty()).then(|| body.into()),
-            is_authorized: headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")),
-            ..writes::Request::default()
-        })
-    }
+/// `None` for what could not be a submission, such as a picture.
+fn facts_of(event: &NetworkEvent) -> Option<writes::Request> {
+    let Request { url, method, post_data, has_post_data, headers } = &event.request;
+    let body = post_data.as_deref().unwrap_or_default();
+    let sender = match event.r#type.as_str() {
+        "Document" => Sender::Navigation,
+        "XHR" | "Fetch" => Sender::Script,
+        _ if pillion_wire::origins::could_write(method) => Sender::Beacon,
+        _ => return None,
+    };
+    Some(writes::Request {
+        sender,
+        method: method.clone(),
+        url: url.clone(),
+        body: (!has_post_data || !body.is_empty()).then(|| body.into()),
+        is_authorized: headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")),
+        ..writes::Request::default()
+    })
+}
 
-    fn maker(&self) -> Initiator {
-        match (self.is_shared, self.loader_id.is_empty()) {
-            (true, _) => Initiator::SharedWithPerson,
-            (false, true) => Initiator::Worker,
-            (false, false) => Initiator::Page,
-        }
-    }
-
-    fn need(&self) -> Need {
-        match self.r#type.as_str() {
-            _ if !self.request.url.starts_with("http") => Need::None,
-            "XHR" | "Fetch" => Need::Content,
-            // A worker's script is requested here, and its end may never be reported.
-            _ if self.loader_id.is_empty() => Need::None,
-            "Document" | "Script" | "Stylesheet" => Need::Content,
-            "Image" | "Font" | "Media" => Need::Decoration,
-            _ => Need::None,
-        }
-    }
-
-    /// Whether the browser's own rules kept the request in. A failed check of the answer comes too late for that.
-    fn was_stopped(&self) -> bool {
-        let is_early = |reason: &str| matches!(reason, "csp" | "mixed-content");
-        self.blocked_reason.as_deref().is_some_and(is_early) || self.cors_error_status.cors_error.contains("Preflight")
+fn initiator_of(event: &NetworkEvent) -> Initiator {
+    match (event.is_shared, event.loader_id.is_empty()) {
+        (true, _) => Initiator::SharedWithPerson,
+        (false, true) => Initiator::Worker,
+        (false, false) => Initiator::Page,
     }
 }
 
-impl Response {
-    fn source(&self) -> Source {
-        match self.service_worker_response_source.as_str() {
-            _ if !self.from_service_worker => Source::Server,
-            "network" => Source::ServerByWorker,
-            _ => Source::Worker,
-        }
+fn need_of(event: &NetworkEvent) -> Need {
+    match event.r#type.as_str() {
+        _ if !event.request.url.starts_with("http") => Need::None,
+        "XHR" | "Fetch" => Need::Content,
+        // A worker's script is requested here, and its end may never be reported.
+        _ if event.loader_id.is_empty() => Need::None,
+        "Document" | "Script" | "Stylesheet" => Need::Content,
+        "Image" | "Font" | "Media" => Need::Decoration,
+        _ => Need::None,
     }
+}
 
-    fn message(self) -> String {
-        let mut text = if self.opcode == BINARY_OPCODE { decoded(&self.payload_data) } else { self.payload_data };
-        text.truncate((0..=MAX_MESSAGE_BYTES).rfind(|&at| text.is_char_boundary(at)).unwrap_or_default());
-        text
+/// Whether the browser's own rules kept the request in. A failed check of the answer comes too late for that.
+fn was_stopped(event: &NetworkEvent) -> bool {
+    let is_early = |reason: &str| matches!(reason, "csp" | "mixed-content");
+    event.blocked_reason.as_deref().is_some_and(is_early) || event.cors_error_status.cors_error.contains("Preflight")
+}
+
+fn source_of(response: &Response) -> Source {
+    match response.service_worker_response_source.as_str() {
+        _ if !response.from_service_worker => Source::Server,
+        "network" => Source::ServerByWorker,
+        _ => Source::Worker,
     }
+}
+
+fn message_of(response: Response) -> String {
+    let mut text =
+        if response.opcode == BINARY_OPCODE { decoded(&response.payload_data) } else { response.payload_data };
+    text.truncate((0..=MAX_MESSAGE_BYTES).rfind(|&at| text.is_char_boundary(at)).unwrap_or_default());
+    text
 }
 
 impl Tab {
@@ -158,13 +117,13 @@ impl Tab {
             }
             Event::NetworkWebSocketCreated => activity.record.socket_opened(&id, params.url),
             Event::NetworkWebSocketFrameSent => {
-                let is_write = activity.record.message_sent(&id, params.response.message(), params.is_shared, now);
+                let is_write = activity.record.message_sent(&id, message_of(params.response), params.is_shared, now);
                 if is_write {
                     activity.traffic.started(id.clone(), traffic::key("", &id, ""), Need::Message, now);
                 }
             }
             Event::NetworkWebSocketFrameReceived => {
-                activity.record.message_received(&id, params.response.message());
+                activity.record.message_received(&id, message_of(params.response));
                 if !activity.record.awaits_message(&id) {
                     activity.traffic.ended(&id, now);
                 }
@@ -212,11 +171,11 @@ fn on_request(activity: &mut Activity, params: NetworkEvent, for_top: bool, now:
     if url.starts_with("http") && !params.is_shared {
         activity.logs.requested(id, method, url, &params.r#type, now);
     }
-    if let Some(facts) = params.facts() {
-        activity.record.sent(id, facts, params.maker(), now);
+    if let Some(facts) = facts_of(&params) {
+        activity.record.sent(id, facts, initiator_of(&params), now);
     }
     let key = traffic::key(method, url, post_data.as_deref().unwrap_or_default());
-    activity.traffic.started(id.clone(), key, params.need(), now);
+    activity.traffic.started(id.clone(), key, need_of(&params), now);
 }
 
 /// Returns whether the record wants the answer's body.
@@ -229,7 +188,7 @@ fn on_response(activity: &mut Activity, params: &NetworkEvent, for_top: bool, no
         activity.status = Some(response.status);
     }
     activity.record.learn_body(id, request.post_data.as_deref().unwrap_or_default());
-    activity.record.answered(id, response.status, response.source(), for_top)
+    activity.record.answered(id, response.status, source_of(response), for_top)
 }
 
 fn on_end(activity: &mut Activity, params: NetworkEvent, has_failed: bool, for_top: bool, now: Instant) {
@@ -237,7 +196,7 @@ fn on_end(activity: &mut Activity, params: NetworkEvent, has_failed: bool, for_t
     activity.traffic.ended(id, now);
     if has_failed {
         activity.logs.failed(id, &params.error_text);
-        activity.record.failed(id, &params.error_text, params.was_stopped());
+        activity.record.failed(id, &params.error_text, was_stopped(&params));
     } else {
         activity.record.finished(id);
     }

@@ -9,7 +9,7 @@ use pillion_page::activity::Dialog;
 use pillion_page::engine::{Destination, Input, Location, Point};
 use pillion_page::operator::{Operator, View};
 use pillion_protocol::Command;
-use pillion_protocol::params::PageEvent;
+use pillion_protocol::params::{Base64File, PageEvent};
 use pillion_wire::client::{Cdp, Op, Order};
 use pillion_wire::{TabId, json};
 
@@ -17,7 +17,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
 use crate::Link;
-use crate::engine::tab::{Data, History, LayoutMetrics, Navigated, location_of};
+use crate::engine::tab::{History, LayoutMetrics, Navigated, location_of};
 
 struct TabOperator {
     link: Arc<Link>,
@@ -66,7 +66,7 @@ impl Operator for TabOperator {
 
     async fn view(&self) -> Result<View> {
         let metrics: LayoutMetrics = self.ask(Command::PageGetLayoutMetrics, json!({})).await?;
-        let Data { data } =
+        let Base64File { data } =
             self.ask(Command::PageCaptureScreenshot, json!({ "format": "jpeg", "quality": 80 })).await?;
         let scale = metrics.layout_viewport.client_width / metrics.css_layout_viewport.client_width;
         Ok(View { picture: data, scale: if scale.is_normal() { scale } else { 1.0 } })

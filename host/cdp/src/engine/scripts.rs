@@ -114,14 +114,11 @@ impl From<Failure> for ScriptFailure {
             "remote object",
             "belong to the document",
         ];
+        let says = |why: &str, words: &[&str]| words.iter().any(|words| why.contains(words));
         match &failure {
             Failure::Refused(Refusal::Interrupted) => Self::Outdated,
-            Failure::Refused(Refusal::Browser(why)) if DESTROYED.iter().any(|words| why.contains(words)) => {
-                Self::Destroyed
-            }
-            Failure::Refused(Refusal::Browser(why)) if OUTDATED.iter().any(|words| why.contains(words)) => {
-                Self::Outdated
-            }
+            Failure::Refused(Refusal::Browser(why)) if says(why, &DESTROYED) => Self::Destroyed,
+            Failure::Refused(Refusal::Browser(why)) if says(why, &OUTDATED) => Self::Outdated,
             _ => Self::Other(failure.into()),
         }
     }
@@ -181,6 +178,10 @@ impl Tab {
         Ok(self.command(this.session.as_deref(), Command::RuntimeCallFunctionOn, params).await?)
     }
 
+    async fn object_by(&self, this: &Object, function: &str) -> Result<Object, ScriptFailure> {
+        self.call_on(this, function, json!({})).await?.object(&this.session)
+    }
+
     async fn describe(&self, object: &Object) -> Result<DomNode, ScriptFailure> {
         let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
         Ok(self.command::<Described>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
@@ -201,10 +202,8 @@ impl Tab {
         };
         // Worlds of one name are shared, and there a node keeps the prototypes of the first frame that resolved it.
         let world = json!({ "frameId": id, "worldName": format!("{WORLD}-{}", self.frames().depth(frame)) });
-        let context = self
-            .command::<World>(session.as_deref(), Command::PageCreateIsolatedWorld, world)
-            .await?
-            .execution_context_id;
+        let world: World = self.command(session.as_deref(), Command::PageCreateIsolatedWorld, world).await?;
+        let context = world.execution_context_id;
         let source = json!({ "expression": COLLECTOR, "contextId": context });
         let object = self.object_from(&session, Command::RuntimeEvaluate, source).await?;
         let collector = Collector { object, context };
@@ -223,10 +222,7 @@ impl Tab {
             self.object_from(&None, Command::RuntimeEvaluate, json!({ "expression": "document" })).await?
         } else {
             let collector = self.collector(frame).await?.object;
-            let ours = self
-                .call_on(&collector, "function () { return document }", json!({}))
-                .await?
-                .object(&collector.session)?;
+            let ours = self.object_by(&collector, "function () { return document }").await?;
             let node = json!({ "backendNodeId": self.describe(&ours).await?.backend_node_id });
             self.object_from(&ours.session, Command::DomResolveNode, node).await?
         };
@@ -239,10 +235,7 @@ impl Tab {
             return Ok(known);
         }
         let document = self.page_document(frame).await?;
-        let watch = self
-            .call_on(&document, &format!("function () {{ return {WATCH}\n}}"), json!({}))
-            .await?
-            .object(&document.session)?;
+        let watch = self.object_by(&document, &format!("function () {{ return {WATCH}\n}}")).await?;
         self.frames().documents.get_mut(frame).ok_or(ScriptFailure::Outdated)?.watch = Some(watch.clone());
         Ok(watch)
     }
@@ -297,10 +290,8 @@ impl Tab {
     }
 
     async fn node_in(&self, frame: &FrameId, element: u64) -> Result<Option<DomNode>> {
-        Ok(self
-            .attempt(frame, || async { self.node_of(&self.collector(frame).await?, element).await })
-            .await?
-            .flatten())
+        let find = || async { self.node_of(&self.collector(frame).await?, element).await };
+        Ok(self.attempt(frame, find).await?.flatten())
     }
 
     /// The session and the node by which the protocol knows a collector's element.

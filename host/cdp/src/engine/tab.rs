@@ -15,7 +15,7 @@ use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point
 use pillion_page::operator::Operator;
 use pillion_page::{Engine, navigation_failed};
 use pillion_protocol::Command;
-use pillion_protocol::params::{TargetInfo, TargetParams};
+use pillion_protocol::params::{Base64File, TargetInfo, TargetParams};
 use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
 use pillion_wire::question::Question;
 use pillion_wire::view::WriteView;
@@ -106,11 +106,6 @@ pub(crate) struct LayoutMetrics {
 pub(crate) struct Viewport {
     zoom: Option<f64>,
     pub client_width: f64,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct Data {
-    pub data: String,
 }
 
 impl Navigated {
@@ -278,12 +273,12 @@ impl Engine for Tab {
                 "scale": capture.shrink,
             });
         }
-        Ok(self.command::<Data>(None, Command::PageCaptureScreenshot, params).await?.data)
+        Ok(self.command::<Base64File>(None, Command::PageCaptureScreenshot, params).await?.data)
     }
 
     async fn print(&self) -> Result<String> {
         let params = json!({ "printBackground": true, "preferCSSPageSize": true });
-        Ok(self.command::<Data>(None, Command::PagePrintToPdf, params).await?.data)
+        Ok(self.command::<Base64File>(None, Command::PagePrintToPdf, params).await?.data)
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
