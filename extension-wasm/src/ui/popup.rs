@@ -24,7 +24,7 @@ use crate::ui::{add, draw_panel, set};
 const NOTE_LABEL: &str = "A note for the agent, if you deny";
 
 #[derive(Deserialize)]
-struct Command {
+struct KeyboardCommand {
     name: String,
     shortcut: String,
 }
@@ -42,7 +42,7 @@ impl BrowserState {
         let tabs = call("tabs.query", [json!({})]).await.unwrap_or_default();
         let here: Vec<Tab> =
             call("tabs.query", [json!({ "active": true, "currentWindow": true })]).await.unwrap_or_default();
-        let commands: Vec<Command> = call("commands.getAll", json!([])).await.unwrap_or_default();
+        let commands: Vec<KeyboardCommand> = call("commands.getAll", json!([])).await.unwrap_or_default();
         let pause = commands.into_iter().find(|command| command.name == "pause-all" && !command.shortcut.is_empty());
         let here = here.into_iter().find(|tab| tab.url.starts_with("http"));
         Self { tabs, here, shortcut: pause.map(|pause| pause.shortcut) }

@@ -24,7 +24,7 @@ const REATTACH_POLITELY: Millis = 500;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Target {
+pub struct DebugTarget {
     pub id: String,
     r#type: String,
     pub url: String,
@@ -32,14 +32,14 @@ pub struct Target {
     tab_id: Option<TabId>,
 }
 
-impl Target {
+impl DebugTarget {
     /// Whether it is a site's shared or service worker.
     pub fn is_worker(&self) -> bool {
         self.r#type == "worker" && !self.url.starts_with("chrome-extension:")
     }
 }
 
-pub async fn targets() -> Vec<Target> {
+pub async fn targets() -> Vec<DebugTarget> {
     call("debugger.getTargets", json!([])).await.unwrap_or_default()
 }
 

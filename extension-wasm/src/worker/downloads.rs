@@ -10,7 +10,7 @@ use crate::chrome::call;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Item {
+pub struct DownloadItem {
     id: u32,
     url: String,
     final_url: String,
@@ -20,12 +20,12 @@ pub struct Item {
 }
 
 #[derive(Deserialize)]
-pub struct Change {
+pub struct DownloadDelta {
     id: u32,
     state: Option<serde::de::IgnoredAny>,
 }
 
-impl Item {
+impl DownloadItem {
     fn report_end(self) {
         let end = match self.state.as_str() {
             "complete" => Progress::Saved { path: self.filename },
@@ -36,7 +36,7 @@ impl Item {
     }
 }
 
-pub fn on_created(item: Item) {
+pub fn on_created(item: DownloadItem) {
     // The browser also announces the downloads of its history, as it loads them.
     if item.state != "complete" {
         let urls = vec![item.url.clone(), item.final_url.clone()];
@@ -45,9 +45,9 @@ pub fn on_created(item: Item) {
     }
 }
 
-pub async fn on_changed(change: Change) {
+pub async fn on_changed(change: DownloadDelta) {
     if change.state.is_some() {
-        let items: Vec<Item> = call("downloads.search", [json!({ "id": change.id })]).await.unwrap_or_default();
+        let items: Vec<DownloadItem> = call("downloads.search", [json!({ "id": change.id })]).await.unwrap_or_default();
         for item in items {
             item.report_end();
         }

@@ -25,7 +25,7 @@ use wasm_bindgen_futures::{JsFuture, spawn_local};
 use crate::chrome::{self, Port, call, fire};
 
 #[derive(Default)]
-struct Worker {
+struct ServiceWorker {
     /// The loader's check for a newer build on disk.
     is_outdated: Option<js_sys::Function>,
     broker: Broker,
@@ -41,9 +41,9 @@ struct Worker {
 /// What outlives a stop of the worker, in `storage.session`: in memory, and out of reach of content scripts.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Stored {
+struct SessionStorage {
     broker: String,
-    groups: Vec<tabs::Group>,
+    groups: Vec<tabs::TabGroup>,
 }
 
 fn config() -> Config {
@@ -53,10 +53,11 @@ fn config() -> Config {
 }
 
 thread_local! {
-    static WORKER: RefCell<Worker> = RefCell::new(Worker { broker: Broker::new(config()), ..Worker::default() });
+    static WORKER: RefCell<ServiceWorker> =
+        RefCell::new(ServiceWorker { broker: Broker::new(config()), ..ServiceWorker::default() });
 }
 
-fn with<T>(work: impl FnOnce(&mut Worker) -> T) -> T {
+fn with<T>(work: impl FnOnce(&mut ServiceWorker) -> T) -> T {
     WORKER.with_borrow_mut(work)
 }
 
@@ -135,7 +136,7 @@ pub async fn start_worker(is_outdated: js_sys::Function) {
         gloo::console::error!(panic.to_string());
         chrome::reload_extension();
     }));
-    let stored: Stored = call("storage.session.get", [()]).await.unwrap_or_default();
+    let stored: SessionStorage = call("storage.session.get", [()]).await.unwrap_or_default();
     let open_tabs = tabs::survey().await;
     network_rules::survey().await;
     shared_workers::leave_all().await;

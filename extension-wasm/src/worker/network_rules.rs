@@ -10,13 +10,13 @@ use super::{feed, with};
 use crate::chrome::call;
 
 #[derive(Deserialize)]
-struct Rule {
+struct SessionRule {
     id: usize,
 }
 
 /// Learns which rules an earlier run of the worker has left, so that the next change removes them.
 pub async fn survey() {
-    let rules: Vec<Rule> = call("declarativeNetRequest.getSessionRules", json!([])).await.unwrap_or_default();
+    let rules: Vec<SessionRule> = call("declarativeNetRequest.getSessionRules", json!([])).await.unwrap_or_default();
     with(|worker| worker.last_rule_id = rules.iter().map(|rule| rule.id).max().unwrap_or(0));
 }
 

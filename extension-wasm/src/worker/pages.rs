@@ -16,13 +16,13 @@ const GRANTS_GAP: Millis = 1_000;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Sender {
+struct PortSender {
     url: String,
     tab: Option<Tab>,
 }
 
 pub fn on_connect(port: &Port) {
-    let sender: Sender = from_js(&port.sender()).unwrap_or_default();
+    let sender: PortSender = from_js(&port.sender()).unwrap_or_default();
     let is = |page| sender.url.starts_with(&chrome::url_of(page));
     match sender.tab.as_ref().map(|tab| tab.id) {
         _ if port.name() == POPUP_PORT && is("popup.html") => open_popup(port),

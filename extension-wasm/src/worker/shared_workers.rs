@@ -10,7 +10,8 @@ use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::{debugger, feed, with};
+use super::debugger::{self, DebugTarget};
+use super::{feed, with};
 use crate::chrome::{attempt, call, fire};
 
 /// The broker knows a shared worker's session by this and its target's id.
@@ -24,7 +25,7 @@ pub fn target_of(session: &str) -> Option<&str> {
 }
 
 pub async fn join(tab: TabId, origin: Origin) {
-    let is_wanted = |target: &debugger::Target| target.is_worker() && Origin::of(&target.url).as_ref() == Some(&origin);
+    let is_wanted = |target: &DebugTarget| target.is_worker() && Origin::of(&target.url).as_ref() == Some(&origin);
     for target in debugger::targets().await.into_iter().filter(is_wanted).collect::<Vec<_>>() {
         let (is_first, is_new) = with(|worker| {
             let tabs = worker.shared_workers.entry(target.id.clone()).or_default();

@@ -17,7 +17,7 @@ const NO_GROUP: i32 = -1;
 const FOCUS_CHECK: Millis = 100;
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub struct Group {
+pub struct TabGroup {
     id: i32,
     agent: u32,
     window: WindowId,
@@ -30,7 +30,7 @@ struct Identified {
 
 #[derive(Default)]
 pub struct TabStrip {
-    pub groups: Vec<Group>,
+    pub groups: Vec<TabGroup>,
     /// Tabs are grouped one at a time, or two at once would each make a group.
     to_group: VecDeque<(TabId, u32, String)>,
     active: HashMap<WindowId, Front<TabId>>,
@@ -107,7 +107,7 @@ async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
     let live: Vec<Identified> = call("tabGroups.query", [json!({})]).await?;
     let colour = with(|worker| {
         worker.strip.groups.retain(|group| live.iter().any(|other| other.id == group.id));
-        worker.strip.groups.push(Group { id, agent, window });
+        worker.strip.groups.push(TabGroup { id, agent, window });
         COLOURS[(worker.strip.groups.len() - 1) % COLOURS.len()]
     });
     store();

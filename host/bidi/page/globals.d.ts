@@ -8,8 +8,6 @@ interface NavigateEvent extends Event {
   navigationType: string;
   destination: { sameDocument: boolean };
   downloadRequest: string | null;
-  formData: FormData | null;
-  sourceElement: Element | null;
   userInitiated: boolean;
 }
 

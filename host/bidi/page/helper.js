@@ -1,5 +1,6 @@
 // Does in each document what BiDi has no command for. Rust calls its methods by name.
 
+import { innermostFocus, make } from "../../broker/page/dom.js";
 import { innermostAt, makeDrag } from "./drag.js";
 import { startNavigationHook } from "./navigation-hook.js";
 import { suppressSelectPopups } from "./select-popups.js";
@@ -11,12 +12,6 @@ export function makeHelper(send) {
   /** @param {object | string} message */
   const report = (message) => send(JSON.stringify(message));
   startNavigationHook(report);
-
-  function focused() {
-    let element = document.activeElement;
-    while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
-    return element;
-  }
 
   // A node that was moved here from another document keeps the classes of that one.
   Object.defineProperty(Node, Symbol.hasInstance, {
@@ -61,7 +56,7 @@ export function makeHelper(send) {
 
     pixelRatio: () => devicePixelRatio,
 
-    focusedWindow: () => /** @type {HTMLIFrameElement | null} */ (focused())?.contentWindow,
+    focusedWindow: () => /** @type {HTMLIFrameElement | null} */ (innermostFocus())?.contentWindow,
 
     /**
      * An editing command has no `beforeinput`, at which editors take over and the collector checks the focus.
@@ -70,7 +65,7 @@ export function makeHelper(send) {
     insertText(data) {
       const init = { bubbles: true, cancelable: true, composed: true, inputType: "insertText", data };
       globalThis.pillionInput = new InputEvent("beforeinput", init);
-      if ((focused() ?? document).dispatchEvent(globalThis.pillionInput))
+      if ((innermostFocus() ?? document).dispatchEvent(globalThis.pillionInput))
         document.execCommand("insertText", false, data);
     },
 
@@ -84,9 +79,7 @@ export function makeHelper(send) {
     async shrink(base64, scale, type, quality) {
       const picture = await createImageBitmap(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
       const [width, height] = [picture.width, picture.height].map((size) => Math.max(1, Math.round(size * scale)));
-      const canvas = /** @type {HTMLCanvasElement} */ (
-        document.createElementNS("http://www.w3.org/1999/xhtml", "canvas")
-      );
+      const canvas = make("canvas", "");
       Object.assign(canvas, { width, height }).getContext("2d")?.drawImage(picture, 0, 0, width, height);
       return canvas.toDataURL(type, quality).split(",")[1];
     },

@@ -4,11 +4,8 @@
 export function startNavigationHook(report) {
   window.navigation?.addEventListener("navigate", (event) => {
     if (!event.isTrusted || event.downloadRequest !== null) return;
-    const { navigationType: step, destination, sourceElement, formData, userInitiated } = event;
-    const by_query = !formData && Boolean(sourceElement?.matches("form, button, input"));
-    report({
-      leaving: { step, stays: destination.sameDocument, by_query, by_person: step === "traverse" && userInitiated },
-    });
+    const { navigationType: step, destination, userInitiated } = event;
+    report({ leaving: { step, stays: destination.sameDocument, by_person: step === "traverse" && userInitiated } });
   });
 
   if (window === top)

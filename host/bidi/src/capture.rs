@@ -4,12 +4,12 @@ use pillion_protocol::params::Base64File;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::CommandResult;
 use crate::socket::Fault;
 
 #[derive(Deserialize)]
-pub struct Capture {
+pub struct CaptureParams {
     format: Option<String>,
     quality: Option<f64>,
     clip: Option<Clip>,
@@ -24,8 +24,9 @@ struct Clip {
     scale: f64,
 }
 
-impl Browser {
-    pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> CommandResult {
+impl Firefox {
+    pub(crate) async fn capture(&self, tab: &str, params: CaptureParams) -> CommandResult {
+        let CaptureParams { format, quality, clip } = params;
         let (mime, quality) =
             (format!("image/{}", format.as_deref().unwrap_or("png")), quality.unwrap_or(100.0) / 100.0);
         let mut params = json!({ "context": tab, "format": { "type": mime, "quality": quality } });

@@ -9,21 +9,21 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Browser;
+use crate::Firefox;
 use crate::socket::Fault;
 
 pub type CommandResult = Result<Value, Fault>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Call {
+struct CdpCall {
     id: u32,
     session_id: Option<String>,
     method: String,
     params: Box<RawValue>,
 }
 
-impl Call {
+impl CdpCall {
     fn params<T: DeserializeOwned>(&self) -> Result<T, Fault> {
         json::parse(self.params.get()).map_err(|why| Fault::new(format!("{}: {why}", self.method)))
     }
@@ -33,10 +33,10 @@ pub fn done() -> CommandResult {
     Ok(json!({}))
 }
 
-impl Browser {
+impl Firefox {
     /// Commands start in their order, and run side by side.
     pub(crate) fn take(self: &Arc<Self>, text: &str) {
-        let (Ok(call), browser) = (json::parse::<Call>(text), self.clone()) else { return };
+        let (Ok(call), browser) = (json::parse::<CdpCall>(text), self.clone()) else { return };
         tokio::spawn(async move {
             let answer = match browser.carry_out(&call).await {
                 Ok(result) => json!({ "id": call.id, "result": result }),
@@ -47,7 +47,7 @@ impl Browser {
     }
 
     /// Decides on every command.
-    async fn carry_out(&self, call: &Call) -> CommandResult {
+    async fn carry_out(&self, call: &CdpCall) -> CommandResult {
         use Command::*;
         let unsupported =
             || Fault::unsupported(&format!("Firefox has nothing like {}. Use a Chromium-family browser.", call.method));

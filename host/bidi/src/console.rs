@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Browser;
-use crate::events::Source;
+use crate::Firefox;
+use crate::events::ScriptSource;
 use crate::scripts::RemoteValue;
 
 /// The most members that are shown of an array or an object.
@@ -20,7 +20,7 @@ struct LogEntry {
     method: String,
     text: Option<String>,
     args: Vec<RemoteValue>,
-    source: Source,
+    source: ScriptSource,
     stack_trace: Value,
 }
 
@@ -46,10 +46,10 @@ fn describe(value: &RemoteValue, is_inner: bool) -> String {
     }
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) fn on_entry(&self, raw: &RawValue) {
         let Ok(entry) = json::parse::<LogEntry>(raw.get()) else { return };
-        let (mut state, Source { context: frame, realm }) = (self.state(), &entry.source);
+        let (mut state, ScriptSource { context: frame, realm }) = (self.state(), &entry.source);
         // A page's first messages come before the event that announces its realm.
         let Some(realm) = self.note_realm(&mut state, realm, frame, None, String::new()) else { return };
         let stack = if entry.stack_trace.is_null() { json!({}) } else { entry.stack_trace };

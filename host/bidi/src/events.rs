@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Browser;
-use crate::history::Step;
+use crate::Firefox;
+use crate::history::HistoryStep;
 use crate::scripts::RemoteValue;
-use crate::state::State;
+use crate::state::FirefoxState;
 
 pub const WANTED: [&str; 5] = ["browsingContext", "input", "log", "network", "script"];
 
@@ -37,12 +37,12 @@ struct EventParams {
     sandbox: Option<String>,
     channel: String,
     data: RemoteValue,
-    source: Source,
+    source: ScriptSource,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Source {
+pub struct ScriptSource {
     pub realm: String,
     pub context: String,
 }
@@ -50,12 +50,11 @@ pub struct Source {
 /// What our own scripts in a page say, since BiDi does not.
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Report {
+enum HelperReport {
     /// The page is about to navigate this frame.
     Leaving {
-        step: Step,
+        step: HistoryStep,
         stays: bool,
-        by_query: bool,
         by_person: bool,
     },
     OpeningTab,
@@ -84,7 +83,7 @@ pub fn or_blank(url: &str) -> &str {
     if is_blank { "about:blank" } else { url }
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) fn on_event(self: &Arc<Self>, method: &str, raw: &RawValue) {
         tracing::trace!(method, "bidi event");
         match method {
@@ -116,14 +115,14 @@ impl Browser {
     }
 
     /// An event of the tab that this frame is in.
-    pub(crate) fn emit_for(&self, state: &State, frame: &str, event: Event, params: Value) {
+    pub(crate) fn emit_for(&self, state: &FirefoxState, frame: &str, event: Event, params: Value) {
         if let Some(frame) = state.frames.get(frame) {
             self.emit(Some(&frame.tab), event, params);
         }
     }
 
     /// A navigation's request may be reported before its start.
-    pub(crate) fn note_navigation(&self, state: &mut State, id: &str, navigation: &str, url: &str) {
+    pub(crate) fn note_navigation(&self, state: &mut FirefoxState, id: &str, navigation: &str, url: &str) {
         let Some(frame) = state.frames.get_mut(id) else { return };
         if frame.announced != navigation {
             frame.announced = navigation.into();
@@ -136,15 +135,15 @@ impl Browser {
     }
 
     /// The frame keeps its document.
-    pub(crate) fn end_navigation(&self, state: &mut State, id: &str, navigation: Option<&str>) {
+    pub(crate) fn end_navigation(&self, state: &mut FirefoxState, id: &str, navigation: Option<&str>) {
         let Some(frame) = state.frames.get_mut(id) else { return };
         if frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).is_some() {
             self.emit(Some(&frame.tab), Event::PageFrameStoppedLoading, json!({ "frameId": id }));
-            state.tabs.entry(id.into()).and_modify(|tab| tab.history.next = Step::Unknown);
+            state.tabs.entry(id.into()).and_modify(|tab| tab.history.next = HistoryStep::Unknown);
         }
     }
 
-    fn on_frame_event(&self, state: &mut State, name: &str, params: EventParams) {
+    fn on_frame_event(&self, state: &mut FirefoxState, name: &str, params: EventParams) {
         let EventParams { context: id, navigation, url, .. } = &params;
         let Some((tab, frame_url)) = state.frames.get(id).map(|frame| (frame.tab.clone(), frame.url.clone())) else {
             return;
@@ -189,7 +188,7 @@ impl Browser {
         }
     }
 
-    fn on_committed(&self, state: &mut State, id: &str, navigation: Option<&str>, url: &str) {
+    fn on_committed(&self, state: &mut FirefoxState, id: &str, navigation: Option<&str>, url: &str) {
         let Some(frame) = state.frames.get_mut(id) else { return };
         let wanted = frame.navigation.take_if(|(under_way, _)| Some(&**under_way) == navigation).map(|(_, url)| url);
         let unreachable = is_error_page(url).then(|| wanted.unwrap_or_default());
@@ -201,7 +200,7 @@ impl Browser {
         self.emit_for(state, id, Event::PageFrameNavigated, json!({ "frame": frame }));
     }
 
-    fn on_download_end(&self, state: &mut State, EventParams { context, url, filepath, .. }: EventParams) {
+    fn on_download_end(&self, state: &mut FirefoxState, EventParams { context, url, filepath, .. }: EventParams) {
         let at = state.downloads.iter().position(|(frame, its_url, _)| *its_url == url && *frame == context);
         // The tab that was opened for it may be gone.
         let Some(at) = at.or_else(|| state.downloads.iter().position(|(_, its_url, _)| *its_url == url)) else {
@@ -212,7 +211,7 @@ impl Browser {
         self.emit(None, Event::BrowserDownloadProgress, json!({ "guid": guid, "state": end, "filePath": filepath }));
     }
 
-    fn on_message(&self, state: &mut State, EventParams { channel, data, source, .. }: EventParams) {
+    fn on_message(&self, state: &mut FirefoxState, EventParams { channel, data, source, .. }: EventParams) {
         let (frame, text) = (&source.context, data.text().unwrap_or_default());
         if let Some((world, binding)) = channel.split_once(' ') {
             let realm = self.note_realm(state, &source.realm, frame, Some(world.into()), String::new());
@@ -223,31 +222,29 @@ impl Browser {
         let (Ok(report), Ok(tab)) = (json::parse(&text), state.tab(&id)) else { return };
         let emit = |event, params| self.emit(Some(&id), event, params);
         match report {
-            Report::Leaving { step, stays, by_query, by_person } => {
-                if *frame == id && !matches!((tab.history.next, step), (Step::To(_), Step::Traverse)) {
+            HelperReport::Leaving { step, stays, by_person } => {
+                if *frame == id && !matches!((tab.history.next, step), (HistoryStep::To(_), HistoryStep::Traverse)) {
                     tab.history.next = step;
                 }
                 if !stays && !by_person {
-                    let reason = if by_query { "formSubmissionGet" } else { "" };
-                    let event = json!({ "frameId": frame, "disposition": "currentTab", "reason": reason });
-                    emit(Event::PageFrameRequestedNavigation, event);
+                    emit(Event::PageFrameRequestedNavigation, json!({ "frameId": frame, "disposition": "currentTab" }));
                 }
             }
-            Report::Title(title) => tab.title = title,
-            Report::OpeningTab => {
+            HelperReport::Title(title) => tab.title = title,
+            HelperReport::OpeningTab => {
                 tab.popups_due = 1;
                 emit(Event::PageWindowOpen, json!({}));
             }
-            Report::DragBegun => {
+            HelperReport::DragBegun => {
                 tab.drag = Some(frame.clone());
                 emit(Event::InputDragIntercepted, json!({ "data": {} }));
             }
-            Report::SentOnSocket => emit(Event::NetworkWebSocketFrameSent, json!({})),
+            HelperReport::SentOnSocket => emit(Event::NetworkWebSocketFrameSent, json!({})),
         }
     }
 }
 
-fn arrive(state: &mut State, id: &str, url: &str) {
+fn arrive(state: &mut FirefoxState, id: &str, url: &str) {
     state.frames.entry(id.into()).and_modify(|frame| frame.url = url.into());
     state.tabs.entry(id.into()).and_modify(|tab| tab.history.arrive(url));
 }

@@ -6,7 +6,7 @@ const MAX_ENTRIES: usize = 50;
 /// How the next navigation will change the history.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Step {
+pub enum HistoryStep {
     /// Nobody has said. That is so for the browser's own controls, and for a page's step back to another origin.
     #[default]
     #[serde(skip)]
@@ -21,35 +21,35 @@ pub enum Step {
 }
 
 #[derive(Debug)]
-pub struct History {
+pub struct TabHistory {
     pub entries: Vec<String>,
     pub index: usize,
-    pub next: Step,
+    pub next: HistoryStep,
 }
 
-impl Default for History {
+impl Default for TabHistory {
     fn default() -> Self {
-        Self { entries: vec!["about:blank".into()], index: 0, next: Step::Unknown }
+        Self { entries: vec!["about:blank".into()], index: 0, next: HistoryStep::Unknown }
     }
 }
 
-impl History {
+impl TabHistory {
     /// Whether a navigation to this URL is taken for a step back or forward.
     pub fn traverses_to(&self, url: &str) -> bool {
         let is_beside = |at: usize| at.abs_diff(self.index) == 1 && self.entries[at] == url;
-        matches!(self.next, Step::Traverse | Step::To(_))
-            || self.next == Step::Unknown && (0..self.entries.len()).any(is_beside)
+        matches!(self.next, HistoryStep::Traverse | HistoryStep::To(_))
+            || self.next == HistoryStep::Unknown && (0..self.entries.len()).any(is_beside)
     }
 
     pub fn arrive(&mut self, url: &str) {
-        if self.next == Step::Unknown && self.traverses_to(url) {
-            self.next = Step::Traverse;
+        if self.next == HistoryStep::Unknown && self.traverses_to(url) {
+            self.next = HistoryStep::Traverse;
         }
         let known = (0..self.entries.len()).filter(|&at| self.entries[at] == url);
         let nearest = known.min_by_key(|at| at.abs_diff(self.index));
         match (std::mem::take(&mut self.next), nearest) {
-            (Step::To(at), _) | (Step::Traverse, Some(at)) => self.index = at.min(self.entries.len() - 1),
-            (Step::Replace, _) => {}
+            (HistoryStep::To(at), _) | (HistoryStep::Traverse, Some(at)) => self.index = at.min(self.entries.len() - 1),
+            (HistoryStep::Replace, _) => {}
             _ if self.entries[self.index] == url => {}
             _ => {
                 self.entries.splice(self.index + 1.., [String::new()]);
@@ -70,8 +70,10 @@ mod tests {
 
     #[test]
     fn a_replaced_page_leaves_no_entry() {
-        let mut history = History::default();
-        for (next, url) in [(Step::Push, "a"), (Step::Push, "b"), (Step::Replace, "c"), (Step::To(1), "a")] {
+        let mut history = TabHistory::default();
+        for (next, url) in
+            [(HistoryStep::Push, "a"), (HistoryStep::Push, "b"), (HistoryStep::Replace, "c"), (HistoryStep::To(1), "a")]
+        {
             history.next = next;
             history.arrive(url);
         }
@@ -85,9 +87,9 @@ mod tests {
 
         #[test]
         fn the_present_entry_is_the_last_arrival(steps in prop::collection::vec((0..70_usize, 0..9_u8), 0..200)) {
-            let mut history = History::default();
+            let mut history = TabHistory::default();
             for (kind, page) in steps {
-                history.next = match kind { 0 => Step::Replace, 1 => Step::Traverse, 2 => Step::To(page.into()), _ => Step::Push };
+                history.next = match kind { 0 => HistoryStep::Replace, 1 => HistoryStep::Traverse, 2 => HistoryStep::To(page.into()), _ => HistoryStep::Push };
                 history.arrive(&page.to_string());
                 prop_assert_eq!(&history.entries[history.index], &page.to_string());
                 prop_assert!(history.entries.len() <= MAX_ENTRIES);

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::scripts::RemoteValue;
 use crate::socket::Fault;
@@ -79,12 +79,12 @@ pub struct InputParams {
     timestamp: Option<f64>,
     key: String,
     text: String,
-    data: Files,
+    data: FileParams,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Files {
+pub struct FileParams {
     files: Vec<String>,
     backend_node_id: i64,
 }
@@ -116,7 +116,7 @@ fn mice(is_agents: bool, actions: &[Value]) -> Vec<Value> {
     (0..=own).map(mouse).collect()
 }
 
-impl Browser {
+impl Firefox {
     /// Input that was waiting when the person took the tab is not sent.
     async fn lock_input(&self, tab: &str) -> Result<OwnedMutexGuard<InputState>, Fault> {
         let (input, takeovers) = self.state().tab(tab).map(|tab| (tab.input.clone(), tab.takeovers))?;
@@ -266,9 +266,9 @@ impl Browser {
         self.call_helper(&self.focused_frame(tab).await?, "insertText", json!([text])).await.and(done())
     }
 
-    pub(crate) async fn set_files(&self, tab: &str, Files { files, backend_node_id }: Files) -> CommandResult {
-        let (frame, node) = self.state().node(tab, backend_node_id)?;
-        self.give_files(&frame, &node, &files).await.and(done())
+    pub(crate) async fn set_files(&self, tab: &str, params: FileParams) -> CommandResult {
+        let (frame, node) = self.state().node(tab, params.backend_node_id)?;
+        self.give_files(&frame, &node, &params.files).await.and(done())
     }
 
     async fn give_files(&self, frame: &str, input: &str, files: &[String]) -> Result<(), Fault> {

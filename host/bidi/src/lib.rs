@@ -3,8 +3,8 @@
 //! [`drive`] takes a BiDi socket and returns a [`Pipe`] that speaks CDP, so the broker and the engine are the same code
 //! for both families of browser. The browser must have been started with [`preferences`].
 //!
-//! Behind that pipe is a `Browser`. `commands.rs` carries out or refuses each [`pillion_protocol::Command`], and
-//! `events.rs` reports BiDi's events as [`Event`]s. `State` keeps what CDP has and BiDi lacks, such as a tab's history.
+//! Behind that pipe is a `Firefox`. `commands.rs` carries out or refuses each [`pillion_protocol::Command`], and
+//! `events.rs` reports BiDi's events as [`Event`]s. `FirefoxState` keeps what CDP has and BiDi lacks, such as history.
 
 mod capture;
 mod commands;
@@ -29,8 +29,8 @@ use pillion_wire::json;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::socket::{Fault, Socket};
-use crate::state::State;
+use crate::socket::{BidiSocket, Fault};
+use crate::state::FirefoxState;
 
 /// Whose session it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,16 +90,16 @@ pub fn preferences_for_blocking() -> [(&'static str, Value); 2] {
     [("beacon.enabled", false.into()), ("dom.fetchKeepalive.enabled", false.into())]
 }
 
-struct Browser {
-    socket: Socket,
+struct Firefox {
+    socket: BidiSocket,
     to_broker: mpsc::UnboundedSender<String>,
-    state: Mutex<State>,
+    state: Mutex<FirefoxState>,
     /// Tabs are opened and closed in turn, since the browser will not close its last.
     opening: tokio::sync::Mutex<()>,
 }
 
-impl Browser {
-    fn state(&self) -> MutexGuard<'_, State> {
+impl Firefox {
+    fn state(&self) -> MutexGuard<'_, FirefoxState> {
         self.state.lock()
     }
 
@@ -128,9 +128,9 @@ impl Browser {
 
 /// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
 pub async fn drive(wire: Transport, session: Session) -> Result<Pipe, String> {
-    let (socket, mut incoming) = Socket::open(wire);
+    let (socket, mut incoming) = BidiSocket::open(wire);
     let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
-    let browser = Arc::new(Browser { socket, to_broker, state: Mutex::default(), opening: Default::default() });
+    let browser = Arc::new(Firefox { socket, to_broker, state: Mutex::default(), opening: Default::default() });
     let reader = browser.clone();
     let mut reading = tokio::spawn(async move {
         while let Some((method, params)) = reader.socket.next_event(&mut incoming).await {

@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
-use crate::history::Step;
+use crate::history::HistoryStep;
 use crate::network::chromiums_name;
 use crate::scripts::WORLD;
 use crate::state::target;
@@ -20,9 +20,9 @@ pub struct PageParams {
     prompt_text: String,
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) async fn navigate(&self, tab: &str, PageParams { url, .. }: PageParams) -> CommandResult {
-        self.state().tab(tab)?.history.next = Step::Push;
+        self.state().tab(tab)?.history.next = HistoryStep::Push;
         match self.socket.order("browsingContext.navigate", json!({ "context": tab, "url": url })).await {
             Err(fault) if fault.code == "unknown error" => Ok(json!({ "errorText": chromiums_name(&fault.message) })),
             went => went.and(done()),
@@ -31,7 +31,7 @@ impl Browser {
 
     /// Like `traverse`, it answers before the navigation has ended.
     pub(crate) fn reload(&self, tab: &str) -> CommandResult {
-        self.state().tab(tab)?.history.next = Step::Replace;
+        self.state().tab(tab)?.history.next = HistoryStep::Replace;
         self.socket.tell("browsingContext.reload", json!({ "context": tab }));
         done()
     }
@@ -39,7 +39,7 @@ impl Browser {
     pub(crate) fn traverse(&self, tab: &str, PageParams { entry_id, .. }: PageParams) -> CommandResult {
         let mut state = self.state();
         let history = &mut state.tab(tab)?.history;
-        history.next = Step::To(entry_id);
+        history.next = HistoryStep::To(entry_id);
         let delta = entry_id.cast_signed() - history.index.cast_signed();
         self.socket.tell("browsingContext.traverseHistory", json!({ "context": tab, "delta": delta }));
         done()

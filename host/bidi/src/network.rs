@@ -15,10 +15,10 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::scripts::RemoteValue;
-use crate::state::State;
+use crate::state::FirefoxState;
 
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;
@@ -49,44 +49,44 @@ pub struct Conditions {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct NetworkEvent {
+struct RequestEvent {
     context: Option<String>,
     navigation: Option<String>,
     is_blocked: bool,
-    request: Request,
-    response: Response,
+    request: RequestData,
+    response: ResponseData,
     error_text: String,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Request {
+struct RequestData {
     request: String,
     url: String,
     method: String,
     body_size: Option<u64>,
     destination: String,
     initiator_type: Option<String>,
-    headers: Vec<Header>,
+    headers: Vec<BidiHeader>,
 }
 
 #[derive(Deserialize)]
-struct Header {
+struct BidiHeader {
     name: String,
     value: RemoteValue,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Response {
+struct ResponseData {
     url: String,
     status: u16,
     mime_type: Option<String>,
-    headers: Vec<Header>,
+    headers: Vec<BidiHeader>,
 }
 
 #[derive(Deserialize)]
-struct Body {
+struct NetworkData {
     bytes: RemoteValue,
 }
 
@@ -97,18 +97,18 @@ fn pauses(interception: &Interception, url: &str, kind: &str) -> bool {
     })
 }
 
-fn has(headers: &[Header], name: &str) -> bool {
+fn has(headers: &[BidiHeader], name: &str) -> bool {
     headers.iter().any(|header| header.name.eq_ignore_ascii_case(name))
 }
 
-impl NetworkEvent {
+impl RequestEvent {
     /// A navigation's request goes by the navigation's id.
     fn id(&self) -> &str {
         self.navigation.as_ref().unwrap_or(&self.request.request)
     }
 
     fn kind(&self) -> &'static str {
-        let Request { destination, initiator_type, headers, method, .. } = &self.request;
+        let RequestData { destination, initiator_type, headers, method, .. } = &self.request;
         match (destination.as_str(), initiator_type.as_deref()) {
             _ if self.navigation.is_some() => "Document",
             ("document" | "iframe" | "frame" | "object" | "embed", _) => "Document",
@@ -157,13 +157,13 @@ fn header(name: &str, bytes: &[u8]) -> Value {
 }
 
 /// Firefox gives all cookies as the lines of one header, and takes them back only one by one.
-fn each_line(Header { name, value }: &Header) -> Vec<Value> {
+fn each_line(BidiHeader { name, value }: &BidiHeader) -> Vec<Value> {
     let decoded = || BASE64_STANDARD.decode(value.value.as_str()?).ok();
     let bytes = value.text().map(String::into_bytes).or_else(decoded).unwrap_or_default();
     bytes.split(|&byte| byte == b'\n').map(|line| header(name, line)).collect()
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) fn intercept(&self, tab: Option<&str>, interception: Option<Interception>) -> CommandResult {
         let mut state = self.state();
         if let (Some(tab), None) = (tab, &interception) {
@@ -193,12 +193,12 @@ impl Browser {
 
     pub(crate) async fn answer_body(&self, RequestParams { request_id, .. }: RequestParams) -> CommandResult {
         let wanted = json!({ "dataType": "response", "request": request_id });
-        let Body { bytes } = self.socket.call("network.getData", wanted).await?;
+        let NetworkData { bytes } = self.socket.call("network.getData", wanted).await?;
         Ok(json!({ "body": bytes.value, "base64Encoded": bytes.r#type == "base64" }))
     }
 
     /// The broker will decide on none of the tab's paused requests any more.
-    pub(crate) fn continue_all_requests(&self, state: &mut State, tab: &str) {
+    pub(crate) fn continue_all_requests(&self, state: &mut FirefoxState, tab: &str) {
         for (request, _) in state.held.extract_if(|_, its_tab| its_tab == tab) {
             self.socket.tell("network.continueRequest", json!({ "request": request }));
         }
@@ -230,13 +230,13 @@ impl Browser {
     }
 
     pub(crate) fn on_request(&self, raw: &RawValue) {
-        let Ok(params) = json::parse::<NetworkEvent>(raw.get()) else { return };
-        let (Request { request: id, url, method, .. }, kind) = (&params.request, params.kind());
+        let Ok(params) = json::parse::<RequestEvent>(raw.get()) else { return };
+        let (RequestData { request: id, url, method, .. }, kind) = (&params.request, params.kind());
         let (state, frame) = (&mut *self.state(), params.context.clone().unwrap_or_default());
         if params.is_blocked && params.context.is_some() && !state.frames.contains_key(&frame) {
             state.early.push((frame, raw.to_owned()));
             if state.early.len() > MAX_EARLY
-                && let Ok(oldest) = json::parse::<NetworkEvent>(state.early.remove(0).1.get())
+                && let Ok(oldest) = json::parse::<RequestEvent>(state.early.remove(0).1.get())
             {
                 self.socket.tell("network.failRequest", json!({ "request": oldest.request.request }));
             }
@@ -275,7 +275,7 @@ impl Browser {
 
     /// A request's body must be asked for. It is reported along with the response, which is held until then.
     pub(crate) fn on_response(self: &Arc<Self>, method: &str, raw: &RawValue) {
-        let Ok(params) = json::parse::<NetworkEvent>(raw.get()) else { return };
+        let Ok(params) = json::parse::<RequestEvent>(raw.get()) else { return };
         let has_body = params.request.body_size.is_some_and(|size| (1..=MAX_BODY_BYTES).contains(&size));
         if !(method == RESPONSE_STARTED && params.is_blocked && has_body) {
             return self.report_response(method, &params, None);
@@ -283,14 +283,14 @@ impl Browser {
         let browser = self.clone();
         tokio::spawn(async move {
             let wanted = json!({ "dataType": "request", "request": params.request.request });
-            let body = timeout(BODY_WAIT, browser.socket.call::<Body>("network.getData", wanted)).await;
+            let body = timeout(BODY_WAIT, browser.socket.call::<NetworkData>("network.getData", wanted)).await;
             browser.report_response(RESPONSE_STARTED, &params, body.ok().and_then(|body| body.ok()?.bytes.text()));
         });
     }
 
-    fn report_response(self: &Arc<Self>, method: &str, params: &NetworkEvent, body: Option<String>) {
+    fn report_response(self: &Arc<Self>, method: &str, params: &RequestEvent, body: Option<String>) {
         let (state, frame) = (&mut *self.state(), params.context.as_deref().unwrap_or_default());
-        let (id, Response { url, status, mime_type, .. }) = (params.id(), &params.response);
+        let (id, ResponseData { url, status, mime_type, .. }) = (params.id(), &params.response);
         match method {
             "network.authRequired" if params.is_blocked => {
                 // The browser's prompt would hold the agent up, and is for a person alone.
@@ -333,7 +333,7 @@ impl Browser {
     /// Keeps `object` and `embed` out of a frame's first page. That page may take over the window of the blank one.
     /// `page/main-world.js` does not run again then, so the policy that it would have set comes as a header. If Firefox
     /// refuses the headers, the page fails to load.
-    fn continue_without_objects(self: &Arc<Self>, request: String, own: &[Header]) {
+    fn continue_without_objects(self: &Arc<Self>, request: String, own: &[BidiHeader]) {
         let policy = header("Content-Security-Policy", b"object-src 'none'");
         let headers: Vec<_> = own.iter().flat_map(each_line).chain([policy]).collect();
         let browser = self.clone();

@@ -5,11 +5,11 @@ use pillion_protocol::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::input::AGENT_POINTER;
 use crate::socket::Fault;
-use crate::state::{Realm, State, target};
+use crate::state::{FirefoxState, Realm, target};
 
 /// The sandbox of our helper. The engine's collector is there too, and so can tell the helper's events from the page's.
 pub const WORLD: &str = "pillion";
@@ -49,14 +49,14 @@ impl RemoteValue {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Evaluation {
+struct EvaluateResult {
     realm: String,
     result: RemoteValue,
-    exception_details: Option<Exception>,
+    exception_details: Option<ExceptionDetails>,
 }
 
 #[derive(Deserialize)]
-struct Exception {
+struct ExceptionDetails {
     text: String,
 }
 
@@ -68,7 +68,7 @@ struct Preload {
 /// The parameters of any command here.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Params {
+pub struct ScriptParams {
     name: String,
     source: String,
     world_name: String,
@@ -81,7 +81,7 @@ pub struct Params {
     object_group: Option<String>,
     backend_node_id: i64,
     function_declaration: String,
-    arguments: Vec<Params>,
+    arguments: Vec<ScriptParams>,
     value: Value,
     await_promise: bool,
     return_by_value: bool,
@@ -116,7 +116,7 @@ fn helper() -> String {
     in_sandbox(&format!("{HELPER}\nglobalThis.pillionHelper ??= makeHelper(send);"))
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) async fn preload(&self) -> Result<(), Fault> {
         let inside = format!("(send) => {{\n{INSIDE}\nstartInside(send);\n}}");
         for script in [
@@ -131,7 +131,7 @@ impl Browser {
     /// Returns the realm's number, unless it is of no known frame.
     pub(crate) fn note_realm(
         &self,
-        state: &mut State,
+        state: &mut FirefoxState,
         id: &str,
         frame: &str,
         sandbox: Option<String>,
@@ -148,7 +148,7 @@ impl Browser {
     }
 
     /// With `only`, the realm is announced only if it is a page's own, and in that tab.
-    pub(crate) fn announce_realm(&self, state: &State, number: i64, only: Option<&str>) {
+    pub(crate) fn announce_realm(&self, state: &FirefoxState, number: i64, only: Option<&str>) {
         let Realm { frame, sandbox, origin, .. } = &state.realms[&number];
         if only.is_none_or(|tab| sandbox.is_none() && state.frames.get(frame).is_some_and(|frame| frame.tab == tab)) {
             let (name, about) =
@@ -158,14 +158,14 @@ impl Browser {
         }
     }
 
-    pub(crate) fn forget_realm(&self, state: &mut State, id: &str) {
+    pub(crate) fn forget_realm(&self, state: &mut FirefoxState, id: &str) {
         if let Some((number, realm)) = state.realm_number(id).and_then(|number| state.realms.remove_entry(&number)) {
             let event = json!({ "executionContextId": number });
             self.emit_for(state, &realm.frame, Event::RuntimeExecutionContextDestroyed, event);
         }
     }
 
-    async fn call_function(&self, target: Value, function: &str, mut params: Value) -> Result<Evaluation, Fault> {
+    async fn call_function(&self, target: Value, function: &str, mut params: Value) -> Result<EvaluateResult, Fault> {
         (params["target"], params["functionDeclaration"]) = (target, function.into());
         params["awaitPromise"] = (params["awaitPromise"] != false).into();
         self.socket.call("script.callFunction", params).await.map_err(|fault| match fault.code.as_str() {
@@ -177,7 +177,7 @@ impl Browser {
 
     /// Calls a function of ours, which is not meant to throw.
     pub(crate) async fn run(&self, target: Value, function: &str, params: Value) -> Result<RemoteValue, Fault> {
-        let Evaluation { result, exception_details, .. } = self.call_function(target, function, params).await?;
+        let EvaluateResult { result, exception_details, .. } = self.call_function(target, function, params).await?;
         exception_details.map_or(Ok(result), |thrown| Err(Fault::new(thrown.text)))
     }
 
@@ -195,11 +195,11 @@ impl Browser {
     }
 
     /// Calls a function for the broker or the engine, and answers as they expect.
-    async fn answer(&self, target: Value, function: &str, mut call: Value, params: &Params) -> CommandResult {
+    async fn answer(&self, target: Value, function: &str, mut call: Value, params: &ScriptParams) -> CommandResult {
         call["awaitPromise"] = params.await_promise.into();
         call["resultOwnership"] = if params.return_by_value { "none" } else { "root" }.into();
         call["serializationOptions"] = json!({ "maxObjectDepth": 0 });
-        let Evaluation { realm, result, exception_details } =
+        let EvaluateResult { realm, result, exception_details } =
             self.call_function(target.clone(), function, call).await?;
         if let Some(thrown) = exception_details {
             return Ok(json!({ "result": {}, "exceptionDetails": { "exception": { "description": thrown.text } } }));
@@ -215,7 +215,7 @@ impl Browser {
     }
 
     /// Whatever name is asked for, it is the helper's own: the collector must know the events that the helper makes.
-    pub(crate) async fn create_world(&self, tab: &str, Params { frame_id, .. }: Params) -> CommandResult {
+    pub(crate) async fn create_world(&self, tab: &str, ScriptParams { frame_id, .. }: ScriptParams) -> CommandResult {
         if !self.state().frames_of(tab).contains(&frame_id) {
             return Err(Fault::new("No frame for given id found"));
         }
@@ -225,7 +225,7 @@ impl Browser {
         Ok(json!({ "executionContextId": number.ok_or_else(|| Fault::new(DESTROYED))? }))
     }
 
-    pub(crate) async fn evaluate(&self, tab: &str, params: Params) -> CommandResult {
+    pub(crate) async fn evaluate(&self, tab: &str, params: ScriptParams) -> CommandResult {
         if params.throw_on_side_effect {
             // Firefox can prove of no script that it changes nothing, so none is run.
             return Ok(json!({ "result": {}, "exceptionDetails": {} }));
@@ -245,7 +245,7 @@ impl Browser {
         answer
     }
 
-    pub(crate) async fn call_on(&self, tab: &str, params: Params) -> CommandResult {
+    pub(crate) async fn call_on(&self, tab: &str, params: ScriptParams) -> CommandResult {
         let (realm, this) = split(&params.object_id);
         let target = self.state().realm(tab, realm)?.target();
         let mut function = params.function_declaration.clone();
@@ -256,7 +256,8 @@ impl Browser {
                 "async function (...args) {{ await pillionHelper.haveFocus(); return ({function}).apply(this, args) }}"
             );
         }
-        let argument = |it: &Params| if it.object_id.is_empty() { local(&it.value) } else { split(&it.object_id).1 };
+        let argument =
+            |it: &ScriptParams| if it.object_id.is_empty() { local(&it.value) } else { split(&it.object_id).1 };
         let call = json!({ "this": this, "arguments": params.arguments.iter().map(argument).collect::<Vec<_>>() });
         self.answer(target, &function, call, &params).await.map_err(|fault| {
             // It was there when the call began.
@@ -273,14 +274,15 @@ impl Browser {
     }
 
     /// Only a sandbox gets a binding. So the broker's script for a page's own world, which holds its messages, does nothing.
-    pub(crate) fn name_binding(&self, tab: &str, Params { name, execution_context_name, .. }: Params) -> CommandResult {
-        if execution_context_name.is_some() {
-            self.state().tab(tab)?.binding = name;
+    pub(crate) fn name_binding(&self, tab: &str, params: ScriptParams) -> CommandResult {
+        if params.execution_context_name.is_some() {
+            self.state().tab(tab)?.binding = params.name;
         }
         done()
     }
 
-    pub(crate) async fn add_script(&self, tab: &str, Params { source, world_name, .. }: Params) -> CommandResult {
+    pub(crate) async fn add_script(&self, tab: &str, params: ScriptParams) -> CommandResult {
+        let ScriptParams { source, world_name, .. } = params;
         let (binding, setting_up) = self.state().tab(tab).map(|tab| (tab.binding.clone(), tab.setting_up.clone()))?;
         let _setting_up = setting_up.lock().await;
         let sandbox = Some(world_name.as_str()).filter(|name| !name.is_empty());
@@ -326,19 +328,18 @@ impl Browser {
         Ok((frame, self.run(target, function, call).await?.items()))
     }
 
-    pub(crate) async fn describe_node(&self, tab: &str, Params { object_id, .. }: Params) -> CommandResult {
+    pub(crate) async fn describe_node(&self, tab: &str, ScriptParams { object_id, .. }: ScriptParams) -> CommandResult {
         let (frame, parts) = self.inspect(tab, &object_id, "function () { return [this, this.contentWindow] }").await?;
         let [node, window] = &parts[..] else { return Err(Fault::new("That is no node")) };
         let mut state = self.state();
         let mut number = |node: &RemoteValue| node.shared_id.clone().map(|id| state.node_number(&frame, id));
         let root = RemoteValue::deserialize(&node.value["shadowRoot"]).ok().filter(|root| root.shared_id.is_some());
         let root = root.map(|root| json!({ "backendNodeId": number(&root), "shadowRootType": root.value["mode"] }));
-        Ok(
-            json!({ "node": { "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": root.as_slice() } }),
-        )
+        let node = json!({ "backendNodeId": number(node), "frameId": window.frame(), "shadowRoots": root.as_slice() });
+        Ok(json!({ "node": node }))
     }
 
-    pub(crate) async fn resolve_node(&self, tab: &str, params: Params) -> CommandResult {
+    pub(crate) async fn resolve_node(&self, tab: &str, params: ScriptParams) -> CommandResult {
         let (frame, node) = self.state().node(tab, params.backend_node_id)?;
         let target = match params.context_id {
             Some(realm) => self.state().realm(tab, realm)?.target(),
@@ -348,7 +349,7 @@ impl Browser {
     }
 
     /// BiDi cannot list listeners, so `page/main-world.js` notes them as they are added.
-    pub(crate) async fn listeners(&self, tab: &str, Params { object_id, .. }: Params) -> CommandResult {
+    pub(crate) async fn listeners(&self, tab: &str, ScriptParams { object_id, .. }: ScriptParams) -> CommandResult {
         let ask = "function () { try { return this.addEventListener[Symbol.for('pillion')]() } catch { return [] } }";
         let (frame, found) = self.inspect(tab, &object_id, ask).await?;
         let (mut state, mut listeners) = (self.state(), Vec::new());

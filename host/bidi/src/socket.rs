@@ -31,7 +31,7 @@ impl Fault {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Message {
+struct BidiMessage {
     id: Option<u64>,
     method: String,
     #[serde(alias = "result")]
@@ -40,26 +40,26 @@ struct Message {
     message: String,
 }
 
-type Caller = oneshot::Sender<Result<Box<RawValue>, Fault>>;
+type ResultSender = oneshot::Sender<Result<Box<RawValue>, Fault>>;
 
 #[derive(Default)]
 struct Calls {
     last: u64,
-    open: HashMap<u64, Caller>,
+    open: HashMap<u64, ResultSender>,
     has_ended: bool,
 }
 
-pub struct Socket {
+pub struct BidiSocket {
     outgoing: mpsc::UnboundedSender<String>,
     calls: Mutex<Calls>,
 }
 
-impl Socket {
+impl BidiSocket {
     pub fn open(Transport { incoming, outgoing }: Transport) -> (Self, Incoming) {
         (Self { outgoing, calls: Mutex::default() }, incoming)
     }
 
-    fn send(&self, method: &str, params: &Value, caller: Option<Caller>) {
+    fn send(&self, method: &str, params: &Value, caller: Option<ResultSender>) {
         let mut calls = self.calls.lock();
         calls.last += 1;
         let id = calls.last;
@@ -90,7 +90,7 @@ impl Socket {
     pub async fn next_event(&self, incoming: &mut Incoming) -> Option<(String, Box<RawValue>)> {
         while let Some(text) = futures_util::StreamExt::next(incoming).await {
             match json::parse(&text) {
-                Ok(Message { id: Some(id), params, error: code, message, .. }) => {
+                Ok(BidiMessage { id: Some(id), params, error: code, message, .. }) => {
                     tracing::trace!(id, code, "bidi result");
                     _ = self
                         .calls
@@ -99,7 +99,7 @@ impl Socket {
                         .remove(&id)
                         .map(|caller| caller.send(params.ok_or(Fault { code, message })));
                 }
-                Ok(Message { method, params: Some(params), .. }) => return Some((method, params)),
+                Ok(BidiMessage { method, params: Some(params), .. }) => return Some((method, params)),
                 Ok(_) => {}
                 Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
             }

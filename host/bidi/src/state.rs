@@ -7,16 +7,16 @@ use pillion_protocol::params::Interception;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::history::History;
+use crate::history::TabHistory;
 use crate::input::{InputState, QueuedPointerEvent};
 
 use crate::socket::Fault;
 
 #[derive(Default)]
-pub struct State {
+pub struct FirefoxState {
     /// By the id of their top frame, which also names their target and their session.
-    pub tabs: HashMap<String, Tab>,
-    pub frames: HashMap<String, Frame>,
+    pub tabs: HashMap<String, FirefoxTab>,
+    pub frames: HashMap<String, FrameState>,
     pub realms: HashMap<i64, Realm>,
     /// The frame and the shared id of each node that has been given a number.
     pub nodes: HashMap<i64, (String, String)>,
@@ -38,7 +38,7 @@ pub struct State {
 }
 
 #[derive(Default)]
-pub struct Tab {
+pub struct FirefoxTab {
     /// Whether the agent holds the tab. The sign of that is that the broker has `Network` enabled.
     pub is_agents: bool,
     /// How often the person has taken it.
@@ -47,7 +47,7 @@ pub struct Tab {
     /// Whether the user has barred hosts, or all writes.
     pub has_blocked_requests: bool,
     pub title: String,
-    pub history: History,
+    pub history: TabHistory,
     /// The name of the binding, which the next script gets.
     pub binding: String,
     pub preloads: Vec<String>,
@@ -62,7 +62,7 @@ pub struct Tab {
 }
 
 #[derive(Default)]
-pub struct Frame {
+pub struct FrameState {
     pub tab: String,
     pub url: String,
     /// The id and the URL of the navigation that is under way.
@@ -94,13 +94,13 @@ pub fn target(frame: &str, sandbox: Option<&str>) -> Value {
     }
 }
 
-impl State {
+impl FirefoxState {
     pub fn next_number(&mut self) -> i64 {
         self.last_number += 1;
         self.last_number
     }
 
-    pub fn tab(&mut self, id: &str) -> Result<&mut Tab, Fault> {
+    pub fn tab(&mut self, id: &str) -> Result<&mut FirefoxTab, Fault> {
         self.tabs.get_mut(id).ok_or_else(|| Fault::new("Target closed"))
     }
 

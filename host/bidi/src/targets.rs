@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::socket::Fault;
-use crate::state::{Frame, Tab, target};
+use crate::state::{FirefoxTab, FrameState, target};
 
 const OFFLINE_PATIENCE: Duration = Duration::from_secs(1);
 /// Camoufox is reported never to answer.
@@ -24,7 +24,7 @@ const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 /// A frame as BiDi describes it.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Context {
+pub struct BrowsingContext {
     pub context: String,
     parent: Option<String>,
     original_opener: Option<String>,
@@ -33,12 +33,12 @@ pub struct Context {
 
 #[derive(Deserialize)]
 struct Tree {
-    contexts: Vec<Context>,
+    contexts: Vec<BrowsingContext>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Downloads {
+pub struct DownloadParams {
     download_path: Option<String>,
 }
 
@@ -47,7 +47,7 @@ fn info(id: &str, url: &str, title: &str, opener: Option<&str>) -> Value {
     json!({ "targetInfo": TargetInfo { target_id, r#type, url, title, opener_id: opener.map(Into::into) } })
 }
 
-impl Browser {
+impl Firefox {
     pub(crate) async fn learn_tabs(self: &Arc<Self>) -> Result<(), Fault> {
         let Tree { contexts } = self.socket.call("browsingContext.getTree", json!({ "maxDepth": 0 })).await?;
         for context in contexts {
@@ -65,7 +65,8 @@ impl Browser {
         done()
     }
 
-    pub(crate) fn on_created(self: &Arc<Self>, Context { context: id, parent, original_opener, url }: Context) {
+    pub(crate) fn on_created(self: &Arc<Self>, context: BrowsingContext) {
+        let BrowsingContext { context: id, parent, original_opener, url } = context;
         let (mut state, url) = (self.state(), crate::events::or_blank(&url).to_owned());
         let tab_of = |frame: &String| state.frames.get(frame).map(|frame| frame.tab.clone());
         let (Some(tab), None) = (parent.as_ref().map_or(Some(id.clone()), tab_of), tab_of(&id)) else { return };
@@ -73,9 +74,9 @@ impl Browser {
         let due = || state.tabs.iter().find(|(_, tab)| tab.popups_due > 0).map(|(id, _)| id.clone());
         let is_ours = self.opening.try_lock().is_err();
         let opener = original_opener.as_ref().map_or_else(|| if is_ours { None } else { due() }, tab_of);
-        state.frames.insert(id.clone(), Frame { tab, url: url.clone(), ..Frame::default() });
+        state.frames.insert(id.clone(), FrameState { tab, url: url.clone(), ..FrameState::default() });
         if parent.is_none() {
-            state.tabs.insert(id.clone(), Tab::default());
+            state.tabs.insert(id.clone(), FirefoxTab::default());
             state.focused = None;
             match opener.as_ref().and_then(|opener| state.tabs.get_mut(opener)) {
                 Some(asking) if asking.popups_due > 0 => asking.popups_due -= 1,
@@ -95,7 +96,7 @@ impl Browser {
 
     pub(crate) fn on_destroyed(&self, id: &str) {
         let mut state = self.state();
-        let Some(Frame { tab, .. }) = state.frames.remove(id) else { return };
+        let Some(FrameState { tab, .. }) = state.frames.remove(id) else { return };
         state.forget_nodes(id);
         if state.tabs.remove(id).is_none() {
             return self.emit(Some(&tab), Event::PageFrameDetached, json!({ "frameId": id }));
@@ -114,8 +115,8 @@ impl Browser {
 
     pub(crate) async fn open_tab(&self) -> CommandResult {
         let _turn = self.opening.lock().await;
-        let opened =
-            self.socket.call::<Context>("browsingContext.create", json!({ "type": "window", "background": true }));
+        let params = json!({ "type": "window", "background": true });
+        let opened = self.socket.call::<BrowsingContext>("browsingContext.create", params);
         let late = |_| Fault::unsupported("This browser opens no second tab over BiDi. Go on in the first one.");
         Ok(json!({ "targetId": timeout(OPENING_PATIENCE, opened).await.map_err(late)??.context }))
     }
@@ -187,7 +188,7 @@ impl Browser {
         Ok(info(id, &url, if tab.title.is_empty() { &url } else { &tab.title }, None))
     }
 
-    pub(crate) async fn direct_downloads(&self, Downloads { download_path }: Downloads) -> CommandResult {
+    pub(crate) async fn direct_downloads(&self, DownloadParams { download_path }: DownloadParams) -> CommandResult {
         if let Some(folder) = download_path {
             let behavior = json!({ "downloadBehavior": { "type": "allowed", "destinationFolder": folder } });
             self.socket.order("browser.setDownloadBehavior", behavior).await?;

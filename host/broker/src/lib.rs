@@ -40,7 +40,7 @@ use crate::person::input_marks;
 use crate::person::questions::COVERED;
 use crate::state::{Client, ClientId, Live, Tab, Then};
 pub use crate::tabs::downloads::Download;
-use crate::tabs::downloads::Downloads;
+use crate::tabs::downloads::DownloadPairing;
 
 /// The most tabs that one client may hold.
 pub const MAX_TABS: usize = 50;
@@ -65,7 +65,7 @@ pub struct Broker {
     config: Config,
     clients: BTreeMap<ClientId, Client>,
     tabs: BTreeMap<TabId, Tab>,
-    downloads: Downloads,
+    downloads: DownloadPairing,
     stage: stage::Stage,
     closing_rules: Vec<closing_rules::ClosingRules>,
     timing: timing::RuleTiming,

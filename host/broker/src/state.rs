@@ -10,15 +10,16 @@ use pillion_wire::{ConnId, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::Millis;
 use crate::filter::CommandKind;
 use crate::holds::Holds;
 use crate::network::PausedRequest;
-use crate::person::questions::Asked;
+use crate::person::questions::OpenQuestion;
 use crate::person::secrets::TypedSecrets;
 use crate::tabs::workers::Workers;
+use crate::{Broker, CommandError, Millis};
 
 pub(crate) type ClientId = u32;
+pub(crate) type BrowserResult = Result<Box<RawValue>, CommandError>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Client {
@@ -48,7 +49,7 @@ pub(crate) struct Tab {
     pub typed: TypedSecrets,
     /// The name of the frame by which the tab's guards tell each other of a takeover.
     pub signal_name: String,
-    pub asked: Option<Asked>,
+    pub asked: Option<OpenQuestion>,
     /// What the agent has handed the tab over for.
     pub request: Option<String>,
     /// The hosts of the top document and its frames.
@@ -186,21 +187,11 @@ pub(crate) enum Then {
     /// The pill has moved: tell the client.
     Moved(CallId),
     /// Pass the result on to the console, whoever holds the tab.
-    Operated {
-        owner: ClientId,
-        call: CallId,
-    },
-    LearnTopFrame,
-    EmulateFocus,
-    /// The last command of the set-up has been answered.
-    SetUp,
-    Screencast,
-    /// The guard knows that the agent has the tab back.
-    HandedBack,
-    Unsent,
-    Retire,
-    Close,
-    Release,
+    Operated { owner: ClientId, call: CallId },
+    /// Go on with this step of the broker's own, whatever the result.
+    Continue(fn(&mut Broker, TabId)),
+    /// Go on with a step that reads the result.
+    Read(fn(&mut Broker, TabId, BrowserResult)),
 }
 
 pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {

@@ -47,7 +47,7 @@ impl Transport {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Call<'a, P> {
+struct OutgoingCommand<'a, P> {
     id: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a str>,
@@ -58,7 +58,7 @@ struct Call<'a, P> {
 /// The result of a command, or an event.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Message {
+pub struct CdpMessage {
     pub id: Option<u32>,
     pub session_id: Option<String>,
     #[serde(default)]
@@ -71,7 +71,7 @@ pub struct Message {
 /// Dropping it closes the connection. A browser on a pipe then exits.
 pub struct Pipe {
     outgoing: mpsc::UnboundedSender<String>,
-    incoming: mpsc::Receiver<Message>,
+    incoming: mpsc::Receiver<CdpMessage>,
     last_id: u32,
 }
 
@@ -114,12 +114,12 @@ impl Pipe {
     /// For a command that may not be a [`Command`], such as a CDP client's.
     pub fn send_by_name(&mut self, session_id: Option<&str>, method: &str, params: impl Serialize) -> u32 {
         self.last_id = self.last_id % i32::MAX.unsigned_abs() + 1;
-        _ = self.outgoing.send(json::text(&Call { id: self.last_id, session_id, method, params }));
+        _ = self.outgoing.send(json::text(&OutgoingCommand { id: self.last_id, session_id, method, params }));
         self.last_id
     }
 
     /// `None` once the browser has gone.
-    pub async fn receive(&mut self) -> Option<Message> {
+    pub async fn receive(&mut self) -> Option<CdpMessage> {
         self.incoming.recv().await
     }
 
@@ -134,8 +134,8 @@ impl Pipe {
         loop {
             match self.receive().await.ok_or("the browser has exited")? {
                 message if message.id != Some(id) => {}
-                Message { error: Some(error), .. } => return Err(error.message),
-                Message { params, .. } => {
+                CdpMessage { error: Some(error), .. } => return Err(error.message),
+                CdpMessage { params, .. } => {
                     return json::parse(params.as_deref().map_or("{}", RawValue::get)).map_err(|why| why.to_string());
                 }
             }

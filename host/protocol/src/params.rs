@@ -125,15 +125,11 @@ pub struct NetworkEvent {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Response {
-    pub url: String,
     pub status: u16,
     pub status_text: String,
     pub mime_type: String,
     pub from_service_worker: bool,
     pub service_worker_response_source: String,
-    #[serde(rename = "remoteIPAddress")]
-    pub remote_address: Option<String>,
-    pub remote_port: Option<i64>,
     pub opcode: u8,
     pub payload_data: String,
 }

@@ -45,12 +45,13 @@ impl Version {
 
     /// Says why `self`, the version of `part`, cannot work with `other`, the version of `other_part`.
     pub fn mismatch(&self, part: &str, other: &Self, other_part: &str) -> Option<String> {
-        (self.protocol != other.protocol).then(|| {
-            format!(
-                "The {part} is version {} (protocol {}), but the {other_part} is version {} (protocol {}). Run \
-                 `pillion install`, reload the extension on the browser's extensions page, and restart the MCP server.",
-                self.release, self.protocol, other.release, other.protocol
-            )
-        })
+        if self.protocol == other.protocol {
+            return None;
+        }
+        Some(format!(
+            "The {part} is version {} (protocol {}), but the {other_part} is version {} (protocol {}). Run \
+             `pillion install`, reload the extension on the browser's extensions page, and restart the MCP server.",
+            self.release, self.protocol, other.release, other.protocol
+        ))
     }
 }

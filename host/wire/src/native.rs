@@ -117,7 +117,7 @@ impl Assembler {
             }
             ToExtension::Chunk { text, last } => {
                 self.partial.push_str(&text);
-                Ok(last.then(|| serde_json::from_str(&std::mem::take(&mut self.partial))).transpose()?)
+                if last { Ok(Some(serde_json::from_str(&std::mem::take(&mut self.partial))?)) } else { Ok(None) }
             }
             whole => Ok(Some(whole)),
         }

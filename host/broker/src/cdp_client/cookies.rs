@@ -21,7 +21,9 @@ fn strip(value: &mut Value) {
         }
         Value::Array(items) => {
             items.retain(|item| !item["name"].as_str().is_some_and(is_cookie_header));
-            items.iter_mut().for_each(strip);
+            for item in items {
+                strip(item);
+            }
         }
         _ => {}
     }

@@ -55,8 +55,8 @@ impl CdpClientState {
 
     /// Returns whether the client knew of any of them.
     pub fn forget_contexts(&mut self, gone: impl Fn(&Context) -> bool) -> bool {
-        self.announcements.extract_if(.., |(subject, _)| matches!(subject, Announced::Context(it) if gone(it))).count()
-            > 0
+        let is_gone = |(subject, _): &mut (Announced, Cdp)| matches!(subject, Announced::Context(it) if gone(it));
+        self.announcements.extract_if(.., is_gone).count() > 0
     }
 
     pub fn forget_session(&mut self, session: &str) {

@@ -1,16 +1,14 @@
 //! A client's command on its way to the browser, and its result on the way back.
 
 use pillion_protocol::Command;
-use pillion_protocol::params::TargetParams;
 use pillion_wire::client::{CallId, Cdp, Notice, Refusal};
 use pillion_wire::{TabId, json};
 
-use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::filter::{self, CommandKind};
 use crate::person::input_marks;
-use crate::state::{Call, Context, Debugger, Then, UnclaimedNavigation};
+use crate::state::{BrowserResult, Call, Context, Debugger, Then, UnclaimedNavigation};
 use crate::{Broker, CommandError, Effect, Ticket};
 
 impl From<CommandError> for Refusal {
@@ -131,18 +129,20 @@ impl Broker {
         let mut cursor = None;
         if let CommandKind::Pointer { x, y, press } = call.kind {
             message.params = input_marks::mark_pointer(&message.params);
-            // No one can see a glide in a background tab, and drawing it there would only take time.
             let live = self.tabs.get_mut(&tab).map(|tab| &mut tab.live);
-            let shows =
-                live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind);
-            cursor = shows.then(|| json!([x, y, press]));
+            // No one can see a glide in a background tab, and drawing it there would only take time.
+            if live.is_some_and(|live| (live.pointer.replace((x, y)) != Some((x, y)) || press) && !live.behind) {
+                cursor = Some(json!([x, y, press]));
+            }
         }
         if message.method == Command::InputDispatchKeyEvent && self.has_guard(tab) {
             message.params = input_marks::mark_key(&message.params, self.now);
         }
-        let input = call.is_input().then(|| input_marks::InputInFlight { tab, is_typing: call.is_typing() });
+        let (is_input, is_typing) = (call.is_input(), call.is_typing());
         let ticket = self.expect(Some(tab), Then::Reply(call));
-        self.inputs_in_flight.extend(input.map(|input| (ticket, input)));
+        if is_input {
+            self.inputs_in_flight.insert(ticket, input_marks::InputInFlight { tab, is_typing });
+        }
         self.effects.push(Effect::Command { tab, message, ticket: Some(ticket) });
         // The cursor follows the input and nothing waits for it, so it cannot delay the action.
         if let Some(args) = cursor {
@@ -157,14 +157,14 @@ impl Broker {
         })
     }
 
-    pub(crate) fn on_result(&mut self, ticket: Ticket, result: Result<Box<RawValue>, CommandError>) {
+    pub(crate) fn on_result(&mut self, ticket: Ticket, result: BrowserResult) {
         self.on_input_arrived(ticket);
         if let Some((Some(tab), then)) = self.pending.remove(&ticket) {
             self.resume(tab, then, result);
         }
     }
 
-    pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: Result<Box<RawValue>, CommandError>) {
+    pub(crate) fn resume(&mut self, tab: TabId, then: Then, result: BrowserResult) {
         match then {
             Then::Reply(call) => self.finish(tab, call, result),
             Then::Capture(call) => match self.tabs.get_mut(&tab).filter(|tab| !tab.lease.is_agent()) {
@@ -173,34 +173,13 @@ impl Broker {
             },
             Then::Moved(id) => self.disclose(tab, Notice::Reply { id, result: Ok(json::raw(&json!({}))) }),
             Then::Operated { owner, call } => self.reply(owner, call, result.map_err(Into::into)),
-            Then::LearnTopFrame => {
-                let info = result.ok().and_then(|result| json::parse::<TargetParams>(result.get()).ok());
-                self.finish_attaching(tab, info.map(|info| info.target_info));
-            }
-            Then::Unsent => {
-                let answer = result.ok().and_then(|result| json::parse::<Value>(result.get()).ok());
-                self.on_unsent(tab, answer.is_some_and(|answer| answer["result"]["value"] == true));
-            }
-            Then::EmulateFocus => self.emulate_focus(tab),
-            Then::SetUp => self.finish_set_up(tab),
-            Then::Screencast => {
-                let has_started = |why: &_| matches!(why, CommandError::Browser(why) if why.contains("already active"));
-                if result.is_err_and(|why| !has_started(&why)) {
-                    self.tabs.entry(tab).and_modify(|tab| tab.live.has_screencast = false);
-                }
-            }
-            Then::HandedBack => {
-                self.tabs.entry(tab).and_modify(|tab| tab.live.is_handing_back = false);
-                self.flush(tab);
-            }
-            Then::Retire => self.retire_guards(tab),
-            Then::Close => self.finish_closing(tab),
-            Then::Release => self.leave_to_person(tab),
+            Then::Continue(step) => step(self, tab),
+            Then::Read(step) => step(self, tab, result),
             Then::Adopt { .. } => {}
         }
     }
 
-    fn finish(&mut self, id: TabId, call: Call, result: Result<Box<RawValue>, CommandError>) {
+    fn finish(&mut self, id: TabId, call: Call, result: BrowserResult) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let result = match result {
             // A worker that has gone says nothing of the tab's debugger.

@@ -153,7 +153,7 @@ impl Broker {
         let tabs = self.tabs_of(owner);
         let Some(client) = self.clients.get_mut(&owner) else { return };
         client.expires = None;
-        self.effects.extend(client.conn.replace(conn).map(|conn| Effect::Drop(conn)));
+        self.effects.extend(client.conn.replace(conn).map(Effect::Drop));
         let (standing, user_agent) = (client.standing, self.config.user_agent.clone());
         self.notify(owner, Notice::Welcome { tabs: tabs.clone(), standing, user_agent });
         for tab in tabs {

@@ -34,10 +34,10 @@ pub enum Handling {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct HandledParams {
     url: Option<String>,
     domain: Option<String>,
-    cookies: Vec<Params>,
+    cookies: Vec<HandledParams>,
     request_id: String,
     identifier: String,
     name: String,
@@ -75,7 +75,7 @@ fn is_among(list: &str, method: &str) -> bool {
 }
 
 /// The URL and the domain that a cookie names. If it names neither, an empty one stands in, which matches no tab.
-fn places(cookie: Params) -> Vec<String> {
+fn places(cookie: HandledParams) -> Vec<String> {
     match (cookie.url, cookie.domain) {
         (None, None) => vec![String::new()],
         (url, domain) => url.into_iter().chain(domain).collect(),
@@ -91,7 +91,7 @@ pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
     let method = command.method.as_str();
     let forbidden = |why: &str| Err(Refusal::Forbidden(format!("{method} {why}")));
     let params = || {
-        json::parse::<Params>(command.params.get())
+        json::parse::<HandledParams>(command.params.get())
             .map_err(|_| Refusal::Forbidden(format!("{method} has malformed parameters")))
     };
     let handling = match (Command::parse(method), method) {
@@ -128,7 +128,7 @@ pub fn check(command: &Cdp) -> Result<CommandKind, Refusal> {
         (Some(PageAddScriptToEvaluateOnNewDocument), _) if params()?.world_name != guard::WORLD => Handling::AddScript,
         (_, "Page.removeScriptToEvaluateOnNewDocument") => Handling::RemoveScript(params()?.identifier),
         (Some(RuntimeAddBinding), _) | (_, "Runtime.removeBinding") => {
-            let Params { name, execution_context_name, execution_context_id, .. } = params()?;
+            let HandledParams { name, execution_context_name, execution_context_id, .. } = params()?;
             if name == guard::BINDING || execution_context_name == guard::WORLD {
                 return forbidden("may not touch the guard");
             }

@@ -39,7 +39,7 @@ pub enum CommandKind {
 /// The parameters that any rule looks at.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct JudgedParams {
     url: String,
     world_name: String,
     grant_univeral_access: bool, // The protocol spells it so.
@@ -86,7 +86,7 @@ pub(crate) fn check_with(message: &Cdp, allows_editing: impl Fn(&str) -> bool) -
 /// Decides on every command. The error says why a client may not send it.
 fn kind_of(
     command: Command,
-    params: &Params,
+    params: &JudgedParams,
     allows_editing: impl Fn(&str) -> bool,
 ) -> Result<CommandKind, &'static str> {
     use Command::*;

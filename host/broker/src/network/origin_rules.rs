@@ -1,12 +1,13 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use pillion_protocol::params::{NetworkEvent, RequestPattern};
+use pillion_protocol::params::RequestPattern;
 use pillion_protocol::{Command, Event};
 use pillion_wire::client::{Block, BlockedIn, Cdp, ClientSettings, Notice, Refusal};
 use pillion_wire::lease::Lease;
 use pillion_wire::origins::{BlockReason, Origin, Rules};
 use pillion_wire::{TabId, json};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
@@ -17,6 +18,22 @@ use crate::{Broker, Effect};
 const MAX_HOSTS: usize = 200;
 /// The types of request that could write. No pattern can name a method.
 const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
+
+/// The parameters of `Network.responseReceived`. With so few fields, no odd value can keep it from being read.
+#[derive(Deserialize)]
+struct ResponseReceived {
+    r#type: String,
+    response: ResponseAddress,
+}
+
+#[derive(Deserialize)]
+struct ResponseAddress {
+    url: String,
+    #[serde(rename = "remoteIPAddress")]
+    address: String,
+    #[serde(rename = "remotePort")]
+    port: u16,
+}
 
 impl Broker {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
@@ -215,9 +232,9 @@ impl Broker {
 
     /// The rules judge names, and a name can lead to an address that is out of bounds. That shows only in the answer.
     pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
-        let Ok(NetworkEvent { r#type, response, .. }) = json::parse(event.params.get()) else { return };
-        let (Some(address), Some(port)) = (response.remote_address, response.remote_port) else { return };
-        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_request(&format!("http://{address}:{port}/")));
+        let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
+        let address = format!("http://{}:{}/", response.address, response.port);
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_request(&address));
         let is_barred = r#type == "Document" && bar == Some(BlockReason::OutOfBounds);
         if is_barred && let (Some(origin), Some(tab)) = (Origin::of(&response.url), self.tabs.get_mut(&id)) {
             tab.hosts.insert(origin.host.clone());

@@ -7,7 +7,9 @@ use serde_json::{Value, json};
 /// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
 pub fn interception(rules: &Rules, documents: bool) -> Interception {
     let mut patterns: Vec<_> = rules.suspects().into_iter().map(RequestPattern::for_urls).collect();
-    patterns.extend(documents.then(|| RequestPattern::for_type("Document")));
+    if documents {
+        patterns.push(RequestPattern::for_type("Document"));
+    }
     Interception { patterns, handle_auth_requests: false }
 }
 

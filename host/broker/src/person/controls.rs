@@ -8,8 +8,8 @@ use pillion_wire::question::Answer;
 use serde_json::json;
 
 use crate::person::input_marks::AGENT_TWIST;
-use crate::state::{ClientId, Debugger, Tab, Then, refusal_for};
-use crate::{Broker, Effect, Millis, Press, Pressed, Scope};
+use crate::state::{BrowserResult, ClientId, Debugger, Tab, Then, refusal_for};
+use crate::{Broker, CommandError, Effect, Millis, Press, Pressed, Scope};
 
 /// A button changes under the pointer once pressed. The second half of a double click must not undo the first.
 const DOUBLE_CLICK: Millis = 250;
@@ -171,13 +171,15 @@ impl Broker {
     /// The command that emulates focus crashes the page if it is still unanswered when a navigation changes process. So
     /// it goes only to a page that has just answered this probe.
     pub(crate) fn probe(&mut self, tab: TabId) {
-        self.send_then(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::EmulateFocus));
+        let then = Then::Continue(Self::emulate_focus);
+        self.send_then(tab, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(then));
     }
 
     /// Without emulated focus, a background tab loses clicks.
-    pub(crate) fn emulate_focus(&mut self, tab: TabId) {
+    fn emulate_focus(&mut self, tab: TabId) {
         let params = json!({ "enabled": self.tabs.get(&tab).is_some_and(Tab::is_remote_controlled) });
-        self.send_then(tab, None, Command::EmulationSetFocusEmulationEnabled, params, Some(Then::SetUp));
+        let then = Then::Continue(Self::finish_set_up);
+        self.send_then(tab, None, Command::EmulationSetFocusEmulationEnabled, params, Some(then));
         self.update_screencast(tab);
     }
 
@@ -189,10 +191,16 @@ impl Broker {
         match (std::mem::replace(&mut tab.live.has_screencast, is_needed), is_needed) {
             (false, true) => {
                 let params = json!({ "maxWidth": 1, "maxHeight": 1, "everyNthFrame": 1_000_000 });
-                self.send_then(id, None, Command::PageStartScreencast, params, Some(Then::Screencast));
+                self.send_then(id, None, Command::PageStartScreencast, params, Some(Then::Read(Self::on_screencast)));
             }
             (true, false) => self.send(id, None, Command::PageStopScreencast, json!({})),
             _ => {}
+        }
+    }
+
+    fn on_screencast(&mut self, id: TabId, result: BrowserResult) {
+        if result.is_err_and(|why| !matches!(why, CommandError::Browser(why) if why.contains("already active"))) {
+            self.tabs.entry(id).and_modify(|tab| tab.live.has_screencast = false);
         }
     }
 

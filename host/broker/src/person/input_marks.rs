@@ -36,7 +36,7 @@ pub(crate) fn mark_key(params: &RawValue, now: Millis) -> Box<RawValue> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Holder {
+enum GuardState {
     Agent,
     /// The person has the tab, and input of the agent's is still on its way.
     Changing,
@@ -83,9 +83,9 @@ impl Broker {
     pub(crate) fn tell_holder(&mut self, id: TabId, guard: &Context, then: Option<Then>) {
         let holder = match self.lease(id) {
             None => return,
-            Some(lease) if lease.is_agent() => Holder::Agent,
-            Some(_) if self.has_input_in_flight(id) => Holder::Changing,
-            Some(_) => Holder::Person,
+            Some(lease) if lease.is_agent() => GuardState::Agent,
+            Some(_) if self.has_input_in_flight(id) => GuardState::Changing,
+            Some(_) => GuardState::Person,
         };
         self.call_guard(id, guard, "setHolder", json!([holder]), then);
     }
@@ -95,7 +95,13 @@ impl Broker {
         let awaited = if tab.lease.is_agent() { tab.live.top_guard() } else { None };
         tab.live.is_handing_back = awaited.is_some();
         for guard in tab.live.guards.keys().cloned().collect::<Vec<_>>() {
-            self.tell_holder(id, &guard, (awaited.as_ref() == Some(&guard)).then_some(Then::HandedBack));
+            let is_awaited = awaited.as_ref() == Some(&guard);
+            self.tell_holder(id, &guard, is_awaited.then_some(Then::Continue(Self::finish_handing_back)));
         }
+    }
+
+    fn finish_handing_back(&mut self, id: TabId) {
+        self.tabs.entry(id).and_modify(|tab| tab.live.is_handing_back = false);
+        self.flush(id);
     }
 }

@@ -19,7 +19,7 @@ const MAX_LINE_CHARS: usize = 2_100;
 pub(crate) const COVERED: &str = "The page covers this panel, so your answer did not count. Use the toolbar popup.";
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Asked {
+pub(crate) struct OpenQuestion {
     pub question: Question,
     pub at: Millis,
     /// Whether the person has said yes while the page covered the pill.
@@ -53,7 +53,7 @@ impl Broker {
             *text = one_line(text, MAX_LINE_CHARS);
         }
         let (near, urgent) = (question.near, question.subject != Subject::Site);
-        tab.asked = Some(Asked { question, at: self.now, was_covered: false });
+        tab.asked = Some(OpenQuestion { question, at: self.now, was_covered: false });
         self.redraw(id);
         if let Some((x, y)) = near {
             self.tell_guard(id, "keepClear", json!([x, y]), None);

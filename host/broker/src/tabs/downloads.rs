@@ -29,7 +29,7 @@ pub struct Download {
     pub tab: Option<TabId>,
 }
 
-struct Claim {
+struct DownloadClaim {
     owner: ClientId,
     url: String,
     until: Millis,
@@ -51,17 +51,17 @@ struct Unclaimed {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub(crate) struct Downloads {
+pub(crate) struct DownloadPairing {
     /// The owner and the number of each running download, by the browser's id.
     running: BTreeMap<String, (ClientId, u32)>,
     last: u32,
     #[serde(skip)]
-    claims: Vec<Claim>,
+    claims: Vec<DownloadClaim>,
     #[serde(skip)]
     unclaimed: Vec<Unclaimed>,
 }
 
-impl Claim {
+impl DownloadClaim {
     fn matches(&self, download: &Download) -> bool {
         let same = |url: &String| url.chars().take(COMPARED_CHARS).eq(self.url.chars().take(COMPARED_CHARS));
         match self.kind {
@@ -99,7 +99,7 @@ impl Broker {
 
     fn add_claim(&mut self, owner: ClientId, url: String, life: Millis, kind: ClaimKind) {
         let until = self.wake_in(life);
-        self.downloads.claims.push(Claim { owner, url, until, kind });
+        self.downloads.claims.push(DownloadClaim { owner, url, until, kind });
         self.pair_downloads();
     }
 

@@ -1,13 +1,13 @@
 //! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
 
 use pillion_protocol::Command;
-use pillion_protocol::params::TargetInfo;
+use pillion_protocol::params::TargetParams;
 use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
 use pillion_wire::lease::Control;
 use pillion_wire::{TabId, json};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::state::{Debugger, Tab, Then, UnsavedInputCheck};
+use crate::state::{BrowserResult, Debugger, Tab, Then, UnsavedInputCheck};
 use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
 
 /// A page that takes longer to say whether it holds unsent input is left open.
@@ -80,8 +80,8 @@ impl Broker {
 
     pub(crate) fn on_restored(&mut self) {
         self.timing.is_stale = true;
-        for (id, owner) in self.tabs.iter().map(|(&id, tab)| (id, tab.owner)).collect::<Vec<_>>() {
-            if self.clients.contains_key(&owner) { self.attach(id) } else { self.leave_to_person(id) }
+        for id in self.tab_ids().collect::<Vec<_>>() {
+            if self.client_of(id).is_some() { self.attach(id) } else { self.leave_to_person(id) }
         }
     }
 
@@ -102,7 +102,8 @@ impl Broker {
     pub(crate) fn on_attached(&mut self, id: TabId, result: Result<(), String>) {
         match (self.tabs.get_mut(&id), result) {
             (Some(_), Ok(())) => {
-                self.send_then(id, None, Command::TargetGetTargetInfo, json!({}), Some(Then::LearnTopFrame))
+                let then = Then::Read(Self::finish_attaching);
+                self.send_then(id, None, Command::TargetGetTargetInfo, json!({}), Some(then));
             }
             (Some(tab), Err(why)) => {
                 tab.live.debugger = Debugger::Off;
@@ -113,15 +114,15 @@ impl Broker {
         }
     }
 
-    pub(crate) fn finish_attaching(&mut self, id: TabId, target: Option<TargetInfo>) {
-        let Some(TargetInfo { target_id: top_frame, url, .. }) = target else {
+    fn finish_attaching(&mut self, id: TabId, result: BrowserResult) {
+        let Ok(Ok(TargetParams { target_info, .. })) = result.map(|result| json::parse(result.get())) else {
             return self.on_attached(id, Err("the debugger was detached as soon as it had attached".into()));
         };
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        tab.live.top_frame = top_frame;
+        tab.live.top_frame = target_info.target_id;
         tab.live.debugger = Debugger::On;
         let hosts = std::mem::take(&mut tab.hosts);
-        self.arrive(id, url);
+        self.arrive(id, target_info.url);
         self.tabs.entry(id).and_modify(|tab| tab.hosts.extend(hosts));
         self.set_up_session(id, None);
         self.join_shared_workers(id, None);
@@ -200,12 +201,14 @@ impl Broker {
         self.tell_documents(id, "closing");
         let until = self.wake_in(CLOSING_TIMEOUT);
         self.tabs.entry(id).and_modify(|tab| (tab.live.closes_by, tab.live.input_check) = (Some(until), None));
-        self.send_then(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(Then::Close));
+        let then = Then::Continue(Self::finish_closing);
+        self.send_then(id, None, Command::RuntimeEvaluate, json!({ "expression": "0" }), Some(then));
     }
 
-    pub(crate) fn finish_closing(&mut self, id: TabId) {
-        let is_due = self.tabs.get_mut(&id).and_then(|tab| tab.live.closes_by.take()).is_some();
-        self.effects.extend(is_due.then_some(Effect::Close(id)));
+    fn finish_closing(&mut self, id: TabId) {
+        if self.tabs.get_mut(&id).is_some_and(|tab| tab.live.closes_by.take().is_some()) {
+            self.effects.push(Effect::Close(id));
+        }
     }
 
     pub(crate) fn on_removed(&mut self, id: TabId) {
@@ -256,11 +259,13 @@ impl Broker {
             self.close(id);
         }
         for context in guards {
-            self.call_guard(id, &context, "holdsUnsentInput", json!([]), Some(Then::Unsent));
+            self.call_guard(id, &context, "holdsUnsentInput", json!([]), Some(Then::Read(Self::on_unsent)));
         }
     }
 
-    pub(crate) fn on_unsent(&mut self, id: TabId, unsent: bool) {
+    fn on_unsent(&mut self, id: TabId, result: BrowserResult) {
+        let answer = result.ok().and_then(|result| json::parse::<Value>(result.get()).ok());
+        let unsent = answer.is_some_and(|answer| answer["result"]["value"] == true);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let Some(check) = tab.live.input_check.as_mut().filter(|check| check.unanswered > 0) else { return };
         check.unanswered -= 1;
@@ -290,20 +295,20 @@ impl Broker {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         tab.live.input_check = Some(UnsavedInputCheck { until, unanswered: 0 });
         // After this, no new document gets a guard. By its result, the guard of a document that is arriving is known.
-        self.send_then(id, None, Command::PageDisable, json!({}), Some(Then::Retire));
+        self.send_then(id, None, Command::PageDisable, json!({}), Some(Then::Continue(Self::retire_guards)));
     }
 
-    pub(crate) fn retire_guards(&mut self, id: TabId) {
+    fn retire_guards(&mut self, id: TabId) {
         let Some(tab) = self.tabs.get(&id) else { return };
         let top = tab.live.top_guard();
         let frames: Vec<_> = tab.live.guards.keys().filter(|context| Some(*context) != top.as_ref()).cloned().collect();
         for context in frames {
             self.call_guard(id, &context, "retire", json!([]), None);
         }
-        self.tell_guard(id, "retire", json!([]), Some(Then::Release));
+        self.tell_guard(id, "retire", json!([]), Some(Then::Continue(Self::leave_to_person)));
     }
 
-    pub(crate) fn leave_to_person(&mut self, id: TabId) {
+    fn leave_to_person(&mut self, id: TabId) {
         self.closing_rules.retain(|closing| closing.tab != id);
         self.effects.push(Effect::Release(id));
         self.forget(id, Closing::Returned);

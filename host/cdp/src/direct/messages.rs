@@ -13,7 +13,7 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use super::{Awaited, Driver, params};
-use crate::pipe::Message;
+use crate::pipe::CdpMessage;
 
 /// A tab from a middle click names no opener. It belongs to the tab that asked for one this shortly before.
 const OPENER_MEMORY: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ impl Driver {
         }
     }
 
-    pub(super) fn on_message(&mut self, message: Message) {
+    pub(super) fn on_message(&mut self, message: CdpMessage) {
         if let Some(id) = message.id {
             if let Some(awaited) = self.awaited.remove(&id) {
                 let result = message.params.ok_or_else(|| message.error.map(|error| error.message).unwrap_or_default());
@@ -48,7 +48,7 @@ impl Driver {
             }
             return;
         }
-        let Message { session_id, method, params: Some(raw), .. } = message else { return };
+        let CdpMessage { session_id, method, params: Some(raw), .. } = message else { return };
         let tab = session_id.as_ref().and_then(|session| self.sessions.get(session).copied());
         match Event::parse(&method) {
             Some(event @ (Event::BrowserDownloadWillBegin | Event::BrowserDownloadProgress)) => {

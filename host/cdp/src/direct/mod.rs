@@ -25,7 +25,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use crate::Link;
-use crate::pipe::{Message, Pipe};
+use crate::pipe::{CdpMessage, Pipe};
 
 /// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;
@@ -200,7 +200,7 @@ impl Driver {
     }
 
     /// The next message, or none when the broker wants to be woken.
-    async fn next_message(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<Message>> {
+    async fn next_message(pipe: &mut Pipe, wakes: &mut BinaryHeap<Reverse<Instant>>) -> Option<Option<CdpMessage>> {
         let Some(&Reverse(wake)) = wakes.peek() else { return pipe.receive().await.map(Some) };
         tokio::select! {
             message = pipe.receive() => message.map(Some),
@@ -219,7 +219,7 @@ impl Driver {
         self.intercepted_rules.as_ref().is_some_and(|rules| rules.read_only || !rules.blocked.is_empty())
     }
 
-    fn on_message_or_wake(&mut self, message: Option<Message>) {
+    fn on_message_or_wake(&mut self, message: Option<CdpMessage>) {
         match message {
             Some(message) => self.on_message(message),
             None => self.inputs.push_back(Input::Wake),

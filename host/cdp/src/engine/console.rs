@@ -14,19 +14,19 @@ struct ConsoleEvent {
     r#type: String,
     args: Vec<ConsoleValue>,
     stack_trace: Stack,
-    exception_details: Entry,
-    entry: Entry,
+    exception_details: ConsoleEntry,
+    entry: ConsoleEntry,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Stack {
-    call_frames: Vec<Entry>,
+    call_frames: Vec<ConsoleEntry>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Entry {
+struct ConsoleEntry {
     level: String,
     text: String,
     url: String,
@@ -74,7 +74,7 @@ impl Preview {
     }
 }
 
-impl Entry {
+impl ConsoleEntry {
     fn source(&self) -> String {
         match self.line_number {
             Some(line) if !self.url.is_empty() => format!("{}:{}", hide_in_address(&self.url), line + 1),
@@ -90,7 +90,8 @@ fn format(args: &[ConsoleValue]) -> String {
     let mut pieces = first.split('%');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']).then(|| rest.next()).flatten() {
+        let argument = if piece.starts_with(['s', 'd', 'i', 'f', 'o', 'O', 'c']) { rest.next() } else { None };
+        match argument {
             Some(_) if piece.starts_with('c') => text.push_str(&piece[1..]),
             Some(argument) => text.extend([&argument, &piece[1..]]),
             None => text.extend(["%", piece]),
@@ -105,7 +106,7 @@ pub fn message(event: &Cdp) -> Option<Message> {
     match Event::parse(&event.method)? {
         Event::RuntimeConsoleApiCalled => {
             let ConsoleEvent { r#type: level, args, stack_trace, .. } = params()?;
-            let source = stack_trace.call_frames.first().map(Entry::source).unwrap_or_default();
+            let source = stack_trace.call_frames.first().map(ConsoleEntry::source).unwrap_or_default();
             Some(Message::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
         }
         Event::RuntimeExceptionThrown => {

@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::TabEvent;
-use crate::engine::input::Drag;
+use crate::engine::input::NativeDrag;
 use crate::engine::tab::{Frames, Tab};
 
 pub(crate) fn dialog_of(PageEvent { r#type, message, default_prompt, url, .. }: &PageEvent) -> Dialog {
@@ -56,7 +56,7 @@ impl Tab {
                 return Some(TabEvent::Crash);
             }
             Event::InputDragIntercepted => {
-                let drag = Drag::new(json::parse::<Value>(text).ok()?["data"].take());
+                let drag = NativeDrag::new(json::parse::<Value>(text).ok()?["data"].take());
                 self.update_frames(|frames| frames.drag = Some(drag));
             }
             Event::TargetAttachedToTarget => {

@@ -58,13 +58,13 @@ fn key_event(key: &Key, down: bool, modifiers: &[Modifier]) -> (Command, Value) 
 }
 
 /// A native drag that the browser has handed to us. Until it ends, the pointer's moves go as drag events.
-pub(crate) struct Drag {
+pub(crate) struct NativeDrag {
     data: Value,
     /// Where it last was, once it has entered the page.
     at: Option<Point>,
 }
 
-impl Drag {
+impl NativeDrag {
     pub fn new(data: Value) -> Self {
         Self { data, at: None }
     }
@@ -74,7 +74,7 @@ impl Drag {
     }
 }
 
-pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<Drag>) -> Vec<(Command, Value)> {
+pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<NativeDrag>) -> Vec<(Command, Value)> {
     match (event, drag.take()) {
         (&Input::Move { to, held: Some(_) }, Some(mut held)) => {
             let kind = if held.at.replace(to).is_none() { "dragEnter" } else { "dragOver" };

@@ -65,7 +65,7 @@ pub enum TabEvent {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-enum Status {
+enum LinkStatus {
     Connecting,
     Up,
     Lost(Error),
@@ -74,17 +74,17 @@ enum Status {
 /// A listener that [intercepts](Listener::intercept) numbers its own calls, and those stay below this.
 const FIRST_OPERATOR_CALL: CallId = 1 << 48;
 
-type Outcome = Result<Box<RawValue>, Refusal>;
+type CallResult = Result<Box<RawValue>, Refusal>;
 
 /// Gets a request's method and address, and returns whether it may go.
 type WriteHook = Box<dyn Fn(&str, &str) -> bool + Send + Sync>;
 
 #[derive(Default)]
-struct State {
+struct LinkState {
     holds_requests: bool,
     write_hook: Option<WriteHook>,
     requests: Option<mpsc::UnboundedSender<Request>>,
-    pending: HashMap<CallId, oneshot::Sender<Outcome>>,
+    pending: HashMap<CallId, oneshot::Sender<CallResult>>,
     last_call: CallId,
     tabs: HashMap<TabId, Arc<Tab>>,
     standing: Lease,
@@ -95,7 +95,7 @@ struct State {
     guests: Option<mpsc::UnboundedSender<Arc<Link>>>,
 }
 
-impl State {
+impl LinkState {
     /// The client's standing once its tabs are lost. The person has not handed them back, so their pause passes to it.
     fn standing_without_tabs(&self) -> Lease {
         if self.paused_tabs.is_empty() { self.standing } else { self.standing.after(Control::Pause) }
@@ -115,8 +115,8 @@ pub struct Link {
     identity: Identity,
     pub(crate) background_modifier: Option<Modifier>,
     pub(crate) listener: Arc<dyn Listener>,
-    status: watch::Sender<Status>,
-    state: Mutex<State>,
+    status: watch::Sender<LinkStatus>,
+    state: Mutex<LinkState>,
 }
 
 /// Why a call to the broker failed.
@@ -180,7 +180,7 @@ async fn await_page(popup: Arc<Tab>, opener: Arc<Tab>) {
 
 impl Link {
     pub fn new(identity: Identity, background_modifier: Option<Modifier>, listener: Arc<dyn Listener>) -> Arc<Self> {
-        let status = watch::Sender::new(Status::Connecting);
+        let status = watch::Sender::new(LinkStatus::Connecting);
         Arc::new(Self { identity, background_modifier, listener, status, state: Mutex::default() })
     }
 
@@ -243,7 +243,7 @@ impl Link {
     /// The connection has broken, and another may follow. New calls wait for it.
     pub fn disconnect(&self) {
         self.status.send_if_modified(|status| {
-            *status == Status::Up && std::mem::replace(status, Status::Connecting) == Status::Up
+            *status == LinkStatus::Up && std::mem::replace(status, LinkStatus::Connecting) == LinkStatus::Up
         });
         let mut state = self.state.lock();
         state.requests = None;
@@ -253,7 +253,7 @@ impl Link {
     /// There will be no further connection.
     pub fn end(&self, why: &Error) {
         if self.why_ended().is_none() {
-            self.status.send_replace(Status::Lost(why.clone()));
+            self.status.send_replace(LinkStatus::Lost(why.clone()));
         }
         self.disconnect();
         self.lose_tabs(why);
@@ -273,14 +273,14 @@ impl Link {
 
     pub fn why_ended(&self) -> Option<Error> {
         match &*self.status.borrow() {
-            Status::Lost(why) => Some(why.clone()),
+            LinkStatus::Lost(why) => Some(why.clone()),
             _ => None,
         }
     }
 
     /// Resolves once there will be no further connection.
     pub async fn ended(&self) {
-        _ = self.status.subscribe().wait_for(|status| matches!(status, Status::Lost(_))).await;
+        _ = self.status.subscribe().wait_for(|status| matches!(status, LinkStatus::Lost(_))).await;
     }
 
     pub fn was_welcomed(&self) -> bool {
@@ -289,8 +289,8 @@ impl Link {
 
     /// Waits until the broker has welcomed this client.
     pub async fn ready(&self) -> Result<()> {
-        if *self.status.borrow() == Status::Connecting {
-            _ = self.status.subscribe().wait_for(|status| *status != Status::Connecting).await;
+        if *self.status.borrow() == LinkStatus::Connecting {
+            _ = self.status.subscribe().wait_for(|status| *status != LinkStatus::Connecting).await;
         }
         self.why_ended().map_or(Ok(()), Err)
     }
@@ -388,7 +388,7 @@ impl Link {
                 self.state.lock().welcomed = true;
                 self.set_standing(standing);
                 if self.why_ended().is_none() {
-                    self.status.send_replace(Status::Up);
+                    self.status.send_replace(LinkStatus::Up);
                 }
             }
             Notice::Reply { id, result } => _ = self.state.lock().pending.remove(&id).map(|caller| caller.send(result)),

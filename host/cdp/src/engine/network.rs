@@ -32,7 +32,7 @@ const BINARY_OPCODE: u8 = 2;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Body {
+struct ResponseBody {
     body: String,
     base64_encoded: bool,
     buffered_data: String,
@@ -140,7 +140,7 @@ impl Tab {
     }
 
     async fn body_of(&self, session: Option<&str>, id: &str) -> Option<String> {
-        let ask = async |method| self.command::<Body>(session, method, json!({ "requestId": id })).await.ok();
+        let ask = async |method| self.command::<ResponseBody>(session, method, json!({ "requestId": id })).await.ok();
         let end = || self.monitor().until(|activity| activity.record.has_ended(id).then_some(()));
         if timeout(UNREAD_AFTER, end()).await.is_err() {
             let so_far = ask(Command::NetworkStreamResourceContent).await.map(|body| decoded(&body.buffered_data));
@@ -151,7 +151,7 @@ impl Tab {
                 return so_far.filter(|text| !text.is_empty());
             }
         }
-        let Body { body, base64_encoded, .. } = ask(Command::NetworkGetResponseBody).await?;
+        let ResponseBody { body, base64_encoded, .. } = ask(Command::NetworkGetResponseBody).await?;
         Some(if base64_encoded { decoded(&body) } else { body })
     }
 }

@@ -79,7 +79,7 @@ struct World {
 }
 
 #[derive(Deserialize)]
-struct Described {
+struct DescribedNode {
     node: DomNode,
 }
 
@@ -184,7 +184,7 @@ impl Tab {
 
     async fn describe(&self, object: &Object) -> Result<DomNode, ScriptFailure> {
         let params = json!({ "objectId": object.id, "depth": 0, "pierce": true });
-        Ok(self.command::<Described>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
+        Ok(self.command::<DescribedNode>(object.session.as_deref(), Command::DomDescribeNode, params).await?.node)
     }
 
     pub(crate) async fn collector(&self, frame: &FrameId) -> Result<Collector, ScriptFailure> {
@@ -261,26 +261,6 @@ impl Tab {
         .await
     }
 
-    pub(crate) async fn run_once(&self, expression: &str) -> Result<Option<String>> {
-        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
-            Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
-            answer => answer.map_err(ScriptFailure::from).and_then(Evaluation::value),
-        };
-        match answer {
-            Ok(answer) => Ok(Some(answer.value.as_str().unwrap_or_default().into())),
-            Err(ScriptFailure::Other(error)) => Err(error),
-            Err(ScriptFailure::Outdated | ScriptFailure::Destroyed) => Ok(None),
-        }
-    }
-
-    pub(crate) async fn run_without_side_effects(&self, expression: &str) -> Result<Option<String>> {
-        let params =
-            json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
-        let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
-        Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
-    }
-
     /// The node of a collector's element. `None` if it has left the document.
     pub(crate) async fn node_of(&self, collector: &Collector, element: u64) -> Result<Option<DomNode>, ScriptFailure> {
         let params = json!({ "arguments": [{ "value": element }], "objectGroup": collector.temporaries() });
@@ -289,14 +269,9 @@ impl Tab {
         self.describe(&Object { session: collector.object.session.clone(), id }).await.map(Some)
     }
 
-    async fn node_in(&self, frame: &FrameId, element: u64) -> Result<Option<DomNode>> {
+    pub(crate) async fn node_in(&self, frame: &FrameId, element: u64) -> Result<Option<DomNode>> {
         let find = || async { self.node_of(&self.collector(frame).await?, element).await };
         Ok(self.attempt(frame, find).await?.flatten())
-    }
-
-    /// The session and the node by which the protocol knows a collector's element.
-    pub(crate) async fn backend_node(&self, frame: &FrameId, element: u64) -> Result<Option<(Option<String>, i64)>> {
-        Ok(self.node_in(frame, element).await?.map(|node| (self.frames().session(frame), node.backend_node_id)))
     }
 
     pub(crate) async fn frame_in(&self, frame: &FrameId, element: u64) -> Result<Option<FrameId>> {

@@ -26,9 +26,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::engine::input::Drag;
+use crate::engine::input::NativeDrag;
 use crate::engine::link::{Failure, Link};
-use crate::engine::scripts::Document;
+use crate::engine::scripts::{Document, Evaluation, ScriptFailure};
 
 #[derive(Default)]
 pub(crate) struct Frames {
@@ -43,7 +43,7 @@ pub(crate) struct Frames {
     pub loader: String,
     /// Whether the last dialog was a leave-page prompt.
     pub asks_to_leave: bool,
-    pub drag: Option<Drag>,
+    pub drag: Option<NativeDrag>,
     /// The session and the node of the input whose file chooser was last asked for.
     pub chooser: Option<(Option<String>, i64)>,
 }
@@ -282,11 +282,23 @@ impl Engine for Tab {
     }
 
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
-        self.run_once(expression).await
+        let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
+        let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
+            Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
+            answer => answer.map_err(ScriptFailure::from).and_then(Evaluation::value),
+        };
+        match answer {
+            Ok(answer) => Ok(Some(answer.value.as_str().unwrap_or_default().into())),
+            Err(ScriptFailure::Other(error)) => Err(error),
+            Err(ScriptFailure::Outdated | ScriptFailure::Destroyed) => Ok(None),
+        }
     }
 
     async fn peek(&self, expression: &str) -> Result<Option<String>> {
-        self.run_without_side_effects(expression).await
+        let params =
+            json!({ "expression": expression, "throwOnSideEffect": true, "returnByValue": true, "silent": true });
+        let answer: Evaluation = self.command(None, Command::RuntimeEvaluate, params).await?;
+        Ok(answer.value().ok().and_then(|answer| answer.value.as_str().map(Into::into)))
     }
 
     async fn answer_dialog(&self, accept: bool, text: Option<&str>) -> Result<()> {
@@ -296,7 +308,9 @@ impl Engine for Tab {
 
     async fn give_files(&self, to: &Recipient, files: &[PathBuf]) -> Result<Option<usize>> {
         let input = match to {
-            Recipient::Input(frame, element) => self.backend_node(frame, *element).await?,
+            Recipient::Input(frame, element) => {
+                self.node_in(frame, *element).await?.map(|node| (self.frames().session(frame), node.backend_node_id))
+            }
             Recipient::Chooser => self.frames().chooser.take(),
         };
         let (session, node) = input.ok_or_else(|| {
