@@ -2,6 +2,7 @@
 
 use pillion_broker::{CommandError, Input, Millis, Ticket};
 use pillion_protocol::Command;
+use pillion_protocol::params::ProtocolError;
 use pillion_wire::client::Cdp;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
@@ -14,6 +15,7 @@ use crate::chrome::{Tab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
 const FOREIGN_FRAME: &str = "of different extension";
+const NOT_SENT: [&str; 4] = ["not attached", "Cannot access", "Cannot attach", "No tab with"];
 const ATTEMPTS: usize = 5;
 /// Long enough for a tab that is closing to be gone.
 const REATTACH: Millis = 50;
@@ -21,13 +23,8 @@ const REATTACH: Millis = 50;
 const REATTACH_POLITELY: Millis = 500;
 
 #[derive(Deserialize)]
-struct ProtocolError {
-    message: String,
-}
-
-#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Target {
+pub struct DebugTarget {
     pub id: String,
     r#type: String,
     pub url: String,
@@ -35,14 +32,14 @@ pub struct Target {
     tab_id: Option<TabId>,
 }
 
-impl Target {
+impl DebugTarget {
     /// Whether it is a site's shared or service worker.
     pub fn is_worker(&self) -> bool {
         self.r#type == "worker" && !self.url.starts_with("chrome-extension:")
     }
 }
 
-pub async fn targets() -> Vec<Target> {
+pub async fn targets() -> Vec<DebugTarget> {
     call("debugger.getTargets", json!([])).await.unwrap_or_default()
 }
 
@@ -50,13 +47,7 @@ fn classify(error: String) -> CommandError {
     match json::parse::<ProtocolError>(&error) {
         Ok(ProtocolError { message }) => CommandError::Browser(message),
         Err(_) if error.contains("Detached while") => CommandError::Interrupted,
-        Err(_)
-            if ["not attached", "Cannot access", "Cannot attach", "No tab with"]
-                .iter()
-                .any(|words| error.contains(words)) =>
-        {
-            CommandError::NotSent
-        }
+        Err(_) if NOT_SENT.iter().any(|words| error.contains(words)) => CommandError::NotSent,
         Err(_) => CommandError::Browser(error),
     }
 }
@@ -77,7 +68,7 @@ pub fn send(tab: TabId, Cdp { session, method, params }: Cdp, ticket: Option<Tic
 }
 
 pub async fn attach(tab: TabId, evict: bool) {
-    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed { tab }) };
+    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed(tab)) };
     feed(Input::Front { tab, front: found.active });
     let target = json!({ "tabId": tab });
     let mut result = Ok(());
@@ -97,7 +88,7 @@ pub async fn attach(tab: TabId, evict: bool) {
         }
     }
     if result.as_ref().is_err_and(|why| why.contains(FOREIGN_FRAME)) {
-        after(REATTACH_POLITELY, move || feed(Input::Retry { tab }));
+        after(REATTACH_POLITELY, move || feed(Input::Retry(tab)));
     }
     feed(Input::Attached { tab, result });
 }
@@ -105,7 +96,7 @@ pub async fn attach(tab: TabId, evict: bool) {
 pub fn on_detach(tab: TabId, by_person: bool) {
     feed(Input::Detached { tab, by_person });
     // Without the debugger, nothing would notice the person taking over.
-    after(REATTACH, move || feed(Input::Retry { tab }));
+    after(REATTACH, move || feed(Input::Retry(tab)));
 }
 
 pub async fn release(tab: TabId) {

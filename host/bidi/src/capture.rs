@@ -1,14 +1,15 @@
 //! Screenshots and PDFs.
 
+use pillion_protocol::params::Base64File;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::CommandResult;
 use crate::socket::Fault;
 
 #[derive(Deserialize)]
-pub struct Capture {
+pub struct CaptureParams {
     format: Option<String>,
     quality: Option<f64>,
     clip: Option<Clip>,
@@ -23,13 +24,9 @@ struct Clip {
     scale: f64,
 }
 
-#[derive(Deserialize)]
-struct Data {
-    data: String,
-}
-
-impl Browser {
-    pub(crate) async fn capture(&self, tab: &str, Capture { format, quality, clip }: Capture) -> CommandResult {
+impl Firefox {
+    pub(crate) async fn capture(&self, tab: &str, params: CaptureParams) -> CommandResult {
+        let CaptureParams { format, quality, clip } = params;
         let (mime, quality) =
             (format!("image/{}", format.as_deref().unwrap_or("png")), quality.unwrap_or(100.0) / 100.0);
         let mut params = json!({ "context": tab, "format": { "type": mime, "quality": quality } });
@@ -37,7 +34,7 @@ impl Browser {
             params["origin"] = "document".into();
             params["clip"] = json!({ "type": "box", "x": x, "y": y, "width": width, "height": height });
         }
-        let Data { data } = self.socket.call("browsingContext.captureScreenshot", params).await?;
+        let Base64File { data } = self.socket.call("browsingContext.captureScreenshot", params).await?;
         let Some(scale) = clip.map(|clip| clip.scale).filter(|&scale| scale < 1.0) else {
             return Ok(json!({ "data": data }));
         };
@@ -53,7 +50,7 @@ impl Browser {
     }
 
     pub(crate) async fn print(&self, tab: &str) -> CommandResult {
-        let Data { data } =
+        let Base64File { data } =
             self.socket.call("browsingContext.print", json!({ "context": tab, "background": true })).await?;
         Ok(json!({ "data": data }))
     }

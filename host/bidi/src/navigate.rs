@@ -3,34 +3,26 @@
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::Browser;
+use crate::Firefox;
 use crate::commands::{CommandResult, done};
-use crate::history::Step;
+use crate::history::HistoryStep;
 use crate::network::chromiums_name;
 use crate::scripts::WORLD;
 use crate::state::target;
 
-#[derive(Deserialize)]
-pub struct Address {
+/// The parameters of any command here.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PageParams {
     url: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct HistoryEntry {
     entry_id: usize,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct DialogAnswer {
     accept: bool,
     prompt_text: String,
 }
 
-impl Browser {
-    pub(crate) async fn navigate(&self, tab: &str, Address { url }: Address) -> CommandResult {
-        self.state().tab(tab)?.history.next = Step::Push;
+impl Firefox {
+    pub(crate) async fn navigate(&self, tab: &str, PageParams { url, .. }: PageParams) -> CommandResult {
+        self.state().tab(tab)?.history.next = HistoryStep::Push;
         match self.socket.order("browsingContext.navigate", json!({ "context": tab, "url": url })).await {
             Err(fault) if fault.code == "unknown error" => Ok(json!({ "errorText": chromiums_name(&fault.message) })),
             went => went.and(done()),
@@ -39,15 +31,15 @@ impl Browser {
 
     /// Like `traverse`, it answers before the navigation has ended.
     pub(crate) fn reload(&self, tab: &str) -> CommandResult {
-        self.state().tab(tab)?.history.next = Step::Replace;
+        self.state().tab(tab)?.history.next = HistoryStep::Replace;
         self.socket.tell("browsingContext.reload", json!({ "context": tab }));
         done()
     }
 
-    pub(crate) fn traverse(&self, tab: &str, HistoryEntry { entry_id }: HistoryEntry) -> CommandResult {
+    pub(crate) fn traverse(&self, tab: &str, PageParams { entry_id, .. }: PageParams) -> CommandResult {
         let mut state = self.state();
         let history = &mut state.tab(tab)?.history;
-        history.next = Step::To(entry_id);
+        history.next = HistoryStep::To(entry_id);
         let delta = entry_id.cast_signed() - history.index.cast_signed();
         self.socket.tell("browsingContext.traverseHistory", json!({ "context": tab, "delta": delta }));
         done()
@@ -62,17 +54,11 @@ impl Browser {
     }
 
     pub(crate) async fn stop_loading(&self, tab: &str) -> CommandResult {
-        self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await?;
-        done()
+        self.run(target(tab, Some(WORLD)), "() => stop()", json!({})).await.and(done())
     }
 
-    pub(crate) async fn answer_dialog(
-        &self,
-        tab: &str,
-        DialogAnswer { accept, prompt_text }: DialogAnswer,
-    ) -> CommandResult {
-        let answer = json!({ "context": tab, "accept": accept, "userText": prompt_text });
-        self.socket.order("browsingContext.handleUserPrompt", answer).await?;
-        done()
+    pub(crate) async fn answer_dialog(&self, tab: &str, params: PageParams) -> CommandResult {
+        let answer = json!({ "context": tab, "accept": params.accept, "userText": params.prompt_text });
+        self.socket.order("browsingContext.handleUserPrompt", answer).await.and(done())
     }
 }

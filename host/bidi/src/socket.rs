@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_cdp::pipe::{Incoming, Transport, UNSUPPORTED};
 use pillion_wire::json;
 use serde::Deserialize;
@@ -31,7 +31,7 @@ impl Fault {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Message {
+struct BidiMessage {
     id: Option<u64>,
     method: String,
     #[serde(alias = "result")]
@@ -40,31 +40,27 @@ struct Message {
     message: String,
 }
 
-type Caller = oneshot::Sender<Result<Box<RawValue>, Fault>>;
+type ResultSender = oneshot::Sender<Result<Box<RawValue>, Fault>>;
 
 #[derive(Default)]
 struct Calls {
     last: u64,
-    open: HashMap<u64, Caller>,
+    open: HashMap<u64, ResultSender>,
     has_ended: bool,
 }
 
-pub struct Socket {
+pub struct BidiSocket {
     outgoing: mpsc::UnboundedSender<String>,
     calls: Mutex<Calls>,
 }
 
-impl Socket {
+impl BidiSocket {
     pub fn open(Transport { incoming, outgoing }: Transport) -> (Self, Incoming) {
         (Self { outgoing, calls: Mutex::default() }, incoming)
     }
 
-    fn calls(&self) -> MutexGuard<'_, Calls> {
-        self.calls.lock()
-    }
-
-    fn send(&self, method: &str, params: &Value, caller: Option<Caller>) {
-        let mut calls = self.calls();
+    fn send(&self, method: &str, params: &Value, caller: Option<ResultSender>) {
+        let mut calls = self.calls.lock();
         calls.last += 1;
         let id = calls.last;
         tracing::trace!(id, method, "bidi command");
@@ -94,16 +90,21 @@ impl Socket {
     pub async fn next_event(&self, incoming: &mut Incoming) -> Option<(String, Box<RawValue>)> {
         while let Some(text) = futures_util::StreamExt::next(incoming).await {
             match json::parse(&text) {
-                Ok(Message { id: Some(id), params, error: code, message, .. }) => {
+                Ok(BidiMessage { id: Some(id), params, error: code, message, .. }) => {
                     tracing::trace!(id, code, "bidi result");
-                    _ = self.calls().open.remove(&id).map(|caller| caller.send(params.ok_or(Fault { code, message })));
+                    _ = self
+                        .calls
+                        .lock()
+                        .open
+                        .remove(&id)
+                        .map(|caller| caller.send(params.ok_or(Fault { code, message })));
                 }
-                Ok(Message { method, params: Some(params), .. }) => return Some((method, params)),
+                Ok(BidiMessage { method, params: Some(params), .. }) => return Some((method, params)),
                 Ok(_) => {}
                 Err(why) => tracing::warn!("skipped a message from the browser: {why}"),
             }
         }
-        *self.calls() = Calls { has_ended: true, ..Calls::default() };
+        *self.calls.lock() = Calls { has_ended: true, ..Calls::default() };
         None
     }
 }

@@ -19,15 +19,15 @@ const MAX_HOSTS: usize = 200;
 /// The types of request that could write. No pattern can name a method.
 const WRITE_TYPES: [&str; 3] = ["XHR", "Fetch", "Ping"];
 
-/// The parameters of `Network.responseReceived`.
+/// The parameters of `Network.responseReceived`. With so few fields, no odd value can keep it from being read.
 #[derive(Deserialize)]
 struct ResponseReceived {
     r#type: String,
-    response: Response,
+    response: ResponseAddress,
 }
 
 #[derive(Deserialize)]
-struct Response {
+struct ResponseAddress {
     url: String,
     #[serde(rename = "remoteIPAddress")]
     address: String,
@@ -38,7 +38,7 @@ struct Response {
 impl Broker {
     pub(crate) fn rules(&self, id: TabId) -> Option<&Rules> {
         let closing = || self.closing_rules.iter().find(|closing| closing.tab == id).map(|closing| &closing.rules);
-        self.clients.get(&self.tabs.get(&id)?.owner).map(|client| &client.terms.rules).or_else(closing)
+        self.client_of(id).map(|client| &client.terms.rules).or_else(closing)
     }
 
     pub(crate) fn set_terms(&mut self, owner: ClientId, terms: ClientSettings) {
@@ -71,12 +71,11 @@ impl Broker {
             let params = json!({ "offline": on, "matchedNetworkConditions": conditions });
             self.send(id, session, Command::NetworkEmulateNetworkConditionsByRule, params);
         }
-        let (watches_writes, is_cdp_client) =
-            (self.watches_writes(id) || on && self.holds_writes(id), self.is_cdp_client(id));
+        let watches_writes = self.watches_writes(id) || on && self.holds_writes(id);
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         if !on {
             tab.live.cdp_client.held.clear();
-            if !watches_writes || is_cdp_client {
+            if !watches_writes || self.is_cdp_client(id) {
                 self.send(id, session, Command::FetchDisable, json!({}));
             }
             return;
@@ -156,7 +155,7 @@ impl Broker {
         };
         let tab = opener.unwrap_or(id);
         self.disclose(tab, Notice::Blocked { tab, block: Block { url, bar, place } });
-        self.effects.extend(opener.map(|_| Effect::Close { tab: id }));
+        self.effects.extend(opener.map(|_| Effect::Close(id)));
     }
 
     /// A driver's [`NetworkRules`] have stopped a request of this tab's top frame. A block by anything else is ignored.
@@ -235,12 +234,9 @@ impl Broker {
     pub(crate) fn check_address(&mut self, id: TabId, event: &Cdp) {
         let Ok(ResponseReceived { r#type, response }) = json::parse(event.params.get()) else { return };
         let address = format!("http://{}:{}/", response.address, response.port);
-        let is_barred = self
-            .rules(id)
-            .is_some_and(|rules| rules.block_reason_for_request(&address) == Some(BlockReason::OutOfBounds));
-        if let (true, "Document", Some(origin), Some(tab)) =
-            (is_barred, r#type.as_str(), Origin::of(&response.url), self.tabs.get_mut(&id))
-        {
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_request(&address));
+        let is_barred = r#type == "Document" && bar == Some(BlockReason::OutOfBounds);
+        if is_barred && let (Some(origin), Some(tab)) = (Origin::of(&response.url), self.tabs.get_mut(&id)) {
             tab.hosts.insert(origin.host.clone());
             tab.hosts_out_of_bounds.insert(origin.host);
             self.check_origin_rules(id);
@@ -248,10 +244,7 @@ impl Broker {
     }
 
     fn check_origin_rules(&mut self, id: TabId) {
-        let bar = self
-            .rules(id)
-            .zip(self.tabs.get(&id))
-            .and_then(|(rules, tab)| rules.block_reason_for_document(&tab.live.url));
+        let bar = self.rules(id).and_then(|rules| rules.block_reason_for_document(&self.live(id)?.url));
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let has_strayed = Origin::of(&tab.live.url).is_some() && !tab.hosts.is_disjoint(&tab.hosts_out_of_bounds);
         let bar = bar.or(has_strayed.then_some(BlockReason::OutOfBounds));
