@@ -11,7 +11,7 @@ use url::Url;
 
 use crate::decodings::readings;
 use crate::origins::site_of;
-use crate::vocabulary::is_unspaced;
+use crate::phrases::{is_unspaced, split_words};
 
 const MAX_MARKS: usize = 800_000;
 /// Further sites share one bit, and all that was read on them counts as foreign everywhere.
@@ -47,8 +47,7 @@ fn hash(strong: bool, units: &[char]) -> u64 {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).flat_map(|word| word.split_inclusive(is_unspaced));
-    words.filter(|word| !word.is_empty())
+    split_words(text).flat_map(|word| word.split_inclusive(is_unspaced))
 }
 
 /// Capitals with too few vowels for a word, as a booking reference has.
@@ -243,10 +242,8 @@ impl Memory {
         for line in text.lines() {
             marks_of(line, |mark| self.mark(mark, bit));
             let pieces = line.split(|c: char| c.is_whitespace() || "\"<>()".contains(c));
-            for link in pieces
-                .filter(|piece| piece.starts_with("http"))
-                .flat_map(|link| [link, link.trim_end_matches(['.', ','])])
-            {
+            let links = pieces.filter(|piece| piece.starts_with("http"));
+            for link in links.flat_map(|link| [link, link.trim_end_matches(['.', ','])]) {
                 if let Ok(link) = Url::parse(link) {
                     self.mark(link_mark(link.as_str()), EVERYWHERE);
                 }
@@ -275,10 +272,9 @@ impl Memory {
         }
         let mut found = Vec::new();
         let mut scan = |text: &str, whole: bool| {
-            let mut look = |mark| {
-                found.extend(
-                    self.marks.get(&mark).filter(|known| known.0 & (home | ITS_OWN) == 0).map(|known| (mark, known.0)),
-                );
+            let mut look = |mark| match self.marks.get(&mark) {
+                Some(&(sites, _)) if sites & (home | ITS_OWN) == 0 => found.push((mark, sites)),
+                _ => {}
             };
             for reading in readings(text) {
                 let all = units(&reading);

@@ -9,27 +9,29 @@ use url::Url;
 
 use crate::escapes::Unescaped;
 use crate::mask::MASK;
+use crate::phrases::{is_listed, phrases_in, space_out_code, split_words};
 use crate::text::shorten;
 
 /// A name with one of these in it, anywhere, is a credential's.
-const SURE_PARTS: &str = "csrf xsrf viewstate";
+const SURE_PARTS: &str = "csrf|xsrf|viewstate";
 /// So is a name that ends in one of these.
-const SURE_ENDINGS: &str = "token secret password passwd pwd passphrase passcode signature credential credentials jwt \
-    nonce authorization assertion samlresponse codeverifier sessionid sessid apikey accesskey secretkey privatekey \
-    authkey appkey sessionkey licensekey subscriptionkey authcode authorizationcode accesscode devicecode oobcode";
+const SURE_ENDINGS: &str = "token|secret|password|passwd|pwd|passphrase|passcode|signature|credential|credentials|jwt
+    nonce|authorization|assertion|samlresponse|codeverifier|sessionid|sessid|apikey|accesskey|secretkey|privatekey
+    authkey|appkey|sessionkey|licensekey|subscriptionkey|authcode|authorizationcode|accesscode|devicecode|oobcode";
 /// These name a place in a list, which an agent needs in order to read on.
-const PAGING_ENDINGS: &str = "pagetoken nexttoken continuationtoken";
+const PAGING_ENDINGS: &str = "pagetoken|nexttoken|continuationtoken";
 /// As the last word of a parameter's name, these mean a credential. In prose they mean other things.
-const PARAMETER_WORDS: &str = "key sig sid auth oauth session pass pw otp hmac bearer";
+const PARAMETER_WORDS: &str = "key|sig|sid|auth|oauth|session|pass|pw|otp|hmac|bearer";
 /// Before `key`, these make the name an ordinary one.
-const ORDINARY_KEYS: &str = "sort sorting order group filter search cache partition primary foreign row column field \
-    project issue product category item page tab lang language locale translation message hot shortcut idempotency";
+const ORDINARY_KEYS: &str = "sort|sorting|order|group|filter|search|cache|partition|primary|foreign|row|column|field
+    project|issue|product|category|item|page|tab|lang|language|locale|translation|message|hot|shortcut|idempotency";
 /// With one of these in its name, a parameter is a credential if its value looks random.
-const DOUBTFUL_PARTS: &str = "token secret password key auth session ticket code";
+const DOUBTFUL_PARTS: &str = "token|secret|password|key|auth|session|ticket|code";
 /// What follows `Bearer` in a sentence.
-const WORDS_AFTER_BEARER: &str = "token tokens authentication authorization scheme header prefix realm error undefined";
+const WORDS_AFTER_BEARER: &str = "token|tokens|authentication|authorization|scheme|header|prefix|realm|error
+    undefined";
 /// What a member of an object holds when it holds no credential.
-const NO_VALUES: &str = "true false null undefined Object";
+const NO_VALUES: &str = "true|false|null|undefined|Object";
 
 const MAX_NAME_BYTES: usize = 100;
 /// A value is judged by this much of its start.
@@ -45,35 +47,27 @@ const CUT: &[u8] = "…".as_bytes();
 const MAX_RECORDED_PATH_CHARS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum Source {
     Address,
     Log,
 }
 
-fn is_listed(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
-}
-
 /// The words of `X-Amz-Signature`, `user[apiKey]` or `token2`, in lower case.
 fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for c in name.chars() {
-        if after_lower && c.is_ascii_uppercase() {
-            spaced.push(' ');
-        }
-        spaced.push(if c.is_ascii_alphabetic() { c.to_ascii_lowercase() } else { ' ' });
-        after_lower = c.is_ascii_lowercase();
-    }
-    spaced.split_whitespace().map(String::from).collect()
+    let letters = space_out_code(name, false).replace(|c: char| !c.is_ascii_alphabetic(), " ");
+    split_words(&letters).map(str::to_ascii_lowercase).collect()
+}
+
+fn ends_in(name: &str, endings: &str) -> bool {
+    phrases_in(endings).any(|ending| name.ends_with(ending))
 }
 
 /// Whether a field, a member or a parameter of this name holds a credential, whatever its value is.
 pub fn is_credential_name(name: &str) -> bool {
     let joined = words_of(name).concat();
     let without_id = joined.strip_suffix("id").unwrap_or(&joined);
-    let ends_in = |list: &str| list.split_whitespace().any(|end| joined.ends_with(end) || without_id.ends_with(end));
-    SURE_PARTS.split_whitespace().any(|part| joined.contains(part)) || ends_in(SURE_ENDINGS) && !ends_in(PAGING_ENDINGS)
+    let has_ending = |endings| ends_in(&joined, endings) || ends_in(without_id, endings);
+    phrases_in(SURE_PARTS).any(|part| joined.contains(part)) || has_ending(SURE_ENDINGS) && !has_ending(PAGING_ENDINGS)
 }
 
 fn looks_random(value: &[u8]) -> bool {
@@ -92,13 +86,8 @@ fn is_credential_parameter(name: &str, value: &[u8]) -> bool {
         words.pop();
     }
     let (joined, Some(last)) = (words.concat(), words.last()) else { return false };
-    let is_ordinary_key = joined
-        .strip_suffix("key")
-        .is_some_and(|start| ORDINARY_KEYS.split_whitespace().any(|word| start.ends_with(word)));
-    if is_ordinary_key || joined.contains("keyword") || joined.contains("author") {
-        return false;
-    }
-    if PAGING_ENDINGS.split_whitespace().any(|end| joined.ends_with(end)) {
+    let is_ordinary_key = joined.strip_suffix("key").is_some_and(|start| ends_in(start, ORDINARY_KEYS));
+    if is_ordinary_key || joined.contains("keyword") || joined.contains("author") || ends_in(&joined, PAGING_ENDINGS) {
         return false;
     }
     if is_listed(PARAMETER_WORDS, last) || is_listed(PARAMETER_WORDS, &joined) || joined.ends_with("session") {
@@ -107,7 +96,7 @@ fn is_credential_parameter(name: &str, value: &[u8]) -> bool {
     if joined == "code" {
         return value.len() >= MIN_CODE_BYTES;
     }
-    looks_random(value) && DOUBTFUL_PARTS.split_whitespace().any(|part| joined.contains(part))
+    looks_random(value) && phrases_in(DOUBTFUL_PARTS).any(|part| joined.contains(part))
 }
 
 fn is_base64url(byte: u8) -> bool {
@@ -115,14 +104,14 @@ fn is_base64url(byte: u8) -> bool {
 }
 
 /// Looks for credentials in one text. Places count the bytes of that text with its escapes undone.
-struct Search<'a> {
+struct Finder<'a> {
     bytes: &'a [u8],
     /// How often each byte was percent-encoded. An address inside another's parameter is one level deeper.
     levels: &'a [u8],
-    kind: Kind,
+    source: Source,
 }
 
-impl Search<'_> {
+impl Finder<'_> {
     /// The first place from `start` on, and before `limit`, at which `ends` holds. Else the limit.
     fn until(&self, start: usize, limit: usize, ends: impl Fn(usize) -> bool) -> usize {
         let limit = limit.min(self.bytes.len());
@@ -135,7 +124,7 @@ impl Search<'_> {
 
     /// Whether an address ends here, or a part of one that one of `separators` ends at this `level`.
     fn ends_part(&self, at: usize, level: u8, separators: &[u8]) -> bool {
-        let ends_address = self.levels[at] == 0 && self.kind == Kind::Log && self.is_one_of(at, b" \t\r\n\"<>");
+        let ends_address = self.levels[at] == 0 && self.source == Source::Log && self.is_one_of(at, b" \t\r\n\"<>");
         ends_address || self.levels[at] <= level && separators.contains(&self.bytes[at])
     }
 
@@ -148,7 +137,7 @@ impl Search<'_> {
 
     /// In a log, an address may be followed by punctuation, and in a stack trace by its line and column.
     fn without_tail(&self, value: Range<usize>) -> Range<usize> {
-        if self.kind == Kind::Address {
+        if self.source == Source::Address {
             return value;
         }
         let mut kept = &self.bytes[value.clone()];
@@ -188,7 +177,7 @@ impl Search<'_> {
         if !is_credential {
             return None;
         }
-        if self.kind == Kind::Log && self.is_one_of(at + 1, b"\"") && self.levels[at + 1] == 0 {
+        if self.source == Source::Log && self.is_one_of(at + 1, b"\"") && self.levels[at + 1] == 0 {
             // After an address with an empty value, the quote is the end of that address.
             return self.bytes.get(at + 2).is_some_and(|&byte| is_base64url(byte)).then(|| self.quoted(at + 1));
         }
@@ -217,7 +206,7 @@ impl Search<'_> {
 
     /// The `user:password` of an address whose `//` is at `at`. Either may be the token.
     fn user(&self, at: usize) -> Option<Range<usize>> {
-        if !self.is_one_of(at + 1, b"/") || at > 0 && self.bytes[at - 1].is_ascii_alphanumeric() {
+        if !self.is_one_of(at + 1, b"/") || !self.starts_word(at) {
             return None;
         }
         let level = self.levels[at];
@@ -273,14 +262,14 @@ impl Search<'_> {
         let token = self.without_tail(at + 7..end);
         let word = String::from_utf8_lossy(&self.bytes[token.clone()]).to_lowercase();
         // In an address it may be a search for words.
-        let is_words = self.kind == Kind::Address && word.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
+        let is_words = self.source == Source::Address && word.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
         (token.len() >= MIN_BEARER_BYTES && !is_words && !is_listed(WORDS_AFTER_BEARER, word.trim_end_matches('=')))
             .then_some(token)
     }
 
     /// What follows a cut in an address. The name that would tell what it is has been cut out.
     fn after_cut(&self, at: usize) -> Option<Range<usize>> {
-        if self.kind != Kind::Log || !self.bytes[at..].starts_with(CUT) {
+        if self.source != Source::Log || !self.bytes[at..].starts_with(CUT) {
             return None;
         }
         let mut word = self.bytes[..at].iter().rev().take(MAX_NAME_BYTES).take_while(|byte| **byte != b' ');
@@ -323,13 +312,13 @@ impl Search<'_> {
 /// What stands before a last `:12`.
 fn without_number(text: &[u8]) -> Option<&[u8]> {
     let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
-    text[..text.len() - digits].strip_suffix(b":").filter(|_| (1..=7).contains(&digits))
+    if (1..=7).contains(&digits) { text[..text.len() - digits].strip_suffix(b":") } else { None }
 }
 
-fn replace(text: &str, kind: Kind, mut stand_in: impl FnMut(&str) -> String) -> String {
+fn replace(text: &str, source: Source, mut stand_in: impl FnMut(&str) -> String) -> String {
     let unescaped = Unescaped::of(text);
     let (mut replaced, mut done) = (String::with_capacity(text.len()), 0);
-    for credential in (Search { bytes: &unescaped.bytes, levels: &unescaped.levels, kind }).all() {
+    for credential in (Finder { bytes: &unescaped.bytes, levels: &unescaped.levels, source }).all() {
         let credential = unescaped.source_of(credential);
         replaced += &text[done..credential.start];
         replaced += &stand_in(&text[credential.clone()]);
@@ -340,7 +329,7 @@ fn replace(text: &str, kind: Kind, mut stand_in: impl FnMut(&str) -> String) -> 
 
 /// One address, with what `stand_in` gives in the place of each credential.
 pub fn replace_in_address(url: &str, stand_in: impl FnMut(&str) -> String) -> String {
-    replace(url, Kind::Address, stand_in)
+    replace(url, Source::Address, stand_in)
 }
 
 /// One address, whole or relative, with its credentials hidden.
@@ -356,7 +345,7 @@ pub fn hide_from_pattern(url: &str, pattern: &str) -> String {
 
 /// Text that a program wrote, such as a console message or a stack trace, with every credential in it hidden.
 pub fn hide_in_log(text: &str) -> String {
-    replace(text, Kind::Log, |_| MASK.into())
+    replace(text, Source::Log, |_| MASK.into())
 }
 
 /// Text for people, such as an error message. Only the addresses in it change.

@@ -15,7 +15,7 @@ fn text_of(bytes: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(bytes);
     let noise =
         text.chars().filter(|&c| c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace()).count();
-    (bytes.len() >= 4 && noise * 8 < bytes.len()).then(|| text.into())
+    if bytes.len() >= 4 && noise * 8 < bytes.len() { Some(text.into()) } else { None }
 }
 
 fn from_base64(text: &str) -> Option<String> {
@@ -40,8 +40,8 @@ fn from_digits(text: &str, width: u32, digit: impl Fn(char) -> Option<u32>) -> O
 }
 
 fn base32_digit(c: char) -> Option<u32> {
-    c.to_digit(36)
-        .and_then(|digit| if digit >= 10 { Some(digit - 10) } else { (2..8).contains(&digit).then(|| digit + 24) })
+    let digit = c.to_digit(36)?;
+    if (2..8).contains(&digit) { Some(digit + 24) } else { digit.checked_sub(10) }
 }
 
 /// `72 105`, `&#72;&#105;` and `\u0048\u0069`.

@@ -1,58 +1,49 @@
 //! An error: a stable code, a [`Message`] with what happened and what to do next, and a fixed cause for the operator.
 
-use std::fmt;
-
 use crate::Message;
 use crate::message::Reader;
 
-macro_rules! codes {
-    ($($variant:ident = $name:literal,)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-        pub enum Code { $($variant,)* }
-
-        impl Code {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
-            }
-
-            pub fn named(name: &str) -> Option<Self> {
-                match name { $($name => Some(Self::$variant),)* _ => None }
-            }
-        }
-    };
-}
-
-codes! {
-    InvalidArgument = "INVALID_ARGUMENT",
-    BrowserUnavailable = "BROWSER_UNAVAILABLE",
-    NoFreeSlot = "NO_FREE_SLOT",
-    NoSuchTab = "NO_SUCH_TAB",
-    NavigationFailed = "NAVIGATION_FAILED",
-    TargetNotFound = "TARGET_NOT_FOUND",
-    TargetNotUnique = "TARGET_NOT_UNIQUE",
-    StaleRef = "STALE_REF",
-    StaleObservation = "STALE_OBSERVATION",
-    NotActionable = "NOT_ACTIONABLE",
-    NotCommitted = "NOT_COMMITTED",
-    DialogOpen = "DIALOG_OPEN",
-    Timeout = "TIMEOUT",
-    PageUnresponsive = "PAGE_UNRESPONSIVE",
-    Paused = "PAUSED",
-    Stopped = "STOPPED",
-    ApprovalPending = "APPROVAL_PENDING",
-    ApprovalDenied = "APPROVAL_DENIED",
-    ApprovalUnavailable = "APPROVAL_UNAVAILABLE",
-    ReadOnly = "READ_ONLY",
-    Unattended = "UNATTENDED",
-    OriginBlocked = "ORIGIN_BLOCKED",
-    PathBlocked = "PATH_BLOCKED",
-    SecretUnavailable = "SECRET_UNAVAILABLE",
-    TooLarge = "TOO_LARGE",
-    Unsupported = "UNSUPPORTED",
-    Disabled = "DISABLED",
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidArgument,
+    BrowserUnavailable,
+    NoFreeSlot,
+    NoSuchTab,
+    NavigationFailed,
+    TargetNotFound,
+    TargetNotUnique,
+    StaleRef,
+    StaleObservation,
+    NotActionable,
+    NotCommitted,
+    DialogOpen,
+    Timeout,
+    PageUnresponsive,
+    Paused,
+    Stopped,
+    ApprovalPending,
+    ApprovalDenied,
+    ApprovalUnavailable,
+    ReadOnly,
+    Unattended,
+    OriginBlocked,
+    PathBlocked,
+    SecretUnavailable,
+    TooLarge,
+    Unsupported,
+    Disabled,
 }
 
 impl Code {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        name.parse().ok()
+    }
+
     pub fn because(self, message: impl Into<Message>) -> Error {
         Error { code: self, message: message.into(), heading: "", listing: Vec::new(), own_cause: None }
     }
@@ -107,7 +98,8 @@ impl Code {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, derive_more::Display)]
+#[display("{}: {}", code.name(), self.for_agent())]
 pub struct Error {
     pub code: Code,
     pub message: Message,
@@ -184,12 +176,6 @@ impl Error {
 
     pub fn for_agent(&self) -> String {
         self.words_for(Reader::Agent)
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.code.name(), self.for_agent())
     }
 }
 

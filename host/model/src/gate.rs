@@ -65,7 +65,7 @@ pub enum Ruling {
 
 /// What the present action has been allowed.
 #[derive(Debug, Clone)]
-struct Leave {
+struct Consent {
     risk: Risk,
     by: By,
     /// Whether it was given for a planned action, whose writes nobody has seen yet.
@@ -74,7 +74,7 @@ struct Leave {
 }
 
 #[derive(Debug)]
-struct Refused {
+struct RefusedWrite {
     shape: String,
     print: u64,
     action: ActionId,
@@ -88,7 +88,7 @@ struct Refused {
 
 /// What has been refused in any tab of a session. A new tab of the same site may send it again.
 #[derive(Debug, Default)]
-pub struct Refusals(Vec<Refused>);
+pub struct Refusals(Vec<RefusedWrite>);
 
 /// A write that was allowed as the agent typed.
 #[derive(Debug)]
@@ -106,7 +106,7 @@ pub struct WriteGate {
     /// Of the frame that got the present action's input.
     origin: String,
     is_typing: bool,
-    leaves: Vec<Leave>,
+    consents: Vec<Consent>,
     /// The shapes of the payments that the present action has made. One more of the same shape is another payment.
     payments: Vec<String>,
     drafts: Vec<Draft>,
@@ -136,7 +136,7 @@ pub fn covers(risk: Risk, kind: Kind, is_for_planned: bool) -> bool {
     }
 }
 
-impl Leave {
+impl Consent {
     fn covers(&self, claim: &Claim) -> bool {
         match self.by {
             // Each further write of the grant's kind is counted by itself.
@@ -148,12 +148,6 @@ impl Leave {
 }
 
 impl Refusals {
-    fn note(&mut self, refused: Refused) {
-        self.0.retain(|other| other.print != refused.print);
-        self.0.truncate(MAX_REMEMBERED - 1);
-        self.0.insert(0, refused);
-    }
-
     /// Whether the page is trying again by itself.
     fn is_repeated_by(&mut self, attempt: &Attempt, action: ActionId, is_typing: bool) -> bool {
         let (request, shape, print) = (&attempt.request, attempt.request.shape(), print(&attempt.request));
@@ -173,7 +167,7 @@ impl Refusals {
 impl WriteGate {
     pub fn begin_action(&mut self, action: ActionId) {
         self.action = action;
-        self.leaves.clear();
+        self.consents.clear();
         self.payments.clear();
     }
 
@@ -184,22 +178,22 @@ impl WriteGate {
 
     /// A step of the present action has been approved, or is covered by a grant.
     pub fn allow_planned(&mut self, risk: Risk, by: By) {
-        self.leaves.push(Leave { risk, by, is_for_planned: true, has_written: false });
+        self.consents.push(Consent { risk, by, is_for_planned: true, has_written: false });
     }
 
-    /// Who has allowed the present action, if that covers its page's own question with this risk: it has not written yet, and
-    /// the question is of nothing graver. A payment is confirmed by the person, since its sum may show only now.
-    /// `is_answer_to_write` says that what it has written has only brought up that question.
+    /// The page asks "Are you sure?" with this risk. Returns the earlier yes that also answers it: one for an action that has
+    /// not written yet, and that was at least as grave. A payment never gets one, since its sum may show only now.
+    /// `is_answer_to_write` says that the action's write has done no more than bring up the page's question.
     pub fn confirmer(&self, risk: Risk, is_answer_to_write: bool) -> Option<(Risk, By)> {
         let kind = risk.kind().filter(|kind| *kind != Kind::Pay)?;
-        let fits = |leave: &&Leave| {
-            let is_graver = matches!(leave.by, By::Grant(_)) && kind.risk() != leave.risk && kind != Kind::Submit;
-            leave.is_for_planned
-                && (is_answer_to_write || !leave.has_written)
+        let fits = |consent: &&Consent| {
+            let is_graver = matches!(consent.by, By::Grant(_)) && kind.risk() != consent.risk && kind != Kind::Submit;
+            consent.is_for_planned
+                && (is_answer_to_write || !consent.has_written)
                 && !is_graver
-                && covers(leave.risk, kind, true)
+                && covers(consent.risk, kind, true)
         };
-        self.leaves.iter().find(fits).map(|leave| (leave.risk, leave.by.clone()))
+        self.consents.iter().find(fits).map(|consent| (consent.risk, consent.by.clone()))
     }
 
     pub fn note_new_document(&mut self) {
@@ -253,10 +247,10 @@ impl WriteGate {
         if self.payments.contains(&attempt.request.shape()) {
             return None;
         }
-        if let Some(leave) = self.leaves.iter_mut().find(|leave| leave.covers(claim)) {
+        if let Some(consent) = self.consents.iter_mut().find(|consent| consent.covers(claim)) {
             self.payments.extend((claim.kind == Kind::Pay).then(|| attempt.request.shape()));
-            leave.has_written |= !matches!(leave.by, By::Grant(_)) || claim.kind.risk() == leave.risk;
-            return Some(leave.by.clone());
+            consent.has_written |= !matches!(consent.by, By::Grant(_)) || claim.kind.risk() == consent.risk;
+            return Some(consent.by.clone());
         }
         // A draft says so, or holds again all that it held before.
         let request = &attempt.request;
@@ -265,7 +259,7 @@ impl WriteGate {
                 || draft.url == request.url && draft.values.iter().all(|text| attempt.values.contains(text));
             draft.shape == request.shape() && (request.is_draft() || !draft.values.is_empty() && holds_all())
         };
-        self.drafts.iter().find(goes_on).filter(|_| claim.kind == Kind::Change).map(|draft| draft.by.clone())
+        if claim.kind == Kind::Change { self.drafts.iter().find(goes_on).map(|draft| draft.by.clone()) } else { None }
     }
 
     /// Whether it saves a draft, by its own word or since the agent is typing.
@@ -278,26 +272,22 @@ impl WriteGate {
         let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
         refusals.0.retain(|refused| refused.shape != shape);
         self.payments.extend((kind == Kind::Pay).then(|| shape.clone()));
-        self.leaves.push(Leave { risk: kind.risk(), by: by.clone(), is_for_planned: false, has_written: true });
+        self.consents.push(Consent { risk: kind.risk(), by: by.clone(), is_for_planned: false, has_written: true });
         if self.is_draft(attempt) {
             self.drafts.truncate(MAX_REMEMBERED - 1);
-            self.drafts
-                .insert(0, Draft { shape, url: attempt.request.url.clone(), values: attempt.values.clone(), by });
+            let (url, values) = (attempt.request.url.clone(), attempt.values.clone());
+            self.drafts.insert(0, Draft { shape, url, values, by });
         }
     }
 
     /// `is_denied` says that the person has said no, and has not just failed to say yes.
     pub fn note_refused(&mut self, attempt: &Attempt, is_denied: bool, refusals: &mut Refusals) {
         let request = &attempt.request;
+        let (shape, print, action) = (request.shape(), print(request), self.action);
         let is_draft = kind_of(request) == Kind::Change && request.is_draft();
-        refusals.note(Refused {
-            shape: request.shape(),
-            print: print(request),
-            action: self.action,
-            is_denied,
-            is_draft,
-            is_habit: request.precedent != Precedent::None,
-            is_retried: false,
-        });
+        let is_habit = request.precedent != Precedent::None;
+        refusals.0.retain(|other| other.print != print);
+        refusals.0.truncate(MAX_REMEMBERED - 1);
+        refusals.0.insert(0, RefusedWrite { shape, print, action, is_denied, is_draft, is_habit, is_retried: false });
     }
 }

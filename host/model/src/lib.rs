@@ -4,6 +4,7 @@
 //! - [`risk`] judges an action by the words of its control, before it is done.
 //! - [`writes::classify`] tells a write from other requests, and [`writes::assess`] says what came of one.
 //! - [`gate::WriteGate`] decides whether a held write goes, by the mode, the person's answers and [`grants`].
+//! - [`phrases`] matches text against lists of words, for these rules and for forms.
 //! - [`mask::Mask`] and [`credentials`] keep secrets out of text.
 //! - An [`Error`] has a [`Code`] and a [`Message`].
 //!
@@ -26,6 +27,7 @@ mod modes;
 pub mod node;
 pub mod origins;
 pub mod outcome;
+pub mod phrases;
 pub mod range;
 pub mod refs;
 pub mod risk;

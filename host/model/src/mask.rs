@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 pub const MASK: &str = "••••";
 /// Each spelling makes every reply slower, so past this many no stored secret is filled.
@@ -14,6 +14,8 @@ const MAX_SECRETS: usize = 4_000;
 const MIN_GROUPED_CHARS: usize = 8;
 /// Less of a secret in base64 could be anything.
 const MIN_ENCODED_CHARS: usize = 8;
+/// What a page may put between the groups of a secret.
+const SEPARATORS: [char; 3] = [' ', '-', '\u{A0}'];
 
 /// Its clones share one list, so a secret that is added during a call is masked in that call.
 #[derive(Debug, Default, Clone)]
@@ -22,19 +24,11 @@ pub struct Mask {
     secrets: Arc<Mutex<Vec<String>>>,
 }
 
-fn is_separator(c: char) -> bool {
-    matches!(c, ' ' | '-' | '\u{A0}')
-}
-
 impl Mask {
-    fn list(&self) -> MutexGuard<'_, Vec<String>> {
-        self.secrets.lock()
-    }
-
     /// Takes a secret also when the list is full, since the page has that secret already.
     pub fn add(&self, secret: &str) {
-        let numeric = secret.chars().all(|c| c.is_ascii_digit() || is_separator(c));
-        let secret = if numeric { secret.replace(is_separator, "") } else { secret.trim().into() };
+        let numeric = secret.chars().all(|c| c.is_ascii_digit() || SEPARATORS.contains(&c));
+        let secret = if numeric { secret.replace(SEPARATORS, "") } else { secret.trim().into() };
         // A page shows a run of spaces as one.
         let squashed = secret.split_whitespace().collect::<Vec<_>>().join(" ");
         // In base64, as in an Authorization header, the spelling depends on how many bytes come before.
@@ -43,7 +37,7 @@ impl Mask {
             Some(BASE64_STANDARD_NO_PAD.encode(&bytes[..bytes.len() / 3 * 3]))
                 .filter(|text| text.len() >= MIN_ENCODED_CHARS)
         });
-        let mut secrets = self.list();
+        let mut secrets = self.secrets.lock();
         for spelling in encoded.chain([squashed, secret.clone()]) {
             if !spelling.is_empty() && !secrets.contains(&spelling) {
                 let place = secrets.partition_point(|other| other.len() > spelling.len());
@@ -54,24 +48,25 @@ impl Mask {
 
     /// Whether one more secret, which has up to five spellings, should be kept from the page.
     pub fn is_full(&self) -> bool {
-        self.list().len() + 5 > MAX_SECRETS
+        self.secrets.lock().len() + 5 > MAX_SECRETS
     }
 
     pub fn is_empty(&self) -> bool {
-        self.list().is_empty()
+        self.secrets.lock().is_empty()
     }
 
     pub fn secrets(&self) -> Vec<String> {
-        self.list().clone()
+        self.secrets.lock().clone()
     }
 
     pub fn apply(&self, text: &str) -> String {
-        self.list().iter().fold(text.into(), |text, secret| mask_one(&text, secret))
+        self.secrets.lock().iter().fold(text.into(), |text, secret| mask_one(&text, secret))
     }
 }
 
 fn mask_one(text: &str, secret: &str) -> String {
     let numeric = secret.bytes().all(|byte| byte.is_ascii_digit());
+    let grouped = numeric || secret.len() >= MIN_GROUPED_CHARS;
     let mut masked = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
@@ -80,9 +75,7 @@ fn mask_one(text: &str, secret: &str) -> String {
             let word = |c: char| c.is_ascii_alphanumeric();
             !numeric || secret.len() >= 6 || !(masked.ends_with(word) || after.starts_with(word))
         };
-        if let Some(after) =
-            strip_secret(rest, secret, numeric || secret.len() >= MIN_GROUPED_CHARS).filter(stands_alone)
-        {
+        if let Some(after) = strip_secret(rest, secret, grouped).filter(stands_alone) {
             masked.push_str(MASK);
             rest = after;
         } else {
@@ -95,7 +88,7 @@ fn mask_one(text: &str, secret: &str) -> String {
 
 fn strip_secret<'a>(text: &'a str, secret: &str, grouped: bool) -> Option<&'a str> {
     secret.chars().enumerate().try_fold(text, |rest, (place, c)| {
-        let spaced = || [' ', '-', '\u{A0}'].into_iter().find_map(|gap| strip_char(strip_char(rest, gap)?, c));
+        let spaced = || SEPARATORS.into_iter().find_map(|gap| strip_char(strip_char(rest, gap)?, c));
         strip_char(rest, c).or_else(|| if grouped && place > 0 { spaced() } else { None })
     })
 }
@@ -110,8 +103,8 @@ fn strip_char(text: &str, c: char) -> Option<&str> {
     };
     // JSON inside a quoted string is escaped twice.
     let escaped = || {
-        let after = |count| text.strip_prefix(&r"\\\"[..count])?.strip_prefix(c);
-        [3, 1].into_iter().find_map(after).filter(|_| c.is_ascii_punctuation())
+        let after = |count: usize| text.strip_prefix(&r"\\\"[..count])?.strip_prefix(c);
+        if c.is_ascii_punctuation() { after(3).or_else(|| after(1)) } else { None }
     };
     let plain =
         || text.strip_prefix(|found: char| found.to_lowercase().eq(c.to_lowercase()) || c == ' ' && found == '+');

@@ -1,7 +1,5 @@
 //! A message as a list of sentences, each with its role. It becomes text only at the edge, in words for its reader.
 
-use std::fmt;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reader {
     Agent,
@@ -20,7 +18,8 @@ enum Role {
     UserCan,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, derive_more::Display)]
+#[display("{}", self.words_for(Reader::Agent))]
 pub struct Message {
     /// What leads into the first sentence, such as `Step 2: `.
     context: String,
@@ -103,13 +102,6 @@ impl Message {
 
     pub fn for_terminal(&self) -> String {
         self.words_for(Reader::Terminal)
-    }
-}
-
-/// In the words for an agent.
-impl fmt::Display for Message {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.words_for(Reader::Agent))
     }
 }
 

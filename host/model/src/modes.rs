@@ -4,8 +4,9 @@ use serde::Deserialize;
 
 use crate::writes::Kind;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Mode {
     ReadOnly,
     Manual,
@@ -45,13 +46,7 @@ pub enum Risk {
 
 impl Mode {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::ReadOnly => "read-only",
-            Self::Manual => "manual",
-            Self::Supervised => "supervised",
-            Self::Auto => "auto",
-            Self::FullAuto => "full-auto",
-        }
+        self.into()
     }
 
     /// The mode to suggest where nobody can be asked about `risk`.
@@ -76,6 +71,19 @@ impl Mode {
 
     pub fn holds_writes(self) -> bool {
         self != Self::FullAuto
+    }
+}
+
+impl Kind {
+    pub fn risk(self) -> Risk {
+        match self {
+            Self::Change => Risk::Change,
+            Self::Submit => Risk::Submit,
+            Self::Upload => Risk::Upload,
+            Self::Send => Risk::Send,
+            Self::Delete => Risk::Delete,
+            Self::Pay => Risk::Pay,
+        }
     }
 }
 

@@ -40,7 +40,8 @@ pub fn parse_pattern(text: &str) -> Result<Pattern, String> {
 /// Who is behind a URL: its registrable domain. Servers on one address or on this machine differ by their port.
 pub fn site_of(url: &str) -> Option<String> {
     let origin = Origin::of(url)?;
-    let domain = psl::domain_str(&origin.host).filter(|_| origin.address().is_none() && origin.host != "localhost");
+    let is_named = origin.address().is_none() && origin.host != "localhost";
+    let domain = if is_named { psl::domain_str(&origin.host) } else { None };
     Some(domain.map_or_else(|| format!("{}:{}", origin.host, origin.port), Into::into))
 }
 

@@ -8,9 +8,6 @@ pub fn in_range<T: PartialOrd + std::fmt::Display>(name: &str, value: T, range: 
     if range.contains(&value) {
         return Ok(value);
     }
-    Err(Code::InvalidArgument.because(format!(
-        "{name} must be from {} to {}, not {value}.",
-        range.start(),
-        range.end()
-    )))
+    let (least, most) = range.into_inner();
+    Err(Code::InvalidArgument.because(format!("{name} must be from {least} to {most}, not {value}.")))
 }

@@ -30,7 +30,7 @@ impl Counter {
 }
 
 #[derive(Debug)]
-struct Entry<T> {
+struct RefEntry<T> {
     handle: Handle,
     value: T,
     /// How many refs had been given when its element was first missed.
@@ -42,7 +42,7 @@ struct Entry<T> {
 pub struct Refs<T> {
     counter: Counter,
     numbers: HashMap<Handle, u32>,
-    entries: BTreeMap<u32, Entry<T>>,
+    entries: BTreeMap<u32, RefEntry<T>>,
     given: u64,
     checked_at: u64,
     /// The checks go round, and this ref had the last.
@@ -80,7 +80,7 @@ impl<T> Refs<T> {
         let number = self.counter.next();
         self.given += 1;
         self.numbers.insert(handle, number);
-        self.entries.insert(number, Entry { handle, value: value(), missed_at: None });
+        self.entries.insert(number, RefEntry { handle, value: value(), missed_at: None });
         number
     }
 
@@ -98,7 +98,7 @@ impl<T> Refs<T> {
     /// Forgets a ref whose element has been gone for long.
     pub fn note(&mut self, number: u32, is_there: bool) {
         let Some(entry) = self.entries.get_mut(&number) else { return };
-        entry.missed_at = (!is_there).then(|| entry.missed_at.unwrap_or(self.given));
+        entry.missed_at = if is_there { None } else { entry.missed_at.or(Some(self.given)) };
         if entry.missed_at.is_some_and(|missed_at| self.given >= missed_at + GRACE) {
             self.numbers.remove(&entry.handle);
             self.entries.remove(&number);

@@ -4,8 +4,9 @@ use serde::Deserialize;
 use url::Url;
 
 pub use crate::modes::{Mode, Risk};
-use crate::vocabulary::{self as v, Words};
-use crate::writes::{Class, Request, Sender, classify, kind_of};
+use crate::phrases::{Words, is_listed};
+use crate::vocabulary as v;
+use crate::writes::{Class, Kind, Request, Sender, classify, kind_of, kind_of_visit};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -60,24 +61,8 @@ pub struct ControlContext {
 }
 
 /// Roles whose names are data or places, and never an action.
-const PASSIVE: [&str; 16] = [
-    "tab",
-    "option",
-    "checkbox",
-    "radio",
-    "switch",
-    "textbox",
-    "searchbox",
-    "combobox",
-    "listbox",
-    "spinbutton",
-    "slider",
-    "columnheader",
-    "treeitem",
-    "menuitemcheckbox",
-    "menuitemradio",
-    "heading",
-];
+const PASSIVE: &str = "tab|option|checkbox|radio|switch|textbox|searchbox|combobox|listbox|spinbutton|slider
+    columnheader|treeitem|menuitemcheckbox|menuitemradio|heading";
 /// A longer name is a card or a headline, unless it starts with the action.
 const MAX_BUTTON_WORDS: usize = 8;
 const MAX_LINK_WORDS: usize = 4;
@@ -113,20 +98,8 @@ pub fn of_dialog(kind: &str, message: &str) -> Risk {
     }
 }
 
-/// Some sites act on a mere visit. Their address then names the action, and the thing by its number.
 pub fn of_visit(url: &str) -> Risk {
-    let Ok(url) = Url::parse(url) else { return Risk::None };
-    let segments =
-        url.path_segments().into_iter().flatten().map(|segment| segment.split('.').next().unwrap_or_default());
-    let orders = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "cmd", "_method"].contains(&&**name));
-    let parts: Vec<_> = segments.map(Words::of).chain(orders.map(|(_, value)| Words::of(&value))).collect();
-    let names = |deeds: &str| parts.iter().any(|part| part.is(deeds));
-    let numbered = url.path_segments().into_iter().flatten().any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
-    match numbered || url.query().is_some() {
-        true if names("pay|buy|purchase|transfer") => Risk::Pay,
-        true if names("delete|destroy|remove|trash") => Risk::Delete,
-        _ => Risk::None,
-    }
+    kind_of_visit(url).map_or(Risk::None, Kind::risk)
 }
 
 /// Neither a visit nor a new tab's first request can wait in the browser, so an address that would be held is asked about first.
@@ -135,32 +108,40 @@ pub fn of_link_that_acts(url: &str) -> Risk {
     if classify(&request).class == Class::Write { kind_of(&request).risk() } else { Risk::None }
 }
 
+impl Field {
+    fn is_for(&self, phrases: &str) -> bool {
+        Words::of(&self.label).has(phrases) || Words::of_code(&self.code).has(phrases)
+    }
+}
+
 impl ControlContext {
     fn is_plain_link(&self) -> bool {
         self.role == "link" && self.destination.is_some() && self.method.is_empty()
     }
 
     /// The names that may be an action, without the words that only sound like one.
-    fn deeds(&self) -> impl Iterator<Item = Words> {
+    fn actions(&self) -> impl Iterator<Item = Words> {
         // A question about an action is a heading.
         let names = self.names.iter().filter(|name| !name.ends_with(['?', '？']) || name.split(' ').count() <= 3);
-        names.map(|name| Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit())).without(v::PLACES)).filter(
-            |name| {
-                let is_folder = (self.is_plain_link() || self.browses) && name.is(v::FOLDERS);
-                let is_title = name.length() > MAX_LINK_WORDS && !name.starts_with("yes|sí|oui|ja|sim")
-                    || name.starts_with(v::HELP);
-                !(is_folder || self.is_plain_link() && is_title)
-            },
-        )
+        let names = names.map(|name| Words::of(name.trim_end_matches(|c: char| c.is_ascii_digit())).without(v::PLACES));
+        names.filter(|name| {
+            let is_folder = (self.is_plain_link() || self.browses) && name.is(v::FOLDERS);
+            let is_long = name.length() > MAX_LINK_WORDS && !name.starts_with("yes|sí|oui|ja|sim");
+            !(is_folder || self.is_plain_link() && (is_long || name.starts_with(v::HELP)))
+        })
     }
 
     fn says(&self, phrases: &str) -> bool {
         let fits = |name: &Words| name.length() <= MAX_BUTTON_WORDS || name.length() <= 30 && name.starts_with(phrases);
-        self.deeds().any(|name| fits(&name) && name.has(phrases))
+        self.actions().any(|name| fits(&name) && name.has(phrases))
     }
 
     fn is_nameless(&self) -> bool {
         self.names.iter().all(|name| name.chars().filter(|c| c.is_alphanumeric()).count() <= 1)
+    }
+
+    fn says_delete(&self) -> bool {
+        self.says(v::DELETE) || self.is_nameless() && Words::of_code(&self.code).has(v::DELETE_ICONS)
     }
 
     fn has_field(&self, test: impl Fn(&Field) -> bool) -> bool {
@@ -168,7 +149,7 @@ impl ControlContext {
     }
 
     fn has_field_for(&self, phrases: &str) -> bool {
-        self.has_field(|field| Words::of(&field.label).has(phrases) || Words::of_code(&field.code).has(phrases))
+        self.has_field(|field| field.is_for(phrases))
     }
 
     fn has_writing(&self) -> bool {
@@ -176,11 +157,7 @@ impl ControlContext {
     }
 
     fn only_searches(&self) -> bool {
-        let is_query = |field: &Field| {
-            field.kind == "search"
-                || Words::of(&field.label).has(v::SEARCH)
-                || Words::of_code(&field.code).has(v::SEARCH)
-        };
+        let is_query = |field: &Field| field.kind == "search" || field.is_for(v::SEARCH);
         let by_name = self.says(v::SEARCH) && !self.says(v::SUBMIT) || self.says(v::PAGING);
         let by_fields = self.has_field(is_query) && !self.has_field(|field| field.kind == "text" && !is_query(field));
         let by_markup =
@@ -195,7 +172,6 @@ impl ControlContext {
         let is_of_view =
             self.in_field || self.says(v::SEARCH) && !self.says("saved|history") || self.says(v::VIEW_STATE);
         let clears_view = is_of_view && !self.says("delete");
-        let deletes = self.says(v::DELETE) || self.is_nameless() && code.has(v::DELETE_ICONS);
         let priced = self.role == "button"
             && self.names.iter().any(|name| has_price(name) && Words::of(name).length() <= MAX_BUTTON_WORDS);
         let marked = self.role == "button" && code.has("pay") && !self.opens;
@@ -204,8 +180,8 @@ impl ControlContext {
             || self.is_nameless() && code.has(v::SEND_ICONS)
             || self.role == "button" && self.code.split(' ').any(|name| name == "send")
             || (self.says(v::RESPOND) || self.is_nameless() && code.has("arrow up")) && self.has_writing();
-        when(pays || !link && !self.browses && self.deeds().any(|name| name.is("order")), Risk::Pay)
-            .max(when(deletes && !clears_view || self.method == "delete", Risk::Delete))
+        when(pays || !link && !self.browses && self.actions().any(|name| name.is("order")), Risk::Pay)
+            .max(when(self.says_delete() && !clears_view || self.method == "delete", Risk::Delete))
             .max(when(sends && !link && !self.opens, Risk::Send))
             .max(when(self.says(v::SIGN_OUT) && !self.opens, Risk::Submit))
     }
@@ -220,7 +196,7 @@ impl ControlContext {
             _ => field.kind == "hidden" && Words::of_code(&field.value).starts_with("delete|destroy"),
         });
         // What is only saved may have an amount or a price, and pays neither.
-        let is_saved = self.deeds().any(|name| name.starts_with(v::SAVE) && !name.has(v::GO_AHEAD));
+        let is_saved = self.actions().any(|name| name.starts_with(v::SAVE) && !name.has(v::GO_AHEAD));
         let pays = self.has_field_for(v::PAYMENT_FIELDS)
             || self.has_field_for(v::AMOUNT) && !is_saved
             || goes_to(v::PAY)
@@ -234,7 +210,7 @@ impl ControlContext {
 
     /// Whether a press on it could send the fields around it, whatever its words are.
     pub fn may_submit(&self) -> bool {
-        let is_button = !PASSIVE.contains(&&*self.role) && !self.is_plain_link() && !self.opens && !self.in_field;
+        let is_button = !is_listed(PASSIVE, &self.role) && !self.is_plain_link() && !self.opens && !self.in_field;
         (self.submits || is_button) && !self.only_searches()
     }
 
@@ -247,24 +223,24 @@ impl ControlContext {
 
     /// For a click, or a key that amounts to one.
     pub fn risk(&self) -> Risk {
-        let link = self.destination.as_deref().filter(|_| self.is_plain_link());
+        let link = if self.is_plain_link() { self.destination.as_deref() } else { None };
         self.risk_by_looks().max(link.map_or(Risk::None, of_link_that_acts))
     }
 
     fn risk_by_looks(&self) -> Risk {
         let declared = self.submits || !matches!(&*self.method, "" | "get");
-        if PASSIVE.contains(&&*self.role) && !declared {
+        if is_listed(PASSIVE, &self.role) && !declared {
             // A command palette lists its actions as options.
-            return when(self.role == "option" && self.deeds().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
+            return when(self.role == "option" && self.actions().any(|name| name.starts_with(v::DELETE)), Risk::Delete);
         }
         let own = self.by_its_own_word();
         // A site's menu leads to where one buys.
         if own == Risk::Pay && self.is_plain_link() && self.browses {
             return Risk::Routine;
         }
-        let refuses = self.deeds().any(|name| name.starts_with(v::BACK_OUT) && !name.starts_with(v::DELETE));
+        let refuses = self.actions().any(|name| name.starts_with(v::BACK_OUT) && !name.starts_with(v::DELETE));
         if refuses && !declared {
-            return when(self.deeds().any(|name| name.starts_with(v::DELETE)), own);
+            return when(self.actions().any(|name| name.starts_with(v::DELETE)), own);
         }
         if own >= Risk::Send {
             // The messages around a Send button say nothing of what it does.
@@ -275,10 +251,10 @@ impl ControlContext {
             let is_vague = self.is_nameless()
                 || self.says(v::GO_AHEAD)
                 || self.names.iter().any(|name| Words::of(name).is(v::FOLDERS));
-            let by_address = self.destination.as_deref().filter(|_| is_vague);
-            return own.max(by_address.map_or(Risk::None, of_visit));
+            return if is_vague { own.max(self.destination.as_deref().map_or(Risk::None, of_visit)) } else { own };
         }
-        let answers = self.around.contains(['?', '？']) && risk_in_text(&self.around) >= Risk::Delete;
+        let is_question = self.around.contains(['?', '？']);
+        let answers = is_question && risk_in_text(&self.around) >= Risk::Delete;
         let about_cookies = self.floats && Words::of(&self.around).has(v::COOKIES) && !self.has_writing() && !answers;
         if about_cookies && !self.has_field_for(v::PAYMENT_FIELDS) || self.opens && !declared {
             return own;
@@ -286,23 +262,17 @@ impl ControlContext {
         let goes_ahead = self.says(v::GO_AHEAD) && !self.in_field;
         let takes_card =
             self.role == "button" && !refuses && !self.is_nameless() && self.has_field_for(v::PAYMENT_FIELDS);
-        // These mostly open or close an editor. If one does write, that write is held.
-        let is_step = self.says("done") || self.says("import") && self.fields.is_empty();
+        let is_step = self.says(v::CLOSES_EDITOR) || self.says(v::OPENS_EDITOR) && self.fields.is_empty();
         let by_word = self.says(v::SUBMIT) && !self.in_field || goes_ahead && self.has_writing();
         let commits = declared || takes_card || by_word && !is_step;
-        let surroundings = when(
-            !refuses && (commits || goes_ahead && !self.browses && !self.says("next")),
-            self.by_its_surroundings(),
-        );
+        let may_commit = commits || goes_ahead && !self.browses && !self.says("next");
+        let surroundings = when(!refuses && may_commit, self.by_its_surroundings());
         if self.only_searches()
             && (surroundings < Risk::Delete || self.says(v::SEARCH) || self.says(v::PAGING) || self.browses)
         {
             return own;
         }
-        let confirms = goes_ahead
-            && self.floats
-            && of_dialog("confirm", &self.around) > Risk::Routine
-            && self.around.contains(['?', '？']);
+        let confirms = goes_ahead && self.floats && is_question && of_dialog("confirm", &self.around) > Risk::Routine;
         let by_signs = when(!refuses, self.by_its_warnings());
         own.max(surroundings).max(by_signs).max(when(commits || confirms, Risk::Submit))
     }
@@ -328,7 +298,7 @@ impl ControlContext {
                 // Enter does not press the Remove of its field's row.
                 if !self.floats {
                     button.names.retain(|name| !Words::of(name).has(v::DELETE));
-                    button.code = Words::of_code(&self.code).without(v::DELETE_ICONS).to_string();
+                    button.code = Words::of_code(&self.code).without(v::DELETE_ICONS).as_str().into();
                 }
                 button.risk().max(when(sends, Risk::Send))
             }
@@ -337,15 +307,8 @@ impl ControlContext {
 
     /// For letting go of something that is dragged over this.
     pub fn risk_of_drop(&self) -> Risk {
-        let is_bin = self
-            .names
-            .iter()
-            .map(|name| Words::of(name))
-            .any(|name| name.length() <= MAX_LINK_WORDS && name.has(v::BINS));
-        when(
-            is_bin || self.says(v::DELETE) || self.is_nameless() && Words::of_code(&self.code).has(v::DELETE_ICONS),
-            Risk::Delete,
-        )
+        let is_bin = |name: Words| name.length() <= MAX_LINK_WORDS && name.has(v::BINS);
+        when(self.names.iter().any(|name| is_bin(Words::of(name))) || self.says_delete(), Risk::Delete)
     }
 
     /// For choosing this option in a native select.

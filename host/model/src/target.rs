@@ -15,8 +15,10 @@ pub enum Target {
     Query(Query),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Each but `Role` is written as a prefix, as in `test_id=save`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Role,
     Label,
@@ -26,15 +28,6 @@ pub enum Kind {
     Css,
     Xpath,
 }
-
-const PREFIXES: [(&str, Kind); 6] = [
-    ("label", Kind::Label),
-    ("placeholder", Kind::Placeholder),
-    ("text", Kind::Text),
-    ("test_id", Kind::TestId),
-    ("css", Kind::Css),
-    ("xpath", Kind::Xpath),
-];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Query {
@@ -107,15 +100,16 @@ impl Target {
         if let Some(number) = parse_ref(text) {
             return Ok(Self::Ref(number));
         }
-        let prefixed = text
-            .split_once('=')
-            .and_then(|(prefix, value)| Some((PREFIXES.iter().find(|(name, _)| *name == prefix)?.1, value.trim())));
-        let query = if let Some((kind, value)) = prefixed {
-            let quoted = unquote(value).filter(|_| !matches!(kind, Kind::Css | Kind::Xpath));
+        let query = if let Some((prefix, value)) = text.split_once('=')
+            && let Some(kind) = prefix.parse().ok().filter(|kind| *kind != Kind::Role)
+        {
+            let value = value.trim();
+            let quoted = if matches!(kind, Kind::Css | Kind::Xpath) { None } else { unquote(value) };
             Query { kind, loose: quoted.is_none(), value: quoted.unwrap_or(value.into()), name: None, index }
         } else {
             // A whole line of a snapshot, pasted as it stood, is its ref.
-            if let Some(number) = text.rsplit_once(" [").filter(|_| text.ends_with(']')).and_then(|(_, r)| parse_ref(r))
+            if text.ends_with(']')
+                && let Some(number) = text.rsplit_once(" [").and_then(|(_, end)| parse_ref(end))
             {
                 return Ok(Self::Ref(number));
             }
@@ -158,11 +152,11 @@ impl fmt::Display for Target {
             Self::Ref(number) => return write!(f, "e{number}"),
             Self::Query(query) => query,
         };
-        match (PREFIXES.iter().find(|(_, kind)| *kind == query.kind), &query.name) {
-            (Some((prefix, _)), _) if query.loose => write!(f, "{prefix}={}", query.value)?,
-            (Some((prefix, _)), _) => write!(f, "{prefix}={}", quote(&query.value))?,
-            (None, Some(name)) => write!(f, "{} {}", query.value, quote(name))?,
-            (None, None) => write!(f, "{}", query.value)?,
+        match (query.kind, &query.name) {
+            (Kind::Role, Some(name)) => write!(f, "{} {}", query.value, quote(name))?,
+            (Kind::Role, None) => write!(f, "{}", query.value)?,
+            (kind, _) if query.loose => write!(f, "{kind}={}", query.value)?,
+            (kind, _) => write!(f, "{kind}={}", quote(&query.value))?,
         }
         query.index.map_or(Ok(()), |index| write!(f, " >> nth={index}"))
     }

@@ -1,86 +1,6 @@
 //! The words on controls, in English, Spanish, French, German, Portuguese, Chinese and Japanese: one line each.
 //!
-//! Phrases are separated by `|`, and written in lower case with single spaces for any punctuation. They match whole
-//! words, except in scripts that have no spaces.
-
-/// A text, in the form that phrases are matched against.
-pub struct Words(String);
-
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{2E80}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}')
-}
-
-/// Words that may stand inside any phrase, and are left out.
-const FILLERS: [&str; 25] = [
-    "a", "the", "my", "your", "this", "el", "la", "le", "l", "mi", "su", "este", "esta", "ma", "mon", "votre", "cette",
-    "die", "das", "mein", "meine", "diese", "o", "meu", "minha",
-];
-
-impl Words {
-    pub fn of(text: &str) -> Self {
-        let lower = text.to_lowercase().replace('🗑', " delete ");
-        let words =
-            lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty() && !FILLERS.contains(word));
-        let mut all = " ".to_owned();
-        for word in words {
-            // Some kits space out the characters of a short label.
-            if word.starts_with(is_unspaced) && all.trim_end().ends_with(is_unspaced) {
-                all.pop();
-            }
-            all = all + word + " ";
-        }
-        Self(all)
-    }
-
-    /// For names in code, such as `deleteRow` and `/orders/pay`.
-    pub fn of_code(text: &str) -> Self {
-        let mut spaced = String::new();
-        for c in text.chars() {
-            if c.is_uppercase() && spaced.ends_with(char::is_lowercase) {
-                spaced.push(' ');
-            }
-            spaced.push(c);
-        }
-        Self::of(&spaced)
-    }
-
-    fn needles(phrases: &str) -> impl Iterator<Item = String> {
-        let phrases = phrases.split(['|', '\n']).map(str::trim).filter(|phrase| !phrase.is_empty());
-        phrases.map(|phrase| if phrase.starts_with(is_unspaced) { phrase.into() } else { format!(" {phrase} ") })
-    }
-
-    pub fn has(&self, phrases: &str) -> bool {
-        Self::needles(phrases).any(|needle| self.0.contains(&needle))
-    }
-
-    pub fn starts_with(&self, phrases: &str) -> bool {
-        Self::needles(phrases).any(|needle| self.0.starts_with(&needle) || self.0[1..].starts_with(&needle))
-    }
-
-    pub fn ends_with(&self, phrases: &str) -> bool {
-        Self::needles(phrases).any(|needle| self.0.ends_with(&needle))
-    }
-
-    pub fn is(&self, phrases: &str) -> bool {
-        Self::needles(phrases).any(|needle| self.0.trim() == needle.trim())
-    }
-
-    #[must_use]
-    pub fn without(&self, phrases: &str) -> Self {
-        Self(Self::needles(phrases).fold(self.0.clone(), |text, needle| text.replace(&needle, " ")))
-    }
-
-    /// In words, of which two unspaced characters make one.
-    pub fn length(&self) -> usize {
-        self.0.split_whitespace().map(|word| (word.chars().filter(|&c| is_unspaced(c)).count() / 2).max(1)).sum()
-    }
-}
-
-impl std::fmt::Display for Words {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.0.trim())
-    }
-}
+//! They are lists for [`Words`](crate::phrases::Words), so they are in lower case, with one space for any punctuation.
 
 pub const PAY: &str = "
     pay|buy|purchase|donate|place order|order now|complete order|confirm order|submit order|\
@@ -202,6 +122,12 @@ pub const SUBMIT: &str = "
     submeter|salvar|gravar|aprovar|aceitar|cadastrar|inscrever|arquivar
     提交|保存|儲存|确认|確認|批准|同意|注册|订阅|预订|上传
     登録|承認|申し込|申込|予約する|確定|更新する";
+
+/// These mostly close an editor, and so are no sign of a submission. If one does write, that write is held.
+pub const CLOSES_EDITOR: &str = "done";
+
+/// The same for words that open an editor, as long as no field stands beside them.
+pub const OPENS_EDITOR: &str = "import";
 
 pub const SIGN_OUT: &str = "
     log out|logout|sign out|signout|unsubscribe

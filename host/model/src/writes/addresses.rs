@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::request::{Parsed, Request};
-use crate::vocabulary::Words;
+use crate::phrases::Words;
 
 const SIGN_IN: &str = "login|log in|logon|signin|sign in|sign on|sso";
 /// These mean a sign-in only at the very end of a path.
@@ -14,12 +14,15 @@ const ACCOUNT_CHORES: &str =
     "register|registration|signup|sign up|password|passwd|lostpassword|forgot|recover|invitation
     verify|activate|account delete|delete account|install|setup";
 
+pub(super) fn subdomain_of(url: &Url) -> Words {
+    Words::of(url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default())
+}
+
 pub fn is_sign_in_address(address: &str) -> bool {
     let Ok(url) = Url::parse("http://site/").and_then(|base| base.join(address)) else { return false };
-    let subdomain = url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default();
     let path = Words::of_code(url.path()).without("php|aspx|html|jsp");
     let is_part = url.path_segments().into_iter().flatten().any(|part| Words::of_code(part).is(SIGN_IN));
-    is_part || path.ends_with(SIGN_IN) || path.ends_with(SIGN_IN_ENDINGS) || Words::of(subdomain).is(SIGN_IN)
+    is_part || path.ends_with(SIGN_IN) || path.ends_with(SIGN_IN_ENDINGS) || subdomain_of(&url).is(SIGN_IN)
 }
 
 /// Whether an address names a page to go to afterwards, as `/login?next=/orders` does.

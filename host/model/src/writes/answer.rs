@@ -4,33 +4,21 @@ use serde_json::{Map, Value};
 
 use super::addresses::is_sign_in_address;
 use super::payload::{Payload, text_of};
+use crate::phrases::{Words, is_listed, phrases_in};
 use crate::text::essence;
-use crate::vocabulary::Words;
 
-const FLAGS: [&str; 9] =
-    ["ok", "success", "succeeded", "successful", "issuccess", "issuccessful", "saved", "accepted", "valid"];
-pub(super) const ERRORS: [&str; 13] = [
-    "error",
-    "errors",
-    "errormessage",
-    "errormessages",
-    "errormsg",
-    "err",
-    "usererrors",
-    "fielderrors",
-    "formerrors",
-    "validationerrors",
-    "exception",
-    "haserror",
-    "haserrors",
-];
-const ERROR_NUMBERS: [&str; 3] = ["errcode", "errorcode", "errno"];
+const FLAGS: &str = "ok|success|succeeded|successful|issuccess|issuccessful|saved|accepted|valid";
+const ERRORS: &str = "error|errors|errormessage|errormessages|errormsg|err|usererrors|fielderrors
+    formerrors|validationerrors|exception|haserror|haserrors";
+const ERROR_NUMBERS: &str = "errcode|errorcode|errno";
 /// Members whose value may be the outcome, as a word or as an HTTP status.
-const STATES: [&str; 8] = ["status", "result", "outcome", "type", "code", "statuscode", "stat", "failed"];
+const STATES: &str = "status|result|outcome|type|code|statuscode|stat|failed";
 const BAD_STATES: &str = "error|err|fail|failed|failure|invalid|denied|nok|ko|unauthorized|forbidden|validation|spam";
-const GOOD_STATES: [&str; 4] = ["ok", "success", "created", "saved"];
+const GOOD_STATES: &str = "ok|success|created|saved";
 /// Members that hold the real answer, one level down.
-const ENVELOPES: [&str; 8] = ["data", "result", "response", "responses", "d", "payload", "content", "meta"];
+const ENVELOPES: &str = "data|result|response|responses|d|payload|content|meta";
+/// Members that hold an error's words, from the likeliest.
+const MESSAGES: &str = "message|errormessage|errordescription|detail|msg|errmsg|reason|evalue|title";
 const MAX_DEPTH: usize = 3;
 
 /// From the least to the gravest.
@@ -44,8 +32,8 @@ pub(super) enum Says {
     SignIn,
 }
 
-pub(super) fn is_one_of(key: &str, names: &[&str]) -> bool {
-    key.len() <= 24 && names.contains(&essence(key).as_str())
+fn is_one_of(key: &str, names: &str) -> bool {
+    key.len() <= 24 && is_listed(names, &essence(key))
 }
 
 fn has_content(value: &Value) -> bool {
@@ -62,16 +50,16 @@ fn has_content(value: &Value) -> bool {
 }
 
 fn has_message(object: &Map<String, Value>) -> bool {
-    object.keys().any(|key| is_one_of(key, &["message", "msg"]))
+    object.keys().any(|key| is_one_of(key, "message|msg"))
 }
 
 fn of_state(key: &str, value: &Value, object: &Map<String, Value>) -> Says {
     match (value, text_of(value).and_then(|text| text.parse::<i64>().ok())) {
-        (Value::Bool(false), _) if is_one_of(key, &["status", "result"]) && has_message(object) => Says::Error,
+        (Value::Bool(false), _) if is_one_of(key, "status|result") && has_message(object) => Says::Error,
         (Value::Bool(true), _) if key == "failed" => Says::Error,
         (Value::String(text), None) if text.len() < 30 && Words::of_code(text).ends_with(BAD_STATES) => Says::Error,
-        (Value::String(text), None) if is_one_of(text, &GOOD_STATES) => Says::Success,
-        _ if !is_one_of(key, &["status", "code", "statuscode"]) => Says::Nothing,
+        (Value::String(text), None) if is_one_of(text, GOOD_STATES) => Says::Success,
+        _ if !is_one_of(key, "status|code|statuscode") => Says::Nothing,
         (_, Some(400..600)) => Says::Error,
         (_, Some(code)) if key == "code" && !matches!(code, 0 | 200..300) && has_message(object) => Says::Doubt,
         _ => Says::Nothing,
@@ -79,7 +67,7 @@ fn of_state(key: &str, value: &Value, object: &Map<String, Value>) -> Says {
 }
 
 fn of_member(key: &str, value: &Value, object: &Map<String, Value>) -> Says {
-    if is_one_of(key, &FLAGS) {
+    if is_one_of(key, FLAGS) {
         return match value {
             Value::Bool(true) => Says::Success,
             Value::Bool(false) => Says::Error,
@@ -87,16 +75,16 @@ fn of_member(key: &str, value: &Value, object: &Map<String, Value>) -> Says {
             _ => Says::Nothing,
         };
     }
-    if is_one_of(key, &ERRORS) || is_one_of(key, &ERROR_NUMBERS) {
+    if is_one_of(key, ERRORS) || is_one_of(key, ERROR_NUMBERS) {
         return if has_content(value) { Says::Error } else { Says::Nothing };
     }
-    if is_one_of(key, &["redirect", "redirectto", "redirecturl", "location"]) {
+    if is_one_of(key, "redirect|redirectto|redirecturl|location") {
         return if value.as_str().is_some_and(is_sign_in_address) { Says::SignIn } else { Says::Nothing };
     }
     if key == "__typename" {
         return if value.as_str().is_some_and(|name| name.ends_with("Error")) { Says::Error } else { Says::Nothing };
     }
-    if is_one_of(key, &STATES) { of_state(key, value, object) } else { Says::Nothing }
+    if is_one_of(key, STATES) { of_state(key, value, object) } else { Says::Nothing }
 }
 
 /// The gravest of several answers, unless one of them is a success: then only a part has failed.
@@ -133,11 +121,12 @@ fn of_object(object: &Map<String, Value>, sent: &Payload, depth: usize) -> Says 
     });
     let own = of_parts(own);
     // GraphQL puts each mutation's answer under its name in `data`.
-    let results = object.get("data").and_then(Value::as_object).filter(|_| depth == 0 && sent.text("query").is_some());
+    let is_graphql = depth == 0 && sent.text("query").is_some();
+    let results = if is_graphql { object.get("data").and_then(Value::as_object) } else { None };
     let inner = match results {
         Some(results) => of_parts(results.values().map(|it| of_value(it, sent, depth + 1))),
         None => {
-            let envelopes = object.iter().filter(|(key, _)| !is_stored_thing && is_one_of(key, &ENVELOPES));
+            let envelopes = object.iter().filter(|(key, _)| !is_stored_thing && is_one_of(key, ENVELOPES));
             of_parts(envelopes.map(|(_, inner)| of_value(inner, sent, depth + 1)))
         }
     };
@@ -151,11 +140,8 @@ fn of_object(object: &Map<String, Value>, sent: &Payload, depth: usize) -> Says 
 
 /// Whether a page is a sign-in, and does not only have one tucked away or ask for a password among other things.
 fn is_sign_in_page(html: &str) -> bool {
-    let inputs: Vec<_> = html
-        .split("<input")
-        .skip(1)
-        .map(|rest| rest.split('>').next().unwrap_or_default().replace(['"', '\''], ""))
-        .collect();
+    let attributes = |rest: &str| rest.split('>').next().unwrap_or_default().replace(['"', '\''], "");
+    let inputs: Vec<_> = html.split("<input").skip(1).map(attributes).collect();
     let count = |kind: &str| inputs.iter().filter(|input| input.contains(&format!("type={kind}"))).count();
     count("password") == 1
         && inputs.len() - count("hidden") <= 5
@@ -183,6 +169,45 @@ fn of_text(text: &str, sent: &Payload) -> Says {
 /// `sent` is the request's body.
 pub(super) fn read(answer: &Payload, sent: &Payload) -> Says {
     answer.value.as_str().map_or_else(|| of_value(&answer.value, sent, 0), |text| of_text(text, sent))
+}
+
+/// The texts that an error is made of: its own message, or those of its parts.
+fn gather_messages(value: &Value, is_in_error: bool, found: &mut Vec<String>) {
+    match value {
+        Value::String(text) if is_in_error => found.push(text.clone()),
+        Value::Array(items) => items.iter().for_each(|item| gather_messages(item, is_in_error, found)),
+        Value::Object(object) => {
+            let named = |name: &str| object.iter().find(|(key, _)| is_one_of(key, name))?.1.as_str();
+            let own = phrases_in(MESSAGES).find_map(named).filter(|text| !text.is_empty());
+            found.extend(own.map(Into::into));
+            for (key, value) in object.iter().filter(|(_, value)| own.is_none() || !value.is_string()) {
+                let is_error = is_one_of(key, ERRORS) || own.is_none() && (is_in_error || value.is_array());
+                if is_error || value.is_object() && own.is_none() {
+                    gather_messages(value, is_error, found);
+                } else if key == "data" && own.is_none() {
+                    gather_messages(value, true, found);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The server's own words in a refusal. They are not shortened, since a cut could leave half of a secret for the mask to miss.
+pub(super) fn message_in(answer: &Payload) -> Option<String> {
+    let mut found = Vec::new();
+    match &answer.value {
+        Value::String(text) if text.trim_start().starts_with('<') => {
+            let between = |open: &str, close: &str| Some(text.split_once(open)?.1.split_once(close)?.0.to_owned());
+            found.extend(between("<![CDATA[", "]]>").or_else(|| between("<title>", "</title>")));
+        }
+        Value::String(text) => found.extend(text.lines().next().map(Into::into)),
+        value => gather_messages(value, false, &mut found),
+    }
+    found.dedup();
+    found.truncate(3);
+    let text = found.join(" ");
+    if text.contains(char::is_alphabetic) { Some(text.trim().into()) } else { None }
 }
 
 impl Payload {

@@ -2,7 +2,7 @@
 
 use super::classify::{Class, sounds_like_check};
 use super::evidence::{Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, Response};
-use super::judge::{Verdict, judge};
+use super::judge::{WriteVerdict, judge};
 use super::reason::Reason;
 use super::request::{Request, Sender, Timing};
 use crate::outcome::Outcome;
@@ -65,7 +65,8 @@ pub fn assess(evidence: &Evidence) -> Assessment {
     verdicts.retain(|_| repeated.next() == Some(false));
     let writes: Vec<_> = verdicts.iter().map(|verdict| verdict.exchange).collect();
     let is_held_back = evidence.validation.is_some() && !writes.iter().any(|write| write.request.holds_values);
-    let Some(best) = writes.iter().map(|write| rank(write)).max().filter(|_| !is_held_back) else {
+    let best = if is_held_back { None } else { writes.iter().map(|write| rank(write)).max() };
+    let Some(best) = best else {
         let is_routine = |exchange: &&Exchange| {
             let Request { sender, timing, is_to_other_site, .. } = exchange.request;
             sender != Sender::Beacon && timing == Timing::AfterInput && !is_to_other_site
@@ -73,7 +74,7 @@ pub fn assess(evidence: &Evidence) -> Assessment {
         return with_no_write(evidence, of_class(Class::Background).chain(of_class(Class::Telemetry)).find(is_routine));
     };
 
-    let Verdict { exchange, reason, message } = combine(evidence, verdicts, best);
+    let WriteVerdict { exchange, reason, message } = combine(evidence, verdicts, best);
     let others = writes.iter().filter(|write| !std::ptr::eq(**write, exchange)).map(|write| (*write).clone());
     Assessment { reason, write: Some(exchange.clone()), others: others.collect(), message }
 }
@@ -126,20 +127,15 @@ fn may_be_submission(evidence: &Evidence, read: &Request) -> bool {
 }
 
 /// Whether the page or its service worker made this write again later, as after a new token. The later one then counts.
-fn was_repeated(verdicts: &[Verdict], at: usize) -> bool {
-    let Verdict { exchange: Exchange { request, delivery }, reason, .. } = verdicts[at];
-    let is_alike = |other: &&Verdict| {
+fn was_repeated(verdicts: &[WriteVerdict], at: usize) -> bool {
+    let WriteVerdict { exchange: Exchange { request, delivery }, reason, .. } = verdicts[at];
+    let is_alike = |other: &&WriteVerdict| {
         (&other.exchange.request.method, &other.exchange.request.url) == (&request.method, &request.url)
     };
     let mut later = verdicts[at + 1..].iter().filter(is_alike);
     if reason == Reason::WorkerAnswered {
-        let has_word_of_server = |other: &Verdict| {
-            matches!(
-                other.exchange.delivery,
-                Delivery::Answered(Response { is_from_worker: false, .. }) | Delivery::Open
-            )
-        };
-        verdicts.iter().filter(is_alike).any(has_word_of_server)
+        let mut deliveries = verdicts.iter().filter(is_alike).map(|other| &other.exchange.delivery);
+        deliveries.any(|it| matches!(it, Delivery::Answered(Response { is_from_worker: false, .. }) | Delivery::Open))
     } else if matches!(delivery.status(), 401 | 403 | 419) {
         later.next().is_some()
     } else {
@@ -151,9 +147,7 @@ fn was_repeated(verdicts: &[Verdict], at: usize) -> bool {
 fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment {
     let is_expected = evidence.expectation != Expectation::None;
     // A red toast may also say that something was removed, and can be undone before it is sent.
-    let is_held = |page: &&PageAfter| {
-        !page.is_new && page.form == FormState::Filled && page.notices_of(FeedbackKind::Error).next().is_some()
-    };
+    let is_held = |page: &&PageAfter| !page.is_new && page.form == FormState::Filled && page.shows(FeedbackKind::Error);
     let page = evidence.page.as_ref().filter(is_held);
     let complaint = page.and_then(PageAfter::complaint);
     let (reason, write, message) = if let Some(validation) = &evidence.validation {
@@ -173,14 +167,14 @@ fn with_no_write(evidence: &Evidence, routine: Option<&Exchange>) -> Assessment 
 }
 
 /// The writes of the best rank decide. A lesser one counts only if it is for the page's own server, and has failed.
-fn combine<'a>(evidence: &Evidence, verdicts: Vec<Verdict<'a>>, best: Rank) -> Verdict<'a> {
-    let is_main = |verdict: &Verdict| rank(verdict.exchange) == best;
+fn combine<'a>(evidence: &Evidence, verdicts: Vec<WriteVerdict<'a>>, best: Rank) -> WriteVerdict<'a> {
+    let is_main = |verdict: &WriteVerdict| rank(verdict.exchange) == best;
     let is_taken = verdicts.iter().any(|verdict| is_main(verdict) && verdict.reason == Reason::Answered);
-    let counts = |verdict: &Verdict| {
+    let counts = |verdict: &WriteVerdict| {
         let has_failed = matches!(verdict.reason, Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::Gateway);
         is_main(verdict) || is_taken && has_failed && rank(verdict.exchange).is_own
     };
-    let gravity = |verdict: &Verdict| match verdict.reason.outcome() {
+    let gravity = |verdict: &WriteVerdict| match verdict.reason.outcome() {
         Outcome::Unknown if verdict.reason.is_doubt_of_delivery() => 0,
         Outcome::Rejected => 1,
         Outcome::Unknown => 2,

@@ -6,11 +6,12 @@
 use pillion_wire::origins::could_write;
 use pillion_wire::writes::is_forgery_token;
 
+use super::addresses::subdomain_of;
+use super::kind::kind_of_visit;
 use super::request::{Parsed, Precedent, Request, Sender, Timing};
 use crate::origins::site_of;
-use crate::risk::{Risk, of_visit};
+use crate::phrases::{Words, is_listed};
 use crate::text::essence;
-use crate::vocabulary::Words;
 
 const WRITE_VERBS: &str =
     "create|add|new|save|saved|store|update|edit|set|delete|remove|destroy|trash|untrash|mark|toggle
@@ -25,44 +26,15 @@ const READ_ENDINGS: &str = "search|lookup|autocomplete|typeahead|preview|markup|
 const LIKELY_READS: &str = "suggest|suggestions|query|queries|validate|validation|list|filter|count|find|load|render
     complete|completions|availability|exists|inspect|info|browse";
 const CHECKS: &str = "validate|validation|check|precheck|exists|availability|available|preview|search|lookup";
-const SEARCH_KEYS: [&str; 7] = ["q", "search", "searchterm", "term", "keyword", "keywords", "searchtext"];
-const PAGING_KEYS: [&str; 12] =
-    ["page", "offset", "limit", "cursor", "perpage", "pagesize", "skip", "take", "draw", "start", "length", "first"];
-const VIEW_KEYS: [&str; 10] =
-    ["query", "sort", "sortby", "order", "orderby", "direction", "filter", "filters", "columns", "fields"];
+const SEARCH_KEYS: &str = "q|search|searchterm|term|keyword|keywords|searchtext";
+const PAGING_KEYS: &str = "page|offset|limit|cursor|perpage|pagesize|skip|take|draw|start|length|first";
+const VIEW_KEYS: &str = "query|sort|sortby|order|orderby|direction|filter|filters|columns|fields";
 
-const TRACKER_SITES: [&str; 30] = [
-    "google-analytics.com",
-    "googletagmanager.com",
-    "doubleclick.net",
-    "googlesyndication.com",
-    "googleadservices.com",
-    "sentry.io",
-    "segment.io",
-    "segment.com",
-    "mixpanel.com",
-    "amplitude.com",
-    "posthog.com",
-    "hotjar.com",
-    "hotjar.io",
-    "fullstory.com",
-    "clarity.ms",
-    "heapanalytics.com",
-    "nr-data.net",
-    "browser-intake-datadoghq.com",
-    "bugsnag.com",
-    "rollbar.com",
-    "logrocket.io",
-    "plausible.io",
-    "cloudflareinsights.com",
-    "omtrdc.net",
-    "demdex.net",
-    "criteo.com",
-    "scorecardresearch.com",
-    "optimizely.com",
-    "launchdarkly.com",
-    "pendo.io",
-];
+const TRACKER_SITES: &str = "google-analytics.com|googletagmanager.com|doubleclick.net|googlesyndication.com
+    googleadservices.com|sentry.io|segment.io|segment.com|mixpanel.com|amplitude.com|posthog.com|hotjar.com|hotjar.io
+    fullstory.com|clarity.ms|heapanalytics.com|nr-data.net|browser-intake-datadoghq.com|bugsnag.com|rollbar.com
+    logrocket.io|plausible.io|cloudflareinsights.com|omtrdc.net|demdex.net|criteo.com|scorecardresearch.com
+    optimizely.com|launchdarkly.com|pendo.io";
 /// Anywhere in an address, these mean telemetry.
 const TELEMETRY_WORDS: &str = "telemetry|analytics|rum|beacon|matomo|piwik|sentry|pageview|vitals|csp report|gen 204";
 /// These do so only in another site's address, or at the end of a path that names no particular thing.
@@ -92,10 +64,10 @@ pub struct Classification {
     pub rule: &'static str,
 }
 
-type Rule = (&'static str, Class, fn(&Parsed) -> bool);
+type ClassRule = (&'static str, Class, fn(&Parsed) -> bool);
 
 /// The first rule that holds decides.
-const RULES: [Rule; 22] = [
+const RULES: [ClassRule; 22] = [
     ("link that acts", Class::Write, is_link_that_acts),
     ("safe method", Class::Read, |it| it.facts.sender != Sender::Socket && !could_write(&it.method())),
     ("tracker", Class::Telemetry, goes_to_tracker),
@@ -122,11 +94,10 @@ const RULES: [Rule; 22] = [
 
 pub fn classify(request: &Request) -> Classification {
     let parsed = request.parse();
-    let (rule, class) = RULES
-        .iter()
-        .find(|(.., holds)| holds(&parsed))
-        .map_or(("cannot be told from a write", Class::Write), |&(rule, class, _)| (rule, class));
-    Classification { class, rule }
+    match RULES.iter().find(|(.., holds)| holds(&parsed)) {
+        Some(&(rule, class, _)) => Classification { class, rule },
+        None => Classification { class: Class::Write, rule: "cannot be told from a write" },
+    }
 }
 
 impl Request {
@@ -144,7 +115,7 @@ impl Request {
     }
 }
 
-fn has_writing_method(request: &Parsed) -> bool {
+pub(super) fn has_writing_method(request: &Parsed) -> bool {
     matches!(request.method().as_str(), "PUT" | "PATCH" | "DELETE")
 }
 
@@ -177,33 +148,34 @@ fn is_unprompted(request: &Parsed) -> bool {
 /// The words of each operation that it names, or else those at the end of its path.
 fn names<'a>(request: &'a Parsed) -> impl Iterator<Item = Words> + 'a {
     let operations = request.operations();
-    let by_path = (operations.is_empty() && request.facts.sender != Sender::Socket).then(|| request.last_segment());
-    operations.into_iter().chain(by_path).map(Words::of_code)
+    let is_by_path = operations.is_empty() && request.facts.sender != Sender::Socket;
+    let names = if is_by_path { vec![request.last_segment()] } else { operations };
+    names.into_iter().map(Words::of_code)
 }
 
 /// A link that does something by GET names the action, and has a token against forgery. Without one it shows a question.
 fn is_link_that_acts(request: &Parsed) -> bool {
-    let names_deed = || {
-        let is_deed = |name: Words| name.has(WRITE_VERBS) && !name.has("edit|new|add");
-        request.operation().map(Words::of_code).is_some_and(is_deed) || of_visit(&request.facts.url) > Risk::Routine
+    let names_action = || {
+        let acts = |name: Words| name.has(WRITE_VERBS) && !name.has("edit|new|add");
+        request.operation().map(Words::of_code).is_some_and(acts) || kind_of_visit(&request.facts.url).is_some()
     };
     request.facts.method == "GET"
         && request.facts.timing == Timing::AfterInput
         && request.query.members(1).iter().any(|(key, _)| is_forgery_token(key))
-        && names_deed()
+        && names_action()
 }
 
 fn goes_to_tracker(request: &Parsed) -> bool {
-    let Some(url) = request.url.as_ref().filter(|_| is_scripted(request) && request.facts.is_to_other_site) else {
+    let Some(url) = &request.url else { return false };
+    if !is_scripted(request) || !request.facts.is_to_other_site {
         return false;
-    };
-    let subdomain = Words::of(url.host_str().and_then(|host| host.split('.').next()).unwrap_or_default());
+    }
     let is_named = || {
         let says_so = |words: &Words| words.is(TELEMETRY_WORDS) || words.is(LIKELY_TELEMETRY);
-        says_so(&subdomain)
+        says_so(&subdomain_of(url))
             || !request.facts.holds_values && !request.has_id() && says_so(&Words::of_code(request.last_segment()))
     };
-    site_of(url.as_str()).is_some_and(|site| TRACKER_SITES.contains(&site.as_str()))
+    site_of(url.as_str()).is_some_and(|site| is_listed(TRACKER_SITES, &site))
         || request.facts.method == "POST" && !request.facts.is_authorized && is_named()
 }
 
@@ -267,7 +239,7 @@ fn has_mutation(request: &Parsed) -> bool {
 /// A batch may hold a call that has only a stored document's id. And a PUT stores a query, and does not run it.
 fn has_only_queries(request: &Parsed) -> bool {
     let is_batch = request.body.is_json && request.facts.sender != Sender::Socket;
-    let calls = request.body.value.as_array().filter(|_| is_batch).map_or(1, Vec::len);
+    let calls = if is_batch { request.body.value.as_array().map_or(1, Vec::len) } else { 1 };
     request.graphql().len() >= calls.max(1) && !has_mutation(request) && !has_writing_method(request)
 }
 
@@ -280,16 +252,10 @@ fn is_named_as_read(request: &Parsed) -> bool {
     // An id in a socket's address says nothing of its messages.
     let is_about_one = request.has_id() && request.facts.sender != Sender::Socket;
     let reads = |name: Words| {
-        let is_listing = listings.iter().any(|listing| listing.to_string() == name.to_string());
-        let is_sure = match is_operation {
-            true => name.starts_with(READ_VERBS) || name.without("list").ends_with(READ_VERBS) || is_listing,
-            false => name.ends_with(READ_ENDINGS),
-        };
-        let is_likely = || {
-            name.starts_with(READ_VERBS)
-                || name.starts_with(LIKELY_READS)
-                || name.without("list").ends_with(LIKELY_READS)
-        };
+        let is_named = |verbs| name.starts_with(verbs) || name.without("list").ends_with(verbs);
+        let is_sure =
+            if is_operation { is_named(READ_VERBS) || listings.contains(&name) } else { name.ends_with(READ_ENDINGS) };
+        let is_likely = || name.starts_with(READ_VERBS) || is_named(LIKELY_READS);
         // A form's `action=preview` is as often the step that submits it.
         is_sure && (is_scripted(request) || !request.facts.follows_submission)
             || !request.facts.follows_submission && !is_about_one && is_likely()
@@ -306,8 +272,8 @@ fn field_names(request: &Parsed) -> Vec<String> {
 
 fn has_only_view_fields(request: &Parsed) -> bool {
     let names = field_names(request);
-    let count = |keys: &[&str]| names.iter().filter(|name| keys.contains(&name.as_str())).count();
-    let (search, paging, view) = (count(&SEARCH_KEYS), count(&PAGING_KEYS), count(&VIEW_KEYS));
+    let count = |keys| names.iter().filter(|name| is_listed(keys, name)).count();
+    let (search, paging, view) = (count(SEARCH_KEYS), count(PAGING_KEYS), count(VIEW_KEYS));
     let is_telling = search > 0 || paging > 0 && paging + view > 1 || names == ["page"] || names == ["query"];
     !request.facts.follows_submission && is_telling && search + paging + view == names.len()
 }

@@ -159,6 +159,10 @@ impl PageAfter {
         self.notices.iter().filter(move |notice| notice.tone == tone)
     }
 
+    pub(super) fn shows(&self, tone: FeedbackKind) -> bool {
+        self.notices.iter().any(|notice| notice.tone == tone)
+    }
+
     /// Its errors in one text, those of fields first, or else its warning.
     pub(super) fn complaint(&self) -> Option<String> {
         let (of_fields, others): (Vec<_>, Vec<_>) =
@@ -168,7 +172,7 @@ impl PageAfter {
         if texts.is_empty() {
             texts.extend(self.notices_of(FeedbackKind::Warning).next().map(|notice| notice.text.as_str()));
         }
-        (!texts.is_empty()).then(|| texts.join(" "))
+        if texts.is_empty() { None } else { Some(texts.join(" ")) }
     }
 
     /// Adds what another frame shows.

@@ -18,7 +18,7 @@ pub(super) fn mutations(document: &str) -> Vec<&str> {
             "(" => brackets += 1,
             ")" => {
                 brackets -= 1;
-                if let Some(call) = calls.last_mut().filter(|_| is_at_top) {
+                if is_at_top && let Some(call) = calls.last_mut() {
                     call.end = at + 1;
                 }
             }

@@ -3,13 +3,12 @@
 use super::addresses::{is_sign_in_address, names_way_back};
 use super::answer::{self, Says};
 use super::evidence::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, Response, SignIn};
-use super::message::message_in;
 use super::page_after::PageAfterWrite;
 use super::payload::Payload;
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
 
-pub(super) struct Verdict<'a> {
+pub(super) struct WriteVerdict<'a> {
     pub exchange: &'a Exchange,
     pub reason: Reason,
     pub message: Option<String>,
@@ -23,13 +22,13 @@ struct Answered<'a> {
     body: Payload,
 }
 
-pub(super) fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> Verdict<'a> {
+pub(super) fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> WriteVerdict<'a> {
     let reason = match &exchange.delivery {
         Delivery::Answered(answer) => {
             let body = Payload::parse(answer.body.as_deref().unwrap_or_default());
             let answered = Answered { evidence, request: exchange.request.parse(), answer, body };
             let reason = answered.reason();
-            return Verdict { exchange, reason, message: answered.message(reason) };
+            return WriteVerdict { exchange, reason, message: answered.message(reason) };
         }
         Delivery::Open if exchange.request.sender == Sender::Socket => Reason::NoAnswerOnSocket,
         Delivery::Open => Reason::NoAnswerYet,
@@ -39,7 +38,7 @@ pub(super) fn judge<'a>(evidence: &Evidence, exchange: &'a Exchange) -> Verdict<
         Delivery::Unsent(_) => Reason::Unreachable,
         Delivery::Lost(_) => Reason::AnswerLost,
     };
-    Verdict { exchange, reason, message: None }
+    WriteVerdict { exchange, reason, message: None }
 }
 
 impl Answered<'_> {
@@ -48,7 +47,7 @@ impl Answered<'_> {
     }
 
     fn page_shows(&self, tone: FeedbackKind) -> bool {
-        self.evidence.page.as_ref().is_some_and(|page| page.notices_of(tone).next().is_some())
+        self.evidence.page.as_ref().is_some_and(|page| page.shows(tone))
     }
 
     fn says(&self) -> Says {
@@ -127,7 +126,7 @@ impl Answered<'_> {
         let any_notice = || page?.notices.iter().map(|notice| notice.text.clone()).find(|text| !text.is_empty());
         let message = match reason {
             Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::UnclearAnswer if !self.is_navigation() => {
-                message_in(&self.body).or_else(complaint)
+                answer::message_in(&self.body).or_else(complaint)
             }
             Reason::ErrorStatus | Reason::ErrorInAnswer | Reason::Gateway | Reason::SignOfTrouble => {
                 complaint().or_else(any_notice)

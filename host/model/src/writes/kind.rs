@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::Url;
 
 use super::graphql::name_of_call;
 use super::payload::text_of;
 use super::request::{Parsed, Request, Sender, is_id};
-use crate::modes::Risk;
-use crate::vocabulary::Words;
+use crate::phrases::Words;
 
 const PAYING: &str = "pay|buy|purchase|charge|donate|withdraw|refund|payout|place order|create order|submit order|confirm order
     create payment|make payment|confirm payment|capture payment|send money|transfer money|transfer funds|complete checkout";
@@ -40,18 +40,7 @@ impl Kind {
     pub const ALL: [Self; 6] = [Self::Change, Self::Submit, Self::Upload, Self::Send, Self::Delete, Self::Pay];
 
     pub fn name(self) -> String {
-        self.risk().name()
-    }
-
-    pub fn risk(self) -> Risk {
-        match self {
-            Self::Change => Risk::Change,
-            Self::Submit => Risk::Submit,
-            Self::Upload => Risk::Upload,
-            Self::Send => Risk::Send,
-            Self::Delete => Risk::Delete,
-            Self::Pay => Risk::Pay,
-        }
+        format!("{self:?}").to_lowercase()
     }
 
     /// Whether it may not be undone.
@@ -62,17 +51,17 @@ impl Kind {
 
 /// The names of what it asks for: its operations, the calls of its mutations, and the last two parts of its path.
 fn names(request: &Parsed) -> Vec<Words> {
-    let parts = request.segments().rev().take(2).filter(|_| request.facts.sender != Sender::Socket);
-    let parts = parts.take_while(|part| !is_id(part));
+    let count = if request.facts.sender == Sender::Socket { 0 } else { 2 };
+    let parts = request.segments().rev().take(count).take_while(|part| !is_id(part));
     let calls = request.mutations().map(name_of_call);
     request.operations().into_iter().chain(calls).chain(parts).map(Words::of_code).collect()
 }
 
 /// The word before a last id, as in `POST /users/delete/7`. With another method it is a thing, as in `PUT /trash/7`.
-fn deed_before_id(request: &Parsed) -> Option<Words> {
+fn verb_before_id(request: &Parsed) -> Option<Words> {
     let mut parts = request.segments().rev();
-    let is_deed = parts.next().is_some_and(is_id) && matches!(request.method().as_str(), "POST" | "GET");
-    parts.next().filter(|_| is_deed).map(Words::of_code)
+    let is_verb = parts.next().is_some_and(is_id) && matches!(request.method().as_str(), "POST" | "GET");
+    if is_verb { parts.next().map(Words::of_code) } else { None }
 }
 
 fn is_set(value: &Value) -> bool {
@@ -104,19 +93,31 @@ impl Request {
     }
 }
 
+/// Some sites act on a mere visit. Their address then names the action, and the thing by its number.
+pub fn kind_of_visit(url: &str) -> Option<Kind> {
+    let url = Url::parse(url).ok()?;
+    let segments = || url.path_segments().into_iter().flatten();
+    let stems = segments().map(|segment| segment.split('.').next().unwrap_or_default());
+    let orders = url.query_pairs().filter(|(name, _)| ["action", "do", "op", "cmd", "_method"].contains(&&**name));
+    let parts: Vec<_> = stems.map(Words::of).chain(orders.map(|(_, value)| Words::of(&value))).collect();
+    let names = |verbs: &str| parts.iter().any(|part| part.is(verbs));
+    let numbered = segments().any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
+    match numbered || url.query().is_some() {
+        true if names("pay|buy|purchase|transfer") => Some(Kind::Pay),
+        true if names("delete|destroy|remove|trash") => Some(Kind::Delete),
+        _ => None,
+    }
+}
+
 pub fn kind_of(request: &Request) -> Kind {
     let parsed = request.parse();
     let (names, method) = (names(&parsed), parsed.method());
-    let planned = deed_before_id(&parsed);
-    let says = |phrases| names.iter().chain(&planned).any(|name| name.has(phrases));
+    let verb = verb_before_id(&parsed);
+    let says = |phrases| names.iter().chain(&verb).any(|name| name.has(phrases));
     // In `/messages/7/star` and `/orders/filter`, the thing is not what is made.
     let creates = |things| matches!(method.as_str(), "POST" | "") && names.first().is_some_and(|name| name.is(things));
-    let has_file = || {
-        request
-            .body
-            .as_deref()
-            .is_some_and(|body| body.split("; filename=\"").skip(1).any(|rest| !rest.starts_with('"')))
-    };
+    let body = request.body.as_deref().unwrap_or_default();
+    let has_file = || body.split("; filename=\"").skip(1).any(|rest| !rest.starts_with('"'));
     if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) {
         Kind::Pay
     } else if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) {

@@ -14,7 +14,6 @@ mod evidence;
 mod graphql;
 mod judge;
 mod kind;
-mod message;
 mod page_after;
 mod payload;
 mod prose;
@@ -27,7 +26,7 @@ pub use classify::{Class, Classification, classify};
 pub use evidence::{
     Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Notice, PageAfter, Response, SignIn,
 };
-pub use kind::{Kind, kind_of};
+pub use kind::{Kind, kind_of, kind_of_visit};
 pub use payload::Payload;
 pub use pillion_wire::writes::Sender;
 pub use prose::{Entry, entries_of, is_weighty};

@@ -1,6 +1,6 @@
 //! What the page says of a write that was answered without an error.
 
-use super::classify::sounds_like_check;
+use super::classify::{has_writing_method, sounds_like_check};
 use super::evidence::{Evidence, FeedbackKind, FormState, PageAfter, Response, SignIn};
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
@@ -18,15 +18,15 @@ pub(super) struct PageAfterWrite<'a> {
     pub has_shown_status: bool,
 }
 
-type Rule = (Reason, fn(&PageAfterWrite) -> bool);
+type PageRule = (Reason, fn(&PageAfterWrite) -> bool);
 
 /// The first rule that holds decides. Signs of structure may reject a write. Words can only put it in doubt.
-const RULES: [Rule; 12] = [
+const RULES: [PageRule; 12] = [
     (Reason::SignedOut, |it| it.has_become_sign_in()),
     (Reason::FormHasErrors, |it| it.has_field_errors() && !it.is_contradicted()),
     (Reason::ErrorShown, |it| it.has_error_of_its_own() && !it.is_contradicted()),
     (Reason::SignOfTrouble, |it| it.has_field_errors() || it.has_general_error()),
-    (Reason::Answered, |it| it.shows(FeedbackKind::Success) && !it.page.has_new_dialog),
+    (Reason::Answered, |it| it.page.shows(FeedbackKind::Success) && !it.page.has_new_dialog),
     (Reason::SignOfTrouble, |it| {
         it.page.notices_of(FeedbackKind::Warning).any(|notice| notice.is_at_field || !it.is_confirmed)
     }),
@@ -43,12 +43,8 @@ impl PageAfterWrite<'_> {
         RULES.iter().find(|(_, holds)| holds(self)).map_or(Reason::Answered, |(reason, _)| *reason)
     }
 
-    fn shows(&self, tone: FeedbackKind) -> bool {
-        self.page.notices_of(tone).next().is_some()
-    }
-
     fn is_contradicted(&self) -> bool {
-        self.is_confirmed || self.shows(FeedbackKind::Success)
+        self.is_confirmed || self.page.shows(FeedbackKind::Success)
     }
 
     fn is_calm(&self) -> bool {
@@ -63,7 +59,7 @@ impl PageAfterWrite<'_> {
     fn asks_for_password(&self) -> bool {
         self.page.sign_in != SignIn::None
             && !self.request.is_to_sign_in_or_out()
-            && !self.shows(FeedbackKind::Success)
+            && !self.page.shows(FeedbackKind::Success)
             && !self.is_calm()
     }
 
@@ -95,11 +91,10 @@ impl PageAfterWrite<'_> {
     /// Words count where the form has stayed, or where a page is little more than a message. Elsewhere they are content.
     fn sounds_troubled(&self) -> bool {
         let has_stayed = self.page.form == FormState::Filled && !self.is_confirmed;
-        let has_plain_alert =
-            has_stayed && (self.shows(FeedbackKind::Plain) || self.has_shown_status) && !self.page.sounds_calm;
-        has_plain_alert
-            || self.page.sounds_troubled
-                && (has_stayed || self.shows(FeedbackKind::Plain) || self.is_direct_answer() && !self.page.sounds_calm)
+        let has_notice = self.page.shows(FeedbackKind::Plain);
+        let has_plain_alert = has_stayed && (has_notice || self.has_shown_status) && !self.page.sounds_calm;
+        let words_count = has_stayed || has_notice || self.is_direct_answer() && !self.page.sounds_calm;
+        has_plain_alert || self.page.sounds_troubled && words_count
     }
 
     fn asks_to_confirm(&self) -> bool {
@@ -115,8 +110,7 @@ impl PageAfterWrite<'_> {
     fn lacks_values(&self) -> bool {
         let facts = self.request.facts;
         let shows_none = self.evidence.has_values && !facts.holds_values && facts.body.is_some();
-        let is_vague =
-            facts.sender != Sender::Navigation && !matches!(self.request.method().as_str(), "PUT" | "PATCH" | "DELETE");
+        let is_vague = facts.sender != Sender::Navigation && !has_writing_method(self.request);
         shows_none && is_vague && !self.page.is_new && self.page.form >= FormState::Emptied && !self.is_calm()
     }
 

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use crate::credentials::is_credential_name;
 use crate::mask::MASK;
+use crate::phrases::is_listed;
 use crate::text::essence;
 
 /// How many places in a text are tried as the start of JSON.
@@ -11,7 +12,7 @@ const MAX_JSON_STARTS: usize = 20;
 /// A shorter text, such as a count, is in many a request by chance.
 const TELLING_CHARS: usize = 4;
 /// The members by which a socket's message and its answer name each other.
-const ID_KEYS: [&str; 9] = ["id", "msgid", "ref", "requestid", "reqid", "correlationid", "cid", "replyto", "nonce"];
+const ID_KEYS: &str = "id|msgid|ref|requestid|reqid|correlationid|cid|replyto|nonce";
 
 /// JSON as it is, a form's fields as an object, and anything else as one text.
 #[derive(Debug, Clone, Default)]
@@ -55,7 +56,7 @@ fn embedded_json(text: &str) -> Vec<Value> {
         let mut values = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<Value>();
         let value = values.next().and_then(Result::ok);
         rest = &rest[start + if value.is_some() { values.byte_offset() } else { 1 }..];
-        found.extend(value.filter(|_| !is_nested));
+        found.extend(if is_nested { None } else { value });
     }
     found
 }
@@ -90,9 +91,8 @@ impl Payload {
         let value = if text.starts_with("--") {
             multipart_fields(text)
         } else if text.contains('=') && !text.contains([' ', '\n', '<', '"']) {
-            form_fields(
-                url::form_urlencoded::parse(text.as_bytes()).map(|(key, value)| (key.into_owned(), value.into())),
-            )
+            let pairs = url::form_urlencoded::parse(text.as_bytes());
+            form_fields(pairs.map(|(key, value)| (key.into_owned(), value.into())))
         } else {
             let embedded = if text.starts_with('<') { Vec::new() } else { embedded_json(text) };
             if embedded.is_empty() { text.into() } else { embedded.into() }
@@ -150,7 +150,7 @@ impl Payload {
     pub fn ids(&self) -> Vec<String> {
         // Phoenix sends the list [channel's id, message's id, topic, event, content].
         let by_place = self.value.as_array().filter(|items| items.len() == 5).and_then(|items| items[1].as_str());
-        let is_id = |key: &str| key.len() < 20 && ID_KEYS.contains(&essence(key).as_str());
+        let is_id = |key: &str| key.len() < 20 && is_listed(ID_KEYS, &essence(key));
         let named =
             |depth| self.members(depth).into_iter().filter(|(key, _)| is_id(key)).filter_map(|it| text_of(it.1));
         self.packet_id.iter().cloned().chain(by_place.map(Into::into)).chain(named(1)).chain(named(2)).collect()

@@ -1,13 +1,14 @@
 //! What a request holds, as a person would say it.
 
-use pillion_wire::writes::is_card_number;
+use pillion_wire::writes::{is_card_number, is_forgery_token};
 use serde_json::Value;
 
 use super::payload::text_of;
 use super::request::{OPERATION_KEYS, Request};
 use crate::credentials::{hide_in_log, is_credential_name};
 use crate::mask::MASK;
-use crate::vocabulary::{AMOUNT, Words};
+use crate::phrases::{Words, is_listed};
+use crate::vocabulary::AMOUNT;
 
 /// The most values of one list that are shown.
 const MAX_LISTED: usize = 8;
@@ -30,8 +31,8 @@ pub fn is_weighty(name: &str) -> bool {
 }
 
 fn label_of(key: &str) -> String {
-    let words = Words::of_code(key).to_string();
-    let mut letters = words.chars();
+    let words = Words::of_code(key);
+    let mut letters = words.as_str().chars();
     letters.next().map(|first| first.to_uppercase().chain(letters).collect()).unwrap_or_else(|| key.into())
 }
 
@@ -58,9 +59,7 @@ fn without_secrets(text: &str) -> String {
 pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
     let parsed = request.parse();
     let is_plumbing = |key: &str| {
-        pillion_wire::writes::is_forgery_token(key)
-            || OPERATION_KEYS.contains(&key)
-            || key == "query" && !parsed.graphql().is_empty()
+        is_forgery_token(key) || is_listed(OPERATION_KEYS, key) || key == "query" && !parsed.graphql().is_empty()
     };
     let mut fields = Vec::<(&str, Vec<String>)>::new();
     for (key, value) in parsed.body.members(4).into_iter().chain(parsed.query.members(1)) {
@@ -99,8 +98,7 @@ pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
 impl Request {
     /// Whether its body cannot be read, or is no text.
     pub fn is_opaque(&self) -> bool {
-        self.body
-            .as_deref()
-            .is_none_or(|body| body.contains(|c: char| c == '\u{fffd}' || c.is_control() && !c.is_whitespace()))
+        let is_noise = |c: char| c == '\u{fffd}' || c.is_control() && !c.is_whitespace();
+        self.body.as_deref().is_none_or(|body| body.contains(is_noise))
     }
 }

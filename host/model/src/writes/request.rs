@@ -10,12 +10,12 @@ use url::Url;
 use super::graphql::{mutations, name_of_call};
 use super::payload::Payload;
 use crate::origins::site_of;
+use crate::phrases::{is_listed, phrases_in};
 
 /// The parameters that name what a server is to do, where one address does many things.
-pub(super) const OPERATION_KEYS: [&str; 8] =
-    ["operationName", "action", "_action", "method", "op", "cmd", "command", "operation"];
+pub(super) const OPERATION_KEYS: &str = "operationName|action|_action|method|op|cmd|command|operation";
 /// The same for a socket. Over HTTP these would be the data of a form.
-const MESSAGE_KEYS: [&str; 5] = ["type", "event", "msg", "msg_type", "t"];
+const MESSAGE_KEYS: &str = "type|event|msg|msg_type|t";
 const MAX_OPERATION_BYTES: usize = 60;
 /// The most operations of one batch that are named.
 const MAX_OPERATIONS: usize = 8;
@@ -142,14 +142,15 @@ impl Parsed<'_> {
     /// The last part of its path, without an ending such as `.php`. Empty if that part is an id.
     pub fn last_segment(&self) -> &str {
         let last = self.segments().next_back().filter(|segment| !is_id(segment)).unwrap_or_default();
-        let is_ending = |ending: &str| ["php", "json", "aspx", "ashx", "do", "html", "gif", "cgi"].contains(&ending);
+        let is_ending = |ending| is_listed("php|json|aspx|ashx|do|html|gif|cgi", ending);
         last.rsplit_once('.').filter(|(_, ending)| is_ending(ending)).map_or(last, |(stem, _)| stem)
     }
 
     /// The method that it stands for. Frameworks let a POST name another.
     pub fn method(&self) -> String {
         let named = self.body.text("_method").or_else(|| self.query.text("_method"));
-        named.filter(|_| self.facts.method == "POST").unwrap_or(&self.facts.method).to_uppercase()
+        let method = if self.facts.method == "POST" { named.unwrap_or("POST") } else { &self.facts.method };
+        method.to_uppercase()
     }
 
     /// The GraphQL documents in it.
@@ -169,18 +170,18 @@ impl Parsed<'_> {
     pub fn operations(&self) -> Vec<&str> {
         let is_socket = self.facts.sender == Sender::Socket;
         let members = [self.query.members(1), self.body.members(if is_socket { 2 } else { 1 })].concat();
-        let keys = OPERATION_KEYS.iter().chain(MESSAGE_KEYS.iter().filter(|_| is_socket));
-        let named_by = |wanted: &&str| {
-            let texts = members.iter().filter(|(key, _)| key == wanted).filter_map(|(_, value)| value.as_str());
+        let mut keys = phrases_in(OPERATION_KEYS).chain(phrases_in(if is_socket { MESSAGE_KEYS } else { "" }));
+        let named_by = |wanted: &str| {
+            let texts = members.iter().filter(|(key, _)| *key == wanted).filter_map(|(_, value)| value.as_str());
             Some(texts.filter(|text| is_name(text)).collect::<Vec<_>>()).filter(|names| !names.is_empty())
         };
         // Socket.IO starts its list with the event's name, and Phoenix has it in the fourth of five places.
         let listed = || {
-            let items = self.body.value.as_array().filter(|_| is_socket)?;
+            let items = if is_socket { self.body.value.as_array()? } else { return None };
             Some(vec![items.get(if items.len() == 5 { 3 } else { 0 })?.as_str().filter(|text| is_name(text))?])
         };
         let called = || self.mutations().map(name_of_call).collect();
-        listed().or_else(|| keys.into_iter().find_map(named_by)).unwrap_or_else(called)
+        listed().or_else(|| keys.find_map(named_by)).unwrap_or_else(called)
     }
 
     /// In one text, each once.
