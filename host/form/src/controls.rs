@@ -66,8 +66,7 @@ pub fn ways_on<'a>(controls: impl Iterator<Item = &'a Control>) -> Vec<&'a Contr
     };
     // Only words that are fully understood win over the form's own first button.
     let is_clear = controls.iter().any(|control| Some(rank(control)) == best && is_plain(control));
-    let default =
-        controls.iter().find(|control| control.submits).map(|control| control.reference).filter(|_| !is_clear);
+    let default = controls.iter().find(|control| control.submits && !is_clear).map(|control| control.reference);
     controls.retain(|control| Some(rank(control)) == best || Some(control.reference) == default);
     // A long form may have the same button at both ends.
     controls.dedup_by(|a, b| a.submits && (&a.node.name, &a.sends) == (&b.node.name, &b.sends));

@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use crate::field::{Field, Kind, Need, Section};
-use crate::normal::words;
+use crate::normal::{words, words_of_code};
 use crate::vocabulary::{DAY, MONTH, MONTHS, YEAR};
-use crate::words::words_of_code;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Date {
@@ -37,8 +36,9 @@ pub(crate) fn looks_like_date(text: &str) -> bool {
 pub fn part_of(field: &Field) -> Option<Part> {
     let label = words(&field.label);
     let parts = [(Part::Day, "bday-day", &DAY), (Part::Month, "bday-month", &MONTH), (Part::Year, "bday-year", &YEAR)];
-    let found = parts.into_iter().find(|(_, token, names)| field.autocomplete.ends_with(token) || names.is(&label));
-    found.map(|(part, ..)| part).filter(|_| matches!(field.kind, Kind::Text | Kind::Select | Kind::Combobox))
+    let (part, ..) =
+        parts.into_iter().find(|(_, token, names)| field.autocomplete.ends_with(token) || names.is(&label))?;
+    matches!(field.kind, Kind::Text | Kind::Select | Kind::Combobox).then_some(part)
 }
 
 /// Names the three boxes or lists of a date by their parts, and makes the one label that they share their section.
@@ -47,10 +47,10 @@ pub(crate) fn gather(fields: &mut [Field]) {
         let prompt = field.options.first().map_or("", |option| &option.label);
         let code = words_of_code(&field.name).pop().into_iter().collect();
         let texts = [words(&field.label), words(&field.placeholder), words(prompt), code];
-        let found = texts.iter().find_map(|text| {
+        let (name, _) = texts.iter().find_map(|text| {
             [("Day", &DAY), ("Month", &MONTH), ("Year", &YEAR)].into_iter().find(|(_, names)| names.is(text))
-        });
-        found.map(|(name, _)| name).filter(|_| matches!(field.kind, Kind::Text | Kind::Select))
+        })?;
+        matches!(field.kind, Kind::Text | Kind::Select).then_some(name)
     };
     let mut start = 0;
     while let Some(run) = fields.get_mut(start..start + 3) {
@@ -59,11 +59,8 @@ pub(crate) fn gather(fields: &mut [Field]) {
             start += 1;
             continue;
         }
-        let titles: Vec<_> = run
-            .iter()
-            .filter(|field| part_of(field).is_none() && !field.label.is_empty())
-            .map(|field| field.label.clone())
-            .collect();
+        let titled = run.iter().filter(|field| part_of(field).is_none() && !field.label.is_empty());
+        let titles: Vec<_> = titled.map(|field| field.label.clone()).collect();
         // Each of "Birth day", "Birth month" and "Birth year" says more than its part.
         if titles.iter().all(|title| *title == titles[0]) {
             for (field, name) in run.iter_mut().zip(parts) {
@@ -80,13 +77,13 @@ pub(crate) fn gather(fields: &mut [Field]) {
 }
 
 /// The parts of a date with their widths, and what stands between them.
-type Pattern = (Vec<(Part, usize)>, String);
+type DatePattern = (Vec<(Part, usize)>, String);
 
-fn pattern_of(tokens: &[String], separator: &str) -> Option<Pattern> {
+fn pattern_of(tokens: &[&str], separator: &str) -> Option<DatePattern> {
     // In French, `jj` is the day. In German and Dutch it is the year.
     let is_french = tokens.iter().any(|token| token.starts_with('a'));
-    let part = |token: &String| {
-        let part = match token.as_str() {
+    let part = |token: &&str| {
+        let part = match *token {
             "jj" if is_french => Part::Day,
             "d" | "dd" | "t" | "tt" | "j" | "gg" => Part::Day,
             "m" | "mm" | "mmm" => Part::Month,
@@ -101,12 +98,12 @@ fn pattern_of(tokens: &[String], separator: &str) -> Option<Pattern> {
 }
 
 /// An example such as `31/12/1980`, if its day can be told from its month.
-fn example_in(word: &str) -> Option<Pattern> {
+fn example_in(word: &str) -> Option<DatePattern> {
     let separator = word.chars().find(|c| "/.-".contains(*c))?;
     let token = |digits: &str| match (digits.parse::<u16>().ok()?, digits.len()) {
-        (_, 4) => Some("yyyy".into()),
-        (13..=31, _) => Some("dd".into()),
-        (1..=12, _) => Some("mm".into()),
+        (_, 4) => Some("yyyy"),
+        (13..=31, _) => Some("dd"),
+        (1..=12, _) => Some("mm"),
         _ => None,
     };
     pattern_of(&word.split(separator).map(token).collect::<Option<Vec<_>>>()?, &separator.to_string())
@@ -114,21 +111,18 @@ fn example_in(word: &str) -> Option<Pattern> {
 }
 
 /// A pattern such as `dd/mm/yyyy`, `TT.MM.JJ`, `DD MMM YYYY`, `DDMMYY` or `MM/YY` in a text.
-fn pattern_in(text: &str) -> Option<Pattern> {
+fn pattern_in(text: &str) -> Option<DatePattern> {
     let text = text.to_lowercase().replace(" / ", "/");
-    let words: Vec<String> = text
-        .split(|c: char| !c.is_alphanumeric() && !"/.-".contains(c))
-        .map(|word| word.trim_matches(['.', '-']).into())
-        .collect();
-    let in_word = |word: &String| match word.chars().find(|c| !c.is_alphabetic()) {
-        Some(separator) => {
-            pattern_of(&word.split(separator).map(Into::into).collect::<Vec<_>>(), &separator.to_string())
-        }
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"/.-".contains(c));
+    let words: Vec<_> = words.map(|word| word.trim_matches(['.', '-'])).collect();
+    let in_word = |word: &&str| match word.chars().find(|c| !c.is_alphabetic()) {
+        Some(separator) => pattern_of(&word.split(separator).collect::<Vec<_>>(), &separator.to_string()),
         None if word.len() < 4 => None,
-        None => pattern_of(
-            &word.chars().collect::<Vec<_>>().chunk_by(|a, b| a == b).map(String::from_iter).collect::<Vec<_>>(),
-            "",
-        ),
+        None => {
+            let letters: Vec<_> = word.chars().collect();
+            let runs: Vec<_> = letters.chunk_by(|a, b| a == b).map(String::from_iter).collect();
+            pattern_of(&runs.iter().map(String::as_str).collect::<Vec<_>>(), "")
+        }
     };
     let spaced = || words.windows(3).find_map(|three| pattern_of(three, " "));
     words.iter().find_map(in_word).or_else(spaced).or_else(|| words.iter().find_map(|word| example_in(word)))
@@ -173,21 +167,21 @@ impl Date {
 
     /// The ways to write it for this field, the likeliest first. Where the field names no format, it stays ISO.
     pub fn for_field(self, field: &Field) -> Vec<String> {
+        let pattern = || [&field.placeholder, &field.label, &field.help].into_iter().find_map(|text| pattern_in(text));
         match part_of(field) {
             Some(Part::Year) => vec![self.write(Part::Year, 4)],
-            Some(part) => {
-                let names = month_names(self.month).filter(|_| part == Part::Month && field.kind != Kind::Text);
-                [self.write(part, 2), self.write(part, 1)].into_iter().chain(names.map(Into::into)).collect()
+            Some(Part::Month) if field.kind != Kind::Text => {
+                let numbers = [self.write(Part::Month, 2), self.write(Part::Month, 1)];
+                numbers.into_iter().chain(month_names(self.month).map(Into::into)).collect()
             }
-            None => {
-                let pattern =
-                    [&field.placeholder, &field.label, &field.help].into_iter().find_map(|text| pattern_in(text));
-                let written = pattern.filter(|_| field.kind != Kind::Date).map(|(parts, separator)| {
+            Some(part) => vec![self.write(part, 2), self.write(part, 1)],
+            None => match pattern() {
+                Some((parts, separator)) if field.kind != Kind::Date => {
                     let parts: Vec<_> = parts.into_iter().map(|(part, width)| self.write(part, width)).collect();
-                    parts.join(&separator)
-                });
-                vec![written.unwrap_or_else(|| self.iso())]
-            }
+                    vec![parts.join(&separator)]
+                }
+                _ => vec![self.iso()],
+            },
         }
     }
 }

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::hints::Hint;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Kind {
     #[default]
     Text,
@@ -29,20 +30,7 @@ pub enum Kind {
 
 impl Kind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Text => "text",
-            Self::Textarea => "textarea",
-            Self::Editor => "editor",
-            Self::Password => "password",
-            Self::Date => "date",
-            Self::Slider => "slider",
-            Self::Select => "select",
-            Self::Combobox => "combobox",
-            Self::Radio => "radio",
-            Self::Checkbox => "checkbox",
-            Self::CheckboxGroup => "checkbox_group",
-            Self::File => "file",
-        }
+        self.into()
     }
 }
 

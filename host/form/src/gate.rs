@@ -83,12 +83,9 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
     let general = |code, detail: &str| Blocker { code, field: None, detail: detail.into() };
     let mut found: Vec<_> = scan.faults.iter().map(|fault| general(BlockerKind::DetectorUnhealthy, fault)).collect();
     let Some(form) = form else {
-        let detail = if scan.modal {
-            "No form was found. A dialog covers the page: answer it first."
-        } else {
-            "No form was found."
-        };
-        return [vec![general(BlockerKind::NoForm, detail)], found].concat();
+        let advice = if scan.modal { " A dialog covers the page: answer it first." } else { "" };
+        found.insert(0, general(BlockerKind::NoForm, &format!("No form was found.{advice}")));
+        return found;
     };
     let group = &scan.forms[form - 1];
     let is_unmarked = group.scripted
@@ -106,16 +103,12 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
         found.extend(group.unseen.iter().map(|why| general(BlockerKind::InvalidValue, why)));
     }
     if scan.bot_check {
-        found.push(general(
-            BlockerKind::BotCheck,
-            "A bot check is unsolved. Ask the user to solve it, with browser_handoff.",
-        ));
+        let detail = "A bot check is unsolved. Ask the user to solve it, with browser_handoff.";
+        found.push(general(BlockerKind::BotCheck, detail));
     }
     if found.is_empty() && !ways_on.is_empty() && ways_on.iter().all(|control| control.disabled) {
-        found.push(general(
-            BlockerKind::SubmitDisabled,
-            &format!("The page keeps {} disabled.", ways_on[0].node.label()),
-        ));
+        let detail = format!("The page keeps {} disabled.", ways_on[0].node.label());
+        found.push(general(BlockerKind::SubmitDisabled, &detail));
     }
     found
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use pillion_model::phrases::is_listed;
 use pillion_model::text::{brief, on_one_line};
 use serde::Serialize;
 
@@ -12,6 +13,15 @@ use crate::matching::Wanted;
 use crate::normal::{Match, find, holds_text, normal};
 use crate::profile::Value;
 use crate::vocabulary::{NO, YES};
+
+/// How a media type starts, and the extensions of its files.
+const EXTENSIONS: [(&str, &str); 5] = [
+    ("image/", "png|jpg|jpeg|gif|webp|svg|heic|bmp|tif|tiff|avif"),
+    ("application/pdf", "pdf"),
+    ("application/msword", "doc"),
+    ("application/vnd.openxmlformats-officedocument.wordprocessingml", "docx"),
+    ("text/", "txt|csv|md|html|rtf|xml"),
+];
 
 /// Why a field is not as it should be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -62,7 +72,7 @@ pub enum Want {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Goal {
     pub want: Want,
-    /// What cannot be done of the wish.
+    /// What cannot be done of the wanted value.
     pub problem: Option<Problem>,
 }
 
@@ -80,13 +90,10 @@ fn items(field: &Field, value: &Value) -> Vec<Vec<String>> {
     let spell = |text: &String| Date::parse(text).map_or_else(|| vec![text.clone()], |date| date.for_field(field));
     match value {
         Value::Texts(items) => items.iter().map(|item| item.iter().flat_map(spell).collect()).collect(),
-        Value::Flag(flag) => vec![
-            if *flag { YES } else { NO }
-                .iter()
-                .filter(|word| word.chars().count() > 1 && !word.starts_with("of") && **word != "on")
-                .map(|word| (*word).into())
-                .collect(),
-        ],
+        Value::Flag(flag) => {
+            let is_label = |word: &&str| word.chars().count() > 1 && !matches!(*word, "on" | "off");
+            vec![if *flag { YES } else { NO }.into_iter().filter(is_label).map(Into::into).collect()]
+        }
         Value::Secret(_) => Vec::new(),
     }
 }
@@ -95,10 +102,10 @@ fn among_options(field: &Field, value: &Value) -> Goal {
     // Months may count from 0 behind their names.
     let by_value = part_of(field).is_none();
     let options =
-        || field.options.iter().map(|option| (option.label.as_str(), option.value.as_deref().filter(|_| by_value)));
+        || field.options.iter().map(|it| (it.label.as_str(), if by_value { it.value.as_deref() } else { None }));
     let takes_several = field.multiple || field.kind == Kind::CheckboxGroup;
     let (mut chosen, mut missing, mut problem) = (vec![false; field.options.len()], Vec::new(), None);
-    for item in items(field, value).into_iter().filter(|_| !value.is_blank()) {
+    for item in if value.is_blank() { Vec::new() } else { items(field, value) } {
         let is_usable = |found: &Match| !matches!(found, Match::One(at) if field.options[*at].disabled && !field.options[*at].selected);
         match item.iter().map(|text| find(options(), text)).filter(is_usable).find(|found| *found != Match::None) {
             Some(Match::One(at)) => chosen[at] = true,
@@ -111,13 +118,11 @@ fn among_options(field: &Field, value: &Value) -> Goal {
         }
     }
     let can_be_emptied = value.is_blank() && (takes_several || field.is_empty());
-    let problem = problem.or_else(|| (!missing.is_empty()).then(|| no_option(&missing)));
+    let problem = if problem.is_none() && !missing.is_empty() { Some(no_option(&missing)) } else { problem };
     match (chosen.contains(&true) || can_be_emptied, problem) {
         (true, problem) => Goal { want: Want::Options(chosen), problem },
         (false, Some(problem)) => Goal::blocked(problem),
-        (false, None) => {
-            Goal::blocked(Reason::UnsuitableValue.because("This field cannot be emptied. Give an option."))
-        }
+        (false, None) => Goal::unsuitable("This field cannot be emptied. Give an option."),
     }
 }
 
@@ -130,23 +135,14 @@ fn some_boxes(field: &Field, boxes: &[(String, Value)]) -> Goal {
 }
 
 fn not_a_flag() -> Goal {
-    Goal::blocked(Reason::UnsuitableValue.because("A checkbox takes true or false."))
+    Goal::unsuitable("A checkbox takes true or false.")
 }
 
 /// Whether a file's name fits an `accept` list. A type of which the name tells nothing passes.
 fn is_accepted(path: &str, accept: &str) -> bool {
-    let (name, kinds) = (
-        path.to_lowercase(),
-        [
-            ("image/", "png jpg jpeg gif webp svg heic bmp tif tiff avif"),
-            ("application/pdf", "pdf"),
-            ("application/msword", "doc"),
-            ("application/vnd.openxmlformats-officedocument.wordprocessingml", "docx"),
-            ("text/", "txt csv md html rtf xml"),
-        ],
-    );
-    let fits = |rule: &str| match kinds.iter().find(|(kind, _)| rule.starts_with(kind)) {
-        Some((_, extensions)) => extensions.split(' ').any(|extension| name.ends_with(&format!(".{extension}"))),
+    let name = path.to_lowercase();
+    let fits = |rule: &str| match EXTENSIONS.iter().find(|(kind, _)| rule.starts_with(kind)) {
+        Some((_, extensions)) => name.rsplit_once('.').is_some_and(|(_, extension)| is_listed(extensions, extension)),
         None => !rule.starts_with('.') || name.ends_with(rule),
     };
     accept.trim().is_empty()
@@ -155,11 +151,12 @@ fn is_accepted(path: &str, accept: &str) -> bool {
 
 fn files(field: &Field, paths: Vec<String>) -> Goal {
     let (fitting, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_accepted(path, &field.accept));
-    let problem = (fitting.is_empty() || field.multiple && !others.is_empty())
-        .then(|| Reason::UnsuitableValue.because("The field does not accept this type of file."));
-    let count = if field.multiple { fitting.len() } else { 1 };
-    let want = if fitting.is_empty() { Want::Nothing } else { Want::Files(fitting.into_iter().take(count).collect()) };
-    Goal { want, problem }
+    let problem = Reason::UnsuitableValue.because("The field does not accept this type of file.");
+    match fitting.first() {
+        None => Goal::blocked(problem),
+        Some(first) if !field.multiple => Want::Files(vec![first.clone()]).into(),
+        Some(_) => Goal { want: Want::Files(fitting), problem: (!others.is_empty()).then_some(problem) },
+    }
 }
 
 impl From<Want> for Goal {
@@ -173,28 +170,29 @@ impl Goal {
         Self { want: Want::Nothing, problem: Some(problem) }
     }
 
+    fn unsuitable(why: &str) -> Self {
+        Self::blocked(Reason::UnsuitableValue.because(why))
+    }
+
     pub fn of(field: &Field, wanted: &Wanted) -> Self {
         let value = match wanted {
             Wanted::Value(value) => value,
             Wanted::Boxes(boxes) => return some_boxes(field, boxes),
             Wanted::Unclear => {
-                return Self::blocked(
-                    Reason::AmbiguousKey.because("The key fits several fields. Name each by its id."),
-                );
+                let why = "The key fits several fields. Name each by its id.";
+                return Self::blocked(Reason::AmbiguousKey.because(why));
             }
         };
         match (field.kind, value) {
             (Kind::Text | Kind::Password, Value::Secret(name)) => Want::Secret(name.clone()).into(),
-            (_, Value::Secret(_)) => {
-                Self::blocked(Reason::UnsuitableValue.because("A secret goes only into a text box."))
-            }
+            (_, Value::Secret(_)) => Self::unsuitable("A secret goes only into a text box."),
             (Kind::Checkbox, _) => value.flag().map_or_else(not_a_flag, |flag| Want::Flag(flag).into()),
             (Kind::Select | Kind::Radio | Kind::CheckboxGroup, _) => among_options(field, value),
             (Kind::Combobox | Kind::File, _) if value.is_blank() && field.is_empty() => {
                 Want::Text(vec![String::new()]).into()
             }
             (Kind::Combobox | Kind::File, _) if value.is_blank() => {
-                Self::blocked(Reason::UnsuitableValue.because("This field must be emptied by its own control."))
+                Self::unsuitable("This field must be emptied by its own control.")
             }
             (Kind::Combobox, _) => Want::Choose(items(field, value)).into(),
             (Kind::File, _) => files(field, value.texts()),
@@ -232,7 +230,7 @@ impl Goal {
         }
     }
 
-    /// Whether the field holds something that the wish allows, though maybe not the best.
+    /// Whether the field holds something that the profile allows, though maybe not the best.
     pub fn allows(&self, field: &Field) -> bool {
         match &self.want {
             Want::Choose(items) if !field.multiple && field.values.len() == 1 => {

@@ -1,43 +1,28 @@
 //! Which value of a profile a field asks for. A label counts only if all of it is understood, so that "Manager's email"
 //! is not taken for "email".
 
-use std::fmt;
+use pillion_model::phrases::Phrases;
 
 use crate::field::{Field, Kind};
 use crate::labels::split_asides;
-use crate::normal::words;
-use crate::vocabulary::{self as v, Table};
-use crate::words::{Phrases, words_of_code};
+use crate::normal::{words, words_of_code};
+use crate::vocabulary::{self as v, KeyTable};
 
 const MAX_UNKNOWN_WORDS: usize = 3;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Owner {
     Person,
     Company,
     Files,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, derive_more::Display)]
+#[display("{owner}.{key}")]
 pub struct Hint {
     pub owner: Owner,
     pub key: &'static str,
-}
-
-impl Owner {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Person => "person",
-            Self::Company => "company",
-            Self::Files => "files",
-        }
-    }
-}
-
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.owner.name(), self.key)
-    }
 }
 
 impl Hint {
@@ -59,7 +44,7 @@ enum Basis {
     Code,
 }
 
-fn look_up(table: &Table, words: &[String], fillers: &[&Phrases]) -> Option<&'static str> {
+fn look_up(table: &KeyTable, words: &[String], fillers: &[&Phrases]) -> Option<&'static str> {
     let covers = table.iter().filter_map(|(key, _, phrases)| Some((phrases.cover(words, fillers)?, *key)));
     covers.rev().max_by_key(|(covered, _)| *covered).map(|(_, key)| key)
 }
@@ -67,10 +52,8 @@ fn look_up(table: &Table, words: &[String], fillers: &[&Phrases]) -> Option<&'st
 /// The key under which a profile's own key, such as `Surname` or `zip`, is known.
 pub fn known_key(owner: Owner, key: &str) -> Option<&'static str> {
     let table = if owner == Owner::Files { &v::DOCUMENT_KEYS } else { &v::DETAIL_KEYS };
-    table
-        .iter()
-        .find(|(own, _, phrases)| words(own) == words_of_code(key) || phrases.is(&words_of_code(key)))
-        .map(|entry| entry.0)
+    let key = words_of_code(key);
+    table.iter().find(|(own, _, phrases)| words(own) == key || phrases.is(&key)).map(|entry| entry.0)
 }
 
 fn by_words(words: &[String], in_code: bool) -> Option<(Hint, Basis)> {
@@ -104,18 +87,15 @@ fn shifts(words: &[String]) -> bool {
     v::SHIFTS.occur_in(words) || is_possessive || words.len() > 2 && words.ends_with(&["s".into()])
 }
 
-/// Whether what a label has in brackets could.
+/// Whether words in a label's brackets could make it ask for something else, as in "Country (of issue)".
 pub(crate) fn has_shifting_aside(label: &str) -> bool {
-    split_asides(label)
-        .1
-        .into_iter()
-        .map(words)
-        .any(|aside| shifts(&aside) || aside.len() > 1 && v::OF.lead(&aside).is_some())
+    let mut asides = split_asides(label).1.into_iter().map(words);
+    asides.any(|aside| shifts(&aside) || aside.len() > 1 && v::OF.lead(&aside).is_some())
 }
 
 /// Whether a key could be asked of anybody, as "Email" could and "Degree" could not.
 pub(crate) fn is_anybodys(key: &str) -> bool {
-    by_words(&words(key), false).is_some() || v::WHEREABOUTS.cover(&words(key), &[&v::FILLERS]).is_some()
+    of_key(key).is_some() || v::WHEREABOUTS.cover(&words(key), &[&v::FILLERS]).is_some()
 }
 
 /// The hint that a field with this key for its label would get.
@@ -141,27 +121,24 @@ pub fn owner_of_section(field: &Field) -> Option<Owner> {
 fn of_document(field: &Field) -> Option<Hint> {
     let label = words(&split_asides(&field.label).0);
     let by_code = || look_up(&v::DOCUMENT_KEYS, &words_of_code(&field.name), &[&v::FILLERS, &v::CODE_FILLERS]);
-    let says_nothing = label
-        .iter()
-        .all(|word| v::FILLERS.is(std::slice::from_ref(word)) || v::UPLOADING.is(std::slice::from_ref(word)));
+    let says_nothing = label.iter().all(|word| v::FILLERS.contains(word) || v::UPLOADING.contains(word));
     let is_telling = says_nothing || v::DOCUMENT_KEYS.iter().any(|(_, _, phrases)| phrases.occur_in(&label));
-    let key = look_up(&v::DOCUMENT_KEYS, &label, &[&v::FILLERS]).or_else(|| by_code().filter(|_| is_telling))?;
+    let key =
+        look_up(&v::DOCUMENT_KEYS, &label, &[&v::FILLERS]).or_else(|| if is_telling { by_code() } else { None })?;
     (!names_other(&label, true)).then_some(Hint { owner: Owner::Files, key })
 }
 
 fn of_field(field: &Field) -> Option<(Hint, Basis)> {
-    let owner = owner_of_section(field).filter(|_| !field.search)?;
+    let owner = owner_of_section(field)?;
     match field.kind {
+        _ if field.search => return None,
         Kind::File => return of_document(field).map(|hint| (hint, Basis::Plain)),
         Kind::Checkbox | Kind::CheckboxGroup | Kind::Password | Kind::Slider | Kind::Editor => return None,
         _ => {}
     }
     let is_part = crate::dates::part_of(field).is_some();
     let label = if is_part { field.sections.first().map_or("", |section| &section.title) } else { &field.label };
-    if names_other(&words(label), true) && by_words(&words(label), false).is_none() {
-        return None;
-    }
-    if has_shifting_aside(label) {
+    if names_other(&words(label), true) && of_key(label).is_none() || has_shifting_aside(label) {
         return None;
     }
     let (label, asides) = split_asides(label);
@@ -262,7 +239,7 @@ pub(crate) fn assign(fields: &mut [&mut Field]) {
     };
     for (field, found) in fields.iter().zip(&mut found) {
         if let Some((hint @ Hint { owner: Owner::Person, key: "name" }, _)) = found
-            && words(&field.label).iter().filter(|word| !v::FILLERS.is(std::slice::from_ref(word))).count() == 1
+            && words(&field.label).iter().filter(|word| !v::FILLERS.contains(word)).count() == 1
         {
             hint.key = lone;
         }

@@ -2,7 +2,7 @@
 
 use crate::field::{Field, Kind, Need};
 use crate::normal::words;
-use crate::vocabulary::{OPTIONAL, PROMPTS, REQUIRED};
+use crate::vocabulary::{AFTER_PROMPT, OPTIONAL, PROMPTS, REQUIRED};
 
 const STARS: [char; 4] = ['*', '✱', '∗', '＊'];
 
@@ -45,32 +45,9 @@ pub fn is_prompt(text: &str) -> bool {
     let words = words(text);
     let trails = text.ends_with(['…', '.', '-'])
         || words.len() == 1
-        || words.len() <= 6 && words[1..].iter().any(|word| is_article(word));
+        || words.len() <= 6 && words[1..].iter().any(|word| AFTER_PROMPT.contains(word));
     words.is_empty() && text.chars().all(|c| c.is_ascii_punctuation() || "…–— ".contains(c))
         || PROMPTS.lead(&words).is_some() && trails
-}
-
-fn is_article(word: &str) -> bool {
-    [
-        "a",
-        "an",
-        "one",
-        "your",
-        "option",
-        "select",
-        "choose",
-        "un",
-        "une",
-        "una",
-        "um",
-        "uma",
-        "een",
-        "sie",
-        "wahlen",
-        "auswahlen",
-        "choisir",
-    ]
-    .contains(&word)
 }
 
 /// Reads what a field's label says of it, and takes its placeholders out of its value.

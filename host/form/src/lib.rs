@@ -18,4 +18,3 @@ pub mod normal;
 pub mod profile;
 pub mod scan;
 mod vocabulary;
-mod words;

@@ -47,14 +47,10 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn of(field: &'a Field) -> Self {
         let in_section = field.sections.iter().map(|section| normal(&format!("{} {}", section.title, field.label)));
-        Self {
-            field,
-            label: normal(&field.label),
-            short: Some(normal(&split_asides(&field.label).0))
-                .filter(|_| field.kind != Kind::Checkbox && !has_shifting_aside(&field.label)),
-            in_section: in_section.collect(),
-            codes: [&field.id, &field.name, &field.dom_id].map(|code| normal(code)),
-        }
+        let keeps_asides = field.kind == Kind::Checkbox || has_shifting_aside(&field.label);
+        let short = if keeps_asides { None } else { Some(normal(&split_asides(&field.label).0)) };
+        let codes = [&field.id, &field.name, &field.dom_id].map(|code| normal(code));
+        Self { field, label: normal(&field.label), short, in_section: in_section.collect(), codes }
     }
 }
 
@@ -92,7 +88,7 @@ fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
 }
 
 fn match_of(entry: &Entry, wanted: Wanted) -> FieldMatch {
-    let key = entry.owner.map_or_else(|| entry.key.clone(), |owner| format!("{}.{}", owner.name(), entry.key));
+    let key = entry.owner.map_or_else(|| entry.key.clone(), |owner| format!("{owner}.{}", entry.key));
     FieldMatch { wanted, key, inline: entry.line.is_none() }
 }
 
@@ -108,17 +104,17 @@ fn by_hint(profile: &Profile, field: &Field, hint: Hint) -> Option<FieldMatch> {
     if let Some(entry) = find(hint.key) {
         return Some(match_of(entry, Wanted::Value(entry.value.clone())));
     }
-    let (first, last) = find("first_name").zip(find("last_name")).filter(|_| hint.key == "name")?;
+    let (first, last) = if hint.key == "name" { (find("first_name")?, find("last_name")?) } else { return None };
     let name = format!("{} {}", first.value.texts().first()?, last.value.texts().first()?);
     Some(FieldMatch { key: hint.to_string(), ..match_of(first, Wanted::Value(Value::of(name))) })
 }
 
 impl FieldMatches {
-    fn add(&mut self, field: &Field, ground: FieldMatch) {
-        match (self.of.get_mut(&field.id), ground.wanted) {
+    fn add(&mut self, field: &Field, found: FieldMatch) {
+        match (self.of.get_mut(&field.id), found.wanted) {
             (Some(FieldMatch { wanted: Wanted::Boxes(boxes), .. }), Wanted::Boxes(more)) => boxes.extend(more),
             (Some(FieldMatch { wanted: Wanted::Unclear, .. }) | None, wanted) => {
-                _ = self.of.insert(field.id.clone(), FieldMatch { wanted, ..ground })
+                _ = self.of.insert(field.id.clone(), FieldMatch { wanted, ..found })
             }
             _ => {}
         }
@@ -159,36 +155,34 @@ impl FieldMatches {
 /// For the fields of one form. `values` come first, then hints, then the keys that no hint knows.
 pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> FieldMatches {
     let all: Vec<_> = scan.fields_of(form).map(Names::of).collect();
-    let mut grounds = FieldMatches::default();
+    let mut matches = FieldMatches::default();
     let mut placed: Vec<&Entry> = Vec::new();
     for entry in profile.entries.iter().filter(|entry| matches!(entry.owner, None | Some(Owner::Files))) {
-        if grounds.place(&all, entry) {
+        if matches.place(&all, entry) {
             placed.push(entry);
         }
     }
     for field in scan.fields_of(form) {
-        let unnamed = !grounds.of.contains_key(&field.id);
-        if let Some(ground) = field.hint.filter(|_| unnamed).and_then(|hint| by_hint(profile, field, hint)) {
-            grounds.add(field, ground);
+        if !matches.of.contains_key(&field.id)
+            && let Some(found) = field.hint.and_then(|hint| by_hint(profile, field, hint))
+        {
+            matches.add(field, found);
         }
     }
     let is_own_key =
         |entry: &&Entry| matches!(entry.owner, Some(Owner::Person | Owner::Company)) && entry.known.is_none();
     for entry in profile.entries.iter().filter(is_own_key) {
-        _ = grounds.place(&all, entry);
+        _ = matches.place(&all, entry);
     }
 
-    let is_hinted = |entry: &Entry| {
-        entry.known.is_some()
-            && all.iter().any(|names| names.field.hint.is_some_and(|hint| Some(hint.key) == entry.known))
-    };
+    let hinted: Vec<_> = all.iter().filter_map(|names| Some(names.field.hint?.key)).collect();
     let unused = profile.entries.iter().filter(|entry| {
         let must_land =
             entry.line.is_none() && matches!(entry.owner, None | Some(Owner::Files)) && !entry.value.is_blank();
-        must_land && !placed.contains(entry) && !is_hinted(entry)
+        must_land && !placed.contains(entry) && !entry.known.is_some_and(|key| hinted.contains(&key))
     });
-    grounds.unused = unused.map(|entry| entry.key.clone()).collect();
-    grounds
+    matches.unused = unused.map(|entry| entry.key.clone()).collect();
+    matches
 }
 
 /// The form for which a profile is meant: the one of which it names the most fields inline, or else the main one.
@@ -196,6 +190,7 @@ pub fn form_for(scan: &Scan, profile: &Profile) -> Option<usize> {
     let inline = profile.entries.iter().filter(|entry| entry.line.is_none() && entry.owner.is_none());
     let inline = Profile { entries: inline.cloned().collect(), ..Profile::default() };
     let several = scan.forms.len() > 1 || scan.fields.iter().all(|field| field.search);
-    let named: Vec<_> = (1..=scan.forms.len()).filter(|_| several).map(|form| ground(scan, form, &inline)).collect();
-    scan.main_form(|field| named.iter().any(|grounds| grounds.of.contains_key(&field.id)))
+    let count = if several { scan.forms.len() } else { 0 };
+    let named: Vec<_> = (1..=count).map(|form| ground(scan, form, &inline)).collect();
+    scan.main_form(|field| named.iter().any(|matches| matches.of.contains_key(&field.id)))
 }

@@ -1,5 +1,6 @@
 //! Mechanical comparison of texts. Nothing here guesses.
 
+use pillion_model::phrases::{space_out_code, split_words};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -29,13 +30,10 @@ pub fn normal(text: &str) -> String {
         if c.is_numeric() && kept.ends_with(char::is_numeric) {
             let mark = gap.trim().chars().next().or(gap.chars().next());
             kept.extend(mark.map(|mark| if is_dash(mark) { '-' } else { mark }));
-        } else if c.is_numeric() && kept.is_empty() {
-            kept.extend(
-                gap.chars()
-                    .last()
-                    .filter(|&mark| is_dash(mark) || mark == '.')
-                    .map(|mark| if mark == '.' { '.' } else { '-' }),
-            );
+        } else if c.is_numeric() && kept.is_empty() && gap.ends_with(is_dash) {
+            kept.push('-');
+        } else if c.is_numeric() && kept.is_empty() && gap.ends_with('.') {
+            kept.push('.');
         }
         gap.clear();
         kept.push(c);
@@ -58,7 +56,12 @@ pub(crate) fn words(text: &str) -> Vec<String> {
             c => plain.push(c),
         }
     }
-    plain.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(Into::into).collect()
+    split_words(&plain).map(Into::into).collect()
+}
+
+/// The words of a name in code, such as `user[firstName]` or `address2`.
+pub(crate) fn words_of_code(code: &str) -> Vec<String> {
+    words(&space_out_code(code, true))
 }
 
 /// The place of the one option that `wanted` names, by its label or else its value.
@@ -77,7 +80,7 @@ pub fn find<'a>(options: impl Iterator<Item = (&'a str, Option<&'a str>)>, wante
     // 2 is not the value 2 of "1 year", if there is "2 years".
     let shows = |label: &str| key.parse::<u32>().is_ok() && words(label).contains(&key);
     let is_shown = options.iter().any(|(label, _)| shows(label));
-    let value = |at: usize| options[at].1.filter(|_| !is_shown || shows(options[at].0));
+    let value = |at: usize| if !is_shown || shows(options[at].0) { options[at].1 } else { None };
     let tests: [&dyn Fn(usize) -> bool; 4] =
         [&|at| exact(options[at].0), &|at| alike(options[at].0), &|at| value(at).is_some_and(exact), &|at| {
             value(at).is_some_and(alike)
@@ -126,9 +129,7 @@ pub fn holds_text(wanted: &str, shown: &str) -> bool {
         return wanted_number == shown_number
             && !(loses_point && wanted.rsplit('.').next().is_some_and(|end| end.len() == 3));
     }
-    let parts = |text: &str| -> Vec<String> {
-        text.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()).map(str::to_lowercase).collect()
-    };
+    let parts = |text: &str| split_words(text).map(str::to_lowercase).collect::<Vec<_>>();
     let (wanted_parts, shown_parts) = (parts(&wanted), parts(&shown));
     if crate::dates::looks_like_date(&wanted) {
         return wanted_parts == shown_parts;

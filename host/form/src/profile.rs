@@ -9,6 +9,7 @@ use pillion_model::text::essence;
 use crate::dates::Date;
 use crate::hints::{Owner, known_key};
 use crate::normal::normal;
+use crate::vocabulary::{NO, YES};
 
 const FORMAT: &str = "1";
 pub const MAX_BYTES: usize = 1024 * 1024;
@@ -67,13 +68,11 @@ impl Value {
         let among = |words: &[&str]| {
             self.texts().first().is_some_and(|text| words.iter().any(|word| normal(word) == normal(text)))
         };
-        among(&crate::vocabulary::YES)
-            .then_some(true)
-            .or((among(&crate::vocabulary::NO) || self.is_blank()).then_some(false))
+        if among(&YES) { Some(true) } else { (among(&NO) || self.is_blank()).then_some(false) }
     }
 }
 
-struct Reader<'a> {
+struct ProfileReader<'a> {
     text: &'a str,
     inline: bool,
     profile: Profile,
@@ -104,7 +103,7 @@ fn value_of(value: &ast::Value<'_>) -> Option<Value> {
     }
 }
 
-impl Reader<'_> {
+impl ProfileReader<'_> {
     fn line(&self, member: &ObjectProp<'_>) -> usize {
         self.text[..member.start()].matches('\n').count() + 1
     }
@@ -130,12 +129,8 @@ impl Reader<'_> {
             (_, Some(Value::Flag(_) | Value::Secret(_))) if owner == Some(Owner::Files) => None,
             (_, value) => value,
         };
-        let value = value.ok_or_else(|| {
-            self.fault(
-                member,
-                "this value must be a text, a number, true, false, or a list of those; under files, a path.",
-            )
-        })?;
+        let kinds = "this value must be a text, a number, true, false, or a list of those; under files, a path.";
+        let value = value.ok_or_else(|| self.fault(member, kinds))?;
         if value.texts().len() > MAX_VARIANTS || self.profile.entries.len() >= MAX_ENTRIES {
             let limits = format!("a list may have {MAX_VARIANTS} values, and a profile {MAX_ENTRIES} keys.");
             return Err(self.fault(member, &limits));
@@ -154,15 +149,16 @@ impl Reader<'_> {
             return Err(self.fault(member, "this key is there twice, with different values. Keep one."));
         }
         if owner.is_none() || !value.is_blank() {
-            let line = (!self.inline).then(|| self.line(member));
+            let line = if self.inline { None } else { Some(self.line(member)) };
             self.profile.entries.push(Entry { owner, key: key.into(), known, value, line });
         }
         Ok(())
     }
 
+    /// Reads a member of the outermost object, and returns whether it gives the profile any content.
     fn member(&mut self, member: &ObjectProp<'_>) -> Result<bool, String> {
         let key = essence(member.name.as_str());
-        let owner = [Owner::Person, Owner::Company, Owner::Files].into_iter().find(|owner| owner.name() == key);
+        let owner = key.parse::<Owner>().ok();
         let is_section = owner.is_some() || key == "values";
         match (key.as_str(), &member.value) {
             (_, ast::Value::Object(section)) if is_section => {
@@ -181,14 +177,11 @@ impl Reader<'_> {
             }
             ("version", _) => return Ok(false),
             _ if KEYS.iter().any(|known| strsim::damerau_levenshtein(known, &key) <= known.len() / 5) => {
-                return Err(self.fault(
-                    member,
-                    "this key is nearly one of person, company, files, values and never_submit. Correct it.",
-                ));
+                let why = "this key is nearly one of person, company, files, values and never_submit. Correct it.";
+                return Err(self.fault(member, why));
             }
             _ => {
-                let line = self.line(member);
-                self.profile.ignored.push(line);
+                self.profile.ignored.push(self.line(member));
                 return Ok(false);
             }
         }
@@ -213,7 +206,7 @@ fn read(text: &str, inline: bool) -> Result<Profile, String> {
     let Some(ast::Value::Object(top)) = parsed.value else {
         return Err("it must be one JSON object, such as {\"person\": {\"email\": \"…\"}}.".into());
     };
-    let mut reader = Reader { text, inline, profile: Profile::default() };
+    let mut reader = ProfileReader { text, inline, profile: Profile::default() };
     let used = top.properties.iter().map(|member| reader.member(member)).collect::<Result<Vec<_>, _>>()?;
     if !inline && !used.contains(&true) {
         return Err("it has none of the keys person, company, files, values and never_submit.".into());

@@ -81,9 +81,8 @@ impl Scan {
         let mut closed: HashSet<_> = self.controls.iter().map(|control| control.group).collect();
         closed.extend(self.fields.iter().filter(|field| field.aside).map(|field| field.group));
         let root = |id: u64| {
-            let outward =
-                std::iter::successors(Some(id), |id| parents.get(id).copied().filter(|_| !closed.contains(id)));
-            outward.take(parents.len() + 1).last().unwrap_or(id)
+            let outer = |id: &u64| if closed.contains(id) { None } else { parents.get(id).copied() };
+            std::iter::successors(Some(id), outer).take(parents.len() + 1).last().unwrap_or(id)
         };
         for field in &mut self.fields {
             let id = root(field.group);

@@ -3,18 +3,20 @@
 
 use std::sync::LazyLock;
 
-use crate::words::Phrases;
+use pillion_model::phrases::Phrases;
+
+use crate::normal::words;
 
 macro_rules! phrases {
     ($($(#[$doc:meta])* $name:ident = $list:expr;)*) => {
-        $($(#[$doc])* pub static $name: LazyLock<Phrases> = LazyLock::new(|| Phrases::of($list));)*
+        $($(#[$doc])* pub static $name: LazyLock<Phrases> = LazyLock::new(|| Phrases::of($list, words));)*
     };
 }
 
 /// A key of the profile, its `autocomplete` tokens, and the labels that ask for it.
-type Entry = (&'static str, &'static str, &'static str);
+type KeyLabels = (&'static str, &'static str, &'static str);
 
-const DETAILS: &[Entry] = &[
+const DETAILS: &[KeyLabels] = &[
     ("first_name", "given-name", "first name|given name|given names|forename|forenames|fname|first|vorname|prénom|nombre de pila
         primer nombre|primeiro nome|nome próprio|voornaam|imię|förnamn|fornavn"),
     ("middle_name", "additional-name", "middle name|middle names|zweiter vorname|deuxième prénom|segundo nombre|nome do meio
@@ -60,21 +62,21 @@ const DETAILS: &[Entry] = &[
     ("vat_id", "", "vat|vat id|vat number|ust id|ust idnr|numéro de tva|partita iva|btw nummer"),
 ];
 
-const DOCUMENTS: &[Entry] = &[
+const DOCUMENTS: &[KeyLabels] = &[
     ("resume", "", "resume|cv|curriculum vitae|curriculum|lebenslauf|currículo|życiorys"),
     ("cover_letter", "", "cover letter|covering letter|motivation letter|anschreiben|motivationsschreiben|lettre de motivation
         carta de presentación|carta de apresentação|lettera di presentazione|motivatiebrief|list motywacyjny|personligt brev"),
     ("photo", "", "photo|profile photo|profile picture|headshot|foto|zdjęcie"),
 ];
 
-pub type Table = Vec<(&'static str, &'static str, Phrases)>;
+pub type KeyTable = Vec<(&'static str, &'static str, Phrases)>;
 
-fn table(entries: &[Entry]) -> Table {
-    entries.iter().map(|&(key, tokens, labels)| (key, tokens, Phrases::of(labels))).collect()
+fn table(entries: &[KeyLabels]) -> KeyTable {
+    entries.iter().map(|&(key, tokens, labels)| (key, tokens, Phrases::of(labels, words))).collect()
 }
 
-pub static DETAIL_KEYS: LazyLock<Table> = LazyLock::new(|| table(DETAILS));
-pub static DOCUMENT_KEYS: LazyLock<Table> = LazyLock::new(|| table(DOCUMENTS));
+pub static DETAIL_KEYS: LazyLock<KeyTable> = LazyLock::new(|| table(DETAILS));
+pub static DOCUMENT_KEYS: LazyLock<KeyTable> = LazyLock::new(|| table(DOCUMENTS));
 
 phrases! {
     /// What may stand in a label without changing what it asks for.
@@ -133,6 +135,8 @@ phrases! {
     PROMPTS = "select|choose|please|pick|search|none selected|nothing selected|bitte|auswählen|wählen|sélectionnez|sélectionner
         choisissez|choisir|veuillez|seleccione|selecciona|seleccionar|elige|elija|selecione|escolha|seleziona|scegli|selecteer|kies
         maak een keuze|wybierz|välj|vælg|velg";
+    /// What follows such a word in a prompt, as in "Select an option".
+    AFTER_PROMPT = "a|an|one|your|option|select|choose|un|une|una|um|uma|een|sie|wählen|auswählen|choisir";
 
     DAY = "day|dd|tag|tt|jour|jj|día|giorno|gg|dag|dzień";
     MONTH = "month|mm|monat|mois|mes|mese|maand|miesiąc|månad|måned";
