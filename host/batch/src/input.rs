@@ -35,13 +35,12 @@ fn wrong(path: &Path, why: impl std::fmt::Display) -> Usage {
 
 fn load(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Usage> {
     let unreadable = |why| wrong(path, format!("It cannot be read: {why}."));
-    let too_large = || wrong(path, format!("It is larger than {} MB. Split it.", max_bytes >> 20));
     let (file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
     // A pipe has no size to go by.
     if file.metadata().is_ok_and(|about| about.len() > max_bytes)
         || file.take(max_bytes + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > max_bytes
     {
-        return Err(too_large());
+        return Err(wrong(path, format!("It is larger than {} MB. Split it.", max_bytes >> 20)));
     }
     Ok(bytes)
 }

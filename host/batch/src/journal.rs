@@ -28,15 +28,15 @@ pub enum Status {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct RowResult {
     pub status: Status,
     pub error: Option<String>,
     pub outputs: Map<String, Value>,
 }
 
-/// What a run is of.
+/// What identifies a run: the digests of its flow and its rows, its shard, and whether it is dry.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Head {
+pub struct RunHead {
     version: u32,
     pub flow: String,
     pub rows: String,
@@ -47,7 +47,7 @@ pub struct Head {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Entry {
-    Run(Head),
+    Run(RunHead),
     /// A step that might commit is about to begin, or a write is about to leave. `cells` is the row's digest.
     Before {
         row: usize,
@@ -64,12 +64,12 @@ pub enum Entry {
         row: usize,
         cells: String,
         #[serde(flatten)]
-        outcome: Outcome,
+        outcome: RowResult,
     },
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum State {
+pub enum RowState {
     /// Nothing of it has been sent.
     #[default]
     Untouched,
@@ -83,7 +83,7 @@ pub struct Journal {
     pub path: PathBuf,
     file: Arc<File>,
     /// By row, from 1. The outputs stay on disk.
-    states: RefCell<Vec<State>>,
+    states: RefCell<Vec<RowState>>,
 }
 
 impl Status {
@@ -94,13 +94,13 @@ impl Status {
     }
 }
 
-impl Head {
+impl RunHead {
     pub fn new(flow: String, rows: String, shard: Shard, dry_run: bool) -> Self {
         Self { version: FORMAT, flow, rows, shard, dry_run }
     }
 }
 
-impl State {
+impl RowState {
     pub fn may_be_submitted(self) -> bool {
         matches!(self, Self::Exposed(_) | Self::Ended(Status::Done | Status::Uncertain, _))
     }
@@ -124,7 +124,7 @@ impl Journal {
     }
 
     /// Reads what earlier runs have written, shows `visit` each entry, and returns the latest head.
-    pub fn replay(&self, mut visit: impl FnMut(&Entry)) -> anyhow::Result<Option<Head>> {
+    pub fn replay(&self, mut visit: impl FnMut(&Entry)) -> anyhow::Result<Option<RunHead>> {
         let (mut reader, mut line, mut at, mut head) = (BufReader::new(&*self.file), Vec::new(), 0, None);
         reader.rewind()?;
         for number in 1.. {
@@ -176,17 +176,17 @@ impl Journal {
     fn apply(&self, entry: &Entry, at: u64) {
         let (row, state) = match *entry {
             Entry::Run(_) => return,
-            Entry::After { row, sent: false, .. } => (row, State::Untouched),
-            Entry::Before { row, step, .. } | Entry::After { row, step, .. } => (row, State::Exposed(step)),
-            Entry::End { row, ref outcome, .. } => (row, State::Ended(outcome.status, at)),
+            Entry::After { row, sent: false, .. } => (row, RowState::Untouched),
+            Entry::Before { row, step, .. } | Entry::After { row, step, .. } => (row, RowState::Exposed(step)),
+            Entry::End { row, ref outcome, .. } => (row, RowState::Ended(outcome.status, at)),
         };
         let mut states = self.states.borrow_mut();
         let length = states.len().max(row + 1);
-        states.resize(length, State::Untouched);
+        states.resize(length, RowState::Untouched);
         states[row] = state;
     }
 
-    pub fn state(&self, row: usize) -> State {
+    pub fn state(&self, row: usize) -> RowState {
         self.states.borrow().get(row).copied().unwrap_or_default()
     }
 
@@ -224,8 +224,8 @@ impl Journal {
         )
     }
 
-    pub fn outcome(&self, row: usize) -> anyhow::Result<Option<Outcome>> {
-        let State::Ended(_, at) = self.state(row) else { return Ok(None) };
+    pub fn outcome(&self, row: usize) -> anyhow::Result<Option<RowResult>> {
+        let RowState::Ended(_, at) = self.state(row) else { return Ok(None) };
         let (mut reader, mut line) = (BufReader::with_capacity(512, &*self.file), String::new());
         reader.seek(SeekFrom::Start(at))?;
         reader.read_line(&mut line)?;
@@ -242,9 +242,9 @@ mod tests {
     fn a_journal_that_is_cut_anywhere_resumes_safely() {
         let folder = tempfile::tempdir().unwrap();
         let (path, outcome) =
-            (folder.path().join("journal"), Outcome { status: Status::Done, error: None, outputs: Map::new() });
+            (folder.path().join("journal"), RowResult { status: Status::Done, error: None, outputs: Map::new() });
         let entries = [
-            (Entry::Run(Head::new("f".into(), "r".into(), "1/1".parse().unwrap(), false)), false),
+            (Entry::Run(RunHead::new("f".into(), "r".into(), "1/1".parse().unwrap(), false)), false),
             (Entry::Before { row: 2, step: 2, cells: "é".into() }, true),
             (Entry::After { row: 2, step: 2, sent: false }, false),
             (Entry::Before { row: 2, step: 3, cells: "é".into() }, true),

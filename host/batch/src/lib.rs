@@ -1,6 +1,6 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
 //!
-//! [`run`] reads the `Input`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes an `Attempt` at
+//! [`run`] reads the `Input`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes a `RowRun` of
 //! each. The `Journal` is the one record of what happened, and the results and the report are made from it.
 
 mod input;
@@ -28,7 +28,7 @@ use pillion_model::risk::Mode;
 use pillion_session::session::Session;
 
 use self::input::Input;
-use self::journal::{Journal, Outcome, State, Status};
+use self::journal::{Journal, RowResult, RowState, Status};
 pub use self::options::Options;
 use self::progress::Progress;
 use self::queue::Queue;
@@ -69,7 +69,7 @@ impl Batch {
         self.queue.closed.cancel();
     }
 
-    fn conclude(&self, row: usize, outcome: &Outcome) {
+    fn conclude(&self, row: usize, outcome: &RowResult) {
         self.add_result(row, outcome);
         self.progress.add(row, outcome);
         self.queue.finish();
@@ -116,11 +116,8 @@ impl Batch {
         };
         join_all(sessions.iter().map(|session| session.close())).await;
         self.progress.finish();
-        match failures
-            .iter()
-            .min_by_key(|failure| failure.code == Code::NoFreeSlot)
-            .map(|failure| failure.message.for_terminal())
-        {
+        let most_telling = failures.iter().min_by_key(|failure| failure.code == Code::NoFreeSlot);
+        match most_telling.map(|failure| failure.message.for_terminal()) {
             Some(why) if self.queue.unfinished() > 0 => self.abort(format!("Stopped, for want of a browser. {why}")),
             Some(why) => eprintln!("Note: {} of the {count} browsers did not work to the end. {why}", failures.len()),
             None => {}
@@ -128,20 +125,18 @@ impl Batch {
     }
 
     fn sum_up(&self, real_mode: Mode) -> anyhow::Result<()> {
-        let counts =
-            Status::ALL.map(Some).into_iter().chain([None]).map(|status| (status, self.rows_with(status).len()));
-        let counts: Vec<_> =
-            counts.filter(|&(status, count)| count > 0 || !matches!(status, None | Some(Status::Rejected))).collect();
-        let listed: Vec<_> =
-            counts.iter().map(|&(status, count)| format!("{count} {}", report::name(status))).collect();
+        let count = |status| self.rows_with(status).len();
+        let mut listed = Vec::new();
+        for status in Status::ALL.map(Some).into_iter().chain([None]) {
+            if count(status) > 0 || !matches!(status, None | Some(Status::Rejected)) {
+                listed.push(format!("{} {}", count(status), report::name(status)));
+            }
+        }
         let (all, ran, time) = (self.rows().count(), self.progress.ended(), self.progress.elapsed());
         println!("{all} rows: {}.", listed.join(", "));
         if ran > 0 {
-            println!(
-                "This run took {ran} of them in {}, {}.",
-                HumanDuration(time),
-                progress::rate(ran as f64 / time.as_secs_f64())
-            );
+            let rate = progress::rate(ran as f64 / time.as_secs_f64());
+            println!("This run took {ran} of them in {}, {rate}.", HumanDuration(time));
         }
         let (rehearsed, gravest) = self.progress.rehearsed();
         if self.options.dry_run {
@@ -149,30 +144,23 @@ impl Batch {
                 "It was a dry run. {rehearsed} rows got as far as their first consequential step, and count as skipped."
             );
             if real_mode.asks(gravest) {
-                let mode = Mode::unattended_for(gravest);
-                println!(
-                    "Mode {} would refuse to {}. Give the real run --mode {}.",
-                    real_mode.name(),
-                    gravest.verb(),
-                    mode.name()
-                );
+                let (real, needed) = (real_mode.name(), Mode::unattended_for(gravest).name());
+                println!("Mode {real} would refuse to {}. Give the real run --mode {needed}.", gravest.verb());
             }
         }
         println!("Results: {}\nReport:  {}", self.files.results.display(), self.files.report().display());
         if let Some(why) = self.stop.take() {
             bail!("{why} With the same --out, the next run goes on from here.");
         }
-        let (left, uncertain) = (all - counts[0].1 - rehearsed, self.rows_with(Some(Status::Uncertain)).len());
-        let advice = if uncertain > 0 {
-            " Look the uncertain ones up on the site: they run again only with --retry-uncertain."
-        } else {
-            ""
-        };
-        let corrections = match self.rows_with(Some(Status::Rejected)).is_empty() {
-            true => "",
-            false => " The rejected ones run again once they are corrected, or with --retry-rejected.",
-        };
-        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}{corrections}");
+        let mut advice = String::new();
+        if count(Some(Status::Uncertain)) > 0 {
+            advice += " Look the uncertain ones up on the site: they run again only with --retry-uncertain.";
+        }
+        if count(Some(Status::Rejected)) > 0 {
+            advice += " The rejected ones run again once they are corrected, or with --retry-rejected.";
+        }
+        let left = all - count(Some(Status::Done)) - rehearsed;
+        ensure!(left == 0, "{left} of the rows did not succeed. The report says why.{advice}");
         Ok(())
     }
 }
@@ -180,12 +168,12 @@ impl Batch {
 /// The rows to run, those that have never been tried first.
 fn pending(journal: &Journal, input: &Input, options: &Options, changed: &HashSet<usize>) -> Vec<usize> {
     let is_due = |&row: &usize| match journal.state(row) {
-        State::Ended(Status::Uncertain, _) => options.retry_uncertain,
-        State::Ended(Status::Rejected, _) => options.retry_rejected || changed.contains(&row),
+        RowState::Ended(Status::Uncertain, _) => options.retry_uncertain,
+        RowState::Ended(Status::Rejected, _) => options.retry_rejected || changed.contains(&row),
         state => !state.may_be_submitted(),
     };
     let mut rows: Vec<_> = (1..=input.count()).filter(|&row| options.shard.has(row)).filter(is_due).collect();
-    rows.sort_by_key(|&row| journal.state(row) != State::Untouched);
+    rows.sort_by_key(|&row| journal.state(row) != RowState::Untouched);
     rows
 }
 

@@ -1,6 +1,5 @@
 //! The command line of `pillion batch`, and the settings that come of it.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -62,7 +61,8 @@ pub struct Options {
     pub encoding: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, derive_more::Display)]
+#[display("{number}/{of}")]
 pub struct Shard {
     number: usize,
     of: usize,
@@ -79,26 +79,17 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(number, of)| number.trim().parse().ok().zip(of.trim().parse().ok()));
-        let shard =
-            numbers.map(|(number, of)| Self { number, of }).filter(|shard| (1..=shard.of).contains(&shard.number));
-        shard.ok_or("write it like 1/3. Shards count from 1")
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.number, self.of)
+        match text.split_once('/').map(|(number, of)| (number.trim().parse(), of.trim().parse())) {
+            Some((Ok(number), Ok(of))) if (1..=of).contains(&number) => Ok(Self { number, of }),
+            _ => Err("write it like 1/3. Shards count from 1"),
+        }
     }
 }
 
 fn parse_mode(text: &str) -> Result<Mode, &'static str> {
     let modes = [Mode::Manual, Mode::Supervised, Mode::Auto, Mode::FullAuto];
-    modes
-        .into_iter()
-        .find(|mode| mode.name().eq_ignore_ascii_case(text))
-        .ok_or("use manual, supervised, auto or full-auto")
+    let mode = modes.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(text));
+    mode.ok_or("use manual, supervised, auto or full-auto")
 }
 
 /// The time between two rows.

@@ -7,9 +7,8 @@ use std::time::Duration;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use pillion_model::risk::Risk;
 use pillion_model::text::{legible, shorten};
-use tokio::time::Instant;
 
-use super::journal::{Outcome, Status};
+use super::journal::{RowResult, Status};
 
 const LINE_GAP: Duration = Duration::from_secs(10);
 /// The report has the others.
@@ -17,10 +16,9 @@ const MAX_SHOWN_ERRORS: usize = 20;
 
 pub struct Progress {
     bar: ProgressBar,
-    /// Of this run alone, by status.
     notes: RefCell<HashSet<String>>,
+    /// Of this run alone, by status.
     counts: RefCell<[usize; Status::ALL.len()]>,
-    last_line: Cell<Instant>,
     /// How many rows of a dry run have gone as far as they may, and the gravest step that one stopped at.
     rehearsed: Cell<(usize, Risk)>,
 }
@@ -29,13 +27,7 @@ impl Progress {
     pub fn new(rows: usize) -> Self {
         let bar = ProgressBar::new(rows as u64);
         bar.set_style(ProgressStyle::with_template("{bar:16} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
-        Self {
-            bar,
-            notes: RefCell::default(),
-            counts: RefCell::default(),
-            last_line: Instant::now().into(),
-            rehearsed: (0, Risk::None).into(),
-        }
+        Self { bar, notes: RefCell::default(), counts: RefCell::default(), rehearsed: (0, Risk::None).into() }
     }
 
     pub fn say(&self, text: &str) {
@@ -69,7 +61,7 @@ impl Progress {
         self.rehearsed.get()
     }
 
-    pub fn add(&self, row: usize, outcome: &Outcome) {
+    pub fn add(&self, row: usize, outcome: &RowResult) {
         self.counts.borrow_mut()[outcome.status as usize] += 1;
         self.bar.inc(1);
         self.publish();
@@ -79,11 +71,8 @@ impl Progress {
                 "only the first {MAX_SHOWN_ERRORS} errors are shown here. The results have them all."
             ));
         } else {
-            self.say(&format!(
-                "Row {row} {}: {}",
-                outcome.status.name(),
-                shorten(&legible(error).replace('\n', " "), 300)
-            ));
+            let error = shorten(&legible(error).replace('\n', " "), 300);
+            self.say(&format!("Row {row} {}: {error}", outcome.status.name()));
         }
     }
 
@@ -101,6 +90,7 @@ impl Progress {
     /// Keeps the bar up to date, for as long as it is polled.
     pub async fn show(&self) {
         self.publish();
+        let mut next_line = LINE_GAP;
         loop {
             let (done, all) = (self.bar.position(), self.bar.length().unwrap_or_default());
             let mut line = format!("{done}/{all} rows");
@@ -110,8 +100,8 @@ impl Progress {
             for status in Status::ALL.into_iter().filter(|&status| status != Status::Done && self.count(status) > 0) {
                 line += &format!(", {} {}", self.count(status), status.name());
             }
-            if self.bar.is_hidden() && self.last_line.get().elapsed() >= LINE_GAP {
-                self.last_line.set(Instant::now());
+            if self.bar.is_hidden() && self.elapsed() >= next_line {
+                next_line = self.elapsed() + LINE_GAP;
                 eprintln!("{line}");
             }
             self.bar.set_message(line);

@@ -20,7 +20,7 @@ pub struct QueuedRow {
 }
 
 #[derive(Default)]
-struct State {
+struct Schedule {
     fresh: VecDeque<usize>,
     later: BinaryHeap<Reverse<(Instant, QueuedRow)>>,
     unfinished: usize,
@@ -29,7 +29,7 @@ struct State {
 }
 
 pub struct Queue {
-    state: RefCell<State>,
+    state: RefCell<Schedule>,
     changed: Notify,
     /// No row begins after this. The last row's end cancels it too.
     pub closed: CancellationToken,
@@ -37,7 +37,7 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(rows: Vec<usize>) -> Self {
-        let state = State { unfinished: rows.len(), fresh: rows.into(), ..State::default() };
+        let state = Schedule { unfinished: rows.len(), fresh: rows.into(), ..Schedule::default() };
         Self { state: state.into(), changed: Notify::new(), closed: CancellationToken::new() }
     }
 

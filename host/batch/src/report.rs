@@ -10,7 +10,7 @@ use pillion_model::credentials::hide_in_prose;
 use pillion_model::text::shorten;
 
 use super::Batch;
-use super::journal::{Outcome, State, Status};
+use super::journal::{RowResult, RowState, Status};
 use super::results::rewrite;
 
 /// Past these, rows are listed by number and pictures stay in their folder, so that the file still opens.
@@ -54,39 +54,31 @@ fn ranges(rows: &[usize]) -> String {
 impl Batch {
     /// `None` is for the rows that have no result.
     pub fn rows_with(&self, status: Option<Status>) -> Vec<usize> {
-        let status_of = |row| if let State::Ended(status, _) = self.journal.state(row) { Some(status) } else { None };
+        let status_of =
+            |row| if let RowState::Ended(status, _) = self.journal.state(row) { Some(status) } else { None };
         self.rows().filter(|&row| status_of(row) == status).collect()
     }
 
     /// Returns how many bytes of evidence it has used, of `room`.
-    fn write_row(&self, file: &mut dyn Write, row: usize, outcome: &Outcome, room: usize) -> anyhow::Result<usize> {
+    fn write_row(&self, file: &mut dyn Write, row: usize, outcome: &RowResult, room: usize) -> anyhow::Result<usize> {
         let (cells, line) = (&self.input.row(row).cells, self.input.row(row).line);
-        let evidence = |extension| fs::read(self.files.evidence(row, extension)).ok().filter(|_| room > 0);
+        let evidence = |extension| if room > 0 { fs::read(self.files.evidence(row, extension)).ok() } else { None };
         let picture = ["png", "jpeg"].into_iter().find_map(|kind| Some((kind, evidence(kind)?)));
         let snapshot = evidence("txt");
         write!(file, "<article class={}>", outcome.status.name())?;
         if let Some((kind, bytes)) = &picture {
-            write!(
-                file,
-                "<img tabindex=0 alt=\"The page of row {row}\" src=\"data:image/{kind};base64,{}\">",
-                BASE64_STANDARD.encode(bytes)
-            )?;
+            let source = format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(bytes));
+            write!(file, "<img tabindex=0 alt=\"The page of row {row}\" src=\"{source}\">")?;
         }
-        write!(
-            file,
-            "<h3>Row {row} <small>line {line}</small></h3><p>{}</p><dl>",
-            escape(outcome.error.as_deref().unwrap_or_default())
-        )?;
+        let error = escape(outcome.error.as_deref().unwrap_or_default());
+        write!(file, "<h3>Row {row} <small>line {line}</small></h3><p>{error}</p><dl>")?;
         for (column, cell) in self.input.columns.iter().zip(cells) {
             write!(file, "<dt>{}</dt><dd>{}</dd>", escape(column), escape(&shorten(&hide_in_prose(cell), 300)))?;
         }
         write!(file, "</dl>")?;
         if let Some(text) = &snapshot {
-            write!(
-                file,
-                "<details><summary>Snapshot</summary><pre>{}</pre></details>",
-                escape(&String::from_utf8_lossy(text))
-            )?;
+            let text = escape(&String::from_utf8_lossy(text));
+            write!(file, "<details><summary>Snapshot</summary><pre>{text}</pre></details>")?;
         }
         let path = self.files.evidence(row, "txt");
         if room == 0 && path.exists() {
@@ -100,10 +92,8 @@ impl Batch {
     pub fn write_report(&self) -> anyhow::Result<()> {
         let [flow, rows] = [&self.options.flow, &self.options.rows]
             .map(|path| escape(&path.file_name().unwrap_or_default().to_string_lossy()));
-        let (kind, time) = (
-            if self.options.dry_run { "Dry run" } else { "Batch" },
-            humantime::format_rfc3339_seconds(SystemTime::now()),
-        );
+        let kind = if self.options.dry_run { "Dry run" } else { "Batch" };
+        let time = humantime::format_rfc3339_seconds(SystemTime::now());
         let sections = SECTIONS.map(|(status, advice)| (status, advice, self.rows_with(status)));
         rewrite(&self.files.report(), |file| {
             writeln!(
@@ -126,18 +116,15 @@ impl Batch {
             let (mut room, mut detailed) = (MAX_EMBEDDED_BYTES, 0);
             for (status, advice, rows) in sections.iter().filter(|(.., rows)| !rows.is_empty()) {
                 writeln!(file, "<h2>{} {}</h2><p class=quiet>{advice}</p>", rows.len(), name(*status))?;
-                let shown = if matches!(status, None | Some(Status::Done)) {
-                    0
-                } else {
-                    rows.len().min(MAX_DETAILED - detailed)
-                };
+                let has_errors = !matches!(status, None | Some(Status::Done));
+                let shown = if has_errors { rows.len().min(MAX_DETAILED - detailed) } else { 0 };
                 for &row in &rows[..shown] {
                     if let Some(outcome) = self.journal.outcome(row)? {
                         room = room.saturating_sub(self.write_row(file, row, &outcome, room)?);
                     }
                 }
                 detailed += shown;
-                if shown < rows.len() && !matches!(status, None | Some(Status::Done)) {
+                if shown < rows.len() && has_errors {
                     writeln!(
                         file,
                         "<p class=quiet>This report details {MAX_DETAILED} rows. The errors of the rows below are in the \

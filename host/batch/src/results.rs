@@ -11,7 +11,7 @@ use pillion_model::table::defuse;
 use serde::{Deserialize, Serialize};
 
 use super::Batch;
-use super::journal::{Outcome, Status};
+use super::journal::{RowResult, Status};
 
 const FORMAT: u32 = 1;
 const CSV_HEADER: &str = "row,status,error,outputs,line\r\n";
@@ -25,7 +25,7 @@ pub struct Files {
 struct Line<'a> {
     row: usize,
     #[serde(flatten)]
-    outcome: &'a Outcome,
+    outcome: &'a RowResult,
     /// In the file of rows.
     line: usize,
     version: u32,
@@ -130,7 +130,7 @@ impl Files {
         )
     }
 
-    fn line(&self, row: usize, line: usize, outcome: &Outcome) -> anyhow::Result<Vec<u8>> {
+    fn line(&self, row: usize, line: usize, outcome: &RowResult) -> anyhow::Result<Vec<u8>> {
         if !self.is_csv {
             return Ok((pillion_wire::json::text(&Line { row, outcome, line, version: FORMAT }) + "\n").into());
         }
@@ -157,7 +157,7 @@ impl Batch {
     }
 
     /// For those who watch the file. It is written anew from the journal at the end, so a failure here loses nothing.
-    pub fn add_result(&self, row: usize, outcome: &Outcome) {
+    pub fn add_result(&self, row: usize, outcome: &RowResult) {
         let line = self.files.line(row, self.input.row(row).line, outcome).unwrap_or_default();
         _ = append_privately(&self.files.results).and_then(|mut file: File| file.write_all(&line));
     }

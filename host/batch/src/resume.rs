@@ -8,20 +8,18 @@ use serde_json::Map;
 
 use super::Options;
 use super::input::{Input, digest};
-use super::journal::{Entry, Head, Journal, Outcome, State, Status};
+use super::journal::{Entry, Journal, RowResult, RowState, RunHead, Status};
 use super::results::Files;
 
-fn check_changes(earlier: &Head, now: &Head, options: &Options, moved: Option<usize>) -> anyhow::Result<()> {
+fn check_changes(earlier: &RunHead, now: &RunHead, options: &Options, moved: Option<usize>) -> anyhow::Result<()> {
     let refuse = |why: String| bail!(Usage(format!("{why} Nothing was run.")));
     let out = options.out.display();
     if now.dry_run {
         return refuse(format!("{out} holds the results of a real run. Give the dry run another --out."));
     }
-    if earlier.shard != now.shard {
-        return refuse(format!(
-            "{out} is of --shard {}. Give that again, or give this shard its own --out.",
-            earlier.shard
-        ));
+    let shard = earlier.shard;
+    if shard != now.shard {
+        return refuse(format!("{out} is of --shard {shard}. Give that again, or give this shard its own --out."));
     }
     if let Some(row) = moved {
         return refuse(format!(
@@ -63,7 +61,7 @@ pub async fn take_up(
     input: &Input,
     options: &Options,
 ) -> anyhow::Result<Option<HashSet<usize>>> {
-    let now = Head::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
+    let now = RunHead::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
     // The rows whose latest entry is of other cells than the file now has.
     let mut others = HashSet::new();
     let earlier = journal.replay(|entry| {
@@ -97,10 +95,10 @@ pub async fn take_up(
 /// Gives a result to each row that was left while it may have been submitted.
 pub fn settle_cut_off(journal: &Journal, files: &Files, input: &Input) -> anyhow::Result<()> {
     for row in 1..=input.count() {
-        if let State::Exposed(step) = journal.state(row) {
+        if let RowState::Exposed(step) = journal.state(row) {
             let error =
                 Some(format!("The run was cut off in or after step {step}, so the row may have been submitted."));
-            let outcome = Outcome { status: Status::Uncertain, error, outputs: Map::new() };
+            let outcome = RowResult { status: Status::Uncertain, error, outputs: Map::new() };
             files.forget_evidence(row);
             journal.note(&Entry::End { row, cells: input.digest_of_row(row), outcome })?;
         }

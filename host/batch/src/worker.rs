@@ -17,9 +17,9 @@ use serde_json::Map;
 use tokio::time::{sleep, timeout};
 
 use super::Batch;
-use super::journal::{Entry, Outcome, Status};
+use super::journal::{Entry, RowResult, Status};
 use super::queue::QueuedRow;
-use super::row::{Attempt, Halt, in_turn};
+use super::row::{Halt, RowRun, in_turn};
 
 /// A tab is replaced after this many rows, so that what its pages leak does not pile up.
 const ROWS_PER_TAB: u32 = 250;
@@ -42,7 +42,7 @@ fn back_off(failures: u32) -> Duration {
 }
 
 /// Whether another try could go otherwise.
-fn is_passing(code: Code) -> bool {
+fn is_transient(code: Code) -> bool {
     use Code::{
         ApprovalUnavailable, Disabled, InvalidArgument, OriginBlocked, PathBlocked, SecretUnavailable, TooLarge,
     };
@@ -56,10 +56,9 @@ fn is_passing(code: Code) -> bool {
 fn wording(step: Option<usize>, error: &Error) -> String {
     let step = step.map(|step| format!("Step {step}: ")).unwrap_or_default();
     let without_ref = |line: &String| line.split(" [e").next().unwrap_or_default().to_owned();
-    let listing = Some(error.listing.iter().map(without_ref).collect::<Vec<_>>().join("; "))
-        .filter(|listing| !listing.is_empty())
-        .map(|listing| format!(" The page has: {listing}."));
-    format!("{}: {step}{}{}", error.code.name(), error.message.words_for(Reader::Results), listing.unwrap_or_default())
+    let listing = error.listing.iter().map(without_ref).collect::<Vec<_>>().join("; ");
+    let listing = if listing.is_empty() { listing } else { format!(" The page has: {listing}.") };
+    format!("{}: {step}{}{listing}", error.code.name(), error.message.words_for(Reader::Results))
 }
 
 /// A page as a row's evidence has it.
@@ -149,7 +148,7 @@ impl<'a> Worker<'a> {
     async fn attempt(&mut self, job: QueuedRow, tab: Arc<Tab>) {
         let (batch, row) = (self.batch, job.row);
         let tasks = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings);
-        let mut attempt = Attempt::new(batch, self.session, tab, row);
+        let mut attempt = RowRun::new(batch, self.session, tab, row);
         let tasks = match tasks {
             Ok(tasks) => tasks,
             Err(error) => return self.end(row, Status::Failed, Some(wording(None, &error)), &mut attempt).await,
@@ -176,8 +175,8 @@ impl<'a> Worker<'a> {
         self.fail(job, error, attempt).await;
     }
 
-    /// No error stands for a bot check.
-    async fn fail(&mut self, mut job: QueuedRow, error: Option<Error>, mut attempt: Attempt<'_>) {
+    /// `error` is `None` for a bot check.
+    async fn fail(&mut self, mut job: QueuedRow, error: Option<Error>, mut attempt: RowRun<'_>) {
         let (batch, code) = (self.batch, error.as_ref().map(|error| error.code));
         let crashed =
             attempt.tab.connection.link.why_ended().is_some() || attempt.tab.engine.monitor().read(|now| now.crashed);
@@ -190,14 +189,15 @@ impl<'a> Worker<'a> {
             || code == Some(Code::DialogOpen) && attempt.step == 1 && self.rows_in_tab > 1;
         *(if blameless { &mut job.crashes } else { &mut job.failures }) += 1;
         let has_tries =
-            job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_passing);
+            job.failures <= batch.options.retries && job.crashes <= MAX_CRASHES && code.is_some_and(is_transient);
         let mut complaints = String::new();
-        if !crashed {
+        if crashed {
+            self.tab = None;
+        } else {
             complaints =
                 timeout(EVIDENCE_PATIENCE, self.keep_evidence(job.row, &attempt.tab)).await.unwrap_or_default();
             _ = timeout(EVIDENCE_PATIENCE, self.renew()).await;
         }
-        self.tab.take_if(|_| crashed);
         let said = match &error {
             Some(error) if error.code == Code::NotCommitted && attempt.has_words_of_site() => {
                 wording(Some(attempt.step), error)
@@ -213,7 +213,7 @@ impl<'a> Worker<'a> {
             self.end(job.row, status, Some(said), &mut attempt).await;
         } else if has_tries {
             // This stands as the row's result if the batch is stopped before its next try.
-            self.record(job.row, Outcome { status: Status::Failed, error: Some(said), outputs: Map::new() }).await;
+            self.record(job.row, RowResult { status: Status::Failed, error: Some(said), outputs: Map::new() }).await;
             batch.queue.put_back(job, if blameless { Duration::ZERO } else { back_off(job.failures - 1) });
         } else {
             self.end(job.row, if error.is_some() { Status::Failed } else { Status::Skipped }, Some(said), &mut attempt)
@@ -224,26 +224,23 @@ impl<'a> Worker<'a> {
         }
     }
 
-    async fn record(&self, row: usize, mut outcome: Outcome) -> Option<Outcome> {
+    async fn record(&self, row: usize, mut outcome: RowResult) -> Option<RowResult> {
         outcome.error = outcome.error.map(|error| hide_in_prose(&self.session.mask().apply(&error)));
         let entry = Entry::End { row, cells: self.batch.input.digest_of_row(row), outcome: outcome.clone() };
-        self.batch
-            .journal
-            .sync(&entry)
-            .await
-            .inspect_err(|error| self.batch.abort(format!("{error:#}.")))
-            .ok()
-            .map(|()| outcome)
+        if let Err(error) = self.batch.journal.sync(&entry).await {
+            self.batch.abort(format!("{error:#}."));
+            return None;
+        }
+        Some(outcome)
     }
 
-    async fn end(&self, row: usize, status: Status, error: Option<String>, attempt: &mut Attempt<'_>) {
+    async fn end(&self, row: usize, status: Status, error: Option<String>, attempt: &mut RowRun<'_>) {
         attempt.tripwire.remove();
         let is_still_open =
             status != Status::Done && attempt.status_of_failure() == Status::Uncertain && !self.batch.options.dry_run;
         let status = if is_still_open { Status::Uncertain } else { status };
-        if let Some(outcome) =
-            self.record(row, Outcome { status, error, outputs: std::mem::take(&mut attempt.outputs) }).await
-        {
+        let outputs = std::mem::take(&mut attempt.outputs);
+        if let Some(outcome) = self.record(row, RowResult { status, error, outputs }).await {
             self.batch.conclude(row, &outcome);
         }
     }
@@ -262,10 +259,8 @@ impl<'a> Worker<'a> {
             };
             keep("txt", self.session.mask().apply(&text).as_bytes());
             if let Ok((_, picture)) = turn.screenshot(&Framing::Viewport, false).await {
-                keep(
-                    picture.mime.trim_start_matches("image/"),
-                    &BASE64_STANDARD.decode(&picture.base64).unwrap_or_default(),
-                );
+                let bytes = BASE64_STANDARD.decode(&picture.base64).unwrap_or_default();
+                keep(picture.mime.trim_start_matches("image/"), &bytes);
                 if pillion_session::control::consoles::any(self.session.home()) {
                     tab.connection.recent.keep("failure", picture, tab.connection.recent.moment());
                 }

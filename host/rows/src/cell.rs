@@ -70,11 +70,8 @@ impl Formats {
     }
 
     pub fn show(&mut self, stored: &str, style: usize) -> Result<String> {
-        let value = stored
-            .parse()
-            .ok()
-            .filter(|value: &f64| value.is_finite())
-            .ok_or("holds a damaged number. Enter it again")?;
+        let value = stored.parse().ok().filter(|value: &f64| value.is_finite());
+        let value = value.ok_or("holds a damaged number. Enter it again")?;
         let plain = general(stored, value);
         let digits = plain.trim_start_matches('-').split('.').next().unwrap_or_default();
         if digits.len() > PRECISION && digits[PRECISION..].bytes().all(|digit| digit == b'0') {
@@ -84,13 +81,10 @@ impl Formats {
         }
         let Some(&id) = self.ids.get(style) else { return Ok(plain) };
         match self.parsed.entry(id).or_insert_with(|| parse(id, self.codes.get(&id).map(String::as_str))) {
-            Ok(Some(format)) if digits.len() <= PRECISION => {
-                let shown = format
-                    .try_format(value, &self.options)
-                    .ok()
-                    .filter(|shown| !shown.is_empty() || !format.is_date_format());
-                shown.ok_or(format!("holds {plain}, which its format cannot show. Correct it"))
-            }
+            Ok(Some(format)) if digits.len() <= PRECISION => match format.try_format(value, &self.options) {
+                Ok(shown) if !shown.is_empty() || !format.is_date_format() => Ok(shown),
+                _ => Err(format!("holds {plain}, which its format cannot show. Correct it")),
+            },
             Ok(_) => Ok(plain),
             Err(why) => Err(why.clone()),
         }

@@ -13,7 +13,7 @@ const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 
 /// Undoes the quotes that the parser leaves: those after a space, and those of `="007"`, by which exports keep zeros.
 fn tidy(field: &str) -> String {
-    let padded = Some(field.trim()).filter(|_| field.starts_with(' '));
+    let padded = if field.starts_with(' ') { Some(field.trim()) } else { None };
     let quoted = field.strip_prefix('=').or(padded).and_then(|rest| rest.strip_prefix('"')?.strip_suffix('"'));
     quoted
         .filter(|inner| !inner.replace("\"\"", "").contains('"'))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::room::Room;
-use crate::text::{Cell, Key, Text};
+use crate::text::{Cell, ColumnKey, Text};
 use crate::{MAX_ROWS, Result, Row};
 
 /// How many lines may stand above the header.
@@ -21,7 +21,7 @@ pub struct Record {
 
 pub struct Header {
     record: Record,
-    keys: HashSet<Key>,
+    keys: HashSet<ColumnKey>,
 }
 
 impl Record {
@@ -49,7 +49,7 @@ impl Record {
         })
     }
 
-    fn keys(&self) -> impl Iterator<Item = (usize, Key)> {
+    fn keys(&self) -> impl Iterator<Item = (usize, ColumnKey)> {
         self.cells.iter().map(|(column, text)| (*column, text.key))
     }
 }
@@ -74,7 +74,7 @@ impl Header {
         for record in records.filter(|record| !record.as_ref().is_ok_and(Record::is_blank)).take(MAX_TITLE_LINES + 1) {
             let record = record.map_err(|why| (usize::MAX, why))?;
             let keys: HashSet<_> = record.keys().map(|(_, key)| key).collect();
-            let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&Key::of(name))).collect();
+            let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&ColumnKey::of(name))).collect();
             if missing.is_empty() {
                 return Ok(Self { record, keys });
             }
@@ -97,7 +97,7 @@ impl Header {
     }
 
     fn place_of(&self, name: &str) -> Result<usize> {
-        let key = Key::of(name);
+        let key = ColumnKey::of(name);
         match self.record.keys().filter(|(_, other)| *other == key).collect::<Vec<_>>()[..] {
             [(at, _)] => Ok(at),
             _ => Err(format!("Two columns are called {name:?}. Rename one.")),

@@ -77,7 +77,7 @@ fn text_of(value: &RawValue) -> Option<String> {
 }
 
 #[derive(Default)]
-struct Table<'a> {
+struct JsonRows<'a> {
     /// The name and the key of each wanted column.
     wanted: Vec<(&'a str, String)>,
     rows: Vec<Row>,
@@ -87,7 +87,7 @@ struct Table<'a> {
     first_gap: Option<String>,
 }
 
-impl Table<'_> {
+impl JsonRows<'_> {
     fn add(&mut self, object: &RawValue, line: usize) -> Result<()> {
         let Members(members) = serde_json::from_str(object.get()).map_err(|_| match object.get().starts_with('{') {
             true => format!("Line {line} has more than {MAX_COLUMNS} members, or a name that is no text. Correct it."),
@@ -130,7 +130,7 @@ impl Table<'_> {
 
 pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
     let wanted = wanted.iter().map(|name| (name.as_str(), column_key(name))).collect();
-    let mut table = Table { wanted, ..Table::default() };
+    let mut table = JsonRows { wanted, ..JsonRows::default() };
     let (mut line, mut counted, mut outcome) = (1, 0, Ok(()));
     let parsed = each_object(text, &mut |object| {
         if outcome.is_ok() && table.rows.len() <= MAX_ROWS {
@@ -141,7 +141,7 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
     });
     parsed.map_err(|why| format!("It is not valid JSON: {why}. Each line should be one whole object."))?;
     outcome?;
-    let Table { wanted, rows, seen, first_gap, .. } = table;
+    let JsonRows { wanted, rows, seen, first_gap, .. } = table;
     match wanted.iter().find(|(_, key)| !rows.is_empty() && !seen.contains(key)) {
         Some((name, _)) => Err(format!(
             "The flow uses {name:?}, and there is no such column. The rows have: {}. Correct them or the flow.",

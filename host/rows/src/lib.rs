@@ -54,7 +54,7 @@ fn decode(bytes: &[u8], label: Option<&str>) -> Result<String> {
     };
     let (text, encoding, damaged) = label.map_or(Ok(UTF_8), named)?.decode(bytes);
     let line_of = |mark| text.find(mark).map(|at| text[..at].matches('\n').count() + 1);
-    if let Some(line) = line_of('\u{FFFD}').filter(|_| damaged) {
+    if damaged && let Some(line) = line_of('\u{FFFD}') {
         return Err(format!(
             "Line {line} is not {} text. Save the file as \"CSV UTF-8\" or xlsx, or name its encoding, as with --encoding \
              windows-1252.",

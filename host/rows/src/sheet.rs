@@ -13,7 +13,7 @@ use crate::{MAX_COLUMNS, Result};
 const MAX_MERGED_CELLS: usize = 10_000_000;
 
 /// What the sheets of a workbook have in common.
-pub struct Shared {
+pub struct Workbook {
     pub strings: Strings,
     pub formats: Formats,
     pub merged_cells: usize,
@@ -21,7 +21,7 @@ pub struct Shared {
 
 pub struct Sheet<'a> {
     xml: Xml<'a>,
-    shared: &'a mut Shared,
+    shared: &'a mut Workbook,
     /// The last line of each cell that is merged downwards, by its column and first line.
     merges: HashMap<(usize, usize), usize>,
     /// The last line and the text of those that have begun, by their column.
@@ -56,7 +56,7 @@ fn merges_in(part: &str) -> Result<HashMap<(usize, usize), usize>> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(part: &'a str, shared: &'a mut Shared) -> Result<Self> {
+    pub fn new(part: &'a str, shared: &'a mut Workbook) -> Result<Self> {
         let merges = merges_in(part)?;
         Ok(Self { xml: Xml::new(part), shared, merges, hanging: BTreeMap::new(), line: 0, fault: None })
     }

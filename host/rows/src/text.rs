@@ -10,21 +10,21 @@ pub type Cell = Rc<Text>;
 
 /// Stands for a [`column_key`], and is compared in the same time however long that is.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(u64);
+pub struct ColumnKey(u64);
 
 pub struct Text {
     /// Without white space at its ends. `#` if it cannot be read.
     pub shown: Box<str>,
     /// Why it cannot be read.
     pub fault: Option<Box<str>>,
-    pub key: Key,
+    pub key: ColumnKey,
     pub has_letter: bool,
     pub has_digit: bool,
     /// Whether it has three words or more.
     pub is_sentence: bool,
 }
 
-impl Key {
+impl ColumnKey {
     pub fn of(name: &str) -> Self {
         let mut hasher = DefaultHasher::new();
         column_key(name).hash(&mut hasher);
@@ -37,7 +37,7 @@ impl Text {
         Rc::new(Self {
             shown: shown.into(),
             fault,
-            key: Key::of(shown),
+            key: ColumnKey::of(shown),
             has_letter: shown.contains(char::is_alphabetic),
             has_digit: shown.contains(char::is_numeric),
             is_sentence: shown.split(' ').nth(2).is_some(),

@@ -8,7 +8,7 @@ use zip::ZipArchive;
 use crate::cell::Formats;
 use crate::grid::{Header, listed};
 use crate::room::Room;
-use crate::sheet::{Shared, Sheet};
+use crate::sheet::{Sheet, Workbook};
 use crate::strings::Strings;
 use crate::xml::{Xml, damaged};
 use crate::{MAX_BYTES, Request, Result, Row};
@@ -18,7 +18,7 @@ const MAX_UNPACKED_BYTES: u64 = 600 * 1024 * 1024;
 /// Of sheets, of links to them, and of number formats.
 const MAX_ENTRIES: usize = 100_000;
 
-struct Archive<'a> {
+struct Package<'a> {
     zip: ZipArchive<Cursor<&'a [u8]>>,
     unpacked_bytes: u64,
 }
@@ -29,7 +29,7 @@ struct SheetEntry {
     link: String,
 }
 
-impl Archive<'_> {
+impl Package<'_> {
     /// A part that is absent reads as empty.
     fn part(&mut self, name: &str) -> Result<String> {
         let Ok(file) = self.zip.by_name(name) else { return Ok(String::new()) };
@@ -106,13 +106,13 @@ fn formats_in(styles: &str, workbook: &str) -> Result<Formats> {
 }
 
 pub fn read(bytes: &[u8], request: &Request) -> Result<Vec<Row>> {
-    let mut archive = Archive { zip: ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?, unpacked_bytes: 0 };
+    let mut archive = Package { zip: ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?, unpacked_bytes: 0 };
     let workbook = archive.part("xl/workbook.xml")?;
     let sheets = sheets_in(&workbook)?;
     let links = links_in(&archive.part("xl/_rels/workbook.xml.rels")?)?;
     let formats = formats_in(&archive.part("xl/styles.xml")?, &workbook)?;
     let strings = Strings::read(&archive.part("xl/sharedStrings.xml")?)?;
-    let (mut shared, mut room) = (Shared { strings, formats, merged_cells: 0 }, Room::default());
+    let (mut shared, mut room) = (Workbook { strings, formats, merged_cells: 0 }, Room::default());
 
     let is_meant = |sheet: &&SheetEntry| match request.sheet {
         Some(name) => sheet.name.trim().to_lowercase() == name.trim().to_lowercase(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use pillion_model::writes::Delivery;
 use pillion_page::activity::Activity;
 
-use super::Attempt;
+use super::RowRun;
 use crate::journal::{Entry, Status};
 
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
@@ -15,7 +15,7 @@ fn has_written(now: &Activity) -> bool {
     now.record.writes().any(|write| !matches!(write.delivery, Delivery::BlockedByOther | Delivery::Unsent(_)))
 }
 
-impl Attempt<'_> {
+impl RowRun<'_> {
     /// The browser has gone, and may have sent what it did not live to report.
     pub fn note_crash(&mut self) {
         if self.would_outlast_crash() {

@@ -24,7 +24,7 @@ use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use self::standing::Standing;
+use self::standing::RowStanding;
 use self::tripwire::Tripwire;
 use super::Batch;
 
@@ -32,35 +32,26 @@ use super::Batch;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// Why a row did not reach its end.
+#[derive(derive_more::From)]
 pub enum Halt {
+    #[from]
     Error(Error),
     BotCheck,
     /// A dry run has gone as far as it may. With what would have come, and its risk.
     Rehearsed(String, Risk),
     /// The batch is ending, and the row has not begun.
     Closed,
+    #[from]
     Journal(anyhow::Error),
 }
 
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
-
-impl From<anyhow::Error> for Halt {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Journal(error)
-    }
-}
-
-pub struct Attempt<'a> {
+pub struct RowRun<'a> {
     batch: &'a Batch,
     session: &'a Arc<Session>,
     row: usize,
     pub tab: Arc<Tab>,
     pub step: usize,
-    standing: Standing,
+    standing: RowStanding,
     pub tripwire: Tripwire,
     /// Whether the present page has had input.
     has_given_input: bool,
@@ -87,17 +78,12 @@ pub async fn in_turn<T>(
     let limits = session.settings().limits;
     let deadline = Instant::now() + CALL_TIME + LONGEST_WAIT.max(limits.navigation);
     let policy = CallPolicy::new(session, tab, None, deadline);
-    let call = Call {
-        deadline,
-        cancel: CancellationToken::new(),
-        limits,
-        mask: session.mask().clone(),
-        policy: policy.clone(),
-    };
+    let (cancel, mask) = (CancellationToken::new(), session.mask().clone());
+    let call = Call { deadline, cancel, limits, mask, policy: policy.clone() };
     work(&mut tab.page.lock().await.turn(&call), &policy).await
 }
 
-impl<'a> Attempt<'a> {
+impl<'a> RowRun<'a> {
     pub fn new(batch: &'a Batch, session: &'a Arc<Session>, tab: Arc<Tab>, row: usize) -> Self {
         Self {
             batch,
@@ -106,7 +92,7 @@ impl<'a> Attempt<'a> {
             tab,
             step: 1,
             // A row that was uncertain stays so until it is done.
-            standing: Standing::new(batch.journal.state(row).may_be_submitted()),
+            standing: RowStanding::new(batch.journal.state(row).may_be_submitted()),
             tripwire: Tripwire::default(),
             has_given_input: false,
             is_complete: false,
@@ -131,7 +117,9 @@ impl<'a> Attempt<'a> {
                 self.approach(address, at == 0, &mut visited).await?;
             }
             if !task.might_commit() {
-                self.observe(task, later.first()).await?;
+                // The task gives no input, but an earlier input may still send something meanwhile.
+                let (outcome, trace) = self.perform(task, later.first(), false).await?;
+                self.end_step(outcome, &trace).await?;
                 if task.expectation().is_some() && !idle.contains(&at) {
                     self.standing.note_proof();
                 }
@@ -148,7 +136,9 @@ impl<'a> Attempt<'a> {
         self.leave_page(false).await?;
         self.check_for_bot().await?;
         let downloads = self.session.saved_downloads(Instant::now() + self.batch.settings.limits.navigation).await?;
-        self.outputs.extend((!downloads.is_empty()).then(|| ("downloads".into(), downloads.into())));
+        if !downloads.is_empty() {
+            self.outputs.insert("downloads".into(), downloads.into());
+        }
         Ok(())
     }
 
@@ -211,12 +201,6 @@ impl<'a> Attempt<'a> {
         self.end_step(outcome, &trace).await
     }
 
-    /// Does a task that gives no input. An earlier input may still send something meanwhile.
-    async fn observe(&mut self, task: &mut Task, next: Option<&Task>) -> Result<(), Halt> {
-        let (outcome, trace) = self.perform(task, next, false).await?;
-        self.end_step(outcome, &trace).await
-    }
-
     async fn end_step(&mut self, outcome: pillion_model::Result<()>, trace: &Trace) -> Result<(), Halt> {
         // What the step waited for in vain may have been turned down, or may be yet to leave.
         if outcome.is_err() && (self.has_untold_write() || self.standing.is_held_back()) {
@@ -272,7 +256,7 @@ impl<'a> Attempt<'a> {
             self.standing.note_step(&trace.receipts, expectation, is_typing);
         }
         // Some sites serve their pages under an error status. What the step expects then decides.
-        let doubt = trace.doubt.clone().filter(|_| !(is_visit && task.is_checked));
+        let doubt = if is_visit && task.is_checked { None } else { trace.doubt.clone() };
         let code = if is_visit { Code::NavigationFailed } else { Code::NotCommitted };
         Ok((outcome.and_then(|()| doubt.map_or(Ok(()), |doubt| Err(code.because(doubt)))), trace))
     }

@@ -10,11 +10,11 @@ use pillion_page::policy::Press;
 use pillion_page::{Limits, Trace, Turn};
 use pillion_tools::flow::{Task, Work};
 
-use super::{Attempt, Halt, in_turn};
+use super::{Halt, RowRun, in_turn};
 use crate::input::Input;
 
-impl Attempt<'_> {
-    /// The places of those that follow an input in its tab.
+impl RowRun<'_> {
+    /// The places in `later` of the expectations that follow an input in its tab, and that hold already.
     pub(super) async fn expectations_that_hold(&self, later: &[Task]) -> Vec<usize> {
         let follows =
             |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, Work::Switch { .. });
@@ -44,9 +44,11 @@ impl Attempt<'_> {
             return Ok(());
         }
         let is_late = self.tab.engine.monitor().read(|now| now.is_navigating(&FrameId::Top));
-        let objection =
-            self.standing.objection(goes_to_other_tab).or(is_late.then(|| "The next page did not come.".into()));
-        objection.map_or(Ok(()), |why| Err(Code::NotCommitted.because(why).into()))
+        match self.standing.objection(goes_to_other_tab) {
+            Some(why) => Err(Code::NotCommitted.because(why).into()),
+            None if is_late => Err(Code::NotCommitted.because("The next page did not come.").into()),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn note_blocked_write(&mut self, trace: &Trace) {
@@ -78,7 +80,7 @@ impl Attempt<'_> {
         let is_more = *submitted || press >= if has_marks { Press::WithValues } else { Press::Button };
         if *permitted && is_marked {
             Expectation::Commit
-        } else if *permitted && looks_it && (is_more || !self.standing.has_accepted()) {
+        } else if *permitted && looks_it && (is_more || !self.standing.has_accepted) {
             Expectation::Submission
         } else {
             Expectation::None

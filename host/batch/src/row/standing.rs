@@ -17,12 +17,12 @@ struct Unconfirmed {
 }
 
 #[derive(Debug, Default)]
-pub struct Standing {
+pub struct RowStanding {
     /// Whether a server may have taken a write of the row's. Signing in and out do not count.
     has_written: bool,
     /// The same, without the drafts that a page saves during typing.
     has_submitted: bool,
-    has_accepted: bool,
+    pub has_accepted: bool,
     unconfirmed: Option<Unconfirmed>,
     /// A doubt that nothing later can remove.
     doubt: Option<String>,
@@ -32,13 +32,26 @@ pub struct Standing {
     pub quotes_site: bool,
 }
 
-impl Standing {
-    pub fn new(may_be_submitted: bool) -> Self {
-        Self { has_written: may_be_submitted, has_submitted: may_be_submitted, ..Self::default() }
+impl Unconfirmed {
+    fn new(reason: Reason, sentence: &str, expectation: Expectation) -> Self {
+        Self { reason, sentence: sentence.into(), expectation, is_proven: false }
     }
 
-    pub fn has_accepted(&self) -> bool {
-        self.has_accepted
+    fn objection(&self) -> String {
+        match self.reason {
+            Reason::NothingSent => {
+                "No request was seen after the step that submits. An expect on it would decide.".into()
+            }
+            Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
+            reason if reason.is_doubt_of_delivery() || reason == Reason::HeldBack => self.sentence.clone(),
+            _ => format!("{} An expect that comes true with this step would decide.", self.sentence),
+        }
+    }
+}
+
+impl RowStanding {
+    pub fn new(may_be_submitted: bool) -> Self {
+        Self { has_written: may_be_submitted, has_submitted: may_be_submitted, ..Self::default() }
     }
 
     /// Something may have left that nobody saw.
@@ -48,36 +61,27 @@ impl Standing {
 
     /// Takes the receipts of a step. The last is its own, and the others are late ones of earlier steps.
     pub fn note_step(&mut self, receipts: &[Receipt], expectation: Expectation, is_typing: bool) {
-        let Some((own, earlier)) = receipts.split_last().filter(|_| expectation != Expectation::None) else {
-            return self.note_receipts(receipts, is_typing);
+        let (own, earlier) = match receipts.split_last() {
+            Some(parts) if expectation != Expectation::None => parts,
+            _ => return self.note_receipts(receipts, is_typing),
         };
         self.note_receipts(earlier, is_typing);
-        let is_replaced = |unconfirmed: &Unconfirmed| {
-            unconfirmed.is_proven
-                || unconfirmed.reason.is_open()
-                || matches!(unconfirmed.reason, Reason::NothingSent | Reason::AsksToConfirm)
-        };
-        let unpaid = self.unconfirmed.take().filter(|unconfirmed| !unconfirmed.is_proven);
-        if let Some(unconfirmed) = unpaid
-            .as_ref()
-            .filter(|unconfirmed| unconfirmed.expectation == Expectation::Commit && !is_replaced(unconfirmed))
+        let unproven = self.unconfirmed.take().filter(|unconfirmed| !unconfirmed.is_proven);
+        // A step marked commit stays in doubt, unless this step may be the one that completes its submission.
+        if let Some(Unconfirmed { reason, sentence, expectation: Expectation::Commit, .. }) = &unproven
+            && !(reason.is_open() || matches!(reason, Reason::NothingSent | Reason::AsksToConfirm))
         {
-            self.doubt.get_or_insert_with(|| unconfirmed.sentence.clone());
+            self.doubt.get_or_insert_with(|| sentence.clone());
         }
-        let least = unpaid.as_ref().map_or(expectation, |unconfirmed| unconfirmed.expectation.max(expectation));
-        self.unconfirmed = Some(Unconfirmed {
-            reason: own.reason,
-            sentence: own.sentence.clone(),
-            expectation: least,
-            is_proven: false,
-        });
+        let least = unproven.as_ref().map_or(expectation, |unconfirmed| unconfirmed.expectation.max(expectation));
+        self.unconfirmed = Some(Unconfirmed::new(own.reason, &own.sentence, least));
         // A read that follows a risky press may be the submission, though nothing shows that.
         if own.reason == Reason::NothingSent && own.has_requests {
             self.note_unseen();
         }
         self.note_receipts(std::slice::from_ref(own), false);
         if own.is_of_session && !own.reason.is_doubt_of_delivery() {
-            self.unconfirmed = unpaid;
+            self.unconfirmed = unproven;
         }
     }
 
@@ -100,10 +104,11 @@ impl Standing {
                 }
                 Outcome::NotSent if *reason == Reason::NothingSent || !is_due => {}
                 // The page may still send it.
-                Outcome::NotSent if *reason == Reason::HeldBack => self
-                    .unconfirmed
-                    .iter_mut()
-                    .for_each(|unconfirmed| (unconfirmed.reason, unconfirmed.sentence) = (*reason, sentence.clone())),
+                Outcome::NotSent if *reason == Reason::HeldBack => {
+                    if let Some(unconfirmed) = &mut self.unconfirmed {
+                        (unconfirmed.reason, unconfirmed.sentence) = (*reason, sentence.clone());
+                    }
+                }
                 Outcome::NotSent | Outcome::Rejected => {
                     self.unconfirmed = None;
                     self.refusal.get_or_insert((outcome, sentence.clone()));
@@ -123,14 +128,7 @@ impl Standing {
         match &mut self.unconfirmed {
             Some(unconfirmed) => (unconfirmed.reason, unconfirmed.sentence) = (reason, sentence.into()),
             None if is_faint => {}
-            None => {
-                self.unconfirmed = Some(Unconfirmed {
-                    reason,
-                    sentence: sentence.into(),
-                    expectation: Expectation::None,
-                    is_proven: false,
-                })
-            }
+            None => self.unconfirmed = Some(Unconfirmed::new(reason, sentence, Expectation::None)),
         }
     }
 
@@ -149,12 +147,8 @@ impl Standing {
 
     /// Whether a step was to submit, and nothing has been seen to leave.
     pub fn awaits_write(&self) -> bool {
-        self.unconfirmed.as_ref().is_some_and(|unconfirmed| {
-            matches!(
-                unconfirmed.reason,
-                Reason::NothingSent | Reason::HeldBack | Reason::OnlyRoutine | Reason::OnlyChecked
-            )
-        })
+        let reason = self.unconfirmed.as_ref().map(|unconfirmed| unconfirmed.reason);
+        matches!(reason, Some(Reason::NothingSent | Reason::HeldBack | Reason::OnlyRoutine | Reason::OnlyChecked))
     }
 
     /// Whether the page has answered the submission with an error of its own, and sent nothing.
@@ -171,25 +165,13 @@ impl Standing {
         let is_settled = |unconfirmed: &Unconfirmed| {
             (unconfirmed.is_proven || may_prove_later) && !unconfirmed.reason.is_doubt_of_delivery()
         };
-        let unpaid =
-            self.unconfirmed.as_ref().filter(|unconfirmed| !is_settled(unconfirmed)).map(
-                |unconfirmed| match unconfirmed.reason {
-                    Reason::NothingSent => {
-                        "No request was seen after the step that submits. An expect on it would decide.".into()
-                    }
-                    Reason::NewTab => "It went to a new tab. Add browser_tabs and an expect, to check it there.".into(),
-                    reason if reason.is_doubt_of_delivery() || reason == Reason::HeldBack => {
-                        unconfirmed.sentence.clone()
-                    }
-                    _ => format!("{} An expect that comes true with this step would decide.", unconfirmed.sentence),
-                },
-            );
+        let lack = self.unconfirmed.as_ref().filter(|unconfirmed| !is_settled(unconfirmed)).map(Unconfirmed::objection);
         // A page may keep what it was given, and send it at another visit.
-        if unpaid.is_some() && !self.is_held_back() {
+        if lack.is_some() && !self.is_held_back() {
             self.note_unseen();
         }
         self.unconfirmed.take_if(|unconfirmed| unconfirmed.is_proven);
-        self.refusal().map(Into::into).or_else(|| self.doubt.clone()).or(unpaid)
+        self.refusal().map(Into::into).or_else(|| self.doubt.clone()).or(lack)
     }
 
     /// Whether the row may be submitted if nobody sees what its page does from now on.
@@ -221,7 +203,7 @@ mod tests {
 
     /// The status of a row with these steps. `is_proven` says that an `expect` came true after the last.
     fn status(steps: &[(Expectation, Reason)], is_proven: bool) -> Status {
-        let mut standing = Standing::default();
+        let mut standing = RowStanding::default();
         for &(expectation, reason) in steps {
             let (sentence, request) = (String::new(), None);
             let receipt = Receipt {

@@ -12,7 +12,7 @@ use pillion_model::writes::{Class, Request, classify};
 use crate::journal::{Entry, Journal};
 
 #[derive(Default)]
-struct State {
+struct Flags {
     /// Whether the journal says that the row may have been submitted.
     is_marked: AtomicBool,
     has_tripped: AtomicBool,
@@ -21,7 +21,7 @@ struct State {
 
 #[derive(Default)]
 pub struct Tripwire {
-    state: Arc<State>,
+    flags: Arc<Flags>,
     /// While it is set.
     link: Option<Arc<Link>>,
 }
@@ -30,7 +30,7 @@ impl Tripwire {
     /// Returns whether it is set, which it cannot be in a browser whose requests are not held.
     pub fn set(&mut self, link: &Arc<Link>, journal: &Journal, mark: &Entry) -> bool {
         if self.link.is_none() && link.holds_requests() {
-            let (state, write_mark) = (self.state.clone(), journal.writer_of(mark));
+            let (flags, write_mark) = (self.flags.clone(), journal.writer_of(mark));
             link.before_write(Some(Box::new(move |method, url| {
                 // Nothing is known of it here but its address, so it gets the benefit of every doubt.
                 let (method, url) = (method.into(), url.into());
@@ -39,10 +39,10 @@ impl Tripwire {
                 if classify(&request).class != Class::Write {
                     return true;
                 }
-                state.has_tripped.store(true, Ordering::Relaxed);
-                state.is_quiet.store(false, Ordering::Relaxed);
-                let is_marked = state.is_marked.load(Ordering::Relaxed) || write_mark().is_ok();
-                state.is_marked.store(is_marked, Ordering::Relaxed);
+                flags.has_tripped.store(true, Ordering::Relaxed);
+                flags.is_quiet.store(false, Ordering::Relaxed);
+                let is_marked = flags.is_marked.load(Ordering::Relaxed) || write_mark().is_ok();
+                flags.is_marked.store(is_marked, Ordering::Relaxed);
                 is_marked
             })));
             self.link = Some(link.clone());
@@ -51,24 +51,24 @@ impl Tripwire {
     }
 
     pub fn has_tripped(&self) -> bool {
-        self.state.has_tripped.load(Ordering::Relaxed)
+        self.flags.has_tripped.load(Ordering::Relaxed)
     }
 
     /// Whether it is known that no write has left since [`Self::listen_anew`].
     pub fn is_quiet(&self) -> bool {
-        self.state.is_quiet.load(Ordering::Relaxed)
+        self.flags.is_quiet.load(Ordering::Relaxed)
     }
 
     pub fn listen_anew(&self) {
-        self.state.is_quiet.store(self.link.is_some(), Ordering::Relaxed);
+        self.flags.is_quiet.store(self.link.is_some(), Ordering::Relaxed);
     }
 
     pub fn is_marked(&self) -> bool {
-        self.state.is_marked.load(Ordering::Relaxed)
+        self.flags.is_marked.load(Ordering::Relaxed)
     }
 
     pub fn note_marked(&self, is_marked: bool) {
-        self.state.is_marked.store(is_marked, Ordering::Relaxed);
+        self.flags.is_marked.store(is_marked, Ordering::Relaxed);
     }
 
     /// Comes before the row's result is written, which no mark may follow.
