@@ -19,7 +19,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::roster::{self, Fleet, QUICK, ServerList, THOROUGH};
-use super::timeline::{self, Cursor, Page, Wanted};
+use super::timeline::{self, Cursor, LogPage, LogQuery};
 
 const MAX_BODY: usize = 256 << 10;
 const USUAL_EVENTS: usize = 200;
@@ -50,31 +50,29 @@ pub async fn no_such_path() -> Failure {
 }
 
 pub async fn no_such_method() -> Failure {
-    Failure::with(
-        StatusCode::METHOD_NOT_ALLOWED,
-        Code::InvalidArgument.because("Read with GET, and send a control with POST."),
-    )
+    let why = Code::InvalidArgument.because("Read with GET, and send a control with POST.");
+    Failure::with(StatusCode::METHOD_NOT_ALLOWED, why)
 }
 
 /// The agent connection that a path names.
-struct Named {
+struct NamedAgent {
     roster: Arc<ServerList>,
     mark: LogOwner,
     /// The path's last part, if that varies.
     last: String,
 }
 
-impl FromRequestParts<Arc<ServerList>> for Named {
+impl FromRequestParts<Arc<ServerList>> for NamedAgent {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, roster: &Arc<ServerList>) -> Result<Self, Failure> {
         #[derive(Deserialize)]
-        struct Parts {
+        struct Segments {
             kind: String,
             name: String,
             last: Option<String>,
         }
-        let Ok(Path(Parts { kind, name, last })) = Path::from_request_parts(parts, roster).await else {
+        let Ok(Path(Segments { kind, name, last })) = Path::from_request_parts(parts, roster).await else {
             return Err(no_such_path().await);
         };
         let count = roster.slot_count();
@@ -90,7 +88,7 @@ impl FromRequestParts<Arc<ServerList>> for Named {
     }
 }
 
-impl Named {
+impl NamedAgent {
     fn is(&self, agent: &AgentStatus) -> bool {
         match &self.mark {
             LogOwner::Slot(number) => agent.slot == Some(*number),
@@ -112,16 +110,16 @@ impl Named {
         let find = || self.roster.agents().into_iter().find(|(_, agent)| self.is(agent));
         // An agent's id names one server for good, but a slot may have changed hands.
         if matches!(self.mark, LogOwner::Slot(_)) || find().is_none() {
-            let why = match self.view().await? {
-                AgentStatus { holder: None, .. } => {
-                    Some("This slot is free, so it has no browser. An agent starts one when it connects.")
-                }
-                AgentStatus { id: None, .. } => {
-                    Some("This slot's holder has no browser that the console can reach. It can still be released.")
-                }
-                _ => None,
-            };
-            why.map_or(Ok(()), |why| Err(Failure::with(StatusCode::CONFLICT, Code::BrowserUnavailable.because(why))))?;
+            let view = self.view().await?;
+            if view.holder.is_none() || view.id.is_none() {
+                let why = match view.holder {
+                    None => "This slot is free, so it has no browser. An agent starts one when it connects.",
+                    Some(_) => {
+                        "This slot's holder has no browser that the console can reach. It can still be released."
+                    }
+                };
+                return Err(Failure::with(StatusCode::CONFLICT, Code::BrowserUnavailable.because(why)));
+            }
         }
         let silent = || Code::Timeout.because("The agent's server does not answer. If it stays so, end its process.");
         let (server, agent) = find().filter(|(_, agent)| !agent.silent).ok_or_else(silent)?;
@@ -150,7 +148,7 @@ async fn revoke(State(roster): State<Arc<ServerList>>, Path(id): Path<String>) -
     list_grants(&roster, Some(&id))
 }
 
-async fn detail(named: Named) -> JsonReply {
+async fn detail(named: NamedAgent) -> JsonReply {
     let view = named.view().await?;
     let Value::Object(mut all) = json!(view) else { return Err(no_such_path().await) };
     all.extend([("snapshot".into(), Value::Null), ("screenshots".into(), json!([]))]);
@@ -163,11 +161,11 @@ async fn detail(named: Named) -> JsonReply {
     Ok(Json(all.into()))
 }
 
-fn wanted_by(query: &str) -> Result<Wanted, Error> {
+fn wanted_by(query: &str) -> Result<LogQuery, Error> {
     let value = |name: &str| url::form_urlencoded::parse(query.as_bytes()).find(|(key, _)| key == name).map(|it| it.1);
     let limit = value("limit").map_or(USUAL_EVENTS, |limit| limit.parse().unwrap_or(0));
     let no_cursor = || Code::InvalidArgument.because("before must be what an answer has given as earlier.");
-    Ok(Wanted {
+    Ok(LogQuery {
         limit: in_range("limit", limit, 1..=MAX_EVENTS)?,
         before: value("before").map(|cursor| Cursor::parse(&cursor).ok_or_else(no_cursor)).transpose()?,
         only_failures: match value("only").as_deref() {
@@ -178,18 +176,18 @@ fn wanted_by(query: &str) -> Result<Wanted, Error> {
     })
 }
 
-async fn events(named: Named, RawQuery(query): RawQuery) -> Result<Json<Page>, Failure> {
+async fn events(named: NamedAgent, RawQuery(query): RawQuery) -> Result<Json<LogPage>, Failure> {
     let wanted = wanted_by(&query.unwrap_or_default())?;
     let slot = named.roster.agents().iter().find(|(_, agent)| named.is(agent)).and_then(|(_, agent)| agent.slot);
     let read = move || timeline::page(&named.roster.home, &slot.map_or(named.mark, LogOwner::Slot), &wanted);
     Ok(Json(tokio::task::spawn_blocking(read).await.unwrap_or_default()))
 }
 
-async fn picture(named: Named) -> JsonReply {
+async fn picture(named: NamedAgent) -> JsonReply {
     named.ask(Control::Picture(named.last.parse().unwrap_or(0)), Args::default()).await.map(Json)
 }
 
-async fn release(named: Named) -> JsonReply {
+async fn release(named: NamedAgent) -> JsonReply {
     let slot = named.view().await?.slot.ok_or_else(|| {
         Code::Unsupported.because("Only a slot can be released.").hint("Stop this agent with its pill.")
     })?;
@@ -200,13 +198,10 @@ async fn release(named: Named) -> JsonReply {
 
 /// Whatever its content type, since `curl -d` names another. No error quotes it, since it may hold a password.
 async fn read_args(body: Body) -> Result<Args, Failure> {
-    let too_large = |_| {
-        Failure::with(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            Code::TooLarge.because(format!("A body may have {} KB.", MAX_BODY >> 10)),
-        )
+    let Ok(bytes) = axum::body::to_bytes(body, MAX_BODY).await else {
+        let why = Code::TooLarge.because(format!("A body may have {} KB.", MAX_BODY >> 10));
+        return Err(Failure::with(StatusCode::PAYLOAD_TOO_LARGE, why));
     };
-    let bytes = axum::body::to_bytes(body, MAX_BODY).await.map_err(too_large)?;
     let json = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(&bytes).trim_ascii();
     let misread = |why: serde_json::Error| {
         let keys = "tab, url, keep_query, question, offer, note, events and document";
@@ -218,7 +213,7 @@ async fn read_args(body: Body) -> Result<Args, Failure> {
     Ok(if json.is_empty() { Args::default() } else { serde_json::from_slice(json).map_err(misread)? })
 }
 
-async fn control(named: Named, body: Body) -> JsonReply {
+async fn control(named: NamedAgent, body: Body) -> JsonReply {
     let control = serde_json::from_value(json!(named.last)).ok().filter(|&control| control != Control::Detail);
     let control = control.ok_or_else(|| not_found("There is no such control. Use navigate, screenshot, release, focus, takeover, resume, approve, deny, done or input."))?;
     let answer = named.ask(control, read_args(body).await?).await?;

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_browser::slots::{self, Folder};
 use pillion_config::home::Home;
 use pillion_config::socket::{self, framing};
 use pillion_model::text::{brief, legible};
 use pillion_model::{Code, Error};
-use pillion_session::control::messages::{AgentStatus, Ask, Holder, State, Status};
+use pillion_session::control::messages::{AgentStatus, Ask, Holder, State};
 use pillion_session::http::Failure;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -29,7 +29,7 @@ const WATCH_MEMORY: Duration = Duration::from_secs(3);
 
 /// What was last learnt from a server or from the slots' locks.
 #[derive(Default)]
-struct Source<T> {
+struct Polled<T> {
     known: T,
     /// Since when it has been asked, while it has not answered.
     asked: Option<Instant>,
@@ -38,8 +38,8 @@ struct Source<T> {
 #[derive(Default)]
 struct Known {
     /// By the file that announces each.
-    servers: HashMap<PathBuf, Source<Status>>,
-    locks: Source<Vec<Option<slots::Holder>>>,
+    servers: HashMap<PathBuf, Polled<Vec<AgentStatus>>>,
+    locks: Polled<Vec<Option<slots::Holder>>>,
     watched_at: Option<Instant>,
 }
 
@@ -68,8 +68,8 @@ pub async fn ask<T: DeserializeOwned>(server: &Path, ask: &Ask) -> Result<T, Fai
     framing::read::<Result<T, Failure>>(&mut stream).await.ok().flatten().ok_or_else(unreachable)?
 }
 
-impl<T> Source<T> {
-    /// Returns false if it has yet to answer the last time.
+impl<T> Polled<T> {
+    /// Notes that it is asked now. Returns false if the last question has no answer yet.
     fn begin(&mut self, now: Instant) -> bool {
         self.asked.is_none() && self.asked.replace(now).is_none()
     }
@@ -93,17 +93,13 @@ impl ServerList {
         roster
     }
 
-    fn known(&self) -> MutexGuard<'_, Known> {
-        self.known.lock()
-    }
-
     pub fn note_watching(&self) {
-        self.known().watched_at = Some(Instant::now());
+        self.known.lock().watched_at = Some(Instant::now());
     }
 
     async fn poll(self: Arc<Self>, server: PathBuf, watched: bool) {
         let known = ask(&server, &Ask::Status { watched }).await.unwrap_or_default();
-        self.known().servers.insert(server, Source { known, asked: None });
+        self.known.lock().servers.insert(server, Polled { known, asked: None });
         self.heard.notify_waiters();
     }
 
@@ -111,7 +107,7 @@ impl ServerList {
     fn try_locks(&self) {
         let known =
             (0..slots::count(&self.home, self.slots)).map(|slot| Folder::of(&self.home, slot).holder()).collect();
-        self.known().locks = Source { known, asked: None };
+        self.known.lock().locks = Polled { known, asked: None };
         self.heard.notify_waiters();
     }
 
@@ -119,7 +115,7 @@ impl ServerList {
     pub async fn refresh(self: &Arc<Self>, patience: Duration) {
         let (now, files) = (Instant::now(), socket::announcements(&self.home.servers()).collect::<HashSet<_>>());
         {
-            let mut known = self.known();
+            let mut known = self.known.lock();
             let watched = known.is_watched();
             known.servers.retain(|file, _| files.contains(file));
             for file in files.into_iter().filter(|file| known.servers.entry(file.clone()).or_default().begin(now)) {
@@ -131,7 +127,7 @@ impl ServerList {
             }
         }
         let is_awaited = || {
-            let known = self.known();
+            let known = self.known.lock();
             known.locks.is_asked_within(patience)
                 || known.servers.values().any(|server| server.is_asked_within(patience))
         };
@@ -145,27 +141,23 @@ impl ServerList {
 
     /// Each agent connection, with the server that speaks for it.
     pub fn agents(&self) -> Vec<(PathBuf, AgentStatus)> {
-        let of_server = |(file, server): (&PathBuf, &Source<Status>)| {
+        let mut agents = Vec::new();
+        for (file, server) in &self.known.lock().servers {
             let silent = server.asked.is_some() && !server.is_asked_within(SILENCE);
-            server
-                .known
-                .agents
-                .iter()
-                .map(|agent| (file.clone(), AgentStatus { silent, ..agent.clone() }))
-                .collect::<Vec<_>>()
-        };
-        self.known().servers.iter().flat_map(of_server).collect()
+            agents.extend(server.known.iter().map(|agent| (file.clone(), AgentStatus { silent, ..agent.clone() })));
+        }
+        agents
     }
 
     pub fn slot_count(&self) -> u32 {
-        self.slots.max(self.known().locks.known.len() as u32)
+        self.slots.max(self.known.lock().locks.known.len() as u32)
     }
 
     pub fn fleet(&self) -> Fleet {
         let (spoken_for, mut agents): (Vec<_>, Vec<_>) =
             self.agents().into_iter().map(|(_, agent)| agent).partition(|agent| agent.slot.is_some());
         let mut spoken_for: BTreeMap<_, _> = spoken_for.into_iter().map(|agent| (agent.slot, agent)).collect();
-        let by_its_lock = |slot: u32| match self.known().locks.known.get(slot as usize) {
+        let by_its_lock = |slot: u32| match self.known.lock().locks.known.get(slot as usize) {
             Some(Some(slots::Holder { client, pid, page, .. })) => AgentStatus {
                 slot: Some(slot),
                 state: State::Working,
@@ -191,14 +183,11 @@ impl ServerList {
         loop {
             sleep(POLL).await;
             self.refresh(THOROUGH).await;
-            let waiting: Vec<_> = self
-                .agents()
-                .into_iter()
-                .map(|(_, agent)| agent)
-                .filter(|agent| agent.state <= State::Handoff && !agent.has_window)
-                .collect();
+            let agents = self.agents().into_iter().map(|(_, agent)| agent);
+            let waiting: Vec<_> = agents.filter(|agent| agent.state <= State::Handoff && !agent.has_window).collect();
             told.retain(|id| waiting.iter().any(|agent| agent.id == *id));
-            for agent in waiting.iter().filter(|agent| !self.known().is_watched() && told.insert(agent.id.clone())) {
+            for agent in waiting.iter().filter(|agent| !self.known.lock().is_watched() && told.insert(agent.id.clone()))
+            {
                 let name = agent.holder.as_ref().map(|holder| brief(&holder.client)).unwrap_or_default();
                 eprintln!("The agent {name} needs you. Open the address above.");
             }

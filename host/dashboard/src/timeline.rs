@@ -19,7 +19,7 @@ const CHUNK: u64 = 1 << 20;
 
 /// Where a line ends. It stays true as the log grows and is rotated, since a file is known by its first line.
 #[derive(Debug, Clone, Copy)]
-struct Place {
+struct LineEnd {
     file: u64,
     end: u64,
 }
@@ -27,29 +27,29 @@ struct Place {
 /// The latest line of each log that has not been given yet. A log that has no more has none.
 #[derive(Debug, Clone, Copy)]
 pub struct Cursor {
-    events: Option<Place>,
-    actions: Option<Place>,
+    events: Option<LineEnd>,
+    actions: Option<LineEnd>,
 }
 
-pub struct Wanted {
+pub struct LogQuery {
     pub limit: usize,
     pub before: Option<Cursor>,
     pub only_failures: bool,
 }
 
 #[derive(Serialize)]
-pub struct Entry {
+pub struct LogLine {
     #[serde(flatten)]
     line: Map<String, Value>,
     #[serde(rename = "id", serialize_with = "as_text")]
-    place: Place,
+    place: LineEnd,
     failed: bool,
 }
 
 #[derive(Default, Serialize)]
-pub struct Page {
+pub struct LogPage {
     /// The oldest first.
-    events: Vec<Entry>,
+    events: Vec<LogLine>,
     has_earlier: bool,
     /// The cursor for the page before this one.
     earlier: Option<String>,
@@ -76,11 +76,11 @@ impl Facts {
     }
 }
 
-fn as_text<S: serde::Serializer>(place: &Place, serializer: S) -> Result<S::Ok, S::Error> {
+fn as_text<S: serde::Serializer>(place: &LineEnd, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(place)
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for LineEnd {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:x}.{}", self.file, self.end)
     }
@@ -97,7 +97,7 @@ impl Cursor {
     pub fn parse(text: &str) -> Option<Self> {
         let place = |text: &str| match text.split_once('.') {
             Some((file, end)) => {
-                Some(Some(Place { file: u64::from_str_radix(file, 16).ok()?, end: end.parse().ok()? }))
+                Some(Some(LineEnd { file: u64::from_str_radix(file, 16).ok()?, end: end.parse().ok()? }))
             }
             None => text.is_empty().then_some(None),
         };
@@ -106,7 +106,7 @@ impl Cursor {
     }
 }
 
-impl Entry {
+impl LogLine {
     fn time(&self) -> Option<&str> {
         self.line.get("time").and_then(Value::as_str)
     }
@@ -156,10 +156,10 @@ fn open(path: PathBuf) -> Option<(u64, File)> {
 /// One more than is wanted, the newest first.
 fn latest_in(
     files: impl Iterator<Item = PathBuf>,
-    from: Option<Place>,
+    from: Option<LineEnd>,
     agent: &LogOwner,
-    wanted: &Wanted,
-) -> Vec<Entry> {
+    wanted: &LogQuery,
+) -> Vec<LogLine> {
     let mut entries = Vec::new();
     if wanted.before.is_some() && from.is_none() {
         return entries;
@@ -173,8 +173,8 @@ fn latest_in(
         _ = search_backwards(file, start, CHUNK, &Finder::new(&needle), |line, end| {
             let failed = serde_json::from_slice(line).is_ok_and(|facts: Facts| facts.is_failure());
             if failed || !wanted.only_failures {
-                let place = Place { file: name, end };
-                entries.extend(serde_json::from_slice(line).ok().map(|line| Entry { line, place, failed }));
+                let place = LineEnd { file: name, end };
+                entries.extend(serde_json::from_slice(line).ok().map(|line| LogLine { line, place, failed }));
             }
             entries.len() <= wanted.limit
         });
@@ -186,19 +186,19 @@ fn latest_in(
 }
 
 /// Each log keeps its own order whatever its times say, so that the pages have every line once.
-pub fn page(home: &Home, agent: &LogOwner, wanted: &Wanted) -> Page {
+pub fn page(home: &Home, agent: &LogOwner, wanted: &LogQuery) -> LogPage {
     let events = latest_in(logs::files(home, logs::EVENTS), wanted.before.and_then(|it| it.events), agent, wanted);
     let actions = latest_in(logs::files(home, logs::ACTIONS), wanted.before.and_then(|it| it.actions), agent, wanted);
     let (mut events, mut actions) = (events.into_iter().peekable(), actions.into_iter().peekable());
     let newest = || {
-        let is_newest = |action: &Entry| events.peek().is_none_or(|event| event.time() <= action.time());
+        let is_newest = |action: &LogLine| events.peek().is_none_or(|event| event.time() <= action.time());
         actions.next_if(is_newest).or_else(|| events.next())
     };
     let mut entries: Vec<_> = std::iter::from_fn(newest).take(wanted.limit).collect();
     entries.reverse();
     let rest = Cursor { events: events.next().map(|it| it.place), actions: actions.next().map(|it| it.place) };
     let has_earlier = rest.events.or(rest.actions).is_some();
-    Page { events: entries, has_earlier, earlier: has_earlier.then(|| rest.to_string()) }
+    LogPage { events: entries, has_earlier, earlier: has_earlier.then(|| rest.to_string()) }
 }
 
 #[cfg(test)]

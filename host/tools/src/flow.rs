@@ -5,13 +5,13 @@ use pillion_config::settings::Settings;
 use pillion_model::risk::{Risk, of_visit};
 use pillion_model::target::Target;
 use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Error, Result};
 use pillion_page::engine::Destination;
 use pillion_page::{Condition, Spot, TargetState, Typing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::calls::{Action, ToolCall};
+use crate::calls::{Action, ToolCall, invalid};
 use crate::flow_file::{Expect, FORMAT, MAX_STEPS, Save, Step};
 use crate::template::{self, Cells};
 
@@ -49,10 +49,6 @@ pub struct Task {
 
 fn first_format() -> u32 {
     1
-}
-
-fn invalid(message: impl Into<pillion_model::Message>) -> Error {
-    Code::InvalidArgument.because(message)
 }
 
 impl Task {
@@ -139,9 +135,9 @@ impl Step {
             tool => works.push(Work::Act(action(tool, self.args.clone(), cells)?, name)),
         }
         if let Some(Expect { text, url, timeout_ms }) = &self.expect {
-            text.as_ref()
-                .or(url.as_ref())
-                .ok_or_else(|| invalid("expect is empty.").hint("Give it a text or a url."))?;
+            if text.is_none() && url.is_none() {
+                return Err(invalid("expect is empty.").hint("Give it a text or a url."));
+            }
             for (kind, wanted) in [("url", url), ("text", text)].into_iter().filter(|(_, wanted)| wanted.is_some()) {
                 let args = [(kind.into(), wanted.clone().into()), ("timeout_ms".into(), (*timeout_ms).into())];
                 works.push(Work::Act(action("wait", Map::from_iter(args), cells)?, String::new()));
@@ -195,12 +191,8 @@ impl Flow {
                     Work::Act(action, _) => action.apply(settings).map_err(in_step)?,
                     _ => {}
                 }
-                tasks.push(Task {
-                    step: number,
-                    work,
-                    commit: step.commit && at == 0,
-                    is_checked: step.expect.is_some(),
-                });
+                let commit = step.commit && at == 0;
+                tasks.push(Task { step: number, work, commit, is_checked: step.expect.is_some() });
             }
         }
         Ok(tasks)

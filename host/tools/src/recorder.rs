@@ -57,8 +57,9 @@ impl Take {
         for (name, stable_target) in refs {
             let rough = stable_target.rough.clone();
             let exact = stable_target.exact().map(|target| target.to_string());
-            notes
-                .extend(exact.is_none().then_some("Nothing lasting tells this element from others. Check its target."));
+            if exact.is_none() {
+                notes.push("Nothing lasting tells this element from others. Check its target.");
+            }
             args.insert(name.into(), exact.unwrap_or(rough).into());
         }
         notes.extend(args.contains_key("x").then_some("A batch cannot click a point. Give a target instead."));
@@ -69,7 +70,7 @@ impl Take {
             notes.push(SECRET_NOTE);
         }
         let is_secret = |text: &str| trace.passwords.iter().any(|typed| typed == text) || mask.apply(text) != text;
-        if args.get_mut("values").filter(|_| tool == "form_fill").is_some_and(|values| hide(values, &is_secret)) {
+        if tool == "form_fill" && args.get_mut("values").is_some_and(|values| hide(values, &is_secret)) {
             notes.push(SECRET_NOTE);
         }
         args.values_mut().for_each(escape);
@@ -80,8 +81,8 @@ impl Take {
                 notes.push(ADDRESS_NOTE);
             }
         }
-        if let Some(text) =
-            args.get_mut("text").filter(|text| text.as_str().is_some_and(|text| text.len() > MAX_TEXT_BYTES))
+        if let Some(Value::String(text)) = args.get_mut("text")
+            && text.len() > MAX_TEXT_BYTES
         {
             *text = "{{text}}".into();
             notes.push("This text was too long to keep. Put it in a column.");
@@ -118,7 +119,7 @@ fn escape(value: &mut Value) {
 
 impl Step {
     fn opened_url(&self) -> Option<&str> {
-        self.args.get("url").filter(|_| self.tool == "browser_navigate")?.as_str()
+        if self.tool == "browser_navigate" { self.args.get("url")?.as_str() } else { None }
     }
 }
 
@@ -148,14 +149,11 @@ impl Recorder {
                 .because(format!("{left_out} None that is kept opens a URL that contains this query."))
                 .hint("Do the task again, in fewer steps."));
         }
-        let start = start.ok_or_else(|| {
-            Code::InvalidArgument.because(match from {
-                Some(_) => "You have navigated to no URL that contains this query. Leave it out, for all steps.",
-                None => {
-                    "You have done nothing yet. Do the task once, from browser_navigate on, and then ask for its flow."
-                }
-            })
-        })?;
+        let why = match from {
+            Some(_) => "You have navigated to no URL that contains this query. Leave it out, for all steps.",
+            None => "You have done nothing yet. Do the task once, from browser_navigate on, and then ask for its flow.",
+        };
+        let start = start.ok_or_else(|| Code::InvalidArgument.because(why))?;
         let lines: Vec<_> = self.steps.range(start..).map(pillion_wire::json::text).collect();
         let is_cut = from.is_none() && self.dropped > 0;
         let note = if is_cut { format!("\"note\": \"{left_out}\", ") } else { String::new() };

@@ -40,7 +40,9 @@ impl<'a> Cells<'a> {
         self.uses += 1;
         let key = column_key(name);
         let at = self.columns.iter().position(|column| column_key(column) == key);
-        self.columns.extend(at.is_none().then(|| name.into()));
+        if at.is_none() {
+            self.columns.push(name.into());
+        }
         self.row.zip(at).map_or(sample, |(row, at)| &row[at])
     }
 

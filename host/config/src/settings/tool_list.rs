@@ -4,44 +4,63 @@ use std::str::FromStr;
 
 use pillion_model::text::brief;
 
-/// Every tool. The crate `tools` declares them, and a test there checks that this list agrees.
-pub const TOOL_NAMES: &[&str] = &[
-    "browser_navigate",
-    "browser_read_page",
-    "browser_click",
-    "browser_type",
-    "browser_select",
-    "browser_check",
-    "browser_press_key",
-    "browser_hover",
-    "browser_drag",
-    "browser_scroll",
-    "browser_upload",
-    "browser_dialog",
-    "browser_wait",
-    "browser_steps",
-    "browser_extract",
-    "form_scan",
-    "form_fill",
-    "form_gate_check",
-    "browser_screenshot",
-    "browser_logs",
-    "browser_evaluate",
-    "browser_tabs",
-    "browser_handoff",
-    "browser_wait_for_user",
-    "browser_request_permission",
-    "browser_connect",
-    "browser_disconnect",
-    "browser_runtime_status",
-];
+macro_rules! tool_names {
+    ($($variant:ident = $name:literal,)*) => {
+        /// Every tool, in the order in which agents get them. The crate `tools` must have a declaration for each.
+        #[derive(Clone, Copy)]
+        pub enum ToolName { $($variant,)* }
+
+        impl ToolName {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+tool_names! {
+    Navigate = "browser_navigate",
+    ReadPage = "browser_read_page",
+    Click = "browser_click",
+    Type = "browser_type",
+    Select = "browser_select",
+    Check = "browser_check",
+    PressKey = "browser_press_key",
+    Hover = "browser_hover",
+    Drag = "browser_drag",
+    Scroll = "browser_scroll",
+    Upload = "browser_upload",
+    Dialog = "browser_dialog",
+    Wait = "browser_wait",
+    Steps = "browser_steps",
+    Extract = "browser_extract",
+    FormScan = "form_scan",
+    FormFill = "form_fill",
+    FormGateCheck = "form_gate_check",
+    Screenshot = "browser_screenshot",
+    Logs = "browser_logs",
+    Evaluate = "browser_evaluate",
+    Tabs = "browser_tabs",
+    Handoff = "browser_handoff",
+    WaitForUser = "browser_wait_for_user",
+    RequestPermission = "browser_request_permission",
+    Connect = "browser_connect",
+    Disconnect = "browser_disconnect",
+    RuntimeStatus = "browser_runtime_status",
+}
+
 /// The two tools through which a compact client reaches all others.
 pub const COMPACT_LIST: &str = "browser_use_list";
 pub const COMPACT_CALL: &str = "browser_use_call";
 
 /// The `browser_` of a name may be left out.
 pub fn tool_named(name: &str) -> Option<&'static str> {
-    TOOL_NAMES.iter().copied().find(|&tool| tool == name || tool.strip_prefix("browser_") == Some(name))
+    ToolName::ALL
+        .iter()
+        .map(|tool| tool.name())
+        .find(|&tool| tool == name || tool.strip_prefix("browser_") == Some(name))
 }
 
 /// The value of the setting `tools`, or of `--tools`.
@@ -65,11 +84,8 @@ impl FromStr for Surface {
                 ("compact" | COMPACT_LIST | COMPACT_CALL, _) => surface.is_compact = true,
                 (_, Some(name)) => surface.only.push(name),
                 (_, None) => {
-                    return Err(format!(
-                        "{} is no tool. Give full, compact, or some of {}.",
-                        brief(word),
-                        TOOL_NAMES.join(",")
-                    ));
+                    let names = ToolName::ALL.iter().map(|tool| tool.name()).collect::<Vec<_>>().join(",");
+                    return Err(format!("{} is no tool. Give full, compact, or some of {names}.", brief(word)));
                 }
             }
         }

@@ -6,9 +6,13 @@ mod words;
 use pillion_cdp::TabEvent;
 use pillion_config::home::Home;
 use pillion_config::logs;
+use pillion_model::credentials::hide_in_prose;
 use pillion_model::decision::{Decider, Decision};
+use pillion_model::mask::Mask;
+use pillion_model::origins::for_the_record;
 use pillion_model::outcome::{Outcome, Summary};
 use pillion_model::{Code, Error};
+use pillion_page::policy::PlannedAction;
 use pillion_wire::lease::Lease;
 use serde::Serialize;
 
@@ -22,6 +26,12 @@ pub struct Intent {
     pub target: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
+}
+
+impl Intent {
+    pub fn of(planned: &PlannedAction, mask: &Mask) -> Self {
+        Self { target: hide_in_prose(&mask.apply(&planned.act)), url: Some(for_the_record(&mask.apply(&planned.url))) }
+    }
 }
 
 /// What a step of an action was judged to be, and who let it through or not.
@@ -90,7 +100,7 @@ pub fn has_failed(tool: &str, outcome: &str, result: Option<Outcome>) -> bool {
 
 /// How a question to the person has ended.
 #[derive(Debug, Serialize)]
-pub struct Answer {
+pub struct QuestionEnd {
     #[serde(flatten)]
     pub intent: Intent,
     pub decision: Decision,
@@ -134,7 +144,7 @@ pub enum Event {
         by: Decider,
     },
     Write(Summary),
-    Answer(Answer),
+    Answer(QuestionEnd),
     /// Of a `page`, or of the `connection` to a browser that is no slot's.
     Crash {
         kind: &'static str,
@@ -159,23 +169,8 @@ impl Event {
 pub trait Entry: Serialize {
     const LOG: &str;
 
+    /// Called once the entry has gone into the logs.
     fn note_in(&self, recent: &RecentActivity);
-}
-
-impl Entry for Action<'_> {
-    const LOG: &'static str = logs::ACTIONS;
-
-    fn note_in(&self, recent: &RecentActivity) {
-        recent.note_action(self);
-    }
-}
-
-impl Entry for Event {
-    const LOG: &'static str = logs::EVENTS;
-
-    fn note_in(&self, recent: &RecentActivity) {
-        recent.note_event(self);
-    }
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_browser::routes::Place;
 use pillion_config::logs::{self, LogOwner};
 use pillion_model::Code;
@@ -12,7 +12,7 @@ use pillion_model::outcome::{Outcome, Summary};
 use pillion_page::Picture;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, ActionResult, Event};
+use super::{Action, ActionResult, Entry, Event};
 
 const MAX_SHOTS: usize = 8;
 
@@ -26,12 +26,11 @@ pub struct LastAction {
     pub result: Option<Outcome>,
     pub request: Option<String>,
     pub cause: Option<String>,
-    /// An older server does not say.
-    pub failed: Option<bool>,
+    pub failed: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Shot {
+pub struct KeptShot {
     pub id: u32,
     pub time: String,
     /// `demand`, `failure`, `approval` or `handoff`.
@@ -51,20 +50,20 @@ pub struct RecentActivity {
     pub mark: LogOwner,
     /// Controls take turns here, so that none undoes another half-way.
     pub(crate) turn: tokio::sync::Mutex<()>,
-    state: Mutex<State>,
+    state: Mutex<RecentState>,
 }
 
 #[derive(Default)]
-struct State {
+struct RecentState {
     revision: u64,
     /// Counts what makes a screenshot outdated.
     changes: u64,
     last_action: Option<LastAction>,
     /// In memory alone, since a picture may show anything.
-    shots: VecDeque<(Shot, Picture)>,
+    shots: VecDeque<(KeptShot, Picture)>,
 }
 
-impl State {
+impl RecentState {
     fn note_change(&mut self) {
         self.changes += 1;
         for (shot, _) in self.shots.iter_mut() {
@@ -75,16 +74,15 @@ impl State {
     /// It settles the last action if that waited for it. Any other write that went wrong is the latest news by itself.
     fn note_late_write(&mut self, Summary { result, request, cause }: Summary) {
         let (failed, result, cause) = (result != Outcome::Accepted, Some(result), Some(cause));
-        let waits = |last: &&LastAction| {
+        let waits = |last: &mut LastAction| {
             last.outcome == "ok" && last.result == Some(Outcome::Unknown) && last.request == request
         };
-        let (time, tool, target) = match self.last_action.as_ref().filter(waits) {
-            Some(last) => (last.time.clone(), last.tool.clone(), last.target.clone()),
-            None if failed => (logs::now(), "write".into(), None),
+        let (time, tool, target, decision) = match self.last_action.take_if(waits) {
+            Some(last) => (last.time, last.tool, last.target, last.decision),
+            None if failed => (logs::now(), "write".into(), None, None),
             None => return,
         };
-        let decision = self.last_action.take().and_then(|last| last.decision).filter(|_| tool != "write");
-        let (outcome, failed) = ("ok".into(), Some(failed));
+        let outcome = "ok".into();
         self.last_action = Some(LastAction { time, tool, target, outcome, decision, result, request, cause, failed });
     }
 }
@@ -96,14 +94,42 @@ impl RecentActivity {
         Arc::new(Self { id, mark, turn: Default::default(), state: Mutex::default() })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
+    pub(crate) fn latest(&self) -> (u64, Option<LastAction>) {
+        let state = self.state.lock();
+        (state.revision, state.last_action.clone())
     }
 
-    /// An action has gone into the logs.
-    pub fn note_action(&self, Action { tool, intent, decision, ending, .. }: &Action) {
-        let ActionResult { outcome, result, request, cause } = ending;
-        let mut state = self.state();
+    pub fn moment(&self) -> Moment {
+        Moment { time: logs::now(), changes: self.state.lock().changes }
+    }
+
+    /// Returns its number.
+    pub fn keep(&self, reason: &'static str, picture: Picture, Moment { time, changes }: Moment) -> u32 {
+        let mut state = self.state.lock();
+        let id = state.shots.front().map_or(1, |(shot, _)| shot.id + 1);
+        state.revision += 1;
+        let outdated = changes != state.changes;
+        state.shots.push_front((KeptShot { id, time, reason, outdated }, picture));
+        state.shots.truncate(MAX_SHOTS);
+        id
+    }
+
+    /// The newest first.
+    pub(crate) fn shots(&self) -> Vec<KeptShot> {
+        self.state.lock().shots.iter().map(|(shot, _)| shot.clone()).collect()
+    }
+
+    pub(crate) fn shot(&self, id: u32) -> Option<(KeptShot, Picture)> {
+        self.state.lock().shots.iter().find(|(shot, _)| shot.id == id).cloned()
+    }
+}
+
+impl Entry for Action<'_> {
+    const LOG: &'static str = logs::ACTIONS;
+
+    fn note_in(&self, recent: &RecentActivity) {
+        let Self { tool, intent, decision, ending: ActionResult { outcome, result, request, cause }, .. } = self;
+        let mut state = recent.state.lock();
         state.revision += 1;
         if *outcome != Code::ApprovalPending.name() {
             state.note_change();
@@ -117,49 +143,23 @@ impl RecentActivity {
             result: *result,
             request: request.clone(),
             cause: cause.clone(),
-            failed: Some(super::has_failed(tool, outcome, *result)),
+            failed: super::has_failed(tool, outcome, *result),
         });
     }
+}
 
-    /// An event has gone into the logs.
-    pub fn note_event(&self, event: &Event) {
-        let mut state = self.state();
+impl Entry for Event {
+    const LOG: &'static str = logs::EVENTS;
+
+    fn note_in(&self, recent: &RecentActivity) {
+        let mut state = recent.state.lock();
         state.revision += 1;
-        match event {
+        match self {
             Event::Write(write) => state.note_late_write(write.clone()),
             Event::Navigation { .. } | Event::Dialog { .. } | Event::Crash { .. } => state.note_change(),
             Event::Lease { handoff: None, .. } => state.note_change(),
             _ => {}
         }
-    }
-
-    pub(crate) fn latest(&self) -> (u64, Option<LastAction>) {
-        let state = self.state();
-        (state.revision, state.last_action.clone())
-    }
-
-    pub fn moment(&self) -> Moment {
-        Moment { time: logs::now(), changes: self.state().changes }
-    }
-
-    /// Returns its number.
-    pub fn keep(&self, reason: &'static str, picture: Picture, Moment { time, changes }: Moment) -> u32 {
-        let mut state = self.state();
-        let id = state.shots.front().map_or(1, |(shot, _)| shot.id + 1);
-        state.revision += 1;
-        let outdated = changes != state.changes;
-        state.shots.push_front((Shot { id, time, reason, outdated }, picture));
-        state.shots.truncate(MAX_SHOTS);
-        id
-    }
-
-    /// The newest first.
-    pub(crate) fn shots(&self) -> Vec<Shot> {
-        self.state().shots.iter().map(|(shot, _)| shot.clone()).collect()
-    }
-
-    pub(crate) fn shot(&self, id: u32) -> Option<(Shot, Picture)> {
-        self.state().shots.iter().find(|(shot, _)| shot.id == id).cloned()
     }
 }
 
@@ -168,7 +168,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::{Action, ActionResult, Code, Event, LogOwner, Outcome, Picture, RecentActivity, Summary};
-    use crate::audit::Intent;
+    use crate::audit::{Entry, Intent};
 
     fn recent() -> RecentActivity {
         RecentActivity {
@@ -205,13 +205,13 @@ mod tests {
     #[test]
     fn the_last_action_follows_its_write_and_no_failed_write_is_hidden() {
         let recent = recent();
-        recent.note_action(&click(ActionResult::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))));
+        click(ActionResult::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))).note_in(&recent);
         assert_eq!(last_in(&recent), json!(["Click Save", "unknown", "POST /a", "no answer yet", true]));
-        recent.note_event(&Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")));
+        Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")).note_in(&recent);
         assert_eq!(last_in(&recent)[1], "unknown");
-        recent.note_event(&Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")));
+        Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")).note_in(&recent);
         assert_eq!(last_in(&recent), json!(["Click Save", "accepted", "POST /a", "HTTP 201", false]));
-        recent.note_event(&Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")));
+        Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")).note_in(&recent);
         assert_eq!(last_in(&recent), json!([null, "rejected", "POST /c", "HTTP 500", true]));
     }
 
@@ -219,7 +219,7 @@ mod tests {
     fn a_screenshot_that_an_action_overtakes_is_outdated_from_the_start() {
         let (recent, picture) = (recent(), || Picture { base64: String::new(), mime: "image/jpeg" });
         let before = recent.moment();
-        recent.note_action(&click(ActionResult::of(None, None)));
+        click(ActionResult::of(None, None)).note_in(&recent);
         recent.keep("failure", picture(), before);
         recent.keep("demand", picture(), recent.moment());
         assert_eq!(recent.shots().iter().map(|shot| shot.outdated).collect::<Vec<_>>(), [false, true]);

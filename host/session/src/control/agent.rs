@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_browser::routes::Place;
 use pillion_model::credentials::{for_the_record, hide_in_prose, is_address_as_title};
 use pillion_model::mask::Mask;
@@ -34,8 +34,9 @@ pub trait AgentSource: Send + Sync {
 #[derive(Default)]
 pub struct Notes {
     pub outline: Outline,
-    location: Mutex<Location>,
-    request: Mutex<Option<String>>,
+    pub location: Mutex<Location>,
+    /// What the agent has handed the tab over for.
+    pub request: Mutex<Option<String>>,
     locating: tokio::sync::Mutex<()>,
 }
 
@@ -52,7 +53,7 @@ pub struct AgentTab {
 
 /// A question that has no answer yet.
 #[derive(Clone)]
-pub struct Open {
+pub struct OpenQuestion {
     pub tab: String,
     pub question: Question,
 }
@@ -66,21 +67,12 @@ pub struct AgentConnection {
     pub has_crashed: bool,
     pub mask: Mask,
     pub tabs: Vec<AgentTab>,
-    pub questions: Vec<Open>,
+    pub questions: Vec<OpenQuestion>,
 }
 
 impl Notes {
     pub fn new(outline: Outline, location: Location) -> Arc<Self> {
         Arc::new(Self { outline, location: location.into(), ..Self::default() })
-    }
-
-    pub fn location(&self) -> MutexGuard<'_, Location> {
-        self.location.lock()
-    }
-
-    /// What the agent has handed the tab over for.
-    pub fn request(&self) -> MutexGuard<'_, Option<String>> {
-        self.request.lock()
     }
 }
 
@@ -98,7 +90,7 @@ impl AgentTab {
                 (None, None) => return,
             };
             if let Ok(location) = location {
-                *notes.location() = location;
+                *notes.location.lock() = location;
             }
         }
     }
@@ -117,7 +109,7 @@ impl AgentConnection {
     }
 
     /// The oldest of those that hold the agent up, or else an offer.
-    fn question(&self) -> Option<&Open> {
+    fn question(&self) -> Option<&OpenQuestion> {
         self.questions.iter().min_by_key(|open| (open.question.subject == Subject::Site, open.question.id))
     }
 
@@ -126,12 +118,12 @@ impl AgentConnection {
         let asks = |tab: &AgentTab| self.question().is_some_and(|open| open.tab == tab.id);
         self.tabs
             .iter()
-            .max_by_key(|tab| (asks(tab), tab.notes.request().is_some(), tab.hold != Hold::Agent, tab.is_current))
+            .max_by_key(|tab| (asks(tab), tab.notes.request.lock().is_some(), tab.hold != Hold::Agent, tab.is_current))
     }
 
     /// What the agent has handed a tab over for.
     pub(super) fn request(&self) -> Option<String> {
-        self.tabs.iter().filter(|tab| tab.hold == Hold::Paused).find_map(|tab| tab.notes.request().clone())
+        self.tabs.iter().filter(|tab| tab.hold == Hold::Paused).find_map(|tab| tab.notes.request.lock().clone())
     }
 
     pub(super) fn holds(&self) -> impl Iterator<Item = &Hold> {
@@ -140,7 +132,7 @@ impl AgentConnection {
 
     pub(super) fn view(&self, batch: Option<Progress>) -> AgentStatus {
         let tab_view = |tab: &AgentTab| {
-            let (title, url) = for_display(&tab.notes.location(), &self.mask);
+            let (title, url) = for_display(&tab.notes.location.lock(), &self.mask);
             TabView { id: tab.id.clone(), title, url }
         };
         let (foremost, question) = (self.foremost(), self.question().map(|open| &open.question));

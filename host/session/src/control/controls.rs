@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::agent::for_display;
-use super::messages::{Args, Control, Event};
+use super::messages::{Args, Control, OperatorInput};
 use super::{AgentConnection, AgentSource, AgentTab};
 
 const MAX_EVENTS: usize = 200;
@@ -46,29 +46,29 @@ fn point(x: f64, y: f64) -> Result<Point> {
     Ok(Point { x: in_range("x", x, range.clone())?, y: in_range("y", y, range)? })
 }
 
-impl TryFrom<Event> for Gesture {
+impl TryFrom<OperatorInput> for Gesture {
     type Error = Error;
 
-    fn try_from(event: Event) -> Result<Self> {
+    fn try_from(event: OperatorInput) -> Result<Self> {
         Ok(match event {
-            Event::Click { x, y, count } => {
+            OperatorInput::Click { x, y, count } => {
                 Self::Click { at: point(x, y)?, count: in_range("count", count.unwrap_or(1), 1..=3)? }
             }
-            Event::Drag { x, y, to_x, to_y } => Self::Drag { from: point(x, y)?, to: point(to_x, to_y)? },
-            Event::Scroll { x, y, by_x, by_y } => Self::Scroll { at: point(x, y)?, by: point(by_x, by_y)? },
-            Event::Key { key } => Self::Key(Chord::parse(&key).map_err(|_| {
+            OperatorInput::Drag { x, y, to_x, to_y } => Self::Drag { from: point(x, y)?, to: point(to_x, to_y)? },
+            OperatorInput::Scroll { x, y, by_x, by_y } => Self::Scroll { at: point(x, y)?, by: point(by_x, by_y)? },
+            OperatorInput::Key { key } => Self::Key(Chord::parse(&key).map_err(|_| {
                 Code::InvalidArgument.because("That is no key.").hint("Name one such as Enter or Control+A.")
             })?),
-            Event::Text { text } => Self::Text(text),
-            Event::Back => Self::Go(Destination::Back),
-            Event::Reload => Self::Go(Destination::Reload),
-            Event::Dialog { accept, text } => Self::Answer { accept, text: text.unwrap_or_default() },
+            OperatorInput::Text { text } => Self::Text(text),
+            OperatorInput::Back => Self::Go(Destination::Back),
+            OperatorInput::Reload => Self::Go(Destination::Reload),
+            OperatorInput::Dialog { accept, text } => Self::Answer { accept, text: text.unwrap_or_default() },
         })
     }
 }
 
 /// An error that comes from the browser is worded for an agent, so the operator gets its cause instead.
-fn for_the_operator(error: Error) -> Error {
+pub fn for_the_operator(error: Error) -> Error {
     use Code::{BrowserUnavailable, NavigationFailed, OriginBlocked, PageUnresponsive, Paused, Stopped};
     let is_for_agent = error.own_cause.is_some()
         || matches!(
@@ -79,10 +79,6 @@ fn for_the_operator(error: Error) -> Error {
 }
 
 pub async fn perform(member: &dyn AgentSource, id: &str, control: Control, args: Args) -> Result<Value> {
-    carry_out(member, id, control, args).await.map_err(for_the_operator)
-}
-
-async fn carry_out(member: &dyn AgentSource, id: &str, control: Control, args: Args) -> Result<Value> {
     let find = || member.agents().into_iter().find(|agent| agent.recent.id == id).ok_or_else(gone);
     let recent = find()?.recent;
     let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume | Control::Done);
@@ -91,13 +87,12 @@ async fn carry_out(member: &dyn AgentSource, id: &str, control: Control, args: A
     let tab = || agent.tab(args.tab.as_deref());
     match control {
         Control::Detail => {
-            return Ok(
-                json!({ "snapshot": tab().ok().map(|tab| tab.notes.outline.text(&agent.mask)), "screenshots": recent.shots() }),
-            );
+            let snapshot = tab().ok().map(|tab| tab.notes.outline.text(&agent.mask));
+            return Ok(json!({ "snapshot": snapshot, "screenshots": recent.shots() }));
         }
         Control::Picture(number) => return agent.kept(number),
         Control::Screenshot => return within(PATIENCE, agent.screenshot(tab()?)).await,
-        Control::Input => return agent.input(agent.tab(args.tab.as_deref())?, args.events, args.document).await,
+        Control::Input => return agent.input(tab()?, args.events, args.document).await,
         Control::Approve | Control::Deny => {
             in_range("The length of note", args.note.chars().count(), 0..=MAX_NOTE_CHARS)?;
             let remark = AnswerNote { offer: args.offer, note: args.note.trim().into() };
@@ -198,7 +193,7 @@ impl AgentConnection {
         went.map(drop)
     }
 
-    async fn input(&self, tab: &AgentTab, events: Vec<Event>, document: Option<u32>) -> Result<Value> {
+    async fn input(&self, tab: &AgentTab, events: Vec<OperatorInput>, document: Option<u32>) -> Result<Value> {
         self.check_operable()?;
         in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
         if tab.hold == Hold::Agent {
@@ -296,12 +291,10 @@ impl AgentConnection {
     }
 
     fn kept(&self, number: u32) -> Result<Value> {
-        let (shot, Picture { base64, mime }) = self
-            .recent
-            .shot(number)
-            .ok_or_else(|| Code::NoSuchTab.because("That screenshot is no longer kept.").hint("Take a new one."))?;
-        Ok(
-            json!({ "id": shot.id, "time": shot.time, "reason": shot.reason, "outdated": shot.outdated, "mime": mime, "data": base64 }),
-        )
+        let forgotten = || Code::NoSuchTab.because("That screenshot is no longer kept.").hint("Take a new one.");
+        let (shot, Picture { base64, mime }) = self.recent.shot(number).ok_or_else(forgotten)?;
+        let mut kept = json!(shot);
+        (kept["mime"], kept["data"]) = (mime.into(), base64.into());
+        Ok(kept)
     }
 }

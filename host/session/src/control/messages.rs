@@ -8,10 +8,15 @@ use crate::audit::recent::LastAction;
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ask {
-    /// For a [`Status`]. `watched` says that someone has the console's page open.
-    Status { watched: bool },
-    #[serde(rename = "seat")]
-    AgentConnection { id: String, control: Control, args: Args },
+    /// For a list of [`AgentStatus`]. `watched` says that someone has the console's page open.
+    Status {
+        watched: bool,
+    },
+    AgentConnection {
+        id: String,
+        control: Control,
+        args: Args,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,17 +42,14 @@ pub enum Control {
 pub struct Args {
     pub tab: Option<String>,
     pub url: Option<String>,
-    /// If `url` is the tab's address as the console shows it, the whole address is meant. An older server refuses the key.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    /// If `url` is the tab's address as the console shows it, the whole address is meant.
     pub keep_query: bool,
     pub question: Option<String>,
     /// With an approval: which of the question's offers it takes, from 0.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub offer: Option<usize>,
     /// With a denial: the person's words for the agent.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub note: String,
-    pub events: Vec<Event>,
+    pub events: Vec<OperatorInput>,
     /// That of the frame on which the events were made.
     pub document: Option<u32>,
 }
@@ -55,7 +57,7 @@ pub struct Args {
 /// What the person does on the frame. Points are in the page's CSS pixels.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case", deny_unknown_fields)]
-pub enum Event {
+pub enum OperatorInput {
     Click { x: f64, y: f64, count: Option<u8> },
     Drag { x: f64, y: f64, to_x: f64, to_y: f64 },
     Scroll { x: f64, y: f64, by_x: f64, by_y: f64 },
@@ -64,12 +66,6 @@ pub enum Event {
     Back,
     Reload,
     Dialog { accept: bool, text: Option<String> },
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Status {
-    #[serde(rename = "seats")]
-    pub agents: Vec<AgentStatus>,
 }
 
 /// Ordered by how much the person needs to know of it.
@@ -86,7 +82,6 @@ pub enum State {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct AgentStatus {
     pub slot: Option<u32>,
     /// None if no server speaks for it.
@@ -138,7 +133,6 @@ pub struct QuestionView {
     pub lines: Vec<String>,
     pub yes: String,
     pub no: String,
-    #[serde(default)]
     pub offers: Vec<String>,
 }
 

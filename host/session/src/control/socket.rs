@@ -1,18 +1,18 @@
 //! The socket on which a process answers the console.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use interprocess::local_socket::tokio::prelude::*;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_config::home::Home;
 use pillion_config::socket::{self, Stream, framing};
-use pillion_model::Code;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use super::messages::{Ask, Progress, Status};
+use super::controls::{for_the_operator, gone, perform};
+use super::messages::{AgentStatus, Ask, Progress};
 use super::{AgentConnection, AgentSource, consoles};
 use crate::http::Failure;
 
@@ -21,6 +21,7 @@ const LOCATION_PATIENCE: Duration = Duration::from_millis(10);
 /// A console asks several times within this.
 const WATCH_MEMORY: Duration = Duration::from_secs(3);
 
+#[derive(Default)]
 struct ControlSocket {
     is_open: bool,
     members: Vec<Weak<dyn AgentSource>>,
@@ -29,39 +30,29 @@ struct ControlSocket {
     progress: Option<Progress>,
 }
 
-static POST: Mutex<ControlSocket> = Mutex::new(ControlSocket {
-    is_open: false,
-    members: Vec::new(),
-    consoles: Vec::new(),
-    watched_at: None,
-    progress: None,
-});
-
-fn post() -> MutexGuard<'static, ControlSocket> {
-    POST.lock()
-}
+static SOCKET: LazyLock<Mutex<ControlSocket>> = LazyLock::new(Mutex::default);
 
 /// Has the console show this source's agent connections, for as long as it lives. The first call opens the socket.
 pub fn enrol(home: &Home, member: Weak<dyn AgentSource>) {
-    let mut post = post();
-    post.members.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&member));
-    post.members.push(member);
-    if !std::mem::replace(&mut post.is_open, true) {
+    let mut state = SOCKET.lock();
+    state.members.retain(|other| other.strong_count() > 0 && !other.ptr_eq(&member));
+    state.members.push(member);
+    if !std::mem::replace(&mut state.is_open, true) {
         tokio::spawn(listen(home.clone()));
     }
 }
 
 /// Whether someone has a console's page open.
 pub fn is_watched() -> bool {
-    post().watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
+    SOCKET.lock().watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
 }
 
 pub fn note_progress(progress: Progress) {
-    post().progress = Some(progress);
+    SOCKET.lock().progress = Some(progress);
 }
 
 fn members() -> Vec<Arc<dyn AgentSource>> {
-    post().members.iter().filter_map(Weak::upgrade).collect()
+    SOCKET.lock().members.iter().filter_map(Weak::upgrade).collect()
 }
 
 async fn listen(home: Home) {
@@ -82,13 +73,8 @@ async fn listen(home: Home) {
 }
 
 async fn serve(home: Home, mut stream: Stream) {
-    let answer = match framing::read(&mut stream).await {
-        Ok(None) => return,
-        Ok(Some(ask)) => answer(&home, ask).await,
-        Err(_) => {
-            Err(Code::Unsupported.because("That server is an older pillion, which cannot do this.").hint("Restart it."))
-        }
-    };
+    let Ok(Some(ask)) = framing::read(&mut stream).await else { return };
+    let answer = answer(&home, ask).await;
     _ = framing::write(&mut stream, &pillion_wire::json::text(&answer.map_err(Failure::from))).await;
 }
 
@@ -98,24 +84,23 @@ async fn answer(home: &Home, ask: Ask) -> pillion_model::Result<Value> {
         Ask::AgentConnection { id, control, args } => (id, control, args),
     };
     let has_it = |member: &Arc<dyn AgentSource>| member.agents().iter().any(|agent| agent.recent.id == id);
-    let member = members().into_iter().find(has_it).ok_or_else(super::controls::gone)?;
-    super::controls::perform(&*member, &id, control, args).await
+    let member = members().into_iter().find(has_it).ok_or_else(gone)?;
+    perform(&*member, &id, control, args).await.map_err(for_the_operator)
 }
 
-async fn status(home: &Home, watched: bool) -> Status {
+async fn status(home: &Home, watched: bool) -> Vec<AgentStatus> {
     let (members, ports) = (members(), consoles::ports(home));
-    if std::mem::replace(&mut post().consoles, ports.clone()) != ports {
+    if std::mem::replace(&mut SOCKET.lock().consoles, ports.clone()) != ports {
         for member in members.iter() {
             member.bar_consoles(&ports);
         }
     }
-    if watched {
-        post().watched_at = Some(Instant::now());
-    }
     let agents: Vec<AgentConnection> = members.iter().flat_map(|member| member.agents()).collect();
-    let watched_agents = agents.iter().filter(|_| watched);
-    let locating = watched_agents.flat_map(|agent| agent.tabs.iter().map(|tab| tokio::spawn(tab.locate(&agent.place))));
-    _ = timeout(LOCATION_PATIENCE, join_all(locating)).await;
-    let progress = post().progress;
-    Status { agents: agents.iter().map(|agent| agent.view(progress)).collect() }
+    if watched {
+        SOCKET.lock().watched_at = Some(Instant::now());
+        let locating = agents.iter().flat_map(|it| it.tabs.iter().map(|tab| tokio::spawn(tab.locate(&it.place))));
+        _ = timeout(LOCATION_PATIENCE, join_all(locating)).await;
+    }
+    let progress = SOCKET.lock().progress;
+    agents.iter().map(|agent| agent.view(progress)).collect()
 }

@@ -19,7 +19,7 @@ const MAX_BYTES: u64 = 2 * 1024 * 1024;
 pub const MAX_USES: u32 = 1_000_000;
 
 #[derive(Serialize, Deserialize)]
-struct Stored<T> {
+struct GrantsFile<T> {
     version: u32,
     grants: T,
 }
@@ -41,10 +41,10 @@ pub fn list(home: &Home) -> anyhow::Result<Vec<Grant>> {
     let damaged =
         || format!("{} is damaged, so no grant holds. Repair it, or delete it and give them again", path.display());
     let text = read_text(&path, MAX_BYTES).ok().with_context(damaged)?;
-    if serde_json::from_str::<Stored<serde::de::IgnoredAny>>(&text).is_ok_and(|stored| stored.version > FORMAT) {
+    if serde_json::from_str::<GrantsFile<serde::de::IgnoredAny>>(&text).is_ok_and(|stored| stored.version > FORMAT) {
         bail!("{} is from a newer pillion, so no grant holds. Update this one.", path.display());
     }
-    let Stored::<Vec<Grant>> { mut grants, .. } = serde_json::from_str(&text).with_context(damaged)?;
+    let GrantsFile::<Vec<Grant>> { mut grants, .. } = serde_json::from_str(&text).with_context(damaged)?;
     grants.retain(|grant| grant.holds(now()));
     Ok(grants)
 }
@@ -53,7 +53,7 @@ fn change<T>(home: &Home, how: impl FnOnce(&mut Vec<Grant>) -> anyhow::Result<T>
     let _lock = lock_for_change(&home.grants())?;
     let mut grants = list(home)?;
     let result = how(&mut grants)?;
-    replace_file(&home.grants(), &serde_json::to_vec_pretty(&Stored { version: FORMAT, grants })?)?;
+    replace_file(&home.grants(), &serde_json::to_vec_pretty(&GrantsFile { version: FORMAT, grants })?)?;
     Ok(result)
 }
 

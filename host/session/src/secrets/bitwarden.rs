@@ -19,7 +19,7 @@ const UNLOCK: &str =
     "run `bw unlock --raw`, and give its key to this server as BW_SESSION or by the setting bw_session_command.";
 
 #[derive(Deserialize)]
-struct Item {
+struct VaultItem {
     id: String,
     name: String,
     reprompt: Option<u8>,
@@ -109,9 +109,9 @@ pub async fn is_unlocked(session_command: &str) -> Result<bool> {
 }
 
 /// The item with this id, or with this whole name. `bw get` would take any item that merely contains the name.
-async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<Item> {
+async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<VaultItem> {
     let garbled = |_| unavailable("bw gave no JSON that pillion knows.").user_should("update the Bitwarden CLI.");
-    let mut items: Vec<Item> = match uuid::Uuid::try_parse(wanted) {
+    let mut items: Vec<VaultItem> = match uuid::Uuid::try_parse(wanted) {
         Ok(_) => bw(key, &["get", "item", wanted]).await?.iter().map(|json| serde_json::from_str(json)).collect(),
         Err(_) => serde_json::from_str(
             &bw(key, &["list", "items", &format!("--search={wanted}")]).await?.unwrap_or("[]".into()),
@@ -119,7 +119,7 @@ async fn item(key: Option<&str>, wanted: &str, origin: &Origin) -> Result<Item> 
     }
     .map_err(garbled)?;
     items.retain(|item| item.id.eq_ignore_ascii_case(wanted) || item.name.to_lowercase() == wanted.to_lowercase());
-    let is_for_here = |item: &Item| item.login.iter().flat_map(Login::origins).any(|own| own.allows(origin));
+    let is_for_here = |item: &VaultItem| item.login.iter().flat_map(Login::origins).any(|own| own.allows(origin));
     if items.iter().any(is_for_here) {
         items.retain(is_for_here);
     }
@@ -142,7 +142,7 @@ pub async fn find(session_command: &str, path: &str, origin: &Origin) -> Result<
             .because("A Bitwarden secret is bw:<item>/username, /password or /totp, with the item's name or id.")
     })?;
     let key = session_key(session_command).await?;
-    let Item { id, reprompt, login, .. } = item(key.as_deref(), wanted, origin).await?;
+    let VaultItem { id, reprompt, login, .. } = item(key.as_deref(), wanted, origin).await?;
     let (name, login) = (format!("bw:{path}"), login.unwrap_or_default());
     check_origin(&name, &login.origins(), origin)?;
     if reprompt.is_some_and(|reprompt| reprompt != 0) {

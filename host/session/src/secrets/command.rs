@@ -9,7 +9,7 @@ use pillion_model::origins::{parse_pattern, spans_owners};
 use pillion_wire::origins::Pattern;
 
 use super::keyring;
-use super::store::{self, Place, Stored};
+use super::store::{self, Storage, StoredSecret};
 
 const MAX_NAME_CHARS: usize = 100;
 /// A shorter value could not be masked without hiding much else.
@@ -37,8 +37,10 @@ pub enum Change {
 
 fn name(text: &str) -> Result<String, String> {
     let plain = text.chars().all(|c| c.is_alphanumeric() || "-_.@/ ".contains(c)) && text.trim() == text;
-    let fits = plain && (1..=MAX_NAME_CHARS).contains(&text.chars().count());
-    fits.then(|| text.into()).ok_or(format!("a name has up to {MAX_NAME_CHARS} letters, digits, spaces and - _ . @ /"))
+    if plain && (1..=MAX_NAME_CHARS).contains(&text.chars().count()) {
+        return Ok(text.into());
+    }
+    Err(format!("a name has up to {MAX_NAME_CHARS} letters, digits, spaces and - _ . @ /"))
 }
 
 fn origin(text: &str) -> Result<Pattern, String> {
@@ -74,38 +76,30 @@ pub async fn command(home: &Home, change: Change) -> anyhow::Result<()> {
             store::load(home)?;
             let (value, key) = (read_value(&name)?, uuid::Uuid::new_v4().to_string());
             let (place, whereabouts) = match keyring::set(&key, &value).await {
-                Ok(()) => (Place::Keyring(key), "the system's keyring".into()),
+                Ok(()) => (Storage::Keyring(key), "the system's keyring".into()),
                 Err(why) => {
-                    let path = home.secrets();
-                    (
-                        Place::Value(value),
-                        format!("{}, which only you can read, as there is no keyring ({why})", path.display()),
-                    )
+                    let path = home.secrets().display().to_string();
+                    (Storage::Value(value), format!("{path}, which only you can read, as there is no keyring ({why})"))
                 }
             };
             let origins = origin.iter().map(ToString::to_string).collect();
-            store::change(home, &name, Some(Stored { origins, any_field, place })).await?;
+            store::change(home, &name, Some(StoredSecret { origins, any_field, place })).await?;
             println!("Stored in {whereabouts}.\nAn agent fills it with browser_type and secret {name:?}.");
         }
         Change::List => {
             let secrets = store::load(home)?;
-            for (name, Stored { origins, any_field, place }) in &secrets {
-                let place = if matches!(place, Place::Keyring(_)) { "keyring" } else { "file" };
-                println!(
-                    "{name}\t{}\t{}\t{place}",
-                    origins.join(" "),
-                    if *any_field { "any field" } else { "password" }
-                );
+            for (name, StoredSecret { origins, any_field, place }) in &secrets {
+                let place = if matches!(place, Storage::Keyring(_)) { "keyring" } else { "file" };
+                let fields = if *any_field { "any field" } else { "password" };
+                println!("{name}\t{}\t{fields}\t{place}", origins.join(" "));
             }
             if secrets.is_empty() {
                 eprintln!("There are none. Add one with `pillion secret set NAME --origin ORIGIN`.");
             }
         }
         Change::Remove { name } => {
-            ensure!(
-                store::change(home, &name, None).await?,
-                "There is no secret {name:?}. `pillion secret list` has the names."
-            );
+            let existed = store::change(home, &name, None).await?;
+            ensure!(existed, "There is no secret {name:?}. `pillion secret list` has the names.");
             println!("Removed {name}.");
         }
     }

@@ -69,7 +69,7 @@ pub fn may_exist(home: &Home, name: &str) -> bool {
 pub async fn examine(home: &Home, settings: &Settings) -> Result<String> {
     let all = store::load(home).map_err(|why| unavailable(format!("{why:#}")))?;
     for (name, stored) in &all {
-        if let store::Place::Keyring(key) = &stored.place
+        if let store::Storage::Keyring(key) = &stored.place
             && let Err(why) = keyring::get(key).await
         {
             let origins: String = stored.origins.iter().map(|origin| format!(" --origin '{origin}'")).collect();
@@ -78,9 +78,6 @@ pub async fn examine(home: &Home, settings: &Settings) -> Result<String> {
         }
     }
     let has_bitwarden = bitwarden::is_unlocked(&settings.bw_session_command).await?;
-    Ok(format!(
-        "Secrets stored: {}. Bitwarden is {}.",
-        all.len(),
-        if has_bitwarden { "unlocked" } else { "not set up" }
-    ))
+    let bitwarden = if has_bitwarden { "unlocked" } else { "not set up" };
+    Ok(format!("Secrets stored: {}. Bitwarden is {bitwarden}.", all.len()))
 }

@@ -17,28 +17,28 @@ const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Place {
+pub enum Storage {
     /// The key under which the keyring has it.
     Keyring(String),
     Value(String),
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredSecret {
     pub origins: Vec<String>,
     /// Whether it may go into a field that is no password field.
     pub any_field: bool,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: Storage,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Content {
     version: u32,
-    secrets: BTreeMap<String, Stored>,
+    secrets: BTreeMap<String, StoredSecret>,
 }
 
-pub fn load(home: &Home) -> anyhow::Result<BTreeMap<String, Stored>> {
+pub fn load(home: &Home) -> anyhow::Result<BTreeMap<String, StoredSecret>> {
     let path = home.secrets();
     let bytes = match std::fs::read(&path) {
         Err(why) if why.kind() == ErrorKind::NotFound => return Ok(BTreeMap::new()),
@@ -60,7 +60,7 @@ pub fn load(home: &Home) -> anyhow::Result<BTreeMap<String, Stored>> {
 }
 
 /// Sets or removes a secret. Returns whether there was one of that name.
-pub async fn change(home: &Home, name: &str, new: Option<Stored>) -> anyhow::Result<bool> {
+pub async fn change(home: &Home, name: &str, new: Option<StoredSecret>) -> anyhow::Result<bool> {
     let _lock = lock_for_change(&home.secrets())?;
     let mut secrets = load(home)?;
     let old = match new {
@@ -68,7 +68,7 @@ pub async fn change(home: &Home, name: &str, new: Option<Stored>) -> anyhow::Res
         None => secrets.remove(name),
     };
     replace_file(&home.secrets(), &serde_json::to_vec_pretty(&Content { version: FORMAT, secrets })?)?;
-    if let Some(Stored { place: Place::Keyring(key), .. }) = &old
+    if let Some(StoredSecret { place: Storage::Keyring(key), .. }) = &old
         && let Err(why) = keyring::remove(key).await
     {
         eprintln!("The old value of {name} is still in the keyring, as the account {key} ({why}).");
@@ -105,7 +105,8 @@ async fn purge_damaged(home: &Home) {
 
 pub async fn find(home: &Home, name: &str, origin: &Origin) -> pillion_model::Result<Secret> {
     let mut secrets = load(home).map_err(|why| unavailable(format!("Tell the user: {why:#}")))?;
-    let patterns = |stored: &Stored| stored.origins.iter().flat_map(|text| parse_pattern(text)).collect::<Vec<_>>();
+    let patterns =
+        |stored: &StoredSecret| stored.origins.iter().flat_map(|text| parse_pattern(text)).collect::<Vec<_>>();
     let Some(stored) = secrets.remove(name) else {
         let here = secrets.iter().filter(|(_, stored)| check_origin(name, &patterns(stored), origin).is_ok());
         let here: Vec<_> = here.map(|(name, _)| brief(name)).collect();
@@ -118,8 +119,8 @@ pub async fn find(home: &Home, name: &str, origin: &Origin) -> pillion_model::Re
     };
     check_origin(name, &patterns(&stored), origin)?;
     let value = match stored.place {
-        Place::Value(value) => value,
-        Place::Keyring(key) => keyring::get(&key).await.map_err(|why| {
+        Storage::Value(value) => value,
+        Storage::Keyring(key) => keyring::get(&key).await.map_err(|why| {
             unavailable(format!("The keyring did not give {} ({why}).", brief(name)))
                 .user_should("unlock it, or set the secret again.")
         })?,

@@ -64,7 +64,7 @@ impl Session {
     pub async fn connect(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Tab>> {
         let _opening = self.opening.lock().await;
         let connection = self.add_connection(wish).await?;
-        match self.tabs().into_iter().rfind(|tab| Arc::ptr_eq(&tab.connection, &connection)) {
+        match self.tabs_in(&connection).pop() {
             Some(tab) => self.select(Some(&tab.id)),
             None => self.open_tab_in(&connection).await,
         }
@@ -77,19 +77,17 @@ impl Session {
             let mut candidates = state.current.iter().map(|tab| &tab.connection).chain(state.connections.iter().rev());
             candidates.find(|connection| connection.link.why_ended().is_none()).cloned()
         };
-        match known {
-            Some(connection) => Ok(connection),
-            None => {
-                let via = self.state().last_via;
-                let connection = self.add_connection(ConnectOptions { via, ..ConnectOptions::default() }).await?;
-                let has_logins = matches!(connection.place, Place::Slot { logins: Logins::Copied | Logins::Own, .. });
-                // A batch's user has chosen the browser, and needs no reminder for each slot.
-                if has_logins && self.settings().batch.is_none() {
-                    self.add_note(format!("This is {}.", connection.place));
-                }
-                Ok(connection)
-            }
+        if let Some(connection) = known {
+            return Ok(connection);
         }
+        let via = self.state().last_via;
+        let connection = self.add_connection(ConnectOptions { via, ..ConnectOptions::default() }).await?;
+        let has_logins = matches!(connection.place, Place::Slot { logins: Logins::Copied | Logins::Own, .. });
+        // A batch's user has chosen the browser, and needs no reminder for each slot.
+        if has_logins && self.settings().batch.is_none() {
+            self.add_note(format!("This is {}.", connection.place));
+        }
+        Ok(connection)
     }
 
     /// What a new connection needs, and its number.
@@ -97,11 +95,8 @@ impl Session {
         let mut state = self.state();
         state.last_connection += 1;
         let identity = Identity { key: uuid::Uuid::new_v4().to_string(), name: self.name().into() };
-        (
-            state.last_connection,
-            identity,
-            Arc::new(SessionListener { session: Arc::downgrade(self), connection: state.last_connection }),
-        )
+        let listener = SessionListener { session: Arc::downgrade(self), connection: state.last_connection };
+        (state.last_connection, identity, Arc::new(listener))
     }
 
     pub(super) fn register(self: &Arc<Self>, number: u32, route: Route) -> Arc<Connection> {
@@ -119,9 +114,10 @@ impl Session {
         let (session, link, recent) = (Arc::downgrade(self), connection.link.clone(), connection.recent.clone());
         async move {
             link.ended().await;
-            let is_lost =
-                link.was_welcomed() && link.why_ended().is_some_and(|why| why.code == Code::BrowserUnavailable);
-            if let Some(session) = session.upgrade().filter(|_| is_lost) {
+            if link.was_welcomed()
+                && link.why_ended().is_some_and(|why| why.code == Code::BrowserUnavailable)
+                && let Some(session) = session.upgrade()
+            {
                 session.record_in(&recent, None, Event::Crash { kind: "connection" });
             }
         }
@@ -129,41 +125,39 @@ impl Session {
 
     async fn add_connection(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Connection>> {
         self.check_not_paused()?;
-        let settings = Some(self.settings()).filter(|settings| settings.batch.is_some());
-        let settings = settings.map_or_else(|| Settings::load(&self.home).map(Arc::new), Ok)?;
-        {
-            let mut state = self.state();
-            state.connections.retain(|connection| connection.link.why_ended().is_none() || connection.has_crashed());
-            state.settings = settings.clone();
+        if self.settings().batch.is_none() {
+            *self.settings.lock() = Arc::new(Settings::load(&self.home)?);
         }
-        self.policy().exempt(&settings.identity);
+        let settings = self.settings();
+        self.state().connections.retain(|connection| connection.lasts());
+        for entry in &settings.identity {
+            self.policy().memory.exempt(entry);
+        }
         control::enrol(&self.home, Arc::downgrade(self) as _);
         self.bar_consoles(&control::consoles::ports(&self.home));
         let known = |is_it: &dyn Fn(&Connection) -> bool| self.state().connections.iter().find(|it| is_it(it)).cloned();
-        let (number, identity, ear) = self.introduction();
+        let (number, identity, listener) = self.introduction();
         let preferred = wish.browser.as_ref().unwrap_or(&settings.browser).chromium();
 
         let (via, is_chosen) =
             (wish.route(&settings, self.home.install_record().exists())?, wish.via != Via::Auto || wish.slot.is_some());
         let route = match via {
             Via::Extension => {
-                let host =
-                    extension::find(&self.home, &extension::Choice { browser: preferred, profile: wish.profile })
-                        .await?;
+                let choice = extension::Choice { browser: preferred, profile: wish.profile };
+                let host = extension::find(&self.home, &choice).await?;
                 let is_it = |it: &Connection| matches!(&it.place, Place::Profile(profile) if profile.id == host.greeting.profile.id);
                 if let Some(known) = known(&is_it) {
                     return Ok(known);
                 }
-                extension::connect(&self.home, host, identity, ear)
+                extension::connect(&self.home, host, identity, listener)
             }
             Via::Attach => {
                 let door = attach::find(&self.home, &settings, preferred)?;
-                if let Some(known) =
-                    known(&|it| matches!(&it.place, Place::Attached { user_data, .. } if *user_data == door.user_data))
-                {
+                let is_it = |it: &Connection| matches!(&it.place, Place::Attached { user_data, .. } if *user_data == door.user_data);
+                if let Some(known) = known(&is_it) {
                     return Ok(known);
                 }
-                attach::connect(door, settings.approval_timeout, identity, ear)
+                attach::connect(door, settings.approval_timeout, identity, listener)
             }
             Via::Remote => {
                 // One that has no tab has not been handed out yet.
@@ -172,7 +166,7 @@ impl Session {
                 if let Some(known) = known(&|it| it.place.is_remote() && is_unused(it)) {
                     return Ok(known);
                 }
-                remote::connect(&settings, wish.browser, identity, ear)?
+                remote::connect(&settings, wish.browser, identity, listener)?
             }
             Via::Managed | Via::Auto => {
                 if let Some(known) = known(&|it| wish.slot.is_some() && it.place.slot() == wish.slot) {
@@ -181,7 +175,7 @@ impl Session {
                 let choice = managed::Choice { browser: wish.browser, slot: wish.slot };
                 let (slot_hold, warning) = SlotHold::take(&self.home, &settings, &choice, &identity.name).await?;
                 self.state().notes.extend(warning);
-                slot_hold.launch(&settings, identity, ear).await?
+                slot_hold.launch(&settings, identity, listener).await?
             }
         };
         self.state().last_via = if is_chosen && settings.via == Via::Auto { via } else { Via::Auto };

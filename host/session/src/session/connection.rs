@@ -33,6 +33,11 @@ impl Connection {
         self.link.why_ended().is_some() && self.slot_hold.as_ref().is_some_and(SlotHold::lasts)
     }
 
+    /// Whether its browser runs, or can be started again.
+    pub(super) fn lasts(&self) -> bool {
+        self.link.why_ended().is_none() || self.has_crashed()
+    }
+
     /// Waits until its browser is left or closed.
     pub(super) async fn wind_up(&self) {
         let mut task = self.task.lock().await;

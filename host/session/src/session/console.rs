@@ -26,8 +26,7 @@ impl Session {
                 notes: tab.notes.clone(),
             })
         };
-        let tabs: Vec<_> =
-            self.tabs().iter().filter(|tab| Arc::ptr_eq(&tab.connection, connection)).filter_map(agent_tab).collect();
+        let tabs: Vec<_> = self.tabs_in(connection).iter().filter_map(agent_tab).collect();
         let questions =
             self.policy().open_questions().filter(|open| tabs.iter().any(|tab| tab.id == open.tab)).cloned().collect();
         AgentConnection {
@@ -66,8 +65,11 @@ impl Session {
 
 impl AgentSource for Session {
     fn agents(&self) -> Vec<AgentConnection> {
-        let lasts = |connection: &&Arc<Connection>| connection.link.why_ended().is_none() || connection.has_crashed();
-        self.connections().iter().filter(lasts).map(|connection| self.agent(connection)).collect()
+        self.connections()
+            .iter()
+            .filter(|connection| connection.lasts())
+            .map(|connection| self.agent(connection))
+            .collect()
     }
 
     fn bar_consoles(&self, ports: &[u16]) {

@@ -1,6 +1,6 @@
 //! The downloads that a session's tabs have started.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use pillion_config::download_dir;
@@ -12,11 +12,12 @@ use tokio::time::{Instant, timeout_at};
 
 use super::Session;
 use super::connection::Connection;
+use crate::audit::Event;
 
 const MAX_REMEMBERED: usize = 1_000;
 const MAX_IN_NEWS: usize = 10;
 
-pub(super) struct Download {
+pub(super) struct KnownDownload {
     connection: Arc<Connection>,
     id: u32,
     /// How many the session had before this one.
@@ -29,7 +30,7 @@ pub(super) struct Download {
     told: bool,
 }
 
-impl Download {
+impl KnownDownload {
     fn is_running(&self) -> bool {
         self.end.is_none() && self.connection.link.why_ended().is_none()
     }
@@ -53,7 +54,7 @@ impl Download {
 
 /// The browser may name a file after its address. The file is saved without the credentials in that name, since the
 /// reply must give its true path.
-pub(super) fn plain_name(name: &str) -> String {
+fn plain_name(name: &str) -> String {
     let (stem, extension) = match name.rsplit_once('.') {
         Some((stem, extension)) if extension.len() <= 4 => (stem, &name[stem.len()..]),
         _ => (name, ""),
@@ -79,6 +80,14 @@ fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
 
 impl Session {
     pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: Progress) {
+        let known_name = self.with_download(&connection, id, |download| download.name.clone()).flatten();
+        let (state, name) = match &progress {
+            Progress::Started { name } => ("started", name),
+            Progress::Saved { .. } => ("saved", &known_name),
+            Progress::Failed { .. } => ("failed", &known_name),
+        };
+        let name = name.as_ref().map(|name| self.mask.apply(&plain_name(name)));
+        self.record_in(&connection.recent, None, Event::Download { name, state });
         if matches!(progress, Progress::Saved { .. }) {
             self.with_download(&connection, id, |download| download.has_arrived = true);
         }
@@ -88,50 +97,42 @@ impl Session {
                 let earlier = downloads.last().map_or(0, |last| last.earlier + 1);
                 let name = name.as_deref().map(plain_name);
                 downloads.drain(..downloads.len().saturating_sub(MAX_REMEMBERED - 1));
-                downloads.push(Download { connection, id, earlier, name, end: None, has_arrived: false, told: false });
+                let new = KnownDownload { connection, id, earlier, name, end: None, has_arrived: false, told: false };
+                downloads.push(new);
             }
             Progress::Failed { why } => {
-                self.end_download(&connection, id, |download| {
-                    format!("{} failed: {}.", download.subject(), hide_in_prose(&why))
-                });
+                self.end_download(&connection, id, |subject| format!("{subject} failed: {}.", hide_in_prose(&why)))
             }
             // Its path is of the other machine, and could name any file of this one.
-            Progress::Saved { .. } if connection.place.is_remote() => self.end_download(&connection, id, |download| {
-                format!(
-                    "{} has finished. The file is on the remote browser's machine, and cannot be fetched.",
-                    download.subject()
-                )
+            Progress::Saved { .. } if connection.place.is_remote() => self.end_download(&connection, id, |subject| {
+                format!("{subject} has finished. The file is on the remote browser's machine, and cannot be fetched.")
             }),
             Progress::Saved { path } => {
-                let name = self.download_name(&connection, id);
                 // A move to another disk is a copy.
                 tokio::task::spawn_blocking(move || {
-                    let end = keep(&self.settings().download_dir, name, &PathBuf::from(path));
+                    let end = keep(&self.settings().download_dir, known_name, Path::new(&path));
                     self.end_download(&connection, id, |_| end);
                 });
             }
         }
     }
 
-    fn with_download<T>(&self, of: &Arc<Connection>, id: u32, work: impl FnOnce(&mut Download) -> T) -> Option<T> {
+    fn with_download<T>(&self, of: &Arc<Connection>, id: u32, work: impl FnOnce(&mut KnownDownload) -> T) -> Option<T> {
         let mut state = self.state();
         state.downloads.iter_mut().find(|download| download.id == id && Arc::ptr_eq(&download.connection, of)).map(work)
     }
 
-    pub(super) fn download_name(&self, of: &Arc<Connection>, id: u32) -> Option<String> {
-        self.with_download(of, id, |download| download.name.clone())?
-    }
-
-    fn end_download(&self, connection: &Arc<Connection>, id: u32, end: impl FnOnce(&Download) -> String) {
-        self.with_download(connection, id, |download| (download.end, download.told) = (Some(end(download)), false));
+    /// `end` makes a sentence of the download's subject.
+    fn end_download(&self, connection: &Arc<Connection>, id: u32, end: impl FnOnce(String) -> String) {
+        self.with_download(connection, id, |it| (it.end, it.told) = (Some(end(it.subject())), false));
         self.changed.notify_waiters();
     }
 
     /// A sentence for each download that `wanted` picks, once these have ended or `limit` has come.
-    async fn report_downloads(&self, limit: Instant, wanted: impl Fn(&Download) -> bool) -> Vec<String> {
+    async fn report_downloads(&self, limit: Instant, wanted: impl Fn(&KnownDownload) -> bool) -> Vec<String> {
         let ended = |session: &Self| !session.state().downloads.iter().any(|one| wanted(one) && one.is_running());
         _ = timeout_at(limit, self.until(ended)).await;
-        self.state().downloads.iter_mut().filter(|download| wanted(download)).map(Download::tell).collect()
+        self.state().downloads.iter_mut().filter(|download| wanted(download)).map(KnownDownload::tell).collect()
     }
 
     pub async fn all_downloads(&self, limit: Instant) -> Vec<String> {

@@ -36,18 +36,9 @@ impl Listener for SessionListener {
     }
 
     fn download(&self, id: u32, progress: Progress) {
-        let Some((session, connection)) = self.connection() else { return };
-        let (state, name) = match &progress {
-            Progress::Started { name } => ("started", name.clone()),
-            Progress::Saved { .. } => ("saved", session.download_name(&connection, id)),
-            Progress::Failed { .. } => ("failed", session.download_name(&connection, id)),
-        };
-        session.record_in(
-            &connection.recent,
-            None,
-            Event::Download { name: name.map(|name| session.mask.apply(&super::downloads::plain_name(&name))), state },
-        );
-        session.on_download(connection, id, progress);
+        if let Some((session, connection)) = self.connection() {
+            session.on_download(connection, id, progress);
+        }
     }
 
     fn typed(&self, secrets: Vec<String>) {
@@ -96,19 +87,17 @@ impl Listener for SessionListener {
     fn on_tab_event(&self, engine: Arc<dyn Engine>, tab_event: TabEvent) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.tab_of(&engine);
-        if let (TabEvent::Navigation(_), Some(tab)) = (&tab_event, &tab) {
-            tab.holds().gate.note_new_document();
-        }
         let mut event = Event::of(tab_event, |url| for_the_record(&session.mask.apply(url)));
-        if let (Event::Navigation { url }, Some(slot_hold)) =
-            (&event, tab.as_ref().and_then(|tab| tab.connection.slot_hold.as_ref()))
-        {
-            slot_hold.note_page(url.clone());
+        if let (Event::Navigation { url }, Some(tab)) = (&event, &tab) {
+            tab.holds().gate.note_new_document();
+            if let Some(slot_hold) = &tab.connection.slot_hold {
+                slot_hold.note_page(url.clone());
+            }
         }
         if let (Event::Lease { handoff, .. }, Some(tab)) = (&mut event, &tab) {
             tab.pending().take();
-            tab.notes.request().take_if(|_| tab.hold() != Hold::Paused);
-            let request = tab.notes.request().clone();
+            tab.notes.request.lock().take_if(|_| tab.hold() != Hold::Paused);
+            let request = tab.notes.request.lock().clone();
             *handoff = request.map(|request| session.for_the_logs(&request));
             pillion_browser::stage::leave_in_front();
         }

@@ -1,14 +1,18 @@
 //! One MCP client's connections, tabs and secrets.
 
-mod attachment;
+mod approval;
+mod blocks;
 mod connect;
 mod connection;
 mod console;
 mod downloads;
+mod holds;
 mod listener;
+mod offers;
 mod revive;
 mod tabs;
 
+use std::any::Any;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -21,22 +25,36 @@ use pillion_model::{Error, Message, Result};
 use pillion_page::activity::Hold;
 use tokio::sync::Notify;
 
-use self::attachment::Attachment;
+pub use self::approval::{Asked, PendingApproval};
 pub use self::connect::ConnectOptions;
 use self::connection::Connection;
-use self::downloads::Download;
+use self::downloads::KnownDownload;
 pub use self::tabs::{Pending, Tab};
 use crate::audit;
 use crate::audit::recent::RecentActivity;
-use crate::policy::SessionPolicy;
+use crate::rules::SessionPolicy;
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
 
+/// State that the tools keep with a session or a tab. Its type is declared above this crate.
+#[derive(Default)]
+pub struct Attachment(OnceLock<Box<dyn Any + Send + Sync>>);
+
+impl Attachment {
+    /// Makes the state at its first use.
+    pub fn get<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.0.get_or_init(|| Box::new(T::default())).downcast_ref().expect("an attachment has one type")
+    }
+}
+
 pub struct Session {
+    /// By which its own grants know the session.
+    id: String,
     home: Home,
+    settings: Mutex<Arc<Settings>>,
     name: OnceLock<String>,
-    state: Mutex<State>,
+    state: Mutex<SessionState>,
     pub attachment: Attachment,
     /// Calls that come together must not each open a browser or a first tab.
     opening: tokio::sync::Mutex<()>,
@@ -48,8 +66,8 @@ pub struct Session {
     observations: Counter,
 }
 
-struct State {
-    settings: Arc<Settings>,
+#[derive(Default)]
+struct SessionState {
     connections: Vec<Arc<Connection>>,
     last_connection: u32,
     /// The route that the agent last chose. A browser that is lost or refused is not replaced by one of another kind.
@@ -58,27 +76,18 @@ struct State {
     current: Option<Arc<Tab>>,
     /// Tabs that the agent has not been told of, each with how it came.
     arrivals: Vec<(Arc<Tab>, &'static str)>,
-    downloads: Vec<Download>,
+    downloads: Vec<KnownDownload>,
     notes: Vec<Message>,
 }
 
 impl Session {
     pub fn new(home: Home, settings: Settings) -> Arc<Self> {
-        let state = State {
-            settings: Arc::new(settings),
-            connections: Vec::new(),
-            last_connection: 0,
-            last_via: Via::Auto,
-            tabs: Vec::new(),
-            current: None,
-            arrivals: Vec::new(),
-            downloads: Vec::new(),
-            notes: Vec::new(),
-        };
         Arc::new(Self {
+            id: uuid::Uuid::new_v4().to_string(),
             home,
+            settings: Mutex::new(Arc::new(settings)),
             name: OnceLock::new(),
-            state: Mutex::new(state),
+            state: Mutex::default(),
             attachment: Attachment::default(),
             opening: tokio::sync::Mutex::default(),
             changed: Notify::new(),
@@ -89,7 +98,7 @@ impl Session {
         })
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, SessionState> {
         self.state.lock()
     }
 
@@ -107,7 +116,7 @@ impl Session {
     }
 
     pub fn settings(&self) -> Arc<Settings> {
-        self.state().settings.clone()
+        self.settings.lock().clone()
     }
 
     pub fn home(&self) -> &Home {
@@ -135,7 +144,7 @@ impl Session {
         let connection = {
             let state = self.state();
             let its_own = state.tabs.iter().find(|known| tab == Some(&known.id)).map(|tab| &tab.connection);
-            its_own.or(state.connections.first().filter(|_| state.connections.len() == 1)).cloned()
+            its_own.or(if let [only] = &state.connections[..] { Some(only) } else { None }).cloned()
         };
         audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.recent), tab, entry);
     }
@@ -167,8 +176,7 @@ impl Session {
 
     /// Whether the person has paused this client itself, or has paused tabs of it that were then lost with their browser.
     pub fn is_paused_as_a_whole(&self) -> bool {
-        let may_return = |connection: &Connection| connection.link.why_ended().is_none() || connection.has_crashed();
-        self.state().connections.iter().any(|it| may_return(it) && it.link.standing() == Hold::Paused)
+        self.state().connections.iter().any(|it| it.lasts() && it.link.standing() == Hold::Paused)
     }
 
     /// Waits until `holds` is true of this session's standing or its downloads.

@@ -20,11 +20,9 @@ impl Session {
             let _opening = self.opening.lock().await;
             let count = self.state().connections.len();
             for _ in 0..count {
-                let Some((dead, slot_hold)) = crashed().and_then(|dead| Some((dead.clone(), dead.slot_hold.clone()?)))
-                else {
-                    break;
-                };
-                lost.extend(self.relaunch(&dead, &slot_hold).await.inspect_err(|_| slot_hold.end())?);
+                let Some(dead) = crashed() else { break };
+                let Some(slot_hold) = &dead.slot_hold else { break };
+                lost.extend(self.relaunch(&dead, slot_hold).await.inspect_err(|_| slot_hold.end())?);
             }
         }
         self.offer_hand_back().await?;
@@ -37,7 +35,7 @@ impl Session {
             connection.link.standing() == Hold::Paused
                 && connection.link.why_ended().is_none()
                 && !matches!(connection.place, Place::Profile(_))
-                && self.tabs().iter().all(|tab| tab.connection.number != connection.number)
+                && self.tabs_in(connection).is_empty()
         };
         if self.connections().iter().any(lacks_pill) {
             let _opening = self.opening.lock().await;
@@ -56,8 +54,8 @@ impl Session {
     async fn relaunch(self: &Arc<Self>, dead: &Arc<Connection>, slot_hold: &SlotHold) -> Result<Vec<String>> {
         dead.wind_up().await;
         let page = slot_hold.take_page().map(|url| format!(", the latest of them at {url}")).unwrap_or_default();
-        let (number, identity, ear) = self.introduction();
-        let route = slot_hold.launch(&self.settings(), identity, ear).await?;
+        let (number, identity, listener) = self.introduction();
+        let route = slot_hold.launch(&self.settings(), identity, listener).await?;
         let (mut lost, current) = {
             let mut state = self.state();
             state.connections.retain(|other| other.number != dead.number);
@@ -75,7 +73,7 @@ impl Session {
             }
             if dead.link.standing() == Hold::Paused {
                 let request = "The browser exited while I was paused. Press Done when I may go on.";
-                *tab.notes.request() = Some(request.into());
+                *tab.notes.request.lock() = Some(request.into());
                 tab.engine.hand_off(request).await?;
             }
         }
@@ -85,11 +83,7 @@ impl Session {
 
     /// Whether the user has taken a slot back with `pillion slots release`.
     pub fn was_turned_out(&self) -> bool {
-        self.state()
-            .connections
-            .iter()
-            .filter_map(|connection| connection.slot_hold.as_ref())
-            .any(SlotHold::was_released)
+        self.state().connections.iter().any(|it| it.slot_hold.as_ref().is_some_and(SlotHold::was_released))
     }
 
     /// For the agent's next reply.

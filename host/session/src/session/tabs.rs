@@ -10,11 +10,10 @@ use pillion_model::{Code, Error, Result};
 use pillion_page::activity::Hold;
 use pillion_page::{Engine, Page};
 
-use super::Session;
-use super::attachment::Attachment;
 use super::connection::Connection;
+use super::holds::HeldWrites;
+use super::{Attachment, PendingApproval, Session};
 use crate::control::Notes;
-use crate::policy::{Holds, PendingApproval};
 
 /// Actions that have stopped for an approval.
 pub struct Pending {
@@ -40,7 +39,7 @@ pub struct Tab {
     pub notes: Arc<Notes>,
     pending: Mutex<Option<Pending>>,
     pub attachment: Attachment,
-    holds: Mutex<Holds>,
+    holds: Mutex<HeldWrites>,
     /// Shared with each call that waits for an approval.
     askers: Arc<()>,
 }
@@ -51,7 +50,7 @@ impl Tab {
         self.pending.lock()
     }
 
-    pub fn holds(&self) -> MutexGuard<'_, Holds> {
+    pub fn holds(&self) -> MutexGuard<'_, HeldWrites> {
         self.holds.lock()
     }
 
@@ -87,6 +86,10 @@ impl Session {
     /// The open tabs.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         self.state().tabs.iter().filter(|tab| tab.is_open()).cloned().collect()
+    }
+
+    pub fn tabs_in(&self, connection: &Connection) -> Vec<Arc<Tab>> {
+        self.tabs().into_iter().filter(|tab| tab.connection.number == connection.number).collect()
     }
 
     pub(super) fn tab_of(&self, engine: &Arc<dyn Engine>) -> Option<Arc<Tab>> {

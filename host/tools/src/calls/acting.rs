@@ -15,37 +15,34 @@ use super::run::RunningCall;
 use super::steps::{self, ToolCall};
 
 pub(super) struct Plan {
-    /// Of the call that gave these actions.
-    pub print: u64,
     pub actions: Vec<Action>,
     /// The same, as a flow would have them.
     pub written: Vec<ToolCall>,
     pub next: usize,
 }
 
+impl Plan {
+    pub fn new(actions: Vec<Action>, written: Vec<ToolCall>) -> Self {
+        Self { actions, written, next: 0 }
+    }
+}
+
 impl RunningCall<'_> {
-    pub async fn act_on(
-        &self,
-        id: Option<&str>,
-        (mut actions, written): (Vec<Action>, Vec<ToolCall>),
-        observation: Option<&str>,
-        print: u64,
-    ) -> Result<Reply> {
-        let settings = self.session.settings();
+    pub async fn act_on(&self, id: Option<&str>, mut plan: Plan, observation: Option<&str>) -> Result<Reply> {
+        let (settings, actions) = (self.session.settings(), &mut plan.actions);
         actions.iter_mut().try_for_each(|action| action.apply(&settings))?;
         let mut tab = if actions[0].opens_url() { self.session.tab_or_new(id).await? } else { self.session.tab(id)? };
-        let mut replaced = false;
         if let [Action::Navigate(to @ (Destination::Address(_) | Destination::Reload)), ..] = &mut actions[..]
             && self.still_hangs(&tab).await?
         {
             if *to == Destination::Reload {
                 *to = Destination::Address(Address::parse(&tab.engine.location().await?.url)?);
             }
-            (tab, replaced) = (self.session.replace(&tab).await?, true);
+            let opening = "The page hung, so this is a new tab in its place, without its history.";
+            tab = self.session.replace(&tab).await?;
+            return self.act(&tab, Some(plan), None, Some(opening)).await;
         }
-        let opening = replaced.then_some("The page hung, so this is a new tab in its place, without its history.");
-        self.act(&tab, Some(Plan { print, actions, written, next: 0 }), observation.filter(|_| !replaced), opening)
-            .await
+        self.act(&tab, Some(plan), observation, None).await
     }
 
     /// Does a plan, or with none what is pending on the tab. A retry of the pending call takes that up too, so that
@@ -63,24 +60,24 @@ impl RunningCall<'_> {
         let mut turn = page.turn(&call);
         let only_looks = |plan: &Plan| plan.actions.iter().all(Action::only_looks);
         let pending = tab.pending().take_if(|_| !plan.as_ref().is_some_and(only_looks));
-        let pending = pending.and_then(|pending| Some((pending.approval, *pending.plan.downcast::<Plan>().ok()?)));
-        let mut plan = match (pending, plan) {
-            (Some((approval, waiting)), plan) if plan.as_ref().is_none_or(|plan| waiting.print == plan.print) => {
+        let pending = pending.and_then(|it| Some((it.approval, it.print, *it.plan.downcast::<Plan>().ok()?)));
+        let (print, mut plan) = match (pending, plan) {
+            (Some((approval, print, waiting)), plan) if plan.is_none() || print == self.print => {
                 if let Some(approval) = approval {
                     turn.resume(approval.planned.fingerprint);
                     policy.resume(approval);
                 }
-                waiting
+                (print, waiting)
             }
             (withdrawn, Some(plan)) => {
-                if let Some((approval, plan)) = withdrawn.filter(|(_, plan)| plan.next < plan.actions.len()) {
+                if let Some((approval, _, plan)) = withdrawn.filter(|(.., plan)| plan.next < plan.actions.len()) {
                     if let Some(approval) = approval {
                         policy.record_given_up(plan.actions[plan.next].tool(), approval);
                     }
                     policy.note_reason(self.caller.reason.as_deref());
                     turn.say("The action that waited for the user's approval was withdrawn.");
                 }
-                plan
+                (self.print, plan)
             }
             (_, None) => {
                 return Err(Code::ApprovalDenied
@@ -92,8 +89,9 @@ impl RunningCall<'_> {
             turn.say(sentence);
         }
         let outcome = async {
-            if let Some(observation) =
-                observation.filter(|_| plan.next == 0 && !matches!(plan.actions[0], Action::Dialog(..)))
+            if let Some(observation) = observation
+                && plan.next == 0
+                && !matches!(plan.actions[0], Action::Dialog(..))
             {
                 turn.expect_observation(observation).await?;
             }
@@ -114,7 +112,7 @@ impl RunningCall<'_> {
         }
         let approval = policy.take_approval();
         if is_pending {
-            *tab.pending() = Some(Pending { approval, print: plan.print, plan: Box::new(plan) });
+            *tab.pending() = Some(Pending { approval, print, plan: Box::new(plan) });
         }
         let report = turn.conclude(outcome, ending).await?;
         Ok(match answer {

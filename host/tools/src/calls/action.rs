@@ -4,21 +4,25 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::ToolName;
 use pillion_config::uploads;
-use pillion_model::Result;
 use pillion_model::keys::Chord;
+use pillion_model::origins::for_the_record;
 use pillion_model::risk::Risk;
-use pillion_model::target::Target;
+use pillion_model::target::{Kind, Query, Target};
 use pillion_model::text::brief;
+use pillion_model::{Code, Result};
 use pillion_page::engine::Destination;
 use pillion_page::policy::PlannedAction;
-use pillion_page::{Click, Condition, Direction, Spot, Turn, Typing};
+use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Turn, Typing};
+use pillion_session::audit::{self, Intent};
 use pillion_session::policy::CallPolicy;
+use pillion_session::session::Session;
 use pillion_wire::origins::Pattern;
 
 use super::extract::Extraction;
-use super::permission::{Permission, RequestPermission};
-use super::{Tool, actions};
+use super::permission::Permission;
+use crate::forms::{FormAction, FormAnswer, FormTask};
 
 pub enum Action {
     Navigate(Destination),
@@ -38,7 +42,7 @@ pub enum Action {
     Dialog(bool, Option<String>),
     Wait(Condition, Duration),
     Extract(Extraction),
-    Form(Box<crate::forms::FormAction>),
+    Form(Box<FormAction>),
     /// The source, and its argument as JSON.
     Evaluate(String, String),
     /// The origins that the agent wants, and those of them that it had given up.
@@ -55,7 +59,9 @@ impl Action {
             }),
             Self::Form(job) => job.load(settings, false),
             Self::Extract(extraction) => extraction.save_in(&settings.download_dir),
-            Self::Evaluate(..) if !settings.allow_evaluate => Err(super::evaluate::switched_off()),
+            Self::Evaluate(..) if !settings.allow_evaluate => Err(Code::Disabled.because("browser_evaluate is off.").hint(
+                "Use the other tools, or ask the user to run `pillion config set allow_evaluate true` and restart this server.",
+            )),
             _ => Ok(()),
         }
     }
@@ -81,7 +87,7 @@ impl Action {
         matches!(self, Self::Wait(..)) || matches!(self, Self::Form(job) if job.only_looks() && !job.may_ask())
     }
 
-    pub fn take_answer(&mut self) -> Option<crate::forms::FormAnswer> {
+    pub fn take_answer(&mut self) -> Option<FormAnswer> {
         if let Self::Form(job) = self { job.answer.take() } else { None }
     }
 
@@ -112,35 +118,37 @@ impl Action {
     }
 
     pub fn tool(&self) -> &'static str {
-        match self {
-            Self::Navigate(_) => actions::Navigate::NAME,
-            Self::Click(..) => actions::ClickArgs::NAME,
-            Self::Type(..) | Self::TypeSecret(..) | Self::Enter(_) => actions::Type::NAME,
-            Self::Select(..) => actions::Select::NAME,
-            Self::Check(..) => actions::Check::NAME,
-            Self::PressKey(..) => actions::PressKey::NAME,
-            Self::Hover(_) => actions::Hover::NAME,
-            Self::Drag(..) => actions::Drag::NAME,
-            Self::Upload(..) => super::upload::Upload::NAME,
-            Self::Scroll(..) => actions::Scroll::NAME,
-            Self::Dialog(..) => actions::Dialog::NAME,
-            Self::Wait(..) => actions::Wait::NAME,
-            Self::Extract(_) => super::extract::Extract::NAME,
+        let tool = match self {
+            Self::Navigate(_) => ToolName::Navigate,
+            Self::Click(..) => ToolName::Click,
+            Self::Type(..) | Self::TypeSecret(..) | Self::Enter(_) => ToolName::Type,
+            Self::Select(..) => ToolName::Select,
+            Self::Check(..) => ToolName::Check,
+            Self::PressKey(..) => ToolName::PressKey,
+            Self::Hover(_) => ToolName::Hover,
+            Self::Drag(..) => ToolName::Drag,
+            Self::Upload(..) => ToolName::Upload,
+            Self::Scroll(..) => ToolName::Scroll,
+            Self::Dialog(..) => ToolName::Dialog,
+            Self::Wait(..) => ToolName::Wait,
+            Self::Extract(_) => ToolName::Extract,
             Self::Form(job) => job.tool(),
-            Self::Evaluate(..) => super::evaluate::Evaluate::NAME,
-            Self::Widen(..) => super::connections::Connect::NAME,
-            Self::RequestPermission(_) => RequestPermission::NAME,
-        }
+            Self::Evaluate(..) => ToolName::Evaluate,
+            Self::Widen(..) => ToolName::Connect,
+            Self::RequestPermission(_) => ToolName::RequestPermission,
+        };
+        tool.name()
     }
 
     /// If it stops for an approval, the action is then what is left to do of it.
     pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
-        policy.note_intent(super::intent_of(self, &policy.session, |number| turn.label_of(number)));
+        policy.note_intent(intent_of(self, &policy.session, |number| turn.label_of(number)));
         let to_submit = match &mut *self {
             Self::Form(job) => return Box::pin(job.perform(turn, policy)).await,
             Self::Type(target, typing) => Box::pin(turn.type_text(target, typing)).await?,
             Self::TypeSecret(target, name, submit) => {
-                Box::pin(turn.type_secret(target, name)).await?.filter(|_| *submit)
+                let field = Box::pin(turn.type_secret(target, name)).await?;
+                if *submit { field } else { None }
             }
             _ => None,
         };
@@ -175,5 +183,74 @@ impl Action {
             Self::Dialog(accept, text) => turn.answer_dialog(*accept, text.as_deref()).await,
             Self::Wait(condition, timeout) => turn.wait(condition, *timeout).await,
         }
+    }
+}
+
+/// What an action sets out to do, for the audit line of one that is never judged: it has found no element, or needs none.
+/// `label_of` gives the role and name behind a ref, whose number would tell the operator nothing.
+pub fn intent_of(action: &Action, session: &Session, label_of: impl Fn(u32) -> Option<String>) -> Intent {
+    let words = |text: &str| session.for_the_logs(text);
+    let name = |target: &Target| match target {
+        Target::Ref(number) => {
+            label_of(*number).map_or_else(|| target.to_string(), |label| audit::plain(&label, session.mask()))
+        }
+        Target::Query(query) => {
+            let value = if query.kind == Kind::Role { query.value.clone() } else { words(&query.value) };
+            Target::Query(Query { value, name: query.name.as_deref().map(words), ..query.clone() }).to_string()
+        }
+    };
+    let target = match action {
+        Action::Navigate(Destination::Address(_)) => "Open a page".into(),
+        Action::Navigate(Destination::Back) => "Go back".into(),
+        Action::Navigate(Destination::Forward) => "Go forward".into(),
+        Action::Navigate(Destination::Reload) => "Reload the page".into(),
+        Action::Click(Spot::Target(target), _) => format!("Click {}", name(target)),
+        Action::Click(Spot::Pixel(point), _) => format!("Click at {}, {} of a screenshot", point.x, point.y),
+        Action::Type(target, _) => format!("Type into {}", name(target)),
+        Action::TypeSecret(target, ..) => format!("Type a secret into {}", name(target)),
+        Action::Enter(target) => format!("Press Enter on {}", name(target)),
+        Action::Select(target, _) => format!("Choose in {}", name(target)),
+        Action::Check(target, true) => format!("Check {}", name(target)),
+        Action::Check(target, false) => format!("Uncheck {}", name(target)),
+        Action::PressKey(_, _, Some(target)) => format!("Press a key on {}", name(target)),
+        Action::PressKey(_, _, None) => "Press a key".into(),
+        Action::Hover(target) => format!("Point at {}", name(target)),
+        Action::Drag(target, to) => format!("Drag {} to {}", name(target), name(to)),
+        Action::Upload(target, _) => format!("Give files to {}", name(target)),
+        Action::Scroll(None, _, Some(target)) => format!("Scroll to {}", name(target)),
+        Action::Scroll(Some(_), _, Some(target)) => format!("Scroll {}", name(target)),
+        Action::Scroll(_, _, None) => "Scroll the page".into(),
+        Action::Dialog(true, _) => "Accept the dialog".into(),
+        Action::Dialog(false, _) => "Dismiss the dialog".into(),
+        Action::Wait(condition, _) => format!("Wait for {}", awaited(condition, words, name)),
+        Action::Extract(extraction) => {
+            format!("Extract from {}", extraction.target.as_ref().map_or_else(|| "the page".into(), name))
+        }
+        Action::Form(job) if matches!(job.task, FormTask::Fill { .. }) => "Fill a form".into(),
+        Action::Form(_) => "Look at a form".into(),
+        Action::Evaluate(..) => "Run a script".into(),
+        Action::RequestPermission(_) => "Ask for a grant".into(),
+        Action::Widen(..) => "Go to more sites".into(),
+    };
+    let url = match action {
+        Action::Navigate(Destination::Address(address)) => {
+            Some(for_the_record(&session.mask().apply(address.as_str())))
+        }
+        _ => None,
+    };
+    Intent { target, url }
+}
+
+fn awaited(condition: &Condition, words: impl Fn(&str) -> String, name: impl Fn(&Target) -> String) -> String {
+    match condition {
+        Condition::Text(text, true) => format!("the text {} to show", brief(&words(text))),
+        Condition::Text(text, false) => format!("the text {} to go", brief(&words(text))),
+        Condition::Target(target, TargetState::Visible | TargetState::Attached) => format!("{} to come", name(target)),
+        Condition::Target(target, TargetState::Hidden | TargetState::Detached) => format!("{} to go", name(target)),
+        // A pattern may be any part of an address, such as its query alone.
+        Condition::Url(_) => "an address".into(),
+        Condition::Load(LoadState::NetworkIdle) => "the page's requests to end".into(),
+        Condition::Load(_) => "the page to load".into(),
+        Condition::Sleep(duration) => format!("{} ms", duration.as_millis()),
     }
 }

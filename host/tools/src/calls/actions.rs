@@ -1,5 +1,6 @@
 //! The tools that act on a page, and answer with what changed.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_model::address::Address;
@@ -7,16 +8,19 @@ use pillion_model::keys::{Chord, Modifier};
 use pillion_model::range::in_range;
 use pillion_model::{Code, Result};
 use pillion_page::engine::{Button, Destination, Point};
-use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Typing};
+use pillion_page::{Click, Condition, Direction, LoadState, MAX_VALUE_BYTES, Spot, TargetState, Typing};
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Map, Value};
 
 use super::action::Action;
 use super::arguments::{TargetArg, at_most, invalid};
-use super::{Nature, Tool, Work};
+use super::{Tool, Work};
 
 const MAX_TEXT_CHARS: usize = 1_000_000;
 const MAX_PHRASE_CHARS: usize = 2_000;
+const MAX_EXPRESSION_CHARS: usize = 100_000;
+const MAX_FILES: usize = 100;
 const MAX_VALUES: usize = 500;
 /// Slow typing must end well within one call.
 const MAX_TYPING_TIME: Duration = Duration::from_secs(30);
@@ -59,11 +63,6 @@ pub struct Navigate {
 }
 
 impl Tool for Navigate {
-    const NAME: &str = "browser_navigate";
-    const TITLE: &str = "Navigate";
-    const EXAMPLE: &str = r#"{"url":"https://example.com"}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
         Ok(Work::Act(Action::Navigate(match (self.url, self.action) {
             (Some(url), None) => Destination::Address(Address::parse(&url)?),
@@ -88,11 +87,6 @@ pub struct ClickArgs {
 }
 
 impl Tool for ClickArgs {
-    const NAME: &str = "browser_click";
-    const TITLE: &str = "Click";
-    const EXAMPLE: &str = r#"{"target":"button \"Sign in\""}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         let spot = match (TargetArg::optional(self.target)?, self.x, self.y) {
             (Some(target), None, None) => Spot::Target(target),
@@ -125,11 +119,6 @@ pub struct Type {
 }
 
 impl Tool for Type {
-    const NAME: &str = "browser_type";
-    const TITLE: &str = "Type";
-    const EXAMPLE: &str = r#"{"target":"label=Email","text":"casey@example.test"}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         let text = match (self.text, self.secret.filter(|name| !name.is_empty())) {
             (Some(text), None) => at_most("text", text, MAX_TEXT_CHARS)?,
@@ -167,11 +156,6 @@ pub struct Select {
 }
 
 impl Tool for Select {
-    const NAME: &str = "browser_select";
-    const TITLE: &str = "Select";
-    const EXAMPLE: &str = r#"{"target":"label=Country","values":["Norway"]}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         in_range("The number of values", self.values.len(), 0..=MAX_VALUES)?;
         let values =
@@ -189,11 +173,6 @@ pub struct Check {
 }
 
 impl Tool for Check {
-    const NAME: &str = "browser_check";
-    const TITLE: &str = "Check";
-    const EXAMPLE: &str = r#"{"target":"e12","checked":true}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         Ok(Work::Act(Action::Check(self.target.parse()?, self.checked.unwrap_or(true))))
     }
@@ -208,11 +187,6 @@ pub struct PressKey {
 }
 
 impl Tool for PressKey {
-    const NAME: &str = "browser_press_key";
-    const TITLE: &str = "Press a key";
-    const EXAMPLE: &str = r#"{"key":"Escape"}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         let key = at_most("key", self.key, 100)?;
         let chord = Chord::parse(&key)?;
@@ -227,11 +201,6 @@ pub struct Hover {
 }
 
 impl Tool for Hover {
-    const NAME: &str = "browser_hover";
-    const TITLE: &str = "Hover";
-    const EXAMPLE: &str = r#"{"target":"text=Products"}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         Ok(Work::Act(Action::Hover(self.target.parse()?)))
     }
@@ -245,11 +214,6 @@ pub struct Drag {
 }
 
 impl Tool for Drag {
-    const NAME: &str = "browser_drag";
-    const TITLE: &str = "Drag";
-    const EXAMPLE: &str = r#"{"target":"e12","to":"e31"}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
         Ok(Work::Act(Action::Drag(self.target.parse()?, self.to.parse()?)))
     }
@@ -266,11 +230,6 @@ pub struct Scroll {
 }
 
 impl Tool for Scroll {
-    const NAME: &str = "browser_scroll";
-    const TITLE: &str = "Scroll";
-    const EXAMPLE: &str = r#"{"direction":"down"}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
         let amount = self.amount.map(|amount| in_range("amount", amount, 1..=10_000_000)).transpose()?;
         Ok(Work::Act(Action::Scroll(self.direction.map(Into::into), amount, TargetArg::optional(self.target)?)))
@@ -286,16 +245,9 @@ pub struct Dialog {
 }
 
 impl Tool for Dialog {
-    const NAME: &str = "browser_dialog";
-    const TITLE: &str = "Answer a dialog";
-    const EXAMPLE: &str = r#"{"accept":true}"#;
-    const NATURE: Nature = Nature::Acts;
-
     fn into_work(self) -> Result<Work> {
-        Ok(Work::Act(Action::Dialog(
-            self.accept,
-            self.text.map(|text| at_most("text", text, MAX_TEXT_CHARS)).transpose()?,
-        )))
+        let text = self.text.map(|text| at_most("text", text, MAX_TEXT_CHARS)).transpose()?;
+        Ok(Work::Act(Action::Dialog(self.accept, text)))
     }
 }
 
@@ -317,11 +269,6 @@ pub struct Wait {
 }
 
 impl Tool for Wait {
-    const NAME: &str = "browser_wait";
-    const TITLE: &str = "Wait";
-    const EXAMPLE: &str = r#"{"text":"Saved"}"#;
-    const NATURE: Nature = Nature::Looks;
-
     fn into_work(self) -> Result<Work> {
         let state = self.state.map_or(TargetState::Visible, Into::into);
         let phrase = |name, text: String| match text.trim() {
@@ -345,5 +292,43 @@ impl Tool for Wait {
         };
         let timeout = in_range("timeout_ms", self.timeout_ms.unwrap_or(DEFAULT_WAIT_MS), 0..=60_000)?;
         Ok(Work::Act(Action::Wait(condition, Duration::from_millis(timeout))))
+    }
+}
+
+/// Give files to a file input, or to the chooser that a button opens. They must lie in the user's upload_dirs.
+#[derive(Deserialize, JsonSchema)]
+pub struct Upload {
+    target: TargetArg,
+    /// Absolute, or relative to one of upload_dirs
+    paths: Vec<PathBuf>,
+}
+
+impl Tool for Upload {
+    fn into_work(self) -> Result<Work> {
+        in_range("The number of paths", self.paths.len(), 1..=MAX_FILES)?;
+        Ok(Work::Act(Action::Upload(self.target.parse()?, self.paths)))
+    }
+}
+
+/// Run JavaScript in the page, and get its result as JSON. Prefer the other tools, whose input is real and verified.
+#[derive(Deserialize, JsonSchema)]
+pub struct Evaluate {
+    /// An expression, statements, or a function to call with arg. A promise is awaited
+    expression: String,
+    /// Any JSON, which the expression sees as arg
+    #[schemars(with = "Option<Map<String, Value>>")]
+    arg: Option<Value>,
+}
+
+impl Tool for Evaluate {
+    fn into_work(self) -> Result<Work> {
+        if self.expression.trim().is_empty() {
+            return Err(invalid("expression is empty.").hint("Give the JavaScript to run."));
+        }
+        let arg = self.arg.unwrap_or_default().to_string();
+        if arg.len() > MAX_VALUE_BYTES {
+            return Err(Code::TooLarge.because("arg may have 1 MB as JSON.").hint("Pass less."));
+        }
+        Ok(Work::Act(Action::Evaluate(at_most("expression", self.expression, MAX_EXPRESSION_CHARS)?, arg)))
     }
 }

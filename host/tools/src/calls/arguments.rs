@@ -50,12 +50,8 @@ pub fn tidy(tool: &Declaration, args: Map<String, Value>) -> Result<Map<String, 
         }
         if properties[name].is_null() && !unlisted {
             let known: Vec<_> = properties.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
-            return Err(invalid(format!(
-                "{} has no argument {}. It takes: {}.",
-                tool.name,
-                brief(name),
-                known.join(", ")
-            )));
+            let known = known.join(", ");
+            return Err(invalid(format!("{} has no argument {}. It takes: {known}.", tool.name, brief(name))));
         }
         if tidied.insert(name.into(), coerce(value, &properties[name])).is_some() {
             return Err(invalid(format!("{name} is given twice, in two spellings.")).hint("Give it once."));
@@ -74,10 +70,8 @@ pub fn take_text(args: &mut Map<String, Value>, name: &str) -> Result<Option<Str
 
 pub fn decode<T: DeserializeOwned>(args: Map<String, Value>) -> Result<T> {
     serde_path_to_error::deserialize(Value::Object(args)).map_err(|error| {
-        let place = Some(error.path().to_string())
-            .filter(|path| path != ".")
-            .map(|path| format!("{path}: "))
-            .unwrap_or_default();
+        let path = error.path().to_string();
+        let place = if path == "." { String::new() } else { format!("{path}: ") };
         let why = error.inner().to_string().replace("field", "argument").replace("variant", "value");
         let why = ["u8", "u32", "u64", "usize"]
             .iter()
@@ -93,6 +87,12 @@ pub fn at_most(name: &str, text: String, max_chars: usize) -> Result<String> {
     Err(Code::TooLarge
         .because(format!("{name} may have {max_chars} characters."))
         .hint("Shorten it, or send it in parts."))
+}
+
+/// A text without the white space around it. An empty one counts as left out.
+pub fn trimmed(name: &str, text: Option<String>, max_chars: usize) -> Result<Option<String>> {
+    let text = text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+    text.map(|text| at_most(name, text, max_chars)).transpose()
 }
 
 /// A target: a string in the schema, though its object form is accepted too.

@@ -1,16 +1,13 @@
 //! The compact surface: a catalogue, and one tool that calls the others.
 
-use pillion_config::settings::tool_list::{COMPACT_CALL, COMPACT_LIST};
+pub use pillion_config::settings::tool_list::{COMPACT_CALL as CALL, COMPACT_LIST as LIST};
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::arguments::{at_most, decode, invalid};
+use super::arguments::{decode, invalid, trimmed};
 use super::reply::Reply;
 use super::{Declaration, Nature, Offer, loosely_named};
-
-pub const LIST: &str = COMPACT_LIST;
-pub const CALL: &str = COMPACT_CALL;
 
 /// The two, as `tools/list` gives them. Clients cache their prompts by this text, so it must never change.
 pub const LISTING: &str = include_str!("compact.json");
@@ -20,7 +17,7 @@ const MAX_REASON_CHARS: usize = 500;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Query {
+struct ListArgs {
     tool: Option<String>,
 }
 
@@ -46,21 +43,15 @@ pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
     let Wrapped { tool, args, reason } = decode(args)?;
     // Some clients send an object as its text.
     let args = match args {
-        Value::String(text) if text.trim().is_empty() => Value::Null,
-        Value::String(text) => serde_json::from_str(&text).unwrap_or(text.into()),
-        other => other,
+        Value::Null => Some(Map::new()),
+        Value::String(text) if text.trim().is_empty() => Some(Map::new()),
+        Value::String(text) => serde_json::from_str::<Option<_>>(&text).ok().map(Option::unwrap_or_default),
+        Value::Object(args) => Some(args),
+        _ => None,
     };
-    let args = match args {
-        Value::Null => Map::new(),
-        Value::Object(args) => args,
-        _ => {
-            return Err(
-                invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.")
-            );
-        }
-    };
-    let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
-    let reason = reason.map(|reason| at_most("reason", reason, MAX_REASON_CHARS)).transpose()?;
+    let misshapen = || invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.");
+    let args = args.ok_or_else(misshapen)?;
+    let reason = trimmed("reason", reason, MAX_REASON_CHARS)?;
     Ok(Request { name: loosely_named(tool.trim()).map_err(|_| offer.unknown(&tool))?.name.into(), args, reason })
 }
 
@@ -86,7 +77,7 @@ fn entry(tool: &Declaration) -> Value {
 
 /// The answer of `browser_use_list`.
 pub fn catalogue(offer: &Offer, guide: &str, args: Map<String, Value>) -> Result<Reply> {
-    if let Some(name) = decode::<Query>(args)?.tool.filter(|name| !name.is_empty()) {
+    if let Some(name) = decode::<ListArgs>(args)?.tool.filter(|name| !name.is_empty()) {
         let name = loosely_named(name.trim()).map_err(|_| offer.unknown(&name))?.name;
         let tool = offer.tools().find(|tool| tool.name == name).ok_or_else(|| offer.refusal(name))?;
         return Ok(Reply::say(json!({ "tools": [entry(tool)] }).to_string()));
@@ -110,7 +101,7 @@ pub fn refuse_direct_call(name: &str) -> pillion_model::Error {
 mod tests {
     #[test]
     fn each_example_is_a_valid_call() {
-        for tool in crate::calls::TOOLS {
+        for tool in crate::calls::TOOLS.iter() {
             let outcome = crate::calls::parse(tool.name, serde_json::from_str(tool.example).unwrap());
             assert_eq!(outcome.err(), None, "{}", tool.name);
         }

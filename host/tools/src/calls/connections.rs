@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{at_most, invalid};
-use super::{Nature, Tool, Work};
+use super::{Tool, Work};
 
 const MAX_ORIGINS: usize = 200;
 const MAX_REASON_CHARS: usize = 500;
@@ -53,11 +53,6 @@ pub struct Connect {
 }
 
 impl Tool for Connect {
-    const NAME: &str = "browser_connect";
-    const TITLE: &str = "Connect";
-    const EXAMPLE: &str = r#"{"via":"managed"}"#;
-    const NATURE: Nature = Nature::Connects;
-
     fn into_work(self) -> Result<Work> {
         let named = |name: String| {
             BrowserChoice::named(&name)
@@ -71,7 +66,7 @@ impl Tool for Connect {
         let origins = self.allowed_origins.map(origins).transpose()?.filter(|origins| !origins.is_empty());
         let wish =
             ConnectOptions { via: self.via.unwrap_or_default(), browser, profile: self.profile, slot: self.slot };
-        Ok(Work::SessionCommand(SessionCommand::Connect(wish, origins)))
+        Ok(Work::Session(SessionCommand::Connect(wish, origins)))
     }
 }
 
@@ -80,13 +75,8 @@ impl Tool for Connect {
 pub struct Disconnect {}
 
 impl Tool for Disconnect {
-    const NAME: &str = "browser_disconnect";
-    const TITLE: &str = "Disconnect";
-    const EXAMPLE: &str = "{}";
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
-        Ok(Work::SessionCommand(SessionCommand::Disconnect))
+        Ok(Work::Session(SessionCommand::Disconnect))
     }
 }
 
@@ -111,13 +101,8 @@ pub struct Tabs {
 }
 
 impl Tool for Tabs {
-    const NAME: &str = "browser_tabs";
-    const TITLE: &str = "Manage tabs";
-    const EXAMPLE: &str = r#"{"action":"new","url":"https://example.com"}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
-        Ok(Work::SessionCommand(match (self.action.unwrap_or(TabAction::List), self.url) {
+        Ok(Work::Session(match (self.action.unwrap_or(TabAction::List), self.url) {
             (TabAction::New, url) => SessionCommand::NewTab(url.as_deref().map(Address::parse).transpose()?),
             (TabAction::Show, url) => SessionCommand::ShowTab(url.as_deref().map(Address::parse).transpose()?),
             (_, Some(_)) => {
@@ -140,16 +125,11 @@ pub struct Handoff {
 }
 
 impl Tool for Handoff {
-    const NAME: &str = "browser_handoff";
-    const TITLE: &str = "Hand over to the user";
-    const EXAMPLE: &str = r#"{"reason":"Please sign in"}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
         if self.reason.trim().is_empty() {
             return Err(invalid("reason is empty.").hint("Say what the user should do."));
         }
-        Ok(Work::SessionCommand(SessionCommand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
+        Ok(Work::Session(SessionCommand::Handoff(at_most("reason", self.reason, MAX_REASON_CHARS)?)))
     }
 }
 
@@ -159,12 +139,7 @@ impl Tool for Handoff {
 pub struct WaitForUser {}
 
 impl Tool for WaitForUser {
-    const NAME: &str = "browser_wait_for_user";
-    const TITLE: &str = "Wait for the user";
-    const EXAMPLE: &str = "{}";
-    const NATURE: Nature = Nature::Looks;
-
     fn into_work(self) -> Result<Work> {
-        Ok(Work::SessionCommand(SessionCommand::WaitForUser))
+        Ok(Work::Session(SessionCommand::WaitForUser))
     }
 }

@@ -14,8 +14,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::action::Action;
-use super::arguments::{TargetArg, at_most, invalid};
-use super::{Nature, Tool, Work};
+use super::arguments::{TargetArg, invalid, trimmed};
+use super::{Tool, Work};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -62,14 +62,8 @@ pub struct Extraction {
 }
 
 impl Tool for Extract {
-    const NAME: &str = "browser_extract";
-    const TITLE: &str = "Extract";
-    const EXAMPLE: &str = r#"{"format":"csv","save_as":"orders.csv"}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
-        let save_as = self.save_as.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-        let save_as = save_as.map(|name| at_most("save_as", name, 1_000)).transpose()?;
+        let save_as = trimmed("save_as", self.save_as, 1_000)?;
         let implied = save_as.as_deref().and_then(Format::of);
         let format = self.format.or(implied).unwrap_or(Format::Json);
         if implied.is_some_and(|implied| implied != format) {

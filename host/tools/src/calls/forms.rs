@@ -9,40 +9,33 @@ use serde_json::{Map, Value};
 
 use super::action::Action;
 use super::arguments::invalid;
-use super::{Nature, Tool, Work};
-use crate::forms::{FormAction, Source, Task};
+use super::{Tool, Work};
+use crate::forms::{FormAction, FormTask, ProfileSource};
 
-fn work(task: Task, source: Source, form: Option<usize>) -> Work {
+fn work(task: FormTask, source: ProfileSource, form: Option<usize>) -> Work {
     Work::Act(Action::Form(Box::new(FormAction::new(task, source, form))))
 }
 
 /// List every field of the page's forms, in JSON: id, label, kind, value, options, and its hint in a profile. form_fill needs no
 /// scan first.
 #[derive(Deserialize, JsonSchema)]
-pub struct Scan {
+pub struct FormScan {
     /// From an answer that was cut
     cursor: Option<String>,
 }
 
-impl Tool for Scan {
-    const NAME: &str = "form_scan";
-    const TITLE: &str = "Scan a form";
-    const EXAMPLE: &str = "{}";
-    const NATURE: Nature = Nature::Looks;
-
+impl Tool for FormScan {
     fn into_work(self) -> Result<Work> {
-        let from = self
-            .cursor
-            .map_or(Ok(0), |cursor| cursor.parse())
-            .map_err(|_| invalid("cursor must be as form_scan gave it."))?;
-        Ok(work(Task::Scan(from), Source::default(), None))
+        let from = self.cursor.map_or(Ok(0), |cursor| cursor.parse());
+        let from = from.map_err(|_| invalid("cursor must be as form_scan gave it."))?;
+        Ok(work(FormTask::Scan(from), ProfileSource::default(), None))
     }
 }
 
 /// Fill a whole form in one call and verify it: texts, selects, dates, checkboxes, uploads, and fields that appear meanwhile. Never
 /// guesses: a field that it cannot settle is escalated with its options, for a second call with values.
 #[derive(Deserialize, JsonSchema)]
-pub struct Fill {
+pub struct FormFill {
     /// The path of the user's JSON profile
     profile: Option<PathBuf>,
     /// Values by field label or id, such as {"Email": "a@b.c", "Terms": true}. A list gives variants, or several choices. May also
@@ -54,36 +47,26 @@ pub struct Fill {
     form: Option<usize>,
 }
 
-impl Tool for Fill {
-    const NAME: &str = "form_fill";
-    const TITLE: &str = "Fill a form";
-    const EXAMPLE: &str = r#"{"values":{"Email":"casey@example.test"},"allow_submit":true}"#;
-    const NATURE: Nature = Nature::Acts;
-
+impl Tool for FormFill {
     fn into_work(self) -> Result<Work> {
         let allow_submit = self.allow_submit.unwrap_or(false);
         if self.profile.is_none() && self.values.is_none() && !allow_submit {
             return Err(invalid("Give profile, values or both."));
         }
-        Ok(work(Task::Fill { allow_submit }, Source::new(self.profile, self.values)?, self.form))
+        Ok(work(FormTask::Fill { allow_submit }, ProfileSource::new(self.profile, self.values)?, self.form))
     }
 }
 
 /// Say whether a form is ready to submit, or what blocks it. Checks it against what form_fill was given, or against these.
 #[derive(Deserialize, JsonSchema)]
-pub struct GateCheck {
+pub struct FormGateCheck {
     profile: Option<PathBuf>,
     values: Option<Map<String, Value>>,
     form: Option<usize>,
 }
 
-impl Tool for GateCheck {
-    const NAME: &str = "form_gate_check";
-    const TITLE: &str = "Check a form";
-    const EXAMPLE: &str = "{}";
-    const NATURE: Nature = Nature::Looks;
-
+impl Tool for FormGateCheck {
     fn into_work(self) -> Result<Work> {
-        Ok(work(Task::Check, Source::new(self.profile, self.values)?, self.form))
+        Ok(work(FormTask::Check, ProfileSource::new(self.profile, self.values)?, self.form))
     }
 }

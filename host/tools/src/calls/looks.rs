@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::actions::words;
 use super::arguments::{TargetArg, at_most, invalid};
 use super::connections::SessionCommand;
-use super::{Nature, Tool, Work};
+use super::{Tool, Work};
 
 pub enum Look {
     Read(Read),
@@ -51,11 +51,6 @@ pub struct ReadPage {
 }
 
 impl Tool for ReadPage {
-    const NAME: &str = "browser_read_page";
-    const TITLE: &str = "Read the page";
-    const EXAMPLE: &str = r#"{"filter":"all","query":"invoice"}"#;
-    const NATURE: Nature = Nature::Looks;
-
     fn into_work(self) -> Result<Work> {
         Ok(Work::Look(Look::Read(Read {
             filter: self.filter.map(Into::into),
@@ -76,11 +71,6 @@ pub struct Screenshot {
 }
 
 impl Tool for Screenshot {
-    const NAME: &str = "browser_screenshot";
-    const TITLE: &str = "Take a screenshot";
-    const EXAMPLE: &str = r#"{"labels":true}"#;
-    const NATURE: Nature = Nature::Looks;
-
     fn into_work(self) -> Result<Work> {
         let framing = match (TargetArg::optional(self.target)?, self.full_page.unwrap_or(false)) {
             (None, false) => Framing::Viewport,
@@ -94,7 +84,7 @@ impl Tool for Screenshot {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum LogKind {
     Console,
     Network,
     Downloads,
@@ -106,24 +96,19 @@ enum Kind {
 #[derive(Deserialize, JsonSchema)]
 pub struct Logs {
     /// Default console
-    kind: Option<Kind>,
+    kind: Option<LogKind>,
     /// Keep only what contains this text
     query: Option<String>,
 }
 
 impl Tool for Logs {
-    const NAME: &str = "browser_logs";
-    const TITLE: &str = "Read logs";
-    const EXAMPLE: &str = r#"{"kind":"network"}"#;
-    const NATURE: Nature = Nature::Looks;
-
     fn into_work(self) -> Result<Work> {
         let query = phrase("query", self.query)?;
-        Ok(match self.kind.unwrap_or(Kind::Console) {
-            Kind::Console => Work::Look(Look::Logs(Log::Console, query)),
-            Kind::Network => Work::Look(Look::Logs(Log::Network, query)),
-            Kind::Downloads => Work::SessionCommand(SessionCommand::ListDownloads(query)),
-            Kind::Flow => Work::SessionCommand(SessionCommand::ExportFlow(query)),
+        Ok(match self.kind.unwrap_or(LogKind::Console) {
+            LogKind::Console => Work::Look(Look::Logs(Log::Console, query)),
+            LogKind::Network => Work::Look(Look::Logs(Log::Network, query)),
+            LogKind::Downloads => Work::Session(SessionCommand::ListDownloads(query)),
+            LogKind::Flow => Work::Session(SessionCommand::ExportFlow(query)),
         })
     }
 }

@@ -6,10 +6,8 @@ mod actions;
 mod arguments;
 pub mod compact;
 mod connections;
-mod evaluate;
 mod extract;
 mod forms;
-mod intent;
 mod looks;
 mod order;
 mod permission;
@@ -20,22 +18,22 @@ mod session_commands;
 pub mod status;
 mod steps;
 mod surface;
-mod upload;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
-use parking_lot::{Mutex, MutexGuard};
-use pillion_config::settings::tool_list::tool_named;
+use parking_lot::Mutex;
+use pillion_config::settings::tool_list::{ToolName, tool_named};
 use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Error, Result};
 use pillion_session::session::Session;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use self::action::Action;
+pub use self::action::{Action, intent_of};
+pub(crate) use self::arguments::invalid;
 use self::connections::SessionCommand;
-pub use self::intent::intent_of;
 use self::looks::Look;
 use self::order::CallOrder;
 pub use self::reply::{Reply, render_error};
@@ -54,10 +52,6 @@ pub struct ToolState {
 impl ToolState {
     pub fn of(session: &Session) -> &Self {
         session.attachment.get()
-    }
-
-    fn recorder(&self) -> MutexGuard<'_, Recorder> {
-        self.recorder.lock()
     }
 }
 
@@ -87,17 +81,11 @@ impl Nature {
 
 /// A tool, as the type of its own arguments. The type's doc comment is the description that the agent reads.
 trait Tool: DeserializeOwned + JsonSchema {
-    const NAME: &str;
-    const TITLE: &str;
-    /// Its arguments in a typical call, as JSON.
-    const EXAMPLE: &str;
-    const NATURE: Nature;
-
     fn into_work(self) -> Result<Work>;
 }
 
 enum Work {
-    SessionCommand(SessionCommand),
+    Session(SessionCommand),
     Look(Look),
     Act(Action),
     Steps(Vec<Action>, Vec<ToolCall>),
@@ -118,11 +106,7 @@ pub struct Command {
 
 impl Command {
     pub fn first_action(&self) -> Option<&Action> {
-        match &self.work {
-            Work::Act(action) => Some(action),
-            Work::Steps(steps, _) => steps.first(),
-            _ => None,
-        }
+        self.work.actions().first()
     }
 }
 
@@ -130,6 +114,7 @@ pub struct Declaration {
     pub name: &'static str,
     pub title: &'static str,
     pub nature: Nature,
+    /// Its arguments in a typical call, as JSON.
     example: &'static str,
     schema: fn() -> schemars::Schema,
     parse: fn(Map<String, Value>) -> Result<Work>,
@@ -141,47 +126,64 @@ impl Declaration {
     }
 }
 
-const fn declare<T: Tool>() -> Declaration {
-    Declaration {
-        name: T::NAME,
-        title: T::TITLE,
-        nature: T::NATURE,
-        example: T::EXAMPLE,
-        schema: schema::of::<T>,
-        parse: |args| arguments::decode::<T>(args)?.into_work(),
-    }
-}
+static TOOLS: LazyLock<Vec<Declaration>> = LazyLock::new(|| ToolName::ALL.iter().copied().map(declare).collect());
 
-const TOOLS: &[Declaration] = &[
-    declare::<actions::Navigate>(),
-    declare::<looks::ReadPage>(),
-    declare::<actions::ClickArgs>(),
-    declare::<actions::Type>(),
-    declare::<actions::Select>(),
-    declare::<actions::Check>(),
-    declare::<actions::PressKey>(),
-    declare::<actions::Hover>(),
-    declare::<actions::Drag>(),
-    declare::<actions::Scroll>(),
-    declare::<upload::Upload>(),
-    declare::<actions::Dialog>(),
-    declare::<actions::Wait>(),
-    declare::<steps::Steps>(),
-    declare::<extract::Extract>(),
-    declare::<forms::Scan>(),
-    declare::<forms::Fill>(),
-    declare::<forms::GateCheck>(),
-    declare::<looks::Screenshot>(),
-    declare::<looks::Logs>(),
-    declare::<evaluate::Evaluate>(),
-    declare::<connections::Tabs>(),
-    declare::<connections::Handoff>(),
-    declare::<connections::WaitForUser>(),
-    declare::<permission::RequestPermission>(),
-    declare::<connections::Connect>(),
-    declare::<connections::Disconnect>(),
-    declare::<status::RuntimeStatus>(),
-];
+fn declare(tool: ToolName) -> Declaration {
+    use Nature::{Acts, Connects, Looks, Moves, Reports};
+
+    fn of<T: Tool>(nature: Nature, title: &'static str, example: &'static str) -> Declaration {
+        let parse = |args| arguments::decode::<T>(args)?.into_work();
+        Declaration { name: "", title, nature, example, schema: schema::of::<T>, parse }
+    }
+
+    let unnamed = match tool {
+        ToolName::Navigate => of::<actions::Navigate>(Moves, "Navigate", r#"{"url":"https://example.com"}"#),
+        ToolName::ReadPage => of::<looks::ReadPage>(Looks, "Read the page", r#"{"filter":"all","query":"invoice"}"#),
+        ToolName::Click => of::<actions::ClickArgs>(Acts, "Click", r#"{"target":"button \"Sign in\""}"#),
+        ToolName::Type => of::<actions::Type>(Acts, "Type", r#"{"target":"label=Email","text":"casey@example.test"}"#),
+        ToolName::Select => of::<actions::Select>(Acts, "Select", r#"{"target":"label=Country","values":["Norway"]}"#),
+        ToolName::Check => of::<actions::Check>(Acts, "Check", r#"{"target":"e12","checked":true}"#),
+        ToolName::PressKey => of::<actions::PressKey>(Acts, "Press a key", r#"{"key":"Escape"}"#),
+        ToolName::Hover => of::<actions::Hover>(Acts, "Hover", r#"{"target":"text=Products"}"#),
+        ToolName::Drag => of::<actions::Drag>(Acts, "Drag", r#"{"target":"e12","to":"e31"}"#),
+        ToolName::Scroll => of::<actions::Scroll>(Moves, "Scroll", r#"{"direction":"down"}"#),
+        ToolName::Upload => of::<actions::Upload>(Acts, "Upload", r#"{"target":"label=Resume","paths":["cv.pdf"]}"#),
+        ToolName::Dialog => of::<actions::Dialog>(Acts, "Answer a dialog", r#"{"accept":true}"#),
+        ToolName::Wait => of::<actions::Wait>(Looks, "Wait", r#"{"text":"Saved"}"#),
+        ToolName::Steps => of::<steps::Steps>(
+            Acts,
+            "Run steps",
+            r#"{"steps":[{"tool":"browser_click","args":{"target":"e12"}},{"tool":"browser_wait","args":{"text":"Done"}}]}"#,
+        ),
+        ToolName::Extract => of::<extract::Extract>(Moves, "Extract", r#"{"format":"csv","save_as":"orders.csv"}"#),
+        ToolName::FormScan => of::<forms::FormScan>(Looks, "Scan a form", "{}"),
+        ToolName::FormFill => of::<forms::FormFill>(
+            Acts,
+            "Fill a form",
+            r#"{"values":{"Email":"casey@example.test"},"allow_submit":true}"#,
+        ),
+        ToolName::FormGateCheck => of::<forms::FormGateCheck>(Looks, "Check a form", "{}"),
+        ToolName::Screenshot => of::<looks::Screenshot>(Looks, "Take a screenshot", r#"{"labels":true}"#),
+        ToolName::Logs => of::<looks::Logs>(Looks, "Read logs", r#"{"kind":"network"}"#),
+        ToolName::Evaluate => of::<actions::Evaluate>(Acts, "Run JavaScript", r#"{"expression":"document.title"}"#),
+        ToolName::Tabs => {
+            of::<connections::Tabs>(Moves, "Manage tabs", r#"{"action":"new","url":"https://example.com"}"#)
+        }
+        ToolName::Handoff => {
+            of::<connections::Handoff>(Moves, "Hand over to the user", r#"{"reason":"Please sign in"}"#)
+        }
+        ToolName::WaitForUser => of::<connections::WaitForUser>(Looks, "Wait for the user", "{}"),
+        ToolName::RequestPermission => of::<permission::RequestPermission>(
+            Moves,
+            "Ask for permission",
+            r#"{"reason":"Clear out the spam","kinds":["delete"],"max":12}"#,
+        ),
+        ToolName::Connect => of::<connections::Connect>(Connects, "Connect", r#"{"via":"managed"}"#),
+        ToolName::Disconnect => of::<connections::Disconnect>(Moves, "Disconnect", "{}"),
+        ToolName::RuntimeStatus => of::<status::RuntimeStatus>(Reports, "Show the server's status", "{}"),
+    };
+    Declaration { name: tool.name(), ..unnamed }
+}
 
 /// Whether `name` is a tool that changes nothing.
 pub fn only_looks(name: &str) -> bool {
@@ -190,7 +192,7 @@ pub fn only_looks(name: &str) -> bool {
 
 fn unknown<'a>(name: &str, known: impl Iterator<Item = &'a Declaration>) -> Error {
     let names: Vec<_> = known.map(|tool| tool.name).collect();
-    Code::InvalidArgument.because(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
+    invalid(format!("There is no tool {}. Use one of: {}.", brief(name), names.join(", ")))
 }
 
 fn named(name: &str) -> Result<&'static Declaration> {
@@ -199,7 +201,7 @@ fn named(name: &str) -> Result<&'static Declaration> {
 
 /// The `browser_` of a name may be left out.
 fn loosely_named(name: &str) -> Result<&'static Declaration> {
-    named(tool_named(name).unwrap_or(&format!("browser_{}", name.strip_prefix("browser_").unwrap_or(name))))
+    named(tool_named(name).unwrap_or(name))
 }
 
 pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
@@ -211,22 +213,11 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         .hash(&mut hasher);
     let mut common = |name| arguments::take_text(&mut args, name);
     let (tab, observation) = (common("tab")?, common("observation")?);
-    let slot = tool.takes_slot().then(|| args.remove("slot")).flatten().map(|slot| {
-        let number = slot.as_u64().and_then(|number| u32::try_from(number).ok()).filter(|_| tab.is_none());
-        number.ok_or_else(|| Code::InvalidArgument.because("slot must be a slot's number, and cannot go with tab."))
-    });
-    Ok(Command {
-        slot: slot.transpose()?,
-        tab,
-        observation,
-        print: hasher.finish(),
-        work: (tool.parse)(args.clone())?,
-        written: ToolCall { tool: tool.name, args },
-    })
-}
-
-#[test]
-fn the_settings_know_every_tool() {
-    let declared: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
-    assert_eq!(declared, pillion_config::settings::tool_list::TOOL_NAMES);
+    let given_slot = if tool.takes_slot() { args.remove("slot") } else { None };
+    let slot = given_slot.as_ref().and_then(|slot| u32::try_from(slot.as_u64()?).ok());
+    if given_slot.is_some() && (slot.is_none() || tab.is_some()) {
+        return Err(invalid("slot must be a slot's number, and cannot go with tab."));
+    }
+    let work = (tool.parse)(args.clone())?;
+    Ok(Command { tab, slot, observation, print: hasher.finish(), written: ToolCall { tool: tool.name, args }, work })
 }

@@ -4,14 +4,14 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use pillion_config::settings::tool_list::ToolName;
 use pillion_model::{Code, Result};
 use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::action::Action;
-use super::actions::Navigate;
-use super::connections::{Connect, SessionCommand, Tabs};
-use super::{Command, Tool, Work};
+use super::connections::SessionCommand;
+use super::{Command, Work};
 
 /// Calls that were sent together arrive within this time of each other.
 const TOGETHER: Duration = Duration::from_millis(25);
@@ -30,7 +30,7 @@ pub struct CallOrder {
 }
 
 /// A call's place in the order. The calls behind it wait until this is dropped.
-pub(super) struct Place<'a> {
+pub(super) struct PlaceInOrder<'a> {
     order: &'a CallOrder,
     changes_page: bool,
     _unfinished: Option<RwLockReadGuard<'a, ()>>,
@@ -39,7 +39,7 @@ pub(super) struct Place<'a> {
 }
 
 impl Work {
-    fn actions(&self) -> &[Action] {
+    pub(super) fn actions(&self) -> &[Action] {
         match self {
             Self::Act(action) => std::slice::from_ref(action),
             Self::Steps(actions, _) => actions,
@@ -50,30 +50,28 @@ impl Work {
     fn opens_tab(&self) -> bool {
         matches!(
             self,
-            Self::SessionCommand(
-                SessionCommand::NewTab(_) | SessionCommand::ShowTab(Some(_)) | SessionCommand::Connect(..)
-            )
+            Self::Session(SessionCommand::NewTab(_) | SessionCommand::ShowTab(Some(_)) | SessionCommand::Connect(..))
         )
     }
 
     fn changes_current_tab(&self) -> bool {
-        self.opens_tab() || matches!(self, Self::SessionCommand(SessionCommand::SelectTab))
+        self.opens_tab() || matches!(self, Self::Session(SessionCommand::SelectTab))
     }
 
     /// Whether it would do harm on another page than the one that it was meant for.
     fn relies_on_page(&self) -> bool {
         let mut before_any_url = self.actions().iter().take_while(|action| !action.opens_url());
-        before_any_url.any(Action::gives_input) || matches!(self, Self::SessionCommand(SessionCommand::CloseTab))
+        before_any_url.any(Action::gives_input) || matches!(self, Self::Session(SessionCommand::CloseTab))
     }
 }
 
 impl CallOrder {
-    fn place(&self, changes_page: bool) -> Place<'_> {
-        Place { order: self, changes_page, _unfinished: None, _shared: None, _alone: None }
+    fn place(&self, changes_page: bool) -> PlaceInOrder<'_> {
+        PlaceInOrder { order: self, changes_page, _unfinished: None, _shared: None, _alone: None }
     }
 
     /// Waits until the calls before this one have ended, or until `limit`. A call that names its tab has no place.
-    pub(super) async fn enter(&self, command: &Command, limit: Instant) -> Result<Option<Place<'_>>> {
+    pub(super) async fn enter(&self, command: &Command, limit: Instant) -> Result<Option<PlaceInOrder<'_>>> {
         let work = &command.work;
         if (command.tab.is_some() || command.slot.is_some()) && !work.changes_current_tab() {
             return Ok(None);
@@ -84,7 +82,7 @@ impl CallOrder {
         let waiting = async {
             if matches!(
                 work,
-                Work::SessionCommand(
+                Work::Session(
                     SessionCommand::ListTabs | SessionCommand::ListDownloads(_) | SessionCommand::ExportFlow(_)
                 )
             ) {
@@ -115,21 +113,20 @@ impl CallOrder {
                 .hint("Read that call's error, and send this one again if it is still right."));
         }
         // The person may take minutes, and the agent can use its other tabs meanwhile.
-        let waits_for_person =
-            matches!(work, Work::SessionCommand(SessionCommand::WaitForUser | SessionCommand::Handoff(_)));
+        let waits_for_person = matches!(work, Work::Session(SessionCommand::WaitForUser | SessionCommand::Handoff(_)));
         Ok((!waits_for_person).then_some(place))
     }
 
     /// For a call of this tool that was refused for its arguments, and so has had no place.
     pub async fn note_refusal(&self, tool: &str) {
-        if [Navigate::NAME, Tabs::NAME, Connect::NAME].contains(&tool) {
+        if [ToolName::Navigate, ToolName::Tabs, ToolName::Connect].map(ToolName::name).contains(&tool) {
             let _alone = timeout(TOGETHER, self.lock.write()).await.ok();
-            Place { _alone, ..self.place(true) }.leave(false).await;
+            PlaceInOrder { _alone, ..self.place(true) }.leave(false).await;
         }
     }
 }
 
-impl Place<'_> {
+impl PlaceInOrder<'_> {
     pub async fn leave(self, succeeded: bool) {
         let CallOrder { arrived, misled, .. } = self.order;
         if self.changes_page && !succeeded {

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use pillion_model::Result;
 use pillion_model::grants::{Grant, in_words, parse_kinds};
 use pillion_model::range::in_range;
 use pillion_model::risk::Risk;
 use pillion_model::writes::Kind;
-use pillion_model::{Code, Result};
 use pillion_page::Turn;
 use pillion_page::policy::{PlannedAction, Policy};
 use pillion_session::grants::{MAX_USES, from_now};
@@ -17,7 +17,7 @@ use serde::Deserialize;
 
 use super::arguments::{at_most, invalid};
 use super::connections::SessionCommand;
-use super::{Nature, Tool, Work};
+use super::{Tool, Work};
 
 const MAX_REASON_CHARS: usize = 500;
 const USUAL_MINUTES: u32 = 30;
@@ -44,16 +44,11 @@ pub struct Permission {
 }
 
 impl Tool for RequestPermission {
-    const NAME: &str = "browser_request_permission";
-    const TITLE: &str = "Ask for permission";
-    const EXAMPLE: &str = r#"{"reason":"Clear out the spam","kinds":["delete"],"max":12}"#;
-    const NATURE: Nature = Nature::Moves;
-
     fn into_work(self) -> Result<Work> {
         if self.reason.trim().is_empty() {
             return Err(invalid("reason is empty.").hint("Say what the task is."));
         }
-        Ok(Work::SessionCommand(SessionCommand::RequestPermission(Permission {
+        Ok(Work::Session(SessionCommand::RequestPermission(Permission {
             reason: at_most("reason", self.reason, MAX_REASON_CHARS)?,
             kinds: parse_kinds(self.kinds.iter().flat_map(|kinds| kinds.split(','))).map_err(invalid)?,
             max: self.max.map(|max| in_range("max", max, 1..=MAX_USES)).transpose()?,
@@ -65,15 +60,11 @@ impl Tool for RequestPermission {
 impl Permission {
     pub async fn request(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
         let url = policy.tab().engine.location().await?.url;
-        let no_site = || {
-            Code::InvalidArgument.because("The tab shows no site.").hint("Open the page on which you will work first.")
-        };
+        let no_site = || invalid("The tab shows no site.").hint("Open the page on which you will work first.");
         let origin = Origin::of(&url).ok_or_else(no_site)?.to_string();
         if !self.kinds.iter().any(|kind| policy.asks(kind.risk())) {
-            turn.say(format!(
-                "Mode {} asks about none of that, so you need no permission.",
-                policy.session.settings().mode.name()
-            ));
+            let mode = policy.session.settings().mode.name();
+            turn.say(format!("Mode {mode} asks about none of that, so you need no permission."));
             return Ok(());
         }
         let count = self.max.map_or("any number of writes".into(), |max| format!("up to {max}"));

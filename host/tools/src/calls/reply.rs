@@ -42,23 +42,12 @@ impl Reply {
 
     pub fn of(tab: &str, report: Report, picture: Option<Picture>) -> Self {
         let header = format!("{} observation o{}", tab_line(tab, &report.location), report.observation);
-        Self {
-            lines: [header]
-                .into_iter()
-                .chain(report.said)
-                .chain(between_marks(report.content))
-                .chain(report.more)
-                .collect(),
-            picture,
-            answer: None,
-        }
+        let lines = [header].into_iter().chain(report.said).chain(between_marks(report.content)).chain(report.more);
+        Self { lines: lines.collect(), picture, answer: None }
     }
 
-    pub fn of_form(
-        tab: &str,
-        Report { location, observation, said, content, more, .. }: Report,
-        mut answer: FormAnswer,
-    ) -> Self {
+    pub fn of_form(tab: &str, report: Report, mut answer: FormAnswer) -> Self {
+        let Report { location, observation, said, content, more, .. } = report;
         let (title, url) = shown(&location);
         answer.lead_with(
             serde_json::json!({ "tab": tab, "title": legible(&title), "url": url, "observation": format!("o{observation}") }),

@@ -17,6 +17,7 @@ use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
+use super::acting::Plan;
 use super::action::Action;
 use super::connections::SessionCommand;
 use super::reply::{Reply, tab_line};
@@ -44,6 +45,8 @@ pub(super) struct RunningCall<'a> {
     pub session: &'a Arc<Session>,
     pub caller: &'a Caller,
     pub deadline: Instant,
+    /// The same for a call and its retry.
+    pub print: u64,
     cancel: CancellationToken,
 }
 
@@ -57,8 +60,9 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
         _ => CALL_TIME,
     };
     let has_steps = matches!(command.work, Work::Steps(..));
-    let is_json = matches!(command.work, Work::SessionCommand(SessionCommand::ExportFlow(_)));
-    let job = RunningCall { session, caller, deadline: Instant::now() + time, cancel: caller.cancel.child_token() };
+    let is_json = matches!(command.work, Work::Session(SessionCommand::ExportFlow(_)));
+    let (deadline, cancel) = (Instant::now() + time, caller.cancel.child_token());
+    let job = RunningCall { session, caller, deadline, print: command.print, cancel };
     let cut_short = async {
         tokio::select! {
             () = session.until(|session| session.check_not_stopped().is_err()) => job.cancel.cancel(),
@@ -102,16 +106,14 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
 }
 
 impl RunningCall<'_> {
-    async fn perform(&self, Command { tab, slot, observation, print, written, work }: Command) -> Result<Reply> {
+    async fn perform(&self, Command { tab, slot, observation, written, work, .. }: Command) -> Result<Reply> {
         let id = slot.map(|slot| self.session.tab_in_slot(slot)).transpose()?.map(|tab| tab.id.clone()).or(tab);
-        let id = id.as_deref();
-        if !matches!(work, Work::SessionCommand(SessionCommand::Disconnect | SessionCommand::ExportFlow(_))) {
+        let (id, observation) = (id.as_deref(), observation.as_deref());
+        if !matches!(work, Work::Session(SessionCommand::Disconnect | SessionCommand::ExportFlow(_))) {
             let lost = self.session.revive().await?;
             let needs_page = match &work {
-                Work::SessionCommand(session_command) => matches!(session_command, SessionCommand::Handoff(_)),
-                Work::Act(action) => !action.opens_url(),
-                Work::Steps(steps, _) => !steps[0].opens_url(),
-                _ => true,
+                Work::Session(session_command) => matches!(session_command, SessionCommand::Handoff(_)),
+                work => !work.actions().first().is_some_and(Action::opens_url),
             };
             if needs_page && !lost.is_empty() && self.session.tab(id).map_or(true, |tab| lost.contains(&tab.id)) {
                 return Err(
@@ -121,15 +123,15 @@ impl RunningCall<'_> {
         }
         match work {
             Work::Status(query) => Ok(query.answer(self.session, self.caller)),
-            Work::SessionCommand(session_command) => self.session_command(session_command, id, print).await,
+            Work::Session(session_command) => self.session_command(session_command, id).await,
             Work::Look(look) => {
                 let tab = self.session.tab(id)?;
                 let mut page = self.take_turn(&tab).await?;
                 let (report, picture) = look.perform(&mut page.turn(&self.call(&self.policy(&tab)))).await?;
                 Ok(self.reply(&tab, report, picture))
             }
-            Work::Act(action) => self.act_on(id, (vec![action], vec![written]), observation.as_deref(), print).await,
-            Work::Steps(steps, written) => self.act_on(id, (steps, written), observation.as_deref(), print).await,
+            Work::Act(action) => self.act_on(id, Plan::new(vec![action], vec![written]), observation).await,
+            Work::Steps(steps, written) => self.act_on(id, Plan::new(steps, written), observation).await,
         }
     }
 
@@ -146,14 +148,13 @@ impl RunningCall<'_> {
     }
 
     pub fn reply(&self, tab: &Tab, report: Report, picture: Option<Picture>) -> Reply {
-        *tab.notes.location() = report.location.clone();
+        *tab.notes.location.lock() = report.location.clone();
         let (captcha, mut reply) = (report.captcha, Reply::of(&tab.id, report, picture));
-        match self.session.settings().unattended {
-            _ if !captcha => {}
-            true => reply.lines.insert(0, "captcha: A bot check is in view, and nobody is there to solve it.".into()),
-            false => reply
-                .lines
-                .insert(1, "captcha: A bot check is in view. Ask the user to solve it, with browser_handoff.".into()),
+        if captcha && self.session.settings().unattended {
+            reply.lines.insert(0, "captcha: A bot check is in view, and nobody is there to solve it.".into());
+        } else if captcha {
+            let line = "captcha: A bot check is in view. Ask the user to solve it, with browser_handoff.";
+            reply.lines.insert(1, line.into());
         }
         reply
     }

@@ -17,83 +17,71 @@ use pillion_wire::origins::Pattern;
 use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
 
-use super::ToolState;
 use super::acting::Plan;
 use super::action::Action;
 use super::connections::SessionCommand;
 use super::reply::{Reply, between_marks};
 use super::run::{REPORT_TIME, RunningCall};
 use super::steps::ToolCall;
+use super::{ToolState, invalid};
 
 /// How long the list of downloads waits for those that are running.
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);
 const MAX_LISTED_DOWNLOADS: usize = 50;
 
 impl RunningCall<'_> {
-    pub async fn session_command(
-        &self,
-        session_command: SessionCommand,
-        id: Option<&str>,
-        print: u64,
-    ) -> Result<Reply> {
+    pub async fn session_command(&self, session_command: SessionCommand, id: Option<&str>) -> Result<Reply> {
         let session = self.session;
         // These ask before they have an action, so their retry must find the tab that asked.
-        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.print == print);
+        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.print == self.print);
         if let Some(tab) = session.tabs().into_iter().find(is_retry) {
             return self.act(&tab, None, None, None).await;
         }
         match session_command {
-            SessionCommand::Connect(wish, origins) => self.connect(wish, origins, print).await,
+            SessionCommand::Connect(wish, origins) => self.connect(wish, origins).await,
             SessionCommand::Disconnect => {
                 let places: Vec<_> = session.disconnect(id).await?.iter().map(ToString::to_string).collect();
-                Ok(Reply::say(if places.is_empty() {
-                    "You had no connection.".into()
-                } else {
-                    format!("Disconnected from {}.", places.join(" and "))
-                }))
+                if places.is_empty() {
+                    return Ok(Reply::say("You had no connection."));
+                }
+                Ok(Reply::say(format!("Disconnected from {}.", places.join(" and "))))
             }
             SessionCommand::ExportFlow(from) => {
                 session.check_not_paused()?;
-                ToolState::of(session)
-                    .recorder()
-                    .export(from.as_deref(), session.settings().limits.reply_chars)
-                    .map(Reply::say)
+                let max_chars = session.settings().limits.reply_chars;
+                ToolState::of(session).recorder.lock().export(from.as_deref(), max_chars).map(Reply::say)
             }
             SessionCommand::ListTabs => Ok(self.list_tabs().await),
             SessionCommand::ListDownloads(query) => self.list_downloads(&query.unwrap_or_default()).await,
-            SessionCommand::NewTab(Some(address)) => self.open_at(address, print).await,
+            SessionCommand::NewTab(Some(address)) => self.open_at(address).await,
             SessionCommand::ShowTab(Some(address)) => {
-                self.open_at(address, print).await?;
+                self.open_at(address).await?;
                 self.bring_forward(None).await
             }
             SessionCommand::ShowTab(None) => self.bring_forward(id).await,
             SessionCommand::NewTab(None) => self.show(&session.open_tab().await?, async |_| Ok(())).await,
-            SessionCommand::SelectTab if id.is_none() => {
-                Err(Code::InvalidArgument.because("Give the tab to select, as the list names it."))
-            }
+            SessionCommand::SelectTab if id.is_none() => Err(invalid("Give the tab to select, as the list names it.")),
             SessionCommand::SelectTab => self.show(&session.select(id)?, async |turn| turn.await_arrival().await).await,
             SessionCommand::CloseTab => {
-                let tab = self.session.tab(id)?;
+                let tab = session.tab(id)?;
+                let id = &tab.id;
                 Ok(Reply::say(match session.close_tab(&tab).await? {
-                    true => format!("Closed tab {}.", tab.id),
-                    false => {
-                        format!("Tab {} was the user's or holds their input, so it stays open and is theirs.", tab.id)
-                    }
+                    true => format!("Closed tab {id}."),
+                    false => format!("Tab {id} was the user's or holds their input, so it stays open and is theirs."),
                 }))
             }
             SessionCommand::Handoff(reason) => self.hand_off(id, &reason).await,
             SessionCommand::RequestPermission(permission) => {
-                let plan =
-                    Plan { print, actions: vec![Action::RequestPermission(permission)], written: Vec::new(), next: 0 };
+                let plan = Plan::new(vec![Action::RequestPermission(permission)], Vec::new());
                 self.act(&session.tab(id)?, Some(plan), None, None).await
             }
             SessionCommand::WaitForUser => self.wait_for_user(id).await,
         }
     }
 
-    async fn open_at(&self, address: Address, print: u64) -> Result<Reply> {
+    async fn open_at(&self, address: Address) -> Result<Reply> {
         let written = vec![ToolCall::new("navigate", Map::from_iter([("url".into(), address.as_str().into())]))?];
-        let plan = Plan { print, actions: vec![Action::Navigate(Destination::Address(address))], written, next: 0 };
+        let plan = Plan::new(vec![Action::Navigate(Destination::Address(address))], written);
         self.act(&self.session.open_tab().await?, Some(plan), None, None).await
     }
 
@@ -116,7 +104,7 @@ impl RunningCall<'_> {
         Ok(Reply::say(format!("Tab {} is in front. It is still yours, and closes when you disconnect.", tab.id)))
     }
 
-    async fn connect(&self, wish: ConnectOptions, origins: Option<Vec<Pattern>>, print: u64) -> Result<Reply> {
+    async fn connect(&self, wish: ConnectOptions, origins: Option<Vec<Pattern>>) -> Result<Reply> {
         let session = self.session;
         let mut widening = None;
         if let Some(origins) = origins {
@@ -124,14 +112,7 @@ impl RunningCall<'_> {
             let regained = session.policy().regained(&settings, &origins)?;
             match regained.is_empty() {
                 true => session.check_not_paused().map(|()| session.confine(origins))?,
-                false => {
-                    widening = Some(Plan {
-                        print,
-                        actions: vec![Action::Widen(origins, regained)],
-                        written: Vec::new(),
-                        next: 0,
-                    })
-                }
+                false => widening = Some(Plan::new(vec![Action::Widen(origins, regained)], Vec::new())),
             }
         }
         let tab = session.connect(wish).await?;
@@ -140,13 +121,7 @@ impl RunningCall<'_> {
         let reply = match widening {
             Some(plan) => self.act(&tab, Some(plan), None, Some(&connected)).await,
             None if tab.is_outside() => Ok(Reply::say(format!("{connected} {}", self.line(&tab, false).await))),
-            None => {
-                let say = async |turn: &mut Turn<'_>| {
-                    turn.say(connected);
-                    Ok(())
-                };
-                self.show(&tab, say).await
-            }
+            None => self.say_and_show(&tab, &connected).await,
         };
         tab.unused.store(unused, Ordering::Relaxed);
         reply
@@ -173,8 +148,8 @@ impl RunningCall<'_> {
         let page = self.take_turn(&tab).await?;
         let reason = self.session.mask().apply(reason);
         self.session.keep_evidence(&tab, "handoff").await;
-        *tab.notes.request() = Some(reason.clone());
-        tab.engine.hand_off(&reason).await.inspect_err(|_| *tab.notes.request() = None)?;
+        *tab.notes.request.lock() = Some(reason.clone());
+        tab.engine.hand_off(&reason).await.inspect_err(|_| *tab.notes.request.lock() = None)?;
         drop(page);
         self.wait_for_user(Some(&tab.id)).await
     }
@@ -228,11 +203,15 @@ impl RunningCall<'_> {
             return Ok(Reply::say(format!("{sentence} You have no tab.")));
         }
         let tab = paused.filter(|tab| tab.is_open()).map_or_else(|| session.tab(None), Ok)?;
-        self.show(&tab, async |turn| {
+        self.say_and_show(&tab, sentence).await
+    }
+
+    async fn say_and_show(&self, tab: &Arc<Tab>, sentence: &str) -> Result<Reply> {
+        let say = async |turn: &mut Turn<'_>| {
             turn.say(sentence);
             Ok(())
-        })
-        .await
+        };
+        self.show(tab, say).await
     }
 
     async fn list_tabs(&self) -> Reply {

@@ -12,9 +12,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::arguments::at_most;
+use super::arguments::trimmed;
 use super::reply::Reply;
-use super::{Caller, Nature, Tool, Work};
+use super::{Caller, Tool, Work};
 
 const MAX_CHARS: usize = 200;
 
@@ -31,22 +31,11 @@ pub struct RuntimeStatus {
 }
 
 impl Tool for RuntimeStatus {
-    const NAME: &str = "browser_runtime_status";
-    const TITLE: &str = "Show the server's status";
-    const EXAMPLE: &str = "{}";
-    const NATURE: Nature = Nature::Reports;
-
     fn into_work(self) -> Result<Work> {
-        let tidy = |name, text: Option<String>| {
-            text.map(|text| text.trim().to_owned())
-                .filter(|text| !text.is_empty())
-                .map(|text| at_most(name, text, MAX_CHARS))
-                .transpose()
-        };
         Ok(Work::Status(Self {
-            client_id: tidy("client_id", self.client_id)?,
-            expected_version: tidy("expected_version", self.expected_version)?,
-            expected_revision: tidy("expected_revision", self.expected_revision)?,
+            client_id: trimmed("client_id", self.client_id, MAX_CHARS)?,
+            expected_version: trimmed("expected_version", self.expected_version, MAX_CHARS)?,
+            expected_revision: trimmed("expected_revision", self.expected_revision, MAX_CHARS)?,
         }))
     }
 }
@@ -67,9 +56,8 @@ impl RuntimeStatus {
             ("revision", self.expected_revision.as_ref().is_some_and(|it| !is_same_revision(&revision, it))),
         ];
         let mismatches: Vec<_> = mismatches.into_iter().filter_map(|(name, differs)| differs.then_some(name)).collect();
-        let (stale, tabs) = (!mismatches.is_empty(), session.tabs());
+        let stale = !mismatches.is_empty();
         let connections = session.connections().into_iter().map(|connection| {
-            let own = tabs.iter().filter(|tab| std::sync::Arc::ptr_eq(&tab.connection, &connection));
             let (browser, build) = connection.slot_hold.as_ref().and_then(SlotHold::browser).unzip();
             json!({
                 "browser": browser.as_deref().and_then(Path::file_name).map(|name| name.to_string_lossy()),
@@ -83,7 +71,7 @@ impl RuntimeStatus {
                     None if connection.link.was_welcomed() => "connected",
                     None => "connecting",
                 },
-                "tabs": own.map(|tab| &tab.id).collect::<Vec<_>>(),
+                "tabs": session.tabs_in(&connection).iter().map(|tab| &tab.id).collect::<Vec<_>>(),
             })
         });
         let settings = session.settings();

@@ -1,5 +1,6 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
+use pillion_config::settings::tool_list::ToolName;
 use pillion_model::range::in_range;
 use pillion_model::target::Target;
 use pillion_model::writes::Expectation;
@@ -13,7 +14,7 @@ use serde_json::{Map, Value};
 use super::acting::Plan;
 use super::action::Action;
 use super::arguments::{TargetArg, invalid, take_text, tidy};
-use super::{Nature, Tool, ToolState, Work, loosely_named, named};
+use super::{Tool, ToolState, Work, loosely_named, named};
 use crate::recorder::Take;
 
 const MAX_STEPS: usize = 100;
@@ -58,36 +59,26 @@ impl ToolCall {
     }
 
     pub fn action(&self) -> Result<Action> {
-        let work = (self.tool != Steps::NAME).then(|| (named(self.tool)?.parse)(self.args.clone())).transpose()?;
-        match work {
-            Some(Work::Act(action)) => Ok(action),
-            _ => Err(invalid(format!("{} cannot be a step.", self.tool)).hint("Call it by itself.")),
+        if self.tool != ToolName::Steps.name()
+            && let Work::Act(action) = (named(self.tool)?.parse)(self.args.clone())?
+        {
+            return Ok(action);
         }
+        Err(invalid(format!("{} cannot be a step.", self.tool)).hint("Call it by itself."))
     }
 
     /// Comes before the action, which may take its element away.
     fn begin_recording(&self, turn: &Turn<'_>) -> Take {
-        let refs = self.refs().filter_map(|(name, number)| Some((name, turn.stable_target(number)?))).collect();
+        let stable = |name| match TargetArg::deserialize(self.args.get(name)?).ok()?.parse() {
+            Ok(Target::Ref(number)) => Some((name, turn.stable_target(number)?)),
+            _ => None,
+        };
+        let refs = ["target", "to"].into_iter().filter_map(stable).collect();
         Take { tool: self.tool, args: self.args.clone(), refs }
-    }
-
-    /// The arguments that are refs, with their numbers.
-    fn refs(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        ["target", "to"].into_iter().filter_map(|name| {
-            match TargetArg::deserialize(self.args.get(name)?).ok()?.parse() {
-                Ok(Target::Ref(number)) => Some((name, number)),
-                _ => None,
-            }
-        })
     }
 }
 
 impl Tool for Steps {
-    const NAME: &str = "browser_steps";
-    const TITLE: &str = "Run steps";
-    const EXAMPLE: &str = r#"{"steps":[{"tool":"browser_click","args":{"target":"e12"}},{"tool":"browser_wait","args":{"text":"Done"}}]}"#;
-    const NATURE: Nature = Nature::Acts;
-
     /// Every step is checked before the first one runs.
     fn into_work(self) -> Result<Work> {
         let count = in_range("The number of steps", self.steps.len(), 1..=MAX_STEPS)?;
@@ -133,7 +124,7 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
     while let Some(step) = steps.get_mut(*next) {
         let only_reads = matches!(step, Action::Form(job) if job.only_looks());
         let is_recorded = !(only_reads && step.only_looks());
-        let take = written.get(*next).filter(|_| !only_reads).map(|written| written.begin_recording(turn));
+        let take = if only_reads { None } else { written.get(*next).map(|written| written.begin_recording(turn)) };
         let outcome = step.perform(turn, policy).await;
         let is_done = outcome.as_ref().err().is_none_or(|error| error.code != Code::ApprovalPending);
         let outcome = if step.only_looks() { outcome } else { turn.outcome_with_writes(outcome).await };
@@ -142,17 +133,23 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
         if is_recorded {
             policy.record(step.tool(), failure);
         }
-        let mut fault = None;
-        if let Some(answer) = (count > 1).then(|| step.take_answer()).flatten() {
-            fault.clone_from(&answer.fault);
+        let mut form_outcome = Ok(());
+        if count > 1
+            && let Some(answer) = step.take_answer()
+        {
+            // The model reads of a form's fault only after the later steps, and one of them may send it.
+            if let Some(fault) = &answer.fault
+                && steps[*next + 1..].iter().any(Action::gives_input)
+            {
+                form_outcome = Err(Code::NotCommitted.because(fault.clone()));
+            }
             turn.show(&answer.into_text(policy.session.settings().limits.reply_chars / 2));
         }
-        if let Some(take) = take.filter(|_| failure.is_none() && !trace.form_refused && !trace.was_rejected()) {
-            ToolState::of(&policy.session).recorder().add(tab, take, &trace, policy.session.mask());
+        let succeeded = failure.is_none() && !trace.form_refused && !trace.was_rejected();
+        if succeeded && let Some(take) = take {
+            ToolState::of(&policy.session).recorder.lock().add(tab, take, &trace, policy.session.mask());
         }
-        // The model reads of a form's fault only after the later steps, and one of them may send it.
-        let fault = fault.filter(|_| steps[*next + 1..].iter().any(Action::gives_input));
-        let outcome = outcome.and(fault.map_or(Ok(()), |fault| Err(Code::NotCommitted.because(fault))));
+        let outcome = outcome.and(form_outcome);
         let (number, following) = (*next + 1, steps.get(*next + 1));
         // A step whose write waits has been done, and must not be done again.
         *next += usize::from(is_done && outcome.as_ref().is_err_and(|error| error.code == Code::ApprovalPending));
@@ -163,11 +160,8 @@ pub(super) async fn perform(plan: &mut Plan, tab: &str, turn: &mut Turn<'_>, pol
             (Err(error), None) if turn.opened_dialog(&error) => return Err(error),
             (Err(error), _) => {
                 turn.next_action();
-                let rest = if error.code == Code::ApprovalPending {
-                    "The later steps wait too."
-                } else {
-                    "No later step was run."
-                };
+                let waits = error.code == Code::ApprovalPending;
+                let rest = if waits { "The later steps wait too." } else { "No later step was run." };
                 return Err(in_step(number, count, error).and(rest));
             }
             (Ok(()), None) => break,

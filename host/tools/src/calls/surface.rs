@@ -1,11 +1,11 @@
 //! Which tools an agent is offered, and whether by their names or through the compact two.
 
 use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::Surface;
+use pillion_config::settings::tool_list::{Surface, ToolName};
 use pillion_model::{Code, Error, Result};
 use serde_json::{Map, Value};
 
-use super::{Command, Declaration, TOOLS, Tool, Work, evaluate};
+use super::{Command, Declaration, TOOLS, Work};
 
 /// What one client is offered. The command line chooses the surface, but cannot add to a list in the settings.
 pub struct Offer<'a> {
@@ -23,7 +23,7 @@ impl Offer<'_> {
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &'static Declaration> {
-        let is_on = |name| self.settings.allow_evaluate || name != evaluate::Evaluate::NAME;
+        let is_on = |name| self.settings.allow_evaluate || name != ToolName::Evaluate.name();
         TOOLS.iter().filter(move |tool| self.allows(tool.name) && is_on(tool.name))
     }
 
@@ -39,7 +39,7 @@ impl Offer<'_> {
 
     /// For the user, if a list names a tool that a setting keeps off.
     pub fn warning(&self) -> Option<&'static str> {
-        let is_named = self.flag.unwrap_or(&self.settings.tools).only.contains(&evaluate::Evaluate::NAME);
+        let is_named = self.flag.unwrap_or(&self.settings.tools).only.contains(&ToolName::Evaluate.name());
         (is_named && !self.settings.allow_evaluate)
             .then_some("browser_evaluate is not offered until you run `pillion config set allow_evaluate true`.")
     }

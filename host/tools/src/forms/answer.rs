@@ -10,8 +10,8 @@ use pillion_session::policy::CallPolicy;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::Look;
-use super::progress::{EntryMethod, Progress};
+use super::FormView;
+use super::progress::{EntryMethod, FieldProgress};
 use super::submit::Submission;
 
 const MAX_SCANNED_OPTIONS: usize = 30;
@@ -30,7 +30,7 @@ pub struct FormAnswer {
 }
 
 #[derive(Serialize)]
-struct Options {
+struct Labels {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     options: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,7 +54,7 @@ struct Scanned<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     section: Option<&'a str>,
     #[serde(flatten)]
-    options: Options,
+    options: Labels,
     #[serde(skip_serializing_if = "str::is_empty")]
     accept: &'a str,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -70,7 +70,7 @@ struct Scanned<'a> {
 }
 
 #[derive(Serialize)]
-pub struct Outcome {
+pub struct FieldOutcome {
     pub id: String,
     label: String,
     tier_used: Option<EntryMethod>,
@@ -85,12 +85,12 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Option::is_none")]
     r#ref: Option<String>,
     #[serde(flatten)]
-    options: Options,
+    options: Labels,
     #[serde(skip)]
     url: String,
 }
 
-impl Options {
+impl Labels {
     fn of(labels: impl ExactSizeIterator<Item = impl AsRef<str>>, max: usize) -> Self {
         let more_options = labels.len().checked_sub(max).filter(|&more| more > 0);
         Self { options: labels.take(max).map(|label| label.as_ref().into()).collect(), more_options }
@@ -106,8 +106,8 @@ fn value_of(field: &Field) -> Value {
     }
 }
 
-impl Outcome {
-    pub(super) fn new(field: &Field, progress: &Progress, committed: bool, problem: Option<Problem>) -> Self {
+impl FieldOutcome {
+    pub(super) fn new(field: &Field, progress: &FieldProgress, committed: bool, problem: Option<Problem>) -> Self {
         let (escalate, is_gone) =
             (problem.is_some(), problem.as_ref().is_some_and(|problem| problem.reason == Reason::Gone));
         let usable = field.options.iter().filter(|option| !option.disabled).map(|option| &option.label);
@@ -126,7 +126,7 @@ impl Outcome {
             r#ref: (escalate && !is_gone).then(|| format!("e{}", field.reference)),
             reason: problem.as_ref().map(|problem| problem.reason),
             detail: problem.map(|problem| problem.detail),
-            options: Options::of(labels.into_iter(), MAX_ESCALATED_OPTIONS),
+            options: Labels::of(labels.into_iter(), MAX_ESCALATED_OPTIONS),
             url: field.url.clone(),
         }
     }
@@ -147,7 +147,7 @@ fn shown(item: impl Serialize, url: &str, policy: &CallPolicy) -> Value {
     value
 }
 
-fn scanned(field: &Field, look: &Look, policy: &CallPolicy) -> Value {
+fn scanned(field: &Field, look: &FormView, policy: &CallPolicy) -> Value {
     let is_special = matches!(field.kind, Kind::Text | Kind::Date) && !matches!(field.input_type.as_str(), "" | "text");
     let scanned = Scanned {
         id: &field.id,
@@ -160,7 +160,7 @@ fn scanned(field: &Field, look: &Look, policy: &CallPolicy) -> Value {
         required_by: field.required,
         hint: field.hint.map(|hint| hint.to_string()),
         section: field.sections.iter().find(|section| section.inside).map(|section| section.title.as_str()),
-        options: Options::of(field.options.iter().map(|option| &option.label), MAX_SCANNED_OPTIONS),
+        options: Labels::of(field.options.iter().map(|option| &option.label), MAX_SCANNED_OPTIONS),
         accept: &field.accept,
         multiple: field.multiple,
         disabled: field.disabled,
@@ -169,25 +169,6 @@ fn scanned(field: &Field, look: &Look, policy: &CallPolicy) -> Value {
         form: (look.scan.forms.len() > 1).then_some(field.form),
     };
     shown(scanned, &field.url, policy)
-}
-
-/// Those of the form, or with `of_all` of every form, and how many more there are.
-fn controls(look: &Look, of_all: bool, policy: &CallPolicy) -> (Value, usize) {
-    let listed =
-        look.scan.controls.iter().filter(|control| control.form > 0 && (of_all || Some(control.form) == look.form));
-    let more = listed.clone().count().saturating_sub(MAX_CONTROLS);
-    let controls = listed.take(MAX_CONTROLS).map(|control| {
-        let kind = if control.advances() { "advance" } else { "submit" };
-        let mut json = json!({ "ref": format!("e{}", control.reference), "label": control.node.name, "kind": kind });
-        if control.disabled {
-            json["disabled"] = true.into();
-        }
-        if of_all && look.scan.forms.len() > 1 {
-            json["form"] = control.form.into();
-        }
-        json
-    });
-    (shown(controls.collect::<Value>(), &look.url, policy), more)
 }
 
 impl FormAnswer {
@@ -204,16 +185,31 @@ impl FormAnswer {
         }
     }
 
-    fn set_controls(&mut self, look: &Look, of_all: bool, policy: &CallPolicy) {
-        let (controls, more) = controls(look, of_all, policy);
-        self.set("controls", controls);
+    /// The controls of the form, or with `of_all` of every form.
+    fn set_controls(&mut self, look: &FormView, of_all: bool, policy: &CallPolicy) {
+        let listed =
+            look.scan.controls.iter().filter(|control| control.form > 0 && (of_all || Some(control.form) == look.form));
+        let more = listed.clone().count().saturating_sub(MAX_CONTROLS);
+        let controls = listed.take(MAX_CONTROLS).map(|control| {
+            let kind = if control.advances() { "advance" } else { "submit" };
+            let mut json =
+                json!({ "ref": format!("e{}", control.reference), "label": control.node.name, "kind": kind });
+            if control.disabled {
+                json["disabled"] = true.into();
+            }
+            if of_all && look.scan.forms.len() > 1 {
+                json["form"] = control.form.into();
+            }
+            json
+        });
+        self.set("controls", shown(controls.collect::<Value>(), &look.url, policy));
         self.json.shift_remove("more_controls");
         if more > 0 {
             self.set("more_controls", more);
         }
     }
 
-    fn about(look: &Look) -> Self {
+    fn about(look: &FormView) -> Self {
         let mut answer = Self::default();
         if look.scan.forms.len() > 1 {
             answer.set("form", look.form);
@@ -222,19 +218,14 @@ impl FormAnswer {
         answer
     }
 
-    pub(super) fn of_scan(look: &Look, from: usize, policy: &CallPolicy) -> Self {
+    pub(super) fn of_scan(look: &FormView, from: usize, policy: &CallPolicy) -> Self {
         let (mut answer, scan) = (Self::about(look), &look.scan);
         answer.set("field_count", scan.fields.len());
         answer
             .set("fields", scan.fields.iter().skip(from).map(|field| scanned(field, look, policy)).collect::<Value>());
         answer.set_controls(look, true, policy);
-        answer.add(
-            "errors",
-            scan.errors_of(look.form)
-                .into_iter()
-                .filter(|(field, _)| field.is_none())
-                .map(|(_, error)| shown(error, &look.url, policy)),
-        );
+        let of_no_field = scan.errors_of(look.form).into_iter().filter(|(field, _)| field.is_none());
+        answer.add("errors", of_no_field.map(|(_, error)| shown(error, &look.url, policy)));
         answer.set("healthy", scan.faults.is_empty());
         answer.add("notes", scan.faults.clone());
         answer
@@ -243,7 +234,7 @@ impl FormAnswer {
         answer
     }
 
-    fn gate(look: &Look, policy: &CallPolicy) -> (Value, Option<String>) {
+    fn gate(look: &FormView, policy: &CallPolicy) -> (Value, Option<String>) {
         let blockers = look.blockers();
         let mut gate = json!({ "ready": blockers.is_empty() });
         gate["blockers"] = shown(&blockers[..blockers.len().min(MAX_BLOCKERS)], &look.url, policy);
@@ -253,7 +244,7 @@ impl FormAnswer {
         (gate, blockers.first().map(|blocker| format!("The form is not ready: {}", blocker.detail)))
     }
 
-    pub(super) fn of_check(look: &Look, policy: &CallPolicy) -> Self {
+    pub(super) fn of_check(look: &FormView, policy: &CallPolicy) -> Self {
         let (gate, fault) = Self::gate(look, policy);
         let mut answer = Self { fault, ..Self::about(look) };
         answer.json.extend(gate.as_object().cloned().unwrap_or_default());
@@ -262,12 +253,11 @@ impl FormAnswer {
         answer
     }
 
-    pub(super) fn of_fill(look: &Look, outcomes: &[Outcome], policy: &CallPolicy) -> Self {
+    pub(super) fn of_fill(look: &FormView, outcomes: &[FieldOutcome], policy: &CallPolicy) -> Self {
         let mut answer = Self::about(look);
-        let fields = || look.fields();
-        let count = |test: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
+        let count = |test: fn(&FieldOutcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
         let counts = json!({
-            "fields": fields().count(),
+            "fields": look.fields().count(),
             "grounded": count(|outcome| outcome.reason != Some(Reason::NoValue)),
             "committed": count(|outcome| outcome.committed),
             "pre_filled": count(|outcome| outcome.attribution.is_some()),
@@ -285,24 +275,20 @@ impl FormAnswer {
                 && look.survey.standing(field) == Standing::Unmatched
                 && outcomes.iter().all(|outcome| outcome.id != field.id)
         };
-        answer.add(
-            "left_empty",
-            fields()
-                .filter(is_left)
-                .map(|field| shown(json!({ "id": field.id, "label": field.label }), &field.url, policy)),
-        );
+        let named = |field: &Field| shown(json!({ "id": field.id, "label": field.label }), &field.url, policy);
+        answer.add("left_empty", look.fields().filter(is_left).map(named));
         answer.add("unused_values", look.survey.unused.clone());
-        let unread = look.scan.faults.first().filter(|_| !look.survey.unused.is_empty() || look.form.is_none());
+        let unread = if look.survey.unused.is_empty() && look.form.is_some() { None } else { look.scan.faults.first() };
         answer.add("notes", unread.map(|fault| format!("Some values may be for fields that were not read: {fault}")));
         answer.set_controls(look, false, policy);
 
         // A later step of a flow may fill what this one has no value for.
         let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Reason::NoValue));
-        answer.fault = (unsettled
-            .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default())))
-        .or_else(|| unread.cloned())
-        .or_else(|| look.form.is_none().then(|| "No form was found.".into()))
-        .or_else(|| look.survey.unused.first().map(|key| format!("The form has no field {}.", brief(key))));
+        answer.fault = unsettled
+            .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default()))
+            .or_else(|| unread.cloned())
+            .or_else(|| look.form.is_none().then(|| "No form was found.".into()))
+            .or_else(|| look.survey.unused.first().map(|key| format!("The form has no field {}.", brief(key))));
         answer
     }
 
@@ -318,7 +304,7 @@ impl FormAnswer {
         self.json.shift_insert(at, "submit".into(), json!(submission));
     }
 
-    pub(super) fn add_next_page(&mut self, look: &Look, policy: &CallPolicy) {
+    pub(super) fn add_next_page(&mut self, look: &FormView, policy: &CallPolicy) {
         self.add("next_fields", look.fields().map(|field| scanned(field, look, policy)));
         self.wants_view = look.form.is_none();
         self.set_controls(look, false, policy);
@@ -358,8 +344,8 @@ impl FormAnswer {
             let count = left_out.get(key).and_then(Value::as_u64).unwrap_or(0);
             left_out.insert(key.into(), (count + 1).into());
         }
-        if let Some((count, cut)) =
-            self.json.get("field_count").and_then(Value::as_u64).zip(left_out.get("fields").and_then(Value::as_u64))
+        if let Some(count) = self.json.get("field_count").and_then(Value::as_u64)
+            && let Some(cut) = left_out.get("fields").and_then(Value::as_u64)
         {
             self.set("cursor", (count - cut).to_string());
         }

@@ -17,10 +17,10 @@ use pillion_model::{Code, Error, Result};
 use pillion_page::{Turn, Typing};
 use pillion_session::policy::CallPolicy;
 
-use super::answer::Outcome;
+use super::answer::FieldOutcome;
 use super::memory::Aim;
-use super::progress::{EntryMethod, Progress, Step};
-use super::{Look, Memory};
+use super::progress::{EntryMethod, FieldProgress, Step};
+use super::{FormMemory, FormView};
 
 /// After so many fields in a row that lie under something, all others are taken to.
 const MAX_COVERED: usize = 2;
@@ -28,7 +28,7 @@ const MAX_COVERED: usize = 2;
 #[derive(Default)]
 pub struct Filling {
     /// In the order in which they were met.
-    fields: Vec<Progress>,
+    fields: Vec<FieldProgress>,
     /// The address, without its query, and the form's element, once a step has been taken.
     place: Option<(String, u64)>,
     covered: usize,
@@ -62,8 +62,9 @@ async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Res
     let options = || field.options.iter().zip(chosen);
     if field.kind == Kind::Select {
         let is_unique = |label: &str| field.options.iter().filter(|other| other.label == label).count() == 1;
-        let names = options().filter(|(_, chosen)| **chosen).map(|(option, _)| {
-            option.value.clone().filter(|_| !is_unique(&option.label)).unwrap_or_else(|| option.label.clone())
+        let names = options().filter(|(_, chosen)| **chosen).map(|(option, _)| match &option.value {
+            Some(value) if !is_unique(&option.label) => value.clone(),
+            _ => option.label.clone(),
         });
         return turn.select(&Target::Ref(field.reference), &names.collect::<Vec<_>>()).await;
     }
@@ -81,7 +82,7 @@ async fn take(
     step: &Step,
     field: &Field,
     want: &Want,
-    progress: &mut Progress,
+    progress: &mut FieldProgress,
     turn: &mut Turn<'_>,
     policy: &CallPolicy,
 ) -> Result<()> {
@@ -95,11 +96,12 @@ async fn take(
         (_, Want::Choose(items)) => {
             let held: Vec<_> = items.iter().map(|item| item.iter().any(|text| shows(field, text))).collect();
             let chosen = turn.choose_among(field.reference, items, &held, part_of(field).is_none()).await?;
-            progress.problem = chosen
-                .is_unclear
-                .then(several_options)
-                .or_else(|| (!chosen.missing.is_empty()).then(|| no_option(&chosen.missing)));
-            if let Some(problem) = progress.problem.as_mut().filter(|_| chosen.options.is_empty()) {
+            progress.problem = match &chosen.missing {
+                _ if chosen.is_unclear => Some(several_options()),
+                missing if missing.is_empty() => None,
+                missing => Some(no_option(missing)),
+            };
+            if let (Some(problem), []) = (&mut progress.problem, &chosen.options[..]) {
                 problem.detail += " It offered none. If it takes free text, use browser_type.";
             }
             if let (Some(problem), [first, rest @ ..]) = (&mut progress.problem, &chosen.unsearched[..]) {
@@ -114,11 +116,8 @@ async fn take(
         (_, Want::Files(_)) if policy.is_remote() => return Err(uploads::to_remote_browser()),
         (_, Want::Files(paths)) => {
             let folders = &policy.session.settings().upload_dirs;
-            let files = paths
-                .iter()
-                .map(|path| uploads::permit(Path::new(path), &brief(path), folders))
-                .collect::<Result<Vec<_>>>()?;
-            turn.upload(&target, &files).await?;
+            let files = paths.iter().map(|path| uploads::permit(Path::new(path), &brief(path), folders));
+            turn.upload(&target, &files.collect::<Result<Vec<_>>>()?).await?;
         }
         (_, Want::Text(_) | Want::Nothing) => {}
     }
@@ -132,15 +131,17 @@ impl Filling {
         scan.forms.iter().position(|form| form.id == *element).map(|at| at + 1)
     }
 
-    fn progress(&mut self, field: &Field) -> &mut Progress {
+    fn progress(&mut self, field: &Field) -> &mut FieldProgress {
         let known = self.fields.iter().position(|progress| progress.field.id == field.id && !progress.is_gone);
-        self.fields.extend(known.is_none().then(|| Progress::new(field)));
+        if known.is_none() {
+            self.fields.push(FieldProgress::new(field));
+        }
         let at = known.unwrap_or(self.fields.len() - 1);
         &mut self.fields[at]
     }
 
     /// Finds each field again: by its element, or by its id if the page has made it anew.
-    fn follow(&mut self, look: &Look) {
+    fn follow(&mut self, look: &FormView) {
         let mut fields: Vec<_> = look.fields().collect();
         for progress in self.fields.iter_mut() {
             progress.is_gone = true;
@@ -158,7 +159,7 @@ impl Filling {
 
     /// Takes note of how each field stands, and returns the steps that are due. Uploads come last, so that the wait for
     /// an approval holds up nothing else.
-    fn due<'a>(&mut self, look: &'a mut Look, policy: &CallPolicy) -> Vec<(&'a Field, Want, Step)> {
+    fn due<'a>(&mut self, look: &'a mut FormView, policy: &CallPolicy) -> Vec<(&'a Field, Want, Step)> {
         let mut due = Vec::new();
         for field in look.scan.fields.iter().filter(|field| Some(field.form) == look.form) {
             let aim = look.survey.aims.get_mut(&field.id).filter(|aim| !aim.is_earlier);
@@ -177,7 +178,7 @@ impl Filling {
             }
             due.extend(progress.next(field, aim).map(|step| (field, aim.goal.want.clone(), step)));
             if aim.is_met(field) || aim.ground.inline && aim.ground.wanted != Wanted::Unclear {
-                Memory::of(policy.tab()).remember(field, aim);
+                FormMemory::of(policy.tab()).remember(field, aim);
             }
         }
         due.sort_by_key(|(_, _, step)| (*step == Step::Set(EntryMethod::Upload), *step == Step::Peek));
@@ -185,7 +186,7 @@ impl Filling {
     }
 
     /// Takes the next step. Returns false if there is none.
-    pub async fn step(&mut self, look: &mut Look, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<bool> {
+    pub async fn step(&mut self, look: &mut FormView, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<bool> {
         let place = (page_of(&look.url), look.form.map_or(0, |form| look.scan.forms[form - 1].id));
         if self.place.as_ref().is_some_and(|(page, _)| *page != place.0) {
             turn.say("The page went to another address during the filling, so the filling stopped.");
@@ -197,7 +198,7 @@ impl Filling {
         }
         self.follow(look);
         let due = self.due(look, policy);
-        let Some((field, want, step)) = due.first().filter(|_| self.halt.is_none()) else { return Ok(false) };
+        let (Some((field, want, step)), None) = (due.first(), &self.halt) else { return Ok(false) };
         if !turn.has_time() {
             self.halt = Some(out_of_time());
             return Ok(false);
@@ -233,7 +234,7 @@ impl Filling {
             let progress = self.progress(field);
             (progress.taken, progress.tier) = (progress.taken + 1, step.tier().or(progress.tier));
             let is_date = matches!(step, Step::Keys(_)) && field.kind == Kind::Text;
-            progress.vouched = Some(step.clone()).filter(|_| outcome.is_ok() && (doubt.is_none() || is_date));
+            progress.vouched = if outcome.is_ok() && (doubt.is_none() || is_date) { Some(step.clone()) } else { None };
         }
         self.note_failure(field, step, outcome.err(), policy);
         Ok(true)
@@ -262,13 +263,14 @@ impl Filling {
         self.halt.as_ref().is_some_and(|halt| halt.reason == Reason::OutOfTime)
     }
 
-    fn problem(&self, progress: &Progress, field: &Field, aim: &Aim) -> Option<Problem> {
+    fn problem(&self, progress: &FieldProgress, field: &Field, aim: &Aim) -> Option<Problem> {
         let refusal = [&field.error, &field.invalid].into_iter().find(|why| !why.is_empty());
         let own =
             progress.problem.clone().filter(|problem| problem.reason == Reason::NoMatchingOption || !aim.is_met(field));
         own.or_else(|| aim.goal.problem.clone()).or_else(|| {
             Some(match &progress.complaint {
-                _ if aim.is_met(field) => Reason::Rejected.because(refusal.filter(|_| !field.disabled)?),
+                _ if aim.is_met(field) && field.disabled => return None,
+                _ if aim.is_met(field) => Reason::Rejected.because(refusal?),
                 _ if field.disabled => Reason::Disabled.because("It is disabled."),
                 Some(complaint) => Reason::NotCommitted.because(complaint),
                 None if field.read_only && !self.is_out_of_time() => Reason::NotActionable.because("It is read-only."),
@@ -277,8 +279,8 @@ impl Filling {
         })
     }
 
-    pub fn outcomes(&self, look: &Look) -> Vec<Outcome> {
-        let outcome = |progress: &Progress| {
+    pub fn outcomes(&self, look: &FormView) -> Vec<FieldOutcome> {
+        let outcome = |progress: &FieldProgress| {
             let field = &progress.field;
             if progress.is_gone {
                 // A widget may put the file's name in the place of its input.
@@ -287,16 +289,16 @@ impl Filling {
                     (!is_given).then(|| Reason::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };
                 return (progress.tier.is_some() || progress.is_cut_off)
-                    .then(|| Outcome::new(&field, progress, is_given, problem));
+                    .then(|| FieldOutcome::new(&field, progress, is_given, problem));
             }
             let Some(aim) = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier) else {
                 let problem = Reason::NoValue.because("It is required, and the profile has no value for it.");
                 return (field.is_empty() && !field.disabled)
-                    .then(|| Outcome::new(field, progress, false, Some(problem)));
+                    .then(|| FieldOutcome::new(field, progress, false, Some(problem)));
             };
             let problem = self.problem(progress, field, aim);
             let is_whole = problem.as_ref().is_none_or(|problem| problem.reason == Reason::Rejected);
-            Some(Outcome::new(field, progress, aim.is_met(field) && is_whole, problem))
+            Some(FieldOutcome::new(field, progress, aim.is_met(field) && is_whole, problem))
         };
         self.fields.iter().filter_map(outcome).collect()
     }

@@ -48,7 +48,7 @@ impl Survey {
 }
 
 #[derive(Default)]
-pub struct Memory {
+pub struct FormMemory {
     /// How often the person had driven.
     drives: u32,
     /// By element and label, since a wizard may use one element again on its next page.
@@ -61,7 +61,7 @@ fn key(field: &Field) -> (u64, String) {
     (field.element(), field.label.clone())
 }
 
-impl Memory {
+impl FormMemory {
     pub fn of(tab: &Tab) -> MutexGuard<'_, Self> {
         tab.attachment.get::<Mutex<Self>>().lock()
     }

@@ -10,6 +10,7 @@ mod submit;
 use std::time::Instant;
 
 use pillion_config::settings::Settings;
+use pillion_config::settings::tool_list::ToolName;
 use pillion_form::field::Field;
 use pillion_form::gate::Blocker;
 use pillion_form::profile::Profile;
@@ -20,23 +21,25 @@ use pillion_session::policy::CallPolicy;
 
 pub use self::answer::FormAnswer;
 use self::fill::Filling;
-pub use self::memory::Memory;
+pub use self::memory::FormMemory;
 use self::memory::Survey;
-pub use self::source::Source;
+pub use self::source::ProfileSource;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Task {
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FormTask {
     /// From the field with this number on.
     Scan(usize),
     Fill {
         allow_submit: bool,
     },
+    #[default]
     Check,
 }
 
+#[derive(Default)]
 pub struct FormAction {
-    pub task: Task,
-    source: Source,
+    pub task: FormTask,
+    source: ProfileSource,
     /// The form's number in a scan.
     form: Option<usize>,
     profile: Profile,
@@ -48,14 +51,14 @@ pub struct FormAction {
 }
 
 /// One look at the page, and at how it stands to the profile.
-struct Look {
+struct FormView {
     scan: Scan,
     url: String,
     form: Option<usize>,
     survey: Survey,
 }
 
-impl Look {
+impl FormView {
     /// Those of its form.
     fn fields(&self) -> impl Iterator<Item = &Field> {
         self.scan.fields.iter().filter(|field| Some(field.form) == self.form)
@@ -67,28 +70,20 @@ impl Look {
 }
 
 impl FormAction {
-    pub fn new(task: Task, source: Source, form: Option<usize>) -> Self {
-        Self {
-            task,
-            source,
-            form,
-            profile: Profile::default(),
-            unread: None,
-            filling: Filling::default(),
-            answer: None,
-        }
+    pub fn new(task: FormTask, source: ProfileSource, form: Option<usize>) -> Self {
+        Self { task, source, form, ..Self::default() }
     }
 
-    pub fn tool(&self) -> &'static str {
+    pub fn tool(&self) -> ToolName {
         match self.task {
-            Task::Scan(_) => "form_scan",
-            Task::Fill { .. } => "form_fill",
-            Task::Check => "form_gate_check",
+            FormTask::Scan(_) => ToolName::FormScan,
+            FormTask::Fill { .. } => ToolName::FormFill,
+            FormTask::Check => ToolName::FormGateCheck,
         }
     }
 
     pub fn only_looks(&self) -> bool {
-        !matches!(self.task, Task::Fill { .. })
+        !matches!(self.task, FormTask::Fill { .. })
     }
 
     /// Reads the profile, and checks its files. With `is_sample`, the inline values are made up.
@@ -105,7 +100,7 @@ impl FormAction {
         self.unread.is_some()
     }
 
-    async fn look(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<Look> {
+    async fn look(&self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<FormView> {
         let (scan, url) = turn.scan_forms().await?;
         let form = match self.form {
             Some(number) if !(1..=scan.forms.len()).contains(&number) => {
@@ -117,8 +112,8 @@ impl FormAction {
                 .or_else(|| self.filling.form_in(&scan))
                 .or_else(|| pillion_form::matching::form_for(&scan, &self.profile)),
         };
-        let survey = Memory::of(policy.tab()).survey(&scan, form, &self.profile);
-        Ok(Look { scan, url, form, survey })
+        let survey = FormMemory::of(policy.tab()).survey(&scan, form, &self.profile);
+        Ok(FormView { scan, url, form, survey })
     }
 
     pub async fn perform(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy) -> Result<()> {
@@ -132,32 +127,27 @@ impl FormAction {
             (self.profile, self.unread) = (self.source.load(&settings, false)?, None);
         }
         let drives = policy.tab().engine.monitor().read(|activity| activity.drives);
-        Memory::of(policy.tab()).begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
+        FormMemory::of(policy.tab()).begin(drives, &self.profile, self.source.has_file() && !self.only_looks());
         let answer = match self.task {
-            Task::Scan(from) => FormAnswer::of_scan(&self.look(turn, policy).await?, from, policy),
-            Task::Check => FormAnswer::of_check(&self.look(turn, policy).await?, policy),
-            Task::Fill { allow_submit } => {
+            FormTask::Scan(from) => FormAnswer::of_scan(&self.look(turn, policy).await?, from, policy),
+            FormTask::Check => FormAnswer::of_check(&self.look(turn, policy).await?, policy),
+            FormTask::Fill { allow_submit } => {
                 turn.set_quiet(true);
-                let answer = self.fill_and_submit(turn, policy, allow_submit).await;
+                let answer = self.fill(turn, policy, allow_submit).await;
                 turn.set_quiet(false);
                 turn.trace_mut().passwords.clone_from(&self.filling.passwords);
                 answer.inspect_err(|_| self.filling.own_up(turn))?
             }
         };
         // A batch has no model to read the answer.
-        if let Some(fault) = answer.fault.clone().filter(|_| policy.session.settings().batch.is_some()) {
+        if let (Some(fault), Some(_)) = (answer.fault.clone(), &policy.session.settings().batch) {
             return Err(Code::NotCommitted.because(fault));
         }
         self.answer = Some(answer.with_notes(&self.profile));
         Ok(())
     }
 
-    async fn fill_and_submit(
-        &mut self,
-        turn: &mut Turn<'_>,
-        policy: &CallPolicy,
-        allow_submit: bool,
-    ) -> Result<FormAnswer> {
+    async fn fill(&mut self, turn: &mut Turn<'_>, policy: &CallPolicy, allow_submit: bool) -> Result<FormAnswer> {
         let look = loop {
             let start = Instant::now();
             let mut look = self.look(turn, policy).await?;

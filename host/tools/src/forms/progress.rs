@@ -48,7 +48,7 @@ impl Step {
 }
 
 #[derive(Debug, Default)]
-pub struct Progress {
+pub struct FieldProgress {
     /// As it last read.
     pub field: Field,
     pub is_gone: bool,
@@ -69,7 +69,7 @@ pub struct Progress {
     pub options: Vec<String>,
 }
 
-impl Progress {
+impl FieldProgress {
     pub fn new(field: &Field) -> Self {
         Self { field: field.clone(), before: field.text().into(), ..Self::default() }
     }
@@ -81,7 +81,7 @@ impl Progress {
             Want::Text(_) if field.read_only => calendar.into_iter().collect(),
             Want::Text(texts) => {
                 let insert = texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(Step::Insert);
-                let calendar = calendar.filter(|_| field.kind == Kind::Text && part_of(field).is_none());
+                let calendar = if field.kind == Kind::Text && part_of(field).is_none() { calendar } else { None };
                 insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).chain(calendar).collect()
             }
             Want::Secret(_) => vec![Step::Set(EntryMethod::Secret)],
@@ -95,8 +95,8 @@ impl Progress {
 
     /// Whether the field reads as the step that vouched for it has left it.
     pub fn bears_out(&mut self, field: &Field) -> bool {
-        let step = self.vouched.take().filter(|_| !field.is_empty());
-        match step {
+        match self.vouched.take() {
+            _ if field.is_empty() => false,
             Some(Step::Calendar(date)) => date.is_shown_by(field.text()),
             // A page may write an ISO date in its own way.
             Some(Step::Keys(text)) if matches!(field.kind, Kind::Text | Kind::Textarea) => {

@@ -20,7 +20,7 @@ use serde_json::Map;
 const MAX_SHOWN_PATH_CHARS: usize = 1_000;
 
 #[derive(Default)]
-pub struct Source {
+pub struct ProfileSource {
     path: Option<PathBuf>,
     inline: Profile,
 }
@@ -33,7 +33,7 @@ fn read(path: &Path, real: &Path) -> Result<Profile> {
     let name = format!("The profile {}", brief(&path.to_string_lossy()));
     let invalid = |why: &str| Code::InvalidArgument.because(format!("{name}{why} No field was touched."));
     // Opening a pipe would wait for ever.
-    let file = real.is_file().then(|| std::fs::File::open(real).ok()).flatten();
+    let file = if real.is_file() { std::fs::File::open(real).ok() } else { None };
     let mut bytes = Vec::new();
     file.and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).ok())
         .ok_or_else(|| invalid(" is not a file that can be read. Give the absolute path of a JSON file."))?;
@@ -62,7 +62,7 @@ fn permit_files(profile: &mut Profile, folder: Option<&Path>, settings: &Setting
     Ok(())
 }
 
-impl Source {
+impl ProfileSource {
     pub fn new(path: Option<PathBuf>, values: Option<Map<String, serde_json::Value>>) -> Result<Self> {
         let text = pillion_wire::json::text(&values.unwrap_or_default());
         if text.len() > MAX_BYTES {
@@ -126,13 +126,10 @@ pub(super) async fn approve(file: &Path, turn: &mut Turn<'_>, policy: &CallPolic
     let act = format!("Read {} as a form's profile", quote(&shorten(&file.to_string_lossy(), MAX_SHOWN_PATH_CHARS)));
     let details = vec!["It is not in your profile_dirs. A page can read whatever is filled into it.".into()];
     let url = policy.tab().engine.location().await?.url;
-    turn.clear(PlannedAction::new(Risk::Profile, act, &url, details, file)).await.map_err(|error| {
-        match error.code {
-            Code::ApprovalUnavailable => {
-                error.and("Or they can name its folder: `pillion config set profile_dirs DIR`.")
-            }
-            _ => error,
-        }
+    let cleared = turn.clear(PlannedAction::new(Risk::Profile, act, &url, details, file)).await;
+    cleared.map_err(|error| match error.code {
+        Code::ApprovalUnavailable => error.and("Or they can name its folder: `pillion config set profile_dirs DIR`."),
+        _ => error,
     })?;
     policy.session.policy().approved_profiles.insert(file.into());
     turn.next_action();

@@ -5,9 +5,8 @@ use std::collections::HashSet;
 use pillion_form::controls::{Control, ways_on};
 use pillion_form::field::Field;
 use pillion_form::gate::Standing;
-use pillion_form::scan::Scan;
 use pillion_model::Result;
-use pillion_model::outcome::Outcome as Verdict;
+use pillion_model::outcome::Outcome;
 use pillion_model::risk::Risk;
 use pillion_model::text::{brief, essence};
 use pillion_model::writes::{Delivery, Exchange, Reason};
@@ -16,16 +15,17 @@ use pillion_page::forms::Sending;
 use pillion_session::policy::CallPolicy;
 use serde::Serialize;
 
-use super::answer::{FormAnswer, Outcome};
+use super::answer::{FieldOutcome, FormAnswer};
 use super::memory::Survey;
-use super::{Look, Memory};
+use super::{FormMemory, FormView};
 
 const MAX_ERRORS: usize = 30;
 const MAX_REQUESTS: usize = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 enum SubmitOutcome {
+    #[default]
     NotPressed,
     /// A request left, it was answered, and no error shows.
     Sent,
@@ -48,7 +48,7 @@ struct Complaint {
     message: String,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Submission {
     result: SubmitOutcome,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -75,10 +75,12 @@ fn keep_first<T>(items: &mut Vec<T>, max: usize) -> Option<usize> {
 }
 
 impl Submission {
-    /// `None` is that nobody can tell.
+    /// `None` if nobody can tell.
     pub fn submitted(&self) -> Option<bool> {
-        (!matches!(self.result, SubmitOutcome::Pending | SubmitOutcome::PageChanged | SubmitOutcome::Unconfirmed))
-            .then_some(self.result == SubmitOutcome::Sent)
+        match self.result {
+            SubmitOutcome::Pending | SubmitOutcome::PageChanged | SubmitOutcome::Unconfirmed => None,
+            result => Some(result == SubmitOutcome::Sent),
+        }
     }
 
     /// Whether the agent needs to see the page.
@@ -96,7 +98,7 @@ impl Submission {
 }
 
 /// A key that names no field, though it is much like one that has got no value.
-fn near_miss(look: &Look) -> Option<&String> {
+fn near_miss(look: &FormView) -> Option<&String> {
     let open = || look.fields().filter(|field| look.survey.standing(field) == Standing::Unmatched);
     look.survey.unused.iter().find(|key| {
         let key = essence(key);
@@ -109,7 +111,11 @@ fn near_miss(look: &Look) -> Option<&String> {
     })
 }
 
-fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Result<&'a Control, (&'static str, String)> {
+fn button<'a>(
+    look: &'a FormView,
+    outcomes: &[FieldOutcome],
+    never_submit: bool,
+) -> Result<&'a Control, (&'static str, String)> {
     if never_submit {
         return Err(("never_submit", "The profile says never_submit. Leave the submitting to the user.".into()));
     }
@@ -117,16 +123,12 @@ fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Resul
         return Err(("gate_not_ready", format!("The form is not ready: {}", blocker.detail)));
     }
     if let Some(outcome) = outcomes.iter().find(|outcome| outcome.escalate) {
-        return Err((
-            "escalated",
-            format!("{} is not settled. Give it a value, or \"\" to leave it empty.", brief(&outcome.id)),
-        ));
+        let why = format!("{} is not settled. Give it a value, or \"\" to leave it empty.", brief(&outcome.id));
+        return Err(("escalated", why));
     }
     if let Some(key) = near_miss(look) {
-        return Err((
-            "unused_value",
-            format!("{} names no field, and one like it has no value. Correct it, or leave it out.", brief(key)),
-        ));
+        let why = format!("{} names no field, and one like it has no value. Correct it, or leave it out.", brief(key));
+        return Err(("unused_value", why));
     }
     match ways_on(look.scan.controls.iter().filter(|control| Some(control.form) == look.form))[..] {
         [control] => Ok(control),
@@ -139,8 +141,8 @@ fn button<'a>(look: &'a Look, outcomes: &[Outcome], never_submit: bool) -> Resul
 
 /// The documented result, from the assessment of what was sent and from whether the form has moved on.
 fn result_of(
-    before: &Look,
-    after: Option<&Look>,
+    before: &FormView,
+    after: Option<&FormView>,
     control: &Control,
     sending: &Sending,
     has_errors: bool,
@@ -148,7 +150,7 @@ fn result_of(
     let Some(after) = after else {
         return (SubmitOutcome::Pending, "The page has not answered yet. Do not submit again: read the notes.".into());
     };
-    let ids = |look: &Look| look.fields().map(|field| field.id.clone()).collect::<HashSet<_>>();
+    let ids = |look: &FormView| look.fields().map(|field| field.id.clone()).collect::<HashSet<_>>();
     let is_same = ids(after).intersection(&ids(before)).count() * 2 > ids(before).len();
     let (reason, cause) = (sending.assessment.reason, sending.assessment.cause());
     let unconfirmed = |why: &str| (SubmitOutcome::Unconfirmed, format!("{why}. Read page before you submit again."));
@@ -156,24 +158,24 @@ fn result_of(
     let is_silent = matches!(reason, Reason::NothingSent | Reason::OnlyRoutine);
     match reason.outcome() {
         _ if is_silent && has_errors && is_same => (SubmitOutcome::Rejected, "The page shows errors.".into()),
-        Verdict::Rejected => (SubmitOutcome::Rejected, format!("It was turned down: {cause}.")),
-        Verdict::NotSent if !is_silent => (SubmitOutcome::Rejected, format!("It was not sent: {cause}.")),
-        Verdict::Unknown if reason == Reason::Partly || reason == Reason::AnswerLost && is_elsewhere => {
+        Outcome::Rejected => (SubmitOutcome::Rejected, format!("It was turned down: {cause}.")),
+        Outcome::NotSent if !is_silent => (SubmitOutcome::Rejected, format!("It was not sent: {cause}.")),
+        Outcome::Unknown if reason == Reason::Partly || reason == Reason::AnswerLost && is_elsewhere => {
             unconfirmed(&format!("A request is in doubt: {cause}"))
         }
-        Verdict::Unknown if reason.is_doubt_of_delivery() => {
+        Outcome::Unknown if reason.is_doubt_of_delivery() => {
             (SubmitOutcome::Pending, format!("Its outcome is unknown: {cause}."))
         }
         _ if control.advances() && !is_silent && after.form.is_none() => {
             unconfirmed("No more fields show, so this may have been the last step")
         }
         _ if control.advances() && !is_same => (SubmitOutcome::Advanced, String::new()),
-        Verdict::Accepted => (SubmitOutcome::Sent, String::new()),
+        Outcome::Accepted => (SubmitOutcome::Sent, String::new()),
         _ if is_silent && (!is_same || sending.navigated) => {
             (SubmitOutcome::PageChanged, "The page has changed, but no request was seen. Read page.".into())
         }
-        Verdict::Unknown => unconfirmed(&format!("A request is in doubt: {cause}")),
-        Verdict::NotSent => (SubmitOutcome::NoEffect, "No request was seen, and the form is still there.".into()),
+        Outcome::Unknown => unconfirmed(&format!("A request is in doubt: {cause}")),
+        Outcome::NotSent => (SubmitOutcome::NoEffect, "No request was seen, and the form is still there.".into()),
     }
 }
 
@@ -190,38 +192,26 @@ fn sentence_on(turn: &Turn, Exchange { request, delivery }: &Exchange) -> String
     }
 }
 
-fn complaints(scan: &Scan, form: Option<usize>, refused: bool) -> Vec<Complaint> {
-    let invalid = scan
-        .fields
-        .iter()
-        .filter(|field| refused && Some(field.form) == form && field.error.is_empty() && !field.invalid.is_empty());
-    let all = scan.errors_of(form).into_iter().chain(invalid.map(|field| (Some(field), field.invalid.as_str())));
+fn complaints(look: &FormView, refused: bool) -> Vec<Complaint> {
+    let invalid = look.fields().filter(|field| refused && field.error.is_empty() && !field.invalid.is_empty());
+    let invalid = invalid.map(|field| (Some(field), field.invalid.as_str()));
+    let all = look.scan.errors_of(look.form).into_iter().chain(invalid);
     all.map(|(field, message)| Complaint { field: field.map(|field| field.id.clone()), message: message.into() })
         .collect()
 }
 
 pub async fn submit(
-    look: &Look,
-    outcomes: &[Outcome],
+    look: &FormView,
+    outcomes: &[FieldOutcome],
     answer: &mut FormAnswer,
     turn: &mut Turn<'_>,
     policy: &CallPolicy,
 ) -> Result<()> {
-    let never_submit = Memory::of(policy.tab()).never_submit;
+    let never_submit = FormMemory::of(policy.tab()).never_submit;
     let control = match button(look, outcomes, never_submit) {
         Ok(control) => control,
         Err((reason, detail)) => {
-            let (result, reason) = (SubmitOutcome::NotPressed, Some(reason));
-            answer.add_submission(Submission {
-                result,
-                reason,
-                detail,
-                pressed: None,
-                requests: Vec::new(),
-                more_requests: None,
-                errors: Vec::new(),
-                more_errors: None,
-            });
+            answer.add_submission(Submission { reason: Some(reason), detail, ..Submission::default() });
             return Ok(());
         }
     };
@@ -233,16 +223,15 @@ pub async fn submit(
         let (scan, url) = turn.scan_forms().await?;
         let same =
             look.form.and_then(|form| scan.forms.iter().position(|other| other.id == look.scan.forms[form - 1].id));
-        let is_known =
-            |field: &Field| look.scan.fields.iter().any(|old| Some(old.form) == look.form && old.id == field.id);
+        let is_known = |field: &Field| look.fields().any(|old| old.id == field.id);
         let form = same.map(|at| at + 1).or_else(|| scan.main_form(is_known));
         turn.end_step();
-        Some(Look { scan, url, form, survey: Survey::default() })
+        Some(FormView { scan, url, form, survey: Survey::default() })
     };
     let assessment = &sending.assessment;
     let is_refused = assessment.reason == Reason::Validation;
-    let mut errors = after.as_ref().map(|after| complaints(&after.scan, after.form, is_refused)).unwrap_or_default();
-    if let Some(message) = assessment.message.as_ref().filter(|_| errors.is_empty()) {
+    let mut errors = after.as_ref().map(|after| complaints(after, is_refused)).unwrap_or_default();
+    if let (Some(message), []) = (&assessment.message, &errors[..]) {
         errors.push(Complaint { field: None, message: turn.fit_to_show(message) });
     }
     let more_errors = keep_first(&mut errors, MAX_ERRORS);
@@ -253,17 +242,9 @@ pub async fn submit(
     let mut requests =
         assessment.write.iter().chain(&assessment.others).map(|write| sentence_on(turn, write)).collect();
     let more_requests = keep_first(&mut requests, MAX_REQUESTS);
-    answer.add_submission(Submission {
-        result,
-        reason: None,
-        detail,
-        pressed: Some(control.node.label()),
-        requests,
-        more_requests,
-        errors,
-        more_errors,
-    });
-    if let Some(after) = after.filter(|_| result == SubmitOutcome::Advanced) {
+    let (pressed, reason) = (Some(control.node.label()), None);
+    answer.add_submission(Submission { result, reason, detail, pressed, requests, more_requests, errors, more_errors });
+    if let (SubmitOutcome::Advanced, Some(after)) = (result, after) {
         answer.add_next_page(&after, policy);
     }
     Ok(())

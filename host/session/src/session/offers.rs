@@ -2,19 +2,19 @@
 
 use std::time::Duration;
 
-use pillion_model::Result;
 use pillion_model::decision::Decider;
 use pillion_model::grants::{Claim, Grant, Grantee};
 use pillion_model::writes::Kind;
+use pillion_model::{Code, Result};
 
+use super::Session;
 use crate::audit::Event;
 use crate::grants;
-use crate::session::Session;
 
 /// A task's grant ends with its server, and at the latest after this time.
 const TASK_TIME: Duration = Duration::from_secs(60 * 60);
 
-pub struct Offer {
+pub struct GrantOffer {
     pub label: &'static str,
     grant: Grant,
     time: Option<Duration>,
@@ -23,26 +23,23 @@ pub struct Offer {
 impl Session {
     fn grantee(&self) -> Grantee {
         let name = Some(self.name()).filter(|name| !name.is_empty()).unwrap_or("this agent");
-        Grantee { id: self.policy().id.0.clone(), name: pillion_model::text::shorten(name, 40) }
+        Grantee { id: self.id.clone(), name: pillion_model::text::shorten(name, 40) }
     }
 
     /// Only what would have covered the claim is offered.
-    pub(super) fn offers_for(&self, claim: &Claim) -> Vec<Offer> {
+    pub(crate) fn offers_for(&self, claim: &Claim) -> Vec<GrantOffer> {
         if claim.kind == Kind::Pay || claim.origin.is_empty() {
             return Vec::new();
         }
         let on_origin = Grant { origin: claim.origin.clone(), ..Grant::default() };
-        let for_task = Offer {
+        let for_task = GrantOffer {
             label: "Allow changes on this site for this task",
             grant: Grant { kinds: vec![Kind::Change, Kind::Submit], agent: Some(self.grantee()), ..on_origin.clone() },
             time: Some(TASK_TIME),
         };
-        let always = Offer {
-            label: if claim.destination.is_some() {
-                "Always allow this kind of request here"
-            } else {
-                "Always allow this step here"
-            },
+        let is_request = claim.destination.is_some();
+        let always = GrantOffer {
+            label: if is_request { "Always allow this kind of request here" } else { "Always allow this step here" },
             grant: Grant { kinds: vec![claim.kind], only: Some(claim.subject.clone()), ..on_origin },
             time: None,
         };
@@ -52,7 +49,7 @@ impl Session {
         for_task.into_iter().chain(may_last.then_some(always)).collect()
     }
 
-    pub(super) fn take_offer(&self, Offer { grant, time, .. }: Offer, by: Decider) {
+    pub(super) fn take_offer(&self, GrantOffer { grant, time, .. }: GrantOffer, by: Decider) {
         if let Err(why) = self.give_grant(Grant { expires: time.map(grants::from_now), ..grant }, by) {
             self.add_note(why.message);
         }
@@ -65,21 +62,18 @@ impl Session {
 
     fn give_grant(&self, grant: Grant, by: Decider) -> Result<Grant> {
         let grant = grants::add(self.home(), grant).map_err(|why| {
-            pillion_model::Code::Unsupported
-                .because(format!("The user's grant could not be stored. Tell them: {why:#}"))
+            Code::Unsupported.because(format!("The user's grant could not be stored. Tell them: {why:#}"))
         })?;
         self.record(None, Event::Grant { origin: grant.origin.clone(), terms: grants::terms_of(&grant), by });
         Ok(grant)
     }
 
     /// Counts one use of a grant. A dry run must stop at the first write, so it has none.
-    pub(super) fn spend_grant(&self, claim: &Claim) -> Option<String> {
-        let agent = self.policy().id.0.clone();
-        (!self.settings().rules.read_only).then(|| grants::spend(self.home(), claim, &agent)).flatten()
+    pub(crate) fn spend_grant(&self, claim: &Claim) -> Option<String> {
+        if self.settings().rules.read_only { None } else { grants::spend(self.home(), claim, &self.id) }
     }
 
     pub fn end_own_grants(&self) {
-        let id = self.grantee().id;
-        _ = grants::revoke(self.home(), |grant| grant.agent.as_ref().is_some_and(|agent| agent.id == id));
+        _ = grants::revoke(self.home(), |grant| grant.agent.as_ref().is_some_and(|agent| agent.id == self.id));
     }
 }

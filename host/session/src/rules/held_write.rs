@@ -2,15 +2,13 @@
 
 use pillion_model::Error;
 use pillion_model::gate::Attempt;
+use pillion_model::mask::Mask;
 use pillion_model::origins::for_the_record;
 use pillion_model::text::shorten;
-use pillion_model::writes::{Entry, entries_of, is_weighty};
+use pillion_model::writes::{Entry, Kind, entries_of, is_weighty};
 use pillion_page::policy::PlannedAction;
 use pillion_page::{name_of_request, showing};
-
-use super::Waiting;
-use super::asking::gravest;
-use crate::session::Session;
+use pillion_wire::writes::HeldWrite;
 
 const MAX_FIELDS: usize = 30;
 const MAX_OTHERS: usize = 20;
@@ -21,15 +19,28 @@ const MAY_BE_QUEUED: &str = "This site may keep the change on this computer even
 const FOLLOWS_REFUSAL: &str = "A write like this one was not allowed before, and this one may hold that change too.";
 const SECOND_TRY: &str = "One like this has just been sent. This may be the page's second try of it.";
 
+pub struct Waiting {
+    pub write: HeldWrite,
+    pub attempt: Attempt,
+    pub kind: Kind,
+    pub follows_refusal: bool,
+    pub may_be_second_try: bool,
+}
+
+/// The first of the gravest kind.
+pub fn gravest(writes: &[Waiting]) -> &Waiting {
+    writes.iter().rev().max_by_key(|waiting| waiting.kind).expect("a question is about some write")
+}
+
 fn fields_of(attempt: &Attempt) -> Vec<Entry> {
     let hide = |entry: Entry| Entry { text: attempt.passwords.apply(&entry.text), ..entry };
     entries_of(&attempt.request, &attempt.values).into_iter().map(hide).collect()
 }
 
 /// The question about some writes, which the planned action `cause` has led to.
-pub(super) fn planned(session: &Session, cause: Option<&PlannedAction>, writes: &[Waiting]) -> PlannedAction {
+pub fn planned(mask: &Mask, cause: Option<&PlannedAction>, writes: &[Waiting]) -> PlannedAction {
     let main = gravest(writes);
-    let name = |waiting: &Waiting| name_of_request(&waiting.attempt.request, session.mask());
+    let name = |waiting: &Waiting| name_of_request(&waiting.attempt.request, mask);
     let line = |entry: &Entry| showing(&entry.label, &entry.text);
     let mut fields = fields_of(&main.attempt);
     let more = fields.drain(MAX_FIELDS.min(fields.len())..).count();
@@ -61,7 +72,7 @@ pub(super) fn planned(session: &Session, cause: Option<&PlannedAction>, writes: 
 }
 
 /// `why` has a message that follows a colon.
-pub(super) fn refusal(session: &Session, attempt: &Attempt, why: Error) -> Error {
-    let name = name_of_request(&attempt.request, session.mask());
+pub fn refusal(mask: &Mask, attempt: &Attempt, why: Error) -> Error {
+    let name = name_of_request(&attempt.request, mask);
     why.after(format!("The page's write ({name}) was not sent: ")).and("The page may show what the site does not have.")
 }

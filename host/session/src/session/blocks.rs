@@ -1,73 +1,22 @@
-//! A session's origin rules: the settings, as the agent has narrowed them and the person has added to them.
+//! Explaining what the origin rules have blocked, and offering the person to allow it.
 
 use std::sync::Arc;
 
-use pillion_config::settings::{self, Settings};
-use pillion_model::{Code, Error, Result};
-use pillion_wire::client::{Block, BlockedIn, ClientSettings};
-use pillion_wire::origins::{BlockReason, Origin, Pattern, Rules};
+use pillion_config::settings;
+use pillion_model::{Code, Error};
+use pillion_wire::client::{Block, BlockedIn};
+use pillion_wire::origins::{BlockReason, Origin, Pattern};
 use pillion_wire::question::{Answer, Question, Subject};
 
-use super::SessionPolicy;
-use super::asked::{Asked, End};
+use super::{Asked, Session, Tab};
 use crate::audit::{Event, Intent};
-use crate::session::{Session, Tab};
+use crate::rules::refusals::End;
 
 const MAX_LISTED: usize = 10;
 
 fn listed(patterns: &[Pattern]) -> String {
     let more = if patterns.len() > MAX_LISTED { ", …" } else { "" };
     patterns.iter().take(MAX_LISTED).map(ToString::to_string).collect::<Vec<_>>().join(", ") + more
-}
-
-fn includes(allowed: Option<&Vec<Pattern>>, wanted: &Pattern) -> bool {
-    allowed.is_none_or(|allowed| allowed.iter().any(|pattern| pattern.includes(wanted)))
-}
-
-impl SessionPolicy {
-    fn ceiling(&self, settings: &Settings) -> Rules {
-        let mut rules = Rules { consoles: self.consoles.clone(), ..settings.rules.clone() };
-        if let Some(allowed) = &mut rules.allowed {
-            allowed.extend(self.granted.iter().cloned().map(Pattern::from));
-        }
-        rules
-    }
-
-    pub fn rules(&self, settings: &Settings) -> Rules {
-        let ceiling = self.ceiling(settings);
-        let allowed = ceiling.allowed.clone();
-        // The settings may have become stricter since the agent narrowed them.
-        let within =
-            |narrowed: &Vec<Pattern>| narrowed.iter().filter(|one| includes(allowed.as_ref(), one)).cloned().collect();
-        Rules { allowed: self.narrowed.as_ref().map(within).or(allowed), ..ceiling }
-    }
-
-    pub fn terms(&self, settings: &Settings) -> ClientSettings {
-        ClientSettings {
-            rules: self.rules(settings),
-            mode: settings.mode.name().into(),
-            unattended: settings.unattended,
-            raw: false,
-            closes_connections: !settings.reuse_connections,
-            // A dry run bars them all.
-            holds_writes: settings.mode.holds_writes() && !settings.rules.read_only,
-        }
-    }
-
-    /// Refuses origins that the settings do not allow. Returns those that the agent has given up earlier.
-    pub fn regained(&self, settings: &Settings, wanted: &[Pattern]) -> Result<Vec<Pattern>> {
-        let ceiling = self.ceiling(settings);
-        let is_barred = |one: &&Pattern| {
-            !includes(ceiling.allowed.as_ref(), one)
-                || !one.subdomains && ceiling.block_reason_for_request(&one.to_string()).is_some()
-        };
-        match wanted.iter().find(is_barred) {
-            Some(barred) => Err(Code::OriginBlocked
-                .because(format!("{barred} is outside what the user's settings allow, so nothing was changed."))
-                .hint("Leave it out, or ask the user to change allowed_origins or blocked_origins.")),
-            None => Ok(wanted.iter().filter(|one| !includes(self.narrowed.as_ref(), one)).cloned().collect()),
-        }
-    }
 }
 
 impl Session {
@@ -77,7 +26,7 @@ impl Session {
     }
 
     /// Says what was blocked and why. If it is the setting `allowed_origins`, the pill offers to change that.
-    pub(super) fn refuse(self: &Arc<Self>, tab: &Arc<Tab>, Block { url, bar, place }: &Block) -> Error {
+    pub(crate) fn refuse(self: &Arc<Self>, tab: &Arc<Tab>, Block { url, bar, place }: &Block) -> Error {
         let (origin, settings) = (Origin::of(url), self.settings());
         let name = origin.as_ref().map_or("That address".into(), ToString::to_string);
         let by_settings = self.policy().ceiling(&settings).block_reason_for_document(url).is_some();
@@ -97,19 +46,19 @@ impl Session {
             BlockedIn::Frame => "a frame of it was not loaded",
             BlockedIn::Popup => "a new tab for it was closed",
         };
-        let offered = origin.filter(|_| *bar == BlockReason::NotAllowed && by_settings && *place != BlockedIn::Frame);
+        let may_offer = *bar == BlockReason::NotAllowed && by_settings && *place != BlockedIn::Frame;
         let error = Code::OriginBlocked.because(format!("{name} {why}, so {what}."));
-        let error = match offered.filter(|_| self.reaches_person(tab) && !settings.unattended) {
-            Some(origin) => {
+        let error = match origin {
+            Some(origin) if may_offer && self.reaches_person(tab) && !settings.unattended => {
                 tokio::spawn(self.clone().offer(tab.clone(), origin));
                 let has_pill = tab.connection.place.has_window();
                 error.user_can(if has_pill { "allow it in the pill." } else { "allow it in the console." })
             }
-            None if *place == BlockedIn::Frame => error,
-            None if *bar == BlockReason::NotAllowed && !by_settings => {
+            _ if *place == BlockedIn::Frame => error,
+            _ if *bar == BlockReason::NotAllowed && !by_settings => {
                 error.hint("A new browser_connect can widen them, if the user agrees.")
             }
-            None => error.hint("If the task needs it, tell the user."),
+            _ => error.hint("If the task needs it, tell the user."),
         };
         let cause = match bar {
             BlockReason::Scheme => "the address is no web page",
@@ -143,10 +92,10 @@ impl Session {
         let answer = tokio::time::timeout(self.settings().approval_timeout, answer).await;
         tab.engine.withdraw(question.id);
         let by = match answer {
-            Ok(Ok(((Answer::Yes, by), _))) => by,
-            Ok(Ok((no @ (Answer::No, _), _))) => {
+            Ok(Ok((End::Answered(Answer::Yes, by), _))) => by,
+            Ok(Ok((no @ End::Answered(Answer::No, _), _))) => {
                 let intent = Intent { target: "Allow a site".into(), url: Some(origin.to_string()) };
-                return Asked::new(&self, &tab, question, intent).record(End::Answered(no), None);
+                return Asked::new(&self, &tab, question, intent).record(no, None);
             }
             _ => return,
         };

@@ -1,9 +1,10 @@
 //! An open approval. It may outlive the call that asked for it, and is withdrawn when it is dropped.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use pillion_model::decision::Decider;
 use pillion_model::origins::for_the_record;
+use pillion_model::risk::Risk;
 use pillion_model::text::{quote, shorten};
 use pillion_page::policy::PlannedAction;
 use pillion_wire::question::{Answer, AnswerNote, Question};
@@ -11,11 +12,12 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::asked::{Asked, End, intent_of};
-use super::elicitation::{self, Elicitor};
-use super::offers::Offer;
-use super::refusals::{Refusal, unavailable};
-use crate::session::{Session, Tab};
+use super::offers::GrantOffer;
+use super::{Session, Tab};
+use crate::audit::recent::RecentActivity;
+use crate::audit::{self, Event, Intent};
+use crate::rules::elicitation::{self, Elicitor};
+use crate::rules::refusals::{Denial, End, unavailable};
 
 const MAX_CLAIM_CHARS: usize = 160;
 
@@ -33,36 +35,33 @@ pub struct PendingApproval {
     _withdrawal: DropGuard,
 }
 
-/// The client, if it is to ask the person. Fails if nobody can.
-fn way_to_person(
-    session: &Session,
-    tab: &Tab,
-    planned: &PlannedAction,
-    elicitor: Option<Elicitor>,
-) -> Result<Option<Elicitor>, Refusal> {
-    // The client is nearer to the person than a console that nobody has open.
-    let is_seen = tab.connection.place.has_window() || crate::control::is_watched() && session.reaches_person(tab);
-    let elicitor = elicitor.filter(|_| !is_seen);
-    let why = if session.settings().unattended {
-        "the setting unattended says that nobody is there"
-    } else if elicitor.is_none() && !session.reaches_person(tab) {
-        "this browser has no window, and this client cannot ask them"
-    } else {
-        return Ok(elicitor);
-    };
-    Err(unavailable(session, tab, planned.risk, why))
+impl Session {
+    /// The client, if it is to ask the person. Fails if nobody can.
+    fn way_to_person(&self, tab: &Tab, risk: Risk, elicitor: Option<Elicitor>) -> Result<Option<Elicitor>, Denial> {
+        // The client is nearer to the person than a console that nobody has open.
+        let is_seen = tab.connection.place.has_window() || crate::control::is_watched() && self.reaches_person(tab);
+        let elicitor = if is_seen { None } else { elicitor };
+        let why = if self.settings().unattended {
+            "the setting unattended says that nobody is there"
+        } else if elicitor.is_none() && !self.reaches_person(tab) {
+            "this browser has no window, and this client cannot ask them"
+        } else {
+            return Ok(elicitor);
+        };
+        Err(unavailable(&self.settings(), &tab.connection.place, risk, why))
+    }
 }
 
 impl PendingApproval {
-    pub(super) fn open(
+    pub(crate) fn open(
         session: &Arc<Session>,
         tab: &Arc<Tab>,
         planned: &PlannedAction,
         elicitor: Option<Elicitor>,
         reason: Option<String>,
-        offers: Vec<Offer>,
-    ) -> Result<Self, Refusal> {
-        let elicitor = way_to_person(session, tab, planned, elicitor)?;
+        offers: Vec<GrantOffer>,
+    ) -> Result<Self, Denial> {
+        let elicitor = session.way_to_person(tab, planned.risk, elicitor)?;
         let place = planned.url.starts_with("http").then(|| format!("On {}", for_the_record(&planned.url)));
         // The model may have been fooled, so its words come last, quoted and as its own.
         let claim =
@@ -98,54 +97,81 @@ impl PendingApproval {
                 });
             }
         }
-        let asked = Asked::new(session, tab, question, intent_of(planned, session.mask()));
+        let asked = Asked::new(session, tab, question, Intent::of(planned, session.mask()));
         let (sender, end) = watch::channel(None);
         let (engine, ended, recorder) = (tab.engine.clone(), withdrawn.clone(), asked.clone());
         let session = Arc::downgrade(session);
         tokio::spawn(async move {
             let (end, AnswerNote { offer, note }) = tokio::select! {
                 biased;
-                Ok((verdict, remark)) = &mut answered => (End::Answered(verdict), remark),
+                Ok(answer) = &mut answered => answer,
                 () = ended.cancelled() => (End::Withdrawn, AnswerNote::default()),
                 () = sleep_until(expires) => (End::TimedOut, AnswerNote::default()),
             };
             drop(answered);
             recorder.record(end, None);
             let offer = offer.and_then(|at| offers.into_iter().nth(at));
-            if let (End::Answered((Answer::Yes, by)), Some(offer), Some(session)) = (end, offer, session.upgrade()) {
+            if let (End::Answered(Answer::Yes, by), Some(offer), Some(session)) = (end, offer, session.upgrade()) {
                 session.take_offer(offer, by);
             }
             sender.send_replace(Some((end, note)));
             ended.cancel();
             engine.withdraw(id);
         });
-        Ok(Self {
-            planned: planned.clone(),
-            asked,
-            reason,
-            elicitor,
-            asked_at,
-            expires,
-            end,
-            _withdrawal: withdrawn.drop_guard(),
-        })
+        let _withdrawal = withdrawn.drop_guard();
+        Ok(Self { planned: planned.clone(), asked, reason, elicitor, asked_at, expires, end, _withdrawal })
     }
 
     /// None while it is open.
-    pub(super) fn end(&self) -> Option<End> {
+    pub(crate) fn end(&self) -> Option<End> {
         self.end.borrow().as_ref().map(|(end, _)| *end)
     }
 
-    pub(super) fn note(&self) -> String {
+    pub(crate) fn note(&self) -> String {
         self.end.borrow().as_ref().map(|(_, note)| note.clone()).unwrap_or_default()
     }
 
-    pub(super) async fn ended(&mut self) -> End {
+    pub(crate) async fn ended(&mut self) -> End {
         _ = self.end.wait_for(Option::is_some).await;
         self.end().unwrap_or(End::Withdrawn)
     }
 
-    pub(super) fn has_expired(&self) -> bool {
+    pub(crate) fn has_expired(&self) -> bool {
         Instant::now() > self.expires
+    }
+}
+
+/// A question that has been put to the person. It keeps neither its session nor its tab alive, since they hold it.
+#[derive(Clone)]
+pub struct Asked {
+    pub question: Question,
+    intent: Intent,
+    session: Weak<Session>,
+    recent: Arc<RecentActivity>,
+    tab: String,
+}
+
+impl Asked {
+    pub(crate) fn new(session: &Arc<Session>, tab: &Tab, question: Question, intent: Intent) -> Self {
+        let (session, recent) = (Arc::downgrade(session), tab.connection.recent.clone());
+        Self { question, intent, session, recent, tab: tab.id.clone() }
+    }
+
+    /// The agent may come for the answer much later or never, so this does not wait for the action's own line.
+    pub(crate) fn record(&self, end: End, cause: Option<&'static str>) {
+        let Some(session) = self.session.upgrade() else { return };
+        let (decision, by) = end.decision();
+        let answer = audit::QuestionEnd { intent: self.intent.clone(), decision, by, cause };
+        session.record_in(&self.recent, Some(&self.tab), Event::Answer(answer));
+    }
+
+    /// From a client that asks between two tries of a call. It goes on showing a question whose time has run out.
+    pub fn hear_client(&self, (answer, remark): (Answer, AnswerNote)) {
+        let Some(session) = self.session.upgrade() else { return };
+        let was_open = session.policy().answer(self.question.id, answer, Decider::Client, remark);
+        if !was_open && answer != Answer::Void {
+            let cause = "the question was no longer open, so this did not count";
+            self.record(End::Answered(answer, Decider::Client), Some(cause));
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_config::settings::Settings;
 use pillion_model::copies::Outgoing;
 use pillion_model::decision::{Decider, Decision};
@@ -21,12 +21,12 @@ use pillion_wire::question::{Answer, Subject};
 use pillion_wire::view::WriteView;
 use tokio::time::{Instant, timeout_at};
 
-use super::PendingApproval;
-use super::asked::{End, intent_of};
-use super::elicitation::Elicitor;
-use super::refusals::{Refusal, SAID_NO, cause_of, why_not};
+use self::elicitation::Elicitor;
 use crate::audit::{self, ActionResult, Intent, Judgement};
-use crate::session::{Session, Tab};
+pub use crate::rules::elicitation;
+use crate::rules::refusals::{Denial, End, SAID_NO, cause_of, why_not};
+pub use crate::session::Asked;
+use crate::session::{PendingApproval, Session, Tab};
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);
@@ -38,11 +38,11 @@ pub struct CallPolicy {
     rules: Rules,
     elicitor: Option<Elicitor>,
     deadline: Instant,
-    state: Mutex<State>,
+    state: Mutex<CallState>,
 }
 
 #[derive(Default)]
-struct State {
+struct CallState {
     /// An approval from an earlier call, or for a later one.
     approval: Option<PendingApproval>,
     /// The gravest step of the present action so far.
@@ -63,19 +63,8 @@ impl CallPolicy {
     pub fn new(session: &Arc<Session>, tab: &Arc<Tab>, elicitor: Option<Elicitor>, deadline: Instant) -> Arc<Self> {
         let settings = session.settings();
         let rules = session.policy().rules(&settings);
-        Arc::new(Self {
-            session: session.clone(),
-            tab: tab.clone(),
-            settings,
-            rules,
-            elicitor,
-            deadline,
-            state: Mutex::default(),
-        })
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
+        let (session, tab) = (session.clone(), tab.clone());
+        Arc::new(Self { session, tab, settings, rules, elicitor, deadline, state: Mutex::default() })
     }
 
     pub fn tab(&self) -> &Tab {
@@ -84,7 +73,7 @@ impl CallPolicy {
 
     /// The risk of the gravest step since the last entry in the audit trail.
     pub fn gravest(&self) -> Option<Risk> {
-        self.state().decision.as_ref().map(|(risk, ..)| *risk)
+        self.state.lock().decision.as_ref().map(|(risk, ..)| *risk)
     }
 
     pub fn is_remote(&self) -> bool {
@@ -92,12 +81,12 @@ impl CallPolicy {
     }
 
     pub fn note_reason(&self, reason: Option<&str>) {
-        self.state().reason = reason.map(|reason| self.session.mask().apply(reason));
+        self.state.lock().reason = reason.map(|reason| self.session.mask().apply(reason));
     }
 
     /// An action begins.
     pub fn note_intent(&self, intent: Intent) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         (state.intent, state.leave) = (Some(intent), None);
     }
 
@@ -106,24 +95,19 @@ impl CallPolicy {
         self.note_reason(approval.reason.as_deref());
         let (decision, by) = approval.end().unwrap_or(End::Withdrawn).decision();
         self.decide(&approval.planned, decision, by);
-        self.state().approval = Some(approval);
+        self.state.lock().approval = Some(approval);
     }
 
     pub fn take_approval(&self) -> Option<PendingApproval> {
-        self.state().approval.take()
+        self.state.lock().approval.take()
     }
 
     fn decide(&self, planned: &PlannedAction, decision: Decision, by: Decider) {
-        let intent = intent_of(planned, self.session.mask());
-        let mut state = self.state();
+        let intent = Intent::of(planned, self.session.mask());
+        let mut state = self.state.lock();
         if state.decision.as_ref().is_none_or(|(risk, ..)| *risk <= planned.risk || decision != Decision::Allowed) {
             state.decision = Some((planned.risk, intent, Judgement { risk: planned.risk.name(), decision, by }));
         }
-    }
-
-    fn for_the_logs(&self, Summary { result, request, cause }: Summary) -> Summary {
-        let plain = |text: String| audit::plain(&text, self.session.mask());
-        Summary { result, request: request.map(plain), cause: plain(cause) }
     }
 
     /// The action may have closed its tab, and still belongs to that tab's agent connection.
@@ -133,7 +117,7 @@ impl CallPolicy {
 
     /// Writes the audit trail's entry for the action that has just ended.
     pub fn record(&self, tool: &str, error: Option<&Error>) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         let (judged, decision) =
             state.decision.take().map(|(risk, intent, decision)| (intent, (risk, decision))).unzip();
         let of_write = self.tab.holds().decision.take();
@@ -150,46 +134,47 @@ impl CallPolicy {
 
     /// Writes the entry for an action that waited for its approval, and that the agent has left for another.
     pub fn record_given_up(&self, tool: &str, approval: PendingApproval) {
-        let cause = match approval.end() {
-            Some(End::Answered((Answer::Yes, _))) => {
-                "the agent went on to something else, and left the approval unused"
-            }
-            end => cause_of(end.unwrap_or(End::Withdrawn)),
+        let cause = match approval.end().unwrap_or(End::Withdrawn) {
+            End::Answered(Answer::Yes, _) => "the agent went on to something else, and left the approval unused",
+            end => cause_of(end),
         };
         self.resume(approval);
         self.take_approval();
         self.record(tool, Some(&Code::ApprovalDenied.because("").caused_by(cause)));
     }
 
-    fn refused(&self, planned: &PlannedAction, Refusal { error, decision, by }: Refusal) -> Error {
+    fn refused(&self, planned: &PlannedAction, Denial { error, decision, by }: Denial) -> Error {
         self.decide(planned, decision, by);
         error.after(format!("{} was not done: ", planned.act))
     }
 
     fn open(&self, planned: &PlannedAction) -> Result<PendingApproval> {
-        let (elicitor, reason) = (self.elicitor.clone(), self.state().reason.clone());
+        let (elicitor, reason) = (self.elicitor.clone(), self.state.lock().reason.clone());
         let offers = claim_of(planned).map(|claim| self.session.offers_for(&claim)).unwrap_or_default();
         PendingApproval::open(&self.session, &self.tab, planned, elicitor, reason, offers)
             .map_err(|why| self.refused(planned, why))
     }
 
-    /// Where the person has approved the present action's latest step.
+    /// Where the present action's latest step was approved: in the pill, the console or the client.
     pub fn approver(&self) -> Decider {
-        self.state().leave.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
+        self.state.lock().leave.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
     }
 
-    /// For the popup.
-    fn list(&self, Summary { result, request, .. }: &Summary) {
-        let Some(request) = request.clone() else { return };
+    /// Lists a write in the popup. Returns its summary, made fit for the logs.
+    fn list(&self, Summary { result, request, cause }: Summary) -> Summary {
+        let plain = |text: String| audit::plain(&text, self.session.mask());
+        let summary = Summary { result, request: request.map(plain), cause: plain(cause) };
+        let Some(request) = summary.request.clone() else { return summary };
         let holds = self.tab.holds();
-        let by = match holds.allowed_by.as_ref().filter(|_| self.settings.mode.holds_writes()) {
-            _ if *result == Outcome::NotSent => String::new(),
-            Some(By::Person(_)) => " · you approved it".into(),
-            Some(By::Grant(_)) => " · a grant allowed it".into(),
+        let by = match holds.allowed_by {
+            _ if result == Outcome::NotSent => String::new(),
+            Some(By::Person(_)) if self.settings.mode.holds_writes() => " · you approved it".into(),
+            Some(By::Grant(_)) if self.settings.mode.holds_writes() => " · a grant allowed it".into(),
             _ => format!(" · mode {} allowed it", self.settings.mode.name()),
         };
-        let action = holds.intent(&self.session).map(|intent| intent.target).unwrap_or_default();
+        let action = holds.cause.as_ref().map_or(String::new(), |cause| Intent::of(cause, self.session.mask()).target);
         self.tab.engine.list_write(WriteView { action, request, outcome: format!("{}{by}", result.words()) });
+        summary
     }
 }
 
@@ -200,8 +185,10 @@ fn origin_of(planned: &PlannedAction) -> String {
 fn claim_of(planned: &PlannedAction) -> Option<Claim> {
     // Every dialog and every address is met by the same planned action, so those say which one they are.
     let is_general = planned.subject == Subject::Dialog || planned.press == Press::None;
-    let subject = std::iter::once(&planned.act).chain(planned.details.first().filter(|_| is_general)).cloned();
-    let subject = subject.collect::<Vec<_>>().join(": ");
+    let subject = match planned.details.first() {
+        Some(detail) if is_general => format!("{}: {detail}", planned.act),
+        _ => planned.act.clone(),
+    };
     Some(Claim { origin: origin_of(planned), kind: planned.risk.kind()?, subject, destination: None })
 }
 
@@ -213,7 +200,7 @@ impl Policy for CallPolicy {
 
     fn refuse(&self, block: &Block) -> Error {
         let planned = PlannedAction::new(Risk::None, "Open a page".into(), &block.url, Vec::new(), ());
-        if self.state().decision.is_none() {
+        if self.state.lock().decision.is_none() {
             self.decide(&planned, Decision::Blocked, Decider::Policy);
         }
         self.session.refuse(&self.tab, block)
@@ -229,24 +216,21 @@ impl Policy for CallPolicy {
 
     fn is_allowed(&self, planned: &PlannedAction) -> bool {
         // An open question stays the one that decides.
-        if self.settings.mode.refuses(planned.risk) || self.state().approval.is_some() {
+        if self.settings.mode.refuses(planned.risk) || self.state.lock().approval.is_some() {
             return false;
         }
         let confirmed =
-            planned.confirms.then(|| self.tab.holds().gate.confirmer(planned.risk, planned.confirms_write)).flatten();
+            if planned.confirms { self.tab.holds().gate.confirmer(planned.risk, planned.confirms_write) } else { None };
         let granted = || Some((planned.risk, By::Grant(self.session.spend_grant(&claim_of(planned)?)?)));
         let Some((risk, by)) = confirmed.or_else(granted) else { return false };
-        self.decide(
-            planned,
-            if matches!(by, By::Grant(_)) { Decision::Allowed } else { Decision::Approved },
-            by.decider(),
-        );
-        self.state().leave = Some((risk, by));
+        let decision = if matches!(by, By::Grant(_)) { Decision::Allowed } else { Decision::Approved };
+        self.decide(planned, decision, by.decider());
+        self.state.lock().leave = Some((risk, by));
         true
     }
 
     fn note_input(&self, planned: &PlannedAction, begins_action: bool) {
-        let (mut state, mut holds) = (self.state(), self.tab.holds());
+        let (mut state, mut holds) = (self.state.lock(), self.tab.holds());
         if begins_action {
             holds.gate.begin_action(self.session.policy().next_action());
         }
@@ -255,12 +239,9 @@ impl Policy for CallPolicy {
             holds.gate.allow_planned(risk, by);
         }
         // The object is that of the press which the page has asked to confirm.
-        let object =
-            planned.object.clone().or(holds.cause.take().filter(|_| planned.confirms).and_then(|cause| cause.object));
-        holds.cause = Some(PlannedAction {
-            object,
-            ..PlannedAction::new(planned.risk, planned.act.clone(), &planned.url, Vec::new(), ())
-        });
+        let confirmed = if planned.confirms { holds.cause.take().and_then(|cause| cause.object) } else { None };
+        let cause = PlannedAction::new(planned.risk, planned.act.clone(), &planned.url, Vec::new(), ());
+        holds.cause = Some(PlannedAction { object: planned.object.clone().or(confirmed), ..cause });
         (holds.elicitor, holds.reason) = (self.elicitor.clone(), state.reason.clone());
     }
 
@@ -289,10 +270,8 @@ impl Policy for CallPolicy {
         if self.settings.mode.refuses(planned.risk) {
             let why =
                 format!("it would {}, and the mode is read-only. Only the user can change that.", planned.risk.verb());
-            return Err(self.refused(
-                planned,
-                Refusal { error: Code::ReadOnly.because(why), decision: Decision::Blocked, by: Decider::Policy },
-            ));
+            let error = Code::ReadOnly.because(why);
+            return Err(self.refused(planned, Denial { error, decision: Decision::Blocked, by: Decider::Policy }));
         }
         let mut approval =
             match self.take_approval().filter(|earlier| earlier.planned.fingerprint == planned.fingerprint) {
@@ -308,24 +287,25 @@ impl Policy for CallPolicy {
         let act = &planned.act;
         let Ok(end) = timeout_at(limit, approval.ended()).await else {
             self.decide(planned, Decision::Pending, Decider::Policy);
-            self.state().approval = Some(approval);
+            self.state.lock().approval = Some(approval);
             return Err(Code::ApprovalPending.because(format!(
                 "{act}: the user has been asked and has not answered yet. Call browser_wait_for_user, which does it once they \
                  approve. Any other action on this tab withdraws the request."
             )));
         };
-        match end {
-            End::Answered((Answer::Yes, by)) if !approval.has_expired() => {
-                self.decide(planned, Decision::Approved, by);
-                self.state().leave = Some((planned.risk, By::Person(by)));
-                Ok(())
-            }
-            end => Err(self.refused(planned, why_not(&self.session, &self.tab, planned.risk, end, &approval.note()))),
+        if let End::Answered(Answer::Yes, by) = end
+            && !approval.has_expired()
+        {
+            self.decide(planned, Decision::Approved, by);
+            self.state.lock().leave = Some((planned.risk, By::Person(by)));
+            return Ok(());
         }
+        let why = why_not(&self.session.settings(), &self.tab.connection.place, planned.risk, end, &approval.note());
+        Err(self.refused(planned, why))
     }
 
     fn void(&self) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         (state.approval, state.leave) = (None, None);
         let Some((.., last)) = &mut state.decision else { return };
         let cause = match last.decision {
@@ -340,15 +320,12 @@ impl Policy for CallPolicy {
     }
 
     fn note_outcome(&self, summary: Summary) {
-        let summary = self.for_the_logs(summary);
-        self.list(&summary);
-        self.state().write = Some(summary);
+        let summary = self.list(summary);
+        self.state.lock().write = Some(summary);
     }
 
     fn note_late_outcome(&self, summary: Summary) {
-        let summary = self.for_the_logs(summary);
-        self.list(&summary);
-        self.write(audit::Event::Write(summary));
+        self.write(audit::Event::Write(self.list(summary)));
     }
 
     fn saw(&self, url: &str, text: &str) {
