@@ -17,10 +17,8 @@ export class Refusal extends Error {
 /** @param {string} text A token, or an address with one in its fragment. */
 export function takeToken(text) {
   const inAddress = /#token=([^&]*)/.exec(text)?.[1];
-  token = (inAddress === undefined ? text : (new URLSearchParams(`t=${inAddress}`).get("t") ?? "")).replace(
-    /[^!-~]/g,
-    "",
-  );
+  const given = inAddress === undefined ? text : (new URLSearchParams(`t=${inAddress}`).get("t") ?? "");
+  token = given.replace(/[^!-~]/g, "");
 }
 
 /**
@@ -42,7 +40,7 @@ export async function call(path, body) {
 
 /**
  * By its id if it has one, so that nothing reaches a later holder of its slot.
- * @param {Seat} seat
+ * @param {Agent} agent
  */
 export const pathOf = ({ id, slot }) => (id ? `agents/${id}` : `slots/${slot}`);
 
@@ -51,15 +49,15 @@ export const controls = new EventTarget();
 
 /**
  * Sends a control. If that fails, it says why, and gives nothing.
- * @param {Seat} seat
+ * @param {Agent} agent
  * @param {string} name
  * @param {object} args
  * @param {boolean} isUnasked Whether the page wants it and not the operator, who then hears of no refusal.
  */
-export async function control(seat, name, args = {}, isUnasked = false) {
+export async function control(agent, name, args = {}, isUnasked = false) {
   if (name !== "input") toast("");
   try {
-    return await call(`${pathOf(seat)}/${name}`, args);
+    return await call(`${pathOf(agent)}/${name}`, args);
   } catch (error) {
     // The tab may just have gone, or been handed back.
     if (error instanceof Refusal && (isUnasked || (name === "input" && error.status === 404))) return;

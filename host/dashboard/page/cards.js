@@ -26,35 +26,35 @@ class Card {
   );
 
   /**
-   * @param {Seat} seat
-   * @param {(seat: Seat, toDrive?: boolean) => void} open
+   * @param {Agent} agent
+   * @param {(agent: Agent, toDrive?: boolean) => void} open
    * @param {boolean} isOpen
    */
-  show(seat, open, isOpen) {
-    this.element.dataset.tone = toneOf(seat);
+  show(agent, open, isOpen) {
+    this.element.dataset.tone = toneOf(agent);
     this.element.classList.toggle("open", isOpen);
-    this.name.onclick = () => open(seat);
+    this.name.onclick = () => open(agent);
     this.name.ariaExpanded = String(isOpen);
-    draw(this.name, [placeOf(seat), holderOf(seat)], () => [
-      make("span", "place", placeOf(seat)),
+    draw(this.name, [placeOf(agent), holderOf(agent)], () => [
+      make("span", "place", placeOf(agent)),
       " ",
-      make("bdi", "", holderOf(seat)),
+      make("bdi", "", holderOf(agent)),
     ]);
-    setText(this.state, stateOf(seat));
-    const tabs = seat.tabs.length > 1 && `${seat.tabs.length} tabs`;
+    setText(this.state, stateOf(agent));
+    const tabs = agent.tabs.length > 1 && `${agent.tabs.length} tabs`;
     setText(
       this.facts,
-      [seat.slot !== null && seat.place, seat.mode, tabs].filter(Boolean).join(" · ") || `pid ${seat.holder?.pid}`,
+      [agent.slot !== null && agent.place, agent.mode, tabs].filter(Boolean).join(" · ") || `pid ${agent.holder?.pid}`,
     );
     setText(
       this.title,
-      seat.title || (seat.state === "crashed" ? "Its page is lost" : seat.url ? "Untitled page" : "No page"),
+      agent.title || (agent.state === "crashed" ? "Its page is lost" : agent.url ? "Untitled page" : "No page"),
     );
-    setText(this.url, seat.url ?? "");
+    setText(this.url, agent.url ?? "");
     // The open view has the question, and one Approve is enough.
-    drawNeed(this.need, isOpen ? { ...seat, question: null, request: null } : seat, open);
-    draw(this.batch, seat.batch, () => (seat.batch ? progressOf(seat.batch) : []));
-    const action = seat.last_action;
+    drawNeed(this.need, isOpen ? { ...agent, question: null, request: null } : agent, open);
+    draw(this.batch, agent.batch, () => (agent.batch ? progressOf(agent.batch) : []));
+    const action = agent.last_action;
     draw(this.last, [action, action && ago(action.time)], () => (action ? lastActionOf(action) : []));
   }
 }
@@ -69,7 +69,7 @@ function lastActionOf(action) {
   ];
 }
 
-/** @param {NonNullable<Seat["batch"]>} batch */
+/** @param {NonNullable<Agent["batch"]>} batch */
 function progressOf({ total, done, ...others }) {
   const ended = Object.values(others).reduce((sum, count) => sum + count, done);
   const faults = Object.entries(others).flatMap(([status, count]) => (count ? `${count} ${status}` : []));
@@ -82,26 +82,26 @@ function progressOf({ total, done, ...others }) {
 /** @type {Map<string, Card>} */
 const cards = new Map();
 
-/** @param {Seat} seat */
-const urgency = (seat) => Object.keys(STATES).indexOf(seat.silent ? "crashed" : seat.state);
+/** @param {Agent} agent */
+const urgency = (agent) => Object.keys(STATES).indexOf(agent.silent ? "crashed" : agent.state);
 
 /**
- * @param {Seat[]} seats
+ * @param {Agent[]} agents
  * @param {string | undefined} openKey
- * @param {(seat: Seat, toDrive?: boolean) => void} open
+ * @param {(agent: Agent, toDrive?: boolean) => void} open
  */
-export function showFleet(seats, openKey, open) {
-  const held = seats.filter(({ state }) => state !== "free").sort((a, b) => urgency(a) - urgency(b));
+export function showFleet(agents, openKey, open) {
+  const held = agents.filter(({ state }) => state !== "free").sort((a, b) => urgency(a) - urgency(b));
   const list = byId("cards");
   for (const [key, card] of cards) {
-    if (held.some((seat) => keyOf(seat) === key)) continue;
+    if (held.some((agent) => keyOf(agent) === key)) continue;
     card.element.remove();
     cards.delete(key);
   }
-  held.forEach((seat, at) => {
-    const card = cards.get(keyOf(seat)) ?? new Card();
-    cards.set(keyOf(seat), card);
-    card.show(seat, open, keyOf(seat) === openKey);
+  held.forEach((agent, at) => {
+    const card = cards.get(keyOf(agent)) ?? new Card();
+    cards.set(keyOf(agent), card);
+    card.show(agent, open, keyOf(agent) === openKey);
     const present = list.children[at] ?? null;
     if (present === card.element) return;
     // A move keeps the focus.
@@ -109,24 +109,18 @@ export function showFleet(seats, openKey, open) {
     else list.insertBefore(card.element, present);
   });
 
-  const free = seats.filter(({ state }) => state === "free");
-  draw(byId("free"), free.map(keyOf), () =>
-    free.map((seat) =>
-      make(
-        "li",
-        "",
-        Object.assign(
-          button(String(seat.slot), () => open(seat)),
-          { ariaLabel: placeOf(seat) },
-        ),
-      ),
-    ),
-  );
+  const free = agents.filter(({ state }) => state === "free");
+  const freeSlot = (/** @type {Agent} */ agent) => {
+    const number = button(String(agent.slot), () => open(agent));
+    number.ariaLabel = placeOf(agent);
+    return make("li", "", number);
+  };
+  draw(byId("free"), free.map(keyOf), () => free.map(freeSlot));
   byId("unheld").hidden = !free.length;
   byId("held").hidden = !held.length;
   byId("empty").hidden = held.length > 0;
 
-  const count = (/** @type {State[]} */ ...states) => seats.filter((seat) => states.includes(toneOf(seat))).length;
+  const count = (/** @type {State[]} */ ...states) => agents.filter((agent) => states.includes(toneOf(agent))).length;
   const needy = count("approval", "handoff");
   /** @type {[number, string, State][]} */
   const counts = [

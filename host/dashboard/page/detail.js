@@ -1,6 +1,6 @@
-// One seat: its controls, screenshots, snapshot and timeline.
+// One agent: its controls, screenshots, snapshot and timeline.
 import { call, control, pathOf } from "./api.js";
-import { byId, draw, inputById, make, setText, setValue } from "./dom.js";
+import { byId, draw, inputById, setText, setValue } from "./dom.js";
 import { drawNeed } from "./need.js";
 import { send, settled, showScreen } from "./screen.js";
 import { forgetShots, hasShot, labelShot, showShots } from "./shots.js";
@@ -9,36 +9,36 @@ import { holderOf, keyOf, placeOf, stateOf, toneOf } from "./words.js";
 
 const tabs = /** @type {HTMLSelectElement} */ (byId("tabs"));
 
-/** @type {Seat | undefined} */
-let seat;
+/** @type {Agent | undefined} */
+let agent;
 /** The tab that the person has picked. @type {string | undefined} */
 let picked;
 /** What the history below was loaded for. */
 let loadedFor = "";
 let isLoading = false;
-/** Counts the changes of seat. What was asked for before one is of no use after it. */
+/** Counts the changes of agent. What was asked for before one is of no use after it. */
 let openings = 0;
 
-const tabOf = () => seat?.tabs.find(({ id }) => id === picked) ?? seat?.tabs.find(({ id }) => id === seat?.tab);
+const tabOf = () => agent?.tabs.find(({ id }) => id === picked) ?? agent?.tabs.find(({ id }) => id === agent?.tab);
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 const isHeldByPerson = ({ state }) => state === "paused" || state === "handoff";
 
-/** @param {Seat} seat */
-function adviceFor(seat) {
-  if (seat.silent) return `Its server has stopped answering. If it stays so, end process ${seat.holder?.pid}.`;
-  if (seat.state === "free") return "An agent starts a browser here when it connects.";
-  if (seat.state === "crashed")
-    return seat.tab
+/** @param {Agent} agent */
+function adviceFor(agent) {
+  if (agent.silent) return `Its server has stopped answering. If it stays so, end process ${agent.holder?.pid}.`;
+  if (agent.state === "free") return "An agent starts a browser here when it connects.";
+  if (agent.state === "crashed")
+    return agent.tab
       ? "Its page has crashed. Open another address, or leave that to the agent."
       : "Its browser has exited. The agent's next call starts it again.";
-  if (!seat.id) return "This holder has no browser that the console can reach.";
-  return seat.personal && isHeldByPerson(seat)
+  if (!agent.id) return "This holder has no browser that the console can reach.";
+  return agent.personal && isHeldByPerson(agent)
     ? "This is your own browser. Work in the tab, and hand it back with its pill."
     : "";
 }
 
-/** @param {Seat} wanted */
+/** @param {Agent} wanted */
 async function loadHistory(wanted) {
   const print = JSON.stringify([keyOf(wanted), wanted.id, wanted.state, wanted.revision, wanted.title, wanted.url]);
   if (isLoading || print === loadedFor) return;
@@ -59,9 +59,9 @@ async function loadHistory(wanted) {
   }
 }
 
-/** @param {Seat | undefined} next */
+/** @param {Agent | undefined} next */
 export function showDetail(next) {
-  const before = seat;
+  const before = agent;
   if (!next || !before || keyOf(next) !== keyOf(before) || next.id !== before.id) {
     [picked, loadedFor, openings] = [undefined, "", openings + 1];
     byId("shot").hidden = byId("outline").hidden = true;
@@ -73,39 +73,39 @@ export function showDetail(next) {
       next.tabs.find(({ id }) => before.tabs.every((old) => old.id !== id))?.id ??
       (next.tabs.some(({ id }) => id === picked) ? picked : (before.tab ?? undefined));
   } else if (isHeldByPerson(before)) picked = undefined;
-  seat = next;
-  byId("detail").hidden = !seat;
+  agent = next;
+  byId("detail").hidden = !agent;
   const tab = tabOf();
-  const isLive = Boolean(seat && tab && !seat.silent);
-  const isOperable = isLive && !seat?.personal;
-  const isPersons = Boolean(seat && isHeldByPerson(seat));
+  const isLive = Boolean(agent && tab && !agent.silent);
+  const isOperable = isLive && !agent?.personal;
+  const isPersons = Boolean(agent && isHeldByPerson(agent));
   const isDriving = isOperable && isPersons;
-  showScreen(isDriving ? seat : undefined, tab?.id);
-  if (!seat) return;
+  showScreen(isDriving ? agent : undefined, tab?.id);
+  if (!agent) return;
 
-  const { slot, place, mode, holder } = seat;
-  byId("detail").dataset.tone = toneOf(seat);
-  setText(byId("detail-title"), [placeOf(seat), holderOf(seat)].filter(Boolean).join(" · "));
+  const { slot, place, mode, holder } = agent;
+  byId("detail").dataset.tone = toneOf(agent);
+  setText(byId("detail-title"), [placeOf(agent), holderOf(agent)].filter(Boolean).join(" · "));
   setText(
     byId("detail-facts"),
     [slot !== null && place, mode, holder && `pid ${holder.pid}`].filter(Boolean).join(" · "),
   );
   setText(
     byId("detail-state"),
-    isDriving && seat.state === "paused" && !seat.stopped ? "You are driving" : stateOf(seat),
+    isDriving && agent.state === "paused" && !agent.stopped ? "You are driving" : stateOf(agent),
   );
-  setText(byId("advice"), adviceFor(seat));
-  setText(byId("takeover"), seat.personal ? "Pause" : "Take over");
-  setText(byId("resume"), seat.state === "handoff" ? "Done" : "Resume");
-  drawNeed(byId("detail-need"), seat);
+  setText(byId("advice"), adviceFor(agent));
+  setText(byId("takeover"), agent.personal ? "Pause" : "Take over");
+  setText(byId("resume"), agent.state === "handoff" ? "Done" : "Resume");
+  drawNeed(byId("detail-need"), agent);
 
   const hadFocus = document.activeElement;
   const shown = {
     takeover: isLive && !isPersons,
     resume: isDriving,
     shoot: isLive && !isPersons,
-    focus: isLive && seat.has_window,
-    tabs: isLive && seat.tabs.length > 1,
+    focus: isLive && agent.has_window,
+    tabs: isLive && agent.tabs.length > 1,
     release: slot !== null && holder,
     controls: holder,
     go: isOperable,
@@ -116,29 +116,23 @@ export function showDetail(next) {
   for (const [id, isShown] of Object.entries(shown)) byId(id).hidden = !isShown;
   if (hadFocus instanceof HTMLElement && hadFocus.hidden)
     byId(isDriving ? "keys" : "detail-title").focus({ preventScroll: true });
-  draw(
-    tabs,
-    seat.tabs,
-    () =>
-      next?.tabs.map(({ id, title, url }) =>
-        Object.assign(make("option", "", title || url || "New tab"), { value: id }),
-      ) ?? [],
-  );
+  const listed = agent.tabs;
+  draw(tabs, listed, () => listed.map(({ id, title, url }) => new Option(title || url || "New tab", id)));
   tabs.value = tab?.id ?? "";
   if (!isDriving && !byId("go").contains(document.activeElement)) setValue(inputById("address"), tab?.url ?? "");
   labelShot();
-  loadHistory(seat);
+  loadHistory(agent);
 }
 
 /** @param {string} name */
-const controlTab = (name, args = {}) => seat && control(seat, name, { tab: tabOf()?.id, ...args });
+const controlTab = (name, args = {}) => agent && control(agent, name, { tab: tabOf()?.id, ...args });
 
 byId("takeover").addEventListener("click", () => controlTab("takeover"));
 byId("focus").addEventListener("click", () => controlTab("focus"));
 byId("resume").addEventListener("click", async () => {
-  const driven = seat;
+  const driven = agent;
   await settled();
-  if (seat?.id === driven?.id) showScreen(undefined, undefined);
+  if (agent?.id === driven?.id) showScreen(undefined, undefined);
   if (driven) control(driven, "resume");
 });
 
@@ -155,11 +149,11 @@ byId("go").addEventListener("submit", async (event) => {
 
 tabs.addEventListener("change", () => {
   picked = tabs.value;
-  showDetail(seat);
+  showDetail(agent);
 });
 
 byId("release").addEventListener("click", () => {
-  const [held, dialog] = [seat, /** @type {HTMLDialogElement} */ (byId("confirm"))];
+  const [held, dialog] = [agent, /** @type {HTMLDialogElement} */ (byId("confirm"))];
   if (!held) return;
   setText(byId("confirm-title"), `Take slot ${held.slot} from ${holderOf(held)}?`);
   dialog.returnValue = "";

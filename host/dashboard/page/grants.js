@@ -2,9 +2,18 @@
 import { call, Refusal } from "./api.js";
 import { button, byId, draw, make, toast } from "./dom.js";
 
+/** @typedef {{ id: string, origin: string, terms: string }} Grant */
+
+/** @param {Grant} grant */
+function row({ id, origin, terms }) {
+  const revoke = button("Revoke", () => ask(`grants/${encodeURIComponent(id)}/revoke`, true));
+  revoke.ariaLabel = `Revoke: ${origin}`;
+  return make("li", "", make("p", "", make("strong", "", origin), " ", make("span", "quiet", terms)), revoke);
+}
+
 /** @param {string} path */
 async function ask(path, isChange = false) {
-  /** @type {{ id: string, origin: string, terms: string }[] | string} */
+  /** @type {Grant[] | string} */
   const grants = await call(path, isChange ? {} : undefined).then(
     (answer) => answer.grants,
     (error) => {
@@ -13,21 +22,7 @@ async function ask(path, isChange = false) {
     },
   );
   byId("granted").hidden = !grants.length;
-  draw(byId("grants"), grants, () =>
-    typeof grants === "string"
-      ? [make("li", "fault", grants)]
-      : grants.map(({ id, origin, terms }) =>
-          make(
-            "li",
-            "",
-            make("p", "", make("strong", "", origin), " ", make("span", "quiet", terms)),
-            Object.assign(
-              button("Revoke", () => ask(`grants/${encodeURIComponent(id)}/revoke`, true)),
-              { ariaLabel: `Revoke: ${origin}` },
-            ),
-          ),
-        ),
-  );
+  draw(byId("grants"), grants, () => (typeof grants === "string" ? [make("li", "fault", grants)] : grants.map(row)));
 }
 
 export const showGrants = () => ask("grants");

@@ -1,4 +1,4 @@
-// Takes the token, follows the fleet, and keeps track of which seat is open.
+// Takes the token, follows the fleet, and keeps track of which agent is open.
 import { call, controls, Refusal, takeToken } from "./api.js";
 import { showFleet } from "./cards.js";
 import { showDetail } from "./detail.js";
@@ -10,28 +10,28 @@ import { keyOf } from "./words.js";
 const POLL_MS = 500;
 const PATIENCE_MS = 3000;
 
-/** @type {Seat[]} */
-let seats = [];
+/** @type {Agent[]} */
+let agents = [];
 /** @type {string | undefined} */
 let openKey;
-/** Where the focus was before the seat was opened. @type {Element | null} */
+/** Where the focus was before the agent was opened. @type {Element | null} */
 let opener = null;
 let timer = 0;
 let asked = 0;
 
 function show() {
-  const seat = seats.find((seat) => keyOf(seat) === openKey);
-  showFleet(seats, openKey, open);
-  showDetail(seat);
+  const agent = agents.find((agent) => keyOf(agent) === openKey);
+  showFleet(agents, openKey, open);
+  showDetail(agent);
   armButtons();
 }
 
 /**
- * @param {Seat} seat
+ * @param {Agent} agent
  * @param {boolean} toDrive
  */
-function open(seat, toDrive = false) {
-  [openKey, opener] = [keyOf(seat), document.activeElement?.closest("li")?.querySelector("button") ?? null];
+function open(agent, toDrive = false) {
+  [openKey, opener] = [keyOf(agent), document.activeElement?.closest("li")?.querySelector("button") ?? null];
   show();
   byId("detail-title").focus();
   if (toDrive) byId("keys").focus();
@@ -55,7 +55,7 @@ async function refresh() {
   byId("gate").hidden = !isRefused;
   byId("offline").hidden = isRefused || !(answer instanceof Error);
   if (isRefused || !(answer instanceof Error)) {
-    seats = isRefused ? [] : [...answer.agents, ...answer.slots];
+    agents = isRefused ? [] : [...answer.agents, ...answer.slots];
     byId("fleet").hidden = isRefused;
     show();
     if (!isRefused) showGrants();

@@ -39,11 +39,11 @@ function panel(heading, lines, buttons) {
 
 /**
  * @param {HTMLElement} element
- * @param {Seat} seat
- * @param {(seat: Seat, toDrive: boolean) => void} [open] Shows the seat's own view. That view has the buttons for a handoff already.
+ * @param {Agent} agent
+ * @param {(agent: Agent, toDrive: boolean) => void} [open] Shows the agent's own view. That view has the buttons for a handoff already.
  */
-export function drawNeed(element, seat, open) {
-  const { id, question, request } = seat;
+export function drawNeed(element, agent, open) {
+  const { id, question, request } = agent;
   /** @type {(label: string, name: string, className?: string, remark?: () => object) => HTMLElement} */
   const answerButton = (label, name, className = "", remark = () => ({})) => {
     const press = () => {
@@ -52,7 +52,7 @@ export function drawNeed(element, seat, open) {
       /** @type {HTMLElement | null | undefined} */ (
         element.parentElement?.querySelector(".name, #detail-title")
       )?.focus({ preventScroll: true });
-      control(seat, name, { question: question?.id, ...remark() });
+      control(agent, name, { question: question?.id, ...remark() });
     };
     const made = button(label, press, `answer ${className}`);
     return made;
@@ -66,12 +66,12 @@ export function drawNeed(element, seat, open) {
         note,
         ...question.offers.map((label, offer) => answerButton(label, "approve", "offer", () => ({ offer }))),
       ];
-      return panel(`${holderOf(seat)} ${question.title}`, question.lines, buttons);
+      return panel(`${holderOf(agent)} ${question.title}`, question.lines, buttons);
     }
     if (request === null) return [];
-    const buttons = seat.personal
-      ? [button("Show tab", () => control(seat, "focus"), "primary")]
-      : [button("Take over", () => open?.(seat, true), "primary"), answerButton("Done", "done")];
-    return panel(`${holderOf(seat)} asks for your help`, [request], open ? buttons : []);
+    const buttons = agent.personal
+      ? [button("Show tab", () => control(agent, "focus"), "primary")]
+      : [button("Take over", () => open?.(agent, true), "primary"), answerButton("Done", "done")];
+    return panel(`${holderOf(agent)} asks for your help`, [request], open ? buttons : []);
   });
 }

@@ -37,11 +37,11 @@ class Drive {
   shownAt;
 
   /**
-   * @param {Seat} seat
+   * @param {Agent} agent
    * @param {string} tab
    */
-  constructor(seat, tab) {
-    this.seat = seat;
+  constructor(agent, tab) {
+    this.agent = agent;
     this.tab = tab;
   }
 
@@ -61,13 +61,9 @@ class Drive {
       const events = this.queue.splice(0, MAX_EVENTS);
       if (events.length) followUp = 0;
       const busy = setTimeout(() => drive === this && (byId("busy").hidden = false), BUSY_MS);
+      const input = { tab: this.tab, events, document: this.document };
       /** @type {Frame | undefined} */
-      const answer = await control(
-        this.seat,
-        "input",
-        { tab: this.tab, events, document: this.document },
-        followUp > 0,
-      );
+      const answer = await control(this.agent, "input", input, followUp > 0);
       clearTimeout(busy);
       if (drive === this) byId("busy").hidden = !answer?.waiting;
       // Keys that were meant to follow a failed click could land in the wrong field.
@@ -133,16 +129,16 @@ const focusDialog = () =>
   /** @type {HTMLElement} */ (byId("dialog").querySelector("input:not([hidden]), button")).focus();
 
 /**
- * @param {Seat | undefined} seat None ends the driving.
+ * @param {Agent | undefined} agent None ends the driving.
  * @param {string | undefined} tab
  */
-export function showScreen(seat, tab) {
-  byId("driving").hidden = !seat || !tab;
-  if (drive?.seat.id === seat?.id && drive?.tab === (seat && tab)) return labelFrame();
+export function showScreen(agent, tab) {
+  byId("driving").hidden = !agent || !tab;
+  if (drive?.agent.id === agent?.id && drive?.tab === (agent && tab)) return labelFrame();
   frame.removeAttribute("src");
   byId("dialog").hidden = byId("busy").hidden = true;
   drive?.interrupt();
-  drive = seat && tab ? new Drive(seat, tab) : undefined;
+  drive = agent && tab ? new Drive(agent, tab) : undefined;
   labelFrame();
   drive?.send();
 }

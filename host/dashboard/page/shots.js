@@ -1,4 +1,4 @@
-// A seat's screenshots, each shown with its age.
+// An agent's screenshots, each shown with its age.
 import { call, pathOf } from "./api.js";
 import { button, byId, draw, setText } from "./dom.js";
 import { ago, clock } from "./words.js";
@@ -33,12 +33,12 @@ export function labelShot() {
 }
 
 /**
- * @param {Seat} seat
+ * @param {Agent} agent
  * @param {Shot} shot
  */
-async function showShot(seat, shot) {
+async function showShot(agent, shot) {
   wanted = shot;
-  const picture = await call(`${pathOf(seat)}/screenshots/${shot.id}`).catch(() => undefined);
+  const picture = await call(`${pathOf(agent)}/screenshots/${shot.id}`).catch(() => undefined);
   if (!picture || wanted !== shot) return;
   shown = shot;
   /** @type {HTMLImageElement} */ (byId("shot-image")).src = `data:${picture.mime};base64,${picture.data}`;
@@ -47,18 +47,16 @@ async function showShot(seat, shot) {
 
 /**
  * A new one comes forward.
- * @param {Seat} seat
+ * @param {Agent} agent
  * @param {Shot[]} kept
  */
-export async function showShots(seat, kept) {
+export async function showShots(agent, kept) {
   const isNew = kept[0]?.id !== shots[0]?.id;
   shots = kept;
-  draw(
-    byId("shots"),
-    shots.map(({ id }) => id),
-    () =>
-      shots.map((shot) => button(`${REASONS[shot.reason]} ${clock(shot.time)}`, () => showShot(seat, shot), "chip")),
+  const ids = shots.map(({ id }) => id);
+  draw(byId("shots"), ids, () =>
+    shots.map((shot) => button(`${REASONS[shot.reason]} ${clock(shot.time)}`, () => showShot(agent, shot), "chip")),
   );
   labelShot();
-  if (shots.length && (isNew || !shown)) await showShot(seat, shots[0]);
+  if (shots.length && (isNew || !shown)) await showShot(agent, shots[0]);
 }

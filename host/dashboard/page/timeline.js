@@ -1,4 +1,4 @@
-// A seat's entries of both logs: the latest, and as many earlier pages as the person asks for.
+// An agent's entries of both logs: the latest, and as many earlier pages as the person asks for.
 import { call, pathOf } from "./api.js";
 import { byId, draw, inputById, make, toast } from "./dom.js";
 import { verdictOf, wordsFor } from "./entries.js";
@@ -6,7 +6,7 @@ import { clock } from "./words.js";
 
 const onlyFailures = inputById("only-failures");
 
-/** What is on show, for one seat and one filter. An answer that comes for another goes nowhere. */
+/** What is on show, for one agent and one filter. An answer that comes for another goes nowhere. */
 class Timeline {
   /** The oldest first. @type {Entry[]} */
   entries = [];
@@ -16,9 +16,9 @@ class Timeline {
   isExtended = false;
   onlyFailures = onlyFailures.checked;
 
-  /** @param {Seat} seat */
-  constructor(seat) {
-    this.seat = seat;
+  /** @param {Agent} agent */
+  constructor(agent) {
+    this.agent = agent;
   }
 
   /**
@@ -27,7 +27,7 @@ class Timeline {
    */
   ask(query) {
     const search = new URLSearchParams(this.onlyFailures ? { ...query, only: "failures" } : query);
-    return call(`${pathOf(this.seat)}/events?${search}`);
+    return call(`${pathOf(this.agent)}/events?${search}`);
   }
 
   async loadLatest() {
@@ -89,9 +89,9 @@ function rowsOf(entries) {
   });
 }
 
-/** @param {Seat | undefined} seat Its timeline is empty until it is loaded. */
-export function openTimeline(seat) {
-  timeline = seat && new Timeline(seat);
+/** @param {Agent | undefined} agent Its timeline is empty until it is loaded. */
+export function openTimeline(agent) {
+  timeline = agent && new Timeline(agent);
   draw(byId("timeline"), null, () => []);
   byId("earlier").hidden = true;
 }
@@ -101,7 +101,7 @@ export const loadTimeline = () => timeline?.loadLatest();
 const complain = () => toast("The timeline could not be loaded. Try again.");
 
 onlyFailures.addEventListener("change", () => {
-  timeline = timeline && new Timeline(timeline.seat);
+  timeline = timeline && new Timeline(timeline.agent);
   loadTimeline()?.catch(complain);
 });
 byId("earlier").addEventListener("click", () => timeline?.loadEarlier().catch(complain));

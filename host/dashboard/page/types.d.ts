@@ -2,7 +2,7 @@
 
 type State = "approval" | "handoff" | "crashed" | "paused" | "working" | "free";
 
-interface Seat {
+interface Agent {
   slot: number | null;
   id: string | null;
   state: State;
@@ -51,7 +51,7 @@ interface LastAction {
   result: string | null;
   request: string | null;
   cause: string | null;
-  failed: boolean | null;
+  failed: boolean;
 }
 
 /** A line of either log. See `audit/mod.rs`. */

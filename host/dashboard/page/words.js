@@ -1,4 +1,4 @@
-// How seats and their actions are put into words.
+// How agents and their actions are put into words.
 
 /** From the one that needs a person most. @type {Record<State, string>} */
 export const STATES = {
@@ -10,19 +10,19 @@ export const STATES = {
   free: "Free",
 };
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 export const keyOf = ({ slot, id }) => (slot === null ? `agent ${id}` : `slot ${slot}`);
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 export const placeOf = ({ slot, place }) => (slot === null ? (place ?? "") : `Slot ${slot}`);
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 export const holderOf = ({ holder }) => (holder ? holder.client || "Agent" : "");
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 export const stateOf = ({ state, silent, stopped }) => (silent ? "Not answering" : stopped ? "Stopped" : STATES[state]);
 
-/** @param {Seat} seat */
+/** @param {Agent} agent */
 export const toneOf = ({ state, silent }) => (silent ? "crashed" : state);
 
 /** @param {string} text Such as `browser_read_page` or `TARGET_NOT_FOUND`. */
