@@ -16,8 +16,15 @@ import {
   readToggle,
   setPicker,
 } from "./act/fields.js";
-import { highlight } from "./act/highlight.js";
-import { checkAnyKey, checkDrop, checkPressAt, expectKey, isUnderPointer, takeVerdict } from "./act/hit-target.js";
+import {
+  checkAnyKey,
+  checkDrop,
+  checkPressAt,
+  expectKey,
+  highlight,
+  isUnderPointer,
+  takeVerdict,
+} from "./act/hit-target.js";
 import { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 import {
   describeChooser,

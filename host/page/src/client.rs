@@ -1,151 +1,223 @@
-//! The one way to call the page's scripts. Each method has its name here, and a test checks that the script has it too.
+//! The one way to call the page's scripts. Each method is declared here with its arguments and its result, and a test
+//! checks that the script has it too.
 
+use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::{Mutex, MutexGuard};
+use pillion_form::dates::Date;
+use pillion_model::node::{Handle, Node};
+use pillion_model::risk::ControlContext;
+use pillion_model::target::Query;
+use pillion_model::writes::PageAfter;
 use pillion_model::{Code, Result};
+use pillion_wire::client::HeldLink;
 use pillion_wire::json;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use serde_json::value::{RawValue, to_raw_value};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::engine::{FrameId, Script};
+use crate::actions::{choose, keyboard, pointer, reach, scroll, secret, toggle, typing, upload};
+use crate::engine::{Engine, FrameId, Point, Rect, Script};
+use crate::forms::{calendar, scan};
 use crate::page::Frame;
+use crate::read::frames::{TextSearch, WithFrames};
+use crate::read::{ReadScope, Snapshot, capture, extract, resolve};
+use crate::settle::{AfterAction, Quiet};
 use crate::turn::Turn;
+use crate::writes::receipt::Notices;
 
-pub(crate) trait Method: Copy + std::fmt::Debug {
-    const SCRIPT: Script;
-
-    /// As the script spells it.
-    fn name(self) -> String {
-        let name = format!("{self:?}");
-        name[..1].to_lowercase() + &name[1..]
-    }
-}
-
+/// Declares a module with a function for each method of a script. Such a function only gives the [`Method`] to call.
 macro_rules! methods {
-    ($(#[$doc:meta])* $script:ident in $file:literal: $($method:ident)*) => {
-        $(#[$doc])*
-        #[derive(Debug, Clone, Copy)]
-        pub(crate) enum $script { $($method,)* }
+    ($module:ident is $script:ident in $file:literal: $($name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+        #[allow(private_interfaces)]
+        pub mod $module {
+            use super::*;
 
-        impl Method for $script {
-            const SCRIPT: Script = Script::$script;
-        }
+            $(pub fn $name($($arg: $type),*) -> Method<$($result)?> {
+                Method::new(Script::$script, stringify!($name), &[$(json::raw(&$arg)),*])
+            })*
 
-        #[cfg(test)]
-        impl $script {
-            fn missing_in_script() -> Vec<String> {
-                let is_listed = |name: &String| [",", ":"].iter().any(|end| include_str!($file).contains(&format!("\n    {name}{end}")));
-                [$(Self::$method.name(),)*].into_iter().filter(|name| !is_listed(name)).collect()
+            #[test]
+            fn the_script_has_each_method() {
+                for name in [$(stringify!($name)),*].map(camel_case) {
+                    assert!([",", ":"].iter().any(|end| include_str!($file).contains(&format!("\n    {name}{end}"))), "{name}");
+                }
             }
         }
     };
 }
 
-methods! {
-    /// The collector reads and prepares a document, in an isolated world.
-    Collector in "../collector/api.js":
-    AfterAction AfterOthers Aim Alternatives AreThere Article BeginAction BoxInView BoxThroughFrame BoxesOf
-    BringIntoView CalendarStep CheckAnyKey CheckDrop CheckHandle CheckPressAt ClearMarks ContextOfElement
-    CoverSecrets DescribeChooser DescribeField DescribeFocus DrawMarks EndRowScan ExpectKey FindMatches FindRecords
-    FocusField FocusPlainField Geometry HasLink Highlight HoldLink HoldsBotCheck InspectChooser InspectField
-    InspectToggle InspectUpload IsMultiple IsUnderPointer KeepsText LearnDelegates LeaveField ListOptions
-    MoveRowScan NextFrame NoteCalendars Origin PageAfter PageBefore PinWidth PrimeSelect PrivateClipboard PutSecret
-    ReadChooser ReadField ReadRowScan ReadToggle ReadyState ScanForm ScrollContainer ScrollPage ScrollsInside
-    SecretsInPrint SelectChanged SetPicker SetSelected ShownText ShowsBotCheck ShowsText Snapshot StableTarget
-    StartRowScan Summary TakeHeldLink TakeNotices TakeVerdict ThroughFrame UncoverSecrets WhatIsAt
+// The collector reads and prepares a document, in an isolated world. A `u64` that names an element is its id.
+methods! { collector is Collector in "../collector/api.js":
+    after_action(longest_animation_ms: u32) -> AfterAction;
+    aim(element: Handle, approach: reach::Approach) -> reach::Aim;
+    alternatives(query: &Query) -> Vec<Node>;
+    are_there(elements: &[Handle]) -> Vec<bool>;
+    article(root: Option<u64>) -> extract::Article;
+    begin_action();
+    box_in_view(element: u64) -> Rect;
+    box_through_frame(frame: u64, inner: Rect) -> Rect;
+    boxes_of(field: u64) -> Vec<Node>;
+    bring_into_view(element: u64, only_if_needed: bool) -> bool;
+    calendar_step(field: u64, date: Date, month_names: &[Vec<&str>]) -> calendar::Calendar;
+    check_any_key(key: &str, alt: bool) -> keyboard::KeyAim;
+    check_drop();
+    check_handle(element: Handle, role: &str) -> resolve::Recalled;
+    check_press_at(element: Handle, point: Point) -> Box<ControlContext>;
+    clear_marks();
+    context_of_element(element: u64) -> ControlContext;
+    cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
+    describe_chooser(select: Handle) -> Node;
+    describe_field(field: Handle) -> Node;
+    describe_focus() -> Node;
+    draw_marks(secrets: &[String], labels: &[(u64, String)], whole_frames: &[u64]) -> WithFrames<capture::Marked>;
+    end_row_scan();
+    expect_key();
+    find_matches(query: &Query, secrets: &[String]) -> WithFrames<resolve::Matches>;
+    find_records(root: Option<u64>) -> WithFrames<extract::RowSearch>;
+    focus_field(field: u64, selection: &str) -> bool;
+    focus_plain_field(field: Handle) -> bool;
+    geometry() -> capture::Geometry;
+    has_link(url: &str) -> bool;
+    highlight(element: Option<u64>);
+    hold_link();
+    holds_bot_check(frame: u64) -> bool;
+    inspect_chooser(element: Handle) -> choose::Chooser;
+    inspect_field(element: Handle) -> typing::Inspected;
+    inspect_toggle(element: Handle) -> toggle::Toggle;
+    inspect_upload(element: Handle) -> upload::UploadTarget;
+    is_multiple(option: u64) -> bool;
+    is_under_pointer() -> bool;
+    keeps_text(field: u64, text: &str) -> bool;
+    learn_delegates(selectors: &[String]) -> bool;
+    leave_field();
+    list_options(select: Handle) -> choose::Listing;
+    move_row_scan(way: &str) -> bool;
+    next_frame();
+    note_calendars(month_names: &[Vec<&str>]);
+    origin() -> String;
+    page_after(action: &Value) -> PageAfter;
+    page_before() -> Value;
+    pin_width();
+    prime_select(select: u64, option: u64) -> String;
+    private_clipboard(event: &str, text: &str) -> String;
+    put_secret(field: Handle, origin: &str, value: &str, is_password: bool) -> secret::Put;
+    read_chooser(select: Handle) -> choose::Shown;
+    read_field(field: Handle) -> String;
+    read_row_scan(known_above: Option<f64>) -> extract::RowView;
+    read_toggle(toggle: Handle) -> String;
+    ready_state() -> String;
+    scan_form() -> scan::FrameForms;
+    scroll_container(container: Option<u64>, direction: scroll::Direction, amount: Option<u32>) -> u64;
+    scroll_page(down: f64);
+    scrolls_inside() -> bool;
+    secrets_in_print(secrets: &[String]) -> WithFrames<TextSearch>;
+    select_changed() -> bool;
+    set_picker(field: u64, value: &str) -> String;
+    set_selected(select: u64, options: &[u64]);
+    shown_text(element: Handle) -> String;
+    shows_bot_check() -> bool;
+    shows_text(text: &str, secrets: &[String]) -> WithFrames<TextSearch>;
+    snapshot(scope: ReadScope) -> Snapshot;
+    stable_target(element: Handle);
+    start_row_scan(source: u64);
+    summary() -> Snapshot;
+    take_held_link() -> HeldLink;
+    take_notices() -> Notices;
+    take_verdict() -> pointer::Arrival;
+    through_frame(frame: u64, inner: Point) -> reach::Aim;
+    uncover_secrets();
+    what_is_at(point: Point) -> pointer::AtPoint;
 }
 
-methods! {
-    /// The watch wraps timers and the like, in the page's own world.
-    Watch in "../watch/watch.js": Begin CountDropped Delegates Dropped End Quiet
+// The watch wraps timers and the like, in the page's own world.
+methods! { watch is Watch in "../watch/watch.js":
+    begin();
+    count_dropped();
+    delegates() -> Vec<String>;
+    dropped() -> usize;
+    end();
+    quiet() -> Quiet;
 }
 
-/// For a script method that takes no arguments.
-pub(crate) const NO_ARGS: [u8; 0] = [];
+/// A method of a script, with its arguments. It answers with a `T`.
+#[must_use]
+pub struct Method<T = IgnoredAny> {
+    script: Script,
+    name: String,
+    args: Box<RawValue>,
+    result: PhantomData<fn() -> T>,
+}
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
+impl<T: DeserializeOwned> Method<T> {
+    fn new(script: Script, name: &str, args: &[Box<RawValue>]) -> Self {
+        Self { script, name: camel_case(name), args: json::raw(&args), result: PhantomData }
+    }
+
+    /// `None` means that the document went away, or that the method answered `null`, as when its element did.
+    pub async fn call(&self, engine: &dyn Engine, frame: &FrameId) -> Result<Option<T>> {
+        self.parse(engine.script(frame, self.script, &self.name, &self.args).await?)
+    }
+
+    fn parse<U: DeserializeOwned>(&self, json: Option<String>) -> Result<Option<U>> {
+        let misread = |why| Code::Unsupported.because(format!("This document cannot be read ({}: {why}).", self.name));
+        json.map_or(Ok(None), |json| serde_json::from_str(&json).map_err(misread))
+    }
+}
 
 /// Gets the JSON that a [queued](Turn::queue) call has answered.
 pub(crate) type LaterAnswer = Arc<OnceLock<Box<RawValue>>>;
 
-/// Calls that wait to go with the next one to the collector of their frame. Each command costs a millisecond or so.
-#[derive(Default)]
-pub(crate) struct Queue(Mutex<Vec<Queued>>);
-
-struct Queued {
+/// A call that waits to go with the next one to the collector of its frame. Each command costs a millisecond or so.
+pub(crate) struct Queued {
     frame: FrameId,
-    call: (String, Box<RawValue>),
+    method: Method,
     answer: LaterAnswer,
-}
-
-impl Queue {
-    fn calls(&self) -> MutexGuard<'_, Vec<Queued>> {
-        self.0.lock()
-    }
 }
 
 impl Turn<'_> {
     /// Has the collector make this call just before its next one in `frame`. The method must not wait for anything.
-    pub(crate) fn queue(&self, frame: &Frame, method: Collector, args: impl Serialize) -> LaterAnswer {
-        let (call, answer) = ((method.name(), json::raw(&args)), LaterAnswer::default());
-        self.queued.calls().push(Queued { frame: frame.id.clone(), call, answer: answer.clone() });
+    pub(crate) fn queue(&self, frame: &Frame, method: Method) -> LaterAnswer {
+        let answer = LaterAnswer::default();
+        self.queued.lock().push(Queued { frame: frame.id.clone(), method, answer: answer.clone() });
         answer
     }
 
-    /// Calls a script, whatever happens to the tab meanwhile. `None` means that the document went away.
-    pub(crate) async fn run<T: DeserializeOwned, M: Method>(
-        &self,
-        frame: &Frame,
-        method: M,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        let (engine, name) = (&self.page.engine, method.name());
-        let misread = |why| Code::Unsupported.because(format!("This document cannot be read ({name}: {why})."));
-        let args = to_raw_value(&args).map_err(misread)?;
-        let goes_along = |queued: &mut Queued| matches!(M::SCRIPT, Script::Collector) && queued.frame == frame.id;
-        let others: Vec<_> = self.queued.calls().extract_if(.., goes_along).collect();
+    /// Makes a [call](Method::call) and those that are queued for it, whatever happens to the tab meanwhile.
+    pub(crate) async fn run<T: DeserializeOwned>(&self, frame: &Frame, method: &Method<T>) -> Result<Option<T>> {
+        let goes_along = |queued: &mut Queued| method.script == Script::Collector && queued.frame == frame.id;
+        let others: Vec<_> = self.queued.lock().extract_if(.., goes_along).collect();
         if others.is_empty() {
-            let answer = engine.script(&frame.id, M::SCRIPT, &name, &args).await?;
-            return answer.map(|json| serde_json::from_str(&json)).transpose().map_err(misread);
+            return method.call(&*self.page.engine, &frame.id).await;
         }
-        let all = json::raw(&(others.iter().map(|other| &other.call).collect::<Vec<_>>(), &name, &args));
-        let Some(json) = engine.script(&frame.id, M::SCRIPT, &Collector::AfterOthers.name(), &all).await? else {
-            return Ok(None);
-        };
-        let (answers, own): (Vec<Box<RawValue>>, T) = serde_json::from_str(&json).map_err(misread)?;
+        let calls: Vec<_> = others.iter().map(|other| (&other.method.name, &other.method.args)).collect();
+        let all = json::raw(&(calls, &method.name, &method.args));
+        let json = self.page.engine.script(&frame.id, method.script, "afterOthers", &all).await?;
+        let (answers, own): (Vec<Box<RawValue>>, Option<T>) = method.parse(json)?.unwrap_or_default();
         for (other, answer) in others.into_iter().zip(answers) {
             _ = other.answer.set(answer);
         }
-        Ok(Some(own))
+        Ok(own)
     }
 
-    /// Asks the collector in a frame. `None` means that the document went away.
-    pub(crate) async fn ask<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        method: Collector,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        self.in_page(self.run(frame, method, args)).await
+    /// Like [`Self::run`], but it fails on a takeover, a dialog or a hang.
+    pub(crate) async fn ask<T: DeserializeOwned>(&self, frame: &Frame, method: Method<T>) -> Result<Option<T>> {
+        self.in_page(self.run(frame, &method)).await
     }
 
-    /// Like [`Self::ask`], for a method that answers `null` when its element went away.
-    pub(crate) async fn ask_about<T: DeserializeOwned>(
-        &self,
-        frame: &Frame,
-        method: Collector,
-        args: impl Serialize,
-    ) -> Result<Option<T>> {
-        Ok(self.unless_navigating(self.ask::<Option<T>>(frame, method, args)).await?.flatten().flatten())
+    /// Like [`Self::ask`], but it gives `None` as soon as the top document is being replaced.
+    pub(crate) async fn ask_about<T: DeserializeOwned>(&self, frame: &Frame, method: Method<T>) -> Result<Option<T>> {
+        Ok(self.unless_navigating(self.ask(frame, method)).await?.flatten())
     }
 
-    /// Like [`Self::ask`], for a method whose answer does not matter.
-    pub(crate) async fn tell(&self, frame: &Frame, method: Collector, args: impl Serialize) -> Result<()> {
-        self.ask_about::<serde::de::IgnoredAny>(frame, method, args).await.map(drop)
+    /// Like [`Self::ask_about`], where the answer does not matter.
+    pub(crate) async fn tell<T: DeserializeOwned>(&self, frame: &Frame, method: Method<T>) -> Result<()> {
+        self.ask_about(frame, method).await.map(drop)
     }
-}
-
-#[test]
-fn the_scripts_have_each_method() {
-    assert_eq!([Collector::missing_in_script(), Watch::missing_in_script()].concat(), [""; 0]);
 }

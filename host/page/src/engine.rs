@@ -18,8 +18,9 @@ use serde_json::value::RawValue;
 use crate::activity::Monitor;
 use crate::operator::Operator;
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum FrameId {
+    #[default]
     Top,
     Child(String),
 }
@@ -36,6 +37,13 @@ pub enum Script {
 pub struct Point {
     pub x: f64,
     pub y: f64,
+}
+
+impl Point {
+    /// The point at this share of the way to `to`.
+    pub(crate) fn toward(self, to: Self, share: f64) -> Self {
+        Self { x: self.x + (to.x - self.x) * share, y: self.y + (to.y - self.y) * share }
+    }
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]

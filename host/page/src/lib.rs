@@ -11,7 +11,7 @@
 
 mod actions;
 pub mod activity;
-mod client;
+pub mod client;
 pub mod engine;
 pub mod forms;
 pub mod operator;

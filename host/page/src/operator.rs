@@ -69,12 +69,8 @@ impl Gesture {
         let events: Vec<_> = match self {
             &Self::Click { at, count } => press(at, count).into_iter().chain(release(at, count)).collect(),
             &Self::Drag { from, to } => {
-                let between =
-                    |part: f64| Point { x: from.x + (to.x - from.x) * part, y: from.y + (to.y - from.y) * part };
-                let moves = (1..=DRAG_STEPS).map(|step| Input::Move {
-                    to: between(f64::from(step) / f64::from(DRAG_STEPS)),
-                    held: Some(Button::Left),
-                });
+                let path = (1..=DRAG_STEPS).map(|step| from.toward(to, f64::from(step) / f64::from(DRAG_STEPS)));
+                let moves = path.map(|to| Input::Move { to, held: Some(Button::Left) });
                 press(from, 1).into_iter().chain(moves).chain(release(to, 1)).collect()
             }
             Self::Text(text) if text.chars().count() > MAX_KEYED_CHARS || text.contains(char::is_control) => {

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::engine::{Engine, FrameId};
 use crate::policy::Policy;
-use crate::read::capture::Shot;
+use crate::read::capture::LastShot;
 use crate::read::observer::Outline;
 use crate::read::paging::Reading;
 use crate::writes::evidence::ActionEvidence;
@@ -36,7 +36,7 @@ pub struct Call {
 }
 
 /// A frame, with the way to it from the top.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Frame {
     pub id: FrameId,
     /// The frame around it, and the id of its `iframe` element there.
@@ -47,7 +47,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn top() -> Arc<Self> {
-        Arc::new(Self { id: FrameId::Top, parent: None, url: OnceLock::new() })
+        Arc::default()
     }
 
     /// Each enclosing frame with the `iframe` element in it, from the inside out.
@@ -72,6 +72,10 @@ impl Line {
     pub fn id(&self) -> u64 {
         self.handle().id
     }
+
+    pub fn label(&self) -> String {
+        self.node.label()
+    }
 }
 
 /// What an observation id stands for.
@@ -95,7 +99,7 @@ pub struct Page {
     pub(crate) view: Option<Arc<[Line]>>,
     outline: Outline,
     pub(crate) reading: Option<Reading>,
-    pub(crate) shot: Option<Shot>,
+    pub(crate) shot: Option<LastShot>,
     pub(crate) hung: bool,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
@@ -164,6 +168,10 @@ impl Page {
     /// Cursors share their numbers with observations, so that neither is ever used twice.
     pub(crate) fn next_cursor(&self) -> u32 {
         self.observations.next()
+    }
+
+    pub(crate) fn line_of(&self, reference: u32) -> Option<Line> {
+        self.refs.get(reference).map(|(line, _)| line.clone())
     }
 
     /// The ref of a line, if it can have one.

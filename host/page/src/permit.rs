@@ -2,7 +2,7 @@
 //!
 //! An approval does not give a permit by itself. The page is looked at again, and only the very same planned action then passes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hash;
 
 use pillion_model::copies::Outgoing;
 use pillion_model::credentials::{hide_in_prose, is_credential_name};
@@ -15,11 +15,12 @@ use pillion_wire::client::{Block, BlockedIn};
 use pillion_wire::question::Subject;
 
 use crate::actions::reach::{Approach, Reached};
-use crate::client::Collector;
+use crate::client::collector;
 use crate::engine::Point;
 use crate::page::Line;
 use crate::policy::{PlannedAction, Press};
 use crate::read::resolve::went_away;
+use crate::traffic::hash_of;
 use crate::turn::Turn;
 
 const MAX_SHOWN_CHARS: usize = 2_000;
@@ -89,7 +90,7 @@ fn details_of(line: &Line, control: &ControlContext) -> Vec<String> {
     let more = fields.drain(MAX_SHOWN_FIELDS.min(fields.len())..).count();
     fields.extend((more > 0).then(|| format!("and {more} more fields")));
 
-    let context = line.node.fact("in").filter(|_| control.in_row).map(|row| showing("In", row));
+    let context = if control.in_row { line.node.fact("in").map(|row| showing("In", row)) } else { None };
     let question = Some(&control.around).filter(|around| !around.is_empty() && context.is_none());
     let elsewhere =
         control.destination.as_deref().map(for_the_record).filter(|url| *url != for_the_record(&control.url));
@@ -101,9 +102,7 @@ fn details_of(line: &Line, control: &ControlContext) -> Vec<String> {
 impl PlannedAction {
     /// `facts` is whatever else must stay as it is for an approval to hold.
     pub fn new(risk: Risk, act: String, url: &str, details: Vec<String>, facts: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        (risk as u8, &act, url, facts).hash(&mut hasher);
-        let (fingerprint, subject) = (hasher.finish(), Subject::Action);
+        let (fingerprint, subject) = (hash_of((risk as u8, &act, url, facts)), Subject::Action);
         Self {
             risk,
             act,
@@ -127,12 +126,8 @@ impl PlannedAction {
     /// For a click, or what amounts to one.
     pub(crate) fn on(risk: Risk, act: String, line: &Line, control: &ControlContext) -> Self {
         let planned = Self::new(risk, act, &control.url, details_of(line, control), control.fingerprint);
-        Self {
-            floats: control.floats,
-            destination: control.destination.clone(),
-            says_yes: control.says_yes(),
-            ..planned
-        }
+        let destination = control.destination.clone();
+        Self { floats: control.floats, destination, says_yes: control.says_yes(), ..planned }
     }
 
     /// For a press or a key that may send the fields around it.
@@ -170,7 +165,7 @@ impl Turn<'_> {
     ) -> Result<(Reached, Permit)> {
         let pinned = self.pin(field)?;
         loop {
-            let reached = self.reach(&pinned, Approach::FIELD, self.within(self.call.limits.action)).await?;
+            let reached = self.reach(&pinned, Approach::FIELD, self.action_limit()).await?;
             let control = self.context_of(&reached.line).await?;
             self.check_control(&control)?;
             let (mut planned, outgoing) = planned(&control);
@@ -178,14 +173,9 @@ impl Turn<'_> {
             if control.submits {
                 planned.details.extend(details_of(&reached.line, &control));
                 let risk = planned.risk.max(control.risk());
-                planned = PlannedAction::new(
-                    risk,
-                    planned.act,
-                    &control.url,
-                    planned.details,
-                    (planned.fingerprint, control.fingerprint),
-                )
-                .submitting(&control);
+                let facts = (planned.fingerprint, control.fingerprint);
+                planned =
+                    PlannedAction::new(risk, planned.act, &control.url, planned.details, facts).submitting(&control);
             }
             let planned =
                 outgoing.iter().fold(planned.at(reached.point), |planned, outgoing| self.carrying(planned, outgoing));
@@ -199,7 +189,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn context_of(&self, line: &Line) -> Result<ControlContext> {
-        self.ask_about(&line.frame, Collector::ContextOfElement, [line.id()]).await?.ok_or_else(|| went_away(line))
+        self.ask_about(&line.frame, collector::context_of_element(line.id())).await?.ok_or_else(|| went_away(line))
     }
 
     /// The input of the last planned action did not land. If that was approved, only the same may be tried again.
@@ -217,14 +207,8 @@ impl Turn<'_> {
     }
 
     pub(crate) fn check_destination(&self, url: &str) -> Result<()> {
-        match self.call.policy.rules().block_reason_for_document(url) {
-            Some(bar) => Err(self
-                .call
-                .policy
-                .refuse(&Block { url: url.into(), bar, place: BlockedIn::Tab })
-                .and("Nothing was done.")),
-            None => Ok(()),
-        }
+        let Some(bar) = self.call.policy.rules().block_reason_for_document(url) else { return Ok(()) };
+        Err(self.call.policy.refuse(&Block { url: url.into(), bar, place: BlockedIn::Tab }).and("Nothing was done."))
     }
 
     /// Raises the risk of a planned action that takes `outgoing` from one site to another.
@@ -259,7 +243,7 @@ impl Turn<'_> {
 
     async fn judge(&mut self, mut planned: PlannedAction, what: &str, about: Option<&Line>) -> Result<Option<Permit>> {
         for (parent, frame) in about.iter().flat_map(|line| line.frame.enclosing()) {
-            if self.ask(parent, Collector::HoldsBotCheck, [frame]).await? == Some(true) {
+            if self.ask(parent, collector::holds_bot_check(*frame)).await? == Some(true) {
                 return Err(bot_check());
             }
         }
@@ -269,9 +253,8 @@ impl Turn<'_> {
             policy.saw(&planned.url, &line.node.name);
         }
         // An approval is for this very document, and lapses if the person has driven since.
-        let mut hasher = DefaultHasher::new();
-        (planned.fingerprint, self.monitor().read(|activity| (activity.documents, activity.drives))).hash(&mut hasher);
-        planned.fingerprint = hasher.finish();
+        let moment = self.monitor().read(|activity| (activity.documents, activity.drives));
+        planned.fingerprint = hash_of((planned.fingerprint, moment));
         if self.consent.awaited.take().is_some_and(|awaited| awaited != planned.fingerprint) {
             policy.void();
             return Err(Code::ApprovalDenied
@@ -298,12 +281,12 @@ impl Turn<'_> {
             return Ok(permit);
         }
         if let Some(line) = about {
-            self.tell(&line.frame, Collector::Highlight, [line.id()]).await?;
+            self.tell(&line.frame, collector::highlight(Some(line.id()))).await?;
         }
         let answer = self.in_browser(policy.approve(&planned)).await;
         let still_open = answer.as_ref().is_err_and(|error| error.code == Code::ApprovalPending);
-        if let Some(line) = about.filter(|_| !still_open) {
-            _ = self.tell(&line.frame, Collector::Highlight, [()]).await;
+        if !still_open && let Some(line) = about {
+            _ = self.tell(&line.frame, collector::highlight(None)).await;
         }
         answer?;
         self.consent.approved.push(planned.fingerprint);

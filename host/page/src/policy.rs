@@ -46,9 +46,10 @@ pub struct PlannedAction {
 }
 
 /// How much a press looks like a submission by its place in the page, whatever its words. From the least to the most.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Press {
     /// No press, or one on a link, a tab or the like.
+    #[default]
     None,
     Button,
     /// A button beside fields that hold what the agent has entered.

@@ -9,10 +9,11 @@ use pillion_model::Result;
 use pillion_model::node::Node;
 use pillion_model::text::brief;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use crate::activity::{Activity, Load};
-use crate::client::{Collector, NO_ARGS, Watch};
+use crate::client::{Method, collector, watch};
 use crate::engine::FrameId;
 use crate::page::Frame;
 use crate::read::frames::patiently;
@@ -46,7 +47,7 @@ pub(crate) struct ActionStart {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Quiet {
+pub(crate) struct Quiet {
     used_shared_worker: bool,
     printed: bool,
     /// Whether there were timers to wait for.
@@ -60,7 +61,7 @@ pub(crate) struct Round {
 }
 
 #[derive(Deserialize)]
-struct AfterAction {
+pub(crate) struct AfterAction {
     /// Whether there were animations, whose end may start more.
     animated: bool,
     /// The fields that kept a form from being submitted.
@@ -104,11 +105,11 @@ impl Turn<'_> {
     /// With `aimed_in`, the caller is about to ask the collector of that frame, which begins its watch then.
     pub(crate) async fn start_watching(&self, aimed_in: Option<&Frame>) -> Result<()> {
         let others = self.watched().filter(|frame| aimed_in.is_none_or(|aimed_in| aimed_in.id != frame.id));
-        let begin = try_join_all(others.map(|frame| self.ask::<()>(frame, Collector::BeginAction, NO_ARGS)));
+        let begin = try_join_all(others.map(|frame| self.ask(frame, collector::begin_action())));
         if let Some(frame) = aimed_in {
-            self.queue(frame, Collector::BeginAction, NO_ARGS);
+            self.queue(frame, collector::begin_action());
         }
-        tokio::try_join!(biased; begin, self.watch(Watch::Begin)).map(drop)
+        tokio::try_join!(biased; begin, self.watch(watch::begin())).map(drop)
     }
 
     fn watched(&self) -> impl Iterator<Item = &Arc<Frame>> {
@@ -116,21 +117,20 @@ impl Turn<'_> {
     }
 
     /// Calls the watch in each watched frame. The page can break its own world, and that must not fail the action.
-    async fn watch(&self, method: Watch) -> Result<Vec<Quiet>> {
-        let calls = self.watched().map(|frame| self.run::<Option<Quiet>, _>(frame, method, NO_ARGS));
-        let answers = self.in_page(join_all(calls).map(Ok)).await?;
-        Ok(answers.into_iter().flatten().flatten().flatten().collect())
+    async fn watch<T: DeserializeOwned>(&self, method: Method<T>) -> Result<Vec<T>> {
+        let answers = self.in_page(join_all(self.watched().map(|frame| self.run(frame, &method))).map(Ok)).await?;
+        Ok(answers.into_iter().flatten().flatten().collect())
     }
 
     async fn aftermath(&self) -> Result<Vec<AfterAction>> {
-        let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, Collector::AfterAction, [SHORT_MS])));
+        let waits = self.watched().map(|frame| patiently(frame, self.ask(frame, collector::after_action(SHORT_MS))));
         Ok(try_join_all(waits).await?.into_iter().flatten().collect())
     }
 
     /// Waits for timers, a frame and animations. `None` means that the document is being replaced.
     pub(crate) async fn round(&self) -> Result<Option<Round>> {
         self.unless_navigating(async {
-            let (quiet, mut aftermath) = tokio::try_join!(self.watch(Watch::Quiet), self.aftermath())?;
+            let (quiet, mut aftermath) = tokio::try_join!(self.watch(watch::quiet()), self.aftermath())?;
             if quiet.iter().any(|quiet| quiet.used_shared_worker) {
                 self.monitor().update(|activity| activity.record.note_use_of_worker());
             }
@@ -156,7 +156,7 @@ impl Turn<'_> {
         let (mut documents, mut progress, mut first) = (mark.documents, mark.progress, mark.round.take());
         let top_is_still = |activity: &Activity| !activity.is_navigating(&FrameId::Top);
         let arrival = self.within(self.call.limits.navigation);
-        let mut limit = self.within(self.call.limits.action);
+        let mut limit = self.action_limit();
 
         loop {
             let is_still = self.until(arrival, |activity| top_is_still(activity) || is_holding(activity)).await?;
@@ -169,21 +169,17 @@ impl Turn<'_> {
                 if let Some(mark) = &mut self.mark {
                     mark.frames.truncate(1);
                 }
-                self.unless_navigating(self.watch(Watch::Begin)).await?;
+                self.unless_navigating(self.watch(watch::begin())).await?;
                 let parsed = |activity: &Activity| activity.load >= Load::ContentLoaded || !top_is_still(activity);
-                let patience = if self.until(self.within(self.call.limits.action), parsed).await? {
-                    AFTER_LOAD
-                } else {
-                    Duration::ZERO
-                };
-                limit = self.within(patience);
+                let is_parsed = self.until(self.action_limit(), parsed).await?;
+                limit = self.within(if is_parsed { AFTER_LOAD } else { Duration::ZERO });
                 progress = self.monitor().read(|activity| activity.traffic.progress());
             }
             self.monitor().update(|activity| activity.traffic.attend(true));
             let round = if first.is_some() { first.take() } else { self.round().await? };
             let Some(Round { printed, aftermath }) = round else { continue };
-            if printed && !self.said.iter().any(|said| said == NOT_PRINTED) {
-                self.say(NOT_PRINTED);
+            if printed {
+                self.say_once(NOT_PRINTED.into());
             }
             let animated = aftermath.iter().any(|aftermath| aftermath.animated);
             if let Some(mark) = &mut self.mark {
@@ -242,7 +238,7 @@ impl Turn<'_> {
         let new_document = self.monitor().read(|activity| activity.documents != mark.documents);
         let wants_file = self.monitor().read(|activity| activity.choosers != mark.choosers);
         // Nothing depends on the answer.
-        self.watch(Watch::End).now_or_never();
+        self.watch(watch::end()).now_or_never();
         self.mark = None;
         self.check_unblocked()?;
 
@@ -259,21 +255,21 @@ impl Turn<'_> {
         if !popups_came {
             self.say("The page asked for a new tab, but none has opened.");
         }
-        let (faults, loading) = self.monitor().read(|now| {
-            // What came of a form's own request is for its receipt to say.
-            let is_visit = new_document && !now.posted;
-            let failure = now.failure.as_ref().filter(|_| is_visit && now.unreachable.is_some());
-            let status = now.status.filter(|&status| is_visit && status >= 400);
-            let faults = [
-                failure.map(|why| format!("The page failed to load ({why}).")),
-                status.map(|status| format!("The server answered with HTTP {status}.")),
-            ];
-            (faults, now.traffic.unfinished() > 0 || new_document && now.load == Load::Committed)
+        let (failure, status, loading) = self.monitor().read(|now| {
+            let failure = now.unreachable.as_ref().and(now.failure.clone());
+            (failure, now.status, now.traffic.unfinished() > 0 || new_document && now.load == Load::Committed)
         });
-        for fault in faults.into_iter().flatten() {
-            self.suspect(fault);
+        // What came of a form's own request is for its receipt to say.
+        let is_visit = new_document && !self.monitor().read(|now| now.posted);
+        if is_visit && let Some(why) = failure {
+            self.suspect(format!("The page failed to load ({why})."));
         }
-        self.said.extend(loading.then(|| "The page is still loading; browser_wait can wait for more.".into()));
+        if is_visit && let Some(status @ 400..) = status {
+            self.suspect(format!("The server answered with HTTP {status}."));
+        }
+        if loading {
+            self.say("The page is still loading; browser_wait can wait for more.");
+        }
         Ok(())
     }
 }

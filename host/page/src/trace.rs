@@ -6,7 +6,7 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::text::legible;
 
-use crate::client::{Collector, LaterAnswer, NO_ARGS};
+use crate::client::{LaterAnswer, collector};
 use crate::page::Frame;
 use crate::read::resolve::went_away;
 use crate::turn::Turn;
@@ -81,27 +81,25 @@ impl Turn<'_> {
 
     /// The role and name that the element of a ref had when the agent saw it.
     pub fn label_of(&self, number: u32) -> Option<String> {
-        self.page.refs.get(number).map(|(line, _)| line.node.label())
+        self.page.refs.get(number).map(|(line, _)| line.label())
     }
 
     /// The question goes with the action's own first one, so that it does not slow the action.
     pub fn stable_target(&self, number: u32) -> Option<StableTarget> {
         let (line, _) = self.page.refs.get(number)?;
-        let exact = self.queue(&line.frame, Collector::StableTarget, [line.handle()]);
-        Some(StableTarget { rough: line.node.label(), exact })
+        let exact = self.queue(&line.frame, collector::stable_target(line.handle()));
+        Some(StableTarget { rough: line.label(), exact })
     }
 
     /// A field's value, or any other element's text.
     pub async fn text_of(&mut self, target: &Target) -> Result<String> {
         let line = self.resolve(target).await?;
-        let text: String = self
-            .ask_about(&line.frame, Collector::ShownText, [line.handle()])
-            .await?
-            .ok_or_else(|| went_away(&line))?;
+        let text: String =
+            self.ask_about(&line.frame, collector::shown_text(line.handle())).await?.ok_or_else(|| went_away(&line))?;
         Ok(legible(&self.call.mask.apply(&text)))
     }
 
     pub async fn shows_bot_check(&self) -> Result<bool> {
-        Ok(self.ask_about(&Frame::top(), Collector::ShowsBotCheck, NO_ARGS).await? == Some(true))
+        Ok(self.ask_about(&Frame::top(), collector::shows_bot_check()).await? == Some(true))
     }
 }

@@ -4,7 +4,7 @@
 //! effects are running, unless the page has been seen to make the same request by itself.
 
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -32,7 +32,7 @@ pub enum Need {
 }
 
 #[derive(Debug)]
-struct Request {
+struct OpenRequest {
     key: Key,
     need: Need,
     ours: bool,
@@ -59,7 +59,7 @@ impl BackgroundRequest {
 
 #[derive(Debug, Default)]
 pub struct Traffic {
-    open: HashMap<String, Request>,
+    open: HashMap<String, OpenRequest>,
     strays: HashMap<Key, BackgroundRequest>,
     /// How often each request has finished within this action.
     repeats: HashMap<Key, u8>,
@@ -74,13 +74,11 @@ pub type Key = u64;
 /// Requests that differ only in numbers, such as a timestamp, are the same request.
 pub fn key(method: &str, url: &str, body: &str) -> Key {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
-    let varying = query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit());
-    let mut hasher = DefaultHasher::new();
-    (method, path).hash(&mut hasher);
-    for c in varying {
-        c.hash(&mut hasher);
-    }
-    hasher.finish()
+    hash_of((method, path, query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit()).collect::<String>()))
+}
+
+pub(crate) fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 impl Traffic {
@@ -138,12 +136,13 @@ impl Traffic {
             Need::Message => Some(now + MESSAGE_PATIENCE),
             Need::Content | Need::None => None,
         };
-        self.open.insert(id, Request { key, need, ours, patience_ends });
+        self.open.insert(id, OpenRequest { key, need, ours, patience_ends });
     }
 
     /// A script of ours has been told to send a write that it held. Until the browser reports that, this stands in for it.
     pub fn expect_release(&mut self, now: Instant) {
-        let request = Request { key: 0, need: Need::Message, ours: true, patience_ends: Some(now + MESSAGE_PATIENCE) };
+        let request =
+            OpenRequest { key: 0, need: Need::Message, ours: true, patience_ends: Some(now + MESSAGE_PATIENCE) };
         self.open.insert(RELEASE.into(), request);
     }
 

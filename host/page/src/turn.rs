@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use futures_util::FutureExt;
+use parking_lot::Mutex;
 use pillion_model::keys::Modifier;
 use pillion_model::node::Node;
 use pillion_model::risk::Risk;
@@ -12,7 +14,7 @@ use pillion_model::{Code, Error, Result};
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::activity::{Activity, Monitor, WAYS_ON};
-use crate::client::{Collector, NO_ARGS, Queue};
+use crate::client::{Queued, collector};
 use crate::engine::{FrameId, Input};
 use crate::page::{Call, Frame, Line, Page};
 use crate::permit::{Approvals, Permit};
@@ -38,7 +40,7 @@ pub struct Turn<'a> {
     /// Whether the present action has reached the page, so that a dialog is its outcome and not its obstacle.
     pub(crate) acted: bool,
     pub(crate) mark: Option<ActionStart>,
-    pub(crate) queued: Queue,
+    pub(crate) queued: Mutex<Vec<Queued>>,
     pub(crate) consent: Approvals,
     /// Whether a bot check was in view.
     pub(crate) captcha: bool,
@@ -49,7 +51,7 @@ pub struct Turn<'a> {
     pub(crate) least_risk: Risk,
     /// How long the last look at the page's forms took.
     pub(crate) look_time: Duration,
-    /// Whether the page's account is of the present action, and has had no receipt.
+    /// Whether the page's `ActionEvidence` is of the present action, and has had no receipt.
     pub(crate) has_evidence: bool,
     pub(crate) has_asked_for_notices: bool,
     /// Whether a watched document has changed, or has not been watched.
@@ -69,7 +71,7 @@ impl Page {
             sent: None,
             acted: false,
             mark: None,
-            queued: Queue::default(),
+            queued: Mutex::default(),
             consent: Approvals::default(),
             captcha: false,
             trace: Trace::default(),
@@ -145,6 +147,11 @@ impl Turn<'_> {
         (Instant::now() + patience).min(self.call.deadline - RESERVE)
     }
 
+    /// When to stop waiting for an element, or for the effects of an action.
+    pub(crate) fn action_limit(&self) -> Instant {
+        self.within(self.call.limits.action)
+    }
+
     fn lost_lease(&self, activity: &Activity) -> Option<Error> {
         let cut_in = || {
             Code::Paused
@@ -180,6 +187,11 @@ impl Turn<'_> {
         self.race(work, |activity| self.lost_lease(activity).or_else(|| activity.obstruction())).await
     }
 
+    /// Fails if a wait would end at once.
+    pub(crate) async fn check_ready(&self) -> Result<()> {
+        self.waiting(async { Ok(()) }).await
+    }
+
     /// Runs work that the page itself must answer.
     pub(crate) async fn in_page<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let silence = || {
@@ -200,7 +212,7 @@ impl Turn<'_> {
         let watch = async {
             loop {
                 sleep(Duration::from_secs(1)).await;
-                self.tell(&Frame::top(), Collector::ReadyState, NO_ARGS).await?;
+                self.tell(&Frame::top(), collector::ready_state()).await?;
             }
         };
         self.waiting(async {
@@ -210,11 +222,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn pause(&self, duration: Duration) -> Result<()> {
-        self.waiting(async {
-            sleep(duration).await;
-            Ok(())
-        })
-        .await
+        self.waiting(sleep(duration).map(Ok)).await
     }
 
     /// Waits for something to hold in the tab. Returns false if it does not by `limit`.
@@ -235,7 +243,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn send(&mut self, permit: &Permit, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
-        self.waiting(async { Ok(()) }).await?;
+        self.check_ready().await?;
         self.sending(permit);
         let outcome = self.in_page(self.page.engine.input(events, modifiers)).await;
         self.unless_refused(outcome)

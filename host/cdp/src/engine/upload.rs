@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use pillion_model::{Code, Result};
-use pillion_page::engine::{FrameId, Point, Script};
+use pillion_page::client::collector;
+use pillion_page::engine::{FrameId, Point};
 use pillion_page::scripts::COUNT_FILES;
 use pillion_protocol::Command;
 use pillion_wire::client::Refusal;
-use pillion_wire::json;
-
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -26,16 +25,13 @@ impl Tab {
             let params = json!({ "objectId": this.result.object_id, "functionDeclaration": function });
             self.command::<Evaluation>(session, Command::RuntimeCallFunctionOn, params).await
         };
-        let counter =
-            call(self.command(session, Command::DomResolveNode, json!({ "backendNodeId": node })).await?, COUNT_FILES)
-                .await?;
+        let input = self.command(session, Command::DomResolveNode, json!({ "backendNodeId": node })).await?;
+        let counter = call(input, COUNT_FILES).await?;
         let files: Vec<_> = files.iter().map(|file| file.to_string_lossy()).collect();
         self.with_files(session, Command::DomSetFileInputFiles, json!({ "files": files, "backendNodeId": node }))
             .await?;
-        Ok(call(counter, "function () { return this() }")
-            .await
-            .ok()
-            .and_then(|count| count.result.value.as_u64()?.try_into().ok()))
+        let count = call(counter, "function () { return this() }").await.ok();
+        Ok(count.and_then(|count| count.result.value.as_u64()?.try_into().ok()))
     }
 
     pub(crate) async fn drag_in(&self, at: Point, files: &[PathBuf]) -> Result<()> {
@@ -45,7 +41,7 @@ impl Tab {
         for kind in ["dragEnter", "dragOver", "dragOver", "dragOver", "drop"] {
             let params = json!({ "type": kind, "x": at.x, "y": at.y, "data": data });
             self.with_files(None, Command::InputDispatchDragEvent, params).await?;
-            self.run_script(&FrameId::Top, Script::Collector, "nextFrame", &json::raw(&[(); 0])).await?;
+            collector::next_frame().call(self, &FrameId::Top).await?;
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 // Finds the way to a day in a field's calendar.
 
 import { submitsForm } from "../dom/controls.js";
+import { isOutOfFlow } from "../dom/geometry.js";
 import { rawValueOf } from "../dom/names.js";
-import { allElements, byId, closest, contains, referenced } from "../dom/tree.js";
+import { allElements, ancestorsOf, byId, closest, contains, referenced } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 
@@ -48,7 +49,7 @@ function visibleMonths(monthNames) {
   });
   /** @type {Map<Element, number>} */
   const counts = new Map();
-  for (const { cell } of days) closest(cell, (at) => void counts.set(at, (counts.get(at) ?? 0) + 1));
+  for (const { cell } of days) for (const at of ancestorsOf(cell)) counts.set(at, (counts.get(at) ?? 0) + 1);
   const grids = days.map(({ cell }) => closest(cell, (at) => (counts.get(at) ?? 0) >= 28));
   return [...new Set(grids)].flatMap((grid) =>
     grid ? { grid, days: days.filter((_, at) => grids[at] === grid) } : [],
@@ -64,10 +65,8 @@ let shownBefore = [];
 /** @param {string[][]} monthNames */
 export function noteCalendars(monthNames) {
   shownBefore = visibleMonths(monthNames).map(({ grid }) => {
-    const around = new WeakSet();
-    let levels = 0;
-    closest(grid, (at) => ++levels > 4 || at === document.body || at.querySelector(DATE_BOXES) || !around.add(at));
-    return { grid: new WeakRef(grid), around };
+    const around = ancestorsOf(grid, (at, level) => level >= 4 || at === document.body || at.querySelector(DATE_BOXES));
+    return { grid: new WeakRef(grid), around: new WeakSet(around) };
   });
 }
 
@@ -88,7 +87,7 @@ function wasShown(month) {
  * @param {Element} field
  */
 function monthHangsFrom(grid, field) {
-  const layer = aroundMonth(grid, field).findLast(isFloating);
+  const layer = aroundMonth(grid, field).findLast(isOutOfFlow);
   if (!layer) return undefined;
   const own = layer.getBoundingClientRect();
   const distance = (/** @type {Element} */ box) => {
@@ -124,15 +123,7 @@ function isMonthOf(grid, field) {
  * @param {Element} field
  */
 function aroundMonth(grid, field) {
-  /** @type {Element[]} */
-  const ancestors = [];
-  closest(grid, (at) => contains(at, field) || !ancestors.push(at));
-  return ancestors;
-}
-
-/** @param {Element} element */
-function isFloating(element) {
-  return /absolute|fixed/.test(getComputedStyle(element).position);
+  return ancestorsOf(grid, (at) => contains(at, field));
 }
 
 /**
@@ -143,7 +134,7 @@ function isFloating(element) {
 function controlsAround(grid, field) {
   const ancestors = aroundMonth(grid, field);
   // The outermost layer, since some calendars slide their months in one of their own.
-  const layer = ancestors.findLastIndex(isFloating);
+  const layer = ancestors.findLastIndex(isOutOfFlow);
   const around = ancestors.slice(0, layer < 0 ? undefined : layer + 1).flatMap((at) => allElements(at));
   const { bottom } = grid.getBoundingClientRect();
   return [...new Set(around)].filter((at) => at.getBoundingClientRect().top < bottom && isVisible(at));

@@ -1,6 +1,6 @@
 // A control's context: its words, its form, and the text around it. From these Rust judges the risk of using it.
 
-import { BUTTONS, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
+import { BUTTONS, formAround, formProperty, PICKER_TYPES, submittedForm, takesText } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import { CHANGING_TIMES, DIALOG_SELECTOR, identityHash, ROW_SELECTOR, rowOf } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
@@ -19,13 +19,13 @@ import { cut, hashOf, squash } from "../dom/text.js";
 import {
   allElements,
   byId,
-  lazyChildrenOf,
   closest,
   contains,
   documentUrl,
   focusedElement,
   idOf,
   isRendered,
+  lazyChildrenOf,
   parentOf,
   referenced,
   seenRoots,
@@ -39,6 +39,9 @@ const OPENERS =
   "summary, [aria-haspopup]:not([aria-haspopup=false]), [aria-expanded], [popovertarget], [data-toggle], [data-bs-toggle]";
 const BROWSING_AREAS =
   "search, [role=search], [role=columnheader], th, nav, [role=navigation], [class*=pagina i], [class*=paging i]";
+/** A select, and the chips that stand for what has been chosen in one. */
+const CHOSEN_ITEMS =
+  "[role=combobox], [class*=multiValue], [class*=multi-value], [class*=Chip-root], [class*=selection__choice], [class*=choices__item]";
 /** Attributes by which libraries send a request in the place of a link's or a form's own. */
 const METHOD_ATTRIBUTES = ["data-method", "data-turbo-method", "formmethod"];
 /** An approval is tied to the amounts around its control. Other text, such as a clock or "Draft saved", may change. */
@@ -69,7 +72,7 @@ export function controlAt(hit) {
  * @param {Element} element
  */
 export function requestOf(element) {
-  const [form, link] = [submittedForm(element), closest(element, (at) => at.matches("a[href], area[href]"))];
+  const [form, link] = [submittedForm(element), closest(element, "a[href], area[href]")];
   /** @type {(holder: Element | undefined, name: string) => string | null} */
   const attribute = (holder, name) => (holder ? Element.prototype.getAttribute.call(holder, name) : null);
   const holders = [element, link, form];
@@ -117,7 +120,7 @@ function floatingAround(element) {
     !isPageRoot(at) && (getComputedStyle(at).position === "fixed" || named(at));
   const hasWords = (/** @type {Element} */ at) =>
     (at.textContent ?? "").length > (element.textContent ?? "").length + 60;
-  const dialog = closest(element, (at) => at.matches(DIALOG_SELECTOR));
+  const dialog = closest(element, DIALOG_SELECTOR);
   const banner = dialog ?? closest(element, (at) => floats(at) && hasWords(at));
   // An application's whole frame may be fixed too.
   return dialog ?? (banner && banner.querySelectorAll("a, button").length <= 30 ? banner : undefined);
@@ -171,18 +174,14 @@ function nearestProse(start) {
   return undefined;
 }
 
-/** @param {Element} group */
-function fieldsIn(group) {
-  return seenRoots.size ? allElements(group) : [...group.querySelectorAll(FIELDS)];
-}
-
 /**
  * @param {Element} control
  * @param {HTMLFormElement | undefined} form
  * @param {Element | undefined} group
  */
 function fieldsOf(control, form, group) {
-  const inside = group && !(isPageRoot(group) && group.querySelector("form")) ? fieldsIn(group) : [];
+  const isGroup = group && !(isPageRoot(group) && group.querySelector("form"));
+  const inside = !isGroup ? [] : seenRoots.size ? allElements(group) : group.querySelectorAll(FIELDS);
   /** @type {Set<Element>} */
   const listed = new Set(form ? formProperty(form, "elements") : []);
   const all = [...new Set([...inside, ...listed, ...(takesText(control) ? [control] : [])])];
@@ -198,13 +197,8 @@ function fieldsOf(control, form, group) {
  * @param {HTMLFormElement} [sent] The form that is submitted, if that is not by a click on `control`.
  */
 export function controlContext(control, sent) {
-  const request = sent
-    ? {
-        method: Element.prototype.getAttribute.call(sent, "method")?.toLowerCase() ?? "",
-        submits: true,
-        destination: formProperty(sent, "action"),
-      }
-    : requestOf(control);
+  const method = (sent && Element.prototype.getAttribute.call(sent, "method")?.toLowerCase()) ?? "";
+  const request = sent ? { method, submits: true, destination: formProperty(sent, "action") } : requestOf(control);
   // A link that is dressed as a form's button does a button's work.
   const role = control.matches("form a:is([class*=btn], [class*=button])") ? "button" : roleOf(control);
   const visible =
@@ -241,14 +235,8 @@ export function controlContext(control, sent) {
     names,
     code: code.join(" "),
     opens: control.matches(`${OPENERS}, input[type=file]`),
-    browses: Boolean(closest(control, (at) => at.matches(BROWSING_AREAS))),
-    inField: Boolean(
-      closest(parentOf(control), (at) =>
-        at.matches(
-          "[role=combobox], [class*=multiValue], [class*=multi-value], [class*=Chip-root], [class*=selection__choice], [class*=choices__item]",
-        ),
-      ),
-    ),
+    browses: Boolean(closest(control, BROWSING_AREAS)),
+    inField: Boolean(closest(parentOf(control), CHOSEN_ITEMS)),
     floats: Boolean(floating),
     inRow: Boolean(row && !row.matches(DIALOG_SELECTOR) && !(floating && contains(row, floating))),
     fields: shown.map((field) => ({
@@ -282,17 +270,15 @@ export function contextOfKey(key, alt) {
   if (focused.localName === "select" && key !== "Tab" && submittedForm(focused)) return result("click", focused);
   if (key === "Enter" && focused.matches(DIALOG_SELECTOR))
     return { effect: "click", control: { ...controlContext(focused), role: "button", names: ["OK"] } };
+  if (key !== "Enter" && types) return result("text", focused);
   if (key !== "Enter")
-    return result(
-      types ? "text" : key === " " && !isPageRoot(focused) ? "click" : "other",
-      types ? focused : controlAt(active ?? focused),
-    );
+    return result(key === " " && !isPageRoot(focused) ? "click" : "other", controlAt(active ?? focused));
   if (active && (!types || focused.ariaExpanded === "true")) return result("click", active);
   const isField =
     types || (focused.matches("input, select") && !focused.matches(`${BUTTONS}, [type=reset], [type=file]`));
   if (!isField) return result(isPageRoot(focused) ? "other" : "click", controlAt(focused));
 
-  const form = closest(focused, (at) => at instanceof HTMLFormElement) ?? Reflect.get(focused, "form");
+  const form = formAround(focused) ?? Reflect.get(focused, "form");
   const isLine = focused.matches("input, select");
   if (isLine && form instanceof HTMLFormElement) {
     const button = [...formProperty(form, "elements"), ...allElements(form)].find(
@@ -300,7 +286,7 @@ export function contextOfKey(key, alt) {
     );
     return button ? result("click", button) : result("click", focused, form);
   }
-  const { control: context } = result("", focused);
+  const context = controlContext(focused);
   let levels = 0;
   const beside =
     closest(parentOf(focused), (at) => ++levels > 4 || at.querySelector(BUTTONS))?.querySelectorAll(BUTTONS) ?? [];

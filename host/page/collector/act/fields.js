@@ -32,6 +32,7 @@ const PICKER_FORMATS = {
   color: "#rrggbb",
 };
 const MAX_SEGMENTS = 7;
+const FOCUSABLE = "a[href], button, [tabindex], input, select, textarea, summary";
 
 /**
  * The control that `element` stands for: itself, the control of a label, or the only one inside a wrapper.
@@ -145,13 +146,8 @@ export function privateClipboard(type, text) {
   if (text) clipboardData.setData("text/plain", text);
   // Firefox makes the event's clipboard itself, from these.
   const content = text ? { dataType: "text/plain", data: text } : {};
-  const event = new ClipboardEvent(type, {
-    clipboardData,
-    ...content,
-    bubbles: true,
-    cancelable: true,
-    composed: true,
-  });
+  const init = { clipboardData, ...content, bubbles: true, cancelable: true, composed: true };
+  const event = new ClipboardEvent(type, init);
   focusedElement()?.dispatchEvent(event);
   return event.defaultPrevented ? (event.clipboardData?.getData("text/plain").replaceAll("\r\n", "\n") ?? "") : null;
 }
@@ -165,13 +161,8 @@ export function focusField(id, selection) {
   const element = byId(id);
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return false;
   if (!contains(element, focusedElement())) {
-    const focusable = closest(
-      element,
-      (at) => at.matches("a[href], button, [tabindex], input, select, textarea, summary") || isEditingHost(at),
-    );
-    /** @type {HTMLElement} */ (focusable === document.body ? element : (focusable ?? element)).focus({
-      preventScroll: true,
-    });
+    const focusable = closest(element, (at) => at.matches(FOCUSABLE) || isEditingHost(at)) ?? element;
+    /** @type {HTMLElement} */ (focusable === document.body ? element : focusable).focus({ preventScroll: true });
   }
   const focused = focusedElement();
   if (!focused || !(contains(element, focused) || (focused !== document.body && contains(focused, element))))
@@ -291,13 +282,6 @@ export function inspectUpload(handle) {
   const button = isSeeable(input)
     ? undefined
     : labelsOf(input).find((label) => label.hasAttribute("tabindex") && isSeeable(label));
-  return {
-    input: {
-      button: button && describe(button),
-      node: describe(input),
-      multiple: input.multiple,
-      folder: input.webkitdirectory,
-      disabled: isDisabled(input),
-    },
-  };
+  const [multiple, folder, disabled] = [input.multiple, input.webkitdirectory, isDisabled(input)];
+  return { input: { button: button && describe(button), node: describe(input), multiple, folder, disabled } };
 }

@@ -8,7 +8,6 @@ import { nameOf } from "../dom/names.js";
 import { byId, contains, elementAt, focusedElement } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { contextOfKey, controlAt, controlContext, requestOf } from "./control-context.js";
-import { highlight } from "./highlight.js";
 import { pressTargets, reaches } from "./hit-test.js";
 /** @import { Point } from "../dom/geometry.js" */
 /** @import { Handle } from "../dom/identity.js" */
@@ -89,11 +88,8 @@ export function checkPress(handle, field, point) {
     const hit = elementAt(event.clientX, event.clientY);
     return element !== undefined && owners.some((owner) => reaches(owner, element, hit));
   };
-  const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) => {
-    return owners.some((owner) =>
-      liesWithin({ left: x, right: x, top: y, bottom: y }, withMargin(owner.getBoundingClientRect())),
-    );
-  };
+  const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) =>
+    owners.some((at) => liesWithin({ left: x, right: x, top: y, bottom: y }, withMargin(at.getBoundingClientRect())));
   const wordsOf = (/** @type {Element} */ of) => nameOf(of).replace(/\d+/g, "");
   const words = wordsOf(control);
   let released = false;
@@ -212,4 +208,18 @@ export function takeVerdict() {
   const seen = activeCheck?.verdict ?? null;
   activeCheck = undefined;
   return seen;
+}
+
+/** @type {Animation | undefined} */
+let highlighting;
+
+/**
+ * Rings the element that the person is asked about, without touching the document. With no id, it takes the ring off.
+ * @param {number | null} id
+ */
+export function highlight(id) {
+  highlighting?.cancel();
+  const ring = (/** @type {string} */ colour) => ({ outline: `3px solid ${colour}`, outlineOffset: "2px" });
+  const timing = { duration: 700, direction: /** @type {const} */ ("alternate"), iterations: Infinity };
+  highlighting = byId(id)?.animate([ring("#ffc857"), ring("#e8590c")], timing);
 }

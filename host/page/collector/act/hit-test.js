@@ -2,10 +2,9 @@
 
 import { overlap, viewportBox } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
-import { contentText } from "../dom/names.js";
+import { shownContent } from "../dom/names.js";
 import { CONTROL_ROLES, FIELD_ROLES, roleOf } from "../dom/roles.js";
-import { squash } from "../dom/text.js";
-import { closest, contains, elementAt, parentOf } from "../dom/tree.js";
+import { ancestorsOf, closest, contains, elementAt, parentOf } from "../dom/tree.js";
 import { isConcealed, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 /** @import { Point } from "../dom/geometry.js" */
@@ -27,11 +26,7 @@ export function pressTargets(element, field) {
   if (!field && !(faint && FIELD_ROLES.has(roleOf(element)))) return own;
   const fields =
     "input:not([type=hidden], [aria-hidden=true], [tabindex='-1']), textarea:not([aria-hidden=true]), select";
-  for (
-    let up = 0, at = parentOf(element);
-    at && at !== document.body && up < (faint ? 4 : 2);
-    up++, at = parentOf(at)
-  ) {
+  for (const at of ancestorsOf(parentOf(element), (at, level) => at === document.body || level >= (faint ? 4 : 2))) {
     if ([...at.querySelectorAll(fields)].some((other) => other !== element) || at.matches("form, main, dialog")) break;
     if (!faint && at.getBoundingClientRect().height > element.getBoundingClientRect().height + 60) break;
     own.push(at);
@@ -58,8 +53,8 @@ export function reaches(owner, element, hit) {
   // A wrapper that holds nothing but one control, such as a web component, stands for that control. And the text
   // inside a control is reached through that control.
   if (contains(met, element)) return CONTROL_ROLES.has(roleOf(met)) && (hit === met || contains(element, hit));
-  const text = (/** @type {Element} */ of) => squash(contentText(of, new Set(), false));
-  return owner === element && contains(owner, met) && !owner.matches("tr, [role=row]") && text(owner) === text(met);
+  const isInside = owner === element && contains(owner, met) && !owner.matches("tr, [role=row]");
+  return isInside && shownContent(owner) === shownContent(met);
 }
 
 /**

@@ -18,9 +18,11 @@ function opensTab(link) {
  * @param {Element} element
  */
 export function linkOf(element) {
-  const link = closest(element, (at) => at.matches("a[href]"));
-  const foreign = link instanceof HTMLAnchorElement && !/^(https?|javascript|blob|data|about|):$/.test(link.protocol);
-  return { opensTab: Boolean(link && opensTab(link)), scheme: foreign ? link.protocol : null };
+  const link = closest(element, "a[href]");
+  return {
+    opensTab: Boolean(link && opensTab(link)),
+    scheme: link instanceof HTMLAnchorElement ? link.protocol : null,
+  };
 }
 
 /**

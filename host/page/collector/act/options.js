@@ -3,12 +3,13 @@
 import { submitsForm, takesText } from "../dom/controls.js";
 import { scrolls } from "../dom/geometry.js";
 import { fromHandle, handleOf, sameOrReplacement } from "../dom/identity.js";
-import { contentText, holdsSecret, nameOf, ownText, rawValueOf } from "../dom/names.js";
+import { holdsSecret, nameOf, ownText, rawValueOf, shownContent } from "../dom/names.js";
 import { checkedState, FIELD_ROLES, isDisabled, isReadOnly, roleOf } from "../dom/roles.js";
-import { squash } from "../dom/text.js";
-import { nextFrame } from "../dom/timing.js";
+import { isWrittenText, squash } from "../dom/text.js";
+import { twoFrames } from "../dom/timing.js";
 import {
   allElements,
+  ancestorsOf,
   byId,
   childrenOf,
   closest,
@@ -46,6 +47,9 @@ function isChooser(element) {
   );
 }
 
+/** @param {Element} element */
+const isShownOption = (element) => element.matches(OPTION_SELECTOR) && isVisible(element);
+
 /** @param {Element} option */
 export function optionFacts(option) {
   const native = option instanceof HTMLOptionElement;
@@ -73,9 +77,7 @@ export function inspectChooser(handle) {
   if (!found && submitsForm(element)) return null;
   const chooser = found ?? element;
   const open = chooser.getAttribute("aria-expanded") === "true" || roleOf(chooser) === "listbox";
-  foreignOptions = new WeakSet(
-    open ? [] : allElements().filter((other) => other.matches(OPTION_SELECTOR) && isVisible(other)),
-  );
+  foreignOptions = new WeakSet(open ? [] : allElements().filter(isShownOption));
   widgetBox = widgetAround(chooser);
   focusBefore = open ? null : focusedElement();
   const native = chooser instanceof HTMLSelectElement;
@@ -88,24 +90,14 @@ export function inspectChooser(handle) {
  * @param {Element} chooser
  */
 function widgetAround(chooser) {
-  const other = (/** @type {Element} */ at) => {
-    return allElements(at).some(
-      (inner) =>
-        FIELD_ROLES.has(roleOf(inner)) &&
-        !contains(inner, chooser) &&
-        !contains(chooser, inner) &&
-        inner.getAttribute("aria-hidden") !== "true" &&
-        isVisible(inner),
-    );
-  };
-  let box = chooser;
-  for (
-    let up = 0, at = parentOf(box);
-    at && up < 4 && !at.matches("body, form, main") && !other(at);
-    up++, at = parentOf(at)
-  )
-    box = at;
-  return box;
+  const isOther = (/** @type {Element} */ inner) =>
+    FIELD_ROLES.has(roleOf(inner)) &&
+    !contains(inner, chooser) &&
+    !contains(chooser, inner) &&
+    inner.getAttribute("aria-hidden") !== "true" &&
+    isVisible(inner);
+  const isShared = (/** @type {Element} */ at) => at.matches("body, form, main") || allElements(at).some(isOther);
+  return ancestorsOf(parentOf(chooser), (at, level) => level >= 4 || isShared(at)).at(-1) ?? chooser;
 }
 
 /**
@@ -118,15 +110,12 @@ export function listOptions(handle) {
   if (chooser instanceof HTMLSelectElement)
     return { options: offeredOptions(chooser).map(optionFacts), search: null, scroller: null };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
-  /** @param {Element[]} candidates */
-  const options = (candidates) => candidates.filter((option) => option.matches(OPTION_SELECTOR) && isVisible(option));
-  let found = options([...new Set(owned.flatMap((owner) => allElements(owner)))]);
-  if (!found.length) found = options(allElements()).filter((option) => !foreignOptions.has(option));
+  let found = [...new Set(owned.flatMap((owner) => allElements(owner)))].filter(isShownOption);
+  if (!found.length) found = allElements().filter((option) => isShownOption(option) && !foreignOptions.has(option));
   const focus = focusedElement();
-  const search =
-    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore)
-      ? describe(focus)
-      : null;
+  const searches =
+    focus && takesText(focus) && !isReadOnly(focus) && (contains(chooser, focus) || focus !== focusBefore);
+  const search = searches ? describe(focus) : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
   const multiple = found.length > 0 && isMultiple(idOf(found[0]));
@@ -147,7 +136,7 @@ export function describeChooser(handle) {
  * @param {number} id
  */
 export function isMultiple(id) {
-  return Boolean(closest(byId(id), (at) => at.matches("[aria-multiselectable=true], [role=menuitemcheckbox]")));
+  return Boolean(closest(byId(id), "[aria-multiselectable=true], [role=menuitemcheckbox]"));
 }
 
 /**
@@ -159,8 +148,7 @@ export async function keepsText(id, text) {
   const box = byId(id);
   if (!(box instanceof HTMLInputElement)) return false;
   box.blur();
-  await nextFrame();
-  await nextFrame();
+  await twoFrames();
   return box.value === text;
 }
 
@@ -179,8 +167,7 @@ export function readChooser(handle) {
     if (element.matches(`${OPTION_SELECTOR}, [aria-live], [role=log], label, style`) || !isRendered(element)) return;
     if (takesText(element)) return void (holdsSecret(element) || shown.push(rawValueOf(element)));
     const children = [...childrenOf(element)];
-    if (children.some((child) => child instanceof Text && child.data.trim()))
-      shown.push(squash(contentText(element, new Set(), false)));
+    if (children.some(isWrittenText)) shown.push(shownContent(element));
     for (const child of children) if (child instanceof Element) gather(child);
   };
   gather(widgetBox);

@@ -1,6 +1,6 @@
 // Scrolling the page and its containers.
 
-import { liesWithin, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
+import { liesWithin, pageScroller, scrolls, showsIn, viewportBox } from "../dom/geometry.js";
 import { nextFrame, twoFrames } from "../dom/timing.js";
 import { allElements, byId, closest } from "../dom/tree.js";
 import { clipOf, isVisible, openModal } from "../dom/visibility.js";
@@ -13,7 +13,7 @@ import { pointsOn } from "./hit-test.js";
  * @param {boolean} vertical
  */
 function scrollersFor(element, vertical) {
-  const page = document.scrollingElement ?? document.documentElement;
+  const page = pageScroller();
   const size = (/** @type {Element} */ at) => (vertical ? at.clientHeight : at.clientWidth);
   const more = (/** @type {Element} */ at) => (vertical ? at.scrollHeight : at.scrollWidth) - size(at);
   const suits = (/** @type {Element} */ at) => more(at) > 1 && scrolls(at);
@@ -63,7 +63,7 @@ async function scrollAndMeasure(scroller, vertical, distance) {
  */
 export async function scrollContainer(id, direction, amount) {
   const vertical = direction !== "left" && direction !== "right";
-  const scrollers = scrollersFor(id === null ? undefined : byId(id), vertical);
+  const scrollers = scrollersFor(byId(id), vertical);
   const sizes = scrollers.map((at) => (vertical ? at.clientHeight : at.clientWidth));
   const screen = Math.min(...sizes, vertical ? innerHeight : innerWidth);
   const whole = scrollers.reduce((sum, at) => sum + at.scrollHeight, 0);
@@ -77,7 +77,7 @@ export async function scrollContainer(id, direction, amount) {
 
 /** @param {number} down */
 export function scrollPage(down) {
-  return scrollAndMeasure(document.scrollingElement ?? document.documentElement, true, down);
+  return scrollAndMeasure(pageScroller(), true, down);
 }
 
 /**

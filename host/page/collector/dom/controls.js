@@ -22,20 +22,23 @@ export function submitsForm(element) {
   return native && button.form !== null && /^(submit|reset|image)$/.test(button.type);
 }
 
+/** @param {Element} element */
+export const formAround = (element) => closest(element, (at) => at instanceof HTMLFormElement);
+
 /**
  * The form that a click on the element submits. A web component's button submits the form around its host.
  * @param {Element} element
  */
 export function submittedForm(element) {
   if (element instanceof HTMLButtonElement || element instanceof HTMLInputElement) {
-    const form = element.form ?? closest(element, (at) => at instanceof HTMLFormElement);
+    const form = element.form ?? formAround(element);
     const declared = element.form || element.getAttribute("type") === "submit";
     if (/^(submit|image)$/.test(element.type) && declared && form instanceof HTMLFormElement) return form;
   }
   const byScript = /\b(requestS|s)ubmit\(/.test(
     `${element.getAttribute("onclick")} ${element.getAttribute("onchange")}`,
   );
-  const form = byScript && (closest(element, (at) => at instanceof HTMLFormElement) ?? document.forms[0]);
+  const form = byScript && (formAround(element) ?? document.forms[0]);
   return form instanceof HTMLFormElement ? form : undefined;
 }
 

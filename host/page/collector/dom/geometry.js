@@ -28,8 +28,10 @@ export function scrollableBox(scroller, box) {
   };
 }
 
+export const pageScroller = () => document.scrollingElement ?? document.documentElement;
+
 export function pageBox() {
-  return scrollableBox(document.scrollingElement ?? document.documentElement, viewportBox());
+  return scrollableBox(pageScroller(), viewportBox());
 }
 
 /**
@@ -82,6 +84,9 @@ export function fromFrame(frame, inner) {
     y: box.top + (frame.clientTop + parseFloat(style.paddingTop) + inner.y) * (box.height / frame.offsetHeight),
   };
 }
+
+/** @param {Element} element */
+export const isOutOfFlow = (element) => /absolute|fixed/.test(getComputedStyle(element).position);
 
 /**
  * Whether the element's overflow is the viewport's, so that it neither clips nor scrolls by itself.

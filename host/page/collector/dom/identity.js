@@ -3,7 +3,7 @@
 import { scrolls } from "./geometry.js";
 import { holdsSecret, MAX_NAME_CHARS, nameOf } from "./names.js";
 import { FIELD_ROLES, roleOf } from "./roles.js";
-import { cut, hashOf, squash } from "./text.js";
+import { cut, hashOf, sourceText, squash } from "./text.js";
 import { allElements, byId, childrenOf, closestFinder, contains, idOf, isOwnId, isRendered, parentOf } from "./tree.js";
 
 export const ROW_SELECTOR = "tr, li, [role=row], [role=listitem], [role=treeitem], article, [role=article]";
@@ -26,15 +26,13 @@ const rowCache = new Map();
  * @param {Element} element
  */
 function isRepeated(block, element) {
-  const text = squash(element.textContent ?? "");
+  const text = sourceText(element);
   const label = element.getAttribute("aria-label");
   const others = [block.previousElementSibling, block.nextElementSibling, block.nextElementSibling?.nextElementSibling];
   return others.some((sibling) => {
     if (sibling?.localName !== block.localName || sibling.classList[0] !== block.classList[0]) return false;
     const alike = [...sibling.getElementsByTagName(element.localName)].slice(0, 30);
-    return alike.some(
-      (other) => other.getAttribute("aria-label") === label && squash(other.textContent ?? "") === text,
-    );
+    return alike.some((other) => other.getAttribute("aria-label") === label && sourceText(other) === text);
   });
 }
 
@@ -46,7 +44,7 @@ export function rowOf(element) {
   if (known && contains(known, element)) return known;
   // A field with a label of its own is told apart by that label, not by the help text around it.
   const labelled = FIELD_ROLES.has(roleOf(element)) && nameOf(element) !== "" && !element.hasAttribute("aria-label");
-  const own = squash(element.textContent ?? "").length;
+  const own = sourceText(element).length;
   let levels = 0;
   const isRow = (/** @type {Element} */ at) => {
     if (at.matches(ROW_SELECTOR)) return at === element || !isRepeatedInside(at, element);
@@ -67,7 +65,7 @@ export function rowOf(element) {
  * @param {Element} element
  */
 function isRepeatedInside(row, element) {
-  return rowText(row) === squash(element.textContent ?? "") && row.parentElement?.closest(ROW_SELECTOR) != null;
+  return rowText(row) === sourceText(element) && row.parentElement?.closest(ROW_SELECTOR) != null;
 }
 
 /** @param {Element} row */
@@ -122,7 +120,7 @@ export function identityHash(element) {
   const role = roleOf(element);
   const row = role === "iframe" ? undefined : rowOf(element);
   const short = !role && element.childElementCount < 20 && !scrolls(element);
-  const name = nameOf(element) || (short ? cut(squash(element.textContent ?? ""), MAX_NAME_CHARS) : "");
+  const name = nameOf(element) || (short ? cut(sourceText(element), MAX_NAME_CHARS) : "");
   // A row whose cells are all inputs has no text, so there the other inputs tell which row it is.
   const inputs =
     row && role === "button" && !row.matches(DIALOG_SELECTOR) && rowText(row).length <= 2 * name.length + 8;

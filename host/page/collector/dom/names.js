@@ -2,7 +2,7 @@
 
 import { isSensitive, knownSecrets, labelsOf } from "../../../broker/page/sensitive.js";
 import { CELL_ROLES, FIELD_ROLES, isEditingHost, LABELLED_CONTROLS, roleOf } from "./roles.js";
-import { cut, squash } from "./text.js";
+import { cut, sourceText, squash } from "./text.js";
 import { childrenOf, isRendered, OWN_TAGS, referenced } from "./tree.js";
 
 export const MAX_NAME_CHARS = 300;
@@ -93,12 +93,8 @@ export function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   const content = style.content;
   if (content === "none" || content === "normal" || style.display === "none") return "";
-  const strings =
-    content
-      .split(/ \/ (?=")/)
-      .at(-1)
-      ?.replace(/url\("[^"]*"\)/g, "")
-      .match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  const alternative = content.split(/ \/ (?=")/).at(-1) ?? "";
+  const strings = alternative.replace(/url\("[^"]*"\)/g, "").match(/"(?:[^"\\]|\\.)*"/g) ?? [];
   const text = strings.map((string) => string.slice(1, -1).replace(/\\a ?/g, " ").replace(/\\(.)/g, "$1")).join("");
   return style.display === "inline" ? text : ` ${text} `;
 }
@@ -162,6 +158,9 @@ export function contentText(element, seen, hiddenToo, enough = MAX_NAME_CHARS * 
   }
   return text + generatedText(element, "::after");
 }
+
+/** @param {Element} element */
+export const shownContent = (element) => squash(contentText(element, new Set(), false));
 
 /**
  * The name that HTML itself gives an element.
@@ -234,17 +233,15 @@ export function nameOf(element) {
  * @param {Element} element
  */
 export function hintOf(element) {
-  const visible = element.matches("input, textarea, select") ? "" : squash(element.textContent ?? "");
+  const visible = element.matches("input, textarea, select") ? "" : sourceText(element);
   if (visible && !isEditingHost(element)) return cut(visible, 60);
   const parts = [element, ...element.querySelectorAll("svg, use, img, i, span")].slice(0, 6);
   /** @param {string} name */
   const attribute = (name) => parts.map((part) => part.getAttribute(name)).find(Boolean);
   const classes = parts.flatMap((part) => [...part.classList]);
   const icon = classes.findLast((name) => ICON_CLASS.test(name));
-  const file = (attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href"))?.replace(
-    /^.*#|^[^?]*\//s,
-    "",
-  );
+  const address = attribute("src") ?? parts.find((part) => part.localName === "use")?.getAttribute("href");
+  const file = address?.replace(/^.*#|^[^?]*\//s, "");
   const hint = attribute("title") ?? attribute("data-icon") ?? attribute("data-testid") ?? icon ?? attribute("name");
   return cut(hint ?? file ?? attribute("id") ?? classes.slice(0, 2).join(" "), 60);
 }
@@ -261,10 +258,8 @@ export function iconsIn(cell) {
     icon.getAttribute("aria-label") ??
     icon.getAttribute("title") ??
     [...icon.classList].filter((name) => ICON_CLASS.test(name) && !/load|spin|solid|regular/.test(name)).join(" ");
-  return cut(
-    squash([...cell.querySelectorAll("i:empty, span:empty")].slice(0, 5).filter(shows).map(meaning).join(" ")),
-    100,
-  );
+  const icons = [...cell.querySelectorAll("i:empty, span:empty")].slice(0, 5).filter(shows);
+  return cut(squash(icons.map(meaning).join(" ")), 100);
 }
 
 /** @param {Element} element */
@@ -274,15 +269,13 @@ export function ownText(element) {
   return element instanceof HTMLElement && isRendered(element) ? element.innerText : (element.textContent ?? "");
 }
 
-export const MAX_LABEL_CHARS = 300;
-
 /**
  * @param {Element[]} sources
  * @param {Iterable<Element>} skipped
  */
 export function textOfLabels(sources, skipped) {
   const texts = sources.map((source) => textAlternative(source, new Set(skipped), true, !isRendered(source), false));
-  return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_LABEL_CHARS);
+  return cut(squash(texts.join(" ").replace(/[\ue000-\uf8ff]/g, "")), MAX_NAME_CHARS);
 }
 
 /**

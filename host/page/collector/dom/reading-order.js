@@ -2,6 +2,7 @@
 // the document says nothing.
 
 import { CELL_ROLES, roleOf } from "./roles.js";
+import { isWrittenText } from "./text.js";
 import { childrenOf, closest } from "./tree.js";
 
 /**
@@ -36,7 +37,7 @@ export function childrenInOrder(element) {
   const first = element.firstElementChild;
   if (!first || !isPlacedRow(first)) return children;
   const rows = children.filter((child) => child instanceof Element);
-  const onlyRows = rows.every(isPlacedRow) && children.every((child) => !(child instanceof Text && child.data.trim()));
+  const onlyRows = rows.every(isPlacedRow) && !children.some(isWrittenText);
   return onlyRows ? byPlace(rows, (row) => row) : children;
 }
 

@@ -70,6 +70,11 @@ export function isEditingHost(element) {
   return (element.isContentEditable && !element.parentElement?.isContentEditable) || Boolean(element.editContext);
 }
 
+/** @param {Element} element */
+export function isBesideContent(element) {
+  return /^(banner|contentinfo|navigation|complementary|search)$/.test(roleOf(element));
+}
+
 export const FRAME_TAGS = "iframe, frame, object, embed";
 
 /**

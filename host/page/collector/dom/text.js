@@ -11,6 +11,12 @@ export function squash(text) {
     .trim();
 }
 
+/** @param {Node} node */
+export const sourceText = (node) => squash(node.textContent ?? "");
+
+/** @param {Node} node */
+export const isWrittenText = (node) => node instanceof Text && node.data.trim() !== "";
+
 /**
  * Cuts text between words where it can, so that no half of a secret is left for the mask to miss.
  * @param {string} text

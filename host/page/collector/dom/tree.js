@@ -36,10 +36,10 @@ export function isOwnId(id) {
 
 /**
  * The element with this id, if it is still in the document.
- * @param {number} id
+ * @param {number | null} id
  */
 export function byId(id) {
-  const element = elements.get(id)?.deref();
+  const element = id === null ? undefined : elements.get(id)?.deref();
   return element?.isConnected ? element : undefined;
 }
 
@@ -83,13 +83,24 @@ export function parentOf(node) {
 }
 
 /**
- * The nearest of `element` and its ancestors that passes `test`.
+ * The nearest of `element` and its ancestors that matches a selector or passes a test.
  * @param {Element | null | undefined} element
- * @param {(ancestor: Element) => unknown} test
+ * @param {string | ((ancestor: Element) => unknown)} test
  */
 export function closest(element, test) {
-  for (let at = element; at; at = parentOf(at)) if (test(at)) return at;
+  for (let at = element; at; at = parentOf(at)) if (typeof test === "string" ? at.matches(test) : test(at)) return at;
   return undefined;
+}
+
+/**
+ * The element and its ancestors, the nearest first. The list ends before the first one that `ends` it.
+ * @param {Element | null} element
+ * @param {(ancestor: Element, level: number) => unknown} [ends]
+ */
+export function ancestorsOf(element, ends) {
+  const found = [];
+  for (let at = element; at && !ends?.(at, found.length); at = parentOf(at)) found.push(at);
+  return found;
 }
 
 /**
@@ -136,6 +147,11 @@ export function allElements(root = document, found = []) {
     if (shadow) allElements(shadow, found);
   }
   return found;
+}
+
+/** Every element but pillion's own. */
+export function pageElements() {
+  return allElements().filter((element) => !OWN_TAGS.has(element.localName));
 }
 
 /**
@@ -197,6 +213,11 @@ export function isRendered(element) {
 
 /** The shadow roots met so far, whose animations the document does not list. @type {Set<ShadowRoot>} */
 export const seenRoots = new Set();
+
+/** @param {string} selector */
+export function queryRoots(selector) {
+  return [document, ...seenRoots].flatMap((root) => [...root.querySelectorAll(selector)]);
+}
 
 /** A blank frame has the origin of the document that made it, so that origin is given as its address. */
 export function documentUrl() {

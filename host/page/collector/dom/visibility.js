@@ -1,10 +1,21 @@
 // What a person can see: clipping, hiding, and text that is drawn so as not to be read.
 
-import { isPageRoot, liesWithin, overlap, pageBox, scrollableBox, scrolls, showsIn, viewportBox } from "./geometry.js";
+import {
+  isOutOfFlow,
+  isPageRoot,
+  liesWithin,
+  overlap,
+  pageBox,
+  scrollableBox,
+  scrolls,
+  showsIn,
+  viewportBox,
+} from "./geometry.js";
 import { FIELD_ROLES, FRAME_TAGS, isFrame, roleOf } from "./roles.js";
 import { runningAnimations } from "./timing.js";
 import {
   allElements,
+  ancestorsOf,
   childrenOf,
   closest,
   contains,
@@ -12,6 +23,7 @@ import {
   idOf,
   isRendered,
   parentOf,
+  queryRoots,
   seenRoots,
 } from "./tree.js";
 /** @import { Box } from "./geometry.js" */
@@ -172,16 +184,12 @@ function mayHaveBackdrop(element, backdrop) {
     const colored = ![backdrop, "rgba(0, 0, 0, 0)"].includes(style.backgroundColor) || style.backgroundImage !== "none";
     return pseudo ? colored && style.content !== "none" : colored || other.matches("img, video, canvas, svg, picture");
   };
-  let levels = 0;
-  return Boolean(
-    closest(element, (at) => {
-      if (++levels > 6) return false;
-      const near = [...(at.parentElement?.querySelectorAll(":scope > *, :scope > * > *") ?? [])].slice(0, 40);
-      const behind = (/** @type {Element} */ other) =>
-        !other.contains(element) && showsIn(other.getBoundingClientRect(), box);
-      return paints(at, "::before") || paints(at, "::after") || near.some((other) => behind(other) && paints(other));
-    }),
-  );
+  const behind = (/** @type {Element} */ other) =>
+    !other.contains(element) && showsIn(other.getBoundingClientRect(), box);
+  return ancestorsOf(element, (_, level) => level >= 6).some((at) => {
+    const near = [...(at.parentElement?.querySelectorAll(":scope > *, :scope > * > *") ?? [])].slice(0, 40);
+    return paints(at, "::before") || paints(at, "::after") || near.some((other) => behind(other) && paints(other));
+  });
 }
 
 /**
@@ -224,27 +232,19 @@ export function isVisible(element) {
   const select = element.parentElement?.closest("select");
   if (select) return isVisible(select);
   const box = element.getBoundingClientRect();
-  const inner = () => {
-    const children = [...childrenOf(element)].filter((child) => child instanceof Element);
-    return (
-      getComputedStyle(element).display === "contents" || (element.localName !== "select" && children.some(isVisible))
-    );
-  };
+  const inner = () =>
+    getComputedStyle(element).display === "contents" ||
+    (element.localName !== "select" && [...childrenOf(element)].some((at) => at instanceof Element && isVisible(at)));
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const labelShows = labels.some((label) => isRendered(label) && label.offsetWidth > 1);
-  const folded = () =>
-    closest(
-      parentOf(element),
-      (at) =>
-        !at.clientHeight &&
-        /hidden|clip/.test(getComputedStyle(at).overflowY) &&
-        !isPageRoot(at) &&
-        !/inline|contents/.test(getComputedStyle(at).display),
-    );
-  const escapes = () => closest(element, (at) => /fixed|absolute/.test(getComputedStyle(at).position));
+  const isFolded = (/** @type {Element} */ at) =>
+    !at.clientHeight &&
+    /hidden|clip/.test(getComputedStyle(at).overflowY) &&
+    !isPageRoot(at) &&
+    !/inline|contents/.test(getComputedStyle(at).display);
   const sized = () => (box.width > 0 && box.height > 0) || FIELD_ROLES.has(roleOf(element)) || inner();
   return (
-    (isRendered(element) && sized() && (!folded() || Boolean(escapes()))) ||
+    (isRendered(element) && sized() && !(closest(parentOf(element), isFolded) && !closest(element, isOutOfFlow))) ||
     (labelShows && /^(checkbox|radio|file)$/.test(element.getAttribute("type") ?? ""))
   );
 }
@@ -271,20 +271,16 @@ export function isSeeable(element, least = 4) {
 
 /** Of several `dialog` elements, only the top one can hold the focus. Otherwise the last is taken to be on top. */
 export function openModal() {
-  const modals = [document, ...seenRoots]
-    .flatMap((root) => [...root.querySelectorAll("dialog:modal, [aria-modal=true]")])
-    .filter(isVisible);
-  const focused = modals.length > 1 ? closest(focusedElement(), (at) => at.matches("dialog:modal")) : undefined;
+  const modals = queryRoots("dialog:modal, [aria-modal=true]").filter(isVisible);
+  const focused = modals.length > 1 ? closest(focusedElement(), "dialog:modal") : undefined;
   const onTop = focused ? modals.filter((modal) => contains(focused, modal)) : modals;
   return onTop.at(-1);
 }
 
 /** The frames in this document that a person can see. */
 export function childFrames() {
-  const frames = seenRoots.size
-    ? allElements().filter(isFrame)
-    : [...document.querySelectorAll(FRAME_TAGS)].filter(isFrame);
-  return frames.filter(isVisible).map(idOf);
+  const frames = seenRoots.size ? allElements() : [...document.querySelectorAll(FRAME_TAGS)];
+  return frames.filter(isFrame).filter(isVisible).map(idOf);
 }
 
 /** @param {Element} element */

@@ -1,14 +1,14 @@
 // A page's article as plain HTML, with nothing in it that a person cannot see.
 
 import { numberMarks, ownText } from "../dom/names.js";
-import { CHECKED_ROLES, checkedState, isEditingHost, roleOf } from "../dom/roles.js";
+import { CHECKED_ROLES, checkedState, isBesideContent, isEditingHost, roleOf } from "../dom/roles.js";
 import { setOf, squash } from "../dom/text.js";
 import { allElements, byId, contains, isRendered } from "../dom/tree.js";
 import { isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { contentReader, plainText } from "./content.js";
 import { tableRows } from "./rows.js";
-import { allRowsOf, cellsOf, isLayoutTable, isTable, SURROUNDING_ROLES } from "./tables.js";
+import { allRowsOf, cellsOf, isLayoutTable, isTable } from "./tables.js";
 /** @import { Content } from "./content.js" */
 
 const KEPT_TAGS = setOf("h1 h2 h3 h4 h5 h6 p ul ol li blockquote pre code strong b em i");
@@ -62,8 +62,7 @@ function rectangularTable(table, html) {
  * @param {Element} element
  */
 function isAroundArticle(element) {
-  if (!SURROUNDING_ROLES.has(roleOf(element))) return false;
-  return !element.matches("header:has(h1), p + aside, aside:has(+ p)");
+  return isBesideContent(element) && !element.matches("header:has(h1), p + aside, aside:has(+ p)");
 }
 
 /**

@@ -35,12 +35,10 @@ import {
  */
 function replacementText(element, role) {
   if (CHECKED_ROLES.has(role) && !element.textContent?.trim()) return checkedState(element) ?? "";
-  if (element.matches("input, textarea, select"))
-    return role === "button"
-      ? nameOf(element)
-      : holdsSecret(element) && rawValueOf(element)
-        ? "••••"
-        : rawValueOf(element);
+  if (element.matches("input, textarea, select")) {
+    if (role === "button") return nameOf(element);
+    return holdsSecret(element) && rawValueOf(element) ? "••••" : rawValueOf(element);
+  }
   if (role === "progressbar" || role === "meter") return rawValueOf(element);
   return role === "img" || role === "iframe" || element.localName === "svg" ? "" : undefined;
 }

@@ -3,7 +3,7 @@
 import { nameOf, ownText } from "../dom/names.js";
 import { isDisabled } from "../dom/roles.js";
 import { squash } from "../dom/text.js";
-import { closest, contains, parentOf } from "../dom/tree.js";
+import { ancestorsOf, closest, contains } from "../dom/tree.js";
 import { isVisible } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { cellsOf, filledCellsOf } from "./tables.js";
@@ -132,7 +132,7 @@ export function pagerOf(source, itsRows) {
   const rows = new Set(last && standsApart(last, before) ? all.slice(0, -1) : all);
   const leadsOn = (/** @type {Element} */ control) =>
     !isDisabled(control) && !control.closest(".disabled") && isVisible(control);
-  for (let up = 0, at = /** @type {Element | null} */ (source); at && up <= 4; up++, at = parentOf(at)) {
+  for (const at of ancestorsOf(source, (_, level) => level > 4)) {
     const controls = [at, ...at.querySelectorAll("a, button")].filter(
       (control) => control.matches("a, button") && !closest(control, (around) => rows.has(around)),
     );

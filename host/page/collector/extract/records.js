@@ -1,21 +1,13 @@
 // Finds the table, grid or repeated list to extract, and the elements that are its rows.
 
 import { ROW_SELECTOR } from "../dom/identity.js";
-import { roleOf } from "../dom/roles.js";
-import { squash } from "../dom/text.js";
+import { isBesideContent } from "../dom/roles.js";
+import { sourceText } from "../dom/text.js";
 import { allElements, byId, closest, contains } from "../dom/tree.js";
 import { childFrames, isVisible, openModal } from "../dom/visibility.js";
 import { describe } from "../read/lines.js";
 import { pagerOf, withoutPager } from "./pager.js";
-import {
-  allRowsOf,
-  headerTableOf,
-  isLayoutTable,
-  isTable,
-  itemsAndSections,
-  repeatedChildren,
-  SURROUNDING_ROLES,
-} from "./tables.js";
+import { allRowsOf, headerTableOf, isLayoutTable, isTable, itemsAndSections, repeatedChildren } from "./tables.js";
 
 /** @param {Element} source */
 export function rowElements(source) {
@@ -27,15 +19,15 @@ export function rowElements(source) {
  * @param {number | null} id
  */
 export function findRecords(id) {
-  const named = id === null ? undefined : byId(id);
+  const named = byId(id);
   const within = named ?? openModal() ?? document.documentElement;
   const least = named ? 2 : 3;
   /** @param {Element} source */
   const weight = (source) => {
     const rows = isTable(source) ? rowElements(source) : repeatedChildren(source, least);
     if (!rows.length || !isVisible(source) || (!isTable(source) && closest(source, isTable))) return 0;
-    const sizes = rows.slice(0, 500).map((row) => Math.min(200, squash(row.textContent ?? "").length));
-    const around = closest(source, (at) => SURROUNDING_ROLES.has(roleOf(at)));
+    const sizes = rows.slice(0, 500).map((row) => Math.min(200, sourceText(row).length));
+    const around = closest(source, isBesideContent);
     const worth = around ? 0.05 : !isTable(source) ? 1 : isLayoutTable(source) ? 0.2 : 10;
     // The first rows stand for all.
     return (sizes.reduce((sum, size) => sum + size, 0) / sizes.length) * rows.length * worth;

@@ -1,8 +1,8 @@
 // Going through a table or list from its start to its end, since a virtualised one holds only the rows near its view.
 
-import { isPageRoot, scrolls, viewportBox } from "../dom/geometry.js";
+import { isPageRoot, pageScroller, scrolls, viewportBox } from "../dom/geometry.js";
 import { twoFrames } from "../dom/timing.js";
-import { allElements, byId, closest, contains, isRendered } from "../dom/tree.js";
+import { allElements, ancestorsOf, byId, closest, contains, isRendered } from "../dom/tree.js";
 import { contentReader, plainText } from "./content.js";
 import { rowElements } from "./records.js";
 import { areNumbered, indexOf, itemCells, tableRows } from "./rows.js";
@@ -30,18 +30,15 @@ class RowScan {
     const inside = [source, ...allElements(source)].filter(
       (at) => at.clientHeight > 20 && scrolls(at) && at.querySelector("tr, [role=row]"),
     );
-    this.scroller = closest(row, down) ?? inside.find(down) ?? document.scrollingElement ?? document.documentElement;
+    this.scroller = closest(row, down) ?? inside.find(down) ?? pageScroller();
     // Only cells that say which column they are in can be put together from several views.
     const numbered = row.querySelector("[aria-colindex]") && indexOf(row) !== null;
     this.sideways = numbered ? inside.findLast((at) => at.scrollWidth > at.clientWidth + 1) : undefined;
     this.indexed = areNumbered(rows);
     this.header = headerTableOf(source);
 
-    const moved = [this.sideways];
-    closest(this.scroller, (at) => void moved.push(at));
-    this.before = moved.flatMap((element) =>
-      element ? { element, top: element.scrollTop, left: element.scrollLeft } : [],
-    );
+    const moved = [...(this.sideways ? [this.sideways] : []), ...ancestorsOf(this.scroller)];
+    this.before = moved.map((element) => ({ element, top: element.scrollTop, left: element.scrollLeft }));
   }
 
   /** The scroller's window on its content, in the viewport. */
@@ -111,17 +108,13 @@ class RowScan {
     const rows = elements.filter(wanted).map((element) => {
       const content = read(element);
       // A term's descriptions stand beside it.
-      for (
-        let next = element.nextElementSibling;
-        element.localName === "dt" && next?.localName === "dd";
-        next = next.nextElementSibling
-      )
+      const isTerm = element.localName === "dt";
+      for (let next = element.nextElementSibling; isTerm && next?.localName === "dd"; next = next.nextElementSibling)
         content?.children.push(...[read(next) ?? []].flat());
       return { part: "body", index: indexOf(element), element, cells: content ? itemCells(content, this.columns) : [] };
     });
-    const cells = [...this.columns.values()].map(
-      ({ column, name }) => /** @type {[number, string]} */ ([column, name]),
-    );
+    /** @type {Row["cells"]} */
+    const cells = [...this.columns.values()].map(({ column, name }) => [column, name]);
     return [{ part: "head", index: null, element: this.source, cells }, ...rows];
   }
 
@@ -177,16 +170,12 @@ class RowScan {
 /** @type {RowScan | undefined} */
 let rowScan;
 
-/**
- * Returns whether the element is still there.
- * @param {number} id
- */
+/** @param {number} id */
 export async function startRowScan(id) {
   const source = byId(id);
   rowScan = source && new RowScan(source);
   rowScan?.rewind();
   await twoFrames();
-  return source !== undefined;
 }
 
 /** @param {number | null} from */

@@ -9,8 +9,6 @@ import { childrenOf, closest, shadowOf } from "../dom/tree.js";
 const TABLE_ROLES = setOf("table grid treegrid");
 /** In pixels, between a header and the body that it belongs to. A table's usual margin fits. */
 const MAX_HEADER_GAP = 24;
-/** What stands around an article, and is no part of it. */
-export const SURROUNDING_ROLES = setOf("banner complementary contentinfo navigation search");
 
 /** @param {Element} element */
 export function isTable(element) {
@@ -57,18 +55,12 @@ export function repeatedChildren(parent, least) {
   const children = [...childrenOf(parent)].filter((child) => child instanceof Element);
   const terms = children.filter((child) => child.localName === "dt");
   if (terms.length) return terms;
-  /** @type {Map<string, Element[]>} */
-  const kinds = new Map();
-  for (const child of children) {
-    if (SKIPPED_TAGS.has(child.localName) || child.matches("p, br, hr, option, h1, h2, h3, svg, svg *")) continue;
+  const mayBeItem = (/** @type {Element} */ child) =>
+    !SKIPPED_TAGS.has(child.localName) && !child.matches("p, br, hr, option, h1, h2, h3, svg, svg *");
+  const kinds = Map.groupBy(children.filter(mayBeItem), (child) => {
     const style = [...child.classList].find((name) => !/^(odd|even)$/.test(name))?.replace(/\d+$/, "");
-    const shape = child.matches(ROW_SELECTOR) ? "" : (style ?? child.childElementCount);
-    const kind = `${child.localName} ${shape}`;
-    kinds
-      .set(kind, kinds.get(kind) ?? [])
-      .get(kind)
-      ?.push(child);
-  }
+    return `${child.localName} ${child.matches(ROW_SELECTOR) ? "" : (style ?? child.childElementCount)}`;
+  });
   const [most = []] = [...kinds.values()].sort((a, b) => b.length - a.length);
   const style = most[0]?.classList[0];
   const items = children.filter(

@@ -44,17 +44,12 @@ async function awaitAnimations(limit) {
   const started = runningAnimations(SETTLING_PROPERTIES).filter(({ animation, target, left, pseudo }) => {
     // A ripple or a sliding knob inside the control itself changes nothing that a snapshot shows.
     const decoration =
-      pseudo ||
-      (!target.textContent?.trim() &&
-        !target.querySelector("input, img, button") &&
-        !shadowOf(target) &&
-        !target.querySelector("slot"));
+      pseudo || !(target.textContent?.trim() || target.querySelector("input, img, button, slot") || shadowOf(target));
     return left <= limit && !decoration && target !== actedOn && !earlierAnimations.has(animation);
   });
   if (!started.length || SCRIPTLESS) return false;
-  const ended = Promise.allSettled(
-    started.map(({ animation }) => (earlierAnimations.add(animation), animation.finished)),
-  );
+  for (const { animation } of started) earlierAnimations.add(animation);
+  const ended = Promise.allSettled(started.map(({ animation }) => animation.finished));
   await Promise.race([ended, new Promise((done) => setTimeout(done, limit + 50))]);
   return true;
 }

@@ -4,7 +4,7 @@ import { BUTTONS } from "../dom/controls.js";
 import { isPageRoot, showsIn, viewportBox } from "../dom/geometry.js";
 import { textOfLabels } from "../dom/names.js";
 import { isTakenOver } from "../dom/timing.js";
-import { closest, parentOf, seenRoots } from "../dom/tree.js";
+import { ancestorsOf, closest, seenRoots } from "../dom/tree.js";
 import { isRed, isSeeable, rgbaOf } from "../dom/visibility.js";
 import { ERROR_MARKS } from "../forms/errors.js";
 
@@ -94,9 +94,7 @@ export function watchForNotices() {
  * @param {Element | null} element
  */
 export function nearAncestors(element) {
-  const found = [];
-  for (let at = element; at && !isPageRoot(at) && found.length < NOTICE_REACH; at = parentOf(at)) found.push(at);
-  return found;
+  return ancestorsOf(element, (at, level) => level >= NOTICE_REACH || isPageRoot(at));
 }
 
 /**
@@ -202,11 +200,9 @@ export function searchForNotices() {
     const around = nearAncestors(node instanceof Element ? node : node.parentElement);
     around.forEach((at) => at.matches(marks) && candidates.add(at));
     // A box that is shown may bring a notice with it. The notices of a large box that is restyled are no news.
-    if (
-      node instanceof Element &&
-      (isNew || (!isPageRoot(node) && node.childElementCount <= 3 && (node.textContent ?? "").length < 500))
-    )
-      [...node.querySelectorAll(marks)].slice(0, 10).forEach((at) => candidates.add(at));
+    if (!(node instanceof Element)) continue;
+    if (isNew || (!isPageRoot(node) && node.childElementCount <= 3 && (node.textContent ?? "").length < 500))
+      for (const at of [...node.querySelectorAll(marks)].slice(0, 10)) candidates.add(at);
   }
   unsearched.clear();
   if (!candidates.size) return;
@@ -217,7 +213,7 @@ export function searchForNotices() {
     noticeElements.add(notice.element);
     const known = seenNotices.findIndex(isKnown);
     if (known >= firstOfAction) continue;
-    if (known >= 0) [firstOfAction] = [firstOfAction - seenNotices.splice(known, 1).length];
+    if (known >= 0) firstOfAction -= seenNotices.splice(known, 1).length;
     if (seenNotices.length < 2 * MAX_NOTICES) seenNotices.push({ ...notice, isReported: false });
   }
 }

@@ -4,12 +4,13 @@ import { fieldFacts, FIELDS } from "../act/control-context.js";
 import { actedOn } from "../act/hit-target.js";
 import { BUTTONS, takesText } from "../dom/controls.js";
 import { ROW_SELECTOR } from "../dom/identity.js";
-import { MAX_LABEL_CHARS, rawValueOf, textOfLabels } from "../dom/names.js";
+import { MAX_NAME_CHARS, rawValueOf, textOfLabels } from "../dom/names.js";
+import { isBesideContent } from "../dom/roles.js";
 import { cut, squash } from "../dom/text.js";
-import { allElements, closest, focusedElement, isRendered, OWN_TAGS, seenRoots } from "../dom/tree.js";
+import { closest, focusedElement, isRendered, pageElements, queryRoots } from "../dom/tree.js";
 import { isSeeable, openModal } from "../dom/visibility.js";
 import { claimError, ERROR_MARKS, errorsAmong, SUCCESS_WORDS } from "../forms/errors.js";
-import { isBesideContent, Layout, unitsAmong } from "../forms/parts.js";
+import { Layout, unitsAmong } from "../forms/parts.js";
 import { MAX_FORM_FIELDS } from "../forms/scan.js";
 import {
   addedNodes,
@@ -42,8 +43,7 @@ const FAILURE_WORDS =
   /\b(errors?|invalid|failed|already|cannot|could not|went wrong|expired|denied|try again|are you sure|(not|nothing) (is |was |has been |been )?(sent|saved|submitted|received)|fehler|ungültig|erreur|errore|erro|fout)\b/i;
 
 function passwordFields() {
-  const roots = [document, ...seenRoots];
-  return roots.flatMap((root) => [...root.querySelectorAll("input[type=password]")]).filter((at) => isSeeable(at));
+  return queryRoots("input[type=password]").filter((at) => isSeeable(at));
 }
 
 /**
@@ -147,20 +147,14 @@ function noticesOnPage(elements, isMessagePage) {
       (tone === "error" || !closest(element, (at) => wrappers.has(at) && at.closest("form"))),
   );
   const pageKind = isMessagePage ? kindByMarkup(document.body) : undefined;
+  /** @type {(element: Element, text: string, tone: string) => { element: Element, text: string, tone: string, isAtField: true }} */
+  const atField = (element, text, tone) => ({ element, text, tone, isAtField: true });
   return [
-    ...ofFields.map((element) => ({
-      element,
-      text: textOfLabels([element], []),
-      tone: feedbackKindOf(element),
-      isAtField: true,
-    })),
-    ...units
-      .map(({ members }) => members[0])
-      .filter(isMarkedInvalid)
-      .map((element) => ({ element, text: "", tone: "error", isAtField: true })),
+    ...ofFields.map((element) => atField(element, textOfLabels([element], []), feedbackKindOf(element))),
+    ...units.flatMap(({ members: [field] }) => (isMarkedInvalid(field) ? atField(field, "", "error") : [])),
     ...others,
     ...(pageKind
-      ? [{ element: document.body, text: cut(squash(document.body.innerText), MAX_LABEL_CHARS), tone: pageKind }]
+      ? [{ element: document.body, text: cut(squash(document.body.innerText), MAX_NAME_CHARS), tone: pageKind }]
       : []),
   ];
 }
@@ -226,7 +220,7 @@ export function pageAfter(action) {
   if (!document.body) return null;
   searchForNotices();
   const { names, values, before } = action;
-  const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
+  const elements = pageElements();
   const pageText = hasHadAction ? "" : document.body.innerText;
   const isMessagePage =
     !hasHadAction && pageText.length <= MESSAGE_PAGE_CHARS && document.links.length <= MESSAGE_PAGE_LINKS;

@@ -4,15 +4,18 @@ import { labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
 import { isPageRoot } from "../dom/geometry.js";
 import { holdsSecret, textOfLabels, titleSources } from "../dom/names.js";
+import { isBesideContent } from "../dom/roles.js";
+import { isWrittenText } from "../dom/text.js";
 import { closest, contains, referenced } from "../dom/tree.js";
 import { isRed, isSeeable, openModal } from "../dom/visibility.js";
-import { FORM_PARTS, groupElementOf, GROUPINGS, isBesideContent } from "./parts.js";
+import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
 
 export const ERROR_MARKS =
   "[class*=error i], [class*=invalid i], [class*=danger i], [id*=error i], [data-error], [variant=danger]";
 const NON_ERROR_MARKS =
   "[class*=success i], [class*=info i], [class*=warning i], [class*=notice i], [class*=primary i], [class*=secondary i], [variant]";
+const NOT_MESSAGES = `${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true]`;
 export const SUCCESS_WORDS =
   /\b(thanks?|success\w*|saved|received|sent|submitted|updated|created|added|welcome|gespeichert|danke|erfolgreich|merci|gracias|obrigad[oa]|grazie)\b/i;
 const ERROR_WORDS =
@@ -38,8 +41,6 @@ export function errorsAmong(elements, layout, units) {
     if (box.matches(GROUPINGS)) titleSources(box).forEach((source) => labels.add(source));
   const wrappers = new Set(units.map((unit) => layout.wrapperOf(unit)));
   const modal = openModal();
-  const hasOwnText = (/** @type {Element} */ at) =>
-    [...at.childNodes].some((child) => child instanceof Text && child.data.trim());
 
   /** @param {Element} element */
   const tellsOfError = (element) => {
@@ -54,7 +55,8 @@ export function errorsAmong(elements, layout, units) {
         layout.counts.size > 0 &&
         element.matches("p, span, div, small, li") &&
         closest(element, (at) => wrappers.has(at));
-      return inWrapper && hasOwnText(element) && isRed(element) && !closest(element, (at) => labels.has(at));
+      const hasOwnText = inWrapper && [...element.childNodes].some(isWrittenText);
+      return hasOwnText && isRed(element) && !closest(element, (at) => labels.has(at));
     }
     const text = element.textContent ?? "";
     if (isRed(element) || element.matches(NON_ERROR_MARKS)) return isRed(element);
@@ -63,13 +65,7 @@ export function errorsAmong(elements, layout, units) {
   for (const element of elements) {
     if (layout.counts.has(element) || labels.has(element) || isPageRoot(element) || !tellsOfError(element)) continue;
     if (element.matches(`${FORM_PARTS}, legend, svg, svg *`) || (modal && !contains(modal, element))) continue;
-    if (
-      closest(
-        element,
-        (at) => found.has(at) || at.matches(`${BUTTONS}, a, pre, code, [role=combobox], [aria-hidden=true]`),
-      )
-    )
-      continue;
+    if (closest(element, (at) => found.has(at) || at.matches(NOT_MESSAGES))) continue;
     const text = textOfLabels([element], []);
     const isLabel = [...element.querySelectorAll("label")].some((label) => labels.has(label));
     const isAside = closest(element, isBesideContent) && !element.matches("[role=alert]") && !element.closest("form");

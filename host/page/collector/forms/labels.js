@@ -4,10 +4,10 @@ import { labelsOf } from "../../../broker/page/sensitive.js";
 import { BUTTONS } from "../dom/controls.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import {
-  contentText,
   generatedText,
-  MAX_LABEL_CHARS,
+  MAX_NAME_CHARS,
   ownText,
+  shownContent,
   SKIPPED_TAGS,
   textOfLabels,
   titleOf,
@@ -15,7 +15,7 @@ import {
 } from "../dom/names.js";
 import { checkedState, roleOf } from "../dom/roles.js";
 import { cut, squash } from "../dom/text.js";
-import { closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
+import { ancestorsOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { FORM_PARTS, groupElementOf, GROUPINGS } from "./parts.js";
 /** @import { Layout, Unit } from "./parts.js" */
@@ -80,15 +80,11 @@ function textBeside(start, way, layout, skipped, passed = 0) {
     for (let node = at[way]; node && lines.length < 8; node = node[way]) {
       const element = node instanceof Element ? node : undefined;
       // What shares a line with another field is that one's, unless it is written as a label.
-      if (
-        element &&
-        layout.counts.has(element) &&
-        !endsLine(element) &&
-        lines.length > 1 &&
-        !isWrittenAsLabel(lines[lines.length - 1])
-      )
-        lines.pop();
-      if (element && (layout.counts.has(element) || (isShared && element.matches(`${HEADINGS}, legend`)))) break;
+      if (element && layout.counts.has(element)) {
+        if (!endsLine(element) && lines.length > 1 && !isWrittenAsLabel(lines[lines.length - 1])) lines.pop();
+        break;
+      }
+      if (isShared && element?.matches(`${HEADINGS}, legend`)) break;
       const isRead =
         element &&
         !skipped.has(element) &&
@@ -106,7 +102,7 @@ function textBeside(start, way, layout, skipped, passed = 0) {
     const worded = lines.filter(({ text }) => /[\p{L}\p{N}]{2}/u.test(text)).slice(passed);
     const line =
       worded.find(({ sources }) => sources.some((source) => source.matches("label, [class*=label i]"))) ?? worded[0];
-    if (line) return { ...line, text: cut(squash(line.text), MAX_LABEL_CHARS) };
+    if (line) return { ...line, text: cut(squash(line.text), MAX_NAME_CHARS) };
     if (isShared) break;
   }
   return undefined;
@@ -138,7 +134,7 @@ export function labelOfControl(element, backing, layout, errors) {
   const labels = controls.flatMap(labelsOf).filter((label) => !errors.has(label));
   const own = squash(controls.map((control) => control.getAttribute("aria-label") ?? "").findLast(Boolean) ?? "");
   const isToggle = checkedState(element) !== undefined;
-  const content = isToggle && element.localName !== "input" ? squash(contentText(element, new Set(), false)) : "";
+  const content = isToggle && element.localName !== "input" ? shownContent(element) : "";
   const text = textOfLabels(named, skipped) || textOfLabels(labels.slice(0, 1), skipped) || own || content;
   if (text) return { text, sources: [...named, ...labels] };
 
@@ -147,15 +143,12 @@ export function labelOfControl(element, backing, layout, errors) {
     return { text: textOfLabels([header], skipped), sources: [] };
   const placeholder = squash(element.getAttribute("placeholder") ?? element.getAttribute("title") ?? "");
   const after = () => textBeside(element, "nextSibling", layout, skipped);
+  const precedesItsText = () =>
+    lineEndsInText(element, "nextSibling", layout) && !lineEndsInText(element, "previousSibling", layout);
   const beside =
     (isToggle && !followsItsText(element, layout) ? after() : undefined) ??
     textBeside(element, "previousSibling", layout, skipped) ??
-    (!placeholder &&
-    !header &&
-    lineEndsInText(element, "nextSibling", layout) &&
-    !lineEndsInText(element, "previousSibling", layout)
-      ? after()
-      : undefined);
+    (!placeholder && !header && precedesItsText() ? after() : undefined);
   const isLabel = beside && isWrittenAsLabel(beside);
   if (beside && (isLabel || !placeholder || /[@\d…]|\.\.\.|e\.g\./.test(placeholder))) return beside;
   if (header && !placeholder) return { text: textOfLabels([header], skipped), sources: [header] };
@@ -178,12 +171,8 @@ export function labelOfUpload(input, wrapper, layout, errors) {
   const isButton = own.sources.some(
     (source) => source.matches("[class*=btn i], [class*=button i], [role=button]") || contains(source, input),
   );
-  const beside = textBeside(
-    input.closest("label") ?? input,
-    "previousSibling",
-    layout,
-    new Set([...errors, ...own.sources]),
-  );
+  const skipped = new Set([...errors, ...own.sources]);
+  const beside = textBeside(input.closest("label") ?? input, "previousSibling", layout, skipped);
   return isButton && beside ? { ...beside, beside: own.text } : own;
 }
 
@@ -192,19 +181,15 @@ export function labelOfUpload(input, wrapper, layout, errors) {
  * @param {Unit} unit
  * @param {Layout} layout
  * @param {Set<Element>} errors
- * @returns {{ text: string, sources: Element[], box?: Element, beside?: string }}
+ * @returns {{ text: string, sources: Element[], beside?: string }}
  */
 export function labelOfGroup({ members }, layout, errors) {
   const isOwn = (/** @type {Element} */ at) => layout.counts.get(at) === 1 && contains(at, members.at(-1));
   const box = closest(members[0], (at) => at.matches(GROUPINGS) && isOwn(at) && titleOf(at));
-  if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box), box };
+  if (box) return { text: textOfLabels(titleSources(box), errors) || titleOf(box), sources: titleSources(box) };
   const passed = Number(!labelsOf(members[0]).length && followsItsText(members[0], layout));
-  return (
-    textBeside(members[0], "previousSibling", layout, new Set([...errors, ...members.flatMap(labelsOf)]), passed) ?? {
-      text: "",
-      sources: [],
-    }
-  );
+  const skipped = new Set([...errors, ...members.flatMap(labelsOf)]);
+  return textBeside(members[0], "previousSibling", layout, skipped, passed) ?? { text: "", sources: [] };
 }
 
 /**
@@ -259,13 +244,9 @@ export function sectionsAbove(start, labelSources, layout) {
   };
   const isLabel = (/** @type {Element} */ at) =>
     labelSources.some((source) => contains(at, source) || contains(source, at));
-  for (let at = /** @type {Element | null} */ (start); at && at !== document.body; at = parentOf(at)) {
-    if (
-      at !== start &&
-      at.matches(`${GROUPINGS}, section, [role=region], ${DIALOG_SELECTOR}`) &&
-      !titleSources(at).some(isLabel) &&
-      titleOf(at)
-    ) {
+  for (const at of ancestorsOf(start, (at) => at === document.body)) {
+    const isSection = at !== start && at.matches(`${GROUPINGS}, section, [role=region], ${DIALOG_SELECTOR}`);
+    if (isSection && !titleSources(at).some(isLabel) && titleOf(at)) {
       add(titleOf(at), at);
       // A heading before a titled group is of that group only if no field stands between them.
       if (at.previousElementSibling && layout.counts.has(at.previousElementSibling)) level = Math.min(level, 2);
@@ -286,9 +267,7 @@ export function sectionsAbove(start, labelSources, layout) {
  * @param {Element} wrapper
  */
 export function requiredReason(controls, labelSources, wrapper) {
-  /** @type {Element[]} */
-  const around = [];
-  closest(controls[0], (at) => !around.push(at) || at === wrapper);
+  const around = ancestorsOf(controls[0], (at) => at === parentOf(wrapper));
   const hosts = around.filter((at) => at.localName.includes("-"));
   if ([...controls, ...hosts].some((at) => at.hasAttribute("required"))) return "attribute";
   if ([...controls, ...around].some((at) => at.getAttribute("aria-required") === "true")) return "aria";
@@ -299,8 +278,6 @@ export function requiredReason(controls, labelSources, wrapper) {
     return "asterisk";
   const isMarked = (/** @type {Element} */ at) =>
     [...at.classList].some((name) => /^(?!.*(not|no|un)-?required)(.*[-_])?required$/i.test(name));
-  return [...around, ...labelSources].some(isMarked) ||
-    controls.some((at) => at.matches("[data-val-required], [data-required=true]"))
-    ? "class"
-    : null;
+  if ([...around, ...labelSources].some(isMarked)) return "class";
+  return controls.some((at) => at.matches("[data-val-required], [data-required=true]")) ? "class" : null;
 }

@@ -2,11 +2,11 @@
 
 import { codeBoxes, labelsOf } from "../../../broker/page/sensitive.js";
 import { kindOf } from "../act/fields.js";
-import { PICKER_TYPES, takesText } from "../dom/controls.js";
-import { isPageRoot, showsIn, withMargin } from "../dom/geometry.js";
+import { formAround, PICKER_TYPES, takesText } from "../dom/controls.js";
+import { isOutOfFlow, isPageRoot, showsIn, withMargin } from "../dom/geometry.js";
 import { DIALOG_SELECTOR } from "../dom/identity.js";
 import { holdsSecret, nameOf, titleOf } from "../dom/names.js";
-import { isCustomRadio, roleOf } from "../dom/roles.js";
+import { isBesideContent, isCustomRadio, roleOf } from "../dom/roles.js";
 import { allElements, closest, contains, idOf, isRendered, parentOf } from "../dom/tree.js";
 import { isSeeable, openModal } from "../dom/visibility.js";
 import { isInBotCheck } from "../read/captcha.js";
@@ -76,20 +76,15 @@ function formKind(element) {
     const suggests = element.matches(
       "[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [aria-haspopup=listbox]",
     );
-    return suggests &&
-      !element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]")
-      ? "combobox"
-      : "text";
+    const isPlain = element.matches("[list], [type=email], [type=tel], [aria-haspopup=dialog], [aria-haspopup=grid]");
+    return suggests && !isPlain ? "combobox" : "text";
   }
   if (role === "spinbutton") return "date";
   if (role === "slider") return role;
   if (takesText(element)) return kindOf(element) === "lines" ? "textarea" : "editor";
   if (role === "combobox") return role;
   if (role !== "listbox") return element.matches("[aria-haspopup=listbox]:not([tabindex='-1'])") ? "combobox" : "";
-  const isPopup = closest(
-    element,
-    (at) => /absolute|fixed/.test(getComputedStyle(at).position) && !at.querySelector("form, input"),
-  );
+  const isPopup = closest(element, (at) => isOutOfFlow(at) && !at.querySelector("form, input"));
   return isPopup || !element.matches("[aria-label], [aria-labelledby]") ? "" : "combobox";
 }
 
@@ -123,7 +118,7 @@ function isCheckboxList(box, kinds) {
  * @returns {unknown}
  */
 function groupKeyOf(element, kind, kinds, lists) {
-  const box = closest(element, (at) => at.matches(kind === "radio" ? "[role=radiogroup]" : GROUPINGS));
+  const box = closest(element, kind === "radio" ? "[role=radiogroup]" : GROUPINGS);
   const name =
     element instanceof HTMLInputElement && element.name && `${kind} ${idOf(groupElementOf(element))} ${element.name}`;
   if (kind === "radio") return name || (box ?? parentOf(element));
@@ -143,18 +138,12 @@ export function unitsAmong(elements) {
   const unseen = [];
   for (const element of elements.filter((element) => element.matches(FORM_PARTS) || isCustomRadio(element))) {
     const kind = formKind(element);
-    if (
-      !kind ||
-      (modal && !contains(modal, element)) ||
-      closest(element, (at) => at.hasAttribute("inert")) ||
-      isInBotCheck(element)
-    )
-      continue;
+    if (!kind || (modal && !contains(modal, element)) || closest(element, "[inert]") || isInBotCheck(element)) continue;
     if (closest(parentOf(element), (at) => kinds.has(at))) continue;
     if (!isUsable(element, kind)) unseen.push(element);
     else if (codeBoxes(element).indexOf(/** @type {HTMLInputElement} */ (element)) <= 0) {
       const isSegment = kind === "date" && element.localName !== "input";
-      kinds.set((isSegment && closest(element, (at) => at.matches("[role=group]"))) || element, kind);
+      kinds.set((isSegment && closest(element, "[role=group]")) || element, kind);
     }
   }
   /** @type {Map<Element, boolean>} */
@@ -164,10 +153,8 @@ export function unitsAmong(elements) {
   );
   const units = [...groups.values()].map((pairs) => {
     const [[, kind]] = pairs;
-    return {
-      kind: kind === "checkbox" && pairs.length > 1 ? "checkbox_group" : kind,
-      members: pairs.map(([element]) => element),
-    };
+    const members = pairs.map(([element]) => element);
+    return { kind: kind === "checkbox" && members.length > 1 ? "checkbox_group" : kind, members };
   });
   return { units, unseen };
 }
@@ -180,16 +167,7 @@ export function unitsAmong(elements) {
 export function groupElementOf(element) {
   const declared = Reflect.get(element, "form");
   if (declared instanceof HTMLFormElement) return declared;
-  return (
-    closest(element, (at) => at instanceof HTMLFormElement) ??
-    closest(element, isBesideContent) ??
-    document.documentElement
-  );
-}
-
-/** @param {Element} element */
-export function isBesideContent(element) {
-  return /^(banner|contentinfo|navigation|complementary|search)$/.test(roleOf(element));
+  return formAround(element) ?? closest(element, isBesideContent) ?? document.documentElement;
 }
 
 /**

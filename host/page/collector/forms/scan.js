@@ -6,7 +6,7 @@ import { holdsFilledSecret } from "../act/secrets.js";
 import { BUTTONS, formProperty, submittedForm, takesText } from "../dom/controls.js";
 import { fromHandle, handleOf } from "../dom/identity.js";
 import { hintOf, nameOf, notePasswords, rawValueOf, textOfLabels } from "../dom/names.js";
-import { checkedState, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
+import { checkedState, isBesideContent, isDisabled, isFrame, isReadOnly, roleOf } from "../dom/roles.js";
 import { cut } from "../dom/text.js";
 import {
   allElements,
@@ -15,7 +15,7 @@ import {
   focusedElement,
   idOf,
   isRendered,
-  OWN_TAGS,
+  pageElements,
   referenced,
   shadowOf,
 } from "../dom/tree.js";
@@ -24,7 +24,7 @@ import { isInBotCheck, showsBotCheck } from "../read/captcha.js";
 import { summary, Walk } from "../read/snapshot.js";
 import { claimError, errorsAmong, validationErrorOf } from "./errors.js";
 import { labelOfControl, labelOfGroup, labelOfUpload, requiredReason, sectionsAbove } from "./labels.js";
-import { groupElementOf, GROUPINGS, isBesideContent, isUsable, Layout, unitsAmong } from "./parts.js";
+import { groupElementOf, GROUPINGS, isUsable, Layout, unitsAmong } from "./parts.js";
 import { backingOf, chooserState, nativeOptions, valuesOf } from "./values.js";
 /** @import { Handle } from "../dom/identity.js" */
 /** @import { Unit } from "./parts.js" */
@@ -47,9 +47,7 @@ function formNode(element, name) {
  * @param {string} name
  */
 function attributeOf(controls, name, max = 200) {
-  const hosts = controls.flatMap((control) =>
-    control.getRootNode() instanceof ShadowRoot ? Reflect.get(control.getRootNode(), "host") : [],
-  );
+  const hosts = controls.map((at) => at.getRootNode()).flatMap((root) => (root instanceof ShadowRoot ? root.host : []));
   const values = [...controls, ...hosts].map((at) => at.getAttribute(name));
   return cut(values.find(Boolean) ?? "", max);
 }
@@ -76,13 +74,8 @@ function formField(unit, { layout, unseen, errors, unclaimed, used }) {
   const toggle = (/** @type {Element} */ member) => {
     const { text } = labelOfControl(member, undefined, layout, errors);
     const value = member.getAttribute("value");
-    return {
-      label: text || (value ?? ""),
-      value,
-      selected: checkedState(member) === "true",
-      disabled: isDisabled(member),
-      node: formNode(member, text),
-    };
+    const [selected, disabled] = [checkedState(member) === "true", isDisabled(member)];
+    return { label: text || (value ?? ""), value, selected, disabled, node: formNode(member, text) };
   };
   const state = isGroup
     ? { options: members.map(toggle) }
@@ -190,7 +183,7 @@ function formGroup(element, errors, used) {
 export function scanForm() {
   if (!document.documentElement) return null;
   notePasswords();
-  const elements = allElements().filter((element) => !OWN_TAGS.has(element.localName));
+  const elements = pageElements();
   const walk = new Walk(false);
   for (const element of elements) {
     const mayHost =
@@ -209,17 +202,10 @@ export function scanForm() {
   const frames = elements.filter(
     (at) => isFrame(at) && isSeeable(at, 12) && !isInBotCheck(at) && (!modal || contains(modal, at)),
   );
-  const holders = [
-    document.documentElement,
-    ...[...units.map((unit) => unit.members[0]), ...frames, ...errors].map(groupElementOf),
-  ];
-  const buttons = formButtons(
-    elements,
-    new Set([...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf)),
-  );
-  const answers = [
-    ...document.querySelectorAll("[name*=captcha i]:is(textarea, [type=text]), [name$=turnstile-response]"),
-  ];
+  const groups = [...units.map((unit) => unit.members[0]), ...frames].map(groupElementOf);
+  const holders = [document.documentElement, ...groups, ...[...errors].map(groupElementOf)];
+  const buttons = formButtons(elements, new Set(groups));
+  const answers = document.querySelectorAll("[name*=captcha i]:is(textarea, [type=text]), [name$=turnstile-response]");
   return {
     ...summary(),
     hosts: walk.hosts,
@@ -234,7 +220,7 @@ export function scanForm() {
     isCut,
     isLoading: document.readyState === "loading",
     hasFailed: /^(chrome-error:|about:(\w+error|blocked))/.test(document.documentURI),
-    botCheck: showsBotCheck() && !answers.some((answer) => rawValueOf(answer)),
+    botCheck: showsBotCheck() && ![...answers].some(rawValueOf),
     modal: Boolean(modal),
   };
 }
@@ -245,14 +231,8 @@ export function scanForm() {
  */
 export function focusPlainField(handle) {
   const element = fromHandle(handle);
-  if (
-    !element ||
-    isDisabled(element) ||
-    isReadOnly(element) ||
-    holdsFilledSecret(element) ||
-    !isUsable(element, "text")
-  )
-    return false;
+  if (!element || isDisabled(element) || isReadOnly(element) || holdsFilledSecret(element)) return false;
+  if (!isUsable(element, "text")) return false;
   const isHit = () => "point" in hitTest(element, pressTargets(element, true));
   if (!isHit()) element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
   return isHit() && focusField(handle.id, "all");

@@ -6,7 +6,7 @@ import { takesText } from "../dom/controls.js";
 import { handleOf } from "../dom/identity.js";
 import { holdsSecret, rawValueOf } from "../dom/names.js";
 import { checkedState, isBackingInput, roleOf } from "../dom/roles.js";
-import { squash } from "../dom/text.js";
+import { sourceText, squash } from "../dom/text.js";
 import { allElements, childrenOf, closest, contains, isRendered, parentOf, referenced } from "../dom/tree.js";
 import { isSeeable } from "../dom/visibility.js";
 import { offeredOptions } from "../read/lines.js";
@@ -50,23 +50,17 @@ function shownChoices(chooser, wrapper, labelSources) {
   /** @type {string[]} */
   const texts = [];
   let isPast = false;
+  const mayShowValue = (/** @type {Element} */ at) =>
+    isRendered(at) && !at.matches(NOT_A_VALUE) && !labelSources.includes(at);
   /** @param {Element} element */
   const gather = (element) => {
-    if (
-      isPast ||
-      (element !== chooser && (!isRendered(element) || element.matches(NOT_A_VALUE) || labelSources.includes(element)))
-    )
-      return;
+    if (isPast || (element !== chooser && !mayShowValue(element))) return;
     isPast = element === chooser && isBox;
     if (takesText(element)) return void texts.push(holdsSecret(element) ? "" : rawValueOf(element));
     const children = [...childrenOf(element)];
     const text = children.map((child) => (child instanceof Text ? child.data : "")).join("");
-    if (
-      /[\p{L}\p{N}]/u.test(text) &&
-      !element.matches("[data-placeholder=''], [class*=placeholder i]") &&
-      isSeeable(element, 2)
-    )
-      texts.push(text);
+    const isPlaceholder = element.matches("[data-placeholder=''], [class*=placeholder i]");
+    if (/[\p{L}\p{N}]/u.test(text) && !isPlaceholder && isSeeable(element, 2)) texts.push(text);
     for (const child of children) if (child instanceof Element) gather(child);
   };
   gather(face);
@@ -76,7 +70,7 @@ function shownChoices(chooser, wrapper, labelSources) {
 /** @param {Element} option */
 function formOption(option) {
   const { label, value, selected, disabled } = optionFacts(option);
-  return { label: label || squash(option.textContent ?? ""), value, selected, disabled };
+  return { label: label || sourceText(option), value, selected, disabled };
 }
 
 /** @param {HTMLSelectElement} select */
@@ -136,11 +130,9 @@ function filesIn(input, wrapper) {
 function segmentsValue(field) {
   const text = readField(handleOf(field)) ?? "";
   const [numbers, greatest] = [text.split(" "), segmentsOf(field).map((segment) => Number(segment.ariaValueMax))];
-  const [year, month, day] = [
-    (/** @type {number} */ max) => max > 31,
-    (/** @type {number} */ max) => max <= 13,
-    (/** @type {number} */ max) => max > 13 && max <= 31,
-  ].map((fits) => numbers[greatest.findIndex(fits)]);
+  const year = numbers[greatest.findIndex((max) => max > 31)];
+  const month = numbers[greatest.findIndex((max) => max <= 13)];
+  const day = numbers[greatest.findIndex((max) => max > 13 && max <= 31)];
   const isDate = numbers.length === 3 && [year, month, day].every((part) => /^\d+$/.test(part ?? ""));
   return isDate ? `${year.padStart(4, "0")}-${month.padStart(2, "0")}-${day.padStart(2, "0")}` : text;
 }

@@ -5,7 +5,7 @@ import { contentText, generatedWords, hintOf, nameOf, ownText, SKIPPED_TAGS } fr
 import { inReadingOrder } from "../dom/reading-order.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
 import { squash } from "../dom/text.js";
-import { allElements, byId, childrenOf, closest, contains, OWN_TAGS, parentOf } from "../dom/tree.js";
+import { allElements, byId, childrenOf, closest, contains, pageElements, parentOf } from "../dom/tree.js";
 import { childFrames, isConcealed, isVisible, openModal } from "../dom/visibility.js";
 import { describe, everyLine } from "./lines.js";
 import { couldLeakSecret, withoutSecretAttributes } from "./secret-probes.js";
@@ -107,7 +107,7 @@ function candidatesFor({ kind, value, name }) {
     const nodes = Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at));
     return nodes.flatMap((node) => (node instanceof Element ? node : (node?.parentElement ?? [])));
   }
-  const all = allElements().filter((element) => !OWN_TAGS.has(element.localName));
+  const all = pageElements();
   if (kind === "css") return all.filter((element) => element.matches(value));
   if (kind === "test_id")
     return all.filter((element) => TEST_ID_ATTRIBUTES.some((name) => element.getAttribute(name) === value));
@@ -197,10 +197,8 @@ export function checkHandle(handle, role) {
   const element = byId(handle.id);
   if (element && identityHash(element) === handle.print)
     return { same: { node: describe(element), visible: isVisible(element) } };
-  const twins = lookalikesOf(
-    handle,
-    (other) => roleOf(other) === (/^(clickable|text|box|scrollable)$/.test(role) ? "" : role),
-  );
+  const ownRole = /^(clickable|text|box|scrollable)$/.test(role) ? "" : role;
+  const twins = lookalikesOf(handle, (other) => roleOf(other) === ownRole);
   const now = element ? describe(element) : null;
   return { changed: { now, visible: !!element && isVisible(element), twins: twins.slice(0, 2).map(describe) } };
 }

@@ -2,9 +2,9 @@
 
 import { handleOf, ROW_SELECTOR, rowOf, rowText } from "../dom/identity.js";
 import { withListeners } from "../dom/listeners.js";
-import { contentText, hintOf, holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf } from "../dom/names.js";
+import { hintOf, holdsSecret, MAX_VALUE_CHARS, nameOf, rawValueOf, shownContent } from "../dom/names.js";
 import { CELL_ROLES, CONTROL_ROLES, FIELD_ROLES, roleOf, statesOf } from "../dom/roles.js";
-import { cut, squash } from "../dom/text.js";
+import { cut } from "../dom/text.js";
 /** @import { Handle } from "../dom/identity.js" */
 
 /**
@@ -42,7 +42,7 @@ export function controlLine(element, role) {
   if (!name) facts.push(["hint", hintOf(element)]);
   else if (/^(button|link)$/.test(role) && element.hasAttribute("aria-label") && /\d/.test(element.textContent ?? "")) {
     // A label may leave out the count or the price that a person reads.
-    const drawn = squash(contentText(element, new Set(), false));
+    const drawn = shownContent(element);
     if (drawn.match(/\d+/g)?.some((number) => !name.includes(number))) facts.push(["text", cut(drawn, 100)]);
   }
   if (FIELD_ROLES.has(role) || element.matches("select, input[type=file]")) {
@@ -72,8 +72,7 @@ export function controlLine(element, role) {
 export function describe(element) {
   const role = roleOf(element);
   const isControl = CONTROL_ROLES.has(role) || element instanceof HTMLSelectElement;
-  const text = () =>
-    element.matches(ROW_SELECTOR) ? rowText(element) : squash(contentText(element, new Set(), false));
+  const text = () => (element.matches(ROW_SELECTOR) ? rowText(element) : shownContent(element));
   const pressable = withListeners.has(element) || getComputedStyle(element).cursor === "pointer";
   /** @type {Line} */
   const line = isControl

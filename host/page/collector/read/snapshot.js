@@ -1,6 +1,15 @@
 // Walks the document as a person sees it, and gathers its lines.
 
-import { liesWithin, pageBox, scrollExtent, scrolls, showsIn, viewportBox, withMargin } from "../dom/geometry.js";
+import {
+  liesWithin,
+  pageBox,
+  pageScroller,
+  scrollExtent,
+  scrolls,
+  showsIn,
+  viewportBox,
+  withMargin,
+} from "../dom/geometry.js";
 import { DIALOG_SELECTOR, handleOf, ROW_SELECTOR } from "../dom/identity.js";
 import { actionSelector, withListeners } from "../dom/listeners.js";
 import {
@@ -187,12 +196,9 @@ export class Walk {
     const present = style.visibility === "visible" && (showsIn(box, clip) || display === "contents");
     const shown = present && !scope.concealed;
     const role = this.prose && roleOf(element) === "link" ? "" : roleOf(element);
-    if (
+    this.loading ||=
       shown &&
-      (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""))
-    ) {
-      this.loading = true;
-    }
+      (element.getAttribute("aria-busy") === "true" || LOADING_CLASS.test(element.getAttribute("class") ?? ""));
     this.captcha ||= shown && isBotCheck(element);
     this.examine(element, role, present);
 
@@ -211,7 +217,7 @@ export class Walk {
         style.visibility === "visible" &&
         (present || liesWithin(box, withMargin(clip)));
       // A row's buttons often appear only under the pointer.
-      const onHover = () => present && closest(element, (at) => at.matches(ROW_SELECTOR));
+      const onHover = () => present && closest(element, ROW_SELECTOR);
       const leaf = element.matches("input, select, textarea") || isEditingHost(element);
       const inner = leaf ? [] : children({ inControl: true });
       const listed = shown || reachable || onHover() || (!scope.concealed && overflowsInto(element, box, clip));
@@ -261,12 +267,8 @@ export class Walk {
     /** @type {boolean | undefined} */
     let readable = scope.concealed || scope.inControl || folded ? false : undefined;
     const isShown = readable !== false && style.visibility === "visible" && showsIn(box, scope.clip);
-    const [words, marks] = isShown
-      ? [generatedWords(element), numberMarks(element, style)]
-      : [
-          ["", ""],
-          ["", ""],
-        ];
+    const words = isShown ? generatedWords(element) : ["", ""];
+    const marks = isShown ? numberMarks(element, style) : ["", ""];
     const legible = (words[0] || words[1]) && !isIllegible(element, style, scope.backdrop);
     out.text += marks[0] + (legible ? words[0] : "");
     for (const child of childrenInOrder(element)) {
@@ -319,11 +321,8 @@ export class Walk {
     if (element === document.body || element === document.documentElement) return false;
     if (element instanceof HTMLLabelElement && element.control) return false;
     if (withListeners.has(element) || element.matches(actionSelector)) return true;
-    if (
-      /^(pointer|grab|move)$/.test(style.cursor) &&
-      style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor
-    )
-      return true;
+    const invites = /^(pointer|grab|move)$/.test(style.cursor);
+    if (invites && style.cursor !== getComputedStyle(parentOf(element) ?? element).cursor) return true;
     if (!outer.delegated || outer.pointer || roleOf(element)) return false;
     const sibling = element.nextElementSibling ?? element.previousElementSibling;
     const alike =
@@ -395,7 +394,7 @@ export function snapshot({ viewportOnly, prose, root, thorough }) {
 
 /** Where the document is, and how far it is scrolled. */
 export function summary() {
-  const scroller = document.scrollingElement ?? document.documentElement;
+  const scroller = pageScroller();
   const extent = scroller ? scrollExtent(scroller) : { above: 0, below: 0, left: 0, right: 0 };
   return {
     document: DOCUMENT_ID,

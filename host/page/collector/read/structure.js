@@ -9,6 +9,8 @@ import { closest } from "../dom/tree.js";
 import { everyLine, foldItem, foldRow, withoutRepeatedNames } from "./lines.js";
 /** @import { Line } from "./lines.js" */
 
+const ROLES_WITH_REF = /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/;
+
 /**
  * The lines for an element that holds others.
  * @param {Element} element
@@ -21,20 +23,14 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
   // Other containers have no use for all their lines, and gathering them at each level would cost the square of the depth.
   const mayBeOneLine = !role || role === "heading" || role === "columnheader" || (clickable && CELL_ROLES.has(role));
   const below = mayBeOneLine ? everyLine(lines) : [];
-  const text = () => cut(below.map((line) => line.name).join(" "), MAX_NAME_CHARS);
+  const text = (parts = below) => cut(parts.map((line) => line.name).join(" "), MAX_NAME_CHARS);
   const onlyText = below.every((line) => !line.control && !line.handle);
   if (CELL_ROLES.has(role)) {
     const header =
       role === "columnheader" && (clickable || element.hasAttribute("aria-sort") || element.hasAttribute("tabindex"));
     const isTitle = (/** @type {Line} */ line) => !line.handle || (line.role === "clickable" && line.name !== "");
     if (header && below.every((line) => isTitle(line) || !line.children?.length)) {
-      const name = cut(
-        below
-          .filter(isTitle)
-          .map((line) => line.name)
-          .join(" "),
-        MAX_NAME_CHARS,
-      );
+      const name = text(below.filter(isTitle));
       const title = { ...clickableLine(element, name), role, states: statesOf(element, role) };
       const others = below.filter((line) => !isTitle(line));
       return [{ role, name: "", children: name || !others.length ? [title, ...others] : others }];
@@ -43,12 +39,8 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
     return closest(element, (at) => roleOf(at) === "row") ? [{ role, name: "", children }] : children;
   }
   if (role === "heading") {
-    const line = {
-      role,
-      name: text(),
-      states: statesOf(element, role),
-      children: below.filter((line) => line.control),
-    };
+    const children = below.filter((line) => line.control);
+    const line = { role, name: text(), states: statesOf(element, role), children };
     return line.name ? [clickable ? { ...line, handle: handleOf(element), control: true } : line] : line.children;
   }
   if (!role && !scroller) {
@@ -73,11 +65,7 @@ export function structureLines(element, role, lines, { clickable, scroller, poin
   };
   if (role === "row") foldRow(line);
   else if (/^(listitem|alert|status|tooltip|clickable)$/.test(line.role)) foldItem(line);
-  if (
-    clickable ||
-    scroller ||
-    /^(row|listitem|table|grid|treegrid|listbox|dialog|alertdialog|form|article)$/.test(role)
-  ) {
+  if (clickable || scroller || ROLES_WITH_REF.test(role)) {
     line.handle = handleOf(element);
     line.control = line.role === "clickable" || undefined;
   } else if (!name && /^(group|region|list|rowgroup)$/.test(role) && !lines.some((line) => line.role === "listitem"))

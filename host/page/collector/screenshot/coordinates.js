@@ -2,7 +2,7 @@
 
 import { linkOf } from "../act/links.js";
 import { bringIntoView } from "../act/scroll.js";
-import { fromFrame, overlap, pageBox } from "../dom/geometry.js";
+import { fromFrame, overlap, pageBox, pageScroller } from "../dom/geometry.js";
 import { CONTROL_ROLES, roleOf } from "../dom/roles.js";
 import { byId, closest, elementAt } from "../dom/tree.js";
 import { clipOf } from "../dom/visibility.js";
@@ -38,7 +38,7 @@ export function boxThroughFrame(id, inner) {
 
 /** The sizes that a screenshot needs, in CSS pixels. */
 export function geometry() {
-  const scroller = document.scrollingElement ?? document.documentElement;
+  const scroller = pageScroller();
   return {
     viewport: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
     page: {

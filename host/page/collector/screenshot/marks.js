@@ -1,9 +1,11 @@
 // What is drawn on a page for the length of one screenshot: covers over secrets, and labels on refs.
 
-import { highlight } from "../act/highlight.js";
+import { highlight } from "../act/hit-target.js";
 import { holdsSecret, notePasswords, passwords } from "../dom/names.js";
 import { allElements, byId, childrenOf, closest } from "../dom/tree.js";
 import { childFrames } from "../dom/visibility.js";
+
+const LABEL_STYLE = "padding:0 2px;font:bold 11px/12px sans-serif;color:#fff;background:#d0006f";
 
 /** @type {Element | undefined} */
 let marks;
@@ -76,18 +78,15 @@ function secretPlaces(secrets) {
 }
 
 /**
- * The boxes in which a secret can be read.
+ * A cover for each box in which a secret can be read, and for each of these frames.
  * @param {string[]} secrets
+ * @param {number[]} frames
  */
-function secretBoxes(secrets) {
-  return secretPlaces(secrets)
-    .flatMap((place) => [...place.getClientRects()])
-    .filter((box) => box.width && box.height);
-}
-
-/** @param {number[]} ids */
-function frameBoxes(ids) {
-  return ids.flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
+function makeCovers(secrets, frames) {
+  const rects = secretPlaces(secrets).flatMap((place) => [...place.getClientRects()]);
+  const frameBoxes = frames.flatMap((id) => byId(id)?.getBoundingClientRect() ?? []);
+  const boxes = [...rects.filter((box) => box.width && box.height), ...frameBoxes];
+  return boxes.map((box) => makeMark(box, `width:${box.width}px;height:${box.height}px;background:#444`));
 }
 
 /**
@@ -107,11 +106,6 @@ function makeMark(box, css, text = "") {
   mark.style.cssText = `position:absolute;left:${box.left + scrollX}px;top:${box.top + scrollY}px;${css}`;
   mark.textContent = text;
   return mark;
-}
-
-/** @param {DOMRect} box */
-function makeCover(box) {
-  return makeMark(box, `width:${box.width}px;height:${box.height}px;background:#444`);
 }
 
 /**
@@ -144,8 +138,8 @@ const COVER_MS = 10_000;
  * @param {number[]} frames Those to cover whole, since their own secrets could not be covered.
  */
 export function coverSecrets(secrets, frames) {
-  const boxes = [...secretBoxes(secrets), ...frameBoxes(frames)];
-  const cover = boxes.length ? showMarks(boxes.map(makeCover)) : undefined;
+  const drawn = makeCovers(secrets, frames);
+  const cover = drawn.length ? showMarks(drawn) : undefined;
   covers.push(cover);
   setTimeout(() => covers.includes(cover) && covers.splice(covers.indexOf(cover), 1)[0]?.remove(), COVER_MS);
   return childFrames();
@@ -165,20 +159,12 @@ export function drawMarks(secrets, labels, frames) {
   highlight(null);
   scrolledSinceScreenshot = new WeakSet();
   addEventListener("scroll", noteScroll, { capture: true, passive: true });
-  /** @type {HTMLElement[]} */
-  const drawn = [];
-  /** @type {(box: DOMRect, css: string, text?: string) => void} */
-  const draw = (...mark) => void drawn.push(makeMark(...mark));
-  drawn.push(...[...secretBoxes(secrets), ...frameBoxes(frames)].map(makeCover));
+  const drawn = makeCovers(secrets, frames);
   for (const [id, label] of labels) {
     const box = byId(id)?.getBoundingClientRect();
     if (!box) continue;
-    draw(box, `width:${box.width}px;height:${box.height}px;outline:1px solid #d0006f`);
-    draw(
-      box,
-      `translate:0 ${box.top < 12 ? 0 : -80}%;padding:0 2px;font:bold 11px/12px sans-serif;color:#fff;background:#d0006f`,
-      label,
-    );
+    drawn.push(makeMark(box, `width:${box.width}px;height:${box.height}px;outline:1px solid #d0006f`));
+    drawn.push(makeMark(box, `translate:0 ${box.top < 12 ? 0 : -80}%;${LABEL_STYLE}`, label));
   }
   if (drawn.length) {
     marks = showMarks(drawn);

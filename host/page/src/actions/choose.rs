@@ -11,11 +11,10 @@ use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::actions::pointer::Click;
 use crate::actions::reach::{Approach, Reached};
 use crate::actions::scroll::Direction;
 use crate::actions::typing::Pace;
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::page::Line;
 use crate::permit::showing;
 use crate::policy::PlannedAction;
@@ -28,16 +27,16 @@ const SCROLL_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub(crate) enum ChooserKind {
     Single,
     Multiple,
     Custom,
 }
 
 #[derive(Deserialize)]
-struct Chooser {
+pub(crate) struct Chooser {
     node: Node,
-    kind: Kind,
+    kind: ChooserKind,
     disabled: bool,
 }
 
@@ -87,14 +86,12 @@ fn matching<'a>(options: &'a [Choice], wanted: &str) -> Vec<&'a Choice> {
 }
 
 fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
-    let (label, quoted) = (select.node.label(), brief(wanted));
-    let list = |options: Vec<&Choice>| -> Vec<_> {
-        let value = |option: &Choice| option.value.as_deref().map(|value| format!(" value={}", brief(value)));
-        options
-            .iter()
-            .map(|option| format!("option {}{}", brief(&option.label), value(option).unwrap_or_default()))
-            .collect()
+    let (label, quoted) = (select.label(), brief(wanted));
+    let describe = |option: &Choice| match &option.value {
+        Some(value) => format!("option {} value={}", brief(&option.label), brief(value)),
+        None => format!("option {}", brief(&option.label)),
     };
+    let list = |options: Vec<&Choice>| -> Vec<_> { options.into_iter().map(describe).collect() };
     match matching(options, wanted)[..] {
         [] => Err(Code::TargetNotFound
             .because(format!(
@@ -118,8 +115,12 @@ fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
     }
 }
 
+fn left_unread(select: &Line, chosen: &str) -> String {
+    format!("Chose {} in {}, which then left the page, so it could not be read back.", brief(chosen), select.label())
+}
+
 fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
-    let (label, wanted, shown) = (select.node.label(), brief(wanted), brief(&shown.join(", ")));
+    let (label, wanted, shown) = (select.label(), brief(wanted), brief(&shown.join(", ")));
     Code::NotCommitted
         .because(format!("{wanted} was chosen, but {label} shows {shown}."))
         .retry_hint("Read the page for why.")
@@ -127,16 +128,16 @@ fn not_committed(select: &Line, wanted: &str, shown: &[String]) -> Error {
 
 impl Turn<'_> {
     /// The select that a target stands for.
-    pub(crate) async fn chooser(&mut self, target: &Target) -> Result<(Line, Kind)> {
+    pub(crate) async fn chooser(&mut self, target: &Target) -> Result<(Line, ChooserKind)> {
         let named = self.resolve(target).await?;
-        let chooser = self.ask_about::<Chooser>(&named.frame, Collector::InspectChooser, [named.handle()]).await?;
+        let chooser = self.ask_about(&named.frame, collector::inspect_chooser(named.handle())).await?;
         let Some(Chooser { node, kind, disabled }) = chooser else {
             return Err(Code::NotActionable
-                .because(format!("{} is not a select.", named.node.label()))
+                .because(format!("{} is not a select.", named.label()))
                 .hint("Name the select itself, or use browser_check or browser_click."));
         };
         let line = self.line(node, &named.frame);
-        let label = line.node.label();
+        let label = line.label();
         if disabled {
             return Err(Code::NotActionable
                 .because(format!("{label} is disabled."))
@@ -147,12 +148,12 @@ impl Turn<'_> {
 
     pub async fn select(&mut self, target: &Target, values: &[String]) -> Result<()> {
         let (line, kind) = self.chooser(target).await?;
-        let label = line.node.label();
-        if values.len() != 1 && (kind == Kind::Single || values.is_empty() && kind == Kind::Custom) {
+        let label = line.label();
+        if values.len() != 1 && (kind == ChooserKind::Single || values.is_empty() && kind == ChooserKind::Custom) {
             return Err(Code::InvalidArgument.because(format!("{label} takes one value, not {}.", values.len())));
         }
         self.page.engine.announce(&format!("Choosing in {label}"));
-        if kind != Kind::Custom {
+        if kind != ChooserKind::Custom {
             return self.select_native(&line, values, &kind).await;
         }
         for value in values {
@@ -162,11 +163,11 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn listing(&self, select: &Line) -> Result<Option<Listing>> {
-        self.ask_about(&select.frame, Collector::ListOptions, [select.handle()]).await
+        self.ask_about(&select.frame, collector::list_options(select.handle())).await
     }
 
-    async fn select_native(&mut self, select: &Line, values: &[String], kind: &Kind) -> Result<()> {
-        let label = select.node.label();
+    async fn select_native(&mut self, select: &Line, values: &[String], kind: &ChooserKind) -> Result<()> {
+        let label = select.label();
         let details: Vec<_> = values.iter().map(|value| showing("Option", value)).collect();
         let facts = (select.handle(), values);
         let planned = |control: &ControlContext| {
@@ -174,7 +175,7 @@ impl Turn<'_> {
             (PlannedAction::new(risk, format!("Choose in {label}"), &control.url, details.clone(), facts), None)
         };
         let (reached, permit) = self.reach_field(select, &format!("The choice in {label}"), planned).await?;
-        let (select, limit) = (&reached.line, self.within(self.call.limits.action));
+        let (select, limit) = (&reached.line, self.action_limit());
         let chosen = loop {
             let options = self.listing(select).await?.ok_or_else(|| went_away(select))?.options;
             match values.iter().map(|value| pick(select, &options, value)).collect::<Result<Vec<_>>>() {
@@ -191,36 +192,29 @@ impl Turn<'_> {
         self.glide(reached.point);
         let focused = self.focus(select, "keep").await.is_ok();
         let mut keyed = false;
-        if let ([option], Kind::Single, true) = (&chosen[..], kind, focused)
+        if let ([option], ChooserKind::Single, true) = (&chosen[..], kind, focused)
             && !option.selected
-            && let Some(key) =
-                self.ask_about::<String>(&select.frame, Collector::PrimeSelect, (select.id(), ids[0])).await?
+            && let Some(key) = self.ask_about(&select.frame, collector::prime_select(select.id(), ids[0])).await?
         {
             self.chord(&permit, &key).await?;
-            keyed = self.ask_about(&select.frame, Collector::SelectChanged, NO_ARGS).await? != Some(false);
+            keyed = self.ask_about(&select.frame, collector::select_changed()).await? != Some(false);
         }
         if !keyed {
             self.sending(&permit);
-            self.tell(&select.frame, Collector::SetSelected, (select.id(), &ids)).await?;
+            self.tell(&select.frame, collector::set_selected(select.id(), &ids)).await?;
         }
         self.settle().await?;
 
         let Some(after) = self.listing(select).await? else {
-            self.done(format!(
-                "Chose {} in {label}, which then left the page, so it could not be read back.",
-                brief(&names)
-            ));
+            self.done(left_unread(select, &names));
             return Ok(());
         };
         let selected: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();
         let same = |a: &Choice, b: &Choice| a.label == b.label && a.value == b.value;
         let all_in = |these: &[Choice], those: &[Choice]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
-            return Err(self.outcome(not_committed(
-                select,
-                &names,
-                &selected.into_iter().map(|option| option.label).collect::<Vec<_>>(),
-            )));
+            let shown: Vec<_> = selected.into_iter().map(|option| option.label).collect();
+            return Err(self.outcome(not_committed(select, &names, &shown)));
         }
         self.done(format!("Selected {} in {label}.", brief(&names)));
         Ok(())
@@ -228,10 +222,9 @@ impl Turn<'_> {
 
     pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
         if self.listing(select).await?.unwrap_or_default().options.is_empty() {
-            let opener = self.ask_about::<Node>(&select.frame, Collector::DescribeChooser, [select.handle()]).await?;
+            let opener = self.ask_about(&select.frame, collector::describe_chooser(select.handle())).await?;
             let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
-            self.press(&opener, &Click::PLAIN, Approach::PRESS_FIELD).await?;
-            self.settle().await?;
+            self.click_and_settle(&opener, Approach::PRESS_FIELD).await?;
             self.sent = None;
         }
         Ok(())
@@ -242,7 +235,7 @@ impl Turn<'_> {
         match self.find_option(select, wanted).await {
             Ok(Some(option)) => self.take_option(select, &option).await,
             Ok(None) => {
-                let label = select.node.label();
+                let label = select.label();
                 self.done(format!("{label} offered no options, so {} was typed as free text.", brief(wanted)));
                 Ok(())
             }
@@ -255,14 +248,14 @@ impl Turn<'_> {
 
     /// Clicks an option of the open list, and verifies that the select has taken it.
     pub(crate) async fn take_option(&mut self, select: &Line, option: &Choice) -> Result<()> {
-        let label = select.node.label();
-        let before = self.ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()]).await?;
+        let label = select.label();
+        let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
         // "Standard" may be short for "Standard Plus", but not if it showed while that was not chosen.
         let is_old = |text: &String| !option.selected && before.as_ref().is_some_and(|it| it.shown.contains(text));
         let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option, !is_old(text)));
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
         let chosen_already = option.selected
-            && self.ask_about(&select.frame, Collector::IsMultiple, [option.handle.id]).await? == Some(true);
+            && self.ask_about(&select.frame, collector::is_multiple(option.handle.id)).await? == Some(true);
         if !chosen_already {
             let node = Node {
                 role: "option".into(),
@@ -271,16 +264,11 @@ impl Turn<'_> {
                 ..Node::default()
             };
             let target = self.pin(&self.line(node, &select.frame))?;
-            self.press(&target, &Click::PLAIN, Approach::PRESS).await?;
-            self.settle().await?;
+            self.click_and_settle(&target, Approach::PRESS).await?;
         }
 
-        let Some(after) = self.ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()]).await?
-        else {
-            self.done(format!(
-                "Chose {} in {label}, which then left the page, so it could not be read back.",
-                brief(&option.label)
-            ));
+        let Some(after) = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await? else {
+            self.done(left_unread(select, &option.label));
             return Ok(());
         };
         let options = self.listing(select).await?.unwrap_or_default().options;
@@ -305,7 +293,7 @@ impl Turn<'_> {
             return pick(select, &options, wanted).map(Some);
         }
         let free_text = seen.is_empty()
-            && self.ask_about(&select.frame, Collector::KeepsText, (select.id(), wanted)).await? == Some(true);
+            && self.ask_about(&select.frame, collector::keeps_text(select.id(), wanted)).await? == Some(true);
         if free_text { Ok(None) } else { pick(select, &seen, wanted).map(Some) }
     }
 
@@ -316,7 +304,7 @@ impl Turn<'_> {
         hunt: OptionSearch<'_>,
         seen: &mut Vec<Choice>,
     ) -> Result<Option<Vec<Choice>>> {
-        let (wanted, mut limit) = (hunt.query, self.within(self.call.limits.action));
+        let (wanted, mut limit) = (hunt.query, self.action_limit());
         let scroll_limit = self.within(SCROLL_PATIENCE);
         let (mut searched, mut rewound, mut is_at_end) = (false, false, false);
         loop {
@@ -329,7 +317,7 @@ impl Turn<'_> {
             let known: HashSet<_> = seen.iter().map(|option| &option.label).collect();
             let new: Vec<_> = options.into_iter().filter(|option| !known.contains(&option.label)).collect();
             seen.extend(new);
-            if let Some(search) = search.filter(|_| !searched) {
+            if !searched && let Some(search) = search {
                 let search = self.line(search, &select.frame);
                 let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
                 self.focus(&search, "all").await?;
@@ -345,7 +333,7 @@ impl Turn<'_> {
                     .because(format!(
                         "The list of {} was too long to scroll through. {} is not among the {} options that showed, \
                          and the rest were not looked at.",
-                        select.node.label(),
+                        select.label(),
                         brief(wanted),
                         seen.len()
                     ))
@@ -354,8 +342,7 @@ impl Turn<'_> {
             if scroller.is_some() && may_scroll {
                 let direction = if rewound { Direction::Down } else { Direction::Top };
                 self.begin(&select.frame).await?;
-                let moved =
-                    self.ask::<u64>(&select.frame, Collector::ScrollContainer, (scroller, direction, ())).await?;
+                let moved = self.ask(&select.frame, collector::scroll_container(scroller, direction, None)).await?;
                 self.settle().await?;
                 is_at_end = std::mem::replace(&mut rewound, true) && moved.unwrap_or(0) == 0;
                 if !is_at_end {

@@ -4,9 +4,9 @@
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 
-use crate::actions::pointer::Verdict;
+use crate::actions::pointer::Arrival;
 use crate::actions::reach::{Approach, Reached};
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
 use crate::permit::{Permit, holds_secret};
@@ -17,18 +17,14 @@ const LIFT: f64 = 12.0;
 const STEPS: u8 = 8;
 const LAST_RELEASE: std::time::Duration = std::time::Duration::from_secs(1);
 
-fn between(from: Point, to: Point, share: f64) -> Point {
-    Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
-}
-
 impl Turn<'_> {
     pub async fn drag(&mut self, target: &Target, to: &Target) -> Result<()> {
-        let destination = self.reach(to, Approach::HOVER, self.within(self.call.limits.action)).await?.line;
-        let onto = destination.node.label();
+        let destination = self.reach(to, Approach::HOVER, self.action_limit()).await?.line;
+        let onto = destination.label();
         let (Reached { line, point, .. }, permit) = loop {
             let landing = self.context_of(&destination).await?.risk_of_drop();
-            let reached = self.reach(target, Approach::PRESS, self.within(self.call.limits.action)).await?;
-            let label = reached.line.node.label();
+            let reached = self.reach(target, Approach::PRESS, self.action_limit()).await?;
+            let label = reached.line.label();
             if reached.link.control.as_ref().is_some_and(|control| control.entrusted) {
                 return Err(holds_secret());
             }
@@ -39,14 +35,14 @@ impl Turn<'_> {
                 break (reached, permit);
             }
         };
-        let label = line.node.label();
+        let label = line.label();
         self.page.engine.announce(&format!("Dragging {label}"));
 
         let press = [Input::Move { to: point, held: None }, Input::Press { at: point, button: Button::Left, count: 1 }];
         self.send(&permit, &press, &[]).await?;
         let mut at = point;
         let carried = match self.verdict(&line.frame).await {
-            Ok(Verdict::Stopped) => Err(Code::NotActionable
+            Ok(Arrival::Stopped) => Err(Code::NotActionable
                 .because(format!("{label} moved away under the pointer."))
                 .retry_hint("Try again.")),
             Ok(_) => self.carry(&permit, &mut at, &destination).await,
@@ -73,34 +69,28 @@ impl Turn<'_> {
         let (start, in_view) = (*at, self.point_on(to, false).await?);
         let toward = in_view.unwrap_or(Point { y: start.y + LIFT, ..start });
         let lift = (LIFT / (toward.x - start.x).hypot(toward.y - start.y)).min(1.0);
-        self.move_held(permit, at, toward, [lift / 2.0, lift].into_iter()).await?;
+        self.move_held(permit, at, toward, &[lift / 2.0, lift]).await?;
         let end = match in_view {
             Some(end) => end,
             None => self.point_on(to, true).await?.ok_or_else(|| {
-                let label = to.node.label();
+                let label = to.label();
                 Code::NotActionable
                     .because(format!("{label} cannot be reached during the drag, so it was given up."))
                     .retry_hint("Read the page.")
             })?,
         };
         // The last move comes twice, since a drop zone counts only one that follows its entering.
-        self.move_held(permit, at, end, (1..=STEPS).chain([STEPS]).map(|step| f64::from(step) / f64::from(STEPS)))
-            .await?;
+        let shares: Vec<_> = (1..=STEPS).chain([STEPS]).map(|step| f64::from(step) / f64::from(STEPS)).collect();
+        self.move_held(permit, at, end, &shares).await?;
         self.round().await.map(drop)
     }
 
-    async fn move_held(
-        &mut self,
-        permit: &Permit,
-        at: &mut Point,
-        to: Point,
-        shares: impl Iterator<Item = f64>,
-    ) -> Result<()> {
+    async fn move_held(&mut self, permit: &Permit, at: &mut Point, to: Point, shares: &[f64]) -> Result<()> {
         let from = *at;
-        for share in shares {
-            *at = between(from, to, share);
+        for &share in shares {
+            *at = from.toward(to, share);
             self.send(permit, &[Input::Move { to: *at, held: Some(Button::Left) }], &[]).await?;
-            self.tell(&Frame::top(), Collector::NextFrame, NO_ARGS).await?;
+            self.tell(&Frame::top(), collector::next_frame()).await?;
         }
         Ok(())
     }

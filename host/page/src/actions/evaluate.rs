@@ -5,11 +5,10 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::page::Frame;
 use crate::permit::showing;
 use crate::policy::PlannedAction;
-use crate::read::Snapshot;
 use crate::scripts::{EVALUATE, PEEK};
 use crate::turn::Turn;
 
@@ -46,28 +45,20 @@ impl Turn<'_> {
     pub async fn evaluate(&mut self, source: &str, arg: &str) -> Result<()> {
         let url = self.locate().await?.url;
         // A blank pop-up can read the page that made it.
-        let summary = if url.starts_with("http") {
-            None
-        } else {
-            self.ask::<Snapshot>(&Frame::top(), Collector::Summary, NO_ARGS).await?
-        };
+        let summary =
+            if url.starts_with("http") { None } else { self.ask(&Frame::top(), collector::summary()).await? };
         let maker = summary.map_or_else(|| url.clone(), |summary| summary.maker);
         self.call.policy.admit_script(&maker, false)?;
         self.page.engine.announce("Running a script");
-        let details = [showing("Script", source)].into_iter().chain((arg != "null").then(|| showing("Argument", arg)));
-        let planned = PlannedAction::new(
-            Risk::Script,
-            "Run a script that may change the page".into(),
-            &url,
-            details.collect(),
-            (source, arg),
-        );
+        let mut details = vec![showing("Script", source)];
+        if arg != "null" {
+            details.push(showing("Argument", arg));
+        }
+        let act = "Run a script that may change the page".into();
+        let mut planned = PlannedAction::new(Risk::Script, act, &url, details, (source, arg));
         if let Some(json) = self.peek(source, arg).await? {
-            self.call.policy.pass(&PlannedAction {
-                risk: Risk::None,
-                act: "Run a script that only reads".into(),
-                ..planned
-            });
+            (planned.risk, planned.act) = (Risk::None, "Run a script that only reads".into());
+            self.call.policy.pass(&planned);
             self.show(&json);
             self.say(RAN);
             return Ok(());

@@ -11,8 +11,8 @@ use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::actions::pointer::Verdict;
-use crate::client::{Collector, NO_ARGS};
+use crate::actions::pointer::Arrival;
+use crate::client::collector;
 use crate::engine::Input;
 use crate::page::{Frame, Line};
 use crate::permit::{Permit, holds_secret, showing};
@@ -43,7 +43,7 @@ pub(crate) fn typing(c: char) -> (Vec<Input>, &'static [Modifier]) {
 /// What a key would do where the focus is.
 #[derive(PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Effect {
+enum KeyEffect {
     /// It works a control, or a form's default button.
     Click,
     /// Enter, in a field that is in no form.
@@ -55,8 +55,8 @@ enum Effect {
 }
 
 #[derive(Deserialize)]
-struct KeyAim {
-    effect: Effect,
+pub(crate) struct KeyAim {
+    effect: KeyEffect,
     control: ControlContext,
 }
 
@@ -77,7 +77,7 @@ pub(crate) fn text_then_last_key(text: &str) -> Vec<Input> {
     text_then_keys(inserted, keyed)
 }
 
-/// Those that press a chord, and those that release it.
+/// The events that press a chord, and those that release it.
 fn events_of(chord: &Chord) -> [Vec<Input>; 2] {
     let held = || chord.modifiers.iter().map(|modifier| modifier.key());
     let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
@@ -87,7 +87,11 @@ fn events_of(chord: &Chord) -> [Vec<Input>; 2] {
 
 impl Turn<'_> {
     /// Sends a chord, such as `Control+A`, to whatever has the focus.
-    pub(crate) async fn strike(&mut self, permit: &Permit, chord: &Chord) -> Result<()> {
+    pub(crate) async fn chord(&mut self, permit: &Permit, name: &str) -> Result<()> {
+        self.strike(permit, &Chord::parse(name)?).await
+    }
+
+    async fn strike(&mut self, permit: &Permit, chord: &Chord) -> Result<()> {
         self.send(permit, &events_of(chord).concat(), &chord.modifiers).await
     }
 
@@ -96,21 +100,16 @@ impl Turn<'_> {
         let [down, up] = events_of(chord);
         self.send(permit, &down, &chord.modifiers).await?;
         // The frame may be gone by now.
-        _ = self.tell(frame, Collector::NextFrame, NO_ARGS).await;
+        _ = self.tell(frame, collector::next_frame()).await;
         self.send(permit, &up, &chord.modifiers).await
-    }
-
-    /// Like [`Self::strike`], for a chord by its name.
-    pub(crate) async fn chord(&mut self, permit: &Permit, name: &str) -> Result<()> {
-        self.strike(permit, &Chord::parse(name)?).await
     }
 
     /// Gives an element the focus. `selection` is `all`, `end` or `keep`.
     pub(crate) async fn focus(&self, line: &Line, selection: &str) -> Result<()> {
-        if self.ask(&line.frame, Collector::FocusField, (line.id(), selection)).await? == Some(true) {
+        if self.ask(&line.frame, collector::focus_field(line.id(), selection)).await? == Some(true) {
             return self.secure_focus(line).await;
         }
-        let label = line.node.label();
+        let label = line.label();
         Err(Code::NotActionable
             .because(format!("{label} does not take the keyboard's focus, so no key was sent."))
             .hint("Click it first."))
@@ -122,12 +121,12 @@ impl Turn<'_> {
         let Some((parent, element)) = &line.frame.parent else { return Ok(()) };
         let limit = self.within(FOCUS_PATIENCE);
         while Instant::now() < limit {
-            self.tell(parent, Collector::NextFrame, NO_ARGS).await?;
-            let focused = self.ask_about::<Node>(parent, Collector::DescribeFocus, NO_ARGS).await?;
+            self.tell(parent, collector::next_frame()).await?;
+            let focused = self.ask_about(parent, collector::describe_focus()).await?;
             if focused.and_then(|node| node.handle).is_some_and(|handle| handle.id == *element) {
                 break;
             }
-            self.tell(&line.frame, Collector::FocusField, (line.id(), "keep")).await?;
+            self.tell(&line.frame, collector::focus_field(line.id(), "keep")).await?;
         }
         Ok(())
     }
@@ -136,7 +135,7 @@ impl Turn<'_> {
     async fn focused(&self) -> Result<(std::sync::Arc<Frame>, Option<Line>)> {
         let mut frame = Frame::top();
         loop {
-            let node = self.ask::<Option<Node>>(&frame, Collector::DescribeFocus, NO_ARGS).await?.flatten();
+            let node = self.ask(&frame, collector::describe_focus()).await?;
             let line = node.map(|node| self.line(node, &frame));
             let iframe: Vec<_> = line.iter().filter(|line| line.node.role == "iframe").map(Line::id).collect();
             match self.frames_in(&frame, &iframe).await?.pop() {
@@ -167,20 +166,20 @@ impl Turn<'_> {
         let command = holds(Modifier::Control) || holds(Modifier::Meta);
         let commits = if command && matches!(key, "Enter" | "s") { Risk::Submit } else { Risk::Routine };
         let risk = match effect {
-            Effect::Click => control.risk(),
-            Effect::Line if holds(Modifier::Shift) => Risk::Routine,
-            Effect::Enter | Effect::Line => control.risk_of_enter(*effect == Effect::Line && !command),
+            KeyEffect::Click => control.risk(),
+            KeyEffect::Line if holds(Modifier::Shift) => Risk::Routine,
+            KeyEffect::Enter | KeyEffect::Line => control.risk_of_enter(*effect == KeyEffect::Line && !command),
             // These are the shortcuts by which lists of mail and files delete what is selected.
-            Effect::Other if matches!(key, "Delete" | "Backspace" | "#") && control.role != "spinbutton" => {
+            KeyEffect::Other if matches!(key, "Delete" | "Backspace" | "#") && control.role != "spinbutton" => {
                 Risk::Delete
             }
-            Effect::Text | Effect::Other => Risk::Routine,
+            KeyEffect::Text | KeyEffect::Other => Risk::Routine,
         };
-        if *effect == Effect::Click || control.captcha {
+        if *effect == KeyEffect::Click || control.captcha {
             self.check_control(control)?;
         }
         let mut planned = PlannedAction::on(risk.max(commits), act, line, control);
-        if planned.risk > Risk::Routine || matches!(effect, Effect::Click) && control.may_submit() {
+        if planned.risk > Risk::Routine || matches!(effect, KeyEffect::Click) && control.may_submit() {
             planned = planned.submitting(control);
         }
         let pastes = command && key.eq_ignore_ascii_case("v") || holds(Modifier::Shift) && key == "Insert";
@@ -197,17 +196,17 @@ impl Turn<'_> {
         let (frame, place, permit) = loop {
             if let Some(target) = target {
                 let line = self.resolve(target).await?;
-                self.tell(&line.frame, Collector::BringIntoView, (line.id(), true)).await?;
+                self.tell(&line.frame, collector::bring_into_view(line.id(), true)).await?;
                 self.focus(&line, "keep").await?;
             }
             let (frame, focused) = self.focused().await?;
-            let place = focused.as_ref().map(|line| format!(" on {}", line.node.label())).unwrap_or_default();
+            let place = focused.as_ref().map(|line| format!(" on {}", line.label())).unwrap_or_default();
             self.begin(&frame).await?;
-            let args = (&chord.key.key, chord.modifiers.contains(&Modifier::Alt));
-            let aim = self.ask::<KeyAim>(&frame, Collector::CheckAnyKey, args).await?.ok_or_else(not_pressed)?;
+            let alt = chord.modifiers.contains(&Modifier::Alt);
+            let aim = self.ask(&frame, collector::check_any_key(&chord.key.key, alt)).await?.ok_or_else(not_pressed)?;
             let line = focused.clone().unwrap_or_else(|| self.line(Node::default(), &frame));
             // What is typed key by key stays out of the logs too.
-            let shown = if aim.effect == Effect::Text && name.chars().count() == 1 { "a character" } else { name };
+            let shown = if aim.effect == KeyEffect::Text && name.chars().count() == 1 { "a character" } else { name };
             let (mut planned, typed) = self.plan_key(format!("Press {shown}{place}"), chord, &line, &aim)?;
             planned.details.extend((shown != name).then(|| showing("Character", name)));
             if let Some(permit) = self.permit(planned, &format!("The key {name}"), focused.as_ref()).await? {
@@ -223,7 +222,7 @@ impl Turn<'_> {
         } else {
             self.strike(&permit, chord).await?;
         }
-        if self.verdict(&frame).await? == Verdict::Stopped {
+        if self.verdict(&frame).await? == Arrival::Stopped {
             return Err(self.outcome(not_pressed()));
         }
         self.done(format!("Pressed {name}{place}."));

@@ -2,7 +2,6 @@
 
 pub(crate) mod choose;
 pub(crate) mod drag;
-pub(crate) mod editor;
 pub(crate) mod evaluate;
 pub(crate) mod keyboard;
 pub(crate) mod navigate;

@@ -7,7 +7,8 @@ use pillion_model::risk::{self, Risk};
 use pillion_model::{Code, Error, Result};
 use pillion_wire::question::Subject;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::activity::Activity;
+use crate::client::collector;
 use crate::engine::{Destination, FrameId};
 use crate::page::Frame;
 use crate::permit::{Permit, showing};
@@ -38,7 +39,7 @@ impl Turn<'_> {
         planned.destination = Some(url.into());
         if self.call.policy.source(&outgoing).is_some() {
             // Following a link of the page tells its site nothing that a click would not.
-            let linked = self.ask::<bool>(&Frame::top(), Collector::HasLink, [url]).await.ok().flatten() == Some(true);
+            let linked = self.ask(&Frame::top(), collector::has_link(url)).await.ok().flatten() == Some(true);
             planned = if linked { planned } else { self.carrying(planned, &outgoing) };
         }
         let permit = self.permit_as_it_is(planned, "The navigation").await?;
@@ -50,7 +51,7 @@ impl Turn<'_> {
     async fn come_inside(&mut self, to: &Destination) -> Result<()> {
         self.in_browser(self.page.engine.navigate(to)).await?;
         let inside = self.monitor().until(|activity| (!activity.outside).then_some(()));
-        let limit = self.within(self.call.limits.action);
+        let limit = self.action_limit();
         self.in_browser(async { tokio::time::timeout_at(limit, inside).await.map_err(|_| Error::outside()) }).await?;
         self.settle().await
     }
@@ -69,7 +70,7 @@ impl Turn<'_> {
             self.begin_outside();
             return self.come_inside(to).await;
         }
-        self.waiting(async { Ok(()) }).await?;
+        self.check_ready().await?;
         let limit = self.within(self.call.limits.navigation);
         let documents = self.monitor().read(|activity| activity.documents);
         self.begin_outside();
@@ -94,10 +95,8 @@ impl Turn<'_> {
                 .retry_hint("Try again, or raise the setting navigation_timeout_ms.")
                 .caused_by("the server did not answer in time"));
         }
-        let failure = self
-            .monitor()
-            .read(|now| now.failure.clone().filter(|_| now.documents != documents && now.unreachable.is_some()));
-        if let Some(why) = failure {
+        let shows_error_page = |now: &Activity| now.documents != documents && now.unreachable.is_some();
+        if let Some(why) = self.monitor().read(|now| if shows_error_page(now) { now.failure.clone() } else { None }) {
             return Err(failed(&why));
         }
         self.settle().await
@@ -106,7 +105,7 @@ impl Turn<'_> {
     /// Whether the page answers at once.
     pub async fn answers(&mut self) -> bool {
         let top = Frame::top();
-        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, Collector::ReadyState, NO_ARGS)).await.is_ok()
+        tokio::time::timeout(Duration::from_millis(500), self.tell(&top, collector::ready_state())).await.is_ok()
     }
 
     /// Waits for a tab that a page has opened to load, as if the agent had navigated it.

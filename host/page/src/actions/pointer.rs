@@ -10,8 +10,8 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::actions::reach::{Approach, Link, Reached};
-use crate::client::{Collector, NO_ARGS};
+use crate::actions::reach::{Approach, LinkFacts, Reached};
+use crate::client::collector;
 use crate::engine::{Button, Input, Point};
 use crate::page::{Frame, Line};
 use crate::policy::PlannedAction;
@@ -62,7 +62,7 @@ impl Click {
 /// How the collector saw input arrive.
 #[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+pub(crate) enum Arrival {
     Unseen,
     /// The press arrived, but no click followed.
     Pressed,
@@ -77,28 +77,33 @@ pub(crate) enum Verdict {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum AtPoint {
+pub(crate) enum AtPoint {
     Nothing,
     Pill,
     /// What is there has scrolled since the screenshot.
     Moved,
     Element {
         node: Node,
-        link: Link,
+        link: LinkFacts,
         /// For a frame, the point in its own viewport.
         inner: Option<Point>,
     },
 }
 
 enum Try {
-    Clicked(Verdict),
+    Clicked(Arrival),
     /// The person has approved, so the page must be looked at again.
     Approved,
     Missed,
 }
 
+/// A link whose address cannot be parsed has the scheme `:`.
+fn is_for_another_program(scheme: &str) -> bool {
+    !matches!(scheme, "http:" | "https:" | "javascript:" | "blob:" | "data:" | "about:" | ":")
+}
+
 fn slipped_away(line: &Line) -> pillion_model::Error {
-    let label = line.node.label();
+    let label = line.label();
     Code::NotActionable
         .because(format!("{label} moves or changes under the pointer, so it was not clicked."))
         .hint("Try the keyboard.")
@@ -110,28 +115,29 @@ impl Turn<'_> {
             Spot::Target(target) => self.press(target, click, Approach::PRESS).await?,
             Spot::Pixel(pixel) => self.press_pixel(*pixel, click).await?,
         };
-        let label = line.node.label();
+        let label = line.label();
         self.done(match verdict {
-            Verdict::Pressed => format!("Pressed {label}. The page changed it on the press, so no click followed."),
-            Verdict::Cut => format!("Clicked {label} only once, since another control then took its place."),
+            Arrival::Pressed => format!("Pressed {label}. The page changed it on the press, so no click followed."),
+            Arrival::Cut => format!("Clicked {label} only once, since another control then took its place."),
             _ => format!("{} {label}.", click.verb()),
         });
         self.settle().await
     }
 
+    /// A plain click that is one step of an action. Returns what it has clicked.
+    pub(crate) async fn click_and_settle(&mut self, target: &Target, approach: Approach) -> Result<Line> {
+        let (line, _) = self.press(target, &Click::PLAIN, approach).await?;
+        self.settle().await.map(|()| line)
+    }
+
     /// Clicks an element, and makes sure that it was this element. The caller settles.
-    pub(crate) async fn press(
-        &mut self,
-        target: &Target,
-        click: &Click,
-        approach: Approach,
-    ) -> Result<(Line, Verdict)> {
-        let mut limit = self.within(self.call.limits.action);
+    async fn press(&mut self, target: &Target, click: &Click, approach: Approach) -> Result<(Line, Arrival)> {
+        let mut limit = self.action_limit();
         loop {
             let reached = self.reach(target, approach, limit).await?;
             match self.press_at(&reached, click).await? {
                 Try::Clicked(verdict) => return Ok((reached.line, verdict)),
-                Try::Approved => limit = self.within(self.call.limits.action),
+                Try::Approved => limit = self.action_limit(),
                 Try::Missed if Instant::now() >= limit => return Err(slipped_away(&reached.line)),
                 Try::Missed => {}
             }
@@ -141,10 +147,10 @@ impl Turn<'_> {
     /// The planned action of a press on what has been reached, unless that must not be pressed at all.
     pub(crate) fn plan_press(&self, act: String, reached: &Reached, button: Button) -> Result<PlannedAction> {
         let Reached { line, point, link } = reached;
-        if let Some(scheme) = &link.scheme {
+        if let Some(scheme) = link.scheme.as_deref().filter(|scheme| is_for_another_program(scheme)) {
             return Err(Code::OriginBlocked.because(format!(
                 "{} is a link of the kind {}, for another program. Only http and https links can be followed.",
-                line.node.label(),
+                line.label(),
                 brief(scheme)
             )));
         }
@@ -159,10 +165,10 @@ impl Turn<'_> {
         })
     }
 
-    /// One try at a click that the collector is ready to witness.
+    /// One try at a click that the collector is ready to check.
     async fn press_at(&mut self, reached: &Reached, click: &Click) -> Result<Try> {
         let Reached { line, point, link } = reached;
-        let label = line.node.label();
+        let label = line.label();
         let planned = self.plan_press(format!("{} {label}", click.order()), reached, click.button)?;
         if click.count > 1 && planned.risk > Risk::Routine && self.call.policy.asks(planned.risk) {
             let verb = planned.risk.verb();
@@ -179,17 +185,17 @@ impl Turn<'_> {
         }
         let mut modifiers = click.modifiers.clone();
         let opens_tab = link.opens_tab && modifiers.is_empty() && click.button == Button::Left;
-        let behind = self.page.engine.background_modifier().filter(|_| opens_tab);
+        let behind = if opens_tab { self.page.engine.background_modifier() } else { None };
         if let Some(modifier) = behind {
             // For a link that cannot be held.
             modifiers.push(modifier);
-            self.tell(&line.frame, Collector::HoldLink, NO_ARGS).await?;
+            self.tell(&line.frame, collector::hold_link()).await?;
         }
         self.send(&permit, &click.events(*point), &modifiers).await?;
         match self.verdict(&line.frame).await? {
-            verdict @ (Verdict::Landed | Verdict::Pressed | Verdict::Cut) => {
+            verdict @ (Arrival::Landed | Arrival::Pressed | Arrival::Cut) => {
                 if behind.is_some()
-                    && let Some(held) = self.ask_about(&line.frame, Collector::TakeHeldLink, NO_ARGS).await?
+                    && let Some(held) = self.ask_about(&line.frame, collector::take_held_link()).await?
                 {
                     self.in_browser(self.page.engine.follow(held)).await?;
                 }
@@ -206,14 +212,14 @@ impl Turn<'_> {
     /// A document that is gone or leaving has taken the input: had it been stopped, the document would still be there.
     ///
     /// Settling starts at the same time, so that the two share a frame.
-    pub(crate) async fn verdict(&mut self, frame: &Frame) -> Result<Verdict> {
+    pub(crate) async fn verdict(&mut self, frame: &Frame) -> Result<Arrival> {
         let (verdict, round) =
-            tokio::try_join!(biased; self.ask_about(frame, Collector::TakeVerdict, NO_ARGS), self.round())?;
+            tokio::try_join!(biased; self.ask_about(frame, collector::take_verdict()), self.round())?;
         if let Some(mark) = &mut self.mark {
             mark.round = round;
         }
-        match verdict.unwrap_or(Verdict::Landed) {
-            Verdict::Unseen => Err(Code::NotActionable.because(
+        match verdict.unwrap_or(Arrival::Landed) {
+            Arrival::Unseen => Err(Code::NotActionable.because(
                 "The page was not seen to get the input. A prompt of the browser's own may be open over the tab: ask \
                  the user to answer it, or go on in a new tab.",
             )),
@@ -227,24 +233,24 @@ impl Turn<'_> {
             return Ok(true);
         }
         self.in_page(self.page.engine.input(&[Input::Move { to, held: None }], &[])).await?;
-        Ok(self.ask(frame, Collector::IsUnderPointer, NO_ARGS).await? == Some(true))
+        Ok(self.ask(frame, collector::is_under_pointer()).await? == Some(true))
     }
 
-    async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<(Line, Verdict)> {
+    async fn press_pixel(&mut self, pixel: Point, click: &Click) -> Result<(Line, Arrival)> {
         loop {
             let point = self.point_in_shot(pixel).await?;
             let (mut reached, within) = self.element_at(point).await?;
             let line = &reached.line;
             if line.node.states.iter().any(|state| state == "disabled") {
                 return Err(
-                    Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.node.label()))
+                    Code::NotActionable.because(format!("{} is at that point, and it is disabled.", line.label()))
                 );
             }
-            let limit = self.within(self.call.limits.action);
+            let limit = self.action_limit();
             while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
             self.begin(&line.frame).await?;
             reached.link.control =
-                self.ask_about(&line.frame, Collector::CheckPressAt, (line.handle(), within)).await?;
+                self.ask_about(&line.frame, collector::check_press_at(line.handle(), within)).await?;
             match self.press_at(&reached, click).await? {
                 Try::Clicked(verdict) => return Ok((reached.line, verdict)),
                 Try::Approved => {}
@@ -257,7 +263,7 @@ impl Turn<'_> {
     async fn element_at(&mut self, point: Point) -> Result<(Reached, Point)> {
         let (mut frame, mut at, mut asked_pill) = (Frame::top(), point, false);
         loop {
-            match self.ask(&frame, Collector::WhatIsAt, [at]).await? {
+            match self.ask(&frame, collector::what_is_at(at)).await? {
                 Some(AtPoint::Pill) if !std::mem::replace(&mut asked_pill, true) => {
                     self.in_page(self.page.engine.step_aside(point)).await?;
                 }
@@ -281,19 +287,20 @@ impl Turn<'_> {
     }
 
     pub async fn hover(&mut self, target: &Target) -> Result<()> {
-        let Reached { line, point, .. } =
-            self.reach(target, Approach::HOVER, self.within(self.call.limits.action)).await?;
-        self.page.engine.announce(&format!("Pointing at {}", line.node.label()));
-        let planned = PlannedAction::new(
-            Risk::None,
-            format!("Point at {}", line.node.label()),
-            &self.url_of(&line),
-            Vec::new(),
-            (),
-        );
+        let Reached { line, point, .. } = self.reach(target, Approach::HOVER, self.action_limit()).await?;
+        let label = line.label();
+        self.page.engine.announce(&format!("Pointing at {label}"));
+        let planned = PlannedAction::new(Risk::None, format!("Point at {label}"), &self.url_of(&line), Vec::new(), ());
         let permit = self.permit_as_it_is(planned, "The pointer's move").await?;
         self.send(&permit, &[Input::Move { to: point, held: None }], &[]).await?;
-        self.done(format!("The pointer is over {}.", line.node.label()));
+        self.done(format!("The pointer is over {label}."));
         self.settle().await
+    }
+}
+
+#[test]
+fn only_the_browsers_own_links_are_followed() {
+    for (scheme, is_foreign) in [("https:", false), ("blob:", false), (":", false), ("tel:", true), ("file:", true)] {
+        assert_eq!(is_for_another_program(scheme), is_foreign, "{scheme}");
     }
 }

@@ -9,7 +9,7 @@ use pillion_model::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::client::Collector;
+use crate::client::collector;
 use crate::engine::{Input, Point};
 use crate::page::{Frame, Line};
 use crate::read::resolve::{RETRY, went_away};
@@ -23,7 +23,7 @@ pub(crate) struct Approach {
     /// Whether the decoration that a widget draws over its input counts as the input.
     field: bool,
     enabled: bool,
-    /// Whether a press follows, which the collector should then witness.
+    /// Whether a press follows, which the collector should then check.
     press: bool,
     /// Whether to take the page as it stands, and not scroll.
     still: bool,
@@ -39,7 +39,7 @@ impl Approach {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Obstacle {
+pub(crate) enum Obstacle {
     Stale,
     Hidden,
     Disabled,
@@ -49,27 +49,13 @@ enum Obstacle {
     Covered(Node),
 }
 
-impl Obstacle {
-    fn cause(&self) -> &'static str {
-        match self {
-            Self::Stale => "the element changed or went away",
-            Self::Hidden => "the element was not visible",
-            Self::Disabled => "the element was disabled",
-            Self::Moving => "the element kept moving",
-            Self::Offscreen => "the element could not be scrolled into view",
-            Self::Pill => "the pill covered the element",
-            Self::Covered(_) => "something covered the element",
-        }
-    }
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Aim {
+pub(crate) enum Aim {
     Ready {
         point: Point,
         #[serde(default)]
-        link: Link,
+        link: LinkFacts,
     },
     Blocked {
         why: Obstacle,
@@ -80,9 +66,9 @@ enum Aim {
 /// What a click would open.
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Link {
+pub(crate) struct LinkFacts {
     pub opens_tab: bool,
-    /// The scheme of a link that the browser would hand to another program, such as `tel:`.
+    /// The scheme of its link, such as `tel:`.
     pub scheme: Option<String>,
     /// What it would commit, where a press is to follow.
     #[serde(default)]
@@ -93,17 +79,14 @@ pub(crate) struct Reached {
     pub line: Line,
     /// In the top frame's viewport.
     pub point: Point,
-    pub link: Link,
+    pub link: LinkFacts,
 }
 
 impl Turn<'_> {
     /// Waits until the element can be acted on, and begins the action.
     pub(crate) async fn reach(&mut self, target: &Target, mut approach: Approach, limit: Instant) -> Result<Reached> {
         // Aiming checks a ref's element as well as resolving would, so the first try goes without that round trip.
-        let mut remembered = match target {
-            Target::Ref(number) => self.page.refs.get(*number).map(|(line, _)| line.clone()),
-            Target::Query(_) => None,
-        };
+        let mut remembered = if let Target::Ref(number) = target { self.page.line_of(*number) } else { None };
         loop {
             let unchecked = remembered.is_some();
             let line = match remembered.take() {
@@ -157,11 +140,11 @@ impl Turn<'_> {
     async fn aim(&self, line: &Line, approach: Approach) -> Result<(Arc<Frame>, Aim)> {
         let gone = || Aim::Blocked { why: Obstacle::Stale, at: None };
         let mut frame = &line.frame;
-        let mut aim = self.ask(frame, Collector::Aim, (line.handle(), approach)).await?.unwrap_or_else(gone);
+        let mut aim = self.ask(frame, collector::aim(line.handle(), approach)).await?.unwrap_or_else(gone);
         for (parent, element) in line.frame.enclosing() {
             let Aim::Ready { point, link } = aim else { break };
             frame = parent;
-            aim = match self.ask(parent, Collector::ThroughFrame, (element, point)).await?.unwrap_or_else(gone) {
+            aim = match self.ask(parent, collector::through_frame(*element, point)).await?.unwrap_or_else(gone) {
                 Aim::Ready { point, .. } => Aim::Ready { point, link },
                 blocked => blocked,
             };
@@ -170,23 +153,28 @@ impl Turn<'_> {
     }
 
     fn explain(&mut self, line: &Line, frame: &Arc<Frame>, why: Obstacle) -> Error {
-        let refuse = |why: &str| Code::NotActionable.because(format!("{} {why}", line.node.label()));
-        let cause = why.cause();
-        let error = match why {
-            Obstacle::Stale => went_away(line),
-            Obstacle::Hidden => refuse("is not visible.").hint("Open or hover whatever shows it first."),
-            Obstacle::Disabled => refuse("is disabled.").hint("Find out from the page what enables it."),
-            Obstacle::Moving => refuse("does not come to rest.").retry_hint("Try again, or use the keyboard."),
-            Obstacle::Offscreen => refuse("cannot be scrolled into view.").hint("Open whatever shows it first."),
-            Obstacle::Pill => {
-                refuse("lies under pillion's own pill.").hint("Scroll, or ask the user to enlarge the window.")
+        let refuse = |why: &str, cause| Code::NotActionable.because(format!("{} {why}", line.label())).caused_by(cause);
+        match why {
+            Obstacle::Stale => went_away(line).caused_by("the element changed or went away"),
+            Obstacle::Hidden => {
+                refuse("is not visible.", "the element was not visible").hint("Open or hover whatever shows it first.")
             }
+            Obstacle::Disabled => {
+                refuse("is disabled.", "the element was disabled").hint("Find out from the page what enables it.")
+            }
+            Obstacle::Moving => refuse("does not come to rest.", "the element kept moving")
+                .retry_hint("Try again, or use the keyboard."),
+            Obstacle::Offscreen => {
+                refuse("cannot be scrolled into view.", "the element could not be scrolled into view")
+                    .hint("Open whatever shows it first.")
+            }
+            Obstacle::Pill => refuse("lies under pillion's own pill.", "the pill covered the element")
+                .hint("Scroll, or ask the user to enlarge the window."),
             Obstacle::Covered(node) => {
                 let cover = self.line(node, frame);
-                refuse("is covered, so nothing was done.")
+                refuse("is covered, so nothing was done.", "something covered the element")
                     .listing_under("Close or answer what lies over it:", vec![self.page.print(&cover)])
             }
-        };
-        error.caused_by(cause)
+        }
     }
 }

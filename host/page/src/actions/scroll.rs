@@ -4,7 +4,7 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Serialize;
 
-use crate::client::Collector;
+use crate::client::collector;
 use crate::page::{Frame, Line};
 use crate::turn::Turn;
 
@@ -36,10 +36,10 @@ impl Turn<'_> {
         let mut element = line.as_ref().map(Line::id);
         if let (Some(line), None, None) = (&line, direction, amount) {
             self.begin(&frame).await?;
-            if self.ask::<bool>(&frame, Collector::BringIntoView, [element]).await? != Some(true) {
-                return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.node.label())));
+            if self.ask(&frame, collector::bring_into_view(line.id(), false)).await? != Some(true) {
+                return Err(Code::NotActionable.because(format!("{} cannot be brought into view.", line.label())));
             }
-            self.say(format!("Scrolled to {}.", line.node.label()));
+            self.say(format!("Scrolled to {}.", line.label()));
             return self.settle().await;
         }
         if let Some(line) = line.filter(|line| line.node.role == "iframe")
@@ -49,7 +49,7 @@ impl Turn<'_> {
         }
         self.begin(&frame).await?;
         let moved = self
-            .ask::<u64>(&frame, Collector::ScrollContainer, (element, direction.unwrap_or(Direction::Down), amount))
+            .ask(&frame, collector::scroll_container(element, direction.unwrap_or(Direction::Down), amount))
             .await?;
         self.say(match moved {
             Some(moved @ 1..) => format!("Scrolled by {moved} px."),

@@ -7,7 +7,7 @@ use pillion_model::{Code, Result};
 use pillion_wire::origins::Origin;
 use serde::Deserialize;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::policy::PlannedAction;
 use crate::read::resolve::went_away;
 use crate::turn::Turn;
@@ -16,7 +16,7 @@ const MIN_MASKED_CHARS: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Put {
+pub(crate) enum Put {
     Filled,
     Gone,
     Unsuited,
@@ -28,9 +28,8 @@ impl Turn<'_> {
     pub async fn type_secret(&mut self, target: &Target, name: &str) -> Result<Option<Target>> {
         let quoted = brief(name);
         let (line, _) = self.text_field(target).await?;
-        let label = line.node.label();
-        let origin =
-            self.ask::<String>(&line.frame, Collector::Origin, NO_ARGS).await?.ok_or_else(|| went_away(&line))?;
+        let label = line.label();
+        let origin = self.ask(&line.frame, collector::origin()).await?.ok_or_else(|| went_away(&line))?;
         let owner = Origin::of(&origin).ok_or_else(|| {
             Code::SecretUnavailable.because(format!("{label} is in a frame with no origin, which can have no secret."))
         })?;
@@ -45,30 +44,22 @@ impl Turn<'_> {
         self.page.engine.announce(&format!("Filling {label} with a secret"));
         self.glide(reached.point);
         self.sending(&permit);
-        let args = (line.handle(), &origin, &secret.value, secret.is_password);
-        let refusal = match self.ask_about(&line.frame, Collector::PutSecret, args).await?.unwrap_or(Put::Gone) {
-            Put::Filled => None,
-            Put::Gone => Some(went_away(&line)),
-            Put::Unsuited if secret.is_password => Some(
-                Code::SecretUnavailable
-                    .because(format!("{quoted} is a password, and {label} is no password field. Nothing was filled."))
-                    .hint("Name the password field."),
-            ),
-            Put::Unsuited => Some(
-                Code::SecretUnavailable
-                    .because(format!("A secret goes only into a one-line input, and {label} is none.")),
-            ),
-            Put::Unfocused => Some(
-                Code::NotCommitted
-                    .because(format!("The page moved the focus away from {label}."))
-                    .retry_hint("Try again."),
-            ),
+        let put = collector::put_secret(line.handle(), &origin, &secret.value, secret.is_password);
+        let filled = match self.ask_about(&line.frame, put).await?.unwrap_or(Put::Gone) {
+            Put::Filled => Ok(()),
+            Put::Gone => Err(went_away(&line)),
+            Put::Unsuited if secret.is_password => Err(Code::SecretUnavailable
+                .because(format!("{quoted} is a password, and {label} is no password field. Nothing was filled."))
+                .hint("Name the password field.")),
+            Put::Unsuited => Err(Code::SecretUnavailable
+                .because(format!("A secret goes only into a one-line input, and {label} is none."))),
+            Put::Unfocused => Err(Code::NotCommitted
+                .because(format!("The page moved the focus away from {label}."))
+                .retry_hint("Try again.")),
         };
-        if let Some(error) = refusal {
-            return Err(self.outcome(error));
-        }
+        filled.map_err(|error| self.outcome(error))?;
         self.settle().await?;
-        match self.ask_about::<String>(&line.frame, Collector::ReadField, [line.handle()]).await? {
+        match self.ask_about(&line.frame, collector::read_field(line.handle())).await? {
             None => {
                 self.done(format!("Filled {label} with the secret {quoted}. It then left the page."));
                 Ok(None)
@@ -81,11 +72,8 @@ impl Turn<'_> {
                 if part.chars().count() >= MIN_MASKED_CHARS {
                     self.call.mask.add(&part);
                 }
-                Err(self.outcome(
-                    Code::NotCommitted
-                        .because(format!("{label} did not keep the secret."))
-                        .hint("Ask the user to type it, with browser_handoff."),
-                ))
+                let error = Code::NotCommitted.because(format!("{label} did not keep the secret."));
+                Err(self.outcome(error.hint("Ask the user to type it, with browser_handoff.")))
             }
         }
     }

@@ -1,11 +1,10 @@
 //! Fields that take a value in parts: split codes, and dates and times, native or built by a script.
 
-use pillion_model::node::Node;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 
 use crate::actions::typing::Pace;
-use crate::client::Collector;
+use crate::client::collector;
 use crate::page::Line;
 use crate::permit::Permit;
 use crate::turn::Turn;
@@ -19,12 +18,10 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
     let mut parts: Vec<_> = text.split(splits).filter(|part| !part.is_empty()).collect();
     // An ISO time counts to 24, where the field may count to 12 and have a part for the half of the day.
     let on_dial;
-    let hour_at = greatest
-        .iter()
-        .rposition(|&max| max == 12.0)
-        .filter(|_| parts.len() + 1 == greatest.len() && text.contains(':'));
-    if let Some((at, hour)) =
-        hour_at.and_then(|at| Some((at, parts.get(at)?.parse::<u8>().ok().filter(|&hour| hour < 24)?)))
+    if parts.len() + 1 == greatest.len()
+        && text.contains(':')
+        && let Some(at) = greatest.iter().rposition(|&max| max == 12.0)
+        && let Some(Ok(hour @ 0..24)) = parts.get(at).map(|part| part.parse::<u8>())
     {
         on_dial = ((hour + 11) % 12 + 1).to_string();
         parts[at] = &on_dial;
@@ -36,14 +33,10 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
             .hint("Write it as the field shows it, or type into one part."));
     }
     if is_iso && let [year, month, day, ..] = parts[..] {
-        let pick = |&max: &f64| {
-            if max > 31.0 {
-                year
-            } else if max > 13.0 {
-                day
-            } else {
-                month
-            }
+        let pick = |&max: &f64| match max {
+            ..=13.0 => month,
+            ..=31.0 => day,
+            _ => year,
         };
         let date: Vec<_> = greatest[..3].iter().map(pick).collect();
         if [year, month, day].iter().all(|part| date.contains(part)) {
@@ -56,7 +49,7 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
 
 impl Turn<'_> {
     async fn parts_of(&self, line: &Line) -> Result<Vec<Line>> {
-        let nodes = self.ask::<Vec<Node>>(&line.frame, Collector::BoxesOf, [line.id()]).await?.unwrap_or_default();
+        let nodes = self.ask(&line.frame, collector::boxes_of(line.id())).await?.unwrap_or_default();
         Ok(nodes.into_iter().map(|node| self.line(node, &line.frame)).collect())
     }
 
@@ -95,11 +88,11 @@ impl Turn<'_> {
     pub(crate) async fn set_picker(&mut self, _: &Permit, line: &Line, value: &str) -> Result<()> {
         self.focus(line, "keep").await?;
         self.acted = true;
-        match self.ask_about::<String>(&line.frame, Collector::SetPicker, (line.id(), value)).await? {
+        match self.ask_about(&line.frame, collector::set_picker(line.id(), value)).await? {
             None => Ok(()),
             Some(format) => Err(Code::NotCommitted.because(format!(
                 "{} rejects {}, and keeps its value. It takes {format}.",
-                line.node.label(),
+                line.label(),
                 brief(value)
             ))),
         }

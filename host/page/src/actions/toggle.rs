@@ -5,13 +5,12 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
-use crate::actions::pointer::Click;
 use crate::actions::reach::Approach;
-use crate::client::Collector;
+use crate::client::collector;
 use crate::turn::Turn;
 
 #[derive(Deserialize)]
-struct Toggle {
+pub(crate) struct Toggle {
     node: Node,
     state: String,
 }
@@ -20,16 +19,15 @@ impl Turn<'_> {
     pub async fn check(&mut self, target: &Target, checked: bool) -> Result<()> {
         let named = self.resolve(target).await?;
         let Some(Toggle { node, state }) =
-            self.ask_about(&named.frame, Collector::InspectToggle, [named.handle()]).await?
+            self.ask_about(&named.frame, collector::inspect_toggle(named.handle())).await?
         else {
-            let label = named.node.label();
+            let label = named.label();
             return Err(Code::NotActionable
                 .because(format!("{label} has no checked state to verify."))
                 .hint("Use browser_click."));
         };
         let line = self.line(node, &named.frame);
-        let (label, wanted, word) =
-            (line.node.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
+        let (label, wanted, word) = (line.label(), checked.to_string(), if checked { "checked" } else { "unchecked" });
         if state == wanted {
             self.done(format!("{label} was {word} already."));
             return Ok(());
@@ -42,21 +40,16 @@ impl Turn<'_> {
         let toggle = self.pin(&line)?;
         // From the mixed state, one click may give either of the others.
         for _ in 0..if state == "mixed" { 2 } else { 1 } {
-            let (pressed, _) = self.press(&toggle, &Click::PLAIN, Approach::PRESS).await?;
-            self.settle().await?;
-            let sentence =
-                match self.ask_about::<String>(&pressed.frame, Collector::ReadToggle, [pressed.handle()]).await? {
-                    Some(now) if now == wanted => format!("{label} is now {word}."),
-                    Some(_) => continue,
-                    None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
-                };
+            let pressed = self.click_and_settle(&toggle, Approach::PRESS).await?;
+            let sentence = match self.ask_about(&pressed.frame, collector::read_toggle(pressed.handle())).await? {
+                Some(now) if now == wanted => format!("{label} is now {word}."),
+                Some(_) => continue,
+                None => format!("Clicked {label}, which then left the page, so its state could not be read back."),
+            };
             self.done(sentence);
             return Ok(());
         }
-        Err(self.outcome(
-            Code::NotCommitted
-                .because(format!("{label} was clicked, but the page did not leave it {word}."))
-                .retry_hint("Read the page for why."),
-        ))
+        let error = Code::NotCommitted.because(format!("{label} was clicked, but the page did not leave it {word}."));
+        Err(self.outcome(error.retry_hint("Read the page for why.")))
     }
 }

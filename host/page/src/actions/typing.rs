@@ -12,9 +12,9 @@ use pillion_model::{Code, Result};
 use serde::Deserialize;
 
 use crate::actions::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
-use crate::actions::pointer::Verdict;
+use crate::actions::pointer::Arrival;
 use crate::actions::reach::Reached;
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::engine::Input;
 use crate::page::Line;
 use crate::permit::{Permit, holds_secret, showing};
@@ -34,7 +34,7 @@ pub struct Typing {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum TextKind {
     Line,
     Lines,
     /// A rich or code editor.
@@ -53,7 +53,7 @@ enum Kind {
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Inspected {
     node: Node,
-    kind: Kind,
+    kind: TextKind,
     read_only: bool,
     secret: bool,
     entrusted: bool,
@@ -117,15 +117,14 @@ impl Turn<'_> {
     /// The text field that a target stands for.
     pub(crate) async fn text_field(&mut self, target: &Target) -> Result<(Line, Inspected)> {
         let named = self.resolve(target).await?;
-        let Some(field) = self.ask_about::<Inspected>(&named.frame, Collector::InspectField, [named.handle()]).await?
-        else {
+        let Some(field) = self.ask_about(&named.frame, collector::inspect_field(named.handle())).await? else {
             return Err(Code::NotActionable
-                .because(format!("{} is not a text field.", named.node.label()))
+                .because(format!("{} is not a text field.", named.label()))
                 .hint("Name the field itself, or use browser_select or browser_click."));
         };
         let line = self.line(field.node.clone(), &named.frame);
         if field.read_only {
-            let label = line.node.label();
+            let label = line.label();
             return Err(Code::NotActionable
                 .because(format!("{label} is read-only. If it has a picker, click it instead."))
                 .caused_by("the field was read-only"));
@@ -135,16 +134,11 @@ impl Turn<'_> {
 
     /// Reaches a field, and gets the permit to type `text` into it.
     pub(crate) async fn reach_to_type(&mut self, line: &Line, text: &str, secret: bool) -> Result<(Reached, Permit)> {
-        let label = line.node.label();
+        let label = line.label();
         let details = vec![showing("Text", if secret { "••••" } else { text })];
         let planned = |ControlContext { url, .. }: &ControlContext| {
-            let planned = PlannedAction::new(
-                Risk::Routine,
-                format!("Type into {label}"),
-                url,
-                details.clone(),
-                (line.handle(), text),
-            );
+            let act = format!("Type into {label}");
+            let planned = PlannedAction::new(Risk::Routine, act, url, details.clone(), (line.handle(), text));
             let texts = if secret { Vec::new() } else { vec![text.into()] };
             (PlannedAction { texts, ..planned }, Some(Outgoing::text(url, text)))
         };
@@ -154,7 +148,7 @@ impl Turn<'_> {
     /// With `typing.submit`, returns the field for the caller to press Enter in, unless it has left the page.
     pub async fn type_text(&mut self, target: &Target, typing: &Typing) -> Result<Option<Target>> {
         let (line, mut field) = self.text_field(target).await?;
-        let label = line.node.label();
+        let label = line.label();
         if field.entrusted && typing.append {
             return Err(holds_secret());
         }
@@ -168,9 +162,9 @@ impl Turn<'_> {
 
         let mut text = typing.text.replace("\r\n", "\n");
         match (field.kind, typing.append) {
-            (Kind::Segments, _) => text = crate::actions::segments::arrange(&text, &field.greatest)?,
-            (Kind::Editor, true) => field.value = self.whole_text(permit, &line, Some(field.value)).await?,
-            (Kind::Code, true) => field.value = self.whole_text(permit, &line, None).await?,
+            (TextKind::Segments, _) => text = crate::actions::segments::arrange(&text, &field.greatest)?,
+            (TextKind::Editor, true) => field.value = self.whole_text(permit, &line, Some(field.value)).await?,
+            (TextKind::Code, true) => field.value = self.whole_text(permit, &line, None).await?,
             _ => {}
         }
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
@@ -187,7 +181,7 @@ impl Turn<'_> {
         let doubtful =
             |now: &String| matches!(read_back(&wanted, &field.value, now), ReadBack::Altered | ReadBack::Refused);
         let cut_short = |now: &String| !now.is_empty() && wanted.starts_with(now.as_str());
-        if field.kind == Kind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
+        if field.kind == TextKind::Line && first == Pace::Burst && wanted.chars().count() <= MAX_KEYED_CHARS {
             for pace in [Pace::Frames].into_iter().chain((!wanted.is_ascii()).then_some(Pace::Composed)) {
                 // A field that makes a tag of what comes before a comma has used the text, and would use it twice.
                 let was_used = |now: &String| wanted.contains([',', ';', ' ']) && wanted.ends_with(now.as_str());
@@ -198,10 +192,11 @@ impl Turn<'_> {
                 }
             }
         }
-        if let Some(drawn) = now.take_if(|now| field.kind == Kind::Code || field.kind == Kind::Editor && doubtful(now))
+        if let Some(drawn) =
+            now.take_if(|now| field.kind == TextKind::Code || field.kind == TextKind::Editor && doubtful(now))
         {
-            now =
-                Some(self.correct_editor(permit, &line, (field.kind == Kind::Editor).then_some(drawn), &wanted).await?);
+            let drawn = (field.kind == TextKind::Editor).then_some(drawn);
+            now = Some(self.correct_editor(permit, &line, drawn, &wanted).await?);
         }
 
         let Some(now) = now else {
@@ -225,11 +220,9 @@ impl Turn<'_> {
             }
             ReadBack::Altered | ReadBack::Refused => {
                 let unsent = if typing.submit { " Enter was not pressed." } else { "" };
-                return Err(self.outcome(
-                    Code::NotCommitted
-                        .because(format!("{label} did not keep the text, and holds {holds}.{unsent}"))
-                        .retry_hint("Read the page for the format that it wants."),
-                ));
+                let why = format!("{label} did not keep the text, and holds {holds}.{unsent}");
+                let hint = "Read the page for the format that it wants.";
+                return Err(self.outcome(Code::NotCommitted.because(why).retry_hint(hint)));
             }
         }
         if !typing.submit {
@@ -239,7 +232,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn field_now(&mut self, line: &Line) -> Result<Option<Target>> {
-        let now = self.ask_about::<Node>(&line.frame, Collector::DescribeField, [line.handle()]).await?;
+        let now = self.ask_about(&line.frame, collector::describe_field(line.handle())).await?;
         now.map(|node| self.pin(&self.line(node, &line.frame))).transpose()
     }
 
@@ -248,46 +241,42 @@ impl Turn<'_> {
         &mut self,
         permit: &Permit,
         line: &Line,
-        kind: Kind,
+        kind: TextKind,
         text: &str,
         append: bool,
         pace: Pace,
     ) -> Result<Option<String>> {
         match kind {
-            Kind::Picker => self.set_picker(permit, line, text).await?,
-            Kind::Segments => self.fill_segments(line, permit, text).await?,
-            Kind::Boxes => self.fill_boxes(line, permit, text).await?,
+            TextKind::Picker => self.set_picker(permit, line, text).await?,
+            TextKind::Segments => self.fill_segments(line, permit, text).await?,
+            TextKind::Boxes => self.fill_boxes(line, permit, text).await?,
             _ => self.fill(line, permit, kind, text, append, pace).await?,
         }
-        if self.verdict(&line.frame).await? == Verdict::Stopped {
-            return Err(self.outcome(
-                Code::NotCommitted
-                    .because(format!(
-                        "The page moved the focus away from {} during the typing, so the rest was not typed.",
-                        line.node.label()
-                    ))
-                    .retry_hint("Read the page."),
-            ));
+        if self.verdict(&line.frame).await? == Arrival::Stopped {
+            let label = line.label();
+            let why =
+                format!("The page moved the focus away from {label} during the typing, so the rest was not typed.");
+            return Err(self.outcome(Code::NotCommitted.because(why).retry_hint("Read the page.")));
         }
         self.settle().await?;
-        self.ask_about(&line.frame, Collector::ReadField, [line.handle()]).await
+        self.ask_about(&line.frame, collector::read_field(line.handle())).await
     }
 
     async fn fill(
         &mut self,
         line: &Line,
         permit: &Permit,
-        kind: Kind,
+        kind: TextKind,
         text: &str,
         append: bool,
         pace: Pace,
     ) -> Result<()> {
         self.focus(line, if append { "end" } else { "all" }).await?;
-        let is_editor = matches!(kind, Kind::Editor | Kind::Code);
+        let is_editor = matches!(kind, TextKind::Editor | TextKind::Code);
         let keys: &[&str] = match (is_editor, append) {
             (true, true) => &[SELECT_ALL, "ArrowRight"],
             (true, false) => &[SELECT_ALL],
-            (false, true) if kind == Kind::Line => &["End"],
+            (false, true) if kind == TextKind::Line => &["End"],
             _ => &[],
         };
         for key in keys {
@@ -296,9 +285,9 @@ impl Turn<'_> {
 
         if !append && (text.is_empty() || pace != Pace::Burst) {
             self.chord(permit, "Backspace").await?;
-            self.tell(&line.frame, Collector::NextFrame, NO_ARGS).await?;
+            self.tell(&line.frame, collector::next_frame()).await?;
         }
-        let text = if kind == Kind::Line { on_one_line(text) } else { text.into() };
+        let text = if kind == TextKind::Line { on_one_line(text) } else { text.into() };
         self.key_in(line, permit, &text, pace, is_editor).await
     }
 
@@ -327,15 +316,54 @@ impl Turn<'_> {
             return self.send(permit, &events, &[]).await;
         }
         for c in text.chars() {
-            self.tell(&line.frame, Collector::ExpectKey, NO_ARGS).await?;
+            self.tell(&line.frame, collector::expect_key()).await?;
             let (events, modifiers) = typing(c);
             self.send(permit, &events, modifiers).await?;
             match pace {
                 Pace::Delay(delay) => self.pause(delay).await?,
-                _ => self.tell(&line.frame, Collector::NextFrame, NO_ARGS).await?,
+                _ => self.tell(&line.frame, collector::next_frame()).await?,
             }
         }
         Ok(())
+    }
+}
+
+/// Some editors keep their text to themselves. A long one draws only the lines in view, and some draw none where the keys
+/// go. But each can select all, and answers copy and paste events.
+impl Turn<'_> {
+    async fn on_all_text(&mut self, permit: &Permit, editor: &Line, event: &str, text: &str) -> Result<Option<String>> {
+        self.focus(editor, "keep").await?;
+        self.chord(permit, SELECT_ALL).await?;
+        self.tell(&editor.frame, collector::next_frame()).await?;
+        self.ask_about(&editor.frame, collector::private_clipboard(event, text)).await
+    }
+
+    /// All of an editor's text. `drawn` is what its element holds, if that is part of the text at all.
+    async fn whole_text(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>) -> Result<String> {
+        let copied = self.on_all_text(permit, editor, "copy", "").await?;
+        self.chord(permit, "ArrowRight").await?;
+        // With nothing to select, editors copy the empty line.
+        let copied = copied.filter(|text| text != "\n").unwrap_or_default();
+        Ok(drawn.filter(|drawn| essence(drawn).len() >= essence(&copied).len()).unwrap_or(copied))
+    }
+
+    /// All of an editor's text after typing. If an editor that keeps its text to itself has indented it, closed its
+    /// brackets or lost a line break, the wanted text is pasted over it first.
+    async fn correct_editor(
+        &mut self,
+        permit: &Permit,
+        editor: &Line,
+        drawn: Option<String>,
+        wanted: &str,
+    ) -> Result<String> {
+        let whole = self.whole_text(permit, editor, drawn.clone()).await?;
+        if whole == wanted || drawn.as_ref() == Some(&whole) {
+            return Ok(whole);
+        }
+        self.begin(&editor.frame).await?;
+        self.on_all_text(permit, editor, "paste", wanted).await?;
+        self.settle().await?;
+        self.whole_text(permit, editor, None).await
     }
 }
 

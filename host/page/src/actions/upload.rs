@@ -10,9 +10,8 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
 
-use crate::actions::pointer::Click;
 use crate::actions::reach::{Approach, Reached};
-use crate::client::{Collector, NO_ARGS, Watch};
+use crate::client::{collector, watch};
 use crate::engine::Recipient;
 use crate::page::Line;
 use crate::permit::{Permit, showing};
@@ -21,7 +20,7 @@ use crate::turn::Turn;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum UploadTarget {
+pub(crate) enum UploadTarget {
     Input {
         node: Box<Node>,
         /// What a person would press, if the input is hidden.
@@ -52,8 +51,8 @@ impl Turn<'_> {
     pub async fn upload(&mut self, target: &Target, files: &[PathBuf]) -> Result<()> {
         let (named, permit) = loop {
             let named = self.resolve(target).await?;
-            self.tell(&named.frame, Collector::BringIntoView, (named.id(), true)).await?;
-            let (label, control) = (named.node.label(), self.context_of(&named).await?);
+            self.tell(&named.frame, collector::bring_into_view(named.id(), true)).await?;
+            let (label, control) = (named.label(), self.context_of(&named).await?);
             let mut details: Vec<_> = files.iter().map(|file| showing("File", &file.to_string_lossy())).collect();
             details.extend(control.destination.as_deref().map(|url| format!("Goes to {}", for_the_record(url))));
             let stamps: Vec<_> = files.iter().map(|file| file.metadata().and_then(|it| it.modified()).ok()).collect();
@@ -64,11 +63,11 @@ impl Turn<'_> {
                 break (named, permit);
             }
         };
-        let label = named.node.label();
+        let label = named.label();
         self.page.engine.announce(&format!("Uploading to {label}"));
 
         let (recipient, multiple) =
-            match self.ask_about(&named.frame, Collector::InspectUpload, [named.handle()]).await? {
+            match self.ask_about(&named.frame, collector::inspect_upload(named.handle())).await? {
                 Some(UploadTarget::Input { disabled: true, .. }) => return Err(takes_none(&label, "is disabled")),
                 Some(UploadTarget::Input { folder: true, .. }) => {
                     return Err(takes_none(&label, "takes only a whole folder"));
@@ -100,33 +99,31 @@ impl Turn<'_> {
 
     async fn opens_chooser(&mut self, target: &Target, named: &Line) -> Result<bool> {
         let (before, said) = (self.monitor().read(|activity| activity.choosers), self.said.len());
-        self.press(target, &Click::PLAIN, Approach::PRESS).await?;
-        self.settle().await?;
+        self.click_and_settle(target, Approach::PRESS).await?;
         self.said.truncate(said);
         let opened = self.monitor().read(|activity| activity.choosers != before);
         self.sent = None;
         if !opened {
-            self.say(format!("Clicked {}, which opened no file chooser.", named.node.label()));
+            self.say(format!("Clicked {}, which opened no file chooser.", named.label()));
         }
         Ok(opened)
     }
 
     async fn drop_on(&mut self, permit: &Permit, named: &Line, files: &[PathBuf]) -> Result<()> {
         let pinned = self.pin(named)?;
-        let Reached { line, point, .. } =
-            self.reach(&pinned, Approach::HOVER, self.within(self.call.limits.action)).await?;
-        let label = line.node.label();
-        self.tell(&line.frame, Collector::CheckDrop, NO_ARGS).await?;
-        self.in_page(self.run::<(), _>(&line.frame, Watch::CountDropped, NO_ARGS)).await?;
+        let Reached { line, point, .. } = self.reach(&pinned, Approach::HOVER, self.action_limit()).await?;
+        let label = line.label();
+        self.tell(&line.frame, collector::check_drop()).await?;
+        self.ask(&line.frame, watch::count_dropped()).await?;
         self.sending(permit);
         let dropped = self.in_page(self.page.engine.drop_files(point, files)).await;
         self.unless_refused(dropped)?;
         self.verdict(&line.frame).await?;
-        let count = self.in_page(self.run::<Option<usize>, _>(&line.frame, Watch::Dropped, NO_ARGS)).await?;
-        if count == Some(Some(0)) {
+        let count = self.ask(&line.frame, watch::dropped()).await?;
+        if count == Some(0) {
             return Err(self.outcome(takes_none(&label, "takes no files")));
         }
-        self.check_count(&label, count.flatten(), files)?;
+        self.check_count(&label, count, files)?;
         self.done(format!("Dropped {} on {label}.", names(files)));
         self.settle().await
     }

@@ -7,13 +7,11 @@ use pillion_model::address::url_matches;
 use pillion_model::target::Target;
 use pillion_model::text::brief;
 use pillion_model::{Code, Result};
-use serde::Deserialize;
-use serde_json::json;
 use tokio::time::Instant;
 
-use crate::activity::Load;
-use crate::client::Collector;
+use crate::client::collector;
 use crate::engine::FrameId;
+use crate::page::Frame;
 use crate::read::frames::{Asked, Unread};
 use crate::read::resolve::RETRY;
 use crate::turn::Turn;
@@ -58,21 +56,15 @@ impl fmt::Display for Condition {
     }
 }
 
-#[derive(Deserialize)]
-struct TextSearch {
-    found: bool,
-    frames: Vec<u64>,
-}
-
 /// How a condition stands at one moment.
-struct Check {
+struct Fulfilment {
     /// In the part of the page that was read.
     holds: bool,
     /// The frames that could make that otherwise.
     unread: Unread,
 }
 
-impl Check {
+impl Fulfilment {
     /// For a search that was meant to find something, or with `wanted` false to find nothing. What has been found is
     /// there whatever other frames hold.
     fn of_search(found: bool, wanted: bool, unread: Unread) -> Self {
@@ -85,7 +77,7 @@ impl Turn<'_> {
         self.page.engine.announce("Waiting for the page");
         let limit = Instant::now() + timeout;
         loop {
-            let Check { holds, unread } = self.check_condition(condition).await?;
+            let Fulfilment { holds, unread } = self.check_condition(condition).await?;
             if holds && !unread.has_missed() {
                 self.say(format!("Waited for {condition}."));
                 if !unread.is_empty() {
@@ -112,15 +104,13 @@ impl Turn<'_> {
         self.check_condition(condition).await.is_ok_and(|check| check.holds)
     }
 
-    async fn check_text(&self, text: &str, shows: bool) -> Result<Check> {
-        let args = json!([text, self.call.mask.secrets()]);
-        let Asked { answers, unread } =
-            self.ask_all(Collector::ShowsText, args, |search: &TextSearch| &search.frames).await?;
-        let check = Check::of_search(answers.iter().any(|(_, search)| search.found), shows, unread);
-        Ok(Check { holds: check.holds && !answers.is_empty(), ..check })
+    async fn check_text(&self, text: &str, shows: bool) -> Result<Fulfilment> {
+        let Asked { answers, unread } = self.ask_all(collector::shows_text(text, &self.call.mask.secrets())).await?;
+        let check = Fulfilment::of_search(answers.iter().any(|(_, search)| search.found), shows, unread);
+        Ok(Fulfilment { holds: check.holds && !answers.is_empty(), ..check })
     }
 
-    async fn check_target(&mut self, target: &Target, state: TargetState) -> Result<Check> {
+    async fn check_target(&mut self, target: &Target, state: TargetState) -> Result<Fulfilment> {
         let wanted = matches!(state, TargetState::Visible | TargetState::Attached);
         let is_forgotten = matches!(target, Target::Ref(number) if self.page.refs.was_crowded_out(*number));
         let (attached, visible, unread) = match self.find(target).await {
@@ -132,11 +122,11 @@ impl Turn<'_> {
             Err(error) => return Err(error),
         };
         let found = if matches!(state, TargetState::Visible | TargetState::Hidden) { visible } else { attached };
-        Ok(Check::of_search(found, wanted, unread))
+        Ok(Fulfilment::of_search(found, wanted, unread))
     }
 
-    async fn check_condition(&mut self, condition: &Condition) -> Result<Check> {
-        self.waiting(async { Ok(()) }).await?;
+    async fn check_condition(&mut self, condition: &Condition) -> Result<Fulfilment> {
+        self.check_ready().await?;
         let holds = match condition {
             Condition::Sleep(duration) => self.pause(*duration).await.map(|()| true)?,
             _ if self.monitor().read(|activity| activity.is_navigating(&FrameId::Top)) => false,
@@ -150,24 +140,15 @@ impl Turn<'_> {
                 )
             }
             Condition::Load(state) => {
-                let ready = self
-                    .ask::<String>(&crate::page::Frame::top(), Collector::ReadyState, crate::client::NO_ARGS)
-                    .await?;
-                let load = match ready.as_deref() {
-                    Some("complete") => Load::Complete,
-                    Some("interactive") => Load::ContentLoaded,
-                    _ => Load::Committed,
-                };
+                let ready = self.ask(&Frame::top(), collector::ready_state()).await?.unwrap_or_default();
+                let is_idle = || self.monitor().read(|now| now.traffic.is_idle(NETWORK_CALM, Instant::now()));
                 match state {
-                    LoadState::DomContentLoaded => load >= Load::ContentLoaded,
-                    LoadState::Load => load == Load::Complete,
-                    LoadState::NetworkIdle => {
-                        load == Load::Complete
-                            && self.monitor().read(|now| now.traffic.is_idle(NETWORK_CALM, Instant::now()))
-                    }
+                    LoadState::DomContentLoaded => ready == "interactive" || ready == "complete",
+                    LoadState::Load => ready == "complete",
+                    LoadState::NetworkIdle => ready == "complete" && is_idle(),
                 }
             }
         };
-        Ok(Check { holds, unread: Unread::default() })
+        Ok(Fulfilment { holds, unread: Unread::default() })
     }
 }

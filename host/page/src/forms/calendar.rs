@@ -8,55 +8,53 @@ use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
 
-use crate::actions::pointer::Click;
 use crate::actions::reach::Approach;
 use crate::actions::typing::Typing;
-use crate::client::Collector;
+use crate::client::collector;
 use crate::turn::Turn;
 
 const MAX_STEPS: usize = 60;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Step {
+enum CalendarStep {
     Day(Node),
     Year(Node),
     Turn(Node),
 }
 
 #[derive(Deserialize)]
-struct Calendar {
+pub(crate) struct Calendar {
     /// The year and the month.
     shown: (i32, u8),
-    step: Step,
+    step: CalendarStep,
 }
 
 impl Turn<'_> {
     /// The caller reads the field back.
     pub async fn pick_date(&mut self, reference: u32, date: Date) -> Result<()> {
-        let field = self.resolve_ref(reference).await?;
+        let field = self.resolve(&Target::Ref(reference)).await?;
         let months: Vec<Vec<_>> = (1..=12).map(|month| month_names(month).collect()).collect();
-        self.tell(&field.frame, Collector::NoteCalendars, [&months]).await?;
-        self.press(&Target::Ref(reference), &Click::PLAIN, Approach::PRESS_FIELD).await?;
-        self.settle().await?;
+        self.tell(&field.frame, collector::note_calendars(&months)).await?;
+        self.click_and_settle(&Target::Ref(reference), Approach::PRESS_FIELD).await?;
         let mut left = HashSet::new();
         for _ in 0..MAX_STEPS {
             self.check_time()?;
-            let calendar =
-                self.ask_about::<Calendar>(&field.frame, Collector::CalendarStep, (field.id(), date, &months)).await?;
+            let calendar = self.ask_about(&field.frame, collector::calendar_step(field.id(), date, &months)).await?;
             // A month that comes twice means that the last press led nowhere, and may have done something else.
             let Some(Calendar { step, .. }) = calendar.filter(|calendar| left.insert(calendar.shown)) else { break };
-            let (Step::Day(node) | Step::Year(node) | Step::Turn(node)) = &step;
+            let (CalendarStep::Day(node) | CalendarStep::Year(node) | CalendarStep::Turn(node)) = &step;
             let target = self.pin(&self.line(node.clone(), &field.frame))?;
             match step {
-                Step::Year(node) if node.role == "combobox" => self.select(&target, &[date.year.to_string()]).await?,
-                Step::Year(_) => {
+                CalendarStep::Year(node) if node.role == "combobox" => {
+                    self.select(&target, &[date.year.to_string()]).await?
+                }
+                CalendarStep::Year(_) => {
                     _ = self.type_text(&target, &Typing { text: date.year.to_string(), ..Typing::default() }).await?
                 }
-                Step::Turn(_) | Step::Day(_) => {
-                    self.press(&target, &Click::PLAIN, Approach::PRESS).await?;
-                    self.settle().await?;
-                    if matches!(step, Step::Day(_)) {
+                CalendarStep::Turn(_) | CalendarStep::Day(_) => {
+                    self.click_and_settle(&target, Approach::PRESS).await?;
+                    if matches!(step, CalendarStep::Day(_)) {
                         return Ok(());
                     }
                 }

@@ -7,9 +7,9 @@ use pillion_model::Result;
 use pillion_model::keys::Chord;
 use pillion_model::target::Target;
 
-use crate::actions::choose::{Choice, OptionSearch, Shown};
+use crate::actions::choose::{Choice, OptionSearch};
 use crate::actions::typing::Typing;
-use crate::client::Collector;
+use crate::client::collector;
 use crate::page::Line;
 use crate::turn::Turn;
 
@@ -66,8 +66,8 @@ impl Turn<'_> {
         by_value: bool,
     ) -> Result<Chosen> {
         let (select, _) = self.chooser(&Target::Ref(reference)).await?;
-        self.page.engine.announce(&format!("Choosing in {}", select.node.label()));
-        let before = self.ask_about::<String>(&select.frame, Collector::ReadField, [select.handle()]).await?;
+        self.page.engine.announce(&format!("Choosing in {}", select.label()));
+        let before = self.ask_about(&select.frame, collector::read_field(select.handle())).await?;
         let (mut chosen, mut seen, mut searches) = (Chosen::default(), Vec::<Choice>::new(), Vec::<String>::new());
         let outcome = async {
             self.open_list(&select).await?;
@@ -78,7 +78,7 @@ impl Turn<'_> {
             let patience = if seen.len() > 1 { FILTER_PATIENCE } else { LOAD_PATIENCE };
             for (spellings, &is_held) in items.iter().zip(held) {
                 let mut is_found = is_held;
-                for query in queries(&seen, spellings, by_value).into_iter().filter(|_| !is_held) {
+                for query in if is_held { Vec::new() } else { queries(&seen, spellings, by_value) } {
                     self.check_time()?;
                     if chosen.any {
                         self.open_list(&select).await?;
@@ -101,7 +101,9 @@ impl Turn<'_> {
                     break;
                 }
                 chosen.any |= is_found;
-                chosen.missing.extend(spellings.first().filter(|_| !is_found).cloned());
+                if !is_found {
+                    chosen.missing.extend(spellings.first().cloned());
+                }
                 if has_search && !is_found {
                     chosen.unsearched.extend(spellings.iter().skip(MAX_SEARCHED_SPELLINGS).cloned());
                 }
@@ -125,24 +127,22 @@ impl Turn<'_> {
 
     /// A search that stays in the box would pass for its value, so `before` is put back.
     async fn close_list(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
-        let Some(node) = self.ask_about(&select.frame, Collector::DescribeChooser, [select.handle()]).await? else {
+        let Some(node) = self.ask_about(&select.frame, collector::describe_chooser(select.handle())).await? else {
             return Ok(());
         };
         let select = self.line(node, &select.frame);
         let is_open = async |turn: &mut Self| -> Result<bool> {
-            let declared = turn
-                .ask_about::<Shown>(&select.frame, Collector::ReadChooser, [select.handle()])
-                .await?
-                .is_some_and(|shown| shown.open);
+            let declared = turn.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
             Ok(select.node.role != "listbox"
-                && (declared || turn.listing(&select).await?.is_some_and(|listing| !listing.options.is_empty())))
+                && (declared.is_some_and(|shown| shown.open)
+                    || turn.listing(&select).await?.is_some_and(|listing| !listing.options.is_empty())))
         };
         // Where no list is open, Escape would close the dialog around the form.
         if is_open(self).await? {
             self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
         }
         if let Some(search) = searches.last()
-            && self.ask_about(&select.frame, Collector::KeepsText, (select.id(), search)).await? == Some(true)
+            && self.ask_about(&select.frame, collector::keeps_text(select.id(), search)).await? == Some(true)
             && let Some(field) = self.field_now(&select).await?
         {
             self.type_text(&field, &Typing { text: before, ..Typing::default() }).await?;

@@ -1,25 +1,35 @@
 //! The steps of which a form's filling is made. Each takes the road of any other action.
 
-mod calendar;
+pub(crate) mod calendar;
 mod choose;
-mod scan;
-mod submit;
+pub(crate) mod scan;
 
 use std::time::Duration;
 
 use pillion_model::copies::Outgoing;
 use pillion_model::risk::{ControlContext, Risk};
 use pillion_model::target::Target;
+use pillion_model::writes::{Assessment, Expectation};
 use pillion_model::{Code, Error, Result};
 
 pub use self::choose::Chosen;
-pub use self::submit::Sending;
 use crate::actions::keyboard::text_then_last_key;
-use crate::client::{Collector, NO_ARGS};
-use crate::page::Line;
+use crate::actions::pointer::{Click, Spot};
+use crate::client::collector;
+use crate::engine::FrameId;
 use crate::permit::showing;
 use crate::policy::PlannedAction;
 use crate::turn::Turn;
+use crate::writes::receipt::When;
+
+#[derive(Debug)]
+pub struct Sending {
+    pub assessment: Assessment,
+    /// Whether another document has come.
+    pub navigated: bool,
+    /// Whether the page cannot be read yet, since a dialog is open or the next page has not come.
+    pub is_waiting: bool,
+}
 
 impl Turn<'_> {
     /// With `quiet`, a step that succeeds adds no sentence to the reply.
@@ -55,20 +65,16 @@ impl Turn<'_> {
         error.code == Code::Timeout && !self.has_time()
     }
 
-    fn line_of(&self, reference: u32) -> Option<Line> {
-        self.page.refs.get(reference).map(|(line, _)| line.clone())
-    }
-
     /// Replaces the texts of plain boxes in one frame, with no wait between them. Each text goes in whole, but for its last
     /// character, which is a key. It stops before a box that is in another frame or needs more care, or once time is
     /// short, and returns how many it has done. Nothing is read back.
     pub async fn insert_texts(&mut self, texts: &[(u32, String)]) -> Result<usize> {
-        let Some(first) = texts.first().and_then(|(reference, _)| self.line_of(*reference)) else { return Ok(0) };
+        let Some(first) = texts.first().and_then(|(reference, _)| self.page.line_of(*reference)) else { return Ok(0) };
         let in_frame = |(reference, text): &(u32, String)| {
-            Some((self.line_of(*reference).filter(|line| line.frame.id == first.frame.id)?, text.clone()))
+            Some((self.page.line_of(*reference).filter(|line| line.frame.id == first.frame.id)?, text.clone()))
         };
         let boxes: Vec<_> = texts.iter().map_while(in_frame).collect();
-        let what = if boxes.len() == 1 { first.node.label() } else { format!("{} fields", boxes.len()) };
+        let what = if boxes.len() == 1 { first.label() } else { format!("{} fields", boxes.len()) };
         let details: Vec<_> = boxes.iter().map(|(line, text)| showing(&line.node.name, text)).collect();
         let facts: Vec<_> = boxes.iter().map(|(line, text)| (line.handle(), text)).collect();
         let planned = |ControlContext { url, .. }: &ControlContext| {
@@ -82,7 +88,7 @@ impl Turn<'_> {
         self.glide(reached.point);
         let mut done = 0;
         for (line, text) in &boxes {
-            if self.ask_about(&line.frame, Collector::FocusPlainField, [line.handle()]).await? != Some(true) {
+            if self.ask_about(&line.frame, collector::focus_plain_field(line.handle())).await? != Some(true) {
                 break;
             }
             if done == 0 {
@@ -94,24 +100,40 @@ impl Turn<'_> {
                 break;
             }
         }
-        self.tell(&first.frame, Collector::TakeVerdict, NO_ARGS).await?;
-        self.tell(&first.frame, Collector::LeaveField, NO_ARGS).await?;
+        self.tell(&first.frame, collector::take_verdict()).await?;
+        self.tell(&first.frame, collector::leave_field()).await?;
         self.settle().await?;
         Ok(done)
     }
 
     /// Takes the focus off the fields in the frame of this one, and waits for what the page makes of that.
     pub async fn leave(&mut self, reference: u32) -> Result<()> {
-        let Some(line) = self.line_of(reference) else { return Ok(()) };
-        if self.ask_about::<String>(&line.frame, Collector::ReadyState, NO_ARGS).await?.is_none() {
+        let Some(line) = self.page.line_of(reference) else { return Ok(()) };
+        if self.ask_about(&line.frame, collector::ready_state()).await?.is_none() {
             return Ok(());
         }
         self.begin(&line.frame).await?;
-        self.tell(&line.frame, Collector::LeaveField, NO_ARGS).await?;
+        self.tell(&line.frame, collector::leave_field()).await?;
         self.settle().await
     }
 
-    async fn resolve_ref(&mut self, reference: u32) -> Result<Line> {
-        self.resolve(&Target::Ref(reference)).await
+    /// The click is judged to be at least of the risk `least`, whatever the button is called. Until the step is ended, an
+    /// error owns up to it.
+    pub async fn press_to_send(&mut self, reference: u32, least: Risk) -> Result<Sending> {
+        let documents = self.monitor().read(|now| now.documents);
+        self.least_risk = least;
+        let outcome = self.click(&Spot::Target(Target::Ref(reference)), &Click::PLAIN).await;
+        self.least_risk = Risk::None;
+        let opened_dialog = outcome.as_ref().is_err_and(|error| self.opened_dialog(error));
+        if !opened_dialog {
+            outcome?;
+        }
+        self.trace.submitted = least >= Risk::Submit;
+        self.sent.get_or_insert_with(|| "The click on the form's button".into());
+        let assessment = self.assess_action(Expectation::Submission).await.unwrap_or_default();
+        self.note_receipt(&assessment, When::WithAction);
+        let (navigated, is_navigating) =
+            self.monitor().read(|now| (now.documents != documents, now.is_navigating(&FrameId::Top)));
+        Ok(Sending { assessment, navigated, is_waiting: opened_dialog || is_navigating })
     }
 }

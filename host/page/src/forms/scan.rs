@@ -10,7 +10,7 @@ use pillion_model::node::Node;
 use pillion_model::text::{legible, shorten};
 use serde::Deserialize;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::page::Frame;
 use crate::read::frames::MAX_FRAMES;
 use crate::read::resolve::RETRY;
@@ -19,7 +19,7 @@ use crate::turn::Turn;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Found {
+pub(crate) struct FrameForms {
     #[serde(flatten)]
     summary: Snapshot,
     hosts: Vec<u64>,
@@ -43,10 +43,9 @@ struct Found {
 }
 
 impl Turn<'_> {
-    async fn scan_frame(&self, frame: &Frame) -> Result<Option<Found>> {
+    async fn scan_frame(&self, frame: &Frame) -> Result<Option<FrameForms>> {
         for round in 1.. {
-            let Some(mut found) = self.ask::<Option<Found>>(frame, Collector::ScanForm, NO_ARGS).await?.flatten()
-            else {
+            let Some(mut found) = self.ask(frame, collector::scan_form()).await? else {
                 break;
             };
             let is_news = !found.hosts.is_empty() && self.discover(frame, &found.hosts).await?;
@@ -63,7 +62,7 @@ impl Turn<'_> {
         self.page.name(&line).unwrap_or_default()
     }
 
-    fn take_in(&mut self, found: Found, frame: &Arc<Frame>, scan: &mut Scan, groups: &mut Vec<Group>) {
+    fn take_in(&mut self, found: FrameForms, frame: &Arc<Frame>, scan: &mut Scan, groups: &mut Vec<Group>) {
         let mask = self.call.mask.clone();
         let clean = |text: &mut String| *text = legible(&mask.apply(text));
         for mut field in found.fields {
@@ -99,7 +98,6 @@ impl Turn<'_> {
     pub async fn scan_forms(&mut self) -> Result<(Scan, String)> {
         let (mut scan, mut groups) = (Scan::default(), Vec::new());
         let (mut waiting, mut url) = (vec![(Frame::top(), None)], String::new());
-        let unread = |count: usize| format!("{count} of the page's frames could not be read, and may hold fields.");
         let mut missed = 0;
         while let Some((frame, outer)) = waiting.pop() {
             let is_loading = outer.is_some() && self.monitor().read(|activity| activity.is_navigating(&frame.id));
@@ -134,7 +132,9 @@ impl Turn<'_> {
             }
             self.take_in(found, &frame, &mut scan, &mut groups);
         }
-        scan.faults.extend((missed > 0).then(|| unread(missed)));
+        if missed > 0 {
+            scan.faults.push(format!("{missed} of the page's frames could not be read, and may hold fields."));
+        }
         scan.arrange(groups);
         Ok((scan, url))
     }

@@ -6,12 +6,11 @@ use pillion_model::risk::Risk;
 use pillion_model::target::Target;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
-use serde_json::json;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::engine::{Capture, Point, Rect};
 use crate::page::{Frame, Line};
-use crate::read::Scope;
+use crate::read::ReadScope;
 use crate::read::frames::{Asked, Gap, Unread, patiently};
 use crate::read::paging::Piece;
 use crate::read::report::Report;
@@ -40,7 +39,7 @@ pub struct Picture {
 
 /// What the last screenshot showed.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Shot {
+pub(crate) struct LastShot {
     region: Rect,
     /// Pixels of the picture for each CSS pixel.
     scale: f64,
@@ -50,16 +49,15 @@ pub(crate) struct Shot {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Geometry {
+pub(crate) struct Geometry {
     viewport: Rect,
     page: Rect,
     pixel_ratio: f64,
 }
 
 #[derive(Deserialize)]
-struct Marked {
+pub(crate) struct Marked {
     drawn: bool,
-    frames: Vec<u64>,
 }
 
 /// What has been drawn for a picture.
@@ -80,7 +78,7 @@ pub(crate) fn changed() -> pillion_model::Error {
 
 impl Turn<'_> {
     async fn geometry(&self) -> Result<Geometry> {
-        self.ask(&Frame::top(), Collector::Geometry, NO_ARGS).await?.ok_or_else(changed)
+        self.ask(&Frame::top(), collector::geometry()).await?.ok_or_else(changed)
     }
 
     pub async fn screenshot(&mut self, framing: &Framing, labels: bool) -> Result<(Report, Picture)> {
@@ -124,7 +122,7 @@ impl Turn<'_> {
             self.say(format!("{covered}, and are covered in grey."));
         }
         if beyond_viewport {
-            self.tell(&Frame::top(), Collector::PinWidth, NO_ARGS).await?;
+            self.tell(&Frame::top(), collector::pin_width()).await?;
             marked.push(Frame::top());
         }
         let picture = self.take(capture).await;
@@ -132,10 +130,10 @@ impl Turn<'_> {
         let picture = picture?;
         // A model reads a picture as well as a text.
         if self.call.policy.asks(Risk::Copy) {
-            let lines = self.look(if beyond_viewport { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
+            let lines = self.look(if beyond_viewport { ReadScope::PAGE } else { ReadScope::VIEWPORT }).await?.1.lines;
             self.page.shown.extend(lines.into_iter().take(MAX_PICTURED_LINES));
         }
-        self.page.shot = Some(Shot { region, scale, viewport, observation: self.page.observation });
+        self.page.shot = Some(LastShot { region, scale, viewport, observation: self.page.observation });
         let (width, height) = ((region.width * scale).round(), (region.height * scale).round());
         self.say(format!(
             "Screenshot of {width}×{height} px, at scale {scale:.2}. browser_click takes x and y in its pixels."
@@ -144,7 +142,7 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn mention_inner_scrolling(&mut self) -> Result<()> {
-        if self.ask(&Frame::top(), Collector::ScrollsInside, NO_ARGS).await? == Some(true) {
+        if self.ask(&Frame::top(), collector::scrolls_inside()).await? == Some(true) {
             self.say(
                 "This page scrolls inside a container, so only the part in view may be there. Markdown has it all.",
             );
@@ -168,7 +166,7 @@ impl Turn<'_> {
 
     pub(crate) async fn clear_marks(&self, frames: &[Arc<Frame>]) -> Result<()> {
         for frame in frames {
-            patiently(frame, self.ask::<()>(frame, Collector::ClearMarks, NO_ARGS)).await?;
+            patiently(frame, self.ask(frame, collector::clear_marks())).await?;
         }
         Ok(())
     }
@@ -177,7 +175,7 @@ impl Turn<'_> {
     pub(crate) async fn draw_marks(&mut self, labels: bool, whole_page: bool) -> Result<Marks> {
         let mut lines = Vec::new();
         if labels {
-            lines = self.look(if whole_page { Scope::PAGE } else { Scope::VIEWPORT }).await?.1.lines;
+            lines = self.look(if whole_page { ReadScope::PAGE } else { ReadScope::VIEWPORT }).await?.1.lines;
             lines.retain(|line| line.node.control);
             for line in lines.iter_mut() {
                 line.node.depth = 0;
@@ -187,16 +185,15 @@ impl Turn<'_> {
         let tags: Vec<_> =
             lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
         let secrets = self.call.mask.secrets();
-        let Asked { answers, unread: mut covered } =
-            self.ask_all(Collector::DrawMarks, json!([secrets, tags, []]), |marked: &Marked| &marked.frames).await?;
+        let Asked { answers, unread: mut covered } = self.ask_all(collector::draw_marks(&secrets, &tags, &[])).await?;
         // A plug-in, such as a PDF, can only be seen in a picture. But nothing tells whether the origin rules bar it.
         covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.policy.rules().are_open());
         let mut frames = Vec::new();
         for (frame, marked) in answers {
             let inside = covered.0.iter().filter(|(parent, _, _)| parent.id == frame.id);
-            let elements: Vec<_> = inside.map(|(_, element, _)| element).collect();
+            let elements: Vec<_> = inside.map(|(_, element, _)| *element).collect();
             if !elements.is_empty() {
-                self.tell(&frame, Collector::DrawMarks, (&secrets, &tags, &elements)).await?;
+                self.tell(&frame, collector::draw_marks(&secrets, &tags, &elements)).await?;
             }
             if marked.drawn || !elements.is_empty() {
                 frames.push(frame);
@@ -208,13 +205,13 @@ impl Turn<'_> {
     /// An element's box in the top frame's viewport.
     pub(crate) async fn box_of(&mut self, target: &Target) -> Result<Rect> {
         let line = self.resolve(target).await?;
-        let mut rect = self.ask_about::<Rect>(&line.frame, Collector::BoxInView, [line.id()]).await?;
+        let mut rect = self.ask_about(&line.frame, collector::box_in_view(line.id())).await?;
         for (parent, element) in line.frame.enclosing() {
             let Some(inner) = rect else { break };
-            rect = self.ask_about(parent, Collector::BoxThroughFrame, (element, inner)).await?;
+            rect = self.ask_about(parent, collector::box_through_frame(*element, inner)).await?;
         }
         rect.filter(|rect| rect.width >= 1.0 && rect.height >= 1.0).ok_or_else(|| {
-            Code::NotActionable.because(format!("{} is not visible.", line.node.label())).hint("Show it first.")
+            Code::NotActionable.because(format!("{} is not visible.", line.label())).hint("Show it first.")
         })
     }
 
@@ -238,9 +235,9 @@ impl Turn<'_> {
         let (x, y) = (shot.region.x + pixel.x / shot.scale, shot.region.y + pixel.y / shot.scale);
         if !(0.0..viewport.height).contains(&(y - viewport.y)) {
             let offset = y - viewport.y - viewport.height / 2.0;
-            self.tell(&Frame::top(), Collector::ScrollPage, [offset]).await?;
+            self.tell(&Frame::top(), collector::scroll_page(offset)).await?;
             viewport = self.geometry().await?.viewport;
-            self.page.shot = Some(Shot { viewport, ..shot });
+            self.page.shot = Some(LastShot { viewport, ..shot });
         }
         Ok(Point { x: x - viewport.x, y: y - viewport.y })
     }

@@ -9,10 +9,9 @@ use pillion_model::target::Target;
 use pillion_model::text::legible;
 use pillion_model::{Code, Result};
 use serde::Deserialize;
-use serde_json::json;
 use tokio::time::Instant;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::page::{Frame, Line};
 use crate::read::frames::{Asked, Unread};
 use crate::read::resolve::{RETRY, went_away};
@@ -25,13 +24,12 @@ const STRUCK: char = '\u{FDD0}';
 const SCROLL_TIME: Duration = Duration::from_secs(35);
 
 #[derive(Deserialize)]
-struct Search {
-    best: Option<Source>,
-    frames: Vec<u64>,
+pub(crate) struct RowSearch {
+    best: Option<RowSource>,
 }
 
 #[derive(Deserialize)]
-struct Source {
+struct RowSource {
     node: Node,
     weight: f64,
     /// How many other tables and lists there are.
@@ -41,7 +39,7 @@ struct Source {
 }
 
 #[derive(Deserialize)]
-struct View {
+pub(crate) struct RowView {
     rows: Vec<Row>,
     /// Whether the same view has further rows, which the next read gives.
     more: bool,
@@ -71,7 +69,7 @@ impl RowScan {
 }
 
 #[derive(Deserialize)]
-struct Article {
+pub(crate) struct Article {
     node: Node,
     html: String,
     frames: usize,
@@ -85,13 +83,6 @@ struct Article {
     transparent: usize,
 }
 
-/// Whether a document has a secret that a style sheet for print could show.
-#[derive(Deserialize)]
-struct InPrint {
-    found: bool,
-    frames: Vec<u64>,
-}
-
 impl Turn<'_> {
     /// The frame and the element that a target names. An `iframe` stands for its whole document.
     async fn scope_of(&mut self, target: &Target) -> Result<(Arc<Frame>, Option<u64>)> {
@@ -99,19 +90,21 @@ impl Turn<'_> {
         if line.node.role != "iframe" {
             return Ok((line.frame.clone(), Some(line.id())));
         }
-        let unread = |_| {
-            Code::NotActionable.because(format!("{} could not be read.", line.node.label())).hint("Try a screenshot.")
-        };
+        let unread =
+            |_| Code::NotActionable.because(format!("{} could not be read.", line.label())).hint("Try a screenshot.");
         Ok((self.frame_in(&line.frame, line.id()).await?.map_err(unread)?, None))
     }
 
     async fn find_rows(&mut self, target: Option<&Target>) -> Result<(Line, Option<Node>)> {
         let Asked { answers: searches, unread } = match target {
-            None => self.ask_all(Collector::FindRecords, json!([null]), |search: &Search| &search.frames).await?,
+            None => self.ask_all(collector::find_records(None)).await?,
             Some(target) => {
                 let (frame, element) = self.scope_of(target).await?;
-                let search = self.ask(&frame, Collector::FindRecords, [element]).await?;
-                Asked { answers: search.map(|search| (frame, search)).into_iter().collect(), unread: Unread::default() }
+                let search = self.ask(&frame, collector::find_records(element)).await?;
+                Asked {
+                    answers: search.map(|search| (frame, search.answer)).into_iter().collect(),
+                    unread: Unread::default(),
+                }
             }
         };
         let sources = searches.into_iter().filter_map(|(frame, search)| Some((frame, search.best?)));
@@ -143,16 +136,17 @@ impl Turn<'_> {
         let (source, pager) = self.find_rows(target).await?;
         let mut row_scan = RowScan::default();
         let ended = self.row_scan(&source, &mut row_scan).await;
-        let restored = self.tell(&source.frame, Collector::EndRowScan, NO_ARGS).await;
+        let restored = self.tell(&source.frame, collector::end_row_scan()).await;
         let (ended, RowScan { gathering, total, width, .. }) = (restored.and(ended)?, row_scan);
-        self.settle_after(&source.frame).await?;
+        self.begin(&source.frame).await?;
+        self.settle().await?;
 
         let is_table = source.node.role.ends_with("table") || source.node.role.ends_with("grid");
         let missing = total.map_or(0, |total| gathering.missing_of(total, is_table));
         let (gaps, unseen) = (gathering.has_gaps(), width.unwrap_or(0).saturating_sub(gathering.width()));
         let mut table = gathering.into_table();
         table.map_texts(|text| self.call.mask.apply(&legible(text)));
-        let what = if is_table { source.node.label() } else { "a list".into() };
+        let what = if is_table { source.label() } else { "a list".into() };
         self.say(format!("Extracted {} rows of {} columns from {what}.", table.rows.len(), table.columns.len()));
         if !ended {
             self.suspect(format!(
@@ -175,16 +169,11 @@ impl Turn<'_> {
         Ok(table)
     }
 
-    async fn settle_after(&mut self, frame: &Arc<Frame>) -> Result<()> {
-        self.begin(frame).await?;
-        self.settle().await
-    }
-
     /// Returns whether it got to the end.
     async fn row_scan(&mut self, source: &Line, row_scan: &mut RowScan) -> Result<bool> {
         let limit = self.within(SCROLL_TIME);
         self.begin(&source.frame).await?;
-        self.tell(&source.frame, Collector::StartRowScan, [source.id()]).await?;
+        self.tell(&source.frame, collector::start_row_scan(source.id())).await?;
         self.settle().await?;
         let mut moved = true;
         loop {
@@ -207,18 +196,17 @@ impl Turn<'_> {
         if self.mark.is_none() {
             self.begin(&source.frame).await?;
         }
-        Ok(self.ask_about(&source.frame, Collector::MoveRowScan, [way]).await? == Some(true))
+        Ok(self.ask_about(&source.frame, collector::move_row_scan(way)).await? == Some(true))
     }
 
     /// Returns whether there was anything new. Most lists have drawn their rows by now, so only the others are
     /// waited for.
     async fn read_view(&mut self, source: &Line, row_scan: &mut RowScan, end: Instant) -> Result<bool> {
-        let (limit, mut grew) = (self.within(self.call.limits.action), false);
+        let (limit, mut grew) = (self.action_limit(), false);
         loop {
-            let view = self
-                .ask_about::<View>(&source.frame, Collector::ReadRowScan, [row_scan.gathering.known_above()])
-                .await?;
-            let View { rows, more, total, width, pending } = view.ok_or_else(|| went_away(source))?;
+            let view =
+                self.ask_about(&source.frame, collector::read_row_scan(row_scan.gathering.known_above())).await?;
+            let RowView { rows, more, total, width, pending } = view.ok_or_else(|| went_away(source))?;
             (row_scan.total, row_scan.width) = (total, width);
             grew |= row_scan.gathering.add(rows);
             if more {
@@ -254,22 +242,22 @@ impl Turn<'_> {
         };
         let gone = || Code::StaleRef.because("The page changed just now.").hint("Read it, and try again.");
         let Article { node, html, frames, grids, editors, surroundings, transparent } =
-            self.ask_about(&frame, Collector::Article, [element]).await?.ok_or_else(gone)?;
+            self.ask_about(&frame, collector::article(element)).await?.ok_or_else(gone)?;
         let markdown = htmd::convert(&html).map_err(|why| {
             Code::Unsupported
                 .because(format!("This page cannot be made Markdown ({why})."))
                 .hint("Read it with filter text.")
         })?;
         let markdown = markdown.replace(STRUCK, "~~");
-        let part = Some(node.role).filter(|role| matches!(role.as_str(), "article" | "main" | "dialog"));
-        self.say(match (markdown.trim().is_empty(), part.filter(|_| element.is_none())) {
-            (true, _) => "No text shows there.".into(),
-            (false, Some(role)) => format!("Extracted the page's {role} element. The target css=body gives all of it."),
-            (false, None) if surroundings > 0 => {
-                "Extracted the text without the menus and margins around it. The target css=body gives all of it."
-                    .into()
-            }
-            (false, None) => "Extracted the text.".into(),
+        let role = node.role;
+        self.say(if markdown.trim().is_empty() {
+            "No text shows there.".into()
+        } else if element.is_none() && matches!(role.as_str(), "article" | "main" | "dialog") {
+            format!("Extracted the page's {role} element. The target css=body gives all of it.")
+        } else if surroundings > 0 {
+            "Extracted the text without the menus and margins around it. The target css=body gives all of it.".into()
+        } else {
+            "Extracted the text.".into()
         });
         if transparent > 0 {
             self.say(format!(
@@ -295,9 +283,7 @@ impl Turn<'_> {
         // A print has its own layout, so the covers of a screenshot would miss.
         let marks = self.draw_marks(false, true).await?;
         self.clear_marks(&marks.frames).await?;
-        let secrets = json!([self.call.mask.secrets()]);
-        let Asked { answers, unread } =
-            self.ask_all(Collector::SecretsInPrint, secrets, |answer: &InPrint| &answer.frames).await?;
+        let Asked { answers, unread } = self.ask_all(collector::secrets_in_print(&self.call.mask.secrets())).await?;
         if !marks.covered.is_empty() || unread.has_missed() {
             let unread = if unread.has_missed() { unread } else { marks.covered };
             return Err(Code::NotActionable

@@ -7,13 +7,12 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use pillion_model::Result;
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::{Method, collector};
 use crate::engine::FrameId;
 use crate::page::Frame;
-use crate::read::Snapshot;
 use crate::turn::Turn;
 
 /// In one document.
@@ -65,8 +64,19 @@ pub(crate) struct Asked<T> {
     pub unread: Unread,
 }
 
-/// Takes the frames' elements from an answer.
-type FramesOf<T> = fn(&T) -> &[u64];
+/// A document's answer, with the elements of the frames that show in it.
+#[derive(Deserialize)]
+pub(crate) struct WithFrames<T> {
+    #[serde(flatten)]
+    pub answer: T,
+    #[serde(default)]
+    frames: Vec<u64>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct TextSearch {
+    pub found: bool,
+}
 
 /// Gives up on a child frame that is slow to answer.
 pub(crate) async fn in_time<T>(frame: &Frame, work: impl Future<Output = Result<Option<T>>>) -> Result<Result<T, Gap>> {
@@ -100,7 +110,7 @@ impl Turn<'_> {
         if frame.id == FrameId::Top {
             return work.await;
         }
-        if patiently(frame, self.ask::<IgnoredAny>(frame, Collector::ReadyState, NO_ARGS)).await?.is_none() {
+        if patiently(frame, self.ask(frame, collector::ready_state())).await?.is_none() {
             return Ok(None);
         }
         tokio::time::timeout(LONG_WORK_PATIENCE, work).await.unwrap_or(Ok(None))
@@ -120,7 +130,7 @@ impl Turn<'_> {
         if rules.are_open() {
             return Ok(Ok(child));
         }
-        Ok(match in_time(&child, self.ask::<Snapshot>(&child, Collector::Summary, NO_ARGS)).await? {
+        Ok(match in_time(&child, self.ask(&child, collector::summary())).await? {
             Ok(summary) if rules.bar_on_frame(&summary.maker).is_some() => Err(Gap::Barred),
             Ok(_) => Ok(child),
             Err(gap) => Err(gap),
@@ -134,13 +144,8 @@ impl Turn<'_> {
     }
 
     /// Asks every visible frame.
-    pub(crate) async fn ask_all<T: DeserializeOwned + Send>(
-        &self,
-        method: Collector,
-        args: Value,
-        frames_of: FramesOf<T>,
-    ) -> Result<Asked<T>> {
-        let asked = self.ask_from(Frame::top(), method, &args, frames_of).await?;
+    pub(crate) async fn ask_all<T: DeserializeOwned + Send>(&self, method: Method<WithFrames<T>>) -> Result<Asked<T>> {
+        let asked = self.ask_from(Frame::top(), &method).await?;
         Ok(asked.unwrap_or(Asked { answers: Vec::new(), unread: Unread::default() }))
     }
 
@@ -148,19 +153,18 @@ impl Turn<'_> {
     fn ask_from<'b, T: DeserializeOwned + Send + 'b>(
         &'b self,
         frame: Arc<Frame>,
-        method: Collector,
-        args: &'b Value,
-        frames_of: FramesOf<T>,
+        method: &'b Method<WithFrames<T>>,
     ) -> BoxFuture<'b, Result<Result<Asked<T>, Gap>>> {
         Box::pin(async move {
-            let answer = match in_time(&frame, self.ask::<T>(&frame, method, args)).await? {
-                Ok(answer) => answer,
-                Err(gap) => return Ok(Err(gap)),
-            };
-            let (elements, parent) = (frames_of(&answer).to_vec(), &frame);
+            let WithFrames { answer, frames: elements } =
+                match in_time(&frame, self.in_page(self.run(&frame, method))).await? {
+                    Ok(answer) => answer,
+                    Err(gap) => return Ok(Err(gap)),
+                };
+            let parent = &frame;
             let asks = elements.iter().take(MAX_FRAMES).map(|&element| async move {
                 match self.frame_in(parent, element).await? {
-                    Ok(child) => self.ask_from(child, method, args, frames_of).await,
+                    Ok(child) => self.ask_from(child, method).await,
                     Err(gap) => Ok(Err(gap)),
                 }
             });

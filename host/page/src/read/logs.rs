@@ -31,7 +31,7 @@ pub struct Message {
 }
 
 #[derive(Debug)]
-struct Exchange {
+struct LoggedRequest {
     id: String,
     method: String,
     url: String,
@@ -52,7 +52,7 @@ struct Ring<T> {
 pub struct Logs {
     /// Each message, and how often it came in a row.
     console: Ring<(Message, u64)>,
-    network: Ring<Exchange>,
+    network: Ring<LoggedRequest>,
 }
 
 impl<T> Default for Ring<T> {
@@ -96,7 +96,7 @@ impl Message {
     }
 }
 
-impl Exchange {
+impl LoggedRequest {
     fn line(&self) -> String {
         let answer = self.answer.map(|(status, took)| format!("{status} in {} ms", took.as_millis()));
         let outcome = match (answer, self.failure.as_deref()) {
@@ -120,7 +120,7 @@ impl Logs {
 
     /// A redirect is a new request with the same id.
     pub fn requested(&mut self, id: &str, method: &str, url: &str, kind: &str, now: Instant) {
-        self.network.push(Exchange {
+        self.network.push(LoggedRequest {
             id: id.into(),
             method: shorten(method, 20),
             url: shorten(&hide_in_address(&shorten(url, MAX_SEARCHED_CHARS)), MAX_URL_CHARS),
@@ -131,7 +131,7 @@ impl Logs {
         });
     }
 
-    fn exchange(&mut self, id: &str) -> Option<&mut Exchange> {
+    fn exchange(&mut self, id: &str) -> Option<&mut LoggedRequest> {
         self.network.entries.iter_mut().rfind(|exchange| exchange.id == id)
     }
 
@@ -154,7 +154,7 @@ impl Turn<'_> {
         let location = self.in_browser(self.page.engine.location()).await?;
         let (lines, dropped) = self.monitor().read(|activity| match log {
             Log::Console => activity.logs.console.lines(|(message, count)| message.line(*count)),
-            Log::Network => activity.logs.network.lines(Exchange::line),
+            Log::Network => activity.logs.network.lines(LoggedRequest::line),
         });
         // Masked first, or a query could spell out a secret.
         let wanted = query.unwrap_or_default().to_lowercase();

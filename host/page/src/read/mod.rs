@@ -1,7 +1,7 @@
 //! Reading a page: snapshots across frames, filters, search and paging.
 
 pub(crate) mod capture;
-mod extract;
+pub(crate) mod extract;
 pub(crate) mod frames;
 pub mod logs;
 pub mod observer;
@@ -20,7 +20,7 @@ use pillion_model::text::brief;
 use pillion_model::{Code, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::client::{Collector, NO_ARGS, Watch};
+use crate::client::{collector, watch};
 use crate::engine::Location;
 use crate::page::{Epoch, Frame, Line};
 use crate::read::frames::{few_at_once, patiently};
@@ -50,7 +50,7 @@ pub struct Read {
 
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Scope {
+pub(crate) struct ReadScope {
     viewport_only: bool,
     prose: bool,
     root: Option<u64>,
@@ -58,7 +58,7 @@ pub(crate) struct Scope {
     thorough: bool,
 }
 
-impl Scope {
+impl ReadScope {
     pub const VIEWPORT: Self = Self { viewport_only: true, prose: false, root: None, thorough: false };
     pub const THOROUGH_VIEWPORT: Self = Self { thorough: true, ..Self::VIEWPORT };
     pub const PAGE: Self = Self { viewport_only: false, ..Self::VIEWPORT };
@@ -99,19 +99,19 @@ pub(crate) struct Snapshot {
 }
 
 impl Turn<'_> {
-    async fn snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
+    async fn snapshot(&self, frame: &Frame, scope: ReadScope) -> Result<Option<Snapshot>> {
         if scope.viewport_only {
-            return patiently(frame, self.ask(frame, Collector::Snapshot, [scope])).await;
+            return patiently(frame, self.ask(frame, collector::snapshot(scope))).await;
         }
         // All of a huge page takes longer than a hang is given, so the page first shows that it is well.
         if frame.parent.is_none() {
-            self.tell(frame, Collector::ReadyState, NO_ARGS).await?;
+            self.tell(frame, collector::ready_state()).await?;
         }
-        self.at_length(frame, self.waiting(self.run(frame, Collector::Snapshot, [scope]))).await
+        self.at_length(frame, self.waiting(self.run(frame, &collector::snapshot(scope)))).await
     }
 
     /// A frame's snapshot, taken again for as long as the engine finds more for the collector.
-    async fn full_snapshot(&self, frame: &Frame, scope: Scope) -> Result<Option<Snapshot>> {
+    async fn full_snapshot(&self, frame: &Frame, scope: ReadScope) -> Result<Option<Snapshot>> {
         let mut round = 0;
         loop {
             let Some(mut snapshot) = self.snapshot(frame, scope).await? else { return Ok(None) };
@@ -120,12 +120,9 @@ impl Turn<'_> {
             }
             let discovery = async { self.discover(frame, &snapshot.hosts).await.map(Some) };
             let Some(is_news) = self.at_length(frame, discovery).await? else { return Ok(None) };
-            let wants_more = snapshot.more_hosts && (scope.thorough || !scope.viewport_only);
-            if !is_news && !wants_more {
-                return Ok(Some(snapshot));
-            }
-            if round == MAX_DISCOVERIES {
-                snapshot.more_hosts = true;
+            let wants_more = is_news || snapshot.more_hosts && (scope.thorough || !scope.viewport_only);
+            if !wants_more || round == MAX_DISCOVERIES {
+                snapshot.more_hosts |= wants_more;
                 return Ok(Some(snapshot));
             }
             round += 1;
@@ -133,7 +130,7 @@ impl Turn<'_> {
     }
 
     /// A frame's lines, with those of the frames inside it.
-    fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: Scope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
+    fn collect<'b>(&'b self, frame: &'b Arc<Frame>, scope: ReadScope) -> BoxFuture<'b, Result<Option<Snapshot>>> {
         Box::pin(async move {
             let Some(mut snapshot) = self.full_snapshot(frame, scope).await? else { return Ok(None) };
             if frame.parent.is_some() {
@@ -144,7 +141,7 @@ impl Turn<'_> {
             let children = self.frames_in(frame, &iframes.collect::<Vec<_>>()).await?;
             let inner = children.iter().map(|child| async move {
                 let element = child.parent.as_ref().map(|(_, element)| *element);
-                self.collect(child, Scope { root: None, ..scope }).await.map(|inner| (element, inner))
+                self.collect(child, ReadScope { root: None, ..scope }).await.map(|inner| (element, inner))
             });
             let mut inner: HashMap<_, _> = few_at_once(inner.collect()).await?.into_iter().collect();
             for node in nodes {
@@ -181,9 +178,9 @@ impl Turn<'_> {
     pub(crate) async fn discover(&self, frame: &Frame, hosts: &[u64]) -> Result<bool> {
         let delegated = async {
             // The page can break its own world, and that must not fail a read.
-            match self.run::<Vec<String>, _>(frame, Watch::Delegates, NO_ARGS).await.ok().flatten() {
+            match self.run(frame, &watch::delegates()).await.ok().flatten() {
                 Some(selectors) if !selectors.is_empty() => {
-                    self.ask(frame, Collector::LearnDelegates, [selectors]).await
+                    self.ask(frame, collector::learn_delegates(&selectors)).await
                 }
                 _ => Ok(None),
             }
@@ -194,7 +191,7 @@ impl Turn<'_> {
     }
 
     /// Looks at the whole tab. If the document changes meanwhile, it looks at the next.
-    pub(crate) async fn look(&mut self, scope: Scope) -> Result<(Location, Snapshot)> {
+    pub(crate) async fn look(&mut self, scope: ReadScope) -> Result<(Location, Snapshot)> {
         let top = Frame::top();
         self.check_refs().await?;
         loop {
@@ -211,7 +208,7 @@ impl Turn<'_> {
     /// Finds out where the tab is, without reading it.
     pub(crate) async fn locate(&mut self) -> Result<Location> {
         loop {
-            if let Some(summary) = self.ask::<Snapshot>(&Frame::top(), Collector::Summary, NO_ARGS).await? {
+            if let Some(summary) = self.ask(&Frame::top(), collector::summary()).await? {
                 return Ok(self.arrive(&summary));
             }
             self.pause(Duration::from_millis(10)).await?;
@@ -260,16 +257,16 @@ impl Turn<'_> {
         let narrowed = read.target.is_some() || read.query.is_some();
         let filter = read.filter.unwrap_or(if narrowed { Filter::All } else { Filter::Viewport });
         if filter == Filter::Viewport && !narrowed {
-            let (location, snapshot) = self.look(Scope::THOROUGH_VIEWPORT).await?;
+            let (location, snapshot) = self.look(ReadScope::THOROUGH_VIEWPORT).await?;
             return Ok(self.whole_view(location, snapshot));
         }
         let prose = filter == Filter::Text;
-        let scope = Scope { viewport_only: filter == Filter::Viewport, prose, root: None, thorough: !prose };
+        let scope = ReadScope { viewport_only: filter == Filter::Viewport, prose, root: None, thorough: !prose };
         let (location, snapshot) = match &read.target {
             None => self.look(scope).await?,
             Some(target) => {
                 let root = self.resolve(target).await?;
-                let snapshot = self.collect(&root.frame, Scope { root: Some(root.id()), ..scope }).await?;
+                let snapshot = self.collect(&root.frame, ReadScope { root: Some(root.id()), ..scope }).await?;
                 (self.locate().await?, snapshot.ok_or_else(|| crate::read::resolve::went_away(&root))?)
             }
         };

@@ -7,8 +7,8 @@ use pillion_model::Result;
 use pillion_model::mask::Mask;
 
 use crate::Picture;
-use crate::client::{Collector, Method};
-use crate::engine::{Capture, Engine, FrameId, Script};
+use crate::client::collector;
+use crate::engine::{Capture, Engine, FrameId};
 use crate::page::Line;
 use crate::read::frames::FRAME_PATIENCE;
 
@@ -33,9 +33,7 @@ impl Outline {
 
 /// Covers the secrets in one frame, and the whole of some frames in it. Returns the elements of all its frames.
 async fn cover(engine: &dyn Engine, frame: &FrameId, mask: &Mask, whole: &[u64]) -> Result<Vec<u64>> {
-    let args = pillion_wire::json::raw(&(mask.secrets(), whole));
-    let elements = engine.script(frame, Script::Collector, &Collector::CoverSecrets.name(), &args).await?;
-    Ok(elements.and_then(|json| serde_json::from_str(&json).ok()).unwrap_or_default())
+    Ok(collector::cover_secrets(&mask.secrets(), whole).call(engine, frame).await?.unwrap_or_default())
 }
 
 /// Covers the secrets in every frame, and the whole of each frame that is slow or lies past the limit. `covered` gets a
@@ -74,9 +72,8 @@ pub async fn photograph(engine: &dyn Engine, mask: &Mask) -> Result<Picture> {
         Ok(()) => engine.capture(Capture { region: None, shrink: 1.0, beyond_viewport: false, lossy: true }).await,
         Err(error) => Err(error),
     };
-    let none = pillion_wire::json::raw(&[0; 0]);
     for frame in covered {
-        _ = engine.script(&frame, Script::Collector, &Collector::UncoverSecrets.name(), &none).await;
+        _ = collector::uncover_secrets().call(engine, &frame).await;
     }
     picture.map(|base64| Picture { base64, mime: "image/jpeg" })
 }

@@ -14,6 +14,7 @@ use crate::turn::Turn;
 const FRAME_CHARS: usize = 700;
 
 /// One line of a reply's content.
+#[derive(Clone)]
 pub(crate) enum Piece {
     /// It gets its ref only once it is shown.
     Element(Line),
@@ -29,24 +30,21 @@ pub(crate) struct Reading {
 }
 
 impl Piece {
-    /// Cuts a long text in two, at a space where it can, and returns the second part.
-    fn split(&mut self, max: usize) -> Option<Self> {
-        let text = match self {
+    fn text_mut(&mut self) -> &mut String {
+        match self {
             Self::Element(line) | Self::Prose(line) => &mut line.node.name,
             Self::Text(text) => text,
-        };
+        }
+    }
+
+    /// Cuts a long text in two, at a space where it can, and returns the second part.
+    fn split(&mut self, max: usize) -> Option<Self> {
+        let text = self.text_mut();
         let (end, _) = text.char_indices().nth(max)?;
         let rest = text.split_off(text[..end].rfind([' ', '\n']).filter(|&at| at > end / 2).unwrap_or(end));
-        let with_rest = |line: &Line| {
-            let mut tail = line.clone();
-            tail.node.name = rest.clone();
-            tail
-        };
-        Some(match self {
-            Self::Element(line) => Self::Element(with_rest(line)),
-            Self::Prose(line) => Self::Prose(with_rest(line)),
-            Self::Text(_) => Self::Text(rest),
-        })
+        let mut tail = self.clone();
+        *tail.text_mut() = rest;
+        Some(tail)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::engine::{FrameId, Location};
 use crate::page::Line;
 use crate::permit::Approvals;
 use crate::read::paging::Piece;
-use crate::read::{Extent, Scope, Snapshot, UNPROBED};
+use crate::read::{Extent, ReadScope, Snapshot, UNPROBED};
 use crate::turn::Turn;
 
 pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
@@ -173,12 +173,12 @@ impl Turn<'_> {
 
     /// The viewport after an action. A quick look will do, unless it left something out and would tell of no change.
     async fn look_after_action(&mut self) -> Result<(Location, Snapshot)> {
-        let (location, snapshot) = self.look(Scope::VIEWPORT).await?;
+        let (location, snapshot) = self.look(ReadScope::VIEWPORT).await?;
         let is_unchanged = self.has_asked_for_notices && !self.may_have_changed;
         let is_partial = snapshot.search_is_cut && !is_unchanged || snapshot.more_hosts;
         let is_same = |old: &Arc<[Line]>| changes(&nodes_of(old), &nodes_of(&snapshot.lines)).is_empty();
         if is_partial && self.page.view.as_ref().is_some_and(is_same) {
-            return self.look(Scope::THOROUGH_VIEWPORT).await;
+            return self.look(ReadScope::THOROUGH_VIEWPORT).await;
         }
         Ok((location, snapshot))
     }

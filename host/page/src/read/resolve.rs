@@ -10,10 +10,9 @@ use pillion_model::target::{Query, Target};
 use pillion_model::text::{brief, nearest};
 use pillion_model::{Code, Error, Result};
 use serde::Deserialize;
-use serde_json::json;
 use tokio::time::Instant;
 
-use crate::client::Collector;
+use crate::client::collector;
 use crate::page::{Frame, Line};
 use crate::read::Snapshot;
 use crate::read::frames::{Asked, Gap, Unread, in_time};
@@ -25,7 +24,7 @@ const MAX_CANDIDATES: usize = 10;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Matches {
+pub(crate) struct Matches {
     invalid: Option<String>,
     /// Whether the selector was not run, since it could spell out a secret.
     probes: bool,
@@ -33,13 +32,12 @@ struct Matches {
     count: usize,
     visible: bool,
     described: Vec<Node>,
-    frames: Vec<u64>,
     summary: Option<Snapshot>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Recalled {
+pub(crate) enum Recalled {
     Same { node: Node, visible: bool },
     Changed { now: Option<Node>, visible: bool, twins: Vec<Node> },
 }
@@ -57,14 +55,14 @@ pub(crate) struct Found {
 
 pub(crate) fn went_away(line: &Line) -> Error {
     Code::StaleRef
-        .because(format!("{} went away or changed just now.", line.node.label()))
+        .because(format!("{} went away or changed just now.", line.label()))
         .retry_hint("Read the page again.")
 }
 
 impl Turn<'_> {
     /// Waits for the element that a target names.
     pub(crate) async fn resolve(&mut self, target: &Target) -> Result<Line> {
-        self.resolve_by(target, self.within(self.call.limits.action)).await
+        self.resolve_by(target, self.action_limit()).await
     }
 
     pub(crate) async fn resolve_by(&mut self, target: &Target, limit: Instant) -> Result<Line> {
@@ -102,11 +100,7 @@ impl Turn<'_> {
             Target::Query(query) => query,
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
-        let Asked { answers, unread } = self
-            .ask_all(Collector::FindMatches, json!([query, self.call.mask.secrets()]), |matches: &Matches| {
-                &matches.frames
-            })
-            .await?;
+        let Asked { answers, unread } = self.ask_all(collector::find_matches(query, &self.call.mask.secrets())).await?;
         if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
             self.arrive(summary);
         }
@@ -127,7 +121,7 @@ impl Turn<'_> {
         let best = answers.iter().map(|(_, matches)| matches.rank).min();
         let mut found = Found { unread, ..Found::default() };
         for (frame, matches) in answers.into_iter().filter(|(_, matches)| Some(matches.rank) == best) {
-            if let Some(summary) = matches.summary.filter(|_| frame.parent.is_some()) {
+            if let (Some(summary), Some(_)) = (matches.summary, &frame.parent) {
                 _ = frame.url.set(summary.maker);
             }
             found.count += matches.count;
@@ -160,12 +154,12 @@ impl Turn<'_> {
                     .retry_hint("Read the page for its refs.")
             });
         };
-        let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.node.label()));
+        let stale = |what: &str| Code::StaleRef.because(format!("e{number} was {}, {what}", line.label()));
         let one = |node, visible| {
             Ok(Found { count: 1, visible, lines: vec![self.line(node, &line.frame)], ..Found::default() })
         };
         let (now, mut twins) =
-            match self.ask(&line.frame, Collector::CheckHandle, (line.handle(), &line.node.role)).await? {
+            match self.ask(&line.frame, collector::check_handle(line.handle(), &line.node.role)).await? {
                 Some(Recalled::Same { node, visible }) => return one(node, visible),
                 Some(Recalled::Changed { now, twins, .. }) => (now, twins),
                 None => (None, Vec::new()),
@@ -194,7 +188,7 @@ impl Turn<'_> {
             handles.push(line.handle());
         }
         let asks =
-            due.values().map(|(frame, _, handles)| in_time(frame, self.ask(frame, Collector::AreThere, [handles])));
+            due.values().map(|(frame, _, handles)| in_time(frame, self.ask(frame, collector::are_there(handles))));
         let answers: Vec<Result<Vec<bool>, Gap>> = try_join_all(asks).await?;
         for ((_, numbers, _), there) in due.values().zip(answers) {
             if there == Err(Gap::Missed) {
@@ -212,7 +206,7 @@ impl Turn<'_> {
     pub(crate) async fn lingers(&self, target: &Target) -> Result<Option<bool>> {
         let Target::Ref(number) = target else { return Ok(None) };
         let Some((line, _)) = self.page.refs.get(*number) else { return Ok(None) };
-        Ok(match self.ask(&line.frame, Collector::CheckHandle, (line.handle(), &line.node.role)).await? {
+        Ok(match self.ask(&line.frame, collector::check_handle(line.handle(), &line.node.role)).await? {
             Some(Recalled::Changed { now: Some(now), visible, .. }) if now.name != line.node.name => Some(visible),
             _ => None,
         })
@@ -220,7 +214,7 @@ impl Turn<'_> {
 
     async fn not_found(&mut self, target: &Target, query: &Query, unread: &Unread) -> Result<Error> {
         let top = Frame::top();
-        let others = self.ask::<Vec<Node>>(&top, Collector::Alternatives, [query]).await?.unwrap_or_default();
+        let others = self.ask(&top, collector::alternatives(query)).await?.unwrap_or_default();
         let others = others.into_iter().map(|node| self.line(node, &top)).collect();
         let others = nearest(query.name.as_deref().unwrap_or(&query.value), others, |line| &line.node.name, 5);
         let error = Code::TargetNotFound.because(if unread.is_empty() {

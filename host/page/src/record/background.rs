@@ -1,13 +1,12 @@
 //! What a page sends by itself, with no input to cause it.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::time::Duration;
 
 use pillion_model::writes::{Precedent, Request, Timing};
 use tokio::time::Instant;
 
-use crate::traffic::{self, Key};
+use crate::traffic::{self, Key, hash_of};
 
 const MAX_KEPT: usize = 2_000;
 /// A request that comes again sooner is one of a burst, as when a click deletes several items.
@@ -35,13 +34,9 @@ pub(super) struct BackgroundRequests {
     series: HashMap<Key, Series>,
 }
 
-fn hash(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
-
 /// A body that the browser does not show is like no other.
 fn print(request: &Request) -> Option<u64> {
-    request.body.as_ref().map(|body| hash((&request.method, &request.url, body)))
+    request.body.as_ref().map(|body| hash_of((&request.method, &request.url, body)))
 }
 
 fn key(request: &Request) -> Key {
@@ -54,7 +49,7 @@ impl BackgroundRequests {
         if self.series.len().max(self.prints.len()) >= MAX_KEPT {
             *self = Self::default();
         }
-        let (print, shape) = (print(request), hash(request.shape()));
+        let (print, shape) = (print(request), hash_of(request.shape()));
         let first = Series { last: now, action, has_failed: false, unprompted: 0, gap: Duration::ZERO };
         let series = self.series.entry(key(request)).or_insert(first);
         let gap = now - series.last;
@@ -73,7 +68,7 @@ impl BackgroundRequests {
 
     /// Says what the page has sent like a request, and learns nothing from it.
     pub fn recall(&self, request: &Request) -> Precedent {
-        self.precedent(print(request), hash(request.shape()))
+        self.precedent(print(request), hash_of(request.shape()))
     }
 
     fn precedent(&self, print: Option<u64>, shape: u64) -> Precedent {

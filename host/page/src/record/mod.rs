@@ -27,7 +27,7 @@ const MAX_VALUES: usize = 50;
 /// How long after an input a request may still be its doing, as after a toast that offers to undo it.
 const AFTERMATH: Duration = Duration::from_secs(30);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Entry {
     id: String,
     action: u32,
@@ -132,19 +132,8 @@ impl Record {
             self.is_cut |= least.is_none();
             self.entries.remove(least.unwrap_or(0));
         }
-        let (action, partial, message_id) = (self.action, None, None);
-        self.entries.push_back(Entry {
-            id,
-            action,
-            exchange,
-            is_write,
-            partial,
-            has_ended: false,
-            is_of_worker: false,
-            may_be_persons,
-            message_id,
-            is_news: true,
-        });
+        let (action, is_news) = (self.action, true);
+        self.entries.push_back(Entry { id, action, exchange, is_write, may_be_persons, is_news, ..Entry::default() });
         self.entries.back_mut()
     }
 

@@ -102,22 +102,21 @@ impl Record {
         let Some(entry) = self.open_entry(id) else { return false };
         let redirect = entry.partial.take().and_then(|answer| answer.redirect);
         let answer = Response { status, redirect, body: None, is_from_worker: source == Source::Worker };
-        let Request { sender, method, url, holds_values, .. } = entry.exchange.request.clone();
+        let request = entry.exchange.request.clone();
         let is_redirect = matches!(status, 301..=303 | 307 | 308);
         // A form that goes to a hidden frame is answered much as a script is.
-        let is_data = sender == Sender::Script || sender == Sender::Navigation && !is_top_page;
-        let wants_body = !is_redirect && status != 204 && is_data && (entry.is_write || holds_values);
+        let is_data = request.sender == Sender::Script || request.sender == Sender::Navigation && !is_top_page;
+        let wants_body = !is_redirect && status != 204 && is_data && (entry.is_write || request.holds_values);
         if is_redirect || wants_body {
             entry.partial = Some(answer);
         } else {
             entry.deliver(Delivery::Answered(answer));
         }
         if status >= 400 {
-            let request = entry.exchange.request.clone();
             self.background.note_failure(&request);
         }
         if source == Source::ServerByWorker {
-            self.forget_copy(id, (method, url));
+            self.forget_copy(id, (request.method, request.url));
         }
         wants_body
     }

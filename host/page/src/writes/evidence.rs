@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::FutureExt;
 use pillion_model::risk::Risk;
 use pillion_model::text::essence;
 use pillion_model::writes::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, assess};
@@ -12,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use crate::activity::Activity;
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::engine::FrameId;
 use crate::page::{Frame, Line};
 use crate::policy::{PlannedAction, Press};
@@ -25,6 +24,7 @@ const BODY_PATIENCE: Duration = Duration::from_secs(3);
 const MAX_REMEMBERED: usize = 20;
 
 /// What is known of the tab's latest action, beside its requests.
+#[derive(Default)]
 pub(crate) struct ActionEvidence {
     frame: Arc<Frame>,
     is_submission: bool,
@@ -78,18 +78,7 @@ impl Turn<'_> {
         let begins_action = !goes_on || self.page.account.is_none();
         self.call.policy.note_input(planned, begins_action);
         if begins_action {
-            let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
-            let names = planned.fields.iter().map(|(name, _)| name.clone()).collect();
-            let press = match planned.press {
-                Press::Button if !values.is_empty() => Press::WithValues,
-                press => press,
-            };
-            self.open_evidence(frame, is_submission, press, names, values).await;
-            let view = self.page.view.clone().filter(|_| !planned.floats && !planned.says_yes);
-            if let Some(account) = &mut self.page.account {
-                (account.view, account.is_confirmation) = (view, planned.confirms);
-                account.destination.clone_from(&planned.destination);
-            }
+            self.open_evidence(planned, about, is_submission, values).await;
         }
         self.has_evidence = true;
         let page_url = &self.page.epoch.url;
@@ -99,15 +88,15 @@ impl Turn<'_> {
 
     async fn open_evidence(
         &mut self,
-        frame: Arc<Frame>,
+        planned: &PlannedAction,
+        about: Option<&Line>,
         is_submission: bool,
-        press: Press,
-        names: Vec<String>,
         values: Vec<String>,
     ) {
+        let frame = about.map_or_else(Frame::top, |line| line.frame.clone());
         self.tell_of_late_writes().await;
         let before = match is_submission && self.page.epoch.url.starts_with("http") {
-            true => self.ask_about(&frame, Collector::PageBefore, NO_ARGS).await.ok().flatten(),
+            true => self.ask_about(&frame, collector::page_before()).await.ok().flatten(),
             false => None,
         };
         let (documents, drives, popups) = self.monitor().read(|now| (now.documents, now.drives, now.popups_asked));
@@ -122,21 +111,17 @@ impl Turn<'_> {
         self.page.account = Some(ActionEvidence {
             frame,
             is_submission,
-            names,
+            press: if planned.press == Press::Button && !values.is_empty() { Press::WithValues } else { planned.press },
+            names: planned.fields.iter().map(|(name, _)| name.clone()).collect(),
             values,
             before,
             documents,
             drives,
             popups,
-            expectation: Expectation::None,
-            validation: None,
-            shows_error: false,
-            alerts: Vec::new(),
-            press,
-            told: None,
-            view: None,
-            is_confirmation: false,
-            destination: None,
+            view: if planned.floats || planned.says_yes { None } else { self.page.view.clone() },
+            is_confirmation: planned.confirms,
+            destination: planned.destination.clone(),
+            ..ActionEvidence::default()
         });
     }
 
@@ -163,14 +148,16 @@ impl Turn<'_> {
 
     /// What the present action has pressed.
     pub fn last_press(&self) -> Press {
-        self.page.account.as_ref().filter(|_| self.has_evidence).map_or(Press::None, |account| account.press)
+        if self.has_evidence { self.page.account.as_ref().map_or(Press::None, |it| it.press) } else { Press::None }
     }
 
     /// Assesses the action that has just been done, unless it gave no input or has been assessed.
     pub(crate) async fn assess_action(&mut self, expectation: Expectation) -> Option<Assessment> {
         self.tell_of_earlier_actions();
-        let is_due = std::mem::take(&mut self.has_evidence);
-        let account = self.page.account.as_mut().filter(|_| is_due)?;
+        if !std::mem::take(&mut self.has_evidence) {
+            return None;
+        }
+        let account = self.page.account.as_mut()?;
         account.expectation = account.expectation.max(expectation);
         self.assess_present().await
     }
@@ -187,7 +174,7 @@ impl Turn<'_> {
     /// Tells of the writes that have left or been answered since the last receipt.
     pub(crate) async fn tell_of_late_writes(&mut self) {
         // The page may already show an answer whose body the engine is still fetching.
-        _ = self.in_browser(self.await_bodies().map(Ok)).await;
+        self.await_bodies().await;
         self.tell_of_earlier_actions();
         if self.monitor().read(|now| now.record.has_news(true)) {
             let when = if self.has_evidence { When::WithAction } else { When::AfterReply };
@@ -254,7 +241,7 @@ impl Turn<'_> {
     }
 
     async fn assess_present(&mut self) -> Option<Assessment> {
-        _ = self.in_browser(self.await_bodies().map(Ok)).await;
+        self.await_bodies().await;
         let (exchanges, is_cut) = self.exchanges(true);
         let (has_write, opened_tab, has_dialog) = self.monitor().read(|now| {
             let popups = self.page.account.as_ref().map_or(now.popups_asked, |account| account.popups);
@@ -263,7 +250,8 @@ impl Turn<'_> {
         self.monitor().update(|now| now.record.note_assessed(true));
         let alert = self.monitor().read(|now| now.dialog.clone()).filter(|dialog| dialog.kind == "alert");
         let account = self.page.account.as_mut()?;
-        account.alerts.extend(alert.map(|alert| alert.message).filter(|_| account.alerts.len() < MAX_REMEMBERED));
+        account.alerts.extend(alert.map(|alert| alert.message));
+        account.alerts.truncate(MAX_REMEMBERED);
         let (expectation, is_submission) = (account.expectation, account.is_submission);
         let mut evidence = Evidence {
             expectation,
@@ -281,7 +269,7 @@ impl Turn<'_> {
             evidence.page = self.read_page_after().await;
         }
         let assessment = assess(&evidence);
-        // The bed of real applications makes its fixtures of this. It holds what was typed, so no release can print it.
+        // The tests on real applications record their fixtures from this. It holds what was typed, so no release can print it.
         if cfg!(debug_assertions) && std::env::var_os("RECORD_EVIDENCE").is_some() {
             eprintln!(" evidence={}", pillion_wire::json::text(&evidence));
         }
@@ -291,7 +279,7 @@ impl Turn<'_> {
 
     async fn await_bodies(&self) {
         let are_read = self.monitor().until(|now| (!now.record.is_reading()).then_some(()));
-        _ = tokio::time::timeout(BODY_PATIENCE, are_read).await;
+        _ = self.in_browser(async { Ok(tokio::time::timeout(BODY_PATIENCE, are_read).await) }).await;
     }
 
     fn note_assessment(&mut self, assessment: &Assessment, page: Option<PageAfter>) {
@@ -323,7 +311,7 @@ impl Turn<'_> {
         let read = async |frame: &Frame, before: Option<&Value>| {
             let action =
                 json!({ "names": names, "values": values, "before": before, "earlier": earlier, "alerts": alerts });
-            self.ask_about::<PageAfter>(frame, Collector::PageAfter, [action]).await.ok().flatten()
+            self.ask_about(frame, collector::page_after(&action)).await.ok().flatten()
         };
         let own = read(&account.frame, account.before.as_ref()).await;
         if account.frame.parent.is_none() {

@@ -12,7 +12,7 @@ use pillion_wire::origins::Origin;
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use crate::client::{Collector, NO_ARGS};
+use crate::client::collector;
 use crate::page::Frame;
 use crate::turn::Turn;
 
@@ -191,7 +191,7 @@ impl Turn<'_> {
         if is_readable && !self.has_asked_for_notices && !self.page.hung {
             let top = Frame::top();
             if let Ok(Ok(Some(notices))) =
-                timeout(NOTICE_PATIENCE, self.ask_about(&top, Collector::TakeNotices, NO_ARGS)).await
+                timeout(NOTICE_PATIENCE, self.ask_about(&top, collector::take_notices())).await
             {
                 self.tell_of_notices(notices);
             }
