@@ -84,20 +84,12 @@ fn compile(root: &Path, out: &Path) -> Result<PathBuf> {
     // OUT_DIR is <target>/<profile>/build/<package>/out.
     let outer = out.ancestors().nth(4).unwrap_or(out);
     // A build for another system has its own folder in between.
-    let outer =
-        outer.parent().filter(|_| env::var("TARGET").is_ok_and(|target| outer.ends_with(target))).unwrap_or(outer);
+    let is_cross = env::var("TARGET").is_ok_and(|target| outer.ends_with(target));
+    let outer = if is_cross { outer.parent().unwrap_or(outer) } else { outer };
     let target_dir = outer.join("extension");
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(root).args([
-        "build",
-        "--package",
-        "pillion-extension",
-        "--profile",
-        "extension",
-        "--target",
-        TARGET,
-    ]);
-    cargo.arg("--target-dir").arg(&target_dir);
+    cargo.current_dir(root).args(["build", "--package", "pillion-extension", "--profile", "extension"]);
+    cargo.args(["--target", TARGET, "--target-dir"]).arg(&target_dir);
     for inherited in ["CARGO_ENCODED_RUSTFLAGS", "RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS"] {
         cargo.env_remove(inherited);
     }

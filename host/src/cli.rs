@@ -1,7 +1,5 @@
 //! The command line.
 
-use std::io::{Write, stdout};
-
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use pillion_browser::launch::firefox;
@@ -148,8 +146,7 @@ impl Cli {
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "pillion", &mut script);
-                // A reader such as `head` may stop listening, which is no failure.
-                _ = stdout().write_all(&script);
+                pillion_config::terminal::print_all(script);
                 Ok(())
             }
             Command::Demo => demo::run().await,

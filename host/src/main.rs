@@ -27,7 +27,7 @@ fn main() -> ExitCode {
     // A native host's manifest cannot give arguments. The browser passes the extension's origin.
     let as_host =
         std::env::args_os().nth(1).is_some_and(|first| first.to_string_lossy().starts_with("chrome-extension://"));
-    match run(async { if as_host { native::host::run().await } else { Cli::parse().run().await } }) {
+    match run(async { if as_host { native::run().await } else { Cli::parse().run().await } }) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("pillion: {error:#}");

@@ -15,3 +15,7 @@ pub mod routes;
 pub mod slots;
 pub mod stage;
 mod web;
+
+fn unavailable(why: impl Into<pillion_model::Message>) -> pillion_model::Error {
+    pillion_model::Code::BrowserUnavailable.because(why)
+}

@@ -1,14 +1,16 @@
 //! The browsers of the Chromium family that pillion knows, and where each lives on each system.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fmt};
 
 use clap::ValueEnum;
+use pillion_wire::HOST_NAME;
 use serde::{Deserialize, Serialize};
 
 /// In the order in which a slot prefers them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Browser {
     Chrome,
     Chromium,
@@ -38,7 +40,7 @@ pub struct Machine {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum HostPlace {
     Folder(PathBuf),
-    /// A key below `HKEY_CURRENT_USER`, whose subkey names the manifest.
+    /// A key below `HKEY_CURRENT_USER`, whose value names the manifest.
     Registry(String),
 }
 
@@ -77,13 +79,18 @@ pub fn env_path(name: &str) -> Option<PathBuf> {
 impl Machine {
     pub fn here() -> anyhow::Result<Self> {
         let home = crate::home::user_home()?;
-        let data = match Os::HERE {
-            Os::Linux => env_path("XDG_CONFIG_HOME").unwrap_or(home.join(".config")),
-            Os::Mac => home.join("Library/Application Support"),
-            Os::Windows => env_path("LOCALAPPDATA").unwrap_or(home.join(r"AppData\Local")),
+        let (data, chrome_data) = match Os::HERE {
+            Os::Linux => (env_path("XDG_CONFIG_HOME").unwrap_or(home.join(".config")), env_path("CHROME_CONFIG_HOME")),
+            Os::Mac => (home.join("Library/Application Support"), None),
+            Os::Windows => (env_path("LOCALAPPDATA").unwrap_or(home.join(r"AppData\Local")), None),
         };
-        Ok(Self { os: Os::HERE, data, chrome_data: env_path("CHROME_CONFIG_HOME").filter(|_| Os::HERE == Os::Linux) })
+        Ok(Self { os: Os::HERE, data, chrome_data })
     }
+}
+
+/// Where a file of a macOS application may be: among those of all users, or this user's.
+pub fn in_mac_applications(file: &str) -> Vec<PathBuf> {
+    [Some("/".into()), env::home_dir()].into_iter().flatten().map(|root| root.join("Applications").join(file)).collect()
 }
 
 impl Browser {
@@ -152,8 +159,11 @@ impl Browser {
     }
 
     pub fn user_data(self, machine: &Machine) -> PathBuf {
-        let moved = machine.chrome_data.as_ref().filter(|_| matches!(self, Self::Chrome | Self::Chromium));
-        moved.unwrap_or(&machine.data).join(self.places().data[machine.os as usize])
+        let root = match (self, &machine.chrome_data) {
+            (Self::Chrome | Self::Chromium, Some(moved)) => moved,
+            _ => &machine.data,
+        };
+        root.join(self.places().data[machine.os as usize])
     }
 
     /// Where this browser looks for native hosts when it runs on `user_data`.
@@ -164,7 +174,7 @@ impl Browser {
                 .places()
                 .registry
                 .iter()
-                .map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts")))
+                .map(|key| HostPlace::Registry(format!(r"Software\{key}\NativeMessagingHosts\{HOST_NAME}")))
                 .collect(),
             // Brave reads a fixed folder, whatever its own is. On macOS that is Chrome's.
             (Os::Mac, Self::Brave) => vec![folder(user_data), folder(&Self::Chrome.user_data(machine))],
@@ -179,11 +189,7 @@ impl Browser {
         let Places { commands, mac_app, windows_exe, .. } = self.places();
         let candidates: Vec<PathBuf> = match Os::HERE {
             Os::Linux => commands.iter().filter_map(|command| which::which(command).ok()).collect(),
-            Os::Mac => [Some("/".into()), env::home_dir()]
-                .into_iter()
-                .flatten()
-                .map(|root: PathBuf| root.join(format!("Applications/{mac_app}.app/Contents/MacOS/{mac_app}")))
-                .collect(),
+            Os::Mac => in_mac_applications(&format!("{mac_app}.app/Contents/MacOS/{mac_app}")),
             Os::Windows => ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"]
                 .into_iter()
                 .filter_map(|root| Some(env_path(root)?.join(windows_exe)))
@@ -200,12 +206,6 @@ impl Browser {
 
     pub fn extensions_page(self) -> String {
         format!("{}://extensions", if self == Self::Chromium { Self::Chrome } else { self })
-    }
-}
-
-impl fmt::Display for Browser {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
@@ -227,9 +227,10 @@ mod tests {
         assert_eq!(places(Os::Linux, Browser::Brave), ["/data/BraveSoftware/Brave-Browser/NativeMessagingHosts"]);
         assert_eq!(places(Os::Mac, Browser::Edge), ["/data/Microsoft Edge/NativeMessagingHosts"]);
         assert!(places(Os::Mac, Browser::Brave).contains(&"/data/Google/Chrome/NativeMessagingHosts".into()));
-        assert_eq!(places(Os::Windows, Browser::Edge), [r"Software\Microsoft\Edge\NativeMessagingHosts"]);
+        let key = |maker: &str| format!(r"Software\{maker}\NativeMessagingHosts\{HOST_NAME}");
+        assert_eq!(places(Os::Windows, Browser::Edge), [key(r"Microsoft\Edge")]);
         for borrower in [Browser::Chrome, Browser::Brave, Browser::Vivaldi] {
-            assert_eq!(places(Os::Windows, borrower)[0], r"Software\Google\Chrome\NativeMessagingHosts");
+            assert_eq!(places(Os::Windows, borrower)[0], key(r"Google\Chrome"));
         }
     }
 }

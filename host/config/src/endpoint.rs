@@ -35,17 +35,13 @@ impl Endpoint {
         })
     }
 
-    /// The address of a file to download.
-    pub fn of_page(url: &Url) -> Option<Self> {
-        matches!(url.scheme(), "http" | "https").then(|| Self(url.clone()))
-    }
-
     pub fn is_socket(&self) -> bool {
         self.0.scheme().starts_with("ws")
     }
 
-    pub fn is_secure(&self) -> bool {
-        matches!(self.0.scheme(), "https" | "wss")
+    /// The address to send a request to. It has no user name or password, which go into a header.
+    pub fn request_url(&self) -> String {
+        format!("{self}{}", &self.0[url::Position::BeforePath..url::Position::AfterQuery])
     }
 
     /// As a resolver takes it.
@@ -65,10 +61,6 @@ impl Endpoint {
         pillion_wire::origins::Origin::of(self.0.as_str()).is_some_and(|origin| origin.is_this_machine())
     }
 
-    pub fn path_and_query(&self) -> &str {
-        &self.0[url::Position::BeforePath..url::Position::AfterQuery]
-    }
-
     fn user(&self) -> [String; 2] {
         [self.0.username(), self.0.password().unwrap_or_default()]
             .map(|it| percent_decode_str(it).decode_utf8_lossy().into())
@@ -76,7 +68,7 @@ impl Endpoint {
 
     pub fn authorization(&self) -> Option<String> {
         let user = self.user().join(":");
-        (user != ":").then(|| format!("Basic {}", BASE64_STANDARD.encode(user)))
+        if user == ":" { None } else { Some(format!("Basic {}", BASE64_STANDARD.encode(user))) }
     }
 
     /// Takes the credentials out of what a server has said.
@@ -102,7 +94,7 @@ impl Endpoint {
     /// so only the path and query count. The credentials then go to no other host, either.
     pub fn socket_named(&self, named: &str) -> Option<Self> {
         let (named, mut url) = (Url::parse(named).ok()?, self.0.clone());
-        url.set_scheme(if self.is_secure() { "wss" } else { "ws" }).ok()?;
+        url.set_scheme(if matches!(self.0.scheme(), "https" | "wss") { "wss" } else { "ws" }).ok()?;
         let prefix = self.0.path().trim_end_matches('/').trim_end_matches("/wd/hub");
         let prefix = if named.path().starts_with(prefix) { "" } else { prefix };
         url.set_path(&format!("{prefix}{}", named.path()));

@@ -1,17 +1,18 @@
 //! Telling a browser of the Firefox family from one of the Chromium family.
 
-use std::fmt;
 use std::path::Path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Firefox {
+    #[strum(serialize = "firefox")]
     Stock,
     Camoufox,
 }
 
 impl Firefox {
     pub fn named(name: &str) -> Option<Self> {
-        [Self::Stock, Self::Camoufox].into_iter().find(|it| it.to_string().eq_ignore_ascii_case(name.trim()))
+        name.trim().parse().ok()
     }
 
     /// What an executable is, by its name or by the files beside it. `None` is taken for the Chromium family.
@@ -26,11 +27,5 @@ impl Firefox {
             return Some(Self::Camoufox);
         }
         (has_engine || is_called("firefox")).then_some(Self::Stock)
-    }
-}
-
-impl fmt::Display for Firefox {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Stock { "firefox" } else { "camoufox" })
     }
 }

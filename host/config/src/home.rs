@@ -128,6 +128,21 @@ pub fn expand_tilde(path: &Path) -> PathBuf {
     path.strip_prefix("~").ok().zip(env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
+/// What is in a folder. One that cannot be read counts as empty.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Those of its [`entries`] whose names start with `prefix`.
+pub fn entries_starting(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    entries(folder).filter(move |path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(prefix)))
+}
+
+/// `None` for a file that is missing or damaged.
+pub fn read_json<T: serde::de::DeserializeOwned>(file: &Path) -> Option<T> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
+}
+
 /// Makes a folder, and those above it, that only this user can enter.
 pub fn private_dir(path: &Path) -> io::Result<()> {
     let mut builder = fs::DirBuilder::new();
@@ -190,12 +205,9 @@ pub fn obstacle(path: &Path) -> Option<String> {
 
 /// Moves something damaged out of the way, to a name that nothing else has. Returns its new path.
 pub fn set_aside(path: &Path) -> io::Result<PathBuf> {
-    let mut number = 1;
-    while aside(path, number).exists() {
-        number += 1;
-    }
-    fs::rename(path, aside(path, number))?;
-    Ok(aside(path, number))
+    let copy = aside(path, set_aside_from(path).len() + 1);
+    fs::rename(path, &copy)?;
+    Ok(copy)
 }
 
 /// What has been set aside from `path`.
@@ -203,7 +215,7 @@ pub fn set_aside_from(path: &Path) -> Vec<PathBuf> {
     (1..).map(|number| aside(path, number)).take_while(|copy| copy.exists()).collect()
 }
 
-fn aside(path: &Path, number: u32) -> PathBuf {
+fn aside(path: &Path, number: usize) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(format!(".damaged-{number}"));
     name.into()

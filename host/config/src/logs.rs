@@ -26,7 +26,7 @@ pub enum LogOwner {
 }
 
 #[derive(Serialize)]
-struct Record<'a, T> {
+struct LogLine<'a, T> {
     version: u32,
     time: String,
     pid: u32,
@@ -88,16 +88,8 @@ pub fn write(
     tab: Option<&str>,
     entry: &impl Serialize,
 ) {
-    let line = pillion_wire::json::text(&Record {
-        version: FORMAT,
-        time: now(),
-        pid: std::process::id(),
-        client,
-        tab,
-        agent,
-        entry,
-    });
-    if let Err(why) = append(&home.logs(), log, &line, MAX_BYTES) {
+    let entry = LogLine { version: FORMAT, time: now(), pid: std::process::id(), client, tab, agent, entry };
+    if let Err(why) = append(&home.logs(), log, &pillion_wire::json::text(&entry), MAX_BYTES) {
         tracing::warn!("{} cannot be written: {why}", file(&home.logs(), log, 0).display());
     }
 }
@@ -114,7 +106,9 @@ mod tests {
             for writer in 0..20 {
                 let (folder, line) = (folder.path(), &line);
                 scope.spawn(move || {
-                    (0..30).for_each(|number| append(folder, "log", &line(writer, number), 100_000).unwrap())
+                    for number in 0..30 {
+                        append(folder, "log", &line(writer, number), 100_000).unwrap();
+                    }
                 });
             }
         });

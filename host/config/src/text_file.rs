@@ -3,7 +3,7 @@
 /// Windows tools save UTF-16, or UTF-8 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Option<String> {
     let (text, _, has_faults) = encoding_rs::UTF_8.decode(bytes);
-    (!has_faults).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+    if has_faults { None } else { Some(text.replace("\r\n", "\n").replace('\r', "\n")) }
 }
 
 /// The text of a file of the user's. The error goes on from "which", and quotes nothing of the file.

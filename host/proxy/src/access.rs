@@ -7,7 +7,7 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use pillion_config::home::{Home, lock_for_change, replace_file};
+use pillion_config::home::{Home, lock_for_change, read_json, replace_file};
 use pillion_model::Code;
 use pillion_session::http::{Failure, TOKEN_CHARS, is_sound_token, is_token, names_this_machine, new_token};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredToken {
     version: u32,
     token: String,
 }
@@ -33,11 +33,10 @@ impl Access {
         let path = home.proxy_token();
         let _lock = lock_for_change(&path)?;
         if !path.exists() {
-            replace_file(&path, &serde_json::to_vec_pretty(&Stored { version: FORMAT, token: new_token()? })?)?;
+            replace_file(&path, &serde_json::to_vec_pretty(&StoredToken { version: FORMAT, token: new_token()? })?)?;
         }
-        let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Stored>(&bytes).ok());
-        let is_sound = |it: &Stored| it.version <= FORMAT && is_sound_token(&it.token);
-        let stored = stored.filter(is_sound).with_context(|| {
+        let stored = read_json::<StoredToken>(&path).filter(|it| it.version <= FORMAT && is_sound_token(&it.token));
+        let stored = stored.with_context(|| {
             format!("{} is damaged, or from a newer pillion. Delete it for a new token", path.display())
         })?;
         Ok(Self { token: Some(stored.token) })
@@ -69,28 +68,21 @@ pub async fn admit(State(access): State<Arc<Access>>, mut request: Request, next
             .hint("Send no Origin, and use 127.0.0.1 as the host.")
             .into());
     }
-    let unknown = || {
-        Failure::with(
-            StatusCode::UNAUTHORIZED,
-            Code::Disabled.because("The token is missing or wrong.").hint("Use the URL that `pillion proxy` prints."),
-        )
+    let Some(path) = access.strip(request.uri().path()).map(|path| path.trim_matches('/')) else {
+        let error = Code::Disabled.because("The token is missing or wrong.");
+        return Err(Failure::with(StatusCode::UNAUTHORIZED, error.hint("Use the URL that `pillion proxy` prints.")));
     };
-    let path = access.strip(request.uri().path()).ok_or_else(unknown)?.trim_matches('/');
     let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
     *request.uri_mut() = format!("/{path}{query}").parse().unwrap_or_default();
     Ok(next.run(request).await)
 }
 
 pub async fn not_found() -> Failure {
-    Failure::with(
-        StatusCode::NOT_FOUND,
-        Code::InvalidArgument.because("There is no such path.").hint("Try /json/version or /status."),
-    )
+    let error = Code::InvalidArgument.because("There is no such path.").hint("Try /json/version or /status.");
+    Failure::with(StatusCode::NOT_FOUND, error)
 }
 
 pub async fn wrong_method() -> Failure {
-    Failure::with(
-        StatusCode::METHOD_NOT_ALLOWED,
-        Code::InvalidArgument.because("This path takes another method. Leases and the stage take POST."),
-    )
+    let error = Code::InvalidArgument.because("This path takes another method. Leases and the stage take POST.");
+    Failure::with(StatusCode::METHOD_NOT_ALLOWED, error)
 }

@@ -1,16 +1,16 @@
-//! One client of the proxy: its link to the broker, its share of the browser, and its sockets.
+//! One client of the proxy: its link to the broker, its virtual browser, and its sockets.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_browser::routes::Place;
 use pillion_cdp::{Link, Listener};
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::uploads;
-use pillion_model::origins::site_of;
+use pillion_model::origins::{for_the_record, site_of};
 use pillion_model::text::brief;
 use pillion_model::writes::{self, Class, classify};
 use pillion_model::{Code, Result};
@@ -22,18 +22,17 @@ use pillion_wire::client::{Notice, Request};
 use pillion_wire::lease::Lease;
 use pillion_wire::origins::BlockReason;
 use pillion_wire::writes::{HeldWrite, Verdict};
-use serde::de::DeserializeOwned;
-use tokio::sync::Notify;
+use serde_json::{Value, json};
+use tokio::sync::{Notify, oneshot};
 
 use super::socket::{Inbox, Outbox, mailbox};
-use crate::virtual_browser::session_command::SessionCommand;
-use crate::virtual_browser::{Files, OWN_SOCKETS, Output, SocketId, VirtualBrowser};
+use crate::virtual_browser::{FileAccess, OWN_SOCKETS, Output, SocketId, VirtualBrowser};
 
 struct Folders(Arc<Settings>);
 
-impl Files for Folders {
-    fn upload(&self, path: &str) -> Result<PathBuf, String> {
-        uploads::permit(Path::new(path), &brief(path), &self.0.upload_dirs).map_err(|error| error.to_string())
+impl FileAccess for Folders {
+    fn upload(&self, path: &str) -> Result<PathBuf> {
+        uploads::permit(Path::new(path), &brief(path), &self.0.upload_dirs)
     }
 
     fn keep(&self, saved: &str, folder: Option<&str>, name: &str) -> Option<PathBuf> {
@@ -47,10 +46,23 @@ impl Files for Folders {
     }
 }
 
-struct State {
-    share: VirtualBrowser,
+struct ClientState {
+    browser: VirtualBrowser,
     sockets: HashMap<SocketId, Outbox>,
+    /// Who waits for the answer on each of the proxy's own sockets.
+    askers: HashMap<SocketId, oneshot::Sender<Result<Value>>>,
     opened: u32,
+}
+
+impl ClientState {
+    fn close_sockets(&mut self, why: &'static str) {
+        for (_, outbox) in self.sockets.drain() {
+            outbox.close(why);
+        }
+        for (_, asker) in self.askers.drain() {
+            _ = asker.send(Err(Code::BrowserUnavailable.because(why)));
+        }
+    }
 }
 
 /// A client's way to its browser.
@@ -64,22 +76,19 @@ pub struct ClientRoute {
     pub on_screen: Option<u32>,
 }
 
-pub struct Client {
+pub struct ProxyClient {
     pub name: String,
     pub mode: &'static str,
     home: Home,
-    state: Mutex<State>,
+    state: Mutex<ClientState>,
     pub way: OnceLock<ClientRoute>,
     changed: Notify,
 }
 
-pub struct ClientListener(pub Weak<Client>);
+pub struct ClientListener(pub Weak<ProxyClient>);
 
 impl Listener for ClientListener {
     fn intercept(&self, notice: Notice) -> Option<Notice> {
-        if let (Notice::Held { tab, write }, Some(client)) = (&notice, self.0.upgrade()) {
-            client.judge(*tab, write);
-        }
         let for_link = match &notice {
             Notice::Welcome { standing, .. } => {
                 Some(Notice::Welcome { tabs: Vec::new(), standing: *standing, user_agent: String::new() })
@@ -88,25 +97,22 @@ impl Listener for ClientListener {
             _ => None,
         };
         if let Some(client) = self.0.upgrade() {
-            client.work(|state| state.share.on_notice(notice));
+            if let Notice::Held { tab, write } = &notice {
+                client.judge(*tab, write);
+            }
+            client.work(|state| state.browser.on_notice(notice));
             client.changed.notify_waiters();
         }
         for_link
     }
 }
 
-impl Client {
+impl ProxyClient {
     pub fn new(name: String, home: &Home, settings: &Arc<Settings>, owes_page: bool) -> Arc<Self> {
-        let share = VirtualBrowser::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
-        let state = Mutex::new(State { share, sockets: HashMap::new(), opened: 0 });
-        Arc::new(Self {
-            name,
-            mode: super::hub::mode_of(settings),
-            home: home.clone(),
-            state,
-            way: OnceLock::new(),
-            changed: Notify::new(),
-        })
+        let browser = VirtualBrowser::new(settings.rules.clone(), Box::new(Folders(settings.clone())), owes_page);
+        let state = Mutex::new(ClientState { browser, sockets: HashMap::new(), askers: HashMap::new(), opened: 0 });
+        let mode = super::hub::mode_of(settings);
+        Arc::new(Self { name, mode, home: home.clone(), state, way: OnceLock::new(), changed: Notify::new() })
     }
 
     /// Returns once the broker has welcomed it. From then on, the link's end is that of its sockets.
@@ -116,37 +122,30 @@ impl Client {
         tokio::spawn(async move {
             watched.ended().await;
             if let Some(client) = client.upgrade() {
-                for (_, outbox) in client.state().sockets.drain() {
-                    outbox.close("The browser has gone, or the lease has ended.");
-                }
+                client.state.lock().close_sockets("The browser has gone, or the lease has ended.");
                 client.changed.notify_waiters();
             }
         });
         link.ready().await
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock()
-    }
-
-    fn work<T>(&self, work: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = self.state();
+    fn work<T>(&self, work: impl FnOnce(&mut ClientState) -> T) -> T {
+        let mut state = self.state.lock();
         let result = work(&mut state);
-        for output in state.share.take_output() {
+        for output in state.browser.take_output() {
             match output {
                 Output::Text(socket, text) => _ = state.sockets.get(&socket).map(|outbox| outbox.put(text)),
-                Output::Close(socket, why) => {
-                    state.sockets.remove(&socket).into_iter().for_each(|outbox| outbox.close(why))
-                }
+                Output::Answer(socket, answer) => _ = state.askers.remove(&socket).map(|asker| asker.send(answer)),
+                Output::Close(socket, why) => _ = state.sockets.remove(&socket).map(|outbox| outbox.close(why)),
                 Output::Request(request) => _ = self.way.get().map(|way| way.link.send(request)),
                 #[cfg(target_os = "linux")]
                 Output::Pressing => {
-                    self.way.get().and_then(|way| way.on_screen).into_iter().for_each(pillion_browser::focus::keep_from)
+                    _ = self.way.get().and_then(|way| way.on_screen).map(pillion_browser::focus::keep_from)
                 }
                 #[cfg(not(target_os = "linux"))]
                 Output::Pressing => {}
                 Output::Happened(tab_event) => {
-                    let event = Event::of(tab_event, pillion_model::origins::for_the_record);
+                    let event = Event::of(tab_event, for_the_record);
                     if matches!(event, Event::Lease { .. }) {
                         pillion_browser::stage::leave_in_front();
                     }
@@ -164,10 +163,7 @@ impl Client {
             self.tabs().iter().any(|(id, _, at)| *id == tab && site_of(&at.url) != site_of(&write.url));
         let is_write = classify(&request).class == Class::Write;
         if is_write {
-            self.record(Event::Blocked {
-                url: pillion_model::origins::for_the_record(&write.url),
-                rule: BlockReason::Writes,
-            });
+            self.record(Event::Blocked { url: for_the_record(&write.url), rule: BlockReason::Writes });
         }
         let verdict = if is_write { Verdict::Drop } else { Verdict::Go };
         if let Some(way) = self.way.get() {
@@ -180,54 +176,67 @@ impl Client {
     }
 
     pub fn tabs(&self) -> Vec<(TabId, Lease, Location)> {
-        self.state().share.tabs()
+        self.state.lock().browser.tabs()
     }
 
     pub fn lease(&self) -> Lease {
-        self.state().share.lease()
+        self.state.lock().browser.lease()
     }
 
     pub fn tab_count(&self) -> usize {
-        self.state().share.tab_count()
+        self.state.lock().browser.tab_count()
     }
 
     pub fn has_page(&self, target: &str) -> bool {
-        self.state().share.tab_of(target).is_some()
+        self.state.lock().browser.tab_of(target).is_some()
     }
 
     pub fn is_live(&self) -> bool {
         self.way.get().is_some_and(|way| way.link.why_ended().is_none())
     }
 
-    fn open_as(&self, page: Option<&str>, offset: u32) -> Result<(SocketId, Inbox)> {
-        self.work(|state| {
+    /// `register` says where the new socket's output goes.
+    fn open_as(
+        self: &Arc<Self>,
+        page: Option<&str>,
+        offset: u32,
+        register: impl FnOnce(&mut ClientState, SocketId),
+    ) -> Result<ClientSocket> {
+        let id = self.work(|state| {
             state.opened = (state.opened + 1) % OWN_SOCKETS.start;
-            let (socket, (outbox, inbox)) = (offset + state.opened, mailbox());
-            if !self.is_live() || !state.share.open(socket, page) {
+            let id = offset + state.opened;
+            if !self.is_live() || !state.browser.open(id, page) {
                 return Err(Code::NoSuchTab.because("No such target id. It is closed, or not this client's."));
             }
-            state.sockets.insert(socket, outbox);
-            Ok((socket, inbox))
-        })
+            register(state, id);
+            Ok(id)
+        })?;
+        Ok(ClientSocket { client: self.clone(), id })
     }
 
     /// A socket to the browser, or to one page.
-    pub fn open(self: &Arc<Self>, page: Option<&str>) -> Result<(Socket, Inbox)> {
-        self.open_as(page, 0).map(|(id, inbox)| (Socket { client: self.clone(), id }, inbox))
+    pub fn open(self: &Arc<Self>, page: Option<&str>) -> Result<(ClientSocket, Inbox)> {
+        let (outbox, inbox) = mailbox();
+        Ok((self.open_as(page, 0, |state, id| _ = state.sockets.insert(id, outbox))?, inbox))
     }
 
-    pub async fn run<T: DeserializeOwned>(self: &Arc<Self>, session_command: SessionCommand<T>) -> Result<T> {
-        let (id, mut inbox) = self.open_as(None, OWN_SOCKETS.start)?;
-        let socket = Socket { client: self.clone(), id };
-        socket.say(session_command.text()).map_err(|why| Code::TooLarge.because(why))?;
-        session_command.read(&inbox.next().await.map_err(|why| Code::BrowserUnavailable.because(why))?)
+    /// Sends a command of the proxy's own to the virtual browser.
+    pub async fn run(self: &Arc<Self>, method: impl AsRef<str>, params: Value) -> Result<Value> {
+        let (asker, answer) = oneshot::channel();
+        let socket = self.open_as(None, OWN_SOCKETS.start, |state, id| _ = state.askers.insert(id, asker))?;
+        let command = json!({ "id": 1, "method": method.as_ref(), "params": params });
+        socket.say(&command.to_string()).map_err(|why| Code::TooLarge.because(why))?;
+        answer.await.map_err(|_| Code::BrowserUnavailable.because("This client has ended."))?
+    }
+
+    /// As [`Self::run`], for a command that takes only a target id.
+    pub async fn run_on(self: &Arc<Self>, method: impl AsRef<str>, target: &str) -> Result<Value> {
+        self.run(method, json!({ "targetId": target })).await
     }
 
     /// Ends the client. A stopped one stays until it is allowed again, or a new connection would be a way around Stop.
     pub async fn end(self: Arc<Self>) {
-        for (_, outbox) in self.state().sockets.drain() {
-            outbox.close("This client has ended.");
-        }
+        self.state.lock().close_sockets("This client has ended.");
         loop {
             let changed = self.changed.notified();
             if !self.lease().is_stopped() || !self.is_live() {
@@ -244,29 +253,30 @@ impl Client {
     }
 }
 
-impl Drop for Client {
+impl Drop for ProxyClient {
     fn drop(&mut self) {
         self.end_now();
     }
 }
 
-pub struct Socket {
-    client: Arc<Client>,
+pub struct ClientSocket {
+    client: Arc<ProxyClient>,
     id: SocketId,
 }
 
-impl Socket {
+impl ClientSocket {
     /// The error says why the socket must be dropped.
     pub fn say(&self, text: &str) -> Result<(), &'static str> {
-        self.client.work(|state| state.share.on_text(self.id, text))
+        self.client.work(|state| state.browser.on_text(self.id, text))
     }
 }
 
-impl Drop for Socket {
+impl Drop for ClientSocket {
     fn drop(&mut self) {
         self.client.work(|state| {
             state.sockets.remove(&self.id);
-            state.share.close(self.id);
+            state.askers.remove(&self.id);
+            state.browser.close(self.id);
         });
     }
 }

@@ -6,10 +6,10 @@ use pillion_page::activity::Hold;
 use pillion_session::control::{AgentConnection, AgentSource, AgentTab, Notes};
 
 use super::Hub;
-use super::client::{Client, ClientRoute};
+use super::client::{ClientRoute, ProxyClient};
 use super::hub::NAME;
 
-fn agent(client: &Arc<Client>) -> Option<AgentConnection> {
+fn agent(client: &Arc<ProxyClient>) -> Option<AgentConnection> {
     let ClientRoute { link, place, recent, .. } = client.way.get()?.clone();
     let tabs = client.tabs().into_iter().map(|(tab, lease, location)| AgentTab {
         id: tab.to_string(),

@@ -5,20 +5,16 @@ use std::sync::Arc;
 use axum::extract::ws::WebSocketUpgrade;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::{HeaderMap, header};
-use axum::response::Response;
 use axum::routing::{any, get};
 use axum::{Json, Router};
 use percent_encoding::percent_decode_str;
-use pillion_session::http::Failure;
+use pillion_protocol::Command;
 use serde_json::{Value, json};
 
-use super::client::Client;
-use super::{Server, socket};
-use crate::virtual_browser::session_command;
+use super::client::ProxyClient;
+use super::{HttpResult, ProxyServer, ServerState, socket};
 
-type Shared = State<Arc<Server>>;
-
-pub fn routes() -> Router<Arc<Server>> {
+pub fn routes() -> Router<Arc<ProxyServer>> {
     Router::new()
         .route("/json/version", get(version))
         .route("/json", get(list))
@@ -32,37 +28,39 @@ pub fn routes() -> Router<Arc<Server>> {
         .route("/devtools/page/{target}", get(page_socket))
 }
 
-async fn version(State(server): Shared) -> Result<Json<Value>, Failure> {
-    let version = server.hub.join("CDP client", false).await?.run(session_command::version()).await?;
+async fn version(State(server): ServerState) -> HttpResult<Json<Value>> {
+    let version = server.hub.join("CDP client", false).await?.run(Command::BrowserGetVersion, json!({})).await?;
     Ok(Json(json!({
-        "Browser": version.product,
-        "Protocol-Version": version.protocol_version,
-        "User-Agent": version.user_agent,
+        "Browser": version["product"],
+        "Protocol-Version": version["protocolVersion"],
+        "User-Agent": version["userAgent"],
         "webSocketDebuggerUrl": format!("ws://{}/devtools/browser", server.base),
     })))
 }
 
-async fn describe(server: &Server, client: &Arc<Client>, target: &str) -> Result<Value, Failure> {
-    let info = client.run(session_command::page(target)).await?.page;
+async fn describe(server: &ProxyServer, client: &Arc<ProxyClient>, target: &str) -> HttpResult<Value> {
+    let info = &client.run_on(Command::TargetGetTargetInfo, target).await?["targetInfo"];
     let socket = format!("ws://{}/devtools/page/{target}", server.base);
-    Ok(
-        json!({ "id": target, "type": "page", "title": info.title, "url": info.url, "description": "", "webSocketDebuggerUrl": socket }),
-    )
+    Ok(json!({
+        "id": target, "type": "page", "title": info["title"], "url": info["url"], "description": "",
+        "webSocketDebuggerUrl": socket,
+    }))
 }
 
 /// Many tools take the first page of the list, so it is never empty.
-async fn list(State(server): Shared) -> Result<Json<Vec<Value>>, Failure> {
+async fn list(State(server): ServerState) -> HttpResult<Json<Vec<Value>>> {
     let (client, mut pages) = (server.hub.shared().await?, Vec::new());
     if client.tab_count() == 0 {
         client.open_page("").await?;
     }
-    for page in client.run(session_command::pages()).await?.pages.iter().rev() {
-        pages.extend(describe(&server, &client, &page.target).await.ok());
+    let listed = client.run(Command::TargetGetTargets, json!({ "filter": [{ "type": "page" }] })).await?;
+    for page in listed["targetInfos"].as_array().into_iter().flatten().rev() {
+        pages.extend(describe(&server, &client, page["targetId"].as_str().unwrap_or_default()).await.ok());
     }
     Ok(Json(pages))
 }
 
-async fn new(State(server): Shared, RawQuery(query): RawQuery) -> Result<Json<Value>, Failure> {
+async fn new(State(server): ServerState, RawQuery(query): RawQuery) -> HttpResult<Json<Value>> {
     let (client, query) = (server.hub.shared().await?, query.unwrap_or_default());
     // It may be given as it is, or encoded as a whole.
     let url = if query.contains("://") { query } else { percent_decode_str(&query).decode_utf8_lossy().into() };
@@ -74,13 +72,13 @@ async fn new(State(server): Shared, RawQuery(query): RawQuery) -> Result<Json<Va
     Ok(Json(page))
 }
 
-async fn close(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.run(session_command::close(&target)).await?;
+async fn close(State(server): ServerState, Path(target): Path<String>) -> HttpResult<&'static str> {
+    server.hub.shared().await?.run_on(Command::TargetCloseTarget, &target).await?;
     Ok("Target is closing")
 }
 
-async fn activate(State(server): Shared, Path(target): Path<String>) -> Result<&'static str, Failure> {
-    server.hub.shared().await?.run(session_command::activate(&target)).await?;
+async fn activate(State(server): ServerState, Path(target): Path<String>) -> HttpResult<&'static str> {
+    server.hub.shared().await?.run_on(Command::TargetActivateTarget, &target).await?;
     Ok("Target activated")
 }
 
@@ -91,11 +89,7 @@ fn name_in(headers: &HeaderMap) -> String {
     word.unwrap_or("CDP client").into()
 }
 
-async fn browser_socket(
-    State(server): Shared,
-    headers: HeaderMap,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Failure> {
+async fn browser_socket(State(server): ServerState, headers: HeaderMap, upgrade: WebSocketUpgrade) -> HttpResult {
     let client = server.hub.join(&name_in(&headers), true).await?;
     let opened = client.open(None)?;
     Ok(socket::limited(upgrade).on_upgrade(async |web| {
@@ -105,15 +99,11 @@ async fn browser_socket(
 }
 
 /// A socket that leaves its client as it is when it closes.
-pub fn visit(client: &Arc<Client>, page: Option<&str>, upgrade: WebSocketUpgrade) -> Result<Response, Failure> {
+pub fn visit(client: &Arc<ProxyClient>, page: Option<&str>, upgrade: WebSocketUpgrade) -> HttpResult {
     let opened = client.open(page)?;
     Ok(socket::limited(upgrade).on_upgrade(|web| socket::serve(web, opened)))
 }
 
-async fn page_socket(
-    State(server): Shared,
-    Path(target): Path<String>,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Failure> {
+async fn page_socket(State(server): ServerState, Path(target): Path<String>, upgrade: WebSocketUpgrade) -> HttpResult {
     visit(&server.hub.shared().await?, Some(&target), upgrade)
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_browser::routes::managed::{self, SlotHold};
 use pillion_browser::routes::{Route, extension};
 use pillion_cdp::{Identity, Link, Listener};
@@ -14,23 +14,25 @@ use pillion_config::terminal::{Usage, plainly};
 use pillion_model::risk::Mode;
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Result};
+use pillion_protocol::Command;
 use pillion_session::audit;
 use pillion_session::audit::recent::RecentActivity;
 use pillion_session::control::consoles;
 use pillion_wire::client::ClientSettings;
+use serde_json::json;
 use tokio::time::timeout;
 
-use super::client::{Client, ClientListener, ClientRoute};
-use crate::virtual_browser::session_command::{self, Opened};
+use super::client::{ClientListener, ClientRoute, ProxyClient};
+use crate::virtual_browser::{LEAVE_QUEUE, SHOW};
 
 const MAX_CLIENTS: usize = 100;
+const POLL: Duration = Duration::from_millis(250);
 pub(super) const NAME: &str = "pillion proxy";
 
 /// Of the modes, only read-only holds for a proxy's clients.
 pub(super) fn mode_of(settings: &Settings) -> &'static str {
     if settings.mode == Mode::ReadOnly { settings.mode.name() } else { "no approvals" }
 }
-const POLL: Duration = Duration::from_millis(250);
 
 /// A slot's browser, which lasts as long as the proxy.
 struct SlotBrowser {
@@ -44,9 +46,9 @@ pub struct Hub {
     home: Home,
     profile: Option<String>,
     slot_browser: Option<SlotBrowser>,
-    clients: Mutex<Vec<Weak<Client>>>,
+    clients: Mutex<Vec<Weak<ProxyClient>>>,
     /// That of all plain `/json` callers.
-    shared: tokio::sync::Mutex<Option<Arc<Client>>>,
+    shared: tokio::sync::Mutex<Option<Arc<ProxyClient>>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -99,35 +101,19 @@ impl Hub {
         Ok(Arc::new(Self { home, profile, slot_browser, clients: Mutex::default(), shared: Default::default() }))
     }
 
-    pub fn home(&self) -> &Home {
-        &self.home
+    pub fn clients(&self) -> Vec<Arc<ProxyClient>> {
+        self.clients.lock().iter().filter_map(Weak::upgrade).filter(|client| client.is_live()).collect()
     }
 
-    fn registry(&self) -> MutexGuard<'_, Vec<Weak<Client>>> {
-        self.clients.lock()
-    }
-
-    pub fn clients(&self) -> Vec<Arc<Client>> {
-        self.registry().iter().filter_map(Weak::upgrade).filter(|client| client.is_live()).collect()
-    }
-
-    async fn way(&self, settings: &Settings, name: &str, ear: Arc<ClientListener>) -> Result<ClientRoute> {
+    async fn way(&self, settings: &Settings, name: &str, listener: Arc<ClientListener>) -> Result<ClientRoute> {
         let Some(SlotBrowser { slot_hold, route, recent }) = &self.slot_browser else {
             pillion_browser::builds::check_unpinned(settings)?;
             let browser = settings.browser.chromium();
             let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
-            let host = host.map_err(|miss| {
-                Code::BrowserUnavailable
-                    .because(format!("{miss}"))
-                    .hint("See `pillion install`, or the proxy's --profile and --slot.")
-            })?;
-            let route = extension::connect(&self.home, host, identity(name), ear);
-            return Ok(ClientRoute {
-                link: route.link,
-                recent: RecentActivity::new(&route.place),
-                place: route.place,
-                on_screen: route.on_screen,
-            });
+            let hint = "See `pillion install`, or the proxy's --profile and --slot.";
+            let host = host.map_err(|miss| Code::BrowserUnavailable.because(miss.to_string()).hint(hint))?;
+            let Route { link, place, on_screen, .. } = extension::connect(&self.home, host, identity(name), listener);
+            return Ok(ClientRoute { link, recent: RecentActivity::new(&place), place, on_screen });
         };
         let mut route = route.lock().await;
         if let Some(dead) = route.take_if(|route| route.link.why_ended().is_some()) {
@@ -138,16 +124,16 @@ impl Hub {
             none => none.insert(slot_hold.launch(settings, identity(NAME), Arc::new(NoListener)).await?),
         };
         route.link.ready().await?;
-        let link = Link::new(identity(name), None, ear);
+        let link = Link::new(identity(name), None, listener);
         let recent = recent.get_or_init(|| RecentActivity::new(&route.place)).clone();
-        let is_admitted = route.link.admit(link.clone());
-        is_admitted
-            .then(|| ClientRoute { link, recent, place: route.place.clone(), on_screen: route.on_screen })
-            .ok_or_else(|| Code::BrowserUnavailable.because("The slot's browser has exited.").retry_hint("Try again."))
+        if !route.link.admit(link.clone()) {
+            return Err(Code::BrowserUnavailable.because("The slot's browser has exited.").retry_hint("Try again."));
+        }
+        Ok(ClientRoute { link, recent, place: route.place.clone(), on_screen: route.on_screen })
     }
 
     /// A new client, under the settings as they are now. With `owes_page`, its first look for pages opens one.
-    pub async fn join(&self, name: &str, owes_page: bool) -> Result<Arc<Client>> {
+    pub async fn join(&self, name: &str, owes_page: bool) -> Result<Arc<ProxyClient>> {
         let mut settings = Settings::load(&self.home)?;
         settings.rules.consoles = consoles::ports(&self.home);
         let settings = Arc::new(settings);
@@ -157,9 +143,9 @@ impl Hub {
                 brief(&stopped.name)
             )));
         }
-        let client = Client::new(name.into(), &self.home, &settings, owes_page);
+        let client = ProxyClient::new(name.into(), &self.home, &settings, owes_page);
         {
-            let mut registry = self.registry();
+            let mut registry = self.clients.lock();
             registry.retain(|client| client.strong_count() > 0);
             if registry.len() >= MAX_CLIENTS {
                 return Err(Code::TooLarge
@@ -189,7 +175,7 @@ impl Hub {
         Ok(client)
     }
 
-    pub async fn shared(&self) -> Result<Arc<Client>> {
+    pub async fn shared(&self) -> Result<Arc<ProxyClient>> {
         let mut shared = self.shared.lock().await;
         match shared.clone().filter(|client| client.is_live()) {
             Some(client) => Ok(client),
@@ -224,29 +210,27 @@ impl Hub {
     }
 }
 
-impl Client {
+impl ProxyClient {
     /// Returns the new tab's target id. A tab whose page does not load is closed again.
     pub async fn open_page(self: &Arc<Self>, url: &str) -> Result<String> {
-        let Opened { target, failure } = self.run(session_command::open(url)).await?;
-        let Some(why) = failure else { return Ok(target) };
-        self.run(session_command::close(&target)).await?;
-        Err(pillion_page::navigation_failed(&why))
+        let opened = self.run(Command::TargetCreateTarget, json!({ "url": url })).await?;
+        let target = opened["targetId"].as_str().unwrap_or_default().to_owned();
+        let Some(why) = opened["errorText"].as_str() else { return Ok(target) };
+        self.run_on(Command::TargetCloseTarget, &target).await?;
+        Err(pillion_page::navigation_failed(why))
     }
 
-    pub async fn show(
-        self: &Arc<Self>,
-        target: &str,
-        ShowTimes { hold, patience }: ShowTimes,
-        keep: bool,
-    ) -> Result<()> {
+    /// Waits for the stage. With `keep`, the tab is then the person's.
+    pub async fn show(self: &Arc<Self>, target: &str, times: ShowTimes, keep: bool) -> Result<()> {
         // Whoever no longer waits gives up their place. One who was refused had none, and must not take another's.
-        let place = scopeguard::guard((), |()| _ = self.run(session_command::leave_queue(target)).now_or_never());
+        let place = scopeguard::guard((), |()| _ = self.run_on(LEAVE_QUEUE, target).now_or_never());
         let busy = |_| -> Error {
             Code::Timeout
                 .because("Another tab holds the stage, or the user is driving one. Nothing was shown.")
                 .retry_hint("Try again later.")
         };
-        let answer = timeout(patience, self.run(session_command::show(target, hold, keep))).await.map_err(busy)?;
+        let params = json!({ "targetId": target, "holdMs": times.hold.as_millis(), "keep": keep });
+        let answer = timeout(times.patience, self.run(SHOW, params)).await.map_err(busy)?;
         scopeguard::ScopeGuard::into_inner(place);
         answer?;
         pillion_browser::stage::leave_in_front();

@@ -8,22 +8,20 @@ use std::time::{Duration, SystemTime};
 use axum::body::Bytes;
 use axum::extract::ws::WebSocketUpgrade;
 use axum::extract::{DefaultBodyLimit, Path, State};
-use axum::response::Response;
 use axum::routing::{delete, get, post};
 use axum::{Json, Router};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_model::{Code, Error, Result};
-use pillion_session::http::Failure;
-use pillion_wire::lease::Lease as Holder;
+use pillion_protocol::Command;
+use pillion_wire::lease::Lease;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::Server;
-use super::client::Client;
+use super::client::ProxyClient;
 use super::debugging::visit;
 use super::hub::ShowTimes;
-use crate::virtual_browser::session_command;
+use super::{HttpResult, ProxyServer, ServerState};
 
 const USUAL_TTL: Duration = Duration::from_secs(300);
 const TTL_S: RangeInclusive<f64> = 0.1..=86_400.0;
@@ -34,19 +32,16 @@ const MAX_BODY: usize = 64 << 10;
 const POLL: Duration = Duration::from_millis(200);
 const CLOSE_PATIENCE: Duration = Duration::from_secs(5);
 
-type Shared = State<Arc<Server>>;
-type JsonReply = Result<Json<Value>, Failure>;
-
 #[derive(Clone)]
-struct Lease {
-    client: Arc<Client>,
+struct TabLease {
+    client: Arc<ProxyClient>,
     target: String,
     ttl: Duration,
     ends: Instant,
 }
 
 #[derive(Default)]
-pub struct Leases(Mutex<HashMap<String, Lease>>);
+pub struct Leases(Mutex<HashMap<String, TabLease>>);
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -80,26 +75,22 @@ fn unknown() -> Error {
 }
 
 impl Leases {
-    fn all(&self) -> MutexGuard<'_, HashMap<String, Lease>> {
-        self.0.lock()
-    }
-
-    fn get(&self, id: &str) -> Result<Lease> {
-        self.all().get(id).filter(|lease| lease.lasts()).cloned().ok_or_else(unknown)
+    fn get(&self, id: &str) -> Result<TabLease> {
+        self.0.lock().get(id).filter(|lease| lease.lasts()).cloned().ok_or_else(unknown)
     }
 
     /// Closes the lease's tab, unless the person is driving it.
     async fn end(&self, id: &str) -> Result<()> {
-        let Lease { client, target, .. } = self.all().remove(id).ok_or_else(unknown)?;
+        let TabLease { client, target, .. } = self.0.lock().remove(id).ok_or_else(unknown)?;
         if client.lease().is_agent() {
-            _ = timeout(CLOSE_PATIENCE, client.run(session_command::close(&target))).await;
+            _ = timeout(CLOSE_PATIENCE, client.run_on(Command::TargetCloseTarget, &target)).await;
         }
         tokio::spawn(client.end());
         Ok(())
     }
 }
 
-impl Lease {
+impl TabLease {
     fn lasts(&self) -> bool {
         Instant::now() < self.ends && self.client.is_live() && self.client.has_page(&self.target)
     }
@@ -109,7 +100,7 @@ impl Lease {
             .to_string()
     }
 
-    fn describe(&self, id: &str, server: &Server) -> Json<Value> {
+    fn describe(&self, id: &str, server: &ProxyServer) -> Json<Value> {
         let socket = |kind| format!("ws://{}/leases/{id}/{kind}", server.base);
         Json(
             json!({ "id": id, "ws_url": socket("page"), "browser_ws_url": socket("browser"), "target_id": self.target, "expires_at": self.expires_at() }),
@@ -117,7 +108,7 @@ impl Lease {
     }
 }
 
-pub fn routes() -> Router<Arc<Server>> {
+pub fn routes() -> Router<Arc<ProxyServer>> {
     Router::new()
         .route("/leases", post(take))
         .route("/leases/{id}", delete(give_up))
@@ -129,15 +120,15 @@ pub fn routes() -> Router<Arc<Server>> {
         .layer(DefaultBodyLimit::max(MAX_BODY))
 }
 
-async fn take(State(server): Shared, body: Bytes) -> JsonReply {
+async fn take(State(server): ServerState, body: Bytes) -> HttpResult<Json<Value>> {
     let wish = RequestBody::read(&body)?;
     let ttl = seconds("ttl_s", wish.ttl_s, TTL_S, USUAL_TTL)?;
     let client = server.hub.join("CDP lease", false).await?;
     let target = client.open_page(&wish.url.unwrap_or_default()).await?;
     let (id, lease) =
-        (uuid::Uuid::new_v4().simple().to_string(), Lease { client, target, ttl, ends: Instant::now() + ttl });
+        (uuid::Uuid::new_v4().simple().to_string(), TabLease { client, target, ttl, ends: Instant::now() + ttl });
     let answer = lease.describe(&id, &server);
-    server.leases.all().insert(id.clone(), lease);
+    server.leases.0.lock().insert(id.clone(), lease);
     tokio::spawn(async move {
         while server.leases.get(&id).is_ok() {
             sleep(POLL).await;
@@ -147,37 +138,29 @@ async fn take(State(server): Shared, body: Bytes) -> JsonReply {
     Ok(answer)
 }
 
-async fn renew(State(server): Shared, Path(id): Path<String>, body: Bytes) -> JsonReply {
+async fn renew(State(server): ServerState, Path(id): Path<String>, body: Bytes) -> HttpResult<Json<Value>> {
     let lease = server.leases.get(&id)?;
     let ttl = seconds("ttl_s", RequestBody::read(&body)?.ttl_s, TTL_S, lease.ttl)?;
-    let lease = Lease { ttl, ends: Instant::now() + ttl, ..lease };
-    server.leases.all().insert(id.clone(), lease.clone());
+    let lease = TabLease { ttl, ends: Instant::now() + ttl, ..lease };
+    server.leases.0.lock().insert(id.clone(), lease.clone());
     Ok(lease.describe(&id, &server))
 }
 
-async fn give_up(State(server): Shared, Path(id): Path<String>) -> JsonReply {
+async fn give_up(State(server): ServerState, Path(id): Path<String>) -> HttpResult<Json<Value>> {
     server.leases.end(&id).await?;
     Ok(Json(json!({ "id": id, "ended": true })))
 }
 
-async fn page_socket(
-    State(server): Shared,
-    Path(id): Path<String>,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Failure> {
+async fn page_socket(State(server): ServerState, Path(id): Path<String>, upgrade: WebSocketUpgrade) -> HttpResult {
     let lease = server.leases.get(&id)?;
     visit(&lease.client, Some(&lease.target), upgrade)
 }
 
-async fn browser_socket(
-    State(server): Shared,
-    Path(id): Path<String>,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Failure> {
+async fn browser_socket(State(server): ServerState, Path(id): Path<String>, upgrade: WebSocketUpgrade) -> HttpResult {
     visit(&server.leases.get(&id)?.client, None, upgrade)
 }
 
-async fn stage(State(server): Shared, body: Bytes) -> JsonReply {
+async fn stage(State(server): ServerState, body: Bytes) -> HttpResult<Json<Value>> {
     let (wish, usual) = (RequestBody::read(&body)?, ShowTimes::default());
     let (hold, patience) =
         (seconds("hold_s", wish.hold_s, HOLD_S, usual.hold)?, seconds("wait_s", wish.wait_s, WAIT_S, usual.patience)?);
@@ -185,7 +168,7 @@ async fn stage(State(server): Shared, body: Bytes) -> JsonReply {
     match (wish.url, wish.lease, wish.target) {
         (Some(url), None, None) => server.hub.show_url(&url, showing).await?,
         (None, Some(id), None) => {
-            let Lease { client, target, .. } = server.leases.get(&id)?;
+            let TabLease { client, target, .. } = server.leases.get(&id)?;
             client.show(&target, showing, false).await?;
         }
         (None, None, Some(target)) => server.hub.shared().await?.show(&target, showing, false).await?,
@@ -199,25 +182,16 @@ async fn stage(State(server): Shared, body: Bytes) -> JsonReply {
 }
 
 /// It names no id and no address, since each client's are its own.
-async fn status(State(server): Shared) -> Json<Value> {
-    let state = |client: &Client| match client.lease() {
-        Holder::Agent => "working",
-        Holder::Paused => "paused",
-        Holder::Stopped { .. } => "stopped",
+async fn status(State(server): ServerState) -> Json<Value> {
+    let state = |client: &ProxyClient| match client.lease() {
+        Lease::Agent => "working",
+        Lease::Paused => "paused",
+        Lease::Stopped { .. } => "stopped",
     };
-    let clients = server
-        .hub
-        .clients()
-        .iter()
-        .map(|it| json!({ "name": it.name, "tabs": it.tab_count(), "state": state(it) }))
-        .collect::<Vec<_>>();
-    let leases: Vec<_> = server
-        .leases
-        .all()
-        .values()
-        .map(|it| json!({ "expires_at": it.expires_at(), "state": state(&it.client) }))
-        .collect();
-    Json(
-        json!({ "version": env!("CARGO_PKG_VERSION"), "pid": std::process::id(), "clients": clients, "leases": leases }),
-    )
+    let of_client = |it: &Arc<ProxyClient>| json!({ "name": it.name, "tabs": it.tab_count(), "state": state(it) });
+    let of_lease = |it: &TabLease| json!({ "expires_at": it.expires_at(), "state": state(&it.client) });
+    let clients: Vec<_> = server.hub.clients().iter().map(of_client).collect();
+    let leases: Vec<_> = server.leases.0.lock().values().map(of_lease).collect();
+    let version = env!("CARGO_PKG_VERSION");
+    Json(json!({ "version": version, "pid": std::process::id(), "clients": clients, "leases": leases }))
 }

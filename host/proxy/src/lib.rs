@@ -1,6 +1,6 @@
 //! `pillion proxy`: a debugging port on which each program sees only its own tabs.
 //!
-//! [`run`] serves the port. The `Hub` holds the route to the browser, and a `Client` for each program. A client's
+//! [`run`] serves the port. The `Hub` holds the route to the browser, and a `ProxyClient` for each program. A client's
 //! `VirtualBrowser` answers that program's commands as a whole browser would. [`show`] is `pillion show`.
 
 mod access;
@@ -9,7 +9,6 @@ mod console;
 mod debugging;
 mod hub;
 mod leases;
-mod show;
 mod socket;
 mod virtual_browser;
 
@@ -19,11 +18,12 @@ use axum::Router;
 use axum::serve::ListenerExt;
 use clap::Args;
 use pillion_config::home::Home;
-use pillion_session::http::bind;
+use pillion_config::terminal::{Usage, plainly};
+use pillion_model::address::Address;
+use pillion_session::http::{Failure, bind};
 
 use self::access::Access;
-use self::hub::Hub;
-pub use self::show::show;
+use self::hub::{Hub, ShowTimes};
 
 const USUAL_PORT: u16 = 9222;
 const FIRST_SLOT_PORT: u32 = 61_000;
@@ -45,19 +45,22 @@ pub struct Options {
 }
 
 /// What every request handler gets.
-struct Server {
+struct ProxyServer {
     hub: Arc<Hub>,
     leases: leases::Leases,
     /// The host, the port and the token's path.
     base: String,
 }
 
+type ServerState = axum::extract::State<Arc<ProxyServer>>;
+type HttpResult<T = axum::response::Response> = Result<T, Failure>;
+
 pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let by_slot = options.slot.and_then(|slot| u16::try_from(FIRST_SLOT_PORT.saturating_add(slot)).ok());
     let listener = bind(options.port.or(by_slot).unwrap_or(USUAL_PORT)).await?;
     let access = Arc::new(Access::load(&home, options.no_token)?);
-    let hub = Hub::start(home, options.slot, options.profile).await?;
-    pillion_session::control::enrol(hub.home(), Arc::downgrade(&hub) as _);
+    let hub = Hub::start(home.clone(), options.slot, options.profile).await?;
+    pillion_session::control::enrol(&home, Arc::downgrade(&hub) as _);
     let base = format!("{}{}", listener.local_addr()?, access.prefix());
     println!("http://{base}");
     eprintln!(
@@ -69,7 +72,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
         eprintln!("There is no token: any program and user of this machine can work in the browser with your logins.");
     }
 
-    let server = Arc::new(Server { hub: hub.clone(), leases: leases::Leases::default(), base });
+    let server = Arc::new(ProxyServer { hub: hub.clone(), leases: leases::Leases::default(), base });
     let routes = debugging::routes()
         .merge(leases::routes())
         .fallback(access::not_found)
@@ -86,4 +89,20 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     };
     hub.close().await;
     ended
+}
+
+pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
+    let is_file = std::path::Path::new(url).is_file();
+    anyhow::ensure!(
+        !is_file,
+        Usage("That is a file, and only http and https pages can be shown. Serve it, or open it yourself.".into())
+    );
+    let address = Address::parse(url).map_err(|error| Usage(error.message.for_terminal()))?;
+    let hub = Hub::start(home, None, None).await?;
+    let shown = tokio::select! {
+        shown = hub.show_url(address.as_str(), ShowTimes::default()) => shown.map_err(plainly),
+        () = pillion_config::signals::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
+    };
+    hub.close().await;
+    shown.map(|()| println!("The page is in front, in a tab that is now yours."))
 }

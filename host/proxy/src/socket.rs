@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::client::Socket;
+use super::client::ClientSocket;
 
 const MAX_MESSAGE: usize = 32 << 20;
 /// A socket that has left this much unread is dropped at the next message.
@@ -22,17 +22,17 @@ const FAREWELL: Duration = Duration::from_secs(1);
 const NOT_READING: &str = "This client has stopped reading.";
 
 #[derive(Default)]
-struct Shared {
+struct MailboxState {
     backlog: AtomicUsize,
     overflow: CancellationToken,
     why_closed: OnceLock<&'static str>,
 }
 
-pub struct Outbox(mpsc::UnboundedSender<String>, Arc<Shared>);
-pub struct Inbox(mpsc::UnboundedReceiver<String>, Arc<Shared>);
+pub struct Outbox(mpsc::UnboundedSender<String>, Arc<MailboxState>);
+pub struct Inbox(mpsc::UnboundedReceiver<String>, Arc<MailboxState>);
 
 pub fn mailbox() -> (Outbox, Inbox) {
-    let ((sender, receiver), shared) = (mpsc::unbounded_channel(), Arc::<Shared>::default());
+    let ((sender, receiver), shared) = (mpsc::unbounded_channel(), Arc::<MailboxState>::default());
     (Outbox(sender, shared.clone()), Inbox(receiver, shared))
 }
 
@@ -63,7 +63,7 @@ pub fn limited(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
     upgrade.max_message_size(MAX_MESSAGE).max_frame_size(MAX_MESSAGE).read_buffer_size(16 << 10)
 }
 
-pub async fn serve(web: WebSocket, (socket, mut inbox): (Socket, Inbox)) {
+pub async fn serve(web: WebSocket, (socket, mut inbox): (ClientSocket, Inbox)) {
     let ((mut writer, mut reader), overflow) = (web.split(), inbox.1.overflow.clone());
     let read = async {
         loop {

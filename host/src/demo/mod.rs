@@ -5,10 +5,12 @@ mod site;
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use pillion_browser::launch::display::Screen;
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
+use pillion_config::terminal::plainly;
+use pillion_model::Code;
 use serde_json::{Value, json};
 
 use self::person::Person;
@@ -23,7 +25,7 @@ const NOTE: &str = "The pillion seat needs to be low.";
 
 pub async fn run() -> anyhow::Result<()> {
     let settings = Settings::load(&Home::find()?)?;
-    let headed = Screen::of(settings.display).map_err(|error| anyhow!(error.message.for_terminal()))? == Screen::Headed;
+    let headed = Screen::of(settings.display).map_err(plainly)? == Screen::Headed;
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;
@@ -74,12 +76,9 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
             }
             anyhow::Ok(())
         };
-        match tokio::try_join!(step(&agent, tool, args, &mut interrupted), stand_in)?.0 {
-            Ending::Done => {}
-            Ending::ByPerson(why) => {
-                println!("\n{why}, so the demo ends here.");
-                return Ok(());
-            }
+        if let (Some(why), ()) = tokio::try_join!(step(&agent, tool, args, &mut interrupted), stand_in)? {
+            println!("\n{why}, so the demo ends here.");
+            return Ok(());
         }
         if number == 1 {
             tab = person.watch(&site).await?;
@@ -103,32 +102,30 @@ async fn show(person: &mut Person, home: &Home, headed: bool) -> anyhow::Result<
     Ok(())
 }
 
-enum Ending {
-    Done,
-    ByPerson(&'static str),
-}
-
-/// Calls a tool as a well-behaved agent would: after PAUSED it waits for the person, and then tries again.
-async fn step(agent: &OwnClient, tool: &'static str, args: &Value, interrupted: &mut bool) -> anyhow::Result<Ending> {
+/// Calls a tool as a well-behaved agent would: after PAUSED it waits for the person, and then tries again. If the
+/// person has ended the demo, this returns what they did.
+async fn step(
+    agent: &OwnClient,
+    tool: &'static str,
+    args: &Value,
+    interrupted: &mut bool,
+) -> anyhow::Result<Option<&'static str>> {
     let (mut waiting, mut asked) = (false, false);
     loop {
-        let answer = if waiting {
-            agent.call("browser_wait_for_user", &Value::Null).await
-        } else {
-            agent.call(tool, args).await
-        }?;
-        for line in answer.text.lines() {
+        let (name, args) = if waiting { ("browser_wait_for_user", &Value::Null) } else { (tool, args) };
+        let reply = agent.call(name, args).await?;
+        for line in reply.text.lines() {
             println!("   {line}");
         }
-        match answer.error().map(|(code, _)| code) {
+        match reply.error.map(|error| error.code) {
             None if waiting && !asked => waiting = false,
-            None => return Ok(Ending::Done),
-            Some("PAUSED") => (waiting, asked, *interrupted) = (true, false, true),
-            Some("APPROVAL_PENDING") => (waiting, asked) = (true, true),
-            Some("APPROVAL_DENIED") => return Ok(Ending::ByPerson("You did not approve")),
-            Some("STOPPED") => return Ok(Ending::ByPerson("You stopped the agent")),
-            Some(_) if *interrupted => return Ok(Ending::ByPerson("You left the page other than the script expects")),
-            Some(code) => bail!("{tool} failed with {code}."),
+            None => return Ok(None),
+            Some(Code::Paused) => (waiting, asked, *interrupted) = (true, false, true),
+            Some(Code::ApprovalPending) => (waiting, asked) = (true, true),
+            Some(Code::ApprovalDenied) => return Ok(Some("You did not approve")),
+            Some(Code::Stopped) => return Ok(Some("You stopped the agent")),
+            Some(_) if *interrupted => return Ok(Some("You left the page other than the script expects")),
+            Some(code) => bail!("{tool} failed with {}.", code.name()),
         }
     }
 }

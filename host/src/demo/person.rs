@@ -10,27 +10,15 @@ use pillion_browser::launch::{self, Process};
 use pillion_cdp::pipe::Pipe;
 use pillion_config::browsers::{Browser, HostPlace, Machine, Os};
 use pillion_config::home::Home;
-use pillion_config::installation::Target;
+use pillion_config::installation::BrowserFolder;
 use pillion_config::settings::{BrowserChoice, Settings};
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use pillion_config::terminal::plainly;
 use serde_json::{Value, json};
 
 use crate::install::register;
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct CdpResult {
-    target_infos: Vec<CdpResult>,
-    target_id: String,
-    session_id: String,
-    r#type: String,
-    url: String,
-    data: String,
-    id: String,
-    value: String,
-    result: Option<Box<CdpResult>>,
-    error_text: Option<String>,
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().into()
 }
 
 pub struct Person {
@@ -44,7 +32,7 @@ impl Person {
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         // The demo shows the extension, which Firefox cannot run.
         let choice = if settings.browser.firefox().is_some() { &BrowserChoice::Any } else { &settings.browser };
-        let executable = launch::executable(choice).map_err(|error| anyhow!(error.message.for_terminal()))?;
+        let executable = launch::executable(choice).map_err(plainly)?;
         let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
         let (machine, user_data) =
             (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
@@ -56,7 +44,7 @@ impl Person {
              `pillion install` and try pillion itself."
         );
         launch::seed_profile(&user_data)?;
-        register(home, &machine, &[Target { browser: Some(browser), user_data: user_data.clone() }])?;
+        register(home, &machine, &[BrowserFolder { browser: Some(browser), user_data: user_data.clone() }])?;
 
         let mut flags = settings.browser_args.clone();
         flags.extend(
@@ -66,10 +54,10 @@ impl Person {
         let mut command = launch::command(&executable, &user_data, &KeyStore::Basic, !headed, &flags);
         command.arg("about:blank");
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
-        let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message.for_terminal()))?;
+        let (process, pipe) = launch::start(command).map_err(plainly)?;
         let mut person = Self { process, pipe, extension: String::new() };
-        match person.call::<CdpResult>(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
-            Ok(loaded) => person.extension = loaded.id,
+        match person.call(None, "Extensions.loadUnpacked", json!({ "path": home.extension() })).await {
+            Ok(loaded) => person.extension = text(&loaded["id"]),
             Err(why) => {
                 let last_words = person.leave().await;
                 return Err(why.context(format!("{} did not load the extension{last_words}", executable.display())));
@@ -78,61 +66,51 @@ impl Person {
         Ok(person)
     }
 
-    async fn call<T: DeserializeOwned>(
-        &mut self,
-        session: Option<&str>,
-        method: &str,
-        params: Value,
-    ) -> anyhow::Result<T> {
+    async fn call(&mut self, session: Option<&str>, method: &str, params: Value) -> anyhow::Result<Value> {
         self.pipe.call(session, method, params).await.map_err(|why| anyhow!("{method}: {why}"))
     }
 
     async fn tab_at(&mut self, wanted: impl Fn(&str) -> bool) -> anyhow::Result<String> {
-        let targets = self.call::<CdpResult>(None, "Target.getTargets", json!({})).await?.target_infos;
-        let tab = targets.into_iter().find(|target| target.r#type == "page" && wanted(&target.url));
-        Ok(tab.context("The browser's tab has been closed.")?.target_id)
+        let listed = self.call(None, "Target.getTargets", json!({})).await?;
+        let mut targets = listed["targetInfos"].as_array().into_iter().flatten();
+        let tab = targets.find(|target| target["type"] == "page" && wanted(&text(&target["url"])));
+        Ok(text(&tab.context("The browser's tab has been closed.")?["targetId"]))
     }
 
-    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<CdpResult> {
-        let session = self
-            .call::<CdpResult>(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true }))
-            .await?
-            .session_id;
+    async fn in_tab(&mut self, tab: &str, method: &str, params: Value) -> anyhow::Result<Value> {
+        let attached = self.call(None, "Target.attachToTarget", json!({ "targetId": tab, "flatten": true })).await?;
+        let session = text(&attached["sessionId"]);
         let answer = self.call(Some(&session), method, params).await?;
-        self.call::<IgnoredAny>(None, "Target.detachFromTarget", json!({ "sessionId": session })).await?;
+        self.call(None, "Target.detachFromTarget", json!({ "sessionId": session })).await?;
         Ok(answer)
     }
 
     pub async fn sign_in(&mut self, site: &str) -> anyhow::Result<()> {
         let tab = self.tab_at(|_| true).await?;
         let answer = self.in_tab(&tab, "Page.navigate", json!({ "url": format!("{site}/sign-in") })).await?;
-        answer.error_text.map_or(Ok(()), |why| Err(anyhow!("The sample site did not load: {why}")))
+        answer["errorText"].as_str().map_or(Ok(()), |why| Err(anyhow!("The sample site did not load: {why}")))
     }
 
     /// Switches to the agent's tab, as the person would to watch. Returns that tab.
     pub async fn watch(&mut self, site: &str) -> anyhow::Result<String> {
         let tab = self.tab_at(|url| url.starts_with(site) && !url.ends_with("/sign-in")).await?;
-        self.call::<IgnoredAny>(None, "Target.activateTarget", json!({ "targetId": tab })).await?;
+        self.call(None, "Target.activateTarget", json!({ "targetId": tab })).await?;
         Ok(tab)
     }
 
     /// What the person sees in a tab, the cursor and the pill included, as a PNG.
     pub async fn picture(&mut self, tab: &str) -> anyhow::Result<Vec<u8>> {
-        Ok(BASE64_STANDARD.decode(self.in_tab(tab, "Page.captureScreenshot", json!({})).await?.data)?)
+        Ok(BASE64_STANDARD.decode(text(&self.in_tab(tab, "Page.captureScreenshot", json!({})).await?["data"]))?)
     }
 
     /// Presses Approve in the extension's popup, once it takes an answer.
     pub async fn approve(&mut self) -> anyhow::Result<()> {
         let params = json!({ "url": format!("chrome-extension://{}/popup.html", self.extension), "background": true });
-        let popup = self.call::<CdpResult>(None, "Target.createTarget", params).await?.target_id;
+        let popup = text(&self.call(None, "Target.createTarget", params).await?["targetId"]);
         let press = json!({ "expression": "{ const yes = document.querySelector('.yes'); yes?.click(); yes ? 'asking' : '' }" });
         let mut asked = false;
         for _ in 0..200 {
-            let asking = self
-                .in_tab(&popup, "Runtime.evaluate", press.clone())
-                .await?
-                .result
-                .is_some_and(|it| !it.value.is_empty());
+            let asking = self.in_tab(&popup, "Runtime.evaluate", press.clone()).await?["result"]["value"] == "asking";
             if std::mem::replace(&mut asked, asking) && !asking {
                 return Ok(());
             }

@@ -6,8 +6,8 @@ use std::process::Stdio;
 
 use pillion_browser::routes::extension::{Host, describe, running_hosts};
 use pillion_config::browsers::Browser;
-use pillion_config::home::Home;
-use pillion_config::installation::{EXTENSION_ID, Record, Target, host_manifest};
+use pillion_config::home::{Home, entries, read_json};
+use pillion_config::installation::{BrowserFolder, EXTENSION_ID, InstallRecord, host_manifest};
 use serde_json::Value;
 
 use super::{Finding, Walk};
@@ -15,32 +15,28 @@ use crate::install::{bundle, shell_word, this_build};
 
 struct Installation<'a> {
     home: &'a Home,
-    record: Record,
+    record: InstallRecord,
     hosts: Vec<Host>,
 }
 
 /// Whether each profile that has loaded the extension has it switched on.
 fn loaded_in(user_data: &Path) -> impl Iterator<Item = bool> {
-    let profiles = fs::read_dir(user_data).into_iter().flatten().flatten();
-    profiles.flat_map(|profile| ["Preferences", "Secure Preferences"].map(|name| profile.path().join(name))).filter_map(
-        |file| {
-            let preferences: Value = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
-            let ours = preferences["extensions"]["settings"].get(EXTENSION_ID).filter(|it| it.get("path").is_some())?;
-            let reasons = &ours["disable_reasons"];
-            Some(reasons.as_array().map_or(reasons.as_u64().unwrap_or(0) == 0, Vec::is_empty))
-        },
-    )
+    let files = entries(user_data).flat_map(|profile| ["Preferences", "Secure Preferences"].map(|it| profile.join(it)));
+    files.filter_map(|file| {
+        let preferences: Value = read_json(&file)?;
+        let ours = preferences["extensions"]["settings"].get(EXTENSION_ID).filter(|it| it.get("path").is_some())?;
+        let reasons = &ours["disable_reasons"];
+        Some(reasons.as_array().map_or(reasons.as_u64().unwrap_or(0) == 0, Vec::is_empty))
+    })
 }
 
 impl Installation<'_> {
     /// The command that registers with this target again.
-    fn install(&self, target: Option<&Target>) -> String {
-        let Some(Target { browser, user_data }) = target.or(self.record.targets.first()) else {
+    fn install(&self, target: Option<&BrowserFolder>) -> String {
+        let Some(target @ BrowserFolder { browser, user_data }) = target.or(self.record.targets.first()) else {
             return "pillion install".into();
         };
-        let is_usual = browser
-            .zip(pillion_config::browsers::Machine::here().ok())
-            .is_some_and(|(it, here)| it.user_data(&here) == *user_data);
+        let is_usual = BrowserFolder::usual().contains(target);
         let folder = if is_usual { String::new() } else { format!(" --user-data-dir {}", shell_word(user_data)) };
         format!("pillion install{}{folder}", browser.map(|browser| format!(" --browser {browser}")).unwrap_or_default())
     }
@@ -49,18 +45,16 @@ impl Installation<'_> {
         self.record.targets.first().and_then(|target| target.browser).unwrap_or(Browser::Chrome).extensions_page()
     }
 
-    /// Its files then differ from ours with good reason.
+    /// Whether a newer pillion has installed it. Its files then rightly differ from ours.
     fn is_newer(&self) -> bool {
         self.record.build > this_build()
     }
 
     fn manifest(&self) -> Finding {
-        let Record { manifests, targets, is_damaged, .. } = &self.record;
+        let InstallRecord { manifests, targets, is_damaged, .. } = &self.record;
         if *is_damaged {
-            return Finding::broken(
-                format!("{} is damaged.", self.home.install_record().display()),
-                self.install(None),
-            );
+            let file = self.home.install_record();
+            return Finding::broken(format!("{} is damaged.", file.display()), self.install(None));
         }
         match manifests.iter().find(|manifest| !host_manifest::admits_extension(self.home, manifest)) {
             _ if manifests.is_empty() => Finding::broken("pillion is registered with no browser.", "pillion install"),
@@ -92,14 +86,16 @@ impl Installation<'_> {
     fn extension(&self) -> Finding {
         let (folder, page) = (self.home.extension(), self.page());
         let states: Vec<_> = self.record.targets.iter().flat_map(|target| loaded_in(&target.user_data)).collect();
-        match bundle::stray_file(self.home).filter(|_| !self.is_newer()) {
-            Some(file) => Finding::broken(format!("{} is missing or changed.", file.display()), self.install(None)),
-            None if !self.hosts.is_empty() || states.contains(&true) => Finding::ok(folder.display().to_string()),
-            None if states.is_empty() => Finding::broken(
+        match bundle::stray_file(self.home) {
+            Some(file) if !self.is_newer() => {
+                Finding::broken(format!("{} is missing or changed.", file.display()), self.install(None))
+            }
+            _ if !self.hosts.is_empty() || states.contains(&true) => Finding::ok(folder.display().to_string()),
+            _ if states.is_empty() => Finding::broken(
                 "No browser profile has loaded the extension.",
                 format!("open {page}, switch on Developer mode, press Load unpacked and choose {}", folder.display()),
             ),
-            None => Finding::broken(
+            _ => Finding::broken(
                 "The extension is switched off.",
                 format!("open {page}, and switch on Developer mode and pillion"),
             ),
@@ -111,17 +107,17 @@ impl Installation<'_> {
         if !names.is_empty() {
             return Finding::ok(names.join("; "));
         }
-        let is_running = |target: &Target| pillion_browser::slots::singleton::owner(&target.user_data).is_some();
-        match self.record.targets.iter().any(is_running) {
-            true => Finding::broken(
-                format!(
-                    "The browser runs, but no native host listens in {}. The extension's popup says why.",
-                    self.home.run().display()
-                ),
-                format!("open {}, and press pillion's reload button", self.page()),
-            ),
-            false => Finding::broken("No browser with the extension is running.", "start your browser"),
+        let is_running = |target: &BrowserFolder| pillion_browser::slots::singleton::owner(&target.user_data).is_some();
+        if !self.record.targets.iter().any(is_running) {
+            return Finding::broken("No browser with the extension is running.", "start your browser");
         }
+        let folder = self.home.run();
+        let detail = format!("The browser runs, but no native host listens in {}.", folder.display());
+        Finding::broken(format!("{detail} The extension's popup says why."), self.reload())
+    }
+
+    fn reload(&self) -> String {
+        format!("open {}, and press pillion's reload button", self.page())
     }
 
     fn versions(&self) -> Finding {
@@ -129,9 +125,7 @@ impl Installation<'_> {
             Some(why) if self.is_newer() => {
                 Finding::broken(why.message, "run the newer pillion that installed the extension")
             }
-            Some(why) => {
-                Finding::broken(why.message, format!("open {}, and press pillion's reload button", self.page()))
-            }
+            Some(why) => Finding::broken(why.message, self.reload()),
             None => Finding::ok(format!("All speak protocol {}.", pillion_wire::PROTOCOL)),
         }
     }
@@ -139,7 +133,7 @@ impl Installation<'_> {
 
 /// Goes as far as the first broken link. Returns whether there was none.
 pub async fn walk(walk: &mut Walk, home: &Home) -> bool {
-    let record = match Record::load(home) {
+    let record = match InstallRecord::load(home) {
         Ok(record) => record,
         Err(why) => return walk.add(Finding::broken(why.to_string(), "run the newer pillion")),
     };

@@ -28,7 +28,7 @@ const LINKS: [&str; 12] = [
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Status {
+enum Health {
     Ok,
     /// Worth knowing, but it may be as the user wants it.
     Note,
@@ -38,29 +38,29 @@ enum Status {
 
 #[derive(Serialize)]
 struct Finding {
-    status: Status,
+    status: Health,
     detail: String,
     fix: Option<String>,
 }
 
 impl Finding {
-    fn new(status: Status, detail: impl Into<Message>) -> Self {
+    fn new(status: Health, detail: impl Into<Message>) -> Self {
         Self { status, detail: detail.into().for_terminal(), fix: None }
     }
 
     fn ok(detail: impl Into<Message>) -> Self {
-        Self::new(Status::Ok, detail)
+        Self::new(Health::Ok, detail)
     }
 
     fn broken(detail: impl Into<Message>, fix: impl Into<String>) -> Self {
-        Self { fix: Some(fix.into()), ..Self::new(Status::Broken, detail) }
+        Self { fix: Some(fix.into()), ..Self::new(Health::Broken, detail) }
     }
 
     fn note(detail: impl Into<Message>, fix: impl Into<String>) -> Self {
-        Self { status: Status::Note, ..Self::broken(detail, fix) }
+        Self { status: Health::Note, ..Self::broken(detail, fix) }
     }
 
-    /// From an error whose message may name the command that mends it.
+    /// A message marks a command with backticks. The first command in it is the fix, if it has any.
     fn of_message(message: Message, otherwise: &str) -> Self {
         let text = message.for_terminal();
         let named = text.split('`').skip(1).step_by(2).find(|it| it.contains(' ') && *it != "pillion doctor");
@@ -69,14 +69,14 @@ impl Finding {
 }
 
 #[derive(Serialize)]
-struct Check {
+struct CheckedLink {
     name: &'static str,
     #[serde(flatten)]
     finding: Finding,
 }
 
 struct Walk {
-    checks: Vec<Check>,
+    checks: Vec<CheckedLink>,
     is_printed: bool,
 }
 
@@ -85,23 +85,20 @@ impl Walk {
     fn add(&mut self, finding: Finding) -> bool {
         let (name, Finding { status, detail, fix }) = (LINKS[self.checks.len()], &finding);
         if self.is_printed {
-            println!(
-                "{:<8}{:<12}{detail}",
-                ["ok", "note", "BROKEN", "skipped"][*status as usize],
-                name.replace('_', " ")
-            );
+            let status = ["ok", "note", "BROKEN", "skipped"][*status as usize];
+            println!("{status:<8}{:<12}{detail}", name.replace('_', " "));
             if let Some(fix) = &fix {
                 println!("{:<20}Fix: {fix}", "");
             }
         }
-        let holds = *status != Status::Broken;
-        self.checks.push(Check { name, finding });
+        let holds = *status != Health::Broken;
+        self.checks.push(CheckedLink { name, finding });
         holds
     }
 
     fn skip_to(&mut self, link: Option<&str>, why: &str) {
         while LINKS.get(self.checks.len()).copied() != link {
-            self.add(Finding::new(Status::Skipped, why));
+            self.add(Finding::new(Health::Skipped, why));
         }
     }
 
@@ -110,22 +107,18 @@ impl Walk {
         let settings = match Settings::load(home) {
             Ok(settings) => settings,
             Err(why) => {
-                self.add(surroundings::invalid_settings(home, &why.to_string()));
+                self.add(surroundings::invalid_settings(home, &why));
                 return self.skip_to(None, BLOCKED);
             }
         };
         let via = settings.usual_route(home.install_record().exists(), None);
-        self.add(Finding::ok(format!(
-            "Mode {}, via {}, in {}.",
-            settings.mode.name(),
-            via.name(),
-            home.path().display()
-        )));
+        let (mode, route) = (settings.mode.name(), via.name());
+        self.add(Finding::ok(format!("Mode {mode}, via {route}, in {}.", home.path().display())));
         let mut holds = self.add(surroundings::browser(home, &settings, via).await);
         if holds && via == Via::Extension {
             holds = extension::walk(self, home).await;
         }
-        let unused = format!("Agents go via {}, and need no extension.", via.name());
+        let unused = format!("Agents go via {route}, and need no extension.");
         self.skip_to(Some("round_trip"), if holds { &unused } else { BLOCKED });
         if holds {
             self.add(smoke_test::by_route(home, via).await);
@@ -144,7 +137,7 @@ impl Walk {
 pub async fn run(home: &Home, json: bool) -> anyhow::Result<()> {
     let mut walk = Walk { checks: Vec::new(), is_printed: !json };
     walk.all(home).await;
-    let first = walk.checks.iter().find(|check| check.finding.status == Status::Broken);
+    let first = walk.checks.iter().find(|check| check.finding.status == Health::Broken);
     if json {
         let first_broken = first.map(|check| check.name);
         let report = serde_json::json!({ "version": FORMAT, "ok": first.is_none(), "first_broken": first_broken, "checks": walk.checks });
@@ -152,14 +145,7 @@ pub async fn run(home: &Home, json: bool) -> anyhow::Result<()> {
     } else {
         println!("{}", if first.is_none() { "\nNothing needs fixing." } else { "" });
     }
-    match first {
-        Some(Check { name, finding }) => {
-            bail!(
-                "The first broken link is {}. To mend it: {}",
-                name.replace('_', " "),
-                finding.fix.as_deref().unwrap_or_default()
-            )
-        }
-        None => Ok(()),
-    }
+    let Some(CheckedLink { name, finding }) = first else { return Ok(()) };
+    let fix = finding.fix.as_deref().unwrap_or_default();
+    bail!("The first broken link is {}. To mend it: {fix}", name.replace('_', " "))
 }

@@ -5,35 +5,34 @@ use std::time::Instant;
 use pillion_browser::routes::extension::running_hosts;
 use pillion_config::home::Home;
 use pillion_config::settings::Via;
+use pillion_model::Code;
 use serde_json::{Value, json};
 
-use super::{Finding, Status};
+use super::{Finding, Health};
 use crate::mcp::client::OwnClient;
 
 /// It shows no window, copies no logins and leaves no slot persistent. Those have links of their own.
 const HARMLESS: [(&str, &str); 3] =
     [("PILLION_DISPLAY", "headless"), ("PILLION_SLOT_PROFILE", "fresh"), ("PILLION_TOOLS", "full")];
 
-async fn travel(client: &OwnClient, wish: &Value, otherwise: &str) -> anyhow::Result<Finding> {
+async fn open_and_read(client: &OwnClient, connection: &Value, otherwise: &str) -> anyhow::Result<Finding> {
     let start = Instant::now();
-    for (tool, args) in [("browser_connect", wish), ("browser_read_page", &json!({}))] {
-        match client.call(tool, args).await?.error() {
-            Some(("NO_FREE_SLOT", _)) => return Ok(Finding::new(Status::Skipped, "No slot is free for it.")),
-            Some((_, message)) => {
-                // Over MCP an error comes as text, in the words for an agent.
-                let message = message.replace("The user should", "You should").replace("The user can", "You can");
-                return Ok(Finding::of_message(message.into(), otherwise));
+    for (tool, args) in [("browser_connect", connection), ("browser_read_page", &json!({}))] {
+        match client.call(tool, args).await?.error {
+            Some(error) if error.code == Code::NoFreeSlot => {
+                return Ok(Finding::new(Health::Skipped, "No slot is free for it."));
             }
+            Some(error) => return Ok(Finding::of_message(error.message, otherwise)),
             None => {}
         }
     }
     Ok(Finding::ok(format!("Opened a blank tab and read it in {} ms.", start.elapsed().as_millis())))
 }
 
-async fn once(wish: &Value, otherwise: &str) -> Finding {
+async fn once(connection: &Value, otherwise: &str) -> Finding {
     let trip = async {
         let client = OwnClient::start("pillion doctor", |server| _ = server.envs(HARMLESS)).await?;
-        let finding = travel(&client, wish, otherwise).await;
+        let finding = open_and_read(&client, connection, otherwise).await;
         client.end().await;
         finding
     };
@@ -54,11 +53,11 @@ pub async fn by_route(home: &Home, via: Via) -> Finding {
         eprintln!("Press Allow when the browser asks.");
     }
     let hosts = if via == Via::Extension { running_hosts(home).await } else { Vec::new() };
-    let mut wishes = hosts.into_iter().map(|host| json!({ "profile": host.greeting.profile.id }));
-    let mut finding = once(&wishes.next().unwrap_or(json!({ "via": via.name() })), otherwise).await;
-    for wish in wishes {
-        if finding.status == Status::Ok {
-            finding = once(&wish, otherwise).await;
+    let mut connections = hosts.into_iter().map(|host| json!({ "profile": host.greeting.profile.id }));
+    let mut finding = once(&connections.next().unwrap_or(json!({ "via": via.name() })), otherwise).await;
+    for connection in connections {
+        if finding.status == Health::Ok {
+            finding = once(&connection, otherwise).await;
         }
     }
     finding

@@ -6,8 +6,7 @@ mod shell;
 use std::io::Read;
 
 use clap::Subcommand;
-use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use self::raising::Raising;
 
@@ -17,16 +16,6 @@ const MAX_INPUT_BYTES: u64 = 4 << 20;
 pub enum Hook {
     /// A PreToolUse hook that turns commands which would raise a browser toward `pillion show`
     FocusGuard,
-}
-
-#[derive(Deserialize)]
-struct Call {
-    tool_input: ToolInput,
-}
-
-#[derive(Deserialize)]
-struct ToolInput {
-    command: String,
 }
 
 fn reason(Raising { url }: Raising) -> String {
@@ -42,8 +31,8 @@ fn reason(Raising { url }: Raising) -> String {
 pub fn run(Hook::FocusGuard: Hook) {
     let mut input = Vec::new();
     _ = std::io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut input);
-    let call = pillion_config::text_file::decode(&input).and_then(|text| serde_json::from_str::<Call>(&text).ok());
-    if let Some(raising) = call.and_then(|call| raising::find(&call.tool_input.command)) {
+    let call = pillion_config::text_file::decode(&input).and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    if let Some(raising) = call.and_then(|call| raising::find(call["tool_input"]["command"].as_str()?)) {
         let decision = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason(raising) });
         println!("{}", json!({ "hookSpecificOutput": decision }));
     }

@@ -78,7 +78,7 @@ fn of_words(words: &[String], depth: usize) -> Option<Raising> {
 }
 
 fn find_within(line: &str, depth: usize) -> Option<Raising> {
-    (depth < MAX_DEPTH).then(|| commands(line).iter().find_map(|words| of_words(words, depth)))?
+    if depth < MAX_DEPTH { commands(line).iter().find_map(|words| of_words(words, depth)) } else { None }
 }
 
 pub fn find(line: &str) -> Option<Raising> {

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use pillion_config::browsers::Browser;
 use pillion_config::home::Home;
-use pillion_config::installation::clients::{Client, ClientEntry};
-use pillion_config::installation::entry::Entry;
-use pillion_config::installation::{Target, add};
+use pillion_config::installation::clients::{ClientEntry, McpClient};
+use pillion_config::installation::entry::ServerEntry;
+use pillion_config::installation::{BrowserFolder, add};
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &Path) -> String {
@@ -18,7 +17,7 @@ pub fn shell_word(path: &Path) -> String {
     }
 }
 
-fn entries(entry: &Entry) -> anyhow::Result<String> {
+fn entries(entry: &ServerEntry) -> anyhow::Result<String> {
     let own_home =
         entry.home.as_ref().map(|home| format!(" --env PILLION_HOME={}", shell_word(home))).unwrap_or_default();
     let mut text = format!(
@@ -26,7 +25,7 @@ fn entries(entry: &Entry) -> anyhow::Result<String> {
          Or by hand:\n\n   Claude Code\n     claude mcp add --scope user pillion{own_home} -- {}\n",
         shell_word(&entry.command)
     );
-    for client in Client::all().filter(|client| *client != Client::ClaudeCode) {
+    for client in McpClient::all().filter(|client| *client != McpClient::ClaudeCode) {
         let written = client.format().set("", entry)?;
         let brief = serde_json::from_str::<serde_json::Value>(&written).map_or(written, |json| json.to_string());
         let lines: String =
@@ -36,13 +35,18 @@ fn entries(entry: &Entry) -> anyhow::Result<String> {
     Ok(text)
 }
 
-pub fn print_next_steps(home: &Home, targets: &[Target], entry: &Entry, written: &[ClientEntry]) -> anyhow::Result<()> {
-    let name = |target: &Target| {
+pub fn print_next_steps(
+    home: &Home,
+    targets: &[BrowserFolder],
+    entry: &ServerEntry,
+    written: &[ClientEntry],
+) -> anyhow::Result<()> {
+    let name = |target: &BrowserFolder| {
         target.browser.map_or_else(|| target.user_data.display().to_string(), |browser| browser.to_string())
     };
     let mut pages = Vec::new();
     for target in targets.iter() {
-        add(&mut pages, target.browser.unwrap_or(Browser::Chrome).extensions_page());
+        add(&mut pages, target.likely_browser().extensions_page());
     }
     let restart = |it: &ClientEntry| format!("{}, which now has pillion in {}", it.client, it.file.display());
     let clients = match written {

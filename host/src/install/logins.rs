@@ -1,13 +1,13 @@
 //! Asking whether slots may copy the person's logins.
 
 use anyhow::bail;
-use pillion_browser::slots::source::Source;
+use pillion_browser::slots::source::SourceProfile;
 use pillion_config::home::Home;
-use pillion_config::installation::Target;
+use pillion_config::installation::BrowserFolder;
 use pillion_config::settings::{Settings, set_source_profile};
 use pillion_config::terminal::{Usage, ask_yes_or_no};
 
-fn agrees(target: &Target) -> bool {
+fn agrees(target: &BrowserFolder) -> bool {
     ask_yes_or_no(&format!(
         "Slots are separate browsers, for several agents at once and for batches. May they start with a copy of your \
          logins in {}?\nSaved passwords and cards are never copied.",
@@ -16,8 +16,13 @@ fn agrees(target: &Target) -> bool {
 }
 
 /// The profile to copy from now on, if any. `told` is a yes from the command line.
-pub fn choose(home: &Home, targets: &[Target], told: bool, may_ask: bool) -> anyhow::Result<Option<Target>> {
-    let used: Vec<_> = targets.iter().filter(|target| Source::find(home, &target.user_data).is_ok()).collect();
+pub fn choose(
+    home: &Home,
+    targets: &[BrowserFolder],
+    told: bool,
+    may_ask: bool,
+) -> anyhow::Result<Option<BrowserFolder>> {
+    let used: Vec<_> = targets.iter().filter(|target| SourceProfile::find(home, &target.user_data).is_ok()).collect();
     let is_open = || Settings::load(home).is_ok_and(|settings| settings.source_profile.is_none());
     match (told, targets, &used[..]) {
         (true, [only], _) | (true, _, &[only]) => Ok(Some(only.clone())),
@@ -27,9 +32,9 @@ pub fn choose(home: &Home, targets: &[Target], told: bool, may_ask: bool) -> any
     }
 }
 
-pub fn record(home: &Home, target: &Target) -> anyhow::Result<()> {
+pub fn record(home: &Home, target: &BrowserFolder) -> anyhow::Result<()> {
     set_source_profile(home, &target.user_data)?;
-    match Source::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
+    match SourceProfile::find(home, &target.user_data).map(|source| source.key_store(source.browser)) {
         Ok(Err(why)) => eprintln!("Note: {}", why.for_terminal()),
         Err(_) => eprintln!(
             "Note: {} has no profile yet. Slots will not start until that browser has been used.",

@@ -12,10 +12,9 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use pillion_config::browsers::{Browser, HostPlace, Machine};
 use pillion_config::home::{Home, user_home};
-use pillion_config::installation::entry::Entry;
-use pillion_config::installation::{Client, EXTENSION_ID, Record, Target, add, host_manifest};
-use pillion_wire::HOST_NAME;
-use serde::Serialize;
+use pillion_config::installation::entry::ServerEntry;
+use pillion_config::installation::{BrowserFolder, EXTENSION_ID, InstallRecord, McpClient, add, host_manifest};
+use serde_json::json;
 
 pub use self::advice::shell_word;
 pub use self::uninstall::{Removal, uninstall};
@@ -31,7 +30,7 @@ pub struct Options {
     user_data_dir: Option<PathBuf>,
     /// Write pillion's entry into the settings of these MCP clients. Without it, the entries are printed
     #[arg(long, value_name = "NAME", ignore_case = true, value_delimiter = ',')]
-    client: Vec<Client>,
+    client: Vec<McpClient>,
     /// Let slots copy this profile's logins, without asking
     #[arg(long)]
     copy_logins: bool,
@@ -40,26 +39,17 @@ pub struct Options {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Installed {
-    extension_dir: PathBuf,
-    extension_id: &'static str,
-    manifests: Vec<PathBuf>,
-    client_files: Vec<PathBuf>,
-}
-
 /// Unpacks pillion into its home and registers it with `targets`. Returns the manifests.
-pub fn register(home: &Home, machine: &Machine, targets: &[Target]) -> anyhow::Result<Vec<PathBuf>> {
-    let mut record = Record { build: this_build(), ..Record::load_or_search(home)? };
+pub fn register(home: &Home, machine: &Machine, targets: &[BrowserFolder]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut record = InstallRecord { build: this_build(), ..InstallRecord::load_or_search(home)? };
     bundle::unpack(home)?;
     let mut manifests = Vec::new();
     for target in targets {
-        for place in target.browser.unwrap_or(Browser::Chrome).host_places(machine, &target.user_data) {
+        for place in target.likely_browser().host_places(machine, &target.user_data) {
             let manifest = match place {
                 HostPlace::Folder(folder) => host_manifest::write_manifest(home, &folder)?,
-                HostPlace::Registry(parent) => {
-                    let (key, manifest) =
-                        (format!(r"{parent}\{HOST_NAME}"), host_manifest::write_manifest(home, &home.host())?);
+                HostPlace::Registry(key) => {
+                    let manifest = host_manifest::write_manifest(home, &home.host())?;
                     registry::set(&key, &manifest)?;
                     add(&mut record.registry_keys, key);
                     manifest
@@ -81,20 +71,19 @@ pub fn limits() -> anyhow::Result<Vec<String>> {
         let sandbox = browser.confinement(&home)?;
         Some(format!("The {sandbox} of {browser} is confined and cannot start pillion. Install the browser from its maker's own package."))
     });
-    let wsl = std::env::var_os("WSL_DISTRO_NAME").map(|_| {
-        "This is WSL, and a browser on Windows cannot start a program here. Install pillion on Windows and let your \
-         client run pillion.exe."
-            .to_owned()
-    });
-    Ok(confined.chain(wsl).collect())
+    let wsl = "This is WSL, and a browser on Windows cannot start a program here. Install pillion on Windows and let \
+               your client run pillion.exe.";
+    Ok(confined.chain(is_wsl().then_some(wsl.into())).collect())
 }
 
-pub fn install(
-    home: &Home,
-    Options { browser, user_data_dir, client, copy_logins, json }: Options,
-) -> anyhow::Result<()> {
+pub fn is_wsl() -> bool {
+    std::env::var_os("WSL_DISTRO_NAME").is_some()
+}
+
+pub fn install(home: &Home, options: Options) -> anyhow::Result<()> {
+    let Options { browser, user_data_dir, client, copy_logins, json } = options;
     let machine = Machine::here()?;
-    let usual = |browser: Browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) };
+    let usual = |browser: Browser| BrowserFolder { browser: Some(browser), user_data: browser.user_data(&machine) };
     let targets: Vec<_> = match (browser, user_data_dir) {
         (_, Some(folder)) => {
             ensure!(!folder.is_file(), "{} is a file. --user-data-dir takes the browser's folder.", folder.display());
@@ -104,7 +93,7 @@ pub fn install(
                     folder.display()
                 );
             }
-            vec![Target { browser, user_data: std::path::absolute(folder)? }]
+            vec![BrowserFolder { browser, user_data: std::path::absolute(folder)? }]
         }
         (Some(browser), None) => vec![usual(browser)],
         (None, None) => {
@@ -120,15 +109,17 @@ pub fn install(
         let advice = format!("Install {}, or name yours with --browser.", Browser::NAMES);
         bail!("Found no browser that can use pillion. {}", if limits.is_empty() { advice } else { limits.join(" ") });
     }
-    let entry = Entry::ours(home)?;
+    let entry = ServerEntry::ours(home)?;
     let changes = client.iter().map(|client| client.prepare(&entry)).collect::<anyhow::Result<Vec<_>>>()?;
     let source = logins::choose(home, &targets, copy_logins, !json)?;
     let manifests = register(home, &machine, &targets)?;
     source.map_or(Ok(()), |source| logins::record(home, &source))?;
     let mut written = Vec::new();
     for change in changes {
-        let (made, mut record) = (change()?, Record::load(home)?);
-        record.clients.extend(record.clients.iter().all(|earlier| earlier.file != made.file).then(|| made.clone()));
+        let (made, mut record) = (change()?, InstallRecord::load(home)?);
+        if record.clients.iter().all(|earlier| earlier.file != made.file) {
+            record.clients.push(made.clone());
+        }
         record.save(home)?;
         written.push(made);
     }
@@ -136,10 +127,12 @@ pub fn install(
         eprintln!("Note: {limit}");
     }
     if json {
-        let client_files = written.into_iter().map(|it| it.file).collect();
-        let installed =
-            Installed { extension_dir: home.extension(), extension_id: EXTENSION_ID, manifests, client_files };
-        println!("{}", serde_json::to_string_pretty(&installed)?);
+        let client_files: Vec<_> = written.into_iter().map(|it| it.file).collect();
+        let installed = json!({
+            "extension_dir": home.extension(), "extension_id": EXTENSION_ID,
+            "manifests": manifests, "client_files": client_files,
+        });
+        println!("{installed:#}");
     } else {
         advice::print_next_steps(home, &targets, &entry, &written)?;
     }

@@ -3,7 +3,7 @@
 use anyhow::bail;
 use pillion_browser::slots;
 use pillion_config::home::{Home, lock_beside, remove, set_aside_from};
-use pillion_config::installation::{Record, host_manifest, search};
+use pillion_config::installation::{InstallRecord, host_manifest, search};
 use pillion_config::terminal::ask_yes_or_no;
 use pillion_wire::HOST_NAME;
 
@@ -19,7 +19,7 @@ pub struct Removal {
     yes: bool,
 }
 
-fn unregister(home: &Home, record: &Record) -> anyhow::Result<()> {
+fn unregister(home: &Home, record: &InstallRecord) -> anyhow::Result<()> {
     let (path, damaged_copies) = (home.install_record(), set_aside_from(&home.install_record()));
     let fault = if !path.exists() {
         Some("is missing")
@@ -55,10 +55,8 @@ fn unregister(home: &Home, record: &Record) -> anyhow::Result<()> {
             ),
         }
     }
-    for path in [home.extension(), home.host(), home.run(), path.clone(), lock_beside(&home.config())]
-        .iter()
-        .chain(&damaged_copies)
-    {
+    let unpacked = [home.extension(), home.host(), home.run(), path.clone(), lock_beside(&home.config())];
+    for path in unpacked.iter().chain(&damaged_copies) {
         remove(path)?;
     }
     let by_hand = if record.clients.is_empty() { ", and run `claude mcp remove pillion` or its like" } else { "" };
@@ -81,31 +79,22 @@ async fn purge(home: &Home, yes: bool) -> anyhow::Result<()> {
         format!("These slots have profiles of their own, with your logins: {}. Delete them?", signed_in.join(", "));
     let with_slots = yes || signed_in.is_empty() || ask_yes_or_no(&question);
     pillion_session::secrets::purge(home).await?;
-    let files = [
-        home.config(),
-        home.grants(),
-        home.logs(),
-        home.run(),
-        home.proxy_token(),
-        home.tokens(),
-        home.builds(),
-        home.browsers(),
-    ];
-    let all = files
-        .into_iter()
-        .chain(set_aside_from(&home.logs()))
-        .chain(set_aside_from(&home.grants()))
-        .chain([lock_beside(&home.config())])
-        .chain(with_slots.then(|| home.slots()));
-    all.into_iter().try_for_each(|path| remove(&path))?;
+    let mut paths = vec![home.config(), home.grants(), home.logs(), home.run(), home.proxy_token(), home.tokens()];
+    paths.extend([home.builds(), home.browsers()]);
+    paths.extend(set_aside_from(&home.logs()));
+    paths.extend(set_aside_from(&home.grants()));
+    paths.push(lock_beside(&home.config()));
+    paths.extend(with_slots.then_some(home.slots()));
+    for path in paths {
+        remove(&path)?;
+    }
     _ = std::fs::remove_dir(home.downloads());
-    match with_slots {
-        true => println!("Deleted the settings, secrets, grants, logs and slots."),
-        false => {
-            println!(
-                "Deleted the settings, secrets, grants and logs. The slots' profiles stay: `--purge --yes` deletes them."
-            )
-        }
+    if with_slots {
+        println!("Deleted the settings, secrets, grants, logs and slots.");
+    } else {
+        println!(
+            "Deleted the settings, secrets, grants and logs. The slots' profiles stay: `--purge --yes` deletes them."
+        );
     }
     Ok(())
 }
@@ -117,7 +106,7 @@ pub async fn uninstall(home: &Home, removal: Removal) -> anyhow::Result<()> {
         bail!("Slot {slot} is in use, so nothing was removed. End that MCP server first.");
     }
     slots::sweep(home);
-    let record = Record::load_or_search(home)?;
+    let record = InstallRecord::load_or_search(home)?;
     if !record.manifests.is_empty() || search::has_unpacked_files(home) {
         unregister(home, &record)?;
     } else {

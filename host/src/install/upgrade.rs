@@ -2,7 +2,7 @@
 
 use anyhow::ensure;
 use pillion_config::home::{Home, lock_for_change};
-use pillion_config::installation::{BuildVersion, Record, host_manifest};
+use pillion_config::installation::{BuildVersion, InstallRecord, host_manifest};
 
 use super::bundle;
 
@@ -15,10 +15,10 @@ pub fn this_build() -> BuildVersion {
 /// new one therefore changes nothing.
 pub fn upgrade(home: &Home) {
     let is_due =
-        || home.install_record().exists() && Record::load(home).is_ok_and(|record| record.build < this_build());
+        || home.install_record().exists() && InstallRecord::load(home).is_ok_and(|record| record.build < this_build());
     let refresh = || {
         let _lock = lock_for_change(&home.install_record())?;
-        let record = Record::load(home)?;
+        let record = InstallRecord::load(home)?;
         ensure!(!record.is_damaged, "{} is damaged", home.install_record().display());
         if record.build >= this_build() {
             return Ok(());
@@ -28,7 +28,7 @@ pub fn upgrade(home: &Home) {
         {
             host_manifest::write_manifest(home, folder)?;
         }
-        Record { build: this_build(), ..record }.save(home)
+        InstallRecord { build: this_build(), ..record }.save(home)
     };
     if is_due()
         && let Err(why) = refresh()

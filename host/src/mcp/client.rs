@@ -2,7 +2,8 @@
 
 use std::process::Stdio;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
+use pillion_model::{Code, Error};
 use rmcp::model::{CallToolRequestParams, ClientCapabilities, ClientConfig, Implementation};
 use rmcp::service::RunningService;
 use rmcp::{RoleClient, ServiceExt};
@@ -14,16 +15,13 @@ pub struct OwnClient {
     server: Child,
 }
 
-pub struct Answer {
-    pub text: String,
-    pub failed: bool,
-}
+/// A call with this key in its `_meta` gets its error as data too: the code, and the message in words for the user.
+pub const WANTS_ERROR_DATA: &str = "pillion/errorData";
 
-impl Answer {
-    /// An error's code, and its message.
-    pub fn error(&self) -> Option<(&str, &str)> {
-        self.text.split_once(": ").filter(|_| self.failed)
-    }
+pub struct ToolReply {
+    /// As an agent would read it.
+    pub text: String,
+    pub error: Option<Error>,
 }
 
 impl OwnClient {
@@ -38,11 +36,16 @@ impl OwnClient {
         Ok(Self { service, server })
     }
 
-    pub async fn call(&self, tool: &'static str, args: &Value) -> anyhow::Result<Answer> {
-        let request = CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default());
+    pub async fn call(&self, tool: &'static str, args: &Value) -> anyhow::Result<ToolReply> {
+        let mut request =
+            CallToolRequestParams::new(tool).with_arguments(args.as_object().cloned().unwrap_or_default());
+        request.meta.get_or_insert_default().insert(WANTS_ERROR_DATA.into(), true.into());
         let result = self.service.call_tool(request).await?;
         let text = result.content.iter().find_map(|block| block.as_text()).map(|block| block.text.clone());
-        Ok(Answer { text: text.unwrap_or_default(), failed: result.is_error == Some(true) })
+        let error_in = |data: Value| Some(Code::named(data["code"].as_str()?)?.because(data["message"].as_str()?));
+        let error = result.structured_content.and_then(error_in);
+        ensure!(error.is_some() || result.is_error != Some(true), "{tool} failed, and gave no code");
+        Ok(ToolReply { text: text.unwrap_or_default(), error })
     }
 
     /// Lets the server close its tabs and its browsers.

@@ -10,7 +10,7 @@ use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use futures_util::future::join_all;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_config::home::Home;
 use pillion_config::settings::Settings;
 use pillion_config::settings::tool_list::Surface;
@@ -33,7 +33,7 @@ const SESSION_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 const REVOCATION_POLL: Duration = Duration::from_secs(1);
 
 /// Each has sessions of its own, so that no other token can take one up by its id.
-struct Client {
+struct HttpClient {
     session: Arc<Session>,
     service: StreamableHttpService<Server, LocalSessionManager>,
     ended: CancellationToken,
@@ -42,10 +42,10 @@ struct Client {
 struct Clients {
     home: Home,
     surface: Option<Surface>,
-    by_token: Mutex<HashMap<String, Arc<Client>>>,
+    by_token: Mutex<HashMap<String, Arc<HttpClient>>>,
 }
 
-impl Client {
+impl HttpClient {
     fn new(session: Arc<Session>, surface: Option<Surface>) -> Self {
         let (mut sessions, ended) = (LocalSessionManager::default(), CancellationToken::new());
         sessions.session_config.keep_alive = Some(SESSION_LIFE);
@@ -53,11 +53,8 @@ impl Client {
             .with_cancellation_token(ended.clone())
             .with_max_request_body_bytes(MAX_BODY_BYTES);
         let server = Server { session: session.clone(), surface, transport: "http" };
-        Self {
-            session,
-            service: StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config),
-            ended,
-        }
+        let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config);
+        Self { session, service, ended }
     }
 
     async fn end(self: Arc<Self>) {
@@ -67,11 +64,7 @@ impl Client {
 }
 
 impl Clients {
-    fn by_token(&self) -> MutexGuard<'_, HashMap<String, Arc<Client>>> {
-        self.by_token.lock()
-    }
-
-    fn admit(&self, request: &Request) -> Result<Arc<Client>, Failure> {
+    fn admit(&self, request: &Request) -> Result<Arc<HttpClient>, Failure> {
         let headers = request.headers();
         if !names_this_machine(headers) || headers.contains_key(header::ORIGIN) {
             let why = "Requests from web pages are refused. Send no Origin, and use 127.0.0.1 as the host.";
@@ -83,15 +76,13 @@ impl Clients {
             Failure::with(StatusCode::UNAUTHORIZED, Code::Disabled.because(why))
         })?;
         if request.uri().path().trim_end_matches('/') != PATH {
-            return Err(Failure::with(
-                StatusCode::NOT_FOUND,
-                Code::InvalidArgument.because(format!("MCP is served at {PATH}.")),
-            ));
+            let error = Code::InvalidArgument.because(format!("MCP is served at {PATH}."));
+            return Err(Failure::with(StatusCode::NOT_FOUND, error));
         }
-        let mut known = self.by_token();
+        let mut known = self.by_token.lock();
         if !known.contains_key(&token) {
             let session = Session::new(self.home.clone(), Settings::load(&self.home).map_err(Error::from)?);
-            known.insert(token.clone(), Arc::new(Client::new(session, self.surface.clone())));
+            known.insert(token.clone(), Arc::new(HttpClient::new(session, self.surface.clone())));
         }
         Ok(known[&token].clone())
     }
@@ -101,7 +92,7 @@ impl Clients {
             tokio::time::sleep(REVOCATION_POLL).await;
             let Ok(tokens) = tokens::load(&self.home) else { continue };
             let is_revoked = |token: &String| tokens.values().all(|other| other != token);
-            let revoked: Vec<_> = self.by_token().extract_if(|token, _| is_revoked(token)).collect();
+            let revoked: Vec<_> = self.by_token.lock().extract_if(|token, _| is_revoked(token)).collect();
             join_all(revoked.into_iter().map(|(_, client)| client.end())).await;
         }
     }
@@ -138,7 +129,7 @@ pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::R
         never = clients.end_the_revoked() => never,
         () = pillion_config::signals::termination() => Ok(()),
     };
-    let all = std::mem::take(&mut *clients.by_token());
-    join_all(all.into_values().map(Client::end)).await;
+    let all = std::mem::take(&mut *clients.by_token.lock());
+    join_all(all.into_values().map(HttpClient::end)).await;
     ended
 }

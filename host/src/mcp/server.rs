@@ -6,6 +6,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use pillion_config::settings::Settings;
 use pillion_config::settings::tool_list::Surface;
+use pillion_model::credentials::hide_in_prose;
 use pillion_model::text::shorten;
 use pillion_model::{Code, Result};
 use pillion_session::audit;
@@ -22,6 +23,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
 
+use super::client::WANTS_ERROR_DATA;
 use super::progress;
 
 const INSTRUCTIONS: &str = "\
@@ -116,7 +118,8 @@ impl Server {
         let question = |tab: &Arc<Tab>| {
             let pending = tab.pending();
             let approval = pending.as_ref()?.approval.as_ref()?;
-            matches!(approval.elicitor, Some(Elicitor::Repetition)).then(|| (approval.asked.clone(), approval.asked_at))
+            let is_repetition = matches!(approval.elicitor, Some(Elicitor::Repetition));
+            if is_repetition { Some((approval.asked.clone(), approval.asked_at)) } else { None }
         };
         self.session.tabs().iter().flat_map(|tab| [question(tab), tab.holds().for_client.clone()]).flatten().collect()
     }
@@ -171,13 +174,20 @@ impl ServerHandler for Server {
             return Ok(asking.into());
         }
         let failed = outcome.is_err();
+        let error_data = match &outcome {
+            Err(error) if context.meta.contains_key(WANTS_ERROR_DATA) => {
+                let message = session.mask().apply(&hide_in_prose(&error.message.for_terminal()));
+                Some(serde_json::json!({ "code": error.code.name(), "message": message }))
+            }
+            _ => None,
+        };
         let mut reply = outcome.unwrap_or_else(calls::render_error);
         // Every reply leaves through here, so no secret can pass by another way.
         let text = ContentBlock::text(self.session.mask().apply(&reply.text(session.settings().limits.reply_chars)));
-        let content = [text]
-            .into_iter()
-            .chain(reply.picture.map(|picture| ContentBlock::image(picture.base64, picture.mime)))
-            .collect();
-        Ok(if failed { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
+        let mut content = vec![text];
+        content.extend(reply.picture.map(|picture| ContentBlock::image(picture.base64, picture.mime)));
+        let mut result = if failed { CallToolResult::error(content) } else { CallToolResult::success(content) };
+        result.structured_content = error_data;
+        Ok(result.into())
     }
 }

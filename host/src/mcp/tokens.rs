@@ -18,7 +18,7 @@ const MAX_BYTES: u64 = 64 * 1024;
 pub type Tokens = BTreeMap<String, String>;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredTokens {
     version: u32,
     tokens: Tokens,
 }
@@ -37,7 +37,7 @@ pub fn load(home: &Home) -> anyhow::Result<Tokens> {
     if !path.exists() {
         return Ok(Tokens::new());
     }
-    let stored = read_text(&path, MAX_BYTES).ok().and_then(|text| serde_json::from_str::<Stored>(&text).ok());
+    let stored = read_text(&path, MAX_BYTES).ok().and_then(|text| serde_json::from_str::<StoredTokens>(&text).ok());
     let stored = stored.filter(|it| it.version <= FORMAT && it.tokens.values().all(|token| is_sound_token(token)));
     let damaged = || format!("{} is damaged, or from a newer pillion. Delete it, and make new tokens", path.display());
     Ok(stored.with_context(damaged)?.tokens)
@@ -47,7 +47,7 @@ fn change<T>(home: &Home, how: impl FnOnce(&mut Tokens) -> anyhow::Result<T>) ->
     let _lock = lock_for_change(&home.tokens())?;
     let mut tokens = load(home)?;
     let result = how(&mut tokens)?;
-    replace_file(&home.tokens(), &serde_json::to_vec_pretty(&Stored { version: FORMAT, tokens })?)?;
+    replace_file(&home.tokens(), &serde_json::to_vec_pretty(&StoredTokens { version: FORMAT, tokens })?)?;
     Ok(result)
 }
 

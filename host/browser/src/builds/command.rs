@@ -2,11 +2,11 @@
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Subcommand;
-use pillion_config::home::{Home, lock_for_change, private_dir};
+use pillion_config::home::{Home, entries_starting, lock_for_change, private_dir, remove};
 use pillion_config::terminal::Usage;
 use pillion_model::Message;
 
-use super::list::{self, Archive, Build};
+use super::list::{self, Build, BuildArchive};
 use super::{checksum, fetch};
 
 #[derive(Subcommand)]
@@ -55,12 +55,10 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
 }
 
 /// Nothing takes the build's place until it has been verified.
-async fn install(home: &Home, build: &Build, archive: &Archive) -> anyhow::Result<()> {
+async fn install(home: &Home, build: &Build, archive: &BuildArchive) -> anyhow::Result<()> {
     const SCRATCH: &str = ".download-";
-    for left in
-        std::fs::read_dir(home.browsers())?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(SCRATCH))
-    {
-        pillion_config::home::remove(&left.path())?;
+    for left_over in entries_starting(&home.browsers(), SCRATCH) {
+        remove(&left_over)?;
     }
     let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(home.browsers())?;
     let (file, unpacked) = (scratch.path().join("archive"), scratch.path().join("unpacked"));
@@ -75,6 +73,6 @@ async fn install(home: &Home, build: &Build, archive: &Archive) -> anyhow::Resul
     let executable = unpacked.join(&archive.executable);
     ensure!(executable.is_file(), "its archive holds no {}", archive.executable.display());
     build.verify(&executable).await.map_err(|why| anyhow!(why))?;
-    pillion_config::home::remove(&build.folder(home))?;
+    remove(&build.folder(home))?;
     Ok(std::fs::rename(unpacked, build.folder(home))?)
 }

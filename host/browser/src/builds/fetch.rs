@@ -6,45 +6,42 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use http_body_util::BodyExt;
-use hyper::body::{Body, Incoming};
-use hyper::header::LOCATION;
 use indicatif::{ProgressBar, ProgressStyle};
-use pillion_config::endpoint::Endpoint;
+use reqwest::Response;
+use reqwest::redirect::Policy;
 use tokio::time::timeout;
 use url::Url;
 
-use crate::web::{self, Refused};
+use crate::web::{self, HttpRefusal};
 
 const MAX_BYTES: u64 = 2 << 30;
 const MAX_REDIRECTS: usize = 10;
-/// For each answer, and each piece of the body.
+/// For the answer, and each piece of the body.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-async fn open(address: &str) -> anyhow::Result<Incoming> {
-    let mut url = Url::parse(address).context("its url is no URL")?;
-    for _ in 0..=MAX_REDIRECTS {
-        let server = Endpoint::of_page(&url).context("its url is no http or https URL")?;
-        let answer = timeout(PATIENCE, web::get(&server)).await.context("it did not answer").flatten();
-        let answer = answer.with_context(|| format!("{server} is out of reach"))?;
-        match answer.headers().get(LOCATION).filter(|_| answer.status().is_redirection()) {
-            Some(next) => url = url.join(next.to_str()?)?,
-            None if answer.status().is_success() => return Ok(answer.into_body()),
-            None => bail!("{server} has no such file: {}", Refused(answer.status())),
-        }
+async fn open(address: &str) -> anyhow::Result<Response> {
+    let url = Url::parse(address).context("its url is no URL")?;
+    ensure!(matches!(url.scheme(), "http" | "https"), "its url is no http or https URL");
+    let server = |url: &Url| url.origin().ascii_serialization();
+    let out_of_reach = format!("{} is out of reach", server(&url));
+    match timeout(PATIENCE, web::client(Policy::limited(MAX_REDIRECTS))?.get(url).send()).await {
+        Ok(Ok(answer)) if answer.status().is_success() => Ok(answer),
+        Ok(Ok(answer)) => bail!("{} has no such file: {}", server(answer.url()), HttpRefusal(answer.status())),
+        Ok(Err(why)) if why.is_redirect() => bail!("its server redirects more than {MAX_REDIRECTS} times"),
+        Ok(Err(why)) => bail!("{out_of_reach}: {}", web::cause(why)),
+        Err(_) => bail!("{out_of_reach}: it did not answer"),
     }
-    bail!("its server redirects more than {MAX_REDIRECTS} times")
 }
 
 pub async fn download(url: &str, to: &Path) -> anyhow::Result<()> {
-    let (mut body, mut file) = (open(url).await?, File::create(to)?);
-    let size = body.size_hint().exact();
+    let (mut answer, mut file) = (open(url).await?, File::create(to)?);
+    let size = answer.content_length();
     let bar = size.map_or_else(ProgressBar::no_length, ProgressBar::new);
     bar.set_style(ProgressStyle::with_template("{bar:40} {bytes} of {total_bytes}, {bytes_per_sec}")?);
     loop {
         ensure!(size.unwrap_or(bar.position()) <= MAX_BYTES, "its archive is over 2 GB");
-        let Some(frame) = timeout(PATIENCE, body.frame()).await.context("the download has stalled")? else { break };
-        let bytes = frame.context("the download broke off")?.into_data().unwrap_or_default();
+        let chunk = timeout(PATIENCE, answer.chunk()).await.context("the download has stalled")?;
+        let Some(bytes) = chunk.map_err(web::cause).context("the download broke off")? else { break };
         file.write_all(&bytes)?;
         bar.inc(bytes.len() as u64);
     }

@@ -22,12 +22,12 @@ pub struct Build {
     /// A word of what the executable prints for `--version`.
     pub version: String,
     pub executable_sha256: Option<String>,
-    pub archive: Option<Archive>,
+    pub archive: Option<BuildArchive>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Archive {
+pub struct BuildArchive {
     pub url: String,
     pub sha256: String,
     /// Its place in the archive.
@@ -66,23 +66,20 @@ impl Build {
                 && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
         };
         let archive = self.archive.as_ref();
-        let checks = [
-            (
-                is_id && self.id.len() <= MAX_ID_CHARS,
-                format!("an id of up to {MAX_ID_CHARS} letters, digits and . - _ +"),
-            ),
-            (BrowserChoice::named(&self.browser).is_some(), format!("a browser of {}", BrowserChoice::NAMES)),
-            (self.version.split_whitespace().count() == 1, "a version of one word, such as 153.9.0esr".into()),
-            (
-                archive.map(|it| &it.sha256).into_iter().chain(&self.executable_sha256).all(is_sum),
-                "checksums of 64 hex digits".into(),
-            ),
-            (archive.is_none_or(|it| stays_inside(&it.executable)), "an executable inside its archive".into()),
-        ];
-        checks
-            .into_iter()
-            .find(|(holds, _)| !holds)
-            .map(|(_, need)| format!("has a build {} that needs {need}", brief(&self.id)))
+        let need = if !is_id || self.id.len() > MAX_ID_CHARS {
+            format!("an id of up to {MAX_ID_CHARS} letters, digits and . - _ +")
+        } else if BrowserChoice::named(&self.browser).is_none() {
+            format!("a browser of {}", BrowserChoice::NAMES)
+        } else if self.version.split_whitespace().count() != 1 {
+            "a version of one word, such as 153.9.0esr".into()
+        } else if !archive.map(|it| &it.sha256).into_iter().chain(&self.executable_sha256).all(is_sum) {
+            "checksums of 64 hex digits".into()
+        } else if archive.is_some_and(|it| !stays_inside(&it.executable)) {
+            "an executable inside its archive".into()
+        } else {
+            return None;
+        };
+        Some(format!("has a build {} that needs {need}", brief(&self.id)))
     }
 }
 

@@ -14,13 +14,13 @@ use pillion_config::firefox_kind::Firefox;
 use pillion_config::home::Home;
 use pillion_config::settings::{BrowserChoice, Settings};
 use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Result};
 use sha2::{Digest, Sha256};
 use tokio::process::Command;
 
 pub use self::command::{Change, command};
 use self::list::Build;
-use crate::launch;
+use crate::{launch, unavailable};
 
 const VERSION_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -31,21 +31,11 @@ pub struct Pin {
     verified: SystemTime,
 }
 
-fn unavailable(why: impl Into<pillion_model::Message>) -> Error {
-    Code::BrowserUnavailable.because(why.into())
-}
-
 /// For the routes to browsers that we do not launch.
 pub fn check_unpinned(settings: &Settings) -> Result<()> {
-    settings.browser_build.as_ref().map_or(Ok(()), |id| {
-        Err(Code::Unsupported
-            .because(format!(
-                "The setting browser_build pins {}, and only a slot's browser can be verified.",
-                brief(id)
-            ))
-            .hint("Use a slot.")
-            .user_can("also run `pillion config unset browser_build`."))
-    })
+    let Some(id) = &settings.browser_build else { return Ok(()) };
+    let fact = format!("The setting browser_build pins {}, and only a slot's browser can be verified.", brief(id));
+    Err(Code::Unsupported.because(fact).hint("Use a slot.").user_can("also run `pillion config unset browser_build`."))
 }
 
 fn checksum(file: &Path) -> io::Result<String> {
@@ -75,9 +65,11 @@ impl Build {
         let said = version_of(executable).await.map_err(unreadable)?;
         let is_it = said.split_whitespace().any(|word| word == version.trim())
             && Firefox::at(executable) == Firefox::named(browser);
-        is_it
-            .then_some(())
-            .ok_or_else(|| format!("The build {id} is {browser} {version}, but {path} says {}.", brief(&said)))
+        if is_it {
+            Ok(())
+        } else {
+            Err(format!("The build {id} is {browser} {version}, but {path} says {}.", brief(&said)))
+        }
     }
 }
 
@@ -87,25 +79,18 @@ impl Pin {
         let (choice, verified) = (wish.unwrap_or(&settings.browser).clone(), SystemTime::now());
         let Some(id) = &settings.browser_build else { return Ok(Self { choice, build: None, verified }) };
         let build = list::find(home, id).map_err(unavailable)?;
-        let own = BrowserChoice::named(&build.browser).unwrap_or(BrowserChoice::Any);
+        let Build { id, browser, .. } = &build;
+        let own = BrowserChoice::named(browser).unwrap_or(BrowserChoice::Any);
+        let conflict = |wished: String| {
+            unavailable(format!("The setting browser_build pins {id}, which is {browser}, but {wished} was asked for."))
+                .hint("Leave browser out, in the call and in the settings.")
+        };
         let executable = match (&choice, &settings.browser, build.installed_at(home)) {
-            (BrowserChoice::Named(_) | BrowserChoice::Firefox(_), ..) if choice != own => {
-                return Err(unavailable(format!(
-                    "The setting browser_build pins {}, which is {}, but {} was asked for.",
-                    build.id,
-                    build.browser,
-                    choice
-                        .chromium()
-                        .map(|it| it.to_string())
-                        .or(choice.firefox().map(|it| it.to_string()))
-                        .unwrap_or_default()
-                ))
-                .hint("Leave browser out, in the call and in the settings."));
-            }
+            (BrowserChoice::Named(wished), ..) if choice != own => return Err(conflict(wished.to_string())),
+            (BrowserChoice::Firefox(wished), ..) if choice != own => return Err(conflict(wished.to_string())),
             (_, path @ BrowserChoice::Path(_), _) => launch::executable(path)?,
             (_, _, Some(installed)) if installed.is_file() => installed,
             (_, _, Some(_)) => {
-                let id = &build.id;
                 return Err(unavailable(format!("The build {id} is not installed."))
                     .user_should(format!("run `pillion browser install {id}`.")));
             }

@@ -12,6 +12,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
+use crate::unavailable;
+
 const PATIENCE: Duration = Duration::from_secs(15);
 
 /// Xvfb ends when the shell's input does, however we die. Unless told by a line that the browser has gone, the shell
@@ -19,11 +21,13 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const SCRIPT: &str = r#""$0" -displayfd 1 -nolisten tcp -noreset -auth "$1" -screen 0 1280x1024x24 &
 exec >&-; read -r _ || sleep 2; kill $!; wait; rm -f "$1""#;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Screen {
     Headed,
     Headless,
+    #[strum(to_string = "on a virtual display")]
     Virtual,
 }
 
@@ -34,21 +38,12 @@ impl Screen {
         match display {
             Display::Auto | Display::Headed if present => Ok(Self::Headed),
             Display::Auto | Display::Headless => Ok(Self::Headless),
-            Display::Headed => Err(Code::BrowserUnavailable
-                .because("The setting display is headed, but this server has no DISPLAY.")
+            Display::Headed => Err(unavailable("The setting display is headed, but this server has no DISPLAY.")
                 .user_should("pass it on in the MCP client's configuration, or set display to auto.")),
             Display::Virtual if Os::HERE == Os::Linux => Ok(Self::Virtual),
             Display::Virtual => Err(Code::Unsupported
                 .because("A virtual display needs Linux.")
                 .user_should("set display to headless or headed.")),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Headed => "headed",
-            Self::Headless => "headless",
-            Self::Virtual => "on a virtual display",
         }
     }
 }
@@ -70,8 +65,7 @@ fn authority_entry() -> Vec<u8> {
 impl Xvfb {
     pub async fn start() -> Result<Self> {
         let failed = |why: &dyn std::fmt::Display| {
-            Code::BrowserUnavailable
-                .because(format!("The setting display is virtual, but Xvfb did not start ({why})."))
+            unavailable(format!("The setting display is virtual, but Xvfb did not start ({why})."))
                 .user_should("install it (the package xvfb), or set display to headless.")
         };
         let program = which::which("Xvfb").map_err(|_| failed(&"it is not on the PATH"))?;

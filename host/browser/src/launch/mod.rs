@@ -14,9 +14,10 @@ use std::time::Duration;
 use pillion_cdp::pipe::Pipe;
 use pillion_config::browsers::{Browser, Os};
 use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::{read_json, replace_file};
 use pillion_config::settings::{BrowserChoice, Settings};
+use pillion_model::Result;
 use pillion_model::text::brief;
-use pillion_model::{Code, Result};
 use serde_json::{Map, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
@@ -24,6 +25,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::launch::key_store::{KeyStore, session_bus};
+use crate::unavailable;
 
 /// For any browser on a profile of ours.
 const FLAGS: &[&str] = &[
@@ -60,12 +62,11 @@ pub fn protocol_flags(settings: &Settings) -> &'static [&'static str] {
 pub fn allow_preconnects(user_data: &Path, is_allowed: bool) -> anyhow::Result<()> {
     const NEVER: u8 = 2;
     let file = user_data.join("Default/Preferences");
-    let read = std::fs::read(&file).ok().and_then(|bytes| serde_json::from_slice::<Map<_, _>>(&bytes).ok());
-    let Some(mut preferences) = read else { return Ok(()) };
+    let Some(mut preferences) = read_json::<Map<_, _>>(&file) else { return Ok(()) };
     if let Some(network) = preferences.entry("net").or_insert(json!({})).as_object_mut() {
         network.insert("network_prediction_options".into(), if is_allowed { 0 } else { NEVER }.into());
     }
-    pillion_config::home::replace_file(&file, &serde_json::to_vec(&preferences)?)
+    replace_file(&file, &serde_json::to_vec(&preferences)?)
 }
 
 const EXIT_PATIENCE: Duration = Duration::from_secs(10);
@@ -89,28 +90,20 @@ pub fn seed_profile(user_data: &Path) -> io::Result<()> {
 pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
     let (found, missing) = match choice {
         BrowserChoice::Any => {
-            (Browser::all().find_map(Browser::executable), format!("Found none of {}", Browser::NAMES))
+            (Browser::all().find_map(Browser::executable), format!("Found none of {}.", Browser::NAMES))
         }
-        BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}")),
+        BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}.")),
         BrowserChoice::Firefox(Firefox::Camoufox) => {
-            let found = firefox::executable(Firefox::Camoufox);
-            return found.ok_or_else(|| {
-                Code::BrowserUnavailable
-                    .because("Did not find camoufox in its cache.")
-                    .user_should("run `python3 -m camoufox fetch`, or `pillion config set browser PATH`.")
-            });
+            let missing = unavailable("Did not find camoufox in its cache.")
+                .user_should("run `python3 -m camoufox fetch`, or `pillion config set browser PATH`.");
+            return firefox::camoufox::find().ok_or(missing);
         }
-        BrowserChoice::Firefox(firefox) => (firefox::executable(*firefox), format!("Did not find {firefox}")),
-        BrowserChoice::Path(path) => (
-            path.is_file().then(|| path.clone()),
-            format!("The setting browser names {}, which is no file", path.display()),
-        ),
+        BrowserChoice::Firefox(Firefox::Stock) => (firefox::find(), "Did not find firefox.".into()),
+        BrowserChoice::Path(path) if path.is_file() => return Ok(path.clone()),
+        BrowserChoice::Path(path) => (None, format!("The setting browser names {}, which is no file.", path.display())),
     };
-    found.ok_or_else(|| {
-        Code::BrowserUnavailable
-            .because(format!("{missing}."))
-            .user_should("install one (not as a Snap or Flatpak), or run `pillion config set browser PATH`.")
-    })
+    let advice = "install one (not as a Snap or Flatpak), or run `pillion config set browser PATH`.";
+    found.ok_or_else(|| unavailable(missing).user_should(advice))
 }
 
 pub fn user_data_flag(user_data: &Path) -> OsString {
@@ -129,8 +122,9 @@ pub fn plain(executable: &Path, key_store: &KeyStore) -> Command {
     if Os::HERE == Os::Linux {
         // Some MCP clients pass on no locale, and without one the browser cannot name files outside ASCII.
         command.envs(std::env::var_os("LANG").is_none().then_some(("LANG", "C.UTF-8")));
-        command
-            .envs(session_bus().filter(|_| *key_store != KeyStore::Basic).map(|bus| ("DBUS_SESSION_BUS_ADDRESS", bus)));
+        if *key_store != KeyStore::Basic {
+            command.envs(session_bus().map(|bus| ("DBUS_SESSION_BUS_ADDRESS", bus)));
+        }
     }
     command
 }
@@ -147,8 +141,8 @@ pub fn lean(extra: &[String], is_busy: bool) -> Vec<String> {
     let unused = format!("WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI{caches}");
     let features = theirs.last().map_or(format!("{FEATURES}{unused}"), |theirs| format!("{theirs},{unused}"));
     let is_sized = others.iter().any(|flag| flag.starts_with("--window-size"));
-    let bare = ["--kiosk", "--screen-info={1280x757}"].map(String::from).into_iter().filter(|_| is_busy && !is_sized);
-    bare.chain(others).chain([features]).collect()
+    let bare = if is_busy && !is_sized { vec!["--kiosk".into(), "--screen-info={1280x757}".into()] } else { vec![] };
+    [bare, others, vec![features]].concat()
 }
 
 pub fn is_root() -> bool {
@@ -198,9 +192,7 @@ pub fn spawn<T>(mut command: Command, how: impl FnOnce(Command) -> io::Result<(C
     let program = command.as_std().get_program().to_string_lossy().into_owned();
     command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     let (mut child, pipe) = how(command).map_err(|why| {
-        Code::BrowserUnavailable
-            .because(format!("{program} could not be started ({why})."))
-            .user_should("check the setting browser.")
+        unavailable(format!("{program} could not be started ({why}).")).user_should("check the setting browser.")
     })?;
     let (last, complaint) = watch::channel(String::new());
     if let Some(stderr) = child.stderr.take() {
@@ -230,7 +222,9 @@ impl Process {
     /// Waits for the browser to exit after its pipe has closed, and kills it if it will not. Returns a clause with its
     /// last words.
     pub async fn finish(mut self, had_pipe: bool) -> String {
-        self.leash.take_if(|_| !had_pipe);
+        if !had_pipe {
+            self.leash = None;
+        }
         await_exit(&mut self.child).await;
         match self.complaint.borrow().as_str() {
             "" => String::new(),

@@ -5,21 +5,22 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use hyper::StatusCode;
 use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::browsers::{Browser, Machine, Os};
+use pillion_config::browsers::{Browser, Os};
 use pillion_config::endpoint::Endpoint;
 use pillion_config::home::Home;
-use pillion_config::installation::{Record, Target};
+use pillion_config::installation::{BrowserFolder, InstallRecord};
 use pillion_config::settings::Settings;
 use pillion_model::keys::Modifier;
 use pillion_model::{Code, Result};
+use reqwest::StatusCode;
 
 use super::{Place, Route};
 use crate::slots::singleton;
-use crate::web::{self, Refused};
+use crate::unavailable;
+use crate::web::{self, HttpRefusal};
 
 /// A running browser that takes connections.
 pub struct DebuggingPort {
@@ -29,10 +30,12 @@ pub struct DebuggingPort {
 }
 
 impl DebuggingPort {
-    fn of(Target { browser, user_data }: Target) -> Option<Self> {
+    fn of(BrowserFolder { browser, user_data }: BrowserFolder) -> Option<Self> {
         // The file outlives its browser, and another program may have the port by now.
         let text = std::fs::read_to_string(user_data.join("DevToolsActivePort")).ok()?;
-        (Os::HERE == Os::Windows || singleton::owner(&user_data).is_some()).then_some(())?;
+        if Os::HERE != Os::Windows && singleton::owner(&user_data).is_none() {
+            return None;
+        }
         let mut lines = text.lines();
         let port: u16 = lines.next()?.parse().ok()?;
         let path = lines.next().filter(|path| path.starts_with("/devtools/browser")).unwrap_or("/devtools/browser");
@@ -43,25 +46,24 @@ impl DebuggingPort {
 
 /// Looks in each browser's usual folder, and in those that `install` and `source_profile` name.
 pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result<DebuggingPort> {
-    let usual = Machine::here().into_iter().flat_map(|machine| {
-        Browser::all().map(move |browser| Target { browser: Some(browser), user_data: browser.user_data(&machine) })
-    });
     let source = settings.source_profile.iter().flat_map(|path| path.ancestors().take(2));
-    let source = source.map(|folder| Target { browser: None, user_data: folder.into() });
-    let targets = usual.chain(Record::load(home).unwrap_or_default().targets).chain(source);
-    let mut doors: Vec<DebuggingPort> = Vec::new();
+    let source = source.map(|folder| BrowserFolder { browser: None, user_data: folder.into() });
+    let targets =
+        BrowserFolder::usual().into_iter().chain(InstallRecord::load(home).unwrap_or_default().targets).chain(source);
+    let mut ports: Vec<DebuggingPort> = Vec::new();
     for target in targets.filter(|target| wanted.zip(target.browser).is_none_or(|(wanted, its)| wanted == its)) {
-        let is_known = doors.iter().any(|door| door.user_data == target.user_data);
-        doors.extend(DebuggingPort::of(target).filter(|_| !is_known));
+        if ports.iter().all(|port| port.user_data != target.user_data) {
+            ports.extend(DebuggingPort::of(target));
+        }
     }
-    if doors.len() > 1 {
-        let names: Vec<_> = doors.iter().map(|door| format!("{} in {}", door.name, door.user_data.display())).collect();
+    if ports.len() > 1 {
+        let names: Vec<_> = ports.iter().map(|port| format!("{} in {}", port.name, port.user_data.display())).collect();
         return Err(Code::InvalidArgument
             .because(format!("Several browsers have remote debugging on: {}.", names.join("; ")))
             .hint("Ask the user which to use, and give it as browser."));
     }
-    doors.pop().ok_or_else(|| {
-        Code::BrowserUnavailable.because(
+    ports.pop().ok_or_else(|| {
+        unavailable(
             "No running browser has remote debugging on. Ask the user to switch it on at chrome://inspect/#remote-debugging, \
              in Chrome, Brave or Edge 144 or later. If theirs has its own --user-data-dir, `pillion install --user-data-dir \
              DIR` makes that known.",
@@ -69,8 +71,8 @@ pub fn find(home: &Home, settings: &Settings, wanted: Option<Browser>) -> Result
     })
 }
 
-pub fn connect(door: DebuggingPort, patience: Duration, identity: Identity, listener: Arc<dyn Listener>) -> Route {
-    let DebuggingPort { user_data, name, socket } = door;
+pub fn connect(port: DebuggingPort, patience: Duration, identity: Identity, listener: Arc<dyn Listener>) -> Route {
+    let DebuggingPort { user_data, name, socket } = port;
     let on_screen = singleton::owner(&user_data);
     let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
     let (place, served) = (Place::Attached { name: name.clone(), user_data }, link.clone());
@@ -83,17 +85,15 @@ pub fn connect(door: DebuggingPort, patience: Duration, identity: Identity, list
         served.end(&match opened {
             Ok(Ok(wire)) => {
                 direct::run(Pipe::over(wire), served.clone(), BrowserKind::Personal).await;
-                Code::BrowserUnavailable
-                    .because(format!(
-                        "The user's {name} has quit or has switched remote debugging off, and your tabs went with it."
-                    ))
-                    .hint("Tell them.")
+                let why = "has quit or has switched remote debugging off, and your tabs went with it";
+                unavailable(format!("The user's {name} {why}.")).hint("Tell them.")
             }
-            Ok(Err(why)) if matches!(why.downcast_ref(), Some(Refused(StatusCode::FORBIDDEN))) => Code::ApprovalDenied
-                .because(format!("The user did not allow the connection to their {name}."))
-                .hint("Do not try again unless they ask."),
-            Ok(Err(why)) => Code::BrowserUnavailable
-                .because(format!("The user's {name} takes no connection ({why})."))
+            Ok(Err(why)) if matches!(why.downcast_ref(), Some(HttpRefusal(StatusCode::FORBIDDEN))) => {
+                Code::ApprovalDenied
+                    .because(format!("The user did not allow the connection to their {name}."))
+                    .hint("Do not try again unless they ask.")
+            }
+            Ok(Err(why)) => unavailable(format!("The user's {name} takes no connection ({why})."))
                 .hint("Ask them to switch remote debugging on at chrome://inspect/#remote-debugging."),
             Err(_) => Code::ApprovalDenied
                 .because(format!("The user did not answer their {name}'s prompt within {} s.", patience.as_secs()))

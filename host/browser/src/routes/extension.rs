@@ -18,6 +18,7 @@ use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Place, Route};
+use crate::unavailable;
 
 /// How long a browser that is just starting has to bring up its host.
 const FIRST_PATIENCE: Duration = Duration::from_secs(3);
@@ -56,11 +57,8 @@ pub async fn running_hosts(home: &Home) -> Vec<Host> {
         let greeting = timeout(GREETING_PATIENCE, framing::read(&mut stream)).await.ok()?.ok()??;
         Some(Host { stream, greeting })
     };
-    let mut hosts: Vec<_> = join_all(socket::connect_to_all(&home.run()).await.into_iter().map(greet))
-        .await
-        .into_iter()
-        .flatten()
-        .collect();
+    let streams = socket::connect_to_all(&home.run()).await;
+    let mut hosts: Vec<_> = join_all(streams.into_iter().map(greet)).await.into_iter().flatten().collect();
     hosts.sort_by(|a, b| a.greeting.profile.id.cmp(&b.greeting.profile.id));
     hosts
 }
@@ -82,7 +80,7 @@ impl Host {
         let why = host
             .mismatch("native host", &ours, "MCP server")
             .or_else(|| extension.mismatch("extension", &ours, "MCP server"));
-        why.map(|why| Code::BrowserUnavailable.because(why))
+        why.map(unavailable)
     }
 }
 
@@ -102,11 +100,11 @@ pub enum Miss {
 impl From<Miss> for Error {
     fn from(miss: Miss) -> Self {
         match miss {
-            Miss::NoneRuns => Code::BrowserUnavailable.because(miss.to_string()).hint(WAYS_ON),
+            Miss::NoneRuns => unavailable(miss.to_string()).hint(WAYS_ON),
             Miss::Several(_) => Code::InvalidArgument
                 .because(miss.to_string())
                 .hint("Ask the user which to use, and give its name or id to browser_connect as profile."),
-            Miss::OnlyOthers(_) => Code::BrowserUnavailable.because(miss.to_string()),
+            Miss::OnlyOthers(_) => unavailable(miss.to_string()),
             Miss::Mismatch(error) => error,
         }
     }
@@ -141,13 +139,8 @@ pub fn connect(home: &Home, host: Host, identity: Identity, listener: Arc<dyn Li
     let link = Link::new(identity, Some(Modifier::PRIMARY), listener);
     let place = Place::Profile(host.greeting.profile.clone());
     let on_screen = host.greeting.browser_pid;
-    Route {
-        place,
-        link: link.clone(),
-        task: tokio::spawn(keep_connected(home.clone(), host, link)),
-        slot_hold: None,
-        on_screen,
-    }
+    let task = tokio::spawn(keep_connected(home.clone(), host, link.clone()));
+    Route { place, link, task, slot_hold: None, on_screen }
 }
 
 /// Reconnects in the background, so that an idle client keeps its tabs when the worker or the host restarts.
@@ -189,7 +182,7 @@ async fn await_return(home: &Home, last: &Greeting, link: &Link) -> Result<Host>
         link.why_ended().map_or(Ok(()), Err)?;
         sleep(POLL).await;
         let host = running_hosts(home).await.into_iter().find(|host| host.greeting.profile.id == last.profile.id);
-        let gone = |what| Code::BrowserUnavailable.because(what).hint(WAYS_ON);
+        let gone = |what| unavailable(what).hint(WAYS_ON);
         let why = match host.map(|host| (host.mismatch(), host)) {
             Some((None, host)) => return Ok(host),
             Some((Some(mismatch), _)) => mismatch,

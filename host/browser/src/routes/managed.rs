@@ -1,9 +1,9 @@
 //! The route to a browser that we launch in a slot.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
@@ -18,8 +18,9 @@ use super::{Place, Route};
 use crate::builds::Pin;
 use crate::launch::display::{Screen, Xvfb};
 use crate::launch::{self, Process, firefox};
-use crate::slots::profile::Profile;
+use crate::slots::profile::{RunProfile, honours_persistent};
 use crate::slots::{Pick, Slot, SlotEvent};
+use crate::unavailable;
 
 /// Twenty browsers that start at once on a small machine take this long.
 const START_PATIENCE: Duration = Duration::from_secs(40);
@@ -35,7 +36,7 @@ struct PreparedSlot {
     screen: Screen,
     pin: Pin,
     /// Deleted on drop if it is not persistent, before the lock is released.
-    profile: Profile,
+    profile: RunProfile,
     slot: Slot,
 }
 
@@ -57,8 +58,7 @@ struct Held {
 pub struct SlotHold(Arc<Mutex<Held>>);
 
 fn released(number: u32) -> Error {
-    Code::BrowserUnavailable
-        .because(format!("The user has released slot {number}, and your tabs there are gone."))
+    unavailable(format!("The user has released slot {number}, and your tabs there are gone."))
         .hint("Tell them, before browser_navigate takes a slot again.")
         .caused_by("a person had released the slot")
 }
@@ -80,8 +80,8 @@ fn start(
     xvfb: Option<&Xvfb>,
 ) -> Result<(Process, Option<Pipe>)> {
     let headless = *screen == Screen::Headless;
-    if let Some(kind) = profile.firefox() {
-        let mut command = firefox::launch::command(kind, &profile.executable, &profile.path, settings, headless)?;
+    if profile.firefox().is_some() {
+        let mut command = firefox::launch::command(&profile.executable, &profile.path, settings, headless)?;
         if let Some(xvfb) = &xvfb {
             xvfb.show(&mut command);
         }
@@ -109,57 +109,53 @@ impl SlotHold {
     ) -> Result<(Self, Vec<Message>)> {
         let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;
         Screen::of(settings.display)?;
-        let pick = choice.slot.map_or(Pick::first_for(settings, &pin.choice), Pick::Number);
+        let firefox = if pin.choice == BrowserChoice::Any { None } else { Some(pin.choice.firefox().is_some()) };
+        let pick = choice.slot.map_or(Pick::First { persistent: honours_persistent(settings), firefox }, Pick::Number);
         let slot = Slot::take(home, settings.slots, pick, client)?;
         let (home, settings) = (home.clone(), settings.clone());
-        let prepare = move || {
-            let profile = Profile::prepare(&home, &settings, &pin.choice, &slot)?;
+        let prepare = move || -> Result<_> {
+            let profile = RunProfile::prepare(&home, &settings, &pin.choice, &slot)?;
             Ok(PreparedSlot { screen: screen_for(&settings, profile.firefox())?, pin, profile, slot })
         };
-        let mut prepared: PreparedSlot = tokio::task::spawn_blocking(prepare).await.unwrap_or_else(|_| {
-            Err(Code::BrowserUnavailable.because("The slot could not be prepared.").retry_hint("Try again."))
-        })?;
+        let failed = |_| unavailable("The slot could not be prepared.").retry_hint("Try again.");
+        let mut prepared = tokio::task::spawn_blocking(prepare).await.map_err(failed)??;
         let (mut warnings, slot_hold) = (std::mem::take(&mut prepared.slot.passed_over), Self::default());
         warnings.extend(prepared.profile.warning.take());
         let prepared = Arc::new(prepared);
         tokio::spawn(watch_for_release(Arc::downgrade(&prepared), Arc::downgrade(&slot_hold.0)));
-        slot_hold.held().prepared = Some(prepared);
+        slot_hold.0.lock().prepared = Some(prepared);
         Ok((slot_hold, warnings))
     }
 
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.0.lock()
-    }
-
     pub fn speaks_cdp(&self) -> bool {
-        self.held().prepared.as_ref().is_none_or(|prepared| prepared.profile.firefox().is_none())
+        self.0.lock().prepared.as_ref().is_none_or(|prepared| prepared.profile.firefox().is_none())
     }
 
     /// The executable, and the id of the build that it was found to be.
     pub fn browser(&self) -> Option<(std::path::PathBuf, Option<String>)> {
-        self.held().prepared.as_ref().map(|prepared| (prepared.profile.executable.clone(), prepared.pin.id()))
+        self.0.lock().prepared.as_ref().map(|prepared| (prepared.profile.executable.clone(), prepared.pin.id()))
     }
 
     pub fn lasts(&self) -> bool {
-        self.held().prepared.is_some()
+        self.0.lock().prepared.is_some()
     }
 
     /// The slot is free as soon as its browser has gone.
     pub fn end(&self) {
-        self.held().prepared = None;
+        self.0.lock().prepared = None;
     }
 
     fn release(&self) {
-        let mut held = self.held();
+        let mut held = self.0.lock();
         held.released |= held.prepared.take().is_some();
     }
 
     pub fn was_released(&self) -> bool {
-        self.held().released
+        self.0.lock().released
     }
 
     pub fn note_page(&self, url: String) {
-        let mut held = self.held();
+        let mut held = self.0.lock();
         if held.page.replace(url.clone()).is_none_or(|earlier| earlier != url)
             && let Some(prepared) = &held.prepared
         {
@@ -168,13 +164,13 @@ impl SlotHold {
     }
 
     pub fn take_page(&self) -> Option<String> {
-        self.held().page.take()
+        self.0.lock().page.take()
     }
 
     /// Starts the slot's browser, for the first time or again.
     pub async fn launch(&self, settings: &Settings, identity: Identity, listener: Arc<dyn Listener>) -> Result<Route> {
-        let gone = || Code::BrowserUnavailable.because("The slot has been released.").retry_hint("Try again.");
-        let prepared = self.held().prepared.clone().ok_or_else(gone)?;
+        let gone = || unavailable("The slot has been released.").retry_hint("Try again.");
+        let prepared = self.0.lock().prepared.clone().ok_or_else(gone)?;
         let PreparedSlot { screen, pin, profile, slot } = &*prepared;
         pin.verify_again().await?;
         profile.make_ready(settings, true).await?;
@@ -182,7 +178,7 @@ impl SlotHold {
         let (mut process, pipe) = start(&prepared, settings, xvfb.as_ref())?;
 
         let (headed, is_chromium) = (*screen == Screen::Headed, pipe.is_some());
-        let on_screen = process.id().filter(|_| headed && is_chromium);
+        let on_screen = if headed && is_chromium { process.id() } else { None };
         let link = Link::new(identity, (headed && is_chromium).then_some(Modifier::PRIMARY), listener);
         let (number, served, slot_hold) = (slot.folder.number, link.clone(), self.clone());
         let place = Place::Slot { number, screen: *screen, logins: profile.logins };
@@ -195,10 +191,9 @@ impl SlotHold {
             };
             let serving = async {
                 let connecting = async {
-                    if is_chromium {
-                        pipe
-                    } else {
-                        firefox::launch::connect(&mut process, &prepared.profile.path).await
+                    match pipe {
+                        None => firefox::launch::connect(&mut process, &prepared.profile.path).await,
+                        pipe => pipe,
                     }
                 };
                 let pipe = tokio::select! { biased; pipe = connecting => pipe, () = served.ended() => None };
@@ -218,12 +213,8 @@ impl SlotHold {
                 if served.why_ended().is_none() {
                     prepared.slot.record(SlotEvent::Crash { kind: "browser" });
                 }
-                served.end(
-                    &Code::BrowserUnavailable
-                        .because(format!("The browser of slot {number} has exited, and its pages are lost."))
-                        .retry_hint("browser_navigate starts it again.")
-                        .caused_by("the browser had exited"),
-                );
+                let exited = unavailable(format!("The browser of slot {number} has exited, and its pages are lost."));
+                served.end(&exited.retry_hint("browser_navigate starts it again.").caused_by("the browser had exited"));
             } else {
                 slot_hold.end();
             }
@@ -233,11 +224,8 @@ impl SlotHold {
             if let Some(xvfb) = xvfb {
                 xvfb.finish().await;
             }
-            let failed = Code::BrowserUnavailable
-                .because(format!(
-                    "{} did not start as a {family}-family browser{last_words}.",
-                    prepared.profile.executable.display()
-                ))
+            let program = prepared.profile.executable.display();
+            let failed = unavailable(format!("{program} did not start as a {family}-family browser{last_words}."))
                 .user_should(format!("check the settings browser and {setting}."));
             drop(prepared);
             served.end(&failed);
@@ -247,7 +235,7 @@ impl SlotHold {
 }
 
 /// Gives a slot back on request also while it has no browser.
-async fn watch_for_release(prepared: std::sync::Weak<PreparedSlot>, held: std::sync::Weak<Mutex<Held>>) {
+async fn watch_for_release(prepared: Weak<PreparedSlot>, held: Weak<Mutex<Held>>) {
     let Some(folder) = prepared.upgrade().map(|prepared| prepared.slot.folder.clone()) else { return };
     folder.asked_back(|| prepared.strong_count() > 0).await;
     if let Some(held) = held.upgrade() {

@@ -66,7 +66,7 @@ impl Place {
         match self {
             Self::Profile(profile) => format!("Your {}", profile.browser),
             Self::Attached { name, .. } => format!("Your {name}"),
-            Self::Slot { screen, .. } => screen.name().into(),
+            Self::Slot { screen, .. } => screen.to_string(),
             Self::Remote(_) => "Remote browser".into(),
         }
     }
@@ -92,14 +92,7 @@ impl fmt::Display for Place {
         match self {
             Self::Profile(profile) => write!(f, "the user's {}", extension::describe(profile)),
             Self::Attached { name, .. } => write!(f, "the user's {name} (attached)"),
-            Self::Slot { number, screen, logins } => {
-                let logins = match logins {
-                    Logins::None => "none of the user's logins",
-                    Logins::Copied => "a copy of the user's logins",
-                    Logins::Own => "its own persistent logins",
-                };
-                write!(f, "slot {number} ({}, with {logins})", screen.name())
-            }
+            Self::Slot { number, screen, logins } => write!(f, "slot {number} ({screen}, with {logins})"),
             Self::Remote(address) => write!(f, "the remote browser at {address}"),
         }
     }

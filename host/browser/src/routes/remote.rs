@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use hyper::{Method, StatusCode};
 use pillion_cdp::direct::{self, BrowserKind};
 use pillion_cdp::pipe::Pipe;
 use pillion_cdp::{Identity, Link, Listener};
 use pillion_config::endpoint::Endpoint;
 use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_model::{Code, Result};
+use pillion_model::Result;
+use reqwest::{Method, StatusCode};
 use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::{Place, Route, webdriver};
-use crate::web::{self, Refused};
+use crate::unavailable;
+use crate::web::{self, HttpRefusal};
 
 const PATIENCE: Duration = Duration::from_secs(15);
 /// A Grid keeps a request in its queue this long.
@@ -25,7 +26,7 @@ const LAST_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Version {
+struct VersionReply {
     web_socket_debugger_url: String,
 }
 
@@ -37,9 +38,9 @@ async fn open(endpoint: &Endpoint) -> anyhow::Result<Option<Pipe>> {
         }
         let answer = web::request(Method::GET, &endpoint.below("json/version"), "").await?;
         if matches!(answer.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-            return Err(Refused(answer.status).into());
+            return Err(HttpRefusal(answer.status).into());
         }
-        let version = serde_json::from_slice::<Version>(&answer.body).ok();
+        let version = serde_json::from_slice::<VersionReply>(&answer.body).ok();
         match version.and_then(|version| endpoint.socket_named(&version.web_socket_debugger_url)) {
             Some(socket) => web::socket(&socket).await.map(Pipe::over).map(Some),
             None => Ok(None),
@@ -48,7 +49,7 @@ async fn open(endpoint: &Endpoint) -> anyhow::Result<Option<Pipe>> {
     timeout(PATIENCE, work).await.context("it did not answer")?
 }
 
-async fn join(session: &webdriver::Session, server: &Endpoint) -> anyhow::Result<Pipe> {
+async fn join(session: &webdriver::DriverSession, server: &Endpoint) -> anyhow::Result<Pipe> {
     let Some(socket) = session.bidi(server) else {
         let pipe = open(&session.debugger(server)?).await.context("its browser's debugging port is out of reach")?;
         return pipe.context("its browser has no debugging port");
@@ -71,7 +72,7 @@ async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow
         tokio::time::sleep(LAST_PATIENCE).await;
     };
     let session = tokio::select! {
-        session = timeout(QUEUE_PATIENCE, webdriver::Session::create(server, orders)) => session.context("it had no browser free")??,
+        session = timeout(QUEUE_PATIENCE, webdriver::DriverSession::create(server, orders)) => session.context("it had no browser free")??,
         () = abandoned => return Ok(()),
     };
     let work = async {
@@ -88,11 +89,12 @@ async fn serve(server: &Endpoint, orders: &[String], link: &Arc<Link>) -> anyhow
 
 fn end(link: &Link, server: &Endpoint, failure: Option<anyhow::Error>) {
     link.end(&match failure {
-        Some(why) => Code::BrowserUnavailable
-            .because(format!("The remote browser at {server} cannot be used: {}.", server.hide_in(&format!("{why:#}"))))
-            .user_should("check the setting remote_url and that server."),
-        None => Code::BrowserUnavailable
-            .because(format!("The remote browser at {server} has gone, and your tabs with it."))
+        Some(why) => unavailable(format!(
+            "The remote browser at {server} cannot be used: {}.",
+            server.hide_in(&format!("{why:#}"))
+        ))
+        .user_should("check the setting remote_url and that server."),
+        None => unavailable(format!("The remote browser at {server} has gone, and your tabs with it."))
             .hint("browser_connect with via \"remote\" gets another."),
     });
 }

@@ -3,22 +3,22 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use hyper::Method;
 use pillion_config::browsers::Browser;
 use pillion_config::endpoint::Endpoint;
 use pillion_config::settings::{BrowserChoice, Display, Settings};
 use pillion_model::text::brief;
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::launch;
-use crate::web::{self, Refused};
+use crate::web::{self, HttpRefusal};
 
 /// A Grid ends a session after 300 s without a WebDriver request, whatever its socket carries.
 const KEEP_ALIVE: Duration = Duration::from_secs(20);
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub struct Session {
+pub struct DriverSession {
     address: Endpoint,
     capabilities: Capabilities,
 }
@@ -42,7 +42,7 @@ struct Capabilities {
     #[serde(rename = "se:cdp")]
     cdp: Option<String>,
     #[serde(rename = "goog:chromeOptions", alias = "ms:edgeOptions")]
-    options: Options,
+    options: ChromiumOptions,
     /// A server that has no BiDi may send back the `true` that it was asked for.
     #[serde(rename = "webSocketUrl")]
     bidi: Value,
@@ -50,7 +50,7 @@ struct Capabilities {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Options {
+struct ChromiumOptions {
     debugger_address: String,
 }
 
@@ -67,8 +67,7 @@ pub fn orders(settings: &Settings, choice: &BrowserChoice, server: &Endpoint) ->
 fn firefox(settings: &Settings) -> Value {
     let headless = matches!(settings.display, Display::Auto | Display::Headless).then_some("--headless");
     let args: Vec<_> = ["--width", "1280", "--height", "900"].into_iter().chain(headless).collect();
-    let prefs: serde_json::Map<_, _> =
-        crate::launch::firefox::profile::preferences(settings, true).into_iter().collect();
+    let prefs: serde_json::Map<_, _> = launch::firefox::profile::preferences(settings, true).into_iter().collect();
     let mut wanted = pillion_bidi::capabilities();
     (wanted["browserName"], wanted["webSocketUrl"]) = ("firefox".into(), true.into());
     wanted["moz:firefoxOptions"] = json!({ "args": args, "prefs": prefs });
@@ -85,8 +84,8 @@ fn chromium(settings: &Settings, is_edge: bool, server: &Endpoint) -> Value {
     json!({ "browserName": name, "unhandledPromptBehavior": "ignore", options: { "args": flags } })
 }
 
-impl Session {
-    /// The error is that of the first order.
+impl DriverSession {
+    /// Tries each order in turn. The error is that of the first.
     pub async fn create(server: &Endpoint, orders: &[String]) -> anyhow::Result<Self> {
         let mut first_refusal = None;
         for order in orders {
@@ -101,7 +100,7 @@ impl Session {
     async fn ask_for(server: &Endpoint, order: &str) -> anyhow::Result<Self> {
         let answer = web::request(Method::POST, &server.below("session"), order).await?;
         let Ok(NewSessionReply { value }) = serde_json::from_slice(&answer.body) else {
-            bail!("it is neither a debugging port nor a WebDriver server: {}", Refused(answer.status));
+            bail!("it is neither a debugging port nor a WebDriver server: {}", HttpRefusal(answer.status));
         };
         if value.session_id.is_empty() {
             bail!("it made no session, and said {}", brief(&server.hide_in(&value.message)));

@@ -1,21 +1,20 @@
 //! `pillion slots`.
 
-use std::fmt::Write as _;
-use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use clap::Subcommand;
 use indicatif::HumanBytes;
 use pillion_config::home::Home;
 use pillion_config::settings::{Display, Settings};
-use pillion_config::terminal::{Usage, plainly};
+use pillion_config::terminal::{Usage, plainly, print_all};
 use pillion_model::address::Address;
 use pillion_model::text::legible;
 use serde::Serialize;
+use tokio::process::Command;
 
-use super::profile::Profile;
+use super::profile::RunProfile;
 use super::{Folder, Holder, Pick, Slot, copy, singleton};
 use crate::builds::Pin;
 use crate::launch::display::Screen;
@@ -38,7 +37,7 @@ pub enum Change {
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct ListedSlot {
     slot: u32,
     state: &'static str,
     persistent: bool,
@@ -67,38 +66,38 @@ pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow:
     match change {
         None => list((0..count).map(|slot| Folder::of(home, slot)), json),
         Some(Change::Open { slot, url }) => {
-            open(home, take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await
+            open(home, take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await?
         }
-        Some(Change::Release { slot }) => release(&folder(slot, count)?).await,
+        Some(Change::Release { slot }) => match folder(slot, count)?.release().await.map_err(plainly)? {
+            Some(holder) => println!("{holder} has given up slot {slot}."),
+            None => println!("Slot {slot} is free."),
+        },
         Some(Change::Reset { slot }) => {
             let Slot { folder, .. } = &take(home, &folder(slot, count)?, "reset")?;
             singleton::await_free(&folder.own_profile()).await.map_err(plainly)?;
             folder.remove_scratch();
             folder.forget_profile()?;
             println!("Slot {slot} is empty, and not persistent.");
-            Ok(())
         }
     }
+    Ok(())
 }
 
 fn take(home: &Home, folder: &Folder, verb: &str) -> anyhow::Result<Slot> {
     let number = folder.number;
-    Slot::take(home, number + 1, Pick::Number(number), &format!("pillion slots {verb}")).map_err(|error| {
-        match folder.holder() {
-            Some(holder) => {
-                anyhow::anyhow!("Slot {number} is held by {holder}. Free it with `pillion slots release {number}`.")
-            }
-            None => plainly(error),
-        }
+    let taken = Slot::take(home, number + 1, Pick::Number(number), &format!("pillion slots {verb}"));
+    taken.map_err(|error| match folder.holder() {
+        Some(holder) => anyhow!("Slot {number} is held by {holder}. Free it with `pillion slots release {number}`."),
+        None => plainly(error),
     })
 }
 
-fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()> {
+fn list(folders: impl Iterator<Item = Folder>, json: bool) {
     let describe = |folder: Folder| {
         let (holder, page) =
             folder.holder().map(|Holder { client, pid, page, .. }| (Who { client, pid }, page)).unzip();
         let damage = folder.damage().map(|damage| damage.for_terminal());
-        Listed {
+        ListedSlot {
             slot: folder.number,
             state: match (&holder, &damage) {
                 (Some(_), _) => "held",
@@ -113,30 +112,28 @@ fn list(folders: impl Iterator<Item = Folder>, json: bool) -> anyhow::Result<()>
         }
     };
     let slots: Vec<_> = folders.map(describe).collect();
-    let text = match json {
-        true => serde_json::to_string_pretty(&serde_json::json!({ "version": 1, "slots": slots }))? + "\n",
-        false => table(&slots),
-    };
-    for slot in slots.iter().filter(|_| !json) {
+    if json {
+        print_all(format!("{:#}\n", serde_json::json!({ "version": 1, "slots": slots })));
+        return;
+    }
+    for slot in &slots {
         if let Some(damage) = &slot.damage {
             eprintln!("Slot {}: {damage}", slot.slot);
         }
     }
-    // A reader such as `head` may stop listening, which is no failure.
-    _ = std::io::stdout().write_all(text.as_bytes());
-    Ok(())
+    print_all(table(&slots));
 }
 
-fn table(slots: &[Listed]) -> String {
-    let cells = |slot: &Listed| {
+fn table(slots: &[ListedSlot]) -> String {
+    let cells = |slot: &ListedSlot| {
         let holder = slot.holder.as_ref().map(|Who { client, pid }| format!("{client} (pid {pid})"));
         let or_dash = |text: Option<String>| legible(&text.unwrap_or("-".into())).replace(['\n', '\t'], " ");
         [
             slot.slot.to_string(),
             slot.state.into(),
-            or_dash(slot.persistent.then(|| "persistent".into())),
+            if slot.persistent { "persistent" } else { "-" }.into(),
             // The few bytes of a slot's own records are no profile.
-            or_dash((slot.disk_bytes > 1024).then(|| HumanBytes(slot.disk_bytes).to_string())),
+            if slot.disk_bytes > 1024 { HumanBytes(slot.disk_bytes).to_string() } else { "-".into() },
             or_dash(holder),
             or_dash(slot.page.clone()),
         ]
@@ -145,20 +142,11 @@ fn table(slots: &[Listed]) -> String {
     let rows: Vec<_> = [header].into_iter().chain(slots.iter().map(cells)).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<_> = (0..6).map(width).collect();
-    rows.iter().fold(String::new(), |mut text, row| {
-        let line: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}")).collect();
-        _ = writeln!(text, "{}", line.join("  ").trim_end());
-        text
-    })
-}
-
-async fn release(folder: &Folder) -> anyhow::Result<()> {
-    let number = folder.number;
-    match folder.release().await.map_err(plainly)? {
-        Some(holder) => println!("{holder} has given up slot {number}."),
-        None => println!("Slot {number} is free."),
-    }
-    Ok(())
+    let line = |row: &[String; 6]| {
+        let cells: Vec<_> = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:<width$}")).collect();
+        format!("{}\n", cells.join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
 }
 
 /// The browser has no debugging on, since some sign-in pages refuse one that has.
@@ -181,17 +169,16 @@ async fn open(home: &Home, slot: Slot, settings: &Settings, url: Option<String>)
 
 async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address>) -> anyhow::Result<()> {
     let pin = Pin::of(home, settings, None).await.map_err(plainly)?;
-    let profile = Profile::own(settings, &pin.choice, slot).map_err(plainly)?;
+    let profile = RunProfile::own(settings, &pin.choice, slot).map_err(plainly)?;
     profile.make_ready(settings, false).await.map_err(plainly)?;
-    let mut command = match profile.firefox() {
-        Some(kind) => firefox::launch::plain(kind, &profile.executable, &profile.path, settings).map_err(plainly)?,
-        None => {
-            let mut command = launch::plain(&profile.executable, &profile.key_store);
-            let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
-            command.args(flags).arg(launch::user_data_flag(&profile.path));
-            command
-        }
-    };
+    let mut command = Command::new(&profile.executable);
+    if profile.firefox().is_some() {
+        firefox::launch::on_profile(&mut command, &profile.executable, &profile.path, settings).map_err(plainly)?;
+    } else {
+        let flags = settings.browser_args.iter().filter(|flag| !flag.starts_with("--remote-debugging"));
+        command = launch::plain(&profile.executable, &profile.key_store);
+        command.args(flags).arg(launch::user_data_flag(&profile.path));
+    }
     command.args(url.as_ref().map(Address::as_str));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     let mut browser =

@@ -33,7 +33,7 @@ fn stamps(path: &Path) -> Vec<Stamp> {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = pillion_config::home::entries(folder).collect();
     paths.sort();
     paths
 }
@@ -69,7 +69,10 @@ fn copy_store(parts: &[PathBuf], from: &Path, to: &Path) -> io::Result<()> {
         match copied {
             Ok(()) if before.len() == after.len() && before.iter().zip(&after).all(same) => return Ok(()),
             Err(why) if why.kind() != ErrorKind::NotFound => return Err(why),
-            _ => before.iter().for_each(|stamp| _ = fs::remove_file(place(stamp))),
+            _ => {}
+        }
+        for stamp in &before {
+            _ = fs::remove_file(place(stamp));
         }
         std::thread::sleep(Duration::from_millis(25));
     }

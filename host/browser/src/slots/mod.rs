@@ -7,18 +7,21 @@ pub mod profile;
 pub mod singleton;
 pub mod source;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pillion_config::home::{Home, append_privately, lock_for_change, obstacle, private_dir, remove, replace_file};
+use pillion_config::home::{
+    Home, append_privately, entries, lock_for_change, obstacle, private_dir, read_json, remove, replace_file,
+};
 use pillion_config::logs::{self, LogOwner};
 use pillion_model::text::brief;
 use pillion_model::{Code, Error, Message, Result};
 use serde::{Deserialize, Serialize};
 
 pub use self::command::{Change, command};
+use crate::unavailable;
 
 const FORMAT: u32 = 1;
 const MAX_NAMED: usize = 20;
@@ -66,19 +69,15 @@ pub enum SlotEvent {
 /// Which slot to take.
 #[derive(Debug, Clone, Copy)]
 pub enum Pick {
+    /// Exactly this one.
     Number(u32),
-    /// The first free one, of those that are persistent, or of those that are not, before the others. With
-    /// `firefox`, one that is persistent for the other family comes last.
-    First {
-        persistent: bool,
-        firefox: Option<bool>,
-    },
+    /// The first free one. Persistent slots come first if `persistent`, and otherwise last. `firefox` names the
+    /// family of the browser, if that is known: a slot that is persistent for the other family comes last of all.
+    First { persistent: bool, firefox: Option<bool> },
 }
 
 fn unusable(path: &Path, why: impl std::fmt::Display) -> Error {
-    Code::BrowserUnavailable
-        .because(format!("{} cannot be used ({why}).", path.display()))
-        .user_should("check PILLION_HOME and the disk.")
+    unavailable(format!("{} cannot be used ({why}).", path.display())).user_should("check PILLION_HOME and the disk.")
 }
 
 impl Folder {
@@ -88,8 +87,7 @@ impl Folder {
 
     /// Those that have ever been used.
     fn existing(home: &Home) -> impl Iterator<Item = Self> {
-        let entries = fs::read_dir(home.slots()).into_iter().flatten().flatten();
-        entries.filter_map(|entry| Some(Self::of(home, entry.file_name().to_str()?.parse().ok()?)))
+        entries(&home.slots()).filter_map(|path| Some(Self::of(home, path.file_name()?.to_str()?.parse().ok()?)))
     }
 
     /// Trying the lock is also how one looks at it. So all tries take turns, and none finds a slot taken by a look.
@@ -106,9 +104,11 @@ impl Folder {
 
     /// Who holds it now.
     pub fn holder(&self) -> Option<Holder> {
-        let read = || fs::read(self.holder_record()).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let held = || self.with_lock(|lock| Ok(lock.is_none().then(|| read().unwrap_or_default()))).ok()?;
-        self.path.is_dir().then(held)?
+        if !self.path.is_dir() {
+            return None;
+        }
+        let read = || read_json(&self.holder_record()).unwrap_or_default();
+        self.with_lock(|lock| Ok(if lock.is_none() { Some(read()) } else { None })).ok()?
     }
 
     fn holder_record(&self) -> PathBuf {
@@ -171,13 +171,8 @@ impl Folder {
             if self.holder_record().is_dir() {
                 _ = remove(&self.holder_record());
             }
-            let slot = Slot {
-                folder: self.clone(),
-                passed_over: Vec::new(),
-                home: home.clone(),
-                client: client.into(),
-                _lock: lock,
-            };
+            let (folder, home, client) = (self.clone(), home.clone(), client.into());
+            let slot = Slot { folder, passed_over: Vec::new(), home, client, _lock: lock };
             slot.note_page(None).map_err(io::Error::other)?;
             Ok(Some(slot))
         })
@@ -250,22 +245,22 @@ impl Slot {
         let needs_profile = matches!(pick, Pick::First { persistent: true, .. });
         let (mut holders, mut damage) = (Vec::new(), Vec::new());
         for folder in &folders {
-            let taken = match folder.profile_damage().filter(|_| needs_profile) {
-                Some(why) => Err(why),
-                None => folder.try_take(home, client).map_err(|why| folder.cannot_be_taken(&why)),
+            let taken = match folder.profile_damage() {
+                Some(why) if needs_profile => Err(why),
+                _ => folder.try_take(home, client).map_err(|why| folder.cannot_be_taken(&why)),
             };
             match taken {
                 Ok(Some(slot)) => {
                     return Ok(Self { passed_over: first_few(damage, "more slots were passed over."), ..slot });
                 }
                 Ok(None) => holders.push(folder),
-                Err(why) if folders.len() == 1 => return Err(Code::BrowserUnavailable.because(why)),
+                Err(why) if folders.len() == 1 => return Err(unavailable(why)),
                 Err(why) => damage.push(Message::from(format!("Slot {} was passed over.", folder.number)).and(why)),
             }
         }
         let damage = first_few(damage, "more slots were passed over.");
         if holders.is_empty() {
-            return Err(damage.into_iter().fold(Code::BrowserUnavailable.because("No slot can be used."), Error::and));
+            return Err(damage.into_iter().fold(unavailable("No slot can be used."), Error::and));
         }
         let name = |folder: &&Folder| Some(format!("slot {} by {}", folder.number, folder.holder()?));
         let holders: Vec<String> = first_few(holders.iter().filter_map(name).collect(), "more");

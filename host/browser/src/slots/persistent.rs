@@ -1,33 +1,32 @@
 //! A slot's own profile, which outlives its holders, and the record of what can open it.
 
-use std::fs;
 use std::path::PathBuf;
 
-use pillion_config::browsers::{Browser, Machine};
 use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::replace_file;
+use pillion_config::home::{entries, read_json, remove, replace_file};
+use pillion_config::installation::BrowserFolder;
 use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_model::{Code, Message, Result};
+use pillion_model::{Message, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Folder, Slot, unusable};
-use crate::launch;
 use crate::launch::key_store::store_in;
+use crate::{launch, unavailable};
 
 const FORMAT: u32 = 1;
 
 /// Another browser or key store would not find the key to the cookies, and would delete them.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Record {
+struct ProfileRecord {
     version: u32,
     browser: PathBuf,
     key_store: String,
 }
 
-impl Record {
+impl ProfileRecord {
     fn of(browser: PathBuf, settings: &Settings) -> Self {
-        let flags = settings.browser_args.iter().filter(|_| Firefox::at(&browser).is_none());
-        let key_store = store_in(flags.map(String::as_str)).unwrap_or("basic").into();
+        let named = store_in(settings.browser_args.iter().map(String::as_str));
+        let key_store = if Firefox::at(&browser).is_some() { "basic" } else { named.unwrap_or("basic") }.into();
         Self { version: FORMAT, browser, key_store }
     }
 }
@@ -45,8 +44,8 @@ impl Folder {
         self.record().exists()
     }
 
-    fn read_record(&self) -> Option<Record> {
-        serde_json::from_slice::<Record>(&fs::read(self.record()).ok()?).ok().filter(|made| made.version <= FORMAT)
+    fn read_record(&self) -> Option<ProfileRecord> {
+        read_json::<ProfileRecord>(&self.record()).filter(|made| made.version <= FORMAT)
     }
 
     /// Why its own profile cannot be opened, whatever the settings are, and what to do.
@@ -56,7 +55,7 @@ impl Folder {
             let fact = format!("{} is no folder.", profile.display());
             return Some(Message::from(fact).hint(format!("`pillion slots reset {number}` empties that slot.")));
         }
-        (self.is_persistent() && self.read_record().is_none()).then(|| self.record_damage())
+        if self.is_persistent() && self.read_record().is_none() { Some(self.record_damage()) } else { None }
     }
 
     fn record_damage(&self) -> Message {
@@ -79,32 +78,29 @@ impl Folder {
     /// The executable that can open this slot's own profile. Settings that name another are refused.
     pub fn own_browser(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
         let number = self.number;
-        let Some(made) = self.read_record() else {
-            return Err(Code::BrowserUnavailable.because(self.record_damage()));
-        };
+        let made = self.read_record().ok_or_else(|| unavailable(self.record_damage()))?;
         let browser = match choice {
             BrowserChoice::Any if made.browser.is_file() => made.browser.clone(),
             choice => launch::executable(choice)?,
         };
-        let now = Record::of(browser, settings);
+        let now = ProfileRecord::of(browser, settings);
         let same_file =
             made.browser == now.browser || made.browser.canonicalize().ok() == now.browser.canonicalize().ok();
         if !same_file || made.key_store != now.key_store {
-            let name = |it: &Record| format!("{} with the key store {}", it.browser.display(), it.key_store);
+            let name = |it: &ProfileRecord| format!("{} with the key store {}", it.browser.display(), it.key_store);
             let (made, now) = (name(&made), name(&now));
-            return Err(Code::BrowserUnavailable
-                .because(format!(
-                    "Slot {number} was signed in under {made}, and {now} could lose those logins, so it was not started."
-                ))
-                .user_should("put the settings browser and browser_args back, or use another slot.")
-                .hint(format!("`pillion slots reset {number}` gives up that slot's logins.")));
+            return Err(unavailable(format!(
+                "Slot {number} was signed in under {made}, and {now} could lose those logins, so it was not started."
+            ))
+            .user_should("put the settings browser and browser_args back, or use another slot.")
+            .hint(format!("`pillion slots reset {number}` gives up that slot's logins.")));
         }
         Ok(now.browser)
     }
 
     pub(super) fn forget_profile(&self) -> anyhow::Result<()> {
-        pillion_config::home::remove(&self.own_profile())?;
-        pillion_config::home::remove(&self.record())
+        remove(&self.own_profile())?;
+        remove(&self.record())
     }
 }
 
@@ -113,26 +109,22 @@ impl Slot {
     pub fn keep_profile(&self, settings: &Settings, choice: &BrowserChoice) -> Result<PathBuf> {
         let (folder, profile) = (&self.folder, self.folder.own_profile());
         // Someone may have linked it there, to have their logins.
-        let usual =
-            Machine::here().into_iter().flat_map(|machine| Browser::all().map(move |it| it.user_data(&machine)));
+        let usual = BrowserFolder::usual().into_iter().map(|target| target.user_data);
         let mut everyday = usual.chain(settings.source_profile.clone()).filter_map(|path| path.canonicalize().ok());
         if profile.is_symlink() && everyday.any(|path| profile.canonicalize().is_ok_and(|real| path.starts_with(real)))
         {
-            return Err(Code::BrowserUnavailable
-                .because(format!(
-                    "{} is a link to an everyday profile, and pillion never launches on one.",
-                    profile.display()
-                ))
-                .user_should("remove the link."));
+            let fact =
+                format!("{} is a link to an everyday profile, and pillion never launches on one.", profile.display());
+            return Err(unavailable(fact).user_should("remove the link."));
         }
         if let Some(damage) = folder.profile_damage() {
-            return Err(Code::BrowserUnavailable.because(damage));
+            return Err(unavailable(damage));
         }
         if !folder.is_persistent() {
-            let record = Record::of(launch::executable(choice)?, settings);
+            let record = ProfileRecord::of(launch::executable(choice)?, settings);
             let make = || {
                 // A profile that has lost its record keeps its own settings.
-                if !fs::read_dir(&profile).is_ok_and(|mut entries| entries.next().is_some()) {
+                if entries(&profile).next().is_none() {
                     super::profile::seed(&profile, &record.browser)?;
                 }
                 replace_file(&folder.record(), &serde_json::to_vec_pretty(&record)?)

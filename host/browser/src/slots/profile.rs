@@ -5,27 +5,31 @@ use std::path::{Path, PathBuf};
 
 use pillion_config::browsers::Browser;
 use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::Home;
+use pillion_config::home::{Home, entries, entries_starting};
 use pillion_config::settings::{BrowserChoice, Settings, SlotProfile};
 use pillion_model::{Code, Message, Result};
 use tempfile::TempDir;
 
-use super::source::Source;
-use super::{Folder, Pick, Slot, copy, singleton, unusable};
+use super::source::SourceProfile;
+use super::{Folder, Slot, copy, singleton, unusable};
 use crate::launch::key_store::KeyStore;
 use crate::launch::{self, firefox};
+use crate::unavailable;
 
 /// Starts the name of a profile that goes with its holder.
 const FRESH: &str = "fresh-";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 pub enum Logins {
+    #[strum(to_string = "none of the user's logins")]
     None,
+    #[strum(to_string = "a copy of the user's logins")]
     Copied,
+    #[strum(to_string = "its own persistent logins")]
     Own,
 }
 
-pub struct Profile {
+pub struct RunProfile {
     pub path: PathBuf,
     pub executable: PathBuf,
     pub key_store: KeyStore,
@@ -36,18 +40,10 @@ pub struct Profile {
 }
 
 /// Whether a persistent slot runs on its own profile. A batch wants all its slots alike.
-fn honours_persistent(settings: &Settings) -> bool {
+pub fn honours_persistent(settings: &Settings) -> bool {
     match &settings.batch {
         Some(batch) => settings.slot_profile == SlotProfile::Persistent && batch.from_slot.is_none(),
         None => settings.slot_profile != SlotProfile::Fresh,
-    }
-}
-
-impl Pick {
-    /// For a caller that names no slot.
-    pub fn first_for(settings: &Settings, choice: &BrowserChoice) -> Self {
-        let firefox = (!matches!(choice, BrowserChoice::Any)).then(|| choice.firefox().is_some());
-        Self::First { persistent: honours_persistent(settings), firefox }
     }
 }
 
@@ -58,14 +54,11 @@ pub(super) fn seed(profile: &Path, executable: &Path) -> std::io::Result<()> {
 impl Folder {
     /// The browser of a killed holder may still be leaving one of these, so none is ever used again.
     pub(super) fn remove_scratch(&self) {
-        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
-        for it in entries.filter(|it| it.file_name().to_string_lossy().starts_with(FRESH)) {
-            _ = fs::remove_dir_all(it.path());
-        }
+        remove_folders(&self.path, FRESH);
     }
 }
 
-impl Profile {
+impl RunProfile {
     /// May take long, as it copies files.
     pub fn prepare(home: &Home, settings: &Settings, choice: &BrowserChoice, slot: &Slot) -> Result<Self> {
         let folder = &slot.folder;
@@ -79,7 +72,7 @@ impl Profile {
             let original = Folder::of(home, number);
             let empty = Self::empty(folder, original.own_browser(settings, choice)?)?;
             if empty.firefox().is_none() {
-                return empty.copy(&Source::find(home, &original.own_profile())?, KeyStore::Basic);
+                return empty.copy(&SourceProfile::find(home, &original.own_profile())?, KeyStore::Basic);
             }
             let warning = copy::firefox_logins(&original.own_profile(), &empty.path)
                 .map_err(|why| unusable(&original.path, why))?;
@@ -100,10 +93,9 @@ impl Profile {
             });
         }
         let source = match (settings.slot_profile, &settings.source_profile) {
-            (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => Source::find(home, path)?,
+            (SlotProfile::Auto | SlotProfile::Copy, Some(path)) => SourceProfile::find(home, path)?,
             (SlotProfile::Copy, None) => {
-                return Err(Code::BrowserUnavailable
-                    .because("The setting slot_profile is copy, but source_profile names nothing to copy.")
+                return Err(unavailable("The setting slot_profile is copy, but source_profile names nothing to copy.")
                     .user_should("run `pillion install --copy-logins`."));
             }
             _ => return Self::empty(folder, launch::executable(choice)?),
@@ -118,7 +110,7 @@ impl Profile {
             Err(why) if settings.slot_profile == SlotProfile::Auto && settings.batch.is_none() => {
                 Ok(Self { warning: Some(Message::from("This browser is signed in nowhere.").and(why)), ..empty })
             }
-            Err(why) => Err(Code::BrowserUnavailable.because(why)),
+            Err(why) => Err(unavailable(why)),
         }
     }
 
@@ -135,10 +127,9 @@ impl Profile {
         Ok(Self { path, executable, key_store, logins: Logins::None, warning: None, _scratch: Some(scratch) })
     }
 
-    fn copy(self, source: &Source, key_store: KeyStore) -> Result<Self> {
+    fn copy(self, source: &SourceProfile, key_store: KeyStore) -> Result<Self> {
         let warning = source.copy_to(&self.path).map_err(|why| {
-            Code::BrowserUnavailable
-                .because(format!("The logins in {} could not be copied ({why}).", source.profile.display()))
+            unavailable(format!("The logins in {} could not be copied ({why}).", source.profile.display()))
                 .user_can("close that browser, or sign in once with `pillion slots open 0`.")
         })?;
         Ok(Self { key_store, logins: Logins::Copied, warning, ..self })
@@ -160,16 +151,15 @@ impl Profile {
             return firefox::profile::make_ready(&self.path, settings, is_driven)
                 .map_err(|why| unusable(&self.path, why));
         }
-        for profile in fs::read_dir(&self.path).into_iter().flatten().flatten() {
-            forget_tabs(&profile.path());
+        for profile in entries(&self.path) {
+            remove_folders(&profile, "Sessions");
         }
         launch::allow_preconnects(&self.path, settings.reuse_connections).map_err(|why| unusable(&self.path, why))
     }
 }
 
-fn forget_tabs(profile: &Path) {
-    let entries = fs::read_dir(profile).into_iter().flatten().flatten();
-    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("Sessions")) {
-        _ = fs::remove_dir_all(entry.path());
+fn remove_folders(parent: &Path, prefix: &'static str) {
+    for folder in entries_starting(parent, prefix) {
+        _ = fs::remove_dir_all(folder);
     }
 }

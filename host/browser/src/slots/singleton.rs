@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use pillion_model::{Code, Result};
+use pillion_model::Result;
 use tokio::time::{Instant, sleep};
+
+use crate::unavailable;
 
 /// The browser of a holder that was killed may still be saving its cookies.
 const EXIT_PATIENCE: Duration = Duration::from_secs(4);
@@ -39,12 +41,9 @@ pub async fn await_free(user_data: &Path) -> Result<()> {
     while owner(user_data).is_some() || is_leaving(user_data) {
         if Instant::now() >= limit {
             let who = owner(user_data).map(|pid| format!(" (pid {pid})")).unwrap_or_default();
-            return Err(Code::BrowserUnavailable
-                .because(format!(
-                    "Another browser{who} has the profile {} open, and was left alone.",
-                    user_data.display()
-                ))
-                .user_should("close it."));
+            let fact =
+                format!("Another browser{who} has the profile {} open, and was left alone.", user_data.display());
+            return Err(unavailable(fact).user_should("close it."));
         }
         sleep(Duration::from_millis(100)).await;
     }

@@ -4,14 +4,15 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use pillion_config::browsers::{Browser, Machine, Os};
-use pillion_config::home::Home;
-use pillion_config::installation::Record;
-use pillion_model::{Code, Message, Result};
-use serde::{Deserialize, Serialize};
+use pillion_config::browsers::{Browser, Os};
+use pillion_config::home::{Home, read_json};
+use pillion_config::installation::{BrowserFolder, InstallRecord};
+use pillion_model::{Message, Result};
+use serde_json::{Value, json};
 
 use super::singleton;
 use crate::launch::key_store::{KeyStore, session_bus, store_in};
+use crate::unavailable;
 
 const LOCAL_STATE: &str = "Local State";
 const MAX_SCANNED_BYTES: u64 = 8 * 1024 * 1024;
@@ -26,27 +27,12 @@ enum Cipher {
     AppBound,
 }
 
-pub struct Source {
+pub struct SourceProfile {
     pub user_data: PathBuf,
     pub profile: PathBuf,
     pub browser: Option<Browser>,
-    state: LocalState,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-struct LocalState {
-    /// On Windows this holds the key. Nothing else of the file is copied.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    os_crypt: Option<serde_json::Value>,
-    #[serde(skip_serializing)]
-    profile: Profiles,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Profiles {
-    last_used: Option<String>,
+    /// The content of the browser's `Local State`.
+    state: Value,
 }
 
 fn cipher_of(cookies: &[u8]) -> Cipher {
@@ -64,32 +50,25 @@ fn can_carry(os: Os, browser: Option<Browser>, cipher: Cipher) -> bool {
     os != Os::Windows || cipher != Cipher::AppBound && !matches!(browser, Some(Browser::Chrome | Browser::Edge))
 }
 
-impl Source {
+impl SourceProfile {
     /// `path` is a user-data folder, of which the profile that was last used counts, or one profile in it.
     pub fn find(home: &Home, path: &Path) -> Result<Self> {
         let is_profile = |folder: &Path| {
             ["Preferences", "Cookies", "Network/Cookies", "History"].iter().any(|name| folder.join(name).is_file())
         };
-        let user_data = path.parent().filter(|_| is_profile(path)).unwrap_or(path);
-        let state = fs::read(user_data.join(LOCAL_STATE)).ok();
-        let state: LocalState = state.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        let last_used = state.profile.last_used.iter().map(|name| path.join(name));
-        let profile =
-            [path.into()].into_iter().chain(last_used).chain([path.join("Default")]).find(|it| is_profile(it));
-        let Some(profile) = profile.filter(|_| path.is_absolute()) else {
-            return Err(Code::BrowserUnavailable
-                .because(format!(
-                    "There is no browser's profile at {}, so no logins can be copied from it.",
-                    path.display()
-                ))
-                .user_should(
-                    "set source_profile to the \"Profile Path\" of the browser's version page, or unset \
-                                 it.",
-                ));
+        let user_data = if is_profile(path) { path.parent().unwrap_or(path) } else { path };
+        let state: Value = read_json(&user_data.join(LOCAL_STATE)).unwrap_or_default();
+        let last_used = state["profile"]["last_used"].as_str().map(|name| path.join(name));
+        let mut candidates = [path.into()].into_iter().chain(last_used).chain([path.join("Default")]);
+        let Some(profile) = candidates.find(|it| path.is_absolute() && is_profile(it)) else {
+            let fact =
+                format!("There is no browser's profile at {}, so no logins can be copied from it.", path.display());
+            return Err(unavailable(fact).user_should(
+                "set source_profile to the \"Profile Path\" of the browser's version page, or unset it.",
+            ));
         };
-        let recorded = Record::load(home).unwrap_or_default().targets.into_iter().find(|it| it.user_data == user_data);
-        let usual = |machine: Machine| Browser::all().find(|browser| browser.user_data(&machine) == user_data);
-        let browser = Machine::here().ok().and_then(usual).or(recorded.and_then(|target| target.browser));
+        let mut known = BrowserFolder::usual().into_iter().chain(InstallRecord::load(home).unwrap_or_default().targets);
+        let browser = known.find(|target| target.user_data == user_data).and_then(|target| target.browser);
         Ok(Self { user_data: user_data.into(), profile, browser, state })
     }
 
@@ -107,10 +86,8 @@ impl Source {
     pub fn key_store(&self, browser: Option<Browser>) -> Result<KeyStore, Message> {
         let cipher = self.cipher();
         if !can_carry(Os::HERE, self.browser, cipher) {
-            return Err(Message::from(
-                "On Windows this browser ties its logins to its own folder, so no copy has them.",
-            )
-            .user_can(USE_PERSISTENT));
+            let fact = "On Windows this browser ties its logins to its own folder, so no copy has them.";
+            return Err(Message::from(fact).user_can(USE_PERSISTENT));
         }
         if Os::HERE == Os::Linux && cipher != Cipher::Keyring {
             return Ok(KeyStore::Basic);
@@ -135,7 +112,10 @@ impl Source {
 
     /// Returns a sentence if something was left out.
     pub fn copy_to(&self, user_data: &Path) -> io::Result<Option<Message>> {
-        fs::write(user_data.join(LOCAL_STATE), serde_json::to_vec(&self.state)?)?;
+        // On Windows this holds the key. Nothing else of the file is copied.
+        let state =
+            if self.state["os_crypt"].is_null() { json!({}) } else { json!({ "os_crypt": self.state["os_crypt"] }) };
+        fs::write(user_data.join(LOCAL_STATE), state.to_string())?;
         super::copy::logins(&self.profile, &user_data.join("Default"))
     }
 }

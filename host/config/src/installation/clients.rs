@@ -1,47 +1,42 @@
 //! The MCP clients that pillion knows: where each keeps its servers, and pillion's entry there.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Entry, Format};
+use super::entry::{ServerEntry, ServerList};
 use crate::browsers::{Machine, Os, env_path};
-use crate::home::{Home, expand_tilde, remove, replace_file, user_home};
+use crate::home::{Home, remove, replace_file, user_home};
 
 /// Claude Code keeps its history in the same file.
 const MAX_BYTES: u64 = 64 * 1024 * 1024;
 const MARK: char = '\u{FEFF}';
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
-pub enum Client {
+pub enum McpClient {
     #[value(alias = "claude")]
+    #[strum(to_string = "Claude Code")]
     ClaudeCode,
     Codex,
     Cursor,
     #[value(alias = "code", alias = "vs-code")]
+    #[strum(to_string = "VS Code")]
     Vscode,
 }
 
 /// An entry that `install` has written, for `uninstall` to take out.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClientEntry {
-    pub client: Client,
+    pub client: McpClient,
     pub file: PathBuf,
     /// Whether there was no such file before.
     pub created: bool,
     /// Whether the user had written an entry before, which may hold settings of theirs.
     #[serde(default)]
     pub adopted: bool,
-}
-
-impl fmt::Display for Client {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["Claude Code", "Codex", "Cursor", "VS Code"][*self as usize])
-    }
 }
 
 /// The file's text, apart from its byte-order mark, and that mark. Only UTF-8 can be written back as it was.
@@ -63,20 +58,7 @@ fn save(file: &Path, mark: &str, text: &str) -> anyhow::Result<()> {
     Ok(permissions.map_or(Ok(()), |permissions| std::fs::set_permissions(file, permissions))?)
 }
 
-impl Entry {
-    /// The one that starts this binary on this home. A client with a window may not have the shell's `PATH`.
-    pub fn ours(home: &Home) -> anyhow::Result<Self> {
-        let exe = std::env::current_exe()?;
-        let link = which::which("pillion").ok().filter(|found| found.canonicalize().ok() == exe.canonicalize().ok());
-        Ok(Self { command: link.unwrap_or(exe), home: (!home.is_usual()).then(|| home.path().into()) })
-    }
-
-    pub fn serves(&self, home: &Home) -> bool {
-        self.home.as_ref().map_or(home.is_usual(), |named| expand_tilde(named) == home.path())
-    }
-}
-
-impl Client {
+impl McpClient {
     pub fn all() -> impl Iterator<Item = Self> {
         Self::value_variants().iter().copied()
     }
@@ -86,11 +68,11 @@ impl Client {
         self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
     }
 
-    pub fn format(self) -> Format {
+    pub fn format(self) -> ServerList {
         match self {
-            Self::ClaudeCode | Self::Cursor => Format::Json("mcpServers"),
-            Self::Codex => Format::Toml,
-            Self::Vscode => Format::Json("servers"),
+            Self::ClaudeCode | Self::Cursor => ServerList::Json("mcpServers"),
+            Self::Codex => ServerList::Toml,
+            Self::Vscode => ServerList::Json("servers"),
         }
     }
 
@@ -101,19 +83,19 @@ impl Client {
             Self::ClaudeCode => env_path("CLAUDE_CONFIG_DIR").unwrap_or(home).join(".claude.json"),
             Self::Codex => env_path("CODEX_HOME").unwrap_or(home.join(".codex")).join("config.toml"),
             Self::Cursor => home.join(".cursor/mcp.json"),
-            Self::Vscode => {
-                let roaming = env_path("APPDATA").filter(|_| Os::HERE == Os::Windows);
-                roaming.unwrap_or(Machine::here()?.data).join("Code/User/mcp.json")
-            }
+            Self::Vscode => match env_path("APPDATA") {
+                Some(roaming) if Os::HERE == Os::Windows => roaming.join("Code/User/mcp.json"),
+                _ => Machine::here()?.data.join("Code/User/mcp.json"),
+            },
         })
     }
 
-    pub fn entry(self) -> anyhow::Result<Option<Entry>> {
+    pub fn entry(self) -> anyhow::Result<Option<ServerEntry>> {
         self.format().find(&read(&self.file()?)?.0)
     }
 
     /// Works out the change, and returns what makes it. So a file that cannot be changed is found before any is.
-    pub fn prepare(self, entry: &Entry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<ClientEntry> + use<>> {
+    pub fn prepare(self, entry: &ServerEntry) -> anyhow::Result<impl FnOnce() -> anyhow::Result<ClientEntry> + use<>> {
         let file = self.file()?;
         let changed = read(&file).and_then(|(text, mark)| Ok((self.format().set(&text, entry)?, mark)));
         let (text, mark) = changed.map_err(|why| {

@@ -7,6 +7,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
+use crate::home::{Home, expand_tilde};
+
 const NAME: &str = "pillion";
 const HOME: &str = "PILLION_HOME";
 const TOML_SERVERS: &str = "mcp_servers";
@@ -24,14 +26,14 @@ const PASSED_ON: [&str; 7] = [
 ];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct ServerEntry {
     /// Empty for a server at a URL.
     pub command: PathBuf,
     pub home: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub enum Format {
+pub enum ServerList {
     /// With comments, and the servers under this key.
     Json(&'static str),
     Toml,
@@ -73,16 +75,27 @@ fn table<'a>(parent: &'a mut dyn TableLike, key: &str) -> anyhow::Result<&'a mut
     parent.get_mut(key).and_then(Item::as_table_like_mut).context(MISSHAPEN)
 }
 
-impl Entry {
-    /// Otherwise it reaches pillion by a URL, a container or the like.
+impl ServerEntry {
+    /// The one that starts this binary on this home. A client with a window may not have the shell's `PATH`.
+    pub fn ours(home: &Home) -> anyhow::Result<Self> {
+        let exe = std::env::current_exe()?;
+        let link = which::which("pillion").ok().filter(|found| found.canonicalize().ok() == exe.canonicalize().ok());
+        Ok(Self { command: link.unwrap_or(exe), home: if home.is_usual() { None } else { Some(home.path().into()) } })
+    }
+
+    pub fn serves(&self, home: &Home) -> bool {
+        self.home.as_ref().map_or(home.is_usual(), |named| expand_tilde(named) == home.path())
+    }
+
+    /// If not, it reaches pillion by a URL, a container or the like.
     pub fn starts_the_binary(&self) -> bool {
         self.command.file_stem().is_some_and(|name| name == NAME)
     }
 }
 
-impl Format {
-    pub fn find(self, text: &str) -> anyhow::Result<Option<Entry>> {
-        let entry = |command: Option<&str>, home: Option<&str>| Entry {
+impl ServerList {
+    pub fn find(self, text: &str) -> anyhow::Result<Option<ServerEntry>> {
+        let entry = |command: Option<&str>, home: Option<&str>| ServerEntry {
             command: command.unwrap_or_default().into(),
             home: home.map(Into::into),
         };
@@ -99,9 +112,9 @@ impl Format {
     }
 
     /// An entry that is there keeps its arguments and its other variables.
-    pub fn set(self, text: &str, Entry { command, home }: &Entry) -> anyhow::Result<String> {
+    pub fn set(self, text: &str, ServerEntry { command, home }: &ServerEntry) -> anyhow::Result<String> {
         let present = self.find(text)?;
-        ensure!(present.as_ref().is_none_or(Entry::starts_the_binary), "its entry {NAME} runs something else");
+        ensure!(present.as_ref().is_none_or(ServerEntry::starts_the_binary), "its entry {NAME} runs something else");
         let (command, home) = (command.to_string_lossy(), home.as_ref().map(|home| home.to_string_lossy()));
         match self {
             Self::Json(servers) => {
@@ -110,11 +123,10 @@ impl Format {
                 let entry = servers.and_then(|servers| servers.object_value_or_create(NAME)).context(MISSHAPEN)?;
                 put(&entry, "type", "stdio".into());
                 put(&entry, "command", command.as_ref().into());
-                match home {
-                    Some(home) => put(&entry.object_value_or_set("env"), HOME, home.as_ref().into()),
-                    None => {
-                        entry.object_value("env").and_then(|env| env.get(HOME)).into_iter().for_each(|it| it.remove())
-                    }
+                if let Some(home) = home {
+                    put(&entry.object_value_or_set("env"), HOME, home.as_ref().into());
+                } else if let Some(variable) = entry.object_value("env").and_then(|env| env.get(HOME)) {
+                    variable.remove();
                 }
                 Ok(root.to_string())
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pillion_wire::HOST_NAME;
 use serde::{Deserialize, Serialize};
 
-use crate::home::{Home, replace_file};
+use crate::home::{Home, read_json, replace_file};
 
 /// Follows from the `key` in the extension's manifest.
 pub const EXTENSION_ID: &str = "gapailidpofejhbdambcocfiljfnmgee";
@@ -39,7 +39,7 @@ pub fn write_manifest(home: &Home, folder: &Path) -> anyhow::Result<PathBuf> {
 }
 
 fn read_ours(home: &Home, manifest: &Path) -> Option<HostManifest> {
-    serde_json::from_slice(&fs::read(manifest).ok()?).ok().filter(|it: &HostManifest| it.path == host_binary(home))
+    read_json(manifest).filter(|it: &HostManifest| it.path == host_binary(home))
 }
 
 /// Whether a manifest still names this home's host. An install from another home may have replaced it.

@@ -8,9 +8,9 @@ pub mod search;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::clients::Client;
+pub use self::clients::McpClient;
 pub use self::host_manifest::EXTENSION_ID;
-pub use self::record::{Record, Target};
+pub use self::record::{BrowserFolder, InstallRecord};
 
 /// Which of two builds is the later.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -9,20 +9,20 @@ use serde::{Deserialize, Serialize};
 use super::BuildVersion;
 use super::clients::ClientEntry;
 use super::search::search;
-use crate::browsers::Browser;
+use crate::browsers::{Browser, Machine};
 use crate::home::{Home, replace_file, set_aside};
 
 const FORMAT: u32 = 1;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Record {
+pub struct InstallRecord {
     pub version: u32,
     /// That of the unpacked extension and the native host.
     pub build: BuildVersion,
     pub manifests: Vec<PathBuf>,
     pub registry_keys: Vec<String>,
-    pub targets: Vec<Target>,
+    pub targets: Vec<BrowserFolder>,
     pub clients: Vec<ClientEntry>,
     /// The file could not be read, and these lists hold what a search has found.
     #[serde(skip)]
@@ -31,17 +31,30 @@ pub struct Record {
 
 /// One user-data folder of one browser.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Target {
+pub struct BrowserFolder {
     /// Unknown for a folder that the user named without its browser.
     pub browser: Option<Browser>,
     pub user_data: PathBuf,
 }
 
-impl Record {
+impl BrowserFolder {
+    /// Each browser on its usual folder.
+    pub fn usual() -> Vec<Self> {
+        let Ok(machine) = Machine::here() else { return Vec::new() };
+        Browser::all().map(|browser| Self { browser: Some(browser), user_data: browser.user_data(&machine) }).collect()
+    }
+
+    /// An unknown browser is taken for Chrome.
+    pub fn likely_browser(&self) -> Browser {
+        self.browser.unwrap_or(Browser::Chrome)
+    }
+}
+
+impl InstallRecord {
     /// A missing record reads as empty. One of a later format is left alone.
     pub fn load(home: &Home) -> anyhow::Result<Self> {
         #[derive(Deserialize)]
-        struct Head {
+        struct FormatVersion {
             version: u32,
         }
         let path = home.install_record();
@@ -51,7 +64,7 @@ impl Record {
         };
         let text = String::from_utf8_lossy(&bytes);
         let text = text.trim_start_matches('\u{FEFF}');
-        let version = serde_json::from_str(text).map_or(0, |Head { version }| version);
+        let version = serde_json::from_str(text).map_or(0, |FormatVersion { version }| version);
         ensure!(version <= FORMAT, "{} was written by a newer pillion. Use that one.", path.display());
         match serde_json::from_str::<Self>(text) {
             // `install` writes no record without a manifest.

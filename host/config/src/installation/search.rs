@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use pillion_wire::HOST_NAME;
 use serde::de::DeserializeOwned;
 
 use super::clients::ClientEntry;
-use super::{Client, Record, Target, add, host_manifest};
-use crate::browsers::{Browser, HostPlace, Machine};
+use super::{BrowserFolder, InstallRecord, McpClient, add, host_manifest};
+use crate::browsers::{HostPlace, Machine};
 use crate::home::Home;
 use crate::settings::Settings;
 
@@ -25,10 +24,9 @@ fn paths_in(text: &str) -> Vec<PathBuf> {
 }
 
 /// The folders in which a browser may have been registered.
-fn possible_targets(home: &Home, machine: &Machine, text: &str) -> Vec<Target> {
-    let mut targets: Vec<Target> = whole_objects(text);
-    targets
-        .extend(Browser::all().map(|browser| Target { browser: Some(browser), user_data: browser.user_data(machine) }));
+fn possible_targets(home: &Home, text: &str) -> Vec<BrowserFolder> {
+    let mut targets: Vec<BrowserFolder> = whole_objects(text);
+    targets.extend(BrowserFolder::usual());
     let mut paths = paths_in(text);
     paths.extend(Settings::load(home).ok().and_then(|settings| settings.source_profile));
     let folders: BTreeSet<&Path> = paths.iter().flat_map(|path| path.ancestors()).collect();
@@ -36,20 +34,18 @@ fn possible_targets(home: &Home, machine: &Machine, text: &str) -> Vec<Target> {
         if host_manifest::manifest_in(&folder.join("NativeMessagingHosts")).exists()
             && targets.iter().all(|target| target.user_data != folder)
         {
-            targets.push(Target { browser: None, user_data: folder.into() });
+            targets.push(BrowserFolder { browser: None, user_data: folder.into() });
         }
     }
     targets
 }
 
-fn add_registrations(record: &mut Record, home: &Home, machine: &Machine, text: &str) {
-    for target in possible_targets(home, machine, text) {
-        for place in target.browser.unwrap_or(Browser::Chrome).host_places(machine, &target.user_data) {
+fn add_registrations(record: &mut InstallRecord, home: &Home, machine: &Machine, text: &str) {
+    for target in possible_targets(home, text) {
+        for place in target.likely_browser().host_places(machine, &target.user_data) {
             let (manifest, key) = match place {
                 HostPlace::Folder(folder) => (host_manifest::manifest_in(&folder), None),
-                HostPlace::Registry(parent) => {
-                    (host_manifest::manifest_in(&home.host()), Some(format!(r"{parent}\{HOST_NAME}")))
-                }
+                HostPlace::Registry(key) => (host_manifest::manifest_in(&home.host()), Some(key)),
             };
             // A damaged manifest names no home, and works for none.
             let is_ours = host_manifest::is_ours(home, &manifest)
@@ -71,7 +67,7 @@ fn add_registrations(record: &mut Record, home: &Home, machine: &Machine, text: 
 /// The clients' files whose entry starts pillion on this home, or that cannot be read and name pillion.
 pub fn client_entries(home: &Home, text: &str) -> Vec<ClientEntry> {
     let (mut found, paths) = (whole_objects::<ClientEntry>(text), paths_in(text));
-    for client in Client::all() {
+    for client in McpClient::all() {
         let Ok(usual) = client.file() else { continue };
         let named = paths.iter().filter(|path| path.file_name() == usual.file_name());
         for file in named.chain([&usual]) {
@@ -85,8 +81,8 @@ pub fn client_entries(home: &Home, text: &str) -> Vec<ClientEntry> {
 }
 
 /// Looks in the usual places, and in those that `text`, the rest of the record, still names.
-pub fn search(home: &Home, text: &str) -> Record {
-    let mut record = Record::default();
+pub fn search(home: &Home, text: &str) -> InstallRecord {
+    let mut record = InstallRecord::default();
     if let Ok(machine) = Machine::here() {
         add_registrations(&mut record, home, &machine, text);
     }

@@ -1,13 +1,12 @@
 //! `pillion config`.
 
-use std::io::{Write, stdout};
-
 use clap::Subcommand;
 
 use super::file::ConfigFile;
-use super::keys::{KEYS, Key};
-use super::{InvalidSettings, Settings, Source, Values};
+use super::keys::{KEYS, Setting};
+use super::{InvalidSettings, Layer, Settings, Values};
 use crate::home::{Home, lock_for_change};
+use crate::terminal::print_all;
 
 #[derive(Subcommand)]
 pub enum Change {
@@ -29,10 +28,9 @@ pub fn command(
     change: Option<Change>,
     overruled: fn(&Settings) -> Vec<&'static str>,
 ) -> anyhow::Result<()> {
-    let named = |name: &str| Key::named(name).map_err(InvalidSettings);
+    let named = |name: &str| Setting::named(name).map_err(InvalidSettings::Other);
     match change {
-        // A reader such as `head` may stop listening, which is no failure.
-        None => _ = stdout().write_all(table(home, &Values::load(home)?).as_bytes()),
+        None => print_all(table(home, &Values::load(home)?)),
         Some(Change::Get { key }) => {
             let values = Values::load(home)?;
             let key = named(&key)?;
@@ -41,12 +39,14 @@ pub fn command(
         }
         Some(Change::Set { key, value }) => {
             let key = named(&key)?;
-            let value = key.check(&value.into()).map_err(InvalidSettings)?;
+            let value = key.check(&value.into()).map_err(InvalidSettings::Other)?;
             let line = format!("{} = {}", key.name, key.shown(&value));
             let _turn = lock_for_change(&home.config())?;
             ConfigFile::open(home)?.change(key.name, Some(value))?;
             println!("{line}");
-            warn_if_overridden(key);
+            if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
+                eprintln!("Note: {} is set here, and overrides it.", key.variable());
+            }
             if key.name == "firefox_prefs" {
                 for name in Settings::load(home).iter().flat_map(overruled) {
                     eprintln!("Note: pillion needs its own value of {name} to drive Firefox, so yours has no effect.");
@@ -66,19 +66,13 @@ pub fn command(
     Ok(())
 }
 
-fn warn_if_overridden(key: &Key) {
-    if std::env::var_os(key.variable()).is_some_and(|value| !value.is_empty()) {
-        eprintln!("Note: {} is set here, and overrides it.", key.variable());
-    }
-}
-
 fn table(home: &Home, values: &Values) -> String {
-    let line = |key: &Key| {
+    let line = |key: &Setting| {
         let (value, source) = &values.0[key.name];
         let source = match source {
-            Source::Default => "default".into(),
-            Source::File => "config.toml".into(),
-            Source::Environment => key.variable(),
+            Layer::Default => "default".into(),
+            Layer::File => "config.toml".into(),
+            Layer::Environment => key.variable(),
         };
         format!("{:<40} # {source}\n", format!("{} = {}", key.name, key.shown(value)))
     };

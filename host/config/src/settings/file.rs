@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::InvalidSettings;
-use super::keys::Key;
+use super::keys::Setting;
 use crate::home::{Home, replace_file};
 use crate::text_file::decode;
 
@@ -51,16 +51,16 @@ impl ConfigFile {
     }
 
     fn invalid(&self, why: impl AsRef<str>) -> InvalidSettings {
-        InvalidSettings(format!("{}: {}", self.path.display(), why.as_ref()))
+        InvalidSettings::Other(format!("{}: {}", self.path.display(), why.as_ref()))
     }
 
-    pub fn values(&self) -> Result<Vec<(&'static Key, Value)>, InvalidSettings> {
-        let mut values: Vec<(&Key, Value)> = Vec::new();
+    pub fn values(&self) -> Result<Vec<(&'static Setting, Value)>, InvalidSettings> {
+        let mut values: Vec<(&Setting, Value)> = Vec::new();
         for (name, item) in self.document.iter().filter(|(name, _)| !name.eq_ignore_ascii_case(VERSION_KEY)) {
             let value = item
                 .as_value()
                 .ok_or_else(|| self.invalid(format!("Settings stand in no section. Remove the line [{name}].")))?;
-            let key = Key::named(name).map_err(|why| self.invalid(why))?;
+            let key = Setting::named(name).map_err(|why| self.invalid(why))?;
             if values.iter().any(|(other, _)| other.name == key.name) {
                 return Err(self.invalid(format!("{} is set twice. Remove one.", key.name)));
             }
@@ -81,7 +81,9 @@ impl ConfigFile {
             // In a file of nothing but comments, they would otherwise end up below the settings.
             let comments = if self.document.is_empty() { self.document.to_string() } else { String::new() };
             self.document[VERSION_KEY] = toml_edit::value(FORMAT);
-            if let Some(mut key) = self.document.key_mut(VERSION_KEY).filter(|_| !comments.is_empty()) {
+            if !comments.is_empty()
+                && let Some(mut key) = self.document.key_mut(VERSION_KEY)
+            {
                 key.leaf_decor_mut().set_prefix(format!("{}\n", comments.trim_end()));
                 self.document.set_trailing("");
             }

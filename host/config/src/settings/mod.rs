@@ -28,8 +28,13 @@ use crate::home::{Home, expand_tilde, lock_for_change};
 use crate::settings::tool_list::Surface;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidSettings(String);
+pub enum InvalidSettings {
+    /// With the name of the environment's variable.
+    #[error("{0}: {1}")]
+    Variable(String, String),
+    #[error("{0}")]
+    Other(String),
+}
 
 impl From<InvalidSettings> for Error {
     fn from(invalid: InvalidSettings) -> Self {
@@ -138,26 +143,26 @@ pub struct Settings {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Source {
+enum Layer {
     Default,
     File,
     Environment,
 }
 
 /// The checked value of every key.
-struct Values(HashMap<&'static str, (Value, Source)>);
+struct Values(HashMap<&'static str, (Value, Layer)>);
 
 impl Values {
     fn load(home: &Home) -> Result<Self, InvalidSettings> {
-        let mut values: HashMap<_, _> = KEYS.iter().map(|key| (key.name, (key.default(), Source::Default))).collect();
-        values.extend(
-            ConfigFile::open(home)?.values()?.into_iter().map(|(key, value)| (key.name, (value, Source::File))),
-        );
+        let mut values: HashMap<_, _> = KEYS.iter().map(|key| (key.name, (key.default(), Layer::Default))).collect();
+        for (key, value) in ConfigFile::open(home)?.values()? {
+            values.insert(key.name, (value, Layer::File));
+        }
         for key in KEYS {
             if let Some(text) = std::env::var_os(key.variable()).filter(|text| !text.is_empty()) {
                 let checked = key.check(&text.to_string_lossy().as_ref().into());
-                let value = checked.map_err(|why| InvalidSettings(format!("{}: {why}", key.variable())))?;
-                values.insert(key.name, (value, Source::Environment));
+                let value = checked.map_err(|why| InvalidSettings::Variable(key.variable(), why))?;
+                values.insert(key.name, (value, Layer::Environment));
             }
         }
         Ok(Self(values))
@@ -189,6 +194,10 @@ impl Values {
 
     fn origins(&self, name: &str) -> Vec<Pattern> {
         self.list(name).iter().flat_map(|text| parse_pattern(text)).collect()
+    }
+
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        self.filled(name).map(|path| expand_tilde(path.as_ref()))
     }
 
     fn filled(&self, name: &str) -> Option<&str> {
@@ -225,12 +234,12 @@ impl Settings {
             browser_args: values.list("browser_args"),
             browser_build: values.filled("browser_build").map(Into::into),
             firefox_prefs: values.list("firefox_prefs").iter().flat_map(|text| keys::preference(text)).collect(),
-            camoufox_config: values.filled("camoufox_config").map(|file| expand_tilde(file.as_ref())),
+            camoufox_config: values.path("camoufox_config"),
             display: values.choice("display"),
             slots: values.number("slots"),
             reuse_connections: values.flag("reuse_connections"),
             slot_profile: values.choice("slot_profile"),
-            source_profile: values.filled("source_profile").map(|it| expand_tilde(it.as_ref())),
+            source_profile: values.path("source_profile"),
             remote_url: values.text("remote_url").into(),
             limits: Limits {
                 action: duration("action_timeout_ms"),
@@ -239,10 +248,7 @@ impl Settings {
             },
             upload_dirs: values.folders("upload_dirs"),
             profile_dirs: values.folders("profile_dirs"),
-            download_dir: match values.text("download_dir") {
-                "" => home.downloads(),
-                folder => expand_tilde(folder.as_ref()),
-            },
+            download_dir: values.path("download_dir").unwrap_or(home.downloads()),
             allow_evaluate: values.flag("allow_evaluate"),
             mode: values.choice("mode"),
             unattended: values.flag("unattended"),
@@ -264,7 +270,7 @@ const ALLOWED: &str = "allowed_origins";
 
 /// Whether `allowed_origins` comes from the file. If it comes from the environment, the file's list is not this server's.
 pub fn allows_by_file(home: &Home) -> bool {
-    Values::load(home).is_ok_and(|values| values.0[ALLOWED].1 == Source::File && !values.list(ALLOWED).is_empty())
+    Values::load(home).is_ok_and(|values| values.0[ALLOWED].1 == Layer::File && !values.list(ALLOWED).is_empty())
 }
 
 /// Adds an origin to the file's `allowed_origins`, if that is where this server has its list from.

@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind};
 
-use byteorder::{ByteOrder, NativeEndian};
 use pillion_wire::native::MAX_MESSAGE;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -18,7 +17,7 @@ pub async fn read<T: DeserializeOwned>(reader: &mut (impl AsyncRead + Unpin)) ->
         return Ok(None);
     }
     reader.read_exact(&mut header[1..]).await?;
-    let length = NativeEndian::read_u32(&header);
+    let length = u32::from_ne_bytes(header);
     if length as usize > MAX_MESSAGE {
         return Err(broken(format!("TOO_LARGE: a message claims {length} bytes, and the limit is {MAX_MESSAGE}")));
     }
@@ -34,9 +33,7 @@ pub async fn read<T: DeserializeOwned>(reader: &mut (impl AsyncRead + Unpin)) ->
 }
 
 pub async fn write(writer: &mut (impl AsyncWrite + Unpin), json: &str) -> io::Result<()> {
-    let mut frame = vec![0; 4];
-    NativeEndian::write_u32(&mut frame, u32::try_from(json.len()).map_err(io::Error::other)?);
-    frame.extend_from_slice(json.as_bytes());
-    writer.write_all(&frame).await?;
+    let header = u32::try_from(json.len()).map_err(io::Error::other)?.to_ne_bytes();
+    writer.write_all(&[&header, json.as_bytes()].concat()).await?;
     writer.flush().await
 }

@@ -11,7 +11,7 @@ pub use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::home::{private_dir, replace_file};
+use crate::home::{entries, private_dir, replace_file};
 
 const FORMAT: u32 = 1;
 
@@ -45,9 +45,8 @@ fn bind(folder: &Path, id: &str) -> io::Result<(Listener, PathBuf, Option<tempfi
     set_permissions(folder, private.clone())?;
     let name = format!("{id}.sock");
     let too_long = folder.join(&name).as_os_str().len() > MAX_PATH;
-    let short = too_long
-        .then(|| tempfile::Builder::new().prefix("pillion-").permissions(private).tempdir_in("/tmp"))
-        .transpose()?;
+    let short_folder = || tempfile::Builder::new().prefix("pillion-").permissions(private).tempdir_in("/tmp");
+    let short = if too_long { Some(short_folder()?) } else { None };
     let address = short.as_ref().map_or(folder, |short| short.path()).join(name);
     let listener = ListenerOptions::new().name(address.as_path().to_fs_name::<GenericFilePath>()?).create_tokio()?;
     set_permissions(&address, Permissions::from_mode(0o600))?;
@@ -77,8 +76,7 @@ pub fn listen(folder: &Path) -> anyhow::Result<(Listener, Announced)> {
 
 /// The files by which sockets are announced in a folder.
 pub fn announcements(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    files.filter(|file| file.extension().is_some_and(|end| end == "json"))
+    entries(folder).filter(|file| file.extension().is_some_and(|end| end == "json"))
 }
 
 /// Clears away what a dead listener has left.

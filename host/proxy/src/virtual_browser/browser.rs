@@ -1,13 +1,14 @@
 //! The commands for the browser as a whole. None of them reaches it: each is answered here, or done through a tab.
 
 use pillion_broker::MAX_HOLD;
+use pillion_model::Code;
 use pillion_protocol::Command;
 use pillion_wire::client::{Op, Request};
 use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{SessionKey, Target};
-use super::{Caller, NO_TARGET, Output, VirtualBrowser};
+use super::{CommandError, NO_TARGET, Output, ReplyTo, VirtualBrowser};
 
 /// These commands would take the screen, end the browser or change the user's settings. They succeed and do nothing.
 const IGNORED: [&str; 14] = [
@@ -27,8 +28,11 @@ const IGNORED: [&str; 14] = [
     "Page.crash",
 ];
 
-/// The socket on which pillion's own HTTP interface speaks. No program has it.
+/// The sockets on which the proxy itself sends commands. No program has one.
 pub const OWN_SOCKETS: std::ops::RangeFrom<u32> = 1 << 31..;
+/// These two commands are taken only on such a socket.
+pub const SHOW: &str = "Pillion.show";
+pub const LEAVE_QUEUE: &str = "Pillion.leaveQueue";
 
 impl VirtualBrowser {
     fn version(&self) -> Value {
@@ -42,7 +46,7 @@ impl VirtualBrowser {
         tab.map(|tab| self.send(tab, None, method, params, then)).is_some()
     }
 
-    pub(super) fn delete_cookies(&mut self, caller: &Caller, listed: &Value) {
+    pub(super) fn delete_cookies(&mut self, caller: &ReplyTo, listed: &Value) {
         let mut cookies = listed["cookies"].as_array().into_iter().flatten().peekable();
         if cookies.peek().is_none() {
             self.answer(caller, Ok(json!({})));
@@ -55,9 +59,14 @@ impl VirtualBrowser {
         }
     }
 
-    fn on_own_command(&mut self, caller: &Caller, method: &str, params: &Value) -> Result<Option<Value>, String> {
+    fn on_own_command(
+        &mut self,
+        caller: &ReplyTo,
+        method: &str,
+        params: &Value,
+    ) -> Result<Option<Value>, CommandError> {
         let tab = params["targetId"].as_str().and_then(|target| self.tab_of(target)).ok_or(NO_TARGET)?;
-        if method == "Pillion.leaveQueue" {
+        if method == LEAVE_QUEUE {
             self.output.push(Output::Request(Request::LeaveQueue { tab }));
             return Ok(Some(json!({})));
         }
@@ -69,55 +78,52 @@ impl VirtualBrowser {
     /// Returns `None` for a command that is a page's, and `Some(Ok(None))` if the answer comes later.
     pub(super) fn on_browser_command(
         &mut self,
-        caller: &Caller,
+        caller: &ReplyTo,
         own: &Target,
         method: &str,
         params: &Value,
-    ) -> Option<Result<Option<Value>, String>> {
+    ) -> Option<Result<Option<Value>, CommandError>> {
         let bounds = json!({ "left": 0, "top": 0, "width": 1280, "height": 900, "windowState": "normal" });
         let reply = || Then::Reply(caller.clone());
         let unless = |is_sent: bool, answer: Value| (!is_sent).then_some(answer);
-        Some(Ok(match method {
+        Some(Ok(match (Command::parse(method), method) {
             _ if IGNORED.contains(&method) => Some(json!({})),
-            _ if method.starts_with("Target.") => {
-                return Some(self.on_target_command(caller, own, &method["Target.".len()..], params));
-            }
-            "Pillion.show" | "Pillion.leaveQueue" if OWN_SOCKETS.contains(&caller.session.socket) => {
+            _ if method.starts_with("Target.") => return Some(self.on_target_command(caller, own, method, params)),
+            (_, SHOW | LEAVE_QUEUE) if OWN_SOCKETS.contains(&caller.session.socket) => {
                 return Some(self.on_own_command(caller, method, params));
             }
-            "Browser.getVersion" => Some(self.version()),
-            "Browser.getWindowForTarget" => Some(json!({ "windowId": 1, "bounds": bounds })),
-            "Browser.getWindowBounds" => Some(json!({ "bounds": bounds })),
-            "Debugger.enable" => Some(json!({ "debuggerId": "0" })),
-            "Browser.close" => {
+            (Some(Command::BrowserGetVersion), _) => Some(self.version()),
+            (_, "Browser.getWindowForTarget") => Some(json!({ "windowId": 1, "bounds": bounds })),
+            (_, "Browser.getWindowBounds") => Some(json!({ "bounds": bounds })),
+            (_, "Debugger.enable") => Some(json!({ "debuggerId": "0" })),
+            (_, "Browser.close") => {
                 self.answer(caller, Ok(json!({})));
                 self.end_session(&SessionKey::root(caller.session.socket), true);
                 None
             }
-            "Browser.setDownloadBehavior" | "Page.setDownloadBehavior" => {
+            (Some(Command::BrowserSetDownloadBehavior), _) | (_, "Page.setDownloadBehavior") => {
                 self.downloads.configure(&caller.session, params);
                 Some(json!({}))
             }
-            "Storage.getCookies" => {
+            (_, "Storage.getCookies") => {
                 unless(self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), reply()), json!({ "cookies": [] }))
             }
-            "Storage.clearCookies" | "Network.clearBrowserCookies" => unless(
+            (_, "Storage.clearCookies" | "Network.clearBrowserCookies") => unless(
                 self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), Then::DeleteCookies(caller.clone())),
                 json!({}),
             ),
-            "Storage.setCookies" => {
+            (_, "Storage.setCookies") => {
                 if !self.by_any_tab(Command::NetworkSetCookies, &json!({ "cookies": params["cookies"] }), reply()) {
-                    let why = "DISABLED: Cookies reach only the sites that this client's tabs are on. Open one first.";
-                    return Some(Err(why.into()));
+                    let why = "Cookies reach only the sites that this client's tabs are on. Open one first.";
+                    return Some(Err(Code::Disabled.because(why).into()));
                 }
                 None
             }
             _ if matches!(own, Target::Page(..)) => return None,
-            "Runtime.runIfWaitingForDebugger" => Some(json!({})),
+            (Some(Command::RuntimeRunIfWaitingForDebugger), _) => Some(json!({})),
             _ => {
-                return Some(Err(format!(
-                    "UNSUPPORTED: {method} would reach past this client's tabs, or is for a page's session."
-                )));
+                let why = format!("{method} would reach past this client's tabs, or is for a page's session.");
+                return Some(Err(Code::Unsupported.because(why).into()));
             }
         }))
     }

@@ -1,14 +1,16 @@
 //! The road of a program's command to a tab, and of its answer back.
 
+use pillion_model::Code;
 use pillion_model::address::Address;
+use pillion_model::origins::for_the_record;
 use pillion_protocol::Command;
 use pillion_wire::client::{Cdp, Op, Request};
 use pillion_wire::{TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::sessions::{Target, TargetWatch};
-use super::{CLOSED, Caller, ClientCommand, Output, VirtualBrowser};
+use super::sessions::{Target, TargetWatch, VirtualSession};
+use super::{CLOSED, ClientCommand, CommandError, Output, ReplyTo, VirtualBrowser};
 
 /// The domains whose events a session hears only once it has enabled them. Any other domain is enabled by its first command.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
@@ -18,20 +20,20 @@ const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue",
 /// What to do with the broker's reply.
 pub enum Then {
     Nothing,
-    Reply(Caller),
+    Reply(ReplyTo),
     /// Answer with this.
-    Done(Caller, Value),
+    Done(ReplyTo, Value),
     /// Tell of the contexts, then answer.
-    EnableRuntime(Caller),
-    AutoAttach(Caller, TargetWatch),
+    EnableRuntime(ReplyTo),
+    AutoAttach(ReplyTo, TargetWatch),
     /// A tab has opened, which is to load this URL.
-    Opened(Caller, Option<String>),
+    Opened(ReplyTo, Option<String>),
     /// That tab's navigation has begun, or failed.
-    Sent(Caller, TabId),
+    Sent(ReplyTo, TabId),
     FirstPage,
-    Info(TabId, Option<Caller>),
+    Info(TabId, Option<ReplyTo>),
     Tree(TabId, Option<String>),
-    DeleteCookies(Caller),
+    DeleteCookies(ReplyTo),
 }
 
 impl VirtualBrowser {
@@ -47,21 +49,23 @@ impl VirtualBrowser {
     }
 
     /// The URL in the form by which the rules judge it.
-    pub(super) fn admit_url(&self, url: &str) -> Result<String, String> {
-        let address = Address::parse(url).map_err(|error| error.to_string())?;
-        match self.rules.block_reason_for_document(address.as_str()) {
-            Some(_) => Err(format!(
-                "ORIGIN_BLOCKED: The user's origin rules bar {}.",
-                pillion_model::origins::for_the_record(address.as_str())
-            )),
-            None => Ok(address.as_str().into()),
+    pub(super) fn admit_url(&self, url: &str) -> Result<String, CommandError> {
+        let address = Address::parse(url)?;
+        if self.rules.block_reason_for_document(address.as_str()).is_some() {
+            let why = format!("The user's origin rules bar {}.", for_the_record(address.as_str()));
+            return Err(Code::OriginBlocked.because(why).into());
         }
+        Ok(address.as_str().into())
     }
 
     fn hide_in(&self, value: &mut Value, is_text: bool) {
         match value {
             Value::String(text) if is_text => *text = self.mask.apply(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.hide_in(item, is_text)),
+            Value::Array(items) => {
+                for item in items {
+                    self.hide_in(item, is_text);
+                }
+            }
             Value::Object(members) => {
                 for (key, member) in members {
                     self.hide_in(member, (is_text || TEXTS.contains(&key.as_str())) && !key.ends_with("Id"));
@@ -73,11 +77,13 @@ impl VirtualBrowser {
 
     /// JSON from a page, without the secrets that the person has typed there.
     pub(super) fn masked<'a>(&self, raw: &'a RawValue) -> std::borrow::Cow<'a, str> {
-        let Some(mut value) = (!self.mask.is_empty()).then(|| json::parse::<Value>(raw.get()).ok()).flatten() else {
-            return raw.get().into();
-        };
-        self.hide_in(&mut value, false);
-        value.to_string().into()
+        if !self.mask.is_empty()
+            && let Ok(mut value) = json::parse::<Value>(raw.get())
+        {
+            self.hide_in(&mut value, false);
+            return value.to_string().into();
+        }
+        raw.get().into()
     }
 
     pub(super) fn stop_intercepting(&mut self, target: &Target) {
@@ -89,7 +95,7 @@ impl VirtualBrowser {
     }
 
     /// Replaces each path with the real file, if the settings allow it.
-    fn admit_files(&self, files: Option<&mut Value>) -> Result<(), String> {
+    fn admit_files(&self, files: Option<&mut Value>) -> Result<(), CommandError> {
         for file in files.and_then(Value::as_array_mut).into_iter().flatten() {
             *file = self.files.upload(file.as_str().unwrap_or_default())?.to_string_lossy().into();
         }
@@ -97,7 +103,7 @@ impl VirtualBrowser {
     }
 
     /// The parameters of a page's command, as the broker takes them.
-    fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, String> {
+    fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, CommandError> {
         let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
         match Command::parse(method) {
             Some(Command::PageNavigate) => {
@@ -128,14 +134,14 @@ impl VirtualBrowser {
         Ok(params)
     }
 
-    fn on_page_command(&mut self, caller: Caller, tab: TabId, real: Option<String>, method: &str, params: Value) {
+    fn on_page_command(&mut self, caller: ReplyTo, tab: TabId, real: Option<String>, method: &str, params: Value) {
         let params = match self.adapt(method, params) {
             Ok(params) => params,
             Err(why) => return self.answer(&caller, Err(why)),
         };
         let (domain, verb) = method.split_once('.').unwrap_or_default();
-        if let Some(domains) =
-            self.sessions.get_mut(&caller.session).map(|session| &mut session.domains).filter(|all| all.len() < 100)
+        if let Some(VirtualSession { domains, .. }) = self.sessions.get_mut(&caller.session)
+            && domains.len() < 100
         {
             match verb {
                 "disable" => _ = domains.remove(domain),
@@ -156,13 +162,12 @@ impl VirtualBrowser {
         self.send(tab, real, method, &params, Then::Reply(caller));
     }
 
-    pub(super) fn on_command(&mut self, caller: Caller, command: ClientCommand) {
+    pub(super) fn on_command(&mut self, caller: ReplyTo, command: ClientCommand) {
         let Some(own) = self.sessions.get(&caller.session).map(|session| session.target.clone()) else {
             return self.answer(&caller, Err("Session with given id not found.".into()));
         };
-        let looks = [Command::TargetGetTargets, Command::TargetSetAutoAttach, Command::TargetSetDiscoverTargets]
-            .iter()
-            .any(|look| command.method == *look);
+        let listings = [Command::TargetGetTargets, Command::TargetSetAutoAttach, Command::TargetSetDiscoverTargets];
+        let looks = listings.iter().any(|listing| command.method == *listing);
         if looks && std::mem::take(&mut self.opens_first_page) && self.pages.is_empty() {
             self.held = Some(Vec::new());
             self.call(Op::OpenTab, Then::FirstPage);
@@ -180,7 +185,7 @@ impl VirtualBrowser {
         }
     }
 
-    fn on_opened(&mut self, caller: Caller, url: Option<String>, result: Result<Box<RawValue>, String>) {
+    fn on_opened(&mut self, caller: ReplyTo, url: Option<String>, result: Result<Box<RawValue>, CommandError>) {
         let tab = result.and_then(|tab| {
             json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or(CLOSED.into())
         });
@@ -192,10 +197,9 @@ impl VirtualBrowser {
         }
     }
 
-    pub(super) fn resume(&mut self, then: Then, result: Result<Box<RawValue>, String>) {
-        let parsed = |result: &Result<Box<RawValue>, String>| {
-            result.as_ref().ok().and_then(|raw| json::parse::<Value>(raw.get()).ok())
-        };
+    pub(super) fn resume(&mut self, then: Then, result: Result<Box<RawValue>, CommandError>) {
+        let parse = |raw: &RawValue| json::parse::<Value>(raw.get()).ok();
+        let parsed = |result: &Result<Box<RawValue>, CommandError>| result.as_deref().ok().and_then(parse);
         match (then, result) {
             (Then::FirstPage, _) => {
                 for (caller, command) in self.held.take().unwrap_or_default() {
@@ -232,8 +236,8 @@ impl VirtualBrowser {
                 self.set_auto_attach(&caller.session, watch);
                 self.answer(&caller, Ok(json!({})));
             }
-            (Then::DeleteCookies(caller), result @ Ok(_)) => {
-                self.delete_cookies(&caller, &parsed(&result).unwrap_or_default())
+            (Then::DeleteCookies(caller), Ok(listed)) => {
+                self.delete_cookies(&caller, &parse(&listed).unwrap_or_default())
             }
             (
                 Then::Reply(caller)

@@ -12,7 +12,7 @@ use super::sessions::SessionKey;
 const MAX_EXPECTED: usize = 100;
 
 #[derive(Default)]
-pub struct Downloads {
+pub struct DownloadState {
     /// The session that has asked for events.
     listener: Option<SessionKey>,
     folder: Option<String>,
@@ -23,9 +23,9 @@ pub struct Downloads {
     running: HashMap<u32, Value>,
 }
 
-impl Downloads {
+impl DownloadState {
     pub fn configure(&mut self, session: &SessionKey, params: &Value) {
-        self.listener = (params["eventsEnabled"] == true).then(|| session.clone());
+        self.listener = if params["eventsEnabled"] == true { Some(session.clone()) } else { None };
         (self.folder, self.by_id) =
             (params["downloadPath"].as_str().map(Into::into), params["behavior"] == "allowAndName");
     }

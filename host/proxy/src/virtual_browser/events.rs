@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::commands::Then;
 use super::mirror::RealSession;
 use super::sessions::{SessionKey, Target};
-use super::{Caller, Output, VirtualBrowser};
+use super::{Output, ReplyTo, VirtualBrowser};
 
 impl VirtualBrowser {
     pub(super) fn pass_on(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &str) {
@@ -38,7 +38,7 @@ impl VirtualBrowser {
         }
     }
 
-    pub(super) fn refresh(&mut self, tab: TabId, caller: Option<Caller>) {
+    pub(super) fn refresh(&mut self, tab: TabId, caller: Option<ReplyTo>) {
         self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), Then::Info(tab, caller));
     }
 
@@ -48,7 +48,9 @@ impl VirtualBrowser {
         if url.is_empty() || (url, title) == (&page.url, &page.title) {
             return;
         }
-        self.output.extend((url != page.url).then(|| Output::Happened(TabEvent::Navigation(self.mask.apply(url)))));
+        if url != page.url {
+            self.output.push(Output::Happened(TabEvent::Navigation(self.mask.apply(url))));
+        }
         (page.url, page.title) = (url.into(), title.into());
         for target in [Target::Tab(tab), Target::Page(tab, None)] {
             self.tell_discoverers(&target, Event::TargetInfoChanged);
@@ -78,12 +80,8 @@ impl VirtualBrowser {
         let real = params["sessionId"].as_str().map(String::from);
         let untold = Some(self.take_early_contexts(tab, &real)).filter(|early| !early.is_empty());
         let (is_late, waiting) = (untold.is_some(), params["waitingForDebugger"] == true);
-        let process = RealSession {
-            parent: parent.clone(),
-            info: params["targetInfo"].clone(),
-            untold,
-            ..RealSession::default()
-        };
+        let info = params["targetInfo"].clone();
+        let process = RealSession { parent: parent.clone(), info, untold, ..RealSession::default() };
         self.pages.entry(tab).and_modify(|page| _ = page.processes.insert(real.clone(), process));
         if !self.announce(&Target::Page(tab, real.clone()), waiting) {
             self.send(tab, real.clone(), Command::RuntimeRunIfWaitingForDebugger, &json!({}), Then::Nothing);

@@ -26,7 +26,7 @@ pub struct RealSession {
 }
 
 #[derive(Default)]
-pub struct Page {
+pub struct VirtualPage {
     /// Empty until the broker has attached.
     pub target: String,
     pub is_announced: bool,
@@ -44,14 +44,10 @@ pub struct Page {
     pub has_lifecycle: bool,
 }
 
-impl Page {
+impl VirtualPage {
     pub fn new(opener: Option<String>) -> Self {
-        Self {
-            opener,
-            url: "about:blank".into(),
-            processes: [(None, RealSession::default())].into(),
-            ..Self::default()
-        }
+        let processes = [(None, RealSession::default())].into();
+        Self { opener, url: "about:blank".into(), processes, ..Self::default() }
     }
 }
 
@@ -83,12 +79,8 @@ impl VirtualBrowser {
         let is_live = |real: &Option<String>| {
             real.as_ref().is_none_or(|real| state.frames.iter().any(|(_, session)| session == real))
         };
-        let gone: Vec<_> = page
-            .processes
-            .iter()
-            .filter(|(real, _)| !is_live(real))
-            .map(|(real, it)| (real.clone(), it.parent.clone()))
-            .collect();
+        let gone = page.processes.iter().filter(|(real, _)| !is_live(real));
+        let gone: Vec<_> = gone.map(|(real, it)| (real.clone(), it.parent.clone())).collect();
         if is_new {
             self.announce(&Target::Tab(tab), false);
             self.announce(&Target::Page(tab, None), false);

@@ -5,9 +5,9 @@
 mod browser;
 mod commands;
 mod downloads;
+mod error;
 mod events;
 mod mirror;
-pub mod session_command;
 mod sessions;
 mod targets;
 
@@ -22,26 +22,27 @@ use pillion_wire::lease::Lease;
 use pillion_wire::origins::Rules;
 use pillion_wire::{TabId, json};
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-pub use self::browser::OWN_SOCKETS;
+pub use self::browser::{LEAVE_QUEUE, OWN_SOCKETS, SHOW};
 use self::commands::Then;
-use self::downloads::Downloads;
-use self::mirror::Page;
-use self::sessions::{Session, SessionKey, Target};
+use self::downloads::DownloadState;
+use self::error::{CLOSED, CommandError, NO_TARGET};
+use self::mirror::VirtualPage;
+use self::sessions::{SessionKey, Target, VirtualSession};
 
 /// So many commands, and so many bytes of them, may be unanswered at once.
 const MAX_OPEN_CALLS: usize = 2_000;
 const MAX_OPEN_BYTES: usize = 64 << 20;
 const MAX_SESSIONS: usize = 1_000;
-/// Programs match on the text of these two errors, so it is the browser's own.
-const NO_TARGET: &str = "No target with given id found";
-const CLOSED: &str = "Target closed";
 
 pub type SocketId = u32;
 
 pub enum Output {
     Text(SocketId, String),
+    /// The answer to a command on one of [`OWN_SOCKETS`].
+    Answer(SocketId, pillion_model::Result<Value>),
     /// With the reason.
     Close(SocketId, &'static str),
     Request(Request),
@@ -51,9 +52,9 @@ pub enum Output {
 }
 
 /// The files of this machine, as the user's settings let a program at them.
-pub trait Files: Send {
+pub trait FileAccess: Send {
     /// The real file to upload, or why not.
-    fn upload(&self, path: &str) -> Result<PathBuf, String>;
+    fn upload(&self, path: &str) -> pillion_model::Result<PathBuf>;
     /// Moves a download that the browser has saved to where the program wants it, if it may go there.
     fn keep(&self, saved: &str, folder: Option<&str>, name: &str) -> Option<PathBuf>;
 }
@@ -69,12 +70,12 @@ struct ClientCommand {
 
 /// Whom a command's answer is for.
 #[derive(Debug, Clone)]
-struct Caller {
+struct ReplyTo {
     session: SessionKey,
     id: i64,
 }
 
-struct Call {
+struct OpenCall {
     then: Then,
     bytes: usize,
     /// What to ask again, if the person was driving.
@@ -83,13 +84,13 @@ struct Call {
 
 pub struct VirtualBrowser {
     rules: Rules,
-    files: Box<dyn Files>,
+    files: Box<dyn FileAccess>,
     mask: Mask,
     user_agent: String,
     standing: Lease,
-    pages: BTreeMap<TabId, Page>,
-    sessions: BTreeMap<SessionKey, Session>,
-    calls: HashMap<CallId, Call>,
+    pages: BTreeMap<TabId, VirtualPage>,
+    sessions: BTreeMap<SessionKey, VirtualSession>,
+    calls: HashMap<CallId, OpenCall>,
     open_bytes: usize,
     last_number: u64,
     /// Calls that were refused while the person drove.
@@ -97,33 +98,13 @@ pub struct VirtualBrowser {
     /// Whether the first command that lists targets opens a page, if there is none.
     opens_first_page: bool,
     /// The commands that wait for that page.
-    held: Option<Vec<(Caller, ClientCommand)>>,
-    downloads: Downloads,
+    held: Option<Vec<(ReplyTo, ClientCommand)>>,
+    downloads: DownloadState,
     output: Vec<Output>,
 }
 
-fn explain(refusal: Refusal) -> String {
-    match refusal {
-        Refusal::Browser(why) => why,
-        Refusal::Paused => "PAUSED: The user is driving this tab.".into(),
-        Refusal::Stopped => {
-            "STOPPED: The user has stopped this client. Only Allow again in the pill lifts that.".into()
-        }
-        Refusal::Outside => {
-            "ORIGIN_BLOCKED: The tab is on a site that the user's rules bar. Only Page.navigate can leave it.".into()
-        }
-        Refusal::NoSuchTab => CLOSED.into(),
-        Refusal::Forbidden(why) => format!("DISABLED: pillion refuses this: {why}."),
-        Refusal::TooLarge(why) => format!("TOO_LARGE: {why}"),
-        Refusal::Unreachable(why) => format!("UNSUPPORTED: The browser keeps pillion out of this tab ({why})."),
-        Refusal::Interrupted => {
-            "BROWSER_UNAVAILABLE: The link to the tab broke off. The command may have taken effect.".into()
-        }
-    }
-}
-
 impl VirtualBrowser {
-    pub fn new(rules: Rules, files: Box<dyn Files>, opens_first_page: bool) -> Self {
+    pub fn new(rules: Rules, files: Box<dyn FileAccess>, opens_first_page: bool) -> Self {
         Self {
             rules,
             files,
@@ -138,7 +119,7 @@ impl VirtualBrowser {
             deferred: Vec::new(),
             opens_first_page,
             held: None,
-            downloads: Downloads::default(),
+            downloads: DownloadState::default(),
             output: Vec::new(),
         }
     }
@@ -149,8 +130,8 @@ impl VirtualBrowser {
 
     /// The client's own lease, or else that of a tab which the person holds.
     pub fn lease(&self) -> Lease {
-        let all = std::iter::once(self.standing).chain(self.pages.values().map(|page| page.lease));
-        all.into_iter().find(|lease| !lease.is_agent()).unwrap_or_default()
+        let mut all = std::iter::once(self.standing).chain(self.pages.values().map(|page| page.lease));
+        all.find(|lease| !lease.is_agent()).unwrap_or_default()
     }
 
     pub fn tab_count(&self) -> usize {
@@ -159,7 +140,8 @@ impl VirtualBrowser {
 
     /// Each tab with its lease, and where it was when the client last saw it.
     pub fn tabs(&self) -> Vec<(TabId, Lease, Location)> {
-        let location = |page: &Page| Location { title: self.mask.apply(&page.title), url: self.mask.apply(&page.url) };
+        let location =
+            |page: &VirtualPage| Location { title: self.mask.apply(&page.title), url: self.mask.apply(&page.url) };
         self.pages.iter().map(|(&tab, page)| (tab, page.lease, location(page))).collect()
     }
 
@@ -170,7 +152,7 @@ impl VirtualBrowser {
     /// Opens a socket to the browser, or to the page with this target id. Returns false if there is no such page.
     pub fn open(&mut self, socket: SocketId, page: Option<&str>) -> bool {
         let target = page.map_or(Some(Target::Browser), |page| self.tab_of(page).map(|tab| Target::Page(tab, None)));
-        target.map(|target| self.sessions.insert(SessionKey::root(socket), Session::new(target, None))).is_some()
+        target.map(|target| self.sessions.insert(SessionKey::root(socket), VirtualSession::new(target, None))).is_some()
     }
 
     pub fn close(&mut self, socket: SocketId) {
@@ -189,7 +171,7 @@ impl VirtualBrowser {
             return Err("Too many commands are unanswered, or too many sessions open.");
         }
         let session = SessionKey { socket, id: command.session_id.take().filter(|id| !id.is_empty()) };
-        self.on_command(Caller { session, id: command.id }, command);
+        self.on_command(ReplyTo { session, id: command.id }, command);
         Ok(())
     }
 
@@ -208,7 +190,7 @@ impl VirtualBrowser {
             Notice::Cdp { tab, message } => self.on_event(tab, &message),
             Notice::TabOpened { tab, source } => {
                 let opener = if let TabSource::Page { opener } = source { self.pages.get(&opener) } else { None };
-                self.pages.insert(tab, Page::new(opener.map(|opener| opener.target.clone())));
+                self.pages.insert(tab, VirtualPage::new(opener.map(|opener| opener.target.clone())));
             }
             Notice::TabClosed { tab } => self.on_closed(tab),
             Notice::Sync { tab, state } => self.on_sync(tab, state),
@@ -243,7 +225,7 @@ impl VirtualBrowser {
             op => (0, Some(op.clone())),
         };
         self.open_bytes += bytes;
-        self.calls.insert(id, Call { then, bytes, op: again });
+        self.calls.insert(id, OpenCall { then, bytes, op: again });
         self.output.push(Output::Request(Request::Call { id, op }));
     }
 
@@ -255,13 +237,13 @@ impl VirtualBrowser {
     }
 
     fn on_reply(&mut self, id: CallId, result: Result<Box<RawValue>, Refusal>) {
-        let waits = |call: &Call| matches!(call.op, Some(Op::OpenTab | Op::CloseTab { .. }));
+        let waits = |call: &OpenCall| matches!(call.op, Some(Op::OpenTab | Op::CloseTab { .. }));
         if matches!(result, Err(Refusal::Paused)) && self.calls.get(&id).is_some_and(waits) {
             return self.deferred.push(id);
         }
         if let Some(call) = self.calls.remove(&id) {
             self.open_bytes -= call.bytes;
-            self.resume(call.then, result.map_err(explain));
+            self.resume(call.then, result.map_err(Into::into));
         }
     }
 }

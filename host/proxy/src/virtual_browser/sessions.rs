@@ -7,7 +7,7 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Caller, Output, SocketId, VirtualBrowser};
+use super::{CommandError, OWN_SOCKETS, Output, ReplyTo, SocketId, VirtualBrowser};
 
 const SERVER_ERROR: i32 = -32000;
 
@@ -63,7 +63,7 @@ impl TargetWatch {
     }
 }
 
-pub struct Session {
+pub struct VirtualSession {
     pub target: Target,
     pub parent: Option<SessionKey>,
     /// The domains whose events the session hears.
@@ -72,29 +72,31 @@ pub struct Session {
     pub auto_attach: TargetWatch,
 }
 
-impl Session {
+impl VirtualSession {
     pub fn new(target: Target, parent: Option<SessionKey>) -> Self {
-        Self {
-            target,
-            parent,
-            domains: BTreeSet::new(),
-            discovery: TargetWatch::default(),
-            auto_attach: TargetWatch::default(),
-        }
+        let (discovery, auto_attach) = Default::default();
+        Self { target, parent, domains: BTreeSet::new(), discovery, auto_attach }
     }
 }
 
 impl VirtualBrowser {
     /// `result` is JSON.
-    pub(super) fn answer_with(&mut self, caller: &Caller, result: Result<&str, String>) {
+    pub(super) fn answer_with(&mut self, caller: &ReplyTo, result: Result<&str, CommandError>) {
+        let socket = caller.session.socket;
+        if OWN_SOCKETS.contains(&socket) {
+            let answer = result.map(|result| json::parse(result).unwrap_or_default());
+            return self.output.push(Output::Answer(socket, answer.map_err(Into::into)));
+        }
+        let error = |message: String| format!("\"error\":{}", json!({ "code": SERVER_ERROR, "message": message }));
         let body = match result {
             Ok(result) => format!("\"result\":{result}"),
-            Err(message) => format!("\"error\":{}", json!({ "code": SERVER_ERROR, "message": message })),
+            Err(CommandError::Browser(words)) => error(words),
+            Err(CommandError::Ours(why)) => error(why.to_string()),
         };
         self.output.push(caller.session.close_with(format!("{{\"id\":{},{body}", caller.id)));
     }
 
-    pub(super) fn answer(&mut self, caller: &Caller, result: Result<Value, String>) {
+    pub(super) fn answer(&mut self, caller: &ReplyTo, result: Result<Value, CommandError>) {
         match result {
             Ok(result) => self.answer_with(caller, Ok(&result.to_string())),
             Err(why) => self.answer_with(caller, Err(why)),
@@ -106,7 +108,7 @@ impl VirtualBrowser {
         self.output.push(session.close_with(format!("{{\"method\":{method},\"params\":{params}")));
     }
 
-    pub(super) fn sessions_where(&self, test: impl Fn(&Session) -> bool) -> Vec<SessionKey> {
+    pub(super) fn sessions_where(&self, test: impl Fn(&VirtualSession) -> bool) -> Vec<SessionKey> {
         self.sessions.iter().filter(|(_, session)| test(session)).map(|(key, _)| key.clone()).collect()
     }
 
@@ -114,7 +116,7 @@ impl VirtualBrowser {
     pub(super) fn attach(&mut self, parent: &SessionKey, target: Target, waiting: bool) -> String {
         let id = format!("{:032X}", self.next_number());
         let key = SessionKey { socket: parent.socket, id: Some(id.clone()) };
-        self.sessions.insert(key, Session::new(target.clone(), Some(parent.clone())));
+        self.sessions.insert(key, VirtualSession::new(target.clone(), Some(parent.clone())));
 
         let params = json!({ "sessionId": id, "targetInfo": self.info(&target), "waitingForDebugger": waiting });
         self.tell(parent, Event::TargetAttachedToTarget, params);
@@ -126,7 +128,7 @@ impl VirtualBrowser {
         for child in self.sessions_where(|session| session.parent.as_ref() == Some(key)) {
             self.end_session(&child, tells);
         }
-        let Some(Session { target, parent, domains, .. }) = self.sessions.remove(key) else { return };
+        let Some(VirtualSession { target, parent, domains, .. }) = self.sessions.remove(key) else { return };
         if domains.contains("Fetch") {
             self.stop_intercepting(&target);
         }

@@ -1,5 +1,6 @@
 //! The `Target` domain, over the client's own tabs alone.
 
+use pillion_model::Code;
 use pillion_protocol::{Command, Event};
 use pillion_wire::TabId;
 use pillion_wire::client::Op;
@@ -8,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::commands::Then;
 use super::sessions::{SessionKey, Target, TargetWatch};
-use super::{Caller, NO_TARGET, VirtualBrowser};
+use super::{CommandError, NO_TARGET, ReplyTo, VirtualBrowser};
 
 /// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";
@@ -17,7 +18,7 @@ const TAB: &str = "TAB";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Params {
+struct TargetParams {
     target_id: Option<String>,
     session_id: Option<String>,
     url: String,
@@ -61,20 +62,17 @@ impl VirtualBrowser {
     }
 
     fn targets(&self) -> Vec<Target> {
-        let of_page = |(&tab, page): (&TabId, &super::Page)| {
-            let processes = page.processes.keys().map(move |real| Target::Page(tab, real.clone()));
-            std::iter::once(Target::Tab(tab)).chain(processes).collect::<Vec<_>>()
-        };
-        std::iter::once(Target::Browser)
-            .chain(self.pages.iter().filter(|(_, page)| page.is_announced).flat_map(of_page))
-            .collect()
+        let mut targets = vec![Target::Browser];
+        for (&tab, page) in self.pages.iter().filter(|(_, page)| page.is_announced) {
+            targets.push(Target::Tab(tab));
+            targets.extend(page.processes.keys().map(|real| Target::Page(tab, real.clone())));
+        }
+        targets
     }
 
-    fn named(&self, id: Option<&str>) -> Result<Target, String> {
-        self.targets()
-            .into_iter()
-            .find(|target| self.info(target)["targetId"].as_str() == id)
-            .ok_or_else(|| NO_TARGET.into())
+    fn named(&self, id: Option<&str>) -> Result<Target, CommandError> {
+        let is_named = |target: &Target| self.info(target)["targetId"].as_str() == id;
+        self.targets().into_iter().find(is_named).ok_or(NO_TARGET.into())
     }
 
     /// Whether a session on `target` attaches to `child` by itself.
@@ -82,11 +80,9 @@ impl VirtualBrowser {
         match (target, child) {
             (Target::Browser, child) => matches!(child, Target::Tab(_) | Target::Page(_, None)),
             (Target::Tab(tab), child) => *child == Target::Page(*tab, None),
-            (Target::Page(tab, real), Target::Page(other, inner @ Some(_))) if tab == other => self
-                .pages
-                .get(tab)
-                .and_then(|page| page.processes.get(inner))
-                .is_some_and(|process| process.parent == *real),
+            (Target::Page(tab, real), Target::Page(other, inner @ Some(_))) if tab == other => {
+                self.pages.get(tab).and_then(|page| page.processes.get(inner)).is_some_and(|it| it.parent == *real)
+            }
             _ => false,
         }
     }
@@ -140,28 +136,30 @@ impl VirtualBrowser {
     /// `None` means that the answer comes later.
     pub(super) fn on_target_command(
         &mut self,
-        caller: &Caller,
+        caller: &ReplyTo,
         own: &Target,
         method: &str,
         raw: &Value,
-    ) -> Result<Option<Value>, String> {
-        let invalid = |_| "Invalid parameters".to_owned();
-        let (params, key) = (Params::deserialize(raw).map_err(invalid)?, &caller.session);
+    ) -> Result<Option<Value>, CommandError> {
+        let invalid = |_| "Invalid parameters";
+        let (params, key) = (TargetParams::deserialize(raw).map_err(invalid)?, &caller.session);
         let target = self.named(params.target_id.as_deref());
-        Ok(Some(match method {
-            "getTargets" => {
+        Ok(Some(match Command::parse(method) {
+            Some(Command::TargetGetTargets) => {
                 let watch = TargetWatch { on: true, ..TargetWatch::deserialize(raw).map_err(invalid)? };
                 let targets = self.targets().into_iter().filter(|target| watch.takes(target.kind()));
                 json!({ "targetInfos": targets.map(|target| self.info(&target)).collect::<Vec<_>>() })
             }
-            "getTargetInfo" => match if params.target_id.is_some() { target? } else { own.clone() } {
-                Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
-                    self.refresh(tab, Some(caller.clone()));
-                    return Ok(None);
+            Some(Command::TargetGetTargetInfo) => {
+                match if params.target_id.is_some() { target? } else { own.clone() } {
+                    Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
+                        self.refresh(tab, Some(caller.clone()));
+                        return Ok(None);
+                    }
+                    target => json!({ "targetInfo": self.info(&target) }),
                 }
-                target => json!({ "targetInfo": self.info(&target) }),
-            },
-            "setDiscoverTargets" => {
+            }
+            Some(Command::TargetSetDiscoverTargets) => {
                 let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 let known =
                     self.sessions.get_mut(key).map(|session| std::mem::replace(&mut session.discovery, watch.clone()));
@@ -171,7 +169,7 @@ impl VirtualBrowser {
                 }
                 json!({})
             }
-            "setAutoAttach" => {
+            Some(Command::TargetSetAutoAttach) => {
                 let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
                 if let Target::Page(tab, real) = own {
                     // A program expects to have the answers to its earlier commands before it hears of any frame.
@@ -182,12 +180,14 @@ impl VirtualBrowser {
                 self.set_auto_attach(key, watch);
                 json!({})
             }
-            "attachToTarget" if !params.flatten => {
-                return Err("UNSUPPORTED: pillion has only flat sessions. Pass flatten: true.".into());
+            Some(Command::TargetAttachToTarget) if !params.flatten => {
+                return Err(Code::Unsupported.because("pillion has only flat sessions. Pass flatten: true.").into());
             }
-            "attachToTarget" => json!({ "sessionId": self.attach(key, target?, false) }),
-            "attachToBrowserTarget" => json!({ "sessionId": self.attach(key, Target::Browser, false) }),
-            "detachFromTarget" => {
+            Some(Command::TargetAttachToTarget) => json!({ "sessionId": self.attach(key, target?, false) }),
+            _ if method == "Target.attachToBrowserTarget" => {
+                json!({ "sessionId": self.attach(key, Target::Browser, false) })
+            }
+            Some(Command::TargetDetachFromTarget) => {
                 let child = SessionKey { socket: key.socket, id: params.session_id };
                 if child.id.is_none() || !self.sessions.contains_key(&child) {
                     return Err("No session with given id".into());
@@ -195,29 +195,33 @@ impl VirtualBrowser {
                 self.end_session(&child, true);
                 json!({})
             }
-            "createTarget" if params.browser_context_id.is_some_and(|context| context != CONTEXT) => {
+            Some(Command::TargetCreateTarget)
+                if params.browser_context_id.is_some_and(|context| context != CONTEXT) =>
+            {
                 return Err("Failed to find browser context with given id".into());
             }
-            "createTarget" => {
+            Some(Command::TargetCreateTarget) => {
                 let url = Some(params.url).filter(|url| !matches!(url.as_str(), "" | "about:blank"));
                 let url = url.map(|url| self.admit_url(&url)).transpose()?;
                 self.opens_first_page = false;
                 self.call(Op::OpenTab, Then::Opened(caller.clone(), url));
                 return Ok(None);
             }
-            "closeTarget" => {
+            Some(Command::TargetCloseTarget) => {
                 let (Target::Tab(tab) | Target::Page(tab, None)) = target? else { return Err(NO_TARGET.into()) };
                 self.call(Op::CloseTab { tab }, Then::Done(caller.clone(), json!({ "success": true })));
                 return Ok(None);
             }
-            "activateTarget" => target.map(|_| json!({}))?,
-            "getBrowserContexts" => json!({ "browserContextIds": [], "defaultBrowserContextId": CONTEXT }),
-            "createBrowserContext" => {
-                return Err("UNSUPPORTED: pillion shares the user's one profile. Use the default context, such as \
-                            browser.contexts()[0] in Playwright."
-                    .into());
+            Some(Command::TargetActivateTarget) => target.map(|_| json!({}))?,
+            _ if method == "Target.getBrowserContexts" => {
+                json!({ "browserContextIds": [], "defaultBrowserContextId": CONTEXT })
             }
-            _ => return Err(format!("'Target.{method}' wasn't found")),
+            _ if method == "Target.createBrowserContext" => {
+                let why = "pillion shares the user's one profile. Use the default context, such as \
+                           browser.contexts()[0] in Playwright.";
+                return Err(Code::Unsupported.because(why).into());
+            }
+            _ => return Err(CommandError::Browser(format!("'{method}' wasn't found"))),
         }))
     }
 }

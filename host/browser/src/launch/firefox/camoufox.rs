@@ -1,12 +1,14 @@
 //! What Camoufox needs beyond Firefox: its place, and its configuration and fonts in the environment.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use pillion_config::browsers::{Os, env_path};
-use pillion_model::{Code, Result};
+use pillion_config::home::entries;
+use pillion_model::Result;
 use serde_json::{Map, Value};
 use tokio::process::Command;
+
+use crate::unavailable;
 
 const PIECE_CHARS: usize = 32_767;
 /// The whole environment must fit in what the system allows a new process.
@@ -20,7 +22,7 @@ fn executables_in(folder: &Path, depth: u8) -> Vec<PathBuf> {
     if !here.is_empty() || depth == 0 {
         return here;
     }
-    fs::read_dir(folder).into_iter().flatten().flatten().flat_map(|it| executables_in(&it.path(), depth - 1)).collect()
+    entries(folder).flat_map(|path| executables_in(&path, depth - 1)).collect()
 }
 
 /// In the cache that Camoufox's own launcher fills. Of several, the one that was fetched last.
@@ -37,8 +39,7 @@ pub fn find() -> Option<PathBuf> {
 /// No error quotes the file.
 fn read(file: &Path) -> Result<Map<String, Value>> {
     let wrong = |why: String| {
-        Code::BrowserUnavailable
-            .because(format!("The setting camoufox_config names {}, which {why}.", file.display()))
+        unavailable(format!("The setting camoufox_config names {}, which {why}.", file.display()))
             .user_should("correct it.")
     };
     let text = pillion_config::text_file::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
@@ -47,10 +48,6 @@ fn read(file: &Path) -> Result<Map<String, Value>> {
         Ok(_) => Err(wrong("holds no JSON object".into())),
         Err(why) => Err(wrong(format!("is not JSON from line {}, column {}", why.line(), why.column()))),
     }
-}
-
-fn pieces(json: &str) -> Vec<String> {
-    json.chars().collect::<Vec<_>>().chunks(PIECE_CHARS).map(String::from_iter).collect()
 }
 
 /// Its fonts must be those of the system that it claims to run on.
@@ -68,8 +65,10 @@ pub fn configure(command: &mut Command, executable: &Path, config: Option<&Path>
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CAMOU_CONFIG")) {
             command.env_remove(name);
         }
-        let pieces = pieces(&pillion_wire::json::text(settings));
-        command.envs(pieces.iter().enumerate().map(|(at, piece)| (format!("CAMOU_CONFIG_{}", at + 1), piece)));
+        let json: Vec<_> = pillion_wire::json::text(settings).chars().collect();
+        for (number, piece) in (1..).zip(json.chunks(PIECE_CHARS)) {
+            command.env(format!("CAMOU_CONFIG_{number}"), String::from_iter(piece));
+        }
     }
     let real = executable.canonicalize().unwrap_or_else(|_| executable.into());
     let set = font_set(&settings.unwrap_or_default());

@@ -8,6 +8,7 @@ use pillion_bidi::Session;
 use pillion_cdp::pipe::Pipe;
 use pillion_config::endpoint::Endpoint;
 use pillion_config::firefox_kind::Firefox;
+use pillion_config::home::read_json;
 use pillion_config::settings::Settings;
 use pillion_model::Result;
 use serde::Deserialize;
@@ -28,46 +29,28 @@ const SCRIPT: &str = r#"exec 3<&0
 exec "$0" "$@" 3<&- </dev/null"#;
 
 #[derive(Deserialize)]
-struct Port {
+struct PortFile {
     ws_port: u16,
 }
 
-fn on_profile(
-    mut command: Command,
-    kind: Firefox,
-    executable: &Path,
-    profile: &Path,
-    settings: &Settings,
-) -> Result<Command> {
+/// Adds the profile to a `command` that starts `executable`. With no more than that, nothing can drive the browser.
+pub fn on_profile(command: &mut Command, executable: &Path, profile: &Path, settings: &Settings) -> Result<()> {
     command.args(["--no-remote", "--profile"]).arg(profile).env("MOZ_CRASHREPORTER_DISABLE", "1");
     // In a group of its own, it is not hit by a Ctrl-C that we mean to handle.
     #[cfg(unix)]
     command.process_group(0);
-    if kind == Firefox::Camoufox {
-        camoufox::configure(&mut command, executable, settings.camoufox_config.as_deref())?;
+    if Firefox::at(executable) == Some(Firefox::Camoufox) {
+        camoufox::configure(command, executable, settings.camoufox_config.as_deref())?;
     }
-    Ok(command)
+    Ok(())
 }
 
-/// A browser that nothing can drive.
-pub fn plain(kind: Firefox, executable: &Path, profile: &Path, settings: &Settings) -> Result<Command> {
-    on_profile(Command::new(executable), kind, executable, profile, settings)
-}
-
-pub fn command(
-    kind: Firefox,
-    executable: &Path,
-    profile: &Path,
-    settings: &Settings,
-    headless: bool,
-) -> Result<Command> {
-    let mut shell = Command::new("/bin/sh");
-    shell.args(["-c", SCRIPT]).arg(executable);
-    let mut command = on_profile(shell, kind, executable, profile, settings)?;
-    command
-        .args(["--remote-debugging-port", "0", "--width", "1280", "--height", "900"])
-        .args(headless.then_some("--headless"));
-    // Its own idea of a blank page takes no scripts.
+pub fn command(executable: &Path, profile: &Path, settings: &Settings, headless: bool) -> Result<Command> {
+    let mut command = Command::new("/bin/sh");
+    on_profile(command.args(["-c", SCRIPT]).arg(executable), executable, profile, settings)?;
+    command.args(["--remote-debugging-port", "0", "--width", "1280", "--height", "900"]);
+    command.args(headless.then_some("--headless"));
+    // Firefox's own start page takes no scripts.
     command.arg("about:blank");
     command.env("MOZ_HEADLESS_WIDTH", "1280").env("MOZ_HEADLESS_HEIGHT", "900").stdin(Stdio::piped());
     Ok(command)
@@ -76,8 +59,8 @@ pub fn command(
 async fn join(profile: &Path) -> std::result::Result<Pipe, String> {
     let port = loop {
         // It may be half written.
-        match std::fs::read(profile.join(PORT_FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
-            Some(Port { ws_port }) => break ws_port,
+        match read_json(&profile.join(PORT_FILE)) {
+            Some(PortFile { ws_port }) => break ws_port,
             None => tokio::time::sleep(POLL).await,
         }
     };

@@ -6,16 +6,11 @@ pub mod profile;
 
 use std::path::PathBuf;
 
-use pillion_config::browsers::{Os, is_snap};
-use pillion_config::firefox_kind::Firefox;
+use pillion_config::browsers::{Os, in_mac_applications, is_snap};
 
-pub fn executable(kind: Firefox) -> Option<PathBuf> {
-    let candidates: Vec<PathBuf> = match (kind, Os::HERE) {
-        (Firefox::Camoufox, _) => return camoufox::find(),
-        (_, Os::Mac) => {
-            let roots = [Some("/".into()), std::env::home_dir()].into_iter().flatten();
-            roots.map(|root: PathBuf| root.join("Applications/Firefox.app/Contents/MacOS/firefox")).collect()
-        }
+pub fn find() -> Option<PathBuf> {
+    let candidates = match Os::HERE {
+        Os::Mac => in_mac_applications("Firefox.app/Contents/MacOS/firefox"),
         _ => ["firefox", "firefox-esr"].iter().filter_map(|command| which::which(command).ok()).collect(),
     };
     candidates.into_iter().find(|path| path.is_file() && !is_snap(path, "firefox", "firefox"))

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pillion_config::home::replace_file;
+use pillion_config::home::{remove, replace_file};
 use pillion_config::settings::Settings;
 use serde_json::{Value, json};
 
@@ -59,22 +59,25 @@ pub fn preferences(settings: &Settings, is_driven: bool) -> Vec<(String, Value)>
         ("dom.push.connection.enabled", false.into()),
     ];
     let named = |(name, value): (&str, Value)| (name.to_owned(), value);
-    let ours = quiet().into_iter().chain(own.into_iter().filter(|_| is_driven)).map(named);
-    ours.chain(settings.firefox_prefs.iter().cloned())
-        .chain(needed(settings).filter(|_| is_driven).map(named))
-        .collect()
+    let theirs = settings.firefox_prefs.iter().cloned();
+    if !is_driven {
+        return quiet().into_iter().map(named).chain(theirs).collect();
+    }
+    quiet().into_iter().chain(own).map(named).chain(theirs).chain(needed(settings).into_iter().map(named)).collect()
 }
 
-fn needed(settings: &Settings) -> impl Iterator<Item = (&'static str, Value)> {
-    let blocking = pillion_bidi::preferences_for_blocking().into_iter().filter(|_| !settings.rules.blocked.is_empty());
+fn needed(settings: &Settings) -> Vec<(&'static str, Value)> {
+    let mut needed = Vec::from_iter(pillion_bidi::preferences());
+    if !settings.rules.blocked.is_empty() {
+        needed.extend(pillion_bidi::preferences_for_blocking());
+    }
     // As for Chromium: no connection that requests share, and none that is opened ahead of its request.
-    let closing = [
-        ("network.http.http2.enabled", false.into()),
-        ("network.http.http3.enable", false.into()),
-        ("network.http.speculative-parallel-limit", 0.into()),
-    ];
-    let closing = closing.into_iter().filter(|_| !settings.reuse_connections);
-    pillion_bidi::preferences().into_iter().chain(blocking).chain(closing)
+    if !settings.reuse_connections {
+        needed.push(("network.http.http2.enabled", false.into()));
+        needed.push(("network.http.http3.enable", false.into()));
+        needed.push(("network.http.speculative-parallel-limit", 0.into()));
+    }
+    needed
 }
 
 /// The names of the user's preferences that have no effect.
@@ -82,7 +85,7 @@ pub fn overruled(settings: &Settings) -> Vec<&'static str> {
     let is_wanted_otherwise = |(name, value): &(&str, Value)| {
         settings.firefox_prefs.iter().any(|(wanted, wish)| wanted == name && wish != value)
     };
-    needed(settings).filter(is_wanted_otherwise).map(|(name, _)| name).collect()
+    needed(settings).into_iter().filter(is_wanted_otherwise).map(|(name, _)| name).collect()
 }
 
 /// Firefox copies `user.js` into `prefs.js`. So what the last launch set is taken out there, or it would stay for good.
@@ -112,12 +115,12 @@ fn forget_tabs(profile: &Path) -> anyhow::Result<()> {
     let session = json!({ "version": ["sessionrestore", 1], "windows": [window], "cookies": cookies });
     let packed = lz4_flex::compress_prepend_size(session.to_string().as_bytes());
     replace_file(&profile.join(SESSION), &[SESSION_MAGIC, &packed].concat())?;
-    pillion_config::home::remove(&profile.join(BACKUPS))
+    remove(&profile.join(BACKUPS))
 }
 
 /// Comes before each launch.
 pub fn make_ready(profile: &Path, settings: &Settings, is_driven: bool) -> anyhow::Result<()> {
-    pillion_config::home::remove(&profile.join(super::launch::PORT_FILE))?;
+    remove(&profile.join(super::launch::PORT_FILE))?;
     forget_tabs(profile)?;
     set_preferences(profile, &preferences(settings, is_driven))
 }
