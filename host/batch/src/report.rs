@@ -106,9 +106,9 @@ impl Batch {
                 self.rows().count(),
                 time.to_string().replace('T', " ").replace('Z', " UTC"),
             )?;
-            for (status, _, rows) in
-                sections.iter().cycle().skip(4).take(5).filter(|it| it.0.is_some() || !it.2.is_empty())
-            {
+            // The counts start with the rows that are done.
+            let counts = sections.iter().cycle().skip(sections.len() - 1).take(sections.len());
+            for (status, _, rows) in counts.filter(|(status, _, rows)| status.is_some() || !rows.is_empty()) {
                 let tone = if rows.is_empty() { String::new() } else { name(*status) };
                 write!(file, "<li class=\"{tone}\"><b>{}</b>{}</li>", rows.len(), name(*status))?;
             }

@@ -17,6 +17,8 @@
 //!
 //! ```text
 //! import { a, b } from "./relative/path.js";
+//! import * as all from "./relative/path.js";
+//! export { a, b } from "./relative/path.js";
 //! export function a() {}        // or `async function`, `class`, `const` or `let`, with one name
 //! ```
 
@@ -51,8 +53,8 @@ pub fn build(entries: &[&str]) {
 }
 
 fn bundle(entry: &Path, read: &dyn Fn(&Path) -> io::Result<String>) -> Result<String> {
-    let mut bundle =
-        Bundle { read, importers: Vec::new(), added: Vec::new(), names: HashMap::new(), script: String::new() };
+    let (importers, exports, names, script) = Default::default();
+    let mut bundle = Bundle { read, importers, exports, names, script };
     bundle.add(entry, &entry.display().to_string())?;
     Ok(bundle.script)
 }
@@ -61,14 +63,11 @@ struct Bundle<'a> {
     read: &'a dyn Fn(&Path) -> io::Result<String>,
     /// The chain of modules from the entry to the one that is being read.
     importers: Vec<PathBuf>,
-    added: Vec<PathBuf>,
-    names: HashMap<String, Declaration>,
+    /// The names that each module exports, once it has been added.
+    exports: HashMap<PathBuf, Vec<String>>,
+    /// The module that declares each top-level name.
+    names: HashMap<String, PathBuf>,
     script: String,
-}
-
-struct Declaration {
-    module: PathBuf,
-    is_exported: bool,
 }
 
 impl Bundle<'_> {
@@ -78,52 +77,60 @@ impl Bundle<'_> {
             let circle: Vec<_> = self.importers[start..].iter().map(|module| module.display().to_string()).collect();
             return Err(format!("{wanted_at}: the imports form a circle: {} -> {}", circle.join(" -> "), circle[0]));
         }
-        if self.added.iter().any(|added| added == path) {
+        if self.exports.contains_key(path) {
             return Ok(());
         }
         let source = (self.read)(path).map_err(|why| format!("{wanted_at}: cannot read {}: {why}", path.display()))?;
         self.importers.push(path.into());
-        let mut body = String::new();
+        let (mut body, mut exports) = (String::new(), Vec::new());
         let mut lines = source.lines().zip(1..);
         while let Some((line, number)) = lines.next() {
             let place = || format!("{}:{number}", path.display());
-            if line.starts_with("import ") {
-                let mut statement = line.to_owned();
-                while !statement.contains(';')
+            let mut line = line.to_owned();
+            if line.starts_with("import ") || line.starts_with("export {") {
+                while !line.contains(';')
                     && let Some((next, _)) = lines.next()
                 {
-                    statement += next;
+                    line += next;
                 }
-                self.import(path, &statement, &place())?;
-            } else {
-                body += self.declare(path, line).map_err(|why| format!("{}: {why}", place()))?;
-                body.push('\n');
+                let Some(declaration) = self.import(path, &line, &place(), &mut exports)? else { continue };
+                line = declaration;
             }
+            body += self.declare(path, &line, &mut exports).map_err(|why| format!("{}: {why}", place()))?;
+            body.push('\n');
         }
         self.importers.pop();
-        self.added.push(path.into());
+        self.exports.insert(path.into(), exports);
         self.script += &body;
         Ok(())
     }
 
-    fn import(&mut self, importer: &Path, statement: &str, place: &str) -> Result<()> {
-        let Some((names, specifier)) = parse_import(statement) else {
-            return Err(format!("{place}: an import must have the form `import {{ a, b }} from \"./file.js\";`"));
-        };
-        let module = resolve(importer, specifier);
+    /// Adds the module that `statement` names. For `import * as`, returns the declaration that takes its place.
+    fn import(&mut self, at: &Path, statement: &str, place: &str, exports: &mut Vec<String>) -> Result<Option<String>> {
+        let malformed = || format!("{place}: an import must have the form `import {{ a, b }} from \"./file.js\";`");
+        let parts = statement.strip_suffix("\";").and_then(|statement| statement.split_once(" from \""));
+        let (clause, specifier) = parts.filter(|(_, specifier)| specifier.starts_with('.')).ok_or_else(malformed)?;
+        let module = resolve(at, specifier);
         self.add(&module, place)?;
-        for name in names {
-            if !self.names.get(name).is_some_and(|declared| declared.module == module && declared.is_exported) {
-                return Err(format!("{place}: {} does not export `{name}`", module.display()));
+        let offered = &self.exports[&module];
+        if let Some(name) = clause.strip_prefix("import * as ") {
+            return Ok(Some(format!("const {name} = {{ {} }};", offered.join(", "))));
+        }
+        let (keyword, list) = clause.strip_suffix('}').and_then(|it| it.split_once(" {")).ok_or_else(malformed)?;
+        for name in list.split(',').map(str::trim).filter(|name| !name.is_empty()) {
+            match offered.iter().find(|offered| *offered == name) {
+                Some(name) if keyword == "export" => exports.push(name.clone()),
+                Some(_) => {}
+                None if name.contains(' ') => return Err(malformed()),
+                None => return Err(format!("{place}: {} does not export `{name}`", module.display())),
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Notes the top-level name that a line declares, if any. Returns the line without `export`.
-    fn declare<'a>(&mut self, module: &Path, line: &'a str) -> Result<&'a str> {
+    fn declare<'a>(&mut self, module: &Path, line: &'a str, exports: &mut Vec<String>) -> Result<&'a str> {
         let code = line.strip_prefix("export ").unwrap_or(line);
-        let is_exported = code != line;
         let keywords =
             ["function ", "function* ", "async function ", "async function* ", "class ", "const ", "let ", "var "];
         let rest = keywords.iter().find_map(|keyword| code.strip_prefix(keyword));
@@ -135,19 +142,14 @@ impl Bundle<'_> {
         if name.is_empty() {
             return Err("a top-level declaration must have one plain name".into());
         }
-        match self.names.insert(name.into(), Declaration { module: module.into(), is_exported }) {
-            Some(other) => Err(format!("{} declares `{name}` too, and both share one scope", other.module.display())),
+        if code != line {
+            exports.push(name.into());
+        }
+        match self.names.insert(name.into(), module.into()) {
+            Some(other) => Err(format!("{} declares `{name}` too, and both share one scope", other.display())),
             None => Ok(code),
         }
     }
-}
-
-/// The names and the path of `import { a, b } from "./path.js";`.
-fn parse_import(statement: &str) -> Option<(Vec<&str>, &str)> {
-    let (list, specifier) = statement.strip_prefix("import {")?.strip_suffix("\";")?.split_once("} from \"")?;
-    let names: Vec<_> = list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-    let is_relative = specifier.starts_with("./") || specifier.starts_with("../");
-    (is_relative && names.iter().all(|name| name.chars().all(is_in_name))).then_some((names, specifier))
 }
 
 fn is_in_name(letter: char) -> bool {

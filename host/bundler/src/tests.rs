@@ -7,6 +7,7 @@ fn bundle_of(main: &str) -> Result<String> {
         ("a.js", "export const a = 1;\nlet hidden;"),
         ("in/b.js", "import { a } from \"../a.js\";\nexport async function b() {\n  const hidden = a;\n}"),
         ("../out/c.js", "export class C {}"),
+        ("both.js", "export { a } from \"./a.js\";\nexport let own;"),
         ("loop.js", "import { main } from \"./main.js\";"),
     ];
     bundle(Path::new("main.js"), &|path| match files.iter().find(|(name, _)| Path::new(name) == path) {
@@ -19,6 +20,7 @@ fn bundle_of(main: &str) -> Result<String> {
 fn each_module_comes_once_and_before_its_importers() {
     for (main, script) in [
         ("export function main() {}", "function main() {}\n"),
+        ("import * as all from \"./both.js\";", "const a = 1;\nlet hidden;\nlet own;\nconst all = { a, own };\n"),
         ("import {\n  C,\n} from \"../out/c.js\";\nnew C();", "class C {}\nnew C();\n"),
         (
             "import { b } from \"./in/b.js\";\nimport { a } from \"./a.js\";\nb(a);",
@@ -53,7 +55,6 @@ fn a_fault_is_named_with_its_place() {
 fn other_forms_are_refused() {
     for main in [
         "import a from \"./a.js\";",
-        "import * as all from \"./a.js\";",
         "import { a as b } from \"./a.js\";",
         "import { a } from \"a.js\";",
         "import \"./a.js\";",
@@ -62,7 +63,7 @@ fn other_forms_are_refused() {
         "const later = import(\"./a.js\");",
         "use(import.meta.url);",
         "export default function main() {}",
-        "export { a } from \"./a.js\";",
+        "export { a };",
         "export * from \"./a.js\";",
     ] {
         let why = bundle_of(main).unwrap_err();

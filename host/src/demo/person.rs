@@ -10,8 +10,9 @@ use pillion_browser::launch::{self, Process};
 use pillion_cdp::pipe::{Command, Pipe};
 use pillion_config::browsers::{Browser, HostPlace, Machine, Os};
 use pillion_config::home::Home;
-use pillion_config::installation::Target;
+use pillion_config::installation::BrowserFolder;
 use pillion_config::settings::{BrowserChoice, Settings};
+use pillion_config::terminal::plainly;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
@@ -44,7 +45,7 @@ impl Person {
     pub async fn open_browser(scratch: &Path, home: &Home, settings: &Settings, headed: bool) -> anyhow::Result<Self> {
         // The demo shows the extension, which Firefox cannot run.
         let choice = if settings.browser.firefox().is_some() { &BrowserChoice::Any } else { &settings.browser };
-        let executable = launch::executable(choice).map_err(|error| anyhow!(error.message.for_terminal()))?;
+        let executable = launch::executable(choice).map_err(plainly)?;
         let browser = Browser::at(&executable).unwrap_or(Browser::Chromium);
         let (machine, user_data) =
             (Machine { os: Os::HERE, data: scratch.join("config"), chrome_data: None }, scratch.join("profile"));
@@ -56,7 +57,7 @@ impl Person {
              `pillion install` and try pillion itself."
         );
         launch::seed_profile(&user_data)?;
-        register(home, &machine, &[Target { browser: Some(browser), user_data: user_data.clone() }])?;
+        register(home, &machine, &[BrowserFolder { browser: Some(browser), user_data: user_data.clone() }])?;
 
         let mut flags = settings.browser_args.clone();
         flags.extend(
@@ -66,7 +67,7 @@ impl Person {
         let mut command = launch::command(&executable, &user_data, &KeyStore::Basic, !headed, &flags);
         command.arg("about:blank");
         command.env("XDG_CONFIG_HOME", &machine.data).env("XDG_CACHE_HOME", scratch.join("cache"));
-        let (process, pipe) = launch::start(command).map_err(|error| anyhow!(error.message.for_terminal()))?;
+        let (process, pipe) = launch::start(command).map_err(plainly)?;
         let mut person = Self { process, pipe, extension: String::new() };
         match person.call::<CdpResult>(None, Command::ExtensionsLoadUnpacked, json!({ "path": home.extension() })).await
         {

@@ -1,0 +1,57 @@
+// The methods that Rust calls by name. `page/src/client.rs` gives the types of each.
+
+export { aim, throughFrame } from "./act/aim.js";
+export { calendarStep, noteCalendars } from "./act/calendar.js";
+export { contextOfElement } from "./act/control-context.js";
+export {
+  boxesOf,
+  describeField,
+  describeFocus,
+  focusField,
+  inspectField,
+  inspectToggle,
+  inspectUpload,
+  privateClipboard,
+  readField,
+  readToggle,
+  setPicker,
+} from "./act/fields.js";
+export {
+  checkAnyKey,
+  checkDrop,
+  checkPressAt,
+  expectKey,
+  highlight,
+  isUnderPointer,
+  takeVerdict,
+} from "./act/hit-target.js";
+export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
+export {
+  describeChooser,
+  inspectChooser,
+  isMultiple,
+  keepsText,
+  listOptions,
+  primeSelect,
+  readChooser,
+  selectChanged,
+  setSelected,
+} from "./act/options.js";
+export { bringIntoView, scrollContainer, scrollPage, scrollsInside } from "./act/scroll.js";
+export { putSecret } from "./act/secrets.js";
+export { areThere } from "./dom/identity.js";
+export { learnDelegates } from "./dom/listeners.js";
+export { nextFrame } from "./dom/timing.js";
+export { article } from "./extract/article.js";
+export { findRecords } from "./extract/records.js";
+export { endRowScan, moveRowScan, readRowScan, startRowScan } from "./extract/row-scan.js";
+export { afterAction, beginAction } from "./feedback/action.js";
+export { takeNotices } from "./feedback/notices.js";
+export { pageAfter, pageBefore } from "./feedback/page-state.js";
+export { focusPlainField, leaveField, scanForm } from "./forms/scan.js";
+export { holdsBotCheck, showsBotCheck } from "./read/captcha.js";
+export { alternatives, checkHandle, findMatches, showsText } from "./read/find.js";
+export { snapshot, summary } from "./read/snapshot.js";
+export { shownText, stableTarget } from "./read/stable-target.js";
+export { boxInView, boxThroughFrame, geometry, whatIsAt } from "./screenshot/coordinates.js";
+export { clearMarks, coverSecrets, drawMarks, pinWidth, secretsInPrint, uncoverSecrets } from "./screenshot/marks.js";
