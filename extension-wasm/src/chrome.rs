@@ -42,7 +42,7 @@ extern "C" {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Tab {
+pub struct ChromeTab {
     pub id: TabId,
     pub window_id: WindowId,
     pub group_id: i32,
@@ -59,7 +59,7 @@ pub struct Window {
     pub focused: bool,
     pub incognito: bool,
     pub r#type: String,
-    pub tabs: Vec<Tab>,
+    pub tabs: Vec<ChromeTab>,
 }
 
 fn to_js(value: &impl Serialize) -> JsValue {

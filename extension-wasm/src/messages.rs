@@ -1,10 +1,8 @@
 //! What the worker and the extension's own pages say to each other.
 
-use pillion_broker::person::questions::Reply;
-use pillion_broker::{Press, Scope};
-use pillion_wire::TabId;
-use pillion_wire::lease::Control;
-use pillion_wire::view::{AgentView, GrantView};
+use pillion_broker::person::questions::PersonsReply;
+use pillion_broker::{PillPress, Scope};
+use pillion_wire::{AgentView, Control, GrantView, TabId};
 use serde::{Deserialize, Serialize};
 
 /// The name of the popup's port. A pill's port is named by its nonce. A pill sends a
@@ -13,7 +11,7 @@ pub const POPUP_PORT: &str = "popup";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum FromPill {
-    Press(Press),
+    Press(PillPress),
     /// A report of the guard in the page around the pill, as JSON.
     Relayed(String),
 }
@@ -22,7 +20,7 @@ pub enum FromPill {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum PopupRequest {
     Control { scope: Scope, control: Control },
-    Reply { tab: TabId, reply: Reply, note: String },
+    Reply { tab: TabId, reply: PersonsReply, note: String },
     Revoke { grant: String },
     Give { tab: TabId, agent: u32 },
     Show { tab: TabId },

@@ -4,8 +4,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use pillion_browser::launch::firefox;
 use pillion_browser::{builds, slots};
-use pillion_config::home::Home;
-use pillion_config::settings;
+use pillion_config::{Home, settings};
 use pillion_session::{grants, secrets};
 
 use crate::{demo, doctor, hook, install, mcp};
@@ -22,23 +21,23 @@ macro_rules! examples {
 #[command(after_help = examples!("pillion demo", "pillion install --client claude-code", "pillion doctor"))]
 pub struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    serving: mcp::Options,
+    serving: mcp::McpOptions,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Serve the browser tools to an agent, over the Model Context Protocol (the default)
     #[command(after_help = examples!(
         "pillion mcp --tools compact",
         "pillion mcp --tools navigate,read_page,screenshot",
         "pillion mcp --http 8791"
     ))]
-    Mcp(mcp::Options),
+    Mcp(mcp::McpOptions),
     /// Unpack the extension and register pillion with your browsers
     #[command(after_help = examples!("pillion install", "pillion install --browser brave --client cursor,codex"))]
-    Install(install::Options),
+    Install(install::InstallOptions),
     /// Undo `install`
     #[command(after_help = examples!("pillion uninstall --purge"))]
     Uninstall(install::Removal),
@@ -53,13 +52,13 @@ enum Command {
     #[command(after_help = examples!("pillion config set mode auto", "pillion config set upload_dirs ~/Documents"))]
     Config {
         #[command(subcommand)]
-        change: Option<settings::Change>,
+        change: Option<settings::ConfigCommand>,
     },
     /// Store secrets that an agent can fill in and never sees
     #[command(after_help = examples!("pillion secret set shop --origin https://shop.example.com", "pillion secret list"))]
     Secret {
         #[command(subcommand)]
-        change: secrets::Change,
+        change: secrets::SecretsCommand,
     },
     /// List, add or revoke grants. A grant lets agents make some kinds of change on one site without asking you
     #[command(after_help = examples!(
@@ -71,11 +70,11 @@ enum Command {
         #[arg(long)]
         json: bool,
         #[command(subcommand)]
-        change: Option<grants::Change>,
+        change: Option<grants::GrantsCommand>,
     },
     /// Make, list or revoke the tokens of clients that connect over HTTP
     #[command(after_help = examples!("pillion token cursor", "pillion token cursor --remove"))]
-    Token(mcp::tokens::Options),
+    Token(mcp::tokens::TokenOptions),
     /// List, open, release or reset slots. A slot is a browser that pillion starts itself, apart from your own
     #[command(after_help = examples!("pillion slots", "pillion slots open 0"))]
     Slots {
@@ -83,20 +82,20 @@ enum Command {
         #[arg(long)]
         json: bool,
         #[command(subcommand)]
-        change: Option<slots::Change>,
+        change: Option<slots::SlotsCommand>,
     },
     /// List or install the exact browser versions that the setting browser_build can name
     #[command(after_help = examples!("pillion browser list"))]
     Browser {
         #[command(subcommand)]
-        change: Option<builds::Change>,
+        change: Option<builds::BuildsCommand>,
     },
     /// Run a flow (a file of steps) once for each row of a spreadsheet, with no model. With the same --out, it resumes
     #[command(after_help = examples!("pillion batch flow.json people.xlsx --out results.csv --mode auto"))]
-    Batch(pillion_batch::Options),
+    Batch(pillion_batch::BatchOptions),
     /// Give Playwright, Puppeteer and other CDP tools a debugging port into your browser, each with its own tabs
     #[command(after_help = examples!("pillion proxy", "pillion proxy --slot 0"))]
-    Proxy(pillion_proxy::Options),
+    Proxy(pillion_proxy::ProxyOptions),
     /// Serve the console: a local web page to watch all agents, answer their questions, and drive a browser that has no window
     #[command(after_help = examples!("pillion dashboard --port 0"))]
     Dashboard {
@@ -124,32 +123,32 @@ enum Command {
 impl Cli {
     pub async fn run(self) -> anyhow::Result<()> {
         let upgraded_home = || Home::find().inspect(install::upgrade);
-        match self.command.unwrap_or(Command::Mcp(self.serving)) {
-            Command::Mcp(options) => mcp::serve(upgraded_home()?, options).await,
-            Command::Install(options) => install::install(&Home::find()?, options),
-            Command::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
-            Command::Doctor { json } => doctor::run(&upgraded_home()?, json).await,
-            Command::Secret { change } => secrets::command(&Home::find()?, change).await,
-            Command::Grants { json, change } => grants::command(&Home::find()?, json, change),
-            Command::Token(options) => mcp::tokens::command(&Home::find()?, options),
-            Command::Config { change } => settings::command(&Home::find()?, change, firefox::profile::overruled),
-            Command::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
-            Command::Browser { change } => builds::command(&Home::find()?, change).await,
-            Command::Batch(options) => pillion_batch::run(Home::find()?, options).await,
-            Command::Proxy(options) => pillion_proxy::run(upgraded_home()?, options).await,
-            Command::Dashboard { port } => pillion_dashboard::run(Home::find()?, port).await,
-            Command::Show { url } => pillion_proxy::show(upgraded_home()?, &url).await,
-            Command::Hook { hook } => {
+        match self.command.unwrap_or(CliCommand::Mcp(self.serving)) {
+            CliCommand::Mcp(options) => mcp::serve(upgraded_home()?, options).await,
+            CliCommand::Install(options) => install::install(&Home::find()?, options),
+            CliCommand::Uninstall(removal) => install::uninstall(&Home::find()?, removal).await,
+            CliCommand::Doctor { json } => doctor::run(&upgraded_home()?, json).await,
+            CliCommand::Secret { change } => secrets::command(&Home::find()?, change).await,
+            CliCommand::Grants { json, change } => grants::command(&Home::find()?, json, change),
+            CliCommand::Token(options) => mcp::tokens::command(&Home::find()?, options),
+            CliCommand::Config { change } => settings::command(&Home::find()?, change, firefox::profile::overruled),
+            CliCommand::Slots { json, change } => slots::command(&Home::find()?, json, change).await,
+            CliCommand::Browser { change } => builds::command(&Home::find()?, change).await,
+            CliCommand::Batch(options) => pillion_batch::run(Home::find()?, options).await,
+            CliCommand::Proxy(options) => pillion_proxy::run(upgraded_home()?, options).await,
+            CliCommand::Dashboard { port } => pillion_dashboard::run(Home::find()?, port).await,
+            CliCommand::Show { url } => pillion_proxy::show(upgraded_home()?, &url).await,
+            CliCommand::Hook { hook } => {
                 hook::run(hook);
                 Ok(())
             }
-            Command::Completions { shell } => {
+            CliCommand::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Self::command(), "pillion", &mut script);
-                pillion_config::terminal::print_all(script);
+                pillion_config::print_all(script);
                 Ok(())
             }
-            Command::Demo => demo::run().await,
+            CliCommand::Demo => demo::run().await,
         }
     }
 }

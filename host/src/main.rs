@@ -11,8 +11,7 @@ mod native;
 use std::process::ExitCode;
 
 use clap::Parser;
-use pillion_config::settings::InvalidSettings;
-use pillion_config::terminal::Usage;
+use pillion_config::{InvalidSettings, Usage};
 use tracing_subscriber::filter::LevelFilter;
 
 use crate::cli::Cli;

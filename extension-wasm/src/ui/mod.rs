@@ -5,8 +5,8 @@ mod pill;
 mod popup;
 
 use gloo::utils::document;
-use pillion_broker::person::questions::Reply;
-use pillion_wire::view::Panel;
+use pillion_broker::person::questions::PersonsReply;
+use pillion_wire::Panel;
 use wasm_bindgen::UnwrapThrowExt;
 use web_sys::Element;
 
@@ -24,7 +24,7 @@ fn set(element: &Element, attribute: &str, value: &str) {
 }
 
 /// Fills `root` with what an agent wants of the person. `value` gives what an answer's button carries.
-fn draw_panel(root: &Element, panel: &Panel, value: impl Fn(Reply) -> String) {
+fn draw_panel(root: &Element, panel: &Panel, value: impl Fn(PersonsReply) -> String) {
     add(root, "div", "heading", &panel.title);
     let lines = add(root, "div", "lines", "");
     for line in &panel.lines {
@@ -32,7 +32,7 @@ fn draw_panel(root: &Element, panel: &Panel, value: impl Fn(Reply) -> String) {
     }
     let Some(choice) = &panel.choice else { return };
     let answer = |row: &Element, class, label, yes, offer| {
-        set(&add(row, "button", class, label), "value", &value(Reply { question: choice.question, yes, offer }));
+        set(&add(row, "button", class, label), "value", &value(PersonsReply { question: choice.question, yes, offer }));
     };
     // They stand above, so that Approve and Deny are in the same place for every question.
     let offers = add(root, "div", "offers", "");

@@ -6,10 +6,8 @@ use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::utils::{body, window};
-use pillion_broker::{Press, Pressed};
-use pillion_wire::json;
-use pillion_wire::lease::Control;
-use pillion_wire::view::{PillView, Tone};
+use pillion_broker::{PillPress, Pressed};
+use pillion_wire::{Control, PillView, Tone, json};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, HtmlElement, MouseEvent, PointerEvent};
 
@@ -109,7 +107,7 @@ impl Pill {
         let reply = || json::parse(&event.target()?.dyn_into::<Element>().ok()?.get_attribute("value")?).ok();
         if let Some(button) = control.map(|button| Pressed::Control(button.control)).or_else(reply) {
             let twist = if event.detail() > 0 { self.twist.get() } else { None };
-            port.post(&FromPill::Press(Press { button, twist }));
+            port.post(&FromPill::Press(PillPress { button, twist }));
         }
     }
 }

@@ -7,17 +7,14 @@ use gloo::events::EventListener;
 use gloo::utils::{body, document};
 use pillion_broker::Scope;
 use pillion_broker::person::questions::READING_TIME;
-use pillion_wire::lease::{Control, Lease};
-use pillion_wire::question::MAX_NOTE_CHARS;
-use pillion_wire::view::{AgentView, GrantView, PillView, Tone, WriteView};
-use pillion_wire::{TabId, json};
+use pillion_wire::{AgentView, Control, GrantView, Lease, MAX_NOTE_CHARS, PillView, TabId, Tone, WriteView, json};
 use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{Element, HtmlElement, HtmlInputElement};
 
-use crate::chrome::{Port, Tab, call};
+use crate::chrome::{ChromeTab, Port, call};
 use crate::messages::{Overview, POPUP_PORT, PopupRequest};
 use crate::ui::{add, draw_panel, set};
 
@@ -31,16 +28,16 @@ struct KeyboardCommand {
 
 /// What the popup needs of the browser.
 struct BrowserState {
-    tabs: Vec<Tab>,
+    tabs: Vec<ChromeTab>,
     /// The tab under the popup, if it is a web page.
-    here: Option<Tab>,
+    here: Option<ChromeTab>,
     shortcut: Option<String>,
 }
 
 impl BrowserState {
     async fn look() -> Self {
         let tabs = call("tabs.query", [json!({})]).await.unwrap_or_default();
-        let here: Vec<Tab> =
+        let here: Vec<ChromeTab> =
             call("tabs.query", [json!({ "active": true, "currentWindow": true })]).await.unwrap_or_default();
         let commands: Vec<KeyboardCommand> = call("commands.getAll", json!([])).await.unwrap_or_default();
         let pause = commands.into_iter().find(|command| command.name == "pause-all" && !command.shortcut.is_empty());
@@ -56,7 +53,7 @@ fn button(parent: &Element, class: &str, label: &str, request: &PopupRequest) ->
     button
 }
 
-fn draw_tab(list: &Element, tab: &Tab, pill: &PillView) {
+fn draw_tab(list: &Element, tab: &ChromeTab, pill: &PillView) {
     let row = add(list, "li", "", "");
     set(&row, "data-tone", pill.tone.name());
     let title = if tab.title.is_empty() { &tab.url } else { &tab.title };
@@ -114,7 +111,7 @@ fn draw_grants(main: &Element, grants: &[GrantView]) {
     }
 }
 
-fn draw_agent(main: &Element, agent: &AgentView, browser: &BrowserState, free_tab: Option<&Tab>) {
+fn draw_agent(main: &Element, agent: &AgentView, browser: &BrowserState, free_tab: Option<&ChromeTab>) {
     let section = add(main, "section", "", "");
     let (tone, state) = match agent.lease {
         Lease::Agent if agent.tabs.is_empty() => (Tone::Working, "connected"),
@@ -163,7 +160,7 @@ fn draw(main: &Element, overview: &Overview, browser: &BrowserState) {
         let advice = "No agent is here yet. Ask yours to open a page, or to connect so that you can give it this tab.";
         add(main, "p", "", advice);
     }
-    let taken = |tab: &&Tab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
+    let taken = |tab: &&ChromeTab| overview.agents.iter().flat_map(|agent| &agent.tabs).any(|(id, _)| *id == tab.id);
     let free_tab = browser.here.as_ref().filter(|tab| !taken(tab));
     for agent in &overview.agents {
         draw_agent(main, agent, browser, free_tab);

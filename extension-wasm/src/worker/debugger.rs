@@ -1,17 +1,15 @@
 //! `chrome.debugger`: attaching, sending, and leaving.
 
 use pillion_broker::{CommandError, Input, Millis, Ticket};
-use pillion_protocol::Command;
-use pillion_protocol::params::ProtocolError;
-use pillion_wire::client::Cdp;
-use pillion_wire::{TabId, json};
+use pillion_protocol::{Command, ProtocolError};
+use pillion_wire::{Cdp, TabId, json};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, shared_workers, tabs, with};
-use crate::chrome::{Tab, attempt, call};
+use crate::chrome::{ChromeTab, attempt, call};
 
 /// How the browser says that a frame of another extension, such as a password manager's menu, is in the tab.
 const FOREIGN_FRAME: &str = "of different extension";
@@ -68,7 +66,7 @@ pub fn send(tab: TabId, Cdp { session, method, params }: Cdp, ticket: Option<Tic
 }
 
 pub async fn attach(tab: TabId, evict: bool) {
-    let Ok(found) = call::<Tab, _>("tabs.get", [tab]).await else { return feed(Input::Removed(tab)) };
+    let Ok(found) = call::<ChromeTab, _>("tabs.get", [tab]).await else { return feed(Input::Removed(tab)) };
     feed(Input::Front { tab, front: found.active });
     let target = json!({ "tabId": tab });
     let mut result = Ok(());

@@ -1,7 +1,7 @@
 //! `chrome.downloads`, for the broker to tell the agents' downloads from the person's.
 
 use pillion_broker::{Download, Input};
-use pillion_wire::client::Progress;
+use pillion_wire::DownloadState;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -28,8 +28,8 @@ pub struct DownloadDelta {
 impl DownloadItem {
     fn report_end(self) {
         let end = match self.state.as_str() {
-            "complete" => Progress::Saved { path: self.filename },
-            "interrupted" => Progress::Failed { why: self.error.to_lowercase().replace('_', " ") },
+            "complete" => DownloadState::Saved { path: self.filename },
+            "interrupted" => DownloadState::Failed { why: self.error.to_lowercase().replace('_', " ") },
             _ => return,
         };
         feed(Input::DownloadEnded { id: self.id.to_string(), end });

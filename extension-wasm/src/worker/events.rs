@@ -2,9 +2,7 @@
 
 use js_sys::Array;
 use pillion_broker::{Input, Scope};
-use pillion_wire::TabId;
-use pillion_wire::client::Cdp;
-use pillion_wire::lease::Control;
+use pillion_wire::{Cdp, Control, TabId};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use wasm_bindgen::prelude::*;

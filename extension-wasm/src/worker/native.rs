@@ -1,10 +1,9 @@
 //! The port to the native host.
 
 use pillion_broker::{Input, Millis};
-use pillion_wire::client::{Notice, Refusal};
-use pillion_wire::native::{Assembler, MAX_MESSAGE, ToExtension, ToHost};
-use pillion_wire::view::GrantView;
-use pillion_wire::{ConnId, HOST_NAME, Version, json};
+use pillion_wire::{
+    Assembler, ConnId, GrantView, HOST_NAME, MAX_MESSAGE, Notice, Refusal, ToExtension, ToHost, Version, json,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

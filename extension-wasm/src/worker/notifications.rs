@@ -4,10 +4,10 @@ use pillion_wire::TabId;
 use serde_json::json;
 
 use super::{tabs, with};
-use crate::chrome::{self, Tab, Window, attempt, call, fire};
+use crate::chrome::{self, ChromeTab, Window, attempt, call, fire};
 
 pub async fn show(id: TabId) {
-    let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
+    let Ok(tab) = call::<ChromeTab, _>("tabs.get", [id]).await else { return };
     let window: Window = call("windows.get", [tab.window_id]).await.unwrap_or_default();
     let panel = with(|worker| worker.broker.pill(id)).and_then(|pill| pill.panel);
     let is_in_view = tab.active && window.focused;

@@ -1,15 +1,13 @@
 //! The worker's side of the pills, the popup and the badge.
 
 use pillion_broker::{Input, Millis};
-use pillion_wire::lease::Lease;
-use pillion_wire::view::AgentView;
-use pillion_wire::{TabId, json};
+use pillion_wire::{AgentView, Lease, TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, native, tabs, with};
-use crate::chrome::{self, Port, Tab, fire, from_js};
+use crate::chrome::{self, ChromeTab, Port, fire, from_js};
 use crate::messages::{FromPill, Overview, POPUP_PORT, PopupRequest};
 
 const GRANTS_GAP: Millis = 1_000;
@@ -18,7 +16,7 @@ const GRANTS_GAP: Millis = 1_000;
 #[serde(default)]
 struct PortSender {
     url: String,
-    tab: Option<Tab>,
+    tab: Option<ChromeTab>,
 }
 
 pub fn on_connect(port: &Port) {

@@ -3,9 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use pillion_broker::Input;
-use pillion_wire::TabId;
-use pillion_wire::client::Cdp;
-use pillion_wire::origins::Origin;
+use pillion_wire::{Cdp, Origin, TabId};
 use serde::de::IgnoredAny;
 use serde_json::json;
 use serde_json::value::RawValue;

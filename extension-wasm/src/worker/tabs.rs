@@ -9,7 +9,7 @@ use serde_json::json;
 use wasm_bindgen_futures::spawn_local;
 
 use super::{after, feed, now, store, with};
-use crate::chrome::{Tab, Window, WindowId, attempt, call, fire};
+use crate::chrome::{ChromeTab, Window, WindowId, attempt, call, fire};
 use crate::worker::screen::{Front, Restore};
 
 const COLOURS: [&str; 6] = ["purple", "cyan", "green", "orange", "pink", "blue"];
@@ -65,7 +65,7 @@ pub async fn create() -> Result<TabId, String> {
         None => windows().await.into_iter().find(suits),
     };
     if let Some(window) = window {
-        let tab: Tab =
+        let tab: ChromeTab =
             call("tabs.create", [json!({ "windowId": window.id, "url": "about:blank", "active": false })]).await?;
         return Ok(tab.id);
     }
@@ -90,7 +90,7 @@ pub fn group(tab: TabId, agent: u32, name: String) {
 
 /// A pop-up window, and a browser without groups, leave the tab as it is.
 async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
-    let tab: Tab = call("tabs.get", [id]).await?;
+    let tab: ChromeTab = call("tabs.get", [id]).await?;
     let groups = with(|worker| worker.strip.groups.clone());
     let arranged_by_person =
         tab.pinned || tab.group_id != NO_GROUP && groups.iter().all(|group| group.id != tab.group_id);
@@ -116,14 +116,14 @@ async fn put_in_group(id: TabId, agent: u32, name: &str) -> Result<(), String> {
 }
 
 pub async fn ungroup(id: TabId) {
-    let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
+    let Ok(tab) = call::<ChromeTab, _>("tabs.get", [id]).await else { return };
     if with(|worker| worker.strip.groups.iter().any(|group| group.id == tab.group_id)) {
         attempt("tabs.ungroup", [id]).await;
     }
 }
 
 pub async fn show(id: TabId) {
-    if let Ok(tab) = call::<Tab, _>("tabs.update", (id, json!({ "active": true }))).await {
+    if let Ok(tab) = call::<ChromeTab, _>("tabs.update", (id, json!({ "active": true }))).await {
         attempt("windows.update", (tab.window_id, json!({ "focused": true }))).await;
     }
 }
@@ -147,7 +147,7 @@ pub async fn keep_behind(id: TabId) {
     for restore in restores {
         restore_tab(restore);
     }
-    let Ok(tab) = call::<Tab, _>("tabs.get", [id]).await else { return };
+    let Ok(tab) = call::<ChromeTab, _>("tabs.get", [id]).await else { return };
     let window = tab.window_id;
     restore_window(window, with(|worker| worker.strip.focus.keep_behind(window, at)));
 }

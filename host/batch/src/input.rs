@@ -4,17 +4,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::terminal::Usage;
-use pillion_rows::{Request, Row};
+use pillion_config::{Home, Settings, Usage};
+use pillion_rows::{ReadOptions, Row};
 use pillion_tools::flow::{self, Flow, Task};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::Options;
+use super::BatchOptions;
 
-pub struct Input {
+pub struct BatchInput {
     pub flow: Flow,
     pub columns: Vec<String>,
     rows: Vec<Row>,
@@ -45,8 +43,8 @@ fn load(path: &Path, max_bytes: u64) -> Result<Vec<u8>, Usage> {
     Ok(bytes)
 }
 
-impl Input {
-    pub fn read(home: &Home, options: &Options, settings: &Settings) -> Result<Self, Usage> {
+impl BatchInput {
+    pub fn read(home: &Home, options: &BatchOptions, settings: &Settings) -> Result<Self, Usage> {
         let flow = Flow::parse(&load(&options.flow, flow::MAX_BYTES)?).map_err(|why| wrong(&options.flow, why))?;
         let (columns, tasks) =
             flow.check(home, settings).map_err(|error| wrong(&options.flow, error.message.for_terminal()))?;
@@ -57,7 +55,7 @@ impl Input {
             return Err(wrong(path, "It is an input, and cannot be --out too. Name a new file for the results."));
         }
         let request =
-            Request { columns: &columns, sheet: options.sheet.as_deref(), encoding: options.encoding.as_deref() };
+            ReadOptions { columns: &columns, sheet: options.sheet.as_deref(), encoding: options.encoding.as_deref() };
         let rows = pillion_rows::read(&load(&options.rows, pillion_rows::MAX_BYTES)?, &request);
         let rows = rows.map_err(|why| wrong(&options.rows, why))?;
         if columns.is_empty() && rows.len() > 1 && tasks.iter().any(Task::might_commit) {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, bail, ensure};
-use pillion_config::home::append_privately;
+use pillion_config::append_privately;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -46,7 +46,7 @@ pub struct RunHead {
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
-pub enum Entry {
+pub enum JournalEntry {
     Run(RunHead),
     /// A step that might commit is about to begin, or a write is about to leave. `cells` is the row's digest.
     Before {
@@ -124,7 +124,7 @@ impl Journal {
     }
 
     /// Reads what earlier runs have written, shows `visit` each entry, and returns the latest head.
-    pub fn replay(&self, mut visit: impl FnMut(&Entry)) -> anyhow::Result<Option<RunHead>> {
+    pub fn replay(&self, mut visit: impl FnMut(&JournalEntry)) -> anyhow::Result<Option<RunHead>> {
         let (mut reader, mut line, mut at, mut head) = (BufReader::new(&*self.file), Vec::new(), 0, None);
         reader.rewind()?;
         for number in 1.. {
@@ -135,8 +135,8 @@ impl Journal {
                 break;
             }
             let entry = serde_json::from_slice(&line).ok().filter(|entry| match entry {
-                Entry::Run(_) => true,
-                Entry::Before { row, .. } | Entry::After { row, .. } | Entry::End { row, .. } => {
+                JournalEntry::Run(_) => true,
+                JournalEntry::Before { row, .. } | JournalEntry::After { row, .. } | JournalEntry::End { row, .. } => {
                     head.is_some() && (1..=pillion_rows::MAX_ROWS).contains(row)
                 }
             });
@@ -147,7 +147,7 @@ impl Journal {
                     self.path.display()
                 )
             })?;
-            if let Entry::Run(run) = &entry {
+            if let JournalEntry::Run(run) = &entry {
                 ensure!(run.version <= FORMAT, "{} was written by a newer pillion. Use that one.", self.path.display());
                 head = Some(run.clone());
             }
@@ -173,12 +173,14 @@ impl Journal {
         Ok(self.truncate(0)?)
     }
 
-    fn apply(&self, entry: &Entry, at: u64) {
+    fn apply(&self, entry: &JournalEntry, at: u64) {
         let (row, state) = match *entry {
-            Entry::Run(_) => return,
-            Entry::After { row, sent: false, .. } => (row, RowState::Untouched),
-            Entry::Before { row, step, .. } | Entry::After { row, step, .. } => (row, RowState::Exposed(step)),
-            Entry::End { row, ref outcome, .. } => (row, RowState::Ended(outcome.status, at)),
+            JournalEntry::Run(_) => return,
+            JournalEntry::After { row, sent: false, .. } => (row, RowState::Untouched),
+            JournalEntry::Before { row, step, .. } | JournalEntry::After { row, step, .. } => {
+                (row, RowState::Exposed(step))
+            }
+            JournalEntry::End { row, ref outcome, .. } => (row, RowState::Ended(outcome.status, at)),
         };
         let mut states = self.states.borrow_mut();
         let length = states.len().max(row + 1);
@@ -191,7 +193,7 @@ impl Journal {
     }
 
     /// The entry outlives this process, but not yet a power cut.
-    pub fn note(&self, entry: &Entry) -> anyhow::Result<()> {
+    pub fn note(&self, entry: &JournalEntry) -> anyhow::Result<()> {
         let at = self.file.metadata()?.len();
         let written = (&*self.file).write_all((pillion_wire::json::text(entry) + "\n").as_bytes());
         // Half a line must not come to stand before a whole one.
@@ -201,14 +203,14 @@ impl Journal {
     }
 
     /// Returns once the entry, and all before it, are on the disk.
-    pub async fn sync(&self, entry: &Entry) -> anyhow::Result<()> {
+    pub async fn sync(&self, entry: &JournalEntry) -> anyhow::Result<()> {
         self.note(entry)?;
         let file = self.file.clone();
         tokio::task::spawn_blocking(move || file.sync_data()).await?.with_context(|| self.unwritable())
     }
 
     /// Gives a function that puts an entry on the disk at once, for a caller that cannot wait.
-    pub fn writer_of(&self, entry: &Entry) -> impl Fn() -> std::io::Result<()> + Send + Sync + use<> {
+    pub fn writer_of(&self, entry: &JournalEntry) -> impl Fn() -> std::io::Result<()> + Send + Sync + use<> {
         let (file, line) = (self.file.clone(), pillion_wire::json::text(entry) + "\n");
         move || {
             let length = file.metadata()?.len();
@@ -229,7 +231,7 @@ impl Journal {
         let (mut reader, mut line) = (BufReader::with_capacity(512, &*self.file), String::new());
         reader.seek(SeekFrom::Start(at))?;
         reader.read_line(&mut line)?;
-        Ok(if let Entry::End { outcome, .. } = serde_json::from_str(&line)? { Some(outcome) } else { None })
+        Ok(if let JournalEntry::End { outcome, .. } = serde_json::from_str(&line)? { Some(outcome) } else { None })
     }
 }
 
@@ -244,12 +246,12 @@ mod tests {
         let (path, outcome) =
             (folder.path().join("journal"), RowResult { status: Status::Done, error: None, outputs: Map::new() });
         let entries = [
-            (Entry::Run(RunHead::new("f".into(), "r".into(), "1/1".parse().unwrap(), false)), false),
-            (Entry::Before { row: 2, step: 2, cells: "é".into() }, true),
-            (Entry::After { row: 2, step: 2, sent: false }, false),
-            (Entry::Before { row: 2, step: 3, cells: "é".into() }, true),
-            (Entry::After { row: 2, step: 3, sent: true }, true),
-            (Entry::End { row: 2, cells: "é".into(), outcome: outcome.clone() }, true),
+            (JournalEntry::Run(RunHead::new("f".into(), "r".into(), "1/1".parse().unwrap(), false)), false),
+            (JournalEntry::Before { row: 2, step: 2, cells: "é".into() }, true),
+            (JournalEntry::After { row: 2, step: 2, sent: false }, false),
+            (JournalEntry::Before { row: 2, step: 3, cells: "é".into() }, true),
+            (JournalEntry::After { row: 2, step: 3, sent: true }, true),
+            (JournalEntry::End { row: 2, cells: "é".into(), outcome: outcome.clone() }, true),
         ];
         let whole: String = entries.iter().map(|(entry, _)| pillion_wire::json::text(entry) + "\n").collect();
         for cut in 0..=whole.len() {

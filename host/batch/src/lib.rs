@@ -1,6 +1,6 @@
 //! `pillion batch`: a flow, once for each row, with a true account of every row and none submitted twice.
 //!
-//! [`run`] reads the `Input`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes a `RowRun` of
+//! [`run`] reads the `BatchInput`, and starts a `Worker` for each slot. A worker takes rows from the `Queue` and makes a `RowRun` of
 //! each. The `Journal` is the one record of what happened, and the results and the report are made from it.
 
 mod input;
@@ -20,17 +20,14 @@ use std::collections::HashSet;
 use anyhow::{bail, ensure};
 use futures_util::future::join_all;
 use indicatif::HumanDuration;
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::signals::termination;
-use pillion_model::Code;
-use pillion_model::risk::Mode;
-use pillion_session::session::Session;
+use pillion_config::{Home, Settings, termination};
+use pillion_model::{Code, Mode};
+use pillion_session::Session;
 
-use self::input::Input;
+use self::input::BatchInput;
 use self::journal::{Journal, RowResult, RowState, Status};
-pub use self::options::Options;
-use self::progress::Progress;
+pub use self::options::BatchOptions;
+use self::progress::ProgressLine;
 use self::queue::Queue;
 use self::results::Files;
 use self::worker::Worker;
@@ -42,13 +39,13 @@ const MAX_BAD_STREAK: usize = 50;
 
 /// What the workers share. They all run on one thread.
 struct Batch {
-    options: Options,
+    options: BatchOptions,
     settings: Settings,
-    input: Input,
+    input: BatchInput,
     files: Files,
     journal: Journal,
     queue: Queue,
-    progress: Progress,
+    progress: ProgressLine,
     refused: Cell<usize>,
     bad_streak: Cell<usize>,
     /// The steps whose typing has been seen to make the page write.
@@ -166,7 +163,7 @@ impl Batch {
 }
 
 /// The rows to run, those that have never been tried first.
-fn pending(journal: &Journal, input: &Input, options: &Options, changed: &HashSet<usize>) -> Vec<usize> {
+fn pending(journal: &Journal, input: &BatchInput, options: &BatchOptions, changed: &HashSet<usize>) -> Vec<usize> {
     let is_due = |&row: &usize| match journal.state(row) {
         RowState::Ended(Status::Uncertain, _) => options.retry_uncertain,
         RowState::Ended(Status::Rejected, _) => options.retry_rejected || changed.contains(&row),
@@ -177,9 +174,9 @@ fn pending(journal: &Journal, input: &Input, options: &Options, changed: &HashSe
     rows
 }
 
-pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
+pub async fn run(home: Home, options: BatchOptions) -> anyhow::Result<()> {
     let (settings, real_mode) = options.settings(&home)?;
-    let input = Input::read(&home, &options, &settings)?;
+    let input = BatchInput::read(&home, &options, &settings)?;
     let files = Files::new(&options.out)?;
     let journal = Journal::open(&files.journal())?;
     let resumed = resume::take_up(&journal, &files, &input, &options).await?;
@@ -188,7 +185,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
         eprintln!("Resuming from {}, with {} rows to run.", journal.path.display(), rows.len());
     }
     let due: HashSet<_> = rows.iter().copied().collect();
-    let (progress, queue) = (Progress::new(rows.len()), Queue::new(rows));
+    let (progress, queue) = (ProgressLine::new(rows.len()), Queue::new(rows));
     let (refused, bad_streak, writing_steps, stop) = Default::default();
     let batch =
         Batch { options, settings, input, files, journal, queue, progress, refused, bad_streak, writing_steps, stop };

@@ -6,16 +6,13 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use clap::{Args, value_parser};
-use pillion_browser::slots::Folder;
-use pillion_config::endpoint::Endpoint;
-use pillion_config::home::Home;
-use pillion_config::settings::{Batch, Display, Settings, Via};
-use pillion_config::terminal::Usage;
-use pillion_model::risk::Mode;
+use pillion_browser::Folder;
+use pillion_config::{BatchSettings, Display, Endpoint, Home, Settings, Usage, Via};
+use pillion_model::Mode;
 use serde::{Deserialize, Serialize};
 
 #[derive(Args)]
-pub struct Options {
+pub struct BatchOptions {
     /// The steps, as JSON. An agent gets them from browser_logs with kind flow
     pub flow: PathBuf,
     /// CSV, TSV, JSON Lines or xlsx, with a column for each {{column}} of the flow
@@ -107,7 +104,7 @@ fn parse_rate(text: &str) -> Result<Duration, &'static str> {
         .ok_or("write it like 2/s, 30/min or 500/h, and allow at least one row a day")
 }
 
-impl Options {
+impl BatchOptions {
     /// Returns the mode of a real run too, since a dry run uses another to find its consequential steps.
     pub fn settings(&self, home: &Home) -> anyhow::Result<(Settings, Mode)> {
         let mut settings = Settings::load(home)?;
@@ -115,7 +112,7 @@ impl Options {
         settings.mode = if self.dry_run && mode != Mode::Manual { Mode::Supervised } else { mode };
         settings.unattended = true;
         settings.rules.read_only = self.dry_run;
-        settings.batch = Some(Batch { from_slot: self.from_slot });
+        settings.batch = Some(BatchSettings { from_slot: self.from_slot });
         if settings.display == Display::Auto {
             settings.display = Display::Headless;
         }

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-use pillion_model::risk::Risk;
-use pillion_model::text::{legible, shorten};
+use pillion_model::{Risk, legible, shorten};
 
 use super::journal::{RowResult, Status};
 
@@ -14,7 +13,7 @@ const LINE_GAP: Duration = Duration::from_secs(10);
 /// The report has the others.
 const MAX_SHOWN_ERRORS: usize = 20;
 
-pub struct Progress {
+pub struct ProgressLine {
     bar: ProgressBar,
     notes: RefCell<HashSet<String>>,
     /// Of this run alone, by status.
@@ -23,7 +22,7 @@ pub struct Progress {
     rehearsed: Cell<(usize, Risk)>,
 }
 
-impl Progress {
+impl ProgressLine {
     pub fn new(rows: usize) -> Self {
         let bar = ProgressBar::new(rows as u64);
         bar.set_style(ProgressStyle::with_template("{bar:16} {wide_msg}").unwrap_or(ProgressStyle::default_bar()));
@@ -77,7 +76,7 @@ impl Progress {
     }
 
     fn publish(&self) {
-        pillion_session::control::note_progress(pillion_session::control::messages::Progress {
+        pillion_session::control::note_progress(pillion_session::control::messages::BatchProgress {
             total: self.bar.length().unwrap_or_default() as usize,
             done: self.count(Status::Done),
             failed: self.count(Status::Failed),

@@ -6,8 +6,7 @@ use std::time::SystemTime;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pillion_model::credentials::hide_in_prose;
-use pillion_model::text::shorten;
+use pillion_model::{hide_in_prose, shorten};
 
 use super::Batch;
 use super::journal::{RowResult, RowState, Status};

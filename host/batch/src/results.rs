@@ -5,8 +5,7 @@ use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use pillion_config::home::append_privately;
-use pillion_config::terminal::Usage;
+use pillion_config::{Usage, append_privately};
 use pillion_model::table::defuse;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +21,7 @@ pub struct Files {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct ResultLine<'a> {
     row: usize,
     #[serde(flatten)]
     outcome: &'a RowResult,
@@ -132,7 +131,7 @@ impl Files {
 
     fn line(&self, row: usize, line: usize, outcome: &RowResult) -> anyhow::Result<Vec<u8>> {
         if !self.is_csv {
-            return Ok((pillion_wire::json::text(&Line { row, outcome, line, version: FORMAT }) + "\n").into());
+            return Ok((pillion_wire::json::text(&ResultLine { row, outcome, line, version: FORMAT }) + "\n").into());
         }
         let texts = [outcome.error.clone().unwrap_or_default(), pillion_wire::json::text(&outcome.outputs)];
         let [error, outputs] = texts.map(|text| defuse(&text));

@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 
 use anyhow::{bail, ensure};
-use pillion_config::terminal::Usage;
+use pillion_config::Usage;
 use serde_json::Map;
 
-use super::Options;
-use super::input::{Input, digest};
-use super::journal::{Entry, Journal, RowResult, RowState, RunHead, Status};
+use super::BatchOptions;
+use super::input::{BatchInput, digest};
+use super::journal::{Journal, JournalEntry, RowResult, RowState, RunHead, Status};
 use super::results::Files;
 
-fn check_changes(earlier: &RunHead, now: &RunHead, options: &Options, moved: Option<usize>) -> anyhow::Result<()> {
+fn check_changes(earlier: &RunHead, now: &RunHead, options: &BatchOptions, moved: Option<usize>) -> anyhow::Result<()> {
     let refuse = |why: String| bail!(Usage(format!("{why} Nothing was run.")));
     let out = options.out.display();
     if now.dry_run {
@@ -58,14 +58,14 @@ fn check_journal_is_whole(journal: &Journal, files: &Files) -> anyhow::Result<()
 pub async fn take_up(
     journal: &Journal,
     files: &Files,
-    input: &Input,
-    options: &Options,
+    input: &BatchInput,
+    options: &BatchOptions,
 ) -> anyhow::Result<Option<HashSet<usize>>> {
     let now = RunHead::new(digest(&input.flow), input.digest_of_rows(), options.shard, options.dry_run);
     // The rows whose latest entry is of other cells than the file now has.
     let mut others = HashSet::new();
     let earlier = journal.replay(|entry| {
-        if let Entry::Before { row, cells, .. } | Entry::End { row, cells, .. } = entry {
+        if let JournalEntry::Before { row, cells, .. } | JournalEntry::End { row, cells, .. } = entry {
             match *row <= input.count() && input.digest_of_row(*row) == *cells {
                 true => others.remove(row),
                 false => others.insert(*row),
@@ -86,21 +86,21 @@ pub async fn take_up(
         }
     }
     if resumed != Some(&now) {
-        journal.sync(&Entry::Run(now)).await?;
+        journal.sync(&JournalEntry::Run(now)).await?;
     }
     settle_cut_off(journal, files, input)?;
     Ok(resumed.map(|_| others))
 }
 
 /// Gives a result to each row that was left while it may have been submitted.
-pub fn settle_cut_off(journal: &Journal, files: &Files, input: &Input) -> anyhow::Result<()> {
+pub fn settle_cut_off(journal: &Journal, files: &Files, input: &BatchInput) -> anyhow::Result<()> {
     for row in 1..=input.count() {
         if let RowState::Exposed(step) = journal.state(row) {
             let error =
                 Some(format!("The run was cut off in or after step {step}, so the row may have been submitted."));
             let outcome = RowResult { status: Status::Uncertain, error, outputs: Map::new() };
             files.forget_evidence(row);
-            journal.note(&Entry::End { row, cells: input.digest_of_row(row), outcome })?;
+            journal.note(&JournalEntry::End { row, cells: input.digest_of_row(row), outcome })?;
         }
     }
     Ok(())

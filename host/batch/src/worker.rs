@@ -6,18 +6,15 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pillion_config::home::append_privately;
-use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
-use pillion_model::message::Reader;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_config::append_privately;
+use pillion_model::{Code, Error, Reader, Result, brief, hide_in_address, hide_in_prose, hide_in_title};
 use pillion_page::{Filter, Framing, Read, Report};
-use pillion_session::session::{Session, Tab};
+use pillion_session::{AgentTab, Session};
 use serde_json::Map;
 use tokio::time::{sleep, timeout};
 
 use super::Batch;
-use super::journal::{Entry, RowResult, Status};
+use super::journal::{JournalEntry, RowResult, Status};
 use super::queue::QueuedRow;
 use super::row::{Halt, RowRun, in_turn};
 
@@ -32,7 +29,7 @@ const EVIDENCE_PATIENCE: Duration = Duration::from_secs(10);
 pub struct Worker<'a> {
     batch: &'a Batch,
     session: &'a Arc<Session>,
-    tab: Option<Arc<Tab>>,
+    tab: Option<Arc<AgentTab>>,
     rows_in_tab: u32,
     has_worked: bool,
 }
@@ -94,7 +91,7 @@ impl<'a> Worker<'a> {
     }
 
     /// A tab in a browser that lives. A worker that has never had one gives up soon, since the settings are then wrong.
-    async fn ready(&mut self) -> Result<Arc<Tab>> {
+    async fn ready(&mut self) -> Result<Arc<AgentTab>> {
         let mut failures = 0;
         loop {
             match self.open().await {
@@ -113,7 +110,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    async fn open(&mut self) -> Result<Arc<Tab>> {
+    async fn open(&mut self) -> Result<Arc<AgentTab>> {
         self.session.check_not_stopped()?;
         if self.session.was_turned_out() {
             return Err(Code::BrowserUnavailable.because("Its slot was released."));
@@ -129,7 +126,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Closing a page is the one sure way to end what it might still send.
-    async fn renew(&mut self) -> Result<Arc<Tab>> {
+    async fn renew(&mut self) -> Result<Arc<AgentTab>> {
         self.tab = None;
         let (old, tab) = (self.session.tabs(), self.session.open_tab().await?);
         for old in old {
@@ -145,7 +142,7 @@ impl<'a> Worker<'a> {
         Ok(tab)
     }
 
-    async fn attempt(&mut self, job: QueuedRow, tab: Arc<Tab>) {
+    async fn attempt(&mut self, job: QueuedRow, tab: Arc<AgentTab>) {
         let (batch, row) = (self.batch, job.row);
         let tasks = batch.input.flow.tasks(&batch.input.columns, &batch.input.row(row).cells, &batch.settings);
         let mut attempt = RowRun::new(batch, self.session, tab, row);
@@ -226,7 +223,7 @@ impl<'a> Worker<'a> {
 
     async fn record(&self, row: usize, mut outcome: RowResult) -> Option<RowResult> {
         outcome.error = outcome.error.map(|error| hide_in_prose(&self.session.mask().apply(&error)));
-        let entry = Entry::End { row, cells: self.batch.input.digest_of_row(row), outcome: outcome.clone() };
+        let entry = JournalEntry::End { row, cells: self.batch.input.digest_of_row(row), outcome: outcome.clone() };
         if let Err(error) = self.batch.journal.sync(&entry).await {
             self.batch.abort(format!("{error:#}."));
             return None;
@@ -246,7 +243,7 @@ impl<'a> Worker<'a> {
     }
 
     /// Returns a sentence with the errors that the page shows, if there are any.
-    async fn keep_evidence(&self, row: usize, tab: &Arc<Tab>) -> String {
+    async fn keep_evidence(&self, row: usize, tab: &Arc<AgentTab>) -> String {
         let keep = |extension, content: &[u8]| {
             _ = append_privately(&self.batch.files.evidence(row, extension))
                 .and_then(|mut file| file.write_all(content));

@@ -1,12 +1,11 @@
 //! Screenshots and PDFs.
 
-use pillion_protocol::params::Base64File;
+use pillion_protocol::Base64File;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::Firefox;
 use crate::commands::CommandResult;
-use crate::socket::Fault;
+use crate::{Fault, Firefox};
 
 #[derive(Deserialize)]
 pub struct CaptureParams {

@@ -9,8 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Firefox;
-use crate::socket::Fault;
+use crate::{Fault, Firefox};
 
 pub type CommandResult = Result<Value, Fault>;
 

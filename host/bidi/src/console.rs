@@ -15,7 +15,7 @@ const MAX_PARTS: usize = 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct LogEntry {
+struct ConsoleEntry {
     r#type: String,
     method: String,
     text: Option<String>,
@@ -48,7 +48,7 @@ fn describe(value: &RemoteValue, is_inner: bool) -> String {
 
 impl Firefox {
     pub(crate) fn on_entry(&self, raw: &RawValue) {
-        let Ok(entry) = json::parse::<LogEntry>(raw.get()) else { return };
+        let Ok(entry) = json::parse::<ConsoleEntry>(raw.get()) else { return };
         let (mut state, ScriptSource { context: frame, realm }) = (self.state(), &entry.source);
         // A page's first messages come before the event that announces its realm.
         let Some(realm) = self.note_realm(&mut state, realm, frame, None, String::new()) else { return };

@@ -2,17 +2,15 @@
 
 use std::sync::Arc;
 
-use pillion_protocol::Event;
-use pillion_protocol::params::Frame;
+use pillion_protocol::{Event, FrameInfo};
 use pillion_wire::json;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::Firefox;
 use crate::history::HistoryStep;
 use crate::scripts::RemoteValue;
-use crate::state::FirefoxState;
+use crate::{Firefox, FirefoxState};
 
 pub const WANTED: [&str; 5] = ["browsingContext", "input", "log", "network", "script"];
 
@@ -64,7 +62,7 @@ enum HelperReport {
     SentOnSocket,
 }
 
-/// The broker and the engine know such a page by [`Frame::unreachable_url`], as they do in Chromium.
+/// The broker and the engine know such a page by [`FrameInfo::unreachable_url`], as they do in Chromium.
 fn is_error_page(url: &str) -> bool {
     const PAGES: [&str; 4] = ["about:neterror", "about:certerror", "about:blocked", "about:httpsonlyerror"];
     PAGES.iter().any(|page| url.starts_with(page))
@@ -196,7 +194,7 @@ impl Firefox {
         arrive(state, id, url);
         state.forget_nodes(id);
         let (loader_id, url) = (navigation.unwrap_or_default().into(), url.into());
-        let frame = Frame { id: id.into(), loader_id, url, unreachable_url: unreachable, ..Frame::default() };
+        let frame = FrameInfo { id: id.into(), loader_id, url, unreachable_url: unreachable, ..FrameInfo::default() };
         self.emit_for(state, id, Event::PageFrameNavigated, json!({ "frame": frame }));
     }
 

@@ -7,11 +7,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{OwnedMutexGuard, oneshot};
 
-use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::scripts::RemoteValue;
-use crate::socket::Fault;
 use crate::state::target;
+use crate::{Fault, Firefox};
 
 /// Firefox gives a mouse no twist, but numbers each further one. That with this number is the agent's, and
 /// `page/input-marks.js` shows it to our scripts as a twist.

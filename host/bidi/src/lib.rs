@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use futures_util::{sink, stream};
 use parking_lot::{Mutex, MutexGuard};
-use pillion_cdp::pipe::{Pipe, Transport};
+use pillion_cdp::{Pipe, Transport};
 use pillion_protocol::Event;
 use pillion_wire::json;
 use serde_json::{Value, json};
@@ -34,7 +34,7 @@ use crate::state::FirefoxState;
 
 /// Whose session it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Session {
+pub enum SessionOwner {
     /// We have launched the browser. It gets a session, and exits with the pipe.
     Launched,
     /// A WebDriver server has made the session, with [`capabilities`], and will end it.
@@ -108,8 +108,8 @@ impl Firefox {
         _ = self.to_broker.send(json::text(&json!({ "sessionId": tab, "method": event.name(), "params": params })));
     }
 
-    async fn begin(self: &Arc<Self>, session: Session) -> Result<(), Fault> {
-        if session == Session::Launched {
+    async fn begin(self: &Arc<Self>, session: SessionOwner) -> Result<(), Fault> {
+        if session == SessionOwner::Launched {
             self.socket.order("session.new", json!({ "capabilities": { "alwaysMatch": capabilities() } })).await?;
         }
         self.socket.order("session.subscribe", json!({ "events": events::WANTED })).await?;
@@ -127,7 +127,7 @@ impl Firefox {
 }
 
 /// Takes up a BiDi socket. It fails unless the browser can hold back requests, on which the origin rules rest.
-pub async fn drive(wire: Transport, session: Session) -> Result<Pipe, String> {
+pub async fn drive(wire: Transport, session: SessionOwner) -> Result<Pipe, String> {
     let (socket, mut incoming) = BidiSocket::open(wire);
     let ((to_broker, mut said), (order, mut orders)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel::<String>());
     let browser = Arc::new(Firefox { socket, to_broker, state: Mutex::default(), opening: Default::default() });
@@ -151,7 +151,7 @@ pub async fn drive(wire: Transport, session: Session) -> Result<Pipe, String> {
                 _ = &mut reading => return,
             }
         }
-        if session == Session::Launched {
+        if session == SessionOwner::Launched {
             _ = browser.socket.order("browser.close", json!({})).await;
         }
         reading.abort();

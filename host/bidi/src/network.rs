@@ -5,20 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pillion_model::address::url_matches;
-use pillion_protocol::Event;
-use pillion_protocol::params::{Interception, RequestPattern};
-use pillion_wire::json;
-use pillion_wire::origins::could_write;
+use pillion_model::url_matches;
+use pillion_protocol::{Event, Interception, RequestPattern};
+use pillion_wire::{could_write, json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::scripts::RemoteValue;
-use crate::state::FirefoxState;
+use crate::{Firefox, FirefoxState};
 
 /// Requests of tabs that are never announced, such as the preloaded new-tab page, are stopped beyond this many.
 const MAX_EARLY: usize = 50;

@@ -5,11 +5,10 @@ use pillion_protocol::Event;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::Firefox;
 use crate::commands::{CommandResult, done};
 use crate::input::AGENT_POINTER;
-use crate::socket::Fault;
-use crate::state::{FirefoxState, Realm, target};
+use crate::state::{Realm, target};
+use crate::{Fault, Firefox, FirefoxState};
 
 /// The sandbox of our helper. The engine's collector is there too, and so can tell the helper's events from the page's.
 pub const WORLD: &str = "pillion";

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use parking_lot::Mutex;
-use pillion_cdp::pipe::{Incoming, Transport, UNSUPPORTED};
+use pillion_cdp::{Incoming, Transport, UNSUPPORTED};
 use pillion_wire::json;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use pillion_protocol::params::Interception;
+use pillion_protocol::Interception;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::Fault;
 use crate::history::TabHistory;
 use crate::input::{InputState, QueuedPointerEvent};
-
-use crate::socket::Fault;
 
 #[derive(Default)]
 pub struct FirefoxState {

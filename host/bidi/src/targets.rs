@@ -3,16 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_protocol::Event;
-use pillion_protocol::params::{TargetInfo, TargetParams};
+use pillion_protocol::{Event, TargetInfo, TargetParams};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use crate::Firefox;
 use crate::commands::{CommandResult, done};
-use crate::socket::Fault;
 use crate::state::{FirefoxTab, FrameState, target};
+use crate::{Fault, Firefox};
 
 const OFFLINE_PATIENCE: Duration = Duration::from_secs(1);
 /// Camoufox is reported never to answer.

@@ -1,15 +1,14 @@
 //! The guard: the script in each document of an agent tab that senses the person and draws the overlay.
 
 use pillion_protocol::Command;
-use pillion_wire::TabId;
-use pillion_wire::client::Notice;
+use pillion_wire::{Notice, TabId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::person::input_marks::AGENT_TWIST;
 use crate::person::secrets::{Edit, TypedSecrets};
-use crate::state::{Context, Debugger, Then};
-use crate::{Broker, CommandError, Effect, Press};
+use crate::state::{Context, Debugger};
+use crate::{Broker, CommandError, Effect, PillPress, Then};
 
 /// The guard's isolated world. Only scripts in it can call [`BINDING`], and no client can enter it.
 pub const WORLD: &str = "pillion-guard";
@@ -37,7 +36,7 @@ enum GuardReport {
     MeansSecret(bool),
     /// The page has tried to write to the clipboard while the agent held the tab.
     Copied,
-    Press(Press),
+    Press(PillPress),
     /// Whether the pill is in plain view. It is sent anew when the pill has moved.
     Uncovered(bool),
     Edit(Edit),

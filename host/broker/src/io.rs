@@ -1,14 +1,11 @@
 //! The broker's side of the conversation with its driver.
 
-use pillion_wire::client::{Cdp, Notice, Progress, Request};
-use pillion_wire::lease::Control;
-use pillion_wire::origins::Origin;
-use pillion_wire::{ConnId, TabId};
+use pillion_wire::{Cdp, ConnId, Control, DownloadState, Notice, Origin, Request, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::Download;
-use crate::person::questions::Reply;
+use crate::person::questions::PersonsReply;
 
 /// A time or a duration, on any clock that the driver likes.
 pub type Millis = u64;
@@ -27,7 +24,7 @@ pub enum Scope {
 
 /// Something pressed a button of the pill: a pointer with this `twist`, or else a key.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Press {
+pub struct PillPress {
     pub button: Pressed,
     pub twist: Option<u16>,
 }
@@ -36,7 +33,7 @@ pub struct Press {
 #[serde(untagged)]
 pub enum Pressed {
     Control(Control),
-    Reply(Reply),
+    Reply(PersonsReply),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,7 +100,7 @@ pub enum Input {
     Download(Download),
     DownloadEnded {
         id: String,
-        end: Progress,
+        end: DownloadState,
     },
     Removed(TabId),
     /// The tab has a new top document. `by_person` says that the browser puts it down to its own controls.
@@ -125,7 +122,7 @@ pub enum Input {
     },
     Press {
         tab: TabId,
-        press: Press,
+        press: PillPress,
     },
     /// A report of the top document's guard that has come by the pill's frame, and not by the debugger.
     Relayed {
@@ -135,7 +132,7 @@ pub enum Input {
     /// The person answered a question in the popup.
     Reply {
         tab: TabId,
-        reply: Reply,
+        reply: PersonsReply,
         /// The person's words for the agent.
         note: String,
     },

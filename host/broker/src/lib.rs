@@ -26,15 +26,12 @@ mod tabs;
 
 use std::collections::{BTreeMap, HashMap};
 
-use pillion_wire::TabId;
-use pillion_wire::lease::Lease;
-use pillion_wire::question::Subject;
-use pillion_wire::view::{AgentView, PillView};
+use pillion_wire::{AgentView, Lease, PillView, Subject, TabId};
 use serde::{Deserialize, Serialize};
 
 use crate::clients::stage;
 pub use crate::clients::stage::MAX_HOLD;
-pub use crate::io::{CommandError, Effect, Input, Millis, Press, Pressed, Scope, Ticket};
+pub use crate::io::{CommandError, Effect, Input, Millis, PillPress, Pressed, Scope, Ticket};
 use crate::network::{closing_rules, timing};
 use crate::person::input_marks;
 use crate::person::questions::COVERED;

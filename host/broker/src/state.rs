@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use pillion_protocol::{Command, domain_of};
-use pillion_wire::client::{CallId, Cdp, ClientSettings, HeldLink, Notice, Refusal};
-use pillion_wire::lease::Lease;
-use pillion_wire::view::WriteView;
-use pillion_wire::{ConnId, TabId};
+use pillion_wire::{CallId, Cdp, ClientSettings, ConnId, HeldLink, Lease, Notice, Refusal, TabId, WriteView};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -116,7 +113,7 @@ pub(crate) struct Live {
     pub last_press: Option<Millis>,
     pub last_input: Option<Millis>,
     /// Commands that wait for the debugger, or for a navigation to be claimed.
-    pub queue: Vec<Call>,
+    pub queue: Vec<ClientCall>,
     /// When the agent or the page last announced a navigation that has not started yet.
     pub claim: Option<Millis>,
     pub unclaimed: Option<UnclaimedNavigation>,
@@ -146,7 +143,7 @@ pub(crate) struct Context {
 
 /// A client's command.
 #[derive(Clone)]
-pub(crate) struct Call {
+pub(crate) struct ClientCall {
     pub id: CallId,
     pub message: Cdp,
     pub kind: CommandKind,
@@ -181,9 +178,9 @@ pub(crate) enum Then {
         link: Option<(TabId, HeldLink)>,
     },
     /// Pass the result on to the client.
-    Reply(Call),
+    Reply(ClientCall),
     /// The overlay is hidden: take the screenshot.
-    Capture(Call),
+    Capture(ClientCall),
     /// The pill has moved: tell the client.
     Moved(CallId),
     /// Pass the result on to the console, whoever holds the tab.
@@ -202,7 +199,7 @@ pub(crate) fn refusal_for(lease: Lease) -> Result<(), Refusal> {
     }
 }
 
-impl Call {
+impl ClientCall {
     pub fn is_input(&self) -> bool {
         domain_of(&self.message.method) == "Input"
     }

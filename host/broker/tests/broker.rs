@@ -3,14 +3,13 @@
 use std::collections::VecDeque;
 
 use pillion_broker::person::input_marks::AGENT_TWIST;
-use pillion_broker::person::questions::{READING_TIME, Reply};
+use pillion_broker::person::questions::{PersonsReply, READING_TIME};
 use pillion_broker::person::secrets::{Edit, TypedSecrets};
-use pillion_broker::{Broker, Config, Download, Effect, Input, Press, Pressed, Scope, Ticket};
-use pillion_wire::client::{Cdp, ClientSettings, Notice, Op, Order, Progress, Request};
-use pillion_wire::lease::{Control, Lease};
-use pillion_wire::origins::{Origin, Rules};
-use pillion_wire::question::{Answer, Question, Subject};
-use pillion_wire::{ConnId, TabId, json};
+use pillion_broker::{Broker, Config, Download, Effect, Input, PillPress, Pressed, Scope, Ticket};
+use pillion_wire::{
+    Answer, Cdp, ClientSettings, ConnId, Control, DownloadState, Lease, Notice, Op, Order, Origin, Question, Request,
+    Rules, Subject, TabId, json,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -161,7 +160,7 @@ proptest! {
                     prop_assert_ne!(bench.broker.lease(tab), Some(Lease::Agent));
                 }
                 Step::AgentPressesPill(tab, control) => {
-                    bench.feed(Input::Press { tab, press: Press { button: Pressed::Control(control), twist: Some(AGENT_TWIST) } });
+                    bench.feed(Input::Press { tab, press: PillPress { button: Pressed::Control(control), twist: Some(AGENT_TWIST) } });
                     prop_assert_eq!(leases, [1, 2].map(|tab| bench.broker.lease(tab)));
                 }
                 Step::Handoff(conn, tab) => {
@@ -222,7 +221,7 @@ fn a_key_of_the_agents_is_marked_and_cannot_press_the_pill() {
     bench.call(1, 1, "Input.dispatchKeyEvent", &json!({ "type": "keyDown", "key": "a", "timestamp": 1 }));
     let sent: Value = json::parse(bench.commands.pop().unwrap().1.params.get()).unwrap();
     assert!(sent["timestamp"].as_f64().unwrap() >= 4e9);
-    let stop = || Input::Press { tab: 1, press: Press { button: Pressed::Control(Control::Stop), twist: None } };
+    let stop = || Input::Press { tab: 1, press: PillPress { button: Pressed::Control(Control::Stop), twist: None } };
     bench.feed(stop());
     bench.answer();
     bench.feed(stop());
@@ -316,11 +315,11 @@ fn a_download_is_reported_only_to_the_client_whose_tab_began_it_while_it_held_th
                 }));
             }
         }
-        bench.feed(Input::DownloadEnded { id: name.into(), end: Progress::Saved { path: name.into() } });
+        bench.feed(Input::DownloadEnded { id: name.into(), end: DownloadState::Saved { path: name.into() } });
     }
     bench.pass(10_000);
     let saved = bench.notices.iter().filter_map(|(conn, notice)| match notice {
-        Notice::Download { progress: Progress::Saved { path }, .. } => Some((*conn, path.as_str())),
+        Notice::Download { progress: DownloadState::Saved { path }, .. } => Some((*conn, path.as_str())),
         _ => None,
     });
     assert_eq!(saved.collect::<Vec<_>>(), [(1, "early"), (1, "late")]);
@@ -348,7 +347,7 @@ fn a_yes_counts_only_from_the_person_for_the_open_question_once_it_has_been_in_p
     let counts = |bench: &mut Bench, question, twist| {
         bench.feed(Input::Press {
             tab: 1,
-            press: Press { button: Pressed::Reply(Reply { question, yes: true, offer: None }), twist },
+            press: PillPress { button: Pressed::Reply(PersonsReply { question, yes: true, offer: None }), twist },
         });
         bench.notices.drain(..).any(|(_, notice)| matches!(notice, Notice::Answer { answer: Answer::Yes, .. }))
     };

@@ -3,10 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use pillion_broker::{Broker, Config, Effect, Input, Scope};
-use pillion_wire::client::{Cdp, ClientSettings, Notice, Op, Request};
-use pillion_wire::json;
-use pillion_wire::lease::Control;
-use pillion_wire::writes::{Verdict, WriteId};
+use pillion_wire::{Cdp, ClientSettings, Control, Notice, Op, Request, Verdict, WriteId, json};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

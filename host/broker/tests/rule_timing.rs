@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use pillion_broker::{Broker, Config, Effect, Input, Scope};
 use pillion_protocol::{Command, Event};
-use pillion_wire::client::{Cdp, Op, Request};
-use pillion_wire::json;
-use pillion_wire::lease::{Control, Lease};
+use pillion_wire::{Cdp, Control, Lease, Op, Request, json};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -16,6 +16,17 @@ pub mod slots;
 pub mod stage;
 mod web;
 
+pub use builds::Pin;
+pub use launch::Process;
+pub use launch::display::{Screen, Xvfb};
+pub use launch::key_store::KeyStore;
+pub use routes::extension::Host;
+pub use routes::managed::SlotHold;
+pub use routes::{Place, Route};
+pub use slots::Folder;
+pub use slots::profile::Logins;
+pub use slots::source::SourceProfile;
+
 fn unavailable(why: impl Into<pillion_model::Message>) -> pillion_model::Error {
     pillion_model::Code::BrowserUnavailable.because(why)
 }

@@ -7,8 +7,8 @@ use std::task::{self, Poll};
 
 use anyhow::{anyhow, ensure};
 use futures_util::{SinkExt, StreamExt};
-use pillion_cdp::pipe::{MAX_MESSAGE, Transport};
-use pillion_config::endpoint::Endpoint;
+use pillion_cdp::{MAX_MESSAGE, Transport};
+use pillion_config::Endpoint;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Method, StatusCode};

@@ -6,7 +6,9 @@
 
 pub mod direct;
 mod engine;
-pub mod pipe;
+mod pipe;
 
+pub use direct::BrowserKind;
 pub use engine::link::{Identity, Link, Listener, TabEvent};
 pub use pillion_broker::person::input_marks::AGENT_TWIST;
+pub use pipe::{Command, Incoming, MAX_MESSAGE, Pipe, Transport, UNSUPPORTED};

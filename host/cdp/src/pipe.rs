@@ -5,7 +5,7 @@ use std::pin::{Pin, pin};
 
 use futures_util::{Sink, SinkExt, Stream, StreamExt, sink, stream};
 pub use pillion_protocol::Command;
-use pillion_protocol::params::ProtocolError;
+use pillion_protocol::ProtocolError;
 use pillion_wire::json;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;

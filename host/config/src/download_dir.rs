@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::home::private_dir;
+use crate::private_dir;
 
 /// Leaves room for a number, within the 255 bytes that file systems allow.
 const MAX_NAME_BYTES: usize = 200;
@@ -14,7 +14,7 @@ const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
 /// A name that is one plain, visible file on every system, and no option or substitution in a shell's eyes.
 pub fn safe_name(wanted: &str) -> String {
     let plain = |c: char| if c.is_control() || "/\\:*?\"<>|$`".contains(c) { '_' } else { c };
-    let name: String = pillion_model::text::legible(wanted).chars().map(plain).collect();
+    let name: String = pillion_model::legible(wanted).chars().map(plain).collect();
     let name = name.trim_start_matches(['.', '-', '~', ' ']).trim_end_matches(['.', ' ']);
     let (stem, extension) = split(name);
     let end = (0..=MAX_NAME_BYTES.min(stem.len())).rfind(|&at| stem.is_char_boundary(at)).unwrap_or(0);

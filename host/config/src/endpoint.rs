@@ -5,9 +5,7 @@ use std::fmt;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use percent_encoding::percent_decode_str;
-use pillion_model::credentials::server_only;
-use pillion_model::mask::MASK;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, MASK, Result, server_only};
 use url::Url;
 
 /// It prints as its scheme, host and port alone.
@@ -58,7 +56,7 @@ impl Endpoint {
     }
 
     pub fn is_this_machine(&self) -> bool {
-        pillion_wire::origins::Origin::of(self.0.as_str()).is_some_and(|origin| origin.is_this_machine())
+        pillion_wire::Origin::of(self.0.as_str()).is_some_and(|origin| origin.is_this_machine())
     }
 
     fn user(&self) -> [String; 2] {

@@ -4,13 +4,13 @@ use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Firefox {
+pub enum FirefoxKind {
     #[strum(serialize = "firefox")]
     Stock,
     Camoufox,
 }
 
-impl Firefox {
+impl FirefoxKind {
     pub fn named(name: &str) -> Option<Self> {
         name.trim().parse().ok()
     }

@@ -10,8 +10,8 @@
 
 pub mod browsers;
 pub mod download_dir;
-pub mod endpoint;
-pub mod firefox_kind;
+mod endpoint;
+mod firefox_kind;
 pub mod home;
 pub mod installation;
 pub mod logs;
@@ -21,3 +21,23 @@ pub mod socket;
 pub mod terminal;
 pub mod text_file;
 pub mod uploads;
+
+pub use browsers::{Browser, HostPlace, Machine, Os};
+pub use endpoint::Endpoint;
+pub use firefox_kind::FirefoxKind;
+pub use home::{
+    Home, append_privately, expand_tilde, lock_beside, lock_for_change, private_dir, read_json, replace_file, user_home,
+};
+pub use installation::clients::ClientEntry;
+pub use installation::entry::ServerEntry;
+pub use installation::host_manifest::host_binary;
+pub use installation::{BrowserFolder, BuildVersion, EXTENSION_ID, InstallRecord, McpClient};
+pub use logs::LogOwner;
+pub use settings::tool_list::{Surface, ToolName, tool_named};
+pub use settings::{
+    BatchSettings, BrowserChoice, Display, InvalidSettings, Settings, SlotProfile, Via, set_source_profile,
+};
+pub use signals::{termination, termination_or_hang_up};
+pub use socket::Stream;
+pub use terminal::{Usage, ask_yes_or_no, plainly, print_all};
+pub use text_file::read_text;

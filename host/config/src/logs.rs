@@ -7,7 +7,8 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use crate::home::{Home, append_privately, lock_for_change, set_aside};
+use crate::home::set_aside;
+use crate::{Home, append_privately, lock_for_change};
 
 pub const ACTIONS: &str = "actions";
 pub const EVENTS: &str = "browser-events";

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pillion_model::{Code, Error, Result};
 
-use crate::home::expand_tilde;
+use crate::expand_tilde;
 
 pub fn to_remote_browser() -> Error {
     Code::Unsupported

@@ -8,9 +8,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use pillion_config::terminal::Usage;
+use pillion_config::Usage;
 use pillion_model::Code;
-use pillion_session::http::{Failure, bearer, header_text, is_token, names_this_machine, new_token};
+use pillion_session::Failure;
+use pillion_session::http::{bearer, header_text, is_token, names_this_machine, new_token};
 
 const VARIABLE: &str = "PILLION_DASHBOARD_TOKEN";
 const TOKEN_CHARS: RangeInclusive<usize> = 16..=512;

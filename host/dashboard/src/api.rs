@@ -9,16 +9,14 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use pillion_browser::slots::Folder;
-use pillion_config::logs::LogOwner;
-use pillion_model::range::in_range;
-use pillion_model::{Code, Error};
-use pillion_session::control::messages::{AgentStatus, Args, Ask, Control};
-use pillion_session::http::Failure;
+use pillion_browser::Folder;
+use pillion_config::LogOwner;
+use pillion_model::{Code, Error, in_range};
+use pillion_session::{AgentStatus, Args, Ask, ControlKind, Failure};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::roster::{self, Fleet, QUICK, ServerList, THOROUGH};
+use super::roster::{self, Fleet, QUICK, Servers, THOROUGH};
 use super::timeline::{self, Cursor, LogPage, LogQuery};
 
 const MAX_BODY: usize = 256 << 10;
@@ -29,7 +27,7 @@ const PATIENCE: Duration = Duration::from_secs(45);
 
 type JsonReply = Result<Json<Value>, Failure>;
 
-pub fn routes() -> Router<Arc<ServerList>> {
+pub fn routes() -> Router<Arc<Servers>> {
     Router::new()
         .route("/api/fleet", get(fleet))
         .route("/api/grants", get(grants))
@@ -56,16 +54,16 @@ pub async fn no_such_method() -> Failure {
 
 /// The agent connection that a path names.
 struct NamedAgent {
-    roster: Arc<ServerList>,
+    roster: Arc<Servers>,
     mark: LogOwner,
     /// The path's last part, if that varies.
     last: String,
 }
 
-impl FromRequestParts<Arc<ServerList>> for NamedAgent {
+impl FromRequestParts<Arc<Servers>> for NamedAgent {
     type Rejection = Failure;
 
-    async fn from_request_parts(parts: &mut Parts, roster: &Arc<ServerList>) -> Result<Self, Failure> {
+    async fn from_request_parts(parts: &mut Parts, roster: &Arc<Servers>) -> Result<Self, Failure> {
         #[derive(Deserialize)]
         struct Segments {
             kind: String,
@@ -106,7 +104,7 @@ impl NamedAgent {
             .ok_or_else(|| Code::NoSuchTab.because("That agent has left its browser."))
     }
 
-    async fn ask(&self, control: Control, args: Args) -> Result<Value, Failure> {
+    async fn ask(&self, control: ControlKind, args: Args) -> Result<Value, Failure> {
         let find = || self.roster.agents().into_iter().find(|(_, agent)| self.is(agent));
         // An agent's id names one server for good, but a slot may have changed hands.
         if matches!(self.mark, LogOwner::Slot(_)) || find().is_none() {
@@ -129,22 +127,22 @@ impl NamedAgent {
     }
 }
 
-async fn fleet(State(roster): State<Arc<ServerList>>) -> Json<Fleet> {
+async fn fleet(State(roster): State<Arc<Servers>>) -> Json<Fleet> {
     roster.note_watching();
     roster.refresh(QUICK).await;
     Json(roster.fleet())
 }
 
-fn list_grants(roster: &ServerList, revoked: Option<&str>) -> JsonReply {
+fn list_grants(roster: &Servers, revoked: Option<&str>) -> JsonReply {
     let grants = pillion_session::grants::views(&roster.home, revoked).map_err(|why| Code::Unsupported.because(why))?;
     Ok(Json(json!({ "grants": grants })))
 }
 
-async fn grants(State(roster): State<Arc<ServerList>>) -> JsonReply {
+async fn grants(State(roster): State<Arc<Servers>>) -> JsonReply {
     list_grants(&roster, None)
 }
 
-async fn revoke(State(roster): State<Arc<ServerList>>, Path(id): Path<String>) -> JsonReply {
+async fn revoke(State(roster): State<Arc<Servers>>, Path(id): Path<String>) -> JsonReply {
     list_grants(&roster, Some(&id))
 }
 
@@ -154,7 +152,7 @@ async fn detail(named: NamedAgent) -> JsonReply {
     all.extend([("snapshot".into(), Value::Null), ("screenshots".into(), json!([]))]);
     if view.id.is_some()
         && !view.silent
-        && let Value::Object(more) = named.ask(Control::Detail, Args::default()).await?
+        && let Value::Object(more) = named.ask(ControlKind::Detail, Args::default()).await?
     {
         all.extend(more);
     }
@@ -184,7 +182,7 @@ async fn events(named: NamedAgent, RawQuery(query): RawQuery) -> Result<Json<Log
 }
 
 async fn picture(named: NamedAgent) -> JsonReply {
-    named.ask(Control::Picture(named.last.parse().unwrap_or(0)), Args::default()).await.map(Json)
+    named.ask(ControlKind::Picture(named.last.parse().unwrap_or(0)), Args::default()).await.map(Json)
 }
 
 async fn release(named: NamedAgent) -> JsonReply {
@@ -214,10 +212,10 @@ async fn read_args(body: Body) -> Result<Args, Failure> {
 }
 
 async fn control(named: NamedAgent, body: Body) -> JsonReply {
-    let control = serde_json::from_value(json!(named.last)).ok().filter(|&control| control != Control::Detail);
+    let control = serde_json::from_value(json!(named.last)).ok().filter(|&control| control != ControlKind::Detail);
     let control = control.ok_or_else(|| not_found("There is no such control. Use navigate, screenshot, release, focus, takeover, resume, approve, deny, done or input."))?;
     let answer = named.ask(control, read_args(body).await?).await?;
-    if !matches!(control, Control::Input | Control::Screenshot) {
+    if !matches!(control, ControlKind::Input | ControlKind::Screenshot) {
         named.roster.refresh(THOROUGH).await;
     }
     Ok(Json(answer))

@@ -1,6 +1,6 @@
 //! `pillion dashboard`: the console, a local web page for one operator.
 //!
-//! [`run`] serves the page in `page/` and its `api`. The `ServerList` asks each running server over its socket, and `timeline`
+//! [`run`] serves the page in `page/` and its `api`. The `Servers` asks each running server over its socket, and `timeline`
 //! reads the logs.
 
 mod access;
@@ -15,11 +15,10 @@ use axum::Router;
 use axum::http::header;
 use axum::routing::get;
 use axum::serve::ListenerExt;
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
+use pillion_config::{Home, Settings};
 use pillion_session::control::consoles;
 
-use self::roster::ServerList;
+use self::roster::Servers;
 
 macro_rules! assets {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../page/", $name)) as &[u8])),*] };
@@ -59,8 +58,8 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let address = listener.local_addr()?;
     let _running = consoles::announce(&home, address.port())
         .with_context(|| format!("{} cannot be written. Check PILLION_HOME", home.consoles().display()))?;
-    let roster = ServerList::start(home, settings.slots).await;
-    println!("http://{address}/#token={}", pillion_model::address::for_a_url(&token));
+    let roster = Servers::start(home, settings.slots).await;
+    println!("http://{address}/#token={}", pillion_model::for_a_url(&token));
     eprintln!(
         "Open that address in your browser. Whoever has it can approve and drive every slot. Ctrl-C ends the console."
     );
@@ -72,6 +71,6 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     tokio::select! {
         served = axum::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
         never = roster.follow() => never,
-        () = pillion_config::signals::termination() => Ok(()),
+        () = pillion_config::termination() => Ok(()),
     }
 }

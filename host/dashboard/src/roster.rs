@@ -6,13 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use pillion_browser::slots::{self, Folder};
-use pillion_config::home::Home;
+use pillion_browser::{Folder, slots};
+use pillion_config::Home;
 use pillion_config::socket::{self, framing};
-use pillion_model::text::{brief, legible};
-use pillion_model::{Code, Error};
-use pillion_session::control::messages::{AgentStatus, Ask, Holder, State};
-use pillion_session::http::Failure;
+use pillion_model::{Code, Error, brief, legible};
+use pillion_session::{AgentProcess, AgentStatus, Ask, Failure, State};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::Notify;
@@ -43,7 +41,7 @@ struct Known {
     watched_at: Option<Instant>,
 }
 
-pub struct ServerList {
+pub struct Servers {
     pub home: Home,
     slots: u32,
     known: Mutex<Known>,
@@ -85,7 +83,7 @@ impl Known {
     }
 }
 
-impl ServerList {
+impl Servers {
     /// By the time this returns, the running servers have barred the console's port.
     pub async fn start(home: Home, slots: u32) -> Arc<Self> {
         let roster = Arc::new(Self { home, slots, known: Mutex::default(), heard: Notify::new() });
@@ -161,7 +159,7 @@ impl ServerList {
             Some(Some(slots::Holder { client, pid, page, .. })) => AgentStatus {
                 slot: Some(slot),
                 state: State::Working,
-                holder: Some(Holder { client: legible(client), pid: *pid }),
+                holder: Some(AgentProcess { client: legible(client), pid: *pid }),
                 url: page.clone(),
                 ..AgentStatus::default()
             },

@@ -7,9 +7,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use memchr::memmem::Finder;
-use pillion_config::home::Home;
-use pillion_config::logs::{self, LogOwner};
-use pillion_model::outcome::Outcome;
+use pillion_config::{Home, LogOwner, logs};
+use pillion_model::Outcome;
 use pillion_session::audit;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -38,7 +37,7 @@ pub struct LogQuery {
 }
 
 #[derive(Serialize)]
-pub struct LogLine {
+pub struct TimelineLine {
     #[serde(flatten)]
     line: Map<String, Value>,
     #[serde(rename = "id", serialize_with = "as_text")]
@@ -49,7 +48,7 @@ pub struct LogLine {
 #[derive(Default, Serialize)]
 pub struct LogPage {
     /// The oldest first.
-    events: Vec<LogLine>,
+    events: Vec<TimelineLine>,
     has_earlier: bool,
     /// The cursor for the page before this one.
     earlier: Option<String>,
@@ -106,7 +105,7 @@ impl Cursor {
     }
 }
 
-impl LogLine {
+impl TimelineLine {
     fn time(&self) -> Option<&str> {
         self.line.get("time").and_then(Value::as_str)
     }
@@ -159,7 +158,7 @@ fn latest_in(
     from: Option<LineEnd>,
     agent: &LogOwner,
     wanted: &LogQuery,
-) -> Vec<LogLine> {
+) -> Vec<TimelineLine> {
     let mut entries = Vec::new();
     if wanted.before.is_some() && from.is_none() {
         return entries;
@@ -174,7 +173,7 @@ fn latest_in(
             let failed = serde_json::from_slice(line).is_ok_and(|facts: Facts| facts.is_failure());
             if failed || !wanted.only_failures {
                 let place = LineEnd { file: name, end };
-                entries.extend(serde_json::from_slice(line).ok().map(|line| LogLine { line, place, failed }));
+                entries.extend(serde_json::from_slice(line).ok().map(|line| TimelineLine { line, place, failed }));
             }
             entries.len() <= wanted.limit
         });
@@ -191,7 +190,7 @@ pub fn page(home: &Home, agent: &LogOwner, wanted: &LogQuery) -> LogPage {
     let actions = latest_in(logs::files(home, logs::ACTIONS), wanted.before.and_then(|it| it.actions), agent, wanted);
     let (mut events, mut actions) = (events.into_iter().peekable(), actions.into_iter().peekable());
     let newest = || {
-        let is_newest = |action: &LogLine| events.peek().is_none_or(|event| event.time() <= action.time());
+        let is_newest = |action: &TimelineLine| events.peek().is_none_or(|event| event.time() <= action.time());
         actions.next_if(is_newest).or_else(|| events.next())
     };
     let mut entries: Vec<_> = std::iter::from_fn(newest).take(wanted.limit).collect();

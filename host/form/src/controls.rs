@@ -1,6 +1,6 @@
 //! The buttons that submit a form, or go on to its next page.
 
-use pillion_model::node::Node;
+use pillion_model::Node;
 use serde::Deserialize;
 
 use crate::normal::words;
@@ -20,7 +20,7 @@ pub enum Purpose {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Control {
+pub struct FormControl {
     pub node: Node,
     pub group: u64,
     /// Whether the markup says that it submits its form.
@@ -34,7 +34,7 @@ pub struct Control {
     pub form: usize,
 }
 
-impl Control {
+impl FormControl {
     pub fn purpose(&self) -> Option<Purpose> {
         let name = words(&self.node.name);
         let says = |holds: bool| holds && (self.submits || name.len() <= MAX_WORDS);
@@ -57,11 +57,11 @@ impl Control {
 }
 
 /// The likeliest ways on. Several mean that only the agent can tell.
-pub fn ways_on<'a>(controls: impl Iterator<Item = &'a Control>) -> Vec<&'a Control> {
+pub fn ways_on<'a>(controls: impl Iterator<Item = &'a FormControl>) -> Vec<&'a FormControl> {
     let mut controls: Vec<_> = controls.collect();
-    let rank = |control: &Control| (control.purpose(), control.submits);
+    let rank = |control: &FormControl| (control.purpose(), control.submits);
     let best = controls.iter().map(|control| rank(control)).max();
-    let is_plain = |control: &Control| {
+    let is_plain = |control: &FormControl| {
         control.advances() || SUBMIT.cover(&words(&control.node.name), &[&FILLERS, &SUBMITTED]).is_some()
     };
     // Only words that are fully understood win over the form's own first button.

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use crate::field::{Field, Kind, Need, Section};
 use crate::normal::{words, words_of_code};
 use crate::vocabulary::{DAY, MONTH, MONTHS, YEAR};
+use crate::{Field, FieldKind, Requirement, Section};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Date {
@@ -14,7 +14,7 @@ pub struct Date {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum DatePart {
     Day,
     Month,
     Year,
@@ -33,12 +33,16 @@ pub(crate) fn looks_like_date(text: &str) -> bool {
 }
 
 /// The part of a date that a field takes, if it takes only one.
-pub fn part_of(field: &Field) -> Option<Part> {
+pub fn part_of(field: &Field) -> Option<DatePart> {
     let label = words(&field.label);
-    let parts = [(Part::Day, "bday-day", &DAY), (Part::Month, "bday-month", &MONTH), (Part::Year, "bday-year", &YEAR)];
+    let parts = [
+        (DatePart::Day, "bday-day", &DAY),
+        (DatePart::Month, "bday-month", &MONTH),
+        (DatePart::Year, "bday-year", &YEAR),
+    ];
     let (part, ..) =
         parts.into_iter().find(|(_, token, names)| field.autocomplete.ends_with(token) || names.is(&label))?;
-    matches!(field.kind, Kind::Text | Kind::Select | Kind::Combobox).then_some(part)
+    matches!(field.kind, FieldKind::Text | FieldKind::Select | FieldKind::Combobox).then_some(part)
 }
 
 /// Names the three boxes or lists of a date by their parts, and makes the one label that they share their section.
@@ -50,7 +54,7 @@ pub(crate) fn gather(fields: &mut [Field]) {
         let (name, _) = texts.iter().find_map(|text| {
             [("Day", &DAY), ("Month", &MONTH), ("Year", &YEAR)].into_iter().find(|(_, names)| names.is(text))
         })?;
-        matches!(field.kind, Kind::Text | Kind::Select).then_some(name)
+        matches!(field.kind, FieldKind::Text | FieldKind::Select).then_some(name)
     };
     let mut start = 0;
     while let Some(run) = fields.get_mut(start..start + 3) {
@@ -65,8 +69,9 @@ pub(crate) fn gather(fields: &mut [Field]) {
         if titles.iter().all(|title| *title == titles[0]) {
             for (field, name) in run.iter_mut().zip(parts) {
                 field.sections.splice(..0, titles.first().map(|title| Section { title: title.clone(), inside: true }));
-                field.required =
-                    field.required.or(titles.first().filter(|title| title.contains('*')).map(|_| Need::Asterisk));
+                field.required = field
+                    .required
+                    .or(titles.first().filter(|title| title.contains('*')).map(|_| Requirement::Asterisk));
                 if part_of(field).is_none() {
                     field.label = name.into();
                 }
@@ -77,24 +82,25 @@ pub(crate) fn gather(fields: &mut [Field]) {
 }
 
 /// The parts of a date with their widths, and what stands between them.
-type DatePattern = (Vec<(Part, usize)>, String);
+type DatePattern = (Vec<(DatePart, usize)>, String);
 
 fn pattern_of(tokens: &[&str], separator: &str) -> Option<DatePattern> {
     // In French, `jj` is the day. In German and Dutch it is the year.
     let is_french = tokens.iter().any(|token| token.starts_with('a'));
     let part = |token: &&str| {
         let part = match *token {
-            "jj" if is_french => Part::Day,
-            "d" | "dd" | "t" | "tt" | "j" | "gg" => Part::Day,
-            "m" | "mm" | "mmm" => Part::Month,
-            "yy" | "yyyy" | "aa" | "aaaa" | "jjjj" | "rrrr" | "åååå" | "jj" => Part::Year,
+            "jj" if is_french => DatePart::Day,
+            "d" | "dd" | "t" | "tt" | "j" | "gg" => DatePart::Day,
+            "m" | "mm" | "mmm" => DatePart::Month,
+            "yy" | "yyyy" | "aa" | "aaaa" | "jjjj" | "rrrr" | "åååå" | "jj" => DatePart::Year,
             _ => return None,
         };
         Some((part, token.chars().count()))
     };
     let parts = tokens.iter().map(part).collect::<Option<Vec<_>>>()?;
     let count = |wanted| parts.iter().filter(|(part, _)| *part == wanted).count();
-    (count(Part::Day) <= 1 && count(Part::Month) == 1 && count(Part::Year) == 1).then(|| (parts, separator.into()))
+    (count(DatePart::Day) <= 1 && count(DatePart::Month) == 1 && count(DatePart::Year) == 1)
+        .then(|| (parts, separator.into()))
 }
 
 /// An example such as `31/12/1980`, if its day can be told from its month.
@@ -139,13 +145,15 @@ impl Date {
         format!("{:04}-{:02}-{:02}", self.year, self.month, self.day)
     }
 
-    fn write(self, part: Part, width: usize) -> String {
+    fn write(self, part: DatePart, width: usize) -> String {
         let number = match part {
-            Part::Month if width == 3 => return month_names(self.month).take(1).flat_map(str::chars).take(3).collect(),
-            Part::Day => self.day.into(),
-            Part::Month => self.month.into(),
-            Part::Year if width == 2 => self.year % 100,
-            Part::Year => self.year,
+            DatePart::Month if width == 3 => {
+                return month_names(self.month).take(1).flat_map(str::chars).take(3).collect();
+            }
+            DatePart::Day => self.day.into(),
+            DatePart::Month => self.month.into(),
+            DatePart::Year if width == 2 => self.year % 100,
+            DatePart::Year => self.year,
         };
         format!("{number:0width$}")
     }
@@ -169,14 +177,14 @@ impl Date {
     pub fn for_field(self, field: &Field) -> Vec<String> {
         let pattern = || [&field.placeholder, &field.label, &field.help].into_iter().find_map(|text| pattern_in(text));
         match part_of(field) {
-            Some(Part::Year) => vec![self.write(Part::Year, 4)],
-            Some(Part::Month) if field.kind != Kind::Text => {
-                let numbers = [self.write(Part::Month, 2), self.write(Part::Month, 1)];
+            Some(DatePart::Year) => vec![self.write(DatePart::Year, 4)],
+            Some(DatePart::Month) if field.kind != FieldKind::Text => {
+                let numbers = [self.write(DatePart::Month, 2), self.write(DatePart::Month, 1)];
                 numbers.into_iter().chain(month_names(self.month).map(Into::into)).collect()
             }
             Some(part) => vec![self.write(part, 2), self.write(part, 1)],
             None => match pattern() {
-                Some((parts, separator)) if field.kind != Kind::Date => {
+                Some((parts, separator)) if field.kind != FieldKind::Date => {
                     let parts: Vec<_> = parts.into_iter().map(|(part, width)| self.write(part, width)).collect();
                     vec![parts.join(&separator)]
                 }

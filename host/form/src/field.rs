@@ -1,6 +1,6 @@
 //! A field, as the collector finds it.
 
-use pillion_model::node::Node;
+use pillion_model::Node;
 use serde::{Deserialize, Serialize};
 
 use crate::hints::Hint;
@@ -8,7 +8,7 @@ use crate::hints::Hint;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, Serialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Kind {
+pub enum FieldKind {
     #[default]
     Text,
     Textarea,
@@ -28,7 +28,7 @@ pub enum Kind {
     File,
 }
 
-impl Kind {
+impl FieldKind {
     pub fn name(self) -> &'static str {
         self.into()
     }
@@ -37,7 +37,7 @@ impl Kind {
 /// Why a field counts as required.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Need {
+pub enum Requirement {
     Attribute,
     Aria,
     Class,
@@ -52,7 +52,7 @@ pub enum Need {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Choice {
+pub struct FieldOption {
     pub label: String,
     pub value: Option<String>,
     pub selected: bool,
@@ -77,7 +77,7 @@ pub struct Field {
     pub node: Node,
     /// The element id of its form, or of what stands in for one.
     pub group: u64,
-    pub kind: Kind,
+    pub kind: FieldKind,
     pub input_type: String,
     pub label: String,
     pub placeholder: String,
@@ -90,8 +90,8 @@ pub struct Field {
     pub sections: Vec<Section>,
     /// What it holds: one text, or one for each chosen option or file.
     pub values: Vec<String>,
-    pub required: Option<Need>,
-    pub options: Vec<Choice>,
+    pub required: Option<Requirement>,
+    pub options: Vec<FieldOption>,
     pub accept: String,
     pub multiple: bool,
     pub disabled: bool,

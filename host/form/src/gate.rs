@@ -1,11 +1,10 @@
 //! Whether a form is ready to be submitted.
 
-use pillion_model::text::brief;
+use pillion_model::brief;
 use serde::Serialize;
 
 use crate::controls::ways_on;
-use crate::field::{Field, Kind, Need};
-use crate::scan::Scan;
+use crate::{Field, FieldKind, Requirement, Scan};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,7 +45,7 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
     let is_identity = field.hint.is_some_and(|hint| hint.is_identity());
     Some(match standing {
         _ if field.disabled => return None,
-        _ if is_empty && field.required.is_some() && field.kind == Kind::File => {
+        _ if is_empty && field.required.is_some() && field.kind == FieldKind::File => {
             (BlockerKind::UploadMissing, format!("{label} needs a file."))
         }
         _ if is_empty && field.required.is_some() => (BlockerKind::RequiredEmpty, format!("{label} is required.")),
@@ -64,14 +63,14 @@ fn of_field(field: &Field, standing: Standing, is_unmarked: bool) -> Option<(Blo
             (BlockerKind::InvalidValue, format!("{label}: {}", field.invalid))
         }
         Standing::Unmatched | Standing::Differs
-            if is_empty && is_unmarked && field.kind != Kind::Checkbox && !field.read_only =>
+            if is_empty && is_unmarked && field.kind != FieldKind::Checkbox && !field.read_only =>
         {
             (
                 BlockerKind::MaybeRequired,
                 format!("The form marks nothing as required, and {label} is empty. Give a value, or \"\" to leave it."),
             )
         }
-        Standing::Unmatched if is_empty && field.kind == Kind::Password && !field.optional => {
+        Standing::Unmatched if is_empty && field.kind == FieldKind::Password && !field.optional => {
             (BlockerKind::MaybeRequired, format!("{label} is an empty password. Give a value, or \"\" to leave it."))
         }
         _ => return None,
@@ -89,7 +88,9 @@ pub fn blockers(scan: &Scan, form: Option<usize>, standing: impl Fn(&Field) -> S
     };
     let group = &scan.forms[form - 1];
     let is_unmarked = group.scripted
-        && scan.fields_of(form).all(|field| field.required.is_none_or(|need| need == Need::Terms) && !field.optional);
+        && scan
+            .fields_of(form)
+            .all(|field| field.required.is_none_or(|need| need == Requirement::Terms) && !field.optional);
     for field in scan.fields_of(form) {
         let own = of_field(field, standing(field), is_unmarked);
         found.extend(own.map(|(code, detail)| Blocker { code, field: Some(field.id.clone()), detail }));

@@ -2,17 +2,14 @@
 
 use std::path::Path;
 
-use pillion_model::phrases::is_listed;
-use pillion_model::text::{brief, on_one_line};
+use pillion_model::{brief, is_listed, on_one_line};
 use serde::Serialize;
 
-use crate::dates::{Date, part_of};
-use crate::field::{Field, Kind};
+use crate::dates::part_of;
 use crate::labels::bare;
-use crate::matching::Wanted;
-use crate::normal::{Match, find, holds_text, normal};
-use crate::profile::Value;
+use crate::normal::{find, holds_text, normal};
 use crate::vocabulary::{NO, YES};
+use crate::{Date, Field, FieldKind, Match, Value, Wanted};
 
 /// How a media type starts, and the extensions of its files.
 const EXTENSIONS: [(&str, &str); 5] = [
@@ -26,7 +23,7 @@ const EXTENSIONS: [(&str, &str); 5] = [
 /// Why a field is not as it should be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum Shortfall {
     NoValue,
     AmbiguousKey,
     NoMatchingOption,
@@ -43,11 +40,11 @@ pub enum Reason {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Problem {
-    pub reason: Reason,
+    pub reason: Shortfall,
     pub detail: String,
 }
 
-impl Reason {
+impl Shortfall {
     pub fn because(self, detail: impl Into<String>) -> Problem {
         Problem { reason: self, detail: detail.into() }
     }
@@ -78,11 +75,11 @@ pub struct Goal {
 
 pub fn no_option(missing: &[String]) -> Problem {
     let missing: Vec<_> = missing.iter().take(5).map(|text| brief(text)).collect();
-    Reason::NoMatchingOption.because(format!("No option equals {}.", missing.join(" or ")))
+    Shortfall::NoMatchingOption.because(format!("No option equals {}.", missing.join(" or ")))
 }
 
 pub fn several_options() -> Problem {
-    Reason::AmbiguousOption.because("Several options equal the value. Give one's exact text or value.")
+    Shortfall::AmbiguousOption.because("Several options equal the value. Give one's exact text or value.")
 }
 
 /// A value's items, each with the spellings that this field may have for it.
@@ -103,7 +100,7 @@ fn among_options(field: &Field, value: &Value) -> Goal {
     let by_value = part_of(field).is_none();
     let options =
         || field.options.iter().map(|it| (it.label.as_str(), if by_value { it.value.as_deref() } else { None }));
-    let takes_several = field.multiple || field.kind == Kind::CheckboxGroup;
+    let takes_several = field.multiple || field.kind == FieldKind::CheckboxGroup;
     let (mut chosen, mut missing, mut problem) = (vec![false; field.options.len()], Vec::new(), None);
     for item in if value.is_blank() { Vec::new() } else { items(field, value) } {
         let is_usable = |found: &Match| !matches!(found, Match::One(at) if field.options[*at].disabled && !field.options[*at].selected);
@@ -151,7 +148,7 @@ fn is_accepted(path: &str, accept: &str) -> bool {
 
 fn files(field: &Field, paths: Vec<String>) -> Goal {
     let (fitting, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_accepted(path, &field.accept));
-    let problem = Reason::UnsuitableValue.because("The field does not accept this type of file.");
+    let problem = Shortfall::UnsuitableValue.because("The field does not accept this type of file.");
     match fitting.first() {
         None => Goal::blocked(problem),
         Some(first) if !field.multiple => Want::Files(vec![first.clone()]).into(),
@@ -171,7 +168,7 @@ impl Goal {
     }
 
     fn unsuitable(why: &str) -> Self {
-        Self::blocked(Reason::UnsuitableValue.because(why))
+        Self::blocked(Shortfall::UnsuitableValue.because(why))
     }
 
     pub fn of(field: &Field, wanted: &Wanted) -> Self {
@@ -180,25 +177,25 @@ impl Goal {
             Wanted::Boxes(boxes) => return some_boxes(field, boxes),
             Wanted::Unclear => {
                 let why = "The key fits several fields. Name each by its id.";
-                return Self::blocked(Reason::AmbiguousKey.because(why));
+                return Self::blocked(Shortfall::AmbiguousKey.because(why));
             }
         };
         match (field.kind, value) {
-            (Kind::Text | Kind::Password, Value::Secret(name)) => Want::Secret(name.clone()).into(),
+            (FieldKind::Text | FieldKind::Password, Value::Secret(name)) => Want::Secret(name.clone()).into(),
             (_, Value::Secret(_)) => Self::unsuitable("A secret goes only into a text box."),
-            (Kind::Checkbox, _) => value.flag().map_or_else(not_a_flag, |flag| Want::Flag(flag).into()),
-            (Kind::Select | Kind::Radio | Kind::CheckboxGroup, _) => among_options(field, value),
-            (Kind::Combobox | Kind::File, _) if value.is_blank() && field.is_empty() => {
+            (FieldKind::Checkbox, _) => value.flag().map_or_else(not_a_flag, |flag| Want::Flag(flag).into()),
+            (FieldKind::Select | FieldKind::Radio | FieldKind::CheckboxGroup, _) => among_options(field, value),
+            (FieldKind::Combobox | FieldKind::File, _) if value.is_blank() && field.is_empty() => {
                 Want::Text(vec![String::new()]).into()
             }
-            (Kind::Combobox | Kind::File, _) if value.is_blank() => {
+            (FieldKind::Combobox | FieldKind::File, _) if value.is_blank() => {
                 Self::unsuitable("This field must be emptied by its own control.")
             }
-            (Kind::Combobox, _) => Want::Choose(items(field, value)).into(),
-            (Kind::File, _) => files(field, value.texts()),
+            (FieldKind::Combobox, _) => Want::Choose(items(field, value)).into(),
+            (FieldKind::File, _) => files(field, value.texts()),
             (_, Value::Flag(_)) => Want::Text(value.texts()).into(),
             _ if value.is_blank() => Want::Text(vec![String::new()]).into(),
-            (Kind::Textarea | Kind::Editor, _) => Want::Text(items(field, value).concat()).into(),
+            (FieldKind::Textarea | FieldKind::Editor, _) => Want::Text(items(field, value).concat()).into(),
             _ => Want::Text(items(field, value).concat().iter().map(|text| on_one_line(text)).collect()).into(),
         }
     }
@@ -208,7 +205,7 @@ impl Goal {
         match &self.want {
             Want::Text(texts) if field.is_empty() && texts.contains(&String::new()) => true,
             // A comparison would let the agent guess at a password.
-            Want::Text(_) | Want::Secret(_) if field.kind == Kind::Password => false,
+            Want::Text(_) | Want::Secret(_) if field.kind == FieldKind::Password => false,
             Want::Text(texts) => texts.iter().any(|text| holds_text(text, field.text())),
             Want::Flag(flag) => *flag != field.is_empty(),
             Want::Options(chosen) => field.options.iter().map(|option| option.selected).eq(chosen.iter().copied()),
@@ -236,7 +233,7 @@ impl Goal {
             Want::Choose(items) if !field.multiple && field.values.len() == 1 => {
                 items.iter().flatten().any(|text| shows(field, text))
             }
-            Want::Text(_) | Want::Secret(_) if field.kind == Kind::Password => !field.is_empty(),
+            Want::Text(_) | Want::Secret(_) if field.kind == FieldKind::Password => !field.is_empty(),
             Want::Secret(_) => !field.is_empty(),
             _ => self.is_met(field),
         }

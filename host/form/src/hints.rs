@@ -1,12 +1,12 @@
 //! Which value of a profile a field asks for. A label counts only if all of it is understood, so that "Manager's email"
 //! is not taken for "email".
 
-use pillion_model::phrases::Phrases;
+use pillion_model::Phrases;
 
-use crate::field::{Field, Kind};
 use crate::labels::split_asides;
 use crate::normal::{words, words_of_code};
 use crate::vocabulary::{self as v, KeyTable};
+use crate::{Field, FieldKind};
 
 const MAX_UNKNOWN_WORDS: usize = 3;
 
@@ -132,8 +132,12 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     let owner = owner_of_section(field)?;
     match field.kind {
         _ if field.search => return None,
-        Kind::File => return of_document(field).map(|hint| (hint, Basis::Plain)),
-        Kind::Checkbox | Kind::CheckboxGroup | Kind::Password | Kind::Slider | Kind::Editor => return None,
+        FieldKind::File => return of_document(field).map(|hint| (hint, Basis::Plain)),
+        FieldKind::Checkbox
+        | FieldKind::CheckboxGroup
+        | FieldKind::Password
+        | FieldKind::Slider
+        | FieldKind::Editor => return None,
         _ => {}
     }
     let is_part = crate::dates::part_of(field).is_some();
@@ -157,7 +161,9 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
         (Some((hint, basis)), _) => (hint, qualified(basis)),
         (None, Some(declared)) if shifts(&label) && declared.key != "birth_date" => return None,
         (None, Some(declared)) => (declared, Basis::Qualified),
-        (None, None) if matches!(field.kind, Kind::Radio | Kind::Textarea) && !label.is_empty() => return None,
+        (None, None) if matches!(field.kind, FieldKind::Radio | FieldKind::Textarea) && !label.is_empty() => {
+            return None;
+        }
         (None, None) => (by_code(field, &label)?, Basis::Code),
     };
     let in_code = words_of_code(&field.name);
@@ -172,8 +178,8 @@ fn of_field(field: &Field) -> Option<(Hint, Basis)> {
     let fits = match field.input_type.as_str() {
         "email" => hint.key == "email",
         // A list beside a phone number holds its prefix or its type.
-        _ if matches!(field.kind, Kind::Select | Kind::Radio) && hint.key == "phone" => false,
-        _ => (field.kind != Kind::Date && !is_part) || hint.key == "birth_date",
+        _ if matches!(field.kind, FieldKind::Select | FieldKind::Radio) && hint.key == "phone" => false,
+        _ => (field.kind != FieldKind::Date && !is_part) || hint.key == "birth_date",
     };
     fits.then_some((Hint { owner, ..hint }, basis))
 }

@@ -1,8 +1,8 @@
 //! Taking the marks off a label, and what they say.
 
-use crate::field::{Field, Kind, Need};
 use crate::normal::words;
 use crate::vocabulary::{AFTER_PROMPT, OPTIONAL, PROMPTS, REQUIRED};
+use crate::{Field, FieldKind, Requirement};
 
 const STARS: [char; 4] = ['*', '✱', '∗', '＊'];
 
@@ -58,14 +58,16 @@ pub fn tidy(field: &mut Field) {
         || OPTIONAL.lead(&words(&field.help)).is_some()
         || OPTIONAL.is(&words(&field.placeholder));
     let says = (REQUIRED.occur_in(&noted) || REQUIRED.is(&words(&field.help))) && !field.optional;
-    field.required =
-        field.required.or(field.label.contains(STARS).then_some(Need::Asterisk)).or(says.then_some(Need::Label));
+    field.required = field
+        .required
+        .or(field.label.contains(STARS).then_some(Requirement::Asterisk))
+        .or(says.then_some(Requirement::Label));
     field.label = plain;
     for section in field.sections.iter_mut() {
         section.title = bare(&section.title);
     }
 
-    if matches!(field.kind, Kind::Select | Kind::Combobox) && !field.options.is_empty() {
+    if matches!(field.kind, FieldKind::Select | FieldKind::Combobox) && !field.options.is_empty() {
         let mut place = 0..;
         field.options.retain(|option| {
             let is_first = place.next() == Some(0);
@@ -73,13 +75,13 @@ pub fn tidy(field: &mut Field) {
         });
     }
     match field.kind {
-        Kind::Select | Kind::Radio | Kind::CheckboxGroup => {
+        FieldKind::Select | FieldKind::Radio | FieldKind::CheckboxGroup => {
             field.values =
                 field.options.iter().filter(|option| option.selected).map(|option| option.label.clone()).collect();
         }
-        Kind::Combobox => field.values.retain(|value| !is_prompt(value) && bare(value) != field.label),
+        FieldKind::Combobox => field.values.retain(|value| !is_prompt(value) && bare(value) != field.label),
         // An empty mask.
-        Kind::Text if field.text().contains("__") && !field.text().contains(char::is_alphabetic) => {
+        FieldKind::Text if field.text().contains("__") && !field.text().contains(char::is_alphabetic) => {
             field.values.clear()
         }
         _ => field.values.retain(|value| !value.is_empty()),

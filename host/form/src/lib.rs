@@ -8,13 +8,24 @@
 
 pub mod controls;
 pub mod dates;
-pub mod field;
+mod field;
 pub mod gate;
 pub mod goal;
-pub mod hints;
+mod hints;
 mod labels;
 pub mod matching;
 pub mod normal;
-pub mod profile;
-pub mod scan;
+mod profile;
+mod scan;
 mod vocabulary;
+
+pub use controls::FormControl;
+pub use dates::Date;
+pub use field::{Field, FieldKind, Requirement, Section};
+pub use gate::{Blocker, Standing};
+pub use goal::{Goal, Problem, Shortfall, Want};
+pub use hints::Owner;
+pub use matching::{FieldMatch, Wanted};
+pub use normal::Match;
+pub use profile::{MAX_BYTES, Profile, Value};
+pub use scan::{Group, Scan};

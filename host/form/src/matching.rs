@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::field::{Field, Kind};
-use crate::hints::{Hint, Owner, has_shifting_aside, is_anybodys, of_key, owner_of_section};
+use crate::hints::{Hint, has_shifting_aside, is_anybodys, of_key, owner_of_section};
 use crate::labels::{bare, split_asides};
 use crate::normal::normal;
-use crate::profile::{Entry, Profile, Value};
-use crate::scan::Scan;
+use crate::profile::ProfileEntry;
+use crate::{Field, FieldKind, Owner, Profile, Scan, Value};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Wanted {
@@ -47,7 +46,7 @@ struct Names<'a> {
 impl<'a> Names<'a> {
     fn of(field: &'a Field) -> Self {
         let in_section = field.sections.iter().map(|section| normal(&format!("{} {}", section.title, field.label)));
-        let keeps_asides = field.kind == Kind::Checkbox || has_shifting_aside(&field.label);
+        let keeps_asides = field.kind == FieldKind::Checkbox || has_shifting_aside(&field.label);
         let short = if keeps_asides { None } else { Some(normal(&split_asides(&field.label).0)) };
         let codes = [&field.id, &field.name, &field.dom_id].map(|code| normal(code));
         Self { field, label: normal(&field.label), short, in_section: in_section.collect(), codes }
@@ -55,7 +54,7 @@ impl<'a> Names<'a> {
 }
 
 /// The fields that a key names, by the strictest comparison that finds any.
-fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
+fn named<'a>(all: &[Names<'a>], entry: &ProfileEntry) -> Vec<&'a Field> {
     let key = normal(&bare(&entry.key));
     // A bare key in the file was written without a look at this form, and is about the user.
     let (is_inline, is_anybodys) = (entry.line.is_none(), is_anybodys(&entry.key));
@@ -70,9 +69,10 @@ fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
     ];
     let suits = |field: &Field| match entry.owner {
         None => true,
-        Some(Owner::Files) => field.kind == Kind::File,
+        Some(Owner::Files) => field.kind == FieldKind::File,
         owner => {
-            owner_of_section(field) == owner && !matches!(field.kind, Kind::Checkbox | Kind::CheckboxGroup | Kind::File)
+            owner_of_section(field) == owner
+                && !matches!(field.kind, FieldKind::Checkbox | FieldKind::CheckboxGroup | FieldKind::File)
         }
     };
     let candidates = || all.iter().filter(|names| !key.is_empty() && suits(names.field));
@@ -87,7 +87,7 @@ fn named<'a>(all: &[Names<'a>], entry: &Entry) -> Vec<&'a Field> {
     if own.len() == 1 { own } else { found }
 }
 
-fn match_of(entry: &Entry, wanted: Wanted) -> FieldMatch {
+fn match_of(entry: &ProfileEntry, wanted: Wanted) -> FieldMatch {
     let key = entry.owner.map_or_else(|| entry.key.clone(), |owner| format!("{owner}.{}", entry.key));
     FieldMatch { wanted, key, inline: entry.line.is_none() }
 }
@@ -121,7 +121,7 @@ impl FieldMatches {
     }
 
     /// Returns whether the entry names anything.
-    fn place(&mut self, all: &[Names<'_>], entry: &Entry) -> bool {
+    fn place(&mut self, all: &[Names<'_>], entry: &ProfileEntry) -> bool {
         let (key, fields) = (normal(&bare(&entry.key)), || all.iter().map(|names| names.field));
         let whole = Wanted::Value(entry.value.clone());
         let (mut found, mut wanted) = (named(all, entry), whole.clone());
@@ -138,7 +138,7 @@ impl FieldMatches {
                 return true;
             }
             let has_box = |field: &&Field| {
-                field.kind == Kind::CheckboxGroup
+                field.kind == FieldKind::CheckboxGroup
                     && field.options.iter().any(|option| normal(&bare(&option.label)) == key)
             };
             (found, wanted) =
@@ -156,7 +156,7 @@ impl FieldMatches {
 pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> FieldMatches {
     let all: Vec<_> = scan.fields_of(form).map(Names::of).collect();
     let mut matches = FieldMatches::default();
-    let mut placed: Vec<&Entry> = Vec::new();
+    let mut placed: Vec<&ProfileEntry> = Vec::new();
     for entry in profile.entries.iter().filter(|entry| matches!(entry.owner, None | Some(Owner::Files))) {
         if matches.place(&all, entry) {
             placed.push(entry);
@@ -170,7 +170,7 @@ pub fn ground(scan: &Scan, form: usize, profile: &Profile) -> FieldMatches {
         }
     }
     let is_own_key =
-        |entry: &&Entry| matches!(entry.owner, Some(Owner::Person | Owner::Company)) && entry.known.is_none();
+        |entry: &&ProfileEntry| matches!(entry.owner, Some(Owner::Person | Owner::Company)) && entry.known.is_none();
     for entry in profile.entries.iter().filter(is_own_key) {
         _ = matches.place(&all, entry);
     }

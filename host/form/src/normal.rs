@@ -1,6 +1,6 @@
 //! Mechanical comparison of texts. Nothing here guesses.
 
-use pillion_model::phrases::{space_out_code, split_words};
+use pillion_model::{space_out_code, split_words};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 

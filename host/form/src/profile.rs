@@ -4,12 +4,12 @@ use jsonc_parser::ast::{self, ObjectProp};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
-use pillion_model::text::essence;
+use pillion_model::essence;
 
-use crate::dates::Date;
-use crate::hints::{Owner, known_key};
+use crate::hints::known_key;
 use crate::normal::normal;
 use crate::vocabulary::{NO, YES};
+use crate::{Date, Owner};
 
 const FORMAT: &str = "1";
 pub const MAX_BYTES: usize = 1024 * 1024;
@@ -27,7 +27,7 @@ pub enum Value {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct ProfileEntry {
     /// `None` is `values`.
     pub owner: Option<Owner>,
     pub key: String,
@@ -41,7 +41,7 @@ pub struct Entry {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Profile {
     /// Of two for the same field, the earlier holds.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ProfileEntry>,
     pub never_submit: bool,
     /// The lines of the keys that are not used.
     pub ignored: Vec<usize>,
@@ -110,7 +110,7 @@ impl ProfileReader<'_> {
 
     fn fault(&self, member: &ObjectProp<'_>, what: &str) -> String {
         if self.inline {
-            return format!("{}: {what}", pillion_model::text::brief(member.name.as_str()));
+            return format!("{}: {what}", pillion_model::brief(member.name.as_str()));
         }
         let column = self.text[..member.start()].rsplit('\n').next().unwrap_or_default().chars().count() + 1;
         format!("line {}, column {column}: {what}", self.line(member))
@@ -143,14 +143,15 @@ impl ProfileReader<'_> {
         {
             return Err(self.fault(member, "write this date as YYYY-MM-DD. Each field then gets it in its own format."));
         }
-        let is_twin =
-            |other: &&Entry| other.owner == owner && other.key.trim().to_lowercase() == key.trim().to_lowercase();
+        let is_twin = |other: &&ProfileEntry| {
+            other.owner == owner && other.key.trim().to_lowercase() == key.trim().to_lowercase()
+        };
         if self.profile.entries.iter().find(is_twin).is_some_and(|twin| twin.value != value) {
             return Err(self.fault(member, "this key is there twice, with different values. Keep one."));
         }
         if owner.is_none() || !value.is_blank() {
             let line = if self.inline { None } else { Some(self.line(member)) };
-            self.profile.entries.push(Entry { owner, key: key.into(), known, value, line });
+            self.profile.entries.push(ProfileEntry { owner, key: key.into(), known, value, line });
         }
         Ok(())
     }

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Deserialize;
 
-use crate::controls::Control;
-use crate::field::{Field, Kind, Need};
 use crate::normal::words;
 use crate::vocabulary::TERMS;
+use crate::{Field, FieldKind, FormControl, Requirement};
 
 /// A form element, or the fields of a document or a landmark that are in none.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -27,7 +26,7 @@ pub struct Group {
 #[derive(Debug, Default)]
 pub struct Scan {
     pub fields: Vec<Field>,
-    pub controls: Vec<Control>,
+    pub controls: Vec<FormControl>,
     /// By their numbers, from 1.
     pub forms: Vec<Group>,
     /// The errors on show that belong to no form.
@@ -64,8 +63,10 @@ fn mark_needs(fields: &mut [&mut Field], form: &Group) {
         fields.iter().any(|field| field.optional) && fields.iter().all(|field| field.required.is_none());
     for field in fields.iter_mut().filter(|field| field.required.is_none() && !field.optional) {
         field.required = match field.kind {
-            Kind::Checkbox => (form.scripted && TERMS.occur_in(&words(&field.label))).then_some(Need::Terms),
-            _ => marks_optional.then_some(Need::NotOptional),
+            FieldKind::Checkbox => {
+                (form.scripted && TERMS.occur_in(&words(&field.label))).then_some(Requirement::Terms)
+            }
+            _ => marks_optional.then_some(Requirement::NotOptional),
         };
     }
 }
@@ -116,7 +117,7 @@ impl Scan {
         self.fields.iter().filter(move |field| field.form == form)
     }
 
-    pub fn controls_of(&self, form: usize) -> impl Iterator<Item = &Control> {
+    pub fn controls_of(&self, form: usize) -> impl Iterator<Item = &FormControl> {
         self.controls.iter().filter(move |control| control.form == form)
     }
 

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use pillion_model::phrases::Phrases;
+use pillion_model::Phrases;
 
 use crate::normal::words;
 

@@ -1,9 +1,6 @@
-use pillion_form::dates::Date;
-use pillion_form::field::{Field, Kind, Section};
-use pillion_form::matching::{Wanted, ground};
-use pillion_form::normal::{Match, find, holds_text, normal};
-use pillion_form::profile::{Profile, Value};
-use pillion_form::scan::{Group, Scan};
+use pillion_form::matching::ground;
+use pillion_form::normal::{find, holds_text, normal};
+use pillion_form::{Date, Field, FieldKind, Group, Match, Profile, Scan, Section, Value, Wanted};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -12,7 +9,7 @@ fn scan(labels: &[&str]) -> Scan {
     let field = |text: &&str| {
         let (section, label) = text.split_once(" > ").map_or((None, *text), |(section, label)| (Some(section), label));
         let sections = section.map(|title| Section { title: title.into(), inside: true }).into_iter().collect();
-        Field { label: label.into(), sections, kind: Kind::Text, ..Field::default() }
+        Field { label: label.into(), sections, kind: FieldKind::Text, ..Field::default() }
     };
     let mut scan = Scan { fields: labels.iter().map(field).collect(), ..Scan::default() };
     scan.arrange(vec![Group::default()]);
@@ -84,12 +81,12 @@ fn the_markup_does_not_overrule_a_label_that_asks_for_something_else() {
         ("Accountant's email", "", "email"),
         ("Maiden name", "", "family-name"),
     ] {
-        assert_eq!(hint(label, name, autocomplete, Kind::Text), None, "{label}");
+        assert_eq!(hint(label, name, autocomplete, FieldKind::Text), None, "{label}");
     }
-    assert_eq!(hint("Křestní jméno", "first_name", "", Kind::Text), Some("first_name"));
-    assert_eq!(hint("Where can we reach you?", "", "email", Kind::Text), Some("email"));
+    assert_eq!(hint("Křestní jméno", "first_name", "", FieldKind::Text), Some("first_name"));
+    assert_eq!(hint("Where can we reach you?", "", "email", FieldKind::Text), Some("email"));
     assert_eq!(
-        [hint("Passport scan", "cv", "", Kind::File), hint("Choose file", "cv", "", Kind::File)],
+        [hint("Passport scan", "cv", "", FieldKind::File), hint("Choose file", "cv", "", FieldKind::File)],
         [None, Some("resume")]
     );
 }

@@ -3,10 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use url::Url;
 
-use crate::credentials::{hide_in_address, replace_in_address};
-use crate::mask::MASK;
-use crate::text::brief;
-use crate::{Code, Result};
+use crate::{Code, MASK, Result, brief, hide_in_address, replace_in_address};
 
 pub const MAX_URL_CHARS: usize = 32_000;
 

@@ -10,8 +10,8 @@ use std::sync::LazyLock;
 use url::Url;
 
 use crate::decodings::readings;
-use crate::origins::site_of;
-use crate::phrases::{is_unspaced, split_words};
+use crate::phrases::is_unspaced;
+use crate::{site_of, split_words};
 
 const MAX_MARKS: usize = 800_000;
 /// Further sites share one bit, and all that was read on them counts as foreign everywhere.

@@ -4,13 +4,12 @@
 use std::ops::Range;
 
 use percent_encoding::percent_decode_str;
-use pillion_wire::origins::Origin;
+use pillion_wire::Origin;
 use url::Url;
 
 use crate::escapes::Unescaped;
-use crate::mask::MASK;
-use crate::phrases::{is_listed, phrases_in, space_out_code, split_words};
-use crate::text::shorten;
+use crate::phrases::phrases_in;
+use crate::{MASK, is_listed, shorten, space_out_code, split_words};
 
 /// A name with one of these in it, anywhere, is a credential's.
 const SURE_PARTS: &str = "csrf|xsrf|viewstate";
@@ -47,7 +46,7 @@ const CUT: &[u8] = "…".as_bytes();
 const MAX_RECORDED_PATH_CHARS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
+enum TextSource {
     Address,
     Log,
 }
@@ -108,7 +107,7 @@ struct Finder<'a> {
     bytes: &'a [u8],
     /// How often each byte was percent-encoded. An address inside another's parameter is one level deeper.
     levels: &'a [u8],
-    source: Source,
+    source: TextSource,
 }
 
 impl Finder<'_> {
@@ -124,7 +123,7 @@ impl Finder<'_> {
 
     /// Whether an address ends here, or a part of one that one of `separators` ends at this `level`.
     fn ends_part(&self, at: usize, level: u8, separators: &[u8]) -> bool {
-        let ends_address = self.levels[at] == 0 && self.source == Source::Log && self.is_one_of(at, b" \t\r\n\"<>");
+        let ends_address = self.levels[at] == 0 && self.source == TextSource::Log && self.is_one_of(at, b" \t\r\n\"<>");
         ends_address || self.levels[at] <= level && separators.contains(&self.bytes[at])
     }
 
@@ -137,7 +136,7 @@ impl Finder<'_> {
 
     /// In a log, an address may be followed by punctuation, and in a stack trace by its line and column.
     fn without_tail(&self, value: Range<usize>) -> Range<usize> {
-        if self.source == Source::Address {
+        if self.source == TextSource::Address {
             return value;
         }
         let mut kept = &self.bytes[value.clone()];
@@ -177,7 +176,7 @@ impl Finder<'_> {
         if !is_credential {
             return None;
         }
-        if self.source == Source::Log && self.is_one_of(at + 1, b"\"") && self.levels[at + 1] == 0 {
+        if self.source == TextSource::Log && self.is_one_of(at + 1, b"\"") && self.levels[at + 1] == 0 {
             // After an address with an empty value, the quote is the end of that address.
             return self.bytes.get(at + 2).is_some_and(|&byte| is_base64url(byte)).then(|| self.quoted(at + 1));
         }
@@ -262,14 +261,14 @@ impl Finder<'_> {
         let token = self.without_tail(at + 7..end);
         let word = String::from_utf8_lossy(&self.bytes[token.clone()]).to_lowercase();
         // In an address it may be a search for words.
-        let is_words = self.source == Source::Address && word.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
+        let is_words = self.source == TextSource::Address && word.chars().all(|c| c.is_ascii_alphabetic() || c == '+');
         (token.len() >= MIN_BEARER_BYTES && !is_words && !is_listed(WORDS_AFTER_BEARER, word.trim_end_matches('=')))
             .then_some(token)
     }
 
     /// What follows a cut in an address. The name that would tell what it is has been cut out.
     fn after_cut(&self, at: usize) -> Option<Range<usize>> {
-        if self.source != Source::Log || !self.bytes[at..].starts_with(CUT) {
+        if self.source != TextSource::Log || !self.bytes[at..].starts_with(CUT) {
             return None;
         }
         let mut word = self.bytes[..at].iter().rev().take(MAX_NAME_BYTES).take_while(|byte| **byte != b' ');
@@ -315,7 +314,7 @@ fn without_number(text: &[u8]) -> Option<&[u8]> {
     if (1..=7).contains(&digits) { text[..text.len() - digits].strip_suffix(b":") } else { None }
 }
 
-fn replace(text: &str, source: Source, mut stand_in: impl FnMut(&str) -> String) -> String {
+fn replace(text: &str, source: TextSource, mut stand_in: impl FnMut(&str) -> String) -> String {
     let unescaped = Unescaped::of(text);
     let (mut replaced, mut done) = (String::with_capacity(text.len()), 0);
     for credential in (Finder { bytes: &unescaped.bytes, levels: &unescaped.levels, source }).all() {
@@ -329,7 +328,7 @@ fn replace(text: &str, source: Source, mut stand_in: impl FnMut(&str) -> String)
 
 /// One address, with what `stand_in` gives in the place of each credential.
 pub fn replace_in_address(url: &str, stand_in: impl FnMut(&str) -> String) -> String {
-    replace(url, Source::Address, stand_in)
+    replace(url, TextSource::Address, stand_in)
 }
 
 /// One address, whole or relative, with its credentials hidden.
@@ -345,7 +344,7 @@ pub fn hide_from_pattern(url: &str, pattern: &str) -> String {
 
 /// Text that a program wrote, such as a console message or a stack trace, with every credential in it hidden.
 pub fn hide_in_log(text: &str) -> String {
-    replace(text, Source::Log, |_| MASK.into())
+    replace(text, TextSource::Log, |_| MASK.into())
 }
 
 /// Text for people, such as an error message. Only the addresses in it change.

@@ -2,7 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::node::Node;
+use crate::Node;
 
 /// A line that went from the old snapshot or came into the new one, by its index there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

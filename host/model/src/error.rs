@@ -1,7 +1,6 @@
 //! An error: a stable code, a [`Message`] with what happened and what to do next, and a fixed cause for the operator.
 
-use crate::Message;
-use crate::message::Reader;
+use crate::{Message, Reader};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]

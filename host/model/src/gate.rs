@@ -4,11 +4,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::decision::Decider;
-use crate::grants::Claim;
-use crate::mask::Mask;
 use crate::modes::{Mode, Risk};
-use crate::writes::{Class, Kind, Precedent, Request, Timing, classify, kind_of};
+use crate::{Claim, Class, Decider, Mask, Precedent, SiteRequest, Timing, WriteKind, classify, kind_of};
 
 const MAX_REMEMBERED: usize = 200;
 
@@ -18,7 +15,7 @@ pub type ActionId = u64;
 /// A request or a message that the browser holds.
 #[derive(Debug, Clone, Default)]
 pub struct Attempt {
-    pub request: Request,
+    pub request: SiteRequest,
     /// The texts in it that the agent has entered.
     pub values: Vec<String>,
     /// What the agent has typed into fields for secrets.
@@ -53,7 +50,7 @@ pub enum Ruling {
     Pass,
     Allow(By),
     Ask {
-        kind: Kind,
+        kind: WriteKind,
         /// Whether one of its shape was refused before, so that it may hold that change too.
         follows_refusal: bool,
     },
@@ -119,20 +116,20 @@ impl Attempt {
     }
 }
 
-fn print(request: &Request) -> u64 {
+fn print(request: &SiteRequest) -> u64 {
     let mut hasher = DefaultHasher::new();
     (&request.method, &request.url, &request.body).hash(&mut hasher);
     hasher.finish()
 }
 
 /// Whether a yes to something with this risk also covers a write of this kind.
-pub fn covers(risk: Risk, kind: Kind, is_for_planned: bool) -> bool {
+pub fn covers(risk: Risk, kind: WriteKind, is_for_planned: bool) -> bool {
     match risk {
         Risk::None | Risk::Routine | Risk::Widen | Risk::Profile | Risk::Permission => false,
-        Risk::Copy => kind == Kind::Change,
+        Risk::Copy => kind == WriteKind::Change,
         _ if kind.risk() == risk || !kind.is_grave() => true,
         // The person has seen the control and its values, and only the address says that they go to someone.
-        _ => kind == Kind::Send && is_for_planned,
+        _ => kind == WriteKind::Send && is_for_planned,
     }
 }
 
@@ -141,7 +138,7 @@ impl Consent {
         match self.by {
             // Each further write of the grant's kind is counted by itself.
             By::Grant(_) if claim.kind.risk() == self.risk => !self.has_written && claim.is_at_home(),
-            By::Grant(_) => claim.kind <= Kind::Submit && claim.kind.risk() < self.risk && claim.is_at_home(),
+            By::Grant(_) => claim.kind <= WriteKind::Submit && claim.kind.risk() < self.risk && claim.is_at_home(),
             _ => covers(self.risk, claim.kind, self.is_for_planned),
         }
     }
@@ -185,9 +182,10 @@ impl WriteGate {
     /// not written yet, and that was at least as grave. A payment never gets one, since its sum may show only now.
     /// `is_answer_to_write` says that the action's write has done no more than bring up the page's question.
     pub fn confirmer(&self, risk: Risk, is_answer_to_write: bool) -> Option<(Risk, By)> {
-        let kind = risk.kind().filter(|kind| *kind != Kind::Pay)?;
+        let kind = risk.kind().filter(|kind| *kind != WriteKind::Pay)?;
         let fits = |consent: &&Consent| {
-            let is_graver = matches!(consent.by, By::Grant(_)) && kind.risk() != consent.risk && kind != Kind::Submit;
+            let is_graver =
+                matches!(consent.by, By::Grant(_)) && kind.risk() != consent.risk && kind != WriteKind::Submit;
             consent.is_for_planned
                 && (is_answer_to_write || !consent.has_written)
                 && !is_graver
@@ -200,7 +198,7 @@ impl WriteGate {
         self.drafts.clear();
     }
 
-    pub fn claim(&self, request: &Request) -> Claim {
+    pub fn claim(&self, request: &SiteRequest) -> Claim {
         let (origin, destination) = (self.origin.clone(), Some(request.url.clone()));
         Claim { origin, kind: kind_of(request), subject: request.shape().trim().into(), destination }
     }
@@ -248,7 +246,7 @@ impl WriteGate {
             return None;
         }
         if let Some(consent) = self.consents.iter_mut().find(|consent| consent.covers(claim)) {
-            self.payments.extend((claim.kind == Kind::Pay).then(|| attempt.request.shape()));
+            self.payments.extend((claim.kind == WriteKind::Pay).then(|| attempt.request.shape()));
             consent.has_written |= !matches!(consent.by, By::Grant(_)) || claim.kind.risk() == consent.risk;
             return Some(consent.by.clone());
         }
@@ -259,19 +257,23 @@ impl WriteGate {
                 || draft.url == request.url && draft.values.iter().all(|text| attempt.values.contains(text));
             draft.shape == request.shape() && (request.is_draft() || !draft.values.is_empty() && holds_all())
         };
-        if claim.kind == Kind::Change { self.drafts.iter().find(goes_on).map(|draft| draft.by.clone()) } else { None }
+        if claim.kind == WriteKind::Change {
+            self.drafts.iter().find(goes_on).map(|draft| draft.by.clone())
+        } else {
+            None
+        }
     }
 
     /// Whether it saves a draft, by its own word or since the agent is typing.
     pub fn is_draft(&self, attempt: &Attempt) -> bool {
-        kind_of(&attempt.request) == Kind::Change && (self.is_typing || attempt.request.is_draft())
+        kind_of(&attempt.request) == WriteKind::Change && (self.is_typing || attempt.request.is_draft())
     }
 
     /// The person has said yes to this write. That covers what the present action goes on to send.
     pub fn note_approved(&mut self, attempt: &Attempt, by: Decider, refusals: &mut Refusals) {
         let (shape, kind, by) = (attempt.request.shape(), kind_of(&attempt.request), By::Person(by));
         refusals.0.retain(|refused| refused.shape != shape);
-        self.payments.extend((kind == Kind::Pay).then(|| shape.clone()));
+        self.payments.extend((kind == WriteKind::Pay).then(|| shape.clone()));
         self.consents.push(Consent { risk: kind.risk(), by: by.clone(), is_for_planned: false, has_written: true });
         if self.is_draft(attempt) {
             self.drafts.truncate(MAX_REMEMBERED - 1);
@@ -284,7 +286,7 @@ impl WriteGate {
     pub fn note_refused(&mut self, attempt: &Attempt, is_denied: bool, refusals: &mut Refusals) {
         let request = &attempt.request;
         let (shape, print, action) = (request.shape(), print(request), self.action);
-        let is_draft = kind_of(request) == Kind::Change && request.is_draft();
+        let is_draft = kind_of(request) == WriteKind::Change && request.is_draft();
         let is_habit = request.precedent != Precedent::None;
         refusals.0.retain(|other| other.print != print);
         refusals.0.truncate(MAX_REMEMBERED - 1);

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::origins::site_of;
-use crate::writes::Kind;
+use crate::{WriteKind, site_of};
 
 /// In seconds since 1970.
 pub type Time = u64;
@@ -21,7 +20,7 @@ pub struct Grantee {
 pub struct Grant {
     pub id: String,
     pub origin: String,
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<WriteKind>,
     pub max: Option<u32>,
     pub used: u32,
     pub expires: Option<Time>,
@@ -35,7 +34,7 @@ pub struct Grant {
 pub struct Claim {
     /// Of the frame that got the agent's input.
     pub origin: String,
-    pub kind: Kind,
+    pub kind: WriteKind,
     /// The request's shape, or the planned action.
     pub subject: String,
     /// The request's address. A planned action has none.
@@ -60,7 +59,7 @@ impl Grant {
 
     fn covers(&self, claim: &Claim, agent: &str, now: Time) -> bool {
         self.holds(now)
-            && claim.kind != Kind::Pay
+            && claim.kind != WriteKind::Pay
             && self.kinds.contains(&claim.kind)
             && self.origin == claim.origin
             && self.only.as_ref().map_or_else(|| claim.is_at_home(), |only| *only == claim.subject)
@@ -77,10 +76,10 @@ pub fn spend(grants: &mut [Grant], claim: &Claim, agent: &str, now: Time) -> Opt
 }
 
 /// Reads the names of kinds that a grant can have. The error is a sentence.
-pub fn parse_kinds<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Vec<Kind>, String> {
+pub fn parse_kinds<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Vec<WriteKind>, String> {
     const CHOICE: &str = "Give some of change, submit, send, upload and delete.";
-    let parse = |name: &str| match Kind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name)) {
-        Some(Kind::Pay) => Err(format!("No grant covers a payment: each one is asked about. {CHOICE}")),
+    let parse = |name: &str| match WriteKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name)) {
+        Some(WriteKind::Pay) => Err(format!("No grant covers a payment: each one is asked about. {CHOICE}")),
         kind => kind.ok_or_else(|| format!("{} is no kind of write. {CHOICE}", crate::text::brief(name))),
     };
     let names = names.into_iter().map(str::trim).filter(|name| !name.is_empty());
@@ -91,7 +90,7 @@ pub fn parse_kinds<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Vec<K
 }
 
 /// Such as `change and delete`.
-pub fn in_words(kinds: &[Kind]) -> String {
+pub fn in_words(kinds: &[WriteKind]) -> String {
     let mut names: Vec<_> = kinds.iter().map(|kind| kind.name()).collect();
     let last = names.pop().unwrap_or_default();
     if names.is_empty() { last } else { format!("{} and {last}", names.join(", ")) }

@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::text::brief;
-use crate::{Code, Result};
+use crate::{Code, Result, brief};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 pub enum Modifier {

@@ -11,31 +11,58 @@
 //! Nothing here does I/O, so its tests are tables.
 
 pub mod address;
-pub mod copies;
+mod copies;
 pub mod credentials;
-pub mod decision;
+mod decision;
 mod decodings;
 pub mod diff;
-pub mod error;
+mod error;
 mod escapes;
-pub mod gate;
+mod gate;
 pub mod grants;
-pub mod keys;
-pub mod mask;
-pub mod message;
+mod keys;
+mod mask;
+mod message;
 mod modes;
 pub mod node;
 pub mod origins;
-pub mod outcome;
-pub mod phrases;
+mod outcome;
+mod phrases;
 pub mod range;
-pub mod refs;
+mod refs;
 pub mod risk;
 pub mod table;
-pub mod target;
+mod target;
 pub mod text;
 mod vocabulary;
 pub mod writes;
 
+pub use address::{Address, for_a_url, url_matches};
+pub use copies::{Memory, Outgoing};
+pub use credentials::{
+    hide_in_address, hide_in_log, hide_in_prose, hide_in_title, is_address_as_title, is_credential_name,
+    replace_in_address, server_only,
+};
+pub use decision::{Decider, Decision};
+pub use diff::Change;
 pub use error::{Code, Error, Result};
-pub use message::Message;
+pub use gate::{ActionId, Attempt, By, Refusals, Ruling, WriteGate};
+pub use grants::{Claim, Grant, Grantee, Time, parse_kinds};
+pub use keys::{Chord, Key, Modifier};
+pub use mask::{MASK, Mask};
+pub use message::{Message, Reader};
+pub use node::{Handle, Node};
+pub use origins::{parse_pattern, site_of, spans_owners};
+pub use outcome::{Outcome, Summary};
+pub use phrases::{Phrases, is_listed, space_out_code, split_words};
+pub use range::in_range;
+pub use refs::{Counter, GRACE, MAX_REFS, Refs};
+pub use risk::{ContextField, ControlContext, Mode, Risk};
+pub use table::{Gathering, Part, Table, TableRow};
+pub use target::{Query, QueryKind, Target};
+pub use text::{brief, essence, legible, nearest, on_one_line, quote, shorten};
+pub use writes::{
+    Assessment, Class, Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, NamedValue, PageAfter,
+    PageNotice, Payload, Precedent, Reason, Sender, SignIn, SiteRequest, SiteResponse, Timing, WriteKind, assess,
+    classify, entries_of, is_sign_in_address, is_weighty, kind_of,
+};

@@ -100,6 +100,11 @@ impl Message {
         format!("{}{}", self.context, sentences.join(" "))
     }
 
+    /// The commands that it names for the user to run. They stand between backticks, and have a space.
+    pub fn commands(&self) -> impl Iterator<Item = &str> {
+        self.sentences.iter().flat_map(|(_, text)| text.split('`').skip(1).step_by(2)).filter(|it| it.contains(' '))
+    }
+
     pub fn for_terminal(&self) -> String {
         self.words_for(Reader::Terminal)
     }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::writes::Kind;
+use crate::WriteKind;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
@@ -74,7 +74,7 @@ impl Mode {
     }
 }
 
-impl Kind {
+impl WriteKind {
     pub fn risk(self) -> Risk {
         match self {
             Self::Change => Risk::Change,
@@ -93,8 +93,8 @@ impl Risk {
     }
 
     /// The kind of write that a planned action with this risk is, if it is one.
-    pub fn kind(self) -> Option<Kind> {
-        Kind::ALL.into_iter().find(|kind| kind.risk() == self)
+    pub fn kind(self) -> Option<WriteKind> {
+        WriteKind::ALL.into_iter().find(|kind| kind.risk() == self)
     }
 
     /// Whether it is of a planned action that gives a page no input.

@@ -4,9 +4,7 @@ use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
 
-use crate::credentials::hide_in_prose;
-use crate::mask::Mask;
-use crate::text::{brief, quote};
+use crate::{Mask, brief, hide_in_prose, quote};
 
 /// An element as the collector knows it. `id` is unique across documents. `print` stands for its role, name and
 /// row, and changes when a framework recycles the element for something else.

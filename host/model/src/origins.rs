@@ -1,11 +1,10 @@
 //! Origins as people write them, and sites.
 
-use pillion_wire::origins::{Origin, Pattern};
+use pillion_wire::{Origin, Pattern};
 use url::Url;
 
-use crate::address::Address;
 pub use crate::credentials::for_the_record;
-use crate::text::brief;
+use crate::{Address, brief};
 
 /// Parses `https://example.com`, `localhost:3000` or `*.example.com`. The error is a sentence.
 pub fn parse_pattern(text: &str) -> Result<Pattern, String> {

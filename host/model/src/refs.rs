@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::node::Handle;
+use crate::Handle;
 
 /// Past this many in one document, the oldest refs go stale.
 pub const MAX_REFS: usize = 100_000;

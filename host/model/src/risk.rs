@@ -4,13 +4,13 @@ use serde::Deserialize;
 use url::Url;
 
 pub use crate::modes::{Mode, Risk};
-use crate::phrases::{Words, is_listed};
-use crate::vocabulary as v;
-use crate::writes::{Class, Kind, Request, Sender, classify, kind_of, kind_of_visit};
+use crate::phrases::Words;
+use crate::writes::kind_of_visit;
+use crate::{Class, Sender, SiteRequest, WriteKind, classify, is_listed, kind_of, vocabulary as v};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Field {
+pub struct ContextField {
     pub label: String,
     /// Its name, id, type and `autocomplete`.
     pub code: String,
@@ -45,7 +45,7 @@ pub struct ControlContext {
     /// Whether it is in a row or a card, and not just in a dialog.
     pub in_row: bool,
     /// The fields of its form, or else those beside it.
-    pub fields: Vec<Field>,
+    pub fields: Vec<ContextField>,
     /// The text of its dialog, or else the little that stands around it.
     pub around: String,
     /// The frame's URL.
@@ -99,16 +99,17 @@ pub fn of_dialog(kind: &str, message: &str) -> Risk {
 }
 
 pub fn of_visit(url: &str) -> Risk {
-    kind_of_visit(url).map_or(Risk::None, Kind::risk)
+    kind_of_visit(url).map_or(Risk::None, WriteKind::risk)
 }
 
 /// Neither a visit nor a new tab's first request can wait in the browser, so an address that would be held is asked about first.
 pub fn of_link_that_acts(url: &str) -> Risk {
-    let request = Request { sender: Sender::Navigation, method: "GET".into(), url: url.into(), ..Request::default() };
+    let request =
+        SiteRequest { sender: Sender::Navigation, method: "GET".into(), url: url.into(), ..SiteRequest::default() };
     if classify(&request).class == Class::Write { kind_of(&request).risk() } else { Risk::None }
 }
 
-impl Field {
+impl ContextField {
     fn is_for(&self, phrases: &str) -> bool {
         Words::of(&self.label).has(phrases) || Words::of_code(&self.code).has(phrases)
     }
@@ -144,7 +145,7 @@ impl ControlContext {
         self.says(v::DELETE) || self.is_nameless() && Words::of_code(&self.code).has(v::DELETE_ICONS)
     }
 
-    fn has_field(&self, test: impl Fn(&Field) -> bool) -> bool {
+    fn has_field(&self, test: impl Fn(&ContextField) -> bool) -> bool {
         self.fields.iter().any(|field| field.kind != "hidden" && test(field))
     }
 
@@ -157,7 +158,7 @@ impl ControlContext {
     }
 
     fn only_searches(&self) -> bool {
-        let is_query = |field: &Field| field.kind == "search" || field.is_for(v::SEARCH);
+        let is_query = |field: &ContextField| field.kind == "search" || field.is_for(v::SEARCH);
         let by_name = self.says(v::SEARCH) && !self.says(v::SUBMIT) || self.says(v::PAGING);
         let by_fields = self.has_field(is_query) && !self.has_field(|field| field.kind == "text" && !is_query(field));
         let by_markup =

@@ -17,7 +17,7 @@ pub enum Part {
 
 /// A row, or the part of one that is in the document.
 #[derive(Debug, Clone, Deserialize)]
-pub struct Row {
+pub struct TableRow {
     pub part: Part,
     /// Its place among all rows, where the page gives one.
     pub index: Option<u64>,
@@ -28,14 +28,14 @@ pub struct Row {
     pub cells: Vec<(usize, String)>,
 }
 
-type Cells = BTreeMap<usize, String>;
+type CellsByColumn = BTreeMap<usize, String>;
 
 #[derive(Debug, Default)]
 pub struct Gathering {
-    head: BTreeMap<u64, Cells>,
-    numbered: BTreeMap<u64, Cells>,
-    unnumbered: Vec<Row>,
-    foot: Vec<Row>,
+    head: BTreeMap<u64, CellsByColumn>,
+    numbered: BTreeMap<u64, CellsByColumn>,
+    unnumbered: Vec<TableRow>,
+    foot: Vec<TableRow>,
     columns: BTreeSet<usize>,
     /// Whether some view could not be joined on to the rows before it.
     torn: bool,
@@ -47,21 +47,21 @@ pub struct Table {
     pub rows: Vec<Vec<String>>,
 }
 
-impl Row {
+impl TableRow {
     fn is_blank(&self) -> bool {
         self.cells.iter().all(|(_, text)| text.is_empty())
     }
 }
 
 /// Returns whether any cell got its first text.
-fn fill(known: &mut Cells, cells: Vec<(usize, String)>) -> bool {
+fn fill(known: &mut CellsByColumn, cells: Vec<(usize, String)>) -> bool {
     let filled = cells.into_iter().filter(|(_, text)| !text.is_empty());
     filled.map(|(column, text)| known.insert(column, text)).filter(Option::is_none).count() > 0
 }
 
 impl Gathering {
     /// Takes the next view. Returns whether it had any row or cell that is new.
-    pub fn add(&mut self, view: Vec<Row>) -> bool {
+    pub fn add(&mut self, view: Vec<TableRow>) -> bool {
         let (mut grew, mut unnumbered, mut foot) = (false, Vec::new(), Vec::new());
         for (at, row) in (0..).zip(view) {
             self.columns.extend(row.cells.iter().map(|&(column, _)| column));
@@ -81,7 +81,7 @@ impl Gathering {
 
     /// Rows may be alike, and may shift as a list measures them. So the view goes where its texts agree with the
     /// known rows, and of several such places, where it stands nearest.
-    fn join(&mut self, view: Vec<Row>) -> bool {
+    fn join(&mut self, view: Vec<TableRow>) -> bool {
         let known = &mut self.unnumbered;
         let (count, Some(first)) = (known.len(), view.first()) else { return false };
         let agrees = |at: &usize| known[*at..].iter().zip(&view).all(|(old, new)| old.cells == new.cells);
@@ -129,13 +129,14 @@ impl Gathering {
     /// Leaves out rows and columns with no text at all.
     pub fn into_table(self) -> Table {
         // Many tables repeat their header at their foot.
-        let is_echo = |row: &Row| {
+        let is_echo = |row: &TableRow| {
             let texts = || row.cells.iter().filter(|(_, text)| !text.is_empty()).map(|(column, text)| (column, text));
             self.head.values().any(|head| head.iter().eq(texts()))
         };
         let foot = self.foot.into_iter().filter(|row| !is_echo(row));
         let loose = self.unnumbered.into_iter().chain(foot).map(|row| row.cells.into_iter().collect());
-        let rows: Vec<Cells> = self.numbered.into_values().filter(|cells| !cells.is_empty()).chain(loose).collect();
+        let rows: Vec<CellsByColumn> =
+            self.numbered.into_values().filter(|cells| !cells.is_empty()).chain(loose).collect();
         let cells = self.head.values().chain(&rows).flatten();
         let used: BTreeSet<usize> = cells.filter(|(_, text)| !text.is_empty()).map(|(&column, _)| column).collect();
         let mut taken = HashSet::new();
@@ -146,7 +147,8 @@ impl Gathering {
             let names = std::iter::once(name.clone()).chain((2..).map(|count| format!("{name} {count}")));
             names.into_iter().find(|name| taken.insert(name.clone())).unwrap_or_default()
         };
-        let spread = |mut cells: Cells| used.iter().map(|column| cells.remove(column).unwrap_or_default()).collect();
+        let spread =
+            |mut cells: CellsByColumn| used.iter().map(|column| cells.remove(column).unwrap_or_default()).collect();
         Table { columns: (1..).zip(&used).map(name).collect(), rows: rows.into_iter().map(spread).collect() }
     }
 }

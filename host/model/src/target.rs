@@ -4,8 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{brief, quote};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, brief, quote};
 
 pub const MAX_TARGET_CHARS: usize = 2_000;
 
@@ -19,7 +18,7 @@ pub enum Target {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Kind {
+pub enum QueryKind {
     Role,
     Label,
     Placeholder,
@@ -31,7 +30,7 @@ pub enum Kind {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Query {
-    pub kind: Kind,
+    pub kind: QueryKind,
     /// The role, text or selector.
     pub value: String,
     /// The name that goes with a role.
@@ -101,10 +100,10 @@ impl Target {
             return Ok(Self::Ref(number));
         }
         let query = if let Some((prefix, value)) = text.split_once('=')
-            && let Some(kind) = prefix.parse().ok().filter(|kind| *kind != Kind::Role)
+            && let Some(kind) = prefix.parse().ok().filter(|kind| *kind != QueryKind::Role)
         {
             let value = value.trim();
-            let quoted = if matches!(kind, Kind::Css | Kind::Xpath) { None } else { unquote(value) };
+            let quoted = if matches!(kind, QueryKind::Css | QueryKind::Xpath) { None } else { unquote(value) };
             Query { kind, loose: quoted.is_none(), value: quoted.unwrap_or(value.into()), name: None, index }
         } else {
             // A whole line of a snapshot, pasted as it stood, is its ref.
@@ -119,9 +118,9 @@ impl Target {
                 return Err(invalid(whole));
             }
             match (role, name) {
-                ("text", Some(value)) => Query { kind: Kind::Text, value, name: None, loose: true, index },
+                ("text", Some(value)) => Query { kind: QueryKind::Text, value, name: None, loose: true, index },
                 (_, name) => {
-                    Query { kind: Kind::Role, value: role.into(), name, loose: is_named_by_content(role), index }
+                    Query { kind: QueryKind::Role, value: role.into(), name, loose: is_named_by_content(role), index }
                 }
             }
         };
@@ -153,8 +152,8 @@ impl fmt::Display for Target {
             Self::Query(query) => query,
         };
         match (query.kind, &query.name) {
-            (Kind::Role, Some(name)) => write!(f, "{} {}", query.value, quote(name))?,
-            (Kind::Role, None) => write!(f, "{}", query.value)?,
+            (QueryKind::Role, Some(name)) => write!(f, "{} {}", query.value, quote(name))?,
+            (QueryKind::Role, None) => write!(f, "{}", query.value)?,
             (kind, _) if query.loose => write!(f, "{kind}={}", query.value)?,
             (kind, _) => write!(f, "{kind}={}", quote(&query.value))?,
         }

@@ -1,8 +1,7 @@
-use pillion_model::outcome::Outcome;
-use pillion_model::writes::Reason::{self, *};
-use pillion_model::writes::{
-    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Notice, PageAfter, Precedent, Request,
-    Response, Sender, SignIn, assess,
+use pillion_model::Reason::*;
+use pillion_model::{
+    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Outcome, PageAfter, PageNotice, Precedent,
+    Reason, Sender, SignIn, SiteRequest, SiteResponse, assess,
 };
 use proptest::prelude::*;
 
@@ -11,7 +10,7 @@ fn sent(flags: &str, delivery: Delivery) -> Exchange {
     let has = |flag| flags.split(' ').any(|other| other == flag);
     let path = flags.split(' ').find(|flag| flag.starts_with('/')).unwrap_or("/things");
     let body = if has("graphql") { r#"{"query":"mutation { add }"}"# } else { r#"{"status":"failed"}"# };
-    let request = Request {
+    let request = SiteRequest {
         sender: if has("form") {
             Sender::Navigation
         } else if has("socket") {
@@ -25,13 +24,13 @@ fn sent(flags: &str, delivery: Delivery) -> Exchange {
         is_to_other_site: has("other"),
         holds_values: has("values"),
         precedent: if has("polls") { Precedent::Polling } else { Precedent::None },
-        ..Request::default()
+        ..SiteRequest::default()
     };
     Exchange { request, delivery }
 }
 
 fn answer(status: u16, body: &str) -> Delivery {
-    Delivery::Answered(Response { status, body: Some(body.into()), ..Response::default() })
+    Delivery::Answered(SiteResponse { status, body: Some(body.into()), ..SiteResponse::default() })
 }
 
 fn status(status: u16) -> Delivery {
@@ -39,10 +38,10 @@ fn status(status: u16) -> Delivery {
 }
 
 fn redirect(first: u16, path: &str, status: u16) -> Delivery {
-    Delivery::Answered(Response {
+    Delivery::Answered(SiteResponse {
         status,
         redirect: Some((first, format!("https://app.example{path}"))),
-        ..Response::default()
+        ..SiteResponse::default()
     })
 }
 
@@ -53,7 +52,7 @@ fn lost() -> Delivery {
 /// The evidence of a submission with entered values. `flags` tell of the page.
 fn evidence(exchanges: &[Exchange], flags: &str) -> Evidence {
     let has = |flag| flags.split(' ').any(|other| other == flag);
-    let notice = |flag, tone, is_at_field| has(flag).then(|| Notice { text: "Ei käy".into(), tone, is_at_field });
+    let notice = |flag, tone, is_at_field| has(flag).then(|| PageNotice { text: "Ei käy".into(), tone, is_at_field });
     let notices = [
         notice("field-error", FeedbackKind::Error, true),
         notice("error", FeedbackKind::Error, false),
@@ -140,7 +139,7 @@ fn by_delivery_and_status() {
         (NoAnswerOnSocket, &[sent("socket values", Delivery::Open)], ""),
         (
             WorkerAnswered,
-            &one(Delivery::Answered(Response { status: 202, is_from_worker: true, ..Response::default() })),
+            &one(Delivery::Answered(SiteResponse { status: 202, is_from_worker: true, ..SiteResponse::default() })),
             "",
         ),
         (Answered, &form(redirect(303, "/things/7", 200)), "new"),
@@ -364,7 +363,7 @@ proptest! {
 
     #[test]
     fn a_tracker_changes_no_outcome(own in any_exchange(), tracker in any_exchange(), page in ANY_PAGE, is_first: bool) {
-        let own = Exchange { request: Request { holds_values: true, ..own.request }, ..own };
+        let own = Exchange { request: SiteRequest { holds_values: true, ..own.request }, ..own };
         let tracker = sent("other /t", tracker.delivery);
         let both = if is_first { [tracker, own.clone()] } else { [own.clone(), tracker] };
         prop_assert_eq!(assess(&evidence(&both, &page)).reason, assess(&evidence(&[own], &page)).reason);

@@ -1,15 +1,15 @@
-use pillion_model::writes::Class::{self, Background, Read, Telemetry, Write};
-use pillion_model::writes::{Precedent, Request, Sender, Timing, classify};
+use pillion_model::Class::{Background, Read, Telemetry, Write};
+use pillion_model::{Class, Precedent, Sender, SiteRequest, Timing, classify};
 use proptest::prelude::*;
 
 /// `line` is a method, an address and a body. `WS` stands for a socket's message. An address with no host is of the page's site.
-fn request(line: &str, flags: &str) -> Request {
+fn request(line: &str, flags: &str) -> SiteRequest {
     let mut parts = line.splitn(3, ' ');
     let (method, address, body) = (parts.next().unwrap(), parts.next().unwrap(), parts.next().unwrap_or_default());
     let has = |flag: &str| flags.split(' ').any(|other| other == flag);
     let pick = |choices: &[&'static str]| choices.iter().position(|flag| has(flag)).map_or(0, |at| at + 1);
     let senders = [Sender::Script, Sender::Navigation, Sender::Beacon];
-    Request {
+    SiteRequest {
         sender: if method == "WS" { Sender::Socket } else { senders[pick(&["form", "beacon"])] },
         method: method.replace("WS", ""),
         url: if address.starts_with('/') {

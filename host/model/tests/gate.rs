@@ -1,26 +1,26 @@
 //! The kinds of write, grants, and the gate that goes by both.
 
-use pillion_model::decision::Decider;
-use pillion_model::gate::{Attempt, By, Refusals, Ruling, WriteGate};
-use pillion_model::grants::{Claim, Grant, Grantee, spend};
-use pillion_model::risk::{Mode, Risk};
-use pillion_model::writes::{Kind, Precedent, Request, Sender, Timing, entries_of, kind_of};
+use pillion_model::grants::spend;
+use pillion_model::{
+    Attempt, By, Claim, Decider, Grant, Grantee, Mode, Precedent, Refusals, Risk, Ruling, Sender, SiteRequest, Timing,
+    WriteGate, WriteKind, entries_of, kind_of,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 const ORIGIN: &str = "https://app.example";
 
 /// From `METHOD /path body`. The method `WS` is a socket's message.
-fn request(line: &str) -> Request {
+fn request(line: &str) -> SiteRequest {
     let mut parts = line.splitn(3, ' ');
     let (method, path, body) = (parts.next().unwrap(), parts.next().unwrap(), parts.next().unwrap_or_default());
     let (sender, method) = if method == "WS" { (Sender::Socket, "") } else { (Sender::Script, method) };
-    Request {
+    SiteRequest {
         sender,
         method: method.into(),
         url: format!("{ORIGIN}{path}"),
         body: Some(body.into()),
-        ..Request::default()
+        ..SiteRequest::default()
     }
 }
 
@@ -30,7 +30,7 @@ fn attempt(line: &str) -> Attempt {
 
 #[test]
 fn a_write_has_the_kind_that_its_method_its_path_or_its_operation_says() {
-    use Kind::*;
+    use WriteKind::*;
     for (line, kind) in [
         ("POST /issues/status action=close&ids=1,2", Change),
         (r#"PATCH /orders/77 {"note":"x"}"#, Change),
@@ -102,9 +102,9 @@ fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
     gate.begin_action(1);
     gate.allow_planned(Risk::Submit, By::Person(Decider::User));
     let mut rule = |attempt: &Attempt| gate.rule(Mode::Supervised, attempt, &mut refusals, |_| Some("g".into()));
-    assert_eq!(rule(&attempt("POST /sync a=1&b=2")), Ruling::Ask { kind: Kind::Change, follows_refusal: true });
+    assert_eq!(rule(&attempt("POST /sync a=1&b=2")), Ruling::Ask { kind: WriteKind::Change, follows_refusal: true });
     let at_load = |line, may_be_queued| Attempt {
-        request: Request { timing: Timing::BeforeInput, ..request(line) },
+        request: SiteRequest { timing: Timing::BeforeInput, ..request(line) },
         may_be_queued,
         ..Attempt::default()
     };
@@ -113,8 +113,8 @@ fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
     assert_eq!(rule(&at_load("POST /sync since=4", false)), Ruling::Pass);
     assert_eq!(rule(&at_load("POST /notes a=1&t=2", false)), Ruling::Repeat);
     assert_eq!(rule(&refused), Ruling::Repeat);
-    let beacon = Attempt { request: Request { sender: Sender::Beacon, ..request("POST /notes a=2") }, ..refused };
-    assert_eq!(rule(&beacon), Ruling::Ask { kind: Kind::Change, follows_refusal: true });
+    let beacon = Attempt { request: SiteRequest { sender: Sender::Beacon, ..request("POST /notes a=2") }, ..refused };
+    assert_eq!(rule(&beacon), Ruling::Ask { kind: WriteKind::Change, follows_refusal: true });
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn a_question_shows_no_secret_in_any_format() {
 }
 
 fn grants() -> impl Strategy<Value = Vec<Grant>> {
-    let kinds = prop::sample::subsequence(Kind::ALL.to_vec(), 1..=6);
+    let kinds = prop::sample::subsequence(WriteKind::ALL.to_vec(), 1..=6);
     let parts = (any::<bool>(), kinds, prop::option::of(1..4u32), prop::option::of(0..20u64), prop::option::of(0..2u8));
     let grant = parts.prop_map(|(is_here, kinds, max, expires, agent)| Grant {
         origin: if is_here { ORIGIN } else { "https://app.example:8443" }.into(),
@@ -170,7 +170,7 @@ proptest! {
     #[test]
     fn a_grant_stays_within_its_origin_kinds_count_time_and_agent(
         mut grants in grants(),
-        claims in prop::collection::vec((prop::sample::select(Kind::ALL.to_vec()), any::<bool>(), 0..2u8), 0..20),
+        claims in prop::collection::vec((prop::sample::select(WriteKind::ALL.to_vec()), any::<bool>(), 0..2u8), 0..20),
     ) {
         let mut uses = vec![0; grants.len()];
         for (now, (kind, is_at_home, agent)) in (0..).zip(claims) {
@@ -180,7 +180,7 @@ proptest! {
             let at: usize = id.parse().unwrap();
             let grant = &grants[at];
             uses[at] += 1;
-            prop_assert!(is_at_home && kind != Kind::Pay && grant.origin == ORIGIN && grant.kinds.contains(&kind));
+            prop_assert!(is_at_home && kind != WriteKind::Pay && grant.origin == ORIGIN && grant.kinds.contains(&kind));
             prop_assert!(grant.max.is_none_or(|max| uses[at] <= max) && grant.expires.is_none_or(|end| now < end));
             prop_assert!(grant.agent.as_ref().is_none_or(|grantee| grantee.id == agent.to_string()));
         }
@@ -193,22 +193,22 @@ proptest! {
         steps in prop::collection::vec(prop::option::of(prop::sample::select(WRITES.to_vec())), 0..30),
         is_read_only in any::<bool>(),
     ) {
-        let mut grants = [Grant { origin: ORIGIN.into(), kinds: vec![Kind::Delete], max: Some(max), ..Grant::default() }];
+        let mut grants = [Grant { origin: ORIGIN.into(), kinds: vec![WriteKind::Delete], max: Some(max), ..Grant::default() }];
         let (mut gate, mut refusals, mut deleted) = (WriteGate::default(), Refusals::default(), 0);
         let mode = if is_read_only { Mode::ReadOnly } else { Mode::Supervised };
         gate.note_input(ORIGIN.into(), false);
         for (action, step) in (1..).zip(steps) {
             let Some(write) = step.map(attempt) else {
                 gate.begin_action(action);
-                let claim = Claim { origin: ORIGIN.into(), kind: Kind::Delete, subject: String::new(), destination: None };
+                let claim = Claim { origin: ORIGIN.into(), kind: WriteKind::Delete, subject: String::new(), destination: None };
                 if let Some(id) = spend(&mut grants, &claim, "", 0) { gate.allow_planned(Risk::Delete, By::Grant(id)); }
                 continue;
             };
             match gate.rule(mode, &write, &mut refusals, |claim| spend(&mut grants, claim, "", 0)) {
                 Ruling::Pass | Ruling::Allow(_) => {
                     let kind = kind_of(&write.request);
-                    deleted += u32::from(kind == Kind::Delete);
-                    prop_assert!(!is_read_only && deleted <= max && !matches!(kind, Kind::Send | Kind::Pay));
+                    deleted += u32::from(kind == WriteKind::Delete);
+                    prop_assert!(!is_read_only && deleted <= max && !matches!(kind, WriteKind::Send | WriteKind::Pay));
                 }
                 Ruling::Ask { .. } => {
                     prop_assert!(!is_read_only);
@@ -222,6 +222,6 @@ proptest! {
 
 #[test]
 fn the_list_of_kinds_is_whole_and_in_order() {
-    let numbers = Kind::ALL.map(|kind| kind as usize);
-    assert!(numbers.into_iter().eq(0..=Kind::Pay as usize));
+    let numbers = WriteKind::ALL.map(|kind| kind as usize);
+    assert!(numbers.into_iter().eq(0..=WriteKind::Pay as usize));
 }

@@ -1,14 +1,10 @@
 use std::collections::HashMap;
 
-use pillion_model::Code;
-use pillion_model::address::{Address, url_matches};
-use pillion_model::diff::{Change, changes};
-use pillion_model::keys::{Chord, Key, Modifier};
-use pillion_model::mask::Mask;
-use pillion_model::node::{Handle, Node};
-use pillion_model::refs::{Counter, GRACE, MAX_REFS, Refs};
-use pillion_model::target::{Kind, Query, Target};
-use pillion_model::text::quote;
+use pillion_model::diff::changes;
+use pillion_model::{
+    Address, Change, Chord, Code, Counter, GRACE, Handle, Key, MAX_REFS, Mask, Modifier, Node, Query, QueryKind, Refs,
+    Target, quote, url_matches,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -31,7 +27,7 @@ proptest! {
 
     #[test]
     fn a_name_copied_from_a_snapshot_finds_itself(name in "[ -~é😀]{0,20}", index in prop::option::of(0..9usize)) {
-        let target = Target::Query(Query { kind: Kind::Role, value: "button".into(), name: Some(name), loose: false, index });
+        let target = Target::Query(Query { kind: QueryKind::Role, value: "button".into(), name: Some(name), loose: false, index });
         prop_assert_eq!(Target::parse(&target.to_string()), Ok(target));
     }
 

@@ -1,11 +1,8 @@
 //! Origins, modes, risk and copies.
 
 use base64::prelude::*;
-use pillion_model::address::Address;
-use pillion_model::copies::{Memory, Outgoing};
-use pillion_model::origins::{parse_pattern, site_of};
-use pillion_model::risk::{self, ControlContext, Mode, Risk};
-use pillion_wire::origins::{BlockReason, Origin, Rules};
+use pillion_model::{Address, ControlContext, Memory, Mode, Outgoing, Risk, parse_pattern, risk, site_of};
+use pillion_wire::{BlockReason, Origin, Rules};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use url::Url;
@@ -13,8 +10,10 @@ use url::Url;
 const HOST: &str = r"[ab]{1,2}(\.[ab]{1,2}){0,2}\.test";
 const PORT: &str = "(:80|:443|:8443)?";
 
-fn fits(wildcards: &str, url: &str) -> bool {
-    pillion_model::address::url_matches(wildcards, url)
+/// Whether the browser pauses a request for this URL, so that the rules get to judge it.
+fn is_paused(rules: &Rules, url: &str) -> bool {
+    let patterns = pillion_broker::network::interception(rules, false).patterns;
+    patterns.iter().flat_map(|pattern| &pattern.url_pattern).any(|pattern| pillion_model::url_matches(pattern, url))
 }
 
 fn memory_of_mail(text: &str) -> Memory {
@@ -63,7 +62,7 @@ proptest! {
             let is_blocked = blocked.block_reason_for_request(url.as_str()).is_some();
             prop_assert!(is_blocked || !same);
             prop_assert!(same_host || !is_blocked);
-            prop_assert!(!is_blocked || blocked.suspects().iter().any(|suspect| fits(suspect, url.as_str())));
+            prop_assert!(!is_blocked || is_paused(&blocked, url.as_str()));
         }
     }
 
@@ -80,7 +79,7 @@ proptest! {
             let rules = Rules { allowed: Some(vec![Origin::of(url.as_str()).unwrap().into()]), blocked: vec![], ..Rules::default() };
             prop_assert_eq!(rules.block_reason_for_document(url.as_str()), Some(BlockReason::OutOfBounds), "{}", host);
             prop_assert_eq!(rules.block_reason_for_request(url.as_str()), Some(BlockReason::OutOfBounds));
-            prop_assert!(rules.suspects().iter().any(|suspect| fits(suspect, url.as_str())), "{}", host);
+            prop_assert!(is_paused(&rules, url.as_str()), "{}", host);
         }
     }
 

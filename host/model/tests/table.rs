@@ -1,11 +1,11 @@
-use pillion_model::table::{Gathering, Part, Row, Table};
+use pillion_model::{Gathering, Part, Table, TableRow};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 const HEIGHT: f64 = 20.0;
 
-fn view(texts: &[String], from: usize, size: usize, numbered: bool) -> Vec<Row> {
-    let row = |(at, text): (usize, &String)| Row {
+fn view(texts: &[String], from: usize, size: usize, numbered: bool) -> Vec<TableRow> {
+    let row = |(at, text): (usize, &String)| TableRow {
         part: Part::Body,
         index: numbered.then_some(at as u64),
         top: at as f64 * HEIGHT,

@@ -1,7 +1,6 @@
 //! Replays the evidence that `./dev apps --record` has taken from real applications, against what each really stored.
 
-use pillion_model::outcome::Outcome;
-use pillion_model::writes::{Class, Evidence, Reason, assess};
+use pillion_model::{Class, Evidence, Outcome, Reason, assess};
 use serde::Deserialize;
 
 #[derive(Deserialize)]

@@ -3,17 +3,14 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use pillion_model::text::{quote, shorten};
-use pillion_model::{Code, Error};
-use pillion_wire::client::Block;
-use pillion_wire::lease::Lease;
+use pillion_model::{Code, Error, quote, shorten};
+use pillion_wire::{Block, Lease};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
-use crate::engine::FrameId;
-use crate::read::logs::Logs;
+use crate::read::logs::PageLogs;
 use crate::record::Record;
-use crate::traffic::Traffic;
+use crate::{FrameId, Traffic};
 
 /// A page may ask for a navigation that never starts.
 const REQUEST_LIFE: Duration = Duration::from_millis(500);
@@ -54,7 +51,7 @@ impl Hold {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Dialog {
+pub struct OpenDialog {
     /// `alert`, `confirm`, `prompt` or `beforeunload`.
     pub kind: String,
     pub message: String,
@@ -63,7 +60,7 @@ pub struct Dialog {
     pub url: String,
 }
 
-impl Dialog {
+impl OpenDialog {
     pub fn sentence(&self) -> String {
         match self.kind.as_str() {
             "beforeunload" => "The page asks whether to leave it, since it may hold unsaved edits. Answer with \
@@ -96,7 +93,7 @@ pub struct Activity {
     pub hold: Hold,
     /// How often the person has taken the tab.
     pub drives: u32,
-    pub dialog: Option<Dialog>,
+    pub dialog: Option<OpenDialog>,
     pub dialogs_closed: u32,
     pub crashed: bool,
     /// The tab shows a page that the origin rules bar.
@@ -127,7 +124,7 @@ pub struct Activity {
     /// How often a navigation has ended in a way that only a download does.
     pub downloads_asked: u32,
     pub downloads_begun: u32,
-    pub logs: Logs,
+    pub logs: PageLogs,
     pub traffic: Traffic,
     pub record: Record,
     /// The latest URLs that the tab had while the agent held it. The rest of its history is the person's.

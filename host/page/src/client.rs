@@ -4,31 +4,25 @@
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
 
-use pillion_form::dates::Date;
-use pillion_model::node::{Handle, Node};
-use pillion_model::risk::ControlContext;
-use pillion_model::target::Query;
-use pillion_model::writes::PageAfter;
-use pillion_model::{Code, Result};
-use pillion_wire::client::HeldLink;
-use pillion_wire::json;
+use pillion_form::Date;
+use pillion_model::{Code, ControlContext, Handle, Node, PageAfter, Query, Result};
+use pillion_wire::{HeldLink, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::actions::{choose, keyboard, pointer, reach, scroll, secret, toggle, typing, upload};
-use crate::engine::{Engine, FrameId, Point, Rect, Script};
+use crate::engine::Rect;
 use crate::forms::{calendar, scan};
-use crate::page::Frame;
 use crate::read::frames::{TextSearch, WithFrames};
 use crate::read::{ReadScope, Snapshot, capture, extract, resolve};
 use crate::settle::{AfterAction, Quiet};
-use crate::turn::Turn;
 use crate::writes::receipt::Notices;
+use crate::{Engine, Frame, FrameId, Point, Script, Turn};
 
 /// Declares a module with a function for each method of a script. Such a function only gives the [`Method`] to call.
 macro_rules! methods {
-    ($module:ident is $script:ident in $file:literal: $($name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+    ($module:ident is $script:ident in $($file:literal),+: $($name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
         #[allow(private_interfaces)]
         pub mod $module {
             use super::*;
@@ -39,8 +33,9 @@ macro_rules! methods {
 
             #[test]
             fn the_script_has_each_method() {
+                let script = concat!($(include_str!($file)),+);
                 for name in [$(stringify!($name)),*].map(camel_case) {
-                    assert!([",", ":"].iter().any(|end| include_str!($file).contains(&format!("\n    {name}{end}"))), "{name}");
+                    assert!([",", ":", " }"].iter().any(|end| script.contains(&format!(" {name}{end}"))), "{name}");
                 }
             }
         }
@@ -48,7 +43,7 @@ macro_rules! methods {
 }
 
 // The collector reads and prepares a document, in an isolated world. A `u64` that names an element is its id.
-methods! { collector is Collector in "../collector/api.js":
+methods! { collector is Collector in "../collector/methods.js", "../collector/api.js":
     after_action(longest_animation_ms: u32) -> AfterAction;
     aim(element: Handle, approach: reach::Approach) -> reach::Aim;
     alternatives(query: &Query) -> Vec<Node>;

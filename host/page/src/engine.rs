@@ -5,18 +5,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use pillion_model::Result;
-use pillion_model::address::Address;
-use pillion_model::keys::{Key, Modifier};
-use pillion_wire::client::HeldLink;
-use pillion_wire::question::Question;
-use pillion_wire::view::WriteView;
-use pillion_wire::writes::{Verdict, WriteId};
+use pillion_model::{Address, Key, Modifier, Result};
+use pillion_wire::{HeldLink, Question, Verdict, WriteId, WriteView};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::activity::Monitor;
-use crate::operator::Operator;
+use crate::{Monitor, Operator};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub enum FrameId {
@@ -55,7 +49,7 @@ pub struct Rect {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Button {
+pub enum MouseButton {
     #[default]
     Left,
     Middle,
@@ -64,19 +58,19 @@ pub enum Button {
 
 /// Trusted input. Pointer events must carry a `twist` other than 0, by which scripts tell them from the person's.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Input {
+pub enum InputEvent {
     Move {
         to: Point,
-        held: Option<Button>,
+        held: Option<MouseButton>,
     },
     Press {
         at: Point,
-        button: Button,
+        button: MouseButton,
         count: u8,
     },
     Release {
         at: Point,
-        button: Button,
+        button: MouseButton,
         count: u8,
     },
     KeyDown(Key),
@@ -141,7 +135,7 @@ pub trait Engine: Send + Sync {
 
     /// Sends events in order, with `modifiers` held, and returns once the page has handled them. They are on their
     /// way as soon as this is first polled.
-    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()>;
+    async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()>;
 
     /// Starts a navigation. It may return before the new document is there.
     async fn navigate(&self, to: &Destination) -> Result<()>;

@@ -3,13 +3,11 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use pillion_model::Result;
-use pillion_model::keys::{Chord, Modifier};
+use pillion_model::{Chord, Modifier, Result};
 use tokio::time::sleep;
 
 use crate::actions::keyboard::typing;
-use crate::activity::Dialog;
-use crate::engine::{Button, Destination, Input, Location, Point};
+use crate::{Destination, InputEvent, Location, MouseButton, OpenDialog, Point};
 
 /// A page that answers within this time has opened no dialog.
 const DIALOG_POLL: Duration = Duration::from_millis(100);
@@ -39,10 +37,10 @@ pub trait Operator: Send + Sync {
     async fn view(&self) -> Result<View>;
     /// A number that changes with the top document.
     async fn document(&self) -> Result<u32>;
-    async fn dialog(&self) -> Result<Option<Dialog>>;
+    async fn dialog(&self) -> Result<Option<OpenDialog>>;
     async fn answer_dialog(&self, accept: bool, text: &str) -> Result<()>;
     async fn navigate(&self, to: &Destination) -> Result<()>;
-    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()>;
+    async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()>;
     async fn wheel(&self, at: Point, by: Point) -> Result<()>;
 }
 
@@ -64,17 +62,19 @@ impl Gesture {
     }
 
     pub async fn perform(&self, operator: &dyn Operator) -> Result<()> {
-        let press = |at, count| [Input::Move { to: at, held: None }, Input::Press { at, button: Button::Left, count }];
-        let release = |at, count| [Input::Release { at, button: Button::Left, count }];
+        let press = |at, count| {
+            [InputEvent::Move { to: at, held: None }, InputEvent::Press { at, button: MouseButton::Left, count }]
+        };
+        let release = |at, count| [InputEvent::Release { at, button: MouseButton::Left, count }];
         let events: Vec<_> = match self {
             &Self::Click { at, count } => press(at, count).into_iter().chain(release(at, count)).collect(),
             &Self::Drag { from, to } => {
                 let path = (1..=DRAG_STEPS).map(|step| from.toward(to, f64::from(step) / f64::from(DRAG_STEPS)));
-                let moves = path.map(|to| Input::Move { to, held: Some(Button::Left) });
+                let moves = path.map(|to| InputEvent::Move { to, held: Some(MouseButton::Left) });
                 press(from, 1).into_iter().chain(moves).chain(release(to, 1)).collect()
             }
             Self::Text(text) if text.chars().count() > MAX_KEYED_CHARS || text.contains(char::is_control) => {
-                vec![Input::Text(text.clone())]
+                vec![InputEvent::Text(text.clone())]
             }
             Self::Text(text) if text.chars().count() <= MAX_CODE_CHARS => {
                 for c in text.chars() {
@@ -85,7 +85,9 @@ impl Gesture {
             }
             Self::Text(text) => text.chars().flat_map(|c| typing(c).0).collect(),
             Self::Key(Chord { modifiers, key }) => {
-                return operator.input(&[Input::KeyDown(key.clone()), Input::KeyUp(key.clone())], modifiers).await;
+                return operator
+                    .input(&[InputEvent::KeyDown(key.clone()), InputEvent::KeyUp(key.clone())], modifiers)
+                    .await;
             }
             &Self::Scroll { at, by } => return operator.wheel(at, by).await,
             Self::Go(to) => return operator.navigate(to).await,
@@ -103,7 +105,7 @@ impl Gesture {
 pub async fn unless_dialog<T>(
     operator: &dyn Operator,
     work: impl Future<Output = Result<T>>,
-) -> Result<Result<T, Dialog>> {
+) -> Result<Result<T, OpenDialog>> {
     let opened = async {
         loop {
             sleep(DIALOG_POLL).await;

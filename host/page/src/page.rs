@@ -4,18 +4,14 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use pillion_model::mask::Mask;
-use pillion_model::node::{Handle, Node};
-use pillion_model::refs::{Counter, Refs};
+use pillion_model::{Counter, Handle, Mask, Node, Refs};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Engine, FrameId};
-use crate::policy::Policy;
 use crate::read::capture::LastShot;
-use crate::read::observer::Outline;
 use crate::read::paging::Reading;
 use crate::writes::evidence::ActionEvidence;
+use crate::{Engine, FrameId, Outline, Policy};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {

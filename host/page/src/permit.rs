@@ -4,24 +4,17 @@
 
 use std::hash::Hash;
 
-use pillion_model::copies::Outgoing;
-use pillion_model::credentials::{hide_in_prose, is_credential_name};
 use pillion_model::origins::for_the_record;
-use pillion_model::risk::{ControlContext, Field, Risk};
-use pillion_model::text::{quote, shorten};
-use pillion_model::writes::is_weighty;
-use pillion_model::{Code, Error, Result};
-use pillion_wire::client::{Block, BlockedIn};
-use pillion_wire::question::Subject;
+use pillion_model::{
+    Code, ContextField, ControlContext, Error, Outgoing, Result, Risk, hide_in_prose, is_credential_name, is_weighty,
+    quote, shorten,
+};
+use pillion_wire::{Block, BlockedIn, Subject};
 
 use crate::actions::reach::{Approach, Reached};
-use crate::client::collector;
-use crate::engine::Point;
-use crate::page::Line;
-use crate::policy::{PlannedAction, Press};
 use crate::read::resolve::went_away;
 use crate::traffic::hash_of;
-use crate::turn::Turn;
+use crate::{Line, PlannedAction, Point, Press, Turn, collector};
 
 const MAX_SHOWN_CHARS: usize = 2_000;
 const MAX_SHOWN_FIELDS: usize = 80;
@@ -75,12 +68,12 @@ pub fn showing(label: &str, text: &str) -> String {
 
 /// What a control would commit: to what, how much and where to, then the fields that a person can see, then the others.
 fn details_of(line: &Line, control: &ControlContext) -> Vec<String> {
-    let is_hidden = |field: &Field| field.kind == "hidden";
-    let is_token = |field: &Field| is_hidden(field) && field.code.split(' ').any(is_credential_name);
+    let is_hidden = |field: &ContextField| field.kind == "hidden";
+    let is_token = |field: &ContextField| is_hidden(field) && field.code.split(' ').any(is_credential_name);
     let mut filled: Vec<_> =
         control.fields.iter().filter(|field| !field.value.is_empty() && !is_token(field)).collect();
     filled.sort_by_key(|field| is_hidden(field));
-    let show = |field: &Field| match is_hidden(field) {
+    let show = |field: &ContextField| match is_hidden(field) {
         true => showing(&format!("{} (hidden)", field.label), &shorten(&hide_in_prose(&field.value), 100)),
         false => showing(&field.label, &field.value),
     };
@@ -134,8 +127,9 @@ impl PlannedAction {
     #[must_use]
     pub(crate) fn submitting(self, control: &ControlContext) -> Self {
         let shown = control.fields.iter().filter(|field| field.kind != "hidden");
-        let name =
-            |field: &Field| field.code.split(' ').next().filter(|it| !it.is_empty()).unwrap_or(&field.label).into();
+        let name = |field: &ContextField| {
+            field.code.split(' ').next().filter(|it| !it.is_empty()).unwrap_or(&field.label).into()
+        };
         let press = if matches!(control.method.as_str(), "" | "get") { Press::Button } else { Press::Posts };
         Self { press, fields: shown.map(|field| (name(field), field.value.clone())).collect(), ..self }
     }

@@ -1,15 +1,10 @@
 //! The policy, as the road of an action sees it.
 
 use async_trait::async_trait;
-use pillion_model::copies::Outgoing;
-use pillion_model::outcome::Summary;
-use pillion_model::risk::Risk;
-use pillion_model::{Error, Result};
-use pillion_wire::client::Block;
-use pillion_wire::origins::{Origin, Rules};
-use pillion_wire::question::Subject;
+use pillion_model::{Error, Outgoing, Result, Risk, Summary};
+use pillion_wire::{Block, Origin, Rules, Subject};
 
-use crate::engine::Point;
+use crate::Point;
 
 /// One step of an action, as the person would be asked about it.
 #[derive(Debug, Clone)]

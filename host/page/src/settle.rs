@@ -5,20 +5,15 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::{join_all, try_join_all};
-use pillion_model::Result;
-use pillion_model::node::Node;
-use pillion_model::text::brief;
+use pillion_model::{Node, Result, brief};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use crate::activity::{Activity, Load};
-use crate::client::{Method, collector, watch};
-use crate::engine::FrameId;
-use crate::page::Frame;
+use crate::client::Method;
 use crate::read::frames::patiently;
-use crate::turn::Turn;
 use crate::writes::receipt::Notices;
+use crate::{Activity, Frame, FrameId, Load, Turn, collector, watch};
 
 const SHORT_MS: u32 = 500;
 /// How long the requests of a document that has just loaded may hold the reply.

@@ -1,16 +1,10 @@
 //! What a turn can tell a caller that has no model to read its sentences: a flow's recorder, or a batch.
 
-use pillion_model::Result;
-use pillion_model::outcome::Outcome;
-use pillion_model::risk::Risk;
-use pillion_model::target::Target;
-use pillion_model::text::legible;
+use pillion_model::{Outcome, Result, Risk, Target, legible};
 
-use crate::client::{LaterAnswer, collector};
-use crate::page::Frame;
+use crate::client::LaterAnswer;
 use crate::read::resolve::went_away;
-use crate::turn::Turn;
-use crate::writes::receipt::Receipt;
+use crate::{Frame, Receipt, Turn, collector};
 
 /// How an action went.
 #[derive(Debug, Clone, Default)]

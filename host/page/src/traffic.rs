@@ -33,7 +33,7 @@ pub enum Need {
 
 #[derive(Debug)]
 struct OpenRequest {
-    key: Key,
+    key: TrafficKey,
     need: Need,
     ours: bool,
     /// When it stops holding a reply.
@@ -60,19 +60,19 @@ impl BackgroundRequest {
 #[derive(Debug, Default)]
 pub struct Traffic {
     open: HashMap<String, OpenRequest>,
-    strays: HashMap<Key, BackgroundRequest>,
+    strays: HashMap<TrafficKey, BackgroundRequest>,
     /// How often each request has finished within this action.
-    repeats: HashMap<Key, u8>,
+    repeats: HashMap<TrafficKey, u8>,
     attending: bool,
     /// Counts the action's requests that have ended, so that a waiter notices.
     ended: u32,
     last_change: Option<Instant>,
 }
 
-pub type Key = u64;
+pub type TrafficKey = u64;
 
 /// Requests that differ only in numbers, such as a timestamp, are the same request.
-pub fn key(method: &str, url: &str, body: &str) -> Key {
+pub fn key(method: &str, url: &str, body: &str) -> TrafficKey {
     let (path, query) = url.split_once('?').unwrap_or((url, ""));
     hash_of((method, path, query.chars().chain(body.chars()).filter(|c| !c.is_ascii_digit()).collect::<String>()))
 }
@@ -103,7 +103,7 @@ impl Traffic {
         self.repeats.clear();
     }
 
-    pub fn started(&mut self, id: String, key: Key, need: Need, now: Instant) {
+    pub fn started(&mut self, id: String, key: TrafficKey, need: Need, now: Instant) {
         if need == Need::None || self.open.contains_key(&id) {
             return;
         }

@@ -6,20 +6,14 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
-use pillion_model::keys::Modifier;
-use pillion_model::node::Node;
-use pillion_model::risk::Risk;
-use pillion_model::text::legible;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Modifier, Node, Result, Risk, legible};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use crate::activity::{Activity, Monitor, WAYS_ON};
-use crate::client::{Queued, collector};
-use crate::engine::{FrameId, Input};
-use crate::page::{Call, Frame, Line, Page};
-use crate::permit::{Approvals, Permit};
+use crate::activity::WAYS_ON;
+use crate::client::Queued;
+use crate::permit::Approvals;
 use crate::settle::ActionStart;
-use crate::trace::Trace;
+use crate::{Activity, Call, Frame, FrameId, InputEvent, Line, Monitor, Page, Permit, Trace, collector};
 
 /// A page that answers nothing for this long is hung.
 const HANG: Duration = Duration::from_secs(8);
@@ -242,7 +236,7 @@ impl Turn<'_> {
         }
     }
 
-    pub(crate) async fn send(&mut self, permit: &Permit, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+    pub(crate) async fn send(&mut self, permit: &Permit, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()> {
         self.check_ready().await?;
         self.sending(permit);
         let outcome = self.in_page(self.page.engine.input(events, modifiers)).await;
@@ -260,7 +254,7 @@ impl Turn<'_> {
         node.mask(&self.call.mask);
         // The browser's own error page quotes the address that failed.
         if node.name.contains("://") && self.monitor().read(|activity| activity.unreachable.is_some()) {
-            node.name = pillion_model::credentials::hide_in_prose(&node.name);
+            node.name = pillion_model::hide_in_prose(&node.name);
         }
         Line { node, frame: frame.clone() }
     }

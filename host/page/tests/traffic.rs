@@ -1,6 +1,7 @@
 use std::time::Duration;
 
-use pillion_page::traffic::{Need, Traffic, key};
+use pillion_page::traffic::key;
+use pillion_page::{Need, Traffic};
 use tokio::time::Instant;
 
 fn start(traffic: &mut Traffic, id: &str, url: &str, need: Need) {

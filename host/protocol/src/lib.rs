@@ -15,9 +15,13 @@
 //! ```
 
 mod methods;
-pub mod params;
+mod params;
 
 pub use methods::{Command, Event};
+pub use params::{
+    Base64File, BindingCall, FrameInfo, Interception, NetworkEvent, PageEvent, ProtocolError, RequestInfo,
+    RequestPattern, ResponseInfo, TargetInfo, TargetParams,
+};
 
 /// The part of a method's name before the dot, such as `Page`.
 pub fn domain_of(method: &str) -> &str {

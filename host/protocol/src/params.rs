@@ -30,7 +30,7 @@ pub struct TargetInfo {
 pub struct PageEvent {
     pub frame_id: String,
     pub loader_id: String,
-    pub frame: Frame,
+    pub frame: FrameInfo,
     pub r#type: String,
     pub url: String,
     pub reason: String,
@@ -53,7 +53,7 @@ pub struct PageEvent {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Frame {
+pub struct FrameInfo {
     pub id: String,
     pub loader_id: String,
     pub url: String,
@@ -62,7 +62,7 @@ pub struct Frame {
     pub unreachable_url: Option<String>,
 }
 
-impl Frame {
+impl FrameInfo {
     /// The address that the frame was sent to, even if it shows an error page instead.
     pub fn address(&self) -> &str {
         self.unreachable_url.as_ref().unwrap_or(&self.url)
@@ -92,7 +92,7 @@ pub struct BindingCall {
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Request {
+pub struct RequestInfo {
     pub url: String,
     pub method: String,
     pub has_post_data: bool,
@@ -110,9 +110,9 @@ pub struct NetworkEvent {
     pub r#type: String,
     /// A socket's address.
     pub url: String,
-    pub request: Request,
-    pub response: Response,
-    pub redirect_response: Option<Response>,
+    pub request: RequestInfo,
+    pub response: ResponseInfo,
+    pub redirect_response: Option<ResponseInfo>,
     pub error_text: String,
     pub canceled: bool,
     /// The broker's mark on a request that may come from the person's own tabs.
@@ -124,7 +124,7 @@ pub struct NetworkEvent {
 /// An answer, or a socket's message.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Response {
+pub struct ResponseInfo {
     pub status: u16,
     pub status_text: String,
     pub mime_type: String,

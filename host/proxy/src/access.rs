@@ -7,9 +7,10 @@ use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
-use pillion_config::home::{Home, lock_for_change, read_json, replace_file};
+use pillion_config::{Home, lock_for_change, read_json, replace_file};
 use pillion_model::Code;
-use pillion_session::http::{Failure, TOKEN_CHARS, is_sound_token, is_token, names_this_machine, new_token};
+use pillion_session::http::{is_sound_token, is_token, names_this_machine, new_token};
+use pillion_session::{Failure, TOKEN_CHARS};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;

@@ -5,23 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
-use pillion_browser::routes::Place;
+use pillion_browser::Place;
 use pillion_cdp::{Link, Listener};
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::uploads;
-use pillion_model::origins::{for_the_record, site_of};
-use pillion_model::text::brief;
-use pillion_model::writes::{self, Class, classify};
-use pillion_model::{Code, Result};
-use pillion_page::engine::Location;
-use pillion_session::audit::recent::RecentActivity;
-use pillion_session::audit::{self, Event};
-use pillion_wire::TabId;
-use pillion_wire::client::{Notice, Request};
-use pillion_wire::lease::Lease;
-use pillion_wire::origins::BlockReason;
-use pillion_wire::writes::{HeldWrite, Verdict};
+use pillion_config::{Home, Settings, uploads};
+use pillion_model::origins::for_the_record;
+use pillion_model::{Class, Code, Result, brief, classify, site_of, writes};
+use pillion_page::Location;
+use pillion_session::{LoggedEvent, RecentActivity, audit};
+use pillion_wire::{BlockReason, HeldWrite, Lease, Notice, Request, TabId, Verdict};
 use serde_json::{Value, json};
 use tokio::sync::{Notify, oneshot};
 
@@ -145,8 +136,8 @@ impl ProxyClient {
                 #[cfg(not(target_os = "linux"))]
                 Output::Pressing => {}
                 Output::Happened(tab_event) => {
-                    let event = Event::of(tab_event, for_the_record);
-                    if matches!(event, Event::Lease { .. }) {
+                    let event = LoggedEvent::of(tab_event, for_the_record);
+                    if matches!(event, LoggedEvent::Lease { .. }) {
                         pillion_browser::stage::leave_in_front();
                     }
                     self.record(event);
@@ -158,12 +149,12 @@ impl ProxyClient {
 
     /// In mode read-only. A program's script may write at any time, so nothing counts as the page's own doing.
     fn judge(&self, tab: TabId, write: &HeldWrite) {
-        let mut request = writes::Request::from(write);
+        let mut request = writes::SiteRequest::from(write);
         request.is_to_other_site =
             self.tabs().iter().any(|(id, _, at)| *id == tab && site_of(&at.url) != site_of(&write.url));
         let is_write = classify(&request).class == Class::Write;
         if is_write {
-            self.record(Event::Blocked { url: for_the_record(&write.url), rule: BlockReason::Writes });
+            self.record(LoggedEvent::Blocked { url: for_the_record(&write.url), rule: BlockReason::Writes });
         }
         let verdict = if is_write { Verdict::Drop } else { Verdict::Go };
         if let Some(way) = self.way.get() {
@@ -171,7 +162,7 @@ impl ProxyClient {
         }
     }
 
-    pub fn record(&self, entry: impl audit::Entry) {
+    pub fn record(&self, entry: impl audit::LogEntry) {
         audit::write(&self.home, &self.name, self.way.get().map(|way| &*way.recent), None, entry);
     }
 

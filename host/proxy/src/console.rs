@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use pillion_page::activity::Hold;
-use pillion_session::control::{AgentConnection, AgentSource, AgentTab, Notes};
+use pillion_page::Hold;
+use pillion_session::{AgentConnection, AgentSource, Notes, TabSnapshot};
 
 use super::Hub;
 use super::client::{ClientRoute, ProxyClient};
@@ -11,7 +11,7 @@ use super::hub::NAME;
 
 fn agent(client: &Arc<ProxyClient>) -> Option<AgentConnection> {
     let ClientRoute { link, place, recent, .. } = client.way.get()?.clone();
-    let tabs = client.tabs().into_iter().map(|(tab, lease, location)| AgentTab {
+    let tabs = client.tabs().into_iter().map(|(tab, lease, location)| TabSnapshot {
         id: tab.to_string(),
         hold: Hold::from(lease),
         is_current: false,

@@ -5,20 +5,15 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use parking_lot::Mutex;
-use pillion_browser::routes::managed::{self, SlotHold};
-use pillion_browser::routes::{Route, extension};
+use pillion_browser::routes::{extension, managed};
+use pillion_browser::{Route, SlotHold};
 use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::home::Home;
-use pillion_config::settings::{Settings, Via};
-use pillion_config::terminal::{Usage, plainly};
-use pillion_model::risk::Mode;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_config::{Home, Settings, Usage, Via, plainly};
+use pillion_model::{Code, Error, Mode, Result, brief};
 use pillion_protocol::Command;
-use pillion_session::audit;
-use pillion_session::audit::recent::RecentActivity;
 use pillion_session::control::consoles;
-use pillion_wire::client::ClientSettings;
+use pillion_session::{RecentActivity, audit};
+use pillion_wire::ClientSettings;
 use serde_json::json;
 use tokio::time::timeout;
 
@@ -83,7 +78,7 @@ impl Hub {
         }
         let mut slot_browser = None;
         if slot.is_some() {
-            let taken = SlotHold::take(&home, &settings, &managed::Choice { browser: None, slot }, NAME).await;
+            let taken = SlotHold::take(&home, &settings, &managed::SlotChoice { browser: None, slot }, NAME).await;
             let (slot_hold, warning) = taken.map_err(|error| match error.code {
                 Code::InvalidArgument => Usage(error.message.for_terminal()).into(),
                 _ => plainly(error),
@@ -109,7 +104,8 @@ impl Hub {
         let Some(SlotBrowser { slot_hold, route, recent }) = &self.slot_browser else {
             pillion_browser::builds::check_unpinned(settings)?;
             let browser = settings.browser.chromium();
-            let host = extension::find(&self.home, &extension::Choice { browser, profile: self.profile.clone() }).await;
+            let host =
+                extension::find(&self.home, &extension::ProfileChoice { browser, profile: self.profile.clone() }).await;
             let hint = "See `pillion install`, or the proxy's --profile and --slot.";
             let host = host.map_err(|miss| Code::BrowserUnavailable.because(miss.to_string()).hint(hint))?;
             let Route { link, place, on_screen, .. } = extension::connect(&self.home, host, identity(name), listener);
@@ -164,7 +160,7 @@ impl Hub {
             holds_writes: settings.mode == Mode::ReadOnly,
         });
         client.join(way).await?;
-        client.record(audit::Action {
+        client.record(audit::LoggedAction {
             tool: "proxy_connect",
             mode: "raw",
             reason: None,

@@ -13,7 +13,7 @@ use axum::{Json, Router};
 use parking_lot::Mutex;
 use pillion_model::{Code, Error, Result};
 use pillion_protocol::Command;
-use pillion_wire::lease::Lease;
+use pillion_wire::Lease;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep, timeout};
@@ -65,7 +65,7 @@ impl RequestBody {
 }
 
 fn seconds(name: &str, given: Option<f64>, range: RangeInclusive<f64>, usual: Duration) -> Result<Duration> {
-    given.map_or(Ok(usual), |seconds| pillion_model::range::in_range(name, seconds, range).map(Duration::from_secs_f64))
+    given.map_or(Ok(usual), |seconds| pillion_model::in_range(name, seconds, range).map(Duration::from_secs_f64))
 }
 
 fn unknown() -> Error {

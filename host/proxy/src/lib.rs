@@ -17,10 +17,10 @@ use std::sync::Arc;
 use axum::Router;
 use axum::serve::ListenerExt;
 use clap::Args;
-use pillion_config::home::Home;
-use pillion_config::terminal::{Usage, plainly};
-use pillion_model::address::Address;
-use pillion_session::http::{Failure, bind};
+use pillion_config::{Home, Usage, plainly};
+use pillion_model::Address;
+use pillion_session::Failure;
+use pillion_session::http::bind;
 
 use self::access::Access;
 use self::hub::{Hub, ShowTimes};
@@ -29,7 +29,7 @@ const USUAL_PORT: u16 = 9222;
 const FIRST_SLOT_PORT: u32 = 61_000;
 
 #[derive(Args)]
-pub struct Options {
+pub struct ProxyOptions {
     /// 0 picks a free one [default: 9222, or 61000 + the slot]
     #[arg(long)]
     port: Option<u16>,
@@ -55,7 +55,7 @@ struct ProxyServer {
 type ServerState = axum::extract::State<Arc<ProxyServer>>;
 type HttpResult<T = axum::response::Response> = Result<T, Failure>;
 
-pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
+pub async fn run(home: Home, options: ProxyOptions) -> anyhow::Result<()> {
     let by_slot = options.slot.and_then(|slot| u16::try_from(FIRST_SLOT_PORT.saturating_add(slot)).ok());
     let listener = bind(options.port.or(by_slot).unwrap_or(USUAL_PORT)).await?;
     let access = Arc::new(Access::load(&home, options.no_token)?);
@@ -85,7 +85,7 @@ pub async fn run(home: Home, options: Options) -> anyhow::Result<()> {
     let ended = tokio::select! {
         served = axum::serve(listener, guarded) => served.map_err(Into::into),
         released = hub.until_released() => Err(released),
-        () = pillion_config::signals::termination() => Ok(()),
+        () = pillion_config::termination() => Ok(()),
     };
     hub.close().await;
     ended
@@ -101,7 +101,7 @@ pub async fn show(home: Home, url: &str) -> anyhow::Result<()> {
     let hub = Hub::start(home, None, None).await?;
     let shown = tokio::select! {
         shown = hub.show_url(address.as_str(), ShowTimes::default()) => shown.map_err(plainly),
-        () = pillion_config::signals::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
+        () = pillion_config::termination() => Err(anyhow::anyhow!("Stopped before the page was shown.")),
     };
     hub.close().await;
     shown.map(|()| println!("The page is in front, in a tab that is now yours."))

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use crate::grid::{Header, Record};
+use crate::grid::{Header, SourceLine};
 use crate::room::Room;
 use crate::text::Text;
 use crate::{MAX_COLUMNS, Result, Row};
@@ -40,7 +40,7 @@ fn has_closed_quotes(line: &str, separator: u8) -> bool {
     true
 }
 
-fn record_of(fields: &csv::StringRecord, line: usize) -> Result<Record> {
+fn record_of(fields: &csv::StringRecord, line: usize) -> Result<SourceLine> {
     let mut cells = Vec::new();
     for (column, field) in fields.iter().enumerate() {
         if let Some(cell) = Text::cell(&tidy(field)) {
@@ -52,10 +52,10 @@ fn record_of(fields: &csv::StringRecord, line: usize) -> Result<Record> {
             ));
         }
     }
-    Ok(Record { line, count: fields.len(), cells })
+    Ok(SourceLine { line, count: fields.len(), cells })
 }
 
-fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<Record>> {
+fn records(text: &str, separator: u8) -> impl Iterator<Item = Result<SourceLine>> {
     let source = text.as_bytes().take(MAX_LINE_BYTES);
     let mut reader =
         csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(source);
@@ -108,6 +108,6 @@ pub fn read(text: &str, wanted: &[String]) -> Result<Vec<Row>> {
 }
 
 /// Excel's `sep=;`.
-fn names_separator(record: &Record) -> bool {
+fn names_separator(record: &SourceLine) -> bool {
     record.line == 1 && record.cell(0).is_some_and(|text| text.shown.starts_with("sep="))
 }

@@ -11,7 +11,7 @@ const MAX_TITLE_LINES: usize = 50;
 const MAX_LISTED: usize = 30;
 
 /// A line of a file or a row of a sheet.
-pub struct Record {
+pub struct SourceLine {
     pub line: usize,
     /// Of its cells, the empty ones too.
     pub count: usize,
@@ -20,11 +20,11 @@ pub struct Record {
 }
 
 pub struct Header {
-    record: Record,
+    record: SourceLine,
     keys: HashSet<ColumnKey>,
 }
 
-impl Record {
+impl SourceLine {
     pub fn cell(&self, column: usize) -> Option<&Text> {
         let at = self.cells.binary_search_by_key(&column, |(column, _)| *column).ok()?;
         Some(&self.cells[at].1)
@@ -67,11 +67,13 @@ pub fn listed<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
 impl Header {
     /// Takes records up to the first that has all of `wanted`. The error says how many the nearest had, too.
     pub fn find(
-        records: &mut impl Iterator<Item = Result<Record>>,
+        records: &mut impl Iterator<Item = Result<SourceLine>>,
         wanted: &[String],
     ) -> std::result::Result<Self, (usize, String)> {
         let mut nearest = (0, 0, "It has no rows.".to_owned());
-        for record in records.filter(|record| !record.as_ref().is_ok_and(Record::is_blank)).take(MAX_TITLE_LINES + 1) {
+        for record in
+            records.filter(|record| !record.as_ref().is_ok_and(SourceLine::is_blank)).take(MAX_TITLE_LINES + 1)
+        {
             let record = record.map_err(|why| (usize::MAX, why))?;
             let keys: HashSet<_> = record.keys().map(|(_, key)| key).collect();
             let missing: Vec<_> = wanted.iter().filter(|name| !keys.contains(&ColumnKey::of(name))).collect();
@@ -104,7 +106,7 @@ impl Header {
         }
     }
 
-    fn is_reordered_in(&self, record: &Record) -> bool {
+    fn is_reordered_in(&self, record: &SourceLine) -> bool {
         if record.width() != self.width() || record.cells.len() < self.keys.len() {
             return false;
         }
@@ -113,7 +115,7 @@ impl Header {
     }
 
     /// What a record that is not blank is, if it is no row.
-    fn stray(&self, record: &Record, above: &[Row], is_last: bool) -> Option<&'static str> {
+    fn stray(&self, record: &SourceLine, above: &[Row], is_last: bool) -> Option<&'static str> {
         let ((_, first), others) = record.cells.split_first()?;
         let only_sums = is_last && !others.is_empty() && others.iter().all(|(_, text)| !text.has_letter);
         let stands_apart = matches!(above, [.., a, b] if a.line + 1 == b.line && b.line + 1 < record.line);
@@ -133,7 +135,7 @@ impl Header {
     /// `delimited` says that a cell's column is known only by counting, so that a wrong count may have shifted them.
     pub fn rows(
         &self,
-        records: impl Iterator<Item = Result<Record>>,
+        records: impl Iterator<Item = Result<SourceLine>>,
         wanted: &[String],
         delimited: bool,
         room: &mut Room,
@@ -163,7 +165,7 @@ impl Header {
                     "Line {line} looks like the columns' units, and would be run as a row. Remove it, or move it down."
                 ));
             }
-            let is_last = records.peek().is_none_or(|next| next.as_ref().is_ok_and(Record::is_blank));
+            let is_last = records.peek().is_none_or(|next| next.as_ref().is_ok_and(SourceLine::is_blank));
             if let Some(what) = self.stray(&record, &rows, is_last) {
                 return Err(format!("Line {line} looks like {what}, and would be run as a row. Remove it."));
             }

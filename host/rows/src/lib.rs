@@ -1,7 +1,7 @@
 //! The rows of a batch, read from CSV, TSV, JSON Lines and xlsx as a person sees them. What could be read in two ways
 //! is refused, with a sentence that names the place and the cure. This crate does no I/O.
 //!
-//! [`read`] takes a file's bytes and a [`Request`] for some columns, and gives each [`Row`].
+//! [`read`] takes a file's bytes and a [`ReadOptions`] for some columns, and gives each [`Row`].
 
 mod cell;
 mod delimited;
@@ -33,7 +33,7 @@ pub struct Row {
 }
 
 #[derive(Debug, Default)]
-pub struct Request<'a> {
+pub struct ReadOptions<'a> {
     /// The columns that must be there.
     pub columns: &'a [String],
     pub sheet: Option<&'a str>,
@@ -79,7 +79,7 @@ fn is_json(text: &str) -> bool {
 }
 
 /// The kind of file is told from its content. Blank rows are left out.
-pub fn read(bytes: &[u8], request: &Request) -> Result<Vec<Row>> {
+pub fn read(bytes: &[u8], request: &ReadOptions) -> Result<Vec<Row>> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err("It is larger than 200 MB. Split it.".into());
     }

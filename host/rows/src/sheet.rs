@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::cell::Formats;
-use crate::grid::Record;
+use crate::grid::SourceLine;
 use crate::strings::{Strings, rich_text, unescape};
 use crate::text::{Cell, Text};
 use crate::xml::{Element, Xml};
@@ -105,7 +105,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The next record, and whether it is hidden.
-    fn record(&mut self) -> Result<Option<(Record, bool)>> {
+    fn record(&mut self) -> Result<Option<(SourceLine, bool)>> {
         let Some(row) = self.xml.find("row")? else { return Ok(None) };
         self.line = row.number("r")?.map_or(self.line + 1, |number| number as usize);
         let (mut cells, mut count) = (BTreeMap::new(), 0);
@@ -125,14 +125,14 @@ impl<'a> Sheet<'a> {
             self.add_merged(&mut cells)?;
         }
         let cells = cells.into_iter().filter_map(|(column, cell)| Some((column, cell?))).collect();
-        Ok(Some((Record { line: self.line, count, cells }, row.flag("hidden")?)))
+        Ok(Some((SourceLine { line: self.line, count, cells }, row.flag("hidden")?)))
     }
 }
 
 impl Iterator for Sheet<'_> {
-    type Item = Result<Record>;
+    type Item = Result<SourceLine>;
 
-    fn next(&mut self) -> Option<Result<Record>> {
+    fn next(&mut self) -> Option<Result<SourceLine>> {
         match self.record() {
             Ok(None) => None,
             Ok(Some((record, true))) if !record.is_blank() => Some(Err(format!(

@@ -11,7 +11,7 @@ use crate::room::Room;
 use crate::sheet::{Sheet, Workbook};
 use crate::strings::Strings;
 use crate::xml::{Xml, damaged};
-use crate::{MAX_BYTES, Request, Result, Row};
+use crate::{MAX_BYTES, ReadOptions, Result, Row};
 
 /// Of all the parts that are read. Many sheets can name one part.
 const MAX_UNPACKED_BYTES: u64 = 600 * 1024 * 1024;
@@ -105,7 +105,7 @@ fn formats_in(styles: &str, workbook: &str) -> Result<Formats> {
     Ok(Formats::new(ids, codes, from_1904))
 }
 
-pub fn read(bytes: &[u8], request: &Request) -> Result<Vec<Row>> {
+pub fn read(bytes: &[u8], request: &ReadOptions) -> Result<Vec<Row>> {
     let mut archive = Package { zip: ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?, unpacked_bytes: 0 };
     let workbook = archive.part("xl/workbook.xml")?;
     let sheets = sheets_in(&workbook)?;

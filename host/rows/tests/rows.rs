@@ -1,12 +1,12 @@
 use std::io::{Cursor, Write};
 
-use pillion_rows::{Request, read};
+use pillion_rows::{ReadOptions, read};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn cells(bytes: &[u8], columns: &[&str]) -> Result<Vec<Vec<String>>, String> {
     let columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
-    let rows = read(bytes, &Request { columns: &columns, ..Request::default() })?;
+    let rows = read(bytes, &ReadOptions { columns: &columns, ..ReadOptions::default() })?;
     Ok(rows.iter().map(|row| row.cells.iter().map(ToString::to_string).collect()).collect())
 }
 
@@ -103,7 +103,7 @@ fn the_sheet_with_the_columns_is_read_and_doubt_is_refused() {
     assert_eq!(cells(&workbook(&[notes, ("Data", column(row))], &[]), &["value"]).unwrap(), [["1"]]);
     let twice = workbook(&[("May", column(row)), ("June", column(&row.replace('1', "2")))], &[]);
     assert!(refusal(&twice, &["value"]).contains("\"May\", \"June\". Name one with --sheet"));
-    let june = read(&twice, &Request { columns: &["value".into()], sheet: Some("june"), encoding: None }).unwrap();
+    let june = read(&twice, &ReadOptions { columns: &["value".into()], sheet: Some("june"), encoding: None }).unwrap();
     assert_eq!((june[0].line, &*june[0].cells[0]), (4, "2"));
     let filtered = workbook(&[("Data", column(&row.replace("<row>", "<row hidden='1'>")))], &[]);
     assert!(refusal(&filtered, &["value"]).contains("Line 4 is hidden"));
@@ -153,7 +153,7 @@ fn what_could_be_misread_is_refused_with_its_line() {
 fn habits_of_exports_read_like_a_clean_file() {
     assert_eq!(cells(b"price\n1,5\n", &["price"]).unwrap(), [["1,5"]]);
     assert_eq!(cells(b"sep=;\na;b\n=\"007\"; \"x\"\na;b\n1;2;\n", &["b", "a"]).unwrap(), [["x", "007"], ["2", "1"]]);
-    let latin = Request { columns: &["a".into()], encoding: Some("windows-1252"), sheet: None };
+    let latin = ReadOptions { columns: &["a".into()], encoding: Some("windows-1252"), sheet: None };
     assert_eq!(&*read(b"a\nJos\xE9", &latin).unwrap()[0].cells[0], "José");
 }
 

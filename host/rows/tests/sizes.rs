@@ -3,7 +3,7 @@
 
 use std::io::{Cursor, Write};
 
-use pillion_rows::{Request, Row, read};
+use pillion_rows::{ReadOptions, Row, read};
 
 const HEADER: &str = "<row><c t='inlineStr'><is><t>id</t></is></c><c t='inlineStr'><is><t>note</t></is></c></row>";
 
@@ -56,7 +56,7 @@ impl Book {
 }
 
 fn rows_of(bytes: &[u8], column: &str) -> Result<Vec<Row>, String> {
-    read(bytes, &Request { columns: &[column.into()], ..Request::default() })
+    read(bytes, &ReadOptions { columns: &[column.into()], ..ReadOptions::default() })
 }
 
 #[test]

@@ -5,35 +5,26 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use parking_lot::Mutex;
-use pillion_config::settings::Settings;
-use pillion_model::copies::Outgoing;
-use pillion_model::decision::{Decider, Decision};
-use pillion_model::gate::By;
-use pillion_model::grants::Claim;
-use pillion_model::origins::site_of;
-use pillion_model::outcome::{Outcome, Summary};
-use pillion_model::risk::Risk;
-use pillion_model::{Code, Error, Result};
-use pillion_page::policy::{PlannedAction, Policy, Press, Secret};
-use pillion_wire::client::Block;
-use pillion_wire::origins::{Origin, Rules};
-use pillion_wire::question::{Answer, Subject};
-use pillion_wire::view::WriteView;
+use pillion_config::Settings;
+use pillion_model::{By, Claim, Code, Decider, Decision, Error, Outcome, Outgoing, Result, Risk, Summary, site_of};
+use pillion_page::{PlannedAction, Policy, Press, Secret};
+use pillion_wire::{Answer, Block, Origin, Rules, Subject, WriteView};
 use tokio::time::{Instant, timeout_at};
 
 use self::elicitation::Elicitor;
-use crate::audit::{self, ActionResult, Intent, Judgement};
+use crate::audit::{self, ActionResult, Judgement};
 pub use crate::rules::elicitation;
 use crate::rules::refusals::{Denial, End, SAID_NO, cause_of, why_not};
 pub use crate::session::Asked;
-use crate::session::{PendingApproval, Session, Tab};
+use crate::session::PendingApproval;
+use crate::{AgentTab, Intent, Session};
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);
 
 pub struct CallPolicy {
     pub session: Arc<Session>,
-    tab: Arc<Tab>,
+    tab: Arc<AgentTab>,
     settings: Arc<Settings>,
     rules: Rules,
     elicitor: Option<Elicitor>,
@@ -60,14 +51,19 @@ struct CallState {
 }
 
 impl CallPolicy {
-    pub fn new(session: &Arc<Session>, tab: &Arc<Tab>, elicitor: Option<Elicitor>, deadline: Instant) -> Arc<Self> {
+    pub fn new(
+        session: &Arc<Session>,
+        tab: &Arc<AgentTab>,
+        elicitor: Option<Elicitor>,
+        deadline: Instant,
+    ) -> Arc<Self> {
         let settings = session.settings();
         let rules = session.policy().rules(&settings);
         let (session, tab) = (session.clone(), tab.clone());
         Arc::new(Self { session, tab, settings, rules, elicitor, deadline, state: Mutex::default() })
     }
 
-    pub fn tab(&self) -> &Tab {
+    pub fn tab(&self) -> &AgentTab {
         &self.tab
     }
 
@@ -111,7 +107,7 @@ impl CallPolicy {
     }
 
     /// The action may have closed its tab, and still belongs to that tab's agent connection.
-    fn write(&self, entry: impl audit::Entry) {
+    fn write(&self, entry: impl audit::LogEntry) {
         self.session.record_in(&self.tab.connection.recent, Some(&self.tab.id), entry);
     }
 
@@ -129,7 +125,7 @@ impl CallPolicy {
         let ending = ActionResult::of(voided.as_ref().or(error), state.write.take());
         let (intent, reason) = (judged.or_else(|| state.intent.clone()), state.reason.clone());
         drop(state);
-        self.write(audit::Action { tool, mode: self.settings.mode.name(), reason, intent, decision, ending });
+        self.write(audit::LoggedAction { tool, mode: self.settings.mode.name(), reason, intent, decision, ending });
     }
 
     /// Writes the entry for an action that waited for its approval, and that the agent has left for another.
@@ -325,7 +321,7 @@ impl Policy for CallPolicy {
     }
 
     fn note_late_outcome(&self, summary: Summary) {
-        self.write(audit::Event::Write(self.list(summary)));
+        self.write(audit::LoggedEvent::Write(self.list(summary)));
     }
 
     fn saw(&self, url: &str, text: &str) {

@@ -6,10 +6,8 @@ mod site;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
-use pillion_browser::launch::display::Screen;
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::terminal::plainly;
+use pillion_browser::Screen;
+use pillion_config::{Home, Settings, plainly};
 use pillion_model::Code;
 use serde_json::{Value, json};
 
@@ -29,7 +27,7 @@ pub async fn run() -> anyhow::Result<()> {
     let scratch = tempfile::Builder::new().prefix("pillion-demo-").tempdir()?;
     let home = Home::at(&scratch.path().join("home"));
     let mut person = Person::open_browser(scratch.path(), &home, &settings, headed).await?;
-    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = pillion_config::signals::termination() => Ok(()) };
+    let outcome = tokio::select! { outcome = show(&mut person, &home, headed) => outcome, () = pillion_config::termination() => Ok(()) };
     person.leave().await;
     outcome
 }

@@ -5,14 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use base64::prelude::*;
-use pillion_browser::launch::key_store::KeyStore;
-use pillion_browser::launch::{self, Process};
-use pillion_cdp::pipe::{Command, Pipe};
-use pillion_config::browsers::{Browser, HostPlace, Machine, Os};
-use pillion_config::home::Home;
-use pillion_config::installation::BrowserFolder;
-use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_config::terminal::plainly;
+use pillion_browser::{KeyStore, Process, launch};
+use pillion_cdp::{Command, Pipe};
+use pillion_config::{Browser, BrowserChoice, BrowserFolder, Home, HostPlace, Machine, Os, Settings, plainly};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 use std::process::Stdio;
 
-use pillion_browser::routes::extension::{Host, describe, running_hosts};
-use pillion_config::browsers::Browser;
-use pillion_config::home::{Home, entries, read_json};
-use pillion_config::installation::{BrowserFolder, EXTENSION_ID, InstallRecord, host_manifest};
+use pillion_browser::Host;
+use pillion_browser::routes::extension::{describe, running_hosts};
+use pillion_config::home::entries;
+use pillion_config::installation::host_manifest;
+use pillion_config::{Browser, BrowserFolder, EXTENSION_ID, Home, InstallRecord, read_json};
 use serde_json::Value;
 
 use super::{Finding, Walk};

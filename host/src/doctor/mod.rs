@@ -5,8 +5,7 @@ mod smoke_test;
 mod surroundings;
 
 use anyhow::bail;
-use pillion_config::home::Home;
-use pillion_config::settings::{Settings, Via};
+use pillion_config::{Home, Settings, Via};
 use pillion_model::Message;
 use serde::Serialize;
 
@@ -60,11 +59,10 @@ impl Finding {
         Self { status: Health::Note, ..Self::broken(detail, fix) }
     }
 
-    /// A message marks a command with backticks. The first command in it is the fix, if it has any.
+    /// The first command that the message names is the fix, if it has any.
     fn of_message(message: Message, otherwise: &str) -> Self {
-        let text = message.for_terminal();
-        let named = text.split('`').skip(1).step_by(2).find(|it| it.contains(' ') && *it != "pillion doctor");
-        Self::broken(message, named.unwrap_or(otherwise))
+        let fix = message.commands().find(|command| *command != "pillion doctor").unwrap_or(otherwise).to_owned();
+        Self::broken(message, fix)
     }
 }
 

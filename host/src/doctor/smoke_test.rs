@@ -3,8 +3,7 @@
 use std::time::Instant;
 
 use pillion_browser::routes::extension::running_hosts;
-use pillion_config::home::Home;
-use pillion_config::settings::Via;
+use pillion_config::{Home, Via};
 use pillion_model::Code;
 use serde_json::{Value, json};
 

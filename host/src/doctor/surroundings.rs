@@ -1,13 +1,10 @@
 //! The links that stand by themselves: settings, browser, slots, display, vault and clients.
 
-use pillion_browser::builds::{Pin, check_unpinned};
-use pillion_browser::launch;
-use pillion_browser::launch::display::{Screen, Xvfb};
-use pillion_browser::slots::Folder;
-use pillion_browser::slots::source::SourceProfile;
-use pillion_config::home::{Home, private_dir};
-use pillion_config::installation::{InstallRecord, McpClient};
-use pillion_config::settings::{BrowserChoice, InvalidSettings, Settings, SlotProfile, Via};
+use pillion_browser::builds::check_unpinned;
+use pillion_browser::{Folder, Pin, Screen, SourceProfile, Xvfb, launch};
+use pillion_config::{
+    BrowserChoice, Home, InstallRecord, InvalidSettings, McpClient, Settings, SlotProfile, Via, private_dir,
+};
 
 use super::{Finding, Health, smoke_test};
 use crate::install::{self, shell_word};

@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use pillion_config::home::Home;
-use pillion_config::installation::clients::{ClientEntry, McpClient};
-use pillion_config::installation::entry::ServerEntry;
-use pillion_config::installation::{BrowserFolder, add};
+use pillion_config::installation::add;
+use pillion_config::{BrowserFolder, ClientEntry, Home, McpClient, ServerEntry};
 
 /// A path as one word of a shell command.
 pub fn shell_word(path: &Path) -> String {

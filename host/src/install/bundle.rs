@@ -5,8 +5,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use pillion_config::home::{Home, replace_file};
-use pillion_config::installation::host_manifest::host_binary;
+use pillion_config::{Home, host_binary, replace_file};
 use sha2::{Digest, Sha256};
 
 const EXTENSION: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension.rs"));
@@ -43,7 +42,7 @@ pub fn unpack(home: &Home) -> anyhow::Result<()> {
 #[cfg(test)]
 mod tests {
     use base64::prelude::*;
-    use pillion_config::installation::EXTENSION_ID;
+    use pillion_config::EXTENSION_ID;
 
     use super::*;
 

@@ -1,11 +1,8 @@
 //! Asking whether slots may copy the person's logins.
 
 use anyhow::bail;
-use pillion_browser::slots::source::SourceProfile;
-use pillion_config::home::Home;
-use pillion_config::installation::BrowserFolder;
-use pillion_config::settings::{Settings, set_source_profile};
-use pillion_config::terminal::{Usage, ask_yes_or_no};
+use pillion_browser::SourceProfile;
+use pillion_config::{BrowserFolder, Home, Settings, Usage, ask_yes_or_no, set_source_profile};
 
 fn agrees(target: &BrowserFolder) -> bool {
     ask_yes_or_no(&format!(

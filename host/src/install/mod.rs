@@ -10,10 +10,10 @@ mod upgrade;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
-use pillion_config::browsers::{Browser, HostPlace, Machine};
-use pillion_config::home::{Home, user_home};
-use pillion_config::installation::entry::ServerEntry;
-use pillion_config::installation::{BrowserFolder, EXTENSION_ID, InstallRecord, McpClient, add, host_manifest};
+use pillion_config::installation::{add, host_manifest};
+use pillion_config::{
+    Browser, BrowserFolder, EXTENSION_ID, Home, HostPlace, InstallRecord, Machine, McpClient, ServerEntry, user_home,
+};
 use serde_json::json;
 
 pub use self::advice::shell_word;
@@ -21,7 +21,7 @@ pub use self::uninstall::{Removal, uninstall};
 pub use self::upgrade::{this_build, upgrade};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct InstallOptions {
     /// Register with this browser only, even if it is not found
     #[arg(long, value_name = "NAME", ignore_case = true)]
     browser: Option<Browser>,
@@ -80,8 +80,8 @@ pub fn is_wsl() -> bool {
     std::env::var_os("WSL_DISTRO_NAME").is_some()
 }
 
-pub fn install(home: &Home, options: Options) -> anyhow::Result<()> {
-    let Options { browser, user_data_dir, client, copy_logins, json } = options;
+pub fn install(home: &Home, options: InstallOptions) -> anyhow::Result<()> {
+    let InstallOptions { browser, user_data_dir, client, copy_logins, json } = options;
     let machine = Machine::here()?;
     let usual = |browser: Browser| BrowserFolder { browser: Some(browser), user_data: browser.user_data(&machine) };
     let targets: Vec<_> = match (browser, user_data_dir) {

@@ -2,9 +2,9 @@
 
 use anyhow::bail;
 use pillion_browser::slots;
-use pillion_config::home::{Home, lock_beside, remove, set_aside_from};
-use pillion_config::installation::{InstallRecord, host_manifest, search};
-use pillion_config::terminal::ask_yes_or_no;
+use pillion_config::home::{remove, set_aside_from};
+use pillion_config::installation::{host_manifest, search};
+use pillion_config::{Home, InstallRecord, ask_yes_or_no, lock_beside};
 use pillion_wire::HOST_NAME;
 
 use super::registry;

@@ -1,8 +1,8 @@
 //! Bringing an installation up to this binary, with no hand work.
 
 use anyhow::ensure;
-use pillion_config::home::{Home, lock_for_change};
-use pillion_config::installation::{BuildVersion, InstallRecord, host_manifest};
+use pillion_config::installation::host_manifest;
+use pillion_config::{BuildVersion, Home, InstallRecord, lock_for_change};
 
 use super::bundle;
 

@@ -11,12 +11,10 @@ use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::Surface;
+use pillion_config::{Home, Settings, Surface};
 use pillion_model::{Code, Error};
-use pillion_session::http::{Failure, bearer, is_token, names_this_machine};
-use pillion_session::session::Session;
+use pillion_session::http::{bearer, is_token, names_this_machine};
+use pillion_session::{Failure, Session};
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
@@ -127,7 +125,7 @@ pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::R
     let ended = tokio::select! {
         served = axum::serve(listener, Router::new().fallback(answer).with_state(clients.clone())) => Ok(served?),
         never = clients.end_the_revoked() => never,
-        () = pillion_config::signals::termination() => Ok(()),
+        () = pillion_config::termination() => Ok(()),
     };
     let all = std::mem::take(&mut *clients.by_token.lock());
     join_all(all.into_values().map(HttpClient::end)).await;

@@ -8,11 +8,8 @@ pub mod tokens;
 
 use std::io::IsTerminal;
 
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::Surface;
-use pillion_config::signals::termination_or_hang_up;
-use pillion_session::session::Session;
+use pillion_config::{Home, Settings, Surface, termination_or_hang_up};
+use pillion_session::Session;
 use pillion_tools::calls::{self, Offer};
 use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
@@ -20,7 +17,7 @@ use rmcp::service::ServerInitializeError;
 use self::server::Server;
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct McpOptions {
     /// Offer all tools (full), two that reach them all (compact), or only those named
     #[arg(long, value_name = "full|compact|a,b,c")]
     tools: Option<Surface>,
@@ -29,7 +26,7 @@ pub struct Options {
     http: Option<u16>,
 }
 
-pub async fn serve(home: Home, Options { tools: surface, http }: Options) -> anyhow::Result<()> {
+pub async fn serve(home: Home, McpOptions { tools: surface, http }: McpOptions) -> anyhow::Result<()> {
     std::sync::LazyLock::force(&calls::status::STARTED);
     let settings = Settings::load(&home)?;
     if let Some(warning) = (Offer { settings: &settings, flag: surface.as_ref() }).warning() {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_session::session::Session;
+use pillion_session::Session;
 use rmcp::RoleServer;
 use rmcp::model::ProgressNotificationParam;
 use rmcp::service::RequestContext;

@@ -4,16 +4,11 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::Surface;
-use pillion_model::credentials::hide_in_prose;
-use pillion_model::text::shorten;
-use pillion_model::{Code, Result};
-use pillion_session::audit;
-use pillion_session::policy::Asked;
-use pillion_session::policy::elicitation::{self, Elicitor};
-use pillion_session::session::{Session, Tab};
-use pillion_tools::calls::compact::{self, Request};
+use pillion_config::{Settings, Surface};
+use pillion_model::{Code, Result, hide_in_prose, shorten};
+use pillion_session::policy::elicitation;
+use pillion_session::{AgentTab, Asked, Elicitor, Session, audit};
+use pillion_tools::calls::compact::{self, NamedCall};
 use pillion_tools::calls::{self, Caller, Declaration, Nature, Offer, Reply};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, InputRequiredResult,
@@ -76,7 +71,7 @@ impl Server {
             (true, compact::LIST) => return compact::catalogue(&offer, INSTRUCTIONS, args),
             (true, compact::CALL) => compact::unwrap(&offer, args),
             (true, _) => Err(compact::refuse_direct_call(&name)),
-            (false, _) => Ok(Request { name: name.clone(), args, reason: None }),
+            (false, _) => Ok(NamedCall { name: name.clone(), args, reason: None }),
         };
         let (name, reason) = request.as_ref().map_or((name, None), |it| (it.name.clone(), it.reason.clone()));
         let caller = Caller {
@@ -108,14 +103,14 @@ impl Server {
         if !caller.recorded.into_inner() && !calls::only_looks(&name) {
             let (tool, mode) = (&shorten(&name, 100), session.settings().mode.name());
             let reason = caller.reason.map(|reason| session.mask().apply(&reason));
-            session.record(None, audit::Action { tool, mode, reason, intent, decision: None, ending });
+            session.record(None, audit::LoggedAction { tool, mode, reason, intent, decision: None, ending });
         }
         outcome
     }
 
     /// The questions that wait for a client which asks between two tries of a call. It may answer no others.
     fn questions_for_client(&self) -> Vec<(Asked, Instant)> {
-        let question = |tab: &Arc<Tab>| {
+        let question = |tab: &Arc<AgentTab>| {
             let pending = tab.pending();
             let approval = pending.as_ref()?.approval.as_ref()?;
             let is_repetition = matches!(approval.elicitor, Some(Elicitor::Repetition));

@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, bail, ensure};
-use pillion_config::home::{Home, lock_for_change, replace_file};
-use pillion_config::terminal::Usage;
-use pillion_config::text_file::read_text;
+use pillion_config::{Home, Usage, lock_for_change, read_text, replace_file};
 use pillion_session::http::{is_sound_token, new_token};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +22,7 @@ struct StoredTokens {
 }
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct TokenOptions {
     /// Print this client's token, which is made the first time. With no name, list the clients
     name: Option<String>,
     /// Revoke it, and close its tabs
@@ -62,7 +60,7 @@ pub fn issue(home: &Home, name: &str) -> anyhow::Result<String> {
     })
 }
 
-pub fn command(home: &Home, Options { name, remove }: Options) -> anyhow::Result<()> {
+pub fn command(home: &Home, TokenOptions { name, remove }: TokenOptions) -> anyhow::Result<()> {
     let Some(name) = name.map(|name| name.trim().to_lowercase()) else {
         for name in load(home)?.keys() {
             println!("{name}");

@@ -6,10 +6,10 @@ use std::collections::HashMap;
 
 use anyhow::{Context, bail};
 use interprocess::local_socket::tokio::prelude::*;
-use pillion_config::home::Home;
-use pillion_config::socket::{self, Stream, framing};
-use pillion_wire::native::{Greeting, ToExtension, ToHost, frames};
-use pillion_wire::{ConnId, Version, json};
+use pillion_config::socket::{self, framing};
+use pillion_config::{Home, Stream};
+use pillion_wire::native::frames;
+use pillion_wire::{ConnId, Greeting, ToExtension, ToHost, Version, json};
 use serde_json::value::RawValue;
 use tokio::io::BufReader;
 use tokio::sync::mpsc;

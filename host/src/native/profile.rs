@@ -4,9 +4,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pillion_config::home::{Home, entries, read_json};
-use pillion_config::installation::{EXTENSION_ID, InstallRecord};
-use pillion_wire::native::Profile;
+use pillion_config::home::entries;
+use pillion_config::{EXTENSION_ID, Home, InstallRecord, read_json};
+use pillion_wire::BrowserProfile;
 use serde_json::Value;
 
 /// The folder and the display name of the profile in `user_data` whose storage holds `id`.
@@ -20,9 +20,9 @@ fn names_in(user_data: &Path, id: &str) -> Option<Vec<String>> {
     Some(shown.into_iter().chain([folder]).collect())
 }
 
-pub fn identify(home: &Home, id: String, brand: String) -> Profile {
+pub fn identify(home: &Home, id: String, brand: String) -> BrowserProfile {
     let targets = if id.is_empty() { Vec::new() } else { InstallRecord::load(home).unwrap_or_default().targets };
     let found = targets.iter().find_map(|target| Some((target.browser, names_in(&target.user_data, &id)?)));
     let (browser, names) = found.unwrap_or_default();
-    Profile { id, browser: browser.map_or(brand, |browser| browser.to_string()), names }
+    BrowserProfile { id, browser: browser.map_or(brand, |browser| browser.to_string()), names }
 }

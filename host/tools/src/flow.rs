@@ -1,18 +1,14 @@
 //! Flows: the file, its check, and the tasks that it makes of one row.
 
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_model::risk::{Risk, of_visit};
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Error, Result};
-use pillion_page::engine::Destination;
-use pillion_page::{Condition, Spot, TargetState, Typing};
+use pillion_config::{Home, Settings};
+use pillion_model::risk::of_visit;
+use pillion_model::{Error, Result, Risk, Target, brief};
+use pillion_page::{Condition, Destination, Spot, TargetState, Typing};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::calls::{Action, ToolCall, invalid};
-use crate::flow_file::{Expect, FORMAT, MAX_STEPS, Save, Step};
+use crate::flow_file::{Expect, FORMAT, FlowStep, MAX_STEPS, Save};
 use crate::template::{self, Cells};
 
 pub const MAX_BYTES: u64 = 5 * 1024 * 1024;
@@ -24,10 +20,10 @@ pub struct Flow {
     version: u32,
     #[serde(default, rename = "note", alias = "name", alias = "description", skip_serializing)]
     _note: Option<String>,
-    steps: Vec<Step>,
+    steps: Vec<FlowStep>,
 }
 
-pub enum Work {
+pub enum StepWork {
     /// With the name under which its result is saved.
     Act(Action, String),
     Save(String, Target),
@@ -41,7 +37,7 @@ pub enum Work {
 pub struct Task {
     /// From 1.
     pub step: usize,
-    pub work: Work,
+    pub work: StepWork,
     pub commit: bool,
     /// Whether its step goes on to expect something.
     pub is_checked: bool,
@@ -53,7 +49,7 @@ fn first_format() -> u32 {
 
 impl Task {
     pub fn action(&self) -> Option<&Action> {
-        if let Work::Act(action, _) = &self.work { Some(action) } else { None }
+        if let StepWork::Act(action, _) = &self.work { Some(action) } else { None }
     }
 
     pub fn might_commit(&self) -> bool {
@@ -61,7 +57,7 @@ impl Task {
     }
 
     pub fn collects(&self) -> bool {
-        matches!(self.work, Work::Save(..) | Work::Act(Action::Extract(_) | Action::Evaluate(..), _))
+        matches!(self.work, StepWork::Save(..) | StepWork::Act(Action::Extract(_) | Action::Evaluate(..), _))
     }
 
     pub fn is_dialog(&self) -> bool {
@@ -100,17 +96,17 @@ fn action(tool: &str, args: Map<String, Value>, cells: &mut Cells) -> Result<Act
     Ok(action)
 }
 
-impl Step {
-    fn switch(&self) -> Result<Work> {
+impl FlowStep {
+    fn switch(&self) -> Result<StepWork> {
         match self.args.iter().collect::<Vec<_>>()[..] {
             [(name, way)] if name == "action" && (way == "select" || way == "close") => {
-                Ok(Work::Switch { close: way == "close" })
+                Ok(StepWork::Switch { close: way == "close" })
             }
             _ => Err(invalid("In a flow, browser_tabs takes only action: select for the newest other tab, or close.")),
         }
     }
 
-    fn works(&self, number: usize, cells: &mut Cells) -> Result<Vec<Work>> {
+    fn works(&self, number: usize, cells: &mut Cells) -> Result<Vec<StepWork>> {
         let (mut works, tool) = (Vec::new(), self.tool.trim_start_matches("browser_"));
         let (name, texts) = match &self.save {
             Some(Save::Result(name)) if matches!(tool, "extract" | "evaluate") => (name.clone(), None),
@@ -132,7 +128,7 @@ impl Step {
             "read_page" | "screenshot" | "logs" => {
                 return Err(invalid("Nobody reads in a batch.").hint("Use expect, save or browser_extract."));
             }
-            tool => works.push(Work::Act(action(tool, self.args.clone(), cells)?, name)),
+            tool => works.push(StepWork::Act(action(tool, self.args.clone(), cells)?, name)),
         }
         if let Some(Expect { text, url, timeout_ms }) = &self.expect {
             if text.is_none() && url.is_none() {
@@ -140,13 +136,13 @@ impl Step {
             }
             for (kind, wanted) in [("url", url), ("text", text)].into_iter().filter(|(_, wanted)| wanted.is_some()) {
                 let args = [(kind.into(), wanted.clone().into()), ("timeout_ms".into(), (*timeout_ms).into())];
-                works.push(Work::Act(action("wait", Map::from_iter(args), cells)?, String::new()));
+                works.push(StepWork::Act(action("wait", Map::from_iter(args), cells)?, String::new()));
             }
         }
         for (name, target) in texts.into_iter().flatten() {
             let mut target = Target::parse(target)?;
             template::fill_target(&mut target, cells)?;
-            works.push(Work::Save(name.clone(), target));
+            works.push(StepWork::Save(name.clone(), target));
         }
         if works.is_empty() { Err(invalid("It is empty.").hint("Give it a tool, expect or save.")) } else { Ok(works) }
     }
@@ -186,9 +182,9 @@ impl Flow {
             for (at, mut work) in step.works(number, cells).map_err(in_step)?.into_iter().enumerate() {
                 let is_made_up = cells.are_samples() && cells.uses() > used;
                 match &mut work {
-                    Work::Act(Action::Upload(..), _) if is_made_up && !settings.upload_dirs.is_empty() => {}
-                    Work::Act(Action::Form(job), _) => job.load(settings, is_made_up).map_err(in_step)?,
-                    Work::Act(action, _) => action.apply(settings).map_err(in_step)?,
+                    StepWork::Act(Action::Upload(..), _) if is_made_up && !settings.upload_dirs.is_empty() => {}
+                    StepWork::Act(Action::Form(job), _) => job.load(settings, is_made_up).map_err(in_step)?,
+                    StepWork::Act(action, _) => action.apply(settings).map_err(in_step)?,
                     _ => {}
                 }
                 let commit = step.commit && at == 0;

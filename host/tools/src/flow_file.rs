@@ -10,7 +10,7 @@ pub const MAX_STEPS: usize = 500;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Step {
+pub struct FlowStep {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub tool: String,
     pub args: Map<String, Value>,

@@ -1,6 +1,6 @@
 //! The tools that an agent calls, and flows of them.
 //!
-//! - In [`calls`] each tool is one type, which holds its arguments. [`calls::parse`] makes a [`calls::Command`] of a call, and
+//! - In [`calls`] each tool is one type, which holds its arguments. [`calls::parse`] makes a [`calls::ParsedCall`] of a call, and
 //!   [`calls::run`] carries it out and gives a [`calls::Reply`].
 //! - A [`calls::Action`] is what a tool does on a page. A lone call, `browser_steps` and a batch all run the same actions.
 //! - [`forms`] fills a form from a profile.

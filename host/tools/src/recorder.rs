@@ -3,14 +3,11 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
-use pillion_model::credentials::replace_in_address;
-use pillion_model::mask::Mask;
-use pillion_model::risk::Risk;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Mask, Result, Risk, replace_in_address};
 use pillion_page::{StableTarget, Trace};
 use serde_json::{Map, Value};
 
-use crate::flow_file::{FORMAT, MAX_STEPS, Step};
+use crate::flow_file::{FORMAT, FlowStep, MAX_STEPS};
 use crate::template;
 
 const MAX_TEXT_BYTES: usize = 20_000;
@@ -20,7 +17,7 @@ const ADDRESS_NOTE: &str =
 
 #[derive(Default)]
 pub struct Recorder {
-    steps: VecDeque<Step>,
+    steps: VecDeque<FlowStep>,
     /// How many older steps are no longer kept.
     dropped: usize,
     credentials: Columns,
@@ -52,7 +49,7 @@ pub struct Take {
 }
 
 impl Take {
-    fn into_step(self, trace: &Trace, mask: &Mask, credentials: &mut Columns) -> Step {
+    fn into_step(self, trace: &Trace, mask: &Mask, credentials: &mut Columns) -> FlowStep {
         let (Self { tool, mut args, refs }, mut notes) = (self, Vec::new());
         for (name, stable_target) in refs {
             let rough = stable_target.rough.clone();
@@ -90,7 +87,7 @@ impl Take {
         let note = Some(notes.join(" ")).filter(|note| !note.is_empty());
         let commit = trace.submitted
             || trace.risk.is_some_and(|risk| risk >= Risk::Submit && !matches!(risk, Risk::Upload | Risk::Copy));
-        Step { tool: tool.into(), args, commit, note, ..Step::default() }
+        FlowStep { tool: tool.into(), args, commit, note, ..FlowStep::default() }
     }
 }
 
@@ -117,7 +114,7 @@ fn escape(value: &mut Value) {
     }
 }
 
-impl Step {
+impl FlowStep {
     fn opened_url(&self) -> Option<&str> {
         if self.tool == "browser_navigate" { self.args.get("url")?.as_str() } else { None }
     }
@@ -129,7 +126,7 @@ impl Recorder {
         if std::mem::replace(&mut self.tab, tab.into()) != tab && step.opened_url().is_none() && !self.steps.is_empty()
         {
             let args = Map::from_iter([("action".into(), "select".into())]);
-            self.steps.push_back(Step { tool: "browser_tabs".into(), args, ..Step::default() });
+            self.steps.push_back(FlowStep { tool: "browser_tabs".into(), args, ..FlowStep::default() });
         }
         self.steps.push_back(step);
         self.dropped += self.steps.drain(..self.steps.len().saturating_sub(MAX_STEPS)).count();
@@ -137,7 +134,7 @@ impl Recorder {
 
     /// All steps, or those from the last navigation to a URL that contains `from`.
     pub fn export(&self, from: Option<&str>, max_chars: usize) -> Result<String> {
-        let opens = |step: &Step| {
+        let opens = |step: &FlowStep| {
             step.opened_url().zip(from).is_some_and(|(url, from)| url.to_lowercase().contains(&from.to_lowercase()))
         };
         let start =

@@ -1,10 +1,7 @@
 //! Putting cells where `{{column}}` stands. A cell is always text: in a URL, a selector or a list it can fill only the
 //! place that the flow has given it.
 
-use pillion_model::address::for_a_url;
-use pillion_model::target::{Kind, Target};
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, QueryKind, Result, Target, brief, for_a_url};
 use pillion_rows::column_key;
 use serde_json::{Map, Value};
 
@@ -173,8 +170,8 @@ pub fn fill_target(target: &mut Target, cells: &mut Cells) -> Result<()> {
             .hint("Give a role and name, or label=."));
     };
     match query.kind {
-        Kind::Xpath => query.value = fill_xpath(&query.value, cells)?,
-        Kind::Css => {
+        QueryKind::Xpath => query.value = fill_xpath(&query.value, cells)?,
+        QueryKind::Css => {
             query.value = fill(&query.value, |made, name| {
                 Ok(css_text(cells.filled(name, "1")?, made.ends_with(['#', '.', '='])))
             })?;

@@ -3,12 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::TabId;
-use crate::lease::Lease;
-use crate::origins::{BlockReason, Rules};
-use crate::question::{Answer, AnswerNote, Question};
-use crate::view::WriteView;
-use crate::writes::{HeldWrite, Verdict, WriteId};
+use crate::{Answer, AnswerNote, BlockReason, HeldWrite, Lease, Question, Rules, TabId, Verdict, WriteId, WriteView};
 
 /// Pairs a [`Request::Call`] with its [`Notice::Reply`].
 pub type CallId = u64;
@@ -232,7 +227,7 @@ pub enum Notice {
     /// A download that one of the client's tabs started while the agent held it. No other is ever reported.
     Download {
         id: u32,
-        progress: Progress,
+        progress: DownloadState,
     },
     Answer {
         tab: TabId,
@@ -275,7 +270,7 @@ pub enum TabSource {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Progress {
+pub enum DownloadState {
     /// `name` is the one that the site suggests, if it is known yet.
     Started {
         name: Option<String>,

@@ -7,14 +7,25 @@
 //!
 //! The host and the extension are updated separately, so any change to the JSON of these types raises [`PROTOCOL`].
 
-pub mod client;
+mod client;
 pub mod json;
-pub mod lease;
+mod lease;
 pub mod native;
 pub mod origins;
-pub mod question;
-pub mod view;
-pub mod writes;
+mod question;
+mod view;
+mod writes;
+
+pub use client::{
+    Block, BlockedIn, CallId, Cdp, ClientSettings, Closing, DownloadState, HeldLink, Notice, Op, Order, Refusal,
+    Request, TabSource, TabState,
+};
+pub use lease::{Control, Lease};
+pub use native::{Assembler, BrowserProfile, Greeting, MAX_MESSAGE, MAX_TO_EXTENSION, ToExtension, ToHost};
+pub use origins::{BlockReason, Origin, Pattern, Rules, could_write};
+pub use question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subject};
+pub use view::{AgentView, GrantView, Panel, PillView, Tone, WriteView};
+pub use writes::{HeldWrite, RELEASED, Sender, Verdict, WriteId, is_card_number, is_forgery_token};
 
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::view::GrantView;
-use crate::{ConnId, Version};
+use crate::{ConnId, GrantView, Version};
 
 /// The browser closes the port on any larger message from a host.
 pub const MAX_TO_EXTENSION: usize = 1024 * 1024;
@@ -64,13 +63,13 @@ pub enum ToHost {
 pub struct Greeting {
     pub host: Version,
     pub extension: Version,
-    pub profile: Profile,
+    pub profile: BrowserProfile,
     /// Lets a client tell a browser that has quit from a host that will be back.
     pub browser_pid: Option<u32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Profile {
+pub struct BrowserProfile {
     pub id: String,
     pub browser: String,
     /// The profile's folder, such as `Default`, and its name in the browser, where the host could find them.

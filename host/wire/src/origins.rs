@@ -179,14 +179,4 @@ impl Rules {
     pub fn bar_on_frame(&self, url: &str) -> Option<BlockReason> {
         self.block_reason_for_document(url).filter(|&bar| bar != BlockReason::Scheme)
     }
-
-    /// Patterns, with `*` for any text, that between them match every URL that [`Self::block_reason_for_request`] bars.
-    pub fn suspects(&self) -> Vec<String> {
-        if self.read_only {
-            return vec!["*".into()];
-        }
-        let always = ["*169.254.*", "*://[*", "*@[*"].map(String::from).into_iter();
-        let ports = self.own_ports().map(|port| format!("*:{port}/*"));
-        always.chain(ports).chain(self.blocked.iter().map(|pattern| format!("*{}*", pattern.origin.host))).collect()
-    }
 }

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::TabId;
-use crate::lease::{Control, Lease};
-use crate::question::Question;
+use crate::{Control, Lease, Question, TabId};
 
 /// Ordered by how much the person needs to know of it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -36,12 +34,12 @@ pub struct Button {
 pub struct Panel {
     pub title: String,
     pub lines: Vec<String>,
-    pub choice: Option<Choice>,
+    pub choice: Option<AnswerLabels>,
 }
 
 /// The labels for the answers to a question.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Choice {
+pub struct AnswerLabels {
     pub question: u32,
     pub yes: String,
     pub no: String,
@@ -74,7 +72,7 @@ impl PillView {
 
     pub fn ask(&mut self, agent: &str, question: &Question) {
         let Question { id, title, lines, yes, no, offers, .. } = question.clone();
-        let choice = Some(Choice { question: id, yes, no, offers });
+        let choice = Some(AnswerLabels { question: id, yes, no, offers });
         self.panel = Some(Panel { title: format!("{agent} {title}"), lines, choice });
     }
 

@@ -1,6 +1,6 @@
 //! Origin rules on canonical URLs. `host/model/tests/policy.rs` holds them against a real URL parser.
 
-use pillion_wire::origins::{BlockReason, Origin, Pattern, Rules};
+use pillion_wire::{BlockReason, Origin, Pattern, Rules};
 
 fn pattern(url: &str, subdomains: bool) -> Pattern {
     Pattern { origin: Origin::of(url).unwrap(), subdomains }

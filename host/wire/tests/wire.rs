@@ -1,7 +1,7 @@
-use pillion_wire::client::{Cdp, Notice, Op, Refusal, Request};
-use pillion_wire::lease::{Control, Lease};
-use pillion_wire::native::{Assembler, MAX_TO_EXTENSION, ToExtension, frames};
-use pillion_wire::{Version, json};
+use pillion_wire::native::frames;
+use pillion_wire::{
+    Assembler, Cdp, Control, Lease, MAX_TO_EXTENSION, Notice, Op, Refusal, Request, ToExtension, Version, json,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use pillion_model::writes::Delivery;
-use pillion_page::activity::Activity;
+use pillion_model::Delivery;
+use pillion_page::Activity;
 
 use super::RowRun;
-use crate::journal::{Entry, Status};
+use crate::journal::{JournalEntry, Status};
 
 const LAST_REQUESTS: Duration = Duration::from_millis(500);
 
@@ -55,15 +55,17 @@ impl RowRun<'_> {
         self.standing.is_exposed() || self.is_complete || self.tripwire.has_tripped() || self.has_untold_write()
     }
 
-    pub(super) fn mark(&self) -> Entry {
-        Entry::Before { row: self.row, step: self.step, cells: self.batch.input.digest_of_row(self.row) }
+    pub(super) fn mark(&self) -> JournalEntry {
+        JournalEntry::Before { row: self.row, step: self.step, cells: self.batch.input.digest_of_row(self.row) }
     }
 
     /// Has the journal say whether the row may have been submitted. Only a yes must outlive a power cut.
     pub(super) async fn write_mark(&self, is_exposed: bool) -> anyhow::Result<()> {
         match (self.tripwire.is_marked(), is_exposed) {
             (false, true) => self.batch.journal.sync(&self.mark()).await?,
-            (true, false) => self.batch.journal.note(&Entry::After { row: self.row, step: self.step, sent: false })?,
+            (true, false) => {
+                self.batch.journal.note(&JournalEntry::After { row: self.row, step: self.step, sent: false })?
+            }
             _ => {}
         }
         self.tripwire.note_marked(is_exposed);

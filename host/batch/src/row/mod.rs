@@ -9,17 +9,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_model::address::Address;
-use pillion_model::origins::site_of;
-use pillion_model::risk::Risk;
-use pillion_model::writes::Expectation;
-use pillion_model::{Code, Error};
-use pillion_page::engine::Destination;
-use pillion_page::{Call, Trace, Turn};
-use pillion_session::policy::CallPolicy;
-use pillion_session::session::{CALL_TIME, Session, Tab};
+use pillion_model::{Address, Code, Error, Expectation, Risk, site_of};
+use pillion_page::{Call, Destination, Trace, Turn};
+use pillion_session::{AgentTab, CALL_TIME, CallPolicy, Session};
 use pillion_tools::calls::Action;
-use pillion_tools::flow::{Task, Work};
+use pillion_tools::flow::{StepWork, Task};
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
@@ -49,7 +43,7 @@ pub struct RowRun<'a> {
     batch: &'a Batch,
     session: &'a Arc<Session>,
     row: usize,
-    pub tab: Arc<Tab>,
+    pub tab: Arc<AgentTab>,
     pub step: usize,
     standing: RowStanding,
     pub tripwire: Tripwire,
@@ -72,7 +66,7 @@ fn cuts_off(error: &Error) -> bool {
 
 pub async fn in_turn<T>(
     session: &Arc<Session>,
-    tab: &Arc<Tab>,
+    tab: &Arc<AgentTab>,
     work: impl AsyncFnOnce(&mut Turn<'_>, &CallPolicy) -> T,
 ) -> T {
     let limits = session.settings().limits;
@@ -84,7 +78,7 @@ pub async fn in_turn<T>(
 }
 
 impl<'a> RowRun<'a> {
-    pub fn new(batch: &'a Batch, session: &'a Arc<Session>, tab: Arc<Tab>, row: usize) -> Self {
+    pub fn new(batch: &'a Batch, session: &'a Arc<Session>, tab: Arc<AgentTab>, row: usize) -> Self {
         Self {
             batch,
             session,
@@ -109,8 +103,8 @@ impl<'a> RowRun<'a> {
         for at in 0..tasks.len() {
             let (task, later) = tasks[at..].split_at_mut(1);
             let task = &mut task[0];
-            if matches!(task.work, Work::Act(Action::Navigate(_), _) | Work::Switch { .. }) {
-                self.leave_page(matches!(task.work, Work::Switch { .. })).await?;
+            if matches!(task.work, StepWork::Act(Action::Navigate(_), _) | StepWork::Switch { .. }) {
+                self.leave_page(matches!(task.work, StepWork::Switch { .. })).await?;
             }
             self.step = task.step;
             if let Some(Action::Navigate(Destination::Address(address))) = task.action() {
@@ -168,7 +162,7 @@ impl<'a> RowRun<'a> {
             self.check_for_bot().await?;
         }
         if options.dry_run && task.commit {
-            if let Work::Act(action, _) = &mut task.work {
+            if let StepWork::Act(action, _) = &mut task.work {
                 for target in action.targets() {
                     in_turn(self.session, &self.tab, async |turn, _| turn.text_of(target).await).await?;
                 }
@@ -227,9 +221,9 @@ impl<'a> RowRun<'a> {
     ) -> anyhow::Result<(pillion_model::Result<()>, Trace)> {
         let (is_marked, is_typing) = (task.commit || task.is_risky_visit(), task.is_typing());
         let (name, action) = match &mut task.work {
-            Work::Act(action, name) => (name, action),
-            Work::Switch { close } => return Ok((self.switch(*close).await, Trace::default())),
-            Work::Save(name, target) => {
+            StepWork::Act(action, name) => (name, action),
+            StepWork::Switch { close } => return Ok((self.switch(*close).await, Trace::default())),
+            StepWork::Save(name, target) => {
                 let text = in_turn(self.session, &self.tab, async |turn, _| turn.text_of(target).await).await;
                 return Ok((text.map(|text| _ = self.outputs.insert(name.clone(), text.into())), Trace::default()));
             }

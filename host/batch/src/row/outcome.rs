@@ -2,22 +2,18 @@
 
 use std::time::Duration;
 
-use pillion_model::Code;
-use pillion_model::risk::Risk;
-use pillion_model::writes::{Expectation, Reason};
-use pillion_page::engine::FrameId;
-use pillion_page::policy::Press;
-use pillion_page::{Limits, Trace, Turn};
-use pillion_tools::flow::{Task, Work};
+use pillion_model::{Code, Expectation, Reason, Risk};
+use pillion_page::{FrameId, Limits, Press, Trace, Turn};
+use pillion_tools::flow::{StepWork, Task};
 
 use super::{Halt, RowRun, in_turn};
-use crate::input::Input;
+use crate::input::BatchInput;
 
 impl RowRun<'_> {
     /// The places in `later` of the expectations that follow an input in its tab, and that hold already.
     pub(super) async fn expectations_that_hold(&self, later: &[Task]) -> Vec<usize> {
         let follows =
-            |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, Work::Switch { .. });
+            |task: &&Task| task.is_dialog() || !task.might_commit() && !matches!(task.work, StepWork::Switch { .. });
         let mut places = Vec::new();
         for (place, task) in later.iter().take_while(follows).enumerate() {
             if let Some(condition) = task.expectation()
@@ -68,7 +64,7 @@ impl RowRun<'_> {
 
     /// What a step that has been done was meant to send.
     pub(super) fn expectation_of(&self, is_marked: bool, is_last: bool, turn: &mut Turn) -> Expectation {
-        let Input { collects, has_marks, .. } = self.batch.input;
+        let BatchInput { collects, has_marks, .. } = self.batch.input;
         let (press, Trace { risk, permitted, submitted, .. }) = (turn.last_press(), turn.trace_mut());
         let is_risky = *risk > Some(Risk::Routine);
         let looks_it = match collects && !has_marks {

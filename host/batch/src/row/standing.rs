@@ -1,7 +1,6 @@
 //! How a row stands, by the receipts of its steps: whether it may have been submitted, and whether it can be called done.
 
-use pillion_model::outcome::Outcome;
-use pillion_model::writes::{Expectation, Reason};
+use pillion_model::{Expectation, Outcome, Reason};
 use pillion_page::Receipt;
 
 use crate::journal::Status;

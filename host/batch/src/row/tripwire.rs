@@ -7,9 +7,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use pillion_cdp::Link;
-use pillion_model::writes::{Class, Request, classify};
+use pillion_model::{Class, SiteRequest, classify};
 
-use crate::journal::{Entry, Journal};
+use crate::journal::{Journal, JournalEntry};
 
 #[derive(Default)]
 struct Flags {
@@ -28,14 +28,14 @@ pub struct Tripwire {
 
 impl Tripwire {
     /// Returns whether it is set, which it cannot be in a browser whose requests are not held.
-    pub fn set(&mut self, link: &Arc<Link>, journal: &Journal, mark: &Entry) -> bool {
+    pub fn set(&mut self, link: &Arc<Link>, journal: &Journal, mark: &JournalEntry) -> bool {
         if self.link.is_none() && link.holds_requests() {
             let (flags, write_mark) = (self.flags.clone(), journal.writer_of(mark));
             link.before_write(Some(Box::new(move |method, url| {
                 // Nothing is known of it here but its address, so it gets the benefit of every doubt.
                 let (method, url) = (method.into(), url.into());
                 let request =
-                    Request { method, url, follows_submission: true, holds_values: true, ..Request::default() };
+                    SiteRequest { method, url, follows_submission: true, holds_values: true, ..SiteRequest::default() };
                 if classify(&request).class != Class::Write {
                     return true;
                 }

@@ -1,7 +1,6 @@
 //! A CDP client gets only the cookies of the sites that its tabs are on.
 
-use pillion_wire::origins::Origin;
-use pillion_wire::{TabId, json};
+use pillion_wire::{Origin, TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 

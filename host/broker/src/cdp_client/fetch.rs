@@ -1,9 +1,7 @@
 //! A CDP client's own interception of requests. The origin rules judge each request first, and again if it is redirected.
 
-use pillion_protocol::params::{Interception, RequestPattern};
-use pillion_protocol::{Command, Event};
-use pillion_wire::TabId;
-use pillion_wire::client::{Cdp, Notice, Refusal};
+use pillion_protocol::{Command, Event, Interception, RequestPattern};
+use pillion_wire::{Cdp, Notice, Refusal, TabId};
 use serde::Deserialize;
 use serde_json::json;
 

@@ -6,23 +6,21 @@ mod fetch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pillion_protocol::params::Interception;
-use pillion_wire::client::{Cdp, Notice, Refusal};
-use pillion_wire::{TabId, json};
+use pillion_protocol::Interception;
+use pillion_wire::{Cdp, Notice, Refusal, TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
 pub(crate) use self::cookies::without_cookies;
-
 use crate::Broker;
 use crate::filter::cdp_client::{Handling, is_public};
 use crate::filter::{Audience, CommandKind, audience};
-use crate::state::{Call, Context, UnclaimedNavigation};
+use crate::state::{ClientCall, Context, UnclaimedNavigation};
 
 /// The session or the context that an event has announced.
 #[derive(PartialEq)]
-pub(crate) enum Announced {
+pub(crate) enum NewHandle {
     Session(String),
     Context(Context),
 }
@@ -31,7 +29,7 @@ pub(crate) enum Announced {
 #[derive(Default)]
 pub(crate) struct CdpClientState {
     /// The events that announced the sessions and the contexts that the client may use.
-    announcements: Vec<(Announced, Cdp)>,
+    announcements: Vec<(NewHandle, Cdp)>,
     /// Replies that wait for Hand back.
     pub deferred: Vec<Notice>,
     /// What the client has asked of `Fetch.enable`, by session.
@@ -45,24 +43,24 @@ pub(crate) struct CdpClientState {
 }
 
 impl CdpClientState {
-    pub fn announce(&mut self, subject: Announced, event: &Cdp) {
+    pub fn announce(&mut self, subject: NewHandle, event: &Cdp) {
         self.announcements.push((subject, event.clone()));
     }
 
     pub fn knows(&self, context: &Context) -> bool {
-        self.announcements.iter().any(|(subject, _)| matches!(subject, Announced::Context(known) if known == context))
+        self.announcements.iter().any(|(subject, _)| matches!(subject, NewHandle::Context(known) if known == context))
     }
 
     /// Returns whether the client knew of any of them.
     pub fn forget_contexts(&mut self, gone: impl Fn(&Context) -> bool) -> bool {
-        let is_gone = |(subject, _): &mut (Announced, Cdp)| matches!(subject, Announced::Context(it) if gone(it));
+        let is_gone = |(subject, _): &mut (NewHandle, Cdp)| matches!(subject, NewHandle::Context(it) if gone(it));
         self.announcements.extract_if(.., is_gone).count() > 0
     }
 
     pub fn forget_session(&mut self, session: &str) {
         let is_in = |other: &Option<String>| other.as_deref() == Some(session);
         self.announcements
-            .retain(|(subject, event)| !is_in(&event.session) && *subject != Announced::Session(session.into()));
+            .retain(|(subject, event)| !is_in(&event.session) && *subject != NewHandle::Session(session.into()));
         self.interceptions.retain(|other, _| !is_in(other));
         self.scripts.retain(|(other, _)| !is_in(other));
     }
@@ -127,7 +125,7 @@ impl Broker {
     }
 
     /// Takes out of a result what the client may not see, and notes the scripts that the client has added.
-    pub(crate) fn filter_result(&mut self, id: TabId, call: &Call, result: Box<RawValue>) -> Box<RawValue> {
+    pub(crate) fn filter_result(&mut self, id: TabId, call: &ClientCall, result: Box<RawValue>) -> Box<RawValue> {
         match (&call.kind, self.tabs.get_mut(&id)) {
             (CommandKind::Special(Handling::ReadCookies), _) => return self.own_cookies(id, &result),
             (CommandKind::Special(Handling::AddScript), Some(tab)) => {

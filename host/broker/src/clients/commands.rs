@@ -1,15 +1,13 @@
 //! A client's command on its way to the browser, and its result on the way back.
 
 use pillion_protocol::Command;
-use pillion_wire::client::{CallId, Cdp, Notice, Refusal};
-use pillion_wire::{TabId, json};
-
+use pillion_wire::{CallId, Cdp, Notice, Refusal, TabId, json};
 use serde_json::{Value, json};
 
 use crate::filter::{self, CommandKind};
 use crate::person::input_marks;
-use crate::state::{BrowserResult, Call, Context, Debugger, Then, UnclaimedNavigation};
-use crate::{Broker, CommandError, Effect, Ticket};
+use crate::state::{BrowserResult, ClientCall, Context, Debugger, UnclaimedNavigation};
+use crate::{Broker, CommandError, Effect, Then, Ticket};
 
 impl From<CommandError> for Refusal {
     fn from(error: CommandError) -> Self {
@@ -50,7 +48,7 @@ impl Broker {
         let check = if self.is_cdp_client(id) { filter::cdp_client::check } else { filter::check };
         let kind = check(&message)?;
         let tab = self.tabs.get_mut(&id).ok_or(Refusal::NoSuchTab)?;
-        tab.live.queue.push(Call { id: call, message, kind, retried: false });
+        tab.live.queue.push(ClientCall { id: call, message, kind, retried: false });
         self.flush(id);
         Ok(())
     }
@@ -77,7 +75,7 @@ impl Broker {
         }
     }
 
-    fn dispatch(&mut self, id: TabId, call: Call) {
+    fn dispatch(&mut self, id: TabId, call: ClientCall) {
         self.update_screencast(id);
         self.seek_service_workers(id);
         let is_cdp_client = self.is_cdp_client(id);
@@ -124,7 +122,7 @@ impl Broker {
         self.forward(id, call);
     }
 
-    fn forward(&mut self, tab: TabId, call: Call) {
+    fn forward(&mut self, tab: TabId, call: ClientCall) {
         let mut message = call.message.clone();
         let mut cursor = None;
         if let CommandKind::Pointer { x, y, press } = call.kind {
@@ -153,7 +151,7 @@ impl Broker {
     /// Whether a navigation that the agent asked for has yet to be answered.
     pub(crate) fn agent_navigates(&self, id: TabId) -> bool {
         self.pending.values().any(|(tab, then)| {
-            *tab == Some(id) && matches!(then, Then::Reply(Call { kind: CommandKind::Navigate, .. }))
+            *tab == Some(id) && matches!(then, Then::Reply(ClientCall { kind: CommandKind::Navigate, .. }))
         })
     }
 
@@ -179,7 +177,7 @@ impl Broker {
         }
     }
 
-    fn finish(&mut self, id: TabId, call: Call, result: BrowserResult) {
+    fn finish(&mut self, id: TabId, call: ClientCall, result: BrowserResult) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
         let result = match result {
             // A worker that has gone says nothing of the tab's debugger.
@@ -187,7 +185,7 @@ impl Broker {
                 if tab.live.debugger == Debugger::On {
                     tab.live.debugger = Debugger::Off;
                 }
-                tab.live.queue.push(Call { retried: true, ..call });
+                tab.live.queue.push(ClientCall { retried: true, ..call });
                 return self.flush(id);
             }
             Err(error) => Err(error.into()),
@@ -216,7 +214,9 @@ impl Broker {
             }
         }
         self.pending.retain(|_, (tab, then)| match then {
-            Then::Reply(Call { id: call, .. }) | Then::Capture(Call { id: call, .. }) | Then::Moved(call)
+            Then::Reply(ClientCall { id: call, .. })
+            | Then::Capture(ClientCall { id: call, .. })
+            | Then::Moved(call)
                 if *tab == Some(id) =>
             {
                 calls.push(*call);

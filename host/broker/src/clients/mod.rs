@@ -4,17 +4,15 @@ mod commands;
 mod operator;
 pub mod stage;
 
-use pillion_wire::client::{CallId, ClientSettings, HeldLink, Notice, Op, Refusal, Request};
-use pillion_wire::lease::Lease;
-use pillion_wire::question::{Answer, AnswerNote};
-use pillion_wire::view::WriteView;
-use pillion_wire::{ConnId, TabId};
+use pillion_wire::{
+    Answer, AnswerNote, CallId, ClientSettings, ConnId, HeldLink, Lease, Notice, Op, Refusal, Request, TabId, WriteView,
+};
 use serde_json::value::RawValue;
 
 use crate::clients::stage::StageRequest;
 use crate::person::questions::one_line;
-use crate::state::{Client, ClientId, Then, refusal_for};
-use crate::{Broker, Effect, MAX_TABS, Millis, Scope};
+use crate::state::refusal_for;
+use crate::{Broker, Client, ClientId, Effect, MAX_TABS, Millis, Scope, Then};
 
 /// How long a client has to come back after the link to it is up again.
 const RECONNECT_GRACE: Millis = 15_000;

@@ -1,12 +1,10 @@
 //! The person at the console, who has no pill and no window to work in.
 
 use pillion_protocol::Command;
-use pillion_wire::client::{CallId, Order, Refusal};
-use pillion_wire::lease::Control;
-use pillion_wire::{TabId, json};
+use pillion_wire::{CallId, Control, Order, Refusal, TabId, json};
 
-use crate::state::{ClientId, Debugger, Then};
-use crate::{Broker, Effect, Scope};
+use crate::state::Debugger;
+use crate::{Broker, ClientId, Effect, Scope, Then};
 
 const READ_ONLY_COMMANDS: [Command; 3] =
     [Command::PageCaptureScreenshot, Command::PageGetLayoutMetrics, Command::TargetGetTargetInfo];

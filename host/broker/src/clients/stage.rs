@@ -3,12 +3,9 @@
 
 use std::collections::VecDeque;
 
-use pillion_wire::client::{CallId, Refusal};
-use pillion_wire::lease::Lease;
-use pillion_wire::{TabId, json};
+use pillion_wire::{CallId, Lease, Refusal, TabId, json};
 
-use crate::state::{ClientId, Tab};
-use crate::{Broker, Effect, Millis};
+use crate::{Broker, ClientId, Effect, Millis, Tab};
 
 pub const MAX_HOLD: Millis = 60_000;
 

@@ -1,10 +1,8 @@
 //! The longer list for CDP clients. It still refuses what reaches past the tab, disables the guard, shuts the person out
 //! or could pass for their input. A command with no rule here goes by the list for all clients.
 
-use pillion_protocol::params::Interception;
-use pillion_protocol::{Command, domain_of};
-use pillion_wire::client::{Cdp, Refusal};
-use pillion_wire::json;
+use pillion_protocol::{Command, Interception, domain_of};
+use pillion_wire::{Cdp, Refusal, json};
 use serde::Deserialize;
 
 use crate::filter::{Audience, CommandKind, audience};

@@ -6,8 +6,7 @@
 pub mod cdp_client;
 
 use pillion_protocol::{Command, Event};
-use pillion_wire::client::{Cdp, Refusal};
-use pillion_wire::json;
+use pillion_wire::{Cdp, Refusal, json};
 use serde::Deserialize;
 
 use crate::filter::cdp_client::Handling;

@@ -9,9 +9,7 @@ mod script;
 
 use std::collections::BTreeMap;
 
-use pillion_wire::TabId;
-use pillion_wire::client::Notice;
-use pillion_wire::writes::{HeldWrite, Sender, Verdict, WriteId};
+use pillion_wire::{HeldWrite, Notice, Sender, TabId, Verdict, WriteId};
 
 use self::release::Released;
 use self::requests::InDebugger;
@@ -63,7 +61,7 @@ pub(crate) struct Holds {
 
 impl Broker {
     pub(crate) fn holds_writes(&self, id: TabId) -> bool {
-        self.tabs.get(&id).and_then(|tab| self.clients.get(&tab.owner)).is_some_and(|client| client.terms.holds_writes)
+        self.client_of(id).is_some_and(|client| client.terms.holds_writes)
     }
 
     /// Whether what the tab sends now may be the agent's doing. A pause or a handoff does not make a late write the person's.

@@ -1,9 +1,7 @@
 //! Writes that have been approved and that the debugger pauses once more, since they were parked or held in the page.
 
 use pillion_protocol::Command;
-use pillion_wire::TabId;
-use pillion_wire::origins::{Origin, could_write};
-use pillion_wire::writes::{HeldWrite, RELEASED, Sender};
+use pillion_wire::{HeldWrite, Origin, RELEASED, Sender, TabId, could_write};
 use serde_json::json;
 
 use crate::network::PausedRequest;

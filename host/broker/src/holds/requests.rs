@@ -4,9 +4,7 @@
 //! to a port that the browser refuses to use, and paused again at that error. A detach then hands the page the error.
 
 use pillion_protocol::Command;
-use pillion_wire::TabId;
-use pillion_wire::origins::{Origin, could_write};
-use pillion_wire::writes::{HeldWrite, Sender, Verdict, is_forgery_token};
+use pillion_wire::{HeldWrite, Origin, Sender, TabId, Verdict, could_write, is_forgery_token};
 use serde_json::json;
 
 use super::{HeldIn, MAX_BODY_BYTES};

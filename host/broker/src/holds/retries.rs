@@ -3,8 +3,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use pillion_wire::TabId;
-use pillion_wire::writes::{HeldWrite, Sender, Verdict};
+use pillion_wire::{HeldWrite, Sender, TabId, Verdict};
 
 use crate::{Broker, Effect, Millis};
 

@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use pillion_protocol::Command;
-use pillion_wire::origins::Origin;
-use pillion_wire::writes::{HeldWrite, Sender, Verdict};
-use pillion_wire::{TabId, json};
+use pillion_wire::{HeldWrite, Origin, Sender, TabId, Verdict, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -3,8 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use pillion_wire::TabId;
-use pillion_wire::origins::Rules;
+use pillion_wire::{Rules, TabId};
 
 use crate::network::NetworkRules;
 use crate::{Broker, Effect, Millis};

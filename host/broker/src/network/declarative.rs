@@ -5,8 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use pillion_wire::TabId;
-use pillion_wire::origins::{Pattern, Rules};
+use pillion_wire::{Pattern, Rules, TabId};
 use serde_json::{Value, json};
 
 use super::NetworkRules;

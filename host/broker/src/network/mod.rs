@@ -11,8 +11,7 @@ pub(crate) mod traffic;
 
 use std::collections::BTreeSet;
 
-use pillion_wire::TabId;
-use pillion_wire::origins::Rules;
+use pillion_wire::{Rules, TabId};
 
 pub use self::patterns::interception;
 pub use self::paused_request::PausedRequest;

@@ -1,19 +1,17 @@
 //! The origin rules: stopping a request before it leaves the browser, and keeping the agent blind on a page that it
 //! may not see.
 
-use pillion_protocol::params::RequestPattern;
-use pillion_protocol::{Command, Event};
-use pillion_wire::client::{Block, BlockedIn, Cdp, ClientSettings, Notice, Refusal};
-use pillion_wire::lease::Lease;
-use pillion_wire::origins::{BlockReason, Origin, Rules};
-use pillion_wire::{TabId, json};
+use pillion_protocol::{Command, Event, RequestPattern};
+use pillion_wire::{
+    Block, BlockReason, BlockedIn, Cdp, ClientSettings, Lease, Notice, Origin, Refusal, Rules, TabId, json,
+};
 use serde::Deserialize;
 use serde_json::json;
 
 use super::patterns::{interception, offline, socket_conditions};
 use super::{NetworkRules, PausedRequest};
-use crate::state::{ClientId, Debugger, Tab};
-use crate::{Broker, Effect};
+use crate::state::Debugger;
+use crate::{Broker, ClientId, Effect, Tab};
 
 const MAX_HOSTS: usize = 200;
 /// The types of request that could write. No pattern can name a method.

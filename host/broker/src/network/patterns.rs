@@ -1,12 +1,22 @@
 //! The origin rules as DevTools patterns: which requests to pause, and which sockets to take offline.
 
-use pillion_protocol::params::{Interception, RequestPattern};
-use pillion_wire::origins::{Pattern, Rules};
+use pillion_protocol::{Interception, RequestPattern};
+use pillion_wire::{Pattern, Rules};
 use serde_json::{Value, json};
+
+/// Patterns, with `*` for any text, that between them match every URL that [`Rules::block_reason_for_request`] bars.
+fn suspects(rules: &Rules) -> Vec<String> {
+    if rules.read_only {
+        return vec!["*".into()];
+    }
+    let always = ["*169.254.*", "*://[*", "*@[*"].map(String::from).into_iter();
+    let ports = rules.own_ports().map(|port| format!("*:{port}/*"));
+    always.chain(ports).chain(rules.blocked.iter().map(|pattern| format!("*{}*", pattern.origin.host))).collect()
+}
 
 /// The parameters of `Fetch.enable` that hold back whatever these rules may bar, and with `documents` every document.
 pub fn interception(rules: &Rules, documents: bool) -> Interception {
-    let mut patterns: Vec<_> = rules.suspects().into_iter().map(RequestPattern::for_urls).collect();
+    let mut patterns: Vec<_> = suspects(rules).into_iter().map(RequestPattern::for_urls).collect();
     if documents {
         patterns.push(RequestPattern::for_type("Document"));
     }

@@ -1,9 +1,7 @@
 //! A request that the debugger has paused, and the commands that end the pause.
 
-use pillion_protocol::Command;
-use pillion_protocol::params::Request;
-use pillion_wire::client::Cdp;
-use pillion_wire::origins::{BlockReason, Rules, could_write};
+use pillion_protocol::{Command, RequestInfo};
+use pillion_wire::{BlockReason, Cdp, Rules, could_write};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,7 +14,7 @@ pub struct PausedRequest {
     pub(crate) resource_type: String,
     pub(crate) network_id: Option<String>,
     pub(crate) redirected_request_id: Option<String>,
-    pub(super) request: Request,
+    pub(super) request: RequestInfo,
     response_status_code: Option<u16>,
     response_error_reason: Option<String>,
     /// The event that reported the request.

@@ -1,9 +1,7 @@
 //! How much of a tab's traffic the browser keeps, and how much of it an agent's client hears.
 
-use pillion_protocol::params::NetworkEvent;
-use pillion_protocol::{Command, Event};
-use pillion_wire::client::Cdp;
-use pillion_wire::{TabId, json};
+use pillion_protocol::{Command, Event, NetworkEvent};
+use pillion_wire::{Cdp, TabId, json};
 use serde_json::json;
 
 use crate::Broker;

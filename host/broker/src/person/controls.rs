@@ -1,15 +1,12 @@
 //! The person's controls, and what a change of lease does to a tab.
 
 use pillion_protocol::Command;
-use pillion_wire::TabId;
-use pillion_wire::client::{Notice, TabSource, TabState};
-use pillion_wire::lease::{Control, Lease};
-use pillion_wire::question::Answer;
+use pillion_wire::{Answer, Control, Lease, Notice, TabId, TabSource, TabState};
 use serde_json::json;
 
 use crate::person::input_marks::AGENT_TWIST;
-use crate::state::{BrowserResult, ClientId, Debugger, Tab, Then, refusal_for};
-use crate::{Broker, CommandError, Effect, Millis, Press, Pressed, Scope};
+use crate::state::{BrowserResult, Debugger, refusal_for};
+use crate::{Broker, ClientId, CommandError, Effect, Millis, PillPress, Pressed, Scope, Tab, Then};
 
 /// A button changes under the pointer once pressed. The second half of a double click must not undo the first.
 const DOUBLE_CLICK: Millis = 250;
@@ -34,7 +31,7 @@ impl Broker {
         self.apply(id, Control::Pause);
     }
 
-    pub(crate) fn on_press(&mut self, id: TabId, Press { button, twist }: Press) {
+    pub(crate) fn on_press(&mut self, id: TabId, PillPress { button, twist }: PillPress) {
         if twist.map_or_else(|| self.agent_may_have_pressed(id), |twist| twist == AGENT_TWIST) {
             return;
         }

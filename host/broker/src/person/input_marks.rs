@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use crate::state::{Call, Context, Then};
-use crate::{Broker, Millis, Ticket};
+use crate::state::{ClientCall, Context};
+use crate::{Broker, Millis, Then, Ticket};
 
 /// The pen rotation that every pointer event of an agent carries. A mouse or a finger reports 0.
 pub const AGENT_TWIST: u16 = 357;
@@ -52,7 +52,7 @@ pub(crate) struct InputInFlight {
 impl Broker {
     /// Input can overtake a script, so after Hand back it waits until the guard knows of that. And a process works off its
     /// keys before it hears of a takeover in another, so a tab with several gets its keys one at a time.
-    pub(crate) fn must_wait(&self, id: TabId, input: &Call) -> bool {
+    pub(crate) fn must_wait(&self, id: TabId, input: &ClientCall) -> bool {
         let Some(live) = self.live(id) else { return false };
         let is_paced = self.config.watched && !live.sessions.is_empty() && input.is_typing();
         live.is_handing_back || is_paced && self.inputs_in_flight.values().any(|it| it.tab == id && it.is_typing)

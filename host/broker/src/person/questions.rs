@@ -1,14 +1,10 @@
 //! A client's questions and requests to the person, and which presses count as an answer.
 
-use pillion_wire::TabId;
-use pillion_wire::client::Notice;
-use pillion_wire::lease::Control;
-use pillion_wire::question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question, Subject};
+use pillion_wire::{Answer, AnswerNote, Control, MAX_NOTE_CHARS, Notice, Question, Subject, TabId};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::state::Tab;
-use crate::{Broker, Effect, Millis};
+use crate::{Broker, Effect, Millis, Tab};
 
 /// A yes counts only once the question has been in plain view this long, so that a click meant for something else
 /// cannot give it.
@@ -28,7 +24,7 @@ pub(crate) struct OpenQuestion {
 
 /// The person's answer to the question with this number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reply {
+pub struct PersonsReply {
     pub question: u32,
     pub yes: bool,
     /// Which of its offers a yes takes.
@@ -87,7 +83,7 @@ impl Broker {
     }
 
     /// `note` is `None` from the pill. The popup has a field for one, and no page can cover the popup.
-    pub(crate) fn on_reply(&mut self, id: TabId, reply: Reply, note: Option<&str>) {
+    pub(crate) fn on_reply(&mut self, id: TabId, reply: PersonsReply, note: Option<&str>) {
         let in_pill = note.is_none();
         let remark = AnswerNote { offer: reply.offer, note: one_line(note.unwrap_or_default(), MAX_NOTE_CHARS) };
         let Some(tab) = self.tabs.get_mut(&id) else { return };

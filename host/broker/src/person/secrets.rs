@@ -1,6 +1,6 @@
 //! The passwords, one-time codes and card numbers that the person typed, kept so that replies can mask them.
 
-use pillion_wire::writes::is_card_number;
+use pillion_wire::is_card_number;
 use serde::{Deserialize, Serialize};
 
 const MAX_REMEMBERED: usize = 1_000;

@@ -3,12 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use pillion_wire::TabId;
-use pillion_wire::client::{Notice, Progress};
+use pillion_wire::{DownloadState, Notice, TabId};
 use serde::{Deserialize, Serialize};
 
-use crate::state::ClientId;
-use crate::{Broker, Millis};
+use crate::{Broker, ClientId, Millis};
 
 /// A tab's word of a download and the browser's travel apart. Each waits this long for the other.
 const PAIRING: Millis = 3_000;
@@ -47,7 +45,7 @@ enum ClaimKind {
 struct Unclaimed {
     download: Download,
     until: Millis,
-    end: Option<Progress>,
+    end: Option<DownloadState>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -106,7 +104,7 @@ impl Broker {
     fn announce_download(&mut self, owner: ClientId, name: Option<String>) -> u32 {
         self.downloads.last += 1;
         let id = self.downloads.last;
-        self.notify(owner, Notice::Download { id, progress: Progress::Started { name } });
+        self.notify(owner, Notice::Download { id, progress: DownloadState::Started { name } });
         id
     }
 
@@ -146,7 +144,7 @@ impl Broker {
         }
     }
 
-    pub(crate) fn on_download_end(&mut self, download: &str, progress: Progress) {
+    pub(crate) fn on_download_end(&mut self, download: &str, progress: DownloadState) {
         if let Some((owner, id)) = self.downloads.running.remove(download) {
             self.notify(owner, Notice::Download { id, progress });
             self.effects.push(crate::Effect::Changed);
@@ -161,7 +159,7 @@ impl Broker {
         for claim in self.downloads.claims.extract_if(.., |claim| claim.until <= now).collect::<Vec<_>>() {
             if let ClaimKind::Begun(id) = claim.kind {
                 let why = "the browser gave no further word of it".into();
-                self.notify(claim.owner, Notice::Download { id, progress: Progress::Failed { why } });
+                self.notify(claim.owner, Notice::Download { id, progress: DownloadState::Failed { why } });
             }
         }
     }

@@ -1,21 +1,16 @@
 //! Events from a tab: what the broker learns from them, and which of them its client hears.
 
-use pillion_protocol::params::{BindingCall, PageEvent, TargetInfo, TargetParams};
-use pillion_protocol::{Command, Event, domain_of};
-use pillion_wire::client::{Cdp, Notice};
-use pillion_wire::origins::Origin;
-use pillion_wire::question::{Answer, Subject};
-use pillion_wire::{TabId, json};
+use pillion_protocol::{BindingCall, Command, Event, PageEvent, TargetInfo, TargetParams, domain_of};
+use pillion_wire::{Answer, Cdp, Notice, Origin, Subject, TabId, json};
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::cdp_client;
 use crate::filter::cdp_client::is_public;
 use crate::filter::{Audience, audience};
 use crate::network::traffic;
 use crate::person::secrets::Edit;
-use crate::state::{Context, Tab};
-use crate::{Broker, Effect, guard, holds};
+use crate::state::Context;
+use crate::{Broker, Effect, Tab, cdp_client, guard, holds};
 
 /// The browser keeps whatever a page logs alive for the debugger, so it is told to let go after this many messages.
 const MAX_LOGGED: u32 = 500;
@@ -106,7 +101,7 @@ impl Broker {
         if !hidden {
             tab.live.sessions.insert(session.clone(), frame);
             if is_cdp_client {
-                tab.live.cdp_client.announce(cdp_client::Announced::Session(session.clone()), event);
+                tab.live.cdp_client.announce(cdp_client::NewHandle::Session(session.clone()), event);
             }
             self.set_up_session(id, Some(&session));
         }
@@ -249,7 +244,7 @@ impl Broker {
             return false;
         }
         if is_cdp_client {
-            live.cdp_client.announce(cdp_client::Announced::Context(context.clone()), event);
+            live.cdp_client.announce(cdp_client::NewHandle::Context(context.clone()), event);
         }
         if is_default {
             live.page_worlds.insert(context);

@@ -1,14 +1,11 @@
 //! A tab's life: adoption, the debugger, and closing it or leaving it to the person.
 
-use pillion_protocol::Command;
-use pillion_protocol::params::TargetParams;
-use pillion_wire::client::{CallId, Closing, HeldLink, Notice, Refusal, TabSource};
-use pillion_wire::lease::Control;
-use pillion_wire::{TabId, json};
+use pillion_protocol::{Command, TargetParams};
+use pillion_wire::{CallId, Closing, Control, HeldLink, Notice, Refusal, TabId, TabSource, json};
 use serde_json::{Value, json};
 
-use crate::state::{BrowserResult, Debugger, Tab, Then, UnsavedInputCheck};
-use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Ticket};
+use crate::state::{BrowserResult, Debugger, UnsavedInputCheck};
+use crate::{Broker, Effect, MAX_TABS, Millis, Scope, Tab, Then, Ticket};
 
 /// A page that takes longer to say whether it holds unsent input is left open.
 const INPUT_CHECK_TIMEOUT: Millis = 2_000;

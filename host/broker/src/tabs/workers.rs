@@ -5,17 +5,13 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use pillion_protocol::params::{BindingCall, NetworkEvent, TargetParams};
-use pillion_protocol::{Command, Event, domain_of};
-use pillion_wire::client::{Cdp, Notice};
-use pillion_wire::origins::{Origin, could_write};
-use pillion_wire::{TabId, json};
+use pillion_protocol::{BindingCall, Command, Event, NetworkEvent, TargetParams, domain_of};
+use pillion_wire::{Cdp, Notice, Origin, TabId, could_write, json};
 use serde_json::json;
 
 use crate::filter::{Audience, audience};
 use crate::network::traffic;
-use crate::state::Live;
-use crate::{Broker, Effect, Millis, holds};
+use crate::{Broker, Effect, Live, Millis, holds};
 
 /// How long after the agent's input the request of a worker that others use too may be its doing.
 const AFTER_INPUT: Millis = 10_000;

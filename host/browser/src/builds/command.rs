@@ -2,24 +2,24 @@
 
 use anyhow::{Context, anyhow, bail, ensure};
 use clap::Subcommand;
-use pillion_config::home::{Home, entries_starting, lock_for_change, private_dir, remove};
-use pillion_config::terminal::Usage;
+use pillion_config::home::{entries_starting, remove};
+use pillion_config::{Home, Usage, lock_for_change, private_dir};
 use pillion_model::Message;
 
 use super::list::{self, Build, BuildArchive};
 use super::{checksum, fetch};
 
 #[derive(Subcommand)]
-pub enum Change {
+pub enum BuildsCommand {
     /// List the accepted builds (the default)
     List,
     /// Download a listed build, check its checksum, and unpack it in pillion's home
     Install { build: String },
 }
 
-pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> {
+pub async fn command(home: &Home, change: Option<BuildsCommand>) -> anyhow::Result<()> {
     let usage = |why: Message| Usage(why.for_terminal());
-    let Some(Change::Install { build }) = change else {
+    let Some(BuildsCommand::Install { build }) = change else {
         for build in list::all(home).map_err(usage)? {
             let state = match build.installed_at(home) {
                 Some(executable) if executable.is_file() => match build.verify(&executable).await {
@@ -46,7 +46,7 @@ pub async fn command(home: &Home, change: Option<Change>) -> anyhow::Result<()> 
     if !executable.is_file() || build.verify(&executable).await.is_err() {
         let outcome = tokio::select! {
             outcome = install(home, &build, archive) => outcome,
-            () = pillion_config::signals::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
+            () = pillion_config::termination_or_hang_up() => Err(anyhow!("it was interrupted")),
         };
         outcome.with_context(|| format!("{id} was not installed"))?;
     }

@@ -2,11 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use pillion_config::home::Home;
-use pillion_config::settings::BrowserChoice;
-use pillion_config::text_file::read_text;
-use pillion_model::Message;
-use pillion_model::text::brief;
+use pillion_config::{BrowserChoice, Home, read_text};
+use pillion_model::{Message, brief};
 use serde::Deserialize;
 
 const FORMAT: u32 = 1;

@@ -10,15 +10,12 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::Home;
-use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_config::{BrowserChoice, FirefoxKind, Home, Settings};
+use pillion_model::{Code, Result, brief};
 use sha2::{Digest, Sha256};
 use tokio::process::Command;
 
-pub use self::command::{Change, command};
+pub use self::command::{BuildsCommand, command};
 use self::list::Build;
 use crate::{launch, unavailable};
 
@@ -64,7 +61,7 @@ impl Build {
         }
         let said = version_of(executable).await.map_err(unreadable)?;
         let is_it = said.split_whitespace().any(|word| word == version.trim())
-            && Firefox::at(executable) == Firefox::named(browser);
+            && FirefoxKind::at(executable) == FirefoxKind::named(browser);
         if is_it {
             Ok(())
         } else {

@@ -4,8 +4,7 @@ use std::io::Write;
 use std::process::Stdio;
 use std::time::Duration;
 
-use pillion_config::browsers::Os;
-use pillion_config::settings::Display;
+use pillion_config::{Display, Os};
 use pillion_model::{Code, Result};
 use tempfile::NamedTempFile;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};

@@ -11,21 +11,17 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use pillion_cdp::pipe::Pipe;
-use pillion_config::browsers::{Browser, Os};
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::{read_json, replace_file};
-use pillion_config::settings::{BrowserChoice, Settings};
-use pillion_model::Result;
-use pillion_model::text::brief;
+use pillion_cdp::Pipe;
+use pillion_config::{Browser, BrowserChoice, FirefoxKind, Os, Settings, read_json, replace_file};
+use pillion_model::{Result, brief};
 use serde_json::{Map, json};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStdin, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::launch::key_store::{KeyStore, session_bus};
-use crate::unavailable;
+use crate::launch::key_store::session_bus;
+use crate::{KeyStore, unavailable};
 
 /// For any browser on a profile of ours.
 const FLAGS: &[&str] = &[
@@ -93,12 +89,12 @@ pub fn executable(choice: &BrowserChoice) -> Result<PathBuf> {
             (Browser::all().find_map(Browser::executable), format!("Found none of {}.", Browser::NAMES))
         }
         BrowserChoice::Named(browser) => (browser.executable(), format!("Did not find {browser}.")),
-        BrowserChoice::Firefox(Firefox::Camoufox) => {
+        BrowserChoice::Firefox(FirefoxKind::Camoufox) => {
             let missing = unavailable("Did not find camoufox in its cache.")
                 .user_should("run `python3 -m camoufox fetch`, or `pillion config set browser PATH`.");
             return firefox::camoufox::find().ok_or(missing);
         }
-        BrowserChoice::Firefox(Firefox::Stock) => (firefox::find(), "Did not find firefox.".into()),
+        BrowserChoice::Firefox(FirefoxKind::Stock) => (firefox::find(), "Did not find firefox.".into()),
         BrowserChoice::Path(path) if path.is_file() => return Ok(path.clone()),
         BrowserChoice::Path(path) => (None, format!("The setting browser names {}, which is no file.", path.display())),
     };

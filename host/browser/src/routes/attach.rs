@@ -5,16 +5,9 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_cdp::direct::{self, BrowserKind};
-use pillion_cdp::pipe::Pipe;
-use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::browsers::{Browser, Os};
-use pillion_config::endpoint::Endpoint;
-use pillion_config::home::Home;
-use pillion_config::installation::{BrowserFolder, InstallRecord};
-use pillion_config::settings::Settings;
-use pillion_model::keys::Modifier;
-use pillion_model::{Code, Result};
+use pillion_cdp::{BrowserKind, Identity, Link, Listener, Pipe, direct};
+use pillion_config::{Browser, BrowserFolder, Endpoint, Home, InstallRecord, Os, Settings};
+use pillion_model::{Code, Modifier, Result};
 use reqwest::StatusCode;
 
 use super::{Place, Route};

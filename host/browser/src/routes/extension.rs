@@ -5,15 +5,11 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::browsers::Browser;
-use pillion_config::home::Home;
-use pillion_config::socket::{self, Stream, framing};
-use pillion_model::keys::Modifier;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
-use pillion_page::activity::Hold;
-use pillion_wire::native::{Greeting, Profile};
-use pillion_wire::{Version, json};
+use pillion_config::socket::{self, framing};
+use pillion_config::{Browser, Home, Stream};
+use pillion_model::{Code, Error, Modifier, Result, brief};
+use pillion_page::Hold;
+use pillion_wire::{BrowserProfile, Greeting, Version, json};
 use tokio::io::BufReader;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -33,7 +29,7 @@ const WAYS_ON: &str = "Ask the user to open their browser and see that the pilli
 
 /// Which of the person's browsers to use.
 #[derive(Debug, Default)]
-pub struct Choice {
+pub struct ProfileChoice {
     pub browser: Option<Browser>,
     pub profile: Option<String>,
 }
@@ -43,11 +39,11 @@ pub struct Host {
     pub greeting: Greeting,
 }
 
-fn short_id(profile: &Profile) -> &str {
+fn short_id(profile: &BrowserProfile) -> &str {
     profile.id.get(..6).unwrap_or(&profile.id)
 }
 
-pub fn describe(profile: &Profile) -> String {
+pub fn describe(profile: &BrowserProfile) -> String {
     let name = profile.names.first().map(|name| format!("{}, ", brief(name))).unwrap_or_default();
     format!("{} (profile {name}id {})", profile.browser, short_id(profile))
 }
@@ -63,8 +59,8 @@ pub async fn running_hosts(home: &Home) -> Vec<Host> {
     hosts
 }
 
-impl Choice {
-    fn suits(&self, profile: &Profile) -> bool {
+impl ProfileChoice {
+    fn suits(&self, profile: &BrowserProfile) -> bool {
         let named = |wanted: &String| {
             let mut names = profile.names.iter().map(String::as_str).chain([short_id(profile), &profile.id]);
             names.any(|name| name.to_lowercase() == wanted.trim().to_lowercase())
@@ -111,7 +107,7 @@ impl From<Miss> for Error {
 }
 
 /// Finds the one profile that `choice` means. An unclear choice is never guessed.
-pub async fn find(home: &Home, choice: &Choice) -> Result<Host, Miss> {
+pub async fn find(home: &Home, choice: &ProfileChoice) -> Result<Host, Miss> {
     let limit = Instant::now() + FIRST_PATIENCE;
     let list =
         |hosts: &[Host]| hosts.iter().map(|host| describe(&host.greeting.profile)).collect::<Vec<_>>().join("; ");

@@ -4,29 +4,21 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use pillion_cdp::direct::{self, BrowserKind};
-use pillion_cdp::pipe::Pipe;
-use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::browsers::Os;
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::Home;
-use pillion_config::settings::{BrowserChoice, Display, Settings};
-use pillion_model::keys::Modifier;
-use pillion_model::{Code, Error, Message, Result};
+use pillion_cdp::{BrowserKind, Identity, Link, Listener, Pipe, direct};
+use pillion_config::{BrowserChoice, Display, FirefoxKind, Home, Os, Settings};
+use pillion_model::{Code, Error, Message, Modifier, Result};
 
 use super::{Place, Route};
-use crate::builds::Pin;
-use crate::launch::display::{Screen, Xvfb};
-use crate::launch::{self, Process, firefox};
+use crate::launch::{self, firefox};
 use crate::slots::profile::{RunProfile, honours_persistent};
 use crate::slots::{Pick, Slot, SlotEvent};
-use crate::unavailable;
+use crate::{Pin, Process, Screen, Xvfb, unavailable};
 
 /// Twenty browsers that start at once on a small machine take this long.
 const START_PATIENCE: Duration = Duration::from_secs(40);
 
 #[derive(Debug, Default)]
-pub struct Choice {
+pub struct SlotChoice {
     pub browser: Option<BrowserChoice>,
     pub slot: Option<u32>,
 }
@@ -63,12 +55,12 @@ fn released(number: u32) -> Error {
         .caused_by("a person had released the slot")
 }
 
-pub fn screen_for(settings: &Settings, firefox: Option<Firefox>) -> Result<Screen> {
+pub fn screen_for(settings: &Settings, firefox: Option<FirefoxKind>) -> Result<Screen> {
     match (firefox, Os::HERE, settings.display) {
         (Some(_), Os::Windows, _) => Err(Code::Unsupported
             .because("On Windows pillion cannot make sure that a Firefox ends with it, so it starts none.")
             .hint("Use another browser, or via \"remote\".")),
-        (Some(Firefox::Camoufox), Os::Linux, Display::Auto) => Ok(Screen::Virtual),
+        (Some(FirefoxKind::Camoufox), Os::Linux, Display::Auto) => Ok(Screen::Virtual),
         _ => Screen::of(settings.display),
     }
 }
@@ -104,7 +96,7 @@ impl SlotHold {
     pub async fn take(
         home: &Home,
         settings: &Arc<Settings>,
-        choice: &Choice,
+        choice: &SlotChoice,
         client: &str,
     ) -> Result<(Self, Vec<Message>)> {
         let pin = Pin::of(home, settings, choice.browser.as_ref()).await?;

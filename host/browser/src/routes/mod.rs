@@ -11,17 +11,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pillion_cdp::Link;
-use pillion_wire::native::Profile;
+use pillion_wire::BrowserProfile;
 use tokio::task::JoinHandle;
 
 use self::managed::SlotHold;
-use crate::launch::display::Screen;
-use crate::slots::profile::Logins;
+use crate::{Logins, Screen};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {
     /// The person's own browser, through the extension.
-    Profile(Profile),
+    Profile(BrowserProfile),
     /// The person's own browser, through its debugging port.
     Attached {
         name: String,

@@ -4,11 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use pillion_cdp::direct::{self, BrowserKind};
-use pillion_cdp::pipe::Pipe;
-use pillion_cdp::{Identity, Link, Listener};
-use pillion_config::endpoint::Endpoint;
-use pillion_config::settings::{BrowserChoice, Settings};
+use pillion_cdp::{BrowserKind, Identity, Link, Listener, Pipe, direct};
+use pillion_config::{BrowserChoice, Endpoint, Settings};
 use pillion_model::Result;
 use reqwest::{Method, StatusCode};
 use serde::Deserialize;
@@ -56,7 +53,7 @@ async fn join(session: &webdriver::DriverSession, server: &Endpoint) -> anyhow::
     };
     let work = async {
         let wire = web::socket(&socket).await.context("its BiDi socket is out of reach")?;
-        let driven = pillion_bidi::drive(wire, pillion_bidi::Session::Given).await;
+        let driven = pillion_bidi::drive(wire, pillion_bidi::SessionOwner::Given).await;
         driven.map_err(|why| anyhow::anyhow!("its BiDi lacks what the origin rules need ({why})"))
     };
     timeout(PATIENCE, work).await.context("its BiDi socket did not answer")?

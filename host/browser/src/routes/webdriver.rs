@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use pillion_config::browsers::Browser;
-use pillion_config::endpoint::Endpoint;
-use pillion_config::settings::{BrowserChoice, Display, Settings};
-use pillion_model::text::brief;
+use pillion_config::{Browser, BrowserChoice, Display, Endpoint, Settings};
+use pillion_model::brief;
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};

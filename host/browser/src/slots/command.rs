@@ -6,24 +6,20 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use clap::Subcommand;
 use indicatif::HumanBytes;
-use pillion_config::home::Home;
-use pillion_config::settings::{Display, Settings};
-use pillion_config::terminal::{Usage, plainly, print_all};
-use pillion_model::address::Address;
-use pillion_model::text::legible;
+use pillion_config::{Display, Home, Settings, Usage, plainly, print_all};
+use pillion_model::{Address, legible};
 use serde::Serialize;
 use tokio::process::Command;
 
 use super::profile::RunProfile;
 use super::{Folder, Holder, Pick, Slot, copy, singleton};
-use crate::builds::Pin;
-use crate::launch::display::Screen;
 use crate::launch::{self, firefox};
+use crate::{Pin, Screen};
 
 const START_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
-pub enum Change {
+pub enum SlotsCommand {
     /// Show a slot's browser, to sign in by hand. The slot then keeps its profile
     Open {
         slot: u32,
@@ -55,7 +51,7 @@ struct Who {
     pid: u32,
 }
 
-pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow::Result<()> {
+pub async fn command(home: &Home, json: bool, change: Option<SlotsCommand>) -> anyhow::Result<()> {
     let settings = Settings::load(home)?;
     super::sweep(home);
     let count = super::count(home, settings.slots);
@@ -65,14 +61,14 @@ pub async fn command(home: &Home, json: bool, change: Option<Change>) -> anyhow:
     };
     match change {
         None => list((0..count).map(|slot| Folder::of(home, slot)), json),
-        Some(Change::Open { slot, url }) => {
+        Some(SlotsCommand::Open { slot, url }) => {
             open(home, take(home, &folder(slot, settings.slots)?, "open")?, &settings, url).await?
         }
-        Some(Change::Release { slot }) => match folder(slot, count)?.release().await.map_err(plainly)? {
+        Some(SlotsCommand::Release { slot }) => match folder(slot, count)?.release().await.map_err(plainly)? {
             Some(holder) => println!("{holder} has given up slot {slot}."),
             None => println!("Slot {slot} is free."),
         },
-        Some(Change::Reset { slot }) => {
+        Some(SlotsCommand::Reset { slot }) => {
             let Slot { folder, .. } = &take(home, &folder(slot, count)?, "reset")?;
             singleton::await_free(&folder.own_profile()).await.map_err(plainly)?;
             folder.remove_scratch();
@@ -188,7 +184,7 @@ async fn show(home: &Home, slot: &Slot, settings: &Settings, url: Option<Address
     let status = tokio::select! {
         status = browser.wait() => Some(status?),
         () = slot.folder.asked_back(|| true) => None,
-        () = pillion_config::signals::termination_or_hang_up() => None,
+        () = pillion_config::termination_or_hang_up() => None,
     };
     match status {
         Some(status) => {

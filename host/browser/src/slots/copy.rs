@@ -5,8 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use pillion_model::Message;
-use pillion_model::text::brief;
+use pillion_model::{Message, brief};
 
 const TRIES: usize = 20;
 /// A site's database past this size holds mail, maps or media, and is left out.

@@ -12,15 +12,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pillion_config::home::{
-    Home, append_privately, entries, lock_for_change, obstacle, private_dir, read_json, remove, replace_file,
-};
-use pillion_config::logs::{self, LogOwner};
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Message, Result};
+use pillion_config::home::{entries, obstacle, remove};
+use pillion_config::{Home, LogOwner, append_privately, lock_for_change, logs, private_dir, read_json, replace_file};
+use pillion_model::{Code, Error, Message, Result, brief};
 use serde::{Deserialize, Serialize};
 
-pub use self::command::{Change, command};
+pub use self::command::{SlotsCommand, command};
 use crate::unavailable;
 
 const FORMAT: u32 = 1;

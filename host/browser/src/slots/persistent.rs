@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::{entries, read_json, remove, replace_file};
-use pillion_config::installation::BrowserFolder;
-use pillion_config::settings::{BrowserChoice, Settings};
+use pillion_config::home::{entries, remove};
+use pillion_config::{BrowserChoice, BrowserFolder, FirefoxKind, Settings, read_json, replace_file};
 use pillion_model::{Message, Result};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +24,7 @@ struct ProfileRecord {
 impl ProfileRecord {
     fn of(browser: PathBuf, settings: &Settings) -> Self {
         let named = store_in(settings.browser_args.iter().map(String::as_str));
-        let key_store = if Firefox::at(&browser).is_some() { "basic" } else { named.unwrap_or("basic") }.into();
+        let key_store = if FirefoxKind::at(&browser).is_some() { "basic" } else { named.unwrap_or("basic") }.into();
         Self { version: FORMAT, browser, key_store }
     }
 }
@@ -72,7 +70,7 @@ impl Folder {
 
     /// `None` unless it is persistent.
     pub(super) fn is_for_firefox(&self) -> Option<bool> {
-        self.read_record().map(|made| Firefox::at(&made.browser).is_some())
+        self.read_record().map(|made| FirefoxKind::at(&made.browser).is_some())
     }
 
     /// The executable that can open this slot's own profile. Settings that name another are refused.

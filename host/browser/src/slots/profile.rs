@@ -3,18 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pillion_config::browsers::Browser;
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::{Home, entries, entries_starting};
-use pillion_config::settings::{BrowserChoice, Settings, SlotProfile};
+use pillion_config::home::{entries, entries_starting};
+use pillion_config::{Browser, BrowserChoice, FirefoxKind, Home, Settings, SlotProfile};
 use pillion_model::{Code, Message, Result};
 use tempfile::TempDir;
 
 use super::source::SourceProfile;
 use super::{Folder, Slot, copy, singleton, unusable};
-use crate::launch::key_store::KeyStore;
 use crate::launch::{self, firefox};
-use crate::unavailable;
+use crate::{KeyStore, unavailable};
 
 /// Starts the name of a profile that goes with its holder.
 const FRESH: &str = "fresh-";
@@ -48,7 +45,7 @@ pub fn honours_persistent(settings: &Settings) -> bool {
 }
 
 pub(super) fn seed(profile: &Path, executable: &Path) -> std::io::Result<()> {
-    if Firefox::at(executable).is_some() { fs::create_dir_all(profile) } else { launch::seed_profile(profile) }
+    if FirefoxKind::at(executable).is_some() { fs::create_dir_all(profile) } else { launch::seed_profile(profile) }
 }
 
 impl Folder {
@@ -135,8 +132,8 @@ impl RunProfile {
         Ok(Self { key_store, logins: Logins::Copied, warning, ..self })
     }
 
-    pub fn firefox(&self) -> Option<Firefox> {
-        Firefox::at(&self.executable)
+    pub fn firefox(&self) -> Option<FirefoxKind> {
+        FirefoxKind::at(&self.executable)
     }
 
     pub fn downloads(&self) -> PathBuf {

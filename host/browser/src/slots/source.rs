@@ -4,15 +4,13 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use pillion_config::browsers::{Browser, Os};
-use pillion_config::home::{Home, read_json};
-use pillion_config::installation::{BrowserFolder, InstallRecord};
+use pillion_config::{Browser, BrowserFolder, Home, InstallRecord, Os, read_json};
 use pillion_model::{Message, Result};
 use serde_json::{Value, json};
 
 use super::singleton;
-use crate::launch::key_store::{KeyStore, session_bus, store_in};
-use crate::unavailable;
+use crate::launch::key_store::{session_bus, store_in};
+use crate::{KeyStore, unavailable};
 
 const LOCAL_STATE: &str = "Local State";
 const MAX_SCANNED_BYTES: u64 = 8 * 1024 * 1024;

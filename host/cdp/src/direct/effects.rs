@@ -3,10 +3,8 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use pillion_broker::network;
-use pillion_broker::{CommandError, Effect, Input};
-use pillion_protocol::Command;
-use pillion_protocol::params::RequestPattern;
+use pillion_broker::{CommandError, Effect, Input, network};
+use pillion_protocol::{Command, RequestPattern};
 use serde_json::json;
 use tokio::time::Instant;
 

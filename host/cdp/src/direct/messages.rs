@@ -4,11 +4,8 @@ use std::time::Duration;
 
 use pillion_broker::network::PausedRequest;
 use pillion_broker::{CommandError, Download, Input};
-use pillion_protocol::params::{PageEvent, TargetInfo, TargetParams};
-use pillion_protocol::{Event, domain_of};
-use pillion_wire::client::{Cdp, Progress};
-use pillion_wire::origins::could_write;
-use pillion_wire::{TabId, json};
+use pillion_protocol::{Event, PageEvent, TargetInfo, TargetParams, domain_of};
+use pillion_wire::{Cdp, DownloadState, TabId, could_write, json};
 use serde_json::value::RawValue;
 use tokio::time::Instant;
 
@@ -85,11 +82,11 @@ impl Driver {
                 let name = Some(suggested_filename);
                 return Some(Input::Download(Download { id, urls: vec![url], name, tab: self.tab_of(&frame_id) }));
             }
-            (_, "completed", Some(path)) => Progress::Saved { path },
+            (_, "completed", Some(path)) => DownloadState::Saved { path },
             (_, "completed", None) => {
-                Progress::Failed { why: "this browser does not say where it saved the file".into() }
+                DownloadState::Failed { why: "this browser does not say where it saved the file".into() }
             }
-            (_, "canceled", _) => Progress::Failed { why: "it broke off or was cancelled".into() },
+            (_, "canceled", _) => DownloadState::Failed { why: "it broke off or was cancelled".into() },
             _ => return None,
         };
         Some(Input::DownloadEnded { id, end })

@@ -14,18 +14,15 @@ use std::time::Duration;
 use futures_util::stream::{self, SelectAll, StreamExt};
 use pillion_broker::{Broker, Config, Input, Ticket};
 use pillion_model::Code;
-use pillion_protocol::Command;
-use pillion_protocol::params::TargetParams;
-use pillion_wire::origins::{Origin, Rules};
-use pillion_wire::{ConnId, TabId, json};
-
+use pillion_protocol::{Command, TargetParams};
+use pillion_wire::{ConnId, Origin, Rules, TabId, json};
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
-use crate::Link;
-use crate::pipe::{CdpMessage, Pipe};
+use crate::pipe::CdpMessage;
+use crate::{Link, Pipe};
 
 /// The client whose browser it is. Any others are its guests.
 const CONN: u32 = 0;

@@ -2,8 +2,7 @@
 
 use pillion_broker::Input;
 use pillion_protocol::Command;
-use pillion_wire::TabId;
-use pillion_wire::origins::Origin;
+use pillion_wire::{Origin, TabId};
 use serde_json::json;
 use serde_json::value::RawValue;
 

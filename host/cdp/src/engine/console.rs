@@ -1,10 +1,9 @@
 //! Console messages, uncaught errors and the browser's own complaints, as entries of the tab's log.
 
-use pillion_model::credentials::hide_in_address;
-use pillion_page::read::logs::Message;
+use pillion_model::hide_in_address;
+use pillion_page::LogMessage;
 use pillion_protocol::Event;
-use pillion_wire::client::Cdp;
-use pillion_wire::json;
+use pillion_wire::{Cdp, json};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -101,22 +100,22 @@ fn format(args: &[ConsoleValue]) -> String {
 }
 
 /// The message of an event, if it is one for the console.
-pub fn message(event: &Cdp) -> Option<Message> {
+pub fn message(event: &Cdp) -> Option<LogMessage> {
     let params = || json::parse::<ConsoleEvent>(event.params.get()).ok();
     match Event::parse(&event.method)? {
         Event::RuntimeConsoleApiCalled => {
             let ConsoleEvent { r#type: level, args, stack_trace, .. } = params()?;
             let source = stack_trace.call_frames.first().map(ConsoleEntry::source).unwrap_or_default();
-            Some(Message::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
+            Some(LogMessage::new(if level == "assert" { "error" } else { &level }, &format(&args), &source))
         }
         Event::RuntimeExceptionThrown => {
             let details = params()?.exception_details;
             let thrown = details.exception.as_ref().map(ConsoleValue::text).unwrap_or_default();
-            Some(Message::new("error", format!("{} {thrown}", details.text).trim(), &details.source()))
+            Some(LogMessage::new("error", format!("{} {thrown}", details.text).trim(), &details.source()))
         }
         Event::LogEntryAdded => {
             let entry = params()?.entry;
-            (entry.level != "verbose").then(|| Message::new(&entry.level, &entry.text, &entry.source()))
+            (entry.level != "verbose").then(|| LogMessage::new(&entry.level, &entry.text, &entry.source()))
         }
         _ => None,
     }

@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use futures_util::future::{join_all, try_join_all};
 use pillion_model::Result;
-use pillion_page::engine::FrameId;
+use pillion_page::FrameId;
 use pillion_protocol::Command;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
 use crate::engine::scripts::{Collector, Evaluation, ScriptFailure};
-use crate::engine::tab::Tab;
+use crate::engine::tab::CdpTab;
 
 const PRESS_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// An element that listens for more kinds of event than this is a framework's root, not a thing to click.
@@ -30,7 +30,7 @@ struct EventListener {
     backend_node_id: Option<i64>,
 }
 
-impl Tab {
+impl CdpTab {
     async fn closed_roots(&self, collector: &Collector, hosts: &[u64]) -> Result<Vec<i64>, ScriptFailure> {
         let hosts = try_join_all(hosts.iter().map(|&host| self.node_of(collector, host))).await?;
         let roots = hosts.into_iter().flatten().flat_map(|host| host.shadow_roots);

@@ -2,26 +2,26 @@
 
 use std::sync::Arc;
 
-use pillion_page::Engine;
-use pillion_page::activity::{Activity, Dialog, Load, Navigation};
-use pillion_page::engine::FrameId;
-use pillion_page::traffic::Traffic;
-use pillion_protocol::params::{PageEvent, TargetParams};
-use pillion_protocol::{Event, domain_of};
-use pillion_wire::client::{Cdp, TabState};
-use pillion_wire::json;
+use pillion_page::{Activity, Engine, FrameId, Load, Navigation, OpenDialog, Traffic};
+use pillion_protocol::{Event, PageEvent, TargetParams, domain_of};
+use pillion_wire::{Cdp, TabState, json};
 use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::TabEvent;
 use crate::engine::input::NativeDrag;
-use crate::engine::tab::{Frames, Tab};
+use crate::engine::tab::{CdpTab, Frames};
 
-pub(crate) fn dialog_of(PageEvent { r#type, message, default_prompt, url, .. }: &PageEvent) -> Dialog {
-    Dialog { kind: r#type.clone(), message: message.clone(), default_text: default_prompt.clone(), url: url.clone() }
+pub(crate) fn dialog_of(PageEvent { r#type, message, default_prompt, url, .. }: &PageEvent) -> OpenDialog {
+    OpenDialog {
+        kind: r#type.clone(),
+        message: message.clone(),
+        default_text: default_prompt.clone(),
+        url: url.clone(),
+    }
 }
 
-impl Tab {
+impl CdpTab {
     pub(crate) fn on_sync(&self, state: TabState) {
         let mut frames = self.frames();
         let parents = std::mem::take(&mut frames.parents);

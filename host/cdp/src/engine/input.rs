@@ -1,7 +1,7 @@
 //! Input events as DevTools commands.
 
-use pillion_model::keys::{Key, Modifier};
-use pillion_page::engine::{Button, Input, Point};
+use pillion_model::{Key, Modifier};
+use pillion_page::{InputEvent, MouseButton, Point};
 use pillion_protocol::Command;
 use serde_json::{Value, json};
 
@@ -15,12 +15,12 @@ fn bits<'a>(modifiers: impl IntoIterator<Item = &'a Modifier>) -> u8 {
     modifiers.into_iter().map(bit).fold(0, |all, bit| all | bit)
 }
 
-fn pointer(kind: &str, at: Point, button: Option<Button>, count: u8, modifiers: &[Modifier]) -> (Command, Value) {
+fn pointer(kind: &str, at: Point, button: Option<MouseButton>, count: u8, modifiers: &[Modifier]) -> (Command, Value) {
     let (name, held) = match button {
         None => ("none", 0),
-        Some(Button::Left) => ("left", 1),
-        Some(Button::Right) => ("right", 2),
-        Some(Button::Middle) => ("middle", 4),
+        Some(MouseButton::Left) => ("left", 1),
+        Some(MouseButton::Right) => ("right", 2),
+        Some(MouseButton::Middle) => ("middle", 4),
     };
     let buttons = if kind == "mouseReleased" { 0 } else { held };
     // The broker adds the twist.
@@ -74,13 +74,17 @@ impl NativeDrag {
     }
 }
 
-pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<NativeDrag>) -> Vec<(Command, Value)> {
+pub(crate) fn commands(
+    event: &InputEvent,
+    modifiers: &[Modifier],
+    drag: &mut Option<NativeDrag>,
+) -> Vec<(Command, Value)> {
     match (event, drag.take()) {
-        (&Input::Move { to, held: Some(_) }, Some(mut held)) => {
+        (&InputEvent::Move { to, held: Some(_) }, Some(mut held)) => {
             let kind = if held.at.replace(to).is_none() { "dragEnter" } else { "dragOver" };
             vec![drag.insert(held).event(kind, to)]
         }
-        (&Input::Release { at, .. }, Some(held)) => {
+        (&InputEvent::Release { at, .. }, Some(held)) => {
             vec![held.event(if held.at == Some(at) { "drop" } else { "dragCancel" }, at)]
         }
         (_, Some(abandoned)) => vec![abandoned.event("dragCancel", Point::default()), command(event, modifiers)],
@@ -88,15 +92,15 @@ pub(crate) fn commands(event: &Input, modifiers: &[Modifier], drag: &mut Option<
     }
 }
 
-pub(crate) fn command(event: &Input, modifiers: &[Modifier]) -> (Command, Value) {
+pub(crate) fn command(event: &InputEvent, modifiers: &[Modifier]) -> (Command, Value) {
     match *event {
-        Input::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
-        Input::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),
-        Input::Release { at, button, count } => pointer("mouseReleased", at, Some(button), count, modifiers),
-        Input::KeyDown(ref key) => key_event(key, true, modifiers),
-        Input::KeyUp(ref key) => key_event(key, false, modifiers),
-        Input::Text(ref text) => (Command::InputInsertText, json!({ "text": text })),
-        Input::Compose(ref text) => {
+        InputEvent::Move { to, held } => pointer("mouseMoved", to, held, 0, modifiers),
+        InputEvent::Press { at, button, count } => pointer("mousePressed", at, Some(button), count, modifiers),
+        InputEvent::Release { at, button, count } => pointer("mouseReleased", at, Some(button), count, modifiers),
+        InputEvent::KeyDown(ref key) => key_event(key, true, modifiers),
+        InputEvent::KeyUp(ref key) => key_event(key, false, modifiers),
+        InputEvent::Text(ref text) => (Command::InputInsertText, json!({ "text": text })),
+        InputEvent::Compose(ref text) => {
             let end = text.encode_utf16().count();
             (Command::InputImeSetComposition, json!({ "text": text, "selectionStart": end, "selectionEnd": end }))
         }

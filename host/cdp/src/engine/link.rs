@@ -5,21 +5,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use pillion_model::keys::Modifier;
-use pillion_model::{Code, Error, Result};
-use pillion_page::Engine;
-use pillion_page::activity::{Dialog, Hold};
-use pillion_page::engine::Location;
-use pillion_wire::client::{Block, CallId, ClientSettings, Notice, Op, Progress, Refusal, Request, TabSource};
-use pillion_wire::lease::{Control, Lease};
-use pillion_wire::question::{Answer, AnswerNote};
-use pillion_wire::writes::HeldWrite;
-use pillion_wire::{TabId, json};
+use pillion_model::{Code, Error, Modifier, Result};
+use pillion_page::{Engine, Hold, Location, OpenDialog};
+use pillion_wire::{
+    Answer, AnswerNote, Block, CallId, ClientSettings, Control, DownloadState, HeldWrite, Lease, Notice, Op, Refusal,
+    Request, TabId, TabSource, json,
+};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::engine::tab::Tab;
-use crate::pipe::UNSUPPORTED;
+use crate::UNSUPPORTED;
+use crate::engine::tab::CdpTab;
 
 #[derive(Debug, Clone)]
 pub struct Identity {
@@ -39,7 +35,7 @@ pub trait Listener: Send + Sync {
     fn opened(&self, _tab: Arc<dyn Engine>, _opener: Option<Arc<dyn Engine>>) {}
     /// The person typed these secrets while they drove.
     fn typed(&self, _secrets: Vec<String>) {}
-    fn download(&self, _id: u32, _progress: Progress) {}
+    fn download(&self, _id: u32, _progress: DownloadState) {}
     /// The person has stopped the client, or allowed it again.
     fn standing_changed(&self) {}
     /// The person has answered the question with this number, or it has lapsed.
@@ -57,7 +53,7 @@ pub trait Listener: Send + Sync {
 #[derive(Debug, Clone)]
 pub enum TabEvent {
     Navigation(String),
-    Dialog(Dialog),
+    Dialog(OpenDialog),
     Lease(Lease),
     Blocked(Block),
     /// The page's process has died.
@@ -86,7 +82,7 @@ struct LinkState {
     requests: Option<mpsc::UnboundedSender<Request>>,
     pending: HashMap<CallId, oneshot::Sender<CallResult>>,
     last_call: CallId,
-    tabs: HashMap<TabId, Arc<Tab>>,
+    tabs: HashMap<TabId, Arc<CdpTab>>,
     standing: Lease,
     /// The tabs that the person has taken over.
     paused_tabs: HashSet<TabId>,
@@ -121,7 +117,7 @@ pub struct Link {
 
 /// Why a call to the broker failed.
 #[derive(Debug)]
-pub(crate) enum Failure {
+pub(crate) enum LinkFailure {
     Refused(Refusal),
     Lost(Error),
 }
@@ -133,32 +129,32 @@ fn closed() -> Error {
         .caused_by("the tab has been closed")
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
+impl From<LinkFailure> for Error {
+    fn from(failure: LinkFailure) -> Self {
         match failure {
-            Failure::Lost(error) => error,
-            Failure::Refused(Refusal::Paused) => Self::paused(),
-            Failure::Refused(Refusal::Stopped) => Self::stopped(),
-            Failure::Refused(Refusal::Outside) => Self::outside(),
-            Failure::Refused(Refusal::NoSuchTab) => closed(),
-            Failure::Refused(Refusal::Forbidden(why)) => {
+            LinkFailure::Lost(error) => error,
+            LinkFailure::Refused(Refusal::Paused) => Self::paused(),
+            LinkFailure::Refused(Refusal::Stopped) => Self::stopped(),
+            LinkFailure::Refused(Refusal::Outside) => Self::outside(),
+            LinkFailure::Refused(Refusal::NoSuchTab) => closed(),
+            LinkFailure::Refused(Refusal::Forbidden(why)) => {
                 Code::Disabled.because(format!("pillion refuses this: {why}."))
             }
-            Failure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
-            Failure::Refused(Refusal::Unreachable(why)) => Code::Unsupported
+            LinkFailure::Refused(Refusal::TooLarge(why)) => Code::TooLarge.because(why),
+            LinkFailure::Refused(Refusal::Unreachable(why)) => Code::Unsupported
                 .because(format!(
                     "The browser keeps pillion out of this tab ({why}). It may show one of the browser's own pages, \
                      or a frame of another extension."
                 ))
                 .hint("Open a new tab with browser_tabs.")
                 .caused_by("the browser keeps pillion out of this tab"),
-            Failure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
+            LinkFailure::Refused(Refusal::Interrupted) => Code::BrowserUnavailable
                 .because("The link to the tab broke off for a moment.")
                 .retry_hint("Read the page to see how it stands."),
-            Failure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {
+            LinkFailure::Refused(Refusal::Browser(why)) if why.starts_with(UNSUPPORTED) => {
                 Code::Unsupported.because(&why[UNSUPPORTED.len()..])
             }
-            Failure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
+            LinkFailure::Refused(Refusal::Browser(why)) => Code::BrowserUnavailable
                 .because(format!("The browser refused a command ({why})."))
                 .retry_hint("Read the page, and try again."),
         }
@@ -166,7 +162,7 @@ impl From<Failure> for Error {
 }
 
 /// Counts a pop-up as loading until it has a page, is closed, or has stayed blank for a while.
-async fn await_page(popup: Arc<Tab>, opener: Arc<Tab>) {
+async fn await_page(popup: Arc<CdpTab>, opener: Arc<CdpTab>) {
     let arrived = async {
         // Until it has a page, its title is its address.
         let is_loading = |at: Location| !at.url.starts_with("http") || at.url.contains(&at.title);
@@ -311,8 +307,8 @@ impl Link {
         }
     }
 
-    pub(crate) async fn call(&self, op: Op) -> Result<Box<RawValue>, Failure> {
-        self.ready().await.map_err(Failure::Lost)?;
+    pub(crate) async fn call(&self, op: Op) -> Result<Box<RawValue>, LinkFailure> {
+        self.ready().await.map_err(LinkFailure::Lost)?;
         let (sender, receiver) = oneshot::channel();
         {
             let mut state = self.state.lock();
@@ -325,18 +321,20 @@ impl Link {
             }
         }
         match receiver.await {
-            Ok(outcome) => outcome.map_err(Failure::Refused),
+            Ok(outcome) => outcome.map_err(LinkFailure::Refused),
             // Whether the browser is gone for good decides what to say.
-            Err(_) => Err(self.ready().await.map_or_else(Failure::Lost, |()| Failure::Refused(Refusal::Interrupted))),
+            Err(_) => {
+                Err(self.ready().await.map_or_else(LinkFailure::Lost, |()| LinkFailure::Refused(Refusal::Interrupted)))
+            }
         }
     }
 
-    fn tab(&self, id: TabId) -> Option<Arc<Tab>> {
+    fn tab(&self, id: TabId) -> Option<Arc<CdpTab>> {
         self.state.lock().tabs.get(&id).cloned()
     }
 
     fn adopt(self: &Arc<Self>, id: TabId, source: TabSource) {
-        let tab = Arc::new(Tab::new(id, Arc::downgrade(self)));
+        let tab = Arc::new(CdpTab::new(id, Arc::downgrade(self)));
         self.state.lock().tabs.insert(id, tab.clone());
         match source {
             TabSource::Client => {}
@@ -366,7 +364,7 @@ impl Link {
         self.listener.standing_changed();
     }
 
-    fn update(&self, id: TabId, change: impl FnOnce(&Arc<Tab>) -> Option<TabEvent>) {
+    fn update(&self, id: TabId, change: impl FnOnce(&Arc<CdpTab>) -> Option<TabEvent>) {
         if let Some((tab_event, tab)) = self.tab(id).and_then(|tab| Some((change(&tab)?, tab))) {
             self.listener.on_tab_event(tab, tab_event);
         }

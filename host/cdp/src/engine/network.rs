@@ -5,23 +5,16 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use pillion_model::writes::{self, Sender};
-use pillion_page::Engine;
-use pillion_page::activity::Activity;
-use pillion_page::engine::FrameId;
-use pillion_page::record::{Initiator, Source};
-use pillion_page::traffic::{self, Need};
-use pillion_protocol::params::{NetworkEvent, Request, Response};
-use pillion_protocol::{Command, Event};
-use pillion_wire::client::Cdp;
-use pillion_wire::json;
-use pillion_wire::writes::RELEASED;
+use pillion_model::{Sender, SiteRequest};
+use pillion_page::{Activity, Engine, FrameId, Initiator, Need, Source, traffic};
+use pillion_protocol::{Command, Event, NetworkEvent, RequestInfo, ResponseInfo};
+use pillion_wire::{Cdp, RELEASED, json};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::json;
 use tokio::time::{Instant, timeout};
 
-use crate::engine::tab::Tab;
+use crate::engine::tab::CdpTab;
 
 /// The browser may never report the end of an answer that the page does not read. It is then asked what it has so far.
 const UNREAD_AFTER: Duration = Duration::from_millis(150);
@@ -43,22 +36,22 @@ fn decoded(base64: &str) -> String {
 }
 
 /// `None` for what could not be a submission, such as a picture.
-fn facts_of(event: &NetworkEvent) -> Option<writes::Request> {
-    let Request { url, method, post_data, has_post_data, headers } = &event.request;
+fn facts_of(event: &NetworkEvent) -> Option<SiteRequest> {
+    let RequestInfo { url, method, post_data, has_post_data, headers } = &event.request;
     let body = post_data.as_deref().unwrap_or_default();
     let sender = match event.r#type.as_str() {
         "Document" => Sender::Navigation,
         "XHR" | "Fetch" => Sender::Script,
-        _ if pillion_wire::origins::could_write(method) => Sender::Beacon,
+        _ if pillion_wire::could_write(method) => Sender::Beacon,
         _ => return None,
     };
-    Some(writes::Request {
+    Some(SiteRequest {
         sender,
         method: method.clone(),
         url: url.clone(),
         body: (!has_post_data || !body.is_empty()).then(|| body.into()),
         is_authorized: headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")),
-        ..writes::Request::default()
+        ..SiteRequest::default()
     })
 }
 
@@ -88,7 +81,7 @@ fn was_stopped(event: &NetworkEvent) -> bool {
     event.blocked_reason.as_deref().is_some_and(is_early) || event.cors_error_status.cors_error.contains("Preflight")
 }
 
-fn source_of(response: &Response) -> Source {
+fn source_of(response: &ResponseInfo) -> Source {
     match response.service_worker_response_source.as_str() {
         _ if !response.from_service_worker => Source::Server,
         "network" => Source::ServerByWorker,
@@ -96,14 +89,14 @@ fn source_of(response: &Response) -> Source {
     }
 }
 
-fn message_of(response: Response) -> String {
+fn message_of(response: ResponseInfo) -> String {
     let mut text =
         if response.opcode == BINARY_OPCODE { decoded(&response.payload_data) } else { response.payload_data };
     text.truncate((0..=MAX_MESSAGE_BYTES).rfind(|&at| text.is_char_boundary(at)).unwrap_or_default());
     text
 }
 
-impl Tab {
+impl CdpTab {
     pub(crate) fn on_network(self: &Arc<Self>, name: Event, event: &Cdp) {
         let Ok(params) = json::parse::<NetworkEvent>(event.params.get()) else { return };
         let (id, for_top, now) = (params.request_id.clone(), params.request_id == self.frames().loader, Instant::now());
@@ -157,7 +150,7 @@ impl Tab {
 }
 
 fn on_request(activity: &mut Activity, params: NetworkEvent, for_top: bool, now: Instant) {
-    let (id, Request { method, url, post_data, .. }) = (&params.request_id, &params.request);
+    let (id, RequestInfo { method, url, post_data, .. }) = (&params.request_id, &params.request);
     if let Some(redirect) = &params.redirect_response {
         if redirect.status_text == RELEASED {
             return;

@@ -3,16 +3,10 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use pillion_model::keys::Modifier;
-use pillion_model::{Code, Result};
-use pillion_page::activity::Dialog;
-use pillion_page::engine::{Destination, Input, Location, Point};
-use pillion_page::operator::{Operator, View};
-use pillion_protocol::Command;
-use pillion_protocol::params::{Base64File, PageEvent};
-use pillion_wire::client::{Cdp, Op, Order};
-use pillion_wire::{TabId, json};
-
+use pillion_model::{Code, Modifier, Result};
+use pillion_page::{Destination, InputEvent, Location, OpenDialog, Operator, Point, View};
+use pillion_protocol::{Base64File, Command, PageEvent};
+use pillion_wire::{Cdp, Op, Order, TabId, json};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
@@ -72,7 +66,7 @@ impl Operator for TabOperator {
         Ok(View { picture: data, scale: if scale.is_normal() { scale } else { 1.0 } })
     }
 
-    async fn dialog(&self) -> Result<Option<Dialog>> {
+    async fn dialog(&self) -> Result<Option<OpenDialog>> {
         Ok(self.order::<Option<PageEvent>>(Order::Dialog).await?.as_ref().map(crate::engine::events::dialog_of))
     }
 
@@ -100,7 +94,7 @@ impl Operator for TabOperator {
         self.tell(Command::PageNavigateToHistoryEntry, json!({ "entryId": history.beside(step)?.id })).await
     }
 
-    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
+    async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()> {
         for (method, params) in events.iter().map(|event| crate::engine::input::command(event, modifiers)) {
             self.tell(method, params).await?;
         }

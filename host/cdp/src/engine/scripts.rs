@@ -2,19 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
-use pillion_page::engine::{FrameId, Script};
+use pillion_model::{Code, Result, brief};
 use pillion_page::scripts::{COLLECTOR, WATCH};
+use pillion_page::{FrameId, Script};
 use pillion_protocol::Command;
-use pillion_wire::client::Refusal;
+use pillion_wire::Refusal;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::engine::link::Failure;
-use crate::engine::tab::Tab;
+use crate::engine::link::LinkFailure;
+use crate::engine::tab::CdpTab;
 
 const WORLD: &str = "pillion";
 /// One loss of the debugger uses up two attempts.
@@ -101,8 +100,8 @@ pub(crate) enum ScriptFailure {
     Other(pillion_model::Error),
 }
 
-impl From<Failure> for ScriptFailure {
-    fn from(failure: Failure) -> Self {
+impl From<LinkFailure> for ScriptFailure {
+    fn from(failure: LinkFailure) -> Self {
         // The protocol gives these no codes, only words.
         const DESTROYED: [&str; 4] = ["destroyed", "navigated or closed", "was collected", "Target closed"];
         const OUTDATED: [&str; 7] = [
@@ -116,9 +115,9 @@ impl From<Failure> for ScriptFailure {
         ];
         let says = |why: &str, words: &[&str]| words.iter().any(|words| why.contains(words));
         match &failure {
-            Failure::Refused(Refusal::Interrupted) => Self::Outdated,
-            Failure::Refused(Refusal::Browser(why)) if says(why, &DESTROYED) => Self::Destroyed,
-            Failure::Refused(Refusal::Browser(why)) if says(why, &OUTDATED) => Self::Outdated,
+            LinkFailure::Refused(Refusal::Interrupted) => Self::Outdated,
+            LinkFailure::Refused(Refusal::Browser(why)) if says(why, &DESTROYED) => Self::Destroyed,
+            LinkFailure::Refused(Refusal::Browser(why)) if says(why, &OUTDATED) => Self::Outdated,
             _ => Self::Other(failure.into()),
         }
     }
@@ -141,7 +140,7 @@ impl Evaluation {
     }
 }
 
-impl Tab {
+impl CdpTab {
     /// Runs a step, again with a fresh set-up if the old one was outdated. `None` means that the document is gone.
     pub(crate) async fn attempt<T, F: Future<Output = Result<T, ScriptFailure>>>(
         &self,

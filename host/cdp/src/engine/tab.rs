@@ -8,26 +8,21 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use parking_lot::{Mutex, MutexGuard};
-use pillion_model::keys::Modifier;
-use pillion_model::{Code, Result};
-use pillion_page::activity::{Monitor, Navigation};
-use pillion_page::engine::{Capture, Destination, FrameId, Input, Location, Point, Recipient, Script};
-use pillion_page::operator::Operator;
-use pillion_page::{Engine, navigation_failed};
-use pillion_protocol::Command;
-use pillion_protocol::params::{Base64File, TargetInfo, TargetParams};
-use pillion_wire::client::{Cdp, Closing, HeldLink, Op, Refusal, Request};
-use pillion_wire::question::Question;
-use pillion_wire::view::WriteView;
-use pillion_wire::writes::{Verdict, WriteId};
-use pillion_wire::{TabId, json};
+use pillion_model::{Code, Modifier, Result};
+use pillion_page::{
+    Capture, Destination, Engine, FrameId, InputEvent, Location, Monitor, Navigation, Operator, Point, Recipient,
+    Script, navigation_failed,
+};
+use pillion_protocol::{Base64File, Command, TargetInfo, TargetParams};
+use pillion_wire::{Cdp, Closing, HeldLink, Op, Question, Refusal, Request, TabId, Verdict, WriteId, WriteView, json};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use crate::Link;
 use crate::engine::input::NativeDrag;
-use crate::engine::link::{Failure, Link};
+use crate::engine::link::LinkFailure;
 use crate::engine::scripts::{Document, Evaluation, ScriptFailure};
 
 #[derive(Default)]
@@ -65,7 +60,7 @@ impl Frames {
     }
 }
 
-pub(crate) struct Tab {
+pub(crate) struct CdpTab {
     id: TabId,
     link: Weak<Link>,
     monitor: Monitor,
@@ -140,7 +135,7 @@ pub(crate) fn location_of(result: TargetParams) -> Location {
     Location { title, url: if HeldLink::is_springboard(&url) { "about:blank".into() } else { url } }
 }
 
-impl Tab {
+impl CdpTab {
     pub fn new(id: TabId, link: Weak<Link>) -> Self {
         Self { id, link, monitor: Monitor::default(), frames: Mutex::default() }
     }
@@ -149,8 +144,8 @@ impl Tab {
         self.frames.lock()
     }
 
-    fn link(&self) -> Result<Arc<Link>, Failure> {
-        self.link.upgrade().ok_or(Failure::Refused(Refusal::NoSuchTab))
+    fn link(&self) -> Result<Arc<Link>, LinkFailure> {
+        self.link.upgrade().ok_or(LinkFailure::Refused(Refusal::NoSuchTab))
     }
 
     /// Does nothing once the link has gone.
@@ -165,11 +160,11 @@ impl Tab {
         session: Option<&str>,
         command: Command,
         params: Value,
-    ) -> Result<T, Failure> {
+    ) -> Result<T, LinkFailure> {
         let (method, message) = (command.name(), Cdp::new(session, command, &params));
         let result = self.link()?.call(Op::Cdp { tab: self.id, message }).await;
         tracing::trace!(method, ok = result.is_ok());
-        json::parse(result?.get()).map_err(|why| Failure::Refused(Refusal::Browser(format!("{method}: {why}"))))
+        json::parse(result?.get()).map_err(|why| LinkFailure::Refused(Refusal::Browser(format!("{method}: {why}"))))
     }
 
     pub async fn order(&self, command: Command, params: Value) -> Result<()> {
@@ -197,7 +192,7 @@ impl Tab {
 }
 
 #[async_trait]
-impl Engine for Tab {
+impl Engine for CdpTab {
     fn monitor(&self) -> &Monitor {
         &self.monitor
     }
@@ -218,8 +213,8 @@ impl Engine for Tab {
         self.discover_for_collector(frame, hosts).await
     }
 
-    async fn input(&self, events: &[Input], modifiers: &[Modifier]) -> Result<()> {
-        if events.iter().any(|event| matches!(event, Input::Press { .. })) {
+    async fn input(&self, events: &[InputEvent], modifiers: &[Modifier]) -> Result<()> {
+        if events.iter().any(|event| matches!(event, InputEvent::Press { .. })) {
             self.link()?.listener.pressing();
         }
         let commands: Vec<_> = events
@@ -284,7 +279,7 @@ impl Engine for Tab {
     async fn evaluate(&self, expression: &str) -> Result<Option<String>> {
         let params = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
         let answer = match self.command::<Evaluation>(None, Command::RuntimeEvaluate, params).await {
-            Err(failure @ Failure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
+            Err(failure @ LinkFailure::Refused(Refusal::Interrupted)) => return Err(failure.into()),
             answer => answer.map_err(ScriptFailure::from).and_then(Evaluation::value),
         };
         match answer {

@@ -4,20 +4,20 @@ use std::path::PathBuf;
 
 use pillion_model::{Code, Result};
 use pillion_page::client::collector;
-use pillion_page::engine::{FrameId, Point};
 use pillion_page::scripts::COUNT_FILES;
+use pillion_page::{FrameId, Point};
 use pillion_protocol::Command;
-use pillion_wire::client::Refusal;
+use pillion_wire::Refusal;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
-use crate::engine::link::Failure;
+use crate::engine::link::LinkFailure;
 use crate::engine::scripts::Evaluation;
-use crate::engine::tab::Tab;
+use crate::engine::tab::CdpTab;
 
 const COPY: u8 = 1;
 
-impl Tab {
+impl CdpTab {
     /// Returns how many files the input got, unless its page went away at once. The browser drops a path that it
     /// cannot represent, and says nothing.
     pub(crate) async fn set_files(&self, session: Option<&str>, node: i64, files: &[PathBuf]) -> Result<Option<usize>> {
@@ -49,7 +49,7 @@ impl Tab {
     async fn with_files(&self, session: Option<&str>, method: Command, params: Value) -> Result<()> {
         match self.command::<IgnoredAny>(session, method, params).await {
             Ok(_) => Ok(()),
-            Err(Failure::Refused(Refusal::Browser(why))) if why == "Not allowed" => Err(Code::Disabled
+            Err(LinkFailure::Refused(Refusal::Browser(why))) if why == "Not allowed" => Err(Code::Disabled
                 .because("The browser lets pillion attach no files.")
                 .user_should("switch on \"Allow access to file URLs\" in the extension's details.")),
             Err(failure) => Err(failure.into()),

@@ -7,8 +7,9 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::entry::{ServerEntry, ServerList};
-use crate::browsers::{Machine, Os, env_path};
-use crate::home::{Home, remove, replace_file, user_home};
+use crate::browsers::env_path;
+use crate::home::remove;
+use crate::{Home, Machine, Os, replace_file, user_home};
 
 /// Claude Code keeps its history in the same file.
 const MAX_BYTES: u64 = 64 * 1024 * 1024;

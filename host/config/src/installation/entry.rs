@@ -7,7 +7,7 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike, value};
 
-use crate::home::{Home, expand_tilde};
+use crate::{Home, expand_tilde};
 
 const NAME: &str = "pillion";
 const HOME: &str = "PILLION_HOME";

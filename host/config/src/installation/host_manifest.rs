@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use pillion_wire::HOST_NAME;
 use serde::{Deserialize, Serialize};
 
-use crate::home::{Home, read_json, replace_file};
+use crate::{Home, read_json, replace_file};
 
 /// Follows from the `key` in the extension's manifest.
 pub const EXTENSION_ID: &str = "gapailidpofejhbdambcocfiljfnmgee";

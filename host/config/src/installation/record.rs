@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::BuildVersion;
 use super::clients::ClientEntry;
 use super::search::search;
-use crate::browsers::{Browser, Machine};
-use crate::home::{Home, replace_file, set_aside};
+use crate::home::set_aside;
+use crate::{Browser, Home, Machine, replace_file};
 
 const FORMAT: u32 = 1;
 

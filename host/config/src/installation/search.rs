@@ -7,9 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::clients::ClientEntry;
 use super::{BrowserFolder, InstallRecord, McpClient, add, host_manifest};
-use crate::browsers::{HostPlace, Machine};
-use crate::home::Home;
-use crate::settings::Settings;
+use crate::{Home, HostPlace, Machine, Settings};
 
 /// The objects of this shape that are still whole in a damaged text.
 fn whole_objects<T: DeserializeOwned>(text: &str) -> Vec<T> {

@@ -5,11 +5,10 @@ use clap::Subcommand;
 use super::file::ConfigFile;
 use super::keys::{KEYS, Setting};
 use super::{InvalidSettings, Layer, Settings, Values};
-use crate::home::{Home, lock_for_change};
-use crate::terminal::print_all;
+use crate::{Home, lock_for_change, print_all};
 
 #[derive(Subcommand)]
-pub enum Change {
+pub enum ConfigCommand {
     /// Print the value in force
     Get { key: String },
     /// Write a value to config.toml. A list is a JSON array, or is separated by ;
@@ -25,19 +24,19 @@ pub enum Change {
 /// `overruled` names the Firefox preferences in the settings that have no effect.
 pub fn command(
     home: &Home,
-    change: Option<Change>,
+    change: Option<ConfigCommand>,
     overruled: fn(&Settings) -> Vec<&'static str>,
 ) -> anyhow::Result<()> {
     let named = |name: &str| Setting::named(name).map_err(InvalidSettings::Other);
     match change {
         None => print_all(table(home, &Values::load(home)?)),
-        Some(Change::Get { key }) => {
+        Some(ConfigCommand::Get { key }) => {
             let values = Values::load(home)?;
             let key = named(&key)?;
             let value = key.shown(&values.0[key.name].0);
             println!("{}", value.as_str().map_or_else(|| value.to_string(), Into::into));
         }
-        Some(Change::Set { key, value }) => {
+        Some(ConfigCommand::Set { key, value }) => {
             let key = named(&key)?;
             let value = key.check(&value.into()).map_err(InvalidSettings::Other)?;
             let line = format!("{} = {}", key.name, key.shown(&value));
@@ -53,7 +52,7 @@ pub fn command(
                 }
             }
         }
-        Some(Change::Unset { key }) => {
+        Some(ConfigCommand::Unset { key }) => {
             let _turn = lock_for_change(&home.config())?;
             let file = ConfigFile::open(home)?;
             // This is also the way to be rid of a misspelled key.

@@ -8,8 +8,8 @@ use toml_edit::{DocumentMut, Item, Value};
 
 use super::InvalidSettings;
 use super::keys::Setting;
-use crate::home::{Home, replace_file};
 use crate::text_file::decode;
+use crate::{Home, replace_file};
 
 const FORMAT: i64 = 1;
 const VERSION_KEY: &str = "version";

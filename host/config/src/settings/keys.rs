@@ -1,6 +1,6 @@
 //! Every setting, declared once: its name, what it takes, and its default.
 
-use pillion_model::origins::parse_pattern;
+use pillion_model::parse_pattern;
 use toml_edit::{Array, Value};
 
 use super::BrowserChoice;
@@ -160,7 +160,7 @@ impl Setting {
         if let (Takes::Tools, Some(names)) = (&self.kind, checked.as_ref().and_then(Value::as_str)) {
             names.parse::<crate::settings::tool_list::Surface>().map_err(|why| format!("In {}, {why}", self.name))?;
         }
-        let shown = || pillion_model::text::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
+        let shown = || pillion_model::shorten(self.shown(value).decorated("", "").to_string().trim(), 80);
         checked.ok_or_else(|| format!("{} must be {}, not {}.", self.name, self.expected(), shown()))
     }
 }

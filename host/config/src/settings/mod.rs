@@ -9,23 +9,18 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pillion_model::origins::parse_pattern;
-use pillion_model::risk::Mode;
-use pillion_model::{Code, Error};
+use pillion_model::{Code, Error, Mode, parse_pattern};
 use pillion_page::Limits;
-use pillion_wire::origins::{Origin, Pattern, Rules};
+use pillion_wire::{Origin, Pattern, Rules};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml_edit::Value;
 
-pub use self::command::{Change, command};
+pub use self::command::{ConfigCommand, command};
 use self::file::ConfigFile;
 use self::keys::KEYS;
-use crate::browsers::Browser;
-use crate::firefox_kind::Firefox;
-use crate::home::{Home, expand_tilde, lock_for_change};
-use crate::settings::tool_list::Surface;
+use crate::{Browser, FirefoxKind, Home, Surface, expand_tilde, lock_for_change};
 
 #[derive(Debug, thiserror::Error)]
 pub enum InvalidSettings {
@@ -76,7 +71,7 @@ pub enum SlotProfile {
 
 /// What the command line of a batch adds to the settings.
 #[derive(Debug, Clone, Copy)]
-pub struct Batch {
+pub struct BatchSettings {
     pub from_slot: Option<u32>,
 }
 
@@ -84,7 +79,7 @@ pub struct Batch {
 pub enum BrowserChoice {
     Any,
     Named(Browser),
-    Firefox(Firefox),
+    Firefox(FirefoxKind),
     Path(PathBuf),
 }
 
@@ -92,17 +87,17 @@ impl BrowserChoice {
     pub const NAMES: &str = "chrome, chromium, brave, edge, vivaldi, firefox or camoufox";
 
     pub fn named(name: &str) -> Option<Self> {
-        Browser::named(name).map(Self::Named).or_else(|| Firefox::named(name).map(Self::Firefox))
+        Browser::named(name).map(Self::Named).or_else(|| FirefoxKind::named(name).map(Self::Firefox))
     }
 
     pub fn chromium(&self) -> Option<Browser> {
         if let Self::Named(browser) = self { Some(*browser) } else { None }
     }
 
-    pub fn firefox(&self) -> Option<Firefox> {
+    pub fn firefox(&self) -> Option<FirefoxKind> {
         match self {
             Self::Firefox(firefox) => Some(*firefox),
-            Self::Path(path) => Firefox::at(path),
+            Self::Path(path) => FirefoxKind::at(path),
             Self::Any | Self::Named(_) => None,
         }
     }
@@ -139,7 +134,7 @@ pub struct Settings {
     pub bw_session_command: String,
     pub tools: Surface,
     /// With this, the settings hold for the whole run and are not read again.
-    pub batch: Option<Batch>,
+    pub batch: Option<BatchSettings>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

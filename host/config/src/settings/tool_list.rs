@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use pillion_model::text::brief;
+use pillion_model::brief;
 
 macro_rules! tool_names {
     ($($variant:ident = $name:literal,)*) => {

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind};
 
-use pillion_wire::native::MAX_MESSAGE;
+use pillion_wire::MAX_MESSAGE;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 

@@ -11,7 +11,8 @@ pub use interprocess::local_socket::tokio::{Listener, Stream};
 use interprocess::local_socket::{GenericFilePath, ListenerOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::home::{entries, private_dir, replace_file};
+use crate::home::entries;
+use crate::{private_dir, replace_file};
 
 const FORMAT: u32 = 1;
 

@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::request::{Parsed, Request};
+use super::request::{Parsed, SiteRequest};
 use crate::phrases::Words;
 
 const SIGN_IN: &str = "login|log in|logon|signin|sign in|sign on|sso";
@@ -51,7 +51,7 @@ impl Parsed<'_> {
     }
 }
 
-impl Request {
+impl SiteRequest {
     /// Whether it signs in or out, and so can be made again with no harm.
     pub fn is_of_session(&self) -> bool {
         let parsed = self.parse();

@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::addresses::is_sign_in_address;
 use super::payload::{Payload, text_of};
-use crate::phrases::{Words, is_listed, phrases_in};
-use crate::text::essence;
+use crate::phrases::{Words, phrases_in};
+use crate::{essence, is_listed};
 
 const FLAGS: &str = "ok|success|succeeded|successful|issuccess|issuccessful|saved|accepted|valid";
 const ERRORS: &str = "error|errors|errormessage|errormessages|errormsg|err|usererrors|fielderrors

@@ -1,11 +1,11 @@
 //! From the evidence of an action to its outcome.
 
 use super::classify::{Class, sounds_like_check};
-use super::evidence::{Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, Response};
+use super::evidence::{Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, SiteResponse};
 use super::judge::{WriteVerdict, judge};
 use super::reason::Reason;
-use super::request::{Request, Sender, Timing};
-use crate::outcome::Outcome;
+use super::request::{Sender, SiteRequest, Timing};
+use crate::Outcome;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Assessment {
@@ -36,10 +36,12 @@ impl Delivery {
     /// The status of the answer, or the network's error. Empty if there is neither.
     pub fn fact(&self) -> String {
         match self {
-            Self::Answered(Response { redirect: Some((first, _)), status: 400.., .. }) => {
+            Self::Answered(SiteResponse { redirect: Some((first, _)), status: 400.., .. }) => {
                 format!("HTTP {first}, then {}", self.status())
             }
-            Self::Answered(Response { redirect: Some((status, _)), .. } | Response { status: status @ 1.., .. }) => {
+            Self::Answered(
+                SiteResponse { redirect: Some((status, _)), .. } | SiteResponse { status: status @ 1.., .. },
+            ) => {
                 format!("HTTP {status}")
             }
             Self::Unsent(error) | Self::Lost(error) => error.clone(),
@@ -68,7 +70,7 @@ pub fn assess(evidence: &Evidence) -> Assessment {
     let best = if is_held_back { None } else { writes.iter().map(|write| rank(write)).max() };
     let Some(best) = best else {
         let is_routine = |exchange: &&Exchange| {
-            let Request { sender, timing, is_to_other_site, .. } = exchange.request;
+            let SiteRequest { sender, timing, is_to_other_site, .. } = exchange.request;
             sender != Sender::Beacon && timing == Timing::AfterInput && !is_to_other_site
         };
         return with_no_write(evidence, of_class(Class::Background).chain(of_class(Class::Telemetry)).find(is_routine));
@@ -117,7 +119,7 @@ fn is_blocked_tracker(write: &Exchange) -> bool {
 }
 
 /// A form can be sent by GET, or to an address that sounds like a read.
-fn may_be_submission(evidence: &Evidence, read: &Request) -> bool {
+fn may_be_submission(evidence: &Evidence, read: &SiteRequest) -> bool {
     let is_own = read.timing == Timing::AfterInput && !read.is_to_other_site;
     match evidence.expectation {
         Expectation::None => false,
@@ -135,7 +137,8 @@ fn was_repeated(verdicts: &[WriteVerdict], at: usize) -> bool {
     let mut later = verdicts[at + 1..].iter().filter(is_alike);
     if reason == Reason::WorkerAnswered {
         let mut deliveries = verdicts.iter().filter(is_alike).map(|other| &other.exchange.delivery);
-        deliveries.any(|it| matches!(it, Delivery::Answered(Response { is_from_worker: false, .. }) | Delivery::Open))
+        deliveries
+            .any(|it| matches!(it, Delivery::Answered(SiteResponse { is_from_worker: false, .. }) | Delivery::Open))
     } else if matches!(delivery.status(), 401 | 403 | 419) {
         later.next().is_some()
     } else {

@@ -3,15 +3,13 @@
 //! Addresses and operations are nearly always in English, whatever the page's language. But many a verb is also a thing that
 //! can be created: a `list`, a `query`, a `poll`. Such a word counts only if the input did not look like a submission.
 
-use pillion_wire::origins::could_write;
-use pillion_wire::writes::is_forgery_token;
+use pillion_wire::{could_write, is_forgery_token};
 
 use super::addresses::subdomain_of;
 use super::kind::kind_of_visit;
-use super::request::{Parsed, Precedent, Request, Sender, Timing};
-use crate::origins::site_of;
-use crate::phrases::{Words, is_listed};
-use crate::text::essence;
+use super::request::{Parsed, Precedent, Sender, SiteRequest, Timing};
+use crate::phrases::Words;
+use crate::{essence, is_listed, site_of};
 
 const WRITE_VERBS: &str =
     "create|add|new|save|saved|store|update|edit|set|delete|remove|destroy|trash|untrash|mark|toggle
@@ -92,7 +90,7 @@ const RULES: [ClassRule; 22] = [
     ("habit towards another site", Class::Telemetry, is_habit_towards_other_site),
 ];
 
-pub fn classify(request: &Request) -> Classification {
+pub fn classify(request: &SiteRequest) -> Classification {
     let parsed = request.parse();
     match RULES.iter().find(|(.., holds)| holds(&parsed)) {
         Some(&(rule, class, _)) => Classification { class, rule },
@@ -100,7 +98,7 @@ pub fn classify(request: &Request) -> Classification {
     }
 }
 
-impl Request {
+impl SiteRequest {
     /// Its class by what it holds alone, as if an input had just caused it and the page had never sent the like.
     pub fn class_if_prompted(&self) -> Class {
         let timing = if self.timing == Timing::AfterServer { self.timing } else { Timing::AfterInput };
@@ -129,12 +127,12 @@ fn is_scripted(request: &Parsed) -> bool {
 
 /// A Save may send just what the page has last saved by itself.
 fn repeats_itself(request: &Parsed) -> bool {
-    let Request { precedent, follows_submission, holds_values, .. } = *request.facts;
+    let SiteRequest { precedent, follows_submission, holds_values, .. } = *request.facts;
     is_scripted(request) && precedent == Precedent::Identical && !(follows_submission && holds_values)
 }
 
 /// Whether a script's POST is named like a question about a form, such as whether its name is free.
-pub(super) fn sounds_like_check(request: &Request) -> bool {
+pub(super) fn sounds_like_check(request: &SiteRequest) -> bool {
     let parsed = request.parse();
     let is_check = |name: Words| name.has(CHECKS) && !name.has(WRITE_VERBS) && !name.has("check in|check out");
     request.sender == Sender::Script && request.method == "POST" && !parsed.has_id() && names(&parsed).any(is_check)
@@ -191,7 +189,7 @@ fn is_named_as_telemetry(request: &Parsed) -> bool {
 }
 
 fn is_habit_towards_other_site(request: &Parsed) -> bool {
-    let Request { is_to_other_site, is_authorized, precedent, follows_submission, .. } = *request.facts;
+    let SiteRequest { is_to_other_site, is_authorized, precedent, follows_submission, .. } = *request.facts;
     is_unprompted(request) && is_to_other_site && precedent >= Precedent::Shape && !is_authorized && !follows_submission
 }
 

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::classify::{Class, classify};
-use super::request::{Request, Timing};
+use super::request::{SiteRequest, Timing};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Response {
+pub struct SiteResponse {
     /// At the end of any redirects. It is 0 for a socket's message, and if a redirect led to no answer.
     pub status: u16,
     /// The status of the first redirect, and the address that the last one led to.
@@ -24,7 +24,7 @@ pub struct Response {
 pub enum Delivery {
     #[default]
     Open,
-    Answered(Response),
+    Answered(SiteResponse),
     /// Our origin rules stopped it.
     Blocked,
     /// It was held in the browser, and then dropped.
@@ -39,7 +39,7 @@ pub enum Delivery {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
-    pub request: Request,
+    pub request: SiteRequest,
     pub delivery: Delivery,
 }
 
@@ -58,7 +58,7 @@ pub enum FeedbackKind {
 /// A message that the page has brought up since the action began. Its tone is by its markup and colour, never its words.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Notice {
+pub struct PageNotice {
     /// Empty for a field that is only marked as wrong.
     pub text: String,
     pub tone: FeedbackKind,
@@ -99,7 +99,7 @@ pub struct PageAfter {
     pub is_new: bool,
     /// Whether it has the path that the page had before.
     pub has_same_path: bool,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<PageNotice>,
     pub form: FormState,
     pub sign_in: SignIn,
     pub has_new_dialog: bool,
@@ -147,15 +147,15 @@ pub struct Evidence {
 
 impl Exchange {
     pub fn class(&self) -> Class {
-        let (class, Request { timing, is_to_other_site, .. }) = (classify(&self.request).class, &self.request);
-        let has_created = matches!(self.delivery, Delivery::Answered(Response { status: 201, .. }));
+        let (class, SiteRequest { timing, is_to_other_site, .. }) = (classify(&self.request).class, &self.request);
+        let has_created = matches!(self.delivery, Delivery::Answered(SiteResponse { status: 201, .. }));
         let may_be_misnamed = class == Class::Read || class == Class::Telemetry && !is_to_other_site;
         if has_created && may_be_misnamed && *timing == Timing::AfterInput { Class::Write } else { class }
     }
 }
 
 impl PageAfter {
-    pub(super) fn notices_of(&self, tone: FeedbackKind) -> impl Iterator<Item = &Notice> {
+    pub(super) fn notices_of(&self, tone: FeedbackKind) -> impl Iterator<Item = &PageNotice> {
         self.notices.iter().filter(move |notice| notice.tone == tone)
     }
 

@@ -2,7 +2,7 @@
 
 use super::addresses::{is_sign_in_address, names_way_back};
 use super::answer::{self, Says};
-use super::evidence::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, Response, SignIn};
+use super::evidence::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, SignIn, SiteResponse};
 use super::page_after::PageAfterWrite;
 use super::payload::Payload;
 use super::reason::Reason;
@@ -18,7 +18,7 @@ pub(super) struct WriteVerdict<'a> {
 struct Answered<'a> {
     evidence: &'a Evidence,
     request: Parsed<'a>,
-    answer: &'a Response,
+    answer: &'a SiteResponse,
     body: Payload,
 }
 

@@ -6,7 +6,7 @@ use url::Url;
 
 use super::graphql::name_of_call;
 use super::payload::text_of;
-use super::request::{Parsed, Request, Sender, is_id};
+use super::request::{Parsed, Sender, SiteRequest, is_id};
 use crate::phrases::Words;
 
 const PAYING: &str = "pay|buy|purchase|charge|donate|withdraw|refund|payout|place order|create order|submit order|confirm order
@@ -27,7 +27,7 @@ const DRAFTS: &str = "draft|drafts|autosave|autosaves|auto save";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum WriteKind {
     Change,
     Submit,
     Upload,
@@ -36,7 +36,7 @@ pub enum Kind {
     Pay,
 }
 
-impl Kind {
+impl WriteKind {
     pub const ALL: [Self; 6] = [Self::Change, Self::Submit, Self::Upload, Self::Send, Self::Delete, Self::Pay];
 
     pub fn name(self) -> String {
@@ -86,7 +86,7 @@ fn is_draft(request: &Parsed) -> bool {
     is_named && !is_sent() || fields(request).any(|(key, value)| key.is(DRAFTS) && is_set(value))
 }
 
-impl Request {
+impl SiteRequest {
     /// Whether it says that it saves a draft.
     pub fn is_draft(&self) -> bool {
         is_draft(&self.parse())
@@ -94,7 +94,7 @@ impl Request {
 }
 
 /// Some sites act on a mere visit. Their address then names the action, and the thing by its number.
-pub fn kind_of_visit(url: &str) -> Option<Kind> {
+pub fn kind_of_visit(url: &str) -> Option<WriteKind> {
     let url = Url::parse(url).ok()?;
     let segments = || url.path_segments().into_iter().flatten();
     let stems = segments().map(|segment| segment.split('.').next().unwrap_or_default());
@@ -103,13 +103,13 @@ pub fn kind_of_visit(url: &str) -> Option<Kind> {
     let names = |verbs: &str| parts.iter().any(|part| part.is(verbs));
     let numbered = segments().any(|part| part.starts_with(|c: char| c.is_ascii_digit()));
     match numbered || url.query().is_some() {
-        true if names("pay|buy|purchase|transfer") => Some(Kind::Pay),
-        true if names("delete|destroy|remove|trash") => Some(Kind::Delete),
+        true if names("pay|buy|purchase|transfer") => Some(WriteKind::Pay),
+        true if names("delete|destroy|remove|trash") => Some(WriteKind::Delete),
         _ => None,
     }
 }
 
-pub fn kind_of(request: &Request) -> Kind {
+pub fn kind_of(request: &SiteRequest) -> WriteKind {
     let parsed = request.parse();
     let (names, method) = (names(&parsed), parsed.method());
     let verb = verb_before_id(&parsed);
@@ -119,16 +119,16 @@ pub fn kind_of(request: &Request) -> Kind {
     let body = request.body.as_deref().unwrap_or_default();
     let has_file = || body.split("; filename=\"").skip(1).any(|rest| !rest.starts_with('"'));
     if method != "DELETE" && (says(PAYING) || creates(PAYMENTS)) {
-        Kind::Pay
+        WriteKind::Pay
     } else if method == "DELETE" || says(DELETING) || marks_as_deleted(&parsed) {
-        Kind::Delete
+        WriteKind::Delete
     } else if (says(SENDING) || creates(MESSAGES)) && !is_draft(&parsed) {
-        Kind::Send
+        WriteKind::Send
     } else if says("upload|uploads") || has_file() || request.is_large {
-        Kind::Upload
+        WriteKind::Upload
     } else if request.sender == Sender::Navigation || request.follows_submission {
-        Kind::Submit
+        WriteKind::Submit
     } else {
-        Kind::Change
+        WriteKind::Change
     }
 }

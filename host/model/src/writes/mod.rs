@@ -2,7 +2,7 @@
 //!
 //! Two pure functions decide, each by a list of named rules:
 //!
-//! - [`classify`] takes one [`Request`] as it leaves, and tells a write from a read, from telemetry and from what the page
+//! - [`classify`] takes one [`SiteRequest`] as it leaves, and tells a write from a read, from telemetry and from what the page
 //!   sends by itself. A request that cannot be told from a write is a write.
 //! - [`assess`] takes the [`Evidence`] of one action, and gives an [`Assessment`]. An outcome with no evidence is unknown.
 
@@ -24,11 +24,11 @@ pub use addresses::is_sign_in_address;
 pub use assess::{Assessment, assess};
 pub use classify::{Class, Classification, classify};
 pub use evidence::{
-    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, Notice, PageAfter, Response, SignIn,
+    Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, PageNotice, SignIn, SiteResponse,
 };
-pub use kind::{Kind, kind_of, kind_of_visit};
+pub use kind::{WriteKind, kind_of, kind_of_visit};
 pub use payload::Payload;
-pub use pillion_wire::writes::Sender;
-pub use prose::{Entry, entries_of, is_weighty};
+pub use pillion_wire::Sender;
+pub use prose::{NamedValue, entries_of, is_weighty};
 pub use reason::Reason;
-pub use request::{Precedent, Request, Timing};
+pub use request::{Precedent, SiteRequest, Timing};

@@ -1,7 +1,7 @@
 //! What the page says of a write that was answered without an error.
 
 use super::classify::{has_writing_method, sounds_like_check};
-use super::evidence::{Evidence, FeedbackKind, FormState, PageAfter, Response, SignIn};
+use super::evidence::{Evidence, FeedbackKind, FormState, PageAfter, SignIn, SiteResponse};
 use super::reason::Reason;
 use super::request::{Parsed, Sender};
 
@@ -10,7 +10,7 @@ pub(super) struct PageAfterWrite<'a> {
     pub evidence: &'a Evidence,
     pub page: &'a PageAfter,
     pub request: &'a Parsed<'a>,
-    pub answer: &'a Response,
+    pub answer: &'a SiteResponse,
     /// Whether the answer says that it succeeded, or gives back what it has stored.
     pub is_confirmed: bool,
     /// Whether the server's answer has the text of an error that the page shows, or of its status line.

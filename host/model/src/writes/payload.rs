@@ -2,10 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::credentials::is_credential_name;
-use crate::mask::MASK;
-use crate::phrases::is_listed;
-use crate::text::essence;
+use crate::{MASK, essence, is_credential_name, is_listed};
 
 /// How many places in a text are tried as the start of JSON.
 const MAX_JSON_STARTS: usize = 20;

@@ -1,14 +1,13 @@
 //! What a request holds, as a person would say it.
 
-use pillion_wire::writes::{is_card_number, is_forgery_token};
+use pillion_wire::{is_card_number, is_forgery_token};
 use serde_json::Value;
 
 use super::payload::text_of;
-use super::request::{OPERATION_KEYS, Request};
-use crate::credentials::{hide_in_log, is_credential_name};
-use crate::mask::MASK;
-use crate::phrases::{Words, is_listed};
+use super::request::{OPERATION_KEYS, SiteRequest};
+use crate::phrases::Words;
 use crate::vocabulary::AMOUNT;
+use crate::{MASK, hide_in_log, is_credential_name, is_listed};
 
 /// The most values of one list that are shown.
 const MAX_LISTED: usize = 8;
@@ -19,7 +18,7 @@ const SECRET: &str =
 
 /// One named value.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Entry {
+pub struct NamedValue {
     pub label: String,
     pub text: String,
 }
@@ -56,7 +55,7 @@ fn without_secrets(text: &str) -> String {
 }
 
 /// Its fields with their secrets masked. Amounts and recipients come first, and then what holds one of the `entered` texts.
-pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
+pub fn entries_of(request: &SiteRequest, entered: &[String]) -> Vec<NamedValue> {
     let parsed = request.parse();
     let is_plumbing = |key: &str| {
         is_forgery_token(key) || is_listed(OPERATION_KEYS, key) || key == "query" && !parsed.graphql().is_empty()
@@ -77,25 +76,25 @@ pub fn entries_of(request: &Request, entered: &[String]) -> Vec<Entry> {
     let entry = |(key, texts): (&str, Vec<String>)| {
         let label = if texts.len() > 1 { format!("{} ({})", label_of(key), texts.len()) } else { label_of(key) };
         let more = if texts.len() > MAX_LISTED { ", …" } else { "" };
-        Entry { label, text: texts[..texts.len().min(MAX_LISTED)].join(", ") + more }
+        NamedValue { label, text: texts[..texts.len().min(MAX_LISTED)].join(", ") + more }
     };
     let mut entries: Vec<_> = fields.into_iter().map(entry).collect();
     if let Value::String(text) = &parsed.body.value
         && !text.is_empty()
         && !request.is_opaque()
     {
-        entries.insert(0, Entry { label: "Text".into(), text: without_secrets(text) });
+        entries.insert(0, NamedValue { label: "Text".into(), text: without_secrets(text) });
     }
     // Variables are among the fields already.
     let calls = parsed.mutations().filter(|call| !call.contains('$')).filter_map(|call| call.split_once('('));
-    entries.extend(calls.map(|(name, arguments)| Entry {
+    entries.extend(calls.map(|(name, arguments)| NamedValue {
         label: label_of(name),
         text: without_secrets(&format!("{{{}}}", arguments.trim_end_matches(')'))),
     }));
     entries
 }
 
-impl Request {
+impl SiteRequest {
     /// Whether its body cannot be read, or is no text.
     pub fn is_opaque(&self) -> bool {
         let is_noise = |c: char| c == '\u{fffd}' || c.is_control() && !c.is_whitespace();

@@ -1,6 +1,6 @@
 //! The reasons for an outcome. Each is the name of one rule of [`assess`](super::assess).
 
-use crate::outcome::Outcome;
+use crate::Outcome;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Reason {

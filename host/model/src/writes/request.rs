@@ -2,15 +2,15 @@
 
 use std::cell::OnceCell;
 
-use pillion_wire::writes::HeldWrite;
-pub(super) use pillion_wire::writes::Sender;
+use pillion_wire::HeldWrite;
+pub(super) use pillion_wire::Sender;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::graphql::{mutations, name_of_call};
 use super::payload::Payload;
-use crate::origins::site_of;
-use crate::phrases::{is_listed, phrases_in};
+use crate::phrases::phrases_in;
+use crate::{is_listed, site_of};
 
 /// The parameters that name what a server is to do, where one address does many things.
 pub(super) const OPERATION_KEYS: &str = "operationName|action|_action|method|op|cmd|command|operation";
@@ -39,7 +39,7 @@ pub enum Timing {
 pub enum Precedent {
     #[default]
     None,
-    /// A request of the same [shape](Request::shape).
+    /// A request of the same [shape](SiteRequest::shape).
     Shape,
     /// Several requests that differ from this one in numbers alone.
     Polling,
@@ -49,7 +49,7 @@ pub enum Precedent {
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Request {
+pub struct SiteRequest {
     pub sender: Sender,
     /// Empty for a socket's message.
     pub method: String,
@@ -72,7 +72,7 @@ pub struct Request {
 
 /// A request, with its address and its body taken apart.
 pub(super) struct Parsed<'a> {
-    pub facts: &'a Request,
+    pub facts: &'a SiteRequest,
     pub url: Option<Url>,
     pub query: Payload,
     pub body: Payload,
@@ -91,14 +91,14 @@ fn is_name(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_./:".contains(c))
 }
 
-impl From<&HeldWrite> for Request {
+impl From<&HeldWrite> for SiteRequest {
     fn from(write: &HeldWrite) -> Self {
         let HeldWrite { sender, method, url, body, is_large, is_authorized, .. } = write.clone();
         Self { sender, method, url, body, is_large, is_authorized, ..Self::default() }
     }
 }
 
-impl Request {
+impl SiteRequest {
     pub(super) fn parse(&self) -> Parsed<'_> {
         let url = Url::parse(&self.url).ok();
         let query = Payload::parse(url.as_ref().and_then(Url::query).unwrap_or_default());

@@ -3,23 +3,14 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use pillion_model::node::{Handle, Node};
-use pillion_model::risk::{ControlContext, Risk};
-use pillion_model::target::Target;
-use pillion_model::text::{brief, essence, nearest};
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, ControlContext, Error, Handle, Node, Result, Risk, Target, brief, essence, nearest};
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::actions::reach::{Approach, Reached};
-use crate::actions::scroll::Direction;
 use crate::actions::typing::Pace;
-use crate::client::collector;
-use crate::page::Line;
-use crate::permit::showing;
-use crate::policy::PlannedAction;
 use crate::read::resolve::{RETRY, went_away};
-use crate::turn::Turn;
+use crate::{Direction, Line, PlannedAction, Turn, collector, showing};
 
 const MAX_LISTED: usize = 15;
 /// How long a virtualised list may be scrolled in search of an option.
@@ -41,7 +32,7 @@ pub(crate) struct Chooser {
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub(crate) struct Choice {
+pub(crate) struct ListedOption {
     handle: Handle,
     pub label: String,
     pub value: Option<String>,
@@ -51,7 +42,7 @@ pub(crate) struct Choice {
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Listing {
-    pub options: Vec<Choice>,
+    pub options: Vec<ListedOption>,
     /// A text box that filters the options.
     pub search: Option<Node>,
     scroller: Option<u64>,
@@ -69,15 +60,15 @@ pub(crate) struct Shown {
 pub(crate) struct OptionSearch<'a> {
     /// What to type, if the list can be searched.
     pub query: &'a str,
-    pub fits: &'a (dyn Fn(&[Choice]) -> bool + Sync),
+    pub fits: &'a (dyn Fn(&[ListedOption]) -> bool + Sync),
     /// How long an empty list may take to fill after a search.
     pub patience: Duration,
 }
 
 /// The options that `wanted` names, by the strictest comparison that finds any. A part of a label finds none.
-fn matching<'a>(options: &'a [Choice], wanted: &str) -> Vec<&'a Choice> {
+fn matching<'a>(options: &'a [ListedOption], wanted: &str) -> Vec<&'a ListedOption> {
     let plain = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
-    let tests: [&dyn Fn(&Choice) -> bool; 3] =
+    let tests: [&dyn Fn(&ListedOption) -> bool; 3] =
         [&|option| option.label == wanted.trim(), &|option| option.value.as_deref() == Some(wanted), &|option| {
             plain(&option.label) == plain(wanted)
         }];
@@ -85,13 +76,13 @@ fn matching<'a>(options: &'a [Choice], wanted: &str) -> Vec<&'a Choice> {
     found.find(|found| !found.is_empty()).unwrap_or_default()
 }
 
-fn pick(select: &Line, options: &[Choice], wanted: &str) -> Result<Choice> {
+fn pick(select: &Line, options: &[ListedOption], wanted: &str) -> Result<ListedOption> {
     let (label, quoted) = (select.label(), brief(wanted));
-    let describe = |option: &Choice| match &option.value {
+    let describe = |option: &ListedOption| match &option.value {
         Some(value) => format!("option {} value={}", brief(&option.label), brief(value)),
         None => format!("option {}", brief(&option.label)),
     };
-    let list = |options: Vec<&Choice>| -> Vec<_> { options.into_iter().map(describe).collect() };
+    let list = |options: Vec<&ListedOption>| -> Vec<_> { options.into_iter().map(describe).collect() };
     match matching(options, wanted)[..] {
         [] => Err(Code::TargetNotFound
             .because(format!(
@@ -210,8 +201,9 @@ impl Turn<'_> {
             return Ok(());
         };
         let selected: Vec<_> = after.options.into_iter().filter(|option| option.selected).collect();
-        let same = |a: &Choice, b: &Choice| a.label == b.label && a.value == b.value;
-        let all_in = |these: &[Choice], those: &[Choice]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
+        let same = |a: &ListedOption, b: &ListedOption| a.label == b.label && a.value == b.value;
+        let all_in =
+            |these: &[ListedOption], those: &[ListedOption]| these.iter().all(|a| those.iter().any(|b| same(a, b)));
         if !all_in(&selected, &chosen) || !all_in(&chosen, &selected) {
             let shown: Vec<_> = selected.into_iter().map(|option| option.label).collect();
             return Err(self.outcome(not_committed(select, &names, &shown)));
@@ -247,7 +239,7 @@ impl Turn<'_> {
     }
 
     /// Clicks an option of the open list, and verifies that the select has taken it.
-    pub(crate) async fn take_option(&mut self, select: &Line, option: &Choice) -> Result<()> {
+    pub(crate) async fn take_option(&mut self, select: &Line, option: &ListedOption) -> Result<()> {
         let label = select.label();
         let before = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
         // "Standard" may be short for "Standard Plus", but not if it showed while that was not chosen.
@@ -286,8 +278,8 @@ impl Turn<'_> {
     }
 
     /// `None` means a text box that never had options.
-    async fn find_option(&mut self, select: &Line, wanted: &str) -> Result<Option<Choice>> {
-        let (fits, mut seen) = (|options: &[Choice]| !matching(options, wanted).is_empty(), Vec::new());
+    async fn find_option(&mut self, select: &Line, wanted: &str) -> Result<Option<ListedOption>> {
+        let (fits, mut seen) = (|options: &[ListedOption]| !matching(options, wanted).is_empty(), Vec::new());
         let hunt = OptionSearch { query: wanted, fits: &fits, patience: Duration::from_secs(2) };
         if let Some(options) = self.hunt(select, hunt, &mut seen).await? {
             return pick(select, &options, wanted).map(Some);
@@ -302,8 +294,8 @@ impl Turn<'_> {
         &mut self,
         select: &Line,
         hunt: OptionSearch<'_>,
-        seen: &mut Vec<Choice>,
-    ) -> Result<Option<Vec<Choice>>> {
+        seen: &mut Vec<ListedOption>,
+    ) -> Result<Option<Vec<ListedOption>>> {
         let (wanted, mut limit) = (hunt.query, self.action_limit());
         let scroll_limit = self.within(SCROLL_PATIENCE);
         let (mut searched, mut rewound, mut is_at_end) = (false, false, false);
@@ -321,7 +313,7 @@ impl Turn<'_> {
                 let search = self.line(search, &select.frame);
                 let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
                 self.focus(&search, "all").await?;
-                self.key_in(&search, &permit, &pillion_model::text::on_one_line(wanted), Pace::Burst, false).await?;
+                self.key_in(&search, &permit, &pillion_model::on_one_line(wanted), Pace::Burst, false).await?;
                 self.verdict(&search.frame).await?;
                 self.settle().await?;
                 (searched, limit) = (true, self.within(self.call.limits.action.min(hunt.patience)));
@@ -360,7 +352,7 @@ impl Turn<'_> {
 
 /// Whether a text that a widget shows is this option: its label or value, the start of a label that has a
 /// description after it, or one of a list.
-fn names_option(text: &str, option: &Choice, may_be_short: bool) -> bool {
+fn names_option(text: &str, option: &ListedOption, may_be_short: bool) -> bool {
     let label = essence(&option.label);
     let is_it = |part: &str| {
         let words = part.trim_matches(|c: char| !c.is_alphanumeric());

@@ -1,16 +1,12 @@
 //! Dragging one element onto another. Native drag-and-drop, sortable lists and sliders all need several moves with the
 //! button held, and a frame after each.
 
-use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, Target};
 
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::{Approach, Reached};
-use crate::client::collector;
-use crate::engine::{Button, Input, Point};
-use crate::page::{Frame, Line};
-use crate::permit::{Permit, holds_secret};
-use crate::turn::Turn;
+use crate::permit::holds_secret;
+use crate::{Frame, InputEvent, Line, MouseButton, Permit, Point, Turn, collector};
 
 /// Past any threshold that tells a drag from a click.
 const LIFT: f64 = 12.0;
@@ -29,7 +25,7 @@ impl Turn<'_> {
                 return Err(holds_secret());
             }
             // A drag that ends where it began is a click.
-            let mut planned = self.plan_press(format!("Drag {label} onto {onto}"), &reached, Button::Left)?;
+            let mut planned = self.plan_press(format!("Drag {label} onto {onto}"), &reached, MouseButton::Left)?;
             planned.risk = planned.risk.max(landing);
             if let Some(permit) = self.permit(planned, &format!("The drag of {label}"), Some(&reached.line)).await? {
                 break (reached, permit);
@@ -38,7 +34,10 @@ impl Turn<'_> {
         let label = line.label();
         self.page.engine.announce(&format!("Dragging {label}"));
 
-        let press = [Input::Move { to: point, held: None }, Input::Press { at: point, button: Button::Left, count: 1 }];
+        let press = [
+            InputEvent::Move { to: point, held: None },
+            InputEvent::Press { at: point, button: MouseButton::Left, count: 1 },
+        ];
         self.send(&permit, &press, &[]).await?;
         let mut at = point;
         let carried = match self.verdict(&line.frame).await {
@@ -49,7 +48,8 @@ impl Turn<'_> {
             Err(error) => Err(error),
         };
         // The button must come up however the drag went, but a failed one must drop nothing anywhere.
-        let release = [Input::Release { at: if carried.is_ok() { at } else { point }, button: Button::Left, count: 0 }];
+        let release =
+            [InputEvent::Release { at: if carried.is_ok() { at } else { point }, button: MouseButton::Left, count: 0 }];
         let released = self.send(&permit, &release, &[]).await;
         if released.as_ref().is_err_and(|error| error.code == Code::Timeout) {
             // A call that is cancelled or late sends nothing more.
@@ -89,7 +89,7 @@ impl Turn<'_> {
         let from = *at;
         for &share in shares {
             *at = from.toward(to, share);
-            self.send(permit, &[Input::Move { to: *at, held: Some(Button::Left) }], &[]).await?;
+            self.send(permit, &[InputEvent::Move { to: *at, held: Some(MouseButton::Left) }], &[]).await?;
             self.tell(&Frame::top(), collector::next_frame()).await?;
         }
         Ok(())

@@ -1,16 +1,10 @@
 //! Running the agent's own script in a page.
 
-use pillion_model::risk::Risk;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, Risk, brief};
 use serde::Deserialize;
 
-use crate::client::collector;
-use crate::page::Frame;
-use crate::permit::showing;
-use crate::policy::PlannedAction;
 use crate::scripts::{EVALUATE, PEEK};
-use crate::turn::Turn;
+use crate::{Frame, PlannedAction, Turn, collector, showing};
 
 /// The most that an argument or a result may have, as JSON.
 pub const MAX_VALUE_BYTES: usize = 1024 * 1024;
@@ -72,7 +66,7 @@ impl Turn<'_> {
             self.done("Ran the script. The page went away before it gave a result.".into());
             return self.settle().await;
         };
-        let quoted = |text: &str| brief(&pillion_model::credentials::hide_in_log(&self.call.mask.apply(text)));
+        let quoted = |text: &str| brief(&pillion_model::hide_in_log(&self.call.mask.apply(text)));
         let error = match serde_json::from_str(&answer) {
             Ok(Evaluated::Value(json)) if json.len() <= MAX_VALUE_BYTES => {
                 self.show(&json);

@@ -2,22 +2,13 @@
 
 use std::time::Duration;
 
-use pillion_model::copies::Outgoing;
-use pillion_model::keys::{Chord, Key, Modifier};
-use pillion_model::node::Node;
-use pillion_model::risk::{ControlContext, Risk};
-use pillion_model::target::Target;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Chord, Code, ControlContext, Error, Key, Modifier, Node, Outgoing, Result, Risk, Target};
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::actions::pointer::Arrival;
-use crate::client::collector;
-use crate::engine::Input;
-use crate::page::{Frame, Line};
-use crate::permit::{Permit, holds_secret, showing};
-use crate::policy::PlannedAction;
-use crate::turn::Turn;
+use crate::permit::holds_secret;
+use crate::{Frame, InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
 pub(crate) const SELECT_ALL: &str = "ControlOrMeta+A";
 const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
@@ -31,12 +22,13 @@ pub(crate) fn key_for(c: char) -> Option<(Key, bool)> {
 }
 
 /// The events that type one character, and the modifiers to hold for them.
-pub(crate) fn typing(c: char) -> (Vec<Input>, &'static [Modifier]) {
+pub(crate) fn typing(c: char) -> (Vec<InputEvent>, &'static [Modifier]) {
     match key_for(c) {
-        Some((key, shift)) => {
-            (vec![Input::KeyDown(key.clone()), Input::KeyUp(key)], if shift { &[Modifier::Shift] } else { &[] })
-        }
-        None => (vec![Input::Text(c.into())], &[]),
+        Some((key, shift)) => (
+            vec![InputEvent::KeyDown(key.clone()), InputEvent::KeyUp(key)],
+            if shift { &[Modifier::Shift] } else { &[] },
+        ),
+        None => (vec![InputEvent::Text(c.into())], &[]),
     }
 }
 
@@ -66,22 +58,22 @@ fn not_pressed() -> Error {
         .retry_hint("Read the page, and try again.")
 }
 
-pub(crate) fn text_then_keys(inserted: &str, keyed: &str) -> Vec<Input> {
-    let inserted = (!inserted.is_empty()).then(|| Input::Text(inserted.into()));
+pub(crate) fn text_then_keys(inserted: &str, keyed: &str) -> Vec<InputEvent> {
+    let inserted = (!inserted.is_empty()).then(|| InputEvent::Text(inserted.into()));
     inserted.into_iter().chain(keyed.chars().flat_map(|c| typing(c).0)).collect()
 }
 
 /// The key is for a page that listens for keys alone.
-pub(crate) fn text_then_last_key(text: &str) -> Vec<Input> {
+pub(crate) fn text_then_last_key(text: &str) -> Vec<InputEvent> {
     let (inserted, keyed) = text.split_at(text.len() - usize::from(text.ends_with(|c: char| c.is_ascii_graphic())));
     text_then_keys(inserted, keyed)
 }
 
 /// The events that press a chord, and those that release it.
-fn events_of(chord: &Chord) -> [Vec<Input>; 2] {
+fn events_of(chord: &Chord) -> [Vec<InputEvent>; 2] {
     let held = || chord.modifiers.iter().map(|modifier| modifier.key());
-    let down = held().chain([chord.key.clone()]).map(Input::KeyDown);
-    let up = [chord.key.clone()].into_iter().chain(held().rev()).map(Input::KeyUp);
+    let down = held().chain([chord.key.clone()]).map(InputEvent::KeyDown);
+    let up = [chord.key.clone()].into_iter().chain(held().rev()).map(InputEvent::KeyUp);
     [down.collect(), up.collect()]
 }
 

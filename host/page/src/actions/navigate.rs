@@ -2,18 +2,10 @@
 
 use std::time::Duration;
 
-use pillion_model::copies::Outgoing;
-use pillion_model::risk::{self, Risk};
-use pillion_model::{Code, Error, Result};
-use pillion_wire::question::Subject;
+use pillion_model::{Code, Error, Outgoing, Result, Risk, risk};
+use pillion_wire::Subject;
 
-use crate::activity::Activity;
-use crate::client::collector;
-use crate::engine::{Destination, FrameId};
-use crate::page::Frame;
-use crate::permit::{Permit, showing};
-use crate::policy::PlannedAction;
-use crate::turn::Turn;
+use crate::{Activity, Destination, Frame, FrameId, Permit, PlannedAction, Turn, collector, showing};
 
 impl Turn<'_> {
     async fn permit_navigation(&mut self, to: &Destination) -> Result<Permit> {

@@ -1,22 +1,13 @@
 //! Clicking and pointing.
 
 use futures_util::FutureExt;
-use pillion_model::keys::Modifier;
-use pillion_model::node::Node;
-use pillion_model::risk::Risk;
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Modifier, Node, Result, Risk, Target, brief};
 use serde::Deserialize;
 use tokio::time::Instant;
 
 use crate::actions::reach::{Approach, LinkFacts, Reached};
-use crate::client::collector;
-use crate::engine::{Button, Input, Point};
-use crate::page::{Frame, Line};
-use crate::policy::PlannedAction;
 use crate::read::resolve::went_away;
-use crate::turn::Turn;
+use crate::{Frame, InputEvent, Line, MouseButton, PlannedAction, Point, Turn, collector};
 
 #[derive(Debug, Clone)]
 pub enum Spot {
@@ -27,19 +18,19 @@ pub enum Spot {
 
 #[derive(Debug, Clone)]
 pub struct Click {
-    pub button: Button,
+    pub button: MouseButton,
     pub count: u8,
     pub modifiers: Vec<Modifier>,
 }
 
 impl Click {
-    pub(crate) const PLAIN: Self = Self { button: Button::Left, count: 1, modifiers: Vec::new() };
+    pub(crate) const PLAIN: Self = Self { button: MouseButton::Left, count: 1, modifiers: Vec::new() };
 
-    fn events(&self, at: Point) -> Vec<Input> {
+    fn events(&self, at: Point) -> Vec<InputEvent> {
         let button = self.button;
         let presses = (1..=self.count)
-            .flat_map(|count| [Input::Press { at, button, count }, Input::Release { at, button, count }]);
-        std::iter::once(Input::Move { to: at, held: None }).chain(presses).collect()
+            .flat_map(|count| [InputEvent::Press { at, button, count }, InputEvent::Release { at, button, count }]);
+        std::iter::once(InputEvent::Move { to: at, held: None }).chain(presses).collect()
     }
 
     /// For an approval.
@@ -50,11 +41,11 @@ impl Click {
 
     fn verb(&self) -> &'static str {
         match (self.button, self.count) {
-            (Button::Right, _) => "Right-clicked",
-            (Button::Middle, _) => "Middle-clicked",
-            (Button::Left, 1) => "Clicked",
-            (Button::Left, 2) => "Double-clicked",
-            (Button::Left, _) => "Triple-clicked",
+            (MouseButton::Right, _) => "Right-clicked",
+            (MouseButton::Middle, _) => "Middle-clicked",
+            (MouseButton::Left, 1) => "Clicked",
+            (MouseButton::Left, 2) => "Double-clicked",
+            (MouseButton::Left, _) => "Triple-clicked",
         }
     }
 }
@@ -145,7 +136,7 @@ impl Turn<'_> {
     }
 
     /// The planned action of a press on what has been reached, unless that must not be pressed at all.
-    pub(crate) fn plan_press(&self, act: String, reached: &Reached, button: Button) -> Result<PlannedAction> {
+    pub(crate) fn plan_press(&self, act: String, reached: &Reached, button: MouseButton) -> Result<PlannedAction> {
         let Reached { line, point, link } = reached;
         if let Some(scheme) = link.scheme.as_deref().filter(|scheme| is_for_another_program(scheme)) {
             return Err(Code::OriginBlocked.because(format!(
@@ -156,9 +147,9 @@ impl Turn<'_> {
         }
         let control = link.control.as_ref().ok_or_else(|| went_away(line))?;
         self.check_control(control)?;
-        let risk = if button == Button::Right { Risk::Routine } else { control.risk().max(self.least_risk) };
+        let risk = if button == MouseButton::Right { Risk::Routine } else { control.risk().max(self.least_risk) };
         let planned = PlannedAction::on(risk, act, line, control).at(*point);
-        Ok(if button == Button::Left && (risk > Risk::Routine || control.may_submit()) {
+        Ok(if button == MouseButton::Left && (risk > Risk::Routine || control.may_submit()) {
             planned.submitting(control)
         } else {
             planned
@@ -184,7 +175,7 @@ impl Turn<'_> {
             return Ok(Try::Missed);
         }
         let mut modifiers = click.modifiers.clone();
-        let opens_tab = link.opens_tab && modifiers.is_empty() && click.button == Button::Left;
+        let opens_tab = link.opens_tab && modifiers.is_empty() && click.button == MouseButton::Left;
         let behind = if opens_tab { self.page.engine.background_modifier() } else { None };
         if let Some(modifier) = behind {
             // For a link that cannot be held.
@@ -232,7 +223,7 @@ impl Turn<'_> {
         if frame.parent.is_none() {
             return Ok(true);
         }
-        self.in_page(self.page.engine.input(&[Input::Move { to, held: None }], &[])).await?;
+        self.in_page(self.page.engine.input(&[InputEvent::Move { to, held: None }], &[])).await?;
         Ok(self.ask(frame, collector::is_under_pointer()).await? == Some(true))
     }
 
@@ -283,7 +274,7 @@ impl Turn<'_> {
     /// Moves the pointer to where the keyboard is about to work. The page handles a lone move only at its next
     /// frame, so this does not wait for it.
     pub(crate) fn glide(&self, to: Point) {
-        self.page.engine.input(&[Input::Move { to, held: None }], &[]).now_or_never();
+        self.page.engine.input(&[InputEvent::Move { to, held: None }], &[]).now_or_never();
     }
 
     pub async fn hover(&mut self, target: &Target) -> Result<()> {
@@ -292,7 +283,7 @@ impl Turn<'_> {
         self.page.engine.announce(&format!("Pointing at {label}"));
         let planned = PlannedAction::new(Risk::None, format!("Point at {label}"), &self.url_of(&line), Vec::new(), ());
         let permit = self.permit_as_it_is(planned, "The pointer's move").await?;
-        self.send(&permit, &[Input::Move { to: point, held: None }], &[]).await?;
+        self.send(&permit, &[InputEvent::Move { to: point, held: None }], &[]).await?;
         self.done(format!("The pointer is over {label}."));
         self.settle().await
     }

@@ -2,18 +2,12 @@
 
 use std::sync::Arc;
 
-use pillion_model::node::Node;
-use pillion_model::risk::ControlContext;
-use pillion_model::target::Target;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, ControlContext, Error, Node, Result, Target};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::client::collector;
-use crate::engine::{Input, Point};
-use crate::page::{Frame, Line};
 use crate::read::resolve::{RETRY, went_away};
-use crate::turn::Turn;
+use crate::{Frame, InputEvent, Line, Point, Turn, collector};
 
 /// After the three ways to scroll have failed, the cover may be a menu that our own pointer holds open.
 const LIFT_POINTER_AT: usize = 3;
@@ -107,7 +101,7 @@ impl Turn<'_> {
                 (Obstacle::Pill, Some(point)) => self.in_page(self.page.engine.step_aside(point)).await?,
                 (Obstacle::Covered(_) | Obstacle::Offscreen, _) => {
                     if approach.attempt == LIFT_POINTER_AT {
-                        let away = [Input::Move { to: Point { x: 1.0, y: 1.0 }, held: None }];
+                        let away = [InputEvent::Move { to: Point { x: 1.0, y: 1.0 }, held: None }];
                         self.in_page(self.page.engine.input(&away, &[])).await?;
                     }
                     // Once every alignment has been tried, a cover can only go away by itself.

@@ -1,12 +1,9 @@
 //! Scrolling the page and its containers.
 
-use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, Target};
 use serde::Serialize;
 
-use crate::client::collector;
-use crate::page::{Frame, Line};
-use crate::turn::Turn;
+use crate::{Frame, Line, Turn, collector};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,16 +1,11 @@
 //! Filling a field with a value that the agent never sees.
 
-use pillion_model::risk::{ControlContext, Risk};
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
-use pillion_wire::origins::Origin;
+use pillion_model::{Code, ControlContext, Result, Risk, Target, brief};
+use pillion_wire::Origin;
 use serde::Deserialize;
 
-use crate::client::collector;
-use crate::policy::PlannedAction;
 use crate::read::resolve::went_away;
-use crate::turn::Turn;
+use crate::{PlannedAction, Turn, collector};
 
 const MIN_MASKED_CHARS: usize = 3;
 

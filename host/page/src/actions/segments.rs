@@ -1,13 +1,9 @@
 //! Fields that take a value in parts: split codes, and dates and times, native or built by a script.
 
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, brief};
 
 use crate::actions::typing::Pace;
-use crate::client::collector;
-use crate::page::Line;
-use crate::permit::Permit;
-use crate::turn::Turn;
+use crate::{Line, Permit, Turn, collector};
 
 /// A text as the segments of a field take it: in their order, joined by spaces, with no leading zeros. `greatest` has
 /// each segment's highest value, which tells where the parts of an ISO date go.

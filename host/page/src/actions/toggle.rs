@@ -1,13 +1,10 @@
 //! Setting a checkbox, a radio button or a switch, and verifying its state.
 
-use pillion_model::node::Node;
-use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Node, Result, Target};
 use serde::Deserialize;
 
 use crate::actions::reach::Approach;
-use crate::client::collector;
-use crate::turn::Turn;
+use crate::{Turn, collector};
 
 #[derive(Deserialize)]
 pub(crate) struct Toggle {

@@ -3,23 +3,14 @@
 use std::time::Duration;
 
 use pillion_form::normal::holds_text;
-use pillion_model::copies::Outgoing;
-use pillion_model::node::Node;
-use pillion_model::risk::{ControlContext, Risk};
-use pillion_model::target::Target;
-use pillion_model::text::{brief, essence, on_one_line};
-use pillion_model::{Code, Result};
+use pillion_model::{Code, ControlContext, Node, Outgoing, Result, Risk, Target, brief, essence, on_one_line};
 use serde::Deserialize;
 
 use crate::actions::keyboard::{SELECT_ALL, key_for, text_then_keys, text_then_last_key, typing};
 use crate::actions::pointer::Arrival;
 use crate::actions::reach::Reached;
-use crate::client::collector;
-use crate::engine::Input;
-use crate::page::Line;
-use crate::permit::{Permit, holds_secret, showing};
-use crate::policy::PlannedAction;
-use crate::turn::Turn;
+use crate::permit::holds_secret;
+use crate::{InputEvent, Line, Permit, PlannedAction, Turn, collector, showing};
 
 /// Longer texts go in at once, with only their last character as a key.
 const MAX_KEYED_CHARS: usize = 80;
@@ -304,7 +295,7 @@ impl Turn<'_> {
         whole: bool,
     ) -> Result<()> {
         if pace == Pace::Composed {
-            return self.send(permit, &[Input::Compose(text.into()), Input::Text(text.into())], &[]).await;
+            return self.send(permit, &[InputEvent::Compose(text.into()), InputEvent::Text(text.into())], &[]).await;
         }
         if pace == Pace::Burst {
             let plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());

@@ -2,21 +2,12 @@
 
 use std::path::PathBuf;
 
-use pillion_model::node::Node;
 use pillion_model::origins::for_the_record;
-use pillion_model::risk::Risk;
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Node, Result, Risk, Target, brief};
 use serde::Deserialize;
 
 use crate::actions::reach::{Approach, Reached};
-use crate::client::{collector, watch};
-use crate::engine::Recipient;
-use crate::page::Line;
-use crate::permit::{Permit, showing};
-use crate::policy::PlannedAction;
-use crate::turn::Turn;
+use crate::{Line, Permit, PlannedAction, Recipient, Turn, collector, showing, watch};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -3,18 +3,12 @@
 use std::fmt;
 use std::time::Duration;
 
-use pillion_model::address::url_matches;
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, Target, brief, url_matches};
 use tokio::time::Instant;
 
-use crate::client::collector;
-use crate::engine::FrameId;
-use crate::page::Frame;
-use crate::read::frames::{Asked, Unread};
+use crate::read::frames::{FrameAnswers, Unread};
 use crate::read::resolve::RETRY;
-use crate::turn::Turn;
+use crate::{Frame, FrameId, Turn, collector};
 
 const NETWORK_CALM: Duration = Duration::from_millis(500);
 
@@ -105,7 +99,8 @@ impl Turn<'_> {
     }
 
     async fn check_text(&self, text: &str, shows: bool) -> Result<Fulfilment> {
-        let Asked { answers, unread } = self.ask_all(collector::shows_text(text, &self.call.mask.secrets())).await?;
+        let FrameAnswers { answers, unread } =
+            self.ask_all(collector::shows_text(text, &self.call.mask.secrets())).await?;
         let check = Fulfilment::of_search(answers.iter().any(|(_, search)| search.found), shows, unread);
         Ok(Fulfilment { holds: check.holds && !answers.is_empty(), ..check })
     }

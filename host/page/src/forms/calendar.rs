@@ -2,16 +2,13 @@
 
 use std::collections::HashSet;
 
-use pillion_form::dates::{Date, month_names};
-use pillion_model::node::Node;
-use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_form::Date;
+use pillion_form::dates::month_names;
+use pillion_model::{Code, Node, Result, Target};
 use serde::Deserialize;
 
 use crate::actions::reach::Approach;
-use crate::actions::typing::Typing;
-use crate::client::collector;
-use crate::turn::Turn;
+use crate::{Turn, Typing, collector};
 
 const MAX_STEPS: usize = 60;
 

@@ -2,16 +2,12 @@
 
 use std::time::Duration;
 
-use pillion_form::normal::{Match, find};
-use pillion_model::Result;
-use pillion_model::keys::Chord;
-use pillion_model::target::Target;
+use pillion_form::Match;
+use pillion_form::normal::find;
+use pillion_model::{Chord, Result, Target};
 
-use crate::actions::choose::{Choice, OptionSearch};
-use crate::actions::typing::Typing;
-use crate::client::collector;
-use crate::page::Line;
-use crate::turn::Turn;
+use crate::actions::choose::{ListedOption, OptionSearch};
+use crate::{Line, Turn, Typing, collector};
 
 /// How long a list that had options from the start may take to show others.
 const FILTER_PATIENCE: Duration = Duration::from_millis(600);
@@ -32,7 +28,7 @@ pub struct Chosen {
     pub options: Vec<String>,
 }
 
-fn first_match(options: &[Choice], spellings: &[String], by_value: bool) -> Match {
+fn first_match(options: &[ListedOption], spellings: &[String], by_value: bool) -> Match {
     let pairs = || options.iter().map(|option| (option.label.as_str(), option.value.as_deref().filter(|_| by_value)));
     let is_usable = |found: &Match| !matches!(found, Match::One(at) if options[*at].disabled);
     spellings
@@ -44,7 +40,7 @@ fn first_match(options: &[Choice], spellings: &[String], by_value: bool) -> Matc
 }
 
 /// What to search for: the option itself if it has been seen, else the text, and then its first word.
-fn queries(seen: &[Choice], spellings: &[String], by_value: bool) -> Vec<String> {
+fn queries(seen: &[ListedOption], spellings: &[String], by_value: bool) -> Vec<String> {
     if let Match::One(at) = first_match(seen, spellings, by_value) {
         return vec![seen[at].label.clone()];
     }
@@ -68,7 +64,8 @@ impl Turn<'_> {
         let (select, _) = self.chooser(&Target::Ref(reference)).await?;
         self.page.engine.announce(&format!("Choosing in {}", select.label()));
         let before = self.ask_about(&select.frame, collector::read_field(select.handle())).await?;
-        let (mut chosen, mut seen, mut searches) = (Chosen::default(), Vec::<Choice>::new(), Vec::<String>::new());
+        let (mut chosen, mut seen, mut searches) =
+            (Chosen::default(), Vec::<ListedOption>::new(), Vec::<String>::new());
         let outcome = async {
             self.open_list(&select).await?;
             let listing = self.listing(&select).await?.unwrap_or_default();
@@ -83,7 +80,7 @@ impl Turn<'_> {
                     if chosen.any {
                         self.open_list(&select).await?;
                     }
-                    let fits = |options: &[Choice]| first_match(options, spellings, by_value) != Match::None;
+                    let fits = |options: &[ListedOption]| first_match(options, spellings, by_value) != Match::None;
                     let hunt = OptionSearch { query: &query, fits: &fits, patience };
                     searches.push(query.clone());
                     let Some(options) = self.hunt(&select, hunt, &mut seen).await? else { continue };

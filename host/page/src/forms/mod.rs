@@ -6,21 +6,11 @@ pub(crate) mod scan;
 
 use std::time::Duration;
 
-use pillion_model::copies::Outgoing;
-use pillion_model::risk::{ControlContext, Risk};
-use pillion_model::target::Target;
-use pillion_model::writes::{Assessment, Expectation};
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Assessment, Code, ControlContext, Error, Expectation, Outgoing, Result, Risk, Target};
 
-pub use self::choose::Chosen;
 use crate::actions::keyboard::text_then_last_key;
-use crate::actions::pointer::{Click, Spot};
-use crate::client::collector;
-use crate::engine::FrameId;
-use crate::permit::showing;
-use crate::policy::PlannedAction;
-use crate::turn::Turn;
 use crate::writes::receipt::When;
+use crate::{Click, FrameId, PlannedAction, Spot, Turn, collector, showing};
 
 #[derive(Debug)]
 pub struct Sending {

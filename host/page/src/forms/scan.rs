@@ -2,20 +2,14 @@
 
 use std::sync::Arc;
 
-use pillion_form::controls::Control;
-use pillion_form::field::Field;
-use pillion_form::scan::{Group, Scan};
-use pillion_model::Result;
-use pillion_model::node::Node;
-use pillion_model::text::{legible, shorten};
+use pillion_form::{Field, FormControl, Group, Scan};
+use pillion_model::{Node, Result, legible, shorten};
 use serde::Deserialize;
 
-use crate::client::collector;
-use crate::page::Frame;
 use crate::read::frames::MAX_FRAMES;
 use crate::read::resolve::RETRY;
 use crate::read::{MAX_DISCOVERIES, Snapshot, UNPROBED};
-use crate::turn::Turn;
+use crate::{Frame, Turn, collector};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +19,7 @@ pub(crate) struct FrameForms {
     hosts: Vec<u64>,
     more_hosts: bool,
     fields: Vec<Field>,
-    controls: Vec<Control>,
+    controls: Vec<FormControl>,
     /// The first is the document's own.
     groups: Vec<Group>,
     /// Those of the frames that may hold a plug-in and no document, which no script can tell.

@@ -2,19 +2,14 @@
 
 use std::sync::Arc;
 
-use pillion_model::risk::Risk;
-use pillion_model::target::Target;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, Risk, Target};
 use serde::Deserialize;
 
-use crate::client::collector;
-use crate::engine::{Capture, Point, Rect};
-use crate::page::{Frame, Line};
+use crate::engine::Rect;
 use crate::read::ReadScope;
-use crate::read::frames::{Asked, Gap, Unread, patiently};
+use crate::read::frames::{FrameAnswers, Gap, Unread, patiently};
 use crate::read::paging::Piece;
-use crate::read::report::Report;
-use crate::turn::Turn;
+use crate::{Capture, Frame, Line, Point, Report, Turn, collector};
 
 const DEFAULT_SIZE: (f64, f64) = (1600.0, 1200.0);
 /// Some models refuse a larger side once a conversation holds many images.
@@ -185,7 +180,8 @@ impl Turn<'_> {
         let tags: Vec<_> =
             lines.iter().filter_map(|line| Some((line.id(), format!("e{}", self.page.name(line)?)))).collect();
         let secrets = self.call.mask.secrets();
-        let Asked { answers, unread: mut covered } = self.ask_all(collector::draw_marks(&secrets, &tags, &[])).await?;
+        let FrameAnswers { answers, unread: mut covered } =
+            self.ask_all(collector::draw_marks(&secrets, &tags, &[])).await?;
         // A plug-in, such as a PDF, can only be seen in a picture. But nothing tells whether the origin rules bar it.
         covered.0.retain(|(_, _, gap)| *gap != Gap::NoDocument || !self.call.policy.rules().are_open());
         let mut frames = Vec::new();

@@ -3,19 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_model::node::Node;
-use pillion_model::table::{Gathering, Row, Table};
-use pillion_model::target::Target;
-use pillion_model::text::legible;
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Gathering, Node, Result, Table, TableRow, Target, legible};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::client::collector;
-use crate::page::{Frame, Line};
-use crate::read::frames::{Asked, Unread};
+use crate::read::frames::{FrameAnswers, Unread};
 use crate::read::resolve::{RETRY, went_away};
-use crate::turn::Turn;
+use crate::{Frame, Line, Turn, collector};
 
 const MAX_ROWS: usize = 100_000;
 /// The collector puts this around what is struck out.
@@ -40,7 +34,7 @@ struct RowSource {
 
 #[derive(Deserialize)]
 pub(crate) struct RowView {
-    rows: Vec<Row>,
+    rows: Vec<TableRow>,
     /// Whether the same view has further rows, which the next read gives.
     more: bool,
     /// How many rows the page says that there are.
@@ -96,12 +90,12 @@ impl Turn<'_> {
     }
 
     async fn find_rows(&mut self, target: Option<&Target>) -> Result<(Line, Option<Node>)> {
-        let Asked { answers: searches, unread } = match target {
+        let FrameAnswers { answers: searches, unread } = match target {
             None => self.ask_all(collector::find_records(None)).await?,
             Some(target) => {
                 let (frame, element) = self.scope_of(target).await?;
                 let search = self.ask(&frame, collector::find_records(element)).await?;
-                Asked {
+                FrameAnswers {
                     answers: search.map(|search| (frame, search.answer)).into_iter().collect(),
                     unread: Unread::default(),
                 }
@@ -283,7 +277,8 @@ impl Turn<'_> {
         // A print has its own layout, so the covers of a screenshot would miss.
         let marks = self.draw_marks(false, true).await?;
         self.clear_marks(&marks.frames).await?;
-        let Asked { answers, unread } = self.ask_all(collector::secrets_in_print(&self.call.mask.secrets())).await?;
+        let FrameAnswers { answers, unread } =
+            self.ask_all(collector::secrets_in_print(&self.call.mask.secrets())).await?;
         if !marks.covered.is_empty() || unread.has_missed() {
             let unread = if unread.has_missed() { unread } else { marks.covered };
             return Err(Code::NotActionable

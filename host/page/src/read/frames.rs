@@ -10,10 +10,8 @@ use pillion_model::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::client::{Method, collector};
-use crate::engine::FrameId;
-use crate::page::Frame;
-use crate::turn::Turn;
+use crate::client::Method;
+use crate::{Frame, FrameId, Turn, collector};
 
 /// In one document.
 pub(crate) const MAX_FRAMES: usize = 200;
@@ -59,7 +57,7 @@ impl fmt::Display for Unread {
 }
 
 /// What the frames of a tab have answered, the top one first.
-pub(crate) struct Asked<T> {
+pub(crate) struct FrameAnswers<T> {
     pub answers: Vec<(Arc<Frame>, T)>,
     pub unread: Unread,
 }
@@ -144,9 +142,12 @@ impl Turn<'_> {
     }
 
     /// Asks every visible frame.
-    pub(crate) async fn ask_all<T: DeserializeOwned + Send>(&self, method: Method<WithFrames<T>>) -> Result<Asked<T>> {
+    pub(crate) async fn ask_all<T: DeserializeOwned + Send>(
+        &self,
+        method: Method<WithFrames<T>>,
+    ) -> Result<FrameAnswers<T>> {
         let asked = self.ask_from(Frame::top(), &method).await?;
-        Ok(asked.unwrap_or(Asked { answers: Vec::new(), unread: Unread::default() }))
+        Ok(asked.unwrap_or(FrameAnswers { answers: Vec::new(), unread: Unread::default() }))
     }
 
     /// Asks a frame and those inside it.
@@ -154,7 +155,7 @@ impl Turn<'_> {
         &'b self,
         frame: Arc<Frame>,
         method: &'b Method<WithFrames<T>>,
-    ) -> BoxFuture<'b, Result<Result<Asked<T>, Gap>>> {
+    ) -> BoxFuture<'b, Result<Result<FrameAnswers<T>, Gap>>> {
         Box::pin(async move {
             let WithFrames { answer, frames: elements } =
                 match in_time(&frame, self.in_page(self.run(&frame, method))).await? {
@@ -169,7 +170,7 @@ impl Turn<'_> {
                 }
             });
             let mut results = few_at_once(asks.collect()).await?.into_iter();
-            let mut asked = Asked { answers: vec![(frame.clone(), answer)], unread: Unread::default() };
+            let mut asked = FrameAnswers { answers: vec![(frame.clone(), answer)], unread: Unread::default() };
             for element in elements {
                 match results.next().unwrap_or(Err(Gap::Missed)) {
                     Ok(inner) => {

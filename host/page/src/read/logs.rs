@@ -3,13 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use pillion_model::Result;
-use pillion_model::credentials::{hide_in_address, hide_in_log};
-use pillion_model::text::{brief, quote, shorten};
+use pillion_model::{Result, brief, hide_in_address, hide_in_log, quote, shorten};
 use tokio::time::Instant;
 
-use crate::read::report::Report;
-use crate::turn::Turn;
+use crate::{Report, Turn};
 
 const MAX_ENTRIES: usize = 1_000;
 const MAX_TEXT_CHARS: usize = 2_000;
@@ -24,7 +21,7 @@ pub enum Log {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Message {
+pub struct LogMessage {
     level: &'static str,
     text: String,
     source: String,
@@ -49,9 +46,9 @@ struct Ring<T> {
 }
 
 #[derive(Debug, Default)]
-pub struct Logs {
+pub struct PageLogs {
     /// Each message, and how often it came in a row.
-    console: Ring<(Message, u64)>,
+    console: Ring<(LogMessage, u64)>,
     network: Ring<LoggedRequest>,
 }
 
@@ -80,7 +77,7 @@ fn kept(text: &str, max_chars: usize) -> String {
     shorten(&hide_in_log(&shorten(text, MAX_SEARCHED_CHARS)), max_chars)
 }
 
-impl Message {
+impl LogMessage {
     /// `source` is the script and line that wrote it, if known.
     pub fn new(level: &str, text: &str, source: &str) -> Self {
         let level = ["error", "warning", "info", "debug"].into_iter().find(|known| *known == level).unwrap_or("log");
@@ -110,8 +107,8 @@ impl LoggedRequest {
     }
 }
 
-impl Logs {
-    pub fn write(&mut self, message: Message) {
+impl PageLogs {
+    pub fn write(&mut self, message: LogMessage) {
         match self.console.entries.back_mut() {
             Some((last, count)) if *last == message => *count += 1,
             _ => self.console.push((message, 1)),

@@ -14,19 +14,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use pillion_model::node::{Node, search};
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
+use pillion_model::node::search;
+use pillion_model::{Code, Node, Result, Target, brief};
 use serde::{Deserialize, Serialize};
 
-use crate::client::{collector, watch};
-use crate::engine::Location;
-use crate::page::{Epoch, Frame, Line};
+use crate::page::Epoch;
 use crate::read::frames::{few_at_once, patiently};
 use crate::read::paging::Piece;
-use crate::read::report::Report;
-use crate::turn::Turn;
+use crate::{Frame, Line, Location, Report, Turn, collector, watch};
 
 /// Closed shadow roots may hold further ones, and each level takes one more look. So do each 300 possible hosts.
 pub(crate) const MAX_DISCOVERIES: usize = 8;

@@ -3,14 +3,10 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use pillion_model::Result;
-use pillion_model::mask::Mask;
+use pillion_model::{Mask, Result};
 
-use crate::Picture;
-use crate::client::collector;
-use crate::engine::{Capture, Engine, FrameId};
-use crate::page::Line;
 use crate::read::frames::FRAME_PATIENCE;
+use crate::{Capture, Engine, FrameId, Line, Picture, collector};
 
 const MAX_LINES: usize = 400;
 const MAX_PHOTOGRAPHED_FRAMES: usize = 50;

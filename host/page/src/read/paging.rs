@@ -2,13 +2,9 @@
 
 use std::collections::VecDeque;
 
-use pillion_model::text::{brief, shorten};
-use pillion_model::{Code, Result};
+use pillion_model::{Code, Result, brief, shorten};
 
-use crate::engine::Location;
-use crate::page::Line;
-use crate::read::report::Report;
-use crate::turn::Turn;
+use crate::{Line, Location, Report, Turn};
 
 /// Room for the header and the sentences around the content.
 const FRAME_CHARS: usize = 700;

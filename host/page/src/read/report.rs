@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use pillion_model::diff::{Change, changes};
-use pillion_model::node::Node;
-use pillion_model::{Code, Error, Result};
-use pillion_wire::client::{Block, BlockedIn};
+use pillion_model::diff::changes;
+use pillion_model::{Change, Code, Error, Node, Result};
+use pillion_wire::{Block, BlockedIn};
 
-use crate::engine::{FrameId, Location};
-use crate::page::Line;
 use crate::permit::Approvals;
 use crate::read::paging::Piece;
 use crate::read::{Extent, ReadScope, Snapshot, UNPROBED};
-use crate::turn::Turn;
+use crate::{FrameId, Line, Location, Turn};
 
 pub(crate) const LOADING: &str = "The page shows a loading indicator, so its content may not be complete.";
 /// What has gone from view matters less than what has come, so only this many such lines are listed.

@@ -5,18 +5,13 @@ use std::iter::repeat;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use pillion_model::node::Node;
-use pillion_model::target::{Query, Target};
-use pillion_model::text::{brief, nearest};
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Node, Query, Result, Target, brief, nearest};
 use serde::Deserialize;
 use tokio::time::Instant;
 
-use crate::client::collector;
-use crate::page::{Frame, Line};
 use crate::read::Snapshot;
-use crate::read::frames::{Asked, Gap, Unread, in_time};
-use crate::turn::Turn;
+use crate::read::frames::{FrameAnswers, Gap, Unread, in_time};
+use crate::{Frame, Line, Turn, collector};
 
 /// How long to wait before looking again for something that is not there yet.
 pub(crate) const RETRY: Duration = Duration::from_millis(40);
@@ -100,7 +95,8 @@ impl Turn<'_> {
             Target::Query(query) => query,
         };
         // Refs given from here on belong to the present document, which the agent may not have read yet.
-        let Asked { answers, unread } = self.ask_all(collector::find_matches(query, &self.call.mask.secrets())).await?;
+        let FrameAnswers { answers, unread } =
+            self.ask_all(collector::find_matches(query, &self.call.mask.secrets())).await?;
         if let Some(summary) = answers.first().and_then(|(_, top)| top.summary.as_ref()) {
             self.arrive(summary);
         }

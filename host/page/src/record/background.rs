@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use pillion_model::writes::{Precedent, Request, Timing};
+use pillion_model::{Precedent, SiteRequest, Timing};
 use tokio::time::Instant;
 
-use crate::traffic::{self, Key, hash_of};
+use crate::traffic::{self, TrafficKey, hash_of};
 
 const MAX_KEPT: usize = 2_000;
 /// A request that comes again sooner is one of a burst, as when a click deletes several items.
@@ -31,21 +31,21 @@ struct Series {
 pub(super) struct BackgroundRequests {
     shapes: HashSet<u64>,
     prints: HashSet<u64>,
-    series: HashMap<Key, Series>,
+    series: HashMap<TrafficKey, Series>,
 }
 
 /// A body that the browser does not show is like no other.
-fn print(request: &Request) -> Option<u64> {
+fn print(request: &SiteRequest) -> Option<u64> {
     request.body.as_ref().map(|body| hash_of((&request.method, &request.url, body)))
 }
 
-fn key(request: &Request) -> Key {
+fn key(request: &SiteRequest) -> TrafficKey {
     traffic::key(&request.method, &request.url, request.body.as_deref().unwrap_or_default())
 }
 
 impl BackgroundRequests {
     /// Learns from a request, and says what the page had sent like it.
-    pub fn note(&mut self, request: &Request, action: u32, now: Instant) -> Precedent {
+    pub fn note(&mut self, request: &SiteRequest, action: u32, now: Instant) -> Precedent {
         if self.series.len().max(self.prints.len()) >= MAX_KEPT {
             *self = Self::default();
         }
@@ -67,7 +67,7 @@ impl BackgroundRequests {
     }
 
     /// Says what the page has sent like a request, and learns nothing from it.
-    pub fn recall(&self, request: &Request) -> Precedent {
+    pub fn recall(&self, request: &SiteRequest) -> Precedent {
         self.precedent(print(request), hash_of(request.shape()))
     }
 
@@ -81,7 +81,7 @@ impl BackgroundRequests {
         }
     }
 
-    pub fn note_failure(&mut self, request: &Request) {
+    pub fn note_failure(&mut self, request: &SiteRequest) {
         if let Some(series) = self.series.get_mut(&key(request)) {
             series.has_failed = true;
         }
@@ -99,7 +99,7 @@ mod tests {
         for &(action, second, body) in requests {
             let timing = if action == 0 { Timing::BeforeInput } else { Timing::AfterInput };
             let (method, url) = ("POST".into(), "https://app.example/api".into());
-            let request = Request { method, url, body: Some(body.into()), timing, ..Request::default() };
+            let request = SiteRequest { method, url, body: Some(body.into()), timing, ..SiteRequest::default() };
             last = Some(background.note(&request, action, start + Duration::from_secs(second)));
         }
         last

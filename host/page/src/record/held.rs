@@ -2,20 +2,19 @@
 
 use std::time::Duration;
 
-use pillion_model::gate::Attempt;
-use pillion_model::writes::{Class, Delivery, Precedent, Request, Sender, Timing, kind_of};
-use pillion_wire::writes::{HeldWrite, WriteId};
+use pillion_model::{Attempt, Class, Delivery, Precedent, Sender, SiteRequest, Timing, kind_of};
+use pillion_wire::{HeldWrite, WriteId};
 use tokio::time::Instant;
 
-use super::{Entry, Record, remember};
+use super::{Record, Recorded, remember};
 
 const MAX_DROPPED: usize = 200;
 /// How long a page that is being left may still send.
 pub(super) const PARTING: Duration = Duration::from_secs(1);
 
 /// Whether the entry is the browser's own report of this write. A service worker's request is known by its page's.
-pub(super) fn is_report_of(entry: &Entry, write: &HeldWrite) -> bool {
-    let Request { method, url, .. } = &entry.exchange.request;
+pub(super) fn is_report_of(entry: &Recorded, write: &HeldWrite) -> bool {
+    let SiteRequest { method, url, .. } = &entry.exchange.request;
     match &write.request_id {
         Some(id) => entry.id == *id,
         None => write.sender != Sender::Socket && entry.is_open() && (method, url) == (&write.method, &write.url),
@@ -60,14 +59,14 @@ impl Record {
     }
 
     /// The write waits for the person.
-    pub fn note_held(&mut self, write: &HeldWrite, request: &Request) {
+    pub fn note_held(&mut self, write: &HeldWrite, request: &SiteRequest) {
         self.held_background.note_failure(request);
         self.held.push(write.clone());
     }
 
     /// Whether the page has aborted a request that waits.
     pub fn has_given_up(&self, write: &HeldWrite) -> bool {
-        let has_ended = |entry: &Entry| is_report_of(entry, write) && !entry.is_open();
+        let has_ended = |entry: &Recorded| is_report_of(entry, write) && !entry.is_open();
         write.sender == Sender::Script && self.entries.iter().any(has_ended)
     }
 
@@ -85,7 +84,7 @@ impl Record {
     }
 
     /// `is_news` is false for a page's own retry, of which the agent need not hear.
-    pub fn note_dropped(&mut self, write: &HeldWrite, request: Request, is_news: bool, now: Instant) {
+    pub fn note_dropped(&mut self, write: &HeldWrite, request: SiteRequest, is_news: bool, now: Instant) {
         self.held.retain(|other| other.id != write.id);
         self.held_background.note_failure(&request);
         self.entries.retain(|entry| !is_report_of(entry, write));

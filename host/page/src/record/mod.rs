@@ -11,11 +11,8 @@ mod sockets;
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use pillion_model::mask::Mask;
-use pillion_model::origins::site_of;
-use pillion_model::writes::{Class, Delivery, Exchange, Request, Response, Sender, Timing};
-use pillion_wire::origins::could_write;
-use pillion_wire::writes::HeldWrite;
+use pillion_model::{Class, Delivery, Exchange, Mask, Sender, SiteRequest, SiteResponse, Timing, site_of};
+use pillion_wire::{HeldWrite, could_write};
 use tokio::time::Instant;
 
 use self::background::BackgroundRequests;
@@ -28,7 +25,7 @@ const MAX_VALUES: usize = 50;
 const AFTERMATH: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Default)]
-struct Entry {
+struct Recorded {
     id: String,
     action: u32,
     exchange: Exchange,
@@ -37,7 +34,7 @@ struct Entry {
     /// It is of a worker that the person's own tabs use too, and nothing ties it to the agent yet.
     may_be_persons: bool,
     /// The part of its answer that has come, while its body or the end of its redirects is awaited.
-    partial: Option<Response>,
+    partial: Option<SiteResponse>,
     has_ended: bool,
     /// The id by which a socket's message would be answered.
     message_id: Option<String>,
@@ -47,7 +44,7 @@ struct Entry {
 
 #[derive(Debug, Default)]
 pub struct Record {
-    entries: VecDeque<Entry>,
+    entries: VecDeque<Recorded>,
     /// The number of the latest action.
     action: u32,
     /// When the top document last had input. `None` if it has had none.
@@ -85,7 +82,7 @@ fn remember(latest: &mut VecDeque<String>, id: String, max: usize) {
     latest.push_front(id);
 }
 
-impl Entry {
+impl Recorded {
     fn deliver(&mut self, delivery: Delivery) {
         (self.exchange.delivery, self.partial, self.is_news) = (delivery, None, true);
         self.is_write = self.exchange.class() == Class::Write;
@@ -98,14 +95,14 @@ impl Entry {
 
 impl Record {
     /// Adds to a request what the tab's history says of it.
-    fn describe(&self, request: Request, now: Instant) -> Request {
+    fn describe(&self, request: SiteRequest, now: Instant) -> SiteRequest {
         let site = site_of(&request.url);
         let timing = match self.last_input {
             None => Timing::BeforeInput,
             Some(at) if now > at + AFTERMATH => Timing::LongAfterInput,
             Some(_) => Timing::AfterInput,
         };
-        Request {
+        SiteRequest {
             is_to_other_site: site != site_of(&self.page_url) && site != self.frame_site,
             holds_values: request.holds(&self.values),
             follows_submission: self.follows_submission && timing == Timing::AfterInput,
@@ -114,7 +111,7 @@ impl Record {
         }
     }
 
-    fn add(&mut self, id: String, mut request: Request, is_shared: bool, now: Instant) -> Option<&mut Entry> {
+    fn add(&mut self, id: String, mut request: SiteRequest, is_shared: bool, now: Instant) -> Option<&mut Recorded> {
         if request.sender == Sender::Socket || could_write(&request.method) {
             request.precedent = self.background.note(&request, self.action, now);
         }
@@ -133,7 +130,15 @@ impl Record {
             self.entries.remove(least.unwrap_or(0));
         }
         let (action, is_news) = (self.action, true);
-        self.entries.push_back(Entry { id, action, exchange, is_write, may_be_persons, is_news, ..Entry::default() });
+        self.entries.push_back(Recorded {
+            id,
+            action,
+            exchange,
+            is_write,
+            may_be_persons,
+            is_news,
+            ..Recorded::default()
+        });
         self.entries.back_mut()
     }
 
@@ -173,8 +178,8 @@ impl Record {
         }
     }
 
-    fn known(&self) -> impl Iterator<Item = &Entry> {
-        let is_held = |entry: &Entry| self.held.iter().any(|write| held::is_report_of(entry, write));
+    fn known(&self) -> impl Iterator<Item = &Recorded> {
+        let is_held = |entry: &Recorded| self.held.iter().any(|write| held::is_report_of(entry, write));
         self.entries.iter().filter(move |entry| !entry.may_be_persons && !is_held(entry))
     }
 
@@ -191,7 +196,7 @@ impl Record {
         self.last_input.is_some()
     }
 
-    fn of_action(&self, is_present: bool) -> impl Iterator<Item = &Entry> {
+    fn of_action(&self, is_present: bool) -> impl Iterator<Item = &Recorded> {
         self.known().filter(move |entry| (entry.action == self.action) == is_present)
     }
 
@@ -212,9 +217,9 @@ impl Record {
 
     /// Whether a request that waits for its answer may be the submission.
     pub(crate) fn awaits_answer(&self) -> bool {
-        let matters = |entry: &&Entry| entry.is_write || entry.exchange.request.holds_values;
-        let is_request = |entry: &&Entry| entry.exchange.request.sender != Sender::Socket;
-        self.known().filter(matters).filter(is_request).any(Entry::is_open)
+        let matters = |entry: &&Recorded| entry.is_write || entry.exchange.request.holds_values;
+        let is_request = |entry: &&Recorded| entry.exchange.request.sender != Sender::Socket;
+        self.known().filter(matters).filter(is_request).any(Recorded::is_open)
     }
 
     /// The writes that have had no last word.

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use pillion_model::writes::{Class, Delivery, Request, Response, Sender, is_sign_in_address};
-use pillion_wire::origins::could_write;
+use pillion_model::{Class, Delivery, Sender, SiteRequest, SiteResponse, is_sign_in_address};
+use pillion_wire::could_write;
 use tokio::time::Instant;
 
 use super::held::PARTING;
-use super::{Entry, Record, remember};
+use super::{Record, Recorded, remember};
 
 const MAX_ON_WIRE: usize = 200;
 /// How long after a page's answer its service worker may still report the same request.
@@ -44,17 +44,17 @@ pub enum Source {
     Worker,
 }
 
-fn goes_to(request: &Request, (method, url): &(String, String)) -> bool {
+fn goes_to(request: &SiteRequest, (method, url): &(String, String)) -> bool {
     request.method == *method && request.url == *url
 }
 
 impl Record {
-    fn open_entry(&mut self, id: &str) -> Option<&mut Entry> {
+    fn open_entry(&mut self, id: &str) -> Option<&mut Recorded> {
         self.entries.iter_mut().rfind(|entry| entry.id == id && entry.is_open())
     }
 
     /// A request is leaving. One with the id of an earlier one is where that was redirected to.
-    pub fn sent(&mut self, id: &str, request: Request, maker: Initiator, now: Instant) {
+    pub fn sent(&mut self, id: &str, request: SiteRequest, maker: Initiator, now: Instant) {
         let is_of_worker = maker != Initiator::Page;
         let is_copy = |(target, until): &mut (_, _)| is_of_worker && now < *until && goes_to(&request, target);
         if self.awaited_copy.take_if(is_copy).is_some() || self.dropped.iter().any(|dropped| dropped == id) {
@@ -79,8 +79,10 @@ impl Record {
         let is_same_request = matches!(answer.status, 307 | 308) && answer.redirect.is_none();
         let first = answer.redirect.map_or(answer.status, |(first, _)| first);
         let is_own_business = is_same_request && !is_sign_in_address(&request.url);
-        entry.partial =
-            Some(Response { redirect: (!is_own_business).then_some((first, request.url)), ..Response::default() });
+        entry.partial = Some(SiteResponse {
+            redirect: (!is_own_business).then_some((first, request.url)),
+            ..SiteResponse::default()
+        });
     }
 
     pub fn put_on_wire(&mut self, id: String) {
@@ -101,7 +103,7 @@ impl Record {
     pub fn answered(&mut self, id: &str, status: u16, source: Source, is_top_page: bool) -> bool {
         let Some(entry) = self.open_entry(id) else { return false };
         let redirect = entry.partial.take().and_then(|answer| answer.redirect);
-        let answer = Response { status, redirect, body: None, is_from_worker: source == Source::Worker };
+        let answer = SiteResponse { status, redirect, body: None, is_from_worker: source == Source::Worker };
         let request = entry.exchange.request.clone();
         let is_redirect = matches!(status, 301..=303 | 307 | 308);
         // A form that goes to a hidden frame is answered much as a script is.
@@ -123,7 +125,8 @@ impl Record {
 
     /// A request that a service worker has passed on is reported twice, in either order. The page's own report counts.
     fn forget_copy(&mut self, id: &str, target: (String, String)) {
-        let is_copy = |entry: &Entry| entry.id != id && entry.is_of_worker && goes_to(&entry.exchange.request, &target);
+        let is_copy =
+            |entry: &Recorded| entry.id != id && entry.is_of_worker && goes_to(&entry.exchange.request, &target);
         match self.entries.iter().rposition(is_copy) {
             Some(copy) => _ = self.entries.remove(copy),
             None => self.awaited_copy = Some((target, Instant::now() + COPY_PATIENCE)),
@@ -139,7 +142,7 @@ impl Record {
     pub fn read(&mut self, id: &str, body: Option<String>) {
         if let Some(entry) = self.open_entry(id) {
             let answer = entry.partial.take().unwrap_or_default();
-            entry.deliver(Delivery::Answered(Response { body, ..answer }));
+            entry.deliver(Delivery::Answered(SiteResponse { body, ..answer }));
         }
     }
 
@@ -178,7 +181,7 @@ impl Record {
         self.parting_until = self.aftermath_until.take().map(|until| until.min(Instant::now() + PARTING));
         (self.page_url, self.last_input) = (url.into(), None);
         self.sockets.clear();
-        let is_cut_off = |entry: &&mut Entry| entry.is_open() && entry.id != its_request;
+        let is_cut_off = |entry: &&mut Recorded| entry.is_open() && entry.id != its_request;
         for entry in self.entries.iter_mut().filter(is_cut_off) {
             entry.has_ended = true;
             if entry.partial.is_none() {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pillion_model::writes::{Delivery, Payload, Request, Response, Sender, Timing};
+use pillion_model::{Delivery, Payload, Sender, SiteRequest, SiteResponse, Timing};
 use tokio::time::Instant;
 
 use super::{Record, remember};
@@ -37,7 +37,7 @@ impl Record {
     }
 
     /// Whether a message that is about to leave names the id of one from the server.
-    pub(super) fn answers_server(&self, message: &Request) -> bool {
+    pub(super) fn answers_server(&self, message: &SiteRequest) -> bool {
         let own_id = Payload::parse(message.body.as_deref().unwrap_or_default()).ids().into_iter().next();
         let is_its_own = |socket: &&Socket| socket.url.as_ref().is_none_or(|url| *url == message.url);
         own_id.is_some_and(|id| self.sockets.values().filter(is_its_own).any(|socket| socket.heard_ids.contains(&id)))
@@ -53,7 +53,7 @@ impl Record {
         }
         let url = url.unwrap_or_else(|| self.page_url.clone());
         let mut request =
-            self.describe(Request { sender: Sender::Socket, url, body: Some(text), ..Request::default() }, now);
+            self.describe(SiteRequest { sender: Sender::Socket, url, body: Some(text), ..SiteRequest::default() }, now);
         if is_answer {
             request.timing = Timing::AfterServer;
         }
@@ -87,7 +87,7 @@ impl Record {
             };
             if is_news {
                 entry.exchange.delivery =
-                    Delivery::Answered(Response { body: Some(text.clone()), ..Response::default() });
+                    Delivery::Answered(SiteResponse { body: Some(text.clone()), ..SiteResponse::default() });
                 entry.is_news = true;
             }
         }

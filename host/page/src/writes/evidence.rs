@@ -3,20 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_model::risk::Risk;
-use pillion_model::text::essence;
-use pillion_model::writes::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, assess};
-use pillion_wire::question::Subject;
+use pillion_model::{Assessment, Delivery, Evidence, Exchange, Expectation, PageAfter, Reason, Risk, assess, essence};
+use pillion_wire::Subject;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use crate::activity::Activity;
-use crate::client::collector;
-use crate::engine::FrameId;
-use crate::page::{Frame, Line};
-use crate::policy::{PlannedAction, Press};
-use crate::turn::Turn;
 use crate::writes::receipt::When;
+use crate::{Activity, Frame, FrameId, Line, PlannedAction, Press, Turn, collector};
 
 /// How long the body of an answer is waited for. An engine gives it up sooner.
 const BODY_PATIENCE: Duration = Duration::from_secs(3);

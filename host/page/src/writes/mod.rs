@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pillion_model::{Code, Result};
 
-use crate::turn::Turn;
+use crate::Turn;
 
 impl Turn<'_> {
     pub fn is_holding(&self) -> bool {

@@ -2,19 +2,16 @@
 
 use std::time::Duration;
 
-use pillion_model::credentials::hide_in_prose;
-use pillion_model::mask::{MASK, Mask};
 use pillion_model::origins::for_the_record;
-use pillion_model::outcome::{Outcome, Summary};
-use pillion_model::text::{essence, quote, shorten};
-use pillion_model::writes::{Assessment, Payload, Reason, Request, Sender};
-use pillion_wire::origins::Origin;
+use pillion_model::{
+    Assessment, MASK, Mask, Outcome, Payload, Reason, Sender, SiteRequest, Summary, essence, hide_in_prose, quote,
+    shorten,
+};
+use pillion_wire::Origin;
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use crate::client::collector;
-use crate::page::Frame;
-use crate::turn::Turn;
+use crate::{Frame, Turn, collector};
 
 const MAX_ADDRESS_CHARS: usize = 120;
 const MAX_MESSAGE_CHARS: usize = 300;
@@ -60,7 +57,7 @@ pub(crate) enum When {
 }
 
 /// Such as `POST https://example.com/api addOrder`.
-pub fn name_of_request(request: &Request, mask: &Mask) -> String {
+pub fn name_of_request(request: &SiteRequest, mask: &Mask) -> String {
     let method = if request.sender == Sender::Socket { "a socket message to" } else { &request.method };
     let address = shorten(&for_the_record(&mask.apply(&request.url)), MAX_ADDRESS_CHARS);
     let address = if request.sender == Sender::Socket { address.replacen("http", "ws", 1) } else { address };
@@ -69,12 +66,12 @@ pub fn name_of_request(request: &Request, mask: &Mask) -> String {
 }
 
 impl Turn<'_> {
-    pub fn name_of(&self, request: &Request) -> String {
+    pub fn name_of(&self, request: &SiteRequest) -> String {
         name_of_request(request, &self.call.mask)
     }
 
     /// The same for the audit trail, without any part that holds an entered text.
-    fn name_for_the_record(&self, request: &Request) -> String {
+    fn name_for_the_record(&self, request: &SiteRequest) -> String {
         let values = self.monitor().read(|now| now.record.values().to_vec());
         let holds_value = |part: &str| {
             let part = Payload::parse(&format!("part={part}"));
@@ -126,7 +123,7 @@ impl Turn<'_> {
             sentence: sentence.clone(),
             quotes_site: assessment.message.is_some(),
             request: name.clone(),
-            is_of_session: request.is_some_and(Request::is_of_session),
+            is_of_session: request.is_some_and(SiteRequest::is_of_session),
             is_of_last_action: when != When::AfterNextAction,
             has_requests: self.monitor().read(|now| now.record.has_requests()),
         });

@@ -3,12 +3,12 @@
 use pillion_broker::MAX_HOLD;
 use pillion_model::Code;
 use pillion_protocol::Command;
-use pillion_wire::client::{Op, Request};
+use pillion_wire::{Op, Request};
 use serde_json::{Value, json};
 
-use super::commands::Then;
-use super::sessions::{SessionKey, Target};
-use super::{CommandError, NO_TARGET, Output, ReplyTo, VirtualBrowser};
+use super::commands::OnReply;
+use super::sessions::{SessionKey, VirtualTarget};
+use super::{CallError, NO_TARGET, Output, ReplyTo, VirtualBrowser};
 
 /// These commands would take the screen, end the browser or change the user's settings. They succeed and do nothing.
 const IGNORED: [&str; 14] = [
@@ -41,7 +41,7 @@ impl VirtualBrowser {
     }
 
     /// Sends a cookie command by any tab that the client holds. The broker confines it to the sites of those tabs.
-    fn by_any_tab(&mut self, method: Command, params: &Value, then: Then) -> bool {
+    fn by_any_tab(&mut self, method: Command, params: &Value, then: OnReply) -> bool {
         let tab = self.pages.iter().min_by_key(|(_, page)| !page.lease.is_agent()).map(|(&tab, _)| tab);
         tab.map(|tab| self.send(tab, None, method, params, then)).is_some()
     }
@@ -53,25 +53,20 @@ impl VirtualBrowser {
         }
         while let Some(cookie) = cookies.next() {
             let named = ["name", "domain", "path", "partitionKey"].into_iter().filter(|key| !cookie[key].is_null());
-            let then = if cookies.peek().is_none() { Then::Reply(caller.clone()) } else { Then::Nothing };
+            let then = if cookies.peek().is_none() { OnReply::Reply(caller.clone()) } else { OnReply::Nothing };
             let params = named.map(|key| (key, cookie[key].clone())).collect();
             self.by_any_tab(Command::NetworkDeleteCookies, &params, then);
         }
     }
 
-    fn on_own_command(
-        &mut self,
-        caller: &ReplyTo,
-        method: &str,
-        params: &Value,
-    ) -> Result<Option<Value>, CommandError> {
+    fn on_own_command(&mut self, caller: &ReplyTo, method: &str, params: &Value) -> Result<Option<Value>, CallError> {
         let tab = params["targetId"].as_str().and_then(|target| self.tab_of(target)).ok_or(NO_TARGET)?;
         if method == LEAVE_QUEUE {
             self.output.push(Output::Request(Request::LeaveQueue { tab }));
             return Ok(Some(json!({})));
         }
         let (hold_ms, keep) = (params["holdMs"].as_u64().unwrap_or(MAX_HOLD), params["keep"] == true);
-        self.call(Op::Stage { tab, hold_ms, keep }, Then::Done(caller.clone(), json!({})));
+        self.call(Op::Stage { tab, hold_ms, keep }, OnReply::Done(caller.clone(), json!({})));
         Ok(None)
     }
 
@@ -79,12 +74,12 @@ impl VirtualBrowser {
     pub(super) fn on_browser_command(
         &mut self,
         caller: &ReplyTo,
-        own: &Target,
+        own: &VirtualTarget,
         method: &str,
         params: &Value,
-    ) -> Option<Result<Option<Value>, CommandError>> {
+    ) -> Option<Result<Option<Value>, CallError>> {
         let bounds = json!({ "left": 0, "top": 0, "width": 1280, "height": 900, "windowState": "normal" });
-        let reply = || Then::Reply(caller.clone());
+        let reply = || OnReply::Reply(caller.clone());
         let unless = |is_sent: bool, answer: Value| (!is_sent).then_some(answer);
         Some(Ok(match (Command::parse(method), method) {
             _ if IGNORED.contains(&method) => Some(json!({})),
@@ -109,7 +104,7 @@ impl VirtualBrowser {
                 unless(self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), reply()), json!({ "cookies": [] }))
             }
             (_, "Storage.clearCookies" | "Network.clearBrowserCookies") => unless(
-                self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), Then::DeleteCookies(caller.clone())),
+                self.by_any_tab(Command::NetworkGetAllCookies, &json!({}), OnReply::DeleteCookies(caller.clone())),
                 json!({}),
             ),
             (_, "Storage.setCookies") => {
@@ -119,7 +114,7 @@ impl VirtualBrowser {
                 }
                 None
             }
-            _ if matches!(own, Target::Page(..)) => return None,
+            _ if matches!(own, VirtualTarget::Page(..)) => return None,
             (Some(Command::RuntimeRunIfWaitingForDebugger), _) => Some(json!({})),
             _ => {
                 let why = format!("{method} would reach past this client's tabs, or is for a page's session.");

@@ -1,16 +1,14 @@
 //! The road of a program's command to a tab, and of its answer back.
 
-use pillion_model::Code;
-use pillion_model::address::Address;
 use pillion_model::origins::for_the_record;
+use pillion_model::{Address, Code};
 use pillion_protocol::Command;
-use pillion_wire::client::{Cdp, Op, Request};
-use pillion_wire::{TabId, json};
+use pillion_wire::{Cdp, Op, Request, TabId, json};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::sessions::{Target, TargetWatch, VirtualSession};
-use super::{CLOSED, ClientCommand, CommandError, Output, ReplyTo, VirtualBrowser};
+use super::sessions::{TargetWatch, VirtualSession, VirtualTarget};
+use super::{CLOSED, CallError, ClientCommand, Output, ReplyTo, VirtualBrowser};
 
 /// The domains whose events a session hears only once it has enabled them. Any other domain is enabled by its first command.
 const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audits"];
@@ -18,7 +16,7 @@ const SWITCHED: [&str; 6] = ["Runtime", "Page", "Network", "Log", "Fetch", "Audi
 const TEXTS: [&str; 8] = ["value", "s", "description", "outerHTML", "nodeValue", "attributes", "strings", "postData"];
 
 /// What to do with the broker's reply.
-pub enum Then {
+pub enum OnReply {
     Nothing,
     Reply(ReplyTo),
     /// Answer with this.
@@ -43,13 +41,13 @@ impl VirtualBrowser {
         session: Option<String>,
         method: impl AsRef<str>,
         params: &Value,
-        then: Then,
+        then: OnReply,
     ) {
         self.call(Op::Cdp { tab, message: Cdp::new(session.as_deref(), method, params) }, then);
     }
 
     /// The URL in the form by which the rules judge it.
-    pub(super) fn admit_url(&self, url: &str) -> Result<String, CommandError> {
+    pub(super) fn admit_url(&self, url: &str) -> Result<String, CallError> {
         let address = Address::parse(url)?;
         if self.rules.block_reason_for_document(address.as_str()).is_some() {
             let why = format!("The user's origin rules bar {}.", for_the_record(address.as_str()));
@@ -86,16 +84,16 @@ impl VirtualBrowser {
         raw.get().into()
     }
 
-    pub(super) fn stop_intercepting(&mut self, target: &Target) {
+    pub(super) fn stop_intercepting(&mut self, target: &VirtualTarget) {
         let is_shared =
             !self.sessions_where(|other| other.target == *target && other.domains.contains("Fetch")).is_empty();
-        if let (Target::Page(tab, real), false) = (target, is_shared) {
-            self.send(*tab, real.clone(), Command::FetchDisable, &json!({}), Then::Nothing);
+        if let (VirtualTarget::Page(tab, real), false) = (target, is_shared) {
+            self.send(*tab, real.clone(), Command::FetchDisable, &json!({}), OnReply::Nothing);
         }
     }
 
     /// Replaces each path with the real file, if the settings allow it.
-    fn admit_files(&self, files: Option<&mut Value>) -> Result<(), CommandError> {
+    fn admit_files(&self, files: Option<&mut Value>) -> Result<(), CallError> {
         for file in files.and_then(Value::as_array_mut).into_iter().flatten() {
             *file = self.files.upload(file.as_str().unwrap_or_default())?.to_string_lossy().into();
         }
@@ -103,7 +101,7 @@ impl VirtualBrowser {
     }
 
     /// The parameters of a page's command, as the broker takes them.
-    fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, CommandError> {
+    fn adapt(&mut self, method: &str, mut params: Value) -> Result<Value, CallError> {
         let Some(members) = params.as_object_mut() else { return Err("Invalid parameters".into()) };
         match Command::parse(method) {
             Some(Command::PageNavigate) => {
@@ -151,15 +149,17 @@ impl VirtualBrowser {
             }
         }
         let activity = match Command::parse(method) {
-            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, Then::Done(caller, json!({}))),
-            Some(Command::RuntimeEnable) => return self.send(tab, real, method, &params, Then::EnableRuntime(caller)),
+            None if method == "Page.close" => return self.call(Op::CloseTab { tab }, OnReply::Done(caller, json!({}))),
+            Some(Command::RuntimeEnable) => {
+                return self.send(tab, real, method, &params, OnReply::EnableRuntime(caller));
+            }
             Some(Command::PageNavigate) => Some("Opening a page"),
             Some(Command::InputDispatchMouseEvent) if params["type"] == "mousePressed" => Some("Clicking"),
             Some(Command::InputInsertText) => Some("Typing"),
             _ => None,
         };
         self.output.extend(activity.map(|text| Output::Request(Request::Activity { tab, text: text.into() })));
-        self.send(tab, real, method, &params, Then::Reply(caller));
+        self.send(tab, real, method, &params, OnReply::Reply(caller));
     }
 
     pub(super) fn on_command(&mut self, caller: ReplyTo, command: ClientCommand) {
@@ -170,7 +170,7 @@ impl VirtualBrowser {
         let looks = listings.iter().any(|listing| command.method == *listing);
         if looks && std::mem::take(&mut self.opens_first_page) && self.pages.is_empty() {
             self.held = Some(Vec::new());
-            self.call(Op::OpenTab, Then::FirstPage);
+            self.call(Op::OpenTab, OnReply::FirstPage);
         }
         if let Some(held) = &mut self.held {
             self.open_bytes += command.params.as_ref().map_or(0, |params| params.get().len());
@@ -178,37 +178,37 @@ impl VirtualBrowser {
         }
         let params = command.params.and_then(|params| json::parse(params.get()).ok()).unwrap_or_else(|| json!({}));
         match (self.on_browser_command(&caller, &own, &command.method, &params), own) {
-            (None, Target::Page(tab, real)) => self.on_page_command(caller, tab, real, &command.method, params),
+            (None, VirtualTarget::Page(tab, real)) => self.on_page_command(caller, tab, real, &command.method, params),
             (Some(Ok(Some(result))), _) => self.answer(&caller, Ok(result)),
             (Some(Err(why)), _) => self.answer(&caller, Err(why)),
             _ => {}
         }
     }
 
-    fn on_opened(&mut self, caller: ReplyTo, url: Option<String>, result: Result<Box<RawValue>, CommandError>) {
+    fn on_opened(&mut self, caller: ReplyTo, url: Option<String>, result: Result<Box<RawValue>, CallError>) {
         let tab = result.and_then(|tab| {
             json::parse(tab.get()).ok().filter(|tab| self.pages.contains_key(tab)).ok_or(CLOSED.into())
         });
         match (tab, url) {
             (Ok(tab), Some(url)) => {
-                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), Then::Sent(caller, tab))
+                self.send(tab, None, Command::PageNavigate, &json!({ "url": url }), OnReply::Sent(caller, tab))
             }
             (tab, _) => self.answer(&caller, tab.map(|tab| json!({ "targetId": self.pages[&tab].target }))),
         }
     }
 
-    pub(super) fn resume(&mut self, then: Then, result: Result<Box<RawValue>, CommandError>) {
+    pub(super) fn resume(&mut self, then: OnReply, result: Result<Box<RawValue>, CallError>) {
         let parse = |raw: &RawValue| json::parse::<Value>(raw.get()).ok();
-        let parsed = |result: &Result<Box<RawValue>, CommandError>| result.as_deref().ok().and_then(parse);
+        let parsed = |result: &Result<Box<RawValue>, CallError>| result.as_deref().ok().and_then(parse);
         match (then, result) {
-            (Then::FirstPage, _) => {
+            (OnReply::FirstPage, _) => {
                 for (caller, command) in self.held.take().unwrap_or_default() {
                     self.open_bytes -= command.params.as_ref().map_or(0, |params| params.get().len());
                     self.on_command(caller, command);
                 }
             }
-            (Then::Opened(caller, url), result) => self.on_opened(caller, url, result),
-            (Then::Sent(caller, tab), result) => {
+            (OnReply::Opened(caller, url), result) => self.on_opened(caller, url, result),
+            (OnReply::Sent(caller, tab), result) => {
                 let Some(page) = self.pages.get(&tab) else { return self.answer(&caller, Err(CLOSED.into())) };
                 let mut answer = json!({ "targetId": page.target });
                 if let Some(why) = parsed(&result).and_then(|result| result.get("errorText").cloned()) {
@@ -216,35 +216,35 @@ impl VirtualBrowser {
                 }
                 self.answer(&caller, Ok(answer));
             }
-            (Then::Info(tab, caller), result) => {
+            (OnReply::Info(tab, caller), result) => {
                 if let Some(result) = parsed(&result) {
                     self.on_info(tab, &result["targetInfo"]);
                 }
                 if let Some(caller) = caller {
-                    self.answer(&caller, Ok(json!({ "targetInfo": self.info(&Target::Page(tab, None)) })));
+                    self.answer(&caller, Ok(json!({ "targetInfo": self.info(&VirtualTarget::Page(tab, None)) })));
                 }
             }
-            (Then::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
-            (Then::Nothing, _) => {}
-            (Then::Reply(caller), Ok(result)) => self.answer_with(&caller, Ok(&self.masked(&result))),
-            (Then::Done(caller, answer), Ok(_)) => self.answer(&caller, Ok(answer)),
-            (Then::EnableRuntime(caller), Ok(_)) => {
+            (OnReply::Tree(tab, real), result) => self.on_tree(tab, &real, parsed(&result)),
+            (OnReply::Nothing, _) => {}
+            (OnReply::Reply(caller), Ok(result)) => self.answer_with(&caller, Ok(&self.masked(&result))),
+            (OnReply::Done(caller, answer), Ok(_)) => self.answer(&caller, Ok(answer)),
+            (OnReply::EnableRuntime(caller), Ok(_)) => {
                 self.enable_runtime(&caller.session);
                 self.answer(&caller, Ok(json!({})));
             }
-            (Then::AutoAttach(caller, watch), Ok(_)) => {
+            (OnReply::AutoAttach(caller, watch), Ok(_)) => {
                 self.set_auto_attach(&caller.session, watch);
                 self.answer(&caller, Ok(json!({})));
             }
-            (Then::DeleteCookies(caller), Ok(listed)) => {
+            (OnReply::DeleteCookies(caller), Ok(listed)) => {
                 self.delete_cookies(&caller, &parse(&listed).unwrap_or_default())
             }
             (
-                Then::Reply(caller)
-                | Then::Done(caller, _)
-                | Then::EnableRuntime(caller)
-                | Then::AutoAttach(caller, _)
-                | Then::DeleteCookies(caller),
+                OnReply::Reply(caller)
+                | OnReply::Done(caller, _)
+                | OnReply::EnableRuntime(caller)
+                | OnReply::AutoAttach(caller, _)
+                | OnReply::DeleteCookies(caller),
                 Err(why),
             ) => self.answer(&caller, Err(why)),
         }

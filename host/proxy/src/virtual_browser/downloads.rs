@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use pillion_protocol::Event;
-use pillion_wire::client::Progress;
+use pillion_wire::DownloadState;
 use serde_json::{Value, json};
 
 use super::VirtualBrowser;
@@ -12,7 +12,7 @@ use super::sessions::SessionKey;
 const MAX_EXPECTED: usize = 100;
 
 #[derive(Default)]
-pub struct DownloadState {
+pub struct VirtualDownloads {
     /// The session that has asked for events.
     listener: Option<SessionKey>,
     folder: Option<String>,
@@ -23,7 +23,7 @@ pub struct DownloadState {
     running: HashMap<u32, Value>,
 }
 
-impl DownloadState {
+impl VirtualDownloads {
     pub fn configure(&mut self, session: &SessionKey, params: &Value) {
         self.listener = if params["eventsEnabled"] == true { Some(session.clone()) } else { None };
         (self.folder, self.by_id) =
@@ -60,11 +60,11 @@ impl VirtualBrowser {
         begun
     }
 
-    pub(super) fn on_download(&mut self, id: u32, progress: Progress) {
+    pub(super) fn on_download(&mut self, id: u32, progress: DownloadState) {
         let saved = match progress {
-            Progress::Started { name } => return drop(self.downloads.running.insert(id, name.into())),
-            Progress::Saved { path } => Some(path),
-            Progress::Failed { .. } => None,
+            DownloadState::Started { name } => return drop(self.downloads.running.insert(id, name.into())),
+            DownloadState::Saved { path } => Some(path),
+            DownloadState::Failed { .. } => None,
         };
         let known = self.downloads.running.remove(&id).unwrap_or_default();
         let by_path = saved.as_deref().and_then(|path| std::path::Path::new(path).file_name()?.to_str());

@@ -1,42 +1,42 @@
 //! Why a command has failed.
 
 use pillion_model::{Code, Error};
-use pillion_wire::client::Refusal;
+use pillion_wire::Refusal;
 
 /// Programs match on the text of these two errors, so it is the browser's own.
 pub const NO_TARGET: &str = "No target with given id found";
 pub const CLOSED: &str = "Target closed";
 
-pub enum CommandError {
+pub enum CallError {
     /// In the words of a real browser, which a program gets as they are.
     Browser(String),
     /// A program gets it with its code in front.
     Ours(Error),
 }
 
-impl From<&str> for CommandError {
+impl From<&str> for CallError {
     fn from(words: &str) -> Self {
         Self::Browser(words.into())
     }
 }
 
-impl From<Error> for CommandError {
+impl From<Error> for CallError {
     fn from(error: Error) -> Self {
         Self::Ours(error)
     }
 }
 
-impl From<CommandError> for Error {
-    fn from(error: CommandError) -> Self {
+impl From<CallError> for Error {
+    fn from(error: CallError) -> Self {
         match error {
-            CommandError::Browser(words) if words == NO_TARGET || words == CLOSED => Code::NoSuchTab.because(words),
-            CommandError::Browser(words) => Code::BrowserUnavailable.because(words),
-            CommandError::Ours(error) => error,
+            CallError::Browser(words) if words == NO_TARGET || words == CLOSED => Code::NoSuchTab.because(words),
+            CallError::Browser(words) => Code::BrowserUnavailable.because(words),
+            CallError::Ours(error) => error,
         }
     }
 }
 
-impl From<Refusal> for CommandError {
+impl From<Refusal> for CallError {
     fn from(refusal: Refusal) -> Self {
         Self::Ours(match refusal {
             Refusal::Browser(why) => return Self::Browser(why),

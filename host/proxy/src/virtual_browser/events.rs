@@ -2,13 +2,12 @@
 
 use pillion_cdp::TabEvent;
 use pillion_protocol::{Command, Event, domain_of};
-use pillion_wire::client::Cdp;
-use pillion_wire::{TabId, json};
+use pillion_wire::{Cdp, TabId, json};
 use serde_json::{Value, json};
 
-use super::commands::Then;
+use super::commands::OnReply;
 use super::mirror::RealSession;
-use super::sessions::{SessionKey, Target};
+use super::sessions::{SessionKey, VirtualTarget};
 use super::{Output, ReplyTo, VirtualBrowser};
 
 impl VirtualBrowser {
@@ -19,7 +18,7 @@ impl VirtualBrowser {
             Some(Event::InputDragIntercepted) => Command::InputSetInterceptDrags.name(),
             _ => domain_of(method),
         };
-        let target = Target::Page(tab, real.clone());
+        let target = VirtualTarget::Page(tab, real.clone());
         for key in self.sessions_where(|session| {
             session.target == target && (switch == "Inspector" || session.domains.contains(switch))
         }) {
@@ -30,7 +29,8 @@ impl VirtualBrowser {
     /// The real session has had its runtime on all along, so the browser does not announce the contexts again.
     pub(super) fn enable_runtime(&mut self, key: &SessionKey) {
         let Some(session) = self.sessions.get_mut(key) else { return };
-        let (true, Target::Page(tab, real)) = (session.domains.insert("Runtime".into()), session.target.clone()) else {
+        let (true, VirtualTarget::Page(tab, real)) = (session.domains.insert("Runtime".into()), session.target.clone())
+        else {
             return;
         };
         for context in self.process(tab, &real).map(|process| process.contexts.clone()).unwrap_or_default() {
@@ -39,7 +39,7 @@ impl VirtualBrowser {
     }
 
     pub(super) fn refresh(&mut self, tab: TabId, caller: Option<ReplyTo>) {
-        self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), Then::Info(tab, caller));
+        self.send(tab, None, Command::TargetGetTargetInfo, &json!({}), OnReply::Info(tab, caller));
     }
 
     pub(super) fn on_info(&mut self, tab: TabId, info: &Value) {
@@ -52,14 +52,19 @@ impl VirtualBrowser {
             self.output.push(Output::Happened(TabEvent::Navigation(self.mask.apply(url))));
         }
         (page.url, page.title) = (url.into(), title.into());
-        for target in [Target::Tab(tab), Target::Page(tab, None)] {
+        for target in [VirtualTarget::Tab(tab), VirtualTarget::Page(tab, None)] {
             self.tell_discoverers(&target, Event::TargetInfoChanged);
         }
     }
 
     pub(super) fn on_closed(&mut self, tab: TabId) {
         let Some(page) = self.pages.get(&tab) else { return };
-        let targets = page.processes.keys().rev().map(|real| Target::Page(tab, real.clone())).chain([Target::Tab(tab)]);
+        let targets = page
+            .processes
+            .keys()
+            .rev()
+            .map(|real| VirtualTarget::Page(tab, real.clone()))
+            .chain([VirtualTarget::Tab(tab)]);
         if page.is_announced {
             for target in targets.collect::<Vec<_>>() {
                 self.withdraw(&target);
@@ -83,11 +88,11 @@ impl VirtualBrowser {
         let info = params["targetInfo"].clone();
         let process = RealSession { parent: parent.clone(), info, untold, ..RealSession::default() };
         self.pages.entry(tab).and_modify(|page| _ = page.processes.insert(real.clone(), process));
-        if !self.announce(&Target::Page(tab, real.clone()), waiting) {
-            self.send(tab, real.clone(), Command::RuntimeRunIfWaitingForDebugger, &json!({}), Then::Nothing);
+        if !self.announce(&VirtualTarget::Page(tab, real.clone()), waiting) {
+            self.send(tab, real.clone(), Command::RuntimeRunIfWaitingForDebugger, &json!({}), OnReply::Nothing);
         }
         if is_late {
-            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), Then::Tree(tab, real));
+            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), OnReply::Tree(tab, real));
         }
     }
 
@@ -100,7 +105,7 @@ impl VirtualBrowser {
             Event::TargetAttachedToTarget => self.on_frame_session(tab, real, params),
             Event::TargetDetachedFromTarget => {
                 let inner = Some(params["sessionId"].as_str()?.into());
-                self.withdraw(&Target::Page(tab, inner.clone()));
+                self.withdraw(&VirtualTarget::Page(tab, inner.clone()));
                 self.pages.get_mut(&tab)?.processes.remove(&inner);
             }
             Event::RuntimeExecutionContextCreated => {

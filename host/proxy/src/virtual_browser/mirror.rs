@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use pillion_protocol::{Command, Event};
-use pillion_wire::client::{Cdp, TabState};
-use pillion_wire::lease::Lease;
-use pillion_wire::{TabId, json};
+use pillion_wire::{Cdp, Lease, TabId, TabState, json};
 use serde_json::{Value, json};
 
 use super::VirtualBrowser;
-use super::commands::Then;
-use super::sessions::Target;
+use super::commands::OnReply;
+use super::sessions::VirtualTarget;
 
 /// The frames and contexts that one real session serves.
 #[derive(Default)]
@@ -82,8 +80,8 @@ impl VirtualBrowser {
         let gone = page.processes.iter().filter(|(real, _)| !is_live(real));
         let gone: Vec<_> = gone.map(|(real, it)| (real.clone(), it.parent.clone())).collect();
         if is_new {
-            self.announce(&Target::Tab(tab), false);
-            self.announce(&Target::Page(tab, None), false);
+            self.announce(&VirtualTarget::Tab(tab), false);
+            self.announce(&VirtualTarget::Page(tab, None), false);
         }
         for (real, parent) in gone {
             self.synthesize(tab, &parent, Event::TargetDetachedFromTarget, &json!({ "sessionId": real }));
@@ -120,7 +118,7 @@ impl VirtualBrowser {
                     json!({ "executionContextId": context["id"], "executionContextUniqueId": context["uniqueId"] });
                 self.tell_context_gone(tab, &real, &params);
             }
-            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), Then::Tree(tab, real));
+            self.send(tab, real.clone(), Command::PageGetFrameTree, &json!({}), OnReply::Tree(tab, real));
         }
     }
 
@@ -182,7 +180,7 @@ impl VirtualBrowser {
         // Switching these on tells how far each frame has loaded.
         if has_navigated && page.has_lifecycle {
             let params = json!({ "enabled": true });
-            self.send(tab, real.clone(), Command::PageSetLifecycleEventsEnabled, &params, Then::Nothing);
+            self.send(tab, real.clone(), Command::PageSetLifecycleEventsEnabled, &params, OnReply::Nothing);
         }
         for event in below {
             let mut params: Value = json::parse(event.params.get()).unwrap_or_default();

@@ -15,22 +15,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use pillion_cdp::TabEvent;
-use pillion_model::mask::Mask;
-use pillion_page::engine::Location;
-use pillion_wire::client::{CallId, Notice, Op, Refusal, Request, TabSource};
-use pillion_wire::lease::Lease;
-use pillion_wire::origins::Rules;
-use pillion_wire::{TabId, json};
+use pillion_model::Mask;
+use pillion_page::Location;
+use pillion_wire::{CallId, Lease, Notice, Op, Refusal, Request, Rules, TabId, TabSource, json};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 pub use self::browser::{LEAVE_QUEUE, OWN_SOCKETS, SHOW};
-use self::commands::Then;
-use self::downloads::DownloadState;
-use self::error::{CLOSED, CommandError, NO_TARGET};
+use self::commands::OnReply;
+use self::downloads::VirtualDownloads;
+use self::error::{CLOSED, CallError, NO_TARGET};
 use self::mirror::VirtualPage;
-use self::sessions::{SessionKey, Target, VirtualSession};
+use self::sessions::{SessionKey, VirtualSession, VirtualTarget};
 
 /// So many commands, and so many bytes of them, may be unanswered at once.
 const MAX_OPEN_CALLS: usize = 2_000;
@@ -76,7 +73,7 @@ struct ReplyTo {
 }
 
 struct OpenCall {
-    then: Then,
+    then: OnReply,
     bytes: usize,
     /// What to ask again, if the person was driving.
     op: Option<Op>,
@@ -99,7 +96,7 @@ pub struct VirtualBrowser {
     opens_first_page: bool,
     /// The commands that wait for that page.
     held: Option<Vec<(ReplyTo, ClientCommand)>>,
-    downloads: DownloadState,
+    downloads: VirtualDownloads,
     output: Vec<Output>,
 }
 
@@ -119,7 +116,7 @@ impl VirtualBrowser {
             deferred: Vec::new(),
             opens_first_page,
             held: None,
-            downloads: DownloadState::default(),
+            downloads: VirtualDownloads::default(),
             output: Vec::new(),
         }
     }
@@ -151,7 +148,8 @@ impl VirtualBrowser {
 
     /// Opens a socket to the browser, or to the page with this target id. Returns false if there is no such page.
     pub fn open(&mut self, socket: SocketId, page: Option<&str>) -> bool {
-        let target = page.map_or(Some(Target::Browser), |page| self.tab_of(page).map(|tab| Target::Page(tab, None)));
+        let target = page
+            .map_or(Some(VirtualTarget::Browser), |page| self.tab_of(page).map(|tab| VirtualTarget::Page(tab, None)));
         target.map(|target| self.sessions.insert(SessionKey::root(socket), VirtualSession::new(target, None))).is_some()
     }
 
@@ -218,7 +216,7 @@ impl VirtualBrowser {
         self.last_number
     }
 
-    fn call(&mut self, op: Op, then: Then) {
+    fn call(&mut self, op: Op, then: OnReply) {
         let id = self.next_number();
         let (bytes, again) = match &op {
             Op::Cdp { message, .. } => (message.params.get().len(), None),

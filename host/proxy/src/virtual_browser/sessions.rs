@@ -7,7 +7,7 @@ use pillion_wire::{TabId, json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{CommandError, OWN_SOCKETS, Output, ReplyTo, SocketId, VirtualBrowser};
+use super::{CallError, OWN_SOCKETS, Output, ReplyTo, SocketId, VirtualBrowser};
 
 const SERVER_ERROR: i32 = -32000;
 
@@ -30,7 +30,7 @@ impl SessionKey {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Target {
+pub enum VirtualTarget {
     Browser,
     /// The tab around a page, through which Puppeteer finds the page.
     Tab(TabId),
@@ -64,7 +64,7 @@ impl TargetWatch {
 }
 
 pub struct VirtualSession {
-    pub target: Target,
+    pub target: VirtualTarget,
     pub parent: Option<SessionKey>,
     /// The domains whose events the session hears.
     pub domains: BTreeSet<String>,
@@ -73,7 +73,7 @@ pub struct VirtualSession {
 }
 
 impl VirtualSession {
-    pub fn new(target: Target, parent: Option<SessionKey>) -> Self {
+    pub fn new(target: VirtualTarget, parent: Option<SessionKey>) -> Self {
         let (discovery, auto_attach) = Default::default();
         Self { target, parent, domains: BTreeSet::new(), discovery, auto_attach }
     }
@@ -81,7 +81,7 @@ impl VirtualSession {
 
 impl VirtualBrowser {
     /// `result` is JSON.
-    pub(super) fn answer_with(&mut self, caller: &ReplyTo, result: Result<&str, CommandError>) {
+    pub(super) fn answer_with(&mut self, caller: &ReplyTo, result: Result<&str, CallError>) {
         let socket = caller.session.socket;
         if OWN_SOCKETS.contains(&socket) {
             let answer = result.map(|result| json::parse(result).unwrap_or_default());
@@ -90,13 +90,13 @@ impl VirtualBrowser {
         let error = |message: String| format!("\"error\":{}", json!({ "code": SERVER_ERROR, "message": message }));
         let body = match result {
             Ok(result) => format!("\"result\":{result}"),
-            Err(CommandError::Browser(words)) => error(words),
-            Err(CommandError::Ours(why)) => error(why.to_string()),
+            Err(CallError::Browser(words)) => error(words),
+            Err(CallError::Ours(why)) => error(why.to_string()),
         };
         self.output.push(caller.session.close_with(format!("{{\"id\":{},{body}", caller.id)));
     }
 
-    pub(super) fn answer(&mut self, caller: &ReplyTo, result: Result<Value, CommandError>) {
+    pub(super) fn answer(&mut self, caller: &ReplyTo, result: Result<Value, CallError>) {
         match result {
             Ok(result) => self.answer_with(caller, Ok(&result.to_string())),
             Err(why) => self.answer_with(caller, Err(why)),
@@ -113,7 +113,7 @@ impl VirtualBrowser {
     }
 
     /// Makes a session below `parent`, and announces it there. Returns its id.
-    pub(super) fn attach(&mut self, parent: &SessionKey, target: Target, waiting: bool) -> String {
+    pub(super) fn attach(&mut self, parent: &SessionKey, target: VirtualTarget, waiting: bool) -> String {
         let id = format!("{:032X}", self.next_number());
         let key = SessionKey { socket: parent.socket, id: Some(id.clone()) };
         self.sessions.insert(key, VirtualSession::new(target.clone(), Some(parent.clone())));

@@ -1,15 +1,14 @@
-//! The `Target` domain, over the client's own tabs alone.
+//! The `VirtualTarget` domain, over the client's own tabs alone.
 
 use pillion_model::Code;
 use pillion_protocol::{Command, Event};
-use pillion_wire::TabId;
-use pillion_wire::client::Op;
+use pillion_wire::{Op, TabId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::commands::Then;
-use super::sessions::{SessionKey, Target, TargetWatch};
-use super::{CommandError, NO_TARGET, ReplyTo, VirtualBrowser};
+use super::commands::OnReply;
+use super::sessions::{SessionKey, TargetWatch, VirtualTarget};
+use super::{CallError, NO_TARGET, ReplyTo, VirtualBrowser};
 
 /// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";
@@ -18,7 +17,7 @@ const TAB: &str = "TAB";
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct TargetParams {
+struct TargetNames {
     target_id: Option<String>,
     session_id: Option<String>,
     url: String,
@@ -26,7 +25,7 @@ struct TargetParams {
     browser_context_id: Option<String>,
 }
 
-impl Target {
+impl VirtualTarget {
     fn kind(&self) -> &'static str {
         match self {
             Self::Browser => "browser",
@@ -45,10 +44,10 @@ impl Target {
 }
 
 impl VirtualBrowser {
-    pub(super) fn info(&self, target: &Target) -> Value {
+    pub(super) fn info(&self, target: &VirtualTarget) -> Value {
         let mut info = json!({ "targetId": BROWSER, "type": target.kind(), "title": "", "url": "", "attached": true, "canAccessOpener": false });
         let Some(page) = target.tab().and_then(|tab| self.pages.get(&tab)) else { return info };
-        if let Target::Page(_, real @ Some(_)) = target {
+        if let VirtualTarget::Page(_, real @ Some(_)) = target {
             info = page.processes.get(real).map_or(info, |process| process.info.clone());
         } else {
             info["targetId"] = format!("{}{}", if target.kind() == "tab" { TAB } else { "" }, page.target).into();
@@ -61,26 +60,26 @@ impl VirtualBrowser {
         info
     }
 
-    fn targets(&self) -> Vec<Target> {
-        let mut targets = vec![Target::Browser];
+    fn targets(&self) -> Vec<VirtualTarget> {
+        let mut targets = vec![VirtualTarget::Browser];
         for (&tab, page) in self.pages.iter().filter(|(_, page)| page.is_announced) {
-            targets.push(Target::Tab(tab));
-            targets.extend(page.processes.keys().map(|real| Target::Page(tab, real.clone())));
+            targets.push(VirtualTarget::Tab(tab));
+            targets.extend(page.processes.keys().map(|real| VirtualTarget::Page(tab, real.clone())));
         }
         targets
     }
 
-    fn named(&self, id: Option<&str>) -> Result<Target, CommandError> {
-        let is_named = |target: &Target| self.info(target)["targetId"].as_str() == id;
+    fn named(&self, id: Option<&str>) -> Result<VirtualTarget, CallError> {
+        let is_named = |target: &VirtualTarget| self.info(target)["targetId"].as_str() == id;
         self.targets().into_iter().find(is_named).ok_or(NO_TARGET.into())
     }
 
     /// Whether a session on `target` attaches to `child` by itself.
-    fn is_below(&self, child: &Target, target: &Target) -> bool {
+    fn is_below(&self, child: &VirtualTarget, target: &VirtualTarget) -> bool {
         match (target, child) {
-            (Target::Browser, child) => matches!(child, Target::Tab(_) | Target::Page(_, None)),
-            (Target::Tab(tab), child) => *child == Target::Page(*tab, None),
-            (Target::Page(tab, real), Target::Page(other, inner @ Some(_))) if tab == other => {
+            (VirtualTarget::Browser, child) => matches!(child, VirtualTarget::Tab(_) | VirtualTarget::Page(_, None)),
+            (VirtualTarget::Tab(tab), child) => *child == VirtualTarget::Page(*tab, None),
+            (VirtualTarget::Page(tab, real), VirtualTarget::Page(other, inner @ Some(_))) if tab == other => {
                 self.pages.get(tab).and_then(|page| page.processes.get(inner)).is_some_and(|it| it.parent == *real)
             }
             _ => false,
@@ -88,7 +87,7 @@ impl VirtualBrowser {
     }
 
     /// Tells the sessions that look out for it of a new target. Returns whether one of them will let it run.
-    pub(super) fn announce(&mut self, target: &Target, waiting: bool) -> bool {
+    pub(super) fn announce(&mut self, target: &VirtualTarget, waiting: bool) -> bool {
         self.tell_discoverers(target, Event::TargetCreated);
         let takers = self.sessions_where(|session| {
             session.auto_attach.takes(target.kind()) && self.is_below(target, &session.target)
@@ -102,7 +101,7 @@ impl VirtualBrowser {
         is_awaited
     }
 
-    pub(super) fn tell_discoverers(&mut self, target: &Target, method: Event) {
+    pub(super) fn tell_discoverers(&mut self, target: &VirtualTarget, method: Event) {
         let info = self.info(target);
         let params = if method == Event::TargetDestroyed {
             json!({ "targetId": info["targetId"] })
@@ -114,7 +113,7 @@ impl VirtualBrowser {
         }
     }
 
-    pub(super) fn withdraw(&mut self, target: &Target) {
+    pub(super) fn withdraw(&mut self, target: &VirtualTarget) {
         for key in self.sessions_where(|session| session.target == *target) {
             self.end_session(&key, true);
         }
@@ -137,12 +136,12 @@ impl VirtualBrowser {
     pub(super) fn on_target_command(
         &mut self,
         caller: &ReplyTo,
-        own: &Target,
+        own: &VirtualTarget,
         method: &str,
         raw: &Value,
-    ) -> Result<Option<Value>, CommandError> {
+    ) -> Result<Option<Value>, CallError> {
         let invalid = |_| "Invalid parameters";
-        let (params, key) = (TargetParams::deserialize(raw).map_err(invalid)?, &caller.session);
+        let (params, key) = (TargetNames::deserialize(raw).map_err(invalid)?, &caller.session);
         let target = self.named(params.target_id.as_deref());
         Ok(Some(match Command::parse(method) {
             Some(Command::TargetGetTargets) => {
@@ -152,7 +151,7 @@ impl VirtualBrowser {
             }
             Some(Command::TargetGetTargetInfo) => {
                 match if params.target_id.is_some() { target? } else { own.clone() } {
-                    Target::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
+                    VirtualTarget::Page(tab, None) if self.pages[&tab].lease.is_agent() => {
                         self.refresh(tab, Some(caller.clone()));
                         return Ok(None);
                     }
@@ -171,9 +170,9 @@ impl VirtualBrowser {
             }
             Some(Command::TargetSetAutoAttach) => {
                 let watch = TargetWatch::deserialize(raw).map_err(invalid)?;
-                if let Target::Page(tab, real) = own {
+                if let VirtualTarget::Page(tab, real) = own {
                     // A program expects to have the answers to its earlier commands before it hears of any frame.
-                    let then = Then::AutoAttach(caller.clone(), watch);
+                    let then = OnReply::AutoAttach(caller.clone(), watch);
                     self.send(*tab, real.clone(), Command::RuntimeGetIsolateId, &json!({}), then);
                     return Ok(None);
                 }
@@ -185,7 +184,7 @@ impl VirtualBrowser {
             }
             Some(Command::TargetAttachToTarget) => json!({ "sessionId": self.attach(key, target?, false) }),
             _ if method == "Target.attachToBrowserTarget" => {
-                json!({ "sessionId": self.attach(key, Target::Browser, false) })
+                json!({ "sessionId": self.attach(key, VirtualTarget::Browser, false) })
             }
             Some(Command::TargetDetachFromTarget) => {
                 let child = SessionKey { socket: key.socket, id: params.session_id };
@@ -204,12 +203,14 @@ impl VirtualBrowser {
                 let url = Some(params.url).filter(|url| !matches!(url.as_str(), "" | "about:blank"));
                 let url = url.map(|url| self.admit_url(&url)).transpose()?;
                 self.opens_first_page = false;
-                self.call(Op::OpenTab, Then::Opened(caller.clone(), url));
+                self.call(Op::OpenTab, OnReply::Opened(caller.clone(), url));
                 return Ok(None);
             }
             Some(Command::TargetCloseTarget) => {
-                let (Target::Tab(tab) | Target::Page(tab, None)) = target? else { return Err(NO_TARGET.into()) };
-                self.call(Op::CloseTab { tab }, Then::Done(caller.clone(), json!({ "success": true })));
+                let (VirtualTarget::Tab(tab) | VirtualTarget::Page(tab, None)) = target? else {
+                    return Err(NO_TARGET.into());
+                };
+                self.call(Op::CloseTab { tab }, OnReply::Done(caller.clone(), json!({ "success": true })));
                 return Ok(None);
             }
             Some(Command::TargetActivateTarget) => target.map(|_| json!({}))?,
@@ -221,7 +222,7 @@ impl VirtualBrowser {
                            browser.contexts()[0] in Playwright.";
                 return Err(Code::Unsupported.because(why).into());
             }
-            _ => return Err(CommandError::Browser(format!("'{method}' wasn't found"))),
+            _ => return Err(CallError::Browser(format!("'{method}' wasn't found"))),
         }))
     }
 }

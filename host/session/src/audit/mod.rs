@@ -4,16 +4,11 @@ pub mod recent;
 mod words;
 
 use pillion_cdp::TabEvent;
-use pillion_config::home::Home;
-use pillion_config::logs;
-use pillion_model::credentials::hide_in_prose;
-use pillion_model::decision::{Decider, Decision};
-use pillion_model::mask::Mask;
+use pillion_config::{Home, logs};
 use pillion_model::origins::for_the_record;
-use pillion_model::outcome::{Outcome, Summary};
-use pillion_model::{Code, Error};
-use pillion_page::policy::PlannedAction;
-use pillion_wire::lease::Lease;
+use pillion_model::{Code, Decider, Decision, Error, Mask, Outcome, Summary, hide_in_prose};
+use pillion_page::PlannedAction;
+use pillion_wire::Lease;
 use serde::Serialize;
 
 use self::recent::RecentActivity;
@@ -43,7 +38,7 @@ pub struct Judgement {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Action<'a> {
+pub struct LoggedAction<'a> {
     pub tool: &'a str,
     pub mode: &'static str,
     /// The agent's own, from the compact call.
@@ -112,7 +107,7 @@ pub struct QuestionEnd {
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
-pub enum Event {
+pub enum LoggedEvent {
     Navigation {
         url: String,
     },
@@ -132,7 +127,7 @@ pub enum Event {
     },
     Blocked {
         url: String,
-        rule: pillion_wire::origins::BlockReason,
+        rule: pillion_wire::BlockReason,
     },
     Granted {
         origin: String,
@@ -151,7 +146,7 @@ pub enum Event {
     },
 }
 
-impl Event {
+impl LoggedEvent {
     /// `plain` makes a URL fit for the log.
     pub fn of(tab_event: TabEvent, plain: impl Fn(&str) -> String) -> Self {
         match tab_event {
@@ -166,7 +161,7 @@ impl Event {
     }
 }
 
-pub trait Entry: Serialize {
+pub trait LogEntry: Serialize {
     const LOG: &str;
 
     /// Called once the entry has gone into the logs.
@@ -174,7 +169,7 @@ pub trait Entry: Serialize {
 }
 
 /// The entry must be free of secrets already. A log that cannot be written is complained of, and stops no work.
-pub fn write<T: Entry>(home: &Home, client: &str, recent: Option<&RecentActivity>, tab: Option<&str>, entry: T) {
+pub fn write<T: LogEntry>(home: &Home, client: &str, recent: Option<&RecentActivity>, tab: Option<&str>, entry: T) {
     logs::write(home, T::LOG, client, recent.map(|recent| &recent.mark), tab, &entry);
     // Only now, since a console that hears of it reads the logs.
     if let Some(recent) = &recent {

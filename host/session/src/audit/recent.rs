@@ -4,15 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use pillion_browser::routes::Place;
-use pillion_config::logs::{self, LogOwner};
-use pillion_model::Code;
-use pillion_model::decision::Decision;
-use pillion_model::outcome::{Outcome, Summary};
+use pillion_browser::Place;
+use pillion_config::{LogOwner, logs};
+use pillion_model::{Code, Decision, Outcome, Summary};
 use pillion_page::Picture;
 use serde::{Deserialize, Serialize};
 
-use super::{Action, ActionResult, Entry, Event};
+use super::{ActionResult, LogEntry, LoggedAction, LoggedEvent};
 
 const MAX_SHOTS: usize = 8;
 
@@ -124,7 +122,7 @@ impl RecentActivity {
     }
 }
 
-impl Entry for Action<'_> {
+impl LogEntry for LoggedAction<'_> {
     const LOG: &'static str = logs::ACTIONS;
 
     fn note_in(&self, recent: &RecentActivity) {
@@ -148,16 +146,18 @@ impl Entry for Action<'_> {
     }
 }
 
-impl Entry for Event {
+impl LogEntry for LoggedEvent {
     const LOG: &'static str = logs::EVENTS;
 
     fn note_in(&self, recent: &RecentActivity) {
         let mut state = recent.state.lock();
         state.revision += 1;
         match self {
-            Event::Write(write) => state.note_late_write(write.clone()),
-            Event::Navigation { .. } | Event::Dialog { .. } | Event::Crash { .. } => state.note_change(),
-            Event::Lease { handoff: None, .. } => state.note_change(),
+            LoggedEvent::Write(write) => state.note_late_write(write.clone()),
+            LoggedEvent::Navigation { .. } | LoggedEvent::Dialog { .. } | LoggedEvent::Crash { .. } => {
+                state.note_change()
+            }
+            LoggedEvent::Lease { handoff: None, .. } => state.note_change(),
             _ => {}
         }
     }
@@ -167,8 +167,8 @@ impl Entry for Event {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{Action, ActionResult, Code, Event, LogOwner, Outcome, Picture, RecentActivity, Summary};
-    use crate::audit::{Entry, Intent};
+    use super::{ActionResult, Code, LogOwner, LoggedAction, LoggedEvent, Outcome, Picture, RecentActivity, Summary};
+    use crate::audit::{Intent, LogEntry};
 
     fn recent() -> RecentActivity {
         RecentActivity {
@@ -183,9 +183,9 @@ mod tests {
         Summary { result, request: Some(format!("POST {path}")), cause: cause.into() }
     }
 
-    fn click(ending: ActionResult) -> Action<'static> {
+    fn click(ending: ActionResult) -> LoggedAction<'static> {
         let intent = Some(Intent { target: "Click Save".into(), url: None });
-        Action { tool: "browser_click", mode: "auto", reason: None, intent, decision: None, ending }
+        LoggedAction { tool: "browser_click", mode: "auto", reason: None, intent, decision: None, ending }
     }
 
     fn last_in(recent: &RecentActivity) -> Value {
@@ -207,11 +207,11 @@ mod tests {
         let recent = recent();
         click(ActionResult::of(None, Some(write(Outcome::Unknown, "/a", "no answer yet")))).note_in(&recent);
         assert_eq!(last_in(&recent), json!(["Click Save", "unknown", "POST /a", "no answer yet", true]));
-        Event::Write(write(Outcome::Accepted, "/b", "HTTP 200")).note_in(&recent);
+        LoggedEvent::Write(write(Outcome::Accepted, "/b", "HTTP 200")).note_in(&recent);
         assert_eq!(last_in(&recent)[1], "unknown");
-        Event::Write(write(Outcome::Accepted, "/a", "HTTP 201")).note_in(&recent);
+        LoggedEvent::Write(write(Outcome::Accepted, "/a", "HTTP 201")).note_in(&recent);
         assert_eq!(last_in(&recent), json!(["Click Save", "accepted", "POST /a", "HTTP 201", false]));
-        Event::Write(write(Outcome::Rejected, "/c", "HTTP 500")).note_in(&recent);
+        LoggedEvent::Write(write(Outcome::Rejected, "/c", "HTTP 500")).note_in(&recent);
         assert_eq!(last_in(&recent), json!([null, "rejected", "POST /c", "HTTP 500", true]));
     }
 

@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pillion_model::credentials::hide_in_prose;
-use pillion_model::mask::{MASK, Mask};
-use pillion_model::text::{legible, shorten};
+use pillion_model::{MASK, Mask, hide_in_prose, legible, shorten};
 
 const MAX_CHARS: usize = 300;
 const MAX_TYPED_WORDS: usize = 1_000;

@@ -3,19 +3,14 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use pillion_browser::routes::Place;
-use pillion_model::credentials::{for_the_record, hide_in_prose, is_address_as_title};
-use pillion_model::mask::Mask;
-use pillion_model::text::{legible, shorten};
-use pillion_page::Engine;
-use pillion_page::activity::Hold;
-use pillion_page::engine::Location;
-use pillion_page::operator::Operator;
-use pillion_page::read::observer::Outline;
-use pillion_wire::question::{AnswerNote, Question, Subject};
+use pillion_browser::Place;
+use pillion_model::credentials::for_the_record;
+use pillion_model::{Mask, hide_in_prose, is_address_as_title, legible, shorten};
+use pillion_page::{Engine, Hold, Location, Operator, Outline};
+use pillion_wire::{AnswerNote, Question, Subject};
 
-use super::messages::{AgentStatus, Holder, Progress, QuestionView, State, TabView};
-use crate::audit::recent::RecentActivity;
+use super::messages::{AgentProcess, AgentStatus, BatchProgress, QuestionView, State, TabView};
+use crate::RecentActivity;
 
 const MAX_TITLE_CHARS: usize = 200;
 const MAX_NAME_CHARS: usize = 60;
@@ -40,7 +35,7 @@ pub struct Notes {
     locating: tokio::sync::Mutex<()>,
 }
 
-pub struct AgentTab {
+pub struct TabSnapshot {
     pub id: String,
     pub hold: Hold,
     pub is_current: bool,
@@ -53,7 +48,7 @@ pub struct AgentTab {
 
 /// A question that has no answer yet.
 #[derive(Clone)]
-pub struct OpenQuestion {
+pub struct TabQuestion {
     pub tab: String,
     pub question: Question,
 }
@@ -66,8 +61,8 @@ pub struct AgentConnection {
     pub standing: Hold,
     pub has_crashed: bool,
     pub mask: Mask,
-    pub tabs: Vec<AgentTab>,
-    pub questions: Vec<OpenQuestion>,
+    pub tabs: Vec<TabSnapshot>,
+    pub questions: Vec<TabQuestion>,
 }
 
 impl Notes {
@@ -76,7 +71,7 @@ impl Notes {
     }
 }
 
-impl AgentTab {
+impl TabSnapshot {
     /// Asks the browser where the tab is, unless it has yet to answer the last time. Where a person goes in their own
     /// browser is not asked.
     pub(super) fn locate(&self, place: &Place) -> impl Future<Output = ()> + use<> {
@@ -109,13 +104,13 @@ impl AgentConnection {
     }
 
     /// The oldest of those that hold the agent up, or else an offer.
-    fn question(&self) -> Option<&OpenQuestion> {
+    fn question(&self) -> Option<&TabQuestion> {
         self.questions.iter().min_by_key(|open| (open.question.subject == Subject::Site, open.question.id))
     }
 
     /// The tab that needs the person, or else the agent's current one.
-    pub(super) fn foremost(&self) -> Option<&AgentTab> {
-        let asks = |tab: &AgentTab| self.question().is_some_and(|open| open.tab == tab.id);
+    pub(super) fn foremost(&self) -> Option<&TabSnapshot> {
+        let asks = |tab: &TabSnapshot| self.question().is_some_and(|open| open.tab == tab.id);
         self.tabs
             .iter()
             .max_by_key(|tab| (asks(tab), tab.notes.request.lock().is_some(), tab.hold != Hold::Agent, tab.is_current))
@@ -130,8 +125,8 @@ impl AgentConnection {
         self.tabs.iter().map(|tab| &tab.hold).chain([&self.standing])
     }
 
-    pub(super) fn view(&self, batch: Option<Progress>) -> AgentStatus {
-        let tab_view = |tab: &AgentTab| {
+    pub(super) fn view(&self, batch: Option<BatchProgress>) -> AgentStatus {
+        let tab_view = |tab: &TabSnapshot| {
             let (title, url) = for_display(&tab.notes.location.lock(), &self.mask);
             TabView { id: tab.id.clone(), title, url }
         };
@@ -155,7 +150,10 @@ impl AgentConnection {
             slot: self.place.slot(),
             id: Some(self.recent.id.clone()),
             state,
-            holder: Some(Holder { client: shorten(&legible(&self.client), MAX_NAME_CHARS), pid: std::process::id() }),
+            holder: Some(AgentProcess {
+                client: shorten(&legible(&self.client), MAX_NAME_CHARS),
+                pid: std::process::id(),
+            }),
             mode: Some(self.mode.into()),
             via: Some(self.place.via().into()),
             place: Some(self.place.short_name()),

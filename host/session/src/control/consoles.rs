@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::Path;
 
-use pillion_config::home::{Home, append_privately};
+use pillion_config::{Home, append_privately};
 
 /// The console counts as running while the result lives.
 pub fn announce(home: &Home, port: u16) -> io::Result<File> {

@@ -2,23 +2,17 @@
 
 use std::time::Duration;
 
-use pillion_model::address::Address;
-use pillion_model::keys::Chord;
-use pillion_model::range::in_range;
-use pillion_model::text::{legible, shorten};
-use pillion_model::{Code, Error, Result};
-use pillion_page::Picture;
-use pillion_page::activity::Hold;
-use pillion_page::engine::{Destination, Point};
-use pillion_page::operator::{Gesture, View, unless_dialog};
+use pillion_model::{Address, Chord, Code, Error, Result, in_range, legible, shorten};
+use pillion_page::operator::unless_dialog;
 use pillion_page::read::observer::photograph;
-use pillion_wire::question::{AnswerNote, MAX_NOTE_CHARS};
+use pillion_page::{Destination, Gesture, Hold, Picture, Point, View};
+use pillion_wire::{AnswerNote, MAX_NOTE_CHARS};
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::agent::for_display;
-use super::messages::{Args, Control, OperatorInput};
-use super::{AgentConnection, AgentSource, AgentTab};
+use super::messages::{Args, ControlKind, OperatorInput};
+use super::{AgentConnection, AgentSource, TabSnapshot};
 
 const MAX_EVENTS: usize = 200;
 const MAX_PIXELS: f64 = 100_000.0;
@@ -78,49 +72,50 @@ pub fn for_the_operator(error: Error) -> Error {
     if is_for_agent { error.code.because(format!("That did not work: {}.", error.cause())) } else { error }
 }
 
-pub async fn perform(member: &dyn AgentSource, id: &str, control: Control, args: Args) -> Result<Value> {
+pub async fn perform(member: &dyn AgentSource, id: &str, control: ControlKind, args: Args) -> Result<Value> {
     let find = || member.agents().into_iter().find(|agent| agent.recent.id == id).ok_or_else(gone);
     let recent = find()?.recent;
-    let changes_hands = matches!(control, Control::Navigate | Control::Takeover | Control::Resume | Control::Done);
+    let changes_hands =
+        matches!(control, ControlKind::Navigate | ControlKind::Takeover | ControlKind::Resume | ControlKind::Done);
     let _turn = if changes_hands { Some(recent.turn.lock().await) } else { None };
     let agent = find()?;
     let tab = || agent.tab(args.tab.as_deref());
     match control {
-        Control::Detail => {
+        ControlKind::Detail => {
             let snapshot = tab().ok().map(|tab| tab.notes.outline.text(&agent.mask));
             return Ok(json!({ "snapshot": snapshot, "screenshots": recent.shots() }));
         }
-        Control::Picture(number) => return agent.kept(number),
-        Control::Screenshot => return within(PATIENCE, agent.screenshot(tab()?)).await,
-        Control::Input => return agent.input(tab()?, args.events, args.document).await,
-        Control::Approve | Control::Deny => {
+        ControlKind::Picture(number) => return agent.kept(number),
+        ControlKind::Screenshot => return within(PATIENCE, agent.screenshot(tab()?)).await,
+        ControlKind::Input => return agent.input(tab()?, args.events, args.document).await,
+        ControlKind::Approve | ControlKind::Deny => {
             in_range("The length of note", args.note.chars().count(), 0..=MAX_NOTE_CHARS)?;
             let remark = AnswerNote { offer: args.offer, note: args.note.trim().into() };
-            member.answer(agent.question_named(args.question.as_deref())?, control == Control::Approve, remark)
+            member.answer(agent.question_named(args.question.as_deref())?, control == ControlKind::Approve, remark)
         }
-        Control::Focus if !agent.place.has_window() => {
+        ControlKind::Focus if !agent.place.has_window() => {
             return Err(Code::Unsupported
                 .because("This browser has no window.")
                 .hint("Take a screenshot, or take it over."));
         }
-        Control::Focus => {
+        ControlKind::Focus => {
             within(PATIENCE, tab()?.operator.show()).await?;
             pillion_browser::stage::leave_in_front();
         }
-        Control::Done if agent.request().is_none() => {
+        ControlKind::Done if agent.request().is_none() => {
             return Err(Code::StaleObservation.because("That agent no longer waits for your help."));
         }
-        Control::Takeover | Control::Resume | Control::Done => {
+        ControlKind::Takeover | ControlKind::Resume | ControlKind::Done => {
             tab()?;
-            if control == Control::Takeover { agent.pause().await } else { agent.hand_back().await }?;
+            if control == ControlKind::Takeover { agent.pause().await } else { agent.hand_back().await }?;
         }
-        Control::Navigate => agent.navigate(tab()?, args.url.as_deref(), args.keep_query).await?,
+        ControlKind::Navigate => agent.navigate(tab()?, args.url.as_deref(), args.keep_query).await?,
     }
     Ok(json!({ "ok": true }))
 }
 
 impl AgentConnection {
-    fn tab(&self, id: Option<&str>) -> Result<&AgentTab> {
+    fn tab(&self, id: Option<&str>) -> Result<&TabSnapshot> {
         let tab = id.map_or_else(|| self.foremost(), |id| self.tabs.iter().find(|tab| tab.id == id));
         tab.ok_or_else(|| {
             Code::NoSuchTab.because(if self.has_crashed {
@@ -170,7 +165,7 @@ impl AgentConnection {
     }
 
     /// From a working agent, the tab is taken for as long as this lasts, so that it knows its page has changed.
-    async fn navigate(&self, tab: &AgentTab, url: Option<&str>, keep_query: bool) -> Result<()> {
+    async fn navigate(&self, tab: &TabSnapshot, url: Option<&str>, keep_query: bool) -> Result<()> {
         self.check_operable()?;
         let url = url.ok_or_else(|| Code::InvalidArgument.because("Give url, the address to open."))?;
         let present = if keep_query { Some(within(PATIENCE, tab.operator.location()).await?) } else { None };
@@ -193,7 +188,7 @@ impl AgentConnection {
         went.map(drop)
     }
 
-    async fn input(&self, tab: &AgentTab, events: Vec<OperatorInput>, document: Option<u32>) -> Result<Value> {
+    async fn input(&self, tab: &TabSnapshot, events: Vec<OperatorInput>, document: Option<u32>) -> Result<Value> {
         self.check_operable()?;
         in_range("The number of events", events.len(), 0..=MAX_EVENTS)?;
         if tab.hold == Hold::Agent {
@@ -229,7 +224,7 @@ impl AgentConnection {
     }
 
     /// The page as it is, or the dialog in front of it. Nothing of this is kept.
-    async fn frame(&self, tab: &AgentTab) -> Result<Value> {
+    async fn frame(&self, tab: &TabSnapshot) -> Result<Value> {
         let operator = &*tab.operator;
         let view = async {
             loop {
@@ -267,7 +262,7 @@ impl AgentConnection {
     }
 
     /// While the person drives, it is a frame and is not kept.
-    async fn screenshot(&self, tab: &AgentTab) -> Result<Value> {
+    async fn screenshot(&self, tab: &TabSnapshot) -> Result<Value> {
         if tab.hold != Hold::Agent {
             self.check_operable()?;
             return self.frame(tab).await;

@@ -14,14 +14,14 @@ pub enum Ask {
     },
     AgentConnection {
         id: String,
-        control: Control,
+        control: ControlKind,
         args: Args,
     },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Control {
+pub enum ControlKind {
     Navigate,
     Screenshot,
     Focus,
@@ -87,7 +87,7 @@ pub struct AgentStatus {
     /// None if no server speaks for it.
     pub id: Option<String>,
     pub state: State,
-    pub holder: Option<Holder>,
+    pub holder: Option<AgentProcess>,
     pub mode: Option<String>,
     pub via: Option<String>,
     /// The browser, in a few words.
@@ -107,13 +107,13 @@ pub struct AgentStatus {
     /// What the agent has handed over for.
     pub request: Option<String>,
     pub last_action: Option<LastAction>,
-    pub batch: Option<Progress>,
+    pub batch: Option<BatchProgress>,
     /// Grows with each entry in the logs, and each screenshot.
     pub revision: u64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Holder {
+pub struct AgentProcess {
     pub client: String,
     pub pid: u32,
 }
@@ -138,7 +138,7 @@ pub struct QuestionView {
 
 /// Of one run of a batch, over all its slots.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Progress {
+pub struct BatchProgress {
     pub total: usize,
     pub done: usize,
     pub failed: usize,

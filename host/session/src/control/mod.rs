@@ -7,5 +7,5 @@ mod controls;
 pub mod messages;
 mod socket;
 
-pub use self::agent::{AgentConnection, AgentSource, AgentTab, Notes, OpenQuestion};
+pub use self::agent::{AgentConnection, AgentSource, Notes, TabQuestion, TabSnapshot};
 pub use self::socket::{enrol, is_watched, note_progress};

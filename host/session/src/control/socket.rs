@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use interprocess::local_socket::tokio::prelude::*;
 use parking_lot::Mutex;
-use pillion_config::home::Home;
-use pillion_config::socket::{self, Stream, framing};
+use pillion_config::socket::{self, framing};
+use pillion_config::{Home, Stream};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::controls::{for_the_operator, gone, perform};
-use super::messages::{AgentStatus, Ask, Progress};
+use super::messages::{AgentStatus, Ask, BatchProgress};
 use super::{AgentConnection, AgentSource, consoles};
-use crate::http::Failure;
+use crate::Failure;
 
 /// A title that comes later is in the next status.
 const LOCATION_PATIENCE: Duration = Duration::from_millis(10);
@@ -27,7 +27,7 @@ struct ControlSocket {
     members: Vec<Weak<dyn AgentSource>>,
     consoles: Vec<u16>,
     watched_at: Option<Instant>,
-    progress: Option<Progress>,
+    progress: Option<BatchProgress>,
 }
 
 static SOCKET: LazyLock<Mutex<ControlSocket>> = LazyLock::new(Mutex::default);
@@ -47,7 +47,7 @@ pub fn is_watched() -> bool {
     SOCKET.lock().watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
 }
 
-pub fn note_progress(progress: Progress) {
+pub fn note_progress(progress: BatchProgress) {
     SOCKET.lock().progress = Some(progress);
 }
 

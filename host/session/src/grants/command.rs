@@ -4,11 +4,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::ensure;
 use clap::Subcommand;
-use pillion_config::home::Home;
-use pillion_model::grants::{Grant, parse_kinds};
-use pillion_model::origins::parse_pattern;
-use pillion_model::writes::Kind;
-use pillion_wire::origins::Origin;
+use pillion_config::Home;
+use pillion_model::{Grant, WriteKind, parse_kinds, parse_pattern};
+use pillion_wire::Origin;
 use serde_json::{Value, json};
 
 use super::{MAX_USES, add, from_now, list, revoke, terms_of};
@@ -16,7 +14,7 @@ use super::{MAX_USES, add, from_now, list, revoke, terms_of};
 const LONGEST: Duration = Duration::from_secs(366 * 86_400);
 
 #[derive(Subcommand)]
-pub enum Change {
+pub enum GrantsCommand {
     /// Let every agent write on one origin without asking
     Add {
         /// Such as https://example.com
@@ -24,7 +22,7 @@ pub enum Change {
         origin: Origin,
         /// Some of change, submit, send, upload and delete. No grant covers a payment
         #[arg(long, required = true, value_name = "a,b", value_parser = |text: &str| parse_kinds(text.split([',', ';', ' '])))]
-        kinds: std::vec::Vec<Kind>,
+        kinds: std::vec::Vec<WriteKind>,
         /// How many writes it covers
         #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_USES)))]
         max: Option<u32>,
@@ -63,7 +61,7 @@ fn print(grant: &Grant) {
     println!("{}\t{}\t{}", grant.id, grant.origin, terms_of(grant));
 }
 
-pub fn command(home: &Home, is_json: bool, change: Option<Change>) -> anyhow::Result<()> {
+pub fn command(home: &Home, is_json: bool, change: Option<GrantsCommand>) -> anyhow::Result<()> {
     match change {
         None if is_json => println!("{:#}", list(home)?.iter().map(as_json).collect::<Value>()),
         None => {
@@ -73,11 +71,11 @@ pub fn command(home: &Home, is_json: bool, change: Option<Change>) -> anyhow::Re
                 eprintln!("There are none. Add one with `pillion grants add ORIGIN --kinds change,submit`.");
             }
         }
-        Some(Change::Add { origin, kinds, max, time }) => {
+        Some(GrantsCommand::Add { origin, kinds, max, time }) => {
             let (origin, expires) = (origin.to_string(), time.map(from_now));
             print(&add(home, Grant { origin, kinds, max, expires, ..Grant::default() })?);
         }
-        Some(Change::Revoke { id, .. }) => {
+        Some(GrantsCommand::Revoke { id, .. }) => {
             let count = revoke(home, |grant| id.as_ref().is_none_or(|id| id.trim().eq_ignore_ascii_case(&grant.id)))?;
             ensure!(count > 0 || id.is_none(), "There is no such grant, or it has ended. `pillion grants` lists them.");
             println!("Revoked {count}.");

@@ -5,13 +5,13 @@ mod command;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, bail, ensure};
-use pillion_config::home::{Home, lock_for_change, replace_file};
-use pillion_config::text_file::read_text;
-use pillion_model::grants::{Claim, Grant, Time, in_words};
-use pillion_wire::view::GrantView;
+use pillion_config::{Home, lock_for_change, read_text, replace_file};
+use pillion_model::grants::in_words;
+use pillion_model::{Claim, Grant, Time};
+use pillion_wire::GrantView;
 use serde::{Deserialize, Serialize};
 
-pub use self::command::{Change, command};
+pub use self::command::{GrantsCommand, command};
 
 const FORMAT: u32 = 1;
 const MAX_GRANTS: usize = 500;
@@ -103,7 +103,7 @@ pub fn terms_of(grant: &Grant) -> String {
         time.or(Some("until it is revoked".into())),
         grant.agent.as_ref().map(|agent| format!("{} only", agent.name)),
     ];
-    pillion_model::text::legible(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    pillion_model::legible(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
 }
 
 /// The list as the popup and the console show it, after a grant has been revoked.

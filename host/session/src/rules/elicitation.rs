@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pillion_wire::question::{Answer, AnswerNote, MAX_NOTE_CHARS, Question};
+use pillion_wire::{Answer, AnswerNote, MAX_NOTE_CHARS, Question};
 use rmcp::model::{
     CallToolRequestParams, ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
     ElicitationSchema, InputRequest, InputRequiredResult, PingRequest, ProtocolVersion, ServerRequest,

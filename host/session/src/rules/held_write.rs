@@ -1,14 +1,9 @@
 //! A held write in words: for the person who is asked, and for the agent whose write was dropped.
 
-use pillion_model::Error;
-use pillion_model::gate::Attempt;
-use pillion_model::mask::Mask;
 use pillion_model::origins::for_the_record;
-use pillion_model::text::shorten;
-use pillion_model::writes::{Entry, Kind, entries_of, is_weighty};
-use pillion_page::policy::PlannedAction;
-use pillion_page::{name_of_request, showing};
-use pillion_wire::writes::HeldWrite;
+use pillion_model::{Attempt, Error, Mask, NamedValue, WriteKind, entries_of, is_weighty, shorten};
+use pillion_page::{PlannedAction, name_of_request, showing};
+use pillion_wire::HeldWrite;
 
 const MAX_FIELDS: usize = 30;
 const MAX_OTHERS: usize = 20;
@@ -22,7 +17,7 @@ const SECOND_TRY: &str = "One like this has just been sent. This may be the page
 pub struct Waiting {
     pub write: HeldWrite,
     pub attempt: Attempt,
-    pub kind: Kind,
+    pub kind: WriteKind,
     pub follows_refusal: bool,
     pub may_be_second_try: bool,
 }
@@ -32,8 +27,8 @@ pub fn gravest(writes: &[Waiting]) -> &Waiting {
     writes.iter().rev().max_by_key(|waiting| waiting.kind).expect("a question is about some write")
 }
 
-fn fields_of(attempt: &Attempt) -> Vec<Entry> {
-    let hide = |entry: Entry| Entry { text: attempt.passwords.apply(&entry.text), ..entry };
+fn fields_of(attempt: &Attempt) -> Vec<NamedValue> {
+    let hide = |entry: NamedValue| NamedValue { text: attempt.passwords.apply(&entry.text), ..entry };
     entries_of(&attempt.request, &attempt.values).into_iter().map(hide).collect()
 }
 
@@ -41,7 +36,7 @@ fn fields_of(attempt: &Attempt) -> Vec<Entry> {
 pub fn planned(mask: &Mask, cause: Option<&PlannedAction>, writes: &[Waiting]) -> PlannedAction {
     let main = gravest(writes);
     let name = |waiting: &Waiting| name_of_request(&waiting.attempt.request, mask);
-    let line = |entry: &Entry| showing(&entry.label, &entry.text);
+    let line = |entry: &NamedValue| showing(&entry.label, &entry.text);
     let mut fields = fields_of(&main.attempt);
     let more = fields.drain(MAX_FIELDS.min(fields.len())..).count();
     let (weighty, rest): (Vec<_>, Vec<_>) = fields.iter().partition(|entry| is_weighty(&entry.label));

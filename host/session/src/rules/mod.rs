@@ -6,19 +6,14 @@ pub(crate) mod refusals;
 
 use std::collections::{HashMap, HashSet};
 
-use pillion_config::settings::Settings;
-use pillion_model::copies::Memory;
-use pillion_model::decision::Decider;
-use pillion_model::gate::{ActionId, Refusals};
-use pillion_model::{Code, Result};
-use pillion_wire::client::ClientSettings;
-use pillion_wire::origins::{Origin, Pattern, Rules};
-use pillion_wire::question::{Answer, AnswerNote, Question};
+use pillion_config::Settings;
+use pillion_model::{ActionId, Code, Decider, Memory, Refusals, Result};
+use pillion_wire::{Answer, AnswerNote, ClientSettings, Origin, Pattern, Question, Rules};
 use tokio::sync::oneshot;
 
 use self::refusals::End;
 use crate::audit::Typed;
-use crate::control::OpenQuestion;
+use crate::control::TabQuestion;
 
 /// What a session's policy remembers. It outlives every connection, so that disconnecting is no way around it.
 #[derive(Default)]
@@ -38,7 +33,7 @@ pub struct SessionPolicy {
     pub(crate) scripted: HashSet<String>,
     /// The files outside `profile_dirs` that the person has allowed as a form's profile.
     pub approved_profiles: HashSet<std::path::PathBuf>,
-    questions: HashMap<u32, (OpenQuestion, oneshot::Sender<(End, AnswerNote)>)>,
+    questions: HashMap<u32, (TabQuestion, oneshot::Sender<(End, AnswerNote)>)>,
     last_question: u32,
 }
 
@@ -54,11 +49,11 @@ impl SessionPolicy {
         self.last_question += 1;
         question.id = self.last_question;
         self.questions.retain(|_, (_, sender)| !sender.is_closed());
-        self.questions.insert(question.id, (OpenQuestion { tab: tab.into(), question: question.clone() }, sender));
+        self.questions.insert(question.id, (TabQuestion { tab: tab.into(), question: question.clone() }, sender));
         receiver
     }
 
-    pub fn open_questions(&self) -> impl Iterator<Item = &OpenQuestion> {
+    pub fn open_questions(&self) -> impl Iterator<Item = &TabQuestion> {
         self.questions.values().filter(|(_, sender)| !sender.is_closed()).map(|(open, _)| open)
     }
 

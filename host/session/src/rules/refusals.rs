@@ -1,12 +1,9 @@
 //! Why something that needed an approval was not done, for the agent and for the audit trail.
 
-use pillion_browser::routes::Place;
-use pillion_config::settings::Settings;
-use pillion_model::decision::{Decider, Decision};
-use pillion_model::risk::{Mode, Risk};
-use pillion_model::text::quote;
-use pillion_model::{Code, Error};
-use pillion_wire::question::Answer;
+use pillion_browser::Place;
+use pillion_config::Settings;
+use pillion_model::{Code, Decider, Decision, Error, Mode, Risk, quote};
+use pillion_wire::Answer;
 
 pub const SAID_NO: &str = "a person said no";
 

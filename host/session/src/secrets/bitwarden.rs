@@ -2,11 +2,9 @@
 
 use std::io::ErrorKind;
 
-use pillion_model::address::Address;
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
-use pillion_page::policy::Secret;
-use pillion_wire::origins::{Origin, Pattern};
+use pillion_model::{Address, Code, Result, brief};
+use pillion_page::Secret;
+use pillion_wire::{Origin, Pattern};
 use serde::Deserialize;
 use tokio::process::Command;
 

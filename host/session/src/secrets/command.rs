@@ -4,9 +4,9 @@ use std::io::{IsTerminal, Read};
 
 use anyhow::{Context, ensure};
 use clap::Subcommand;
-use pillion_config::home::Home;
-use pillion_model::origins::{parse_pattern, spans_owners};
-use pillion_wire::origins::Pattern;
+use pillion_config::Home;
+use pillion_model::{parse_pattern, spans_owners};
+use pillion_wire::Pattern;
 
 use super::keyring;
 use super::store::{self, Storage, StoredSecret};
@@ -17,7 +17,7 @@ const MIN_CHARS: usize = 3;
 const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(Subcommand)]
-pub enum Change {
+pub enum SecretsCommand {
     /// Store a secret. Its value comes from a hidden prompt, or from stdin
     Set {
         #[arg(value_parser = name)]
@@ -70,9 +70,9 @@ fn read_value(name: &str) -> anyhow::Result<String> {
     Ok(value.into())
 }
 
-pub async fn command(home: &Home, change: Change) -> anyhow::Result<()> {
+pub async fn command(home: &Home, change: SecretsCommand) -> anyhow::Result<()> {
     match change {
-        Change::Set { name, origin, any_field } => {
+        SecretsCommand::Set { name, origin, any_field } => {
             store::load(home)?;
             let (value, key) = (read_value(&name)?, uuid::Uuid::new_v4().to_string());
             let (place, whereabouts) = match keyring::set(&key, &value).await {
@@ -86,7 +86,7 @@ pub async fn command(home: &Home, change: Change) -> anyhow::Result<()> {
             store::change(home, &name, Some(StoredSecret { origins, any_field, place })).await?;
             println!("Stored in {whereabouts}.\nAn agent fills it with browser_type and secret {name:?}.");
         }
-        Change::List => {
+        SecretsCommand::List => {
             let secrets = store::load(home)?;
             for (name, StoredSecret { origins, any_field, place }) in &secrets {
                 let place = if matches!(place, Storage::Keyring(_)) { "keyring" } else { "file" };
@@ -97,7 +97,7 @@ pub async fn command(home: &Home, change: Change) -> anyhow::Result<()> {
                 eprintln!("There are none. Add one with `pillion secret set NAME --origin ORIGIN`.");
             }
         }
-        Change::Remove { name } => {
+        SecretsCommand::Remove { name } => {
             let existed = store::change(home, &name, None).await?;
             ensure!(existed, "There is no secret {name:?}. `pillion secret list` has the names.");
             println!("Removed {name}.");

@@ -8,16 +8,14 @@ mod store;
 use std::process::{Output, Stdio};
 use std::time::Duration;
 
-use pillion_config::home::Home;
-use pillion_config::settings::Settings;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
-use pillion_page::policy::Secret;
-use pillion_wire::origins::{Origin, Pattern};
+use pillion_config::{Home, Settings};
+use pillion_model::{Code, Error, Result, brief};
+use pillion_page::Secret;
+use pillion_wire::{Origin, Pattern};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
 
-pub use self::command::{Change, command};
+pub use self::command::{SecretsCommand, command};
 pub use self::store::purge;
 
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
 use anyhow::{Context, bail};
-use pillion_config::home::{Home, lock_for_change, obstacle, remove, replace_file};
-use pillion_model::origins::parse_pattern;
-use pillion_model::text::brief;
-use pillion_page::policy::Secret;
-use pillion_wire::origins::Origin;
+use pillion_config::home::{obstacle, remove};
+use pillion_config::{Home, lock_for_change, replace_file};
+use pillion_model::{brief, parse_pattern};
+use pillion_page::Secret;
+use pillion_wire::Origin;
 use serde::{Deserialize, Serialize};
 
 use super::{check_origin, keyring, unavailable};

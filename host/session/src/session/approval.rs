@@ -2,22 +2,19 @@
 
 use std::sync::{Arc, Weak};
 
-use pillion_model::decision::Decider;
 use pillion_model::origins::for_the_record;
-use pillion_model::risk::Risk;
-use pillion_model::text::{quote, shorten};
-use pillion_page::policy::PlannedAction;
-use pillion_wire::question::{Answer, AnswerNote, Question};
+use pillion_model::{Decider, Risk, quote, shorten};
+use pillion_page::PlannedAction;
+use pillion_wire::{Answer, AnswerNote, Question};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::offers::GrantOffer;
-use super::{Session, Tab};
-use crate::audit::recent::RecentActivity;
-use crate::audit::{self, Event, Intent};
+use super::{AgentTab, Session};
 use crate::rules::elicitation::{self, Elicitor};
 use crate::rules::refusals::{Denial, End, unavailable};
+use crate::{Intent, LoggedEvent, RecentActivity, audit};
 
 const MAX_CLAIM_CHARS: usize = 160;
 
@@ -37,7 +34,12 @@ pub struct PendingApproval {
 
 impl Session {
     /// The client, if it is to ask the person. Fails if nobody can.
-    fn way_to_person(&self, tab: &Tab, risk: Risk, elicitor: Option<Elicitor>) -> Result<Option<Elicitor>, Denial> {
+    fn way_to_person(
+        &self,
+        tab: &AgentTab,
+        risk: Risk,
+        elicitor: Option<Elicitor>,
+    ) -> Result<Option<Elicitor>, Denial> {
         // The client is nearer to the person than a console that nobody has open.
         let is_seen = tab.connection.place.has_window() || crate::control::is_watched() && self.reaches_person(tab);
         let elicitor = if is_seen { None } else { elicitor };
@@ -55,7 +57,7 @@ impl Session {
 impl PendingApproval {
     pub(crate) fn open(
         session: &Arc<Session>,
-        tab: &Arc<Tab>,
+        tab: &Arc<AgentTab>,
         planned: &PlannedAction,
         elicitor: Option<Elicitor>,
         reason: Option<String>,
@@ -152,7 +154,7 @@ pub struct Asked {
 }
 
 impl Asked {
-    pub(crate) fn new(session: &Arc<Session>, tab: &Tab, question: Question, intent: Intent) -> Self {
+    pub(crate) fn new(session: &Arc<Session>, tab: &AgentTab, question: Question, intent: Intent) -> Self {
         let (session, recent) = (Arc::downgrade(session), tab.connection.recent.clone());
         Self { question, intent, session, recent, tab: tab.id.clone() }
     }
@@ -162,7 +164,7 @@ impl Asked {
         let Some(session) = self.session.upgrade() else { return };
         let (decision, by) = end.decision();
         let answer = audit::QuestionEnd { intent: self.intent.clone(), decision, by, cause };
-        session.record_in(&self.recent, Some(&self.tab), Event::Answer(answer));
+        session.record_in(&self.recent, Some(&self.tab), LoggedEvent::Answer(answer));
     }
 
     /// From a client that asks between two tries of a call. It goes on showing a question whose time has run out.

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use pillion_config::settings;
 use pillion_model::{Code, Error};
-use pillion_wire::client::{Block, BlockedIn};
-use pillion_wire::origins::{BlockReason, Origin, Pattern};
-use pillion_wire::question::{Answer, Question, Subject};
+use pillion_wire::{Answer, Block, BlockReason, BlockedIn, Origin, Pattern, Question, Subject};
 
-use super::{Asked, Session, Tab};
-use crate::audit::{Event, Intent};
+use super::{AgentTab, Asked, Session};
 use crate::rules::refusals::End;
+use crate::{Intent, LoggedEvent};
 
 const MAX_LISTED: usize = 10;
 
@@ -26,7 +24,7 @@ impl Session {
     }
 
     /// Says what was blocked and why. If it is the setting `allowed_origins`, the pill offers to change that.
-    pub(crate) fn refuse(self: &Arc<Self>, tab: &Arc<Tab>, Block { url, bar, place }: &Block) -> Error {
+    pub(crate) fn refuse(self: &Arc<Self>, tab: &Arc<AgentTab>, Block { url, bar, place }: &Block) -> Error {
         let (origin, settings) = (Origin::of(url), self.settings());
         let name = origin.as_ref().map_or("That address".into(), ToString::to_string);
         let by_settings = self.policy().ceiling(&settings).block_reason_for_document(url).is_some();
@@ -71,7 +69,7 @@ impl Session {
         error.caused_by(cause)
     }
 
-    async fn offer(self: Arc<Self>, tab: Arc<Tab>, origin: Origin) {
+    async fn offer(self: Arc<Self>, tab: Arc<AgentTab>, origin: Origin) {
         // An open approval matters more.
         if tab.pending().is_some() || tab.is_asking() {
             return;
@@ -102,7 +100,7 @@ impl Session {
         if let Err(why) = settings::always_allow(self.home(), &origin) {
             tracing::warn!("{origin} is allowed only until this server ends: {why:#}");
         }
-        self.record(Some(&tab.id), Event::Granted { origin: origin.to_string(), by });
+        self.record(Some(&tab.id), LoggedEvent::Granted { origin: origin.to_string(), by });
         {
             let mut policy = self.policy();
             if let Some(narrowed) = &mut policy.narrowed {

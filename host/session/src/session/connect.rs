@@ -3,18 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::future::join_all;
-use pillion_browser::routes::managed::{self, SlotHold};
-use pillion_browser::routes::{Place, Route, attach, extension, remote};
-use pillion_browser::slots::profile::Logins;
+use pillion_browser::routes::{attach, extension, managed, remote};
+use pillion_browser::{Logins, Place, Route, SlotHold};
 use pillion_cdp::Identity;
-use pillion_config::settings::{BrowserChoice, Settings, Via};
+use pillion_config::{BrowserChoice, Settings, Via};
 use pillion_model::{Code, Result};
 
 use super::connection::Connection;
 use super::listener::SessionListener;
-use super::{Session, Tab};
-use crate::audit::Event;
-use crate::control::{self, AgentSource};
+use super::{AgentTab, Session};
+use crate::{AgentSource, LoggedEvent, control};
 
 /// What the agent asks of `browser_connect`.
 #[derive(Debug, Default)]
@@ -61,7 +59,7 @@ impl ConnectOptions {
 
 impl Session {
     /// Connects as the agent wishes, and makes a tab of that connection the current one.
-    pub async fn connect(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<Tab>> {
+    pub async fn connect(self: &Arc<Self>, wish: ConnectOptions) -> Result<Arc<AgentTab>> {
         let _opening = self.opening.lock().await;
         let connection = self.add_connection(wish).await?;
         match self.tabs_in(&connection).pop() {
@@ -118,7 +116,7 @@ impl Session {
                 && link.why_ended().is_some_and(|why| why.code == Code::BrowserUnavailable)
                 && let Some(session) = session.upgrade()
             {
-                session.record_in(&recent, None, Event::Crash { kind: "connection" });
+                session.record_in(&recent, None, LoggedEvent::Crash { kind: "connection" });
             }
         }
     }
@@ -143,7 +141,7 @@ impl Session {
             (wish.route(&settings, self.home.install_record().exists())?, wish.via != Via::Auto || wish.slot.is_some());
         let route = match via {
             Via::Extension => {
-                let choice = extension::Choice { browser: preferred, profile: wish.profile };
+                let choice = extension::ProfileChoice { browser: preferred, profile: wish.profile };
                 let host = extension::find(&self.home, &choice).await?;
                 let is_it = |it: &Connection| matches!(&it.place, Place::Profile(profile) if profile.id == host.greeting.profile.id);
                 if let Some(known) = known(&is_it) {
@@ -172,7 +170,7 @@ impl Session {
                 if let Some(known) = known(&|it| wish.slot.is_some() && it.place.slot() == wish.slot) {
                     return Ok(known);
                 }
-                let choice = managed::Choice { browser: wish.browser, slot: wish.slot };
+                let choice = managed::SlotChoice { browser: wish.browser, slot: wish.slot };
                 let (slot_hold, warning) = SlotHold::take(&self.home, &settings, &choice, &identity.name).await?;
                 self.state().notes.extend(warning);
                 slot_hold.launch(&settings, identity, listener).await?

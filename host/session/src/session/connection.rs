@@ -3,13 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_browser::routes::managed::SlotHold;
-use pillion_browser::routes::{Place, Route};
+use pillion_browser::{Place, Route, SlotHold};
 use pillion_cdp::Link;
 use pillion_model::{Code, Result};
 use tokio::task::JoinHandle;
 
-use crate::audit::recent::RecentActivity;
+use crate::RecentActivity;
 
 const CALL_PATIENCE: Duration = Duration::from_secs(35);
 

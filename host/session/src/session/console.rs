@@ -3,20 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_model::decision::Decider;
+use pillion_model::Decider;
 use pillion_page::read::observer::photograph;
-use pillion_wire::question::{Answer, AnswerNote};
+use pillion_wire::{Answer, AnswerNote};
 
 use super::connection::Connection;
-use super::{Session, Tab};
-use crate::control::{AgentConnection, AgentSource, AgentTab, consoles};
+use super::{AgentTab, Session};
+use crate::control::consoles;
+use crate::{AgentConnection, AgentSource, TabSnapshot};
 
 const EVIDENCE_PATIENCE: Duration = Duration::from_secs(3);
 
 impl Session {
     fn agent(&self, connection: &Arc<Connection>) -> AgentConnection {
-        let agent_tab = |tab: &Arc<Tab>| {
-            Some(AgentTab {
+        let agent_tab = |tab: &Arc<AgentTab>| {
+            Some(TabSnapshot {
                 id: tab.id.clone(),
                 hold: tab.hold(),
                 is_current: self.is_current(tab),
@@ -43,12 +44,12 @@ impl Session {
     }
 
     /// Whether a question or a handoff in this tab can get to a person: by its pill, or by a console.
-    pub fn reaches_person(&self, tab: &Tab) -> bool {
+    pub fn reaches_person(&self, tab: &AgentTab) -> bool {
         tab.connection.place.has_window() || consoles::any(&self.home)
     }
 
     /// Takes a screenshot for the console, if one runs and the tab has no window.
-    pub fn keep_evidence(&self, tab: &Tab, reason: &'static str) -> impl Future<Output = ()> + use<> {
+    pub fn keep_evidence(&self, tab: &AgentTab, reason: &'static str) -> impl Future<Output = ()> + use<> {
         let is_wanted = !tab.connection.place.has_window() && consoles::any(&self.home);
         let (engine, recent, mask) = (tab.engine.clone(), tab.connection.recent.clone(), self.mask.clone());
         let moment = recent.moment();

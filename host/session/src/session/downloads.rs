@@ -4,15 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pillion_config::download_dir;
-use pillion_model::credentials::{hide_in_prose, replace_in_address};
-use pillion_model::text::{brief, quote};
-use pillion_model::{Code, Result};
-use pillion_wire::client::Progress;
+use pillion_model::{Code, Result, brief, hide_in_prose, quote, replace_in_address};
+use pillion_wire::DownloadState;
 use tokio::time::{Instant, timeout_at};
 
 use super::Session;
 use super::connection::Connection;
-use crate::audit::Event;
+use crate::LoggedEvent;
 
 const MAX_REMEMBERED: usize = 1_000;
 const MAX_IN_NEWS: usize = 10;
@@ -79,20 +77,20 @@ fn keep(folder: &Path, name: Option<String>, saved: &Path) -> String {
 }
 
 impl Session {
-    pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: Progress) {
+    pub(super) fn on_download(self: Arc<Self>, connection: Arc<Connection>, id: u32, progress: DownloadState) {
         let known_name = self.with_download(&connection, id, |download| download.name.clone()).flatten();
         let (state, name) = match &progress {
-            Progress::Started { name } => ("started", name),
-            Progress::Saved { .. } => ("saved", &known_name),
-            Progress::Failed { .. } => ("failed", &known_name),
+            DownloadState::Started { name } => ("started", name),
+            DownloadState::Saved { .. } => ("saved", &known_name),
+            DownloadState::Failed { .. } => ("failed", &known_name),
         };
         let name = name.as_ref().map(|name| self.mask.apply(&plain_name(name)));
-        self.record_in(&connection.recent, None, Event::Download { name, state });
-        if matches!(progress, Progress::Saved { .. }) {
+        self.record_in(&connection.recent, None, LoggedEvent::Download { name, state });
+        if matches!(progress, DownloadState::Saved { .. }) {
             self.with_download(&connection, id, |download| download.has_arrived = true);
         }
         match progress {
-            Progress::Started { name } => {
+            DownloadState::Started { name } => {
                 let downloads = &mut self.state().downloads;
                 let earlier = downloads.last().map_or(0, |last| last.earlier + 1);
                 let name = name.as_deref().map(plain_name);
@@ -100,14 +98,18 @@ impl Session {
                 let new = KnownDownload { connection, id, earlier, name, end: None, has_arrived: false, told: false };
                 downloads.push(new);
             }
-            Progress::Failed { why } => {
+            DownloadState::Failed { why } => {
                 self.end_download(&connection, id, |subject| format!("{subject} failed: {}.", hide_in_prose(&why)))
             }
             // Its path is of the other machine, and could name any file of this one.
-            Progress::Saved { .. } if connection.place.is_remote() => self.end_download(&connection, id, |subject| {
-                format!("{subject} has finished. The file is on the remote browser's machine, and cannot be fetched.")
-            }),
-            Progress::Saved { path } => {
+            DownloadState::Saved { .. } if connection.place.is_remote() => {
+                self.end_download(&connection, id, |subject| {
+                    format!(
+                        "{subject} has finished. The file is on the remote browser's machine, and cannot be fetched."
+                    )
+                })
+            }
+            DownloadState::Saved { path } => {
                 // A move to another disk is a copy.
                 tokio::task::spawn_blocking(move || {
                     let end = keep(&self.settings().download_dir, known_name, Path::new(&path));

@@ -3,18 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use pillion_model::decision::{Decider, Decision};
-use pillion_model::gate::{Attempt, By, Ruling, WriteGate};
-use pillion_model::risk::Risk;
-use pillion_model::writes::{Class, Kind, Sender, Timing, classify, kind_of};
-use pillion_model::{Code, Error};
-use pillion_page::activity::{Activity, Hold};
-use pillion_page::policy::PlannedAction;
-use pillion_wire::question::{Answer, Subject};
-use pillion_wire::writes::{HeldWrite, Verdict};
+use pillion_model::{
+    Attempt, By, Class, Code, Decider, Decision, Error, Risk, Ruling, Sender, Timing, WriteGate, WriteKind, classify,
+    kind_of,
+};
+use pillion_page::{Activity, Hold, PlannedAction};
+use pillion_wire::{Answer, HeldWrite, Subject, Verdict};
 use tokio::time::{Instant, sleep, timeout};
 
-use super::{Asked, PendingApproval, Session, Tab};
+use super::{AgentTab, Asked, PendingApproval, Session};
 use crate::audit::Judgement;
 use crate::rules::elicitation::Elicitor;
 use crate::rules::held_write::{self, Waiting, gravest};
@@ -46,7 +43,7 @@ pub struct HeldWrites {
 }
 
 impl HeldWrites {
-    fn note_decision(&mut self, kind: Kind, decision: Decision, by: Decider) {
+    fn note_decision(&mut self, kind: WriteKind, decision: Decision, by: Decider) {
         if self.decision.as_ref().is_none_or(|(risk, _)| *risk <= kind.risk() || decision != Decision::Allowed) {
             self.decision = Some((kind.risk(), Judgement { risk: kind.name(), decision, by }));
         }
@@ -54,7 +51,7 @@ impl HeldWrites {
 }
 
 impl Session {
-    pub fn on_held(self: &Arc<Self>, tab: &Arc<Tab>, write: HeldWrite) {
+    pub fn on_held(self: &Arc<Self>, tab: &Arc<AgentTab>, write: HeldWrite) {
         let (monitor, mut attempt) = (tab.engine.monitor(), Attempt::default());
         monitor.update(|now| attempt = now.record.foresee(&write, Instant::now()));
         if monitor.read(|now| now.record.is_agents(&write, &attempt)) {
@@ -73,7 +70,7 @@ impl Session {
         });
     }
 
-    fn rule(self: &Arc<Self>, tab: &Arc<Tab>, write: HeldWrite, attempt: Attempt) {
+    fn rule(self: &Arc<Self>, tab: &Arc<AgentTab>, write: HeldWrite, attempt: Attempt) {
         let (mode, is_agents_tab) = (self.settings().mode, tab.hold() == Hold::Agent);
         // The server's messages are not heard while the person has the tab, so an answer to one cannot be known as such.
         if !is_agents_tab && write.sender == Sender::Socket && !attempt.request.says_that_it_writes() {
@@ -116,7 +113,7 @@ impl Session {
         }
     }
 
-    async fn ask_about_writes(self: Arc<Self>, tab: Arc<Tab>) {
+    async fn ask_about_writes(self: Arc<Self>, tab: Arc<AgentTab>) {
         let _asking = tab.asking();
         while !tab.holds().queue.is_empty() {
             sleep(BURST).await;
@@ -135,7 +132,7 @@ impl Session {
     }
 
     /// Returns where the yes was given: in the pill, the console or the client.
-    async fn ask(self: &Arc<Self>, tab: &Arc<Tab>, writes: &[Waiting]) -> Result<Decider, Denial> {
+    async fn ask(self: &Arc<Self>, tab: &Arc<AgentTab>, writes: &[Waiting]) -> Result<Decider, Denial> {
         let (planned, claim, elicitor, reason) = {
             let holds = tab.holds();
             let claim = holds.gate.claim(&gravest(writes).attempt.request);
@@ -164,7 +161,7 @@ impl Session {
         }
     }
 
-    fn release_all(self: &Arc<Self>, tab: &Arc<Tab>, writes: Vec<Waiting>, by: Decider) {
+    fn release_all(self: &Arc<Self>, tab: &Arc<AgentTab>, writes: Vec<Waiting>, by: Decider) {
         tab.holds().note_decision(gravest(&writes).kind, Decision::Approved, by);
         let mut sent = Vec::new();
         for Waiting { mut write, attempt, kind, .. } in writes {
@@ -195,7 +192,7 @@ impl Session {
         }
     }
 
-    fn drop_all(&self, tab: &Tab, mut writes: Vec<Waiting>, Denial { error, decision, by }: Denial) {
+    fn drop_all(&self, tab: &AgentTab, mut writes: Vec<Waiting>, Denial { error, decision, by }: Denial) {
         writes.append(&mut tab.holds().queue);
         let Waiting { attempt, kind, .. } = gravest(&writes);
         let error = held_write::refusal(&self.mask, attempt, error);
@@ -208,7 +205,7 @@ impl Session {
     }
 }
 
-fn release(tab: &Tab, write: &HeldWrite, by: By) {
+fn release(tab: &AgentTab, write: &HeldWrite, by: By) {
     tab.holds().allowed_by = Some(by);
     tab.engine.monitor().update(|now| {
         let is_made_anew = now.record.note_released(write.id) && write.sender == Sender::Navigation;
@@ -219,7 +216,7 @@ fn release(tab: &Tab, write: &HeldWrite, by: By) {
     tab.engine.decide(write.id, Verdict::Go);
 }
 
-fn drop_write(tab: &Tab, write: &HeldWrite, attempt: Attempt, is_news: bool) {
+fn drop_write(tab: &AgentTab, write: &HeldWrite, attempt: Attempt, is_news: bool) {
     tab.engine.monitor().update(|now| now.record.note_dropped(write, attempt.request, is_news, Instant::now()));
     tab.engine.decide(write.id, Verdict::Drop);
 }

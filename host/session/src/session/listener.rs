@@ -3,17 +3,14 @@
 use std::sync::{Arc, Weak};
 
 use pillion_cdp::{Listener, TabEvent};
-use pillion_model::decision::Decider;
+use pillion_model::Decider;
 use pillion_model::origins::for_the_record;
-use pillion_page::Engine;
-use pillion_page::activity::Hold;
-use pillion_wire::client::Progress;
-use pillion_wire::question::{Answer, AnswerNote};
-use pillion_wire::writes::{HeldWrite, Verdict};
+use pillion_page::{Engine, Hold};
+use pillion_wire::{Answer, AnswerNote, DownloadState, HeldWrite, Verdict};
 
 use super::Session;
 use super::connection::Connection;
-use crate::audit::Event;
+use crate::LoggedEvent;
 
 pub(super) struct SessionListener {
     pub session: Weak<Session>,
@@ -35,7 +32,7 @@ impl Listener for SessionListener {
         }
     }
 
-    fn download(&self, id: u32, progress: Progress) {
+    fn download(&self, id: u32, progress: DownloadState) {
         if let Some((session, connection)) = self.connection() {
             session.on_download(connection, id, progress);
         }
@@ -87,14 +84,14 @@ impl Listener for SessionListener {
     fn on_tab_event(&self, engine: Arc<dyn Engine>, tab_event: TabEvent) {
         let Some(session) = self.session.upgrade() else { return };
         let tab = session.tab_of(&engine);
-        let mut event = Event::of(tab_event, |url| for_the_record(&session.mask.apply(url)));
-        if let (Event::Navigation { url }, Some(tab)) = (&event, &tab) {
+        let mut event = LoggedEvent::of(tab_event, |url| for_the_record(&session.mask.apply(url)));
+        if let (LoggedEvent::Navigation { url }, Some(tab)) = (&event, &tab) {
             tab.holds().gate.note_new_document();
             if let Some(slot_hold) = &tab.connection.slot_hold {
                 slot_hold.note_page(url.clone());
             }
         }
-        if let (Event::Lease { handoff, .. }, Some(tab)) = (&mut event, &tab) {
+        if let (LoggedEvent::Lease { handoff, .. }, Some(tab)) = (&mut event, &tab) {
             tab.pending().take();
             tab.notes.request.lock().take_if(|_| tab.hold() != Hold::Paused);
             let request = tab.notes.request.lock().clone();

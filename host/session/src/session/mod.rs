@@ -17,22 +17,18 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
-use pillion_config::home::Home;
-use pillion_config::settings::{Settings, Via};
-use pillion_model::mask::Mask;
-use pillion_model::refs::Counter;
-use pillion_model::{Error, Message, Result};
-use pillion_page::activity::Hold;
+use pillion_config::{Home, Settings, Via};
+use pillion_model::{Counter, Error, Mask, Message, Result};
+use pillion_page::Hold;
 use tokio::sync::Notify;
 
 pub use self::approval::{Asked, PendingApproval};
 pub use self::connect::ConnectOptions;
 use self::connection::Connection;
 use self::downloads::KnownDownload;
-pub use self::tabs::{Pending, Tab};
-use crate::audit;
-use crate::audit::recent::RecentActivity;
+pub use self::tabs::{AgentTab, Pending};
 use crate::rules::SessionPolicy;
+use crate::{RecentActivity, audit};
 
 /// Clients give up at 60 s, and we promise 45.
 pub const CALL_TIME: Duration = Duration::from_secs(44);
@@ -72,10 +68,10 @@ struct SessionState {
     last_connection: u32,
     /// The route that the agent last chose. A browser that is lost or refused is not replaced by one of another kind.
     last_via: Via,
-    tabs: Vec<Arc<Tab>>,
-    current: Option<Arc<Tab>>,
+    tabs: Vec<Arc<AgentTab>>,
+    current: Option<Arc<AgentTab>>,
     /// Tabs that the agent has not been told of, each with how it came.
-    arrivals: Vec<(Arc<Tab>, &'static str)>,
+    arrivals: Vec<(Arc<AgentTab>, &'static str)>,
     downloads: Vec<KnownDownload>,
     notes: Vec<Message>,
 }
@@ -140,7 +136,7 @@ impl Session {
         }
     }
 
-    pub fn record(&self, tab: Option<&str>, entry: impl audit::Entry) {
+    pub fn record(&self, tab: Option<&str>, entry: impl audit::LogEntry) {
         let connection = {
             let state = self.state();
             let its_own = state.tabs.iter().find(|known| tab == Some(&known.id)).map(|tab| &tab.connection);
@@ -149,7 +145,7 @@ impl Session {
         audit::write(&self.home, self.name(), connection.as_ref().map(|it| &*it.recent), tab, entry);
     }
 
-    pub fn record_in(&self, recent: &RecentActivity, tab: Option<&str>, entry: impl audit::Entry) {
+    pub fn record_in(&self, recent: &RecentActivity, tab: Option<&str>, entry: impl audit::LogEntry) {
         audit::write(&self.home, self.name(), Some(recent), tab, entry);
     }
 

@@ -2,14 +2,10 @@
 
 use std::time::Duration;
 
-use pillion_model::decision::Decider;
-use pillion_model::grants::{Claim, Grant, Grantee};
-use pillion_model::writes::Kind;
-use pillion_model::{Code, Result};
+use pillion_model::{Claim, Code, Decider, Grant, Grantee, Result, WriteKind};
 
 use super::Session;
-use crate::audit::Event;
-use crate::grants;
+use crate::{LoggedEvent, grants};
 
 /// A task's grant ends with its server, and at the latest after this time.
 const TASK_TIME: Duration = Duration::from_secs(60 * 60);
@@ -23,18 +19,22 @@ pub struct GrantOffer {
 impl Session {
     fn grantee(&self) -> Grantee {
         let name = Some(self.name()).filter(|name| !name.is_empty()).unwrap_or("this agent");
-        Grantee { id: self.id.clone(), name: pillion_model::text::shorten(name, 40) }
+        Grantee { id: self.id.clone(), name: pillion_model::shorten(name, 40) }
     }
 
     /// Only what would have covered the claim is offered.
     pub(crate) fn offers_for(&self, claim: &Claim) -> Vec<GrantOffer> {
-        if claim.kind == Kind::Pay || claim.origin.is_empty() {
+        if claim.kind == WriteKind::Pay || claim.origin.is_empty() {
             return Vec::new();
         }
         let on_origin = Grant { origin: claim.origin.clone(), ..Grant::default() };
         let for_task = GrantOffer {
             label: "Allow changes on this site for this task",
-            grant: Grant { kinds: vec![Kind::Change, Kind::Submit], agent: Some(self.grantee()), ..on_origin.clone() },
+            grant: Grant {
+                kinds: vec![WriteKind::Change, WriteKind::Submit],
+                agent: Some(self.grantee()),
+                ..on_origin.clone()
+            },
             time: Some(TASK_TIME),
         };
         let is_request = claim.destination.is_some();
@@ -45,7 +45,7 @@ impl Session {
         };
         // A subject with a secret in it must not be stored.
         let may_last = self.mask().apply(&claim.subject) == claim.subject && claim.subject.len() <= 500;
-        let for_task = (claim.kind <= Kind::Submit && claim.is_at_home()).then_some(for_task);
+        let for_task = (claim.kind <= WriteKind::Submit && claim.is_at_home()).then_some(for_task);
         for_task.into_iter().chain(may_last.then_some(always)).collect()
     }
 
@@ -64,7 +64,7 @@ impl Session {
         let grant = grants::add(self.home(), grant).map_err(|why| {
             Code::Unsupported.because(format!("The user's grant could not be stored. Tell them: {why:#}"))
         })?;
-        self.record(None, Event::Grant { origin: grant.origin.clone(), terms: grants::terms_of(&grant), by });
+        self.record(None, LoggedEvent::Grant { origin: grant.origin.clone(), terms: grants::terms_of(&grant), by });
         Ok(grant)
     }
 

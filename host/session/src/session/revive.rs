@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use pillion_browser::routes::Place;
-use pillion_browser::routes::managed::SlotHold;
+use pillion_browser::{Place, SlotHold};
 use pillion_model::{Message, Result};
-use pillion_page::activity::Hold;
+use pillion_page::Hold;
 
 use super::Session;
 use super::connection::Connection;

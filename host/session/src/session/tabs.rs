@@ -5,15 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard};
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
-use pillion_page::activity::Hold;
-use pillion_page::{Engine, Page};
+use pillion_model::{Code, Error, Result, brief};
+use pillion_page::{Engine, Hold, Page};
 
 use super::connection::Connection;
 use super::holds::HeldWrites;
 use super::{Attachment, PendingApproval, Session};
-use crate::control::Notes;
+use crate::Notes;
 
 /// Actions that have stopped for an approval.
 pub struct Pending {
@@ -25,7 +23,7 @@ pub struct Pending {
     pub plan: Box<dyn Any + Send>,
 }
 
-pub struct Tab {
+pub struct AgentTab {
     /// Random, so that an id from another client or an earlier session names nothing here.
     pub id: String,
     pub connection: Arc<Connection>,
@@ -44,7 +42,7 @@ pub struct Tab {
     askers: Arc<()>,
 }
 
-impl Tab {
+impl AgentTab {
     /// The actions that wait for an approval, between calls.
     pub fn pending(&self) -> MutexGuard<'_, Option<Pending>> {
         self.pending.lock()
@@ -84,33 +82,33 @@ fn new_id() -> String {
 
 impl Session {
     /// The open tabs.
-    pub fn tabs(&self) -> Vec<Arc<Tab>> {
+    pub fn tabs(&self) -> Vec<Arc<AgentTab>> {
         self.state().tabs.iter().filter(|tab| tab.is_open()).cloned().collect()
     }
 
-    pub fn tabs_in(&self, connection: &Connection) -> Vec<Arc<Tab>> {
+    pub fn tabs_in(&self, connection: &Connection) -> Vec<Arc<AgentTab>> {
         self.tabs().into_iter().filter(|tab| tab.connection.number == connection.number).collect()
     }
 
-    pub(super) fn tab_of(&self, engine: &Arc<dyn Engine>) -> Option<Arc<Tab>> {
+    pub(super) fn tab_of(&self, engine: &Arc<dyn Engine>) -> Option<Arc<AgentTab>> {
         self.state().tabs.iter().find(|tab| Arc::ptr_eq(&tab.engine, engine)).cloned()
     }
 
-    pub fn paused_tab(&self) -> Option<Arc<Tab>> {
+    pub fn paused_tab(&self) -> Option<Arc<AgentTab>> {
         let current = self.state().current.clone();
         current.into_iter().chain(self.tabs()).find(|tab| tab.hold() == Hold::Paused)
     }
 
-    pub fn is_current(&self, tab: &Arc<Tab>) -> bool {
+    pub fn is_current(&self, tab: &Arc<AgentTab>) -> bool {
         self.state().current.as_ref().is_some_and(|current| Arc::ptr_eq(current, tab))
     }
 
     /// The tab with this id, or the current one. A closed tab is an error, never a cue to take another.
-    pub fn tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+    pub fn tab(&self, id: Option<&str>) -> Result<Arc<AgentTab>> {
         self.find_tab(id).map_err(|error| if self.is_paused_as_a_whole() { Error::paused() } else { error })
     }
 
-    fn find_tab(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+    fn find_tab(&self, id: Option<&str>) -> Result<Arc<AgentTab>> {
         let ids = self.tabs().iter().map(|tab| tab.id.clone()).collect::<Vec<_>>().join(", ");
         let next = match ids.is_empty() {
             true => "Open a page with browser_navigate.".into(),
@@ -135,8 +133,8 @@ impl Session {
     }
 
     /// The current tab if it is in this slot, or else the slot's newest.
-    pub fn tab_in_slot(&self, slot: u32) -> Result<Arc<Tab>> {
-        let is_there = |tab: &Arc<Tab>| tab.connection.place.slot() == Some(slot);
+    pub fn tab_in_slot(&self, slot: u32) -> Result<Arc<AgentTab>> {
+        let is_there = |tab: &Arc<AgentTab>| tab.connection.place.slot() == Some(slot);
         self.tab(None).into_iter().chain(self.tabs().into_iter().rev()).find(is_there).ok_or_else(|| {
             Code::NoSuchTab
                 .because(format!("You have no tab in slot {slot}."))
@@ -147,7 +145,7 @@ impl Session {
     /// Once the agent has heard that its browser is gone, its next navigation may start another.
     pub fn forget_lost_browsers(&self) {
         let mut state = self.state();
-        let is_lost = |tab: &Tab| tab.connection.link.why_ended().is_some() && !tab.connection.has_crashed();
+        let is_lost = |tab: &AgentTab| tab.connection.link.why_ended().is_some() && !tab.connection.has_crashed();
         state.tabs.retain(|tab| !is_lost(tab));
         state.current.take_if(|current| is_lost(current));
     }
@@ -158,7 +156,7 @@ impl Session {
     }
 
     /// The tab to navigate. With no current one, this connects and opens one.
-    pub async fn tab_or_new(self: &Arc<Self>, id: Option<&str>) -> Result<Arc<Tab>> {
+    pub async fn tab_or_new(self: &Arc<Self>, id: Option<&str>) -> Result<Arc<AgentTab>> {
         let _opening = self.opening.lock().await;
         if id.is_some() || self.state().current.is_some() {
             return self.tab(id);
@@ -167,12 +165,12 @@ impl Session {
         self.open_tab_in(&self.connection().await?).await
     }
 
-    pub async fn open_tab(self: &Arc<Self>) -> Result<Arc<Tab>> {
+    pub async fn open_tab(self: &Arc<Self>) -> Result<Arc<AgentTab>> {
         let _opening = self.opening.lock().await;
         self.open_tab_in(&self.connection().await?).await
     }
 
-    pub(super) async fn open_tab_in(&self, connection: &Arc<Connection>) -> Result<Arc<Tab>> {
+    pub(super) async fn open_tab_in(&self, connection: &Arc<Connection>) -> Result<Arc<AgentTab>> {
         self.check_not_paused()?;
         connection.ready().await?;
         let tab = self.add_tab(connection, connection.link.open_tab().await?, false, None);
@@ -182,7 +180,7 @@ impl Session {
 
     /// Puts a new tab in the place of one whose page hangs, under the same id. Closing is the one way to end an
     /// endless script that every route has.
-    pub async fn replace(&self, hung: &Arc<Tab>) -> Result<Arc<Tab>> {
+    pub async fn replace(&self, hung: &Arc<AgentTab>) -> Result<Arc<AgentTab>> {
         self.check_not_paused()?;
         let engine = hung.connection.link.open_tab().await?;
         hung.engine.close().await?;
@@ -200,12 +198,12 @@ impl Session {
         engine: Arc<dyn Engine>,
         given: bool,
         id: Option<String>,
-    ) -> Arc<Tab> {
+    ) -> Arc<AgentTab> {
         let mut state = self.state();
         let mut ids = id.into_iter().chain(std::iter::repeat_with(new_id));
         let id = ids.find(|id| state.tabs.iter().all(|tab| tab.id != *id)).unwrap_or_default();
         let page = Page::new(engine.clone(), self.refs.clone(), self.observations.clone());
-        let tab = Arc::new(Tab {
+        let tab = Arc::new(AgentTab {
             id,
             connection: connection.clone(),
             engine,
@@ -232,7 +230,7 @@ impl Session {
         state.arrivals.push((tab, if given { "The user gave you" } else { "The page opened" }));
     }
 
-    pub fn select(&self, id: Option<&str>) -> Result<Arc<Tab>> {
+    pub fn select(&self, id: Option<&str>) -> Result<Arc<AgentTab>> {
         let tab = self.tab(id)?;
         tab.hold().check()?;
         self.state().current = Some(tab.clone());
@@ -240,7 +238,7 @@ impl Session {
     }
 
     /// Returns false if the tab was the person's, and went back to them instead.
-    pub async fn close_tab(&self, tab: &Arc<Tab>) -> Result<bool> {
+    pub async fn close_tab(&self, tab: &Arc<AgentTab>) -> Result<bool> {
         let closed = tab.engine.close().await?;
         let mut state = self.state();
         state.tabs.retain(|other| other.id != tab.id);
@@ -249,7 +247,7 @@ impl Session {
     }
 
     /// The tabs that have come since the last reply, with how they came.
-    pub fn take_arrivals(&self) -> Vec<(Arc<Tab>, &'static str)> {
+    pub fn take_arrivals(&self) -> Vec<(Arc<AgentTab>, &'static str)> {
         std::mem::take(&mut self.state().arrivals)
     }
 

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use pillion_model::address::Address;
-use pillion_model::{Code, Result};
-use pillion_page::Ending;
-use pillion_page::engine::Destination;
-use pillion_session::session::{Pending, Tab};
+use pillion_model::{Address, Code, Result};
+use pillion_page::{Destination, Ending};
+use pillion_session::{AgentTab, Pending};
 
 use super::action::Action;
 use super::reply::Reply;
@@ -49,7 +47,7 @@ impl RunningCall<'_> {
     /// nothing is done twice. Any other action withdraws it.
     pub(super) async fn act(
         &self,
-        tab: &Arc<Tab>,
+        tab: &Arc<AgentTab>,
         plan: Option<Plan>,
         observation: Option<&str>,
         opening: Option<&str>,
@@ -121,7 +119,7 @@ impl RunningCall<'_> {
         })
     }
 
-    async fn still_hangs(&self, tab: &Arc<Tab>) -> Result<bool> {
+    async fn still_hangs(&self, tab: &Arc<AgentTab>) -> Result<bool> {
         let mut page = self.take_turn(tab).await?;
         let call = self.call(&self.policy(tab));
         Ok(page.is_hung() && !page.turn(&call).answers().await)

@@ -3,22 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::ToolName;
-use pillion_config::uploads;
-use pillion_model::keys::Chord;
+use pillion_config::{Settings, ToolName, uploads};
 use pillion_model::origins::for_the_record;
-use pillion_model::risk::Risk;
-use pillion_model::target::{Kind, Query, Target};
-use pillion_model::text::brief;
-use pillion_model::{Code, Result};
-use pillion_page::engine::Destination;
-use pillion_page::policy::PlannedAction;
-use pillion_page::{Click, Condition, Direction, LoadState, Spot, TargetState, Turn, Typing};
-use pillion_session::audit::{self, Intent};
-use pillion_session::policy::CallPolicy;
-use pillion_session::session::Session;
-use pillion_wire::origins::Pattern;
+use pillion_model::{Chord, Code, Query, QueryKind, Result, Risk, Target, brief};
+use pillion_page::{
+    Click, Condition, Destination, Direction, LoadState, PlannedAction, Spot, TargetState, Turn, Typing,
+};
+use pillion_session::{CallPolicy, Intent, Session, audit};
+use pillion_wire::Pattern;
 
 use super::extract::Extraction;
 use super::permission::Permission;
@@ -195,7 +187,7 @@ pub fn intent_of(action: &Action, session: &Session, label_of: impl Fn(u32) -> O
             label_of(*number).map_or_else(|| target.to_string(), |label| audit::plain(&label, session.mask()))
         }
         Target::Query(query) => {
-            let value = if query.kind == Kind::Role { query.value.clone() } else { words(&query.value) };
+            let value = if query.kind == QueryKind::Role { query.value.clone() } else { words(&query.value) };
             Target::Query(Query { value, name: query.name.as_deref().map(words), ..query.clone() }).to_string()
         }
     };

@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pillion_model::address::Address;
-use pillion_model::keys::{Chord, Modifier};
-use pillion_model::range::in_range;
-use pillion_model::{Code, Result};
-use pillion_page::engine::{Button, Destination, Point};
-use pillion_page::{Click, Condition, Direction, LoadState, MAX_VALUE_BYTES, Spot, TargetState, Typing};
+use pillion_model::{Address, Chord, Code, Modifier, Result, in_range};
+use pillion_page::{
+    Click, Condition, Destination, Direction, LoadState, MAX_VALUE_BYTES, MouseButton, Point, Spot, TargetState, Typing,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -43,7 +41,7 @@ macro_rules! words {
 pub(super) use words;
 
 words!(History => Destination { Back => Self::Back, Forward => Self::Forward, Reload => Self::Reload, });
-words!(Mouse => Button { Left => Self::Left, Right => Self::Right, Middle => Self::Middle, });
+words!(Mouse => MouseButton { Left => Self::Left, Right => Self::Right, Middle => Self::Middle, });
 words!(Way => Direction {
     Down => Self::Down, Up => Self::Up, Left => Self::Left, Right => Self::Right, Top => Self::Top, Bottom => Self::Bottom,
 });

@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use pillion_model::target::Target;
-use pillion_model::text::{brief, shorten};
-use pillion_model::{Code, Error, Result};
+use pillion_model::{Code, Error, Result, Target, brief, shorten};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

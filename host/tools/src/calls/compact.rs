@@ -31,7 +31,7 @@ struct Wrapped {
 }
 
 /// A call of a tool by its own name.
-pub struct Request {
+pub struct NamedCall {
     pub name: String,
     pub args: Map<String, Value>,
     /// Why the agent says that it makes the call.
@@ -39,7 +39,7 @@ pub struct Request {
 }
 
 /// The call that a `browser_use_call` holds.
-pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
+pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<NamedCall> {
     let Wrapped { tool, args, reason } = decode(args)?;
     // Some clients send an object as its text.
     let args = match args {
@@ -52,7 +52,7 @@ pub fn unwrap(offer: &Offer, args: Map<String, Value>) -> Result<Request> {
     let misshapen = || invalid("args must be an object, as browser_use_list shows.").hint("Correct it and call again.");
     let args = args.ok_or_else(misshapen)?;
     let reason = trimmed("reason", reason, MAX_REASON_CHARS)?;
-    Ok(Request { name: loosely_named(tool.trim()).map_err(|_| offer.unknown(&tool))?.name.into(), args, reason })
+    Ok(NamedCall { name: loosely_named(tool.trim()).map_err(|_| offer.unknown(&tool))?.name.into(), args, reason })
 }
 
 fn kind(tool: &Declaration) -> &'static str {

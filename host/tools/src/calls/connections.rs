@@ -1,13 +1,9 @@
 //! The tools that manage connections and tabs, and wait for the person.
 
-use pillion_config::settings::{BrowserChoice, Via};
-use pillion_model::Result;
-use pillion_model::address::Address;
-use pillion_model::origins::parse_pattern;
-use pillion_model::range::in_range;
-use pillion_model::text::brief;
-use pillion_session::session::ConnectOptions;
-use pillion_wire::origins::Pattern;
+use pillion_config::{BrowserChoice, Via};
+use pillion_model::{Address, Result, brief, in_range, parse_pattern};
+use pillion_session::ConnectOptions;
+use pillion_wire::Pattern;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

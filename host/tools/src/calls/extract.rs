@@ -4,11 +4,8 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pillion_config::download_dir;
-use pillion_config::home::expand_tilde;
-use pillion_model::target::Target;
-use pillion_model::text::{brief, quote, shorten};
-use pillion_model::{Code, Result};
+use pillion_config::{download_dir, expand_tilde};
+use pillion_model::{Code, Result, Target, brief, quote, shorten};
 use pillion_page::Turn;
 use schemars::JsonSchema;
 use serde::Deserialize;

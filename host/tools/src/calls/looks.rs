@@ -1,8 +1,7 @@
 //! The tools that look at a page.
 
 use pillion_model::Result;
-use pillion_page::read::logs::Log;
-use pillion_page::{Filter, Framing, Picture, Read, Report, Turn};
+use pillion_page::{Filter, Framing, Log, Picture, Read, Report, Turn};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -23,10 +23,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use parking_lot::Mutex;
-use pillion_config::settings::tool_list::{ToolName, tool_named};
-use pillion_model::text::brief;
-use pillion_model::{Error, Result};
-use pillion_session::session::Session;
+use pillion_config::{ToolName, tool_named};
+use pillion_model::{Error, Result, brief};
+use pillion_session::Session;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -93,7 +92,7 @@ enum Work {
 }
 
 /// A call, parsed and checked.
-pub struct Command {
+pub struct ParsedCall {
     tab: Option<String>,
     /// Another way to name the tab.
     slot: Option<u32>,
@@ -104,7 +103,7 @@ pub struct Command {
     work: Work,
 }
 
-impl Command {
+impl ParsedCall {
     pub fn first_action(&self) -> Option<&Action> {
         self.work.actions().first()
     }
@@ -204,7 +203,7 @@ fn loosely_named(name: &str) -> Result<&'static Declaration> {
     named(tool_named(name).unwrap_or(name))
 }
 
-pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
+pub fn parse(name: &str, args: Map<String, Value>) -> Result<ParsedCall> {
     let tool = named(name)?;
     let mut args = arguments::tidy(tool, args)?;
     args.sort_keys();
@@ -219,5 +218,5 @@ pub fn parse(name: &str, args: Map<String, Value>) -> Result<Command> {
         return Err(invalid("slot must be a slot's number, and cannot go with tab."));
     }
     let work = (tool.parse)(args.clone())?;
-    Ok(Command { tab, slot, observation, print: hasher.finish(), written: ToolCall { tool: tool.name, args }, work })
+    Ok(ParsedCall { tab, slot, observation, print: hasher.finish(), written: ToolCall { tool: tool.name, args }, work })
 }

@@ -4,14 +4,14 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use pillion_config::settings::tool_list::ToolName;
+use pillion_config::ToolName;
 use pillion_model::{Code, Result};
 use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::action::Action;
 use super::connections::SessionCommand;
-use super::{Command, Work};
+use super::{ParsedCall, Work};
 
 /// Calls that were sent together arrive within this time of each other.
 const TOGETHER: Duration = Duration::from_millis(25);
@@ -71,7 +71,7 @@ impl CallOrder {
     }
 
     /// Waits until the calls before this one have ended, or until `limit`. A call that names its tab has no place.
-    pub(super) async fn enter(&self, command: &Command, limit: Instant) -> Result<Option<PlaceInOrder<'_>>> {
+    pub(super) async fn enter(&self, command: &ParsedCall, limit: Instant) -> Result<Option<PlaceInOrder<'_>>> {
         let work = &command.work;
         if (command.tab.is_some() || command.slot.is_some()) && !work.changes_current_tab() {
             return Ok(None);

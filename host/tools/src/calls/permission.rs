@@ -2,16 +2,12 @@
 
 use std::time::Duration;
 
-use pillion_model::Result;
-use pillion_model::grants::{Grant, in_words, parse_kinds};
-use pillion_model::range::in_range;
-use pillion_model::risk::Risk;
-use pillion_model::writes::Kind;
-use pillion_page::Turn;
-use pillion_page::policy::{PlannedAction, Policy};
-use pillion_session::grants::{MAX_USES, from_now};
-use pillion_session::policy::CallPolicy;
-use pillion_wire::origins::Origin;
+use pillion_model::grants::in_words;
+use pillion_model::{Grant, Result, Risk, WriteKind, in_range, parse_kinds};
+use pillion_page::{PlannedAction, Policy, Turn};
+use pillion_session::grants::from_now;
+use pillion_session::{CallPolicy, MAX_USES};
+use pillion_wire::Origin;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -38,7 +34,7 @@ pub struct RequestPermission {
 
 pub struct Permission {
     reason: String,
-    kinds: Vec<Kind>,
+    kinds: Vec<WriteKind>,
     max: Option<u32>,
     minutes: u32,
 }

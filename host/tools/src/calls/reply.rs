@@ -1,10 +1,7 @@
 //! The text of a reply. What comes from a page is quoted, and stands between marks that the page cannot know.
 
-use pillion_model::Error;
-use pillion_model::credentials::{hide_in_address, hide_in_prose, hide_in_title};
-use pillion_model::text::{legible, quote, shorten};
-use pillion_page::engine::Location;
-use pillion_page::{Picture, Report};
+use pillion_model::{Error, hide_in_address, hide_in_prose, hide_in_title, legible, quote, shorten};
+use pillion_page::{Location, Picture, Report};
 
 use crate::forms::FormAnswer;
 

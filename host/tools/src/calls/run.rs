@@ -6,13 +6,8 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use pillion_model::{Code, Error, Result};
-use pillion_page::activity::Hold;
-use pillion_page::engine::Location;
-use pillion_page::policy::Policy;
-use pillion_page::{Call, Ending, Page, Picture, Report, Turn};
-use pillion_session::policy::CallPolicy;
-use pillion_session::policy::elicitation::Elicitor;
-use pillion_session::session::{CALL_TIME, Session, Tab};
+use pillion_page::{Call, Ending, Hold, Location, Page, Picture, Policy, Report, Turn};
+use pillion_session::{AgentTab, CALL_TIME, CallPolicy, Elicitor, Session};
 use tokio::sync::MutexGuard;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
@@ -21,7 +16,7 @@ use super::acting::Plan;
 use super::action::Action;
 use super::connections::SessionCommand;
 use super::reply::{Reply, tab_line};
-use super::{Command, ToolState, Work};
+use super::{ParsedCall, ToolState, Work};
 
 /// After a long wait, the time to say how the page stands.
 pub(super) const REPORT_TIME: Duration = Duration::from_secs(4);
@@ -50,7 +45,7 @@ pub(super) struct RunningCall<'a> {
     cancel: CancellationToken,
 }
 
-pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> Result<Reply> {
+pub async fn run(session: &Arc<Session>, command: ParsedCall, caller: &Caller) -> Result<Reply> {
     if let Work::Status(query) = &command.work {
         return Ok(query.answer(session, caller));
     }
@@ -106,7 +101,7 @@ pub async fn run(session: &Arc<Session>, command: Command, caller: &Caller) -> R
 }
 
 impl RunningCall<'_> {
-    async fn perform(&self, Command { tab, slot, observation, written, work, .. }: Command) -> Result<Reply> {
+    async fn perform(&self, ParsedCall { tab, slot, observation, written, work, .. }: ParsedCall) -> Result<Reply> {
         let id = slot.map(|slot| self.session.tab_in_slot(slot)).transpose()?.map(|tab| tab.id.clone()).or(tab);
         let (id, observation) = (id.as_deref(), observation.as_deref());
         if !matches!(work, Work::Session(SessionCommand::Disconnect | SessionCommand::ExportFlow(_))) {
@@ -135,7 +130,7 @@ impl RunningCall<'_> {
         }
     }
 
-    pub fn policy(&self, tab: &Arc<Tab>) -> Arc<CallPolicy> {
+    pub fn policy(&self, tab: &Arc<AgentTab>) -> Arc<CallPolicy> {
         let policy = CallPolicy::new(self.session, tab, self.caller.elicitor.clone(), self.deadline);
         policy.note_reason(self.caller.reason.as_deref());
         policy
@@ -147,7 +142,7 @@ impl RunningCall<'_> {
         Call { deadline: self.deadline, cancel: self.cancel.clone(), limits, mask, policy: policy.clone() }
     }
 
-    pub fn reply(&self, tab: &Tab, report: Report, picture: Option<Picture>) -> Reply {
+    pub fn reply(&self, tab: &AgentTab, report: Report, picture: Option<Picture>) -> Reply {
         *tab.notes.location.lock() = report.location.clone();
         let (captcha, mut reply) = (report.captcha, Reply::of(&tab.id, report, picture));
         if captcha && self.session.settings().unattended {
@@ -159,7 +154,7 @@ impl RunningCall<'_> {
         reply
     }
 
-    pub async fn take_turn<'t>(&self, tab: &'t Tab) -> Result<MutexGuard<'t, Page>> {
+    pub async fn take_turn<'t>(&self, tab: &'t AgentTab) -> Result<MutexGuard<'t, Page>> {
         tab.hold().check()?;
         tab.unused.store(false, Ordering::Relaxed);
         let busy = |_| {
@@ -173,7 +168,11 @@ impl RunningCall<'_> {
     }
 
     /// Answers with all of the viewport, after work that acts on nothing.
-    pub async fn show(&self, tab: &Arc<Tab>, work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>) -> Result<Reply> {
+    pub async fn show(
+        &self,
+        tab: &Arc<AgentTab>,
+        work: impl AsyncFnOnce(&mut Turn<'_>) -> Result<()>,
+    ) -> Result<Reply> {
         let mut page = self.take_turn(tab).await?;
         let call = self.call(&self.policy(tab));
         let mut turn = page.turn(&call);
@@ -182,7 +181,7 @@ impl RunningCall<'_> {
     }
 
     /// One line for a tab. Of one that the person holds, nothing is said but that.
-    pub async fn line(&self, tab: &Arc<Tab>, await_page: bool) -> String {
+    pub async fn line(&self, tab: &Arc<AgentTab>, await_page: bool) -> String {
         let locate = async {
             loop {
                 let location = tab.engine.location().await?;
@@ -209,7 +208,7 @@ impl RunningCall<'_> {
 
     /// The tabs and downloads that the agent has not heard of.
     async fn news(&self) -> Vec<String> {
-        let announce = async |(tab, how): (Arc<Tab>, &str)| {
+        let announce = async |(tab, how): (Arc<AgentTab>, &str)| {
             let line = format!("{how} {}. Use it by its id.", self.line(&tab, !tab.given).await);
             (tab, line)
         };

@@ -5,15 +5,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use pillion_browser::routes::Place;
-use pillion_config::settings::Settings;
-use pillion_model::address::Address;
-use pillion_model::{Code, Result};
-use pillion_page::Turn;
-use pillion_page::activity::Hold;
-use pillion_page::engine::Destination;
-use pillion_session::session::{ConnectOptions, Tab};
-use pillion_wire::origins::Pattern;
+use pillion_browser::Place;
+use pillion_config::Settings;
+use pillion_model::{Address, Code, Result};
+use pillion_page::{Destination, Hold, Turn};
+use pillion_session::{AgentTab, ConnectOptions};
+use pillion_wire::Pattern;
 use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
 
@@ -33,7 +30,7 @@ impl RunningCall<'_> {
     pub async fn session_command(&self, session_command: SessionCommand, id: Option<&str>) -> Result<Reply> {
         let session = self.session;
         // These ask before they have an action, so their retry must find the tab that asked.
-        let is_retry = |tab: &Arc<Tab>| tab.pending().as_ref().is_some_and(|pending| pending.print == self.print);
+        let is_retry = |tab: &Arc<AgentTab>| tab.pending().as_ref().is_some_and(|pending| pending.print == self.print);
         if let Some(tab) = session.tabs().into_iter().find(is_retry) {
             return self.act(&tab, None, None, None).await;
         }
@@ -157,11 +154,11 @@ impl RunningCall<'_> {
     async fn wait_for_user(&self, id: Option<&str>) -> Result<Reply> {
         let session = self.session;
         self.check_attended()?;
-        let asking = |tab: &Arc<Tab>| id.is_none_or(|id| id == tab.id) && tab.pending().is_some();
+        let asking = |tab: &Arc<AgentTab>| id.is_none_or(|id| id == tab.id) && tab.pending().is_some();
         if let Some(tab) = session.tab(None).into_iter().chain(session.tabs()).find(asking) {
             return self.act(&tab, None, None, None).await;
         }
-        let is_holding = |tab: &Arc<Tab>| {
+        let is_holding = |tab: &Arc<AgentTab>| {
             id.is_none_or(|id| id == tab.id) && tab.engine.monitor().read(|now| now.record.is_holding())
         };
         if let Some(tab) = session.tabs().into_iter().find(is_holding) {
@@ -206,7 +203,7 @@ impl RunningCall<'_> {
         self.say_and_show(&tab, sentence).await
     }
 
-    async fn say_and_show(&self, tab: &Arc<Tab>, sentence: &str) -> Result<Reply> {
+    async fn say_and_show(&self, tab: &Arc<AgentTab>, sentence: &str) -> Result<Reply> {
         let say = async |turn: &mut Turn<'_>| {
             turn.say(sentence);
             Ok(())

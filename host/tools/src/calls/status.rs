@@ -4,10 +4,9 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use pillion_browser::routes::Place;
-use pillion_browser::routes::managed::SlotHold;
+use pillion_browser::{Place, SlotHold};
 use pillion_model::Result;
-use pillion_session::session::Session;
+use pillion_session::Session;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;

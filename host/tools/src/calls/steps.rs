@@ -1,12 +1,9 @@
 //! `browser_steps`: several actions in one call, with one report of what they changed.
 
-use pillion_config::settings::tool_list::ToolName;
-use pillion_model::range::in_range;
-use pillion_model::target::Target;
-use pillion_model::writes::Expectation;
-use pillion_model::{Code, Error, Result};
+use pillion_config::ToolName;
+use pillion_model::{Code, Error, Expectation, Result, Target, in_range};
 use pillion_page::Turn;
-use pillion_session::policy::CallPolicy;
+use pillion_session::CallPolicy;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};

@@ -1,11 +1,10 @@
 //! Which tools an agent is offered, and whether by their names or through the compact two.
 
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::{Surface, ToolName};
+use pillion_config::{Settings, Surface, ToolName};
 use pillion_model::{Code, Error, Result};
 use serde_json::{Map, Value};
 
-use super::{Command, Declaration, TOOLS, Work};
+use super::{Declaration, ParsedCall, TOOLS, Work};
 
 /// What one client is offered. The command line chooses the surface, but cannot add to a list in the settings.
 pub struct Offer<'a> {
@@ -45,7 +44,7 @@ impl Offer<'_> {
     }
 
     /// Parses a call, and refuses it if it, or any of its steps, is of a tool that is not offered.
-    pub fn admit(&self, name: &str, args: Map<String, Value>) -> Result<Command> {
+    pub fn admit(&self, name: &str, args: Map<String, Value>) -> Result<ParsedCall> {
         super::named(name).map_err(|_| self.unknown(name))?;
         let command = super::parse(name, args)?;
         let steps = if let Work::Steps(_, steps) = &command.work { &steps[..] } else { &[] };

@@ -1,12 +1,9 @@
 //! The JSON with which the form tools answer.
 
-use pillion_form::field::{Field, Kind, Need};
-use pillion_form::gate::Standing;
-use pillion_form::goal::{Problem, Reason};
-use pillion_form::profile::Profile;
-use pillion_model::text::{brief, shorten};
-use pillion_page::policy::Policy;
-use pillion_session::policy::CallPolicy;
+use pillion_form::{Field, FieldKind, Problem, Profile, Requirement, Shortfall, Standing};
+use pillion_model::{brief, shorten};
+use pillion_page::Policy;
+use pillion_session::CallPolicy;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -42,13 +39,13 @@ struct Scanned<'a> {
     id: &'a str,
     r#ref: String,
     label: &'a str,
-    kind: Kind,
+    kind: FieldKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     r#type: Option<&'a str>,
     value: Value,
     required: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    required_by: Option<Need>,
+    required_by: Option<Requirement>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hint: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,7 +74,7 @@ pub struct FieldOutcome {
     committed: bool,
     readback_value: Value,
     pub escalate: bool,
-    reason: Option<Reason>,
+    reason: Option<Shortfall>,
     #[serde(skip_serializing_if = "Option::is_none")]
     attribution: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,8 +97,8 @@ impl Labels {
 fn value_of(field: &Field) -> Value {
     let mut values = field.values.iter().map(|value| shorten(value, MAX_VALUE_CHARS));
     match field.kind {
-        Kind::Checkbox => (!field.is_empty()).into(),
-        _ if field.multiple || field.kind == Kind::CheckboxGroup || field.values.len() > 1 => values.collect(),
+        FieldKind::Checkbox => (!field.is_empty()).into(),
+        _ if field.multiple || field.kind == FieldKind::CheckboxGroup || field.values.len() > 1 => values.collect(),
         _ => values.next().unwrap_or_default().into(),
     }
 }
@@ -109,7 +106,7 @@ fn value_of(field: &Field) -> Value {
 impl FieldOutcome {
     pub(super) fn new(field: &Field, progress: &FieldProgress, committed: bool, problem: Option<Problem>) -> Self {
         let (escalate, is_gone) =
-            (problem.is_some(), problem.as_ref().is_some_and(|problem| problem.reason == Reason::Gone));
+            (problem.is_some(), problem.as_ref().is_some_and(|problem| problem.reason == Shortfall::Gone));
         let usable = field.options.iter().filter(|option| !option.disabled).map(|option| &option.label);
         let mut labels: Vec<_> =
             if progress.options.is_empty() { usable.collect() } else { progress.options.iter().collect() };
@@ -148,7 +145,8 @@ fn shown(item: impl Serialize, url: &str, policy: &CallPolicy) -> Value {
 }
 
 fn scanned(field: &Field, look: &FormView, policy: &CallPolicy) -> Value {
-    let is_special = matches!(field.kind, Kind::Text | Kind::Date) && !matches!(field.input_type.as_str(), "" | "text");
+    let is_special =
+        matches!(field.kind, FieldKind::Text | FieldKind::Date) && !matches!(field.input_type.as_str(), "" | "text");
     let scanned = Scanned {
         id: &field.id,
         r#ref: format!("e{}", field.reference),
@@ -258,7 +256,7 @@ impl FormAnswer {
         let count = |test: fn(&FieldOutcome) -> bool| outcomes.iter().filter(|outcome| test(outcome)).count();
         let counts = json!({
             "fields": look.fields().count(),
-            "grounded": count(|outcome| outcome.reason != Some(Reason::NoValue)),
+            "grounded": count(|outcome| outcome.reason != Some(Shortfall::NoValue)),
             "committed": count(|outcome| outcome.committed),
             "pre_filled": count(|outcome| outcome.attribution.is_some()),
             "escalated": count(|outcome| outcome.escalate),
@@ -283,7 +281,7 @@ impl FormAnswer {
         answer.set_controls(look, false, policy);
 
         // A later step of a flow may fill what this one has no value for.
-        let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Reason::NoValue));
+        let unsettled = escalated.iter().find(|outcome| outcome.reason != Some(Shortfall::NoValue));
         answer.fault = unsettled
             .map(|outcome| format!("{}: {}", brief(&outcome.label), outcome.detail.as_deref().unwrap_or_default()))
             .or_else(|| unread.cloned())

@@ -5,21 +5,15 @@ use std::path::Path;
 
 use pillion_config::uploads;
 use pillion_form::dates::part_of;
-use pillion_form::field::{Field, Kind};
-use pillion_form::goal::{Problem, Reason, Want, no_option, several_options, shows};
-use pillion_form::matching::Wanted;
-use pillion_form::scan::Scan;
-use pillion_model::message::Reader;
-use pillion_model::risk::Risk;
-use pillion_model::target::Target;
-use pillion_model::text::brief;
-use pillion_model::{Code, Error, Result};
+use pillion_form::goal::{no_option, several_options, shows};
+use pillion_form::{Field, FieldKind, Problem, Scan, Shortfall, Want, Wanted};
+use pillion_model::{Code, Error, Reader, Result, Risk, Target, brief};
 use pillion_page::{Turn, Typing};
-use pillion_session::policy::CallPolicy;
+use pillion_session::CallPolicy;
 
 use super::answer::FieldOutcome;
-use super::memory::Aim;
-use super::progress::{EntryMethod, FieldProgress, Step};
+use super::memory::FieldGoal;
+use super::progress::{EntryMethod, FieldProgress, FillStep};
 use super::{FormMemory, FormView};
 
 /// After so many fields in a row that lie under something, all others are taken to.
@@ -43,15 +37,15 @@ fn page_of(url: &str) -> String {
 }
 
 fn out_of_time() -> Problem {
-    Reason::OutOfTime.because("The call ran out of time. Make it again.")
+    Shortfall::OutOfTime.because("The call ran out of time. Make it again.")
 }
 
 fn problem_of(error: &Error, reader: Reader) -> Problem {
     let reason = match error.code {
-        Code::NotCommitted => Reason::NotCommitted,
-        Code::TargetNotFound => Reason::NoMatchingOption,
-        Code::NotActionable | Code::StaleRef => Reason::NotActionable,
-        _ => Reason::UnsuitableValue,
+        Code::NotCommitted => Shortfall::NotCommitted,
+        Code::TargetNotFound => Shortfall::NoMatchingOption,
+        Code::NotActionable | Code::StaleRef => Shortfall::NotActionable,
+        _ => Shortfall::UnsuitableValue,
     };
     reason.because(
         [error.words_for(reader)].into_iter().chain(error.listing.first().cloned()).collect::<Vec<_>>().join(" "),
@@ -60,7 +54,7 @@ fn problem_of(error: &Error, reader: Reader) -> Problem {
 
 async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Result<()> {
     let options = || field.options.iter().zip(chosen);
-    if field.kind == Kind::Select {
+    if field.kind == FieldKind::Select {
         let is_unique = |label: &str| field.options.iter().filter(|other| other.label == label).count() == 1;
         let names = options().filter(|(_, chosen)| **chosen).map(|(option, _)| match &option.value {
             Some(value) if !is_unique(&option.label) => value.clone(),
@@ -69,7 +63,7 @@ async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Res
         return turn.select(&Target::Ref(field.reference), &names.collect::<Vec<_>>()).await;
     }
     for (option, &chosen) in
-        options().filter(|(option, chosen)| option.selected != **chosen && (**chosen || field.kind != Kind::Radio))
+        options().filter(|(option, chosen)| option.selected != **chosen && (**chosen || field.kind != FieldKind::Radio))
     {
         turn.check_time()?;
         turn.check(&Target::Ref(option.reference), chosen).await?;
@@ -79,7 +73,7 @@ async fn set_options(field: &Field, chosen: &[bool], turn: &mut Turn<'_>) -> Res
 
 /// Does a step on one field.
 async fn take(
-    step: &Step,
+    step: &FillStep,
     field: &Field,
     want: &Want,
     progress: &mut FieldProgress,
@@ -88,11 +82,11 @@ async fn take(
 ) -> Result<()> {
     let target = Target::Ref(field.reference);
     match (step, want) {
-        (Step::Insert(text) | Step::Keys(text) | Step::Restore(text), _) => {
+        (FillStep::Insert(text) | FillStep::Keys(text) | FillStep::Restore(text), _) => {
             turn.type_text(&target, &Typing { text: text.clone(), ..Typing::default() }).await?;
         }
-        (Step::Calendar(date), _) => turn.pick_date(field.reference, *date).await?,
-        (Step::Peek, _) => progress.options = turn.choose_among(field.reference, &[], &[], true).await?.options,
+        (FillStep::Calendar(date), _) => turn.pick_date(field.reference, *date).await?,
+        (FillStep::Peek, _) => progress.options = turn.choose_among(field.reference, &[], &[], true).await?.options,
         (_, Want::Choose(items)) => {
             let held: Vec<_> = items.iter().map(|item| item.iter().any(|text| shows(field, text))).collect();
             let chosen = turn.choose_among(field.reference, items, &held, part_of(field).is_none()).await?;
@@ -159,7 +153,7 @@ impl Filling {
 
     /// Takes note of how each field stands, and returns the steps that are due. Uploads come last, so that the wait for
     /// an approval holds up nothing else.
-    fn due<'a>(&mut self, look: &'a mut FormView, policy: &CallPolicy) -> Vec<(&'a Field, Want, Step)> {
+    fn due<'a>(&mut self, look: &'a mut FormView, policy: &CallPolicy) -> Vec<(&'a Field, Want, FillStep)> {
         let mut due = Vec::new();
         for field in look.scan.fields.iter().filter(|field| Some(field.form) == look.form) {
             let aim = look.survey.aims.get_mut(&field.id).filter(|aim| !aim.is_earlier);
@@ -169,8 +163,8 @@ impl Filling {
             }
             let progress = self.progress(field);
             let Some(aim) = aim else {
-                let is_closed = field.kind == Kind::Combobox && field.options.is_empty() && progress.taken == 0;
-                due.extend(is_closed.then_some((field, Want::Nothing, Step::Peek)));
+                let is_closed = field.kind == FieldKind::Combobox && field.options.is_empty() && progress.taken == 0;
+                due.extend(is_closed.then_some((field, Want::Nothing, FillStep::Peek)));
                 continue;
             };
             if progress.bears_out(field) {
@@ -181,7 +175,7 @@ impl Filling {
                 FormMemory::of(policy.tab()).remember(field, aim);
             }
         }
-        due.sort_by_key(|(_, _, step)| (*step == Step::Set(EntryMethod::Upload), *step == Step::Peek));
+        due.sort_by_key(|(_, _, step)| (*step == FillStep::Set(EntryMethod::Upload), *step == FillStep::Peek));
         due
     }
 
@@ -205,7 +199,7 @@ impl Filling {
         }
         self.place = Some(place);
         let run = due.iter().map_while(|(field, _, step)| {
-            if let Step::Insert(text) = step { Some((field.reference, text.clone())) } else { None }
+            if let FillStep::Insert(text) = step { Some((field.reference, text.clone())) } else { None }
         });
         let outcome = match run.collect::<Vec<_>>() {
             texts if texts.is_empty() => take(step, field, want, self.progress(field), turn, policy).await.map(|()| 1),
@@ -233,14 +227,14 @@ impl Filling {
         for (field, _, step) in &due[..count] {
             let progress = self.progress(field);
             (progress.taken, progress.tier) = (progress.taken + 1, step.tier().or(progress.tier));
-            let is_date = matches!(step, Step::Keys(_)) && field.kind == Kind::Text;
+            let is_date = matches!(step, FillStep::Keys(_)) && field.kind == FieldKind::Text;
             progress.vouched = if outcome.is_ok() && (doubt.is_none() || is_date) { Some(step.clone()) } else { None };
         }
         self.note_failure(field, step, outcome.err(), policy);
         Ok(true)
     }
 
-    fn note_failure(&mut self, field: &Field, step: &Step, error: Option<Error>, policy: &CallPolicy) {
+    fn note_failure(&mut self, field: &Field, step: &FillStep, error: Option<Error>, policy: &CallPolicy) {
         let reader = if policy.session.settings().batch.is_some() { Reader::Results } else { Reader::Agent };
         let is_covered =
             error.as_ref().is_some_and(|error| error.code == Code::NotActionable && !error.listing.is_empty());
@@ -250,9 +244,9 @@ impl Filling {
         let progress = self.progress(field);
         match (error.code, step) {
             (Code::StaleRef, _) if !std::mem::replace(&mut progress.is_retried, true) => progress.taken -= 1,
-            (_, Step::Peek | Step::Restore(_)) => {}
-            (_, Step::Calendar(_)) if !field.read_only => {}
-            (Code::NotCommitted | Code::InvalidArgument, Step::Keys(_)) => {
+            (_, FillStep::Peek | FillStep::Restore(_)) => {}
+            (_, FillStep::Calendar(_)) if !field.read_only => {}
+            (Code::NotCommitted | Code::InvalidArgument, FillStep::Keys(_)) => {
                 progress.complaint = Some(error.words_for(reader))
             }
             _ => progress.problem = Some(problem_of(&error, reader)),
@@ -260,21 +254,27 @@ impl Filling {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.halt.as_ref().is_some_and(|halt| halt.reason == Reason::OutOfTime)
+        self.halt.as_ref().is_some_and(|halt| halt.reason == Shortfall::OutOfTime)
     }
 
-    fn problem(&self, progress: &FieldProgress, field: &Field, aim: &Aim) -> Option<Problem> {
+    fn problem(&self, progress: &FieldProgress, field: &Field, aim: &FieldGoal) -> Option<Problem> {
         let refusal = [&field.error, &field.invalid].into_iter().find(|why| !why.is_empty());
-        let own =
-            progress.problem.clone().filter(|problem| problem.reason == Reason::NoMatchingOption || !aim.is_met(field));
+        let own = progress
+            .problem
+            .clone()
+            .filter(|problem| problem.reason == Shortfall::NoMatchingOption || !aim.is_met(field));
         own.or_else(|| aim.goal.problem.clone()).or_else(|| {
             Some(match &progress.complaint {
                 _ if aim.is_met(field) && field.disabled => return None,
-                _ if aim.is_met(field) => Reason::Rejected.because(refusal?),
-                _ if field.disabled => Reason::Disabled.because("It is disabled."),
-                Some(complaint) => Reason::NotCommitted.because(complaint),
-                None if field.read_only && !self.is_out_of_time() => Reason::NotActionable.because("It is read-only."),
-                None => self.halt.clone().unwrap_or_else(|| Reason::NotCommitted.because("The page did not keep it.")),
+                _ if aim.is_met(field) => Shortfall::Rejected.because(refusal?),
+                _ if field.disabled => Shortfall::Disabled.because("It is disabled."),
+                Some(complaint) => Shortfall::NotCommitted.because(complaint),
+                None if field.read_only && !self.is_out_of_time() => {
+                    Shortfall::NotActionable.because("It is read-only.")
+                }
+                None => {
+                    self.halt.clone().unwrap_or_else(|| Shortfall::NotCommitted.because("The page did not keep it."))
+                }
             })
         })
     }
@@ -284,20 +284,20 @@ impl Filling {
             let field = &progress.field;
             if progress.is_gone {
                 // A widget may put the file's name in the place of its input.
-                let is_given = progress.vouched == Some(Step::Set(EntryMethod::Upload)) && !progress.is_cut_off;
+                let is_given = progress.vouched == Some(FillStep::Set(EntryMethod::Upload)) && !progress.is_cut_off;
                 let problem =
-                    (!is_given).then(|| Reason::Gone.because("It left the page, so it could not be read back."));
+                    (!is_given).then(|| Shortfall::Gone.because("It left the page, so it could not be read back."));
                 let field = Field { values: Vec::new(), ..field.clone() };
                 return (progress.tier.is_some() || progress.is_cut_off)
                     .then(|| FieldOutcome::new(&field, progress, is_given, problem));
             }
             let Some(aim) = look.survey.aims.get(&field.id).filter(|aim| !aim.is_earlier) else {
-                let problem = Reason::NoValue.because("It is required, and the profile has no value for it.");
+                let problem = Shortfall::NoValue.because("It is required, and the profile has no value for it.");
                 return (field.is_empty() && !field.disabled)
                     .then(|| FieldOutcome::new(field, progress, false, Some(problem)));
             };
             let problem = self.problem(progress, field, aim);
-            let is_whole = problem.as_ref().is_none_or(|problem| problem.reason == Reason::Rejected);
+            let is_whole = problem.as_ref().is_none_or(|problem| problem.reason == Shortfall::Rejected);
             Some(FieldOutcome::new(field, progress, aim.is_met(field) && is_whole, problem))
         };
         self.fields.iter().filter_map(outcome).collect()

@@ -3,16 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::{Mutex, MutexGuard};
-use pillion_form::field::Field;
-use pillion_form::gate::Standing;
-use pillion_form::goal::Goal;
-use pillion_form::matching::{FieldMatch, ground};
-use pillion_form::profile::Profile;
-use pillion_form::scan::Scan;
-use pillion_session::session::Tab;
+use pillion_form::matching::ground;
+use pillion_form::{Field, FieldMatch, Goal, Profile, Scan, Standing};
+use pillion_session::AgentTab;
 
 #[derive(Clone)]
-pub struct Aim {
+pub struct FieldGoal {
     pub ground: FieldMatch,
     pub goal: Goal,
     /// How the field read once a step had verified it, where that cannot be told from the goal.
@@ -23,7 +19,7 @@ pub struct Aim {
     pub is_owed: bool,
 }
 
-impl Aim {
+impl FieldGoal {
     pub fn is_met(&self, field: &Field) -> bool {
         self.verified.as_ref() == Some(&field.values) || self.goal.is_met(field)
     }
@@ -32,7 +28,7 @@ impl Aim {
 #[derive(Default)]
 pub struct Survey {
     /// By the field's id.
-    pub aims: HashMap<String, Aim>,
+    pub aims: HashMap<String, FieldGoal>,
     pub unused: Vec<String>,
 }
 
@@ -52,7 +48,7 @@ pub struct FormMemory {
     /// How often the person had driven.
     drives: u32,
     /// By element and label, since a wizard may use one element again on its next page.
-    fields: HashMap<(u64, String), Aim>,
+    fields: HashMap<(u64, String), FieldGoal>,
     /// It holds for the tab until `form_fill` gets a profile file without it.
     pub never_submit: bool,
 }
@@ -62,7 +58,7 @@ fn key(field: &Field) -> (u64, String) {
 }
 
 impl FormMemory {
-    pub fn of(tab: &Tab) -> MutexGuard<'_, Self> {
+    pub fn of(tab: &AgentTab) -> MutexGuard<'_, Self> {
         tab.attachment.get::<Mutex<Self>>().lock()
     }
 
@@ -74,7 +70,7 @@ impl FormMemory {
         self.never_submit = profile.never_submit || self.never_submit && !fills_from_file;
     }
 
-    pub(super) fn remember(&mut self, field: &Field, aim: &Aim) {
+    pub(super) fn remember(&mut self, field: &Field, aim: &FieldGoal) {
         self.fields.insert(key(field), aim.clone());
     }
 
@@ -96,7 +92,7 @@ impl FormMemory {
             let is_owed = ground.inline || earlier.is_some();
             Some((
                 field.id.clone(),
-                Aim { goal: Goal::of(field, &ground.wanted), ground, verified, is_earlier, is_owed },
+                FieldGoal { goal: Goal::of(field, &ground.wanted), ground, verified, is_earlier, is_owed },
             ))
         };
         Survey { aims: scan.fields_of(form).filter_map(aim).collect(), unused: grounds.unused }

@@ -9,15 +9,11 @@ mod submit;
 
 use std::time::Instant;
 
-use pillion_config::settings::Settings;
-use pillion_config::settings::tool_list::ToolName;
-use pillion_form::field::Field;
-use pillion_form::gate::Blocker;
-use pillion_form::profile::Profile;
-use pillion_form::scan::Scan;
+use pillion_config::{Settings, ToolName};
+use pillion_form::{Blocker, Field, Profile, Scan};
 use pillion_model::{Code, Result};
 use pillion_page::Turn;
-use pillion_session::policy::CallPolicy;
+use pillion_session::CallPolicy;
 
 pub use self::answer::FormAnswer;
 use self::fill::Filling;

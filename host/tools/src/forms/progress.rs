@@ -1,12 +1,10 @@
 //! How far the filling of one field has come, and what to try next.
 
-use pillion_form::dates::{Date, part_of};
-use pillion_form::field::{Field, Kind};
-use pillion_form::goal::{Problem, Reason, Want};
-use pillion_form::matching::Wanted;
+use pillion_form::dates::part_of;
+use pillion_form::{Date, Field, FieldKind, Problem, Shortfall, Want, Wanted};
 use serde::Serialize;
 
-use super::memory::Aim;
+use super::memory::FieldGoal;
 
 /// The way in which a value went in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -23,7 +21,7 @@ pub enum EntryMethod {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Step {
+pub enum FillStep {
     Insert(String),
     Keys(String),
     /// Puts back what a field held, once it has made something else of each variant.
@@ -35,7 +33,7 @@ pub enum Step {
     Peek,
 }
 
-impl Step {
+impl FillStep {
     pub fn tier(&self) -> Option<EntryMethod> {
         match self {
             Self::Insert(_) => Some(EntryMethod::Insert),
@@ -59,7 +57,7 @@ pub struct FieldProgress {
     pub taken: usize,
     pub tier: Option<EntryMethod>,
     /// The last step, if it found the field right by its own read-back.
-    pub vouched: Option<Step>,
+    pub vouched: Option<FillStep>,
     pub was_right: bool,
     is_refilled: bool,
     pub is_retried: bool,
@@ -74,21 +72,22 @@ impl FieldProgress {
         Self { field: field.clone(), before: field.text().into(), ..Self::default() }
     }
 
-    fn steps(&self, field: &Field, aim: &Aim) -> Vec<Step> {
+    fn steps(&self, field: &Field, aim: &FieldGoal) -> Vec<FillStep> {
         let texts = if let Wanted::Value(value) = &aim.ground.wanted { value.texts() } else { Vec::new() };
-        let calendar = texts.first().and_then(|text| Date::parse(text)).map(Step::Calendar);
+        let calendar = texts.first().and_then(|text| Date::parse(text)).map(FillStep::Calendar);
         match &aim.goal.want {
             Want::Text(_) if field.read_only => calendar.into_iter().collect(),
             Want::Text(texts) => {
-                let insert = texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(Step::Insert);
-                let calendar = if field.kind == Kind::Text && part_of(field).is_none() { calendar } else { None };
-                insert.into_iter().chain(texts.iter().cloned().map(Step::Keys)).chain(calendar).collect()
+                let insert =
+                    texts.first().filter(|text| field.plain && !text.is_empty()).cloned().map(FillStep::Insert);
+                let calendar = if field.kind == FieldKind::Text && part_of(field).is_none() { calendar } else { None };
+                insert.into_iter().chain(texts.iter().cloned().map(FillStep::Keys)).chain(calendar).collect()
             }
-            Want::Secret(_) => vec![Step::Set(EntryMethod::Secret)],
-            Want::Options(_) if field.kind == Kind::Select => vec![Step::Set(EntryMethod::Select)],
-            Want::Flag(_) | Want::Options(_) => vec![Step::Set(EntryMethod::Click)],
-            Want::Choose(_) => vec![Step::Set(EntryMethod::List)],
-            Want::Files(_) => vec![Step::Set(EntryMethod::Upload)],
+            Want::Secret(_) => vec![FillStep::Set(EntryMethod::Secret)],
+            Want::Options(_) if field.kind == FieldKind::Select => vec![FillStep::Set(EntryMethod::Select)],
+            Want::Flag(_) | Want::Options(_) => vec![FillStep::Set(EntryMethod::Click)],
+            Want::Choose(_) => vec![FillStep::Set(EntryMethod::List)],
+            Want::Files(_) => vec![FillStep::Set(EntryMethod::Upload)],
             Want::Nothing => Vec::new(),
         }
     }
@@ -97,24 +96,26 @@ impl FieldProgress {
     pub fn bears_out(&mut self, field: &Field) -> bool {
         match self.vouched.take() {
             _ if field.is_empty() => false,
-            Some(Step::Calendar(date)) => date.is_shown_by(field.text()),
+            Some(FillStep::Calendar(date)) => date.is_shown_by(field.text()),
             // A page may write an ISO date in its own way.
-            Some(Step::Keys(text)) if matches!(field.kind, Kind::Text | Kind::Textarea) => {
+            Some(FillStep::Keys(text)) if matches!(field.kind, FieldKind::Text | FieldKind::Textarea) => {
                 part_of(field).is_none() && Date::parse(&text).is_some_and(|date| date.is_shown_by(field.text()))
             }
-            Some(Step::Keys(_) | Step::Set(EntryMethod::List | EntryMethod::Secret | EntryMethod::Upload)) => true,
+            Some(FillStep::Keys(_) | FillStep::Set(EntryMethod::List | EntryMethod::Secret | EntryMethod::Upload)) => {
+                true
+            }
             _ => false,
         }
     }
 
-    pub fn next(&mut self, field: &Field, aim: &Aim) -> Option<Step> {
+    pub fn next(&mut self, field: &Field, aim: &FieldGoal) -> Option<FillStep> {
         if field.disabled || self.problem.is_some() {
             return None;
         }
         let steps = self.steps(field, aim);
         if field.submits && !steps.is_empty() && !aim.is_met(field) {
             self.problem = Some(
-                Reason::NotActionable.because("Changing it submits the form. If that is meant, set it by its ref."),
+                Shortfall::NotActionable.because("Changing it submits the form. If that is meant, set it by its ref."),
             );
             return None;
         }
@@ -122,14 +123,13 @@ impl FieldProgress {
             self.was_right = true;
             // The page turns this variant down, and may take a later one.
             let is_refused = self.taken > 0 && !(field.invalid.is_empty() && field.error.is_empty());
-            let is_other =
-                |step: &Step| matches!(step, Step::Keys(text) if !pillion_form::normal::holds_text(text, field.text()));
+            let is_other = |step: &FillStep| matches!(step, FillStep::Keys(text) if !pillion_form::normal::holds_text(text, field.text()));
             let later = steps.iter().enumerate().skip(self.taken).find(|(_, step)| is_refused && is_other(step))?;
             (self.taken, self.was_right) = (later.0, false);
         } else if std::mem::take(&mut self.was_right) {
             if std::mem::replace(&mut self.is_refilled, true) {
                 self.problem =
-                    Some(Reason::Overwritten.because("The page changed it again after it was filled twice."));
+                    Some(Shortfall::Overwritten.because("The page changed it again after it was filled twice."));
                 return None;
             }
             self.taken = 0;
@@ -137,7 +137,7 @@ impl FieldProgress {
         if let Some(step) = steps.get(self.taken) {
             return Some(step.clone());
         }
-        let made = pillion_model::text::brief(field.text());
+        let made = pillion_model::brief(field.text());
         if self.complaint.is_none() && self.taken > 0 {
             self.complaint = Some(if field.is_empty() {
                 "The page did not keep it.".into()
@@ -145,9 +145,9 @@ impl FieldProgress {
                 format!("The page made {made} of it.")
             });
         }
-        let is_typed = steps.iter().any(|step| matches!(step, Step::Keys(_))) && field.kind != Kind::Password;
+        let is_typed = steps.iter().any(|step| matches!(step, FillStep::Keys(_))) && field.kind != FieldKind::Password;
         if self.taken == steps.len() && is_typed && field.text() != self.before {
-            return Some(Step::Restore(self.before.clone()));
+            return Some(FillStep::Restore(self.before.clone()));
         }
         None
     }

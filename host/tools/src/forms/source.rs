@@ -4,17 +4,11 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use pillion_config::home::expand_tilde;
-use pillion_config::settings::Settings;
-use pillion_config::uploads;
-use pillion_form::hints::Owner;
-use pillion_form::profile::{MAX_BYTES, Profile, Value};
-use pillion_model::risk::Risk;
-use pillion_model::text::{brief, quote, shorten};
-use pillion_model::{Code, Error, Result};
-use pillion_page::Turn;
-use pillion_page::policy::PlannedAction;
-use pillion_session::policy::CallPolicy;
+use pillion_config::{Settings, expand_tilde, uploads};
+use pillion_form::{MAX_BYTES, Owner, Profile, Value};
+use pillion_model::{Code, Error, Result, Risk, brief, quote, shorten};
+use pillion_page::{PlannedAction, Turn};
+use pillion_session::CallPolicy;
 use serde_json::Map;
 
 const MAX_SHOWN_PATH_CHARS: usize = 1_000;

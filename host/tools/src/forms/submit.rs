@@ -2,17 +2,11 @@
 
 use std::collections::HashSet;
 
-use pillion_form::controls::{Control, ways_on};
-use pillion_form::field::Field;
-use pillion_form::gate::Standing;
-use pillion_model::Result;
-use pillion_model::outcome::Outcome;
-use pillion_model::risk::Risk;
-use pillion_model::text::{brief, essence};
-use pillion_model::writes::{Delivery, Exchange, Reason};
-use pillion_page::Turn;
-use pillion_page::forms::Sending;
-use pillion_session::policy::CallPolicy;
+use pillion_form::controls::ways_on;
+use pillion_form::{Field, FormControl, Standing};
+use pillion_model::{Delivery, Exchange, Outcome, Reason, Result, Risk, brief, essence};
+use pillion_page::{Sending, Turn};
+use pillion_session::CallPolicy;
 use serde::Serialize;
 
 use super::answer::{FieldOutcome, FormAnswer};
@@ -115,7 +109,7 @@ fn button<'a>(
     look: &'a FormView,
     outcomes: &[FieldOutcome],
     never_submit: bool,
-) -> Result<&'a Control, (&'static str, String)> {
+) -> Result<&'a FormControl, (&'static str, String)> {
     if never_submit {
         return Err(("never_submit", "The profile says never_submit. Leave the submitting to the user.".into()));
     }
@@ -143,7 +137,7 @@ fn button<'a>(
 fn result_of(
     before: &FormView,
     after: Option<&FormView>,
-    control: &Control,
+    control: &FormControl,
     sending: &Sending,
     has_errors: bool,
 ) -> (SubmitOutcome, String) {
@@ -236,7 +230,7 @@ pub async fn submit(
     }
     let more_errors = keep_first(&mut errors, MAX_ERRORS);
     for error in errors.iter() {
-        pillion_page::policy::Policy::saw(policy, &look.url, &error.message);
+        pillion_page::Policy::saw(policy, &look.url, &error.message);
     }
     let (result, detail) = result_of(look, after.as_ref(), control, &sending, !errors.is_empty());
     let mut requests =

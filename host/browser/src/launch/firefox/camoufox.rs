@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use pillion_config::browsers::{Os, env_path};
+use pillion_config::Os;
+use pillion_config::browsers::env_path;
 use pillion_config::home::entries;
 use pillion_model::Result;
 use serde_json::{Map, Value};
@@ -42,7 +43,7 @@ fn read(file: &Path) -> Result<Map<String, Value>> {
         unavailable(format!("The setting camoufox_config names {}, which {why}.", file.display()))
             .user_should("correct it.")
     };
-    let text = pillion_config::text_file::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
+    let text = pillion_config::read_text(file, MAX_CONFIG_BYTES).map_err(wrong)?;
     match serde_json::from_str(&text) {
         Ok(Value::Object(config)) => Ok(config),
         Ok(_) => Err(wrong("holds no JSON object".into())),

@@ -4,19 +4,15 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use pillion_bidi::Session;
-use pillion_cdp::pipe::Pipe;
-use pillion_config::endpoint::Endpoint;
-use pillion_config::firefox_kind::Firefox;
-use pillion_config::home::read_json;
-use pillion_config::settings::Settings;
+use pillion_bidi::SessionOwner;
+use pillion_cdp::Pipe;
+use pillion_config::{Endpoint, FirefoxKind, Settings, read_json};
 use pillion_model::Result;
 use serde::Deserialize;
 use tokio::process::Command;
 
 use super::camoufox;
-use crate::launch::{self, Process};
-use crate::web;
+use crate::{Process, launch, web};
 
 pub const PORT_FILE: &str = "WebDriverBiDiServer.json";
 const POLL: Duration = Duration::from_millis(30);
@@ -39,7 +35,7 @@ pub fn on_profile(command: &mut Command, executable: &Path, profile: &Path, sett
     // In a group of its own, it is not hit by a Ctrl-C that we mean to handle.
     #[cfg(unix)]
     command.process_group(0);
-    if Firefox::at(executable) == Some(Firefox::Camoufox) {
+    if FirefoxKind::at(executable) == Some(FirefoxKind::Camoufox) {
         camoufox::configure(command, executable, settings.camoufox_config.as_deref())?;
     }
     Ok(())
@@ -65,7 +61,7 @@ async fn join(profile: &Path) -> std::result::Result<Pipe, String> {
         }
     };
     let socket = Endpoint::parse(&format!("ws://127.0.0.1:{port}/session")).map_err(|error| error.for_agent())?;
-    pillion_bidi::drive(web::socket(&socket).await.map_err(|why| why.to_string())?, Session::Launched).await
+    pillion_bidi::drive(web::socket(&socket).await.map_err(|why| why.to_string())?, SessionOwner::Launched).await
 }
 
 pub fn start(command: Command) -> Result<Process> {

@@ -6,7 +6,8 @@ pub mod profile;
 
 use std::path::PathBuf;
 
-use pillion_config::browsers::{Os, in_mac_applications, is_snap};
+use pillion_config::Os;
+use pillion_config::browsers::{in_mac_applications, is_snap};
 
 pub fn find() -> Option<PathBuf> {
     let candidates = match Os::HERE {

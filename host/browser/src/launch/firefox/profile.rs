@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use pillion_config::home::{remove, replace_file};
-use pillion_config::settings::Settings;
+use pillion_config::home::remove;
+use pillion_config::{Settings, replace_file};
 use serde_json::{Value, json};
 
 const SESSION: &str = "sessionstore.jsonlz4";
