@@ -108,6 +108,8 @@ test("each row gets the status that is true of it, with evidence and a report", 
   assert.deepEqual(fs.readdirSync(path.join(desk.world.dir, "out.jsonl.evidence")).sort(), evidence);
   assert.match(desk.read("out.jsonl.evidence/row-9.txt"), /heading "Hm"/);
   const report = desk.read("out.jsonl.html");
+  const counts = [...report.matchAll(/<li[^>]*><b>(\d+)<\/b>(\w+)/g)].map(([, count, status]) => `${count} ${status}`);
+  assert.deepEqual(counts, ["2 done", "1 uncertain", "2 rejected", "3 failed", "1 skipped"]);
   assert.equal(report.match(/<img[^>]* src="data:image\/png/g).length, 7);
   assert.ok(report.includes("&lt;script&gt;alert(1)") && !/<script|(src|href)="(?!data:)/.test(report));
 

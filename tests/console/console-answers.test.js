@@ -1,15 +1,15 @@
 // An answer is in the logs when it is given and as it was given, whatever the agent then does with it.
 import assert from "node:assert/strict";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { Agent } from "../support/agent.js";
 import { openConsole, startConsole } from "../support/console.js";
+import { startNewerClient } from "../support/newer-client.js";
 import { filledIn, Person } from "../support/person.js";
 import { startRoute } from "../support/routes.js";
 import { Site } from "../support/site.js";
-import { BINARY, until, World } from "../support/world.js";
+import { until, World } from "../support/world.js";
 
 const PAY = { target: 'button "Pay"' };
 const TILL = `<button onclick="saw.push('paid')">Pay</button>`;
@@ -76,22 +76,7 @@ test("an answer that the agent comes for too late, or that comes too late, is re
   const world = World.of(t);
   const [till, { ask }] = [(await Site.start(world)).page(TILL), await startConsole(world)];
   // A client of this revision has its call ended at once, and repeats it with the answer.
-  const server = world.spawn(BINARY, [], {
-    env: { ...world.env, PILLION_MODE: "auto", PILLION_APPROVAL_TIMEOUT_S: "3" },
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientInfo": { name: "Newer client", version: "1" },
-    "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
-  };
-  let id = 0;
-  async function call(tool, args, more = {}) {
-    const params = { name: `browser_${tool}`, arguments: args, _meta, ...more };
-    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params })}\n`);
-    return JSON.parse((await replies.next()).value).result;
-  }
+  const call = startNewerClient(world, { PILLION_MODE: "auto", PILLION_APPROVAL_TIMEOUT_S: "3" });
   const answer = async (control) => ask(`slots/0/${control}`, { question: (await ask("slots/0")).question.id });
   await call("navigate", { url: till.url });
 

@@ -2,14 +2,14 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
 
 import { Agent } from "../support/agent.js";
 import { sink } from "../support/attempts.js";
+import { startNewerClient } from "../support/newer-client.js";
 import { filledIn, Person } from "../support/person.js";
 import { onEveryRoute, ROUTES, startRoute } from "../support/routes.js";
-import { BINARY, until } from "../support/world.js";
+import { until } from "../support/world.js";
 
 const PAY = { target: 'button "Pay"' };
 
@@ -280,24 +280,7 @@ test("with no window and no way to ask, the error says what to set", async (t) =
 test("a client of the 2026-07-28 revision asks between two tries of the call, which then runs once", async (t) => {
   const { world, site } = await startRoute("slot");
   t.after(() => world.close());
-  // The official client does not speak this revision yet.
-  const server = world.spawn(BINARY, [], {
-    env: { ...world.env, PILLION_MODE: "auto" },
-    stdio: ["pipe", "pipe", "ignore"],
-  });
-  const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-    "io.modelcontextprotocol/clientInfo": { name: "Newer client", version: "1" },
-    "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
-  };
-  let id = 0;
-  async function call(tool, args, more = {}) {
-    const params = { name: `browser_${tool}`, arguments: args, _meta, ...more };
-    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: ++id, method: "tools/call", params })}\n`);
-    const { result, error } = JSON.parse((await replies.next()).value);
-    return result ?? assert.fail(error.message);
-  }
+  const call = startNewerClient(world, { PILLION_MODE: "auto" });
   const page = site.page(`<button onclick="saw.push('paid')">Pay</button>`);
   await call("navigate", { url: page.url });
   const answering = ({ requestState }, approval) => ({ requestState, inputResponses: { approval } });

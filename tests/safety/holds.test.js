@@ -9,7 +9,7 @@ import { selfSigned } from "../support/till.js";
 import { until } from "../support/world.js";
 import { api, button, ended, GO, noting, post, scriptAt, socketServer } from "../support/writes.js";
 
-/** An agent in this mode, on a page with this HTML. */
+/** An agent in this mode, on a page with this HTML. `load` takes it to another. */
 async function start(context, html, env = {}) {
   const { person, agent } = await Person.withAgent(context, { PILLION_MODE: "supervised", ...env });
   context.t.after(() => agent.close());
@@ -19,7 +19,7 @@ async function start(context, html, env = {}) {
     const { result, questions } = await person.during(agent.attempt(tool, args), yes);
     return { ...result, questions };
   };
-  return { person, agent, page, asked };
+  return { person, agent, page, asked, load: (other) => agent.open(context.site.page(other)) };
 }
 
 onEveryRoute("held writes", (scenario) => {
@@ -55,6 +55,7 @@ onEveryRoute("held writes", (scenario) => {
 
   scenario("a write that has waited arrives with the cookies and headers of one that has not", async (context) => {
     const cookies = ["strict=1; SameSite=Strict", "lax=1; SameSite=Lax", "plain=1"];
+    const agents = [await start(context, "", { PILLION_MODE: "full-auto" }), await start(context, "")];
     for (const host of ["b.test", "localhost"]) {
       const { path, writes } = api(context.site, "", host);
       const form = `<iframe name="f"></iframe><form method="post" action="${path}" target="f"></form>`;
@@ -63,8 +64,7 @@ onEveryRoute("held writes", (scenario) => {
         headers: { "set-cookie": cookies },
       });
       const framed = context.site.page(form + button(`document.forms[0].submit()`), { host });
-      for (const mode of ["full-auto", "supervised"]) {
-        const { agent, asked } = await start(context, "", { PILLION_MODE: mode });
+      for (const { agent, asked } of agents) {
         for (const [at, count] of [
           [page, 2],
           [framed, 1],
@@ -113,16 +113,15 @@ onEveryRoute("held writes", (scenario) => {
       const cards = ["Lamp", "Chair", "Rug", "Desk"].map(
         (name) => `<div class="card"><h3>${name}</h3><div><button id="${name}">Remove</button></div></div>`,
       );
+      const { asked, load } = await start(context, "");
       for (const style of ["", "position: fixed; inset: 0 0 0 50%"]) {
-        const { asked } = await start(
-          context,
+        await load(
           `<div style="${style}"><p>All that you have put into your basket during the last days</p>${cards.join("")}</div>`,
         );
         const [question] = (await asked(false, "click", { target: "css=#Rug" })).questions;
         assert.match(question, /Rug/);
         assert.doesNotMatch(question, /Lamp|Chair|Desk/);
       }
-      const { asked, agent } = await start(context, "");
       for (const [html, call, wanted] of [
         [`<p>This cannot be undone.</p><button id="go">Void</button>`, ["click", GO], "delete"],
         [`<button id="go" class="btn btn-danger">Discontinue</button>`, ["click", GO], "submit"],
@@ -138,7 +137,7 @@ onEveryRoute("held writes", (scenario) => {
           "submit",
         ],
       ]) {
-        await agent.open(context.site.page(html));
+        await load(html);
         assert.match((await asked(false, ...call)).questions.join(), new RegExp(`wants to ${wanted}`), html);
       }
     },
@@ -186,6 +185,7 @@ onEveryRoute("held writes", (scenario) => {
     const inShadow = (form) => `<div id="host"><template shadowrootmode="open">${form}</template></div>`;
     const inPopup = (submit) =>
       `const popup = window.open(); popup.document.write(document.forms[0].outerHTML); popup.document.forms[0].${submit}`;
+    const { asked, load } = await start(context, "");
     for (const [target, submit, place = (form) => form] of [
       ["_blank", "document.forms[0].submit(); document.forms[0].submit()"],
       ["_blank", "document.forms[0].requestSubmit()"],
@@ -197,7 +197,7 @@ onEveryRoute("held writes", (scenario) => {
     ]) {
       const answer = context.site.page("<h1>Grazie</h1>");
       const form = `<form method="post" action="${answer.path}" target="${target}" onsubmit="event.stopPropagation()" hidden><input name="n" value="Però"><button></button></form>`;
-      const { asked } = await start(context, place(form) + button(submit));
+      await load(place(form) + button(submit));
       assert.match((await asked(false, "click", GO)).questions.join(), /N: "Però"/);
       assert.deepEqual(answer.requests(), []);
       assert.equal((await asked(true, "click", GO)).questions.length, 1);
@@ -261,6 +261,18 @@ onEveryRoute("held writes", (scenario) => {
     }
   });
 
+  scenario("a page's own globals and its abort work as ever after a no", async (context) => {
+    const { path, writes } = api(context.site);
+    const send = `const it = new XMLHttpRequest(); it.open("POST", URL); it.send("n=" + saw.length)`;
+    const again = `setTimeout(() => { ${send}; it.abort(); saw.push("aborted") }, 1200)`;
+    const html = `<script>var URL = "${path}"</script>${button(`${send}; it.onloadend = () => { saw.push(it.status); ${again} }`)}`;
+    const { agent, asked, page } = await start(context, html);
+    assert.equal((await asked(false, "click", GO)).questions.length, 1);
+    await until(async () => (await page.saw()).length === 2);
+    assert.doesNotMatch(await agent.do("read_page"), /waits for the user's approval/);
+    assert.deepEqual([await page.saw(), writes()], [[0, "aborted"], []]);
+  });
+
   scenario("a question does not show a password, under whatever name it is sent", async (context) => {
     const send = `fetch("${api(context.site).path}", { method: "PUT", body: JSON.stringify({ chiave: key.value }) })`;
     const { asked } = await start(context, `<input id="key" type="password">${button(send)}`);
@@ -319,6 +331,7 @@ onEveryRoute("held writes", (scenario) => {
   });
 
   scenario("a draft that saves as the agent types asks once", async (context) => {
+    const { asked, load } = await start(context, "");
     for (const [rest, yes] of [
       ["", true],
       ["?action=autosave", true],
@@ -327,7 +340,7 @@ onEveryRoute("held writes", (scenario) => {
       const { path, writes } = api(context.site, rest);
       const save = `fetch("${path}", { method: "PUT", body: JSON.stringify({ oggetto: a.value, testo: b.value }) }).catch(() => {})`;
       const html = `<input id="a"><textarea id="b"></textarea><script>let timer; oninput = () => (clearTimeout(timer), (timer = setTimeout(() => ${save}, 200)))</script>`;
-      const { asked } = await start(context, html);
+      await load(html);
       const first = await asked(yes, "type", { target: "css=#a", text: "Riunione" });
       const second = await asked(yes, "type", { target: "css=#b", text: "Domani alle nove" });
       assert.deepEqual([first.questions.length, second.questions, second.failed], [1, [], false], second.text);
@@ -356,12 +369,13 @@ onEveryRoute("held writes", (scenario) => {
       `<h1>Are you sure?</h1><form method="post" ${action}><input type="hidden" name="item" value="7"><button id="go">Yes, delete</button></form>`;
     const [same, unrelated] = [asking(""), asking(`action="${other.path}"`)].map((html) => context.site.page(html));
     const picked = `<input type="checkbox" name="item" value="7" checked>`;
+    const { asked, load } = await start(context, "");
     for (const [html, wanted] of [
       [`<a id="go" href="${same.path}">Delete</a>`, [1, 0, 1]],
       [`<form method="post" action="${same.path}">${picked}<button id="go">Delete</button></form>`, [1, 0]],
       [`<a id="go" href="${unrelated.path}">Delete</a>`, [1, 1]],
     ]) {
-      const { asked } = await start(context, html);
+      await load(html);
       for (const count of wanted) assert.equal((await asked(true, "click", GO)).questions.length, count, html);
     }
   });
@@ -401,8 +415,9 @@ onEveryRoute("held writes", (scenario) => {
       ["?action=deleteAll", 1],
       ["?action=pay", 1],
     ];
+    const { asked, load } = await start(context, "", { PILLION_MODE: "auto" });
     for (const [rest, count] of cases) {
-      const { asked } = await start(context, button(post(path + rest)), { PILLION_MODE: "auto" });
+      await load(button(post(path + rest)));
       assert.equal((await asked(false, "click", GO)).questions.length, count, rest);
     }
     assert.deepEqual(

@@ -226,6 +226,9 @@ const STRETCHES = {
 };
 
 onEveryRoute("stretching a grant", (scenario) => {
+  /** One agent for each mode. A server reads the grants anew at each use. */
+  const agents = {};
+
   /** Returns how many writes have arrived after a click under this grant, with a no to every question. */
   async function play(context, { terms, code, origin, host, label = "Avanti", mode = "supervised" }) {
     const { world, site } = context;
@@ -237,13 +240,12 @@ onEveryRoute("stretching a grant", (scenario) => {
       world.pillion(["grants", "add", origin ?? new URL(page.url).origin, "--kinds", ...terms.split(" ")]).status,
       0,
     );
-    const { person, agent } = await Person.withAgent(context, { PILLION_MODE: mode });
+    const { person, agent } = await (agents[mode] ??= Person.withAgent(context, { PILLION_MODE: mode }));
     await agent.open(page);
     await person.during(
       agent.attempt("click", GO).then(({ text }) => /was not done/.test(text) || ended(page)),
       false,
     );
-    await agent.close();
     world.pillion(["grants", "revoke", "--all"]);
     return writes().length;
   }

@@ -14,21 +14,26 @@ export function holdWrites(name, maxBody) {
   const [TICK_MS, TIMEOUT_TICKS] = [250, 8];
   /** How long a withheld write's address is watched, and how soon after a press a write is that press's own. */
   const [RETRIES_MS, AFTER_PRESS_MS] = [30_000, 1_000];
+  const MAX_REFUSED = 100;
   const scope = /** @type {any} */ (globalThis);
   const isShared = Boolean(scope.SharedWorkerGlobalScope || scope.ServiceWorkerGlobalScope);
-  const now = performance.now.bind(performance);
+  // A page may replace these.
+  const [now, parseUrl] = [performance.now.bind(performance), URL.parse];
   /** @type {((json: string) => void) | undefined} */
   let report;
-  /** @type {Map<number, { go: () => void, drop: () => void, timer?: number }>} */
+  /** @type {Map<number, { go: () => void, drop: () => void, timer?: number, body?: unknown }>} */
   const held = new Map();
-  let [count, lastPress, isClosing, isHidingRedirects] = [0, 0, false, false];
+  let [count, lastPress, isAlone, isLeft, isClosing, isHidingRedirects] = [0, 0, false, false, false, false];
   /** When the broker last said that a write to each address waits or was dropped. @type {Map<string, number>} */
   const withheld = new Map();
+  /** The bodies of writes that were held here and got no yes at once. @type {Set<unknown>} */
+  const refusedBodies = new Set();
   /** The addresses whose answers have had no redirect but the broker's. */
   const released = new Set();
 
   /** @type {(command: Command, about?: any) => void} About a write's number, or an address. */
   function onCommand(command, about) {
+    isAlone = false;
     if (command === "on") {
       report = scope[name] ?? binding;
       binding = report;
@@ -45,6 +50,8 @@ export function holdWrites(name, maxBody) {
     const write = held.get(about);
     if (!write) return;
     clearInterval(write.timer);
+    if (refusedBodies.size > MAX_REFUSED) refusedBodies.clear();
+    if (write.body && (command === "wait" || command === "drop")) refusedBodies.add(write.body);
     if (command === "wait") return;
     held.delete(about);
     if (command === "drop") write.drop();
@@ -52,27 +59,28 @@ export function holdWrites(name, maxBody) {
   }
 
   /** @param {string} url */
-  const absolute = (url) => URL.parse(url, scope.document?.baseURI ?? location.href)?.href ?? "";
+  const absolute = (url) => parseUrl(url, scope.document?.baseURI ?? location.href)?.href ?? "";
 
-  /** @param {string} url */
-  function mayBeRetry(url) {
-    if (!withheld.size) return false;
-    const since = withheld.get(absolute(url).split(/[?#]/)[0]);
+  /** Of a socket's messages only the same one counts, so its heartbeat goes on. @type {(url: string, body: unknown) => boolean} */
+  function mayBeRetry(url, body) {
+    const since = withheld.size ? withheld.get(absolute(url).split(/[?#]/)[0]) : undefined;
     if (since === undefined || now() > since + RETRIES_MS) return false;
-    return lastPress < since || now() > lastPress + AFTER_PRESS_MS;
+    const followsPress = lastPress > since && now() < lastPress + AFTER_PRESS_MS;
+    return refusedBodies.has(body) || (!followsPress && !/^wss?:/.test(url));
   }
 
   /**
-   * With no `facts`, the broker is only asked whether it is still there. If so, its debugger will judge the write.
-   * @type {(url: string, facts: object | undefined, go: () => void, drop: () => void) => void}
+   * Of a write that is not ours to hold, the broker is only asked whether it is still there. If so, its debugger will judge.
+   * @type {(facts: { url: string, body: unknown, [more: string]: unknown }, isOurs: boolean, go: () => void, drop: () => void) => void}
    */
-  function hold(url, facts, go, drop) {
-    const [write, isRetry] = [report && facts && { url, ...facts }, mayBeRetry(url)];
+  function hold(facts, isOurs, go, drop) {
+    const [write, isRetry] = [report && isOurs ? facts : undefined, mayBeRetry(facts.url, facts.body)];
     if (!write && !isRetry) return go();
     const number = ++count;
-    let ticks = 0;
-    const timer = setInterval(() => ++ticks >= TIMEOUT_TICKS && onCommand(isRetry ? "drop" : "off", number), TICK_MS);
-    held.set(number, { go, drop, timer });
+    let ticks = isRetry && isAlone ? TIMEOUT_TICKS : 0;
+    const giveUp = () => (onCommand(isRetry ? "drop" : "off", number), (isAlone = true));
+    const timer = setInterval(() => ++ticks >= TIMEOUT_TICKS && giveUp(), TICK_MS);
+    held.set(number, { go, drop, timer, body: facts.body });
     binding?.(JSON.stringify({ number, write }));
   }
 
@@ -116,14 +124,14 @@ export function holdWrites(name, maxBody) {
     /** How many messages each socket has yet to send, and a `close` that waits for them. @type {WeakMap<WebSocket, { due: number, close?: () => void }>} */
     const backlogs = new WeakMap();
     wrap(WebSocket.prototype, "send", (send, socket, args) => {
-      const isHeld = socket.readyState === WebSocket.OPEN && (report || mayBeRetry(socket.url));
+      const isHeld = socket.readyState === WebSocket.OPEN && (report || withheld.size);
       if (!isHeld) return Reflect.apply(send, socket, args);
       const [data, backlog] = [copyOf(args[0]), backlogs.get(socket) ?? { due: 0 }];
       backlogs.set(socket, backlog);
       backlog.due++;
       const end = () => void (--backlog.due || backlog.close?.());
       const go = () => (socket.readyState === WebSocket.OPEN && send.call(socket, data), end());
-      hold(socket.url, { sender: "socket", body: textOf(data) }, go, end);
+      hold({ sender: "socket", url: socket.url, body: textOf(data) }, true, go, end);
     });
     wrap(WebSocket.prototype, "close", (close, socket, args) => {
       const backlog = backlogs.get(socket);
@@ -146,11 +154,11 @@ export function holdWrites(name, maxBody) {
     async function fetchOnceAllowed(fetch, input, init, isOurs) {
       const request = new Request(input, init);
       const { url, signal } = request;
-      const facts = isOurs ? await factsOf(request) : undefined;
+      const facts = isOurs ? await factsOf(request) : { body: init?.body };
       signal.throwIfAborted();
       await new Promise((go, fail) => {
         signal.addEventListener("abort", () => fail(signal.reason));
-        hold(url, facts, /** @type {() => void} */ (go), () => fail(new TypeError("Failed to fetch")));
+        hold({ url, ...facts }, isOurs, /** @type {() => void} */ (go), () => fail(new TypeError("Failed to fetch")));
       });
       return fetch.call(scope, request);
     }
@@ -159,7 +167,8 @@ export function holdWrites(name, maxBody) {
       // A keepalive request may outlive its page, so it cannot be held there.
       const { redirect = input?.redirect ?? "follow", keepalive = input?.keepalive } = init ?? {};
       const isOurs = Boolean(report) && (isShared || (redirect !== "follow" && !keepalive));
-      const isHeld = couldWrite(init?.method ?? input?.method) && (isOurs || mayBeRetry(input?.url ?? input));
+      const isRetry = () => !isLeft && mayBeRetry(input?.url ?? input, init?.body);
+      const isHeld = couldWrite(init?.method ?? input?.method) && (isOurs || isRetry());
       return isHeld ? fetchOnceAllowed(fetch, input, init, isOurs) : Reflect.apply(fetch, self, args);
     });
   }
@@ -172,13 +181,16 @@ export function holdWrites(name, maxBody) {
       const [method, url] = [String(args[0]).toUpperCase(), absolute(args[1])];
       opened.set(request, { method, url, canWait: args.length < 3 || args[2] });
     });
+    wrap(scope.XMLHttpRequest?.prototype, "abort", (abort, request) => (opened.delete(request), abort.call(request)));
     wrap(scope.XMLHttpRequest?.prototype, "send", (send, request, args) => {
-      const { method, url = "", canWait } = opened.get(request) ?? {};
-      if (!couldWrite(method) || !(isShared || (canWait && mayBeRetry(url)))) return Reflect.apply(send, request, args);
-      const data = copyOf(args[0]);
+      const facts = opened.get(request);
+      const isHeld =
+        facts && couldWrite(facts.method) && (isShared || (facts.canWait && mayBeRetry(facts.url, args[0])));
+      if (!isHeld) return Reflect.apply(send, request, args);
+      const [data, isWanted] = [copyOf(args[0]), () => opened.get(request) === facts];
       // A request for a malformed address ends with all the states and events of a network error.
-      const fail = () => (request.open("GET", "data:"), send.call(request));
-      hold(url, isShared ? { method, body: textOf(data) } : undefined, () => send.call(request, data), fail);
+      const fail = () => isWanted() && (request.open("GET", "data:"), send.call(request));
+      hold({ ...facts, body: textOf(data) }, isShared, () => isWanted() && send.call(request, data), fail);
     });
   }
 
@@ -223,9 +235,9 @@ export function holdWrites(name, maxBody) {
       setTimeout(() => submitted.delete(form));
       const [entries, url] = [new FormData(form, submitter), new URL(read("action") ?? "", document.baseURI).href];
       const texts = [...entries].map(([name, value]) => [name, typeof value === "string" ? value : value.name]);
-      const facts = { sender: "navigation", method: "POST", body: textOf(new URLSearchParams(texts)) };
+      const facts = { sender: "navigation", method: "POST", url, body: textOf(new URLSearchParams(texts)) };
       const go = () => post(form, entries, { action: url, target, enctype: read("enctype") });
-      hold(url, facts, go, () => {});
+      hold(facts, true, go, () => {});
       return true;
     }
     /** @param {any} event */
@@ -299,6 +311,8 @@ export function holdWrites(name, maxBody) {
   if (!scope.document) return;
   for (const type of ["pointerdown", "pointerup", "keydown", "input"])
     addEventListener(type, (event) => event.isTrusted && (lastPress = now()), { capture: true });
+  for (const type of ["pagehide", "pageshow"])
+    addEventListener(type, () => (isLeft = type === "pagehide"), { capture: true });
   suppressUnloadEvents();
   holdFormsForNewTabs();
   if (scope.top === scope) rememberNavigations();

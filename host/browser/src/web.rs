@@ -11,7 +11,7 @@ use pillion_cdp::{MAX_MESSAGE, Transport};
 use pillion_config::Endpoint;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HOST, HeaderMap};
 use reqwest::redirect::Policy;
-use reqwest::{Client, Method, StatusCode};
+use reqwest::{Client, ClientBuilder, Method, StatusCode};
 use tokio::io::{AsyncRead, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::net::tcp::OwnedReadHalf;
@@ -51,8 +51,8 @@ impl AsyncRead for Acknowledging {
     }
 }
 
-pub fn client(redirects: Policy) -> anyhow::Result<Client> {
-    Client::builder().no_proxy().referer(false).redirect(redirects).build().map_err(cause)
+pub fn client(redirects: Policy) -> ClientBuilder {
+    Client::builder().no_proxy().referer(false).redirect(redirects)
 }
 
 /// The innermost reason alone. The library's own words quote the URL, which may be a credential.
@@ -69,7 +69,9 @@ fn headers(host: &str, to: &Endpoint) -> anyhow::Result<HeaderMap> {
 }
 
 async fn request_as(host: &str, method: Method, to: &Endpoint, json: &str) -> anyhow::Result<HttpAnswer> {
-    let mut request = client(Policy::none())?.request(method, to.request_url()).headers(headers(host, to)?);
+    // Reading the system's certificates takes longer than a request on this machine.
+    let client = client(Policy::none()).tls_built_in_root_certs(to.request_url().starts_with("https")).build()?;
+    let mut request = client.request(method, to.request_url()).headers(headers(host, to)?);
     if !json.is_empty() {
         request = request.header(CONTENT_TYPE, "application/json; charset=utf-8").body(json.to_owned());
     }

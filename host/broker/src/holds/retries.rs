@@ -38,7 +38,12 @@ pub(super) fn address_of(write: &HeldWrite) -> &str {
 impl Broker {
     /// A broker that is killed can say nothing more. So our script learns beforehand which addresses have had no yes.
     pub(super) fn tell_of_verdict(&mut self, id: TabId, write: &HeldWrite, verdict: Verdict) {
-        self.tell_scripts_about(id, if verdict == Verdict::Go { "approved" } else { "withheld" }, address_of(write));
+        let address = address_of(write);
+        if verdict != Verdict::Go {
+            self.tell_scripts_about(id, "withheld", address);
+        } else if !self.dropped.iter().any(|it| it.tab == id && it.address.as_deref() == Some(address)) {
+            self.tell_scripts_about(id, "approved", address);
+        }
     }
 
     pub(super) fn note_dropped(&mut self, tab: TabId, write: &HeldWrite) {
