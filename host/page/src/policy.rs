@@ -1,4 +1,4 @@
-//! The policy, as the road of an action sees it.
+//! What an action needs of the policy.
 
 use async_trait::async_trait;
 use pillion_model::{Error, Outgoing, Result, Risk, Summary};

@@ -1,4 +1,4 @@
-//! The steps of which a form's filling is made. Each takes the road of any other action.
+//! The steps that fill a form. Each is permitted, sent and settled like any other action.
 
 pub(crate) mod calendar;
 mod choose;

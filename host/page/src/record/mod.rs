@@ -142,7 +142,7 @@ impl Record {
         self.entries.back_mut()
     }
 
-    /// A new action begins. Of the earlier ones, only the writes that have had no last word are kept.
+    /// A new action begins. Of the earlier ones, only the writes that have had no final receipt are kept.
     pub(crate) fn begin_action(&mut self, follows_submission: bool) {
         self.entries.retain(|entry| {
             entry.is_write
@@ -222,7 +222,7 @@ impl Record {
         self.known().filter(matters).filter(is_request).any(Recorded::is_open)
     }
 
-    /// The writes that have had no last word.
+    /// The writes that have had no final receipt.
     pub fn writes(&self) -> impl Iterator<Item = &Exchange> {
         self.known().filter(|entry| entry.is_write).map(|entry| &entry.exchange)
     }
@@ -239,7 +239,7 @@ impl Record {
         }
     }
 
-    /// That was the last word on those of them that had ended.
+    /// Drops the exchanges that have ended, and have not changed since they were assessed.
     pub(crate) fn forget_assessed(&mut self, is_present: bool) {
         self.entries.retain(|entry| (entry.action == self.action) != is_present || entry.is_news || entry.is_open());
     }

@@ -80,11 +80,8 @@ impl Record {
             let is_echo = shows_values && entry.exchange.request.holds_values;
             let is_verdict = (entry.message_id.is_none() || ids.is_empty()) && payload.is_verdict();
             // A server may first say that it has got a message, and then how it went.
-            let is_news = if entry.exchange.delivery == Delivery::Open {
-                is_named || is_echo || is_verdict
-            } else {
-                is_named && payload.is_verdict()
-            };
+            let is_news =
+                if entry.is_open() { is_named || is_echo || is_verdict } else { is_named && payload.is_verdict() };
             if is_news {
                 entry.exchange.delivery =
                     Delivery::Answered(SiteResponse { body: Some(text.clone()), ..SiteResponse::default() });

@@ -43,20 +43,13 @@ pub(crate) struct ActionEvidence {
     destination: Option<String>,
 }
 
-impl ActionEvidence {
-    fn has_gone(&self) -> bool {
-        self.is_submission && self.told == Some(Reason::Answered)
-    }
-}
-
 impl Turn<'_> {
     /// Comes before each input. The inputs of one action share their evidence, except for one that submits.
     pub(crate) async fn note_input(&mut self, planned: &PlannedAction, about: Option<&Line>) {
-        // What the site has taken is no longer on its way.
-        if !self.has_evidence
-            && self.page.account.as_ref().is_some_and(ActionEvidence::has_gone)
-            && planned.subject != Subject::Dialog
-        {
+        // Once the site has answered a submission, its values no longer mark later requests as submissions.
+        let is_answered = |last: &ActionEvidence| last.is_submission && last.told == Some(Reason::Answered);
+        let was_answered = self.page.account.as_ref().is_some_and(is_answered);
+        if was_answered && !self.has_evidence && planned.subject != Subject::Dialog {
             self.monitor().update(|now| now.record.keep_values(Vec::new()));
         }
         let entered = self.monitor().read(|now| now.record.values().to_vec());
@@ -177,7 +170,7 @@ impl Turn<'_> {
         }
     }
 
-    /// The page has moved on, so their answers alone decide.
+    /// The page no longer shows what came of earlier actions, so only the server's answers are assessed.
     fn tell_of_earlier_actions(&mut self) {
         if !self.monitor().read(|now| now.record.has_news(false)) {
             return;
@@ -262,7 +255,7 @@ impl Turn<'_> {
             evidence.page = self.read_page_after().await;
         }
         let assessment = assess(&evidence);
-        // The tests on real applications record their fixtures from this. It holds what was typed, so no release can print it.
+        // Tests on real applications record fixtures from this. It holds what was typed, so only debug builds print it.
         if cfg!(debug_assertions) && std::env::var_os("RECORD_EVIDENCE").is_some() {
             eprintln!(" evidence={}", pillion_wire::json::text(&evidence));
         }

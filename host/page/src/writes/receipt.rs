@@ -186,10 +186,8 @@ impl Turn<'_> {
         self.tell_of_late_writes().await;
         let is_readable = self.monitor().read(|now| now.record.has_had_input() && now.obstruction().is_none());
         if is_readable && !self.has_asked_for_notices && !self.page.hung {
-            let top = Frame::top();
-            if let Ok(Ok(Some(notices))) =
-                timeout(NOTICE_PATIENCE, self.ask_about(&top, collector::take_notices())).await
-            {
+            let asked = timeout(NOTICE_PATIENCE, self.ask_about(&Frame::top(), collector::take_notices())).await;
+            if let Ok(Ok(Some(notices))) = asked {
                 self.tell_of_notices(notices);
             }
         }
