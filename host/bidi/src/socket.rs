@@ -92,12 +92,8 @@ impl BidiSocket {
             match json::parse(&text) {
                 Ok(BidiMessage { id: Some(id), params, error: code, message, .. }) => {
                     tracing::trace!(id, code, "bidi result");
-                    _ = self
-                        .calls
-                        .lock()
-                        .open
-                        .remove(&id)
-                        .map(|caller| caller.send(params.ok_or(Fault { code, message })));
+                    let caller = self.calls.lock().open.remove(&id);
+                    _ = caller.map(|caller| caller.send(params.ok_or(Fault { code, message })));
                 }
                 Ok(BidiMessage { method, params: Some(params), .. }) => return Some((method, params)),
                 Ok(_) => {}

@@ -31,7 +31,8 @@ fn reason(Raising { url }: Raising) -> String {
 pub fn run(Hook::FocusGuard: Hook) {
     let mut input = Vec::new();
     _ = std::io::stdin().take(MAX_INPUT_BYTES).read_to_end(&mut input);
-    let call = pillion_config::text_file::decode(&input).and_then(|text| serde_json::from_str::<Value>(&text).ok());
+    let call =
+        pillion_config::text_file::decode(&input).and_then(|text| pillion_wire::json::parse::<Value>(&text).ok());
     if let Some(raising) = call.and_then(|call| raising::find(call["tool_input"]["command"].as_str()?)) {
         let decision = json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason(raising) });
         println!("{}", json!({ "hookSpecificOutput": decision }));

@@ -1,4 +1,4 @@
-//! The road of a program's command to a tab, and of its answer back.
+//! Sends a program's command to a tab, and its answer back to the program.
 
 use pillion_model::origins::for_the_record;
 use pillion_model::{Address, Code};
