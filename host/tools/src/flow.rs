@@ -1,6 +1,6 @@
 //! Flows: the file, its check, and the tasks that it makes of one row.
 
-use pillion_config::{Home, Settings};
+use pillion_config::{Home, Settings, tool_named};
 use pillion_model::risk::of_visit;
 use pillion_model::{Error, Result, Risk, Target, brief};
 use pillion_page::{Condition, Destination, Spot, TargetState, Typing};
@@ -128,7 +128,11 @@ impl FlowStep {
             "read_page" | "screenshot" | "logs" => {
                 return Err(invalid("Nobody reads in a batch.").hint("Use expect, save or browser_extract."));
             }
-            tool => works.push(StepWork::Act(action(tool, self.args.clone(), cells)?, name)),
+            _ => {
+                // An unknown tool is reported as it was written.
+                let tool = tool_named(tool).unwrap_or(self.tool.as_str());
+                works.push(StepWork::Act(action(tool, self.args.clone(), cells)?, name));
+            }
         }
         if let Some(Expect { text, url, timeout_ms }) = &self.expect {
             if text.is_none() && url.is_none() {
