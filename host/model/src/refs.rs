@@ -23,10 +23,6 @@ impl Counter {
     pub fn next(&self) -> u32 {
         self.0.fetch_add(1, Ordering::Relaxed) + 1
     }
-
-    pub fn has_issued(&self, number: u32) -> bool {
-        (1..=self.0.load(Ordering::Relaxed)).contains(&number)
-    }
 }
 
 #[derive(Debug)]
@@ -115,7 +111,7 @@ impl<T> Refs<T> {
     }
 
     pub fn was_issued(&self, number: u32) -> bool {
-        self.counter.has_issued(number)
+        (1..=self.counter.0.load(Ordering::Relaxed)).contains(&number)
     }
 
     pub fn clear(&mut self) {

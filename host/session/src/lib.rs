@@ -2,7 +2,7 @@
 //!
 //! - A [`policy::CallPolicy`] is the policy of one call: it judges each step of an action, and has the person approve it.
 //! - A [`session::Session`] holds one client's connections, each [`session::AgentTab`], and what outlives a call: open questions
-//!   and held writes. In [`rules`] is the part of its policy that needs no session or tab.
+//!   and held writes. In `rules` is the part of its policy that needs no session or tab.
 //! - [`grants`] and [`secrets`] are what the person has stored for agents, and [`audit`] records what agents did.
 //! - [`control`] answers the console on a socket, and [`http`] has what our loopback servers share.
 //!
@@ -23,6 +23,6 @@ pub use control::messages::{AgentProcess, AgentStatus, Args, Ask, ControlKind, S
 pub use control::{AgentConnection, AgentSource, Notes, TabSnapshot};
 pub use grants::MAX_USES;
 pub use http::{Failure, TOKEN_CHARS};
+pub use policy::CallPolicy;
 pub use policy::elicitation::Elicitor;
-pub use policy::{Asked, CallPolicy};
-pub use session::{AgentTab, CALL_TIME, ConnectOptions, Pending, Session};
+pub use session::{AgentTab, Asked, CALL_TIME, ConnectOptions, Pending, Session};

@@ -15,7 +15,6 @@ use self::elicitation::Elicitor;
 use crate::audit::{self, ActionResult, Judgement};
 pub use crate::rules::elicitation;
 use crate::rules::refusals::{Denial, End, SAID_NO, cause_of, why_not};
-pub use crate::session::Asked;
 use crate::session::PendingApproval;
 use crate::{AgentTab, Intent, Session};
 
@@ -47,7 +46,7 @@ struct CallState {
     /// What came of the present action's writes.
     write: Option<Summary>,
     /// How far the planned action that is about to be done has been allowed, and by whom.
-    leave: Option<(Risk, By)>,
+    consent: Option<(Risk, By)>,
 }
 
 impl CallPolicy {
@@ -83,7 +82,7 @@ impl CallPolicy {
     /// An action begins.
     pub fn note_intent(&self, intent: Intent) {
         let mut state = self.state.lock();
-        (state.intent, state.leave) = (Some(intent), None);
+        (state.intent, state.consent) = (Some(intent), None);
     }
 
     /// Takes up an approval that an earlier call left open, with that call's reason.
@@ -153,7 +152,7 @@ impl CallPolicy {
 
     /// Where the present action's latest step was approved: in the pill, the console or the client.
     pub fn approver(&self) -> Decider {
-        self.state.lock().leave.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
+        self.state.lock().consent.as_ref().map_or(Decider::Policy, |(_, by)| by.decider())
     }
 
     /// Lists a write in the popup. Returns its summary, made fit for the logs.
@@ -221,7 +220,7 @@ impl Policy for CallPolicy {
         let Some((risk, by)) = confirmed.or_else(granted) else { return false };
         let decision = if matches!(by, By::Grant(_)) { Decision::Allowed } else { Decision::Approved };
         self.decide(planned, decision, by.decider());
-        self.state.lock().leave = Some((risk, by));
+        self.state.lock().consent = Some((risk, by));
         true
     }
 
@@ -231,7 +230,7 @@ impl Policy for CallPolicy {
             holds.gate.begin_action(self.session.policy().next_action());
         }
         holds.gate.note_input(origin_of(planned), !planned.texts.is_empty());
-        if let Some((risk, by)) = state.leave.take() {
+        if let Some((risk, by)) = state.consent.take() {
             holds.gate.allow_planned(risk, by);
         }
         // The object is that of the press which the page has asked to confirm.
@@ -293,7 +292,7 @@ impl Policy for CallPolicy {
             && !approval.has_expired()
         {
             self.decide(planned, Decision::Approved, by);
-            self.state.lock().leave = Some((planned.risk, By::Person(by)));
+            self.state.lock().consent = Some((planned.risk, By::Person(by)));
             return Ok(());
         }
         let why = why_not(&self.session.settings(), &self.tab.connection.place, planned.risk, end, &approval.note());
@@ -302,7 +301,7 @@ impl Policy for CallPolicy {
 
     fn void(&self) {
         let mut state = self.state.lock();
-        (state.approval, state.leave) = (None, None);
+        (state.approval, state.consent) = (None, None);
         let Some((.., last)) = &mut state.decision else { return };
         let cause = match last.decision {
             Decision::Denied => SAID_NO,
