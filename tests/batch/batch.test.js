@@ -193,7 +193,7 @@ test("a wrong flow, column or option is named before any browser starts, and not
       [open, step("type", { target: "label=Name", text: "{{e-mail}}" })],
       /uses "e-mail", and there is no such column.*"name", "code"/,
     ],
-    [[open, step("clik", {})], /Step 2: There is no tool/],
+    [[open, step("clik", {})], /Step 2: There is no tool .*browser_clik/],
     [[open, step("click", { target: "e12" })], /Step 2: e12 is a ref/],
     [[open, step("click", { x: 1, y: 2 })], /Step 2: x and y/],
     [[open, step("click", { target: "{{name}}" })], /Step 2: .* is not a target/],

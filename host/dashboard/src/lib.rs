@@ -14,7 +14,6 @@ use anyhow::Context;
 use axum::Router;
 use axum::http::header;
 use axum::routing::get;
-use axum::serve::ListenerExt;
 use pillion_config::{Home, Settings};
 use pillion_session::control::consoles;
 
@@ -67,9 +66,8 @@ pub async fn run(home: Home, port: u16) -> anyhow::Result<()> {
     let guard = axum::middleware::from_fn_with_state(Arc::<str>::from(token), access::admit);
     let routes =
         api::routes().merge(page()).fallback(api::no_such_path).method_not_allowed_fallback(api::no_such_method);
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     tokio::select! {
-        served = axum::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
+        served = pillion_session::http::serve(listener, routes.with_state(roster.clone()).layer(guard)) => Ok(served?),
         never = roster.follow() => never,
         () = pillion_config::termination() => Ok(()),
     }

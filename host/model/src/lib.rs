@@ -40,8 +40,8 @@ pub mod writes;
 pub use address::{Address, for_a_url, url_matches};
 pub use copies::{Memory, Outgoing};
 pub use credentials::{
-    hide_in_address, hide_in_log, hide_in_prose, hide_in_title, is_address_as_title, is_credential_name,
-    replace_in_address, server_only,
+    for_the_record, hide_in_address, hide_in_log, hide_in_prose, hide_in_title, is_address_as_title,
+    is_credential_name, replace_in_address, server_only,
 };
 pub use decision::{Decider, Decision};
 pub use diff::Change;

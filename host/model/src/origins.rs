@@ -3,7 +3,6 @@
 use pillion_wire::{Origin, Pattern};
 use url::Url;
 
-pub use crate::credentials::for_the_record;
 use crate::{Address, brief};
 
 /// Parses `https://example.com`, `localhost:3000` or `*.example.com`. The error is a sentence.

@@ -99,7 +99,7 @@ pub struct Page {
     pub(crate) hung: bool,
     /// The lines that the present turn shows the agent.
     pub(crate) shown: Vec<Line>,
-    pub(crate) account: Option<ActionEvidence>,
+    pub(crate) evidence: Option<ActionEvidence>,
     /// The latest notices with which pages have answered an action.
     pub(crate) earlier_notices: Vec<String>,
     /// Receipts and notices that no reply has had yet.
@@ -124,7 +124,7 @@ impl Page {
             shot: None,
             hung: false,
             shown: Vec::new(),
-            account: None,
+            evidence: None,
             earlier_notices: Vec::new(),
             receipts: Vec::new(),
             notices: Vec::new(),

@@ -4,10 +4,9 @@
 
 use std::hash::Hash;
 
-use pillion_model::origins::for_the_record;
 use pillion_model::{
-    Code, ContextField, ControlContext, Error, Outgoing, Result, Risk, hide_in_prose, is_credential_name, is_weighty,
-    quote, shorten,
+    Code, ContextField, ControlContext, Error, Outgoing, Result, Risk, for_the_record, hide_in_prose,
+    is_credential_name, is_weighty, quote, shorten,
 };
 use pillion_wire::{Block, BlockedIn, Subject};
 

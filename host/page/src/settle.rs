@@ -210,8 +210,8 @@ impl Turn<'_> {
     fn note_refusal(&mut self, field: &Node) {
         let why = field.fact("error").unwrap_or_default();
         self.trace.form_refused = true;
-        if let Some(account) = &mut self.page.account {
-            account.validation.get_or_insert_with(|| why.into());
+        if let Some(action) = &mut self.page.evidence {
+            action.validation.get_or_insert_with(|| why.into());
         }
         self.suspect(format!("The form was not submitted: {} says {}.", field.label(), brief(why)));
     }

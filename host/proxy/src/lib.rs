@@ -15,7 +15,6 @@ mod virtual_browser;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::serve::ListenerExt;
 use clap::Args;
 use pillion_config::{Home, Usage, plainly};
 use pillion_model::Address;
@@ -81,9 +80,8 @@ pub async fn run(home: Home, options: ProxyOptions) -> anyhow::Result<()> {
     // The outer router lets the token be taken off the path before the inner one sees it.
     let guarded =
         Router::new().fallback_service(routes).layer(axum::middleware::from_fn_with_state(access, access::admit));
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let ended = tokio::select! {
-        served = axum::serve(listener, guarded) => served.map_err(Into::into),
+        served = pillion_session::http::serve(listener, guarded) => served.map_err(Into::into),
         released = hub.until_released() => Err(released),
         () = pillion_config::termination() => Ok(()),
     };

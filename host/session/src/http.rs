@@ -5,6 +5,7 @@ use std::net::Ipv4Addr;
 use anyhow::bail;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
 use pillion_model::{Code, Error};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -58,6 +59,10 @@ pub async fn bind(port: u16) -> anyhow::Result<TcpListener> {
         Err(why) => bail!("Port {port} cannot be opened: {why}. Give another port."),
         Ok(listener) => Ok(listener),
     }
+}
+
+pub async fn serve(listener: TcpListener, routes: axum::Router) -> std::io::Result<()> {
+    axum::serve(listener.tap_io(|stream| _ = stream.set_nodelay(true)), routes).await
 }
 
 pub fn new_token() -> anyhow::Result<String> {

@@ -8,7 +8,6 @@ use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::serve::ListenerExt;
 use futures_util::future::join_all;
 use parking_lot::Mutex;
 use pillion_config::{Home, Settings, Surface};
@@ -121,9 +120,8 @@ pub async fn serve(home: Home, surface: Option<Surface>, port: u16) -> anyhow::R
     );
 
     let clients = Arc::new(Clients { home, surface, by_token: Mutex::default() });
-    let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
     let ended = tokio::select! {
-        served = axum::serve(listener, Router::new().fallback(answer).with_state(clients.clone())) => Ok(served?),
+        served = pillion_session::http::serve(listener, Router::new().fallback(answer).with_state(clients.clone())) => Ok(served?),
         never = clients.end_the_revoked() => never,
         () = pillion_config::termination() => Ok(()),
     };

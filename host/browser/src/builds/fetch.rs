@@ -24,7 +24,7 @@ async fn open(address: &str) -> anyhow::Result<Response> {
     ensure!(matches!(url.scheme(), "http" | "https"), "its url is no http or https URL");
     let server = |url: &Url| url.origin().ascii_serialization();
     let out_of_reach = format!("{} is out of reach", server(&url));
-    match timeout(PATIENCE, web::client(Policy::limited(MAX_REDIRECTS))?.get(url).send()).await {
+    match timeout(PATIENCE, web::client(Policy::limited(MAX_REDIRECTS)).build()?.get(url).send()).await {
         Ok(Ok(answer)) if answer.status().is_success() => Ok(answer),
         Ok(Ok(answer)) => bail!("{} has no such file: {}", server(answer.url()), HttpRefusal(answer.status())),
         Ok(Err(why)) if why.is_redirect() => bail!("its server redirects more than {MAX_REDIRECTS} times"),

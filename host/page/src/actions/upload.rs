@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use pillion_model::origins::for_the_record;
-use pillion_model::{Code, Error, Node, Result, Risk, Target, brief};
+use pillion_model::{Code, Error, Node, Result, Risk, Target, brief, for_the_record};
 use serde::Deserialize;
 
 use crate::actions::reach::{Approach, Reached};

@@ -76,7 +76,7 @@ impl Turn<'_> {
             group.errors.iter_mut().chain(&mut group.unseen).for_each(clean);
             groups.push(group);
         }
-        let place = shorten(&pillion_model::origins::for_the_record(&found.summary.maker), 200);
+        let place = shorten(&pillion_model::for_the_record(&found.summary.maker), 200);
         scan.faults.extend(found.is_cut.then(|| format!("{place} has over 1,000 fields, and the rest were not read.")));
         scan.faults.extend(
             found.buttons_are_cut.then(|| format!("{place} has over 3,000 buttons, and the rest were not read.")),

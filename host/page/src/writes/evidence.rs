@@ -48,7 +48,7 @@ impl Turn<'_> {
     pub(crate) async fn note_input(&mut self, planned: &PlannedAction, about: Option<&Line>) {
         // Once the site has answered a submission, its values no longer mark later requests as submissions.
         let is_answered = |last: &ActionEvidence| last.is_submission && last.told == Some(Reason::Answered);
-        let was_answered = self.page.account.as_ref().is_some_and(is_answered);
+        let was_answered = self.page.evidence.as_ref().is_some_and(is_answered);
         if was_answered && !self.has_evidence && planned.subject != Subject::Dialog {
             self.monitor().update(|now| now.record.keep_values(Vec::new()));
         }
@@ -61,7 +61,7 @@ impl Turn<'_> {
         let is_submission = planned.risk > Risk::Routine && planned.risk != Risk::Copy || !values.is_empty();
         // A dialog's answer lets the action go on that opened it.
         let goes_on = planned.subject == Subject::Dialog || self.has_evidence && !is_submission;
-        let begins_action = !goes_on || self.page.account.is_none();
+        let begins_action = !goes_on || self.page.evidence.is_none();
         self.call.policy.note_input(planned, begins_action);
         if begins_action {
             self.open_evidence(planned, about, is_submission, values).await;
@@ -86,7 +86,7 @@ impl Turn<'_> {
             false => None,
         };
         let (documents, drives, popups) = self.monitor().read(|now| (now.documents, now.drives, now.popups_asked));
-        let is_same_document = self.page.account.as_ref().is_some_and(|last| last.documents == documents);
+        let is_same_document = self.page.evidence.as_ref().is_some_and(|last| last.documents == documents);
         self.monitor().update(|now| {
             now.record.begin_action(is_submission);
             // A short text counts only together with the others of its form.
@@ -94,7 +94,7 @@ impl Turn<'_> {
                 |text: &&String| is_same_document && (values.is_empty() || text.len() > 3 || values.contains(text));
             now.record.keep_values(now.record.values().iter().filter(counts).cloned().collect());
         });
-        self.page.account = Some(ActionEvidence {
+        self.page.evidence = Some(ActionEvidence {
             frame,
             is_submission,
             press: if planned.press == Press::Button && !values.is_empty() { Press::WithValues } else { planned.press },
@@ -114,27 +114,27 @@ impl Turn<'_> {
     /// Whether a planned action answers a dialog that the last action has brought up, or a page that asks to confirm a deletion.
     pub(crate) fn is_confirmation(&self, planned: &PlannedAction, about: Option<&Line>) -> bool {
         let documents = self.monitor().read(|now| now.documents);
-        let Some(account) = &self.page.account else { return false };
-        if account.documents != documents {
-            let is_next_page = account.documents + 1 == documents && !account.is_confirmation;
+        let Some(action) = &self.page.evidence else { return false };
+        if action.documents != documents {
+            let is_next_page = action.documents + 1 == documents && !action.is_confirmation;
             // Such a page sends its yes to the very address that has asked.
-            let is_of_same_thing = planned.destination.is_some() && planned.destination == account.destination;
+            let is_of_same_thing = planned.destination.is_some() && planned.destination == action.destination;
             return is_next_page && is_of_same_thing && planned.says_yes && planned.risk == Risk::Delete;
         }
         let is_new = |(view, line): (&Arc<[Line]>, &Line)| {
             !view.iter().any(|it| it.id() == line.id() && it.frame.id == line.frame.id)
         };
         planned.subject == Subject::Dialog
-            || (planned.floats || planned.says_yes) && account.view.as_ref().zip(about).is_some_and(is_new)
+            || (planned.floats || planned.says_yes) && action.view.as_ref().zip(about).is_some_and(is_new)
     }
 
     pub(crate) fn was_asked_to_confirm(&self) -> bool {
-        self.page.account.as_ref().is_some_and(|account| account.told == Some(Reason::AsksToConfirm))
+        self.page.evidence.as_ref().is_some_and(|action| action.told == Some(Reason::AsksToConfirm))
     }
 
     /// What the present action has pressed.
     pub fn last_press(&self) -> Press {
-        if self.has_evidence { self.page.account.as_ref().map_or(Press::None, |it| it.press) } else { Press::None }
+        if self.has_evidence { self.page.evidence.as_ref().map_or(Press::None, |it| it.press) } else { Press::None }
     }
 
     /// Assesses the action that has just been done, unless it gave no input or has been assessed.
@@ -143,8 +143,8 @@ impl Turn<'_> {
         if !std::mem::take(&mut self.has_evidence) {
             return None;
         }
-        let account = self.page.account.as_mut()?;
-        account.expectation = account.expectation.max(expectation);
+        let action = self.page.evidence.as_mut()?;
+        action.expectation = action.expectation.max(expectation);
         self.assess_present().await
     }
 
@@ -194,7 +194,7 @@ impl Turn<'_> {
             _ = self.await_arrival().await;
         }
         self.tell_of_earlier_actions();
-        let was_open = self.page.account.as_ref().is_some_and(|account| account.told.is_some_and(Reason::is_open));
+        let was_open = self.page.evidence.as_ref().is_some_and(|action| action.told.is_some_and(Reason::is_open));
         if (is_late || was_open || !to_send.is_zero())
             && let Some(assessment) = self.assess_present().await
         {
@@ -230,28 +230,28 @@ impl Turn<'_> {
         self.await_bodies().await;
         let (exchanges, is_cut) = self.exchanges(true);
         let (has_write, opened_tab, has_dialog) = self.monitor().read(|now| {
-            let popups = self.page.account.as_ref().map_or(now.popups_asked, |account| account.popups);
+            let popups = self.page.evidence.as_ref().map_or(now.popups_asked, |action| action.popups);
             (now.record.has_news(true), now.popups_asked != popups, now.dialog.is_some())
         });
         self.monitor().update(|now| now.record.note_assessed(true));
         let alert = self.monitor().read(|now| now.dialog.clone()).filter(|dialog| dialog.kind == "alert");
-        let account = self.page.account.as_mut()?;
-        account.alerts.extend(alert.map(|alert| alert.message));
-        account.alerts.truncate(MAX_REMEMBERED);
-        let (expectation, is_submission) = (account.expectation, account.is_submission);
+        let action = self.page.evidence.as_mut()?;
+        action.alerts.extend(alert.map(|alert| alert.message));
+        action.alerts.truncate(MAX_REMEMBERED);
+        let (expectation, is_submission) = (action.expectation, action.is_submission);
         let mut evidence = Evidence {
             expectation,
             is_submission,
-            has_values: !account.values.is_empty(),
+            has_values: !action.values.is_empty(),
             exchanges,
             is_cut,
-            validation: account.validation.clone(),
+            validation: action.validation.clone(),
             opened_tab,
             has_dialog,
             page: None,
         };
-        let was_open = account.told.is_some_and(Reason::is_open);
-        if has_write || was_open || expectation != Expectation::None || is_submission && account.shows_error {
+        let was_open = action.told.is_some_and(Reason::is_open);
+        if has_write || was_open || expectation != Expectation::None || is_submission && action.shows_error {
             evidence.page = self.read_page_after().await;
         }
         let assessment = assess(&evidence);
@@ -269,15 +269,15 @@ impl Turn<'_> {
     }
 
     fn note_assessment(&mut self, assessment: &Assessment, page: Option<PageAfter>) {
-        let (reason, Some(account)) = (assessment.reason, &mut self.page.account) else { return };
+        let (reason, Some(action)) = (assessment.reason, &mut self.page.evidence) else { return };
         let is_last_word = assessment.write.is_some() && !reason.is_open();
-        (account.told, account.validation) = (Some(reason), None);
+        (action.told, action.validation) = (Some(reason), None);
         if is_last_word {
             // A later write of this action is judged by itself.
-            account.expectation = Expectation::None;
+            action.expectation = Expectation::None;
         }
         if let Some(page) = page {
-            account.alerts.clear();
+            action.alerts.clear();
             let earlier = &mut self.page.earlier_notices;
             earlier.extend(page.notices.into_iter().map(|notice| notice.text));
             earlier.drain(..earlier.len().saturating_sub(MAX_REMEMBERED));
@@ -289,18 +289,18 @@ impl Turn<'_> {
 
     /// `None` if the page cannot be read, or may show what the person has done since.
     async fn read_page_after(&self) -> Option<PageAfter> {
-        let account = self.page.account.as_ref()?;
-        if self.monitor().read(|now| now.drives != account.drives || now.is_navigating(&FrameId::Top)) {
+        let action = self.page.evidence.as_ref()?;
+        if self.monitor().read(|now| now.drives != action.drives || now.is_navigating(&FrameId::Top)) {
             return None;
         }
-        let (ActionEvidence { names, values, alerts, .. }, earlier) = (account, &self.page.earlier_notices);
+        let (ActionEvidence { names, values, alerts, .. }, earlier) = (action, &self.page.earlier_notices);
         let read = async |frame: &Frame, before: Option<&Value>| {
-            let action =
+            let facts =
                 json!({ "names": names, "values": values, "before": before, "earlier": earlier, "alerts": alerts });
-            self.ask_about(frame, collector::page_after(&action)).await.ok().flatten()
+            self.ask_about(frame, collector::page_after(&facts)).await.ok().flatten()
         };
-        let own = read(&account.frame, account.before.as_ref()).await;
-        if account.frame.parent.is_none() {
+        let own = read(&action.frame, action.before.as_ref()).await;
+        if action.frame.parent.is_none() {
             return own;
         }
         // A frame often has the page around it show its notices.

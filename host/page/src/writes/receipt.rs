@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use pillion_model::origins::for_the_record;
 use pillion_model::{
-    Assessment, MASK, Mask, Outcome, Payload, Reason, Sender, SiteRequest, Summary, essence, hide_in_prose, quote,
-    shorten,
+    Assessment, MASK, Mask, Outcome, Payload, Reason, Sender, SiteRequest, Summary, essence, for_the_record,
+    hide_in_prose, quote, shorten,
 };
 use pillion_wire::Origin;
 use serde::Deserialize;
@@ -155,8 +154,8 @@ impl Turn<'_> {
     pub(crate) fn tell_of_notices(&mut self, Notices { missed, has_error, is_unchanged }: Notices) {
         self.has_asked_for_notices = true;
         self.may_have_changed |= !is_unchanged;
-        if let Some(account) = &mut self.page.account {
-            account.shows_error |= has_error;
+        if let Some(action) = &mut self.page.evidence {
+            action.shows_error |= has_error;
         }
         if missed.is_empty() {
             return;

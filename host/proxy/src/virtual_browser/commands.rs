@@ -1,7 +1,6 @@
 //! Sends a program's command to a tab, and its answer back to the program.
 
-use pillion_model::origins::for_the_record;
-use pillion_model::{Address, Code};
+use pillion_model::{Address, Code, for_the_record};
 use pillion_protocol::Command;
 use pillion_wire::{Cdp, Op, Request, TabId, json};
 use serde_json::value::RawValue;

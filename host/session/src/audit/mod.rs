@@ -5,8 +5,7 @@ mod words;
 
 use pillion_cdp::TabEvent;
 use pillion_config::{Home, logs};
-use pillion_model::origins::for_the_record;
-use pillion_model::{Code, Decider, Decision, Error, Mask, Outcome, Summary, hide_in_prose};
+use pillion_model::{Code, Decider, Decision, Error, Mask, Outcome, Summary, for_the_record, hide_in_prose};
 use pillion_page::PlannedAction;
 use pillion_wire::Lease;
 use serde::Serialize;

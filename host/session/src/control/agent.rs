@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use pillion_browser::Place;
-use pillion_model::credentials::for_the_record;
-use pillion_model::{Mask, hide_in_prose, is_address_as_title, legible, shorten};
+use pillion_model::{Mask, for_the_record, hide_in_prose, is_address_as_title, legible, shorten};
 use pillion_page::{Engine, Hold, Location, Operator, Outline};
 use pillion_wire::{AnswerNote, Question, Subject};
 

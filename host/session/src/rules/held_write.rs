@@ -1,7 +1,6 @@
 //! A held write in words: for the person who is asked, and for the agent whose write was dropped.
 
-use pillion_model::origins::for_the_record;
-use pillion_model::{Attempt, Error, Mask, NamedValue, WriteKind, entries_of, is_weighty, shorten};
+use pillion_model::{Attempt, Error, Mask, NamedValue, WriteKind, entries_of, for_the_record, is_weighty, shorten};
 use pillion_page::{PlannedAction, name_of_request, showing};
 use pillion_wire::HeldWrite;
 

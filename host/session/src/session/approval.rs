@@ -2,8 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use pillion_model::origins::for_the_record;
-use pillion_model::{Decider, Risk, quote, shorten};
+use pillion_model::{Decider, Risk, for_the_record, quote, shorten};
 use pillion_page::PlannedAction;
 use pillion_wire::{Answer, AnswerNote, Question};
 use tokio::sync::watch;

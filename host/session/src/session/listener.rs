@@ -3,8 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use pillion_cdp::{Listener, TabEvent};
-use pillion_model::Decider;
-use pillion_model::origins::for_the_record;
+use pillion_model::{Decider, for_the_record};
 use pillion_page::{Engine, Hold};
 use pillion_wire::{Answer, AnswerNote, DownloadState, HeldWrite, Verdict};
 

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pillion_config::{Settings, ToolName, uploads};
-use pillion_model::origins::for_the_record;
-use pillion_model::{Chord, Code, Query, QueryKind, Result, Risk, Target, brief};
+use pillion_model::{Chord, Code, Query, QueryKind, Result, Risk, Target, brief, for_the_record};
 use pillion_page::{
     Click, Condition, Destination, Direction, LoadState, PlannedAction, Spot, TargetState, Turn, Typing,
 };
