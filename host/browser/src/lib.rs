@@ -1,9 +1,9 @@
 //! Getting a browser to work in.
 //!
-//! - A [`routes::Route`] is a live link to one browser, and its [`routes::Place`] says which: the person's own, through the
+//! - A [`Route`] is a live link to one browser, and its [`Place`] says which: the person's own, through the
 //!   extension or attached, a slot's, or a remote one.
 //! - A [`slots::Slot`] is a numbered browser profile that one process holds at a time.
-//! - [`launch`] starts Chromium or Firefox, and [`builds::Pin`] checks that it is the build that the settings name.
+//! - [`launch`] starts Chromium or Firefox, and [`Pin`] checks that it is the build that the settings name.
 //!
 //! Nothing here knows of agents, tools or the policy.
 

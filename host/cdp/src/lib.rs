@@ -2,7 +2,7 @@
 //!
 //! - [`Link`] is a client's connection to a broker. It opens tabs, each a [`pillion_page::Engine`], and tells a
 //!   [`Listener`] what happens in them. It cannot tell whether that broker runs in the extension or in this process.
-//! - [`direct::run`] runs a broker in this process, over a [`pipe::Pipe`] to the browser.
+//! - [`direct::run`] runs a broker in this process, over a [`Pipe`] to the browser.
 
 pub mod direct;
 mod engine;

@@ -1,8 +1,8 @@
 //! What pillion keeps on this machine, and how the user has set it up.
 //!
-//! - [`home::Home`] is the one folder that holds all state. It gives the path of each file in it.
-//! - [`settings::Settings`] are the defaults, then `config.toml`, then the environment.
-//! - [`installation::InstallRecord`] says what `pillion install` has registered, and with which [`browsers::Browser`].
+//! - [`Home`] is the one folder that holds all state. It gives the path of each file in it.
+//! - [`Settings`] are the defaults, then `config.toml`, then the environment.
+//! - [`InstallRecord`] says what `pillion install` has registered, and with which [`Browser`].
 //! - [`socket`] connects pillion's processes to each other, and [`logs`] writes the files of the audit trail.
 //! - [`uploads`] and [`download_dir`] check the paths by which files leave and arrive.
 //!

@@ -1,6 +1,6 @@
 //! `pillion dashboard`: the console, a local web page for one operator.
 //!
-//! [`run`] serves the page in `page/` and its `api`. The `Servers` asks each running server over its socket, and `timeline`
+//! [`run`] serves the page in `page/` and its `api`. `Servers` asks each running server over its socket, and `timeline`
 //! reads the logs.
 
 mod access;

@@ -1,8 +1,8 @@
 //! What belongs in each field of a form, and whether the form is ready.
 //!
-//! - A [`profile::Profile`] holds the user's values, and a [`scan::Scan`] holds each [`field::Field`] of a tab.
-//! - [`matching`] pairs the two, with the help of [`hints`] from the fields' labels.
-//! - A [`goal::Goal`] is what one field must come to hold, and [`gate`] says whether the form may be submitted.
+//! - A [`Profile`] holds the user's values, and a [`Scan`] holds each [`Field`] of a tab.
+//! - [`matching`] pairs the two, with the help of `hints.rs`, which reads the fields' labels.
+//! - A [`Goal`] is what one field must come to hold, and [`gate`] says whether the form may be submitted.
 //!
 //! Nothing here does I/O, or knows of browsers or MCP.
 

@@ -1,11 +1,11 @@
 //! pillion's values, and the rules that need no browser.
 //!
-//! - A [`target::Target`] names an element, a [`node::Node`] is a line of a snapshot, and [`diff`] compares two snapshots.
+//! - A [`Target`] names an element, a [`Node`] is a line of a snapshot, and [`diff`] compares two snapshots.
 //! - [`risk`] judges an action by the words of its control, before it is done.
-//! - [`writes::classify`] tells a write from other requests, and [`writes::assess`] says what came of one.
-//! - [`gate::WriteGate`] decides whether a held write goes, by the mode, the person's answers and [`grants`].
+//! - [`classify`] tells a write from other requests, and [`assess`] says what came of one.
+//! - [`WriteGate`] decides whether a held write goes, by the mode, the person's answers and [`grants`].
 //! - [`phrases`] matches text against lists of words, for these rules and for forms.
-//! - [`mask::Mask`] and [`credentials`] keep secrets out of text.
+//! - [`Mask`] and [`credentials`] keep secrets out of text.
 //! - An [`Error`] has a [`Code`] and a [`Message`].
 //!
 //! Nothing here does I/O, so its tests are tables.

@@ -4,8 +4,8 @@
 //! - A [`Page`] is a tab, with what is remembered of it between calls: its refs, and what the agent last saw.
 //! - A [`Turn`] is one call on a page. Its methods are in four folders: `read` finds elements and reports the page, `actions`
 //!   gives input, `forms` has the steps of filling a form, and `writes` tells what an action sent.
-//! - Before an action gives input, the [`policy::Policy`] judges it as a [`policy::PlannedAction`].
-//! - [`activity::Activity`] is what the engine has reported of the tab, and [`record`] keeps its requests.
+//! - Before an action gives input, the [`Policy`] judges it as a [`PlannedAction`].
+//! - [`Activity`] is what the engine has reported of the tab, and `record` keeps its requests.
 //!
 //! The JavaScript that runs in pages is in `collector` and `watch`, and `client.rs` calls it. Nothing here knows CDP, BiDi or MCP.
 

@@ -2,7 +2,7 @@
 //!
 //! - [`Command`] and [`Event`] name each method once. The broker's filter matches on both with no catch-all arm, and
 //!   so does BiDi's dispatch on `Command`. A new method therefore does not compile until they have decided on it.
-//! - [`params`] has the parameters and results that more than one crate reads or builds.
+//! - `params.rs` has the parameters and results that more than one crate reads or builds.
 //!
 //! Between processes a method travels as its name, since the proxy's clients may send any method at all.
 //!

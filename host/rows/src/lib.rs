@@ -1,7 +1,7 @@
 //! The rows of a batch, read from CSV, TSV, JSON Lines and xlsx as a person sees them. What could be read in two ways
 //! is refused, with a sentence that names the place and the cure. This crate does no I/O.
 //!
-//! [`read`] takes a file's bytes and a [`ReadOptions`] for some columns, and gives each [`Row`].
+//! [`read`] takes a file's bytes and the [`ReadOptions`] that name some columns, and gives each [`Row`].
 
 mod cell;
 mod delimited;

@@ -1,9 +1,9 @@
 //! What pillion's processes say to each other. This crate does no I/O and builds for WASM.
 //!
-//! - A client sends a broker [`client::Request`]s, and gets [`client::Notice`]s back.
+//! - A client sends a broker [`Request`]s, and gets [`Notice`]s back.
 //! - [`native`] wraps those for the way between the native host and the extension.
-//! - [`lease::Lease`] says whether the agent or the person holds a tab, and [`origins::Rules`] where that tab may go.
-//! - [`question`], [`view`] and [`writes`] have what the person is asked, what they see, and what is held for them.
+//! - [`Lease`] says whether the agent or the person holds a tab, and [`Rules`] where that tab may go.
+//! - A [`Question`] is what the person is asked, a [`PillView`] what they see, and a [`HeldWrite`] what waits for them.
 //!
 //! The host and the extension are updated separately, so any change to the JSON of these types raises [`PROTOCOL`].
 
