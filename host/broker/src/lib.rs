@@ -5,9 +5,9 @@
 //! controls are the same code on every route. A *client* is an MCP server, a batch's worker or a program on the proxy.
 //!
 //! A client's command arrives in `clients/`, which checks the owner and the lease, and must pass `filter/`. The browser's
-//! events arrive in `tabs/`. Results and events reach the client only through `Broker::disclose`.
+//! events arrive in `tabs/`. Results and events reach an agent only through `Broker::disclose`.
 //!
-//! - [`person`]: Pause, Stop, takeovers and answers. `guard.rs` talks to the script in the page that senses them.
+//! - [`person`]: Pause, Stop, takeovers and answers. Beside it, `guard.rs` talks to the script that senses them.
 //! - [`network`]: the origin rules, and their translations for the browser.
 //! - `holds/`: keeps a write inside the browser until its client decides on it.
 //! - `cdp_client/`: what differs for a client that sends CDP commands of its own choice.

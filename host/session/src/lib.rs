@@ -6,7 +6,7 @@
 //! - [`grants`] and [`secrets`] are what the person has stored for agents, and [`audit`] records what agents did.
 //! - [`control`] answers the console on a socket, and [`http`] has what our loopback servers share.
 //!
-//! Nothing here knows any tool.
+//! Nothing here declares or runs a tool.
 
 pub mod audit;
 pub mod control;
