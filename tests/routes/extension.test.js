@@ -156,7 +156,7 @@ test("a password that is typed while a password manager keeps the debugger out i
     `<input type="password" style="position: fixed; inset: 0" oninput="out.textContent = 'Was: ' + value"><p id="out" style="margin: 60px"></p>`,
   );
   await agent.open(page);
-  await browser.target(`${browser.origin}/pill.html`);
+  // The pill's frame, which reports in the debugger's place, may not have loaded yet.
   await browser.click(page.url);
   await until(
     () =>
@@ -165,8 +165,10 @@ test("a password that is typed while a password manager keeps the debugger out i
       ),
     "the debugger to be away",
   );
-  await browser.within(page.url, (send) => send("Input.insertText", { text: "tr0ub4dor" }));
-  await until(() => page.ask("out.textContent"));
+  await browser.within(page.url, async (send) => {
+    for (const key of "tr0ub4dor") await send("Input.dispatchKeyEvent", { type: "keyDown", key, text: key });
+  });
+  await until(async () => (await page.ask("out.textContent")) === "Was: tr0ub4dor");
   await (await browser.popup()).press("Hand back");
   assert.match(await agent.do("wait_for_user"), /Was: ••••/);
 });

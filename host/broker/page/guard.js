@@ -16,6 +16,7 @@ export function startGuard(settings) {
   // and the broker tells it if the person still has the tab.
   if (globalThis.pillionGuard) {
     globalThis.pillionGuard.setHolder("agent");
+    globalThis.pillionGuard.repeatEdits();
     return globalThis.pillionGuard.greet?.();
   }
 
@@ -55,7 +56,7 @@ export function startGuard(settings) {
   // A browser that nobody sees has a clipboard of its own.
   if (styles) startClipboard(report, listen, takeover.isAgentsDoing);
   else startPickers(listen);
-  const sensor = startSensor(reportBothWays, listen, agentTwist, takeover.takeOver);
+  const sensor = startSensor(reportBothWays, listen, agentTwist, takeover);
   startPasting(listen, () => settings.heedsInput && takeover.isAgentsDoing());
   globalThis.pillionGuard = { ...overlay, ...sensor, setHolder: takeover.setHolder, retire };
 }

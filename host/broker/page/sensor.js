@@ -32,10 +32,11 @@ function leadsToSecret(target) {
  * @param {Reporter} report
  * @param {Listen} listen
  * @param {number} agentTwist
- * @param {() => void} takeOver
- * @returns {{ holdsUnsentInput: () => boolean }}
+ * @param {{ takeOver: () => void, isAgentsDoing: () => boolean }} takeover
  */
-export function startSensor(report, listen, agentTwist, takeOver) {
+export function startSensor(report, listen, agentTwist, { takeOver, isAgentsDoing }) {
+  /** The person's last edit of each entry. Its report is lost if neither the debugger nor the pill's frame is there. */
+  const personsEdits = new Map();
   /** What each control held after its last edit. @type {Map<HTMLElement, string>} */
   const edited = new Map();
   /** Names the entry that is being typed into each field. @type {WeakMap<EventTarget, string>} */
@@ -51,6 +52,7 @@ export function startSensor(report, listen, agentTwist, takeOver) {
     const inserted = inputType === "insertCompositionText" ? "" : (data ?? "").slice(0, MAX_SECRET_CHARS);
     const erased = inputType === "deleteContentBackward";
     report({ edit: { ...edit, value: isShort ? edit.value : null, inserted, erased } });
+    if (isShort && !isAgentsDoing()) personsEdits.set(edit.entry, edit);
   }
 
   /**
@@ -145,6 +147,7 @@ export function startSensor(report, listen, agentTwist, takeOver) {
   }
 
   return {
+    repeatEdits: () => personsEdits.forEach((edit) => report({ earlier_edit: edit })),
     holdsUnsentInput: () => [...edited.keys()].some((control) => control.isConnected && contentOf(control) !== ""),
   };
 }

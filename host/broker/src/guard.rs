@@ -40,6 +40,8 @@ enum GuardReport {
     /// Whether the pill is in plain view. It is sent anew when the pill has moved.
     Uncovered(bool),
     Edit(Edit),
+    /// The debugger is back, and may have missed this edit of the person's.
+    EarlierEdit(Edit),
     /// An option of a select was chosen by real input.
     Chose,
     /// The top document is navigating, by its own script or by the browser's controls.
@@ -104,9 +106,10 @@ impl Broker {
         }
     }
 
-    fn on_edit(&mut self, id: TabId, edit: Edit) {
+    fn on_edit(&mut self, id: TabId, edit: Edit, is_persons: bool) {
         let Some(tab) = self.tabs.get_mut(&id) else { return };
-        let record = if tab.lease.is_agent() { TypedSecrets::record_derived } else { TypedSecrets::record };
+        let record =
+            if is_persons || !tab.lease.is_agent() { TypedSecrets::record } else { TypedSecrets::record_derived };
         if record(&mut tab.typed, edit) {
             let notice = Notice::Lease { tab: id, lease: tab.lease, typed: tab.typed.values() };
             self.disclose(id, notice);
@@ -120,7 +123,7 @@ impl Broker {
         match pillion_wire::json::parse(payload) {
             Ok(GuardReport::Takeover) => self.take_over(id),
             Ok(GuardReport::MeansSecret(means_secret)) => tab.typed.means_secret = means_secret,
-            Ok(GuardReport::Edit(edit)) => self.on_edit(id, edit),
+            Ok(GuardReport::Edit(edit)) => self.on_edit(id, edit, false),
             _ => {}
         }
     }
@@ -162,7 +165,11 @@ impl Broker {
             GuardReport::Copied => self.disclose(id, Notice::Copied { tab: id }),
             GuardReport::Press(press) => self.on_press(id, press),
             GuardReport::Uncovered(uncovered) => tab.live.uncovered = uncovered.then_some(self.now),
-            GuardReport::Edit(edit) => self.on_edit(id, edit),
+            GuardReport::Edit(edit) => self.on_edit(id, edit, false),
+            GuardReport::EarlierEdit(edit) if edit.value.as_ref().is_some_and(|value| edit.is_secret(value)) => {
+                self.on_edit(id, edit, true)
+            }
+            GuardReport::EarlierEdit(_) => {}
             GuardReport::Chose => {
                 if !tab.live.agent_just_acted(self.now) {
                     self.take_over(id);

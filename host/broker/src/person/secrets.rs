@@ -25,7 +25,7 @@ pub struct Edit {
 }
 
 impl Edit {
-    fn is_secret(&self, value: &str) -> bool {
+    pub fn is_secret(&self, value: &str) -> bool {
         let digits: Vec<u32> = value.chars().filter_map(|c| c.to_digit(10)).collect();
         let numeric = value.chars().all(|c| c.is_ascii_digit() || c == ' ' || c == '-');
         let hints = self.hints.to_lowercase();
