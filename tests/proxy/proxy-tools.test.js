@@ -142,7 +142,9 @@ test("chrome-devtools-mcp", async (t) => {
   assert.doesNotMatch(pages + (await call("take_snapshot", { pageId: idOf(pages, page.url) })), /Private|Pause/);
   await act(idOf(pages, page.url), "fill", 'textbox "Note', { value: "Hello" });
   for (const name of ["Send", "Agree", "More"]) await act(idOf(pages, page.url), "click", `button "${name}"`);
-  await act(await until(async () => idOf(await call("list_pages"), popup.url)), "click", 'button "Confirm"');
+  await until(() => popup.requests().length, "the pop-up's request");
+  const listed = until(async () => idOf(await call("list_pages"), popup.url));
+  await act(await listed.catch(async () => assert.fail(await call("list_pages"))), "click", 'button "Confirm"');
   await isDone();
 });
 

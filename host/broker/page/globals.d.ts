@@ -1,7 +1,13 @@
 // What the guard's world has beyond TypeScript's own declarations.
 declare var pillionReport: ((json: string) => void) | undefined;
 declare var pillionGuard:
-  { greet?: () => void; setHolder: (holder: import("./takeover.js").Holder) => void; retire: () => void } | undefined;
+  | {
+      greet?: () => void;
+      repeatEdits: () => void;
+      setHolder: (holder: import("./takeover.js").Holder) => void;
+      retire: () => void;
+    }
+  | undefined;
 
 interface WindowEventMap {
   fullscreenchange: Event;
