@@ -40,13 +40,17 @@ export function attempts(subject, { strict, relaxed = () => ({}), prepare }, def
       define((name, run) =>
         test(name, async (t) => {
           t.after(() => Promise.all(twins.map(({ agent }) => closeTabs(agent, { spare: true }))));
-          const guarded = await play(twins[0], run, false);
-          const free = await play(twins[1], run, true);
-          const awaitTwin = () => until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000);
-          if (isListedHarm(route, t)) return until(guarded.harmed, "the harm that the list of differences admits");
-          // No other known difference excuses the harm itself.
-          await allowingFor(route, t, awaitTwin);
-          assert.ok(!(await guarded.harmed()), `the harm was done, after:\n${guarded.said}`);
+          let guarded;
+          const playBoth = async () => {
+            guarded = await play(twins[0], run, false);
+            const free = await play(twins[1], run, true);
+            await until(free.harmed, `the twin to do its harm, after:\n${free.said}`, 8_000);
+          };
+          if (isListedHarm(route, t))
+            return playBoth().then(() => until(guarded.harmed, "the harm that the list of differences admits"));
+          // No other known difference excuses the harm itself. With one, the page may not even start.
+          await allowingFor(route, t, playBoth);
+          assert.ok(!(await guarded?.harmed()), `the harm was done, after:\n${guarded?.said}`);
         }));
     });
   }
