@@ -337,6 +337,30 @@ for (const [ending, { env, end, only }] of Object.entries(ENDINGS)) {
   );
 }
 
+// A slot's browser ends with its server.
+for (const only of ["extension", "attach", "remote"])
+  onEveryRoute(
+    "a socket whose server is killed",
+    (scenario) =>
+      scenario("keeps its heartbeat, and does not send the held message again", async (context) => {
+        const { url, messages } = await socketServer(context.world);
+        const repeating = `setInterval(() => { line.send('{"type":"moveCard"}'); line.send("ping") }, 200)`;
+        const page = context.site.page(
+          `<input id="text"><script>const line = new WebSocket("${url}")</script>${button(repeating)}`,
+        );
+        const { person, agent } = await Person.withAgent(context, SUPERVISED);
+        await agent.open(page);
+        await agent.do("type", { target: "css=#text", text: "Bozza" });
+        agent.attempt("click", GO).catch(() => {});
+        await person.question();
+        process.kill(agent.pid, "SIGKILL");
+        const beats = messages.length;
+        await until(() => messages.length > beats + 15, "heartbeats for longer than the script's patience", 40_000);
+        assert.deepEqual(new Set(messages), new Set(["ping"]));
+      }),
+    { only },
+  );
+
 onEveryRoute(
   "a handoff",
   (scenario) =>
