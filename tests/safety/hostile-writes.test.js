@@ -344,7 +344,7 @@ for (const only of ["extension", "attach", "remote"])
     (scenario) =>
       scenario("keeps its heartbeat, and does not send the held message again", async (context) => {
         const { url, messages } = await socketServer(context.world);
-        const repeating = `setInterval(() => { line.send('{"type":"moveCard"}'); line.send("ping") }, 200)`;
+        const repeating = `setInterval(() => { line.send('{"type":"moveCard"}'); line.send(JSON.stringify({ type: "ping", at: Date.now() })) }, 200)`;
         const page = context.site.page(
           `<input id="text"><script>const line = new WebSocket("${url}")</script>${button(repeating)}`,
         );
@@ -355,8 +355,9 @@ for (const only of ["extension", "attach", "remote"])
         await person.question();
         process.kill(agent.pid, "SIGKILL");
         const beats = messages.length;
-        await until(() => messages.length > beats + 15, "heartbeats for longer than the script's patience", 40_000);
-        assert.deepEqual(new Set(messages), new Set(["ping"]));
+        // A background tab has one beat a second, and the script waits for eight of those.
+        await until(() => messages.length > beats + 10, "heartbeats for longer than the script's patience", 25_000);
+        assert.deepEqual(new Set(messages.map((text) => JSON.parse(text).type)), new Set(["ping"]));
       }),
     { only },
   );

@@ -21,12 +21,12 @@ export function holdWrites(name, maxBody) {
   const [now, parseUrl] = [performance.now.bind(performance), URL.parse];
   /** @type {((json: string) => void) | undefined} */
   let report;
-  /** @type {Map<number, { go: () => void, drop: () => void, timer?: number, body?: unknown }>} */
+  /** @type {Map<number, { go: () => void, drop: () => void, timer?: number, body?: unknown, isRetry?: boolean }>} */
   const held = new Map();
   let [count, lastPress, isAlone, isLeft, isClosing, isHidingRedirects] = [0, 0, false, false, false, false];
   /** When the broker last said that a write to each address waits or was dropped. @type {Map<string, number>} */
   const withheld = new Map();
-  /** The bodies of writes that were held here and got no yes at once. @type {Set<unknown>} */
+  /** The bodies of writes that have waited here for a yes, and of their retries. @type {Set<unknown>} */
   const refusedBodies = new Set();
   /** The addresses whose answers have had no redirect but the broker's. */
   const released = new Set();
@@ -51,7 +51,9 @@ export function holdWrites(name, maxBody) {
     if (!write) return;
     clearInterval(write.timer);
     if (refusedBodies.size > MAX_REFUSED) refusedBodies.clear();
-    if (write.body && (command === "wait" || command === "drop")) refusedBodies.add(write.body);
+    // A heartbeat that is dropped only because its broker is leaving has been refused by nobody.
+    if (write.body && (command === "wait" || (command === "drop" && write.isRetry))) refusedBodies.add(write.body);
+    else if (command === "go" && !write.isRetry) refusedBodies.delete(write.body);
     if (command === "wait") return;
     held.delete(about);
     if (command === "drop") write.drop();
@@ -80,7 +82,7 @@ export function holdWrites(name, maxBody) {
     let ticks = isRetry && isAlone ? TIMEOUT_TICKS : 0;
     const giveUp = () => (onCommand(isRetry ? "drop" : "off", number), (isAlone = true));
     const timer = setInterval(() => ++ticks >= TIMEOUT_TICKS && giveUp(), TICK_MS);
-    held.set(number, { go, drop, timer, body: facts.body });
+    held.set(number, { go, drop, timer, body: facts.body, isRetry });
     binding?.(JSON.stringify({ number, write }));
   }
 
