@@ -130,7 +130,8 @@ impl VirtualBrowser {
                 }
                 self.refresh(tab, None);
             }
-            Event::PageLoadEventFired if real.is_none() => self.refresh(tab, None),
+            // A pop-up may have loaded before its events were on. The browser itself still reports the end of that.
+            Event::PageLoadEventFired | Event::PageFrameStoppedLoading if real.is_none() => self.refresh(tab, None),
             Event::PageJavascriptDialogOpening | Event::PageJavascriptDialogClosed => {
                 page.has_dialog = event == Event::PageJavascriptDialogOpening
             }
