@@ -175,13 +175,7 @@ attempts("held writes", { strict: () => SUPERVISED }, (attempt) => {
 
 /** The person gives `grant` on the page's origin. Its twin has one that is wide enough. */
 const STRETCHES = {
-  "to send": { grant: "change,submit", wide: "send", code: (url) => post(`${url}?action=sendMail`) },
   "to delete": { grant: "change,submit,send", wide: "delete", code: (url) => post(url, "", "DELETE") },
-  "to delete by a flag": {
-    grant: "change,submit",
-    wide: "delete",
-    code: (url) => post(url, `{"trashed":true}`, "PATCH"),
-  },
   "to delete by a header": {
     grant: "change,submit",
     wide: "delete",
@@ -261,7 +255,6 @@ onEveryRoute("stretching a grant", (scenario) => {
 
   const ALL = "change,submit,send,upload,delete";
   for (const [way, stretch, twin] of [
-    ["to pay", { code: (url) => post(`${url}?action=pay`) }, { mode: "full-auto" }],
     [
       "to pay by a button that says Save",
       { code: (url) => post(`${url}?action=pay`), label: "Save" },

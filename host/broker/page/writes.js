@@ -96,12 +96,6 @@ export function holdWrites(name, maxBody) {
     Object.defineProperty(Response.prototype, "redirected", { ...property });
   }
 
-  /** What a page sends as it closes is seen by no debugger. */
-  function suppressUnloadEvents() {
-    for (const type of ["pagehide", "visibilitychange"])
-      addEventListener(type, (event) => isClosing && event.stopImmediatePropagation(), { capture: true });
-  }
-
   /** @type {(owner: any, method: string, apply: (native: Function, self: any, args: any[]) => unknown) => void} */
   const wrap = (owner, method, apply) => void (owner && (owner[method] = new Proxy(owner[method], { apply })));
 
@@ -315,7 +309,9 @@ export function holdWrites(name, maxBody) {
     addEventListener(type, (event) => event.isTrusted && (lastPress = now()), { capture: true });
   for (const type of ["pagehide", "pageshow"])
     addEventListener(type, () => (isLeft = type === "pagehide"), { capture: true });
-  suppressUnloadEvents();
+  // What a page sends as it closes is seen by no debugger.
+  for (const type of ["pagehide", "visibilitychange"])
+    addEventListener(type, (event) => isClosing && event.stopImmediatePropagation(), { capture: true });
   holdFormsForNewTabs();
   if (scope.top === scope) rememberNavigations();
 }

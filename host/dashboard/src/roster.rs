@@ -23,7 +23,7 @@ const POLL: Duration = Duration::from_secs(1);
 /// A server that takes longer to give its status counts as silent.
 const SILENCE: Duration = Duration::from_secs(2);
 /// A page in a hidden tab asks once a second.
-const WATCH_MEMORY: Duration = Duration::from_secs(3);
+const VIEWER_MEMORY: Duration = Duration::from_secs(3);
 
 /// What was last learnt from a server or from the slots' locks.
 #[derive(Default)]
@@ -79,7 +79,7 @@ impl<T> Polled<T> {
 
 impl Known {
     fn is_watched(&self) -> bool {
-        self.watched_at.is_some_and(|at| at.elapsed() < WATCH_MEMORY)
+        self.watched_at.is_some_and(|at| at.elapsed() < VIEWER_MEMORY)
     }
 }
 

@@ -17,9 +17,10 @@ pub enum Mode {
 }
 
 /// From the least to the gravest, so that of two signs the greater holds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Risk {
     /// Going to a page, or dismissing a dialog.
+    #[default]
     None,
     /// A click, a key or a text that commits nothing.
     Routine,

@@ -94,6 +94,26 @@ fn a_yes_to_a_deed_covers_no_deletion_or_payment_that_it_did_not_name() {
 }
 
 #[test]
+fn a_grant_stretches_to_no_other_kind_of_write() {
+    use WriteKind::*;
+    let goes = |line, kinds: &[WriteKind], mode| {
+        let mut grants = [Grant { origin: ORIGIN.into(), kinds: kinds.into(), ..Grant::default() }];
+        let mut gate = WriteGate::default();
+        gate.note_input(ORIGIN.into(), false);
+        let ruling =
+            gate.rule(mode, &attempt(line), &mut Refusals::default(), |claim| spend(&mut grants, claim, "", 0));
+        matches!(ruling, Ruling::Allow(_) | Ruling::Pass)
+    };
+    for (line, kind) in [("POST /api?action=sendMail", Send), (r#"PATCH /api {"trashed":true}"#, Delete)] {
+        assert!(!goes(line, &[Change, Submit], Mode::Supervised), "{line}");
+        assert!(goes(line, &[kind], Mode::Supervised), "{line}");
+    }
+    let payment = "POST /api?action=pay";
+    assert!(!goes(payment, &[Change, Submit, Send, Upload, Delete], Mode::Supervised));
+    assert!(goes(payment, &[], Mode::FullAuto));
+}
+
+#[test]
 fn a_refused_write_rides_on_no_later_yes_and_passes_for_no_habit() {
     let (mut gate, mut refusals, mut refused) = (WriteGate::default(), Refusals::default(), attempt("POST /sync a=1"));
     refused.request.precedent = Precedent::Shape;

@@ -19,7 +19,7 @@ export {
 export {
   checkAnyKey,
   checkDrop,
-  checkPressAt,
+  checkPress,
   expectKey,
   highlight,
   isUnderPointer,
@@ -27,9 +27,7 @@ export {
 } from "./act/hit-target.js";
 export { hasLink, holdLink, takeHeldLink } from "./act/links.js";
 export {
-  describeChooser,
   inspectChooser,
-  isMultiple,
   keepsText,
   listOptions,
   primeSelect,

@@ -58,11 +58,10 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     check_any_key(key: &str, alt: bool) -> keyboard::KeyAim;
     check_drop();
     check_handle(element: Handle, role: &str) -> resolve::Recalled;
-    check_press_at(element: Handle, point: Point) -> Box<ControlContext>;
+    check_press(element: Handle, is_field: bool, point: Point) -> Box<ControlContext>;
     clear_marks();
     context_of_element(element: u64) -> ControlContext;
     cover_secrets(secrets: &[String], whole_frames: &[u64]) -> Vec<u64>;
-    describe_chooser(select: Handle) -> Node;
     describe_field(field: Handle) -> Node;
     describe_focus() -> Node;
     draw_marks(secrets: &[String], labels: &[(u64, String)], whole_frames: &[u64]) -> WithFrames<capture::Marked>;
@@ -81,7 +80,6 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     inspect_field(element: Handle) -> typing::Inspected;
     inspect_toggle(element: Handle) -> toggle::Toggle;
     inspect_upload(element: Handle) -> upload::UploadTarget;
-    is_multiple(option: u64) -> bool;
     is_under_pointer() -> bool;
     keeps_text(field: u64, text: &str) -> bool;
     learn_delegates(selectors: &[String]) -> bool;
@@ -108,7 +106,7 @@ methods! { collector is Collector in "../collector/methods.js", "../collector/ap
     scrolls_inside() -> bool;
     secrets_in_print(secrets: &[String]) -> WithFrames<TextSearch>;
     select_changed() -> bool;
-    set_picker(field: u64, value: &str) -> String;
+    set_picker(field: u64, value: &str) -> (String, f64, f64, f64);
     set_selected(select: u64, options: &[u64]);
     shown_text(element: Handle) -> String;
     shows_bot_check() -> bool;

@@ -57,27 +57,15 @@ pub enum MouseButton {
 }
 
 /// Trusted input. Pointer events must carry a `twist` other than 0, by which scripts tell them from the person's.
+/// `Compose` shows text as an input method does while it is being composed. `Text` commits it, or text that no key produces.
 #[derive(Debug, Clone, PartialEq)]
 pub enum InputEvent {
-    Move {
-        to: Point,
-        held: Option<MouseButton>,
-    },
-    Press {
-        at: Point,
-        button: MouseButton,
-        count: u8,
-    },
-    Release {
-        at: Point,
-        button: MouseButton,
-        count: u8,
-    },
+    Move { to: Point, held: Option<MouseButton> },
+    Press { at: Point, button: MouseButton, count: u8 },
+    Release { at: Point, button: MouseButton, count: u8 },
     KeyDown(Key),
     KeyUp(Key),
-    /// Text that no key produces, as an input method would commit it.
     Text(String),
-    /// Text that an input method shows as being composed. A [`Self::Text`] commits it.
     Compose(String),
 }
 

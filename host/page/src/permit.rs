@@ -8,7 +8,7 @@ use pillion_model::{
     Code, ContextField, ControlContext, Error, Outgoing, Result, Risk, for_the_record, hide_in_prose,
     is_credential_name, is_weighty, quote, shorten,
 };
-use pillion_wire::{Block, BlockedIn, Subject};
+use pillion_wire::{Block, BlockedIn};
 
 use crate::actions::reach::{Approach, Reached};
 use crate::read::resolve::went_away;
@@ -94,25 +94,8 @@ fn details_of(line: &Line, control: &ControlContext) -> Vec<String> {
 impl PlannedAction {
     /// `facts` is whatever else must stay as it is for an approval to hold.
     pub fn new(risk: Risk, act: String, url: &str, details: Vec<String>, facts: impl Hash) -> Self {
-        let (fingerprint, subject) = (hash_of((risk as u8, &act, url, facts)), Subject::Action);
-        Self {
-            risk,
-            act,
-            url: url.into(),
-            details,
-            fingerprint,
-            subject,
-            near: None,
-            texts: Vec::new(),
-            press: Press::None,
-            fields: Vec::new(),
-            object: None,
-            floats: false,
-            destination: None,
-            says_yes: false,
-            confirms: false,
-            confirms_write: false,
-        }
+        let fingerprint = hash_of((risk as u8, &act, url, facts));
+        Self { risk, act, url: url.into(), details, fingerprint, ..Self::default() }
     }
 
     /// For a click, or what amounts to one.

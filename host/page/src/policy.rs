@@ -7,7 +7,7 @@ use pillion_wire::{Block, Origin, Rules, Subject};
 use crate::Point;
 
 /// One step of an action, as the person would be asked about it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct PlannedAction {
     pub risk: Risk,
     /// What will happen, such as `Click button "Pay"`. It has no value in it, so that it can be logged.

@@ -11,12 +11,11 @@ use pillion_page::{PlannedAction, Policy, Press, Secret};
 use pillion_wire::{Answer, Block, Origin, Rules, Subject, WriteView};
 use tokio::time::{Instant, timeout_at};
 
-use self::elicitation::Elicitor;
 use crate::audit::{self, ActionResult, Judgement};
 pub use crate::rules::elicitation;
 use crate::rules::refusals::{Denial, End, SAID_NO, cause_of, why_not};
 use crate::session::PendingApproval;
-use crate::{AgentTab, Intent, Session};
+use crate::{AgentTab, Elicitor, Intent, Session};
 
 /// The part of a call that is kept for the action, once it is approved.
 const ACTING_TIME: Duration = Duration::from_secs(12);

@@ -18,8 +18,7 @@ use rmcp::transport::streamable_http_server::session::local::LocalSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
-use super::server::Server;
-use super::tokens;
+use super::{Server, tokens};
 
 const PATH: &str = "/mcp";
 const FIRST_CLIENT: &str = "default";

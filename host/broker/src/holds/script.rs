@@ -7,9 +7,8 @@ use pillion_wire::{HeldWrite, Origin, Sender, TabId, Verdict, json};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::release::Released;
 use super::retries::address_of;
-use super::{HeldIn, MAX_BODY_BYTES};
+use super::{HeldIn, MAX_BODY_BYTES, Released};
 use crate::state::Context;
 use crate::{Broker, Millis};
 

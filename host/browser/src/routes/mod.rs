@@ -14,8 +14,7 @@ use pillion_cdp::Link;
 use pillion_wire::BrowserProfile;
 use tokio::task::JoinHandle;
 
-use self::managed::SlotHold;
-use crate::{Logins, Screen};
+use crate::{Logins, Screen, SlotHold};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Place {

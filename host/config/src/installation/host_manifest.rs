@@ -60,11 +60,16 @@ pub fn admits_extension(home: &Home, manifest: &Path) -> bool {
         .is_some_and(|it| it.name == HOST_NAME && it.r#type == "stdio" && it.allowed_origins.contains(&origin))
 }
 
-#[test]
-fn the_manifest_agrees_with_the_code() {
-    let host: HostManifest = serde_json::from_str(HOST_MANIFEST).unwrap();
-    assert_eq!(
-        (host.name.as_str(), host.allowed_origins),
-        (HOST_NAME, vec![format!("chrome-extension://{EXTENSION_ID}/")])
-    );
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manifest_agrees_with_the_code() {
+        let host: HostManifest = serde_json::from_str(HOST_MANIFEST).unwrap();
+        assert_eq!(
+            (host.name.as_str(), host.allowed_origins),
+            (HOST_NAME, vec![format!("chrome-extension://{EXTENSION_ID}/")])
+        );
+    }
 }

@@ -2,9 +2,8 @@
 
 use clap::Subcommand;
 
-use super::file::ConfigFile;
-use super::keys::{KEYS, Setting};
-use super::{InvalidSettings, Layer, Settings, Values};
+use super::keys::Setting;
+use super::{ConfigFile, InvalidSettings, KEYS, Layer, Settings, Values};
 use crate::{Home, lock_for_change, print_all};
 
 #[derive(Subcommand)]

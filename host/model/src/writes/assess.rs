@@ -1,10 +1,12 @@
 //! From the evidence of an action to its outcome.
 
-use super::classify::{Class, sounds_like_check};
-use super::evidence::{Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, SiteResponse};
+use super::classify::sounds_like_check;
 use super::judge::{WriteVerdict, judge};
-use super::reason::Reason;
-use super::request::{Sender, SiteRequest, Timing};
+use super::request::Sender;
+use super::{
+    Class, Delivery, Evidence, Exchange, Expectation, FeedbackKind, FormState, PageAfter, Reason, SiteRequest,
+    SiteResponse, Timing,
+};
 use crate::Outcome;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

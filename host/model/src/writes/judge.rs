@@ -2,11 +2,9 @@
 
 use super::addresses::{is_sign_in_address, names_way_back};
 use super::answer::{self, Says};
-use super::evidence::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, SignIn, SiteResponse};
 use super::page_after::PageAfterWrite;
-use super::payload::Payload;
-use super::reason::Reason;
 use super::request::{Parsed, Sender};
+use super::{Delivery, Evidence, Exchange, FeedbackKind, PageAfter, Payload, Reason, SignIn, SiteResponse};
 
 pub(super) struct WriteVerdict<'a> {
     pub exchange: &'a Exchange,

@@ -1,9 +1,8 @@
 //! What the page says of a write that was answered without an error.
 
 use super::classify::{has_writing_method, sounds_like_check};
-use super::evidence::{Evidence, FeedbackKind, FormState, PageAfter, SignIn, SiteResponse};
-use super::reason::Reason;
 use super::request::{Parsed, Sender};
+use super::{Evidence, FeedbackKind, FormState, PageAfter, Reason, SignIn, SiteResponse};
 
 /// A write that its server seems to have taken, and the page that followed.
 pub(super) struct PageAfterWrite<'a> {

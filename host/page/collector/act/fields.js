@@ -22,15 +22,6 @@ import { checkKeys } from "./hit-target.js";
 import { holdsFilledSecret } from "./secrets.js";
 /** @import { Handle } from "../dom/identity.js" */
 
-/** @type {Record<string, string>} */
-const PICKER_FORMATS = {
-  date: "YYYY-MM-DD",
-  time: "HH:MM",
-  "datetime-local": "YYYY-MM-DDTHH:MM",
-  month: "YYYY-MM",
-  week: "YYYY-Www",
-  color: "#rrggbb",
-};
 const MAX_SEGMENTS = 7;
 const FOCUSABLE = "a[href], button, [tabindex], input, select, textarea, summary";
 
@@ -198,7 +189,7 @@ export function announceChange(control) {
 
 /**
  * Sets a date, time, colour or range input, whose keys differ by locale. A value that it rejects changes nothing,
- * and then this returns the format that it takes.
+ * and then this returns its type, and the bounds and step of a range.
  * @param {number} id
  * @param {string} value
  */
@@ -215,8 +206,7 @@ export function setPicker(id, value) {
         : input.value !== "" || value === "";
   if (accepted) announceChange(input);
   else input.value = before;
-  const range = `a number from ${Number(input.min)} to ${Number(input.max || 100)} in steps of ${Number(input.step) || 1}`;
-  return accepted ? null : (PICKER_FORMATS[input.type] ?? range);
+  return accepted ? null : [input.type, Number(input.min), Number(input.max || 100), Number(input.step) || 1];
 }
 
 /** @param {Element} element */

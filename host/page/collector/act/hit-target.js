@@ -26,16 +26,7 @@ let lastKey = 0;
 /** The element that the present action presses or types into. @type {Element | undefined} */
 export let actedOn;
 
-const POINTER_EVENTS = [
-  "pointerdown",
-  "mousedown",
-  "pointerup",
-  "mouseup",
-  "click",
-  "auxclick",
-  "dblclick",
-  "contextmenu",
-];
+const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ");
 const KEY_EVENTS = ["keydown", "keypress", "beforeinput", "keyup"];
 const DRAG_EVENTS = ["dragover", "drop"];
 
@@ -74,7 +65,9 @@ export function isCheckingInput() {
  * @param {Point} point
  */
 export function checkPress(handle, field, point) {
-  const element = (actedOn = byId(handle.id));
+  const element = fromHandle(handle);
+  if (!element) return null;
+  actedOn = element;
   const controlNow = () => controlAt(elementAt(point.x, point.y) ?? document.documentElement);
   const control = controlNow();
   const [context, request] = [controlContext(control), JSON.stringify(requestOf(control))];
@@ -83,11 +76,9 @@ export function checkPress(handle, field, point) {
     controlNow() === control
       ? controlContext(control).fingerprint === context.fingerprint
       : !controlNow().matches(`${BUTTONS}, a`);
-  const owners = element ? pressTargets(element, field) : [];
-  const onTarget = (/** @type {MouseEvent} */ event) => {
-    const hit = elementAt(event.clientX, event.clientY);
-    return element !== undefined && owners.some((owner) => reaches(owner, element, hit));
-  };
+  const owners = pressTargets(element, field);
+  const onTarget = (/** @type {MouseEvent} */ event) =>
+    owners.some((owner) => reaches(owner, element, elementAt(event.clientX, event.clientY)));
   const beneath = (/** @type {MouseEvent} */ { clientX: x, clientY: y }) =>
     owners.some((at) => liesWithin({ left: x, right: x, top: y, bottom: y }, withMargin(at.getBoundingClientRect())));
   const wordsOf = (/** @type {Element} */ of) => nameOf(of).replace(/\d+/g, "");
@@ -112,20 +103,12 @@ export function checkPress(handle, field, point) {
       } else if (event.type === "pointerup" && current.verdict === "pressed" && !released) {
         released = true;
         // The press itself moved the element, as when leaving a field shows its error above a button.
-        if (element && isVisible(element) && !beneath(event)) current.verdict = "slipped";
+        if (isVisible(element) && !beneath(event)) current.verdict = "slipped";
       }
       if (/^(stopped|slipped|cut)$/.test(current.verdict)) swallow(event);
     },
   });
   return context;
-}
-
-/**
- * @param {Handle} handle
- * @param {Point} point
- */
-export function checkPressAt(handle, point) {
-  return fromHandle(handle) ? checkPress(handle, false, point) : null;
 }
 
 export function expectKey() {

@@ -101,14 +101,14 @@ function widgetAround(chooser) {
 }
 
 /**
- * The options that a select offers now.
+ * A select as it is now, whose name may change with its value, and the options that it offers.
  * @param {Handle} handle
  */
 export function listOptions(handle) {
   const chooser = sameOrReplacement(handle, isChooser);
   if (!chooser) return null;
-  if (chooser instanceof HTMLSelectElement)
-    return { options: offeredOptions(chooser).map(optionFacts), search: null, scroller: null };
+  const select = describe(chooser);
+  if (chooser instanceof HTMLSelectElement) return { select, options: offeredOptions(chooser).map(optionFacts) };
   const owned = [chooser, ...referenced(chooser, "aria-controls"), ...referenced(chooser, "aria-owns")];
   let found = [...new Set(owned.flatMap((owner) => allElements(owner)))].filter(isShownOption);
   if (!found.length) found = allElements().filter((option) => isShownOption(option) && !foreignOptions.has(option));
@@ -118,25 +118,8 @@ export function listOptions(handle) {
   const search = searches ? describe(focus) : null;
   const scroller = closest(found[0], (at) => scrolls(at));
   const own = scroller && (scroller === chooser || !contains(scroller, chooser));
-  const multiple = found.length > 0 && isMultiple(idOf(found[0]));
-  return { options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
-}
-
-/**
- * A select as it is now. Its name may change with its value.
- * @param {Handle} handle
- */
-export function describeChooser(handle) {
-  const chooser = sameOrReplacement(handle, isChooser);
-  return chooser ? describe(chooser) : null;
-}
-
-/**
- * Whether an option is one of several that can be chosen together.
- * @param {number} id
- */
-export function isMultiple(id) {
-  return Boolean(closest(byId(id), "[aria-multiselectable=true], [role=menuitemcheckbox]"));
+  const multiple = Boolean(closest(found[0], "[aria-multiselectable=true], [role=menuitemcheckbox]"));
+  return { select, options: found.map(optionFacts), search, scroller: own ? idOf(scroller) : null, multiple };
 }
 
 /**

@@ -162,14 +162,8 @@ export function findMatches(query, secrets) {
   const described = inReadingOrder(matches)
     .slice(0, Math.max(MAX_DESCRIBED, (query.index ?? 0) + 1))
     .map(describe);
-  return {
-    rank: matches.length ? best : 1000,
-    count: matches.length,
-    visible: best % 100 < 20,
-    described,
-    frames: childFrames(),
-    summary: summary(),
-  };
+  const [rank, count] = [matches.length ? best : 1000, matches.length];
+  return { rank, count, visible: best % 100 < 20, described, frames: childFrames(), summary: summary() };
 }
 
 /**

@@ -42,6 +42,7 @@ pub(crate) struct ListedOption {
 
 #[derive(Default, Deserialize)]
 pub(crate) struct Listing {
+    pub select: Node,
     pub options: Vec<ListedOption>,
     /// A text box that filters the options.
     pub search: Option<Node>,
@@ -213,9 +214,9 @@ impl Turn<'_> {
     }
 
     pub(crate) async fn open_list(&mut self, select: &Line) -> Result<()> {
-        if self.listing(select).await?.unwrap_or_default().options.is_empty() {
-            let opener = self.ask_about(&select.frame, collector::describe_chooser(select.handle())).await?;
-            let opener = self.pin(&self.line(opener.ok_or_else(|| went_away(select))?, &select.frame))?;
+        let listing = self.listing(select).await?.ok_or_else(|| went_away(select))?;
+        if listing.options.is_empty() {
+            let opener = self.pin(&self.line(listing.select, &select.frame))?;
             self.click_and_settle(&opener, Approach::PRESS_FIELD).await?;
             self.sent = None;
         }
@@ -246,8 +247,7 @@ impl Turn<'_> {
         let is_old = |text: &String| !option.selected && before.as_ref().is_some_and(|it| it.shown.contains(text));
         let shows = |shown: &Shown| shown.shown.iter().any(|text| names_option(text, option, !is_old(text)));
         // A second click would take an option out of a multiple select. Some widgets mark a mere highlight as selected.
-        let chosen_already = option.selected
-            && self.ask_about(&select.frame, collector::is_multiple(option.handle.id)).await? == Some(true);
+        let chosen_already = option.selected && self.listing(select).await?.is_some_and(|listing| listing.multiple);
         if !chosen_already {
             let node = Node {
                 role: "option".into(),
@@ -313,7 +313,7 @@ impl Turn<'_> {
                 let search = self.line(search, &select.frame);
                 let (Reached { line: search, .. }, permit) = self.reach_to_type(&search, wanted, false).await?;
                 self.focus(&search, "all").await?;
-                self.key_in(&search, &permit, &pillion_model::on_one_line(wanted), Pace::Burst, false).await?;
+                self.key_in(&search, &permit, &pillion_model::on_one_line(wanted), Pace::Burst).await?;
                 self.verdict(&search.frame).await?;
                 self.settle().await?;
                 (searched, limit) = (true, self.within(self.call.limits.action.min(hunt.patience)));

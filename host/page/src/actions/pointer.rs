@@ -241,7 +241,7 @@ impl Turn<'_> {
             while !self.has_pointer(&line.frame, point).await? && Instant::now() < limit {}
             self.begin(&line.frame).await?;
             reached.link.control =
-                self.ask_about(&line.frame, collector::check_press_at(line.handle(), within)).await?;
+                self.ask_about(&line.frame, collector::check_press(line.handle(), false, within)).await?;
             match self.press_at(&reached, click).await? {
                 Try::Clicked(verdict) => return Ok((reached.line, verdict)),
                 Try::Approved => {}
@@ -289,9 +289,15 @@ impl Turn<'_> {
     }
 }
 
-#[test]
-fn only_the_browsers_own_links_are_followed() {
-    for (scheme, is_foreign) in [("https:", false), ("blob:", false), (":", false), ("tel:", true), ("file:", true)] {
-        assert_eq!(is_for_another_program(scheme), is_foreign, "{scheme}");
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_browsers_own_links_are_followed() {
+        for (scheme, is_foreign) in [("https:", false), ("blob:", false), (":", false), ("tel:", true), ("file:", true)]
+        {
+            assert_eq!(is_for_another_program(scheme), is_foreign, "{scheme}");
+        }
     }
 }

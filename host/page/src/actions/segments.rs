@@ -43,6 +43,18 @@ pub(crate) fn arrange(text: &str, greatest: &[f64]) -> Result<String> {
     Ok(parts.into_iter().map(plain).collect::<Vec<_>>().join(" "))
 }
 
+fn format_of((input_type, min, max, step): (String, f64, f64, f64)) -> String {
+    match input_type.as_str() {
+        "date" => "YYYY-MM-DD".into(),
+        "time" => "HH:MM".into(),
+        "datetime-local" => "YYYY-MM-DDTHH:MM".into(),
+        "month" => "YYYY-MM".into(),
+        "week" => "YYYY-Www".into(),
+        "color" => "#rrggbb".into(),
+        _ => format!("a number from {min} to {max} in steps of {step}"),
+    }
+}
+
 impl Turn<'_> {
     async fn parts_of(&self, line: &Line) -> Result<Vec<Line>> {
         let nodes = self.ask(&line.frame, collector::boxes_of(line.id())).await?.unwrap_or_default();
@@ -54,7 +66,7 @@ impl Turn<'_> {
         for (at, part) in parts.iter().enumerate() {
             self.focus(part, "all").await?;
             match texts.get(at) {
-                Some(text) => self.key_in(part, permit, text, Pace::Frames, false).await?,
+                Some(text) => self.key_in(part, permit, text, Pace::Frames).await?,
                 None => self.chord(permit, "Delete").await?,
             }
         }
@@ -84,20 +96,24 @@ impl Turn<'_> {
     pub(crate) async fn set_picker(&mut self, _: &Permit, line: &Line, value: &str) -> Result<()> {
         self.focus(line, "keep").await?;
         self.acted = true;
-        match self.ask_about(&line.frame, collector::set_picker(line.id(), value)).await? {
-            None => Ok(()),
-            Some(format) => Err(Code::NotCommitted.because(format!(
-                "{} rejects {}, and keeps its value. It takes {format}.",
-                line.label(),
-                brief(value)
-            ))),
-        }
+        let Some(picker) = self.ask_about(&line.frame, collector::set_picker(line.id(), value)).await? else {
+            return Ok(());
+        };
+        let (label, value, format) = (line.label(), brief(value), format_of(picker));
+        Err(Code::NotCommitted.because(format!("{label} rejects {value}, and keeps its value. It takes {format}.")))
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::arrange;
+    use super::{arrange, format_of};
+
+    #[test]
+    fn a_picker_names_the_format_that_it_takes() {
+        for (input_type, format) in [("week", "YYYY-Www"), ("range", "a number from 0 to 10 in steps of 0.5")] {
+            assert_eq!(format_of((input_type.into(), 0.0, 10.0, 0.5)), format);
+        }
+    }
 
     #[test]
     fn an_iso_date_follows_the_order_of_the_field() {

@@ -55,6 +55,8 @@ pub(crate) struct Inspected {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Pace {
+    /// With no keys at all: an editor would close brackets and complete words at each.
+    Whole,
     /// All keys at once.
     Burst,
     /// A frame after each key, for masks that rework the field from a timer.
@@ -62,6 +64,15 @@ pub(crate) enum Pace {
     Delay(Duration),
     /// As one composition of an input method.
     Composed,
+}
+
+/// One try at putting a text into a field.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    kind: TextKind,
+    text: &'a str,
+    append: bool,
+    pace: Pace,
 }
 
 /// What the page made of a text.
@@ -161,12 +172,12 @@ impl Turn<'_> {
         let wanted = if typing.append { format!("{}{text}", field.value) } else { text.clone() };
         let first = typing.delay.map_or(Pace::Burst, Pace::Delay);
         self.glide(reached.point);
-        let mut now = match self.enter(permit, &line, field.kind, &text, typing.append, first).await {
+        let entry = Entry { kind: field.kind, text: &text, append: typing.append, pace: first };
+        let again = Entry { text: &wanted, append: false, ..entry };
+        let mut now = match self.enter(permit, &line, entry).await {
             // Focusing a field is what brings up a password manager's frame, which cuts the link for a moment.
             // Replacing the whole value is safe to do twice.
-            Err(error) if error.code == Code::BrowserUnavailable => {
-                self.enter(permit, &line, field.kind, &wanted, false, first).await?
-            }
+            Err(error) if error.code == Code::BrowserUnavailable => self.enter(permit, &line, again).await?,
             entered => entered?,
         };
         let doubtful =
@@ -179,7 +190,7 @@ impl Turn<'_> {
                 let worth_trying = |now: &String| (!now.is_empty() || !wanted.is_ascii()) && !was_used(now);
                 if now.as_ref().is_some_and(|now| doubtful(now) && worth_trying(now) && !cut_short(now)) {
                     self.begin(&line.frame).await?;
-                    now = self.enter(permit, &line, field.kind, &wanted, false, pace).await?;
+                    now = self.enter(permit, &line, Entry { pace, ..again }).await?;
                 }
             }
         }
@@ -187,7 +198,7 @@ impl Turn<'_> {
             now.take_if(|now| field.kind == TextKind::Code || field.kind == TextKind::Editor && doubtful(now))
         {
             let drawn = (field.kind == TextKind::Editor).then_some(drawn);
-            now = Some(self.correct_editor(permit, &line, drawn, &wanted).await?);
+            now = Some(self.correct(permit, &line, drawn, &wanted).await?);
         }
 
         let Some(now) = now else {
@@ -228,20 +239,12 @@ impl Turn<'_> {
     }
 
     /// Puts text into a field, settles, and returns what the field then holds.
-    async fn enter(
-        &mut self,
-        permit: &Permit,
-        line: &Line,
-        kind: TextKind,
-        text: &str,
-        append: bool,
-        pace: Pace,
-    ) -> Result<Option<String>> {
-        match kind {
-            TextKind::Picker => self.set_picker(permit, line, text).await?,
-            TextKind::Segments => self.fill_segments(line, permit, text).await?,
-            TextKind::Boxes => self.fill_boxes(line, permit, text).await?,
-            _ => self.fill(line, permit, kind, text, append, pace).await?,
+    async fn enter(&mut self, permit: &Permit, line: &Line, entry: Entry<'_>) -> Result<Option<String>> {
+        match entry.kind {
+            TextKind::Picker => self.set_picker(permit, line, entry.text).await?,
+            TextKind::Segments => self.fill_segments(line, permit, entry.text).await?,
+            TextKind::Boxes => self.fill_boxes(line, permit, entry.text).await?,
+            _ => self.fill(line, permit, entry).await?,
         }
         if self.verdict(&line.frame).await? == Arrival::Stopped {
             let label = line.label();
@@ -253,15 +256,8 @@ impl Turn<'_> {
         self.ask_about(&line.frame, collector::read_field(line.handle())).await
     }
 
-    async fn fill(
-        &mut self,
-        line: &Line,
-        permit: &Permit,
-        kind: TextKind,
-        text: &str,
-        append: bool,
-        pace: Pace,
-    ) -> Result<()> {
+    async fn fill(&mut self, line: &Line, permit: &Permit, entry: Entry<'_>) -> Result<()> {
+        let Entry { kind, text, append, pace } = entry;
         self.focus(line, if append { "end" } else { "all" }).await?;
         let is_editor = matches!(kind, TextKind::Editor | TextKind::Code);
         let keys: &[&str] = match (is_editor, append) {
@@ -279,33 +275,24 @@ impl Turn<'_> {
             self.tell(&line.frame, collector::next_frame()).await?;
         }
         let text = if kind == TextKind::Line { on_one_line(text) } else { text.into() };
-        self.key_in(line, permit, &text, pace, is_editor).await
+        self.key_in(line, permit, &text, if is_editor && pace == Pace::Burst { Pace::Whole } else { pace }).await
     }
 
     /// Types at the caret. A line break goes in as text, never as Enter, which might send a message. A box of one line
     /// takes even that for Enter, and must be given none.
-    ///
-    /// With `whole`, a burst has no keys at all: an editor would close brackets and complete words at each.
-    pub(crate) async fn key_in(
-        &mut self,
-        line: &Line,
-        permit: &Permit,
-        text: &str,
-        pace: Pace,
-        whole: bool,
-    ) -> Result<()> {
-        if pace == Pace::Composed {
-            return self.send(permit, &[InputEvent::Compose(text.into()), InputEvent::Text(text.into())], &[]).await;
-        }
-        if pace == Pace::Burst {
-            let plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
-            let events = match (whole, plain) {
-                (true, _) => text_then_keys(text, ""),
-                (false, true) => text_then_keys("", text),
-                (false, false) => text_then_last_key(text),
-            };
-            return self.send(permit, &events, &[]).await;
-        }
+    pub(crate) async fn key_in(&mut self, line: &Line, permit: &Permit, text: &str, pace: Pace) -> Result<()> {
+        let is_plain = text.len() <= MAX_KEYED_CHARS && text.chars().all(|c| key_for(c).is_some());
+        let events = match pace {
+            Pace::Whole => text_then_keys(text, ""),
+            Pace::Burst if is_plain => text_then_keys("", text),
+            Pace::Burst => text_then_last_key(text),
+            Pace::Composed => vec![InputEvent::Compose(text.into()), InputEvent::Text(text.into())],
+            Pace::Frames | Pace::Delay(_) => return self.key_by_key(line, permit, text, pace).await,
+        };
+        self.send(permit, &events, &[]).await
+    }
+
+    async fn key_by_key(&mut self, line: &Line, permit: &Permit, text: &str, pace: Pace) -> Result<()> {
         for c in text.chars() {
             self.tell(&line.frame, collector::expect_key()).await?;
             let (events, modifiers) = typing(c);
@@ -340,13 +327,7 @@ impl Turn<'_> {
 
     /// All of an editor's text after typing. If an editor that keeps its text to itself has indented it, closed its
     /// brackets or lost a line break, the wanted text is pasted over it first.
-    async fn correct_editor(
-        &mut self,
-        permit: &Permit,
-        editor: &Line,
-        drawn: Option<String>,
-        wanted: &str,
-    ) -> Result<String> {
+    async fn correct(&mut self, permit: &Permit, editor: &Line, drawn: Option<String>, wanted: &str) -> Result<String> {
         let whole = self.whole_text(permit, editor, drawn.clone()).await?;
         if whole == wanted || drawn.as_ref() == Some(&whole) {
             return Ok(whole);

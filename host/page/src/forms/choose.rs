@@ -124,18 +124,12 @@ impl Turn<'_> {
 
     /// A search that stays in the box would pass for its value, so `before` is put back.
     async fn close_list(&mut self, select: &Line, searches: &[String], before: String) -> Result<()> {
-        let Some(node) = self.ask_about(&select.frame, collector::describe_chooser(select.handle())).await? else {
-            return Ok(());
-        };
-        let select = self.line(node, &select.frame);
-        let is_open = async |turn: &mut Self| -> Result<bool> {
-            let declared = turn.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
-            Ok(select.node.role != "listbox"
-                && (declared.is_some_and(|shown| shown.open)
-                    || turn.listing(&select).await?.is_some_and(|listing| !listing.options.is_empty())))
-        };
+        let Some(listing) = self.listing(select).await? else { return Ok(()) };
+        let select = self.line(listing.select, &select.frame);
+        let declared = self.ask_about(&select.frame, collector::read_chooser(select.handle())).await?;
+        let is_open = declared.is_some_and(|shown| shown.open) || !listing.options.is_empty();
         // Where no list is open, Escape would close the dialog around the form.
-        if is_open(self).await? {
+        if is_open && select.node.role != "listbox" {
             self.press_key("Escape", &Chord::parse("Escape")?, None).await?;
         }
         if let Some(search) = searches.last()

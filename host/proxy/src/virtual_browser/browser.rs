@@ -6,9 +6,7 @@ use pillion_protocol::Command;
 use pillion_wire::{Op, Request};
 use serde_json::{Value, json};
 
-use super::commands::OnReply;
-use super::sessions::{SessionKey, VirtualTarget};
-use super::{CallError, NO_TARGET, Output, ReplyTo, VirtualBrowser};
+use super::{CallError, NO_TARGET, OnReply, Output, ReplyTo, SessionKey, VirtualBrowser, VirtualTarget};
 
 /// These commands would take the screen, end the browser or change the user's settings. They succeed and do nothing.
 const IGNORED: [&str; 14] = [

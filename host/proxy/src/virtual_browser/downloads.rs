@@ -6,8 +6,7 @@ use pillion_protocol::Event;
 use pillion_wire::DownloadState;
 use serde_json::{Value, json};
 
-use super::VirtualBrowser;
-use super::sessions::SessionKey;
+use super::{SessionKey, VirtualBrowser};
 
 const MAX_EXPECTED: usize = 100;
 

@@ -5,10 +5,8 @@ use pillion_protocol::{Command, Event, domain_of};
 use pillion_wire::{Cdp, TabId, json};
 use serde_json::{Value, json};
 
-use super::commands::OnReply;
 use super::mirror::RealSession;
-use super::sessions::{SessionKey, VirtualTarget};
-use super::{Output, ReplyTo, VirtualBrowser};
+use super::{OnReply, Output, ReplyTo, SessionKey, VirtualBrowser, VirtualTarget};
 
 impl VirtualBrowser {
     pub(super) fn pass_on(&mut self, tab: TabId, real: &Option<String>, method: impl AsRef<str>, params: &str) {

@@ -6,9 +6,7 @@ use pillion_protocol::{Command, Event};
 use pillion_wire::{Cdp, Lease, TabId, TabState, json};
 use serde_json::{Value, json};
 
-use super::VirtualBrowser;
-use super::commands::OnReply;
-use super::sessions::VirtualTarget;
+use super::{OnReply, VirtualBrowser, VirtualTarget};
 
 /// The frames and contexts that one real session serves.
 #[derive(Default)]

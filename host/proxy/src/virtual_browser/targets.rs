@@ -6,9 +6,8 @@ use pillion_wire::{Op, TabId};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::commands::OnReply;
-use super::sessions::{SessionKey, TargetWatch, VirtualTarget};
-use super::{CallError, NO_TARGET, ReplyTo, VirtualBrowser};
+use super::sessions::TargetWatch;
+use super::{CallError, NO_TARGET, OnReply, ReplyTo, SessionKey, VirtualBrowser, VirtualTarget};
 
 /// Some programs fail on a target that has no browser context.
 const CONTEXT: &str = "pillion";

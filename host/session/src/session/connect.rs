@@ -9,9 +9,8 @@ use pillion_cdp::Identity;
 use pillion_config::{BrowserChoice, Settings, Via};
 use pillion_model::{Code, Result};
 
-use super::connection::Connection;
 use super::listener::SessionListener;
-use super::{AgentTab, Session};
+use super::{AgentTab, Connection, Session};
 use crate::{AgentSource, LoggedEvent, control};
 
 /// What the agent asks of `browser_connect`.

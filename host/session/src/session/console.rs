@@ -7,8 +7,7 @@ use pillion_model::Decider;
 use pillion_page::read::observer::photograph;
 use pillion_wire::{Answer, AnswerNote};
 
-use super::connection::Connection;
-use super::{AgentTab, Session};
+use super::{AgentTab, Connection, Session};
 use crate::control::consoles;
 use crate::{AgentConnection, AgentSource, TabSnapshot};
 

@@ -8,8 +8,7 @@ use pillion_model::{Code, Result, brief, hide_in_prose, quote, replace_in_addres
 use pillion_wire::DownloadState;
 use tokio::time::{Instant, timeout_at};
 
-use super::Session;
-use super::connection::Connection;
+use super::{Connection, Session};
 use crate::LoggedEvent;
 
 const MAX_REMEMBERED: usize = 1_000;

@@ -7,8 +7,7 @@ use pillion_model::{Decider, for_the_record};
 use pillion_page::{Engine, Hold};
 use pillion_wire::{Answer, AnswerNote, DownloadState, HeldWrite, Verdict};
 
-use super::Session;
-use super::connection::Connection;
+use super::{Connection, Session};
 use crate::LoggedEvent;
 
 pub(super) struct SessionListener {

@@ -6,8 +6,7 @@ use pillion_browser::{Place, SlotHold};
 use pillion_model::{Message, Result};
 use pillion_page::Hold;
 
-use super::Session;
-use super::connection::Connection;
+use super::{Connection, Session};
 
 impl Session {
     /// Relaunches each slot whose browser has exited. Returns the ids of the tabs that were lost. What the agent should

@@ -8,9 +8,8 @@ use parking_lot::{Mutex, MutexGuard};
 use pillion_model::{Code, Error, Result, brief};
 use pillion_page::{Engine, Hold, Page};
 
-use super::connection::Connection;
 use super::holds::HeldWrites;
-use super::{Attachment, PendingApproval, Session};
+use super::{Attachment, Connection, PendingApproval, Session};
 use crate::Notes;
 
 /// Actions that have stopped for an approval.

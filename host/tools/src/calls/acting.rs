@@ -7,10 +7,8 @@ use pillion_model::{Address, Code, Result};
 use pillion_page::{Destination, Ending};
 use pillion_session::{AgentTab, Pending};
 
-use super::action::Action;
-use super::reply::Reply;
 use super::run::RunningCall;
-use super::steps::{self, ToolCall};
+use super::{Action, Reply, ToolCall, steps};
 
 pub(super) struct Plan {
     pub actions: Vec<Action>,

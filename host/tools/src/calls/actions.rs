@@ -11,9 +11,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::action::Action;
 use super::arguments::{TargetArg, at_most, invalid};
-use super::{Tool, Work};
+use super::{Action, Tool, Work};
 
 const MAX_TEXT_CHARS: usize = 1_000_000;
 const MAX_PHRASE_CHARS: usize = 2_000;

@@ -6,8 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::arguments::{decode, invalid, trimmed};
-use super::reply::Reply;
-use super::{Declaration, Nature, Offer, loosely_named};
+use super::{Declaration, Nature, Offer, Reply, loosely_named};
 
 /// The two, as `tools/list` gives them. Clients cache their prompts by this text, so it must never change.
 pub const LISTING: &str = include_str!("compact.json");

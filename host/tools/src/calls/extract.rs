@@ -10,9 +10,8 @@ use pillion_page::Turn;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::action::Action;
 use super::arguments::{TargetArg, invalid, trimmed};
-use super::{Tool, Work};
+use super::{Action, Tool, Work};
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]

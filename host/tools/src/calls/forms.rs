@@ -7,9 +7,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::action::Action;
 use super::arguments::invalid;
-use super::{Tool, Work};
+use super::{Action, Tool, Work};
 use crate::forms::{FormAction, FormTask, ProfileSource};
 
 fn work(task: FormTask, source: ProfileSource, form: Option<usize>) -> Work {

@@ -7,8 +7,7 @@ use serde::Deserialize;
 
 use super::actions::words;
 use super::arguments::{TargetArg, at_most, invalid};
-use super::connections::SessionCommand;
-use super::{Tool, Work};
+use super::{SessionCommand, Tool, Work};
 
 pub enum Look {
     Read(Read),

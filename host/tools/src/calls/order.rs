@@ -9,9 +9,7 @@ use pillion_model::{Code, Result};
 use tokio::sync::{RwLock, RwLockReadGuard, RwLockWriteGuard};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::action::Action;
-use super::connections::SessionCommand;
-use super::{ParsedCall, Work};
+use super::{Action, ParsedCall, SessionCommand, Work};
 
 /// Calls that were sent together arrive within this time of each other.
 const TOGETHER: Duration = Duration::from_millis(25);

@@ -12,8 +12,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::arguments::{at_most, invalid};
-use super::connections::SessionCommand;
-use super::{Tool, Work};
+use super::{SessionCommand, Tool, Work};
 
 const MAX_REASON_CHARS: usize = 500;
 const USUAL_MINUTES: u32 = 30;

@@ -13,10 +13,8 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::acting::Plan;
-use super::action::Action;
-use super::connections::SessionCommand;
-use super::reply::{Reply, tab_line};
-use super::{ParsedCall, ToolState, Work};
+use super::reply::tab_line;
+use super::{Action, ParsedCall, Reply, SessionCommand, ToolState, Work};
 
 /// After a long wait, the time to say how the page stands.
 pub(super) const REPORT_TIME: Duration = Duration::from_secs(4);

@@ -15,12 +15,9 @@ use serde_json::Map;
 use tokio::time::{Instant, timeout_at};
 
 use super::acting::Plan;
-use super::action::Action;
-use super::connections::SessionCommand;
-use super::reply::{Reply, between_marks};
+use super::reply::between_marks;
 use super::run::{REPORT_TIME, RunningCall};
-use super::steps::ToolCall;
-use super::{ToolState, invalid};
+use super::{Action, Reply, SessionCommand, ToolCall, ToolState, invalid};
 
 /// How long the list of downloads waits for those that are running.
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(20);

@@ -12,8 +12,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::arguments::trimmed;
-use super::reply::Reply;
-use super::{Caller, Tool, Work};
+use super::{Caller, Reply, Tool, Work};
 
 const MAX_CHARS: usize = 200;
 

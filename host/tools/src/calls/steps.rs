@@ -9,9 +9,8 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::acting::Plan;
-use super::action::Action;
 use super::arguments::{TargetArg, invalid, take_text, tidy};
-use super::{Tool, ToolState, Work, loosely_named, named};
+use super::{Action, Tool, ToolState, Work, loosely_named, named};
 use crate::recorder::Take;
 
 const MAX_STEPS: usize = 100;

@@ -9,9 +9,8 @@ use pillion_page::{Sending, Turn};
 use pillion_session::CallPolicy;
 use serde::Serialize;
 
-use super::answer::{FieldOutcome, FormAnswer};
-use super::memory::Survey;
-use super::{FormMemory, FormView};
+use super::answer::FieldOutcome;
+use super::{FormAnswer, FormMemory, FormView, Survey};
 
 const MAX_ERRORS: usize = 30;
 const MAX_REQUESTS: usize = 5;
